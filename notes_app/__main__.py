@@ -1,0 +1,39 @@
+"""The entry point: the window, a command, or a child's job. Each imports only what it needs."""
+
+import os
+import sys
+
+from notes_app.program import CHILD_FLAG
+
+
+def main() -> None:
+    # One query vector at a time gains nothing from BLAS threads, and they spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    match sys.argv[1:]:
+        case [flag, "read"] if flag == CHILD_FLAG:
+            from notes_app.notes.readers import isolated, read_unguarded
+
+            isolated.serve(read_unguarded)
+        case [flag, "convert", name, folder] if flag == CHILD_FLAG:
+            from notes_app.search import conversion
+
+            conversion.serve(name, folder)
+        case []:
+            sys.exit(_open_window())
+        case _:
+            from notes_app import cli, mcp_server
+
+            cli.main(serve_mcp=mcp_server.serve)
+
+
+def _open_window() -> int:
+    try:
+        from notes_app.ui import launch
+    except ImportError as error:
+        print(f"The window needs Tk, which this Python lacks ({error}). Install python3-tk.", file=sys.stderr)
+        return 1
+    return launch.run()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The notes folder: access, reading, passages and watching."""

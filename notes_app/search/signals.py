@@ -1,0 +1,101 @@
+"""Gathers the keyword and meaning signals for a query, each scaled from 0 to 1."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from notes_app.errors import NotesError, Notify
+from notes_app.search.embedding import Embedder
+from notes_app.search.index import Space
+from notes_app.search.keywords import Query, coverage, keyword_scores, parse_query
+from notes_app.search.nearest import Nearest, cosines
+from notes_app.search.spelling import corrected
+from notes_app.storage.files import well_formed
+
+if TYPE_CHECKING:
+    from notes_app.search.encoder import Vectors
+
+CANDIDATES = 100
+MAX_QUERY_CHARS = 2000
+
+
+@dataclass
+class Signals:
+    space: Space
+    query: Query
+    keyword: dict[int, float]
+    vector: "Vectors | None" = None
+    unrelated: float = 0
+    cosine: dict[int, float] = field(default_factory=dict)
+    _floor: float = 0
+    _range: float = 1
+
+    @property
+    def candidates(self) -> set[int]:
+        return self.keyword.keys() | self.cosine.keys()
+
+    def measure(self, passages: Iterable[int]) -> None:
+        """Adds the meaning signal for passages that were found some other way."""
+        if self.vector is not None and (missing := [passage for passage in passages if passage not in self.cosine]):
+            self.cosine.update(cosines(self.space, self.vector, missing))
+
+    def calibrate(self) -> None:
+        """Meaning runs from the best candidate down to the hundredth, or to unrelated text if there are fewer."""
+        ranked = sorted(self.cosine.values(), reverse=True)
+        if ranked:
+            self._floor = ranked[CANDIDATES - 1] if len(ranked) >= CANDIDATES else min(self.unrelated, ranked[-1])
+            self._range = max(ranked[0] - self._floor, 0.1 * (1 - self.unrelated))
+
+    def meaning(self, passage: int) -> float:
+        """Below zero for a passage that only its words brought in. Without a vector yet, they stand in for it."""
+        if passage not in self.cosine:
+            return 0.7 * self.keyword.get(passage, 0) if self.cosine else 0
+        return (self.cosine[passage] - self._floor) / self._range
+
+    def shares(self, passage: int, keyword_weight: float) -> dict[str, float]:
+        words, meaning = keyword_weight * self.keyword.get(passage, 0), (1 - keyword_weight) * max(self.meaning(passage), 0)
+        return {"meaning": meaning, "keyword": words} if passage in self.cosine else {"keyword": words + meaning}
+
+    def relevance(self, passages: Sequence[int]) -> dict[int, float]:
+        """On one scale for all queries and models: 0 is unrelated, and 0.3 or so is worth reading."""
+        held = coverage(self.space, self.query, passages)
+        result = {}
+        for passage in passages:
+            closeness = (self.cosine.get(passage, self.unrelated) - self.unrelated) / (1 - self.unrelated)
+            by_words = held[passage] * (0.6 if passage in self.cosine else 1)
+            result[passage] = round(min(max(closeness, by_words, 0.8 * (closeness + by_words), 0), 1), 3)
+        return result
+
+
+class Retriever:
+    def __init__(self, embedder: Embedder, nearest: Nearest, notify: Notify) -> None:
+        self._embedder, self._nearest, self._notify = embedder, nearest, notify
+
+    def gather(
+        self,
+        space: Space,
+        text: str,
+        column_weights: tuple[float, float, float],
+        limit: int,
+        among: Sequence[int] | None = None,
+        *,
+        fix_spelling: bool = False,
+    ) -> Signals:
+        text = well_formed(text[:MAX_QUERY_CHARS]).strip()
+        try:
+            encoder = self._embedder.encoder() if text and space.head else None
+        except NotesError as error:
+            self._notify(str(error))
+            encoder = None
+        query = parse_query(space, text)
+        if fix_spelling and (fixed := corrected(space, query, encoder.knows if encoder else lambda _: False)) != text:
+            query = parse_query(space, fixed)
+        depth = max(CANDIDATES, 2 * limit)
+        scores = keyword_scores(space, query, column_weights, depth, among)
+        best = max(scores.values(), default=1) or 1
+        signals = Signals(space, query, {passage: score / best for passage, score in scores.items()})
+        if encoder:
+            signals.vector, signals.unrelated = encoder.query(query.text), encoder.manifest.unrelated
+            signals.measure({*self._nearest.search(space, signals.vector, depth, among), *scores})
+            signals.calibrate()
+        return signals

@@ -1,0 +1,68 @@
+"""Words, as the keyword index and its queries both see them."""
+
+import re
+import unicodedata
+
+_UNSPACED = "\u0e00-\u0e7f\u1100-\u11ff\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
+_CAMEL_NAME = re.compile(r"\b(?=\w{0,60}?(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2}))\w{3,80}", re.ASCII)
+_CAMEL_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_SIGNED_NAME = re.compile(r"\b([a-z]{1,8})(\+\+|#)(?!\w)")
+_MARKUP = re.compile(r"\[\[(?:[^\[\]|\n]{0,200}[|/])?([^\[\]|\n]{1,200})\]\]|\]\([^()\s]{1,500}\)|https?://\S+|```|\*\*|^#+ ", re.MULTILINE)
+
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are as at be because been before being both but by can could d did do
+    does doing don each for from had has have having he her here hers him his how i if in into is it its just ll m me
+    might mine more most much must my no nor not of off on once one only or other our out over own re s same she should
+    so some such t than that the their them then there these they this those through to too under until up us ve very
+    was we were what when where whether which while who whom whose why will with would you your""".split()  # noqa: SIM905
+)
+
+
+def fold(text: str) -> str:
+    """Without case, accents or width."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+
+
+def pairs(run: str) -> list[str]:
+    """Scripts without spaces are indexed as overlapping pairs, so that two-character words are found."""
+    return [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
+
+
+def name_parts(text: str) -> list[str]:
+    return [part.lower() for name in _CAMEL_NAME.findall(text) for part in _CAMEL_PART.findall(name)]
+
+
+def spell_signs(folded: str) -> str:
+    """C++ and C# would otherwise both be the letter c."""
+    if "++" not in folded and "#" not in folded:
+        return folded
+    return _SIGNED_NAME.sub(lambda name: name[1] + ("sharp" if name[2] == "#" else "plusplus"), folded)
+
+
+def indexable(text: str) -> str:
+    folded = spell_signs(fold(text))
+    if not folded.isascii():
+        # The last character stands alone too, so that a prefix query finds any single one.
+        folded = UNSPACED_RUN.sub(lambda run: f" {' '.join(pairs(run[0]))} {run[0][-1] * (len(run[0]) > 1)} ", folded)
+    return " ".join((folded, *name_parts(text)))
+
+
+def words(text: str) -> list[str]:
+    return WORD.findall(fold(text))
+
+
+def content_words(text: str) -> set[str]:
+    found = (pairs(word) if UNSPACED_RUN.match(word) else [word] for word in words(text))
+    return {word for group in found for word in group} - STOP_WORDS
+
+
+def plain_prose(text: str) -> str:
+    """Without the addresses and markup that would only distract the encoder."""
+    return _MARKUP.sub(lambda found: found[1] or "", text)

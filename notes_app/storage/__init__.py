@@ -1,0 +1,1 @@
+"""Paths, SQLite, snapshots, backups and logs."""
