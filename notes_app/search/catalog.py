@@ -6,7 +6,7 @@ from notes_app.notes.folder import Folder
 from notes_app.search.hits import Filters, Hit
 from notes_app.search.index import Space
 from notes_app.search.links import edges
-from notes_app.search.terms import fold
+from notes_app.text import fold
 from notes_app.storage.database import IN_LIST, as_list
 
 MATCH_CONTEXT_CHARS = 200
@@ -30,6 +30,10 @@ def conditions(filters: Filters) -> tuple[str, list[str]]:
     if under := "/".join(part for part in (filters.under or "").replace("\\", "/").split("/") if part not in ("", ".")):
         clauses.append("instr(folded(d.key) || '/', ?) = 1")
         values.append(fold(under) + "/")
+    for column, wanted in (("project", filters.project), ("kind", filters.kind)):
+        if wanted:
+            clauses.append(f"folded(coalesce(d.{column}, '')) = ?")
+            values.append(fold(wanted))
     for day, comparison in ((filters.after, ">="), (filters.before, "<=")):
         if day:
             clauses.append(f"d.day {comparison} ?")

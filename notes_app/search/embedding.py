@@ -63,6 +63,8 @@ class Embedder:
                 left = self.waiting()
                 seconds_left = left * (time.monotonic() - started) / max(embedded, 1)
                 yield Progress("embedding", embedded, embedded + left, seconds_left=seconds_left)
+        if embedded >= size:
+            self._index.set_meta("passages a second", embedded / (time.monotonic() - started))
         return embedded
 
     def _embed_batch(self, encoder: "Encoder", pool: ThreadPoolExecutor, size: int) -> int | None:

@@ -11,7 +11,7 @@ from typing import Any
 
 from notes_app.errors import DamagedDatabase, Notify
 from notes_app.notes.passages import Passage
-from notes_app.search.terms import fold, indexable, plain_prose
+from notes_app.search.terms import indexable, plain_prose
 from notes_app.storage.database import IN_LIST, Database, as_list
 from notes_app.storage.files import file_lock
 
@@ -27,9 +27,11 @@ CREATE TABLE spaces (name TEXT PRIMARY KEY, epoch TEXT NOT NULL);
 CREATE TABLE files (path TEXT PRIMARY KEY, signature TEXT NOT NULL, hash BLOB, problem TEXT NOT NULL);
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY AUTOINCREMENT, space TEXT NOT NULL, key TEXT NOT NULL, title TEXT, day TEXT,
-    day_stated INTEGER, time REAL, thread TEXT, position INTEGER, author TEXT, role TEXT, UNIQUE (space, key)
+    day_stated INTEGER, time REAL, thread TEXT, position INTEGER, author TEXT, project TEXT, kind TEXT,
+    UNIQUE (space, key)
 );
 CREATE INDEX documents_in_thread ON documents (thread, position) WHERE thread IS NOT NULL;
+CREATE INDEX documents_by_author ON documents (space, author) WHERE author != '';
 CREATE TABLE tags (document INTEGER REFERENCES documents ON DELETE CASCADE, tag TEXT,
     PRIMARY KEY (document, tag)) WITHOUT ROWID;
 CREATE TABLE names (document INTEGER REFERENCES documents ON DELETE CASCADE, name TEXT,
@@ -74,11 +76,6 @@ class IndexDatabase(Database):
         with suppress(DamagedDatabase):
             self.migrate()
         self.repair()
-
-    def _connect(self) -> sqlite3.Connection:
-        connection = super()._connect()
-        connection.create_function("folded", 1, fold, deterministic=True)
-        return connection
 
     def repair(self) -> bool:
         """Starts afresh if any read found damage."""
@@ -185,6 +182,10 @@ class Space:
     @property
     def head(self) -> int:
         return int(self.index.value("SELECT max(seq) FROM vector_log WHERE space = ?", self.name) or 0)
+
+    @property
+    def newest_document(self) -> int:
+        return int(self.index.value("SELECT max(id) FROM documents WHERE space = ?", self.name) or 0)
 
     def count(self) -> int:
         return int(self.index.value(f"SELECT count(*) FROM {self.table}_docsize"))

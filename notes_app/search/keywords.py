@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from notes_app.search.index import Space
-from notes_app.search.terms import STOP_WORDS, UNSPACED_RUN, WORD, fold, name_parts, pairs, spell_signs
+from notes_app.search.terms import STOP_WORDS, UNSPACED_RUN, WORD, name_parts, pairs, spell_signs
+from notes_app.text import fold
 from notes_app.storage.database import IN_LIST, as_list
 
 MAX_TERMS = 40

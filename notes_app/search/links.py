@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from notes_app.notes.readers import SUFFIXES
 from notes_app.search.index import IndexDatabase
-from notes_app.search.terms import fold
+from notes_app.text import fold
 from notes_app.storage.database import IN_LIST, as_list
 
 

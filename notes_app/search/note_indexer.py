@@ -17,9 +17,9 @@ from notes_app.search.events import Progress, Skipped
 from notes_app.search.index import Indexable, Space
 from notes_app.search.links import link_names, names_of
 from notes_app.search.spelling import learn_words
-from notes_app.search.terms import fold
+from notes_app.text import fold
 from notes_app.storage.database import IN_LIST, as_list
-from notes_app.storage.files import well_formed
+from notes_app.text import well_formed
 from notes_app.storage.logs import report
 
 # Files are written in batches of about this much reading time: short locks, and little to redo after a kill.
@@ -167,13 +167,14 @@ class NoteIndexer:
         same_name = fold(name).replace("-", " ") == fold(title).replace("-", " ")
         names = " ".join((title, "" if same_name else name, *aliases))
         where = " ".join((folders, *sorted(tags)[:20]))
+        topic = f"{posixpath.basename(folders)}: " if folders else ""
         parts = (
             Indexable(
                 passage,
-                label=" › ".join(filter(None, (title, passage.heading))) + "\n",
+                label=f"{topic}{title}. {passage.heading}\n",
                 names=names,
                 context=f"{passage.heading} {where}",
-                # Without the file's name, so that renaming a note embeds nothing.
+                # Without the path, so that renaming or moving a note embeds nothing.
                 identity=f"{stated}\0{passage.heading}",
             )
             for passage in passages

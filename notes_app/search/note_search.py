@@ -12,7 +12,7 @@ from notes_app.search.hits import Filters, Hit, explained
 from notes_app.search.index import Space
 from notes_app.search.links import edges
 from notes_app.search.signals import Retriever, Signals
-from notes_app.search.terms import fold
+from notes_app.text import fold
 from notes_app.storage.database import IN_LIST, as_list
 
 

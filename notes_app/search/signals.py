@@ -1,5 +1,6 @@
 """Gathers the keyword and meaning signals for a query, each scaled from 0 to 1."""
 
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from notes_app.search.index import Space
 from notes_app.search.keywords import Query, coverage, keyword_scores, parse_query
 from notes_app.search.nearest import Nearest, cosines
 from notes_app.search.spelling import corrected
-from notes_app.storage.files import well_formed
+from notes_app.text import well_formed
 
 if TYPE_CHECKING:
     from notes_app.search.encoder import Vectors
@@ -70,6 +71,8 @@ class Signals:
 class Retriever:
     def __init__(self, embedder: Embedder, nearest: Nearest, notify: Notify) -> None:
         self._embedder, self._nearest, self._notify = embedder, nearest, notify
+        # Background embedding gives way while questions are coming in.
+        self.last_asked = 0.0
 
     def gather(
         self,
@@ -81,6 +84,7 @@ class Retriever:
         *,
         fix_spelling: bool = False,
     ) -> Signals:
+        self.last_asked = time.monotonic()
         text = well_formed(text[:MAX_QUERY_CHARS]).strip()
         try:
             encoder = self._embedder.encoder() if text and space.head else None

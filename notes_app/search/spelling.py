@@ -7,7 +7,7 @@ from string import ascii_lowercase
 
 from notes_app.search.index import IndexDatabase, Space
 from notes_app.search.keywords import Query, frequency
-from notes_app.search.terms import fold
+from notes_app.text import fold
 from notes_app.storage.database import IN_LIST, as_list
 
 _SPELLABLE = re.compile(r"\b[a-zа-я]{4,24}\b")

@@ -1,13 +1,12 @@
 """Words, as the keyword index and its queries both see them."""
 
 import re
-import unicodedata
+
+from notes_app.text import fold
 
 _UNSPACED = "\u0e00-\u0e7f\u1100-\u11ff\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
-_ACCENT = re.compile("[\u0300-\u036f]")
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
 _CAMEL_NAME = re.compile(r"\b(?=\w{0,60}?(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2}))\w{3,80}", re.ASCII)
 _CAMEL_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _SIGNED_NAME = re.compile(r"\b([a-z]{1,8})(\+\+|#)(?!\w)")
@@ -20,14 +19,6 @@ STOP_WORDS = frozenset(
     so some such t than that the their them then there these they this those through to too under until up us ve very
     was we were what when where whether which while who whom whose why will with would you your""".split()  # noqa: SIM905
 )
-
-
-def fold(text: str) -> str:
-    """Without case, accents or width."""
-    if text.isascii():
-        return text.lower()
-    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 
 def pairs(run: str) -> list[str]:

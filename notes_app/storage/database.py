@@ -10,6 +10,7 @@ from typing import Any
 
 from notes_app.errors import DamagedDatabase, NotesError
 from notes_app.storage.files import file_lock, touch_private
+from notes_app.text import fold
 
 Migrations = Sequence[tuple[str, str]]
 LOCK_WAIT_SECONDS = 120
@@ -73,6 +74,7 @@ class Database:
         )
         try:
             connection.row_factory = sqlite3.Row
+            connection.create_function("folded", 1, fold, deterministic=True)
             connection.executescript(
                 "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
                 f"PRAGMA synchronous = {'FULL' if self._precious else 'NORMAL'}; PRAGMA cache_size = -8000"

@@ -68,8 +68,3 @@ def file_lock(path: Path) -> "BaseFileLock":
     from filelock import FileLock
 
     return FileLock(path.with_name(path.name + ".lock"), mode=0o600, thread_local=False)
-
-
-def well_formed(text: str) -> str:
-    """Text that SQLite, Tk and the API all accept: no lone surrogate and no NUL."""
-    return text.encode("utf-8", "replace").decode("utf-8").replace("\0", "")

@@ -21,6 +21,7 @@ CREATE TABLE messages (
     source_id TEXT, hidden INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX messages_in_order ON messages (conversation, turn, id);
+CREATE INDEX messages_by_source ON messages (conversation, source_id) WHERE source_id IS NOT NULL;
 
 CREATE TABLE outcomes (
     turn INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE, state TEXT NOT NULL,
@@ -47,12 +48,13 @@ CREATE TABLE memories (
     PRIMARY KEY (profile, id)
 );
 CREATE INDEX memories_by_words ON memories (profile, fingerprint);
-CREATE INDEX memories_by_message ON memories (message);
 CREATE TABLE memory_history (
     profile TEXT NOT NULL, memory TEXT NOT NULL, time REAL NOT NULL, action TEXT NOT NULL, text TEXT NOT NULL,
+    message INTEGER,
     FOREIGN KEY (profile, memory) REFERENCES memories ON DELETE CASCADE
 );
 CREATE INDEX history_by_memory ON memory_history (profile, memory);
+CREATE INDEX history_by_message ON memory_history (message);
 CREATE TABLE tombstones (profile TEXT NOT NULL, kind TEXT NOT NULL, key TEXT NOT NULL, detail TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (profile, kind, key));
 

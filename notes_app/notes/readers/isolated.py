@@ -10,7 +10,7 @@ from dataclasses import asdict
 
 from notes_app.notes.note import Note, Unreadable
 from notes_app.program import start_child, stop_child
-from notes_app.storage.files import well_formed
+from notes_app.text import well_formed
 
 MAX_SECONDS = 60.0
 MAX_MEMORY_BYTES = 2_000_000_000

@@ -1,0 +1,1 @@
+"""The turn loop and everything that talks to the model."""

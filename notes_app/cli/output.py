@@ -1,0 +1,84 @@
+"""Results go to standard output; progress and warnings to standard error."""
+
+import json
+import re
+import sys
+import time
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+import typer
+
+from notes_app.app import NotesApp
+from notes_app.search.events import Progress
+from notes_app.search.hits import Hit
+
+Json = Annotated[bool, typer.Option("--json", help="Print one line of JSON.")]
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def harmless(text: str) -> str:
+    """A note must not be able to send escape sequences to the terminal."""
+    return _CONTROL.sub("", text)
+
+
+def result(as_json: bool, values: dict[str, Any], lines: Iterable[str]) -> None:
+    if as_json:
+        # Some readers split lines at these three as well.
+        line = json.dumps(values, ensure_ascii=False)
+        print(line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085"), flush=True)
+    elif text := "\n".join(lines):
+        print(harmless(text), flush=True)
+
+
+def warn(text: str) -> None:
+    print(harmless(text), file=sys.stderr, flush=True)
+
+
+def open_app() -> NotesApp:
+    said: set[str] = set()
+
+    def notify(notice: str) -> None:
+        if notice not in said:
+            said.add(notice)
+            warn(notice)
+
+    return NotesApp(notify=notify)
+
+
+class ProgressLine:
+    """Says nothing about work that is over at once."""
+
+    def __init__(self) -> None:
+        self._terminal = sys.stderr.isatty()
+        self._next = time.monotonic() + 0.5
+        self._width = 0
+
+    def __enter__(self) -> "ProgressLine":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._width:
+            print(" " * self._width, end="\r", file=sys.stderr, flush=True)
+
+    def __call__(self, progress: Progress) -> None:
+        if time.monotonic() < self._next:
+            return
+        self._next = time.monotonic() + (0.2 if self._terminal else 5)
+        if self._terminal:
+            print(str(progress).ljust(self._width), end="\r", file=sys.stderr, flush=True)
+            self._width = len(str(progress))
+        else:
+            warn(str(progress))
+
+
+def hit_lines(hits: Iterable[Hit]) -> Iterable[str]:
+    for hit in hits:
+        if hit.kind == "note":
+            head = f"{' › '.join(filter(None, (hit.path, hit.heading)))}, {hit.place}"
+        elif hit.kind == "turn":
+            head = f"“{hit.title}” ({hit.conversation}), {hit.author or hit.role}, {hit.time[:10]}{', outdated' * hit.outdated}"
+        else:
+            head = f"Memory {hit.id}, {hit.time[:10]}"
+        text = " ".join(hit.text.split())
+        yield f"{head}  [{' + '.join(hit.why)}, {hit.score:.2f}]\n    {text[:300]}{'…' * (len(text) > 300)}"

@@ -1,0 +1,177 @@
+"""Everything that can be recalled (notes, turns and memories) and the index over it."""
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from notes_app.errors import NotesError, Notify
+from notes_app.memory.indexing import MemoryIndexer
+from notes_app.memory.memories import Memories
+from notes_app.memory.memory_search import MemorySearch
+from notes_app.memory.turn_search import OWN_ANSWER, TurnSearch
+from notes_app.notes.folder import Exclusions, Folder, exclusions_for
+from notes_app.notes.note import Note, Unreadable
+from notes_app.notes.readers import read_note
+from notes_app.search.catalog import Catalog
+from notes_app.search.embedding import Embedder
+from notes_app.search.events import Progress
+from notes_app.search.hits import NO_FILTERS, Filters, Hit
+from notes_app.search.index import NOTES, IndexDatabase, Space
+from notes_app.search.models import Models
+from notes_app.search.nearest import Nearest
+from notes_app.search.note_indexer import NoteIndexer
+from notes_app.search.note_search import NoteSearch
+from notes_app.search.signals import Retriever
+from notes_app.settings import SettingsFile
+from notes_app.storage.paths import Paths
+
+SCOPES = ("notes", "turns", "memories")
+# A command that only wants to search embeds this many waiting passages first, and leaves a backlog alone.
+QUICK_EMBEDDINGS = 48
+# In one list of all kinds, what was said ranks a little below what was written down.
+TURN_PRIOR, OWN_ANSWER_PRIOR = 0.85, 0.6
+
+
+class Library:
+    def __init__(self, paths: Paths, settings: SettingsFile, memories: Memories, notify: Notify, may_own_chroma: bool) -> None:
+        self._paths, self._settings, self._notify = paths, settings, notify
+        self.index = IndexDatabase(paths.index / "index.db", notify)
+        self.models = Models(paths.models)
+        self.embedder = Embedder(self.index, self.models, settings)
+        self.nearest = Nearest(paths.index, settings, notify, may_own_chroma=may_own_chroma)
+        self.note_space = Space(self.index, NOTES)
+        self.notes = NoteIndexer(self.note_space)
+        self.said = MemoryIndexer(self.index, memories)
+        self.spaces = (self.note_space, self.said.turns, self.said.memories)
+        self.retriever = Retriever(self.embedder, self.nearest, notify)
+        self._note_search = NoteSearch(self.note_space, self.retriever)
+        self._turn_search = TurnSearch(self.said.turns, self.retriever, memories.database)
+        self._memory_search = MemorySearch(self.said.memories, self.retriever, memories)
+
+    def folder(self) -> Folder | None:
+        settings, paths = self._settings.current, self._paths
+        if not settings.folder:
+            return None
+        own = (paths.config, paths.data, paths.logs, paths.models, paths.index, paths.key_file)
+        return Folder(Path(settings.folder), settings.exclusions, settings.follow_links, own)
+
+    def require_folder(self) -> Folder:
+        if folder := self.folder():
+            return folder
+        raise NotesError("No notes folder is chosen yet. Pick one in the window, or run: notes-app index FOLDER")
+
+    @property
+    def exclusions(self) -> Exclusions:
+        return exclusions_for(tuple(self._settings.current.exclusions))
+
+    def is_excluded(self, hit: Hit) -> bool:
+        return any(map(self.exclusions.covers, hit.paths))
+
+    def repair(self) -> bool:
+        repaired = self.index.repair()
+        for space in self.spaces:
+            space.create()
+        return repaired
+
+    def reset(self) -> None:
+        """For a rebuild. It is refused while the folder is missing, since the index is then all there is."""
+        self.require_folder().require()
+        self.index.clear()
+        self.nearest.forgive_chroma()
+
+    def scan(self, *, verify: bool = False) -> Iterator[Progress]:
+        self.repair()
+        if folder := self.folder():
+            yield from self.notes.scan(folder, verify=verify)
+
+    def embed(self, *, gently: bool = False) -> Generator[Progress, None, int]:
+        for _ in self.said.batches():
+            yield Progress("model", detail="Indexing conversations")
+        return (yield from self.embedder.run(gently=gently))
+
+    def sync_stores(self, *, keep_open: bool = False, proceed: Callable[[], bool] = lambda: True) -> None:
+        for space in self.spaces:
+            self.nearest.sync(space, keep_open=keep_open, proceed=proceed)
+
+    def refresh(self, *, notes: bool = True) -> None:
+        """Catches up with what changed while nothing was watching. It never downloads a model."""
+        try:
+            list(self.scan() if notes else ())
+        except NotesError as error:
+            if not self.repair():
+                self._notify(str(error))
+            else:
+                list(self.scan())
+        self.said.catch_up()
+        if 0 < self.embedder.waiting() <= QUICK_EMBEDDINGS:
+            try:
+                list(self.embedder.run(prepare=False, most=QUICK_EMBEDDINGS))
+            except NotesError as error:
+                self._notify(str(error))
+
+    def search_notes(self, query: str, limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
+        folder = self.folder()
+        if not folder or not self.notes.holds(folder) or filters.project or filters.kind:
+            return []
+        return self._note_search.search(folder, query, limit, filters)
+
+    def search_turns(
+        self, query: str, limit: int, filters: Filters = NO_FILTERS, skip: tuple[str, int] = ("", 0)
+    ) -> list[Hit]:
+        """`skip` leaves out one conversation's messages from an id onwards."""
+        self.said.catch_up()
+        return [] if filters.under else self._turn_search.search(query, limit, filters, self.exclusions, skip)
+
+    def search_memories(self, query: str, limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
+        self.said.catch_up()
+        return [] if filters.under else self._memory_search.search(query, limit, filters)
+
+    def search(self, query: str, scopes: Sequence[str], limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
+        searches = {"notes": self.search_notes, "turns": self.search_turns, "memories": self.search_memories}
+        found = [hits for scope in scopes if (hits := searches[scope](query, limit, filters))]
+        if len(found) == 1:
+            return found[0]
+        return sorted((hit for hits in found for hit in _comparable(hits)), key=lambda hit: -hit.score)[:limit]
+
+    def catalog(self) -> Catalog:
+        folder = self.require_folder()
+        if not self.notes.holds(folder):
+            raise NotesError("The notes folder has not been indexed yet.")
+        return Catalog(self.note_space, folder)
+
+    def read(self, path: str) -> tuple[str, Note]:
+        """A note as it is on disk now, with its canonical path."""
+        canonical, location = self.require_folder().resolve(path)
+        try:
+            info = location.stat()
+            return canonical, _read_cached(str(location), (info.st_size, info.st_mtime_ns, info.st_ctime_ns))
+        except Unreadable as error:
+            raise NotesError(f"{canonical} cannot be read: {error}.") from None
+        except OSError as error:
+            raise NotesError(f"{canonical} cannot be read for now: {error.strerror}.") from None
+
+    def close(self) -> None:
+        try:
+            self.nearest.close()
+        finally:
+            self.index.close()
+
+
+def _read_cached(location: str, state: tuple[int, ...]) -> Note:
+    # Paging through a PDF would otherwise parse it for each page. Text is cheap, and always read afresh.
+    return _read_document(location, state) if location.lower().endswith((".pdf", ".docx")) else read_note(location)
+
+
+@lru_cache(maxsize=2)
+def _read_document(location: str, _state: tuple[int, ...]) -> Note:
+    return read_note(location)
+
+
+def _comparable(hits: list[Hit]) -> Iterator[Hit]:
+    """Scores run to about 1 within each kind however poor the match, so each kind is scaled by its relevance."""
+    scale = max(max(hit.relevance for hit in hits[:3]), 0.01) / (hits[0].score or 1)
+    for hit in hits:
+        factor = scale * (OWN_ANSWER_PRIOR if hit.author == OWN_ANSWER else TURN_PRIOR if hit.kind == "turn" else 1)
+        shares = {name: round(share * factor, 4) for name, share in hit.shares.items()}
+        yield replace(hit, score=round(hit.score * factor, 4), shares=shares)

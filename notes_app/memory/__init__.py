@@ -1,0 +1,1 @@
+"""Conversations, long-term memories and chat imports."""

@@ -1,0 +1,143 @@
+"""Ranks earlier messages: by their own words and meaning, their neighbours', who spoke and when."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from notes_app.memory.periods import named_period
+from notes_app.memory.records import iso
+from notes_app.notes.folder import Exclusions
+from notes_app.search.catalog import selection
+from notes_app.search.hits import Filters, Hit, explained
+from notes_app.search.index import Space
+from notes_app.search.signals import Retriever, Signals
+from notes_app.search.terms import words
+from notes_app.storage.database import IN_LIST, Database, as_list
+
+OWN_ANSWER = "this assistant"
+
+
+@dataclass(frozen=True)
+class Weights:
+    keyword: float = 0.5
+    # What a message takes from the one before it (often the question that it answers), the next, and those beyond.
+    previous: float = 0.4
+    following: float = 0.2
+    beyond: float = 0.2
+    conversation: float = 0.3
+    speaker: float = 0.4
+    date: float = 0.5
+
+
+DEFAULT_WEIGHTS = Weights()
+SEEDS = 30
+# People tell of a thing in the days after it.
+TOLD_WITHIN = timedelta(7)
+
+
+class TurnSearch:
+    def __init__(self, space: Space, retriever: Retriever, database: Database, weights: Weights = DEFAULT_WEIGHTS) -> None:
+        self._space, self._index, self._retriever = space, space.index, retriever
+        self._database, self._weights = database, weights
+
+    def search(self, text: str, limit: int, filters: Filters, exclusions: Exclusions, skip: tuple[str, int]) -> list[Hit]:
+        weights = self._weights
+        among = selection(self._space, filters)
+        if not self._space.count():
+            return []
+        speakers = self._speakers(text)
+        signals = self._retriever.gather(self._space, text, (1, 1, 1), 2 * limit, among)
+        own = {passage: signals.shares(passage, weights.keyword) for passage in signals.candidates}
+        rows = self._rows(own)
+        rows = {passage: row for passage, row in rows.items() if not (row["thread"] == skip[0] and row["position"] >= skip[1])}
+        seeds = sorted(rows, key=lambda passage: -sum(own[passage].values()))[:SEEDS]
+        nearby: dict[int, float] = defaultdict(float)
+        for seed in seeds:
+            for passage, share in self._neighbours(rows[seed]):
+                nearby[passage] = max(nearby[passage], share * sum(own[seed].values()))
+        allowed = None if among is None else set(among)
+        added = [passage for passage in nearby if passage not in own and (allowed is None or passage in allowed)]
+        signals.measure(added)
+        own |= {passage: signals.shares(passage, weights.keyword) for passage in added}
+        rows |= {p: row for p, row in self._rows(added).items() if not (row["thread"] == skip[0] and row["position"] >= skip[1])}
+        best_in: dict[str, float] = defaultdict(float)
+        for passage, row in rows.items():
+            best_in[row["thread"]] = max(best_in[row["thread"]], sum(own[passage].values()))
+        period = named_period(text, date.today())
+        for passage, row in rows.items():
+            shares = own[passage]
+            shares["nearby messages"] = nearby.get(passage, 0) + weights.conversation * best_in[row["thread"]]
+            shares["speaker"] = weights.speaker * (row["author"] in speakers)
+            shares["date"] = weights.date * bool(period and str(period[0]) <= row["day"] <= str(period[1] + TOLD_WITHIN))
+        ranked = sorted(rows, key=lambda passage: (-sum(own[passage].values()), passage))
+        return self._hits([(rows[passage], own[passage]) for passage in ranked], signals, limit, exclusions)
+
+    def _speakers(self, text: str) -> set[str]:
+        names = self._index.column("SELECT DISTINCT author FROM documents WHERE space = ? AND author != ''", self._space.name)
+        asked = set(words(text))
+        return {name for name in names if asked.intersection(words(name)[:1])}
+
+    def _rows(self, passages: Iterable[int]) -> dict[int, sqlite3.Row]:
+        rows = self._index.rows(
+            f"""SELECT p.id, thread, position, author, day, text FROM passages p JOIN documents d ON d.id = document
+            WHERE p.id {IN_LIST}""",
+            as_list(passages),
+        )
+        return {row[0]: row for row in rows}
+
+    def _neighbours(self, seed: sqlite3.Row) -> Iterator[tuple[int, float]]:
+        weights = self._weights
+        for comparison, order, nearest in ((">", "ASC", weights.previous), ("<", "DESC", weights.following)):
+            found = self._index.column(
+                f"""SELECT (SELECT min(id) FROM passages WHERE document = d.id) FROM documents d
+                WHERE thread = ? AND position {comparison} ? ORDER BY position {order} LIMIT 2""",
+                seed["thread"],
+                seed["position"],
+            )
+            yield from ((passage, share) for passage, share in zip(found, (nearest, weights.beyond), strict=False) if passage)
+
+    def _hits(
+        self, ranked: list[tuple[sqlite3.Row, dict[str, float]]], signals: Signals, limit: int, exclusions: Exclusions
+    ) -> list[Hit]:
+        """The user database has the last word on what may be shown. One message gives one hit."""
+        hits: dict[int, Hit] = {}
+        passages = []
+        for row, shares in ranked:
+            if len(hits) == limit:
+                break
+            message = None if row["position"] in hits else self._message(row["position"])
+            sources = tuple(json.loads(message["sources"])) if message else ()
+            if message is None or any(map(exclusions.covers, sources)):
+                continue
+            is_own = message["kind"] != "question" and not message["source_id"]
+            passages.append(row[0])
+            hits[message["id"]] = Hit(
+                "turn",
+                row["text"],
+                **explained(shares),
+                title=message["title"],
+                time=iso(message["time"]),
+                id=str(message["id"]),
+                conversation=message["conversation"],
+                source_id=message["source_id"] or str(message["id"]),
+                role="tool" if message["kind"] == "tool_results" else message["role"],
+                author=OWN_ANSWER if is_own else message["name"],
+                outdated=bool(message["outdated"]),
+                sources=sources,
+            )
+        relevance = signals.relevance(passages)
+        return [replace(hit, relevance=relevance[passage]) for hit, passage in zip(hits.values(), passages, strict=True)]
+
+    def _message(self, id_: int) -> sqlite3.Row | None:
+        """It is outdated if it, or the question that it answers, gave or cited a memory since superseded."""
+        return self._database.row(
+            """SELECT m.id, conversation, role, kind, sources, time, name, source_id, title, EXISTS (
+                SELECT 1 FROM memories WHERE status = 'superseded' AND profile = c.profile AND id IN (
+                    SELECT memory FROM memory_history WHERE message IN (m.id, m.turn)
+                    UNION SELECT json_extract(value, '$.hit.id') FROM json_each(m.record, '$.citations'))) AS outdated
+            FROM messages m JOIN conversations c ON c.id = conversation WHERE m.id = ? AND NOT hidden""",
+            id_,
+        )

@@ -1,0 +1,58 @@
+"""Backup and restore of a whole installation."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from notes_app.errors import NotesError
+from notes_app.library import Library
+from notes_app.settings import SettingsFile, parse_settings
+from notes_app.storage import backup
+from notes_app.storage.files import stamp
+from notes_app.storage.paths import Paths
+from notes_app.storage.user_database import UserDatabase
+
+# The store's address can hold a password, and these belong to one machine anyway.
+_NOT_CARRIED = {"store", "known_servers", "window"}
+
+
+@dataclass(frozen=True)
+class Restored:
+    replaced: Path
+    folder: str | None
+    # The backup's notes folder, if it is not at that path here.
+    missing_folder: str | None
+
+
+@dataclass(frozen=True)
+class Moving:
+    paths: Paths
+    database: UserDatabase
+    settings: SettingsFile
+    library: Library
+
+    def backup(self, target: Path, *, with_vectors: bool = False) -> None:
+        settings = json.dumps(self.settings.current.model_dump(exclude=_NOT_CARRIED), indent=2)
+        backup.write_archive(target, self.paths.data, self.database, settings, self.library.index if with_vectors else None)
+
+    def restore(self, source: Path, folder: Path | None = None) -> Restored:
+        if folder and not folder.is_dir():
+            raise NotesError(f"{folder} is not a folder.")
+        current = self.settings.current
+        with backup.unpacked(source, self.paths.data) as files:
+            try:
+                stored = parse_settings((files / backup.SETTINGS).read_bytes(), source.name)
+            except ValueError:
+                raise NotesError(f"The settings in {source.name} are damaged. Nothing was changed.") from None
+            replaced = self.paths.data / f"replaced-{stamp()}.zip"
+            self.backup(replaced)
+            self.database.replace_with(files / backup.USER)
+            self.database.renew_identity()
+            self.database.snapshot(f"change-{self.database.last_change()}")
+            backup.load_vectors(files, self.library.index)
+        missing = stored.folder if not folder and stored.folder and not Path(stored.folder).is_dir() else None
+        chosen = str(folder.resolve()) if folder else current.folder if missing or not stored.folder else stored.folder
+        # Going back in time must not expose what has been excluded since.
+        exclusions = [*stored.exclusions, *(pattern for pattern in current.exclusions if pattern not in stored.exclusions)]
+        self.settings.update(**stored.model_dump(exclude=_NOT_CARRIED) | {"folder": chosen, "exclusions": exclusions})
+        return Restored(replaced, chosen, missing)
