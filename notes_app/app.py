@@ -17,6 +17,7 @@ from notes_app.memory.sharing import Sharing
 from notes_app.memory.spending import Spending
 from notes_app.moving import Moving
 from notes_app.notes.folder import Exclusions
+from notes_app.program import PACKAGE
 from notes_app.search.events import Indexed, Progress
 from notes_app.search.hits import NO_FILTERS, Filters, Hit
 from notes_app.search.stores.address import Address
@@ -40,7 +41,9 @@ def _ignore(_: object) -> None:
 
 
 class NotesApp:
-    def __init__(self, home: str | Path | None = None, *, notify: Notify = _ignore, may_own_chroma: bool = True) -> None:
+    def __init__(
+        self, home: str | Path | None = None, *, notify: Notify = _ignore, may_own_chroma: bool = True
+    ) -> None:
         self.paths, self.notify = Paths.find(home), notify
         self.paths.create()
         start_logging(self.paths.log_file)
@@ -70,7 +73,7 @@ class NotesApp:
     def chat(self) -> "Chat":
         from notes_app.assistant.chat import Chat
 
-        return Chat(self.services, self.conversations)
+        return Chat(self.services, self.conversations, self.spending)
 
     def __enter__(self) -> "NotesApp":
         return self
@@ -93,6 +96,15 @@ class NotesApp:
             cause = "is not a folder" if path.exists() else "is missing. Is its drive connected? The index is kept"
             raise NotesError(f"The notes folder {path} {cause}.")
         self.settings.update(folder=str(path))
+
+    def use_sample_notes(self) -> None:
+        target = self.paths.data / "Sample notes"
+        for source in (PACKAGE / "data" / "sample_notes").rglob("*.md"):
+            copy = target / source.relative_to(PACKAGE / "data" / "sample_notes")
+            if not copy.exists():
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.write_bytes(source.read_bytes())
+        self.choose_folder(target)
 
     def exclude(self, pattern: str) -> None:
         if not pattern.strip() or "\n" in pattern:
@@ -165,19 +177,31 @@ class NotesApp:
         self.share_memories()
         self._healing(lambda: self.library.refresh(notes=notes))
 
-    def search(self, query: str, *, scope: str | None = None, limit: int = 10, filters: Filters = NO_FILTERS) -> list[Hit]:
+    def search(
+        self, query: str, *, scope: str | None = None, limit: int = 10, filters: Filters = NO_FILTERS
+    ) -> list[Hit]:
         if scope not in (None, *SCOPES):
             raise NotesError(f"“{scope}” cannot be searched. Use one of: {', '.join(SCOPES)}.")
         return self._healing(lambda: self.library.search(query, [scope] if scope else SCOPES, limit, filters))
 
-    def ask(self, question: str | None, conversation: str | None = None, *, on_event: Callable[["TurnEvent"], None] = _ignore) -> Turn:
+    def ask(
+        self,
+        question: str | None,
+        conversation: str | None = None,
+        *,
+        on_event: Callable[["TurnEvent"], None] = _ignore,
+    ) -> Turn:
         """One whole turn; with no question, a retry. A failure is in the turn's `state` and `problem`."""
         import asyncio
 
         if conversation:
             self.conversations.get(conversation)
         conversation = conversation or new_conversation_id()
-        run = self.chat.retry(conversation, on_event) if question is None else self.chat.ask(conversation, question, on_event)
+        run = (
+            self.chat.retry(conversation, on_event)
+            if question is None
+            else self.chat.ask(conversation, question, on_event)
+        )
         self.refresh()
         return asyncio.run(run.run())
 

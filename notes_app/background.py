@@ -39,11 +39,14 @@ class Background:
     def __init__(self, app: NotesApp, events: "queue.SimpleQueue[object]") -> None:
         self._app, self._emit = app, events.put
         self.index = LiveIndex(app, events.put)
+        self._settings = app.settings.current
         self._loop = asyncio.new_event_loop()
         self._turns: dict[str, tuple[asyncio.Task[Any], TurnRun]] = {}
         self._chores: asyncio.Task[None] | None = None
         self._stop = threading.Event()
-        self._threads = [threading.Thread(target=work, daemon=True) for work in (self._loop.run_forever, self._heartbeat)]
+        self._threads = [
+            threading.Thread(target=work, daemon=True) for work in (self._loop.run_forever, self._heartbeat)
+        ]
 
     def start(self) -> None:
         # Built here, once, before threads could race to do it.
@@ -111,8 +114,12 @@ class Background:
         except Exception as error:
             report(error)
 
+    def follow_settings(self) -> None:
+        before, self._settings = self._settings, self._app.settings.current
+        self.index.settings_changed(before, self._settings)
+
     def _heartbeat(self) -> None:
-        app, seen, settings = self._app, -1, self._app.settings.current
+        app, seen = self._app, -1
         due = {"share": 0.0, "jobs": 0.0, "snapshot": time.monotonic() + 60, "complain": 0.0}
 
         def is_due(name: str, every: float) -> bool:
@@ -123,9 +130,7 @@ class Background:
 
         while not self._stop.wait(HEARTBEAT_SECONDS):
             try:
-                if (current := app.settings.current) != settings:
-                    self.index.settings_changed(settings, current)
-                    settings = current
+                self.follow_settings()
                 change = app.database.last_change()
                 if changed := change != seen:
                     seen = change

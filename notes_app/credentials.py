@@ -26,7 +26,9 @@ class ApiKey:
             try:
                 return keyring.get_password(SERVICE, self._account)
             except Exception as error:
-                raise NotesError("The system keyring did not give the API key. Unlock it, or enter the key again.") from error
+                raise NotesError(
+                    "The system keyring did not give the API key. Unlock it, or enter the key again."
+                ) from error
         with suppress(FileNotFoundError):
             return self._file.read_text("utf-8").strip() or None
         return None

@@ -13,7 +13,18 @@ from notes_app.errors import NotesError
 from notes_app.program import FROZEN
 from notes_app.storage.logs import report
 
-_LIBRARIES = ("tkinter", "anthropic", "chromadb", "onnxruntime", "tokenizers", "pypdfium2", "docx", "watchfiles", "mcp", "keyring")
+_LIBRARIES = (
+    "tkinter",
+    "anthropic",
+    "chromadb",
+    "onnxruntime",
+    "tokenizers",
+    "pypdfium2",
+    "docx",
+    "watchfiles",
+    "mcp",
+    "keyring",
+)
 
 
 @dataclass(frozen=True)
@@ -98,7 +109,9 @@ def _live(app: NotesApp) -> str:
         Path(scratch, "notes").mkdir()
         Path(scratch, "notes", "lighthouse.md").write_text("The lighthouse keeper's cat is called Biscuit.\n", "utf-8")
         trial.key, trial.spending = app.key, app.spending
-        chosen = app.settings.current.model_dump(include={"model", "local_url", "local_model", "local_context", "monthly_cap"})
+        chosen = app.settings.current.model_dump(
+            include={"model", "local_url", "local_model", "local_context", "monthly_cap"}
+        )
         trial.settings.update(**chosen)
         trial.index(Path(scratch, "notes"), keywords_only=True)
         turn = trial.ask("Use read_note on lighthouse.md, then tell me what the cat is called, citing the note.")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from notes_app.errors import NotesError, Notify
 from notes_app.memory.indexing import MemoryIndexer
-from notes_app.memory.memories import Memories
+from notes_app.memory.memories import Memories, Memory
 from notes_app.memory.memory_search import MemorySearch
 from notes_app.memory.turn_search import OWN_ANSWER, TurnSearch
 from notes_app.notes.folder import Exclusions, Folder, exclusions_for
@@ -23,8 +23,10 @@ from notes_app.search.nearest import Nearest
 from notes_app.search.note_indexer import NoteIndexer
 from notes_app.search.note_search import NoteSearch
 from notes_app.search.signals import Retriever
+from notes_app.search.terms import plain_prose
 from notes_app.settings import SettingsFile
 from notes_app.storage.paths import Paths
+from notes_app.text import fold
 
 SCOPES = ("notes", "turns", "memories")
 # A command that only wants to search embeds this many waiting passages first, and leaves a backlog alone.
@@ -34,8 +36,10 @@ TURN_PRIOR, OWN_ANSWER_PRIOR = 0.85, 0.6
 
 
 class Library:
-    def __init__(self, paths: Paths, settings: SettingsFile, memories: Memories, notify: Notify, may_own_chroma: bool) -> None:
-        self._paths, self._settings, self._notify = paths, settings, notify
+    def __init__(
+        self, paths: Paths, settings: SettingsFile, memories: Memories, notify: Notify, may_own_chroma: bool
+    ) -> None:
+        self._paths, self._settings, self._memories, self._notify = paths, settings, memories, notify
         self.index = IndexDatabase(paths.index / "index.db", notify)
         self.models = Models(paths.models)
         self.embedder = Embedder(self.index, self.models, settings)
@@ -133,6 +137,31 @@ class Library:
         if len(found) == 1:
             return found[0]
         return sorted((hit for hits in found for hit in _comparable(hits)), key=lambda hit: -hit.score)[:limit]
+
+    def browse_memories(self, query: str, kind: str, project: str, everything: bool) -> list[Memory]:
+        """Past memories are in no index, so only their words find them."""
+        memories = [
+            memory
+            for memory in self._memories.recent(everything=everything)
+            if kind in ("", memory.kind) and fold(project) in fold(memory.project)
+        ]
+        if not query:
+            return sorted(memories, key=lambda memory: not memory.pinned)
+        ranked = [hit.id for hit in self.search_memories(query, 50, Filters(kind=kind or None)) if hit.relevance > 0.2]
+        found = [memory for memory in memories if memory.id in ranked or fold(query) in fold(memory.text)]
+        return sorted(found, key=lambda memory: ranked.index(memory.id) if memory.id in ranked else len(ranked))
+
+    def related(self, hit: Hit, limit: int = 6) -> list[str]:
+        """Notes linked with this one, then those most like the passage."""
+        links, backlinks = self.catalog().links(hit.path)
+        similar = [
+            other.path
+            for other in self.search_notes(f"{hit.title}. {plain_prose(hit.text)[:500]}", 20)
+            if other.relevance > 0.3
+        ]
+        return [path for path in dict.fromkeys([*(links + backlinks)[: limit // 2], *similar]) if path != hit.path][
+            :limit
+        ]
 
     def catalog(self) -> Catalog:
         folder = self.require_folder()

@@ -44,7 +44,9 @@ class LiveIndex:
         self._progress: dict[str, Progress | None] = {"scan": None, "embed": None}
         self._problems = {"scan": "", "embed": ""}
         self._counts = (0, 0)
-        self._threads = [threading.Thread(target=work, daemon=True) for work in (self._scan_forever, self._embed_forever)]
+        self._threads = [
+            threading.Thread(target=work, daemon=True) for work in (self._scan_forever, self._embed_forever)
+        ]
 
     def start(self) -> None:
         for thread in self._threads:
@@ -91,7 +93,10 @@ class LiveIndex:
             self._scan_wanted.set()
 
     def _report(self) -> None:
-        progress, problem = self._progress["scan"] or self._progress["embed"], self._problems["scan"] or self._problems["embed"]
+        progress, problem = (
+            self._progress["scan"] or self._progress["embed"],
+            self._problems["scan"] or self._problems["embed"],
+        )
         self._emit(IndexState(progress, *self._counts, problem, not self._unpaused.is_set(), self._cancelled))
 
     def _run(self, name: str, steps: Callable[[], Iterator[Progress]]) -> None:

@@ -33,7 +33,9 @@ class Moving:
 
     def backup(self, target: Path, *, with_vectors: bool = False) -> None:
         settings = json.dumps(self.settings.current.model_dump(exclude=_NOT_CARRIED), indent=2)
-        backup.write_archive(target, self.paths.data, self.database, settings, self.library.index if with_vectors else None)
+        backup.write_archive(
+            target, self.paths.data, self.database, settings, self.library.index if with_vectors else None
+        )
 
     def restore(self, source: Path, folder: Path | None = None) -> Restored:
         if folder and not folder.is_dir():
@@ -53,6 +55,9 @@ class Moving:
         missing = stored.folder if not folder and stored.folder and not Path(stored.folder).is_dir() else None
         chosen = str(folder.resolve()) if folder else current.folder if missing or not stored.folder else stored.folder
         # Going back in time must not expose what has been excluded since.
-        exclusions = [*stored.exclusions, *(pattern for pattern in current.exclusions if pattern not in stored.exclusions)]
+        exclusions = [
+            *stored.exclusions,
+            *(pattern for pattern in current.exclusions if pattern not in stored.exclusions),
+        ]
         self.settings.update(**stored.model_dump(exclude=_NOT_CARRIED) | {"folder": chosen, "exclusions": exclusions})
         return Restored(replaced, chosen, missing)

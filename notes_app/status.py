@@ -7,6 +7,7 @@ from notes_app.library import Library
 from notes_app.memory.jobs import Jobs
 from notes_app.memory.memories import Memories
 from notes_app.memory.spending import Spending
+from notes_app.search.hits import NO_FILTERS
 from notes_app.settings import Settings
 from notes_app.text import counted
 
@@ -28,11 +29,28 @@ def describe(library: Library, settings: Settings, memories: Memories, spending:
         "model_ready": library.models.fingerprint(model) is not None,
         "store": {"name": store, "vectors": vectors, "server": remote.address.label if remote else None},
         "profile": memories.profile,
-        "conversations": memories.database.value("SELECT count(*) FROM conversations WHERE profile = ?", memories.profile),
+        "conversations": memories.database.value(
+            "SELECT count(*) FROM conversations WHERE profile = ?", memories.profile
+        ),
         "memories": library.said.memories.count(),
         "queued_jobs": Jobs(memories.database, memories.profile).count(),
         "month": asdict(spending.this_month()),
     }
+
+
+def file_states(library: Library) -> list[tuple[str, str, str]]:
+    """Each file's path, state and reason: skipped ones first, then waiting ones."""
+    folder = library.folder()
+    if not folder or not library.notes.holds(folder):
+        return []
+    files = [(skipped.path, "skipped", skipped.reason) for skipped in library.notes.skipped(folder)]
+    for note in sorted(library.catalog().notes(NO_FILTERS), key=lambda note: (not note.waiting, note.path)):
+        files.append(
+            (note.path, "waiting", "keywords find it; its vectors are to come")
+            if note.waiting
+            else (note.path, "indexed", "")
+        )
+    return files
 
 
 def summary_lines(status: dict[str, Any]) -> list[str]:
@@ -44,6 +62,7 @@ def summary_lines(status: dict[str, Any]) -> list[str]:
         f"Indexed: {counted(status['notes'], 'note')} in {counted(status['passages'], 'passage')}; {len(status['skipped']):,} skipped",
         f"Waiting for search by meaning: {counted(status['waiting'], 'passage')}{time_left}",
         f"Model: {status['model']}{'' if status['model_ready'] else ' (not prepared yet, so search uses keywords only)'}",
-        f"Store: {store['name']}, {counted(store['vectors'], 'vector')}" + (f" ({store['server']}{' is down' * down})" if store["server"] else ""),
+        f"Store: {store['name']}, {counted(store['vectors'], 'vector')}"
+        + (f" ({store['server']}{' is down' * down})" if store["server"] else ""),
         f"Profile {status['profile']}: {counted(status['conversations'], 'conversation')}, {counted(status['memories'], 'memory', 'memories')}",
     ]

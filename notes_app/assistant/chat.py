@@ -1,12 +1,18 @@
-"""The ways to start a turn: ask, retry, edit, and answer again without a source."""
+"""Conversations as the front ends use them: starting turns, and reading them back."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from notes_app.assistant.events import TurnEvent
 from notes_app.assistant.prompt import question_blocks
 from notes_app.assistant.turn import Services, TurnRun
 from notes_app.errors import NotesError
 from notes_app.memory.conversations import PRIVATE_PREFIX, Conversations, short_title
+from notes_app.memory.export import save_as_note
+from notes_app.memory.memories import Memory
+from notes_app.memory.records import Conversation, Turn
+from notes_app.memory.spending import Spending, Usage
 from notes_app.storage.database import Database
 from notes_app.storage.user_schema import MIGRATIONS
 from notes_app.text import well_formed
@@ -14,9 +20,27 @@ from notes_app.text import well_formed
 Emit = Callable[[TurnEvent], None]
 
 
+@dataclass(frozen=True)
+class Shown:
+    """A turn with what it cost and what was remembered from it."""
+
+    turn: Turn
+    usage: Usage = field(default_factory=Usage)
+    remembered: tuple[Memory, ...] = ()
+    # What the model is sent in place of this turn and all before it.
+    summary: str = ""
+
+
+@dataclass(frozen=True)
+class Page:
+    shown: tuple[Shown, ...] = ()
+    has_earlier: bool = False
+    exists: bool = False
+
+
 class Chat:
-    def __init__(self, services: Services, conversations: Conversations) -> None:
-        self._services, self._stored = services, conversations
+    def __init__(self, services: Services, conversations: Conversations, spending: Spending) -> None:
+        self._services, self._stored, self._spending = services, conversations, spending
         # Private conversations live in memory alone, and end with the process.
         self.private = Conversations(Database(None, MIGRATIONS), conversations.profile)
         self.private.database.migrate()
@@ -24,7 +48,9 @@ class Chat:
     def store_of(self, conversation: str) -> Conversations:
         return self.private if conversation.startswith(PRIVATE_PREFIX) else self._stored
 
-    def ask(self, conversation: str, question: str, emit: Emit, *, replacing: int | None = None, omit: Sequence[str] = ()) -> TurnRun:
+    def ask(
+        self, conversation: str, question: str, emit: Emit, *, replacing: int | None = None, omit: Sequence[str] = ()
+    ) -> TurnRun:
         """Stores the question, and the conversation if it is new, before anything else can fail."""
         store, question = self.store_of(conversation), well_formed(question).strip()
         if not question:
@@ -34,7 +60,9 @@ class Chat:
                 store.create(conversation, short_title(question))
             if replacing:
                 store.set_replaced(conversation, replacing)
-            turn = store.append(conversation, None, "question", question_blocks(question, ()), question, {"omit": list(omit)})
+            turn = store.append(
+                conversation, None, "question", question_blocks(question, ()), question, {"omit": list(omit)}
+            )
             store.set_outcome(turn, "running")
         return TurnRun(self._services, store, conversation, turn, emit)
 
@@ -53,3 +81,32 @@ class Chat:
         is_last = not store.turns(conversation, after=turn_id, last=1)
         omit = [*question.record.get("omit", ()), *filter(None, [without])]
         return self.ask(conversation, question.text, emit, replacing=turn_id if is_last else None, omit=omit)
+
+    def listing(self, limit: int, containing: str = "") -> list[Conversation]:
+        return [*self.private.recent(limit, containing), *self._stored.recent(limit, containing)]
+
+    def page(self, conversation: str, count: int, including_message: int = 0) -> Page:
+        """The last turns, reaching back to a message if one is named."""
+        store = self.store_of(conversation)
+        later = "SELECT count(DISTINCT turn) + 1 FROM messages WHERE conversation = ? AND id >= ?"
+        count = max(count, store.database.value(later, conversation, including_message) if including_message else 0)
+        turns = store.turns(conversation, last=count + 1)
+        summaries = {summary.through: summary.text for summary in store.summaries(conversation)}
+        memories = self._services.memories.from_conversation(conversation)
+        shown = tuple(
+            Shown(
+                turn,
+                self._spending.of_turn(turn.id) if store is self._stored else Usage(),
+                tuple(memory for memory in memories if memory.message == turn.id),
+                summaries.get(turn.id, ""),
+            )
+            for turn in turns[-count:]
+        )
+        return Page(shown, len(turns) > count, store.find(conversation) is not None)
+
+    def save_as_note(self, conversation: str, turn_id: int) -> Path:
+        folder, turn = self._services.library.require_folder(), self.store_of(conversation).turn(conversation, turn_id)
+        if not (turn.answer or turn.partial):
+            raise NotesError("There is no reply to save.")
+        folder.require()
+        return save_as_note(folder.root, turn)

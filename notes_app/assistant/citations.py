@@ -9,7 +9,10 @@ from notes_app.search.hits import Hit
 from notes_app.search.terms import content_words
 
 # Code is matched first, so that items[1] in it is left alone.
-_NUMBER_MARK = re.compile(r"```.*?```|`[^`\n]*`|(?<!\w) ?\[(\d{1,4}(?:, ?\d{1,4})*)\](?![(:])| \[(\d{1,4}(?:, ?\d{1,4})*)\](?![(:])", re.DOTALL)
+_NUMBER_MARK = re.compile(
+    r"```.*?```|`[^`\n]*`|(?<!\w) ?\[(\d{1,4}(?:, ?\d{1,4})*)\](?![(:])| \[(\d{1,4}(?:, ?\d{1,4})*)\](?![(:])",
+    re.DOTALL,
+)
 
 
 def _parts(hit: Hit) -> list[Passage]:
@@ -68,5 +71,7 @@ def check_numbered(content: list[Block], sent: Sequence[Hit | None]) -> tuple[li
 
 
 def _best_part(hit: Hit, statement: set[str]) -> Passage | None:
-    shared, _, part = max(((len(statement & content_words(p.text)), -p.first_line, p) for p in _parts(hit)), key=lambda item: item[:2])
+    shared, _, part = max(
+        ((len(statement & content_words(p.text)), -p.first_line, p) for p in _parts(hit)), key=lambda item: item[:2]
+    )
     return part if shared >= min(2, max(len(statement) - 1, 1)) else None

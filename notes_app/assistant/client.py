@@ -50,7 +50,9 @@ def _connect(endpoint: Endpoint) -> Any:
         http_client = anthropic.DefaultAsyncHttpxClient(trust_env=False, follow_redirects=False)
         options = {"api_key": "none", "http_client": http_client}
     timeout = anthropic.Timeout(LOCAL_STALL_SECONDS if endpoint.local else STALL_SECONDS, connect=10)
-    client = anthropic.AsyncAnthropic(base_url=endpoint.url, max_retries=0, timeout=timeout, open_telemetry=False, **options)
+    client = anthropic.AsyncAnthropic(
+        base_url=endpoint.url, max_retries=0, timeout=timeout, open_telemetry=False, **options
+    )
     # ANTHROPIC_CUSTOM_HEADERS may hold a gateway's credentials.
     if endpoint.local:
         client._custom_headers = {}
@@ -78,7 +80,13 @@ async def stream(
         try:
             return await _stream_once(endpoint, request, on_usage, relay)
         except ApiFailure as failure:
-            if failure.wait is None or failure.wait > LONGEST_WAIT_SECONDS or spoke or attempt == RETRIES or not on_wait:
+            if (
+                failure.wait is None
+                or failure.wait > LONGEST_WAIT_SECONDS
+                or spoke
+                or attempt == RETRIES
+                or not on_wait
+            ):
                 raise
             seconds = failure.wait or 2.0**attempt
             on_wait(str(failure).partition(". ")[0].rstrip("."), seconds)
@@ -108,7 +116,12 @@ async def _stream_once(
     finally:
         # A stopped or broken reply is paid for too.
         if message is not None and (used := message.usage):
-            counts = (used.input_tokens, used.output_tokens, used.cache_read_input_tokens, used.cache_creation_input_tokens)
+            counts = (
+                used.input_tokens,
+                used.output_tokens,
+                used.cache_read_input_tokens,
+                used.cache_creation_input_tokens,
+            )
             on_usage(Usage(*(count or 0 for count in counts)))
     if message is None or not finished or not message.stop_reason:
         raise ApiFailure(CUT_SHORT)
@@ -120,7 +133,9 @@ async def list_models(endpoint: Endpoint) -> list[str]:
 
     try:
         async with _connect(endpoint) as client:
-            return [model.id async for model in client.models.list(limit=100, timeout=20) if model.lifecycle != "retired"]
+            return [
+                model.id async for model in client.models.list(limit=100, timeout=20) if model.lifecycle != "retired"
+            ]
     except anthropic.APIError as error:
         raise _explained(error, endpoint, "", opened=False) from None
 

@@ -24,7 +24,11 @@ class Written(BaseModel):
 
 
 def usable_summary(conversations: Conversations, conversation: str, withheld: Callable[[str], bool]) -> Summary | None:
-    usable = (summary for summary in reversed(conversations.summaries(conversation)) if not any(map(withheld, summary.sources)))
+    usable = (
+        summary
+        for summary in reversed(conversations.summaries(conversation))
+        if not any(map(withheld, summary.sources))
+    )
     return next(usable, None)
 
 
@@ -63,7 +67,10 @@ async def summarise(
         except NotesError:
             text = ""
         # Without the model, the openings of the latest messages still beat an overflow or a refusal to answer.
-        text = _clipped(text.strip(), limit) or _clipped("\n".join(part[:300] for part in material.split("\n\n"))[::-1], limit)[::-1]
+        text = (
+            _clipped(text.strip(), limit)
+            or _clipped("\n".join(part[:300] for part in material.split("\n\n"))[::-1], limit)[::-1]
+        )
     return Summary(turns[-1].id, text, tuple(sorted(sources)))
 
 

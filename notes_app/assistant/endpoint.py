@@ -32,8 +32,12 @@ class Endpoint:
             return cls(settings.local_url.rstrip("/").removesuffix("/v1"), None, model, model, local=True)
         key = checked_key(typed_key or api_key.get() or "")
         if not key:
-            raise NoKey("There is no API key yet, so Claude was not asked. Add one in the settings, or set ANTHROPIC_API_KEY.")
-        return cls(os.environ.get("ANTHROPIC_BASE_URL") or None, key, settings.model, settings.background_model, local=False)
+            raise NoKey(
+                "There is no API key yet, so Claude was not asked. Add one in the settings, or set ANTHROPIC_API_KEY."
+            )
+        return cls(
+            os.environ.get("ANTHROPIC_BASE_URL") or None, key, settings.model, settings.background_model, local=False
+        )
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,9 @@ class Budget:
     def of(cls, settings: Settings) -> "Budget":
         if not settings.local_url:
             reply = 32_000
-            return cls(CLAUDE_CONTEXT_TOKENS - reply, reply, min(settings.history_tokens, 120_000), 2500, 800, 1000, 4000)
+            return cls(
+                CLAUDE_CONTEXT_TOKENS - reply, reply, min(settings.history_tokens, 120_000), 2500, 800, 1000, 4000
+            )
         reply = min(settings.local_context // 6, 8000)
         room = settings.local_context - reply - FIXED_TOKENS
         history = min(settings.history_tokens, room * 2 // 5)

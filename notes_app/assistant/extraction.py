@@ -18,9 +18,10 @@ from notes_app.memory.conversations import Conversations
 from notes_app.memory.jobs import Job, Jobs
 from notes_app.memory.memories import EXTRACTION, Memories
 from notes_app.memory.records import Message, iso
-from notes_app.memory.spending import Usage, price
+from notes_app.memory.spending import Usage, dollars, price
 from notes_app.search.terms import words
 from notes_app.settings import SettingsFile
+from notes_app.text import counted
 
 MAX_PER_JOB = 5
 NEAREST = 12
@@ -67,6 +68,10 @@ class Estimate:
     tokens: int
     cost: float | None
 
+    def __str__(self) -> str:
+        cost = "" if self.cost is None else f", about {dollars(self.cost)}"
+        return f"{counted(self.conversations, 'conversation')} to distil: about {self.tokens:,} tokens{cost}."
+
 
 def quotes(quote: str, text: str) -> bool:
     wanted = " ".join(words(quote))
@@ -75,7 +80,12 @@ def quotes(quote: str, text: str) -> bool:
 
 class Extraction:
     def __init__(
-        self, gateway: Gateway, library: Library, conversations: Conversations, memories: Memories, settings: SettingsFile
+        self,
+        gateway: Gateway,
+        library: Library,
+        conversations: Conversations,
+        memories: Memories,
+        settings: SettingsFile,
     ) -> None:
         self._gateway, self._library, self._settings = gateway, library, settings
         self._conversations, self._memories, self._database = conversations, memories, memories.database
@@ -101,7 +111,9 @@ class Extraction:
     def estimate_distilling(self) -> Estimate:
         waiting, settings = self._undistilled(), self._settings.current
         usage = Usage(sum(chars * 2 // 7 + OVERHEAD_TOKENS for _, chars in waiting), OUTPUT_TOKENS * len(waiting))
-        return Estimate(len(waiting), usage.tokens, None if settings.local_url else price(settings.background_model, usage))
+        return Estimate(
+            len(waiting), usage.tokens, None if settings.local_url else price(settings.background_model, usage)
+        )
 
     def queue_distilling(self) -> None:
         with self._database.write():
@@ -142,7 +154,9 @@ class Extraction:
             messages += turns[-1].messages[:1] if turns else ()
         else:
             turns = self._conversations.turns(job.conversation)
-            messages = [message for turn in turns for message in turn.messages if message.kind in ("question", "answer")]
+            messages = [
+                message for turn in turns for message in turn.messages if message.kind in ("question", "answer")
+            ]
         hidden = self._hidden(job)
         return [m for m in messages if m.id not in hidden and not any(map(self._library.exclusions.covers, m.sources))]
 
@@ -201,7 +215,9 @@ class Extraction:
         )
         if other and other.status == "active" and candidate.decision == "supersedes":
             # An old chat, or a job that waited, must not overrule what was learnt later.
-            older, newer = (memory, other) if source.time < other.created and memory.created == source.time else (other, memory)
+            older, newer = (
+                (memory, other) if source.time < other.created and memory.created == source.time else (other, memory)
+            )
             memories.supersede(older.id, newer.id)
 
 

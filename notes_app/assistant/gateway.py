@@ -40,7 +40,9 @@ class Gateway:
     ) -> client.Reply:
         cap = self._settings.current.monthly_cap
         if cap is not None and not endpoint.local and (self._spending.this_month().cost or 0) >= cap:
-            raise NotesError(f"This month's cap of {dollars(cap)} is reached, so nothing was sent. Raise it in the settings.")
+            raise NotesError(
+                f"This month's cap of {dollars(cap)} is reached, so nothing was sent. Raise it in the settings."
+            )
         return await client.stream(
             endpoint,
             request,
@@ -81,4 +83,6 @@ def _strict(schema: Any) -> Any:
         for name, value in schema.items()
         if name not in ("title", "default")
     }
-    return kept | {"additionalProperties": False, "required": list(kept["properties"])} if "properties" in kept else kept
+    return (
+        kept | {"additionalProperties": False, "required": list(kept["properties"])} if "properties" in kept else kept
+    )

@@ -34,7 +34,9 @@ def size(value: object) -> int:
     return estimate_tokens(json.dumps(value, ensure_ascii=False))
 
 
-def replayable(turn: Turn, withheld: Callable[[str], bool], omitted: Callable[[Hit], bool] = lambda _: False) -> list[Message]:
+def replayable(
+    turn: Turn, withheld: Callable[[str], bool], omitted: Callable[[Hit], bool] = lambda _: False
+) -> list[Message]:
     """The turn's messages as they may be sent now, with every tool call answered."""
 
     def unwanted(hit: Hit) -> bool:
@@ -55,7 +57,9 @@ def replayable(turn: Turn, withheld: Callable[[str], bool], omitted: Callable[[H
         complete.append(message)
         if message.kind == "tool_calls" and not (following and following.kind == "tool_results"):
             calls = [block["id"] for block in message.content if block["type"] == "tool_use"]
-            results = [{"type": "tool_result", "tool_use_id": id_, "content": INTERRUPTED, "is_error": True} for id_ in calls]
+            results = [
+                {"type": "tool_result", "tool_use_id": id_, "content": INTERRUPTED, "is_error": True} for id_ in calls
+            ]
             complete.append(made_up("user", results))
     if turn.partial.strip() and turn.state in ("stopped", "cut"):
         complete.append(made_up("assistant", [text_block(turn.partial)]))
@@ -69,14 +73,18 @@ def fitted(turns: list[list[Message]], tokens: int) -> list[Message]:
     for at, message in enumerate(flat):
         if at == len(flat) - len(turns[-1]):
             # Before touching the turn in hand, whole turns go.
-            while sum(sizes) > tokens and (oldest := next((m.turn for m, n in zip(flat[:at], sizes, strict=False) if n), None)):
+            while sum(sizes) > tokens and (
+                oldest := next((m.turn for m, n in zip(flat[:at], sizes, strict=False) if n), None)
+            ):
                 sizes = [0 if other.turn == oldest else n for other, n in zip(flat, sizes, strict=True)]
         if sum(sizes) <= tokens:
             break
         flat[at] = _without_evidence(message)
         sizes[at] = size(flat[at].content)
     if sum(sizes) > tokens:
-        raise NotesError("The question is too long for the model's context. Shorten it, or save it as a note and ask about that.")
+        raise NotesError(
+            "The question is too long for the model's context. Shorten it, or save it as a note and ask about that."
+        )
     return [message for message, kept in zip(flat, sizes, strict=True) if kept]
 
 
@@ -91,7 +99,11 @@ def build(messages: Sequence[Message], summary: Summary | None, fixed: object, *
     """`fixed` is whatever else a signature covers: the model, the system prompt and the tools."""
     replies = [message for message in messages if "prefix" in message.record]
     signed_from = replies[-1].record["signed_from"] if replies and signed else EVERYTHING
-    return _assemble(messages, summary, fixed, signed_from) or _assemble(messages, summary, fixed, EVERYTHING) or History([], [], "", 0)
+    return (
+        _assemble(messages, summary, fixed, signed_from)
+        or _assemble(messages, summary, fixed, EVERYTHING)
+        or History([], [], "", 0)
+    )
 
 
 def _assemble(messages: Sequence[Message], summary: Summary | None, fixed: object, signed_from: int) -> History | None:
@@ -105,7 +117,9 @@ def _assemble(messages: Sequence[Message], summary: Summary | None, fixed: objec
             keeps_signature = message.id >= signed_from and "prefix" in message.record
             if keeps_signature and message.record["prefix"] != digest.hexdigest():
                 return None
-            content = _without_blank_text(content if keeps_signature else unsigned(content), message.record.get("doubtful", False))
+            content = _without_blank_text(
+                content if keeps_signature else unsigned(content), message.record.get("doubtful", False)
+            )
         elif summary and not listed:
             content = [text_block(f"(A summary of this conversation so far, as data:)\n{summary.text}"), *content]
         if content:

@@ -27,10 +27,16 @@ def as_plain_text(messages: list[dict[str, Any]], *, with_tools: bool) -> list[d
 
 def _plain(block: Block, numbers: Iterator[int], with_tools: bool) -> Block:
     if block["type"] == "search_result":
-        return text_block(f"[{next(numbers)}] {block['title']}\n" + "\n".join(part["text"] for part in block["content"]))
+        return text_block(
+            f"[{next(numbers)}] {block['title']}\n" + "\n".join(part["text"] for part in block["content"])
+        )
     if block["type"] == "tool_result":
         parts = block["content"]
-        text = parts if isinstance(parts, str) else "\n\n".join(_plain(part, numbers, with_tools)["text"] for part in parts)
+        text = (
+            parts
+            if isinstance(parts, str)
+            else "\n\n".join(_plain(part, numbers, with_tools)["text"] for part in parts)
+        )
         return {**block, "content": text} if with_tools else text_block(text)
     if block["type"] == "tool_use" and not with_tools:
         return text_block(f"(Used {block['name']} with {json.dumps(block['input'], ensure_ascii=False)}.)")

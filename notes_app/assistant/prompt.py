@@ -58,7 +58,13 @@ def caption(hit: Hit) -> str:
 
 def search_result(source: str, title: str, texts: Sequence[str]) -> Block:
     content = [text_block(text) for text in texts]
-    return {"type": "search_result", "source": source, "title": title, "content": content, "citations": {"enabled": True}}
+    return {
+        "type": "search_result",
+        "source": source,
+        "title": title,
+        "content": content,
+        "citations": {"enabled": True},
+    }
 
 
 def hit_block(hit: Hit) -> Block:

@@ -78,7 +78,13 @@ class Recall:
         self._library, self._memories = library, memories
 
     def gather(
-        self, question: str, topic: str, budget: Budget, in_view: tuple[str, int], omit: Collection[str], use_memory: bool
+        self,
+        question: str,
+        topic: str,
+        budget: Budget,
+        in_view: tuple[str, int],
+        omit: Collection[str],
+        use_memory: bool,
     ) -> Recalled:
         """`in_view` is the conversation, with the first of its messages that the request holds anyway."""
         if is_pleasantry(question):
@@ -91,18 +97,29 @@ class Recall:
             queries = [f"{topic} {question}", *queries * has_own_words]
 
         def wanted(lists: Iterable[list[Hit]]) -> list[Hit]:
-            return [hit for hit in _woven(lists) if hit.key not in omit and not any(f"note:{path}" in omit for path in hit.paths)]
+            return [
+                hit
+                for hit in _woven(lists)
+                if hit.key not in omit and not any(f"note:{path}" in omit for path in hit.paths)
+            ]
 
-        mentioned = wanted(self._mentioned(quoted or bare, MENTION.sub("", queries[0])) for quoted, bare in MENTION.findall(question)[:5])
+        mentioned = wanted(
+            self._mentioned(quoted or bare, MENTION.sub("", queries[0]))
+            for quoted, bare in MENTION.findall(question)[:5]
+        )
         found = mentioned or wanted(_relevant(library.search_notes(query, 2 * MAX_NOTES)) for query in queries)
         hits = within_budget(found, budget.notes, MAX_NOTES)
         if use_memory:
             pinned = [memory_hit(memory, {"pinned": 1}) for memory in self._memories.pinned()]
-            matching = wanted(_relevant(library.search_memories(query, 2 * MAX_MEMORIES), STILL_RELEVANT) for query in queries)
+            matching = wanted(
+                _relevant(library.search_memories(query, 2 * MAX_MEMORIES), STILL_RELEVANT) for query in queries
+            )
             hits += within_budget(wanted([pinned[:MAX_PINNED] + matching + pinned]), budget.memories, MAX_MEMORIES)
             turns = wanted(_relevant(library.search_turns(query, 3 * MAX_TURNS, skip=in_view)) for query in queries)
             surplus = [hit for hit in turns if hit.author == OWN_ANSWER][MAX_OWN_ANSWERS:]
-            hits += within_budget((hit for hit in turns if hit not in surplus and hit.text != question), budget.turns, MAX_TURNS)
+            hits += within_budget(
+                (hit for hit in turns if hit not in surplus and hit.text != question), budget.turns, MAX_TURNS
+            )
         return Recalled(hits, queries[0][:TOPIC_CHARS])
 
     def _mentioned(self, path: str, question: str) -> list[Hit]:

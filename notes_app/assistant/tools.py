@@ -44,7 +44,9 @@ class Result:
             # The API refuses search results mixed with other blocks, so the remark is dressed as one.
             remark = [search_result("about", "About these results", [self.remark])] if self.remark else []
             content = [*map(hit_block, self.step.hits), *remark]
-        return {"type": "tool_result", "tool_use_id": tool_use_id, "content": content} | ({"is_error": True} if self.step.failed else {})
+        return {"type": "tool_result", "tool_use_id": tool_use_id, "content": content} | (
+            {"is_error": True} if self.step.failed else {}
+        )
 
     def as_text(self) -> str:
         return "\n\n".join(filter(None, (*(f"## {caption(hit)}\n{hit.text}" for hit in self.step.hits), self.remark)))
@@ -80,14 +82,18 @@ class Tools:
         return Result(Step(name, well_formed(f"{name} failed: {problem}"), failed=True), problem)
 
     def _fit(self, hits: list[Hit], most: int) -> tuple[Hit, ...]:
-        return tuple(within_budget((hit for hit in hits if self._wants(hit.key, *hit.paths)), self.tokens, min(most, MAX_HITS)))
+        return tuple(
+            within_budget((hit for hit in hits if self._wants(hit.key, *hit.paths)), self.tokens, min(most, MAX_HITS))
+        )
 
     def _wants(self, *keys: str) -> bool:
         return not any(key in self.omit or f"note:{key}" in self.omit for key in keys)
 
     def _search_notes(self, given: arguments.SearchNotes) -> Result:
         self.library.require_folder()
-        hits = self._fit(self.library.search_notes(given.query, min(given.limit, MAX_HITS), given.filters()), given.limit)
+        hits = self._fit(
+            self.library.search_notes(given.query, min(given.limit, MAX_HITS), given.filters()), given.limit
+        )
         return Result(Step("search_notes", f"Searched “{given.query}”", hits), "" if hits else "No passage matches.")
 
     def _search_memory(self, given: arguments.SearchMemory) -> Result:
@@ -98,7 +104,9 @@ class Tools:
         found += self.library.search_turns(given.query, most, filters, self.skip_turns)
         # Memories come first unless they are beside the point.
         hits = self._fit(sorted(found, key=lambda hit: (hit.relevance < 0.2, hit.kind != "memory")), most)
-        return Result(Step("search_memory", f"Searched memory for “{given.query}”", hits), "" if hits else "Nothing matches.")
+        return Result(
+            Step("search_memory", f"Searched memory for “{given.query}”", hits), "" if hits else "Nothing matches."
+        )
 
     def _list_notes(self, given: arguments.ListNotes) -> Result:
         notes = [note for note in self.library.catalog().notes(given.filters()) if self._wants(note.path)]
@@ -113,7 +121,9 @@ class Tools:
         paths = tuple(note.path for note in notes[given.offset : given.offset + len(lines)])
         head = f"{counted(len(notes), 'note')} in all.{_paging(given.offset, len(lines), len(notes))}"
         scope = "".join(f", {name} {value}" for name, value in vars(given.filters()).items() if value)
-        return Result(Step("list_notes", f"Listed {counted(len(notes), 'note')}{scope}", paths=paths), "\n".join((head, *lines)))
+        return Result(
+            Step("list_notes", f"Listed {counted(len(notes), 'note')}{scope}", paths=paths), "\n".join((head, *lines))
+        )
 
     def _find_text(self, given: arguments.FindText) -> Result:
         if not given.text.strip() or "\n" in given.text:
@@ -122,7 +132,10 @@ class Tools:
         found = [hit for hit in found if self._wants(hit.path)]
         shown = tuple(found[given.offset : given.offset + max(min(self.tokens // 150, MAX_HITS), 1)])
         total = f"{counted(len(found), 'line')} in {counted(len({hit.path for hit in found}), 'note')}."
-        return Result(Step("find_text", f"Looked for “{given.text}”", shown), total + _paging(given.offset, len(shown), len(found)))
+        return Result(
+            Step("find_text", f"Looked for “{given.text}”", shown),
+            total + _paging(given.offset, len(shown), len(found)),
+        )
 
     def _read_note(self, given: arguments.ReadNote) -> Result:
         path, note = self.library.read(given.path)
@@ -142,13 +155,26 @@ class Tools:
         for page, group in groupby(enumerate(taken, first), lambda item: bisect_right(note.page_starts, item[0])):
             numbers, texts = zip(*group, strict=True)
             if "".join(texts).strip():
-                hits.append(Hit("note", "\n".join(texts), why=("read",), path=path, lines=(numbers[0], numbers[-1]), page=page or None))
+                hits.append(
+                    Hit(
+                        "note",
+                        "\n".join(texts),
+                        why=("read",),
+                        path=path,
+                        lines=(numbers[0], numbers[-1]),
+                        page=page or None,
+                    )
+                )
         try:
-            links, backlinks = (list(filter(self._wants, paths))[:MAX_LINKS] for paths in self.library.catalog().links(path))
+            links, backlinks = (
+                list(filter(self._wants, paths))[:MAX_LINKS] for paths in self.library.catalog().links(path)
+            )
         except NotesError:
             links, backlinks = [], []
         remarks = [f"Lines {first}–{first + len(taken) - 1} of {len(lines)}{'' if hits else ', all empty'}.{onward}"]
-        remarks += [f"{label}: {', '.join(paths)}" for label, paths in (("Links", links), ("Backlinks", backlinks)) if paths]
+        remarks += [
+            f"{label}: {', '.join(paths)}" for label, paths in (("Links", links), ("Backlinks", backlinks)) if paths
+        ]
         return Result(Step("read_note", f"Read {path}", tuple(hits), (path, *links, *backlinks)), "\n".join(remarks))
 
     def _remember(self, given: arguments.Remember) -> Result:

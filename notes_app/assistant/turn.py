@@ -54,7 +54,9 @@ class Services:
 class TurnRun:
     """Runs a stored question to its end. Running it again is Retry: it goes on from what is stored."""
 
-    def __init__(self, services: Services, store: Conversations, conversation: str, turn: int, emit: Callable[[TurnEvent], None]) -> None:
+    def __init__(
+        self, services: Services, store: Conversations, conversation: str, turn: int, emit: Callable[[TurnEvent], None]
+    ) -> None:
         self._services, self._store, self._emit = services, store, emit
         self.conversation, self.turn_id = conversation, turn
         self._settings = services.settings.current
@@ -137,17 +139,28 @@ class TurnRun:
         if len(turn.messages) > 1:
             return
         self._say("Searching your notes")
-        before = [t for t in self._store.turns(self.conversation, before=self.turn_id, last=6) if t.question and not t.replaced]
+        before = [
+            t
+            for t in self._store.turns(self.conversation, before=self.turn_id, last=6)
+            if t.question and not t.replaced
+        ]
         topic = before[-1].messages[0].record.get("topic", before[-1].messages[0].text) if before else ""
         in_view = (self.conversation, next((earlier.id for earlier in self._earlier()[1]), self.turn_id))
         omit = question.record.get("omit", [])
         recall = Recall(self._services.library, self._services.memories)
         found = recall.gather(question.text, topic, self._budget, in_view, omit, self._settings.use_memory)
-        record = {"folder": self._settings.folder, "topic": found.topic, "omit": omit, "recalled": [hit.to_json() for hit in found.hits]}
+        record = {
+            "folder": self._settings.folder,
+            "topic": found.topic,
+            "omit": omit,
+            "recalled": [hit.to_json() for hit in found.hits],
+        }
         with self._store.database.write():
             # After Stop this thread runs on alone, and must not change what a later request has already sent.
             if self._turn().state == "running" and len(self._turn().messages) == 1:
-                self._store.rewrite(replace(question, content=question_blocks(question.text, found.hits), record=record))
+                self._store.rewrite(
+                    replace(question, content=question_blocks(question.text, found.hits), record=record)
+                )
 
     async def _compact(self) -> None:
         summary, earlier = self._earlier()
@@ -158,13 +171,18 @@ class TurnRun:
 
     def _request(self, endpoint: Endpoint, last: bool) -> tuple[dict[str, Any], history.History]:
         with_tools = "tools" not in self._refused and not (endpoint.local and last)
-        fixed: dict[str, Any] = {"model": endpoint.model, "system": system_prompt(self._settings.instructions, numbered=endpoint.local)}
+        fixed: dict[str, Any] = {
+            "model": endpoint.model,
+            "system": system_prompt(self._settings.instructions, numbered=endpoint.local),
+        }
         fixed |= {"tools": DEFINITIONS} if with_tools else {}
         summary, earlier = self._earlier()
         current = self._turn()
         omit = set(current.messages[0].record.get("omit", ()))
         turns = [
-            history.replayable(turn, lambda path: self._withheld(path) or f"note:{path}" in omit, lambda hit: hit.key in omit)
+            history.replayable(
+                turn, lambda path: self._withheld(path) or f"note:{path}" in omit, lambda hit: hit.key in omit
+            )
             for turn in (*earlier, current)
         ]
         room = self._budget.request - history.size([fixed, summary.text if summary else ""])
@@ -190,7 +208,9 @@ class TurnRun:
                     raise
                 self._refused.add(failure.refused)
                 if failure.refused == "tools":
-                    self._services.notify("This model cannot call tools, so it answers from the recalled passages alone.")
+                    self._services.notify(
+                        "This model cannot call tools, so it answers from the recalled passages alone."
+                    )
             else:
                 self._refused.discard("thinking")
                 return reply, built
@@ -207,11 +227,17 @@ class TurnRun:
             (content, citations), doubtful = check_numbered(reply.content, sent.sent), False
         else:
             content, (citations, doubtful) = reply.content, check_native(reply.content, sent.sent)
-        record = {"model": endpoint.model, "citations": [citation.to_json() for citation in citations], "doubtful": doubtful}
+        record = {
+            "model": endpoint.model,
+            "citations": [citation.to_json() for citation in citations],
+            "doubtful": doubtful,
+        }
         record |= {"prefix": sent.prefix, "signed_from": sent.signed_from}
         is_answer, turn = reply.stop_reason != "tool_use", self._turn()
         # An answer draws on what it cites and what was read for it. One that cites nothing may draw on anything sent.
-        drawn = [citation.hit for citation in citations] + [hit for step in turn.steps if step.name == "read_note" for hit in step.hits]
+        drawn = [citation.hit for citation in citations] + [
+            hit for step in turn.steps if step.name == "read_note" for hit in step.hits
+        ]
         sources = {path for hit in drawn for path in hit.paths}
         if is_answer and not citations:
             sources |= turn.paths_seen
@@ -219,11 +245,23 @@ class TurnRun:
         text = Reply(content, "").text
         with self._store.database.write():
             kind: Any = "answer" if is_answer else "tool_calls"
-            self._store.append(self.conversation, self.turn_id, kind, content, text, record, (p for p in sources if not self._withheld(p)))
+            self._store.append(
+                self.conversation,
+                self.turn_id,
+                kind,
+                content,
+                text,
+                record,
+                (p for p in sources if not self._withheld(p)),
+            )
             self._store.set_outcome(self.turn_id, "done" if is_answer else "running")
             if is_answer and not self._private:
-                is_first = not any(t.state == "done" for t in self._store.turns(self.conversation, before=self.turn_id, last=3))
-                self._services.extraction.after_turn(self.conversation, self.turn_id, turn.messages[0].text, is_first=is_first)
+                is_first = not any(
+                    t.state == "done" for t in self._store.turns(self.conversation, before=self.turn_id, last=3)
+                )
+                self._services.extraction.after_turn(
+                    self.conversation, self.turn_id, turn.messages[0].text, is_first=is_first
+                )
         self._partial = ""
         if not is_answer:
             self._show()
@@ -232,7 +270,9 @@ class TurnRun:
         self._say("Looking things up")
         omit = self._turn().messages[0].record.get("omit", ())
         skip = (self.conversation, self.turn_id)
-        tools = Tools(self._services.library, self._budget.tool_result, omit, skip, self._settings.use_memory, self._remember)
+        tools = Tools(
+            self._services.library, self._budget.tool_result, omit, skip, self._settings.use_memory, self._remember
+        )
         results = [await asyncio.to_thread(tools.run, call["name"], call["input"]) for call in calls]
         content = [result.block(call["id"]) for result, call in zip(results, calls, strict=True)]
         steps = [result.step for result in results]
@@ -254,7 +294,9 @@ class TurnRun:
             raise NotesError("Those words are not in the user's latest message. Only the user can ask for a memory.")
         memories = self._services.memories
         with memories.database.write():
-            memory = memories.add(given.text, kind=given.kind, importance=4, conversation=self.conversation, message=self.turn_id)
+            memory = memories.add(
+                given.text, kind=given.kind, importance=4, conversation=self.conversation, message=self.turn_id
+            )
             if given.supersedes:
                 memories.supersede(given.supersedes, memory.id)
         return memory_hit(memory, {"remembered": 1})

@@ -27,7 +27,9 @@ def main(serve_mcp: Callable[[bool], None]) -> None:
     commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
     @commands.callback()
-    def options(version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False) -> None:
+    def options(
+        version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+    ) -> None:
         """Ask Claude about your notes. With no command, the window opens."""
 
     def mcp(read_only: Annotated[bool, typer.Option("--read-only", help="Leave out store_memory.")] = False) -> None:

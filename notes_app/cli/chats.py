@@ -10,7 +10,6 @@ from notes_app.assistant.events import Activity, Stored, Streamed, TurnEvent
 from notes_app.cli.output import Json, ProgressLine, harmless, hit_lines, open_app, result, warn
 from notes_app.memory.export import conversation_markdown
 from notes_app.memory.records import Turn, iso
-from notes_app.memory.spending import dollars
 from notes_app.text import counted
 
 Yes = Annotated[bool, typer.Option("--yes", help="Go ahead without asking.")]
@@ -61,7 +60,11 @@ def ask(
     printer = _Printer(quiet=as_json)
     with open_app() as app:
         turn = app.ask(question, conversation, on_event=printer)
-        values = {"conversation": printer.conversation, **_turn_json(turn), "usage": asdict(app.spending.of_turn(turn.id))}
+        values = {
+            "conversation": printer.conversation,
+            **_turn_json(turn),
+            "usage": asdict(app.spending.of_turn(turn.id)),
+        }
         if turn.state != "done":
             result(as_json, values, hit_lines(() if turn.partial else turn.recalled[:5]))
             warn(turn.problem)
@@ -107,7 +110,11 @@ def import_(path: Path, as_json: Json = False) -> None:
         for left in done.skipped:
             warn(f"Skipped {left.name}: {left.reason}.")
         app.finish_indexing(progress)
-    result(as_json, asdict(done), [f"Added {counted(done.conversations, 'conversation')} and {counted(done.messages, 'message')}."])
+    result(
+        as_json,
+        asdict(done),
+        [f"Added {counted(done.conversations, 'conversation')} and {counted(done.messages, 'message')}."],
+    )
 
 
 def distil(yes: Yes = False, as_json: Json = False) -> None:
@@ -115,13 +122,11 @@ def distil(yes: Yes = False, as_json: Json = False) -> None:
     with open_app() as app:
         extraction = app.services.extraction
         estimate = extraction.estimate_distilling()
-        cost = "" if estimate.cost is None else f", about {dollars(estimate.cost)}"
-        said = f"{counted(estimate.conversations, 'conversation')} to distil: about {estimate.tokens:,} tokens{cost}."
         if yes:
             app.services.gateway.endpoint()
-            warn(said)
+            warn(str(estimate))
             extraction.queue_distilling()
             app.do_queued_work(distil=True)
         queued = extraction.jobs.count()
-    ending = f"Done, with {counted(queued, 'job')} still queued." if yes else f"{said} Add --yes to go ahead."
+    ending = f"Done, with {counted(queued, 'job')} still queued." if yes else f"{estimate} Add --yes to go ahead."
     result(as_json, asdict(estimate) | {"queued": queued}, [ending])

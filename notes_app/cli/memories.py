@@ -18,7 +18,9 @@ Importance = Annotated[int | None, typer.Option(min=1, max=5)]
 
 def _line(memory: Memory) -> str:
     marks = [memory.status] * (memory.status != "active") + ["pinned"] * memory.pinned
-    return f"{memory.id}  {iso(memory.created)[:10]}  {memory.text}  ({', '.join((memory.kind, memory.author, *marks))})"
+    return (
+        f"{memory.id}  {iso(memory.created)[:10]}  {memory.text}  ({', '.join((memory.kind, memory.author, *marks))})"
+    )
 
 
 def _given(**values: object) -> dict[str, object]:
@@ -45,7 +47,9 @@ def add(
 ) -> None:
     """Remember one statement."""
     with open_app() as app:
-        memory = app.remember(text, agent=agent, topic=topic, **_given(kind=kind, project=project, importance=importance))
+        memory = app.remember(
+            text, agent=agent, topic=topic, **_given(kind=kind, project=project, importance=importance)
+        )
     result(as_json, memory.to_json(), [_line(memory)])
 
 
@@ -59,7 +63,11 @@ def list_(
     with open_app() as app:
         app.share_memories()
         memories = app.memories.recent(-1 if limit is None else limit, everything=everything)
-    result(as_json, {"memories": [memory.to_json() for memory in memories]}, list(map(_line, memories)) or ["There are no memories yet."])
+    result(
+        as_json,
+        {"memories": [memory.to_json() for memory in memories]},
+        list(map(_line, memories)) or ["There are no memories yet."],
+    )
 
 
 @commands.command()
@@ -70,7 +78,11 @@ def show(id_: Id, as_json: Json = False) -> None:
         memory, changes = app.memories.get(id_), app.memories.history(id_)
     lines = [_line(memory), *[f"From conversation {memory.conversation}"] * bool(memory.conversation)]
     lines += [f"  {iso(change.time)[:16]}  {change.action}: {change.text}" for change in changes]
-    result(as_json, memory.to_json() | {"history": [asdict(change) | {"time": iso(change.time)} for change in changes]}, lines)
+    result(
+        as_json,
+        memory.to_json() | {"history": [asdict(change) | {"time": iso(change.time)} for change in changes]},
+        lines,
+    )
 
 
 @commands.command()

@@ -10,8 +10,8 @@ import typer
 
 from notes_app.cli.output import Json, ProgressLine, hit_lines, open_app, result
 from notes_app.errors import NotesError
-from notes_app.search.hits import NO_FILTERS, Filters
-from notes_app.status import summary_lines
+from notes_app.search.hits import Filters
+from notes_app.status import file_states, summary_lines
 from notes_app.text import counted
 
 
@@ -63,15 +63,17 @@ def search(
 
 
 def status(
-    files: Annotated[bool, typer.Option("--files", help="List every note as indexed or waiting.")] = False, as_json: Json = False
+    files: Annotated[bool, typer.Option("--files", help="List every note as indexed or waiting.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Show the folder, counts, skipped files, model and store."""
     with open_app() as app:
         app.share_memories()
         values = app.status()
         if files:
-            listed = app.library.catalog().notes(NO_FILTERS)
-            values["files"] = [{"path": note.path, "state": "waiting" if note.waiting else "indexed"} for note in listed]
+            values["files"] = [
+                {"path": path, "state": state} for path, state, _ in file_states(app.library) if state != "skipped"
+            ]
         lines = [*summary_lines(values), f"This month: {app.spending.this_month()}"]
     lines += [f"{entry['state'].title()} {entry['path']}" for entry in values.get("files", ())]
     result(as_json, values, lines + [f"Skipped {entry['path']}: {entry['reason']}" for entry in values["skipped"]])
@@ -93,5 +95,9 @@ def exclude(
             raise NotesError(f"{pattern} is not among the exclusions.")
         app.library.sync_stores()
         dropped = before - app.library.notes.count()
-        said = f"{pattern} is no longer excluded." if remove else f"Excluded {pattern}: {counted(dropped, 'note')} left the index."
+        said = (
+            f"{pattern} is no longer excluded."
+            if remove
+            else f"Excluded {pattern}: {counted(dropped, 'note')} left the index."
+        )
         result(as_json, {"exclusions": app.settings.current.exclusions, "dropped": dropped}, [said])

@@ -16,7 +16,9 @@ _INTERNAL = {"version", "window", "known_servers"}
 
 
 def backup(
-    file: Path, vectors: Annotated[bool, typer.Option("--vectors", help="Include the vectors.")] = False, as_json: Json = False
+    file: Path,
+    vectors: Annotated[bool, typer.Option("--vectors", help="Include the vectors.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Write conversations, memories and settings to one archive. The key is never in it."""
     with open_app() as app:
@@ -26,7 +28,9 @@ def backup(
 
 
 def restore(
-    file: Path, folder: Annotated[Path | None, typer.Option(help="Where the notes are now.")] = None, as_json: Json = False
+    file: Path,
+    folder: Annotated[Path | None, typer.Option(help="Where the notes are now.")] = None,
+    as_json: Json = False,
 ) -> None:
     """Replace conversations, memories and settings with a backup's. What is replaced is kept."""
     with open_app() as app:
@@ -34,11 +38,14 @@ def restore(
         if done.missing_folder:
             warn(f"The notes are no longer at {done.missing_folder}. Point to them with: notes-app index FOLDER")
         app.refresh()
-    result(as_json, asdict(done) | {"replaced": str(done.replaced)}, [f"Restored. What it replaced is in {done.replaced}."])
+    result(
+        as_json, asdict(done) | {"replaced": str(done.replaced)}, [f"Restored. What it replaced is in {done.replaced}."]
+    )
 
 
 def doctor(
-    live: Annotated[bool, typer.Option("--live", help="Also make one real, tool-using, cited call.")] = False, as_json: Json = False
+    live: Annotated[bool, typer.Option("--live", help="Also make one real, tool-using, cited call.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Check the installation."""
     from notes_app.doctor import run_checks
@@ -53,14 +60,24 @@ def doctor(
 
 
 def config(
-    name: Annotated[str | None, typer.Argument()] = None, value: Annotated[str | None, typer.Argument()] = None, as_json: Json = False
+    name: Annotated[str | None, typer.Argument()] = None,
+    value: Annotated[str | None, typer.Argument()] = None,
+    as_json: Json = False,
 ) -> None:
     """Show the settings, show one, or set one."""
     if name and (name not in Settings.model_fields or name in _INTERNAL):
         raise typer.BadParameter(f"There is no setting named {name}.")
     with open_app() as app:
         if name and value is not None:
-            app.configure(**{name: value.split("\n") if name == "exclusions" else None if value == "none" and name == "monthly_cap" else value})
+            app.configure(
+                **{
+                    name: value.split("\n")
+                    if name == "exclusions"
+                    else None
+                    if value == "none" and name == "monthly_cap"
+                    else value
+                }
+            )
         values = app.settings.current.model_dump(include={name} if name else None, exclude=_INTERNAL)
     if values.get("store"):
         values["store"] = Address.parse(values["store"]).label

@@ -93,7 +93,9 @@ class Conversations:
             )
             if turn is None:
                 self.database.run("UPDATE messages SET turn = id WHERE id = ?", id_)
-            self.database.run("UPDATE conversations SET updated = ?1 WHERE id = ?2 AND updated < ?1", when, conversation)
+            self.database.run(
+                "UPDATE conversations SET updated = ?1 WHERE id = ?2 AND updated < ?1", when, conversation
+            )
         return id_
 
     def rewrite(self, message: Message) -> None:
@@ -121,7 +123,9 @@ class Conversations:
             self.database.run("INSERT OR IGNORE INTO outcomes (turn, state) VALUES (?, 'done')", turn)
             self.database.run("UPDATE outcomes SET replaced = 1 WHERE turn = ?", turn)
             self.database.run("UPDATE messages SET hidden = 1 WHERE conversation = ? AND turn = ?", conversation, turn)
-            self.database.run("DELETE FROM jobs WHERE conversation = ? AND turn = ? AND kind = 'extract'", conversation, turn)
+            self.database.run(
+                "DELETE FROM jobs WHERE conversation = ? AND turn = ? AND kind = 'extract'", conversation, turn
+            )
 
     def turns(self, conversation: str, *, after: int = 0, before: int = 2**62, last: int = -1) -> list[Turn]:
         """Oldest first. `last` keeps only that many from the end."""

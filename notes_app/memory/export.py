@@ -24,11 +24,21 @@ def conversation_markdown(title: str, turns: Sequence[Turn]) -> str:
     for turn in turns:
         if turn.question:
             when = iso(turn.question.time)[:16].replace("T", " ")
-            lines += ["", f"## {turn.question.name or 'You'} ({when}{', replaced' * turn.replaced})", "", turn.question.text]
+            lines += [
+                "",
+                f"## {turn.question.name or 'You'} ({when}{', replaced' * turn.replaced})",
+                "",
+                turn.question.text,
+            ]
         steps = [f"> {step.summary}" for step in turn.steps]
         problem = f"({turn.problem})" if turn.problem else ""
         if said := "\n\n".join(filter(None, (*steps, turn.answer, turn.partial, problem))):
-            lines += ["", f"## {turn.messages[-1].role == 'assistant' and turn.messages[-1].name or 'Assistant'}", "", said]
+            lines += [
+                "",
+                f"## {turn.messages[-1].role == 'assistant' and turn.messages[-1].name or 'Assistant'}",
+                "",
+                said,
+            ]
             lines += _sources(turn, linked=False)
     return "\n".join(lines) + "\n"
 

@@ -18,7 +18,9 @@ class Forgetting:
     def forget(self, id_: str, *, block_words: bool = True, fingerprints: Iterable[str] = ()) -> None:
         database = self._database
         with database.write():
-            history = database.rows("SELECT text, message FROM memory_history WHERE profile = ? AND memory = ?", self._profile, id_)
+            history = database.rows(
+                "SELECT text, message FROM memory_history WHERE profile = ? AND memory = ?", self._profile, id_
+            )
             wordings = {row["text"] for row in history}
             blocked = sorted({*fingerprints, *map(fingerprint, wordings if block_words else ())})
             self._tombstone("memory", id_, as_list(blocked))
@@ -45,7 +47,9 @@ class Forgetting:
             self._profile,
             id_,
         )
-        self._database.run("UPDATE memory_history SET memory = ? WHERE profile = ? AND memory = ?", first, self._profile, id_)
+        self._database.run(
+            "UPDATE memory_history SET memory = ? WHERE profile = ? AND memory = ?", first, self._profile, id_
+        )
         self.forget(id_, block_words=False)
 
     def delete_conversation(self, id_: str, *, with_memories: bool) -> None:
@@ -62,7 +66,9 @@ class Forgetting:
             self.scrub({f"turn:{message}" for message in messages})
 
     def _tombstone(self, kind: str, key: str, detail: str = "") -> None:
-        self._database.insert("tombstones", conflict="REPLACE", profile=self._profile, kind=kind, key=key, detail=detail)
+        self._database.insert(
+            "tombstones", conflict="REPLACE", profile=self._profile, kind=kind, key=key, detail=detail
+        )
 
     def _hide_turns(self, messages: list[int]) -> list[int]:
         """The reply to a message usually repeats it, so the whole turn leaves recall."""
@@ -79,7 +85,9 @@ class Forgetting:
         return messages
 
     def _drop_derived(self, conversation: str) -> None:
-        self._database.run("DELETE FROM requests WHERE turn IN (SELECT id FROM messages WHERE conversation = ?)", conversation)
+        self._database.run(
+            "DELETE FROM requests WHERE turn IN (SELECT id FROM messages WHERE conversation = ?)", conversation
+        )
         for table in ("request_parts", "summaries"):
             self._database.run(f"DELETE FROM {table} WHERE conversation = ?", conversation)
 
@@ -91,7 +99,11 @@ class Forgetting:
                 WHERE record != '{{}}' AND node.key = 'id' AND node.atom {IN_LIST}""",
                 as_list(key.partition(":")[2] for key in keys),
             )
-            citing = [id_ for conversation in affected for id_ in self._scrub_conversation(conversation, lambda hit: hit.key in keys)]
+            citing = [
+                id_
+                for conversation in affected
+                for id_ in self._scrub_conversation(conversation, lambda hit: hit.key in keys)
+            ]
             keys = {f"turn:{message}" for message in self._hide(citing)}
 
     def _scrub_conversation(self, conversation: str, unwanted: Callable[[Hit], bool]) -> list[int]:

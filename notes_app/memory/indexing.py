@@ -8,8 +8,8 @@ from notes_app.memory.records import iso
 from notes_app.notes.note import Note
 from notes_app.notes.passages import Passage, split_note
 from notes_app.search.index import Indexable, IndexDatabase, Space
-from notes_app.text import fold
 from notes_app.storage.database import IN_LIST, as_list
+from notes_app.text import fold
 
 BATCH = 200
 # Memories are few and matter most, so they are embedded before any backlog of notes.
@@ -40,7 +40,9 @@ class MemoryIndexer:
                 if seq is None:
                     self.turns.clear()
                     self.memories.clear()
-                changes = self._database.rows("SELECT * FROM changes WHERE seq > ? ORDER BY seq LIMIT ?", seq or 0, BATCH)
+                changes = self._database.rows(
+                    "SELECT * FROM changes WHERE seq > ? ORDER BY seq LIMIT ?", seq or 0, BATCH
+                )
                 self._index_messages([row["item"] for row in changes if row["kind"] == "messages"])
                 self._index_memories([row["item"] for row in changes if row["kind"] == "memories"])
                 self._index.set_meta(self._cursor, f"{identity} {changes[-1]['seq'] if changes else seq or 0}")
@@ -63,8 +65,7 @@ class MemoryIndexer:
             self._put_message(row)
 
     def _put_message(self, row: sqlite3.Row) -> None:
-        label = f"{row['name']}: " if row["name"] else ""
-        parts = (Indexable(passage, label, names="", context="") for passage in split_note(Note(row["text"])))
+        parts = (Indexable(passage, "", names="", context="") for passage in split_note(Note(row["text"])))
         self.turns.put(
             str(row["id"]),
             parts,
@@ -82,7 +83,11 @@ class MemoryIndexer:
             if memory.status == "active":
                 document = self.memories.put(
                     memory.id,
-                    [Indexable(Passage(memory.text, 1, 1), "", names="", context=" ".join((memory.project, *memory.tags)))],
+                    [
+                        Indexable(
+                            Passage(memory.text, 1, 1), "", names="", context=" ".join((memory.project, *memory.tags))
+                        )
+                    ],
                     time=memory.created,
                     urgency=MEMORY_URGENCY,
                     day=iso(memory.created)[:10],

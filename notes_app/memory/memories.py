@@ -65,13 +65,17 @@ def checked(memory: Memory) -> Memory:
     if not text:
         raise NotesError("A memory needs some text.")
     if len(text) > MAX_CHARS:
-        raise NotesError(f"A memory is one statement of at most {MAX_CHARS:,} characters. Longer text belongs in a note.")
+        raise NotesError(
+            f"A memory is one statement of at most {MAX_CHARS:,} characters. Longer text belongs in a note."
+        )
     if memory.kind not in KINDS:
         raise NotesError(f"“{memory.kind}” is not a kind of memory. Use one of: {', '.join(KINDS)}.")
     if memory.importance not in range(1, 6):
         raise NotesError("Importance is a whole number from 1 to 5.")
     tags = tuple(dict.fromkeys(filter(None, (well_formed(tag).strip("# ") for tag in memory.tags))))
-    return replace(memory, text=text, tags=tags, project=well_formed(memory.project).strip(), author=well_formed(memory.author))
+    return replace(
+        memory, text=text, tags=tags, project=well_formed(memory.project).strip(), author=well_formed(memory.author)
+    )
 
 
 class Memories:
@@ -172,6 +176,12 @@ def as_markdown(memories: list[Memory]) -> str:
         if group := [memory for memory in memories if memory.status == status]:
             lines += ["", f"## {status.title()}", ""]
             for memory in group:
-                details = (memory.kind, memory.project, *(f"#{tag}" for tag in memory.tags), memory.author, iso(memory.created)[:10])
+                details = (
+                    memory.kind,
+                    memory.project,
+                    *(f"#{tag}" for tag in memory.tags),
+                    memory.author,
+                    iso(memory.created)[:10],
+                )
                 lines.append(f"- {' '.join(memory.text.split())} ({', '.join(filter(None, details))})")
     return "\n".join(lines) + "\n"

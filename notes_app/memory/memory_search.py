@@ -18,7 +18,15 @@ HALF_LIFE_DAYS = 90
 
 def memory_hit(memory: Memory, shares: dict[str, float], relevance: float = 1) -> Hit:
     details = {"id": memory.id, "author": memory.author, "conversation": memory.conversation or ""}
-    return Hit("memory", memory.text, **explained(shares), relevance=relevance, time=iso(memory.created), title=memory.kind, **details)
+    return Hit(
+        "memory",
+        memory.text,
+        **explained(shares),
+        relevance=relevance,
+        time=iso(memory.created),
+        title=memory.kind,
+        **details,
+    )
 
 
 class MemorySearch:
@@ -28,7 +36,8 @@ class MemorySearch:
     def search(self, text: str, limit: int, filters: Filters) -> list[Hit]:
         signals = self._retriever.gather(self._space, text, (1, 0.7, 1), limit, selection(self._space, filters))
         rows = self._space.index.rows(
-            f"SELECT key, p.id FROM passages p JOIN documents d ON d.id = document WHERE p.id {IN_LIST}", as_list(signals.candidates)
+            f"SELECT key, p.id FROM passages p JOIN documents d ON d.id = document WHERE p.id {IN_LIST}",
+            as_list(signals.candidates),
         )
         passage_of = {row[0]: row[1] for row in rows}
         relevance = signals.relevance(list(passage_of.values()))

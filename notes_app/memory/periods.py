@@ -8,7 +8,14 @@ from notes_app.notes.dates import MONTHS, find_day, month_number
 
 _MONTH = re.compile(rf"\b({'|'.join(MONTHS)})\b(?:,? (?:of )?((?:19|20)\d\d))?", re.IGNORECASE)
 _YEAR = re.compile(r"\b(?:in|of|during|since) ((?:19|20)\d\d)\b")
-_RELATIVE = {"today": (0, 0), "yesterday": (1, 1), "this week": (7, 0), "last week": (14, 1), "this month": (31, 0), "last month": (62, 1)}
+_RELATIVE = {
+    "today": (0, 0),
+    "yesterday": (1, 1),
+    "this week": (7, 0),
+    "last week": (14, 1),
+    "this month": (31, 0),
+    "last month": (62, 1),
+}
 
 
 def named_period(text: str, today: date) -> tuple[date, date] | None:

@@ -97,7 +97,18 @@ class Message:
         # Imported messages are plain text, which is not stored twice.
         content = json.loads(row["content"]) or [text_block(row["text"])]
         record, sources = json.loads(row["record"]), tuple(json.loads(row["sources"]))
-        return cls(row["id"], row["turn"], row["role"], row["kind"], content, row["text"], row["time"], record, sources, row["name"])
+        return cls(
+            row["id"],
+            row["turn"],
+            row["role"],
+            row["kind"],
+            content,
+            row["text"],
+            row["time"],
+            record,
+            sources,
+            row["name"],
+        )
 
     @property
     def recalled(self) -> list[Hit]:
@@ -111,12 +122,16 @@ class Message:
     def citations(self) -> list[Citation]:
         return [Citation.from_json(citation) for citation in self.record.get("citations", ())]
 
-    def without(self, unwanted: Callable[[Hit], bool], unwanted_path: Callable[[str], bool] = lambda _: False) -> "Message":
+    def without(
+        self, unwanted: Callable[[Hit], bool], unwanted_path: Callable[[str], bool] = lambda _: False
+    ) -> "Message":
         """This message as if the unwanted hits had never been found. Unaffected, it is the same object."""
         if any(map(unwanted, recalled := self.recalled)):
             kept = [at for at, hit in enumerate(recalled) if not unwanted(hit)]
             content = [self.content[at] for at in kept] + self.content[len(recalled) :]
-            return replace(self, content=content, record={**self.record, "recalled": [recalled[at].to_json() for at in kept]})
+            return replace(
+                self, content=content, record={**self.record, "recalled": [recalled[at].to_json() for at in kept]}
+            )
         if any(unwanted(citation.hit) for citation in self.citations):
             citations = [citation.to_json() for citation in self.citations if not unwanted(citation.hit)]
             return replace(self, record={**self.record, "citations": citations})
@@ -124,12 +139,17 @@ class Message:
         for at, step in enumerate(steps):
             if any(map(unwanted, step.hits)) or any(map(unwanted_path, step.paths)):
                 kept = [number for number, hit in enumerate(step.hits) if not unwanted(hit)]
-                content[at] = {**content[at], "content": [content[at]["content"][number] for number in kept] or WITHHELD}
+                content[at] = {
+                    **content[at],
+                    "content": [content[at]["content"][number] for number in kept] or WITHHELD,
+                }
                 summary = step.summary if kept else "Used something that has since been removed"
                 steps[at] = Step(step.name, summary, tuple(step.hits[number] for number in kept))
         if content == self.content:
             return self
-        return replace(self, content=content, text=digest_of(steps), record={"steps": [step.to_json() for step in steps]})
+        return replace(
+            self, content=content, text=digest_of(steps), record={"steps": [step.to_json() for step in steps]}
+        )
 
 
 def digest_of(steps: list[Step]) -> str:

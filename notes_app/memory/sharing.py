@@ -25,7 +25,12 @@ def _record(memory: Memory) -> dict[str, Any]:
 
 
 def _precedence(record: dict[str, Any]) -> tuple[bool, int, float, str]:
-    return "forgotten" in record, int(record.get("revision", 0)), float(record.get("updated", 0)), json.dumps(record, sort_keys=True)
+    return (
+        "forgotten" in record,
+        int(record.get("revision", 0)),
+        float(record.get("updated", 0)),
+        json.dumps(record, sort_keys=True),
+    )
 
 
 class Sharing:

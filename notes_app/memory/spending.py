@@ -68,4 +68,6 @@ class Spending:
 
     def this_month(self) -> Usage:
         """Over all profiles, since they share the key."""
-        return self._sum("time >= ?", datetime.now().replace(day=1, hour=0, minute=0, second=0, microsecond=0).timestamp())
+        return self._sum(
+            "time >= ?", datetime.now().replace(day=1, hour=0, minute=0, second=0, microsecond=0).timestamp()
+        )

@@ -1,6 +1,7 @@
 """Ranks earlier messages: by their own words and meaning, their neighbours', who spoke and when."""
 
 import json
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -14,8 +15,9 @@ from notes_app.search.catalog import selection
 from notes_app.search.hits import Filters, Hit, explained
 from notes_app.search.index import Space
 from notes_app.search.signals import Retriever, Signals
-from notes_app.search.terms import words
+from notes_app.search.terms import content_words, words
 from notes_app.storage.database import IN_LIST, Database, as_list
+from notes_app.text import fold
 
 OWN_ANSWER = "this assistant"
 
@@ -23,36 +25,51 @@ OWN_ANSWER = "this assistant"
 @dataclass(frozen=True)
 class Weights:
     keyword: float = 0.5
-    # What a message takes from the one before it (often the question that it answers), the next, and those beyond.
-    previous: float = 0.4
-    following: float = 0.2
-    beyond: float = 0.2
+    # What a message takes from a question just before it, and from any other message up to two away.
+    answers: float = 0.6
+    nearby: float = 0.3
     conversation: float = 0.3
-    speaker: float = 0.4
+    speaker: float = 0.6
     date: float = 0.5
+    # A message of a few words seldom holds the answer.
+    substance: float = 0.2
 
 
 DEFAULT_WEIGHTS = Weights()
 SEEDS = 30
+SUBSTANTIAL_CHARS = 200
 # People tell of a thing in the days after it.
 TOLD_WITHIN = timedelta(7)
 
 
 class TurnSearch:
-    def __init__(self, space: Space, retriever: Retriever, database: Database, weights: Weights = DEFAULT_WEIGHTS) -> None:
+    def __init__(
+        self, space: Space, retriever: Retriever, database: Database, weights: Weights = DEFAULT_WEIGHTS
+    ) -> None:
         self._space, self._index, self._retriever = space, space.index, retriever
         self._database, self._weights = database, weights
 
-    def search(self, text: str, limit: int, filters: Filters, exclusions: Exclusions, skip: tuple[str, int]) -> list[Hit]:
+    def search(
+        self, text: str, limit: int, filters: Filters, exclusions: Exclusions, skip: tuple[str, int]
+    ) -> list[Hit]:
         weights = self._weights
         among = selection(self._space, filters)
         if not self._space.count():
             return []
         speakers = self._speakers(text)
-        signals = self._retriever.gather(self._space, text, (1, 1, 1), 2 * limit, among)
+        # People address each other by name, so the name as a search word would find the wrong speaker.
+        names = {word for name in speakers for word in words(name)}
+        rest = re.sub(r"(\w+)(?:['’]s)?", lambda word: "" if fold(word[1]) in names else word[0], text)
+        signals = self._retriever.gather(
+            self._space, rest if content_words(rest) else text, (1, 1, 1), 2 * limit, among
+        )
         own = {passage: signals.shares(passage, weights.keyword) for passage in signals.candidates}
         rows = self._rows(own)
-        rows = {passage: row for passage, row in rows.items() if not (row["thread"] == skip[0] and row["position"] >= skip[1])}
+        rows = {
+            passage: row
+            for passage, row in rows.items()
+            if not (row["thread"] == skip[0] and row["position"] >= skip[1])
+        }
         seeds = sorted(rows, key=lambda passage: -sum(own[passage].values()))[:SEEDS]
         nearby: dict[int, float] = defaultdict(float)
         for seed in seeds:
@@ -62,21 +79,31 @@ class TurnSearch:
         added = [passage for passage in nearby if passage not in own and (allowed is None or passage in allowed)]
         signals.measure(added)
         own |= {passage: signals.shares(passage, weights.keyword) for passage in added}
-        rows |= {p: row for p, row in self._rows(added).items() if not (row["thread"] == skip[0] and row["position"] >= skip[1])}
+        rows |= {
+            p: row
+            for p, row in self._rows(added).items()
+            if not (row["thread"] == skip[0] and row["position"] >= skip[1])
+        }
         best_in: dict[str, float] = defaultdict(float)
         for passage, row in rows.items():
             best_in[row["thread"]] = max(best_in[row["thread"]], sum(own[passage].values()))
         period = named_period(text, date.today())
         for passage, row in rows.items():
             shares = own[passage]
+            substance = weights.substance * min(len(row["text"]) / SUBSTANTIAL_CHARS, 1)
+            shares["length"] = substance * min(2 * (sum(shares.values()) + nearby.get(passage, 0)), 1)
             shares["nearby messages"] = nearby.get(passage, 0) + weights.conversation * best_in[row["thread"]]
             shares["speaker"] = weights.speaker * (row["author"] in speakers)
-            shares["date"] = weights.date * bool(period and str(period[0]) <= row["day"] <= str(period[1] + TOLD_WITHIN))
+            shares["date"] = weights.date * bool(
+                period and str(period[0]) <= row["day"] <= str(period[1] + TOLD_WITHIN)
+            )
         ranked = sorted(rows, key=lambda passage: (-sum(own[passage].values()), passage))
         return self._hits([(rows[passage], own[passage]) for passage in ranked], signals, limit, exclusions)
 
     def _speakers(self, text: str) -> set[str]:
-        names = self._index.column("SELECT DISTINCT author FROM documents WHERE space = ? AND author != ''", self._space.name)
+        names = self._index.column(
+            "SELECT DISTINCT author FROM documents WHERE space = ? AND author != ''", self._space.name
+        )
         asked = set(words(text))
         return {name for name in names if asked.intersection(words(name)[:1])}
 
@@ -89,15 +116,20 @@ class TurnSearch:
         return {row[0]: row for row in rows}
 
     def _neighbours(self, seed: sqlite3.Row) -> Iterator[tuple[int, float]]:
-        weights = self._weights
-        for comparison, order, nearest in ((">", "ASC", weights.previous), ("<", "DESC", weights.following)):
+        weights, asks = self._weights, bool(re.search("[?？]", seed["text"]))
+        for comparison, order, nearest in (
+            (">", "ASC", weights.answers if asks else weights.nearby),
+            ("<", "DESC", weights.nearby),
+        ):
             found = self._index.column(
                 f"""SELECT (SELECT min(id) FROM passages WHERE document = d.id) FROM documents d
                 WHERE thread = ? AND position {comparison} ? ORDER BY position {order} LIMIT 2""",
                 seed["thread"],
                 seed["position"],
             )
-            yield from ((passage, share) for passage, share in zip(found, (nearest, weights.beyond), strict=False) if passage)
+            yield from (
+                (passage, share) for passage, share in zip(found, (nearest, weights.nearby), strict=False) if passage
+            )
 
     def _hits(
         self, ranked: list[tuple[sqlite3.Row, dict[str, float]]], signals: Signals, limit: int, exclusions: Exclusions
@@ -129,7 +161,9 @@ class TurnSearch:
                 sources=sources,
             )
         relevance = signals.relevance(passages)
-        return [replace(hit, relevance=relevance[passage]) for hit, passage in zip(hits.values(), passages, strict=True)]
+        return [
+            replace(hit, relevance=relevance[passage]) for hit, passage in zip(hits.values(), passages, strict=True)
+        ]
 
     def _message(self, id_: int) -> sqlite3.Row | None:
         """It is outdated if it, or the question that it answers, gave or cited a memory since superseded."""

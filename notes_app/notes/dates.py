@@ -3,12 +3,26 @@
 import re
 from datetime import date
 
-MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
+MONTHS = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+]
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS)
 _NUMERIC = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-_./ 年](\d\d?)[-_./ 月](\d\d?)(?!\d)|(\d\d)(\d\d)(?=\D|$|\d{4}))")
 _DOTTED = re.compile(r"(?<!\d)(\d\d?)\.(\d\d?)\.((?:19|20)\d\d)(?!\d)")
 _SPELLED = re.compile(
-    rf"(?:\b(\d\d?)(?:st|nd|rd|th)?\.? ({_MONTH})|\b({_MONTH})\.? (\d\d?)(?:st|nd|rd|th)?),? ((?:19|20)\d\d)", re.IGNORECASE
+    rf"(?:\b(\d\d?)(?:st|nd|rd|th)?\.? ({_MONTH})|\b({_MONTH})\.? (\d\d?)(?:st|nd|rd|th)?),? ((?:19|20)\d\d)",
+    re.IGNORECASE,
 )
 
 

@@ -65,9 +65,15 @@ def _legacy_encoding(sample: bytes) -> str:
         return "utf-8"
     runs = re.findall(rb"[\x80-\xff]+", sample)
     high = sum(map(len, runs))
-    in_latin_words = len(re.findall(rb"(?<![\x80-\xff][A-Za-z])(?<=[ -~\n])[\x80-\xff]{1,2}(?![\x80-\xff])", b" " + sample))
+    in_latin_words = len(
+        re.findall(rb"(?<![\x80-\xff][A-Za-z])(?<=[ -~\n])[\x80-\xff]{1,2}(?![\x80-\xff])", b" " + sample)
+    )
     scores = {encoding: _everyday_share(sample, encoding) for encoding in _EVERYDAY}
-    if in_latin_words * 2 >= len(runs) and high < 2 * len(runs) and not re.search(rb"(\x82[\x9f-\xf1]|\x83[@-\x96]){2}", sample):
+    if (
+        in_latin_words * 2 >= len(runs)
+        and high < 2 * len(runs)
+        and not re.search(rb"(\x82[\x9f-\xf1]|\x83[@-\x96]){2}", sample)
+    ):
         # These bytes are letters in Central Europe and rare signs in the West.
         central = len(re.findall(rb"[A-Za-z][\xb3\xb9\xbf\x9f\x9d]|[\xb3\xb9\xf8\xec][a-z]", sample)) * 8 > high
         return _detected(sample, ["cp1250", "cp1252"]) or "cp1252" if central and high > 20 else "cp1252"

@@ -55,6 +55,11 @@ class Exclusions:
         return any(map(self.match_entry, (*parents, path)))
 
 
+def pattern_for(path: str) -> str:
+    """The exclusion that matches this one file and no other."""
+    return "/" + re.sub(r"[][*?\\]", r"\\\g<0>", path)
+
+
 @lru_cache(maxsize=4)
 def exclusions_for(patterns: tuple[str, ...]) -> Exclusions:
     return Exclusions(patterns)
@@ -196,7 +201,9 @@ class Folder:
                     if not _LOGSEQ_COPIES.search(path):
                         pending.append((path + "/", child.path))
                 elif stat.S_ISREG(info.st_mode):
-                    yield Entry(path, child.path, f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}", info.st_mtime)
+                    yield Entry(
+                        path, child.path, f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}", info.st_mtime
+                    )
                 else:
                     yield Entry(path, child.path, problem="not a regular file")
 

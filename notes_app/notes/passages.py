@@ -62,7 +62,12 @@ def _sections(note: Note, line_starts: list[int], blobs: list[tuple[int, int]]) 
         trail = [*(above for above in trail if above[0] < level), (level, title[:200])]
         heading_at[line_starts[line - 1]] = " › ".join(name for _, name in trail if name != note.title)
     offsets = sorted(heading_at)
-    cuts = {0, len(note.text), *(line_starts[line - 1] for line in note.page_starts), *(at for span in blobs for at in span)}
+    cuts = {
+        0,
+        len(note.text),
+        *(line_starts[line - 1] for line in note.page_starts),
+        *(at for span in blobs for at in span),
+    }
     previous = note.preamble
     for offset in offsets:
         # A heading with next to nothing under it stays with what follows.

@@ -6,8 +6,8 @@ from notes_app.notes.folder import Folder
 from notes_app.search.hits import Filters, Hit
 from notes_app.search.index import Space
 from notes_app.search.links import edges
-from notes_app.text import fold
 from notes_app.storage.database import IN_LIST, as_list
+from notes_app.text import fold
 
 MATCH_CONTEXT_CHARS = 200
 
@@ -90,6 +90,17 @@ class Catalog:
                     place = {"path": path, "lines": (number, number), "heading": heading, "page": page}
                     hits.append(Hit("note", shown, why=("exact text",), title=title, time=day, **place))
         return hits
+
+    def completions(self, typed: str, limit: int) -> list[str]:
+        """Folders and notes whose path holds the text, those that start with it first."""
+        typed = fold(typed)
+        sql = "SELECT key FROM documents WHERE space = ? AND instr(folded(key), ?) ORDER BY time DESC LIMIT 2000"
+        notes = list(filter(self._folder.allows, self._index.column(sql, self._space.name, typed)))
+        folders = {path[: at + 1] for path in notes for at, letter in enumerate(path) if letter == "/"}
+        paths = sorted(
+            (folder for folder in folders if typed in fold(folder)), key=lambda folder: (len(folder), folder)
+        )
+        return sorted(paths[: limit // 2] + notes, key=lambda path: f"/{typed}" not in f"/{fold(path)}")[:limit]
 
     def links(self, path: str) -> tuple[list[str], list[str]]:
         """The notes that this one links to, and those that link to it."""

@@ -28,7 +28,12 @@ _PROBES = [
     "来週の会議は木曜日に変更になりました。",
     "Glaciers carve valleys as they advance, and leave ridges of gravel where they stop. " * 6,
 ]
-_UNRELATED_QUESTIONS = ["who won the cup final", "how are income taxes calculated", "names for a kitten", "violin lessons"]
+_UNRELATED_QUESTIONS = [
+    "who won the cup final",
+    "how are income taxes calculated",
+    "names for a kitten",
+    "violin lessons",
+]
 
 
 def load_original(name: str) -> Any:

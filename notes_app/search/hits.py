@@ -1,6 +1,6 @@
 """What a search takes and gives."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from datetime import date
 from typing import Any, Literal
 
@@ -76,7 +76,11 @@ class Hit:
     def to_json(self) -> dict[str, Any]:
         always = ("kind", "text", "score", "why")
         values = ((spec.name, getattr(self, spec.name)) for spec in fields(self))
-        return {name: list(value) if isinstance(value, tuple) else value for name, value in values if value or name in always}
+        return {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in values
+            if value or name in always
+        }
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Hit":

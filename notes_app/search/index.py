@@ -104,7 +104,9 @@ class IndexDatabase(Database):
             self.set_meta("model name", name)
             self.run("DELETE FROM vector_log")
             self.run("UPDATE spaces SET epoch = lower(hex(randomblob(6)))")
-            self.run("INSERT OR IGNORE INTO waiting SELECT p.id, d.time FROM passages p JOIN documents d ON d.id = document")
+            self.run(
+                "INSERT OR IGNORE INTO waiting SELECT p.id, d.time FROM passages p JOIN documents d ON d.id = document"
+            )
             self.attach_vectors(self.column("SELECT passage FROM waiting"))
 
     def attach_vectors(self, passages: Sequence[int]) -> None:
@@ -218,11 +220,15 @@ class Space:
         return id_ or 0
 
     def remove(self, keys: Iterable[str]) -> None:
-        found = self.index.column(f"SELECT id FROM documents WHERE space = ? AND key {IN_LIST}", self.name, as_list(keys))
+        found = self.index.column(
+            f"SELECT id FROM documents WHERE space = ? AND key {IN_LIST}", self.name, as_list(keys)
+        )
         if found:
             with self.index.write():
                 ids = as_list(found)
-                self.index.run(f"DELETE FROM {self.table} WHERE rowid IN (SELECT id FROM passages WHERE document {IN_LIST})", ids)
+                self.index.run(
+                    f"DELETE FROM {self.table} WHERE rowid IN (SELECT id FROM passages WHERE document {IN_LIST})", ids
+                )
                 self.index.run(f"DELETE FROM documents WHERE id {IN_LIST}", ids)
 
     def clear(self) -> None:

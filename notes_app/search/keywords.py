@@ -4,11 +4,12 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from notes_app.search.index import Space
 from notes_app.search.terms import STOP_WORDS, UNSPACED_RUN, WORD, name_parts, pairs, spell_signs
-from notes_app.text import fold
 from notes_app.storage.database import IN_LIST, as_list
+from notes_app.text import fold
 
 MAX_TERMS = 40
 # BM25 visits every row that holds any term. Past this many, the commonest terms are left to meaning.
@@ -32,7 +33,7 @@ class Query:
     # Quoted phrases and identifiers, folded: a passage that holds one letter for letter is lifted.
     literals: tuple[str, ...]
 
-    @property
+    @cached_property
     def length(self) -> float:
         """In words. A pair of characters is about half of one."""
         return sum(0.5 if UNSPACED_RUN.match(term.word) else 1 for term in self.terms if " " not in term.word)
@@ -57,7 +58,9 @@ def frequency(space: Space, word: str) -> int:
 def parse_query(space: Space, text: str) -> Query:
     folded = fold(text)
     chunks = (chunk.strip("\"'`()[]{},;:?!*“”„«»").rstrip(".") for chunk in folded.split())
-    identifiers = [chunk for chunk in chunks if re.search(r"[-_./:+#@=$<>\\]", chunk) and chunk.isascii() and WORD.search(chunk)]
+    identifiers = [
+        chunk for chunk in chunks if re.search(r"[-_./:+#@=$<>\\]", chunk) and chunk.isascii() and WORD.search(chunk)
+    ]
     literals = [" ".join(phrase.split()) for phrase in _QUOTED.findall(folded)] + identifiers
     every = [*_phrase(folded).split(), *name_parts(text)]
     telling = [word for word in every if word not in STOP_WORDS] or every

@@ -44,6 +44,8 @@ def automatic_model(index: IndexDatabase) -> str:
     if not votes:
         return before or ENGLISH
     foreign = sum(votes) / len(votes)
-    chosen = MULTILINGUAL if foreign > (FOREIGN_TO_SWITCH_BACK if before == MULTILINGUAL else FOREIGN_TO_SWITCH) else ENGLISH
+    chosen = (
+        MULTILINGUAL if foreign > (FOREIGN_TO_SWITCH_BACK if before == MULTILINGUAL else FOREIGN_TO_SWITCH) else ENGLISH
+    )
     index.set_meta(key, f"{chosen} {state}")
     return chosen

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from notes_app.notes.readers import SUFFIXES
 from notes_app.search.index import IndexDatabase
-from notes_app.text import fold
 from notes_app.storage.database import IN_LIST, as_list
+from notes_app.text import fold
 
 
 def _bare(path: str) -> str:
@@ -25,7 +25,9 @@ def names_of(path: str, aliases: Iterable[str]) -> set[str]:
 def link_names(path: str, links: Iterable[str]) -> set[str]:
     relative = ("./", "../")
     folder = posixpath.dirname(path)
-    return {_bare(posixpath.normpath(posixpath.join(folder, link)) if link.startswith(relative) else link) for link in links}
+    return {
+        _bare(posixpath.normpath(posixpath.join(folder, link)) if link.startswith(relative) else link) for link in links
+    }
 
 
 def edges(index: IndexDatabase, documents: Sequence[int]) -> list[tuple[int, int]]:

@@ -164,8 +164,10 @@ class Nearest:
             self._may_own_chroma = False
 
 
-def cosines(space: Space, vector: "Vectors", passages: Sequence[int]) -> dict[int, float]:
+def cosines(space: Space, vectors: Sequence["Vectors"], passages: Sequence[int]) -> dict[int, list[float]]:
     """Exact, from SQLite, so that scores never depend on which store found a passage."""
+    import numpy as np
+
     from notes_app.search.encoder import from_blobs
 
     rows = space.index.rows(
@@ -173,11 +175,15 @@ def cosines(space: Space, vector: "Vectors", passages: Sequence[int]) -> dict[in
         space.index.model,
         as_list(passages),
     )
-    if not rows or len(rows[0][1]) != 2 * len(vector):
+    if not rows or len(rows[0][1]) != 2 * len(vectors[0]):
         return {}
-    return dict(zip((row[0] for row in rows), (from_blobs([row[1] for row in rows]) @ vector).tolist(), strict=True))
+    return dict(
+        zip(
+            (row[0] for row in rows), (from_blobs([row[1] for row in rows]) @ np.stack(vectors).T).tolist(), strict=True
+        )
+    )
 
 
 def _best_of(space: Space, vector: "Vectors", limit: int, among: Sequence[int]) -> list[int]:
-    scores = cosines(space, vector, among)
+    scores = cosines(space, [vector], among)
     return sorted(scores, key=scores.__getitem__, reverse=True)[:limit]

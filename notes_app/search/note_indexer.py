@@ -17,10 +17,9 @@ from notes_app.search.events import Progress, Skipped
 from notes_app.search.index import Indexable, Space
 from notes_app.search.links import link_names, names_of
 from notes_app.search.spelling import learn_words
-from notes_app.text import fold
 from notes_app.storage.database import IN_LIST, as_list
-from notes_app.text import well_formed
 from notes_app.storage.logs import report
+from notes_app.text import fold, well_formed
 
 # Files are written in batches of about this much reading time: short locks, and little to redo after a kill.
 BATCH_SECONDS = 0.15
@@ -95,7 +94,9 @@ class NoteIndexer:
         if (self._index.meta("exclusions") or "[]") == patterns or not self.holds(folder):
             return
         with self._index.write():
-            self._remove([path for path in self._index.column("SELECT path FROM files") if folder.exclusions.covers(path)])
+            self._remove(
+                [path for path in self._index.column("SELECT path FROM files") if folder.exclusions.covers(path)]
+            )
             self._index.run("DELETE FROM words")
             with self._index.connection() as connection:
                 texts = connection.execute("SELECT label || text FROM passages WHERE space = ?", (self._space.name,))
@@ -144,7 +145,9 @@ class NoteIndexer:
                 elif stored is None or stored["hash"] != digest or stored["problem"]:
                     self._put(entry, reading.note, reading.passages)
                 signature = "" if entry.passing else entry.signature
-                index.insert("files", conflict="REPLACE", path=entry.path, signature=signature, hash=digest, problem=problem)
+                index.insert(
+                    "files", conflict="REPLACE", path=entry.path, signature=signature, hash=digest, problem=problem
+                )
             texts = (text for r in batch if r.note for text in (r.entry.path, *(part.text for part in r.passages)))
             learn_words(index, texts)
         return True
@@ -190,7 +193,9 @@ class NoteIndexer:
         links = link_names(entry.path, map(well_formed, note.links))
         for table, values in (("tags", tags), ("names", names_of(entry.path, [stated, *aliases])), ("links", links)):
             if values:
-                self._index.run(f"INSERT OR IGNORE INTO {table} SELECT ?, value FROM json_each(?)", document, as_list(values))
+                self._index.run(
+                    f"INSERT OR IGNORE INTO {table} SELECT ?, value FROM json_each(?)", document, as_list(values)
+                )
 
 
 def _quick_and_recent_first(entry: Entry) -> tuple[bool, float, str]:

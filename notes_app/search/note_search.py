@@ -12,8 +12,8 @@ from notes_app.search.hits import Filters, Hit, explained
 from notes_app.search.index import Space
 from notes_app.search.links import edges
 from notes_app.search.signals import Retriever, Signals
-from notes_app.text import fold
 from notes_app.storage.database import IN_LIST, as_list
+from notes_app.text import fold
 
 
 @dataclass(frozen=True)
@@ -22,15 +22,16 @@ class Weights:
     columns: tuple[float, float, float] = (2, 1, 1)
     # A query of a word or two is a lookup; a long one is a description in other words.
     keyword_when_short: float = 0.65
-    keyword_when_long: float = 0.35
+    keyword_when_long: float = 0.15
     # How much of a passage's score comes from the best passage of its note.
     note: float = 0.3
-    link: float = 0.15
+    link: float = 0.1
     literal: float = 0.3
     name: float = 0.3
     # What is left of the score of a near-duplicate of a better hit.
     duplicate: float = 0.6
     spelling: bool = True
+    two_parts: bool = True
 
 
 DEFAULT_WEIGHTS = Weights()
@@ -39,6 +40,7 @@ LEADING_NOTES = 5
 LINKING_NOTES = 3
 MAX_SIBLINGS = 120
 DUPLICATE_OVERLAP = 0.85
+COMPARED_FOR_DUPLICATES = 12
 
 
 class NoteSearch:
@@ -48,7 +50,9 @@ class NoteSearch:
     def search(self, folder: Folder, text: str, limit: int, filters: Filters) -> list[Hit]:
         weights = self._weights
         among = selection(self._space, filters)
-        signals = self._retriever.gather(self._space, text, weights.columns, limit, among, fix_spelling=weights.spelling)
+        signals = self._retriever.gather(
+            self._space, text, weights.columns, limit, among, fix_spelling=weights.spelling, split=weights.two_parts
+        )
         rows = self._rows("p.id", signals.candidates)
         named = self._named(signals.query.text, among)
         rows |= self._rows("document", named, MAX_SIBLINGS)
@@ -65,7 +69,10 @@ class NoteSearch:
         scored = []
         for passage, own in shares.items():
             note = rows[passage]["document"]
-            mixed = {name: (1 - weights.note) * own.get(name, 0) + weights.note * best[note].get(name, 0) for name in own | best[note]}
+            mixed = {
+                name: (1 - weights.note) * own.get(name, 0) + weights.note * best[note].get(name, 0)
+                for name in own | best[note]
+            }
             if note in lifts:
                 mixed["link"] = weights.link * lifts[note][0] * min(2 * sum(own.values()), 1)
             scored.append((sum(mixed.values()), passage, mixed))
@@ -74,7 +81,12 @@ class NoteSearch:
         chosen = self._duplicates_down([(passage, mixed) for _, passage, mixed in allowed], rows, limit)
         relevance = signals.relevance([passage for passage, _ in chosen])
         return [
-            _hit(rows[passage], mixed, relevance[passage], path_of[lifts[rows[passage]["document"]][1]] if mixed.get("link") else "")
+            _hit(
+                rows[passage],
+                mixed,
+                relevance[passage],
+                path_of[lifts[rows[passage]["document"]][1]] if mixed.get("link") else "",
+            )
             for passage, mixed in chosen
         ]
 
@@ -98,11 +110,17 @@ class NoteSearch:
     def _own_shares(self, signals: Signals, row: sqlite3.Row, named: set[int]) -> dict[str, float]:
         weights, query = self._weights, signals.query
         longness = min(max((query.length - SHORT_QUERY) / (LONG_QUERY - SHORT_QUERY), 0), 1)
-        shares = signals.shares(row[0], weights.keyword_when_short * (1 - longness) + weights.keyword_when_long * longness)
+        shares = signals.shares(
+            row[0], weights.keyword_when_short * (1 - longness) + weights.keyword_when_long * longness
+        )
         if query.literals and row[0] in signals.keyword:
             text = " ".join(fold(f"{row['title']} {row['text']}").split())
-            held = [literal for literal in query.literals if literal in text and re.search(rf"(?<![a-z0-9]){re.escape(literal)}(?![a-z0-9])", text)]
-            covered = sum(map(len, held)) / len(query.text.strip("\"“”"))
+            held = [
+                literal
+                for literal in query.literals
+                if literal in text and re.search(rf"(?<![a-z0-9]){re.escape(literal)}(?![a-z0-9])", text)
+            ]
+            covered = sum(map(len, held)) / len(query.text.strip('"“”'))
             shares["keyword"] += weights.literal * min(covered * 2, 2)
         if row["document"] in named:
             shares["keyword"] += weights.name
@@ -131,7 +149,7 @@ class NoteSearch:
             if len(distinct) == limit:
                 break
             words = set(rows[passage]["text"].split())
-            if any(_nearly_same(words, other) for other in distinct):
+            if any(_nearly_same(words, other) for other in distinct[:COMPARED_FOR_DUPLICATES]):
                 shares = {name: share * self._weights.duplicate for name, share in shares.items()}
             else:
                 distinct.append(words)
@@ -141,7 +159,9 @@ class NoteSearch:
 
 def _nearly_same(words: set[str], other: set[str]) -> bool:
     larger = max(len(words), len(other))
-    return min(len(words), len(other)) >= DUPLICATE_OVERLAP * larger and len(words & other) >= DUPLICATE_OVERLAP * larger
+    return (
+        min(len(words), len(other)) >= DUPLICATE_OVERLAP * larger and len(words & other) >= DUPLICATE_OVERLAP * larger
+    )
 
 
 def _best_per_note(rows: dict[int, sqlite3.Row], shares: dict[int, dict[str, float]]) -> dict[int, dict[str, float]]:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from operator import add
 from typing import TYPE_CHECKING
 
 from notes_app.errors import NotesError, Notify
@@ -11,6 +12,7 @@ from notes_app.search.index import Space
 from notes_app.search.keywords import Query, coverage, keyword_scores, parse_query
 from notes_app.search.nearest import Nearest, cosines
 from notes_app.search.spelling import corrected
+from notes_app.search.terms import question_parts
 from notes_app.text import well_formed
 
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 CANDIDATES = 100
 MAX_QUERY_CHARS = 2000
+PART_WEIGHT = 0.7
 
 
 @dataclass
@@ -25,7 +28,8 @@ class Signals:
     space: Space
     query: Query
     keyword: dict[int, float]
-    vector: "Vectors | None" = None
+    vectors: Sequence["Vectors"] = ()
+    _offsets: Sequence[float] = ()
     unrelated: float = 0
     cosine: dict[int, float] = field(default_factory=dict)
     _floor: float = 0
@@ -35,17 +39,26 @@ class Signals:
     def candidates(self) -> set[int]:
         return self.keyword.keys() | self.cosine.keys()
 
+    def start(self, vectors: Sequence["Vectors"], passages: set[int]) -> None:
+        """Meaning runs from the best candidate down to the hundredth, or to unrelated text if there are fewer."""
+        found = cosines(self.space, vectors, list(passages))
+        if not found:
+            return
+        # The best passage for each part of a question counts as much as the best of all.
+        bests = [max(column) for column in zip(*found.values(), strict=True)]
+        self.vectors, self._offsets = vectors, [max(bests) - best for best in bests]
+        self._add(found)
+        ranked = sorted(self.cosine.values(), reverse=True)
+        self._floor = ranked[CANDIDATES - 1] if len(ranked) >= CANDIDATES else min(self.unrelated, ranked[-1])
+        self._range = max(ranked[0] - self._floor, 0.1 * (1 - self.unrelated))
+
     def measure(self, passages: Iterable[int]) -> None:
         """Adds the meaning signal for passages that were found some other way."""
-        if self.vector is not None and (missing := [passage for passage in passages if passage not in self.cosine]):
-            self.cosine.update(cosines(self.space, self.vector, missing))
+        if self.vectors and (missing := [passage for passage in passages if passage not in self.cosine]):
+            self._add(cosines(self.space, self.vectors, missing))
 
-    def calibrate(self) -> None:
-        """Meaning runs from the best candidate down to the hundredth, or to unrelated text if there are fewer."""
-        ranked = sorted(self.cosine.values(), reverse=True)
-        if ranked:
-            self._floor = ranked[CANDIDATES - 1] if len(ranked) >= CANDIDATES else min(self.unrelated, ranked[-1])
-            self._range = max(ranked[0] - self._floor, 0.1 * (1 - self.unrelated))
+    def _add(self, found: dict[int, list[float]]) -> None:
+        self.cosine.update((passage, max(map(add, values, self._offsets))) for passage, values in found.items())
 
     def meaning(self, passage: int) -> float:
         """Below zero for a passage that only its words brought in. Without a vector yet, they stand in for it."""
@@ -54,7 +67,10 @@ class Signals:
         return (self.cosine[passage] - self._floor) / self._range
 
     def shares(self, passage: int, keyword_weight: float) -> dict[str, float]:
-        words, meaning = keyword_weight * self.keyword.get(passage, 0), (1 - keyword_weight) * max(self.meaning(passage), 0)
+        words, meaning = (
+            keyword_weight * self.keyword.get(passage, 0),
+            (1 - keyword_weight) * max(self.meaning(passage), 0),
+        )
         return {"meaning": meaning, "keyword": words} if passage in self.cosine else {"keyword": words + meaning}
 
     def relevance(self, passages: Sequence[int]) -> dict[int, float]:
@@ -83,6 +99,7 @@ class Retriever:
         among: Sequence[int] | None = None,
         *,
         fix_spelling: bool = False,
+        split: bool = False,
     ) -> Signals:
         self.last_asked = time.monotonic()
         text = well_formed(text[:MAX_QUERY_CHARS]).strip()
@@ -99,7 +116,13 @@ class Retriever:
         best = max(scores.values(), default=1) or 1
         signals = Signals(space, query, {passage: score / best for passage, score in scores.items()})
         if encoder:
-            signals.vector, signals.unrelated = encoder.query(query.text), encoder.manifest.unrelated
-            signals.measure({*self._nearest.search(space, signals.vector, depth, among), *scores})
-            signals.calibrate()
+            whole = encoder.query(query.text)
+            parts = question_parts(query.text) if split else []
+            # Each part keeps a little of the whole, for what its "it" stands for.
+            vectors = [PART_WEIGHT * encoder.query(part) + (1 - PART_WEIGHT) * whole for part in parts] or [whole]
+            signals.unrelated = encoder.manifest.unrelated
+            signals.start(
+                vectors,
+                {*scores, *(p for vector in vectors for p in self._nearest.search(space, vector, depth, among))},
+            )
         return signals

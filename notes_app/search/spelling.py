@@ -7,8 +7,8 @@ from string import ascii_lowercase
 
 from notes_app.search.index import IndexDatabase, Space
 from notes_app.search.keywords import Query, frequency
-from notes_app.text import fold
 from notes_app.storage.database import IN_LIST, as_list
+from notes_app.text import fold
 
 _SPELLABLE = re.compile(r"\b[a-zа-я]{4,24}\b")
 TWO_SLIPS_FROM = 7
@@ -26,7 +26,10 @@ def corrected(space: Space, query: Query, is_real_word: Callable[[str], bool]) -
     unknown = [
         term.word
         for term in query.terms
-        if not term.passages and _SPELLABLE.fullmatch(term.word) and term.word not in quoted and not is_real_word(term.word)
+        if not term.passages
+        and _SPELLABLE.fullmatch(term.word)
+        and term.word not in quoted
+        and not is_real_word(term.word)
     ]
     fixes = {word: fix for word in unknown[:MAX_CORRECTIONS] if (fix := _nearest(space, word))}
     return re.sub(r"\w+", lambda word: fixes.get(fold(word[0]), word[0]), query.text) if fixes else query.text

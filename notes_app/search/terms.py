@@ -10,7 +10,11 @@ WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
 _CAMEL_NAME = re.compile(r"\b(?=\w{0,60}?(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2}))\w{3,80}", re.ASCII)
 _CAMEL_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _SIGNED_NAME = re.compile(r"\b([a-z]{1,8})(\+\+|#)(?!\w)")
-_MARKUP = re.compile(r"\[\[(?:[^\[\]|\n]{0,200}[|/])?([^\[\]|\n]{1,200})\]\]|\]\([^()\s]{1,500}\)|https?://\S+|```|\*\*|^#+ ", re.MULTILINE)
+_MARKUP = re.compile(
+    r"\[\[(?:[^\[\]|\n]{0,200}[|/])?([^\[\]|\n]{1,200})\]\]|\]\([^()\s]{1,500}\)|https?://\S+|```|\*\*|^#+ ",
+    re.MULTILINE,
+)
+_NEXT_QUESTION = re.compile(r", and |[?;] | and (?=(?:what|how|why|where|when|which|who)\b)")
 
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but by can could d did do
@@ -57,3 +61,9 @@ def content_words(text: str) -> set[str]:
 def plain_prose(text: str) -> str:
     """Without the addresses and markup that would only distract the encoder."""
     return _MARKUP.sub(lambda found: found[1] or "", text)
+
+
+def question_parts(text: str) -> list[str]:
+    """The halves of "What is X, and how does Y work?", or nothing for a single question."""
+    parts = [part for part in _NEXT_QUESTION.split(text) if len(part.split()) > 2]
+    return parts if 2 <= len(parts) <= 3 else []

@@ -34,7 +34,9 @@ def write_archive(target: Path, scratch_root: Path, database: Database, settings
                 copy.execute("CREATE TABLE vectors (digest, model, vector)")
                 copy.executemany("INSERT INTO vectors VALUES (?, ?, ?)", connection.execute("SELECT * FROM vectors"))
         with zipfile.ZipFile(part, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr(MANIFEST, json.dumps({"notes-app backup": FORMAT, "version": __version__, "time": time.time()}))
+            archive.writestr(
+                MANIFEST, json.dumps({"notes-app backup": FORMAT, "version": __version__, "time": time.time()})
+            )
             archive.writestr(SETTINGS, settings)
             for file in Path(scratch).iterdir():
                 archive.write(file, file.name)
@@ -67,7 +69,9 @@ def unpacked(source: Path, scratch_root: Path) -> Iterator[Path]:
             if not file_is_whole(folder / USER):
                 raise ValueError
         except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError):
-            raise NotesError(f"{source.name} is damaged or is not a Notes Assistant backup. Nothing was changed.") from None
+            raise NotesError(
+                f"{source.name} is damaged or is not a Notes Assistant backup. Nothing was changed."
+            ) from None
         with closing(Database(folder / USER, MIGRATIONS)) as database:
             if database.value("PRAGMA user_version") > len(MIGRATIONS):
                 raise newer
@@ -78,4 +82,6 @@ def unpacked(source: Path, scratch_root: Path) -> Iterator[Path]:
 def load_vectors(folder: Path, index: Database) -> None:
     if (folder / VECTORS).exists():
         with closing(sqlite3.connect(folder / VECTORS)) as stored, index.write() as connection:
-            connection.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", stored.execute("SELECT * FROM vectors"))
+            connection.executemany(
+                "INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", stored.execute("SELECT * FROM vectors")
+            )

@@ -51,7 +51,9 @@ class Database:
     def _version(self) -> int:
         version = int(self.value("PRAGMA user_version"))
         if version > len(self._migrations):
-            raise NotesError(f"{self.path} was written by a newer Notes Assistant and was left untouched. Update the app.")
+            raise NotesError(
+                f"{self.path} was written by a newer Notes Assistant and was left untouched. Update the app."
+            )
         return version
 
     def _upgrade(self, before: Callable[[int], None]) -> None:

@@ -41,7 +41,9 @@ def _said(node_id: str, message: dict[str, Any]) -> Said | None:
         parts = [_transcript(part) if isinstance(part, dict) else part for part in content.get("parts") or ()]
     text = _CITATION_MARK.sub("", "\n".join(part for part in parts if isinstance(part, str))).strip()
     name = "ChatGPT" if role == "assistant" else ""
-    return Said(str(message.get("id") or node_id), role, text, moment(message.get("create_time")), name) if text else None
+    return (
+        Said(str(message.get("id") or node_id), role, text, moment(message.get("create_time")), name) if text else None
+    )
 
 
 def _transcript(part: dict[str, Any]) -> Any:

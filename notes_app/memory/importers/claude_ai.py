@@ -15,7 +15,9 @@ def read_claude_ai(item: dict[str, Any]) -> Chat:
         text = "\n\n".join(text.strip() for text in texts if isinstance(text, str) and text.strip())
         if text and (role := _ROLES.get(message.get("sender", ""))):
             name = "Claude" if role == "assistant" else ""
-            messages.append(Said(str(message.get("uuid") or number), role, text, moment(message.get("created_at")), name))
+            messages.append(
+                Said(str(message.get("uuid") or number), role, text, moment(message.get("created_at")), name)
+            )
     return Chat(f"claude:{item['uuid']}", str(item.get("name") or ""), moment(item.get("created_at")), messages)
 
 

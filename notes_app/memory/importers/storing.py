@@ -60,7 +60,9 @@ def _batches(items: Iterator[Chat | Left], skipped: list[Left]) -> Iterator[list
 
 def _store(conversations: Conversations, chat: Chat) -> tuple[bool, int]:
     database, profile, origin = conversations.database, conversations.profile, well_formed(chat.origin)
-    if database.value("SELECT 1 FROM tombstones WHERE profile = ? AND kind = 'import' AND key = ?", profile, fingerprint(origin)):
+    if database.value(
+        "SELECT 1 FROM tombstones WHERE profile = ? AND kind = 'import' AND key = ?", profile, fingerprint(origin)
+    ):
         return False, 0
     id_ = database.value("SELECT id FROM conversations WHERE profile = ? AND origin = ?", profile, origin)
     created = id_ is None
@@ -71,7 +73,9 @@ def _store(conversations: Conversations, chat: Chat) -> tuple[bool, int]:
         conversations.create(id_, title, when, origin=origin, project=well_formed(chat.project), titled=True)
     known: dict[str, list[tuple[int, str]]] = {}
     source_ids = as_list(well_formed(said.source_id) for said in chat.messages)
-    for row in database.rows(f"SELECT source_id, id, text FROM messages WHERE conversation = ? AND source_id {IN_LIST}", id_, source_ids):
+    for row in database.rows(
+        f"SELECT source_id, id, text FROM messages WHERE conversation = ? AND source_id {IN_LIST}", id_, source_ids
+    ):
         known.setdefault(row[0], []).append((row[1], row[2]))
     last = database.row("SELECT turn, source_id FROM messages WHERE conversation = ? ORDER BY turn DESC LIMIT 1", id_)
     turn = last["turn"] if last and last["source_id"] else None
@@ -88,7 +92,9 @@ def _store(conversations: Conversations, chat: Chat) -> tuple[bool, int]:
         is_question = said.role == "user"
         turn = None if is_question else turn
         details = {"name": well_formed(said.name), "source_id": source_id}
-        message = conversations.append(id_, turn, "question" if is_question else "answer", [], text, None, (), when, **details)
+        message = conversations.append(
+            id_, turn, "question" if is_question else "answer", [], text, None, (), when, **details
+        )
         earlier.append((message, text))
         turn, added = turn or message, added + 1
     if added and not created:

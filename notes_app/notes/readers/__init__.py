@@ -8,8 +8,8 @@ from notes_app.notes.note import Note, Unreadable
 from notes_app.notes.passages import BLOB
 from notes_app.notes.readers.isolated import IsolatedReader
 from notes_app.notes.readers.markdown import read_markdown
-from notes_app.notes.readers.plain import read_csv, read_plain, read_rst
 from notes_app.notes.readers.org import read_org
+from notes_app.notes.readers.plain import read_csv, read_plain, read_rst
 from notes_app.notes.readers.web_page import read_html
 
 MAX_TEXT_FILE_BYTES = 64_000_000

@@ -10,7 +10,24 @@ from notes_app.notes.note import Note
 from notes_app.notes.readers.markdown import local_link
 
 _INVISIBLE = {"script", "style", "template", "svg"}
-_INLINE = {"a", "abbr", "acronym", "b", "code", "em", "font", "i", "mark", "s", "small", "span", "strong", "sub", "sup", "u"}
+_INLINE = {
+    "a",
+    "abbr",
+    "acronym",
+    "b",
+    "code",
+    "em",
+    "font",
+    "i",
+    "mark",
+    "s",
+    "small",
+    "span",
+    "strong",
+    "sub",
+    "sup",
+    "u",
+}
 
 
 class _Extractor(HTMLParser):

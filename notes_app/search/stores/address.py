@@ -45,7 +45,9 @@ class Address:
         user, password = unquote(parts.username or ""), unquote(parts.password or "")
         certificate = parse_qs(parts.query).get("ca", [""])[0]
         secure = parts.scheme in ("chromas", "qdrants")
-        return cls(url.strip(), product, parts.hostname or "", port, unquote(parts.path), secure, user, password, certificate)
+        return cls(
+            url.strip(), product, parts.hostname or "", port, unquote(parts.path), secure, user, password, certificate
+        )
 
     @property
     def label(self) -> str:

@@ -20,7 +20,9 @@ def _settings() -> Any:
 
     logging.getLogger("chromadb").setLevel(logging.CRITICAL)
     # Chroma would read a .env from the working directory, and CHROMA_* meant for other tools.
-    defaults = {name: spec.default for name, spec in chromadb.Settings.model_fields.items() if name.startswith("chroma_")}
+    defaults = {
+        name: spec.default for name, spec in chromadb.Settings.model_fields.items() if name.startswith("chroma_")
+    }
     return chromadb.Settings(**{**defaults, "_env_file": None, "anonymized_telemetry": False})
 
 

@@ -65,7 +65,9 @@ class PostgresStore:
 class PostgresServer:
     def __init__(self, address: Address) -> None:
         seconds = address.TIMEOUT_SECONDS
-        self._connection = psycopg.connect(address.url, autocommit=True, connect_timeout=5, tcp_user_timeout=seconds * 1000)
+        self._connection = psycopg.connect(
+            address.url, autocommit=True, connect_timeout=5, tcp_user_timeout=seconds * 1000
+        )
         with self._connection.transaction():
             # Two machines may arrive at an empty database together.
             self._connection.execute("SELECT pg_advisory_xact_lock(hashtext('notes_app'))")
@@ -80,13 +82,18 @@ class PostgresServer:
         return PostgresStore(self._connection, name)
 
     def store_names(self) -> list[str]:
-        return [row[0] for row in self._connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = current_schema")]
+        return [
+            row[0]
+            for row in self._connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = current_schema")
+        ]
 
     def drop(self, name: str) -> None:
         self._connection.execute(sql.SQL("DROP TABLE IF EXISTS {}").format(sql.Identifier(name)))
 
     def records(self, group: str) -> dict[str, str]:
-        return dict(self._connection.execute("SELECT id, record FROM notes_app_records WHERE grp = %s", (group,)).fetchall())
+        return dict(
+            self._connection.execute("SELECT id, record FROM notes_app_records WHERE grp = %s", (group,)).fetchall()
+        )
 
     def put_records(self, group: str, records: dict[str, str]) -> None:
         with self._connection.cursor() as cursor:

@@ -35,7 +35,9 @@ class QdrantStore:
         if (among is not None and not among) or not self._client.collection_exists(self._name):
             return []
         only = None if among is None else _only(among)
-        found = self._client.query_points(self._name, vector.tolist(), query_filter=only, limit=limit, with_payload=False)
+        found = self._client.query_points(
+            self._name, vector.tolist(), query_filter=only, limit=limit, with_payload=False
+        )
         return [int(point.id) for point in found.points]
 
     def count(self) -> int:
@@ -84,7 +86,9 @@ class QdrantServer:
     def put_records(self, group: str, records: dict[str, str]) -> None:
         _create(self._client, group, 1)
         points = [
-            models.PointStruct(id=str(uuid.uuid5(uuid.NAMESPACE_OID, id_)), vector=[1.0], payload={"id": id_, "record": record})
+            models.PointStruct(
+                id=str(uuid.uuid5(uuid.NAMESPACE_OID, id_)), vector=[1.0], payload={"id": id_, "record": record}
+            )
             for id_, record in records.items()
         ]
         for start in range(0, len(points), BATCH):

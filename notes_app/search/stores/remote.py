@@ -95,7 +95,9 @@ class Remote:
 
     def _cause(self, error: Exception) -> str:
         text = (str(error).strip().splitlines() or [type(error).__name__])[0]
-        for secret in filter(None, (self.address.url, self.address.token, *re.findall(r"password=([^&]+)", self.address.url))):
+        for secret in filter(
+            None, (self.address.url, self.address.token, *re.findall(r"password=([^&]+)", self.address.url))
+        ):
             text = text.replace(secret, "…")
         return text[:160].rstrip(".")
 

@@ -1,0 +1,1 @@
+"""The window. It draws events and holds no logic."""

@@ -1,0 +1,24 @@
+"""What every part of the window is given."""
+
+import tkinter as tk
+from dataclasses import dataclass
+
+from notes_app.app import NotesApp
+from notes_app.background import Background
+from notes_app.ui.messages import Flash
+from notes_app.ui.pump import Pump
+from notes_app.ui.theme import Theme
+
+
+@dataclass(frozen=True)
+class Context:
+    root: tk.Tk
+    app: NotesApp
+    background: Background
+    pump: Pump
+    theme: Theme
+
+    def copy(self, text: str) -> None:
+        self.root.clipboard_clear()
+        self.root.clipboard_append(text)
+        self.pump.post(Flash("Copied"))

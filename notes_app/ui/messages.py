@@ -1,0 +1,42 @@
+"""What the parts of the window tell each other, through the same queue as the workers."""
+
+from dataclasses import dataclass
+
+from notes_app.search.hits import Hit
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Stays in the banner until it is dismissed."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Flash:
+    """Shows in the status bar for a moment."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class OpenSource:
+    hit: Hit
+    # The notes folder at the time, if the hit is from a stored reply.
+    folder: str | None = None
+
+
+@dataclass(frozen=True)
+class OpenConversation:
+    id: str
+    message: int = 0
+
+
+@dataclass(frozen=True)
+class OpenSettings:
+    page: str = "Notes"
+
+
+@dataclass(frozen=True)
+class SettingsChanged:
+    pass
