@@ -33,6 +33,7 @@ SCOPES = ("notes", "turns", "memories")
 QUICK_EMBEDDINGS = 48
 # In one list of all kinds, what was said ranks a little below what was written down.
 TURN_PRIOR, OWN_ANSWER_PRIOR = 0.85, 0.6
+UNRELATED = 0.15
 
 
 class Library:
@@ -201,6 +202,8 @@ def _comparable(hits: list[Hit]) -> Iterator[Hit]:
     """Scores run to about 1 within each kind however poor the match, so each kind is scaled by its relevance."""
     scale = max(max(hit.relevance for hit in hits[:3]), 0.01) / (hits[0].score or 1)
     for hit in hits:
+        if hit.kind != "note" and hit.relevance < UNRELATED:
+            continue
         factor = scale * (OWN_ANSWER_PRIOR if hit.author == OWN_ANSWER else TURN_PRIOR if hit.kind == "turn" else 1)
         shares = {name: round(share * factor, 4) for name, share in hit.shares.items()}
         yield replace(hit, score=round(hit.score * factor, 4), shares=shares)

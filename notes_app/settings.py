@@ -21,22 +21,22 @@ class Settings(BaseModel):
     exclusions: list[str] = []
     follow_links: bool = False
     embedding_model: str = "auto"
-    model: str = Field("claude-sonnet-5-6", min_length=1)
-    background_model: str = Field("claude-haiku-5-5", min_length=1)
+    model: str = Field(default="claude-sonnet-5-6", min_length=1)
+    background_model: str = Field(default="claude-haiku-5-5", min_length=1)
     effort: Literal["default", "low", "medium", "high", "xhigh", "max"] = "default"
     instructions: str = ""
-    monthly_cap: float | None = Field(None, ge=0, allow_inf_nan=False)
+    monthly_cap: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     use_memory: bool = True
     extract_memories: bool = True
-    history_tokens: int = Field(60_000, ge=1000)
-    local_url: str = Field("", pattern=r"^(https?://\S+)?$")
+    history_tokens: int = Field(default=60_000, ge=1000)
+    local_url: str = Field(default="", pattern=r"^(https?://\S+)?$")
     local_model: str = ""
-    local_context: int = Field(8192, ge=4096)
-    profile: str = Field("default", min_length=1)
+    local_context: int = Field(default=8192, ge=4096)
+    profile: str = Field(default="default", min_length=1)
     store: str = ""
     known_servers: list[str] = []
     theme: Literal["system", "light", "dark"] = "system"
-    text_size: int = Field(11, ge=8, le=24)
+    text_size: int = Field(default=11, ge=8, le=24)
     window: dict[str, Any] = {}
 
     @property

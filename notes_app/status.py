@@ -59,10 +59,19 @@ def summary_lines(status: dict[str, Any]) -> list[str]:
     down = store["server"] and store["name"] == "exact"
     return [
         f"Folder: {status['folder'] or 'none chosen'}{' (missing; the index is kept)' * status['folder_missing']}",
-        f"Indexed: {counted(status['notes'], 'note')} in {counted(status['passages'], 'passage')}; {len(status['skipped']):,} skipped",
+        (
+            f"Indexed: {counted(status['notes'], 'note')} in {counted(status['passages'], 'passage')}; "
+            f"{len(status['skipped']):,} skipped"
+        ),
         f"Waiting for search by meaning: {counted(status['waiting'], 'passage')}{time_left}",
-        f"Model: {status['model']}{'' if status['model_ready'] else ' (not prepared yet, so search uses keywords only)'}",
+        (
+            "Model: "
+            f"{status['model']}{'' if status['model_ready'] else ' (not prepared yet, so search uses keywords only)'}"
+        ),
         f"Store: {store['name']}, {counted(store['vectors'], 'vector')}"
         + (f" ({store['server']}{' is down' * down})" if store["server"] else ""),
-        f"Profile {status['profile']}: {counted(status['conversations'], 'conversation')}, {counted(status['memories'], 'memory', 'memories')}",
+        (
+            f"Profile {status['profile']}: {counted(status['conversations'], 'conversation')}, "
+            f"{counted(status['memories'], 'memory', 'memories')}"
+        ),
     ]

@@ -53,7 +53,10 @@ async def summarise(
     for turn in turns:
         for message in replayable(turn, withheld):
             if message.text:
-                line = f"{'tools' if message.kind == 'tool_results' else message.role}: {_clipped(message.text, piece_tokens // 4)}"
+                line = (
+                    f"{'tools' if message.kind == 'tool_results' else message.role}: "
+                    f"{_clipped(message.text, piece_tokens // 4)}"
+                )
                 sources |= {path for path in message.sources if not withheld(path)}
                 room -= estimate_tokens(line)
                 if room < 0:

@@ -33,7 +33,8 @@ _POINTING = content_words(
     continue detail details example exactly mean say said thing really shorter longer summarise summarize"""
 )
 _REFERS_BACK = re.compile(
-    r"^\W*(and|but|also|so|then|what about|how about)\b|\b(it|its|that|this|these|those|they|them|he|she|his|her|one|there)\b",
+    r"^\W*(and|but|also|so|then|what about|how about)\b"
+    r"|\b(it|its|that|this|these|those|they|them|he|she|his|her|one|there)\b",
     re.IGNORECASE,
 )
 

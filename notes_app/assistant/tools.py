@@ -159,7 +159,7 @@ class Tools:
                     Hit(
                         "note",
                         "\n".join(texts),
-                        why=("read",),
+                        why=("read with a tool",),
                         path=path,
                         lines=(numbers[0], numbers[-1]),
                         page=page or None,

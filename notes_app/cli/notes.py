@@ -30,7 +30,10 @@ def index(
     """Make FOLDER the notes folder, and bring its index up to date."""
     with open_app() as app, ProgressLine() as progress:
         done = app.index(folder, rebuild=rebuild, keywords_only=keywords_only, on_progress=progress)
-    summary = f"{counted(done.notes, 'note')} indexed, {counted(done.embedded, 'passage')} embedded, {len(done.skipped):,} skipped."
+    summary = (
+        f"{counted(done.notes, 'note')} indexed, {counted(done.embedded, 'passage')} embedded, "
+        f"{len(done.skipped):,} skipped."
+    )
     result(as_json, asdict(done), [*(f"Skipped {skipped.path}: {skipped.reason}" for skipped in done.skipped), summary])
 
 

@@ -77,7 +77,10 @@ def hit_lines(hits: Iterable[Hit]) -> Iterable[str]:
         if hit.kind == "note":
             head = f"{' › '.join(filter(None, (hit.path, hit.heading)))}, {hit.place}"
         elif hit.kind == "turn":
-            head = f"“{hit.title}” ({hit.conversation}), {hit.author or hit.role}, {hit.time[:10]}{', outdated' * hit.outdated}"
+            head = (
+                f"“{hit.title}” ({hit.conversation}), {hit.author or hit.role}, "
+                f"{hit.time[:10]}{', outdated' * hit.outdated}"
+            )
         else:
             head = f"Memory {hit.id}, {hit.time[:10]}"
         text = " ".join(hit.text.split())

@@ -173,7 +173,7 @@ class Conversations:
         with self.database.write() as connection:
             rows = ((conversation, digest, part) for digest, part in zip(digests, parts, strict=True))
             connection.executemany("INSERT OR IGNORE INTO request_parts VALUES (?, ?, ?)", rows)
-            self.database.insert("requests", conflict="REPLACE", turn=turn, envelope=as_list(digests))
+            self.database.insert("requests", "REPLACE", turn=turn, envelope=as_list(digests))
 
     def request(self, conversation: str, turn: int) -> dict[str, Any] | None:
         """The last request of a turn, exactly as it was sent."""
@@ -192,4 +192,4 @@ class Conversations:
     def save_draft(self, conversation: str, text: str) -> None:
         if text != self.draft(conversation):
             values = {"profile": self.profile, "conversation": conversation, "text": well_formed(text)}
-            self.database.insert("drafts", conflict="REPLACE", **values)
+            self.database.insert("drafts", "REPLACE", **values)

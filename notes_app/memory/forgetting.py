@@ -1,12 +1,11 @@
 """Removes a memory or a conversation from everything in the user database that repeats it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 from notes_app.memory.conversations import Conversations
 from notes_app.memory.memories import Memories, fingerprint
 from notes_app.memory.records import WITHHELD, Message, text_block, unsigned
-from notes_app.search.hits import Hit
 from notes_app.storage.database import IN_LIST, as_list
 
 
@@ -66,14 +65,13 @@ class Forgetting:
             self.scrub({f"turn:{message}" for message in messages})
 
     def _tombstone(self, kind: str, key: str, detail: str = "") -> None:
-        self._database.insert(
-            "tombstones", conflict="REPLACE", profile=self._profile, kind=kind, key=key, detail=detail
-        )
+        self._database.insert("tombstones", "REPLACE", profile=self._profile, kind=kind, key=key, detail=detail)
 
     def _hide_turns(self, messages: list[int]) -> list[int]:
         """The reply to a message usually repeats it, so the whole turn leaves recall."""
         rows = self._database.rows(
-            f"""SELECT other.id, m.conversation FROM messages m JOIN messages other USING (conversation, turn) WHERE m.id {IN_LIST}""",
+            f"""SELECT other.id, m.conversation FROM messages m JOIN messages other USING (conversation, turn)
+            WHERE m.id {IN_LIST}""",
             as_list(messages),
         )
         for conversation in {row["conversation"] for row in rows}:
@@ -92,24 +90,20 @@ class Forgetting:
             self._database.run(f"DELETE FROM {table} WHERE conversation = ?", conversation)
 
     def scrub(self, keys: set[str]) -> None:
-        """Takes the hits with these keys out of stored blocks and records, and the answers citing them out of recall."""
+        """Takes these hits out of stored blocks and records, and the answers that cite them out of recall."""
         while keys:
             affected = self._database.column(
                 f"""SELECT DISTINCT conversation FROM messages, json_tree(record) node
                 WHERE record != '{{}}' AND node.key = 'id' AND node.atom {IN_LIST}""",
                 as_list(key.partition(":")[2] for key in keys),
             )
-            citing = [
-                id_
-                for conversation in affected
-                for id_ in self._scrub_conversation(conversation, lambda hit: hit.key in keys)
-            ]
+            citing = [id_ for conversation in affected for id_ in self._scrub_conversation(conversation, keys)]
             keys = {f"turn:{message}" for message in self._hide(citing)}
 
-    def _scrub_conversation(self, conversation: str, unwanted: Callable[[Hit], bool]) -> list[int]:
+    def _scrub_conversation(self, conversation: str, keys: set[str]) -> list[int]:
         citing, touched = [], False
         for turn in self._conversations.turns(conversation):
-            cleaned = [message.without(unwanted) for message in turn.messages]
+            cleaned = [message.without(lambda hit: hit.key in keys) for message in turn.messages]
             emptied = {
                 block["tool_use_id"]
                 for message in cleaned

@@ -56,7 +56,8 @@ class MemoryIndexer:
         rows = self._database.rows(
             f"""SELECT m.id, conversation, role, kind, text, time, name, project FROM messages m
             JOIN conversations c ON c.id = conversation
-            WHERE m.id {IN_LIST} AND profile = ? AND NOT hidden AND kind != 'tool_calls' AND text != '' ORDER BY m.id""",
+            WHERE m.id {IN_LIST} AND profile = ? AND NOT hidden AND kind != 'tool_calls' AND text != ''
+            ORDER BY m.id""",
             as_list(map(int, ids)),
             self._memories.profile,
         )

@@ -25,7 +25,7 @@ class Jobs:
         self._database, self._profile = database, profile
 
     def add(self, conversation: str, kind: str, turn: int = 0) -> None:
-        self._database.insert("jobs", conflict="IGNORE", conversation=conversation, kind=kind, turn=turn)
+        self._database.insert("jobs", "IGNORE", conversation=conversation, kind=kind, turn=turn)
 
     def waiting(self, kinds: tuple[str, ...], *, early: bool = False) -> list[Job]:
         """Oldest first, distilling last. With `early`, also those that failed once or twice and are not due yet."""

@@ -47,7 +47,8 @@ class Memory:
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "Memory":
         values = {name: row[name] for name in cls.__dataclass_fields__}
-        return cls(**values | {"tags": tuple(json.loads(row["tags"])), "pinned": bool(row["pinned"])})
+        values.update(tags=tuple(json.loads(row["tags"])), pinned=bool(row["pinned"]))
+        return cls(**values)
 
     def to_json(self) -> dict[str, Any]:
         return {**asdict(self), "tags": list(self.tags), "created": iso(self.created), "updated": iso(self.updated)}

@@ -1,6 +1,7 @@
 """Ranks memories by relevance, then recency and importance."""
 
 import time
+from typing import Any
 
 from notes_app.memory.memories import Memories, Memory
 from notes_app.memory.records import iso
@@ -17,7 +18,7 @@ HALF_LIFE_DAYS = 90
 
 
 def memory_hit(memory: Memory, shares: dict[str, float], relevance: float = 1) -> Hit:
-    details = {"id": memory.id, "author": memory.author, "conversation": memory.conversation or ""}
+    details: dict[str, Any] = {"id": memory.id, "author": memory.author, "conversation": memory.conversation or ""}
     return Hit(
         "memory",
         memory.text,

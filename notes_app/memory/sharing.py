@@ -82,7 +82,8 @@ class Sharing:
         if "forgotten" in record:
             self._forgetting.forget(id_, block_words=bool(record["forgotten"]), fingerprints=record["forgotten"])
             return here is not None
-        values = {name: value for name, value in record.items() if name != "format"} | {"tags": tuple(record["tags"])}
+        values = {name: value for name, value in record.items() if name != "format"}
+        values["tags"] = tuple(record["tags"])
         memory = checked(Memory(**values, profile=self._memories.profile))
         if here:
             memory = replace(memory, conversation=here.conversation, message=here.message)
@@ -93,7 +94,8 @@ class Sharing:
         """Two machines that learnt the same words apart keep the older memory."""
         twins = self._database.column(
             """SELECT id FROM memories m WHERE profile = ? AND status = 'active' AND EXISTS (SELECT 1 FROM memories
-            WHERE profile = m.profile AND fingerprint = m.fingerprint AND status = 'active' AND (created, id) < (m.created, m.id))""",
+            WHERE profile = m.profile AND fingerprint = m.fingerprint AND status = 'active'
+            AND (created, id) < (m.created, m.id))""",
             self._memories.profile,
         )
         for id_ in twins:

@@ -9,7 +9,10 @@ from notes_app.storage.database import Database
 # US dollars for a million tokens in and out.
 PRICES = {"claude-sonnet-5-6": (2.0, 10.0), "claude-haiku-5-5": (0.1, 0.5)}
 CACHE_READ_FACTOR, CACHE_WRITE_FACTOR = 0.1, 1.25
-_SUMS = "SELECT total(input), total(output), total(cache_read), total(cache_write), sum(cost), count(*) - count(cost) FROM usage"
+_SUMS = (
+    "SELECT total(input), total(output), total(cache_read), total(cache_write), sum(cost), count(*) - "
+    "count(cost) FROM usage"
+)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from notes_app.notes.folder import Exclusions
 from notes_app.search.catalog import selection
 from notes_app.search.hits import Filters, Hit, explained
 from notes_app.search.index import Space
-from notes_app.search.signals import Retriever, Signals
+from notes_app.search.signals import Retriever
 from notes_app.search.terms import content_words, words
 from notes_app.storage.database import IN_LIST, Database, as_list
 from notes_app.text import fold
@@ -37,6 +37,7 @@ class Weights:
 
 DEFAULT_WEIGHTS = Weights()
 SEEDS = 30
+INHERITED_RELEVANCE = 0.7
 SUBSTANTIAL_CHARS = 200
 # People tell of a thing in the days after it.
 TOLD_WITHIN = timedelta(7)
@@ -72,8 +73,11 @@ class TurnSearch:
         }
         seeds = sorted(rows, key=lambda passage: -sum(own[passage].values()))[:SEEDS]
         nearby: dict[int, float] = defaultdict(float)
+        prompted_by: dict[int, int] = {}
         for seed in seeds:
             for passage, share in self._neighbours(rows[seed]):
+                if passage > seed:
+                    prompted_by.setdefault(passage, seed)
                 nearby[passage] = max(nearby[passage], share * sum(own[seed].values()))
         allowed = None if among is None else set(among)
         added = [passage for passage in nearby if passage not in own and (allowed is None or passage in allowed)]
@@ -98,7 +102,14 @@ class TurnSearch:
                 period and str(period[0]) <= row["day"] <= str(period[1] + TOLD_WITHIN)
             )
         ranked = sorted(rows, key=lambda passage: (-sum(own[passage].values()), passage))
-        return self._hits([(rows[passage], own[passage]) for passage in ranked], signals, limit, exclusions)
+        hits = self._hits([(rows[passage], own[passage]) for passage in ranked], limit, exclusions)
+        relevance = signals.relevance([*hits, *(prompted_by[passage] for passage in hits if passage in prompted_by)])
+        # An answer is about as relevant as its question, even if it shares no word with it.
+        inherited = {passage: INHERITED_RELEVANCE * relevance[prompted_by.get(passage, passage)] for passage in hits}
+        return [
+            replace(hit, relevance=round(max(relevance[passage], inherited[passage]), 3))
+            for passage, hit in hits.items()
+        ]
 
     def _speakers(self, text: str) -> set[str]:
         names = self._index.column(
@@ -132,21 +143,21 @@ class TurnSearch:
             )
 
     def _hits(
-        self, ranked: list[tuple[sqlite3.Row, dict[str, float]]], signals: Signals, limit: int, exclusions: Exclusions
-    ) -> list[Hit]:
-        """The user database has the last word on what may be shown. One message gives one hit."""
+        self, ranked: list[tuple[sqlite3.Row, dict[str, float]]], limit: int, exclusions: Exclusions
+    ) -> dict[int, Hit]:
+        """By passage. The user database has the last word on what may be shown, and one message gives one hit."""
         hits: dict[int, Hit] = {}
-        passages = []
+        seen = set()
         for row, shares in ranked:
             if len(hits) == limit:
                 break
-            message = None if row["position"] in hits else self._message(row["position"])
+            message = None if row["position"] in seen else self._message(row["position"])
             sources = tuple(json.loads(message["sources"])) if message else ()
             if message is None or any(map(exclusions.covers, sources)):
                 continue
             is_own = message["kind"] != "question" and not message["source_id"]
-            passages.append(row[0])
-            hits[message["id"]] = Hit(
+            seen.add(message["id"])
+            hits[row[0]] = Hit(
                 "turn",
                 row["text"],
                 **explained(shares),
@@ -160,10 +171,7 @@ class TurnSearch:
                 outdated=bool(message["outdated"]),
                 sources=sources,
             )
-        relevance = signals.relevance(passages)
-        return [
-            replace(hit, relevance=relevance[passage]) for hit, passage in zip(hits.values(), passages, strict=True)
-        ]
+        return hits
 
     def _message(self, id_: int) -> sqlite3.Row | None:
         """It is outdated if it, or the question that it answers, gave or cited a memory since superseded."""

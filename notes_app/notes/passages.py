@@ -14,6 +14,7 @@ LONGEST_CHARS = 1000
 SHORTEST_CHARS = 160
 # Embedded images and the like: nobody searches them, and they would make thousands of passages.
 BLOB = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{400,}={0,2}")
+_DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _BREAKS = [re.compile(pattern) for pattern in (r"\n[ \t]*\n", r"\n", r"[.!?]\s+|[。！？]", r"\s+")]
 
 
@@ -35,7 +36,7 @@ def split_note(note: Note) -> list[Passage]:
     passages = []
     for start, end, heading in _sections(note, line_starts, blobs):
         body = note.preamble if start < note.preamble <= min(end, SHORTEST_CHARS * 3) else start
-        for first, last in _pack(text, body, end) or [(start, end)]:
+        for first, last in _pack(text, body, end, _room(text[body:end])) or [(start, end)]:
             first = start if first == body else first
             piece = text[first:last]
             if not piece.strip():
@@ -81,31 +82,39 @@ def _sections(note: Note, line_starts: list[int], blobs: list[tuple[int, int]]) 
             yield start, end, heading_at[offsets[bisect_right(offsets, within) - 1]]
 
 
-def _pack(text: str, start: int, end: int) -> list[tuple[int, int]]:
-    if end - start <= LONGEST_CHARS:
+def _room(text: str) -> float:
+    """Chinese and Japanese say in one character what takes English two or three, so their passages are shorter."""
+    if text.isascii():
+        return 1
+    return 1 - 0.6 * min(1.5 * len(_DENSE.findall(text[:5000])) / len(text[:5000]), 1)
+
+
+def _pack(text: str, start: int, end: int, room: float) -> list[tuple[int, int]]:
+    shortest, target, longest = (round(chars * room) for chars in (SHORTEST_CHARS, TARGET_CHARS, LONGEST_CHARS))
+    if end - start <= longest:
         return [(start, end)] if end > start else []
     spans: list[tuple[int, int]] = []
-    for first, last in _units(text, start, end, 0):
+    for first, last in _units(text, start, end, longest, 0):
         if spans:
             opened = spans[-1][0]
-            stub = first - opened < SHORTEST_CHARS or end - first < SHORTEST_CHARS
-            if last - opened <= (LONGEST_CHARS + SHORTEST_CHARS if stub else TARGET_CHARS):
+            stub = first - opened < shortest or end - first < shortest
+            if last - opened <= (longest + shortest if stub else target):
                 spans[-1] = (opened, last)
                 continue
         spans.append((first, last))
     return spans
 
 
-def _units(text: str, start: int, end: int, depth: int) -> Iterator[tuple[int, int]]:
-    if end - start <= LONGEST_CHARS:
+def _units(text: str, start: int, end: int, longest: int, depth: int) -> Iterator[tuple[int, int]]:
+    if end - start <= longest:
         yield start, end
     elif depth == len(_BREAKS):
-        yield from pairwise([*range(start, end, TARGET_CHARS), end])
+        yield from pairwise([*range(start, end, longest), end])
     else:
         edges = [start, *(found.end() for found in _BREAKS[depth].finditer(text, start, end)), end]
         for first, last in pairwise(edges):
             if last > first:
-                yield from _units(text, first, last, depth + 1)
+                yield from _units(text, first, last, longest, depth + 1)
 
 
 def paragraphs(text: str, first_line: int = 1) -> list[Passage]:

@@ -76,7 +76,8 @@ class Catalog:
         sql, values = conditions(filters)
         same = str if match_case else fold
         rows = self._index.rows(
-            f"""SELECT key, title, day, heading, page, first_line, text FROM documents d JOIN passages p ON document = d.id
+            f"""SELECT key, title, day, heading, page, first_line, text FROM documents d JOIN passages p
+            ON document = d.id
             WHERE d.space = ? {sql} AND instr({"text" if match_case else "folded(text)"}, ?) ORDER BY key, p.id""",
             self._space.name,
             *values,

@@ -93,6 +93,6 @@ class Embedder:
             still_there = set(index.column(f"SELECT digest FROM passages WHERE id {IN_LIST}", as_list(ids)))
             for digest, blob in zip(digests, blobs, strict=True):
                 if digest in still_there:
-                    index.insert("vectors", conflict="IGNORE", digest=digest, model=model, vector=blob)
+                    index.insert("vectors", "IGNORE", digest=digest, model=model, vector=blob)
             index.attach_vectors(ids)
         return sum(not row["stored"] for row in rows)

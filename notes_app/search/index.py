@@ -55,7 +55,8 @@ CREATE INDEX waiting_in_order ON waiting (urgency DESC, passage);
 CREATE TABLE vectors (digest BLOB NOT NULL, model TEXT NOT NULL, vector BLOB NOT NULL, UNIQUE (digest, model));
 CREATE TABLE orphans (seq INTEGER PRIMARY KEY, digest BLOB UNIQUE);
 -- The change sequence that every vector store follows. No digest means that the passage is gone.
-CREATE TABLE vector_log (seq INTEGER PRIMARY KEY AUTOINCREMENT, space TEXT NOT NULL, passage INTEGER UNIQUE, digest BLOB);
+CREATE TABLE vector_log (seq INTEGER PRIMARY KEY AUTOINCREMENT, space TEXT NOT NULL,
+    passage INTEGER UNIQUE, digest BLOB);
 CREATE INDEX vector_log_by_space ON vector_log (space, seq);
 CREATE TRIGGER passage_gone AFTER DELETE ON passages BEGIN
     INSERT INTO vector_log (space, passage) SELECT space, -passage FROM vector_log WHERE passage = old.id;
@@ -174,7 +175,7 @@ class Space:
                 f"""CREATE VIRTUAL TABLE IF NOT EXISTS {self.table}
                 USING fts5(names, context, body, tokenize = 'porter unicode61 remove_diacritics 2')"""
             )
-            self.index.insert("spaces", conflict="IGNORE", name=self.name, epoch=os.urandom(6).hex())
+            self.index.insert("spaces", "IGNORE", name=self.name, epoch=os.urandom(6).hex())
 
     @property
     def epoch(self) -> str:
@@ -206,7 +207,8 @@ class Space:
 
     def _add(self, connection: sqlite3.Connection, document: int, part: Indexable) -> int:
         passage = part.passage
-        identity = f"{part.label if part.identity is None else part.identity}\0{passage.text[passage.preamble :] or passage.text}"
+        label = part.label if part.identity is None else part.identity
+        identity = f"{label}\0{passage.text[passage.preamble :] or passage.text}"
         digest = hashlib.blake2b(identity.encode(), digest_size=16).digest()
         place = (passage.first_line, passage.last_line, passage.page, passage.preamble, passage.heading)
         id_ = connection.execute(

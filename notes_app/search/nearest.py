@@ -171,7 +171,10 @@ def cosines(space: Space, vectors: Sequence["Vectors"], passages: Sequence[int])
     from notes_app.search.encoder import from_blobs
 
     rows = space.index.rows(
-        f"SELECT passage, vector FROM vector_log l JOIN vectors v ON v.digest = l.digest AND model = ? WHERE passage {IN_LIST}",
+        (
+            "SELECT passage, vector FROM vector_log l JOIN vectors v ON v.digest = l.digest AND model = ? "
+            f"WHERE passage {IN_LIST}"
+        ),
         space.index.model,
         as_list(passages),
     )

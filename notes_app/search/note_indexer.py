@@ -145,9 +145,7 @@ class NoteIndexer:
                 elif stored is None or stored["hash"] != digest or stored["problem"]:
                     self._put(entry, reading.note, reading.passages)
                 signature = "" if entry.passing else entry.signature
-                index.insert(
-                    "files", conflict="REPLACE", path=entry.path, signature=signature, hash=digest, problem=problem
-                )
+                index.insert("files", "REPLACE", path=entry.path, signature=signature, hash=digest, problem=problem)
             texts = (text for r in batch if r.note for text in (r.entry.path, *(part.text for part in r.passages)))
             learn_words(index, texts)
         return True

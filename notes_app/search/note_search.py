@@ -22,10 +22,10 @@ class Weights:
     columns: tuple[float, float, float] = (2, 1, 1)
     # A query of a word or two is a lookup; a long one is a description in other words.
     keyword_when_short: float = 0.65
-    keyword_when_long: float = 0.15
+    keyword_when_long: float = 0.3
     # How much of a passage's score comes from the best passage of its note.
     note: float = 0.3
-    link: float = 0.1
+    link: float = 0.15
     literal: float = 0.3
     name: float = 0.3
     # What is left of the score of a near-duplicate of a better hit.
@@ -102,7 +102,10 @@ class NoteSearch:
     def _named(self, text: str, among: list[int] | None) -> set[int]:
         """Notes whose file name, title or alias is the whole query."""
         rows = self._index.rows(
-            "SELECT n.document, min(p.id) FROM names n JOIN passages p USING (document) WHERE name = ? GROUP BY 1 LIMIT 20",
+            (
+                "SELECT n.document, min(p.id) FROM names n JOIN passages p USING (document) WHERE name = ? "
+                "GROUP BY 1 LIMIT 20"
+            ),
             fold(text).strip(" ?!.\"'"),
         )
         return {note for note, passage in rows if among is None or passage in among}

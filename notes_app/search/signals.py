@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 CANDIDATES = 100
 MAX_QUERY_CHARS = 2000
 PART_WEIGHT = 0.7
+LEAST_COVERAGE = 0.25
 
 
 @dataclass
@@ -114,6 +115,9 @@ class Retriever:
         depth = max(CANDIDATES, 2 * limit)
         scores = keyword_scores(space, query, column_weights, depth, among)
         best = max(scores.values(), default=1) or 1
+        if scores and encoder:
+            # The best match of one word in four is not a full keyword match.
+            best /= max(*coverage(space, query, list(scores)[:3]).values(), LEAST_COVERAGE)
         signals = Signals(space, query, {passage: score / best for passage, score in scores.items()})
         if encoder:
             whole = encoder.query(query.text)

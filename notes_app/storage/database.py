@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -93,7 +93,7 @@ class Database:
             yield current
             return
         try:
-            with self._writing if self.path is None else suppress():
+            with self._writing if self.path is None else nullcontext():
                 try:
                     connection = self._idle.pop()
                 except IndexError:
@@ -152,7 +152,7 @@ class Database:
         with self.write() as connection:
             return connection.execute(sql, parameters)
 
-    def insert(self, table: str, *, conflict: str = "ABORT", **values: Any) -> int:
+    def insert(self, table: str, conflict: str = "ABORT", /, **values: Any) -> int:
         marks = ", ".join("?" * len(values))
         sql = f"INSERT OR {conflict} INTO {table} ({', '.join(values)}) VALUES ({marks})"
         return self.run(sql, *values.values()).lastrowid or 0
@@ -174,7 +174,7 @@ class Database:
         return self.value("SELECT value FROM meta WHERE key = ?", key)
 
     def set_meta(self, key: str, value: Any) -> None:
-        self.insert("meta", conflict="REPLACE", key=key, value=value)
+        self.insert("meta", "REPLACE", key=key, value=value)
 
     def check(self) -> None:
         with self.connection() as connection:

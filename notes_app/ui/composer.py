@@ -41,7 +41,7 @@ class Composer(ttk.Frame):
         self._placeholder.bind("<Button-1>", lambda _: self.text.focus_set())
         self._suggest = Debounce(self, 60, self._look_for_mention)
         context.theme.follow(self, self._restyle)
-        self._bind()
+        self._bind_events()
         self._edited()
 
     def _restyle(self) -> None:
@@ -54,12 +54,12 @@ class Composer(ttk.Frame):
         )
         self._suggestions.configure(font=theme.fonts["ui"], selectborderwidth=0, exportselection=False)
 
-    def _bind(self) -> None:
+    def _bind_events(self) -> None:
         text = self.text
         text.bind("<<Modified>>", lambda _: self._edited() if text.edit_modified() else None)
         bind_key(text, "<Return>", lambda: self._complete() or self._act(("send",)))
-        bind_key(text, "<Shift-Return>", lambda: (text.insert("insert", "\n"), text.see("insert")))
-        bind_key(text, "<Tab>", lambda: self._complete() or (text.tk_focusNext() or text).focus_set())
+        bind_key(text, "<Shift-Return>", self._new_line)
+        bind_key(text, "<Tab>", lambda: None if self._complete() else (text.tk_focusNext() or text).focus_set())
         bind_key(text, "<<PrevWindow>>", lambda: (text.tk_focusPrev() or text).focus_set())
         bind_key(text, "<Escape>", lambda: self._offer([]) if self._suggestions.size() else self._act(("escape",)))
         bind_key(text, f"<{platform.MODIFIER}-a>", lambda: text.tag_add("sel", "1.0", "end-1c"))
@@ -69,7 +69,11 @@ class Composer(ttk.Frame):
         text.bind("<Down>", lambda event: self._move(1))
         # X11 alone pastes beside the selection instead of over it.
         text.bind("<<Paste>>", lambda _: text.delete("sel.first", "sel.last") if text.tag_ranges("sel") else None)
-        self._suggestions.bind("<ButtonRelease-1>", lambda _: (self._complete(), text.focus_set()))
+        self._suggestions.bind("<ButtonRelease-1>", lambda _: self._complete())
+
+    def _new_line(self) -> None:
+        self.text.insert("insert", "\n")
+        self.text.see("insert")
 
     def get(self) -> str:
         return self.text.get("1.0", "end-1c")
@@ -143,4 +147,5 @@ class Composer(ttk.Frame):
         self.text.delete(self.text.search("@", "insert", backwards=True), "insert")
         self.text.insert("insert", f'@"{path}" ' if re.search(r"\s", path) else f"@{path} ")
         self._offer([])
+        self.text.focus_set()
         return True

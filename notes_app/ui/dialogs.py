@@ -20,7 +20,7 @@ class Check(ttk.Checkbutton):
     ) -> None:
         super().__init__(parent, text=text, command=command, style=style)
         # Tk would share one variable between all checkbuttons of the same name.
-        self.configure(variable=str(self))
+        self["variable"] = str(self)
         self.set(value)
 
     def get(self) -> bool:
@@ -238,5 +238,8 @@ def confirm_exclusion(context: Context, path: str) -> None:
             context.root, lambda: context.app.exclude(pattern_for(path)), lambda _: context.pump.post(done), slow=True
         )
 
-    text = f"{path} will leave search and the tools, and answers that drew on it will not be sent again. You can undo this in the settings."
+    text = (
+        f"{path} will leave search and the tools, and answers that drew on it will not be sent again. You can "
+        "undo this in the settings."
+    )
     confirm(context, "Exclude this note", text, "Exclude", exclude)

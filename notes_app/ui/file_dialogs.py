@@ -17,7 +17,9 @@ def _prepare(parent: tk.Misc) -> None:
         """catch {tk_getOpenFile -load-only}
         set ::tk::dialog::file::showHiddenBtn 1
         set ::tk::dialog::file::showHiddenVar 0
-        bind Canvas <Map> {if {[string match *__tk_* %W]} {%W configure -background [ttk::style lookup . -background]}}"""
+        bind Canvas <Map> {
+            if {[string match *__tk_* %W]} {%W configure -background [ttk::style lookup . -background]}
+        }"""
     )
 
 

@@ -27,11 +27,11 @@ class IndexView(Dialog):
         self.summary.pack(anchor="w", pady=px(8))
         top = ttk.Frame(self.body)
         top.pack(fill="x", pady=(0, px(8)))
-        self._name = Field(top, placeholder="Filter by name", changed=Debounce(self, 150, self._fill))
+        self._filter = Field(top, placeholder="Filter by name", changed=Debounce(self, 150, self._fill))
         self._only = choice(top, _STATES, _STATES[0])
         self._only.bind("<<ComboboxSelected>>", lambda _: self._fill())
         self._only.pack(side="right", padx=(px(8), 0))
-        self._name.pack(fill="x", expand=True)
+        self._filter.pack(fill="x", expand=True)
         self.tree = table(self.body, context.theme, {"File": 320, "State": 80, "Reason": 360})
         self.button("Re-index", index.reindex, left=True)
         self.button("Rebuild…", self._confirm_rebuild, left=True)
@@ -41,7 +41,7 @@ class IndexView(Dialog):
         context.pump.on(IndexState, self, self._changed)
         self._changed(state)
         self._reload.now()
-        self.present(self._name)
+        self.present(self._filter)
 
     def _changed(self, state: IndexState) -> None:
         self._state = state
@@ -69,7 +69,7 @@ class IndexView(Dialog):
         self._fill()
 
     def _fill(self) -> None:
-        name, only = self._name.get().lower(), self._only.get().lower()
+        name, only = self._filter.get().lower(), self._only.get().lower()
         files = [file for file in self._files if name in file[0].lower() and only in (file[1], _STATES[0].lower())]
         rows = files[:ROWS] + [(f"and {len(files) - ROWS:,} more: filter to see them", "", "")] * (len(files) > ROWS)
         if rows != self._rows:
@@ -80,5 +80,8 @@ class IndexView(Dialog):
 
     def _confirm_rebuild(self) -> None:
         index = self.context.background.index
-        text = "Every note is read and embedded again, which takes a while. Notes, conversations and memories are not touched."
+        text = (
+            "Every note is read and embedded again, which takes a while. Notes, conversations and memories "
+            "are not touched."
+        )
         confirm(self.context, "Rebuild the index", text, "Rebuild", lambda _: index.reindex(rebuild=True))

@@ -182,10 +182,14 @@ class Launcher:
         self.root.destroy()
 
 
-def run() -> int:
+def tune_interpreter() -> None:
     sys.setswitchinterval(SWITCH_SECONDS)
     # A full collection walks every imported object, and holds up drawing while it does.
     gc.set_threshold(20_000, 20, 100)
+
+
+def run() -> int:
+    tune_interpreter()
     try:
         launcher = Launcher()
     except tk.TclError as error:

@@ -174,7 +174,8 @@ class MemoryView(Dialog):
             else ""
         )
         text = (
-            f"“{clipped(memory.text, 200)}”\n\nThis removes it from search, from what earlier replies recalled and from the "
+            f"“{clipped(memory.text, 200)}”\n\nThis removes it from search, from what earlier replies "
+            "recalled and from the "
             f"automatic snapshots, for good. {holders}Backups made earlier still hold it."
         )
         option = ("Delete that conversation too", False) if source else None

@@ -3,7 +3,7 @@
 import tkinter as tk
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from notes_app.ui import platform
 from notes_app.ui.theme import Theme
@@ -75,7 +75,7 @@ def add_context_menus(root: tk.Tk, theme: Theme) -> None:
     menu = tk.Menu(root, tearoff=False)
     theme.follow(menu, lambda: _restyle([menu], theme))
 
-    def pop_up(event: "tk.Event[tk.Text]") -> None:
+    def pop_up(event: "tk.Event[Any]") -> None:
         widget = event.widget
         menu.delete(0, "end")
         for name in ("Copy",) if str(widget.cget("state")) == "disabled" else ("Cut", "Copy", "Paste"):

@@ -39,7 +39,7 @@ class RecallPane(ttk.Frame):
         self.use_memory.pack(side="bottom", anchor="w", padx=px(12), pady=px(8))
         self.cards = RichText(self, context.theme, self._clicked, panel=True, margin=10)
         self.cards.pack(fill="both", expand=True)
-        self.cards.lift(self)
+        self.use_memory.lift()
         context.pump.on(SettingsChanged, self, lambda _: self.use_memory.set(context.app.settings.current.use_memory))
         self._draw()
 
@@ -71,6 +71,7 @@ class RecallPane(ttk.Frame):
         cited = cited_sources(turn)
         found = [hit for step in turn.steps if step.name != "remember" for hit in step.hits]
         self._hits, lines = [], []
+        drawn: list[Hit] = []
         for title, hits in (
             ("Cited", cited),
             ("Recalled, not cited" if cited else "Recalled", turn.recalled),
@@ -78,12 +79,18 @@ class RecallPane(ttk.Frame):
         ):
             fresh: list[Hit] = []
             for hit in hits:
-                if not any(same_source(hit, known) for known in (*self._hits, *fresh)):
+                is_repeat = any(same_source(hit, known) for known in (*drawn, *fresh))
+                if not is_repeat and (hits is cited or not any(_holds(hit, c.passage) for c in turn.citations)):
                     fresh.append(hit)
             lines += [line(title, tags="small_bold muted padded")] if fresh else []
             for hit in fresh:
                 quotes = [citation.passage for citation in turn.citations if same_source(citation.hit, hit)]
-                lines += self._card(len(self._hits), hit, quotes)
+                # Lines that were read with a tool may have been recalled too, which says why they were found.
+                ranked = (
+                    other for other in (*turn.recalled, *found) if other.shares and quotes and _holds(other, quotes[0])
+                )
+                lines += self._card(len(self._hits), hit if hit.shares else next(ranked, hit), quotes)
+                drawn.append(hit)
                 self._hits.append(quotes[0] if quotes else hit)
         if not lines:
             lines = [line("Nothing was relevant enough to send with this question.", tags="small muted"), GAP]
@@ -102,7 +109,7 @@ class RecallPane(ttk.Frame):
             place,
             who,
             hit.time[:10],
-            hit.linked_from and f"linked with {hit.linked_from}",
+            hit.linked_from and f"linked with {hit.linked_from.rpartition('/')[2]}",
             "outdated" * hit.outdated,
         )
         yield line(" · ".join(filter(None, facts)), tags="card small muted")
@@ -136,3 +143,7 @@ class RecallPane(ttk.Frame):
                 self._act(("exclude", self._hits[at].path))
             case _:
                 self._act(action)
+
+
+def _holds(hit: Hit, quoted: Hit) -> bool:
+    return hit.key == quoted.key and quoted.text in hit.text

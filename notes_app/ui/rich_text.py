@@ -40,9 +40,9 @@ class RichText(ttk.Frame):
         scrollbar.pack(side="right", fill="y")
         self.text.pack(fill="both", expand=True)
         theme.follow(self, self._restyle)
-        self._bind()
+        self._bind_events()
 
-    def _bind(self) -> None:
+    def _bind_events(self) -> None:
         text = self.text
         text.bind("<Button-1>", lambda _: text.focus_set())
         text.bind("<ButtonRelease-1>", self._clicked)

@@ -3,6 +3,7 @@
 from tkinter import ttk
 
 from notes_app.search.hits import Hit
+from notes_app.search.terms import plain_prose
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs import Dialog, Field, choice, table
 from notes_app.ui.lines import GAP, Action, clipped, line, link, plain
@@ -64,7 +65,7 @@ class SearchPalette(Dialog):
         self._searching, self.hits = False, hits
         self.tree.delete(*self.tree.get_children())
         for number, hit in enumerate(hits):
-            title = " › ".join(filter(None, (hit.title, hit.heading))) if hit.path else hit.text
+            title = " › ".join(filter(None, (hit.title, hit.heading))) if hit.path else plain_prose(hit.text)
             self.tree.insert("", "end", str(number), values=(clipped(title, 40), _KIND_NAMES[hit.kind]))
         if hits:
             self.tree.selection_set("0")

@@ -32,9 +32,13 @@ class SettingsDialog(Dialog):
         self._book.pack(fill="both", expand=True)
         self._book.enable_traversal()
         builders = {
-            "Notes": self._notes, "Claude": self._claude, "Local model": self._local, "Memory": self._memory,
-            "Appearance": self._appearance, "Other assistants": self._assistants,
-        }  # fmt: skip
+            "Notes": self._notes,
+            "Claude": self._claude,
+            "Local model": self._local,
+            "Memory": self._memory,
+            "Appearance": self._appearance,
+            "Other assistants": self._assistants,
+        }
         for name, build in builders.items():
             self._page = ttk.Frame(self._book, padding=context.theme.px(14))
             self._page.columnconfigure(1, weight=1)
@@ -112,7 +116,10 @@ class SettingsDialog(Dialog):
         )
 
     def _local(self) -> None:
-        hint = "A server that speaks the Messages API, such as http://localhost:8080. It takes Claude's place and gets no key."
+        hint = (
+            "A server that speaks the Messages API, such as http://localhost:8080. It takes Claude's place "
+            "and gets no key."
+        )
         self._text("local_url", "Address", hint)
         self._choice("local_model", "Model", [], editable=True)
         self._text("local_context", "Context size", "In tokens, as the server was started with.")
@@ -129,7 +136,10 @@ class SettingsDialog(Dialog):
             "Profile",
             "Each profile has its own conversations and memories. A change applies at the next start.",
         )
-        hint = "Empty keeps everything here. With chroma://host:port, qdrant://host:port or postgresql://…, that server gets the vectors and the memories."
+        hint = (
+            "Empty keeps everything here. With chroma://host:port, qdrant://host:port or postgresql://…, that "
+            "server gets the vectors and the memories."
+        )
         self._text("store", "Server", hint)
 
     def _appearance(self) -> None:

@@ -28,13 +28,37 @@ class Palette:
 
 
 LIGHT = Palette(
-    page="#ffffff", panel="#f5f6f8", raised="#eceef2", border="#d5d9e0", text="#1b1e23", muted="#59606b", accent="#0a58b5",
-    on_accent="#ffffff", tint="#dce9fb", mark="#fff1b8", danger="#b3261e", green="#17693a", amber="#8a4f00", violet="#7138b8",
-)  # fmt: skip
+    page="#ffffff",
+    panel="#f5f6f8",
+    raised="#eceef2",
+    border="#d5d9e0",
+    text="#1b1e23",
+    muted="#59606b",
+    accent="#0a58b5",
+    on_accent="#ffffff",
+    tint="#dce9fb",
+    mark="#fff1b8",
+    danger="#b3261e",
+    green="#17693a",
+    amber="#8a4f00",
+    violet="#7138b8",
+)
 DARK = Palette(
-    page="#1c1e22", panel="#16181b", raised="#2a2d33", border="#3d424b", text="#e7e9ed", muted="#a8afba", accent="#8cbcff",
-    on_accent="#0c1a2e", tint="#243a57", mark="#4a3f12", danger="#ff9d94", green="#7fd49d", amber="#f0b866", violet="#cdaaff",
-)  # fmt: skip
+    page="#1c1e22",
+    panel="#16181b",
+    raised="#2a2d33",
+    border="#3d424b",
+    text="#e7e9ed",
+    muted="#a8afba",
+    accent="#8cbcff",
+    on_accent="#0c1a2e",
+    tint="#243a57",
+    mark="#4a3f12",
+    danger="#ff9d94",
+    green="#7fd49d",
+    amber="#f0b866",
+    violet="#cdaaff",
+)
 
 # Name: (size relative to the body, bold, italic, monospace)
 _FONTS = {

@@ -108,7 +108,10 @@ class Transfers:
                 self._root, "Back up", f"notes-assistant-{date.today()}.zip", lambda path: write(path, with_vectors)
             )
 
-        text = "One archive holds your conversations, memories and settings. It holds neither your key nor the notes folder."
+        text = (
+            "One archive holds your conversations, memories and settings. It holds neither your key nor the "
+            "notes folder."
+        )
         confirm(
             self._context,
             "Back up",
@@ -133,7 +136,10 @@ class Transfers:
                 self._post(event)
 
         def ask(path: Path) -> None:
-            text = f"Conversations, memories and settings are replaced by those in {path.name}. A backup of the present ones is kept."
+            text = (
+                f"Conversations, memories and settings are replaced by those in {path.name}. A backup of the "
+                "present ones is kept."
+            )
             confirm(
                 self._context,
                 "Restore",

@@ -194,7 +194,8 @@ class MainWindow:
 
         def ask(conversation: Conversation) -> None:
             text = (
-                f"“{conversation.title}” is removed for good: from search, from what other replies recalled and from the "
+                f"“{conversation.title}” is removed for good: from search, from what other replies "
+                "recalled and from the "
                 "automatic snapshots. Backups made earlier still hold it."
             )
             option = ("Also forget what was remembered from it", True)

@@ -15,7 +15,7 @@ def read_chatgpt(item: dict[str, Any]) -> Chat | Left:
         return Left(title or str(id_), "marked “do not remember”")
     nodes = item.get("mapping") or {}
     branch: dict[str, Any] = {}
-    node_id = item.get("current_node") if item.get("current_node") in nodes else _newest_leaf(nodes)
+    node_id: Any = item.get("current_node") if item.get("current_node") in nodes else _newest_leaf(nodes)
     while node_id in nodes and node_id not in branch:
         branch[node_id] = nodes[node_id].get("message") or {}
         node_id = nodes[node_id].get("parent")

@@ -10,7 +10,9 @@ _ROLES = {"human": "user", "assistant": "assistant"}
 def read_claude_ai(item: dict[str, Any]) -> Chat:
     messages = []
     for number, message in enumerate(_current_branch(item.get("chat_messages") or item.get("messages") or [])):
-        texts = [text for text in block_texts(message.get("content")) if text.strip()] or [message.get("text")]
+        texts: list[Any] = [text for text in block_texts(message.get("content")) if text.strip()] or [
+            message.get("text")
+        ]
         texts += [attachment.get("extracted_content") for attachment in message.get("attachments") or ()]
         text = "\n\n".join(text.strip() for text in texts if isinstance(text, str) and text.strip())
         if text and (role := _ROLES.get(message.get("sender", ""))):

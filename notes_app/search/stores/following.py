@@ -21,7 +21,8 @@ class Follower:
             if space.epoch != self.epoch:
                 return False
             rows = space.index.rows(
-                """SELECT seq, passage, vector FROM vector_log l LEFT JOIN vectors v ON v.digest = l.digest AND model = ?
+                """SELECT seq, passage, vector FROM vector_log l LEFT JOIN vectors v ON v.digest = l.digest
+                AND model = ?
                 WHERE space = ? AND seq > ? ORDER BY seq LIMIT ?""",
                 space.index.model,
                 space.name,

@@ -98,7 +98,10 @@ class PostgresServer:
     def put_records(self, group: str, records: dict[str, str]) -> None:
         with self._connection.cursor() as cursor:
             cursor.executemany(
-                "INSERT INTO notes_app_records VALUES (%s, %s, %s) ON CONFLICT (grp, id) DO UPDATE SET record = excluded.record",
+                (
+                    "INSERT INTO notes_app_records VALUES (%s, %s, %s) ON CONFLICT (grp, id) DO UPDATE SET "
+                    "record = excluded.record"
+                ),
                 [(group, id_, records[id_]) for id_ in sorted(records)],
             )
 
