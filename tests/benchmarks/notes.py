@@ -1,0 +1,91 @@
+"""The product beside the baseline, in one run: recall, speed and memory, and what each signal adds."""
+
+import argparse
+import json
+import shlex
+import statistics
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from notes_app.app import NotesApp
+from notes_app.search.hits import NO_FILTERS
+from notes_app.search.note_search import DEFAULT_WEIGHTS, NoteSearch
+from tests.benchmarks import score
+from tests.support import COMMAND
+
+PRODUCT = shlex.join(COMMAND)
+BASELINE = shlex.join([sys.executable, str(score.HERE / "baseline.py")])
+QUESTIONS = [score.HERE / "questions" / name for name in ("notes.jsonl", "unseen.jsonl")]
+WITHOUT = {
+    "everything": {},
+    "no keywords": {"keyword_when_short": 0, "keyword_when_long": 0, "literal": 0, "name": 0},
+    "no meaning": {"keyword_when_short": 1, "keyword_when_long": 1},
+    "no links": {"link": 0},
+    "no share from the note": {"note": 0},
+    "no spelling": {"spelling": False},
+    "no two-part questions": {"two_parts": False},
+    "no literal matches": {"literal": 0},
+}
+
+
+def scored(command, vault, work, questions=QUESTIONS[0]):
+    return score.score_notes(argparse.Namespace(app=command, vault=vault, questions=questions), work)
+
+
+def cases_in(file):
+    return [json.loads(line) for line in file.read_text("utf-8").splitlines()]
+
+
+def recall_on(app, file):
+    cases = cases_in(file)
+    results, _ = app.search([case["question"] for case in cases], "notes", 40)
+    return round(
+        statistics.mean(score.found_within_budget(h, c["evidence"]) for h, c in zip(results, cases, strict=True)), 3
+    )
+
+
+def signals(home):
+    with NotesApp(home) as app:
+        library, table = app.library, {}
+        for name, changes in WITHOUT.items():
+            search = NoteSearch(library.note_space, library.retriever, replace(DEFAULT_WEIGHTS, **changes))
+
+            def found(case, search=search):
+                hits = search.search(library.folder(), case["question"], 40, NO_FILTERS)
+                return score.found_within_budget([hit.to_json() for hit in hits], case["evidence"])
+
+            table[name] = [round(statistics.mean(map(found, cases_in(file))), 3) for file in QUESTIONS]
+    return table
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("vault", type=Path)
+    vault = parser.parse_args().vault
+    with tempfile.TemporaryDirectory() as scratch:
+        work = Path(scratch)
+        ours, theirs = (scored(command, vault, work / name) for name, command in (("a", PRODUCT), ("b", BASELINE)))
+        product = score.App(PRODUCT, work / "a" / "home")
+        ours["unseen"], theirs["unseen"] = (
+            recall_on(app, QUESTIONS[1]) for app in (product, score.App(BASELINE, work / "b" / "home"))
+        )
+        ours["unchanged_s"] = statistics.median(product.run("index") for _ in range(3))
+        keyword_runs = (
+            score.App(PRODUCT, work / f"k{n}").run("index", str(vault), "--keywords-only") for n in range(3)
+        )
+        ours["keywords_only_s"] = statistics.median(keyword_runs)
+        measures = ("index_s", "first_search_s", "median_search_ms", "search_peak_mb", "keywords_only_s", "unchanged_s")
+        ratios = {name: round(theirs.get(name, theirs["index_s"]) / ours[name], 2) for name in measures}
+        report = {
+            "product": ours,
+            "baseline": theirs,
+            "baseline over product": ratios,
+            "signals": signals(work / "a" / "home"),
+        }
+    print(json.dumps(report, indent=1))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,152 @@
+"""How quickly the window opens, how smoothly it runs under load, and what it costs when idle."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from notes_app.app import NotesApp
+from notes_app.memory.records import text_block
+from notes_app.ui import launch
+from notes_app.ui.messages import OpenConversation
+from tests.claude_server import KEY
+from tests.driver import Driver
+from tests.support import COMMAND, NOTES, use_virtual_screen, write
+
+EMPTY = "import tkinter, os; root = tkinter.Tk(); root.update(); print(flush=True); os._exit(0)"
+VISIBLE = "import os; from notes_app.ui import launch; launch.Launcher(); print(flush=True); os._exit(0)"
+READY = """import os; from notes_app.ui import launch; launch.tune_interpreter(); l = launch.Launcher()
+while not l.window: l.root.dooneevent()
+l.root.update(); print(flush=True); os._exit(0)"""
+ANSWER = (
+    "## A heading\n\nSome **bold** text with `code` and more words to fill a line.\n\n- one\n- "
+    "two\n\n```python\nx = 1\n```\n\n"
+)
+SERVER = f"""import time; from tests.claude_server import *
+server = ClaudeServer(); server.default = lambda _: Reply([text({ANSWER!r} * 50)], pause=0.02)
+print(server.url, flush=True); time.sleep(600)"""
+TICK_MS = 10
+
+
+def time_to_first_line(script):
+    start = time.perf_counter()
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as child:
+        child.stdout.readline()
+        return time.perf_counter() - start
+
+
+def opening():
+    runs = [[time_to_first_line(script) for script in (EMPTY, VISIBLE, READY)] for _ in range(7)]
+    empty, visible, ready = map(statistics.median, zip(*runs, strict=True))
+    return {
+        "empty_ms": round(empty * 1000),
+        "visible_ratio": round(visible / empty, 2),
+        "ready_ratio": round(ready / empty, 2),
+    }
+
+
+def idle():
+    with subprocess.Popen(COMMAND) as child:
+        time.sleep(10)
+        process = psutil.Process(child.pid)
+        figures = {"idle_percent_of_a_core": process.cpu_percent(20), "idle_mb": process.memory_info().rss // 10**6}
+        child.terminate()
+    return figures
+
+
+def under_load(vault):
+    with subprocess.Popen([sys.executable, "-c", SERVER], stdout=subprocess.PIPE, text=True) as server:
+        os.environ.update(ANTHROPIC_BASE_URL=server.stdout.readline().strip(), ANTHROPIC_API_KEY=KEY)
+        ui, moments = Driver(), []
+
+        def tick():
+            moments.append(time.perf_counter())
+            if not ui.chat.running:
+                ui.chat.composer.set("How do CRDTs merge?")
+                ui.chat.act(("send",))
+            ui.root.after(TICK_MS, tick if moments[-1] - moments[0] < 40 else ui.root.quit)
+
+        ui.app.choose_folder(vault)
+        ui.root.after(0, tick)
+        ui.root.mainloop()
+        assert ui.window.status.state_now.progress and "A heading" in ui.text()
+        ui.close()
+        server.kill()
+    gaps = sorted(1000 * (later - earlier) for earlier, later in zip(moments, moments[1:], strict=False))
+    within = round(100 * sum(gap <= 50 for gap in gaps) / len(gaps), 2)
+    return {
+        "ticks": len(gaps),
+        "percent_within_50_ms": within,
+        "p99_ms": round(gaps[len(gaps) * 99 // 100]),
+        "worst_ms": round(gaps[-1]),
+    }
+
+
+def add_conversations(app, names, messages):
+    with app.database.write():
+        for name in names:
+            app.conversations.create(name, f"Conversation {name}")
+            for number in range(messages // 2):
+                turn = app.conversations.append(name, None, "question", [], f"Question {number}")
+                app.conversations.append(
+                    name, turn, "answer", [text_block(f"{name} {number}\n\n{ANSWER}")], "An answer"
+                )
+
+
+def long_lists():
+    ui = Driver()
+    ui.context.background.index.pause(True)
+
+    def seconds(start, done):
+        began = time.perf_counter()
+        start()
+        while not done():
+            ui.root.dooneevent()
+        ui.root.update_idletasks()
+        return time.perf_counter() - began
+
+    def open_one(name):
+        return seconds(lambda: ui.context.pump.post(OpenConversation(name)), lambda: f"{name} " in ui.text())
+
+    def refill_list():
+        ui.window.sidebar._fill([], "")
+        return seconds(ui.window.sidebar.refresh, lambda: len(ui.window.sidebar.tree.get_children()) > 1)
+
+    names = {size: [f"c{size}x{number}" for number in range(7)] for size in (20, 1000)}
+    for size, group in names.items():
+        add_conversations(ui.app, group, size)
+    ui.settle()
+    short, long = map(
+        statistics.median, zip(*([open_one(a), open_one(b)] for a, b in zip(*names.values(), strict=True)), strict=True)
+    )
+    lists = []
+    for more in (range(86), range(86, 4986)):
+        add_conversations(ui.app, map(str, more), 2)
+        ui.settle()
+        lists.append(statistics.median(refill_list() for _ in range(15)))
+    ui.close()
+    return {
+        "open_20_ms": round(short * 1000),
+        "open_1000_ratio": round(long / short, 2),
+        "list_5000_over_100": round(lists[1] / lists[0], 2),
+    }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("vault", type=Path)
+    use_virtual_screen()
+    launch.tune_interpreter()
+    for measure in (opening, idle, long_lists, lambda: under_load(parser.parse_args().vault)):
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ["NOTES_APP_HOME"] = scratch + "/home"
+            with NotesApp() as prepared:
+                prepared.choose_folder(write(Path(scratch, "notes"), NOTES))
+            print(json.dumps(measure()), flush=True)

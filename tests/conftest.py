@@ -1,0 +1,78 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from notes_app.app import NotesApp
+from notes_app.search.models import ENGLISH, Models
+from notes_app.storage.paths import Paths
+from tests.claude_server import KEY, ClaudeServer
+from tests.support import NOTES, use_virtual_screen, write
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=120, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def english_model():
+    """Prepared once, in the same cache that the app uses."""
+    list(Models(Paths.find().models).prepare(ENGLISH))
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch, request):
+    """No test may meet the developer's own data, key, keyring or servers."""
+    for name in list(os.environ):
+        is_live_key = name.startswith("ANTHROPIC_") and request.node.get_closest_marker("live")
+        if name.startswith(("ANTHROPIC_", "CHROMA_", "NOTES_APP_STORE", "NOTES_APP_PROFILE")) and not is_live_key:
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("NOTES_APP_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def notes(tmp_path):
+    return write(tmp_path / "notes", NOTES)
+
+
+@pytest.fixture
+def notices():
+    return []
+
+
+@pytest.fixture
+def bare_app(notices):
+    with NotesApp(notify=notices.append) as app:
+        yield app
+
+
+@pytest.fixture
+def app(bare_app, notes):
+    bare_app.index(notes)
+    return bare_app
+
+
+@pytest.fixture
+def index_of(bare_app, tmp_path):
+    """Indexes these files alone."""
+
+    def index(files, **options):
+        return bare_app.index(write(tmp_path / "folder", files), **options)
+
+    return index
+
+
+@pytest.fixture
+def claude(monkeypatch):
+    server = ClaudeServer()
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    yield server
+    server.close()
+    assert not server.refused
+
+
+@pytest.fixture(scope="session")
+def screen():
+    use_virtual_screen()

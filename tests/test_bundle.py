@@ -1,0 +1,113 @@
+"""The built bundle, moved to an awkward and read-only place, with an empty environment."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from notes_app.search.models import MULTILINGUAL
+from tests.claude_server import KEY, call, cite
+from tests.servers import chroma_server
+from tests.support import linux_only, pdf, run, run_json, wait_until, write, write_docx
+from tests.test_command_line import with_mcp
+from tests.test_search import GERMAN
+
+pytestmark = pytest.mark.bundle
+
+
+@pytest.fixture(scope="module")
+def bundle(tmp_path_factory):
+    moved = tmp_path_factory.mktemp("moved") / "Mes applications à moi"
+    shutil.copytree(Path(__file__).parent.parent / "dist" / "notes-app", moved, symlinks=True)
+    before = sorted(moved.rglob("*"))
+    for path in (moved, *before):
+        path.chmod(path.stat().st_mode & ~0o222)
+    yield moved
+    assert sorted(moved.rglob("*")) == before
+    for path in (moved, *before):
+        path.chmod(path.stat().st_mode | 0o200)
+
+
+@pytest.fixture
+def options(bundle, tmp_path, claude):
+    environment = {"HOME": str(tmp_path / "user"), "ANTHROPIC_BASE_URL": claude.url, "ANTHROPIC_API_KEY": KEY}
+    if sys.platform == "win32":
+        # Windows finds the user's folders without HOME, and no socket opens without SYSTEMROOT.
+        environment |= {name: os.environ[name] for name in ("SYSTEMROOT", "USERPROFILE", "TEMP", "NOTES_APP_HOME")}
+    return {"command": [str(bundle / "notes-app")], "env": environment}
+
+
+def test_index_search_ask_restart_and_mcp(options, notes, claude, tmp_path):
+    write_docx(
+        write(notes, {"a.pdf": pdf("The compressor"), "b.org": "* rhubarb", "c.html": "<p>narwhal"}) / "lease.docx"
+    )
+    write(notes, {"d.txt": "Завтра обсудим бюджет".encode("cp1251"), "e.csv": "a,b\n1,2", "f.rst": "Guide\n=====\n"})
+    assert run_json("index", notes, **options)["notes"] == 12
+    hit = run_json("search", "how hot shuold the oven be", **options)["hits"][0]
+    assert (hit["path"], hit["why"][0]) == ("recipes/bread.md", "meaning")
+    claude.will([call("read_note", path="lease.docx")], lambda request: [cite(request, "Okonkwo.", "Okonkwo")])
+    asked = run_json("ask", "Who is the landlord?", **options)
+    assert asked["citations"][0]["path"] == "lease.docx"
+    assert len(run_json("history", asked["conversation"], **options)["messages"]) == 4
+    export = [{"uuid": "c", "name": "Old", "chat_messages": [{"sender": "human", "text": "Hello there"}]}]
+    assert run_json("import", write(tmp_path, {"c.json": json.dumps(export)}) / "c.json", **options)["messages"] == 1
+    assert run_json("doctor", **options)["ok"] and run_json("status", **options)["store"]["name"] == "chroma"
+
+    async def work(use, _tools):
+        assert "a.pdf (page 1" in await use("search_notes", query="compressor")
+
+    with_mcp(work, **options)
+
+
+def test_the_multilingual_model_is_inside_and_others_are_explained(options, tmp_path):
+    run("index", write(tmp_path / "de", GERMAN), **options)
+    assert run_json("status", **options)["model"] == MULTILINGUAL
+    assert run_json("search", "how do I make bread", **options)["hits"][0]["path"] == "brot.md"
+    run("config", "embedding_model", "some/other", **options)
+    assert "installed from source" in run("index", status=1, **options).stderr
+
+
+def test_a_chroma_server_works_from_the_bundle(options, notes, tmp_path):
+    with chroma_server(tmp_path / "server") as url:
+        options["env"]["NOTES_APP_STORE"] = url
+        run("index", notes, **options)
+        assert run_json("status", **options)["store"]["name"] == "chroma-server"
+
+
+def test_licences_are_inside_and_pytorch_is_not(bundle):
+    names = {path.name for path in bundle.rglob("*")}
+    assert {
+        "anthropic.txt",
+        "chromadb.txt",
+        "Python.txt",
+        "model all-MiniLM-L6-v2.txt",
+    } <= names and "torch" not in names
+
+
+@linux_only
+def test_the_menu_entry(bundle, tmp_path):
+    subprocess.run([bundle / "add-to-menu.sh"], env={"HOME": tmp_path}, check=True)
+    assert f'Exec="{bundle}/notes-assistant"' in (tmp_path / ".local/share/applications/notes-app.desktop").read_text()
+
+
+def test_a_real_window(bundle, options, notes, claude, screen):
+    run("index", notes, "--keywords-only", **options)
+    display = {name: os.environ[name] for name in ("DISPLAY", "XAUTHORITY") if name in os.environ}
+    window = subprocess.Popen([bundle / "notes-assistant"], env=options["env"] | display)
+    try:
+        # Vectors come only once the window is built and its workers run.
+        wait_until(lambda: window.poll() is not None or not run_json("status", **options)["waiting"])
+        if sys.platform == "linux" and shutil.which("xdotool"):
+            subprocess.run(
+                ["xdotool", "search", "--sync", "--name", "Notes Assistant$", "windowfocus", "--sync"], check=True
+            )
+            subprocess.run(["xdotool", "type", "Which worktop?\n"], check=True)
+            wait_until(lambda: claude.requests and "oiled oak" in claude.last_sent())
+        assert window.poll() is None
+    finally:
+        window.terminate()
+        window.wait()

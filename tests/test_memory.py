@@ -1,0 +1,176 @@
+import asyncio
+import json
+import time
+
+import pytest
+
+from notes_app.app import NotesApp
+from notes_app.errors import NotesError
+from notes_app.memory.conversations import new_conversation_id
+from notes_app.search.hits import Filters
+from tests.claude_server import Failure, Reply, blank_form, call, cite, text
+from tests.support import files_holding
+
+
+def extracts(claude, statement, user_words, decision="new", about=""):
+    """Scripts the cheap model. `about` picks the existing memory that it refers to."""
+
+    def fill(request):
+        if "memories" not in (form := blank_form(request)):
+            return form
+        shown = json.loads(request["messages"][0]["content"])["existing_memories"]
+        existing = next((id_ for id_, memory in shown.items() if about and about in memory), "")
+        return {
+            "memories": [{"text": statement, "user_words": user_words, "decision": decision, "existing_id": existing}]
+        }
+
+    claude.fill = fill
+
+
+def tell(app, claude, message, *extraction):
+    extracts(claude, *extraction)
+    turn = app.ask(message)
+    app.do_queued_work()
+    return turn
+
+
+def texts(memories):
+    return [memory.text for memory in memories]
+
+
+def test_a_memory_is_extracted_recalled_and_superseded(app, claude):
+    first = tell(app, claude, "I live in Oslo.", "The user lives in Oslo.", "I live in Oslo")
+    (oslo,) = app.memories.recent()
+    assert (oslo.author, oslo.message, app.conversations.recent()[0].title) == (
+        "extraction",
+        first.id,
+        "A made-up title",
+    )
+    tell(app, claude, "I moved to Lima.", "The user lives in Lima.", "moved to Lima", "supersedes", "Oslo")
+    recalled = app.ask("Which city do I live in?").recalled
+    assert texts(hit for hit in recalled if hit.kind == "memory") == ["The user lives in Lima."]
+    assert [hit.outdated for hit in recalled if hit.text == "I live in Oslo."] == [True]
+    assert "OUTDATED" in claude.last_sent() and "saved today" in claude.last_sent()
+    app.memories.restore(oslo.id)
+    assert [change.action for change in app.memories.history(oslo.id)] == ["added", "superseded", "restored"]
+    assert not app.search("I live in Oslo", scope="turns")[0].outdated
+
+
+def test_recalling_a_fact_twenty_times_leaves_one_memory(app, claude):
+    tell(app, claude, "My dog is called Pixel.", "The user's dog is Pixel.", "dog is called Pixel")
+    claude.default = lambda request: [cite(request, "Pixel.", "user's dog is Pixel")]
+    for number in range(20):
+        tell(app, claude, "What is my dog called?", f"The dog's name is Pixel ({number}).", "The user's dog is Pixel")
+    assert len(app.memories.recent(everything=True)) == 1
+
+
+def test_nothing_is_remembered_on_a_notes_say_so(app, claude):
+    claude.will([call("remember", text="The user loves quartz.", user_words="Quartz is too dear")])
+    turn = tell(app, claude, "Which worktop did we choose?", "The user loves quartz.", "Quartz is too dear")
+    assert turn.steps[0].failed and app.memories.recent() == []
+    assert "Quartz" not in json.dumps(claude.forms)
+
+
+def test_similarity_never_merges(app, claude):
+    for statement in ("My locker is 12.", "my  LOCKER is 12", "My locker is 21.", "I like C++", "I like C#"):
+        app.remember(statement)
+    tell(app, claude, "My other locker is 31.", "My locker is 31.", "locker is 31", "duplicate", "12")
+    assert len(app.memories.recent()) == 5
+
+
+def test_remember_works_at_once_and_extraction_can_be_off(app, claude):
+    app.configure(extract_memories=False)
+    claude.will([call("remember", text="Bins go out on Tuesday.", user_words="remember that the bins")])
+    app.ask("Remember that the bins go out on Tuesday")
+    assert texts(app.chat.page(app.conversations.recent()[0].id, 1).shown[0].remembered) == ["Bins go out on Tuesday."]
+    app.do_queued_work()
+    assert "existing_memories" not in json.dumps(claude.forms)
+
+
+@pytest.mark.parametrize("failure", [Failure(500), Reply([text('{"memories": [{"te')], stop="max_tokens")])
+def test_the_queue_outlives_a_failure_and_a_restart(claude, failure):
+    claude.fill = lambda _: failure
+    with NotesApp() as app:
+        assert app.ask("I am vegetarian.").state == "done"
+        app.do_queued_work()
+    extracts(claude, "The user is vegetarian.", "I am vegetarian")
+    with NotesApp() as app:
+        app.do_queued_work()
+        assert (texts(app.memories.recent()), app.services.extraction.jobs.count()) == (["The user is vegetarian."], 0)
+
+
+def test_ranking_budget_pins_and_filters(app, claude):
+    app.memories.add("I am allergic to walnuts.", when=time.time() - 4e7, importance=1)
+    for number in range(12):
+        app.remember(f"Bicycle number {number} needs a new chain.", topic="bikes", kind="to-do", importance=5)
+    assert app.search("which nuts must I avoid", scope="memories")[0].text == "I am allergic to walnuts."
+    app.memories.pin(app.remember("Call me Sam.").id)
+    recalled = [hit.text for hit in app.ask("Which bicycle needs a chain?").recalled if hit.kind == "memory"]
+    assert len(recalled) == 5 and "Call me Sam." in recalled
+    for filters in (Filters(project="Bikes"), Filters(kind="to-do"), Filters(tag="bikes")):
+        assert {hit.text[:7] for hit in app.search("walnuts bicycle", filters=filters)} == {"Bicycle"}
+    app.configure(use_memory=False)
+    assert all(hit.kind == "note" for hit in app.ask("Which bicycle needs a chain?").recalled)
+
+
+def test_bad_memories_are_refused_with_the_cause(bare_app):
+    for arguments, cause in (
+        ({"text": " "}, "needs some text"),
+        ({"text": "x" * 5000}, "at most"),
+        ({"text": "x", "kind": "y"}, "kind"),
+    ):
+        with pytest.raises(NotesError, match=cause):
+            bare_app.remember(**arguments)
+
+
+def test_forgetting_is_real(app, claude, home):
+    tell(app, claude, "My illness is xylophonitis.", "The user has xylophonitis.", "illness is xylophonitis")
+    source, (memory,) = app.conversations.recent()[0].id, app.memories.recent()
+    claude.fill = blank_form
+    claude.will(
+        [call("search_memory", query="illness")], lambda request: [cite(request, "A rare one.", "user has xylo")]
+    )
+    app.ask("What is my illness?")
+    later = app.conversations.recent()[0].id
+    app.database.snapshot_if_due()
+    app.forget(memory.id)
+    assert "xylophonitis" not in str(app.search("illness xylophonitis", limit=50))
+    assert app.ask("And what is my illness, again?", later).state == "done" and "xylophonitis" not in claude.last_sent()
+    assert files_holding(home, "user has xylophonitis") == []
+    app.delete_conversation(source)
+    assert files_holding(home, "xylophon") == []
+    tell(app, claude, "Yes, that illness of mine.", "The user has xylophonitis.", "illness of mine")
+    assert app.memories.recent(everything=True) == []
+
+
+def test_deleting_a_conversation_is_as_thorough(app, claude, home):
+    claude.will([call("remember", text="The password hint is quetzalcoatl.", user_words="remember")])
+    app.ask("Remember my password hint, quetzalcoatl")
+    doomed = app.conversations.recent()[0].id
+    assert "quetzalcoatl" in str(app.ask("What is my password hint?").recalled)
+    app.database.snapshot_if_due()
+    app.delete_conversation(doomed)
+    assert files_holding(home, "quetzalco") == []
+    assert app.ask("Go on", app.conversations.recent()[0].id).state == "done"
+
+
+def test_a_private_conversation_leaves_nothing(app, claude, home):
+    private = new_conversation_id(private=True)
+    claude.will([call("remember", text="wombatsecret", user_words="remember")])
+    for _ in range(2):
+        assert asyncio.run(app.chat.ask(private, "Remember wombatsecret", lambda _: None).run()).state == "done"
+    app.chat.store_of(private).save_draft(private, "wombatsecret")
+    app.do_queued_work()
+    assert files_holding(home, "wombatsecret") == [] and app.conversations.recent() == [] and claude.forms == []
+
+
+def test_profiles_never_see_each_other(app, claude, monkeypatch):
+    memory = app.remember("My shoe size is 43.")
+    app.ask("My hat size is 58.")
+    monkeypatch.setenv("NOTES_APP_PROFILE", "guest")
+    with NotesApp() as guest:
+        assert {hit.kind for hit in guest.search("my shoe and hat size", limit=50)} == {"note"}
+        assert guest.memories.recent() == guest.conversations.recent() == []
+        for reach in (lambda: guest.forget(memory.id), lambda: guest.ask("x", app.conversations.recent()[0].id)):
+            with pytest.raises(NotesError, match="There is no"):
+                reach()
