@@ -1,0 +1,102 @@
+"""Builds dist/notes-app/ and an archive of it for this platform."""
+
+import platform
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from notes_app import __version__
+from notes_app.errors import NotesError
+from notes_app.search.models import BOTH, Models
+from notes_app.storage.paths import Paths
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent
+DIST, BUNDLE = ROOT / "dist", ROOT / "dist" / "notes-app"
+MAX_MEGABYTES = 450
+
+
+def require_smooth_fonts() -> None:
+    """Some Linux Pythons have a Tk without Xft, and the bundle would inherit its jagged text."""
+    import _tkinter
+
+    linked = subprocess.run(["ldd", getattr(_tkinter, "__file__", sys.executable)], capture_output=True, text=True)
+    if "libXft" not in linked.stdout:
+        sys.exit("This Python's Tk has no Xft. Build with your distribution's Python and its python3-tk.")
+
+
+def finish_for_linux() -> None:
+    internal = BUNDLE / "_internal"
+    if shutil.which("strip"):
+        # Not the wheels' own libraries: stripping breaks those that auditwheel has patched.
+        symbols = (
+            "libpython*",
+            "python3*/lib-dynload/*.so",
+            "chromadb_rust_bindings/*.so",
+            "tokenizers/*.so",
+            "grpc/*/*.so",
+        )
+        files = [str(file) for pattern in symbols for file in internal.glob(pattern) if not file.is_symlink()]
+        subprocess.run(["strip", "--strip-unneeded", *files], check=True)
+    # On Linux the two programs are the same bytes.
+    (BUNDLE / "notes-assistant").unlink()
+    (BUNDLE / "notes-assistant").symlink_to("notes-app")
+    for source in (HERE / "notes-app.desktop", HERE / "add-to-menu.sh", ROOT / "icons" / "notes-app.png"):
+        shutil.copy(source, BUNDLE)
+
+
+def report_size() -> float:
+    sizes: Counter[str] = Counter()
+    for file in BUNDLE.rglob("*"):
+        if file.is_file() and not file.is_symlink():
+            parts = [part for part in file.relative_to(BUNDLE).parts if part != "_internal"]
+            sizes["/".join(parts[: 2 if parts[0] == "models" else 1])] += file.stat().st_size
+    for name, size in sizes.most_common(14):
+        print(f"{size / 1e6:7.1f} MB  {name}")
+    print(f"{sizes.total() / 1e6:7.1f} MB  in all")
+    return sizes.total() / 1e6
+
+
+def pack() -> Path:
+    system = {"win32": "windows", "darwin": "macos"}.get(sys.platform, "linux")
+    stem = DIST / f"notes-app-{__version__}-{system}-{platform.machine().lower()}"
+    if system == "windows":
+        return Path(shutil.make_archive(str(stem), "zip", DIST, BUNDLE.name))
+    if system == "macos":
+        with tempfile.TemporaryDirectory() as volume:
+            subprocess.run(["ditto", DIST / "Notes Assistant.app", Path(volume, "Notes Assistant.app")], check=True)
+            Path(volume, "Applications").symlink_to("/Applications")
+            options = ["-volname", "Notes Assistant", "-srcfolder", volume, "-format", "UDZO", "-ov"]
+            subprocess.run(["hdiutil", "create", *options, f"{stem}.dmg"], check=True)
+        return Path(f"{stem}.dmg")
+    with tarfile.open(f"{stem}.tar.gz", "w:gz", compresslevel=6) as archive:
+        archive.add(BUNDLE, BUNDLE.name)
+    return Path(f"{stem}.tar.gz")
+
+
+def main() -> None:
+    if sys.platform == "linux":
+        require_smooth_fonts()
+    try:
+        for step in dict.fromkeys(
+            progress.detail.partition(" (")[0] for progress in Models(Paths.find().models).prepare(BOTH)
+        ):
+            print(step)
+    except NotesError as error:
+        sys.exit(str(error))
+    options = ["--noconfirm", "--log-level", "WARN", "--distpath", str(DIST), "--workpath", str(ROOT / "build")]
+    subprocess.run([sys.executable, "-m", "PyInstaller", *options, str(HERE / "notes-app.spec")], check=True)
+    if sys.platform == "linux":
+        finish_for_linux()
+    if report_size() > MAX_MEGABYTES:
+        sys.exit(f"The bundle is over its limit of {MAX_MEGABYTES} MB.")
+    archive = pack()
+    print(f"{archive.stat().st_size / 1e6:7.1f} MB  {archive}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""Collects the licences of whatever went into the bundle."""
+
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterator
+from importlib import metadata
+from pathlib import Path
+
+from notes_app.search.models import ENGLISH, MULTILINGUAL
+
+ROOT = Path(__file__).resolve().parent.parent
+_LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
+
+
+def gather_licences(sources: list[str], folder: Path) -> list[tuple[str, str, str]]:
+    """Writes one text for each library and model, and returns them as PyInstaller data entries."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    texts = dict((*_python_packages(set(sources)), *_system_packages(sources)))
+    texts["Notes Assistant"] = (ROOT / "LICENSE").read_text("utf-8")
+    homes = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
+    python = next((home / "LICENSE.txt" for home in homes if (home / "LICENSE.txt").exists()), None)
+    texts["Python"] = python.read_text("utf-8") if python else "https://docs.python.org/3/license.html"
+    apache = next(text for text in texts.values() if "Version 2.0, January 2004" in text and len(text) < 13_000)
+    for model in (ENGLISH, MULTILINGUAL):
+        head = f"https://huggingface.co/{model}\nApache-2.0. Converted to ONNX and quantised for this app.\n\n"
+        texts[f"model {model.partition('/')[2]}"] = head + apache[apache.index("Apache License\n") :]
+    for name, text in texts.items():
+        (folder / f"{name}.txt").write_text(text, "utf-8")
+    return [(f"licences/{file.name}", str(file), "DATA") for file in folder.iterdir()]
+
+
+def _python_packages(sources: set[str]) -> Iterator[tuple[str, str]]:
+    for package in metadata.distributions():
+        files = package.files or []
+        if package.name != "notes-app" and any(str(file.locate()) in sources for file in files):
+            facts = package.metadata
+            stated = facts.get_all("License-Expression") or facts.get_all("License") or []
+            stated += [line for line in facts.get_all("Classifier") or () if line.startswith("License")]
+            if any("GPL" in line[:100] for line in stated) and not package.name.lower().startswith("pyinstaller"):
+                raise SystemExit(f"{package.name} is copyleft and must not go into the bundle.")
+            found = [file for file in files if _LICENCE_FILE.search(str(file)) and file.suffix not in (".py", ".pyc")]
+            bodies = [Path(str(file.locate())).read_text("utf-8", "replace") for file in found]
+            yield package.name, "\n\n".join((f"{package.name} {package.version}", *stated, *bodies))
+
+
+def _system_packages(sources: list[str]) -> Iterator[tuple[str, str]]:
+    """Tcl, Tk, OpenSSL and the like, where Debian's package manager can say whose they are."""
+    if shutil.which("dpkg"):
+        names = [f"*/{Path(source).name}" for source in sources if source and source.startswith(("/lib", "/usr/lib"))]
+        owners = subprocess.run(["dpkg", "--search", *names], capture_output=True, text=True).stdout
+        for owner in {line.partition(":")[0] for line in owners.splitlines()}:
+            if (file := Path("/usr/share/doc", owner, "copyright")).is_file():
+                yield owner, file.read_text("utf-8", "replace")

@@ -1,0 +1,81 @@
+# One spec for Linux, macOS and Windows. Run it through build.py.
+import re
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+
+sys.path.insert(0, SPECPATH)
+from licences import gather_licences
+
+from notes_app import __version__
+from notes_app.search.models import ENGLISH, MULTILINGUAL, Models
+from notes_app.storage.paths import Paths
+
+ROOT = Path(SPECPATH).parent
+models = [Models(Paths.find().models).location(name) for name in (ENGLISH, MULTILINGUAL)]
+
+# Conversion, the optional stores (psycopg is LGPL), GNU readline, and what libraries import but the app never reaches.
+LEFT_OUT = """
+    notes_app.search.conversion torch transformers sentence_transformers onnx scipy sklearn sympy networkx
+    huggingface_hub hf_xet fsspec onnxruntime.transformers onnxruntime.quantization onnxruntime.tools
+    psycopg psycopg_binary pgvector qdrant_client readline
+    kubernetes aiohttp uvloop httptools websockets PIL psutil jinja2 chromadb.test chromadb.server chromadb.cli
+    pytest _pytest hypothesis mypy pydantic.mypy pydantic.v1.mypy setuptools pkg_resources numpy.f2py
+    lxml.objectify lxml.html lxml.isoschematron
+""".split()
+# These are loaded by name.
+HIDDEN = [
+    "chromadb.api.rust",
+    "chromadb.api.fastapi",
+    "chromadb.telemetry.product.posthog",
+    "chromadb_rust_bindings",
+    "anthropic.resources.messages",
+    "notes_app.app",
+    *collect_submodules("ijson.backends"),
+]
+
+analysis = Analysis(
+    [str(ROOT / "packaging" / "entry.py")],
+    pathex=[str(ROOT)],
+    datas=[
+        (str(ROOT / "notes_app" / "data"), "notes_app/data"),
+        *((str(folder), f"models/{folder.name}") for folder in models),
+        *copy_metadata("mcp"),
+    ],
+    hiddenimports=HIDDEN,
+    excludes=LEFT_OUT,
+)
+# ONNX Runtime's C library doubles its Python module. The rest is on every Linux, and must be the system's own.
+UNWANTED = re.compile(r"onnxruntime[/\\]capi[/\\]libonnxruntime\.(so|\d.*dylib)|^lib(onnxruntime\.so|stdc\+\+|gcc_s\.)")
+binaries = [entry for entry in analysis.binaries if not UNWANTED.search(entry[0])]
+datas = [entry for entry in analysis.datas if not UNWANTED.search(entry[0])]
+datas += gather_licences([entry[1] for entry in (*analysis.pure, *binaries)], Path(workpath) / "licences")
+
+options = {"exclude_binaries": True, "upx": False}
+if sys.platform == "win32":
+    from PyInstaller.utils.win32 import versioninfo as info
+
+    numbers = (*map(int, __version__.split(".")), 0)
+    facts = {"ProductName": "Notes Assistant", "FileDescription": "Notes Assistant", "LegalCopyright": "MIT License"}
+    facts |= {"FileVersion": __version__, "ProductVersion": __version__}
+    strings = info.StringTable("040904B0", [info.StringStruct(*fact) for fact in facts.items()])
+    details = [info.StringFileInfo([strings]), info.VarFileInfo([info.VarStruct("Translation", [0x409, 1200])])]
+    options["version"] = info.VSVersionInfo(info.FixedFileInfo(numbers, numbers), details)
+    options["icon"] = str(ROOT / "icons" / "notes-app.ico")
+
+archive = PYZ(analysis.pure)
+console = EXE(archive, analysis.scripts, name="notes-app", console=True, **options)
+windowed = EXE(archive, analysis.scripts, name="notes-assistant", console=False, **options)
+folder = COLLECT(console, windowed, binaries, datas, name="notes-app", upx=False)
+
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name="Notes Assistant.app",
+        icon=str(ROOT / "icons" / "notes-app.icns"),
+        bundle_identifier="app.notes-assistant",
+        version=__version__,
+        # Otherwise the console program could be taken for the main one, and the app would have no Dock icon.
+        info_plist={"CFBundleExecutable": "notes-assistant", "LSBackgroundOnly": False, "NSHighResolutionCapable": True},
+    )
