@@ -167,6 +167,7 @@ class ClaudeServer(ThreadingHTTPServer):
     def __init__(self, local=False):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url, self.local = f"http://127.0.0.1:{self.server_port}", local
+        self.template_has_tools = True
         self.script = deque()
         self.default = lambda request: [text("All right.")]
         self.fill = blank_form
@@ -218,7 +219,9 @@ class Handler(BaseHTTPRequestHandler):
         return False
 
     def do_GET(self):
-        if self.authorised():
+        if self.path == "/props" and self.authorised():
+            self.send_json(200, {"chat_template_caps": {"supports_tools": self.server.template_has_tools}})
+        elif self.authorised():
             # One model a page, so that a client which does not page is found out.
             at = next((n + 1 for n, model in enumerate(MODELS) if f"after_id={model}" in self.path), 0)
             model = {"id": MODELS[at], "type": "model", "display_name": MODELS[at], "lifecycle": "active"}

@@ -337,12 +337,15 @@ def test_a_local_context_is_respected(app, local, notes):
     )
 
 
-def test_a_local_model_without_tools_answers_from_recall(app, local, notices):
+@pytest.mark.parametrize("says_so_beforehand", [False, True])
+def test_a_local_model_without_tools_answers_from_recall(app, local, notices, says_so_beforehand):
+    local.template_has_tools = not says_so_beforehand
     local.default = lambda request: (
         Failure(400, message="small does not support tools") if "tools" in request else [text("Oak.")]
     )
     assert app.ask(QUESTION).answer == "Oak."
     assert "cannot call tools" in notices[-1] and "oiled oak" in local.last_sent()
+    assert len(local.requests) == 2 - says_so_beforehand
 
 
 def test_the_live_check_passes_on_a_tool_using_cited_reply(app, claude):

@@ -140,6 +140,19 @@ async def list_models(endpoint: Endpoint) -> list[str]:
         raise _explained(error, endpoint, "", opened=False) from None
 
 
+async def ignores_tools(endpoint: Endpoint) -> bool:
+    """llama.cpp drops tools without a word if the model's template has no place for them, but says so when asked."""
+    await asyncio.to_thread(preload)
+    import anthropic
+
+    try:
+        async with _connect(endpoint) as client:
+            properties = await client.get("/props", cast_to=object, options={"timeout": 3})
+            return properties["chat_template_caps"]["supports_tools"] is False
+    except (anthropic.APIError, KeyError, TypeError, ValueError):
+        return False
+
+
 def _explained(error: Any, endpoint: Endpoint, model: str, opened: bool) -> ApiFailure:
     who = "The local model server" if endpoint.local else "Claude"
     status = getattr(error, "status_code", None)

@@ -8,7 +8,7 @@ from typing import Any
 
 from notes_app.assistant import compaction, history
 from notes_app.assistant.citations import check_native, check_numbered
-from notes_app.assistant.client import ApiFailure, Reply
+from notes_app.assistant.client import ApiFailure, Reply, ignores_tools
 from notes_app.assistant.endpoint import Budget, Endpoint
 from notes_app.assistant.events import Activity, Ended, Stored, Streamed, TurnEvent
 from notes_app.assistant.extraction import Extraction, quotes
@@ -103,6 +103,8 @@ class TurnRun:
         await asyncio.to_thread(self._recall)
         self._show()
         endpoint = await asyncio.to_thread(self._services.gateway.endpoint)
+        if endpoint.local and await ignores_tools(endpoint):
+            self._do_without("tools")
         await self._compact()
         for round_ in range(MAX_TOOL_ROUNDS + 1):
             await self._pause_point()
@@ -206,14 +208,15 @@ class TurnRun:
             except ApiFailure as failure:
                 if not failure.refused or failure.refused in self._refused or self._partial:
                     raise
-                self._refused.add(failure.refused)
-                if failure.refused == "tools":
-                    self._services.notify(
-                        "This model cannot call tools, so it answers from the recalled passages alone."
-                    )
+                self._do_without(failure.refused)
             else:
                 self._refused.discard("thinking")
                 return reply, built
+
+    def _do_without(self, feature: str) -> None:
+        self._refused.add(feature)
+        if feature == "tools":
+            self._services.notify("This model cannot call tools, so it answers from the recalled passages alone.")
 
     def _on_text(self, text: str) -> None:
         self._partial += text
