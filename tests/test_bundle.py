@@ -101,11 +101,11 @@ def test_a_real_window(bundle, options, notes, claude, screen):
     try:
         # Vectors come only once the window is built and its workers run.
         wait_until(lambda: window.poll() is not None or not run_json("status", **options)["waiting"])
+        assert window.poll() is None
         if sys.platform == "linux" and shutil.which("xdotool"):
-            subprocess.run(
-                ["xdotool", "search", "--sync", "--name", "Notes Assistant$", "windowfocus", "--sync"], check=True
-            )
-            subprocess.run(["xdotool", "type", "Which worktop?\n"], check=True)
+            subprocess.run(["xdotool", "search", "--name", "Notes Assistant$", "windowfocus", "--sync"], check=True)
+            subprocess.run(["xdotool", "type", "Which worktop?"], check=True)
+            subprocess.run(["xdotool", "key", "Return"], check=True)
             wait_until(lambda: claude.requests and "oiled oak" in claude.last_sent())
         assert window.poll() is None
     finally:

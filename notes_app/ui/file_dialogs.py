@@ -18,7 +18,9 @@ def _prepare(parent: tk.Misc) -> None:
         set ::tk::dialog::file::showHiddenBtn 1
         set ::tk::dialog::file::showHiddenVar 0
         bind Canvas <Map> {
-            if {[string match *__tk_* %W]} {%W configure -background [ttk::style lookup . -background]}
+            if {[string match *__tk_* %W]} {
+                %W configure -background [ttk::style lookup . -background] -width 420p -height 220p
+            }
         }"""
     )
 

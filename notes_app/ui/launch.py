@@ -41,12 +41,15 @@ class Launcher:
         self._events: queue.SimpleQueue[object] = queue.SimpleQueue()
         self._loaded: queue.SimpleQueue[tuple[NotesApp, bool] | Exception] = queue.SimpleQueue()
         self._lock: Any = None
+        platform.after_root(root)
         self._scale = platform.screen_scale(root)
         root.title(TITLE)
         self._restore_frame()
         root.protocol("WM_DELETE_WINDOW", self.quit)
         root.update()
-        self._icons = [tk.PhotoImage(master=root, file=PACKAGE / "data" / f"icon-{size}.png") for size in (128, 32)]
+        self._icons = [
+            tk.PhotoImage(master=root, data=(PACKAGE / "data" / f"icon-{size}.png").read_bytes()) for size in (128, 32)
+        ]
         root.iconphoto(True, *self._icons)
         threading.Thread(target=self._load, daemon=True).start()
         self._timer = root.after(10, self._wait_for_load)

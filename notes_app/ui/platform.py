@@ -32,6 +32,12 @@ def before_root() -> None:
             ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("notes-app")
 
 
+def after_root(root: tk.Tk) -> None:
+    # With no locale set, Python takes file names as UTF-8 and Tcl as Latin-1.
+    if not MAC and not WINDOWS and sys.getfilesystemencoding() == "utf-8":
+        root.tk.call("encoding", "system", "utf-8")
+
+
 def screen_scale(root: tk.Tk) -> float:
     """Pixels for each pixel of a 96 dpi screen."""
     if MAC:

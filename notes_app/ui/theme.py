@@ -44,8 +44,8 @@ LIGHT = Palette(
     violet="#7138b8",
 )
 DARK = Palette(
-    page="#1c1e22",
-    panel="#16181b",
+    page="#1e2025",
+    panel="#131417",
     raised="#2a2d33",
     border="#3d424b",
     text="#e7e9ed",
@@ -135,7 +135,12 @@ class Theme:
         if platform.MAC or platform.WINDOWS:
             return {}
         c = self.colours
-        active = {"activebackground": c.tint, "activeforeground": c.text, "activeborderwidth": 0, "selectcolor": c.text}
+        active = {
+            "activebackground": c.tint,
+            "activeforeground": c.text,
+            "activeborderwidth": self.px(3),
+            "selectcolor": c.text,
+        }
         return {"background": c.panel, "foreground": c.text, "disabledforeground": c.muted, "relief": "flat", **active}
 
     def _restyle_ttk(self) -> None:

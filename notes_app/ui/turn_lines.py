@@ -1,5 +1,6 @@
 """How one turn reads in the transcript."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -184,4 +185,4 @@ def excerpt(hit: Hit, chars: int) -> str:
         text = text.partition("\n---\n")[2]
     # The card's title says what the heading would.
     body = "\n".join(row for row in text.split("\n") if not row.startswith("#") or " " not in row[:7])
-    return clipped(plain_prose(body) or hit.text, chars)
+    return clipped(re.sub(r"(?m)^[-|: ]+$|^\| ?| ?\|$", "", plain_prose(body)) or hit.text, chars)
