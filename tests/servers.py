@@ -1,12 +1,16 @@
 """Real vector servers on loopback."""
 
 import os
+import select
 import shutil
 import socket
+import socketserver
+import ssl
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+import threading
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.support import free_port, wait_until
@@ -61,3 +65,40 @@ def postgres_server():
             yield f"postgresql://notes:{POSTGRES_PASSWORD}@127.0.0.1:{port}/postgres"
         finally:
             command("pg_ctl", "-m", "immediate", "stop")
+
+
+@contextmanager
+def tls_proxy(folder, backend_port, seen):
+    """Puts TLS in front of a server, and notes what clients send. Yields its port and its certificate."""
+    certificate, key = folder / "certificate.pem", folder / "key.pem"
+    request = [
+        "req",
+        "-x509",
+        "-newkey",
+        "rsa:2048",
+        "-nodes",
+        "-subj",
+        "/CN=test",
+        "-addext",
+        "subjectAltName=IP:127.0.0.1",
+    ]
+    subprocess.run(["openssl", *request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            with (
+                suppress(OSError),
+                context.wrap_socket(self.request, server_side=True) as client,
+                socket.create_connection(("127.0.0.1", backend_port)) as backend,
+            ):
+                while data := (source := select.select([client, backend], [], [])[0][0]).recv(1 << 20):
+                    (backend if source is client else client).sendall(data)
+                    seen.append(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as proxy:
+        proxy.daemon_threads = True
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        yield proxy.server_address[1], certificate
+        proxy.shutdown()

@@ -1,6 +1,7 @@
 """One contract for every store, against the exact scan, and what machines share through a server."""
 
 import os
+import shutil
 from contextlib import closing
 
 import numpy as np
@@ -12,7 +13,7 @@ from notes_app.search.stores import remote
 from notes_app.search.stores.address import Address
 from notes_app.search.stores.chroma import EmbeddedChroma
 from notes_app.search.stores.exact import ExactStore
-from tests.servers import POSTGRES_PASSWORD, chroma_server, postgres_programs, postgres_server
+from tests.servers import POSTGRES_PASSWORD, chroma_server, postgres_programs, postgres_server, tls_proxy
 from tests.support import files_holding, free_port, run, write
 
 SERVERS = ["chroma", "postgresql", "qdrant"]
@@ -182,3 +183,15 @@ def test_addresses_carry_tls_and_credentials():
     assert (address.secure, address.authorization, address.certificate) == (True, "Basic YW5hOnBAc3M=", "/etc/ca.pem")
     assert address.label == "chroma://example.org:8443" and "p@ss" not in repr(address)
     assert "must look like" in run("config", "store", "redis://x", status=1).stderr
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_chroma_behind_tls_gets_the_token_and_no_note_text(app, chroma, tmp_path, notices):
+    seen = []
+    with tls_proxy(tmp_path, Address.parse(chroma).port, seen) as (port, certificate):
+        app.configure(store=f"chromas://token-7@127.0.0.1:{port}")
+        assert app.status()["store"]["name"] == "exact" and seen == []
+        app.configure(store=f"chromas://token-7@127.0.0.1:{port}?ca={certificate}")
+        assert app.status()["store"]["name"] == "chroma-server"
+    traffic = b"".join(seen)
+    assert b"Bearer token-7" in traffic and b"oiled oak" not in traffic and b"kitchen.md" not in traffic
