@@ -243,7 +243,8 @@ class TurnRun:
         ]
         sources = {path for hit in drawn for path in hit.paths}
         if is_answer and not citations:
-            sources |= turn.paths_seen
+            before = self._store.turns(self.conversation, before=self.turn_id, last=1)
+            sources |= turn.paths_seen.union(*(earlier.messages[-1].sources for earlier in before))
         sources |= {path for hit in sent.sent if hit for path in hit.paths if path in reply.text}
         text = Reply(content, "").text
         with self._store.database.write():

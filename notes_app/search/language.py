@@ -25,7 +25,7 @@ def is_foreign(text: str) -> bool | None:
         return True
     english = len(_ENGLISH_WORDS.findall(text))
     other = len(_OTHER_WORDS.findall(text)) + sum(not letter.isascii() for letter in letters) / 3
-    return None if english == other or english + other < 1 else other > english
+    return True if other > max(english, 1) else False if english > other else None
 
 
 def automatic_model(index: IndexDatabase) -> str:

@@ -96,6 +96,7 @@ class ChatView(ttk.Frame):
 
     def _load(self, message: int = 0, *, first: bool = False) -> None:
         conversation, count, chat = self.conversation, self._wanted_turns, self._app.chat
+        settled = self._latest.get(conversation)
 
         def arrived(page: Page) -> None:
             if conversation != self.conversation:
@@ -104,6 +105,12 @@ class ChatView(ttk.Frame):
                 self._draft_loaded = False
                 self.new()
                 return
+            if (
+                not self.running
+                and (not page.shown or page.shown[-1].turn.state != "running")
+                and settled is self._latest.get(conversation)
+            ):
+                self._latest.pop(conversation, None)
             self._page, self._wanted_turns = page, max(self._wanted_turns, len(page.shown))
             target = next(
                 (item.turn.id for item in page.shown if any(m.id == message for m in item.turn.messages)), None

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -61,7 +62,15 @@ def idle():
     return figures
 
 
+def until_searchable(ui, file, word):
+    start = time.perf_counter()
+    file.write_text(word)
+    ui.until(lambda: any(word in hit.text for hit in ui.app.search(word, scope="notes")))
+    return time.perf_counter() - start
+
+
 def under_load(vault):
+    vault = Path(shutil.copytree(vault, Path(os.environ["NOTES_APP_HOME"]).with_name("vault")))
     with subprocess.Popen([sys.executable, "-c", SERVER], stdout=subprocess.PIPE, text=True) as server:
         os.environ.update(ANTHROPIC_BASE_URL=server.stdout.readline().strip(), ANTHROPIC_API_KEY=KEY)
         ui, moments = Driver(), []
@@ -77,11 +86,13 @@ def under_load(vault):
         ui.root.after(0, tick)
         ui.root.mainloop()
         assert ui.window.status.state_now.progress and "A heading" in ui.text()
+        delays = [until_searchable(ui, vault / "benchmark edit.md", f"freshword{number}") for number in range(5)]
         ui.close()
         server.kill()
     gaps = sorted(1000 * (later - earlier) for earlier, later in zip(moments, moments[1:], strict=False))
     within = round(100 * sum(gap <= 50 for gap in gaps) / len(gaps), 2)
     return {
+        "slowest_save_to_search_ms": round(max(delays) * 1000),
         "ticks": len(gaps),
         "percent_within_50_ms": within,
         "p99_ms": round(gaps[len(gaps) * 99 // 100]),
