@@ -1,5 +1,6 @@
 """Builds the parts. This is the one object that the window, the command line and the MCP server call."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
@@ -113,6 +114,10 @@ class NotesApp:
             self.set_exclusions([*patterns, pattern])
 
     def set_exclusions(self, patterns: Sequence[str]) -> None:
+        folder = self.library.folder()
+        # To git a leading # is a comment, which would silently protect nothing.
+        typed = ("\\" + pattern if re.match(r"#\S", pattern) else pattern for pattern in patterns)
+        patterns = list(dict.fromkeys(map(folder.relative, typed) if folder else typed))
         Exclusions(patterns)
         self.settings.update(exclusions=list(patterns))
         if folder := self.library.folder():
@@ -228,13 +233,16 @@ class NotesApp:
         self._erase_traces()
         self.share_memories()
 
-    def delete_conversation(self, conversation: str, *, with_memories: bool = True) -> None:
+    def delete_conversation(self, conversation: str, *, with_memories: bool = True) -> list[Memory]:
+        """Returns the memories that went with it."""
         if (store := self.chat.store_of(conversation)) is not self.conversations:
             store.database.run("DELETE FROM conversations WHERE id = ?", conversation)
-            return
+            return []
+        forgotten = self._forgetting.only_from(conversation) if with_memories else []
         self._forgetting.delete_conversation(conversation, with_memories=with_memories)
         self._erase_traces()
         self.share_memories()
+        return forgotten
 
     def _erase_traces(self) -> None:
         self.library.said.catch_up()

@@ -10,7 +10,7 @@ from notes_app.memory.indexing import MemoryIndexer
 from notes_app.memory.memories import Memories, Memory
 from notes_app.memory.memory_search import MemorySearch
 from notes_app.memory.turn_search import OWN_ANSWER, TurnSearch
-from notes_app.notes.folder import Exclusions, Folder, exclusions_for
+from notes_app.notes.folder import Folder, exclusions_for
 from notes_app.notes.note import Note, Unreadable
 from notes_app.notes.readers import read_note
 from notes_app.search.catalog import Catalog
@@ -66,12 +66,12 @@ class Library:
             return folder
         raise NotesError("No notes folder is chosen yet. Pick one in the window, or run: notes-app index FOLDER")
 
-    @property
-    def exclusions(self) -> Exclusions:
-        return exclusions_for(tuple(self._settings.current.exclusions))
-
-    def is_excluded(self, hit: Hit) -> bool:
-        return any(map(self.exclusions.covers, hit.paths))
+    def withholds(self, path: str) -> bool:
+        """Whether a note that was quoted under this path is excluded, there or where it has moved to."""
+        exclusions = exclusions_for(tuple(self._settings.current.exclusions))
+        return bool(exclusions.patterns) and any(
+            map(exclusions.covers, filter(None, (path, self.notes.moved_to(path))))
+        )
 
     def repair(self) -> bool:
         repaired = self.index.repair()
@@ -119,6 +119,7 @@ class Library:
         folder = self.folder()
         if not folder or not self.notes.holds(folder) or filters.project or filters.kind:
             return []
+        filters = replace(filters, under=folder.relative(filters.under)) if filters.under else filters
         return self._note_search.search(folder, query, limit, filters)
 
     def search_turns(
@@ -126,7 +127,7 @@ class Library:
     ) -> list[Hit]:
         """`skip` leaves out one conversation's messages from an id onwards."""
         self.said.catch_up()
-        return [] if filters.under else self._turn_search.search(query, limit, filters, self.exclusions, skip)
+        return [] if filters.under else self._turn_search.search(query, limit, filters, self.withholds, skip)
 
     def search_memories(self, query: str, limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
         self.said.catch_up()

@@ -30,7 +30,18 @@ def build(app: "NotesApp", *, read_only: bool) -> "MCPServer":
     from notes_app.assistant.tools import SIGNATURES, Tools
     from notes_app.memory.memory_search import memory_hit
 
-    server = MCPServer("Notes Assistant", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    class StrictServer(MCPServer):
+        async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **options: Any) -> Any:
+            """The SDK ignores an unknown argument, and a misspelt filter would then give a wrong answer."""
+            for tool in await self.list_tools():
+                known = tool.input_schema.get("properties", {})
+                if tool.name == name and (unknown := arguments.keys() - known.keys()):
+                    raise ToolError(
+                        f"{name} takes {', '.join(known) or 'no arguments'}, not {', '.join(sorted(unknown))}."
+                    )
+            return await super().call_tool(name, arguments, *rest, **options)
+
+    server = StrictServer("Notes Assistant", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
 
     def offer(tool: Callable[..., str], *, writes: bool = False) -> None:
         @wraps(tool)

@@ -8,9 +8,11 @@ from notes_app.errors import NotesError
 from notes_app.library import Library
 from notes_app.settings import SettingsFile, parse_settings
 from notes_app.storage import backup
+from notes_app.storage.database import IN_LIST, as_list
 from notes_app.storage.files import stamp
 from notes_app.storage.paths import Paths
 from notes_app.storage.user_database import UserDatabase
+from notes_app.text import counted
 
 # The store's address can hold a password, and these belong to one machine anyway.
 _NOT_CARRIED = {"store", "known_servers", "window"}
@@ -22,6 +24,21 @@ class Restored:
     folder: str | None
     # The backup's notes folder, if it is not at that path here.
     missing_folder: str | None
+    # Memories that were forgotten after the backup was made, and are back.
+    returned: int
+
+    def __str__(self) -> str:
+        moved = (
+            f" The notes are no longer at {self.missing_folder}: choose their folder again."
+            if self.missing_folder
+            else ""
+        )
+        back = (
+            f" It brought back {counted(self.returned, 'forgotten memory', 'forgotten memories')}."
+            if self.returned
+            else ""
+        )
+        return f"Restored. What it replaced is in {self.replaced}.{back}{moved}"
 
 
 @dataclass(frozen=True)
@@ -48,6 +65,7 @@ class Moving:
                 raise NotesError(f"The settings in {source.name} are damaged. Nothing was changed.") from None
             replaced = self.paths.data / f"replaced-{stamp()}.zip"
             self.backup(replaced)
+            forgotten = as_list(self.database.column("SELECT key FROM tombstones WHERE kind = 'memory'"))
             self.database.replace_with(files / backup.USER)
             self.database.renew_identity()
             self.database.snapshot(f"change-{self.database.last_change()}")
@@ -60,4 +78,9 @@ class Moving:
             *(pattern for pattern in current.exclusions if pattern not in stored.exclusions),
         ]
         self.settings.update(**stored.model_dump(exclude=_NOT_CARRIED) | {"folder": chosen, "exclusions": exclusions})
-        return Restored(replaced, chosen, missing)
+        return Restored(
+            replaced,
+            chosen,
+            missing,
+            self.database.value(f"SELECT count(*) FROM memories WHERE id {IN_LIST}", forgotten),
+        )

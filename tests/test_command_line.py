@@ -152,6 +152,7 @@ def test_mcp_tools_are_current_and_confined(app, notes):
         assert "Codey" in await use("search_memory", query="indentation", max_results=1) + await use(
             "list_recent_memories"
         )
+        assert "not tags" in await use("list_notes", tags="recipe")
         assert "needs some text" in await use("store_memory", text=" ")
 
     configured = json.loads(claude_desktop_config(app))["mcpServers"]["notes"]

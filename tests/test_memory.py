@@ -174,3 +174,21 @@ def test_profiles_never_see_each_other(app, claude, monkeypatch):
         for reach in (lambda: guest.forget(memory.id), lambda: guest.ask("x", app.conversations.recent()[0].id)):
             with pytest.raises(NotesError, match="There is no"):
                 reach()
+
+
+def test_forgetting_withholds_a_reply_that_repeated_the_memory_uncited(app, claude):
+    memory = app.remember("My locker code is quokka.")
+    claude.will([text("It is quokka.")])
+    app.ask("What is my locker code?")
+    app.forget(memory.id)
+    for conversation in (app.conversations.recent()[0].id, None):
+        app.ask("Once more: my locker code?", conversation)
+        assert "quokka" not in claude.last_sent()
+
+
+def test_a_corrected_memory_outdates_its_source_and_outlives_it(app, claude):
+    tell(app, claude, "I live in Oslo.", "The user lives in Oslo.", "I live in Oslo")
+    app.memories.edit(app.memories.recent()[0].id, text="The user lives in Lima.")
+    assert app.search("I live in Oslo", scope="turns")[0].outdated
+    assert app.delete_conversation(app.conversations.recent()[0].id) == []
+    assert texts(app.memories.recent()) == ["The user lives in Lima."]

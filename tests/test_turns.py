@@ -19,7 +19,7 @@ from tests.claude_server import (
     search_results,
     text,
 )
-from tests.support import COMMAND, files_holding, free_port, paths, wait_until
+from tests.support import COMMAND, files_holding, free_port, paths, wait_until, write
 
 QUESTION = "Which worktop did we choose for the kitchen?"
 
@@ -362,3 +362,16 @@ def test_the_live_api(app):
     assert app.ask("Remember that I like oak.", only_conversation(app)).state == "done"
     app.do_queued_work()
     assert app.memories.recent() and app.services.extraction.jobs.count() == 0
+
+
+def test_an_exclusion_follows_a_moved_note_and_uncited_repeats(app, claude, notes):
+    claude.will(lambda request: [cite(request, "It is zanzibar-7731.", "zanzibar")])
+    claude.will(lambda request: [cite(request, "Oak. And the code was 7731.", "oiled oak")])
+    app.ask("What is the safe's combination?")
+    conversation = only_conversation(app)
+    app.ask(QUESTION, conversation)
+    app.exclude(f"./{write(notes / 'hidden', {'x.md': 'x'}).name}")
+    (notes / "private" / "diary.md").rename(notes / "hidden" / "moved.md")
+    for where in (conversation, None):
+        app.ask("Tell me the worktop and the safe's code again", where)
+        assert "7731" not in claude.last_sent()

@@ -165,7 +165,7 @@ class Extraction:
                 message for turn in turns for message in turn.messages if message.kind in ("question", "answer")
             ]
         hidden = self._hidden(job)
-        return [m for m in messages if m.id not in hidden and not any(map(self._library.exclusions.covers, m.sources))]
+        return [m for m in messages if m.id not in hidden and not any(map(self._library.withholds, m.sources))]
 
     def _hidden(self, job: Job) -> set[int]:
         return set(self._database.column("SELECT id FROM messages WHERE conversation = ? AND hidden", job.conversation))

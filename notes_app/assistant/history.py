@@ -8,6 +8,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 from typing import Any
 
 from notes_app.errors import NotesError
@@ -48,10 +49,12 @@ def replayable(
     messages = [message.without(unwanted, withheld) for message in turn.messages]
     if not turn.question:
         messages.insert(0, made_up("user", [text_block("(The conversation begins.)")]))
-    drew_on = {path for message in turn.messages if message.role == "assistant" for path in message.sources}
-    if any(map(withheld, drew_on | (turn.paths_seen if turn.partial else set()))):
-        # An unfinished turn must still end with the user's side, since it may be retried.
-        return [messages[0], made_up("assistant", [text_block(WITHHELD)])] if turn.state == "done" else messages[:1]
+    tainted = [m.id for m in messages if m.role == "assistant" and (m.hidden or any(map(withheld, m.sources)))]
+    if tainted and turn.state == "done":
+        return [messages[0], made_up("assistant", [text_block(WITHHELD)])]
+    if tainted:
+        # An unfinished turn may be retried, so it keeps the rounds that came after.
+        messages[1:] = dropwhile(lambda message: message.id <= tainted[-1] or message.role == "user", messages[1:])
     complete = []
     for message, following in zip(messages, [*messages[1:], None], strict=True):
         complete.append(message)
@@ -61,7 +64,8 @@ def replayable(
                 {"type": "tool_result", "tool_use_id": id_, "content": INTERRUPTED, "is_error": True} for id_ in calls
             ]
             complete.append(made_up("user", results))
-    if turn.partial.strip() and turn.state in ("stopped", "cut"):
+    is_clean = not tainted and not any(map(withheld, turn.paths_seen if turn.partial else ()))
+    if turn.partial.strip() and turn.state in ("stopped", "cut") and is_clean:
         complete.append(made_up("assistant", [text_block(turn.partial)]))
     return complete
 

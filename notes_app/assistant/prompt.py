@@ -53,7 +53,7 @@ def caption(hit: Hit) -> str:
     if hit.kind == "memory":
         return f"Memory {hit.id} ({hit.title}, saved {age(hit.time)}, from {hit.author})"
     outdated = ". OUTDATED: something in it has changed since" * hit.outdated
-    return f"Earlier conversation “{hit.title}”, {hit.time[:10]} ({age(hit.time)}), {speaker(hit)}{outdated}"
+    return f"Earlier conversation, {hit.time[:10]} ({age(hit.time)}), {speaker(hit)}{outdated}"
 
 
 def search_result(source: str, title: str, texts: Sequence[str]) -> Block:

@@ -1,5 +1,6 @@
 """Chooses what goes to the model with a question."""
 
+import math
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
@@ -18,13 +19,15 @@ MAX_NOTES, MAX_TURNS, MAX_OWN_ANSWERS, MAX_MEMORIES = 12, 5, 2, 5
 MAX_PINNED = 3
 # Below this relevance nothing is sent. The bar for a list's tail is lower than for its head.
 RELEVANT, STILL_RELEVANT = 0.3, 0.22
+CHANCE_PER_TENFOLD, DOUBTFUL_NOTES = 0.035, 2
 CAPTION_TOKENS = 30
 TOPIC_CHARS = 400
 MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([^\s"]*[^\s".,;:!?)]))')
 
 _PLEASANTRIES = content_words(
     """hello hi hey thanks thank thx ty ok okay cool great nice good morning afternoon evening night bye goodbye yes
-    yeah sure please cheers perfect awesome got lot helpful helps appreciate sounds right fine wow lol see later today
+    yeah sure please cheers perfect awesome got lot helpful helps appreciate sounds right fine wow lol see later
+    claude really useful
     hallo danke vielen dank merci bonjour salut hola gracias grazie ciao obrigado привет спасибо
     こんにちは ありがとうございます 你好 谢谢 안녕하세요 감사합니다"""
 )
@@ -53,7 +56,11 @@ def leans_on_context(question: str) -> bool:
 
 def is_pleasantry(question: str) -> bool:
     found = content_words(question)
-    return (bool(found) and found <= _PLEASANTRIES) or words(question) in ([], ["how", "are", "you"])
+    return (
+        (bool(found) and found <= _PLEASANTRIES)
+        or words(question)[:3] in ([], ["how", "are", "you"])
+        and len(found) <= 1
+    )
 
 
 def within_budget(hits: Iterable[Hit], tokens: int, most: int) -> list[Hit]:
@@ -108,7 +115,7 @@ class Recall:
             self._mentioned(quoted or bare, MENTION.sub("", queries[0]))
             for quoted, bare in MENTION.findall(question)[:5]
         )
-        found = mentioned or wanted(_relevant(library.search_notes(query, 2 * MAX_NOTES)) for query in queries)
+        found = mentioned or wanted(map(self._notes, queries))
         hits = within_budget(found, budget.notes, MAX_NOTES)
         if use_memory:
             pinned = [memory_hit(memory, {"pinned": 1}) for memory in self._memories.pinned()]
@@ -122,6 +129,12 @@ class Recall:
                 (hit for hit in turns if hit not in surplus and hit.text != question), budget.turns, MAX_TURNS
             )
         return Recalled(hits, queries[0][:TOPIC_CHARS])
+
+    def _notes(self, query: str) -> list[Hit]:
+        """The more passages there are, the better the best of them looks by chance."""
+        hits = _relevant(self._library.search_notes(query, 2 * MAX_NOTES))
+        sure = RELEVANT + CHANCE_PER_TENFOLD * math.log10(max(self._library.note_space.count() / 10, 1))
+        return hits if any(hit.relevance >= sure for hit in hits) else hits[:DOUBTFUL_NOTES]
 
     def _mentioned(self, path: str, question: str) -> list[Hit]:
         hits = self._library.search_notes(f"{question} {path}", MAX_NOTES, Filters(under=path))

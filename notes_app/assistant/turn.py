@@ -15,6 +15,7 @@ from notes_app.assistant.extraction import Extraction, quotes
 from notes_app.assistant.gateway import Gateway
 from notes_app.assistant.plain_text import as_plain_text
 from notes_app.assistant.prompt import LAST_ROUND, question_blocks, system_prompt
+from notes_app.assistant.provenance import drawn_on
 from notes_app.assistant.recall import Recall
 from notes_app.assistant.tool_arguments import Remember
 from notes_app.assistant.tools import DEFINITIONS, Tools
@@ -72,7 +73,7 @@ class TurnRun:
         return self._store.turn(self.conversation, self.turn_id)
 
     def _withheld(self, path: str) -> bool:
-        return self._services.library.exclusions.covers(path)
+        return self._services.library.withholds(path)
 
     def _say(self, text: str, seconds: float = 0) -> None:
         self._emit(Activity(self.conversation, self.turn_id, text, seconds))
@@ -230,23 +231,17 @@ class TurnRun:
             (content, citations), doubtful = check_numbered(reply.content, sent.sent), False
         else:
             content, (citations, doubtful) = reply.content, check_native(reply.content, sent.sent)
+        is_answer, turn, text = reply.stop_reason != "tool_use", self._turn(), Reply(content, "").text
+        earlier = self._store.turns(self.conversation, before=self.turn_id, last=3)
+        sources, others = drawn_on(text, citations, sent.sent, turn, earlier[-1] if earlier else None, final=is_answer)
         record = {
             "model": endpoint.model,
             "citations": [citation.to_json() for citation in citations],
             "doubtful": doubtful,
+            "drew_on": others,
+            "prefix": sent.prefix,
+            "signed_from": sent.signed_from,
         }
-        record |= {"prefix": sent.prefix, "signed_from": sent.signed_from}
-        is_answer, turn = reply.stop_reason != "tool_use", self._turn()
-        # An answer draws on what it cites and what was read for it. One that cites nothing may draw on anything sent.
-        drawn = [citation.hit for citation in citations] + [
-            hit for step in turn.steps if step.name == "read_note" for hit in step.hits
-        ]
-        sources = {path for hit in drawn for path in hit.paths}
-        if is_answer and not citations:
-            before = self._store.turns(self.conversation, before=self.turn_id, last=1)
-            sources |= turn.paths_seen.union(*(earlier.messages[-1].sources for earlier in before))
-        sources |= {path for hit in sent.sent if hit for path in hit.paths if path in reply.text}
-        text = Reply(content, "").text
         with self._store.database.write():
             kind: Any = "answer" if is_answer else "tool_calls"
             self._store.append(
@@ -260,9 +255,7 @@ class TurnRun:
             )
             self._store.set_outcome(self.turn_id, "done" if is_answer else "running")
             if is_answer and not self._private:
-                is_first = not any(
-                    t.state == "done" for t in self._store.turns(self.conversation, before=self.turn_id, last=3)
-                )
+                is_first = not any(other.state == "done" for other in earlier)
                 self._services.extraction.after_turn(
                     self.conversation, self.turn_id, turn.messages[0].text, is_first=is_first
                 )

@@ -67,7 +67,7 @@ def ask(
         }
         if turn.state != "done":
             result(as_json, values, hit_lines(() if turn.partial else turn.recalled[:5]))
-            warn(turn.problem)
+            warn(f"{turn.problem} (To retry: notes-app ask --retry --conversation {printer.conversation})")
             raise typer.Exit(1)
         places = dict.fromkeys(f"{cited.hit.path}, {cited.passage.place}" for cited in turn.citations if cited.hit.path)
         result(as_json, values, [f"[{number}] {place}" for number, place in enumerate(places, 1)])
@@ -99,8 +99,9 @@ def delete(
     """Delete a conversation for good, from the index and the snapshots too."""
     with open_app() as app:
         app.conversations.get(id_)
-        app.delete_conversation(id_, with_memories=not keep_memories)
-    result(as_json, {"deleted": id_}, ["Deleted. Backups made earlier still hold it."])
+        forgotten = app.delete_conversation(id_, with_memories=not keep_memories)
+    lines = [*(f"Forgot: {memory.text}" for memory in forgotten), "Deleted. Backups made earlier still hold it."]
+    result(as_json, {"deleted": id_, "forgotten": [memory.id for memory in forgotten]}, lines)
 
 
 def import_(path: Path, as_json: Json = False) -> None:

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from notes_app.cli.output import Json, open_app, result
+from notes_app.cli.output import Json, ProgressLine, open_app, result
+from notes_app.errors import NotesError
 from notes_app.memory.memories import KINDS, Memories, Memory, as_markdown
 from notes_app.memory.records import iso
 
@@ -50,6 +51,13 @@ def add(
         memory = app.remember(
             text, agent=agent, topic=topic, **_given(kind=kind, project=project, importance=importance)
         )
+        if not app.settings.current.folder:
+            # With no notes folder, `index` never runs to prepare the model.
+            try:
+                with ProgressLine() as progress:
+                    app.finish_indexing(progress)
+            except NotesError as error:
+                app.notify(str(error))
     result(as_json, memory.to_json(), [_line(memory)])
 
 
@@ -126,7 +134,11 @@ def forget(id_: Id, as_json: Json = False) -> None:
         source = app.conversations.find(app.memories.get(id_).conversation or "")
         app.forget(id_)
     holder = f" Its source conversation still holds your words (notes-app delete {source.id})." if source else ""
-    result(as_json, {"forgotten": id_}, [f"Forgotten.{holder} Backups made earlier still hold it."])
+    result(
+        as_json,
+        {"forgotten": id_},
+        [f"Forgotten.{holder} Earlier replies that repeated it, and older backups, still hold it."],
+    )
 
 
 @commands.command()

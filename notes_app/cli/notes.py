@@ -10,6 +10,7 @@ import typer
 
 from notes_app.cli.output import Json, ProgressLine, hit_lines, open_app, result
 from notes_app.errors import NotesError
+from notes_app.memory.memories import KINDS
 from notes_app.search.hits import Filters
 from notes_app.status import file_states, summary_lines
 from notes_app.text import counted
@@ -54,6 +55,8 @@ def search(
         filters = Filters(tag, under, after, before, project, kind)
     except NotesError as error:
         raise typer.BadParameter(str(error)) from None
+    if kind not in (None, *KINDS):
+        raise typer.BadParameter(f"--kind is one of: {', '.join(KINDS)}.")
     with open_app() as app:
         app.refresh(notes=scope in (None, Scope.notes))
         if scope is Scope.notes and not app.settings.current.folder:
@@ -98,9 +101,11 @@ def exclude(
             raise NotesError(f"{pattern} is not among the exclusions.")
         app.library.sync_stores()
         dropped = before - app.library.notes.count()
+        if not remove and not dropped:
+            app.notify(f"No indexed note matches {pattern}. Patterns are relative to the notes folder.")
         said = (
             f"{pattern} is no longer excluded."
             if remove
-            else f"Excluded {pattern}: {counted(dropped, 'note')} left the index."
+            else f"Excluded {pattern}, which dropped {counted(dropped, 'note')} from the index."
         )
         result(as_json, {"exclusions": app.settings.current.exclusions, "dropped": dropped}, [said])

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from notes_app.cli.output import Json, open_app, result, warn
+from notes_app.cli.output import Json, open_app, result
 from notes_app.errors import NotesError
 from notes_app.search.stores.address import Address
 from notes_app.settings import Settings
@@ -35,12 +35,8 @@ def restore(
     """Replace conversations, memories and settings with a backup's. What is replaced is kept."""
     with open_app() as app:
         done = app.moving.restore(file, folder)
-        if done.missing_folder:
-            warn(f"The notes are no longer at {done.missing_folder}. Point to them with: notes-app index FOLDER")
         app.refresh()
-    result(
-        as_json, asdict(done) | {"replaced": str(done.replaced)}, [f"Restored. What it replaced is in {done.replaced}."]
-    )
+    result(as_json, asdict(done) | {"replaced": str(done.replaced)}, [str(done)])
 
 
 def doctor(

@@ -15,6 +15,8 @@ from notes_app.text import well_formed
 
 TITLE_CHARS = 60
 PRIVATE_PREFIX = "private-"
+# Who gave a conversation its title. Until someone has, it is the start of the question.
+AUTOMATIC, CHOSEN = 1, 2
 
 
 def short_title(text: str) -> str:
@@ -56,8 +58,9 @@ class Conversations:
     def rename(self, id_: str, title: str, *, automatic: bool = False) -> None:
         """An automatic title never replaces one that the user chose."""
         self.database.run(
-            "UPDATE conversations SET title = ?, titled = 1 WHERE id = ? AND profile = ? AND NOT (titled AND ?)",
+            "UPDATE conversations SET title = ?, titled = ? WHERE id = ? AND profile = ? AND NOT (titled AND ?)",
             " ".join(well_formed(title).split())[:200] or "Untitled",
+            AUTOMATIC if automatic else CHOSEN,
             id_,
             self.profile,
             automatic,

@@ -3,10 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from notes_app.memory.conversations import Conversations
-from notes_app.memory.memories import Memories, fingerprint
+from notes_app.memory.conversations import AUTOMATIC, CHOSEN, Conversations
+from notes_app.memory.memories import Memories, Memory, fingerprint
 from notes_app.memory.records import WITHHELD, Message, text_block, unsigned
 from notes_app.storage.database import IN_LIST, as_list
+
+
+def import_key(origin: str, source_id: str, text: str) -> str:
+    """Stands for one deleted message, so that another chat under the same name is not kept out with it."""
+    return fingerprint(f"{origin}\0{source_id}\0{text}")
 
 
 class Forgetting:
@@ -51,13 +56,25 @@ class Forgetting:
         )
         self.forget(id_, block_words=False)
 
+    def only_from(self, conversation: str) -> list[Memory]:
+        """Its memories, except those that the user has edited or pinned, or said elsewhere too."""
+        vouched_for = self._database.column(
+            """SELECT memory FROM memory_history h LEFT JOIN messages m ON m.id = h.message WHERE profile = ?
+            AND (action IN ('edited', 'pinned') OR (action = 'said again' AND m.conversation IS NOT ?))""",
+            self._profile,
+            conversation,
+        )
+        return [memory for memory in self._memories.from_conversation(conversation) if memory.id not in vouched_for]
+
     def delete_conversation(self, id_: str, *, with_memories: bool) -> None:
         database = self._database
         with database.write():
             self._conversations.get(id_)
-            if origin := database.value("SELECT origin FROM conversations WHERE id = ?", id_):
-                self._tombstone("import", fingerprint(origin))
-            for memory in self._memories.from_conversation(id_) if with_memories else ():
+            imported = """SELECT origin, source_id, text FROM messages JOIN conversations c ON c.id = conversation
+                WHERE c.id = ? AND source_id IS NOT NULL"""
+            for row in database.rows(imported, id_):
+                self._tombstone("import", import_key(*row))
+            for memory in self.only_from(id_) if with_memories else ():
                 self.forget(memory.id, block_words=False)
             messages = database.column("SELECT id FROM messages WHERE conversation = ?", id_)
             database.run("DELETE FROM conversations WHERE id = ?", id_)
@@ -76,6 +93,12 @@ class Forgetting:
         )
         for conversation in {row["conversation"] for row in rows}:
             self._drop_derived(conversation)
+        # An automatic title is made from the first question.
+        self._database.run(
+            f"""UPDATE conversations SET title = 'Untitled', titled = {AUTOMATIC} WHERE titled != {CHOSEN}
+            AND (SELECT min(id) FROM messages WHERE conversation = conversations.id) {IN_LIST}""",
+            as_list(row["id"] for row in rows),
+        )
         return self._hide([row["id"] for row in rows])
 
     def _hide(self, messages: list[int]) -> list[int]:
@@ -90,7 +113,7 @@ class Forgetting:
             self._database.run(f"DELETE FROM {table} WHERE conversation = ?", conversation)
 
     def scrub(self, keys: set[str]) -> None:
-        """Takes these hits out of stored blocks and records, and the answers that cite them out of recall."""
+        """Takes these hits out of stored blocks and records, and the replies that drew on them out of recall."""
         while keys:
             affected = self._database.column(
                 f"""SELECT DISTINCT conversation FROM messages, json_tree(record) node
@@ -111,8 +134,9 @@ class Forgetting:
                 if block["type"] == "tool_result" and block["content"] == WITHHELD
             }
             for before, after in zip(turn.messages, cleaned, strict=True):
-                touched = touched or after is not before
-                if before.role == "assistant" and after is not before:
+                affected = after is not before or not keys.isdisjoint(before.drew_on)
+                touched = touched or affected
+                if before.role == "assistant" and affected and not before.hidden:
                     citing.append(before.id)
                 if touched and before.role == "assistant":
                     after = _without_traces(after, emptied)

@@ -128,8 +128,8 @@ class Memories:
 
     def confirm(self, memory: Memory, message: int | None) -> None:
         """Notes another message that says the same, so that superseding and forgetting reach it too."""
-        known = "SELECT 1 FROM memory_history WHERE memory = ? AND message = ?"
-        if message and not self.database.value(known, memory.id, message):
+        known = "SELECT 1 FROM memory_history WHERE memory = ? AND message IS ?"
+        if not self.database.value(known, memory.id, message):
             self._log(memory, "said again", message)
 
     def edit(self, id_: str, action: str = "edited", **changes: Any) -> Memory:

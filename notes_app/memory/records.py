@@ -91,6 +91,8 @@ class Message:
     record: dict[str, Any] = field(default_factory=dict)
     sources: tuple[str, ...] = ()
     name: str = ""
+    # No longer recalled; a reply is not sent again either.
+    hidden: bool = False
 
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "Message":
@@ -108,6 +110,7 @@ class Message:
             record,
             sources,
             row["name"],
+            bool(row["hidden"]),
         )
 
     @property
@@ -117,6 +120,11 @@ class Message:
     @property
     def steps(self) -> list[Step]:
         return [Step.from_json(step) for step in self.record.get("steps", ())]
+
+    @property
+    def drew_on(self) -> set[str]:
+        """The keys of the memories and messages that a reply cited or repeated."""
+        return {f"{source['kind']}:{source['id']}" for source in self.record.get("drew_on", ())}
 
     @property
     def citations(self) -> list[Citation]:

@@ -4,13 +4,12 @@ import json
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from notes_app.memory.periods import named_period
 from notes_app.memory.records import iso
-from notes_app.notes.folder import Exclusions
 from notes_app.search.catalog import selection
 from notes_app.search.hits import Filters, Hit, explained
 from notes_app.search.index import Space
@@ -51,7 +50,7 @@ class TurnSearch:
         self._database, self._weights = database, weights
 
     def search(
-        self, text: str, limit: int, filters: Filters, exclusions: Exclusions, skip: tuple[str, int]
+        self, text: str, limit: int, filters: Filters, withheld: Callable[[str], bool], skip: tuple[str, int]
     ) -> list[Hit]:
         weights = self._weights
         among = selection(self._space, filters)
@@ -102,7 +101,7 @@ class TurnSearch:
                 period and str(period[0]) <= row["day"] <= str(period[1] + TOLD_WITHIN)
             )
         ranked = sorted(rows, key=lambda passage: (-sum(own[passage].values()), passage))
-        hits = self._hits([(rows[passage], own[passage]) for passage in ranked], limit, exclusions)
+        hits = self._hits([(rows[passage], own[passage]) for passage in ranked], limit, withheld)
         relevance = signals.relevance([*hits, *(prompted_by[passage] for passage in hits if passage in prompted_by)])
         # An answer is about as relevant as its question, even if it shares no word with it.
         inherited = {passage: INHERITED_RELEVANCE * relevance[prompted_by.get(passage, passage)] for passage in hits}
@@ -143,7 +142,7 @@ class TurnSearch:
             )
 
     def _hits(
-        self, ranked: list[tuple[sqlite3.Row, dict[str, float]]], limit: int, exclusions: Exclusions
+        self, ranked: list[tuple[sqlite3.Row, dict[str, float]]], limit: int, withheld: Callable[[str], bool]
     ) -> dict[int, Hit]:
         """By passage. The user database has the last word on what may be shown, and one message gives one hit."""
         hits: dict[int, Hit] = {}
@@ -153,7 +152,7 @@ class TurnSearch:
                 break
             message = None if row["position"] in seen else self._message(row["position"])
             sources = tuple(json.loads(message["sources"])) if message else ()
-            if message is None or any(map(exclusions.covers, sources)):
+            if message is None or any(map(withheld, sources)):
                 continue
             is_own = message["kind"] != "question" and not message["source_id"]
             seen.add(message["id"])
@@ -174,12 +173,15 @@ class TurnSearch:
         return hits
 
     def _message(self, id_: int) -> sqlite3.Row | None:
-        """It is outdated if it, or the question that it answers, gave or cited a memory since superseded."""
+        """It is outdated if its turn gave, or it drew on, a memory that has since been superseded or corrected."""
         return self._database.row(
             """SELECT m.id, conversation, role, kind, sources, time, name, source_id, title, EXISTS (
-                SELECT 1 FROM memories WHERE status = 'superseded' AND profile = c.profile AND id IN (
-                    SELECT memory FROM memory_history WHERE message IN (m.id, m.turn)
-                    UNION SELECT json_extract(value, '$.hit.id') FROM json_each(m.record, '$.citations'))) AS outdated
+                SELECT 1 FROM memory_history h JOIN memories k ON k.profile = h.profile AND k.id = h.memory
+                WHERE h.message IN (m.id, m.turn) AND (status = 'superseded' OR k.text != h.text)
+            ) OR EXISTS (
+                SELECT 1 FROM json_each(m.record, '$.drew_on') JOIN memories k
+                ON k.profile = c.profile AND k.id = json_extract(value, '$.id') WHERE status = 'superseded'
+            ) AS outdated
             FROM messages m JOIN conversations c ON c.id = conversation WHERE m.id = ? AND NOT hidden""",
             id_,
         )

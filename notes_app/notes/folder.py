@@ -105,6 +105,19 @@ class Folder:
         hidden = any(map(_NEVER_READ.fullmatch, path.split("/"))) or _LOGSEQ_COPIES.search(path)
         return not hidden and not self.exclusions.covers(path)
 
+    def without_exclusions(self) -> "Folder":
+        return Folder(self.root, (), self._follow_links, [Path(own) for own in self._own_data])
+
+    def relative(self, typed: str) -> str:
+        """Shells complete a path as ./x or in full, and Windows writes backslashes. Other text is left alone."""
+        if typed.startswith(("./", ".\\")):
+            return "/" + typed[2:].replace("\\", "/")
+        if (path := Path(os.path.expanduser(typed))).is_absolute() and path.is_relative_to(self.root):
+            return "/" + path.relative_to(self.root).as_posix()
+        return (
+            slashed if (slashed := typed.replace("\\", "/")) != typed and os.path.exists(self.root / slashed) else typed
+        )
+
     def require(self) -> None:
         if not self.root.is_dir():
             raise NotesError(f"The notes folder {self.root} is missing. Is its drive connected? The index is kept.")

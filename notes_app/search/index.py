@@ -25,6 +25,8 @@ _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value);
 CREATE TABLE spaces (name TEXT PRIMARY KEY, epoch TEXT NOT NULL);
 CREATE TABLE files (path TEXT PRIMARY KEY, signature TEXT NOT NULL, hash BLOB, problem TEXT NOT NULL);
+-- Old replies name a note by the path that it had then.
+CREATE TABLE moves (old TEXT PRIMARY KEY, new TEXT NOT NULL);
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY AUTOINCREMENT, space TEXT NOT NULL, key TEXT NOT NULL, title TEXT, day TEXT,
     day_stated INTEGER, time REAL, thread TEXT, position INTEGER, author TEXT, project TEXT, kind TEXT,

@@ -3,8 +3,9 @@
 import hashlib
 import posixpath
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from notes_app.errors import NotesError
 from notes_app.notes import readers
@@ -61,6 +62,8 @@ class NoteIndexer:
         closed = tuple(entry.path for entry in entries if entry.path.endswith("/"))
         present = {entry.path for entry in entries}
         gone = [path for path in known if path not in present and not path.startswith(closed)]
+        if gone:
+            self._note_moves(folder, {path: known[path]["signature"] for path in gone}, known.keys())
         self._remove(gone)
 
         def is_due(entry: Entry) -> bool:
@@ -113,6 +116,23 @@ class NoteIndexer:
                     self._index.run("DELETE FROM words")
                     self._index.set_meta("folder", printable_name(str(folder.root)))
                     self._index.set_meta("exclusions", as_list(folder.exclusions.patterns))
+
+    def _note_moves(self, folder: Folder, gone: dict[str, str], known: Collection[str]) -> None:
+        """A move keeps size and mtime. Excluded folders are listed for it, but nothing in them is read."""
+        arrivals: dict[str, list[str]] = {}
+        for entry in folder.without_exclusions().walk():
+            if entry.signature and entry.path not in known:
+                arrivals.setdefault(entry.signature.rpartition(":")[0], []).append(entry.path)
+        with self._index.write():
+            for old, signature in gone.items():
+                candidates = arrivals.get(signature.rpartition(":")[0], [])
+                if new := max(candidates, key=partial(_same_name, old), default=""):
+                    self._index.run("UPDATE moves SET new = ? WHERE new = ?", new, old)
+                    self._index.insert("moves", "REPLACE", old=old, new=new)
+
+    def moved_to(self, path: str) -> str | None:
+        sql = "SELECT new FROM moves WHERE old = ?1 AND NOT EXISTS (SELECT 1 FROM files WHERE path = ?1)"
+        return next(iter(self._index.column(sql, path)), None)
 
     def _remove(self, paths: list[str]) -> None:
         if paths:
@@ -198,6 +218,10 @@ class NoteIndexer:
 
 def _quick_and_recent_first(entry: Entry) -> tuple[bool, float, str]:
     return readers.suffix_of(entry.path) in readers.DOCUMENT_SUFFIXES, -entry.modified, entry.path
+
+
+def _same_name(path: str, other: str) -> bool:
+    return posixpath.basename(path) == posixpath.basename(other)
 
 
 def _is_bare_mount_point(folder: Folder, device: str | None) -> bool:

@@ -80,8 +80,9 @@ class Signals:
         result = {}
         for passage in passages:
             closeness = (self.cosine.get(passage, self.unrelated) - self.unrelated) / (1 - self.unrelated)
-            by_words = held[passage] * (0.6 if passage in self.cosine else 1)
-            result[passage] = round(min(max(closeness, by_words, 0.8 * (closeness + by_words), 0), 1), 3)
+            # In a large folder any few common words stand together somewhere, so only the whole query counts alone.
+            by_words = held[passage] if passage not in self.cosine else 0.55 * held[passage] ** 2
+            result[passage] = round(min(max(closeness + 0.15 * held[passage], by_words, 0), 1), 3)
         return result
 
 

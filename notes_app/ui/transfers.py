@@ -123,16 +123,7 @@ class Transfers:
 
     def restore(self) -> None:
         def finished(done: Restored) -> None:
-            moved = (
-                f" The notes are no longer at {done.missing_folder}: choose their folder in the settings."
-                if done.missing_folder
-                else ""
-            )
-            for event in (
-                Notice(f"Restored. What it replaced is in {done.replaced}.{moved}"),
-                SettingsChanged(),
-                DataChanged(),
-            ):
+            for event in (Notice(str(done)), SettingsChanged(), DataChanged()):
                 self._post(event)
 
         def ask(path: Path) -> None:

@@ -50,7 +50,7 @@ def _read_file(name: str, stream: IO[bytes]) -> Iterator[Chat | Left]:
     encoding = "utf-16" if wide else "utf-8-sig"
     opening = start.decode(encoding, "replace").lstrip()
     stream.seek(0)
-    text = io.TextIOWrapper(stream, encoding, errors="replace")
+    text = io.TextIOWrapper(stream, encoding, errors="replace" if wide else "surrogateescape")
     if name.lower().endswith((".jsonl", ".ndjson")) or _starts_with_message(opening):
         yield from read_lines(name, text)
     elif opening.startswith(("[", "{")):
@@ -80,7 +80,7 @@ class _Mended:
             chunk += more
         if "\\ud" in chunk or "\\uD" in chunk:
             chunk = self._ESCAPE.sub(lambda found: "\\ufffd" if found[1] else found[0], chunk)
-        return chunk.encode()
+        return chunk.encode(errors="replace")
 
 
 def _read_array(name: str, text: IO[str], prefix: str) -> Iterator[Chat | Left]:

@@ -1,8 +1,11 @@
 """What every importer makes of an export."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
+
+from notes_app.notes.dates import find_day
 
 LATEST_TIME = 4e9
 
@@ -36,13 +39,29 @@ class Left:
 
 
 def moment(value: Any) -> float | None:
-    """Seconds, milliseconds or ISO 8601. Without a zone it is local time."""
+    """Seconds, milliseconds or an unambiguous date. Without a zone it is local time."""
     try:
-        seconds = datetime.fromisoformat(value).timestamp() if isinstance(value, str) else float(value)
+        seconds = (
+            float(value)
+            if not isinstance(value, str) or re.fullmatch(r"[\d.]{9,}", value) and value.count(".") < 2
+            else _written(value)
+        )
     except (TypeError, ValueError, OverflowError, OSError):
         return None
     seconds = seconds / 1000 if seconds > LATEST_TIME * 10 else seconds
     return seconds if 0 < seconds < LATEST_TIME else None
+
+
+def _written(value: str) -> float:
+    try:
+        return datetime.fromisoformat(value.strip()).timestamp()
+    except ValueError:
+        clock = re.search(r"(\d\d?):(\d\d)(?::\d\d)? ?([ap]m)?", value.lower())
+        day = datetime.fromisoformat(find_day(value))
+    if clock:
+        hour = int(clock[1]) % 12 + 12 * (clock[3] == "pm") if clock[3] else int(clock[1])
+        day = day.replace(hour=hour, minute=int(clock[2]))
+    return day.timestamp()
 
 
 def block_texts(content: Any) -> list[str]:

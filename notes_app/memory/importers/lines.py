@@ -9,9 +9,12 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
+from notes_app.errors import NotesError
 from notes_app.memory.importers.chats import Chat, Left, Said, block_texts, moment
+from notes_app.notes.decoding import decode
 
 MESSAGES_PER_PART = 500
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _REMINDER = re.compile(r"<system-reminder>.*?</system-reminder>", re.DOTALL)
 
 
@@ -24,12 +27,16 @@ def read_lines(name: str, lines: Iterable[str]) -> Iterator[Chat | Left]:
         if not line.strip():
             continue
         try:
-            entry = json.loads(line)
+            # Bytes that were not UTF-8 arrive as surrogates, and get the same care as a note's.
+            entry = json.loads(decode(line.encode(errors="surrogateescape")) if _UNDECODED.search(line) else line)
             if "type" in entry and "conversation" not in entry:
                 title = entry.get("customTitle") or entry.get("aiTitle") or entry.get("summary") or title
                 found = _claude_code(entry, name, number)
             else:
                 found = _plain(entry, counts)
+        except NotesError as error:
+            yield Left(f"{name}, line {number}", str(error))
+            continue
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             reason = f"it has no {error}" if isinstance(error, KeyError) else "it is cut short or not a message"
             yield Left(f"{name}, line {number}", reason)
@@ -50,9 +57,11 @@ def read_lines(name: str, lines: Iterable[str]) -> Iterator[Chat | Left]:
 
 
 def _plain(entry: dict[str, Any], counts: Counter[str]) -> Chat | None:
-    conversation, role, text = str(entry["conversation"]), entry["role"], entry["text"].strip()
+    conversation, role, text = str(entry["conversation"]), entry["role"].lower(), entry["text"].strip()
     if role not in ("user", "assistant"):
-        raise KeyError("role of user or assistant")
+        raise NotesError(f"its role is “{role}”, not user or assistant")
+    if entry.get("time") and moment(entry["time"]) is None:
+        raise NotesError(f"its time “{entry['time']}” is unclear; write it like 2026-05-08T13:56:00")
     if not text:
         return None
     counts[conversation] += 1

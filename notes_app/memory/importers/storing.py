@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from notes_app.errors import NotesError
 from notes_app.memory.conversations import Conversations, new_conversation_id, short_title
+from notes_app.memory.forgetting import import_key
 from notes_app.memory.importers import read_export
-from notes_app.memory.importers.chats import Chat, Left
-from notes_app.memory.memories import fingerprint
+from notes_app.memory.importers.chats import Chat, Left, Said
 from notes_app.search.events import Progress
 from notes_app.storage.database import IN_LIST, as_list
 from notes_app.text import well_formed
@@ -31,7 +31,10 @@ def import_chats(conversations: Conversations, path: Path, on_progress: Callable
     for batch in _batches(read_export(path), skipped):
         with conversations.database.write():
             for chat in batch:
-                created, added = _store(conversations, chat)
+                kept = _not_deleted(conversations, chat)
+                if not kept and len(skipped) < MAX_LISTED:
+                    skipped.append(Left(well_formed(chat.title or chat.origin), "it was deleted here earlier"))
+                created, added = _store(conversations, replace(chat, messages=kept)) if kept else (False, 0)
                 new_conversations, new_messages = new_conversations + created, new_messages + added
         seen += len(batch)
         on_progress(Progress("importing", new_conversations))
@@ -58,12 +61,15 @@ def _batches(items: Iterator[Chat | Left], skipped: list[Left]) -> Iterator[list
         yield batch
 
 
+def _not_deleted(conversations: Conversations, chat: Chat) -> list[Said]:
+    keys = [import_key(*map(well_formed, (chat.origin, said.source_id, said.text))) for said in chat.messages]
+    sql = f"SELECT key FROM tombstones WHERE profile = ? AND kind = 'import' AND key {IN_LIST}"
+    deleted = set(conversations.database.column(sql, conversations.profile, as_list(keys)))
+    return [said for said, key in zip(chat.messages, keys, strict=True) if key not in deleted]
+
+
 def _store(conversations: Conversations, chat: Chat) -> tuple[bool, int]:
     database, profile, origin = conversations.database, conversations.profile, well_formed(chat.origin)
-    if database.value(
-        "SELECT 1 FROM tombstones WHERE profile = ? AND kind = 'import' AND key = ?", profile, fingerprint(origin)
-    ):
-        return False, 0
     id_ = database.value("SELECT id FROM conversations WHERE profile = ? AND origin = ?", profile, origin)
     created = id_ is None
     when = chat.created or chat.messages[0].time or time.time()
