@@ -74,7 +74,7 @@ class NotesApp:
     def chat(self) -> "Chat":
         from notes_app.assistant.chat import Chat
 
-        return Chat(self.services, self.conversations, self.spending)
+        return Chat(self.services, self.conversations)
 
     def __enter__(self) -> "NotesApp":
         return self

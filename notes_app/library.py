@@ -23,6 +23,7 @@ from notes_app.search.nearest import Nearest
 from notes_app.search.note_indexer import NoteIndexer
 from notes_app.search.note_search import NoteSearch
 from notes_app.search.signals import Retriever
+from notes_app.search.spelling import completed
 from notes_app.search.terms import plain_prose
 from notes_app.settings import SettingsFile
 from notes_app.storage.paths import Paths
@@ -33,7 +34,7 @@ SCOPES = ("notes", "turns", "memories")
 QUICK_EMBEDDINGS = 48
 # In one list of all kinds, what was said ranks a little below what was written down.
 TURN_PRIOR, OWN_ANSWER_PRIOR = 0.85, 0.6
-UNRELATED = 0.15
+UNRELATED, WORTH_SHOWING = 0.15, 0.27
 
 
 class Library:
@@ -139,6 +140,11 @@ class Library:
         if len(found) == 1:
             return found[0]
         return sorted((hit for hits in found for hit in _comparable(hits)), key=lambda hit: -hit.score)[:limit]
+
+    def search_as_typed(self, text: str, scope: str | None, limit: int) -> list[Hit]:
+        """For a person to read: the last word may be unfinished, and what merely came nearest is left out."""
+        hits = self.search(completed(self.note_space, text), [scope] if scope else SCOPES, limit)
+        return [hit for hit in hits if hit.role != "tool" and ("keyword" in hit.why or hit.relevance >= WORTH_SHOWING)]
 
     def browse_memories(self, query: str, kind: str, project: str, everything: bool) -> list[Memory]:
         """Past memories are in no index, so only their words find them."""

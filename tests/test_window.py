@@ -144,9 +144,24 @@ def test_the_view_follows_the_stream_only_at_the_bottom(ui, claude):
     ui.ask(QUESTION)
     assert ui.chat.transcript.at_bottom()
     ui.send("Again")
-    ui.chat.transcript.text.yview_moveto(0)
-    ui.until(lambda: ui.text().count("The end.") == 2)
-    assert ui.chat.transcript.text.index("@0,0") == "1.0"
+    ui.until(lambda: ui.text().count("A line.") > 210)
+    ui.chat.transcript.text.yview_scroll(-1, "pages")
+    place = ui.chat.transcript.text.index("@0,0")
+    ui.until(lambda: ui.text().count("recalled") == 2)
+    assert ui.chat.transcript.text.index("@0,0") == place
+
+
+def test_a_draft_survives_an_edit_and_words_can_be_deleted(ui):
+    ui.ask(QUESTION)
+    conversation, box = ui.chat.conversation, ui.chat.composer
+    box.set("one two three ")
+    ui.press(box.text, "Option-BackSpace" if platform.MAC else "Control-BackSpace")
+    ui.press(box.text, "Mod-e")
+    assert box.get() == QUESTION
+    ui.press(box.text, "Mod-n")
+    ui.chat.open(conversation)
+    ui.settle()
+    assert box.get() == "one two "
 
 
 def test_answer_without_exclude_and_save_as_note(ui, claude, notes):
@@ -182,7 +197,9 @@ def test_mentions_and_search_as_you_type(ui):
     box.mark_set("insert", "1.0")
     ui.press(box, "Mod-k")
     palette = ui.dialog("Search")
-    palette.query.set("worktop")
+    palette.query.set("asdfgh")
+    ui.shows("Nothing found", palette.preview)
+    palette.query.set("workt")
     ui.shows("Related notes\nquotes.md", palette.preview)
     ui.press(palette.query, "Return")
     assert ui.dialog("kitchen.md") and ui.chat.composer.get() == "About @recipes/bread.md "

@@ -39,8 +39,8 @@ class Page:
 
 
 class Chat:
-    def __init__(self, services: Services, conversations: Conversations, spending: Spending) -> None:
-        self._services, self._stored, self._spending = services, conversations, spending
+    def __init__(self, services: Services, conversations: Conversations) -> None:
+        self._services, self._stored = services, conversations
         # Private conversations live in memory alone, and end with the process.
         self.private = Conversations(Database(None, MIGRATIONS), conversations.profile)
         self.private.database.migrate()
@@ -96,7 +96,7 @@ class Chat:
         shown = tuple(
             Shown(
                 turn,
-                self._spending.of_turn(turn.id) if store is self._stored else Usage(),
+                Spending(store.database, store.profile).of_turn(turn.id),
                 tuple(memory for memory in memories if memory.message == turn.id),
                 summaries.get(turn.id, ""),
             )

@@ -3,13 +3,14 @@
 import asyncio
 import importlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from notes_app.assistant.endpoint import Endpoint
 from notes_app.errors import NotesError
 from notes_app.memory.records import Block
 from notes_app.memory.spending import Usage
+from notes_app.text import estimate_tokens
 
 RETRIES = 3
 LONGEST_WAIT_SECONDS = 60
@@ -122,7 +123,10 @@ async def _stream_once(
                 used.cache_read_input_tokens,
                 used.cache_creation_input_tokens,
             )
-            on_usage(Usage(*(count or 0 for count in counts)))
+            usage = Usage(*(count or 0 for count in counts))
+            # The API counts the output only at the end.
+            written = "".join(getattr(block, "text", "") for block in message.content)
+            on_usage(usage if finished else replace(usage, output=max(usage.output, estimate_tokens(written))))
     if message is None or not finished or not message.stop_reason:
         raise ApiFailure(CUT_SHORT)
     return Reply([block.to_dict() for block in message.content], message.stop_reason)

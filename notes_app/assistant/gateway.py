@@ -11,7 +11,7 @@ from notes_app.assistant import client
 from notes_app.assistant.endpoint import Budget, Endpoint
 from notes_app.credentials import ApiKey
 from notes_app.errors import NotesError
-from notes_app.memory.spending import Spending, dollars
+from notes_app.memory.spending import Spending, Usage, dollars
 from notes_app.settings import SettingsFile
 
 # The background model thinks first, so a small limit could end before any text.
@@ -35,6 +35,7 @@ class Gateway:
         endpoint: Endpoint,
         request: dict[str, Any],
         turn: int | None = None,
+        private: Spending | None = None,
         on_text: Callable[[str], None] = lambda text: None,
         on_wait: Callable[[str, float], None] | None = None,
     ) -> client.Reply:
@@ -43,13 +44,14 @@ class Gateway:
             raise NotesError(
                 f"This month's cap of {dollars(cap)} is reached, so nothing was sent. Raise it in the settings."
             )
-        return await client.stream(
-            endpoint,
-            request,
-            lambda usage: self._spending.record(request["model"], usage, turn, priced=not endpoint.local),
-            on_text,
-            on_wait,
-        )
+
+        def record(usage: Usage) -> None:
+            # A private turn's cost counts towards the month, but only its own ledger knows which turn it was.
+            self._spending.record(request["model"], usage, None if private else turn, priced=not endpoint.local)
+            if private:
+                private.record(request["model"], usage, turn, priced=not endpoint.local)
+
+        return await client.stream(endpoint, request, record, on_text, on_wait)
 
     async def fill(self, shape: type[Shape], instructions: str, material: str) -> Shape:
         """Has the cheap model fill in a form."""

@@ -25,6 +25,7 @@ from notes_app.memory.conversations import PRIVATE_PREFIX, Conversations
 from notes_app.memory.memories import Memories
 from notes_app.memory.memory_search import memory_hit
 from notes_app.memory.records import Summary, Turn, digest_of, text_block
+from notes_app.memory.spending import Spending
 from notes_app.search.hits import Hit
 from notes_app.settings import SettingsFile
 from notes_app.storage.logs import report
@@ -204,8 +205,10 @@ class TurnRun:
             request, built = self._request(endpoint, last)
             self._store.save_request(self.conversation, self.turn_id, request)
             try:
-                turn = None if self._private else self.turn_id
-                reply = await self._services.gateway.send(endpoint, request, turn, self._on_text, self._say)
+                ledger = Spending(self._store.database, self._store.profile) if self._private else None
+                reply = await self._services.gateway.send(
+                    endpoint, request, self.turn_id, ledger, self._on_text, self._say
+                )
             except ApiFailure as failure:
                 if not failure.refused or failure.refused in self._refused or self._partial:
                     raise

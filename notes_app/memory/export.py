@@ -47,7 +47,12 @@ def save_as_note(folder: Path, turn: Turn) -> Path:
     """Writes a new file at the top of the folder. An existing one is never touched."""
     title = " ".join((turn.question.text if turn.question else "Reply").split())[:200]
     stem = " ".join(re.sub(r'[<>:"/\\|?*#^\[\]\x00-\x1f]', " ", title).split())[:60].strip(". ")
-    body = [f"# {title}", "", turn.answer or turn.partial, *_sources(turn, linked=True)]
+    body = [
+        f"# {title}",
+        "",
+        turn.answer if turn.state == "done" else f"{turn.partial}\n\n(This reply was cut short.)",
+        *_sources(turn, linked=True),
+    ]
     for number in count(1):
         # The date in front also keeps clear of hidden names and Windows' reserved ones.
         path = folder / f"{date.today()} {stem or 'Reply'}{f' {number}' * (number > 1)}.md"

@@ -35,6 +35,16 @@ def corrected(space: Space, query: Query, is_real_word: Callable[[str], bool]) -
     return re.sub(r"\w+", lambda word: fixes.get(fold(word[0]), word[0]), query.text) if fixes else query.text
 
 
+def completed(space: Space, text: str) -> str:
+    """The text with its last word finished, if no passage holds it as it stands."""
+    last = re.search(r"[^\W\d_]{2,}$", text)
+    if not last or frequency(space, start := fold(last[0])):
+        return text
+    sql = "SELECT word FROM words WHERE word > ?1 AND word < ?1 || char(1114111) ORDER BY length(word) LIMIT 30"
+    found, word = max(((frequency(space, word), word) for word in space.index.column(sql, start)), default=(0, ""))
+    return text[: last.start()] + word if found else text
+
+
 def _nearest(space: Space, word: str) -> str | None:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA

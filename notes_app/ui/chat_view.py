@@ -52,6 +52,7 @@ class ChatView(ttk.Frame):
         self.transcript.on_hover = lambda action: (
             self._pump.post(Flash(action[1][:150])) if action[0] == "url" else None
         )
+        self.transcript.text.bind("<Key>", self.composer.take_key)
         self._redraw = Debounce(self, REDRAW_MS, self._draw)
         self.composer.on_edit = self._keep_draft = Debounce(self, 400, self.save_draft)
         self.bind("<Configure>", lambda _: self._redraw.soon(150))
@@ -91,7 +92,8 @@ class ChatView(ttk.Frame):
         self._keep_draft.cancel()
         if self._draft_loaded:
             store, name = self._app.chat.store_of(self.conversation), self.conversation if self._started else UNSTARTED
-            text = self.composer.get()
+            # While an old question is being edited, the draft waits behind it.
+            text = self._editing[1] if self._editing else self.composer.get()
             self._pump.call(self, lambda: store.save_draft(name, text))
 
     def _load(self, message: int = 0, *, first: bool = False) -> None:
@@ -137,7 +139,12 @@ class ChatView(ttk.Frame):
         )
         private = self.conversation.startswith(PRIVATE_PREFIX)
         self.transcript.draw(shown, self._page.has_earlier, live, selected.id if selected else None, private)
-        self.composer.show_state(running=bool(live), paused=bool(live and live.paused), editing=bool(self._editing))
+        hint = (
+            "Editing your last question. Esc cancels."
+            if self._editing
+            else "Private: nothing here is stored." * private
+        )
+        self.composer.show_state(running=bool(live), paused=bool(live and live.paused), hint=hint)
         self.on_turn_selected(selected)
         # A reply that is costly to draw is drawn less often.
         self._pace = max(REDRAW_MS, round((time.monotonic() - began) * 3000))
@@ -223,7 +230,9 @@ class ChatView(ttk.Frame):
             case ("pause",) if live := self._live.get(conversation):
                 live.paused = not live.paused
                 background.pause_turn(conversation, live.paused)
-            case ("retry",):
+            case ("retry",) if (shown := self._shown()) and shown[-1].turn.state == "done":
+                self._begin(lambda emit: chat.again(conversation, shown[-1].turn.id, emit))
+            case ("retry",) if self._shown():
                 self._begin(lambda emit: chat.retry(conversation, emit))
             case ("without", turn, key):
                 self._begin(lambda emit: chat.again(conversation, turn, emit, without=key))

@@ -65,7 +65,7 @@ def menu_table(window: "MainWindow") -> dict[str, list[Item | None]]:
             Item("Find a conversation", find_conversation, "Mod-f"),
         ],
         "Conversation": [
-            Item("Go to the question box", chat.composer.text.focus_set, "Mod-l"),
+            Item("Go to the question box", window.focus_question, "Mod-l"),
             Item("Stop", partial(chat.act, ("stop",)), "Mod-period"),
             Item("Pause or resume", partial(chat.act, ("pause",)), "Mod-p"),
             Item("Retry", partial(chat.act, ("retry",)), "Mod-r"),

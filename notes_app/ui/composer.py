@@ -22,7 +22,7 @@ class Composer(ttk.Frame):
         super().__init__(parent, padding=(px(20), px(4), px(20), px(12)))
         self._context, self._act, self._running = context, act, False
         self.on_edit: Callable[[], object] = lambda: None
-        self._hint = ttk.Label(self, style="Muted.TLabel", text="Editing your last question. Esc cancels.")
+        self._hint = ttk.Label(self, style="Muted.TLabel")
         self._suggestions = tk.Listbox(
             self, height=0, borderwidth=0, highlightthickness=0, activestyle="none", takefocus=False
         )
@@ -65,11 +65,22 @@ class Composer(ttk.Frame):
         bind_key(text, f"<{platform.MODIFIER}-a>", lambda: text.tag_add("sel", "1.0", "end-1c"))
         bind_key(text, "<Prior>", lambda: self._act(("page up",)))
         bind_key(text, "<Next>", lambda: self._act(("page down",)))
+        bind_key(text, f"<{'Option' if platform.MAC else 'Control'}-BackSpace>", self._delete_word)
         text.bind("<Up>", lambda event: self._move(-1))
         text.bind("<Down>", lambda event: self._move(1))
         # X11 alone pastes beside the selection instead of over it.
         text.bind("<<Paste>>", lambda _: text.delete("sel.first", "sel.last") if text.tag_ranges("sel") else None)
         self._suggestions.bind("<ButtonRelease-1>", lambda _: self._complete())
+
+    def take_key(self, event: "tk.Event[Any]") -> None:
+        """Typing that starts elsewhere lands here."""
+        if event.char and event.char.isprintable() and not int(event.state) & platform.COMMAND_MODIFIERS:
+            self.text.focus_set()
+            self.text.insert("insert", event.char)
+
+    def _delete_word(self) -> None:
+        start = self.text.search(r"(^|\s)\S", "insert - 1c", "1.0", backwards=True, regexp=True) or "1.0"
+        self.text.delete(f"{start} + {int(self.text.get(start).isspace())}c", "insert")
 
     def _new_line(self) -> None:
         self.text.insert("insert", "\n")
@@ -83,7 +94,7 @@ class Composer(ttk.Frame):
         self.text.insert("1.0", value)
         self.text.edit_reset()
 
-    def show_state(self, *, running: bool, paused: bool, editing: bool) -> None:
+    def show_state(self, *, running: bool, paused: bool, hint: str) -> None:
         self._running = running
         self.send_button.configure(text="Stop" if running else "Send")
         self.pause_button.configure(text="Resume" if paused else "Pause")
@@ -91,7 +102,8 @@ class Composer(ttk.Frame):
             self.pause_button.pack(side="right", anchor="s", pady=self._context.theme.px(8), after=self.send_button)
         else:
             self.pause_button.pack_forget()
-        self._hint.pack(anchor="w") if editing else self._hint.pack_forget()
+        self._hint.configure(text=hint)
+        self._hint.pack(anchor="w") if hint else self._hint.pack_forget()
 
     def _edited(self) -> None:
         self.text.edit_modified(False)
@@ -133,6 +145,7 @@ class Composer(ttk.Frame):
         if not listbox.size():
             if step < 0 and not self.get():
                 self._act(("edit last",))
+                return "break"
             return None
         chosen = ((listbox.curselection() or (0,))[0] + step) % listbox.size()
         listbox.selection_clear(0, "end")

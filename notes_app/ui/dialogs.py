@@ -105,7 +105,7 @@ def table(parent: tk.Misc, theme: Theme, columns: dict[str, int], *, headings: b
     )
     for number, (name, width) in enumerate(columns.items()):
         tree.heading(name, text=name, anchor="w")
-        tree.column(name, width=theme.px(width), stretch=number == 0)
+        tree.column(name, width=theme.text_px(width), stretch=number == 0)
     scrollbar = ttk.Scrollbar(frame, command=tree.yview)
     tree.configure(yscrollcommand=scrollbar.set)
     scrollbar.pack(side="right", fill="y")
@@ -133,16 +133,18 @@ class Dialog(tk.Toplevel):
         self.problem = ttk.Label(outer, style="Problem.TLabel", wraplength=px(460))
         self.buttons.pack(side="bottom", fill="x", pady=(px(12), 0))
         self.body.pack(fill="both", expand=True)
-        self.protocol("WM_DELETE_WINDOW", self.destroy)
+        self.protocol("WM_DELETE_WINDOW", self.dismiss)
         for sequence in ("<Escape>", f"<{platform.MODIFIER}-w>"):
-            bind_key(self, sequence, self.destroy)
+            bind_key(self, sequence, self.dismiss)
 
     def button(self, text: str, command: Callable[[], object], *, main: bool = False, left: bool = False) -> ttk.Button:
         button = ttk.Button(self.buttons, text=text, command=command, style="Accent.TButton" if main else "TButton")
         gap = self.context.theme.px(6)
         button.pack(side="left" if left else "right", padx=(0, gap) if left else (gap, 0))
-        bind_key(button, "<Return>", button.invoke)
         return button
+
+    def dismiss(self) -> None:
+        self.destroy()
 
     def complain(self, problem: str) -> None:
         self.problem.configure(text=problem)
@@ -154,8 +156,7 @@ class Dialog(tk.Toplevel):
         width, height = self.winfo_reqwidth(), self.winfo_reqheight()
         if self._size:
             width, height = (
-                max(theme.px(wanted * theme.size / 11), least)
-                for wanted, least in zip(self._size, (width, height), strict=True)
+                max(theme.text_px(wanted), least) for wanted, least in zip(self._size, (width, height), strict=True)
             )
         width, height = min(width, self.winfo_screenwidth()), min(height, self.winfo_screenheight() - theme.px(60))
         x = max(root.winfo_rootx() + (root.winfo_width() - width) // 2, min(root.winfo_rootx(), 0))

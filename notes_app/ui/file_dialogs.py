@@ -10,7 +10,7 @@ from notes_app.ui import platform
 
 
 def _prepare(parent: tk.Misc) -> None:
-    """On Linux Tk draws the chooser itself: with hidden files shown, and a list that ignores the theme."""
+    """On Linux Tk draws the chooser itself: with hidden files shown, and a list too small for HiDPI."""
     if platform.MAC or platform.WINDOWS:
         return
     parent.tk.eval(
@@ -19,7 +19,7 @@ def _prepare(parent: tk.Misc) -> None:
         set ::tk::dialog::file::showHiddenVar 0
         bind Canvas <Map> {
             if {[string match *__tk_* %W]} {
-                %W configure -background [ttk::style lookup . -background] -width 420p -height 220p
+                %W configure -width 420p -height 220p
             }
         }"""
     )

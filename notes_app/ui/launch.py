@@ -66,7 +66,10 @@ class Launcher:
             root.configure(background=state["background"])
             width, height, x, y = map(int, re.findall(r"-?\d+", state["geometry"]))
             # The screen that it was on may be gone.
-            on_screen = 0 <= x < root.winfo_vrootwidth() - 100 and 0 <= y < root.winfo_vrootheight() - 100
+            # Tk reports 0, 0 for a window that the window manager placed.
+            on_screen = (
+                (x, y) != (0, 0) and 0 <= x < root.winfo_vrootwidth() - 100 and 0 <= y < root.winfo_vrootheight() - 100
+            )
             root.geometry(
                 f"{min(width, root.winfo_vrootwidth())}x{min(height, root.winfo_vrootheight())}"
                 + f"+{x}+{y}" * on_screen

@@ -20,6 +20,7 @@ MAX_PARSED_CHARS = 30_000
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _BARE_URL = re.compile(r"(https?://[^\s<>\ue010]*[^\s<>.,;:!?)\]'\"\ue010])")
 _FENCE = re.compile(r"^\s*(?:```|~~~)", re.MULTILINE)
+_TASK_BOXES = {"[ ] ": "☐", "[x] ": "☑"}
 _EMPHASIS = {"strong": "bold", "em": "italic", "s": "struck"}
 
 
@@ -69,6 +70,9 @@ def _blocks(nodes: Sequence[SyntaxTreeNode], page: Page, depth: int, tags: tuple
             for count, item in enumerate(node.children, int(node.attrs.get("start", 1))):
                 first, *rest = list(_blocks(item.children, page, depth + 1, tags)) or [Line()]
                 marker = Run(f"{count}.\t" if node.type == "ordered_list" else "•\t", ("muted",))
+                if first.runs and (box := _TASK_BOXES.get(first.runs[0].text[:4].lower())):
+                    marker = marker._replace(text=f"{box}\t")
+                    first = first._replace(runs=(first.runs[0]._replace(text=first.runs[0].text[4:]), *first.runs[1:]))
                 head = Line((marker,), (f"item{min(depth + 1, MAX_INDENT)}", *tags))
                 yield from (head, first) if "listing" in first.tags else (head._replace(runs=(marker, *first.runs)),)
                 yield from rest

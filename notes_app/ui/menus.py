@@ -70,8 +70,8 @@ def give_shortcuts(widget: tk.Misc) -> None:
             give_shortcuts(child)
 
 
-def add_context_menus(root: tk.Tk, theme: Theme) -> None:
-    """Cut, copy and paste on a right click, in every text and entry."""
+def add_habits(root: tk.Tk, theme: Theme) -> None:
+    """Cut, copy and paste on a right click, in every text and entry, and Enter on every button."""
     menu = tk.Menu(root, tearoff=False)
     theme.follow(menu, lambda: _restyle([menu], theme))
 
@@ -83,6 +83,7 @@ def add_context_menus(root: tk.Tk, theme: Theme) -> None:
         widget.focus_set()
         menu.tk_popup(event.x_root, event.y_root)
 
+    root.bind_class("TButton", "<Return>", "ttk::button::activate %W")
     for kind in ("Text", "TEntry"):
         for sequence in platform.CONTEXT_CLICKS:
             root.bind_class(kind, sequence, pop_up)

@@ -7,9 +7,10 @@ from notes_app.search.hits import Hit
 
 @dataclass(frozen=True)
 class Notice:
-    """Stays in the banner until it is dismissed."""
+    """Stays in the banner until it is dismissed, or if it is only good news, for a while."""
 
     text: str
+    passing: bool = False
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ from notes_app.program import outside_environment
 
 MAC, WINDOWS = sys.platform == "darwin", sys.platform == "win32"
 MODIFIER, MODIFIER_NAME = ("Command", "Cmd") if MAC else ("Control", "Ctrl")
+# The bits of an event's state for Ctrl, and for Alt or Cmd.
+COMMAND_MODIFIERS = 0x4 | (0x20000 if WINDOWS else 0x8)
 CONTEXT_CLICKS = ("<Button-2>", "<Control-Button-1>") if MAC else ("<Button-3>", "<Shift-F10>")
 # Point sizes look smaller on macOS, which counts 72 of them to the inch on any screen.
 EXTRA_POINTS = 3 if MAC else 0

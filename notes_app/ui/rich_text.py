@@ -2,6 +2,7 @@
 
 import tkinter as tk
 from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
 from tkinter import ttk
 from typing import Any
 
@@ -32,7 +33,14 @@ class RichText(ttk.Frame):
         self._tag_of: dict[Action, str] = {}
         self._tab_tags: set[str] = set()
         self.text = tk.Text(
-            self, wrap="word", state="disabled", borderwidth=0, highlightthickness=0, takefocus=True, width=10, height=4
+            self,
+            wrap="word",
+            state="disabled",
+            borderwidth=0,
+            highlightthickness=theme.px(1),
+            takefocus=True,
+            width=10,
+            height=4,
         )
         self.text.configure(cursor="arrow", pady=theme.px(8), padx=theme.px(margin))
         scrollbar = ttk.Scrollbar(self, command=self.text.yview, style=prefix + "Vertical.TScrollbar")
@@ -68,7 +76,7 @@ class RichText(ttk.Frame):
         """In a wide window, lines stay short enough to read."""
 
         def centre(event: "tk.Event[Any]") -> None:
-            spare = event.width - self._theme.px(READING_WIDTH * self._theme.size / 11)
+            spare = event.width - self._theme.text_px(READING_WIDTH)
             self.text.configure(padx=max(spare // 2, self._theme.px(self._margin)))
 
         self.bind("<Configure>", centre)
@@ -78,7 +86,8 @@ class RichText(ttk.Frame):
         text.configure(
             background=c.panel if self._panel else c.page, font=fonts["body"], spacing2=px(3), spacing3=px(3)
         )
-        text.configure(**self._theme.field_options())
+        ground = text.cget("background")
+        text.configure(**self._theme.field_options(), highlightbackground=ground, highlightcolor=c.muted)
 
         def box(colour: str, margin: int) -> dict[str, Any]:
             margins = {"lmargin1": px(margin), "lmargin2": px(margin), "rmargin": px(margin)}
@@ -105,7 +114,7 @@ class RichText(ttk.Frame):
             "warning": box(c.mark, 12),
             "table": box(c.panel, 10),
             "table_head": {**box(c.raised, 10), "font": fonts["bold"]},
-            "listing": {**box(c.raised, 12), "spacing3": px(1), "spacing2": 0},
+            "listing": {**box(c.raised, 12), "lmargin2": px(56), "spacing3": px(1), "spacing2": 0},
             "source": {"font": fonts["code"], "lmargin2": fonts["code"].measure("000000"), "spacing3": px(1)},
             "code": {"font": fonts["code"]},
             "code_span": {"font": fonts["code"], "foreground": c.violet},
@@ -157,19 +166,26 @@ class RichText(ttk.Frame):
             self.text.tag_delete(*self._actions)
             self._actions.clear()
             self._tag_of.clear()
-        # Tags go in with the text, in one call: columns are unreliable around emoji, and each call costs.
+        # Lines that stay are left alone, which keeps the reader's place and selection.
+        changes = SequenceMatcher(None, old[start : len(old) - tail], lines[start : len(lines) - tail]).get_opcodes()
+        self.text.configure(state="normal")
+        for kind, first, last, new_first, new_last in reversed(changes):
+            if kind != "equal":
+                self.text.delete(f"{start + first + 1}.0", f"{start + last + 1}.0")
+                self._insert(start + first, lines[start + new_first : start + new_last])
+        self.text.configure(state="disabled")
+
+    def _insert(self, row: int, lines: Sequence[Line]) -> None:
+        """Tags go in with the text, in one call: columns are unreliable around emoji, and each call costs."""
         chunks: list[Any] = []
-        for line in lines[start : len(lines) - tail]:
+        for line in lines:
             self._define_tabs(line.tags)
             for run in line.runs:
                 tags = (*line.tags, *run.tags, *(("action", self._action_tag(run.action)) if run.action else ()))
                 chunks += (run.text.replace("\0", "").replace("\n", " "), tags)
             chunks += ("\n", line.tags)
-        self.text.configure(state="normal")
-        self.text.delete(f"{start + 1}.0", f"{len(old) - tail + 1}.0")
         if chunks:
-            self.text.insert(f"{start + 1}.0", *chunks)
-        self.text.configure(state="disabled")
+            self.text.insert(f"{row + 1}.0", *chunks)
 
     def _define_tabs(self, tags: tuple[str, ...]) -> None:
         for tag in tags:

@@ -1,12 +1,15 @@
 """Search as you type, over notes, conversations and memories."""
 
+import re
+from itertools import groupby
 from tkinter import ttk
 
 from notes_app.search.hits import Hit
-from notes_app.search.terms import plain_prose
+from notes_app.search.terms import content_words, plain_prose
+from notes_app.text import fold
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs import Dialog, Field, choice, table
-from notes_app.ui.lines import GAP, Action, clipped, line, link, plain
+from notes_app.ui.lines import GAP, Action, Line, Run, clipped, line, link, pieces
 from notes_app.ui.messages import OpenSource
 from notes_app.ui.pump import Debounce
 from notes_app.ui.rich_text import RichText, bind_key
@@ -54,7 +57,7 @@ class SearchPalette(Dialog):
             self._searching, self._searched = True, wanted
             query, scope = wanted[0], _SCOPES[wanted[1]]
             self.context.pump.call(
-                self, lambda: app.search(query, scope=scope, limit=RESULTS), self._found, self._failed, slow=True
+                self, lambda: app.library.search_as_typed(query, scope, RESULTS), self._found, self._failed, slow=True
             )
 
     def _failed(self, problem: str) -> None:
@@ -89,7 +92,7 @@ class SearchPalette(Dialog):
             line(hit.title if hit.path else source_name(hit), tags="h2"),
             line(" · ".join(filter(None, facts)), tags="small muted"),
         ]
-        lines += [GAP, *plain(hit.text, "ui")]
+        lines += [GAP, *(_marked(row, content_words(self._searched[0])) for row in pieces(hit.text))]
         self.preview.show(lines)
         self.preview.text.yview_moveto(0)
 
@@ -109,3 +112,11 @@ class SearchPalette(Dialog):
         if hit := self._chosen():
             self.context.pump.post(OpenSource(hit))
             self.destroy()
+
+
+def _marked(text: str, wanted: set[str]) -> Line:
+    def matches(part: str) -> bool:
+        return fold(part).startswith(tuple(wanted))
+
+    groups = groupby(re.split(r"(\W+)", text), matches)
+    return line(*(Run("".join(parts), ("marked",) * found) for found, parts in groups), tags="ui")

@@ -10,7 +10,7 @@ from notes_app.mcp_setup import claude_code_command, claude_desktop_config
 from notes_app.search.models import BOTH, ENGLISH, MULTILINGUAL
 from notes_app.text import counted
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs import Check, Dialog, Field, TextBox, choice
+from notes_app.ui.dialogs import Check, Dialog, Field, TextBox, choice, confirm
 from notes_app.ui.file_dialogs import choose_folder
 from notes_app.ui.messages import Notice, SettingsChanged
 
@@ -172,18 +172,30 @@ class SettingsDialog(Dialog):
             self._offer_models(models)
             self.key_note.configure(text=f"It works: {counted(len(models), 'model')} to choose from.")
 
-        self.key_note.configure(text="Testing…")
+        self.key_note.configure(text="Testing…", style="Muted.TLabel")
         self.context.pump.call(
             self,
             lambda: background.list_models(typed),
             works,
-            lambda problem: self.key_note.configure(text=problem),
+            lambda problem: self.key_note.configure(text=problem.partition(" Check it in")[0], style="Problem.TLabel"),
             slow=True,
         )
 
     def _values(self) -> dict[str, Any]:
         values = {name: read() for name, read in self._readers.items()}
         return values | {"monthly_cap": values["monthly_cap"].lstrip("$").replace(",", ".") or None}
+
+    def dismiss(self) -> None:
+        if self._values() == self._at_start and not self.key.get():
+            self.destroy()
+        else:
+            confirm(
+                self.context,
+                "Unsaved changes",
+                "Close the settings without saving?",
+                "Discard",
+                lambda _: self.destroy(),
+            )
 
     def save(self) -> None:
         # Only what was changed here, so that a change made elsewhere meanwhile is not undone.
@@ -194,7 +206,7 @@ class SettingsDialog(Dialog):
             app.configure(**changes)
             if key:
                 app.key.set(key)
-                post(Notice(app.key.describe()))
+                post(Notice(app.key.describe(), passing=True))
             post(SettingsChanged())
 
         self.context.pump.call(self, store, lambda _: self.destroy(), self.complain, slow=True)

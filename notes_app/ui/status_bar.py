@@ -83,6 +83,8 @@ class Banner(ttk.Frame):
         super().__init__(parent, style="Banner.TFrame", padding=(px(14), px(4)))
         self._above = above
         self.notices: list[str] = []
+        self._passing: set[str] = set()
+        self._expire = Debounce(self, 15_000, lambda: self._drop(self._passing))
         ttk.Button(self, text="Dismiss", style="Banner.TButton", command=self._dismiss).pack(side="right")
         self._label = ttk.Label(self, style="Banner.TLabel")
         self._label.pack(side="left", fill="x")
@@ -91,10 +93,23 @@ class Banner(ttk.Frame):
 
     def _add(self, notice: Notice) -> None:
         if notice.text not in self.notices:
-            self.notices = [*self.notices[-3:], notice.text]
-            self._label.configure(text="\n".join(self.notices))
-            self.pack(fill="x", before=self._above)
+            self.notices.append(notice.text)
+            self._show_newest()
+        if notice.passing:
+            self._passing.add(notice.text)
+            self._expire()
 
     def _dismiss(self) -> None:
-        self.notices = []
+        self._drop({self.notices[-1]})
+
+    def _drop(self, texts: set[str]) -> None:
+        self.notices = [text for text in self.notices if text not in texts]
+        self._show_newest()
+
+    def _show_newest(self) -> None:
+        if self.notices:
+            behind = len(self.notices) - 1
+            self._label.configure(text=self.notices[-1] + f" ({behind} more)" * bool(behind))
+            self.pack(fill="x", before=self._above)
+            return
         self.pack_forget()

@@ -60,6 +60,7 @@ DARK = Palette(
     violet="#cdaaff",
 )
 
+DEFAULT_SIZE = 11
 # Name: (size relative to the body, bold, italic, monospace)
 _FONTS = {
     "body": (1, False, False, False),
@@ -94,6 +95,10 @@ class Theme:
 
     def px(self, pixels: float) -> int:
         return round(pixels * self.scale)
+
+    def text_px(self, pixels: float) -> int:
+        """For widths that hold text, and so grow with it."""
+        return self.px(pixels * self.size / DEFAULT_SIZE)
 
     def follow(self, widget: tk.Misc, restyle: Callable[[], None]) -> None:
         """For classic Tk widgets, which ttk styles do not reach."""

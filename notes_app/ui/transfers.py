@@ -46,7 +46,10 @@ class Transfers:
         def finished(done: Imported) -> None:
             added = f"Imported {counted(done.conversations, 'conversation')} and {counted(done.messages, 'message')}."
             self._post(
-                Notice(added + " Memory › Distil imported chats can turn them into memories." * bool(done.messages))
+                Notice(
+                    added + " Memory › Distil imported chats can turn them into memories." * bool(done.messages),
+                    passing=True,
+                )
             )
             self._post(DataChanged())
             if done.skipped:
@@ -70,7 +73,7 @@ class Transfers:
 
         def offer(found: Estimate) -> None:
             if not found.conversations:
-                self._post(Notice("There are no imported chats left to distil."))
+                self._post(Notice("There are no imported chats left to distil.", passing=True))
                 return
             text = (
                 f"The chats go to the background model, which keeps a few takeaways from each as memories.\n\n{found}"
@@ -100,7 +103,7 @@ class Transfers:
         def write(path: Path, with_vectors: bool) -> None:
             self._run(
                 lambda: self._app.moving.backup(path, with_vectors=with_vectors),
-                lambda _: self._post(Notice(f"Backed up to {path}.")),
+                lambda _: self._post(Notice(f"Backed up to {path}.", passing=True)),
             )
 
         def choose(with_vectors: bool) -> None:

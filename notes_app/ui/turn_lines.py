@@ -72,13 +72,14 @@ def opening(shown: Shown, look: Look) -> list[Line]:
     if replies or turn.state != "done":
         name = replies[0].name if replies and replies[0].name else "Assistant"
         lines.append(line(Run(name, ("small_bold", "accent" if look.selected else "muted")), tags="small"))
-    lines += _steps(turn, look)
     citations, first = turn.citations, 0
     for message in replies:
         if message.text.strip():
             text, more = _folded(_with_marks(message, first), turn, look)
             lines += [*_with_chips(markdown.render(text, look.page), turn, citations), *more, GAP]
         first += len(message.record.get("citations", ()))
+        if message is replies[0]:
+            lines += _steps(turn, look)
     if turn.partial and not look.live:
         lines += [*markdown.render(turn.partial, look.page), GAP]
     return lines

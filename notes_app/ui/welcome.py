@@ -73,7 +73,7 @@ class Welcome(ttk.Frame):
                 raise NotesError("Choose the folder that holds your notes, or try the sample notes.")
             if key:
                 app.key.set(key)
-                post(Notice(app.key.describe()))
+                post(Notice(app.key.describe(), passing=True))
             app.use_sample_notes() if samples else app.choose_folder(folder)
             post(SettingsChanged())
 

@@ -42,26 +42,30 @@ class MainWindow:
         self._sides = {"sidebar": self.sidebar, "sources": self.sources}
         self._hidden = {name: remembered.get(f"{name} hidden") is True for name in _SIDES}
         self._cramped: dict[str, bool] = {}
+        self._text_size = context.theme.size
         for name, pane in (("sidebar", self.sidebar), ("chat", self.chat), ("sources", self.sources)):
             width = remembered.get(name)
             side = (
-                {"width": px(width if isinstance(width, int) else _SIDES[name][0]), "stretch": "never"}
+                {
+                    "stretch": "never",
+                    "width": context.theme.text_px(width if isinstance(width, int) else _SIDES[name][0]),
+                }
                 if name in _SIDES
                 else {}
             )
-            self._panes.add(pane, **{"minsize": px(150 if side else 300), "stretch": "always", **side})
+            self._panes.add(pane, **{"minsize": px(150 if side else 240), "stretch": "always", **side})
         self.status = StatusBar(root, context, self.open_index)
         self.status.pack(side="bottom", fill="x")
         self._panes.pack(fill="both", expand=True)
         self.banner = Banner(root, context, self._panes)
         self.welcome = None if context.app.settings.current.folder else Welcome(root, context, self._close_welcome)
         self.menu = menus.install(root, context.theme, menu_table(self))
-        menus.add_context_menus(root, context.theme)
+        menus.add_habits(root, context.theme)
         menus.give_shortcuts(root)
-        context.theme.follow(self._panes, lambda: self._restyle())
+        context.theme.follow(self._panes, self._restyle)
         self.chat.on_turn_selected = self._turn_selected
         self.chat.bind("<<ShowSources>>", lambda _: self.show_pane("sources", True))
-        self._panes.bind("<Configure>", self._resized)
+        self._panes.bind("<Configure>", lambda _: self._make_room())
         root.bind("<Escape>", lambda _: self.chat.act(("escape",)))
         root.bind("<FocusIn>", Debounce(root, 1000, self._apply_settings), add=True)
         pump.on(OpenSource, root, self._open_source)
@@ -75,7 +79,14 @@ class MainWindow:
         (self.welcome.folder if self.welcome else self.chat.composer.text).focus_force()
 
     def _restyle(self) -> None:
-        self._panes.configure(background=self.context.theme.colours.panel)
+        theme = self.context.theme
+        self._panes.configure(background=theme.colours.panel)
+        if theme.size != self._text_size:
+            for pane in self._sides.values():
+                width = pane.winfo_width() if pane.winfo_ismapped() else int(self._panes.panecget(pane, "width"))
+                self._panes.paneconfigure(pane, width=width * theme.size // self._text_size)
+            self._text_size = theme.size
+            self._make_room()
 
     def _close_welcome(self) -> None:
         if self.welcome:
@@ -95,9 +106,9 @@ class MainWindow:
         self.sources.show(turn)
         self.sidebar.mark(self.chat.conversation)
 
-    def _resized(self, event: "tk.Event[Any]") -> None:
+    def _make_room(self) -> None:
         for name, (_, needs) in _SIDES.items():
-            cramped = event.width < self.context.theme.px(needs)
+            cramped = self._panes.winfo_width() < self.context.theme.text_px(needs)
             if cramped != self._cramped.get(name):
                 self._cramped[name] = cramped
                 self._panes.paneconfigure(self._sides[name], hide=cramped or self._hidden[name])
@@ -105,14 +116,17 @@ class MainWindow:
     def show_pane(self, name: str, shown: bool | None = None) -> None:
         """With no third argument, toggles."""
         self._hidden[name] = bool(self._sides[name].winfo_ismapped()) if shown is None else not shown
-        self._panes.paneconfigure(self._sides[name], hide=self._hidden[name])
+        for other, pane in self._sides.items():
+            if other == name or (self._cramped.get("sidebar") and not self._hidden[name]):
+                # A narrow window has room for one side pane at a time.
+                self._panes.paneconfigure(pane, hide=self._hidden[name] or other != name)
 
     def remembered_state(self) -> dict[str, Any]:
         theme, state = self.context.theme, dict(self.context.app.settings.current.window)
         for name, pane in self._sides.items():
             state[f"{name} hidden"] = self._hidden[name]
             if pane.winfo_ismapped():
-                state[name] = round(pane.winfo_width() / theme.scale)
+                state[name] = round(100 * pane.winfo_width() / theme.text_px(100))
         conversation = self.chat.conversation if self.context.app.conversations.find(self.chat.conversation) else None
         return state | {
             "geometry": self.context.root.geometry(),
@@ -158,7 +172,10 @@ class MainWindow:
     def new_conversation(self, *, private: bool = False) -> None:
         self.chat.new(private=private)
         self.sidebar.mark("")
-        self.chat.composer.text.focus_set()
+        self.focus_question()
+
+    def focus_question(self) -> None:
+        (self.welcome.folder if self.welcome else self.chat.composer.text).focus_set()
 
     def _with_conversation(self, then: Callable[[Conversation], object]) -> None:
         id_, chat = self.chat.conversation, self.context.app.chat
