@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 from notes_app.app import NotesApp
 from notes_app.errors import DamagedDatabase
@@ -17,7 +18,9 @@ from notes_app.settings import Settings
 from notes_app.storage.logs import log, report
 
 # Even with no event, the folder is looked over this often: for locked files, and drives that send none.
-LOOK_OVER_SECONDS = 20
+LOOK_OVER_SECONDS = 20.0
+# A large folder is looked over less often, to keep that under this share of a core.
+LOOK_OVER_SHARE = 0.002
 RETRY_MODEL_SECONDS = 300
 GIVE_WAY_SECONDS = 0.4
 
@@ -126,12 +129,18 @@ class LiveIndex:
             self._report()
 
     def _scan_forever(self) -> None:
+        pause = LOOK_OVER_SECONDS
         while not self._stop.is_set():
-            told = self._scan_wanted.wait(LOOK_OVER_SECONDS)
+            told = self._scan_wanted.wait(pause)
             if self._stop.is_set() or (self._cancelled and not told):
                 continue
             self._scan_wanted.clear()
-            self._run("scan", lambda: self._scan(told))  # noqa: B023
+            started = time.thread_time()
+            self._run("scan", partial(self._scan, told))
+            if not told:
+                pause = min(
+                    max(LOOK_OVER_SECONDS, (time.thread_time() - started) / LOOK_OVER_SHARE), RETRY_MODEL_SECONDS
+                )
             self.catch_up()
 
     def _scan(self, told: bool) -> Iterator[Progress]:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 TITLE = "Notes Assistant"
 DEFAULT_SIZE, MINIMUM_SIZE = (1200, 760), (520, 420)
-RAISE_CHECK_MS = 400
+RAISE_CHECK_MS = 700
 # A busy worker otherwise holds the interpreter for 5 ms at each of Tk's many calls.
 SWITCH_SECONDS = 0.0005
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from notes_app.storage.logs import report
 from notes_app.ui.messages import Notice
 
-BUSY_POLL_MS, IDLE_POLL_MS = 15, 60
+BUSY_POLL_MS, IDLE_POLL_MS = 15, 100
 BUDGET_SECONDS = 0.012
 T = TypeVar("T")
 
