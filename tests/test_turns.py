@@ -375,3 +375,12 @@ def test_an_exclusion_follows_a_moved_note_and_uncited_repeats(app, claude, note
     for where in (conversation, None):
         app.ask("Tell me the worktop and the safe's code again", where)
         assert "7731" not in claude.last_sent()
+
+
+def test_requests_stay_bounded_when_no_summary_can_be_had(app, claude):
+    app.configure(history_tokens=2000)
+    claude.fill = lambda _: Failure(404, "not_found_error")
+    app.ask(QUESTION)
+    assert {app.ask(f"{QUESTION} {number}", only_conversation(app)).state for number in range(30)} == {"done"}
+    assert len(claude.forms) > len(app.conversations.summaries(only_conversation(app))) > 0
+    assert max(len(request["messages"]) for request in claude.requests) < 25

@@ -1,6 +1,7 @@
 """Summarises the older part of a long conversation, for the request only. The originals stay stored."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from pydantic import BaseModel
 
@@ -13,6 +14,7 @@ from notes_app.memory.records import Summary, Turn
 from notes_app.text import estimate_tokens
 
 MAX_SUMMARY_TOKENS = 2000
+PATIENCE = 1.2
 _INSTRUCTIONS = """\
 Summarise this conversation for the assistant that will continue it. Keep the user's goals, decisions, names, \
 numbers, open questions and the paths of notes that mattered. Fold in the earlier summary, if there is one. \
@@ -34,7 +36,7 @@ def usable_summary(conversations: Conversations, conversation: str, withheld: Ca
 
 def turns_to_summarise(earlier: Sequence[Turn], budget: Budget) -> Sequence[Turn]:
     """None until the budget is passed; then all but a third of it, so that the cache is lost only now and then."""
-    sizes = [sum(size(message.content) for message in turn.messages) for turn in earlier]
+    sizes = list(map(_size, earlier))
     if sum(sizes) <= budget.history:
         return []
     keep = len(earlier)
@@ -45,7 +47,8 @@ def turns_to_summarise(earlier: Sequence[Turn], budget: Budget) -> Sequence[Turn
 
 async def summarise(
     gateway: Gateway, before: Summary | None, turns: Sequence[Turn], budget: Budget, withheld: Callable[[str], bool]
-) -> Summary:
+) -> Summary | None:
+    """None if the model fails and the history can wait for another try."""
     limit = min(MAX_SUMMARY_TOKENS, budget.history // 3)
     text, sources = before.text if before else "", set(before.sources if before else ())
     pieces: list[list[str]] = [[]]
@@ -65,16 +68,19 @@ async def summarise(
                 pieces[-1].append(line)
     for piece in pieces:
         material = "\n\n".join((f"Earlier summary: {text or 'none'}", *piece))
-        try:
-            text = (await gateway.fill(Written, _INSTRUCTIONS.format(words=limit // 2), material)).summary
-        except NotesError:
-            text = ""
-        # Without the model, the openings of the latest messages still beat an overflow or a refusal to answer.
-        text = (
-            _clipped(text.strip(), limit)
-            or _clipped("\n".join(part[:300] for part in material.split("\n\n"))[::-1], limit)[::-1]
-        )
+        written = ""
+        with suppress(NotesError):
+            written = (await gateway.fill(Written, _INSTRUCTIONS.format(words=limit // 2), material)).summary.strip()
+        if not written and sum(map(_size, turns)) < PATIENCE * budget.history:
+            return None
+        # Without the model, the openings of the latest messages still beat requests that grow for ever.
+        openings = _clipped("\n".join(line[:300] for line in reversed(piece)), limit // 2).split("\n")[::-1]
+        text = _clipped(written, limit) or "\n".join((_clipped(text, limit // 2), *openings))
     return Summary(turns[-1].id, text, tuple(sorted(sources)))
+
+
+def _size(turn: Turn) -> int:
+    return sum(size(message.content) for message in turn.messages)
 
 
 def _clipped(text: str, tokens: int) -> str:

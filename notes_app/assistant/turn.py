@@ -171,7 +171,8 @@ class TurnRun:
         if old := compaction.turns_to_summarise(earlier, self._budget):
             self._say("Summarising the earlier part of this conversation")
             summary = await compaction.summarise(self._services.gateway, summary, old, self._budget, self._withheld)
-            self._store.add_summary(self.conversation, summary)
+            if summary:
+                self._store.add_summary(self.conversation, summary)
 
     def _request(self, endpoint: Endpoint, last: bool) -> tuple[dict[str, Any], history.History]:
         with_tools = "tools" not in self._refused and not (endpoint.local and last)

@@ -22,10 +22,12 @@ class Weights:
     columns: tuple[float, float, float] = (2, 1, 1)
     # A query of a word or two is a lookup; a long one is a description in other words.
     keyword_when_short: float = 0.65
-    keyword_when_long: float = 0.3
+    keyword_when_long: float = 0.2
     # How much of a passage's score comes from the best passage of its note.
     note: float = 0.3
     link: float = 0.15
+    # The part of that which a linked passage gets even if nothing else speaks for it.
+    link_alone: float = 0.4
     literal: float = 0.3
     name: float = 0.3
     # What is left of the score of a near-duplicate of a better hit.
@@ -37,7 +39,7 @@ class Weights:
 DEFAULT_WEIGHTS = Weights()
 SHORT_QUERY, LONG_QUERY = 2, 6
 LEADING_NOTES = 5
-LINKING_NOTES = 3
+LINKING_NOTES, MAX_LINKED = 3, 8
 MAX_SIBLINGS = 120
 DUPLICATE_OVERLAP = 0.85
 COMPARED_FOR_DUPLICATES = 12
@@ -60,21 +62,26 @@ class NoteSearch:
         shares = {passage: self._own_shares(signals, row, named) for passage, row in rows.items()}
         best = _best_per_note(rows, shares)
         leaders = sorted(best, key=lambda note: -sum(best[note].values()))[:LEADING_NOTES]
-        siblings = {p: row for p, row in self._rows("document", leaders, MAX_SIBLINGS).items() if p not in rows}
-        signals.measure(siblings)
-        shares |= {passage: self._own_shares(signals, row, named) for passage, row in siblings.items()}
-        rows |= siblings
         lifts = self._link_lifts({note: sum(best[note].values()) for note in leaders[:LINKING_NOTES]})
+        # The rest of the leading notes, and notes that only a link leads to.
+        linked = sorted(lifts.keys() - best.keys(), key=lambda note: (-lifts[note][0], note))[:MAX_LINKED]
+        further = self._rows("document", linked, MAX_SIBLINGS) | self._rows("document", leaders, MAX_SIBLINGS)
+        signals.measure(further)
+        shares |= {
+            passage: self._own_shares(signals, row, named) for passage, row in further.items() if passage not in rows
+        }
+        rows |= further
         path_of = {row["document"]: row["key"] for row in rows.values()}
         scored = []
         for passage, own in shares.items():
             note = rows[passage]["document"]
+            of_note = best.get(note, own)
             mixed = {
-                name: (1 - weights.note) * own.get(name, 0) + weights.note * best[note].get(name, 0)
-                for name in own | best[note]
+                name: (1 - weights.note) * own.get(name, 0) + weights.note * of_note.get(name, 0)
+                for name in own | of_note
             }
             if note in lifts:
-                mixed["link"] = weights.link * lifts[note][0] * min(2 * sum(own.values()), 1)
+                mixed["link"] = weights.link * lifts[note][0] * min(weights.link_alone + 2 * sum(own.values()), 1)
             scored.append((sum(mixed.values()), passage, mixed))
         scored.sort(key=lambda item: (-item[0], rows[item[1]]["key"], item[1]))
         allowed = (item for item in scored if folder.allows(rows[item[1]]["key"]))

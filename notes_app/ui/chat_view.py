@@ -62,10 +62,6 @@ class ChatView(ttk.Frame):
         self._pump.on(SettingsChanged, self, lambda _: self._redraw())
 
     @property
-    def started(self) -> bool:
-        return self._started
-
-    @property
     def running(self) -> bool:
         return self.conversation in self._live
 

@@ -75,7 +75,8 @@ def opening(shown: Shown, look: Look) -> list[Line]:
     citations, first = turn.citations, 0
     for message in replies:
         if message.text.strip():
-            text, more = _folded(_with_marks(message, first), turn, look)
+            # A reply that has just streamed in must not fold under the reader's eyes.
+            text, more = _folded(_with_marks(message, first), turn, look, keep_open=look.is_last and not message.name)
             lines += [*_with_chips(markdown.render(text, look.page), turn, citations), *more, GAP]
         first += len(message.record.get("citations", ()))
         if message is replies[0]:
@@ -116,8 +117,8 @@ def closing(shown: Shown, look: Look) -> list[Line]:
     return lines
 
 
-def _folded(text: str, turn: Turn, look: Look) -> tuple[str, list[Line]]:
-    if len(text) <= FOLD_ABOVE_CHARS or "text" in look.unfolded or (look.is_last and markdown.CHIP.search(text)):
+def _folded(text: str, turn: Turn, look: Look, *, keep_open: bool = False) -> tuple[str, list[Line]]:
+    if len(text) <= FOLD_ABOVE_CHARS or "text" in look.unfolded or keep_open:
         return text, []
     return text[:FOLDED_CHARS], [
         line(link(f"Show all {len(text):,} characters", "fold", turn.id, "text"), tags="small")
