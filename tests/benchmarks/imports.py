@@ -41,7 +41,10 @@ if __name__ == "__main__":
             ).split()
             print(
                 json.dumps(
-                    {"export_mb": megabytes, **dict(zip(("messages", "seconds", "peak_mb"), figures, strict=True))}
+                    {
+                        "export_mb": megabytes,
+                        **dict(zip(("messages", "seconds", "peak_mb"), map(int, figures), strict=True)),
+                    }
                 ),
                 flush=True,
             )
