@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from notes_app.errors import NotesError
 from notes_app.search.conversion import OriginalEncoder, load_original
 from notes_app.search.hits import Filters
 from notes_app.search.models import BOTH, ENGLISH, MULTILINGUAL, Models
+from notes_app.search.note_search import DEFAULT_WEIGHTS, NoteSearch
 from tests.support import paths, write
 
 GERMAN = {
@@ -67,6 +69,41 @@ def test_each_signal_is_named(app):
     assert {"keyword", "meaning"} <= set(hits[0].why)
     assert next(hit for hit in hits if hit.path == "quotes.md").linked_from == "kitchen.md"
     assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
+
+
+def test_a_short_question_is_not_taken_for_a_lookup(bare_app, index_of):
+    index_of({"a.md": "Going with oiled oak.", "b.md": "The ferry leaves at nine.", "c.md": "Bake it for an hour."})
+    assert bare_app.search("when does the boat go")[0].path == "b.md"
+    assert bare_app.search("go")[0].path == "a.md"
+
+
+@pytest.mark.parametrize(
+    ("name", "texts", "query"),
+    [
+        (ENGLISH, ["A physician and a ship.", "A doctor and a spoon.", "Tax and a spoon.", ""], "the doctor's boat"),
+        (MULTILINGUAL, ["医師と会議", "医者とバナナ", "税金とバナナ", ""], "医者 会議"),
+    ],
+)
+def test_near_words_count_each_word_of_the_query(bare_app, name, texts, query):
+    models = bare_app.library.models
+    list(models.prepare(name))
+    near_words = models.load(name, models.fingerprint(name)).near_words
+    match = near_words.matcher(query, lambda piece: piece.strip() not in ("the", "'", "s", ""))
+    both, one, neither, empty, same = match([near_words.tokens(text) for text in [*texts, query]])
+    assert same == pytest.approx(1) and both > one > max(neither, empty)
+    assert near_words.matcher(query, lambda piece: 0) is None
+
+
+def test_near_words_raise_the_share_of_meaning(bare_app, index_of):
+    index_of({"a.md": "Ship timetables and harbour fees.", "b.md": "Ask the physician.", "c.md": "Tax returns."})
+    library = bare_app.library
+
+    def meaning_of_second(near_words):
+        search = NoteSearch(library.note_space, library.retriever, replace(DEFAULT_WEIGHTS, near_words=near_words))
+        hits = search.search(library.folder(), "harbour timetable doctor", 3, Filters())
+        return next(hit for hit in hits if hit.path == "b.md").shares["meaning"]
+
+    assert meaning_of_second(True) > meaning_of_second(False)
 
 
 def test_near_duplicates_move_down_and_stay(bare_app, index_of):

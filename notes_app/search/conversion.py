@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from notes_app.search.encoder import GRAPH, MANIFEST, TOKENIZER, Manifest, OnnxEncoder, Vectors, overlapping, unit
+from notes_app.search.near_words import NearWords, describe_table
 
 # Attention costs the square of the length, and passages are short.
 MAX_TOKENS = 512
@@ -51,6 +52,8 @@ def load_original(name: str) -> Any:
 
 class OriginalEncoder:
     """For a model that will not convert, and as the yardstick for one that does."""
+
+    near_words: NearWords | None = None
 
     def __init__(self, model: Any, manifest: Manifest) -> None:
         self._model, self.manifest = model, manifest
@@ -102,6 +105,8 @@ def convert(name: str, folder: Path, say: Callable[[str], None]) -> None:
     for file in folder.iterdir():
         if manifest.form == "original" or file.name not in (GRAPH, TOKENIZER):
             file.unlink()
+    if manifest.form != "original":
+        _describe_token_table(model, folder / GRAPH)
     digest = hashlib.sha256(repr((manifest.form, limit, manifest.query_prompt, document_prompt)).encode())
     for weights in model.state_dict().values():
         digest.update(weights.numpy().tobytes())
@@ -145,6 +150,15 @@ def _forms(model: Any, folder: Path) -> Iterator[str]:
         yield form
     exported.replace(folder / GRAPH)
     yield "float"
+
+
+def _describe_token_table(model: Any, graph: Path) -> None:
+    import onnx
+
+    shape = list(model[0].auto_model.get_input_embeddings().weight.shape)
+    tables = [weights for weights in onnx.load(str(graph)).graph.initializer if list(weights.dims) == shape]
+    if len(tables) == 1:
+        describe_table(graph, onnx.numpy_helper.to_array(tables[0]))
 
 
 def _export(model: Any, target: Path) -> None:

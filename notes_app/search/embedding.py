@@ -86,13 +86,17 @@ class Embedder:
                 texts.setdefault(row["digest"], embedded_text(row["label"], row["text"], row["preamble"]))
         # Longest first, so that the threads finish together.
         digests = sorted(texts, key=lambda digest: -len(texts[digest]))
-        blobs = [to_blob(vector) for vector in pool.map(encoder.document, map(texts.__getitem__, digests))]
+
+        def encode(text: str) -> tuple[bytes, bytes]:
+            return to_blob(encoder.document(text)), encoder.near_words.tokens(text) if encoder.near_words else b""
+
+        encoded = list(pool.map(encode, map(texts.__getitem__, digests)))
         with index.write():
             ids = [row["id"] for row in rows]
             # A passage that was forgotten meanwhile must not leave its vector behind.
             still_there = set(index.column(f"SELECT digest FROM passages WHERE id {IN_LIST}", as_list(ids)))
-            for digest, blob in zip(digests, blobs, strict=True):
+            for digest, (vector, tokens) in zip(digests, encoded, strict=True):
                 if digest in still_there:
-                    index.insert("vectors", "IGNORE", digest=digest, model=model, vector=blob)
+                    index.insert("vectors", "IGNORE", digest=digest, model=model, vector=vector, tokens=tokens)
             index.attach_vectors(ids)
         return sum(not row["stored"] for row in rows)

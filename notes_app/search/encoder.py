@@ -10,6 +10,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from notes_app.search.near_words import TABLE, NearWords
+
 Vectors = NDArray[np.float32]
 MANIFEST, GRAPH, TOKENIZER = "manifest.json", "model.onnx", "tokenizer.json"
 WINDOW_OVERLAP_TOKENS = 16
@@ -35,6 +37,7 @@ class Manifest:
 
 class Encoder(Protocol):
     manifest: Manifest
+    near_words: NearWords | None
 
     def query(self, text: str) -> Vectors: ...
     def document(self, text: str) -> Vectors: ...
@@ -68,6 +71,7 @@ class OnnxEncoder:
         self._tokenizer = Tokenizer.from_str((folder / TOKENIZER).read_text("utf-8"))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
+        self.near_words = NearWords(folder / GRAPH, self._tokenizer) if (folder / TABLE).exists() else None
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
@@ -113,7 +117,7 @@ class CombinedEncoder:
     """Several models side by side. The cosine of two such vectors is a weighted mean of the models' cosines."""
 
     def __init__(self, parts: Sequence[Encoder]) -> None:
-        self._parts = parts
+        self._parts, self.near_words = parts, parts[0].near_words
         manifests = [part.manifest for part in parts]
         # A model whose cosines all lie close together would otherwise have no say.
         spreads = [1 / (1 - manifest.unrelated) for manifest in manifests]

@@ -54,7 +54,8 @@ CREATE INDEX passages_by_digest ON passages (digest);
 CREATE TABLE waiting (passage INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE, urgency REAL);
 CREATE INDEX waiting_in_order ON waiting (urgency DESC, passage);
 
-CREATE TABLE vectors (digest BLOB NOT NULL, model TEXT NOT NULL, vector BLOB NOT NULL, UNIQUE (digest, model));
+CREATE TABLE vectors (digest BLOB NOT NULL, model TEXT NOT NULL, vector BLOB NOT NULL, tokens BLOB NOT NULL,
+    UNIQUE (digest, model));
 CREATE TABLE orphans (seq INTEGER PRIMARY KEY, digest BLOB UNIQUE);
 -- The change sequence that every vector store follows. No digest means that the passage is gone.
 CREATE TABLE vector_log (seq INTEGER PRIMARY KEY AUTOINCREMENT, space TEXT NOT NULL,

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from notes_app.search.index import Space
 from notes_app.search.terms import STOP_WORDS, UNSPACED_RUN, WORD, name_parts, pairs, spell_signs
@@ -32,11 +31,17 @@ class Query:
     terms: tuple[Term, ...]
     # Quoted phrases and identifiers, folded: a passage that holds one letter for letter is lifted.
     literals: tuple[str, ...]
+    # In words as typed, since small words tell a question from a lookup. A pair of characters is half of one.
+    length: float
 
-    @cached_property
-    def length(self) -> float:
-        """In words. A pair of characters is about half of one."""
-        return sum(0.5 if UNSPACED_RUN.match(term.word) else 1 for term in self.terms if " " not in term.word)
+    def rarity_of(self, piece: str) -> float:
+        """That of the word which a model's token is a piece of, or 0 if the word is not searched for."""
+        piece = fold(piece).strip()
+        if piece in STOP_WORDS or not WORD.search(piece):
+            return 0
+        words = set(pairs(piece)) if UNSPACED_RUN.match(piece) else ()
+        holding = (term for term in self.terms if " " not in term.word and (piece in term.word or term.word in words))
+        return min((term.rarity for term in holding), default=0)
 
 
 def _phrase(text: str) -> str:
@@ -62,7 +67,8 @@ def parse_query(space: Space, text: str) -> Query:
         chunk for chunk in chunks if re.search(r"[-_./:+#@=$<>\\]", chunk) and chunk.isascii() and WORD.search(chunk)
     ]
     literals = [" ".join(phrase.split()) for phrase in _QUOTED.findall(folded)] + identifiers
-    every = [*_phrase(folded).split(), *name_parts(text)]
+    typed = _phrase(folded).split()
+    every = [*typed, *name_parts(text)]
     telling = [word for word in every if word not in STOP_WORDS] or every
     phrases = [phrase for literal in literals if " " in (phrase := _phrase(literal))]
     total = space.count()
@@ -70,7 +76,8 @@ def parse_query(space: Space, text: str) -> Query:
     for word in list(dict.fromkeys([*phrases, *telling]))[:MAX_TERMS]:
         found = frequency(space, word)
         terms.append(Term(word, _expression(word), found, math.log(1 + (total - found + 0.5) / (found + 0.5))))
-    return Query(text, tuple(terms), tuple(dict.fromkeys(literals)))
+    length = sum(0.5 if UNSPACED_RUN.match(word) else 1 for word in typed)
+    return Query(text, tuple(terms), tuple(dict.fromkeys(literals)), length)
 
 
 def keyword_scores(

@@ -23,6 +23,7 @@ OPEN_CHROMA_ABOVE = 30_000
 CHANGES_WORTH_WAITING_FOR = 200
 # A filter that leaves fewer passages than this is scanned straight from SQLite.
 SMALL_SELECTION = 3000
+_STORED = f"FROM vector_log l JOIN vectors v ON v.digest = l.digest AND model = ? WHERE passage {IN_LIST}"
 T = TypeVar("T")
 
 
@@ -170,14 +171,7 @@ def cosines(space: Space, vectors: Sequence["Vectors"], passages: Sequence[int])
 
     from notes_app.search.encoder import from_blobs
 
-    rows = space.index.rows(
-        (
-            "SELECT passage, vector FROM vector_log l JOIN vectors v ON v.digest = l.digest AND model = ? "
-            f"WHERE passage {IN_LIST}"
-        ),
-        space.index.model,
-        as_list(passages),
-    )
+    rows = space.index.rows(f"SELECT passage, vector {_STORED}", space.index.model, as_list(passages))
     if not rows or len(rows[0][1]) != 2 * len(vectors[0]):
         return {}
     return dict(
@@ -185,6 +179,11 @@ def cosines(space: Space, vectors: Sequence["Vectors"], passages: Sequence[int])
             (row[0] for row in rows), (from_blobs([row[1] for row in rows]) @ np.stack(vectors).T).tolist(), strict=True
         )
     )
+
+
+def stored_tokens(space: Space, passages: Sequence[int]) -> dict[int, bytes]:
+    rows = space.index.rows(f"SELECT passage, tokens {_STORED}", space.index.model, as_list(passages))
+    return {row[0]: row[1] for row in rows}
 
 
 def _best_of(space: Space, vector: "Vectors", limit: int, among: Sequence[int]) -> list[int]:

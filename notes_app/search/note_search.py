@@ -34,6 +34,7 @@ class Weights:
     duplicate: float = 0.6
     spelling: bool = True
     two_parts: bool = True
+    near_words: bool = True
 
 
 DEFAULT_WEIGHTS = Weights()
@@ -53,7 +54,14 @@ class NoteSearch:
         weights = self._weights
         among = selection(self._space, filters)
         signals = self._retriever.gather(
-            self._space, text, weights.columns, limit, among, fix_spelling=weights.spelling, split=weights.two_parts
+            self._space,
+            text,
+            weights.columns,
+            limit,
+            among,
+            fix_spelling=weights.spelling,
+            split=weights.two_parts,
+            near_words=weights.near_words,
         )
         rows = self._rows("p.id", signals.candidates)
         named = self._named(signals.query.text, among)

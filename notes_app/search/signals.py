@@ -10,18 +10,21 @@ from notes_app.errors import NotesError, Notify
 from notes_app.search.embedding import Embedder
 from notes_app.search.index import Space
 from notes_app.search.keywords import Query, coverage, keyword_scores, parse_query
-from notes_app.search.nearest import Nearest, cosines
+from notes_app.search.nearest import Nearest, cosines, stored_tokens
 from notes_app.search.spelling import corrected
 from notes_app.search.terms import question_parts
 from notes_app.text import well_formed
 
 if TYPE_CHECKING:
     from notes_app.search.encoder import Vectors
+    from notes_app.search.near_words import Matcher
 
 CANDIDATES = 100
 MAX_QUERY_CHARS = 2000
 PART_WEIGHT = 0.7
 LEAST_COVERAGE = 0.25
+# What near words can add to a cosine, as a share of the range above unrelated text.
+NEAR_WORDS = 0.25
 
 
 @dataclass
@@ -33,6 +36,9 @@ class Signals:
     _offsets: Sequence[float] = ()
     unrelated: float = 0
     cosine: dict[int, float] = field(default_factory=dict)
+    near_words: "Matcher | None" = None
+    # The cosine, and what near words add to it.
+    _likeness: dict[int, float] = field(default_factory=dict)
     _floor: float = 0
     _range: float = 1
 
@@ -49,7 +55,7 @@ class Signals:
         bests = [max(column) for column in zip(*found.values(), strict=True)]
         self.vectors, self._offsets = vectors, [max(bests) - best for best in bests]
         self._add(found)
-        ranked = sorted(self.cosine.values(), reverse=True)
+        ranked = sorted(self._likeness.values(), reverse=True)
         self._floor = ranked[CANDIDATES - 1] if len(ranked) >= CANDIDATES else min(self.unrelated, ranked[-1])
         self._range = max(ranked[0] - self._floor, 0.1 * (1 - self.unrelated))
 
@@ -60,12 +66,16 @@ class Signals:
 
     def _add(self, found: dict[int, list[float]]) -> None:
         self.cosine.update((passage, max(map(add, values, self._offsets))) for passage, values in found.items())
+        self._likeness.update((passage, self.cosine[passage]) for passage in found)
+        if self.near_words and (tokens := stored_tokens(self.space, list(found))):
+            for passage, nearness in zip(tokens, self.near_words(list(tokens.values())).tolist(), strict=True):
+                self._likeness[passage] += NEAR_WORDS * (1 - self.unrelated) * nearness
 
     def meaning(self, passage: int) -> float:
         """Below zero for a passage that only its words brought in. Without a vector yet, they stand in for it."""
         if passage not in self.cosine:
             return 0.7 * self.keyword.get(passage, 0) if self.cosine else 0
-        return (self.cosine[passage] - self._floor) / self._range
+        return (self._likeness[passage] - self._floor) / self._range
 
     def shares(self, passage: int, keyword_weight: float) -> dict[str, float]:
         words, meaning = (
@@ -102,6 +112,7 @@ class Retriever:
         *,
         fix_spelling: bool = False,
         split: bool = False,
+        near_words: bool = True,
     ) -> Signals:
         self.last_asked = time.monotonic()
         text = well_formed(text[:MAX_QUERY_CHARS]).strip()
@@ -126,6 +137,8 @@ class Retriever:
             # Each part keeps a little of the whole, for what its "it" stands for.
             vectors = [PART_WEIGHT * encoder.query(part) + (1 - PART_WEIGHT) * whole for part in parts] or [whole]
             signals.unrelated = encoder.manifest.unrelated
+            if near_words and encoder.near_words:
+                signals.near_words = encoder.near_words.matcher(query.text, query.rarity_of)
             signals.start(
                 vectors,
                 {*scores, *(p for vector in vectors for p in self._nearest.search(space, vector, depth, among))},

@@ -31,8 +31,8 @@ def write_archive(target: Path, scratch_root: Path, database: Database, settings
         database.copy_to(Path(scratch, USER))
         if index:
             with index.connection() as connection, closing(sqlite3.connect(Path(scratch, VECTORS))) as copy, copy:
-                copy.execute("CREATE TABLE vectors (digest, model, vector)")
-                copy.executemany("INSERT INTO vectors VALUES (?, ?, ?)", connection.execute("SELECT * FROM vectors"))
+                copy.execute("CREATE TABLE vectors (digest, model, vector, tokens)")
+                copy.executemany("INSERT INTO vectors VALUES (?, ?, ?, ?)", connection.execute("SELECT * FROM vectors"))
         with zipfile.ZipFile(part, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr(
                 MANIFEST, json.dumps({"notes-app backup": FORMAT, "version": __version__, "time": time.time()})
@@ -83,5 +83,5 @@ def load_vectors(folder: Path, index: Database) -> None:
     if (folder / VECTORS).exists():
         with closing(sqlite3.connect(folder / VECTORS)) as stored, index.write() as connection:
             connection.executemany(
-                "INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", stored.execute("SELECT * FROM vectors")
+                "INSERT OR IGNORE INTO vectors VALUES (?, ?, ?, ?)", stored.execute("SELECT * FROM vectors")
             )

@@ -17,11 +17,12 @@ from tests.support import COMMAND
 
 PRODUCT = shlex.join(COMMAND)
 BASELINE = shlex.join([sys.executable, str(score.HERE / "baseline.py")])
-QUESTIONS = [score.HERE / "questions" / name for name in ("notes.jsonl", "unseen.jsonl")]
+QUESTIONS = [score.HERE / "questions" / name for name in ("notes.jsonl", "development.jsonl", "unseen.jsonl")]
 WITHOUT = {
     "everything": {},
     "no keywords": {"keyword_when_short": 0, "keyword_when_long": 0, "literal": 0, "name": 0},
     "no meaning": {"keyword_when_short": 1, "keyword_when_long": 1},
+    "no near words": {"near_words": False},
     "no links": {"link": 0},
     "no share from the note": {"note": 0},
     "no spelling": {"spelling": False},
@@ -68,9 +69,9 @@ def main():
         work = Path(scratch)
         ours, theirs = (scored(command, vault, work / name) for name, command in (("a", PRODUCT), ("b", BASELINE)))
         product = score.App(PRODUCT, work / "a" / "home")
-        ours["unseen"], theirs["unseen"] = (
-            recall_on(app, QUESTIONS[1]) for app in (product, score.App(BASELINE, work / "b" / "home"))
-        )
+        for file in QUESTIONS[1:]:
+            ours[file.stem] = recall_on(product, file)
+            theirs[file.stem] = recall_on(score.App(BASELINE, work / "b" / "home"), file)
         ours["unchanged_s"] = statistics.median(product.run("index") for _ in range(3))
         keyword_runs = (
             score.App(PRODUCT, work / f"k{n}").run("index", str(vault), "--keywords-only") for n in range(3)
