@@ -238,6 +238,7 @@ class NotesApp:
         if (store := self.chat.store_of(conversation)) is not self.conversations:
             store.database.run("DELETE FROM conversations WHERE id = ?", conversation)
             return []
+        self.share_memories()
         forgotten = self._forgetting.only_from(conversation) if with_memories else []
         self._forgetting.delete_conversation(conversation, with_memories=with_memories)
         self._erase_traces()

@@ -26,6 +26,8 @@ class Restored:
     missing_folder: str | None
     # Memories that were forgotten after the backup was made, and are back.
     returned: int
+    # The backup's profile, if it is not the one that is open.
+    other_profile: str | None
 
     def __str__(self) -> str:
         moved = (
@@ -38,7 +40,12 @@ class Restored:
             if self.returned
             else ""
         )
-        return f"Restored. What it replaced is in {self.replaced}.{back}{moved}"
+        profile = (
+            f" It is for the profile “{self.other_profile}”, which opens at the next start."
+            if self.other_profile
+            else ""
+        )
+        return f"Restored. What it replaced is in {self.replaced}.{back}{moved}{profile}"
 
 
 @dataclass(frozen=True)
@@ -65,17 +72,18 @@ class Moving:
                 raise NotesError(f"The settings in {source.name} are damaged. Nothing was changed.") from None
             replaced = self.paths.data / f"replaced-{stamp()}.zip"
             self.backup(replaced)
-            forgotten = as_list(self.database.column("SELECT key FROM tombstones WHERE kind = 'memory'"))
+            buried = "SELECT key FROM tombstones WHERE kind = 'memory' AND json_extract(detail, '$.merged_into') ISNULL"
+            forgotten = as_list(self.database.column(buried))
             self.database.replace_with(files / backup.USER)
             self.database.renew_identity()
             self.database.snapshot(f"change-{self.database.last_change()}")
             backup.load_vectors(files, self.library.index)
         missing = stored.folder if not folder and stored.folder and not Path(stored.folder).is_dir() else None
         chosen = str(folder.resolve()) if folder else current.folder if missing or not stored.folder else stored.folder
-        # Going back in time must not expose what has been excluded since.
+        # Going back in time must not expose what has been excluded since, and the last pattern to match wins.
         exclusions = [
-            *stored.exclusions,
-            *(pattern for pattern in current.exclusions if pattern not in stored.exclusions),
+            *(pattern for pattern in stored.exclusions if pattern not in current.exclusions),
+            *current.exclusions,
         ]
         self.settings.update(**stored.model_dump(exclude=_NOT_CARRIED) | {"folder": chosen, "exclusions": exclusions})
         return Restored(
@@ -83,4 +91,5 @@ class Moving:
             chosen,
             missing,
             self.database.value(f"SELECT count(*) FROM memories WHERE id {IN_LIST}", forgotten),
+            profile if (profile := self.settings.current.active_profile) != current.active_profile else None,
         )

@@ -253,3 +253,11 @@ def test_a_bad_archive_changes_nothing(bare_app, tmp_path):
     with pytest.raises(NotesError, match="not overwritten"):
         bare_app.moving.backup(write(tmp_path, {"thesis.md": "Years of work"}) / "thesis.md")
     assert len(bare_app.memories.recent()) == 1
+
+
+def test_restore_keeps_present_exclusions_and_names_another_profile(bare_app, tmp_path):
+    bare_app.configure(exclusions=["*.csv", "!budget.csv"], profile="work")
+    bare_app.moving.backup(archive := tmp_path / "backup.zip")
+    bare_app.configure(exclusions=["*.csv"], profile="default")
+    assert "“work”, which opens at the next start" in str(bare_app.moving.restore(archive))
+    assert bare_app.library.withholds("budget.csv")

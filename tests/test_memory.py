@@ -192,3 +192,59 @@ def test_a_corrected_memory_outdates_its_source_and_outlives_it(app, claude):
     assert app.search("I live in Oslo", scope="turns")[0].outdated
     assert app.delete_conversation(app.conversations.recent()[0].id) == []
     assert texts(app.memories.recent()) == ["The user lives in Lima."]
+
+
+def asked(app, conversation, question):
+    return asyncio.run(app.chat.ask(conversation, question, lambda _: None).run())
+
+
+@pytest.mark.parametrize("private", [False, True])
+@pytest.mark.parametrize("when", ["after the reply", "after a cut reply", "during the reply"])
+def test_a_forgotten_memory_is_never_sent_again(app, claude, private, when):
+    memory, conversation = app.remember("My locker code is quokka."), new_conversation_id(private)
+
+    def reply(_request):
+        if when == "during the reply":
+            app.forget(memory.id)
+        return Reply([text("It is quokka.")], stop="max_tokens" if "cut" in when else "")
+
+    claude.will(reply)
+    asked(app, conversation, "What is my locker code?")
+    if when != "during the reply":
+        app.forget(memory.id)
+    for where in (conversation, new_conversation_id()):
+        assert asked(app, where, "Once more: my locker code?").state == "done"
+        assert "quokka" not in claude.last_sent()
+    first = app.chat.page(conversation, 5).shown[0].turn
+    assert (first.answer or first.partial) == "It is quokka."
+
+
+def test_the_source_conversation_does_not_bring_a_forgotten_fact_back(app, claude):
+    tell(app, claude, "My locker code is 4711.", "The user's locker code is 4711.", "locker code is 4711")
+    source = app.conversations.recent()[0].id
+    claude.will([text("You are welcome, 4711 is noted.")], [text("Bake it for 45 minutes.")])
+    app.ask("Thanks", source)
+    app.ask("How long does the loaf bake?", source)
+    app.forget(app.memories.recent()[0].id)
+    for conversation in (None, source):
+        assert app.ask("What is my locker code?", conversation).state == "done"
+        assert "4711" not in claude.last_sent()
+    assert "Bake it for 45" in claude.last_sent()
+
+
+def test_what_the_user_agrees_to_is_extracted(app, claude):
+    claude.will([text("So the decision is the oak worktop?")])
+    app.ask("Help me decide on a worktop")
+    app.do_queued_work()
+    extracts(claude, "The user chose the oak worktop.", "Yes please")
+    app.ask("Yes please", app.conversations.recent()[0].id)
+    app.do_queued_work()
+    assert texts(app.memories.recent()) == ["The user chose the oak worktop."]
+    app.ask("Thanks", app.conversations.recent()[0].id)
+    assert app.services.extraction.jobs.count() == 0
+
+
+def test_codes_with_letters_are_not_merged(app, claude):
+    app.remember("My locker is B12.")
+    tell(app, claude, "My locker is B21.", "My locker is B21.", "locker is B21", "duplicate", "B12")
+    assert len(app.memories.recent()) == 2

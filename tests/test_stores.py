@@ -13,6 +13,7 @@ from notes_app.search.stores import remote
 from notes_app.search.stores.address import Address
 from notes_app.search.stores.chroma import EmbeddedChroma
 from notes_app.search.stores.exact import ExactStore
+from tests.claude_server import text
 from tests.servers import POSTGRES_PASSWORD, chroma_server, postgres_programs, postgres_server, tls_proxy
 from tests.support import files_holding, free_port, run, write
 
@@ -151,6 +152,46 @@ def test_machines_share_memories(url, tmp_path, monkeypatch):
     assert files_holding(b.home, "xylophon") == []
     monkeypatch.setenv("NOTES_APP_PROFILE", "someone else")
     assert b.memories() == {}
+
+
+@pytest.mark.parametrize("url", SERVERS[:1], indirect=True)
+def test_a_copy_learnt_apart_is_forgotten_too_but_can_be_said_anew(url, tmp_path):
+    a, b = Machine(tmp_path / "a", url), Machine(tmp_path / "b", url)
+    with NotesApp(b.home) as unaware:
+        unaware.memories.add("I fear xylophones.")
+    a.do(lambda app: app.forget(app.remember("I fear xylophones.").id))
+    assert b.memories() == a.memories() == {}
+    b.do(lambda app: app.remember("I fear xylophones."))
+    assert a.memories() == b.memories() == {"I fear xylophones.": "active"}
+
+
+@pytest.mark.parametrize("url", SERVERS[:1], indirect=True)
+def test_merging_copies_withholds_nothing_until_the_memory_is_forgotten(url, tmp_path, claude):
+    a, b = Machine(tmp_path / "a", url), Machine(tmp_path / "b", url)
+    with NotesApp(a.home) as unaware:
+        older = unaware.memories.add("My locker code is quokka.")
+    claude.will([text("It is quokka.")])
+    b.do(lambda app: (app.memories.pin(app.remember("My locker code is quokka.").id), app.ask("My locker code?")))
+    a.memories()
+
+    def sent_next(app):
+        app.ask("Go on", app.conversations.recent()[0].id)
+        return claude.last_sent()
+
+    assert [(memory.id, memory.pinned) for memory in b.do(lambda app: app.memories.recent())] == [(older.id, True)]
+    assert "It is quokka." in b.do(sent_next)
+    a.do(lambda app: app.forget(older.id))
+    assert "quokka" not in b.do(sent_next)
+
+
+@pytest.mark.parametrize("url", SERVERS[:1], indirect=True)
+def test_a_memory_pinned_elsewhere_outlives_its_conversation(url, tmp_path):
+    a, b = Machine(tmp_path / "a", url), Machine(tmp_path / "b", url)
+    memory = a.do(lambda app: (app.conversations.create("c", "Tea"), app.remember("No milk.", conversation="c"))[1])
+    b.do(lambda app: app.memories.pin(memory.id))
+    with NotesApp(a.home) as app:
+        assert app.delete_conversation("c") == []
+    assert b.memories() == {"No milk.": "active"}
 
 
 def test_with_the_server_down_the_app_works_and_catches_up(app, tmp_path, notices, monkeypatch):

@@ -384,3 +384,22 @@ def test_requests_stay_bounded_when_no_summary_can_be_had(app, claude):
     assert {app.ask(f"{QUESTION} {number}", only_conversation(app)).state for number in range(30)} == {"done"}
     assert len(claude.forms) > len(app.conversations.summaries(only_conversation(app))) > 0
     assert max(len(request["messages"]) for request in claude.requests) < 25
+
+
+def test_a_note_excluded_during_its_answer_is_not_sent_again(app, claude):
+    claude.will(lambda request: (app.exclude("private/"), [cite(request, "It is zanzibar-7731.", "zanzibar")])[1])
+    claude.will([text("I cannot say any more.")])
+    app.ask("What is the safe's combination?")
+    conversation = only_conversation(app)
+    for where in (conversation, None, conversation):
+        app.ask("Tell me the safe's combination again", where)
+        assert "zanzibar" not in claude.last_sent()
+    assert "I cannot say any more." in claude.last_sent()
+
+
+def test_an_answer_that_names_an_excluded_note_is_not_sent_again(app, claude):
+    claude.will([call("list_notes")], lambda request: [cite(request, "Oak. See private/diary.md too.", "oiled oak")])
+    app.ask(QUESTION)
+    app.exclude("private/")
+    app.ask("Go on", only_conversation(app))
+    assert "diary" not in claude.last_sent()

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -17,7 +18,7 @@ from notes_app.library import Library
 from notes_app.memory.conversations import Conversations
 from notes_app.memory.jobs import Job, Jobs
 from notes_app.memory.memories import EXTRACTION, Memories
-from notes_app.memory.records import Message, iso
+from notes_app.memory.records import Message, Turn, iso
 from notes_app.memory.spending import Usage, dollars, price
 from notes_app.search.terms import words
 from notes_app.settings import SettingsFile
@@ -94,11 +95,13 @@ class Extraction:
         self._conversations, self._memories, self._database = conversations, memories, memories.database
         self.jobs = Jobs(memories.database, memories.profile)
 
-    def after_turn(self, conversation: str, turn: int, question: str, *, is_first: bool) -> None:
-        if self._settings.current.extract_memories and not is_pleasantry(question):
-            self.jobs.add(conversation, "extract", turn)
-        if is_first:
-            self.jobs.add(conversation, "title", turn)
+    def after_turn(self, conversation: str, turn: Turn, earlier: list[Turn]) -> None:
+        # A bare "yes" may settle something, if there was a question to answer.
+        may_agree = bool(earlier and re.search("[?？]", earlier[-1].answer))
+        if self._settings.current.extract_memories and (may_agree or not is_pleasantry(turn.messages[0].text)):
+            self.jobs.add(conversation, "extract", turn.id)
+        if not any(other.state == "done" for other in earlier):
+            self.jobs.add(conversation, "title", turn.id)
 
     def _undistilled(self) -> list[tuple[str, int]]:
         rows = self._database.rows(
@@ -229,4 +232,4 @@ class Extraction:
 
 
 def _numbers(text: str) -> set[str]:
-    return {word for word in words(text) if word.isdigit()}
+    return {word for word in words(text) if any(map(str.isdigit, word))}

@@ -12,7 +12,7 @@ from itertools import dropwhile
 from typing import Any
 
 from notes_app.errors import NotesError
-from notes_app.memory.records import WITHHELD, Block, Message, Summary, Turn, text_block, unsigned
+from notes_app.memory.records import PARTIAL_WITHHELD, WITHHELD, Block, Message, Summary, Turn, text_block, unsigned
 from notes_app.search.hits import Hit
 from notes_app.text import estimate_tokens
 
@@ -49,6 +49,8 @@ def replayable(
     messages = [message.without(unwanted, withheld) for message in turn.messages]
     if not turn.question:
         messages.insert(0, made_up("user", [text_block("(The conversation begins.)")]))
+    elif turn.question.hidden:
+        messages[0] = made_up("user", [text_block(WITHHELD)])
     tainted = [m.id for m in messages if m.role == "assistant" and (m.hidden or any(map(withheld, m.sources)))]
     if tainted and turn.state == "done":
         return [messages[0], made_up("assistant", [text_block(WITHHELD)])]
@@ -64,8 +66,10 @@ def replayable(
                 {"type": "tool_result", "tool_use_id": id_, "content": INTERRUPTED, "is_error": True} for id_ in calls
             ]
             complete.append(made_up("user", results))
-    is_clean = not tainted and not any(map(withheld, turn.paths_seen if turn.partial else ()))
-    if turn.partial.strip() and turn.state in ("stopped", "cut") and is_clean:
+    opening = turn.messages[0]
+    is_clean = not (tainted or opening.hidden or PARTIAL_WITHHELD in opening.record)
+    has_partial = turn.partial.strip() and turn.state in ("stopped", "cut")
+    if has_partial and is_clean and not any(map(withheld, turn.paths_seen)):
         complete.append(made_up("assistant", [text_block(turn.partial)]))
     return complete
 

@@ -4,29 +4,17 @@ It errs towards too much: that costs an old reply's place in later requests, whe
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from notes_app.memory.records import Citation, Turn
 from notes_app.search.hits import Hit
-from notes_app.search.terms import STOP_WORDS, content_words, words
-
-CODE_CHARS = 4
-
-
-def _telling(text: str) -> set[object]:
-    """Codes, numbers and pairs of words: what two texts seldom share by chance."""
-    found = [word for word in words(text) if word not in STOP_WORDS]
-    return {
-        *pairwise(found),
-        *(word for word in found if len(word) >= CODE_CHARS and not (word.isascii() and word.isalpha())),
-    }
+from notes_app.search.terms import content_words, telling_phrases
 
 
 def echoed(reply: str, question: str, citations: Sequence[Citation], sent: Sequence[Hit | None]) -> list[Hit]:
     """The sources that the reply repeats or names without citing them."""
     accounted_for = "\n".join((question, *(citation.hit.text for citation in citations)))
     phrases, single_words = (
-        _telling(reply) - _telling(accounted_for),
+        telling_phrases(reply) - telling_phrases(accounted_for),
         content_words(reply) - content_words(accounted_for),
     )
     return [
@@ -34,7 +22,7 @@ def echoed(reply: str, question: str, citations: Sequence[Citation], sent: Seque
         for hit in sent
         if hit
         and (
-            not phrases.isdisjoint(_telling(hit.text))
+            not phrases.isdisjoint(telling_phrases(hit.text))
             # A memory is so short that one word may be all of it.
             or (hit.kind == "memory" and not single_words.isdisjoint(content_words(hit.text)))
             or any(path in reply for path in hit.paths)
@@ -55,6 +43,7 @@ def drawn_on(
     hits = [citation.hit for citation in citations] + echoed(reply, turn.messages[0].text, citations, sent)
     hits += [hit for step in turn.steps if step.name == "read_note" for hit in step.hits]
     paths = {path for hit in hits for path in hit.paths}
+    paths |= {path for path in turn.paths_seen if path in reply}
     if final and not citations:
         paths |= turn.paths_seen.union(previous.messages[-1].sources if previous else ())
     return paths, [{"kind": kind, "id": id_} for kind, id_ in sorted({(hit.kind, hit.id) for hit in hits if hit.id})]

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -25,6 +25,7 @@ from notes_app.memory.conversations import PRIVATE_PREFIX, Conversations
 from notes_app.memory.memories import Memories
 from notes_app.memory.memory_search import memory_hit
 from notes_app.memory.records import Summary, Turn, digest_of, text_block
+from notes_app.memory.scrubbing import forgotten_among, scrub_conversation
 from notes_app.memory.spending import Spending
 from notes_app.search.hits import Hit
 from notes_app.settings import SettingsFile
@@ -66,6 +67,8 @@ class TurnRun:
         self._private = conversation.startswith(PRIVATE_PREFIX)
         self._partial, self._saved_at = "", 0.0
         self._refused: set[str] = set()
+        # Notes that were excluded before the request in hand was made, so that its reply cannot have seen them.
+        self._unseen: set[str] = set()
         # Cleared to pause before the next step.
         self.may_continue = asyncio.Event()
         self.may_continue.set()
@@ -101,7 +104,13 @@ class TurnRun:
         self._emit(Ended(self.conversation, self.turn_id, turn))
         return turn
 
+    def _drop_forgotten(self, hits: Iterable[Hit]) -> None:
+        """For what forgetting itself cannot reach: a private conversation, and a reply that was on its way."""
+        scrub_conversation(self._store, self.conversation, forgotten_among(self._services.memories.database, hits))
+
     async def _answer(self) -> None:
+        if self._private:
+            self._drop_forgotten(hit for turn in self._store.turns(self.conversation) for hit in turn.hits)
         await asyncio.to_thread(self._recall)
         self._show()
         endpoint = await asyncio.to_thread(self._services.gateway.endpoint)
@@ -183,6 +192,9 @@ class TurnRun:
         fixed |= {"tools": DEFINITIONS} if with_tools else {}
         summary, earlier = self._earlier()
         current = self._turn()
+        previous = self._store.turns(self.conversation, before=self.turn_id, last=1)
+        inherited = previous[0].messages[-1].sources if previous else ()
+        self._unseen = set(filter(self._withheld, current.paths_seen.union(inherited)))
         omit = set(current.messages[0].record.get("omit", ()))
         turns = [
             history.replayable(
@@ -248,21 +260,11 @@ class TurnRun:
         }
         with self._store.database.write():
             kind: Any = "answer" if is_answer else "tool_calls"
-            self._store.append(
-                self.conversation,
-                self.turn_id,
-                kind,
-                content,
-                text,
-                record,
-                (p for p in sources if not self._withheld(p)),
-            )
+            self._store.append(self.conversation, self.turn_id, kind, content, text, record, sources - self._unseen)
             self._store.set_outcome(self.turn_id, "done" if is_answer else "running")
+            self._drop_forgotten(filter(None, sent.sent))
             if is_answer and not self._private:
-                is_first = not any(other.state == "done" for other in earlier)
-                self._services.extraction.after_turn(
-                    self.conversation, self.turn_id, turn.messages[0].text, is_first=is_first
-                )
+                self._services.extraction.after_turn(self.conversation, turn, earlier)
         self._partial = ""
         if not is_answer:
             self._show()

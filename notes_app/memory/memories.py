@@ -16,6 +16,7 @@ from notes_app.text import well_formed
 
 KINDS = ("fact", "preference", "decision", "pattern", "fix", "to-do")
 USER, EXTRACTION = "user", "extraction"
+CHANGED_ELSEWHERE = "changed on another machine"
 MAX_CHARS = 4000
 
 

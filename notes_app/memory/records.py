@@ -19,6 +19,8 @@ Block = dict[str, Any]
 Kind = Literal["question", "tool_calls", "tool_results", "answer"]
 THINKING = ("thinking", "redacted_thinking")
 WITHHELD = "[Withheld: the user has since excluded or deleted this.]"
+# In a question's record: the text of its unfinished reply stays on show, but is not sent again.
+PARTIAL_WITHHELD = "partial withheld"
 
 
 def iso(time: float) -> str:
@@ -91,7 +93,7 @@ class Message:
     record: dict[str, Any] = field(default_factory=dict)
     sources: tuple[str, ...] = ()
     name: str = ""
-    # No longer recalled; a reply is not sent again either.
+    # Neither recalled nor sent again.
     hidden: bool = False
 
     @classmethod
@@ -212,9 +214,12 @@ class Turn:
         return [citation for message in self.messages for citation in message.citations]
 
     @property
+    def hits(self) -> list[Hit]:
+        return [*self.recalled, *(hit for step in self.steps for hit in step.hits)]
+
+    @property
     def paths_seen(self) -> set[str]:
-        hits = [*self.recalled, *(hit for step in self.steps for hit in step.hits)]
-        return {path for hit in hits for path in hit.paths} | {path for step in self.steps for path in step.paths}
+        return {path for hit in self.hits for path in hit.paths} | {path for step in self.steps for path in step.paths}
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,14 @@ beats everything, then the higher revision wins, then the later change.
 
 import hashlib
 import json
+import time
 from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
 from notes_app.errors import NotesError
-from notes_app.memory.forgetting import Forgetting
-from notes_app.memory.memories import Memories, Memory, checked
+from notes_app.memory.forgetting import Forgetting, Tombstone
+from notes_app.memory.memories import CHANGED_ELSEWHERE, Memories, Memory, checked, fingerprint
 from notes_app.search.stores import Server
 
 FORMAT = 1
@@ -25,12 +26,11 @@ def _record(memory: Memory) -> dict[str, Any]:
 
 
 def _precedence(record: dict[str, Any]) -> tuple[bool, int, float, str]:
-    return (
-        "forgotten" in record,
-        int(record.get("revision", 0)),
-        float(record.get("updated", 0)),
-        json.dumps(record, sort_keys=True),
-    )
+    tie_break = json.dumps(record, sort_keys=True)
+    if "forgotten" in record:
+        stone = Tombstone(**record["forgotten"])
+        return True, int(not stone.merged_into), float(stone.time), tie_break
+    return False, int(record["revision"]), float(record["updated"]), tie_break
 
 
 class Sharing:
@@ -40,9 +40,8 @@ class Sharing:
 
     def _local(self) -> dict[str, dict[str, Any]]:
         records = {memory.id: _record(memory) for memory in self._memories.recent(everything=True)}
-        sql = "SELECT key, detail FROM tombstones WHERE profile = ? AND kind = 'memory'"
-        gone = self._database.rows(sql, self._memories.profile)
-        return records | {id_: {"forgotten": json.loads(words), "format": FORMAT} for id_, words in gone}
+        gone = self._forgetting.tombstones()
+        return records | {id_: {"forgotten": asdict(stone), "format": FORMAT} for id_, stone in gone.items()}
 
     def exchange(self, server: Server) -> bool:
         """Pulls, merges and pushes. True if something was forgotten here as a result."""
@@ -61,10 +60,12 @@ class Sharing:
         forgot = False
         with self._database.write():
             ours = self._local()
-            for id_, record in theirs.items():
+            # Memories first, so that a copy finds the one that it was merged into.
+            for id_, record in sorted(theirs.items(), key=lambda item: "forgotten" in item[1]):
                 if id_ not in ours or _precedence(record) > _precedence(ours[id_]):
                     with suppress(NotesError, TypeError, KeyError):
                         forgot = self._apply(id_, record) or forgot
+            forgot = self._forget_copies() or forgot
             self._merge_same_words()
             ours = self._local()
         # A push that lost a race is simply made again at the next exchange.
@@ -80,23 +81,37 @@ class Sharing:
     def _apply(self, id_: str, record: dict[str, Any]) -> bool:
         here = self._memories.find(id_)
         if "forgotten" in record:
-            self._forgetting.forget(id_, block_words=bool(record["forgotten"]), fingerprints=record["forgotten"])
+            stone = Tombstone(**record["forgotten"])
+            if stone.merged_into and (not here or self._memories.find(stone.merged_into)):
+                self._forgetting.merge(id_, stone)
+                return False
+            self._forgetting.forget(id_, block_words=bool(stone.words), elsewhere=stone)
             return here is not None
         values = {name: value for name, value in record.items() if name != "format"}
         values["tags"] = tuple(record["tags"])
         memory = checked(Memory(**values, profile=self._memories.profile))
         if here:
             memory = replace(memory, conversation=here.conversation, message=here.message)
-        self._memories.store(memory, "changed on another machine" if here else "added on another machine")
+        self._memories.store(memory, CHANGED_ELSEWHERE if here else "added on another machine")
         return False
+
+    def _forget_copies(self) -> bool:
+        """Another machine may have held the same words under another id. Said anew since, they stay."""
+        stones = sorted(self._forgetting.tombstones().values(), key=lambda stone: stone.time)
+        by_words = {stone.words[0]: stone for stone in stones if stone.words}
+        copies = [
+            (memory.id, stone)
+            for memory in (self._memories.recent(everything=True) if by_words else ())
+            if (stone := by_words.get(fingerprint(memory.text))) and memory.created < stone.time
+        ]
+        for id_, stone in copies:
+            self._forgetting.forget(id_, elsewhere=stone)
+        return bool(copies)
 
     def _merge_same_words(self) -> None:
         """Two machines that learnt the same words apart keep the older memory."""
-        twins = self._database.column(
-            """SELECT id FROM memories m WHERE profile = ? AND status = 'active' AND EXISTS (SELECT 1 FROM memories
-            WHERE profile = m.profile AND fingerprint = m.fingerprint AND status = 'active'
-            AND (created, id) < (m.created, m.id))""",
-            self._memories.profile,
-        )
-        for id_ in twins:
-            self._forgetting.drop_twin(id_)
+        oldest: dict[str, str] = {}
+        sql = "SELECT id, fingerprint FROM memories WHERE profile = ? AND status = 'active' ORDER BY created, id"
+        for id_, words in self._database.rows(sql, self._memories.profile):
+            if oldest.setdefault(words, id_) != id_:
+                self._forgetting.merge(id_, Tombstone(time.time(), merged_into=oldest[words]))

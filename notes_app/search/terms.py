@@ -1,6 +1,7 @@
 """Words, as the keyword index and its queries both see them."""
 
 import re
+from itertools import pairwise
 
 from notes_app.text import fold
 
@@ -16,6 +17,7 @@ _MARKUP = re.compile(
 )
 _NEXT_QUESTION = re.compile(r", and |[?;] | and (?=(?:what|how|why|where|when|which|who)\b)")
 
+CODE_CHARS = 4
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but by can could d did do
     does doing don each for from had has have having he her here hers him his how i if in into is it its just ll m me
@@ -56,6 +58,15 @@ def words(text: str) -> list[str]:
 def content_words(text: str) -> set[str]:
     found = (pairs(word) if UNSPACED_RUN.match(word) else [word] for word in words(text))
     return {word for group in found for word in group} - STOP_WORDS
+
+
+def telling_phrases(text: str) -> set[object]:
+    """Codes, numbers and pairs of words: what two texts seldom share by chance."""
+    found = [word for word in words(text) if word not in STOP_WORDS]
+    return {
+        *pairwise(found),
+        *(word for word in found if len(word) >= CODE_CHARS and not (word.isascii() and word.isalpha())),
+    }
 
 
 def plain_prose(text: str) -> str:
