@@ -20,7 +20,7 @@ from notes_app.search.hits import NO_FILTERS, Filters, Hit
 from notes_app.search.index import NOTES, IndexDatabase, Space
 from notes_app.search.models import Models
 from notes_app.search.nearest import Nearest
-from notes_app.search.note_indexer import NoteIndexer
+from notes_app.search.note_indexer import NoteIndexer, Part
 from notes_app.search.note_search import NoteSearch
 from notes_app.search.signals import Retriever
 from notes_app.search.spelling import completed
@@ -86,10 +86,10 @@ class Library:
         self.index.clear()
         self.nearest.forgive_chroma()
 
-    def scan(self, *, verify: bool = False) -> Iterator[Progress]:
+    def scan(self, *, verify: bool = False, part: Part = "all") -> Iterator[Progress]:
         self.repair()
         if folder := self.folder():
-            yield from self.notes.scan(folder, verify=verify)
+            yield from self.notes.scan(folder, verify=verify, part=part)
 
     def embed(self, *, gently: bool = False) -> Generator[Progress, None, int]:
         for _ in self.said.batches():

@@ -1,6 +1,7 @@
 """Keeps the index current while the window is open.
 
-Reading and embedding have a thread each, so that a saved note never waits behind a backlog of vectors.
+Reading text, reading PDF and Word files, and embedding have a thread each, so that a saved note never
+waits behind a slow document or a backlog of vectors.
 """
 
 import threading
@@ -40,15 +41,18 @@ class LiveIndex:
         self._library, self._emit = app.library, emit
         self._stop, self._stop_watching = threading.Event(), threading.Event()
         self._scan_wanted, self._embed_wanted, self._unpaused = threading.Event(), threading.Event(), threading.Event()
+        self._documents_wanted = threading.Event()
         self._unpaused.set()
+        self._verify_documents = self._reading_documents = False
         self._verify = self._rebuild = self._cancelled = self._polling = False
         # Raised to make the runs in hand give up, so that they start again with new settings.
         self._generation = 0
-        self._progress: dict[str, Progress | None] = {"scan": None, "embed": None}
-        self._problems = {"scan": "", "embed": ""}
+        self._progress: dict[str, Progress | None] = {"scan": None, "documents": None, "embed": None}
+        self._problems = dict.fromkeys(self._progress, "")
         self._counts = (0, 0)
         self._threads = [
-            threading.Thread(target=work, daemon=True) for work in (self._scan_forever, self._embed_forever)
+            threading.Thread(target=work, daemon=True)
+            for work in (self._scan_forever, self._read_documents_forever, self._embed_forever)
         ]
 
     def start(self) -> None:
@@ -78,7 +82,7 @@ class LiveIndex:
         self._report()
 
     def cancel(self) -> None:
-        """Drops the work in hand, until Re-index or the next start. Edits are still read."""
+        """Drops the work in hand, until Re-index or the next start. Edits to text files are still read."""
         self._cancelled = True
         self._generation += 1
         self.pause(False)
@@ -96,10 +100,8 @@ class LiveIndex:
             self._scan_wanted.set()
 
     def _report(self) -> None:
-        progress, problem = (
-            self._progress["scan"] or self._progress["embed"],
-            self._problems["scan"] or self._problems["embed"],
-        )
+        progress = next(filter(None, self._progress.values()), None)
+        problem = next(filter(None, self._problems.values()), "")
         self._emit(IndexState(progress, *self._counts, problem, not self._unpaused.is_set(), self._cancelled))
 
     def _run(self, name: str, steps: Callable[[], Iterator[Progress]]) -> None:
@@ -117,16 +119,25 @@ class LiveIndex:
                     if self._stop.is_set() or generation != self._generation:
                         break
             self._problems[name] = ""
+            if name == "scan" and not self._library.notes.documents_due:
+                self._problems["documents"] = ""
             folder = self._library.folder()
             self._counts = (self._library.notes.count(), len(self._library.notes.skipped(folder))) if folder else (0, 0)
         except Exception as error:
-            if isinstance(error, DamagedDatabase) and self._library.repair():
-                self._scan_wanted.set()
-            else:
-                self._problems[name] = report(error)
+            self._problems[name] = self._repair(error)
         worked, self._progress[name] = self._progress[name], None
         if worked or before != (self._problems[name], self._counts) or name == "scan":
             self._report()
+
+    def _repair(self, error: Exception) -> str:
+        """The problem that remains."""
+        try:
+            if isinstance(error, DamagedDatabase) and self._library.repair():
+                self._scan_wanted.set()
+                return ""
+        except Exception as failure:
+            return report(failure)
+        return report(error)
 
     def _scan_forever(self) -> None:
         pause = LOOK_OVER_SECONDS
@@ -147,13 +158,34 @@ class LiveIndex:
         verify, rebuild, self._verify, self._rebuild = self._verify, self._rebuild, False, False
         if rebuild:
             self._library.reset()
+        expected = told or self._polling or self._reading_documents or self._documents_wanted.is_set()
         before = self._library.note_space.newest_document
-        yield from self._library.scan(verify=verify)
-        missed = not told and not self._polling and self._library.note_space.newest_document != before
+        yield from self._library.scan(verify=verify, part="text")
+        missed = not expected and self._library.note_space.newest_document != before
+        if self._library.notes.documents_due and not self._cancelled:
+            self._verify_documents = self._verify_documents or verify
+            self._documents_wanted.set()
         if missed and not self._scan_wanted.wait(2):
             log.info("a change came with no event; polling from now on")
             self._polling = True
             self._watch()
+
+    def _read_documents_forever(self) -> None:
+        while self._documents_wanted.wait() and not self._stop.is_set():
+            self._reading_documents = True
+            self._documents_wanted.clear()
+            if not self._cancelled:
+                self._run("documents", self._read_documents)
+                self.catch_up()
+            self._reading_documents = False
+
+    def _read_documents(self) -> Iterator[Progress]:
+        verify, self._verify_documents = self._verify_documents, False
+        for progress in self._library.scan(verify=verify, part="documents"):
+            yield progress
+            # Starting again puts the newest first. A check of the contents would lose its place.
+            if self._documents_wanted.is_set() and not verify:
+                return
 
     def _embed_forever(self) -> None:
         while not self._stop.is_set():
@@ -169,7 +201,8 @@ class LiveIndex:
         self._library.sync_stores(keep_open=True, proceed=lambda: not self._stop.is_set())
 
     def close(self) -> None:
-        for event in (self._stop, self._stop_watching, self._unpaused, self._scan_wanted, self._embed_wanted):
+        wanted = (self._scan_wanted, self._documents_wanted, self._embed_wanted)
+        for event in (self._stop, self._stop_watching, self._unpaused, *wanted):
             event.set()
         for thread in self._threads:
             thread.join(3)

@@ -41,9 +41,10 @@ def describe(library: Library, settings: Settings, memories: Memories, spending:
 def file_states(library: Library) -> list[tuple[str, str, str]]:
     """Each file's path, state and reason: skipped ones first, then waiting ones."""
     folder = library.folder()
+    unread = [(path, "waiting", "not read yet") for path in library.notes.unread(folder)] if folder else []
     if not folder or not library.notes.holds(folder):
-        return []
-    files = [(skipped.path, "skipped", skipped.reason) for skipped in library.notes.skipped(folder)]
+        return unread
+    files = [(skipped.path, "skipped", skipped.reason) for skipped in library.notes.skipped(folder)] + unread
     for note in sorted(library.catalog().notes(NO_FILTERS), key=lambda note: (not note.waiting, note.path)):
         files.append(
             (note.path, "waiting", "keywords find it; its vectors are to come")

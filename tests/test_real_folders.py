@@ -11,8 +11,11 @@ import pytest
 from notes_app.assistant.tools import Tools
 from notes_app.errors import NotesError
 from notes_app.notes import readers
+from notes_app.notes.dates import find_day
+from notes_app.notes.decoding import decode
 from notes_app.notes.note import Unreadable
 from notes_app.notes.readers.isolated import IsolatedReader
+from notes_app.search import note_indexer
 from notes_app.search.hits import Filters
 from tests.support import linux_only, paths, pdf, posix_only, write, write_docx
 
@@ -113,6 +116,37 @@ def test_limits_are_named(bare_app, index_of, tmp_path):
         "line.md",
     ]
     assert (done.embedded, bare_app.search("ibis")[0].lines) == (2, (2, 3))
+
+
+def test_re_index_tries_a_file_again_that_was_too_slow(index_of, monkeypatch):
+    with monkeypatch.context() as busy:
+        busy.setattr(note_indexer, "IsolatedReader", lambda: IsolatedReader(seconds=0.001))
+        assert "took longer" in reasons(index_of({"a.pdf": pdf("A heron")}))["a.pdf"]
+    assert (index_of({}).notes, index_of({}).skipped) == (1, ())
+
+
+def test_a_file_that_the_child_cannot_open_is_not_called_damaged(tmp_path):
+    with IsolatedReader() as reader, pytest.raises(FileNotFoundError):
+        reader.read(str(tmp_path / "gone.md"))
+
+
+@pytest.mark.parametrize(("words", "encoding"), [("Herr Müller", "cp1252"), ("来週は京都へ旅行します", "cp932")])
+def test_an_encoding_is_found_after_a_long_plain_start(words, encoding):
+    assert decode(("1,plain\n" * 20_000 + words).encode(encoding)).endswith(words)
+
+
+@pytest.mark.parametrize(
+    ("name", "day"),
+    [
+        ("Meeting 4.3.2026 10.15", "2026-03-04"),
+        ("12-15-2026 14-30", "2026-12-15"),
+        ("Mar 4, 2026 10.15", "2026-03-04"),
+        ("01-02-2024 10-15", ""),
+        ("2026-13-40 moved to 2026-03-04", "2026-03-04"),
+    ],
+)
+def test_a_time_after_a_date_is_not_taken_for_one(name, day):
+    assert find_day(name) == day
 
 
 def test_a_reader_that_takes_too_long_is_killed(tmp_path):

@@ -1,6 +1,7 @@
 """Dates as people write them in front matter and file names."""
 
 import re
+from contextlib import suppress
 from datetime import date
 
 MONTHS = [
@@ -33,21 +34,28 @@ def month_number(name: str) -> int:
 
 def find_day(text: str) -> str:
     """The first unambiguous date as YYYY-MM-DD, or nothing. 01/02/2024 is ambiguous, and is not guessed."""
-    parts: tuple[str | int, ...]
-    if found := _NUMERIC.search(text):
-        parts = (found[1], found[2] or found[4], found[3] or found[5])
-    elif found := _DOTTED.search(text):
-        parts = (found[3], found[2], found[1])
-    elif (found := _SLASHED.search(text)) and (max(int(found[1]), int(found[2])) > 12 or found[1] == found[2]):
-        parts = (found[3], *sorted((int(found[1]), int(found[2]))))
-    elif found := _SPELLED.search(text):
-        parts = (found[5], month_number(found[2] or found[3]), found[1] or found[4])
-    else:
-        return ""
-    try:
-        return date(*map(int, parts)).isoformat()
-    except ValueError:
-        return ""
+    matches = (found for pattern in (_NUMERIC, _DOTTED, _SLASHED, _SPELLED) for found in pattern.finditer(text))
+    end = 0
+    for found in sorted(matches, key=re.Match.start):
+        # In "4.3.2026 10.15", the year and the time would make a second date.
+        if found.start() >= end:
+            with suppress(ValueError):
+                if parts := _parts(found):
+                    return date(*map(int, parts)).isoformat()
+                end = found.end()
+    return ""
+
+
+def _parts(found: re.Match[str]) -> tuple[str | int, ...]:
+    """Year, month and day, or nothing if they are ambiguous."""
+    if found.re is _NUMERIC:
+        return found[1], found[2] or found[4], found[3] or found[5]
+    if found.re is _DOTTED:
+        return found[3], found[2], found[1]
+    if found.re is _SPELLED:
+        return found[5], month_number(found[2] or found[3]), found[1] or found[4]
+    month, day = sorted((int(found[1]), int(found[2])))
+    return (found[3], month, day) if day > 12 or day == month else ()
 
 
 def note_day(stated: str, path: str, modified: float) -> str:

@@ -43,7 +43,9 @@ def decode(data: bytes) -> str:
     try:
         return tidy(data.decode("utf-8"))
     except UnicodeDecodeError:
-        return tidy(data.decode(_legacy_encoding(sample), "replace"))
+        # A long stretch of ASCII at the start says nothing.
+        start = max(len(data) - len(data.lstrip(bytes(range(128)))) - 200, 0)
+        return tidy(data.decode(_legacy_encoding(data[start : start + _SAMPLE_BYTES]), "replace"))
 
 
 def _unmarked_utf16(data: bytes) -> str:

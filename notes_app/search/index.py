@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from notes_app.errors import DamagedDatabase, Notify
+from notes_app.errors import DamagedDatabase, NotesError, Notify
 from notes_app.notes.passages import Passage
 from notes_app.search.terms import indexable, plain_prose
 from notes_app.storage.database import IN_LIST, Database, as_list
@@ -88,8 +88,15 @@ class IndexDatabase(Database):
         with self._writing, file_lock(self._damage_mark):
             self.close()
             if self._damage_mark.exists():
-                for suffix in ("", "-wal", "-shm"):
-                    Path(f"{self._file}{suffix}").unlink(missing_ok=True)
+                try:
+                    for suffix in ("", "-wal", "-shm"):
+                        Path(f"{self._file}{suffix}").unlink(missing_ok=True)
+                except PermissionError:
+                    # Windows cannot delete a file that is open.
+                    raise NotesError(
+                        f"The search index {self._file} is damaged and cannot be replaced while it is in use or "
+                        "read-only. Close other assistants that use this app, and try again."
+                    ) from None
                 self._damage_mark.unlink()
             self.migrate()
         self._notify("The search index was damaged and is being rebuilt. No note or conversation is affected.")

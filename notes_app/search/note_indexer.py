@@ -6,6 +6,7 @@ import time
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 from notes_app.errors import NotesError
 from notes_app.notes import readers
@@ -13,7 +14,7 @@ from notes_app.notes.dates import find_day, note_day
 from notes_app.notes.folder import Entry, Folder, printable_name
 from notes_app.notes.note import Note, Unreadable
 from notes_app.notes.passages import Passage, split_note
-from notes_app.notes.readers.isolated import IsolatedReader
+from notes_app.notes.readers.isolated import IsolatedReader, ReaderStopped
 from notes_app.search.events import Progress, Skipped
 from notes_app.search.index import Indexable, Space
 from notes_app.search.links import link_names, names_of
@@ -24,6 +25,7 @@ from notes_app.text import fold, well_formed
 
 # Files are written in batches of about this much reading time: short locks, and little to redo after a kill.
 BATCH_SECONDS = 0.15
+Part = Literal["all", "text", "documents"]
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class _Reading:
 class NoteIndexer:
     def __init__(self, space: Space) -> None:
         self._space, self._index = space, space.index
+        # Whether the last scan of the text files left PDF or Word files to be read.
+        self.documents_due = False
 
     def holds(self, folder: Folder) -> bool:
         return bool(self._index.meta("folder") == printable_name(str(folder.root)))
@@ -49,7 +53,11 @@ class NoteIndexer:
         rows = self._index.rows("SELECT path, problem FROM files WHERE problem != '' ORDER BY path")
         return tuple(Skipped(*row) for row in rows if folder.allows(row[0].rstrip("/")))
 
-    def scan(self, folder: Folder, *, verify: bool = False) -> Iterator[Progress]:
+    def unread(self, folder: Folder) -> list[str]:
+        known = set(self._index.column("SELECT path FROM files") if self.holds(folder) else ())
+        return sorted(entry.path for entry in folder.walk() if entry.path not in known) if folder.root.is_dir() else []
+
+    def scan(self, folder: Folder, *, verify: bool = False, part: Part = "all") -> Iterator[Progress]:
         """With `verify`, every file is read, so that an edit which kept size and times is found too."""
         self.drop_excluded(folder)
         entries = list(folder.walk())
@@ -73,6 +81,9 @@ class NoteIndexer:
             return verify or row["signature"] != entry.signature
 
         due = sorted(filter(is_due, entries), key=_quick_and_recent_first)
+        if part == "text":
+            self.documents_due = any(map(_is_document, due))
+        due = [entry for entry in due if part in ("all", "documents" if _is_document(entry) else "text")]
         batch: list[_Reading] = []
         with IsolatedReader() as isolated:
             deadline = time.monotonic() + BATCH_SECONDS
@@ -81,7 +92,7 @@ class NoteIndexer:
                 reading = _read(entry, row["hash"] if row else None, isolated)
                 if not (row and reading.unchanged and row["signature"] == entry.signature):
                     batch.append(reading)
-                slow_next = done < len(due) and readers.suffix_of(due[done].path) in readers.DOCUMENT_SUFFIXES
+                slow_next = done < len(due) and _is_document(due[done])
                 if done == len(due) or time.monotonic() > deadline or (batch and slow_next and not reading.unchanged):
                     if not self._store(folder, batch):
                         return
@@ -216,8 +227,12 @@ class NoteIndexer:
                 )
 
 
+def _is_document(entry: Entry) -> bool:
+    return readers.suffix_of(entry.path) in readers.DOCUMENT_SUFFIXES
+
+
 def _quick_and_recent_first(entry: Entry) -> tuple[bool, float, str]:
-    return readers.suffix_of(entry.path) in readers.DOCUMENT_SUFFIXES, -entry.modified, entry.path
+    return _is_document(entry), -entry.modified, entry.path
 
 
 def _same_name(path: str, other: str) -> bool:
@@ -239,6 +254,9 @@ def _read(entry: Entry, known_hash: bytes | None, isolated: IsolatedReader) -> _
             return _Reading(entry, digest, unchanged=True)
         note = readers.parse(entry.location, data, isolated)
         return _Reading(entry, digest, note, tuple(split_note(note)))
+    except ReaderStopped as error:
+        # With no hash stored, Re-index reads it again: the machine may only have been busy.
+        return _Reading(replace(entry, problem=str(error)))
     except Unreadable as error:
         return _Reading(replace(entry, problem=str(error)), digest)
     except OSError as error:

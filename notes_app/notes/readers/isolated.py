@@ -16,6 +16,10 @@ MAX_SECONDS = 60.0
 MAX_MEMORY_BYTES = 2_000_000_000
 
 
+class ReaderStopped(Unreadable):
+    """The child was too slow, or died."""
+
+
 class IsolatedReader:
     """One child serves many files, and is replaced when it dies."""
 
@@ -49,9 +53,11 @@ class IsolatedReader:
         except (OSError, ValueError):
             self.__exit__()
             too_slow = f"took longer to read than the limit of {self._seconds:g} seconds"
-            raise Unreadable(too_slow if late.is_set() else "damaged: it crashed the reader") from None
+            raise ReaderStopped(too_slow if late.is_set() else "damaged: it crashed the reader") from None
         finally:
             deadline.cancel()
+        if "os_error" in reply:
+            raise OSError(*reply["os_error"])
         if "problem" in reply:
             raise Unreadable(reply["problem"])
         return Note(**reply)
@@ -77,4 +83,6 @@ def serve(read: Callable[[str], Note]) -> None:
             reply = {"problem": f"needs more memory than the limit of {MAX_MEMORY_BYTES // 10**9} GB"}
         except Exception as error:
             reply = {"problem": f"a damaged {location.rpartition('.')[2].upper()} file ({type(error).__name__})"}
+            if isinstance(error, OSError) and error.filename:
+                reply = {"os_error": (error.errno, error.strerror)}
         print(json.dumps(reply), flush=True)
