@@ -6,13 +6,16 @@ import pytest
 
 from notes_app.app import NotesApp
 from notes_app.notes.folder import Folder
+from notes_app.notes.readers.isolated import IsolatedReader
 from notes_app.notes.watcher import watch
+from notes_app.status import file_states
+from notes_app.storage.files import file_lock
 from notes_app.ui import platform, theme
 from notes_app.ui.lines import line, link
 from notes_app.ui.rich_text import RichText
 from tests.claude_server import KEY, Failure, Reply, call, cite, text
 from tests.driver import Driver, descendants
-from tests.support import COMMAND, paths, run, wait_until, write
+from tests.support import COMMAND, paths, pdf, wait_until, write
 from tests.test_command_line import with_mcp
 
 QUESTION = "Which worktop did we choose for the kitchen?"
@@ -303,8 +306,69 @@ def test_import_find_rename_and_delete(ui, tmp_path):
     ui.until(lambda: ui.titles() == [])
 
 
-def test_links_are_reachable_by_keyboard(ui):
+def test_an_early_message_opens_with_its_neighbours_only(ui, claude, tmp_path):
+    entries = [{"conversation": "long", "role": "user", "text": f"puffin {n}."} for n in range(60)]
+    ui.app.import_chats(write(tmp_path, {"c.jsonl": "\n".join(map(json.dumps, entries))}) / "c.jsonl")
+    conversation = ui.app.conversations.recent()[0].id
+    ui.chat.open(conversation, ui.app.conversations.turns(conversation)[5].id)
+    ui.shows("puffin 5.")
+    assert "puffin 15." not in ui.text() and "Edit" not in ui.text()
+    ui.click("Show later")
+    ui.shows("puffin 15.")
+    assert "puffin 5." in ui.text() and "puffin 59." not in ui.text()
+    ui.ask(QUESTION)
+    assert "puffin 59." in ui.text() and "Show later" not in ui.text() and ui.chat.transcript.at_bottom()
 
+
+def test_an_edited_question_is_kept_with_the_draft(ui):
+    ui.ask(QUESTION)
+    conversation, box = ui.chat.conversation, ui.chat.composer
+    box.set("A draft")
+    ui.press(box.text, "Mod-e")
+    box.set("A better question")
+    ui.chat.new()
+    ui.chat.open(conversation)
+    ui.settle()
+    assert box.get() == "A better question\n\nA draft"
+
+
+def test_enter_opens_the_hit_for_what_was_typed_last(ui):
+    ui.press(ui.chat.composer.text, "Mod-k")
+    palette = ui.dialog("Search")
+    palette.query.set("worktop")
+    ui.shows("oiled oak", palette.preview)
+    palette.query.set("boiler")
+    palette.query.event_generate("<Return>")
+    ui.until(lambda: not palette.winfo_exists())
+    assert ui.dialog(".md").title().startswith("Boiler.md")
+
+
+def test_a_saved_note_does_not_wait_for_a_slow_document(ui, notes, monkeypatch):
+    started, release, read = threading.Event(), threading.Event(), IsolatedReader.read
+    monkeypatch.setattr(IsolatedReader, "read", lambda *given: (started.set(), release.wait(), read(*given))[2])
+    try:
+        write(notes, {"slow.pdf": pdf("A heron")})
+        ui.until(started.is_set)
+        write(notes, {"ferry.md": "The ferry leaves at nine."})
+        ui.until(lambda: "ferry.md" in paths(ui.app.search("ferry")))
+        assert ("slow.pdf", "waiting", "not read yet") in file_states(ui.app.library)
+    finally:
+        release.set()
+    ui.until(lambda: ("slow.pdf", "indexed", "") in file_states(ui.app.library))
+
+
+def test_a_link_in_a_line_that_stays_still_works(ui):
+    followed = []
+    view = RichText(ui.root, ui.context.theme, followed.append)
+    view.place(x=0, y=0, width=300, height=200)
+    for name in ("one", "two"):
+        view.show([line(link(name, name)), line(link("stays", "stays")), line(name)])
+    for words in ("stays", "two"):
+        ui.click(words, view, 0)
+    assert followed == [("stays",), ("two",)]
+
+
+def test_links_are_reachable_by_keyboard(ui):
     followed = []
     view = RichText(ui.root, ui.context.theme, followed.append)
     view.place(x=0, y=0, width=300, height=100)
@@ -315,7 +379,22 @@ def test_links_are_reachable_by_keyboard(ui):
 
 
 def test_a_second_launch_says_so_and_leaves(ui):
-    assert "open already" in run().stderr
+    with subprocess.Popen(COMMAND, stderr=subprocess.PIPE, text=True) as second:
+        ui.until(lambda: second.poll() is not None)
+        assert (second.returncode, second.stderr.read().strip()) == (0, "Notes Assistant is open already.")
+
+
+def test_a_launch_waits_for_one_that_is_closing(launch, home):
+    held = threading.Event()
+
+    def close_slowly():
+        with file_lock(write(home, {"window.lock": ""}) / "window"):
+            held.set()
+            wait_until((home / "window.raise").exists)
+
+    threading.Thread(target=close_slowly).start()
+    held.wait()
+    assert launch().window.welcome
 
 
 def test_a_failure_at_start_names_the_log(screen, home):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from notes_app.assistant.events import TurnEvent
+from notes_app.assistant.history import EVERYTHING
 from notes_app.assistant.prompt import question_blocks
 from notes_app.assistant.turn import Services, TurnRun
 from notes_app.errors import NotesError
@@ -18,6 +19,7 @@ from notes_app.storage.user_schema import MIGRATIONS
 from notes_app.text import well_formed
 
 Emit = Callable[[TurnEvent], None]
+TURNS_AFTER = 7
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Page:
     shown: tuple[Shown, ...] = ()
     has_earlier: bool = False
     exists: bool = False
+    # The first turn after these, unless they reach the end.
+    next_turn: int = 0
 
 
 class Chat:
@@ -85,12 +89,12 @@ class Chat:
     def listing(self, limit: int, containing: str = "") -> list[Conversation]:
         return [*self.private.recent(limit, containing), *self._stored.recent(limit, containing)]
 
-    def page(self, conversation: str, count: int, including_message: int = 0) -> Page:
-        """The last turns, reaching back to a message if one is named."""
+    def page(self, conversation: str, count: int, around: int = 0) -> Page:
+        """The last turns, or those that end a few turns after a message."""
         store = self.store_of(conversation)
-        later = "SELECT count(DISTINCT turn) + 1 FROM messages WHERE conversation = ? AND id >= ?"
-        count = max(count, store.database.value(later, conversation, including_message) if including_message else 0)
-        turns = store.turns(conversation, last=count + 1)
+        later = "SELECT DISTINCT turn FROM messages WHERE conversation = ? AND turn > ? ORDER BY turn LIMIT 1 OFFSET ?"
+        next_turn = (around and store.database.value(later, conversation, around, TURNS_AFTER)) or 0
+        turns = store.turns(conversation, before=next_turn or EVERYTHING, last=count + 1)
         summaries = {summary.through: summary.text for summary in store.summaries(conversation)}
         memories = self._services.memories.from_conversation(conversation)
         shown = tuple(
@@ -102,7 +106,7 @@ class Chat:
             )
             for turn in turns[-count:]
         )
-        return Page(shown, len(turns) > count, store.find(conversation) is not None)
+        return Page(shown, len(turns) > count, store.find(conversation) is not None, next_turn)
 
     def save_as_note(self, conversation: str, turn_id: int) -> Path:
         folder, turn = self._services.library.require_folder(), self.store_of(conversation).turn(conversation, turn_id)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from tkinter import ttk
 
-from notes_app.assistant.chat import Emit, Page, Shown
+from notes_app.assistant.chat import TURNS_AFTER, Emit, Page, Shown
 from notes_app.assistant.events import Activity, Ended, Stored, Streamed, TurnEvent
 from notes_app.assistant.turn import TurnRun
 from notes_app.background import DataChanged, NotStarted
@@ -37,8 +37,11 @@ class ChatView(ttk.Frame):
         self._page = Page()
         self._started = self._draft_loaded = False
         self._wanted_turns, self._pace = TURNS_PER_PAGE, REDRAW_MS
+        # The message that the page is built around, while it stops short of the end.
+        self._around = 0
         self._selected: int | None = None
         self._editing: tuple[int, str] | None = None
+        self._unedited = ""
         self._live: dict[str, Live] = {}
         # Newer than the page, until it is loaded again.
         self._latest: dict[str, Turn] = {}
@@ -72,6 +75,7 @@ class ChatView(ttk.Frame):
         self.save_draft()
         self.conversation, self._started, self._draft_loaded = conversation, started, False
         self._page, self._selected, self._editing, self._wanted_turns = Page(), None, None, TURNS_PER_PAGE
+        self._around = message
         self.transcript.unfolded.clear()
         self.composer.set("")
         store, name = self._app.chat.store_of(conversation), conversation if started else UNSTARTED
@@ -88,16 +92,19 @@ class ChatView(ttk.Frame):
         self._keep_draft.cancel()
         if self._draft_loaded:
             store, name = self._app.chat.store_of(self.conversation), self.conversation if self._started else UNSTARTED
-            # While an old question is being edited, the draft waits behind it.
-            text = self._editing[1] if self._editing else self.composer.get()
+            text = self.composer.get()
+            if self._editing:
+                # The draft waits behind an old question that is being edited. Neither may be lost.
+                changed = text if text != self._unedited else ""
+                text = "\n\n".join(filter(None, (changed, self._editing[1])))
             self._pump.call(self, lambda: store.save_draft(name, text))
 
     def _load(self, message: int = 0, *, first: bool = False) -> None:
-        conversation, count, chat = self.conversation, self._wanted_turns, self._app.chat
+        conversation, count, around, chat = self.conversation, self._wanted_turns, self._around, self._app.chat
         settled = self._latest.get(conversation)
 
         def arrived(page: Page) -> None:
-            if conversation != self.conversation:
+            if (conversation, around) != (self.conversation, self._around):
                 return
             if self._started and not page.exists and not self.running and self._page.exists:
                 self._draft_loaded = False
@@ -109,7 +116,7 @@ class ChatView(ttk.Frame):
                 and settled is self._latest.get(conversation)
             ):
                 self._latest.pop(conversation, None)
-            self._page, self._wanted_turns = page, max(self._wanted_turns, len(page.shown))
+            self._page, self._around = page, around if page.next_turn else 0
             target = next(
                 (item.turn.id for item in page.shown if any(m.id == message for m in item.turn.messages)), None
             )
@@ -118,10 +125,16 @@ class ChatView(ttk.Frame):
             if first:
                 self.transcript.reveal(target) if target else self.transcript.to_bottom()
 
-        self._pump.call(self, lambda: chat.page(conversation, count, message), arrived)
+        self._pump.call(self, lambda: chat.page(conversation, count, around), arrived)
+
+    def _go_to_end(self) -> None:
+        self._page, self._around, self._wanted_turns = Page(), 0, TURNS_PER_PAGE
+        self._load(first=True)
 
     def _shown(self) -> list[Shown]:
         shown, latest = list(self._page.shown), self._latest.get(self.conversation)
+        if self._page.next_turn:
+            return shown
         if latest and (not shown or latest.id > shown[-1].turn.id):
             shown.append(Shown(latest))
         elif latest and latest.id == shown[-1].turn.id and (self.running or shown[-1].turn.state == "running"):
@@ -134,7 +147,7 @@ class ChatView(ttk.Frame):
             (item.turn for item in shown if item.turn.id == self._selected), shown[-1].turn if shown else None
         )
         private = self.conversation.startswith(PRIVATE_PREFIX)
-        self.transcript.draw(shown, self._page.has_earlier, live, selected.id if selected else None, private)
+        self.transcript.draw(replace(self._page, shown=tuple(shown)), live, selected.id if selected else None, private)
         hint = (
             "Editing your last question. Esc cancels."
             if self._editing
@@ -177,6 +190,8 @@ class ChatView(ttk.Frame):
         if self.running:
             self._pump.post(Flash("Wait for this reply, or stop it first"))
             return
+        if self._around:
+            self._go_to_end()
         self._live[self.conversation] = Live()
         self._started, self._selected = True, None
         self._context.background.begin(self.conversation, start)
@@ -226,6 +241,12 @@ class ChatView(ttk.Frame):
             case ("pause",) if live := self._live.get(conversation):
                 live.paused = not live.paused
                 background.pause_turn(conversation, live.paused)
+            case ("latest" | "retry" | "edit last", *_) if self._around:
+                self._go_to_end()
+            case ("later",) if self._around:
+                self._around = self._page.next_turn
+                self._wanted_turns = len(self._page.shown) + TURNS_AFTER + 1
+                self._load()
             case ("retry",) if (shown := self._shown()) and shown[-1].turn.state == "done":
                 self._begin(lambda emit: chat.again(conversation, shown[-1].turn.id, emit))
             case ("retry",) if self._shown():
@@ -235,7 +256,8 @@ class ChatView(ttk.Frame):
             case ("edit" | "edit last", *_) if not self.running and not self._editing and self._shown():
                 last = self._shown()[-1].turn
                 self._editing = (last.id, self.composer.get())
-                self.composer.set(last.messages[0].text)
+                self._unedited = last.messages[0].text
+                self.composer.set(self._unedited)
                 self.composer.text.focus_set()
             case ("earlier",):
                 self._wanted_turns += 2 * TURNS_PER_PAGE

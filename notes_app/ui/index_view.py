@@ -59,9 +59,13 @@ class IndexView(Dialog):
             self,
             lambda: (summary_lines(app.status()), file_states(app.library)),
             self._arrived,
-            self.complain,
+            self._failed,
             slow=True,
         )
+
+    def _failed(self, problem: str) -> None:
+        self._loading = False
+        self.complain(problem)
 
     def _arrived(self, loaded: tuple[list[str], list[tuple[str, str, str]]]) -> None:
         self._loading, self._files = False, loaded[1]

@@ -11,6 +11,7 @@ import tkinter as tk
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from notes_app.errors import NotesError
 from notes_app.program import PACKAGE
 from notes_app.storage.paths import Paths
 from notes_app.ui import platform
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 TITLE = "Notes Assistant"
 DEFAULT_SIZE, MINIMUM_SIZE = (1200, 760), (520, 420)
 RAISE_CHECK_MS = 700
+LOCK_ATTEMPTS = 300
 # A busy worker otherwise holds the interpreter for 5 ms at each of Tk's many calls.
 SWITCH_SECONDS = 0.0005
 
@@ -83,11 +85,7 @@ class Launcher:
             self._paths.create()
             start_logging(self._paths.log_file)
             self._lock = file_lock(self._paths.data / "window")
-            try:
-                self._lock.acquire(timeout=0.2)
-            except TimeoutError:
-                self._raise_request.touch(0o600)
-                raise AlreadyOpen from None
+            self._take_lock()
             from notes_app.app import NotesApp
             from notes_app.ui.messages import Notice
             from notes_app.ui.window import wants_dark
@@ -96,6 +94,18 @@ class Launcher:
             self._loaded.put((app, wants_dark(app.settings.current.theme)))
         except Exception as error:
             self._loaded.put(error)
+
+    def _take_lock(self) -> None:
+        """Its holder either comes forward, or is closing and will let go."""
+        for attempt in range(LOCK_ATTEMPTS):
+            with suppress(TimeoutError):
+                self._lock.acquire(timeout=0.1)
+                return
+            if not attempt:
+                self._raise_request.touch(0o600)
+            elif not self._raise_request.exists():
+                raise AlreadyOpen
+        raise NotesError(f"{TITLE} is open already, but does not answer. End it, and start it again.")
 
     def _wait_for_load(self) -> None:
         if self._loaded.empty():

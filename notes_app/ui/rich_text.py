@@ -3,6 +3,7 @@
 import tkinter as tk
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
+from itertools import count
 from tkinter import ttk
 from typing import Any
 
@@ -31,6 +32,7 @@ class RichText(ttk.Frame):
         self.on_hover: Callable[[Action], object] = lambda _: None
         self._actions: dict[str, Action] = {}
         self._tag_of: dict[Action, str] = {}
+        self._tag_numbers = count()
         self._tab_tags: set[str] = set()
         self.text = tk.Text(
             self,
@@ -162,10 +164,10 @@ class RichText(ttk.Frame):
         self.lines = lines
         if start == len(old) == len(lines):
             return
-        if not start and not tail and self._actions:
-            self.text.tag_delete(*self._actions)
-            self._actions.clear()
-            self._tag_of.clear()
+        if not start and not tail:
+            for action in self._tag_of.keys() - {run.action for line in lines for run in line.runs}:
+                self.text.tag_delete(tag := self._tag_of.pop(action))
+                del self._actions[tag]
         # Lines that stay are left alone, which keeps the reader's place and selection.
         changes = SequenceMatcher(None, old[start : len(old) - tail], lines[start : len(lines) - tail]).get_opcodes()
         self.text.configure(state="normal")
@@ -195,7 +197,7 @@ class RichText(ttk.Frame):
 
     def _action_tag(self, action: Action) -> str:
         if action not in self._tag_of:
-            self._tag_of[action] = f"action{len(self._actions)}"
+            self._tag_of[action] = f"action{next(self._tag_numbers)}"
             self._actions[self._tag_of[action]] = action
         return self._tag_of[action]
 

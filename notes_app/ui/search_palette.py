@@ -26,6 +26,7 @@ class SearchPalette(Dialog):
         px = context.theme.px
         self.hits: list[Hit] = []
         self._searching, self._searched = False, ("", "Everything")
+        self._open_when_found = False
         top, results = ttk.Frame(self.body), ttk.Frame(self.body)
         top.pack(fill="x", pady=(0, px(10)))
         self.query = Field(
@@ -61,7 +62,7 @@ class SearchPalette(Dialog):
             )
 
     def _failed(self, problem: str) -> None:
-        self._searching = False
+        self._searching = self._open_when_found = False
         self.complain(problem)
 
     def _found(self, hits: list[Hit]) -> None:
@@ -74,7 +75,7 @@ class SearchPalette(Dialog):
             self.tree.selection_set("0")
         else:
             self.preview.show([line("Nothing found." if self._searched[0] else "", tags="ui muted")])
-        self._search()
+        self._open() if self._open_when_found else self._search()
 
     def _chosen(self) -> Hit | None:
         return next((self.hits[int(row)] for row in self.tree.selection()), None)
@@ -109,7 +110,10 @@ class SearchPalette(Dialog):
         self.context.pump.post(OpenSource(Hit("note", "", path=action[0], lines=(1, 1))))
 
     def _open(self) -> None:
-        if hit := self._chosen():
+        # Enter may come before the results for the last letters typed.
+        self._search()
+        self._open_when_found = self._searching
+        if not self._searching and (hit := self._chosen()):
             self.context.pump.post(OpenSource(hit))
             self.destroy()
 

@@ -3,11 +3,11 @@
 import time
 import tkinter as tk
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from notes_app.assistant.chat import Shown
+from notes_app.assistant.chat import Page, Shown
 from notes_app.memory.records import Turn
 from notes_app.ui import markdown, turn_lines
 from notes_app.ui.lines import GAP, Action, Line, line, link
@@ -49,6 +49,7 @@ class Transcript(RichText):
         self.keep_readable()
         self.unfolded: set[tuple[int, str]] = set()
         self._starts: list[tuple[int, int]] = []
+        self._at_end = True
         self._cache: dict[int, tuple[Shown, turn_lines.Look, list[Line]]] = {}
         self._measure = lru_cache(maxsize=2000)(lambda text, _size: theme.fonts["bold"].measure(text))
 
@@ -64,9 +65,8 @@ class Transcript(RichText):
             if id_ == turn:
                 self.text.yview(f"{row + 1}.0")
 
-    def draw(
-        self, shown: Sequence[Shown], has_earlier: bool, live: Live | None, selected: int | None, private: bool
-    ) -> None:
+    def draw(self, turns: Page, live: Live | None, selected: int | None, private: bool) -> None:
+        shown, has_earlier, at_end = turns.shown, turns.has_earlier, not turns.next_turn
         room = self.text.winfo_width() - 2 * self.text.winfo_pixels(self.text.cget("padx")) - self._theme.px(20)
         page = markdown.Page(max(room, 300) // TABLE_WIDTH_STEP * TABLE_WIDTH_STEP, self._theme.size, self._width_of)
         lines = [line(link("Show earlier messages", "earlier"), tags="small centre padded"), GAP] if has_earlier else []
@@ -75,7 +75,7 @@ class Transcript(RichText):
             turn = item.turn
             is_live = bool(live and live.turn and live.turn.id == turn.id)
             unfolded = frozenset(part for id_, part in self.unfolded if id_ == turn.id)
-            look = turn_lines.Look(page, item is shown[-1], turn.id == selected, unfolded, is_live)
+            look = turn_lines.Look(page, at_end and item is shown[-1], turn.id == selected, unfolded, is_live)
             cached = self._cache.get(turn.id)
             if not cached or cached[:2] != (item, look):
                 cached = (
@@ -87,10 +87,13 @@ class Transcript(RichText):
             self._starts.append((len(lines), turn.id))
             lines += cached[2]
         self._cache = cache
-        if live:
+        if not at_end:
+            offers = (link("Show later messages", "later"), "    ", link("Go to the latest", "latest"))
+            lines += [line(*offers, tags="small centre padded"), GAP]
+        elif live:
             lines += markdown.render(live.streamed, page, unfinished=True) if live.streamed else []
             lines += [line(live.status, tags="small muted padded"), GAP]
-        following = self.at_bottom()
+        following, self._at_end = self._at_end and self.at_bottom(), at_end
         self.show(lines or _empty_state(private))
         if following and shown:
             self.to_bottom()
