@@ -1,6 +1,6 @@
 """What a search takes and gives."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal
 
@@ -75,10 +75,9 @@ class Hit:
 
     def to_json(self) -> dict[str, Any]:
         always = ("kind", "text", "score", "why")
-        values = ((spec.name, getattr(self, spec.name)) for spec in fields(self))
         return {
             name: list(value) if isinstance(value, tuple) else value
-            for name, value in values
+            for name, value in vars(self).items()
             if value or name in always
         }
 

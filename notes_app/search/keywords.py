@@ -73,8 +73,9 @@ def parse_query(space: Space, text: str) -> Query:
     phrases = [phrase for literal in literals if " " in (phrase := _phrase(literal))]
     total = space.count()
     terms = []
-    for word in list(dict.fromkeys([*phrases, *telling]))[:MAX_TERMS]:
-        found = frequency(space, word)
+    with space.index.consistent():
+        counts = {word: frequency(space, word) for word in list(dict.fromkeys([*phrases, *telling]))[:MAX_TERMS]}
+    for word, found in counts.items():
         terms.append(Term(word, _expression(word), found, math.log(1 + (total - found + 0.5) / (found + 0.5))))
     length = sum(0.5 if UNSPACED_RUN.match(word) else 1 for word in typed)
     return Query(text, tuple(terms), tuple(dict.fromkeys(literals)), length)
@@ -113,8 +114,10 @@ def coverage(space: Space, query: Query, passages: Sequence[int]) -> dict[int, f
     held = dict.fromkeys(passages, 0.0)
     sql = f"SELECT rowid FROM {space.table} WHERE {space.table} MATCH ? AND +rowid {IN_LIST}"
     ids = as_list(passages)
-    for term in terms:
-        if 0 < term.passages <= MAX_POSTINGS:
-            for passage in space.index.column(sql, term.expression, ids):
-                held[passage] += term.rarity / whole
+    # One transaction takes the file locks once.
+    with space.index.consistent():
+        for term in terms:
+            if 0 < term.passages <= MAX_POSTINGS:
+                for passage in space.index.column(sql, term.expression, ids):
+                    held[passage] += term.rarity / whole
     return held

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 TABLE = "token-table.json"
 # Two tokens this close are as good as the same word.
 SAME_WORD = 0.5
+# So many tokens' vectors stay in the processor's cache.
+BLOCK = 256
 Matcher = Callable[[Sequence[bytes]], NDArray[np.float32]]
 
 
@@ -53,13 +55,18 @@ class NearWords:
             # reduceat cannot take an empty run.
             runs = [tokens or bytes(4) for tokens in passages]
             distinct, places = np.unique(np.frombuffer(b"".join(runs), "<u4"), return_inverse=True)
-            held = self._table[distinct] - self._mean
-            nearness = (asked @ held.T / _lengths(held)).take(places, axis=1)
+            blocks = (self._cosines(asked, distinct[at : at + BLOCK]) for at in range(0, len(distinct), BLOCK))
+            nearness = np.concatenate(list(blocks), axis=1).take(places, axis=1)
             nearest = np.maximum.reduceat(nearness, np.cumsum([0, *map(len, runs[:-1])]) // 4, axis=1)
             scores: NDArray[np.float32] = weights @ np.clip(nearest / SAME_WORD, 0, 1)
             return scores
 
         return match
+
+    def _cosines(self, asked: NDArray[np.float32], tokens: NDArray[np.uint32]) -> NDArray[np.float32]:
+        held = self._table.take(tokens, axis=0).astype(np.float32)
+        held -= self._mean
+        return asked @ held.T / _lengths(held)
 
 
 def _lengths(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -4,6 +4,7 @@ import math
 import re
 import sqlite3
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from notes_app.notes.folder import Folder
@@ -92,8 +93,8 @@ class NoteSearch:
                 mixed["link"] = weights.link * lifts[note][0] * min(weights.link_alone + 2 * sum(own.values()), 1)
             scored.append((sum(mixed.values()), passage, mixed))
         scored.sort(key=lambda item: (-item[0], rows[item[1]]["key"], item[1]))
-        allowed = (item for item in scored if folder.allows(rows[item[1]]["key"]))
-        chosen = self._duplicates_down([(passage, mixed) for _, passage, mixed in allowed], rows, limit)
+        allowed = ((passage, mixed) for _, passage, mixed in scored if folder.allows(rows[passage]["key"]))
+        chosen = self._duplicates_down(allowed, rows, limit)
         relevance = signals.relevance([passage for passage, _ in chosen])
         return [
             _hit(
@@ -159,7 +160,7 @@ class NoteSearch:
         return lifts
 
     def _duplicates_down(
-        self, ranked: list[tuple[int, dict[str, float]]], rows: dict[int, sqlite3.Row], limit: int
+        self, ranked: Iterable[tuple[int, dict[str, float]]], rows: dict[int, sqlite3.Row], limit: int
     ) -> list[tuple[int, dict[str, float]]]:
         distinct: list[set[str]] = []
         result = []
@@ -167,19 +168,14 @@ class NoteSearch:
             if len(distinct) == limit:
                 break
             words = set(rows[passage]["text"].split())
-            if any(_nearly_same(words, other) for other in distinct[:COMPARED_FOR_DUPLICATES]):
+            fewest, most = DUPLICATE_OVERLAP * len(words), len(words) / DUPLICATE_OVERLAP
+            alike = [other for other in distinct[:COMPARED_FOR_DUPLICATES] if fewest <= len(other) <= most]
+            if any(len(words & other) >= DUPLICATE_OVERLAP * max(len(words), len(other)) for other in alike):
                 shares = {name: share * self._weights.duplicate for name, share in shares.items()}
             else:
                 distinct.append(words)
             result.append((passage, shares))
         return sorted(result, key=lambda item: -sum(item[1].values()))[:limit]
-
-
-def _nearly_same(words: set[str], other: set[str]) -> bool:
-    larger = max(len(words), len(other))
-    return (
-        min(len(words), len(other)) >= DUPLICATE_OVERLAP * larger and len(words & other) >= DUPLICATE_OVERLAP * larger
-    )
 
 
 def _best_per_note(rows: dict[int, sqlite3.Row], shares: dict[int, dict[str, float]]) -> dict[int, dict[str, float]]:
