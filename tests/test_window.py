@@ -146,6 +146,8 @@ def test_the_view_follows_the_stream_only_at_the_bottom(ui, claude):
     claude.default = lambda _: Reply([text("A line.\n\n" * 150 + "The end.")], pause=0.01)
     ui.ask(QUESTION)
     assert ui.chat.transcript.at_bottom()
+    ui.root.geometry("900x500")
+    ui.until(lambda: ui.root.winfo_height() == 500 and ui.chat.transcript.at_bottom())
     ui.send("Again")
     ui.until(lambda: ui.text().count("A line.") > 210)
     ui.chat.transcript.text.yview_scroll(-1, "pages")
@@ -280,6 +282,9 @@ def test_settings(ui, claude):
     ui.push(dialog, "Save")
     ui.until(lambda: ui.chat.transcript.text.cget("background") == theme.DARK.page)
     assert (ui.app.settings.current.monthly_cap, ui.context.theme.size) == (5, 14)
+    for size, key in enumerate(("Mod-plus", "Mod-equal"), 15):
+        ui.press(ui.chat.composer.text, key)
+        ui.until(lambda size=size: ui.context.theme.size == size)
 
 
 def test_import_find_rename_and_delete(ui, tmp_path):

@@ -51,6 +51,7 @@ def menu_table(window: "MainWindow") -> dict[str, list[Item | None]]:
             Item("New conversation", window.new_conversation, "Mod-n"),
             Item("New private conversation", partial(window.new_conversation, private=True), "Mod-Shift-N"),
             None,
+            Item("Notes folder…", partial(window.open_settings, "Notes"), "Mod-o"),
             Item("Import chats from a file…", transfers.import_file),
             Item("Import chats from a folder…", transfers.import_folder),
             None,

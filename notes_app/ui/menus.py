@@ -2,6 +2,7 @@
 
 import tkinter as tk
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -9,6 +10,8 @@ from notes_app.ui import platform
 from notes_app.ui.theme import Theme
 
 _KEY_NAMES = {"comma": ",", "period": ".", "equal": "+", "minus": "-", "Prior": "PgUp", "Next": "PgDn"}
+# Plus is a key of its own on many layouts, and on the number pad.
+_SAME_KEYS = {"equal": ("plus", "KP_Add"), "minus": ("KP_Subtract",)}
 _SHORTCUT_TAG = "Shortcuts"
 
 
@@ -41,7 +44,11 @@ def install(root: tk.Tk, theme: Theme, menus: dict[str, list[Item | None]]) -> t
             )
             menu.add_command(label=item.label, command=item.command, accelerator=shown)
             if item.key and not item.native:
-                _bind(root, "<" + item.key.replace("Mod", platform.MODIFIER) + ">", item.command)
+                held, dash, key = item.key.replace("Mod", platform.MODIFIER).rpartition("-")
+                for name in (key, *_SAME_KEYS.get(key, ())):
+                    # Not every platform knows the number pad's names.
+                    with suppress(*(() if name == key else (tk.TclError,))):
+                        _bind(root, f"<{held}{dash}{name}>", item.command)
     root.configure(menu=bar)
     theme.follow(bar, lambda: _restyle(created, theme))
     return bar

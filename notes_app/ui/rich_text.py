@@ -75,9 +75,12 @@ class RichText(ttk.Frame):
             bind_key(text, sequence, work)
 
     def keep_readable(self) -> None:
-        """In a wide window, lines stay short enough to read."""
+        """In a wide window, lines stay short enough to read. In a shrinking one, the end stays in view."""
 
         def centre(event: "tk.Event[Any]") -> None:
+            # The text itself still has its old size.
+            if self.text.yview()[0] and self.at_bottom():
+                self.after_idle(self.to_bottom)
             spare = event.width - self._theme.text_px(READING_WIDTH)
             self.text.configure(padx=max(spare // 2, self._theme.px(self._margin)))
 
