@@ -39,12 +39,11 @@ def cases_in(file):
     return [json.loads(line) for line in file.read_text("utf-8").splitlines()]
 
 
-def recall_on(app, file):
+def recall_and_costs(app, file):
     cases = cases_in(file)
-    results, _ = app.search([case["question"] for case in cases], "notes", 40)
-    return round(
-        statistics.mean(score.found_within_budget(h, c["evidence"]) for h, c in zip(results, cases, strict=True)), 3
-    )
+    results, costs = app.search([case["question"] for case in cases], "notes", 40)
+    found = (score.found_within_budget(hits, case["evidence"]) for hits, case in zip(results, cases, strict=True))
+    return round(statistics.mean(found), 3), costs
 
 
 def signals(home):
@@ -69,9 +68,12 @@ def main():
         work = Path(scratch)
         ours, theirs = (scored(command, vault, work / name) for name, command in (("a", PRODUCT), ("b", BASELINE)))
         product = score.App(PRODUCT, work / "a" / "home")
-        for file in QUESTIONS[1:]:
-            ours[file.stem] = recall_on(product, file)
-            theirs[file.stem] = recall_on(score.App(BASELINE, work / "b" / "home"), file)
+        apps = (product, score.App(BASELINE, work / "b" / "home"))
+        # By turns, so that a busy spell on the machine does not fall on one side alone.
+        rounds = [[recall_and_costs(app, file) for app in apps] for file in QUESTIONS]
+        for report, results in zip((ours, theirs), zip(*rounds, strict=True), strict=True):
+            report.update({file.stem: recall for file, (recall, _) in zip(QUESTIONS, results, strict=True)})
+            report.update({name: statistics.median(costs[name] for _, costs in results) for name in results[0][1]})
         ours["unchanged_s"] = statistics.median(product.run("index") for _ in range(3))
         keyword_runs = (
             score.App(PRODUCT, work / f"k{n}").run("index", str(vault), "--keywords-only") for n in range(3)
