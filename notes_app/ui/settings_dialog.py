@@ -18,7 +18,7 @@ _MODEL_NAMES = {
     "Automatic": "auto",
     "English": ENGLISH,
     "Multilingual": MULTILINGUAL,
-    "Both (finds more, slower)": BOTH,
+    "Both (slower, may find more)": BOTH,
 }
 
 
