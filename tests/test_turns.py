@@ -386,6 +386,14 @@ def test_requests_stay_bounded_when_no_summary_can_be_had(app, claude):
     assert max(len(request["messages"]) for request in claude.requests) < 25
 
 
+def test_with_no_key_a_doubtful_passage_beats_none(bare_app):
+    bare_app.use_sample_notes()
+    bare_app.index()
+    turn = bare_app.ask("which stone did we rule out for the counter?")
+    assert "no API key" in turn.problem and "Quartz" in turn.recalled[0].text
+    assert bare_app.ask("hello").recalled == []
+
+
 def test_a_note_excluded_during_its_answer_is_not_sent_again(app, claude):
     claude.will(lambda request: (app.exclude("private/"), [cite(request, "It is zanzibar-7731.", "zanzibar")])[1])
     claude.will([text("I cannot say any more.")])

@@ -19,6 +19,7 @@ MAX_NOTES, MAX_TURNS, MAX_OWN_ANSWERS, MAX_MEMORIES = 12, 5, 2, 5
 MAX_PINNED = 3
 # Below this relevance nothing is sent. The bar for a list's tail is lower than for its head.
 RELEVANT, STILL_RELEVANT = 0.3, 0.22
+WORTH_A_LOOK = 0.15
 CHANCE_PER_TENFOLD, DOUBTFUL_NOTES = 0.035, 2
 CAPTION_TOKENS = 30
 TOPIC_CHARS = 400
@@ -82,8 +83,9 @@ def _woven(lists: Iterable[list[Hit]]) -> list[Hit]:
 
 
 class Recall:
-    def __init__(self, library: Library, memories: Memories) -> None:
-        self._library, self._memories = library, memories
+    def __init__(self, library: Library, memories: Memories, *, last_word: bool = False) -> None:
+        """`last_word` is for when Claude cannot search further, so that a doubtful passage beats none."""
+        self._library, self._memories, self._last_word = library, memories, last_word
 
     def gather(
         self,
@@ -132,7 +134,8 @@ class Recall:
 
     def _notes(self, query: str) -> list[Hit]:
         """The more passages there are, the better the best of them looks by chance."""
-        hits = _relevant(self._library.search_notes(query, 2 * MAX_NOTES))
+        found = self._library.search_notes(query, 2 * MAX_NOTES)
+        hits = _relevant(found) or [hit for hit in found if self._last_word and hit.relevance >= WORTH_A_LOOK]
         sure = RELEVANT + CHANCE_PER_TENFOLD * math.log10(max(self._library.note_space.count() / 10, 1))
         return hits if any(hit.relevance >= sure for hit in hits) else hits[:DOUBTFUL_NOTES]
 

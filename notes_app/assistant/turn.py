@@ -9,7 +9,7 @@ from typing import Any
 from notes_app.assistant import compaction, history
 from notes_app.assistant.citations import check_native, check_numbered
 from notes_app.assistant.client import ApiFailure, Reply, ignores_tools
-from notes_app.assistant.endpoint import Budget, Endpoint
+from notes_app.assistant.endpoint import Budget, Endpoint, NoKey
 from notes_app.assistant.events import Activity, Ended, Stored, Streamed, TurnEvent
 from notes_app.assistant.extraction import Extraction, quotes
 from notes_app.assistant.gateway import Gateway
@@ -113,7 +113,12 @@ class TurnRun:
             self._drop_forgotten(hit for turn in self._store.turns(self.conversation) for hit in turn.hits)
         await asyncio.to_thread(self._recall)
         self._show()
-        endpoint = await asyncio.to_thread(self._services.gateway.endpoint)
+        try:
+            endpoint = await asyncio.to_thread(self._services.gateway.endpoint)
+        except NoKey:
+            if not any(hit.path for hit in self._turn().recalled):
+                await asyncio.to_thread(self._recall, last_word=True)
+            raise
         if endpoint.local and await ignores_tools(endpoint):
             self._do_without("tools")
         await self._compact()
@@ -146,7 +151,7 @@ class TurnRun:
         turns = self._store.turns(self.conversation, after=summary.through if summary else 0, before=self.turn_id)
         return summary, [turn for turn in turns if not turn.replaced]
 
-    def _recall(self) -> None:
+    def _recall(self, *, last_word: bool = False) -> None:
         turn = self._turn()
         question = turn.messages[0]
         if len(turn.messages) > 1:
@@ -160,7 +165,7 @@ class TurnRun:
         topic = before[-1].messages[0].record.get("topic", before[-1].messages[0].text) if before else ""
         in_view = (self.conversation, next((earlier.id for earlier in self._earlier()[1]), self.turn_id))
         omit = question.record.get("omit", [])
-        recall = Recall(self._services.library, self._services.memories)
+        recall = Recall(self._services.library, self._services.memories, last_word=last_word)
         found = recall.gather(question.text, topic, self._budget, in_view, omit, self._settings.use_memory)
         record = {
             "folder": self._settings.folder,
