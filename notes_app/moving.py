@@ -6,6 +6,7 @@ from pathlib import Path
 
 from notes_app.errors import NotesError
 from notes_app.library import Library
+from notes_app.memory.scrubbing import forgotten_ids
 from notes_app.settings import SettingsFile, parse_settings
 from notes_app.storage import backup
 from notes_app.storage.database import IN_LIST, as_list
@@ -72,8 +73,7 @@ class Moving:
                 raise NotesError(f"The settings in {source.name} are damaged. Nothing was changed.") from None
             replaced = self.paths.data / f"replaced-{stamp()}.zip"
             self.backup(replaced)
-            buried = "SELECT key FROM tombstones WHERE kind = 'memory' AND json_extract(detail, '$.merged_into') ISNULL"
-            forgotten = as_list(self.database.column(buried))
+            forgotten = as_list(forgotten_ids(self.database))
             self.database.replace_with(files / backup.USER)
             self.database.renew_identity()
             self.database.snapshot(f"change-{self.database.last_change()}")

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -20,7 +19,7 @@ from notes_app.memory.jobs import Job, Jobs
 from notes_app.memory.memories import EXTRACTION, Memories
 from notes_app.memory.records import Message, Turn, iso
 from notes_app.memory.spending import Usage, dollars, price
-from notes_app.search.terms import words
+from notes_app.search.terms import holds_question, words
 from notes_app.settings import SettingsFile
 from notes_app.text import counted
 
@@ -97,7 +96,7 @@ class Extraction:
 
     def after_turn(self, conversation: str, turn: Turn, earlier: list[Turn]) -> None:
         # A bare "yes" may settle something, if there was a question to answer.
-        may_agree = bool(earlier and re.search("[?？]", earlier[-1].answer))
+        may_agree = earlier and holds_question(earlier[-1].answer)
         if self._settings.current.extract_memories and (may_agree or not is_pleasantry(turn.messages[0].text)):
             self.jobs.add(conversation, "extract", turn.id)
         if not any(other.state == "done" for other in earlier):

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 
 from notes_app.memory.conversations import AUTOMATIC, CHOSEN, Conversations
 from notes_app.memory.memories import CHANGED_ELSEWHERE, Memories, Memory, fingerprint
-from notes_app.memory.scrubbing import drop_derived, hide, scrub_conversation
+from notes_app.memory.scrubbing import hide, scrub_conversation
 from notes_app.search.terms import telling_phrases
 from notes_app.storage.database import IN_LIST, as_list
 
@@ -51,7 +51,9 @@ class Forgetting:
             hidden = self._hide_turns(sources) + hide(database, self._repeating(wordings, sources))
             self._scrub({f"memory:{id_}", *(f"turn:{message}" for message in hidden)})
             # Older replies may have recalled it under the id of a copy.
-            for copy in [copy for copy, merged in self.tombstones().items() if merged.merged_into == id_]:
+            copies = """SELECT key FROM tombstones WHERE profile = ? AND kind = 'memory'
+                AND json_extract(detail, '$.merged_into') = ?"""
+            for copy in database.column(copies, self._profile, id_):
                 self.forget(copy, elsewhere=stone)
 
     def merge(self, copy: str, stone: Tombstone) -> None:
@@ -102,30 +104,23 @@ class Forgetting:
 
     def _repeating(self, wordings: list[str], sources: list[int]) -> list[int]:
         """Messages with the very words, and replies that could have had them from the source message above."""
-        verbatim = """SELECT m.id, conversation FROM messages m JOIN conversations c ON c.id = conversation
+        verbatim = """SELECT m.id FROM messages m JOIN conversations c ON c.id = conversation
             WHERE profile = ? AND NOT hidden AND length(?2) > 12 AND instr(text, ?2)"""
-        found = [row for text in wordings for row in self._database.rows(verbatim, self._profile, text.rstrip("."))]
+        found = [id_ for text in wordings for id_ in self._database.column(verbatim, self._profile, text.rstrip("."))]
         later = self._database.rows(
-            f"""SELECT other.id, conversation, other.text FROM messages m JOIN messages other USING (conversation)
+            f"""SELECT other.id, other.text FROM messages m JOIN messages other USING (conversation)
             WHERE m.id {IN_LIST} AND other.id > m.id AND other.role = 'assistant' AND NOT other.hidden""",
             as_list(sources),
         )
         phrases = {phrase for text in wordings for phrase in telling_phrases(text)}
-        found += [row for row in later if not phrases.isdisjoint(telling_phrases(row["text"]))]
-        for conversation in {row["conversation"] for row in found}:
-            drop_derived(self._database, conversation)
-        return [row["id"] for row in found]
+        return found + [id_ for id_, text in later if not phrases.isdisjoint(telling_phrases(text))]
 
     def _hide_turns(self, messages: list[int]) -> list[int]:
         """The reply to a message usually repeats it, so the whole turn leaves recall."""
-        rows = self._database.rows(
-            f"""SELECT other.id, m.conversation FROM messages m JOIN messages other USING (conversation, turn)
-            WHERE m.id {IN_LIST}""",
+        ids = self._database.column(
+            f"SELECT other.id FROM messages m JOIN messages other USING (conversation, turn) WHERE m.id {IN_LIST}",
             as_list(messages),
         )
-        for conversation in {row["conversation"] for row in rows}:
-            drop_derived(self._database, conversation)
-        ids = [row["id"] for row in rows]
         # An automatic title is made from the first question.
         self._database.run(
             f"""UPDATE conversations SET title = 'Untitled', titled = {AUTOMATIC} WHERE titled != {CHOSEN}

@@ -9,25 +9,35 @@ from notes_app.search.hits import Hit
 from notes_app.storage.database import IN_LIST, Database, as_list
 
 
+def forgotten_ids(database: Database) -> list[str]:
+    """Of memories. A copy that was only merged away is not among them."""
+    return database.column(
+        "SELECT key FROM tombstones WHERE kind = 'memory' AND json_extract(detail, '$.merged_into') IS NULL"
+    )
+
+
 def forgotten_among(database: Database, hits: Iterable[Hit]) -> set[str]:
     """The keys of those that have been forgotten or deleted since they were found."""
-    kept = """SELECT 1 FROM messages m LEFT JOIN outcomes USING (turn) WHERE m.id = ? AND (NOT hidden OR replaced)"""
-    buried = """SELECT 1 FROM tombstones WHERE kind = 'memory' AND key = ?
-        AND json_extract(detail, '$.merged_into') IS NULL"""
-    return {
-        hit.key
-        for hit in hits
-        if (hit.kind == "turn" and not database.value(kept, hit.id))
-        or (hit.kind == "memory" and database.value(buried, hit.id))
-    }
+    said = [hit for hit in hits if hit.kind != "note"]
+    if not said:
+        return set()
+    messages = {int(hit.id) for hit in said if hit.kind == "turn"}
+    kept = f"SELECT id FROM messages LEFT JOIN outcomes USING (turn) WHERE id {IN_LIST} AND (NOT hidden OR replaced)"
+    gone = {f"turn:{id_}" for id_ in messages.difference(database.column(kept, as_list(messages)))}
+    gone |= {f"memory:{id_}" for id_ in forgotten_ids(database)}
+    return gone & {hit.key for hit in said}
 
 
 def hide(database: Database, messages: list[int]) -> list[int]:
-    database.run(f"UPDATE messages SET hidden = 1 WHERE id {IN_LIST} AND NOT hidden", as_list(messages))
+    """The summaries and saved requests that may repeat them go too."""
+    ids = as_list(messages)
+    for conversation in database.column(f"SELECT DISTINCT conversation FROM messages WHERE id {IN_LIST}", ids):
+        _drop_derived(database, conversation)
+    database.run(f"UPDATE messages SET hidden = 1 WHERE id {IN_LIST} AND NOT hidden", ids)
     return messages
 
 
-def drop_derived(database: Database, conversation: str) -> None:
+def _drop_derived(database: Database, conversation: str) -> None:
     database.run("DELETE FROM requests WHERE turn IN (SELECT id FROM messages WHERE conversation = ?)", conversation)
     for table in ("request_parts", "summaries"):
         database.run(f"DELETE FROM {table} WHERE conversation = ?", conversation)
@@ -35,8 +45,10 @@ def drop_derived(database: Database, conversation: str) -> None:
 
 def scrub_conversation(store: Conversations, conversation: str, keys: Collection[str]) -> list[int]:
     """Returns the replies that drew on these hits, which are hidden."""
+    if not keys:
+        return []
     citing, touched = [], False
-    for turn in store.turns(conversation) if keys else ():
+    for turn in store.turns(conversation):
         cleaned = [message.without(lambda hit: hit.key in keys) for message in turn.messages]
         emptied = {
             block["tool_use_id"]
@@ -57,7 +69,7 @@ def scrub_conversation(store: Conversations, conversation: str, keys: Collection
             # Nothing says what a reply that broke off drew on.
             store.rewrite(replace(cleaned[0], record={**cleaned[0].record, PARTIAL_WITHHELD: True}))
     if touched:
-        drop_derived(store.database, conversation)
+        _drop_derived(store.database, conversation)
     return hide(store.database, citing)
 
 

@@ -13,8 +13,9 @@ from typing import Any
 
 from notes_app.errors import NotesError
 from notes_app.memory.forgetting import Forgetting, Tombstone
-from notes_app.memory.memories import CHANGED_ELSEWHERE, Memories, Memory, checked, fingerprint
+from notes_app.memory.memories import CHANGED_ELSEWHERE, Memories, Memory, checked
 from notes_app.search.stores import Server
+from notes_app.storage.database import IN_LIST, as_list
 
 FORMAT = 1
 _LOCAL_FIELDS = ("profile", "conversation", "message")
@@ -99,11 +100,9 @@ class Sharing:
         """Another machine may have held the same words under another id. Said anew since, they stay."""
         stones = sorted(self._forgetting.tombstones().values(), key=lambda stone: stone.time)
         by_words = {stone.words[0]: stone for stone in stones if stone.words}
-        copies = [
-            (memory.id, stone)
-            for memory in (self._memories.recent(everything=True) if by_words else ())
-            if (stone := by_words.get(fingerprint(memory.text))) and memory.created < stone.time
-        ]
+        sql = f"SELECT id, fingerprint, created FROM memories WHERE profile = ? AND fingerprint {IN_LIST}"
+        rows = self._database.rows(sql, self._memories.profile, as_list(by_words))
+        copies = [(id_, by_words[words]) for id_, words, created in rows if created < by_words[words].time]
         for id_, stone in copies:
             self._forgetting.forget(id_, elsewhere=stone)
         return bool(copies)

@@ -14,7 +14,7 @@ from notes_app.search.catalog import selection
 from notes_app.search.hits import Filters, Hit, explained
 from notes_app.search.index import Space
 from notes_app.search.signals import Retriever
-from notes_app.search.terms import content_words, words
+from notes_app.search.terms import content_words, holds_question, words
 from notes_app.storage.database import IN_LIST, Database, as_list
 from notes_app.text import fold
 
@@ -126,7 +126,7 @@ class TurnSearch:
         return {row[0]: row for row in rows}
 
     def _neighbours(self, seed: sqlite3.Row) -> Iterator[tuple[int, float]]:
-        weights, asks = self._weights, bool(re.search("[?？]", seed["text"]))
+        weights, asks = self._weights, holds_question(seed["text"])
         for comparison, order, nearest in (
             (">", "ASC", weights.answers if asks else weights.nearby),
             ("<", "DESC", weights.nearby),

@@ -74,6 +74,10 @@ def plain_prose(text: str) -> str:
     return _MARKUP.sub(lambda found: found[1] or "", text)
 
 
+def holds_question(text: str) -> bool:
+    return "?" in text or "？" in text
+
+
 def question_parts(text: str) -> list[str]:
     """The halves of "What is X, and how does Y work?", or nothing for a single question."""
     parts = [part for part in _NEXT_QUESTION.split(text) if len(part.split()) > 2]
