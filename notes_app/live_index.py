@@ -19,7 +19,7 @@ from notes_app.settings import Settings
 from notes_app.storage.logs import log, report
 
 # Even with no event, the folder is looked over this often: for locked files, and drives that send none.
-LOOK_OVER_SECONDS = 20.0
+LOOK_OVER_SECONDS, LONGEST_LOOK_OVER_SECONDS = 20.0, 300.0
 # A large folder is looked over less often, to keep that under this share of a core.
 LOOK_OVER_SHARE = 0.002
 RETRY_MODEL_SECONDS = 300
@@ -119,8 +119,6 @@ class LiveIndex:
                     if self._stop.is_set() or generation != self._generation:
                         break
             self._problems[name] = ""
-            if name == "scan" and not self._library.notes.documents_due:
-                self._problems["documents"] = ""
             folder = self._library.folder()
             self._counts = (self._library.notes.count(), len(self._library.notes.skipped(folder))) if folder else (0, 0)
         except Exception as error:
@@ -149,9 +147,8 @@ class LiveIndex:
             started = time.thread_time()
             self._run("scan", partial(self._scan, told))
             if not told:
-                pause = min(
-                    max(LOOK_OVER_SECONDS, (time.thread_time() - started) / LOOK_OVER_SHARE), RETRY_MODEL_SECONDS
-                )
+                affordable = (time.thread_time() - started) / LOOK_OVER_SHARE
+                pause = min(max(LOOK_OVER_SECONDS, affordable), LONGEST_LOOK_OVER_SECONDS)
             self.catch_up()
 
     def _scan(self, told: bool) -> Iterator[Progress]:
@@ -162,7 +159,9 @@ class LiveIndex:
         before = self._library.note_space.newest_document
         yield from self._library.scan(verify=verify, part="text")
         missed = not expected and self._library.note_space.newest_document != before
-        if self._library.notes.documents_due and not self._cancelled:
+        if not self._library.notes.documents_due:
+            self._problems["documents"] = ""
+        elif not self._cancelled:
             self._verify_documents = self._verify_documents or verify
             self._documents_wanted.set()
         if missed and not self._scan_wanted.wait(2):

@@ -6,6 +6,7 @@ import tkinter as tk
 from collections.abc import Callable
 from dataclasses import replace
 from tkinter import ttk
+from typing import NamedTuple
 
 from notes_app.assistant.chat import TURNS_AFTER, Emit, Page, Shown
 from notes_app.assistant.events import Activity, Ended, Stored, Streamed, TurnEvent
@@ -28,6 +29,13 @@ REDRAW_MS = 40
 UNSTARTED = ""
 
 
+class _Edit(NamedTuple):
+    turn: int
+    question: str
+    # What was in the box before, and waits behind the edit.
+    draft: str
+
+
 class ChatView(ttk.Frame):
     def __init__(self, parent: tk.Misc, context: Context) -> None:
         super().__init__(parent)
@@ -40,8 +48,7 @@ class ChatView(ttk.Frame):
         # The message that the page is built around, while it stops short of the end.
         self._around = 0
         self._selected: int | None = None
-        self._editing: tuple[int, str] | None = None
-        self._unedited = ""
+        self._editing: _Edit | None = None
         self._live: dict[str, Live] = {}
         # Newer than the page, until it is loaded again.
         self._latest: dict[str, Turn] = {}
@@ -86,7 +93,7 @@ class ChatView(ttk.Frame):
                 self.composer.text.insert("1.0", draft)
 
         self._pump.call(self, lambda: store.draft(name), restore)
-        self._load(message, first=True)
+        self._load(first=True)
 
     def save_draft(self) -> None:
         self._keep_draft.cancel()
@@ -94,14 +101,13 @@ class ChatView(ttk.Frame):
             store, name = self._app.chat.store_of(self.conversation), self.conversation if self._started else UNSTARTED
             text = self.composer.get()
             if self._editing:
-                # The draft waits behind an old question that is being edited. Neither may be lost.
-                changed = text if text != self._unedited else ""
-                text = "\n\n".join(filter(None, (changed, self._editing[1])))
+                changed = text if text != self._editing.question else ""
+                text = "\n\n".join(filter(None, (changed, self._editing.draft)))
             self._pump.call(self, lambda: store.save_draft(name, text))
 
-    def _load(self, message: int = 0, *, first: bool = False) -> None:
+    def _load(self, *, first: bool = False) -> None:
         conversation, count, around, chat = self.conversation, self._wanted_turns, self._around, self._app.chat
-        settled = self._latest.get(conversation)
+        settled, message = self._latest.get(conversation), around if first else 0
 
         def arrived(page: Page) -> None:
             if (conversation, around) != (self.conversation, self._around):
@@ -202,7 +208,7 @@ class ChatView(ttk.Frame):
         question, conversation, chat = self.composer.get(), self.conversation, self._app.chat
         if not question.strip():
             return
-        replacing, draft = self._editing or (None, "")
+        replacing, _, draft = self._editing or (None, "", "")
         if not self.running:
             self._unsent[conversation], self._editing = question, None
             self._wanted_turns += 1
@@ -234,7 +240,7 @@ class ChatView(ttk.Frame):
             case ("send",):
                 self._send()
             case ("escape",) if self._editing:
-                self.composer.set(self._editing[1])
+                self.composer.set(self._editing.draft)
                 self._editing = None
             case ("stop" | "escape",):
                 background.stop_turn(conversation)
@@ -255,9 +261,8 @@ class ChatView(ttk.Frame):
                 self._begin(lambda emit: chat.again(conversation, turn, emit, without=key))
             case ("edit" | "edit last", *_) if not self.running and not self._editing and self._shown():
                 last = self._shown()[-1].turn
-                self._editing = (last.id, self.composer.get())
-                self._unedited = last.messages[0].text
-                self.composer.set(self._unedited)
+                self._editing = _Edit(last.id, last.messages[0].text, self.composer.get())
+                self.composer.set(self._editing.question)
                 self.composer.text.focus_set()
             case ("earlier",):
                 self._wanted_turns += 2 * TURNS_PER_PAGE

@@ -2,7 +2,6 @@
 
 import tkinter as tk
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -44,11 +43,7 @@ def install(root: tk.Tk, theme: Theme, menus: dict[str, list[Item | None]]) -> t
             )
             menu.add_command(label=item.label, command=item.command, accelerator=shown)
             if item.key and not item.native:
-                held, dash, key = item.key.replace("Mod", platform.MODIFIER).rpartition("-")
-                for name in (key, *_SAME_KEYS.get(key, ())):
-                    # Not every platform knows the number pad's names.
-                    with suppress(*(() if name == key else (tk.TclError,))):
-                        _bind(root, f"<{held}{dash}{name}>", item.command)
+                _bind(root, item.key.replace("Mod", platform.MODIFIER), item.command)
     root.configure(menu=bar)
     theme.follow(bar, lambda: _restyle(created, theme))
     return bar
@@ -59,14 +54,16 @@ def _restyle(menus: list[tk.Menu], theme: Theme) -> None:
         menu.configure(**theme.menu_options())
 
 
-def _bind(root: tk.Tk, sequence: str, command: Callable[[], object]) -> None:
+def _bind(root: tk.Tk, shortcut: str, command: Callable[[], object]) -> None:
     def handle(_: object) -> str:
         command()
         return "break"
 
+    held, dash, key = shortcut.rpartition("-")
     # With Shift or Caps Lock a letter arrives in either case.
-    for variant in {sequence, sequence[:-2] + sequence[-2].swapcase() + ">" if sequence[-3] == "-" else sequence}:
-        root.bind_class(_SHORTCUT_TAG, variant, handle)
+    others = (key.swapcase(),) if len(key) == 1 else _SAME_KEYS.get(key, ())
+    for name in (key, *others):
+        root.bind_class(_SHORTCUT_TAG, f"<{held}{dash}{name}>", handle)
 
 
 def give_shortcuts(widget: tk.Misc) -> None:
