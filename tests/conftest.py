@@ -16,7 +16,9 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def english_model():
     """Prepared once, in the same cache that the app uses."""
-    list(Models(Paths.find().models).prepare(ENGLISH))
+    models = Models(Paths.find().models)
+    list(models.prepare(ENGLISH))
+    return models.location(ENGLISH)
 
 
 @pytest.fixture(autouse=True)

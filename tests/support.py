@@ -1,5 +1,6 @@
 """Helpers that tests and benchmarks share."""
 
+import asyncio
 import json
 import os
 import shutil
@@ -50,6 +51,24 @@ def run(*arguments, status=0, command=COMMAND, **options):
 
 def run_json(*arguments, **options):
     return json.loads(run(*arguments, "--json", **options).stdout)
+
+
+def with_mcp(work, *options, command=COMMAND, env=None):
+    from mcp import Client, StdioServerParameters
+
+    async def connect():
+        server = StdioServerParameters(
+            command=command[0], args=[*command[1:], "mcp", *options], env=env or dict(os.environ)
+        )
+        async with Client(server) as client:
+
+            async def use(name, **arguments):
+                result = await client.call_tool(name, arguments)
+                return "ERROR " * bool(result.is_error) + result.content[0].text
+
+            await work(use, {tool.name: tool for tool in (await client.list_tools()).tools})
+
+    asyncio.run(connect())
 
 
 def wait_until(condition, step=lambda: time.sleep(0.02), seconds=60):

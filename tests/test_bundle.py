@@ -12,8 +12,7 @@ import pytest
 from notes_app.search.models import MULTILINGUAL
 from tests.claude_server import KEY, call, cite
 from tests.servers import chroma_server
-from tests.support import linux_only, pdf, run, run_json, wait_until, write, write_docx
-from tests.test_command_line import with_mcp
+from tests.support import linux_only, pdf, run, run_json, wait_until, with_mcp, write, write_docx
 from tests.test_search import GERMAN
 
 pytestmark = pytest.mark.bundle

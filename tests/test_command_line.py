@@ -1,15 +1,12 @@
-import asyncio
 import json
-import os
 import subprocess
 import sys
 
 import pytest
-from mcp import Client, StdioServerParameters
 
 from notes_app.mcp_setup import claude_desktop_config
 from tests.claude_server import Failure, call, cite
-from tests.support import COMMAND, run, run_json, write
+from tests.support import run, run_json, with_mcp, write
 
 
 def test_index_search_status_exclude(notes):
@@ -111,22 +108,6 @@ def test_nothing_heavy_is_imported_before_it_is_needed():
     heavy = {"anthropic", "chromadb", "torch", "sentence_transformers", "onnxruntime", "numpy", "mcp"}
     assert not loaded("notes_app.ui.launch") & {*heavy, "pydantic"}
     assert not loaded("notes_app.ui.window") & heavy and not loaded("notes_app.cli") & {*heavy, "tkinter"}
-
-
-def with_mcp(work, *options, command=COMMAND, env=None):
-    async def connect():
-        server = StdioServerParameters(
-            command=command[0], args=[*command[1:], "mcp", *options], env=env or dict(os.environ)
-        )
-        async with Client(server) as client:
-
-            async def use(name, **arguments):
-                result = await client.call_tool(name, arguments)
-                return "ERROR " * bool(result.is_error) + result.content[0].text
-
-            await work(use, {tool.name: tool for tool in (await client.list_tools()).tools})
-
-    asyncio.run(connect())
 
 
 def test_mcp_tools_are_current_and_confined(app, notes):

@@ -3,12 +3,9 @@
 import json
 import os
 import shutil
-import sqlite3
 import subprocess
 import sys
 import zipfile
-from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -65,18 +62,6 @@ def test_a_migration_takes_a_snapshot_and_a_failed_one_changes_nothing(home, not
     before = (home / "user.db").read_bytes()
     assert "newer" in run("history", status=1).stderr
     assert (home / "user.db").read_bytes() == before
-
-
-def test_the_first_released_format_still_opens(home, claude):
-    home.mkdir()
-    with closing(sqlite3.connect(home / "user.db")) as connection:
-        connection.executescript((Path(__file__).parent / "formats" / "user-1.sql").read_text("utf-8"))
-    with NotesApp() as app:
-        (conversation,) = app.conversations.recent()
-        (turn,) = app.conversations.turns(conversation.id)
-        assert (turn.answer, turn.citations[0].lines, turn.steps[0].summary) == ("Oak.", (11, 11), "Read kitchen.md")
-        assert app.search("walnuts")[0].text == "I am allergic to walnuts."
-        assert app.ask("Go on", conversation.id).state == "done"
 
 
 @pytest.mark.parametrize("content", ["{not json", "[]", '{"text_size": "huge"}'])

@@ -15,8 +15,7 @@ from notes_app.ui.lines import line, link
 from notes_app.ui.rich_text import RichText
 from tests.claude_server import KEY, Failure, Reply, call, cite, text
 from tests.driver import Driver, descendants
-from tests.support import COMMAND, paths, pdf, wait_until, write
-from tests.test_command_line import with_mcp
+from tests.support import COMMAND, paths, pdf, wait_until, with_mcp, write
 
 QUESTION = "Which worktop did we choose for the kitchen?"
 

@@ -1,0 +1,146 @@
+"""What release e1724a1 stored opens whole. These tests use only the command line and the public API."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from notes_app import NotesApp
+from tests.support import run, run_json
+
+RELEASED = Path(__file__).parent / "version-1"
+SHOWN = json.loads((RELEASED / "shown.json").read_bytes())
+CONVERSATIONS = SHOWN["conversations"]
+MODEL_FOLDER = "sentence-transformers--all-MiniLM-L6-v2"
+
+
+def copy_data_folder(home, notes):
+    """The notes are at another path than they were then, which is all that is changed."""
+    shutil.copytree(RELEASED / "home", home)
+    settings = json.loads((home / "settings.json").read_bytes())
+    (home / "settings.json").write_text(json.dumps(settings | {"folder": str(notes)}), "utf-8")
+    with closing(sqlite3.connect(home / "index" / "index.db")) as index, index:
+        index.execute("UPDATE meta SET value = ? WHERE key = 'folder'", (str(notes),))
+
+
+@pytest.fixture(params=["data folder", "backup"])
+def released(request, home, notes):
+    if request.param == "data folder":
+        copy_data_folder(home, notes)
+    else:
+        run("restore", RELEASED / "backup.zip", "--folder", notes)
+
+
+@pytest.fixture
+def opened(released, notices):
+    with NotesApp(notify=notices.append) as app:
+        yield app
+
+
+def as_far_as(then, now):
+    """`now` without the fields that have been added since `then`."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        return {name: as_far_as(then[name], now[name]) for name in then.keys() & now.keys()}
+    if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        return list(map(as_far_as, then, now))
+    return now
+
+
+def in_any_zone(memories):
+    times = ("created", "updated")
+    return [memory | {name: datetime.fromisoformat(memory[name]) for name in times} for memory in memories]
+
+
+def test_every_conversation_reads_as_it_did(released):
+    listed = [conversation["id"] for conversation in run_json("history")["conversations"]]
+    histories = {id_: run_json("history", id_) for id_ in listed}
+    assert listed == list(SHOWN["histories"])
+    assert as_far_as(SHOWN["histories"], histories) == SHOWN["histories"]
+
+
+def test_every_memory_reads_as_it_did(released):
+    then = in_any_zone(SHOWN["memories"])
+    now = in_any_zone(run_json("memory", "list", "--all")["memories"])
+    assert [memory["status"] for memory in now] == ["active", "superseded"]
+    assert as_far_as(then, now) == then
+
+
+def test_the_settings_are_kept(released):
+    settings = run_json("config")
+    assert (settings["instructions"], settings["exclusions"]) == ("Be brief.", ["private/"])
+
+
+def test_nothing_is_embedded_again_and_nothing_is_called_damaged(opened, notices):
+    assert opened.index().embedded == 0
+    assert opened.search("how hot should the oven be", scope="notes")[0].why == ("meaning",)
+    assert notices == []
+
+
+def test_the_import_is_found(opened):
+    assert opened.search("Skye", scope="turns")[0].source_id == "m1"
+
+
+def test_the_conversation_goes_on_from_its_summary_and_its_tool_results(opened, claude):
+    assert opened.ask("And what did we rule out?", CONVERSATIONS["kitchen"]).state == "done"
+    assert "They talked about the boiler." in claude.last_sent()
+    assert "1 note in all." in claude.last_sent()
+
+
+def test_the_failed_turn_can_be_retried(opened, claude):
+    assert opened.ask(None, CONVERSATIONS["failed"]).answer == "All right."
+
+
+@pytest.mark.parametrize(("name", "secret"), [("safe", "zanzibar"), ("locker", "quokka")])
+def test_what_was_excluded_or_forgotten_stays_withheld(opened, claude, name, secret):
+    stored = SHOWN["histories"][CONVERSATIONS[name]]["turns"][0]["answer"]
+    assert secret in stored
+    for conversation in (*CONVERSATIONS.values(), None):
+        turn = opened.ask("Once more, the safe's combination and my locker code?", conversation)
+        assert turn.state == "done"
+        assert secret not in claude.last_sent()
+
+
+def test_what_rests_on_the_superseded_memory_is_outdated(opened):
+    outdated = {hit.text for hit in opened.search("Oslo", scope="turns", limit=50) if hit.outdated}
+    assert {"I live in Oslo.", "Your city is Oslo."} <= outdated
+
+
+def test_forgetting_a_released_memory_withholds_the_reply_that_cited_it(opened):
+    def found():
+        return [hit.text for hit in opened.search("Your city is Oslo", scope="turns", limit=50)]
+
+    assert "Your city is Oslo." in found()
+    opened.forget(SHOWN["memories"][1]["id"])
+    assert "Your city is Oslo." not in found()
+
+
+def test_a_database_from_an_sql_dump_opens(home, claude):
+    home.mkdir()
+    with closing(sqlite3.connect(home / "user.db")) as connection:
+        connection.executescript((Path(__file__).parent / "user-1.sql").read_text("utf-8"))
+    (conversation,) = run_json("history")["conversations"]
+    (turn,) = run_json("history", conversation["id"])["turns"]
+    assert (turn["answer"], turn["citations"][0]["lines"], turn["steps"]) == ("Oak.", [11, 11], ["Read kitchen.md"])
+    assert run_json("ask", "Go on", "--conversation", conversation["id"])["state"] == "done"
+
+
+def test_a_converted_model_in_the_cache_is_used_as_it_is(english_model, notes, tmp_path, monkeypatch):
+    """The graph and the tokenizer are too large to keep. The folder's name and what describes them are kept."""
+    cached = tmp_path / "models" / MODEL_FOLDER
+    shutil.copytree(english_model, cached)
+    shutil.copy(RELEASED / "model" / "manifest.json", cached)
+    # Where the table lies in the graph belongs to that graph.
+    offset = json.loads((cached / "token-table.json").read_bytes())["offset"]
+    table = json.loads((RELEASED / "model" / "token-table.json").read_bytes())
+    (cached / "token-table.json").write_text(json.dumps(table | {"offset": offset}), "utf-8")
+    before = {file.name: file.stat().st_mtime_ns for file in cached.iterdir()}
+    monkeypatch.setenv("NOTES_APP_MODELS", str(cached.parent))
+    with NotesApp() as app:
+        app.index(notes)
+        assert app.search("how hot should the oven be")[0].why == ("meaning",)
+    assert sorted(before) == ["manifest.json", "model.onnx", "token-table.json", "tokenizer.json"]
+    assert {file.name: file.stat().st_mtime_ns for file in cached.iterdir()} == before
