@@ -3,7 +3,7 @@
 from importlib import import_module
 
 __version__ = "0.1.0"
-_HOMES = {"NotesApp": "app", "Filters": "search.hits", "Hit": "search.hits", "NotesError": "errors"}
+_HOMES = {"NotesApp": "app", "Filters": "core.hits", "Hit": "core.hits", "NotesError": "core.errors"}
 __all__ = list(_HOMES)
 
 

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from notes_app.program import CHILD_FLAG
+from notes_app.core.child_processes import CHILD_FLAG
 
 
 def main() -> None:
@@ -15,13 +15,14 @@ def main() -> None:
 
             isolated.serve(read_unguarded)
         case [flag, "convert", name, folder] if flag == CHILD_FLAG:
-            from notes_app.search import conversion
+            from notes_app.search.embedding import conversion
 
             conversion.serve(name, folder)
         case []:
             sys.exit(_open_window())
         case _:
-            from notes_app import cli, mcp_server
+            from notes_app import cli
+            from notes_app.mcp import server as mcp_server
 
             cli.main(serve_mcp=mcp_server.serve)
 

@@ -7,32 +7,33 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from notes_app.credentials import ApiKey
-from notes_app.errors import DamagedDatabase, NotesError, Notify
-from notes_app.library import SCOPES, Library
-from notes_app.memory.conversations import Conversations, new_conversation_id
+from notes_app.assistant.api.spending import Spending
+from notes_app.conversations.store import Conversations, new_conversation_id
+from notes_app.conversations.turns import Turn
+from notes_app.core.errors import DamagedDatabase, NotesError, Notify
+from notes_app.core.hits import NO_FILTERS, Filters, Hit
+from notes_app.core.installation import PACKAGE
+from notes_app.core.log import report
+from notes_app.core.progress import Indexed, Progress
 from notes_app.memory.forgetting import Forgetting
 from notes_app.memory.memories import USER, Memories, Memory
-from notes_app.memory.records import Turn
 from notes_app.memory.sharing import Sharing
-from notes_app.memory.spending import Spending
-from notes_app.moving import Moving
 from notes_app.notes.folder import Exclusions
-from notes_app.program import PACKAGE
-from notes_app.search.events import Indexed, Progress
-from notes_app.search.hits import NO_FILTERS, Filters, Hit
-from notes_app.search.stores.address import Address
-from notes_app.settings import SettingsFile
-from notes_app.status import describe
-from notes_app.storage.logs import report, start_logging
+from notes_app.search.engine import SCOPES, SearchEngine
+from notes_app.search.vectors.address import Address
+from notes_app.services.backup import Moving
+from notes_app.services.status import describe
+from notes_app.storage.api_key import ApiKey
+from notes_app.storage.log_file import start_logging
 from notes_app.storage.paths import Paths
+from notes_app.storage.settings import SettingsFile
 from notes_app.storage.user_database import UserDatabase
 
 if TYPE_CHECKING:
-    from notes_app.assistant.chat import Chat
     from notes_app.assistant.events import TurnEvent
     from notes_app.assistant.turn import Services
-    from notes_app.memory.importers.storing import Imported
+    from notes_app.importers.storing import Imported
+    from notes_app.services.conversations import Chat
 
 T = TypeVar("T")
 
@@ -55,15 +56,15 @@ class NotesApp:
         self.conversations = Conversations(self.database, profile)
         self.memories = Memories(self.database, profile)
         self.spending = Spending(self.database, profile)
-        self.library = Library(self.paths, self.settings, self.memories, notify, may_own_chroma)
+        self.library = SearchEngine(self.paths, self.settings, self.memories, notify, may_own_chroma)
         self.moving = Moving(self.paths, self.database, self.settings, self.library)
         self._forgetting = Forgetting(self.conversations, self.memories)
 
     @cached_property
     def services(self) -> "Services":
         # Built on first use: indexing and searching should not wait for these imports.
+        from notes_app.assistant.api.calls import Gateway
         from notes_app.assistant.extraction import Extraction
-        from notes_app.assistant.gateway import Gateway
         from notes_app.assistant.turn import Services
 
         gateway = Gateway(self.settings, self.key, self.spending)
@@ -72,7 +73,7 @@ class NotesApp:
 
     @cached_property
     def chat(self) -> "Chat":
-        from notes_app.assistant.chat import Chat
+        from notes_app.services.conversations import Chat
 
         return Chat(self.services, self.conversations)
 
@@ -260,7 +261,7 @@ class NotesApp:
 
     def import_chats(self, path: str | Path, *, on_progress: Callable[[Progress], None] = _ignore) -> "Imported":
         """Stores an export's new messages. `finish_indexing` then gives them their vectors."""
-        from notes_app.memory.importers.storing import import_chats
+        from notes_app.importers.storing import import_chats
 
         return import_chats(self.conversations, Path(path).expanduser(), on_progress)
 

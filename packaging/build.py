@@ -10,8 +10,8 @@ from collections import Counter
 from pathlib import Path
 
 from notes_app import __version__
-from notes_app.errors import NotesError
-from notes_app.search.models import BOTH, Models
+from notes_app.core.errors import NotesError
+from notes_app.search.embedding.models import BOTH, Models
 from notes_app.storage.paths import Paths
 
 HERE = Path(__file__).resolve().parent

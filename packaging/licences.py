@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from notes_app.search.models import ENGLISH, MULTILINGUAL
+from notes_app.search.embedding.models import ENGLISH, MULTILINGUAL
 
 ROOT = Path(__file__).resolve().parent.parent
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)

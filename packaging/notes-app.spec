@@ -9,7 +9,9 @@ sys.path.insert(0, SPECPATH)
 from licences import gather_licences
 
 from notes_app import __version__
-from notes_app.search.models import ENGLISH, MULTILINGUAL, Models
+from notes_app.search.embedding.models import ENGLISH
+from notes_app.search.embedding.models import MULTILINGUAL
+from notes_app.search.embedding.models import Models
 from notes_app.storage.paths import Paths
 
 ROOT = Path(SPECPATH).parent
@@ -17,7 +19,7 @@ models = [Models(Paths.find().models).location(name) for name in (ENGLISH, MULTI
 
 # Conversion, the optional stores (psycopg is LGPL), GNU readline, and what libraries import but the app never reaches.
 LEFT_OUT = """
-    notes_app.search.conversion torch transformers sentence_transformers onnx scipy sklearn sympy networkx
+    notes_app.search.embedding.conversion torch transformers sentence_transformers onnx scipy sklearn sympy networkx
     huggingface_hub hf_xet fsspec onnxruntime.transformers onnxruntime.quantization onnxruntime.tools
     psycopg psycopg_binary pgvector qdrant_client readline
     kubernetes aiohttp uvloop httptools websockets PIL psutil jinja2 chromadb.test chromadb.server chromadb.cli

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 
 from notes_app.app import NotesApp
-from notes_app.search.models import ENGLISH, Models
+from notes_app.search.embedding.models import ENGLISH, Models
 from notes_app.storage.paths import Paths
 from tests.claude_server import KEY, ClaudeServer
 from tests.support import NOTES, use_virtual_screen, write

@@ -5,9 +5,9 @@ import time
 import tkinter as tk
 from tkinter import ttk
 
-from notes_app.ui.dialogs import Dialog
+from notes_app.ui.dialogs.dialog import Dialog
 from notes_app.ui.launch import Launcher
-from notes_app.ui.platform import MODIFIER
+from notes_app.ui.toolkit.platform import MODIFIER
 from tests.support import wait_until
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from notes_app.search.models import MULTILINGUAL
+from notes_app.search.embedding.models import MULTILINGUAL
 from tests.claude_server import KEY, call, cite
 from tests.servers import chroma_server
 from tests.support import linux_only, pdf, run, run_json, wait_until, with_mcp, write, write_docx

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from notes_app.mcp_setup import claude_desktop_config
+from notes_app.services.mcp_setup import claude_desktop_config
 from tests.claude_server import Failure, call, cite
 from tests.support import run, run_json, with_mcp, write
 

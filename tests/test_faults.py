@@ -10,8 +10,8 @@ import zipfile
 import pytest
 
 from notes_app.app import NotesApp
-from notes_app.errors import NotesError
-from notes_app.search import index as index_module
+from notes_app.core.errors import NotesError
+from notes_app.search.index import database as index_module
 from notes_app.storage.paths import Paths
 from notes_app.storage.user_database import KEEP_NEWEST, UserDatabase
 from notes_app.storage.user_schema import MIGRATIONS
@@ -112,7 +112,7 @@ def test_chroma_damage_is_noticed_and_repaired_without_embedding(home, notes, da
 
 @posix_only
 def test_after_a_crash_in_chroma_the_next_start_scans(home, notes):
-    crash = "import os, signal, sys; from notes_app.search.stores import chroma; from notes_app import NotesApp\n"
+    crash = "import os, signal, sys; from notes_app.search.vectors import chroma; from notes_app import NotesApp\n"
     crash += (
         "chroma.ChromaStore.upsert = lambda *_: os.kill(os.getpid(), signal.SIGKILL)\nNotesApp().index(sys.argv[1])"
     )

@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from notes_app.errors import NotesError
+from notes_app.core.errors import NotesError
 from tests.support import write
 from tests.test_memory import extracts
 

@@ -5,9 +5,9 @@ import time
 import pytest
 
 from notes_app.app import NotesApp
-from notes_app.errors import NotesError
-from notes_app.memory.conversations import new_conversation_id
-from notes_app.search.hits import Filters
+from notes_app.conversations.store import new_conversation_id
+from notes_app.core.errors import NotesError
+from notes_app.core.hits import Filters
 from tests.claude_server import Failure, Reply, blank_form, call, cite, text
 from tests.support import files_holding
 

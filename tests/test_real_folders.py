@@ -8,15 +8,15 @@ import zipfile
 
 import pytest
 
-from notes_app.assistant.tools import Tools
-from notes_app.errors import NotesError
+from notes_app.assistant.tools.notes import Tools
+from notes_app.core.errors import NotesError
+from notes_app.core.hits import Filters
 from notes_app.notes import readers
 from notes_app.notes.dates import find_day
 from notes_app.notes.decoding import decode
 from notes_app.notes.note import Unreadable
 from notes_app.notes.readers.isolated import IsolatedReader
-from notes_app.search import note_indexer
-from notes_app.search.hits import Filters
+from notes_app.search.index import note_indexer
 from tests.support import linux_only, paths, pdf, posix_only, write, write_docx
 
 

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from notes_app.assistant.tools import Tools
-from notes_app.errors import NotesError
-from notes_app.search.conversion import OriginalEncoder, load_original
-from notes_app.search.hits import Filters
-from notes_app.search.models import BOTH, ENGLISH, MULTILINGUAL, Models
-from notes_app.search.note_search import DEFAULT_WEIGHTS, NoteSearch
+from notes_app.assistant.tools.notes import Tools
+from notes_app.core.errors import NotesError
+from notes_app.core.hits import Filters
+from notes_app.search.embedding.conversion import OriginalEncoder, load_original
+from notes_app.search.embedding.models import BOTH, ENGLISH, MULTILINGUAL, Models
+from notes_app.search.ranking.notes import DEFAULT_WEIGHTS, NoteSearch
 from tests.support import paths, write
 
 GERMAN = {

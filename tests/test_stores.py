@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from notes_app.app import NotesApp
-from notes_app.search.encoder import unit
-from notes_app.search.stores import remote
-from notes_app.search.stores.address import Address
-from notes_app.search.stores.chroma import EmbeddedChroma
-from notes_app.search.stores.exact import ExactStore
+from notes_app.search.embedding.encoder import unit
+from notes_app.search.vectors import remote
+from notes_app.search.vectors.address import Address
+from notes_app.search.vectors.chroma import EmbeddedChroma
+from notes_app.search.vectors.exact import ExactStore
 from tests.claude_server import text
 from tests.servers import POSTGRES_PASSWORD, chroma_server, postgres_programs, postgres_server, tls_proxy
 from tests.support import files_holding, free_port, run, write

@@ -7,7 +7,7 @@ import pytest
 
 from notes_app.assistant.events import Activity, Streamed
 from notes_app.assistant.turn import MAX_TOOL_ROUNDS
-from notes_app.doctor import run_checks
+from notes_app.services.doctor import run_checks
 from tests.claude_server import (
     KEY,
     STALL_BEFORE_HEADERS,

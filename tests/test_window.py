@@ -8,11 +8,11 @@ from notes_app.app import NotesApp
 from notes_app.notes.folder import Folder
 from notes_app.notes.readers.isolated import IsolatedReader
 from notes_app.notes.watcher import watch
-from notes_app.status import file_states
+from notes_app.services.status import file_states
 from notes_app.storage.files import file_lock
-from notes_app.ui import platform, theme
-from notes_app.ui.lines import line, link
-from notes_app.ui.rich_text import RichText
+from notes_app.ui.richtext.lines import line, link
+from notes_app.ui.richtext.view import RichText
+from notes_app.ui.toolkit import platform, theme
 from tests.claude_server import KEY, Failure, Reply, call, cite, text
 from tests.driver import Driver, descendants
 from tests.support import COMMAND, paths, pdf, wait_until, with_mcp, write

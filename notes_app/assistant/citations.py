@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from notes_app.memory.records import Block, Citation, text_block
+from notes_app.conversations.turns import Block, Citation, text_block
+from notes_app.core.hits import Hit
+from notes_app.core.words import content_words
 from notes_app.notes.passages import Passage, paragraphs
-from notes_app.search.hits import Hit
-from notes_app.search.terms import content_words
 
 # Code is matched first, so that items[1] in it is left alone.
 _NUMBER_MARK = re.compile(

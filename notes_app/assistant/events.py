@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from notes_app.memory.records import Turn
+from notes_app.conversations.turns import Turn
 
 
 @dataclass(frozen=True)

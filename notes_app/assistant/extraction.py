@@ -8,20 +8,21 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from notes_app.assistant.endpoint import Budget
-from notes_app.assistant.gateway import BadReply, Gateway
+from notes_app.assistant.api.calls import BadReply, Gateway
+from notes_app.assistant.api.endpoint import Budget
+from notes_app.assistant.api.spending import Usage, dollars, price
 from notes_app.assistant.recall import is_pleasantry
-from notes_app.assistant.tool_arguments import MemoryKind
-from notes_app.errors import NotesError
-from notes_app.library import Library
-from notes_app.memory.conversations import Conversations
-from notes_app.memory.jobs import Job, Jobs
+from notes_app.assistant.tools.arguments import MemoryKind
+from notes_app.conversations.jobs import Job, Jobs
+from notes_app.conversations.store import Conversations
+from notes_app.conversations.turns import Message, Turn
+from notes_app.core.errors import NotesError
+from notes_app.core.text import counted
+from notes_app.core.times import iso
+from notes_app.core.words import holds_question, words
 from notes_app.memory.memories import EXTRACTION, Memories
-from notes_app.memory.records import Message, Turn, iso
-from notes_app.memory.spending import Usage, dollars, price
-from notes_app.search.terms import holds_question, words
-from notes_app.settings import SettingsFile
-from notes_app.text import counted
+from notes_app.search.engine import SearchEngine
+from notes_app.storage.settings import SettingsFile
 
 MAX_PER_JOB = 5
 NEAREST = 12
@@ -85,7 +86,7 @@ class Extraction:
     def __init__(
         self,
         gateway: Gateway,
-        library: Library,
+        library: SearchEngine,
         conversations: Conversations,
         memories: Memories,
         settings: SettingsFile,

@@ -5,9 +5,9 @@ It errs towards too much: that costs an old reply's place in later requests, whe
 
 from collections.abc import Sequence
 
-from notes_app.memory.records import Citation, Turn
-from notes_app.search.hits import Hit
-from notes_app.search.terms import content_words, telling_phrases
+from notes_app.conversations.turns import Citation, Turn
+from notes_app.core.hits import Hit
+from notes_app.core.words import content_words, telling_phrases
 
 
 def echoed(reply: str, question: str, citations: Sequence[Citation], sent: Sequence[Hit | None]) -> list[Hit]:

@@ -6,14 +6,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
-from notes_app.assistant.endpoint import Budget
-from notes_app.library import Library
+from notes_app.assistant.api.endpoint import Budget
+from notes_app.core.hits import OWN_ANSWER, Filters, Hit
+from notes_app.core.text import estimate_tokens
+from notes_app.core.words import content_words, words
 from notes_app.memory.memories import Memories
-from notes_app.memory.memory_search import memory_hit
-from notes_app.memory.turn_search import OWN_ANSWER
-from notes_app.search.hits import Filters, Hit
-from notes_app.search.terms import content_words, words
-from notes_app.text import estimate_tokens
+from notes_app.search.engine import SearchEngine
+from notes_app.search.ranking.memories import memory_hit
 
 MAX_NOTES, MAX_TURNS, MAX_OWN_ANSWERS, MAX_MEMORIES = 12, 5, 2, 5
 MAX_PINNED = 3
@@ -83,7 +82,7 @@ def _woven(lists: Iterable[list[Hit]]) -> list[Hit]:
 
 
 class Recall:
-    def __init__(self, library: Library, memories: Memories, *, last_word: bool = False) -> None:
+    def __init__(self, library: SearchEngine, memories: Memories, *, last_word: bool = False) -> None:
         """`last_word` is for when Claude cannot search further, so that a doubtful passage beats none."""
         self._library, self._memories, self._last_word = library, memories, last_word
 

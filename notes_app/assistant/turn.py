@@ -6,30 +6,30 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from notes_app.assistant import compaction, history
+from notes_app.assistant.api.calls import Gateway
+from notes_app.assistant.api.client import ApiFailure, Reply, ignores_tools
+from notes_app.assistant.api.endpoint import Budget, Endpoint, NoKey
+from notes_app.assistant.api.spending import Spending
 from notes_app.assistant.citations import check_native, check_numbered
-from notes_app.assistant.client import ApiFailure, Reply, ignores_tools
-from notes_app.assistant.endpoint import Budget, Endpoint, NoKey
 from notes_app.assistant.events import Activity, Ended, Stored, Streamed, TurnEvent
 from notes_app.assistant.extraction import Extraction, quotes
-from notes_app.assistant.gateway import Gateway
-from notes_app.assistant.plain_text import as_plain_text
-from notes_app.assistant.prompt import LAST_ROUND, question_blocks, system_prompt
 from notes_app.assistant.provenance import drawn_on
 from notes_app.assistant.recall import Recall
-from notes_app.assistant.tool_arguments import Remember
-from notes_app.assistant.tools import DEFINITIONS, Tools
-from notes_app.errors import NotesError, Notify
-from notes_app.library import Library
-from notes_app.memory.conversations import PRIVATE_PREFIX, Conversations
+from notes_app.assistant.request import compaction, history
+from notes_app.assistant.request.plain_text import as_plain_text
+from notes_app.assistant.request.prompt import LAST_ROUND, question_blocks, system_prompt
+from notes_app.assistant.tools.arguments import Remember
+from notes_app.assistant.tools.notes import DEFINITIONS, Tools
+from notes_app.conversations.scrubbing import forgotten_among, scrub_conversation
+from notes_app.conversations.store import PRIVATE_PREFIX, Conversations
+from notes_app.conversations.turns import Summary, Turn, digest_of, text_block
+from notes_app.core.errors import NotesError, Notify
+from notes_app.core.hits import Hit
+from notes_app.core.log import report
 from notes_app.memory.memories import Memories
-from notes_app.memory.memory_search import memory_hit
-from notes_app.memory.records import Summary, Turn, digest_of, text_block
-from notes_app.memory.scrubbing import forgotten_among, scrub_conversation
-from notes_app.memory.spending import Spending
-from notes_app.search.hits import Hit
-from notes_app.settings import SettingsFile
-from notes_app.storage.logs import report
+from notes_app.search.engine import SearchEngine
+from notes_app.search.ranking.memories import memory_hit
+from notes_app.storage.settings import SettingsFile
 
 MAX_TOOL_ROUNDS = 8
 SAVE_PARTIAL_SECONDS = 1
@@ -48,7 +48,7 @@ class CutOff(NotesError):
 class Services:
     settings: SettingsFile
     gateway: Gateway
-    library: Library
+    library: SearchEngine
     memories: Memories
     extraction: Extraction
     notify: Notify

@@ -11,7 +11,7 @@ import typer
 from notes_app import __version__
 from notes_app.cli import chats, memories, notes, upkeep
 from notes_app.cli.output import warn
-from notes_app.storage.logs import report
+from notes_app.core.log import report
 
 
 def _show_version(asked: bool) -> None:

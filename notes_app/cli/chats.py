@@ -8,9 +8,10 @@ import typer
 
 from notes_app.assistant.events import Activity, Stored, Streamed, TurnEvent
 from notes_app.cli.output import Json, ProgressLine, harmless, hit_lines, open_app, result, warn
-from notes_app.memory.export import conversation_markdown
-from notes_app.memory.records import Turn, iso
-from notes_app.text import counted
+from notes_app.conversations.export import conversation_markdown
+from notes_app.conversations.turns import Turn
+from notes_app.core.text import counted
+from notes_app.core.times import iso
 
 Yes = Annotated[bool, typer.Option("--yes", help="Go ahead without asking.")]
 

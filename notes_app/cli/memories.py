@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from notes_app.cli.output import Json, ProgressLine, open_app, result
-from notes_app.errors import NotesError
+from notes_app.core.errors import NotesError
+from notes_app.core.times import iso
 from notes_app.memory.memories import KINDS, Memories, Memory, as_markdown
-from notes_app.memory.records import iso
 
 commands = typer.Typer(help="Long-term memories.", rich_markup_mode=None)
 Id = Annotated[str, typer.Argument(metavar="ID")]

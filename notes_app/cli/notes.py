@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 
 from notes_app.cli.output import Json, ProgressLine, hit_lines, open_app, result
-from notes_app.errors import NotesError
+from notes_app.core.errors import NotesError
+from notes_app.core.hits import Filters
+from notes_app.core.text import counted
 from notes_app.memory.memories import KINDS
-from notes_app.search.hits import Filters
-from notes_app.status import file_states, summary_lines
-from notes_app.text import counted
+from notes_app.services.status import file_states, summary_lines
 
 
 class Scope(StrEnum):

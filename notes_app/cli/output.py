@@ -10,8 +10,8 @@ from typing import Annotated, Any
 import typer
 
 from notes_app.app import NotesApp
-from notes_app.search.events import Progress
-from notes_app.search.hits import Hit
+from notes_app.core.hits import Hit
+from notes_app.core.progress import Progress
 
 Json = Annotated[bool, typer.Option("--json", help="Print one line of JSON.")]
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

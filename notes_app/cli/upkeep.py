@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from notes_app.cli.output import Json, open_app, result
-from notes_app.errors import NotesError
-from notes_app.search.stores.address import Address
-from notes_app.settings import Settings
+from notes_app.core.errors import NotesError
+from notes_app.search.vectors.address import Address
+from notes_app.storage.settings import Settings
 
 _INTERNAL = {"version", "window", "known_servers"}
 
@@ -44,7 +44,7 @@ def doctor(
     as_json: Json = False,
 ) -> None:
     """Check the installation."""
-    from notes_app.doctor import run_checks
+    from notes_app.services.doctor import run_checks
 
     with open_app() as app:
         checks = list(run_checks(app, live=live))

@@ -1,1 +1,1 @@
-"""Conversations, long-term memories and chat imports."""
+"""Long-term memories: keeping, forgetting and sharing them."""

@@ -4,10 +4,10 @@ import json
 import time
 from dataclasses import asdict, dataclass, field, replace
 
-from notes_app.memory.conversations import AUTOMATIC, CHOSEN, Conversations
+from notes_app.conversations.scrubbing import hide, scrub_conversation
+from notes_app.conversations.store import AUTOMATIC, CHOSEN, Conversations
+from notes_app.core.words import telling_phrases
 from notes_app.memory.memories import CHANGED_ELSEWHERE, Memories, Memory, fingerprint
-from notes_app.memory.scrubbing import hide, scrub_conversation
-from notes_app.search.terms import telling_phrases
 from notes_app.storage.database import IN_LIST, as_list
 
 

@@ -9,10 +9,10 @@ import unicodedata
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from notes_app.errors import NotesError
-from notes_app.memory.records import iso
+from notes_app.core.errors import NotesError
+from notes_app.core.text import well_formed
+from notes_app.core.times import iso
 from notes_app.storage.database import IN_LIST, Database, as_list
-from notes_app.text import well_formed
 
 KINDS = ("fact", "preference", "decision", "pattern", "fix", "to-do")
 USER, EXTRACTION = "user", "extraction"

@@ -9,16 +9,23 @@ import json
 import time
 from contextlib import suppress
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, Protocol
 
-from notes_app.errors import NotesError
+from notes_app.core.errors import NotesError
 from notes_app.memory.forgetting import Forgetting, Tombstone
 from notes_app.memory.memories import CHANGED_ELSEWHERE, Memories, Memory, checked
-from notes_app.search.stores import Server
 from notes_app.storage.database import IN_LIST, as_list
 
 FORMAT = 1
 _LOCAL_FIELDS = ("profile", "conversation", "message")
+
+
+class RecordServer(Protocol):
+    """The part of a vector server that sharing uses."""
+
+    def records(self, group: str) -> dict[str, str]: ...
+
+    def put_records(self, group: str, records: dict[str, str]) -> None: ...
 
 
 def _record(memory: Memory) -> dict[str, Any]:
@@ -44,7 +51,7 @@ class Sharing:
         gone = self._forgetting.tombstones()
         return records | {id_: {"forgotten": asdict(stone), "format": FORMAT} for id_, stone in gone.items()}
 
-    def exchange(self, server: Server) -> bool:
+    def exchange(self, server: RecordServer) -> bool:
         """Pulls, merges and pushes. True if something was forgotten here as a result."""
         theirs: dict[str, dict[str, Any]] = {}
         unreadable = set()

@@ -10,7 +10,8 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
-from notes_app.errors import NotesError
+from notes_app.core.errors import NotesError
+from notes_app.core.sources import MAIN_FOLDER, Source
 
 _NEVER_READ = re.compile(
     r"[.].*|node_modules|__pycache__|~\$.*|#.*#|.*~|thumbs\.db|desktop\.ini|id_(rsa|dsa|ecdsa|ed25519)(\.pub)?"
@@ -96,9 +97,14 @@ class Folder:
         self, root: Path, patterns: Sequence[str] = (), follow_links: bool = False, own_data: Sequence[Path] = ()
     ) -> None:
         self.root = root
+        # What sources and hits call this folder.
+        self.name = MAIN_FOLDER
         self.exclusions = exclusions_for(tuple(patterns))
         self._follow_links = follow_links
         self._own_data = {str(path) for path in own_data}
+
+    def source(self, path: str) -> Source:
+        return Source.note(self.name, path)
 
     def allows(self, path: str) -> bool:
         """Whether a relative path may be shown at all, judged by its name."""

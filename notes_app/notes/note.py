@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from notes_app.errors import NotesError
+from notes_app.core.errors import NotesError
 
 
 class Unreadable(NotesError):

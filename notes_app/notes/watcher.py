@@ -5,8 +5,8 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
+from notes_app.core.log import log
 from notes_app.notes.folder import Folder, printable_name
-from notes_app.storage.logs import log
 
 # A burst of changes, such as a checkout, is reported once it has been quiet this long.
 QUIET_MS = 150

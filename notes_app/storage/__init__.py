@@ -1,1 +1,1 @@
-"""Paths, SQLite, snapshots, backups and logs."""
+"""Databases, snapshots, backup archives, the settings and the key."""

@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from notes_app.errors import DamagedDatabase, NotesError
+from notes_app.core.errors import DamagedDatabase, NotesError
+from notes_app.core.text import fold
 from notes_app.storage.files import file_lock, touch_private
-from notes_app.text import fold
 
 Migrations = Sequence[tuple[str, str]]
 LOCK_WAIT_SECONDS = 120

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
-from notes_app.errors import NotesError
+from notes_app.core.errors import NotesError
 
 APP_NAME = "notes-app"
 

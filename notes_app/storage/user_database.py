@@ -7,7 +7,7 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
-from notes_app.errors import DamagedDatabase, NotesError, Notify
+from notes_app.core.errors import DamagedDatabase, NotesError, Notify
 from notes_app.storage.database import Database, Migrations, is_whole
 from notes_app.storage.files import file_lock, replacing, set_aside, touch_private
 from notes_app.storage.paths import Paths

@@ -4,10 +4,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from notes_app import __version__
-from notes_app.ui import dialogs, platform
-from notes_app.ui.menus import Item
+from notes_app.ui.dialogs import dialog as dialogs
 from notes_app.ui.messages import SettingsChanged
-from notes_app.ui.welcome import PRIVACY
+from notes_app.ui.panes.welcome import PRIVACY
+from notes_app.ui.toolkit import platform
+from notes_app.ui.toolkit.menus import Item
 
 if TYPE_CHECKING:
     from notes_app.ui.window import MainWindow

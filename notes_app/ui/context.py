@@ -4,10 +4,10 @@ import tkinter as tk
 from dataclasses import dataclass
 
 from notes_app.app import NotesApp
-from notes_app.background import Background
 from notes_app.ui.messages import Flash
-from notes_app.ui.pump import Pump
-from notes_app.ui.theme import Theme
+from notes_app.ui.toolkit.pump import Pump
+from notes_app.ui.toolkit.theme import Theme
+from notes_app.workers.background import Background
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ import tkinter as tk
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from notes_app.errors import NotesError
-from notes_app.program import PACKAGE
+from notes_app.core.errors import NotesError
+from notes_app.core.installation import PACKAGE
 from notes_app.storage.paths import Paths
-from notes_app.ui import platform
+from notes_app.ui.toolkit import platform
 
 if TYPE_CHECKING:
     from notes_app.app import NotesApp
@@ -80,7 +80,7 @@ class Launcher:
     def _load(self) -> None:
         try:
             from notes_app.storage.files import file_lock
-            from notes_app.storage.logs import start_logging
+            from notes_app.storage.log_file import start_logging
 
             self._paths.create()
             start_logging(self._paths.log_file)
@@ -124,13 +124,13 @@ class Launcher:
             self._fail(error)
 
     def _build(self, app: "NotesApp", dark: bool) -> None:
-        from notes_app.background import Background
-        from notes_app.storage.logs import report
+        from notes_app.core.log import report
         from notes_app.ui.context import Context
         from notes_app.ui.messages import Notice, SettingsChanged
-        from notes_app.ui.pump import Pump
-        from notes_app.ui.theme import Theme
+        from notes_app.ui.toolkit.pump import Pump
+        from notes_app.ui.toolkit.theme import Theme
         from notes_app.ui.window import MainWindow
+        from notes_app.workers.background import Background
 
         root = self.root
         theme = Theme(root, self._scale, dark, app.settings.current.text_size)
@@ -164,7 +164,7 @@ class Launcher:
     def _fail(self, error: Exception) -> None:
         from tkinter import messagebox
 
-        from notes_app.storage.logs import report
+        from notes_app.core.log import report
 
         self.exit_status, problem, where = 1, report(error), f"The log is {self._paths.log_file}"
         if sys.stderr:
@@ -174,7 +174,7 @@ class Launcher:
         self.root.destroy()
 
     def quit(self) -> None:
-        from notes_app.storage.logs import report
+        from notes_app.core.log import report
 
         self.root.after_cancel(self._timer)
         if window := self.window:

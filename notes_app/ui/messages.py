@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from notes_app.search.hits import Hit
+from notes_app.core.hits import Hit
 
 
 @dataclass(frozen=True)

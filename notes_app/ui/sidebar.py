@@ -6,14 +6,14 @@ from datetime import date
 from tkinter import ttk
 from typing import Any
 
-from notes_app.background import DataChanged
-from notes_app.memory.records import Conversation
-from notes_app.ui import platform
+from notes_app.conversations.turns import Conversation
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs import Field
+from notes_app.ui.dialogs.dialog import Field
 from notes_app.ui.messages import OpenConversation
-from notes_app.ui.pump import Debounce
-from notes_app.ui.rich_text import bind_key
+from notes_app.ui.richtext.view import bind_key
+from notes_app.ui.toolkit import platform
+from notes_app.ui.toolkit.pump import Debounce
+from notes_app.workers.background import DataChanged
 
 # Only this many rows exist until the list is scrolled to its end.
 PAGE = 100

@@ -4,24 +4,25 @@ import tkinter as tk
 from collections.abc import Callable
 from typing import Any
 
-from notes_app.background import DataChanged
-from notes_app.memory.records import Conversation, Turn
-from notes_app.ui import dialogs, menus, platform
-from notes_app.ui.chat_view import ChatView
+from notes_app.conversations.turns import Conversation, Turn
+from notes_app.ui.chat.view import ChatView
 from notes_app.ui.commands import menu_table
 from notes_app.ui.context import Context
-from notes_app.ui.index_view import IndexView
-from notes_app.ui.memory_view import MemoryView
+from notes_app.ui.dialogs import dialog as dialogs
+from notes_app.ui.dialogs.index import IndexView
+from notes_app.ui.dialogs.memories import MemoryView
+from notes_app.ui.dialogs.note_viewer import NoteViewer
+from notes_app.ui.dialogs.search import SearchPalette
+from notes_app.ui.dialogs.settings import SettingsDialog
+from notes_app.ui.dialogs.transfers import Transfers
 from notes_app.ui.messages import OpenConversation, OpenSettings, OpenSource, SettingsChanged
-from notes_app.ui.note_viewer import NoteViewer
-from notes_app.ui.pump import Debounce
-from notes_app.ui.recall_pane import RecallPane
-from notes_app.ui.search_palette import SearchPalette
-from notes_app.ui.settings_dialog import SettingsDialog
+from notes_app.ui.panes.recalled import RecallPane
+from notes_app.ui.panes.status_bar import Banner, StatusBar
+from notes_app.ui.panes.welcome import Welcome
 from notes_app.ui.sidebar import Sidebar
-from notes_app.ui.status_bar import Banner, StatusBar
-from notes_app.ui.transfers import Transfers
-from notes_app.ui.welcome import Welcome
+from notes_app.ui.toolkit import menus, platform
+from notes_app.ui.toolkit.pump import Debounce
+from notes_app.workers.background import DataChanged
 
 # Each side pane's width, and the window width below which it makes way for the conversation.
 _SIDES = {"sidebar": (220, 880), "sources": (290, 660)}

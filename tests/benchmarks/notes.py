@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from notes_app.app import NotesApp
-from notes_app.search.hits import NO_FILTERS
-from notes_app.search.note_search import DEFAULT_WEIGHTS, NoteSearch
+from notes_app.core.hits import NO_FILTERS
+from notes_app.search.ranking.notes import DEFAULT_WEIGHTS, NoteSearch
 from tests.benchmarks import score
 from tests.support import COMMAND
 

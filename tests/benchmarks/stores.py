@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from notes_app.search.encoder import unit
-from notes_app.search.stores.address import Address
-from notes_app.search.stores.chroma import EmbeddedChroma
-from notes_app.search.stores.exact import ExactStore
-from notes_app.search.stores.following import BATCH
-from notes_app.search.stores.remote import connect
+from notes_app.search.embedding.encoder import unit
+from notes_app.search.vectors.address import Address
+from notes_app.search.vectors.chroma import EmbeddedChroma
+from notes_app.search.vectors.exact import ExactStore
+from notes_app.search.vectors.follower import BATCH
+from notes_app.search.vectors.remote import connect
 from tests.servers import chroma_server, postgres_server
 
 DIMENSIONS, LATENT, QUERIES = 384, 32, 30

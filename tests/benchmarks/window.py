@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from notes_app.app import NotesApp
-from notes_app.memory.records import text_block
+from notes_app.conversations.turns import text_block
 from notes_app.ui import launch
 from notes_app.ui.messages import OpenConversation
 from tests.claude_server import KEY

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 
+from notes_app.core.child_processes import start_child, stop_child
+from notes_app.core.text import well_formed
 from notes_app.notes.note import Note, Unreadable
-from notes_app.program import start_child, stop_child
-from notes_app.text import well_formed
 
 MAX_SECONDS = 60.0
 MAX_MEMORY_BYTES = 2_000_000_000

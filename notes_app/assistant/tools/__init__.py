@@ -1,0 +1,1 @@
+"""What the model may call, in the chat and over MCP."""

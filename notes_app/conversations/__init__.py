@@ -1,0 +1,1 @@
+"""Stored conversations: their turns, summaries, drafts and background jobs."""

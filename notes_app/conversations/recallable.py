@@ -1,0 +1,56 @@
+"""What search needs to know of a stored message before it may be recalled."""
+
+import json
+from dataclasses import dataclass
+
+from notes_app.core.hits import OWN_ANSWER
+from notes_app.core.sources import MAIN_FOLDER, Source
+from notes_app.storage.database import Database
+
+_GAVE_A_CHANGED_MEMORY = """EXISTS (
+    SELECT 1 FROM memory_history h JOIN memories k ON k.profile = h.profile AND k.id = h.memory
+    WHERE h.message IN (m.id, m.turn) AND (status = 'superseded' OR k.text != h.text))"""
+_DREW_ON_A_SUPERSEDED_MEMORY = """EXISTS (
+    SELECT 1 FROM json_each(m.record, '$.drew_on') JOIN memories k
+    ON k.profile = c.profile AND k.id = json_extract(value, '$.id') WHERE status = 'superseded')"""
+
+
+@dataclass(frozen=True)
+class Recallable:
+    id: int
+    conversation: str
+    # The conversation's.
+    title: str
+    time: float
+    # "user", "assistant" or "tool"
+    role: str
+    author: str
+    # Its id in the export that it was imported from, else its own.
+    source_id: str
+    # A memory that it gave or drew on has been superseded or corrected since.
+    outdated: bool
+    notes_drawn_on: tuple[Source, ...]
+
+
+def find_recallable(database: Database, id_: int) -> Recallable | None:
+    """None if the message is gone or hidden."""
+    row = database.row(
+        f"""SELECT conversation, role, kind, sources, time, name, source_id, title,
+            {_GAVE_A_CHANGED_MEMORY} OR {_DREW_ON_A_SUPERSEDED_MEMORY} AS outdated
+        FROM messages m JOIN conversations c ON c.id = conversation WHERE m.id = ? AND NOT hidden""",
+        id_,
+    )
+    if row is None:
+        return None
+    is_own_answer = row["kind"] != "question" and not row["source_id"]
+    return Recallable(
+        id=id_,
+        conversation=row["conversation"],
+        title=row["title"],
+        time=row["time"],
+        role="tool" if row["kind"] == "tool_results" else row["role"],
+        author=OWN_ANSWER if is_own_answer else row["name"],
+        source_id=row["source_id"] or str(id_),
+        outdated=bool(row["outdated"]),
+        notes_drawn_on=tuple(Source.note(MAIN_FOLDER, path) for path in json.loads(row["sources"])),
+    )

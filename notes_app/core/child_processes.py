@@ -1,0 +1,48 @@
+"""Starts and stops other processes: copies of this program, and other people's programs."""
+
+import os
+import subprocess
+
+from notes_app.core.installation import FROZEN, PACKAGE, console_command
+
+CHILD_FLAG = "--child"
+
+
+def start_child(job: str, *arguments: str) -> "subprocess.Popen[str]":
+    """A copy of this program that does one killable job and speaks JSON lines. It opens no store."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("ANTHROPIC_")}
+    if not FROZEN and PACKAGE.parent.name not in ("site-packages", "dist-packages"):
+        roots = [str(PACKAGE.parent), environment.get("PYTHONPATH", "")]
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, roots))
+    return subprocess.Popen(
+        [*console_command(), CHILD_FLAG, job, *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        encoding="utf-8",
+        errors="replace",
+        env=environment,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+
+
+def stop_child(child: "subprocess.Popen[str]") -> None:
+    child.kill()
+    child.wait()
+    for pipe in (child.stdin, child.stdout):
+        try:
+            if pipe:
+                pipe.close()
+        except OSError:
+            continue
+
+
+def outside_environment() -> dict[str, str]:
+    """The environment for other people's programs: without the key or the bundle's libraries."""
+    environment = dict(os.environ)
+    environment.pop("ANTHROPIC_API_KEY", None)
+    if FROZEN:
+        environment.pop("LD_LIBRARY_PATH", None)
+        if original := environment.pop("LD_LIBRARY_PATH_ORIG", None):
+            environment["LD_LIBRARY_PATH"] = original
+    return environment

@@ -1,0 +1,118 @@
+"""What a search takes and gives."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from notes_app.core import relevance as cut_offs
+from notes_app.core.errors import NotesError
+from notes_app.core.sources import MAIN_FOLDER, Source, SourceKind
+
+# The author of what this app's own model said, as against the user or an imported assistant.
+OWN_ANSWER = "this assistant"
+
+
+@dataclass(frozen=True)
+class Filters:
+    """`after` and `before` are YYYY-MM-DD and include their own day."""
+
+    tag: str | None = None
+    under: str | None = None
+    after: str | None = None
+    before: str | None = None
+    project: str | None = None
+    kind: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("after", "before"):
+            if value := getattr(self, name):
+                try:
+                    object.__setattr__(self, name, date.fromisoformat(value.partition("T")[0]).isoformat())
+                except ValueError:
+                    raise NotesError(f"“{value}” is not a date. Write {name} as YYYY-MM-DD.") from None
+
+
+NO_FILTERS = Filters()
+
+
+@dataclass(frozen=True)
+class Hit:
+    kind: SourceKind
+    text: str
+    score: float = 0
+    # The signals that found it, strongest first, and what each added to the score.
+    why: tuple[str, ...] = ()
+    shares: dict[str, float] = field(default_factory=dict)
+    # From 0 to 1, and unlike the score comparable between queries.
+    relevance: float = 0
+    title: str = ""
+    time: str = ""
+    # Notes
+    path: str = ""
+    lines: tuple[int, ...] = ()
+    heading: str = ""
+    page: int | None = None
+    linked_from: str = ""
+    # Turns and memories
+    id: str = ""
+    conversation: str = ""
+    source_id: str = ""
+    role: str = ""
+    author: str = ""
+    outdated: bool = False
+    # The notes that an earlier answer drew on, so that excluding one withholds it too.
+    drew_on: tuple[Source, ...] = ()
+    # The notes folder that `path` is in.
+    folder: str = MAIN_FOLDER
+
+    @property
+    def source(self) -> Source:
+        """The note, message or memory that this is part of."""
+        if self.kind == "note":
+            return Source.note(self.folder, self.path)
+        return Source(self.kind, "", self.id)
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The paths in `drew_on`, as the JSON has them."""
+        return tuple(source.key for source in self.drew_on)
+
+    @property
+    def is_off_topic(self) -> bool:
+        return self.relevance < cut_offs.OFF_TOPIC
+
+    @property
+    def key(self) -> str:
+        """The note, message or memory that this is part of."""
+        return f"{self.kind}:{self.path or self.id}"
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.path, *self.sources)))
+
+    @property
+    def place(self) -> str:
+        if self.page:
+            return f"page {self.page}"
+        return f"line {self.lines[0]}" if self.lines[0] == self.lines[1] else f"lines {self.lines[0]}–{self.lines[1]}"
+
+    def to_json(self) -> dict[str, Any]:
+        always = ("kind", "text", "score", "why")
+        return {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in (vars(self) | {"drew_on": (), "sources": self.sources}).items()
+            if value or name in always
+        }
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> "Hit":
+        known = {name: value for name, value in values.items() if name in cls.__dataclass_fields__}
+        frozen: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in known.items()}
+        return cls(**frozen, drew_on=tuple(Source.note(MAIN_FOLDER, path) for path in values.get("sources", ())))
+
+
+def explained(shares: dict[str, float]) -> dict[str, Any]:
+    """A hit's `score`, `why` and `shares`, from what each signal added."""
+    kept = {name: round(share, 4) for name, share in shares.items() if share > 0}
+    ranked = sorted(kept, key=lambda name: -kept[name]) or list(shares)[:1]
+    return {"score": round(sum(kept.values()), 4), "why": tuple(ranked), "shares": kept}

@@ -1,0 +1,19 @@
+"""Every cut-off on a hit's relevance, and what sets it.
+
+Relevance runs from 0, for unrelated text, to 1. Unlike a score it compares between queries and between models:
+see `Signals.relevance`. No benchmark scores these cut-offs, since the benchmarks rank and do not cut. Each is
+set by what a wrong choice costs in its place.
+"""
+
+# A passage that answers a question reaches about this. Unless one hit does, none goes with the question.
+RELEVANT = 0.3
+# A person sees at a glance that a result is wrong, so the search window takes a little less.
+WORTH_SHOWING = 0.27
+# Once one hit is relevant, those behind it may add to the answer. Memories are short, and need no more than this.
+STILL_RELEVANT = 0.22
+# Up to here a memory is about something else, however well it ranks among the few that there are.
+OFF_TOPIC = 0.2
+# Below this a hit is chance. It is offered only where the other choice is to show nothing.
+WORTH_A_LOOK = 0.15
+# The more passages there are, the better the best of them looks by chance: by this much for ten times as many.
+CHANCE_PER_TENFOLD = 0.035

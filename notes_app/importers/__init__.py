@@ -1,0 +1,1 @@
+"""Reads other assistants' chat exports."""

@@ -1,0 +1,1 @@
+"""The index database, and what fills it and lists from it."""

@@ -1,0 +1,1 @@
+"""Puts notes, earlier messages and memories in order for a query."""

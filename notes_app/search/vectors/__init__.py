@@ -1,0 +1,1 @@
+"""Nearest-neighbour stores. Each follows SQLite and never holds the only copy of anything."""

@@ -1,0 +1,1 @@
+"""What the front ends call. Each service does a whole job, the same way for all of them."""

@@ -1,0 +1,1 @@
+"""The open conversation, and the box where questions are typed."""

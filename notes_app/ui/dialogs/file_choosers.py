@@ -1,0 +1,48 @@
+"""The system's file choosers."""
+
+import re
+import tkinter as tk
+from collections.abc import Callable
+from pathlib import Path
+from tkinter import filedialog
+
+from notes_app.ui.toolkit import platform
+
+
+def _prepare(parent: tk.Misc) -> None:
+    """On Linux Tk draws the chooser itself: with hidden files shown, and a list too small for HiDPI."""
+    if platform.MAC or platform.WINDOWS:
+        return
+    parent.tk.eval(
+        """catch {tk_getOpenFile -load-only}
+        set ::tk::dialog::file::showHiddenBtn 1
+        set ::tk::dialog::file::showHiddenVar 0
+        bind Canvas <Map> {
+            if {[string match *__tk_* %W]} {
+                %W configure -width 420p -height 220p
+            }
+        }"""
+    )
+
+
+def choose_folder(parent: tk.Misc, then: Callable[[str], object], title: str = "Choose your notes folder") -> None:
+    _prepare(parent)
+    if chosen := filedialog.askdirectory(parent=parent, title=title, mustexist=True, initialdir=Path.home()):
+        then(chosen)
+
+
+def choose_file(parent: tk.Misc, title: str, patterns: str, then: Callable[[Path], object]) -> None:
+    _prepare(parent)
+    kinds = [(title, patterns), ("All files", "*")]
+    if chosen := filedialog.askopenfilename(parent=parent, title=title, filetypes=kinds, initialdir=Path.home()):
+        then(Path(chosen))
+
+
+def choose_new_file(parent: tk.Misc, title: str, name: str, then: Callable[[Path], object]) -> None:
+    _prepare(parent)
+    name = re.sub(r'[<>:"/\\|?*]', " ", name).strip(". ")
+    suffix = Path(name).suffix
+    if chosen := filedialog.asksaveasfilename(
+        parent=parent, title=title, initialfile=name, defaultextension=suffix, initialdir=Path.home()
+    ):
+        then(Path(chosen))

@@ -1,0 +1,1 @@
+"""Styled text with links, and Markdown as such text."""

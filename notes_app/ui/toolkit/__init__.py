@@ -1,0 +1,1 @@
+"""What the window needs from Tk, and that knows nothing of notes."""

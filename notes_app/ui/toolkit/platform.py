@@ -1,0 +1,101 @@
+"""Everything that differs between Linux, Windows and macOS."""
+
+import os
+import subprocess
+import sys
+import tkinter as tk
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from tkinter import font
+from urllib.parse import quote, urlsplit
+
+from notes_app.core.child_processes import outside_environment
+from notes_app.core.errors import NotesError
+
+MAC, WINDOWS = sys.platform == "darwin", sys.platform == "win32"
+MODIFIER, MODIFIER_NAME = ("Command", "Cmd") if MAC else ("Control", "Ctrl")
+# The bits of an event's state for Ctrl, and for Alt or Cmd.
+COMMAND_MODIFIERS = 0x4 | (0x20000 if WINDOWS else 0x8)
+CONTEXT_CLICKS = ("<Button-2>", "<Control-Button-1>") if MAC else ("<Button-3>", "<Shift-F10>")
+# Point sizes look smaller on macOS, which counts 72 of them to the inch on any screen.
+EXTRA_POINTS = 3 if MAC else 0
+TEXT_FAMILIES = ("Segoe UI",) if WINDOWS else () if MAC else ("Inter", "Noto Sans", "Cantarell", "Ubuntu")
+_MONOSPACE_ADVANCE = 0.6
+
+
+def before_root() -> None:
+    if sys.platform == "win32":
+        import ctypes
+
+        with suppress(AttributeError, OSError):
+            ctypes.windll.shcore.SetProcessDpiAwareness(1)
+            # Gives the task bar this icon rather than Python's.
+            ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("notes-app")
+
+
+def after_root(root: tk.Tk) -> None:
+    # With no locale set, Python takes file names as UTF-8 and Tcl as Latin-1.
+    if not MAC and not WINDOWS and sys.getfilesystemencoding() == "utf-8":
+        root.tk.call("encoding", "system", "utf-8")
+
+
+def screen_scale(root: tk.Tk) -> float:
+    """Pixels for each pixel of a 96 dpi screen."""
+    if MAC:
+        return 1
+    if WINDOWS:
+        return root.winfo_fpixels("1i") / 96
+    # Xft.dpi enlarges fonts without telling Tk, so the scale is read off a font.
+    em = font.Font(root, family="monospace", size=72).measure("0") / _MONOSPACE_ADVANCE
+    scale = max(round(em / 96 * 4) / 4, 1)
+    root.tk.call("tk", "scaling", scale * 96 / 72)
+    return scale
+
+
+def system_is_dark() -> bool:
+    import darkdetect
+
+    try:
+        return bool(darkdetect.isDark())
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return False
+
+
+def is_web_link(url: str) -> bool:
+    try:
+        return urlsplit(url).scheme.lower() in ("http", "https", "mailto")
+    except ValueError:
+        return False
+
+
+def _open(target: str) -> None:
+    if sys.platform == "win32":
+        os.startfile(target)
+        return
+    try:
+        quiet = subprocess.DEVNULL
+        command = ["open" if MAC else "xdg-open", target]
+        subprocess.Popen(
+            command, env=outside_environment(), stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+        )
+    except FileNotFoundError:
+        if not (is_web_link(target) and webbrowser.open(target)):
+            raise NotesError("Nothing here can open that. Install xdg-utils.") from None
+
+
+def open_link(url: str) -> None:
+    if is_web_link(url):
+        _open(url)
+
+
+def open_file(path: Path) -> None:
+    _open(str(path.absolute()))
+
+
+def in_obsidian_vault(path: Path) -> bool:
+    return any((folder / ".obsidian").is_dir() for folder in path.parents)
+
+
+def open_in_obsidian(path: Path) -> None:
+    _open("obsidian://open?path=" + quote(os.fsencode(path), safe=""))
