@@ -11,9 +11,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     match sys.argv[1:]:
         case [flag, "read"] if flag == CHILD_FLAG:
-            from notes_app.notes.readers import isolated, read_unguarded
+            from notes_app.notes.readers import isolated, reading
 
-            isolated.serve(read_unguarded)
+            isolated.serve(reading.read_unguarded)
         case [flag, "convert", name, folder] if flag == CHILD_FLAG:
             from notes_app.search.embedding import conversion
 

@@ -18,7 +18,7 @@ from notes_app.core.progress import Indexed, Progress
 from notes_app.memory.forgetting import Forgetting
 from notes_app.memory.memories import USER, Memories, Memory
 from notes_app.memory.sharing import Sharing
-from notes_app.notes.folder import Exclusions
+from notes_app.notes.exclusions import Exclusions
 from notes_app.search.engine import SCOPES, SearchEngine
 from notes_app.search.vectors.address import Address
 from notes_app.services.backup import Moving

@@ -11,12 +11,12 @@ import pytest
 from notes_app.assistant.tools.notes import Tools
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters
-from notes_app.notes import readers
 from notes_app.notes.dates import find_day
 from notes_app.notes.decoding import decode
 from notes_app.notes.note import Unreadable
+from notes_app.notes.readers.formats import MAX_TEXT_FILE_BYTES
 from notes_app.notes.readers.isolated import IsolatedReader
-from notes_app.search.index import note_indexer
+from notes_app.search.index import note_indexer, note_reading
 from tests.support import linux_only, paths, pdf, posix_only, write, write_docx
 
 
@@ -107,7 +107,7 @@ def test_limits_are_named(bare_app, index_of, tmp_path):
     with zipfile.ZipFile(folder / "bomb.docx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as bomb:
         bomb.writestr("word/document.xml", b" " * 101_000_000)
     with (folder / "huge.txt").open("wb") as file:
-        file.truncate(readers.MAX_TEXT_FILE_BYTES + 1)
+        file.truncate(MAX_TEXT_FILE_BYTES + 1)
     image = base64.b64encode(random.Random(1).randbytes(2_000_000)).decode()
     done = index_of({"picture.md": f"Before the heron\n![](data:image/png;base64,{image})\nAfter the ibis"})
     assert sorted(path for path, reason in reasons(done).items() if "limit of" in reason) == [
@@ -130,7 +130,10 @@ def test_a_file_that_the_child_cannot_open_is_not_called_damaged(tmp_path):
         reader.read(str(tmp_path / "gone.md"))
 
 
-@pytest.mark.parametrize(("words", "encoding"), [("Herr Müller", "cp1252"), ("来週は京都へ旅行します", "cp932")])
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [("Herr Müller", "cp1252"), ("来週は京都へ旅行します。新幹線の切符を予約しました。", "cp932")],
+)
 def test_an_encoding_is_found_after_a_long_plain_start(words, encoding):
     assert decode(("1,plain\n" * 20_000 + words).encode(encoding)).endswith(words)
 
@@ -225,7 +228,7 @@ def test_a_passing_read_failure_keeps_the_old_entry(app, notes, monkeypatch):
 
     with monkeypatch.context() as patch:
         # As root no permission can be taken away, so the refusal is put in by hand.
-        patch.setattr(readers, "load", locked)
+        patch.setattr(note_reading, "load", locked)
         assert "for now" in reasons(app.index())["Boiler.md"]
         assert "October" in app.search("serviced")[0].text
     app.refresh()

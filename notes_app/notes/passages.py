@@ -5,17 +5,34 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
-from notes_app.notes.note import Note
+from notes_app.notes.note import Heading, Note
 
 TARGET_CHARS = 700
 # A paragraph or a short note this long is kept whole rather than cut.
 LONGEST_CHARS = 1000
 SHORTEST_CHARS = 160
-# Embedded images and the like: nobody searches them, and they would make thousands of passages.
-BLOB = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{400,}={0,2}")
-_DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
-_BREAKS = [re.compile(pattern) for pattern in (r"\n[ \t]*\n", r"\n", r"[.!?]\s+|[。！？]", r"\s+")]
+# A heading with less than this under it stays with what follows.
+_SHORTEST_SECTION_CHARS = SHORTEST_CHARS // 4
+# Front matter up to this long joins the first passage without counting towards its length.
+_FREE_PREAMBLE_CHARS = SHORTEST_CHARS * 3
+_LONGEST_HEADING_CHARS = 200
+_CITABLE_CHARS = TARGET_CHARS // 2
+
+_SHORTEST_BLOB_CHARS = 400
+# A long run of base64, such as an embedded image: nobody searches it, and it would make thousands of passages.
+BLOB = re.compile(rf"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{{{_SHORTEST_BLOB_CHARS},}}={{0,2}}")
+# Kana, Chinese characters and Hangul.
+_DENSE_CHARACTER = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_DENSITY_SAMPLE_CHARS = 5000
+# Where text may be cut, the best place first.
+_BREAKS = (
+    re.compile(r"\n[ \t]*\n"),  # between paragraphs
+    re.compile(r"\n"),  # between lines
+    re.compile(r"[.!?]\s+|[。！？]"),  # between sentences
+    re.compile(r"\s+"),  # between words
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,102 +46,180 @@ class Passage:
     preamble: int = 0
 
 
+class _Span(NamedTuple):
+    """Offsets in a note's text. The end is not included."""
+
+    start: int
+    end: int
+
+
+class _Section(NamedTuple):
+    """A span that no passage crosses, with the trail of headings above it."""
+
+    span: _Span
+    heading: str
+
+
+class _Lengths(NamedTuple):
+    shortest: int
+    target: int
+    longest: int
+
+
 def split_note(note: Note) -> list[Passage]:
-    text = note.text
-    line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    blobs = [blob.span() for blob in BLOB.finditer(text)] if _may_hold_blob(text) else []
+    line_starts = [0, *accumulate(len(line) + 1 for line in note.text.split("\n"))]
     passages = []
-    for start, end, heading in _sections(note, line_starts, blobs):
-        body = note.preamble if start < note.preamble <= min(end, SHORTEST_CHARS * 3) else start
-        for first, last in _pack(text, body, end, _room(text[body:end])) or [(start, end)]:
-            first = start if first == body else first
-            piece = text[first:last]
-            if not piece.strip():
-                continue
-            # Blank lines go; the first line's indentation stays.
-            first += piece.rfind("\n", 0, len(piece) - len(piece.lstrip())) + 1
-            piece = text[first:last].rstrip()
-            line = bisect_right(line_starts, first)
-            page = bisect_right(note.page_starts, line) or None
-            preamble = min(max(note.preamble - first, 0), len(piece))
-            passages.append(Passage(piece, line, line + piece.count("\n"), heading, page, preamble))
+    for section in _sections(note, line_starts):
+        for span in _cut_section(note, section.span):
+            if passage := _passage(note, span, section.heading, line_starts):
+                passages.append(passage)
     return passages
 
 
-def _may_hold_blob(text: str) -> bool:
-    return len(text) > 400 and any(" " not in text[at : at + 200] for at in range(0, len(text) - 200, 200))
+def _passage(note: Note, span: _Span, heading: str, line_starts: list[int]) -> Passage | None:
+    """The span without the blank lines around it, or None if it is all blank."""
+    whole = note.text[span.start : span.end]
+    if not whole.strip():
+        return None
+    # The first line's indentation stays.
+    leading_space = len(whole) - len(whole.lstrip())
+    blank_lines_end = whole.rfind("\n", 0, leading_space) + 1
+    text = whole[blank_lines_end:].rstrip()
+    start = span.start + blank_lines_end
+    first_line = bisect_right(line_starts, start)
+    preamble_left = max(note.preamble - start, 0)
+    return Passage(
+        text,
+        first_line,
+        last_line=first_line + text.count("\n"),
+        heading=heading,
+        page=bisect_right(note.page_starts, first_line) or None,
+        preamble=min(preamble_left, len(text)),
+    )
 
 
-def _sections(note: Note, line_starts: list[int], blobs: list[tuple[int, int]]) -> Iterator[tuple[int, int, str]]:
-    """Spans that no passage crosses, each with the trail of headings above it."""
-    trail: list[tuple[int, str]] = []
-    heading_at = {0: ""}
-    for line, level, title in note.headings:
-        trail = [*(above for above in trail if above[0] < level), (level, title[:200])]
-        heading_at[line_starts[line - 1]] = " › ".join(name for _, name in trail if name != note.title)
-    offsets = sorted(heading_at)
-    cuts = {
-        0,
-        len(note.text),
-        *(line_starts[line - 1] for line in note.page_starts),
-        *(at for span in blobs for at in span),
-    }
-    previous = note.preamble
-    for offset in offsets:
-        # A heading with next to nothing under it stays with what follows.
-        if offset - previous >= SHORTEST_CHARS // 4:
-            cuts.add(offset)
-            previous = offset
-    skipped = {start for start, _ in blobs}
+def _sections(note: Note, line_starts: list[int]) -> Iterator[_Section]:
+    """The text between headings, page breaks and blobs. The blobs themselves are left out."""
+    trails = _heading_trails(note, line_starts)
+    heading_starts = sorted(trails)
+    blobs = _blobs(note.text)
+    blob_starts = {blob.start for blob in blobs}
+
+    cuts = {0, len(note.text)}
+    cuts.update(_cuts_at_headings(heading_starts, note.preamble))
+    cuts.update(line_starts[line - 1] for line in note.page_starts)
+    cuts.update(blob_starts)
+    cuts.update(blob.end for blob in blobs)
+
     for start, end in pairwise(sorted(cuts)):
-        if start not in skipped:
-            within = min(max(start, note.preamble) + SHORTEST_CHARS // 4, end) - 1
-            yield start, end, heading_at[offsets[bisect_right(offsets, within) - 1]]
+        if start in blob_starts:
+            continue
+        # A section may open with several headings. Looking a little way in finds the last of them.
+        inside = min(max(start, note.preamble) + _SHORTEST_SECTION_CHARS, end) - 1
+        heading_start = heading_starts[bisect_right(heading_starts, inside) - 1]
+        yield _Section(_Span(start, end), trails[heading_start])
 
 
-def _room(text: str) -> float:
-    """Chinese and Japanese say in one character what takes English two or three, so their passages are shorter."""
-    if text.isascii():
-        return 1
-    return 1 - 0.6 * min(1.5 * len(_DENSE.findall(text[:5000])) / len(text[:5000]), 1)
+def _heading_trails(note: Note, line_starts: list[int]) -> dict[int, str]:
+    """For the offset of each heading, its text after that of the headings above it: "Kitchen › Worktop"."""
+    trails = {0: ""}
+    trail: list[Heading] = []
+    for heading in note.headings:
+        trail = [above for above in trail if above.level < heading.level]
+        trail.append(heading)
+        names = [step.text[:_LONGEST_HEADING_CHARS] for step in trail]
+        trails[line_starts[heading.line - 1]] = " › ".join(name for name in names if name != note.title)
+    return trails
 
 
-def _pack(text: str, start: int, end: int, room: float) -> list[tuple[int, int]]:
-    shortest, target, longest = (round(chars * room) for chars in (SHORTEST_CHARS, TARGET_CHARS, LONGEST_CHARS))
-    if end - start <= longest:
-        return [(start, end)] if end > start else []
-    spans: list[tuple[int, int]] = []
-    for first, last in _units(text, start, end, longest, 0):
-        if spans:
-            opened = spans[-1][0]
-            stub = first - opened < shortest or end - first < shortest
-            if last - opened <= (longest + shortest if stub else target):
-                spans[-1] = (opened, last)
-                continue
-        spans.append((first, last))
+def _cuts_at_headings(heading_starts: list[int], preamble: int) -> Iterator[int]:
+    previous = preamble
+    for start in heading_starts:
+        if start - previous >= _SHORTEST_SECTION_CHARS:
+            yield start
+            previous = start
+
+
+def _blobs(text: str) -> list[_Span]:
+    if not _may_hold_blob(text):
+        return []
+    return [_Span(*found.span()) for found in BLOB.finditer(text)]
+
+
+def _may_hold_blob(text: str) -> bool:
+    """Far quicker than the pattern: any blob fills a whole window of half its length, which then has no space."""
+    if len(text) <= _SHORTEST_BLOB_CHARS:
+        return False
+    window = _SHORTEST_BLOB_CHARS // 2
+    return any(" " not in text[start : start + window] for start in range(0, len(text) - window, window))
+
+
+def _cut_section(note: Note, section: _Span) -> list[_Span]:
+    body = section
+    if section.start < note.preamble <= min(section.end, _FREE_PREAMBLE_CHARS):
+        body = _Span(note.preamble, section.end)
+    spans = _pack(note.text, body)
+    spans[0] = _Span(section.start, spans[0].end)
     return spans
 
 
-def _units(text: str, start: int, end: int, longest: int, depth: int) -> Iterator[tuple[int, int]]:
-    if end - start <= longest:
-        yield start, end
-    elif depth == len(_BREAKS):
-        yield from pairwise([*range(start, end, longest), end])
-    else:
-        edges = [start, *(found.end() for found in _BREAKS[depth].finditer(text, start, end)), end]
-        for first, last in pairwise(edges):
-            if last > first:
-                yield from _units(text, first, last, longest, depth + 1)
+def _pack(text: str, body: _Span) -> list[_Span]:
+    """Joins neighbouring pieces into at least one span, each of about the target length."""
+    lengths = _lengths_for(text[body.start : body.end])
+    first, *rest = _pieces(text, body, lengths.longest, _BREAKS)
+    spans = [first]
+    for piece in rest:
+        opened = spans[-1].start
+        little_before = piece.start - opened < lengths.shortest
+        little_left = body.end - piece.start < lengths.shortest
+        limit = lengths.target
+        if little_before or little_left:
+            # A long passage is better than a stub.
+            limit = lengths.longest + lengths.shortest
+        if piece.end - opened <= limit:
+            spans[-1] = _Span(opened, piece.end)
+        else:
+            spans.append(piece)
+    return spans
+
+
+def _lengths_for(text: str) -> _Lengths:
+    """Chinese and Japanese say in one character what takes English two or three, so their passages are shorter."""
+    scale = 1.0
+    if not text.isascii():
+        sample = text[:_DENSITY_SAMPLE_CHARS]
+        # Such text has punctuation and digits too, so two thirds count as all of it.
+        density = min(1.5 * len(_DENSE_CHARACTER.findall(sample)) / len(sample), 1)
+        scale = 1 - 0.6 * density
+    return _Lengths(round(SHORTEST_CHARS * scale), round(TARGET_CHARS * scale), round(LONGEST_CHARS * scale))
+
+
+def _pieces(text: str, span: _Span, longest: int, breaks: tuple[re.Pattern[str], ...]) -> Iterator[_Span]:
+    """Cuts a span at the first kind of break, and what is still too long at the next kind."""
+    if span.end - span.start <= longest:
+        yield span
+        return
+    if not breaks:
+        for start in range(span.start, span.end, longest):
+            yield _Span(start, min(start + longest, span.end))
+        return
+    cuts = [found.end() for found in breaks[0].finditer(text, span.start, span.end)]
+    for start, end in pairwise([span.start, *cuts, span.end]):
+        if end > start:
+            yield from _pieces(text, _Span(start, end), longest, breaks[1:])
 
 
 def paragraphs(text: str, first_line: int = 1) -> list[Passage]:
     """The citable parts of a passage. A long list or table is cited a few lines at a time."""
     parts: list[Passage] = []
-    lines: list[str] = []
+    gathered: list[str] = []
+    # The blank line at the end closes the last part.
     for number, line in enumerate([*text.split("\n"), ""], first_line):
-        if lines and (not line.strip() or sum(map(len, lines)) > TARGET_CHARS // 2):
-            parts.append(Passage("\n".join(lines), number - len(lines), number - 1))
-            lines = []
-        if line.strip():
-            lines.append(line)
+        is_blank = not line.strip()
+        is_full = sum(map(len, gathered)) > _CITABLE_CHARS
+        if gathered and (is_blank or is_full):
+            parts.append(Passage("\n".join(gathered), first_line=number - len(gathered), last_line=number - 1))
+            gathered = []
+        if not is_blank:
+            gathered.append(line)
     return parts

@@ -11,15 +11,18 @@ from notes_app.core.progress import Progress
 from notes_app.core.text import fold
 from notes_app.core.words import plain_prose
 from notes_app.memory.memories import Memories, Memory
-from notes_app.notes.folder import Folder, exclusions_for
+from notes_app.notes.exclusions import exclusions_for
+from notes_app.notes.folder import Folder
 from notes_app.notes.note import Note, Unreadable
-from notes_app.notes.readers import read_note
+from notes_app.notes.readers.formats import is_document
+from notes_app.notes.readers.reading import read_note
 from notes_app.search.embedding.embedder import Embedder
 from notes_app.search.embedding.models import Models
 from notes_app.search.index.catalog import Catalog
 from notes_app.search.index.conversation_indexer import ConversationIndexer
 from notes_app.search.index.database import NOTES, IndexDatabase, Space
-from notes_app.search.index.note_indexer import NoteIndexer, Part
+from notes_app.search.index.note_indexer import NoteIndexer
+from notes_app.search.index.note_planning import Part
 from notes_app.search.keywords.spelling import completed
 from notes_app.search.ranking.memories import MemorySearch
 from notes_app.search.ranking.notes import NoteSearch
@@ -86,10 +89,12 @@ class SearchEngine:
         self.index.clear()
         self.nearest.forgive_chroma()
 
-    def scan(self, *, verify: bool = False, part: Part = "all") -> Iterator[Progress]:
+    def scan(self, *, verify: bool = False, part: Part = "all") -> Generator[Progress, None, bool]:
+        """Returns whether documents are left to read."""
         self.repair()
         if folder := self.folder():
-            yield from self.notes.scan(folder, verify=verify, part=part)
+            return (yield from self.notes.scan(folder, verify=verify, part=part))
+        return False
 
     def embed(self, *, gently: bool = False) -> Generator[Progress, None, int]:
         for _ in self.said.batches():
@@ -201,7 +206,7 @@ class SearchEngine:
 
 def _read_cached(location: str, state: tuple[int, ...]) -> Note:
     # Paging through a PDF would otherwise parse it for each page. Text is cheap, and always read afresh.
-    return _read_document(location, state) if location.lower().endswith((".pdf", ".docx")) else read_note(location)
+    return _read_document(location, state) if is_document(location) else read_note(location)
 
 
 @lru_cache(maxsize=2)

@@ -157,9 +157,9 @@ class LiveIndex:
             self._library.reset()
         expected = told or self._polling or self._reading_documents or self._documents_wanted.is_set()
         before = self._library.note_space.newest_document
-        yield from self._library.scan(verify=verify, part="text")
+        documents_left = yield from self._library.scan(verify=verify, part="text")
         missed = not expected and self._library.note_space.newest_document != before
-        if not self._library.notes.documents_due:
+        if not documents_left:
             self._problems["documents"] = ""
         elif not self._cancelled:
             self._verify_documents = self._verify_documents or verify

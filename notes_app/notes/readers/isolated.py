@@ -1,4 +1,8 @@
-"""Parses PDF, DOCX and large files in a child, where a hang, a crash or a flood of memory costs one file."""
+"""Parses documents and large files in a child, where a hang, a crash or a flood of memory costs one file.
+
+The parent writes a location as one line of JSON. The child answers with one line: a note's fields,
+a `problem`, or an `os_error`.
+"""
 
 import json
 import subprocess
@@ -7,10 +11,11 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
+from typing import Any
 
 from notes_app.core.child_processes import start_child, stop_child
 from notes_app.core.text import well_formed
-from notes_app.notes.note import Note, Unreadable
+from notes_app.notes.note import Heading, Note, Unreadable
 
 MAX_SECONDS = 60.0
 MAX_MEMORY_BYTES = 2_000_000_000
@@ -31,17 +36,27 @@ class IsolatedReader:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._child:
-            stop_child(self._child)
-            self._child = None
+        self._stop_child()
 
     def read(self, location: str) -> Note:
-        child = self._child = self._child or start_child("read")
+        reply = self._ask_child(location)
+        if "os_error" in reply:
+            raise OSError(*reply["os_error"])
+        if "problem" in reply:
+            raise Unreadable(reply["problem"])
+        # JSON has made a plain list of each heading.
+        reply["headings"] = [Heading(*fields) for fields in reply["headings"]]
+        return Note(**reply)
+
+    def _ask_child(self, location: str) -> Any:
+        if self._child is None:
+            self._child = start_child("read")
+        child = self._child
         assert child.stdin and child.stdout
-        late = threading.Event()
+        timed_out = threading.Event()
 
         def give_up() -> None:
-            late.set()
+            timed_out.set()
             child.kill()
 
         deadline = threading.Timer(self._seconds, give_up)
@@ -49,21 +64,30 @@ class IsolatedReader:
         deadline.start()
         try:
             print(json.dumps(location), file=child.stdin, flush=True)
-            reply = json.loads(child.stdout.readline())
+            return json.loads(child.stdout.readline())
         except (OSError, ValueError):
-            self.__exit__()
-            too_slow = f"took longer to read than the limit of {self._seconds:g} seconds"
-            raise ReaderStopped(too_slow if late.is_set() else "damaged: it crashed the reader") from None
+            self._stop_child()
+            if timed_out.is_set():
+                raise ReaderStopped(f"took longer to read than the limit of {self._seconds:g} seconds") from None
+            raise ReaderStopped("damaged: it crashed the reader") from None
         finally:
             deadline.cancel()
-        if "os_error" in reply:
-            raise OSError(*reply["os_error"])
-        if "problem" in reply:
-            raise Unreadable(reply["problem"])
-        return Note(**reply)
+
+    def _stop_child(self) -> None:
+        if self._child is not None:
+            stop_child(self._child)
+            self._child = None
 
 
 def serve(read: Callable[[str], Note]) -> None:
+    """The child's side. It ends when the parent closes its input."""
+    _limit_memory()
+    for line in sys.stdin:
+        reply = _reply(read, json.loads(line))
+        print(json.dumps(reply), flush=True)
+
+
+def _limit_memory() -> None:
     # python-docx and PDFium need no numpy, whose threads would reserve most of the capped address space.
     sys.modules["numpy"] = None  # type: ignore[assignment]
     if sys.platform != "win32":
@@ -71,18 +95,20 @@ def serve(read: Callable[[str], Note]) -> None:
 
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
-    for line in sys.stdin:
-        location = json.loads(line)
-        try:
-            note = read(location)
-            note.text = well_formed(note.text)
-            reply = asdict(note)
-        except Unreadable as error:
-            reply = {"problem": str(error)}
-        except MemoryError:
-            reply = {"problem": f"needs more memory than the limit of {MAX_MEMORY_BYTES // 10**9} GB"}
-        except Exception as error:
-            reply = {"problem": f"a damaged {location.rpartition('.')[2].upper()} file ({type(error).__name__})"}
-            if isinstance(error, OSError) and error.filename:
-                reply = {"os_error": (error.errno, error.strerror)}
-        print(json.dumps(reply), flush=True)
+
+
+def _reply(read: Callable[[str], Note], location: str) -> dict[str, Any]:
+    try:
+        note = read(location)
+        note.text = well_formed(note.text)
+        return asdict(note)
+    except Unreadable as error:
+        return {"problem": str(error)}
+    except MemoryError:
+        return {"problem": f"needs more memory than the limit of {MAX_MEMORY_BYTES // 10**9} GB"}
+    except Exception as error:
+        # Parsers raise OSError for bad content too. Only one that names a file is the system's.
+        if isinstance(error, OSError) and error.filename:
+            return {"os_error": (error.errno, error.strerror)}
+        ending = location.rpartition(".")[2]
+        return {"problem": f"a damaged {ending.upper()} file ({type(error).__name__})"}

@@ -3,23 +3,54 @@
 import re
 from functools import cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote
+from typing import TYPE_CHECKING, NamedTuple
 
-from notes_app.notes.dates import find_day
-from notes_app.notes.note import Note
+from notes_app.notes.note import MAX_TITLE_CHARS, Heading, Note
+from notes_app.notes.readers.front_matter import read_front_matter
+from notes_app.notes.readers.tags_and_links import inline_tags, local_link
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-# Keeps deep nesting from exhausting the YAML parser's stack.
-MAX_FRONT_MATTER_CHARS = 6000
-_FRONT_MATTER = re.compile(r"\s{0,4}---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
-_PROPERTIES = re.compile(r"(?:(?:- )?[ \t]*[\w-]{1,40}:: .*\n?)+")
+# A top-level heading is the title if at most this many lines stand between it and the front matter.
+_LINES_BEFORE_TITLE = 3
+
+# The repeats are bounded, so that a line of unclosed brackets takes no longer than any other.
 _INLINE_CODE = re.compile(r"`[^`\n]{1,500}`")
-_WIKILINK = re.compile(r"\[\[([^\[\]|#\n]{1,300})[^\[\]\n]{0,300}\]\]")
-_LINK = re.compile(r"\]\((?:<([^>\n#]{1,300})[^>\n]{0,300}>|([^()\s#]{1,300})[^()\n]{0,300})\)")
-_TAG = re.compile(r"#(?<![^\s(,]#)(?:\[\[([^\[\]\n]{1,80})\]\]|([\w/-]{1,80}))")
+# [[name]], [[name#part]] or [[name|shown text]]
+_WIKILINK = re.compile(r"\[\[(?P<name>[^\[\]|#\n]{1,300})[^\[\]\n]{0,300}\]\]")
+_LINK = re.compile(
+    r"""
+    \]\(
+    (?: < (?P<bracketed>[^>\n\#]{1,300}) [^>\n]{0,300} >    # [text](<a path#part>)
+      | (?P<bare>[^()\s\#]{1,300}) [^()\n]{0,300} )         # [text](path#part "title")
+    \)
+    """,
+    re.VERBOSE,
+)
+
+
+class _Body(NamedTuple):
+    headings: list[Heading]
+    # The text without its code, in which # and [[ mean nothing.
+    prose: str
+
+
+def read_markdown(text: str) -> Note:
+    front = read_front_matter(text)
+    front_text = text[: front.length]
+    first_line = front_text.count("\n") + 1
+    body = _parse_body(text[front.length :], first_line)
+    return Note(
+        text,
+        title=front.title or _opening_title(body.headings, first_line),
+        headings=body.headings,
+        aliases=front.aliases,
+        tags=front.tags + inline_tags(body.prose),
+        links=_wikilinks(front_text + body.prose) + _links(body.prose),
+        day=front.day,
+        preamble=front.length,
+    )
 
 
 @cache
@@ -30,66 +61,35 @@ def _block_parser() -> "MarkdownIt":
     return MarkdownIt("commonmark", {"maxNesting": 40}).disable(["inline", "text_join", "code"])
 
 
-def read_markdown(text: str) -> Note:
-    note = Note(text)
-    _apply(note, _metadata(note))
-    prose: list[str] = []
-    first_line = text.count("\n", 0, note.preamble) + 1
-    for opening, token in pairwise(_block_parser().parse(text[note.preamble :])):
-        if token.type == "inline":
-            prose.append(token.content)
-            if opening.type == "heading_open" and opening.map:
-                title = " ".join(token.content[:300].split())
-                note.headings.append((first_line + opening.map[0], int(opening.tag[1]), title))
-    if not note.title and note.headings and note.headings[0][1] == 1 and note.headings[0][0] <= first_line + 3:
-        note.title = note.headings[0][2]
-    body = _INLINE_CODE.sub("", "\n".join(prose))
-    note.tags += inline_tags(body)
-    note.links += [name.rstrip("\\").strip() for name in _WIKILINK.findall(text[: note.preamble] + body)]
-    note.links += [link for found in _LINK.findall(body) if (link := local_link(found[0] or found[1]))]
-    return note
+def _parse_body(text: str, first_line: int) -> _Body:
+    headings = []
+    blocks = []
+    for opening, token in pairwise(_block_parser().parse(text)):
+        if token.type != "inline":
+            continue
+        blocks.append(token.content)
+        if opening.type == "heading_open" and opening.map:
+            line = first_line + opening.map[0]
+            level = int(opening.tag.removeprefix("h"))
+            words = token.content[:MAX_TITLE_CHARS].split()
+            headings.append(Heading(line, level, " ".join(words)))
+    return _Body(headings, prose=_INLINE_CODE.sub("", "\n".join(blocks)))
 
 
-def inline_tags(text: str) -> list[str]:
-    return [tag for found in _TAG.findall(text) if not (tag := found[0] or found[1]).isdigit()]
-
-
-def local_link(target: str) -> str:
-    if not target or re.match(r"[A-Za-z][\w+.-]*:|//", target):
+def _opening_title(headings: list[Heading], first_line: int) -> str:
+    if not headings:
         return ""
-    return unquote(target[1:] if target.startswith("/") else "./" + target)
+    first = headings[0]
+    if first.level == 1 and first.line <= first_line + _LINES_BEFORE_TITLE:
+        return first.text
+    return ""
 
 
-def _metadata(note: Note) -> dict[str, Any]:
-    if block := _FRONT_MATTER.match(note.text, 0, MAX_FRONT_MATTER_CHARS):
-        import yaml
-
-        try:
-            # The base loader makes only strings, lists and mappings.
-            values = yaml.load(block[1], getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-        except (yaml.YAMLError, RecursionError):
-            values = dict(re.findall(r"^(\w+): +(.+)", block[1], re.MULTILINE))
-        if isinstance(values, dict) and values:
-            note.preamble = block.end()
-            return values
-    elif block := _PROPERTIES.match(note.text, 0, MAX_FRONT_MATTER_CHARS):
-        note.preamble = block.end()
-        return dict(re.findall(r"([\w-]+):: (.*)", block[0]))
-    return {}
+def _wikilinks(text: str) -> list[str]:
+    # In a table the bar is escaped, which leaves a backslash after the name.
+    return [found["name"].rstrip("\\").strip() for found in _WIKILINK.finditer(text)]
 
 
-def _apply(note: Note, metadata: dict[str, Any]) -> None:
-    values = {str(key).lower(): value for key, value in metadata.items()}
-
-    def listed(separator: str, *keys: str) -> list[str]:
-        found = [values.get(key, []) for key in keys]
-        items = [item for value in found for item in (re.split(separator, value) if isinstance(value, str) else value)]
-        return [name for item in items if isinstance(item, str) and (name := item.strip(" #[]\"'")[:200])]
-
-    title = values.get("title")
-    note.title = " ".join(title.split())[:300] if isinstance(title, str) else ""
-    note.aliases = listed(",", "aliases", "alias")
-    # Commas separate tags where there are any, else spaces outside [[ ]] do.
-    commas = any(isinstance(values.get(key), str) and "," in values[key] for key in ("tags", "tag"))
-    note.tags = listed("," if commas else r"\s+(?![^\[]*\]\])", "tags", "tag")
-    note.day = next(filter(None, map(find_day, listed("\n", "date", "created", "created_at", "day"))), "")
+def _links(text: str) -> list[str]:
+    links = [local_link(found["bracketed"] or found["bare"]) for found in _LINK.finditer(text)]
+    return [link for link in links if link]

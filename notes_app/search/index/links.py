@@ -4,14 +4,14 @@ import posixpath
 from collections.abc import Iterable, Sequence
 
 from notes_app.core.text import fold
-from notes_app.notes.readers import SUFFIXES
+from notes_app.notes.readers.formats import format_of
 from notes_app.search.index.database import IndexDatabase
 from notes_app.storage.database import IN_LIST, as_list
 
 
 def _bare(path: str) -> str:
-    stem, suffix = posixpath.splitext(path)
-    return fold(stem if suffix.lower() in SUFFIXES else path)
+    stem, _ending = posixpath.splitext(path)
+    return fold(stem if format_of(path) else path)
 
 
 def names_of(path: str, aliases: Iterable[str]) -> set[str]:

@@ -1,49 +1,40 @@
-"""Brings the keyword index in line with the notes folder."""
+"""Brings the keyword index in line with the notes folder.
 
-import hashlib
-import posixpath
+A scan plans what is due (note_planning.py), reads it (note_reading.py) and stores it (note_storing.py).
+The indexer keeps no state outside the database, so several threads may scan at once.
+"""
+
 import time
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Literal
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from notes_app.core.errors import NotesError
-from notes_app.core.log import report
 from notes_app.core.progress import Progress, Skipped
-from notes_app.core.text import fold, well_formed
-from notes_app.notes import readers
-from notes_app.notes.dates import find_day, note_day
-from notes_app.notes.folder import Entry, Folder, printable_name
-from notes_app.notes.note import Note, Unreadable
-from notes_app.notes.passages import Passage, split_note
-from notes_app.notes.readers.isolated import IsolatedReader, ReaderStopped
-from notes_app.search.index.database import Indexable, Space
-from notes_app.search.index.links import link_names, names_of
+from notes_app.notes.file_names import printable_name
+from notes_app.notes.folder import Folder
+from notes_app.notes.readers.formats import is_document
+from notes_app.notes.readers.isolated import IsolatedReader
+from notes_app.notes.walk import Entry
+from notes_app.search.index import note_moves
+from notes_app.search.index.database import Space
+from notes_app.search.index.note_files import KnownFile, known_files, versioned_signature
+from notes_app.search.index.note_planning import Part, due_entries, gone_files, in_part
+from notes_app.search.index.note_reading import Reading, Unchanged, read_entry
+from notes_app.search.index.note_storing import remove_files, store_readings
 from notes_app.search.keywords.spelling import learn_words
-from notes_app.storage.database import IN_LIST, as_list
+from notes_app.storage.database import as_list
 
 # Files are written in batches of about this much reading time: short locks, and little to redo after a kill.
 BATCH_SECONDS = 0.15
-Part = Literal["all", "text", "documents"]
-
-
-@dataclass(frozen=True)
-class _Reading:
-    entry: Entry
-    hash: bytes | None = None
-    note: Note | None = None
-    passages: tuple[Passage, ...] = ()
-    unchanged: bool = False
 
 
 class NoteIndexer:
     def __init__(self, space: Space) -> None:
-        self._space, self._index = space, space.index
-        # Whether the last scan of the text files left PDF or Word files to be read.
-        self.documents_due = False
+        self._space = space
+        self._index = space.index
 
     def holds(self, folder: Folder) -> bool:
+        """Whether the notes in the index are this folder's."""
         return bool(self._index.meta("folder") == printable_name(str(folder.root)))
 
     def count(self) -> int:
@@ -51,217 +42,131 @@ class NoteIndexer:
 
     def skipped(self, folder: Folder) -> tuple[Skipped, ...]:
         rows = self._index.rows("SELECT path, problem FROM files WHERE problem != '' ORDER BY path")
-        return tuple(Skipped(*row) for row in rows if folder.allows(row[0].rstrip("/")))
+        return tuple(Skipped(path, problem) for path, problem in rows if folder.allows(path.rstrip("/")))
 
     def unread(self, folder: Folder) -> list[str]:
-        known = set(self._index.column("SELECT path FROM files") if self.holds(folder) else ())
-        return sorted(entry.path for entry in folder.walk() if entry.path not in known) if folder.root.is_dir() else []
+        """The files that no scan has come to yet."""
+        if not folder.root.is_dir():
+            return []
+        known = set(self._known_paths()) if self.holds(folder) else set()
+        return sorted(entry.path for entry in folder.walk() if entry.path not in known)
 
-    def scan(self, folder: Folder, *, verify: bool = False, part: Part = "all") -> Iterator[Progress]:
-        """With `verify`, every file is read, so that an edit which kept size and times is found too."""
+    def moved_to(self, path: str) -> str | None:
+        return note_moves.moved_to(self._index, path)
+
+    def scan(self, folder: Folder, *, verify: bool = False, part: Part = "all") -> Generator[Progress, None, bool]:
+        """Returns whether documents are left to read, as they may be after the part "text".
+
+        With `verify`, every file is read, so that an edit which kept size and times is found too.
+        """
         self.drop_excluded(folder)
         entries = list(folder.walk())
         self._adopt(folder)
-        known = {row["path"]: row for row in self._index.rows("SELECT * FROM files")}
-        if not entries and known and _is_bare_mount_point(folder, self._index.meta("device")):
-            raise NotesError(f"The notes folder {folder.root} is empty. Is its drive connected? The index is kept.")
-        if self._index.meta("device") != (device := str(folder.root.stat().st_dev)):
-            self._index.set_meta("device", device)
-        closed = tuple(entry.path for entry in entries if entry.path.endswith("/"))
-        present = {entry.path for entry in entries}
-        gone = [path for path in known if path not in present and not path.startswith(closed)]
+        known = known_files(self._index)
+        self._check_drive(folder, looks_emptied=bool(known) and not entries)
+
+        gone = gone_files(entries, known)
         if gone:
-            self._note_moves(folder, {path: known[path]["signature"] for path in gone}, known.keys())
-        self._remove(gone)
+            note_moves.record_moves(self._index, folder, gone, known.keys())
+            remove_files(self._space, [file.path for file in gone])
 
-        def is_due(entry: Entry) -> bool:
-            row = known.get(entry.path)
-            if row is None or entry.problem:
-                return row is None or row["problem"] != entry.problem
-            return verify or row["signature"] != entry.signature
-
-        due = sorted(filter(is_due, entries), key=_quick_and_recent_first)
-        if part == "text":
-            self.documents_due = any(map(_is_document, due))
-        due = [entry for entry in due if part in ("all", "documents" if _is_document(entry) else "text")]
-        batch: list[_Reading] = []
+        due = due_entries(entries, known, verify=verify)
+        documents_are_due = any(is_document(entry.path) for entry in due)
+        to_read = in_part(due, part)
         with IsolatedReader() as isolated:
-            deadline = time.monotonic() + BATCH_SECONDS
-            for done, entry in enumerate(due, 1):
-                row = known.get(entry.path)
-                reading = _read(entry, row["hash"] if row else None, isolated)
-                if not (row and reading.unchanged and row["signature"] == entry.signature):
-                    batch.append(reading)
-                slow_next = done < len(due) and _is_document(due[done])
-                if done == len(due) or time.monotonic() > deadline or (batch and slow_next and not reading.unchanged):
-                    if not self._store(folder, batch):
-                        return
-                    batch = []
-                    yield Progress("reading", done, len(due))
-                    deadline = time.monotonic() + BATCH_SECONDS
-        if due or gone:
+            for batch in _read_in_batches(to_read, known, isolated):
+                if not self._store(folder, batch.readings):
+                    return documents_are_due
+                yield Progress("reading", batch.files_done, len(to_read))
+        if to_read or gone:
             self._space.tidy()
+        return documents_are_due and part == "text"
 
     def drop_excluded(self, folder: Folder) -> None:
         """Needs no access to the folder, so it works while the drive is unplugged."""
         patterns = as_list(folder.exclusions.patterns)
-        if (self._index.meta("exclusions") or "[]") == patterns or not self.holds(folder):
+        applied_patterns = self._index.meta("exclusions") or as_list([])
+        if applied_patterns == patterns or not self.holds(folder):
             return
         with self._index.write():
-            self._remove(
-                [path for path in self._index.column("SELECT path FROM files") if folder.exclusions.covers(path)]
-            )
-            self._index.run("DELETE FROM words")
-            with self._index.connection() as connection:
-                texts = connection.execute("SELECT label || text FROM passages WHERE space = ?", (self._space.name,))
-                learn_words(self._index, (row[0] for row in texts))
+            remove_files(self._space, [path for path in self._known_paths() if folder.exclusions.covers(path)])
+            self._learn_words_afresh()
             self._index.set_meta("exclusions", patterns)
         self._space.erase_removed()
 
+    def _known_paths(self) -> list[str]:
+        return self._index.column("SELECT path FROM files")
+
+    def _learn_words_afresh(self) -> None:
+        """The list for mending typos does not say which note a word came from."""
+        self._index.run("DELETE FROM words")
+        with self._index.connection() as connection:
+            rows = connection.execute("SELECT label || text FROM passages WHERE space = ?", (self._space.name,))
+            learn_words(self._index, (row[0] for row in rows))
+
     def _adopt(self, folder: Folder) -> None:
-        if not self.holds(folder):
-            with self._index.write():
-                if not self.holds(folder):
-                    self._space.clear()
-                    self._index.run("DELETE FROM files")
-                    self._index.run("DELETE FROM words")
-                    self._index.set_meta("folder", printable_name(str(folder.root)))
-                    self._index.set_meta("exclusions", as_list(folder.exclusions.patterns))
-
-    def _note_moves(self, folder: Folder, gone: dict[str, str], known: Collection[str]) -> None:
-        """A move keeps size and mtime. Excluded folders are listed for it, but nothing in them is read."""
-        arrivals: dict[str, list[str]] = {}
-        for entry in folder.without_exclusions().walk():
-            if entry.signature and entry.path not in known:
-                arrivals.setdefault(entry.signature.rpartition(":")[0], []).append(entry.path)
+        """Empties the index if it holds another folder."""
+        if self.holds(folder):
+            return
         with self._index.write():
-            for old, signature in gone.items():
-                candidates = arrivals.get(signature.rpartition(":")[0], [])
-                if new := max(candidates, key=partial(_same_name, old), default=""):
-                    self._index.run("UPDATE moves SET new = ? WHERE new = ?", new, old)
-                    self._index.insert("moves", "REPLACE", old=old, new=new)
+            # Another thread or process may have done it while this one waited for the lock.
+            if self.holds(folder):
+                return
+            self._space.clear()
+            self._index.run("DELETE FROM files")
+            self._index.run("DELETE FROM words")
+            self._index.set_meta("folder", printable_name(str(folder.root)))
+            self._index.set_meta("exclusions", as_list(folder.exclusions.patterns))
 
-    def moved_to(self, path: str) -> str | None:
-        sql = "SELECT new FROM moves WHERE old = ?1 AND NOT EXISTS (SELECT 1 FROM files WHERE path = ?1)"
-        return next(iter(self._index.column(sql, path)), None)
+    def _check_drive(self, folder: Folder, *, looks_emptied: bool) -> None:
+        """An unplugged drive can leave an empty folder behind, which then lies on another device."""
+        device = str(folder.root.stat().st_dev)
+        last_device = self._index.meta("device")
+        if device == last_device:
+            return
+        if looks_emptied and last_device is not None:
+            raise NotesError(f"The notes folder {folder.root} is empty. Is its drive connected? The index is kept.")
+        self._index.set_meta("device", device)
 
-    def _remove(self, paths: list[str]) -> None:
-        if paths:
-            with self._index.write():
-                self._space.remove(paths)
-                self._index.run(f"DELETE FROM files WHERE path {IN_LIST}", as_list(paths))
-
-    def _store(self, folder: Folder, batch: list[_Reading]) -> bool:
+    def _store(self, folder: Folder, readings: Sequence[Reading]) -> bool:
         """False if another thread or process has since chosen another folder or other exclusions."""
-        if not batch:
+        if not readings:
             return True
-        index = self._index
-        with index.write():
-            if not self.holds(folder) or index.meta("exclusions") != as_list(folder.exclusions.patterns):
+        with self._index.write():
+            same_exclusions = self._index.meta("exclusions") == as_list(folder.exclusions.patterns)
+            if not self.holds(folder) or not same_exclusions:
                 return False
-            for reading in batch:
-                entry = reading.entry
-                stored = index.row("SELECT * FROM files WHERE path = ?", entry.path)
-                problem, digest = entry.problem, reading.hash
-                if reading.unchanged:
-                    if stored is None or stored["hash"] != digest:
-                        continue
-                    problem = stored["problem"] if stored["signature"] else ""
-                    self._redate(entry)
-                elif entry.passing:
-                    # The old passages stay, and the empty signature has the next scan try again.
-                    digest = stored["hash"] if stored and not (stored["signature"] and stored["problem"]) else None
-                elif reading.note is None:
-                    self._space.remove([entry.path])
-                elif stored is None or stored["hash"] != digest or stored["problem"]:
-                    self._put(entry, reading.note, reading.passages)
-                signature = "" if entry.passing else entry.signature
-                index.insert("files", "REPLACE", path=entry.path, signature=signature, hash=digest, problem=problem)
-            texts = (text for r in batch if r.note for text in (r.entry.path, *(part.text for part in r.passages)))
-            learn_words(index, texts)
+            store_readings(self._space, readings)
         return True
 
-    def _redate(self, entry: Entry) -> None:
-        self._index.run(
-            "UPDATE documents SET time = ?, day = iif(day_stated, day, ?) WHERE space = ? AND key = ?",
-            entry.modified,
-            note_day("", entry.path, entry.modified),
-            self._space.name,
-            entry.path,
-        )
 
-    def _put(self, entry: Entry, note: Note, passages: tuple[Passage, ...]) -> None:
-        folders, name = posixpath.split(posixpath.splitext(entry.path)[0])
-        # YAML escapes can spell what no file could hold.
-        stated, aliases = well_formed(note.title), [well_formed(alias) for alias in note.aliases]
-        title = stated or name
-        tags = {fold(well_formed(tag)).strip("/") for tag in note.tags}
-        same_name = fold(name).replace("-", " ") == fold(title).replace("-", " ")
-        names = " ".join((title, "" if same_name else name, *aliases))
-        where = " ".join((folders, *sorted(tags)[:20]))
-        topic = f"{posixpath.basename(folders)}: " if folders else ""
-        parts = (
-            Indexable(
-                passage,
-                label=f"{topic}{title}. {passage.heading}\n",
-                names=names,
-                context=f"{passage.heading} {where}",
-                # Without the path, so that renaming or moving a note embeds nothing.
-                identity=f"{stated}\0{passage.heading}",
-            )
-            for passage in passages
-        )
-        document = self._space.put(
-            entry.path,
-            parts,
-            time=entry.modified,
-            title=title,
-            day=note_day(note.day, entry.path, entry.modified),
-            day_stated=bool(note.day or find_day(entry.path)),
-        )
-        links = link_names(entry.path, map(well_formed, note.links))
-        for table, values in (("tags", tags), ("names", names_of(entry.path, [stated, *aliases])), ("links", links)):
-            if values:
-                self._index.run(
-                    f"INSERT OR IGNORE INTO {table} SELECT ?, value FROM json_each(?)", document, as_list(values)
-                )
+class _Batch(NamedTuple):
+    readings: list[Reading]
+    # In this batch and those before it, with the files that left nothing to store.
+    files_done: int
 
 
-def _is_document(entry: Entry) -> bool:
-    return readers.suffix_of(entry.path) in readers.DOCUMENT_SUFFIXES
+def _read_in_batches(
+    entries: Sequence[Entry], known: Mapping[str, KnownFile], isolated: IsolatedReader
+) -> Iterator[_Batch]:
+    readings: list[Reading] = []
+    deadline = time.monotonic() + BATCH_SECONDS
+    for done, entry in enumerate(entries, 1):
+        before = known.get(entry.path)
+        reading = read_entry(entry, before, isolated)
+        if _needs_storing(reading, before):
+            readings.append(reading)
+        is_last = done == len(entries)
+        next_is_slow = not is_last and is_document(entries[done].path)
+        # New text is made searchable at once, and does not wait for a document.
+        must_not_wait = next_is_slow and not isinstance(reading, Unchanged)
+        if is_last or must_not_wait or time.monotonic() > deadline:
+            yield _Batch(readings, done)
+            readings = []
+            deadline = time.monotonic() + BATCH_SECONDS
 
 
-def _quick_and_recent_first(entry: Entry) -> tuple[bool, float, str]:
-    return _is_document(entry), -entry.modified, entry.path
-
-
-def _same_name(path: str, other: str) -> bool:
-    return posixpath.basename(path) == posixpath.basename(other)
-
-
-def _is_bare_mount_point(folder: Folder, device: str | None) -> bool:
-    return device is not None and device != str(folder.root.stat().st_dev)
-
-
-def _read(entry: Entry, known_hash: bytes | None, isolated: IsolatedReader) -> _Reading:
-    if entry.problem:
-        return _Reading(entry)
-    digest = None
-    try:
-        data = readers.load(entry.location)
-        digest = hashlib.blake2b(data, digest_size=16).digest()
-        if digest == known_hash:
-            return _Reading(entry, digest, unchanged=True)
-        note = readers.parse(entry.location, data, isolated)
-        return _Reading(entry, digest, note, tuple(split_note(note)))
-    except ReaderStopped as error:
-        # With no hash stored, Re-index reads it again: the machine may only have been busy.
-        return _Reading(replace(entry, problem=str(error)))
-    except Unreadable as error:
-        return _Reading(replace(entry, problem=str(error)), digest)
-    except OSError as error:
-        return _Reading(replace(entry, problem=f"cannot be read for now: {error.strerror}", passing=True))
-    except Exception as error:
-        # A fault in one reader must not stop the rest of the folder.
-        report(error)
-        return _Reading(replace(entry, problem=f"its reader failed ({type(error).__name__})"))
+def _needs_storing(reading: Reading, before: KnownFile | None) -> bool:
+    if before is None or not isinstance(reading, Unchanged):
+        return True
+    return before.signature != versioned_signature(reading.entry)

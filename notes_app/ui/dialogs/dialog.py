@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from tkinter import ttk
 from typing import Any
 
-from notes_app.notes.folder import pattern_for
+from notes_app.notes.exclusions import pattern_for
 from notes_app.ui.context import Context
 from notes_app.ui.messages import Flash
 from notes_app.ui.richtext.lines import plain

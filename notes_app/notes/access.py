@@ -1,0 +1,151 @@
+"""The one check that decides what may be read from a notes folder."""
+
+import os
+import re
+import stat
+from collections.abc import Sequence
+from pathlib import Path
+
+from notes_app.core.errors import NotesError
+from notes_app.notes.exclusions import Exclusions
+from notes_app.notes.file_names import find_child, printable_name
+
+_NEVER_READ = re.compile(
+    r"""
+      \..*                                          # hidden files and folders
+    | node_modules | __pycache__                    # what programming tools leave
+    | thumbs\.db | desktop\.ini                     # what Windows leaves
+    | ~\$.* | \#.*\# | .*~                          # the working copies of Word and Emacs
+    | .*\.(sw[a-p]|tmp|bak)                         # those of Vim and other editors
+    | id_(rsa|dsa|ecdsa|ed25519)(\.pub)?            # SSH keys
+    | .*\.(env|pem|key|p12|pfx|ppk|kdbx|jks|keystore)  # other keys and passwords
+    """,
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+# The folders where Logseq keeps old versions of every page.
+_LOGSEQ_COPIES = re.compile(r"(^|/)logseq/(bak|version-files)(/|$)")
+# Windows' tag for a linked folder. Other reparse points are cloud files, which are fine.
+_JUNCTION_TAG = 0xA0000003
+_HIDDEN_OR_EXCLUDED = "That path is hidden or excluded."
+
+
+class Refused(NotesError):
+    """The access check said no."""
+
+
+class AccessCheck:
+    """A path is relative to the root and has forward slashes. A location is the system's own name for a file."""
+
+    def __init__(self, root: Path, exclusions: Exclusions, follow_links: bool, own_data: Sequence[Path]) -> None:
+        self.root = root
+        self.exclusions = exclusions
+        self._follow_links = follow_links
+        self._own_data = {str(location) for location in own_data}
+
+    def require_root(self) -> None:
+        if not self.root.is_dir():
+            raise NotesError(f"The notes folder {self.root} is missing. Is its drive connected? The index is kept.")
+
+    def allows(self, path: str) -> bool:
+        """Whether a path may be shown at all, judged by its name."""
+        if any(map(is_never_read, path.split("/"))) or is_logseq_copy(path):
+            return False
+        return not self.exclusions.covers(path)
+
+    def is_own_data(self, location: str) -> bool:
+        return location in self._own_data
+
+    def link_problem(self, location: str) -> str:
+        """Why this link is not followed, or nothing if it is."""
+        if not os.path.exists(location):
+            return "a link that leads nowhere"
+        if not self._follow_links:
+            return "a link; links are followed only if the settings allow it"
+        if not self._allows_target(Path(location).resolve()):
+            return "a link to something hidden or excluded"
+        return ""
+
+    def resolve(self, path: str) -> tuple[str, Path]:
+        """The canonical path and the location for a path that anyone may have made up."""
+        if os.name == "nt":
+            path = path.replace("\\", "/")
+        names = _names_inside_root(path)
+        if not self.allows("/".join(names)):
+            raise Refused(_HIDDEN_OR_EXCLUDED)
+        self.require_root()
+        try:
+            location = self._descend(names)
+            if not stat.S_ISREG(location.stat().st_mode):
+                raise Refused(f"{path} is not a file.")
+        except (FileNotFoundError, NotADirectoryError):
+            raise Refused(f"There is no note at {path}.") from None
+        except OSError as error:
+            raise Refused(f"That path cannot be read: {error.strerror}.") from error
+        canonical = printable_name(location.relative_to(self.root).as_posix())
+        # Windows reaches a file by short names and trailing dots too, so its real name is checked as well.
+        if not self.allows(canonical) or not self._allows_target(location.resolve()):
+            raise Refused(_HIDDEN_OR_EXCLUDED)
+        return canonical, location
+
+    def _descend(self, names: list[str]) -> Path:
+        """Goes down a name at a time, since any folder on the way may be hidden or a link."""
+        location = self.root
+        for name in names:
+            location = find_child(location, name)
+            info = location.lstat()
+            if is_hidden_by_system(info) or self.is_own_data(str(location)):
+                raise Refused(_HIDDEN_OR_EXCLUDED)
+            if is_link(info) and (problem := self.link_problem(str(location))):
+                raise Refused(f"That path is {problem}.")
+        return location
+
+    def _allows_target(self, target: Path) -> bool:
+        """Judges a real location, with every link in it followed."""
+        if self._lies_in_own_data(target):
+            return False
+        root = self.root.resolve()
+        if target == root:
+            return True
+        if target.is_relative_to(root):
+            path = target.relative_to(root).as_posix()
+            if target.is_dir():
+                path += "/"
+            return self.allows(path)
+        if not self._follow_links:
+            return False
+        # The notes folder may itself lie under a hidden one, which is not held against its neighbours.
+        unshared = [name for name in target.parts if name not in root.parts]
+        return not any(map(is_never_read, unshared))
+
+    def _lies_in_own_data(self, target: Path) -> bool:
+        # The sample notes are inside the app's data, so a folder that holds the root does not count.
+        guarded = [own for own in self._own_data if not self.root.is_relative_to(own)]
+        return any(target.is_relative_to(own) for own in guarded)
+
+
+def is_never_read(name: str) -> bool:
+    return _NEVER_READ.fullmatch(name) is not None
+
+
+def is_logseq_copy(path: str) -> bool:
+    return _LOGSEQ_COPIES.search(path) is not None
+
+
+def is_link(info: os.stat_result) -> bool:
+    return stat.S_ISLNK(info.st_mode) or getattr(info, "st_reparse_tag", 0) == _JUNCTION_TAG
+
+
+def is_hidden_by_system(info: os.stat_result) -> bool:
+    hidden_on_windows = getattr(info, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN
+    hidden_on_macos = getattr(info, "st_flags", 0) & stat.UF_HIDDEN
+    return bool(hidden_on_windows or hidden_on_macos)
+
+
+def _names_inside_root(path: str) -> list[str]:
+    """The names that make up a path, which must be written so that it cannot leave the root."""
+    names = [name for name in path.split("/") if name not in ("", ".")]
+    leads_outside = path.startswith("/") or ".." in names
+    names_drive_or_stream = os.name == "nt" and ":" in path
+    if not names or leads_outside or names_drive_or_stream or "\0" in path:
+        raise Refused("Only paths inside the notes folder can be read, written relative to it.")
+    return names

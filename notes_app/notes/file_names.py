@@ -1,0 +1,35 @@
+"""File names as the app shows them, and the way back to the name on disk."""
+
+import os
+import re
+import unicodedata
+from pathlib import Path
+from urllib.parse import unquote
+
+# Python gives a byte of a name that is not UTF-8 as this code point plus the byte.
+_SURROGATE_BASE = 0xDC00
+_UNDECODABLE_BYTE = re.compile("[\udc80-\udcff]")
+
+
+def printable_name(name: str) -> str:
+    """Bytes of a name that are not UTF-8 become %XX, which `find_child` turns back."""
+    if name.isascii():
+        return name
+    return _UNDECODABLE_BYTE.sub(_percent_escape, name)
+
+
+def _percent_escape(found: re.Match[str]) -> str:
+    byte = ord(found[0]) - _SURROGATE_BASE
+    return f"%{byte:02X}"
+
+
+def find_child(parent: Path, name: str) -> Path:
+    """Finds a name as typed, in its other Unicode form, or with its %XX bytes restored."""
+    spellings = [name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)]
+    restored = unquote(name, errors="surrogateescape")
+    if printable_name(restored) == name:
+        spellings.append(restored)
+    for spelling in spellings:
+        if os.path.lexists(parent / spelling):
+            return parent / spelling
+    return parent / name

@@ -1,0 +1,106 @@
+"""What a Markdown note says of itself at its top: YAML front matter, or Logseq's properties."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from notes_app.notes.dates import find_day
+from notes_app.notes.note import MAX_TITLE_CHARS
+
+# Keeps deep nesting from exhausting the YAML parser's stack.
+MAX_FRONT_MATTER_CHARS = 6000
+_MAX_ITEM_CHARS = 200
+
+# From a line of --- at the start to the next line of --- or ...
+_YAML_BLOCK = re.compile(r"\s{0,4}---[ \t]*\n(?P<yaml>.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+# key: value
+_YAML_LINE = re.compile(r"^(\w+): +(.+)", re.MULTILINE)
+# Lines of key:: value, each of which may be a bullet.
+_PROPERTY_BLOCK = re.compile(r"(?:(?:- )?[ \t]*[\w-]{1,40}:: .*\n?)+")
+_PROPERTY_LINE = re.compile(r"([\w-]+):: (.*)")
+
+_COMMA = re.compile(",")
+_LINE_END = re.compile("\n")
+_SPACE_OUTSIDE_WIKILINK = re.compile(r"\s+(?![^\[]*\]\])")
+# What may stand around an item, as in #tag, [[page]] or "name".
+_DECORATION = " #[]\"'"
+
+
+@dataclass(frozen=True)
+class FrontMatter:
+    # How many characters of the text it takes up.
+    length: int = 0
+    title: str = ""
+    aliases: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    day: str = ""
+
+
+def read_front_matter(text: str) -> FrontMatter:
+    if block := _YAML_BLOCK.match(text, 0, MAX_FRONT_MATTER_CHARS):
+        values = _parse_yaml(block["yaml"])
+        # Anything else is prose between two rules.
+        if isinstance(values, dict) and values:
+            return _interpret(values, block.end())
+    elif block := _PROPERTY_BLOCK.match(text, 0, MAX_FRONT_MATTER_CHARS):
+        return _interpret(dict(_PROPERTY_LINE.findall(block[0])), block.end())
+    return FrontMatter()
+
+
+def _parse_yaml(source: str) -> Any:
+    import yaml
+
+    # The base loader makes only strings, lists and mappings.
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    try:
+        return yaml.load(source, loader)
+    except (yaml.YAMLError, RecursionError):
+        # One bad line must not cost the plain ones.
+        return dict(_YAML_LINE.findall(source))
+
+
+def _interpret(written: dict[Any, Any], length: int) -> FrontMatter:
+    values = {str(key).lower(): value for key, value in written.items()}
+    return FrontMatter(
+        length,
+        title=_title(values),
+        aliases=_items(values, ("aliases", "alias"), _COMMA),
+        tags=_tags(values),
+        day=_day(values),
+    )
+
+
+def _title(values: dict[str, Any]) -> str:
+    title = values.get("title")
+    if not isinstance(title, str):
+        return ""
+    return " ".join(title.split())[:MAX_TITLE_CHARS]
+
+
+def _tags(values: dict[str, Any]) -> list[str]:
+    """Commas separate tags where there are any. Otherwise spaces do."""
+    keys = ("tags", "tag")
+    strings = [values[key] for key in keys if isinstance(values.get(key), str)]
+    if any("," in string for string in strings):
+        return _items(values, keys, _COMMA)
+    return _items(values, keys, _SPACE_OUTSIDE_WIKILINK)
+
+
+def _day(values: dict[str, Any]) -> str:
+    for written in _items(values, ("date", "created", "created_at", "day"), _LINE_END):
+        if day := find_day(written):
+            return day
+    return ""
+
+
+def _items(values: dict[str, Any], keys: tuple[str, ...], separator: re.Pattern[str]) -> list[str]:
+    """What stands under these keys, whether as a list or as one string with separators."""
+    items: list[Any] = []
+    for key in keys:
+        value = values.get(key, [])
+        if isinstance(value, str):
+            items.extend(separator.split(value))
+        else:
+            items.extend(value)
+    names = [item.strip(_DECORATION)[:_MAX_ITEM_CHARS] for item in items if isinstance(item, str)]
+    return [name for name in names if name]

@@ -1,0 +1,75 @@
+"""Makes a note of a file in any format, within the limits that all formats share."""
+
+import os
+import stat
+
+from notes_app.notes.decoding import decode
+from notes_app.notes.note import Note, Unreadable
+from notes_app.notes.passages import BLOB
+from notes_app.notes.readers.formats import Format, FromFile, FromText, format_of
+from notes_app.notes.readers.isolated import IsolatedReader
+
+MAX_TEXT_CHARS = 10_000_000
+# A file this large is parsed in the child process whatever its format.
+ISOLATED_ABOVE_BYTES = 500_000
+# Indexes hold these words, by which a scan finds the files that a new format can read. They must not change.
+UNKNOWN_FORMAT = "not a format that the app reads"
+
+
+def read_note(location: str) -> Note:
+    with IsolatedReader() as isolated:
+        return parse(location, load(location), isolated)
+
+
+def load(location: str) -> bytes:
+    """A note's bytes. OSError means that it may be readable later."""
+    limit = _require_format(location).max_bytes
+    with open(location, "rb", opener=_open_without_waiting) as file:
+        info = os.fstat(file.fileno())
+        if not stat.S_ISREG(info.st_mode):
+            raise Unreadable("not a regular file")
+        if info.st_size > limit:
+            raise Unreadable(f"larger than the limit of {limit // 1_000_000} MB")
+        return file.read()
+
+
+def parse(location: str, data: bytes, isolated: IsolatedReader) -> Note:
+    """The note in the bytes that `load` gave."""
+    if _require_format(location).needs_child or len(data) > ISOLATED_ABOVE_BYTES:
+        return isolated.read(location)
+    return read_unguarded(location, data)
+
+
+def read_unguarded(location: str, data: bytes | None = None) -> Note:
+    """Reads in this process, with no limit on time or memory. `data` saves loading the file again."""
+    match _require_format(location).reader:
+        case FromFile() as reader:
+            note = reader.read(location)
+        case FromText() as reader:
+            text = decode(load(location) if data is None else data)
+            if not reader.strips_markup:
+                _check_length(text)
+            note = reader.read(text)
+    _check_length(note.text)
+    return note
+
+
+def _require_format(location: str) -> Format:
+    format_ = format_of(location)
+    if format_ is None:
+        raise Unreadable(UNKNOWN_FORMAT)
+    return format_
+
+
+def _open_without_waiting(location: str, flags: int) -> int:
+    # Without O_NONBLOCK, a file swapped for a named pipe would block for ever.
+    return os.open(location, flags | getattr(os, "O_NONBLOCK", 0))
+
+
+def _check_length(text: str) -> None:
+    if len(text) <= MAX_TEXT_CHARS:
+        return
+    # Embedded images are not indexed, so they do not count.
+    if ";base64," in text and len(BLOB.sub("", text)) <= MAX_TEXT_CHARS:
+        return
+    raise Unreadable(f"more text than the limit of {MAX_TEXT_CHARS // 1_000_000} million characters")

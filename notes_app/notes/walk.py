@@ -1,0 +1,110 @@
+"""Lists the files of a notes folder that the access check lets through."""
+
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from notes_app.core.errors import NotesError
+from notes_app.notes.access import AccessCheck, is_hidden_by_system, is_link, is_logseq_copy, is_never_read
+from notes_app.notes.file_names import printable_name
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A file met on a walk. With a `problem` it cannot be read; `passing` says that may change."""
+
+    path: str
+    location: str
+    # Size, modification time and change time: if they are the same, the file is taken to be.
+    signature: str = ""
+    modified: float = 0
+    problem: str = ""
+    passing: bool = False
+
+
+def size_and_mtime(signature: str) -> str:
+    """The part of a signature that moving the file leaves as it was."""
+    return signature.rpartition(":")[0]
+
+
+def _signature(info: os.stat_result) -> str:
+    return f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}"
+
+
+class _Directory(NamedTuple):
+    # Ends in a slash, or is empty for the root.
+    path: str
+    location: str
+
+
+def walk(access: AccessCheck) -> Iterator[Entry]:
+    """Every file that is not hidden or excluded. An unreadable folder is an entry that ends in a slash."""
+    access.require_root()
+    yield from _Walk(access).entries()
+
+
+class _Walk:
+    def __init__(self, access: AccessCheck) -> None:
+        self._access = access
+        self._pending = [_Directory("", str(access.root))]
+        # Where links to folders have led, so that a loop ends.
+        self._visited = {os.path.realpath(access.root)}
+
+    def entries(self) -> Iterator[Entry]:
+        while self._pending:
+            yield from self._entries_in(self._pending.pop())
+
+    def _entries_in(self, directory: _Directory) -> Iterator[Entry]:
+        try:
+            with os.scandir(directory.location) as listing:
+                children = sorted(listing, key=lambda child: child.name)
+        except OSError as error:
+            if not directory.path:
+                raise NotesError(f"The notes folder {self._access.root} cannot be read: {error.strerror}.") from error
+            yield Entry(directory.path, directory.location, problem=f"cannot be opened: {error.strerror}", passing=True)
+            return
+        for child in children:
+            if is_never_read(child.name) or self._access.is_own_data(child.path):
+                continue
+            path = directory.path + printable_name(child.name)
+            try:
+                entry = self._visit(path, child)
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                entry = Entry(path, child.path, problem=f"cannot be read for now: {error.strerror}", passing=True)
+            if entry is not None:
+                yield entry
+
+    def _visit(self, path: str, child: os.DirEntry[str]) -> Entry | None:
+        """The entry for a file. A folder is queued and has none, nor has what is hidden or excluded."""
+        info = child.stat(follow_symlinks=False)
+        linked = is_link(info)
+        is_folder = os.path.isdir(child.path) if linked else stat.S_ISDIR(info.st_mode)
+        path_to_match = f"{path}/" if is_folder else path
+        if is_hidden_by_system(info) or self._access.exclusions.match_entry(path_to_match):
+            return None
+        if linked:
+            if problem := self._link_problem(child.path, is_folder):
+                return Entry(path, child.path, problem=problem)
+            info = child.stat()
+        if is_folder:
+            if not is_logseq_copy(path):
+                self._pending.append(_Directory(f"{path}/", child.path))
+            return None
+        if not stat.S_ISREG(info.st_mode):
+            return Entry(path, child.path, problem="not a regular file")
+        return Entry(path, child.path, _signature(info), info.st_mtime)
+
+    def _link_problem(self, location: str, is_folder: bool) -> str:
+        problem = self._access.link_problem(location)
+        if problem or not is_folder:
+            return problem
+        target = os.path.realpath(location)
+        if target in self._visited or Path(target).is_relative_to(self._access.root.resolve()):
+            return "a link to a folder that is indexed already"
+        self._visited.add(target)
+        return ""

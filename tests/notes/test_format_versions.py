@@ -1,0 +1,167 @@
+"""What a scan reads again when the table of formats changes."""
+
+import shutil
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from notes_app.notes.folder import Folder
+from notes_app.notes.note import Note, Unreadable
+from notes_app.notes.readers import formats
+from notes_app.notes.readers.formats import Format, FromText
+from notes_app.notes.readers.plain_text import read_plain
+from notes_app.search.index import note_indexer, note_reading
+from notes_app.search.index.database import NOTES, IndexDatabase, Space
+from notes_app.search.index.note_indexer import NoteIndexer
+from tests.support import paths, pdf, write
+
+RELEASED_INDEX = Path(__file__).parents[1] / "formats" / "version-1" / "home" / "index" / "index.db"
+FILES = {"a.md": "An aardvark.", "b.md": "A badger.", "c.txt": "A coyote.", "d.pdf": pdf("A dingo"), "e.log": "An emu."}
+LOGS = Format("Log", (".log",), FromText(read_plain), needs_child=False, max_bytes=1000, version=1)
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    """The names of the files that have been given to a reader."""
+    names = []
+    parse = note_reading.parse
+
+    def listing_parse(location, *rest):
+        names.append(Path(location).name)
+        return parse(location, *rest)
+
+    monkeypatch.setattr(note_reading, "parse", listing_parse)
+    return names
+
+
+@pytest.fixture
+def change_format(monkeypatch):
+    def change(name, **fields):
+        table = [replace(row, **fields) if row.name == name else row for row in formats.FORMATS]
+        monkeypatch.setattr(formats, "FORMATS", tuple(table))
+
+    return change
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(write(tmp_path / "folder", FILES))
+
+
+@pytest.fixture
+def indexer(tmp_path, folder, parsed):
+    """It has scanned the folder once."""
+    with closing(IndexDatabase(tmp_path / "index.db", print)) as index:
+        indexer = NoteIndexer(Space(index, NOTES))
+        finish(indexer.scan(folder))
+        assert sorted(parsed) == ["a.md", "b.md", "c.txt", "d.pdf"]
+        parsed.clear()
+        yield indexer
+
+
+def finish(scan):
+    """Runs a scan to its end, and gives what it returns."""
+    while True:
+        try:
+            next(scan)
+        except StopIteration as end:
+            return end.value
+
+
+@pytest.mark.parametrize("verify", [False, True])
+def test_a_raised_version_has_exactly_its_files_read_once(indexer, folder, parsed, change_format, verify):
+    change_format("Markdown", version=2)
+    finish(indexer.scan(folder, verify=verify))
+    finish(indexer.scan(folder, verify=verify))
+    assert sorted(parsed) == ["a.md", "b.md"]
+
+
+def test_each_further_version_has_them_read_again(indexer, folder, parsed, change_format):
+    for version in (2, 3):
+        change_format("Plain text", version=version)
+        finish(indexer.scan(folder))
+    assert parsed == ["c.txt", "c.txt"]
+
+
+def test_a_scan_that_stops_half_way_goes_on_with_the_rest(indexer, folder, parsed, change_format, monkeypatch):
+    monkeypatch.setattr(note_indexer, "BATCH_SECONDS", -1)
+    change_format("Markdown", version=2)
+    with closing(indexer.scan(folder)) as scan:
+        next(scan)
+    assert len(parsed) == 1
+    finish(indexer.scan(folder))
+    assert sorted(parsed) == ["a.md", "b.md"]
+
+
+def test_each_part_of_a_scan_reads_its_own_files_again(indexer, folder, parsed, change_format):
+    change_format("Plain text", version=2)
+    change_format("PDF", version=2)
+    finish(indexer.scan(folder, part="text"))
+    assert parsed == ["c.txt"]
+    finish(indexer.scan(folder, part="documents"))
+    assert parsed == ["c.txt", "d.pdf"]
+
+
+def test_a_scan_of_the_text_tells_whether_documents_are_left(indexer, folder, change_format):
+    change_format("PDF", version=2)
+    assert finish(indexer.scan(folder, part="text")) is True
+    assert finish(indexer.scan(folder, part="documents")) is False
+    assert finish(indexer.scan(folder, part="text")) is False
+
+
+def test_a_move_is_followed_at_a_raised_version(indexer, folder, change_format):
+    change_format("Markdown", version=2)
+    finish(indexer.scan(folder))
+    (folder.root / "a.md").rename(folder.root / "moved.md")
+    finish(indexer.scan(folder))
+    assert indexer.moved_to("a.md") == "moved.md"
+
+
+def test_a_file_that_the_old_version_refused_is_tried_again(indexer, folder, change_format):
+    def refuse(_text):
+        raise Unreadable("too hard")
+
+    change_format("Plain text", version=2, reader=FromText(refuse))
+    finish(indexer.scan(folder))
+    assert paths(indexer.skipped(folder)) == ["c.txt", "e.log"]
+    change_format("Plain text", version=3, reader=FromText(read_plain))
+    finish(indexer.scan(folder))
+    assert paths(indexer.skipped(folder)) == ["e.log"]
+
+
+def test_a_new_format_picks_up_exactly_the_files_that_were_skipped(indexer, folder, parsed, monkeypatch):
+    assert paths(indexer.skipped(folder)) == ["e.log"]
+    monkeypatch.setattr(formats, "FORMATS", (*formats.FORMATS, LOGS))
+    finish(indexer.scan(folder))
+    assert parsed == ["e.log"]
+    assert indexer.skipped(folder) == ()
+
+
+def test_what_the_new_version_makes_of_a_file_is_found(bare_app, index_of, change_format):
+    index_of({"c.txt": "A coyote."}, keywords_only=True)
+    change_format("Plain text", version=2, reader=FromText(lambda text: Note(f"{text} And a jackal.")))
+    bare_app.refresh()
+    assert bare_app.search("jackal")[0].text == "A coyote. And a jackal."
+
+
+def test_passages_that_come_out_the_same_embed_nothing(bare_app, index_of, parsed, change_format):
+    assert index_of({"a.md": "An aardvark."}).embedded == 1
+    change_format("Markdown", version=2)
+    assert bare_app.index().embedded == 0
+    assert parsed == ["a.md", "a.md"]
+
+
+def test_the_index_of_the_first_release_is_read_again_only_past_version_1(tmp_path, notes, parsed, change_format):
+    folder = Folder(notes, ["private/"])
+    shutil.copy(RELEASED_INDEX, tmp_path / "index.db")
+    with closing(IndexDatabase(tmp_path / "index.db", print)) as index:
+        index.set_meta("folder", str(notes))
+        indexer = NoteIndexer(Space(index, NOTES))
+        change_format("Markdown", version=1)
+        finish(indexer.scan(folder))
+        assert parsed == []
+        change_format("Markdown", version=2)
+        finish(indexer.scan(folder))
+        assert sorted(parsed) == ["Boiler.md", "bread.md", "kitchen.md", "quotes.md"]
