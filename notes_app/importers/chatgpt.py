@@ -3,48 +3,93 @@
 import re
 from typing import Any
 
-from notes_app.importers.chats import Chat, Left, Said, moment
+from notes_app.importers.chats import ROLES, Chat, Left, LeftOnPurpose, Said
+from notes_app.importers.times import moment
 
-_CITATION_MARK = re.compile("【[^】]{0,200}†[^】]{0,200}】|\ue200[^\ue201]{0,2000}\ue201|[\ue200-\ue206]")
+_CITATION_MARK = re.compile(
+    r"""
+      【[^】]{0,200}†[^】]{0,200}】          # 【3†source】
+    | \ue200[^\ue201]{0,2000}\ue201         # the same between two private characters
+    | [\ue200-\ue206]                       # one of those characters alone
+    """,
+    re.VERBOSE,
+)
 
 
 def read_chatgpt(item: dict[str, Any]) -> Chat | Left:
     title = str(item.get("title") or "")
     id_ = item.get("id") or item.get("conversation_id") or f"{title} {item['create_time']}"
     if item.get("is_do_not_remember"):
-        return Left(title or str(id_), "marked “do not remember”")
+        return LeftOnPurpose(title or str(id_), "marked “do not remember”")
     nodes = item.get("mapping") or {}
-    branch: dict[str, Any] = {}
-    node_id: Any = item.get("current_node") if item.get("current_node") in nodes else _newest_leaf(nodes)
-    while node_id in nodes and node_id not in branch:
-        branch[node_id] = nodes[node_id].get("message") or {}
-        node_id = nodes[node_id].get("parent")
-    messages = [said for key in reversed(branch) if (said := _said(key, branch[key]))]
+    messages = []
+    for node_id in _current_branch(nodes, item.get("current_node")):
+        if said := _said(node_id, _message_of(nodes[node_id])):
+            messages.append(said)
     return Chat(f"chatgpt:{id_}", title, moment(item.get("create_time")), messages)
 
 
+def _current_branch(nodes: dict[str, Any], current: Any) -> list[str]:
+    """The ids from the root down to the current node."""
+    node_id: Any = current if current in nodes else _newest_leaf(nodes)
+    upwards = []
+    # A damaged tree may hold a loop.
+    seen = set()
+    while node_id in nodes and node_id not in seen:
+        upwards.append(node_id)
+        seen.add(node_id)
+        node_id = nodes[node_id].get("parent")
+    return list(reversed(upwards))
+
+
 def _newest_leaf(nodes: dict[str, Any]) -> str | None:
+    def created(node_id: str) -> float:
+        return moment(_message_of(nodes[node_id]).get("create_time")) or 0
+
     parents = {node.get("parent") for node in nodes.values()}
-    leaves = [key for key in reversed(nodes) if key not in parents]
-    return max(leaves, key=lambda key: moment((nodes[key].get("message") or {}).get("create_time")) or 0, default=None)
+    # Backwards, so that of leaves with the same time the last one wins.
+    leaves = [node_id for node_id in reversed(nodes) if node_id not in parents]
+    return max(leaves, key=created, default=None)
+
+
+def _message_of(node: dict[str, Any]) -> dict[str, Any]:
+    return node.get("message") or {}
 
 
 def _said(node_id: str, message: dict[str, Any]) -> Said | None:
-    role, content = (message.get("author") or {}).get("role"), message.get("content") or {}
-    hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
-    if role not in ("user", "assistant") or hidden or (message.get("recipient") or "all") != "all":
+    author = message.get("author") or {}
+    role: Any = author.get("role")
+    if not _was_shown(message) or role not in ROLES:
         return None
-    parts: list[Any] = []
-    if content.get("content_type") == "code":
-        parts = [content.get("text")]
-    elif content.get("content_type") in ("text", "multimodal_text"):
-        parts = [_transcript(part) if isinstance(part, dict) else part for part in content.get("parts") or ()]
-    text = _CITATION_MARK.sub("", "\n".join(part for part in parts if isinstance(part, str))).strip()
+    parts = _parts(message.get("content") or {})
+    text = "\n".join(part for part in parts if isinstance(part, str))
+    text = _CITATION_MARK.sub("", text).strip()
+    if not text:
+        return None
     name = "ChatGPT" if role == "assistant" else ""
-    return (
-        Said(str(message.get("id") or node_id), role, text, moment(message.get("create_time")), name) if text else None
-    )
+    return Said(str(message.get("id") or node_id), role, text, moment(message.get("create_time")), name)
 
 
-def _transcript(part: dict[str, Any]) -> Any:
-    return part.get("text") if part.get("content_type") == "audio_transcription" else None
+def _was_shown(message: dict[str, Any]) -> bool:
+    metadata = message.get("metadata") or {}
+    if metadata.get("is_visually_hidden_from_conversation"):
+        return False
+    # Any other recipient is a tool.
+    recipient = message.get("recipient") or "all"
+    return recipient == "all"
+
+
+def _parts(content: dict[str, Any]) -> list[Any]:
+    """What was written or spoken, without pictures, thoughts and tools' output."""
+    kind = content.get("content_type")
+    if kind == "code":
+        return [content.get("text")]
+    if kind not in ("text", "multimodal_text"):
+        return []
+    parts = []
+    for part in content.get("parts") or ():
+        if not isinstance(part, dict):
+            parts.append(part)
+        elif part.get("content_type") == "audio_transcription":
+            parts.append(part.get("text"))
+    return parts
