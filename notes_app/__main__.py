@@ -21,10 +21,15 @@ def main() -> None:
         case []:
             sys.exit(_open_window())
         case _:
-            from notes_app import cli
-            from notes_app.mcp import server as mcp_server
+            from notes_app.cli.main import main as run_command
 
-            cli.main(serve_mcp=mcp_server.serve)
+            run_command(serve_mcp=_serve_mcp)
+
+
+def _serve_mcp(read_only: bool) -> None:
+    from notes_app.mcp.server import serve
+
+    serve(read_only)
 
 
 def _open_window() -> int:

@@ -6,8 +6,9 @@ from hypothesis import settings
 from notes_app.app import NotesApp
 from notes_app.search.embedding.models import ENGLISH, Models
 from notes_app.storage.paths import Paths
-from tests.claude_server import KEY, ClaudeServer
-from tests.support import NOTES, use_virtual_screen, write
+from tests.support.claude_server import KEY, ClaudeServer
+from tests.support.files import NOTES, write
+from tests.support.system import use_virtual_screen
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=120, database=None)
 settings.load_profile("seeded")

@@ -10,9 +10,11 @@ from pathlib import Path
 import pytest
 
 from notes_app.search.embedding.models import MULTILINGUAL
-from tests.claude_server import KEY, call, cite
-from tests.servers import chroma_server
-from tests.support import linux_only, pdf, run, run_json, wait_until, with_mcp, write, write_docx
+from tests.support.claude_server import KEY, call, cite
+from tests.support.commands import run, run_json, with_mcp
+from tests.support.files import pdf, write, write_docx
+from tests.support.system import linux_only, wait_until
+from tests.support.vector_servers import chroma_server
 from tests.test_search import GERMAN
 
 pytestmark = pytest.mark.bundle

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from notes_app.services.mcp_setup import claude_desktop_config
-from tests.claude_server import Failure, call, cite
-from tests.support import run, run_json, with_mcp, write
+from tests.support.claude_server import Failure, call, cite
+from tests.support.commands import run, run_json, with_mcp
+from tests.support.files import write
 
 
 def test_index_search_status_exclude(notes):
@@ -107,7 +107,7 @@ def test_nothing_heavy_is_imported_before_it_is_needed():
 
     heavy = {"anthropic", "chromadb", "torch", "sentence_transformers", "onnxruntime", "numpy", "mcp"}
     assert not loaded("notes_app.ui.launch") & {*heavy, "pydantic"}
-    assert not loaded("notes_app.ui.window") & heavy and not loaded("notes_app.cli") & {*heavy, "tkinter"}
+    assert not loaded("notes_app.ui.window") & heavy and not loaded("notes_app.cli.main") & {*heavy, "tkinter"}
 
 
 def test_mcp_tools_are_current_and_confined(app, notes):
@@ -124,7 +124,7 @@ def test_mcp_tools_are_current_and_confined(app, notes):
         assert tools["search_notes"].input_schema["required"] == ["query"]
         assert "zanzibar" in await use("read_note", path="private/diary.md")
         write(notes, {"new.md": "The ferry leaves at nine."})
-        app.exclude("private/")
+        app.notes.exclude("private/")
         assert (await use("search_notes", query="when does the boat go")).startswith("## new.md")
         assert "diary" not in await use("list_notes") + await use("search_notes", query="safe") + await use("status")
         for path in ("private/diary.md", "../home/user.db"):
@@ -136,7 +136,7 @@ def test_mcp_tools_are_current_and_confined(app, notes):
         assert "not tags" in await use("list_notes", tags="recipe")
         assert "needs some text" in await use("store_memory", text=" ")
 
-    configured = json.loads(claude_desktop_config(app))["mcpServers"]["notes"]
+    configured = json.loads(app.other_assistants.claude_desktop_config())["mcpServers"]["notes"]
     with_mcp(work, command=[configured["command"], *configured["args"][:-1]], env=configured["env"])
     assert app.memories.recent()[0].author == "Codey"
 

@@ -11,13 +11,17 @@ import pytest
 
 from notes_app.app import NotesApp
 from notes_app.core.errors import NotesError
+from notes_app.core.sources import Source
 from notes_app.search.index import database as index_module
+from notes_app.storage.migrations.all import MIGRATIONS
 from notes_app.storage.paths import Paths
 from notes_app.storage.user_database import KEEP_NEWEST, UserDatabase
-from notes_app.storage.user_schema import MIGRATIONS
 from tests.benchmarks.kills import kill_repeatedly
-from tests.claude_server import KEY
-from tests.support import COMMAND, files_holding, linux_only, posix_only, run, run_json, write
+from tests.support.apps import parts
+from tests.support.claude_server import KEY
+from tests.support.commands import COMMAND, run, run_json
+from tests.support.files import files_holding, write
+from tests.support.system import linux_only, posix_only
 
 
 def remember(*statements):
@@ -57,7 +61,7 @@ def test_a_migration_takes_a_snapshot_and_a_failed_one_changes_nothing(home, not
     remember("Kept.")
     with pytest.raises(NotesError):
         UserDatabase(Paths.find(), print, [*MIGRATIONS, ("bad", "DELETE FROM memories; SELECT nonsense")])
-    assert remembered(notices) == ["Kept."] and list(home.glob("snapshots/*before-migration-1.db"))
+    assert remembered(notices) == ["Kept."] and list(home.glob("snapshots/*before-migration-2.db"))
     UserDatabase(Paths.find(), print, [*MIGRATIONS, ("newer", "CREATE TABLE future (x)")]).close()
     before = (home / "user.db").read_bytes()
     assert "newer" in run("history", status=1).stderr
@@ -131,7 +135,10 @@ def test_chroma_starts_again_after_many_edits(app, notes, home, monkeypatch):
         app.index()
         (folder,) = (home / "index" / "chroma").glob("notes_*")
         folders.add(folder)
-    assert len(folders) == 3 and app.status()["store"]["vectors"] == app.status()["passages"]
+    assert (
+        len(folders) == 3
+        and app.status.report().to_json()["store"]["vectors"] == app.status.report().to_json()["passages"]
+    )
 
 
 def test_several_processes_at_once(app, notes, claude):
@@ -151,8 +158,12 @@ def test_several_processes_at_once(app, notes, claude):
     errors = [child.communicate()[1] for child in children]
     assert [child.returncode for child in children] == [0] * len(jobs), errors
     app.index()
-    expected = sum(space.count() for space in app.library.spaces)
-    assert (app.status()["store"]["vectors"], app.status()["store"]["name"], len(app.memories.recent())) == (
+    expected = sum(space.count() for space in parts(app).engine.spaces)
+    assert (
+        app.status.report().to_json()["store"]["vectors"],
+        app.status.report().to_json()["store"]["name"],
+        len(app.memories.recent()),
+    ) == (
         expected,
         "chroma",
         3,
@@ -195,12 +206,12 @@ def test_a_read_only_data_folder_is_named(home, notices):
 def test_data_is_owner_only_and_the_log_holds_no_text(home, notes, claude, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     with NotesApp() as app:
-        app.key.set(KEY)
+        app.settings.set_key(KEY)
         app.index(notes)
-        app.configure(model="zanzibar")
+        app.settings.change(model="zanzibar")
         assert (
             "zanzibar" in app.ask("What is the safe's combination?").problem
-            and "only you can read" in app.key.describe()
+            and "only you can read" in app.settings.key_state().description
         )
     assert [path for path in (home, *home.rglob("*")) if path.stat().st_mode & 0o077] == []
     assert files_holding(home, KEY) == [str(home / "api-key")]
@@ -208,41 +219,41 @@ def test_data_is_owner_only_and_the_log_holds_no_text(home, notes, claude, monke
 
 
 def test_backup_and_restore_on_another_machine(app, claude, notes, tmp_path):
-    app.key.set(KEY)
-    app.configure(instructions="Be brief.", exclusions=["private/"])
+    app.settings.set_key(KEY)
+    app.settings.change(instructions="Be brief.", exclusions=["private/"])
     app.remember("I am allergic to walnuts.")
     app.ask("Which worktop?")
     app.index()
-    app.moving.backup(archive := tmp_path / "backup.zip", with_vectors=True)
+    app.backups.back_up(archive := tmp_path / "backup.zip", with_vectors=True)
     with zipfile.ZipFile(archive) as opened:
         assert not any(KEY.encode() in opened.read(name) for name in opened.namelist())
     moved = notes.rename(tmp_path / "moved")
     with NotesApp(tmp_path / "elsewhere") as other:
         other.remember("To be replaced.")
-        restored = other.moving.restore(archive)
-        assert (restored.missing_folder, other.settings.current.instructions) == (str(notes), "Be brief.")
+        restored = other.backups.restore(archive)
+        assert (restored.missing_folder, other.settings.read().instructions) == (str(notes), "Be brief.")
         assert (other.index(moved).embedded, other.search("walnuts")[0].kind) == (0, "memory")
         assert other.ask("Go on", app.conversations.recent()[0].id).state == "done"
-        other.moving.restore(restored.replaced)
+        other.backups.restore(restored.replaced)
         assert [hit.text for hit in other.search("walnuts replaced", scope="memories")] == ["To be replaced."]
 
 
 def test_a_bad_archive_changes_nothing(bare_app, tmp_path):
     bare_app.remember("Kept.")
-    bare_app.moving.backup(good := tmp_path / "good.zip")
+    bare_app.backups.back_up(good := tmp_path / "good.zip")
     data = good.read_bytes()
     middle = len(data) // 2
     for bad in (b"junk", data[:middle], data[:middle] + b"\0" * 20 + data[middle + 20 :]):
         with pytest.raises(NotesError, match="Nothing was changed"):
-            bare_app.moving.restore(write(tmp_path, {"bad.zip": bad}) / "bad.zip")
+            bare_app.backups.restore(write(tmp_path, {"bad.zip": bad}) / "bad.zip")
     with pytest.raises(NotesError, match="not overwritten"):
-        bare_app.moving.backup(write(tmp_path, {"thesis.md": "Years of work"}) / "thesis.md")
+        bare_app.backups.back_up(write(tmp_path, {"thesis.md": "Years of work"}) / "thesis.md")
     assert len(bare_app.memories.recent()) == 1
 
 
 def test_restore_keeps_present_exclusions_and_names_another_profile(bare_app, tmp_path):
-    bare_app.configure(exclusions=["*.csv", "!budget.csv"], profile="work")
-    bare_app.moving.backup(archive := tmp_path / "backup.zip")
-    bare_app.configure(exclusions=["*.csv"], profile="default")
-    assert "“work”, which opens at the next start" in str(bare_app.moving.restore(archive))
-    assert bare_app.library.withholds("budget.csv")
+    bare_app.settings.change(exclusions=["*.csv", "!budget.csv"], profile="work")
+    bare_app.backups.back_up(archive := tmp_path / "backup.zip")
+    bare_app.settings.change(exclusions=["*.csv"], profile="default")
+    assert "“work”, which opens at the next start" in str(bare_app.backups.restore(archive))
+    assert parts(bare_app).engine.withholds(Source.note("", "budget.csv"))

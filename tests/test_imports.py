@@ -4,7 +4,8 @@ import zipfile
 import pytest
 
 from notes_app.core.errors import NotesError
-from tests.support import write
+from tests.support.apps import parts
+from tests.support.files import write
 from tests.test_memory import extracts
 
 
@@ -55,7 +56,7 @@ def lines(*entries):
 
 def said(app):
     return {
-        c.title: [m.text for turn in app.conversations.turns(c.id) for m in turn.messages]
+        c.title: [m.text for turn in app.conversations.turns(c.id) for m in turn.steps]
         for c in app.conversations.recent()
     }
 
@@ -77,7 +78,7 @@ def test_chatgpt_in_every_wrapping(bare_app, tmp_path, form):
             archive.writestr("export/conversations.json", data)
     elif form != "folder":
         path /= "conversations-000.json"
-    done = bare_app.import_chats(path)
+    done = bare_app.imports.import_chats(path)
     assert (done.conversations, done.messages, [left.name for left in done.skipped]) == (
         1,
         2,
@@ -85,13 +86,13 @@ def test_chatgpt_in_every_wrapping(bare_app, tmp_path, form):
     )
     assert said(bare_app) == {"Tomatoes": ["I grow tomatoes", "Water them daily. \ufffd"]}
     assert bare_app.conversations.recent()[0].updated == 1_700_000_000.5
-    assert bare_app.import_chats(path).messages == 0
+    assert bare_app.imports.import_chats(path).messages == 0
 
 
 def test_a_deep_tree_without_a_current_node(bare_app, tmp_path):
     mapping = {str(n): node(str(n - 1), "user", f"m{n}") for n in range(3000)}
     assert (
-        bare_app.import_chats(
+        bare_app.imports.import_chats(
             write(tmp_path, {"c.json": json.dumps([{"id": "d", "mapping": mapping}])}) / "c.json"
         ).messages
         == 3000
@@ -99,7 +100,9 @@ def test_a_deep_tree_without_a_current_node(bare_app, tmp_path):
 
 
 def test_claude_ai_and_a_file_cut_short(bare_app, tmp_path):
-    done = bare_app.import_chats(write(tmp_path, {"c.json": json.dumps([CLAUDE_AI, CLAUDE_AI])[:-40]}) / "c.json")
+    done = bare_app.imports.import_chats(
+        write(tmp_path, {"c.json": json.dumps([CLAUDE_AI, CLAUDE_AI])[:-40]}) / "c.json"
+    )
     assert said(bare_app) == {"Essay": ["A long paste", "Nice."]} and "cut short" in done.skipped[0].reason
 
 
@@ -122,14 +125,14 @@ def test_claude_code_grows_and_outlives_its_source(bare_app, tmp_path):
         entry("user", [{"type": "tool_result", "content": "noise"}]),
     )
     file = write(tmp_path, {"s.jsonl": start + '{"type": "assi'}) / "s.jsonl"
-    assert bare_app.import_chats(file).messages == 2
+    assert bare_app.imports.import_chats(file).messages == 2
     file.write_text(
         start + lines(entry("assistant", [{"type": "text", "text": "Use a lock."}], "a"), entry("user", "Thanks"))
     )
-    assert bare_app.import_chats(file).messages == 1
+    assert bare_app.imports.import_chats(file).messages == 1
     file.unlink()
     assert said(bare_app) == {"Fixing tests": ["Why is it flaky?", "A race.\n\nUse a lock.", "Thanks"]}
-    assert bare_app.database.value("SELECT project FROM conversations") == "shop"
+    assert parts(bare_app).database.value("SELECT project FROM conversations") == "shop"
 
 
 @pytest.fixture
@@ -145,8 +148,8 @@ def trip(bare_app, tmp_path):
         for n, (r, who, day, t) in enumerate(messages)
     ]
     file = write(tmp_path, {"t.jsonl": lines(*entries, {"conversation": "trip", "role": "user"})}) / "t.jsonl"
-    assert "line 5" in bare_app.import_chats(file).skipped[0].name
-    bare_app.finish_indexing()
+    assert "line 5" in bare_app.imports.import_chats(file).skipped[0].name
+    bare_app.indexing.embed_waiting()
     return file
 
 
@@ -162,17 +165,17 @@ def test_neighbours_speakers_and_dates_count(bare_app, trip):
 def test_an_imported_chat_can_be_carried_on_and_stays_deleted(bare_app, trip, claude):
     conversation = bare_app.conversations.recent()[0].id
     assert bare_app.ask("And then?", conversation).state == "done"
-    bare_app.delete_conversation(conversation)
-    assert bare_app.import_chats(trip).conversations == 0
+    bare_app.conversations.delete(conversation)
+    assert bare_app.imports.import_chats(trip).conversations == 0
 
 
 def test_distilling_is_estimated_first_and_yields_to_newer_memories(bare_app, trip, claude):
     bare_app.remember("Ana's kitten ran away.")
-    extraction = bare_app.services.extraction
+    extraction = bare_app.asking
     assert extraction.estimate_distilling().cost > 0 and claude.forms == []
     extracts(claude, "Ana has a kitten.", "adopted a kitten", "supersedes", "ran away")
     extraction.queue_distilling()
-    bare_app.do_queued_work(distil=True)
+    bare_app.asking.do_queued_jobs(distil=True)
     states = {memory.text: memory.status for memory in bare_app.memories.recent(everything=True)}
     assert states == {"Ana's kitten ran away.": "active", "Ana has a kitten.": "superseded"}
     assert extraction.estimate_distilling().conversations == 0
@@ -181,7 +184,7 @@ def test_distilling_is_estimated_first_and_yields_to_newer_memories(bare_app, tr
 @pytest.mark.parametrize("content", ["", "hello", "[1, 2]", '{"a": 1}', "\0\1\2"])
 def test_what_is_no_export_is_refused(bare_app, tmp_path, content):
     with pytest.raises(NotesError, match="holds no"):
-        bare_app.import_chats(write(tmp_path, {"x.json": content}) / "x.json")
+        bare_app.imports.import_chats(write(tmp_path, {"x.json": content}) / "x.json")
 
 
 def test_plain_files_as_people_save_them(bare_app, tmp_path):
@@ -190,6 +193,6 @@ def test_plain_files_as_people_save_them(bare_app, tmp_path):
         {"conversation": "c", "role": "User", "time": time, "text": f"Müller {n}"} for n, time in enumerate(times)
     ]
     data = "\r\n".join(json.dumps(entry, ensure_ascii=False) for entry in entries).encode("cp1252")
-    done = bare_app.import_chats(write(tmp_path, {"t.jsonl": data}) / "t.jsonl")
+    done = bare_app.imports.import_chats(write(tmp_path, {"t.jsonl": data}) / "t.jsonl")
     assert said(bare_app) == {"c": ["Müller 0", "Müller 1"]} and "01/02/2026" in done.skipped[0].reason
     assert {hit.time[:16] for hit in bare_app.search("Müller")} == {"2026-05-08T13:56"}

@@ -5,11 +5,13 @@ import time
 import pytest
 
 from notes_app.app import NotesApp
-from notes_app.conversations.store import new_conversation_id
+from notes_app.assistant.intents import Ask
+from notes_app.conversations.turns import new_conversation_id
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters
-from tests.claude_server import Failure, Reply, blank_form, call, cite, text
-from tests.support import files_holding
+from tests.support.apps import parts
+from tests.support.claude_server import Failure, Reply, blank_form, call, cite, text
+from tests.support.files import files_holding
 
 
 def extracts(claude, statement, user_words, decision="new", about=""):
@@ -30,7 +32,7 @@ def extracts(claude, statement, user_words, decision="new", about=""):
 def tell(app, claude, message, *extraction):
     extracts(claude, *extraction)
     turn = app.ask(message)
-    app.do_queued_work()
+    app.asking.do_queued_jobs()
     return turn
 
 
@@ -52,7 +54,7 @@ def test_a_memory_is_extracted_recalled_and_superseded(app, claude):
     assert [hit.outdated for hit in recalled if hit.text == "I live in Oslo."] == [True]
     assert "OUTDATED" in claude.last_sent() and "saved today" in claude.last_sent()
     app.memories.restore(oslo.id)
-    assert [change.action for change in app.memories.history(oslo.id)] == ["added", "superseded", "restored"]
+    assert [change.action for change in parts(app).memories.history(oslo.id)] == ["added", "superseded", "restored"]
     assert not app.search("I live in Oslo", scope="turns")[0].outdated
 
 
@@ -67,7 +69,7 @@ def test_recalling_a_fact_twenty_times_leaves_one_memory(app, claude):
 def test_nothing_is_remembered_on_a_notes_say_so(app, claude):
     claude.will([call("remember", text="The user loves quartz.", user_words="Quartz is too dear")])
     turn = tell(app, claude, "Which worktop did we choose?", "The user loves quartz.", "Quartz is too dear")
-    assert turn.steps[0].failed and app.memories.recent() == []
+    assert turn.tool_uses[0].failed and app.memories.recent() == []
     assert "Quartz" not in json.dumps(claude.forms)
 
 
@@ -79,11 +81,13 @@ def test_similarity_never_merges(app, claude):
 
 
 def test_remember_works_at_once_and_extraction_can_be_off(app, claude):
-    app.configure(extract_memories=False)
+    app.settings.change(extract_memories=False)
     claude.will([call("remember", text="Bins go out on Tuesday.", user_words="remember that the bins")])
     app.ask("Remember that the bins go out on Tuesday")
-    assert texts(app.chat.page(app.conversations.recent()[0].id, 1).shown[0].remembered) == ["Bins go out on Tuesday."]
-    app.do_queued_work()
+    assert texts(app.conversations.page(app.conversations.recent()[0].id, 1).shown[0].remembered) == [
+        "Bins go out on Tuesday."
+    ]
+    app.asking.do_queued_jobs()
     assert "existing_memories" not in json.dumps(claude.forms)
 
 
@@ -92,15 +96,15 @@ def test_the_queue_outlives_a_failure_and_a_restart(claude, failure):
     claude.fill = lambda _: failure
     with NotesApp() as app:
         assert app.ask("I am vegetarian.").state == "done"
-        app.do_queued_work()
+        app.asking.do_queued_jobs()
     extracts(claude, "The user is vegetarian.", "I am vegetarian")
     with NotesApp() as app:
-        app.do_queued_work()
-        assert (texts(app.memories.recent()), app.services.extraction.jobs.count()) == (["The user is vegetarian."], 0)
+        app.asking.do_queued_jobs()
+        assert (texts(app.memories.recent()), app.asking.queued_jobs()) == (["The user is vegetarian."], 0)
 
 
 def test_ranking_budget_pins_and_filters(app, claude):
-    app.memories.add("I am allergic to walnuts.", when=time.time() - 4e7, importance=1)
+    parts(app).memories.add("I am allergic to walnuts.", when=time.time() - 4e7, importance=1)
     for number in range(12):
         app.remember(f"Bicycle number {number} needs a new chain.", topic="bikes", kind="to-do", importance=5)
     assert app.search("which nuts must I avoid", scope="memories")[0].text == "I am allergic to walnuts."
@@ -109,7 +113,7 @@ def test_ranking_budget_pins_and_filters(app, claude):
     assert len(recalled) == 5 and "Call me Sam." in recalled
     for filters in (Filters(project="Bikes"), Filters(kind="to-do"), Filters(tag="bikes")):
         assert {hit.text[:7] for hit in app.search("walnuts bicycle", filters=filters)} == {"Bicycle"}
-    app.configure(use_memory=False)
+    app.settings.change(use_memory=False)
     assert all(hit.kind == "note" for hit in app.ask("Which bicycle needs a chain?").recalled)
 
 
@@ -132,12 +136,12 @@ def test_forgetting_is_real(app, claude, home):
     )
     app.ask("What is my illness?")
     later = app.conversations.recent()[0].id
-    app.database.snapshot_if_due()
+    parts(app).database.snapshot_if_due()
     app.forget(memory.id)
     assert "xylophonitis" not in str(app.search("illness xylophonitis", limit=50))
     assert app.ask("And what is my illness, again?", later).state == "done" and "xylophonitis" not in claude.last_sent()
     assert files_holding(home, "user has xylophonitis") == []
-    app.delete_conversation(source)
+    app.conversations.delete(source)
     assert files_holding(home, "xylophon") == []
     tell(app, claude, "Yes, that illness of mine.", "The user has xylophonitis.", "illness of mine")
     assert app.memories.recent(everything=True) == []
@@ -148,8 +152,8 @@ def test_deleting_a_conversation_is_as_thorough(app, claude, home):
     app.ask("Remember my password hint, quetzalcoatl")
     doomed = app.conversations.recent()[0].id
     assert "quetzalcoatl" in str(app.ask("What is my password hint?").recalled)
-    app.database.snapshot_if_due()
-    app.delete_conversation(doomed)
+    parts(app).database.snapshot_if_due()
+    app.conversations.delete(doomed)
     assert files_holding(home, "quetzalco") == []
     assert app.ask("Go on", app.conversations.recent()[0].id).state == "done"
 
@@ -158,10 +162,12 @@ def test_a_private_conversation_leaves_nothing(app, claude, home):
     private = new_conversation_id(private=True)
     claude.will([call("remember", text="wombatsecret", user_words="remember")])
     for _ in range(2):
-        assert asyncio.run(app.chat.ask(private, "Remember wombatsecret", lambda _: None).run()).state == "done"
-    app.chat.store_of(private).save_draft(private, "wombatsecret")
-    app.do_queued_work()
-    assert files_holding(home, "wombatsecret") == [] and app.conversations.recent() == [] and claude.forms == []
+        assert (
+            asyncio.run(app.asking.start(Ask(private, "Remember wombatsecret"), lambda _: None).run()).state == "done"
+        )
+    app.conversations.save_draft(private, "wombatsecret")
+    app.asking.do_queued_jobs()
+    assert files_holding(home, "wombatsecret") == [] and parts(app).conversations.recent() == [] and claude.forms == []
 
 
 def test_profiles_never_see_each_other(app, claude, monkeypatch):
@@ -190,12 +196,12 @@ def test_a_corrected_memory_outdates_its_source_and_outlives_it(app, claude):
     tell(app, claude, "I live in Oslo.", "The user lives in Oslo.", "I live in Oslo")
     app.memories.edit(app.memories.recent()[0].id, text="The user lives in Lima.")
     assert app.search("I live in Oslo", scope="turns")[0].outdated
-    assert app.delete_conversation(app.conversations.recent()[0].id) == []
+    assert app.conversations.delete(app.conversations.recent()[0].id) == []
     assert texts(app.memories.recent()) == ["The user lives in Lima."]
 
 
 def asked(app, conversation, question):
-    return asyncio.run(app.chat.ask(conversation, question, lambda _: None).run())
+    return asyncio.run(app.asking.start(Ask(conversation, question), lambda _: None).run())
 
 
 @pytest.mark.parametrize("private", [False, True])
@@ -215,7 +221,7 @@ def test_a_forgotten_memory_is_never_sent_again(app, claude, private, when):
     for where in (conversation, new_conversation_id()):
         assert asked(app, where, "Once more: my locker code?").state == "done"
         assert "quokka" not in claude.last_sent()
-    first = app.chat.page(conversation, 5).shown[0].turn
+    first = app.conversations.page(conversation, 5).shown[0].turn
     assert (first.answer or first.partial) == "It is quokka."
 
 
@@ -235,13 +241,13 @@ def test_the_source_conversation_does_not_bring_a_forgotten_fact_back(app, claud
 def test_what_the_user_agrees_to_is_extracted(app, claude):
     claude.will([text("So the decision is the oak worktop?")])
     app.ask("Help me decide on a worktop")
-    app.do_queued_work()
+    app.asking.do_queued_jobs()
     extracts(claude, "The user chose the oak worktop.", "Yes please")
     app.ask("Yes please", app.conversations.recent()[0].id)
-    app.do_queued_work()
+    app.asking.do_queued_jobs()
     assert texts(app.memories.recent()) == ["The user chose the oak worktop."]
     app.ask("Thanks", app.conversations.recent()[0].id)
-    assert app.services.extraction.jobs.count() == 0
+    assert app.asking.queued_jobs() == 0
 
 
 def test_codes_with_letters_are_not_merged(app, claude):

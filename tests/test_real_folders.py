@@ -8,7 +8,6 @@ import zipfile
 
 import pytest
 
-from notes_app.assistant.tools.notes import Tools
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters
 from notes_app.notes.dates import find_day
@@ -17,15 +16,13 @@ from notes_app.notes.note import Unreadable
 from notes_app.notes.readers.formats import MAX_TEXT_FILE_BYTES
 from notes_app.notes.readers.isolated import IsolatedReader
 from notes_app.search.index import note_indexer, note_reading
-from tests.support import linux_only, paths, pdf, posix_only, write, write_docx
+from tests.support.apps import paths, tool
+from tests.support.files import pdf, write, write_docx
+from tests.support.system import linux_only, posix_only
 
 
 def reasons(indexed):
     return {skipped.path: skipped.reason for skipped in indexed.skipped}
-
-
-def tool(app, name, **arguments):
-    return Tools(app.library, 4000).run(name, arguments)
 
 
 def test_encodings_give_the_same_hit(bare_app, index_of):
@@ -45,7 +42,7 @@ def test_awkward_names(bare_app, index_of):
 @linux_only
 def test_a_name_that_is_not_utf8(bare_app, index_of):
     index_of({os.fsdecode(b"caf\xe9.md"): "espresso"}, keywords_only=True)
-    assert tool(bare_app, "read_note", path=bare_app.search("espresso")[0].path).step.hits[0].text == "espresso"
+    assert tool(bare_app, "read_note", path=bare_app.search("espresso")[0].path).use.hits[0].text == "espresso"
 
 
 def test_bad_front_matter_and_empty_files(bare_app, index_of):
@@ -76,7 +73,7 @@ def test_every_format_is_searched_and_read(bare_app, index_of, tmp_path):
             word in tool(bare_app, "read_note", path=hit.path, start_line=hit.lines[0], end_line=hit.lines[1]).as_text()
         )
     assert bare_app.search("compressor")[0].place == "page 2"
-    assert [hit.text for hit in tool(bare_app, "read_note", path="e.pdf", page=2).step.hits] == [
+    assert [hit.text for hit in tool(bare_app, "read_note", path="e.pdf", page=2).use.hits] == [
         "The warranty covers the compressor"
     ]
     assert set(paths(bare_app.search("rhubarb", filters=Filters(tag="plants")))) == {"a.org"}
@@ -173,9 +170,9 @@ def test_links_and_pipes(bare_app, index_of, tmp_path):
     }.items():
         (folder / name).symlink_to(target)
     assert set(reasons(index_of({}, keywords_only=True))) == {"pipe.md", "loop", "dangling.md", "away", "self"}
-    assert tool(bare_app, "read_note", path="away/far.md").step.failed
-    assert tool(bare_app, "read_note", path="pipe.md").step.failed
-    bare_app.configure(follow_links=True)
+    assert tool(bare_app, "read_note", path="away/far.md").use.failed
+    assert tool(bare_app, "read_note", path="pipe.md").use.failed
+    bare_app.settings.change(follow_links=True)
     assert index_of({}, keywords_only=True).notes == 2
     assert paths(bare_app.search("platypus")) == ["away/far.md"]
     assert "platypus" in tool(bare_app, "read_note", path="away/far.md").as_text()
@@ -184,7 +181,7 @@ def test_links_and_pipes(bare_app, index_of, tmp_path):
 @posix_only
 def test_a_followed_link_does_not_reach_what_is_excluded(app, notes):
     (notes / "shortcut.md").symlink_to(notes / "private" / "diary.md")
-    app.configure(follow_links=True, exclusions=["private/"])
+    app.settings.change(follow_links=True, exclusions=["private/"])
     app.index()
     assert "zanzibar" not in str(app.search("zanzibar")) + tool(app, "read_note", path="shortcut.md").as_text()
 
@@ -217,7 +214,7 @@ def test_hidden_files_are_neither_indexed_nor_readable(bare_app, index_of, tmp_p
         "%2e%2e/outside.md",
     ]:
         result = tool(bare_app, "read_note", path=path)
-        assert result.step.failed and "topsecret" not in result.as_text()
+        assert result.use.failed and "topsecret" not in result.as_text()
 
 
 def test_a_passing_read_failure_keeps_the_old_entry(app, notes, monkeypatch):
@@ -232,7 +229,7 @@ def test_a_passing_read_failure_keeps_the_old_entry(app, notes, monkeypatch):
         assert "for now" in reasons(app.index())["Boiler.md"]
         assert "October" in app.search("serviced")[0].text
     app.refresh()
-    assert app.status()["skipped"] == []
+    assert app.status.report().to_json()["skipped"] == ()
     assert "heat pump" in app.search("boiler")[0].text
 
 
@@ -263,7 +260,7 @@ def test_switching_folders_and_back_embeds_nothing(app, notes, tmp_path):
     app.index(write(tmp_path / "other", {"x.md": "The other folder is about sailing."}))
     assert paths(app.search("worktop")) == ["x.md"]
     assert app.index(notes).embedded == 0
-    assert app.status()["store"]["vectors"] == app.status()["passages"]
+    assert app.status.report().to_json()["store"]["vectors"] == app.status.report().to_json()["passages"]
 
 
 def test_the_folder_is_left_as_it_was(bare_app, notes, tmp_path):
@@ -285,8 +282,11 @@ def test_last_week_and_all_of_a_tag(bare_app, index_of):
     files = {f"daily/2026-05-{day:02}.md": "Worked." for day in range(1, 29)}
     files |= {f"r{number}.md": f"#recipe/soup number {number}" for number in range(40)}
     index_of(files | {"2020-01-01.md": "---\ndate: 2026-05-12\n---\nDated inside."}, keywords_only=True)
-    week = tool(bare_app, "list_notes", after="2026-05-11", before="2026-05-17").step.paths
-    assert sorted(week) == ["2020-01-01.md", *(f"daily/2026-05-{day}.md" for day in range(11, 18))]
+    week = tool(bare_app, "list_notes", after="2026-05-11", before="2026-05-17").use.named
+    assert sorted(source.key for source in week) == [
+        "2020-01-01.md",
+        *(f"daily/2026-05-{day}.md" for day in range(11, 18)),
+    ]
     first, rest = (tool(bare_app, "list_notes", tag="#Recipe", limit=30, offset=offset) for offset in (0, 30))
     assert "40 notes in all" in first.remark and "offset 30" in first.remark
-    assert len({*first.step.paths, *rest.step.paths}) == 40
+    assert len({*first.use.named, *rest.use.named}) == 40

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from notes_app.assistant.tools.notes import Tools
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters
 from notes_app.search.embedding.conversion import OriginalEncoder, load_original
 from notes_app.search.embedding.models import BOTH, ENGLISH, MULTILINGUAL, Models
 from notes_app.search.ranking.notes import DEFAULT_WEIGHTS, NoteSearch
-from tests.support import paths, write
+from tests.support.apps import parts, paths, tool
+from tests.support.files import write
 
 GERMAN = {
     "heizung.md": "Die Heizung wird im Oktober gewartet, und der Druck ist nicht zu hoch.",
@@ -44,7 +44,7 @@ DECOYS = {
 
 @pytest.mark.parametrize("keywords_only", [True, False])
 def test_lookups_come_first(bare_app, index_of, keywords_only):
-    bare_app.configure(embedding_model=ENGLISH)
+    bare_app.settings.change(embedding_model=ENGLISH)
     index_of({name: text for name, (text, _) in LOOKUPS.items()} | DECOYS, keywords_only=keywords_only)
     assert [bare_app.search(query)[0].path for _, query in LOOKUPS.values()] == list(LOOKUPS)
 
@@ -56,8 +56,8 @@ def test_lookups_come_first(bare_app, index_of, keywords_only):
         max_size=8,
     )
 )
-def test_no_query_is_a_syntax_error(app, parts):
-    query = "".join(parts)
+def test_no_query_is_a_syntax_error(app, pieces):
+    query = "".join(pieces)
     assert len(app.search(query)) <= 10
     assert "kitchen.md" in paths(app.search(f"{query} quartz"))
 
@@ -85,7 +85,7 @@ def test_a_short_question_is_not_taken_for_a_lookup(bare_app, index_of):
     ],
 )
 def test_near_words_count_each_word_of_the_query(bare_app, name, texts, query):
-    models = bare_app.library.models
+    models = parts(bare_app).engine.models
     list(models.prepare(name))
     near_words = models.load(name, models.fingerprint(name)).near_words
     match = near_words.matcher(query, lambda piece: piece.strip() not in ("the", "'", "s", ""))
@@ -96,11 +96,11 @@ def test_near_words_count_each_word_of_the_query(bare_app, name, texts, query):
 
 def test_near_words_raise_the_share_of_meaning(bare_app, index_of):
     index_of({"a.md": "Ship timetables and harbour fees.", "b.md": "Ask the physician.", "c.md": "Tax returns."})
-    library = bare_app.library
+    library = parts(bare_app).engine
 
     def meaning_of_second(near_words):
         search = NoteSearch(library.note_space, library.retriever, replace(DEFAULT_WEIGHTS, near_words=near_words))
-        hits = search.search(library.folder(), "harbour timetable doctor", 3, Filters())
+        hits = search.search(library.folders.main(), "harbour timetable doctor", 3, Filters())
         return next(hit for hit in hits if hit.path == "b.md").shares["meaning"]
 
     assert meaning_of_second(True) > meaning_of_second(False)
@@ -128,13 +128,12 @@ def test_filters_apply_before_the_cut(bare_app, index_of):
 def test_exact_text_and_links(app, notes):
     write(notes, {"deep/bread.md": "Another of that name.", "deep/x.md": "[[bread]] and [k](../kitchen.md)"})
     app.index()
-    tools = Tools(app.library, 4000)
-    assert [(hit.path, hit.lines) for hit in tools.run("find_text", {"text": "OILED o"}).step.hits] == [
+    assert [(hit.path, hit.lines) for hit in tool(app, "find_text", text="OILED o").use.hits] == [
         ("kitchen.md", (11, 11))
     ]
-    assert not tools.run("find_text", {"text": "oiled.*"}).step.hits
-    assert tools.run("read_note", {"path": "kitchen.md"}).remark.endswith("Links: quotes.md\nBacklinks: deep/x.md")
-    assert "Links: deep/bread.md, kitchen.md" in tools.run("read_note", {"path": "deep/x.md"}).remark
+    assert not tool(app, "find_text", text="oiled.*").use.hits
+    assert tool(app, "read_note", path="kitchen.md").remark.endswith("Links: quotes.md\nBacklinks: deep/x.md")
+    assert "Links: deep/bread.md, kitchen.md" in tool(app, "read_note", path="deep/x.md").remark
 
 
 def test_reading_in_pages_gives_every_character(bare_app, index_of):
@@ -142,8 +141,8 @@ def test_reading_in_pages_gives_every_character(bare_app, index_of):
     index_of({"a.md": text}, keywords_only=True)
     read, arguments = "", {}
     while arguments is not None:
-        result = Tools(bare_app.library, 200).run("read_note", {"path": "a.md", **arguments})
-        read += result.step.hits[0].text
+        result = tool(bare_app, "read_note", 200, path="a.md", **arguments)
+        read += result.use.hits[0].text
         words = result.remark.rstrip(".").split()
         arguments = {
             name: int(words[words.index(name) + 1]) for name in ("start_line", "start_char") if name in words
@@ -153,7 +152,7 @@ def test_reading_in_pages_gives_every_character(bare_app, index_of):
 
 @pytest.mark.parametrize("name", [ENGLISH, MULTILINGUAL])
 def test_parity_with_sentence_transformers(bare_app, name):
-    models = bare_app.library.models
+    models = parts(bare_app).engine.models
     list(models.prepare(name))
     encoder, original = models.load(name, models.fingerprint(name)), load_original(name)
     texts = ["Where did I park?", "Замена масла через 10 000 км", "def f(x):\n    return x + 1", "Rain all week. " * 40]
@@ -185,7 +184,7 @@ def test_a_local_model_keeps_its_own_pooling_and_prompts(tmp_path):
 
 
 def test_text_past_the_token_limit_counts(app):
-    encoder, filler = app.library.embedder.encoder(), "The committee met and talked. " * 50
+    encoder, filler = parts(app).engine.embedder.encoder(), "The committee met and talked. " * 50
     asked = encoder.query("penguins in Antarctica")
     assert (
         encoder.document(filler + "Penguins breed in Antarctica. " * 10) @ asked
@@ -195,34 +194,36 @@ def test_text_past_the_token_limit_counts(app):
 
 def test_the_language_chooses_the_model_and_does_not_flip(bare_app, index_of):
     index_of(GERMAN)
-    assert bare_app.status()["model"] == MULTILINGUAL
+    assert bare_app.status.report().to_json()["model"] == MULTILINGUAL
     assert bare_app.search("how do I make bread")[0].path == "brot.md"
     index_of({f"{number}.md": f"This is the note with the number {number}." for number in range(6)})
-    assert bare_app.status()["model"] == MULTILINGUAL
+    assert bare_app.status.report().to_json()["model"] == MULTILINGUAL
 
 
 def test_changing_the_model_never_mixes_vectors(app):
-    passages = app.status()["passages"]
-    app.configure(embedding_model=BOTH)
+    passages = app.status.report().to_json()["passages"]
+    app.settings.change(embedding_model=BOTH)
     assert app.search("how hot should the oven be")[0].path == "recipes/bread.md"
-    assert app.index().embedded == passages == app.status()["store"]["vectors"]
+    assert app.index().embedded == passages == app.status.report().to_json()["store"]["vectors"]
     assert app.search("how hot should the oven be")[0].why == ("meaning",)
-    assert len(app.library.embedder.encoder().query("x")) == 768
-    app.configure(embedding_model="auto")
+    assert len(parts(app).engine.embedder.encoder().query("x")) == 768
+    app.settings.change(embedding_model="auto")
     assert app.index().embedded == 0
 
 
 def test_without_a_model_keywords_work_and_the_status_says_so(bare_app, notes, tmp_path):
-    bare_app.configure(embedding_model=str(write(tmp_path / "not a model", {"readme": "x"})))
+    bare_app.settings.change(embedding_model=str(write(tmp_path / "not a model", {"readme": "x"})))
     with pytest.raises(NotesError, match="could not be prepared"):
         bare_app.index(notes)
     assert bare_app.search("quartz")[0].why[0] == "keyword"
-    assert bare_app.status()["model_ready"] is False
+    assert bare_app.status.report().to_json()["model_ready"] is False
 
 
 def test_recent_notes_are_embedded_first(bare_app, notes):
 
     os.utime(notes / "quotes.md", (4e9, 4e9))
     bare_app.index(notes, keywords_only=True)
-    list(bare_app.library.embedder.run(most=1))
-    assert [note.path for note in bare_app.library.catalog().notes(Filters()) if not note.waiting] == ["quotes.md"]
+    list(parts(bare_app).engine.embedder.run(most=1))
+    assert [note.path for note in parts(bare_app).engine.catalog().notes(Filters()) if not note.waiting] == [
+        "quotes.md"
+    ]

@@ -13,9 +13,12 @@ from notes_app.search.vectors import remote
 from notes_app.search.vectors.address import Address
 from notes_app.search.vectors.chroma import EmbeddedChroma
 from notes_app.search.vectors.exact import ExactStore
-from tests.claude_server import text
-from tests.servers import POSTGRES_PASSWORD, chroma_server, postgres_programs, postgres_server, tls_proxy
-from tests.support import files_holding, free_port, run, write
+from tests.support.apps import parts
+from tests.support.claude_server import text
+from tests.support.commands import run
+from tests.support.files import files_holding, write
+from tests.support.system import free_port
+from tests.support.vector_servers import POSTGRES_PASSWORD, chroma_server, postgres_programs, postgres_server, tls_proxy
 
 SERVERS = ["chroma", "postgresql", "qdrant"]
 
@@ -97,13 +100,13 @@ class Machine:
     def __init__(self, home, url):
         self.home = home
         with NotesApp(home) as app:
-            app.configure(store=url)
+            app.settings.change(store=url)
 
     def do(self, work):
         with NotesApp(self.home) as app:
-            app.share_memories()
+            app.memories.share()
             result = work(app)
-            app.share_memories()
+            app.memories.share()
             return result
 
     def memories(self):
@@ -115,13 +118,18 @@ def test_switching_stores_embeds_nothing_and_machines_keep_apart(app, url, tmp_p
     before = app.search("how hot should the oven be")
     other = Machine(tmp_path / "other", url)
     other.do(lambda app: app.index(write(tmp_path / "theirs", {"x.md": "Sailing"})))
-    app.configure(store=url)
+    app.settings.change(store=url)
     assert app.index().embedded == 0 and app.search("how hot should the oven be") == before
-    assert "go to the server" in notices[0] and POSTGRES_PASSWORD not in str(notices) + str(app.status())
+    assert "go to the server" in notices[0] and POSTGRES_PASSWORD not in str(notices) + str(
+        app.status.report().to_json()
+    )
     app.index(rebuild=True)
-    assert app.status()["store"]["name"] != "exact" and app.status()["store"]["vectors"] == app.status()["passages"]
-    app.configure(store="")
-    assert app.status()["store"]["name"] == "chroma"
+    assert (
+        app.status.report().to_json()["store"]["name"] != "exact"
+        and app.status.report().to_json()["store"]["vectors"] == app.status.report().to_json()["passages"]
+    )
+    app.settings.change(store="")
+    assert app.status.report().to_json()["store"]["name"] == "chroma"
     with closing(remote.connect(Address.parse(url))) as server:
         theirs = [name for name in server.store_names() if (other.home / "machine-id").read_text() in name]
         assert sum(server.store(name).count() for name in theirs) == 1
@@ -133,16 +141,16 @@ def test_machines_share_memories(url, tmp_path, monkeypatch):
     oslo, secret = (
         a.do(lambda app, text=text: app.remember(text)).id for text in ("I live in Oslo.", "I fear xylophones.")
     )
-    b.do(lambda app: app.memories.supersede(oslo, app.remember("I live in Lima.").id))
+    b.do(lambda app: parts(app).memories.supersede(oslo, app.remember("I live in Lima.").id))
     assert (
         a.do(lambda app: (app.refresh(), app.search("which city is home", scope="memories"))[1][0].text)
         == "I live in Lima."
     )
     with NotesApp(b.home) as unaware:
         for wording in ("I fear big xylophones.", "I fear all xylophones."):
-            unaware.memories.edit(secret, text=wording)
-        unaware.memories.edit(oslo, text="I lived in Oslo.")
-        unaware.memories.add("Tea, no milk.")
+            parts(unaware).memories.edit(secret, text=wording)
+        parts(unaware).memories.edit(oslo, text="I lived in Oslo.")
+        parts(unaware).memories.add("Tea, no milk.")
     a.do(lambda app: (app.forget(secret), app.memories.edit(oslo, text="Oslo, once."), app.remember("tea, no milk")))
     assert (
         b.memories()
@@ -158,7 +166,7 @@ def test_machines_share_memories(url, tmp_path, monkeypatch):
 def test_a_copy_learnt_apart_is_forgotten_too_but_can_be_said_anew(url, tmp_path):
     a, b = Machine(tmp_path / "a", url), Machine(tmp_path / "b", url)
     with NotesApp(b.home) as unaware:
-        unaware.memories.add("I fear xylophones.")
+        parts(unaware).memories.add("I fear xylophones.")
     a.do(lambda app: app.forget(app.remember("I fear xylophones.").id))
     assert b.memories() == a.memories() == {}
     b.do(lambda app: app.remember("I fear xylophones."))
@@ -169,7 +177,7 @@ def test_a_copy_learnt_apart_is_forgotten_too_but_can_be_said_anew(url, tmp_path
 def test_merging_copies_withholds_nothing_until_the_memory_is_forgotten(url, tmp_path, claude):
     a, b = Machine(tmp_path / "a", url), Machine(tmp_path / "b", url)
     with NotesApp(a.home) as unaware:
-        older = unaware.memories.add("My locker code is quokka.")
+        older = parts(unaware).memories.add("My locker code is quokka.")
     claude.will([text("It is quokka.")])
     b.do(lambda app: (app.memories.pin(app.remember("My locker code is quokka.").id), app.ask("My locker code?")))
     a.memories()
@@ -187,10 +195,12 @@ def test_merging_copies_withholds_nothing_until_the_memory_is_forgotten(url, tmp
 @pytest.mark.parametrize("url", SERVERS[:1], indirect=True)
 def test_a_memory_pinned_elsewhere_outlives_its_conversation(url, tmp_path):
     a, b = Machine(tmp_path / "a", url), Machine(tmp_path / "b", url)
-    memory = a.do(lambda app: (app.conversations.create("c", "Tea"), app.remember("No milk.", conversation="c"))[1])
+    memory = a.do(
+        lambda app: (parts(app).conversations.create("c", "Tea"), app.remember("No milk.", conversation="c"))[1]
+    )
     b.do(lambda app: app.memories.pin(memory.id))
     with NotesApp(a.home) as app:
-        assert app.delete_conversation("c") == []
+        assert app.conversations.delete("c") == []
     assert b.memories() == {"No milk.": "active"}
 
 
@@ -200,11 +210,17 @@ def test_with_the_server_down_the_app_works_and_catches_up(app, tmp_path, notice
     monkeypatch.setenv("CHROMA_PORT", str(port := free_port()))
     app.remember("Written while it was down.")
     assert app.search("how hot should the oven be")[0].path == "recipes/bread.md"
-    assert app.status()["store"]["name"] == "exact" and sum("cannot be used" in notice for notice in notices) == 1
+    assert (
+        app.status.report().to_json()["store"]["name"] == "exact"
+        and sum("cannot be used" in notice for notice in notices) == 1
+    )
     for data in ("first", "lost and new"):
         with chroma_server(tmp_path / data, port):
             app.refresh()
-            assert app.status()["store"]["vectors"] == app.status()["passages"] + 1 and "is back" in notices[-1]
+            assert (
+                app.status.report().to_json()["store"]["vectors"] == app.status.report().to_json()["passages"] + 1
+                and "is back" in notices[-1]
+            )
             assert (
                 "Written while"
                 in run("memory", "list", env=os.environ | {"NOTES_APP_HOME": str(tmp_path / f"{data} home")}).stdout
@@ -213,7 +229,7 @@ def test_with_the_server_down_the_app_works_and_catches_up(app, tmp_path, notice
 
 
 def test_a_wrong_password_is_reported_and_not_repeated(postgresql, bare_app, notices, home):
-    bare_app.configure(store=postgresql.replace(POSTGRES_PASSWORD, "wrong-secret"))
+    bare_app.settings.change(store=postgresql.replace(POSTGRES_PASSWORD, "wrong-secret"))
     bare_app.remember("Kept here.")
     assert "password authentication failed" in notices[-1] and "wrong-secret" not in str(notices)
     assert files_holding(home / "logs", "wrong-secret") == []
@@ -230,9 +246,9 @@ def test_addresses_carry_tls_and_credentials():
 def test_chroma_behind_tls_gets_the_token_and_no_note_text(app, chroma, tmp_path, notices):
     seen = []
     with tls_proxy(tmp_path, Address.parse(chroma).port, seen) as (port, certificate):
-        app.configure(store=f"chromas://token-7@127.0.0.1:{port}")
-        assert app.status()["store"]["name"] == "exact" and seen == []
-        app.configure(store=f"chromas://token-7@127.0.0.1:{port}?ca={certificate}")
-        assert app.status()["store"]["name"] == "chroma-server"
+        app.settings.change(store=f"chromas://token-7@127.0.0.1:{port}")
+        assert app.status.report().to_json()["store"]["name"] == "exact" and seen == []
+        app.settings.change(store=f"chromas://token-7@127.0.0.1:{port}?ca={certificate}")
+        assert app.status.report().to_json()["store"]["name"] == "chroma-server"
     traffic = b"".join(seen)
     assert b"Bearer token-7" in traffic and b"oiled oak" not in traffic and b"kitchen.md" not in traffic

@@ -6,9 +6,11 @@ import subprocess
 import pytest
 
 from notes_app.assistant.events import Activity, Streamed
+from notes_app.assistant.intents import Ask, AskAgain
 from notes_app.assistant.turn import MAX_TOOL_ROUNDS
-from notes_app.services.doctor import run_checks
-from tests.claude_server import (
+from notes_app.core.sources import Source
+from tests.support.apps import parts, paths, run_turn
+from tests.support.claude_server import (
     KEY,
     STALL_BEFORE_HEADERS,
     ClaudeServer,
@@ -19,7 +21,9 @@ from tests.claude_server import (
     search_results,
     text,
 )
-from tests.support import COMMAND, files_holding, free_port, paths, wait_until, write
+from tests.support.commands import COMMAND
+from tests.support.files import files_holding, write
+from tests.support.system import free_port, wait_until
 
 QUESTION = "Which worktop did we choose for the kitchen?"
 
@@ -53,7 +57,7 @@ def test_a_streamed_and_cited_answer(app, claude):
         ("kitchen.md", (11, 11), "Going wit"),
         ("kitchen.md", (13, 13), "Quartz is"),
     ]
-    assert app.conversations.request(only_conversation(app), turn.id) | {"stream": True} == claude.requests[0]
+    assert app.conversations.sent_request(only_conversation(app), turn.id) | {"stream": True} == claude.requests[0]
     app.ask("And the second one?", only_conversation(app))
     first, second = claude.requests
     assert (
@@ -98,7 +102,7 @@ def test_tools_work_together_and_fail_as_results(app, claude):
 def test_the_round_cap_ends_in_an_answer(app, claude):
     claude.default = lambda request: [text("Enough.")] if "tool_choice" in request else [call("list_notes")]
     turn = app.ask(QUESTION)
-    assert (turn.answer, len(turn.steps)) == ("Enough.", MAX_TOOL_ROUNDS)
+    assert (turn.answer, len(turn.tool_uses)) == ("Enough.", MAX_TOOL_ROUNDS)
 
 
 @pytest.mark.parametrize("question", ["thanks!", "Hello", "ok, great", "What is the capital of Mongolia?"])
@@ -144,7 +148,7 @@ FAILURES = [
 def test_a_failure_is_plain_is_no_answer_and_can_be_retried(app, claude, home, failure, word):
     claude.will(failure)
     turn = app.ask(QUESTION)
-    assert word in turn.problem and turn.answer == "" and turn.steps == []
+    assert word in turn.problem and turn.answer == "" and turn.tool_uses == []
     assert [hit.text for hit in app.search(f"half ans {word} worktop", scope="turns")] == [QUESTION]
     retried = app.ask(None, only_conversation(app))
     assert (retried.id, retried.state, retried.answer, retried.partial) == (turn.id, "done", "All right.", "")
@@ -152,7 +156,7 @@ def test_a_failure_is_plain_is_no_answer_and_can_be_retried(app, claude, home, f
 
 
 def test_no_key_no_network_and_an_unknown_model(app, claude, monkeypatch):
-    app.configure(model="claude-imaginary")
+    app.settings.change(model="claude-imaginary")
     assert "claude-imaginary was not found" in app.ask(QUESTION).problem
     monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{free_port()}")
     assert "could not be reached" in app.ask(QUESTION).problem
@@ -176,7 +180,7 @@ def test_stop_works_while_the_server_stalls(app, claude, stall):
     events = []
 
     async def stop_it():
-        task = asyncio.create_task(app.chat.ask("c", QUESTION, events.append).run())
+        task = asyncio.create_task(app.asking.start(Ask("c", QUESTION), events.append).run())
         while not claude.requests or (stall is not STALL_BEFORE_HEADERS and not isinstance(events[-1], Streamed)):
             await asyncio.sleep(0.01)
         task.cancel()
@@ -191,7 +195,7 @@ def test_pause_holds_before_the_tools_and_stop_leaves_a_valid_history(app, claud
     events = []
 
     async def pause_then_stop():
-        run, loop = app.chat.ask("c", QUESTION, events.append), asyncio.get_running_loop()
+        run, loop = app.asking.start(Ask("c", QUESTION), events.append), asyncio.get_running_loop()
         claude.will(lambda _: (loop.call_soon_threadsafe(run.may_continue.clear), [call("list_notes")])[1])
         task = asyncio.create_task(run.run())
         while not any(isinstance(event, Activity) and event.text == "Paused" for event in events):
@@ -199,7 +203,7 @@ def test_pause_holds_before_the_tools_and_stop_leaves_a_valid_history(app, claud
         task.cancel()
         return await task
 
-    assert [message.kind for message in asyncio.run(pause_then_stop()).messages] == ["question", "tool_calls"]
+    assert [type(step).__name__ for step in asyncio.run(pause_then_stop()).steps] == ["Question", "Reply"]
     assert app.ask(None, "c").state == app.ask("And then?", "c").state == "done"
     assert "interrupted" in claude.last_sent() and len(thinking_blocks(claude.requests[-1])) == 2
 
@@ -207,12 +211,12 @@ def test_pause_holds_before_the_tools_and_stop_leaves_a_valid_history(app, claud
 def test_a_killed_process_loses_nothing(app, claude):
     claude.will([call("read_note", path="quotes.md")], Reply(HALF, fault="stall"))
     child = subprocess.Popen([*COMMAND, "ask", QUESTION], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    wait_until(lambda: app.database.value("SELECT partial FROM outcomes"))
+    wait_until(lambda: parts(app).database.value("SELECT partial FROM outcomes"))
     child.kill()
     child.wait()
     (turn,) = app.conversations.turns(only_conversation(app))
-    assert ([message.kind for message in turn.messages], turn.partial) == (
-        ["question", "tool_calls", "tool_results"],
+    assert ([type(step).__name__ for step in turn.steps], turn.partial) == (
+        ["Question", "Reply", "ToolResults"],
         "Half an ans",
     )
     assert app.ask("Go on", only_conversation(app)).state == "done"
@@ -221,7 +225,7 @@ def test_a_killed_process_loses_nothing(app, claude):
 def test_a_changed_prefix_drops_thinking_once(app, claude):
     claude.will(lambda request: [cite(request, "Oak.", "oiled oak")])
     app.ask(QUESTION)
-    app.configure(instructions="Answer in French.", effort="low")
+    app.settings.change(instructions="Answer in French.", effort="low")
     for question in ("Two", "Three"):
         app.ask(question, only_conversation(app))
     assert [len(thinking_blocks(request)) for request in claude.requests] == [0, 0, 1]
@@ -232,7 +236,7 @@ def test_editing_and_answering_without_a_source(app, claude):
     first = app.ask(QUESTION)
     conversation = only_conversation(app)
     claude.will([call("read_note", path="kitchen.md"), call("search_notes", query="oak")])
-    asyncio.run(app.chat.again(conversation, first.id, lambda _: None, without="note:kitchen.md").run())
+    run_turn(app, AskAgain(conversation, first.id, without=Source.note("", "kitchen.md")))
     assert "oiled oak" not in claude.last_sent() and claude.last_sent().count(QUESTION) == 1
     assert [turn.replaced for turn in app.conversations.turns(conversation)] == [True, False]
 
@@ -248,7 +252,7 @@ def test_an_exclusion_reaches_back(app, claude, home):
     app.ask(QUESTION, first)
     claude.will(lambda request: [cite(request, "I said zanzibar-7731.", "It is zanzibar")])
     app.ask("What did you say the safe's combination was?")
-    app.exclude("Private/")
+    app.notes.exclude("Private/")
     assert "zanzibar" not in str(app.search("safe combination zanzibar", limit=50))
     for conversation in [None, *(conversation.id for conversation in app.conversations.recent())]:
         claude.will(
@@ -262,12 +266,12 @@ def test_an_exclusion_reaches_back(app, claude, home):
         app.ask("Tell me the safe's combination again", conversation)
         assert "zanzibar" not in json.dumps(claude.requests) and "diary" not in json.dumps(claude.requests[0])
     assert "Oak." in claude.last_sent()
-    app.do_queued_work()
+    app.asking.do_queued_jobs()
     assert "zanzibar" not in json.dumps(claude.forms)
 
 
 def test_three_hundred_turns_stay_within_a_budget(app, claude):
-    app.configure(history_tokens=6000, extract_memories=False)
+    app.settings.change(history_tokens=6000, extract_memories=False)
     claude.default = lambda request: [text("A reply of some length. " * 12)]
     app.ask("The code word is marzipan.")
     conversation = only_conversation(app)
@@ -278,32 +282,32 @@ def test_three_hundred_turns_stay_within_a_budget(app, claude):
     assert max(sizes[200:]) < 1.25 * max(sizes[:100]) < 60_000
     assert "A made-up summary" in claude.last_sent() and len(claude.requests[-1]["messages"]) < 40
     assert len(app.conversations.turns(conversation)) == 300
-    assert any(shown.summary for shown in app.chat.page(conversation, 30).shown)
+    assert any(shown.summary for shown in app.conversations.page(conversation, 30).shown)
     assert "marzipan" in str(app.ask("What was the code word?", conversation).recalled)
 
 
 def test_a_summary_of_an_excluded_note_is_not_sent(app, claude):
-    app.configure(history_tokens=1000)
+    app.settings.change(history_tokens=1000)
     claude.fill = lambda request: {"summary": request["messages"][0]["content"][:600]}
     claude.will(lambda request: [cite(request, "It is zanzibar-7731.", "zanzibar")])
     app.ask("What is the safe's combination?")
     for _ in range(4):
         app.ask(QUESTION, only_conversation(app))
-    assert "zanzibar" in claude.last_sent() and app.conversations.summaries(only_conversation(app))
-    app.exclude("private/")
+    assert "zanzibar" in claude.last_sent() and parts(app).conversations.summaries(only_conversation(app))
+    app.notes.exclude("private/")
     claude.forms.clear()
     app.ask(QUESTION, only_conversation(app))
     assert "zanzibar" not in claude.last_sent() + json.dumps(claude.forms)
 
 
 def test_cost_and_the_monthly_cap(app, claude):
-    usage = app.spending.of_turn(app.ask(QUESTION).id)
+    usage = parts(app).spending.of_turn(app.ask(QUESTION).id)
     assert usage.cost == pytest.approx((usage.input * 2 + usage.output * 10) / 1e6)
-    app.do_queued_work()
-    assert app.spending.this_month().cost > usage.cost
-    app.configure(model="claude-opus-5-6")
-    assert "$" not in str(app.spending.of_turn(app.ask(QUESTION).id))
-    app.configure(monthly_cap=0.001)
+    app.asking.do_queued_jobs()
+    assert parts(app).spending.this_month().cost > usage.cost
+    app.settings.change(model="claude-opus-5-6")
+    assert "$" not in str(parts(app).spending.of_turn(app.ask(QUESTION).id))
+    app.settings.change(monthly_cap=0.001)
     assert "cap" in app.ask(QUESTION).problem and len(claude.requests) == 2
 
 
@@ -311,7 +315,7 @@ def test_cost_and_the_monthly_cap(app, claude):
 def local(app, claude, monkeypatch):
     server = ClaudeServer(local=True)
     monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", "X-Gateway: gateway-secret")
-    app.configure(local_url=server.url + "/v1", local_model="small", local_context=4096)
+    app.settings.change(local_url=server.url + "/v1", local_model="small", local_context=4096)
     yield server
     server.close()
     assert not server.refused and not claude.headers_seen
@@ -350,7 +354,7 @@ def test_a_local_model_without_tools_answers_from_recall(app, local, notices, sa
 
 def test_the_live_check_passes_on_a_tool_using_cited_reply(app, claude):
     claude.will([call("read_note", path="lighthouse.md")], lambda request: [cite(request, "Biscuit.", "Biscuit")])
-    assert {check.state for check in run_checks(app, live=True)} == {"ok"}
+    assert {check.state for check in app.doctor.run_checks(live=True)} == {"ok"}
     assert "worktop" not in json.dumps(claude.requests)
 
 
@@ -358,10 +362,10 @@ def test_the_live_check_passes_on_a_tool_using_cited_reply(app, claude):
 @pytest.mark.skipif(not os.environ.get("ANTHROPIC_API_KEY"), reason="needs ANTHROPIC_API_KEY")
 def test_the_live_api(app):
     turn = app.ask("Read kitchen.md with read_note, and tell me which worktop we chose.")
-    assert turn.steps and "kitchen.md" in [citation.hit.path for citation in turn.citations]
+    assert turn.tool_uses and "kitchen.md" in [citation.hit.path for citation in turn.citations]
     assert app.ask("Remember that I like oak.", only_conversation(app)).state == "done"
-    app.do_queued_work()
-    assert app.memories.recent() and app.services.extraction.jobs.count() == 0
+    app.asking.do_queued_jobs()
+    assert app.memories.recent() and app.asking.queued_jobs() == 0
 
 
 def test_an_exclusion_follows_a_moved_note_and_uncited_repeats(app, claude, notes):
@@ -370,7 +374,7 @@ def test_an_exclusion_follows_a_moved_note_and_uncited_repeats(app, claude, note
     app.ask("What is the safe's combination?")
     conversation = only_conversation(app)
     app.ask(QUESTION, conversation)
-    app.exclude(f"./{write(notes / 'hidden', {'x.md': 'x'}).name}")
+    app.notes.exclude(f"./{write(notes / 'hidden', {'x.md': 'x'}).name}")
     (notes / "private" / "diary.md").rename(notes / "hidden" / "moved.md")
     for where in (conversation, None):
         app.ask("Tell me the worktop and the safe's code again", where)
@@ -378,16 +382,16 @@ def test_an_exclusion_follows_a_moved_note_and_uncited_repeats(app, claude, note
 
 
 def test_requests_stay_bounded_when_no_summary_can_be_had(app, claude):
-    app.configure(history_tokens=2000)
+    app.settings.change(history_tokens=2000)
     claude.fill = lambda _: Failure(404, "not_found_error")
     app.ask(QUESTION)
     assert {app.ask(f"{QUESTION} {number}", only_conversation(app)).state for number in range(30)} == {"done"}
-    assert len(claude.forms) > len(app.conversations.summaries(only_conversation(app))) > 0
+    assert len(claude.forms) > len(parts(app).conversations.summaries(only_conversation(app))) > 0
     assert max(len(request["messages"]) for request in claude.requests) < 25
 
 
 def test_with_no_key_a_doubtful_passage_beats_none(bare_app):
-    bare_app.use_sample_notes()
+    bare_app.notes.use_sample_notes()
     bare_app.index()
     turn = bare_app.ask("which stone did we rule out for the counter?")
     assert "no API key" in turn.problem and "Quartz" in turn.recalled[0].text
@@ -395,7 +399,7 @@ def test_with_no_key_a_doubtful_passage_beats_none(bare_app):
 
 
 def test_a_note_excluded_during_its_answer_is_not_sent_again(app, claude):
-    claude.will(lambda request: (app.exclude("private/"), [cite(request, "It is zanzibar-7731.", "zanzibar")])[1])
+    claude.will(lambda request: (app.notes.exclude("private/"), [cite(request, "It is zanzibar-7731.", "zanzibar")])[1])
     claude.will([text("I cannot say any more.")])
     app.ask("What is the safe's combination?")
     conversation = only_conversation(app)
@@ -408,6 +412,6 @@ def test_a_note_excluded_during_its_answer_is_not_sent_again(app, claude):
 def test_an_answer_that_names_an_excluded_note_is_not_sent_again(app, claude):
     claude.will([call("list_notes")], lambda request: [cite(request, "Oak. See private/diary.md too.", "oiled oak")])
     app.ask(QUESTION)
-    app.exclude("private/")
+    app.notes.exclude("private/")
     app.ask("Go on", only_conversation(app))
     assert "diary" not in claude.last_sent()

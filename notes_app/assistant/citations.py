@@ -2,76 +2,122 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from notes_app.conversations.turns import Block, Citation, text_block
+from notes_app.conversations.blocks import Block, text_block
+from notes_app.conversations.steps import Citation
 from notes_app.core.hits import Hit
 from notes_app.core.words import content_words
 from notes_app.notes.passages import Passage, paragraphs
 
-# Code is matched first, so that items[1] in it is left alone.
+# The hit behind each search_result block of a request, in order.
+Sent = Sequence[Hit | None]
+STATEMENT_CHARS = 300
 _NUMBER_MARK = re.compile(
-    r"```.*?```|`[^`\n]*`|(?<!\w) ?\[(\d{1,4}(?:, ?\d{1,4})*)\](?![(:])| \[(\d{1,4}(?:, ?\d{1,4})*)\](?![(:])",
+    # Code is matched first, so that items[1] in it is left alone.
+    r"```.*?```|`[^`\n]*`"
+    # [1] or [1, 2], but not straight after a word, and not the start of a Markdown link.
+    r"|(?: |(?<!\w))\[(?P<numbers>\d{1,4}(?:, ?\d{1,4})*)\](?![(:])",
     re.DOTALL,
 )
 
 
-def _parts(hit: Hit) -> list[Passage]:
-    return paragraphs(hit.text, hit.lines[0] if hit.lines else 1)
+@dataclass(frozen=True)
+class Checked:
+    content: list[Block]
+    citations: list[Citation]
+    # Some citation did not hold.
+    doubtful: bool = False
 
 
-def _citation(hit: Hit, parts: Sequence[Passage], block: int) -> Citation:
-    offset = hit.lines[0] if hit.lines else 1
-    first, last = parts[0].first_line, parts[-1].last_line
-    return Citation(hit, (first, last), "\n".join(hit.text.split("\n")[first - offset : last - offset + 1]), block)
+def check_native(content: list[Block], sent: Sent) -> Checked:
+    """For Claude, whose citations come as data beside each block of text."""
+    claims = [(at, claim) for at, block in enumerate(content) for claim in block.get("citations") or ()]
+    citations = [citation for at, claim in claims if (citation := _borne_out(claim, at, sent))]
+    return Checked(content, citations, doubtful=len(citations) < len(claims))
 
 
-def check_native(content: list[Block], sent: Sequence[Hit | None]) -> tuple[list[Citation], bool]:
-    """The citations that hold, and whether any did not."""
-    checked, doubtful = [], False
-    for at, block in enumerate(content):
-        for claim in block.get("citations") or ():
-            numbers = [claim.get(name) for name in ("search_result_index", "start_block_index", "end_block_index")]
-            index, start, end = (number if isinstance(number, int) else -1 for number in numbers)
-            hit = sent[index] if 0 <= index < len(sent) else None
-            parts = _parts(hit) if hit else []
-            quoted = "".join("".join(part.text for part in parts[start:end]).split())
-            is_true = "".join(str(claim.get("cited_text")).split()) == quoted
-            if hit and 0 <= start < end <= len(parts) and is_true and claim.get("source") == (hit.path or hit.key):
-                checked.append(_citation(hit, parts[start:end], at))
-            else:
-                doubtful = True
-    return checked, doubtful
+def _borne_out(claim: dict[str, Any], block: int, sent: Sent) -> Citation | None:
+    """A claim holds only if its source, its place and its quoted text all match what was sent."""
+    index = claim.get("search_result_index")
+    start = claim.get("start_block_index")
+    end = claim.get("end_block_index")
+    if not (isinstance(index, int) and isinstance(start, int) and isinstance(end, int)):
+        return None
+    hit = sent[index] if 0 <= index < len(sent) else None
+    if hit is None or claim.get("source") != hit.source.label:
+        return None
+    parts = _citable_parts(hit)
+    if not 0 <= start < end <= len(parts):
+        return None
+    quoted = "".join(part.text for part in parts[start:end])
+    if _without_spaces(quoted) != _without_spaces(str(claim.get("cited_text"))):
+        return None
+    return _citation(hit, parts[start:end], block)
 
 
-def check_numbered(content: list[Block], sent: Sequence[Hit | None]) -> tuple[list[Block], list[Citation]]:
+def check_numbered(content: list[Block], sent: Sent) -> Checked:
     """Turns a local model's [n] marks into citations, by splitting its text where each stood.
 
     A mark holds if that source was sent and shares words with the statement. Otherwise it stays as text.
     """
-    blocks: list[Block] = []
-    checked: list[Citation] = []
+    checked = Checked([], [])
     for block in content:
-        if block["type"] != "text":
-            blocks.append(block)
+        if block["type"] == "text":
+            _split_at_marks(block["text"], sent, checked)
+        else:
+            checked.content.append(block)
+    return checked
+
+
+def _split_at_marks(text: str, sent: Sent, checked: Checked) -> None:
+    """Adds the pieces of the text, and their citations, to `checked`."""
+    start = 0
+    statement: set[str] = set()
+    for mark in _NUMBER_MARK.finditer(text):
+        if not mark["numbers"]:
             continue
-        text, done, statement = block["text"], 0, set[str]()
-        for mark in _NUMBER_MARK.finditer(text):
-            if not (listed := mark[1] or mark[2]):
-                continue
-            before = text[done : mark.start()]
-            statement = content_words(before.rstrip().rpartition("\n")[2][-300:]) or statement
-            hits = [sent[n - 1] for n in map(int, listed.split(",")) if 1 <= n <= len(sent)]
-            backed = [(hit, part) for hit in hits if hit and (part := _best_part(hit, statement))]
-            if backed:
-                blocks += [text_block(before)] if before else []
-                checked += [_citation(hit, [part], len(blocks) - 1) for hit, part in backed]
-                done = mark.end()
-        blocks += [text_block(text[done:])] if text[done:] else []
-    return blocks, checked
+        before = text[start : mark.start()]
+        last_line = before.rstrip().rpartition("\n")[2]
+        # In "[1] [2]", the second mark is for the same statement as the first.
+        statement = content_words(last_line[-STATEMENT_CHARS:]) or statement
+        numbers = [int(number) for number in mark["numbers"].split(",")]
+        hits = [sent[number - 1] for number in numbers if 1 <= number <= len(sent)]
+        backing = [(hit, part) for hit in hits if hit and (part := _part_backing(statement, hit))]
+        if backing:
+            if before:
+                checked.content.append(text_block(before))
+            checked.citations.extend(_citation(hit, [part], len(checked.content) - 1) for hit, part in backing)
+            start = mark.end()
+    if rest := text[start:]:
+        checked.content.append(text_block(rest))
 
 
-def _best_part(hit: Hit, statement: set[str]) -> Passage | None:
-    shared, _, part = max(
-        ((len(statement & content_words(p.text)), -p.first_line, p) for p in _parts(hit)), key=lambda item: item[:2]
-    )
-    return part if shared >= min(2, max(len(statement) - 1, 1)) else None
+def _part_backing(statement: set[str], hit: Hit) -> Passage | None:
+    def shared_words(part: Passage) -> int:
+        return len(statement & content_words(part.text))
+
+    best = max(_citable_parts(hit), key=shared_words)
+    needed = 1 if len(statement) <= 2 else 2
+    return best if shared_words(best) >= needed else None
+
+
+def _first_line(hit: Hit) -> int:
+    return hit.lines[0] if hit.lines else 1
+
+
+def _citable_parts(hit: Hit) -> list[Passage]:
+    return paragraphs(hit.text, _first_line(hit))
+
+
+def _citation(hit: Hit, parts: Sequence[Passage], block: int) -> Citation:
+    first = parts[0].first_line
+    last = parts[-1].last_line
+    offset = _first_line(hit)
+    quote = "\n".join(hit.text.split("\n")[first - offset : last - offset + 1])
+    return Citation(hit, (first, last), quote, block)
+
+
+def _without_spaces(text: str) -> str:
+    return "".join(text.split())

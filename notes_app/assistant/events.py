@@ -1,6 +1,8 @@
 """What a turn reports. The command line prints these, and the window queues them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum
 
 from notes_app.conversations.turns import Turn
 
@@ -28,9 +30,24 @@ class Streamed(TurnEvent):
     text: str
 
 
+class Phase(Enum):
+    """What a turn is busy with. The value is what the user is told."""
+
+    RECALLING = "Searching your notes"
+    SUMMARISING = "Summarising the earlier part of this conversation"
+    THINKING = "Thinking"
+    USING_TOOLS = "Looking things up"
+    PAUSED = "Paused"
+    WAITING_TO_RETRY = "Waiting to try again"
+
+
 @dataclass(frozen=True)
 class Activity(TurnEvent):
-    """What the turn is busy with. With `seconds`, a wait that the user should see counting down."""
-
+    phase: Phase
+    # The phase in words. While waiting to retry, the cause.
     text: str
+    # While waiting to retry, how long for. The user should see it count down.
     seconds: float = 0
+
+
+Emit = Callable[[TurnEvent], None]

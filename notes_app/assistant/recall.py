@@ -2,44 +2,31 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
-from notes_app.assistant.api.endpoint import Budget
+from notes_app.assistant.request.budget import Budget, within_budget
+from notes_app.assistant.small_talk import is_pleasantry, leans_on_context, subject_words
 from notes_app.core.hits import OWN_ANSWER, Filters, Hit
-from notes_app.core.text import estimate_tokens
-from notes_app.core.words import content_words, words
-from notes_app.memory.memories import Memories
-from notes_app.search.engine import SearchEngine
+from notes_app.core.relevance import CHANCE_PER_TENFOLD, RELEVANT, STILL_RELEVANT, WORTH_A_LOOK
+from notes_app.core.sources import Source
+from notes_app.memory.store import Memories
+from notes_app.search.engine import InView, SearchEngine
 from notes_app.search.ranking.memories import memory_hit
 
-MAX_NOTES, MAX_TURNS, MAX_OWN_ANSWERS, MAX_MEMORIES = 12, 5, 2, 5
-MAX_PINNED = 3
-# Below this relevance nothing is sent. The bar for a list's tail is lower than for its head.
-RELEVANT, STILL_RELEVANT = 0.3, 0.22
-WORTH_A_LOOK = 0.15
-CHANCE_PER_TENFOLD, DOUBTFUL_NOTES = 0.035, 2
-CAPTION_TOKENS = 30
+MAX_NOTES = 12
+# So few go when the best passage could be chance.
+MAX_DOUBTFUL_NOTES = 2
+MAX_TURNS = 5
+MAX_OWN_ANSWERS = 2
+MAX_MEMORIES = 5
+# So many pinned memories come before those that match the question.
+MAX_PINNED_FIRST = 3
+MAX_MENTIONS = 5
 TOPIC_CHARS = 400
-MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([^\s"]*[^\s".,;:!?)]))')
-
-_PLEASANTRIES = content_words(
-    """hello hi hey thanks thank thx ty ok okay cool great nice good morning afternoon evening night bye goodbye yes
-    yeah sure please cheers perfect awesome got lot helpful helps appreciate sounds right fine wow lol see later
-    claude really useful
-    hallo danke vielen dank merci bonjour salut hola gracias grazie ciao obrigado привет спасибо
-    こんにちは ありがとうございます 你好 谢谢 안녕하세요 감사합니다"""
-)
-_POINTING = content_words(
-    """first second third fourth last next previous former latter ones else another others tell explain elaborate go
-    continue detail details example exactly mean say said thing really shorter longer summarise summarize"""
-)
-_REFERS_BACK = re.compile(
-    r"^\W*(and|but|also|so|then|what about|how about)\b"
-    r"|\b(it|its|that|this|these|those|they|them|he|she|his|her|one|there)\b",
-    re.IGNORECASE,
-)
+# @path, or @"a path with spaces".
+_MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([^\s"]*[^\s".,;:!?)]))')
 
 
 @dataclass(frozen=True)
@@ -49,95 +36,84 @@ class Recalled:
     topic: str
 
 
-def leans_on_context(question: str) -> bool:
-    own = content_words(question) - _POINTING - _PLEASANTRIES
-    return not own or len(words(question)) <= 4 or (len(own) <= 3 and bool(_REFERS_BACK.search(question)))
-
-
-def is_pleasantry(question: str) -> bool:
-    found = content_words(question)
-    return (
-        (bool(found) and found <= _PLEASANTRIES)
-        or words(question)[:3] in ([], ["how", "are", "you"])
-        and len(found) <= 1
-    )
-
-
-def within_budget(hits: Iterable[Hit], tokens: int, most: int) -> list[Hit]:
-    chosen: dict[tuple[str, str], Hit] = {}
-    for hit in hits:
-        cost = estimate_tokens(hit.text) + CAPTION_TOKENS
-        if len(chosen) < most and cost <= tokens and (hit.key, hit.text) not in chosen:
-            chosen[hit.key, hit.text] = hit
-            tokens -= cost
-    return list(chosen.values())
-
-
-def _relevant(hits: list[Hit], bar: float = RELEVANT) -> list[Hit]:
-    return [hit for hit in hits if hit.relevance >= STILL_RELEVANT] if any(hit.relevance >= bar for hit in hits) else []
-
-
-def _woven(lists: Iterable[list[Hit]]) -> list[Hit]:
-    return [hit for hit in chain.from_iterable(zip_longest(*lists)) if hit]
-
-
+@dataclass(frozen=True)
 class Recall:
-    def __init__(self, library: SearchEngine, memories: Memories, *, last_word: bool = False) -> None:
-        """`last_word` is for when Claude cannot search further, so that a doubtful passage beats none."""
-        self._library, self._memories, self._last_word = library, memories, last_word
+    engine: SearchEngine
+    memories: Memories
+    budget: Budget
+    in_view: InView
+    omitted: frozenset[Source]
+    use_memory: bool
+    # For when Claude cannot search further, so that a doubtful passage beats none.
+    is_last_word: bool = False
 
-    def gather(
-        self,
-        question: str,
-        topic: str,
-        budget: Budget,
-        in_view: tuple[str, int],
-        omit: Collection[str],
-        use_memory: bool,
-    ) -> Recalled:
-        """`in_view` is the conversation, with the first of its messages that the request holds anyway."""
+    def gather(self, question: str, topic: str) -> Recalled:
+        """`topic` is that of the question before."""
         if is_pleasantry(question):
             return Recalled([], topic)
-        library = self._library
-        queries = [question]
-        if topic and leans_on_context(question):
-            # A short question may also change the subject, so its own words get their turn.
-            has_own_words = bool(content_words(question) - _POINTING - _PLEASANTRIES)
-            queries = [f"{topic} {question}", *queries * has_own_words]
-
-        def wanted(lists: Iterable[list[Hit]]) -> list[Hit]:
-            return [
-                hit
-                for hit in _woven(lists)
-                if hit.key not in omit and not any(f"note:{path}" in omit for path in hit.paths)
-            ]
-
-        mentioned = wanted(
-            self._mentioned(quoted or bare, MENTION.sub("", queries[0]))
-            for quoted, bare in MENTION.findall(question)[:5]
-        )
-        found = mentioned or wanted(map(self._notes, queries))
-        hits = within_budget(found, budget.notes, MAX_NOTES)
-        if use_memory:
-            pinned = [memory_hit(memory, {"pinned": 1}) for memory in self._memories.pinned()]
-            matching = wanted(
-                _relevant(library.search_memories(query, 2 * MAX_MEMORIES), STILL_RELEVANT) for query in queries
-            )
-            hits += within_budget(wanted([pinned[:MAX_PINNED] + matching + pinned]), budget.memories, MAX_MEMORIES)
-            turns = wanted(_relevant(library.search_turns(query, 3 * MAX_TURNS, skip=in_view)) for query in queries)
-            surplus = [hit for hit in turns if hit.author == OWN_ANSWER][MAX_OWN_ANSWERS:]
-            hits += within_budget(
-                (hit for hit in turns if hit not in surplus and hit.text != question), budget.turns, MAX_TURNS
-            )
+        queries = _queries(question, topic)
+        hits = self._notes(question, queries)
+        if self.use_memory:
+            hits += self._memories(queries)
+            hits += self._turns(question, queries)
         return Recalled(hits, queries[0][:TOPIC_CHARS])
 
-    def _notes(self, query: str) -> list[Hit]:
-        """The more passages there are, the better the best of them looks by chance."""
-        found = self._library.search_notes(query, 2 * MAX_NOTES)
-        hits = _relevant(found) or [hit for hit in found if self._last_word and hit.relevance >= WORTH_A_LOOK]
-        sure = RELEVANT + CHANCE_PER_TENFOLD * math.log10(max(self._library.note_space.count() / 10, 1))
-        return hits if any(hit.relevance >= sure for hit in hits) else hits[:DOUBTFUL_NOTES]
+    def _wanted(self, lists: Iterable[list[Hit]]) -> list[Hit]:
+        """One from each list by turns, without what the user asked to do without."""
+        woven = chain.from_iterable(zip_longest(*lists))
+        return [hit for hit in woven if hit and self.omitted.isdisjoint(hit.rests_on)]
 
-    def _mentioned(self, path: str, question: str) -> list[Hit]:
-        hits = self._library.search_notes(f"{question} {path}", MAX_NOTES, Filters(under=path))
+    def _notes(self, question: str, queries: list[str]) -> list[Hit]:
+        paths = [quoted or bare for quoted, bare in _MENTION.findall(question)[:MAX_MENTIONS]]
+        without_mentions = _MENTION.sub("", queries[0])
+        found = self._wanted(self._passages_under(path, without_mentions) for path in paths)
+        if not found:
+            found = self._wanted(self._passages(query) for query in queries)
+        return within_budget(found, self.budget.notes, MAX_NOTES)
+
+    def _passages_under(self, path: str, query: str) -> list[Hit]:
+        hits = self.engine.search_notes(f"{query} {path}", MAX_NOTES, Filters(under=path))
         return [replace(hit, why=("mentioned", *hit.why)) for hit in hits]
+
+    def _passages(self, query: str) -> list[Hit]:
+        found = self.engine.search_notes(query, 2 * MAX_NOTES)
+        hits = _relevant(found, best_at_least=RELEVANT)
+        if not hits and self.is_last_word:
+            hits = [hit for hit in found if hit.relevance >= WORTH_A_LOOK]
+        tenfolds = math.log10(max(self.engine.note_space.count() / 10, 1))
+        beyond_chance = RELEVANT + CHANCE_PER_TENFOLD * tenfolds
+        if any(hit.relevance >= beyond_chance for hit in hits):
+            return hits
+        return hits[:MAX_DOUBTFUL_NOTES]
+
+    def _memories(self, queries: list[str]) -> list[Hit]:
+        pinned = [memory_hit(memory, {"pinned": 1}) for memory in self.memories.pinned()]
+        found = (self.engine.search_memories(query, 2 * MAX_MEMORIES) for query in queries)
+        matching = self._wanted(_relevant(hits, best_at_least=STILL_RELEVANT) for hits in found)
+        in_order = self._wanted([pinned[:MAX_PINNED_FIRST] + matching + pinned[MAX_PINNED_FIRST:]])
+        return within_budget(in_order, self.budget.memories, MAX_MEMORIES)
+
+    def _turns(self, question: str, queries: list[str]) -> list[Hit]:
+        found = (self.engine.search_turns(query, 3 * MAX_TURNS, in_view=self.in_view) for query in queries)
+        hits = self._wanted(_relevant(hits, best_at_least=RELEVANT) for hits in found)
+        surplus = [hit for hit in hits if hit.author == OWN_ANSWER][MAX_OWN_ANSWERS:]
+        # The same question, asked before, tells the model nothing.
+        useful = [hit for hit in hits if hit not in surplus and hit.text != question]
+        return within_budget(useful, self.budget.turns, MAX_TURNS)
+
+
+def _queries(question: str, topic: str) -> list[str]:
+    if not topic or not leans_on_context(question):
+        return [question]
+    queries = [f"{topic} {question}"]
+    # A short question may also change the subject, so its own words get their turn.
+    if subject_words(question):
+        queries.append(question)
+    return queries
+
+
+def _relevant(hits: list[Hit], *, best_at_least: float) -> list[Hit]:
+    """The bar for a list's tail is lower than for its head."""
+    if not any(hit.relevance >= best_at_least for hit in hits):
+        return []
+    return [hit for hit in hits if hit.relevance >= STILL_RELEVANT]

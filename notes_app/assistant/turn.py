@@ -1,310 +1,232 @@
-"""One turn: recall, then rounds of model and tools, each message stored as it happens."""
+"""Runs one turn: recall, then rounds of model and tools. Each step is stored as it ends."""
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
 
-from notes_app.assistant.api.calls import Gateway
-from notes_app.assistant.api.client import ApiFailure, Reply, ignores_tools
-from notes_app.assistant.api.endpoint import Budget, Endpoint, NoKey
+from notes_app.assistant.api.client import Request, Response, ignores_tools
+from notes_app.assistant.api.endpoint import Endpoint, NoKey
+from notes_app.assistant.api.failures import ApiFailure, Refused
 from notes_app.assistant.api.spending import Spending
-from notes_app.assistant.citations import check_native, check_numbered
-from notes_app.assistant.events import Activity, Ended, Stored, Streamed, TurnEvent
-from notes_app.assistant.extraction import Extraction, quotes
-from notes_app.assistant.provenance import drawn_on
-from notes_app.assistant.recall import Recall
-from notes_app.assistant.request import compaction, history
-from notes_app.assistant.request.plain_text import as_plain_text
-from notes_app.assistant.request.prompt import LAST_ROUND, question_blocks, system_prompt
-from notes_app.assistant.tools.arguments import Remember
-from notes_app.assistant.tools.notes import DEFINITIONS, Tools
-from notes_app.conversations.scrubbing import forgotten_among, scrub_conversation
-from notes_app.conversations.store import PRIVATE_PREFIX, Conversations
-from notes_app.conversations.turns import Summary, Turn, digest_of, text_block
-from notes_app.core.errors import NotesError, Notify
-from notes_app.core.hits import Hit
+from notes_app.assistant.context import AssistantContext
+from notes_app.assistant.events import Activity, Emit, Ended, Phase, Stored, Streamed
+from notes_app.assistant.request import compaction
+from notes_app.assistant.request.budget import Budget
+from notes_app.assistant.request.builder import RequestBuilder
+from notes_app.assistant.request.history import History
+from notes_app.assistant.tools.table import CHAT_DEFINITIONS, CHAT_TOOLS
+from notes_app.assistant.tools.tool import ToolContext, run_tool
+from notes_app.assistant.turn_record import TurnRecord
+from notes_app.conversations.blocks import Block, tool_calls_in
+from notes_app.conversations.store import Conversations
+from notes_app.conversations.turns import Turn, TurnState
+from notes_app.core.errors import NotesError, Remedy, remedy_for
 from notes_app.core.log import report
-from notes_app.memory.memories import Memories
-from notes_app.search.engine import SearchEngine
-from notes_app.search.ranking.memories import memory_hit
-from notes_app.storage.settings import SettingsFile
 
 MAX_TOOL_ROUNDS = 8
 SAVE_PARTIAL_SECONDS = 1
-_ENDINGS = {
-    "refusal": "Claude declined to answer this. You can reword the question.",
+_CUT_OFF = {
     "max_tokens": "The reply reached its length limit and was cut off.",
     "model_context_window_exceeded": "The reply ran out of room in the model's context and was cut off.",
 }
+_COMPLETE = ("end_turn", "stop_sequence", "tool_use")
 
 
 class CutOff(NotesError):
     """What streamed in is good as far as it goes."""
 
 
-@dataclass(frozen=True)
-class Services:
-    settings: SettingsFile
-    gateway: Gateway
-    library: SearchEngine
-    memories: Memories
-    extraction: Extraction
-    notify: Notify
-
-
 class TurnRun:
-    """Runs a stored question to its end. Running it again is Retry: it goes on from what is stored."""
+    """Runs a stored question to its end, going on from whatever steps it has.
+
+    Its state belongs to the event loop that runs it. Recall and tools run on threads, and change only the database.
+    """
 
     def __init__(
-        self, services: Services, store: Conversations, conversation: str, turn: int, emit: Callable[[TurnEvent], None]
+        self, context: AssistantContext, store: Conversations, turn: Turn, emit: Emit, release_lease: Callable[[], None]
     ) -> None:
-        self._services, self._store, self._emit = services, store, emit
-        self.conversation, self.turn_id = conversation, turn
-        self._settings = services.settings.current
+        self._context = context
+        self._store = store
+        self._emit = emit
+        self._at_start = turn
+        self._settings = context.settings.current
         self._budget = Budget.of(self._settings)
-        self._private = conversation.startswith(PRIVATE_PREFIX)
-        self._partial, self._saved_at = "", 0.0
-        self._refused: set[str] = set()
-        # Notes that were excluded before the request in hand was made, so that its reply cannot have seen them.
-        self._unseen: set[str] = set()
+        self._record = TurnRecord(context, store, turn.conversation, turn.id)
+        self.conversation = turn.conversation
+        self.turn_id = turn.id
+        # `run` does this at its end. Whoever starts a turn and then does not run it must.
+        self.release_lease = release_lease
         # Cleared to pause before the next step.
         self.may_continue = asyncio.Event()
         self.may_continue.set()
-
-    def _turn(self) -> Turn:
-        return self._store.turn(self.conversation, self.turn_id)
-
-    def _withheld(self, path: str) -> bool:
-        return self._services.library.withholds(path)
-
-    def _say(self, text: str, seconds: float = 0) -> None:
-        self._emit(Activity(self.conversation, self.turn_id, text, seconds))
-
-    def _show(self) -> None:
-        self._emit(Stored(self.conversation, self.turn_id, self._turn()))
+        self._refused: set[Refused] = set()
+        # The text of the reply that is streaming in.
+        self._partial = ""
+        self._partial_saved_at = 0.0
 
     async def run(self) -> Turn:
-        turn, state, problem = self._turn(), "done", ""
+        """Cancelling it is Stop. A failure is in the turn that it returns."""
         try:
-            self._store.set_outcome(self.turn_id, "running")
+            self._store.set_outcome(self.turn_id, TurnState.RUNNING)
             self._show()
             await self._answer()
         except asyncio.CancelledError:
-            state, problem = "stopped", "Stopped."
+            turn = self._end(TurnState.STOPPED, "Stopped.")
+        except CutOff as error:
+            turn = self._end(TurnState.CUT, report(error))
         except Exception as error:
-            state, problem = "cut" if isinstance(error, CutOff) else "failed", report(error)
-        try:
-            self._store.set_outcome(self.turn_id, state, problem, self._partial)
-            turn = self._turn()
-        except NotesError as error:
-            # The disk is full, say. The user still gets to see and copy what came.
-            turn = replace(turn, state="failed", problem=str(error), partial=self._partial)
+            turn = self._end(TurnState.FAILED, report(error), remedy_for(error))
+        else:
+            turn = self._end(TurnState.DONE)
+        finally:
+            self.release_lease()
         self._emit(Ended(self.conversation, self.turn_id, turn))
         return turn
 
-    def _drop_forgotten(self, hits: Iterable[Hit]) -> None:
-        """For what forgetting itself cannot reach: a private conversation, and a reply that was on its way."""
-        scrub_conversation(self._store, self.conversation, forgotten_among(self._services.memories.database, hits))
+    def _end(self, state: TurnState, problem: str = "", remedy: Remedy | None = None) -> Turn:
+        try:
+            self._store.set_outcome(self.turn_id, state, problem=problem, remedy=remedy, partial=self._partial)
+            return self._record.turn()
+        except NotesError as error:
+            # The disk is full, say. The user still gets to see and copy what came.
+            return replace(self._at_start, state=TurnState.FAILED, problem=str(error), partial=self._partial)
 
     async def _answer(self) -> None:
-        if self._private:
-            self._drop_forgotten(hit for turn in self._store.turns(self.conversation) for hit in turn.hits)
-        await asyncio.to_thread(self._recall)
+        self._record.drop_forgotten_if_private()
+        await self._recall()
         self._show()
+        endpoint = await self._endpoint()
+        await self._summarise_if_long()
+        for rounds_done in range(MAX_TOOL_ROUNDS + 1):
+            calls = await self._get_reply(endpoint, must_answer=rounds_done == MAX_TOOL_ROUNDS)
+            if not calls:
+                return
+            await self._use_tools(calls, is_last_round=rounds_done + 1 == MAX_TOOL_ROUNDS)
+
+    async def _recall(self, *, is_last_word: bool = False) -> None:
+        if self._record.has_only_its_question():
+            self._say(Phase.RECALLING)
+            await asyncio.to_thread(self._record.recall, self._settings, is_last_word=is_last_word)
+
+    async def _endpoint(self) -> Endpoint:
         try:
-            endpoint = await asyncio.to_thread(self._services.gateway.endpoint)
+            endpoint = await asyncio.to_thread(self._context.api.endpoint)
         except NoKey:
-            if not any(hit.path for hit in self._turn().recalled):
-                await asyncio.to_thread(self._recall, last_word=True)
+            # The recalled passages are all the answer that there will be.
+            if not any(hit.source.is_note for hit in self._record.turn().recalled):
+                await self._recall(is_last_word=True)
             raise
         if endpoint.local and await ignores_tools(endpoint):
-            self._do_without("tools")
-        await self._compact()
-        for round_ in range(MAX_TOOL_ROUNDS + 1):
-            await self._pause_point()
-            self._say("Thinking")
-            reply, sent = await self._ask(endpoint, last=round_ == MAX_TOOL_ROUNDS)
-            calls = [block for block in reply.content if block["type"] == "tool_use"]
-            if reply.stop_reason == "refusal":
-                self._partial = ""
-                raise NotesError(_ENDINGS["refusal"])
-            if reply.stop_reason in _ENDINGS:
-                raise CutOff(_ENDINGS[reply.stop_reason])
-            if reply.stop_reason != "tool_use" or not calls or round_ == MAX_TOOL_ROUNDS:
-                if reply.stop_reason not in ("end_turn", "stop_sequence", "tool_use") or not reply.text.strip():
-                    raise NotesError("The reply ended without an answer.")
-                self._keep(endpoint, Reply([block for block in reply.content if block not in calls], "end_turn"), sent)
-                return
-            self._keep(endpoint, reply, sent)
-            await self._pause_point()
-            await self._use_tools(calls, last=round_ == MAX_TOOL_ROUNDS - 1)
+            self._do_without(Refused.TOOLS)
+        return endpoint
 
-    async def _pause_point(self) -> None:
-        if not self.may_continue.is_set():
-            self._say("Paused")
-            await self.may_continue.wait()
-
-    def _earlier(self) -> tuple[Summary | None, list[Turn]]:
-        summary = compaction.usable_summary(self._store, self.conversation, self._withheld)
-        turns = self._store.turns(self.conversation, after=summary.through if summary else 0, before=self.turn_id)
-        return summary, [turn for turn in turns if not turn.replaced]
-
-    def _recall(self, *, last_word: bool = False) -> None:
-        turn = self._turn()
-        question = turn.messages[0]
-        if len(turn.messages) > 1:
+    async def _summarise_if_long(self) -> None:
+        earlier = self._record.earlier()
+        old_turns = compaction.turns_to_summarise(earlier.turns, self._budget)
+        if not old_turns:
             return
-        self._say("Searching your notes")
-        before = [
-            t
-            for t in self._store.turns(self.conversation, before=self.turn_id, last=6)
-            if t.question and not t.replaced
-        ]
-        topic = before[-1].messages[0].record.get("topic", before[-1].messages[0].text) if before else ""
-        in_view = (self.conversation, next((earlier.id for earlier in self._earlier()[1]), self.turn_id))
-        omit = question.record.get("omit", [])
-        recall = Recall(self._services.library, self._services.memories, last_word=last_word)
-        found = recall.gather(question.text, topic, self._budget, in_view, omit, self._settings.use_memory)
-        record = {
-            "folder": self._settings.folder,
-            "topic": found.topic,
-            "omit": omit,
-            "recalled": [hit.to_json() for hit in found.hits],
-        }
-        with self._store.database.write():
-            # After Stop this thread runs on alone, and must not change what a later request has already sent.
-            if self._turn().state == "running" and len(self._turn().messages) == 1:
-                self._store.rewrite(
-                    replace(question, content=question_blocks(question.text, found.hits), record=record)
-                )
+        self._say(Phase.SUMMARISING)
+        api = self._context.api
+        is_withheld = self._context.engine.withholds
+        if summary := await compaction.summarise(api, earlier.summary, old_turns, self._budget, is_withheld):
+            self._store.add_summary(self.conversation, summary)
 
-    async def _compact(self) -> None:
-        summary, earlier = self._earlier()
-        if old := compaction.turns_to_summarise(earlier, self._budget):
-            self._say("Summarising the earlier part of this conversation")
-            summary = await compaction.summarise(self._services.gateway, summary, old, self._budget, self._withheld)
-            if summary:
-                self._store.add_summary(self.conversation, summary)
+    async def _get_reply(self, endpoint: Endpoint, *, must_answer: bool) -> list[Block]:
+        """Asks the model and stores its reply. Returns its tool calls, or none if it is the answer."""
+        await self._wait_if_paused()
+        self._say(Phase.THINKING)
+        unseen = self._record.notes_already_excluded()
+        response, history = await self._ask(endpoint, must_answer)
+        if response.stop_reason == "refusal":
+            self._partial = ""
+            raise NotesError("Claude declined to answer this. You can reword the question.")
+        if response.stop_reason in _CUT_OFF:
+            raise CutOff(_CUT_OFF[response.stop_reason])
 
-    def _request(self, endpoint: Endpoint, last: bool) -> tuple[dict[str, Any], history.History]:
-        with_tools = "tools" not in self._refused and not (endpoint.local and last)
-        fixed: dict[str, Any] = {
-            "model": endpoint.model,
-            "system": system_prompt(self._settings.instructions, numbered=endpoint.local),
-        }
-        fixed |= {"tools": DEFINITIONS} if with_tools else {}
-        summary, earlier = self._earlier()
-        current = self._turn()
-        previous = self._store.turns(self.conversation, before=self.turn_id, last=1)
-        inherited = previous[0].messages[-1].sources if previous else ()
-        self._unseen = set(filter(self._withheld, current.paths_seen.union(inherited)))
-        omit = set(current.messages[0].record.get("omit", ()))
-        turns = [
-            history.replayable(
-                turn, lambda path: self._withheld(path) or f"note:{path}" in omit, lambda hit: hit.key in omit
-            )
-            for turn in (*earlier, current)
-        ]
-        room = self._budget.request - history.size([fixed, summary.text if summary else ""])
-        messages = history.fitted(turns, room // 2 if "length" in self._refused else room)
-        built = history.build(messages, summary, fixed, signed=not endpoint.local and "thinking" not in self._refused)
-        request = {**fixed, "max_tokens": self._budget.reply, "messages": built.messages}
-        if endpoint.local:
-            return request | {"messages": as_plain_text(built.messages, with_tools=with_tools)}, built
-        request["cache_control"] = {"type": "ephemeral"}
-        request |= {"tool_choice": {"type": "none"}} if last else {}
-        request |= {"output_config": {"effort": self._settings.effort}} if self._settings.effort != "default" else {}
-        return request, built
+        content = response.content
+        calls = tool_calls_in(content)
+        if not calls or must_answer or response.stop_reason != "tool_use":
+            if response.stop_reason not in _COMPLETE or not response.text.strip():
+                raise NotesError("The reply ended without an answer.")
+            # Calls that will get no result must not be stored.
+            content = [block for block in content if block not in calls]
+            calls = []
+        self._record.add_reply(endpoint, content, history, unseen)
+        self._partial = ""
+        return calls
 
-    async def _ask(self, endpoint: Endpoint, *, last: bool) -> tuple[Reply, history.History]:
+    async def _ask(self, endpoint: Endpoint, must_answer: bool) -> tuple[Response, History]:
+        """If the server objects to something that the request can do without, it is asked again without it."""
+        builder = RequestBuilder(endpoint, self._settings, CHAT_DEFINITIONS, self._context.engine.withholds)
         while True:
-            request, built = self._request(endpoint, last)
-            self._store.save_request(self.conversation, self.turn_id, request)
+            earlier = self._record.earlier()
+            request, history = builder.build(earlier, self._record.turn(), self._refused, must_answer=must_answer)
+            self._record.save_request(request)
             try:
-                ledger = Spending(self._store.database, self._store.profile) if self._private else None
-                reply = await self._services.gateway.send(
-                    endpoint, request, self.turn_id, ledger, self._on_text, self._say
-                )
+                response = await self._send(endpoint, request)
             except ApiFailure as failure:
-                if not failure.refused or failure.refused in self._refused or self._partial:
+                if failure.refused is None or failure.refused in self._refused or self._partial:
                     raise
                 self._do_without(failure.refused)
             else:
-                self._refused.discard("thinking")
-                return reply, built
+                # The new reply's thinking fits the request that it came from.
+                self._refused.discard(Refused.THINKING)
+                return response, history
 
-    def _do_without(self, feature: str) -> None:
-        self._refused.add(feature)
-        if feature == "tools":
-            self._services.notify("This model cannot call tools, so it answers from the recalled passages alone.")
+    async def _send(self, endpoint: Endpoint, request: Request) -> Response:
+        api = self._context.api
+        if not self._record.is_private:
+            return await api.send(endpoint, request, turn=self.turn_id, on_text=self._on_text, on_wait=self._on_wait)
+        # A private turn's cost counts towards the month, but only its own ledger knows which turn it was.
+        ledger = Spending(self._store.database, self._store.profile)
+        return await api.send(
+            endpoint,
+            request,
+            on_usage=lambda usage: ledger.record(endpoint.model, usage, self.turn_id),
+            on_text=self._on_text,
+            on_wait=self._on_wait,
+        )
+
+    async def _use_tools(self, calls: list[Block], *, is_last_round: bool) -> None:
+        self._show()
+        await self._wait_if_paused()
+        self._say(Phase.USING_TOOLS)
+        context = ToolContext(
+            self._context.engine,
+            self._context.memories,
+            tokens=self._budget.tool_result,
+            turn=self._record.turn(),
+            use_memory=self._settings.use_memory,
+        )
+        results = {}
+        for call in calls:
+            results[call["id"]] = await asyncio.to_thread(run_tool, CHAT_TOOLS, context, call["name"], call["input"])
+        self._record.add_results(results, is_last_round=is_last_round)
+        self._show()
+
+    async def _wait_if_paused(self) -> None:
+        if not self.may_continue.is_set():
+            self._say(Phase.PAUSED)
+            await self.may_continue.wait()
+
+    def _do_without(self, refused: Refused) -> None:
+        self._refused.add(refused)
+        if refused is Refused.TOOLS:
+            self._context.notify("This model cannot call tools, so it answers from the recalled passages alone.")
 
     def _on_text(self, text: str) -> None:
         self._partial += text
         self._emit(Streamed(self.conversation, self.turn_id, text))
-        if time.monotonic() - self._saved_at > SAVE_PARTIAL_SECONDS:
-            self._store.set_outcome(self.turn_id, "running", partial=self._partial)
-            self._saved_at = time.monotonic()
+        if time.monotonic() - self._partial_saved_at > SAVE_PARTIAL_SECONDS:
+            self._store.set_outcome(self.turn_id, TurnState.RUNNING, partial=self._partial)
+            self._partial_saved_at = time.monotonic()
 
-    def _keep(self, endpoint: Endpoint, reply: Reply, sent: history.History) -> None:
-        if endpoint.local:
-            (content, citations), doubtful = check_numbered(reply.content, sent.sent), False
-        else:
-            content, (citations, doubtful) = reply.content, check_native(reply.content, sent.sent)
-        is_answer, turn, text = reply.stop_reason != "tool_use", self._turn(), Reply(content, "").text
-        earlier = self._store.turns(self.conversation, before=self.turn_id, last=3)
-        sources, others = drawn_on(text, citations, sent.sent, turn, earlier[-1] if earlier else None, final=is_answer)
-        record = {
-            "model": endpoint.model,
-            "citations": [citation.to_json() for citation in citations],
-            "doubtful": doubtful,
-            "drew_on": others,
-            "prefix": sent.prefix,
-            "signed_from": sent.signed_from,
-        }
-        with self._store.database.write():
-            kind: Any = "answer" if is_answer else "tool_calls"
-            self._store.append(self.conversation, self.turn_id, kind, content, text, record, sources - self._unseen)
-            self._store.set_outcome(self.turn_id, "done" if is_answer else "running")
-            self._drop_forgotten(filter(None, sent.sent))
-            if is_answer and not self._private:
-                self._services.extraction.after_turn(self.conversation, turn, earlier)
-        self._partial = ""
-        if not is_answer:
-            self._show()
+    def _on_wait(self, cause: str, seconds: float) -> None:
+        self._emit(Activity(self.conversation, self.turn_id, Phase.WAITING_TO_RETRY, cause, seconds))
 
-    async def _use_tools(self, calls: list[dict[str, Any]], *, last: bool) -> None:
-        self._say("Looking things up")
-        omit = self._turn().messages[0].record.get("omit", ())
-        skip = (self.conversation, self.turn_id)
-        tools = Tools(
-            self._services.library, self._budget.tool_result, omit, skip, self._settings.use_memory, self._remember
-        )
-        results = [await asyncio.to_thread(tools.run, call["name"], call["input"]) for call in calls]
-        content = [result.block(call["id"]) for result, call in zip(results, calls, strict=True)]
-        steps = [result.step for result in results]
-        self._store.append(
-            self.conversation,
-            self.turn_id,
-            "tool_results",
-            content + [text_block(LAST_ROUND)] * last,
-            digest_of(steps),
-            {"steps": [step.to_json() for step in steps]},
-            {path for step in steps for path in (*step.paths, *(path for hit in step.hits for path in hit.paths))},
-        )
-        self._show()
+    def _say(self, phase: Phase) -> None:
+        self._emit(Activity(self.conversation, self.turn_id, phase, phase.value))
 
-    def _remember(self, given: Remember) -> Hit:
-        if self._private:
-            raise NotesError("This conversation is private, so nothing is remembered from it.")
-        if not quotes(given.user_words, self._turn().messages[0].text):
-            raise NotesError("Those words are not in the user's latest message. Only the user can ask for a memory.")
-        memories = self._services.memories
-        with memories.database.write():
-            memory = memories.add(
-                given.text, kind=given.kind, importance=4, conversation=self.conversation, message=self.turn_id
-            )
-            if given.supersedes:
-                memories.supersede(given.supersedes, memory.id)
-        return memory_hit(memory, {"remembered": 1})
+    def _show(self) -> None:
+        self._emit(Stored(self.conversation, self.turn_id, self._record.turn()))

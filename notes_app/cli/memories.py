@@ -1,15 +1,12 @@
 """The `memory` commands."""
 
-from collections.abc import Callable
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from notes_app.cli.output import Json, ProgressLine, open_app, result
-from notes_app.core.errors import NotesError
 from notes_app.core.times import iso
-from notes_app.memory.memories import KINDS, Memories, Memory, as_markdown
+from notes_app.services.values import KINDS, Memory
 
 commands = typer.Typer(help="Long-term memories.", rich_markup_mode=None)
 Id = Annotated[str, typer.Argument(metavar="ID")]
@@ -18,22 +15,20 @@ Importance = Annotated[int | None, typer.Option(min=1, max=5)]
 
 
 def _line(memory: Memory) -> str:
-    marks = [memory.status] * (memory.status != "active") + ["pinned"] * memory.pinned
-    return (
-        f"{memory.id}  {iso(memory.created)[:10]}  {memory.text}  ({', '.join((memory.kind, memory.author, *marks))})"
-    )
+    details = [memory.kind, memory.author]
+    if memory.status != "active":
+        details.append(memory.status)
+    if memory.pinned:
+        details.append("pinned")
+    return f"{memory.id}  {iso(memory.created)[:10]}  {memory.text}  ({', '.join(details)})"
+
+
+def _print(memory: Memory, as_json: bool) -> None:
+    result(as_json, memory.to_json(), [_line(memory)])
 
 
 def _given(**values: object) -> dict[str, object]:
     return {name: value for name, value in values.items() if value is not None}
-
-
-def _change(change: Callable[[Memories], Memory], as_json: bool) -> None:
-    with open_app() as app:
-        app.share_memories()
-        memory = change(app.memories)
-        app.refresh(notes=False)
-    result(as_json, memory.to_json(), [_line(memory)])
 
 
 @commands.command()
@@ -47,18 +42,11 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Remember one statement."""
-    with open_app() as app:
-        memory = app.remember(
-            text, agent=agent, topic=topic, **_given(kind=kind, project=project, importance=importance)
-        )
-        if not app.settings.current.folder:
-            # With no notes folder, `index` never runs to prepare the model.
-            try:
-                with ProgressLine() as progress:
-                    app.finish_indexing(progress)
-            except NotesError as error:
-                app.notify(str(error))
-    result(as_json, memory.to_json(), [_line(memory)])
+    details = _given(kind=kind, project=project, importance=importance)
+    with open_app() as app, ProgressLine() as progress:
+        memory = app.remember(text, agent=agent, topic=topic, **details)
+        app.indexing.embed_if_there_is_no_folder(progress)
+    _print(memory, as_json)
 
 
 @commands.command("list")
@@ -69,28 +57,23 @@ def list_(
 ) -> None:
     """List memories, newest first."""
     with open_app() as app:
-        app.share_memories()
-        memories = app.memories.recent(-1 if limit is None else limit, everything=everything)
-    result(
-        as_json,
-        {"memories": [memory.to_json() for memory in memories]},
-        list(map(_line, memories)) or ["There are no memories yet."],
-    )
+        memories = app.memories.recent(limit, everything=everything)
+    lines = [_line(memory) for memory in memories]
+    result(as_json, {"memories": [memory.to_json() for memory in memories]}, lines or ["There are no memories yet."])
 
 
 @commands.command()
 def show(id_: Id, as_json: Json = False) -> None:
     """Show a memory with its source and history."""
     with open_app() as app:
-        app.share_memories()
-        memory, changes = app.memories.get(id_), app.memories.history(id_)
-    lines = [_line(memory), *[f"From conversation {memory.conversation}"] * bool(memory.conversation)]
-    lines += [f"  {iso(change.time)[:16]}  {change.action}: {change.text}" for change in changes]
-    result(
-        as_json,
-        memory.to_json() | {"history": [asdict(change) | {"time": iso(change.time)} for change in changes]},
-        lines,
-    )
+        details = app.memories.details(id_)
+    memory = details.memory
+    lines = [_line(memory)]
+    if memory.conversation:
+        lines.append(f"From conversation {memory.conversation}")
+    lines += [f"  {iso(change.time)[:16]}  {change.action}: {change.text}" for change in details.history]
+    history = [{"time": iso(change.time), "action": change.action, "text": change.text} for change in details.history]
+    result(as_json, memory.to_json() | {"history": history}, lines)
 
 
 @commands.command()
@@ -105,46 +88,45 @@ def edit(
 ) -> None:
     """Change a memory's text or details."""
     changes = _given(text=text, kind=kind, project=project, importance=importance, tags=tuple(tag) if tag else None)
-    _change(lambda memories: memories.edit(id_, "edited", **changes), as_json)
+    with open_app() as app:
+        _print(app.memories.edit(id_, **changes), as_json)
 
 
 @commands.command()
 def pin(id_: Id, off: Annotated[bool, typer.Option("--off", help="Unpin it.")] = False, as_json: Json = False) -> None:
     """Send a memory with every question."""
-    _change(lambda memories: memories.pin(id_, not off), as_json)
+    with open_app() as app:
+        _print(app.memories.pin(id_, not off), as_json)
 
 
 @commands.command()
 def archive(id_: Id, as_json: Json = False) -> None:
     """Keep a memory, but stop recalling it."""
-    _change(lambda memories: memories.archive(id_), as_json)
+    with open_app() as app:
+        _print(app.memories.archive(id_), as_json)
 
 
 @commands.command()
 def restore(id_: Id, as_json: Json = False) -> None:
     """Undo an archiving or a supersession."""
-    _change(lambda memories: memories.restore(id_), as_json)
+    with open_app() as app:
+        _print(app.memories.restore(id_), as_json)
 
 
 @commands.command()
 def forget(id_: Id, as_json: Json = False) -> None:
     """Remove a memory for good."""
     with open_app() as app:
-        app.share_memories()
-        source = app.conversations.find(app.memories.get(id_).conversation or "")
-        app.forget(id_)
-    holder = f" Its source conversation still holds your words (notes-app delete {source.id})." if source else ""
-    result(
-        as_json,
-        {"forgotten": id_},
-        [f"Forgotten.{holder} Earlier replies that repeated it, and older backups, still hold it."],
-    )
+        source = app.memories.forget(id_)
+    sentences = ["Forgotten."]
+    if source:
+        sentences.append(f"Its source conversation still holds your words (notes-app delete {source.id}).")
+    sentences.append("Earlier replies that repeated it, and older backups, still hold it.")
+    result(as_json, {"forgotten": id_}, [" ".join(sentences)])
 
 
 @commands.command()
 def export(as_json: Json = False) -> None:
     """Print all memories as Markdown, or as JSON."""
     with open_app() as app:
-        app.share_memories()
-        memories = app.memories.recent(everything=True)
-    result(as_json, {"memories": [memory.to_json() for memory in memories]}, [as_markdown(memories)])
+        result(as_json, app.memories.as_json(), [app.memories.as_markdown()])

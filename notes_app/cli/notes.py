@@ -1,4 +1,4 @@
-"""Commands for the notes and their index."""
+"""The `index`, `search` and `exclude` commands."""
 
 import sys
 from dataclasses import asdict
@@ -8,12 +8,11 @@ from typing import Annotated
 
 import typer
 
-from notes_app.cli.output import Json, ProgressLine, hit_lines, open_app, result
+from notes_app.cli.output import Json, ProgressLine, hit_lines, open_app, result, warn
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters
 from notes_app.core.text import counted
-from notes_app.memory.memories import KINDS
-from notes_app.services.status import file_states, summary_lines
+from notes_app.services.values import KINDS
 
 
 class Scope(StrEnum):
@@ -31,11 +30,12 @@ def index(
     """Make FOLDER the notes folder, and bring its index up to date."""
     with open_app() as app, ProgressLine() as progress:
         done = app.index(folder, rebuild=rebuild, keywords_only=keywords_only, on_progress=progress)
-    summary = (
+    lines = [f"Skipped {skipped.path}: {skipped.reason}" for skipped in done.skipped]
+    lines.append(
         f"{counted(done.notes, 'note')} indexed, {counted(done.embedded, 'passage')} embedded, "
         f"{len(done.skipped):,} skipped."
     )
-    result(as_json, asdict(done), [*(f"Skipped {skipped.path}: {skipped.reason}" for skipped in done.skipped), summary])
+    result(as_json, asdict(done), lines)
 
 
 def search(
@@ -58,31 +58,11 @@ def search(
     if kind not in (None, *KINDS):
         raise typer.BadParameter(f"--kind is one of: {', '.join(KINDS)}.")
     with open_app() as app:
-        app.refresh(notes=scope in (None, Scope.notes))
-        if scope is Scope.notes and not app.settings.current.folder:
-            app.notify("No notes folder is chosen yet. Run: notes-app index FOLDER")
-        elif waiting := app.library.embedder.waiting():
-            app.notify(f"Only keywords find {counted(waiting, 'passage')} for now. Run notes-app index to finish.")
-        for line in sys.stdin if query == "-" else [query]:
+        app.searches.prepare(scope)
+        queries = sys.stdin if query == "-" else [query]
+        for line in queries:
             hits = app.search(line.strip(), scope=scope, limit=limit, filters=filters)
-            result(as_json, {"hits": [hit.to_json() for hit in hits]}, hit_lines(hits) if hits else ["Nothing found."])
-
-
-def status(
-    files: Annotated[bool, typer.Option("--files", help="List every note as indexed or waiting.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Show the folder, counts, skipped files, model and store."""
-    with open_app() as app:
-        app.share_memories()
-        values = app.status()
-        if files:
-            values["files"] = [
-                {"path": path, "state": state} for path, state, _ in file_states(app.library) if state != "skipped"
-            ]
-        lines = [*summary_lines(values), f"This month: {app.spending.this_month()}"]
-    lines += [f"{entry['state'].title()} {entry['path']}" for entry in values.get("files", ())]
-    result(as_json, values, lines + [f"Skipped {entry['path']}: {entry['reason']}" for entry in values["skipped"]])
+            result(as_json, {"hits": [hit.to_json() for hit in hits]}, hit_lines(hits) or ["Nothing found."])
 
 
 def exclude(
@@ -92,20 +72,12 @@ def exclude(
 ) -> None:
     """Keep what a gitignore-style pattern matches out of the index, the tools and all later requests."""
     with open_app() as app:
-        before, patterns = app.library.notes.count(), app.settings.current.exclusions
-        if not remove:
-            app.exclude(pattern)
-        elif pattern in patterns:
-            app.set_exclusions([other for other in patterns if other != pattern])
-        else:
-            raise NotesError(f"{pattern} is not among the exclusions.")
-        app.library.sync_stores()
-        dropped = before - app.library.notes.count()
-        if not remove and not dropped:
-            app.notify(f"No indexed note matches {pattern}. Patterns are relative to the notes folder.")
-        said = (
-            f"{pattern} is no longer excluded."
-            if remove
-            else f"Excluded {pattern}, which dropped {counted(dropped, 'note')} from the index."
-        )
-        result(as_json, {"exclusions": app.settings.current.exclusions, "dropped": dropped}, [said])
+        done = app.notes.lift_exclusion(pattern) if remove else app.notes.exclude(pattern)
+    if remove:
+        result(as_json, asdict(done), [f"{pattern} is no longer excluded."])
+        return
+    if not done.dropped:
+        warn(f"No indexed note matches {pattern}. Patterns are relative to the notes folder.")
+    result(
+        as_json, asdict(done), [f"Excluded {pattern}, which dropped {counted(done.dropped, 'note')} from the index."]
+    )

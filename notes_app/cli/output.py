@@ -14,6 +14,7 @@ from notes_app.core.hits import Hit
 from notes_app.core.progress import Progress
 
 Json = Annotated[bool, typer.Option("--json", help="Print one line of JSON.")]
+EXCERPT_CHARS = 300
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -36,6 +37,7 @@ def warn(text: str) -> None:
 
 
 def open_app() -> NotesApp:
+    """Each notice is printed once, however often it comes."""
     said: set[str] = set()
 
     def notify(notice: str) -> None:
@@ -59,7 +61,7 @@ class ProgressLine:
 
     def __exit__(self, *_: object) -> None:
         if self._width:
-            print(" " * self._width, end="\r", file=sys.stderr, flush=True)
+            print("".ljust(self._width), end="\r", file=sys.stderr, flush=True)
 
     def __call__(self, progress: Progress) -> None:
         if time.monotonic() < self._next:
@@ -72,16 +74,21 @@ class ProgressLine:
             warn(str(progress))
 
 
-def hit_lines(hits: Iterable[Hit]) -> Iterable[str]:
+def hit_lines(hits: Iterable[Hit]) -> list[str]:
+    lines = []
     for hit in hits:
-        if hit.kind == "note":
-            head = f"{' › '.join(filter(None, (hit.path, hit.heading)))}, {hit.place}"
-        elif hit.kind == "turn":
-            head = (
-                f"“{hit.title}” ({hit.conversation}), {hit.author or hit.role}, "
-                f"{hit.time[:10]}{', outdated' * hit.outdated}"
-            )
-        else:
-            head = f"Memory {hit.id}, {hit.time[:10]}"
         text = " ".join(hit.text.split())
-        yield f"{head}  [{' + '.join(hit.why)}, {hit.score:.2f}]\n    {text[:300]}{'…' * (len(text) > 300)}"
+        if len(text) > EXCERPT_CHARS:
+            text = text[:EXCERPT_CHARS] + "…"
+        lines.append(f"{_origin(hit)}  [{' + '.join(hit.why)}, {hit.score:.2f}]")
+        lines.append(f"    {text}")
+    return lines
+
+
+def _origin(hit: Hit) -> str:
+    if hit.kind == "note":
+        return f"{' › '.join(filter(None, (hit.path, hit.heading)))}, {hit.place}"
+    if hit.kind == "memory":
+        return f"Memory {hit.id}, {hit.time[:10]}"
+    said = f"“{hit.title}” ({hit.conversation}), {hit.author or hit.role}, {hit.time[:10]}"
+    return f"{said}, outdated" if hit.outdated else said

@@ -2,13 +2,54 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date
-from itertools import count
-from pathlib import Path
 from urllib.parse import quote
 
+from notes_app.conversations.steps import Reply
 from notes_app.conversations.turns import Turn
 from notes_app.core.times import iso
+
+MAX_HEADING_CHARS = 200
+
+
+def conversation_markdown(title: str, turns: Sequence[Turn]) -> str:
+    paragraphs = [f"# {title}"]
+    for turn in turns:
+        paragraphs += _question(turn)
+        paragraphs += _reply(turn)
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def reply_title(turn: Turn) -> str:
+    text = turn.question.text if turn.question else "Reply"
+    return " ".join(text.split())[:MAX_HEADING_CHARS]
+
+
+def reply_markdown(turn: Turn) -> str:
+    """A reply as a note of its own, with links to its sources."""
+    body = turn.answer if turn.is_done else f"{turn.partial}\n\n(This reply was cut short.)"
+    return "\n\n".join([f"# {reply_title(turn)}", body, *_sources(turn, linked=True)]) + "\n"
+
+
+def _question(turn: Turn) -> list[str]:
+    question = turn.question
+    if question is None:
+        return []
+    when = iso(question.time)[:16].replace("T", " ")
+    if turn.replaced:
+        when += ", replaced"
+    return [f"## {question.name or 'You'} ({when})", question.text]
+
+
+def _reply(turn: Turn) -> list[str]:
+    said = [f"> {use.summary}" for use in turn.tool_uses]
+    said += [text for text in (turn.answer, turn.partial) if text]
+    if turn.problem:
+        said.append(f"({turn.problem})")
+    if not said:
+        return []
+    last = turn.steps[-1]
+    speaker = last.name if isinstance(last, Reply) else ""
+    return [f"## {speaker or 'Assistant'}", *said, *_sources(turn, linked=False)]
 
 
 def _sources(turn: Turn, *, linked: bool) -> list[str]:
@@ -17,50 +58,6 @@ def _sources(turn: Turn, *, linked: bool) -> list[str]:
         if path := citation.hit.path:
             name = f"[{re.sub(r'[][]', '', path)}]({quote(path)})" if linked else path
             lines.append(f"- {name}, {citation.passage.place}")
-    return ["", "Sources:", "", *dict.fromkeys(lines)] if lines else []
-
-
-def conversation_markdown(title: str, turns: Sequence[Turn]) -> str:
-    lines = [f"# {title}"]
-    for turn in turns:
-        if turn.question:
-            when = iso(turn.question.time)[:16].replace("T", " ")
-            lines += [
-                "",
-                f"## {turn.question.name or 'You'} ({when}{', replaced' * turn.replaced})",
-                "",
-                turn.question.text,
-            ]
-        steps = [f"> {step.summary}" for step in turn.steps]
-        problem = f"({turn.problem})" if turn.problem else ""
-        if said := "\n\n".join(filter(None, (*steps, turn.answer, turn.partial, problem))):
-            lines += [
-                "",
-                f"## {turn.messages[-1].role == 'assistant' and turn.messages[-1].name or 'Assistant'}",
-                "",
-                said,
-            ]
-            lines += _sources(turn, linked=False)
-    return "\n".join(lines) + "\n"
-
-
-def save_as_note(folder: Path, turn: Turn) -> Path:
-    """Writes a new file at the top of the folder. An existing one is never touched."""
-    title = " ".join((turn.question.text if turn.question else "Reply").split())[:200]
-    stem = " ".join(re.sub(r'[<>:"/\\|?*#^\[\]\x00-\x1f]', " ", title).split())[:60].strip(". ")
-    body = [
-        f"# {title}",
-        "",
-        turn.answer if turn.state == "done" else f"{turn.partial}\n\n(This reply was cut short.)",
-        *_sources(turn, linked=True),
-    ]
-    for number in count(1):
-        # The date in front also keeps clear of hidden names and Windows' reserved ones.
-        path = folder / f"{date.today()} {stem or 'Reply'}{f' {number}' * (number > 1)}.md"
-        try:
-            with path.open("x", encoding="utf-8") as file:
-                file.write("\n".join(body) + "\n")
-        except FileExistsError:
-            continue
-        break
-    return path
+    if not lines:
+        return []
+    return ["Sources:", "\n".join(dict.fromkeys(lines))]

@@ -1,18 +1,19 @@
 """What search needs to know of a stored message before it may be recalled."""
 
-import json
 from dataclasses import dataclass
 
+from notes_app.conversations.stored_form import read_sources
 from notes_app.core.hits import OWN_ANSWER
-from notes_app.core.sources import MAIN_FOLDER, Source
+from notes_app.core.sources import Source
 from notes_app.storage.database import Database
 
 _GAVE_A_CHANGED_MEMORY = """EXISTS (
     SELECT 1 FROM memory_history h JOIN memories k ON k.profile = h.profile AND k.id = h.memory
     WHERE h.message IN (m.id, m.turn) AND (status = 'superseded' OR k.text != h.text))"""
 _DREW_ON_A_SUPERSEDED_MEMORY = """EXISTS (
-    SELECT 1 FROM json_each(m.record, '$.drew_on') JOIN memories k
-    ON k.profile = c.profile AND k.id = json_extract(value, '$.id') WHERE status = 'superseded')"""
+    SELECT 1 FROM json_each(m.sources) JOIN memories k
+    ON k.profile = c.profile AND k.id = json_extract(value, '$.key')
+    WHERE json_extract(value, '$.kind') = 'memory' AND status = 'superseded')"""
 
 
 @dataclass(frozen=True)
@@ -52,5 +53,5 @@ def find_recallable(database: Database, id_: int) -> Recallable | None:
         author=OWN_ANSWER if is_own_answer else row["name"],
         source_id=row["source_id"] or str(id_),
         outdated=bool(row["outdated"]),
-        notes_drawn_on=tuple(Source.note(MAIN_FOLDER, path) for path in json.loads(row["sources"])),
+        notes_drawn_on=tuple(sorted(source for source in read_sources(row["sources"]) if source.is_note)),
     )

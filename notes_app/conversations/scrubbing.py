@@ -1,82 +1,91 @@
-"""Takes forgotten memories and messages out of one conversation's stored blocks and records."""
+"""Takes forgotten memories and deleted messages out of the conversations that recalled them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from notes_app.conversations.blocks import WITHHELD, is_thinking, text_block, unsigned
+from notes_app.conversations.sent_requests import drop_requests
+from notes_app.conversations.steps import Question, Reply, Step
 from notes_app.conversations.store import Conversations
-from notes_app.conversations.turns import PARTIAL_WITHHELD, WITHHELD, Message, text_block, unsigned
-from notes_app.core.hits import Hit
+from notes_app.core.sources import Source
 from notes_app.storage.database import IN_LIST, Database, as_list
 
 
-def forgotten_ids(database: Database) -> list[str]:
-    """Of memories. A copy that was only merged away is not among them."""
+def scrub_everywhere(store: Conversations, gone: set[Source]) -> None:
+    """Takes these sources out of every conversation, and then the replies that drew on them, and so on."""
+    while gone:
+        conversations = _conversations_that_may_hold(store.database, gone)
+        hidden = [step for conversation in conversations for step in scrub_conversation(store, conversation, gone)]
+        gone = {Source.message(step) for step in hidden}
+
+
+def _conversations_that_may_hold(database: Database, sources: set[Source]) -> list[str]:
+    """A quick sieve by id alone, over the hits in records and over what replies drew on."""
+    keys = as_list(source.key for source in sources)
     return database.column(
-        "SELECT key FROM tombstones WHERE kind = 'memory' AND json_extract(detail, '$.merged_into') IS NULL"
+        f"""SELECT conversation FROM messages, json_tree(record) node
+            WHERE record != '{{}}' AND node.key = 'id' AND node.atom {IN_LIST}
+        UNION SELECT conversation FROM messages, json_tree(sources) node
+            WHERE sources != '[]' AND node.key = 'key' AND node.atom {IN_LIST}""",
+        keys,
+        keys,
     )
 
 
-def forgotten_among(database: Database, hits: Iterable[Hit]) -> set[str]:
-    """The keys of those that have been forgotten or deleted since they were found."""
-    said = [hit for hit in hits if hit.kind != "note"]
-    if not said:
-        return set()
-    messages = {int(hit.id) for hit in said if hit.kind == "turn"}
-    kept = f"SELECT id FROM messages LEFT JOIN outcomes USING (turn) WHERE id {IN_LIST} AND (NOT hidden OR replaced)"
-    gone = {f"turn:{id_}" for id_ in messages.difference(database.column(kept, as_list(messages)))}
-    gone |= {f"memory:{id_}" for id_ in forgotten_ids(database)}
-    return gone & {hit.key for hit in said}
-
-
-def hide(database: Database, messages: list[int]) -> list[int]:
-    """The summaries and saved requests that may repeat them go too."""
-    ids = as_list(messages)
-    for conversation in database.column(f"SELECT DISTINCT conversation FROM messages WHERE id {IN_LIST}", ids):
-        _drop_derived(database, conversation)
-    database.run(f"UPDATE messages SET hidden = 1 WHERE id {IN_LIST} AND NOT hidden", ids)
-    return messages
-
-
-def _drop_derived(database: Database, conversation: str) -> None:
-    database.run("DELETE FROM requests WHERE turn IN (SELECT id FROM messages WHERE conversation = ?)", conversation)
-    for table in ("request_parts", "summaries"):
-        database.run(f"DELETE FROM {table} WHERE conversation = ?", conversation)
-
-
-def scrub_conversation(store: Conversations, conversation: str, keys: Collection[str]) -> list[int]:
-    """Returns the replies that drew on these hits, which are hidden."""
-    if not keys:
+def scrub_conversation(store: Conversations, conversation: str, gone: Collection[Source]) -> list[int]:
+    """Returns the replies that drew on these sources, which are hidden."""
+    if not gone:
         return []
-    citing, touched = [], False
+    drew_on_them = []
+    # From the first step that held one of them, every later reply has seen it.
+    was_seen = False
     for turn in store.turns(conversation):
-        cleaned = [message.without(lambda hit: hit.key in keys) for message in turn.messages]
-        emptied = {
-            block["tool_use_id"]
-            for message in cleaned
-            for block in message.content
-            if block["type"] == "tool_result" and block["content"] == WITHHELD
-        }
-        for before, after in zip(turn.messages, cleaned, strict=True):
-            affected = after is not before or not before.drew_on.isdisjoint(keys)
-            touched = touched or affected
-            if before.role == "assistant" and affected and not before.hidden:
-                citing.append(before.id)
-            if touched and before.role == "assistant":
-                after = _without_traces(after, emptied)
+        cleaned = [step.without(gone.__contains__) for step in turn.steps]
+        emptied_calls = _emptied_calls(cleaned)
+        for before, after in zip(turn.steps, cleaned, strict=True):
+            if after is not before or not before.sources.isdisjoint(gone):
+                was_seen = True
+                if isinstance(before, Reply) and not before.hidden:
+                    drew_on_them.append(before.id)
+            if was_seen and isinstance(after, Reply):
+                after = _without_traces(after, emptied_calls)
             if after != before:
                 store.rewrite(after)
-        if touched and turn.state != "done":
+        opening = cleaned[0]
+        if was_seen and not turn.is_done and isinstance(opening, Question):
             # Nothing says what a reply that broke off drew on.
-            store.rewrite(replace(cleaned[0], record={**cleaned[0].record, PARTIAL_WITHHELD: True}))
-    if touched:
-        _drop_derived(store.database, conversation)
-    return hide(store.database, citing)
+            store.rewrite(replace(opening, partial_withheld=True))
+    if was_seen:
+        _drop_what_repeats(store.database, conversation)
+    hide(store.database, drew_on_them)
+    return drew_on_them
 
 
-def _without_traces(reply: Message, emptied: set[str]) -> Message:
+def hide(database: Database, steps: list[int]) -> None:
+    """They stay on show, but are neither recalled nor sent again."""
+    ids = as_list(steps)
+    for conversation in database.column(f"SELECT DISTINCT conversation FROM messages WHERE id {IN_LIST}", ids):
+        _drop_what_repeats(database, conversation)
+    database.run(f"UPDATE messages SET hidden = 1 WHERE id {IN_LIST} AND NOT hidden", ids)
+
+
+def _drop_what_repeats(database: Database, conversation: str) -> None:
+    drop_requests(database, conversation)
+    database.run("DELETE FROM summaries WHERE conversation = ?", conversation)
+
+
+def _emptied_calls(steps: Sequence[Step]) -> set[str]:
+    """The ids of the tool calls of whose results nothing is left."""
+    results = [block for step in steps for block in step.content if block["type"] == "tool_result"]
+    return {result["tool_use_id"] for result in results if result["content"] == WITHHELD}
+
+
+def _without_traces(reply: Reply, emptied_calls: set[str]) -> Reply:
     """Thinking, the API's citations and a tool's input may all quote what is being removed."""
-    kept = [at for at, block in enumerate(reply.content) if unsigned([block])]
-    content = [{**block, "input": {}} if block.get("id") in emptied else block for block in unsigned(reply.content)]
-    citations = [{**cited, "block": kept.index(cited["block"])} for cited in reply.record.get("citations", ())]
-    record = {**reply.record, "citations": citations, "prefix": ""}
-    return replace(reply, content=content or [text_block(WITHHELD)], record=record)
+    content = unsigned(reply.content)
+    content = [block | {"input": {}} if block.get("id") in emptied_calls else block for block in content]
+    old_places = [at for at, block in enumerate(reply.content) if not is_thinking(block)]
+    citations = tuple(replace(citation, block=old_places.index(citation.block)) for citation in reply.citations)
+    # No request has this prefix, so the thinking of later replies is left out too.
+    signature = replace(reply.signature, prefix="") if reply.signature else None
+    return replace(reply, content=content or [text_block(WITHHELD)], citations=citations, signature=signature)

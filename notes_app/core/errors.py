@@ -2,12 +2,25 @@
 
 import errno
 from collections.abc import Callable
+from enum import StrEnum
 
 Notify = Callable[[str], None]
+_DISK_FULL = (errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC))
+_NOT_PERMITTED = (errno.EROFS, errno.EACCES, errno.EPERM)
+
+
+class Remedy(StrEnum):
+    """What a front end can offer beside a failure's text."""
+
+    OPEN_SETTINGS = "open settings"
 
 
 class NotesError(Exception):
     """Its text is one plain sentence or two, fit to show as it is."""
+
+    def __init__(self, *args: object, remedy: Remedy | None = None) -> None:
+        super().__init__(*args)
+        self.remedy = remedy
 
 
 class DamagedDatabase(NotesError):
@@ -20,9 +33,13 @@ def explain(error: BaseException) -> str:
         return str(error)
     if isinstance(error, OSError):
         place = f" ({error.filename})" if error.filename else ""
-        if error.errno in (errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC)):
+        if error.errno in _DISK_FULL:
             return f"The disk is full{place}. Free some space and try again; what was stored is whole."
-        if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+        if error.errno in _NOT_PERMITTED:
             return f"A file or folder is read-only or not permitted{place}. What was stored is whole."
         return f"{error.strerror or error}{place}."
     return f"Something unexpected went wrong ({type(error).__name__}). The log says where."
+
+
+def remedy_for(error: BaseException) -> Remedy | None:
+    return error.remedy if isinstance(error, NotesError) else None

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from notes_app.core import relevance as cut_offs
 from notes_app.core.errors import NotesError
+from notes_app.core.relevance import OFF_TOPIC
 from notes_app.core.sources import MAIN_FOLDER, Source, SourceKind
 
 # The author of what this app's own model said, as against the user or an imported assistant.
 OWN_ANSWER = "this assistant"
+_IN_JSON_EVEN_IF_EMPTY = ("kind", "text", "score", "why")
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,15 @@ class Filters:
 
     def __post_init__(self) -> None:
         for name in ("after", "before"):
-            if value := getattr(self, name):
-                try:
-                    object.__setattr__(self, name, date.fromisoformat(value.partition("T")[0]).isoformat())
-                except ValueError:
-                    raise NotesError(f"“{value}” is not a date. Write {name} as YYYY-MM-DD.") from None
+            if written := getattr(self, name):
+                object.__setattr__(self, name, _checked_day(name, written))
+
+
+def _checked_day(name: str, written: str) -> str:
+    try:
+        return date.fromisoformat(written.partition("T")[0]).isoformat()
+    except ValueError:
+        raise NotesError(f"“{written}” is not a date. Write {name} as YYYY-MM-DD.") from None
 
 
 NO_FILTERS = Filters()
@@ -37,6 +42,8 @@ NO_FILTERS = Filters()
 
 @dataclass(frozen=True)
 class Hit:
+    """A passage of a note, a part of an earlier message, or a memory."""
+
     kind: SourceKind
     text: str
     score: float = 0
@@ -73,46 +80,47 @@ class Hit:
         return Source(self.kind, "", self.id)
 
     @property
+    def rests_on(self) -> frozenset[Source]:
+        """Withholding any of these withholds the hit."""
+        return frozenset((self.source, *self.drew_on))
+
+    @property
     def sources(self) -> tuple[str, ...]:
         """The paths in `drew_on`, as the JSON has them."""
         return tuple(source.key for source in self.drew_on)
 
     @property
     def is_off_topic(self) -> bool:
-        return self.relevance < cut_offs.OFF_TOPIC
-
-    @property
-    def key(self) -> str:
-        """The note, message or memory that this is part of."""
-        return f"{self.kind}:{self.path or self.id}"
-
-    @property
-    def paths(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.path, *self.sources)))
+        return self.relevance < OFF_TOPIC
 
     @property
     def place(self) -> str:
         if self.page:
             return f"page {self.page}"
-        return f"line {self.lines[0]}" if self.lines[0] == self.lines[1] else f"lines {self.lines[0]}–{self.lines[1]}"
+        first, last = self.lines
+        return f"line {first}" if first == last else f"lines {first}–{last}"
 
     def to_json(self) -> dict[str, Any]:
-        always = ("kind", "text", "score", "why")
+        values = vars(self) | {"drew_on": [source.to_json() for source in self.drew_on], "sources": self.sources}
         return {
             name: list(value) if isinstance(value, tuple) else value
-            for name, value in (vars(self) | {"drew_on": (), "sources": self.sources}).items()
-            if value or name in always
+            for name, value in values.items()
+            if value or name in _IN_JSON_EVEN_IF_EMPTY
         }
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Hit":
         known = {name: value for name, value in values.items() if name in cls.__dataclass_fields__}
-        frozen: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in known.items()}
-        return cls(**frozen, drew_on=tuple(Source.note(MAIN_FOLDER, path) for path in values.get("sources", ())))
+        known["why"] = tuple(values["why"])
+        known["lines"] = tuple(values.get("lines", ()))
+        known["drew_on"] = tuple(Source(**source) for source in values.get("drew_on", ()))
+        return cls(**known)
 
 
 def explained(shares: dict[str, float]) -> dict[str, Any]:
     """A hit's `score`, `why` and `shares`, from what each signal added."""
     kept = {name: round(share, 4) for name, share in shares.items() if share > 0}
-    ranked = sorted(kept, key=lambda name: -kept[name]) or list(shares)[:1]
-    return {"score": round(sum(kept.values()), 4), "why": tuple(ranked), "shares": kept}
+    strongest_first = sorted(kept, key=lambda name: -kept[name])
+    # Even a hit with no score names the signal that brought it in.
+    why = strongest_first or list(shares)[:1]
+    return {"score": round(sum(kept.values()), 4), "why": tuple(why), "shares": kept}

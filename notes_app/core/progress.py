@@ -1,7 +1,10 @@
-"""What an indexing run reports."""
+"""What indexing and importing report."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
+
+_MINUTES_FROM_SECONDS = 90
 
 
 @dataclass(frozen=True)
@@ -13,14 +16,29 @@ class Progress:
     seconds_left: float | None = None
 
     def __str__(self) -> str:
-        if self.stage == "model":
-            return self.detail
-        if self.stage == "importing":
-            return f"Imported {self.done:,} conversations"
-        what = "Reading {} of {} files" if self.stage == "reading" else "Indexing meaning: {} of {} passages"
-        left = self.seconds_left
-        wait = "" if left is None else f", {left / 60:.0f} min left" if left > 90 else f", {left:.0f} s left"
-        return what.format(f"{self.done:,}", f"{self.total:,}") + wait
+        match self.stage:
+            case "model":
+                return self.detail
+            case "importing":
+                return f"Imported {self.done:,} conversations"
+            case "reading":
+                return f"Reading {self.done:,} of {self.total:,} files{self._time_left()}"
+            case "embedding":
+                return f"Indexing meaning: {self.done:,} of {self.total:,} passages{self._time_left()}"
+
+    def _time_left(self) -> str:
+        if self.seconds_left is None:
+            return ""
+        if self.seconds_left > _MINUTES_FROM_SECONDS:
+            return f", {self.seconds_left / 60:.0f} min left"
+        return f", {self.seconds_left:.0f} s left"
+
+
+OnProgress = Callable[[Progress], None]
+
+
+def ignore(_event: object) -> None:
+    """For a caller that does not want to be told."""
 
 
 @dataclass(frozen=True)

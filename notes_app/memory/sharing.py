@@ -9,15 +9,19 @@ import json
 import time
 from contextlib import suppress
 from dataclasses import asdict, replace
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from notes_app.core.errors import NotesError
-from notes_app.memory.forgetting import Forgetting, Tombstone
-from notes_app.memory.memories import CHANGED_ELSEWHERE, Memories, Memory, checked
+from notes_app.memory.forgetting import Forgetting
+from notes_app.memory.memory import Memory, checked
+from notes_app.memory.store import Action, Memories
+from notes_app.memory.tombstones import Tombstone
 from notes_app.storage.database import IN_LIST, as_list
 
 FORMAT = 1
 _LOCAL_FIELDS = ("profile", "conversation", "message")
+# A memory or its tombstone, as the server holds it.
+Record = dict[str, Any]
 
 
 class RecordServer(Protocol):
@@ -28,96 +32,128 @@ class RecordServer(Protocol):
     def put_records(self, group: str, records: dict[str, str]) -> None: ...
 
 
-def _record(memory: Memory) -> dict[str, Any]:
+class _Precedence(NamedTuple):
+    """Of two records of one memory, the greater wins."""
+
+    is_tombstone: bool
+    # A memory's revision. Among tombstones, 1 for forgetting and 0 for a merge.
+    rank: int
+    time: float
+    tie_break: str
+
+
+def _precedence(record: Record) -> _Precedence:
+    tie_break = json.dumps(record, sort_keys=True)
+    if "forgotten" in record:
+        stone = Tombstone(**record["forgotten"])
+        return _Precedence(True, 0 if stone.merged_into else 1, float(stone.time), tie_break)
+    return _Precedence(False, int(record["revision"]), float(record["updated"]), tie_break)
+
+
+def _beats(record: Record, other: Record | None) -> bool:
+    return other is None or _precedence(record) > _precedence(other)
+
+
+def _record_of(memory: Memory) -> Record:
     shared = {name: value for name, value in asdict(memory).items() if name not in _LOCAL_FIELDS}
     return {**shared, "tags": list(memory.tags), "format": FORMAT}
 
 
-def _precedence(record: dict[str, Any]) -> tuple[bool, int, float, str]:
-    tie_break = json.dumps(record, sort_keys=True)
-    if "forgotten" in record:
-        stone = Tombstone(**record["forgotten"])
-        return True, int(not stone.merged_into), float(stone.time), tie_break
-    return False, int(record["revision"]), float(record["updated"]), tie_break
+def _parsed(text: str) -> Record | None:
+    """None for a record that a newer version wrote, perhaps. It is neither applied nor overwritten."""
+    try:
+        record: Record = json.loads(text)
+        _precedence(record)
+        return record if record["format"] == FORMAT else None
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return None
 
 
 class Sharing:
     def __init__(self, memories: Memories, forgetting: Forgetting) -> None:
-        self._memories, self._forgetting, self._database = memories, forgetting, memories.database
+        self._memories = memories
+        self._forgetting = forgetting
+        self._database = memories.database
         self._group = "na_memories_" + hashlib.sha256(memories.profile.encode()).hexdigest()[:16]
-
-    def _local(self) -> dict[str, dict[str, Any]]:
-        records = {memory.id: _record(memory) for memory in self._memories.recent(everything=True)}
-        gone = self._forgetting.tombstones()
-        return records | {id_: {"forgotten": asdict(stone), "format": FORMAT} for id_, stone in gone.items()}
 
     def exchange(self, server: RecordServer) -> bool:
         """Pulls, merges and pushes. True if something was forgotten here as a result."""
-        theirs: dict[str, dict[str, Any]] = {}
-        unreadable = set()
-        for id_, text in server.records(self._group).items():
-            try:
-                record = json.loads(text)
-                _precedence(record)
-                if record["format"] != FORMAT:
-                    raise ValueError
-                theirs[id_] = record
-            except (ValueError, KeyError, TypeError, AttributeError):
-                # Written by a newer version, perhaps: neither applied nor overwritten.
-                unreadable.add(id_)
-        forgot = False
+        on_server = {id_: _parsed(text) for id_, text in server.records(self._group).items()}
+        theirs = {id_: record for id_, record in on_server.items() if record}
+        unreadable = on_server.keys() - theirs.keys()
         with self._database.write():
-            ours = self._local()
-            # Memories first, so that a copy finds the one that it was merged into.
-            for id_, record in sorted(theirs.items(), key=lambda item: "forgotten" in item[1]):
-                if id_ not in ours or _precedence(record) > _precedence(ours[id_]):
-                    with suppress(NotesError, TypeError, KeyError):
-                        forgot = self._apply(id_, record) or forgot
-            forgot = self._forget_copies() or forgot
+            forgot_memories = self._apply_newer(theirs)
+            forgot_copies = self._forget_copies()
             self._merge_same_words()
             ours = self._local()
         # A push that lost a race is simply made again at the next exchange.
         newer = {
             id_: json.dumps(record)
             for id_, record in ours.items()
-            if id_ not in unreadable and (id_ not in theirs or _precedence(record) > _precedence(theirs[id_]))
+            if id_ not in unreadable and _beats(record, theirs.get(id_))
         }
         if newer:
             server.put_records(self._group, newer)
+        return forgot_memories or forgot_copies
+
+    def _local(self) -> dict[str, Record]:
+        records = {memory.id: _record_of(memory) for memory in self._memories.recent(everything=True)}
+        for id_, stone in self._memories.tombstones.of_memories().items():
+            records[id_] = {"forgotten": asdict(stone), "format": FORMAT}
+        return records
+
+    def _apply_newer(self, theirs: dict[str, Record]) -> bool:
+        """True if something was forgotten."""
+        ours = self._local()
+        newer = {id_: record for id_, record in theirs.items() if _beats(record, ours.get(id_))}
+        forgot = False
+        # Memories first, so that a copy finds the one that it was merged into.
+        for id_, record in sorted(newer.items(), key=lambda item: "forgotten" in item[1]):
+            # One record that makes no sense here must not hold up the others.
+            with suppress(NotesError, TypeError, KeyError):
+                if "forgotten" not in record:
+                    self._apply_memory(id_, record)
+                elif self._apply_tombstone(id_, Tombstone(**record["forgotten"])):
+                    forgot = True
         return forgot
 
-    def _apply(self, id_: str, record: dict[str, Any]) -> bool:
-        here = self._memories.find(id_)
-        if "forgotten" in record:
-            stone = Tombstone(**record["forgotten"])
-            if stone.merged_into and (not here or self._memories.find(stone.merged_into)):
-                self._forgetting.merge(id_, stone)
-                return False
-            self._forgetting.forget(id_, block_words=bool(stone.words), elsewhere=stone)
-            return here is not None
+    def _apply_memory(self, id_: str, record: Record) -> None:
         values = {name: value for name, value in record.items() if name != "format"}
         values["tags"] = tuple(record["tags"])
         memory = checked(Memory(**values, profile=self._memories.profile))
-        if here:
+        if here := self._memories.find(id_):
             memory = replace(memory, conversation=here.conversation, message=here.message)
-        self._memories.store(memory, CHANGED_ELSEWHERE if here else "added on another machine")
-        return False
+            self._memories.store(memory, Action.CHANGED_ELSEWHERE)
+        else:
+            self._memories.store(memory, Action.ADDED_ELSEWHERE)
+
+    def _apply_tombstone(self, id_: str, stone: Tombstone) -> bool:
+        """True if a memory that was here is forgotten."""
+        is_here = self._memories.find(id_) is not None
+        if stone.merged_into and (not is_here or self._memories.find(stone.merged_into)):
+            self._forgetting.merge(id_, stone)
+            return False
+        self._forgetting.forget(id_, block_words=bool(stone.words), elsewhere=stone)
+        return is_here
 
     def _forget_copies(self) -> bool:
         """Another machine may have held the same words under another id. Said anew since, they stay."""
-        stones = sorted(self._forgetting.tombstones().values(), key=lambda stone: stone.time)
+        stones = sorted(self._memories.tombstones.of_memories().values(), key=lambda stone: stone.time)
         by_words = {stone.words[0]: stone for stone in stones if stone.words}
         sql = f"SELECT id, fingerprint, created FROM memories WHERE profile = ? AND fingerprint {IN_LIST}"
-        rows = self._database.rows(sql, self._memories.profile, as_list(by_words))
-        copies = [(id_, by_words[words]) for id_, words, created in rows if created < by_words[words].time]
-        for id_, stone in copies:
-            self._forgetting.forget(id_, elsewhere=stone)
-        return bool(copies)
+        forgot = False
+        for id_, words, created in self._database.rows(sql, self._memories.profile, as_list(by_words)):
+            if created < by_words[words].time:
+                self._forgetting.forget(id_, elsewhere=by_words[words])
+                forgot = True
+        return forgot
 
     def _merge_same_words(self) -> None:
         """Two machines that learnt the same words apart keep the older memory."""
         oldest: dict[str, str] = {}
         sql = "SELECT id, fingerprint FROM memories WHERE profile = ? AND status = 'active' ORDER BY created, id"
         for id_, words in self._database.rows(sql, self._memories.profile):
-            if oldest.setdefault(words, id_) != id_:
+            if words in oldest:
                 self._forgetting.merge(id_, Tombstone(time.time(), merged_into=oldest[words]))
+            else:
+                oldest[words] = id_

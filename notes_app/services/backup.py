@@ -1,19 +1,19 @@
-"""Backup and restore of a whole installation."""
+"""Backup and restore of a whole installation, and the automatic snapshots."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
-from notes_app.conversations.scrubbing import forgotten_ids
 from notes_app.core.errors import NotesError
 from notes_app.core.text import counted
-from notes_app.search.engine import SearchEngine
-from notes_app.storage import archives as backup
+from notes_app.memory.tombstones import forgotten_memories
+from notes_app.services.parts import Parts
+from notes_app.services.syncing import catch_up, share_memories
+from notes_app.storage import archives
 from notes_app.storage.database import IN_LIST, as_list
 from notes_app.storage.files import stamp
-from notes_app.storage.paths import Paths
-from notes_app.storage.settings import SettingsFile, parse_settings
-from notes_app.storage.user_database import UserDatabase
+from notes_app.storage.settings import Settings, parse_settings
 
 # The store's address can hold a password, and these belong to one machine anyway.
 _NOT_CARRIED = {"store", "known_servers", "window"}
@@ -21,75 +21,88 @@ _NOT_CARRIED = {"store", "known_servers", "window"}
 
 @dataclass(frozen=True)
 class Restored:
+    # The backup of what was there before.
     replaced: Path
     folder: str | None
     # The backup's notes folder, if it is not at that path here.
     missing_folder: str | None
-    # Memories that were forgotten after the backup was made, and are back.
+    # How many memories were forgotten after the backup was made, and are back.
     returned: int
     # The backup's profile, if it is not the one that is open.
     other_profile: str | None
 
     def __str__(self) -> str:
-        moved = (
-            f" The notes are no longer at {self.missing_folder}: choose their folder again."
-            if self.missing_folder
-            else ""
-        )
-        back = (
-            f" It brought back {counted(self.returned, 'forgotten memory', 'forgotten memories')}."
-            if self.returned
-            else ""
-        )
-        profile = (
-            f" It is for the profile “{self.other_profile}”, which opens at the next start."
-            if self.other_profile
-            else ""
-        )
-        return f"Restored. What it replaced is in {self.replaced}.{back}{moved}{profile}"
+        sentences = [f"Restored. What it replaced is in {self.replaced}."]
+        if self.returned:
+            sentences.append(f"It brought back {counted(self.returned, 'forgotten memory', 'forgotten memories')}.")
+        if self.missing_folder:
+            sentences.append(f"The notes are no longer at {self.missing_folder}: choose their folder again.")
+        if self.other_profile:
+            sentences.append(f"It is for the profile “{self.other_profile}”, which opens at the next start.")
+        return " ".join(sentences)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"replaced": str(self.replaced)}
 
 
-@dataclass(frozen=True)
-class Moving:
-    paths: Paths
-    database: UserDatabase
-    settings: SettingsFile
-    library: SearchEngine
+class BackupService:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
 
-    def backup(self, target: Path, *, with_vectors: bool = False) -> None:
-        settings = json.dumps(self.settings.current.model_dump(exclude=_NOT_CARRIED), indent=2)
-        backup.write_archive(
-            target, self.paths.data, self.database, settings, self.library.index if with_vectors else None
-        )
+    def snapshot_if_due(self) -> None:
+        self._parts.database.snapshot_if_due()
 
-    def restore(self, source: Path, folder: Path | None = None) -> Restored:
+    def back_up(self, target: Path, *, with_vectors: bool = False) -> int:
+        """Returns the archive's size in bytes."""
+        share_memories(self._parts)
+        self._write(target, with_vectors=with_vectors)
+        return target.stat().st_size
+
+    def _write(self, target: Path, *, with_vectors: bool) -> None:
+        parts = self._parts
+        settings = json.dumps(parts.settings.current.model_dump(exclude=_NOT_CARRIED), indent=2)
+        index = parts.engine.index if with_vectors else None
+        archives.write_archive(target, parts.paths.data, parts.database, settings, index)
+
+    def restore(self, archive: Path, folder: Path | None = None) -> Restored:
+        """`folder` is where the notes are now, if they have moved."""
         if folder and not folder.is_dir():
             raise NotesError(f"{folder} is not a folder.")
-        current = self.settings.current
-        with backup.unpacked(source, self.paths.data) as files:
-            try:
-                stored = parse_settings((files / backup.SETTINGS).read_bytes(), source.name)
-            except ValueError:
-                raise NotesError(f"The settings in {source.name} are damaged. Nothing was changed.") from None
-            replaced = self.paths.data / f"replaced-{stamp()}.zip"
-            self.backup(replaced)
-            forgotten = as_list(forgotten_ids(self.database))
-            self.database.replace_with(files / backup.USER)
-            self.database.renew_identity()
-            self.database.snapshot(f"change-{self.database.last_change()}")
-            backup.load_vectors(files, self.library.index)
-        missing = stored.folder if not folder and stored.folder and not Path(stored.folder).is_dir() else None
-        chosen = str(folder.resolve()) if folder else current.folder if missing or not stored.folder else stored.folder
-        # Going back in time must not expose what has been excluded since, and the last pattern to match wins.
-        exclusions = [
-            *(pattern for pattern in stored.exclusions if pattern not in current.exclusions),
-            *current.exclusions,
-        ]
-        self.settings.update(**stored.model_dump(exclude=_NOT_CARRIED) | {"folder": chosen, "exclusions": exclusions})
-        return Restored(
-            replaced,
-            chosen,
-            missing,
-            self.database.value(f"SELECT count(*) FROM memories WHERE id {IN_LIST}", forgotten),
-            profile if (profile := self.settings.current.active_profile) != current.active_profile else None,
-        )
+        parts = self._parts
+        before = parts.settings.current
+        replaced = parts.paths.data / f"replaced-{stamp()}.zip"
+        with archives.unpacked(archive, parts.paths.data) as files:
+            backed_up = _settings_in(files, archive)
+            self._write(replaced, with_vectors=False)
+            forgotten = forgotten_memories(parts.database)
+            parts.database.restore_from(files / archives.USER)
+            archives.load_vectors(files, parts.engine.index)
+
+        missing_folder = None
+        if folder:
+            chosen: str | None = str(folder.resolve())
+        elif backed_up.folder and Path(backed_up.folder).is_dir():
+            chosen = backed_up.folder
+        else:
+            chosen = before.folder
+            missing_folder = backed_up.folder
+        changes = {"folder": chosen, "exclusions": _merged_exclusions(backed_up, before)}
+        after = parts.settings.update(**backed_up.model_dump(exclude=_NOT_CARRIED) | changes)
+
+        returned = parts.database.value(f"SELECT count(*) FROM memories WHERE id {IN_LIST}", as_list(forgotten))
+        other_profile = after.active_profile if after.active_profile != before.active_profile else None
+        catch_up(parts, notes=True)
+        return Restored(replaced, chosen, missing_folder, returned, other_profile)
+
+
+def _settings_in(files: Path, archive: Path) -> Settings:
+    try:
+        return parse_settings((files / archives.SETTINGS).read_bytes(), archive.name)
+    except ValueError:
+        raise NotesError(f"The settings in {archive.name} are damaged. Nothing was changed.") from None
+
+
+def _merged_exclusions(backed_up: Settings, present: Settings) -> list[str]:
+    """Going back in time must not expose what has been excluded since. The last pattern to match wins."""
+    only_then = [pattern for pattern in backed_up.exclusions if pattern not in present.exclusions]
+    return [*only_then, *present.exclusions]

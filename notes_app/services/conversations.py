@@ -1,24 +1,22 @@
-"""Conversations as the front ends use them: starting turns, and reading them back."""
+"""Reading and managing conversations, stored and private ones alike. asking.py adds turns to them."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from notes_app.assistant.api.spending import Spending, Usage
-from notes_app.assistant.events import TurnEvent
-from notes_app.assistant.request.history import EVERYTHING
-from notes_app.assistant.request.prompt import question_blocks
-from notes_app.assistant.turn import Services, TurnRun
-from notes_app.conversations.export import save_as_note
-from notes_app.conversations.store import PRIVATE_PREFIX, Conversations, short_title
-from notes_app.conversations.turns import Conversation, Turn
+from notes_app.assistant.api.spending import Spending
+from notes_app.assistant.api.usage import Usage
+from notes_app.conversations.export import conversation_markdown, reply_markdown, reply_title
+from notes_app.conversations.sent_requests import load_request
+from notes_app.conversations.turns import AFTER_ALL, Conversation, Turn, is_private
 from notes_app.core.errors import NotesError
-from notes_app.core.text import well_formed
-from notes_app.memory.memories import Memory
-from notes_app.storage.database import Database
-from notes_app.storage.user_schema import MIGRATIONS
+from notes_app.memory.memory import Memory
+from notes_app.notes.writing import write_new_note
+from notes_app.services.parts import Parts
+from notes_app.services.syncing import erase_traces, share_memories
+from notes_app.storage.database import NO_LIMIT
 
-Emit = Callable[[TurnEvent], None]
+# A page that is opened at an old message goes on for so many turns after it.
 TURNS_AFTER = 7
 
 
@@ -42,75 +40,83 @@ class Page:
     next_turn: int = 0
 
 
-class Chat:
-    def __init__(self, services: Services, conversations: Conversations) -> None:
-        self._services, self._stored = services, conversations
-        # Private conversations live in memory alone, and end with the process.
-        self.private = Conversations(Database(None, MIGRATIONS), conversations.profile)
-        self.private.database.migrate()
+class ConversationService:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
 
-    def store_of(self, conversation: str) -> Conversations:
-        return self.private if conversation.startswith(PRIVATE_PREFIX) else self._stored
+    def recent(self, limit: int = NO_LIMIT, containing: str = "") -> list[Conversation]:
+        """Private ones first, then the newest."""
+        stores = (self._parts.private_conversations, self._parts.conversations)
+        return [conversation for store in stores for conversation in store.recent(limit, containing)]
 
-    def ask(
-        self, conversation: str, question: str, emit: Emit, *, replacing: int | None = None, omit: Sequence[str] = ()
-    ) -> TurnRun:
-        """Stores the question, and the conversation if it is new, before anything else can fail."""
-        store, question = self.store_of(conversation), well_formed(question).strip()
-        if not question:
-            raise NotesError("The question is empty.")
-        with store.database.write():
-            if not store.find(conversation):
-                store.create(conversation, short_title(question))
-            if replacing:
-                store.set_replaced(conversation, replacing)
-            turn = store.append(
-                conversation, None, "question", question_blocks(question, ()), question, {"omit": list(omit)}
-            )
-            store.set_outcome(turn, "running")
-        return TurnRun(self._services, store, conversation, turn, emit)
+    def find(self, conversation: str) -> Conversation | None:
+        return self._parts.store_of(conversation).find(conversation)
 
-    def retry(self, conversation: str, emit: Emit) -> TurnRun:
-        store = self.store_of(conversation)
-        store.get(conversation)
-        last = store.turns(conversation, last=1)
-        if not last or last[0].state == "done":
-            raise NotesError("The last question in that conversation has its answer, so there is nothing to retry.")
-        return TurnRun(self._services, store, conversation, last[0].id, emit)
+    def get(self, conversation: str) -> Conversation:
+        return self._parts.store_of(conversation).get(conversation)
 
-    def again(self, conversation: str, turn_id: int, emit: Emit, *, without: str = "") -> TurnRun:
-        """Asks a turn's question anew. It replaces that turn only if nothing has followed it."""
-        store = self.store_of(conversation)
-        question = store.turn(conversation, turn_id).messages[0]
-        is_last = not store.turns(conversation, after=turn_id, last=1)
-        omit = [*question.record.get("omit", ()), *filter(None, [without])]
-        return self.ask(conversation, question.text, emit, replacing=turn_id if is_last else None, omit=omit)
-
-    def listing(self, limit: int, containing: str = "") -> list[Conversation]:
-        return [*self.private.recent(limit, containing), *self._stored.recent(limit, containing)]
+    def turns(self, conversation: str) -> list[Turn]:
+        return self._parts.store_of(conversation).turns(conversation)
 
     def page(self, conversation: str, count: int, around: int = 0) -> Page:
-        """The last turns, or those that end a few turns after a message."""
-        store = self.store_of(conversation)
-        later = "SELECT DISTINCT turn FROM messages WHERE conversation = ? AND turn > ? ORDER BY turn LIMIT 1 OFFSET ?"
-        next_turn = (around and store.database.value(later, conversation, around, TURNS_AFTER)) or 0
-        turns = store.turns(conversation, before=next_turn or EVERYTHING, last=count + 1)
+        """The last turns, or those that end a few turns after the step `around`."""
+        store = self._parts.store_of(conversation)
+        next_turn = store.turn_after(conversation, around, TURNS_AFTER) if around else None
+        # One more than is wanted tells whether there are earlier ones.
+        turns = store.turns(conversation, before=next_turn or AFTER_ALL, last=count + 1)
         summaries = {summary.through: summary.text for summary in store.summaries(conversation)}
-        memories = self._services.memories.from_conversation(conversation)
-        shown = tuple(
-            Shown(
-                turn,
-                Spending(store.database, store.profile).of_turn(turn.id),
-                tuple(memory for memory in memories if memory.message == turn.id),
-                summaries.get(turn.id, ""),
-            )
-            for turn in turns[-count:]
-        )
-        return Page(shown, len(turns) > count, store.find(conversation) is not None, next_turn)
+        memories = self._parts.memories.from_conversation(conversation)
+        shown = []
+        for turn in turns[-count:]:
+            remembered = tuple(memory for memory in memories if memory.message == turn.id)
+            shown.append(Shown(turn, self.usage_of(turn), remembered, summaries.get(turn.id, "")))
+        exists = store.find(conversation) is not None
+        return Page(tuple(shown), has_earlier=len(turns) > count, exists=exists, next_turn=next_turn or 0)
+
+    def usage_of(self, turn: Turn) -> Usage:
+        store = self._parts.store_of(turn.conversation)
+        return Spending(store.database, store.profile).of_turn(turn.id)
+
+    def sent_request(self, conversation: str, turn_id: int) -> dict[str, Any] | None:
+        """The last request of a turn, exactly as it was sent."""
+        return load_request(self._parts.store_of(conversation).database, conversation, turn_id)
+
+    def draft(self, conversation: str, *, started: bool = True) -> str:
+        return self._parts.store_of(conversation).draft(_draft_name(conversation, started))
+
+    def save_draft(self, conversation: str, text: str, *, started: bool = True) -> None:
+        self._parts.store_of(conversation).save_draft(_draft_name(conversation, started), text)
+
+    def rename(self, conversation: str, title: str) -> None:
+        self._parts.store_of(conversation).rename(conversation, title)
+
+    def as_markdown(self, conversation: str) -> str:
+        return conversation_markdown(self.get(conversation).title, self.turns(conversation))
+
+    def export(self, conversation: str, file: Path) -> None:
+        file.write_text(self.as_markdown(conversation), "utf-8")
 
     def save_as_note(self, conversation: str, turn_id: int) -> Path:
-        folder, turn = self._services.library.require_folder(), self.store_of(conversation).turn(conversation, turn_id)
-        if not (turn.answer or turn.partial):
+        folder = self._parts.engine.folders.require_main()
+        turn = self._parts.store_of(conversation).turn(conversation, turn_id)
+        if not turn.answer and not turn.partial:
             raise NotesError("There is no reply to save.")
-        folder.require()
-        return save_as_note(folder.root, turn)
+        return write_new_note(folder, reply_title(turn), reply_markdown(turn))
+
+    def delete(self, conversation: str, *, with_memories: bool = True) -> list[Memory]:
+        """For good: from the index and the snapshots too. Returns the memories that went with it."""
+        self.get(conversation)
+        if is_private(conversation):
+            self._parts.private_conversations.remove(conversation)
+            return []
+        # Another machine may have pinned or edited one of its memories, which then stays.
+        share_memories(self._parts)
+        forgotten = self._parts.forgetting.delete_conversation(conversation, with_memories=with_memories)
+        erase_traces(self._parts)
+        share_memories(self._parts)
+        return forgotten
+
+
+def _draft_name(conversation: str, started: bool) -> str:
+    """Conversations that have no question yet share one draft, since each gets a new id."""
+    return conversation if started else ""

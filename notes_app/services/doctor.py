@@ -2,16 +2,22 @@
 
 import importlib
 import tempfile
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from notes_app import __version__
-from notes_app.app import NotesApp
+from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError
 from notes_app.core.installation import FROZEN
 from notes_app.core.log import report
+from notes_app.core.progress import ignore
+from notes_app.services.asking import AskingService
+from notes_app.services.parts import Parts
+from notes_app.services.status import StatusService
+from notes_app.storage.paths import Paths
 
 _LIBRARIES = (
     "tkinter",
@@ -25,6 +31,7 @@ _LIBRARIES = (
     "mcp",
     "keyring",
 )
+_SETTINGS_OF_THE_LIVE_CHECK = {"model", "local_url", "local_model", "local_context", "monthly_cap"}
 
 
 @dataclass(frozen=True)
@@ -38,85 +45,101 @@ class NotSetUp(NotesError):
     """Worth knowing, and no fault."""
 
 
-def run_checks(app: NotesApp, *, live: bool) -> Iterator[Check]:
-    checks: dict[str, Callable[[NotesApp], str]] = {
-        "libraries": _libraries,
-        "data": _data,
-        "folder": _folder,
-        "model": _model,
-        "store": _store,
-        "key": _key,
-    }
-    for name, check in (checks | ({"live": _live} if live else {})).items():
-        try:
-            yield Check(name, "ok", check(app))
-        except NotSetUp as error:
-            yield Check(name, "note", str(error))
-        except Exception as error:
-            yield Check(name, "failed", report(error))
+class DoctorService:
+    """Each check returns what it found, or raises."""
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    def run_checks(self, *, live: bool) -> list[Check]:
+        checks = {
+            "libraries": self._libraries,
+            "data": self._data,
+            "folder": self._folder,
+            "model": self._model,
+            "store": self._store,
+            "key": self._key,
+        }
+        if live:
+            checks["live"] = self._live
+        return [_run(name, check) for name, check in checks.items()]
+
+    def _libraries(self) -> str:
+        for name in _LIBRARIES:
+            try:
+                importlib.import_module(name)
+            except ImportError as error:
+                advice = "Install Tk (on Debian: python3-tk)" if name == "tkinter" else "Install the app again"
+                raise NotesError(f"{name} does not load ({error}). {advice}.") from error
+        version = f"Notes Assistant {__version__}"
+        return f"{version}, bundled" if FROZEN else version
+
+    def _data(self) -> str:
+        paths = self._parts.paths
+        self._parts.database.check()
+        self._parts.engine.index.check()
+        with tempfile.TemporaryFile(dir=paths.data):
+            return f"{paths.data} is writable and its databases are whole; the log is {paths.log_file}"
+
+    def _folder(self) -> str:
+        folder = self._parts.engine.folders.main()
+        if folder is None:
+            raise NotSetUp("No notes folder is chosen yet.")
+        folder.require()
+        return str(folder.root)
+
+    def _model(self) -> str:
+        models = self._parts.engine.models
+        name = self._parts.engine.embedder.wanted_model()
+        fingerprint = models.fingerprint(name)
+        encoder = models.load(name, fingerprint) if fingerprint else None
+        if encoder is None:
+            raise NotSetUp(f"{name} is not prepared yet. Indexing does that; until then search uses keywords.")
+        return f"{name} ({encoder.manifest.form}, {len(encoder.query('a test'))} dimensions)"
+
+    def _store(self) -> str:
+        store = StatusService(self._parts).report().store
+        if store.server_is_down:
+            raise NotesError(f"The server {store.server} cannot be used.")
+        return f"{store.name} holds {store.vectors:,} vectors"
+
+    def _key(self) -> str:
+        if url := self._parts.settings.current.local_url:
+            return f"None is needed for the local model at {url}."
+        if not self._parts.key.get():
+            raise NotSetUp("No key is set. Search works without one.")
+        return self._parts.key.state().description
+
+    def _live(self) -> str:
+        with tempfile.TemporaryDirectory() as scratch:
+            turn = self._ask_about_a_made_up_note(Path(scratch))
+        if not turn.is_done:
+            raise NotesError(turn.problem)
+        if not turn.tool_uses:
+            raise NotesError("The model answered, but used no tool.")
+        if not turn.citations:
+            raise NotesError("The model answered, but cited nothing.")
+        return "The model used a tool and cited the note."
+
+    def _ask_about_a_made_up_note(self, scratch: Path) -> Turn:
+        """In a home of its own, so that nothing of the user's is sent. Only the key and the bill are theirs."""
+        notes = scratch / "notes"
+        notes.mkdir()
+        (notes / "lighthouse.md").write_text("The lighthouse keeper's cat is called Biscuit.\n", "utf-8")
+        paths = Paths.find(scratch / "home")
+        paths.create()
+        with closing(Parts.open(paths, ignore, may_own_chroma=False)) as opened:
+            trial = replace(opened, key=self._parts.key, spending=self._parts.spending)
+            chosen = self._parts.settings.current.model_dump(include=_SETTINGS_OF_THE_LIVE_CHECK)
+            trial.settings.update(folder=str(notes.resolve()), **chosen)
+            question = "Use read_note on lighthouse.md, then tell me what the cat is called, citing the note."
+            return AskingService(trial).ask(question, None, ignore)
 
 
-def _libraries(_: NotesApp) -> str:
-    for name in _LIBRARIES:
-        try:
-            importlib.import_module(name)
-        except ImportError as error:
-            advice = "Install Tk (on Debian: python3-tk)" if name == "tkinter" else "Install the app again"
-            raise NotesError(f"{name} does not load ({error}). {advice}.") from error
-    return f"Notes Assistant {__version__}{', bundled' * FROZEN}"
-
-
-def _data(app: NotesApp) -> str:
-    app.database.check()
-    app.library.index.check()
-    with tempfile.TemporaryFile(dir=app.paths.data):
-        return f"{app.paths.data} is writable and its databases are whole; the log is {app.paths.log_file}"
-
-
-def _folder(app: NotesApp) -> str:
-    if not (folder := app.library.folder()):
-        raise NotSetUp("No notes folder is chosen yet.")
-    folder.require()
-    return str(folder.root)
-
-
-def _model(app: NotesApp) -> str:
-    name = app.library.embedder.wanted_model()
-    encoder = app.library.models.load(name, app.library.models.fingerprint(name) or "none")
-    if encoder is None:
-        raise NotSetUp(f"{name} is not prepared yet. Indexing does that; until then search uses keywords.")
-    return f"{name} ({encoder.manifest.form}, {len(encoder.query('a test'))} dimensions)"
-
-
-def _store(app: NotesApp) -> str:
-    store = app.status()["store"]
-    if store["server"] and store["name"] == "exact":
-        raise NotesError(f"The server {store['server']} cannot be used.")
-    return f"{store['name']} holds {store['vectors']:,} vectors"
-
-
-def _key(app: NotesApp) -> str:
-    if url := app.settings.current.local_url:
-        return f"None is needed for the local model at {url}."
-    if not app.key.get():
-        raise NotSetUp("No key is set. Search works without one.")
-    return app.key.describe()
-
-
-def _live(app: NotesApp) -> str:
-    """Asks about a made-up note in a scratch home, so that none of the user's own is sent."""
-    with tempfile.TemporaryDirectory() as scratch, NotesApp(Path(scratch, "home")) as trial:
-        Path(scratch, "notes").mkdir()
-        Path(scratch, "notes", "lighthouse.md").write_text("The lighthouse keeper's cat is called Biscuit.\n", "utf-8")
-        trial.key, trial.spending = app.key, app.spending
-        chosen = app.settings.current.model_dump(
-            include={"model", "local_url", "local_model", "local_context", "monthly_cap"}
-        )
-        trial.settings.update(**chosen)
-        trial.index(Path(scratch, "notes"), keywords_only=True)
-        turn = trial.ask("Use read_note on lighthouse.md, then tell me what the cat is called, citing the note.")
-    if turn.state != "done":
-        raise NotesError(turn.problem)
-    if not turn.steps or not turn.citations:
-        raise NotesError(f"The model answered, but {'cited nothing' if turn.steps else 'used no tool'}.")
-    return "The model used a tool and cited the note."
+def _run(name: str, check: Callable[[], str]) -> Check:
+    try:
+        return Check(name, "ok", check())
+    except NotSetUp as error:
+        return Check(name, "note", str(error))
+    except Exception as error:
+        return Check(name, "failed", report(error))

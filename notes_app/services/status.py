@@ -1,78 +1,157 @@
-"""What `status`, the MCP tool of that name and the index view report."""
+"""What is indexed, remembered and spent: for `status`, the MCP tool of that name, and the window."""
 
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from enum import StrEnum
 from typing import Any
 
-from notes_app.assistant.api.spending import Spending
-from notes_app.conversations.jobs import Jobs
+from notes_app.assistant.api.usage import Usage
+from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS
+from notes_app.core.progress import Skipped
 from notes_app.core.text import counted
-from notes_app.memory.memories import Memories
-from notes_app.search.engine import SearchEngine
-from notes_app.storage.settings import Settings
+from notes_app.services.parts import Parts
+from notes_app.services.syncing import share_memories
 
 
-def describe(library: SearchEngine, settings: Settings, memories: Memories, spending: Spending) -> dict[str, Any]:
-    folder, embedder, remote = library.folder(), library.embedder, library.nearest.remote
-    indexed = folder if folder and library.notes.holds(folder) else None
-    store, vectors = library.nearest.describe(library.spaces)
-    model, waiting, speed = embedder.wanted_model(), embedder.waiting(), library.index.meta("passages a second")
-    return {
-        "folder": settings.folder,
-        "folder_missing": bool(folder and not folder.root.is_dir()),
-        "notes": library.notes.count() if indexed else 0,
-        "passages": library.note_space.count() if indexed else 0,
-        "waiting": waiting,
-        "seconds_left": round(waiting / speed) if speed else None,
-        "skipped": [asdict(skipped) for skipped in library.notes.skipped(indexed)] if indexed else [],
-        "model": model,
-        "model_ready": library.models.fingerprint(model) is not None,
-        "store": {"name": store, "vectors": vectors, "server": remote.address.label if remote else None},
-        "profile": memories.profile,
-        "conversations": memories.database.value(
-            "SELECT count(*) FROM conversations WHERE profile = ?", memories.profile
-        ),
-        "memories": library.said.memories.count(),
-        "queued_jobs": Jobs(memories.database, memories.profile).count(),
-        "month": asdict(spending.this_month()),
-    }
+@dataclass(frozen=True)
+class StoreStatus:
+    name: str
+    # Of all kinds.
+    vectors: int
+    server: str | None
+
+    @property
+    def server_is_down(self) -> bool:
+        return self.server is not None and self.name == "exact"
+
+    def __str__(self) -> str:
+        held = f"{self.name}, {counted(self.vectors, 'vector')}"
+        if self.server_is_down:
+            return f"{held} ({self.server} is down)"
+        return f"{held} ({self.server})" if self.server else held
 
 
-def file_states(library: SearchEngine) -> list[tuple[str, str, str]]:
-    """Each file's path, state and reason: skipped ones first, then waiting ones."""
-    folder = library.folder()
-    unread = [(path, "waiting", "not read yet") for path in library.notes.unread(folder)] if folder else []
-    if not folder or not library.notes.holds(folder):
-        return unread
-    files = [(skipped.path, "skipped", skipped.reason) for skipped in library.notes.skipped(folder)] + unread
-    for note in sorted(library.catalog().notes(NO_FILTERS), key=lambda note: (not note.waiting, note.path)):
-        files.append(
-            (note.path, "waiting", "keywords find it; its vectors are to come")
-            if note.waiting
-            else (note.path, "indexed", "")
+@dataclass(frozen=True)
+class Status:
+    """Its fields are those of the JSON."""
+
+    folder: str | None
+    folder_missing: bool
+    notes: int
+    passages: int
+    # Passages that have no vector yet, and how long they will take.
+    waiting: int
+    seconds_left: int | None
+    skipped: tuple[Skipped, ...]
+    model: str
+    model_ready: bool
+    store: StoreStatus
+    profile: str
+    conversations: int
+    memories: int
+    queued_jobs: int
+    month: Usage
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def lines(self) -> list[str]:
+        folder = self.folder or "none chosen"
+        if self.folder_missing:
+            folder += " (missing; the index is kept)"
+        waiting = counted(self.waiting, "passage")
+        if self.seconds_left:
+            waiting += f", about {self.seconds_left:,} s of work"
+        model = self.model
+        if not self.model_ready:
+            model += " (not prepared yet, so search uses keywords only)"
+        indexed = f"{counted(self.notes, 'note')} in {counted(self.passages, 'passage')}"
+        stored = f"{counted(self.conversations, 'conversation')}, {counted(self.memories, 'memory', 'memories')}"
+        return [
+            f"Folder: {folder}",
+            f"Indexed: {indexed}; {len(self.skipped):,} skipped",
+            f"Waiting for search by meaning: {waiting}",
+            f"Model: {model}",
+            f"Store: {self.store}",
+            f"Profile {self.profile}: {stored}",
+        ]
+
+
+class FileState(StrEnum):
+    SKIPPED = "skipped"
+    WAITING = "waiting"
+    INDEXED = "indexed"
+
+
+@dataclass(frozen=True)
+class FileStatus:
+    path: str
+    state: FileState
+    reason: str = ""
+
+
+class StatusService:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._engine = parts.engine
+
+    def report(self) -> Status:
+        share_memories(self._parts)
+        # On a full disk, say, counts that lag are better than none.
+        with suppress(NotesError):
+            self._engine.conversation_indexer.catch_up()
+        return self._parts.upkeep.with_repair(self._status)
+
+    def _status(self) -> Status:
+        engine = self._engine
+        folder = engine.folders.main()
+        is_indexed = folder is not None and engine.note_indexer.holds(folder)
+        model = engine.embedder.wanted_model()
+        waiting = engine.embedder.waiting()
+        passages_a_second = engine.index.meta("passages a second")
+        return Status(
+            folder=self._parts.settings.current.folder,
+            folder_missing=folder is not None and not folder.root.is_dir(),
+            notes=engine.note_indexer.count() if is_indexed else 0,
+            passages=engine.note_space.count() if is_indexed else 0,
+            waiting=waiting,
+            seconds_left=round(waiting / passages_a_second) if passages_a_second else None,
+            skipped=engine.note_indexer.skipped(folder) if folder and is_indexed else (),
+            model=model,
+            model_ready=engine.models.fingerprint(model) is not None,
+            store=self._store(),
+            profile=self._parts.memories.profile,
+            conversations=self._parts.conversations.count(),
+            memories=engine.memory_space.count(),
+            queued_jobs=self._parts.jobs.count(),
+            month=self.this_month(),
         )
-    return files
 
+    def _store(self) -> StoreStatus:
+        name, vectors = self._engine.router.describe(self._engine.spaces)
+        remote = self._engine.router.remote
+        return StoreStatus(name, vectors, remote.address.label if remote else None)
 
-def summary_lines(status: dict[str, Any]) -> list[str]:
-    store = status["store"]
-    time_left = f", about {status['seconds_left']:,} s of work" if status["waiting"] and status["seconds_left"] else ""
-    down = store["server"] and store["name"] == "exact"
-    return [
-        f"Folder: {status['folder'] or 'none chosen'}{' (missing; the index is kept)' * status['folder_missing']}",
-        (
-            f"Indexed: {counted(status['notes'], 'note')} in {counted(status['passages'], 'passage')}; "
-            f"{len(status['skipped']):,} skipped"
-        ),
-        f"Waiting for search by meaning: {counted(status['waiting'], 'passage')}{time_left}",
-        (
-            "Model: "
-            f"{status['model']}{'' if status['model_ready'] else ' (not prepared yet, so search uses keywords only)'}"
-        ),
-        f"Store: {store['name']}, {counted(store['vectors'], 'vector')}"
-        + (f" ({store['server']}{' is down' * down})" if store["server"] else ""),
-        (
-            f"Profile {status['profile']}: {counted(status['conversations'], 'conversation')}, "
-            f"{counted(status['memories'], 'memory', 'memories')}"
-        ),
-    ]
+    def files(self) -> list[FileStatus]:
+        """Skipped ones first, then waiting ones."""
+        folder = self._engine.folders.main()
+        if folder is None:
+            return []
+        indexer = self._engine.note_indexer
+        unread = [FileStatus(path, FileState.WAITING, "not read yet") for path in indexer.unread(folder)]
+        if not indexer.holds(folder):
+            return unread
+        skipped = [FileStatus(file.path, FileState.SKIPPED, file.reason) for file in indexer.skipped(folder)]
+        notes = sorted(self._engine.catalog().notes(NO_FILTERS), key=lambda note: note.path)
+        reason = "keywords find it; its vectors are to come"
+        waiting = [FileStatus(note.path, FileState.WAITING, reason) for note in notes if note.waiting]
+        indexed = [FileStatus(note.path, FileState.INDEXED) for note in notes if not note.waiting]
+        return skipped + unread + waiting + indexed
+
+    def this_month(self) -> Usage:
+        return self._parts.spending.this_month()
+
+    def last_change(self) -> int:
+        """Differs once any process has changed a conversation or a memory."""
+        return self._parts.database.last_change()

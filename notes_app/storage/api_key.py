@@ -2,6 +2,8 @@
 
 import os
 from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum, auto
 
 from notes_app.core.errors import NotesError
 from notes_app.storage.files import write_private
@@ -10,58 +12,88 @@ from notes_app.storage.paths import Paths
 SERVICE = "Notes Assistant"
 
 
+class KeyPlace(Enum):
+    ENVIRONMENT = auto()
+    KEYRING = auto()
+    FILE = auto()
+    NOWHERE = auto()
+
+
+@dataclass(frozen=True)
+class KeyState:
+    place: KeyPlace
+    description: str
+
+
 class ApiKey:
     def __init__(self, paths: Paths) -> None:
         self._file = paths.key_file
         self._account = str(paths.config)
-        # Asking the keyring can prompt for a password, so it is asked only if a key was put there.
-        self._in_keyring = paths.key_file.with_name("api-key-in-keyring")
+        # Asking the keyring can prompt for a password, so it is asked only if this says that a key was put there.
+        self._keyring_mark = paths.key_file.with_name("api-key-in-keyring")
 
     def get(self) -> str | None:
-        if key := os.environ.get("ANTHROPIC_API_KEY", "").strip():
+        if key := _key_in_environment():
             return key
-        if self._in_keyring.exists():
-            import keyring
-
-            try:
-                return keyring.get_password(SERVICE, self._account)
-            except Exception as error:
-                raise NotesError(
-                    "The system keyring did not give the API key. Unlock it, or enter the key again."
-                ) from error
+        if self._keyring_mark.exists():
+            return self._key_in_keyring()
         with suppress(FileNotFoundError):
             return self._file.read_text("utf-8").strip() or None
         return None
 
-    def describe(self) -> str:
-        if os.environ.get("ANTHROPIC_API_KEY", "").strip():
-            return "The key comes from ANTHROPIC_API_KEY."
-        if self._in_keyring.exists():
-            return "The key is kept in the system keyring."
+    def state(self) -> KeyState:
+        if _key_in_environment():
+            return KeyState(KeyPlace.ENVIRONMENT, "The key comes from ANTHROPIC_API_KEY.")
+        if self._keyring_mark.exists():
+            return KeyState(KeyPlace.KEYRING, "The key is kept in the system keyring.")
         if self._file.exists():
-            return f"There is no system keyring, so the key is kept in a file that only you can read: {self._file}"
-        return "No key is set."
+            said = f"There is no system keyring, so the key is kept in a file that only you can read: {self._file}"
+            return KeyState(KeyPlace.FILE, said)
+        return KeyState(KeyPlace.NOWHERE, "No key is set.")
 
     def set(self, key: str) -> None:
         """Stores a key, or removes it when given none."""
+        key = checked_key(key)
+        if not key:
+            self._remove()
+        elif self._keyring_keeps(key):
+            write_private(self._keyring_mark, "")
+            self._file.unlink(missing_ok=True)
+        else:
+            write_private(self._file, key)
+            self._keyring_mark.unlink(missing_ok=True)
+
+    def _key_in_keyring(self) -> str | None:
         import keyring
 
-        key = checked_key(key)
-        if not key and self._in_keyring.exists():
+        try:
+            return keyring.get_password(SERVICE, self._account)
+        except Exception as error:
+            raise NotesError(
+                "The system keyring did not give the API key. Unlock it, or enter the key again."
+            ) from error
+
+    def _keyring_keeps(self, key: str) -> bool:
+        import keyring
+
+        # Every backend fails in its own way, and some accept a key and keep nothing.
+        with suppress(Exception):
+            keyring.set_password(SERVICE, self._account, key)
+            return keyring.get_password(SERVICE, self._account) == key
+        return False
+
+    def _remove(self) -> None:
+        import keyring
+
+        if self._keyring_mark.exists():
             with suppress(Exception):
                 keyring.delete_password(SERVICE, self._account)
-        kept = False
-        if key:
-            # Every backend fails in its own way, and some accept a key and keep nothing.
-            with suppress(Exception):
-                keyring.set_password(SERVICE, self._account, key)
-                kept = keyring.get_password(SERVICE, self._account) == key
-        wanted = self._in_keyring if kept else self._file if key else None
-        if wanted:
-            write_private(wanted, "" if kept else key)
-        for path in {self._in_keyring, self._file}:
-            if path != wanted:
-                path.unlink(missing_ok=True)
+        self._keyring_mark.unlink(missing_ok=True)
+        self._file.unlink(missing_ok=True)
+
+
+def _key_in_environment() -> str:
+    return os.environ.get("ANTHROPIC_API_KEY", "").strip()
 
 
 def checked_key(key: str) -> str:

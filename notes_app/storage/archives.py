@@ -15,8 +15,8 @@ from notes_app import __version__
 from notes_app.core.errors import NotesError
 from notes_app.storage.database import Database
 from notes_app.storage.files import replacing
+from notes_app.storage.migrations.all import MIGRATIONS
 from notes_app.storage.user_database import file_is_whole
-from notes_app.storage.user_schema import MIGRATIONS
 
 FORMAT = 1
 MANIFEST, USER, SETTINGS, VECTORS = "manifest.json", "user.db", "settings.json", "vectors.db"

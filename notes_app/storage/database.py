@@ -6,16 +6,25 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from notes_app.core.errors import DamagedDatabase, NotesError
 from notes_app.core.text import fold
 from notes_app.storage.files import file_lock, touch_private
 
-Migrations = Sequence[tuple[str, str]]
 LOCK_WAIT_SECONDS = 120
 # Binds a whole list as one parameter, past SQLite's limit on variables.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
+NO_LIMIT = -1
+
+
+class Migration(NamedTuple):
+    name: str
+    # An SQL script, or a function that is given the connection. Either runs in one transaction.
+    change: str | Callable[[sqlite3.Connection], None]
+
+
+Migrations = Sequence[tuple[str, str | Callable[[sqlite3.Connection], None]]]
 
 
 def as_list(values: Iterable[Any]) -> str:
@@ -62,9 +71,16 @@ class Database:
             before(version)
         with self.connection() as connection:
             connection.execute("PRAGMA journal_mode = WAL")
-            for number, (_name, script) in enumerate(self._migrations[version:], version + 1):
+            for number, (_name, change) in enumerate(self._migrations[version:], version + 1):
                 try:
-                    connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT")
+                    if isinstance(change, str):
+                        # A script would commit a transaction that was begun outside it.
+                        connection.executescript(f"BEGIN IMMEDIATE; {change}")
+                    else:
+                        connection.execute("BEGIN IMMEDIATE")
+                        change(connection)
+                    connection.execute(f"PRAGMA user_version = {number}")
+                    connection.commit()
                 finally:
                     connection.rollback()
 

@@ -28,7 +28,7 @@ class Paths:
         return cls(folders.user_config_path, folders.user_data_path, folders.user_log_path, models)
 
     def create(self) -> None:
-        for folder in (self.config, self.data, self.logs, self.index, self.snapshots):
+        for folder in (self.config, self.data, self.logs, self.index, self.snapshots, self.leases):
             try:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             except OSError as error:
@@ -49,6 +49,10 @@ class Paths:
     @property
     def snapshots(self) -> Path:
         return self.data / "snapshots"
+
+    @property
+    def leases(self) -> Path:
+        return self.data / "leases"
 
     @property
     def index(self) -> Path:

@@ -10,8 +10,8 @@ from pathlib import Path
 from notes_app.core.errors import DamagedDatabase, NotesError, Notify
 from notes_app.storage.database import Database, Migrations, is_whole
 from notes_app.storage.files import file_lock, replacing, set_aside, touch_private
+from notes_app.storage.migrations.all import MIGRATIONS
 from notes_app.storage.paths import Paths
-from notes_app.storage.user_schema import MIGRATIONS
 
 # Below this size a check at every start and a snapshot at every close cost milliseconds.
 SMALL_BYTES = 16_000_000
@@ -67,6 +67,11 @@ class UserDatabase(Database):
         if not newest:
             return f"{notice} There was no snapshot, so history starts empty."
         return f"{notice} The snapshot of {time.strftime('%d %b %Y %H:%M', _taken(newest))} was restored."
+
+    def restore_from(self, backup: Path) -> None:
+        self.replace_with(backup)
+        self.renew_identity()
+        self.snapshot(f"change-{self.last_change()}")
 
     def renew_identity(self) -> None:
         self.rows("PRAGMA journal_mode = WAL")

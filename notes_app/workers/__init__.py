@@ -1,1 +1,1 @@
-"""The window's threads."""
+"""The threads that keep working while the window or the MCP server is open."""

@@ -1,207 +1,270 @@
-"""Keeps the index current while the window is open.
+"""Keeps the index current while the window is open: decides which run starts when."""
 
-Reading text, reading PDF and Word files, and embedding have a thread each, so that a saved note never
-waits behind a slow document or a backlog of vectors.
-"""
-
+import math
+import queue
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
 
-from notes_app.app import NotesApp
-from notes_app.core.errors import DamagedDatabase
 from notes_app.core.log import log, report
 from notes_app.core.progress import Progress
-from notes_app.notes.watcher import watch
-from notes_app.storage.settings import Settings
+from notes_app.services.indexing import Counts, IndexingService, TextScanned
+from notes_app.services.settings import SettingsService
+from notes_app.workers.events import IndexState, Post
+from notes_app.workers.index_runs import Finished, Lane, Progressed, Run, Steps
 
 # Even with no event, the folder is looked over this often: for locked files, and drives that send none.
-LOOK_OVER_SECONDS, LONGEST_LOOK_OVER_SECONDS = 20.0, 300.0
+LOOK_OVER_SECONDS = 20.0
 # A large folder is looked over less often, to keep that under this share of a core.
 LOOK_OVER_SHARE = 0.002
+LONGEST_LOOK_OVER_SECONDS = 300.0
+# A change that a look-over found may be one whose event is still on its way.
+LATE_EVENT_SECONDS = 2
 RETRY_MODEL_SECONDS = 300
-GIVE_WAY_SECONDS = 0.4
-
-
-@dataclass(frozen=True)
-class IndexState:
-    progress: Progress | None = None
-    notes: int = 0
-    skipped: int = 0
-    problem: str = ""
-    paused: bool = False
-    cancelled: bool = False
+CLOSE_SECONDS = 3
+_SETTINGS_THAT_MATTER = {"folder", "exclusions", "follow_links", "embedding_model", "store"}
+NEVER = math.inf
 
 
 class LiveIndex:
-    def __init__(self, app: NotesApp, emit: Callable[[IndexState], None]) -> None:
-        self._library, self._emit = app.library, emit
-        self._stop, self._stop_watching = threading.Event(), threading.Event()
-        self._scan_wanted, self._embed_wanted, self._unpaused = threading.Event(), threading.Event(), threading.Event()
-        self._documents_wanted = threading.Event()
+    """One thread owns all the state here. Callers, the watcher and the runs put requests on its queue."""
+
+    def __init__(self, indexing: IndexingService, settings: SettingsService, post: Post) -> None:
+        self._indexing = indexing
+        self._settings = settings
+        self._post = post
+        self._requests: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._owner = threading.Thread(target=self._serve, name="live index", daemon=True)
+        # Set by the owner, and read by the watcher and the runs.
+        self._closing = threading.Event()
+        self._stop_watching = threading.Event()
+        self._unpaused = threading.Event()
         self._unpaused.set()
-        self._verify_documents = self._reading_documents = False
-        self._verify = self._rebuild = self._cancelled = self._polling = False
-        # Raised to make the runs in hand give up, so that they start again with new settings.
-        self._generation = 0
-        self._progress: dict[str, Progress | None] = {"scan": None, "documents": None, "embed": None}
-        self._problems = dict.fromkeys(self._progress, "")
-        self._counts = (0, 0)
-        self._threads = [
-            threading.Thread(target=work, daemon=True)
-            for work in (self._scan_forever, self._read_documents_forever, self._embed_forever)
-        ]
+
+        self._settings_followed: dict[str, object] = {}
+        self._watcher: threading.Thread | None = None
+        self._is_polling = False
+        self._is_cancelled = False
+        self._runs: dict[Lane, Run] = {}
+        # The lanes that have a run to make, and those whose next run compares contents.
+        self._wanted: set[Lane] = set()
+        self._to_verify: set[Lane] = set()
+        self._rebuild_wanted = False
+        # Of the runs in hand.
+        self._verifying: set[Lane] = set()
+        self._is_looking_over = False
+        # By the monotonic clock.
+        self._look_over_at = NEVER
+        self._look_over_seconds = LOOK_OVER_SECONDS
+        self._start_polling_at = NEVER
+        self._retry_vectors_at = NEVER
+        # What is shown.
+        self._progress: dict[Lane, Progress] = {}
+        self._problems: dict[Lane, str] = {}
+        self._counts = Counts()
+        self._shown = IndexState()
+
+    # Any thread may call these.
 
     def start(self) -> None:
-        for thread in self._threads:
-            thread.start()
-        self._watch()
-        self._scan_wanted.set()
+        self.follow_settings()
+        self._owner.start()
 
-    def _watch(self) -> None:
-        self._stop_watching.set()
-        stop = self._stop_watching = threading.Event()
-        if folder := self._library.folder():
-            arguments = (folder, self._scan_wanted.set, stop)
-            watcher = threading.Thread(target=watch, args=arguments, kwargs={"polling": self._polling}, daemon=True)
-            watcher.start()
-            self._threads = [*filter(threading.Thread.is_alive, self._threads), watcher]
+    def follow_settings(self) -> None:
+        self._requests.put(self._follow_settings)
 
     def reindex(self, *, rebuild: bool = False) -> None:
-        self._verify, self._rebuild, self._cancelled = True, self._rebuild or rebuild, False
-        self._problems["embed"] = ""
-        self._generation += rebuild
-        self.pause(False)
-        self._scan_wanted.set()
+        self._requests.put(partial(self._reindex, rebuild))
+
+    def embed_waiting(self) -> None:
+        self._requests.put(self._want_vectors)
 
     def pause(self, paused: bool) -> None:
-        self._unpaused.clear() if paused else self._unpaused.set()
-        self._report()
+        self._requests.put(self._unpaused.clear if paused else self._unpaused.set)
 
     def cancel(self) -> None:
         """Drops the work in hand, until Re-index or the next start. Edits to text files are still read."""
-        self._cancelled = True
-        self._generation += 1
-        self.pause(False)
-
-    def catch_up(self) -> None:
-        if not self._problems["embed"]:
-            self._embed_wanted.set()
-
-    def settings_changed(self, before: Settings, after: Settings) -> None:
-        watched = ("folder", "exclusions", "follow_links")
-        if any(getattr(before, name) != getattr(after, name) for name in (*watched, "embedding_model", "store")):
-            self._generation += 1
-            self._polling, self._cancelled, self._problems["embed"] = False, False, ""
-            self._watch()
-            self._scan_wanted.set()
-
-    def _report(self) -> None:
-        progress = next(filter(None, self._progress.values()), None)
-        problem = next(filter(None, self._problems.values()), "")
-        self._emit(IndexState(progress, *self._counts, problem, not self._unpaused.is_set(), self._cancelled))
-
-    def _run(self, name: str, steps: Callable[[], Iterator[Progress]]) -> None:
-        generation, before = self._generation, (self._problems[name], self._counts)
-        self._unpaused.wait()
-        try:
-            events = steps()
-            assert isinstance(events, Generator)
-            with closing(events):
-                for self._progress[name] in events:
-                    self._report()
-                    self._unpaused.wait()
-                    while name == "embed" and time.monotonic() - self._library.retriever.last_asked < GIVE_WAY_SECONDS:
-                        time.sleep(0.05)
-                    if self._stop.is_set() or generation != self._generation:
-                        break
-            self._problems[name] = ""
-            folder = self._library.folder()
-            self._counts = (self._library.notes.count(), len(self._library.notes.skipped(folder))) if folder else (0, 0)
-        except Exception as error:
-            self._problems[name] = self._repair(error)
-        worked, self._progress[name] = self._progress[name], None
-        if worked or before != (self._problems[name], self._counts) or name == "scan":
-            self._report()
-
-    def _repair(self, error: Exception) -> str:
-        """The problem that remains."""
-        try:
-            if isinstance(error, DamagedDatabase) and self._library.repair():
-                self._scan_wanted.set()
-                return ""
-        except Exception as failure:
-            return report(failure)
-        return report(error)
-
-    def _scan_forever(self) -> None:
-        pause = LOOK_OVER_SECONDS
-        while not self._stop.is_set():
-            told = self._scan_wanted.wait(pause)
-            if self._stop.is_set() or (self._cancelled and not told):
-                continue
-            self._scan_wanted.clear()
-            started = time.thread_time()
-            self._run("scan", partial(self._scan, told))
-            if not told:
-                affordable = (time.thread_time() - started) / LOOK_OVER_SHARE
-                pause = min(max(LOOK_OVER_SECONDS, affordable), LONGEST_LOOK_OVER_SECONDS)
-            self.catch_up()
-
-    def _scan(self, told: bool) -> Iterator[Progress]:
-        verify, rebuild, self._verify, self._rebuild = self._verify, self._rebuild, False, False
-        if rebuild:
-            self._library.reset()
-        expected = told or self._polling or self._reading_documents or self._documents_wanted.is_set()
-        before = self._library.note_space.newest_document
-        documents_left = yield from self._library.scan(verify=verify, part="text")
-        missed = not expected and self._library.note_space.newest_document != before
-        if not documents_left:
-            self._problems["documents"] = ""
-        elif not self._cancelled:
-            self._verify_documents = self._verify_documents or verify
-            self._documents_wanted.set()
-        if missed and not self._scan_wanted.wait(2):
-            log.info("a change came with no event; polling from now on")
-            self._polling = True
-            self._watch()
-
-    def _read_documents_forever(self) -> None:
-        while self._documents_wanted.wait() and not self._stop.is_set():
-            self._reading_documents = True
-            self._documents_wanted.clear()
-            if not self._cancelled:
-                self._run("documents", self._read_documents)
-                self.catch_up()
-            self._reading_documents = False
-
-    def _read_documents(self) -> Iterator[Progress]:
-        verify, self._verify_documents = self._verify_documents, False
-        for progress in self._library.scan(verify=verify, part="documents"):
-            yield progress
-            # Starting again puts the newest first. A check of the contents would lose its place.
-            if self._documents_wanted.is_set() and not verify:
-                return
-
-    def _embed_forever(self) -> None:
-        while not self._stop.is_set():
-            self._embed_wanted.wait(RETRY_MODEL_SECONDS)
-            self._embed_wanted.clear()
-            if not self._stop.is_set() and not self._cancelled:
-                self._run("embed", self._embed)
-
-    def _embed(self) -> Iterator[Progress]:
-        yield from self._library.embed(gently=True)
-        # Loaded now, so that the first question does not wait for it.
-        self._library.embedder.encoder()
-        self._library.sync_stores(keep_open=True, proceed=lambda: not self._stop.is_set())
+        self._requests.put(self._cancel)
 
     def close(self) -> None:
-        wanted = (self._scan_wanted, self._documents_wanted, self._embed_wanted)
-        for event in (self._stop, self._stop_watching, self._unpaused, *wanted):
-            event.set()
-        for thread in self._threads:
-            thread.join(3)
+        self._requests.put(self._close)
+        self._owner.join()
+
+    # All below runs on the owner's thread.
+
+    def _serve(self) -> None:
+        while not self._closing.is_set():
+            try:
+                self._next_request()()
+                if self._unpaused.is_set() and not self._closing.is_set():
+                    self._start_runs()
+            except Exception as error:
+                self._problems[Lane.TEXT] = report(error)
+            if self._state() != self._shown:
+                self._show()
+
+    def _next_request(self) -> Callable[[], None]:
+        next_timer = min(self._look_over_at, self._start_polling_at, self._retry_vectors_at)
+        try:
+            return self._requests.get(timeout=None if next_timer == NEVER else max(next_timer - time.monotonic(), 0))
+        except queue.Empty:
+            return self._follow_timers
+
+    def _follow_timers(self) -> None:
+        now = time.monotonic()
+        if now >= self._look_over_at:
+            self._look_over_at = now + self._look_over_seconds
+            self._look_over()
+        if now >= self._retry_vectors_at:
+            self._retry_vectors_at = NEVER
+            self._wanted.add(Lane.VECTORS)
+        if now >= self._start_polling_at:
+            log.info("a change came with no event; polling from now on")
+            self._watch(polling=True)
+
+    def _follow_settings(self) -> None:
+        settings = self._settings.read().model_dump(include=_SETTINGS_THAT_MATTER)
+        if settings != self._settings_followed:
+            self._settings_followed = settings
+            self._abandon_runs()
+            self._start_again()
+            self._watch(polling=False)
+
+    def _reindex(self, rebuild: bool) -> None:
+        if rebuild:
+            self._rebuild_wanted = True
+            self._abandon_runs()
+        self._to_verify.add(Lane.TEXT)
+        self._start_again()
+        self._unpaused.set()
+
+    def _start_again(self) -> None:
+        self._is_cancelled = False
+        self._problems.pop(Lane.VECTORS, None)
+        self._wanted.add(Lane.TEXT)
+
+    def _cancel(self) -> None:
+        self._is_cancelled = True
+        self._abandon_runs()
+        self._unpaused.set()
+
+    def _abandon_runs(self) -> None:
+        for run in self._runs.values():
+            run.abandoned.set()
+
+    def _close(self) -> None:
+        self._closing.set()
+        self._stop_watching.set()
+        self._abandon_runs()
+        self._unpaused.set()
+        for thread in filter(None, (*self._runs.values(), self._watcher)):
+            thread.join(CLOSE_SECONDS)
+
+    def _watch(self, *, polling: bool) -> None:
+        self._is_polling = polling
+        self._start_polling_at = NEVER
+        self._stop_watching.set()
+        self._stop_watching = threading.Event()
+        changed = partial(self._requests.put, self._folder_changed)
+        watch = partial(self._indexing.watch, changed, self._stop_watching, polling=polling)
+        self._watcher = threading.Thread(target=watch, name="watcher", daemon=True)
+        self._watcher.start()
+
+    def _folder_changed(self) -> None:
+        self._wanted.add(Lane.TEXT)
+        self._start_polling_at = NEVER
+
+    def _want_vectors(self) -> None:
+        """After a failure, only the timer, Re-index or a change of settings tries again."""
+        if Lane.VECTORS not in self._problems:
+            self._wanted.add(Lane.VECTORS)
+
+    def _look_over(self) -> None:
+        if Lane.TEXT not in self._runs and self._unpaused.is_set() and not self._is_cancelled:
+            # While documents are being read, a new note says nothing about the watcher.
+            self._is_looking_over = not self._is_polling and Lane.DOCUMENTS not in self._runs
+            self._wanted.add(Lane.TEXT)
+
+    def _start_runs(self) -> None:
+        if self._is_cancelled:
+            self._wanted &= {Lane.TEXT}
+        for lane in self._wanted - self._runs.keys():
+            self._wanted.remove(lane)
+            if lane in self._to_verify:
+                self._to_verify.remove(lane)
+                self._verifying.add(lane)
+            self._runs[lane] = Run(lane, self._steps(lane), self._indexing, self._unpaused, self._hear)
+            self._runs[lane].start()
+
+    def _steps(self, lane: Lane) -> Steps:
+        """Generators, which do nothing until the run takes their first step."""
+        verify = lane in self._verifying
+        if lane is Lane.DOCUMENTS:
+            return self._indexing.scan_documents(verify=verify)
+        if lane is Lane.VECTORS:
+            return self._indexing.embed_and_warm_up(proceed=lambda: not self._closing.is_set())
+        steps = self._indexing.scan_text(verify=verify, rebuild=self._rebuild_wanted)
+        self._rebuild_wanted = False
+        return steps
+
+    def _hear(self, news: Progressed | Finished) -> None:
+        """Called on a run's thread."""
+        self._requests.put(partial(self._take_in, news))
+
+    def _take_in(self, news: Progressed | Finished) -> None:
+        if isinstance(news, Progressed):
+            self._progress[news.lane] = news.progress
+            return
+        del self._runs[news.lane]
+        self._progress.pop(news.lane, None)
+        self._problems.pop(news.lane, None)
+        self._counts = news.counts or self._counts
+        if news.problem:
+            self._problems[news.lane] = news.problem
+        if news.repaired:
+            self._wanted.add(Lane.TEXT)
+        if news.lane is Lane.VECTORS:
+            self._retry_vectors_at = time.monotonic() + RETRY_MODEL_SECONDS
+        else:
+            self._want_vectors()
+        if news.lane is Lane.TEXT:
+            self._after_text(news)
+        self._verifying.discard(news.lane)
+
+    def _after_text(self, finished: Finished) -> None:
+        if isinstance(scanned := finished.result, TextScanned):
+            self._plan_documents(scanned)
+            if self._is_looking_over and scanned.found_changes and Lane.TEXT not in self._wanted:
+                self._start_polling_at = time.monotonic() + LATE_EVENT_SECONDS
+        if self._is_looking_over:
+            affordable = finished.processor_seconds / LOOK_OVER_SHARE
+            self._look_over_seconds = min(max(LOOK_OVER_SECONDS, affordable), LONGEST_LOOK_OVER_SECONDS)
+        self._is_looking_over = False
+        self._look_over_at = time.monotonic() + self._look_over_seconds
+        self._show()
+
+    def _plan_documents(self, scanned: TextScanned) -> None:
+        if not scanned.documents_left:
+            self._problems.pop(Lane.DOCUMENTS, None)
+            return
+        self._wanted.add(Lane.DOCUMENTS)
+        if Lane.TEXT in self._verifying:
+            self._to_verify.add(Lane.DOCUMENTS)
+        # Starting again puts the newest first. A check of the contents would lose its place.
+        if Lane.DOCUMENTS in self._runs and Lane.DOCUMENTS not in self._verifying:
+            self._runs[Lane.DOCUMENTS].abandoned.set()
+
+    def _state(self) -> IndexState:
+        return IndexState(
+            progress=next((self._progress[lane] for lane in Lane if lane in self._progress), None),
+            notes=self._counts.notes,
+            skipped=self._counts.skipped,
+            problem=next((self._problems[lane] for lane in Lane if lane in self._problems), ""),
+            paused=not self._unpaused.is_set(),
+            cancelled=self._is_cancelled,
+        )
+
+    def _show(self) -> None:
+        self._shown = self._state()
+        self._post(self._shown)

@@ -11,8 +11,8 @@ import resource, sys, time
 from notes_app import NotesApp
 start = time.monotonic()
 with NotesApp(sys.argv[1]) as app:
-    messages = app.import_chats(sys.argv[2]).messages
-    app.library.said.catch_up()
+    messages = app.imports.import_chats(sys.argv[2]).messages
+    app.refresh(notes=False)
 print(messages, round(time.monotonic() - start), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
 """
 

@@ -10,8 +10,10 @@ import time
 from pathlib import Path
 
 from notes_app.app import NotesApp
-from tests.claude_server import KEY, ClaudeServer, Reply, call, text
-from tests.support import COMMAND, write
+from tests.support.apps import parts
+from tests.support.claude_server import KEY, ClaudeServer, Reply, call, text
+from tests.support.commands import COMMAND
+from tests.support.files import write
 
 WORDS = "harbour lantern orchard violin glacier pepper saddle comet ledger tunnel walnut beacon falcon mosaic".split()  # noqa: SIM905
 
@@ -29,7 +31,7 @@ def tool_then_answer(request):
 def stored_messages(home):
     # It leaves Chroma alone, so that what a kill left there is met by the next victim.
     with NotesApp(home, may_own_chroma=False) as app:
-        return {tuple(row) for row in app.database.rows("SELECT id, kind, text FROM messages")}
+        return {tuple(row) for row in parts(app).database.rows("SELECT id, kind, text FROM messages")}
 
 
 def kill_repeatedly(work, runs, seed):
@@ -77,7 +79,8 @@ def kill_repeatedly(work, runs, seed):
             results.append([(hit.path, hit.lines, hit.text, round(hit.score, 3)) for hit in hits])
         faults += ["search differs from a fresh index's"] * (results[0] != results[1])
         faults += ["vectors are missing"] * (
-            survivor.status()["store"]["vectors"] != sum(s.count() for s in survivor.library.spaces)
+            survivor.status.report().to_json()["store"]["vectors"]
+            != sum(s.count() for s in parts(survivor).engine.spaces)
         )
     server.close()
     return {"kills": killed, "messages": len(known), "faults": faults + server.refused}

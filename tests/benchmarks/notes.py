@@ -13,7 +13,8 @@ from notes_app.app import NotesApp
 from notes_app.core.hits import NO_FILTERS
 from notes_app.search.ranking.notes import DEFAULT_WEIGHTS, NoteSearch
 from tests.benchmarks import score
-from tests.support import COMMAND
+from tests.support.apps import parts
+from tests.support.commands import COMMAND
 
 PRODUCT = shlex.join(COMMAND)
 BASELINE = shlex.join([sys.executable, str(score.HERE / "baseline.py")])
@@ -48,12 +49,12 @@ def recall_and_costs(app, file):
 
 def signals(home):
     with NotesApp(home) as app:
-        library, table = app.library, {}
+        library, table = parts(app).engine, {}
         for name, changes in WITHOUT.items():
             search = NoteSearch(library.note_space, library.retriever, replace(DEFAULT_WEIGHTS, **changes))
 
             def found(case, search=search):
-                hits = search.search(library.folder(), case["question"], 40, NO_FILTERS)
+                hits = search.search(library.folders.main(), case["question"], 40, NO_FILTERS)
                 return score.found_within_budget([hit.to_json() for hit in hits], case["evidence"])
 
             table[name] = [round(statistics.mean(map(found, cases_in(file))), 3) for file in QUESTIONS]

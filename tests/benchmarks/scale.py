@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tests.benchmarks import score
 from tests.benchmarks.notes import PRODUCT, QUESTIONS, cases_in
-from tests.support import COMMAND
+from tests.support.commands import COMMAND
 
 
 def copy_vault(vault, target, copies):

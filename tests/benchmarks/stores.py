@@ -16,7 +16,7 @@ from notes_app.search.vectors.chroma import EmbeddedChroma
 from notes_app.search.vectors.exact import ExactStore
 from notes_app.search.vectors.follower import BATCH
 from notes_app.search.vectors.remote import connect
-from tests.servers import chroma_server, postgres_server
+from tests.support.vector_servers import chroma_server, postgres_server
 
 DIMENSIONS, LATENT, QUERIES = 384, 32, 30
 STORES = ["exact", "chroma", "chroma-server", "postgresql", "qdrant-local"]

@@ -4,8 +4,9 @@ import json
 import re
 from functools import partial
 
-from tests.claude_server import call, cite
-from tests.support import COMMAND, NOTES, pdf, run, run_json, with_mcp, write
+from tests.support.claude_server import call, cite
+from tests.support.commands import COMMAND, run, run_json, with_mcp
+from tests.support.files import NOTES, pdf, write
 
 
 def describe_interface(claude, scratch, command=COMMAND):

@@ -14,9 +14,10 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from tests.claude_server import KEY, ClaudeServer, Failure, blank_form, call, cite, text
 from tests.formats.interface import describe_interface
-from tests.support import NOTES, run, run_json, write
+from tests.support.claude_server import KEY, ClaudeServer, Failure, blank_form, call, cite, text
+from tests.support.commands import run, run_json
+from tests.support.files import NOTES, write
 
 IMPORTED_CHAT = [
     {"conversation": "trip", "id": "m1", "role": "user", "time": "2026-05-08T13:56:00", "text": "We sailed to Skye."},

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from notes_app import NotesApp
-from tests.support import run, run_json
+from tests.support.commands import run, run_json
 
 RELEASED = Path(__file__).parent / "version-1"
 SHOWN = json.loads((RELEASED / "shown.json").read_bytes())

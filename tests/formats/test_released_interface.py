@@ -9,7 +9,7 @@ import pytest
 import notes_app
 from notes_app import Filters, Hit, NotesApp, NotesError
 from tests.formats import interface
-from tests.support import COMMAND
+from tests.support.commands import COMMAND
 
 PROMISED = json.loads((Path(__file__).parent / "version-1" / "interface.json").read_bytes())
 # Each callable's arguments by position, then those by keyword alone. A trailing = marks one that may be left out.
@@ -30,11 +30,9 @@ def test_every_command_and_option_is_there():
     assert set(PROMISED["commands"]) - interface.commands_and_options(COMMAND) == set()
 
 
-def test_every_json_field_is_there_with_its_type(claude, tmp_path):
+def test_every_json_field_and_mcp_tool_is_there_with_its_types(claude, tmp_path):
     assert set(PROMISED["json"]) - interface.json_fields(claude, tmp_path, COMMAND) == set()
-
-
-def test_every_mcp_tool_takes_what_it_took(app):
+    # The status tool reports on the data that those commands left.
     assert set(PROMISED["mcp"]) - interface.mcp_tools(COMMAND) == set()
 
 

@@ -15,7 +15,8 @@ from notes_app.notes.readers.plain_text import read_plain
 from notes_app.search.index import note_indexer, note_reading
 from notes_app.search.index.database import NOTES, IndexDatabase, Space
 from notes_app.search.index.note_indexer import NoteIndexer
-from tests.support import paths, pdf, write
+from tests.support.apps import paths
+from tests.support.files import pdf, write
 
 RELEASED_INDEX = Path(__file__).parents[1] / "formats" / "version-1" / "home" / "index" / "index.db"
 FILES = {"a.md": "An aardvark.", "b.md": "A badger.", "c.txt": "A coyote.", "d.pdf": pdf("A dingo"), "e.log": "An emu."}

@@ -6,7 +6,7 @@ import pytest
 from notes_app.notes.note import Unreadable
 from notes_app.notes.readers.formats import FORMATS, format_of
 from notes_app.notes.readers.reading import read_note
-from tests.support import write, write_docx
+from tests.support.files import write, write_docx
 
 ENDINGS = [ending for format_ in FORMATS for ending in format_.endings]
 

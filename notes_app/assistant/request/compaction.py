@@ -1,20 +1,25 @@
 """Summarises the older part of a long conversation, for the request only. The originals stay stored."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from notes_app.assistant.api.calls import Gateway
-from notes_app.assistant.api.endpoint import Budget
-from notes_app.assistant.request.history import replayable, size
+from notes_app.assistant.api.metering import MeteredApi
+from notes_app.assistant.request.budget import Budget, tokens_in
+from notes_app.assistant.request.forms import fill_form
+from notes_app.assistant.request.replay import replayable
+from notes_app.conversations.steps import IsWithheld, Step, ToolResults
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Summary, Turn
 from notes_app.core.errors import NotesError
 from notes_app.core.text import estimate_tokens
 
 MAX_SUMMARY_TOKENS = 2000
+MAX_PIECE_TOKENS = 60_000
+# While the turns to be summarised are within this multiple of the budget, a failed summary can wait.
 PATIENCE = 1.2
+OPENING_CHARS = 300
 _INSTRUCTIONS = """\
 Summarise this conversation for the assistant that will continue it. Keep the user's goals, decisions, names, \
 numbers, open questions and the paths of notes that mattered. Fold in the earlier summary, if there is one. \
@@ -25,63 +30,91 @@ class Written(BaseModel):
     summary: str
 
 
-def usable_summary(conversations: Conversations, conversation: str, withheld: Callable[[str], bool]) -> Summary | None:
-    usable = (
-        summary
-        for summary in reversed(conversations.summaries(conversation))
-        if not any(map(withheld, summary.sources))
-    )
-    return next(usable, None)
+@dataclass(frozen=True)
+class Earlier:
+    """What a request holds of the conversation before a turn: a summary, and the turns after it."""
+
+    summary: Summary | None
+    turns: list[Turn]
 
 
-def turns_to_summarise(earlier: Sequence[Turn], budget: Budget) -> Sequence[Turn]:
+def earlier_than(store: Conversations, conversation: str, turn: int, is_withheld: IsWithheld) -> Earlier:
+    usable = [summary for summary in store.summaries(conversation) if not any(map(is_withheld, summary.sources))]
+    summary = usable[-1] if usable else None
+    turns = store.turns(conversation, after=summary.through if summary else 0, before=turn)
+    return Earlier(summary, [turn for turn in turns if not turn.replaced])
+
+
+def turns_to_summarise(turns: Sequence[Turn], budget: Budget) -> Sequence[Turn]:
     """None until the budget is passed; then all but a third of it, so that the cache is lost only now and then."""
-    sizes = list(map(_size, earlier))
+    sizes = [_size(turn) for turn in turns]
     if sum(sizes) <= budget.history:
         return []
-    keep = len(earlier)
-    while sum(sizes[keep - 1 :]) <= budget.history // 3:
-        keep -= 1
-    return earlier[:keep]
+    first_kept = len(turns)
+    while sum(sizes[first_kept - 1 :]) <= budget.history // 3:
+        first_kept -= 1
+    return turns[:first_kept]
 
 
 async def summarise(
-    gateway: Gateway, before: Summary | None, turns: Sequence[Turn], budget: Budget, withheld: Callable[[str], bool]
+    api: MeteredApi, before: Summary | None, turns: Sequence[Turn], budget: Budget, is_withheld: IsWithheld
 ) -> Summary | None:
     """None if the model fails and the history can wait for another try."""
     limit = min(MAX_SUMMARY_TOKENS, budget.history // 3)
-    text, sources = before.text if before else "", set(before.sources if before else ())
-    pieces: list[list[str]] = [[]]
-    room = piece_tokens = min(budget.request // 2, 60_000)
-    for turn in turns:
-        for message in replayable(turn, withheld):
-            if message.text:
-                line = (
-                    f"{'tools' if message.kind == 'tool_results' else message.role}: "
-                    f"{_clipped(message.text, piece_tokens // 4)}"
-                )
-                sources |= {path for path in message.sources if not withheld(path)}
-                room -= estimate_tokens(line)
-                if room < 0:
-                    pieces.append([])
-                    room = piece_tokens - estimate_tokens(line)
-                pieces[-1].append(line)
-    for piece in pieces:
-        material = "\n\n".join((f"Earlier summary: {text or 'none'}", *piece))
-        written = ""
-        with suppress(NotesError):
-            written = (await gateway.fill(Written, _INSTRUCTIONS.format(words=limit // 2), material)).summary.strip()
-        if not written and sum(map(_size, turns)) < PATIENCE * budget.history:
+    steps = [step for turn in turns for step in replayable(turn, is_withheld) if step.text]
+    sources = {source for step in steps for source in step.sources if source.is_note and not is_withheld(source)}
+    text = ""
+    if before:
+        text = before.text
+        sources |= before.sources
+    for lines in _pieces(steps, min(budget.request // 2, MAX_PIECE_TOKENS)):
+        if written := await _written_by_the_model(api, budget, text, lines, limit):
+            text = written
+        elif sum(map(_size, turns)) < PATIENCE * budget.history:
             return None
-        # Without the model, the openings of the latest messages still beat requests that grow for ever.
-        openings = _clipped("\n".join(line[:300] for line in reversed(piece)), limit // 2).split("\n")[::-1]
-        text = _clipped(written, limit) or "\n".join((_clipped(text, limit // 2), *openings))
-    return Summary(turns[-1].id, text, tuple(sorted(sources)))
+        else:
+            text = _with_openings(text, lines, limit)
+    return Summary(turns[-1].id, text, frozenset(sources))
+
+
+def _pieces(steps: list[Step], tokens: int) -> list[list[str]]:
+    """A line for each step, in pieces that the model can take at once."""
+    pieces: list[list[str]] = [[]]
+    room = tokens
+    for step in steps:
+        speaker = "tools" if isinstance(step, ToolResults) else step.role
+        line = f"{speaker}: {_clipped(step.text, tokens // 4)}"
+        if estimate_tokens(line) > room:
+            pieces.append([])
+            room = tokens
+        pieces[-1].append(line)
+        room -= estimate_tokens(line)
+    return pieces
+
+
+async def _written_by_the_model(api: MeteredApi, budget: Budget, so_far: str, lines: list[str], limit: int) -> str:
+    """Nothing if it fails."""
+    material = "\n\n".join([f"Earlier summary: {so_far or 'none'}", *lines])
+    try:
+        written = await fill_form(api, budget, Written, _INSTRUCTIONS.format(words=limit // 2), material)
+    except NotesError:
+        return ""
+    return _clipped(written.summary.strip(), limit)
+
+
+def _with_openings(so_far: str, lines: list[str], limit: int) -> str:
+    """Without the model, the openings of the latest messages still beat requests that grow for ever."""
+    newest_first = "\n".join(line[:OPENING_CHARS] for line in reversed(lines))
+    openings = _clipped(newest_first, limit // 2).split("\n")
+    return "\n".join([_clipped(so_far, limit // 2), *reversed(openings)])
 
 
 def _size(turn: Turn) -> int:
-    return sum(size(message.content) for message in turn.messages)
+    return sum(tokens_in(step.content) for step in turn.steps)
 
 
 def _clipped(text: str, tokens: int) -> str:
-    return text[: len(text) * tokens // max(estimate_tokens(text), tokens)]
+    estimate = estimate_tokens(text)
+    if estimate <= tokens:
+        return text
+    return text[: len(text) * tokens // estimate]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from notes_app.conversations.turns import Block, text_block
+from notes_app.conversations.blocks import Block, text_block
 
 
 def as_plain_text(messages: list[dict[str, Any]], *, with_tools: bool) -> list[dict[str, Any]]:
@@ -27,17 +27,13 @@ def as_plain_text(messages: list[dict[str, Any]], *, with_tools: bool) -> list[d
 
 def _plain(block: Block, numbers: Iterator[int], with_tools: bool) -> Block:
     if block["type"] == "search_result":
-        return text_block(
-            f"[{next(numbers)}] {block['title']}\n" + "\n".join(part["text"] for part in block["content"])
-        )
+        lines = [f"[{next(numbers)}] {block['title']}", *(part["text"] for part in block["content"])]
+        return text_block("\n".join(lines))
     if block["type"] == "tool_result":
-        parts = block["content"]
-        text = (
-            parts
-            if isinstance(parts, str)
-            else "\n\n".join(_plain(part, numbers, with_tools)["text"] for part in parts)
-        )
-        return {**block, "content": text} if with_tools else text_block(text)
+        text = block["content"]
+        if not isinstance(text, str):
+            text = "\n\n".join(_plain(part, numbers, with_tools)["text"] for part in block["content"])
+        return block | {"content": text} if with_tools else text_block(text)
     if block["type"] == "tool_use" and not with_tools:
         return text_block(f"(Used {block['name']} with {json.dumps(block['input'], ensure_ascii=False)}.)")
     return block

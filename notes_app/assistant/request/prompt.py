@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from notes_app.conversations.turns import Block, text_block
+from notes_app.conversations.blocks import Block, text_block
 from notes_app.core.hits import OWN_ANSWER, Hit
-from notes_app.core.text import counted
 from notes_app.notes.passages import paragraphs
 
 _SYSTEM = """\
@@ -28,31 +27,48 @@ LAST_ROUND = "The limit on tool calls is reached. Answer now from what you have,
 
 
 def system_prompt(instructions: str, *, numbered: bool) -> str:
-    standing = f"The user's standing instructions:\n{instructions.strip()}" if instructions.strip() else ""
-    return "\n\n".join(filter(None, (_SYSTEM, _NUMBERED_CITATIONS * numbered, standing)))
-
-
-def age(time: str) -> str:
-    days = (datetime.now().date() - datetime.fromisoformat(time).date()).days
-    if days < 2:
-        return "yesterday" if days == 1 else "today"
-    length, unit = (365, "year") if days >= 730 else (30, "month") if days >= 60 else (1, "day")
-    return f"{counted(days // length, unit)} ago"
-
-
-def speaker(hit: Hit) -> str:
-    if hit.author == OWN_ANSWER:
-        return "your own earlier tool use" if hit.role == "tool" else "your own earlier answer, not evidence"
-    return f"said by {hit.author or ('the user' if hit.role == 'user' else 'another assistant')}"
+    """`numbered` is for a local model, which has no citations of its own."""
+    parts = [_SYSTEM]
+    if numbered:
+        parts.append(_NUMBERED_CITATIONS)
+    if instructions.strip():
+        parts.append(f"The user's standing instructions:\n{instructions.strip()}")
+    return "\n\n".join(parts)
 
 
 def caption(hit: Hit) -> str:
+    """What the model is told about a hit: where it is from, and how old it is."""
     if hit.kind == "note":
-        return f"{' › '.join(filter(None, (hit.path, hit.heading)))} ({', '.join(filter(None, (hit.place, hit.time)))})"
+        name = " › ".join(filter(None, (hit.path, hit.heading)))
+        details = ", ".join(filter(None, (hit.place, hit.time)))
+        return f"{name} ({details})"
     if hit.kind == "memory":
-        return f"Memory {hit.id} ({hit.title}, saved {age(hit.time)}, from {hit.author})"
-    outdated = ". OUTDATED: something in it has changed since" * hit.outdated
-    return f"Earlier conversation, {hit.time[:10]} ({age(hit.time)}), {speaker(hit)}{outdated}"
+        return f"Memory {hit.id} ({hit.title}, saved {_age(hit.time)}, from {hit.author})"
+    said = f"Earlier conversation, {hit.time[:10]} ({_age(hit.time)}), {_speaker(hit)}"
+    if hit.outdated:
+        return f"{said}. OUTDATED: something in it has changed since"
+    return said
+
+
+def _age(time: str) -> str:
+    days = (datetime.now().date() - datetime.fromisoformat(time).date()).days
+    if days < 1:
+        return "today"
+    if days == 1:
+        return "yesterday"
+    if days < 60:
+        return f"{days} days ago"
+    if days < 730:
+        return f"{days // 30} months ago"
+    return f"{days // 365} years ago"
+
+
+def _speaker(hit: Hit) -> str:
+    if hit.author == OWN_ANSWER:
+        return "your own earlier tool use" if hit.role == "tool" else "your own earlier answer, not evidence"
+    if hit.author:
+        return f"said by {hit.author}"
+    return "said by the user" if hit.role == "user" else "said by another assistant"
 
 
 def search_result(source: str, title: str, texts: Sequence[str]) -> Block:
@@ -68,7 +84,7 @@ def search_result(source: str, title: str, texts: Sequence[str]) -> Block:
 
 def hit_block(hit: Hit) -> Block:
     """One inner block a paragraph, because the API cites whole blocks."""
-    return search_result(hit.path or hit.key, caption(hit), [part.text for part in paragraphs(hit.text)])
+    return search_result(hit.source.label, caption(hit), [part.text for part in paragraphs(hit.text)])
 
 
 def question_blocks(question: str, recalled: Sequence[Hit]) -> list[Block]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from notes_app.core.text import fold
 from notes_app.core.times import iso
-from notes_app.memory.memories import Memories
+from notes_app.memory.store import Memories
 from notes_app.notes.note import Note
 from notes_app.notes.passages import Passage, split_note
 from notes_app.search.index.database import Indexable, IndexDatabase, Space

@@ -5,7 +5,8 @@ from typing import Any
 
 from notes_app.core.hits import Filters, Hit, explained
 from notes_app.core.times import iso
-from notes_app.memory.memories import Memories, Memory
+from notes_app.memory.memory import Memory
+from notes_app.memory.store import Memories
 from notes_app.search.index.catalog import selection
 from notes_app.search.index.database import Space
 from notes_app.search.ranking.signals import Retriever

@@ -1,21 +1,9 @@
-"""Helpers that tests and benchmarks share."""
+"""Notes and documents to test with, and a look into stored files."""
 
-import asyncio
-import json
-import os
-import shutil
-import socket
 import subprocess
 import sys
-import time
 import zlib
 from pathlib import Path
-
-import pytest
-
-COMMAND = [sys.executable, "-m", "notes_app"]
-posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX files, links or signals")
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 NOTES = {
     "kitchen.md": "---\ndate: 2026-03-14\ntags: [home]\n---\n# Kitchen\n\n"
@@ -34,50 +22,6 @@ def write(folder, files):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     return folder
-
-
-def paths(hits):
-    return [hit.path for hit in hits]
-
-
-def run(*arguments, status=0, command=COMMAND, **options):
-    done = subprocess.run(
-        [*command, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=600, **options
-    )
-    assert done.returncode == status, done.stderr
-    assert "Traceback" not in done.stderr
-    return done
-
-
-def run_json(*arguments, **options):
-    return json.loads(run(*arguments, "--json", **options).stdout)
-
-
-def with_mcp(work, *options, command=COMMAND, env=None):
-    from mcp import Client, StdioServerParameters
-
-    async def connect():
-        server = StdioServerParameters(
-            command=command[0], args=[*command[1:], "mcp", *options], env=env or dict(os.environ)
-        )
-        async with Client(server) as client:
-
-            async def use(name, **arguments):
-                result = await client.call_tool(name, arguments)
-                return "ERROR " * bool(result.is_error) + result.content[0].text
-
-            await work(use, {tool.name: tool for tool in (await client.list_tools()).tools})
-
-    asyncio.run(connect())
-
-
-def wait_until(condition, step=lambda: time.sleep(0.02), seconds=60):
-    """The limit only ends a test that hangs; it measures nothing."""
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        step()
-    return found
 
 
 def files_holding(folder, secret):
@@ -117,24 +61,3 @@ def write_docx(path):
     for cell, text in zip(document.add_table(1, 2).rows[0].cells, ("Landlord", "Okonkwo"), strict=True):
         cell.text = text
     document.save(path)
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-def use_virtual_screen():
-    """An Xvfb of its own where there is one, so that no window takes the developer's keyboard."""
-    if sys.platform != "linux" or not shutil.which("Xvfb"):
-        return
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-dpi", "96", "-nolisten", "tcp"]
-    # Xlib ends a process whose display goes away, so the server leaves only after its last client.
-    command.append("-terminate")
-    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
-    os.environ["DISPLAY"] = f":{server.stdout.readline().strip()}"
-    import tkinter
-
-    # Tk keeps its connection until this process ends.
-    tkinter.Tk().destroy()

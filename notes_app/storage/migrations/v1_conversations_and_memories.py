@@ -1,4 +1,4 @@
-"""The user database's migrations, oldest first. A released one is never edited: add another."""
+"""Version 1: the tables of conversations and memories."""
 
 _FIRST = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value);
@@ -84,4 +84,4 @@ _CHANGE_TRIGGERS = "".join(
     for event, row in (("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old"))
 )
 
-MIGRATIONS = [("conversations and memories", _FIRST + _CHANGE_TRIGGERS)]
+SCRIPT = _FIRST + _CHANGE_TRIGGERS

@@ -13,7 +13,7 @@ import threading
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tests.support import free_port, wait_until
+from tests.support.system import free_port, wait_until
 
 POSTGRES_PASSWORD = "pg-secret-42"
 

@@ -1,0 +1,63 @@
+"""Distilling takes memories from imported chats. This says what that will cost, and queues it for extraction.py."""
+
+from dataclasses import dataclass
+
+from notes_app.assistant.api.prices import cost_of
+from notes_app.assistant.api.usage import Usage, dollars
+from notes_app.conversations.jobs import JobKind, Jobs
+from notes_app.conversations.store import Conversations
+from notes_app.core.text import counted
+from notes_app.storage.settings import Settings
+
+# How much of a conversation the model is shown, and how much of each answer in it.
+MAX_MATERIAL_CHARS = 120_000
+MAX_ANSWER_CHARS = 1500
+CHARS_PER_TOKEN = 3.5
+# For each chat: the instructions and existing memories going in, and thinking and JSON coming out.
+OVERHEAD_TOKENS = 1200
+OUTPUT_TOKENS = 800
+
+
+@dataclass(frozen=True)
+class Estimate:
+    conversations: int
+    tokens: int
+    cost: float | None
+
+    def __str__(self) -> str:
+        cost = "" if self.cost is None else f", about {dollars(self.cost)}"
+        return f"{counted(self.conversations, 'conversation')} to distil: about {self.tokens:,} tokens{cost}."
+
+
+def estimate_distilling(store: Conversations, settings: Settings) -> Estimate:
+    sizes = _undistilled(store).values()
+    usage = Usage(
+        input=sum(int(chars / CHARS_PER_TOKEN) + OVERHEAD_TOKENS for chars in sizes),
+        output=OUTPUT_TOKENS * len(sizes),
+    )
+    cost = None if settings.local_url else cost_of(settings.background_model, usage)
+    return Estimate(len(sizes), usage.tokens, cost)
+
+
+def queue_distilling(store: Conversations, jobs: Jobs) -> None:
+    with store.database.write():
+        for conversation in _undistilled(store):
+            jobs.add(conversation, JobKind.DISTIL)
+
+
+def mark_distilled(store: Conversations, conversation: str) -> None:
+    store.database.run("UPDATE conversations SET distilled = 1 WHERE id = ?", conversation)
+
+
+def _undistilled(store: Conversations) -> dict[str, int]:
+    """Imported chats that are neither done nor queued, oldest first, with the characters that would be shown."""
+    rows = store.database.rows(
+        """SELECT c.id, sum(iif(role = 'user', length(text), min(length(text), ?))) FROM conversations c
+        JOIN messages ON conversation = c.id WHERE profile = ? AND origin IS NOT NULL AND NOT distilled
+        AND NOT EXISTS (SELECT 1 FROM jobs WHERE conversation = c.id AND kind = ?)
+        GROUP BY c.id ORDER BY created""",
+        MAX_ANSWER_CHARS,
+        store.profile,
+        JobKind.DISTIL,
+    )
+    return {conversation: min(chars, MAX_MATERIAL_CHARS) for conversation, chars in rows}

@@ -1,0 +1,24 @@
+"""What turns and background jobs work with."""
+
+from dataclasses import dataclass
+
+from notes_app.assistant.api.metering import MeteredApi
+from notes_app.conversations.jobs import Jobs
+from notes_app.core.errors import Notify
+from notes_app.memory.store import Memories
+from notes_app.search.engine import SearchEngine
+from notes_app.search.upkeep import IndexUpkeep
+from notes_app.storage.leases import Leases
+from notes_app.storage.settings import SettingsFile
+
+
+@dataclass(frozen=True)
+class AssistantContext:
+    settings: SettingsFile
+    api: MeteredApi
+    engine: SearchEngine
+    upkeep: IndexUpkeep
+    memories: Memories
+    jobs: Jobs
+    leases: Leases
+    notify: Notify

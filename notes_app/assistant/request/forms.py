@@ -1,0 +1,49 @@
+"""Has the background model fill in a form: a title, a summary, or a list of memories."""
+
+import json
+import re
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from notes_app.assistant.api.client import Request, output_schema
+from notes_app.assistant.api.metering import MeteredApi
+from notes_app.assistant.request.budget import Budget
+from notes_app.core.errors import NotesError
+
+# The background model thinks first, so a small limit could end before any text.
+MAX_TOKENS = 8000
+# A local model may put words around its JSON.
+_JSON_OBJECT = re.compile(r"\{.*\}", re.DOTALL)
+Form = TypeVar("Form", bound=BaseModel)
+
+
+class BadForm(NotesError):
+    """The server works, but this one reply was of no use."""
+
+    def __init__(self) -> None:
+        super().__init__("The background model's reply was incomplete.")
+
+
+async def fill_form(api: MeteredApi, budget: Budget, form: type[Form], instructions: str, material: str) -> Form:
+    endpoint = api.endpoint()
+    schema = await output_schema(form)
+    request: Request = {
+        "model": endpoint.background_model,
+        "max_tokens": min(MAX_TOKENS, budget.reply),
+        "system": instructions,
+        "messages": [{"role": "user", "content": material}],
+    }
+    if endpoint.local:
+        # Local servers ignore output_config.
+        request["system"] += f"\nReply with one JSON object of this schema and nothing else:\n{json.dumps(schema)}"
+    else:
+        request["output_config"] = {"effort": "low", "format": {"type": "json_schema", "schema": schema}}
+    response = await api.send(endpoint, request)
+    found = _JSON_OBJECT.search(response.text)
+    if not found or response.stop_reason != "end_turn":
+        raise BadForm
+    try:
+        return form.model_validate_json(found[0])
+    except ValidationError:
+        raise BadForm from None

@@ -1,0 +1,102 @@
+"""Which of a conversation's stored steps may be sent again, and in what form."""
+
+from dataclasses import replace
+from itertools import dropwhile
+
+from notes_app.assistant.request.budget import tokens_in
+from notes_app.conversations.blocks import WITHHELD, text_block, tool_calls_in
+from notes_app.conversations.steps import IsWithheld, Question, Reply, Step, ToolResults
+from notes_app.conversations.turns import Turn, TurnState
+from notes_app.core.errors import NotesError
+
+INTERRUPTED = "This call was interrupted and has no result."
+NO_ROOM = "[Left out for lack of room. Ask again if it is needed.]"
+
+
+def replayable(turn: Turn, is_withheld: IsWithheld) -> list[Step]:
+    """The turn's steps as they may be sent now, with every tool call answered."""
+    steps = [step.without(is_withheld) for step in turn.steps]
+    if turn.question is None:
+        steps.insert(0, Question(content=[text_block("(The conversation begins.)")]))
+    elif turn.question.hidden:
+        steps[0] = Question(content=[text_block(WITHHELD)])
+    question, *rest = steps
+
+    withheld_replies = [reply for reply in turn.replies if reply.hidden or any(map(is_withheld, reply.sources))]
+    if withheld_replies and turn.is_done:
+        return [question, Reply(content=[text_block(WITHHELD)])]
+    if withheld_replies:
+        # An unfinished turn may be retried, so it keeps the rounds that came after.
+        last_withheld = withheld_replies[-1].id
+        later_rounds = dropwhile(lambda step: step.id <= last_withheld or not isinstance(step, Reply), rest)
+        return _with_calls_answered([question, *later_rounds])
+    steps = _with_calls_answered(steps)
+    if _may_send_partial(turn, is_withheld):
+        steps.append(Reply(content=[text_block(turn.partial)]))
+    return steps
+
+
+def _with_calls_answered(steps: list[Step]) -> list[Step]:
+    """Stop or a crash can leave calls without results, which the API refuses."""
+    complete: list[Step] = []
+    for step, following in zip(steps, [*steps[1:], None], strict=True):
+        complete.append(step)
+        if isinstance(step, Reply) and step.calls_tools and not isinstance(following, ToolResults):
+            results = [
+                {"type": "tool_result", "tool_use_id": call["id"], "content": INTERRUPTED, "is_error": True}
+                for call in tool_calls_in(step.content)
+            ]
+            complete.append(ToolResults(content=results))
+    return complete
+
+
+def _may_send_partial(turn: Turn, is_withheld: IsWithheld) -> bool:
+    """What came before Stop or the length limit is sent, so that "go on" makes sense."""
+    if turn.state not in (TurnState.STOPPED, TurnState.CUT) or not turn.partial.strip():
+        return False
+    if turn.question is None or turn.question.hidden or turn.question.partial_withheld:
+        return False
+    return not any(map(is_withheld, turn.notes_seen))
+
+
+def fitted(earlier: list[list[Step]], current: list[Step], tokens: int) -> list[Step]:
+    """The last resort when even a summarised history is too long.
+
+    The evidence in earlier turns goes first, then those turns, and only then the evidence of the turn in hand.
+    """
+    excess = sum(map(_size, [*earlier, current])) - tokens
+    kept = []
+    for turn in earlier:
+        steps, excess = _with_less_evidence(turn, excess)
+        kept.append(steps)
+    while excess > 0 and kept:
+        excess -= _size(kept.pop(0))
+    current, excess = _with_less_evidence(current, excess)
+    if excess > 0:
+        raise NotesError(
+            "The question is too long for the model's context. Shorten it, or save it as a note and ask about that."
+        )
+    return [step for turn in (*kept, current) for step in turn]
+
+
+def _with_less_evidence(steps: list[Step], excess: int) -> tuple[list[Step], int]:
+    """Takes the evidence out of one step after another while there is an excess. Returns what is left of it too."""
+    lighter = []
+    for step in steps:
+        if excess > 0:
+            size_before = tokens_in(step.content)
+            step = _without_evidence(step)
+            excess -= size_before - tokens_in(step.content)
+        lighter.append(step)
+    return lighter, excess
+
+
+def _without_evidence(step: Step) -> Step:
+    if not isinstance(step, ToolResults):
+        return step.without(lambda _source: True)
+    content = [block | {"content": NO_ROOM} if block["type"] == "tool_result" else block for block in step.content]
+    return replace(step, content=content, uses=())
+
+
+def _size(steps: list[Step]) -> int:
+    return sum(tokens_in(step.content) for step in steps)

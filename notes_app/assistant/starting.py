@@ -1,0 +1,91 @@
+"""Starts a turn: stores its question and takes its lease, before anything else can fail."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import assert_never
+
+from notes_app.assistant.context import AssistantContext
+from notes_app.assistant.events import Emit
+from notes_app.assistant.intents import Ask, AskAgain, Intent, Retry
+from notes_app.assistant.request.prompt import question_blocks
+from notes_app.assistant.turn import TurnRun
+from notes_app.conversations.steps import Question
+from notes_app.conversations.store import Conversations, short_title
+from notes_app.conversations.turns import TurnState, is_private
+from notes_app.core.errors import NotesError
+from notes_app.core.sources import Source
+from notes_app.core.text import well_formed
+
+
+def start_turn(context: AssistantContext, store: Conversations, intent: Intent, emit: Emit) -> TurnRun:
+    # If anything fails here the lease is released. Otherwise it passes to the run.
+    with ExitStack() as held:
+        starter = _Starter(context, store, intent.conversation, held)
+        match intent:
+            case Ask():
+                turn_id = starter.ask(intent.question, intent.replacing, frozenset())
+            case Retry():
+                turn_id = starter.retry()
+            case AskAgain():
+                turn_id = starter.ask_again(intent.turn_id, intent.without)
+            case _:
+                assert_never(intent)
+        turn = store.turn(intent.conversation, turn_id)
+        return TurnRun(context, store, turn, emit, release_lease=held.pop_all().close)
+
+
+@dataclass(frozen=True)
+class _Starter:
+    """Each way to start returns the id of the turn to run, and leaves its lease in `held`."""
+
+    context: AssistantContext
+    store: Conversations
+    conversation: str
+    held: ExitStack
+
+    def ask(self, text: str, replacing: int | None, omitted: frozenset[Source]) -> int:
+        text = well_formed(text).strip()
+        if not text:
+            raise NotesError("The question is empty.")
+        with self.store.database.write():
+            if not self.store.find(self.conversation):
+                self.store.create(self.conversation, short_title(text))
+            if replacing:
+                with self._lease(replacing):
+                    self.store.set_replaced(self.conversation, replacing)
+            question = Question(content=question_blocks(text, ()), text=text, omitted=omitted)
+            turn_id = self.store.append(self.conversation, None, question)
+            self.store.set_outcome(turn_id, TurnState.RUNNING)
+            # Taken before the commit, so that no other process ever sees the turn without it.
+            self.held.enter_context(self._lease(turn_id))
+        return turn_id
+
+    def retry(self) -> int:
+        self.store.get(self.conversation)
+        for last in self.store.turns(self.conversation, last=1):
+            self.held.enter_context(self._lease(last.id))
+            # Read again, since another process may have finished it just before.
+            if not self.store.turn(self.conversation, last.id).is_done:
+                return last.id
+        raise NotesError("The last question in that conversation has its answer, so there is nothing to retry.")
+
+    def ask_again(self, turn_id: int, without: Source | None) -> int:
+        turn = self.store.turn(self.conversation, turn_id)
+        is_last = not self.store.turns(self.conversation, after=turn_id, last=1)
+        omitted = turn.omitted | {without} if without else turn.omitted
+        return self.ask(turn.opening_text, turn_id if is_last else None, omitted)
+
+    @contextmanager
+    def _lease(self, turn_id: int) -> Iterator[None]:
+        if is_private(self.conversation):
+            # No other process can see a private turn, and a lease would leave a trace of it on disk.
+            yield
+            return
+        lease = self.context.leases.for_turn(turn_id)
+        if not lease.take():
+            raise NotesError("That question is being answered elsewhere, in another window or command. Wait for it.")
+        try:
+            yield
+        finally:
+            lease.release()

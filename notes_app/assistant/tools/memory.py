@@ -1,0 +1,106 @@
+"""The tools for memories and earlier conversations: search_memory, remember, store_memory, list_recent_memories."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from notes_app.assistant.tools.filters import Dated
+from notes_app.assistant.tools.tool import MAX_HITS, Arguments, Effect, Found, Tool, ToolContext
+from notes_app.assistant.user_words import quotes
+from notes_app.conversations.turns import is_private
+from notes_app.core.errors import NotesError
+from notes_app.memory.memory import MemoryKind
+from notes_app.search.engine import NOTHING_IN_VIEW
+from notes_app.search.ranking.memories import memory_hit
+
+# What the user asks for outright matters more than what is picked up.
+ASKED_FOR_IMPORTANCE = 4
+MAX_LISTED = 200
+
+
+class SearchMemory(Dated):
+    """Search long-term memories and earlier conversations."""
+
+    query: str = Field(min_length=1)
+    max_results: int = Field(8, ge=1)
+    project: str = ""
+    kind: Literal["", MemoryKind] = ""
+
+
+def search_memory(context: ToolContext, given: SearchMemory) -> Found:
+    if not context.use_memory:
+        raise NotesError("The user has switched memory off.")
+    most = min(given.max_results, MAX_HITS)
+    in_view = (context.turn.conversation, context.turn.id) if context.turn else NOTHING_IN_VIEW
+    memories = context.engine.search_memories(given.query, most, given.filters())
+    turns = context.engine.search_turns(given.query, most, given.filters(), in_view)
+    # Memories come first, unless they are beside the point.
+    hits = context.fit(sorted(memories + turns, key=lambda hit: hit.is_off_topic), most)
+    return Found(f"Searched memory for “{given.query}”", hits, "" if hits else "Nothing matches.")
+
+
+SEARCH_MEMORY = Tool("search_memory", SearchMemory, Effect.READS, search_memory)
+
+
+class Remember(Arguments):
+    """Save one self-contained statement that the user asked you to remember."""
+
+    text: str
+    user_words: str = Field(description="the words in the user's latest message that ask for this, copied exactly")
+    kind: MemoryKind = "fact"
+    supersedes: str = Field("", description="the id of a memory that this makes untrue")
+
+
+def remember(context: ToolContext, given: Remember) -> Found:
+    turn = context.turn
+    assert turn, "only the chat offers this tool"
+    if is_private(turn.conversation):
+        raise NotesError("This conversation is private, so nothing is remembered from it.")
+    if not quotes(given.user_words, turn.opening_text):
+        raise NotesError("Those words are not in the user's latest message. Only the user can ask for a memory.")
+    memories = context.memories
+    with memories.database.write():
+        memory = memories.add(
+            given.text,
+            kind=given.kind,
+            importance=ASKED_FOR_IMPORTANCE,
+            conversation=turn.conversation,
+            message=turn.id,
+        )
+        if given.supersedes:
+            memories.supersede(given.supersedes, memory.id)
+    return Found("Saved a memory", (memory_hit(memory, {"remembered": 1}),))
+
+
+REMEMBER = Tool("remember", Remember, Effect.REMEMBERS, remember)
+
+
+class StoreMemory(Arguments):
+    """Save one self-contained statement about the user. `agent` is your name; `topic` is what it is about."""
+
+    text: str
+    agent: str = ""
+    topic: str = ""
+
+
+def store_memory(context: ToolContext, given: StoreMemory) -> Found:
+    memory = context.memories.add(given.text, given.agent.strip() or "another assistant", topic=given.topic)
+    return Found("Saved a memory", remark=f"Stored as memory {memory.id}.")
+
+
+STORE_MEMORY = Tool("store_memory", StoreMemory, Effect.REMEMBERS, store_memory)
+
+
+class ListRecentMemories(Arguments):
+    """List the newest memories."""
+
+    limit: int = 10
+
+
+def list_recent_memories(context: ToolContext, given: ListRecentMemories) -> Found:
+    memories = context.memories.recent(min(max(given.limit, 1), MAX_LISTED))
+    hits = tuple(memory_hit(memory, {"recent": 1}) for memory in memories)
+    return Found("Listed memories", hits, "" if hits else "There are no memories yet.")
+
+
+LIST_RECENT_MEMORIES = Tool("list_recent_memories", ListRecentMemories, Effect.READS, list_recent_memories)

@@ -1,0 +1,135 @@
+"""What a tool is, and how one is run."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from notes_app.assistant.request.budget import within_budget
+from notes_app.assistant.request.prompt import caption, hit_block, search_result
+from notes_app.conversations.blocks import Block
+from notes_app.conversations.steps import ToolUse
+from notes_app.conversations.turns import Turn
+from notes_app.core.errors import NotesError
+from notes_app.core.hits import Hit
+from notes_app.core.log import report
+from notes_app.core.sources import Source
+from notes_app.core.text import well_formed
+from notes_app.memory.store import Memories
+from notes_app.search.engine import SearchEngine
+from notes_app.storage.settings import describe_invalid
+
+MAX_HITS = 40
+
+
+class Effect(Enum):
+    READS = auto()
+    REMEMBERS = auto()
+    # Stores a change to a note, for the user to decide on. No tool writes to a note.
+    PROPOSES = auto()
+
+
+class Arguments(BaseModel):
+    """The docstring of a subclass is the tool's description, as the model reads it."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    engine: SearchEngine
+    memories: Memories
+    # The room for one result.
+    tokens: int
+    # The turn that called the tool. Another assistant has none.
+    turn: Turn | None = None
+    use_memory: bool = True
+
+    def wants(self, source: Source) -> bool:
+        """False for what the user asked this turn to do without."""
+        return self.turn is None or source not in self.turn.omitted
+
+    def fit(self, hits: Iterable[Hit], most: int) -> tuple[Hit, ...]:
+        """As many of the wanted hits as there is room for."""
+        wanted = [hit for hit in hits if all(map(self.wants, hit.rests_on))]
+        return tuple(within_budget(wanted, self.tokens, min(most, MAX_HITS)))
+
+
+@dataclass(frozen=True)
+class Found:
+    """What a tool's function returns. To fail, it raises a NotesError."""
+
+    # One line for the user, such as "Read kitchen.md".
+    summary: str
+    # Passages that the model can cite.
+    hits: tuple[Hit, ...] = ()
+    # Counts, paging and links: whatever is not a passage.
+    remark: str = ""
+    # Every note that the remark names, so that excluding one withholds the result.
+    named: tuple[Source, ...] = ()
+
+
+Given = TypeVar("Given", bound=Arguments)
+
+
+@dataclass(frozen=True)
+class Tool(Generic[Given]):
+    name: str
+    arguments: type[Given]
+    effect: Effect
+    function: Callable[[ToolContext, Given], Found]
+
+    def definition(self) -> Block:
+        """For the Messages API. It leaves out titles, defaults and bounds, which would only cost tokens."""
+        schema = self.arguments.model_json_schema()
+        properties = {
+            name: {key: value for key, value in details.items() if key in ("type", "description", "enum")}
+            for name, details in schema["properties"].items()
+        }
+        input_schema = {"type": "object", "properties": properties, "required": schema.get("required", [])}
+        return {"name": self.name, "description": schema["description"], "input_schema": input_schema}
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    use: ToolUse
+    remark: str = ""
+
+    def as_block(self, call_id: str) -> Block:
+        """For the chat."""
+        block: Block = {"type": "tool_result", "tool_use_id": call_id, "content": self.remark}
+        if self.use.hits:
+            block["content"] = [hit_block(hit) for hit in self.use.hits]
+            if self.remark:
+                # The API refuses search results mixed with other blocks, so the remark is dressed as one.
+                block["content"].append(search_result("about", "About these results", [self.remark]))
+        if self.use.failed:
+            block["is_error"] = True
+        return block
+
+    def as_text(self) -> str:
+        """For other assistants."""
+        parts = [f"## {caption(hit)}\n{hit.text}" for hit in self.use.hits]
+        if self.remark:
+            parts.append(self.remark)
+        return "\n\n".join(parts)
+
+
+def run_tool(offered: Sequence[Tool[Any]], context: ToolContext, name: str, values: object) -> ToolResult:
+    """A failure is a result too, which the model can act on."""
+    try:
+        tool = next((tool for tool in offered if tool.name == name), None)
+        if tool is None:
+            raise NotesError(f"There is no tool named {name}.")
+        found = tool.function(context, tool.arguments.model_validate(values))
+    except ValidationError as error:
+        return _failed(name, f"The arguments are not valid: {describe_invalid(error)}.")
+    except Exception as error:
+        return _failed(name, report(error))
+    return ToolResult(ToolUse(name, well_formed(found.summary), found.hits, found.named), found.remark)
+
+
+def _failed(name: str, problem: str) -> ToolResult:
+    return ToolResult(ToolUse(name, well_formed(f"{name} failed: {problem}"), failed=True), well_formed(problem))

@@ -1,0 +1,70 @@
+"""The `ask` command."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from notes_app.cli.conversations import turn_json
+from notes_app.cli.output import Json, harmless, hit_lines, open_app, result, warn
+from notes_app.services.values import Activity, Phase, Stored, Streamed, Turn, TurnEvent
+
+PASSAGES_SHOWN_ON_FAILURE = 5
+
+
+def ask(
+    question: Annotated[str | None, typer.Argument()] = None,
+    conversation: Annotated[str | None, typer.Option(help="Carry on this conversation.")] = None,
+    retry: Annotated[bool, typer.Option("--retry", help="Try its last question again.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Ask one question, and stream the cited answer."""
+    is_a_question = question is not None and not retry
+    is_a_retry = question is None and retry and conversation
+    if not is_a_question and not is_a_retry:
+        raise typer.BadParameter("Give a QUESTION, or --retry with --conversation.")
+    with open_app() as app:
+        turn = app.ask(question, conversation, on_event=_warn_of_waits if as_json else _Printer())
+        usage = app.conversations.usage_of(turn)
+        values = {"conversation": turn.conversation, **turn_json(turn), "usage": asdict(usage)}
+        if not turn.is_done:
+            best_passages = [] if turn.partial else turn.recalled[:PASSAGES_SHOWN_ON_FAILURE]
+            result(as_json, values, hit_lines(best_passages))
+            warn(f"{turn.problem} (To retry: notes-app ask --retry --conversation {turn.conversation})")
+            raise typer.Exit(1)
+        result(as_json, values, _cited_places(turn))
+        if not as_json:
+            warn(f"Conversation {turn.conversation} · {usage}")
+        app.asking.do_queued_jobs()
+
+
+def _cited_places(turn: Turn) -> list[str]:
+    passages = [citation.passage for citation in turn.citations if citation.hit.source.is_note]
+    places = dict.fromkeys(f"{passage.path}, {passage.place}" for passage in passages)
+    return [f"[{number}] {place}" for number, place in enumerate(places, 1)]
+
+
+def _warn_of_waits(event: TurnEvent) -> None:
+    if isinstance(event, Activity) and event.phase is Phase.WAITING_TO_RETRY:
+        warn(f"{event.text}. Trying again in {event.seconds:g} s.")
+
+
+class _Printer:
+    """Prints the reply as it streams in, and a line for each use of a tool."""
+
+    def __init__(self) -> None:
+        self._uses_printed = 0
+        self._is_mid_line = False
+
+    def __call__(self, event: TurnEvent) -> None:
+        _warn_of_waits(event)
+        if isinstance(event, Streamed):
+            print(harmless(event.text), end="", flush=True)
+            self._is_mid_line = True
+        elif isinstance(event, Stored):
+            if self._is_mid_line:
+                print(flush=True)
+                self._is_mid_line = False
+            for use in event.turn.tool_uses[self._uses_printed :]:
+                warn(f"· {use.summary}")
+                self._uses_printed += 1

@@ -1,0 +1,60 @@
+"""The `history` and `delete` commands."""
+
+from typing import Annotated, Any
+
+import typer
+
+from notes_app.app import NotesApp
+from notes_app.cli.output import Json, open_app, result
+from notes_app.core.times import iso
+from notes_app.services.values import Turn
+
+
+def history(id_: Annotated[str | None, typer.Argument(metavar="[ID]")] = None, as_json: Json = False) -> None:
+    """List the conversations, or show one whole as Markdown."""
+    with open_app() as app:
+        if id_ is None:
+            _list(app, as_json)
+        else:
+            _show(app, id_, as_json)
+
+
+def _list(app: NotesApp, as_json: bool) -> None:
+    conversations = app.conversations.recent()
+    values = [{"id": each.id, "title": each.title, "time": iso(each.updated)} for each in conversations]
+    lines = [f"{each.id}  {iso(each.updated)[:10]}  {each.title}" for each in conversations]
+    result(as_json, {"conversations": values}, lines or ["There are no conversations yet."])
+
+
+def _show(app: NotesApp, id_: str, as_json: bool) -> None:
+    title = app.conversations.get(id_).title
+    turns = app.conversations.turns(id_)
+    messages = [{"role": step.role, "content": step.content} for turn in turns for step in turn.steps]
+    values = {"id": id_, "title": title, "messages": messages, "turns": [turn_json(turn) for turn in turns]}
+    result(as_json, values, [app.conversations.as_markdown(id_)])
+
+
+def turn_json(turn: Turn) -> dict[str, Any]:
+    cited = [citation.passage for citation in turn.citations if citation.hit.source.is_note]
+    return {
+        "answer": turn.answer,
+        "recalled": [hit.to_json() for hit in turn.recalled],
+        "citations": [{"path": hit.path, "lines": hit.lines, "quote": hit.text, "page": hit.page} for hit in cited],
+        "steps": [use.summary for use in turn.tool_uses],
+        "state": turn.state,
+        "problem": turn.problem,
+        "partial": turn.partial,
+    }
+
+
+def delete(
+    id_: Annotated[str, typer.Argument(metavar="ID")],
+    keep_memories: Annotated[bool, typer.Option("--keep-memories", help="Keep what was remembered from it.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Delete a conversation for good, from the index and the snapshots too."""
+    with open_app() as app:
+        forgotten = app.conversations.delete(id_, with_memories=not keep_memories)
+    lines = [f"Forgot: {memory.text}" for memory in forgotten]
+    lines.append("Deleted. Backups made earlier still hold it.")
+    result(as_json, {"deleted": id_, "forgotten": [memory.id for memory in forgotten]}, lines)

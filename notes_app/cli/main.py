@@ -1,0 +1,69 @@
+"""Lists the commands, and turns a failure into a sentence and an exit status."""
+
+import io
+import os
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from notes_app import __version__
+from notes_app.cli import ask, backup, conversations, imports, memories, notes, settings, status
+from notes_app.cli.output import warn
+from notes_app.core.log import report
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"Notes Assistant {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Ask Claude about your notes. With no command, the window opens."""
+
+
+def main(serve_mcp: Callable[[bool], None]) -> None:
+    """`serve_mcp` is handed in, since one front end never imports another."""
+
+    def mcp(read_only: Annotated[bool, typer.Option("--read-only", help="Leave out store_memory.")] = False) -> None:
+        """Serve the notes and the memory to other assistants, on stdio."""
+        serve_mcp(read_only)
+
+    commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    commands.callback()(_options)
+    # A query such as --no-ff is text, not an option.
+    commands.command("search", context_settings={"ignore_unknown_options": True})(notes.search)
+    commands.command("index")(notes.index)
+    commands.command("status")(status.status)
+    commands.command("exclude")(notes.exclude)
+    commands.command("ask")(ask.ask)
+    commands.command("history")(conversations.history)
+    commands.command("delete")(conversations.delete)
+    commands.command("distil")(imports.distil)
+    commands.command("import")(imports.import_)
+    commands.command("backup")(backup.backup)
+    commands.command("restore")(backup.restore)
+    commands.command("doctor")(status.doctor)
+    commands.command("config")(settings.config)
+    commands.command("mcp")(mcp)
+    commands.add_typer(memories.commands, name="memory")
+
+    _speak_utf8()
+    try:
+        commands(prog_name="notes-app")
+    except BrokenPipeError:
+        # An ordinary exit would try to flush the pipe, and print a traceback.
+        os._exit(1)
+    except Exception as error:
+        warn(report(error))
+        sys.exit(1)
+
+
+def _speak_utf8() -> None:
+    for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace"), (sys.stderr, "backslashreplace")):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=errors)

@@ -1,0 +1,165 @@
+"""The steps that a turn is made of: a question, replies, and the results of tools.
+
+Each step is one message of the API. Its `content` is the raw blocks, and its other fields say what they are.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from notes_app.conversations.blocks import WITHHELD, Block
+from notes_app.core.hits import Hit
+from notes_app.core.sources import Source
+
+IsWithheld = Callable[[Source], bool]
+_MAX_PLACES_IN_DIGEST = 20
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A citation that was checked against what was sent."""
+
+    hit: Hit
+    lines: tuple[int, ...]
+    quote: str
+    # The index of the text block that it follows.
+    block: int
+
+    @property
+    def passage(self) -> Hit:
+        """The hit, narrowed to the part that is cited."""
+        return replace(self.hit, lines=self.lines, text=self.quote)
+
+
+@dataclass(frozen=True)
+class ToolUse:
+    """One tool call and what came of it."""
+
+    name: str
+    summary: str
+    hits: tuple[Hit, ...] = ()
+    # Notes that the result names without quoting them.
+    named: tuple[Source, ...] = ()
+    failed: bool = False
+
+    @property
+    def sources(self) -> frozenset[Source]:
+        return frozenset(self.named).union(*(hit.rests_on for hit in self.hits))
+
+
+@dataclass(frozen=True)
+class Signature:
+    """What a reply's thinking is tied to. See assistant/request/history.py."""
+
+    # A hash of everything that came before the reply.
+    prefix: str
+    # The first step of that request that was sent with its thinking.
+    signed_from: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Step:
+    content: list[Block]
+    # What is shown and indexed.
+    text: str = ""
+    # 0 until it is stored, and for a step that is only made up to complete a request.
+    id: int = 0
+    time: float = 0
+    # The speaker, in an imported conversation.
+    name: str = ""
+    # Neither recalled nor sent again.
+    hidden: bool = False
+    # What it drew on.
+    sources: frozenset[Source] = frozenset()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question(_Step):
+    role: ClassVar[str] = "user"
+
+    # `recalled[i]` is the hit that was sent as `content[i]`. None until recall has run, and in an import.
+    recalled: tuple[Hit, ...] | None = None
+    # What the next question is searched with, if it makes no sense alone.
+    topic: str | None = None
+    # Where the notes folder was at the time.
+    folder_location: str | None = None
+    # What the user asked this turn to do without.
+    omitted: frozenset[Source] = frozenset()
+    # The text of its unfinished reply stays on show, but is not sent again.
+    partial_withheld: bool = False
+
+    def without(self, is_withheld: IsWithheld) -> "Question":
+        recalled = self.recalled or ()
+        kept = _places_kept(recalled, is_withheld)
+        if len(kept) == len(recalled):
+            return self
+        content = [self.content[at] for at in kept] + self.content[len(recalled) :]
+        return replace(self, content=content, recalled=tuple(recalled[at] for at in kept))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply(_Step):
+    """What the model wrote: calls of tools, or the answer."""
+
+    role: ClassVar[str] = "assistant"
+
+    calls_tools: bool = False
+    model: str = ""
+    citations: tuple[Citation, ...] = ()
+    # Some citation did not hold, so none of them is sent back.
+    doubtful: bool = False
+    # None in an import.
+    signature: Signature | None = None
+
+    def without(self, is_withheld: IsWithheld) -> "Reply":
+        kept = _places_kept([citation.hit for citation in self.citations], is_withheld)
+        if len(kept) == len(self.citations):
+            return self
+        return replace(self, citations=tuple(self.citations[at] for at in kept))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolResults(_Step):
+    role: ClassVar[str] = "user"
+
+    # `uses[i]` describes `content[i]`, and its `hits[j]` that block's j-th inner block.
+    uses: tuple[ToolUse, ...] = ()
+
+    def without(self, is_withheld: IsWithheld) -> "ToolResults":
+        content = list(self.content)
+        uses = list(self.uses)
+        for at, use in enumerate(self.uses):
+            if any(map(is_withheld, use.sources)):
+                uses[at], content[at] = _use_without(use, content[at], is_withheld)
+        if content == self.content:
+            return self
+        return replace(self, content=content, text=digest_of(uses), uses=tuple(uses))
+
+
+# Each has `without`: the step as if the withheld sources had never been found. Unaffected, it is the same object.
+Step = Question | Reply | ToolResults
+
+
+def _places_kept(hits: Iterable[Hit], is_withheld: IsWithheld) -> list[int]:
+    return [at for at, hit in enumerate(hits) if not any(map(is_withheld, hit.rests_on))]
+
+
+def _use_without(use: ToolUse, result: Block, is_withheld: IsWithheld) -> tuple[ToolUse, Block]:
+    """Only passages stay. The rest of a result is prose, which may name what is withheld."""
+    kept = _places_kept(use.hits, is_withheld)
+    if not kept:
+        return ToolUse(use.name, "Used something that has since been removed"), result | {"content": WITHHELD}
+    hits = tuple(use.hits[at] for at in kept)
+    return ToolUse(use.name, use.summary, hits), result | {"content": [result["content"][at] for at in kept]}
+
+
+def digest_of(uses: Iterable[ToolUse]) -> str:
+    """What makes a tool result findable later, without a second copy of the notes that it quoted."""
+    lines = []
+    for use in uses:
+        quoted = [" › ".join(filter(None, (hit.path, hit.heading))) for hit in use.hits if hit.path]
+        named = [source.key for source in use.named]
+        places = list(dict.fromkeys(quoted or named))[:_MAX_PLACES_IN_DIGEST]
+        if places and not use.failed:
+            lines.append(f"{use.summary}: {'; '.join(places)}")
+    return "\n".join(lines)

@@ -1,0 +1,143 @@
+"""Steps as rows of the `messages` table. This is the only place where their JSON is read and written."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from typing import Any, assert_never
+
+from notes_app.conversations.blocks import text_block
+from notes_app.conversations.steps import Citation, Question, Reply, Signature, Step, ToolResults, ToolUse
+from notes_app.core.hits import Hit
+from notes_app.core.sources import Source
+from notes_app.core.text import well_formed
+
+Json = dict[str, Any]
+
+
+def write_sources(sources: Iterable[Source]) -> str:
+    return json.dumps(_sources_json(sorted(sources)))
+
+
+def read_sources(stored: str) -> frozenset[Source]:
+    return frozenset(_sources(json.loads(stored)))
+
+
+def columns_of(step: Step) -> Json:
+    """The columns that depend on what the step says, and not on where it stands."""
+    match step:
+        case Question():
+            kind = "question"
+            record = _question_record(step)
+        case Reply():
+            kind = "tool_calls" if step.calls_tools else "answer"
+            record = _reply_record(step)
+        case ToolResults():
+            kind = "tool_results"
+            record = {"tool_uses": [_use_json(use) for use in step.uses]}
+        case _:
+            assert_never(step)
+    return {
+        "role": step.role,
+        "kind": kind,
+        "content": json.dumps(step.content),
+        "text": well_formed(step.text),
+        "record": json.dumps(record),
+        "sources": write_sources(step.sources),
+        "name": step.name,
+    }
+
+
+def step_from(row: sqlite3.Row) -> Step:
+    record = json.loads(row["record"])
+    common: Json = {
+        "id": row["id"],
+        # An imported message is plain text, which is not stored twice.
+        "content": json.loads(row["content"]) or [text_block(row["text"])],
+        "text": row["text"],
+        "time": row["time"],
+        "name": row["name"],
+        "hidden": bool(row["hidden"]),
+        "sources": read_sources(row["sources"]),
+    }
+    if row["kind"] == "question":
+        return Question(
+            **common,
+            recalled=_hits(record["recalled"]) if "recalled" in record else None,
+            topic=record.get("topic"),
+            folder_location=record.get("folder"),
+            omitted=frozenset(_sources(record.get("omitted", ()))),
+            partial_withheld=record.get("partial_withheld", False),
+        )
+    if row["kind"] == "tool_results":
+        return ToolResults(**common, uses=tuple(map(_use, record["tool_uses"])))
+    return Reply(
+        **common,
+        calls_tools=row["kind"] == "tool_calls",
+        model=record.get("model", ""),
+        citations=tuple(map(_citation, record.get("citations", ()))),
+        doubtful=record.get("doubtful", False),
+        signature=Signature(record["prefix"], record["signed_from"]) if "signed_from" in record else None,
+    )
+
+
+def _question_record(question: Question) -> Json:
+    record: Json = {}
+    if question.recalled is not None:
+        record["recalled"] = [hit.to_json() for hit in question.recalled]
+        record["topic"] = question.topic
+        record["folder"] = question.folder_location
+    if question.omitted:
+        record["omitted"] = _sources_json(sorted(question.omitted))
+    if question.partial_withheld:
+        record["partial_withheld"] = True
+    return record
+
+
+def _reply_record(reply: Reply) -> Json:
+    record: Json = {}
+    if reply.model:
+        record["model"] = reply.model
+    if reply.citations:
+        record["citations"] = [_citation_json(citation) for citation in reply.citations]
+    if reply.doubtful:
+        record["doubtful"] = True
+    if reply.signature:
+        record["prefix"] = reply.signature.prefix
+        record["signed_from"] = reply.signature.signed_from
+    return record
+
+
+def _citation_json(citation: Citation) -> Json:
+    return {"hit": citation.hit.to_json(), "lines": citation.lines, "quote": citation.quote, "block": citation.block}
+
+
+def _citation(values: Json) -> Citation:
+    return Citation(Hit.from_json(values["hit"]), tuple(values["lines"]), values["quote"], values["block"])
+
+
+def _use_json(use: ToolUse) -> Json:
+    return {
+        "name": use.name,
+        "summary": use.summary,
+        "hits": [hit.to_json() for hit in use.hits],
+        "named": _sources_json(use.named),
+        "failed": use.failed,
+    }
+
+
+def _use(values: Json) -> ToolUse:
+    return ToolUse(
+        values["name"], values["summary"], _hits(values["hits"]), _sources(values["named"]), values["failed"]
+    )
+
+
+def _hits(values: Iterable[Json]) -> tuple[Hit, ...]:
+    return tuple(map(Hit.from_json, values))
+
+
+def _sources_json(sources: Iterable[Source]) -> list[dict[str, str]]:
+    return [source.to_json() for source in sources]
+
+
+def _sources(values: Iterable[Json]) -> tuple[Source, ...]:
+    return tuple(Source(**source) for source in values)

@@ -1,0 +1,73 @@
+"""A long-term memory as a plain value: one self-contained statement about the user."""
+
+import hashlib
+import unicodedata
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal, get_args
+
+from notes_app.core.errors import NotesError
+from notes_app.core.text import well_formed
+from notes_app.core.times import iso
+
+MemoryKind = Literal["fact", "preference", "decision", "pattern", "fix", "to-do"]
+KINDS: tuple[str, ...] = get_args(MemoryKind)
+MemoryStatus = Literal["active", "superseded", "archived"]
+# Authors. Another assistant goes by the name that it gives.
+USER = "user"
+EXTRACTION = "extraction"
+MAX_CHARS = 4000
+IMPORTANCES = range(1, 6)
+
+
+@dataclass(frozen=True)
+class Memory:
+    id: str
+    profile: str
+    text: str
+    author: str
+    created: float
+    updated: float
+    kind: str = "fact"
+    tags: tuple[str, ...] = ()
+    project: str = ""
+    importance: int = 3
+    status: MemoryStatus = "active"
+    pinned: bool = False
+    superseded_by: str | None = None
+    # Where it was said.
+    conversation: str | None = None
+    message: int | None = None
+    # Counts its changes, which settles a conflict between machines.
+    revision: int = 1
+
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "tags": list(self.tags), "created": iso(self.created), "updated": iso(self.updated)}
+
+
+def fingerprint(text: str) -> str:
+    """Equal only for the same words: case, spacing and a final stop aside."""
+    words = " ".join(unicodedata.normalize("NFC", text).casefold().split()).rstrip(".!。 ")
+    return hashlib.sha256(words.encode()).hexdigest()[:32]
+
+
+def checked(memory: Memory) -> Memory:
+    """The memory tidied for storing. One that cannot be stored is refused with the cause."""
+    text = well_formed(memory.text).strip()
+    if not text:
+        raise NotesError("A memory needs some text.")
+    if len(text) > MAX_CHARS:
+        raise NotesError(
+            f"A memory is one statement of at most {MAX_CHARS:,} characters. Longer text belongs in a note."
+        )
+    if memory.kind not in KINDS:
+        raise NotesError(f"“{memory.kind}” is not a kind of memory. Use one of: {', '.join(KINDS)}.")
+    if memory.importance not in IMPORTANCES:
+        raise NotesError("Importance is a whole number from 1 to 5.")
+    tags = [well_formed(tag).strip("# ") for tag in memory.tags]
+    return replace(
+        memory,
+        text=text,
+        tags=tuple(dict.fromkeys(tag for tag in tags if tag)),
+        project=well_formed(memory.project).strip(),
+        author=well_formed(memory.author),
+    )

@@ -1,0 +1,159 @@
+"""One profile's memories, each with the history of its changes."""
+
+import json
+import os
+import sqlite3
+import time
+from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+from notes_app.core.errors import NotesError
+from notes_app.core.text import well_formed
+from notes_app.memory.memory import USER, Memory, checked, fingerprint
+from notes_app.memory.tombstones import Tombstones
+from notes_app.storage.database import IN_LIST, NO_LIMIT, Database, as_list
+
+
+class Action(StrEnum):
+    """What happened to a memory. These values are stored."""
+
+    ADDED = "added"
+    SAID_AGAIN = "said again"
+    EDITED = "edited"
+    PINNED = "pinned"
+    UNPINNED = "unpinned"
+    ARCHIVED = "archived"
+    SUPERSEDED = "superseded"
+    RESTORED = "restored"
+    ADDED_ELSEWHERE = "added on another machine"
+    CHANGED_ELSEWHERE = "changed on another machine"
+
+
+@dataclass(frozen=True)
+class Change:
+    time: float
+    action: Action
+    # The memory's text after the change.
+    text: str
+
+
+class Memories:
+    def __init__(self, database: Database, profile: str) -> None:
+        self.database = database
+        self.profile = profile
+        self.tombstones = Tombstones(database, profile)
+
+    def _select(self, condition: str, *parameters: Any) -> list[Memory]:
+        rows = self.database.rows(f"SELECT * FROM memories WHERE profile = ? {condition}", self.profile, *parameters)
+        return [_memory_from(row) for row in rows]
+
+    def find(self, id_: str) -> Memory | None:
+        return next(iter(self._select("AND id = ?", well_formed(id_))), None)
+
+    def get(self, id_: str) -> Memory:
+        if found := self.find(id_):
+            return found
+        raise NotesError(f"There is no memory {id_}.")
+
+    def recent(self, limit: int = NO_LIMIT, *, everything: bool = False) -> list[Memory]:
+        """With `everything`, also the superseded and the archived."""
+        return self._select("AND (status = 'active' OR ?) ORDER BY created DESC, rowid DESC LIMIT ?", everything, limit)
+
+    def pinned(self) -> list[Memory]:
+        return self._select("AND status = 'active' AND pinned ORDER BY importance DESC, created DESC")
+
+    def by_ids(self, ids: list[str]) -> list[Memory]:
+        return self._select(f"AND id {IN_LIST}", as_list(ids))
+
+    def from_conversation(self, conversation: str) -> list[Memory]:
+        return self._select("AND conversation = ? ORDER BY created", conversation)
+
+    def history(self, id_: str) -> list[Change]:
+        sql = "SELECT time, action, text FROM memory_history WHERE profile = ? AND memory = ? ORDER BY rowid"
+        rows = self.database.rows(sql, self.profile, id_)
+        return [Change(row["time"], Action(row["action"]), row["text"]) for row in rows]
+
+    def was_forgotten(self, text: str) -> bool:
+        return self.tombstones.has_wording(fingerprint(well_formed(text)))
+
+    def add(
+        self, text: str, author: str = USER, *, when: float | None = None, topic: str = "", **details: Any
+    ) -> Memory:
+        """The same words again return the memory that already holds them.
+
+        A topic is kept as a tag and as the project, so that either filter finds it.
+        """
+        when = when or time.time()
+        details = {"project": topic, "tags": (topic,)} | details
+        memory = checked(Memory(os.urandom(5).hex(), self.profile, text, author, created=when, updated=when, **details))
+        with self.database.write():
+            if same := self._select("AND fingerprint = ? AND status = 'active'", fingerprint(memory.text)):
+                self.confirm(same[0], memory.message)
+                return same[0]
+            self.store(memory, Action.ADDED, memory.message)
+        return memory
+
+    def confirm(self, memory: Memory, message: int | None) -> None:
+        """Notes another message that says the same, so that superseding and forgetting reach it too."""
+        known = "SELECT 1 FROM memory_history WHERE memory = ? AND message IS ?"
+        if not self.database.value(known, memory.id, message):
+            self._log(memory, Action.SAID_AGAIN, message)
+
+    def edit(self, id_: str, **changes: Any) -> Memory:
+        return self._change(id_, Action.EDITED, changes)
+
+    def pin(self, id_: str, pinned: bool = True) -> Memory:
+        return self._change(id_, Action.PINNED if pinned else Action.UNPINNED, {"pinned": pinned})
+
+    def archive(self, id_: str) -> Memory:
+        return self._change(id_, Action.ARCHIVED, {"status": "archived"})
+
+    def supersede(self, old: str, new: str) -> None:
+        if old != new:
+            self._change(old, Action.SUPERSEDED, {"status": "superseded", "superseded_by": new})
+
+    def restore(self, id_: str) -> Memory:
+        """Makes an archived or superseded memory current again. What replaced it stays."""
+        return self._change(id_, Action.RESTORED, {"status": "active", "superseded_by": None})
+
+    def _change(self, id_: str, action: Action, changes: dict[str, Any]) -> Memory:
+        with self.database.write():
+            before = self.get(id_)
+            memory = checked(replace(before, **changes))
+            if memory != before:
+                memory = replace(memory, updated=time.time(), revision=before.revision + 1)
+                self.store(memory, action)
+        return memory
+
+    def store(self, memory: Memory, action: Action, message: int | None = None) -> None:
+        values = asdict(memory) | {"tags": as_list(memory.tags), "fingerprint": fingerprint(memory.text)}
+        columns = ", ".join(values)
+        marks = ", ".join("?" for _ in values)
+        # Not a REPLACE, which would delete the memory's history with its row.
+        assignments = ", ".join(f"{name} = excluded.{name}" for name in values)
+        with self.database.write():
+            self.database.run(
+                f"""INSERT INTO memories ({columns}) VALUES ({marks})
+                ON CONFLICT (profile, id) DO UPDATE SET {assignments}""",
+                *values.values(),
+            )
+            self._log(memory, action, message)
+
+    def _log(self, memory: Memory, action: Action, message: int | None) -> None:
+        self.database.insert(
+            "memory_history",
+            profile=self.profile,
+            memory=memory.id,
+            time=time.time(),
+            action=action,
+            text=memory.text,
+            message=message,
+        )
+
+
+def _memory_from(row: sqlite3.Row) -> Memory:
+    values = {name: row[name] for name in Memory.__dataclass_fields__}
+    values["tags"] = tuple(json.loads(row["tags"]))
+    values["pinned"] = bool(row["pinned"])
+    return Memory(**values)

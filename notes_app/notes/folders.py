@@ -1,0 +1,63 @@
+"""The notes folders that the settings name, and reading a note from one."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from notes_app.core.errors import NotesError
+from notes_app.core.sources import Source
+from notes_app.notes.folder import Folder
+from notes_app.notes.note import Note, Unreadable
+from notes_app.notes.readers.formats import is_document
+from notes_app.notes.readers.reading import read_note
+from notes_app.storage.paths import Paths
+from notes_app.storage.settings import SettingsFile
+
+
+class Folders:
+    """Each call follows the settings as they are now, so that an exclusion made elsewhere holds at once."""
+
+    def __init__(self, paths: Paths, settings: SettingsFile) -> None:
+        self._settings = settings
+        # The app's own data may lie inside a notes folder, and is never read as notes.
+        self._own_data = (paths.config, paths.data, paths.logs, paths.models, paths.index, paths.key_file)
+
+    def main(self) -> Folder | None:
+        settings = self._settings.current
+        if not settings.folder:
+            return None
+        return Folder(Path(settings.folder), settings.exclusions, settings.follow_links, self._own_data)
+
+    def require_main(self) -> Folder:
+        if folder := self.main():
+            return folder
+        raise NotesError("No notes folder is chosen yet. Pick one in the window, or run: notes-app index FOLDER")
+
+    def holding(self, note: Source) -> Folder:
+        folder = self.require_main()
+        if note.folder != folder.name:
+            raise NotesError(f"There is no notes folder named {note.folder}.")
+        return folder
+
+
+def read_from(folder: Folder, path: str) -> tuple[Source, Note]:
+    """A note as it is on disk now, with its source as the index spells it. Anyone may have made up the path."""
+    canonical, location = folder.resolve(path)
+    try:
+        return folder.source(canonical), _read(location)
+    except Unreadable as error:
+        raise NotesError(f"{canonical} cannot be read: {error}.") from None
+    except OSError as error:
+        raise NotesError(f"{canonical} cannot be read for now: {error.strerror}.") from None
+
+
+def _read(location: Path) -> Note:
+    """Text is cheap, and always read afresh. Paging through a PDF must not parse it again for each page."""
+    if not is_document(str(location)):
+        return read_note(str(location))
+    info = location.stat()
+    return _read_once(str(location), (info.st_size, info.st_mtime_ns, info.st_ctime_ns))
+
+
+@lru_cache(maxsize=2)
+def _read_once(location: str, _state: tuple[int, ...]) -> Note:
+    return read_note(location)

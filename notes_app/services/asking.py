@@ -1,0 +1,92 @@
+"""Asking Claude: turns, and the background jobs that follow them."""
+
+from notes_app.assistant.api.client import list_models
+from notes_app.assistant.api.endpoint import Endpoint, NoKey
+from notes_app.assistant.api.failures import ApiFailure
+from notes_app.assistant.api.metering import MeteredApi
+from notes_app.assistant.background.distilling import Estimate, estimate_distilling, queue_distilling
+from notes_app.assistant.background.queue import work_on_jobs
+from notes_app.assistant.context import AssistantContext
+from notes_app.assistant.events import Emit
+from notes_app.assistant.intents import Ask, Intent, Retry
+from notes_app.assistant.starting import start_turn
+from notes_app.assistant.turn import TurnRun
+from notes_app.conversations.turns import Turn, new_conversation_id
+from notes_app.core.blocking import run_to_end
+from notes_app.core.errors import NotesError, Remedy
+from notes_app.services.parts import Parts
+from notes_app.services.syncing import catch_up
+
+__all__ = ["AskingService", "TurnRun"]
+
+
+class AskingService:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._context = AssistantContext(
+            settings=parts.settings,
+            api=MeteredApi(parts.settings, parts.key, parts.spending),
+            engine=parts.engine,
+            upkeep=parts.upkeep,
+            memories=parts.memories,
+            jobs=parts.jobs,
+            leases=parts.leases,
+            notify=parts.notify,
+        )
+
+    def start(self, intent: Intent, emit: Emit) -> TurnRun:
+        """Stores the question, and returns the run for the caller's event loop."""
+        return start_turn(self._context, self._parts.store_of(intent.conversation), intent, emit)
+
+    def ask(self, question: str | None, conversation: str | None, emit: Emit) -> Turn:
+        """A whole turn, for a caller that waits and that does not keep the index current."""
+        if conversation:
+            self._parts.conversations.get(conversation)
+        else:
+            conversation = new_conversation_id()
+        run = self.start(Retry(conversation) if question is None else Ask(conversation, question), emit)
+        try:
+            catch_up(self._parts, notes=True)
+            return run_to_end(run.run())
+        finally:
+            run.release_lease()
+
+    def list_models(self, typed_key: str = "") -> list[str]:
+        """It doubles as the test of a key that the user has typed into the settings."""
+        endpoint = Endpoint.choose(self._parts.settings.current, self._parts.key, typed_key)
+        try:
+            return run_to_end(list_models(endpoint))
+        except ApiFailure as failure:
+            if failure.remedy is Remedy.OPEN_SETTINGS:
+                # The user is there already.
+                raise NotesError(f"{failure.cause}.") from None
+            raise
+
+    def check_can_ask(self) -> None:
+        """Raises if there is neither a key nor a local model."""
+        self._context.api.endpoint()
+
+    async def do_some_jobs(self, most: int) -> int:
+        """For the window. Counts the jobs that it tried; with no key they wait."""
+        try:
+            return await work_on_jobs(self._context, self._parts.conversations, early=False, distil=True, most=most)
+        except NoKey:
+            return 0
+
+    def do_queued_jobs(self, *, distil: bool = False) -> None:
+        """For a command, before it ends. What fails stays queued."""
+        try:
+            run_to_end(work_on_jobs(self._context, self._parts.conversations, early=True, distil=distil))
+        except NotesError as error:
+            self._parts.notify(f"Background work stays queued: {error}")
+        catch_up(self._parts, notes=False)
+
+    def queued_jobs(self) -> int:
+        return self._parts.jobs.count()
+
+    def estimate_distilling(self) -> Estimate:
+        return estimate_distilling(self._parts.conversations, self._parts.settings.current)
+
+    def queue_distilling(self) -> None:
+        self.check_can_ask()
+        queue_distilling(self._parts.conversations, self._parts.jobs)

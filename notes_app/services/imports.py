@@ -1,0 +1,16 @@
+"""Importing chats from other assistants' exports."""
+
+from pathlib import Path
+
+from notes_app.core.progress import OnProgress, ignore
+from notes_app.importers.storing import Imported, Importer
+from notes_app.services.parts import Parts
+
+
+class ImportService:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    def import_chats(self, path: str | Path, on_progress: OnProgress = ignore) -> Imported:
+        """Stores an export's new messages. Indexing then gives them their vectors."""
+        return Importer(self._parts.conversations).run(Path(path).expanduser(), on_progress)

@@ -1,0 +1,114 @@
+"""Bringing the index up to date: all at once for a command, or a step at a time for the window's threads."""
+
+import threading
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+
+from notes_app.core.errors import NotesError
+from notes_app.core.progress import Indexed, OnProgress, Progress, ignore
+from notes_app.notes.watcher import watch
+from notes_app.services.parts import Parts
+from notes_app.services.syncing import catch_up
+
+
+@dataclass(frozen=True)
+class Counts:
+    notes: int = 0
+    skipped: int = 0
+
+
+@dataclass(frozen=True)
+class TextScanned:
+    # Whether any note was added or changed.
+    found_changes: bool
+    documents_left: bool
+
+
+class IndexingService:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._engine = parts.engine
+        self._upkeep = parts.upkeep
+
+    def index(self, *, rebuild: bool, keywords_only: bool, on_progress: OnProgress = ignore) -> Indexed:
+        """Returns when the index is current. It compares the contents of files, not only their times."""
+        folder = self._engine.folders.require_main()
+
+        def work() -> Indexed:
+            self._engine.index.check()
+            if rebuild:
+                self._upkeep.reset()
+            for progress in self._upkeep.scan(verify=True):
+                on_progress(progress)
+            embedded = 0 if keywords_only else self.embed_waiting(on_progress)
+            indexer = self._engine.note_indexer
+            return Indexed(indexer.count(), embedded, indexer.skipped(folder))
+
+        return self._upkeep.with_repair(work)
+
+    def embed_waiting(self, on_progress: OnProgress = ignore) -> int:
+        """Embeds whatever is waiting, brings the store up to date, and returns the number embedded."""
+        embedded = 0
+        for progress in self._upkeep.embed():
+            if progress.stage == "embedding":
+                embedded = progress.done
+            on_progress(progress)
+        self._upkeep.sync_stores()
+        return embedded
+
+    def embed_if_there_is_no_folder(self, on_progress: OnProgress) -> None:
+        """With no notes folder, `index` never runs, so nothing else would prepare the model for memories."""
+        if self._engine.folders.main():
+            return
+        try:
+            self.embed_waiting(on_progress)
+        except NotesError as error:
+            self._parts.notify(str(error))
+
+    def refresh(self, *, notes: bool = True) -> None:
+        catch_up(self._parts, notes=notes)
+
+    # The rest is for a caller with threads of its own. It may stop a generator at any progress, and lose nothing.
+
+    def watch(self, changed: Callable[[], None], stop: threading.Event, *, polling: bool) -> None:
+        """Calls `changed` when the folder may have changed, until `stop` is set."""
+        if folder := self._engine.folders.main():
+            watch(folder, changed, stop, polling=polling)
+
+    def scan_text(self, *, verify: bool, rebuild: bool) -> Generator[Progress, None, TextScanned]:
+        if rebuild:
+            self._upkeep.reset()
+        newest_before = self._engine.note_space.newest_document
+        documents_left = yield from self._upkeep.scan(verify=verify, part="text")
+        return TextScanned(self._engine.note_space.newest_document != newest_before, documents_left)
+
+    def scan_documents(self, *, verify: bool) -> Generator[Progress, None, None]:
+        yield from self._upkeep.scan(verify=verify, part="documents")
+
+    def embed_gently(self) -> Generator[Progress, None, int]:
+        """Leaves a core free."""
+        return self._upkeep.embed(gently=True)
+
+    def embed_and_warm_up(self, proceed: Callable[[], bool]) -> Generator[Progress, None, None]:
+        """Ends with the model loaded and the stores open, so that the first question waits for neither."""
+        yield from self.embed_gently()
+        self._engine.embedder.encoder()
+        self._upkeep.sync_stores(keep_open=True, proceed=proceed)
+
+    def repair(self) -> bool:
+        """Starts the index afresh if it was found damaged, and says whether it did."""
+        return self._upkeep.repair()
+
+    def waiting(self) -> int:
+        """How many passages have no vector yet."""
+        return self._engine.embedder.waiting()
+
+    def last_searched(self) -> float:
+        """By the monotonic clock."""
+        return self._engine.retriever.last_asked
+
+    def counts(self) -> Counts:
+        folder = self._engine.folders.main()
+        if folder is None:
+            return Counts()
+        return Counts(self._engine.note_indexer.count(), len(self._engine.note_indexer.skipped(folder)))

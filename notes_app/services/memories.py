@@ -1,0 +1,112 @@
+"""Long-term memories: adding, listing, correcting, forgetting and exporting them."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from notes_app.conversations.turns import Conversation
+from notes_app.core.hits import Filters
+from notes_app.core.text import fold
+from notes_app.memory.export import memories_json, memories_markdown
+from notes_app.memory.memory import USER, Memory
+from notes_app.memory.store import Change
+from notes_app.services.conversations import ConversationService
+from notes_app.services.parts import Parts
+from notes_app.services.syncing import catch_up, erase_traces, share_memories
+from notes_app.storage.database import NO_LIMIT
+
+MAX_RANKED = 50
+
+
+@dataclass(frozen=True)
+class MemoryDetails:
+    memory: Memory
+    history: list[Change]
+    # The conversation that it came from, if that is still there.
+    source: Conversation | None
+    superseded_by: Memory | None
+
+
+class MemoryService:
+    """Whatever changes a memory exchanges with other machines first, so that it works on their latest."""
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._store = parts.memories
+
+    def share(self) -> None:
+        share_memories(self._parts)
+
+    def recent(self, limit: int | None = None, *, everything: bool = False) -> list[Memory]:
+        """Newest first. With `everything`, also the superseded and the archived."""
+        self.share()
+        return self._store.recent(NO_LIMIT if limit is None else limit, everything=everything)
+
+    def browse(self, query: str, kind: str, project: str, *, everything: bool) -> list[Memory]:
+        """For a list that is filtered as the user types. An empty filter lets all through."""
+        memories = [
+            memory
+            for memory in self._store.recent(everything=everything)
+            if kind in ("", memory.kind) and fold(project) in fold(memory.project)
+        ]
+        if not query:
+            return sorted(memories, key=lambda memory: not memory.pinned)
+        hits = self._parts.engine.search_memories(query, MAX_RANKED, Filters(kind=kind or None))
+        ranks = {hit.id: rank for rank, hit in enumerate(hits) if not hit.is_off_topic}
+        # Past memories are in no index, so only their words find them.
+        found = [memory for memory in memories if memory.id in ranks or fold(query) in fold(memory.text)]
+        return sorted(found, key=lambda memory: ranks.get(memory.id, MAX_RANKED))
+
+    def details(self, id_: str) -> MemoryDetails:
+        self.share()
+        memory = self._store.get(id_)
+        return MemoryDetails(
+            memory,
+            self._store.history(id_),
+            source=self._parts.conversations.find(memory.conversation or ""),
+            superseded_by=self._store.find(memory.superseded_by or ""),
+        )
+
+    def add(self, text: str, *, agent: str = "", **details: Any) -> Memory:
+        return self._change(lambda: self._store.add(text, agent.strip() or USER, **details))
+
+    def edit(self, id_: str, **changes: Any) -> Memory:
+        return self._change(lambda: self._store.edit(id_, **changes))
+
+    def pin(self, id_: str, pinned: bool = True) -> Memory:
+        return self._change(lambda: self._store.pin(id_, pinned))
+
+    def archive(self, id_: str) -> Memory:
+        return self._change(lambda: self._store.archive(id_))
+
+    def restore(self, id_: str) -> Memory:
+        return self._change(lambda: self._store.restore(id_))
+
+    def _change(self, change: Callable[[], Memory]) -> Memory:
+        self.share()
+        memory = change()
+        catch_up(self._parts, notes=False)
+        return memory
+
+    def forget(self, id_: str, *, with_source: bool = False) -> Conversation | None:
+        """Returns the conversation that still holds the user's words. With `with_source`, that is deleted too."""
+        source = self.details(id_).source
+        self._parts.forgetting.forget(id_)
+        erase_traces(self._parts)
+        self.share()
+        if source and with_source:
+            ConversationService(self._parts).delete(source.id, with_memories=False)
+            return None
+        return source
+
+    def as_markdown(self) -> str:
+        return memories_markdown(self.recent(everything=True))
+
+    def as_json(self) -> dict[str, Any]:
+        return memories_json(self.recent(everything=True))
+
+    def export(self, file: Path, *, as_json: bool) -> None:
+        text = json.dumps(self.as_json(), indent=2, ensure_ascii=False) if as_json else self.as_markdown()
+        file.write_text(text, "utf-8")

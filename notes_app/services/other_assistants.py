@@ -1,0 +1,76 @@
+"""What other assistants get over MCP, and the configuration that connects them."""
+
+import json
+import os
+import shlex
+import subprocess
+from typing import Any
+
+from notes_app.assistant.tools.table import NOTE_TOOLS, mcp_tools
+from notes_app.assistant.tools.tool import Arguments, Effect, Found, Tool, ToolContext, run_tool
+from notes_app.core.errors import NotesError
+from notes_app.core.installation import console_command
+from notes_app.services.parts import Parts
+from notes_app.services.status import StatusService
+from notes_app.services.syncing import catch_up
+
+__all__ = ["Effect", "OtherAssistantsService", "Tool"]
+
+SERVER_NAME = "notes"
+RESULT_TOKENS = 6000
+MAX_SKIPPED_LISTED = 50
+
+
+class NoArguments(Arguments):
+    """Report the notes folder, and how much is indexed and remembered."""
+
+
+class OtherAssistantsService:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    def tools(self, *, read_only: bool) -> list[Tool[Any]]:
+        """Those of assistant/tools/, and `status`, which reports on the layers above them."""
+
+        def status(_context: ToolContext, _given: NoArguments) -> Found:
+            catch_up(self._parts, notes=True)
+            report = StatusService(self._parts).report().to_json()
+            report["skipped"] = report["skipped"][:MAX_SKIPPED_LISTED]
+            report["read_only"] = read_only
+            return Found("Reported the status", remark=json.dumps(report))
+
+        return [*mcp_tools(read_only=read_only), Tool("status", NoArguments, Effect.READS, status)]
+
+    def use(self, tool: Tool[Any], arguments: dict[str, Any]) -> str:
+        """Nothing watches the folder for this process, so it catches up first."""
+        catch_up(self._parts, notes=tool in NOTE_TOOLS)
+        context = ToolContext(self._parts.engine, self._parts.memories, RESULT_TOKENS)
+        result = run_tool([tool], context, tool.name, arguments)
+        if result.use.failed:
+            raise NotesError(result.remark)
+        if tool.effect is not Effect.READS:
+            catch_up(self._parts, notes=False)
+        return result.as_text()
+
+    def claude_desktop_config(self) -> str:
+        command, *arguments = console_command()
+        server: dict[str, object] = {"command": command, "args": [*arguments, "mcp"]}
+        if environment := self._environment():
+            server["env"] = environment
+        return json.dumps({"mcpServers": {SERVER_NAME: server}}, indent=2, ensure_ascii=False)
+
+    def claude_code_command(self) -> str:
+        words = ["claude", "mcp", "add", SERVER_NAME, "--scope", "user"]
+        for name, value in self._environment().items():
+            words += ["--env", f"{name}={value}"]
+        words += ["--", *console_command(), "mcp"]
+        return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+    def _environment(self) -> dict[str, str]:
+        """MCP clients pass on few variables, so those that choose the data are spelt out."""
+        chosen = {
+            "NOTES_APP_HOME": self._parts.paths.data,
+            "NOTES_APP_MODELS": self._parts.paths.models,
+            "NOTES_APP_PROFILE": self._parts.memories.profile,
+        }
+        return {name: str(value) for name, value in chosen.items() if os.environ.get(name)}

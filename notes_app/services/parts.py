@@ -1,0 +1,78 @@
+"""Opens and closes the stores and the search engine. All that the services share is here."""
+
+from dataclasses import dataclass
+
+from notes_app.assistant.api.spending import Spending
+from notes_app.conversations.jobs import Jobs
+from notes_app.conversations.store import Conversations
+from notes_app.conversations.turns import is_private
+from notes_app.core.errors import NotesError, Notify
+from notes_app.core.log import report
+from notes_app.memory.forgetting import Forgetting
+from notes_app.memory.store import Memories
+from notes_app.search.engine import SearchEngine
+from notes_app.search.upkeep import IndexUpkeep
+from notes_app.storage.api_key import ApiKey
+from notes_app.storage.leases import Leases
+from notes_app.storage.paths import Paths
+from notes_app.storage.settings import SettingsFile
+from notes_app.storage.user_database import UserDatabase
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Any thread may use any of these. Each guards its own state."""
+
+    paths: Paths
+    notify: Notify
+    settings: SettingsFile
+    key: ApiKey
+    database: UserDatabase
+    leases: Leases
+    conversations: Conversations
+    private_conversations: Conversations
+    memories: Memories
+    forgetting: Forgetting
+    jobs: Jobs
+    spending: Spending
+    engine: SearchEngine
+    upkeep: IndexUpkeep
+
+    @classmethod
+    def open(cls, paths: Paths, notify: Notify, *, may_own_chroma: bool) -> "Parts":
+        settings = SettingsFile(paths.settings, notify)
+        profile = settings.current.active_profile
+        database = UserDatabase(paths, notify)
+        leases = Leases(paths.leases)
+        conversations = Conversations(database, profile)
+        memories = Memories(database, profile)
+        engine = SearchEngine(paths, settings, memories, notify, may_own_chroma=may_own_chroma)
+        return cls(
+            paths=paths,
+            notify=notify,
+            settings=settings,
+            key=ApiKey(paths),
+            database=database,
+            leases=leases,
+            conversations=conversations,
+            private_conversations=Conversations.in_memory(profile),
+            memories=memories,
+            forgetting=Forgetting(conversations, memories),
+            jobs=Jobs(database, profile, leases),
+            spending=Spending(database, profile),
+            engine=engine,
+            upkeep=IndexUpkeep(engine, notify),
+        )
+
+    def store_of(self, conversation: str) -> Conversations:
+        return self.private_conversations if is_private(conversation) else self.conversations
+
+    def close(self) -> None:
+        try:
+            for step in (self.engine.close, self.database.snapshot_if_due):
+                try:
+                    step()
+                except (NotesError, OSError) as error:
+                    self.notify(report(error))
+        finally:
+            self.database.close()

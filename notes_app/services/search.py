@@ -1,0 +1,57 @@
+"""Searching notes, earlier turns and memories. None of it needs a key."""
+
+from notes_app.core.errors import NotesError
+from notes_app.core.hits import NO_FILTERS, Filters, Hit
+from notes_app.core.relevance import RELEVANT, WORTH_SHOWING
+from notes_app.core.sources import Source
+from notes_app.core.text import counted
+from notes_app.core.words import plain_prose
+from notes_app.search.engine import SCOPES
+from notes_app.search.keywords.spelling import completed
+from notes_app.services.parts import Parts
+from notes_app.services.syncing import catch_up
+
+# Related notes are found by searching for the start of the passage, among so many hits.
+RELATED_QUERY_CHARS = 500
+RELATED_CANDIDATES = 20
+
+
+class SearchService:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._engine = parts.engine
+
+    def prepare(self, scope: str | None) -> None:
+        """For a caller that does not keep the index current: catches up, and says what search cannot do yet."""
+        catch_up(self._parts, notes=scope in (None, "notes"))
+        if scope == "notes" and not self._engine.folders.main():
+            self._parts.notify("No notes folder is chosen yet. Run: notes-app index FOLDER")
+        elif waiting := self._engine.embedder.waiting():
+            passages = counted(waiting, "passage")
+            self._parts.notify(f"Only keywords find {passages} for now. Run notes-app index to finish.")
+
+    def search(self, query: str, *, scope: str | None, limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
+        if scope is not None and scope not in SCOPES:
+            raise NotesError(f"“{scope}” cannot be searched. Use one of: {', '.join(SCOPES)}.")
+        scopes = [scope] if scope else SCOPES
+        return self._parts.upkeep.with_repair(lambda: self._engine.search(query, scopes, limit, filters))
+
+    def as_typed(self, text: str, scope: str | None, limit: int) -> list[Hit]:
+        """For a person to read: the last word may be unfinished, and what merely came nearest is left out."""
+        hits = self.search(completed(self._engine.note_space, text), scope=scope, limit=limit)
+        return [hit for hit in hits if _is_worth_showing(hit)]
+
+    def related(self, hit: Hit, limit: int = 6) -> list[Source]:
+        """Notes linked with this one, then those most like the passage."""
+        links, backlinks = self._engine.catalog().links(hit.path)
+        linked = [Source.note(hit.folder, path) for path in (links + backlinks)[: limit // 2]]
+        query = f"{hit.title}. {plain_prose(hit.text)[:RELATED_QUERY_CHARS]}"
+        found = self._engine.search_notes(query, RELATED_CANDIDATES)
+        similar = [other.source for other in found if other.relevance > RELEVANT]
+        return [note for note in dict.fromkeys(linked + similar) if note != hit.source][:limit]
+
+
+def _is_worth_showing(hit: Hit) -> bool:
+    if hit.role == "tool":
+        return False
+    return "keyword" in hit.why or hit.relevance >= WORTH_SHOWING

@@ -1,0 +1,66 @@
+"""The settings and the API key."""
+
+from pathlib import Path
+from typing import Any
+
+from notes_app.search.vectors.address import Address
+from notes_app.services.notes import NotesService
+from notes_app.services.parts import Parts
+from notes_app.storage.api_key import KeyState
+from notes_app.storage.settings import Settings
+
+# The app keeps these for itself.
+_INTERNAL = {"version", "window", "known_servers"}
+SETTING_NAMES = frozenset(Settings.model_fields.keys() - _INTERNAL)
+
+
+class SettingsService:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    @property
+    def data_folder(self) -> Path:
+        return self._parts.paths.data
+
+    @property
+    def log_file(self) -> Path:
+        return self._parts.paths.log_file
+
+    def read(self) -> Settings:
+        """As the file has them now."""
+        return self._parts.settings.current
+
+    def change(self, **changes: Any) -> Settings:
+        """Also checks those settings that can be wrong in ways that their types do not show."""
+        notes = NotesService(self._parts)
+        if store := changes.get("store"):
+            Address.parse(store)
+        folder = changes.pop("folder", None)
+        if folder and folder != self.read().folder:
+            notes.choose_folder(folder)
+        if "exclusions" in changes:
+            notes.set_exclusions(changes.pop("exclusions"))
+        return self._parts.settings.update(**changes)
+
+    def change_from_text(self, name: str, text: str) -> None:
+        """For the command line, where every value is text."""
+        if name == "exclusions":
+            self.change(exclusions=text.split("\n"))
+        elif name == "monthly_cap" and text == "none":
+            self.change(monthly_cap=None)
+        else:
+            self.change(**{name: text})
+
+    def shown(self, name: str | None = None) -> dict[str, Any]:
+        """One setting or all, without the password that a server's address may hold."""
+        values = self.read().model_dump(include={name} if name else None, exclude=_INTERNAL)
+        if values.get("store"):
+            values["store"] = Address.parse(values["store"]).label
+        return values
+
+    def key_state(self) -> KeyState:
+        return self._parts.key.state()
+
+    def set_key(self, key: str) -> KeyState:
+        self._parts.key.set(key)
+        return self.key_state()

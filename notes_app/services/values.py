@@ -1,0 +1,54 @@
+"""The values that services take and give. Front ends import them from here, and not from the layers below."""
+
+from notes_app.assistant.api.usage import Usage
+from notes_app.assistant.background.distilling import Estimate
+from notes_app.assistant.events import Activity, Emit, Ended, Phase, Stored, Streamed, TurnEvent
+from notes_app.assistant.intents import Ask, AskAgain, Intent, Retry
+from notes_app.conversations.steps import Citation, Question, Reply, Step, ToolResults, ToolUse
+from notes_app.conversations.turns import Conversation, Turn, TurnState, is_private, new_conversation_id
+from notes_app.importers.storing import Imported
+from notes_app.memory.memory import IMPORTANCES, KINDS, Memory
+from notes_app.memory.store import Change
+from notes_app.notes.cited_passage import Located
+from notes_app.search.embedding.models import BOTH, ENGLISH, MULTILINGUAL
+from notes_app.storage.api_key import KeyPlace, KeyState
+from notes_app.storage.settings import Settings
+
+__all__ = [
+    "BOTH",
+    "ENGLISH",
+    "IMPORTANCES",
+    "KINDS",
+    "MULTILINGUAL",
+    "Activity",
+    "Ask",
+    "AskAgain",
+    "Change",
+    "Citation",
+    "Conversation",
+    "Emit",
+    "Ended",
+    "Estimate",
+    "Imported",
+    "Intent",
+    "KeyPlace",
+    "KeyState",
+    "Located",
+    "Memory",
+    "Phase",
+    "Question",
+    "Reply",
+    "Retry",
+    "Settings",
+    "Step",
+    "Stored",
+    "Streamed",
+    "ToolResults",
+    "ToolUse",
+    "Turn",
+    "TurnEvent",
+    "TurnState",
+    "Usage",
+    "is_private",
+    "new_conversation_id",
+]

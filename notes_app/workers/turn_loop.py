@@ -1,0 +1,122 @@
+"""The thread on which the window's turns and background jobs run."""
+
+import asyncio
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+
+from notes_app.app import NotesApp
+from notes_app.core.log import report
+from notes_app.services.asking import TurnRun
+from notes_app.services.values import Intent, Turn
+from notes_app.workers.events import DataChanged, NotStarted, Post
+
+# A few at a time, so that a new turn's jobs overtake a long queue of imports.
+JOBS_AT_A_TIME = 3
+CLOSE_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class _Running:
+    run: TurnRun
+    task: "asyncio.Task[Turn]"
+
+
+class TurnLoop:
+    """An asyncio loop, so that Stop can cancel a request that has stalled.
+
+    The loop's thread owns the running turns and the jobs' task. The public methods hand it a request and return.
+    """
+
+    def __init__(self, app: NotesApp, post: Post) -> None:
+        self._app = app
+        self._post = post
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="turns", daemon=True)
+        # By conversation.
+        self._running: dict[str, _Running] = {}
+        self._jobs: asyncio.Task[None] | None = None
+        self._is_closing = False
+        # Set by the loop alone, for other threads to read.
+        self.idle = threading.Event()
+        self.idle.set()
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def start_turn(self, intent: Intent) -> None:
+        self._loop.call_soon_threadsafe(self._start_turn, intent)
+
+    def stop_turn(self, conversation: str) -> None:
+        # Two hops, so that a turn started just before has taken its first step and can say how it ended.
+        self._loop.call_soon_threadsafe(self._loop.call_soon, self._stop_turn, conversation)
+
+    def pause_turn(self, conversation: str, paused: bool) -> None:
+        self._loop.call_soon_threadsafe(self._pause_turn, conversation, paused)
+
+    def work_on_jobs(self) -> None:
+        self._loop.call_soon_threadsafe(self._start_jobs)
+
+    def close(self) -> None:
+        with suppress(TimeoutError):
+            asyncio.run_coroutine_threadsafe(self._wind_down(), self._loop).result(CLOSE_SECONDS)
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join(2)
+        if not self._loop.is_running():
+            self._loop.close()
+
+    # All below runs on the loop.
+
+    def _start_turn(self, intent: Intent) -> None:
+        try:
+            run = self._app.asking.start(intent, self._post)
+        except Exception as error:
+            self._post(NotStarted(intent.conversation, report(error)))
+            return
+        running = _Running(run, self._loop.create_task(run.run()))
+        self._running[intent.conversation] = running
+        self.idle.clear()
+        running.task.add_done_callback(lambda _task: self._turn_ended(running))
+
+    def _turn_ended(self, ended: _Running) -> None:
+        conversation = ended.run.conversation
+        # A task that is cancelled before its first step never runs.
+        ended.run.release_lease()
+        if self._running.get(conversation) is ended:
+            del self._running[conversation]
+        if not self._running:
+            self.idle.set()
+        if not ended.task.cancelled() and (error := ended.task.exception()):
+            self._post(NotStarted(conversation, report(error)))
+        self._start_jobs()
+
+    def _stop_turn(self, conversation: str) -> None:
+        if running := self._running.get(conversation):
+            running.task.cancel()
+
+    def _pause_turn(self, conversation: str, paused: bool) -> None:
+        running = self._running.get(conversation)
+        if running and paused:
+            running.run.may_continue.clear()
+        elif running:
+            running.run.may_continue.set()
+
+    def _start_jobs(self) -> None:
+        is_at_work = self._jobs is not None and not self._jobs.done()
+        if not is_at_work and not self._is_closing:
+            self._jobs = self._loop.create_task(self._do_jobs())
+
+    async def _do_jobs(self) -> None:
+        try:
+            while await self._app.asking.do_some_jobs(JOBS_AT_A_TIME):
+                self._post(DataChanged())
+        except Exception as error:
+            # They stay queued, and the next heartbeat tries again.
+            report(error)
+
+    async def _wind_down(self) -> None:
+        self._is_closing = True
+        tasks = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,33 @@
+"""Short ways to use an app, and to look behind its services."""
+
+import asyncio
+
+from notes_app.assistant.intents import Ask
+from notes_app.assistant.tools.table import CHAT_TOOLS
+from notes_app.assistant.tools.tool import ToolContext, run_tool
+
+
+def parts(app):
+    """The stores and the search engine, which front ends never see."""
+    return app._parts
+
+
+def paths(hits):
+    return [hit.path for hit in hits]
+
+
+def texts(items):
+    return [item.text for item in items]
+
+
+def tool(app, name, tokens=4000, **arguments):
+    return run_tool(CHAT_TOOLS, ToolContext(parts(app).engine, parts(app).memories, tokens), name, arguments)
+
+
+def run_turn(app, intent):
+    """As the window does, so that the conversation may be new or private."""
+    return asyncio.run(app.asking.start(intent, lambda _event: None).run())
+
+
+def asked(app, conversation, question):
+    return run_turn(app, Ask(conversation, question))

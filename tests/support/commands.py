@@ -1,0 +1,40 @@
+"""Runs the command line and the MCP server as other programs do."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+
+COMMAND = [sys.executable, "-m", "notes_app"]
+
+
+def run(*arguments, status=0, command=COMMAND, **options):
+    done = subprocess.run(
+        [*command, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=600, **options
+    )
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def run_json(*arguments, **options):
+    return json.loads(run(*arguments, "--json", **options).stdout)
+
+
+def with_mcp(work, *options, command=COMMAND, env=None):
+    from mcp import Client, StdioServerParameters
+
+    async def connect():
+        server = StdioServerParameters(
+            command=command[0], args=[*command[1:], "mcp", *options], env=env or dict(os.environ)
+        )
+        async with Client(server) as client:
+
+            async def use(name, **arguments):
+                result = await client.call_tool(name, arguments)
+                return "ERROR " * bool(result.is_error) + result.content[0].text
+
+            await work(use, {tool.name: tool for tool in (await client.list_tools()).tools})
+
+    asyncio.run(connect())
