@@ -14,7 +14,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session", autouse=True)
+@pytest.fixture(scope="session")
 def english_model():
     """Prepared once, in the same cache that the app uses."""
     models = Models(Paths.find().models)
@@ -45,7 +45,7 @@ def notices():
 
 
 @pytest.fixture
-def bare_app(notices):
+def bare_app(notices, english_model):
     with NotesApp(notify=notices.append) as app:
         yield app
 
@@ -67,7 +67,7 @@ def index_of(bare_app, tmp_path):
 
 
 @pytest.fixture
-def claude(monkeypatch):
+def claude(monkeypatch, english_model):
     server = ClaudeServer()
     monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)

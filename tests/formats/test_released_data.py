@@ -1,4 +1,4 @@
-"""What release e1724a1 stored opens whole. These tests use only the command line and the public API."""
+"""What release e1724a1 stored opens whole."""
 
 import json
 import shutil
@@ -28,7 +28,7 @@ def copy_data_folder(home, notes):
 
 
 @pytest.fixture(params=["data folder", "backup"])
-def released(request, home, notes):
+def released(request, home, notes, english_model):
     if request.param == "data folder":
         copy_data_folder(home, notes)
     else:
@@ -92,6 +92,11 @@ def test_the_conversation_goes_on_from_its_summary_and_its_tool_results(opened, 
 
 def test_the_failed_turn_can_be_retried(opened, claude):
     assert opened.ask(None, CONVERSATIONS["failed"]).answer == "All right."
+
+
+def test_the_failed_turn_still_offers_the_settings(opened):
+    (turn,) = opened.conversations.turns(CONVERSATIONS["failed"])
+    assert turn.remedy == "open settings"
 
 
 @pytest.mark.parametrize(("name", "secret"), [("safe", "zanzibar"), ("locker", "quokka")])

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from notes_app.app import NotesApp
 from notes_app.assistant.intents import Ask
 from notes_app.assistant.tools.table import CHAT_TOOLS
 from notes_app.assistant.tools.tool import ToolContext, run_tool
@@ -31,3 +32,21 @@ def run_turn(app, intent):
 
 def asked(app, conversation, question):
     return run_turn(app, Ask(conversation, question))
+
+
+def only_conversation(app):
+    (conversation,) = app.conversations.recent()
+    return conversation.id
+
+
+def remember(*statements):
+    """Each in a run of its own, so that each leaves a snapshot."""
+    for statement in statements:
+        with NotesApp() as app:
+            app.remember(statement)
+
+
+def remembered(notices):
+    """What the next start finds."""
+    with NotesApp(notify=notices.append) as app:
+        return texts(app.memories.recent())

@@ -56,6 +56,10 @@ def search_results(request):
     return [b for m in request["messages"] for b in every_block(blocks_of(m)) if b["type"] == "search_result"]
 
 
+def thinking_blocks(request):
+    return [block for message in request["messages"] for block in blocks_of(message) if block["type"] == "thinking"]
+
+
 def signatures(request):
     """For each position, the signature of a thinking block that stands there."""
     digest = hashlib.sha256(json.dumps([request.get("system"), request.get("tools")], sort_keys=True).encode())

@@ -14,6 +14,7 @@ NOTES = {
     "recipes/bread.md": "# Sourdough\n\n#recipe\n\nBake the loaf at 240 degrees for 45 minutes.\n",
     "private/diary.md": "# Diary\n\nThe safe's combination is zanzibar-7731.\n",
 }
+QUESTION = "Which worktop did we choose for the kitchen?"
 
 
 def write(folder, files):

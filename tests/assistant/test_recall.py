@@ -1,0 +1,41 @@
+import pytest
+
+from tests.support.apps import only_conversation, paths
+from tests.support.claude_server import (
+    call,
+    text,
+)
+from tests.support.files import QUESTION
+
+
+@pytest.mark.parametrize("question", ["thanks!", "Hello", "ok, great", "What is the capital of Mongolia?"])
+def test_nothing_is_recalled_when_nothing_is_relevant(app, claude, question):
+    app.remember("I am allergic to walnuts.")
+    assert app.ask(question).recalled == []
+
+
+def test_a_short_question_may_change_the_subject(app, claude):
+    app.ask(QUESTION)
+    assert "Boiler.md" in paths(app.ask("Boiler pressure?", only_conversation(app)).recalled)
+
+
+def test_a_mention_narrows_recall(app, claude):
+    assert set(paths(app.ask("What does @recipes/ say about the worktop?").recalled)) == {"recipes/bread.md"}
+
+
+def test_a_new_conversation_recalls_old_ones(app, claude):
+    claude.will([call("read_note", path="quotes.md")], [text("Noted: the plumber is Wojciech.")])
+    app.ask("My plumber is called Wojciech.")
+    turns = [hit for hit in app.ask("What was the plumber's name?").recalled if hit.kind == "turn"]
+    assert {(hit.role, hit.author) for hit in turns} >= {("user", ""), ("assistant", "this assistant")}
+    assert "your own earlier answer" in claude.last_sent()
+    found = app.search("read quotes.md joinery", scope="turns")[0]
+    assert found.role == "tool" and "joinery" not in found.text
+
+
+def test_with_no_key_a_doubtful_passage_beats_none(bare_app):
+    bare_app.notes.use_sample_notes()
+    bare_app.index()
+    turn = bare_app.ask("which stone did we rule out for the counter?")
+    assert "no API key" in turn.problem and "Quartz" in turn.recalled[0].text
+    assert bare_app.ask("hello").recalled == []

@@ -1,0 +1,13 @@
+from notes_app.assistant.tools.table import CHAT_TOOLS, mcp_tools
+from notes_app.assistant.tools.tool import Effect
+
+
+def test_read_only_clients_get_every_tool_that_reads_and_no_other():
+    that_read = [tool for tool in mcp_tools(read_only=False) if tool.effect is Effect.READS]
+    assert mcp_tools(read_only=True) == that_read
+    assert len(that_read) < len(mcp_tools(read_only=False))
+
+
+def test_every_tool_describes_itself_to_the_model():
+    for tool in [*CHAT_TOOLS, *mcp_tools(read_only=False)]:
+        assert tool.definition()["description"].endswith("."), tool.name

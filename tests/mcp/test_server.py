@@ -1,0 +1,42 @@
+import json
+
+from tests.support.commands import with_mcp
+from tests.support.files import write
+
+
+def test_mcp_tools_are_current_and_confined(app, notes):
+    async def work(use, tools):
+        assert {
+            "search_notes",
+            "read_note",
+            "list_notes",
+            "store_memory",
+            "search_memory",
+            "list_recent_memories",
+            "status",
+        } <= set(tools)
+        assert tools["search_notes"].input_schema["required"] == ["query"]
+        assert "zanzibar" in await use("read_note", path="private/diary.md")
+        write(notes, {"new.md": "The ferry leaves at nine."})
+        app.notes.exclude("private/")
+        assert (await use("search_notes", query="when does the boat go")).startswith("## new.md")
+        assert "diary" not in await use("list_notes") + await use("search_notes", query="safe") + await use("status")
+        for path in ("private/diary.md", "../home/user.db"):
+            assert (await use("read_note", path=path)).startswith("ERROR")
+        await use("store_memory", text="The user prefers tabs.", agent="Codey", topic="style")
+        assert "Codey" in await use("search_memory", query="indentation", max_results=1) + await use(
+            "list_recent_memories"
+        )
+        assert "not tags" in await use("list_notes", tags="recipe")
+        assert "needs some text" in await use("store_memory", text=" ")
+
+    configured = json.loads(app.other_assistants.claude_desktop_config())["mcpServers"]["notes"]
+    with_mcp(work, command=[configured["command"], *configured["args"][:-1]], env=configured["env"])
+    assert app.memories.recent()[0].author == "Codey"
+
+
+def test_mcp_can_be_read_only():
+    async def work(use, tools):
+        assert "store_memory" not in tools and json.loads(await use("status"))["store"]["name"] == "exact"
+
+    with_mcp(work, "--read-only")

@@ -1,0 +1,12 @@
+import json
+
+from tests.support.claude_server import (
+    call,
+    cite,
+)
+
+
+def test_the_live_check_passes_on_a_tool_using_cited_reply(app, claude):
+    claude.will([call("read_note", path="lighthouse.md")], lambda request: [cite(request, "Biscuit.", "Biscuit")])
+    assert {check.state for check in app.doctor.run_checks(live=True)} == {"ok"}
+    assert "worktop" not in json.dumps(claude.requests)
