@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from notes_app import Turn
-from tests.support.files import QUESTION
+from tests.support.files import QUESTION, write
 
 PROGRAM = """
 from notes_app import Filters, NotesApp, NotesError
@@ -32,8 +32,9 @@ def test_ask_works_inside_a_running_event_loop(app, claude):
     assert asyncio.run(as_in_a_notebook()).answer == "All right."
 
 
-def test_mypy_sees_the_real_types_of_the_public_names():
-    command = [sys.executable, "-m", "mypy", "-c", PROGRAM]
+def test_mypy_sees_the_real_types_of_the_public_names(tmp_path):
+    program = write(tmp_path, {"program.py": PROGRAM}) / "program.py"
+    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", program]
     done = subprocess.run(command, cwd=Path(__file__).parent.parent, capture_output=True, text=True)
     revealed = [line.split('"')[1].replace("builtins.", "") for line in done.stdout.splitlines() if "Revealed" in line]
     assert revealed == ["str", "str", "str", "tuple[Any, ...]"]

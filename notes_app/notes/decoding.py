@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from notes_app.notes.note import Unreadable
 
 _BYTE_ORDER_MARK = "\ufeff"
+_TERMINAL_CODE = b"\x1b["
 
 
 def decode(data: bytes) -> str:
@@ -19,8 +20,10 @@ def encoding_of(data: bytes, among: Sequence[str] | None = None) -> str | None:
     """The name of the codec that reads these bytes, or None if they are not text."""
     import chardet
 
+    # chardet takes two kinds of note for binary files: one with a terminal's colour codes pasted in, and one that
+    # opens with letters such as "BMW", "MZ" or "ID3".
+    data = data.replace(_TERMINAL_CODE, b"  ")
     if data[:2].isalpha():
-        # chardet takes a note that opens with "BMW" for a bitmap, and "MZ", "ID3" or "OTTO" for other binary files.
         data = b"  " + data
     detected = chardet.detect(
         data,

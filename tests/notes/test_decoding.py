@@ -72,6 +72,11 @@ def test_a_note_that_opens_like_a_binary_file_is_read(opening, encoding):
     assert decode(text.encode(encoding)) == text
 
 
+def test_a_pasted_terminal_log_is_read():
+    text = "\x1b[31mFAILED\x1b[0m in Köln"
+    assert decode(text.encode()) == text
+
+
 @pytest.mark.parametrize("opening", [b"", b"BM", b"GIF89a", b"\x89PNG\r\n\x1a\n"])
 def test_a_binary_file_is_refused(opening):
     with pytest.raises(Unreadable, match="^a binary file, not text$"):
