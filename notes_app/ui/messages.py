@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from notes_app.core.hits import Hit
+from notes_app.services.values import Turn
 
 
 @dataclass(frozen=True)
@@ -26,18 +27,28 @@ class OpenSource:
     # The notes folder at the time, if the hit is from a stored reply.
     folder: str | None = None
 
+    @classmethod
+    def of_turn(cls, turn: Turn, hit: Hit) -> "OpenSource":
+        return cls(hit, turn.question.folder_location if turn.question else None)
+
 
 @dataclass(frozen=True)
 class OpenConversation:
     id: str
+    # The message to show. Without one, the conversation opens at its end.
     message: int = 0
 
 
 @dataclass(frozen=True)
-class OpenSettings:
-    page: str = "Notes"
+class OpenClaudeSettings:
+    pass
 
 
 @dataclass(frozen=True)
-class SettingsChanged:
+class RevealSourcesPane:
     pass
+
+
+@dataclass(frozen=True)
+class ComeForward:
+    """The app was started a second time."""

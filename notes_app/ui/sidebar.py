@@ -2,42 +2,59 @@
 
 import tkinter as tk
 from collections.abc import Callable
-from datetime import date
+from dataclasses import dataclass
+from datetime import date, datetime
 from tkinter import ttk
-from typing import Any
+from typing import Any, Literal
 
-from notes_app.conversations.turns import Conversation
+from notes_app.core.times import iso
+from notes_app.services.values import Conversation
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs.dialog import Field
 from notes_app.ui.messages import OpenConversation
-from notes_app.ui.richtext.view import bind_key
 from notes_app.ui.toolkit import platform
-from notes_app.ui.toolkit.pump import Debounce
-from notes_app.workers.background import DataChanged
+from notes_app.ui.toolkit.debounce import Debounce
+from notes_app.ui.toolkit.forms import Field
+from notes_app.ui.toolkit.keys import bind_key
+from notes_app.ui.toolkit.menus import themed_menu
+from notes_app.ui.toolkit.table import stepped
+from notes_app.workers.events import DataChanged
 
-# Only this many rows exist until the list is scrolled to its end.
+# This many conversations are listed at first, and as many more each time the list is scrolled near its end.
 PAGE = 100
+NEAR_THE_END = 0.9
+TYPING_PAUSE_MS = 200
 
 
-def date_group(conversation: Conversation, today: date) -> str:
-    if conversation.private:
-        return "Private"
-    day = date.fromtimestamp(max(conversation.updated, 86_400))
-    age = (today - day).days
-    return "Today" if age < 1 else "Yesterday" if age < 2 else "Previous 7 days" if age < 8 else f"{day:%B %Y}"
+@dataclass(frozen=True)
+class SidebarCommands:
+    """All but `new` act on the open conversation."""
+
+    new: Callable[[], object]
+    rename: Callable[[], object]
+    export: Callable[[], object]
+    delete: Callable[[], object]
+
+
+@dataclass(frozen=True)
+class _Row:
+    id: str
+    text: str
+    kind: Literal["group", "conversation", "hint"]
 
 
 class Sidebar(ttk.Frame):
-    def __init__(
-        self, parent: tk.Misc, context: Context, new: Callable[[], object], actions: dict[str, Callable[[], object]]
-    ) -> None:
+    def __init__(self, parent: tk.Misc, context: Context, commands: SidebarCommands) -> None:
         px = context.theme.px
         super().__init__(parent, style="Panel.TFrame", padding=(px(10), px(10), 0, px(4)))
-        self._context, self._limit, self._current = context, PAGE, ""
-        self._rows: list[tuple[str, str, str]] = []
+        self._context = context
+        self._rows: list[_Row] = []
+        self._limit = PAGE
         self._listed = 0
-        ttk.Button(self, text="New conversation", command=new).pack(fill="x", padx=(0, px(10)))
-        self.find = Field(self, placeholder="Find a conversation", changed=Debounce(self, 200, self.refresh), width=8)
+        self._open_conversation = ""
+
+        ttk.Button(self, text="New conversation", command=commands.new).pack(fill="x", padx=(0, px(10)))
+        refresh_soon = Debounce(self, TYPING_PAUSE_MS, self.refresh)
+        self.find = Field(self, placeholder="Find a conversation", changed=refresh_soon, width=8)
         self.find.pack(fill="x", pady=px(8), padx=(0, px(10)))
         self.tree = ttk.Treeview(self, show="tree", selectmode="browse", style="Panel.Treeview")
         self.tree.column("#0", width=px(60))
@@ -45,84 +62,137 @@ class Sidebar(ttk.Frame):
         self.tree.configure(yscrollcommand=self._scrolled)
         self._scrollbar.pack(side="right", fill="y")
         self.tree.pack(fill="both", expand=True)
-        self._menu = tk.Menu(self, tearoff=False)
-        for label, action in actions.items():
-            self._menu.add_command(label=label, command=action)
-        self.tree.bind("<<TreeviewSelect>>", self._chosen)
-        self.tree.bind("<FocusIn>", lambda _: self.tree.focus() or (self._rows and self.tree.focus(self._rows[0][0])))
+        self._menu = themed_menu(self, context.theme, tearoff=False)
+        self._menu.add_command(label="Rename…", command=commands.rename)
+        self._menu.add_command(label="Export as Markdown…", command=commands.export)
+        self._menu.add_command(label="Delete…", command=commands.delete)
+
+        self._bind_events(commands)
+        context.theme.follow(self, self._restyle)
+        self.refresh()
+
+    def refresh(self) -> None:
+        app = self._context.app
+        limit = self._limit
+        wanted = self.find.get().strip()
+
+        def arrived(conversations: list[Conversation]) -> None:
+            if wanted == self.find.get().strip():
+                self.show(conversations)
+
+        self._context.pump.call(self, lambda: app.conversations.recent(limit, wanted), arrived, slow=bool(wanted))
+
+    def show(self, conversations: list[Conversation]) -> None:
+        self._listed = len(conversations)
+        if conversations:
+            self._show_rows(_grouped_rows(conversations, date.today()))
+        elif self.find.get().strip():
+            self._show_rows([_Row("hint", "Nothing found", "hint")])
+        else:
+            self._show_rows([_Row("hint", "No conversations yet", "hint")])
+        self.mark(self._open_conversation)
+
+    def mark(self, conversation: str) -> None:
+        """Shows which conversation is open. It need not be in the list."""
+        self._open_conversation = conversation
+        selection = self._row_to_select()
+        if self.tree.selection() != selection:
+            self.tree.selection_set(selection)
+            self.tree.focus(conversation if selection else "")
+
+    def step(self, step: int) -> None:
+        """Opens the conversation above or below the open one."""
+        ids = [row.id for row in self._rows if row.kind == "conversation"]
+        if not ids:
+            return
+        position = 0
+        if self._open_conversation in ids:
+            position = stepped(ids.index(self._open_conversation), step, len(ids))
+        self.tree.selection_set(ids[position])
+        self.tree.see(ids[position])
+
+    def _bind_events(self, commands: SidebarCommands) -> None:
+        self.tree.bind("<<TreeviewSelect>>", lambda _: self._row_selected())
+        self.tree.bind("<FocusIn>", lambda _: self._give_arrow_keys_a_start())
         for sequence in platform.CONTEXT_CLICKS:
-            self.tree.bind(sequence, self._pop_up)
-        bind_key(self.tree, "<Delete>", actions["Delete…"])
+            self.tree.bind(sequence, self._pop_up_menu)
+        bind_key(self.tree, "<Delete>", commands.delete)
         bind_key(self.find, "<Down>", self.tree.focus_set)
         bind_key(self.find, "<Escape>", lambda: self.find.set(""))
-        context.theme.follow(self, self._restyle)
-        context.pump.on(DataChanged, self, lambda _: self.refresh())
-        self.refresh()
+        self._context.pump.on(DataChanged, self, lambda _: self.refresh())
 
     def _restyle(self) -> None:
         theme = self._context.theme
         self.tree.tag_configure("group", foreground=theme.colours.muted, font=theme.fonts["small_bold"])
         self.tree.tag_configure("hint", foreground=theme.colours.muted, font=theme.fonts["small"])
-        self._menu.configure(**theme.menu_options())
 
-    def refresh(self) -> None:
-        chat, limit, wanted = self._context.app.chat, self._limit, self.find.get().strip()
-        self._context.pump.call(
-            self, lambda: chat.listing(limit, wanted), lambda found: self._fill(found, wanted), slow=bool(wanted)
-        )
+    def _show_rows(self, rows: list[_Row]) -> None:
+        """A list that only grew keeps its rows, and so its place."""
+        only_grew = rows[: len(self._rows)] == self._rows
+        kept = len(self._rows) if only_grew else 0
+        self.tree.delete(*(row.id for row in self._rows[kept:]))
+        for row in rows[kept:]:
+            self.tree.insert("", "end", row.id, text=row.text, tags=(row.kind,))
+        self._rows = rows
 
-    def _fill(self, conversations: list[Conversation], wanted: str) -> None:
-        if wanted != self.find.get().strip():
-            return
-        groups: dict[str, list[Conversation]] = {}
-        for conversation in conversations:
-            groups.setdefault(date_group(conversation, date.today()), []).append(conversation)
-        rows = [
-            row
-            for group, members in groups.items()
-            for row in (
-                (f"group {group}", group, "group"),
-                *((member.id, member.title, "conversation") for member in members),
-            )
-        ] or [("hint", "Nothing found" if wanted else "No conversations yet", "hint")]
-        self._listed = len(conversations)
-        if rows != self._rows:
-            kept = len(self._rows) if rows[: len(self._rows)] == self._rows else 0
-            self.tree.delete(*(row[0] for row in self._rows[kept:]))
-            for id_, text, tag in rows[kept:]:
-                self.tree.insert("", "end", id_, text=text, tags=(tag,))
-            self._rows = rows
-        self.mark(self._current)
+    def _is_conversation(self, row: str) -> bool:
+        # To Tk the empty id is the root of the tree, which always exists.
+        return bool(row and self.tree.exists(row) and self.tree.tag_has("conversation", row))
 
-    def mark(self, conversation: str) -> None:
-        self._current = conversation
-        wanted = (conversation,) if self.tree.exists(conversation) and conversation else ()
-        if self.tree.selection() != wanted:
-            self.tree.selection_set(wanted)
-            self.tree.focus(conversation if wanted else "")
+    def _row_to_select(self) -> tuple[str, ...]:
+        if self._is_conversation(self._open_conversation):
+            return (self._open_conversation,)
+        return ()
 
-    def step(self, step: int) -> None:
-        if ids := [id_ for id_, _, tag in self._rows if tag == "conversation"]:
-            at = ids.index(self._current) + step if self._current in ids else 0
-            self.tree.selection_set(chosen := ids[min(max(at, 0), len(ids) - 1)])
-            self.tree.see(chosen)
+    def _row_selected(self) -> None:
+        for row in self.tree.selection():
+            if not self._is_conversation(row):
+                self.tree.selection_set(self._row_to_select())
+            elif row != self._open_conversation:
+                self._open_conversation = row
+                self._context.pump.post(OpenConversation(row))
 
-    def _chosen(self, _: object = None) -> None:
-        for id_ in self.tree.selection():
-            if not self.tree.tag_has("conversation", id_):
-                self.tree.selection_set((self._current,) if self._current and self.tree.exists(self._current) else ())
-            elif id_ != self._current:
-                self._current = id_
-                self._context.pump.post(OpenConversation(id_))
+    def _give_arrow_keys_a_start(self) -> None:
+        if self._rows and not self.tree.focus():
+            self.tree.focus(self._rows[0].id)
 
-    def _scrolled(self, first: float, last: float) -> None:
-        self._scrollbar.set(first, last)
-        if float(first) > 0 and float(last) > 0.9 and self._listed >= self._limit:
+    def _scrolled(self, top: float, bottom: float) -> None:
+        self._scrollbar.set(top, bottom)
+        # Tk passes the two as text.
+        is_near_the_end = float(top) > 0 and float(bottom) > NEAR_THE_END
+        there_may_be_more = self._listed >= self._limit
+        if is_near_the_end and there_may_be_more:
             self._limit += PAGE
             self.refresh()
 
-    def _pop_up(self, event: "tk.Event[Any]") -> None:
-        row = self.tree.identify_row(event.y) if event.type == tk.EventType.ButtonPress else self._current
-        if row and self.tree.exists(row) and self.tree.tag_has("conversation", row):
+    def _pop_up_menu(self, event: "tk.Event[Any]") -> None:
+        by_mouse = event.type == tk.EventType.ButtonPress
+        row = self.tree.identify_row(event.y) if by_mouse else self._open_conversation
+        if self._is_conversation(row):
             self.tree.selection_set(row)
             self._menu.tk_popup(event.x_root, event.y_root)
+
+
+def _grouped_rows(conversations: list[Conversation], today: date) -> list[_Row]:
+    groups: dict[str, list[Conversation]] = {}
+    for conversation in conversations:
+        groups.setdefault(date_group(conversation, today), []).append(conversation)
+    rows = []
+    for group, members in groups.items():
+        rows.append(_Row(f"group {group}", group, "group"))
+        rows += [_Row(member.id, member.title, "conversation") for member in members]
+    return rows
+
+
+def date_group(conversation: Conversation, today: date) -> str:
+    if conversation.private:
+        return "Private"
+    day = datetime.fromisoformat(iso(conversation.updated)).date()
+    days_ago = (today - day).days
+    if days_ago < 1:
+        return "Today"
+    if days_ago == 1:
+        return "Yesterday"
+    if days_ago <= 7:
+        return "Previous 7 days"
+    return f"{day:%B %Y}"

@@ -14,23 +14,28 @@ from pathlib import Path
 import psutil
 
 from notes_app.app import NotesApp
-from notes_app.conversations.turns import text_block
+from notes_app.conversations.blocks import text_block
+from notes_app.conversations.steps import Question, Reply
 from notes_app.ui import launch
+from notes_app.ui.actions import Send
 from notes_app.ui.messages import OpenConversation
-from tests.claude_server import KEY
-from tests.driver import Driver
-from tests.support import COMMAND, NOTES, use_virtual_screen, write
+from tests.support.apps import parts
+from tests.support.claude_server import KEY
+from tests.support.commands import COMMAND
+from tests.support.files import NOTES, write
+from tests.support.system import use_virtual_screen
+from tests.support.window_driver import Driver
 
 EMPTY = "import tkinter, os; root = tkinter.Tk(); root.update(); print(flush=True); os._exit(0)"
 VISIBLE = "import os; from notes_app.ui import launch; launch.Launcher(); print(flush=True); os._exit(0)"
 READY = """import os; from notes_app.ui import launch; launch.tune_interpreter(); l = launch.Launcher()
-while not l.window: l.root.dooneevent()
+while not l.session: l.root.dooneevent()
 l.root.update(); print(flush=True); os._exit(0)"""
 ANSWER = (
     "## A heading\n\nSome **bold** text with `code` and more words to fill a line.\n\n- one\n- "
     "two\n\n```python\nx = 1\n```\n\n"
 )
-SERVER = f"""import time; from tests.claude_server import *
+SERVER = f"""import time; from tests.support.claude_server import *
 server = ClaudeServer(); server.default = lambda _: Reply([text({ANSWER!r} * 50)], pause=0.02)
 print(server.url, flush=True); time.sleep(600)"""
 TICK_MS = 10
@@ -79,13 +84,13 @@ def under_load(vault):
             moments.append(time.perf_counter())
             if not ui.chat.running:
                 ui.chat.composer.set("How do CRDTs merge?")
-                ui.chat.act(("send",))
+                ui.chat.act(Send())
             ui.root.after(TICK_MS, tick if moments[-1] - moments[0] < 40 else ui.root.quit)
 
-        ui.app.choose_folder(vault)
+        ui.app.notes.choose_folder(vault)
         ui.root.after(0, tick)
         ui.root.mainloop()
-        assert ui.window.status.state_now.progress and "A heading" in ui.text()
+        assert ui.window.status.index_state.progress and "A heading" in ui.text()
         delays = [until_searchable(ui, vault / "benchmark edit.md", f"freshword{number}") for number in range(5)]
         ui.close()
         server.kill()
@@ -101,14 +106,13 @@ def under_load(vault):
 
 
 def add_conversations(app, names, messages):
-    with app.database.write():
+    store = parts(app).conversations
+    with store.database.write():
         for name in names:
-            app.conversations.create(name, f"Conversation {name}")
+            store.create(name, f"Conversation {name}")
             for number in range(messages // 2):
-                turn = app.conversations.append(name, None, "question", [], f"Question {number}")
-                app.conversations.append(
-                    name, turn, "answer", [text_block(f"{name} {number}\n\n{ANSWER}")], "An answer"
-                )
+                turn = store.append(name, None, Question(content=[], text=f"Question {number}"))
+                store.append(name, turn, Reply(content=[text_block(f"{name} {number}\n\n{ANSWER}")], text="An answer"))
 
 
 def long_lists():
@@ -127,7 +131,7 @@ def long_lists():
         return seconds(lambda: ui.context.pump.post(OpenConversation(name)), lambda: f"{name} " in ui.text())
 
     def refill_list():
-        ui.window.sidebar._fill([], "")
+        ui.window.sidebar.show([])
         return seconds(ui.window.sidebar.refresh, lambda: len(ui.window.sidebar.tree.get_children()) > 1)
 
     names = {size: [f"c{size}x{number}" for number in range(7)] for size in (20, 1000)}
@@ -159,5 +163,5 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["NOTES_APP_HOME"] = scratch + "/home"
             with NotesApp() as prepared:
-                prepared.choose_folder(write(Path(scratch, "notes"), NOTES))
+                prepared.notes.choose_folder(write(Path(scratch, "notes"), NOTES))
             print(json.dumps(measure()), flush=True)

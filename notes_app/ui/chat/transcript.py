@@ -1,113 +1,141 @@
 """The conversation as it is drawn: stored turns, and the reply that is streaming in."""
 
-import time
 import tkinter as tk
-from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from notes_app.conversations.turns import Turn
 from notes_app.services.conversations import Page, Shown
-from notes_app.ui.chat import turn_lines
+from notes_app.services.values import Turn
+from notes_app.ui.actions import Action, FoldedPart, GoToLatest, ShowEarlier, ShowLater
+from notes_app.ui.chat.running_turns import RunningTurn
+from notes_app.ui.chat.turn_lines import Look, turn_lines
 from notes_app.ui.richtext import markdown
-from notes_app.ui.richtext.lines import GAP, Action, Line, line, link
-from notes_app.ui.richtext.view import RichText
+from notes_app.ui.richtext.lines import GAP, Line, line, link
+from notes_app.ui.richtext.markdown_tables import Room
+from notes_app.ui.richtext.view import RichText, index_of
 from notes_app.ui.toolkit.platform import MODIFIER_NAME
 from notes_app.ui.toolkit.theme import Theme
 
+# The room for tables changes in steps of this many pixels, so that not every resize lays out every turn again.
 TABLE_WIDTH_STEP = 60
+LEAST_TABLE_WIDTH = 300
 
 
-@dataclass
-class Live:
-    """A turn that is running."""
+@dataclass(frozen=True)
+class _LaidOut:
+    """A turn's lines, with all that they were made from."""
 
-    turn: Turn | None = None
-    streamed: str = ""
-    activity: str = ""
-    wait_ends: float = 0
-    paused: bool = False
-
-    @property
-    def status(self) -> str:
-        if (left := self.wait_ends - time.monotonic()) > 0:
-            return f"{self.activity}. Trying again in {left + 0.5:.0f} s…"
-        if self.paused:
-            return "Paused" if self.activity == "Paused" else "Pausing after this step…"
-        return (
-            ""
-            if self.streamed
-            else "Thinking…"
-            if self.wait_ends or self.activity in ("", "Paused")
-            else f"{self.activity}…"
-        )
+    shown: Shown
+    look: Look
+    lines: list[Line]
 
 
 class Transcript(RichText):
     def __init__(self, parent: tk.Misc, theme: Theme, act: Callable[[Action], object]) -> None:
         super().__init__(parent, theme, act, margin=20)
         self.keep_readable()
-        self.unfolded: set[tuple[int, str]] = set()
-        self._starts: list[tuple[int, int]] = []
-        self._at_end = True
-        self._cache: dict[int, tuple[Shown, turn_lines.Look, list[Line]]] = {}
-        self._measure = lru_cache(maxsize=2000)(lambda text, _size: theme.fonts["bold"].measure(text))
+        self._reached_end = True
+        # These three are by turn id.
+        self._unfolded: dict[int, frozenset[FoldedPart]] = {}
+        self._first_rows: dict[int, int] = {}
+        self._laid_out: dict[int, _LaidOut] = {}
+        # The size is an argument only so that it is part of the cache's key.
+        self._cached_width = lru_cache(maxsize=2000)(lambda text, _size: theme.fonts["bold"].measure(text))
 
-    def _width_of(self, text: str) -> int:
-        return self._measure(text, self._theme.size)
+    def draw(self, page: Page, running: RunningTurn | None, selected: Turn | None, *, private: bool) -> None:
+        room = self._room_for_tables()
+        reaches_end = not page.next_turn
+        lines = []
+        if page.has_earlier:
+            lines += [line(link("Show earlier messages", ShowEarlier()), tags="small centre padded"), GAP]
 
-    def turn_at(self, row: int) -> int | None:
-        at = bisect_right(self._starts, row, key=lambda start: start[0]) - 1
-        return self._starts[at][1] if at >= 0 else None
+        laid_out = {}
+        self._first_rows = {}
+        for shown in page.shown:
+            turn_id = shown.turn.id
+            look = Look(
+                room=room,
+                is_last=reaches_end and shown is page.shown[-1],
+                is_selected=selected is not None and selected.id == turn_id,
+                is_running=running is not None and running.turn_id == turn_id,
+                unfolded=self._unfolded.get(turn_id, frozenset()),
+            )
+            laid_out[turn_id] = self._lay_out(shown, look)
+            self._first_rows[turn_id] = len(lines)
+            lines += laid_out[turn_id].lines
+        self._laid_out = laid_out
 
-    def reveal(self, turn: int) -> None:
-        for row, id_ in self._starts:
-            if id_ == turn:
-                self.text.yview(f"{row + 1}.0")
+        if not reaches_end:
+            lines += _offers_of_later_turns()
+        elif running:
+            lines += _streaming_lines(running, room)
 
-    def draw(self, turns: Page, live: Live | None, selected: int | None, private: bool) -> None:
-        shown, has_earlier, at_end = turns.shown, turns.has_earlier, not turns.next_turn
-        room = self.text.winfo_width() - 2 * self.text.winfo_pixels(self.text.cget("padx")) - self._theme.px(20)
-        page = markdown.Page(max(room, 300) // TABLE_WIDTH_STEP * TABLE_WIDTH_STEP, self._theme.size, self._width_of)
-        lines = [line(link("Show earlier messages", "earlier"), tags="small centre padded"), GAP] if has_earlier else []
-        self._starts, cache = [], {}
-        for item in shown:
-            turn = item.turn
-            is_live = bool(live and live.turn and live.turn.id == turn.id)
-            unfolded = frozenset(part for id_, part in self.unfolded if id_ == turn.id)
-            look = turn_lines.Look(page, at_end and item is shown[-1], turn.id == selected, unfolded, is_live)
-            cached = self._cache.get(turn.id)
-            if not cached or cached[:2] != (item, look):
-                cached = (
-                    item,
-                    look,
-                    turn_lines.opening(item, look) + ([] if is_live else turn_lines.closing(item, look)),
-                )
-            cache[turn.id] = cached
-            self._starts.append((len(lines), turn.id))
-            lines += cached[2]
-        self._cache = cache
-        if not at_end:
-            offers = (link("Show later messages", "later"), "    ", link("Go to the latest", "latest"))
-            lines += [line(*offers, tags="small centre padded"), GAP]
-        elif live:
-            lines += markdown.render(live.streamed, page, unfinished=True) if live.streamed else []
-            lines += [line(live.status, tags="small muted padded"), GAP]
-        following, self._at_end = self._at_end and self.at_bottom(), at_end
-        self.show(lines or _empty_state(private))
-        if following and shown:
+        was_following = self._reached_end and self.at_bottom()
+        self._reached_end = reaches_end
+        self.show(lines or _empty_conversation(private))
+        if was_following and page.shown:
             self.to_bottom()
 
+    def turn_at(self, row: int) -> int | None:
+        for turn_id, first_row in reversed(self._first_rows.items()):
+            if first_row <= row:
+                return turn_id
+        return None
 
-def _empty_state(private: bool) -> list[Line]:
-    tips = (
-        ["Nothing from it is stored or remembered, and it ends when you quit.", "Questions still go to the model."]
-        if private
-        else [
+    def reveal(self, turn_id: int) -> None:
+        if turn_id in self._first_rows:
+            self.text.yview(index_of(self._first_rows[turn_id]))
+
+    def toggle_fold(self, turn_id: int, part: FoldedPart) -> None:
+        unfolded = self._unfolded.get(turn_id, frozenset())
+        self._unfolded[turn_id] = unfolded.symmetric_difference({part})
+
+    def fold_all(self) -> None:
+        self._unfolded.clear()
+
+    def _lay_out(self, shown: Shown, look: Look) -> _LaidOut:
+        before = self._laid_out.get(shown.turn.id)
+        if before and before.look == look and (before.shown is shown or before.shown == shown):
+            return before
+        return _LaidOut(shown, look, turn_lines(shown, look))
+
+    def _room_for_tables(self) -> Room:
+        margins = 2 * self.text.winfo_pixels(self.text.cget("padx")) + self.theme.px(20)
+        width = max(self.text.winfo_width() - margins, LEAST_TABLE_WIDTH)
+        return Room(width - width % TABLE_WIDTH_STEP, self.theme.size, self._width_of)
+
+    def _width_of(self, text: str) -> int:
+        return self._cached_width(text, self.theme.size)
+
+
+def _offers_of_later_turns() -> list[Line]:
+    later = link("Show later messages", ShowLater())
+    latest = link("Go to the latest", GoToLatest())
+    return [line(later, "    ", latest, tags="small centre padded"), GAP]
+
+
+def _streaming_lines(running: RunningTurn, room: Room) -> list[Line]:
+    lines = []
+    if running.streamed:
+        lines += markdown.render(running.streamed, room, unfinished=True)
+    return [*lines, line(running.status, tags="small muted padded"), GAP]
+
+
+def _empty_conversation(private: bool) -> list[Line]:
+    if private:
+        title = "A private conversation"
+        tips = [
+            "Nothing from it is stored or remembered, and it ends when you quit.",
+            "Questions still go to the model.",
+        ]
+    else:
+        title = "Ask your notes"
+        tips = [
             "Answers cite the lines they rest on.",
             f"Type @ to ask about one note or folder, or press {MODIFIER_NAME}+K to search.",
         ]
-    )
-    title = line("A private conversation" if private else "Ask your notes", tags="h1 centre")
-    return [*[line()] * 5, title, GAP, *(line(tip, tags="ui muted centre") for tip in tips)]
+    lines = [line() for _ in range(5)]
+    lines += [line(title, tags="h1 centre"), GAP]
+    lines += [line(tip, tags="ui muted centre") for tip in tips]
+    return lines

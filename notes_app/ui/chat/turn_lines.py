@@ -1,190 +1,127 @@
-"""How one turn reads in the transcript."""
+"""How one turn reads in the transcript: its question, the tools that it used, and its replies."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
-from notes_app.conversations.turns import Citation, Message, Turn
-from notes_app.core.hits import Hit
 from notes_app.core.text import counted
-from notes_app.core.words import plain_prose
 from notes_app.services.conversations import Shown
+from notes_app.services.values import Reply, ToolUse, Turn
+from notes_app.ui.actions import EditLast, FoldedPart, ToggleFold
+from notes_app.ui.chat.citation_chips import text_with_marks, with_chips
+from notes_app.ui.chat.turn_footer import footer_lines
 from notes_app.ui.richtext import markdown
-from notes_app.ui.richtext.lines import GAP, Line, Run, clipped, line, link, plain, spaced
+from notes_app.ui.richtext.lines import GAP, Line, Run, clipped, dotted, line, link, plain, spaced, styled
+from notes_app.ui.richtext.markdown_tables import Room
 
-FOLD_ABOVE_CHARS, FOLDED_CHARS = 12_000, 3000
-INTERRUPTED = "This reply was interrupted before it finished."
+FOLD_ABOVE_CHARS = 12_000
+FOLDED_CHARS = 3000
+# So many tool uses are named while their list is folded.
+NAMED_TOOL_USES = 2
 
 
 @dataclass(frozen=True)
 class Look:
     """What a turn's appearance depends on, beside the turn."""
 
-    page: markdown.Page
+    room: Room
     is_last: bool = False
-    selected: bool = False
-    # Which folded parts are open: "steps", "text" and "replaced".
-    unfolded: frozenset[str] = frozenset()
-    live: bool = False
+    is_selected: bool = False
+    is_running: bool = False
+    unfolded: frozenset[FoldedPart] = frozenset()
 
 
-def source_name(hit: Hit) -> str:
-    return PurePosixPath(hit.path).name if hit.path else "Memory" if hit.kind == "memory" else f"“{hit.title}”"
-
-
-def same_source(one: Hit, other: Hit) -> bool:
-    return (one.key, one.lines, one.text) == (other.key, other.lines, other.text)
-
-
-def cited_sources(turn: Turn) -> list[Hit]:
-    """In the order of their numbers, which chips and cards share."""
-    sources: list[Hit] = []
-    for citation in turn.citations:
-        if not any(same_source(citation.hit, known) for known in sources):
-            sources.append(citation.hit)
-    return sources
-
-
-def opening(shown: Shown, look: Look) -> list[Line]:
-    """Everything that is stored. What is still streaming follows it, and then `closing`."""
+def turn_lines(shown: Shown, look: Look) -> list[Line]:
+    """Everything that is stored. While the turn runs, the transcript adds what is streaming in."""
     turn = shown.turn
-    if turn.replaced and "replaced" not in look.unfolded:
-        earlier = link(
-            f"▸ Earlier version: {clipped(turn.messages[0].text, 60)}", "fold", turn.id, "replaced", tags="muted"
-        )
-        return [line(earlier, tags="small"), GAP]
-    lines: list[Line] = []
-    if question := turn.question:
-        edit = [link("Edit", "edit", turn.id, tags="link small")] if look.is_last and not look.live else []
-        lines += [line(*spaced([Run(question.name or "You", ("small_bold", "muted")), *edit]), tags="small")]
-        text, more = _folded(question.text, turn, look)
-        pad = Line((), ("bubble", "gap"))
-        lines += [
-            pad,
-            *plain(text, "bubble"),
-            *(row._replace(tags=(*row.tags, "bubble")) for row in more),
-            pad,
-            GAP,
-            GAP,
-        ]
-    replies = [message for message in turn.messages if message.role == "assistant"]
-    if replies or turn.state != "done":
-        name = replies[0].name if replies and replies[0].name else "Assistant"
-        lines.append(line(Run(name, ("small_bold", "accent" if look.selected else "muted")), tags="small"))
-    citations, first = turn.citations, 0
-    for message in replies:
-        if message.text.strip():
-            # A reply that has just streamed in must not fold under the reader's eyes.
-            text, more = _folded(_with_marks(message, first), turn, look, keep_open=look.is_last and not message.name)
-            lines += [*_with_chips(markdown.render(text, look.page), turn, citations), *more, GAP]
-        first += len(message.record.get("citations", ()))
-        if message is replies[0]:
-            lines += _steps(turn, look)
-    if turn.partial and not look.live:
-        lines += [*markdown.render(turn.partial, look.page), GAP]
-    return lines
+    if turn.replaced and FoldedPart.EARLIER_VERSION not in look.unfolded:
+        return _earlier_version(turn)
+    lines = _question(turn, look) + _replies(turn, look)
+    if look.is_running:
+        return lines
+    if turn.partial:
+        lines += [*markdown.render(turn.partial, look.room), GAP]
+    return lines + footer_lines(shown, is_last=look.is_last)
 
 
-def closing(shown: Shown, look: Look) -> list[Line]:
-    turn = shown.turn
-    if turn.replaced and "replaced" not in look.unfolded:
+def _earlier_version(turn: Turn) -> list[Line]:
+    label = f"▸ Earlier version: {clipped(turn.opening_text, 60)}"
+    return [line(link(label, ToggleFold(turn.id, FoldedPart.EARLIER_VERSION), tags="muted"), tags="small"), GAP]
+
+
+def _question(turn: Turn, look: Look) -> list[Line]:
+    question = turn.question
+    if question is None:
         return []
-    lines: list[Line] = []
-    if turn.state != "done":
-        problem = turn.problem or INTERRUPTED
-        offers = [link("Retry", "retry", tags="link ui_bold")] * look.is_last
-        offers += [link("Settings", "settings", tags="link ui_bold")] * ("settings" in problem)
-        pad = Line((), ("warning", "gap"))
-        lines += [pad, line(*spaced([Run(problem), *offers]), tags="warning ui"), pad, GAP]
-        if not turn.answer and not turn.partial and turn.state == "failed":
-            lines += _best_passages(turn)
-    for memory in shown.remembered:
-        lines.append(
-            line(Run("Remembered: ", ("muted",)), link(clipped(memory.text, 160), "memory", memory.id), tags="small")
-        )
-    tools = (
-        [link("Copy", "copy", turn.id), link("Save as note", "save", turn.id)] if turn.answer or turn.partial else []
-    )
-    if "recalled" in turn.messages[0].record:
-        tools.append(link(counted(len(turn.recalled), "source") + " recalled", "select", turn.id))
-    if shown.usage.tokens:
-        tools.append(Run(str(shown.usage), ("muted",)))
-    lines += [line(*spaced(tools), tags="small"), GAP, GAP, GAP]
-    if shown.summary:
-        note = link("The model now gets a summary of everything above. Read it", "summary", turn.id, tags="muted")
-        lines += [Line((), ("hair", "rule")), line(note, tags="small centre padded"), GAP, GAP]
+    heading = [styled(question.name or "You", "small_bold muted")]
+    if look.is_last and not look.is_running:
+        heading.append(link("Edit", EditLast(), tags="link small"))
+    if _is_folded(question.text, look):
+        body = plain(question.text[:FOLDED_CHARS], "bubble")
+        body.append(line(_show_all(question.text, turn), tags="small bubble"))
+    else:
+        body = plain(question.text, "bubble")
+    padding = line(tags="bubble gap")
+    return [line(*spaced(heading), tags="small"), padding, *body, padding, GAP, GAP]
+
+
+def _replies(turn: Turn, look: Look) -> list[Line]:
+    replies = turn.replies
+    if not replies and turn.is_done:
+        return []
+    speaker = replies[0].name if replies else ""
+    colour = "accent" if look.is_selected else "muted"
+    lines = [line(styled(speaker or "Assistant", f"small_bold {colour}"), tags="small")]
+    citations_before = 0
+    for reply in replies:
+        if reply.text.strip():
+            lines += _reply(reply, citations_before, turn, look)
+        if reply is replies[0]:
+            lines += _tool_uses(turn, look)
+        citations_before += len(reply.citations)
     return lines
 
 
-def _folded(text: str, turn: Turn, look: Look, *, keep_open: bool = False) -> tuple[str, list[Line]]:
-    if len(text) <= FOLD_ABOVE_CHARS or "text" in look.unfolded or keep_open:
-        return text, []
-    return text[:FOLDED_CHARS], [
-        line(link(f"Show all {len(text):,} characters", "fold", turn.id, "text"), tags="small")
-    ]
+def _reply(reply: Reply, citations_before: int, turn: Turn, look: Look) -> list[Line]:
+    text = text_with_marks(reply, citations_before)
+    # A reply that has just streamed in must not fold under the reader's eyes. Only imported ones have a name.
+    may_have_just_streamed = look.is_last and not reply.name
+    if _is_folded(text, look) and not may_have_just_streamed:
+        start = with_chips(markdown.render(text[:FOLDED_CHARS], look.room), turn)
+        return [*start, line(_show_all(text, turn), tags="small"), GAP]
+    return [*with_chips(markdown.render(text, look.room), turn), GAP]
 
 
-def _steps(turn: Turn, look: Look) -> Iterator[Line]:
-    steps, is_open = turn.steps, "steps" in look.unfolded
-    if not steps:
-        return
-    rest = f" · {counted(len(steps) - 2, 'more step')}" if len(steps) > 2 else ""
-    folded = " · ".join(clipped(step.summary, 38) for step in steps[:2]) + rest
-    label = f"▾ {counted(len(steps), 'step')}" if is_open else f"▸ {folded}"
-    yield line(link(label, "fold", turn.id, "steps", tags="muted"), tags="small")
-    for step in steps if is_open else ():
-        found = f" ({counted(len(step.hits), 'passage')})" if step.hits else ""
-        yield line(clipped(step.summary, 300) + found, tags=f"small indent1 {'danger' if step.failed else 'muted'}")
-    yield GAP
+def _is_folded(text: str, look: Look) -> bool:
+    return len(text) > FOLD_ABOVE_CHARS and FoldedPart.LONG_TEXT not in look.unfolded
 
 
-def _with_marks(message: Message, first: int) -> str:
-    """The reply's text, with each citation's place marked ahead of the white space that ends its block."""
-    parts, citations = [], message.citations
-    for at, block in enumerate(message.content):
-        if block["type"] == "text":
-            text = block["text"].replace(markdown.CHIP_START, "")
-            numbers = [number for number, citation in enumerate(citations, first) if citation.block == at]
-            marks = "".join(f" {markdown.CHIP_START}{number}{markdown.CHIP_END}" for number in numbers)
-            # A mark must neither spoil a closing fence nor add a cell to a table row.
-            body = text.rstrip().removesuffix("|") if marks else text
-            parts.append(body + "\n" * bool(marks and body.endswith("```")) + marks + text[len(body) :])
-    return "".join(parts)
+def _show_all(text: str, turn: Turn) -> Run:
+    return link(f"Show all {len(text):,} characters", ToggleFold(turn.id, FoldedPart.LONG_TEXT))
 
 
-def _with_chips(lines: list[Line], turn: Turn, citations: list[Citation]) -> Iterator[Line]:
-    sources = cited_sources(turn)
-    for row in lines:
-        if not any(markdown.CHIP_START in run.text for run in row.runs):
-            yield row
-            continue
-        runs: list[Run] = []
-        for run in row.runs:
-            for position, part in enumerate(markdown.CHIP.split(run.text)):
-                if not position % 2:
-                    runs += [run._replace(text=part)] if part else []
-                elif int(part) < len(citations):
-                    hit = citations[int(part)].hit
-                    number = next(n for n, source in enumerate(sources, 1) if same_source(source, hit))
-                    label = f" {number} {clipped(source_name(hit), 28)} ".replace(" ", "\u00a0")
-                    runs += [Run(" "), link(label, "citation", turn.id, int(part), tags="chip")]
-        yield row._replace(runs=tuple(runs))
+def _tool_uses(turn: Turn, look: Look) -> list[Line]:
+    uses = turn.tool_uses
+    if not uses:
+        return []
+    if FoldedPart.TOOL_USES in look.unfolded:
+        label = f"▾ {counted(len(uses), 'step')}"
+        details = [_tool_use(use) for use in uses]
+    else:
+        label = f"▸ {_tool_uses_in_brief(uses)}"
+        details = []
+    toggle = link(label, ToggleFold(turn.id, FoldedPart.TOOL_USES), tags="muted")
+    return [line(toggle, tags="small"), *details, GAP]
 
 
-def _best_passages(turn: Turn) -> Iterator[Line]:
-    notes = [(number, hit) for number, hit in enumerate(turn.recalled) if hit.path][:4]
-    if notes:
-        yield line("The best passages in your notes", tags="small_bold muted")
-    for number, hit in notes:
-        yield line(link(f"{hit.path}, {hit.place}", "recalled", turn.id, number), tags="ui")
-        yield from (line(excerpt(hit, 320), tags="ui"), GAP)
+def _tool_uses_in_brief(uses: list[ToolUse]) -> str:
+    names = [clipped(use.summary, 38) for use in uses[:NAMED_TOOL_USES]]
+    if len(uses) > NAMED_TOOL_USES:
+        names.append(counted(len(uses) - NAMED_TOOL_USES, "more step"))
+    return dotted(*names)
 
 
-def excerpt(hit: Hit, chars: int) -> str:
-    text = hit.text
-    if text.startswith("---\n") and "\n---\n" in text:
-        text = text.partition("\n---\n")[2]
-    # The card's title says what the heading would.
-    body = "\n".join(row for row in text.split("\n") if not row.startswith("#") or " " not in row[:7])
-    return clipped(re.sub(r"(?m)^[-|: ]+$|^\| ?| ?\|$", "", plain_prose(body)) or hit.text, chars)
+def _tool_use(use: ToolUse) -> Line:
+    text = clipped(use.summary, 300)
+    if use.hits:
+        text += f" ({counted(len(use.hits), 'passage')})"
+    colour = "danger" if use.failed else "muted"
+    return line(text, tags=f"small indent1 {colour}")

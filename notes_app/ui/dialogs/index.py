@@ -1,91 +1,118 @@
-"""Accounts for every file: indexed, waiting or skipped."""
+"""Accounts for every file, as indexed, waiting or skipped, and controls the indexing."""
 
+from dataclasses import dataclass
 from tkinter import ttk
 
-from notes_app.services.status import file_states, summary_lines
+from notes_app.services.status import FileState, FileStatus
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs.dialog import Dialog, Field, choice, confirm, table
-from notes_app.ui.panes.status_bar import describe
-from notes_app.ui.toolkit.pump import Debounce
-from notes_app.workers.live_index import IndexState
+from notes_app.ui.dialogs.dialog import Dialog, Size
+from notes_app.ui.dialogs.prompts import confirm
+from notes_app.ui.labels import index_activity
+from notes_app.ui.toolkit.debounce import Debounce
+from notes_app.ui.toolkit.forms import Choice, Field, Option, set_enabled
+from notes_app.ui.toolkit.table import Column, Table
+from notes_app.workers.events import IndexState
 
-ROWS = 300
-_STATES = ("All files", "Skipped", "Waiting", "Indexed")
+MOST_ROWS = 300
+RELOAD_MS = 2000
+TYPING_PAUSE_MS = 150
+_STATE_FILTERS: list[Option[FileState | None]] = [
+    Option("All files", None),
+    Option("Skipped", FileState.SKIPPED),
+    Option("Waiting", FileState.WAITING),
+    Option("Indexed", FileState.INDEXED),
+]
+_COLUMNS = [Column("File", 320), Column("State", 80), Column("Reason", 360)]
 
 
-class IndexView(Dialog):
+@dataclass(frozen=True)
+class _Report:
+    summary: list[str]
+    files: list[FileStatus]
+
+
+class IndexDialog(Dialog):
     def __init__(self, context: Context, state: IndexState) -> None:
-        super().__init__(context, "Index", (860, 600))
-        px, index = context.theme.px, context.background.index
-        self._files: list[tuple[str, str, str]] = []
-        self._rows: list[tuple[str, str, str]] = []
-        self._state, self._loading = state, False
-        self._reload = Debounce(self, 2000, self._load)
-        self._activity = ttk.Label(self.body, font=context.theme.fonts["bold"])
-        self.summary = ttk.Label(self.body, text="\n" * 5)
-        self._activity.pack(anchor="w")
-        self.summary.pack(anchor="w", pady=px(8))
-        top = ttk.Frame(self.body)
-        top.pack(fill="x", pady=(0, px(8)))
-        self._filter = Field(top, placeholder="Filter by name", changed=Debounce(self, 150, self._fill))
-        self._only = choice(top, _STATES, _STATES[0])
-        self._only.bind("<<ComboboxSelected>>", lambda _: self._fill())
-        self._only.pack(side="right", padx=(px(8), 0))
-        self._filter.pack(fill="x", expand=True)
-        self.tree = table(self.body, context.theme, {"File": 320, "State": 80, "Reason": 360})
-        self.button("Re-index", index.reindex, left=True)
-        self.button("Rebuild…", self._confirm_rebuild, left=True)
-        self.pause_button = self.button("Pause", lambda: index.pause(not self._state.paused), left=True)
-        self.cancel_button = self.button("Cancel indexing", index.cancel, left=True)
-        self.button("Close", self.destroy)
-        context.pump.on(IndexState, self, self._changed)
-        self._changed(state)
-        self._reload.now()
-        self.present(self._filter)
+        super().__init__(context, "Index", Size(860, 600))
+        px = context.theme.px
+        self._index = context.background.index
+        self._index_state = state
+        self._files: list[FileStatus] = []
+        self._rows: list[list[str]] = []
+        self._loading = False
+        self._reload = Debounce(self, RELOAD_MS, self._load)
 
-    def _changed(self, state: IndexState) -> None:
-        self._state = state
-        self._activity.configure(text=describe(state))
-        self.pause_button.configure(text="Resume" if state.paused else "Pause")
-        self.cancel_button.state(["!disabled" if state.progress else "disabled"])
+        self._activity = ttk.Label(self.body, font=context.theme.fonts["bold"])
+        self._activity.pack(anchor="w")
+        # As high as the summary will be, so that nothing moves when it arrives.
+        self.summary = ttk.Label(self.body, text="\n\n\n\n\n")
+        self.summary.pack(anchor="w", pady=px(8))
+        filters = ttk.Frame(self.body)
+        filters.pack(fill="x", pady=(0, px(8)))
+        self._name = Field(filters, placeholder="Filter by name", changed=Debounce(self, TYPING_PAUSE_MS, self._fill))
+        self._only = Choice(filters, _STATE_FILTERS, changed=self._fill)
+        self._only.pack(side="right", padx=(px(8), 0))
+        self._name.pack(fill="x", expand=True)
+        self.table = Table(self.body, context.theme, _COLUMNS)
+
+        self.left_button("Re-index", self._index.reindex)
+        self.left_button("Rebuild…", self._confirm_rebuild)
+        self._pause_button = self.left_button("Pause", lambda: self._index.pause(not self._index_state.paused))
+        self._cancel_button = self.left_button("Cancel indexing", self._index.cancel)
+        self.button("Close", self.destroy)
+
+        context.pump.on(IndexState, self, self._show_state)
+        self._show_state(state)
+        self._reload.now()
+        self.present(focus=self._name)
+
+    def _show_state(self, state: IndexState) -> None:
+        self._index_state = state
+        self._activity.configure(text=index_activity(state))
+        self._pause_button.configure(text="Resume" if state.paused else "Pause")
+        set_enabled(self._cancel_button, state.progress is not None)
         self._reload.soon()
 
     def _load(self) -> None:
         if self._loading:
             self._reload.soon()
             return
-        app, self._loading = self.context.app, True
-        self.context.pump.call(
-            self,
-            lambda: (summary_lines(app.status()), file_states(app.library)),
-            self._arrived,
-            self._failed,
-            slow=True,
-        )
+        self._loading = True
+        app = self.context.app
+
+        def read() -> _Report:
+            return _Report(app.status.report().lines(), app.status.files())
+
+        self.context.pump.call(self, read, self._arrived, self._failed, slow=True)
+
+    def _arrived(self, report: _Report) -> None:
+        self._loading = False
+        self._files = report.files
+        self.summary.configure(text="\n".join(report.summary))
+        self._fill()
 
     def _failed(self, problem: str) -> None:
         self._loading = False
         self.complain(problem)
 
-    def _arrived(self, loaded: tuple[list[str], list[tuple[str, str, str]]]) -> None:
-        self._loading, self._files = False, loaded[1]
-        self.summary.configure(text="\n".join(loaded[0]))
-        self._fill()
-
     def _fill(self) -> None:
-        name, only = self._filter.get().lower(), self._only.get().lower()
-        files = [file for file in self._files if name in file[0].lower() and only in (file[1], _STATES[0].lower())]
-        rows = files[:ROWS] + [(f"and {len(files) - ROWS:,} more: filter to see them", "", "")] * (len(files) > ROWS)
+        name = self._name.get().lower()
+        files = [file for file in self._files if name in file.path.lower()]
+        if state := self._only.value():
+            files = [file for file in files if file.state == state]
+        rows = [[file.path, file.state.value, file.reason] for file in files[:MOST_ROWS]]
+        if len(files) > MOST_ROWS:
+            rows.append([f"and {len(files) - MOST_ROWS:,} more: filter to see them", "", ""])
+        # Filling the table again would lose the reader's place.
         if rows != self._rows:
             self._rows = rows
-            self.tree.delete(*self.tree.get_children())
+            self.table.clear()
             for row in rows:
-                self.tree.insert("", "end", values=row)
+                self.table.insert("", "end", values=row)
 
     def _confirm_rebuild(self) -> None:
-        index = self.context.background.index
         text = (
-            "Every note is read and embedded again, which takes a while. Notes, conversations and memories "
-            "are not touched."
+            "Every note is read and embedded again, which takes a while. "
+            "Notes, conversations and memories are not touched."
         )
-        confirm(self.context, "Rebuild the index", text, "Rebuild", lambda _: index.reindex(rebuild=True))
+        confirm(self.context, "Rebuild the index", text, "Rebuild", lambda: self._index.reindex(rebuild=True))

@@ -1,237 +1,202 @@
-"""Lists, searches and corrects long-term memories."""
+"""Lists and searches long-term memories, and offers what can be done to one."""
 
 from collections.abc import Callable
+from datetime import datetime
 from tkinter import ttk
-from typing import Any
 
-from notes_app.conversations.turns import Conversation
 from notes_app.core.times import iso
-from notes_app.memory.memories import KINDS, Change, Memory
+from notes_app.services.memories import MemoryDetails
+from notes_app.services.values import KINDS, Conversation, Memory
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs.dialog import Check, Dialog, Field, TextBox, choice, confirm, table
+from notes_app.ui.dialogs.dialog import Dialog, Size
+from notes_app.ui.dialogs.forget_memory import confirm_forgetting
+from notes_app.ui.dialogs.memory_editor import MemoryEditor
 from notes_app.ui.messages import OpenConversation
-from notes_app.ui.richtext.lines import GAP, Action, clipped, line, link, plain
-from notes_app.ui.richtext.view import RichText, bind_key
-from notes_app.ui.toolkit.pump import Debounce
-from notes_app.workers.background import DataChanged
+from notes_app.ui.richtext.lines import GAP, Line, clipped, dotted, line, link, plain
+from notes_app.ui.richtext.view import RichText
+from notes_app.ui.toolkit.debounce import Debounce
+from notes_app.ui.toolkit.forms import Check, Choice, Field, Option, set_enabled
+from notes_app.ui.toolkit.keys import bind_key
+from notes_app.ui.toolkit.table import Column, Table
+from notes_app.workers.events import DataChanged
 
-ROWS = 500
-ANY_KIND = "Any kind"
+MOST_ROWS = 500
+TYPING_PAUSE_MS = 150
+NO_MEMORIES = "No memories here. Say “remember that…” in a conversation, or add one."
+_KIND_FILTERS = [Option("Any kind", ""), *(Option(kind, kind) for kind in KINDS)]
+_COLUMNS = [Column("Memory", 360), Column("Kind", 90), Column("From", 110), Column("Saved", 92), Column("Status", 92)]
 
 
-class MemoryView(Dialog):
-    def __init__(self, context: Context, select: str = "") -> None:
-        super().__init__(context, "Memory", (900, 620))
-        px, refresh = context.theme.px, Debounce(self, 150, self.refresh)
+class MemoriesDialog(Dialog):
+    def __init__(self, context: Context, memory_id: str | None = None) -> None:
+        super().__init__(context, "Memory", Size(900, 620))
         self._memories: dict[str, Memory] = {}
-        self._wanted, self._asked = select, 0
-        self._source: Conversation | None = None
-        top = ttk.Frame(self.body)
-        top.pack(fill="x", pady=(0, px(10)))
-        self.query = Field(top, placeholder="Search memories", changed=refresh)
-        self._project = Field(top, placeholder="Any project", changed=refresh, width=14)
-        self._kind = choice(top, (ANY_KIND, *KINDS), ANY_KIND, width=11)
-        self._kind.bind("<<ComboboxSelected>>", refresh)
-        self._everything = Check(top, "Past ones too", bool(select), refresh)
-        for widget in (self._everything, self._kind, self._project):
+        self._select_when_listed = memory_id
+        # Each search has its own thread, so they can return out of order.
+        self._searches_begun = 0
+        # The conversation that the memory on show came from.
+        self._conversation: Conversation | None = None
+
+        # A memory that an old reply links to may have been archived or superseded since.
+        self._add_filters(past_ones_too=memory_id is not None)
+        self.table = Table(self.body, context.theme, _COLUMNS)
+        self.details = RichText(self.body, context.theme, self._open_conversation, margin=2)
+        self.details.text.configure(height=8)
+        self.details.pack(fill="x", pady=(context.theme.px(8), 0))
+        self.left_button("Add…", lambda: MemoryEditor(context, None))
+        self._edit_button = self._button_for_chosen("Edit…", self._edit)
+        self._pin_button = self._button_for_chosen("Pin", self._pin_or_unpin)
+        self._archive_button = self._button_for_chosen("Archive", self._archive_or_restore)
+        self._forget_button = self._button_for_chosen("Forget…", self._forget)
+        self.button("Close", self.destroy)
+
+        self.table.bind("<<TreeviewSelect>>", lambda _: self._show_chosen())
+        bind_key(self.table, "<Return>", self._edit_button.invoke)
+        bind_key(self.table, "<Double-1>", self._edit_button.invoke)
+        bind_key(self.table, "<Delete>", self._forget_button.invoke)
+        context.pump.on(DataChanged, self, lambda _: self._search())
+        self._search()
+        self.present(focus=self.query)
+
+    def _add_filters(self, *, past_ones_too: bool) -> None:
+        px = self.context.theme.px
+        search_soon = Debounce(self, TYPING_PAUSE_MS, self._search)
+        filters = ttk.Frame(self.body)
+        filters.pack(fill="x", pady=(0, px(10)))
+        self.query = Field(filters, placeholder="Search memories", changed=search_soon)
+        self._project = Field(filters, placeholder="Any project", changed=search_soon, width=14)
+        self._kind = Choice(filters, _KIND_FILTERS, changed=search_soon, width=11)
+        self._past_ones_too = Check(filters, "Past ones too", past_ones_too, search_soon)
+        for widget in (self._past_ones_too, self._kind, self._project):
             widget.pack(side="right", padx=(px(8), 0))
         self.query.pack(fill="x", expand=True)
-        self.tree = table(self.body, context.theme, {"Memory": 360, "Kind": 90, "From": 110, "Saved": 92, "Status": 92})
-        self.details = RichText(self.body, context.theme, self._follow, margin=2)
-        self.details.text.configure(height=8)
-        self.details.pack(fill="x", pady=(px(8), 0))
-        self.tree.bind("<<TreeviewSelect>>", lambda _: self._show_details())
-        self.button("Add…", lambda: MemoryEditor(context, None), left=True)
-        commands = {"Edit…": self._edit, "Pin": self._pin, "Archive": self._archive, "Forget…": self._forget}
-        self.actions = {
-            name: self.button(name, self._on_chosen(command), left=True) for name, command in commands.items()
-        }
-        self.button("Close", self.destroy)
-        for sequence, name in (("<Return>", "Edit…"), ("<Double-1>", "Edit…"), ("<Delete>", "Forget…")):
-            bind_key(self.tree, sequence, self.actions[name].invoke)
-        context.pump.on(DataChanged, self, lambda _: self.refresh())
-        self.refresh()
-        self.present(self.query)
 
-    def refresh(self) -> None:
-        self._asked += 1
-        asked, app, everything = self._asked, self.context.app, self._everything.get()
-        query, kind, project = (
-            self.query.get().strip(),
-            self._kind.get().removeprefix(ANY_KIND),
-            self._project.get().strip(),
-        )
+    def _button_for_chosen(self, label: str, command: Callable[[Memory], object]) -> ttk.Button:
+        def pressed() -> None:
+            if memory := self._chosen():
+                command(memory)
+
+        return self.left_button(label, pressed)
+
+    def _search(self) -> None:
+        self._searches_begun += 1
+        this_search = self._searches_begun
+        app = self.context.app
+        query = self.query.get().strip()
+        kind = self._kind.value()
+        project = self._project.get().strip()
+        everything = self._past_ones_too.get()
 
         def arrived(found: list[Memory]) -> None:
-            if asked == self._asked:
-                self._fill(found)
+            if this_search == self._searches_begun:
+                self._fill(found[:MOST_ROWS])
 
         self.context.pump.call(
-            self, lambda: app.library.browse_memories(query, kind, project, everything)[:ROWS], arrived, slow=True
+            self, lambda: app.memories.browse(query, kind, project, everything=everything), arrived, slow=True
         )
 
     def _fill(self, memories: list[Memory]) -> None:
-        chosen = self._wanted or next(iter(self.tree.selection()), "")
-        self._memories, self._wanted = {memory.id: memory for memory in memories}, ""
-        self.tree.delete(*self.tree.get_children())
+        chosen = self._select_when_listed or self.table.selected_row()
+        self._select_when_listed = None
+        self._memories = {memory.id: memory for memory in memories}
+        self.table.clear()
         for memory in memories:
-            status = "pinned" if memory.pinned and memory.status == "active" else memory.status
-            self.tree.insert(
-                "",
-                "end",
-                memory.id,
-                values=(clipped(memory.text, 150), memory.kind, memory.author, iso(memory.created)[:10], status),
-            )
+            self.table.insert("", "end", memory.id, values=_cells(memory))
         if memories:
-            self.tree.selection_set(chosen := chosen if chosen in self._memories else memories[0].id)
-            self.tree.focus(chosen)
-            self.tree.see(chosen)
-        self._show_details()
+            if chosen is None or chosen not in self._memories:
+                chosen = memories[0].id
+            self.table.selection_set(chosen)
+            self.table.focus(chosen)
+            self.table.see(chosen)
+        self._show_chosen()
 
     def _chosen(self) -> Memory | None:
-        return next((self._memories[row] for row in self.tree.selection()), None)
+        row = self.table.selected_row()
+        return None if row is None else self._memories[row]
 
-    def _on_chosen(self, command: Callable[[Memory], object]) -> Callable[[], object]:
-        return lambda: command(memory) if (memory := self._chosen()) else None
-
-    def _show_details(self) -> None:
-        memory, app = self._chosen(), self.context.app
-        for button in self.actions.values():
-            button.state(["!disabled" if memory else "disabled"])
+    def _show_chosen(self) -> None:
+        memory = self._chosen()
+        for button in (self._edit_button, self._pin_button, self._archive_button, self._forget_button):
+            set_enabled(button, memory is not None)
         if memory is None:
-            self.details.show(
-                [line("No memories here. Say “remember that…” in a conversation, or add one.", tags="ui muted")]
-            )
+            self.details.show([line(NO_MEMORIES, tags="ui muted")])
             return
-        self.actions["Pin"].configure(text="Unpin" if memory.pinned else "Pin")
-        self.actions["Archive"].configure(
-            text={"active": "Archive", "archived": "Restore"}.get(memory.status, "Undo supersession")
-        )
+        self._pin_button.configure(text="Unpin" if memory.pinned else "Pin")
+        self._archive_button.configure(text=_archive_label(memory))
+        self._load_details(memory)
 
-        def load() -> tuple[list[Change], Conversation | None, Memory | None]:
-            return (
-                app.memories.history(memory.id),
-                app.conversations.find(memory.conversation or ""),
-                app.memories.find(memory.superseded_by or ""),
-            )
+    def _load_details(self, memory: Memory) -> None:
+        app = self.context.app
 
-        self.context.pump.call(
-            self, load, lambda loaded: self._draw(memory, *loaded) if memory == self._chosen() else None
-        )
+        def arrived(details: MemoryDetails) -> None:
+            if memory == self._chosen():
+                self._conversation = details.source
+                self.details.show(_detail_lines(details))
 
-    def _draw(
-        self, memory: Memory, history: list[Change], source: Conversation | None, successor: Memory | None
-    ) -> None:
-        self._source = source
-        facts = (
-            f"importance {memory.importance} of 5",
-            memory.project,
-            *(f"#{tag}" for tag in memory.tags),
-            f"id {memory.id}",
-        )
-        lines = [*plain(memory.text), line(" · ".join(filter(None, facts)), tags="small muted")]
-        if source:
-            lines.append(line("From ", link(source.title, source.id, memory.message or 0), tags="small"))
-        if successor:
-            lines.append(line(f"Superseded by: {successor.text}", tags="small"))
-        changes = (
-            f"{iso(change.time)[:16].replace('T', ' ')}  {change.action}: {clipped(change.text, 200)}"
-            for change in history
-        )
-        self.details.show([*lines, GAP, *(line(change, tags="small muted") for change in changes)])
+        # With a server set, this asks it first.
+        self.context.pump.call(self, lambda: app.memories.details(memory.id), arrived, self._no_details, slow=True)
 
-    def _follow(self, action: Action) -> None:
-        self.context.pump.post(OpenConversation(*action))
+    def _no_details(self, problem: str) -> None:
+        """The memory may have been forgotten since the list was filled, which the next search will show."""
+        self.details.show([line(problem, tags="ui muted")])
+
+    def _open_conversation(self, action: OpenConversation) -> None:
+        self.context.pump.post(action)
         self.destroy()
-
-    def _change(self, work: Callable[[], object]) -> None:
-        self.context.pump.call(self.context.root, work, lambda _: self.context.pump.post(DataChanged()), slow=True)
 
     def _edit(self, memory: Memory) -> None:
         MemoryEditor(self.context, memory)
 
-    def _pin(self, memory: Memory) -> None:
+    def _pin_or_unpin(self, memory: Memory) -> None:
         memories = self.context.app.memories
-        self._change(lambda: memories.pin(memory.id, not memory.pinned))
+        self.context.change_data(lambda: memories.pin(memory.id, not memory.pinned))
 
-    def _archive(self, memory: Memory) -> None:
+    def _archive_or_restore(self, memory: Memory) -> None:
         memories = self.context.app.memories
-        self._change(lambda: memories.archive(memory.id) if memory.status == "active" else memories.restore(memory.id))
+        if memory.status == "active":
+            self.context.change_data(lambda: memories.archive(memory.id))
+        else:
+            self.context.change_data(lambda: memories.restore(memory.id))
 
     def _forget(self, memory: Memory) -> None:
-        app, source = (
-            self.context.app,
-            self._source if self._source and self._source.id == memory.conversation else None,
-        )
-
-        def forget(with_source: bool) -> None:
-            app.forget(memory.id)
-            if with_source and source:
-                app.delete_conversation(source.id, with_memories=False)
-
-        holders = (
-            f"The conversation “{source.title}” still holds your words, though they are no longer recalled. "
-            if source
-            else ""
-        )
-        text = (
-            f"“{clipped(memory.text, 200)}”\n\nThis removes it from search, from what earlier replies "
-            "recalled and from the "
-            f"automatic snapshots, for good. {holders}Backups made earlier still hold it."
-        )
-        option = ("Delete that conversation too", False) if source else None
-        confirm(
-            self.context,
-            "Forget this memory",
-            text,
-            "Forget",
-            lambda ticked: self._change(lambda: forget(ticked)),
-            option,
-        )
+        conversation = self._conversation
+        # The details on show may still be those of the memory chosen before.
+        if conversation and conversation.id != memory.conversation:
+            conversation = None
+        confirm_forgetting(self.context, memory, conversation)
 
 
-class MemoryEditor(Dialog):
-    def __init__(self, context: Context, memory: Memory | None) -> None:
-        super().__init__(context, "Edit memory" if memory else "New memory", modal=True)
-        self._id, px, body = memory.id if memory else None, context.theme.px, self.body
-        shown = memory or Memory("", "", "", "", 0, 0)
-        self.text = TextBox(body, context.theme, shown.text, 4)
-        self._kind, self._importance = (
-            choice(body, KINDS, shown.kind),
-            choice(body, list("12345"), str(shown.importance)),
-        )
-        self._project, self._tags = Field(body, shown.project, width=44), Field(body, ", ".join(shown.tags))
-        rows = {
-            "Statement": self.text,
-            "Kind": self._kind,
-            "Importance": self._importance,
-            "Project": self._project,
-            "Tags": self._tags,
-        }
-        for row, (label, widget) in enumerate(rows.items()):
-            ttk.Label(body, text=label).grid(row=row, column=0, sticky="nw", padx=(0, px(12)), pady=px(8))
-            widget.grid(row=row, column=1, sticky="ew", pady=px(4))
-        bind_key(self.text, "<Return>", self.save)
-        self.button("Save", self.save, main=True)
-        self.button("Cancel", self.destroy)
-        self.present(self.text)
+def _local_time(time: float) -> datetime:
+    return datetime.fromisoformat(iso(time))
 
-    def save(self) -> None:
-        memories, id_, text = self.context.app.memories, self._id, self.text.value()
-        details: dict[str, Any] = {
-            "kind": self._kind.get(),
-            "importance": int(self._importance.get()),
-            "project": self._project.get(),
-        }
-        details["tags"] = tuple(self._tags.get().split(","))
 
-        def saved(_: Memory) -> None:
-            self.context.pump.post(DataChanged())
-            self.destroy()
+def _cells(memory: Memory) -> list[str]:
+    status: str = memory.status
+    if memory.status == "active" and memory.pinned:
+        status = "pinned"
+    return [clipped(memory.text, 150), memory.kind, memory.author, f"{_local_time(memory.created):%Y-%m-%d}", status]
 
-        self.context.pump.call(
-            self,
-            lambda: memories.edit(id_, text=text, **details) if id_ else memories.add(text, **details),
-            saved,
-            self.complain,
-        )
+
+def _archive_label(memory: Memory) -> str:
+    if memory.status == "active":
+        return "Archive"
+    if memory.status == "archived":
+        return "Restore"
+    return "Undo supersession"
+
+
+def _detail_lines(details: MemoryDetails) -> list[Line]:
+    memory = details.memory
+    tags = [f"#{tag}" for tag in memory.tags]
+    facts = dotted(f"importance {memory.importance} of 5", memory.project, *tags, f"id {memory.id}")
+    lines = [*plain(memory.text), line(facts, tags="small muted")]
+    if conversation := details.source:
+        origin = link(conversation.title, OpenConversation(conversation.id, memory.message or 0))
+        lines.append(line("From ", origin, tags="small"))
+    if details.superseded_by:
+        lines.append(line(f"Superseded by: {details.superseded_by.text}", tags="small"))
+    lines.append(GAP)
+    for change in details.history:
+        when = f"{_local_time(change.time):%Y-%m-%d %H:%M}"
+        lines.append(line(f"{when}  {change.action}: {clipped(change.text, 200)}", tags="small muted"))
+    return lines

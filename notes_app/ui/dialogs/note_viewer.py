@@ -1,74 +1,113 @@
 """Shows a note with the cited lines marked."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from notes_app.core.hits import Hit
-from notes_app.services.cited_passage import Located, locate
+from notes_app.services.values import Located
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs.dialog import Dialog
-from notes_app.ui.richtext.lines import GAP, Action, Line, Run, line, link, pieces, plain
+from notes_app.ui.dialogs.dialog import Dialog, Size
+from notes_app.ui.labels import path_and_place
+from notes_app.ui.richtext.lines import GAP, Line, cut_to_length, line, link, plain, styled
 from notes_app.ui.richtext.view import RichText
 from notes_app.ui.toolkit import platform
 
+# So many lines show on either side of the passage at first.
 CONTEXT_LINES = 400
 MAX_PIECES_PER_LINE = 4
 
 
+@dataclass(frozen=True)
+class _ShowMore:
+    pass
+
+
 class NoteViewer(Dialog):
-    def __init__(self, context: Context, hit: Hit, folder: str | None) -> None:
-        super().__init__(context, f"{hit.path}, {hit.place}", (780, 620))
-        self._hit, self._reach = hit, CONTEXT_LINES
-        self._located = Located()
-        self.warning = RichText(self.body, context.theme, margin=0)
+    def __init__(self, context: Context, hit: Hit, folder_then: str | None) -> None:
+        super().__init__(context, path_and_place(hit), Size(780, 620))
+        self._hit = hit
+        self._note = Located()
+        self._context_lines = CONTEXT_LINES
+        self._warning = RichText(self.body, context.theme, margin=0)
         self.view = RichText(self.body, context.theme, self._show_more, margin=0)
         self.view.pack(side="bottom", fill="both", expand=True)
         self.button("Close", self.destroy)
-        context.pump.call(self, lambda: locate(context.app.library, hit, folder), self._arrived, slow=True)
-        self.present(self.view.text)
+        context.pump.call(self, lambda: context.app.notes.locate(hit, folder_then), self._arrived, slow=True)
+        self.present(focus=self.view.text)
 
-    def _arrived(self, located: Located) -> None:
-        self._located = located
-        if located.problem:
-            seen = [
-                line(located.problem, tags="warning ui padded"),
-                GAP,
-                line("What Claude saw", tags="small_bold muted"),
-            ]
-            self.warning.show(seen + plain(self._hit.text, "card code"))
-            self.warning.text.configure(height=9)
-            self.warning.pack(fill="both", expand=not located.lines, pady=(0, self.context.theme.px(8)))
-        if not located.lines:
+    def _arrived(self, note: Located) -> None:
+        self._note = note
+        if note.problem:
+            self._show_what_claude_saw()
+        if not note.lines:
             self.view.pack_forget()
-        if file := located.file:
-            self._offer("Open in editor", file, platform.open_file)
-            if platform.in_obsidian_vault(file):
-                self._offer("Open in Obsidian", file, platform.open_in_obsidian)
+        if note.file:
+            self._offer_other_programs(note.file)
         self._draw()
         self.update_idletasks()
-        if marked := self.view.text.tag_ranges("marked"):
-            self.view.text.yview(f"{marked[0]} - 3 lines")
+        if self.view.text.tag_ranges("marked"):
+            self.view.text.yview("marked.first - 3 lines")
 
-    def _offer(self, label: str, file: Path, opener: Callable[[Path], None]) -> None:
-        self.button(
-            label, lambda: self.context.pump.call(self, lambda: opener(file), None, self.complain, slow=True), left=True
+    def _show_what_claude_saw(self) -> None:
+        self._warning.show(
+            [
+                line(self._note.problem, tags="warning ui padded"),
+                GAP,
+                line("What Claude saw", tags="small_bold muted"),
+                *plain(self._hit.text, "card code"),
+            ]
         )
+        self._warning.text.configure(height=9)
+        self._warning.pack(fill="both", expand=not self._note.lines, pady=(0, self.context.theme.px(8)))
 
-    def _show_more(self, _: Action) -> None:
-        self._reach *= 3
+    def _offer_other_programs(self, file: Path) -> None:
+        self.left_button("Open in editor", lambda: self._open_with(platform.open_file, file))
+        if self._note.in_obsidian_vault:
+            self.left_button("Open in Obsidian", lambda: self._open_with(platform.open_in_obsidian, file))
+
+    def _open_with(self, opener: Callable[[Path], None], file: Path) -> None:
+        self.context.pump.call(self, lambda: opener(file), failed=self.complain, slow=True)
+
+    def _show_more(self, _: _ShowMore) -> None:
+        self._context_lines *= 3
         self._draw()
 
     def _draw(self) -> None:
-        located, around = self._located, (self._located.marked or self._hit.lines)[0]
-        first, last = max(around - self._reach, 1), min(around + self._reach, len(located.lines))
-        more = [line(link("Show more", "more"), tags="small centre padded")]
-        pages = {start: number for number, start in enumerate(located.page_starts, 1)}
-        lines: list[Line] = more * (first > 1)
+        note = self._note
+        passage_start = note.marked[0] if note.marked else self._hit.lines[0]
+        first = max(passage_start - self._context_lines, 1)
+        last = min(passage_start + self._context_lines, len(note.lines))
+        page_starting_at = {start: page for page, start in enumerate(note.page_starts, start=1)}
+        show_more = line(link("Show more", _ShowMore()), tags="small centre padded")
+        lines = []
+        if first > 1:
+            lines.append(show_more)
         for number in range(first, last + 1):
-            tags = "source marked" if located.marked and located.marked[0] <= number <= located.marked[1] else "source"
-            lines += [line(f"Page {pages[number]}", tags="small_bold muted padded")] if number in pages else []
-            parts = pieces(located.lines[number - 1])
-            for at, part in enumerate(parts[:MAX_PIECES_PER_LINE]):
-                cut = " …" * (at == MAX_PIECES_PER_LINE - 1 < len(parts) - 1)
-                lines.append(line(Run(f"{'' if at else number:>4}  ", ("muted",)), part + cut, tags=tags))
-        self.view.show(lines + more * (last < len(located.lines)))
+            if number in page_starting_at:
+                lines.append(line(f"Page {page_starting_at[number]}", tags="small_bold muted padded"))
+            lines += _numbered(number, note.lines[number - 1], marked=self._is_marked(number))
+        if last < len(note.lines):
+            lines.append(show_more)
+        self.view.show(lines)
+
+    def _is_marked(self, number: int) -> bool:
+        if not self._note.marked:
+            return False
+        first, last = self._note.marked
+        return first <= number <= last
+
+
+def _numbered(number: int, text: str, *, marked: bool) -> list[Line]:
+    """A very long line comes in pieces, of which only the first has the number."""
+    pieces = cut_to_length(text)
+    if len(pieces) > MAX_PIECES_PER_LINE:
+        pieces = pieces[:MAX_PIECES_PER_LINE]
+        pieces[-1] += " …"
+    tags = "source marked" if marked else "source"
+    lines = []
+    margin = str(number)
+    for piece in pieces:
+        lines.append(line(styled(f"{margin:>4}  ", "muted"), piece, tags=tags))
+        margin = ""
+    return lines

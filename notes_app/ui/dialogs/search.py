@@ -1,113 +1,154 @@
 """Search as you type, over notes, conversations and memories."""
 
 import re
+from dataclasses import dataclass
 from itertools import groupby
 from tkinter import ttk
 
 from notes_app.core.hits import Hit
+from notes_app.core.sources import Source
 from notes_app.core.text import fold
 from notes_app.core.words import content_words, plain_prose
-from notes_app.ui.chat.turn_lines import source_name
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs.dialog import Dialog, Field, choice, table
+from notes_app.ui.dialogs.dialog import Dialog, Size
+from notes_app.ui.labels import day_of, path_and_place, source_name, trail
 from notes_app.ui.messages import OpenSource
-from notes_app.ui.richtext.lines import GAP, Action, Line, Run, clipped, line, link, pieces
-from notes_app.ui.richtext.view import RichText, bind_key
-from notes_app.ui.toolkit.pump import Debounce
+from notes_app.ui.richtext.lines import GAP, Line, Run, clipped, dotted, line, link, pieces, styled
+from notes_app.ui.richtext.view import RichText
+from notes_app.ui.toolkit.debounce import Debounce
+from notes_app.ui.toolkit.forms import Choice, Field, Option
+from notes_app.ui.toolkit.keys import bind_key
+from notes_app.ui.toolkit.table import Column, Table, stepped
 
 RESULTS = 30
-_SCOPES = {"Everything": None, "Notes": "notes", "Conversations": "turns", "Memories": "memories"}
+TYPING_PAUSE_MS = 90
+_SCOPES: list[Option[str | None]] = [
+    Option("Everything", None),
+    Option("Notes", "notes"),
+    Option("Conversations", "turns"),
+    Option("Memories", "memories"),
+]
 _KIND_NAMES = {"note": "Note", "turn": "Chat", "memory": "Memory"}
+# Splitting by this keeps what is between the words.
+_BETWEEN_WORDS = re.compile(r"(\W+)")
 
 
-class SearchPalette(Dialog):
+@dataclass(frozen=True)
+class _Search:
+    query: str = ""
+    scope: str | None = None
+
+
+@dataclass(frozen=True)
+class _OpenRelated:
+    note: Source
+
+
+class SearchDialog(Dialog):
     def __init__(self, context: Context) -> None:
-        super().__init__(context, "Search", (900, 560))
+        super().__init__(context, "Search", Size(900, 560))
         px = context.theme.px
-        self.hits: list[Hit] = []
-        self._searching, self._searched = False, ("", "Everything")
+        self._hits: list[Hit] = []
+        self._last_search = _Search()
+        self._searching = False
         self._open_when_found = False
-        top, results = ttk.Frame(self.body), ttk.Frame(self.body)
+
+        top = ttk.Frame(self.body)
         top.pack(fill="x", pady=(0, px(10)))
-        self.query = Field(
-            top, placeholder="Search notes, conversations and memories", changed=Debounce(self, 90, self._search)
-        )
-        self._scope = choice(top, list(_SCOPES), "Everything")
+        search_soon = Debounce(self, TYPING_PAUSE_MS, self._search)
+        self.query = Field(top, placeholder="Search notes, conversations and memories", changed=search_soon)
+        self._scope = Choice(top, _SCOPES, changed=self._search)
         self._scope.pack(side="right", padx=(px(8), 0))
-        self._scope.bind("<<ComboboxSelected>>", lambda _: self._search())
         self.query.pack(fill="x", expand=True)
-        results.pack(side="left", fill="y")
-        self.tree = table(results, context.theme, {"Title": 290, "Kind": 66}, headings=False)
+        left = ttk.Frame(self.body)
+        left.pack(side="left", fill="y")
+        self.table = Table(left, context.theme, [Column("Title", 290), Column("Kind", 66)], headings=False)
         self.preview = RichText(self.body, context.theme, self._open_related)
         self.preview.pack(fill="both", expand=True)
         self.preview.show([line("Type to search. It needs no API key, and Claude is not asked.", tags="ui muted")])
-        self.tree.bind("<<TreeviewSelect>>", lambda _: self._preview())
-        for widget in (self.query, self.tree):
-            bind_key(widget, "<Return>", self._open)
-        bind_key(self.tree, "<Double-1>", self._open)
-        bind_key(self.query, "<Down>", lambda: self._move(1))
-        bind_key(self.query, "<Up>", lambda: self._move(-1))
         self.button("Open", self._open, main=True)
         self.button("Close", self.destroy)
-        self.present(self.query)
+
+        self._bind_events()
+        self.present(focus=self.query)
+
+    def _bind_events(self) -> None:
+        self.table.bind("<<TreeviewSelect>>", lambda _: self._show_preview())
+        bind_key(self.table, "<Return>", self._open)
+        bind_key(self.table, "<Double-1>", self._open)
+        bind_key(self.query, "<Return>", self._open)
+        bind_key(self.query, "<Down>", lambda: self._move(1))
+        bind_key(self.query, "<Up>", lambda: self._move(-1))
 
     def _search(self) -> None:
         """One search runs at a time; whatever was typed meanwhile is searched when it returns."""
-        wanted, app = (self.query.get().strip(), self._scope.get()), self.context.app
-        if not self._searching and wanted != self._searched:
-            self._searching, self._searched = True, wanted
-            query, scope = wanted[0], _SCOPES[wanted[1]]
-            self.context.pump.call(
-                self, lambda: app.library.search_as_typed(query, scope, RESULTS), self._found, self._failed, slow=True
-            )
+        search = _Search(self.query.get().strip(), self._scope.value())
+        if self._searching or search == self._last_search:
+            return
+        self._searching = True
+        self._last_search = search
+        app = self.context.app
+        self.context.pump.call(
+            self,
+            lambda: app.searches.as_typed(search.query, search.scope, RESULTS),
+            self._found,
+            self._failed,
+            slow=True,
+        )
 
     def _failed(self, problem: str) -> None:
-        self._searching = self._open_when_found = False
+        self._searching = False
+        self._open_when_found = False
         self.complain(problem)
 
     def _found(self, hits: list[Hit]) -> None:
-        self._searching, self.hits = False, hits
-        self.tree.delete(*self.tree.get_children())
-        for number, hit in enumerate(hits):
-            title = " › ".join(filter(None, (hit.title, hit.heading))) if hit.path else plain_prose(hit.text)
-            self.tree.insert("", "end", str(number), values=(clipped(title, 40), _KIND_NAMES[hit.kind]))
+        self._searching = False
+        self._hits = hits
+        self.table.clear()
+        for position, hit in enumerate(hits):
+            self.table.insert("", "end", str(position), values=(_row_title(hit), _KIND_NAMES[hit.kind]))
         if hits:
-            self.tree.selection_set("0")
+            self.table.selection_set("0")
+        elif self._last_search.query:
+            self.preview.show([line("Nothing found.", tags="ui muted")])
         else:
-            self.preview.show([line("Nothing found." if self._searched[0] else "", tags="ui muted")])
-        self._open() if self._open_when_found else self._search()
+            self.preview.show([line()])
+        if self._open_when_found:
+            self._open()
+        else:
+            self._search()
 
     def _chosen(self) -> Hit | None:
-        return next((self.hits[int(row)] for row in self.tree.selection()), None)
+        row = self.table.selected_row()
+        return None if row is None else self._hits[int(row)]
 
     def _move(self, step: int) -> None:
-        for row in self.tree.selection():
-            self.tree.selection_set(following := str(min(max(int(row) + step, 0), len(self.hits) - 1)))
-            self.tree.see(following)
+        row = self.table.selected_row()
+        if row is not None:
+            neighbour = str(stepped(int(row), step, len(self._hits)))
+            self.table.selection_set(neighbour)
+            self.table.see(neighbour)
 
-    def _preview(self) -> None:
-        if not (hit := self._chosen()):
+    def _show_preview(self) -> None:
+        hit = self._chosen()
+        if hit is None:
             return
-        facts = (f"{hit.path}, {hit.place}" if hit.path else hit.author or hit.role, hit.time[:10], " + ".join(hit.why))
-        lines = [
-            line(hit.title if hit.path else source_name(hit), tags="h2"),
-            line(" · ".join(filter(None, facts)), tags="small muted"),
-        ]
-        lines += [GAP, *(_marked(row, content_words(self._searched[0])) for row in pieces(hit.text))]
+        lines = _preview_lines(hit, self._last_search.query)
         self.preview.show(lines)
-        self.preview.text.yview_moveto(0)
+        self.preview.to_top()
 
-        def add_related(paths: list[str]) -> None:
-            if paths and hit is self._chosen():
-                related = [line(link(path, path), tags="ui") for path in paths]
-                self.preview.show([*lines, GAP, GAP, line("Related notes", tags="small_bold muted"), *related])
+        def add_related(notes: list[Source]) -> None:
+            if notes and hit is self._chosen():
+                self.preview.show(lines + _related_lines(notes))
 
-        library = self.context.app.library
-        if hit.path:
-            self.context.pump.call(self, lambda: library.related(hit), add_related, slow=True)
+        app = self.context.app
+        if hit.source.is_note:
+            self.context.pump.call(self, lambda: app.searches.related(hit), add_related, slow=True)
 
-    def _open_related(self, action: Action) -> None:
-        self.context.pump.post(OpenSource(Hit("note", "", path=action[0], lines=(1, 1))))
+    def _open_related(self, action: _OpenRelated) -> None:
+        self.context.pump.post(
+            OpenSource(Hit("note", "", folder=action.note.folder, path=action.note.key, lines=(1, 1)))
+        )
 
     def _open(self) -> None:
         # Enter may come before the results for the last letters typed.
@@ -118,9 +159,34 @@ class SearchPalette(Dialog):
             self.destroy()
 
 
-def _marked(text: str, wanted: set[str]) -> Line:
-    def matches(part: str) -> bool:
-        return fold(part).startswith(tuple(wanted))
+def _row_title(hit: Hit) -> str:
+    if hit.source.is_note:
+        return clipped(trail(hit.title, hit.heading), 40)
+    return clipped(plain_prose(hit.text), 40)
 
-    groups = groupby(re.split(r"(\W+)", text), matches)
-    return line(*(Run("".join(parts), ("marked",) * found) for found, parts in groups), tags="ui")
+
+def _preview_lines(hit: Hit, query: str) -> list[Line]:
+    if hit.source.is_note:
+        title = hit.title
+        origin = path_and_place(hit)
+    else:
+        title = source_name(hit)
+        origin = hit.author or hit.role
+    facts = dotted(origin, day_of(hit), " + ".join(hit.why))
+    wanted = tuple(content_words(query))
+    passage = [_with_words_marked(row, wanted) for row in pieces(hit.text)]
+    return [line(title, tags="h2"), line(facts, tags="small muted"), GAP, *passage]
+
+
+def _related_lines(notes: list[Source]) -> list[Line]:
+    links = [line(link(note.key, _OpenRelated(note)), tags="ui") for note in notes]
+    return [GAP, GAP, line("Related notes", tags="small_bold muted"), *links]
+
+
+def _with_words_marked(text: str, wanted: tuple[str, ...]) -> Line:
+    """Marks each word that starts with one of those wanted."""
+    runs = []
+    for is_wanted, parts in groupby(_BETWEEN_WORDS.split(text), lambda part: fold(part).startswith(wanted)):
+        stretch = "".join(parts)
+        runs.append(styled(stretch, "marked") if is_wanted else Run(stretch))
+    return line(*runs, tags="ui")

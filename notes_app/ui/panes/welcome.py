@@ -1,82 +1,89 @@
-"""The first run: the folder and the key."""
+"""The first run: the folder and the key. The main window closes this once the settings have a folder."""
 
 import tkinter as tk
 from collections.abc import Callable
 from tkinter import ttk
 
-from notes_app.core.errors import NotesError
+from notes_app.services.values import KeyPlace, KeyState
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs.dialog import Field
-from notes_app.ui.dialogs.file_choosers import choose_folder
-from notes_app.ui.messages import Notice, SettingsChanged
-from notes_app.ui.richtext.view import bind_key
+from notes_app.ui.dialogs.help import PRIVACY
+from notes_app.ui.dialogs.settings import choose_notes_folder, store_key
+from notes_app.ui.toolkit.forms import Field
+from notes_app.ui.toolkit.keys import bind_key
 
-PRIVACY = (
-    "Your notes, their index, your conversations and memories are stored and searched on this computer. "
-    "When you ask, your question, the conversation so far, and the passages and memories found for it go to Anthropic."
-)
+WHERE_TO_GET_A_KEY = "From console.anthropic.com. You can add it later: search works without one."
+FORM_WIDTH = 520
 
 
 class Welcome(ttk.Frame):
-    def __init__(self, parent: tk.Misc, context: Context, done: Callable[[], object]) -> None:
+    def __init__(self, parent: tk.Misc, context: Context, key: KeyState) -> None:
         super().__init__(parent)
-        self._context, self._done, px = context, done, context.theme.px
-        form, width = ttk.Frame(self), px(520)
+        self._context = context
+        width = context.theme.px(FORM_WIDTH)
+        bold = context.theme.fonts["ui_bold"]
+        form = self._form = ttk.Frame(self)
         form.place(relx=0.5, rely=0.45, anchor="center")
         form.columnconfigure(0, weight=1)
-        self.folder = Field(form, placeholder="The folder that holds your notes")
-        browse = ttk.Button(form, text="Choose…", command=lambda: choose_folder(self, self.folder.set))
-        known = context.app.key.describe()
-        self.key = Field(form, placeholder="sk-ant-…", show="•")
-        key_hint = (
-            "From console.anthropic.com. You can add it later: search works without one."
-            if known.startswith("No key")
-            else known
-        )
-        self.problem = ttk.Label(form, style="Problem.TLabel", wraplength=width)
-        buttons = ttk.Frame(form)
-        rows: list[tuple[tk.Widget, int]] = [
-            (ttk.Label(form, text="Welcome", style="Title.TLabel"), 0),
-            (ttk.Label(form, text=PRIVACY, wraplength=width), 8),
-            (ttk.Label(form, text="Notes folder", font=context.theme.fonts["ui_bold"]), 20),
-            (self.folder, 4),
-            (ttk.Label(form, text="Anthropic API key", font=context.theme.fonts["ui_bold"]), 14),
-            (self.key, 4),
-            (ttk.Label(form, text=key_hint, style="Muted.TLabel", wraplength=width), 4),
-            (self.problem, 6),
-            (buttons, 6),
-        ]
-        for row, (widget, above) in enumerate(rows):
-            widget.grid(
-                row=row, column=0, columnspan=1 if widget is self.folder else 2, sticky="ew", pady=(px(above), 0)
-            )
-        browse.grid(row=3, column=1, padx=(px(6), 0), pady=(px(4), 0))
-        self.start_button = ttk.Button(buttons, text="Start", style="Accent.TButton", command=self._start)
-        self.sample_button = ttk.Button(
-            buttons, text="Try it with sample notes", command=lambda: self._start(samples=True)
-        )
-        self.start_button.pack(side="left")
-        self.sample_button.pack(side="left", padx=px(8))
-        for field in (self.folder, self.key):
-            bind_key(field, "<Return>", self._start)
 
-    def _start(self, *, samples: bool = False) -> None:
-        app, post, folder, key = (
-            self._context.app,
-            self._context.pump.post,
-            self.folder.get().strip().strip('"'),
-            self.key.get().strip(),
-        )
+        self._add_row(ttk.Label(form, text="Welcome", style="Title.TLabel"), gap=0)
+        self._add_row(ttk.Label(form, text=PRIVACY, wraplength=width), gap=8)
+        self._add_row(ttk.Label(form, text="Notes folder", font=bold), gap=20)
+        self.folder = self._add_folder_row()
+        self._add_row(ttk.Label(form, text="Anthropic API key", font=bold), gap=14)
+        self.key = Field(form, placeholder="sk-ant-…", show="•")
+        self._add_row(self.key, gap=4)
+        key_hint = WHERE_TO_GET_A_KEY if key.place is KeyPlace.NOWHERE else key.description
+        self._add_row(ttk.Label(form, text=key_hint, style="Muted.TLabel", wraplength=width), gap=4)
+        self.problem = ttk.Label(form, style="Problem.TLabel", wraplength=width)
+        self._add_row(self.problem, gap=6)
+        self._add_buttons()
+
+        bind_key(self.folder, "<Return>", self._start)
+        bind_key(self.key, "<Return>", self._start)
+
+    def _add_row(self, widget: tk.Widget, *, gap: int, columns: int = 2) -> int:
+        """`gap` is the room above it. Returns the row's number."""
+        _, row = self._form.grid_size()
+        widget.grid(row=row, column=0, columnspan=columns, sticky="ew", pady=(self._context.theme.px(gap), 0))
+        return row
+
+    def _add_folder_row(self) -> Field:
+        px = self._context.theme.px
+        field = Field(self._form, placeholder="The folder that holds your notes")
+        row = self._add_row(field, gap=4, columns=1)
+        choose = ttk.Button(self._form, text="Choose…", command=lambda: choose_notes_folder(self, field))
+        choose.grid(row=row, column=1, padx=(px(6), 0), pady=(px(4), 0))
+        return field
+
+    def _add_buttons(self) -> None:
+        buttons = ttk.Frame(self._form)
+        self._add_row(buttons, gap=6)
+        ttk.Button(buttons, text="Start", style="Accent.TButton", command=self._start).pack(side="left")
+        samples = ttk.Button(buttons, text="Try it with sample notes", command=self._start_with_samples)
+        samples.pack(side="left", padx=self._context.theme.px(8))
+
+    def _start(self) -> None:
+        app = self._context.app
+        # Windows puts quotation marks around a path that it copies.
+        folder = self.folder.get().strip().strip('"')
+        if folder:
+            self._store(lambda: app.notes.choose_folder(folder))
+        else:
+            self._complain("Choose the folder that holds your notes, or try the sample notes.")
+
+    def _start_with_samples(self) -> None:
+        self._store(self._context.app.notes.use_sample_notes)
+
+    def _store(self, set_folder: Callable[[], object]) -> None:
+        context = self._context
+        key = self.key.get().strip()
 
         def store() -> None:
-            if not samples and not folder:
-                raise NotesError("Choose the folder that holds your notes, or try the sample notes.")
             if key:
-                app.key.set(key)
-                post(Notice(app.key.describe(), passing=True))
-            app.use_sample_notes() if samples else app.choose_folder(folder)
-            post(SettingsChanged())
+                store_key(context, key)
+            set_folder()
 
-        self._context.pump.call(
-            self, store, lambda _: self._done(), lambda problem: self.problem.configure(text=problem), slow=True
-        )
+        context.change_settings(self, store, failed=self._complain, slow=True)
+
+    def _complain(self, problem: str) -> None:
+        self.problem.configure(text=problem)

@@ -1,155 +1,77 @@
 """A read-only, selectable text with links. It is given whole documents and redraws only what differs."""
 
 import tkinter as tk
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
-from itertools import count
 from tkinter import ttk
 from typing import Any
 
-from notes_app.ui.richtext.lines import MAX_INDENT, Action, Line
-from notes_app.ui.toolkit import platform
+from notes_app.ui.richtext.lines import Line
+from notes_app.ui.richtext.links import Links
+from notes_app.ui.richtext.tags import define_tags, tab_stops_of
+from notes_app.ui.toolkit.keys import SELECT_ALL, bind_key, focus_next, focus_previous
 from notes_app.ui.toolkit.theme import Theme
 
 READING_WIDTH = 820
 
 
 class RichText(ttk.Frame):
+    """`act` is given the action of each link that is followed."""
+
     def __init__(
         self,
         parent: tk.Misc,
         theme: Theme,
-        act: Callable[[Action], object] = lambda _: None,
+        act: Callable[[Any], object] = lambda _: None,
         *,
-        panel: bool = False,
+        on_panel: bool = False,
         margin: int = 14,
     ) -> None:
-        prefix = "Panel." * panel
-        super().__init__(parent, style=prefix + "TFrame")
-        self._theme, self._act, self._panel, self._margin = theme, act, panel, margin
+        style_prefix = "Panel." if on_panel else ""
+        super().__init__(parent, style=f"{style_prefix}TFrame")
+        self.theme = theme
         self.lines: Sequence[Line] = []
         self.on_line_clicked: Callable[[int], object] = lambda _: None
-        self.on_hover: Callable[[Action], object] = lambda _: None
-        self._actions: dict[str, Action] = {}
-        self._tag_of: dict[Action, str] = {}
-        self._tag_numbers = count()
-        self._tab_tags: set[str] = set()
+        self.on_link_pointed_at: Callable[[object], object] = lambda _: None
+        self._act = act
+        self._on_panel = on_panel
+        self._margin = margin
+        self._tab_stop_tags: set[str] = set()
         self.text = tk.Text(
             self,
             wrap="word",
             state="disabled",
+            cursor="arrow",
             borderwidth=0,
             highlightthickness=theme.px(1),
             takefocus=True,
             width=10,
             height=4,
+            padx=theme.px(margin),
+            pady=theme.px(8),
         )
-        self.text.configure(cursor="arrow", pady=theme.px(8), padx=theme.px(margin))
-        scrollbar = ttk.Scrollbar(self, command=self.text.yview, style=prefix + "Vertical.TScrollbar")
+        self._links = Links(self.text)
+        scrollbar = ttk.Scrollbar(self, command=self.text.yview, style=f"{style_prefix}Vertical.TScrollbar")
         self.text.configure(yscrollcommand=scrollbar.set)
         scrollbar.pack(side="right", fill="y")
         self.text.pack(fill="both", expand=True)
         theme.follow(self, self._restyle)
-        self._bind_events()
+        self._bind_mouse()
+        self._bind_keys()
 
-    def _bind_events(self) -> None:
-        text = self.text
-        text.bind("<Button-1>", lambda _: text.focus_set())
-        text.bind("<ButtonRelease-1>", self._clicked)
-        text.bind("<Motion>", self._pointed)
-        text.bind("<FocusOut>", lambda _: text.tag_remove("focused", "1.0", "end"))
-        keys: dict[str, Callable[[], object]] = {
-            "<Tab>": lambda: (text.tk_focusNext() or text).focus_set(),
-            "<<PrevWindow>>": lambda: (text.tk_focusPrev() or text).focus_set(),
-            "<Right>": lambda: self._focus_link(forwards=True),
-            "<Left>": lambda: self._focus_link(forwards=False),
-            "<Return>": self._follow_focused,
-            "<space>": self._follow_focused,
-            "<Up>": lambda: text.yview_scroll(-3, "units"),
-            "<Down>": lambda: text.yview_scroll(3, "units"),
-            "<Home>": lambda: text.yview_moveto(0),
-            "<End>": self.to_bottom,
-            f"<{platform.MODIFIER}-a>": lambda: text.tag_add("sel", "1.0", "end"),
-        }
-        for sequence, work in keys.items():
-            bind_key(text, sequence, work)
-
-    def keep_readable(self) -> None:
-        """In a wide window, lines stay short enough to read. In a shrinking one, the end stays in view."""
-
-        def centre(event: "tk.Event[Any]") -> None:
-            # The text itself still has its old size.
-            if self.text.yview()[0] and self.at_bottom():
-                self.after_idle(self.to_bottom)
-            spare = event.width - self._theme.text_px(READING_WIDTH)
-            self.text.configure(padx=max(spare // 2, self._theme.px(self._margin)))
-
-        self.bind("<Configure>", centre)
-
-    def _restyle(self) -> None:
-        text, c, fonts, px = self.text, self._theme.colours, self._theme.fonts, self._theme.px
-        text.configure(
-            background=c.panel if self._panel else c.page, font=fonts["body"], spacing2=px(3), spacing3=px(3)
-        )
-        ground = text.cget("background")
-        text.configure(**self._theme.field_options(), highlightbackground=ground, highlightcolor=c.muted)
-
-        def box(colour: str, margin: int) -> dict[str, Any]:
-            margins = {"lmargin1": px(margin), "lmargin2": px(margin), "rmargin": px(margin)}
-            return {"background": colour, "lmargincolor": colour, "rmargincolor": colour, **margins}
-
-        # Later tags win over earlier ones.
-        tags: dict[str, dict[str, Any]] = {}
-        step = fonts["body"].measure("00. ")
-        for depth in range(1, MAX_INDENT + 1):
-            tags[f"indent{depth}"] = {"lmargin1": step * depth, "lmargin2": step * depth}
-            tags[f"item{depth}"] = {
-                "lmargin1": step * (depth - 1) + px(4),
-                "lmargin2": step * depth,
-                "tabs": (step * depth,),
-            }
-        tags |= {
-            name: {"font": fonts[name]}
-            for name in ("ui", "small", "bold", "italic", "bold_italic", "ui_bold", "small_bold")
-        }
-        tags |= {
-            "quote": {"foreground": c.muted, "lmargin1": px(14), "lmargin2": px(14)},
-            "bubble": box(c.raised, 12),
-            "card": box(c.page if self._panel else c.panel, 10),
-            "warning": box(c.mark, 12),
-            "table": box(c.panel, 10),
-            "table_head": {**box(c.raised, 10), "font": fonts["bold"]},
-            "listing": {**box(c.raised, 12), "lmargin2": px(56), "spacing3": px(1), "spacing2": 0},
-            "source": {"font": fonts["code"], "lmargin2": fonts["code"].measure("000000"), "spacing3": px(1)},
-            "code": {"font": fonts["code"]},
-            "code_span": {"font": fonts["code"], "foreground": c.violet},
-            "h1": {"font": fonts["h1"], "spacing1": px(6)},
-            "h2": {"font": fonts["h2"], "spacing1": px(5)},
-            "h3": {"font": fonts["bold"], "spacing1": px(3)},
-            "padded": {"spacing1": px(4), "spacing3": px(4)},
-            "centre": {"justify": "center"},
-            "right": {"justify": "right"},
-            "struck": {"overstrike": True},
-            "marked": {"background": c.mark, "lmargincolor": c.mark},
-            **{
-                name: {"foreground": getattr(c, name)}
-                for name in ("muted", "danger", "accent", "green", "amber", "violet")
-            },
-            **{
-                f"bar_{name}": {"background": getattr(c, name)}
-                for name in ("muted", "accent", "green", "amber", "violet")
-            },
-            "link": {"foreground": c.accent},
-            "url": {"foreground": c.accent, "underline": True},
-            "chip": {"foreground": c.accent, "background": c.tint, "font": fonts["small"]},
-            "gap": {"font": fonts["gap"], "spacing1": 0, "spacing3": 0},
-            "hair": {"font": fonts["hair"], "spacing1": 0, "spacing3": 0},
-            "rule": {"background": c.border},
-            "focused": {"underline": True, "background": c.tint},
-        }
-        for name, options in tags.items():
-            text.tag_configure(name, **options)
-        text.tag_raise("sel")
+    def show(self, lines: Sequence[Line]) -> None:
+        """Lines that stay are left alone, which keeps the reader's place and selection."""
+        old = self.lines
+        self.lines = lines
+        same_at_start = _count_same(old, lines)
+        if same_at_start == len(old) == len(lines):
+            return
+        same_at_end = _count_same(reversed(old[same_at_start:]), reversed(lines[same_at_start:]))
+        if same_at_start == 0 and same_at_end == 0:
+            self._links.keep_only({run.action for line in lines for run in line.runs})
+        old_middle = old[same_at_start : len(old) - same_at_end]
+        new_middle = lines[same_at_start : len(lines) - same_at_end]
+        self._rewrite(same_at_start, old_middle, new_middle)
 
     def at_bottom(self) -> bool:
         return self.text.dlineinfo("end-1c") is not None
@@ -157,98 +79,126 @@ class RichText(ttk.Frame):
     def to_bottom(self) -> None:
         self.text.yview("end")
 
-    def show(self, lines: Sequence[Line]) -> None:
-        old, start, tail = self.lines, 0, 0
-        shared = min(len(old), len(lines))
-        while start < shared and old[start] == lines[start]:
-            start += 1
-        while tail < shared - start and old[-1 - tail] == lines[-1 - tail]:
-            tail += 1
-        self.lines = lines
-        if start == len(old) == len(lines):
-            return
-        if not start and not tail:
-            for action in self._tag_of.keys() - {run.action for line in lines for run in line.runs}:
-                self.text.tag_delete(tag := self._tag_of.pop(action))
-                del self._actions[tag]
-        # Lines that stay are left alone, which keeps the reader's place and selection.
-        changes = SequenceMatcher(None, old[start : len(old) - tail], lines[start : len(lines) - tail]).get_opcodes()
+    def to_top(self) -> None:
+        self.text.yview_moveto(0)
+
+    def share_scrolled_past(self) -> float:
+        return self.text.yview()[0]
+
+    def keep_readable(self) -> None:
+        """In a wide window, lines stay short enough to read. In a shrinking one, the end stays in view."""
+        self.bind("<Configure>", self._resized)
+
+    def _resized(self, event: "tk.Event[Any]") -> None:
+        # The text itself still has its old size.
+        if self.share_scrolled_past() > 0 and self.at_bottom():
+            self.after_idle(self.to_bottom)
+        spare = event.width - self.theme.text_px(READING_WIDTH)
+        self.text.configure(padx=max(spare // 2, self.theme.px(self._margin)))
+
+    def _restyle(self) -> None:
+        theme = self.theme
+        ground = theme.colours.panel if self._on_panel else theme.colours.page
+        self.text.configure(
+            background=ground,
+            highlightbackground=ground,
+            highlightcolor=theme.colours.muted,
+            font=theme.fonts["body"],
+            spacing2=theme.px(3),
+            spacing3=theme.px(3),
+            **theme.field_options(),
+        )
+        define_tags(self.text, theme, on_panel=self._on_panel)
+
+    def _rewrite(self, first_row: int, old: Sequence[Line], new: Sequence[Line]) -> None:
+        changes = SequenceMatcher(None, old, new).get_opcodes()
         self.text.configure(state="normal")
-        for kind, first, last, new_first, new_last in reversed(changes):
+        # From the bottom up, so that the rows of the changes still to come do not move.
+        for kind, old_start, old_end, new_start, new_end in reversed(changes):
             if kind != "equal":
-                self.text.delete(f"{start + first + 1}.0", f"{start + last + 1}.0")
-                self._insert(start + first, lines[start + new_first : start + new_last])
+                self.text.delete(index_of(first_row + old_start), index_of(first_row + old_end))
+                self._insert(first_row + old_start, new[new_start:new_end])
         self.text.configure(state="disabled")
 
     def _insert(self, row: int, lines: Sequence[Line]) -> None:
         """Tags go in with the text, in one call: columns are unreliable around emoji, and each call costs."""
-        chunks: list[Any] = []
+        texts_and_tags: list[Any] = []
         for line in lines:
-            self._define_tabs(line.tags)
+            self._define_tab_stops(line.tags)
             for run in line.runs:
-                tags = (*line.tags, *run.tags, *(("action", self._action_tag(run.action)) if run.action else ()))
-                chunks += (run.text.replace("\0", "").replace("\n", " "), tags)
-            chunks += ("\n", line.tags)
-        if chunks:
-            self.text.insert(f"{row + 1}.0", *chunks)
+                tags = line.tags + run.tags
+                if run.action is not None:
+                    tags += self._links.tags_for(run.action)
+                # Tk loses what follows a NUL, and a line feed would put the rows out of step with `self.lines`.
+                texts_and_tags += [run.text.replace("\0", "").replace("\n", " "), tags]
+            texts_and_tags += ["\n", line.tags]
+        if texts_and_tags:
+            self.text.insert(index_of(row), *texts_and_tags)
 
-    def _define_tabs(self, tags: tuple[str, ...]) -> None:
+    def _define_tab_stops(self, tags: tuple[str, ...]) -> None:
         for tag in tags:
-            if tag.startswith("tabs:") and tag not in self._tab_tags:
-                self._tab_tags.add(tag)
-                self.text.tag_configure(tag, tabs=tuple(tag.split(":")[1:]))
+            if tag not in self._tab_stop_tags and (stops := tab_stops_of(tag)):
+                self._tab_stop_tags.add(tag)
+                self.text.tag_configure(tag, tabs=tuple(stops))
 
-    def _action_tag(self, action: Action) -> str:
-        if action not in self._tag_of:
-            self._tag_of[action] = f"action{next(self._tag_numbers)}"
-            self._actions[self._tag_of[action]] = action
-        return self._tag_of[action]
+    def _bind_mouse(self) -> None:
+        self.text.bind("<Button-1>", lambda _: self.text.focus_set())
+        self.text.bind("<ButtonRelease-1>", self._clicked)
+        self.text.bind("<Motion>", self._pointed)
 
-    def _action_of(self, index: str) -> Action | None:
-        return next((self._actions[tag] for tag in self.text.tag_names(index) if tag in self._actions), None)
-
-    def _action_at(self, event: "tk.Event[Any]") -> Action | None:
-        index = f"@{event.x},{event.y}"
-        box = self.text.bbox(index)
-        return self._action_of(index) if box and box[0] <= event.x <= box[0] + box[2] else None
+    def _bind_keys(self) -> None:
+        text = self.text
+        text.bind("<FocusOut>", lambda _: self._links.drop_focus())
+        bind_key(text, "<Tab>", lambda: focus_next(text))
+        bind_key(text, "<<PrevWindow>>", lambda: focus_previous(text))
+        bind_key(text, "<Right>", self._links.focus_next)
+        bind_key(text, "<Left>", self._links.focus_previous)
+        bind_key(text, "<Return>", self._follow_focused_link)
+        bind_key(text, "<space>", self._follow_focused_link)
+        bind_key(text, "<Up>", lambda: text.yview_scroll(-3, "units"))
+        bind_key(text, "<Down>", lambda: text.yview_scroll(3, "units"))
+        bind_key(text, "<Home>", self.to_top)
+        bind_key(text, "<End>", self.to_bottom)
+        bind_key(text, SELECT_ALL, lambda: text.tag_add("sel", "1.0", "end"))
 
     def _pointed(self, event: "tk.Event[Any]") -> None:
-        action = self._action_at(event)
-        self.text.configure(cursor="hand2" if action else "xterm")
-        if action:
-            self.on_hover(action)
+        action = self._links.action_at_point(event.x, event.y)
+        if action is None:
+            self.text.configure(cursor="xterm")
+        else:
+            self.text.configure(cursor="hand2")
+            self.on_link_pointed_at(action)
 
     def _clicked(self, event: "tk.Event[Any]") -> None:
-        if self.text.tag_ranges("sel"):
+        was_selecting = bool(self.text.tag_ranges("sel"))
+        if was_selecting:
             return
-        action = self._action_at(event)
-        self.on_line_clicked(int(self.text.index(f"@{event.x},{event.y}").split(".")[0]) - 1)
-        if action:
+        action = self._links.action_at_point(event.x, event.y)
+        self.on_line_clicked(_row_of(self.text.index(f"@{event.x},{event.y}")))
+        if action is not None:
             self._act(action)
 
-    def _focus_link(self, *, forwards: bool) -> None:
-        text, focused = self.text, self.text.tag_ranges("focused")
-        if forwards:
-            found = text.tag_nextrange("action", focused[1] if focused else "@0,0")
-        else:
-            found = text.tag_prevrange("action", focused[0] if focused else f"@0,{text.winfo_height()} lineend")
-        if found:
-            text.tag_remove("focused", "1.0", "end")
-            text.tag_add("focused", *found)
-            text.see(found[0])
-
-    def _follow_focused(self) -> None:
-        focused = self.text.tag_ranges("focused")
-        if focused and (action := self._action_of(str(focused[0]))):
+    def _follow_focused_link(self) -> None:
+        action = self._links.focused_action()
+        if action is not None:
             self._act(action)
 
 
-def bind_key(widget: tk.Misc, sequence: str, work: Callable[[], object]) -> None:
-    """Binds a key so that the widget's own meaning for it does not also apply."""
+def index_of(row: int) -> str:
+    """Tk's index for the start of a row. Rows count from 0, and Tk's lines from 1."""
+    return f"{row + 1}.0"
 
-    def handle(_: object) -> str:
-        work()
-        return "break"
 
-    for variant in {sequence, sequence.replace("Return", "KP_Enter")}:
-        widget.bind(variant, handle)
+def _row_of(index: str) -> int:
+    line_number, _column = index.split(".")
+    return int(line_number) - 1
+
+
+def _count_same(old: Iterable[Line], new: Iterable[Line]) -> int:
+    """The number of lines before the first that differs."""
+    same = 0
+    for old_line, new_line in zip(old, new, strict=False):
+        if old_line != new_line:
+            break
+        same += 1
+    return same

@@ -1,9 +1,10 @@
-"""The menu bar and its shortcuts, from one table."""
+"""Builds menus and binds their shortcuts. What the menu bar holds is in `ui/menus_and_shortcuts.py`."""
 
 import tkinter as tk
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.theme import Theme
@@ -14,80 +15,109 @@ _SAME_KEYS = {"equal": ("plus", "KP_Add"), "minus": ("KP_Subtract",)}
 _SHORTCUT_TAG = "Shortcuts"
 
 
-class Item(NamedTuple):
+@dataclass(frozen=True)
+class Item:
     label: str
     command: Callable[[], object]
     # As Tk spells it, with Mod for Ctrl or Cmd: "Mod-Shift-N".
-    key: str = ""
-    # Shown in the menu, but handled by the widget with the focus.
+    shortcut: str = ""
+    # The shortcut is shown in the menu, but handled by the widget with the focus.
     native: bool = False
 
 
-def install(root: tk.Tk, theme: Theme, menus: dict[str, list[Item | None]]) -> tk.Menu:
-    bar = tk.Menu(root, borderwidth=0)
-    created = [bar]
+@dataclass(frozen=True)
+class Separator:
+    pass
+
+
+Entry = Item | Separator
+
+
+@dataclass(frozen=True)
+class Menu:
+    title: str
+    entries: Sequence[Entry]
+
+
+def install_bar(root: tk.Tk, theme: Theme, menus: Sequence[Menu]) -> None:
+    """Call it once the window's widgets exist: those that come later get no shortcuts."""
+    bar = themed_menu(root, theme, borderwidth=0)
     if platform.MAC:
         # The application menu has to exist before the bar is attached.
         bar.add_cascade(menu=tk.Menu(bar, name="apple"))
-    for title, items in menus.items():
-        menu = tk.Menu(bar, tearoff=False, name=title.lower())
-        bar.add_cascade(label=title, menu=menu, underline=0)
-        created.append(menu)
-        for item in items:
-            if item is None:
-                menu.add_separator()
-                continue
-            shown = "+".join(
-                _KEY_NAMES.get(part, part.title())
-                for part in item.key.replace("Mod", platform.MODIFIER_NAME).split("-")
-            )
-            menu.add_command(label=item.label, command=item.command, accelerator=shown)
-            if item.key and not item.native:
-                _bind(root, item.key.replace("Mod", platform.MODIFIER), item.command)
-    root.configure(menu=bar)
-    theme.follow(bar, lambda: _restyle(created, theme))
-    return bar
-
-
-def _restyle(menus: list[tk.Menu], theme: Theme) -> None:
     for menu in menus:
+        widget = themed_menu(bar, theme, tearoff=False, name=menu.title.lower())
+        bar.add_cascade(label=menu.title, menu=widget, underline=0)
+        for entry in menu.entries:
+            _add_entry(root, widget, entry)
+    root.configure(menu=bar)
+    _give_shortcuts(root)
+
+
+def themed_menu(parent: tk.Misc, theme: Theme, **options: Any) -> tk.Menu:
+    menu = tk.Menu(parent, **options)
+
+    def restyle() -> None:
         menu.configure(**theme.menu_options())
 
+    theme.follow(menu, restyle)
+    return menu
 
-def _bind(root: tk.Tk, shortcut: str, command: Callable[[], object]) -> None:
+
+def _add_entry(root: tk.Tk, menu: tk.Menu, entry: Entry) -> None:
+    if isinstance(entry, Separator):
+        menu.add_separator()
+        return
+    menu.add_command(label=entry.label, command=entry.command, accelerator=_as_shown(entry.shortcut))
+    if entry.shortcut and not entry.native:
+        _bind_shortcut(root, entry.shortcut.replace("Mod", platform.MODIFIER), entry.command)
+
+
+def _as_shown(shortcut: str) -> str:
+    keys = shortcut.replace("Mod", platform.MODIFIER_NAME).split("-")
+    return "+".join(_KEY_NAMES.get(key, key.title()) for key in keys)
+
+
+def _bind_shortcut(root: tk.Tk, shortcut: str, command: Callable[[], object]) -> None:
     def handle(_: object) -> str:
         command()
         return "break"
 
-    held, dash, key = shortcut.rpartition("-")
-    # With Shift or Caps Lock a letter arrives in either case.
-    others = (key.swapcase(),) if len(key) == 1 else _SAME_KEYS.get(key, ())
-    for name in (key, *others):
-        root.bind_class(_SHORTCUT_TAG, f"<{held}{dash}{name}>", handle)
+    *modifiers, key = shortcut.split("-")
+    for name in (key, *_same_keys(key)):
+        sequence = "-".join([*modifiers, name])
+        root.bind_class(_SHORTCUT_TAG, f"<{sequence}>", handle)
 
 
-def give_shortcuts(widget: tk.Misc) -> None:
+def _same_keys(key: str) -> tuple[str, ...]:
+    if len(key) == 1:
+        # With Shift or Caps Lock a letter arrives in either case.
+        return (key.swapcase(),)
+    return _SAME_KEYS.get(key, ())
+
+
+def _give_shortcuts(widget: tk.Misc) -> None:
     """Puts the shortcuts ahead of each widget's own keys: on X11, Ctrl+K would otherwise delete text."""
     widget.bindtags((_SHORTCUT_TAG, *widget.bindtags()))
     for child in widget.winfo_children():
         if not isinstance(child, tk.Menu | tk.Toplevel):
-            give_shortcuts(child)
+            _give_shortcuts(child)
 
 
-def add_habits(root: tk.Tk, theme: Theme) -> None:
-    """Cut, copy and paste on a right click, in every text and entry, and Enter on every button."""
-    menu = tk.Menu(root, tearoff=False)
-    theme.follow(menu, lambda: _restyle([menu], theme))
+def add_clipboard_menu(root: tk.Tk, theme: Theme) -> None:
+    """Cut, copy and paste on a right click, in every text and entry."""
+    menu = themed_menu(root, theme, tearoff=False)
 
     def pop_up(event: "tk.Event[Any]") -> None:
         widget = event.widget
+        is_read_only = str(widget.cget("state")) == "disabled"
+        names = ["Copy"] if is_read_only else ["Cut", "Copy", "Paste"]
         menu.delete(0, "end")
-        for name in ("Copy",) if str(widget.cget("state")) == "disabled" else ("Cut", "Copy", "Paste"):
+        for name in names:
             menu.add_command(label=name, command=partial(widget.event_generate, f"<<{name}>>"))
         widget.focus_set()
         menu.tk_popup(event.x_root, event.y_root)
 
-    root.bind_class("TButton", "<Return>", "ttk::button::activate %W")
     for kind in ("Text", "TEntry"):
         for sequence in platform.CONTEXT_CLICKS:
             root.bind_class(kind, sequence, pop_up)

@@ -13,14 +13,34 @@ from urllib.parse import quote, urlsplit
 from notes_app.core.child_processes import outside_environment
 from notes_app.core.errors import NotesError
 
-MAC, WINDOWS = sys.platform == "darwin", sys.platform == "win32"
-MODIFIER, MODIFIER_NAME = ("Command", "Cmd") if MAC else ("Control", "Ctrl")
-# The bits of an event's state for Ctrl, and for Alt or Cmd.
-COMMAND_MODIFIERS = 0x4 | (0x20000 if WINDOWS else 0x8)
+MAC = sys.platform == "darwin"
+WINDOWS = sys.platform == "win32"
+
+# The key of most shortcuts, as Tk names it and as people do.
+MODIFIER = "Command" if MAC else "Control"
+MODIFIER_NAME = "Cmd" if MAC else "Ctrl"
+# What is held with Backspace to delete a word, and with Up or Down to move between replies.
+WORD_MODIFIER = "Option" if MAC else "Control"
+REPLY_MODIFIER = "Mod-Option" if MAC else "Alt"
+# Bits of a key event's state.
+_CONTROL_BIT = 0x4
+_ALT_OR_COMMAND_BIT = 0x20000 if WINDOWS else 0x8
+COMMAND_MODIFIERS = _CONTROL_BIT | _ALT_OR_COMMAND_BIT
 CONTEXT_CLICKS = ("<Button-2>", "<Control-Button-1>") if MAC else ("<Button-3>", "<Shift-F10>")
+
 # Point sizes look smaller on macOS, which counts 72 of them to the inch on any screen.
 EXTRA_POINTS = 3 if MAC else 0
-TEXT_FAMILIES = ("Segoe UI",) if WINDOWS else () if MAC else ("Inter", "Noto Sans", "Cantarell", "Ubuntu")
+# The fonts of Tk's own that follow the text size. macOS draws its menus itself.
+STANDARD_FONTS = ("TkDefaultFont", "TkTextFont") if MAC else ("TkDefaultFont", "TkTextFont", "TkMenuFont")
+# With no family named here, or none of them installed, Tk's default is used.
+MONOSPACE_FAMILY = "Consolas" if WINDOWS else None
+if WINDOWS:
+    TEXT_FAMILIES = ["Segoe UI"]
+elif MAC:
+    TEXT_FAMILIES = []
+else:
+    TEXT_FAMILIES = ["Inter", "Noto Sans", "Cantarell", "Ubuntu"]
+# The width of a monospace character, as a share of the font's size.
 _MONOSPACE_ADVANCE = 0.6
 
 
@@ -47,8 +67,10 @@ def screen_scale(root: tk.Tk) -> float:
     if WINDOWS:
         return root.winfo_fpixels("1i") / 96
     # Xft.dpi enlarges fonts without telling Tk, so the scale is read off a font.
-    em = font.Font(root, family="monospace", size=72).measure("0") / _MONOSPACE_ADVANCE
-    scale = max(round(em / 96 * 4) / 4, 1)
+    inch_high = font.Font(root, family="monospace", size=72)
+    dpi = inch_high.measure("0") / _MONOSPACE_ADVANCE
+    quarters = round(dpi / 96 * 4)
+    scale = max(quarters / 4, 1)
     root.tk.call("tk", "scaling", scale * 96 / 72)
     return scale
 
@@ -80,8 +102,9 @@ def _open(target: str) -> None:
             command, env=outside_environment(), stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
         )
     except FileNotFoundError:
-        if not (is_web_link(target) and webbrowser.open(target)):
-            raise NotesError("Nothing here can open that. Install xdg-utils.") from None
+        if is_web_link(target) and webbrowser.open(target):
+            return
+        raise NotesError("Nothing here can open that. Install xdg-utils.") from None
 
 
 def open_link(url: str) -> None:
@@ -91,10 +114,6 @@ def open_link(url: str) -> None:
 
 def open_file(path: Path) -> None:
     _open(str(path.absolute()))
-
-
-def in_obsidian_vault(path: Path) -> bool:
-    return any((folder / ".obsidian").is_dir() for folder in path.parents)
 
 
 def open_in_obsidian(path: Path) -> None:

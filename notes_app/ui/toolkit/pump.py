@@ -10,11 +10,37 @@ from itertools import count
 from typing import Any, TypeVar
 
 from notes_app.core.log import report
-from notes_app.ui.messages import Notice
 
-BUSY_POLL_MS, IDLE_POLL_MS = 15, 100
+BUSY_POLL_MS = 15
+IDLE_POLL_MS = 100
+# How long after the last event or call the queue is still polled at the busy rate.
+BUSY_SECONDS = 1
+# How long one tick may spend on events before Tk gets to draw.
 BUDGET_SECONDS = 0.012
+CLOSING_SECONDS = 10
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class CallFailed:
+    """An event: a call failed, and its caller was not there to deal with that."""
+
+    problem: str
+
+
+@dataclass(frozen=True)
+class _Subscription:
+    kind: type
+    owner: tk.Misc
+    handler: Callable[[Any], object]
+
+
+@dataclass(frozen=True)
+class _Call:
+    owner: tk.Misc
+    work: Callable[[], Any]
+    then: Callable[[Any], object] | None
+    failed: Callable[[str], object] | None
 
 
 @dataclass(frozen=True)
@@ -25,17 +51,18 @@ class _Finished:
 
 
 class Pump:
+    """Any thread may `post`. Everything else is for the Tk thread."""
+
     def __init__(self, root: tk.Tk, events: "queue.SimpleQueue[object]") -> None:
-        self._root, self._events = root, events
-        self._handlers: list[tuple[type, tk.Misc, Callable[[Any], object]]] = []
-        # Callbacks stay on this side, so that no worker ever holds the last reference to a widget.
-        self._pending: dict[
-            int, tuple[tk.Misc, Callable[[], Any], Callable[[Any], object] | None, Callable[[str], object] | None]
-        ] = {}
+        self._root = root
+        self._events = events
+        self._subscriptions: list[_Subscription] = []
+        # Workers are given tickets, so that none ever holds the last reference to a widget.
+        self._calls: dict[int, _Call] = {}
         self._tickets = count()
-        self._ordered: queue.SimpleQueue[int | None] = queue.SimpleQueue()
-        self._worker = threading.Thread(target=self._work_in_order, daemon=True)
-        self._worker.start()
+        self._quick_tickets: queue.SimpleQueue[int | None] = queue.SimpleQueue()
+        self._quick_worker = threading.Thread(target=self._work_in_order, daemon=True)
+        self._quick_worker.start()
         self._busy_until = 0.0
         self._timer = root.after(0, self._tick)
 
@@ -43,8 +70,9 @@ class Pump:
         self._events.put(event)
 
     def on(self, kind: type[T], owner: tk.Misc, handler: Callable[[T], object]) -> None:
-        """The handler is dropped with its owner."""
-        self._handlers = [*(entry for entry in self._handlers if entry[1].winfo_exists()), (kind, owner, handler)]
+        """Handlers run in the order in which they were added. Each is dropped with its owner."""
+        alive = [subscription for subscription in self._subscriptions if subscription.owner.winfo_exists()]
+        self._subscriptions = [*alive, _Subscription(kind, owner, handler)]
 
     def call(
         self,
@@ -55,79 +83,64 @@ class Pump:
         *,
         slow: bool = False,
     ) -> None:
-        """Runs `work` off the Tk thread. Quick calls keep their order; a slow one gets its own thread."""
+        """Runs `work` off the Tk thread, and `then` or `failed` back on it if the owner is still there.
+
+        Quick calls keep their order. A slow one gets its own thread.
+        """
         ticket = next(self._tickets)
-        self._pending[ticket] = (owner, work, then, failed)
-        self._busy_until = time.monotonic() + 1
+        self._calls[ticket] = _Call(owner, work, then, failed)
+        self._busy_until = time.monotonic() + BUSY_SECONDS
         if slow:
             threading.Thread(target=self._run, args=(ticket,), daemon=True).start()
         else:
-            self._ordered.put(ticket)
-
-    def _work_in_order(self) -> None:
-        while (ticket := self._ordered.get()) is not None:
-            self._run(ticket)
-
-    def _run(self, ticket: int) -> None:
-        try:
-            self.post(_Finished(ticket, self._pending[ticket][1]()))
-        except Exception as error:
-            self.post(_Finished(ticket, problem=report(error)))
+            self._quick_tickets.put(ticket)
 
     @property
     def idle(self) -> bool:
-        return not self._pending and self._events.empty()
-
-    def _tick(self) -> None:
-        started = time.monotonic()
-        # Set first, so that a handler which fails, or opens a dialog, cannot stop the polling.
-        self._timer = self._root.after(BUSY_POLL_MS if started < self._busy_until else IDLE_POLL_MS, self._tick)
-        while not self._events.empty() and time.monotonic() - started < BUDGET_SECONDS:
-            self._busy_until = started + 1
-            self._dispatch(self._events.get())
-
-    def _dispatch(self, event: object) -> None:
-        if not isinstance(event, _Finished):
-            for kind, owner, handler in self._handlers:
-                if isinstance(event, kind) and owner.winfo_exists():
-                    handler(event)
-            return
-        owner, _, then, failed = self._pending.pop(event.ticket)
-        if event.problem and failed and owner.winfo_exists():
-            failed(event.problem)
-        elif event.problem:
-            self.post(Notice(event.problem))
-        elif then and owner.winfo_exists():
-            then(event.value)
+        return not self._calls and self._events.empty()
 
     def close(self) -> None:
         """Waits for the quick calls, such as saving a draft."""
         self._root.after_cancel(self._timer)
-        self._ordered.put(None)
-        self._worker.join(10)
+        self._quick_tickets.put(None)
+        self._quick_worker.join(CLOSING_SECONDS)
 
+    def _work_in_order(self) -> None:
+        while (ticket := self._quick_tickets.get()) is not None:
+            self._run(ticket)
 
-class Debounce:
-    """Calls once, after things have been quiet for a while."""
+    def _run(self, ticket: int) -> None:
+        try:
+            finished = _Finished(ticket, value=self._calls[ticket].work())
+        except Exception as error:
+            finished = _Finished(ticket, problem=report(error))
+        self.post(finished)
 
-    def __init__(self, widget: tk.Misc, milliseconds: int, action: Callable[[], object]) -> None:
-        self._widget, self._milliseconds, self._action = widget, milliseconds, action
-        self._timer = ""
-        widget.bind("<Destroy>", lambda event: self.cancel() if event.widget is widget else None, add=True)
+    def _tick(self) -> None:
+        started = time.monotonic()
+        pause = BUSY_POLL_MS if started < self._busy_until else IDLE_POLL_MS
+        # Set first, so that a handler which fails, or opens a dialog, cannot stop the polling.
+        self._timer = self._root.after(pause, self._tick)
+        while not self._events.empty() and time.monotonic() - started < BUDGET_SECONDS:
+            self._busy_until = started + BUSY_SECONDS
+            event = self._events.get()
+            if isinstance(event, _Finished):
+                self._finish(event)
+            else:
+                self._dispatch(event)
 
-    def __call__(self, *_: object) -> None:
-        self.cancel()
-        self.soon()
+    def _dispatch(self, event: object) -> None:
+        for subscription in self._subscriptions:
+            if isinstance(event, subscription.kind) and subscription.owner.winfo_exists():
+                subscription.handler(event)
 
-    def soon(self, milliseconds: int | None = None) -> None:
-        """As calling it, but a call that is already due is not put off."""
-        self._timer = self._timer or self._widget.after(milliseconds or self._milliseconds, self.now)
-
-    def now(self) -> None:
-        self.cancel()
-        self._action()
-
-    def cancel(self) -> None:
-        if self._timer:
-            self._widget.after_cancel(self._timer)
-            self._timer = ""
+    def _finish(self, finished: _Finished) -> None:
+        call = self._calls.pop(finished.ticket)
+        owner_is_there = call.owner.winfo_exists()
+        if not finished.problem:
+            if call.then and owner_is_there:
+                call.then(finished.value)
+        elif call.failed and owner_is_there:
+            call.failed(finished.problem)
+        else:
+            self.post(CallFailed(finished.problem))

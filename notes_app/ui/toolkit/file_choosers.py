@@ -8,6 +8,8 @@ from tkinter import filedialog
 
 from notes_app.ui.toolkit import platform
 
+_NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*]')
+
 
 def _prepare(parent: tk.Misc) -> None:
     """On Linux Tk draws the chooser itself: with hidden files shown, and a list too small for HiDPI."""
@@ -25,7 +27,7 @@ def _prepare(parent: tk.Misc) -> None:
     )
 
 
-def choose_folder(parent: tk.Misc, then: Callable[[str], object], title: str = "Choose your notes folder") -> None:
+def choose_folder(parent: tk.Misc, title: str, then: Callable[[str], object]) -> None:
     _prepare(parent)
     if chosen := filedialog.askdirectory(parent=parent, title=title, mustexist=True, initialdir=Path.home()):
         then(chosen)
@@ -40,7 +42,7 @@ def choose_file(parent: tk.Misc, title: str, patterns: str, then: Callable[[Path
 
 def choose_new_file(parent: tk.Misc, title: str, name: str, then: Callable[[Path], object]) -> None:
     _prepare(parent)
-    name = re.sub(r'[<>:"/\\|?*]', " ", name).strip(". ")
+    name = _NOT_IN_FILE_NAMES.sub(" ", name).strip(". ")
     suffix = Path(name).suffix
     if chosen := filedialog.asksaveasfilename(
         parent=parent, title=title, initialfile=name, defaultextension=suffix, initialdir=Path.home()

@@ -1,0 +1,175 @@
+"""What the window needs before the app exists.
+
+This is imported before the window shows, so whatever is slow to import is imported where it is used.
+"""
+
+import json
+import re
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from notes_app.core.errors import NotesError
+from notes_app.core.installation import PACKAGE
+from notes_app.storage.paths import Paths
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+APP_TITLE = "Notes Assistant"
+ICON_SIZES = (128, 32)
+LOCK_ATTEMPTS = 300
+LOCK_ATTEMPT_SECONDS = 0.1
+REQUEST_CHECK_SECONDS = 0.7
+_TK_GEOMETRY = re.compile(r"(?P<width>\d+)x(?P<height>\d+)\+?(?P<x>-?\d+)\+?(?P<y>-?\d+)")
+
+
+class AlreadyOpen(Exception):
+    """Another window has the data folder, and has come forward."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A window's size and place on the screen, in pixels."""
+
+    width: int
+    height: int
+    x: int
+    y: int
+
+    @classmethod
+    def parse(cls, geometry: str) -> "Frame | None":
+        found = _TK_GEOMETRY.fullmatch(geometry)
+        if not found:
+            return None
+        return cls(int(found["width"]), int(found["height"]), int(found["x"]), int(found["y"]))
+
+    def __str__(self) -> str:
+        return f"{self.width}x{self.height}+{self.x}+{self.y}"
+
+
+@dataclass(frozen=True)
+class PaneState:
+    hidden: bool = False
+    # In pixels, as it would be on a 96 dpi screen at the default text size.
+    width: int | None = None
+
+
+@dataclass(frozen=True)
+class WindowState:
+    """How the window was left. It is kept in the settings, under `window`."""
+
+    frame: Frame | None = None
+    background: str | None = None
+    conversation: str | None = None
+    sidebar: PaneState = PaneState()
+    sources: PaneState = PaneState()
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> "WindowState":
+        """The file can be edited by hand, so a value of the wrong type counts as missing."""
+
+        def text(name: str) -> str | None:
+            value = values.get(name)
+            return value if isinstance(value, str) else None
+
+        def pane(name: str) -> PaneState:
+            width = values.get(name)
+            return PaneState(
+                hidden=values.get(f"{name} hidden") is True,
+                width=width if isinstance(width, int) else None,
+            )
+
+        return cls(
+            frame=Frame.parse(text("geometry") or ""),
+            background=text("background"),
+            conversation=text("conversation"),
+            sidebar=pane("sidebar"),
+            sources=pane("sources"),
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        """A width that is not known is left out, so that the one stored before can stand."""
+        values: dict[str, Any] = {"conversation": self.conversation, "background": self.background}
+        if self.frame:
+            values["geometry"] = str(self.frame)
+        for name, pane in (("sidebar", self.sidebar), ("sources", self.sources)):
+            values[f"{name} hidden"] = pane.hidden
+            if pane.width is not None:
+                values[name] = pane.width
+        return values
+
+
+class WindowService:
+    """Only one window may be open on a data folder. A second launch leaves a file that asks it to come forward."""
+
+    def __init__(self) -> None:
+        self._paths = Paths.find()
+        self._request_file = self._paths.data / "window.raise"
+        self._lock: BaseFileLock | None = None
+
+    @property
+    def data_folder(self) -> Path:
+        return self._paths.data
+
+    @property
+    def log_file(self) -> Path:
+        return self._paths.log_file
+
+    def remembered_state(self) -> WindowState:
+        """Read as bare JSON: checking the settings takes longer than showing the window."""
+        try:
+            values = json.loads(self._paths.settings.read_bytes())["window"]
+        except (OSError, ValueError, KeyError, TypeError):
+            return WindowState()
+        if not isinstance(values, dict):
+            return WindowState()
+        return WindowState.from_json(values)
+
+    def icons(self) -> list[bytes]:
+        """As PNG, the largest first."""
+        return [(PACKAGE / "data" / f"icon-{size}.png").read_bytes() for size in ICON_SIZES]
+
+    def start_log(self) -> None:
+        from notes_app.storage.log_file import start_logging
+
+        self._paths.create()
+        start_logging(self._paths.log_file)
+
+    def take_lock(self) -> None:
+        """Its holder either comes forward, which raises `AlreadyOpen`, or is closing and will let go."""
+        from notes_app.storage.files import file_lock
+
+        self._lock = file_lock(self._paths.data / "window")
+        if _acquired(self._lock):
+            return
+        self._request_file.touch(0o600)
+        for _ in range(LOCK_ATTEMPTS):
+            if _acquired(self._lock):
+                return
+            if not self._request_file.exists():
+                raise AlreadyOpen
+        raise NotesError(f"{APP_TITLE} is open already, but does not answer. End it, and start it again.")
+
+    def release_lock(self) -> None:
+        if self._lock:
+            self._lock.release()
+
+    def answer_second_launches(self, come_forward: Callable[[], object], stop: threading.Event) -> None:
+        """Blocks until `stop` is set."""
+        # A request that is there already is this launch's own, from waiting for a window that was closing.
+        self._request_file.unlink(missing_ok=True)
+        while not stop.wait(REQUEST_CHECK_SECONDS):
+            if self._request_file.exists():
+                self._request_file.unlink(missing_ok=True)
+                come_forward()
+
+
+def _acquired(lock: "BaseFileLock") -> bool:
+    try:
+        lock.acquire(timeout=LOCK_ATTEMPT_SECONDS)
+    except TimeoutError:
+        return False
+    return True

@@ -1,0 +1,84 @@
+"""What can be done with a reply: opening its sources, copying it, saving it, and seeing what was sent."""
+
+import json
+from typing import assert_never
+
+from notes_app.core.hits import Hit
+from notes_app.services.conversations import Page, Shown
+from notes_app.ui.actions import (
+    CopyReply,
+    ExcludeNote,
+    FixInSettings,
+    OpenCitation,
+    OpenMemory,
+    OpenRecalled,
+    ReplyAction,
+    SaveAsNote,
+    ShowRequest,
+    ShowSummary,
+)
+from notes_app.ui.context import Context
+from notes_app.ui.dialogs.exclude_note import confirm_exclusion
+from notes_app.ui.dialogs.prompts import show_text
+from notes_app.ui.messages import Flash, OpenClaudeSettings, OpenSource
+from notes_app.ui.richtext.markdown import CopyCode
+from notes_app.ui.richtext.markdown_inline import OpenUrl
+from notes_app.ui.toolkit import platform
+
+NO_REQUEST = "No request is kept for this reply: none was sent, or it held something that has been forgotten since."
+
+
+def use_reply(context: Context, conversation: str, page: Page, action: ReplyAction) -> None:
+    match action:
+        case OpenCitation(turn_id, position):
+            turn = _find(page, turn_id).turn
+            context.pump.post(OpenSource.of_turn(turn, turn.citations[position].passage))
+        case OpenRecalled(turn_id, position):
+            turn = _find(page, turn_id).turn
+            context.pump.post(OpenSource.of_turn(turn, turn.recalled[position]))
+        case OpenMemory(memory_id):
+            context.pump.post(OpenSource(Hit("memory", "", id=memory_id)))
+        case OpenUrl(url):
+            context.pump.call(context.root, lambda: platform.open_link(url), slow=True)
+        case CopyCode(code):
+            context.copy(code)
+        case CopyReply(turn_id):
+            turn = _find(page, turn_id).turn
+            context.copy(turn.answer or turn.partial)
+        case SaveAsNote(turn_id):
+            _save_as_note(context, conversation, turn_id)
+        case ShowSummary(turn_id):
+            show_text(context, "Summary sent in place of earlier turns", _find(page, turn_id).summary)
+        case ShowRequest(turn_id):
+            _show_request(context, conversation, turn_id)
+        case ExcludeNote(source):
+            confirm_exclusion(context, source)
+        case FixInSettings():
+            context.pump.post(OpenClaudeSettings())
+        case _:
+            assert_never(action)
+
+
+def _find(page: Page, turn_id: int) -> Shown:
+    return next(item for item in page.shown if item.turn.id == turn_id)
+
+
+def _save_as_note(context: Context, conversation: str, turn_id: int) -> None:
+    context.pump.call(
+        context.root,
+        lambda: context.app.conversations.save_as_note(conversation, turn_id),
+        lambda path: context.pump.post(Flash(f"Saved as {path.name}")),
+    )
+
+
+def _show_request(context: Context, conversation: str, turn_id: int) -> None:
+    def read() -> str:
+        request = context.app.conversations.sent_request(conversation, turn_id)
+        if not request:
+            return NO_REQUEST
+        return json.dumps(request, indent=2, ensure_ascii=False)
+
+    def show(text: str) -> None:
+        show_text(context, "The last request of this reply", text, monospace=True)
+
+    context.pump.call(context.root, read, show)

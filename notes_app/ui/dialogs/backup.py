@@ -1,0 +1,50 @@
+"""Making a backup, and restoring one."""
+
+from datetime import date
+from pathlib import Path
+
+from notes_app.ui.context import Context
+from notes_app.ui.dialogs.prompts import TickBox, confirm, confirm_with_option
+from notes_app.ui.messages import Notice
+from notes_app.ui.toolkit.file_choosers import choose_file, choose_new_file
+from notes_app.workers.events import DataChanged
+
+
+def back_up(context: Context) -> None:
+    def choose_where(with_vectors: bool) -> None:
+        name = f"notes-assistant-{date.today()}.zip"
+        choose_new_file(context.root, "Back up", name, lambda path: _write_backup(context, path, with_vectors))
+
+    text = (
+        "One archive holds your conversations, memories and settings. It holds neither your key nor the notes folder."
+    )
+    option = TickBox("Include the vectors, which saves embedding again", ticked=False)
+    confirm_with_option(context, "Back up", text, "Choose a file…", option, choose_where)
+
+
+def restore(context: Context) -> None:
+    def ask(path: Path) -> None:
+        text = (
+            f"Conversations, memories and settings are replaced by those in {path.name}. "
+            "A backup of the present ones is kept."
+        )
+        confirm(context, "Restore", text, "Restore", lambda: _restore_from(context, path))
+
+    choose_file(context.root, "Backup", "*.zip", ask)
+
+
+def _write_backup(context: Context, path: Path, with_vectors: bool) -> None:
+    context.pump.call(
+        context.root,
+        lambda: context.app.backups.back_up(path, with_vectors=with_vectors),
+        lambda _: context.pump.post(Notice(f"Backed up to {path}.", passing=True)),
+        slow=True,
+    )
+
+
+def _restore_from(context: Context, path: Path) -> None:
+    def work() -> None:
+        restored = context.app.backups.restore(path)
+        context.pump.post(Notice(str(restored)))
+
+    context.change_settings(context.root, work, lambda: context.pump.post(DataChanged()), slow=True)

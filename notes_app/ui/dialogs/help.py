@@ -1,0 +1,29 @@
+"""The Help menu's two pages."""
+
+from pathlib import Path
+
+from notes_app import __version__
+from notes_app.services.window import APP_TITLE
+from notes_app.ui.context import Context
+from notes_app.ui.dialogs.prompts import show_text
+
+PRIVACY = (
+    "Your notes, their index, your conversations and memories are stored and searched on this computer. "
+    "When you ask, your question, the conversation so far, and the passages and memories found for it go to Anthropic."
+)
+KEYS = """\
+Enter sends, and Shift+Enter starts a new line. Up in an empty box edits your last question. Esc stops a reply.
+@ completes a note or folder to ask about.
+
+Tab moves between the parts of the window. In the conversation and the sources, Left and Right move between \
+links, Enter follows one, and Up and Down scroll.
+
+The menus show all other shortcuts."""
+
+
+def show_keyboard_help(context: Context) -> None:
+    show_text(context, "Keyboard", KEYS)
+
+
+def show_about(context: Context, data_folder: Path, log_file: Path) -> None:
+    show_text(context, "About", f"{APP_TITLE} {__version__}\n\n{PRIVACY}\n\nData: {data_folder}\nLog: {log_file}")

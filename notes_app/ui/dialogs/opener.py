@@ -1,0 +1,56 @@
+"""Opens the large dialogs, so that there is never more than one of each."""
+
+from collections.abc import Callable
+
+from notes_app.core.hits import Hit
+from notes_app.ui.context import Context
+from notes_app.ui.dialogs.dialog import Dialog
+from notes_app.ui.dialogs.index import IndexDialog
+from notes_app.ui.dialogs.memories import MemoriesDialog
+from notes_app.ui.dialogs.note_viewer import NoteViewer
+from notes_app.ui.dialogs.search import SearchDialog
+from notes_app.ui.dialogs.settings import SettingsDialog, SettingsPage
+from notes_app.ui.toolkit.keys import refocus
+from notes_app.workers.events import IndexState
+
+
+class DialogOpener:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._dialogs: dict[type[Dialog], Dialog] = {}
+
+    def open_settings(self, page: SettingsPage = SettingsPage.NOTES) -> None:
+        self._raise_or_make(SettingsDialog, lambda: SettingsDialog(self._context, page))
+
+    def open_search(self) -> None:
+        self._raise_or_make(SearchDialog, lambda: SearchDialog(self._context))
+
+    def open_memories(self) -> None:
+        self._raise_or_make(MemoriesDialog, lambda: MemoriesDialog(self._context))
+
+    def open_index(self, state: IndexState) -> None:
+        self._raise_or_make(IndexDialog, lambda: IndexDialog(self._context, state))
+
+    def show_note(self, hit: Hit, folder_then: str | None) -> None:
+        self._replace(NoteViewer, lambda: NoteViewer(self._context, hit, folder_then))
+
+    def show_memory(self, memory_id: str) -> None:
+        self._replace(MemoriesDialog, lambda: MemoriesDialog(self._context, memory_id))
+
+    def _raise_or_make(self, kind: type[Dialog], make: Callable[[], Dialog]) -> None:
+        if dialog := self._open_one(kind):
+            dialog.lift()
+            refocus(dialog)
+        else:
+            self._dialogs[kind] = make()
+
+    def _replace(self, kind: type[Dialog], make: Callable[[], Dialog]) -> None:
+        if dialog := self._open_one(kind):
+            dialog.destroy()
+        self._dialogs[kind] = make()
+
+    def _open_one(self, kind: type[Dialog]) -> Dialog | None:
+        dialog = self._dialogs.get(kind)
+        if dialog and dialog.winfo_exists():
+            return dialog
+        return None

@@ -1,0 +1,64 @@
+"""How a source, or the state of the index, is put in a few words wherever it is shown."""
+
+import re
+from pathlib import PurePosixPath
+
+from notes_app.core.hits import Hit
+from notes_app.core.text import counted
+from notes_app.core.words import plain_prose
+from notes_app.ui.richtext.lines import clipped, dotted
+from notes_app.workers.events import IndexState
+
+_HEADING = re.compile(r"#[^ ]{0,5} ")
+# The line under a table's head, and the bars at either end of a row.
+_TABLE_FRAME = re.compile(r"^[-|: ]+$|^\| ?| ?\|$", re.MULTILINE)
+
+
+def source_name(hit: Hit) -> str:
+    if hit.source.is_note:
+        return PurePosixPath(hit.path).name
+    if hit.source.kind == "memory":
+        return "Memory"
+    return f"“{hit.title}”"
+
+
+def path_and_place(hit: Hit) -> str:
+    return f"{hit.path}, {hit.place}"
+
+
+def day_of(hit: Hit) -> str:
+    return hit.time.partition("T")[0]
+
+
+def trail(*names: str) -> str:
+    """The names that are not empty, from the outermost in."""
+    return " › ".join(name for name in names if name)
+
+
+def excerpt(hit: Hit, chars: int) -> str:
+    """The start of a passage as prose. It has no headings, because the title above it says what they would."""
+    rows = _without_front_matter(hit.text).split("\n")
+    body = "\n".join(row for row in rows if not _HEADING.match(row))
+    prose = _TABLE_FRAME.sub("", plain_prose(body))
+    return clipped(prose or hit.text, chars)
+
+
+def _without_front_matter(text: str) -> str:
+    if text.startswith("---\n") and "\n---\n" in text:
+        return text.partition("\n---\n")[2]
+    return text
+
+
+def index_activity(state: IndexState) -> str:
+    if state.paused:
+        return "Indexing is paused"
+    if state.progress:
+        return str(state.progress)
+    facts = [counted(state.notes, "note")]
+    if state.skipped:
+        facts.append(f"{state.skipped:,} skipped")
+    if state.cancelled:
+        facts.append("indexing cancelled")
+    if state.problem:
+        facts.append(clipped(state.problem, 60))
+    return dotted(*facts)

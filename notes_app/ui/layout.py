@@ -1,0 +1,93 @@
+"""The three columns of the main window, and when the side ones are hidden."""
+
+import tkinter as tk
+from dataclasses import dataclass
+
+from notes_app.services.window import PaneState, WindowState
+from notes_app.ui.toolkit.theme import Theme
+
+SIDEBAR_WIDTH = 220
+SOURCES_WIDTH = 290
+# Below these widths of the window, a side pane makes way for the conversation.
+SIDEBAR_NEEDS = 880
+SOURCES_NEEDS = 660
+NARROWEST_SIDE = 150
+NARROWEST_CONVERSATION = 240
+
+
+@dataclass(eq=False)
+class SidePane:
+    widget: tk.Widget
+    needs_width: int
+    hidden_by_user: bool
+    # None until the window has a size.
+    cramped: bool | None = None
+
+
+class Layout:
+    sidebar: SidePane
+    sources: SidePane
+
+    def __init__(self, parent: tk.Misc, theme: Theme) -> None:
+        self.panes = tk.PanedWindow(parent, borderwidth=0, sashwidth=theme.px(3), sashpad=0, opaqueresize=True)
+        self._theme = theme
+        # The text size that the side panes' widths suit.
+        self._text_size = theme.size
+
+    def arrange(self, sidebar: tk.Widget, conversation: tk.Widget, sources: tk.Widget, state: WindowState) -> None:
+        """This is a step of its own because the three are children of `panes`, and so are made after it."""
+        self.sidebar = SidePane(sidebar, SIDEBAR_NEEDS, state.sidebar.hidden)
+        self.sources = SidePane(sources, SOURCES_NEEDS, state.sources.hidden)
+        self._add_side(sidebar, state.sidebar.width or SIDEBAR_WIDTH)
+        self.panes.add(conversation, minsize=self._theme.px(NARROWEST_CONVERSATION), stretch="always")
+        self._add_side(sources, state.sources.width or SOURCES_WIDTH)
+        self._theme.follow(self.panes, self._restyle)
+        self.panes.bind("<Configure>", lambda _: self._make_room())
+
+    def toggle(self, pane: SidePane) -> None:
+        if pane.widget.winfo_ismapped():
+            pane.hidden_by_user = True
+            self.panes.paneconfigure(pane.widget, hide=True)
+        else:
+            self.reveal(pane)
+
+    def reveal(self, pane: SidePane) -> None:
+        pane.hidden_by_user = False
+        self.panes.paneconfigure(pane.widget, hide=False)
+        # A narrow window has room for one side pane at a time.
+        if self.sidebar.cramped:
+            other = self.sources if pane is self.sidebar else self.sidebar
+            self.panes.paneconfigure(other.widget, hide=True)
+
+    def state_of(self, pane: SidePane) -> PaneState:
+        if not pane.widget.winfo_ismapped():
+            return PaneState(pane.hidden_by_user)
+        enlargement = self._theme.text_px(100) / 100
+        return PaneState(pane.hidden_by_user, width=round(pane.widget.winfo_width() / enlargement))
+
+    def _add_side(self, widget: tk.Widget, width: int) -> None:
+        self.panes.add(
+            widget, minsize=self._theme.px(NARROWEST_SIDE), stretch="never", width=self._theme.text_px(width)
+        )
+
+    def _restyle(self) -> None:
+        self.panes.configure(background=self._theme.colours.panel)
+        if self._theme.size == self._text_size:
+            return
+        for pane in (self.sidebar, self.sources):
+            self.panes.paneconfigure(pane.widget, width=self._width_of(pane) * self._theme.size // self._text_size)
+        self._text_size = self._theme.size
+        self._make_room()
+
+    def _width_of(self, pane: SidePane) -> int:
+        if pane.widget.winfo_ismapped():
+            return pane.widget.winfo_width()
+        return int(self.panes.panecget(pane.widget, "width"))
+
+    def _make_room(self) -> None:
+        """Acts only as the window crosses a pane's limit, so that one revealed in a narrow window stays."""
+        for pane in (self.sidebar, self.sources):
+            cramped = self.panes.winfo_width() < self._theme.text_px(pane.needs_width)
+            if cramped != pane.cramped:
+                pane.cramped = cramped
+                self.panes.paneconfigure(pane.widget, hide=cramped or pane.hidden_by_user)

@@ -1,0 +1,76 @@
+"""The links in a Text widget: which action each stands for, and reaching them by mouse and keyboard."""
+
+import tkinter as tk
+from collections.abc import Hashable
+from itertools import count
+
+# Every link has this tag, and beside it one that names its action.
+_ANY_LINK = "action"
+_FOCUSED = "focused"
+
+
+class Links:
+    def __init__(self, text: tk.Text) -> None:
+        self._text = text
+        self._action_of_tag: dict[str, Hashable] = {}
+        self._tag_of_action: dict[Hashable, str] = {}
+        self._tag_numbers = count()
+
+    def tags_for(self, action: Hashable) -> tuple[str, ...]:
+        if action not in self._tag_of_action:
+            tag = f"action{next(self._tag_numbers)}"
+            self._tag_of_action[action] = tag
+            self._action_of_tag[tag] = action
+        return (_ANY_LINK, self._tag_of_action[action])
+
+    def keep_only(self, actions: set[Hashable]) -> None:
+        """Tk keeps a tag after its text has gone."""
+        for action in self._tag_of_action.keys() - actions:
+            tag = self._tag_of_action.pop(action)
+            del self._action_of_tag[tag]
+            self._text.tag_delete(tag)
+
+    def action_at_point(self, x: int, y: int) -> Hashable | None:
+        index = f"@{x},{y}"
+        box = self._text.bbox(index)
+        if box is None:
+            return None
+        left, _, width, _ = box
+        # Tk gives the nearest character, even for a point far beyond the end of its line.
+        if not left <= x <= left + width:
+            return None
+        return self._action_at(index)
+
+    def focused_action(self) -> Hashable | None:
+        focused = self._text.tag_ranges(_FOCUSED)
+        if not focused:
+            return None
+        return self._action_at(str(focused[0]))
+
+    def focus_next(self) -> None:
+        """With no link focused, this starts at the top of what is in view."""
+        focused = self._text.tag_ranges(_FOCUSED)
+        start = focused[1] if focused else "@0,0"
+        self._focus(self._text.tag_nextrange(_ANY_LINK, start))
+
+    def focus_previous(self) -> None:
+        """With no link focused, this starts at the bottom of what is in view."""
+        focused = self._text.tag_ranges(_FOCUSED)
+        start = focused[0] if focused else f"@0,{self._text.winfo_height()} lineend"
+        self._focus(self._text.tag_prevrange(_ANY_LINK, start))
+
+    def drop_focus(self) -> None:
+        self._text.tag_remove(_FOCUSED, "1.0", "end")
+
+    def _focus(self, found: tuple[str, ...]) -> None:
+        if found:
+            start, end = found
+            self.drop_focus()
+            self._text.tag_add(_FOCUSED, start, end)
+            self._text.see(start)
+
+    def _action_at(self, index: str) -> Hashable | None:
+        for tag in self._text.tag_names(index):
+            if tag in self._action_of_tag:
+                return self._action_of_tag[tag]
+        return None

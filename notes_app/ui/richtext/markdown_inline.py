@@ -1,0 +1,66 @@
+"""The Markdown inside a paragraph or a cell: emphasis, code and links."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from markdown_it.tree import SyntaxTreeNode
+
+from notes_app.ui.richtext.lines import Run
+from notes_app.ui.richtext.marks import MARK_START
+from notes_app.ui.toolkit.platform import is_web_link
+
+# Punctuation at its end belongs to the sentence.
+_BARE_URL = re.compile(rf"https?://[^\s<>{MARK_START}]*[^\s<>.,;:!?)\]'\"{MARK_START}]")
+_EMPHASIS_TAGS = {"strong": "bold", "em": "italic", "s": "struck"}
+
+
+@dataclass(frozen=True)
+class OpenUrl:
+    url: str
+
+
+def inline_runs(node: SyntaxTreeNode, tags: tuple[str, ...] = ()) -> Iterator[Run]:
+    for child in node.children:
+        match child.type:
+            case "text":
+                yield from _with_bare_urls(child.content, tags)
+            case "code_inline":
+                yield Run(child.content, (*tags, "code_span"))
+            case "softbreak" | "hardbreak":
+                yield Run("\n")
+            case "strong" | "em" | "s":
+                yield from inline_runs(child, _emphasised(tags, _EMPHASIS_TAGS[child.type]))
+            case "link":
+                yield from _link(child, tags)
+            case "image":
+                yield Run(f"[image: {child.content}]", (*tags, "muted"))
+            case _:
+                yield from inline_runs(child, tags)
+
+
+def _with_bare_urls(text: str, tags: tuple[str, ...]) -> Iterator[Run]:
+    position = 0
+    for found in _BARE_URL.finditer(text):
+        yield Run(text[position : found.start()], tags)
+        yield Run(found[0], (*tags, "url"), OpenUrl(found[0]))
+        position = found.end()
+    yield Run(text[position:], tags)
+
+
+def _emphasised(tags: tuple[str, ...], emphasis: str) -> tuple[str, ...]:
+    tags = (*tags, emphasis)
+    # A tag sets the whole font, so two do not add up.
+    if "bold" in tags and "italic" in tags:
+        return (*tags, "bold_italic")
+    return tags
+
+
+def _link(node: SyntaxTreeNode, tags: tuple[str, ...]) -> Iterator[Run]:
+    """A link to anything but the web is left as its text."""
+    url = str(node.attrs["href"])
+    for run in inline_runs(node, tags):
+        if is_web_link(url):
+            yield Run(run.text, (*run.tags, "url"), OpenUrl(url))
+        else:
+            yield run

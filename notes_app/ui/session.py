@@ -1,0 +1,127 @@
+"""The life of the filled window: loading the app, joining it to the widgets and the workers, and closing it all."""
+
+import queue
+import threading
+import tkinter as tk
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from notes_app.app import NotesApp
+from notes_app.core.log import report
+from notes_app.services.values import KeyState, Settings
+from notes_app.services.window import WindowService, WindowState
+from notes_app.ui.appearance import wants_dark
+from notes_app.ui.context import Context
+from notes_app.ui.frame import come_forward
+from notes_app.ui.menus_and_shortcuts import install_menus
+from notes_app.ui.messages import ComeForward, Notice
+from notes_app.ui.toolkit import platform
+from notes_app.ui.toolkit.pump import Pump
+from notes_app.ui.toolkit.theme import Theme
+from notes_app.ui.window import MainWindow
+from notes_app.workers.background import Background
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """The app, and all that has to be read before the window can be filled."""
+
+    app: NotesApp
+    events: "queue.SimpleQueue[object]"
+    background: Background
+    settings: Settings
+    state: WindowState
+    dark: bool
+    key: KeyState
+
+
+def load_app() -> Loaded:
+    """For the loader thread."""
+    events: queue.SimpleQueue[object] = queue.SimpleQueue()
+    app = NotesApp(notify=lambda text: events.put(Notice(text)))
+    settings = app.settings.read()
+    return Loaded(
+        app=app,
+        events=events,
+        background=Background(app, events),
+        settings=settings,
+        state=_without_missing_conversation(app, WindowState.from_json(settings.window)),
+        dark=wants_dark(settings),
+        key=app.settings.key_state(),
+    )
+
+
+class Session:
+    def __init__(
+        self, root: tk.Tk, scale: float, service: WindowService, loaded: Loaded, quit_: Callable[[], None]
+    ) -> None:
+        self._root = root
+        self._service = service
+        self._closing = threading.Event()
+        pump = Pump(root, loaded.events)
+        theme = Theme(root, scale, loaded.dark, loaded.settings.text_size)
+        self.context = Context(root, loaded.app, loaded.background, pump, theme, loaded.settings)
+        root.report_callback_exception = lambda _kind, error, _trace: self._report(error)
+
+        self.window = MainWindow(self.context, loaded.state, loaded.key)
+        install_menus(self.window, service, quit_)
+        pump.on(ComeForward, root, lambda _: come_forward(root))
+        if platform.MAC:
+            root.createcommand("::tk::mac::Quit", quit_)
+            root.createcommand("::tk::mac::ShowPreferences", self.window.dialogs.open_settings)
+            root.createcommand("::tk::mac::ReopenApplication", lambda: come_forward(root))
+        root.update_idletasks()
+
+        loaded.background.start()
+        threading.Thread(
+            target=service.answer_second_launches,
+            args=(lambda: loaded.events.put(ComeForward()), self._closing),
+            daemon=True,
+        ).start()
+
+    def close(self) -> None:
+        """Takes the window off the screen at once, and returns when everything is stored."""
+        self._closing.set()
+        state = self.window.current_state()
+        self.window.chat.draft.save()
+        self._root.withdraw()
+        self._root.update_idletasks()
+        self.context.pump.close()
+        closer = threading.Thread(
+            target=_shut_down, args=(self.context.app, self.context.background, self._service, state)
+        )
+        closer.start()
+        closer.join()
+
+    def _report(self, error: BaseException) -> None:
+        """A failure in one of Tk's callbacks. A worker writes it to the log."""
+        pump = self.context.pump
+        pump.call(self._root, lambda: report(error), lambda problem: pump.post(Notice(problem)))
+
+
+def _shut_down(app: NotesApp, background: Background, service: WindowService, state: WindowState) -> None:
+    """A step that fails does not keep the later ones from running."""
+    steps: list[Callable[[], object]] = [
+        lambda: _remember(app, state),
+        background.close,
+        app.close,
+        service.release_lock,
+    ]
+    for step in steps:
+        try:
+            step()
+        except Exception as error:
+            report(error)
+
+
+def _remember(app: NotesApp, state: WindowState) -> None:
+    state = _without_missing_conversation(app, state)
+    app.settings.change(window=app.settings.read().window | state.to_json())
+
+
+def _without_missing_conversation(app: NotesApp, state: WindowState) -> WindowState:
+    """One that is private, deleted or still without a question cannot be opened at the next start."""
+    conversation = app.conversations.find(state.conversation) if state.conversation else None
+    if conversation and not conversation.private:
+        return state
+    return replace(state, conversation=None)

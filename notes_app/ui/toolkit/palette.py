@@ -1,0 +1,55 @@
+"""The colours of the light and the dark theme."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Palette:
+    page: str
+    panel: str
+    raised: str
+    border: str
+    text: str
+    muted: str
+    accent: str
+    on_accent: str
+    tint: str
+    mark: str
+    danger: str
+    green: str
+    amber: str
+    violet: str
+
+
+LIGHT = Palette(
+    page="#ffffff",
+    panel="#f5f6f8",
+    raised="#eceef2",
+    border="#d5d9e0",
+    text="#1b1e23",
+    muted="#59606b",
+    accent="#0a58b5",
+    on_accent="#ffffff",
+    tint="#dce9fb",
+    mark="#fff1b8",
+    danger="#b3261e",
+    green="#17693a",
+    amber="#8a4f00",
+    violet="#7138b8",
+)
+DARK = Palette(
+    page="#1e2025",
+    panel="#131417",
+    raised="#2a2d33",
+    border="#3d424b",
+    text="#e7e9ed",
+    muted="#a8afba",
+    accent="#8cbcff",
+    on_accent="#0c1a2e",
+    tint="#243a57",
+    mark="#4a3f12",
+    danger="#ff9d94",
+    green="#7fd49d",
+    amber="#f0b866",
+    violet="#cdaaff",
+)

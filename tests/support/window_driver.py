@@ -1,0 +1,156 @@
+"""Drives the real window: it pumps events until a condition holds, and fails on any callback exception."""
+
+import gc
+import time
+import tkinter as tk
+from tkinter import ttk
+
+from notes_app.ui.dialogs.dialog import Dialog
+from notes_app.ui.launch import Launcher
+from notes_app.ui.toolkit.platform import MODIFIER
+from tests.support.claude_server import cite, text
+from tests.support.system import wait_until
+
+QUESTION = "Which worktop did we choose for the kitchen?"
+
+
+def cited_answer(request):
+    """A reply to QUESTION with a heading, an emoji, a citation and code."""
+    return [text("## Verdict 🌱\n\n"), cite(request, "It is **oak**", "oiled oak"), text(".\n\n```python\nx = 1\n```")]
+
+
+def descendants(widget):
+    for child in widget.winfo_children():
+        yield child
+        yield from descendants(child)
+
+
+class TkDriver:
+    """Keys, clicks and waiting, for any Tk root."""
+
+    def __init__(self, root):
+        self.root = root
+        self.errors = []
+        # Clicks get times far apart, or Tk would take two for a double click.
+        self.clock = 0
+
+    def fail_on_callback_errors(self):
+        self.root.report_callback_exception = lambda _kind, error, _trace: self.errors.append(error)
+
+    def step(self):
+        self.root.update()
+        if self.errors:
+            raise self.errors.pop()
+        time.sleep(0.005)
+
+    def until(self, condition):
+        return wait_until(condition, self.step)
+
+    def press(self, widget, key):
+        widget.focus_force()
+        self.until(lambda: self.root.focus_get() is widget)
+        widget.event_generate(f"<{key.replace('Mod', MODIFIER)}>")
+        self.step()
+
+    def text(self, view):
+        return view.text.get("1.0", "end").replace("\xa0", " ")
+
+    def shows(self, words, view=None):
+        self.until(lambda: words in self.text(view))
+
+    def click(self, words, view, which=-1):
+        """`which` picks among the lines that hold the words."""
+        self.shows(words, view)
+        rows = [(number, row) for number, row in enumerate(self.text(view).split("\n"), 1) if words in row]
+        number, row = rows[which]
+        index = f"{number}.{row.index(words) + 1}"
+        view.text.see(index)
+        self.step()
+        x, y, width, height = view.text.bbox(index)
+        for event in ("<Button-1>", "<ButtonRelease-1>"):
+            self.clock += 1000
+            view.text.event_generate(event, x=x + width // 2, y=y + height // 2, time=self.clock)
+        self.step()
+
+    def forget_widgets(self):
+        # Tk's objects must be collected on its own thread.
+        self.__dict__.clear()
+        gc.collect()
+
+
+class Driver(TkDriver):
+    """The whole app. Where no view is named, it is the transcript."""
+
+    def __init__(self):
+        self.launcher = Launcher()
+        super().__init__(self.launcher.root)
+        self.window = self.until(lambda: self.launcher.session).window
+        self.apps_error_handler = self.root.report_callback_exception
+        self.fail_on_callback_errors()
+        self.context = self.window.context
+        self.app = self.context.app
+        self.chat = self.window.chat
+        self.box = self.chat.composer
+        self.cards = self.window.sources.cards
+        self.settle()
+
+    def settle(self):
+        self.step()
+        self.until(lambda: self.context.pump.idle)
+        self.step()
+
+    def indexed(self):
+        def is_done():
+            state = self.window.status.index_state
+            return state.notes and not state.progress and not self.app.indexing.waiting()
+
+        self.until(is_done)
+
+    def send(self, question):
+        self.box.set(question)
+        self.press(self.box.text, "Return")
+
+    def ask(self, question):
+        """Sends, and waits for the line that ends the reply."""
+        self.send(question)
+        self.until(lambda: not self.chat.running and "recalled" in self.text().rpartition(question[:30])[2])
+        self.settle()
+
+    def text(self, view=None):
+        return super().text(view or self.chat.transcript)
+
+    def click(self, words, view=None, which=-1):
+        super().click(words, view or self.chat.transcript, which)
+
+    def choose(self, menu, label):
+        """Picks a command from the menu bar."""
+        bar = self.root.nametowidget(self.root.cget("menu"))
+        self.root.nametowidget(bar.entrycget(menu, "menu")).invoke(label)
+        self.settle()
+
+    def dialog(self, title):
+        def find():
+            for child in self.root.winfo_children():
+                if isinstance(child, Dialog) and title in child.title() and child.winfo_viewable():
+                    return child
+            return None
+
+        found = self.until(find)
+        self.settle()
+        return found
+
+    def push(self, parent, label):
+        buttons = [widget for widget in descendants(parent) if isinstance(widget, ttk.Button | ttk.Checkbutton)]
+        next(button for button in buttons if button.cget("text") == label).invoke()
+        self.settle()
+
+    def all_text(self, dialog):
+        return "".join(widget.get("1.0", "end") for widget in descendants(dialog) if isinstance(widget, tk.Text))
+
+    def titles(self):
+        tree = self.window.sidebar.tree
+        return [tree.item(row, "text") for row in tree.get_children() if tree.tag_has("conversation", row)]
+
+    def close(self):
+        self.launcher.quit()
+        self.forget_widgets()

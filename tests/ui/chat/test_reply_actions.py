@@ -1,0 +1,25 @@
+import json
+
+
+def test_code_is_copied_alone(answered):
+    answered.click("Copy", which=0)
+    assert answered.root.clipboard_get() == "x = 1"
+
+
+def test_each_save_makes_a_new_note_that_links_to_its_sources(answered, notes):
+    for _ in range(2):
+        answered.click("Save as note")
+        answered.settle()
+    saved = sorted(notes.glob("20*.md"))
+    assert len(saved) == 2
+    assert "[kitchen.md](kitchen.md), line 11" in saved[0].read_text("utf-8")
+
+
+def test_the_exact_request_is_that_of_the_selected_reply(answered, claude):
+    ui = answered
+    ui.ask("What is the boiler's pressure?")
+    ui.click("It is oak")
+    ui.shows("Going with oiled oak", ui.cards)
+    ui.click("Show the exact request", ui.cards)
+    shown = json.loads(ui.all_text(ui.dialog("request")))
+    assert shown["messages"] == claude.requests[0]["messages"]

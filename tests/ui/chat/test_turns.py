@@ -1,0 +1,65 @@
+import threading
+
+from tests.support.claude_server import Failure, Reply, call, text
+from tests.support.window_driver import QUESTION
+
+
+def test_with_no_key_the_best_passages_show(ui):
+    ui.ask(QUESTION)
+    assert "no API key" in ui.text()
+    assert "Going with oiled oak" in ui.text()
+
+
+def test_a_failure_that_the_settings_can_mend_links_to_them(ui):
+    ui.ask(QUESTION)
+    ui.click("Settings")
+    settings = ui.dialog("Settings")
+    assert settings.key.winfo_viewable()
+
+
+def test_a_wait_and_a_stalled_reply_can_be_stopped_and_retried(ui, claude):
+    claude.will(Failure(529, "overloaded_error", retry_after="30"), Reply([text("Half")], fault="stall"))
+    ui.send(QUESTION)
+    ui.shows("overloaded. Trying again in")
+    ui.press(ui.box.text, "Escape")
+    ui.click("Retry")
+    ui.shows("Half")
+    ui.push(ui.box, "Stop")
+    ui.click("Retry")
+    ui.shows("All right.")
+
+
+def test_an_edited_question_takes_the_place_of_the_last(answered, claude):
+    ui = answered
+    assert QUESTION in claude.last_sent()
+    ui.click("Edit")
+    assert ui.box.get() == QUESTION
+    ui.ask("How hot is the oven?")
+    ui.shows("Earlier version")
+    assert QUESTION not in claude.last_sent()
+
+
+def test_a_paused_reply_waits_while_another_conversation_is_used(ui, claude):
+    release = threading.Event()
+
+    def call_a_tool_when_released(_request):
+        release.wait(60)
+        return [call("list_notes")]
+
+    claude.will(call_a_tool_when_released, [text("Second answer.")], [text("First answer.")])
+    ui.send(QUESTION)
+    first = ui.chat.conversation
+    ui.until(lambda: claude.requests)
+    ui.push(ui.box, "Pause")
+    release.set()
+    ui.shows("Paused")
+
+    ui.press(ui.box.text, "Mod-n")
+    ui.ask("How hot is the oven?")
+    assert "Second answer." in ui.text()
+
+    ui.window.sidebar.tree.selection_set(first)
+    ui.shows("Paused")
+    ui.push(ui.box, "Resume")
+    ui.shows("First answer.")
+    assert "Second answer." not in ui.text()

@@ -1,0 +1,56 @@
+import threading
+
+from notes_app.notes.readers.isolated import IsolatedReader
+from notes_app.services.status import FileState, FileStatus
+from tests.support.files import pdf, write
+
+
+def notes_holding(ui, word):
+    return [hit.path for hit in ui.app.search(word, scope="notes") if word in hit.text]
+
+
+def test_the_index_follows_the_folder(ui, notes):
+    write(notes, {"draft.tmp": "The ferry leaves at nine."})
+    (notes / "draft.tmp").rename(notes / "ferry.md")
+    ui.until(lambda: notes_holding(ui, "ferry") == ["ferry.md"])
+    (notes / "ferry.md").rename(notes / "boat.md")
+    ui.until(lambda: notes_holding(ui, "ferry") == ["boat.md"])
+    (notes / "boat.md").unlink()
+    ui.until(lambda: not notes_holding(ui, "ferry"))
+
+
+def test_indexing_is_paused_and_resumed(ui, notes):
+    ui.window.open_index()
+    dialog = ui.dialog("Index")
+    ui.push(dialog, "Pause")
+    ui.until(lambda: ui.window.status.label.cget("text") == "Indexing is paused")
+    write(notes, {f"checkout/{number}.md": f"File {number}" for number in range(60)} | {"x.png": "x"})
+    assert not notes_holding(ui, "File")
+
+    ui.push(dialog, "Resume")
+    ui.until(lambda: all(part in dialog.summary.cget("text") for part in ("65 notes", "meaning: 0 passages")))
+    assert notes_holding(ui, "File")
+    first_row = dialog.table.get_children()[0]
+    assert dialog.table.item(first_row, "values")[:2] == ("x.png", "skipped")
+
+
+def test_a_saved_note_does_not_wait_for_a_slow_document(ui, notes, monkeypatch):
+    started = threading.Event()
+    release = threading.Event()
+    read = IsolatedReader.read
+
+    def read_when_released(*arguments):
+        started.set()
+        release.wait()
+        return read(*arguments)
+
+    monkeypatch.setattr(IsolatedReader, "read", read_when_released)
+    try:
+        write(notes, {"slow.pdf": pdf("A heron")})
+        ui.until(started.is_set)
+        write(notes, {"ferry.md": "The ferry leaves at nine."})
+        ui.until(lambda: notes_holding(ui, "ferry") == ["ferry.md"])
+        assert FileStatus("slow.pdf", FileState.WAITING, "not read yet") in ui.app.status.files()
+    finally:
+        release.set()
+    ui.until(lambda: FileStatus("slow.pdf", FileState.INDEXED) in ui.app.status.files())

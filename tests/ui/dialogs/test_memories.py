@@ -1,0 +1,38 @@
+from tests.support.commands import with_mcp
+
+
+def open_memories(ui):
+    ui.choose("Memory", "Memories…")
+    return ui.dialog("Memory")
+
+
+def test_a_memory_stored_through_mcp_appears(launch):
+    ui = launch()
+    dialog = open_memories(ui)
+
+    async def work(use, _tools):
+        await use("store_memory", text="The user prefers tabs.", agent="Codey")
+
+    with_mcp(work)
+    ui.shows("prefers tabs", dialog.details)
+    assert "Codey" in dialog.table.item(dialog.table.selected_row(), "values")
+
+
+def test_a_memory_is_edited_pinned_and_forgotten(launch):
+    ui = launch()
+    ui.app.remember("The user prefers tabs.")
+    dialog = open_memories(ui)
+    ui.shows("prefers tabs", dialog.details)
+
+    ui.push(dialog, "Edit…")
+    editor = ui.dialog("Edit memory")
+    editor.text.replace("1.0", "end", "The user prefers spaces.")
+    ui.push(editor, "Save")
+    ui.shows("edited: The user prefers spaces.", dialog.details)
+
+    ui.push(dialog, "Pin")
+    assert [memory.pinned for memory in ui.app.memories.recent()] == [True]
+
+    ui.push(dialog, "Forget…")
+    ui.push(ui.dialog("Forget"), "Forget")
+    ui.shows("No memories", dialog.details)

@@ -1,0 +1,41 @@
+import pytest
+
+from notes_app.ui.toolkit.palette import DARK
+
+
+@pytest.fixture
+def ui(launch, claude):
+    """The settings need no notes."""
+    return launch()
+
+
+@pytest.fixture
+def dialog(ui):
+    ui.window.dialogs.open_settings()
+    return ui.dialog("Settings")
+
+
+def test_the_models_of_the_key_are_offered(dialog):
+    assert len(dialog.model.cget("values")) == 3
+
+
+def test_a_wrong_key_fails_its_test(ui, dialog):
+    dialog.key.set("sk-wrong")
+    ui.push(dialog, "Test")
+    assert dialog.key_note.cget("text") == "The API key was not accepted."
+
+
+def test_a_value_that_is_not_valid_is_named(ui, dialog):
+    dialog.monthly_cap.set("lots")
+    ui.push(dialog, "Save")
+    assert "monthly_cap" in dialog.problem.cget("text")
+
+
+def test_saved_settings_apply_at_once(ui, dialog):
+    dialog.monthly_cap.set("$5")
+    dialog.theme.set("dark")
+    dialog.text_size.set("14")
+    ui.push(dialog, "Save")
+    ui.until(lambda: ui.chat.transcript.text.cget("background") == DARK.page)
+    assert ui.context.theme.size == 14
+    assert ui.app.settings.read().monthly_cap == 5

@@ -1,0 +1,28 @@
+from tests.support.apps import paths
+
+
+def test_the_cards_are_those_of_the_reply_that_was_clicked(answered):
+    ui = answered
+    ui.ask("What is the boiler's pressure?")
+    ui.shows("Boiler.md", ui.cards)
+    ui.click("It is oak")
+    ui.shows("Going with oiled oak", ui.cards)
+    assert "meaning" in ui.text(ui.cards)
+    assert "Boiler.md" not in ui.text(ui.cards)
+
+
+def test_a_note_is_excluded_from_its_card(answered):
+    ui = answered
+    assert "kitchen.md" in paths(ui.app.search("worktop"))
+    ui.click("Exclude note", ui.cards, which=0)
+    ui.push(ui.dialog("Exclude"), "Exclude")
+    assert "kitchen.md" not in paths(ui.app.search("worktop"))
+
+
+def test_a_question_is_answered_again_without_a_source(ui, claude):
+    ui.ask("When can the joinery start?")
+    assert "2 May" in claude.last_sent()
+    ui.click("Answer without", ui.cards, which=0)
+    ui.shows("Earlier version")
+    ui.until(lambda: len(claude.requests) == 2)
+    assert "2 May" not in claude.last_sent()
