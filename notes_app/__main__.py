@@ -15,9 +15,9 @@ def main() -> None:
 
             isolated.serve(reading.read_unguarded)
         case [flag, "convert", name, folder] if flag == CHILD_FLAG:
-            from notes_app.search.embedding import conversion
+            from notes_app.search.embedding.conversion import child
 
-            conversion.serve(name, folder)
+            child.serve(name, folder)
         case []:
             sys.exit(_open_window())
         case _:

@@ -3,15 +3,13 @@ import re
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 sys.path.insert(0, SPECPATH)
 from licences import gather_licences
 
 from notes_app import __version__
-from notes_app.search.embedding.models import ENGLISH
-from notes_app.search.embedding.models import MULTILINGUAL
-from notes_app.search.embedding.models import Models
+from notes_app.search.embedding.models import ENGLISH, MULTILINGUAL, Models
 from notes_app.storage.paths import Paths
 
 ROOT = Path(SPECPATH).parent
@@ -43,6 +41,7 @@ analysis = Analysis(
     datas=[
         (str(ROOT / "notes_app" / "data"), "notes_app/data"),
         *((str(folder), f"models/{folder.name}") for folder in models),
+        *collect_data_files("py3langid"),
         *copy_metadata("mcp"),
     ],
     hiddenimports=HIDDEN,

@@ -13,9 +13,9 @@ from notes_app.search.embedding.models import MULTILINGUAL
 from tests.support.claude_server import KEY, call, cite
 from tests.support.commands import run, run_json, with_mcp
 from tests.support.files import pdf, write, write_docx
+from tests.support.indexing import GERMAN
 from tests.support.system import linux_only, wait_until
 from tests.support.vector_servers import chroma_server
-from tests.test_search import GERMAN
 
 pytestmark = pytest.mark.bundle
 

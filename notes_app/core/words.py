@@ -5,14 +5,29 @@ from itertools import pairwise
 
 from notes_app.core.text import fold
 
-_UNSPACED = "\u0e00-\u0e7f\u1100-\u11ff\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+# Scripts in which spaces do not mark off the words.
+_UNSPACED = (
+    "\u0e00-\u0e7f"  # Thai
+    "\u1100-\u11ff"  # the letters of Hangul
+    "\u3005"  # the mark that repeats an ideograph
+    "\u3040-\u30fa\u30fc-\u30ff"  # kana, without the dot that separates words
+    "\u3400-\u9fff"  # ideographs
+    "\uac00-\ud7af"  # the syllables of Hangul
+    "\uf900-\ufaff"  # variant ideographs
+)
 UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+# A run of such a script, or a run of other letters and digits. An underscore divides words.
 WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
+# The lengths are bounded so that a line full of brackets cannot make matching slow.
 _MARKUP = re.compile(
-    r"\[\[(?:[^\[\]|\n]{0,200}[|/])?([^\[\]|\n]{1,200})\]\]|\]\([^()\s]{1,500}\)|https?://\S+|```|\*\*|^#+ ",
+    r"\[\[(?:[^\[\]|\n]{0,200}[|/])?(?P<shown>[^\[\]|\n]{1,200})\]\]"  # [[folder/shown]] or [[target|shown]]
+    r"|\]\([^()\s]{1,500}\)"  # the address of a Markdown link
+    r"|https?://\S+"  # a bare address
+    r"|```|\*\*|^#+ ",  # the marks of code, bold text and headings
     re.MULTILINE,
 )
-CODE_CHARS = 4
+# Shorter numbers and codes turn up in unrelated texts.
+SHORTEST_CODE_CHARS = 4
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but by can could d did do
     does doing don each for from had has have having he her here hers him his how i if in into is it its just ll m me
@@ -24,30 +39,45 @@ STOP_WORDS = frozenset(
 
 def pairs(run: str) -> list[str]:
     """Scripts without spaces are indexed as overlapping pairs, so that two-character words are found."""
-    return [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
+    if len(run) < 2:
+        return [run]
+    return [run[at : at + 2] for at in range(len(run) - 1)]
 
 
 def words(text: str) -> list[str]:
     return WORD.findall(fold(text))
 
 
+def search_words(folded: str) -> list[str]:
+    """The words of a folded text in order, with pairs of characters in place of each run that has no spaces."""
+    found = []
+    for word in WORD.findall(folded):
+        if UNSPACED_RUN.match(word):
+            found.extend(pairs(word))
+        else:
+            found.append(word)
+    return found
+
+
 def content_words(text: str) -> set[str]:
-    found = (pairs(word) if UNSPACED_RUN.match(word) else [word] for word in words(text))
-    return {word for group in found for word in group} - STOP_WORDS
+    return set(search_words(fold(text))) - STOP_WORDS
 
 
 def telling_phrases(text: str) -> set[object]:
     """Codes, numbers and pairs of words: what two texts seldom share by chance."""
     found = [word for word in words(text) if word not in STOP_WORDS]
-    return {
-        *pairwise(found),
-        *(word for word in found if len(word) >= CODE_CHARS and not (word.isascii() and word.isalpha())),
-    }
+    codes = [word for word in found if _is_code(word)]
+    return {*pairwise(found), *codes}
+
+
+def _is_code(word: str) -> bool:
+    is_plain_word = word.isascii() and word.isalpha()
+    return len(word) >= SHORTEST_CODE_CHARS and not is_plain_word
 
 
 def plain_prose(text: str) -> str:
     """Without the addresses and markup that would only distract the encoder."""
-    return _MARKUP.sub(lambda found: found[1] or "", text)
+    return _MARKUP.sub(lambda markup: markup["shown"] or "", text)
 
 
 def holds_question(text: str) -> bool:

@@ -14,11 +14,12 @@ from notes_app.search.embedding.embedder import Embedder
 from notes_app.search.embedding.models import Models
 from notes_app.search.index.catalog import Catalog
 from notes_app.search.index.conversation_indexer import ConversationIndexer
-from notes_app.search.index.database import NOTES, IndexDatabase, Space
+from notes_app.search.index.database import IndexDatabase
 from notes_app.search.index.note_indexer import NoteIndexer
+from notes_app.search.index.space import NOTES, Space
 from notes_app.search.ranking.memories import MemorySearch
 from notes_app.search.ranking.notes import NoteSearch
-from notes_app.search.ranking.signals import Retriever
+from notes_app.search.ranking.retriever import Retriever
 from notes_app.search.ranking.turns import TurnSearch
 from notes_app.search.vectors.router import VectorRouter
 from notes_app.storage.paths import Paths

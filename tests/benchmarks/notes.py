@@ -49,12 +49,12 @@ def recall_and_costs(app, file):
 
 def signals(home):
     with NotesApp(home) as app:
-        library, table = parts(app).engine, {}
+        engine, table = parts(app).engine, {}
         for name, changes in WITHOUT.items():
-            search = NoteSearch(library.note_space, library.retriever, replace(DEFAULT_WEIGHTS, **changes))
+            search = NoteSearch(engine.note_space, engine.retriever, replace(DEFAULT_WEIGHTS, **changes))
 
             def found(case, search=search):
-                hits = search.search(library.folders.main(), case["question"], 40, NO_FILTERS)
+                hits = search.search(engine.folders.main(), case["question"], 40, NO_FILTERS)
                 return score.found_within_budget([hit.to_json() for hit in hits], case["evidence"])
 
             table[name] = [round(statistics.mean(map(found, cases_in(file))), 3) for file in QUESTIONS]

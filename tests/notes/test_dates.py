@@ -19,3 +19,17 @@ def test_an_ambiguous_date_is_not_guessed():
 def test_an_impossible_date_is_passed_over():
     assert find_day("2026-12-30") == "2026-12-30"
     assert find_day("2026-13-40") == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "day"),
+    [
+        ("Meeting 4.3.2026 10.15", "2026-03-04"),
+        ("12-15-2026 14-30", "2026-12-15"),
+        ("Mar 4, 2026 10.15", "2026-03-04"),
+        ("01-02-2024 10-15", ""),
+        ("2026-13-40 moved to 2026-03-04", "2026-03-04"),
+    ],
+)
+def test_a_time_after_a_date_is_not_taken_for_one(name, day):
+    assert find_day(name) == day

@@ -81,3 +81,11 @@ def test_a_pasted_terminal_log_is_read():
 def test_a_binary_file_is_refused(opening):
     with pytest.raises(Unreadable, match="^a binary file, not text$"):
         decode(opening + random.Random(1).randbytes(5000))
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [("Herr Müller", "cp1252"), ("来週は京都へ旅行します。新幹線の切符を予約しました。", "cp932")],
+)
+def test_an_encoding_is_found_after_a_long_plain_start(words, encoding):
+    assert decode(("1,plain\n" * 20_000 + words).encode(encoding)).endswith(words)

@@ -13,8 +13,9 @@ from notes_app.notes.readers import formats
 from notes_app.notes.readers.formats import Format, FromText
 from notes_app.notes.readers.plain_text import read_plain
 from notes_app.search.index import note_indexer, note_reading
-from notes_app.search.index.database import NOTES, IndexDatabase, Space
+from notes_app.search.index.database import IndexDatabase
 from notes_app.search.index.note_indexer import NoteIndexer
+from notes_app.search.index.space import NOTES, Space
 from tests.support.apps import paths
 from tests.support.files import pdf, write
 

@@ -1,60 +1,60 @@
-"""Turns text into unit vectors, with a model that conversion.py has prepared."""
+"""Turns text into unit vectors, with a model that has been prepared."""
 
-import json
+import math
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from notes_app.search.embedding.token_matching import TABLE, NearWords
+from notes_app.search.embedding.manifest import (
+    FINGERPRINT_JOINER,
+    GRAPH,
+    NAME_JOINER,
+    TOKEN_TABLE,
+    TOKENIZER,
+    Manifest,
+)
+from notes_app.search.embedding.token_matching import TINY_LENGTH, NearWords
+
+if TYPE_CHECKING:
+    from tokenizers import Encoding
 
 Vectors = NDArray[np.float32]
-MANIFEST, GRAPH, TOKENIZER = "manifest.json", "model.onnx", "tokenizer.json"
+# Vectors are stored as 16-bit floats, which halves the index and moves a cosine by next to nothing.
+STORED_NUMBER = np.dtype("<f2")
 WINDOW_OVERLAP_TOKENS = 16
-
-
-@dataclass(frozen=True)
-class Manifest:
-    name: str
-    fingerprint: str
-    # "int8", "mixed" and "float" run on ONNX Runtime; "original" runs on sentence-transformers.
-    form: str
-    max_tokens: int
-    query_prompt: str
-    document_prompt: str
-    # The cosine between unrelated texts, which differs widely between models.
-    unrelated: float
-    parity: float = 1
-
-    @classmethod
-    def read(cls, folder: Path) -> "Manifest":
-        return cls(**json.loads((folder / MANIFEST).read_text("utf-8")))
+_LOG_ERRORS_ONLY = 3
 
 
 class Encoder(Protocol):
+    """Any number of threads may use one at once."""
+
     manifest: Manifest
     near_words: NearWords | None
 
     def query(self, text: str) -> Vectors: ...
+
     def document(self, text: str) -> Vectors: ...
-    def knows(self, word: str) -> bool: ...
+
+    def knows(self, word: str) -> bool:
+        """Whether the model has a token for the whole word, which is then no misspelling."""
 
 
 def unit(vectors: Vectors) -> Vectors:
-    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), TINY_LENGTH)
     return scaled.astype(np.float32)
 
 
 def to_blob(vector: Vectors) -> bytes:
-    return vector.astype("<f2").tobytes()
+    return vector.astype(STORED_NUMBER).tobytes()
 
 
 def from_blobs(blobs: Sequence[bytes]) -> Vectors:
-    return np.frombuffer(b"".join(blobs), "<f2").reshape(len(blobs), -1).astype(np.float32)
+    return np.frombuffer(b"".join(blobs), STORED_NUMBER).reshape(len(blobs), -1).astype(np.float32)
 
 
 class OnnxEncoder:
@@ -71,10 +71,12 @@ class OnnxEncoder:
         self._tokenizer = Tokenizer.from_str((folder / TOKENIZER).read_text("utf-8"))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        self.near_words = NearWords(folder / GRAPH, self._tokenizer) if (folder / TABLE).exists() else None
+        self.near_words = NearWords(folder / GRAPH, self._tokenizer) if (folder / TOKEN_TABLE).exists() else None
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
+        options.intra_op_num_threads = 1
+        options.inter_op_num_threads = 1
+        options.log_severity_level = _LOG_ERRORS_ONLY
+        # It would keep a plan of memory for each length of text.
         options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(str(folder / GRAPH), options, ["CPUExecutionProvider"])
 
@@ -85,47 +87,60 @@ class OnnxEncoder:
         return self._encode(self.manifest.document_prompt, text)
 
     def knows(self, word: str) -> bool:
+        # Some tokenizers spell a word differently at the start of a text.
         return len(self._tokenizer.encode(" " + word, add_special_tokens=False).ids) == 1
 
     def _encode(self, prompt: str, text: str) -> Vectors:
         """Text past the token limit is read in windows, and their vectors are averaged."""
-        encoding = self._tokenizer.encode(prompt + text)
-        ids, special = encoding.ids, encoding.special_tokens_mask
-        windows = [ids]
-        if len(ids) > self.manifest.max_tokens:
-            opening = next(at for at, (_, end) in enumerate(encoding.offsets) if not special[at] and end > len(prompt))
-            closing = len(ids) - special[::-1].index(0)
-            room = self.manifest.max_tokens - opening - (len(ids) - closing)
-            windows = [ids[:opening] + part + ids[closing:] for part in overlapping(ids[opening:closing], room)]
+        windows = self._windows(self._tokenizer.encode(prompt + text), len(prompt))
         total = sum(self._run(window) * len(window) for window in windows)
         return unit(np.asarray(total))
 
+    def _windows(self, encoding: "Encoding", prompt_chars: int) -> list[list[int]]:
+        """Each window has the prompt and the model's special tokens around its part of the text."""
+        ids = encoding.ids
+        if len(ids) <= self.manifest.max_tokens:
+            return [ids]
+        is_special = encoding.special_tokens_mask
+        in_text = [at for at, (_, end) in enumerate(encoding.offsets) if not is_special[at] and end > prompt_chars]
+        start = in_text[0]
+        stop = in_text[-1] + 1
+        opening = ids[:start]
+        closing = ids[stop:]
+        room = self.manifest.max_tokens - len(opening) - len(closing)
+        return [opening + part + closing for part in overlapping(ids[start:stop], room)]
+
     def _run(self, ids: list[int]) -> Vectors:
+        # The graph cannot take a text of no tokens.
         batch = np.array([ids or [0]], np.int64)
-        return unit(self._session.run(None, {"ids": batch, "mask": np.ones_like(batch)})[0][0])
+        vectors = self._session.run(None, {"ids": batch, "mask": np.ones_like(batch)})[0]
+        return unit(vectors[0])
 
 
 def overlapping(ids: list[int], room: int) -> list[list[int]]:
-    """Windows of even length that cover every token."""
+    """Windows of even length, none longer than `room`, that cover every token."""
     overlap = min(WINDOW_OVERLAP_TOKENS, room // 4)
-    count = max(-(-(len(ids) - overlap) // (room - overlap)), 1)
-    step = max(-(-(len(ids) - overlap) // count), 1)
-    return [ids[number * step : (number + 1) * step + overlap] for number in range(count)]
+    to_cover = len(ids) - overlap
+    count = max(math.ceil(to_cover / (room - overlap)), 1)
+    step = max(math.ceil(to_cover / count), 1)
+    return [ids[start : start + step + overlap] for start in range(0, count * step, step)]
 
 
 class CombinedEncoder:
     """Several models side by side. The cosine of two such vectors is a weighted mean of the models' cosines."""
 
     def __init__(self, parts: Sequence[Encoder]) -> None:
-        self._parts, self.near_words = parts, parts[0].near_words
+        self._parts = parts
+        self.near_words = parts[0].near_words
         manifests = [part.manifest for part in parts]
         # A model whose cosines all lie close together would otherwise have no say.
         spreads = [1 / (1 - manifest.unrelated) for manifest in manifests]
+        # A cosine multiplies two vectors, so each carries the square root.
         self._weights = [spread**0.5 for spread in spreads]
         self.manifest = replace(
             manifests[0],
-            name=" + ".join(manifest.name for manifest in manifests),
-            fingerprint="+".join(manifest.fingerprint for manifest in manifests),
+            name=NAME_JOINER.join(manifest.name for manifest in manifests),
+            fingerprint=FINGERPRINT_JOINER.join(manifest.fingerprint for manifest in manifests),
             unrelated=1 - len(parts) / sum(spreads),
         )
 

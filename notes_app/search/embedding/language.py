@@ -1,51 +1,50 @@
-"""Chooses the English or the multilingual model from a sample of the text."""
+"""Tells English text from other text."""
 
-import re
+from collections.abc import Sequence
+from enum import StrEnum
 
 from notes_app.core.words import plain_prose
-from notes_app.search.embedding.models import ENGLISH, MULTILINGUAL
-from notes_app.search.index.database import NOTES, IndexDatabase
 
-SAMPLE_PASSAGES = 400
-# The gap between these keeps a mixed folder from flipping back and forth.
-FOREIGN_TO_SWITCH, FOREIGN_TO_SWITCH_BACK = 0.35, 0.1
-_ENGLISH_WORDS = re.compile(r"\b(?:the|and|of|to|that|with|for|this|you|are|it|have|from|not|my|is|at|be)\b")
-_OTHER_WORDS = re.compile(
-    r"\b(?:der|die|das|und|ist|nicht|mit|ein|eine|ich|wird|für|auf|im|le|la|les|des|est|et|une|pour|dans|el|los|las|que|"
-    r"de|del|en|por|con|una|para|il|di|che|non|um|uma|não|het|een|van|niet|och|att|är|og|ikke|på|się|nie|na|je|se|ja|"
-    r"ei|ve|bir|için|yang|dan|az|és|și|của|và)\b"
-)
+# Latin letters, with all their accents, end here.
+LAST_LATIN_CHARACTER = "\u036f"
+# Technical text in other scripts is full of English terms, so this share of the letters is enough.
+OTHER_SCRIPT_SHARE = 0.15
+# The identifier names a language even for code or two words, but seldom with more confidence than this.
+LEAST_CONFIDENCE = 0.5
+# Its code for numbers, markup and the like.
+_NOT_A_LANGUAGE = "zxx"
 
 
-def is_foreign(text: str) -> bool | None:
-    """None when the text does not say, as with code or a list of names."""
-    text = plain_prose(text).lower()
-    letters = [letter for letter in text if letter.isalpha()]
-    if sum(letter > "\u036f" for letter in letters) > 0.15 * len(letters):
-        return True
-    english = len(_ENGLISH_WORDS.findall(text))
-    other = len(_OTHER_WORDS.findall(text)) + sum(not letter.isascii() for letter in letters) / 3
-    return True if other > max(english, 1) else False if english > other else None
+class Language(StrEnum):
+    """The values are stored in the index."""
+
+    ENGLISH = "english"
+    OTHER = "other"
+    # As with code, a list of names or a few words.
+    UNCLEAR = "unclear"
 
 
-def automatic_model(index: IndexDatabase) -> str:
-    """Remembered for each folder. With no notes, the conversations and memories decide."""
-    key = f"language of {index.meta('folder') or ''}"
-    state = index.value("SELECT max(id) || ':' || count(*) FROM documents")
-    before, _, judged_at = str(index.meta(key) or "").partition(" ")
-    if before and judged_at == state:
-        return before
-    has_notes = index.value("SELECT 1 FROM documents WHERE space = ?", NOTES)
-    # Digests are as good as random, and the same in every index of the same text.
-    sample = index.column(
-        "SELECT text FROM passages WHERE +space = ? OR ? ORDER BY digest LIMIT ?", NOTES, not has_notes, SAMPLE_PASSAGES
-    )
-    votes = [vote for text in sample if (vote := is_foreign(text)) is not None]
-    if not votes:
-        return before or ENGLISH
-    foreign = sum(votes) / len(votes)
-    chosen = (
-        MULTILINGUAL if foreign > (FOREIGN_TO_SWITCH_BACK if before == MULTILINGUAL else FOREIGN_TO_SWITCH) else ENGLISH
-    )
-    index.set_meta(key, f"{chosen} {state}")
-    return chosen
+def is_in_another_script(text: str) -> bool:
+    """Cheap, and right even for a single word, where the identifier cannot tell Russian from its neighbours."""
+    if text.isascii():
+        return False
+    letters = [character for character in plain_prose(text) if character.isalpha()]
+    not_latin = [letter for letter in letters if letter > LAST_LATIN_CHARACTER]
+    return len(not_latin) > OTHER_SCRIPT_SHARE * len(letters)
+
+
+def identify(texts: Sequence[str]) -> list[Language]:
+    """Each call loads the identifier, which takes a second and 100 MB, and lets it go again."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    languages = []
+    for text in texts:
+        code, confidence = identifier.classify(plain_prose(text))
+        if confidence < LEAST_CONFIDENCE or code == _NOT_A_LANGUAGE:
+            languages.append(Language.UNCLEAR)
+        elif code == "en":
+            languages.append(Language.ENGLISH)
+        else:
+            languages.append(Language.OTHER)
+    return languages

@@ -1,15 +1,22 @@
-"""Complete answers about the indexed notes: filters, listings, exact text and links."""
+"""Complete answers about the indexed notes: listings, exact text, paths and links."""
 
+import sqlite3
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from notes_app.core.hits import Filters, Hit
 from notes_app.core.text import fold
 from notes_app.notes.folder import Folder
-from notes_app.search.index.database import Space
-from notes_app.search.index.links import edges
+from notes_app.search.index.filtering import conditions
+from notes_app.search.index.links import links_touching
+from notes_app.search.index.space import Space
 from notes_app.storage.database import IN_LIST, as_list
 
+# So much of a long line is shown on each side of a match.
 MATCH_CONTEXT_CHARS = 200
+# Paths are completed at each key press, so only this many of the newest matching notes are looked at.
+NOTES_TO_COMPLETE_FROM = 2000
 
 
 @dataclass(frozen=True)
@@ -18,98 +25,123 @@ class Listed:
     title: str
     day: str
     tags: tuple[str, ...]
+    # Whether some of its passages have no vector yet.
     waiting: bool
 
 
-def conditions(filters: Filters) -> tuple[str, list[str]]:
-    """SQL to follow a WHERE on documents `d`. A tag includes the tags nested under it."""
-    clauses, values = [], []
-    if tag := fold(filters.tag or "").strip("#/ "):
-        clauses.append("EXISTS (SELECT 1 FROM tags WHERE document = d.id AND instr(tag || '/', ?) = 1)")
-        values.append(tag + "/")
-    if under := "/".join(part for part in (filters.under or "").replace("\\", "/").split("/") if part not in ("", ".")):
-        clauses.append("instr(folded(d.key) || '/', ?) = 1")
-        values.append(fold(under) + "/")
-    for column, wanted in (("project", filters.project), ("kind", filters.kind)):
-        if wanted:
-            clauses.append(f"folded(coalesce(d.{column}, '')) = ?")
-            values.append(fold(wanted))
-    for day, comparison in ((filters.after, ">="), (filters.before, "<=")):
-        if day:
-            clauses.append(f"d.day {comparison} ?")
-            values.append(day)
-    return "".join(f" AND {clause}" for clause in clauses), values
-
-
-def selection(space: Space, filters: Filters) -> list[int] | None:
-    """The passages that pass the filters, or None if there is no filter."""
-    sql, values = conditions(filters)
-    if not sql:
-        return None
-    return space.index.column(
-        f"SELECT p.id FROM documents d JOIN passages p ON document = d.id WHERE d.space = ? {sql}", space.name, *values
-    )
+class LinkedNotes(NamedTuple):
+    links: list[str]
+    backlinks: list[str]
 
 
 class Catalog:
     def __init__(self, space: Space, folder: Folder) -> None:
-        self._space, self._index, self._folder = space, space.index, folder
+        self._space = space
+        self._index = space.index
+        self._folder = folder
 
     def notes(self, filters: Filters) -> list[Listed]:
         """Newest first."""
-        sql, values = conditions(filters)
+        where = conditions(filters)
         rows = self._index.rows(
-            f"""SELECT key, title, day, (SELECT group_concat(tag, char(10)) FROM tags WHERE document = d.id),
-                EXISTS (SELECT 1 FROM passages p JOIN waiting ON passage = p.id WHERE document = d.id)
-            FROM documents d WHERE space = ? {sql} ORDER BY day DESC, key""",
+            f"""SELECT key, title, day, (SELECT group_concat(tag, char(10)) FROM tags WHERE document = d.id) AS tags,
+                EXISTS (SELECT 1 FROM passages p JOIN waiting ON passage = p.id WHERE document = d.id) AS waiting
+            FROM documents d WHERE space = ? {where.sql} ORDER BY day DESC, key""",
             self._space.name,
-            *values,
+            *where.values,
         )
-        return [
-            Listed(path, title, day, tuple(tags.split("\n")) if tags else (), bool(waiting))
-            for path, title, day, tags, waiting in rows
-            if self._folder.allows(path)
-        ]
+        return [_listed(row) for row in rows if self._folder.allows(row["key"])]
 
     def matches(self, text: str, filters: Filters, *, match_case: bool = False) -> list[Hit]:
         """Every line that holds the text, which is taken letter for letter."""
-        sql, values = conditions(filters)
-        same = str if match_case else fold
+        where = conditions(filters)
+        searched = "text" if match_case else "folded(text)"
         rows = self._index.rows(
-            f"""SELECT key, title, day, heading, page, first_line, text FROM documents d JOIN passages p
-            ON document = d.id
-            WHERE d.space = ? {sql} AND instr({"text" if match_case else "folded(text)"}, ?) ORDER BY key, p.id""",
+            f"""SELECT key, title, day, heading, page, first_line, text
+            FROM documents d JOIN passages p ON document = d.id
+            WHERE d.space = ? {where.sql} AND instr({searched}, ?) ORDER BY key, p.id""",
             self._space.name,
-            *values,
-            same(text),
+            *where.values,
+            _comparable(text, match_case),
         )
-        hits = []
-        for path, title, day, heading, page, first_line, passage in rows:
-            for number, line in enumerate(passage.split("\n") if self._folder.allows(path) else (), first_line):
-                if (at := same(line).find(same(text))) >= 0:
-                    shown = line[max(at - MATCH_CONTEXT_CHARS, 0) : at + len(text) + MATCH_CONTEXT_CHARS]
-                    place = {"path": path, "lines": (number, number), "heading": heading, "page": page}
-                    hits.append(Hit("note", shown, why=("exact text",), title=title, time=day, **place))
+        hits: list[Hit] = []
+        for row in rows:
+            if self._folder.allows(row["key"]):
+                hits += self._matching_lines(row, text, match_case)
         return hits
 
+    def _matching_lines(self, passage: sqlite3.Row, text: str, match_case: bool) -> Iterator[Hit]:
+        wanted = _comparable(text, match_case)
+        for number, line in enumerate(passage["text"].split("\n"), passage["first_line"]):
+            at = _comparable(line, match_case).find(wanted)
+            if at < 0:
+                continue
+            start = max(at - MATCH_CONTEXT_CHARS, 0)
+            end = at + len(text) + MATCH_CONTEXT_CHARS
+            yield Hit(
+                "note",
+                line[start:end],
+                why=("exact text",),
+                title=passage["title"],
+                time=passage["day"],
+                folder=self._folder.name,
+                path=passage["key"],
+                lines=(number, number),
+                heading=passage["heading"],
+                page=passage["page"],
+            )
+
     def completions(self, typed: str, limit: int) -> list[str]:
-        """Folders and notes whose path holds the text, those that start with it first."""
+        """Folders and notes whose path holds the text. Those with a name that starts with it come first."""
         typed = fold(typed)
-        sql = "SELECT key FROM documents WHERE space = ? AND instr(folded(key), ?) ORDER BY time DESC LIMIT 2000"
-        notes = list(filter(self._folder.allows, self._index.column(sql, self._space.name, typed)))
-        folders = {path[: at + 1] for path in notes for at, letter in enumerate(path) if letter == "/"}
-        paths = sorted(
-            (folder for folder in folders if typed in fold(folder)), key=lambda folder: (len(folder), folder)
+        found = self._index.column(
+            "SELECT key FROM documents WHERE space = ? AND instr(folded(key), ?) ORDER BY time DESC LIMIT ?",
+            self._space.name,
+            typed,
+            NOTES_TO_COMPLETE_FROM,
         )
-        return sorted(paths[: limit // 2] + notes, key=lambda path: f"/{typed}" not in f"/{fold(path)}")[:limit]
+        notes = [path for path in found if self._folder.allows(path)]
+        folders = [folder for folder in _folders_above(notes) if typed in fold(folder)]
+        folders.sort(key=lambda folder: (len(folder), folder))
 
-    def links(self, path: str) -> tuple[list[str], list[str]]:
+        def starts_a_name(path: str) -> bool:
+            return f"/{typed}" in f"/{fold(path)}"
+
+        # Folders take half of the list at most, so that there is room for notes.
+        paths = folders[: limit // 2] + notes
+        return sorted(paths, key=starts_a_name, reverse=True)[:limit]
+
+    def links(self, path: str) -> LinkedNotes:
         """The notes that this one links to, and those that link to it."""
-        document = self._index.value("SELECT id FROM documents WHERE space = ? AND key = ?", self._space.name, path)
-        pairs = edges(self._index, [document]) if document else []
+        note = self._index.value("SELECT id FROM documents WHERE space = ? AND key = ?", self._space.name, path)
+        if not note:
+            return LinkedNotes(links=[], backlinks=[])
+        touching = links_touching(self._index, [note])
+        return LinkedNotes(
+            links=self._allowed_paths([link.target for link in touching if link.source == note]),
+            backlinks=self._allowed_paths([link.source for link in touching if link.target == note]),
+        )
 
-        def paths(ids: list[int]) -> list[str]:
-            found = self._index.column(f"SELECT key FROM documents WHERE id {IN_LIST} ORDER BY key", as_list(ids))
-            return list(filter(self._folder.allows, found))
+    def _allowed_paths(self, notes: list[int]) -> list[str]:
+        paths = self._index.column(f"SELECT key FROM documents WHERE id {IN_LIST} ORDER BY key", as_list(notes))
+        return [path for path in paths if self._folder.allows(path)]
 
-        return paths([b for a, b in pairs if a == document]), paths([a for a, b in pairs if b == document])
+
+def _listed(row: sqlite3.Row) -> Listed:
+    tags = tuple(row["tags"].split("\n")) if row["tags"] else ()
+    return Listed(path=row["key"], title=row["title"], day=row["day"], tags=tags, waiting=bool(row["waiting"]))
+
+
+def _comparable(text: str, match_case: bool) -> str:
+    return text if match_case else fold(text)
+
+
+def _folders_above(paths: list[str]) -> set[str]:
+    """For "a/b/c.md" these are "a/" and "a/b/"."""
+    folders = set()
+    for path in paths:
+        folder = ""
+        for name in path.split("/")[:-1]:
+            folder += f"{name}/"
+            folders.add(folder)
+    return folders

@@ -5,52 +5,66 @@ from collections.abc import Iterator
 
 from notes_app.core.text import fold
 from notes_app.core.times import iso
+from notes_app.memory.memory import Memory
 from notes_app.memory.store import Memories
 from notes_app.notes.note import Note
 from notes_app.notes.passages import Passage, split_note
-from notes_app.search.index.database import Indexable, IndexDatabase, Space
+from notes_app.search.index.database import IndexDatabase
+from notes_app.search.index.space import Indexable, Space
 from notes_app.storage.database import IN_LIST, as_list
 
+# So many changes go into one transaction, which keeps other writers waiting only briefly.
 BATCH = 200
 # Memories are few and matter most, so they are embedded before any backlog of notes.
 MEMORY_URGENCY = 1e9
 
 
 class ConversationIndexer:
+    """Any thread may call it: how far it has come is kept in the index, and moves in the same transaction."""
+
     def __init__(self, index: IndexDatabase, memories: Memories) -> None:
-        self._index, self._memories, self._database = index, memories, memories.database
+        self._index = index
+        self._memories = memories
+        self._database = memories.database
         self.turns = Space(index, f"turns:{memories.profile}")
         self.memories = Space(index, f"memories:{memories.profile}")
-        self._cursor = f"followed {memories.profile}"
-
-    def _position(self) -> tuple[str, int | None]:
-        """The database's identity, and how far it has been followed; None if it is another database."""
-        identity = self._database.meta("identity")
-        followed, _, seq = str(self._index.meta(self._cursor) or "").partition(" ")
-        return identity, int(seq) if followed == identity else None
+        self._progress_key = f"followed {memories.profile}"
 
     def batches(self) -> Iterator[None]:
         """Yields after each committed batch."""
-        while True:
-            _, seq = self._position()
-            if seq is not None and not self._database.value("SELECT 1 FROM changes WHERE seq > ?", seq):
-                return
+        while not self._is_current():
             with self._index.write():
-                identity, seq = self._position()
-                if seq is None:
-                    self.turns.clear()
-                    self.memories.clear()
-                changes = self._database.rows(
-                    "SELECT * FROM changes WHERE seq > ? ORDER BY seq LIMIT ?", seq or 0, BATCH
-                )
-                self._index_messages([row["item"] for row in changes if row["kind"] == "messages"])
-                self._index_memories([row["item"] for row in changes if row["kind"] == "memories"])
-                self._index.set_meta(self._cursor, f"{identity} {changes[-1]['seq'] if changes else seq or 0}")
+                self._index_batch()
             yield
 
     def catch_up(self) -> None:
         for _ in self.batches():
             pass
+
+    def _last_indexed(self, identity: str) -> int | None:
+        """The number of the last change that was indexed. None if that was of another user database."""
+        followed, _, seq = str(self._index.meta(self._progress_key) or "").partition(" ")
+        return int(seq) if followed == identity else None
+
+    def _is_current(self) -> bool:
+        last = self._last_indexed(self._database.meta("identity"))
+        if last is None:
+            return False
+        return not self._database.value("SELECT 1 FROM changes WHERE seq > ?", last)
+
+    def _index_batch(self) -> None:
+        identity = self._database.meta("identity")
+        last = self._last_indexed(identity)
+        if last is None:
+            self.turns.clear()
+            self.memories.clear()
+            last = 0
+        changes = self._database.rows("SELECT * FROM changes WHERE seq > ? ORDER BY seq LIMIT ?", last, BATCH)
+        self._index_messages([change["item"] for change in changes if change["kind"] == "messages"])
+        self._index_memories([change["item"] for change in changes if change["kind"] == "memories"])
+        if changes:
+            last = changes[-1]["seq"]
+        self._index.set_meta(self._progress_key, f"{identity} {last}")
 
     def _index_messages(self, ids: list[str]) -> None:
         rows = self._database.rows(
@@ -66,12 +80,12 @@ class ConversationIndexer:
             self._put_message(row)
 
     def _put_message(self, row: sqlite3.Row) -> None:
-        parts = (Indexable(passage, "", names="", context="") for passage in split_note(Note(row["text"])))
+        parts = [Indexable(passage, label="", names="") for passage in split_note(Note(row["text"]))]
         self.turns.put(
             str(row["id"]),
             parts,
             time=row["time"],
-            day=iso(row["time"])[:10],
+            day=_day(row["time"]),
             thread=row["conversation"],
             position=row["id"],
             author=row["name"],
@@ -82,18 +96,23 @@ class ConversationIndexer:
         self.memories.remove(ids)
         for memory in self._memories.by_ids(ids):
             if memory.status == "active":
-                document = self.memories.put(
-                    memory.id,
-                    [
-                        Indexable(
-                            Passage(memory.text, 1, 1), "", names="", context=" ".join((memory.project, *memory.tags))
-                        )
-                    ],
-                    time=memory.created,
-                    urgency=MEMORY_URGENCY,
-                    day=iso(memory.created)[:10],
-                    project=memory.project,
-                    kind=memory.kind,
-                )
-                for tag in {fold(tag) for tag in memory.tags}:
-                    self._index.insert("tags", document=document, tag=tag)
+                self._put_memory(memory)
+
+    def _put_memory(self, memory: Memory) -> None:
+        passage = Passage(memory.text, first_line=1, last_line=1)
+        context = " ".join((memory.project, *memory.tags))
+        document = self.memories.put(
+            memory.id,
+            [Indexable(passage, label="", names="", context=context)],
+            time=memory.created,
+            urgency=MEMORY_URGENCY,
+            day=_day(memory.created),
+            project=memory.project,
+            kind=memory.kind,
+        )
+        for tag in {fold(tag) for tag in memory.tags}:
+            self._index.insert("tags", document=document, tag=tag)
+
+
+def _day(timestamp: float) -> str:
+    return iso(timestamp)[: len("YYYY-MM-DD")]

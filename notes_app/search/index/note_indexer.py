@@ -16,12 +16,12 @@ from notes_app.notes.readers.formats import is_document
 from notes_app.notes.readers.isolated import IsolatedReader
 from notes_app.notes.walk import Entry
 from notes_app.search.index import note_moves
-from notes_app.search.index.database import Space
 from notes_app.search.index.note_files import KnownFile, known_files, versioned_signature
 from notes_app.search.index.note_planning import Part, due_entries, gone_files, in_part
 from notes_app.search.index.note_reading import Reading, Unchanged, read_entry
 from notes_app.search.index.note_storing import remove_files, store_readings
-from notes_app.search.keywords.spelling import learn_words
+from notes_app.search.index.space import Space
+from notes_app.search.index.vocabulary import learn_words
 from notes_app.storage.database import as_list
 
 # Files are written in batches of about this much reading time: short locks, and little to redo after a kill.

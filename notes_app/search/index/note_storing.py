@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 
 from notes_app.core.text import fold, well_formed
 from notes_app.notes.dates import find_day, note_day
-from notes_app.search.index.database import Indexable, Space
 from notes_app.search.index.links import link_names, names_of
 from notes_app.search.index.note_files import KnownFile, known_file, record_file, versioned_signature
 from notes_app.search.index.note_reading import Failed, Parsed, Reading, Unchanged
-from notes_app.search.keywords.spelling import learn_words
+from notes_app.search.index.space import Indexable, Space
+from notes_app.search.index.vocabulary import learn_words
 from notes_app.storage.database import IN_LIST, as_list
 
 # A note's tags are searched with each of its passages, up to this many.

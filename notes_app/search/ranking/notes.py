@@ -1,26 +1,28 @@
-"""Ranks passages of notes: keywords, meaning and links, fused by score. docs/search.md has the evidence."""
+"""Ranks passages of notes: keywords, meaning and links, added by score. docs/search.md walks through it."""
 
-import math
 import re
-import sqlite3
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 
 from notes_app.core.hits import Filters, Hit, explained
 from notes_app.core.text import fold
 from notes_app.notes.folder import Folder
-from notes_app.search.index.catalog import selection
-from notes_app.search.index.database import Space
-from notes_app.search.index.links import edges
-from notes_app.search.ranking.signals import Retriever, Signals
+from notes_app.search.index.filtering import selection
+from notes_app.search.index.space import Space
+from notes_app.search.keywords.bm25 import ColumnWeights
+from notes_app.search.keywords.query import Query
+from notes_app.search.ranking.duplicates import DistinctTexts
+from notes_app.search.ranking.link_lifts import Lift, link_lifts
+from notes_app.search.ranking.retriever import Retriever
+from notes_app.search.ranking.signals import Shares, Signals, total
 from notes_app.storage.database import IN_LIST, as_list
 
 
 @dataclass(frozen=True)
 class Weights:
-    # BM25 weights of a note's names, of headings, folders and tags, and of the text.
-    columns: tuple[float, float, float] = (2, 1, 1)
+    """The benchmarks switch these off one at a time, to show what each adds."""
+
+    columns: ColumnWeights = ColumnWeights(names=2)
     # A query of a word or two is a lookup; a long one is a description in other words.
     keyword_when_short: float = 0.65
     keyword_when_long: float = 0.2
@@ -29,7 +31,9 @@ class Weights:
     link: float = 0.15
     # The part of that which a linked passage gets even if nothing else speaks for it.
     link_alone: float = 0.4
-    literal: float = 0.3
+    # The lift for holding quoted phrases and identifiers letter for letter, if they are the whole query.
+    literal: float = 0.6
+    # The lift for a note whose name is the whole query.
     name: float = 0.3
     # What is left of the score of a near-duplicate of a better hit.
     duplicate: float = 0.6
@@ -39,166 +43,207 @@ class Weights:
 
 
 DEFAULT_WEIGHTS = Weights()
-SHORT_QUERY, LONG_QUERY = 2, 6
+# In words. Between these the keywords' weight falls evenly.
+SHORT_QUERY = 2
+LONG_QUERY = 6
+# So many of the best notes have all their passages ranked, and so many vouch for the notes they are linked with.
 LEADING_NOTES = 5
-LINKING_NOTES, MAX_LINKED = 3, 8
-MAX_SIBLINGS = 120
-DUPLICATE_OVERLAP = 0.85
-COMPARED_FOR_DUPLICATES = 12
+LINKING_NOTES = 3
+# A linked passage earns the rest of its lift by its own score, times this.
+LINK_PER_OWN_SCORE = 2
+# These bound the work that a hub, a common name such as "index" or a very long note can cause.
+MAX_LINKED_NOTES = 8
+MAX_NAMED_NOTES = 20
+MAX_ADDED_PASSAGES = 120
+
+_COLUMNS = "p.id, document, key, title, day, heading, first_line, last_line, page, text"
+_SELECT_PASSAGES = f"SELECT {_COLUMNS} FROM passages p JOIN documents d ON d.id = document"
+
+
+@dataclass(slots=True)
+class _Candidate:
+    """A passage in the running. Its first fields are _COLUMNS, in their order."""
+
+    passage: int
+    note: int
+    path: str
+    title: str
+    day: str
+    heading: str
+    first_line: int
+    last_line: int
+    page: int | None
+    text: str
+    # What the passage earns by itself.
+    own: Shares = field(default_factory=dict)
+    # The same once its note, links and duplicates are taken into account.
+    shares: Shares = field(default_factory=dict)
+    linked_from: str = ""
 
 
 class NoteSearch:
     def __init__(self, space: Space, retriever: Retriever, weights: Weights = DEFAULT_WEIGHTS) -> None:
-        self._space, self._index, self._retriever, self._weights = space, space.index, retriever, weights
+        self._space = space
+        self._retriever = retriever
+        self._weights = weights
 
     def search(self, folder: Folder, text: str, limit: int, filters: Filters) -> list[Hit]:
-        weights = self._weights
         among = selection(self._space, filters)
         signals = self._retriever.gather(
             self._space,
             text,
-            weights.columns,
+            self._weights.columns,
             limit,
             among,
-            fix_spelling=weights.spelling,
-            split=weights.two_parts,
-            near_words=weights.near_words,
+            fix_spelling=self._weights.spelling,
+            split=self._weights.two_parts,
+            near_words=self._weights.near_words,
         )
-        rows = self._rows("p.id", signals.candidates)
-        named = self._named(signals.query.text, among)
-        rows |= self._rows("document", named, MAX_SIBLINGS)
-        signals.measure(rows)
-        shares = {passage: self._own_shares(signals, row, named) for passage, row in rows.items()}
-        best = _best_per_note(rows, shares)
-        leaders = sorted(best, key=lambda note: -sum(best[note].values()))[:LEADING_NOTES]
-        lifts = self._link_lifts({note: sum(best[note].values()) for note in leaders[:LINKING_NOTES]})
-        # The rest of the leading notes, and notes that only a link leads to.
-        linked = sorted(lifts.keys() - best.keys(), key=lambda note: (-lifts[note][0], note))[:MAX_LINKED]
-        further = self._rows("document", linked, MAX_SIBLINGS) | self._rows("document", leaders, MAX_SIBLINGS)
-        signals.measure(further)
-        shares |= {
-            passage: self._own_shares(signals, row, named) for passage, row in further.items() if passage not in rows
-        }
-        rows |= further
-        path_of = {row["document"]: row["key"] for row in rows.values()}
-        scored = []
-        for passage, own in shares.items():
-            note = rows[passage]["document"]
-            of_note = best.get(note, own)
-            mixed = {
-                name: (1 - weights.note) * own.get(name, 0) + weights.note * of_note.get(name, 0)
-                for name in own | of_note
-            }
-            if note in lifts:
-                mixed["link"] = weights.link * lifts[note][0] * min(weights.link_alone + 2 * sum(own.values()), 1)
-            scored.append((sum(mixed.values()), passage, mixed))
-        scored.sort(key=lambda item: (-item[0], rows[item[1]]["key"], item[1]))
-        allowed = ((passage, mixed) for _, passage, mixed in scored if folder.allows(rows[passage]["key"]))
-        chosen = self._duplicates_down(allowed, rows, limit)
-        relevance = signals.relevance([passage for passage, _ in chosen])
-        return [
-            _hit(
-                rows[passage],
-                mixed,
-                relevance[passage],
-                path_of[lifts[rows[passage]["document"]][1]] if mixed.get("link") else "",
-            )
-            for passage, mixed in chosen
-        ]
+        ranked = _Ranking(self._space, signals, self._weights, among).best_first()
+        allowed = (candidate for candidate in ranked if folder.allows(candidate.path))
+        chosen = self._with_duplicates_moved_down(allowed, limit)
+        relevance = signals.relevance([candidate.passage for candidate in chosen])
+        return [_hit(folder, candidate, relevance[candidate.passage]) for candidate in chosen]
 
-    def _rows(self, column: str, ids: "set[int] | list[int]", most: int = -1) -> dict[int, sqlite3.Row]:
-        rows = self._index.rows(
-            f"""SELECT p.id, document, key, title, day, heading, first_line, last_line, page, text
-            FROM passages p JOIN documents d ON d.id = document WHERE {column} {IN_LIST} LIMIT ?""",
-            as_list(ids),
-            most,
-        )
-        return {row[0]: row for row in rows}
-
-    def _named(self, text: str, among: list[int] | None) -> set[int]:
-        """Notes whose file name, title or alias is the whole query."""
-        rows = self._index.rows(
-            (
-                "SELECT n.document, min(p.id) FROM names n JOIN passages p USING (document) WHERE name = ? "
-                "GROUP BY 1 LIMIT 20"
-            ),
-            fold(text).strip(" ?!.\"'"),
-        )
-        return {note for note, passage in rows if among is None or passage in among}
-
-    def _own_shares(self, signals: Signals, row: sqlite3.Row, named: set[int]) -> dict[str, float]:
-        weights, query = self._weights, signals.query
-        longness = min(max((query.length - SHORT_QUERY) / (LONG_QUERY - SHORT_QUERY), 0), 1)
-        shares = signals.shares(
-            row[0], weights.keyword_when_short * (1 - longness) + weights.keyword_when_long * longness
-        )
-        if query.literals and row[0] in signals.keyword:
-            text = " ".join(fold(f"{row['title']} {row['text']}").split())
-            held = [
-                literal
-                for literal in query.literals
-                if literal in text and re.search(rf"(?<![a-z0-9]){re.escape(literal)}(?![a-z0-9])", text)
-            ]
-            covered = sum(map(len, held)) / len(query.text.strip('"“”'))
-            shares["keyword"] += weights.literal * min(covered * 2, 2)
-        if row["document"] in named:
-            shares["keyword"] += weights.name
-        return shares
-
-    def _link_lifts(self, leaders: dict[int, float]) -> dict[int, tuple[float, int]]:
-        """For each neighbour of a leading note: how strongly it is vouched for, and by which."""
-        neighbours = defaultdict(set)
-        for source, target in edges(self._index, list(leaders)) if self._weights.link else ():
-            neighbours[source].add(target)
-            neighbours[target].add(source)
-        lifts: dict[int, tuple[float, int]] = {}
-        for leader, score in leaders.items():
-            # A link from a hub says less.
-            strength = score / math.log2(max(len(neighbours[leader]), 2)) ** 0.5
-            for note in neighbours[leader]:
-                lifts[note] = max(lifts.get(note, (0, 0)), (strength, leader))
-        return lifts
-
-    def _duplicates_down(
-        self, ranked: Iterable[tuple[int, dict[str, float]]], rows: dict[int, sqlite3.Row], limit: int
-    ) -> list[tuple[int, dict[str, float]]]:
-        distinct: list[set[str]] = []
-        result = []
-        for passage, shares in ranked:
+    def _with_duplicates_moved_down(self, ranked: Iterable[_Candidate], limit: int) -> list[_Candidate]:
+        distinct = DistinctTexts()
+        chosen = []
+        for candidate in ranked:
             if len(distinct) == limit:
                 break
-            words = set(rows[passage]["text"].split())
-            fewest, most = DUPLICATE_OVERLAP * len(words), len(words) / DUPLICATE_OVERLAP
-            alike = [other for other in distinct[:COMPARED_FOR_DUPLICATES] if fewest <= len(other) <= most]
-            if any(len(words & other) >= DUPLICATE_OVERLAP * max(len(words), len(other)) for other in alike):
-                shares = {name: share * self._weights.duplicate for name, share in shares.items()}
-            else:
-                distinct.append(words)
-            result.append((passage, shares))
-        return sorted(result, key=lambda item: -sum(item[1].values()))[:limit]
+            is_distinct = distinct.add(candidate.text)
+            if not is_distinct:
+                candidate.shares = {name: share * self._weights.duplicate for name, share in candidate.shares.items()}
+            chosen.append(candidate)
+        chosen.sort(key=lambda candidate: -total(candidate.shares))
+        return chosen[:limit]
 
 
-def _best_per_note(rows: dict[int, sqlite3.Row], shares: dict[int, dict[str, float]]) -> dict[int, dict[str, float]]:
-    """Each signal's best value in each note, which may come from different passages."""
-    best: dict[int, dict[str, float]] = {}
-    for passage, own in shares.items():
-        note = best.setdefault(rows[passage]["document"], {})
-        for name, share in own.items():
-            note[name] = max(note.get(name, 0), share)
-    return best
+class _Ranking:
+    """The scoring of one search's candidates."""
+
+    def __init__(self, space: Space, signals: Signals, weights: Weights, among: list[int] | None) -> None:
+        self._index = space.index
+        self._signals = signals
+        self._weights = weights
+        self._keyword_weight = _keyword_weight(signals.query, weights)
+        self._named_notes = self._notes_named(signals.query.text, among)
+        self._candidates: dict[int, _Candidate] = {}
+
+    def best_first(self) -> list[_Candidate]:
+        self._add(self._passages(self._signals.candidates) + self._passages_of_notes(self._named_notes))
+
+        best_in_note = self._best_shares_by_note()
+        leaders = sorted(best_in_note, key=lambda note: -total(best_in_note[note]))[:LEADING_NOTES]
+        lifts: dict[int, Lift] = {}
+        if self._weights.link:
+            lifts = link_lifts(self._index, {note: total(best_in_note[note]) for note in leaders[:LINKING_NOTES]})
+
+        only_linked = sorted(lifts.keys() - best_in_note.keys(), key=lambda note: (-lifts[note].strength, note))
+        self._add(self._passages_of_notes(only_linked[:MAX_LINKED_NOTES]) + self._passages_of_notes(leaders))
+
+        self._mix_with_notes(best_in_note)
+        self._lift_linked(lifts)
+        return sorted(self._candidates.values(), key=lambda each: (-total(each.shares), each.path, each.passage))
+
+    def _passages(self, ids: Collection[int]) -> list[_Candidate]:
+        rows = self._index.rows(f"{_SELECT_PASSAGES} WHERE p.id {IN_LIST}", as_list(ids))
+        return [_Candidate(*row) for row in rows]
+
+    def _passages_of_notes(self, notes: Collection[int]) -> list[_Candidate]:
+        sql = f"{_SELECT_PASSAGES} WHERE document {IN_LIST} LIMIT ?"
+        return [_Candidate(*row) for row in self._index.rows(sql, as_list(notes), MAX_ADDED_PASSAGES)]
+
+    def _notes_named(self, text: str, among: list[int] | None) -> set[int]:
+        """Notes whose file name, title or alias is the whole query."""
+        rows = self._index.rows(
+            """SELECT n.document, min(p.id) FROM names n JOIN passages p USING (document)
+            WHERE name = ? GROUP BY n.document LIMIT ?""",
+            fold(text).strip(" ?!.\"'"),
+            MAX_NAMED_NOTES,
+        )
+        return {note for note, first_passage in rows if among is None or first_passage in among}
+
+    def _add(self, candidates: list[_Candidate]) -> None:
+        self._signals.measure(candidate.passage for candidate in candidates)
+        for candidate in candidates:
+            if candidate.passage not in self._candidates:
+                candidate.own = self._own_shares(candidate)
+                self._candidates[candidate.passage] = candidate
+
+    def _own_shares(self, candidate: _Candidate) -> Shares:
+        query = self._signals.query
+        shares = self._signals.shares(candidate.passage, self._keyword_weight)
+        if query.literals and candidate.passage in self._signals.keyword:
+            shares["keyword"] += self._weights.literal * _literal_coverage(query, candidate)
+        if candidate.note in self._named_notes:
+            shares["keyword"] += self._weights.name
+        return shares
+
+    def _best_shares_by_note(self) -> dict[int, Shares]:
+        """Each signal's best value in each note, which may come from different passages."""
+        best_in_note: dict[int, Shares] = {}
+        for candidate in self._candidates.values():
+            best = best_in_note.setdefault(candidate.note, {})
+            for name, share in candidate.own.items():
+                best[name] = max(best.get(name, 0), share)
+        return best_in_note
+
+    def _mix_with_notes(self, best_in_note: dict[int, Shares]) -> None:
+        note_weight = self._weights.note
+        own_weight = 1 - note_weight
+        for candidate in self._candidates.values():
+            own = candidate.own
+            # In a note that only a link led to, each passage stands for itself.
+            best = best_in_note.get(candidate.note, own)
+            for name in own | best:
+                candidate.shares[name] = own_weight * own.get(name, 0) + note_weight * best.get(name, 0)
+
+    def _lift_linked(self, lifts: dict[int, Lift]) -> None:
+        path_of_note = {candidate.note: candidate.path for candidate in self._candidates.values()}
+        for candidate in self._candidates.values():
+            lift = lifts.get(candidate.note)
+            if lift is None:
+                continue
+            earned = min(self._weights.link_alone + LINK_PER_OWN_SCORE * total(candidate.own), 1)
+            candidate.shares["link"] = self._weights.link * lift.strength * earned
+            if candidate.shares["link"]:
+                candidate.linked_from = path_of_note[lift.leader]
 
 
-def _hit(row: sqlite3.Row, shares: dict[str, float], relevance: float, linked_from: str) -> Hit:
+def _keyword_weight(query: Query, weights: Weights) -> float:
+    longness = (query.length - SHORT_QUERY) / (LONG_QUERY - SHORT_QUERY)
+    longness = min(max(longness, 0), 1)
+    return weights.keyword_when_short * (1 - longness) + weights.keyword_when_long * longness
+
+
+def _literal_coverage(query: Query, candidate: _Candidate) -> float:
+    """The share of the query's characters that are in literals which the passage or its title holds."""
+    text = " ".join(fold(f"{candidate.title} {candidate.text}").split())
+    held_chars = sum(len(literal) for literal in query.literals if _stands_alone_in(text, literal))
+    return min(held_chars / len(query.text.strip('"“”')), 1)
+
+
+def _stands_alone_in(text: str, literal: str) -> bool:
+    """With no letter or digit against either end, so that "3.1" is not found in "3.11"."""
+    # The plain test is much the quicker, and mostly fails.
+    if literal not in text:
+        return False
+    return bool(re.search(rf"(?<![a-z0-9]){re.escape(literal)}(?![a-z0-9])", text))
+
+
+def _hit(folder: Folder, candidate: _Candidate, relevance: float) -> Hit:
     return Hit(
         "note",
-        row["text"],
-        **explained(shares),
+        candidate.text,
+        **explained(candidate.shares),
         relevance=relevance,
-        title=row["title"],
-        time=row["day"],
-        path=row["key"],
-        lines=(row["first_line"], row["last_line"]),
-        heading=row["heading"],
-        page=row["page"],
-        linked_from=linked_from,
+        title=candidate.title,
+        time=candidate.day,
+        folder=folder.name,
+        path=candidate.path,
+        lines=(candidate.first_line, candidate.last_line),
+        heading=candidate.heading,
+        page=candidate.page,
+        linked_from=candidate.linked_from,
     )

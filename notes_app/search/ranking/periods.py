@@ -2,35 +2,84 @@
 
 import calendar
 import re
+from dataclasses import dataclass
 from datetime import date, timedelta
 
 from notes_app.notes.dates import MONTHS, find_day, month_number
 
-_MONTH = re.compile(rf"\b({'|'.join(MONTHS)})\b(?:,? (?:of )?((?:19|20)\d\d))?", re.IGNORECASE)
-_YEAR = re.compile(r"\b(?:in|of|during|since) ((?:19|20)\d\d)\b")
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+# "March", "March 2024", "March, 2024" or "March of 2024".
+_MONTH = re.compile(rf"\b(?P<month>{'|'.join(MONTHS)})\b(?:,? (?:of )?{_YEAR})?", re.IGNORECASE)
+# "may" and "march" are verbs too, so a month without a year counts only after one of these words.
+_ENDS_IN_WORD_OF_TIME = re.compile(r"\b(in|of|during|early|late|last|mid)[ -]$", re.IGNORECASE)
+# A number alone may be anything, so a year too needs a word in front.
+_WHOLE_YEAR = re.compile(rf"\b(?:in|of|during|since) {_YEAR}\b")
+
+
+@dataclass(frozen=True)
+class Period:
+    """Both days belong to it."""
+
+    first: date
+    last: date
+
+
+@dataclass(frozen=True)
+class _DaysAgo:
+    first: int
+    last: int
+
+
+# Wide enough to hold the week or the month on whichever day the question is asked.
 _RELATIVE = {
-    "today": (0, 0),
-    "yesterday": (1, 1),
-    "this week": (7, 0),
-    "last week": (14, 1),
-    "this month": (31, 0),
-    "last month": (62, 1),
+    "today": _DaysAgo(first=0, last=0),
+    "yesterday": _DaysAgo(first=1, last=1),
+    "this week": _DaysAgo(first=7, last=0),
+    "last week": _DaysAgo(first=14, last=1),
+    "this month": _DaysAgo(first=31, last=0),
+    "last month": _DaysAgo(first=62, last=1),
 }
 
 
-def named_period(text: str, today: date) -> tuple[date, date] | None:
-    """First and last day. A month without a year is its latest one up to `today`."""
-    if day := find_day(text):
-        return date.fromisoformat(day), date.fromisoformat(day)
+def named_period(text: str, today: date) -> Period | None:
+    return _named_day(text) or _named_month(text, today) or _named_year(text) or _relative_period(text, today)
+
+
+def _named_day(text: str) -> Period | None:
+    found = find_day(text)
+    if not found:
+        return None
+    day = date.fromisoformat(found)
+    return Period(day, day)
+
+
+def _named_month(text: str, today: date) -> Period | None:
+    """A month without a year is its latest one up to `today`."""
     for found in _MONTH.finditer(text):
-        # "may" and "march" are verbs too.
-        if found[2] or re.search(r"\b(in|of|during|early|late|last|mid)[ -]$", text[: found.start()], re.IGNORECASE):
-            month = month_number(found[1])
-            year = int(found[2] or today.year - (month > today.month))
-            return date(year, month, 1), date(year, month, calendar.monthrange(year, month)[1])
-    if year_only := _YEAR.search(text):
-        return date(int(year_only[1]), 1, 1), date(int(year_only[1]), 12, 31)
-    for phrase, (first, last) in _RELATIVE.items():
+        if not found["year"] and not _ENDS_IN_WORD_OF_TIME.search(text[: found.start()]):
+            continue
+        month = month_number(found["month"])
+        if found["year"]:
+            year = int(found["year"])
+        elif month > today.month:
+            year = today.year - 1
+        else:
+            year = today.year
+        _, days_in_month = calendar.monthrange(year, month)
+        return Period(date(year, month, 1), date(year, month, days_in_month))
+    return None
+
+
+def _named_year(text: str) -> Period | None:
+    found = _WHOLE_YEAR.search(text)
+    if not found:
+        return None
+    year = int(found["year"])
+    return Period(date(year, 1, 1), date(year, 12, 31))
+
+
+def _relative_period(text: str, today: date) -> Period | None:
+    for phrase, days_ago in _RELATIVE.items():
         if phrase in text.lower():
-            return today - timedelta(first), today - timedelta(last)
+            return Period(today - timedelta(days_ago.first), today - timedelta(days_ago.last))
     return None

@@ -1,10 +1,9 @@
 """Ranks earlier messages: by their own words and meaning, their neighbours', who spoke and when."""
 
 import re
-import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
 from notes_app.conversations.recallable import find_recallable
@@ -13,10 +12,12 @@ from notes_app.core.sources import Source
 from notes_app.core.text import fold
 from notes_app.core.times import iso
 from notes_app.core.words import content_words, holds_question, words
-from notes_app.search.index.catalog import selection
-from notes_app.search.index.database import Space
-from notes_app.search.ranking.periods import named_period
-from notes_app.search.ranking.signals import Retriever
+from notes_app.search.index.filtering import selection
+from notes_app.search.index.space import Space
+from notes_app.search.keywords.bm25 import ColumnWeights
+from notes_app.search.ranking.periods import Period, named_period
+from notes_app.search.ranking.retriever import Retriever
+from notes_app.search.ranking.signals import Shares, Signals, total
 from notes_app.storage.database import IN_LIST, Database, as_list
 
 
@@ -26,7 +27,9 @@ class Weights:
     # What a message takes from a question just before it, and from any other message up to two away.
     answers: float = 0.6
     nearby: float = 0.3
+    # What it takes from the best message of its conversation.
     conversation: float = 0.3
+    # The lifts for a query that names its speaker, or its date.
     speaker: float = 0.6
     date: float = 0.5
     # A message of a few words seldom holds the answer.
@@ -34,129 +37,179 @@ class Weights:
 
 
 DEFAULT_WEIGHTS = Weights()
+# Some candidates turn out to be in view, withheld or parts of one message.
+CANDIDATES_PER_HIT = 2
+# So many of the best candidates pass some of their score on, to so many messages on each side.
 SEEDS = 30
+NEIGHBOURS_EACH_SIDE = 2
+# An answer is about as relevant as its question, even if it shares no word with it.
 INHERITED_RELEVANCE = 0.7
+# The lift for length is whole from this length and this score on, so that length alone lifts nothing.
 SUBSTANTIAL_CHARS = 200
+SUBSTANTIAL_SCORE = 0.5
 # People tell of a thing in the days after it.
-TOLD_WITHIN = timedelta(7)
+TOLD_WITHIN = timedelta(days=7)
+
+# A word, with its "'s" if it has one.
+_WORD_OR_POSSESSIVE = re.compile(r"(?P<word>\w+)(?:['’]s)?")
+_COLUMNS = "p.id, thread, position, author, day, text"
+
+
+@dataclass(slots=True)
+class _Candidate:
+    """A passage of a message. Its first fields are _COLUMNS, in their order."""
+
+    passage: int
+    conversation: str
+    message: int
+    author: str
+    day: str
+    text: str
+    shares: Shares = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class _Neighbour:
+    """What a passage has from the well-ranked messages around it."""
+
+    score: float = 0
+    # The passage of the best of them that came before it.
+    prompted_by: int | None = None
 
 
 class TurnSearch:
     def __init__(
         self, space: Space, retriever: Retriever, database: Database, weights: Weights = DEFAULT_WEIGHTS
     ) -> None:
-        self._space, self._index, self._retriever = space, space.index, retriever
-        self._database, self._weights = database, weights
+        self._space = space
+        self._index = space.index
+        self._retriever = retriever
+        self._database = database
+        self._weights = weights
 
     def search(
         self, text: str, limit: int, filters: Filters, withheld: Callable[[Source], bool], skip: tuple[str, int]
     ) -> list[Hit]:
-        weights = self._weights
+        """`skip` is a conversation and a message id: that conversation is left out from there on."""
         among = selection(self._space, filters)
         if not self._space.count():
             return []
-        speakers = self._speakers(text)
-        # People address each other by name, so the name as a search word would find the wrong speaker.
-        names = {word for name in speakers for word in words(name)}
-        rest = re.sub(r"(\w+)(?:['’]s)?", lambda word: "" if fold(word[1]) in names else word[0], text)
-        signals = self._retriever.gather(
-            self._space, rest if content_words(rest) else text, (1, 1, 1), 2 * limit, among
-        )
-        own = {passage: signals.shares(passage, weights.keyword) for passage in signals.candidates}
-        rows = self._rows(own)
-        rows = {
-            passage: row
-            for passage, row in rows.items()
-            if not (row["thread"] == skip[0] and row["position"] >= skip[1])
-        }
-        seeds = sorted(rows, key=lambda passage: -sum(own[passage].values()))[:SEEDS]
-        nearby: dict[int, float] = defaultdict(float)
-        prompted_by: dict[int, int] = {}
-        for seed in seeds:
-            for passage, share in self._neighbours(rows[seed]):
-                if passage > seed:
-                    prompted_by.setdefault(passage, seed)
-                nearby[passage] = max(nearby[passage], share * sum(own[seed].values()))
-        allowed = None if among is None else set(among)
-        added = [passage for passage in nearby if passage not in own and (allowed is None or passage in allowed)]
-        signals.measure(added)
-        own |= {passage: signals.shares(passage, weights.keyword) for passage in added}
-        rows |= {
-            p: row
-            for p, row in self._rows(added).items()
-            if not (row["thread"] == skip[0] and row["position"] >= skip[1])
-        }
-        best_in: dict[str, float] = defaultdict(float)
-        for passage, row in rows.items():
-            best_in[row["thread"]] = max(best_in[row["thread"]], sum(own[passage].values()))
-        period = named_period(text, date.today())
-        for passage, row in rows.items():
-            shares = own[passage]
-            substance = weights.substance * min(len(row["text"]) / SUBSTANTIAL_CHARS, 1)
-            shares["length"] = substance * min(2 * (sum(shares.values()) + nearby.get(passage, 0)), 1)
-            shares["nearby messages"] = nearby.get(passage, 0) + weights.conversation * best_in[row["thread"]]
-            shares["speaker"] = weights.speaker * (row["author"] in speakers)
-            shares["date"] = weights.date * bool(
-                period and str(period[0]) <= row["day"] <= str(period[1] + TOLD_WITHIN)
-            )
-        ranked = sorted(rows, key=lambda passage: (-sum(own[passage].values()), passage))
-        hits = self._hits([(rows[passage], own[passage]) for passage in ranked], limit, withheld)
-        relevance = signals.relevance([*hits, *(prompted_by[passage] for passage in hits if passage in prompted_by)])
-        # An answer is about as relevant as its question, even if it shares no word with it.
-        inherited = {passage: INHERITED_RELEVANCE * relevance[prompted_by.get(passage, passage)] for passage in hits}
-        return [
-            replace(hit, relevance=round(max(relevance[passage], inherited[passage]), 3))
-            for passage, hit in hits.items()
-        ]
+        speakers = self._speakers_named(text)
+        topic = _without_names(text, speakers)
+        signals = self._retriever.gather(self._space, topic, ColumnWeights(), CANDIDATES_PER_HIT * limit, among)
 
-    def _speakers(self, text: str) -> set[str]:
-        names = self._index.column(
+        found = signals.candidates
+        candidates = self._candidates(found, signals, skip)
+        neighbours = self._neighbours_of_best(candidates)
+        only_nearby = neighbours.keys() - found
+        if among is not None:
+            only_nearby.intersection_update(among)
+        signals.measure(only_nearby)
+        candidates += self._candidates(only_nearby, signals, skip)
+
+        self._add_context_shares(candidates, neighbours)
+        self._add_speaker_and_date_shares(candidates, speakers, named_period(text, date.today()))
+        candidates.sort(key=lambda candidate: (-total(candidate.shares), candidate.passage))
+        return _with_relevance(self._hits(candidates, limit, withheld), signals, neighbours)
+
+    def _speakers_named(self, text: str) -> set[str]:
+        """The authors whose first name is in the text."""
+        authors = self._index.column(
             "SELECT DISTINCT author FROM documents WHERE space = ? AND author != ''", self._space.name
         )
         asked = set(words(text))
-        return {name for name in names if asked.intersection(words(name)[:1])}
+        speakers = set()
+        for author in authors:
+            names = words(author)
+            if names and names[0] in asked:
+                speakers.add(author)
+        return speakers
 
-    def _rows(self, passages: Iterable[int]) -> dict[int, sqlite3.Row]:
+    def _candidates(self, passages: Iterable[int], signals: Signals, skip: tuple[str, int]) -> list[_Candidate]:
+        skipped_conversation, first_skipped = skip
         rows = self._index.rows(
-            f"""SELECT p.id, thread, position, author, day, text FROM passages p JOIN documents d ON d.id = document
-            WHERE p.id {IN_LIST}""",
+            f"SELECT {_COLUMNS} FROM passages p JOIN documents d ON d.id = document WHERE p.id {IN_LIST}",
             as_list(passages),
         )
-        return {row[0]: row for row in rows}
+        candidates = []
+        for row in rows:
+            candidate = _Candidate(*row)
+            if candidate.conversation == skipped_conversation and candidate.message >= first_skipped:
+                continue
+            candidate.shares = signals.shares(candidate.passage, self._weights.keyword)
+            candidates.append(candidate)
+        return candidates
 
-    def _neighbours(self, seed: sqlite3.Row) -> Iterator[tuple[int, float]]:
-        weights, asks = self._weights, holds_question(seed["text"])
-        for comparison, order, nearest in (
-            (">", "ASC", weights.answers if asks else weights.nearby),
-            ("<", "DESC", weights.nearby),
-        ):
-            found = self._index.column(
-                f"""SELECT (SELECT min(id) FROM passages WHERE document = d.id) FROM documents d
-                WHERE thread = ? AND position {comparison} ? ORDER BY position {order} LIMIT 2""",
-                seed["thread"],
-                seed["position"],
-            )
-            yield from (
-                (passage, share) for passage, share in zip(found, (nearest, weights.nearby), strict=False) if passage
-            )
+    def _neighbours_of_best(self, candidates: list[_Candidate]) -> dict[int, _Neighbour]:
+        seeds = sorted(candidates, key=lambda candidate: -total(candidate.shares))[:SEEDS]
+        neighbours: dict[int, _Neighbour] = {}
+        for seed in seeds:
+            for passage, weight in self._weights_around(seed).items():
+                neighbour = neighbours.setdefault(passage, _Neighbour())
+                neighbour.score = max(neighbour.score, weight * total(seed.shares))
+                if neighbour.prompted_by is None and passage > seed.passage:
+                    neighbour.prompted_by = seed.passage
+        return neighbours
 
-    def _hits(
-        self, ranked: list[tuple[sqlite3.Row, dict[str, float]]], limit: int, withheld: Callable[[Source], bool]
-    ) -> dict[int, Hit]:
+    def _weights_around(self, seed: _Candidate) -> dict[int, float]:
+        """For the first passage of each message near the seed, how much of the seed's score it takes."""
+        following = self._first_passages(seed, "position > ? ORDER BY position ASC")
+        preceding = self._first_passages(seed, "position < ? ORDER BY position DESC")
+        weights = {passage: self._weights.nearby for passage in following + preceding if passage}
+        answer = following[0] if following else None
+        if answer and holds_question(seed.text):
+            weights[answer] = self._weights.answers
+        return weights
+
+    def _first_passages(self, seed: _Candidate, side: str) -> list[int | None]:
+        """Of the messages on one side of the seed, nearest first. None stands for a message without a passage."""
+        return self._index.column(
+            f"""SELECT (SELECT min(id) FROM passages WHERE document = d.id) FROM documents d
+            WHERE thread = ? AND {side} LIMIT {NEIGHBOURS_EACH_SIDE}""",
+            seed.conversation,
+            seed.message,
+        )
+
+    def _add_context_shares(self, candidates: list[_Candidate], neighbours: dict[int, _Neighbour]) -> None:
+        weights = self._weights
+        best_in: dict[str, float] = defaultdict(float)
+        for candidate in candidates:
+            best_in[candidate.conversation] = max(best_in[candidate.conversation], total(candidate.shares))
+        for candidate in candidates:
+            neighbour = neighbours.get(candidate.passage)
+            from_neighbours = neighbour.score if neighbour else 0
+            fullness = min(len(candidate.text) / SUBSTANTIAL_CHARS, 1)
+            match = min((total(candidate.shares) + from_neighbours) / SUBSTANTIAL_SCORE, 1)
+            from_conversation = weights.conversation * best_in[candidate.conversation]
+            candidate.shares["length"] = weights.substance * fullness * match
+            candidate.shares["nearby messages"] = from_neighbours + from_conversation
+
+    def _add_speaker_and_date_shares(
+        self, candidates: list[_Candidate], speakers: set[str], period: Period | None
+    ) -> None:
+        for candidate in candidates:
+            if candidate.author in speakers:
+                candidate.shares["speaker"] = self._weights.speaker
+            if period and _may_tell_of(period, candidate.day):
+                candidate.shares["date"] = self._weights.date
+
+    def _hits(self, ranked: list[_Candidate], limit: int, withheld: Callable[[Source], bool]) -> dict[int, Hit]:
         """By passage. The user database has the last word on what may be shown, and one message gives one hit."""
         hits: dict[int, Hit] = {}
-        seen = set()
-        for row, shares in ranked:
+        shown_messages = set()
+        for candidate in ranked:
             if len(hits) == limit:
                 break
-            message = None if row["position"] in seen else find_recallable(self._database, row["position"])
+            if candidate.message in shown_messages:
+                continue
+            message = find_recallable(self._database, candidate.message)
             if message is None or any(map(withheld, message.notes_drawn_on)):
                 continue
-            seen.add(message.id)
-            hits[row[0]] = Hit(
+            shown_messages.add(message.id)
+            hits[candidate.passage] = Hit(
                 "turn",
-                row["text"],
-                **explained(shares),
+                candidate.text,
+                **explained(candidate.shares),
                 title=message.title,
                 time=iso(message.time),
                 id=str(message.id),
@@ -168,3 +221,34 @@ class TurnSearch:
                 drew_on=message.notes_drawn_on,
             )
         return hits
+
+
+def _without_names(text: str, speakers: set[str]) -> str:
+    """People address each other by name, so the name as a search word would find the wrong speaker."""
+    names = {name for speaker in speakers for name in words(speaker)}
+
+    def unless_a_name(found: re.Match[str]) -> str:
+        return "" if fold(found["word"]) in names else found[0]
+
+    rest = _WORD_OR_POSSESSIVE.sub(unless_a_name, text)
+    return rest if content_words(rest) else text
+
+
+def _may_tell_of(period: Period, day: str) -> bool:
+    return period.first.isoformat() <= day <= (period.last + TOLD_WITHIN).isoformat()
+
+
+def _with_relevance(hits: dict[int, Hit], signals: Signals, neighbours: dict[int, _Neighbour]) -> list[Hit]:
+    prompts = {}
+    for passage in hits:
+        neighbour = neighbours.get(passage)
+        if neighbour and neighbour.prompted_by is not None:
+            prompts[passage] = neighbour.prompted_by
+    measured = signals.relevance([*hits, *prompts.values()])
+    result = []
+    for passage, hit in hits.items():
+        relevance = measured[passage]
+        if passage in prompts:
+            relevance = max(relevance, INHERITED_RELEVANCE * measured[prompts[passage]])
+        result.append(replace(hit, relevance=round(relevance, 3)))
+    return result

@@ -29,33 +29,44 @@ class Address:
     secure: bool
     user: str = field(repr=False)
     password: str = field(repr=False)
+    # The file of a private certificate to trust, or empty.
     certificate: str
 
     @classmethod
     def parse(cls, url: str) -> "Address":
         try:
             parts = urlsplit(url.strip())
-            product, port = _PRODUCTS[parts.scheme], parts.port
-            if not parts.hostname and (product == "chroma" or not parts.path):
+            product = _PRODUCTS[parts.scheme]
+            port = parts.port
+            # Qdrant's local mode and PostgreSQL's socket have a path and no host.
+            is_local = product != "chroma" and bool(parts.path)
+            if not parts.hostname and not is_local:
                 raise ValueError
         except (KeyError, ValueError):
             raise NotesError(
                 "The store's address must look like chroma://host:port, qdrant://host:port or postgresql://host/database."
             ) from None
-        user, password = unquote(parts.username or ""), unquote(parts.password or "")
-        certificate = parse_qs(parts.query).get("ca", [""])[0]
-        secure = parts.scheme in ("chromas", "qdrants")
         return cls(
-            url.strip(), product, parts.hostname or "", port, unquote(parts.path), secure, user, password, certificate
+            url=url.strip(),
+            product=product,
+            host=parts.hostname or "",
+            port=port,
+            path=unquote(parts.path),
+            secure=parts.scheme in ("chromas", "qdrants"),
+            user=unquote(parts.username or ""),
+            password=unquote(parts.password or ""),
+            certificate=parse_qs(parts.query).get("ca", [""])[0],
         )
 
     @property
     def label(self) -> str:
         """Safe to show: no credentials."""
-        return f"{self.product}://{self.host}{f':{self.port}' if self.port else ''}{self.path}"
+        port = f":{self.port}" if self.port else ""
+        return f"{self.product}://{self.host}{port}{self.path}"
 
     @property
     def token(self) -> str:
+        """In TOKEN@host, the token stands where a user's name would."""
         return self.password or self.user
 
     @property

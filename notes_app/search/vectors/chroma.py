@@ -2,16 +2,20 @@
 
 import logging
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from notes_app.search.vectors.address import Address
+from notes_app.search.vectors.store import RECORD_VECTOR, batches
 
 if TYPE_CHECKING:
     from notes_app.search.embedding.encoder import Vectors
 
+DEFAULT_PORT = 8000
+# Chroma refuses a request with many more vectors than this, or a filter with many more ids.
 BATCH = 2000
+FILTER_BATCH = 10_000
+# For unit vectors the inner product is the cosine. The other two are how many candidates Chroma weighs.
 _INDEX = {"hnsw": {"space": "ip", "ef_construction": 100, "ef_search": 150}}
 
 
@@ -26,29 +30,39 @@ def _settings() -> Any:
     return chromadb.Settings(**{**defaults, "_env_file": None, "anonymized_telemetry": False})
 
 
+def _as_text(ids: Sequence[int]) -> list[str]:
+    return [str(id_) for id_ in ids]
+
+
 class ChromaStore:
     def __init__(self, client: Any, name: str) -> None:
         self._collection = client.get_or_create_collection(name, configuration=_INDEX, embedding_function=None)
 
     def upsert(self, ids: Sequence[int], vectors: "Vectors") -> None:
-        for start in range(0, len(ids), BATCH):
-            self._collection.upsert([str(id_) for id_ in ids[start : start + BATCH]], vectors[start : start + BATCH])
+        for batch in batches(len(ids), BATCH):
+            self._collection.upsert(_as_text(ids[batch]), vectors[batch])
 
     def delete(self, ids: Sequence[int]) -> None:
-        for start in range(0, len(ids), BATCH):
-            self._collection.delete([str(id_) for id_ in ids[start : start + BATCH]])
+        for batch in batches(len(ids), BATCH):
+            self._collection.delete(_as_text(ids[batch]))
 
     def search(self, vector: "Vectors", limit: int, among: Sequence[int] | None = None) -> list[int]:
         if among is None:
-            return [int(id_) for id_ in self._collection.query([vector], n_results=limit, include=[])["ids"][0]]
-        ranked: list[tuple[float, str]] = []
-        for start in range(0, len(among), BATCH * 5):
-            # A query fails on an id that the collection lacks.
-            held = self._collection.get([str(id_) for id_ in among[start : start + BATCH * 5]], include=[])["ids"]
-            if held:
-                found = self._collection.query([vector], ids=held, n_results=limit, include=["distances"])
-                ranked += zip(found["distances"][0], found["ids"][0], strict=True)
-        return [int(id_) for _, id_ in sorted(ranked)[:limit]]
+            found = self._collection.query([vector], n_results=limit, include=[])
+            return [int(id_) for id_ in found["ids"][0]]
+        distances: dict[str, float] = {}
+        for batch in batches(len(among), FILTER_BATCH):
+            distances |= self._nearest_among(vector, limit, among[batch])
+        nearest_first = sorted(distances, key=lambda id_: (distances[id_], id_))
+        return [int(id_) for id_ in nearest_first[:limit]]
+
+    def _nearest_among(self, vector: "Vectors", limit: int, among: Sequence[int]) -> dict[str, float]:
+        # A query fails on an id that the collection lacks.
+        held = self._collection.get(_as_text(among), include=[])["ids"]
+        if not held:
+            return {}
+        found = self._collection.query([vector], ids=held, n_results=limit, include=["distances"])
+        return dict(zip(found["ids"][0], found["distances"][0], strict=True))
 
     def count(self) -> int:
         return int(self._collection.count())
@@ -74,9 +88,10 @@ class ChromaServer:
         headers = {"Authorization": address.authorization} if address.authorization else None
         settings = _settings()
         settings.chroma_server_ssl_verify = address.certificate or True
-        self._client = chromadb.HttpClient(address.host, address.port or 8000, address.secure, headers, settings)
+        port = address.port or DEFAULT_PORT
+        self._client = chromadb.HttpClient(address.host, port, address.secure, headers, settings)
         # Chroma's client has no timeout setting, and would wait for ever on a server that stalls.
-        self._client._server._session.timeout = address.TIMEOUT_SECONDS
+        self._client._server._session.timeout = address.TIMEOUT_SECONDS  # noqa: SLF001
 
     def store(self, name: str) -> ChromaStore:
         return ChromaStore(self._client, name)
@@ -90,18 +105,22 @@ class ChromaServer:
     def records(self, group: str) -> dict[str, str]:
         collection = self._client.get_or_create_collection(group, embedding_function=None)
         records: dict[str, str] = {}
-        for offset in count(0, BATCH):
+        offset = 0
+        while True:
             page = collection.get(include=["metadatas"], limit=BATCH, offset=offset)
-            records.update(zip(page["ids"], (values["record"] for values in page["metadatas"]), strict=True))
+            for id_, metadata in zip(page["ids"], page["metadatas"], strict=True):
+                records[id_] = metadata["record"]
             if len(page["ids"]) < BATCH:
-                break
-        return records
+                return records
+            offset += BATCH
 
     def put_records(self, group: str, records: dict[str, str]) -> None:
         collection = self._client.get_or_create_collection(group, embedding_function=None)
-        for start in range(0, len(records), BATCH):
-            ids = list(records)[start : start + BATCH]
-            collection.upsert(ids, [[1.0]] * len(ids), [{"record": records[id_]} for id_ in ids])
+        ids = list(records)
+        vectors = [RECORD_VECTOR for _ in ids]
+        metadatas = [{"record": records[id_]} for id_ in ids]
+        for batch in batches(len(ids), BATCH):
+            collection.upsert(ids[batch], vectors[batch], metadatas[batch])
 
     def close(self) -> None:
         self._client.close()

@@ -4,77 +4,90 @@ Two processes in one Chroma folder lose data, and a damaged folder can crash who
 process owns it, and it is opened only if its files are exactly as they were at a clean close.
 """
 
-import json
 import os
 import shutil
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from notes_app.core.errors import Notify
 from notes_app.core.log import report
-from notes_app.search.index.database import Space
+from notes_app.search.index.space import Space
 from notes_app.search.vectors.chroma import EmbeddedChroma
+from notes_app.search.vectors.chroma_state import ChromaState, StoreRecord, checksums
 from notes_app.search.vectors.follower import Follower
-from notes_app.storage.files import file_lock, touch_private, write_private
+from notes_app.storage.files import file_lock, touch_private
 
+# After crashes in a row, Chroma is left alone for 1, 4, 16 and then 64 starts of the app.
+REST_GROWTH = 4
 LONGEST_REST_STARTS = 64
 
 
+@dataclass(frozen=True)
+class _OpenStore:
+    store: EmbeddedChroma
+    follower: Follower
+    folder: Path
+
+
 class ChromaGuard:
-    """Not thread-safe: the caller holds a lock."""
+    """Not thread-safe: `LocalChroma` owns it, and calls it under its lock.
+
+    Between processes, Chroma's folders and state.json belong to whoever holds `_ownership`, a file lock.
+    """
 
     def __init__(self, root: Path, notify: Notify) -> None:
-        self._root, self._notify = root, notify
-        self._lock = file_lock(root)
+        self._root = root
+        self._notify = notify
+        self._ownership = file_lock(root)
         self._inside_mark = root / "inside"
-        self._open: dict[str, tuple[Follower, EmbeddedChroma, Path]] = {}
-        self._state: dict[str, Any] = {}
+        self._open: dict[str, _OpenStore] = {}
+        self._state = ChromaState()
         self._resting = False
 
     def acquire(self) -> bool:
-        if not self._lock.is_locked and not self._resting:
-            try:
-                self._lock.acquire(blocking=False)
-            except TimeoutError:
-                return False
-            self._root.mkdir(mode=0o700, exist_ok=True)
-            self._review_last_run()
+        """Whether this process may use Chroma now."""
+        if self._resting:
+            return False
+        if self._ownership.is_locked:
+            return True
+        try:
+            self._ownership.acquire(blocking=False)
+        except TimeoutError:
+            return False
+        self._root.mkdir(mode=0o700, exist_ok=True)
+        self._review_last_run()
         return not self._resting
 
     def _review_last_run(self) -> None:
-        self._state = {"stores": {}, "crashes": 0, "rest": 0}
-        with suppress(OSError, ValueError, TypeError):
-            self._state.update(json.loads((self._root / "state.json").read_bytes()))
+        self._state = ChromaState.read(self._root)
         if self._inside_mark.exists():
-            # A repeated crash earns a longer rest each time.
-            self._state["rest"] = min(4 ** self._state["crashes"], LONGEST_REST_STARTS)
-            self._state["crashes"] += 1
-        if self._state["rest"]:
-            self._state["rest"] -= 1
-            self._save()
+            self._state.rest = min(REST_GROWTH**self._state.crashes, LONGEST_REST_STARTS)
+            self._state.crashes += 1
+        if self._state.rest:
+            self._state.rest -= 1
+            self._state.write(self._root)
             self._inside_mark.unlink(missing_ok=True)
             self._rest("The app stopped inside Chroma, so for now search uses the exact scan. Nothing is lost.")
 
     def _rest(self, notice: str) -> None:
         self._resting = True
-        self._lock.release()
+        self._ownership.release()
         self._notify(notice)
 
     def forgive(self) -> None:
         """A rebuild gives Chroma another chance at once."""
         self._resting = False
-        if not self.acquire() and self._resting:
+        self.acquire()
+        if self._resting:
+            # The review of the last run has just begun a rest, and let go of the lock.
             self._resting = False
-            self._lock.acquire()
-        if self._lock.is_locked:
-            self._state.update(crashes=0, rest=0)
-            self._save()
-
-    def _save(self) -> None:
-        write_private(self._root / "state.json", json.dumps(self._state))
+            self._ownership.acquire()
+        if self._ownership.is_locked:
+            self._state.crashes = 0
+            self._state.rest = 0
+            self._state.write(self._root)
 
     @contextmanager
     def inside(self) -> Iterator[None]:
@@ -86,60 +99,78 @@ class ChromaGuard:
             self._inside_mark.unlink(missing_ok=True)
 
     def opened(self, space: Space) -> Follower | None:
-        return self._open[space.slug][0] if space.slug in self._open else None
+        open_store = self._open.get(space.slug)
+        return open_store.follower if open_store else None
 
     def is_current_on_disk(self, space: Space) -> bool:
-        """True if there is nothing to do, which saves importing Chroma."""
-        record = self._state["stores"].get(space.slug)
+        """True if the store is closed and there is nothing to do, which saves importing Chroma."""
         if space.slug in self._open:
             return False
+        record = self._state.stores.get(space.slug)
         if record is None:
             return not space.head
-        in_step = record["epoch"] == space.epoch and record["seq"] >= space.head
-        return bool(in_step and record["files"] == _checksums(self._root / record["folder"]))
+        is_in_step = record.epoch == space.epoch and record.seq >= space.head
+        return is_in_step and self._is_intact(record)
+
+    def _is_intact(self, record: StoreRecord) -> bool:
+        return record.files == checksums(self._root / record.folder)
 
     def follower(self, space: Space) -> Follower:
+        """Opens the space's store, or an empty one if that cannot be trusted."""
         epoch = space.epoch
-        if (current := self.opened(space)) and current.epoch == epoch:
+        current = self.opened(space)
+        if current and current.epoch == epoch:
             return current
         self._close_one(space.slug)
-        record = self._state["stores"].get(space.slug)
-        if record and record["epoch"] != epoch:
-            record = None
-        elif record and record["files"] != _checksums(self._root / record["folder"]):
-            cause = "was damaged" if record["files"] else "was not closed cleanly"
-            self._notify(f"Chroma's index {cause} and is being rebuilt from the stored vectors.")
-            record = None
-        if record is None:
-            for outdated in self._root.glob(f"{space.slug}-*"):
-                shutil.rmtree(outdated, ignore_errors=True)
-            record = {"epoch": epoch, "seq": 0, "folder": f"{space.slug}-{os.urandom(4).hex()}"}
+        record = self._trusted_record(space.slug, epoch) or self._start_afresh(space.slug, epoch)
         # Until a clean close lists its files again, the folder is not to be trusted.
-        self._state["stores"][space.slug] = {**record, "files": None}
-        self._save()
-        folder = self._root / record["folder"]
+        record.files = None
+        self._state.stores[space.slug] = record
+        self._state.write(self._root)
+        folder = self._root / record.folder
         folder.mkdir(mode=0o700, exist_ok=True)
         store = EmbeddedChroma(folder)
-        self._open[space.slug] = (Follower(store, epoch, record["seq"]), store, folder)
-        return self._open[space.slug][0]
+        follower = Follower(store, epoch, record.seq)
+        self._open[space.slug] = _OpenStore(store, follower, folder)
+        return follower
+
+    def _trusted_record(self, slug: str, epoch: str) -> StoreRecord | None:
+        record = self._state.stores.get(slug)
+        if record is None or record.epoch != epoch:
+            return None
+        if not self._is_intact(record):
+            cause = "was damaged" if record.files else "was not closed cleanly"
+            self._notify(f"Chroma's index {cause} and is being rebuilt from the stored vectors.")
+            return None
+        return record
+
+    def _start_afresh(self, slug: str, epoch: str) -> StoreRecord:
+        for outdated in self._root.glob(f"{slug}-*"):
+            shutil.rmtree(outdated, ignore_errors=True)
+        # A new name, since an old folder may not have let itself be deleted.
+        return StoreRecord(epoch, seq=0, folder=f"{slug}-{os.urandom(4).hex()}")
 
     def give_up(self, error: BaseException) -> None:
         report(error)
-        for _, store, _ in self._open.values():
+        for open_store in self._open.values():
             with suppress(BaseException):
-                store.close()
+                open_store.store.close()
         self._open.clear()
         self._rest("Chroma failed, so search uses the exact scan until the next start. Nothing is lost.")
 
     def _close_one(self, slug: str) -> None:
-        if slug in self._open:
-            follower, store, folder = self._open.pop(slug)
-            store.close()
-            for file in folder.rglob("*"):
-                file.chmod(0o700 if file.is_dir() else 0o600)
-            self._state["stores"][slug].update(seq=follower.seq, files=_checksums(folder))
-            self._state["crashes"] = 0
-            self._save()
+        open_store = self._open.pop(slug, None)
+        if open_store is None:
+            return
+        open_store.store.close()
+        # Chroma makes its files readable by everyone.
+        for file in open_store.folder.rglob("*"):
+            file.chmod(0o700 if file.is_dir() else 0o600)
+        record = self._state.stores[slug]
+        record.seq = open_store.follower.seq
+        record.files = checksums(open_store.folder)
+        self._state.crashes = 0
+        self._state.write(self._root)
 
     def close(self) -> None:
         try:
@@ -148,15 +179,4 @@ class ChromaGuard:
                     for slug in list(self._open):
                         self._close_one(slug)
         finally:
-            self._lock.release()
-
-
-def _checksums(folder: Path) -> dict[str, int]:
-    sums = {}
-    for file in filter(Path.is_file, folder.rglob("*")):
-        checksum = 0
-        with file.open("rb") as stream:
-            while block := stream.read(1 << 20):
-                checksum = zlib.crc32(block, checksum)
-        sums[file.relative_to(folder).as_posix()] = checksum
-    return sums
+            self._ownership.release()

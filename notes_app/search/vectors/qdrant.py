@@ -8,7 +8,10 @@ from qdrant_client import QdrantClient, models
 
 from notes_app.search.embedding.encoder import Vectors
 from notes_app.search.vectors.address import Address
+from notes_app.search.vectors.store import RECORD_VECTOR, batches
 
+DEFAULT_PORT = 6333
+# So many vectors as JSON stay well within the size of a request.
 BATCH = 1000
 
 
@@ -19,20 +22,22 @@ def _create(client: QdrantClient, name: str, size: int) -> None:
 
 class QdrantStore:
     def __init__(self, client: QdrantClient, name: str) -> None:
-        self._client, self._name = client, name
+        self._client = client
+        self._name = name
 
     def upsert(self, ids: Sequence[int], vectors: Vectors) -> None:
-        for start in range(0, len(ids), BATCH):
+        for batch in batches(len(ids), BATCH):
             _create(self._client, self._name, vectors.shape[1])
-            batch = models.Batch(ids=list(ids[start : start + BATCH]), vectors=vectors[start : start + BATCH].tolist())
-            self._client.upsert(self._name, batch)
+            self._client.upsert(self._name, models.Batch(ids=list(ids[batch]), vectors=vectors[batch].tolist()))
 
     def delete(self, ids: Sequence[int]) -> None:
         if ids and self._client.collection_exists(self._name):
             self._client.delete(self._name, _only(ids))
 
     def search(self, vector: Vectors, limit: int, among: Sequence[int] | None = None) -> list[int]:
-        if (among is not None and not among) or not self._client.collection_exists(self._name):
+        if among is not None and len(among) == 0:
+            return []
+        if not self._client.collection_exists(self._name):
             return []
         only = None if among is None else _only(among)
         found = self._client.query_points(
@@ -41,11 +46,19 @@ class QdrantStore:
         return [int(point.id) for point in found.points]
 
     def count(self) -> int:
-        return int(self._client.count(self._name).count) if self._client.collection_exists(self._name) else 0
+        if not self._client.collection_exists(self._name):
+            return 0
+        return int(self._client.count(self._name).count)
 
 
 def _only(ids: Sequence[int]) -> models.Filter:
     return models.Filter(must=[models.HasIdCondition(has_id=list(ids))])
+
+
+def _record_point(id_: str, record: str) -> models.PointStruct:
+    # Qdrant takes only numbers and UUIDs as ids, so the record's own id goes into the payload.
+    point_id = str(uuid.uuid5(uuid.NAMESPACE_OID, id_))
+    return models.PointStruct(id=point_id, vector=RECORD_VECTOR, payload={"id": id_, "record": record})
 
 
 class QdrantServer:
@@ -56,7 +69,7 @@ class QdrantServer:
         trust = {"verify": ssl.create_default_context(cafile=address.certificate)} if address.certificate else {}
         self._client = QdrantClient(
             host=address.host,
-            port=address.port or 6333,
+            port=address.port or DEFAULT_PORT,
             https=address.secure,
             api_key=address.token or None,
             timeout=address.TIMEOUT_SECONDS,
@@ -74,7 +87,7 @@ class QdrantServer:
         self._client.delete_collection(name)
 
     def records(self, group: str) -> dict[str, str]:
-        _create(self._client, group, 1)
+        _create(self._client, group, len(RECORD_VECTOR))
         records: dict[str, str] = {}
         offset = None
         while True:
@@ -84,15 +97,10 @@ class QdrantServer:
                 return records
 
     def put_records(self, group: str, records: dict[str, str]) -> None:
-        _create(self._client, group, 1)
-        points = [
-            models.PointStruct(
-                id=str(uuid.uuid5(uuid.NAMESPACE_OID, id_)), vector=[1.0], payload={"id": id_, "record": record}
-            )
-            for id_, record in records.items()
-        ]
-        for start in range(0, len(points), BATCH):
-            self._client.upsert(group, points[start : start + BATCH])
+        _create(self._client, group, len(RECORD_VECTOR))
+        points = [_record_point(id_, record) for id_, record in records.items()]
+        for batch in batches(len(points), BATCH):
+            self._client.upsert(group, points[batch])
 
     def close(self) -> None:
         self._client.close()

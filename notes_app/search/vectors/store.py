@@ -1,10 +1,21 @@
-"""Nearest-neighbour stores. Each follows SQLite and never holds the only copy of anything."""
+"""What every vector store and every vector server must do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
     from notes_app.search.embedding.encoder import Vectors
+
+# A search waits this long for a store that another thread is using, and then scans.
+BUSY_WAIT_SECONDS = 0.05
+# Chroma and Qdrant keep nothing without a vector, so each record is given this one.
+RECORD_VECTOR = [1.0]
+
+
+def batches(count: int, size: int) -> Iterator[slice]:
+    """Slices that cut so many items into requests of a size that a store accepts."""
+    for start in range(0, count, size):
+        yield slice(start, start + size)
 
 
 class VectorStore(Protocol):

@@ -1,0 +1,39 @@
+"""The files in a prepared model's folder, and the manifest that describes it."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+# The manifest is written last, so a folder that has one is whole.
+MANIFEST = "manifest.json"
+GRAPH = "model.onnx"
+TOKENIZER = "tokenizer.json"
+TOKEN_TABLE = "token-table.json"
+# The form of a model that would not convert.
+ORIGINAL = "original"
+# Several models are used side by side by joining their names, and their fingerprints, with these.
+NAME_JOINER = " + "
+FINGERPRINT_JOINER = "+"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    name: str
+    # Changes with anything that would change the vectors.
+    fingerprint: str
+    # "int8", "mixed" and "float" run on ONNX Runtime; "original" runs on sentence-transformers.
+    form: str
+    max_tokens: int
+    query_prompt: str
+    document_prompt: str
+    # The cosine between unrelated texts, which differs widely between models.
+    unrelated: float
+    # The mean cosine between the converted model's vectors and the original's.
+    parity: float = 1
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        return cls(**json.loads((folder / MANIFEST).read_text("utf-8")))
+
+    def write(self, folder: Path) -> None:
+        (folder / MANIFEST).write_text(json.dumps(asdict(self), indent=2), "utf-8")

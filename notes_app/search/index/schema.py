@@ -1,0 +1,64 @@
+"""The tables of the index database. A released migration is never edited: add another."""
+
+import hashlib
+
+_SCHEMA = """
+CREATE TABLE meta (key TEXT PRIMARY KEY, value);
+CREATE TABLE spaces (name TEXT PRIMARY KEY, epoch TEXT NOT NULL);
+CREATE TABLE files (path TEXT PRIMARY KEY, signature TEXT NOT NULL, hash BLOB, problem TEXT NOT NULL);
+-- Old replies name a note by the path that it had then.
+CREATE TABLE moves (old TEXT PRIMARY KEY, new TEXT NOT NULL);
+CREATE TABLE documents (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, space TEXT NOT NULL, key TEXT NOT NULL, title TEXT, day TEXT,
+    day_stated INTEGER, time REAL, thread TEXT, position INTEGER, author TEXT, project TEXT, kind TEXT,
+    UNIQUE (space, key)
+);
+CREATE INDEX documents_in_thread ON documents (thread, position) WHERE thread IS NOT NULL;
+CREATE INDEX documents_by_author ON documents (space, author) WHERE author != '';
+CREATE TABLE tags (document INTEGER REFERENCES documents ON DELETE CASCADE, tag TEXT,
+    PRIMARY KEY (document, tag)) WITHOUT ROWID;
+CREATE TABLE names (document INTEGER REFERENCES documents ON DELETE CASCADE, name TEXT,
+    PRIMARY KEY (document, name)) WITHOUT ROWID;
+CREATE TABLE links (document INTEGER REFERENCES documents ON DELETE CASCADE, name TEXT,
+    PRIMARY KEY (document, name)) WITHOUT ROWID;
+CREATE INDEX names_by_name ON names (name);
+CREATE INDEX links_by_name ON links (name);
+CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
+
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    space TEXT NOT NULL, digest BLOB NOT NULL, first_line INTEGER, last_line INTEGER, page INTEGER,
+    preamble INTEGER, heading TEXT, label TEXT, text TEXT
+);
+CREATE INDEX passages_by_document ON passages (document);
+CREATE INDEX passages_by_digest ON passages (digest);
+CREATE TABLE waiting (passage INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE, urgency REAL);
+CREATE INDEX waiting_in_order ON waiting (urgency DESC, passage);
+
+CREATE TABLE vectors (digest BLOB NOT NULL, model TEXT NOT NULL, vector BLOB NOT NULL, tokens BLOB NOT NULL,
+    UNIQUE (digest, model));
+CREATE TABLE orphans (seq INTEGER PRIMARY KEY, digest BLOB UNIQUE);
+-- The change sequence that every vector store follows. No digest means that the passage is gone.
+CREATE TABLE vector_log (seq INTEGER PRIMARY KEY AUTOINCREMENT, space TEXT NOT NULL,
+    passage INTEGER UNIQUE, digest BLOB);
+CREATE INDEX vector_log_by_space ON vector_log (space, seq);
+CREATE TRIGGER passage_gone AFTER DELETE ON passages BEGIN
+    INSERT INTO vector_log (space, passage) SELECT space, -passage FROM vector_log WHERE passage = old.id;
+    DELETE FROM vector_log WHERE passage = old.id;
+    DELETE FROM orphans WHERE digest = old.digest;
+    INSERT INTO orphans (digest) VALUES (old.digest);
+END
+"""
+MIGRATIONS = [("passages, words and vectors", _SCHEMA)]
+
+
+def space_slug(space: str) -> str:
+    """A space's name as it may stand in the name of a table or a folder, whatever its profile is called."""
+    kind = space.partition(":")[0]
+    digest = hashlib.sha256(space.encode()).hexdigest()
+    return f"{kind}_{digest[:10]}"
+
+
+def keyword_table(space: str) -> str:
+    """Each space has an FTS5 table of its own, so that a word's rarity is judged within the space."""
+    return f"text_{space_slug(space)}"

@@ -1,0 +1,139 @@
+"""Reads a query into terms. Whatever is typed reaches FTS5 only as quoted words, so nothing in it is syntax."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from notes_app.core.text import fold
+from notes_app.core.words import STOP_WORDS, UNSPACED_RUN, WORD, pairs, search_words
+from notes_app.search.index.space import Space
+from notes_app.search.index.terms import name_parts, spell_signs
+
+# Each term costs a look-up, and a pasted page would have hundreds.
+MAX_TERMS = 40
+# A stem shorter than this would match unrelated words.
+SHORTEST_STEM = 4
+# Words longer than this tend to have endings of three letters, and shorter ones of two.
+LONG_WORD = 8
+
+# A phrase in English, German, French or Japanese quotation marks.
+_QUOTED = re.compile(r'["“„«「]([^"“”„«»「」]{2,200})["”“»」]')
+# A sign that marks an identifier, as in "INV-0042", "3.11.2" or "max_retries".
+_IDENTIFIER_SIGN = re.compile(r"[-_./:+#@=$<>\\]")
+_SURROUNDING_PUNCTUATION = "\"'`()[]{},;:?!*“”„«»"
+# A Russian or Greek word that is long enough to have an ending.
+_INFLECTED = re.compile(r"[а-яα-ω]{5,}")
+
+
+@dataclass(frozen=True)
+class Term:
+    # One word, or the words of a phrase with spaces between them.
+    word: str
+    # The same in FTS5's query language.
+    expression: str
+    # How many passages hold it.
+    passages: int
+    rarity: float
+
+    @property
+    def is_phrase(self) -> bool:
+        return " " in self.word
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    terms: tuple[Term, ...]
+    # Quoted phrases and identifiers, folded: a passage that holds one letter for letter is lifted.
+    literals: tuple[str, ...]
+    # In words as typed, since small words tell a question from a lookup. A pair of characters is half of one.
+    length: float
+
+    def rarity_of(self, piece: str) -> float:
+        """That of the word which a model's token is a piece of, or 0 if the word is not searched for."""
+        piece = fold(piece).strip()
+        if piece in STOP_WORDS or not WORD.search(piece):
+            return 0
+        # In a script without spaces a token may be longer than the terms, which are pairs of characters.
+        pairs_in_piece = pairs(piece) if UNSPACED_RUN.match(piece) else []
+        overlapping = [term for term in self.terms if piece in term.word or term.word in pairs_in_piece]
+        return min((term.rarity for term in overlapping if not term.is_phrase), default=0)
+
+
+def parse_query(space: Space, text: str) -> Query:
+    folded = fold(text)
+    typed = _words(folded)
+    literals = _quoted_phrases(folded) + _identifiers(folded)
+    wanted = _phrases(literals) + _telling(typed + name_parts(text))
+    return Query(
+        text=text,
+        terms=_terms(space, _distinct(wanted)[:MAX_TERMS]),
+        literals=_distinct(literals),
+        length=sum(0.5 if UNSPACED_RUN.match(word) else 1 for word in typed),
+    )
+
+
+def frequency(space: Space, word: str) -> int:
+    """How many passages hold the word."""
+    return int(space.index.value(f"SELECT count(*) FROM {space.table} WHERE {space.table} MATCH ?", _expression(word)))
+
+
+def _words(folded: str) -> list[str]:
+    return search_words(spell_signs(folded))
+
+
+def _distinct(texts: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(texts))
+
+
+def _quoted_phrases(folded: str) -> list[str]:
+    return [" ".join(phrase.split()) for phrase in _QUOTED.findall(folded)]
+
+
+def _identifiers(folded: str) -> list[str]:
+    found = []
+    for chunk in folded.split():
+        bare = chunk.strip(_SURROUNDING_PUNCTUATION).rstrip(".")
+        if bare.isascii() and _IDENTIFIER_SIGN.search(bare) and WORD.search(bare):
+            found.append(bare)
+    return found
+
+
+def _phrases(literals: list[str]) -> list[str]:
+    """A literal of several words is also searched for as those words in a row."""
+    split = (_words(literal) for literal in literals)
+    return [" ".join(words) for words in split if len(words) > 1]
+
+
+def _telling(words: list[str]) -> list[str]:
+    """Small words are searched for only if the query has no others."""
+    telling = [word for word in words if word not in STOP_WORDS]
+    return telling or words
+
+
+def _terms(space: Space, words: tuple[str, ...]) -> tuple[Term, ...]:
+    total = space.count()
+    terms = []
+    # One transaction takes the file locks once.
+    with space.index.consistent():
+        for word in words:
+            found = frequency(space, word)
+            terms.append(Term(word, _expression(word), passages=found, rarity=_rarity(found, total)))
+    return tuple(terms)
+
+
+def _rarity(found: int, total: int) -> float:
+    """BM25's inverse document frequency, in the form that never falls below zero."""
+    return math.log(1 + (total - found + 0.5) / (found + 0.5))
+
+
+def _expression(word: str) -> str:
+    if _INFLECTED.fullmatch(word):
+        # FTS5 stems only English. Cutting the ending serves for Russian and Greek.
+        ending = 3 if len(word) > LONG_WORD else 2
+        stem = word[: max(SHORTEST_STEM, len(word) - ending)]
+        return f'"{stem}"*'
+    if len(word) == 1 and UNSPACED_RUN.match(word):
+        # The index holds pairs, so a single character is found as the start of one.
+        return f'"{word}"*'
+    return f'"{word}"'

@@ -1,0 +1,60 @@
+from dataclasses import replace
+
+from notes_app.core.hits import Filters
+from notes_app.core.sources import Source
+from notes_app.search.ranking.notes import DEFAULT_WEIGHTS, NoteSearch
+from tests.support.apps import parts, paths
+
+
+def test_a_hit_found_by_meaning_alone_says_so(app):
+    hit = app.search("how hot should the oven be")[0]
+    assert hit.path == "recipes/bread.md"
+    assert hit.why == ("meaning",)
+
+
+def test_a_hit_names_each_signal_that_found_it(app):
+    assert {"keyword", "meaning"} <= set(app.search("kitchen worktop prices")[0].why)
+
+
+def test_a_linked_hit_names_the_note_that_led_to_it(app):
+    hits = app.search("kitchen worktop prices")
+    assert next(hit for hit in hits if hit.path == "quotes.md").linked_from == "kitchen.md"
+
+
+def test_hits_come_in_the_order_of_their_scores(app):
+    scores = [hit.score for hit in app.search("kitchen worktop prices")]
+    assert scores == sorted(scores, reverse=True)
+
+
+def test_a_hit_takes_its_source_from_the_folder_that_was_searched(app):
+    engine = parts(app).engine
+    folder = engine.folders.main()
+    folder.name = "work"
+    hits = NoteSearch(engine.note_space, engine.retriever).search(folder, "worktop", 1, Filters())
+    assert hits[0].source == Source.note("work", "kitchen.md")
+
+
+def test_a_short_question_is_not_taken_for_a_lookup(bare_app, index_of):
+    index_of({"a.md": "Going with oiled oak.", "b.md": "The ferry leaves at nine.", "c.md": "Bake it for an hour."})
+    assert bare_app.search("when does the boat go")[0].path == "b.md"
+    assert bare_app.search("go")[0].path == "a.md"
+
+
+def test_near_words_raise_the_share_of_meaning(bare_app, index_of):
+    index_of({"a.md": "Ship timetables and harbour fees.", "b.md": "Ask the physician.", "c.md": "Tax returns."})
+    engine = parts(bare_app).engine
+
+    def meaning_of_second(near_words):
+        search = NoteSearch(engine.note_space, engine.retriever, replace(DEFAULT_WEIGHTS, near_words=near_words))
+        hits = search.search(engine.folders.main(), "harbour timetable doctor", 3, Filters())
+        return next(hit for hit in hits if hit.path == "b.md").shares["meaning"]
+
+    assert meaning_of_second(True) > meaning_of_second(False)
+
+
+def test_near_duplicates_move_down_and_stay(bare_app, index_of):
+    text = "The ferry to the island leaves the harbour at nine and comes back at five every day in summer"
+    index_of({"a.md": text, "b.md": text + " too", "c.md": "The island ferry leaves the harbour at ten in winter."})
+    found = paths(bare_app.search("when does the island ferry leave the harbour"))
+    assert len(found) == 3
+    assert found[2] != "c.md"
