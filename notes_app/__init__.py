@@ -3,7 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from notes_app.core.installation import VERSION
+
+__version__ = VERSION
 __all__ = ["Filters", "Hit", "Memory", "NotesApp", "NotesError", "Turn"]
 
 if TYPE_CHECKING:

@@ -8,15 +8,15 @@ from typing import Annotated
 
 import typer
 
-from notes_app import __version__
 from notes_app.cli import ask, backup, conversations, imports, memories, notes, settings, status
 from notes_app.cli.output import warn
+from notes_app.core.installation import VERSION
 from notes_app.core.log import report
 
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print(f"Notes Assistant {__version__}")
+        print(f"Notes Assistant {VERSION}")
         raise typer.Exit
 
 

@@ -1,9 +1,10 @@
-"""How this program is installed: from source, or as the bundle."""
+"""This program's version, and how it is installed: from source, or as the bundle."""
 
 import os
 import sys
 from pathlib import Path
 
+VERSION = "0.1.0"
 PACKAGE = Path(__file__).resolve().parent.parent
 FROZEN = bool(getattr(sys, "frozen", False))
 

@@ -22,8 +22,12 @@ def well_formed(text: str) -> str:
 
 def estimate_tokens(text: str) -> int:
     """Errs high: three and a half bytes of English make a token, and other scripts fewer."""
-    return len(text) * 2 // 7 + (len(text.encode("utf-8", "replace")) - len(text)) * 2 // 5 + 1
+    bytes_beyond_ascii = len(text.encode("utf-8", "replace")) - len(text)
+    return int(len(text) / 3.5) + int(bytes_beyond_ascii / 2.5) + 1
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    plural = plural or f"{noun}s"
+    return f"{number:,} {plural}"

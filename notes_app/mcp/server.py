@@ -9,8 +9,8 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from notes_app import __version__
 from notes_app.app import NotesApp
+from notes_app.core.installation import VERSION
 from notes_app.core.log import report
 from notes_app.services.other_assistants import Effect, Tool
 from notes_app.workers.backlog import embedding_the_backlog
@@ -32,7 +32,7 @@ class _StrictServer(MCPServer):
 def serve(read_only: bool) -> None:
     # This process lives as long as its client, so it leaves Chroma to the window.
     with NotesApp(notify=_warn, may_own_chroma=False) as app, embedding_the_backlog(app):
-        server = _StrictServer("Notes Assistant", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+        server = _StrictServer("Notes Assistant", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
         for tool in app.other_assistants.tools(read_only=read_only):
             only_reads = tool.effect is Effect.READS
             server.add_tool(

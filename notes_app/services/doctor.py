@@ -8,10 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from notes_app import __version__
 from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError
-from notes_app.core.installation import FROZEN
+from notes_app.core.installation import FROZEN, VERSION
 from notes_app.core.log import report
 from notes_app.core.progress import ignore
 from notes_app.services.asking import AskingService
@@ -71,7 +70,7 @@ class DoctorService:
             except ImportError as error:
                 advice = "Install Tk (on Debian: python3-tk)" if name == "tkinter" else "Install the app again"
                 raise NotesError(f"{name} does not load ({error}). {advice}.") from error
-        version = f"Notes Assistant {__version__}"
+        version = f"Notes Assistant {VERSION}"
         return f"{version}, bundled" if FROZEN else version
 
     def _data(self) -> str:

@@ -11,15 +11,18 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from notes_app import __version__
 from notes_app.core.errors import NotesError
+from notes_app.core.installation import VERSION
 from notes_app.storage.database import Database
 from notes_app.storage.files import replacing
 from notes_app.storage.migrations.all import MIGRATIONS
 from notes_app.storage.user_database import file_is_whole
 
 FORMAT = 1
-MANIFEST, USER, SETTINGS, VECTORS = "manifest.json", "user.db", "settings.json", "vectors.db"
+MANIFEST = "manifest.json"
+USER = "user.db"
+SETTINGS = "settings.json"
+VECTORS = "vectors.db"
 
 
 def write_archive(target: Path, scratch_root: Path, database: Database, settings: str, index: Database | None) -> None:
@@ -35,7 +38,7 @@ def write_archive(target: Path, scratch_root: Path, database: Database, settings
                 copy.executemany("INSERT INTO vectors VALUES (?, ?, ?, ?)", connection.execute("SELECT * FROM vectors"))
         with zipfile.ZipFile(part, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr(
-                MANIFEST, json.dumps({"notes-app backup": FORMAT, "version": __version__, "time": time.time()})
+                MANIFEST, json.dumps({"notes-app backup": FORMAT, "version": VERSION, "time": time.time()})
             )
             archive.writestr(SETTINGS, settings)
             for file in Path(scratch).iterdir():

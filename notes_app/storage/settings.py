@@ -48,11 +48,18 @@ class Settings(BaseModel):
         if url := os.environ.get("NOTES_APP_STORE"):
             return url
         if host := os.environ.get("CHROMA_HOST"):
-            secure = host.startswith("https://")
-            host = host.split("://")[-1].rstrip("/")
-            port = "" if host.rpartition(":")[2].isdigit() else f":{os.environ.get('CHROMA_PORT') or 8000}"
-            return f"chroma{'s' * secure}://{host}{port}"
+            return _chroma_address(host)
         return self.store
+
+
+def _chroma_address(given: str) -> str:
+    """The store that CHROMA_HOST and CHROMA_PORT are short for."""
+    scheme = "chromas" if given.startswith("https://") else "chroma"
+    host = given.split("://")[-1].rstrip("/")
+    if host.rpartition(":")[2].isdigit():
+        return f"{scheme}://{host}"
+    port = os.environ.get("CHROMA_PORT") or 8000
+    return f"{scheme}://{host}:{port}"
 
 
 def parse_settings(data: bytes, origin: object) -> Settings:
@@ -70,7 +77,8 @@ def describe_invalid(error: ValidationError) -> str:
 
 class SettingsFile:
     def __init__(self, path: Path, notify: Notify) -> None:
-        self._path, self._notify = path, notify
+        self._path = path
+        self._notify = notify
         self._loaded: tuple[object, Settings] = (None, Settings())
 
     @property

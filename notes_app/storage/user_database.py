@@ -16,7 +16,8 @@ from notes_app.storage.paths import Paths
 # Below this size a check at every start and a snapshot at every close cost milliseconds.
 SMALL_BYTES = 16_000_000
 LARGE_SNAPSHOT_SECONDS = 6 * 3600
-KEEP_NEWEST, KEEP_DAYS = 3, 5
+KEEP_NEWEST = 3
+KEEP_DAYS = 5
 
 
 def file_is_whole(path: Path) -> bool:
@@ -30,7 +31,8 @@ def file_is_whole(path: Path) -> bool:
 class UserDatabase(Database):
     def __init__(self, paths: Paths, notify: Notify, migrations: Migrations = MIGRATIONS) -> None:
         super().__init__(paths.user_database, migrations)
-        self._file, self._folder = paths.user_database, paths.snapshots
+        self._file = paths.user_database
+        self._folder = paths.snapshots
         self._damage_mark = self._file.with_suffix(".needs-check")
         self.on_damage = lambda: touch_private(self._damage_mark)
         if not self._opens():

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from notes_app import __version__
+from notes_app.core.installation import VERSION
 from notes_app.services.window import APP_TITLE
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.prompts import show_text
@@ -26,4 +26,4 @@ def show_keyboard_help(context: Context) -> None:
 
 
 def show_about(context: Context, data_folder: Path, log_file: Path) -> None:
-    show_text(context, "About", f"{APP_TITLE} {__version__}\n\n{PRIVACY}\n\nData: {data_folder}\nLog: {log_file}")
+    show_text(context, "About", f"{APP_TITLE} {VERSION}\n\n{PRIVACY}\n\nData: {data_folder}\nLog: {log_file}")
