@@ -5,29 +5,17 @@ This is imported before the window shows, so whatever is slow to import is impor
 
 import json
 import re
-import threading
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from notes_app.core.errors import NotesError
 from notes_app.core.installation import PACKAGE
+from notes_app.services.second_launch import WindowLock
 from notes_app.storage.paths import Paths
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 APP_TITLE = "Notes Assistant"
 ICON_SIZES = (128, 32)
-LOCK_ATTEMPTS = 300
-LOCK_ATTEMPT_SECONDS = 0.1
-REQUEST_CHECK_SECONDS = 0.7
 _TK_GEOMETRY = re.compile(r"(?P<width>\d+)x(?P<height>\d+)\+?(?P<x>-?\d+)\+?(?P<y>-?\d+)")
-
-
-class AlreadyOpen(Exception):
-    """Another window has the data folder, and has come forward."""
 
 
 @dataclass(frozen=True)
@@ -103,12 +91,9 @@ class WindowState:
 
 
 class WindowService:
-    """Only one window may be open on a data folder. A second launch leaves a file that asks it to come forward."""
-
     def __init__(self) -> None:
         self._paths = Paths.find()
-        self._request_file = self._paths.data / "window.raise"
-        self._lock: BaseFileLock | None = None
+        self.lock = WindowLock(self._paths.data)
 
     @property
     def data_folder(self) -> Path:
@@ -137,39 +122,3 @@ class WindowService:
 
         self._paths.create()
         start_logging(self._paths.log_file)
-
-    def take_lock(self) -> None:
-        """Its holder either comes forward, which raises `AlreadyOpen`, or is closing and will let go."""
-        from notes_app.storage.files import file_lock
-
-        self._lock = file_lock(self._paths.data / "window")
-        if _acquired(self._lock):
-            return
-        self._request_file.touch(0o600)
-        for _ in range(LOCK_ATTEMPTS):
-            if _acquired(self._lock):
-                return
-            if not self._request_file.exists():
-                raise AlreadyOpen
-        raise NotesError(f"{APP_TITLE} is open already, but does not answer. End it, and start it again.")
-
-    def release_lock(self) -> None:
-        if self._lock:
-            self._lock.release()
-
-    def answer_second_launches(self, come_forward: Callable[[], object], stop: threading.Event) -> None:
-        """Blocks until `stop` is set."""
-        # A request that is there already is this launch's own, from waiting for a window that was closing.
-        self._request_file.unlink(missing_ok=True)
-        while not stop.wait(REQUEST_CHECK_SECONDS):
-            if self._request_file.exists():
-                self._request_file.unlink(missing_ok=True)
-                come_forward()
-
-
-def _acquired(lock: "BaseFileLock") -> bool:
-    try:
-        lock.acquire(timeout=LOCK_ATTEMPT_SECONDS)
-    except TimeoutError:
-        return False
-    return True

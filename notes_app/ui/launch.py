@@ -12,7 +12,8 @@ import tkinter as tk
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, assert_never
 
-from notes_app.services.window import APP_TITLE, AlreadyOpen, WindowService
+from notes_app.services.second_launch import AlreadyOpen
+from notes_app.services.window import APP_TITLE, WindowService
 from notes_app.ui.frame import restore_frame
 from notes_app.ui.toolkit import platform
 
@@ -55,6 +56,7 @@ class Launcher:
         self._news: queue.SimpleQueue[_LoaderNews] = queue.SimpleQueue()
         # Tk drops an image that Python no longer holds.
         self._icons: list[tk.PhotoImage] = []
+        # The one file that this thread reads, before there is a window to freeze: it must open at its old place.
         remembered = self._service.remembered_state()
 
         platform.before_root()
@@ -120,7 +122,7 @@ def _load(service: WindowService, news: "queue.SimpleQueue[_LoaderNews]") -> Non
     try:
         news.put(_IconsRead(service.icons()))
         service.start_log()
-        service.take_lock()
+        service.lock.take()
         from notes_app.ui.session import load_app
 
         news.put(_AppLoaded(load_app()))

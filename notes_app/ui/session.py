@@ -74,7 +74,7 @@ class Session:
 
         loaded.background.start()
         threading.Thread(
-            target=service.answer_second_launches,
+            target=service.lock.answer_second_launches,
             args=(lambda: loaded.events.put(ComeForward()), self._closing),
             daemon=True,
         ).start()
@@ -105,7 +105,7 @@ def _shut_down(app: NotesApp, background: Background, service: WindowService, st
         lambda: _remember(app, state),
         background.close,
         app.close,
-        service.release_lock,
+        service.lock.release,
     ]
     for step in steps:
         try:

@@ -53,7 +53,7 @@ class LiveIndex:
         self._rebuild_wanted = False
         # Of the runs in hand.
         self._verifying: set[Lane] = set()
-        self._is_looking_over = False
+        self._is_checking_the_watcher = False
         # By the monotonic clock.
         self._look_over_at = NEVER
         self._look_over_seconds = LOOK_OVER_SECONDS
@@ -183,7 +183,7 @@ class LiveIndex:
     def _look_over(self) -> None:
         if Lane.TEXT not in self._runs and self._unpaused.is_set() and not self._is_cancelled:
             # While documents are being read, a new note says nothing about the watcher.
-            self._is_looking_over = not self._is_polling and Lane.DOCUMENTS not in self._runs
+            self._is_checking_the_watcher = not self._is_polling and Lane.DOCUMENTS not in self._runs
             self._wanted.add(Lane.TEXT)
 
     def _start_runs(self) -> None:
@@ -235,12 +235,13 @@ class LiveIndex:
     def _after_text(self, finished: Finished) -> None:
         if isinstance(scanned := finished.result, TextScanned):
             self._plan_documents(scanned)
-            if self._is_looking_over and scanned.found_changes and Lane.TEXT not in self._wanted:
+            # A change that no event announced means that this drive sends none, unless one is still on its way.
+            if self._is_checking_the_watcher and scanned.found_changes and Lane.TEXT not in self._wanted:
                 self._start_polling_at = time.monotonic() + LATE_EVENT_SECONDS
-        if self._is_looking_over:
+        if self._is_checking_the_watcher:
             affordable = finished.processor_seconds / LOOK_OVER_SHARE
             self._look_over_seconds = min(max(LOOK_OVER_SECONDS, affordable), LONGEST_LOOK_OVER_SECONDS)
-        self._is_looking_over = False
+        self._is_checking_the_watcher = False
         self._look_over_at = time.monotonic() + self._look_over_seconds
         self._show()
 

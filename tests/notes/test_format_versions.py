@@ -20,8 +20,14 @@ from tests.support.apps import paths
 from tests.support.files import pdf, write
 
 RELEASED_INDEX = Path(__file__).parents[1] / "formats" / "version-1" / "home" / "index" / "index.db"
-FILES = {"a.md": "An aardvark.", "b.md": "A badger.", "c.txt": "A coyote.", "d.pdf": pdf("A dingo"), "e.log": "An emu."}
-LOGS = Format("Log", (".log",), FromText(read_plain), needs_child=False, max_bytes=1000, version=1)
+FILES = {
+    "a.md": "An aardvark.",
+    "b.md": "A badger.",
+    "c.txt": "A coyote.",
+    "d.pdf": pdf("A dingo"),
+    "e.madeup": "An emu.",
+}
+MADE_UP = Format("Made up", (".madeup",), FromText(read_plain), needs_child=False, max_bytes=1000, version=1)
 
 
 @pytest.fixture
@@ -127,17 +133,17 @@ def test_a_file_that_the_old_version_refused_is_tried_again(indexer, folder, cha
 
     change_format("Plain text", version=2, reader=FromText(refuse))
     finish(indexer.scan(folder))
-    assert paths(indexer.skipped(folder)) == ["c.txt", "e.log"]
+    assert paths(indexer.skipped(folder)) == ["c.txt", "e.madeup"]
     change_format("Plain text", version=3, reader=FromText(read_plain))
     finish(indexer.scan(folder))
-    assert paths(indexer.skipped(folder)) == ["e.log"]
+    assert paths(indexer.skipped(folder)) == ["e.madeup"]
 
 
 def test_a_new_format_picks_up_exactly_the_files_that_were_skipped(indexer, folder, parsed, monkeypatch):
-    assert paths(indexer.skipped(folder)) == ["e.log"]
-    monkeypatch.setattr(formats, "FORMATS", (*formats.FORMATS, LOGS))
+    assert paths(indexer.skipped(folder)) == ["e.madeup"]
+    monkeypatch.setattr(formats, "FORMATS", (*formats.FORMATS, MADE_UP))
     finish(indexer.scan(folder))
-    assert parsed == ["e.log"]
+    assert parsed == ["e.madeup"]
     assert indexer.skipped(folder) == ()
 
 

@@ -36,9 +36,9 @@ def test_other_files_have_no_format(path):
 
 
 def test_a_file_without_a_format_is_refused_in_the_words_that_indexes_hold(tmp_path):
-    write(tmp_path, {"a.log": "text"})
+    write(tmp_path, {"a.madeup": "text"})
     with pytest.raises(Unreadable, match="^not a format that the app reads$"):
-        read_note(str(tmp_path / "a.log"))
+        read_note(str(tmp_path / "a.madeup"))
 
 
 def test_a_heading_from_the_child_process_has_named_fields(tmp_path):

@@ -32,6 +32,7 @@ class _PrefixChanged(Exception):
 def build(steps: Sequence[Step], summary: Summary | None, fixed: object, *, with_thinking: bool) -> History:
     """`fixed` is whatever else a signature covers: the model, the system prompt and the tools."""
     signatures = [step.signature for step in steps if isinstance(step, Reply) and step.signature]
+    # With AFTER_ALL, no earlier reply keeps its thinking.
     signed_from = signatures[-1].signed_from if signatures and with_thinking else AFTER_ALL
     try:
         return _assemble(steps, summary, fixed, signed_from)
@@ -55,6 +56,7 @@ def _assemble(steps: Sequence[Step], summary: Summary | None, fixed: object, sig
             messages.append(message)
             sent += _search_results_in(step)
             prefix.update(json.dumps(message, sort_keys=True).encode())
+    # If none kept its thinking, the reply to this request is the first that will.
     next_id = max((step.id for step in steps), default=0) + 1
     return History(messages, sent, Signature(prefix.hexdigest(), min(signed_from, next_id)))
 

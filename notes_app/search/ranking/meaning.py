@@ -1,7 +1,6 @@
 """The meaning signal: how close each passage is to a query, by their vectors and by near words."""
 
 from collections.abc import Iterable, Sequence
-from operator import add
 from typing import TYPE_CHECKING
 
 from notes_app.search.index.space import Space
@@ -70,7 +69,9 @@ class Meaning:
 
     def _add(self, found: dict[int, list[float]]) -> None:
         for passage, with_each_part in found.items():
-            cosine = max(map(add, with_each_part, self._head_starts))
+            # A passage is as close as it is to the part of the question that it suits best.
+            pairs = zip(with_each_part, self._head_starts, strict=True)
+            cosine = max(with_part + head_start for with_part, head_start in pairs)
             self.cosines[passage] = cosine
             self._likeness[passage] = cosine
         if self._near_words and (tokens := stored_tokens(self._space, list(found))):
