@@ -1,6 +1,6 @@
 import json
 import tkinter as tk
-from tkinter import filedialog
+from tkinter import filedialog, messagebox
 
 import pytest
 
@@ -10,8 +10,10 @@ from tests.support.window_driver import QUESTION, Driver, TkDriver, cited_answer
 
 
 @pytest.fixture
-def launch(screen):
+def launch(screen, monkeypatch):
     """Opens the window. Called again, it first closes the one that is open."""
+    # The box that says why the app cannot start would wait for a click for ever.
+    monkeypatch.setattr(messagebox, "showerror", lambda _title, problem, **_: pytest.fail(problem))
     drivers = []
 
     def open_window():
