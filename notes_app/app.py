@@ -20,6 +20,7 @@ from notes_app.services.parts import Parts
 from notes_app.services.search import SearchService
 from notes_app.services.settings import SettingsService
 from notes_app.services.status import StatusService
+from notes_app.services.withholding import WithholdingService
 from notes_app.storage.log_file import start_logging
 from notes_app.storage.paths import Paths
 
@@ -47,6 +48,7 @@ class NotesApp:
         self.searches = SearchService(parts)
         self.settings = SettingsService(parts)
         self.status = StatusService(parts)
+        self.withholding = WithholdingService(parts)
 
     # These three are imported on first use, so that a search does not wait for them. Services hold no state of
     # their own, so two threads that build one at the same moment do no harm.

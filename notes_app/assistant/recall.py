@@ -8,9 +8,9 @@ from itertools import chain, zip_longest
 
 from notes_app.assistant.request.budget import Budget, within_budget
 from notes_app.assistant.small_talk import is_pleasantry, leans_on_context, subject_words
+from notes_app.conversations.steps import IsWithheld
 from notes_app.core.hits import OWN_ANSWER, Filters, Hit
 from notes_app.core.relevance import CHANCE_PER_TENFOLD, RELEVANT, STILL_RELEVANT, WORTH_A_LOOK
-from notes_app.core.sources import Source
 from notes_app.memory.store import Memories
 from notes_app.search.engine import InView, SearchEngine
 from notes_app.search.ranking.memories import memory_hit
@@ -42,7 +42,7 @@ class Recall:
     memories: Memories
     budget: Budget
     in_view: InView
-    omitted: frozenset[Source]
+    is_withheld: IsWithheld
     use_memory: bool
     # For when Claude cannot search further, so that a doubtful passage beats none.
     is_last_word: bool = False
@@ -61,7 +61,7 @@ class Recall:
     def _wanted(self, lists: Iterable[list[Hit]]) -> list[Hit]:
         """One from each list by turns, without what the user asked to do without."""
         woven = chain.from_iterable(zip_longest(*lists))
-        return [hit for hit in woven if hit and self.omitted.isdisjoint(hit.rests_on)]
+        return [hit for hit in woven if hit and not self.is_withheld(hit.source)]
 
     def _notes(self, question: str, queries: list[str]) -> list[Hit]:
         paths = [quoted or bare for quoted, bare in _MENTION.findall(question)[:MAX_MENTIONS]]

@@ -93,7 +93,6 @@ class TurnRun:
             return replace(self._at_start, state=TurnState.FAILED, problem=str(error), partial=self._partial)
 
     async def _answer(self) -> None:
-        self._record.drop_forgotten_if_private()
         await self._recall()
         self._show()
         endpoint = await self._endpoint()
@@ -128,15 +127,14 @@ class TurnRun:
             return
         self._say(Phase.SUMMARISING)
         api = self._context.api
-        is_withheld = self._context.engine.withholds
-        if summary := await compaction.summarise(api, earlier.summary, old_turns, self._budget, is_withheld):
-            self._store.add_summary(self.conversation, summary)
+        withholding = self._context.engine.withholding
+        if summary := await compaction.summarise(api, earlier.summary, old_turns, self._budget, withholding):
+            self._record.add_summary(summary)
 
     async def _get_reply(self, endpoint: Endpoint, *, must_answer: bool) -> list[Block]:
         """Asks the model and stores its reply. Returns its tool calls, or none if it is the answer."""
         await self._wait_if_paused()
         self._say(Phase.THINKING)
-        unseen = self._record.notes_already_excluded()
         response, history = await self._ask(endpoint, must_answer)
         if response.stop_reason == "refusal":
             self._partial = ""
@@ -152,17 +150,18 @@ class TurnRun:
             # Calls that will get no result must not be stored.
             content = [block for block in content if block not in calls]
             calls = []
-        self._record.add_reply(endpoint, content, history, unseen)
+        self._record.add_reply(endpoint, content, history)
         self._partial = ""
         return calls
 
     async def _ask(self, endpoint: Endpoint, must_answer: bool) -> tuple[Response, History]:
         """If the server objects to something that the request can do without, it is asked again without it."""
-        builder = RequestBuilder(endpoint, self._settings, CHAT_DEFINITIONS, self._context.engine.withholds)
+        builder = RequestBuilder(endpoint, self._settings, CHAT_DEFINITIONS)
         while True:
-            earlier = self._record.earlier()
-            request, history = builder.build(earlier, self._record.turn(), self._refused, must_answer=must_answer)
-            self._record.save_request(request)
+            turn = self._record.turn()
+            earlier = self._record.earlier(without=turn.omitted)
+            request, history = builder.build(earlier, turn, self._refused, must_answer=must_answer)
+            self._record.save_request(request, history)
             try:
                 response = await self._send(endpoint, request)
             except ApiFailure as failure:

@@ -1,6 +1,9 @@
-"""Stores a running turn's steps, each with what it drew on. It keeps no state outside the database."""
+"""Stores a running turn's steps, each with what it drew on. It keeps no state outside the database.
 
-from collections.abc import Iterable
+Forgetting cannot reach what is still on its way here, so each write looks for what has been forgotten meanwhile.
+"""
+
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from notes_app.assistant.api.client import Request
@@ -8,7 +11,6 @@ from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.background.queue import queue_jobs_after
 from notes_app.assistant.citations import check_native, check_numbered
 from notes_app.assistant.context import AssistantContext
-from notes_app.assistant.provenance import drawn_on, notes_carried_by
 from notes_app.assistant.recall import Recall
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.compaction import Earlier, earlier_than
@@ -16,14 +18,13 @@ from notes_app.assistant.request.history import History
 from notes_app.assistant.request.prompt import LAST_ROUND, question_blocks
 from notes_app.assistant.tools.tool import ToolResult
 from notes_app.conversations.blocks import Block, text_block, text_of, tool_calls_in
-from notes_app.conversations.scrubbing import scrub_conversation
+from notes_app.conversations.provenance import forgotten_among, sources_seen
+from notes_app.conversations.scrubbing import mark_forgotten, only_as_shown
 from notes_app.conversations.sent_requests import save_request
 from notes_app.conversations.steps import Reply, ToolResults, digest_of
 from notes_app.conversations.store import Conversations
-from notes_app.conversations.turns import Turn, TurnState, is_private
-from notes_app.core.hits import Hit
+from notes_app.conversations.turns import Summary, Turn, TurnState, is_private
 from notes_app.core.sources import Source
-from notes_app.memory.tombstones import gone_among
 from notes_app.storage.settings import Settings
 
 # So many turns are looked through for a question that was not replaced.
@@ -46,8 +47,8 @@ class TurnRecord:
     def turn(self) -> Turn:
         return self.store.turn(self.conversation, self.turn_id)
 
-    def earlier(self) -> Earlier:
-        return earlier_than(self.store, self.conversation, self.turn_id, self.context.engine.withholds)
+    def earlier(self, without: Collection[Source] = ()) -> Earlier:
+        return earlier_than(self.store, self.conversation, self.turn_id, self.context.engine.withholding(without))
 
     def _turns_before(self, count: int) -> list[Turn]:
         return self.store.turns(self.conversation, before=self.turn_id, last=count)
@@ -59,13 +60,14 @@ class TurnRecord:
         """Finds what goes with the question, and stores the question anew with it. This is slow."""
         question = self.turn().question
         assert question
-        in_request = self.earlier().turns
+        earlier = self.earlier(without=question.omitted)
+        in_request = earlier.turns
         recall = Recall(
             self.context.engine,
             self.context.memories,
             Budget.of(settings),
             in_view=(self.conversation, in_request[0].id if in_request else self.turn_id),
-            omitted=question.omitted,
+            is_withheld=earlier.is_withheld,
             use_memory=settings.use_memory,
             is_last_word=is_last_word,
         )
@@ -76,12 +78,11 @@ class TurnRecord:
             recalled=tuple(found.hits),
             topic=found.topic,
             folder_location=settings.folder,
-            partial_withheld=False,
         )
         with self.store.database.write():
             # After Stop this thread runs on alone, and must not change what a later request has already sent.
             if self.turn().state is TurnState.RUNNING and self.has_only_its_question():
-                self.store.rewrite(question)
+                self.store.rewrite(question.without(self._is_forgotten))
 
     def _topic_so_far(self) -> str:
         for turn in reversed(self._turns_before(TURNS_SEARCHED_FOR_A_TOPIC)):
@@ -89,16 +90,19 @@ class TurnRecord:
                 return turn.question.text if turn.question.topic is None else turn.question.topic
         return ""
 
-    def save_request(self, request: Request) -> None:
-        save_request(self.store.database, self.conversation, self.turn_id, request)
+    def save_request(self, request: Request, history: History) -> None:
+        sources = self._seen_in(history)
+        with self.store.database.write():
+            self.store.set_partial_sources(self.turn_id, sources)
+            if not self._forgotten_among(sources):
+                save_request(self.store.database, self.conversation, self.turn_id, request)
 
-    def notes_already_excluded(self) -> set[Source]:
-        """Those that the next reply would count as drawn on, though its request will not hold them."""
-        previous = next(iter(self._turns_before(1)), None)
-        candidates = self.turn().notes_seen | notes_carried_by(previous)
-        return set(filter(self.context.engine.withholds, candidates))
+    def add_summary(self, summary: Summary) -> None:
+        with self.store.database.write():
+            if not self._forgotten_among(summary.sources):
+                self.store.add_summary(self.conversation, summary)
 
-    def add_reply(self, endpoint: Endpoint, content: list[Block], history: History, unseen: set[Source]) -> None:
+    def add_reply(self, endpoint: Endpoint, content: list[Block], history: History) -> None:
         """A reply that calls no tool is the answer, and ends the turn in the same commit."""
         check = check_numbered if endpoint.local else check_native
         checked = check(content, history.sent)
@@ -110,15 +114,13 @@ class TurnRecord:
             citations=tuple(checked.citations),
             doubtful=checked.doubtful,
             signature=history.signature,
+            sources=self._seen_in(history),
         )
         turn = self.turn()
         before = self._turns_before(TURNS_SEARCHED_FOR_AN_ANSWER)
-        sources = drawn_on(reply, history.sent, turn, before[-1] if before else None) - unseen
         with self.store.database.write():
-            self.store.append(self.conversation, self.turn_id, replace(reply, sources=frozenset(sources)))
+            self._append(reply)
             self.store.set_outcome(self.turn_id, TurnState.RUNNING if reply.calls_tools else TurnState.DONE)
-            # Forgetting could not reach this reply while it was on its way.
-            self._drop_forgotten(hit for hit in history.sent if hit)
             if not reply.calls_tools and not self.is_private:
                 queue_jobs_after(self.context, turn, before)
 
@@ -128,15 +130,27 @@ class TurnRecord:
         if is_last_round:
             content.append(text_block(LAST_ROUND))
         uses = tuple(result.use for result in results.values())
-        notes = frozenset(source for use in uses for source in use.sources if source.is_note)
-        step = ToolResults(content=content, text=digest_of(uses), uses=uses, sources=notes)
-        self.store.append(self.conversation, self.turn_id, step)
+        step = ToolResults(content=content, text=digest_of(uses), uses=uses)
+        # Its text repeats the calls' arguments, which the model wrote.
+        calls = self.turn().replies[-1]
+        with self.store.database.write():
+            self._append(replace(step, sources=sources_seen([calls, step], None, is_private=self.is_private)))
 
-    def drop_forgotten_if_private(self) -> None:
-        """Forgetting works on the user database, and cannot reach a private conversation."""
-        if self.is_private:
-            self._drop_forgotten(hit for turn in self.store.turns(self.conversation) for hit in turn.hits)
+    def _append(self, step: Reply | ToolResults) -> None:
+        forgotten = self._forgotten_among(step.sources)
+        step = step.without(self._is_forgotten)
+        if forgotten and isinstance(step, Reply):
+            step = only_as_shown(step)
+        id_ = self.store.append(self.conversation, self.turn_id, step)
+        if forgotten:
+            mark_forgotten(self.store.database, [id_])
 
-    def _drop_forgotten(self, hits: Iterable[Hit]) -> None:
-        gone = gone_among(self.context.memories.database, (hit.source for hit in hits))
-        scrub_conversation(self.store, self.conversation, gone)
+    def _seen_in(self, history: History) -> frozenset[Source]:
+        return sources_seen(history.steps, history.summary, is_private=self.is_private)
+
+    def _forgotten_among(self, sources: Collection[Source]) -> set[Source]:
+        # Also for a private conversation, whose own database holds nothing that can be recalled.
+        return forgotten_among(self.context.memories.database, sources)
+
+    def _is_forgotten(self, source: Source) -> bool:
+        return bool(self._forgotten_among([source]))

@@ -6,6 +6,7 @@ import typer
 
 from notes_app.app import NotesApp
 from notes_app.cli.output import Json, open_app, result
+from notes_app.cli.withholding import DryRun, announce, offer_lines
 from notes_app.core.times import iso
 from notes_app.services.values import Turn
 
@@ -50,11 +51,15 @@ def turn_json(turn: Turn) -> dict[str, Any]:
 def delete(
     id_: Annotated[str, typer.Argument(metavar="ID")],
     keep_memories: Annotated[bool, typer.Option("--keep-memories", help="Keep what was remembered from it.")] = False,
+    dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
     """Delete a conversation for good, from the index and the snapshots too."""
     with open_app() as app:
+        reach = app.withholding.if_deleted(id_, with_memories=not keep_memories)
+        announce(reach, dry_run=dry_run, as_json=as_json)
         forgotten = app.conversations.delete(id_, with_memories=not keep_memories)
     lines = [f"Forgot: {memory.text}" for memory in forgotten]
     lines.append("Deleted. Backups made earlier still hold it.")
-    result(as_json, {"deleted": id_, "forgotten": [memory.id for memory in forgotten]}, lines)
+    values = {"deleted": id_, "forgotten": [memory.id for memory in forgotten]}
+    result(as_json, values | reach.to_json(), [*lines, *offer_lines(reach)])

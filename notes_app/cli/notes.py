@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from notes_app.cli.output import Json, ProgressLine, hit_lines, open_app, result, warn
+from notes_app.cli.withholding import DryRun, announce, offer_lines
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters
 from notes_app.core.text import counted
@@ -68,16 +69,21 @@ def search(
 def exclude(
     pattern: str,
     remove: Annotated[bool, typer.Option("--remove", help="Lift this exclusion instead.")] = False,
+    dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
     """Keep what a gitignore-style pattern matches out of the index, the tools and all later requests."""
-    with open_app() as app:
-        done = app.notes.lift_exclusion(pattern) if remove else app.notes.exclude(pattern)
+    if remove and dry_run:
+        raise typer.BadParameter("--dry-run is for adding an exclusion. Lifting one withholds nothing.")
     if remove:
-        result(as_json, asdict(done), [f"{pattern} is no longer excluded."])
+        with open_app() as app:
+            result(as_json, asdict(app.notes.lift_exclusion(pattern)), [f"{pattern} is no longer excluded."])
         return
+    with open_app() as app:
+        reach = app.withholding.if_excluded([pattern])
+        announce(reach, dry_run=dry_run, as_json=as_json)
+        done = app.notes.exclude(pattern)
     if not done.dropped:
         warn(f"No indexed note matches {pattern}. Patterns are relative to the notes folder.")
-    result(
-        as_json, asdict(done), [f"Excluded {pattern}, which dropped {counted(done.dropped, 'note')} from the index."]
-    )
+    said = f"Excluded {pattern}, which dropped {counted(done.dropped, 'note')} from the index."
+    result(as_json, asdict(done) | reach.to_json(), [said, *offer_lines(reach)])

@@ -10,10 +10,12 @@ from notes_app.storage.database import Database
 _GAVE_A_CHANGED_MEMORY = """EXISTS (
     SELECT 1 FROM memory_history h JOIN memories k ON k.profile = h.profile AND k.id = h.memory
     WHERE h.message IN (m.id, m.turn) AND (status = 'superseded' OR k.text != h.text))"""
+# An answer that cites its sources is not outdated by a memory that it merely saw.
 _DREW_ON_A_SUPERSEDED_MEMORY = """EXISTS (
-    SELECT 1 FROM json_each(m.sources) JOIN memories k
-    ON k.profile = c.profile AND k.id = json_extract(value, '$.key')
-    WHERE json_extract(value, '$.kind') = 'memory' AND status = 'superseded')"""
+    SELECT 1 FROM memories k WHERE k.profile = c.profile AND status = 'superseded' AND k.id IN (
+        SELECT json_extract(value, '$.hit.id') FROM json_each(m.record, '$.citations')
+        UNION SELECT key FROM drawn_on WHERE message = m.id AND drawn_on.kind = 'memory'
+            AND json_extract(m.record, '$.citations') IS NULL))"""
 
 
 @dataclass(frozen=True)

@@ -1,91 +1,64 @@
-"""Takes forgotten memories and deleted messages out of the conversations that recalled them."""
+"""Takes what was forgotten or deleted out of every conversation that was shown it. Replies stay on the screen."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 from notes_app.conversations.blocks import WITHHELD, is_thinking, text_block, unsigned
+from notes_app.conversations.provenance import steps_drawing_on
 from notes_app.conversations.sent_requests import drop_requests
-from notes_app.conversations.steps import Question, Reply, Step
+from notes_app.conversations.steps import Reply
 from notes_app.conversations.store import Conversations
 from notes_app.core.sources import Source
 from notes_app.storage.database import IN_LIST, Database, as_list
 
 
-def scrub_everywhere(store: Conversations, gone: set[Source]) -> None:
-    """Takes these sources out of every conversation, and then the replies that drew on them, and so on."""
-    while gone:
-        conversations = _conversations_that_may_hold(store.database, gone)
-        hidden = [step for conversation in conversations for step in scrub_conversation(store, conversation, gone)]
-        gone = {Source.message(step) for step in hidden}
+def steps_lost_with(database: Database, sources: Collection[Source]) -> set[int]:
+    """The messages among the sources, and all that draws on any source."""
+    messages = {int(source.key) for source in sources if source.kind == "turn"}
+    return messages | steps_drawing_on(database, sources)
 
 
-def _conversations_that_may_hold(database: Database, sources: set[Source]) -> list[str]:
-    """A quick sieve by id alone, over the hits in records and over what replies drew on."""
-    keys = as_list(source.key for source in sources)
+def scrub_everywhere(store: Conversations, sources: Collection[Source]) -> None:
+    """From now on, neither the sources nor what drew on them is recalled or sent."""
+    steps = steps_lost_with(store.database, sources)
+    mark_forgotten(store.database, steps)
+    gone = {*sources, *map(Source.message, steps)}
+    for conversation in _conversations_that_may_hold(store.database, gone, steps):
+        _scrub_conversation(store, conversation, gone)
+
+
+def mark_forgotten(database: Database, steps: Collection[int]) -> None:
+    database.run(f"UPDATE messages SET forgotten = 1, hidden = 1 WHERE id {IN_LIST} AND NOT forgotten", as_list(steps))
+
+
+def only_as_shown(reply: Reply) -> Reply:
+    """Thinking, the API's citations and a tool's input may all quote what is being removed, and none is on show."""
+    content = [block | {"input": {}} if block["type"] == "tool_use" else block for block in unsigned(reply.content)]
+    old_places = [at for at, block in enumerate(reply.content) if not is_thinking(block)]
+    citations = tuple(replace(citation, block=old_places.index(citation.block)) for citation in reply.citations)
+    return replace(reply, content=content or [text_block(WITHHELD)], citations=citations, signature=None)
+
+
+def _conversations_that_may_hold(database: Database, gone: set[Source], steps: set[int]) -> list[str]:
+    """Those that the steps are in, and by a quick sieve over ids, those with a hit from anything that is gone."""
     return database.column(
-        f"""SELECT conversation FROM messages, json_tree(record) node
-            WHERE record != '{{}}' AND node.key = 'id' AND node.atom {IN_LIST}
-        UNION SELECT conversation FROM messages, json_tree(sources) node
-            WHERE sources != '[]' AND node.key = 'key' AND node.atom {IN_LIST}""",
-        keys,
-        keys,
+        f"""SELECT conversation FROM messages WHERE id {IN_LIST}
+        UNION SELECT conversation FROM messages, json_tree(record) node
+            WHERE record != '{{}}' AND node.key = 'id' AND node.atom {IN_LIST}""",
+        as_list(steps),
+        as_list(source.key for source in gone),
     )
 
 
-def scrub_conversation(store: Conversations, conversation: str, gone: Collection[Source]) -> list[int]:
-    """Returns the replies that drew on these sources, which are hidden."""
-    if not gone:
-        return []
-    drew_on_them = []
-    # From the first step that held one of them, every later reply has seen it.
-    was_seen = False
+def _scrub_conversation(store: Conversations, conversation: str, gone: set[Source]) -> None:
     for turn in store.turns(conversation):
-        cleaned = [step.without(gone.__contains__) for step in turn.steps]
-        emptied_calls = _emptied_calls(cleaned)
-        for before, after in zip(turn.steps, cleaned, strict=True):
-            if after is not before or not before.sources.isdisjoint(gone):
-                was_seen = True
-                if isinstance(before, Reply) and not before.hidden:
-                    drew_on_them.append(before.id)
-            if was_seen and isinstance(after, Reply):
-                after = _without_traces(after, emptied_calls)
-            if after != before:
-                store.rewrite(after)
-        opening = cleaned[0]
-        if was_seen and not turn.is_done and isinstance(opening, Question):
-            # Nothing says what a reply that broke off drew on.
-            store.rewrite(replace(opening, partial_withheld=True))
-    if was_seen:
-        _drop_what_repeats(store.database, conversation)
-    hide(store.database, drew_on_them)
-    return drew_on_them
-
-
-def hide(database: Database, steps: list[int]) -> None:
-    """They stay on show, but are neither recalled nor sent again."""
-    ids = as_list(steps)
-    for conversation in database.column(f"SELECT DISTINCT conversation FROM messages WHERE id {IN_LIST}", ids):
-        _drop_what_repeats(database, conversation)
-    database.run(f"UPDATE messages SET hidden = 1 WHERE id {IN_LIST} AND NOT hidden", ids)
-
-
-def _drop_what_repeats(database: Database, conversation: str) -> None:
-    drop_requests(database, conversation)
-    database.run("DELETE FROM summaries WHERE conversation = ?", conversation)
-
-
-def _emptied_calls(steps: Sequence[Step]) -> set[str]:
-    """The ids of the tool calls of whose results nothing is left."""
-    results = [block for step in steps for block in step.content if block["type"] == "tool_result"]
-    return {result["tool_use_id"] for result in results if result["content"] == WITHHELD}
-
-
-def _without_traces(reply: Reply, emptied_calls: set[str]) -> Reply:
-    """Thinking, the API's citations and a tool's input may all quote what is being removed."""
-    content = unsigned(reply.content)
-    content = [block | {"input": {}} if block.get("id") in emptied_calls else block for block in content]
-    old_places = [at for at, block in enumerate(reply.content) if not is_thinking(block)]
-    citations = tuple(replace(citation, block=old_places.index(citation.block)) for citation in reply.citations)
-    # No request has this prefix, so the thinking of later replies is left out too.
-    signature = replace(reply.signature, prefix="") if reply.signature else None
-    return replace(reply, content=content or [text_block(WITHHELD)], citations=citations, signature=signature)
+        for step in turn.steps:
+            cleaned = step.without(gone.__contains__)
+            if isinstance(cleaned, Reply) and Source.message(step.id) in gone:
+                cleaned = only_as_shown(cleaned)
+            if cleaned != step:
+                store.rewrite(cleaned)
+    drop_requests(store.database, conversation)
+    for summary in store.summaries(conversation):
+        if not summary.sources.isdisjoint(gone):
+            store.remove_summary(conversation, summary)

@@ -44,7 +44,7 @@ class ToolUse:
 
     @property
     def sources(self) -> frozenset[Source]:
-        return frozenset(self.named).union(*(hit.rests_on for hit in self.hits))
+        return frozenset(self.named).union(hit.source for hit in self.hits)
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class _Step:
     name: str = ""
     # Neither recalled nor sent again.
     hidden: bool = False
-    # What it drew on.
+    # What it drew on: see provenance.py. The user's own words draw on nothing.
     sources: frozenset[Source] = frozenset()
 
 
@@ -85,8 +85,6 @@ class Question(_Step):
     folder_location: str | None = None
     # What the user asked this turn to do without.
     omitted: frozenset[Source] = frozenset()
-    # The text of its unfinished reply stays on show, but is not sent again.
-    partial_withheld: bool = False
 
     def without(self, is_withheld: IsWithheld) -> "Question":
         recalled = self.recalled or ()
@@ -141,7 +139,7 @@ Step = Question | Reply | ToolResults
 
 
 def _places_kept(hits: Iterable[Hit], is_withheld: IsWithheld) -> list[int]:
-    return [at for at, hit in enumerate(hits) if not any(map(is_withheld, hit.rests_on))]
+    return [at for at, hit in enumerate(hits) if not is_withheld(hit.source)]
 
 
 def _use_without(use: ToolUse, result: Block, is_withheld: IsWithheld) -> tuple[ToolUse, Block]:

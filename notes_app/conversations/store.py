@@ -10,6 +10,7 @@ from notes_app.conversations.steps import Step
 from notes_app.conversations.stored_form import columns_of, read_sources, step_from, write_sources
 from notes_app.conversations.turns import AFTER_ALL, Conversation, Summary, Turn, TurnState
 from notes_app.core.errors import NotesError, Remedy
+from notes_app.core.sources import Source
 from notes_app.core.text import well_formed
 from notes_app.storage.database import NO_LIMIT, Database
 from notes_app.storage.migrations.all import MIGRATIONS
@@ -139,6 +140,10 @@ class Conversations:
             well_formed(partial),
         )
 
+    def set_partial_sources(self, turn: int, sources: frozenset[Source]) -> None:
+        """Before each request, since the reply to it may break off at any moment."""
+        self.database.run("UPDATE outcomes SET partial_sources = ? WHERE turn = ?", write_sources(sources), turn)
+
     def set_replaced(self, conversation: str, turn: int) -> None:
         """The turn stays stored and shown, but is no longer sent or recalled."""
         with self.database.write():
@@ -160,7 +165,8 @@ class Conversations:
             last,
         )
         rows = self.database.rows(
-            """SELECT m.*, state, problem, remedy, partial, replaced FROM messages m LEFT JOIN outcomes USING (turn)
+            """SELECT m.*, state, problem, remedy, partial, partial_sources, replaced
+            FROM messages m LEFT JOIN outcomes USING (turn)
             WHERE conversation = ? AND turn >= ? AND turn < ? ORDER BY turn, id""",
             conversation,
             first,
@@ -195,6 +201,10 @@ class Conversations:
             sources=write_sources(summary.sources),
         )
 
+    def remove_summary(self, conversation: str, summary: Summary) -> None:
+        sql = "DELETE FROM summaries WHERE conversation = ? AND through = ? AND text = ?"
+        self.database.run(sql, conversation, summary.through, summary.text)
+
     def draft(self, conversation: str) -> str:
         sql = "SELECT text FROM drafts WHERE profile = ? AND conversation = ?"
         return str(self.database.value(sql, self.profile, conversation) or "")
@@ -217,5 +227,6 @@ def _turn_from(rows: list[sqlite3.Row]) -> Turn:
         problem=first["problem"] or "",
         remedy=Remedy(first["remedy"]) if first["remedy"] else None,
         partial=first["partial"] or "",
+        partial_sources=read_sources(first["partial_sources"] or "[]"),
         replaced=bool(first["replaced"]),
     )

@@ -66,7 +66,6 @@ def step_from(row: sqlite3.Row) -> Step:
             topic=record.get("topic"),
             folder_location=record.get("folder"),
             omitted=frozenset(_sources(record.get("omitted", ()))),
-            partial_withheld=record.get("partial_withheld", False),
         )
     if row["kind"] == "tool_results":
         return ToolResults(**common, uses=tuple(map(_use, record["tool_uses"])))
@@ -88,8 +87,6 @@ def _question_record(question: Question) -> Json:
         record["folder"] = question.folder_location
     if question.omitted:
         record["omitted"] = _sources_json(sorted(question.omitted))
-    if question.partial_withheld:
-        record["partial_withheld"] = True
     return record
 
 

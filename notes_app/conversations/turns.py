@@ -58,6 +58,7 @@ class Turn:
     remedy: Remedy | None = None
     # What had streamed in when the reply ended early. It is never indexed.
     partial: str = ""
+    partial_sources: frozenset[Source] = frozenset()
     # The user has asked it anew, so it is shown but no longer sent or recalled.
     replaced: bool = False
 
@@ -107,13 +108,6 @@ class Turn:
     @property
     def hits(self) -> list[Hit]:
         return [*self.recalled, *(hit for use in self.tool_uses for hit in use.hits)]
-
-    @property
-    def notes_seen(self) -> set[Source]:
-        """Those that recall or a tool quoted or named."""
-        seen = {source for hit in self.recalled for source in hit.rests_on}
-        seen.update(source for use in self.tool_uses for source in use.sources)
-        return {source for source in seen if source.is_note}
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ class Hit:
     role: str = ""
     author: str = ""
     outdated: bool = False
-    # The notes that an earlier answer drew on, so that excluding one withholds it too.
+    # The notes that were found for an earlier answer. conversations/provenance.py knows all that it drew on.
     drew_on: tuple[Source, ...] = ()
     # The notes folder that `path` is in.
     folder: str = MAIN_FOLDER
@@ -78,11 +78,6 @@ class Hit:
         if self.kind == "note":
             return Source.note(self.folder, self.path)
         return Source(self.kind, "", self.id)
-
-    @property
-    def rests_on(self) -> frozenset[Source]:
-        """Withholding any of these withholds the hit."""
-        return frozenset((self.source, *self.drew_on))
 
     @property
     def sources(self) -> tuple[str, ...]:

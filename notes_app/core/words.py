@@ -1,7 +1,6 @@
 """Words, as keywords, recall and citations all see them."""
 
 import re
-from itertools import pairwise
 
 from notes_app.core.text import fold
 
@@ -26,8 +25,6 @@ _MARKUP = re.compile(
     r"|```|\*\*|^#+ ",  # the marks of code, bold text and headings
     re.MULTILINE,
 )
-# Shorter numbers and codes turn up in unrelated texts.
-SHORTEST_CODE_CHARS = 4
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but by can could d did do
     does doing don each for from had has have having he her here hers him his how i if in into is it its just ll m me
@@ -61,18 +58,6 @@ def search_words(folded: str) -> list[str]:
 
 def content_words(text: str) -> set[str]:
     return set(search_words(fold(text))) - STOP_WORDS
-
-
-def telling_phrases(text: str) -> set[object]:
-    """Codes, numbers and pairs of words: what two texts seldom share by chance."""
-    found = [word for word in words(text) if word not in STOP_WORDS]
-    codes = [word for word in found if _is_code(word)]
-    return {*pairwise(found), *codes}
-
-
-def _is_code(word: str) -> bool:
-    is_plain_word = word.isascii() and word.isalpha()
-    return len(word) >= SHORTEST_CODE_CHARS and not is_plain_word
 
 
 def plain_prose(text: str) -> str:

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 
-from notes_app.core.sources import Source
 from notes_app.memory.memory import fingerprint
 from notes_app.storage.database import IN_LIST, Database, as_list
 
@@ -67,19 +66,3 @@ def forgotten_memories(database: Database) -> list[str]:
     return database.column(
         "SELECT key FROM tombstones WHERE kind = 'memory' AND json_extract(detail, '$.merged_into') IS NULL"
     )
-
-
-def gone_among(database: Database, sources: Iterable[Source]) -> set[Source]:
-    """The memories and messages that have been forgotten, deleted or hidden since they were found."""
-    said = {source for source in sources if not source.is_note}
-    if not said:
-        return set()
-    messages = {int(source.key) for source in said if source.kind == "turn"}
-    # A replaced turn is hidden too, but only because the user asked again.
-    kept = database.column(
-        f"SELECT id FROM messages LEFT JOIN outcomes USING (turn) WHERE id {IN_LIST} AND (NOT hidden OR replaced)",
-        as_list(messages),
-    )
-    gone = {Source.message(id_) for id_ in messages.difference(kept)}
-    gone.update(Source.memory(id_) for id_ in forgotten_memories(database))
-    return gone & said

@@ -1,6 +1,6 @@
 """Searches everything that can be recalled: notes, earlier turns and memories."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from notes_app.core.errors import NotesError, Notify
@@ -22,6 +22,7 @@ from notes_app.search.ranking.notes import NoteSearch
 from notes_app.search.ranking.retriever import Retriever
 from notes_app.search.ranking.turns import TurnSearch
 from notes_app.search.vectors.router import VectorRouter
+from notes_app.search.withholding import Withholding
 from notes_app.storage.paths import Paths
 from notes_app.storage.settings import SettingsFile
 
@@ -41,6 +42,7 @@ class SearchEngine:
         self, paths: Paths, settings: SettingsFile, memories: Memories, notify: Notify, *, may_own_chroma: bool
     ) -> None:
         self._settings = settings
+        self._user_database = memories.database
         self.folders = Folders(paths, settings)
         self.index = IndexDatabase(paths.index / "index.db", notify)
         self.models = Models(paths.models)
@@ -59,16 +61,10 @@ class SearchEngine:
         self._turn_search = TurnSearch(self.turn_space, self.retriever, memories.database)
         self._memory_search = MemorySearch(self.memory_space, self.retriever, memories)
 
-    def withholds(self, source: Source) -> bool:
-        """Whether this is a note that is excluded, where it was or where it has moved to."""
-        patterns = self._settings.current.exclusions
-        if not source.is_note or not patterns:
-            return False
-        exclusions = exclusions_for(tuple(patterns))
-        if exclusions.covers(source.key):
-            return True
-        moved_to = self.note_indexer.moved_to(source.key)
-        return moved_to is not None and exclusions.covers(moved_to)
+    def withholding(self, omitted: Collection[Source] = (), also_excluding: Sequence[str] = ()) -> Withholding:
+        """As things stand now, or as they would with more exclusions."""
+        exclusions = exclusions_for((*self._settings.current.exclusions, *also_excluding))
+        return Withholding(self._user_database, self.note_indexer, self.folders.main(), exclusions, omitted)
 
     def catalog(self) -> Catalog:
         folder = self.folders.require_main()
@@ -93,7 +89,7 @@ class SearchEngine:
         if filters.under:
             return []
         self.conversation_indexer.catch_up()
-        return self._turn_search.search(query, limit, filters, self.withholds, in_view)
+        return self._turn_search.search(query, limit, filters, self.withholding(), in_view)
 
     def search_memories(self, query: str, limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
         if filters.under:

@@ -1,7 +1,7 @@
 """Long-term memories: adding, listing, correcting, forgetting and exporting them."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -100,6 +100,14 @@ class MemoryService:
             ConversationService(self._parts).delete(source.id, with_memories=False)
             return None
         return source
+
+    def forget_all(self, ids: Sequence[str]) -> None:
+        """Those of them that are still there."""
+        self.share()
+        for memory in self._store.by_ids(list(ids)):
+            self._parts.forgetting.forget(memory.id)
+        erase_traces(self._parts)
+        self.share()
 
     def as_markdown(self) -> str:
         return memories_markdown(self.recent(everything=True))

@@ -69,12 +69,15 @@ class NotesService:
         return Excluded(self._parts.settings.current.exclusions, dropped)
 
     def set_exclusions(self, typed: Sequence[str]) -> None:
+        self._parts.settings.update(exclusions=self.patterns_from(typed))
+        if folder := self._engine.folders.main():
+            self._engine.note_indexer.drop_excluded(folder)
+
+    def patterns_from(self, typed: Sequence[str]) -> list[str]:
         patterns = list(dict.fromkeys(self._as_meant(pattern) for pattern in typed if pattern.strip()))
         # This raises for a pattern that is not valid.
         Exclusions(patterns)
-        self._parts.settings.update(exclusions=patterns)
-        if folder := self._engine.folders.main():
-            self._engine.note_indexer.drop_excluded(folder)
+        return patterns
 
     def _as_meant(self, pattern: str) -> str:
         # To git a leading # is a comment, which would silently protect nothing.

@@ -41,9 +41,14 @@ class Context:
 
         self.pump.call(self.root, lambda: self.app.conversations.find(conversation_id), found)
 
-    def change_data(self, work: Callable[[], object]) -> None:
+    def change_data(self, work: Callable[[], object], then: Callable[[], object] = lambda: None) -> None:
         """Runs work that changes conversations or memories, and then has every view load them again."""
-        self.pump.call(self.root, work, lambda _: self.pump.post(DataChanged()), slow=True)
+
+        def done(_result: object) -> None:
+            self.pump.post(DataChanged())
+            then()
+
+        self.pump.call(self.root, work, done, slow=True)
 
     def change_settings(
         self,

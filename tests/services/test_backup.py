@@ -48,4 +48,4 @@ def test_restore_keeps_present_exclusions_and_names_another_profile(bare_app, tm
     bare_app.backups.back_up(archive := tmp_path / "backup.zip")
     bare_app.settings.change(exclusions=["*.csv"], profile="default")
     assert "“work”, which opens at the next start" in str(bare_app.backups.restore(archive))
-    assert parts(bare_app).engine.withholds(Source.note("", "budget.csv"))
+    assert parts(bare_app).engine.withholding()(Source.note("", "budget.csv"))

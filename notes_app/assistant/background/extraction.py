@@ -12,6 +12,7 @@ from notes_app.assistant.background.distilling import MAX_ANSWER_CHARS, MAX_MATE
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.forms import fill_form
+from notes_app.assistant.request.replay import is_step_withheld
 from notes_app.assistant.user_words import quotes
 from notes_app.conversations.jobs import Job, JobKind
 from notes_app.conversations.steps import Question, Reply, Step
@@ -87,8 +88,8 @@ class Extraction:
             turns = self.store.turns(self.job.conversation, before=self.job.turn + 1, last=2)
             steps = [step for turn in turns[:-1] for step in turn.steps if _is_answer(step)]
             steps += [turn.steps[0] for turn in turns[-1:]]
-        withholds = self.context.engine.withholds
-        return [step for step in steps if not step.hidden and not any(map(withholds, step.sources))]
+        is_withheld = self.context.engine.withholding()
+        return [step for step in steps if not is_step_withheld(step, is_withheld)]
 
     def _nearest_memories(self, questions: list[Question]) -> dict[str, str]:
         """Their texts by id."""

@@ -13,9 +13,7 @@ from notes_app.assistant.request.plain_text import as_plain_text
 from notes_app.assistant.request.prompt import system_prompt
 from notes_app.assistant.request.replay import fitted, replayable
 from notes_app.conversations.blocks import Block
-from notes_app.conversations.steps import IsWithheld
 from notes_app.conversations.turns import Turn
-from notes_app.core.sources import Source
 from notes_app.storage.settings import Settings
 
 
@@ -24,7 +22,6 @@ class RequestBuilder:
     endpoint: Endpoint
     settings: Settings
     tool_definitions: list[Block]
-    is_excluded: IsWithheld
 
     def build(
         self, earlier: Earlier, turn: Turn, refused: Collection[Refused], *, must_answer: bool
@@ -41,9 +38,7 @@ class RequestBuilder:
         if with_tools:
             fixed["tools"] = self.tool_definitions
 
-        def is_withheld(source: Source) -> bool:
-            return source in turn.omitted or self.is_excluded(source)
-
+        is_withheld = earlier.is_withheld
         room = budget.request - tokens_in([fixed, earlier.summary.text if earlier.summary else ""])
         if Refused.LENGTH in refused:
             room //= 2

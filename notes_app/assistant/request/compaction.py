@@ -1,6 +1,6 @@
 """Summarises the older part of a long conversation, for the request only. The originals stay stored."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from pydantic import BaseModel
@@ -9,9 +9,10 @@ from notes_app.assistant.api.metering import MeteredApi
 from notes_app.assistant.request.budget import Budget, tokens_in
 from notes_app.assistant.request.forms import fill_form
 from notes_app.assistant.request.replay import replayable
+from notes_app.conversations.provenance import sources_seen
 from notes_app.conversations.steps import IsWithheld, Step, ToolResults
 from notes_app.conversations.store import Conversations
-from notes_app.conversations.turns import Summary, Turn
+from notes_app.conversations.turns import Summary, Turn, is_private
 from notes_app.core.errors import NotesError
 from notes_app.core.text import estimate_tokens
 
@@ -36,13 +37,15 @@ class Earlier:
 
     summary: Summary | None
     turns: list[Turn]
+    # What was withheld when the summary was chosen. The rest of the request must agree.
+    is_withheld: IsWithheld
 
 
 def earlier_than(store: Conversations, conversation: str, turn: int, is_withheld: IsWithheld) -> Earlier:
     usable = [summary for summary in store.summaries(conversation) if not any(map(is_withheld, summary.sources))]
     summary = usable[-1] if usable else None
     turns = store.turns(conversation, after=summary.through if summary else 0, before=turn)
-    return Earlier(summary, [turn for turn in turns if not turn.replaced])
+    return Earlier(summary, [turn for turn in turns if not turn.replaced], is_withheld)
 
 
 def turns_to_summarise(turns: Sequence[Turn], budget: Budget) -> Sequence[Turn]:
@@ -57,24 +60,29 @@ def turns_to_summarise(turns: Sequence[Turn], budget: Budget) -> Sequence[Turn]:
 
 
 async def summarise(
-    api: MeteredApi, before: Summary | None, turns: Sequence[Turn], budget: Budget, is_withheld: IsWithheld
+    api: MeteredApi,
+    before: Summary | None,
+    turns: Sequence[Turn],
+    budget: Budget,
+    withholding: Callable[[], IsWithheld],
 ) -> Summary | None:
     """None if the model fails and the history can wait for another try."""
     limit = min(MAX_SUMMARY_TOKENS, budget.history // 3)
-    steps = [step for turn in turns for step in replayable(turn, is_withheld) if step.text]
-    sources = {source for step in steps for source in step.sources if source.is_note and not is_withheld(source)}
-    text = ""
-    if before:
-        text = before.text
-        sources |= before.sources
-    for lines in _pieces(steps, min(budget.request // 2, MAX_PIECE_TOKENS)):
+    is_withheld = withholding()
+    steps = [step for turn in turns for step in replayable(turn, is_withheld)]
+    sources = sources_seen(steps, before, is_private=is_private(turns[0].conversation))
+    text = before.text if before else ""
+    for lines in _pieces([step for step in steps if step.text], min(budget.request // 2, MAX_PIECE_TOKENS)):
+        # Something may have been excluded or forgotten while the piece before was summarised.
+        if any(map(withholding(), sources)):
+            return None
         if written := await _written_by_the_model(api, budget, text, lines, limit):
             text = written
         elif sum(map(_size, turns)) < PATIENCE * budget.history:
             return None
         else:
             text = _with_openings(text, lines, limit)
-    return Summary(turns[-1].id, text, frozenset(sources))
+    return Summary(turns[-1].id, text, sources)
 
 
 def _pieces(steps: list[Step], tokens: int) -> list[list[str]]:

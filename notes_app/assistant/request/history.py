@@ -23,6 +23,9 @@ class History:
     sent: list[Hit | None]
     # To be stored with the reply.
     signature: Signature
+    # What the messages were made of.
+    steps: Sequence[Step]
+    summary: Summary | None
 
 
 class _PrefixChanged(Exception):
@@ -58,7 +61,7 @@ def _assemble(steps: Sequence[Step], summary: Summary | None, fixed: object, sig
             prefix.update(json.dumps(message, sort_keys=True).encode())
     # If none kept its thinking, the reply to this request is the first that will.
     next_id = max((step.id for step in steps), default=0) + 1
-    return History(messages, sent, Signature(prefix.hexdigest(), min(signed_from, next_id)))
+    return History(messages, sent, Signature(prefix.hexdigest(), min(signed_from, next_id)), steps, summary)
 
 
 def _reply_content(reply: Reply, signed_from: int, prefix: str) -> list[Block]:

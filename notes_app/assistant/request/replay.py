@@ -22,18 +22,21 @@ def replayable(turn: Turn, is_withheld: IsWithheld) -> list[Step]:
         steps[0] = Question(content=[text_block(WITHHELD)])
     question, *rest = steps
 
-    withheld_replies = [reply for reply in turn.replies if reply.hidden or any(map(is_withheld, reply.sources))]
-    if withheld_replies and turn.is_done:
-        return [question, Reply(content=[text_block(WITHHELD)])]
+    withheld_replies = [reply for reply in turn.replies if is_step_withheld(reply, is_withheld)]
     if withheld_replies:
-        # An unfinished turn may be retried, so it keeps the rounds that came after.
+        # Rounds that came after a source was withheld never saw it, so they stay.
         last_withheld = withheld_replies[-1].id
-        later_rounds = dropwhile(lambda step: step.id <= last_withheld or not isinstance(step, Reply), rest)
-        return _with_calls_answered([question, *later_rounds])
-    steps = _with_calls_answered(steps)
+        rest = list(dropwhile(lambda step: step.id <= last_withheld or not isinstance(step, Reply), rest))
+        if turn.is_done and not rest:
+            rest = [Reply(content=[text_block(WITHHELD)])]
+    steps = _with_calls_answered([question, *rest])
     if _may_send_partial(turn, is_withheld):
-        steps.append(Reply(content=[text_block(turn.partial)]))
+        steps.append(Reply(content=[text_block(turn.partial)], sources=turn.partial_sources))
     return steps
+
+
+def is_step_withheld(step: Step, is_withheld: IsWithheld) -> bool:
+    return step.hidden or any(map(is_withheld, step.sources))
 
 
 def _with_calls_answered(steps: list[Step]) -> list[Step]:
@@ -54,9 +57,7 @@ def _may_send_partial(turn: Turn, is_withheld: IsWithheld) -> bool:
     """What came before Stop or the length limit is sent, so that "go on" makes sense."""
     if turn.state not in (TurnState.STOPPED, TurnState.CUT) or not turn.partial.strip():
         return False
-    if turn.question is None or turn.question.hidden or turn.question.partial_withheld:
-        return False
-    return not any(map(is_withheld, turn.notes_seen))
+    return not any(map(is_withheld, turn.partial_sources))
 
 
 def fitted(earlier: list[list[Step]], current: list[Step], tokens: int) -> list[Step]:

@@ -53,7 +53,8 @@ class ToolContext:
 
     def fit(self, hits: Iterable[Hit], most: int) -> tuple[Hit, ...]:
         """As many of the wanted hits as there is room for."""
-        wanted = [hit for hit in hits if all(map(self.wants, hit.rests_on))]
+        is_withheld = self.engine.withholding(self.turn.omitted if self.turn else ())
+        wanted = [hit for hit in hits if not is_withheld(hit.source)]
         return tuple(within_budget(wanted, self.tokens, min(most, MAX_HITS)))
 
 

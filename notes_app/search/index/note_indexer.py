@@ -51,6 +51,10 @@ class NoteIndexer:
         known = set(self._known_paths()) if self.holds(folder) else set()
         return sorted(entry.path for entry in folder.walk() if entry.path not in known)
 
+    def knows(self, path: str) -> bool:
+        """Whether the last scan found a file at this path."""
+        return bool(self._index.value("SELECT 1 FROM files WHERE path = ?", path))
+
     def moved_to(self, path: str) -> str | None:
         return note_moves.moved_to(self._index, path)
 

@@ -203,7 +203,7 @@ class TurnSearch:
             if candidate.message in shown_messages:
                 continue
             message = find_recallable(self._database, candidate.message)
-            if message is None or any(map(withheld, message.notes_drawn_on)):
+            if message is None or withheld(Source.message(message.id)):
                 continue
             shown_messages.add(message.id)
             hits[candidate.passage] = Hit(

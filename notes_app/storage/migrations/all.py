@@ -1,9 +1,10 @@
 """The user database's migrations, oldest first. Their count is its format version."""
 
 from notes_app.storage.database import Migration
-from notes_app.storage.migrations import v1_conversations_and_memories, v2_typed_sources
+from notes_app.storage.migrations import v1_conversations_and_memories, v2_typed_sources, v3_seen_means_drawn_on
 
 MIGRATIONS = [
     Migration("conversations and memories", v1_conversations_and_memories.SCRIPT),
     Migration("typed sources, and remedies", v2_typed_sources.migrate),
+    Migration("seen means drawn on", v3_seen_means_drawn_on.migrate),
 ]

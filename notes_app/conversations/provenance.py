@@ -1,0 +1,92 @@
+"""Seen means drawn on: all that the model writes carries every source that stood in its request.
+
+A step does not list them all, or each reply would list more than the one before. It lists the earlier replies that it
+saw, and only what those do not carry already. `steps_drawing_on` follows the chain.
+"""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from notes_app.conversations.steps import IsWithheld, Question, Step, ToolResults
+from notes_app.conversations.stored_form import read_sources, write_sources
+from notes_app.conversations.turns import Summary
+from notes_app.core.sources import Source
+from notes_app.storage.database import IN_LIST, Database, as_list
+
+_STEPS_DRAWING_ON = """
+WITH RECURSIVE reached (id) AS (
+    SELECT message FROM json_each(?) given CROSS JOIN drawn_on d ON d.kind = json_extract(given.value, '$.kind')
+        AND d.folder = json_extract(given.value, '$.folder') AND d.key = json_extract(given.value, '$.key')
+    UNION SELECT message FROM reached CROSS JOIN drawn_on ON kind = 'turn' AND folder = '' AND key = CAST(id AS TEXT)
+)
+SELECT id FROM reached"""
+
+
+class AnsweredTurn(NamedTuple):
+    id: int
+    conversation: str
+    # Replaced or forgotten, and so out of use already.
+    is_hidden: bool
+
+
+def sources_seen(steps: Iterable[Step], summary: Summary | None, *, is_private: bool) -> frozenset[Source]:
+    """What is carried by anything that the model writes after it was shown these."""
+    seen = set(summary.sources) if summary else set()
+    for step in steps:
+        if isinstance(step, Question):
+            seen.update(hit.source for hit in step.recalled or ())
+        elif isinstance(step, ToolResults):
+            seen.update(source for use in step.uses for source in use.sources)
+            continue
+        # Only a step in the user database can stand for what it carries.
+        if step.id and not is_private:
+            seen -= step.sources
+            seen.add(Source.message(step.id))
+        else:
+            seen |= step.sources
+    return frozenset(seen)
+
+
+def steps_drawing_on(database: Database, sources: Collection[Source]) -> set[int]:
+    """Those that carry any of the sources, however many replies lie between."""
+    if not sources:
+        return set()
+    return set(database.column(_STEPS_DRAWING_ON, write_sources(sources)))
+
+
+def turns_answered_in(database: Database, steps: Collection[int], is_withheld: IsWithheld) -> set[AnsweredTurn]:
+    """The turns that have a reply among the steps, or one that broke off and carries something withheld."""
+    rows = database.rows(
+        f"""SELECT turn, conversation, min(hidden) FROM messages
+        WHERE id {IN_LIST} AND role = 'assistant' GROUP BY turn""",
+        as_list(steps),
+    )
+    turns = {turn: AnsweredTurn(turn, conversation, bool(hidden)) for turn, conversation, hidden in rows}
+    broken_off = """SELECT id, conversation, hidden, partial_sources FROM outcomes JOIN messages ON id = outcomes.turn
+        WHERE partial != ''"""
+    for turn, conversation, hidden, sources in database.rows(broken_off):
+        if any(map(is_withheld, read_sources(sources))):
+            turns.setdefault(turn, AnsweredTurn(turn, conversation, bool(hidden)))
+    return set(turns.values())
+
+
+def notes_drawn_on(database: Database) -> list[Source]:
+    """Every note that some stored step carries."""
+    rows = database.rows("SELECT DISTINCT folder, key FROM drawn_on WHERE kind = 'note'")
+    return [Source.note(folder, path) for folder, path in rows]
+
+
+def forgotten_among(database: Database, sources: Iterable[Source]) -> set[Source]:
+    """The memories and messages that are forgotten or deleted, or that rest on one that is."""
+    said = {source for source in sources if not source.is_note}
+    if not said:
+        return set()
+    messages = {int(source.key) for source in said if source.kind == "turn"}
+    kept = database.column(f"SELECT id FROM messages WHERE id {IN_LIST} AND NOT forgotten", as_list(messages))
+    # A memory that was only a second copy of another has a tombstone too, but nothing of it was forgotten.
+    memories = database.column(
+        f"""SELECT key FROM tombstones WHERE kind = 'memory' AND key {IN_LIST}
+        AND json_extract(detail, '$.merged_into') IS NULL""",
+        as_list(source.key for source in said if source.kind == "memory"),
+    )
+    return {*map(Source.message, messages.difference(kept)), *map(Source.memory, memories)}
