@@ -149,3 +149,15 @@ def test_a_converted_model_in_the_cache_is_used_as_it_is(english_model, notes, t
         assert app.search("how hot should the oven be")[0].why == ("meaning",)
     assert sorted(before) == ["manifest.json", "model.onnx", "token-table.json", "tokenizer.json"]
     assert {file.name: file.stat().st_mtime_ns for file in cached.iterdir()} == before
+
+
+def test_a_released_reply_counts_as_having_seen_all_before_it(opened, claude):
+    """The boiler note was found for the conversation's first turns, and not for its last."""
+    kitchen = CONVERSATIONS["kitchen"]
+    turns = opened.conversations.turns(kitchen)
+    opened.ask("Thanks", kitchen)
+    assert "Oak." in claude.last_sent()
+    opened.notes.exclude_note(turns[0].recalled[0].source)
+    opened.ask("Thanks", kitchen)
+    assert "Oak." not in claude.last_sent()
+    assert "They talked about the boiler." not in claude.last_sent()

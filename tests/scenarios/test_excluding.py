@@ -1,7 +1,13 @@
 import json
+import shutil
 
-from tests.support.apps import only_conversation, parts
+import pytest
+
+from notes_app.assistant.intents import AskAgain
+from notes_app.core.sources import Source
+from tests.support.apps import only_conversation, parts, run_turn
 from tests.support.claude_server import (
+    Reply,
     call,
     cite,
     text,
@@ -33,7 +39,6 @@ def test_an_exclusion_reaches_back(app, claude, home):
         claude.requests.clear()
         app.ask("Tell me the safe's combination again", conversation)
         assert "zanzibar" not in json.dumps(claude.requests) and "diary" not in json.dumps(claude.requests[0])
-    assert "Oak." in claude.last_sent()
     app.asking.do_queued_jobs()
     assert "zanzibar" not in json.dumps(claude.forms)
 
@@ -82,3 +87,104 @@ def test_an_answer_that_names_an_excluded_note_is_not_sent_again(app, claude):
     app.notes.exclude("private/")
     app.ask("Go on", only_conversation(app))
     assert "diary" not in claude.last_sent()
+
+
+def told_the_combination(app, claude):
+    claude.will(lambda request: [cite(request, "It is zanzibar-7731.", "zanzibar")])
+    return app.ask("What is the safe's combination?").conversation
+
+
+def is_sent_again(app, claude, conversation, words):
+    assert app.ask("Tell me the safe's combination again", conversation).state == "done"
+    return words in claude.last_sent()
+
+
+def test_a_reply_from_before_the_note_was_seen_is_still_sent(app, claude):
+    claude.will([text("Hello to you too.")])
+    conversation = app.ask("Hello").conversation
+    app.ask("What is the safe's combination?", conversation)
+    assert "zanzibar" in claude.last_sent()
+    app.notes.exclude("private/")
+    assert is_sent_again(app, claude, conversation, "Hello to you too.")
+
+
+def test_a_later_reply_is_withheld_though_it_shares_no_word_with_the_note(app, claude):
+    conversation = told_the_combination(app, claude)
+    claude.will(lambda request: [cite(request, "An island off Tanzania.", "oiled oak")])
+    app.ask(QUESTION, conversation)
+    assert is_sent_again(app, claude, conversation, "Tanzania")
+    app.notes.exclude("private/")
+    assert not is_sent_again(app, claude, conversation, "Tanzania")
+    assert QUESTION in claude.last_sent()
+
+
+def test_lifting_an_exclusion_brings_the_replies_back(app, claude):
+    conversation = told_the_combination(app, claude)
+    app.notes.exclude("private/")
+    app.notes.lift_exclusion("private/")
+    assert is_sent_again(app, claude, conversation, "It is zanzibar")
+
+
+def test_a_search_for_a_name_from_the_note_is_neither_replayed_nor_recalled(app, claude):
+    claude.will([call("search_notes", query="kitchen worktop zanzibar", under="recipes")])
+    conversation = app.ask("What is the safe's combination?").conversation
+    app.notes.exclude("private/")
+    assert not is_sent_again(app, claude, conversation, "zanzibar")
+    assert "zanzibar" not in str(app.search("kitchen worktop zanzibar", limit=50))
+
+
+def test_a_reply_cut_off_while_repeating_an_earlier_one_is_withheld(app, claude):
+    conversation = told_the_combination(app, claude)
+    claude.will(Reply([text("As I said, zanzibar")], stop="max_tokens"))
+    app.ask("Thanks", conversation)
+    assert is_sent_again(app, claude, conversation, "As I said")
+    app.notes.exclude("private/")
+    assert not is_sent_again(app, claude, conversation, "zanzibar")
+
+
+@pytest.mark.parametrize("how", ["edit and move", "copy and delete", "move and rebuild"])
+def test_a_note_that_is_lost_from_sight_counts_as_excluded(app, claude, notes, how):
+    conversation = told_the_combination(app, claude)
+    app.notes.exclude("hidden/")
+    assert is_sent_again(app, claude, conversation, "zanzibar")
+    diary = notes / "private" / "diary.md"
+    target = write(notes / "hidden", {"other.md": "x"}) / "diary.md"
+    if how == "copy and delete":
+        shutil.copyfile(diary, target)
+        diary.unlink()
+    else:
+        diary.rename(target)
+    if how == "edit and move":
+        target.write_text(target.read_text() + "More.")
+    app.index(rebuild=how == "move and rebuild")
+    assert not is_sent_again(app, claude, conversation, "zanzibar")
+
+
+def test_a_note_that_moves_to_an_allowed_path_withholds_nothing(app, claude, notes):
+    conversation = told_the_combination(app, claude)
+    app.notes.exclude("hidden/")
+    (notes / "private" / "diary.md").rename(notes / "journal.md")
+    assert is_sent_again(app, claude, conversation, "It is zanzibar")
+
+
+def test_without_exclusions_a_deleted_note_withholds_nothing(app, claude, notes):
+    conversation = told_the_combination(app, claude)
+    (notes / "private" / "diary.md").unlink()
+    assert is_sent_again(app, claude, conversation, "It is zanzibar")
+
+
+def test_answering_without_a_note_leaves_out_the_replies_that_saw_it(app, claude):
+    conversation = told_the_combination(app, claude)
+    claude.will([text("Once more: zanzibar.")])
+    app.ask("Thanks", conversation)
+    last = app.ask("Tell me the safe's combination again", conversation)
+    run_turn(app, AskAgain(conversation, last.id, without=Source.note("", "private/diary.md")))
+    assert "zanzibar" not in claude.last_sent()
+
+
+def test_a_reply_lists_no_more_sources_as_its_conversation_grows(app, claude):
+    conversation = app.ask(QUESTION).conversation
+    app.settings.change(use_memory=False)
+    counts = [len(app.ask(QUESTION, conversation).replies[-1].sources) for _ in range(6)]
+    assert counts[0] > 2
+    assert counts[-1] == counts[0]

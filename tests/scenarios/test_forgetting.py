@@ -3,7 +3,7 @@ import pytest
 from notes_app.conversations.turns import new_conversation_id
 from tests.support.apps import asked, parts
 from tests.support.claude_server import Reply, blank_form, call, cite, text
-from tests.support.files import files_holding
+from tests.support.files import QUESTION, files_holding
 from tests.support.memories import tell
 
 
@@ -79,4 +79,43 @@ def test_the_source_conversation_does_not_bring_a_forgotten_fact_back(app, claud
     for conversation in (None, source):
         assert app.ask("What is my locker code?", conversation).state == "done"
         assert "4711" not in claude.last_sent()
-    assert "Bake it for 45" in claude.last_sent()
+    assert "How long does the loaf bake?" in claude.last_sent()
+
+
+def test_a_search_for_a_name_from_the_memory_is_neither_replayed_nor_recalled(app, claude):
+    memory = app.remember("My kitchen fitter is called Quokka.")
+    claude.will([call("search_notes", query="kitchen Quokka")])
+    conversation = app.ask("Who is my kitchen fitter?").conversation
+    assert "Quokka" in str(app.search("kitchen Quokka", scope="turns"))
+    app.forget(memory.id)
+    for where in (conversation, None):
+        app.ask("Once more: who is my kitchen fitter?", where)
+        assert "Quokka" not in claude.last_sent()
+
+
+def test_a_reply_that_repeats_a_summary_is_withheld(app, claude):
+    app.settings.change(history_tokens=1000)
+    memory = app.remember("My locker code is quokka.")
+    claude.fill = lambda request: blank_form(request) | {"summary": "Their code is quokka."}
+    conversation = app.ask("What is my locker code?").conversation
+    app.settings.change(use_memory=False)
+    while not parts(app).conversations.summaries(conversation):
+        app.ask(QUESTION, conversation)
+    claude.will([text("By the summary, quokka.")])
+    app.ask("Thanks", conversation)
+    claude.fill = blank_form
+    app.forget(memory.id)
+    app.ask("Thanks", conversation)
+    assert "quokka" not in claude.last_sent()
+
+
+def test_forgetting_follows_a_reply_that_was_recalled_in_another_conversation(app, claude):
+    memory = app.remember("My locker code is quokka.")
+    claude.will([text("Your locker code is quokka.")], [text("A small marsupial, as I said before.")])
+    app.ask("What is my locker code?")
+    app.memories.archive(memory.id)
+    second = app.ask("Remind me of my locker code")
+    assert {hit.kind for hit in second.recalled} & {"turn", "memory"} == {"turn"}
+    app.forget(memory.id)
+    app.ask("Thanks", second.conversation)
+    assert "marsupial" not in claude.last_sent()

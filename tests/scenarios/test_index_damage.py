@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from notes_app.app import NotesApp
-from notes_app.search.index import database as index_module
+from notes_app.search.index import space as space_module
 from tests.support.commands import run, run_json
 from tests.support.files import write
 from tests.support.system import posix_only
@@ -59,7 +59,7 @@ def test_after_a_crash_in_chroma_the_next_start_scans(home, notes):
 
 
 def test_chroma_starts_again_after_many_edits(app, notes, home, monkeypatch):
-    monkeypatch.setattr(index_module, "DELETIONS_BEFORE_REBUILD", 10)
+    monkeypatch.setattr(space_module, "DELETIONS_BEFORE_REBUILD", 10)
     folders = set()
     for number in range(30):
         write(notes, {"Boiler.md": f"Edit {number}"})

@@ -108,8 +108,8 @@ def test_a_whole_journey_leaves_storage_to_other_threads(screen, claude, monkeyp
             fail_in_a_callback(ui)
             rename_and_delete(ui)
     assert {"sqlite3", "open", "stat"} <= {use.kind for use in uses if not use.on_tk_thread}
-    # The remembered frame is read there, just before Tk starts.
-    assert by_the_window(uses) == {("open", "Launcher.__init__")}
+    # Before there is a window, the remembered frame is read, and tkinter looks for its profile files.
+    assert by_the_window(uses) == {("open", "Launcher.__init__"), ("stat", "Launcher.__init__")}
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from notes_app.core.errors import Notify
 from notes_app.core.log import report
 from notes_app.search.index.space import Space
 from notes_app.search.vectors.chroma import EmbeddedChroma
+from notes_app.search.vectors.chroma_spare_room import blank_spare_room
 from notes_app.search.vectors.chroma_state import ChromaState, StoreRecord, checksums
 from notes_app.search.vectors.follower import Follower
 from notes_app.storage.files import file_lock, touch_private
@@ -95,6 +96,8 @@ class ChromaGuard:
         touch_private(self._inside_mark)
         try:
             yield
+            for open_store in self._open.values():
+                blank_spare_room(open_store.folder)
         finally:
             self._inside_mark.unlink(missing_ok=True)
 
@@ -163,6 +166,7 @@ class ChromaGuard:
         if open_store is None:
             return
         open_store.store.close()
+        blank_spare_room(open_store.folder)
         # Chroma makes its files readable by everyone.
         for file in open_store.folder.rglob("*"):
             file.chmod(0o700 if file.is_dir() else 0o600)

@@ -26,3 +26,18 @@ def test_a_question_is_answered_again_without_a_source(ui, claude):
     ui.shows("Earlier version")
     ui.until(lambda: len(claude.requests) == 2)
     assert "2 May" not in claude.last_sent()
+
+
+def test_excluding_says_what_it_withholds_and_offers_the_memories(answered):
+    ui = answered
+    ui.app.remember("The worktop is oak.", conversation=ui.chat.conversation)
+    ui.app.remember("The sink is steel.", conversation=ui.chat.conversation)
+    ui.click("Exclude note", ui.cards, which=0)
+    question = ui.dialog("Exclude")
+    assert "withholds 1 earlier reply" in question.body.winfo_children()[0].cget("text")
+    ui.push(question, "Exclude")
+    offer = ui.dialog("Related memories")
+    offer.table.selection_set(offer.table.get_children()[1])
+    ui.settle()
+    ui.push(offer, "Forget selected")
+    assert [memory.text for memory in ui.app.memories.recent()] == ["The sink is steel."]
