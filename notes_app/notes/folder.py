@@ -40,6 +40,14 @@ class Folder:
         """The canonical relative path and the file for a path that anyone may have made up."""
         return self._access.resolve(path)
 
+    def names_in(self, subfolder: str) -> set[str]:
+        """As the disk has them now, without links, which may lead anywhere. Nothing if it cannot be listed."""
+        try:
+            with os.scandir(self.root / subfolder) as entries:
+                return {entry.name for entry in entries if not entry.is_symlink()}
+        except OSError:
+            return set()
+
     def walk(self) -> Iterator[Entry]:
         """Every file that is not hidden or excluded. An unreadable folder is an entry that ends in a slash."""
         return walk(self._access)

@@ -1,5 +1,6 @@
 """Decides what may be neither recalled nor sent: what is excluded or forgotten, and all that drew on it."""
 
+import posixpath
 from collections.abc import Collection
 from functools import cached_property
 
@@ -33,6 +34,7 @@ class Withholding:
         self._exclusions = exclusions
         self._omitted = omitted
         self._answers: dict[Source, bool] = {}
+        self._listings: dict[str, set[str]] = {}
 
     def __call__(self, source: Source) -> bool:
         if source not in self._answers:
@@ -59,7 +61,7 @@ class Withholding:
     def _counts_as_excluded(self, path: str) -> bool:
         """It fails closed: a note that cannot be found at an allowed path may have gone to an excluded one.
 
-        So the index can only vouch for a note, and losing the index exposes nothing.
+        So an index that is lost or out of date exposes nothing.
         """
         if not self._exclusions.patterns:
             return False
@@ -73,9 +75,12 @@ class Withholding:
     def _is_there(self, path: str) -> bool:
         if self._folder is None:
             return False
-        if self._index_holds_the_folder and self._notes.knows(path):
-            return True
-        # The index may not have come to it yet.
+        # Thousands of notes may be asked about, so the full access check is only for those that look doubtful.
+        if path in self._indexed_paths:
+            subfolder, name = posixpath.split(path)
+            drive_is_unplugged = not self._listing(self._folder, "")
+            if drive_is_unplugged or name in self._listing(self._folder, subfolder):
+                return True
         try:
             self._folder.resolve(path)
         except (NotesError, OSError):
@@ -83,5 +88,12 @@ class Withholding:
         return True
 
     @cached_property
-    def _index_holds_the_folder(self) -> bool:
-        return self._folder is not None and self._notes.holds(self._folder)
+    def _indexed_paths(self) -> set[str]:
+        if self._folder is None or not self._notes.holds(self._folder):
+            return set()
+        return set(self._notes.known_paths())
+
+    def _listing(self, folder: Folder, subfolder: str) -> set[str]:
+        if subfolder not in self._listings:
+            self._listings[subfolder] = folder.names_in(subfolder)
+        return self._listings[subfolder]

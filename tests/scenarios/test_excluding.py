@@ -188,3 +188,18 @@ def test_a_reply_lists_no_more_sources_as_its_conversation_grows(app, claude):
     counts = [len(app.ask(QUESTION, conversation).replies[-1].sources) for _ in range(6)]
     assert counts[0] > 2
     assert counts[-1] == counts[0]
+
+
+def test_a_move_withholds_at_once_though_no_scan_has_seen_it(app, claude, notes):
+    told_the_combination(app, claude)
+    app.notes.exclude("hidden/")
+    assert "zanzibar" in str(app.search("zanzibar", scope="turns"))
+    (notes / "private").rename(notes / "hidden")
+    assert "zanzibar" not in str(app.search("zanzibar", scope="turns"))
+
+
+def test_an_unplugged_drive_withholds_nothing(app, claude, notes):
+    conversation = told_the_combination(app, claude)
+    app.notes.exclude("hidden/")
+    notes.rename(notes.with_name("elsewhere"))
+    assert is_sent_again(app, claude, conversation, "It is zanzibar")

@@ -48,12 +48,8 @@ class NoteIndexer:
         """The files that no scan has come to yet."""
         if not folder.root.is_dir():
             return []
-        known = set(self._known_paths()) if self.holds(folder) else set()
+        known = set(self.known_paths()) if self.holds(folder) else set()
         return sorted(entry.path for entry in folder.walk() if entry.path not in known)
-
-    def knows(self, path: str) -> bool:
-        """Whether the last scan found a file at this path."""
-        return bool(self._index.value("SELECT 1 FROM files WHERE path = ?", path))
 
     def moved_to(self, path: str) -> str | None:
         return note_moves.moved_to(self._index, path)
@@ -93,12 +89,12 @@ class NoteIndexer:
         if applied_patterns == patterns or not self.holds(folder):
             return
         with self._index.write():
-            remove_files(self._space, [path for path in self._known_paths() if folder.exclusions.covers(path)])
+            remove_files(self._space, [path for path in self.known_paths() if folder.exclusions.covers(path)])
             self._learn_words_afresh()
             self._index.set_meta("exclusions", patterns)
         self._space.erase_removed()
 
-    def _known_paths(self) -> list[str]:
+    def known_paths(self) -> list[str]:
         return self._index.column("SELECT path FROM files")
 
     def _learn_words_afresh(self) -> None:
