@@ -82,8 +82,8 @@ class WithholdingRun:
             self.forget: 1.5,
             self.rebuild: 0.7,
             self.lose_index: 0.3,
-            self.back_up: 0.5,
-            self.restore: 0.5,
+            self.back_up: 1,
+            self.restore: 1,
         }
         try:
             for action in self.random.choices(list(actions), list(actions.values()), k=steps):

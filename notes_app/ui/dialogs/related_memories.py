@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from tkinter import ttk
 
-from notes_app.core.text import counted
 from notes_app.services.values import Memory
 from notes_app.services.withholding import Reach
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size
+from notes_app.ui.richtext.lines import clipped
 from notes_app.ui.toolkit.table import Column, Table
 
+SHOWN_CHARS = 400
 _EXPLANATION = (
     "These memories come from the conversations whose replies are now withheld, so they may repeat the same things. "
     "They are kept, and can still be sent. Select any that should be forgotten."
@@ -24,12 +25,13 @@ def offer_to_forget(context: Context, memories: Sequence[Memory]) -> None:
 class RelatedMemories(Dialog):
     def __init__(self, context: Context, memories: Sequence[Memory]) -> None:
         super().__init__(context, "Related memories", Size(620, 360))
+        self._texts = {memory.id: " ".join(memory.text.split()) for memory in memories}
         px = context.theme.px
         ttk.Label(self.body, text=_EXPLANATION, wraplength=px(580)).pack(anchor="w", pady=(0, px(10)))
         self.table = Table(self.body, context.theme, [Column("Memory", 540)], headings=False)
         self.table.configure(selectmode="extended")
-        for memory in memories:
-            self.table.insert("", "end", memory.id, values=(" ".join(memory.text.split()),))
+        for id_, text in self._texts.items():
+            self.table.insert("", "end", id_, values=(text,))
         self._consequence = ttk.Label(self.body, wraplength=px(580))
         self._consequence.pack(anchor="w", pady=(px(8), 0))
 
@@ -51,12 +53,18 @@ class RelatedMemories(Dialog):
 
         def show(reach: Reach) -> None:
             if self.table.selection() == chosen:
-                self._consequence.configure(text=f"{counted(len(chosen), 'memory', 'memories')} selected. {reach}")
+                self._consequence.configure(text=f"{self._described(chosen)}\n{reach}")
                 self._forget_button.state(["!disabled"])
 
         if chosen:
             withholding = self.context.app.withholding
             self.context.pump.call(self, lambda: withholding.if_forgotten(*chosen), show, self.complain, slow=True)
+
+    def _described(self, chosen: Sequence[str]) -> str:
+        """A row shows only the start of a long memory."""
+        if len(chosen) == 1:
+            return f"“{clipped(self._texts[chosen[0]], SHOWN_CHARS)}”"
+        return f"{len(chosen):,} memories are selected."
 
     def _forget(self) -> None:
         context = self.context
