@@ -1,166 +1,78 @@
 """A strict stand-in for the Messages API, on loopback. It refuses what the real one is known to refuse."""
 
-import hashlib
 import json
 import threading
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import count
+from urllib.parse import parse_qs, urlsplit
+
+from tests.support.claude_cache import PromptCache
+from tests.support.claude_replies import (
+    DROP_BEFORE_HEADERS,
+    STALL_BEFORE_HEADERS,
+    Failure,
+    Page,
+    Reply,
+    as_claude_sends,
+    blank_form,
+    call,
+    cite,
+    in_deltas,
+    redacted_thought,
+    text,
+    thought,
+)
+from tests.support.claude_rules import (
+    Offered,
+    Refusal,
+    blocks_of,
+    every_block,
+    require,
+    search_results,
+    signatures,
+    thinking_blocks,
+    tokens_of,
+    validate,
+    without_markers,
+)
+
+__all__ = [
+    "DROP_BEFORE_HEADERS",
+    "KEY",
+    "STALL_BEFORE_HEADERS",
+    "ClaudeServer",
+    "Failure",
+    "Offered",
+    "Ollama",
+    "Page",
+    "Reply",
+    "blank_form",
+    "blocks_of",
+    "call",
+    "cite",
+    "every_block",
+    "redacted_thought",
+    "search_results",
+    "text",
+    "thinking_blocks",
+    "thought",
+    "without_markers",
+]
 
 KEY = "sk-ant-test-0123456789"
 MODELS = ["claude-sonnet-5-6", "claude-haiku-5-5", "claude-opus-5-6"]
-FIELDS = {
-    "model",
-    "max_tokens",
-    "messages",
-    "system",
-    "tools",
-    "tool_choice",
-    "stream",
-    "cache_control",
-    "output_config",
-}
-BLOCK_FIELDS = {
-    "text": {"text", "citations"},
-    "thinking": {"thinking", "signature"},
-    "tool_use": {"id", "name", "input"},
-    "tool_result": {"tool_use_id", "content", "is_error"},
-    "search_result": {"source", "title", "content", "citations"},
-}
-_ids = count()
-
-
-class Refusal(Exception):
-    pass
-
-
-def require(condition, message):
-    if not condition:
-        raise Refusal(message)
-
-
-def blocks_of(message):
-    content = message["content"]
-    return [{"type": "text", "text": content}] if isinstance(content, str) else content
-
-
-def every_block(blocks):
-    for block in blocks:
-        yield block
-        if isinstance(block.get("content"), list):
-            yield from every_block(block["content"])
-
-
-def search_results(request):
-    return [b for m in request["messages"] for b in every_block(blocks_of(m)) if b["type"] == "search_result"]
-
-
-def thinking_blocks(request):
-    return [block for message in request["messages"] for block in blocks_of(message) if block["type"] == "thinking"]
-
-
-def signatures(request):
-    """For each position, the signature of a thinking block that stands there."""
-    digest = hashlib.sha256(json.dumps([request.get("system"), request.get("tools")], sort_keys=True).encode())
-    found = [digest.hexdigest()]
-    for message in request["messages"]:
-        digest.update(json.dumps(message, sort_keys=True).encode())
-        found.append(digest.hexdigest())
-    return found
-
-
-def validate(request):
-    require(not request.keys() - FIELDS, f"unknown fields: {request.keys() - FIELDS}")
-    require(request.get("tool_choice", {}).get("type") not in ("any", "tool"), "a forced tool is not supported")
-    messages = request["messages"]
-    require(messages and messages[0]["role"] == "user", "the first message must be the user's")
-    require(messages[-1]["role"] == "user", "a trailing assistant message is not supported")
-    results, seen, open_calls = search_results(request), set(), []
-    for message, signature in zip(messages, signatures(request), strict=False):
-        blocks = blocks_of(message)
-        require(message.keys() == {"role", "content"} and blocks, "an empty message, or one with unknown fields")
-        for block in every_block(blocks):
-            require(not block.keys() - BLOCK_FIELDS[block["type"]] - {"type", "cache_control"}, f"fields of {block}")
-            require(block["type"] != "text" or block["text"].strip(), "text blocks must not be blank")
-            require(block["type"] != "search_result" or block["content"], "a search result needs content")
-            require(block["type"] != "thinking" or block["signature"] == signature, "invalid signature in thinking")
-            for citation in block.get("citations") or () if block["type"] == "text" else ():
-                index = citation["search_result_index"]
-                require(index < len(results) and results[index]["source"] == citation["source"], "a stale citation")
-        answered = [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"]
-        require(sorted(answered) == sorted(open_calls), "each tool_use needs its tool_result in the next message")
-        require(all(block["type"] == "tool_result" for block in blocks[: len(answered)]), "tool results come first")
-        for block in blocks[: len(answered)]:
-            kinds = {inner["type"] for inner in blocks_of(block)}
-            require("search_result" not in kinds or len(kinds) == 1, "search results cannot be mixed with other blocks")
-        open_calls = [block["id"] for block in blocks if block["type"] == "tool_use"]
-        require(seen.isdisjoint(open_calls) and len(set(open_calls)) == len(open_calls), "tool_use ids must be unique")
-        seen.update(open_calls)
-    enabled = {bool(result.get("citations", {}).get("enabled")) for result in results}
-    require(len(enabled) < 2, "citations must be on for all search results or for none")
-    if shape := request.get("output_config", {}).get("format"):
-        require(True not in enabled, "citations cannot be combined with an output format")
-        validate_schema(shape["schema"])
-    require(json.dumps(request).count('"cache_control": {') <= 4, "at most four cache breakpoints")
-
-
-def validate_schema(schema):
-    if isinstance(schema, dict):
-        require(not schema.keys() & {"minimum", "maximum", "minLength", "maxLength", "maxItems"}, "a schema bound")
-        require(schema.get("type") != "object" or schema.get("additionalProperties") is False, "an open object")
-        for value in schema.values():
-            validate_schema(value)
-
-
-def text(words):
-    return {"type": "text", "text": words}
-
-
-def call(name, **arguments):
-    return {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": name, "input": arguments}
-
-
-def cite(request, words, phrase, **overrides):
-    """A text block that cites the last sent paragraph holding the phrase."""
-    for index, result in reversed(list(enumerate(search_results(request)))):
-        for at, block in enumerate(result["content"]):
-            if phrase in block["text"]:
-                place = {"search_result_index": index, "start_block_index": at, "end_block_index": at + 1}
-                source = {"source": result["source"], "title": result["title"], "cited_text": block["text"]}
-                return {
-                    **text(words),
-                    "citations": [{"type": "search_result_location", **source, **place, **overrides}],
-                }
-    raise Refusal(f"the test expected a source with {phrase!r}")
+NO_SUCH_PAGE = Page(404, "404 page not found")
 
 
 @dataclass
-class Reply:
-    blocks: list = field(default_factory=list)
-    stop: str = ""
-    # "drop" the connection, "end" it cleanly, send an "error" event, or "stall": all before the reply's end.
-    fault: str = ""
-    pause: float = 0
+class Ollama:
+    """Makes a local server answer as Ollama 0.24 does. Otherwise it answers as llama.cpp."""
 
-
-@dataclass
-class Failure:
-    status: int
-    kind: str = "api_error"
-    message: str = "It went wrong"
-    retry_after: str = ""
-
-
-STALL_BEFORE_HEADERS = object()
-
-
-def blank_form(request):
-    in_words = request["system"].rpartition("\n")[2]
-    fields = (request["output_config"]["format"]["schema"] if "output_config" in request else json.loads(in_words))[
-        "properties"
-    ]
-    return {"memories": []} if "memories" in fields else dict.fromkeys(fields, "A made-up " + next(iter(fields)))
+    context: int = 4096
+    capabilities: tuple = ("completion", "tools")
+    # Its context is known only while the model is loaded.
+    loaded: str = ""
 
 
 class ClaudeServer(ThreadingHTTPServer):
@@ -170,12 +82,28 @@ class ClaudeServer(ThreadingHTTPServer):
 
     def __init__(self, local=False):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url, self.local = f"http://127.0.0.1:{self.server_port}", local
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.local = local
+        self.models = dict.fromkeys(MODELS, Offered())
+        # A gateway may pass on messages alone.
+        self.lists_models = True
+        # If set, the key is not scoped to a workspace, and each request must name this one.
+        self.workspace = ""
+        self.ollama = None
+        # As llama.cpp reports them.
         self.template_has_tools = True
+        self.template = ""
+        self.context = 131_072
         self.script = deque()
         self.default = lambda request: [text("All right.")]
         self.fill = blank_form
-        self.requests, self.forms, self.refused, self.headers_seen = [], [], [], []
+        self.cache = PromptCache()
+        self.requests = []
+        self.forms = []
+        self.refused = []
+        self.headers_seen = []
+        # Of the input of each chat request that got a reply.
+        self.usages = []
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -194,6 +122,10 @@ class ClaudeServer(ThreadingHTTPServer):
         self.server_close()
 
 
+def is_form(request):
+    return "format" in request.get("output_config", {}) or "JSON object" in request.get("system", "")
+
+
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -201,68 +133,118 @@ class Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
-    def send_json(self, status, body, retry_after=""):
-        data = json.dumps(body).encode()
+    def send_whole(self, status, kind, body, retry_after=""):
+        data = body.encode()
         self.send_response(status)
-        self.send_header("content-type", "application/json")
+        self.send_header("content-type", kind)
         self.send_header("content-length", str(len(data)))
         if retry_after:
             self.send_header("retry-after", retry_after)
         self.end_headers()
         self.wfile.write(data)
 
-    def fail(self, failure):
-        error = {"type": "error", "error": {"type": failure.kind, "message": failure.message}}
-        self.send_json(failure.status, error, failure.retry_after)
+    def answer(self, answer):
+        """With anything but a stream."""
+        if isinstance(answer, Page):
+            self.send_whole(answer.status, "text/html", answer.html)
+        elif isinstance(answer, Failure):
+            error = {"type": answer.kind, "message": answer.message}
+            if answer.code:
+                error["details"] = {"error_code": answer.code}
+            body = json.dumps({"type": "error", "error": error})
+            self.send_whole(answer.status, "application/json", body, answer.retry_after)
+        else:
+            self.send_whole(200, "application/json", json.dumps(answer))
 
     def authorised(self):
-        self.server.headers_seen.append(str(self.headers))
-        if self.server.local or self.headers.get("authorization") == f"Bearer {KEY}":
+        server = self.server
+        server.headers_seen.append(str(self.headers))
+        workspace = self.headers.get("anthropic-workspace-id")
+        if server.local:
             return True
-        self.fail(Failure(401, "authentication_error", "invalid key"))
+        if self.headers.get("authorization") != f"Bearer {KEY}":
+            self.answer(Failure(401, "authentication_error", "invalid key"))
+        elif server.workspace and not workspace:
+            message = "anthropic-workspace-id is required when authenticating with an identity-linked API key"
+            self.answer(Failure(400, "invalid_request_error", message))
+        elif server.workspace and workspace != server.workspace:
+            self.answer(Failure(404, "not_found_error", f"Workspace `{workspace}` not found."))
+        else:
+            return True
         return False
 
     def do_GET(self):
-        if self.path == "/props" and self.authorised():
-            self.send_json(200, {"chat_template_caps": {"supports_tools": self.server.template_has_tools}})
-        elif self.authorised():
+        if self.authorised():
+            self.answer(self.look_up(urlsplit(self.path)))
+
+    def look_up(self, url):
+        server = self.server
+        if url.path == "/v1/models" and server.lists_models:
             # One model a page, so that a client which does not page is found out.
-            at = next((n + 1 for n, model in enumerate(MODELS) if f"after_id={model}" in self.path), 0)
-            model = {"id": MODELS[at], "type": "model", "display_name": MODELS[at], "lifecycle": "active"}
-            page = {"has_more": at < len(MODELS) - 1, "first_id": MODELS[at], "last_id": MODELS[at]}
-            self.send_json(200, {"data": [{**model, "created_at": "2026-01-01T00:00:00Z"}], **page})
+            names = list(server.models)
+            after = parse_qs(url.query).get("after_id")
+            name = names[names.index(after[0]) + 1] if after else names[0]
+            page = {"has_more": name != names[-1], "first_id": name, "last_id": name}
+            return {"data": [server.models[name].listing(name)], **page}
+        if url.path == "/api/ps" and server.ollama:
+            loaded = {"name": server.ollama.loaded, "context_length": server.ollama.context}
+            return {"models": [loaded] if server.ollama.loaded else []}
+        if url.path == "/props" and server.local and not server.ollama:
+            return {
+                "chat_template": server.template,
+                "chat_template_caps": {"supports_tools": server.template_has_tools},
+                "default_generation_settings": {"n_ctx": server.context},
+            }
+        return NO_SUCH_PAGE
 
     def do_POST(self):
-        server, body = self.server, self.rfile.read(int(self.headers["content-length"]))
+        ollama = self.server.ollama
+        body = self.rfile.read(int(self.headers["content-length"]))
         if not self.authorised():
             return
         if len(body) > 32_000_000:
-            self.fail(Failure(413, "request_too_large"))
-            return
-        request = json.loads(body)
-        if not server.local and request["model"] not in MODELS:
-            self.fail(Failure(404, "not_found_error", f"model: {request['model']}"))
-            return
+            self.answer(Failure(413, "request_too_large"))
+        elif self.path == "/v1/messages":
+            self.reply_to(json.loads(body))
+        elif self.path == "/api/show" and ollama:
+            self.answer({"capabilities": ollama.capabilities})
+        elif self.path == "/api/generate" and ollama:
+            ollama.loaded = json.loads(body)["model"] + ":latest"
+            self.answer({"done": True, "done_reason": "load"})
+        else:
+            self.answer(NO_SUCH_PAGE)
+
+    def reply_to(self, request):
+        server = self.server
         try:
-            validate(request)
             reply = self.choose(request)
         except (Refusal, KeyError) as refusal:
             server.refused.append(repr(refusal))
             reply = Failure(400, "invalid_request_error", str(refusal))
         if reply is STALL_BEFORE_HEADERS:
             server.closing.wait(60)
-        elif isinstance(reply, Failure):
-            self.fail(reply)
+        elif reply is DROP_BEFORE_HEADERS:
+            self.close_connection = True
+        elif isinstance(reply, Failure | Page):
+            self.answer(reply)
         else:
             self.stream(request, reply if isinstance(reply, Reply) else Reply(reply))
 
     def choose(self, request):
         server = self.server
-        if "format" in request.get("output_config", {}) or "JSON object" in request.get("system", ""):
+        if server.local:
+            context = server.ollama.context if server.ollama else server.context
+            require(tokens_of(request) + request["max_tokens"] <= context, "a local server would drop messages")
+            require(not search_results(request), "a local server would drop search results")
+        elif request["model"] in server.models:
+            server.models[request["model"]].validate(request)
+        else:
+            return Failure(404, "not_found_error", f"model: {request['model']}")
+        validate(request, local=server.local)
+        if is_form(request):
             server.forms.append(request)
             filled = server.fill(request)
             return [text(json.dumps(filled))] if isinstance(filled, dict) else filled
-        require(not (server.local and search_results(request)), "a local server would drop search results")
         server.requests.append(request)
         reply = server.script.popleft() if server.script else server.default
         return reply(request) if callable(reply) else reply
@@ -274,22 +256,17 @@ class Handler(BaseHTTPRequestHandler):
         self.chunk(f"event: {kind}\ndata: {json.dumps({'type': kind, **values})}\n\n".encode())
 
     def stream(self, request, reply):
+        usage = self.server.cache.use(request)
+        if not is_form(request):
+            self.server.usages.append(usage)
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.send_header("transfer-encoding", "chunked")
         self.end_headers()
-        cached = len(json.dumps(request["messages"][:-1])) // 4 if "cache_control" in request else 0
-        usage = {
-            "input_tokens": len(json.dumps(request)) // 4 - cached,
-            "cache_read_input_tokens": cached,
-            "output_tokens": 1,
-        }
         message = {"id": "msg_1", "type": "message", "role": "assistant", "model": request["model"], "content": []}
-        self.event("message_start", message={**message, "stop_reason": None, "usage": usage})
-        thinking = (
-            [] if self.server.local else [{"type": "thinking", "thinking": "", "signature": signatures(request)[-1]}]
-        )
-        for index, block in enumerate([*thinking, *reply.blocks]):
+        self.event("message_start", message={**message, "stop_reason": None, "usage": {**usage, "output_tokens": 1}})
+        blocks = reply.blocks if self.server.local else as_claude_sends(reply.blocks, signatures(request)[-1])
+        for index, block in enumerate(blocks):
             self.send_block(index, block, reply.pause)
         if reply.fault == "stall":
             self.server.closing.wait(60)
@@ -300,25 +277,15 @@ class Handler(BaseHTTPRequestHandler):
             self.event("error", error={"type": "overloaded_error", "message": "Overloaded"})
         elif not reply.fault:
             stop = reply.stop or ("tool_use" if any(b["type"] == "tool_use" for b in reply.blocks) else "end_turn")
-            self.event(
-                "message_delta", delta={"stop_reason": stop}, usage={"output_tokens": len(str(reply.blocks)) // 4}
-            )
+            delta = {"stop_reason": stop, "stop_details": reply.stop_details}
+            self.event("message_delta", delta=delta, usage={"output_tokens": len(str(reply.blocks)) // 4})
             self.event("message_stop")
         self.chunk(b"")
 
     def send_block(self, index, block, pause):
-        if block["type"] == "thinking":
-            start, deltas = {**block, "signature": ""}, [{"type": "signature_delta", "signature": block["signature"]}]
-        elif block["type"] == "tool_use":
-            start, deltas = (
-                {**block, "input": {}},
-                [{"type": "input_json_delta", "partial_json": json.dumps(block["input"])}],
-            )
-        else:
-            start, words = text(""), block["text"]
-            deltas = [{"type": "citations_delta", "citation": citation} for citation in block.get("citations", ())]
-            deltas += [{"type": "text_delta", "text": words[at : at + 12]} for at in range(0, len(words), 12)]
+        start, deltas = in_deltas(block)
         self.event("content_block_start", index=index, content_block=start)
+        self.event("ping")
         for delta in deltas:
             self.server.closing.wait(pause)
             self.event("content_block_delta", index=index, delta=delta)
