@@ -31,6 +31,7 @@ HIDDEN = [
     "chromadb.telemetry.product.posthog",
     "chromadb_rust_bindings",
     "anthropic.resources.messages",
+    "socksio",
     "notes_app.app",
     *collect_submodules("ijson.backends"),
 ]

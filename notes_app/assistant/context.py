@@ -1,6 +1,6 @@
 """What turns and background jobs work with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from notes_app.assistant.api.metering import MeteredApi
 from notes_app.conversations.jobs import Jobs
@@ -22,3 +22,10 @@ class AssistantContext:
     jobs: Jobs
     leases: Leases
     notify: Notify
+    _said: set[str] = field(default_factory=set)
+
+    def notify_once(self, notice: str) -> None:
+        """For what would otherwise be said at every turn."""
+        if notice not in self._said:
+            self._said.add(notice)
+            self.notify(notice)

@@ -5,18 +5,20 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from notes_app.assistant.api.client import Request, Response, ignores_tools
+from notes_app.assistant.api.client import Request, Response
 from notes_app.assistant.api.endpoint import Endpoint, NoKey
-from notes_app.assistant.api.failures import ApiFailure, Refused
-from notes_app.assistant.api.spending import Spending
+from notes_app.assistant.api.failures import ApiFailure, Refused, declined
+from notes_app.assistant.api.models import Model
+from notes_app.assistant.api.spending import Spending, ledger_name
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Activity, Emit, Ended, Phase, Stored, Streamed
 from notes_app.assistant.request import compaction
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.builder import RequestBuilder
 from notes_app.assistant.request.history import History
+from notes_app.assistant.tools.rounds import Round
 from notes_app.assistant.tools.table import CHAT_DEFINITIONS, CHAT_TOOLS
-from notes_app.assistant.tools.tool import ToolContext, run_tool
+from notes_app.assistant.tools.tool import ToolContext
 from notes_app.assistant.turn_record import TurnRecord
 from notes_app.conversations.blocks import Block, tool_calls_in
 from notes_app.conversations.store import Conversations
@@ -51,7 +53,8 @@ class TurnRun:
         self._emit = emit
         self._at_start = turn
         self._settings = context.settings.current
-        self._budget = Budget.of(self._settings)
+        # Until it is known what the model holds.
+        self._budget = Budget()
         self._record = TurnRecord(context, store, turn.conversation, turn.id)
         self.conversation = turn.conversation
         self.turn_id = turn.id
@@ -94,32 +97,63 @@ class TurnRun:
 
     async def _answer(self) -> None:
         self._record.drop_forgotten_if_private()
-        await self._recall()
-        self._show()
-        endpoint = await self._endpoint()
+        builder = await self._prepare()
         await self._summarise_if_long()
         for rounds_done in range(MAX_TOOL_ROUNDS + 1):
-            calls = await self._get_reply(endpoint, must_answer=rounds_done == MAX_TOOL_ROUNDS)
+            calls = await self._get_reply(builder, must_answer=rounds_done == MAX_TOOL_ROUNDS)
             if not calls:
                 return
             await self._use_tools(calls, is_last_round=rounds_done + 1 == MAX_TOOL_ROUNDS)
 
+    async def _prepare(self) -> RequestBuilder:
+        """Recalls, and finds out what the model takes."""
+        # Recall comes first, so that the user sees passages at once and without a key. But how many a local model
+        # has room for, only its server knows.
+        if not self._settings.local_url:
+            await self._recall()
+        endpoint = await self._endpoint()
+        self._say(Phase.THINKING)
+        model = await self._context.api.describe(endpoint, endpoint.model)
+        self._budget = Budget.of(self._settings, model)
+        if self._settings.local_url:
+            await self._recall()
+        if not model.takes_tools:
+            self._do_without(Refused.TOOLS)
+        return RequestBuilder(
+            endpoint=endpoint,
+            budget=self._budget,
+            instructions=self._settings.instructions,
+            effort=None if endpoint.local else self._effort(model),
+            tool_definitions=CHAT_DEFINITIONS,
+            is_excluded=self._context.engine.withholds,
+        )
+
     async def _recall(self, *, is_last_word: bool = False) -> None:
         if self._record.has_only_its_question():
             self._say(Phase.RECALLING)
-            await asyncio.to_thread(self._record.recall, self._settings, is_last_word=is_last_word)
+            await asyncio.to_thread(self._record.recall, self._settings, self._budget, is_last_word=is_last_word)
+        self._show()
 
     async def _endpoint(self) -> Endpoint:
         try:
-            endpoint = await asyncio.to_thread(self._context.api.endpoint)
+            return await asyncio.to_thread(self._context.api.endpoint)
         except NoKey:
             # The recalled passages are all the answer that there will be.
             if not any(hit.source.is_note for hit in self._record.turn().recalled):
                 await self._recall(is_last_word=True)
             raise
-        if endpoint.local and await ignores_tools(endpoint):
-            self._do_without(Refused.TOOLS)
-        return endpoint
+
+    def _effort(self, model: Model) -> str | None:
+        wanted = self._settings.effort
+        if wanted == "default":
+            return None
+        effort = model.nearest_effort(wanted)
+        if effort != wanted:
+            instead = effort or "its default"
+            self._context.notify_once(
+                f"{self._settings.model} is not known to take effort {wanted}, so it uses {instead}."
+            )
+        return effort
 
     async def _summarise_if_long(self) -> None:
         earlier = self._record.earlier()
@@ -132,15 +166,15 @@ class TurnRun:
         if summary := await compaction.summarise(api, earlier.summary, old_turns, self._budget, is_withheld):
             self._store.add_summary(self.conversation, summary)
 
-    async def _get_reply(self, endpoint: Endpoint, *, must_answer: bool) -> list[Block]:
+    async def _get_reply(self, builder: RequestBuilder, *, must_answer: bool) -> list[Block]:
         """Asks the model and stores its reply. Returns its tool calls, or none if it is the answer."""
         await self._wait_if_paused()
         self._say(Phase.THINKING)
         unseen = self._record.notes_already_excluded()
-        response, history = await self._ask(endpoint, must_answer)
+        response, history = await self._ask(builder, must_answer)
         if response.stop_reason == "refusal":
             self._partial = ""
-            raise NotesError("Claude declined to answer this. You can reword the question.")
+            raise declined(response.stop_details)
         if response.stop_reason in _CUT_OFF:
             raise CutOff(_CUT_OFF[response.stop_reason])
 
@@ -152,19 +186,18 @@ class TurnRun:
             # Calls that will get no result must not be stored.
             content = [block for block in content if block not in calls]
             calls = []
-        self._record.add_reply(endpoint, content, history, unseen)
+        self._record.add_reply(builder.endpoint, content, history, unseen)
         self._partial = ""
         return calls
 
-    async def _ask(self, endpoint: Endpoint, must_answer: bool) -> tuple[Response, History]:
+    async def _ask(self, builder: RequestBuilder, must_answer: bool) -> tuple[Response, History]:
         """If the server objects to something that the request can do without, it is asked again without it."""
-        builder = RequestBuilder(endpoint, self._settings, CHAT_DEFINITIONS, self._context.engine.withholds)
         while True:
             earlier = self._record.earlier()
             request, history = builder.build(earlier, self._record.turn(), self._refused, must_answer=must_answer)
             self._record.save_request(request)
             try:
-                response = await self._send(endpoint, request)
+                response = await self._send(builder.endpoint, request)
             except ApiFailure as failure:
                 if failure.refused is None or failure.refused in self._refused or self._partial:
                     raise
@@ -183,7 +216,7 @@ class TurnRun:
         return await api.send(
             endpoint,
             request,
-            on_usage=lambda usage: ledger.record(endpoint.model, usage, self.turn_id),
+            on_usage=lambda usage: ledger.record(ledger_name(endpoint, endpoint.model), usage, self.turn_id),
             on_text=self._on_text,
             on_wait=self._on_wait,
         )
@@ -199,9 +232,10 @@ class TurnRun:
             turn=self._record.turn(),
             use_memory=self._settings.use_memory,
         )
+        this_round = Round(CHAT_TOOLS, context, calls=len(calls), tokens=self._budget.tool_round)
         results = {}
         for call in calls:
-            results[call["id"]] = await asyncio.to_thread(run_tool, CHAT_TOOLS, context, call["name"], call["input"])
+            results[call["id"]] = await asyncio.to_thread(this_round.run, call)
         self._record.add_results(results, is_last_round=is_last_round)
         self._show()
 

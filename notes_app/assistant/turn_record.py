@@ -55,7 +55,7 @@ class TurnRecord:
     def has_only_its_question(self) -> bool:
         return len(self.turn().steps) == 1
 
-    def recall(self, settings: Settings, *, is_last_word: bool) -> None:
+    def recall(self, settings: Settings, budget: Budget, *, is_last_word: bool) -> None:
         """Finds what goes with the question, and stores the question anew with it. This is slow."""
         question = self.turn().question
         assert question
@@ -63,7 +63,7 @@ class TurnRecord:
         recall = Recall(
             self.context.engine,
             self.context.memories,
-            Budget.of(settings),
+            budget,
             in_view=(self.conversation, in_request[0].id if in_request else self.turn_id),
             omitted=question.omitted,
             use_memory=settings.use_memory,

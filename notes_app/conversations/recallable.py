@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from notes_app.conversations.stored_form import read_sources
+from notes_app.core.errors import Remedy
 from notes_app.core.hits import OWN_ANSWER
 from notes_app.core.sources import Source
 from notes_app.storage.database import Database
@@ -34,12 +35,14 @@ class Recallable:
 
 
 def find_recallable(database: Database, id_: int) -> Recallable | None:
-    """None if the message is gone or hidden."""
+    """None if the message is gone or hidden, or its turn was refused."""
     row = database.row(
         f"""SELECT conversation, role, kind, sources, time, name, source_id, title,
             {_GAVE_A_CHANGED_MEMORY} OR {_DREW_ON_A_SUPERSEDED_MEMORY} AS outdated
-        FROM messages m JOIN conversations c ON c.id = conversation WHERE m.id = ? AND NOT hidden""",
+        FROM messages m JOIN conversations c ON c.id = conversation WHERE m.id = ? AND NOT hidden
+        AND NOT EXISTS (SELECT 1 FROM outcomes WHERE turn = m.turn AND remedy = ?)""",
         id_,
+        Remedy.REWORD,
     )
     if row is None:
         return None

@@ -66,6 +66,11 @@ class Turn:
         return self.state is TurnState.DONE
 
     @property
+    def was_refused(self) -> bool:
+        """Such a turn must leave the history, or the model goes on refusing."""
+        return self.remedy is Remedy.REWORD
+
+    @property
     def question(self) -> Question | None:
         """An imported conversation may open with the assistant."""
         first = self.steps[0]

@@ -13,6 +13,8 @@ class Remedy(StrEnum):
     """What a front end can offer beside a failure's text."""
 
     OPEN_SETTINGS = "open settings"
+    # The model refused the question.
+    REWORD = "reword"
 
 
 class NotesError(Exception):

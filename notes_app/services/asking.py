@@ -1,5 +1,7 @@
 """Asking Claude: turns, and the background jobs that follow them."""
 
+from dataclasses import replace
+
 from notes_app.assistant.api.client import list_models
 from notes_app.assistant.api.endpoint import Endpoint, NoKey
 from notes_app.assistant.api.failures import ApiFailure
@@ -51,11 +53,13 @@ class AskingService:
         finally:
             run.release_lease()
 
-    def list_models(self, typed_key: str = "") -> list[str]:
-        """It doubles as the test of a key that the user has typed into the settings."""
+    def list_models(self, typed_key: str = "", typed_workspace: str | None = None) -> list[str]:
+        """It doubles as the test of a key and a workspace that the user has typed into the settings."""
         endpoint = Endpoint.choose(self._parts.settings.current, self._parts.key, typed_key)
+        if typed_workspace is not None and not endpoint.local:
+            endpoint = replace(endpoint, workspace=typed_workspace)
         try:
-            return run_to_end(list_models(endpoint))
+            return list(run_to_end(list_models(endpoint)))
         except ApiFailure as failure:
             if failure.remedy is Remedy.OPEN_SETTINGS:
                 # The user is there already.

@@ -24,6 +24,7 @@ class Settings(BaseModel):
     model: str = Field(default="claude-sonnet-5-6", min_length=1)
     background_model: str = Field(default="claude-haiku-5-5", min_length=1)
     effort: Literal["default", "low", "medium", "high", "xhigh", "max"] = "default"
+    workspace: str = Field(default="", pattern=r"^[A-Za-z0-9_-]*$")
     instructions: str = ""
     monthly_cap: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     use_memory: bool = True
@@ -55,11 +56,11 @@ class Settings(BaseModel):
 def _chroma_address(given: str) -> str:
     """The store that CHROMA_HOST and CHROMA_PORT are short for."""
     scheme = "chromas" if given.startswith("https://") else "chroma"
-    host = given.split("://")[-1].rstrip("/")
-    if host.rpartition(":")[2].isdigit():
-        return f"{scheme}://{host}"
-    port = os.environ.get("CHROMA_PORT") or 8000
-    return f"{scheme}://{host}:{port}"
+    host, slash, path = given.split("://")[-1].rstrip("/").partition("/")
+    if not host.rpartition(":")[2].isdigit():
+        default_port = 443 if scheme == "chromas" else 8000
+        host += f":{os.environ.get('CHROMA_PORT') or default_port}"
+    return f"{scheme}://{host}{slash}{path}"
 
 
 def parse_settings(data: bytes, origin: object) -> Settings:

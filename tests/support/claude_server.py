@@ -85,6 +85,8 @@ class ClaudeServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.local = local
         self.models = dict.fromkeys(MODELS, Offered())
+        # Aliases, which work but are not in the list.
+        self.unlisted = set()
         # A gateway may pass on messages alone.
         self.lists_models = True
         # If set, the key is not scoped to a workspace, and each request must name this one.
@@ -181,7 +183,7 @@ class Handler(BaseHTTPRequestHandler):
         server = self.server
         if url.path == "/v1/models" and server.lists_models:
             # One model a page, so that a client which does not page is found out.
-            names = list(server.models)
+            names = [name for name in server.models if name not in server.unlisted]
             after = parse_qs(url.query).get("after_id")
             name = names[names.index(after[0]) + 1] if after else names[0]
             page = {"has_more": name != names[-1], "first_id": name, "last_id": name}

@@ -8,29 +8,33 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from notes_app.assistant.api.connection_failures import connection_failure, cut_short, unusable_environment
 from notes_app.assistant.api.endpoint import Endpoint
-from notes_app.assistant.api.failures import ApiFailure, cut_short, failure_for
+from notes_app.assistant.api.failures import ApiFailure, status_failure
+from notes_app.assistant.api.surrogates import StreamMender, mended
 from notes_app.assistant.api.usage import Usage
 from notes_app.conversations.blocks import Block, text_of
 from notes_app.core.text import estimate_tokens
 
-RETRIES = 3
 CONNECT_SECONDS = 10
+LIST_SECONDS = 10
 STALL_SECONDS = 180
 # A local model on a slow processor reads a long request for minutes before its first word.
 LOCAL_STALL_SECONDS = 900
+# What the SDK raises when a server that is not the API answers with 200.
+_MALFORMED = (ValueError, RuntimeError, LookupError, AttributeError, TypeError)
 
 Request = dict[str, Any]
 OnText = Callable[[str], None]
 OnUsage = Callable[[Usage], None]
-# Given the cause and the seconds until the next try.
-OnWait = Callable[[str, float], None]
 
 
 @dataclass(frozen=True)
 class Response:
     content: list[Block]
     stop_reason: str
+    # Of a refusal: its `category` and `explanation`, either of which may be missing.
+    stop_details: dict[str, Any]
 
     @property
     def text(self) -> str:
@@ -46,19 +50,41 @@ def _connect(endpoint: Endpoint) -> Any:
     import anthropic
 
     options: dict[str, Any] = {"base_url": endpoint.url, "max_retries": 0, "open_telemetry": False}
-    if not endpoint.local:
-        timeout = anthropic.Timeout(STALL_SECONDS, connect=CONNECT_SECONDS)
-        return anthropic.AsyncAnthropic(api_key=endpoint.key, timeout=timeout, **options)
-    client = anthropic.AsyncAnthropic(
-        # Any explicit key keeps the SDK from reading the real one from the environment.
-        api_key="none",
-        timeout=anthropic.Timeout(LOCAL_STALL_SECONDS, connect=CONNECT_SECONDS),
-        http_client=anthropic.DefaultAsyncHttpxClient(trust_env=False, follow_redirects=False),
-        **options,
-    )
-    # ANTHROPIC_CUSTOM_HEADERS may hold a gateway's credentials, and the SDK has no option to leave them out.
-    client._custom_headers = {}  # noqa: SLF001
-    return client
+    if endpoint.local:
+        client = anthropic.AsyncAnthropic(
+            # Any explicit key keeps the SDK from reading the real one from the environment.
+            api_key="none",
+            timeout=anthropic.Timeout(LOCAL_STALL_SECONDS, connect=CONNECT_SECONDS),
+            http_client=anthropic.DefaultAsyncHttpxClient(trust_env=False, follow_redirects=False),
+            **options,
+        )
+        # ANTHROPIC_CUSTOM_HEADERS may hold a gateway's credentials, and the SDK has no option to leave them out.
+        client._custom_headers = {}  # noqa: SLF001
+        return client
+    if endpoint.workspace:
+        options["default_headers"] = {"anthropic-workspace-id": endpoint.workspace}
+    timeout = anthropic.Timeout(STALL_SECONDS, connect=CONNECT_SECONDS)
+    try:
+        # Made here, since the SDK's own prints a traceback when it is collected after failing to start.
+        http_client = anthropic.DefaultAsyncHttpxClient()
+        return anthropic.AsyncAnthropic(api_key=endpoint.key, timeout=timeout, http_client=http_client, **options)
+    except Exception as error:
+        # Nothing is sent yet, so only what it read from the environment can be wrong.
+        raise unusable_environment() from error
+
+
+def _failure_for(error: Any, endpoint: Endpoint, model: str, *, stream_opened: bool) -> ApiFailure:
+    import anthropic
+
+    if isinstance(error, anthropic.APIStatusError):
+        return status_failure(error, endpoint, model)
+    if isinstance(error, anthropic.APIConnectionError):
+        return connection_failure(error, endpoint, stream_opened=stream_opened)
+    return _not_the_api()
+
+
+def _not_the_api() -> ApiFailure:
+    return ApiFailure("The server's reply was not in the form of the Messages API")
 
 
 async def output_schema(shape: type[BaseModel]) -> dict[str, Any]:
@@ -69,58 +95,39 @@ async def output_schema(shape: type[BaseModel]) -> dict[str, Any]:
     return anthropic.transform_schema(shape)
 
 
-async def stream(
-    endpoint: Endpoint, request: Request, on_usage: OnUsage, on_text: OnText, on_wait: OnWait | None
-) -> Response:
-    """Asks again after a passing failure only if `on_wait` can show the wait, and no text has come yet."""
-    has_spoken = False
-
-    def relay(text: str) -> None:
-        nonlocal has_spoken
-        has_spoken = True
-        on_text(text)
-
+async def stream(endpoint: Endpoint, request: Request, on_usage: OnUsage, on_text: OnText) -> Response:
+    """One try. No lone surrogate goes out or comes in."""
     await _load_sdk()
-    for attempt in range(RETRIES):
-        try:
-            return await _stream_once(endpoint, request, on_usage, relay)
-        except ApiFailure as failure:
-            if has_spoken or on_wait is None or not failure.is_worth_waiting_for:
-                raise
-            seconds = failure.wait or 2.0**attempt
-            on_wait(failure.cause, seconds)
-        await asyncio.sleep(seconds)
-    return await _stream_once(endpoint, request, on_usage, relay)
-
-
-async def _stream_once(endpoint: Endpoint, request: Request, on_usage: OnUsage, on_text: OnText) -> Response:
     import anthropic
 
+    mender = StreamMender()
     message = None
     opened = False
     finished = False
     try:
-        async with _connect(endpoint) as client, client.messages.stream(**request) as events:
+        async with _connect(endpoint) as client, client.messages.stream(**mended(request)) as events:
             opened = True
             async for event in events:
                 if event.type == "message_start":
                     # The SDK fills this one object in as the events come.
                     message = events.current_message_snapshot
-                elif event.type == "text":
-                    on_text(event.text)
+                elif event.type == "text" and (text := mender.next_piece(event.text)):
+                    on_text(text)
                 elif event.type == "message_stop":
                     finished = True
     except anthropic.APIError as error:
-        raise failure_for(error, endpoint, request["model"], stream_opened=opened) from None
-    except (ValueError, RuntimeError, IndexError, AttributeError) as error:
-        raise ApiFailure("The server's reply was not in the form of the Messages API") from error
+        raise _failure_for(error, endpoint, request["model"], stream_opened=opened) from None
+    except _MALFORMED as error:
+        raise _not_the_api() from error
     finally:
         # A stopped or broken reply is paid for too.
         if message is not None and message.usage:
             on_usage(_usage_of(message, finished))
     if message is None or not finished or not message.stop_reason:
         raise cut_short()
-    return Response([block.to_dict() for block in message.content], message.stop_reason)
+    content = [block.to_dict() for block in message.content]
+    details = message.stop_details.to_dict() if message.stop_details else {}
+    return Response(mended(content), message.stop_reason, mended(details))
 
 
 def _usage_of(message: Any, finished: bool) -> Usage:
@@ -137,26 +144,34 @@ def _usage_of(message: Any, finished: bool) -> Usage:
     )
 
 
-async def list_models(endpoint: Endpoint) -> list[str]:
+async def list_models(endpoint: Endpoint) -> dict[str, dict[str, Any]]:
+    """What the server says of each model that is not retired, by its id."""
     await _load_sdk()
     import anthropic
 
     try:
         async with _connect(endpoint) as client:
-            listed = client.models.list(limit=100, timeout=20)
-            return [model.id async for model in listed if model.lifecycle != "retired"]
+            listed = client.models.list(limit=100, timeout=LIST_SECONDS)
+            return {model.id: model.to_dict(warnings=False) async for model in listed if model.lifecycle != "retired"}
     except anthropic.APIError as error:
-        raise failure_for(error, endpoint, "", stream_opened=False) from None
+        raise _failure_for(error, endpoint, "", stream_opened=False) from None
+    except _MALFORMED as error:
+        raise _not_the_api() from error
 
 
-async def ignores_tools(endpoint: Endpoint) -> bool:
-    """llama.cpp drops tools without a word if the model's template has no place for them, but says so when asked."""
+async def ask_local_server(
+    endpoint: Endpoint, path: str, seconds: float, body: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    """For a page outside the Messages API, which only some servers have. Empty if this one has not."""
     await _load_sdk()
     import anthropic
 
     try:
         async with _connect(endpoint) as client:
-            properties = await client.get("/props", cast_to=object, options={"timeout": 3})
-            return properties["chat_template_caps"]["supports_tools"] is False
-    except (anthropic.APIError, KeyError, TypeError, ValueError):
-        return False
+            if body is None:
+                answer = await client.get(path, cast_to=object, options={"timeout": seconds})
+            else:
+                answer = await client.post(path, cast_to=object, body=body, options={"timeout": seconds})
+    except (anthropic.APIError, ValueError):
+        return {}
+    return answer if isinstance(answer, dict) else {}

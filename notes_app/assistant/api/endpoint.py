@@ -1,11 +1,15 @@
 """Where requests go: to Claude, or to a local model's server."""
 
 import os
+import re
 from dataclasses import dataclass, field
 
 from notes_app.core.errors import NotesError, Remedy
 from notes_app.storage.api_key import ApiKey, checked_key
 from notes_app.storage.settings import Settings
+
+DEFAULT_URL = "https://api.anthropic.com"
+_CREDENTIALS = re.compile(r"(?<=//)[^/]*@")
 
 
 class NoKey(NotesError):
@@ -20,6 +24,18 @@ class Endpoint:
     model: str
     background_model: str
     local: bool
+    # For a key that is not scoped to one.
+    workspace: str = ""
+
+    @property
+    def server_name(self) -> str:
+        """To start a sentence with."""
+        return "The local model server" if self.local else "Claude"
+
+    @property
+    def shown_url(self) -> str:
+        """Without a gateway's credentials."""
+        return _CREDENTIALS.sub("", self.url or DEFAULT_URL).partition("?")[0]
 
     @classmethod
     def choose(cls, settings: Settings, api_key: ApiKey, typed_key: str = "") -> "Endpoint":
@@ -35,4 +51,4 @@ class Endpoint:
                 remedy=Remedy.OPEN_SETTINGS,
             )
         url_set = os.environ.get("ANTHROPIC_BASE_URL") or None
-        return cls(url_set, key, settings.model, settings.background_model, local=False)
+        return cls(url_set, key, settings.model, settings.background_model, local=False, workspace=settings.workspace)

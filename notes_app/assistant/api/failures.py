@@ -1,16 +1,26 @@
-"""Turns what the API or the network did wrong into a plain sentence, and says what may help."""
+"""Turns a server's error into a plain sentence, and says what may help."""
 
 from enum import Enum, auto
 from typing import Any
 
 from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.core.errors import NotesError, Remedy
+from notes_app.core.text import well_formed
 
+# As a failure's `wait`: asking again may help, and the server has not said when.
+BACK_OFF = 0
 # A longer wait is left to the user.
 LONGEST_WAIT_SECONDS = 60
 MAX_DETAIL_CHARS = 300
 # An error event within a stream comes with status 200.
 _PASSING_STATUSES = (200, 408, 409)
+
+# These causes have no code of their own, so they are known by the words of Claude, llama.cpp and Ollama.
+_OWN_SPENDING_LIMIT = ("api usage limits",)
+_LOW_CREDIT = ("credit balance",)
+_TOO_LONG = ("too long", "context size", "context length", "context window")
+_NO_TOOLS = ("does not support tools", "tools param requires")
+_BAD_THINKING = ("thinking", "signature")
 
 
 class Refused(Enum):
@@ -34,7 +44,7 @@ class ApiFailure(NotesError):
         super().__init__(f"{cause}. {advice}".strip(), remedy=remedy)
         # A sentence without its full stop.
         self.cause = cause
-        # How long to wait before asking again, if that may help; 0 leaves it to the back-off.
+        # How long to wait before asking again, if that may help.
         self.wait = wait
         self.refused = refused
 
@@ -43,48 +53,92 @@ class ApiFailure(NotesError):
         return self.wait is not None and self.wait <= LONGEST_WAIT_SECONDS
 
 
-def cut_short() -> ApiFailure:
-    return ApiFailure("The connection broke before the reply was complete")
+def declined(stop_details: dict[str, Any]) -> NotesError:
+    """For a reply that ended in a refusal."""
+    sentences = ["Claude declined to answer this."]
+    if category := stop_details.get("category"):
+        sentences = [f"Claude declined to answer this (category: {category.replace('_', ' ')})."]
+    if explanation := stop_details.get("explanation"):
+        sentences.append(explanation.strip().rstrip(".") + ".")
+    sentences.append("The question is left out of later requests, and you can reword it.")
+    return NotesError(" ".join(sentences), remedy=Remedy.REWORD)
 
 
-def failure_for(error: Any, endpoint: Endpoint, model: str, *, stream_opened: bool) -> ApiFailure:
-    """`error` is one of the SDK's."""
-    who = "The local model server" if endpoint.local else "Claude"
-    status = getattr(error, "status_code", None)
-    if status is None and stream_opened:
-        return cut_short()
-    if status is None:
-        advice = f"Is it running at {endpoint.url}?" if endpoint.local else "Check the network connection."
-        return ApiFailure(f"{who} could not be reached", advice)
-
+def status_failure(error: Any, endpoint: Endpoint, model: str) -> ApiFailure:
+    """`error` is the SDK's APIStatusError."""
     detail = _detail(error, endpoint)
-    kind = getattr(error, "type", None)
-    wait = _wait_asked_for(error)
+    failure = None if endpoint.local else _of_the_account(error, detail)
+    failure = failure or _of_the_address(error, detail, endpoint, model)
+    return failure or _of_this_request(error, detail, endpoint)
+
+
+def _of_the_account(error: Any, detail: str) -> ApiFailure | None:
+    """None of these passes with waiting."""
+    status = error.status_code
+    is_over_a_limit = (error.error_code or "").endswith("spend_limit_reached")
+    if is_over_a_limit or _says(detail, _OWN_SPENDING_LIMIT):
+        advice = f"See Billing at platform.claude.com. ({detail})"
+        return ApiFailure("The Anthropic account's spending limit is reached", advice)
+    if status == 402 or error.type == "billing_error" or _says(detail, _LOW_CREDIT):
+        advice = f"See Billing at platform.claude.com. ({detail})"
+        return ApiFailure("The Anthropic account is out of credit, or cannot be billed", advice)
+    if _says(detail, ("anthropic-workspace-id",)) or (status == 404 and detail.lower().startswith("workspace")):
+        advice = "Enter it in the settings. It starts with wrkspc_, and is at platform.claude.com/settings/workspaces."
+        return ApiFailure("This API key needs a valid workspace ID", advice, remedy=Remedy.OPEN_SETTINGS)
     if status == 401:
         return ApiFailure("The API key was not accepted", "Check it in the settings.", remedy=Remedy.OPEN_SETTINGS)
-    if status == 404:
+    return None
+
+
+def _of_the_address(error: Any, detail: str, endpoint: Endpoint, model: str) -> ApiFailure | None:
+    if error.status_code == 407:
+        return ApiFailure("The proxy wants a name and a password", "Put them into its address.")
+    if error.status_code != 404:
+        return None
+    if model and _says(detail, ("model", model.lower())):
         advice = "Choose another in the settings."
         return ApiFailure(f"The model {model} was not found", advice, remedy=Remedy.OPEN_SETTINGS)
-    if endpoint.local and "tool" in detail.lower():
-        return ApiFailure(f"The local model cannot call tools ({detail})", refused=Refused.TOOLS)
-    if status == 429 or kind == "rate_limit_error":
+    cause = f"There is no Messages API at {endpoint.shown_url}"
+    if endpoint.local:
+        return ApiFailure(cause, "Check the address in the settings.", remedy=Remedy.OPEN_SETTINGS)
+    return ApiFailure(cause, "Check ANTHROPIC_BASE_URL, and any proxy on the way.")
+
+
+def _of_this_request(error: Any, detail: str, endpoint: Endpoint) -> ApiFailure:
+    who = endpoint.server_name
+    status = error.status_code
+    wait = _wait_asked_for(error)
+    if status == 429 or error.type == "rate_limit_error":
         later = f"Try again in {wait / 60:.0f} minutes. " if wait > LONGEST_WAIT_SECONDS else ""
-        return ApiFailure("The API's rate limit or spending limit was reached", f"{later}({detail})", wait=wait)
-    if status == 529 or kind == "overloaded_error":
+        return ApiFailure("The API's rate limit was reached", f"{later}({detail or status})", wait=wait)
+    if status == 529 or error.type == "overloaded_error":
         return ApiFailure(f"{who} is overloaded", "Try again in a moment.", wait=wait)
-    if status >= 500 or status in _PASSING_STATUSES:
-        return ApiFailure(f"{who} had a fault of its own", f"Try again in a moment. ({detail})", wait=wait)
-    return ApiFailure(f"{who} refused the request: {detail or status}", refused=_what_was_refused(status, detail))
+    # Local servers give the next two with status 500 as well.
+    if endpoint.local and _says(detail, _NO_TOOLS):
+        return ApiFailure(f"The local model cannot call tools ({detail})", refused=Refused.TOOLS)
+    is_passing = status >= 500 or status in _PASSING_STATUSES
+    if status == 413 or (_says(detail, _TOO_LONG) and (endpoint.local or not is_passing)):
+        return ApiFailure(f"The request is too long for the model ({detail or status})", refused=Refused.LENGTH)
+    if is_passing:
+        return ApiFailure(f"{who} had a fault of its own", f"Try again in a moment. ({detail or status})", wait=wait)
+    refused = Refused.THINKING if _says(detail, _BAD_THINKING) else None
+    return ApiFailure(f"{who} did not accept the request: {detail or status}", refused=refused)
+
+
+def _says(detail: str, phrases: tuple[str, ...]) -> bool:
+    return any(phrase in detail.lower() for phrase in phrases)
 
 
 def _detail(error: Any, endpoint: Endpoint) -> str:
-    """The server's own words, which must not give the key away."""
+    """The server's own words, which must not give the key away. A proxy's web page has none worth showing."""
     said = error.body
     if isinstance(said, dict):
         said = said.get("error", said)
     if isinstance(said, dict):
         said = said.get("message")
-    detail = str(said or "")
+    detail = well_formed(str(said or "")).strip()
+    if detail.startswith("<"):
+        return ""
     if endpoint.key:
         detail = detail.replace(endpoint.key, "…")
     return detail[:MAX_DETAIL_CHARS].rstrip(".")
@@ -92,15 +146,6 @@ def _detail(error: Any, endpoint: Endpoint) -> str:
 
 def _wait_asked_for(error: Any) -> float:
     try:
-        return max(float(error.response.headers.get("retry-after", 0)), 0)
+        return max(float(error.response.headers.get("retry-after", BACK_OFF)), 0)
     except ValueError:
-        return 0
-
-
-def _what_was_refused(status: int, detail: str) -> Refused | None:
-    """Servers say this in prose alone."""
-    if status == 413 or "too long" in detail or "context size" in detail:
-        return Refused.LENGTH
-    if "thinking" in detail or "signature" in detail:
-        return Refused.THINKING
-    return None
+        return BACK_OFF

@@ -1,17 +1,28 @@
-"""Every call to a model goes through here: it applies the monthly cap and records what the call used."""
+"""Every call to a model goes through here: it applies the monthly cap, retries, and records what each try used."""
 
+import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 
 from notes_app.assistant.api import client
-from notes_app.assistant.api.client import OnText, OnUsage, OnWait, Request, Response
+from notes_app.assistant.api.catalog import Catalog
+from notes_app.assistant.api.client import OnText, OnUsage, Request, Response
 from notes_app.assistant.api.endpoint import Endpoint
-from notes_app.assistant.api.prices import cost_of
-from notes_app.assistant.api.spending import Spending
+from notes_app.assistant.api.failures import ApiFailure
+from notes_app.assistant.api.models import Model, cost_of
+from notes_app.assistant.api.spending import Spending, ledger_name
 from notes_app.assistant.api.usage import Usage, dollars
 from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.progress import ignore
 from notes_app.storage.api_key import ApiKey
 from notes_app.storage.settings import SettingsFile
+
+RETRIES = 3
+# It doubles with each try.
+FIRST_WAIT_SECONDS = 1.0
+
+# Given the cause and the seconds until the next try.
+OnWait = Callable[[str, float], None]
 
 
 class MeteredApi:
@@ -19,10 +30,18 @@ class MeteredApi:
         self._settings = settings
         self._key = key
         self._spending = spending
+        self._catalog = Catalog()
 
     def endpoint(self) -> Endpoint:
         """Raises NoKey. It may wait for the system's keyring, so it is not for an event loop."""
         return Endpoint.choose(self._settings.current, self._key)
+
+    async def describe(self, endpoint: Endpoint, name: str) -> Model:
+        """It may ask the server, which costs nothing."""
+        model = await self._catalog.describe(endpoint, name)
+        if endpoint.local:
+            return replace(model, context_tokens=min(model.context_tokens, self._settings.current.local_context))
+        return model
 
     async def send(
         self,
@@ -34,17 +53,36 @@ class MeteredApi:
         on_text: OnText = ignore,
         on_wait: OnWait | None = None,
     ) -> Response:
-        """`turn` is the stored turn that the cost is put down to."""
-        if not endpoint.local:
-            self._check_cap()
+        """`turn` is the stored turn that the cost is put down to.
+
+        It asks again after a passing failure only if `on_wait` can show the wait, and no text has come yet.
+        """
+        has_spoken = False
+
+        def relay(text: str) -> None:
+            nonlocal has_spoken
+            has_spoken = True
+            on_text(text)
 
         def record(usage: Usage) -> None:
             if not endpoint.local:
                 usage = replace(usage, cost=cost_of(request["model"], usage))
-            self._spending.record(request["model"], usage, turn)
+            self._spending.record(ledger_name(endpoint, request["model"]), usage, turn)
             on_usage(usage)
 
-        return await client.stream(endpoint, request, record, on_text, on_wait)
+        retries_done = 0
+        while True:
+            if not endpoint.local:
+                self._check_cap()
+            try:
+                return await client.stream(endpoint, request, record, relay)
+            except ApiFailure as failure:
+                if has_spoken or on_wait is None or retries_done == RETRIES or not failure.is_worth_waiting_for:
+                    raise
+                seconds = failure.wait or FIRST_WAIT_SECONDS * 2**retries_done
+                on_wait(failure.cause, seconds)
+            await asyncio.sleep(seconds)
+            retries_done += 1
 
     def _check_cap(self) -> None:
         cap = self._settings.current.monthly_cap

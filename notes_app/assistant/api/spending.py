@@ -1,10 +1,19 @@
 """The ledger of what each call used and is estimated to cost."""
 
+import sqlite3
 import time
+from dataclasses import replace
 from datetime import datetime
 
+from notes_app.assistant.api.endpoint import Endpoint
+from notes_app.assistant.api.models import cost_of, has_known_price
 from notes_app.assistant.api.usage import Usage
 from notes_app.storage.database import Database
+
+
+def ledger_name(endpoint: Endpoint, model: str) -> str:
+    """A local model is free, even if it has been given the name of one of Claude's."""
+    return f"local/{model}" if endpoint.local else model
 
 
 class Spending:
@@ -35,11 +44,30 @@ class Spending:
         return self._sum("time >= ?", start.timestamp())
 
     def _sum(self, condition: str, value: float) -> Usage:
-        (sums,) = self._database.rows(
-            f"""SELECT coalesce(sum(input), 0) AS input, coalesce(sum(output), 0) AS output,
-                coalesce(sum(cache_read), 0) AS cache_read, coalesce(sum(cache_write), 0) AS cache_write,
-                sum(cost) AS cost, count(*) - count(cost) AS unpriced_calls
-            FROM usage WHERE {condition}""",
+        # The first release stored no cost for most of Claude's models, so such calls are priced as they are read.
+        groups = self._database.rows(
+            f"""SELECT model, count(*) AS calls, sum(input) AS input, sum(output) AS output,
+                sum(cache_read) AS cache_read, sum(cache_write) AS cache_write, sum(cost) AS cost
+            FROM usage WHERE {condition} GROUP BY model, iif(cost IS NULL AND model LIKE 'claude-%', rowid, NULL)""",
             value,
         )
-        return Usage(**dict(sums))
+        usages = [_priced(group) for group in groups]
+        costs = [usage.cost for usage in usages if usage.cost is not None]
+        return Usage(
+            input=sum(usage.input for usage in usages),
+            output=sum(usage.output for usage in usages),
+            cache_read=sum(usage.cache_read for usage in usages),
+            cache_write=sum(usage.cache_write for usage in usages),
+            cost=sum(costs) if costs else None,
+            unpriced_calls=sum(usage.unpriced_calls for usage in usages),
+        )
+
+
+def _priced(group: sqlite3.Row) -> Usage:
+    model = group["model"]
+    usage = Usage(group["input"], group["output"], group["cache_read"], group["cache_write"], group["cost"])
+    if usage.cost is None and model.startswith("claude-"):
+        usage = replace(usage, cost=cost_of(model, usage))
+    if usage.cost is not None and not has_known_price(model):
+        usage = replace(usage, unpriced_calls=group["calls"])
+    return usage

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from notes_app.assistant.api.prices import cost_of
-from notes_app.assistant.api.usage import Usage, dollars
+from notes_app.assistant.api.models import cost_of, has_known_price
+from notes_app.assistant.api.usage import Usage, about
 from notes_app.conversations.jobs import JobKind, Jobs
 from notes_app.conversations.store import Conversations
 from notes_app.core.text import counted
@@ -23,20 +23,22 @@ class Estimate:
     conversations: int
     tokens: int
     cost: float | None
+    unpriced_calls: int = 0
 
     def __str__(self) -> str:
-        cost = "" if self.cost is None else f", about {dollars(self.cost)}"
+        cost = "" if self.cost is None else f", {about(self.cost, self.unpriced_calls)}"
         return f"{counted(self.conversations, 'conversation')} to distil: about {self.tokens:,} tokens{cost}."
 
 
 def estimate_distilling(store: Conversations, settings: Settings) -> Estimate:
     sizes = _undistilled(store).values()
-    usage = Usage(
-        input=sum(int(chars / CHARS_PER_TOKEN) + OVERHEAD_TOKENS for chars in sizes),
-        output=OUTPUT_TOKENS * len(sizes),
-    )
-    cost = None if settings.local_url else cost_of(settings.background_model, usage)
-    return Estimate(len(sizes), usage.tokens, cost)
+    calls = [Usage(input=int(chars / CHARS_PER_TOKEN) + OVERHEAD_TOKENS, output=OUTPUT_TOKENS) for chars in sizes]
+    tokens = sum(call.tokens for call in calls)
+    if settings.local_url:
+        return Estimate(len(calls), tokens, cost=None)
+    model = settings.background_model
+    cost = sum((cost_of(model, call) for call in calls), 0.0)
+    return Estimate(len(calls), tokens, cost, unpriced_calls=0 if has_known_price(model) else len(calls))
 
 
 def queue_distilling(store: Conversations, jobs: Jobs) -> None:

@@ -10,8 +10,7 @@ from pydantic import BaseModel, Field
 
 from notes_app.assistant.background.distilling import MAX_ANSWER_CHARS, MAX_MATERIAL_CHARS, mark_distilled
 from notes_app.assistant.context import AssistantContext
-from notes_app.assistant.request.budget import Budget
-from notes_app.assistant.request.forms import fill_form
+from notes_app.assistant.request.forms import background_budget, fill_form
 from notes_app.assistant.user_words import quotes
 from notes_app.conversations.jobs import Job, JobKind
 from notes_app.conversations.steps import Question, Reply, Step
@@ -101,7 +100,7 @@ class Extraction:
         return {hit.id: hit.text for question in latest for hit in search(question.text, each)}
 
     async def _ask_the_model(self, steps: list[Step], existing: dict[str, str]) -> list[Candidate]:
-        budget = Budget.of(self.context.settings.current)
+        budget = await background_budget(self.context.api, self.context.settings.current)
         messages = _latest_that_fit(steps, min(MAX_MATERIAL_CHARS, budget.request))
         material = json.dumps({"existing_memories": existing, "messages": messages}, ensure_ascii=False)
         extracted = await fill_form(self.context.api, budget, Extracted, _INSTRUCTIONS, material)

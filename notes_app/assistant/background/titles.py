@@ -3,8 +3,7 @@
 from pydantic import BaseModel
 
 from notes_app.assistant.context import AssistantContext
-from notes_app.assistant.request.budget import Budget
-from notes_app.assistant.request.forms import fill_form
+from notes_app.assistant.request.forms import background_budget, fill_form
 from notes_app.conversations.jobs import Job
 from notes_app.conversations.store import Conversations, TitledBy
 
@@ -20,7 +19,8 @@ class Titled(BaseModel):
 
 async def give_title(context: AssistantContext, store: Conversations, job: Job) -> None:
     question = store.turn(job.conversation, job.turn).opening_text[:MAX_QUESTION_CHARS]
-    titled = await fill_form(context.api, Budget.of(context.settings.current), Titled, _INSTRUCTIONS, question)
+    budget = await background_budget(context.api, context.settings.current)
+    titled = await fill_form(context.api, budget, Titled, _INSTRUCTIONS, question)
     with store.database.write():
         if context.jobs.finish(job) and titled.title.strip():
             store.rename(job.conversation, titled.title[:MAX_TITLE_CHARS], by=TitledBy.APP)

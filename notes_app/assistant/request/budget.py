@@ -4,15 +4,22 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from notes_app.assistant.api.models import Model
+from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.core.text import estimate_tokens
 from notes_app.storage.settings import Settings
 
-# The smallest context of any current Claude model.
+# Of a larger context no more is used than this, since every token of a request is paid for.
 CLAUDE_CONTEXT_TOKENS = 200_000
 CLAUDE_REPLY_TOKENS = 32_000
+# A small model may repeat itself until it is stopped, which takes long on a slow processor.
 LOCAL_REPLY_TOKENS = 8000
+LOCAL_THINKING_REPLY_TOKENS = 16_000
+SMALLEST_LOCAL_CONTEXT = 4096
+# What a local server's chat template adds to a request.
+TEMPLATE_TOKENS = 100
 # The system prompt and the tool definitions, which must never be pushed out.
 FIXED_TOKENS = 1900
 # What stands above each hit: its path, heading and date.
@@ -21,10 +28,12 @@ CAPTION_TOKENS = 30
 
 @dataclass(frozen=True)
 class Budget:
-    """In tokens. The defaults are Claude's, and the most that a local model gets."""
+    """In tokens. The defaults are the most that any model gets."""
 
+    context: int = CLAUDE_CONTEXT_TOKENS
+    # What a request may take of the context. The rest is kept for the reply.
     request: int = CLAUDE_CONTEXT_TOKENS - CLAUDE_REPLY_TOKENS
-    reply: int = CLAUDE_REPLY_TOKENS
+    longest_reply: int = CLAUDE_REPLY_TOKENS
     # Past this, earlier turns are summarised.
     history: int = 120_000
     # What recall may add to a question.
@@ -32,22 +41,53 @@ class Budget:
     turns: int = 800
     memories: int = 1000
     tool_result: int = 4000
+    # For all the results of one round together.
+    tool_round: int = 50_000
 
     @classmethod
-    def of(cls, settings: Settings) -> "Budget":
-        if not settings.local_url:
-            return cls(history=min(settings.history_tokens, cls.history))
-        reply = min(settings.local_context // 6, LOCAL_REPLY_TOKENS)
-        room = settings.local_context - reply - FIXED_TOKENS
+    def of(cls, settings: Settings, model: Model) -> "Budget":
+        if settings.local_url:
+            longest_reply = LOCAL_THINKING_REPLY_TOKENS if model.thinks else LOCAL_REPLY_TOKENS
+            context = _usable_context(model)
+            kept_for_reply = min(_local_reply_share(model), longest_reply)
+        else:
+            longest_reply = min(model.reply_tokens, cls.longest_reply)
+            context = min(model.context_tokens, cls.context)
+            kept_for_reply = min(longest_reply, context // 4)
+        room = context - kept_for_reply - FIXED_TOKENS
+        history = room * 2 // 5 if settings.local_url else min(room * 3 // 4, cls.history)
         return cls(
-            request=settings.local_context - reply,
-            reply=reply,
-            history=min(room * 2 // 5, settings.history_tokens),
+            context=context,
+            request=context - kept_for_reply,
+            longest_reply=longest_reply,
+            history=min(history, settings.history_tokens),
             notes=min(room // 4, cls.notes),
             turns=min(room // 14, cls.turns),
             memories=min(room // 14, cls.memories),
             tool_result=min(room // 4, cls.tool_result),
+            tool_round=min(room // 2, cls.tool_round),
         )
+
+    def reply_to(self, request: object) -> int:
+        """Thinking and answer together may take all that the request leaves of the context."""
+        left = self.context - tokens_in(request) - TEMPLATE_TOKENS
+        kept_for_reply = self.context - self.request
+        return min(max(left, kept_for_reply), self.longest_reply)
+
+
+def _usable_context(model: Model) -> int:
+    if model.context_tokens < SMALLEST_LOCAL_CONTEXT:
+        raise NotesError(
+            f"The local server gives this model a context of {model.context_tokens:,} tokens. "
+            f"Start it with {SMALLEST_LOCAL_CONTEXT:,} or more."
+        )
+    return model.context_tokens
+
+
+def _local_reply_share(model: Model) -> int:
+    if model.thinks:
+        return (model.context_tokens - FIXED_TOKENS) * 2 // 5
+    return model.context_tokens // 6
 
 
 def tokens_in(value: object) -> int:

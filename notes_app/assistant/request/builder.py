@@ -1,28 +1,32 @@
 """Puts one request of a turn together."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from notes_app.assistant.api.client import Request
 from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.api.failures import Refused
+from notes_app.assistant.api.surrogates import mended
 from notes_app.assistant.request import history
 from notes_app.assistant.request.budget import Budget, tokens_in
+from notes_app.assistant.request.cache import with_cache_marks
 from notes_app.assistant.request.compaction import Earlier
 from notes_app.assistant.request.plain_text import as_plain_text
 from notes_app.assistant.request.prompt import system_prompt
 from notes_app.assistant.request.replay import fitted, replayable
-from notes_app.conversations.blocks import Block
-from notes_app.conversations.steps import IsWithheld
+from notes_app.conversations.blocks import Block, unsigned
+from notes_app.conversations.steps import IsWithheld, Reply, Step
 from notes_app.conversations.turns import Turn
 from notes_app.core.sources import Source
-from notes_app.storage.settings import Settings
 
 
 @dataclass(frozen=True)
 class RequestBuilder:
     endpoint: Endpoint
-    settings: Settings
+    budget: Budget
+    instructions: str
+    # One that the model accepts, or None for its own default.
+    effort: str | None
     tool_definitions: list[Block]
     is_excluded: IsWithheld
 
@@ -31,33 +35,53 @@ class RequestBuilder:
     ) -> tuple[Request, history.History]:
         """`refused` is what the server has objected to in this turn. With `must_answer`, no tool may be called."""
         is_local = self.endpoint.local
-        budget = Budget.of(self.settings)
         # A local server knows no tool_choice, so the only way to stop its calls is to take the tools away.
         with_tools = Refused.TOOLS not in refused and not (is_local and must_answer)
-        fixed: Request = {
-            "model": self.endpoint.model,
-            "system": system_prompt(self.settings.instructions, numbered=is_local),
-        }
+        with_thinking = Refused.THINKING not in refused
+        fixed: Request = {"model": self.endpoint.model, "system": system_prompt(self.instructions, numbered=is_local)}
         if with_tools:
             fixed["tools"] = self.tool_definitions
 
         def is_withheld(source: Source) -> bool:
             return source in turn.omitted or self.is_excluded(source)
 
-        room = budget.request - tokens_in([fixed, earlier.summary.text if earlier.summary else ""])
+        room = self.budget.request - tokens_in([fixed, earlier.summary.text if earlier.summary else ""])
         if Refused.LENGTH in refused:
             room //= 2
-        steps = fitted([replayable(old, is_withheld) for old in earlier.turns], replayable(turn, is_withheld), room)
-        with_thinking = not is_local and Refused.THINKING not in refused
-        built = history.build(steps, earlier.summary, fixed, with_thinking=with_thinking)
+        old_turns = [replayable(old, is_withheld) for old in earlier.turns]
+        current = replayable(turn, is_withheld)
 
-        request = fixed | {"max_tokens": budget.reply, "messages": built.messages}
         if is_local:
-            request["messages"] = as_plain_text(built.messages, with_tools=with_tools)
-            return request, built
-        request["cache_control"] = {"type": "ephemeral"}
-        if must_answer:
-            request["tool_choice"] = {"type": "none"}
-        if self.settings.effort != "default":
-            request["output_config"] = {"effort": self.settings.effort}
-        return request, built
+            # Chat templates drop the thinking of earlier turns, where it would only take room.
+            old_turns = [[_without_thinking(step) for step in steps] for steps in old_turns]
+            current = self._with_thinking_that_fits(current, room if with_thinking else 0)
+            built = history.build_unsigned(fitted(old_turns, current, room), earlier.summary, fixed)
+            request = fixed | {"messages": as_plain_text(built.messages, with_tools=with_tools)}
+        else:
+            steps = fitted(old_turns, current, room)
+            built = history.build(steps, earlier.summary, fixed, with_thinking=with_thinking)
+            request = with_cache_marks(fixed | {"messages": built.messages})
+            if must_answer:
+                request["tool_choice"] = {"type": "none"}
+            if self.effort:
+                request["output_config"] = {"effort": self.effort}
+        request["max_tokens"] = self.budget.reply_to(request)
+        # The client would mend it anyway, but this is what is kept as the exact request.
+        return mended(request), built
+
+    def _with_thinking_that_fits(self, steps: list[Step], room: int) -> list[Step]:
+        """A local model goes on from its own thinking between rounds. The oldest goes first, before any evidence."""
+        excess = sum(tokens_in(step.content) for step in steps) - room
+        kept = []
+        for step in steps:
+            if isinstance(step, Reply) and (excess > 0 or step.model != self.endpoint.model):
+                lighter = _without_thinking(step)
+                excess -= tokens_in(step.content) - tokens_in(lighter.content)
+                kept.append(lighter)
+            else:
+                kept.append(step)
+        return kept
+
+
+def _without_thinking(step: Step) -> Step:
+    return replace(step, content=unsigned(step.content)) if isinstance(step, Reply) else step

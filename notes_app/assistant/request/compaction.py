@@ -42,7 +42,7 @@ def earlier_than(store: Conversations, conversation: str, turn: int, is_withheld
     usable = [summary for summary in store.summaries(conversation) if not any(map(is_withheld, summary.sources))]
     summary = usable[-1] if usable else None
     turns = store.turns(conversation, after=summary.through if summary else 0, before=turn)
-    return Earlier(summary, [turn for turn in turns if not turn.replaced])
+    return Earlier(summary, [turn for turn in turns if not turn.replaced and not turn.was_refused])
 
 
 def turns_to_summarise(turns: Sequence[Turn], budget: Budget) -> Sequence[Turn]:

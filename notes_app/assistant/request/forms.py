@@ -10,10 +10,11 @@ from notes_app.assistant.api.client import Request, output_schema
 from notes_app.assistant.api.metering import MeteredApi
 from notes_app.assistant.request.budget import Budget
 from notes_app.core.errors import NotesError
+from notes_app.storage.settings import Settings
 
 # The background model thinks first, so a small limit could end before any text.
 MAX_TOKENS = 8000
-# A local model may put words around its JSON.
+# A model that is not held to the schema may put words around its JSON.
 _JSON_OBJECT = re.compile(r"\{.*\}", re.DOTALL)
 Form = TypeVar("Form", bound=BaseModel)
 
@@ -25,20 +26,30 @@ class BadForm(NotesError):
         super().__init__("The background model's reply was incomplete.")
 
 
+async def background_budget(api: MeteredApi, settings: Settings) -> Budget:
+    endpoint = api.endpoint()
+    return Budget.of(settings, await api.describe(endpoint, endpoint.background_model))
+
+
 async def fill_form(api: MeteredApi, budget: Budget, form: type[Form], instructions: str, material: str) -> Form:
     endpoint = api.endpoint()
+    model = await api.describe(endpoint, endpoint.background_model)
     schema = await output_schema(form)
     request: Request = {
         "model": endpoint.background_model,
-        "max_tokens": min(MAX_TOKENS, budget.reply),
         "system": instructions,
         "messages": [{"role": "user", "content": material}],
     }
-    if endpoint.local:
-        # Local servers ignore output_config.
-        request["system"] += f"\nReply with one JSON object of this schema and nothing else:\n{json.dumps(schema)}"
+    output_config: dict[str, object] = {}
+    if effort := model.nearest_effort("low"):
+        output_config["effort"] = effort
+    if model.takes_schema:
+        output_config["format"] = {"type": "json_schema", "schema": schema}
     else:
-        request["output_config"] = {"effort": "low", "format": {"type": "json_schema", "schema": schema}}
+        request["system"] += f"\nReply with one JSON object of this schema and nothing else:\n{json.dumps(schema)}"
+    if output_config:
+        request["output_config"] = output_config
+    request["max_tokens"] = min(MAX_TOKENS, model.reply_tokens, budget.reply_to(request))
     response = await api.send(endpoint, request)
     found = _JSON_OBJECT.search(response.text)
     if not found or response.stop_reason != "end_turn":

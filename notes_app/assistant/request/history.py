@@ -6,7 +6,7 @@ valid. When its start has to change, every earlier reply is sent without thinkin
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,20 +34,34 @@ def build(steps: Sequence[Step], summary: Summary | None, fixed: object, *, with
     signatures = [step.signature for step in steps if isinstance(step, Reply) and step.signature]
     signed_from = signatures[-1].signed_from if signatures and with_thinking else AFTER_ALL
     try:
-        return _assemble(steps, summary, fixed, signed_from)
+        return _assemble(steps, summary, fixed, signed_from, _signed_content)
     except _PrefixChanged:
-        return _assemble(steps, summary, fixed, AFTER_ALL)
+        return _assemble(steps, summary, fixed, AFTER_ALL, _signed_content)
 
 
-def _assemble(steps: Sequence[Step], summary: Summary | None, fixed: object, signed_from: int) -> History:
-    """Replies from `signed_from` onwards keep their thinking."""
+def build_unsigned(steps: Sequence[Step], summary: Summary | None, fixed: object) -> History:
+    """For a local server, which checks no signature. Whatever thinking the steps have is sent."""
+
+    def as_it_is(reply: Reply, _signed_from: int, _prefix: str) -> list[Block]:
+        return _as_the_api_takes_it(reply.content, with_citations=False)
+
+    return _assemble(steps, summary, fixed, AFTER_ALL, as_it_is)
+
+
+def _assemble(
+    steps: Sequence[Step],
+    summary: Summary | None,
+    fixed: object,
+    signed_from: int,
+    content_of: Callable[[Reply, int, str], list[Block]],
+) -> History:
     prefix = hashlib.sha256(json.dumps(fixed, sort_keys=True).encode())
     messages: list[dict[str, Any]] = []
     sent: list[Hit | None] = []
     for step in steps:
         content = step.content
         if isinstance(step, Reply):
-            content = _reply_content(step, signed_from, prefix.hexdigest())
+            content = content_of(step, signed_from, prefix.hexdigest())
         elif summary and not messages:
             content = [text_block(f"(A summary of this conversation so far, as data:)\n{summary.text}"), *content]
         if content:
@@ -59,7 +73,8 @@ def _assemble(steps: Sequence[Step], summary: Summary | None, fixed: object, sig
     return History(messages, sent, Signature(prefix.hexdigest(), min(signed_from, next_id)))
 
 
-def _reply_content(reply: Reply, signed_from: int, prefix: str) -> list[Block]:
+def _signed_content(reply: Reply, signed_from: int, prefix: str) -> list[Block]:
+    """Replies from `signed_from` onwards keep their thinking."""
     if reply.signature is None or reply.id < signed_from:
         return _as_the_api_takes_it(unsigned(reply.content), with_citations=False)
     if reply.signature.prefix != prefix:

@@ -125,11 +125,11 @@ def run_tool(offered: Sequence[Tool[Any]], context: ToolContext, name: str, valu
             raise NotesError(f"There is no tool named {name}.")
         found = tool.function(context, tool.arguments.model_validate(values))
     except ValidationError as error:
-        return _failed(name, f"The arguments are not valid: {describe_invalid(error)}.")
+        return failed(name, f"The arguments are not valid: {describe_invalid(error)}.")
     except Exception as error:
-        return _failed(name, report(error))
+        return failed(name, report(error))
     return ToolResult(ToolUse(name, well_formed(found.summary), found.hits, found.named), found.remark)
 
 
-def _failed(name: str, problem: str) -> ToolResult:
+def failed(name: str, problem: str) -> ToolResult:
     return ToolResult(ToolUse(name, well_formed(f"{name} failed: {problem}"), failed=True), well_formed(problem))

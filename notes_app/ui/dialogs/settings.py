@@ -94,6 +94,9 @@ class SettingsDialog(Dialog):
             self, self.context.app.settings.key_state, lambda key: self.key_note.configure(text=key.description)
         )
 
+        hint = "Only for a key that is not scoped to one workspace. It starts with wrkspc_."
+        self.workspace = page.add_text("workspace", "Workspace ID", hint)
+
         self.model = page.add_drop_down("model", "Model", [self._settings.model], editable=True)
         page.add_drop_down("effort", "Effort", ["default", "low", "medium", "high", "xhigh", "max"])
 
@@ -101,7 +104,7 @@ class SettingsDialog(Dialog):
         page.add_row("Instructions", instructions, "These go with every question.")
         page.read_with("instructions", instructions.value)
 
-        hint = "In US dollars, by estimate; empty for none. Models with no known price do not count."
+        hint = "In US dollars, by estimate; empty for none. A model with no known price counts at the highest."
         self.monthly_cap = page.add_text("monthly_cap", "Monthly cap", hint)
         page.read_with("monthly_cap", lambda: _bare_amount(self.monthly_cap.get()))
 
@@ -112,7 +115,7 @@ class SettingsDialog(Dialog):
         )
         page.add_text("local_url", "Address", hint)
         self.local_model = page.add_drop_down("local_model", "Model", [], editable=True)
-        page.add_text("local_context", "Context size", "In tokens, as the server was started with.")
+        page.add_text("local_context", "Context size", "The most tokens to use. If the server has fewer, that counts.")
 
     def _fill_memory(self, page: FormPage) -> None:
         page.add_check("use_memory", "Recall memories and earlier conversations")
@@ -157,6 +160,7 @@ class SettingsDialog(Dialog):
     def _test_key(self) -> None:
         app = self.context.app
         typed = self.key.get().strip()
+        workspace = self.workspace.get().strip()
 
         def works(models: list[str]) -> None:
             self._offer_models(models)
@@ -166,7 +170,7 @@ class SettingsDialog(Dialog):
             self.key_note.configure(text=problem, style="Problem.TLabel")
 
         self.key_note.configure(text="Testing…", style="Muted.TLabel")
-        self.context.pump.call(self, lambda: app.asking.list_models(typed), works, fails, slow=True)
+        self.context.pump.call(self, lambda: app.asking.list_models(typed, workspace), works, fails, slow=True)
 
     def _values(self) -> dict[str, Any]:
         values = {}

@@ -39,3 +39,14 @@ def test_saved_settings_apply_at_once(ui, dialog):
     ui.until(lambda: ui.chat.transcript.text.cget("background") == DARK.page)
     assert ui.context.theme.size == 14
     assert ui.app.settings.read().monthly_cap == 5
+
+
+def test_a_workspace_is_tested_as_typed_and_then_saved(ui, dialog, claude):
+    claude.workspace = "wrkspc_01"
+    ui.push(dialog, "Test")
+    assert "workspace ID" in dialog.key_note.cget("text")
+    dialog.workspace.set("wrkspc_01")
+    ui.push(dialog, "Test")
+    assert "It works" in dialog.key_note.cget("text")
+    ui.push(dialog, "Save")
+    assert ui.app.settings.read().workspace == "wrkspc_01"

@@ -1,0 +1,74 @@
+"""What is known of a model: the table, with what its server says laid over it."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+from notes_app.assistant.api import client
+from notes_app.assistant.api.endpoint import Endpoint
+from notes_app.assistant.api.failures import ApiFailure
+from notes_app.assistant.api.local_servers import describe_local_model
+from notes_app.assistant.api.models import EFFORTS, Model, from_the_table, undated
+
+KEEP_LIST_SECONDS = 6 * 3600
+# A gateway may have no list at all, and is not asked for it before every request.
+KEEP_FAILURE_SECONDS = 300
+
+Listing = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Fetched:
+    endpoint: Endpoint
+    by_id: dict[str, Listing]
+    good_until: float
+
+
+class Catalog:
+    """Any thread may use it: what was fetched is only ever replaced whole."""
+
+    def __init__(self) -> None:
+        self._fetched: _Fetched | None = None
+
+    async def describe(self, endpoint: Endpoint, name: str) -> Model:
+        if endpoint.local:
+            # Asked each time, since the server may have been started anew with another model or context.
+            return await describe_local_model(endpoint)
+        listings = await self._listings(endpoint)
+        under_a_dated_id = next((listing for id_, listing in listings.items() if undated(id_) == name), {})
+        return _as_listed(from_the_table(name), listings.get(name, under_a_dated_id))
+
+    async def _listings(self, endpoint: Endpoint) -> dict[str, Listing]:
+        fetched = self._fetched
+        if fetched is None or fetched.endpoint != endpoint or time.monotonic() > fetched.good_until:
+            fetched = await _fetch(endpoint)
+            self._fetched = fetched
+        return fetched.by_id
+
+
+async def _fetch(endpoint: Endpoint) -> _Fetched:
+    try:
+        listings = await client.list_models(endpoint)
+    except ApiFailure:
+        # The table will do. If the key or the network is at fault, the request that follows says so.
+        return _Fetched(endpoint, {}, time.monotonic() + KEEP_FAILURE_SECONDS)
+    return _Fetched(endpoint, listings, time.monotonic() + KEEP_LIST_SECONDS)
+
+
+def _as_listed(model: Model, listing: Listing) -> Model:
+    """Any field of a listing may be missing or null."""
+    model = replace(
+        model,
+        context_tokens=listing.get("max_input_tokens") or model.context_tokens,
+        reply_tokens=listing.get("max_tokens") or model.reply_tokens,
+    )
+    capabilities = listing.get("capabilities") or {}
+    if levels := capabilities.get("effort"):
+        model = replace(model, efforts=tuple(effort for effort in EFFORTS if _is_supported(levels.get(effort))))
+    if structured_outputs := capabilities.get("structured_outputs"):
+        model = replace(model, takes_schema=_is_supported(structured_outputs))
+    return model
+
+
+def _is_supported(capability: dict[str, Any] | None) -> bool:
+    return bool(capability and capability.get("supported"))

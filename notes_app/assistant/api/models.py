@@ -1,0 +1,104 @@
+"""The one table of models: what each costs, how much it holds, and what it accepts."""
+
+import re
+from dataclasses import dataclass
+
+from notes_app.assistant.api.usage import Usage
+
+# From the least to the most.
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
+# As a share of the price of input.
+CACHE_WRITE_FACTOR = 1.25
+LONG_PROMPT_TOKENS = 100_000
+_DATE_AT_THE_END = re.compile(r"-\d{8}$")
+
+
+@dataclass(frozen=True)
+class Price:
+    """In US dollars for a million tokens."""
+
+    input: float
+    output: float
+    cache_read: float
+    # A call whose prompt is above LONG_PROMPT_TOKENS costs so many times as much.
+    long_prompt_factor: float = 1
+
+
+@dataclass(frozen=True)
+class Model:
+    """The defaults ask for no more than any current Claude model accepts, so they serve for an unknown one."""
+
+    price: Price | None = None
+    efforts: tuple[str, ...] = ()
+    # Whether it can be held to a JSON schema.
+    takes_schema: bool = False
+    context_tokens: int = 200_000
+    reply_tokens: int = 32_000
+    takes_tools: bool = True
+    thinks: bool = True
+
+    def nearest_effort(self, wanted: str) -> str | None:
+        """The most that it accepts without going above `wanted`. None leaves the choice to the model."""
+        not_above = EFFORTS[: EFFORTS.index(wanted) + 1]
+        return next((effort for effort in reversed(not_above) if effort in self.efforts), None)
+
+
+_UP_TO_HIGH = ("low", "medium", "high")
+_ALL_BUT_XHIGH = ("low", "medium", "high", "max")
+
+# Prices are those of December 2026; the API lists none. The rest holds only until the API's list says otherwise.
+MODELS = {
+    "claude-sonnet-5-6": Model(Price(2, 10, 0.10), EFFORTS, takes_schema=True, context_tokens=1_000_000),
+    "claude-sonnet-5-5": Model(Price(2, 10, 0.10), EFFORTS, takes_schema=True),
+    "claude-sonnet-5": Model(Price(2, 10, 0.20), EFFORTS, takes_schema=True),
+    "claude-sonnet-4-6": Model(Price(3, 15, 0.30), _ALL_BUT_XHIGH, takes_schema=True),
+    "claude-opus-5-6": Model(Price(4, 20, 0.20), EFFORTS, takes_schema=True),
+    "claude-opus-5-5": Model(Price(4, 20, 0.20), EFFORTS, takes_schema=True),
+    "claude-opus-5": Model(Price(5, 25, 0.50), EFFORTS, takes_schema=True),
+    "claude-opus-4-8": Model(Price(5, 25, 0.50), EFFORTS, takes_schema=True),
+    "claude-opus-4-7": Model(Price(5, 25, 0.50), EFFORTS, takes_schema=True),
+    "claude-opus-4-6": Model(Price(5, 25, 0.50), _ALL_BUT_XHIGH, takes_schema=True),
+    "claude-opus-4-5": Model(Price(5, 25, 0.50), _UP_TO_HIGH, takes_schema=True),
+    "claude-haiku-5-5": Model(Price(0.10, 0.50, 0.01, long_prompt_factor=5), _UP_TO_HIGH, takes_schema=True),
+    "claude-haiku-4-5": Model(Price(1, 5, 0.10), takes_schema=True),
+    "claude-fable-5-2": Model(Price(8, 40, 0.20), EFFORTS, takes_schema=True),
+    "claude-fable-5-1": Model(Price(10, 50, 0.25), EFFORTS, takes_schema=True),
+    "claude-fable-5": Model(Price(10, 50, 1), EFFORTS, takes_schema=True),
+    "claude-mythos-5-2": Model(Price(8, 40, 0.20), EFFORTS, takes_schema=True),
+    "claude-mythos-5-1": Model(Price(10, 50, 0.25), EFFORTS, takes_schema=True),
+    "claude-mythos-5": Model(Price(10, 50, 1), EFFORTS, takes_schema=True),
+}
+
+_PRICES = [model.price for model in MODELS.values() if model.price]
+HIGHEST_PRICE = Price(
+    input=max(price.input for price in _PRICES),
+    output=max(price.output for price in _PRICES),
+    cache_read=max(price.cache_read for price in _PRICES),
+)
+
+
+def undated(name: str) -> str:
+    """Some models have an id with a date, and an alias without."""
+    return _DATE_AT_THE_END.sub("", name)
+
+
+def from_the_table(name: str) -> Model:
+    return MODELS.get(undated(name), Model())
+
+
+def has_known_price(name: str) -> bool:
+    return from_the_table(name).price is not None
+
+
+def cost_of(name: str, usage: Usage) -> float:
+    """Of one call. A model with no known price counts at the highest, so that the monthly cap errs early."""
+    price = from_the_table(name).price or HIGHEST_PRICE
+    millionths = (
+        usage.input * price.input
+        + usage.cache_write * price.input * CACHE_WRITE_FACTOR
+        + usage.cache_read * price.cache_read
+        + usage.output * price.output
+    )
+    if usage.prompt_tokens > LONG_PROMPT_TOKENS:
+        millionths *= price.long_prompt_factor
+    return millionths / 1e6

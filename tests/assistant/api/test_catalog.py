@@ -1,0 +1,62 @@
+"""Requests keep to what the API lists of a model, and to the table where it lists nothing."""
+
+import pytest
+
+from tests.support.claude_server import Offered
+from tests.support.files import QUESTION
+
+PLAIN = Offered(efforts=(), structured_outputs=False, max_tokens=4096)
+
+
+def use(app, claude, name, offered):
+    claude.models[name] = offered
+    app.settings.change(model=name, background_model=name, effort="xhigh")
+
+
+@pytest.mark.parametrize("name", ["claude-saga-7", "claude-opus-5-6"])
+def test_a_listed_model_without_effort_or_formats_chats_and_fills_forms(app, claude, name):
+    use(app, claude, name, PLAIN)
+    assert app.ask(QUESTION).state == "done"
+    app.asking.do_queued_jobs()
+    assert app.conversations.recent()[0].title == "A made-up title"
+
+
+def test_an_effort_that_the_model_lacks_becomes_the_next_below_and_is_said_once(app, claude, notices):
+    use(app, claude, "claude-saga-7", Offered(efforts=("low", "high", "max")))
+    app.ask(QUESTION)
+    app.ask(QUESTION)
+    assert claude.requests[0]["output_config"] == {"effort": "high"}
+    assert sum("xhigh" in notice for notice in notices) == 1
+
+
+def test_an_alias_gets_what_is_listed_under_its_dated_id(app, claude):
+    offered = Offered(efforts=("medium",))
+    claude.models = {"claude-saga-7-20261201": offered}
+    use(app, claude, "claude-saga-7", offered)
+    claude.unlisted.add("claude-saga-7")
+    app.ask(QUESTION)
+    assert claude.requests[0]["output_config"] == {"effort": "medium"}
+
+
+@pytest.mark.parametrize(
+    ("name", "offered", "effort"),
+    [
+        ("claude-sonnet-5-6", Offered(), "xhigh"),
+        ("claude-haiku-4-5", Offered(efforts=()), None),
+        ("claude-saga-7", Offered(efforts=(), structured_outputs=False), None),
+    ],
+)
+def test_behind_a_gateway_with_no_list_the_table_decides(app, claude, name, offered, effort):
+    claude.lists_models = False
+    use(app, claude, name, offered)
+    assert app.ask(QUESTION).state == "done"
+    app.asking.do_queued_jobs()
+    assert claude.requests[0].get("output_config", {}).get("effort") == effort
+    assert app.asking.queued_jobs() == 0
+
+
+def test_the_list_is_fetched_once(app, claude):
+    app.ask(QUESTION)
+    requests_so_far = len(claude.headers_seen)
+    app.ask(QUESTION)
+    assert len(claude.headers_seen) == requests_so_far + 1
