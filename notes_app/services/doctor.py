@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +14,7 @@ from notes_app.core.errors import NotesError
 from notes_app.core.installation import FROZEN, VERSION
 from notes_app.core.log import report
 from notes_app.core.progress import ignore
+from notes_app.search.embedding.onnx_runtime import load_runtime
 from notes_app.services.asking import AskingService
 from notes_app.services.parts import Parts
 from notes_app.services.status import StatusService
@@ -21,8 +23,8 @@ from notes_app.storage.paths import Paths
 _LIBRARIES = (
     "tkinter",
     "anthropic",
+    "socksio",
     "chromadb",
-    "onnxruntime",
     "tokenizers",
     "pypdfium2",
     "docx",
@@ -30,7 +32,7 @@ _LIBRARIES = (
     "mcp",
     "keyring",
 )
-_SETTINGS_OF_THE_LIVE_CHECK = {"model", "local_url", "local_model", "local_context", "monthly_cap"}
+_SETTINGS_OF_THE_LIVE_CHECK = {"model", "workspace", "local_url", "local_model", "local_context", "monthly_cap"}
 
 
 @dataclass(frozen=True)
@@ -64,9 +66,12 @@ class DoctorService:
         return [_run(name, check) for name, check in checks.items()]
 
     def _libraries(self) -> str:
-        for name in _LIBRARIES:
+        # ONNX Runtime is first, so that no other library can load it with its telemetry on.
+        loaders: dict[str, Callable[[], object]] = {"onnxruntime": load_runtime}
+        loaders.update({name: partial(importlib.import_module, name) for name in _LIBRARIES})
+        for name, load in loaders.items():
             try:
-                importlib.import_module(name)
+                load()
             except ImportError as error:
                 advice = "Install Tk (on Debian: python3-tk)" if name == "tkinter" else "Install the app again"
                 raise NotesError(f"{name} does not load ({error}). {advice}.") from error

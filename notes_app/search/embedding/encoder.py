@@ -18,6 +18,7 @@ from notes_app.search.embedding.manifest import (
     TOKENIZER,
     Manifest,
 )
+from notes_app.search.embedding.onnx_runtime import load_runtime
 from notes_app.search.embedding.token_matching import TINY_LENGTH, NearWords
 
 if TYPE_CHECKING:
@@ -62,11 +63,9 @@ class OnnxEncoder:
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
+        onnxruntime = load_runtime()
         from tokenizers import Tokenizer
 
-        onnxruntime.disable_telemetry_events()
         self.manifest = manifest
         self._tokenizer = Tokenizer.from_str((folder / TOKENIZER).read_text("utf-8"))
         self._tokenizer.no_padding()

@@ -6,6 +6,7 @@ from typing import Any
 
 from notes_app.search.embedding.conversion.probes import DOCUMENTS
 from notes_app.search.embedding.manifest import GRAPH, TOKENIZER
+from notes_app.search.embedding.onnx_runtime import load_optimizer, load_quantization
 from notes_app.search.embedding.token_matching import describe_table
 
 # The first version of ONNX with layer normalisation as one operator.
@@ -67,13 +68,12 @@ def _export(model: Any, target: Path) -> None:
 
 def _fused_if_possible(model: Any, exported: Path) -> Path:
     """ONNX Runtime has single fast operators for the layers of a BERT."""
-    from onnxruntime.transformers.optimizer import optimize_model
-
     config = model[0].auto_model.config
     if config.model_type != "bert":
         return exported
     target = exported.with_name("fused.onnx")
-    fused = optimize_model(str(exported), "bert", config.num_attention_heads, config.hidden_size, opt_level=0)
+    optimizer = load_optimizer()
+    fused = optimizer.optimize_model(str(exported), "bert", config.num_attention_heads, config.hidden_size, opt_level=0)
     fused.save_model_to_file(str(target))
     return target
 
@@ -98,14 +98,14 @@ def _narrowing_layers(source: Path) -> list[str]:
 
 def _quantise(source: Path, target: Path, spared: list[str]) -> None:
     import onnx
-    from onnxruntime.quantization import QuantType, quantize_dynamic
 
-    quantize_dynamic(
+    quantization = load_quantization()
+    quantization.quantize_dynamic(
         source,
         target,
         per_channel=True,
         reduce_range=True,
-        weight_type=QuantType.QInt8,
+        weight_type=quantization.QuantType.QInt8,
         nodes_to_exclude=spared,
         extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
     )

@@ -7,6 +7,7 @@ from typing import Any
 
 from notes_app.search.embedding.encoder import Vectors, overlapping, unit
 from notes_app.search.embedding.manifest import Manifest
+from notes_app.search.embedding.onnx_runtime import switch_telemetry_off
 from notes_app.search.embedding.token_matching import NearWords
 
 # A window that is turned back into text may come to a few more tokens when it is read again.
@@ -15,6 +16,7 @@ SPARE_TOKENS = 4
 
 def load_original(name: str) -> Any:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    switch_telemetry_off()
     import torch
     from sentence_transformers import SentenceTransformer
 
