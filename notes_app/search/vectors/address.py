@@ -15,6 +15,8 @@ _PRODUCTS = {
     "postgres": "postgresql",
     "postgresql": "postgresql",
 }
+# By product, and whether there is TLS. Qdrant does TLS itself on its one port; Chroma has a web server in front.
+_DEFAULT_PORTS = {("chroma", False): 8000, ("chroma", True): 443, ("qdrant", False): 6333, ("qdrant", True): 6333}
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,17 @@ class Address:
         """Safe to show: no credentials."""
         port = f":{self.port}" if self.port else ""
         return f"{self.product}://{self.host}{port}{self.path}"
+
+    @property
+    def http_port(self) -> int:
+        return self.port or _DEFAULT_PORTS[self.product, self.secure]
+
+    @property
+    def http_url(self) -> str:
+        """Of a Chroma or Qdrant server, without credentials."""
+        scheme = "https" if self.secure else "http"
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{scheme}://{host}:{self.http_port}{self.path.rstrip('/')}"
 
     @property
     def token(self) -> str:

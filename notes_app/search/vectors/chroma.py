@@ -11,7 +11,6 @@ from notes_app.search.vectors.store import RECORD_VECTOR, batches
 if TYPE_CHECKING:
     from notes_app.search.embedding.encoder import Vectors
 
-DEFAULT_PORT = 8000
 # Chroma refuses a request with many more vectors than this, or a filter with many more ids.
 BATCH = 2000
 FILTER_BATCH = 10_000
@@ -88,8 +87,7 @@ class ChromaServer:
         headers = {"Authorization": address.authorization} if address.authorization else None
         settings = _settings()
         settings.chroma_server_ssl_verify = address.certificate or True
-        port = address.port or DEFAULT_PORT
-        self._client = chromadb.HttpClient(address.host, port, address.secure, headers, settings)
+        self._client = chromadb.HttpClient(address.http_url, address.http_port, address.secure, headers, settings)
         # Chroma's client has no timeout setting, and would wait for ever on a server that stalls.
         self._client._server._session.timeout = address.TIMEOUT_SECONDS  # noqa: SLF001
 

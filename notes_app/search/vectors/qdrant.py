@@ -10,7 +10,6 @@ from notes_app.search.embedding.encoder import Vectors
 from notes_app.search.vectors.address import Address
 from notes_app.search.vectors.store import RECORD_VECTOR, batches
 
-DEFAULT_PORT = 6333
 # So many vectors as JSON stay well within the size of a request.
 BATCH = 1000
 
@@ -68,8 +67,7 @@ class QdrantServer:
             return
         trust = {"verify": ssl.create_default_context(cafile=address.certificate)} if address.certificate else {}
         self._client = QdrantClient(
-            host=address.host,
-            port=address.port or DEFAULT_PORT,
+            url=address.http_url,
             https=address.secure,
             api_key=address.token or None,
             timeout=address.TIMEOUT_SECONDS,

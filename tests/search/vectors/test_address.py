@@ -1,4 +1,7 @@
+import pytest
+
 from notes_app.search.vectors.address import Address
+from notes_app.storage.settings import Settings
 from tests.support.commands import run
 
 URL = "chromas://ana:p%40ss@example.org:8443?ca=/etc/ca.pem"
@@ -19,3 +22,33 @@ def test_an_address_is_shown_without_its_credentials():
 
 def test_the_address_of_an_unknown_product_is_refused():
     assert "must look like" in run("config", "store", "redis://x", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("given", "reached"),
+    [
+        ("chroma://example.org", "http://example.org:8000"),
+        ("chromas://example.org", "https://example.org:443"),
+        ("chromas://token@example.org:8443/team/chroma/", "https://example.org:8443/team/chroma"),
+        ("chroma://[::1]", "http://[::1]:8000"),
+        ("qdrant://example.org/vectors", "http://example.org:6333/vectors"),
+        ("qdrants://example.org", "https://example.org:6333"),
+    ],
+)
+def test_an_address_keeps_its_path_and_has_a_default_port(given, reached):
+    assert Address.parse(given).http_url == reached
+
+
+@pytest.mark.parametrize(
+    ("host", "port", "reached"),
+    [
+        ("example.org", "", "http://example.org:8000"),
+        ("example.org:9", "7", "http://example.org:9"),
+        ("https://example.org", "", "https://example.org:443"),
+        ("https://example.org/chroma/", "7", "https://example.org:7/chroma"),
+    ],
+)
+def test_chroma_host_is_short_for_an_address(monkeypatch, host, port, reached):
+    monkeypatch.setenv("CHROMA_HOST", host)
+    monkeypatch.setenv("CHROMA_PORT", port)
+    assert Address.parse(Settings().active_store).http_url == reached

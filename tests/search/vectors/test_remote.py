@@ -12,6 +12,7 @@ from tests.support.commands import run
 from tests.support.files import files_holding, write
 from tests.support.indexing import status
 from tests.support.machines import SERVERS, Machine
+from tests.support.proxies import proxy_under
 from tests.support.system import free_port
 from tests.support.vector_servers import POSTGRES_PASSWORD, chroma_server, tls_proxy
 
@@ -92,3 +93,20 @@ def test_chroma_behind_tls_gets_the_token_and_no_note_text(app, chroma, tmp_path
     assert b"Bearer token-7" in traffic
     assert b"oiled oak" not in traffic
     assert b"kitchen.md" not in traffic
+
+
+def test_chroma_is_reached_under_a_path(app, chroma):
+    with proxy_under("/team/chroma", Address.parse(chroma).port, []) as port:
+        app.settings.change(store=f"chroma://127.0.0.1:{port}/team/chroma")
+        app.index()
+        assert status(app)["store"]["name"] == "chroma-server"
+
+
+def test_qdrant_is_asked_under_its_path(bare_app, chroma):
+    """No Qdrant server is at hand, so this shows only where the requests go."""
+    pytest.importorskip("qdrant_client")
+    paths_seen = []
+    with proxy_under("/team/qdrant", Address.parse(chroma).port, paths_seen) as port:
+        bare_app.settings.change(store=f"qdrant://127.0.0.1:{port}/team/qdrant")
+        bare_app.remember("Kept here.")
+    assert paths_seen[0].startswith("/team/qdrant/collections")
