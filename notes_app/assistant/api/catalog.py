@@ -56,19 +56,24 @@ async def _fetch(endpoint: Endpoint) -> _Fetched:
 
 
 def _as_listed(model: Model, listing: Listing) -> Model:
-    """Any field of a listing may be missing or null."""
-    model = replace(
-        model,
-        context_tokens=listing.get("max_input_tokens") or model.context_tokens,
-        reply_tokens=listing.get("max_tokens") or model.reply_tokens,
-    )
-    capabilities = listing.get("capabilities") or {}
-    if levels := capabilities.get("effort"):
-        model = replace(model, efforts=tuple(effort for effort in EFFORTS if _is_supported(levels.get(effort))))
-    if structured_outputs := capabilities.get("structured_outputs"):
-        model = replace(model, takes_schema=_is_supported(structured_outputs))
+    """Any field of a listing may be missing or null, and a gateway may give it a form of its own."""
+    if context_tokens := _count(listing, "max_input_tokens"):
+        model = replace(model, context_tokens=context_tokens)
+    if reply_tokens := _count(listing, "max_tokens"):
+        model = replace(model, reply_tokens=reply_tokens)
+    capabilities = _part(listing, "capabilities")
+    if levels := _part(capabilities, "effort"):
+        model = replace(model, efforts=tuple(effort for effort in EFFORTS if _part(levels, effort).get("supported")))
+    if structured_outputs := _part(capabilities, "structured_outputs"):
+        model = replace(model, takes_schema=bool(structured_outputs.get("supported")))
     return model
 
 
-def _is_supported(capability: dict[str, Any] | None) -> bool:
-    return bool(capability and capability.get("supported"))
+def _count(listing: Listing, name: str) -> int:
+    value = listing.get(name)
+    return value if isinstance(value, int) else 0
+
+
+def _part(listing: Listing, name: str) -> Listing:
+    value = listing.get(name)
+    return value if isinstance(value, dict) else {}

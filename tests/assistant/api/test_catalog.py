@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.claude_server import Offered
+from tests.support.claude_server import Offered, call
 from tests.support.files import QUESTION
 
 PLAIN = Offered(efforts=(), structured_outputs=False, max_tokens=4096)
@@ -60,3 +60,21 @@ def test_the_list_is_fetched_once(app, claude):
     requests_so_far = len(claude.headers_seen)
     app.ask(QUESTION)
     assert len(claude.headers_seen) == requests_so_far + 1
+
+
+@pytest.mark.parametrize("capabilities", [None, ["chat"], {"effort": True}])
+def test_a_gateways_list_in_a_form_of_its_own_leaves_the_table_in_force(app, claude, capabilities):
+    class InItsOwnForm(Offered):
+        def listing(self, name):
+            return {"id": name, "max_tokens": None, "max_input_tokens": "plenty", "capabilities": capabilities}
+
+    use(app, claude, "claude-sonnet-5-6", InItsOwnForm())
+    assert app.ask(QUESTION).state == "done"
+    assert claude.requests[0]["output_config"] == {"effort": "xhigh"}
+
+
+def test_a_small_listed_context_is_kept_to(app, claude, notes):
+    use(app, claude, "claude-saga-7", Offered(max_input_tokens=16_000))
+    (notes / "long.md").write_text("Many words on many lines.\n" * 3000)
+    claude.will(*([call("read_note", path="long.md")] for _ in range(7)))
+    assert app.ask(QUESTION).state == "done"

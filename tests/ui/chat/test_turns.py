@@ -1,6 +1,6 @@
 import threading
 
-from tests.support.claude_server import Failure, Reply, call, text
+from tests.support.claude_server import Failure, Offered, Reply, call, text
 from tests.support.window_driver import QUESTION
 
 
@@ -63,3 +63,11 @@ def test_a_paused_reply_waits_while_another_conversation_is_used(ui, claude):
     ui.push(ui.box, "Resume")
     ui.shows("First answer.")
     assert "Second answer." not in ui.text()
+
+
+def test_the_cost_of_a_model_with_no_known_price_is_shown_as_an_estimate(ui, claude):
+    claude.models["claude-saga-7"] = Offered()
+    ui.app.settings.change(model="claude-saga-7")
+    ui.ask(QUESTION)
+    assert "1 call estimated at the highest price" in ui.text()
+    ui.until(lambda: "estimated at the highest price" in ui.window.status.totals.cget("text"))
