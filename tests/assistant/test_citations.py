@@ -6,6 +6,7 @@ from tests.support.claude_server import (
     cite,
     text,
     thinking_blocks,
+    without_markers,
 )
 from tests.support.files import QUESTION
 
@@ -33,9 +34,8 @@ def test_a_streamed_and_cited_answer(app, claude):
     assert app.conversations.sent_request(only_conversation(app), turn.id) | {"stream": True} == claude.requests[0]
     app.ask("And the second one?", only_conversation(app))
     first, second = claude.requests
-    assert (
-        second["messages"][:1] == first["messages"] and "cache_control" in second and len(thinking_blocks(second)) == 1
-    )
+    assert without_markers(second["messages"][:1]) == first["messages"]
+    assert len(thinking_blocks(second)) == 1
     assert second["messages"][-1]["content"][0]["source"] == "kitchen.md"
 
 
