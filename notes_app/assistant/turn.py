@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from notes_app.assistant.api.client import Request, Response
 from notes_app.assistant.api.endpoint import Endpoint, NoKey
@@ -37,6 +38,10 @@ _COMPLETE = ("end_turn", "stop_sequence", "tool_use")
 
 class CutOff(NotesError):
     """What streamed in is good as far as it goes."""
+
+
+class _RequestOutdated(Exception):
+    """Something in a request was excluded or forgotten while the request waited for another try."""
 
 
 class TurnRun:
@@ -195,7 +200,9 @@ class TurnRun:
             request, history = builder.build(earlier, turn, self._refused, must_answer=must_answer)
             self._record.save_request(request, history)
             try:
-                response = await self._send(builder.endpoint, request)
+                response = await self._send(builder.endpoint, request, history)
+            except _RequestOutdated:
+                continue
             except ApiFailure as failure:
                 if failure.refused is None or failure.refused in self._refused or self._partial:
                     raise
@@ -205,19 +212,25 @@ class TurnRun:
                 self._refused.discard(Refused.THINKING)
                 return response, history
 
-    async def _send(self, endpoint: Endpoint, request: Request) -> Response:
-        api = self._context.api
-        if not self._record.is_private:
-            return await api.send(endpoint, request, turn=self.turn_id, on_text=self._on_text, on_wait=self._on_wait)
-        # A private turn's cost counts towards the month, but only its own ledger knows which turn it was.
-        ledger = Spending(self._store.database, self._store.profile)
-        return await api.send(
+    async def _send(self, endpoint: Endpoint, request: Request, history: History) -> Response:
+        def check_it_may_still_go() -> None:
+            if self._record.holds_something_withheld(history):
+                raise _RequestOutdated
+
+        send = partial(
+            self._context.api.send,
             endpoint,
             request,
-            on_usage=lambda usage: ledger.record(ledger_name(endpoint, endpoint.model), usage, self.turn_id),
             on_text=self._on_text,
             on_wait=self._on_wait,
+            after_wait=check_it_may_still_go,
         )
+        if not self._record.is_private:
+            return await send(turn=self.turn_id)
+        # A private turn's cost counts towards the month, but only its own ledger knows which turn it was.
+        ledger = Spending(self._store.database, self._store.profile)
+        model = ledger_name(endpoint, endpoint.model)
+        return await send(on_usage=lambda usage: ledger.record(model, usage, self.turn_id))
 
     async def _use_tools(self, calls: list[Block], *, is_last_round: bool) -> None:
         self._show()

@@ -97,6 +97,9 @@ class TurnRecord:
             if not self._forgotten_among(sources):
                 save_request(self.store.database, self.conversation, self.turn_id, request)
 
+    def holds_something_withheld(self, history: History) -> bool:
+        return any(map(self.context.engine.withholding(), self._seen_in(history)))
+
     def add_summary(self, summary: Summary) -> None:
         with self.store.database.write():
             if not self._forgotten_among(summary.sources):

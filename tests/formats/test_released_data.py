@@ -161,3 +161,14 @@ def test_a_released_reply_counts_as_having_seen_all_before_it(opened, claude):
     opened.ask("Thanks", kitchen)
     assert "Oak." not in claude.last_sent()
     assert "They talked about the boiler." not in claude.last_sent()
+
+
+def test_a_released_refusal_is_not_sent_again(home, notes, claude):
+    copy_data_folder(home, notes)
+    with closing(sqlite3.connect(home / "user.db")) as database, database:
+        problem = "Claude declined to answer this. You can reword the question."
+        database.execute("UPDATE outcomes SET problem = ? WHERE state = 'failed'", (problem,))
+    with NotesApp() as app:
+        (refused,) = app.conversations.turns(CONVERSATIONS["failed"])
+        assert app.ask("Thanks", CONVERSATIONS["failed"]).state == "done"
+    assert refused.opening_text not in claude.last_sent()

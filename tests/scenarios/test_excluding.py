@@ -7,6 +7,7 @@ from notes_app.assistant.intents import AskAgain
 from notes_app.core.sources import Source
 from tests.support.apps import only_conversation, parts, run_turn
 from tests.support.claude_server import (
+    Failure,
     Reply,
     call,
     cite,
@@ -203,3 +204,13 @@ def test_an_unplugged_drive_withholds_nothing(app, claude, notes):
     app.notes.exclude("hidden/")
     notes.rename(notes.with_name("elsewhere"))
     assert is_sent_again(app, claude, conversation, "It is zanzibar")
+
+
+def test_a_note_excluded_during_the_wait_for_another_try_is_not_sent(app, claude):
+    def overloaded(_request):
+        app.notes.exclude("private/")
+        return Failure(529, "overloaded_error", retry_after="0.01")
+
+    claude.will(overloaded)
+    assert app.ask("What is the safe's combination?").state == "done"
+    assert ["zanzibar" in json.dumps(request) for request in claude.requests] == [True, False]

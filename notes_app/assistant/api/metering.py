@@ -52,10 +52,12 @@ class MeteredApi:
         on_usage: OnUsage = ignore,
         on_text: OnText = ignore,
         on_wait: OnWait | None = None,
+        after_wait: Callable[[], None] = lambda: None,
     ) -> Response:
         """`turn` is the stored turn that the cost is put down to.
 
         It asks again after a passing failure only if `on_wait` can show the wait, and no text has come yet.
+        `after_wait` may raise, to say that the request must no longer go out.
         """
         has_spoken = False
 
@@ -82,6 +84,7 @@ class MeteredApi:
                 seconds = failure.wait or FIRST_WAIT_SECONDS * 2**retries_done
                 on_wait(failure.cause, seconds)
             await asyncio.sleep(seconds)
+            after_wait()
             retries_done += 1
 
     def _check_cap(self) -> None:

@@ -60,6 +60,8 @@ def migrate(connection: sqlite3.Connection) -> None:
         _migrate_conversation(connection, conversation)
     connection.execute(trigger)
     connection.execute(_MARK_FORGOTTEN)
+    # A refused turn is not sent again, and earlier versions marked one only by this sentence.
+    connection.execute("UPDATE outcomes SET remedy = 'reword' WHERE problem LIKE 'Claude declined%'")
 
 
 def _migrate_conversation(connection: sqlite3.Connection, conversation: str) -> None:
