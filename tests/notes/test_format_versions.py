@@ -12,6 +12,7 @@ from notes_app.notes.note import Note, Unreadable
 from notes_app.notes.readers import formats
 from notes_app.notes.readers.formats import Format, FromText
 from notes_app.notes.readers.plain_text import read_plain
+from notes_app.notes.readers.reading import read_unguarded
 from notes_app.search.index import note_indexer, note_reading
 from notes_app.search.index.database import IndexDatabase
 from notes_app.search.index.note_indexer import NoteIndexer
@@ -21,18 +22,17 @@ from tests.support.files import pdf, write
 
 RELEASED_INDEX = Path(__file__).parents[1] / "formats" / "version-1" / "home" / "index" / "index.db"
 FILES = {"a.md": "An aardvark.", "b.md": "A badger.", "c.txt": "A coyote.", "d.pdf": pdf("A dingo"), "e.log": "An emu."}
-LOGS = Format("Log", (".log",), FromText(read_plain), needs_child=False, max_bytes=1000, version=1)
+LOGS = Format("Log", (".log",), FromText(read_plain), is_document=False, max_bytes=1000, version=1)
 
 
 @pytest.fixture
 def parsed(monkeypatch):
-    """The names of the files that have been given to a reader."""
+    """The names of the files that have been given to a reader. A child would not see a changed table."""
     names = []
-    parse = note_reading.parse
 
-    def listing_parse(location, *rest):
+    def listing_parse(location, *_):
         names.append(Path(location).name)
-        return parse(location, *rest)
+        return read_unguarded(location)
 
     monkeypatch.setattr(note_reading, "parse", listing_parse)
     return names
@@ -141,7 +141,7 @@ def test_a_new_format_picks_up_exactly_the_files_that_were_skipped(indexer, fold
     assert indexer.skipped(folder) == ()
 
 
-def test_what_the_new_version_makes_of_a_file_is_found(bare_app, index_of, change_format):
+def test_what_the_new_version_makes_of_a_file_is_found(bare_app, index_of, parsed, change_format):
     index_of({"c.txt": "A coyote."}, keywords_only=True)
     change_format("Plain text", version=2, reader=FromText(lambda text: Note(f"{text} And a jackal.")))
     bare_app.refresh()

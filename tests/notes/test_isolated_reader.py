@@ -1,7 +1,10 @@
 import pytest
 
+from notes_app.core.child_processes import start_child
 from notes_app.notes.note import Unreadable
+from notes_app.notes.readers import isolated
 from notes_app.notes.readers.isolated import IsolatedReader
+from notes_app.notes.readers.reading import parse, read_note
 from tests.support.files import pdf, write
 
 
@@ -14,3 +17,50 @@ def test_a_reader_that_takes_too_long_is_killed(tmp_path):
     file = write(tmp_path, {"a.pdf": pdf("text")}) / "a.pdf"
     with IsolatedReader(seconds=0.001) as reader, pytest.raises(Unreadable, match="limit of 0.001 seconds"):
         reader.read(str(file))
+
+
+def test_a_small_text_file_has_the_time_limit_too(tmp_path):
+    slow = b"> " * 39 + b"quote\n" + b"a\n" * 200_000
+    file = write(tmp_path, {"slow.md": slow}) / "slow.md"
+    with IsolatedReader(seconds=0.01) as reader, pytest.raises(Unreadable, match="limit of 0.01 seconds"):
+        parse(str(file), slow, reader)
+
+
+def test_the_file_after_a_slow_one_gets_its_own_text(tmp_path):
+    write(tmp_path, {"slow.md": "a\n" * 200_000, "next.md": "A heron"})
+    with IsolatedReader(seconds=0.001) as reader, pytest.raises(Unreadable, match="took longer"):
+        reader.read(str(tmp_path / "slow.md"))
+    assert read_note(str(tmp_path / "next.md")).text == "A heron"
+
+
+@pytest.fixture
+def children(monkeypatch):
+    """Those that are started from here on."""
+    started = []
+
+    def listing_start(job):
+        started.append(start_child(job))
+        return started[-1]
+
+    isolated.stop_spare_child()
+    monkeypatch.setattr(isolated, "start_child", listing_start)
+    return started
+
+
+def test_one_child_serves_notes_that_are_read_one_by_one(tmp_path, children):
+    write(tmp_path, {"a.md": "A heron", "b.txt": "A crane"})
+    assert [read_note(str(tmp_path / name)).text for name in ("a.md", "b.txt")] == ["A heron", "A crane"]
+    assert len(children) == 1
+
+
+def test_a_child_that_died_while_waiting_costs_no_note(tmp_path, children):
+    file = write(tmp_path, {"a.md": "A heron"}) / "a.md"
+    read_note(str(file))
+    children[0].kill()
+    children[0].wait()
+    assert read_note(str(file)).text == "A heron"
+
+
+def test_a_child_that_has_read_a_document_is_not_kept(tmp_path, children):
+    read_note(str(write(tmp_path, {"a.pdf": pdf("A heron")}) / "a.pdf"))
+    assert children[0].poll() is not None

@@ -40,8 +40,8 @@ class Format:
     # In lower case, each with its dot.
     endings: tuple[str, ...]
     reader: FromText | FromFile
-    # For a reader that can hang, crash or be slow. Its files are called documents, and are read after the others.
-    needs_child: bool
+    # Documents are slow to read, so they are read after the others.
+    is_document: bool
     max_bytes: int
     # Raise it when the reader makes something else of the same bytes. The next scan reads the format's files again.
     version: int
@@ -52,7 +52,7 @@ FORMATS = (
         name="Markdown",
         endings=(".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd"),
         reader=FromText(read_markdown),
-        needs_child=False,
+        is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
         version=1,
     ),
@@ -60,7 +60,7 @@ FORMATS = (
         name="Plain text",
         endings=(".txt", ".text"),
         reader=FromText(read_plain),
-        needs_child=False,
+        is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
         version=1,
     ),
@@ -68,7 +68,7 @@ FORMATS = (
         name="Org",
         endings=(".org",),
         reader=FromText(read_org),
-        needs_child=False,
+        is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
         version=1,
     ),
@@ -76,7 +76,7 @@ FORMATS = (
         name="reStructuredText",
         endings=(".rst",),
         reader=FromText(read_rst),
-        needs_child=False,
+        is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
         version=1,
     ),
@@ -84,7 +84,7 @@ FORMATS = (
         name="HTML",
         endings=(".html", ".htm", ".xhtml"),
         reader=FromText(read_html, strips_markup=True),
-        needs_child=False,
+        is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
         version=1,
     ),
@@ -92,7 +92,7 @@ FORMATS = (
         name="CSV",
         endings=(".csv", ".tsv"),
         reader=FromText(read_csv),
-        needs_child=False,
+        is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
         version=1,
     ),
@@ -100,7 +100,7 @@ FORMATS = (
         name="PDF",
         endings=(".pdf",),
         reader=FromFile(read_pdf),
-        needs_child=True,
+        is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
         version=1,
     ),
@@ -108,7 +108,7 @@ FORMATS = (
         name="Word",
         endings=(".docx",),
         reader=FromFile(read_docx),
-        needs_child=True,
+        is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
         version=1,
     ),
@@ -124,6 +124,6 @@ def format_of(path: str) -> Format | None:
 
 
 def is_document(path: str) -> bool:
-    """Whether a file's format needs a child process, and so is slow to read."""
+    """Whether a file's format is slow to read."""
     format_ = format_of(path)
-    return format_ is not None and format_.needs_child
+    return format_ is not None and format_.is_document

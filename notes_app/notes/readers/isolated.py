@@ -1,16 +1,19 @@
-"""Parses documents and large files in a child, where a hang, a crash or a flood of memory costs one file.
+"""Parses files in a child, where a hang, a crash or a flood of memory costs one file.
+
+Small files go there too. A few kilobytes can keep a parser busy for minutes, and only a process can be stopped.
 
 The parent writes a location as one line of JSON. The child answers with one line: a note's fields,
 a `problem`, or an `os_error`.
 """
 
+import atexit
 import json
-import subprocess
+import queue
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import fields
 from typing import Any
 
 from notes_app.core.child_processes import start_child, stop_child
@@ -25,57 +28,103 @@ class ReaderStopped(Unreadable):
     """The child was too slow, or died."""
 
 
+class _Child:
+    def __init__(self) -> None:
+        self._process = start_child("read")
+        # An empty line says that the child has ended.
+        self._replies: queue.SimpleQueue[str] = queue.SimpleQueue()
+        # Windows cannot wait on a pipe with a time limit, so a thread waits on it.
+        threading.Thread(target=self._collect_replies, name="reader replies", daemon=True).start()
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def ask(self, location: str, seconds: float) -> Any:
+        try:
+            print(json.dumps(location), file=self._process.stdin, flush=True)
+            return json.loads(self._replies.get(timeout=seconds))
+        except queue.Empty:
+            raise ReaderStopped(f"took longer to read than the limit of {seconds:g} seconds") from None
+        except (OSError, ValueError):
+            raise ReaderStopped("damaged: it crashed the reader") from None
+
+    def stop(self) -> None:
+        stop_child(self._process)
+
+    def _collect_replies(self) -> None:
+        # Stopping the child closes the pipe under this loop.
+        with suppress(OSError, ValueError):
+            for line in self._process.stdout or ():
+                self._replies.put(line)
+        self._replies.put("")
+
+
+# Starting a child takes far longer than reading a note, so one waits here for the next note that is saved or opened.
+_spare: queue.Queue[_Child] = queue.Queue(maxsize=1)
+
+
+@atexit.register
+def stop_spare_child() -> None:
+    with suppress(queue.Empty):
+        _spare.get_nowait().stop()
+
+
+def _spare_or_new_child() -> _Child:
+    try:
+        child = _spare.get_nowait()
+    except queue.Empty:
+        return _Child()
+    if child.is_alive:
+        return child
+    child.stop()
+    return _Child()
+
+
 class IsolatedReader:
-    """One child serves many files, and is replaced when it dies."""
+    """For one thread. One child serves many files, and is replaced when it dies."""
 
     def __init__(self, seconds: float = MAX_SECONDS) -> None:
         self._seconds = seconds
-        self._child: subprocess.Popen[str] | None = None
+        self._child: _Child | None = None
+        self._child_has_grown = False
 
     def __enter__(self) -> "IsolatedReader":
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._child is not None and not self._child_has_grown:
+            with suppress(queue.Full):
+                _spare.put_nowait(self._child)
+                self._child = None
         self._stop_child()
 
-    def read(self, location: str) -> Note:
+    def read(self, location: str, *, is_heavy: bool = False) -> Note:
+        """A heavy file leaves the child holding much memory, so that it is not worth keeping."""
+        if is_heavy:
+            self._child_has_grown = True
         reply = self._ask_child(location)
         if "os_error" in reply:
             raise OSError(*reply["os_error"])
         if "problem" in reply:
             raise Unreadable(reply["problem"])
         # JSON has made a plain list of each heading.
-        reply["headings"] = [Heading(*fields) for fields in reply["headings"]]
+        reply["headings"] = [Heading(*values) for values in reply["headings"]]
         return Note(**reply)
 
     def _ask_child(self, location: str) -> Any:
         if self._child is None:
-            self._child = start_child("read")
-        child = self._child
-        assert child.stdin and child.stdout
-        timed_out = threading.Event()
-
-        def give_up() -> None:
-            timed_out.set()
-            child.kill()
-
-        deadline = threading.Timer(self._seconds, give_up)
-        deadline.daemon = True
-        deadline.start()
+            self._child = _spare_or_new_child()
         try:
-            print(json.dumps(location), file=child.stdin, flush=True)
-            return json.loads(child.stdout.readline())
-        except (OSError, ValueError):
+            return self._child.ask(location, self._seconds)
+        except BaseException:
+            # Even after Ctrl+C: the reply that the child still owes would be taken for the next file's.
             self._stop_child()
-            if timed_out.is_set():
-                raise ReaderStopped(f"took longer to read than the limit of {self._seconds:g} seconds") from None
-            raise ReaderStopped("damaged: it crashed the reader") from None
-        finally:
-            deadline.cancel()
+            raise
 
     def _stop_child(self) -> None:
         if self._child is not None:
-            stop_child(self._child)
+            self._child.stop()
             self._child = None
 
 
@@ -101,7 +150,7 @@ def _reply(read: Callable[[str], Note], location: str) -> dict[str, Any]:
     try:
         note = read(location)
         note.text = well_formed(note.text)
-        return asdict(note)
+        return {field.name: getattr(note, field.name) for field in fields(note)}
     except Unreadable as error:
         return {"problem": str(error)}
     except MemoryError:

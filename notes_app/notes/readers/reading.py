@@ -4,14 +4,14 @@ import os
 import stat
 
 from notes_app.notes.decoding import decode
-from notes_app.notes.note import Note, Unreadable
+from notes_app.notes.note import MAX_TITLE_CHARS, Note, Unreadable
 from notes_app.notes.passages import BLOB
 from notes_app.notes.readers.formats import Format, FromFile, FromText, format_of
 from notes_app.notes.readers.isolated import IsolatedReader
 
 MAX_TEXT_CHARS = 10_000_000
-# A file this large is parsed in the child process whatever its format.
-ISOLATED_ABOVE_BYTES = 500_000
+# Parsing a file this large takes much memory, whatever its format.
+HEAVY_ABOVE_BYTES = 500_000
 # Indexes hold these words, by which a scan finds the files that a new format can read. They must not change.
 UNKNOWN_FORMAT = "not a format that the app reads"
 
@@ -34,23 +34,24 @@ def load(location: str) -> bytes:
 
 
 def parse(location: str, data: bytes, isolated: IsolatedReader) -> Note:
-    """The note in the bytes that `load` gave."""
-    if _require_format(location).needs_child or len(data) > ISOLATED_ABOVE_BYTES:
-        return isolated.read(location)
-    return read_unguarded(location, data)
+    """The note in a file for which `load` gave these bytes."""
+    is_heavy = _require_format(location).is_document or len(data) > HEAVY_ABOVE_BYTES
+    return isolated.read(location, is_heavy=is_heavy)
 
 
-def read_unguarded(location: str, data: bytes | None = None) -> Note:
-    """Reads in this process, with no limit on time or memory. `data` saves loading the file again."""
+def read_unguarded(location: str) -> Note:
+    """Reads in this process, with no limit on time or memory."""
     match _require_format(location).reader:
         case FromFile() as reader:
             note = reader.read(location)
         case FromText() as reader:
-            text = decode(load(location) if data is None else data)
+            text = decode(load(location))
             if not reader.strips_markup:
                 _check_length(text)
             note = reader.read(text)
     _check_length(note.text)
+    # The title is indexed with each of the note's passages.
+    note.title = note.title[:MAX_TITLE_CHARS]
     return note
 
 

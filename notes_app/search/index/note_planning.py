@@ -8,7 +8,7 @@ from notes_app.notes.readers.reading import UNKNOWN_FORMAT
 from notes_app.notes.walk import Entry
 from notes_app.search.index.note_files import KnownFile, versioned_signature
 
-# Documents are the formats that need a child process. The window reads them on a thread of their own.
+# Documents are the formats that are slow to read. The window reads them on a thread of their own.
 Part = Literal["all", "text", "documents"]
 
 

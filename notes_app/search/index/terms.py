@@ -1,6 +1,7 @@
 """Text as the keyword index and its queries both spell it."""
 
 import re
+from itertools import filterfalse
 
 from notes_app.core.text import fold
 from notes_app.core.words import UNSPACED_RUN, pairs
@@ -17,7 +18,9 @@ _SIGN_WORDS = {"++": "plusplus", "#": "sharp"}
 def name_parts(text: str) -> list[str]:
     """The parts of each camelCase name: "verifyJWT" gives "verify" and "jwt"."""
     parts = []
-    for name in _CAMEL_NAME.findall(text):
+    # The pattern is slow, and most words have no capital.
+    with_capitals = " ".join(filterfalse(str.islower, text.split()))
+    for name in _CAMEL_NAME.findall(with_capitals):
         parts += [part.lower() for part in _CAMEL_PART.findall(name)]
     return parts
 

@@ -12,7 +12,9 @@ SPELLABLE = re.compile(r"\b[a-zа-я]{4,24}\b")
 
 
 def learn_words(index: IndexDatabase, texts: Iterable[str]) -> None:
-    found: set[str] = set()
+    # Most words are repeats, so the pattern is given each only once.
+    distinct: set[str] = set()
     for text in texts:
-        found.update(SPELLABLE.findall(fold(text).replace("_", " ")))
+        distinct.update(text.split())
+    found = set(SPELLABLE.findall(fold(" ".join(distinct)).replace("_", " ")))
     index.run("INSERT OR IGNORE INTO words SELECT value FROM json_each(?)", as_list(sorted(found)))

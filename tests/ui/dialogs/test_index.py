@@ -39,10 +39,11 @@ def test_a_saved_note_does_not_wait_for_a_slow_document(ui, notes, monkeypatch):
     release = threading.Event()
     read = IsolatedReader.read
 
-    def read_when_released(*arguments):
-        started.set()
-        release.wait()
-        return read(*arguments)
+    def read_when_released(reader, location, **options):
+        if location.endswith(".pdf"):
+            started.set()
+            release.wait()
+        return read(reader, location, **options)
 
     monkeypatch.setattr(IsolatedReader, "read", read_when_released)
     try:
