@@ -9,6 +9,12 @@ from notes_app.core.errors import NotesError
 
 # The characters that are not taken literally in a gitignore pattern.
 _WILDCARD = re.compile(r"[][*?\\]")
+# A leading ! lets files back in, and a leading # makes a comment.
+_SPECIAL_START = re.compile(r"^[!#]")
+_BRACKET = re.compile(r"[][]")
+_LINE_BREAK = re.compile(r"[\r\n]")
+# White space at the end of a pattern is dropped.
+_LAST_SPACE = re.compile(r"\s\Z")
 
 
 class Exclusions:
@@ -20,8 +26,9 @@ class Exclusions:
         if patterns:
             import pathspec
 
+            readings = [reading for pattern in patterns for reading in _readings(pattern)]
             try:
-                self._spec = pathspec.GitIgnoreSpec.from_lines(map(_folded, patterns))
+                self._spec = pathspec.GitIgnoreSpec.from_lines(map(_folded, readings))
             except (ValueError, re.error) as error:
                 raise NotesError(f"An exclusion is not a valid gitignore pattern: {error}") from error
 
@@ -47,7 +54,24 @@ def exclusions_for(patterns: tuple[str, ...]) -> Exclusions:
 
 def pattern_for(path: str) -> str:
     """The exclusion that matches this one file and no other."""
-    return "/" + _WILDCARD.sub(r"\\\g<0>", path)
+    return literal(f"/{path}")
+
+
+def literal(path: str) -> str:
+    """A pattern in which each character of the path stands for itself."""
+    pattern = _WILDCARD.sub(r"\\\g<0>", path)
+    pattern = _SPECIAL_START.sub(r"\\\g<0>", pattern)
+    # A pattern is one line, so it can only say that some character stands there.
+    pattern = _LINE_BREAK.sub("?", pattern)
+    return _LAST_SPACE.sub(r"[\g<0>]", pattern)
+
+
+def _readings(pattern: str) -> list[str]:
+    """Brackets may be a set of characters, or part of a name such as "[2024] Taxes". Both are protected."""
+    says_what_it_means = "\\" in pattern or not _BRACKET.search(pattern)
+    if says_what_it_means or pattern.startswith("!"):
+        return [pattern]
+    return [pattern, _BRACKET.sub(r"\\\g<0>", pattern)]
 
 
 def _folded(text: str) -> str:

@@ -1,12 +1,12 @@
 """A notes folder. The rest of the app reaches its files only through this class."""
 
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from notes_app.core.sources import MAIN_FOLDER, Source
 from notes_app.notes.access import AccessCheck
 from notes_app.notes.exclusions import exclusions_for
+from notes_app.notes.typed_paths import exclusion_for, relative_path
 from notes_app.notes.walk import Entry, walk
 
 
@@ -46,13 +46,8 @@ class Folder:
 
     def relative(self, typed: str) -> str:
         """Shells complete a path as ./x or in full, and Windows writes backslashes. Other text is left alone."""
-        slashed = typed.replace("\\", "/")
-        if slashed.startswith("./"):
-            return slashed.removeprefix(".")
-        location = Path(os.path.expanduser(typed))
-        if location.is_absolute() and location.is_relative_to(self.root):
-            return "/" + location.relative_to(self.root).as_posix()
-        # A backslash may also be a pattern's escape, so it is a separator only if that names something.
-        if slashed != typed and os.path.exists(self.root / slashed):
-            return slashed
-        return typed
+        return relative_path(self.root, typed)
+
+    def exclusion_for(self, typed: str) -> str:
+        """The pattern to store for a path or a pattern. One that is stored already comes back as it is."""
+        return exclusion_for(self.root, typed)

@@ -58,6 +58,8 @@ class NotesService:
     def lift_exclusion(self, pattern: str) -> Excluded:
         patterns = self._parts.settings.current.exclusions
         if pattern not in patterns:
+            pattern = self._as_meant(pattern)
+        if pattern not in patterns:
             raise NotesError(f"{pattern} is not among the exclusions.")
         return self._change_exclusions([other for other in patterns if other != pattern])
 
@@ -77,11 +79,12 @@ class NotesService:
             self._engine.note_indexer.drop_excluded(folder)
 
     def _as_meant(self, pattern: str) -> str:
+        if folder := self._engine.folders.main():
+            return folder.exclusion_for(pattern)
         # To git a leading # is a comment, which would silently protect nothing.
         if re.match(r"#\S", pattern):
             pattern = "\\" + pattern
-        folder = self._engine.folders.main()
-        return folder.relative(pattern) if folder else pattern
+        return pattern
 
     def completions(self, typed: str, limit: int) -> list[str]:
         """The folders and notes that the start of an @ mention may mean."""
