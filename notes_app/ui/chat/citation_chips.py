@@ -8,7 +8,7 @@ from notes_app.ui.actions import OpenCitation
 from notes_app.ui.citation_numbers import cited_passages, number_of
 from notes_app.ui.labels import source_name
 from notes_app.ui.richtext.lines import Line, Run, clipped, link
-from notes_app.ui.richtext.marks import MARK, MARK_START, mark
+from notes_app.ui.richtext.marks import MARK, MARK_START, mark, without_marks
 
 NO_BREAK_SPACE = "\u00a0"
 
@@ -20,8 +20,7 @@ def text_with_marks(reply: Reply, first_position: int) -> str:
     for block_number, block in enumerate(reply.content):
         if block["type"] == "text":
             marks = "".join(mark(position) for position, citation in citations if citation.block == block_number)
-            # The model must not be able to write a mark of its own.
-            parts.append(_ending_with(marks, block["text"].replace(MARK_START, "")))
+            parts.append(_ending_with(marks, without_marks(block["text"])))
     return "".join(parts)
 
 

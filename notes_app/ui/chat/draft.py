@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from notes_app.services.values import Turn
+from notes_app.services.values import Turn, is_private
 from notes_app.ui.chat.composer import Composer
 from notes_app.ui.context import Context
 from notes_app.ui.toolkit.debounce import Debounce
@@ -24,7 +24,7 @@ class Draft:
         self._composer = composer
         self._conversation = ""
         # Conversations that have no question yet share one draft.
-        self._started = False
+        self.started = False
         # Saving before the stored draft has arrived would overwrite it.
         self._may_save = False
         self.edit: QuestionEdit | None = None
@@ -34,7 +34,7 @@ class Draft:
     def switch_to(self, conversation: str, *, started: bool) -> None:
         self.save()
         self._conversation = conversation
-        self._started = started
+        self.started = started
         self._may_save = False
         self.edit = None
         self._composer.set("")
@@ -53,14 +53,31 @@ class Draft:
             return
         app = self._context.app
         conversation = self._conversation
-        started = self._started
+        started = self.started
         text = self._text_to_keep()
         self._context.pump.call(
             self._composer, lambda: app.conversations.save_draft(conversation, text, started=started)
         )
 
     def mark_started(self) -> None:
-        self._started = True
+        self.started = True
+
+    def give_back(self, conversation: str, question: str, *, started: bool) -> None:
+        """A question that could not be stored goes to the draft that it came from, which may not be on show now."""
+        if conversation == self._conversation:
+            self.started = started
+        both_are_new = not started and not self.started and is_private(conversation) == is_private(self._conversation)
+        if conversation == self._conversation or both_are_new:
+            self._composer.prepend(question)
+            return
+        conversations = self._context.app.conversations
+
+        def put_in_front() -> None:
+            typed_since = conversations.draft(conversation, started=started)
+            text = "\n\n".join(filter(None, (question, typed_since)))
+            conversations.save_draft(conversation, text, started=started)
+
+        self._context.pump.call(self._composer, put_in_front)
 
     def discard(self) -> None:
         """For a conversation that is gone."""

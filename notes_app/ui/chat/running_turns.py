@@ -10,6 +10,8 @@ from notes_app.services.values import Activity, Ended, Phase, Stored, Streamed, 
 class RunningTurn:
     # What was typed, until it is stored. It goes back into the box if it cannot be.
     unsent_question: str = ""
+    # If that happens to a first question, there is no conversation.
+    is_first_question: bool = False
     # None until the question is stored.
     turn_id: int | None = None
     # The text that has come since the turn was last stored.
@@ -61,13 +63,12 @@ class RunningTurns:
     def drop_latest(self, conversation: str) -> None:
         self._latest.pop(conversation, None)
 
-    def begin(self, conversation: str, unsent_question: str) -> None:
-        self._running[conversation] = RunningTurn(unsent_question)
+    def begin(self, conversation: str, unsent_question: str, *, is_first_question: bool) -> None:
+        self._running[conversation] = RunningTurn(unsent_question, is_first_question)
 
-    def abandon(self, conversation: str) -> str:
-        """For a turn that could not start. Returns its question, if that was never stored."""
-        running = self._running.pop(conversation, None)
-        return running.unsent_question if running else ""
+    def abandon(self, conversation: str) -> RunningTurn | None:
+        """For a turn that could not start."""
+        return self._running.pop(conversation, None)
 
     def follow(self, event: TurnEvent) -> bool:
         """Returns whether the event was about a turn that is running."""

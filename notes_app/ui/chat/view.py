@@ -184,7 +184,7 @@ class ChatView(ttk.Frame):
         if self._paging.stops_short:
             self._load_at(0)
         typed = intent.question if isinstance(intent, Ask) else ""
-        self._turns.begin(self.conversation, unsent_question=typed)
+        self._turns.begin(self.conversation, unsent_question=typed, is_first_question=not self.draft.started)
         self.draft.mark_started()
         self._chosen_turn = None
         self._context.background.turns.start_turn(intent)
@@ -202,7 +202,9 @@ class ChatView(ttk.Frame):
             self._redraw.soon(self._pause_ms)
 
     def _not_started(self, event: NotStarted) -> None:
-        self.composer.prepend(self._turns.abandon(event.conversation))
+        abandoned = self._turns.abandon(event.conversation)
+        if abandoned and abandoned.unsent_question:
+            self.draft.give_back(event.conversation, abandoned.unsent_question, started=not abandoned.is_first_question)
         self._context.pump.post(Notice(event.problem))
         self._redraw()
 
@@ -252,9 +254,10 @@ class ChatView(ttk.Frame):
         is_counting_down = running is not None and running.seconds_to_wait > 0
         selected = self._selected_turn()
         private = is_private(self.conversation)
-        self.transcript.draw(self._paging.current(), running, selected, private=private)
+        # The buttons come first, so that they are right even if the transcript cannot be drawn.
         self.composer.show_buttons(running)
         self.composer.show_hint(editing=self.draft.edit is not None, private=private)
+        self.transcript.draw(self._paging.current(), running, selected, private=private)
         self._turn_selected(selected)
         took_ms = (time.monotonic() - began) * 1000
         self._pause_ms = max(AFTER_EVENT_MS, round(took_ms * REST_RATIO))

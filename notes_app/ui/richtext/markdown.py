@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
+from notes_app.core.log import report
+from notes_app.core.text import well_formed
 from notes_app.ui.richtext.highlighting import highlighted
 from notes_app.ui.richtext.lines import GAP, MAX_INDENT, RULE, Line, Run, line, link, plain, split_into_lines, styled
 from notes_app.ui.richtext.markdown_inline import inline_runs
@@ -16,10 +19,12 @@ from notes_app.ui.richtext.marks import MARK
 
 MAX_PARSED_CHARS = 30_000
 _SMALLEST_HEADING = 3
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+# The parser drops what lies deeper in lists and quotations, and emphasis that is far deeper exhausts the stack.
+_MAX_NESTING = 40
+_PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": _MAX_NESTING}).enable(["table", "strikethrough"])
 # An empty line that is followed by something not indented, which therefore belongs to no list item.
 _BLOCK_BREAK = re.compile(r"\n\n(?=\S)")
-_FENCE = re.compile(r"^\s*(?:```|~~~)", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*(?:```|~~~)", re.MULTILINE)
 _TASK_BOXES = {"[ ] ": "☐", "[x] ": "☑"}
 _TASK_BOX_CHARS = 4
 
@@ -31,7 +36,7 @@ class CopyCode:
 
 def render(text: str, room: Room, *, unfinished: bool = False) -> list[Line]:
     """Block by block, so that while a reply streams only its last block is parsed again."""
-    blocks = _split_into_blocks(text)
+    blocks = _split_into_blocks(well_formed(text))
     if unfinished:
         blocks[-1] = _with_emphasis_closed(blocks[-1])
     lines = list(_render_block(blocks[0], room))
@@ -71,10 +76,27 @@ def _with_emphasis_closed(block: str) -> str:
 
 @lru_cache(maxsize=512)
 def _render_block(text: str, room: Room) -> tuple[Line, ...]:
+    """A block that cannot be styled is shown as it was written."""
     if len(text) > MAX_PARSED_CHARS:
         return tuple(plain(text))
-    tree = SyntaxTreeNode(_PARSER.parse(text))
-    return tuple(_nodes(tree.children, room, depth=0, tags=()))
+    try:
+        tokens = _PARSER.parse(text)
+        if _depth(tokens) >= _MAX_NESTING:
+            return tuple(plain(text))
+        return tuple(_nodes(SyntaxTreeNode(tokens).children, room, depth=0, tags=()))
+    except Exception as error:
+        # A reply is stored, so a fault in the parser or a lexer would break its conversation each time it is opened.
+        report(error)
+        return tuple(plain(text))
+
+
+def _depth(tokens: Sequence[Token]) -> int:
+    deepest = 0
+    depth = 0
+    for token in tokens:
+        depth += token.nesting
+        deepest = max(deepest, depth, _depth(token.children or ()))
+    return deepest
 
 
 def _nodes(nodes: Sequence[SyntaxTreeNode], room: Room, depth: int, tags: tuple[str, ...]) -> Iterator[Line]:

@@ -1,5 +1,7 @@
 import threading
 
+import pytest
+
 from tests.support.claude_server import Failure, Reply, call, text
 from tests.support.window_driver import QUESTION
 
@@ -63,3 +65,15 @@ def test_a_paused_reply_waits_while_another_conversation_is_used(ui, claude):
     ui.push(ui.box, "Resume")
     ui.shows("First answer.")
     assert "Second answer." not in ui.text()
+
+
+@pytest.mark.parametrize(
+    "reply", ["*" * 3000 + "x" + "*" * 3000, "x &#xE010;" + "9" * 5000 + "&#xE011;"], ids=["stars", "forged citation"]
+)
+def test_a_reply_with_awkward_markdown_ends_like_any_other(ui, claude, reply):
+    claude.will([text(f"{reply}\n\nThe end.")])
+    ui.ask(QUESTION)
+    assert "The end." in ui.text()
+    ui.box.set("And the oven?")
+    ui.push(ui.box, "Send")
+    ui.shows("All right.")

@@ -1,3 +1,5 @@
+import pytest
+
 from notes_app.ui.richtext.markdown import render
 from notes_app.ui.richtext.markdown_inline import OpenUrl
 from notes_app.ui.richtext.markdown_tables import Room
@@ -30,3 +32,25 @@ def test_a_table_that_fits_has_columns():
 def test_a_table_that_is_too_wide_becomes_cards():
     long_cell = "x" * 50
     assert f"b  {long_cell}" in texts(f"| a | b |\n|---|---|\n| 1 | {long_cell} |")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["*" * 3000 + "x" + "*" * 3000, "_a " * 1500 + "x" + " a_" * 1500, "> " * 500 + "x", "- " * 500 + "x"],
+    ids=["stars", "underscores", "quotations", "lists"],
+)
+def test_what_is_nested_too_deeply_is_shown_as_written(reply):
+    assert "".join(texts(reply)) == reply
+
+
+def test_a_deep_outline_keeps_its_last_item():
+    outline = "\n".join(f"{'  ' * depth}- item {depth}" for depth in range(15))
+    assert texts(outline)[-1] == "•\titem 14"
+
+
+def test_a_block_that_cannot_be_styled_costs_only_its_own_style():
+    def fail(_text):
+        raise ValueError
+
+    lines = render("**Bold**\n\n| a |\n|---|", Room(width=40, text_size=11, measure=fail))
+    assert ["".join(run.text for run in line.runs) for line in lines] == ["Bold", "", "| a |", "|---|"]

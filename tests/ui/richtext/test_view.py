@@ -1,6 +1,10 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from notes_app.ui.richtext.lines import line, link
+from notes_app.ui.richtext.markdown import render
+from notes_app.ui.richtext.markdown_tables import Room
 from notes_app.ui.richtext.view import RichText
 
 
@@ -29,3 +33,38 @@ def test_links_are_reachable_by_keyboard(bare, view, followed):
     for key in ("Right", "Right", "Return", "Left", "Return"):
         bare.press(view.text, key)
     assert followed == ["b", "a"]
+
+
+MARKDOWN = ["*", "**", "_", "~~", "`", "```", "```c\n", "\n", "\n\n", " ", "\t", "> ", "- ", "1. ", "# ", "[ ] ", "["]
+MARKDOWN += [
+    "![",
+    "]",
+    "](",
+    ")",
+    "<",
+    ">",
+    "|",
+    "|-|\n",
+    "&#0;",
+    "&#10;",
+    "\\",
+    "http://a",
+    "\0",
+    "\ud800",
+    "🌱",
+    "\r",
+]
+REPLIES = st.lists(st.tuples(st.sampled_from(MARKDOWN), st.sampled_from([1, 1, 1, 2, 3, 700])), max_size=14)
+
+
+def test_any_reply_is_drawn_with_a_row_for_each_line(bare):
+    view = RichText(bare.root, bare.theme)
+    room = Room(width=400, text_size=11, measure=bare.theme.fonts["bold"].measure)
+
+    @given(REPLIES, st.booleans())
+    def draw(pieces, unfinished):
+        lines = render("".join(piece * times for piece, times in pieces), room, unfinished=unfinished)
+        view.show(lines)
+        assert view.text.index("end-1c") == f"{len(lines) + 1}.0"
+
+    draw()
