@@ -1,5 +1,6 @@
 """The `ask` command."""
 
+import sys
 from dataclasses import asdict
 from typing import Annotated
 
@@ -13,7 +14,7 @@ PASSAGES_SHOWN_ON_FAILURE = 5
 
 
 def ask(
-    question: Annotated[str | None, typer.Argument()] = None,
+    question: Annotated[str | None, typer.Argument(help="With -, all of standard input is the question.")] = None,
     conversation: Annotated[str | None, typer.Option(help="Carry on this conversation.")] = None,
     retry: Annotated[bool, typer.Option("--retry", help="Try its last question again.")] = False,
     as_json: Json = False,
@@ -23,6 +24,8 @@ def ask(
     is_a_retry = question is None and retry and conversation
     if not is_a_question and not is_a_retry:
         raise typer.BadParameter("Give a QUESTION, or --retry with --conversation.")
+    if question == "-":
+        question = _question_from_input()
     with open_app() as app:
         turn = app.ask(question, conversation, on_event=_warn_of_waits if as_json else _Printer())
         usage = app.conversations.usage_of(turn)
@@ -36,6 +39,14 @@ def ask(
         if not as_json:
             warn(f"Conversation {turn.conversation} · {usage}")
         app.asking.do_queued_jobs()
+
+
+def _question_from_input() -> str:
+    # PowerShell puts a byte order mark in front of what it pipes.
+    question = sys.stdin.read().removeprefix("\ufeff").strip()
+    if not question:
+        raise typer.BadParameter("Standard input holds no question.")
+    return question
 
 
 def _cited_places(turn: Turn) -> list[str]:

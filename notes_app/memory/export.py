@@ -1,10 +1,14 @@
 """Memories as Markdown and as JSON."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, get_args
 
 from notes_app.core.times import iso
 from notes_app.memory.memory import Memory, MemoryStatus
+
+# At the start of an item, these would make it a heading, a quotation, a list or code.
+_BLOCK_MARK = re.compile(r"^(?:\#+\s|>|[-+*]\s|```|~~~)")
 
 
 def memories_markdown(memories: Sequence[Memory]) -> str:
@@ -22,4 +26,7 @@ def memories_json(memories: Sequence[Memory]) -> dict[str, Any]:
 def _item(memory: Memory) -> str:
     tags = [f"#{tag}" for tag in memory.tags]
     details = [memory.kind, memory.project, *tags, memory.author, iso(memory.created)[:10]]
-    return f"- {' '.join(memory.text.split())} ({', '.join(filter(None, details))})"
+    text = _BLOCK_MARK.sub(r"\\\g<0>", memory.text.strip())
+    item = f"- {text} ({', '.join(filter(None, details))})"
+    # Any part may hold a line break, after which it could start a heading or an item of its own.
+    return " ".join(item.split())

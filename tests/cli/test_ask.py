@@ -21,3 +21,12 @@ def test_ask_and_history(notes, claude):
     assert kinds == ["text", "tool_use", "tool_result", "text", "text", "text"]
     run("delete", asked["conversation"])
     assert run_json("history") == {"conversations": []}
+
+
+def test_a_dash_asks_what_is_on_standard_input(claude):
+    run("ask", "-", input="Wie heiß?\nAnd for how long?\n")
+    assert claude.requests[0]["messages"][-1]["content"][-1]["text"] == "Wie heiß?\nAnd for how long?"
+
+
+def test_a_dash_with_no_input_is_wrong_usage(claude):
+    assert "holds no question" in run("ask", "-", input="\n", status=2).stderr
