@@ -8,6 +8,7 @@ from itertools import chain, zip_longest
 
 from notes_app.assistant.request.budget import Budget, within_budget
 from notes_app.assistant.small_talk import is_pleasantry, leans_on_context, subject_words
+from notes_app.core.errors import Notify
 from notes_app.core.hits import OWN_ANSWER, Filters, Hit
 from notes_app.core.relevance import CHANCE_PER_TENFOLD, RELEVANT, STILL_RELEVANT, WORTH_A_LOOK
 from notes_app.core.sources import Source
@@ -44,6 +45,7 @@ class Recall:
     in_view: InView
     omitted: frozenset[Source]
     use_memory: bool
+    notify: Notify
     # For when Claude cannot search further, so that a doubtful passage beats none.
     is_last_word: bool = False
 
@@ -64,19 +66,29 @@ class Recall:
         return [hit for hit in woven if hit and self.omitted.isdisjoint(hit.rests_on)]
 
     def _notes(self, question: str, queries: list[str]) -> list[Hit]:
-        paths = [quoted or bare for quoted, bare in _MENTION.findall(question)[:MAX_MENTIONS]]
-        without_mentions = _MENTION.sub("", queries[0])
-        found = self._wanted(self._passages_under(path, without_mentions) for path in paths)
-        if not found:
+        if paths := self._mentioned_paths(question):
+            without_mentions = _MENTION.sub("", queries[0])
+            found = self._wanted(self._passages_under(path, without_mentions) for path in paths)
+        else:
             found = self._wanted(self._passages(query) for query in queries)
         return within_budget(found, self.budget.notes, MAX_NOTES)
+
+    def _mentioned_paths(self, question: str) -> list[str]:
+        """Those that exist. The others stop nothing, since @ also starts handles and decorators."""
+        mentioned = [quoted or bare for quoted, bare in _MENTION.findall(question)[:MAX_MENTIONS]]
+        problems = {path: self.engine.problem_with(Filters(under=path)) for path in mentioned}
+        paths = [path for path, problem in problems.items() if not problem]
+        if reasons := " ".join(filter(None, problems.values())):
+            outcome = "Only the other mentions were searched." if paths else "All notes were searched instead."
+            self.notify(f"{reasons} {outcome}")
+        return paths
 
     def _passages_under(self, path: str, query: str) -> list[Hit]:
         hits = self.engine.search_notes(f"{query} {path}", MAX_NOTES, Filters(under=path))
         return [replace(hit, why=("mentioned", *hit.why)) for hit in hits]
 
     def _passages(self, query: str) -> list[Hit]:
-        found = self.engine.search_notes(query, 2 * MAX_NOTES)
+        found = _saved_replies_last(self.engine.search_notes(query, 2 * MAX_NOTES))
         hits = _relevant(found, best_at_least=RELEVANT)
         if not hits and self.is_last_word:
             hits = [hit for hit in found if hit.relevance >= WORTH_A_LOOK]
@@ -110,6 +122,12 @@ def _queries(question: str, topic: str) -> list[str]:
     if subject_words(question):
         queries.append(question)
     return queries
+
+
+def _saved_replies_last(hits: list[Hit]) -> list[Hit]:
+    """So that they never take the room of the notes that they were made from."""
+    saved_replies = [hit for hit in hits if hit.author == OWN_ANSWER]
+    return [hit for hit in hits if hit.author != OWN_ANSWER] + saved_replies[:MAX_OWN_ANSWERS]
 
 
 def _relevant(hits: list[Hit], *, best_at_least: float) -> list[Hit]:

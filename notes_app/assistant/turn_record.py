@@ -67,6 +67,7 @@ class TurnRecord:
             in_view=(self.conversation, in_request[0].id if in_request else self.turn_id),
             omitted=question.omitted,
             use_memory=settings.use_memory,
+            notify=self.context.notify,
             is_last_word=is_last_word,
         )
         found = recall.gather(question.text, self._topic_so_far())

@@ -87,7 +87,8 @@ def hit_lines(hits: Iterable[Hit]) -> list[str]:
 
 def _origin(hit: Hit) -> str:
     if hit.kind == "note":
-        return f"{' › '.join(filter(None, (hit.path, hit.heading)))}, {hit.place}"
+        place = f"{' › '.join(filter(None, (hit.path, hit.heading)))}, {hit.place}"
+        return f"{place}, saved from {hit.author}" if hit.author else place
     if hit.kind == "memory":
         return f"Memory {hit.id}, {hit.time[:10]}"
     said = f"“{hit.title}” ({hit.conversation}), {hit.author or hit.role}, {hit.time[:10]}"

@@ -44,6 +44,9 @@ def month_number(name: str) -> int:
 
 def find_day(text: str) -> str:
     """The first unambiguous date as YYYY-MM-DD, or nothing. 01/02/2024 is ambiguous, and is not guessed."""
+    # The patterns are slow, and most names have no year.
+    if "19" not in text and "20" not in text:
+        return ""
     matches = [found for pattern in _DATE_PATTERNS for found in pattern.finditer(text)]
     end_of_ambiguous = 0
     for found in sorted(matches, key=re.Match.start):
@@ -74,10 +77,14 @@ def _date_of(found: re.Match[str]) -> date | None:
     return date(year, month, int(found["day"]))
 
 
+def day_in_path(path: str) -> str:
+    file_name = path.rpartition("/")[2]
+    return find_day(file_name) or find_day(path)
+
+
 def note_day(stated: str, path: str, modified: float) -> str:
     """From the front matter, else the file's name (or year/month/day folders), else its mtime."""
-    file_name = path.rpartition("/")[2]
-    if day := stated or find_day(file_name) or find_day(path):
+    if day := stated or day_in_path(path):
         return day
     try:
         return date.fromtimestamp(modified).isoformat()

@@ -35,3 +35,5 @@ class Note:
     page_starts: list[int] = field(default_factory=list)
     # Characters of front matter at the start of the text.
     preamble: int = 0
+    # Whether the assistant wrote it, and the user kept it with Save as note.
+    is_saved_reply: bool = False

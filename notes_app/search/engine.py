@@ -76,6 +76,13 @@ class SearchEngine:
             raise NotesError("The notes folder has not been indexed yet.")
         return Catalog(self.note_space, folder)
 
+    def problem_with(self, filters: Filters) -> str:
+        """Why no note can pass these filters, if one of them names what is not there."""
+        folder = self.folders.main()
+        if not folder or not self.note_indexer.holds(folder):
+            return ""
+        return Catalog(self.note_space, folder).problem_with(filters)
+
     def search_notes(self, query: str, limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
         folder = self.folders.main()
         if not folder or not self.note_indexer.holds(folder):
@@ -128,6 +135,6 @@ def _comparable(hits: list[Hit]) -> Iterator[Hit]:
 
 
 def _prior(hit: Hit) -> float:
-    if hit.author == OWN_ANSWER:
-        return OWN_ANSWER_PRIOR
-    return TURN_PRIOR if hit.kind == "turn" else 1
+    if hit.kind != "turn":
+        return 1
+    return OWN_ANSWER_PRIOR if hit.author == OWN_ANSWER else TURN_PRIOR

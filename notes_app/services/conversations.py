@@ -11,6 +11,7 @@ from notes_app.conversations.sent_requests import load_request
 from notes_app.conversations.turns import AFTER_ALL, Conversation, Turn, is_private
 from notes_app.core.errors import NotesError
 from notes_app.memory.memory import Memory
+from notes_app.notes.saved_replies import marked_as_reply
 from notes_app.notes.writing import write_new_note
 from notes_app.services.parts import Parts
 from notes_app.services.syncing import erase_traces, share_memories
@@ -101,7 +102,7 @@ class ConversationService:
         turn = self._parts.store_of(conversation).turn(conversation, turn_id)
         if not turn.answer and not turn.partial:
             raise NotesError("There is no reply to save.")
-        return write_new_note(folder, reply_title(turn), reply_markdown(turn))
+        return write_new_note(folder, reply_title(turn), marked_as_reply(reply_markdown(turn)))
 
     def delete(self, conversation: str, *, with_memories: bool = True) -> list[Memory]:
         """For good: from the index and the snapshots too. Returns the memories that went with it."""

@@ -34,7 +34,10 @@ class SearchService:
         if scope is not None and scope not in SCOPES:
             raise NotesError(f"“{scope}” cannot be searched. Use one of: {', '.join(SCOPES)}.")
         scopes = [scope] if scope else SCOPES
-        return self._parts.upkeep.with_repair(lambda: self._engine.search(query, scopes, limit, filters))
+        hits = self._parts.upkeep.with_repair(lambda: self._engine.search(query, scopes, limit, filters))
+        if not hits and "notes" in scopes and (problem := self._engine.problem_with(filters)):
+            self._parts.notify(problem)
+        return hits
 
     def as_typed(self, text: str, scope: str | None, limit: int) -> list[Hit]:
         """For a person to read: the last word may be unfinished, and what merely came nearest is left out."""

@@ -39,3 +39,19 @@ def test_with_no_key_a_doubtful_passage_beats_none(bare_app):
     turn = bare_app.ask("which stone did we rule out for the counter?")
     assert "no API key" in turn.problem and "Quartz" in turn.recalled[0].text
     assert bare_app.ask("hello").recalled == []
+
+
+def test_no_link_leads_out_of_a_mention(app, claude):
+    assert "quotes.md" in paths(app.search("What are the prices in kitchen.md?"))
+    recalled = app.ask("What are the prices in @kitchen.md?").recalled
+    assert {hit.path for hit in recalled if hit.source.is_note} == {"kitchen.md"}
+
+
+def test_a_mention_of_nothing_says_that_all_notes_were_searched(app, claude, notices):
+    assert "kitchen.md" in paths(app.ask(f"@Nothing.md {QUESTION}").recalled)
+    assert notices == ["No indexed note or folder has the path “Nothing.md”. All notes were searched instead."]
+
+
+def test_a_mention_of_nothing_does_not_widen_another(app, claude, notices):
+    assert paths(app.ask(f"@Nothing.md @Boiler.md {QUESTION}").recalled) == ["Boiler.md"]
+    assert "“Nothing.md”. Only the other mentions were searched." in notices[0]

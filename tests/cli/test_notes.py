@@ -28,3 +28,17 @@ def test_index_search_status_exclude(notes):
         5,
     )
     assert run_json("index", "--rebuild")["embedded"] == 6 and run_json("doctor")["ok"]
+
+
+def test_a_full_path_with_brackets_is_excluded_and_lifted(notes):
+    write(notes, {"[2024] Taxes/return.md": "The refund is due."})
+    run("index", notes, "--keywords-only")
+    assert run_json("exclude", notes / "[2024] Taxes")["dropped"] == 1
+    assert run_json("exclude", notes / "[2024] Taxes", "--remove")["exclusions"] == []
+
+
+def test_a_search_under_a_folder_that_is_not_there_says_so(notes):
+    run("index", notes, "--keywords-only")
+    done = run("search", "loaf", "--under", "recipies", "--json")
+    assert json.loads(done.stdout) == {"hits": []}
+    assert "No indexed note or folder has the path “recipies”." in done.stderr

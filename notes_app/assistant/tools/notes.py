@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from notes_app.assistant.request.prompt import SAVED_REPLY
 from notes_app.assistant.tools.filters import Filtered
 from notes_app.assistant.tools.tool import MAX_HITS, Effect, Found, Tool, ToolContext
 from notes_app.core.errors import NotesError
@@ -22,7 +23,7 @@ def search_notes(context: ToolContext, given: SearchNotes) -> Found:
     context.engine.folders.require_main()
     found = context.engine.search_notes(given.query, min(given.limit, MAX_HITS), given.filters())
     hits = context.fit(found, given.limit)
-    return Found(f"Searched “{given.query}”", hits, "" if hits else "No passage matches.")
+    return Found(f"Searched “{given.query}”", hits, "" if hits else _with_reason("No passage matches.", context, given))
 
 
 SEARCH_NOTES = Tool("search_notes", SearchNotes, Effect.READS, search_notes)
@@ -45,6 +46,8 @@ def list_notes(context: ToolContext, given: ListNotes) -> Found:
     for note in notes[given.offset : given.offset + given.limit]:
         tags = [f"#{tag}" for tag in note.tags[:MAX_TAGS_LISTED]]
         line = " ".join([note.day, note.path, *tags])
+        if note.is_saved_reply:
+            line += f" ({SAVED_REPLY})"
         room -= estimate_tokens(line)
         if room < 0 and lines:
             break
@@ -52,6 +55,8 @@ def list_notes(context: ToolContext, given: ListNotes) -> Found:
         named.append(folder.source(note.path))
     count = counted(len(notes), "note")
     head = f"{count} in all.{_paging(given.offset, len(lines), len(notes))}"
+    if not notes:
+        head = _with_reason(head, context, given)
     scope = "".join(f", {name} {value}" for name, value in vars(filters).items() if value)
     return Found(f"Listed {count}{scope}", remark="\n".join([head, *lines]), named=tuple(named))
 
@@ -76,10 +81,17 @@ def find_text(context: ToolContext, given: FindText) -> Found:
     shown = tuple(matches[given.offset : given.offset + page_size])
     notes = {hit.source for hit in matches}
     total = f"{counted(len(matches), 'line')} in {counted(len(notes), 'note')}."
+    if not matches:
+        total = _with_reason(total, context, given)
     return Found(f"Looked for “{given.text}”", shown, total + _paging(given.offset, len(shown), len(matches)))
 
 
 FIND_TEXT = Tool("find_text", FindText, Effect.READS, find_text)
+
+
+def _with_reason(nothing_found: str, context: ToolContext, given: Filtered) -> str:
+    """Else a misspelt folder would be taken for proof that the notes do not hold the answer."""
+    return f"{nothing_found} {context.engine.problem_with(given.filters())}".rstrip()
 
 
 def _paging(offset: int, shown: int, total: int) -> str:

@@ -7,10 +7,11 @@ from pydantic import Field
 
 from notes_app.assistant.tools.tool import Arguments, Effect, Found, Tool, ToolContext
 from notes_app.core.errors import NotesError
-from notes_app.core.hits import Hit
+from notes_app.core.hits import OWN_ANSWER, Hit
 from notes_app.core.sources import Source
 from notes_app.core.text import counted, estimate_tokens
 from notes_app.notes.folders import read_from
+from notes_app.notes.note import Note
 from notes_app.notes.passages import BLOB
 
 MAX_LINKS = 40
@@ -33,7 +34,7 @@ def read_note(context: ToolContext, given: ReadNote) -> Found:
     lines = note.text.removesuffix("\n").split("\n")
     asked_for = _line_numbers(given, source, len(lines), note.page_starts)
     taken, how_to_go_on = _lines_that_fit(lines, asked_for, given.start_char, context.tokens)
-    hits = _hits_by_page(source, taken, note.page_starts)
+    hits = _hits_by_page(source, taken, note)
     emptiness = "" if hits else ", all empty"
     remarks = [f"Lines {min(taken)}–{max(taken)} of {len(lines)}{emptiness}.{how_to_go_on}"]
     named = [source]
@@ -81,10 +82,10 @@ def _lines_that_fit(lines: list[str], numbers: range, start_char: int, tokens: i
     return taken, ""
 
 
-def _hits_by_page(source: Source, lines: dict[int, str], page_starts: list[int]) -> tuple[Hit, ...]:
+def _hits_by_page(source: Source, lines: dict[int, str], note: Note) -> tuple[Hit, ...]:
     """A hit has one page, by which it is cited. A note without pages gives one hit."""
     hits = []
-    for page, group in groupby(lines, lambda number: bisect_right(page_starts, number)):
+    for page, group in groupby(lines, lambda number: bisect_right(note.page_starts, number)):
         numbers = list(group)
         text = "\n".join(lines[number] for number in numbers)
         if text.strip():
@@ -96,6 +97,7 @@ def _hits_by_page(source: Source, lines: dict[int, str], page_starts: list[int])
                 path=source.key,
                 lines=(numbers[0], numbers[-1]),
                 page=page or None,
+                author=OWN_ANSWER if note.is_saved_reply else "",
             )
             hits.append(hit)
     return tuple(hits)

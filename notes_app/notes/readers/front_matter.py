@@ -34,6 +34,7 @@ class FrontMatter:
     aliases: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     day: str = ""
+    author: str = ""
 
 
 def read_front_matter(text: str) -> FrontMatter:
@@ -67,6 +68,7 @@ def _interpret(written: dict[Any, Any], length: int) -> FrontMatter:
         aliases=_items(values, ("aliases", "alias"), _COMMA),
         tags=_tags(values),
         day=_day(values),
+        author=", ".join(_items(values, ("author",), _LINE_END)),
     )
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from notes_app.notes.note import MAX_TITLE_CHARS, Heading, Note
 from notes_app.notes.readers.front_matter import read_front_matter
 from notes_app.notes.readers.tags_and_links import inline_tags, local_link
+from notes_app.notes.saved_replies import is_saved_reply
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -50,6 +51,7 @@ def read_markdown(text: str) -> Note:
         links=_wikilinks(front_text + body.prose) + _links(body.prose),
         day=front.day,
         preamble=front.length,
+        is_saved_reply=is_saved_reply(text, front.author),
     )
 
 

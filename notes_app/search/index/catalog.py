@@ -1,20 +1,18 @@
 """Complete answers about the indexed notes: listings, exact text, paths and links."""
 
 import sqlite3
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from notes_app.core.hits import Filters, Hit
+from notes_app.core.hits import OWN_ANSWER, Filters, Hit
 from notes_app.core.text import fold
 from notes_app.notes.folder import Folder
-from notes_app.search.index.filtering import conditions
+from notes_app.search.index.exact_text import ExactText
+from notes_app.search.index.filtering import conditions, plain_path
 from notes_app.search.index.links import links_touching
 from notes_app.search.index.space import Space
 from notes_app.storage.database import IN_LIST, as_list
 
-# So much of a long line is shown on each side of a match.
-MATCH_CONTEXT_CHARS = 200
 # Paths are completed at each key press, so only this many of the newest matching notes are looked at.
 NOTES_TO_COMPLETE_FROM = 2000
 
@@ -27,6 +25,7 @@ class Listed:
     tags: tuple[str, ...]
     # Whether some of its passages have no vector yet.
     waiting: bool
+    is_saved_reply: bool
 
 
 class LinkedNotes(NamedTuple):
@@ -42,9 +41,10 @@ class Catalog:
 
     def notes(self, filters: Filters) -> list[Listed]:
         """Newest first."""
-        where = conditions(filters)
+        where = conditions(self._from_root(filters))
         rows = self._index.rows(
-            f"""SELECT key, title, day, (SELECT group_concat(tag, char(10)) FROM tags WHERE document = d.id) AS tags,
+            f"""SELECT key, title, day, author,
+                (SELECT group_concat(tag, char(10)) FROM tags WHERE document = d.id) AS tags,
                 EXISTS (SELECT 1 FROM passages p JOIN waiting ON passage = p.id WHERE document = d.id) AS waiting
             FROM documents d WHERE space = ? {where.sql} ORDER BY day DESC, key""",
             self._space.name,
@@ -54,42 +54,27 @@ class Catalog:
 
     def matches(self, text: str, filters: Filters, *, match_case: bool = False) -> list[Hit]:
         """Every line that holds the text, which is taken letter for letter."""
-        where = conditions(filters)
-        searched = "text" if match_case else "folded(text)"
-        rows = self._index.rows(
-            f"""SELECT key, title, day, heading, page, first_line, text
-            FROM documents d JOIN passages p ON document = d.id
-            WHERE d.space = ? {where.sql} AND instr({searched}, ?) ORDER BY key, p.id""",
-            self._space.name,
-            *where.values,
-            _comparable(text, match_case),
-        )
-        hits: list[Hit] = []
-        for row in rows:
-            if self._folder.allows(row["key"]):
-                hits += self._matching_lines(row, text, match_case)
-        return hits
+        return ExactText(text, match_case).lines_in(self._space, self._folder, self._from_root(filters))
 
-    def _matching_lines(self, passage: sqlite3.Row, text: str, match_case: bool) -> Iterator[Hit]:
-        wanted = _comparable(text, match_case)
-        for number, line in enumerate(passage["text"].split("\n"), passage["first_line"]):
-            at = _comparable(line, match_case).find(wanted)
-            if at < 0:
-                continue
-            start = max(at - MATCH_CONTEXT_CHARS, 0)
-            end = at + len(text) + MATCH_CONTEXT_CHARS
-            yield Hit(
-                "note",
-                line[start:end],
-                why=("exact text",),
-                title=passage["title"],
-                time=passage["day"],
-                folder=self._folder.name,
-                path=passage["key"],
-                lines=(number, number),
-                heading=passage["heading"],
-                page=passage["page"],
-            )
+    def problem_with(self, filters: Filters) -> str:
+        """Says which filter names a folder, note or tag that is not there. Nothing if none does."""
+        if filters.under:
+            path = plain_path(self._folder.relative(filters.under))
+            if not self._folder.allows(path) or not self._folder.allows(f"{path}/"):
+                return f"“{filters.under}” is hidden or excluded."
+            if not self._any_passes(Filters(under=path)):
+                return f"No indexed note or folder has the path “{filters.under}”."
+        if filters.tag and not self._any_passes(Filters(tag=filters.tag)):
+            return f"No indexed note has the tag “{filters.tag}”."
+        return ""
+
+    def _any_passes(self, filters: Filters) -> bool:
+        where = conditions(filters)
+        sql = f"SELECT EXISTS (SELECT 1 FROM documents d WHERE space = ? {where.sql})"
+        return bool(self._index.value(sql, self._space.name, *where.values))
+
+    def _from_root(self, filters: Filters) -> Filters:
+        return replace(filters, under=self._folder.relative(filters.under)) if filters.under else filters
 
     def completions(self, typed: str, limit: int) -> list[str]:
         """Folders and notes whose path holds the text. Those with a name that starts with it come first."""
@@ -129,11 +114,14 @@ class Catalog:
 
 def _listed(row: sqlite3.Row) -> Listed:
     tags = tuple(row["tags"].split("\n")) if row["tags"] else ()
-    return Listed(path=row["key"], title=row["title"], day=row["day"], tags=tags, waiting=bool(row["waiting"]))
-
-
-def _comparable(text: str, match_case: bool) -> str:
-    return text if match_case else fold(text)
+    return Listed(
+        path=row["key"],
+        title=row["title"],
+        day=row["day"],
+        tags=tags,
+        waiting=bool(row["waiting"]),
+        is_saved_reply=row["author"] == OWN_ANSWER,
+    )
 
 
 def _folders_above(paths: list[str]) -> set[str]:

@@ -24,7 +24,7 @@ def conditions(filters: Filters) -> Conditions:
     # With a slash at the end of both, "a" matches "a" and "a/b" but not "ab".
     if tag := fold(filters.tag or "").strip("#/ "):
         where.add("EXISTS (SELECT 1 FROM tags WHERE document = d.id AND instr(tag || '/', ?) = 1)", tag + "/")
-    if under := _plain_path(filters.under or ""):
+    if under := plain_path(filters.under or ""):
         where.add("instr(folded(d.key) || '/', ?) = 1", fold(under) + "/")
     if filters.project:
         where.add("folded(coalesce(d.project, '')) = ?", fold(filters.project))
@@ -37,7 +37,7 @@ def conditions(filters: Filters) -> Conditions:
     return where
 
 
-def _plain_path(typed: str) -> str:
+def plain_path(typed: str) -> str:
     parts = typed.replace("\\", "/").split("/")
     return "/".join(part for part in parts if part not in ("", "."))
 

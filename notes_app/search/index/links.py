@@ -1,9 +1,9 @@
 """The link graph. Links are stored as written and resolved when asked, so a new note mends old links."""
 
 import posixpath
-import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 from notes_app.core.text import fold
@@ -19,14 +19,18 @@ class Link(NamedTuple):
     target: int
 
 
-class _Distance(NamedTuple):
-    """How unlikely it is that a link means a certain note. An earlier field outweighs all later ones."""
-
-    is_not_the_whole_path: bool
-    is_only_an_alias: bool
-    shared_folders_negated: int
-    path_length: int
+class _Target(NamedTuple):
+    id: int
     path: str
+    bare_path: str
+
+
+class _Fit(IntEnum):
+    """What a link's name is to a note, the best first."""
+
+    WHOLE_PATH = 1
+    END_OF_PATH = 2
+    ALIAS = 3
 
 
 def _bare(path: str) -> str:
@@ -59,40 +63,67 @@ def link_names(path: str, links: Iterable[str]) -> set[str]:
 def links_touching(index: IndexDatabase, notes: Sequence[int]) -> list[Link]:
     """Every link that has one of these notes at either end."""
     ids = as_list(notes)
-    rows = index.rows(
-        f"""WITH touching AS (
-            SELECT document, name FROM links WHERE document {IN_LIST}
-            UNION SELECT document, name FROM links WHERE name IN (SELECT name FROM names WHERE document {IN_LIST}))
-        SELECT l.document AS source, l.name AS name, s.key AS source_path, t.id AS target, t.key AS target_path
-        FROM touching l JOIN names n ON n.name = l.name
-        JOIN documents s ON s.id = l.document JOIN documents t ON t.id = n.document""",
-        ids,
-        ids,
-    )
-    # A link as written has a row for each note of that name.
-    readings: dict[tuple[int, str], list[sqlite3.Row]] = defaultdict(list)
-    for row in rows:
-        readings[row["source"], row["name"]].append(row)
+    # Links and their targets are fetched apart. Joined, they would make a row for each link and each note of its name.
+    with index.consistent():
+        written = index.rows(
+            f"""WITH touching AS (
+                SELECT document, name FROM links WHERE document {IN_LIST}
+                UNION SELECT document, name FROM links WHERE name IN (SELECT name FROM names WHERE document {IN_LIST}))
+            SELECT document, key, name FROM touching JOIN documents ON id = document""",
+            ids,
+            ids,
+        )
+        namesakes = _namesakes(index, {row["name"] for row in written})
     wanted = set(notes)
     links = set()
-    for options in readings.values():
-        meant = options[0] if len(options) == 1 else min(options, key=_distance)
-        link = Link(meant["source"], meant["target"])
-        if link.source != link.target and (link.source in wanted or link.target in wanted):
-            links.add(link)
+    for source, source_path, name in written:
+        if name not in namesakes:
+            continue
+        target = namesakes[name].meant_from(source_path)
+        if source != target and (source in wanted or target in wanted):
+            links.add(Link(source, target))
     return sorted(links)
 
 
-def _distance(reading: sqlite3.Row) -> _Distance:
-    """Of several notes with one name: the exact path, a file name before an alias, then the nearest."""
-    name = reading["name"]
-    path = reading["target_path"]
-    bare = _bare(path)
-    shared_folders = posixpath.commonprefix([reading["source_path"].split("/"), path.split("/")])
-    return _Distance(
-        is_not_the_whole_path=bare != name,
-        is_only_an_alias=not f"/{bare}".endswith(f"/{name}"),
-        shared_folders_negated=-len(shared_folders),
-        path_length=len(bare),
-        path=path,
+class _Namesakes:
+    """The notes of one name. A link means the exact path, or a file name before an alias, and then the nearest."""
+
+    def __init__(self, name: str, notes: Sequence[_Target]) -> None:
+        fits = [_fit(name, note) for note in notes]
+        best_fit = min(fits)
+        fitting = [note for note, fit in zip(notes, fits, strict=True) if fit == best_fit]
+        # For each place, the note there or below it that has the shortest path.
+        self._best_within: dict[str, int] = {}
+        for note in sorted(fitting, key=lambda note: (len(note.bare_path), note.path)):
+            for place in _places_around(note.path):
+                self._best_within.setdefault(place, note.id)
+
+    def meant_from(self, path: str) -> int:
+        nearest = next(place for place in _places_around(path) if place in self._best_within)
+        return self._best_within[nearest]
+
+
+def _namesakes(index: IndexDatabase, names: Iterable[str]) -> dict[str, _Namesakes]:
+    rows = index.rows(
+        f"SELECT name, id, key FROM names JOIN documents ON id = document WHERE name {IN_LIST}", as_list(names)
     )
+    by_name = defaultdict(list)
+    for name, note, path in rows:
+        by_name[name].append(_Target(note, path, _bare(path)))
+    return {name: _Namesakes(name, notes) for name, notes in by_name.items()}
+
+
+def _fit(name: str, note: _Target) -> _Fit:
+    if note.bare_path == name:
+        return _Fit.WHOLE_PATH
+    if note.bare_path.endswith(f"/{name}"):
+        return _Fit.END_OF_PATH
+    return _Fit.ALIAS
+
+
+def _places_around(path: str) -> Iterator[str]:
+    """For "a/b/c.md" these are the path itself, "a/b", "a" and the root, which is ""."""
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
+    yield ""

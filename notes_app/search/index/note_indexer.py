@@ -4,8 +4,8 @@ A scan plans what is due (note_planning.py), reads it (note_reading.py) and stor
 The indexer keeps no state outside the database, so several threads may scan at once.
 """
 
-import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
+from time import monotonic, sleep
 from typing import NamedTuple
 
 from notes_app.core.errors import NotesError
@@ -26,6 +26,10 @@ from notes_app.storage.database import as_list
 
 # Files are written in batches of about this much reading time: short locks, and little to redo after a kill.
 BATCH_SECONDS = 0.15
+# Files that are gone leave in batches too. SQLite has no queue for its lock: others get it only if it is free
+# when they look, hence the pause.
+REMOVED_AT_ONCE = 1000
+PAUSE_BETWEEN_REMOVALS_SECONDS = 0.05
 
 
 class NoteIndexer:
@@ -67,8 +71,7 @@ class NoteIndexer:
 
         gone = gone_files(entries, known)
         if gone:
-            note_moves.record_moves(self._index, folder, gone, known.keys())
-            remove_files(self._space, [file.path for file in gone])
+            self._remove_gone(gone, note_moves.Arrivals(folder, known.keys()))
 
         due = due_entries(entries, known, verify=verify)
         documents_are_due = any(is_document(entry.path) for entry in due)
@@ -93,6 +96,15 @@ class NoteIndexer:
             self._learn_words_afresh()
             self._index.set_meta("exclusions", patterns)
         self._space.erase_removed()
+
+    def _remove_gone(self, gone: Sequence[KnownFile], arrivals: note_moves.Arrivals) -> None:
+        for start in range(0, len(gone), REMOVED_AT_ONCE):
+            if start > 0:
+                sleep(PAUSE_BETWEEN_REMOVALS_SECONDS)
+            batch = gone[start : start + REMOVED_AT_ONCE]
+            with self._index.write():
+                note_moves.record_moves(self._index, batch, arrivals)
+                remove_files(self._space, [file.path for file in batch])
 
     def _known_paths(self) -> list[str]:
         return self._index.column("SELECT path FROM files")
@@ -150,7 +162,7 @@ def _read_in_batches(
     entries: Sequence[Entry], known: Mapping[str, KnownFile], isolated: IsolatedReader
 ) -> Iterator[_Batch]:
     readings: list[Reading] = []
-    deadline = time.monotonic() + BATCH_SECONDS
+    deadline = monotonic() + BATCH_SECONDS
     for done, entry in enumerate(entries, 1):
         before = known.get(entry.path)
         reading = read_entry(entry, before, isolated)
@@ -160,10 +172,10 @@ def _read_in_batches(
         next_is_slow = not is_last and is_document(entries[done].path)
         # New text is made searchable at once, and does not wait for a document.
         must_not_wait = next_is_slow and not isinstance(reading, Unchanged)
-        if is_last or must_not_wait or time.monotonic() > deadline:
+        if is_last or must_not_wait or monotonic() > deadline:
             yield _Batch(readings, done)
             readings = []
-            deadline = time.monotonic() + BATCH_SECONDS
+            deadline = monotonic() + BATCH_SECONDS
 
 
 def _needs_storing(reading: Reading, before: KnownFile | None) -> bool:

@@ -1,7 +1,5 @@
 """Follows notes that were renamed or moved, because old replies name a note by the path that it had then."""
 
-import posixpath
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from notes_app.notes.folder import Folder
@@ -10,17 +8,31 @@ from notes_app.search.index.note_files import KnownFile
 from notes_app.storage.database import Database
 
 
-def record_moves(index: Database, folder: Folder, gone: Sequence[KnownFile], known_paths: Collection[str]) -> None:
-    """A file that is gone has moved to a new one with the same size and modification time."""
-    arrivals = _arrivals(folder, known_paths)
+class Arrivals:
+    """The files that are new to the index. Excluded folders are listed for it, but nothing in them is read."""
+
+    def __init__(self, folder: Folder, known_paths: Collection[str]) -> None:
+        # By size and mtime, and by each tail of the path. Files that were unpacked together may share the first.
+        self._paths: dict[tuple[str, str], str] = {}
+        for entry in folder.without_exclusions().walk():
+            if entry.signature and entry.path not in known_paths:
+                for tail in _tails(entry.path):
+                    self._paths.setdefault((size_and_mtime(entry.signature), tail), entry.path)
+
+    def new_path_of(self, gone: KnownFile) -> str | None:
+        """Of the files with its size and modification time, the one whose path ends most like its own."""
+        for tail in _tails(gone.path):
+            if path := self._paths.get((size_and_mtime(gone.signature), tail)):
+                return path
+        return None
+
+
+def record_moves(index: Database, gone: Sequence[KnownFile], arrivals: Arrivals) -> None:
     with index.write():
         for file in gone:
-            candidates = arrivals.get(size_and_mtime(file.signature))
-            if not candidates:
-                continue
-            new_path = _likeliest(file.path, candidates)
-            index.run("UPDATE moves SET new = ? WHERE new = ?", new_path, file.path)
-            index.insert("moves", "REPLACE", old=file.path, new=new_path)
+            if new_path := arrivals.new_path_of(file):
+                index.run("UPDATE moves SET new = ? WHERE new = ?", new_path, file.path)
+                index.insert("moves", "REPLACE", old=file.path, new=new_path)
 
 
 def moved_to(index: Database, path: str) -> str | None:
@@ -30,17 +42,7 @@ def moved_to(index: Database, path: str) -> str | None:
     return new_path
 
 
-def _arrivals(folder: Folder, known_paths: Collection[str]) -> dict[str, list[str]]:
-    """New paths by their size and mtime. Excluded folders are listed for it, but nothing in them is read."""
-    arrivals = defaultdict(list)
-    for entry in folder.without_exclusions().walk():
-        if entry.signature and entry.path not in known_paths:
-            arrivals[size_and_mtime(entry.signature)].append(entry.path)
-    return arrivals
-
-
-def _likeliest(old_path: str, candidates: list[str]) -> str:
-    for candidate in candidates:
-        if posixpath.basename(candidate) == posixpath.basename(old_path):
-            return candidate
-    return candidates[0]
+def _tails(path: str) -> list[str]:
+    """For "a/b.md" these are "a/b.md", "b.md" and ""."""
+    names = path.split("/")
+    return ["/".join(names[start:]) for start in range(len(names) + 1)]

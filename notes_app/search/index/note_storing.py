@@ -3,8 +3,10 @@
 import posixpath
 from collections.abc import Collection, Iterator, Sequence
 
+from notes_app.core.hits import OWN_ANSWER
 from notes_app.core.text import fold, well_formed
-from notes_app.notes.dates import find_day, note_day
+from notes_app.notes.dates import day_in_path, note_day
+from notes_app.search.index.exact_text import store_cut_lines
 from notes_app.search.index.links import link_names, names_of
 from notes_app.search.index.note_files import KnownFile, known_file, record_file, versioned_signature
 from notes_app.search.index.note_reading import Failed, Parsed, Reading, Unchanged
@@ -90,18 +92,21 @@ def _put_note(space: Space, parsed: Parsed) -> None:
     aliases = [well_formed(alias) for alias in note.aliases]
     tags = {fold(well_formed(tag)).strip("/") for tag in note.tags}
     links = [well_formed(link) for link in note.links]
+    stated_day = note.day or day_in_path(entry.path)
 
     document = space.put(
         entry.path,
         _indexables(parsed, stated_title, aliases, tags),
         time=entry.modified,
         title=stated_title or _file_stem(entry.path),
-        day=note_day(note.day, entry.path, entry.modified),
-        day_stated=bool(note.day or find_day(entry.path)),
+        day=note_day(stated_day, entry.path, entry.modified),
+        day_stated=bool(stated_day),
+        author=OWN_ANSWER if note.is_saved_reply else None,
     )
     _attach(space, document, "tags", tags)
     _attach(space, document, "names", names_of(entry.path, [stated_title, *aliases]))
     _attach(space, document, "links", link_names(entry.path, links))
+    store_cut_lines(space.index, document, note.text, parsed.passages)
 
 
 def _indexables(parsed: Parsed, stated_title: str, aliases: list[str], tags: set[str]) -> Iterator[Indexable]:

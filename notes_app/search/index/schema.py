@@ -49,7 +49,21 @@ CREATE TRIGGER passage_gone AFTER DELETE ON passages BEGIN
     INSERT INTO orphans (digest) VALUES (old.digest);
 END
 """
-MIGRATIONS = [("passages, words and vectors", _SCHEMA)]
+
+_CUT_LINES = """
+CREATE INDEX moves_by_new ON moves (new);
+-- Whole, each line that is spread over several passages.
+CREATE TABLE cut_lines (document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE, line INTEGER NOT NULL,
+    page INTEGER, heading TEXT, text TEXT, UNIQUE (document, line));
+-- The next scan reads the notes again that have such a line, or that may be saved replies.
+-- A signature keeps its size and modification time, by which a move is told.
+UPDATE files SET hash = NULL, signature = iif(signature = '', '', signature || ' due') WHERE path IN (
+    SELECT key FROM documents d JOIN passages p ON p.document = d.id
+    WHERE d.space = 'notes' AND (
+        p.first_line = (SELECT last_line FROM passages WHERE id = p.id - 1 AND document = d.id)
+        OR instr(p.text, 'Sources:') OR instr(p.text, '(This reply was cut short.)')));
+"""
+MIGRATIONS = [("passages, words and vectors", _SCHEMA), ("cut lines, saved replies and quick moves", _CUT_LINES)]
 
 
 def space_slug(space: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from notes_app.core.hits import Filters, Hit, explained
+from notes_app.core.hits import OWN_ANSWER, Filters, Hit, explained
 from notes_app.core.text import fold
 from notes_app.notes.folder import Folder
 from notes_app.search.index.filtering import selection
@@ -37,6 +37,8 @@ class Weights:
     name: float = 0.3
     # What is left of the score of a near-duplicate of a better hit.
     duplicate: float = 0.6
+    # The same for a reply that was saved as a note. It has its question as its title, and so matches too well.
+    saved_reply: float = 0.6
     spelling: bool = True
     two_parts: bool = True
     near_words: bool = True
@@ -56,7 +58,7 @@ MAX_LINKED_NOTES = 8
 MAX_NAMED_NOTES = 20
 MAX_ADDED_PASSAGES = 120
 
-_COLUMNS = "p.id, document, key, title, day, heading, first_line, last_line, page, text"
+_COLUMNS = "p.id, document, key, title, day, author, heading, first_line, last_line, page, text"
 _SELECT_PASSAGES = f"SELECT {_COLUMNS} FROM passages p JOIN documents d ON d.id = document"
 
 
@@ -69,6 +71,7 @@ class _Candidate:
     path: str
     title: str
     day: str
+    author: str | None
     heading: str
     first_line: int
     last_line: int
@@ -127,7 +130,8 @@ class _Ranking:
         self._signals = signals
         self._weights = weights
         self._keyword_weight = _keyword_weight(signals.query, weights)
-        self._named_notes = self._notes_named(signals.query.text, among)
+        self._among = among
+        self._named_notes = self._notes_named(signals.query.text)
         self._candidates: dict[int, _Candidate] = {}
 
     def best_first(self) -> list[_Candidate]:
@@ -139,7 +143,8 @@ class _Ranking:
         if self._weights.link:
             lifts = link_lifts(self._index, {note: total(best_in_note[note]) for note in leaders[:LINKING_NOTES]})
 
-        only_linked = sorted(lifts.keys() - best_in_note.keys(), key=lambda note: (-lifts[note].strength, note))
+        only_linked = self._passing_filters(lifts.keys() - best_in_note.keys())
+        only_linked.sort(key=lambda note: (-lifts[note].strength, note))
         self._add(self._passages_of_notes(only_linked[:MAX_LINKED_NOTES]) + self._passages_of_notes(leaders))
 
         self._mix_with_notes(best_in_note)
@@ -154,15 +159,23 @@ class _Ranking:
         sql = f"{_SELECT_PASSAGES} WHERE document {IN_LIST} LIMIT ?"
         return [_Candidate(*row) for row in self._index.rows(sql, as_list(notes), MAX_ADDED_PASSAGES)]
 
-    def _notes_named(self, text: str, among: list[int] | None) -> set[int]:
+    def _notes_named(self, text: str) -> set[int]:
         """Notes whose file name, title or alias is the whole query."""
-        rows = self._index.rows(
-            """SELECT n.document, min(p.id) FROM names n JOIN passages p USING (document)
-            WHERE name = ? GROUP BY n.document LIMIT ?""",
+        named = self._index.column(
+            """SELECT document FROM names n
+            WHERE name = ? AND EXISTS (SELECT 1 FROM passages p WHERE p.document = n.document) ORDER BY document""",
             fold(text).strip(" ?!.\"'"),
-            MAX_NAMED_NOTES,
         )
-        return {note for note, first_passage in rows if among is None or first_passage in among}
+        return set(self._passing_filters(named)[:MAX_NAMED_NOTES])
+
+    def _passing_filters(self, notes: Collection[int]) -> list[int]:
+        """For notes that a name or a link brings in. Keywords and meaning have looked only among those that pass."""
+        if self._among is None:
+            return list(notes)
+        allowed = set(self._among)
+        rows = self._index.rows(f"SELECT document, id FROM passages WHERE document {IN_LIST}", as_list(notes))
+        passing = {note for note, passage in rows if passage in allowed}
+        return [note for note in notes if note in passing]
 
     def _add(self, candidates: list[_Candidate]) -> None:
         self._signals.measure(candidate.passage for candidate in candidates)
@@ -178,6 +191,8 @@ class _Ranking:
             shares["keyword"] += self._weights.literal * _literal_coverage(query, candidate)
         if candidate.note in self._named_notes:
             shares["keyword"] += self._weights.name
+        if candidate.author == OWN_ANSWER:
+            return {name: share * self._weights.saved_reply for name, share in shares.items()}
         return shares
 
     def _best_shares_by_note(self) -> dict[int, Shares]:
@@ -240,6 +255,7 @@ def _hit(folder: Folder, candidate: _Candidate, relevance: float) -> Hit:
         relevance=relevance,
         title=candidate.title,
         time=candidate.day,
+        author=candidate.author or "",
         folder=folder.name,
         path=candidate.path,
         lines=(candidate.first_line, candidate.last_line),

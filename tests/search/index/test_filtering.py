@@ -2,7 +2,10 @@ import pytest
 
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters
-from tests.support.apps import paths
+from tests.support.apps import paths, tool
+from tests.support.files import NOTES
+
+NOTE_TOOLS = [("search_notes", {"query": "loaf"}), ("list_notes", {}), ("find_text", {"text": "loaf"})]
 
 
 def test_filters_apply_before_the_cut(bare_app, index_of):
@@ -17,3 +20,63 @@ def test_filters_apply_before_the_cut(bare_app, index_of):
 def test_a_filter_refuses_what_is_not_a_date():
     with pytest.raises(NotesError, match="YYYY-MM-DD"):
         Filters(after="yesterday")
+
+
+LINKED = {
+    "Daily/2026-03-04.md": "#log The roofer came about the [[Roof]].",
+    "Projects/Roof.md": "---\ndate: 2020-01-01\n---\nThe roof needs new slates.",
+    "Projects/Plan.md": "---\ndate: 2020-01-01\n---\nSee [[2026-03-04]].",
+}
+
+
+@pytest.mark.parametrize(
+    "filters",
+    [Filters(under="Daily"), Filters(under="Daily/2026-03-04.md"), Filters(tag="log"), Filters(after="2026-01-01")],
+)
+def test_no_link_leads_out_of_a_filter(bare_app, index_of, filters):
+    index_of(LINKED)
+    assert len(bare_app.search("Roof")) == 3
+    assert paths(bare_app.search("Roof", filters=filters)) == ["Daily/2026-03-04.md"]
+
+
+def test_links_out_of_a_filter_do_not_crowd_out_one_inside_it(bare_app, index_of):
+    outside = {f"out/{number}.md": "Elsewhere." for number in range(30)}
+    index_of({"in/hub.md": "Roof " + " ".join(f"[[{path}]]" for path in [*outside, "last"])}, keywords_only=True)
+    index_of(outside, keywords_only=True)
+    index_of({"in/last.md": "Slates."}, keywords_only=True)
+    assert paths(bare_app.search("roof", filters=Filters(under="in"))) == ["in/hub.md", "in/last.md"]
+
+
+def test_a_name_is_lifted_inside_a_filter_however_many_outside_have_it(bare_app, index_of):
+    index_of({"in/index.md": "Slates."}, keywords_only=True)
+    alone = bare_app.search("index", filters=Filters(under="in"))[0].score
+    index_of({f"out{number}/index.md": "Elsewhere." for number in range(30)}, keywords_only=True)
+    index_of({"in/index.md": "Slates!"}, keywords_only=True)
+    assert bare_app.search("index", filters=Filters(under="in"))[0].score == alone
+
+
+@pytest.mark.parametrize(("name", "arguments"), NOTE_TOOLS)
+@pytest.mark.parametrize(
+    ("filters", "reason"),
+    [
+        ({"under": "recipies"}, "No indexed note or folder has the path “recipies”."),
+        ({"under": "private"}, "“private” is hidden or excluded."),
+        ({"tag": "recipie"}, "No indexed note has the tag “recipie”."),
+    ],
+)
+def test_a_tool_says_why_a_filter_passes_nothing(bare_app, index_of, name, arguments, filters, reason):
+    index_of(NOTES, keywords_only=True)
+    bare_app.notes.exclude("private/")
+    assert tool(bare_app, name, **arguments, **filters).remark.endswith(reason)
+
+
+@pytest.mark.parametrize(("name", "arguments"), NOTE_TOOLS)
+def test_each_tool_takes_a_folder_by_its_full_path(bare_app, index_of, tmp_path, name, arguments):
+    index_of(NOTES, keywords_only=True)
+    assert "recipes/bread.md" in tool(bare_app, name, **arguments, under=str(tmp_path / "folder/recipes")).as_text()
+
+
+def test_a_folder_that_merely_holds_no_match_gets_no_notice(bare_app, index_of, notices):
+    index_of(NOTES, keywords_only=True)
+    assert bare_app.search("harpsichord", filters=Filters(under="recipes")) == []
+    assert notices == []
