@@ -1,5 +1,6 @@
 """Bytes to text, whatever the encoding, line end and Unicode form."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -7,6 +8,10 @@ from notes_app.notes.note import Unreadable
 
 _BYTE_ORDER_MARK = "\ufeff"
 _TERMINAL_CODE = b"\x1b["
+# Normalising sorts the accents on a letter in quadratic time. No script stacks more than Unicode's own bound of 30.
+_MAX_STACKED_ACCENTS = 30
+# A pattern cannot ask for accents, so this finds all that may be: neither ASCII, letters nor digits.
+_MANY_SIGNS = re.compile(rf"[^\x00-\x7f\w]{{{_MAX_STACKED_ACCENTS + 1},}}")
 
 
 def decode(data: bytes) -> str:
@@ -44,4 +49,11 @@ def tidy(text: str) -> str:
         for line_end in ("\r\r\n", "\r\n", "\r"):
             text = text.replace(line_end, "\n")
     text = text.replace("\0", "").lstrip(_BYTE_ORDER_MARK)
-    return unicodedata.normalize("NFC", text)
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _MANY_SIGNS.sub(_without_surplus_accents, text))
+
+
+def _without_surplus_accents(signs: re.Match[str]) -> str:
+    rest = signs[0][_MAX_STACKED_ACCENTS:]
+    return signs[0][:_MAX_STACKED_ACCENTS] + "".join(sign for sign in rest if not unicodedata.combining(sign))

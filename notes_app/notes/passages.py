@@ -18,6 +18,8 @@ _SHORTEST_SECTION_CHARS = SHORTEST_CHARS // 4
 # Front matter up to this long joins the first passage without counting towards its length.
 _FREE_PREAMBLE_CHARS = SHORTEST_CHARS * 3
 _LONGEST_HEADING_CHARS = 200
+# Org's headings nest without limit, and each passage repeats those above it.
+_LONGEST_TRAIL = 10
 _CITABLE_CHARS = TARGET_CHARS // 2
 
 _SHORTEST_BLOB_CHARS = 400
@@ -125,9 +127,10 @@ def _heading_trails(note: Note, line_starts: list[int]) -> dict[int, str]:
     trails = {0: ""}
     trail: list[Heading] = []
     for heading in note.headings:
-        trail = [above for above in trail if above.level < heading.level]
+        while trail and trail[-1].level >= heading.level:
+            trail.pop()
         trail.append(heading)
-        names = [step.text[:_LONGEST_HEADING_CHARS] for step in trail]
+        names = [step.text[:_LONGEST_HEADING_CHARS] for step in trail[-_LONGEST_TRAIL:]]
         trails[line_starts[heading.line - 1]] = " › ".join(name for name in names if name != note.title)
     return trails
 

@@ -70,7 +70,7 @@ FORMATS = (
         reader=FromText(read_org),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
-        version=1,
+        version=2,
     ),
     Format(
         name="reStructuredText",
@@ -86,7 +86,7 @@ FORMATS = (
         reader=FromText(read_html, strips_markup=True),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
-        version=1,
+        version=2,
     ),
     Format(
         name="CSV",

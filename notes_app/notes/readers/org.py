@@ -1,10 +1,11 @@
 """Org mode."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from notes_app.notes.dates import find_day
-from notes_app.notes.note import Heading, Note
+from notes_app.notes.note import MAX_TITLE_CHARS, Heading, Note
 
 # Keywords are looked for only this far into the file.
 _HEADER_CHARS = 4000
@@ -14,6 +15,10 @@ _KEYWORD = re.compile(r"^#\+(?P<name>\w+): *(?P<value>.+)", re.MULTILINE)
 _FILE_TAG = re.compile(r"[^:\s]+")
 # The target of [[target]] or [[target][shown text]]
 _LINK_TARGET = re.compile(r"\[\[([^\[\]\n]{1,300})\]")
+_HEADING = re.compile(r"(?P<stars>\*+) (?P<text>.*)")
+# A line that names states such as TODO, which are no part of a heading's text.
+_STATES = re.compile(r"\s*#\+(?:SEQ_|TYP_)?TODO:", re.IGNORECASE)
+_MAX_STATE_LINES = 20
 
 
 def read_org(text: str) -> Note:
@@ -49,8 +54,29 @@ def _outline(text: str) -> list[Any]:
 
     try:
         # Given lines, not text: its own splitting would count form feeds as line ends.
-        root = orgparse.loadi(text.split("\n"))
+        root = orgparse.loadi(_outline_lines(text))
     except (ValueError, OverflowError):
         # One impossible timestamp must not cost the text.
         return []
     return list(root[1:])
+
+
+def _outline_lines(text: str) -> Iterator[str]:
+    """Every line, but empty unless it bears on headings. On a long one, orgparse's patterns take cubic time."""
+    state_lines = 0
+    for line in text.split("\n"):
+        if heading := _HEADING.fullmatch(line):
+            yield f"{heading['stars']} {_shortened(heading['text'])}"
+        elif _STATES.match(line) and state_lines < _MAX_STATE_LINES:
+            state_lines += 1
+            yield line[:MAX_TITLE_CHARS]
+        else:
+            yield ""
+
+
+def _shortened(heading: str) -> str:
+    """The last word may be the heading's tags, and so stays."""
+    words = heading.split()
+    if not words:
+        return ""
+    return f"{' '.join(words[:-1])[:MAX_TITLE_CHARS]} {words[-1][:MAX_TITLE_CHARS]}".lstrip()

@@ -39,12 +39,13 @@ _TROUBLESOME = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_TAG = re.compile(r"<[^<>\n]*>")
 
 
 def read_html(text: str) -> Note:
     extractor = _Extractor()
     extractor.feed(_TROUBLESOME.sub(" ", text))
-    extractor.close()
+    extractor.finish()
     line_count = text.count("\n") + 1
     lines = [_joined(extractor.lines.get(number, [])) for number in range(1, line_count + 1)]
     note = extractor.note
@@ -68,6 +69,15 @@ class _Extractor(HTMLParser):
         # The open element whose text is not part of the page: the title or an invisible one.
         self._inside = ""
         self._heading: _OpenHeading | None = None
+
+    def finish(self) -> None:
+        """What follows a tag or comment that never closes is kept as text.
+
+        Left to `close`, it would be searched to its end once for each "<", or in newer Pythons be dropped.
+        """
+        if self.rawdata.startswith("<"):
+            self.rawdata = _TAG.sub(" ", self.rawdata).replace("<", "&lt;")
+        self.close()
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if self._inside in _INVISIBLE:

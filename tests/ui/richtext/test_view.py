@@ -35,26 +35,11 @@ def test_links_are_reachable_by_keyboard(bare, view, followed):
     assert followed == ["b", "a"]
 
 
-MARKDOWN = ["*", "**", "_", "~~", "`", "```", "```c\n", "\n", "\n\n", " ", "\t", "> ", "- ", "1. ", "# ", "[ ] ", "["]
-MARKDOWN += [
-    "![",
-    "]",
-    "](",
-    ")",
-    "<",
-    ">",
-    "|",
-    "|-|\n",
-    "&#0;",
-    "&#10;",
-    "\\",
-    "http://a",
-    "\0",
-    "\ud800",
-    "🌱",
-    "\r",
-]
-REPLIES = st.lists(st.tuples(st.sampled_from(MARKDOWN), st.sampled_from([1, 1, 1, 2, 3, 700])), max_size=14)
+INLINE = ["*", "**", "_", "~~", "`", "[", "![", "]", "](", ")", "<", ">", "\\", "http://a", "&#0;", "&#10;"]
+BLOCKS = ["```", "```c\n", "\n", "\n\n", "> ", "- ", "1. ", "# ", "[ ] ", "|", "|-|\n"]
+CHARACTERS = [" ", "\t", "\r", "\0", "\ud800", "🌱"]
+PIECES = st.sampled_from(INLINE + BLOCKS + CHARACTERS)
+REPLIES = st.lists(st.tuples(PIECES, st.sampled_from([1, 1, 1, 2, 3, 700])), max_size=14)
 
 
 def test_any_reply_is_drawn_with_a_row_for_each_line(bare):

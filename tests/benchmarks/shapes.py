@@ -1,0 +1,139 @@
+"""Files of any size in each format, ordinary and awkward, for growth.py. A shape is given a size in characters."""
+
+import io
+import math
+
+from tests.support.files import pdf
+
+PROSE = "The joiner can start in May if the deposit is paid by Friday. "
+
+
+def repeated(unit, before="", after=""):
+    return lambda size: before + unit * (size // len(unit)) + after
+
+
+def halves(first, middle, second):
+    return lambda size: first * (size // 2 // len(first)) + middle + second * (size // 2 // len(second))
+
+
+def staircase(line_at):
+    """Each line is longer than the one before."""
+    return lambda size: "".join(line_at(depth) for depth in range(1, math.isqrt(2 * size)))
+
+
+def docx_of(fill):
+    def make(size):
+        import docx
+
+        document = docx.Document()
+        fill(document, size // len(PROSE))
+        file = io.BytesIO()
+        document.save(file)
+        return file.getvalue()
+
+    return make
+
+
+def paragraphs(document, count):
+    for _ in range(count):
+        document.add_paragraph(PROSE)
+
+
+def headings(document, count):
+    for _ in range(count // 4):
+        document.add_heading(PROSE, 2)
+
+
+def runs(document, count):
+    paragraph = document.add_paragraph()
+    for _ in range(count):
+        paragraph.add_run(PROSE)
+
+
+def table(document, count):
+    for row in document.add_table(count, 1).rows:
+        row.cells[0].text = PROSE
+
+
+def long_title(document, count):
+    document.add_heading(PROSE * (count // 2), 0)
+    paragraphs(document, count // 2)
+
+
+ANY_TEXT = {
+    "prose": repeated(PROSE * 3 + "\n\n"),
+    "one line": repeated(PROSE),
+    "one word": repeated("é"),
+    "short lines": repeated("a\n"),
+    "blank lines": repeated("\n", "a", "a"),
+    "spaces": repeated(" ", "a", "a"),
+    "base64": repeated("QUJD" * 99 + "\n"),
+    "Japanese": repeated("これは長い文です。"),
+    "stacked accents": repeated("\u0301\u0323", "a"),
+    "brackets": repeated("[[a](<#"),
+}
+SHAPES = {
+    "Markdown": ANY_TEXT
+    | {
+        "sections": repeated(f"## Part\n\n{PROSE}#tag [[link]] `code`\n\n- one\n- two\n\n"),
+        "nested quotes, lazy lines": repeated("a\n", "> " * 39 + "quote\n"),
+        "nested lists, lazy lines": repeated("a\n", "- " * 19 + "item\n"),
+        "quotes and lazy lines by turns": repeated("> # a\nb\n"),
+        "deeper and deeper list": staircase(lambda depth: " " * depth + "- a\n"),
+        "link definitions": repeated("[a]: b\n"),
+        "unclosed link definition": repeated("a\n", '[a]: b "'),
+        "unclosed label": repeated("a\n", "["),
+        "unclosed fences": repeated("```a\n"),
+        "unclosed HTML": repeated("<!--\n\n"),
+        "stars": halves("*", "a", "*"),
+        "front matter": repeated("a: [b\n", "---\n", "---\n"),
+    },
+    "Plain text": ANY_TEXT | {"tags": repeated("#a #[[b ")},
+    "Org": ANY_TEXT
+    | {
+        "sections": repeated(f"* TODO Part :tag:\nSCHEDULED: <2026-03-04 Wed>\n{PROSE}[[link]]\n"),
+        "deeper and deeper headings": staircase(lambda depth: "*" * depth + " Part\n"),
+        "long heading": repeated("a ", "* "),
+        "heading of spaces": repeated(" ", "* a", "b"),
+        "heading of colons": repeated(":a", "* ", " b"),
+        "unclosed dates": repeated("<2026-03-04 ", "* a\n"),
+        "keywords": repeated("#+TODO: A | B\n* A part\n"),
+    },
+    "reStructuredText": ANY_TEXT
+    | {
+        "sections": repeated(f"Part\n====\n\n{PROSE}:doc:`link`\n\n"),
+        "long title": lambda size: f"{'a ' * (size // 8)}\n{'=' * (size // 4)}\n\n{repeated(PROSE)(size // 2)}",
+        "unclosed roles": repeated(":doc:`a<"),
+    },
+    "HTML": ANY_TEXT
+    | {
+        "sections": repeated(f"<h2>Part</h2>\n<p>{PROSE}<a href='a.html'>link</a></p>\n"),
+        "nested elements": repeated("<div>a"),
+        "unclosed tags": repeated("<a "),
+        "unclosed attributes": repeated("<a b='"),
+        "unclosed end tags": repeated("</"),
+        "unclosed comments": repeated("<!--"),
+        "unclosed comments between tags": repeated("<!--<b>"),
+        "unclosed sections": repeated("<![CDATA[>"),
+        "unclosed script": repeated("</scrip ", "<script>"),
+        "attributes": repeated("b=c ", "<a ", ">"),
+        "entities": repeated("&#&a"),
+    },
+    "CSV": ANY_TEXT
+    | {
+        "rows": repeated("2026-03-04,oak,120\n", "day,item,price\n"),
+        "one row": repeated("oak,"),
+        "quotes": repeated('"a,'),
+    },
+    "PDF": {
+        "pages": lambda size: pdf(*[PROSE] * (size // 200)),
+        "one page": lambda size: pdf(") Tj 0 -0.01 Td (".join(["oak"] * (size // 20))),
+    },
+    "Word": {
+        "paragraphs": docx_of(paragraphs),
+        "headings": docx_of(headings),
+        "one paragraph": docx_of(runs),
+        "table": docx_of(table),
+        "long title": docx_of(long_title),
+    },
+}
