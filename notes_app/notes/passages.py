@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 from notes_app.notes.note import Heading, Note
@@ -169,9 +169,9 @@ def _cut_section(note: Note, section: _Span) -> list[_Span]:
 def _pack(text: str, body: _Span) -> list[_Span]:
     """Joins neighbouring pieces into at least one span, each of about the target length."""
     lengths = _lengths_for(text[body.start : body.end])
-    first, *rest = _pieces(text, body, lengths.longest, _BREAKS)
-    spans = [first]
-    for piece in rest:
+    pieces = _pieces(text, body, lengths.longest, _BREAKS)
+    spans = [next(pieces)]
+    for piece in pieces:
         opened = spans[-1].start
         little_before = piece.start - opened < lengths.shortest
         little_left = body.end - piece.start < lengths.shortest
@@ -206,8 +206,8 @@ def _pieces(text: str, span: _Span, longest: int, breaks: tuple[re.Pattern[str],
         for start in range(span.start, span.end, longest):
             yield _Span(start, min(start + longest, span.end))
         return
-    cuts = [found.end() for found in breaks[0].finditer(text, span.start, span.end)]
-    for start, end in pairwise([span.start, *cuts, span.end]):
+    cuts = (found.end() for found in breaks[0].finditer(text, span.start, span.end))
+    for start, end in pairwise(chain([span.start], cuts, [span.end])):
         if end > start:
             yield from _pieces(text, _Span(start, end), longest, breaks[1:])
 

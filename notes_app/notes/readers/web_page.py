@@ -107,7 +107,8 @@ class _Extractor(HTMLParser):
             self.note.title = _joined([data])[:MAX_TITLE_CHARS]
         elif not self._inside:
             for number, part in enumerate(data.split("\n"), self._current_line()):
-                self.lines[number].append(part)
+                if part:
+                    self.lines[number].append(part)
             if self._heading:
                 self._heading.parts.append(data)
 
