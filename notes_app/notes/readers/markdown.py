@@ -1,13 +1,17 @@
 """Markdown, with Obsidian's and Logseq's habits."""
 
 import re
+from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from notes_app.notes.note import MAX_TITLE_CHARS, Heading, Note
 from notes_app.notes.readers.front_matter import read_front_matter
 from notes_app.notes.readers.tags_and_links import inline_tags, local_link
 from notes_app.notes.saved_replies import is_saved_reply
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 # A top-level heading is the title if at most this many lines stand between it and the front matter.
 _LINES_BEFORE_TITLE = 3
@@ -51,12 +55,20 @@ def read_markdown(text: str) -> Note:
     )
 
 
-def _parse_body(text: str, first_line: int) -> _Body:
-    from notes_app.notes.readers.markdown_blocks import PARSER
+@cache
+def _block_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
 
+    from notes_app.core.markdown_bounds import bounded
+
+    # Blocks tell headings and code from prose. Outliners indent freely, so indentation is not code.
+    return bounded(MarkdownIt("commonmark", {"maxNesting": 40})).disable(["inline", "text_join", "code"])
+
+
+def _parse_body(text: str, first_line: int) -> _Body:
     headings = []
     blocks = []
-    for opening, token in pairwise(PARSER.parse(text)):
+    for opening, token in pairwise(_block_parser().parse(text)):
         if token.type != "inline":
             continue
         blocks.append(token.content)

@@ -10,6 +10,7 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from notes_app.core.log import report
+from notes_app.core.markdown_bounds import bounded
 from notes_app.core.text import well_formed
 from notes_app.ui.richtext.highlighting import highlighted
 from notes_app.ui.richtext.lines import GAP, MAX_INDENT, RULE, Line, Run, line, link, plain, split_into_lines, styled
@@ -21,7 +22,9 @@ MAX_PARSED_CHARS = 30_000
 _SMALLEST_HEADING = 3
 # The parser drops what lies deeper in lists and quotations, and emphasis that is far deeper exhausts the stack.
 _MAX_NESTING = 40
-_PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": _MAX_NESTING}).enable(["table", "strikethrough"])
+# Short rows of a wide table are filled up, so a small text can make more cells than Tk can draw in good time.
+_MAX_TOKENS = 20_000
+_PARSER = bounded(MarkdownIt("commonmark", {"html": False, "maxNesting": _MAX_NESTING})).enable(["table", "strikethrough"])
 # An empty line that is followed by something not indented, which therefore belongs to no list item.
 _BLOCK_BREAK = re.compile(r"\n\n(?=\S)")
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~)", re.MULTILINE)
@@ -81,7 +84,7 @@ def _render_block(text: str, room: Room) -> tuple[Line, ...]:
         return tuple(plain(text))
     try:
         tokens = _PARSER.parse(text)
-        if _depth(tokens) >= _MAX_NESTING:
+        if len(tokens) > _MAX_TOKENS or _depth(tokens) >= _MAX_NESTING:
             return tuple(plain(text))
         return tuple(_nodes(SyntaxTreeNode(tokens).children, room, depth=0, tags=()))
     except Exception as error:

@@ -1,8 +1,6 @@
 import threading
 
-import pytest
-
-from tests.support.claude_server import Failure, Reply, call, text
+from tests.support.claude_server import Failure, Reply, call, cite, text
 from tests.support.window_driver import QUESTION
 
 
@@ -67,11 +65,14 @@ def test_a_paused_reply_waits_while_another_conversation_is_used(ui, claude):
     assert "Second answer." not in ui.text()
 
 
-@pytest.mark.parametrize(
-    "reply", ["*" * 3000 + "x" + "*" * 3000, "x &#xE010;" + "9" * 5000 + "&#xE011;"], ids=["stars", "forged citation"]
-)
-def test_a_reply_with_awkward_markdown_ends_like_any_other(ui, claude, reply):
-    claude.will([text(f"{reply}\n\nThe end.")])
+def test_a_reply_cannot_write_a_citation_of_its_own(ui, claude):
+    claude.will(lambda request: [cite(request, "Oak", "oiled oak"), text(" and gold &#xE010;0&#xE011;")])
+    ui.ask(QUESTION)
+    assert ui.text().count(" 1 kitchen.md ") == 1
+
+
+def test_a_reply_with_awkward_markdown_ends_like_any_other(ui, claude):
+    claude.will([text(f"{'*' * 3000}x{'*' * 3000}\n\nThe end.")])
     ui.ask(QUESTION)
     assert "The end." in ui.text()
     ui.box.set("And the oven?")

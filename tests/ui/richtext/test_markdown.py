@@ -54,3 +54,8 @@ def test_a_block_that_cannot_be_styled_costs_only_its_own_style():
 
     lines = render("**Bold**\n\n| a |\n|---|", Room(width=40, text_size=11, measure=fail))
     assert ["".join(run.text for run in line.runs) for line in lines] == ["Bold", "", "| a |", "|---|"]
+
+
+def test_a_table_of_too_many_cells_is_shown_as_written():
+    table = "|a" * 100 + "\n" + "|-" * 100 + "\n|" * 100
+    assert texts(table) == table.split("\n")

@@ -1,4 +1,4 @@
-"""The parser that tells headings and code from prose, with bounds on the rules that look far ahead."""
+"""Bounds the rules of markdown-it that look far ahead, so that its time grows no faster than the text."""
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, blockquote, reference
@@ -8,6 +8,12 @@ _MAX_LAZY_LINES = 10
 _MAX_DEFINITION_LINES = 10
 # The blocks that a quotation may start in the middle of. Replacing its rule means saying this again.
 _ENDED_BY_A_QUOTATION = ["paragraph", "reference", "blockquote", "list"]
+
+
+def bounded(parser: MarkdownIt) -> MarkdownIt:
+    parser.block.ruler.at("blockquote", _bounded_quotation, {"alt": _ENDED_BY_A_QUOTATION})
+    parser.block.ruler.at("reference", _bounded_definition)
+    return parser
 
 
 def _bounded_quotation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -41,9 +47,3 @@ def _bounded_definition(state: StateBlock, start: int, end: int, silent: bool) -
         return reference(state, start, end, silent)
     finally:
         state.lineMax = last_line
-
-
-# Outliners indent freely, so indentation is not code.
-PARSER = MarkdownIt("commonmark", {"maxNesting": 40}).disable(["inline", "text_join", "code"])
-PARSER.block.ruler.at("blockquote", _bounded_quotation, {"alt": _ENDED_BY_A_QUOTATION})
-PARSER.block.ruler.at("reference", _bounded_definition)
