@@ -24,7 +24,8 @@ _SMALLEST_HEADING = 3
 _MAX_NESTING = 40
 # Short rows of a wide table are filled up, so a small text can make more cells than Tk can draw in good time.
 _MAX_TOKENS = 20_000
-_PARSER = bounded(MarkdownIt("commonmark", {"html": False, "maxNesting": _MAX_NESTING})).enable(["table", "strikethrough"])
+_PARSER = bounded(MarkdownIt("commonmark", {"html": False, "maxNesting": _MAX_NESTING}))
+_PARSER.enable(["table", "strikethrough"])
 # An empty line that is followed by something not indented, which therefore belongs to no list item.
 _BLOCK_BREAK = re.compile(r"\n\n(?=\S)")
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~)", re.MULTILINE)
