@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 from notes_app.notes.note import Heading, Note
@@ -18,6 +18,8 @@ _SHORTEST_SECTION_CHARS = SHORTEST_CHARS // 4
 # Front matter up to this long joins the first passage without counting towards its length.
 _FREE_PREAMBLE_CHARS = SHORTEST_CHARS * 3
 _LONGEST_HEADING_CHARS = 200
+# Org's headings nest without limit, and each passage repeats those above it.
+_LONGEST_TRAIL = 10
 _CITABLE_CHARS = TARGET_CHARS // 2
 
 _SHORTEST_BLOB_CHARS = 400
@@ -125,9 +127,10 @@ def _heading_trails(note: Note, line_starts: list[int]) -> dict[int, str]:
     trails = {0: ""}
     trail: list[Heading] = []
     for heading in note.headings:
-        trail = [above for above in trail if above.level < heading.level]
+        while trail and trail[-1].level >= heading.level:
+            trail.pop()
         trail.append(heading)
-        names = [step.text[:_LONGEST_HEADING_CHARS] for step in trail]
+        names = [step.text[:_LONGEST_HEADING_CHARS] for step in trail[-_LONGEST_TRAIL:]]
         trails[line_starts[heading.line - 1]] = " › ".join(name for name in names if name != note.title)
     return trails
 
@@ -166,9 +169,9 @@ def _cut_section(note: Note, section: _Span) -> list[_Span]:
 def _pack(text: str, body: _Span) -> list[_Span]:
     """Joins neighbouring pieces into at least one span, each of about the target length."""
     lengths = _lengths_for(text[body.start : body.end])
-    first, *rest = _pieces(text, body, lengths.longest, _BREAKS)
-    spans = [first]
-    for piece in rest:
+    pieces = _pieces(text, body, lengths.longest, _BREAKS)
+    spans = [next(pieces)]
+    for piece in pieces:
         opened = spans[-1].start
         little_before = piece.start - opened < lengths.shortest
         little_left = body.end - piece.start < lengths.shortest
@@ -203,8 +206,8 @@ def _pieces(text: str, span: _Span, longest: int, breaks: tuple[re.Pattern[str],
         for start in range(span.start, span.end, longest):
             yield _Span(start, min(start + longest, span.end))
         return
-    cuts = [found.end() for found in breaks[0].finditer(text, span.start, span.end)]
-    for start, end in pairwise([span.start, *cuts, span.end]):
+    cuts = (found.end() for found in breaks[0].finditer(text, span.start, span.end))
+    for start, end in pairwise(chain([span.start], cuts, [span.end])):
         if end > start:
             yield from _pieces(text, _Span(start, end), longest, breaks[1:])
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from notes_app.notes.note import MAX_TITLE_CHARS, Heading, Note
 from notes_app.notes.readers.front_matter import read_front_matter
 from notes_app.notes.readers.tags_and_links import inline_tags, local_link
+from notes_app.notes.saved_replies import is_saved_reply
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -50,6 +51,7 @@ def read_markdown(text: str) -> Note:
         links=_wikilinks(front_text + body.prose) + _links(body.prose),
         day=front.day,
         preamble=front.length,
+        is_saved_reply=is_saved_reply(text, front.author),
     )
 
 
@@ -57,8 +59,10 @@ def read_markdown(text: str) -> Note:
 def _block_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
+    from notes_app.core.markdown_bounds import bounded
+
     # Blocks tell headings and code from prose. Outliners indent freely, so indentation is not code.
-    return MarkdownIt("commonmark", {"maxNesting": 40}).disable(["inline", "text_join", "code"])
+    return bounded(MarkdownIt("commonmark", {"maxNesting": 40})).disable(["inline", "text_join", "code"])
 
 
 def _parse_body(text: str, first_line: int) -> _Body:

@@ -1,6 +1,6 @@
 import threading
 
-from tests.support.claude_server import Failure, Offered, Reply, call, text
+from tests.support.claude_server import Failure, Offered, Reply, call, cite, text
 from tests.support.window_driver import QUESTION
 
 
@@ -71,3 +71,18 @@ def test_the_cost_of_a_model_with_no_known_price_is_shown_as_an_estimate(ui, cla
     ui.ask(QUESTION)
     assert "1 call estimated at the highest price" in ui.text()
     ui.until(lambda: "estimated at the highest price" in ui.window.status.totals.cget("text"))
+
+
+def test_a_reply_cannot_write_a_citation_of_its_own(ui, claude):
+    claude.will(lambda request: [cite(request, "Oak", "oiled oak"), text(" and gold &#xE010;0&#xE011;")])
+    ui.ask(QUESTION)
+    assert ui.text().count(" 1 kitchen.md ") == 1
+
+
+def test_a_reply_with_awkward_markdown_ends_like_any_other(ui, claude):
+    claude.will([text(f"{'*' * 3000}x{'*' * 3000}\n\nThe end.")])
+    ui.ask(QUESTION)
+    assert "The end." in ui.text()
+    ui.box.set("And the oven?")
+    ui.push(ui.box, "Send")
+    ui.shows("All right.")
