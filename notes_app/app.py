@@ -20,6 +20,7 @@ from notes_app.services.parts import Parts
 from notes_app.services.search import SearchService
 from notes_app.services.settings import SettingsService
 from notes_app.services.status import StatusService
+from notes_app.services.syncing import finish_interrupted_work
 from notes_app.storage.log_file import start_logging
 from notes_app.storage.paths import Paths
 
@@ -32,12 +33,22 @@ if TYPE_CHECKING:
 class NotesApp:
     """Its methods are public. Its services are for the app's own front ends, and may change."""
 
-    def __init__(self, home: str | Path | None = None, *, notify: Notify = ignore, may_own_chroma: bool = True) -> None:
+    def __init__(
+        self,
+        home: str | Path | None = None,
+        *,
+        notify: Notify = ignore,
+        may_own_chroma: bool = True,
+        unattended: bool = False,
+    ) -> None:
+        """With `unattended`, or with no `notify`, the notice of a repair is kept for a run that the user sees."""
         paths = Paths.find(home)
         paths.create()
         start_logging(paths.log_file)
         self.notify = notify
-        self._parts = parts = Parts.open(paths, notify, may_own_chroma=may_own_chroma)
+        is_watched = notify is not ignore and not unattended
+        self._parts = parts = Parts.open(paths, notify, may_own_chroma=may_own_chroma, is_watched=is_watched)
+        finish_interrupted_work(parts)
         self.backups = BackupService(parts)
         self.conversations = ConversationService(parts)
         self.imports = ImportService(parts)

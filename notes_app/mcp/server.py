@@ -31,7 +31,7 @@ class _StrictServer(MCPServer):
 
 def serve(read_only: bool) -> None:
     # This process lives as long as its client, so it leaves Chroma to the window.
-    with NotesApp(notify=_warn, may_own_chroma=False) as app, embedding_the_backlog(app):
+    with NotesApp(notify=_warn, may_own_chroma=False, unattended=True) as app, embedding_the_backlog(app):
         server = _StrictServer("Notes Assistant", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
         for tool in app.other_assistants.tools(read_only=read_only):
             only_reads = tool.effect is Effect.READS

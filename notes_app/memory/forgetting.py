@@ -12,6 +12,7 @@ from notes_app.memory.memory import Memory, fingerprint
 from notes_app.memory.store import Action, Memories
 from notes_app.memory.tombstones import Tombstone, import_key
 from notes_app.storage.database import IN_LIST, as_list
+from notes_app.storage.erasures import Erasure, record_erasure
 
 # A shorter wording would stand in unrelated messages by chance.
 SHORTEST_TELLING_CHARS = 13
@@ -69,6 +70,7 @@ class Forgetting:
         """Returns the memories that went with it."""
         with self._database.write():
             self._conversations.get(id_)
+            record_erasure(self._database, Erasure("conversation", self._profile, id_))
             imported = """SELECT origin, source_id, text FROM messages JOIN conversations c ON c.id = conversation
                 WHERE c.id = ? AND source_id IS NOT NULL"""
             for origin, source_id, text in self._database.rows(imported, id_):
@@ -94,6 +96,8 @@ class Forgetting:
         return [memory for memory in self._memories.from_conversation(conversation) if memory.id not in vouched_for]
 
     def _bury(self, id_: str, stone: Tombstone) -> None:
+        if not stone.merged_into and self._memories.find(id_):
+            record_erasure(self._database, Erasure("memory", self._profile, id_))
         self._tombstones.add_memory(id_, stone)
         self._database.run("DELETE FROM memories WHERE profile = ? AND id = ?", self._profile, id_)
 

@@ -76,14 +76,14 @@ class Sharing:
         self._database = memories.database
         self._group = "na_memories_" + hashlib.sha256(memories.profile.encode()).hexdigest()[:16]
 
-    def exchange(self, server: RecordServer) -> bool:
-        """Pulls, merges and pushes. True if something was forgotten here as a result."""
+    def exchange(self, server: RecordServer) -> None:
+        """Pulls, merges and pushes."""
         on_server = {id_: _parsed(text) for id_, text in server.records(self._group).items()}
         theirs = {id_: record for id_, record in on_server.items() if record}
         unreadable = on_server.keys() - theirs.keys()
         with self._database.write():
-            forgot_memories = self._apply_newer(theirs)
-            forgot_copies = self._forget_copies()
+            self._apply_newer(theirs)
+            self._forget_copies()
             self._merge_same_words()
             ours = self._local()
         # A push that lost a race is simply made again at the next exchange.
@@ -94,7 +94,6 @@ class Sharing:
         }
         if newer:
             server.put_records(self._group, newer)
-        return forgot_memories or forgot_copies
 
     def _local(self) -> dict[str, Record]:
         records = {memory.id: _record_of(memory) for memory in self._memories.recent(everything=True)}
@@ -102,20 +101,17 @@ class Sharing:
             records[id_] = {"forgotten": asdict(stone), "format": FORMAT}
         return records
 
-    def _apply_newer(self, theirs: dict[str, Record]) -> bool:
-        """True if something was forgotten."""
+    def _apply_newer(self, theirs: dict[str, Record]) -> None:
         ours = self._local()
         newer = {id_: record for id_, record in theirs.items() if _beats(record, ours.get(id_))}
-        forgot = False
         # Memories first, so that a copy finds the one that it was merged into.
         for id_, record in sorted(newer.items(), key=lambda item: "forgotten" in item[1]):
             # One record that makes no sense here must not hold up the others.
             with suppress(NotesError, TypeError, KeyError):
-                if "forgotten" not in record:
+                if "forgotten" in record:
+                    self._apply_tombstone(id_, Tombstone(**record["forgotten"]))
+                else:
                     self._apply_memory(id_, record)
-                elif self._apply_tombstone(id_, Tombstone(**record["forgotten"])):
-                    forgot = True
-        return forgot
 
     def _apply_memory(self, id_: str, record: Record) -> None:
         values = {name: value for name, value in record.items() if name != "format"}
@@ -127,26 +123,21 @@ class Sharing:
         else:
             self._memories.store(memory, Action.ADDED_ELSEWHERE)
 
-    def _apply_tombstone(self, id_: str, stone: Tombstone) -> bool:
-        """True if a memory that was here is forgotten."""
+    def _apply_tombstone(self, id_: str, stone: Tombstone) -> None:
         is_here = self._memories.find(id_) is not None
         if stone.merged_into and (not is_here or self._memories.find(stone.merged_into)):
             self._forgetting.merge(id_, stone)
-            return False
-        self._forgetting.forget(id_, block_words=bool(stone.words), elsewhere=stone)
-        return is_here
+        else:
+            self._forgetting.forget(id_, block_words=bool(stone.words), elsewhere=stone)
 
-    def _forget_copies(self) -> bool:
+    def _forget_copies(self) -> None:
         """Another machine may have held the same words under another id. Said anew since, they stay."""
         stones = sorted(self._memories.tombstones.of_memories().values(), key=lambda stone: stone.time)
         by_words = {stone.words[0]: stone for stone in stones if stone.words}
         sql = f"SELECT id, fingerprint, created FROM memories WHERE profile = ? AND fingerprint {IN_LIST}"
-        forgot = False
         for id_, words, created in self._database.rows(sql, self._memories.profile, as_list(by_words)):
             if created < by_words[words].time:
                 self._forgetting.forget(id_, elsewhere=by_words[words])
-                forgot = True
-        return forgot
 
     def _merge_same_words(self) -> None:
         """Two machines that learnt the same words apart keep the older memory."""

@@ -32,6 +32,10 @@ class Folders:
             return folder
         raise NotesError("No notes folder is chosen yet. Pick one in the window, or run: notes-app index FOLDER")
 
+    def require_exclusions(self) -> None:
+        """Fails while it is not known what is excluded."""
+        self._settings.require_exclusions()
+
     def holding(self, note: Source) -> Folder:
         folder = self.require_main()
         if note.folder != folder.name:

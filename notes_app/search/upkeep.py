@@ -5,7 +5,9 @@ from typing import TypeVar
 
 from notes_app.core.errors import DamagedDatabase, NotesError, Notify
 from notes_app.core.progress import Progress
+from notes_app.memory.store import Memories
 from notes_app.search.engine import SearchEngine
+from notes_app.search.index.conversation_indexer import ConversationIndexer
 from notes_app.search.index.note_planning import Part
 
 # A command that only wants to search embeds this many waiting passages first, and leaves a backlog alone.
@@ -26,6 +28,7 @@ class IndexUpkeep:
         folder = self._engine.folders.main()
         if folder is None:
             return False
+        self._engine.folders.require_exclusions()
         return (yield from self._engine.note_indexer.scan(folder, verify=verify, part=part))
 
     def embed(self, *, gently: bool = False) -> Generator[Progress, None, int]:
@@ -61,10 +64,7 @@ class IndexUpkeep:
 
     def repair(self) -> bool:
         """Starts the index afresh if any read found it damaged, and says whether it did."""
-        repaired = self._engine.index.repair()
-        for space in self._engine.spaces:
-            space.create()
-        return repaired
+        return self._engine.index.repair()
 
     def with_repair(self, work: Callable[[], T]) -> T:
         """Does the work again if it ran into a damaged index, which is rebuilt first."""
@@ -82,9 +82,10 @@ class IndexUpkeep:
         self._engine.index.clear()
         self._engine.router.forgive_chroma()
 
-    def erase_forgotten(self) -> None:
-        """Leaves no word or vector of a forgotten memory or a deleted message in any index or store."""
-        self._engine.conversation_indexer.catch_up()
-        for space in (self._engine.turn_space, self._engine.memory_space):
+    def erase_forgotten(self, memories: Memories) -> None:
+        """Leaves no word or vector of that profile's forgotten memories and deleted messages in any index or store."""
+        indexer = ConversationIndexer(self._engine.index, memories)
+        indexer.catch_up()
+        for space in (indexer.turns, indexer.memories):
             space.erase_removed()
             self._engine.router.sync(space)

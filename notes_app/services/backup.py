@@ -9,14 +9,16 @@ from notes_app.core.errors import NotesError
 from notes_app.core.text import counted
 from notes_app.memory.tombstones import forgotten_memories
 from notes_app.services.parts import Parts
-from notes_app.services.syncing import catch_up, share_memories
+from notes_app.services.syncing import catch_up, erase_traces, finish_interrupted_work, share_memories
 from notes_app.storage import archives
 from notes_app.storage.database import IN_LIST, as_list
 from notes_app.storage.files import stamp
+from notes_app.storage.scratch import scratch_folder
 from notes_app.storage.settings import Settings, parse_settings
 
 # The store's address can hold a password, and these belong to one machine anyway.
 _NOT_CARRIED = {"store", "known_servers", "window"}
+_MERGED = {"exclusions", "exclusions_confirmed"}
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class BackupService:
         self._parts = parts
 
     def snapshot_if_due(self) -> None:
+        finish_interrupted_work(self._parts)
         self._parts.database.snapshot_if_due()
 
     def back_up(self, target: Path, *, with_vectors: bool = False) -> int:
@@ -62,7 +65,12 @@ class BackupService:
         parts = self._parts
         settings = json.dumps(parts.settings.current.model_dump(exclude=_NOT_CARRIED), indent=2)
         index = parts.engine.index if with_vectors else None
-        archives.write_archive(target, parts.paths.data, parts.database, settings, index)
+
+        def write() -> None:
+            with parts.database.lock.held(), scratch_folder(parts.paths) as scratch:
+                archives.write_archive(target, scratch, parts.database, settings, index)
+
+        parts.upkeep.with_repair(lambda: parts.database.with_repair(write))
 
     def restore(self, archive: Path, folder: Path | None = None) -> Restored:
         """`folder` is where the notes are now, if they have moved."""
@@ -71,10 +79,15 @@ class BackupService:
         parts = self._parts
         before = parts.settings.current
         replaced = parts.paths.data / f"replaced-{stamp()}.zip"
-        with archives.unpacked(archive, parts.paths.data) as files:
+        # The record of an unfinished erasure would go with the database that is replaced.
+        erase_traces(parts)
+        with parts.database.lock.held(), scratch_folder(parts.paths) as files:
+            archives.unpack(archive, files)
             backed_up = _settings_in(files, archive)
             self._write(replaced, with_vectors=False)
             forgotten = forgotten_memories(parts.database)
+            # First, so that a kill cannot leave the backup's conversations without their exclusions.
+            parts.settings.edit(lambda present: _merged_exclusions(backed_up, present))
             parts.database.restore_from(files / archives.USER)
             archives.load_vectors(files, parts.engine.index)
 
@@ -86,8 +99,9 @@ class BackupService:
         else:
             chosen = before.folder
             missing_folder = backed_up.folder
-        changes = {"folder": chosen, "exclusions": _merged_exclusions(backed_up, before)}
-        after = parts.settings.update(**backed_up.model_dump(exclude=_NOT_CARRIED) | changes)
+        restored = backed_up.model_dump(exclude=_NOT_CARRIED | _MERGED)
+        after = parts.settings.update(**restored | {"folder": chosen})
+        parts.database.snapshot_if_due()
 
         returned = parts.database.value(f"SELECT count(*) FROM memories WHERE id {IN_LIST}", as_list(forgotten))
         other_profile = after.active_profile if after.active_profile != before.active_profile else None
@@ -102,7 +116,10 @@ def _settings_in(files: Path, archive: Path) -> Settings:
         raise NotesError(f"The settings in {archive.name} are damaged. Nothing was changed.") from None
 
 
-def _merged_exclusions(backed_up: Settings, present: Settings) -> list[str]:
+def _merged_exclusions(backed_up: Settings, present: Settings) -> dict[str, Any]:
     """Going back in time must not expose what has been excluded since. The last pattern to match wins."""
     only_then = [pattern for pattern in backed_up.exclusions if pattern not in present.exclusions]
-    return [*only_then, *present.exclusions]
+    return {
+        "exclusions": [*only_then, *present.exclusions],
+        "exclusions_confirmed": backed_up.exclusions_confirmed and present.exclusions_confirmed,
+    }

@@ -50,7 +50,8 @@ class NotesService:
     def exclude(self, pattern: str) -> Excluded:
         if not pattern.strip() or "\n" in pattern:
             raise NotesError("An exclusion is one gitignore-style pattern, such as private/ or *.csv.")
-        return self._change_exclusions([*self._parts.settings.current.exclusions, pattern])
+        patterns = self._parts.settings.current.exclusions
+        return self._change_exclusions([*patterns, pattern], based_on=patterns)
 
     def exclude_note(self, note: Source) -> Excluded:
         return self.exclude(pattern_for(note.key))
@@ -59,20 +60,20 @@ class NotesService:
         patterns = self._parts.settings.current.exclusions
         if pattern not in patterns:
             raise NotesError(f"{pattern} is not among the exclusions.")
-        return self._change_exclusions([other for other in patterns if other != pattern])
+        return self._change_exclusions([other for other in patterns if other != pattern], based_on=patterns)
 
-    def _change_exclusions(self, patterns: Sequence[str]) -> Excluded:
+    def _change_exclusions(self, patterns: Sequence[str], based_on: Sequence[str]) -> Excluded:
         count_before = self._engine.note_indexer.count()
-        self.set_exclusions(patterns)
+        self.set_exclusions(patterns, based_on)
         dropped = count_before - self._engine.note_indexer.count()
         self._parts.upkeep.sync_stores()
         return Excluded(self._parts.settings.current.exclusions, dropped)
 
-    def set_exclusions(self, typed: Sequence[str]) -> None:
+    def set_exclusions(self, typed: Sequence[str], based_on: Sequence[str] | None = None) -> None:
         patterns = list(dict.fromkeys(self._as_meant(pattern) for pattern in typed if pattern.strip()))
         # This raises for a pattern that is not valid.
         Exclusions(patterns)
-        self._parts.settings.update(exclusions=patterns)
+        self._parts.settings.set_exclusions(patterns, based_on)
         if folder := self._engine.folders.main():
             self._engine.note_indexer.drop_excluded(folder)
 

@@ -43,6 +43,7 @@ class OtherAssistantsService:
 
     def use(self, tool: Tool[Any], arguments: dict[str, Any]) -> str:
         """Nothing watches the folder for this process, so it catches up first."""
+        self._parts.settings.require_exclusions()
         catch_up(self._parts, notes=tool in NOTE_TOOLS)
         context = ToolContext(self._parts.engine, self._parts.memories, RESULT_TOKENS)
         result = run_tool([tool], context, tool.name, arguments)

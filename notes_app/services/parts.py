@@ -9,6 +9,7 @@ from notes_app.conversations.turns import is_private
 from notes_app.core.errors import NotesError, Notify
 from notes_app.core.log import report
 from notes_app.memory.forgetting import Forgetting
+from notes_app.memory.forgetting_again import forget_again
 from notes_app.memory.store import Memories
 from notes_app.search.engine import SearchEngine
 from notes_app.search.upkeep import IndexUpkeep
@@ -39,10 +40,10 @@ class Parts:
     upkeep: IndexUpkeep
 
     @classmethod
-    def open(cls, paths: Paths, notify: Notify, *, may_own_chroma: bool) -> "Parts":
+    def open(cls, paths: Paths, notify: Notify, *, may_own_chroma: bool, is_watched: bool = True) -> "Parts":
         settings = SettingsFile(paths.settings, notify)
         profile = settings.current.active_profile
-        database = UserDatabase(paths, notify)
+        database = UserDatabase(paths, notify, profile, forget_again, is_watched=is_watched)
         leases = Leases(paths.leases)
         conversations = Conversations(database, profile)
         memories = Memories(database, profile)

@@ -30,8 +30,11 @@ class SettingsService:
         """As the file has them now."""
         return self._parts.settings.current
 
-    def change(self, **changes: Any) -> Settings:
-        """Also checks those settings that can be wrong in ways that their types do not show."""
+    def change(self, *, based_on: Settings | None = None, **changes: Any) -> Settings:
+        """Also checks those settings that can be wrong in ways that their types do not show.
+
+        `based_on` is what the user was shown. Exclusions that have been made elsewhere since then are kept.
+        """
         notes = NotesService(self._parts)
         if store := changes.get("store"):
             Address.parse(store)
@@ -39,7 +42,7 @@ class SettingsService:
         if folder and folder != self.read().folder:
             notes.choose_folder(folder)
         if "exclusions" in changes:
-            notes.set_exclusions(changes.pop("exclusions"))
+            notes.set_exclusions(changes.pop("exclusions"), based_on.exclusions if based_on else None)
         return self._parts.settings.update(**changes)
 
     def change_from_text(self, name: str, text: str) -> None:
@@ -49,7 +52,8 @@ class SettingsService:
         elif name == "monthly_cap" and text == "none":
             self.change(monthly_cap=None)
         else:
-            self.change(**{name: text})
+            changes: dict[str, Any] = {name: text}
+            self.change(**changes)
 
     def shown(self, name: str | None = None) -> dict[str, Any]:
         """One setting or all, without the password that a server's address may hold."""

@@ -3,16 +3,19 @@
 import json
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from notes_app.core.errors import DamagedDatabase, NotesError
 from notes_app.core.text import fold
-from notes_app.storage.files import file_lock, touch_private
+from notes_app.storage.checking import damage_error, file_is_whole, is_damage, is_whole
+from notes_app.storage.files import file_lock, sqlite_uri, touch_private
 
 LOCK_WAIT_SECONDS = 120
+CHECKPOINT_PAUSES = (0, 0.05, 0.5, 3)
 # Binds a whole list as one parameter, past SQLite's limit on variables.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 NO_LIMIT = -1
@@ -31,8 +34,19 @@ def as_list(values: Iterable[Any]) -> str:
     return json.dumps(list(values))
 
 
-def is_whole(connection: sqlite3.Connection) -> bool:
-    return bool(connection.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+def explained(error: sqlite3.DatabaseError, path: Path | None) -> NotesError:
+    cause = {
+        sqlite3.SQLITE_FULL: "the disk is full",
+        sqlite3.SQLITE_IOERR: "the disk is full or failing",
+        sqlite3.SQLITE_READONLY: "the data folder is read-only",
+        sqlite3.SQLITE_CANTOPEN: "the data folder is read-only or missing",
+        sqlite3.SQLITE_BUSY: "another program is holding it",
+    }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, str(error))
+    return NotesError(f"Could not use {path}: {cause}. What was stored before is whole.")
+
+
+def written_by_newer(path: Path | None) -> NotesError:
+    return NotesError(f"{path} was written by a newer Notes Assistant and was left untouched. Update the app.")
 
 
 class Database:
@@ -40,33 +54,30 @@ class Database:
 
     def __init__(self, path: Path | None, migrations: Migrations, *, precious: bool = True) -> None:
         self.path = path
-        self.on_damage: Callable[[], None] = lambda: None
         self._migrations = migrations
         self._precious = precious
-        self._idle: list[sqlite3.Connection] = []
+        self._pool: list[sqlite3.Connection] = []
         self._writing = threading.RLock()
         self._current = threading.local()
 
     def migrate(self, before: Callable[[int], None] = lambda version: None) -> None:
-        latest = len(self._migrations)
-        if self._version() == latest:
-            return
+        """Creates the file if there is none. `before` is given the version of one that is about to be changed."""
         if self.path is None:
             self._upgrade(before)
             return
-        with file_lock(self.path):
-            self._upgrade(before)
+        touch_private(self.path)
+        if self.version() < len(self._migrations):
+            with file_lock(self.path):
+                self._upgrade(before)
 
-    def _version(self) -> int:
+    def version(self) -> int:
         version = int(self.value("PRAGMA user_version"))
         if version > len(self._migrations):
-            raise NotesError(
-                f"{self.path} was written by a newer Notes Assistant and was left untouched. Update the app."
-            )
+            raise written_by_newer(self.path)
         return version
 
     def _upgrade(self, before: Callable[[int], None]) -> None:
-        version = self._version()
+        version = self.version()
         if 0 < version < len(self._migrations):
             before(version)
         with self.connection() as connection:
@@ -85,10 +96,10 @@ class Database:
                     connection.rollback()
 
     def _connect(self) -> sqlite3.Connection:
-        if self.path:
-            touch_private(self.path)
+        # Connecting never creates the file: an empty one would pass for a first run.
+        address = sqlite_uri(self.path, "mode=rw") if self.path else ":memory:"
         connection = sqlite3.connect(
-            self.path or ":memory:", timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            address, uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
         try:
             connection.row_factory = sqlite3.Row
@@ -102,54 +113,71 @@ class Database:
             raise
         return connection
 
+    def _is_ready(self) -> bool:
+        """Whether the open connections may be used. replaceable.py says when they may not."""
+        return True
+
+    def _make_ready(self) -> None:
+        """Runs before each use, while this thread holds no connection."""
+
+    def _note_damage(self) -> None:
+        """Runs when a read or a check has found the file damaged."""
+
     @contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:
         """This thread's open transaction if it has one, else a connection from the pool."""
         if current := getattr(self._current, "connection", None):
             yield current
             return
+        self._make_ready()
+        pool = self._pool
         try:
             with self._writing if self.path is None else nullcontext():
                 try:
-                    connection = self._idle.pop()
+                    connection = pool.pop()
                 except IndexError:
                     connection = self._connect()
                 self._current.connection = connection
+                self._current.pool = pool
                 try:
                     yield connection
                 finally:
                     self._current.connection = None
-                    self._idle.append(connection)
+                    if pool is self._pool:
+                        pool.append(connection)
+                    else:
+                        connection.close()
         except sqlite3.DatabaseError as error:
-            raise self._explained(error) from error
+            if not is_damage(error):
+                raise explained(error, self.path) from error
+            # A connection from an earlier pool may have read a file that has since been replaced.
+            if pool is self._pool:
+                self._note_damage()
+            raise self.damaged() from error
 
-    def _explained(self, error: sqlite3.DatabaseError) -> Exception:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            self.on_damage()
-            return DamagedDatabase(f"{self.path} is damaged. Start the app again to repair it.")
-        cause = {
-            sqlite3.SQLITE_FULL: "the disk is full",
-            sqlite3.SQLITE_IOERR: "the disk is full or failing",
-            sqlite3.SQLITE_READONLY: "the data folder is read-only",
-            sqlite3.SQLITE_CANTOPEN: "the data folder is read-only or missing",
-            sqlite3.SQLITE_BUSY: "another program is holding it",
-        }.get(code, str(error))
-        return NotesError(f"Could not use {self.path}: {cause}. What was stored before is whole.")
+    def damaged(self) -> DamagedDatabase:
+        return DamagedDatabase(f"{self.path} is damaged. Try again, and it will be repaired first.")
 
     @contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:
         """One transaction. Nested calls join the outer one."""
-        with self._writing, self.connection() as connection:
-            if connection.in_transaction:
-                yield connection
-                return
-            connection.execute("BEGIN IMMEDIATE")
-            try:
-                yield connection
-                connection.commit()
-            finally:
-                connection.rollback()
+        is_inside_a_read = getattr(self._current, "connection", None) is not None
+        while True:
+            with self.connection() as connection, self._writing:
+                if connection.in_transaction:
+                    yield connection
+                    return
+                connection.execute("BEGIN IMMEDIATE")
+                try:
+                    # Asked under SQLite's write lock, which a repair waits for: it either sees this write or stops it.
+                    if self._current.pool is self._pool and self._is_ready():
+                        yield connection
+                        connection.commit()
+                        return
+                finally:
+                    connection.rollback()
+            if is_inside_a_read:
+                raise NotesError(f"{self.path} was repaired meanwhile, so nothing was stored. Try again.")
 
     @contextmanager
     def consistent(self) -> Iterator[None]:
@@ -194,26 +222,38 @@ class Database:
 
     def check(self) -> None:
         with self.connection() as connection:
-            whole = is_whole(connection)
-        if not whole:
-            self.on_damage()
-            raise DamagedDatabase(f"{self.path} is damaged. Start the app again to repair it.")
+            if not is_whole(connection):
+                raise damage_error()
 
     def copy_to(self, target: Path) -> None:
-        """A consistent copy in a single file, also while others write."""
-        with self.connection() as connection, closing(sqlite3.connect(target)) as copy:
-            connection.backup(copy)
-            copy.execute("PRAGMA journal_mode = DELETE")
+        """A consistent copy in a single file, also while others write. It is checked, and with it the original."""
+        touch_private(target)
+        with self.connection() as connection:
+            with closing(sqlite3.connect(target)) as copy:
+                connection.backup(copy)
+                copy.execute("PRAGMA journal_mode = DELETE")
+            if not file_is_whole(target):
+                raise damage_error()
 
     def replace_with(self, source: Path) -> None:
         """Takes over another file's content in one transaction, which running processes survive."""
-        with self._writing, self.connection() as connection, closing(sqlite3.connect(source)) as original:
+        with self.connection() as connection, self._writing, closing(sqlite3.connect(source)) as original:
             original.backup(connection)
 
     def erase_traces(self) -> None:
         """Empties the write-ahead log, where deleted text would otherwise linger."""
-        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        # SQLite waits for readers and writers by itself, but not for another checkpoint.
+        for pause in CHECKPOINT_PAUSES:
+            time.sleep(pause)
+            is_busy = self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+            if not is_busy:
+                return
+        raise NotesError(f"Could not empty the log of {self.path}: another program is holding it.")
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
+        """A connection that is in use closes when its thread has done with it."""
+        pool = self._pool
+        self._pool = []
+        with suppress(IndexError):
+            while True:
+                pool.pop().close()

@@ -1,9 +1,10 @@
 """Owner-only files that are replaced whole or not at all."""
 
 import os
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,15 +27,27 @@ def replacing(path: Path) -> Iterator[Path]:
     touch_private(scratch)
     try:
         yield scratch
-        with scratch.open("rb+") as file:
-            os.fsync(file.fileno())
-        _replace(scratch, path)
+        put_in_place(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
 
 
-def _replace(source: Path, target: Path) -> None:
-    # Windows refuses while a reader or a virus scanner has the target open.
+def put_in_place(source: Path, target: Path) -> None:
+    """Once this returns, not even a power cut undoes it, so what the file replaces may be deleted."""
+    with source.open("rb+") as file:
+        os.fsync(file.fileno())
+    move(source, target)
+    # Windows cannot open a folder, and some network drives cannot flush one.
+    with suppress(OSError):
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def move(source: Path, target: Path) -> None:
+    # Windows refuses while a reader or a virus scanner has either file open.
     for pause in (0.02, 0.1, 0.5):
         try:
             os.replace(source, target)
@@ -53,14 +66,12 @@ def stamp() -> str:
     return time.strftime("%Y%m%d-%H%M%S-") + os.urandom(2).hex()
 
 
-def set_aside(path: Path) -> Path:
-    """Moves a damaged file, and SQLite's companions of it, out of the way. Nothing is deleted."""
-    target = path.with_name(f"{path.name}.damaged-{stamp()}")
-    for suffix in ("", "-wal", "-shm"):
-        companion = path.with_name(path.name + suffix)
-        if companion.exists():
-            companion.rename(target.with_name(target.name + suffix))
-    return target
+def sqlite_uri(path: Path, options: str) -> str:
+    uri = path.absolute().as_uri()
+    if not uri.startswith("file:///"):
+        # SQLite refuses a host in a URI, and takes a Windows share as a path that starts with two slashes.
+        uri = "file:////" + uri.removeprefix("file://")
+    return f"{uri}?{options}"
 
 
 def file_lock(path: Path) -> "BaseFileLock":
@@ -68,3 +79,22 @@ def file_lock(path: Path) -> "BaseFileLock":
     from filelock import FileLock
 
     return FileLock(path.with_name(path.name + ".lock"), mode=0o600, thread_local=False)
+
+
+class ReentrantLock:
+    """Keeps out other threads and other processes. The thread that holds it may take it again."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.among_threads = threading.RLock()
+        # Made on first use, since most commands never need it and the library is slow to import.
+        self._among_processes: BaseFileLock | None = None
+
+    @contextmanager
+    def held(self, *, wait: bool = True) -> Iterator[None]:
+        """Without `wait`, it raises TimeoutError if another process holds it."""
+        with self.among_threads:
+            if self._among_processes is None:
+                self._among_processes = file_lock(self._path)
+            with self._among_processes.acquire(blocking=wait):
+                yield

@@ -47,8 +47,16 @@ class Paths:
         return self.data / "user.db"
 
     @property
+    def repair_mark(self) -> Path:
+        return self.data / "user.db.repair"
+
+    @property
     def snapshots(self) -> Path:
         return self.data / "snapshots"
+
+    @property
+    def scratch(self) -> Path:
+        return self.data / "scratch"
 
     @property
     def leases(self) -> Path:

@@ -1,133 +1,188 @@
-"""The one store that cannot be rebuilt: opening it, its snapshots, and recovery from them."""
+"""The one store that cannot be rebuilt: when it is checked, repaired, migrated and copied."""
 
-import os
 import shutil
-import sqlite3
 import time
+from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from notes_app.core.errors import DamagedDatabase, NotesError, Notify
-from notes_app.storage.database import Database, Migrations, is_whole
-from notes_app.storage.files import file_lock, replacing, set_aside, touch_private
+from notes_app.storage import meta
+from notes_app.storage.checking import is_whole_and_has_no_blank_page
+from notes_app.storage.database import Database, Migrations
+from notes_app.storage.erasures import ForgetAgain
+from notes_app.storage.files import touch_private
 from notes_app.storage.migrations.all import MIGRATIONS
 from notes_app.storage.paths import Paths
+from notes_app.storage.replaceable import ReplaceableDatabase
+from notes_app.storage.scratch import delete_leftovers, leftovers
+from notes_app.storage.snapshots import BEFORE_MIGRATION, Snapshot, Snapshots
 
 # Below this size a check at every start and a snapshot at every close cost milliseconds.
 SMALL_BYTES = 16_000_000
 LARGE_SNAPSHOT_SECONDS = 6 * 3600
-KEEP_NEWEST = 3
-KEEP_DAYS = 5
+T = TypeVar("T")
 
 
-def file_is_whole(path: Path) -> bool:
-    try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as connection:
-            return is_whole(connection) and connection.execute("PRAGMA user_version").fetchone()[0] > 0
-    except sqlite3.DatabaseError:
+class UserDatabase(ReplaceableDatabase):
+    """Once damage has been found, its next use in any process repairs it first."""
+
+    def __init__(
+        self,
+        paths: Paths,
+        notify: Notify,
+        profile: str,
+        forget_again: ForgetAgain,
+        *,
+        is_watched: bool = True,
+        migrations: Migrations = MIGRATIONS,
+    ) -> None:
+        """`is_watched` says whether the user sees what `notify` is given. If not, notices wait for such a run."""
+        super().__init__(paths.user_database, migrations, paths.repair_mark, precious=True)
+        self.snapshots = Snapshots(paths.snapshots)
+        self._paths = paths
+        self._notify = notify
+        self._profile = profile
+        self._forget_again = forget_again
+        self._is_watched = is_watched
+        self._told: set[str] = set()
+        self._take_over_first_release_mark()
+        self._make_ready()
+
+    def _is_ready(self) -> bool:
+        return super()._is_ready() and not self._damage_mark.exists()
+
+    def _prepare(self) -> None:
+        with suppress(DamagedDatabase), closing(self._unguarded()) as database:
+            if self._looks_whole(database) and database.version() == len(self._migrations):
+                self._tell_of_repairs(database)
+                return
+        with self.lock.held():
+            # Another process may have done it all while this one waited.
+            if not self._creates_or_migrates():
+                self._repair()
+
+    def _looks_whole(self, database: Database) -> bool:
+        """A large file takes too long to check at every start. Its next snapshot checks it, if no read does."""
+        size = self._size()
+        if size == 0 or self._damage_mark.exists():
+            return False
+        if size >= SMALL_BYTES:
+            return True
+        with database.connection() as connection:
+            is_whole = is_whole_and_has_no_blank_page(connection)
+        # With no tables it is either being created, or stands where the real one was.
+        return is_whole and (database.version() > 0 or not self.snapshots.newest())
+
+    def _take_over_first_release_mark(self) -> None:
+        old_mark = self.file.with_suffix(".needs-check")
+        if old_mark.exists():
+            touch_private(self._damage_mark)
+            old_mark.unlink(missing_ok=True)
+
+    def _size(self) -> int:
+        try:
+            return self.file.stat().st_size
+        except FileNotFoundError:
+            return 0
+
+    def _creates_or_migrates(self) -> bool:
+        """False if it needs a repair first."""
+        is_first_run = self._size() == 0 and not self._damage_mark.exists() and not self.snapshots.newest()
+        with suppress(DamagedDatabase), closing(self._unguarded()) as database:
+            if is_first_run or self._looks_whole(database):
+                database.migrate(before=lambda version: self.snapshots.take(database, f"{BEFORE_MIGRATION}-{version}"))
+                self._tell_of_repairs(database)
+                return True
         return False
 
+    def _repair(self) -> None:
+        # Imported here, since hardly any run needs them.
+        from notes_app.storage.repair.rebuilding import Rebuilding
+        from notes_app.storage.repair.steps import repair
 
-class UserDatabase(Database):
-    def __init__(self, paths: Paths, notify: Notify, migrations: Migrations = MIGRATIONS) -> None:
-        super().__init__(paths.user_database, migrations)
-        self._file = paths.user_database
-        self._folder = paths.snapshots
-        self._damage_mark = self._file.with_suffix(".needs-check")
-        self.on_damage = lambda: touch_private(self._damage_mark)
-        if not self._opens():
-            with file_lock(self._folder):
-                # Another process may have repaired it while this one waited.
-                if not self._opens():
-                    notify(self._recover())
-        self._damage_mark.unlink(missing_ok=True)
+        repair(self._paths, Rebuilding(self.file, self.snapshots, self._migrations, self._profile, self._forget_again))
 
-    def _opens(self) -> bool:
-        size = self._file.stat().st_size if self._file.exists() else None
-        if size == 0 and self.snapshots():
-            return False
+    def _tell_of_repairs(self, database: Database) -> None:
+        for notice in meta.notices(database):
+            if notice not in self._told:
+                self._told.add(notice)
+                self._notify(notice)
+        if self._is_watched:
+            # On a full disk the user is told once more.
+            with suppress(NotesError):
+                meta.drop_notices(database)
+
+    def with_repair(self, work: Callable[[], T]) -> T:
+        """Does the work again if it ran into damage, which is repaired first."""
         try:
-            if size and (size < SMALL_BYTES or self._damage_mark.exists()):
-                self.check()
-            self.migrate(before=lambda version: self.snapshot(f"before-migration-{version}"))
+            return work()
         except DamagedDatabase:
-            self.close()
-            return False
-        except NotesError:
-            self.close()
-            raise
-        return True
+            return work()
 
-    def _recover(self) -> str:
-        notice = f"The conversation database was damaged and has been set aside as {set_aside(self._file)}."
-        newest = next(filter(file_is_whole, self.snapshots()), None)
-        if newest:
-            with replacing(self._file) as scratch:
-                shutil.copyfile(newest, scratch)
-        self.migrate()
-        self.renew_identity()
-        if not newest:
-            return f"{notice} There was no snapshot, so history starts empty."
-        return f"{notice} The snapshot of {time.strftime('%d %b %Y %H:%M', _taken(newest))} was restored."
+    def check(self) -> None:
+        self.with_repair(super().check)
+
+    def delete_leftovers(self) -> None:
+        """Of runs that were killed. While another process is at work they are its own, and a later start does it."""
+        if leftovers(self._paths):
+            with suppress(TimeoutError), self.lock.held(wait=False):
+                delete_leftovers(self._paths)
 
     def restore_from(self, backup: Path) -> None:
-        self.replace_with(backup)
-        self.renew_identity()
-        self.snapshot(f"change-{self.last_change()}")
-
-    def renew_identity(self) -> None:
-        self.rows("PRAGMA journal_mode = WAL")
-        self.set_meta("identity", os.urandom(8).hex())
+        """`backup` is a checked copy in the present format, which may be changed."""
+        # Renewed in the copy, so that the content and the news of it arrive in one commit.
+        with closing(Database(backup, self._migrations)) as copy:
+            meta.renew(copy, meta.IDENTITY)
+            meta.renew(copy, meta.LAST_RESTORE)
+            meta.drop_notices(copy)
+        with self.lock.held():
+            self.replace_with(backup)
 
     def last_change(self) -> int:
         return int(self.value("SELECT coalesce(max(seq), 0) FROM changes"))
 
-    def snapshots(self) -> list[Path]:
-        """Newest first."""
-        return sorted(self._folder.glob("[0-9]*.db"), reverse=True)
+    def _series(self) -> str:
+        """Changes with each repair, restore and migration."""
+        return f"{self.meta(meta.IDENTITY)}-v{self.version()}"
 
-    def snapshot(self, label: str) -> None:
-        with replacing(self._folder / f"{time.time_ns() // 1000}-{label}.db") as scratch:
-            self.copy_to(scratch)
-            if not file_is_whole(scratch):
-                self.on_damage()
-                raise DamagedDatabase(f"{self._file} is damaged. Start the app again to repair it.")
+    def _label(self) -> str:
+        return f"{self._series()}-change-{self.last_change()}"
 
     def snapshot_if_due(self) -> None:
-        change = self.last_change()
-        newest = next(iter(self.snapshots()), None)
-        if not change or (newest and newest.stem.endswith(f"-change-{change}")):
-            return
-        recent = newest and time.time() - time.mktime(_taken(newest)) < LARGE_SNAPSHOT_SECONDS
-        if recent and self._file.stat().st_size > SMALL_BYTES:
-            return
-        with file_lock(self._folder):
-            self.snapshot(f"change-{change}")
-            self._rotate()
+        self.with_repair(self._snapshot_if_due)
 
-    def _rotate(self) -> None:
-        routine = [path for path in self.snapshots() if "-change-" in path.name]
-        by_day: dict[tuple[int, ...], Path] = {}
-        for path in routine:
-            by_day.setdefault(_taken(path)[:3], path)
-        for path in set(routine) - {*routine[:KEEP_NEWEST], *list(by_day.values())[:KEEP_DAYS]}:
-            path.unlink(missing_ok=True)
-        for leftover in self._folder.glob(".*.part*"):
-            with suppress(OSError):
-                leftover.unlink()
+    def _snapshot_if_due(self) -> None:
+        if self._is_due(self.snapshots.newest()):
+            with self.lock.held():
+                self.snapshots.take(self, self._label())
+                self.snapshots.thin_out()
+
+    def _is_due(self, newest: Snapshot | None) -> bool:
+        if newest is None:
+            return self.last_change() > 0
+        if newest.label == self._label():
+            return False
+        if self._size() < SMALL_BYTES or not newest.label.startswith(self._series()):
+            return True
+        # One from the future was taken by a wrong clock, and must not hold up the next.
+        return not 0 <= time.time() - newest.taken < LARGE_SNAPSHOT_SECONDS
 
     def purge_history(self) -> None:
         """After something was forgotten: no snapshot or log may still hold it."""
-        self.erase_traces()
-        with file_lock(self._folder):
-            outdated = self.snapshots()
-            try:
-                self.snapshot(f"change-{self.last_change()}")
-            finally:
-                for path in outdated:
-                    path.unlink(missing_ok=True)
-                self._rotate()
+        self.with_repair(self._purge_history)
 
+    def _purge_history(self) -> None:
+        with self.lock.held():
+            self.erase_traces()
+            delete_leftovers(self._paths)
+            if shutil.disk_usage(self._paths.snapshots).free < self._size():
+                raise NotesError("The disk is too full for a new snapshot. Free some space.")
+            self.snapshots.replace_all(self, self._label())
 
-def _taken(snapshot: Path) -> time.struct_time:
-    return time.localtime(int(snapshot.name.split("-")[0]) / 1e6)
+    def copies_set_aside(self) -> list[Path]:
+        """What repairs and restores replaced. Only the user deletes these."""
+        damaged = self.file.parent.glob(f"{self.file.name}.damaged-*")
+        replaced = self.file.parent.glob("replaced-*.zip")
+        return sorted(path for path in (*damaged, *replaced) if not path.name.endswith("-shm"))

@@ -23,7 +23,7 @@ LONGEST_LOOK_OVER_SECONDS = 300.0
 LATE_EVENT_SECONDS = 2
 RETRY_MODEL_SECONDS = 300
 CLOSE_SECONDS = 3
-_SETTINGS_THAT_MATTER = {"folder", "exclusions", "follow_links", "embedding_model", "store"}
+_SETTINGS_THAT_MATTER = {"folder", "exclusions", "exclusions_confirmed", "follow_links", "embedding_model", "store"}
 NEVER = math.inf
 
 

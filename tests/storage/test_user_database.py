@@ -3,7 +3,8 @@ import pytest
 from notes_app.core.errors import NotesError
 from notes_app.storage.migrations.all import MIGRATIONS
 from notes_app.storage.paths import Paths
-from notes_app.storage.user_database import KEEP_NEWEST, UserDatabase
+from notes_app.storage.snapshots import KEEP_NEWEST
+from notes_app.storage.user_database import UserDatabase
 from tests.support.apps import remember, remembered
 from tests.support.commands import run
 

@@ -35,6 +35,7 @@ class MeteredApi:
         on_wait: OnWait | None = None,
     ) -> Response:
         """`turn` is the stored turn that the cost is put down to."""
+        self._settings.require_exclusions()
         if not endpoint.local:
             self._check_cap()
 

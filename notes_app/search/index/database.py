@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from notes_app.core.errors import DamagedDatabase, NotesError, Notify
 from notes_app.search.index.schema import MIGRATIONS, keyword_table
 from notes_app.storage.database import IN_LIST, Database, as_list
-from notes_app.storage.files import file_lock
+from notes_app.storage.files import touch_private
+from notes_app.storage.replaceable import ReplaceableDatabase
 
 # Vectors of deleted passages are kept for a while, for an undo or a file that comes back.
 SPARE_VECTORS = 5000
@@ -18,40 +19,83 @@ def new_epoch() -> str:
     return os.urandom(6).hex()
 
 
-class IndexDatabase(Database):
+def _create_space(database: Database, space: str) -> None:
+    if database.value("SELECT 1 FROM spaces WHERE name = ?", space):
+        return
+    with database.write():
+        database.run(
+            f"""CREATE VIRTUAL TABLE IF NOT EXISTS {keyword_table(space)}
+            USING fts5(names, context, body, tokenize = 'porter unicode61 remove_diacritics 2')"""
+        )
+        database.insert("spaces", "IGNORE", name=space, epoch=new_epoch())
+
+
+class IndexDatabase(ReplaceableDatabase):
     def __init__(self, file: Path, notify: Notify) -> None:
-        super().__init__(file, MIGRATIONS, precious=False)
-        self._file = file
+        super().__init__(file, MIGRATIONS, file.with_suffix(".damaged"), precious=False)
         self._notify = notify
-        # A file, so that damage which one process finds is repaired by whichever comes next.
-        self._damage_mark = file.with_suffix(".damaged")
-        self.on_damage = self._damage_mark.touch
-        with suppress(DamagedDatabase):
-            self.migrate()
+        # Those that this process uses. Another process that starts the index afresh knows only its own.
+        self._spaces: frozenset[str] = frozenset()
         self.repair()
+        self._make_ready()
+
+    def _prepare(self) -> None:
+        try:
+            self._set_up()
+        except DamagedDatabase:
+            with self.lock.held():
+                # Another process may have repaired it while this one waited.
+                with suppress(DamagedDatabase):
+                    self._set_up()
+                    return
+                self._start_afresh()
+
+    def _set_up(self) -> None:
+        if not self.file.exists():
+            # Another process may be between deleting it and deleting its log.
+            with self.lock.held():
+                touch_private(self.file)
+        with closing(self._unguarded()) as database:
+            database.migrate()
+            for space in self._spaces:
+                _create_space(database, space)
+
+    def add_space(self, space: str) -> None:
+        if space in self._spaces:
+            return
+        self._spaces = self._spaces | {space}
+        try:
+            _create_space(self, space)
+        except DamagedDatabase:
+            if not self.repair():
+                raise
 
     def repair(self) -> bool:
-        """Starts afresh if any read found damage."""
+        """Starts afresh if any read, in any process, found damage."""
         if not self._damage_mark.exists():
             return False
-        with self._writing, file_lock(self._damage_mark):
-            self.close()
-            # Another process may have repaired it while this one waited for the lock.
+        self.close()
+        with self.lock.held():
+            # Another process may have repaired it while this one waited.
             if self._damage_mark.exists():
-                self._delete_files()
-                self._damage_mark.unlink()
-            self.migrate()
-        self._notify("The search index was damaged and is being rebuilt. No note or conversation is affected.")
+                self._start_afresh()
         return True
+
+    def _start_afresh(self) -> None:
+        touch_private(self._damage_mark)
+        self._delete_files()
+        self._damage_mark.unlink()
+        self._set_up()
+        self._notify("The search index was damaged and is being rebuilt. No note or conversation is affected.")
 
     def _delete_files(self) -> None:
         try:
             for suffix in ("", "-wal", "-shm"):
-                Path(f"{self._file}{suffix}").unlink(missing_ok=True)
+                Path(f"{self.file}{suffix}").unlink(missing_ok=True)
         except PermissionError:
             # Windows cannot delete a file that is open.
             raise NotesError(
-                f"The search index {self._file} is damaged and cannot be replaced while it is in use or "
+                f"The search index {self.file} is damaged and cannot be replaced while it is in use or "
                 "read-only. Close other assistants that use this app, and try again."
             ) from None
 

@@ -60,9 +60,11 @@ class NoteIndexer:
         With `verify`, every file is read, so that an edit which kept size and times is found too.
         """
         self.drop_excluded(folder)
-        entries = list(folder.walk())
+        folder.require()
         self._adopt(folder)
+        # Read before the walk: a note that another scan indexes meanwhile would otherwise look gone.
         known = known_files(self._index)
+        entries = list(folder.walk())
         self._check_drive(folder, looks_emptied=bool(known) and not entries)
 
         gone = gone_files(entries, known)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from notes_app.notes.passages import Passage
-from notes_app.search.index.database import IndexDatabase, new_epoch
+from notes_app.search.index.database import IndexDatabase
 from notes_app.search.index.schema import keyword_table, space_slug
 from notes_app.search.index.terms import indexable
 from notes_app.storage.database import IN_LIST, as_list
@@ -51,17 +51,7 @@ class Space:
         self.name = name
         self.slug = space_slug(name)
         self.table = keyword_table(name)
-        self.create()
-
-    def create(self) -> None:
-        if self.epoch:
-            return
-        with self.index.write():
-            self.index.run(
-                f"""CREATE VIRTUAL TABLE IF NOT EXISTS {self.table}
-                USING fts5(names, context, body, tokenize = 'porter unicode61 remove_diacritics 2')"""
-            )
-            self.index.insert("spaces", "IGNORE", name=self.name, epoch=new_epoch())
+        index.add_space(name)
 
     @property
     def epoch(self) -> str:

@@ -78,6 +78,9 @@ class SettingsDialog(Dialog):
         hint = "One gitignore-style pattern a line, such as private/. What matches is never indexed, read or sent."
         page.add_row("Exclusions", patterns, hint)
         page.read_with("exclusions", lambda: patterns.value().splitlines())
+        if not self._settings.exclusions_confirmed:
+            hint = "They could not be read from the settings file. Nothing is sent until you confirm them."
+            self.exclusions_confirmed = page.add_check("exclusions_confirmed", "These are all my exclusions", hint)
 
         page.add_check("follow_links", "Follow symbolic links, also out of the folder")
 
@@ -184,7 +187,7 @@ class SettingsDialog(Dialog):
         key = self.key.get().strip()
 
         def store() -> None:
-            context.app.settings.change(**changes)
+            context.app.settings.change(based_on=self._settings, **changes)
             if key:
                 store_key(context, key)
 
