@@ -20,7 +20,7 @@ from notes_app.services.parts import Parts
 from notes_app.services.search import SearchService
 from notes_app.services.settings import SettingsService
 from notes_app.services.status import StatusService
-from notes_app.services.syncing import finish_interrupted_work
+from notes_app.services.syncing import erase_traces_or_say_why
 from notes_app.storage.log_file import start_logging
 from notes_app.storage.paths import Paths
 
@@ -48,7 +48,8 @@ class NotesApp:
         self.notify = notify
         is_watched = notify is not ignore and not unattended
         self._parts = parts = Parts.open(paths, notify, may_own_chroma=may_own_chroma, is_watched=is_watched)
-        finish_interrupted_work(parts)
+        # An earlier run may have been killed, or have run out of room, just after it forgot something.
+        erase_traces_or_say_why(parts)
         self.backups = BackupService(parts)
         self.conversations = ConversationService(parts)
         self.imports = ImportService(parts)

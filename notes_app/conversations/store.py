@@ -166,7 +166,9 @@ class Conversations:
             first,
             before,
         )
-        return [_turn_from(list(group)) for _, group in groupby(rows, lambda row: row["turn"])]
+        # Inside a connection, JSON that cannot be read has the database checked.
+        with self.database.connection():
+            return [_turn_from(list(group)) for _, group in groupby(rows, lambda row: row["turn"])]
 
     def turn(self, conversation: str, id_: int) -> Turn:
         if found := self.turns(conversation, after=id_ - 1, before=id_ + 1):

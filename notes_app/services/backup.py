@@ -9,7 +9,7 @@ from notes_app.core.errors import NotesError
 from notes_app.core.text import counted
 from notes_app.memory.tombstones import forgotten_memories
 from notes_app.services.parts import Parts
-from notes_app.services.syncing import catch_up, erase_traces, finish_interrupted_work, share_memories
+from notes_app.services.syncing import catch_up, erase_traces, erase_traces_or_say_why, share_memories
 from notes_app.storage import archives
 from notes_app.storage.database import IN_LIST, as_list
 from notes_app.storage.files import stamp
@@ -52,7 +52,7 @@ class BackupService:
         self._parts = parts
 
     def snapshot_if_due(self) -> None:
-        finish_interrupted_work(self._parts)
+        erase_traces_or_say_why(self._parts)
         self._parts.database.snapshot_if_due()
 
     def back_up(self, target: Path, *, with_vectors: bool = False) -> int:
@@ -67,7 +67,7 @@ class BackupService:
         index = parts.engine.index if with_vectors else None
 
         def write() -> None:
-            with parts.database.lock.held(), scratch_folder(parts.paths) as scratch:
+            with parts.database.lock.held(), scratch_folder(parts.paths, "backup") as scratch:
                 archives.write_archive(target, scratch, parts.database, settings, index)
 
         parts.upkeep.with_repair(lambda: parts.database.with_repair(write))
@@ -81,7 +81,7 @@ class BackupService:
         replaced = parts.paths.data / f"replaced-{stamp()}.zip"
         # The record of an unfinished erasure would go with the database that is replaced.
         erase_traces(parts)
-        with parts.database.lock.held(), scratch_folder(parts.paths) as files:
+        with parts.database.lock.held(), scratch_folder(parts.paths, "restore") as files:
             archives.unpack(archive, files)
             backed_up = _settings_in(files, archive)
             self._write(replaced, with_vectors=False)

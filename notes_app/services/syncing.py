@@ -57,15 +57,6 @@ def erase_traces_or_say_why(parts: Parts) -> None:
         parts.notify(str(error))
 
 
-def finish_interrupted_work(parts: Parts) -> None:
-    """Of earlier runs that were killed or ran out of room."""
-    try:
-        parts.database.delete_leftovers()
-    except OSError as error:
-        parts.notify(report(error))
-    erase_traces_or_say_why(parts)
-
-
 def catch_up(parts: Parts, *, notes: bool) -> None:
     """With what other machines and processes have changed, and with `notes` also with the folder."""
     share_memories(parts)

@@ -1,6 +1,7 @@
 """Tells a whole SQLite database from a damaged one."""
 
 import io
+import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -15,6 +16,10 @@ def is_damage(error: sqlite3.DatabaseError) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or str(error).startswith("Could not decode to UTF-8")
 
 
+def is_about_json(error: Exception) -> bool:
+    return isinstance(error, json.JSONDecodeError) or str(error) == "malformed JSON"
+
+
 def damage_error() -> sqlite3.DatabaseError:
     """For damage that a check found, so that it is handled like damage that SQLite ran into."""
     error = sqlite3.DatabaseError("the check failed")
@@ -27,7 +32,7 @@ def is_whole(connection: sqlite3.Connection) -> bool:
 
 
 def is_whole_and_has_no_blank_page(connection: sqlite3.Connection) -> bool:
-    """For a small database that is in use. It is read into memory through SQLite, which keeps its locks."""
+    """For a database that is in use. It is read into memory through SQLite, since opening it would drop locks."""
     return is_whole(connection) and not Pages(io.BytesIO(connection.serialize())).has_blank_page()
 
 

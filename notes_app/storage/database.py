@@ -11,7 +11,14 @@ from typing import Any, NamedTuple
 
 from notes_app.core.errors import DamagedDatabase, NotesError
 from notes_app.core.text import fold
-from notes_app.storage.checking import damage_error, file_is_whole, is_damage, is_whole
+from notes_app.storage.checking import (
+    damage_error,
+    file_is_whole,
+    is_about_json,
+    is_damage,
+    is_whole,
+    is_whole_and_has_no_blank_page,
+)
 from notes_app.storage.files import file_lock, sqlite_uri, touch_private
 
 LOCK_WAIT_SECONDS = 120
@@ -141,6 +148,11 @@ class Database:
                 self._current.pool = pool
                 try:
                     yield connection
+                except (json.JSONDecodeError, sqlite3.OperationalError) as error:
+                    # SQLite hands out a long value with a blanked end as it is, so only its JSON gives that away.
+                    if is_about_json(error) and not is_whole_and_has_no_blank_page(connection):
+                        raise damage_error() from error
+                    raise
                 finally:
                     self._current.connection = None
                     if pool is self._pool:

@@ -5,22 +5,26 @@ All of it happens under the user database's lock, so whoever gets that lock afre
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Literal, get_args
 
 from notes_app.storage.paths import Paths
 
+Purpose = Literal["backup", "restore", "repair"]
 # In a scratch folder: the path of an unfinished file that lies elsewhere.
 _POINTER = "unfinished-file"
 _UNFINISHED_ENDING = ".part"
 
 
 @contextmanager
-def scratch_folder(paths: Paths) -> Iterator[Path]:
+def scratch_folder(paths: Paths, purpose: Purpose) -> Iterator[Path]:
+    """Each purpose has its own, since a restore makes a backup, and either may run into a repair."""
     paths.scratch.mkdir(mode=0o700, exist_ok=True)
-    folder = Path(tempfile.mkdtemp(dir=paths.scratch))
+    folder = paths.scratch / purpose
+    _delete(folder)
+    folder.mkdir(mode=0o700)
     try:
         yield folder
     finally:
@@ -37,7 +41,8 @@ def unfinished_file_beside(target: Path, scratch: Path) -> Path:
 
 
 def leftovers(paths: Paths) -> list[Path]:
-    found = [*paths.scratch.glob("tmp*"), *paths.snapshots.glob(f".*{_UNFINISHED_ENDING}*")]
+    found = [paths.scratch / purpose for purpose in get_args(Purpose) if (paths.scratch / purpose).exists()]
+    found += paths.snapshots.glob(f".*{_UNFINISHED_ENDING}*")
     # The first release worked in the data folder itself.
     found += filter(_holds_only_a_backups_files, paths.data.glob("tmp????????"))
     found += paths.data.glob(f".replaced-*{_UNFINISHED_ENDING}")
@@ -52,7 +57,7 @@ def delete_leftovers(paths: Paths) -> None:
 
 def _holds_only_a_backups_files(folder: Path) -> bool:
     """The data folder can be any folder, so a name alone does not show that something is the app's."""
-    names = os.listdir(folder) if folder.is_dir() else []
+    names = [file.name for file in folder.glob("*")]
     return bool(names) and all(name.startswith(("user.db", "vectors.db", "settings.json")) for name in names)
 
 

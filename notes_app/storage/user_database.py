@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from notes_app.core.errors import DamagedDatabase, NotesError, Notify
 from notes_app.storage import meta
-from notes_app.storage.checking import is_whole_and_has_no_blank_page
+from notes_app.storage.checking import damage_error, is_whole_and_has_no_blank_page
 from notes_app.storage.database import Database, Migrations
 from notes_app.storage.erasures import ForgetAgain
 from notes_app.storage.files import touch_private
@@ -48,6 +48,8 @@ class UserDatabase(ReplaceableDatabase):
         self._is_watched = is_watched
         self._told: set[str] = set()
         self._take_over_first_release_mark()
+        # First, since a repair may need the room.
+        self._delete_leftovers()
         self._make_ready()
 
     def _is_ready(self) -> bool:
@@ -122,12 +124,18 @@ class UserDatabase(ReplaceableDatabase):
             return work()
 
     def check(self) -> None:
-        self.with_repair(super().check)
+        """Damage that it finds is repaired."""
+        self.with_repair(self._check)
 
-    def delete_leftovers(self) -> None:
-        """Of runs that were killed. While another process is at work they are its own, and a later start does it."""
+    def _check(self) -> None:
+        with self.connection() as connection:
+            if not is_whole_and_has_no_blank_page(connection):
+                raise damage_error()
+
+    def _delete_leftovers(self) -> None:
+        """Of runs that were killed. If the lock is taken or a file is in use, a later start or a forget does it."""
         if leftovers(self._paths):
-            with suppress(TimeoutError), self.lock.held(wait=False):
+            with suppress(OSError), self.lock.held(wait=False):
                 delete_leftovers(self._paths)
 
     def restore_from(self, backup: Path) -> None:

@@ -113,9 +113,8 @@ class Search:
         notices = list(outcome.notices)
         with world.app_that_takes_no_snapshot(notices.append) as app:
             if "page" in outcome.details:
-                # In a large database that no read has stumbled on, the next snapshot or backup would find it.
-                parts(app).database.with_repair(lambda: parts(app).database.copy_to(world.folder / "checked.db"))
-                (world.folder / "checked.db").unlink()
+                # In a large database that no read has stumbled on, the next snapshot, backup or `doctor` would find it.
+                parts(app).database.check()
             now = world.read(app)
 
         problems = self._losses(activity, outcome, now, in_snapshot)

@@ -1,7 +1,8 @@
 import subprocess
 
+from notes_app.notes.folder import Folder
 from tests.benchmarks.kills import kill_repeatedly
-from tests.support.apps import parts
+from tests.support.apps import parts, paths
 from tests.support.commands import COMMAND, run_json
 from tests.support.files import write
 from tests.support.system import posix_only
@@ -40,3 +41,17 @@ def test_several_processes_at_once(app, notes, claude):
 @posix_only
 def test_random_kills_lose_nothing(tmp_path):
     assert kill_repeatedly(tmp_path, runs=4, seed=1)["faults"] == []
+
+
+def test_a_scan_does_not_drop_a_note_that_another_indexed_after_its_walk(app, notes, monkeypatch):
+    walk = Folder.walk
+
+    def walk_and_be_overtaken(folder):
+        monkeypatch.setattr(Folder, "walk", walk)
+        yield from walk(folder)
+        write(notes, {"new.md": "Marzipan keeps for a month."})
+        app.refresh()
+
+    monkeypatch.setattr(Folder, "walk", walk_and_be_overtaken)
+    app.refresh()
+    assert "new.md" in paths(app.search("marzipan", scope="notes"))

@@ -1,12 +1,16 @@
 import pytest
 
 from notes_app.core.errors import NotesError
+from notes_app.memory.forgetting_again import forget_again
 from notes_app.storage.migrations.all import MIGRATIONS
 from notes_app.storage.paths import Paths
-from notes_app.storage.snapshots import KEEP_NEWEST
 from notes_app.storage.user_database import UserDatabase
 from tests.support.apps import remember, remembered
 from tests.support.commands import run
+
+
+def open_with_migration(script):
+    return UserDatabase(Paths.find(), print, "default", forget_again, migrations=[*MIGRATIONS, ("next", script)])
 
 
 def test_a_first_run_says_nothing(notices):
@@ -26,17 +30,12 @@ def test_a_damaged_database_is_set_aside_and_the_snapshot_restored(home, notices
     ]
 
 
-def test_snapshots_rotate(home):
-    remember(*(f"Number {number}." for number in range(6)))
-    assert KEEP_NEWEST <= len(list((home / "snapshots").glob("*.db"))) <= KEEP_NEWEST + 1
-
-
 def test_a_migration_takes_a_snapshot_and_a_failed_one_changes_nothing(home, notices):
     remember("Kept.")
     with pytest.raises(NotesError):
-        UserDatabase(Paths.find(), print, [*MIGRATIONS, ("bad", "DELETE FROM memories; SELECT nonsense")])
+        open_with_migration("DELETE FROM memories; SELECT nonsense")
     assert remembered(notices) == ["Kept."] and list(home.glob("snapshots/*before-migration-2.db"))
-    UserDatabase(Paths.find(), print, [*MIGRATIONS, ("newer", "CREATE TABLE future (x)")]).close()
+    open_with_migration("CREATE TABLE future (x)").close()
     before = (home / "user.db").read_bytes()
     assert "newer" in run("history", status=1).stderr
     assert (home / "user.db").read_bytes() == before

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 COMMAND = [sys.executable, "-m", "notes_app"]
 
@@ -38,3 +39,19 @@ def with_mcp(work, *options, command=COMMAND, env=None):
             await work(use, {tool.name: tool for tool in (await client.list_tools()).tools})
 
     asyncio.run(connect())
+
+
+def run_script(script, *arguments):
+    """Returns what it printed. It may fork, which the tests' own process must not, with all its threads."""
+    root = Path(__file__).parents[2]
+    return run(*arguments, command=[sys.executable, "-c", script], cwd=root).stdout
+
+
+def run_killed_at(function, *arguments):
+    """Runs a command, which dies the moment it calls that function, given as "module:name"."""
+    module, name = function.split(":")
+    script = (
+        f"import os, sys, {module}; {module}.{name} = lambda *_, **__: os._exit(9)\n"
+        "from notes_app.__main__ import main; main()"
+    )
+    run(*arguments, status=9, command=[sys.executable, "-c", script])

@@ -68,7 +68,7 @@ class Importing(Activity):
         self.export.write_text(lines(*entries), "utf-8")
 
     def do(self, app, report):
-        app.imports.run(self.export, lambda _progress: report(committed=True))
+        app.imports.import_chats(self.export, lambda _progress: report(committed=True))
 
     def missing(self, now, outcome, last_sent):
         return _not_among(self.texts, now) if outcome.details.get("committed") else []

@@ -56,13 +56,13 @@ def _limit_files(size):
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
-def interrupted(work, folder, strike=None, point=0):
+def interrupted(work, folder, strike=None, point=0, *, at_statements=True):
     """`work` and `strike` are given a function that reports `notice=` or any other detail to the parent."""
     reading, writing = os.pipe()
     child = os.fork()
     if child == 0:
         try:
-            _in_child(work, str(folder), strike, point, writing)
+            _in_child(work, str(folder), strike, point, at_statements, writing)
         finally:
             os._exit(0)
     os.close(writing)
@@ -82,7 +82,7 @@ def interrupted(work, folder, strike=None, point=0):
     return outcome
 
 
-def _in_child(work, folder, strike, point, pipe):
+def _in_child(work, folder, strike, point, at_statements, pipe):
     def report(**facts):
         os.write(pipe, json.dumps(facts).encode() + b"\n")
 
@@ -91,6 +91,8 @@ def _in_child(work, folder, strike, point, pipe):
     # Logging complains here when its own file cannot be written.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     points = _Points(folder, point, lambda: strike and strike(report))
+    if at_statements:
+        sqlite3.connect = points.traced_connection
     try:
         work(report)
         report(finished=True)
@@ -107,10 +109,9 @@ class _Points:
         self._strike = strike
         self._last_statement = ""
         self._connect = sqlite3.connect
-        sqlite3.connect = self._traced_connection
         sys.addaudithook(self._on_event)
 
-    def _traced_connection(self, *arguments, **options):
+    def traced_connection(self, *arguments, **options):
         connection = self._connect(*arguments, **options)
         connection.set_trace_callback(self._on_statement)
         return connection

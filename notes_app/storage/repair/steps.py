@@ -19,7 +19,7 @@ from notes_app.storage.database import LOCK_WAIT_SECONDS, Database, explained
 from notes_app.storage.files import move, put_in_place, sqlite_uri, stamp, touch_private
 from notes_app.storage.paths import Paths
 from notes_app.storage.repair.rebuilding import Rebuilding
-from notes_app.storage.scratch import delete_leftovers, scratch_folder
+from notes_app.storage.scratch import scratch_folder
 
 
 def repair(paths: Paths, rebuilding: Rebuilding) -> None:
@@ -38,13 +38,12 @@ def repair(paths: Paths, rebuilding: Rebuilding) -> None:
 
 def _prepare_replacement(paths: Paths, rebuilding: Rebuilding) -> None:
     file = paths.user_database
-    delete_leftovers(paths)
-    # A window tries again every second, and must not rebuild most of a large database each time.
-    if file.exists() and shutil.disk_usage(paths.data).free < file.stat().st_size:
-        raise NotesError("The disk is full. Free some space; nothing has been changed.")
-    _wait_for_the_write_in_hand(file)
     aside = file.with_name(f"{file.name}.damaged-{stamp()}")
-    with scratch_folder(paths) as scratch:
+    with scratch_folder(paths, "repair") as scratch:
+        # A window tries again every second, and must not rebuild most of a large database each time.
+        if file.exists() and shutil.disk_usage(scratch).free < file.stat().st_size:
+            raise NotesError("The disk is full. Free some space; nothing has been changed.")
+        _wait_for_the_write_in_hand(file)
         replacement = scratch / file.name
         losses = rebuilding.build(replacement)
         with closing(Database(replacement, ())) as database:

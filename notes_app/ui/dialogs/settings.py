@@ -74,10 +74,10 @@ class SettingsDialog(Dialog):
         choose = RowButton("Choose…", lambda: choose_notes_folder(self, self.folder))
         self.folder = page.add_text("folder", "Folder", button=choose)
 
-        patterns = TextBox(page, self.context.theme, "\n".join(self._settings.exclusions), height=5)
+        self.exclusions = TextBox(page, self.context.theme, "\n".join(self._settings.exclusions), height=5)
         hint = "One gitignore-style pattern a line, such as private/. What matches is never indexed, read or sent."
-        page.add_row("Exclusions", patterns, hint)
-        page.read_with("exclusions", lambda: patterns.value().splitlines())
+        page.add_row("Exclusions", self.exclusions, hint)
+        page.read_with("exclusions", lambda: self.exclusions.value().splitlines())
         if not self._settings.exclusions_confirmed:
             hint = "They could not be read from the settings file. Nothing is sent until you confirm them."
             self.exclusions_confirmed = page.add_check("exclusions_confirmed", "These are all my exclusions", hint)

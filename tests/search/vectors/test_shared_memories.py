@@ -83,3 +83,21 @@ def test_a_memory_pinned_elsewhere_outlives_its_conversation(url, tmp_path):
     with NotesApp(a.home) as app:
         assert app.conversations.delete("c") == []
     assert b.memories() == {"No milk.": "active"}
+
+
+@pytest.mark.parametrize("url", SERVERS[:1], indirect=True)
+def test_what_was_forgotten_elsewhere_is_erased_though_the_push_fails(url, tmp_path, monkeypatch, notices):
+    a, b = Machine(tmp_path / "a", url), Machine(tmp_path / "b", url)
+    secret = a.do(lambda app: app.remember("I fear xylophones."))
+    assert b.memories() == {"I fear xylophones.": "active"}
+    a.do(lambda app: app.forget(secret.id))
+
+    def refuse(*_arguments):
+        raise ConnectionError
+
+    with NotesApp(b.home, notify=notices.append) as app:
+        parts(app).memories.add("Something to push.")
+        monkeypatch.setattr(parts(app).engine.router.remote.attempt(type), "put_records", refuse)
+        app.memories.share()
+        assert "cannot be used" in notices[0]
+        assert files_holding(b.home, "xylophon") == []

@@ -1,6 +1,7 @@
 import pytest
 
 from notes_app.ui.toolkit.palette import DARK
+from tests.support.files import write
 
 
 @pytest.fixture
@@ -39,3 +40,22 @@ def test_saved_settings_apply_at_once(ui, dialog):
     ui.until(lambda: ui.chat.transcript.text.cget("background") == DARK.page)
     assert ui.context.theme.size == 14
     assert ui.app.settings.read().monthly_cap == 5
+
+
+def test_saving_keeps_an_exclusion_that_was_made_since_the_dialog_opened(ui, dialog):
+    ui.app.notes.exclude("private/")
+    dialog.exclusions.insert("end", "*.csv")
+    ui.push(dialog, "Save")
+    ui.until(lambda: "*.csv" in ui.app.settings.read().exclusions)
+    assert ui.app.settings.read().exclusions == ["*.csv", "private/"]
+
+
+def test_exclusions_that_could_not_be_read_are_confirmed_here(launch, claude, home):
+    write(home, {"settings.json": "{not json"})
+    ui = launch()
+    ui.window.dialogs.open_settings()
+    dialog = ui.dialog("Settings")
+    assert not ui.app.settings.read().exclusions_confirmed
+    dialog.exclusions_confirmed.invoke()
+    ui.push(dialog, "Save")
+    ui.until(lambda: ui.app.settings.read().exclusions_confirmed)
