@@ -45,6 +45,14 @@ def exclusions_for(patterns: tuple[str, ...]) -> Exclusions:
     return Exclusions(patterns)
 
 
+def is_pattern(text: str) -> bool:
+    try:
+        Exclusions([text])
+    except NotesError:
+        return False
+    return True
+
+
 def pattern_for(path: str) -> str:
     """The exclusion that matches this one file and no other."""
     return "/" + _WILDCARD.sub(r"\\\g<0>", path)

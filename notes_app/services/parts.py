@@ -11,6 +11,7 @@ from notes_app.core.log import report
 from notes_app.memory.forgetting import Forgetting
 from notes_app.memory.forgetting_again import forget_again
 from notes_app.memory.store import Memories
+from notes_app.notes.exclusions import is_pattern
 from notes_app.search.engine import SearchEngine
 from notes_app.search.upkeep import IndexUpkeep
 from notes_app.storage.api_key import ApiKey
@@ -41,7 +42,7 @@ class Parts:
 
     @classmethod
     def open(cls, paths: Paths, notify: Notify, *, may_own_chroma: bool, is_watched: bool = True) -> "Parts":
-        settings = SettingsFile(paths.settings, notify)
+        settings = SettingsFile(paths.settings, notify, is_pattern)
         profile = settings.current.active_profile
         database = UserDatabase(paths, notify, profile, forget_again, is_watched=is_watched)
         leases = Leases(paths.leases)

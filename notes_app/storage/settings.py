@@ -89,15 +89,19 @@ def describe_invalid(error: ValidationError) -> str:
     return "; ".join(f"{' '.join(map(str, issue['loc'])) or 'input'}: {issue['msg']}" for issue in error.errors())
 
 
-def _without_invalid(values: dict[str, Any], error: ValidationError) -> Settings:
-    invalid = {issue["loc"][0] for issue in error.errors()}
-    kept = {name: value for name, value in values.items() if name not in invalid}
-    if invalid & {"exclusions", "exclusions_confirmed"}:
-        given = values.get("exclusions")
-        patterns = given if isinstance(given, list) else [given]
-        kept["exclusions"] = [pattern for pattern in patterns if isinstance(pattern, str)]
-        kept["exclusions_confirmed"] = False
-    return Settings.model_validate(kept)
+def _validated(values: dict[str, Any]) -> tuple[Settings, str]:
+    """The settings without the values that are not valid, and what was wrong with those."""
+    try:
+        return Settings.model_validate(values), ""
+    except ValidationError as error:
+        invalid = {name for issue in error.errors() for name in issue["loc"][:1]}
+        kept = {name: value for name, value in values.items() if name not in invalid}
+        if invalid & {"exclusions", "exclusions_confirmed"}:
+            given = values.get("exclusions")
+            patterns = given if isinstance(given, list) else [given]
+            kept["exclusions"] = [pattern for pattern in patterns if isinstance(pattern, str)]
+            kept["exclusions_confirmed"] = False
+        return Settings.model_validate(kept), describe_invalid(error)
 
 
 class _Loaded(NamedTuple):
@@ -111,9 +115,10 @@ class _Loaded(NamedTuple):
 class SettingsFile:
     """Reading never changes the file, so a slip made by hand can be mended by hand, and every process meets it."""
 
-    def __init__(self, path: Path, notify: Notify) -> None:
+    def __init__(self, path: Path, notify: Notify, is_pattern: Callable[[str], bool] = lambda _text: True) -> None:
         self._path = path
         self._notify = notify
+        self._is_pattern = is_pattern
         self._loaded = _Loaded(Settings())
 
     @property
@@ -148,15 +153,18 @@ class SettingsFile:
     def _usable_in(self, data: bytes) -> tuple[Settings, str]:
         """The settings, and what is wrong with the file, if anything."""
         try:
-            values = _values_in(data, self._path)
+            settings, invalid = _validated(_values_in(data, self._path))
         except (ValueError, RecursionError):
             last_known = self._loaded.settings.model_copy(update={"exclusions_confirmed": False})
             return last_known, f"{self._path} is not a valid JSON object, so no setting could be read from it."
-        try:
-            return Settings.model_validate(values), ""
-        except ValidationError as error:
-            problem = f"Part of {self._path} is not valid and is ignored ({describe_invalid(error)})."
-            return _without_invalid(values, error), problem
+        problems = [invalid] if invalid else []
+        if refused := [pattern for pattern in settings.exclusions if not self._is_pattern(pattern)]:
+            problems += [f"exclusions: {json.dumps(pattern)} is not a pattern" for pattern in refused]
+            usable = [pattern for pattern in settings.exclusions if pattern not in refused]
+            settings = settings.model_copy(update={"exclusions": usable, "exclusions_confirmed": False})
+        if not problems:
+            return settings, ""
+        return settings, f"Part of {self._path} is not valid and is ignored ({'; '.join(problems)})."
 
     def update(self, **changes: Any) -> Settings:
         return self.edit(lambda _present: changes)

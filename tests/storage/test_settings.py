@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from notes_app.notes.exclusions import is_pattern
 from notes_app.storage.settings import SettingsFile
 from tests.support.commands import run
 from tests.support.files import write
@@ -9,7 +10,7 @@ from tests.support.files import write
 
 def open_settings(home, notices, content):
     write(home, {"settings.json": content if isinstance(content, str) else json.dumps(content)})
-    return SettingsFile(home / "settings.json", notices.append)
+    return SettingsFile(home / "settings.json", notices.append, is_pattern)
 
 
 def test_an_invalid_value_costs_only_that_setting(home, notices):
@@ -26,7 +27,7 @@ def test_a_damaged_file_is_kept_when_it_is_written_anew(home, notices, content):
     assert [path.read_text() for path in home.glob("settings.json.damaged-*")] == [content]
 
 
-@pytest.mark.parametrize("given", ["private/", ["private/", 7]])
+@pytest.mark.parametrize("given", ["private/", ["private/", 7], ["private/", "diary\\"]])
 def test_what_can_be_read_of_invalid_exclusions_is_kept_but_not_trusted(home, notices, given):
     current = open_settings(home, notices, {"exclusions": given}).current
     assert (current.exclusions, current.exclusions_confirmed) == (["private/"], False)
