@@ -50,7 +50,8 @@ class NotesService:
     def exclude(self, pattern: str) -> Excluded:
         if not pattern.strip() or "\n" in pattern:
             raise NotesError("An exclusion is one gitignore-style pattern, such as private/ or *.csv.")
-        return self._change_exclusions([*self._parts.settings.current.exclusions, pattern])
+        patterns = self._parts.settings.current.exclusions
+        return self._change_exclusions([*patterns, pattern], based_on=patterns)
 
     def exclude_note(self, note: Source) -> Excluded:
         return self.exclude(pattern_for(note.key))
@@ -61,17 +62,17 @@ class NotesService:
             pattern = self._as_meant(pattern)
         if pattern not in patterns:
             raise NotesError(f"{pattern} is not among the exclusions.")
-        return self._change_exclusions([other for other in patterns if other != pattern])
+        return self._change_exclusions([other for other in patterns if other != pattern], based_on=patterns)
 
-    def _change_exclusions(self, patterns: Sequence[str]) -> Excluded:
+    def _change_exclusions(self, patterns: Sequence[str], based_on: Sequence[str]) -> Excluded:
         count_before = self._engine.note_indexer.count()
-        self.set_exclusions(patterns)
+        self.set_exclusions(patterns, based_on)
         dropped = count_before - self._engine.note_indexer.count()
         self._parts.upkeep.sync_stores()
         return Excluded(self._parts.settings.current.exclusions, dropped)
 
-    def set_exclusions(self, typed: Sequence[str]) -> None:
-        self._parts.settings.update(exclusions=self.patterns_from(typed))
+    def set_exclusions(self, typed: Sequence[str], based_on: Sequence[str] | None = None) -> None:
+        self._parts.settings.set_exclusions(self.patterns_from(typed), based_on)
         if folder := self._engine.folders.main():
             self._engine.note_indexer.drop_excluded(folder)
 

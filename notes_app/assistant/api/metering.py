@@ -74,6 +74,7 @@ class MeteredApi:
 
         retries_done = 0
         while True:
+            self._settings.require_exclusions()
             if not endpoint.local:
                 self._check_cap()
             try:
