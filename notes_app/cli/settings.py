@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from notes_app.cli.output import Json, open_app, result
+from notes_app.cli.withholding import announce, offer_lines
 from notes_app.services.settings import SETTING_NAMES
+from notes_app.services.withholding import Reach
 
 
 def config(
@@ -18,7 +20,12 @@ def config(
     if name and name not in SETTING_NAMES:
         raise typer.BadParameter(f"There is no setting named {name}.")
     with open_app() as app:
+        reach = Reach()
+        if name == "exclusions" and value is not None:
+            reach = app.withholding.if_excluded(value.split("\n"))
+            announce(reach, dry_run=False, as_json=as_json)
         if name and value is not None:
             app.settings.change_from_text(name, value)
         values = app.settings.shown(name)
-    result(as_json, values, [f"{key} = {json.dumps(item, ensure_ascii=False)}" for key, item in values.items()])
+    lines = [f"{key} = {json.dumps(item, ensure_ascii=False)}" for key, item in values.items()]
+    result(as_json, values, [*lines, *offer_lines(reach)])

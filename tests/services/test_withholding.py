@@ -28,6 +28,12 @@ def test_counting_changes_nothing(app, claude, talked):
     assert app.settings.read().exclusions == []
 
 
+def test_setting_the_whole_list_of_exclusions_says_it_too(app, talked):
+    done = run("config", "exclusions", "private/")
+    assert "withholds 3 earlier replies" in done.stderr
+    assert "The safe opens with zanzibar." in done.stdout
+
+
 def test_what_is_withheld_already_is_not_counted_again(app, talked):
     app.notes.exclude("private/")
     assert app.withholding.if_excluded(["*.md"]).replies == 0

@@ -1,17 +1,20 @@
 """The settings."""
 
 import tkinter as tk
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum
+from functools import partial
 from tkinter import ttk
 from typing import Any
 
 from notes_app.core.text import counted
-from notes_app.services.values import BOTH, ENGLISH, MULTILINGUAL
+from notes_app.services.values import BOTH, ENGLISH, MULTILINGUAL, Memory
+from notes_app.services.withholding import Reach
 from notes_app.ui.appearance import LARGEST_TEXT, SMALLEST_TEXT
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size
 from notes_app.ui.dialogs.prompts import confirm
+from notes_app.ui.dialogs.related_memories import offer_to_forget
 from notes_app.ui.dialogs.settings_form import FormPage, RowButton
 from notes_app.ui.messages import Notice
 from notes_app.ui.toolkit.file_choosers import choose_folder
@@ -186,8 +189,25 @@ class SettingsDialog(Dialog):
         return {name: value for name, value in self._values().items() if value != self._values_at_start[name]}
 
     def _save(self) -> None:
-        context = self.context
         changes = self._changes()
+        added = [line for line in changes.get("exclusions", []) if line not in self._settings.exclusions]
+        # Patterns for another folder cannot be tried on this one.
+        if not added or "folder" in changes:
+            self._store(changes)
+            return
+
+        def ask_if_needed(reach: Reach) -> None:
+            store = partial(self._store, changes, reach.memories)
+            if reach.replies:
+                confirm(self.context, "New exclusions", str(reach), "Exclude", store)
+            else:
+                store()
+
+        withholding = self.context.app.withholding
+        self.context.pump.call(self, lambda: withholding.if_excluded(added), ask_if_needed, self.complain, slow=True)
+
+    def _store(self, changes: dict[str, Any], related: Sequence[Memory] = ()) -> None:
+        context = self.context
         key = self.key.get().strip()
 
         def store() -> None:
@@ -195,7 +215,11 @@ class SettingsDialog(Dialog):
             if key:
                 store_key(context, key)
 
-        context.change_settings(self, store, self.destroy, self.complain, slow=True)
+        def stored() -> None:
+            self.destroy()
+            offer_to_forget(context, related)
+
+        context.change_settings(self, store, stored, self.complain, slow=True)
 
 
 def choose_notes_folder(parent: tk.Misc, field: Field) -> None:
