@@ -44,3 +44,17 @@ def fill_derived_tables(connection: sqlite3.Connection) -> None:
         columns = connection.execute("SELECT name FROM pragma_table_info(?) WHERE NOT pk", (table,))
         if assignments := ", ".join(f'"{name}" = "{name}"' for (name,) in columns):
             connection.execute(f'UPDATE "{table}" SET {assignments}')
+
+
+def withhold_what_drew_on_lost_messages(connection: sqlite3.Connection) -> None:
+    """Such a reply carries sources that can no longer be traced, so no later exclusion or forget would reach it."""
+    # A database in an older format gets its chains of sources only when it is migrated.
+    if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'drawn_on'").fetchone():
+        return
+    connection.execute(
+        """WITH RECURSIVE reached (id) AS (
+            SELECT message FROM drawn_on WHERE kind = 'turn' AND CAST(key AS INTEGER) NOT IN (SELECT id FROM messages)
+            UNION SELECT message FROM reached
+                CROSS JOIN drawn_on ON kind = 'turn' AND folder = '' AND key = CAST(id AS TEXT))
+        UPDATE messages SET forgotten = 1, hidden = 1 WHERE id IN reached AND NOT forgotten"""
+    )

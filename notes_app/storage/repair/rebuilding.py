@@ -63,6 +63,7 @@ class Rebuilding:
             connection.execute(trigger)
         if salvage.gaps:
             mending.fill_derived_tables(connection)
+            mending.withhold_what_drew_on_lost_messages(connection)
         return _losses(salvage, spare)
 
     def _fill_gaps(self, target: Database, salvage: Salvage, spare: Fallback) -> None:

@@ -128,6 +128,22 @@ def test_a_conversation_goes_on_after_losing_a_tool_call(home, claude):
         assert app.ask("And coffee?", only_conversation(app)).state == "done"
 
 
+def test_a_lost_reply_does_not_free_those_that_drew_on_a_source_through_it(home, claude):
+    claude.will([text("You fear xylophones. " * 500)], [text("Yes, xylophones.")], [text("Truly, xylophones.")])
+    with run_without_snapshot() as app:
+        secret = app.remember("I fear xylophones.")
+        first = app.ask("What do I fear?")
+        app.ask("Really?", first.conversation)
+        app.ask("Truly?", first.conversation)
+        assert "Yes, xylophones." in claude.last_sent()
+    assert spoil(home / "user.db", "messages", "overflow", place=0.5) == [first.replies[0].id]
+    with start() as app:
+        app.memories.forget(secret.id)
+        app.ask("Thanks", first.conversation)
+        assert "xylophones" not in claude.last_sent()
+        assert "xylophones" not in str(app.search("xylophones", scope="turns"))
+
+
 @pytest.mark.parametrize("table", ["memories", "tombstones", "meta"])
 def test_a_memory_forgotten_since_the_snapshot_stays_forgotten(home, table):
     with start() as app:
