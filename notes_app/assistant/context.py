@@ -9,7 +9,7 @@ from notes_app.memory.store import Memories
 from notes_app.search.engine import SearchEngine
 from notes_app.search.upkeep import IndexUpkeep
 from notes_app.storage.leases import Leases
-from notes_app.storage.settings import SettingsFile
+from notes_app.storage.settings_file import SettingsFile
 
 
 @dataclass(frozen=True)

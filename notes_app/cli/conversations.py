@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from notes_app.app import NotesApp
-from notes_app.cli.output import Json, open_app, result
+from notes_app.cli.output import Json, open_app, result, warn
 from notes_app.cli.withholding import DryRun, announce, offer_lines
 from notes_app.core.times import iso
 from notes_app.services.values import Turn
@@ -57,6 +57,9 @@ def delete(
     """Delete a conversation for good, from the index and the snapshots too."""
     with open_app() as app:
         reach = app.withholding.if_deleted(id_, with_memories=not keep_memories)
+        if dry_run and not keep_memories:
+            for memory in app.conversations.memories_only_from(id_):
+                warn(f"It would forget: {memory.text}")
         announce(reach, dry_run=dry_run, as_json=as_json)
         forgotten = app.conversations.delete(id_, with_memories=not keep_memories)
     lines = [f"Forgot: {memory.text}" for memory in forgotten]

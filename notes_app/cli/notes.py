@@ -82,8 +82,11 @@ def exclude(
     with open_app() as app:
         reach = app.withholding.if_excluded([pattern])
         announce(reach, dry_run=dry_run, as_json=as_json)
+        before = app.settings.read().exclusions
         done = app.notes.exclude(pattern)
-    if not done.dropped:
+    if done.exclusions == before:
+        warn(f"{pattern} was excluded already.")
+    elif not done.dropped:
         warn(f"No indexed note matches {pattern}. Patterns are relative to the notes folder.")
     said = f"Excluded {pattern}, which dropped {counted(done.dropped, 'note')} from the index."
     result(as_json, asdict(done) | reach.to_json(), [said, *offer_lines(reach)])

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from notes_app.cli.output import Json, open_app, result
+from notes_app.app import NotesApp
+from notes_app.cli.output import Json, open_app, result, warn
 from notes_app.cli.withholding import announce, offer_lines
 from notes_app.services.settings import SETTING_NAMES
 from notes_app.services.withholding import Reach
@@ -22,10 +23,21 @@ def config(
     with open_app() as app:
         reach = Reach()
         if name == "exclusions" and value is not None:
-            reach = app.withholding.if_excluded(value.split("\n"))
-            announce(reach, dry_run=False, as_json=as_json)
-        if name and value is not None:
+            reach = _replace_exclusions(app, value)
+        elif name and value is not None:
             app.settings.change_from_text(name, value)
         values = app.settings.shown(name)
     lines = [f"{key} = {json.dumps(item, ensure_ascii=False)}" for key, item in values.items()]
     result(as_json, values, [*lines, *offer_lines(reach)])
+
+
+def _replace_exclusions(app: NotesApp, text: str) -> Reach:
+    before = app.settings.read().exclusions
+    added = [pattern for pattern in app.notes.patterns_from(text.split("\n")) if pattern not in before]
+    reach = app.withholding.if_excluded(added) if added else Reach()
+    announce(reach, dry_run=False, as_json=False)
+    app.settings.change_from_text("exclusions", text)
+    for pattern in before:
+        if pattern not in app.settings.read().exclusions:
+            warn(f"{pattern} is no longer excluded.")
+    return reach

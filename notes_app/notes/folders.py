@@ -10,7 +10,7 @@ from notes_app.notes.note import Note, Unreadable
 from notes_app.notes.readers.formats import is_document
 from notes_app.notes.readers.reading import read_note
 from notes_app.storage.paths import Paths
-from notes_app.storage.settings import SettingsFile
+from notes_app.storage.settings_file import SettingsFile
 
 
 class Folders:

@@ -24,7 +24,7 @@ from notes_app.search.ranking.turns import TurnSearch
 from notes_app.search.vectors.router import VectorRouter
 from notes_app.search.withholding import Withholding
 from notes_app.storage.paths import Paths
-from notes_app.storage.settings import SettingsFile
+from notes_app.storage.settings_file import SettingsFile
 
 SCOPES = ("notes", "turns", "memories")
 # In one list of all kinds, what was said ranks a little below what was written down.

@@ -38,7 +38,7 @@ class AskingService:
 
     def start(self, intent: Intent, emit: Emit) -> TurnRun:
         """Stores the question, and returns the run for the caller's event loop."""
-        self._parts.settings.require_exclusions()
+        self._parts.settings.require_fit_for_sending()
         return start_turn(self._context, self._parts.store_of(intent.conversation), intent, emit)
 
     def ask(self, question: str | None, conversation: str | None, emit: Emit) -> Turn:
@@ -73,7 +73,7 @@ class AskingService:
 
     async def do_some_jobs(self, most: int) -> int:
         """For the window. Counts the jobs that it tried; with no key they wait."""
-        if not self._parts.settings.current.exclusions_confirmed:
+        if not self._parts.settings.is_fit_for_sending:
             return 0
         try:
             return await work_on_jobs(self._context, self._parts.conversations, early=False, distil=True, most=most)
@@ -83,7 +83,7 @@ class AskingService:
     def do_queued_jobs(self, *, distil: bool = False) -> None:
         """For a command, before it ends. What fails stays queued."""
         try:
-            self._parts.settings.require_exclusions()
+            self._parts.settings.require_fit_for_sending()
             run_to_end(work_on_jobs(self._context, self._parts.conversations, early=True, distil=distil))
         except NotesError as error:
             self._parts.notify(f"Background work stays queued: {error}")

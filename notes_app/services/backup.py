@@ -99,7 +99,7 @@ class BackupService:
         else:
             chosen = before.folder
             missing_folder = backed_up.folder
-        restored = backed_up.model_dump(exclude=_NOT_CARRIED | _MERGED)
+        restored = backed_up.model_dump(exclude=_NOT_CARRIED | _MERGED | _guards_in_force(before))
         after = parts.settings.update(**restored | {"folder": chosen})
         parts.database.snapshot_if_due()
 
@@ -123,3 +123,13 @@ def _merged_exclusions(backed_up: Settings, present: Settings) -> dict[str, Any]
         "exclusions": [*only_then, *present.exclusions],
         "exclusions_confirmed": backed_up.exclusions_confirmed and present.exclusions_confirmed,
     }
+
+
+def _guards_in_force(present: Settings) -> set[str]:
+    """The settings that a restore leaves alone, since it must not lift a cap or send local notes to Claude."""
+    names = set()
+    if present.monthly_cap is not None:
+        names.add("monthly_cap")
+    if present.local_url:
+        names |= {"local_url", "local_model", "local_context"}
+    return names

@@ -104,6 +104,10 @@ class ConversationService:
             raise NotesError("There is no reply to save.")
         return write_new_note(folder, reply_title(turn), marked_as_reply(reply_markdown(turn)))
 
+    def memories_only_from(self, conversation: str) -> list[Memory]:
+        """Those that go with it when it is deleted."""
+        return self._parts.forgetting.memories_only_from(conversation)
+
     def delete(self, conversation: str, *, with_memories: bool = True) -> list[Memory]:
         """For good: from the index and the snapshots too. Returns the memories that went with it."""
         self.get(conversation)

@@ -56,6 +56,7 @@ class DoctorService:
         checks = {
             "libraries": self._libraries,
             "data": self._data,
+            "settings": self._settings,
             "folder": self._folder,
             "model": self._model,
             "store": self._store,
@@ -84,6 +85,13 @@ class DoctorService:
         self._parts.engine.index.check()
         with tempfile.TemporaryFile(dir=paths.data):
             return f"{paths.data} is writable and its databases are whole; the log is {paths.log_file}"
+
+    def _settings(self) -> str:
+        file = self._parts.paths.settings
+        if self._parts.settings.is_damaged:
+            raise NotesError(f"Not all of {file} can be used. Mend it, or check the settings and save them.")
+        self._parts.settings.require_exclusions()
+        return str(file)
 
     def _folder(self) -> str:
         folder = self._parts.engine.folders.main()

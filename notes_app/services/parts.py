@@ -14,10 +14,11 @@ from notes_app.memory.store import Memories
 from notes_app.notes.exclusions import is_pattern
 from notes_app.search.engine import SearchEngine
 from notes_app.search.upkeep import IndexUpkeep
+from notes_app.search.vectors.address import is_address
 from notes_app.storage.api_key import ApiKey
 from notes_app.storage.leases import Leases
 from notes_app.storage.paths import Paths
-from notes_app.storage.settings import SettingsFile
+from notes_app.storage.settings_file import SettingsFile
 from notes_app.storage.user_database import UserDatabase
 
 
@@ -42,7 +43,7 @@ class Parts:
 
     @classmethod
     def open(cls, paths: Paths, notify: Notify, *, may_own_chroma: bool, is_watched: bool = True) -> "Parts":
-        settings = SettingsFile(paths.settings, notify, is_pattern)
+        settings = SettingsFile(paths.settings, notify, {"exclusions": is_pattern, "store": is_address})
         profile = settings.current.active_profile
         database = UserDatabase(paths, notify, profile, forget_again, is_watched=is_watched)
         leases = Leases(paths.leases)

@@ -1,5 +1,6 @@
 """The settings and the API key."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -38,12 +39,17 @@ class SettingsService:
         notes = NotesService(self._parts)
         if store := changes.get("store"):
             Address.parse(store)
+        if isinstance(changes.get("monthly_cap"), str):
+            changes["monthly_cap"] = _bare_amount(changes["monthly_cap"])
         folder = changes.pop("folder", None)
         if folder and folder != self.read().folder:
             notes.choose_folder(folder)
         if "exclusions" in changes:
             notes.set_exclusions(changes.pop("exclusions"), based_on.exclusions if based_on else None)
         return self._parts.settings.update(**changes)
+
+    def remember_window(self, state: dict[str, Any]) -> None:
+        self._parts.settings.update_unless_damaged(window=self.read().window | state)
 
     def change_from_text(self, name: str, text: str) -> None:
         """For the command line, where every value is text."""
@@ -68,3 +74,10 @@ class SettingsService:
     def set_key(self, key: str) -> KeyState:
         self._parts.key.set(key)
         return self.key_state()
+
+
+def _bare_amount(typed: str) -> str | None:
+    """People type "$5", "2,50" and "1,000"."""
+    amount = typed.strip().lstrip("$")
+    has_thousands = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", amount)
+    return amount.replace(",", "" if has_thousands else ".") or None

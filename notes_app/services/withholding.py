@@ -28,7 +28,7 @@ class Reach:
 
     def __str__(self) -> str:
         if not self.replies:
-            return "This withholds no earlier reply."
+            return "This withholds no further reply."
         replies = counted(self.replies, "earlier reply", "earlier replies")
         return (
             f"This withholds {replies} in {counted(self.conversations, 'conversation')}: "

@@ -168,7 +168,7 @@ class Database:
             raise self.damaged() from error
 
     def damaged(self) -> DamagedDatabase:
-        return DamagedDatabase(f"{self.path} is damaged. Try again, and it will be repaired first.")
+        return DamagedDatabase(f"{self.path} was found damaged, so this did not finish. It repairs itself: try again.")
 
     @contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:

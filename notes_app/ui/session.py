@@ -116,7 +116,7 @@ def _shut_down(app: NotesApp, background: Background, service: WindowService, st
 
 def _remember(app: NotesApp, state: WindowState) -> None:
     state = _without_missing_conversation(app, state)
-    app.settings.change(window=app.settings.read().window | state.to_json())
+    app.settings.remember_window(state.to_json())
 
 
 def _without_missing_conversation(app: NotesApp, state: WindowState) -> WindowState:

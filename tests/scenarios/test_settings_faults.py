@@ -45,6 +45,47 @@ def test_nothing_is_sent_until_the_exclusions_are_confirmed(spoil_settings, clau
     assert run_json("ask", QUESTION)["state"] == "done"
 
 
+def test_deleting_the_file_lifts_no_exclusion(spoil_settings, claude, home):
+    (home / "settings.json").unlink()
+    assert "is missing" in run("ask", SECRET_QUESTION).stderr
+    assert SECRET_QUESTION in claude.last_sent()
+    assert run_json("config")["exclusions"] == ["private/"]
+
+
+@pytest.mark.parametrize("name", ["local_url", "monthly_cap"])
+def test_nothing_is_sent_while_the_server_or_the_cap_is_in_doubt(spoil_settings, app, claude, name):
+    spoil_settings(**{name: "localhost:8080"})
+    with pytest.raises(NotesError, match=name):
+        app.ask(QUESTION)
+    assert claude.requests == []
+    app.settings.change()
+    assert app.ask(QUESTION).state == "done"
+
+
+def test_the_place_of_the_window_is_not_written_over_a_damaged_file(spoil_settings, app, home):
+    spoil_settings()
+    app.settings.remember_window({"geometry": "800x600"})
+    assert (home / "settings.json").read_text() == "{not json"
+
+
+def test_the_doctor_finds_a_damaged_file(spoil_settings):
+    spoil_settings(text_size="huge")
+    checks = run_json("doctor", status=1)["checks"]
+    assert [check["name"] for check in checks if check["state"] == "failed"] == ["settings"]
+
+
+def test_a_restore_lifts_no_cap_and_keeps_the_local_model(app, tmp_path):
+    app.backups.back_up(tmp_path / "backup.zip")
+    app.settings.change(monthly_cap="$1,000", local_url="http://localhost:8080", theme="dark")
+    app.backups.restore(tmp_path / "backup.zip")
+    settings = app.settings.read()
+    assert (settings.monthly_cap, settings.local_url, settings.theme) == (1000, "http://localhost:8080", "system")
+
+
+def test_replacing_the_list_names_what_it_lifts(spoil_settings):
+    assert "private/ is no longer excluded" in run("config", "exclusions", "money/").stderr
+
+
 def test_setting_the_whole_list_confirms_it(spoil_settings, app, claude):
     spoil_settings(exclusions=None)
     app.settings.change_from_text("exclusions", "private/")
@@ -99,7 +140,7 @@ def test_several_exclude_commands_at_once_lose_none(home):
     patterns = [f"folder{number}/" for number in range(4)]
     # Each says when it has read the list, and none can write until all have.
     script = (
-        "import sys, notes_app.storage.settings as s; lock = s.file_lock\n"
+        "import sys, notes_app.storage.settings_file as s; lock = s.file_lock\n"
         "s.file_lock = lambda path: (path.with_name('read ' + sys.argv[2][:-1]).touch(), lock(path))[1]\n"
         "from notes_app.__main__ import main; main()"
     )

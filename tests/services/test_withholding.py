@@ -34,6 +34,10 @@ def test_setting_the_whole_list_of_exclusions_says_it_too(app, talked):
     assert "The safe opens with zanzibar." in done.stdout
 
 
+def test_a_dry_run_of_a_deletion_names_the_memories_that_would_go(talked):
+    assert "would forget: The safe opens with zanzibar." in run("delete", talked, "--dry-run").stderr
+
+
 def test_what_is_withheld_already_is_not_counted_again(app, talked):
     app.notes.exclude("private/")
     assert app.withholding.if_excluded(["*.md"]).replies == 0

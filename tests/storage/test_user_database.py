@@ -34,7 +34,7 @@ def test_a_migration_takes_a_snapshot_and_a_failed_one_changes_nothing(home, not
     remember("Kept.")
     with pytest.raises(NotesError):
         open_with_migration("DELETE FROM memories; SELECT nonsense")
-    assert remembered(notices) == ["Kept."] and list(home.glob("snapshots/*before-migration-2.db"))
+    assert remembered(notices) == ["Kept."] and list(home.glob(f"snapshots/*before-migration-{len(MIGRATIONS)}.db"))
     open_with_migration("CREATE TABLE future (x)").close()
     before = (home / "user.db").read_bytes()
     assert "newer" in run("history", status=1).stderr

@@ -15,7 +15,7 @@ from notes_app.assistant.api.usage import Usage, dollars
 from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.progress import ignore
 from notes_app.storage.api_key import ApiKey
-from notes_app.storage.settings import SettingsFile
+from notes_app.storage.settings_file import SettingsFile
 
 RETRIES = 3
 # It doubles with each try.
@@ -74,7 +74,7 @@ class MeteredApi:
 
         retries_done = 0
         while True:
-            self._settings.require_exclusions()
+            self._settings.require_fit_for_sending()
             if not endpoint.local:
                 self._check_cap()
             try:

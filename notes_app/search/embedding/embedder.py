@@ -16,7 +16,7 @@ from notes_app.search.embedding.models import Models
 from notes_app.search.index.database import IndexDatabase
 from notes_app.search.index.space import without_preamble
 from notes_app.storage.database import IN_LIST, as_list
-from notes_app.storage.settings import SettingsFile
+from notes_app.storage.settings_file import SettingsFile
 
 if TYPE_CHECKING:
     from notes_app.search.embedding.encoder import Encoder

@@ -87,3 +87,11 @@ class Address:
         if self.user and self.password:
             return "Basic " + base64.b64encode(f"{self.user}:{self.password}".encode()).decode()
         return f"Bearer {self.token}" if self.token else ""
+
+
+def is_address(url: str) -> bool:
+    try:
+        Address.parse(url)
+    except NotesError:
+        return False
+    return True

@@ -12,7 +12,7 @@ from notes_app.search.vectors.local_chroma import LocalChroma
 from notes_app.search.vectors.remote import Remote
 from notes_app.search.vectors.scans import Scans
 from notes_app.search.vectors.stored import nearest_among
-from notes_app.storage.settings import SettingsFile
+from notes_app.storage.settings_file import SettingsFile
 
 if TYPE_CHECKING:
     from notes_app.search.embedding.encoder import Vectors
@@ -65,7 +65,7 @@ class VectorRouter:
         known = self._settings.current.known_servers
         if address.label not in known:
             self._notify(f"Vectors and the text of memories now go to the server {address.label}.")
-            self._settings.update(known_servers=[*known, address.label])
+            self._settings.update_unless_damaged(known_servers=[*known, address.label])
 
     def sync(self, space: Space, *, keep_open: bool = False, proceed: Callable[[], bool] = lambda: True) -> None:
         """Brings the store up to date. `keep_open` opens Chroma for later searches even if it is up to date."""

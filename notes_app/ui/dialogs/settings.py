@@ -112,7 +112,6 @@ class SettingsDialog(Dialog):
 
         hint = "In US dollars, by estimate; empty for none. A model with no known price counts at the highest."
         self.monthly_cap = page.add_text("monthly_cap", "Monthly cap", hint)
-        page.read_with("monthly_cap", lambda: _bare_amount(self.monthly_cap.get()))
 
     def _fill_local_model(self, page: FormPage) -> None:
         hint = (
@@ -230,8 +229,3 @@ def store_key(context: Context, key: str) -> None:
     """For a worker thread. The user is told where the key went."""
     stored = context.app.settings.set_key(key)
     context.pump.post(Notice(stored.description, passing=True))
-
-
-def _bare_amount(typed: str) -> str | None:
-    """People type "$5" and "2,50"."""
-    return typed.strip().lstrip("$").replace(",", ".") or None
