@@ -68,11 +68,18 @@ def set_up(extras: str) -> None:
     record.write_text(state + extras, "utf-8")
 
 
+def options_for_parallel_tests() -> list[str]:
+    """Only Xvfb gives each process a screen of its own. On a shared one, windows would take each other's keyboard."""
+    if sys.platform != "linux" or not shutil.which("Xvfb"):
+        return []
+    return ["--numprocesses", "logical", "--maxprocesses", "4", "--dist", "worksteal"]
+
+
 def main() -> int:
     job, *rest = sys.argv[1:] or ["app"]
     steps = {
         "app": [[PYTHON, "-P", "-m", "notes_app", *rest]],
-        "test": [[PYTHON, "-m", "pytest", *rest]],
+        "test": [[PYTHON, "-m", "pytest", *options_for_parallel_tests(), *rest]],
         "check": [
             [PYTHON, "-m", "ruff", "check", "."],
             [PYTHON, "-m", "ruff", "format", "--check", "."],
