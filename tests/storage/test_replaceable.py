@@ -42,7 +42,7 @@ def test_a_running_process_that_meets_damage_repairs_it_at_its_next_use(home, no
         running.remember("Kept.")
         running.backups.snapshot_if_due()
         spoil(home / "user.db", "memories")
-        with pytest.raises(DamagedDatabase, match="Try again"):
+        with pytest.raises(DamagedDatabase, match="try again"):
             running.memories.recent()
         assert texts(running.memories.recent()) == ["Kept."]
     assert "has been repaired" in notices[0]
