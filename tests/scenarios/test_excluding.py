@@ -44,6 +44,15 @@ def test_an_exclusion_reaches_back(app, claude, home):
     assert "zanzibar" not in json.dumps(claude.forms)
 
 
+def test_a_call_goes_with_its_results_though_no_reply_followed(app, claude):
+    claude.will([call("read_note", path="private/diary.md")], Reply([text("It")], stop="max_tokens"))
+    turn = app.ask("Hello")
+    assert not turn.recalled
+    app.notes.exclude("private/")
+    app.ask("Go on", turn.conversation)
+    assert "diary" not in claude.last_sent()
+
+
 def test_a_summary_of_an_excluded_note_is_not_sent(app, claude):
     app.settings.change(history_tokens=1000)
     claude.fill = lambda request: {"summary": request["messages"][0]["content"][:600]}

@@ -22,10 +22,11 @@ def replayable(turn: Turn, is_withheld: IsWithheld) -> list[Step]:
         steps[0] = Question(content=[text_block(WITHHELD)])
     question, *rest = steps
 
-    withheld_replies = [reply for reply in turn.replies if is_step_withheld(reply, is_withheld)]
-    if withheld_replies:
+    # Results count too, and take their calls with them, since a call's arguments may name what it went on to find.
+    withheld = [step for step in turn.steps if not isinstance(step, Question) and is_step_withheld(step, is_withheld)]
+    if withheld:
         # Rounds that came after a source was withheld never saw it, so they stay.
-        last_withheld = withheld_replies[-1].id
+        last_withheld = withheld[-1].id
         rest = list(dropwhile(lambda step: step.id <= last_withheld or not isinstance(step, Reply), rest))
         if turn.is_done and not rest:
             rest = [Reply(content=[text_block(WITHHELD)])]
