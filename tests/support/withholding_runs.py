@@ -50,6 +50,7 @@ class WithholdingRun:
         self.withheld = set()
         self.forgotten = set()
         self.ever_sent = set()
+        self.omitted_keys = set()
         self.conversations = []
         self.backups = []
         self.tool_rounds_left = 0
@@ -118,13 +119,16 @@ class WithholdingRun:
         return Reply(blocks, fault=self.ending)
 
     def _tool_call(self, echo):
+        # The server reads notes that it was never shown. A read that is refused has no source to be withheld with,
+        # as the manual says, so it does not guess at those that the user asked to do without.
+        readable = [path for path in self._allowed_notes() if path not in self.omitted_keys]
         return self.random.choice(
             [
                 call("search_notes", query=echo),
                 call("search_memory", query=echo),
                 call("find_text", text="zq"),
                 call("list_notes"),
-                call("read_note", path=self.random.choice(self._allowed_notes() or ["none.md"])),
+                call("read_note", path=self.random.choice(readable or ["none.md"])),
             ]
         )
 
@@ -163,6 +167,8 @@ class WithholdingRun:
     def ask_again(self):
         if turn := self._last_turn():
             without = self.random.choice([None, *(hit.source for hit in turn.hits)])
+            if without:
+                self.omitted_keys.add(without.key)
             self._turn(AskAgain(turn.conversation, turn.id, without=without))
 
     def retry(self):
