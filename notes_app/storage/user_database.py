@@ -145,8 +145,17 @@ class UserDatabase(ReplaceableDatabase):
             meta.renew(copy, meta.IDENTITY)
             meta.renew(copy, meta.LAST_RESTORE)
             meta.drop_notices(copy)
+            self._pass_on_last_message_id(copy)
         with self.lock.held():
             self.replace_with(backup)
+
+    def _pass_on_last_message_id(self, successor: Database) -> None:
+        """So that no id is used twice. Private conversations outlast a restore, and know what they recalled by id."""
+        sql = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'messages'"
+        last_id = max(self.value(sql), successor.value(sql))
+        with successor.write():
+            successor.run("DELETE FROM sqlite_sequence WHERE name = 'messages'")
+            successor.insert("sqlite_sequence", name="messages", seq=last_id)
 
     def last_change(self) -> int:
         return int(self.value("SELECT coalesce(max(seq), 0) FROM changes"))

@@ -3,7 +3,8 @@ import shutil
 
 import pytest
 
-from notes_app.assistant.intents import AskAgain
+from notes_app.assistant.intents import Ask, AskAgain
+from notes_app.conversations.turns import new_conversation_id
 from notes_app.core.sources import Source
 from tests.support.apps import only_conversation, parts, run_turn
 from tests.support.claude_server import (
@@ -51,6 +52,22 @@ def test_a_call_goes_with_its_results_though_no_reply_followed(app, claude):
     app.notes.exclude("private/")
     app.ask("Go on", turn.conversation)
     assert "diary" not in claude.last_sent()
+
+
+def test_a_restore_does_not_free_what_a_private_conversation_recalled(app, claude, tmp_path):
+    app.backups.back_up(tmp_path / "backup.zip")
+    claude.will(lambda request: [cite(request, "The mongoose says 7731.", "zanzibar")])
+    app.ask("What is the safe's combination?")
+    private = new_conversation_id(private=True)
+    run_turn(app, Ask(private, "What did you say that the mongoose says?"))
+    assert "mongoose says 7731" in claude.last_sent()
+
+    app.notes.exclude("private/")
+    app.backups.restore(tmp_path / "backup.zip")
+    # Its messages must not be given the ids by which the private conversation knows the replaced ones.
+    app.ask("Hello")
+    run_turn(app, Ask(private, "Go on"))
+    assert "7731" not in claude.last_sent()
 
 
 def test_a_summary_of_an_excluded_note_is_not_sent(app, claude):
