@@ -37,7 +37,8 @@ def _replace_exclusions(app: NotesApp, text: str) -> Reach:
     reach = app.withholding.if_excluded(added) if added else Reach()
     announce(reach, dry_run=False, as_json=False)
     app.settings.change_from_text("exclusions", text)
+    after = app.settings.read().exclusions
     for pattern in before:
-        if pattern not in app.settings.read().exclusions:
+        if pattern not in after:
             warn(f"{pattern} is no longer excluded.")
     return reach

@@ -74,6 +74,11 @@ def literal(path: str) -> str:
     return _LAST_SPACE.sub(r"[\g<0>]", pattern)
 
 
+def not_a_comment(pattern: str) -> str:
+    """To git a leading # is a comment, which would silently protect nothing."""
+    return "\\" + pattern if re.match(r"#\S", pattern) else pattern
+
+
 def _readings(pattern: str) -> list[str]:
     """Brackets may be a set of characters, or part of a name such as "[2024] Taxes". Both are protected."""
     says_what_it_means = "\\" in pattern or not _BRACKET.search(pattern)

@@ -1,10 +1,9 @@
 """Paths as people type them and shells complete them, turned into paths and patterns of the notes folder."""
 
 import os
-import re
 from pathlib import Path
 
-from notes_app.notes.exclusions import literal
+from notes_app.notes.exclusions import literal, not_a_comment
 from notes_app.notes.file_names import find_child, printable_name
 
 
@@ -31,9 +30,7 @@ def exclusion_for(root: Path, typed: str) -> str:
     if found:
         # A star matches itself anyway, and a stray file named *.csv must not narrow that pattern.
         parts.append(literal("/".join(names[:found])).replace("\\*", "*"))
-    pattern = "/".join(parts + names[found:])
-    # To git a leading # is a comment, which would silently protect nothing.
-    return "\\" + pattern if re.match(r"#\S", pattern) else pattern
+    return not_a_comment("/".join(parts + names[found:]))
 
 
 def _count_existing(root: Path, names: list[str]) -> int:

@@ -1,6 +1,5 @@
 """The notes folder: choosing it, excluding parts of it, and showing what is in it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from notes_app.core.hits import Hit
 from notes_app.core.installation import PACKAGE
 from notes_app.core.sources import Source
 from notes_app.notes.cited_passage import Located, locate
-from notes_app.notes.exclusions import Exclusions, pattern_for
+from notes_app.notes.exclusions import Exclusions, not_a_comment, pattern_for
 from notes_app.services.parts import Parts
 
 SAMPLE_NOTES = PACKAGE / "data" / "sample_notes"
@@ -85,10 +84,7 @@ class NotesService:
     def _as_meant(self, pattern: str) -> str:
         if folder := self._engine.folders.main():
             return folder.exclusion_for(pattern)
-        # To git a leading # is a comment, which would silently protect nothing.
-        if re.match(r"#\S", pattern):
-            pattern = "\\" + pattern
-        return pattern
+        return not_a_comment(pattern)
 
     def completions(self, typed: str, limit: int) -> list[str]:
         """The folders and notes that the start of an @ mention may mean."""

@@ -17,6 +17,7 @@ from notes_app.storage.migrations.all import MIGRATIONS
 from notes_app.storage.paths import Paths
 from notes_app.storage.replaceable import ReplaceableDatabase
 from notes_app.storage.scratch import delete_leftovers, leftovers
+from notes_app.storage.sequences import SEQUENCES, reserve_ids
 from notes_app.storage.snapshots import BEFORE_MIGRATION, Snapshot, Snapshots
 
 # Below this size a check at every start and a snapshot at every close cost milliseconds.
@@ -151,11 +152,9 @@ class UserDatabase(ReplaceableDatabase):
 
     def _pass_on_last_message_id(self, successor: Database) -> None:
         """So that no id is used twice. Private conversations outlast a restore, and know what they recalled by id."""
-        sql = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'messages'"
-        last_id = max(self.value(sql), successor.value(sql))
-        with successor.write():
-            successor.run("DELETE FROM sqlite_sequence WHERE name = 'messages'")
-            successor.insert("sqlite_sequence", name="messages", seq=last_id)
+        last_id = self.value(f"SELECT coalesce(max(seq), 0) FROM {SEQUENCES} WHERE name = 'messages'")
+        with successor.write() as connection:
+            reserve_ids(connection, "messages", last_id)
 
     def last_change(self) -> int:
         return int(self.value("SELECT coalesce(max(seq), 0) FROM changes"))

@@ -9,11 +9,10 @@ from dataclasses import dataclass
 
 from notes_app.storage.pages import Pages
 from notes_app.storage.repair.trees import Gap, Row, Trees
+from notes_app.storage.sequences import SEQUENCES, reserve_ids
 
 _SCHEMA_ROOT = 1
 _SCHEMA_COLUMNS = 5
-# SQLite's record of the highest id that each table has ever given out.
-_SEQUENCES = "sqlite_sequence"
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ class Salvage:
             return False
         # A row that is older than a column is shorter, and gets the column's default.
         values = dict(zip(table.columns, row.values, strict=False))
-        if table.name == _SEQUENCES:
+        if table.name == SEQUENCES:
             return self._note_highest_id(row)
         if table.has_rowids:
             values[table.rowid_alias or "rowid"] = row.rowid
@@ -108,9 +107,7 @@ class Salvage:
     def keep_ids_used(self) -> None:
         """Other rows and running processes may still name a lost row, so its id is never given out again."""
         for name, highest in self._highest_ids.items():
-            sql = f"UPDATE {_SEQUENCES} SET seq = max(seq, ?) WHERE name = ?"
-            if not self._target.execute(sql, (highest, name)).rowcount:
-                self._target.execute(f"INSERT INTO {_SEQUENCES} VALUES (?, ?)", (name, highest))
+            reserve_ids(self._target, name, highest)
 
     def drop_orphans(self) -> None:
         """Rows whose parent was deleted or lost, then their children, and so on."""
