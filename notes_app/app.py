@@ -14,6 +14,7 @@ from notes_app.services.backup import BackupService
 from notes_app.services.conversations import ConversationService
 from notes_app.services.imports import ImportService
 from notes_app.services.indexing import IndexingService
+from notes_app.services.lists import ListService
 from notes_app.services.memories import MemoryService
 from notes_app.services.notes import NotesService
 from notes_app.services.parts import Parts
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from notes_app.services.asking import AskingService
     from notes_app.services.doctor import DoctorService
     from notes_app.services.other_assistants import OtherAssistantsService
+    from notes_app.services.recalling import RecallingService
 
 
 class NotesApp:
@@ -55,6 +57,7 @@ class NotesApp:
         self.conversations = ConversationService(parts)
         self.imports = ImportService(parts)
         self.indexing = IndexingService(parts)
+        self.lists = ListService(parts)
         self.memories = MemoryService(parts)
         self.notes = NotesService(parts)
         self.searches = SearchService(parts)
@@ -62,7 +65,7 @@ class NotesApp:
         self.status = StatusService(parts)
         self.withholding = WithholdingService(parts)
 
-    # These three are imported on first use, so that a search does not wait for them. Services hold no state of
+    # These four are imported on first use, so that a search does not wait for them. Services hold no state of
     # their own, so two threads that build one at the same moment do no harm.
 
     @cached_property
@@ -82,6 +85,12 @@ class NotesApp:
         from notes_app.services.other_assistants import OtherAssistantsService
 
         return OtherAssistantsService(self._parts)
+
+    @cached_property
+    def recalling(self) -> "RecallingService":
+        from notes_app.services.recalling import RecallingService
+
+        return RecallingService(self._parts)
 
     def __enter__(self) -> Self:
         return self

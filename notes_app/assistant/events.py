@@ -35,6 +35,7 @@ class Phase(Enum):
 
     RECALLING = "Searching your notes"
     SUMMARISING = "Summarising the earlier part of this conversation"
+    CONDENSING = "Taking notes on what it has read so far"
     THINKING = "Thinking"
     USING_TOOLS = "Looking things up"
     PAUSED = "Paused"

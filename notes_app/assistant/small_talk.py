@@ -1,8 +1,8 @@
-"""Tells a question that stands alone from a greeting, and from one that leans on the question before."""
+"""Tells a message that no note can help with: a greeting, thanks, or a sum."""
 
 import re
 
-from notes_app.core.words import content_words, words
+from notes_app.core.words import STOP_WORDS, content_words, words
 
 _PLEASANTRIES = content_words(
     """hello hi hey thanks thank thx ty ok okay cool great nice good morning afternoon evening night bye goodbye yes
@@ -11,36 +11,45 @@ _PLEASANTRIES = content_words(
     hallo danke vielen dank merci bonjour salut hola gracias grazie ciao obrigado привет спасибо
     こんにちは ありがとうございます 你好 谢谢 안녕하세요 감사합니다"""
 )
-# Words that point at something said before, and name no subject.
+# With one of these, "fine", "night" or "lot" is what is asked about.
+_ASKING = frozenset("what which who whose when where why how did does was were the my our".split())  # noqa: SIM905
+_STILL_PLEASANT = re.compile(r"\bhow (are you|is it going)\b|\bthat was\b|\bfor the\b")
+# Words that point at something said before, or say how to put it, and name no subject.
 _POINTING = content_words(
     """first second third fourth last next previous former latter ones else another others tell explain elaborate go
-    continue detail details example exactly mean say said thing really shorter longer summarise summarize"""
+    continue detail details example exactly mean say said thing really shorter longer summarise summarize make try
+    rewrite rephrase reword shorten simpler simplify briefly concise formal bullet bullets please"""
 )
-_REFERS_BACK = re.compile(
-    r"^\W*(and|but|also|so|then|what about|how about)\b"
-    r"|\b(it|its|that|this|these|those|they|them|he|she|his|her|one|there)\b",
-    re.IGNORECASE,
+_ARITHMETIC_WORDS = content_words(
+    "times plus minus divided multiplied x percent squared cubed power square root half calculate compute equals whats"
 )
-SHORT_QUESTION_WORDS = 4
-FEW_SUBJECT_WORDS = 3
+_ARITHMETIC_SIGN = re.compile(r"\d\s*[*×÷^+=%]|\d\s+[-/]\s+\d|\dx\d")
 
 
-def is_pleasantry(question: str) -> bool:
-    every_word = words(question)
-    telling_words = content_words(question)
-    if not every_word:
-        return True
-    if every_word[:3] == ["how", "are", "you"] and len(telling_words) <= 1:
-        return True
-    return bool(telling_words) and telling_words <= _PLEASANTRIES
+def needs_no_notes(message: str) -> bool:
+    return is_pleasantry(message) or _is_arithmetic(message)
 
 
 def subject_words(question: str) -> set[str]:
-    return content_words(question) - _POINTING - _PLEASANTRIES
+    return content_words(question) - _POINTING
 
 
-def leans_on_context(question: str) -> bool:
-    subject = subject_words(question)
-    if not subject or len(words(question)) <= SHORT_QUESTION_WORDS:
+def is_pleasantry(message: str) -> bool:
+    telling_words = content_words(message)
+    if not words(message):
         return True
-    return len(subject) <= FEW_SUBJECT_WORDS and bool(_REFERS_BACK.search(question))
+    if words(message)[:3] == ["how", "are", "you"] and len(telling_words) <= 1:
+        return True
+    return bool(telling_words) and telling_words <= _PLEASANTRIES and not _asks(message)
+
+
+def _asks(message: str) -> bool:
+    return not _ASKING.isdisjoint(words(_STILL_PLEASANT.sub("", message.lower())))
+
+
+def _is_arithmetic(message: str) -> bool:
+    every_word = set(words(message))
+    other_words = {word for word in every_word - STOP_WORDS if not word.replace("x", "").isdecimal()}
+    has_numbers = other_words != every_word - STOP_WORDS
+    has_operation = bool(other_words or _ARITHMETIC_SIGN.search(message))
+    return has_numbers and has_operation and other_words <= _ARITHMETIC_WORDS

@@ -51,15 +51,26 @@ class _Starter:
         with self.store.database.write():
             if not self.store.find(self.conversation):
                 self.store.create(self.conversation, short_title(text))
+            scope = self._scope_so_far(replacing)
             if replacing:
                 with self._lease(replacing):
                     self.store.set_replaced(self.conversation, replacing)
-            question = Question(content=question_blocks(text, ()), text=text, omitted=omitted)
+            question = Question(
+                content=question_blocks(text), text=text, omitted=omitted, scope=scope, inherited_scope=scope
+            )
             turn_id = self.store.append(self.conversation, None, question)
             self.store.set_outcome(turn_id, TurnState.RUNNING)
             # Taken before the commit, so that no other process ever sees the turn without it.
             self.held.enter_context(self._lease(turn_id))
         return turn_id
+
+    def _scope_so_far(self, replacing: int | None) -> tuple[Source, ...]:
+        """Editing a question takes back what it mentioned."""
+        for last in self.store.turns(self.conversation, last=1):
+            if last.id != replacing:
+                return last.scope
+            return tuple(source for source in last.scope if last.question and source in last.question.inherited_scope)
+        return ()
 
     def retry(self) -> int:
         self.store.get(self.conversation)

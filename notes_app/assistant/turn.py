@@ -13,12 +13,14 @@ from notes_app.assistant.api.models import Model
 from notes_app.assistant.api.spending import Spending, ledger_name
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Activity, Emit, Ended, Phase, Stored, Streamed
-from notes_app.assistant.request import compaction
+from notes_app.assistant.held import Held
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.builder import RequestBuilder
 from notes_app.assistant.request.history import History
+from notes_app.assistant.request.prompt import MAX_TOOL_ROUNDS
+from notes_app.assistant.room import RoomMaker
 from notes_app.assistant.tools.rounds import Round
-from notes_app.assistant.tools.table import CHAT_DEFINITIONS, CHAT_TOOLS
+from notes_app.assistant.tools.table import CHAT_TOOLS, definitions_for
 from notes_app.assistant.tools.tool import ToolContext
 from notes_app.assistant.turn_record import TurnRecord
 from notes_app.conversations.blocks import Block, tool_calls_in
@@ -27,7 +29,6 @@ from notes_app.conversations.turns import Turn, TurnState
 from notes_app.core.errors import NotesError, Remedy, remedy_for
 from notes_app.core.log import report
 
-MAX_TOOL_ROUNDS = 8
 SAVE_PARTIAL_SECONDS = 1
 _CUT_OFF = {
     "max_tokens": "The reply reached its length limit and was cut off.",
@@ -69,6 +70,8 @@ class TurnRun:
         self.may_continue = asyncio.Event()
         self.may_continue.set()
         self._refused: set[Refused] = set()
+        # By the last request.
+        self._held = Held()
         # The text of the reply that is streaming in.
         self._partial = ""
         self._partial_saved_at = 0.0
@@ -102,8 +105,12 @@ class TurnRun:
 
     async def _answer(self) -> None:
         builder = await self._prepare()
-        await self._summarise_if_long()
+        room = RoomMaker(self._context, self._record, self._budget, self._say)
         for rounds_done in range(MAX_TOOL_ROUNDS + 1):
+            if await room.summarise_earlier_turns() and rounds_done == 0:
+                # Recall left out what those turns held.
+                await self._recall()
+            await room.condense_older_results()
             calls = await self._get_reply(builder, must_answer=rounds_done == MAX_TOOL_ROUNDS)
             if not calls:
                 return
@@ -128,7 +135,7 @@ class TurnRun:
             budget=self._budget,
             instructions=self._settings.instructions,
             effort=None if endpoint.local else self._effort(model),
-            tool_definitions=CHAT_DEFINITIONS,
+            tool_definitions=definitions_for(self._budget),
         )
 
     async def _recall(self, *, is_last_word: bool = False) -> None:
@@ -158,17 +165,6 @@ class TurnRun:
             )
         return effort
 
-    async def _summarise_if_long(self) -> None:
-        earlier = self._record.earlier()
-        old_turns = compaction.turns_to_summarise(earlier.turns, self._budget)
-        if not old_turns:
-            return
-        self._say(Phase.SUMMARISING)
-        api = self._context.api
-        withholding = self._context.engine.withholding
-        if summary := await compaction.summarise(api, earlier.summary, old_turns, self._budget, withholding):
-            self._record.add_summary(summary)
-
     async def _get_reply(self, builder: RequestBuilder, *, must_answer: bool) -> list[Block]:
         """Asks the model and stores its reply. Returns its tool calls, or none if it is the answer."""
         await self._wait_if_paused()
@@ -189,6 +185,7 @@ class TurnRun:
             content = [block for block in content if block not in calls]
             calls = []
         self._record.add_reply(builder.endpoint, content, history)
+        self._held = Held(history.steps)
         self._partial = ""
         return calls
 
@@ -242,6 +239,7 @@ class TurnRun:
             tokens=self._budget.tool_result,
             turn=self._record.turn(),
             use_memory=self._settings.use_memory,
+            held=self._held,
         )
         this_round = Round(CHAT_TOOLS, context, calls=len(calls), tokens=self._budget.tool_round)
         results = {}

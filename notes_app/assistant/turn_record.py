@@ -11,11 +11,14 @@ from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.background.queue import queue_jobs_after
 from notes_app.assistant.citations import check_native, check_numbered
 from notes_app.assistant.context import AssistantContext
-from notes_app.assistant.recall import Recall
+from notes_app.assistant.held import Held
+from notes_app.assistant.recall.finding import RecallContext
+from notes_app.assistant.recall.gather import gather
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.compaction import Earlier, earlier_than
 from notes_app.assistant.request.history import History
 from notes_app.assistant.request.prompt import LAST_ROUND, question_blocks
+from notes_app.assistant.request.replay import replayable
 from notes_app.assistant.tools.tool import ToolResult
 from notes_app.conversations.blocks import Block, text_block, text_of, tool_calls_in
 from notes_app.conversations.provenance import forgotten_among, sources_seen
@@ -62,7 +65,7 @@ class TurnRecord:
         assert question
         earlier = self.earlier(without=question.omitted)
         in_request = earlier.turns
-        recall = Recall(
+        recall = RecallContext(
             self.context.engine,
             self.context.memories,
             budget,
@@ -70,13 +73,16 @@ class TurnRecord:
             is_withheld=earlier.is_withheld,
             use_memory=settings.use_memory,
             notify=self.context.notify,
+            held=_held_in(earlier),
             is_last_word=is_last_word,
         )
-        found = recall.gather(question.text, self._topic_so_far())
+        found = gather(recall, question.text, self._topic_so_far(), question.inherited_scope)
         question = replace(
             question,
-            content=question_blocks(question.text, found.hits),
+            content=question_blocks(question.text, found.hits, found.asides),
             recalled=tuple(found.hits),
+            asides=tuple(found.asides),
+            scope=found.scope,
             topic=found.topic,
             folder_location=settings.folder,
         )
@@ -99,7 +105,14 @@ class TurnRecord:
                 save_request(self.store.database, self.conversation, self.turn_id, request)
 
     def holds_something_withheld(self, history: History) -> bool:
-        return any(map(self.context.engine.withholding(), self._seen_in(history)))
+        overviews = [aside.named[0] for aside in Held(history.steps).asides if aside.kind == "overview"]
+        return any(map(self.context.engine.withholding(), [*self._seen_in(history), *overviews]))
+
+    def condense(self, results: ToolResults, notes: str) -> None:
+        with self.store.database.write():
+            # Forgetting may have changed the step while the notes were written.
+            if results in self.turn().steps:
+                self.store.rewrite(replace(results, condensed=notes))
 
     def add_summary(self, summary: Summary) -> None:
         with self.store.database.write():
@@ -158,3 +171,9 @@ class TurnRecord:
 
     def _is_forgotten(self, source: Source) -> bool:
         return bool(self._forgotten_among([source]))
+
+
+def _held_in(earlier: Earlier) -> Held:
+    """With no key nothing is answered, and the passages are all that the user gets. So they come each time."""
+    answered = [turn for turn in earlier.turns if turn.replies]
+    return Held(step for turn in answered for step in replayable(turn, earlier.is_withheld))

@@ -1,6 +1,7 @@
 """The `ask` command."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Annotated
 
@@ -17,6 +18,9 @@ def ask(
     question: Annotated[str | None, typer.Argument(help="With -, all of standard input is the question.")] = None,
     conversation: Annotated[str | None, typer.Option(help="Carry on this conversation.")] = None,
     retry: Annotated[bool, typer.Option("--retry", help="Try its last question again.")] = False,
+    clear_scope: Annotated[
+        bool, typer.Option("--clear-scope", help="Search all notes again, after an earlier @ or [[...]].")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Ask one question, and stream the cited answer."""
@@ -27,6 +31,8 @@ def ask(
     if question == "-":
         question = _question_from_input()
     with open_app() as app:
+        if clear_scope and conversation:
+            app.conversations.remove_from_scope(conversation, app.conversations.scope(conversation))
         turn = app.ask(question, conversation, on_event=_warn_of_waits if as_json else _Printer())
         usage = app.conversations.usage_of(turn)
         values = {"conversation": turn.conversation, **turn_json(turn), "usage": asdict(usage)}
@@ -38,7 +44,19 @@ def ask(
         result(as_json, values, _cited_places(turn))
         if not as_json:
             warn(f"Conversation {turn.conversation} · {usage}")
+        for offer in _offers(turn):
+            warn(offer)
         app.asking.do_queued_jobs()
+
+
+def _offers(turn: Turn) -> Iterator[str]:
+    if turn.question and set(turn.scope) & set(turn.question.inherited_scope):
+        paths = ", ".join(source.key for source in turn.scope)
+        yield f"This conversation is about {paths}. To search all notes again, add --clear-scope."
+    if turn.reached_round_limit:
+        yield f"It reached the limit on lookups. To go on: notes-app ask Continue --conversation {turn.conversation}"
+    for memory in turn.offered_to_forget:
+        yield f"To forget “{memory.text}”: notes-app memory forget {memory.id}"
 
 
 def _question_from_input() -> str:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from notes_app.cli import ask, backup, conversations, imports, memories, notes, settings, status
+from notes_app.cli import ask, backup, conversations, imports, lists, memories, notes, recall, settings, status
 from notes_app.cli.output import warn
 from notes_app.core.installation import VERSION
 from notes_app.core.log import report
@@ -37,6 +37,9 @@ def main(serve_mcp: Callable[[bool], None]) -> None:
     commands.callback()(_options)
     # A query such as --no-ff is text, not an option.
     commands.command("search", context_settings={"ignore_unknown_options": True})(notes.search)
+    commands.command("recall", context_settings={"ignore_unknown_options": True})(recall.recall)
+    commands.command("list")(lists.list_)
+    commands.command("tasks")(lists.tasks)
     commands.command("index")(notes.index)
     commands.command("status")(status.status)
     commands.command("exclude")(notes.exclude)

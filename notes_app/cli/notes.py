@@ -8,10 +8,9 @@ from typing import Annotated
 
 import typer
 
+from notes_app.cli.filters import Day, PeriodInWords, Under, Where, filters_from
 from notes_app.cli.output import Json, ProgressLine, hit_lines, open_app, result, warn
 from notes_app.cli.withholding import DryRun, announce, offer_lines
-from notes_app.core.errors import NotesError
-from notes_app.core.hits import Filters
 from notes_app.core.text import counted
 from notes_app.services.values import KINDS
 
@@ -44,18 +43,19 @@ def search(
     scope: Annotated[Scope | None, typer.Option("--in", help="Only this kind.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=100_000)] = 10,
     tag: str | None = None,
-    under: Annotated[str | None, typer.Option(help="A subfolder.")] = None,
-    after: Annotated[str | None, typer.Option(help="YYYY-MM-DD, inclusive.")] = None,
-    before: Annotated[str | None, typer.Option(help="YYYY-MM-DD, inclusive.")] = None,
+    under: Under = None,
+    after: Day = None,
+    before: Day = None,
+    period: PeriodInWords = None,
+    where: Where = None,
+    modified_after: Day = None,
     project: str | None = None,
     kind: Annotated[str | None, typer.Option(help="A kind of memory.")] = None,
     as_json: Json = False,
 ) -> None:
     """Search notes, earlier turns and memories. It needs no API key."""
-    try:
-        filters = Filters(tag, under, after, before, project, kind)
-    except NotesError as error:
-        raise typer.BadParameter(str(error)) from None
+    dates = {"after": after, "before": before, "modified_after": modified_after}
+    filters = filters_from(period, where, tag=tag, under=under, project=project, kind=kind, **dates)
     if kind not in (None, *KINDS):
         raise typer.BadParameter(f"--kind is one of: {', '.join(KINDS)}.")
     with open_app() as app:

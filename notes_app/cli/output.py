@@ -88,6 +88,8 @@ def hit_lines(hits: Iterable[Hit]) -> list[str]:
 def _origin(hit: Hit) -> str:
     if hit.kind == "note":
         place = f"{' › '.join(filter(None, (hit.path, hit.heading)))}, {hit.place}"
+        if hit.time and hit.time not in place:
+            place += f", {hit.time}"
         return f"{place}, saved from {hit.author}" if hit.author else place
     if hit.kind == "memory":
         return f"Memory {hit.id}, {hit.time[:10]}"

@@ -1,12 +1,13 @@
 """What search needs to know of a stored message before it may be recalled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from notes_app.conversations.stored_form import read_sources
 from notes_app.core.errors import Remedy
 from notes_app.core.hits import OWN_ANSWER
 from notes_app.core.sources import Source
-from notes_app.storage.database import Database
+from notes_app.storage.database import IN_LIST, Database, as_list
 
 _GAVE_A_CHANGED_MEMORY = """EXISTS (
     SELECT 1 FROM memory_history h JOIN memories k ON k.profile = h.profile AND k.id = h.memory
@@ -34,6 +35,23 @@ class Recallable:
     # A memory that it gave or drew on has been superseded or corrected since.
     outdated: bool
     notes_drawn_on: tuple[Source, ...]
+
+
+def questions_among(database: Database, messages: Sequence[int]) -> list[int]:
+    """In the order given."""
+    questions = set(
+        database.column(f"SELECT id FROM messages WHERE id {IN_LIST} AND kind = 'question'", as_list(messages))
+    )
+    return [message for message in messages if message in questions]
+
+
+def answer_after(database: Database, question: int) -> int | None:
+    found: int | None = database.value(
+        """SELECT min(answer.id) FROM messages question JOIN messages answer USING (conversation, turn)
+        WHERE question.id = ? AND answer.kind = 'answer'""",
+        question,
+    )
+    return found
 
 
 def find_recallable(database: Database, id_: int) -> Recallable | None:

@@ -5,7 +5,7 @@ Each step is one message of the API. Its `content` is the raw blocks, and its ot
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from notes_app.conversations.blocks import WITHHELD, Block
 from notes_app.core.hits import Hit
@@ -48,6 +48,18 @@ class ToolUse:
 
 
 @dataclass(frozen=True)
+class Aside:
+    """What the app tells the model beside the recalled passages."""
+
+    kind: Literal["overview", "period", "tasks", "scope", "outline", "held", "further"]
+    text: str
+    # If one of these is withheld, so is the aside.
+    named: tuple[Source, ...] = ()
+    # The same in a few words for the user, or nothing.
+    shown: str = ""
+
+
+@dataclass(frozen=True)
 class Signature:
     """What a reply's thinking is tied to. See assistant/request/history.py."""
 
@@ -79,6 +91,14 @@ class Question(_Step):
 
     # `recalled[i]` is the hit that was sent as `content[i]`. None until recall has run, and in an import.
     recalled: tuple[Hit, ...] | None = None
+    # Each was sent as one block, straight after the hits.
+    asides: tuple[Aside, ...] = ()
+    # The notes and folders that the conversation was about. A folder's key ends in a slash.
+    scope: tuple[Source, ...] = ()
+    # The same before this question's own mentions.
+    inherited_scope: tuple[Source, ...] = ()
+    # Those of them that the user has removed since.
+    unscoped: frozenset[Source] = frozenset()
     # What the next question is searched with, if it makes no sense alone.
     topic: str | None = None
     # Where the notes folder was at the time.
@@ -89,10 +109,16 @@ class Question(_Step):
     def without(self, is_withheld: IsWithheld) -> "Question":
         recalled = self.recalled or ()
         kept = _places_kept(recalled, is_withheld)
-        if len(kept) == len(recalled):
+        kept_asides = [at for at, aside in enumerate(self.asides) if not any(map(is_withheld, aside.named))]
+        if len(kept) == len(recalled) and len(kept_asides) == len(self.asides):
             return self
-        content = [self.content[at] for at in kept] + self.content[len(recalled) :]
-        return replace(self, content=content, recalled=tuple(recalled[at] for at in kept))
+        places = kept + [len(recalled) + at for at in kept_asides]
+        return replace(
+            self,
+            content=[self.content[at] for at in places] + self.content[len(recalled) + len(self.asides) :],
+            recalled=tuple(recalled[at] for at in kept),
+            asides=tuple(self.asides[at] for at in kept_asides),
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,6 +148,13 @@ class ToolResults(_Step):
 
     # `uses[i]` describes `content[i]`, and its `hits[j]` that block's j-th inner block.
     uses: tuple[ToolUse, ...] = ()
+    # The background model's notes on the results, which are sent in their place once the turn has grown long.
+    condensed: str = ""
+
+    @property
+    def is_last_round(self) -> bool:
+        """Then a block after the results tells the model to answer."""
+        return any(block["type"] == "text" for block in self.content)
 
     def without(self, is_withheld: IsWithheld) -> "ToolResults":
         content = list(self.content)
@@ -131,7 +164,7 @@ class ToolResults(_Step):
                 uses[at], content[at] = _use_without(use, content[at], is_withheld)
         if content == self.content:
             return self
-        return replace(self, content=content, text=digest_of(uses), uses=tuple(uses))
+        return replace(self, content=content, text=digest_of(uses), uses=tuple(uses), condensed="")
 
 
 # Each has `without`: the step as if the withheld sources had never been found. Unaffected, it is the same object.

@@ -2,6 +2,8 @@
 
 import sqlite3
 import time
+from collections.abc import Collection
+from dataclasses import replace
 from enum import IntEnum
 from itertools import groupby
 from typing import Any
@@ -124,6 +126,13 @@ class Conversations:
             columns["record"],
             step.id,
         )
+
+    def remove_from_scope(self, conversation: str, sources: Collection[Source]) -> None:
+        """It is noted on the last question, from which the next one takes its scope."""
+        with self.database.write():
+            for turn in self.turns(conversation, last=1):
+                if question := turn.question:
+                    self.rewrite(replace(question, unscoped=question.unscoped.union(sources)))
 
     def set_outcome(
         self, turn: int, state: TurnState, *, problem: str = "", remedy: Remedy | None = None, partial: str = ""

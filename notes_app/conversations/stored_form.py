@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any, assert_never
 
 from notes_app.conversations.blocks import text_block
-from notes_app.conversations.steps import Citation, Question, Reply, Signature, Step, ToolResults, ToolUse
+from notes_app.conversations.steps import Aside, Citation, Question, Reply, Signature, Step, ToolResults, ToolUse
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.core.text import well_formed
@@ -34,6 +34,8 @@ def columns_of(step: Step) -> Json:
         case ToolResults():
             kind = "tool_results"
             record = {"tool_uses": [_use_json(use) for use in step.uses]}
+            if step.condensed:
+                record["condensed"] = step.condensed
         case _:
             assert_never(step)
     return {
@@ -63,12 +65,16 @@ def step_from(row: sqlite3.Row) -> Step:
         return Question(
             **common,
             recalled=_hits(record["recalled"]) if "recalled" in record else None,
+            asides=tuple(map(_aside, record.get("asides", ()))),
+            scope=_sources(record.get("scope", ())),
+            inherited_scope=_sources(record.get("inherited_scope", ())),
+            unscoped=frozenset(_sources(record.get("unscoped", ()))),
             topic=record.get("topic"),
             folder_location=record.get("folder"),
             omitted=frozenset(_sources(record.get("omitted", ()))),
         )
     if row["kind"] == "tool_results":
-        return ToolResults(**common, uses=tuple(map(_use, record["tool_uses"])))
+        return ToolResults(**common, uses=tuple(map(_use, record["tool_uses"])), condensed=record.get("condensed", ""))
     return Reply(
         **common,
         calls_tools=row["kind"] == "tool_calls",
@@ -85,9 +91,20 @@ def _question_record(question: Question) -> Json:
         record["recalled"] = [hit.to_json() for hit in question.recalled]
         record["topic"] = question.topic
         record["folder"] = question.folder_location
+    if question.asides:
+        record["asides"] = [vars(aside) | {"named": _sources_json(aside.named)} for aside in question.asides]
+    if question.scope:
+        record["scope"] = _sources_json(question.scope)
+        record["inherited_scope"] = _sources_json(question.inherited_scope)
+    if question.unscoped:
+        record["unscoped"] = _sources_json(sorted(question.unscoped))
     if question.omitted:
         record["omitted"] = _sources_json(sorted(question.omitted))
     return record
+
+
+def _aside(values: Json) -> Aside:
+    return Aside(values["kind"], values["text"], _sources(values["named"]), values["shown"])
 
 
 def _reply_record(reply: Reply) -> Json:

@@ -4,12 +4,13 @@ import os
 from dataclasses import dataclass
 from enum import StrEnum
 
-from notes_app.conversations.steps import Citation, Question, Reply, Step, ToolResults, ToolUse
+from notes_app.conversations.steps import Aside, Citation, Question, Reply, Step, ToolResults, ToolUse
 from notes_app.core.errors import Remedy
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 
 _PRIVATE_PREFIX = "private-"
+FORGETTING_TOOL = "forget_memory"
 # An id above that of any turn or step.
 AFTER_ALL = 2**62
 
@@ -103,12 +104,32 @@ class Turn:
         return list(self.question.recalled or ()) if self.question else []
 
     @property
+    def asides(self) -> tuple[Aside, ...]:
+        return self.question.asides if self.question else ()
+
+    @property
+    def scope(self) -> tuple[Source, ...]:
+        """What the conversation is about after this turn."""
+        question = self.question
+        return tuple(source for source in question.scope if source not in question.unscoped) if question else ()
+
+    @property
+    def reached_round_limit(self) -> bool:
+        """The model had to answer before it had finished looking things up."""
+        return self.is_done and any(isinstance(step, ToolResults) and step.is_last_round for step in self.steps)
+
+    @property
     def omitted(self) -> frozenset[Source]:
         return self.question.omitted if self.question else frozenset()
 
     @property
     def tool_uses(self) -> list[ToolUse]:
         return [use for step in self.steps if isinstance(step, ToolResults) for use in step.uses]
+
+    @property
+    def offered_to_forget(self) -> list[Hit]:
+        """The memories that wait for the user's word. Forgetting one takes it out of here."""
+        return [hit for use in self.tool_uses if use.name == FORGETTING_TOOL for hit in use.hits]
 
     @property
     def hits(self) -> list[Hit]:

@@ -4,18 +4,20 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
+from notes_app.core.comparisons import Comparison
 from notes_app.core.errors import NotesError
 from notes_app.core.relevance import OFF_TOPIC
-from notes_app.core.sources import MAIN_FOLDER, Source, SourceKind
+from notes_app.core.sources import MAIN_FOLDER, HitKind, Source
 
 # The author of what this app's own model said, as against the user or an imported assistant.
 OWN_ANSWER = "this assistant"
-_IN_JSON_EVEN_IF_EMPTY = ("kind", "text", "score", "why")
+MAX_CONDITIONS = 20
+_IN_JSON_EVEN_IF_EMPTY = ("kind", "text", "score", "why", "time")
 
 
 @dataclass(frozen=True)
 class Filters:
-    """`after` and `before` are YYYY-MM-DD and include their own day."""
+    """Dates are YYYY-MM-DD and include their own day. `after` and `before` never go by a file's times."""
 
     tag: str | None = None
     under: str | None = None
@@ -23,14 +25,31 @@ class Filters:
     before: str | None = None
     project: str | None = None
     kind: str | None = None
+    # Conditions on properties, such as "status=active" or "rating>3". All must hold.
+    where: tuple[str, ...] = ()
+    modified_after: str | None = None
+    modified_before: str | None = None
 
     def __post_init__(self) -> None:
-        for name in ("after", "before"):
+        for name in ("after", "before", "modified_after", "modified_before"):
             if written := getattr(self, name):
-                object.__setattr__(self, name, _checked_day(name, written))
+                object.__setattr__(self, name, checked_day(name, written))
+        object.__setattr__(self, "where", (self.where,) if isinstance(self.where, str) else tuple(self.where))
+        if len(self.where) > MAX_CONDITIONS:
+            raise NotesError(f"That is more than the limit of {MAX_CONDITIONS} conditions.")
+        for condition in self.where:
+            Comparison.parse(condition)
+
+    @property
+    def is_for_notes_alone(self) -> bool:
+        return bool(self.under or self.where or self.modified_after or self.modified_before)
+
+    @property
+    def has_dates(self) -> bool:
+        return bool(self.after or self.before)
 
 
-def _checked_day(name: str, written: str) -> str:
+def checked_day(name: str, written: str) -> str:
     try:
         return date.fromisoformat(written.partition("T")[0]).isoformat()
     except ValueError:
@@ -44,7 +63,7 @@ NO_FILTERS = Filters()
 class Hit:
     """A passage of a note, a part of an earlier message, or a memory."""
 
-    kind: SourceKind
+    kind: HitKind
     text: str
     score: float = 0
     # The signals that found it, strongest first, and what each added to the score.
@@ -53,8 +72,10 @@ class Hit:
     # From 0 to 1, and unlike the score comparable between queries.
     relevance: float = 0
     title: str = ""
+    # For a note, the date that it or its entry states. Empty if there is none.
     time: str = ""
     # Notes
+    modified: str = ""
     path: str = ""
     lines: tuple[int, ...] = ()
     heading: str = ""
@@ -87,6 +108,13 @@ class Hit:
     @property
     def is_off_topic(self) -> bool:
         return self.relevance < OFF_TOPIC
+
+    @property
+    def when(self) -> str:
+        """Its date, in words that never pass a file's time off as one."""
+        if self.time:
+            return self.time.partition("T")[0]
+        return f"undated, file modified {self.modified}" if self.modified else ""
 
     @property
     def place(self) -> str:

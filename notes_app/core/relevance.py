@@ -15,5 +15,9 @@ STILL_RELEVANT = 0.22
 OFF_TOPIC = 0.2
 # Below this a hit is chance. It is offered only where the other choice is to show nothing.
 WORTH_A_LOOK = 0.15
+# A passage from outside the period that was asked for is offered if it leads the best within it by this much.
+CLEARLY_BETTER = 0.15
+# Passages that reach this share of the best one's relevance tell of the same thing, so their dates may decide.
+OF_THE_SAME_SERIES = 0.7
 # The more passages there are, the better the best of them looks by chance: by this much for ten times as many.
 CHANCE_PER_TENFOLD = 0.035

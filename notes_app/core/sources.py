@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-SourceKind = Literal["note", "turn", "memory"]
+HitKind = Literal["note", "turn", "memory"]
+# Nothing draws on the overview of the notes. It is a source so that it can be withheld.
+SourceKind = HitKind | Literal["overview"]
 # The main folder goes by its role and not by its name, so that its sources stay the same when it is moved.
 MAIN_FOLDER = ""
 

@@ -1,10 +1,22 @@
 """Stored times, which are seconds since 1970, as people and programs read them."""
 
-from datetime import datetime
+from datetime import date, datetime
 
-# Windows cannot convert a time in the first hours of 1970.
+# Windows cannot convert a time in the first hours of 1970, or after the year 3000.
 _EARLIEST = 86_400
+_LATEST = 32_500_000_000
 
 
 def iso(time: float) -> str:
     return datetime.fromtimestamp(max(time, _EARLIEST)).astimezone().isoformat(timespec="seconds")
+
+
+def day_of(time: float) -> str:
+    """YYYY-MM-DD. A file system may hold any time at all."""
+    return date.fromtimestamp(min(max(time, _EARLIEST), _LATEST)).isoformat()
+
+
+def start_of(day: date) -> float:
+    """Midnight, by the local clock."""
+    day = min(max(day, date(1970, 1, 3)), date(3000, 1, 1))
+    return datetime(day.year, day.month, day.day).timestamp()

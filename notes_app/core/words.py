@@ -5,7 +5,7 @@ import re
 from notes_app.core.text import fold
 
 # Scripts in which spaces do not mark off the words.
-_UNSPACED = (
+UNSPACED = (
     "\u0e00-\u0e7f"  # Thai
     "\u1100-\u11ff"  # the letters of Hangul
     "\u3005"  # the mark that repeats an ideograph
@@ -14,9 +14,9 @@ _UNSPACED = (
     "\uac00-\ud7af"  # the syllables of Hangul
     "\uf900-\ufaff"  # variant ideographs
 )
-UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 # A run of such a script, or a run of other letters and digits. An underscore divides words.
-WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
+WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
 # The lengths are bounded so that a line full of brackets cannot make matching slow.
 _MARKUP = re.compile(
     r"\[\[(?:[^\[\]|\n]{0,200}[|/])?(?P<shown>[^\[\]|\n]{1,200})\]\]"  # [[folder/shown]] or [[target|shown]]

@@ -33,6 +33,10 @@ class Refused(NotesError):
     """The access check said no."""
 
 
+class NoSuchNote(Refused):
+    """The path is allowed, and there is no file at it."""
+
+
 class AccessCheck:
     """A path is relative to the root and has forward slashes. A location is the system's own name for a file."""
 
@@ -76,9 +80,9 @@ class AccessCheck:
         try:
             location = self._descend(names)
             if not stat.S_ISREG(location.stat().st_mode):
-                raise Refused(f"{path} is not a file.")
+                raise NoSuchNote(f"{path} is not a file.")
         except (FileNotFoundError, NotADirectoryError):
-            raise Refused(f"There is no note at {path}.") from None
+            raise NoSuchNote(f"There is no note at {path}.") from None
         except OSError as error:
             raise Refused(f"That path cannot be read: {error.strerror}.") from error
         canonical = printable_name(location.relative_to(self.root).as_posix())

@@ -1,11 +1,14 @@
 """What every reader makes of a file."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from notes_app.core.errors import NotesError
 
 MAX_TITLE_CHARS = 300
+# In place of a task's line, for a property that belongs to no task.
+OF_THE_NOTE = 0
+TaskStatus = Literal["open", "done", "cancelled"]
 
 
 class Unreadable(NotesError):
@@ -20,6 +23,36 @@ class Heading(NamedTuple):
     text: str
 
 
+class Entry(NamedTuple):
+    """From this line on, the text has this date: YYYY-MM-DD, YYYY-MM, or nothing for the note's own."""
+
+    line: int
+    day: str
+
+
+class Task(NamedTuple):
+    line: int
+    # Without its box or keyword.
+    text: str
+    status: TaskStatus
+    # Both are YYYY-MM-DD, or empty.
+    due: str
+    finished: str
+    # Its line as the file has it, with the lines of planning under it.
+    written: str
+
+    @property
+    def last_line(self) -> int:
+        return self.line + self.written.count("\n")
+
+
+class Property(NamedTuple):
+    name: str
+    value: str
+    # The line of the task that it belongs to, or OF_THE_NOTE.
+    task_line: int
+
+
 @dataclass(slots=True)
 class Note:
     text: str
@@ -31,6 +64,9 @@ class Note:
     links: list[str] = field(default_factory=list)
     # The date that the note states, as YYYY-MM-DD.
     day: str = ""
+    entries: list[Entry] = field(default_factory=list)
+    tasks: list[Task] = field(default_factory=list)
+    properties: list[Property] = field(default_factory=list)
     # The line on which each page starts.
     page_starts: list[int] = field(default_factory=list)
     # Characters of front matter at the start of the text.

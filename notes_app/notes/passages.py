@@ -2,12 +2,12 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
-from notes_app.notes.note import Heading, Note
+from notes_app.notes.note import Entry, Heading, Note
 
 TARGET_CHARS = 700
 # A paragraph or a short note this long is kept whole rather than cut.
@@ -46,6 +46,8 @@ class Passage:
     page: int | None = None
     # Characters of front matter at the start of the text.
     preamble: int = 0
+    # The date of the entry that it stands in, if that has one of its own.
+    day: str = ""
 
 
 class _Span(NamedTuple):
@@ -97,11 +99,18 @@ def _passage(note: Note, span: _Span, heading: str, line_starts: list[int]) -> P
         heading=heading,
         page=bisect_right(note.page_starts, first_line) or None,
         preamble=min(preamble_left, len(text)),
+        day=day_at(note.entries, first_line + text.count("\n")),
     )
 
 
+def day_at(entries: Sequence[Entry], line: int) -> str:
+    """The date of the entry that a line stands in, or nothing."""
+    place = bisect_right(entries, line, key=lambda entry: entry.line)
+    return entries[place - 1].day if place else ""
+
+
 def _sections(note: Note, line_starts: list[int]) -> Iterator[_Section]:
-    """The text between headings, page breaks and blobs. The blobs themselves are left out."""
+    """The text between headings, entries, page breaks and blobs. The blobs themselves are left out."""
     trails = _heading_trails(note, line_starts)
     heading_starts = sorted(trails)
     blobs = _blobs(note.text)
@@ -110,6 +119,7 @@ def _sections(note: Note, line_starts: list[int]) -> Iterator[_Section]:
     cuts = {0, len(note.text)}
     cuts.update(_cuts_at_headings(heading_starts, note.preamble))
     cuts.update(line_starts[line - 1] for line in note.page_starts)
+    cuts.update(_cuts_at_entries(note, line_starts))
     cuts.update(blob_starts)
     cuts.update(blob.end for blob in blobs)
 
@@ -141,6 +151,14 @@ def _cuts_at_headings(heading_starts: list[int], preamble: int) -> Iterator[int]
         if start - previous >= _SHORTEST_SECTION_CHARS:
             yield start
             previous = start
+
+
+def _cuts_at_entries(note: Note, line_starts: list[int]) -> Iterator[int]:
+    """However short an entry is, no passage has two dates. Front matter stays with what follows it."""
+    for entry in note.entries:
+        start = line_starts[entry.line - 1]
+        if entry is not note.entries[0] or note.text[note.preamble : start].strip():
+            yield start
 
 
 def _blobs(text: str) -> list[_Span]:

@@ -30,6 +30,11 @@ def size_and_mtime(signature: str) -> str:
     return signature.rpartition(":")[0]
 
 
+def modified_in(signature: str) -> float:
+    """0 for an empty signature."""
+    return int(signature.split(":")[1]) / 1e9 if signature else 0
+
+
 def _signature(info: os.stat_result) -> str:
     return f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}"
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 
 from notes_app.core.errors import NotesError, Notify
 from notes_app.core.hits import NO_FILTERS, OWN_ANSWER, Filters, Hit
@@ -17,6 +18,8 @@ from notes_app.search.index.conversation_indexer import ConversationIndexer
 from notes_app.search.index.database import IndexDatabase
 from notes_app.search.index.note_indexer import NoteIndexer
 from notes_app.search.index.space import NOTES, Space
+from notes_app.search.questions.understanding import understand
+from notes_app.search.ranking.in_time import TimeRanking
 from notes_app.search.ranking.memories import MemorySearch
 from notes_app.search.ranking.notes import NoteSearch
 from notes_app.search.ranking.retriever import Retriever
@@ -80,26 +83,45 @@ class SearchEngine:
         return Catalog(self.note_space, folder).problem_with(filters)
 
     def search_notes(self, query: str, limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
+        """A period in the query narrows the search, and "first" or "latest" favours that end."""
+        ranking = self.time_ranking()
+        # No note has a project or a kind.
+        if ranking is None or filters.project or filters.kind:
+            return []
+        return ranking.ranked(ranking.as_meant(understand(query, date.today()), filters), limit, filters)
+
+    def time_ranking(self) -> TimeRanking | None:
+        """None while no folder is indexed."""
         folder = self.folders.main()
         if not folder or not self.note_indexer.holds(folder):
-            return []
-        if filters.project or filters.kind:
-            # No note has either.
-            return []
-        if filters.under:
-            filters = replace(filters, under=folder.relative(filters.under))
-        return self._note_search.search(folder, query, limit, filters)
+            return None
+
+        def search(query: str, limit: int, filters: Filters) -> list[Hit]:
+            if filters.under:
+                filters = replace(filters, under=folder.relative(filters.under))
+            return self._note_search.search(folder, query, limit, filters)
+
+        return TimeRanking(Catalog(self.note_space, folder), search)
 
     def search_turns(
         self, query: str, limit: int, filters: Filters = NO_FILTERS, in_view: InView = NOTHING_IN_VIEW
     ) -> list[Hit]:
-        if filters.under:
+        if filters.is_for_notes_alone:
             return []
         self.conversation_indexer.catch_up()
         return self._turn_search.search(query, limit, filters, self.withholding(), in_view)
 
+    def questions_asked(self, filters: Filters, limit: int, in_view: InView) -> list[Hit]:
+        """What the user wrote in the period of the filters, the newest first."""
+        self.conversation_indexer.catch_up()
+        return self._turn_search.from_the_user(filters, limit, self.withholding(), in_view)
+
+    def answer_to(self, question: Hit) -> Hit | None:
+        """None if there is none that may be recalled."""
+        return self._turn_search.answer_to(question, self.withholding())
+
     def search_memories(self, query: str, limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
-        if filters.under:
+        if filters.is_for_notes_alone:
             return []
         self.conversation_indexer.catch_up()
         return self._memory_search.search(query, limit, filters)

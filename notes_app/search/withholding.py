@@ -1,5 +1,6 @@
 """Decides what may be neither recalled nor sent: what is excluded or forgotten, and all that drew on it."""
 
+import hashlib
 import posixpath
 from collections.abc import Collection
 from functools import cached_property
@@ -49,7 +50,15 @@ class Withholding:
             sources += filter(self, notes_drawn_on(self._database))
         return steps_drawing_on(self._database, sources)
 
+    @cached_property
+    def overview(self) -> Source:
+        """An overview names folders and tags. It holds for one notes folder, under one set of exclusions."""
+        state = repr((self._folder and self._folder.root, self._exclusions.patterns))
+        return Source("overview", "", hashlib.blake2b(state.encode(errors="replace"), digest_size=8).hexdigest())
+
     def _withholds(self, source: Source) -> bool:
+        if source.kind == "overview":
+            return source != self.overview
         if source in self._omitted:
             return True
         if source.is_note:

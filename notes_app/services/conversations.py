@@ -1,5 +1,6 @@
 """Reading and managing conversations, stored and private ones alike. asking.py adds turns to them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from notes_app.conversations.export import conversation_markdown, reply_markdown
 from notes_app.conversations.sent_requests import load_request
 from notes_app.conversations.turns import AFTER_ALL, Conversation, Turn, is_private
 from notes_app.core.errors import NotesError
+from notes_app.core.sources import Source
 from notes_app.memory.memory import Memory
 from notes_app.notes.saved_replies import marked_as_reply
 from notes_app.notes.writing import write_new_note
@@ -87,6 +89,13 @@ class ConversationService:
 
     def save_draft(self, conversation: str, text: str, *, started: bool = True) -> None:
         self._parts.store_of(conversation).save_draft(_draft_name(conversation, started), text)
+
+    def scope(self, conversation: str) -> tuple[Source, ...]:
+        """The notes and folders that the next question will be about."""
+        return next((turn.scope for turn in self._parts.store_of(conversation).turns(conversation, last=1)), ())
+
+    def remove_from_scope(self, conversation: str, sources: Collection[Source]) -> None:
+        self._parts.store_of(conversation).remove_from_scope(conversation, sources)
 
     def rename(self, conversation: str, title: str) -> None:
         self._parts.store_of(conversation).rename(conversation, title)

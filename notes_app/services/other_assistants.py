@@ -6,6 +6,7 @@ import shlex
 import subprocess
 from typing import Any
 
+from notes_app.assistant.tools.listing import DESCRIBE_NOTES
 from notes_app.assistant.tools.table import NOTE_TOOLS, mcp_tools
 from notes_app.assistant.tools.tool import Arguments, Effect, Found, Tool, ToolContext, run_tool
 from notes_app.core.errors import NotesError
@@ -17,7 +18,8 @@ from notes_app.services.syncing import catch_up
 __all__ = ["Effect", "OtherAssistantsService", "Tool"]
 
 SERVER_NAME = "notes"
-RESULT_TOKENS = 6000
+# Claude Code refuses a result of more than 25,000.
+RESULT_TOKENS = 20_000
 MAX_SKIPPED_LISTED = 50
 
 
@@ -44,7 +46,7 @@ class OtherAssistantsService:
     def use(self, tool: Tool[Any], arguments: dict[str, Any]) -> str:
         """Nothing watches the folder for this process, so it catches up first."""
         self._parts.settings.require_exclusions()
-        catch_up(self._parts, notes=tool in NOTE_TOOLS)
+        catch_up(self._parts, notes=tool in (*NOTE_TOOLS, DESCRIBE_NOTES))
         context = ToolContext(self._parts.engine, self._parts.memories, RESULT_TOKENS)
         result = run_tool([tool], context, tool.name, arguments)
         if result.use.failed:

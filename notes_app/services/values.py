@@ -4,13 +4,17 @@ from notes_app.assistant.api.usage import Usage
 from notes_app.assistant.background.distilling import Estimate
 from notes_app.assistant.events import Activity, Emit, Ended, Phase, Stored, Streamed, TurnEvent
 from notes_app.assistant.intents import Ask, AskAgain, Intent, Retry
-from notes_app.conversations.steps import Citation, Question, Reply, Step, ToolResults, ToolUse
+from notes_app.conversations.steps import Aside, Citation, Question, Reply, Step, ToolResults, ToolUse
 from notes_app.conversations.turns import Conversation, Turn, TurnState, is_private, new_conversation_id
 from notes_app.importers.storing import Imported
 from notes_app.memory.memory import IMPORTANCES, KINDS, Memory
 from notes_app.memory.store import Change
 from notes_app.notes.cited_passage import Located
 from notes_app.search.embedding.models import BOTH, ENGLISH, MULTILINGUAL
+from notes_app.search.index.listing import Listed
+from notes_app.search.index.tasks import ListedTask
+from notes_app.search.questions.period import within
+from notes_app.search.questions.understanding import period_named
 from notes_app.storage.api_key import KeyPlace, KeyState
 from notes_app.storage.settings import Settings
 
@@ -21,6 +25,7 @@ __all__ = [
     "KINDS",
     "MULTILINGUAL",
     "Activity",
+    "Aside",
     "Ask",
     "AskAgain",
     "Change",
@@ -33,6 +38,8 @@ __all__ = [
     "Intent",
     "KeyPlace",
     "KeyState",
+    "Listed",
+    "ListedTask",
     "Located",
     "Memory",
     "Phase",
@@ -51,4 +58,6 @@ __all__ = [
     "Usage",
     "is_private",
     "new_conversation_id",
+    "period_named",
+    "within",
 ]

@@ -50,8 +50,18 @@ class AnswerWithout:
     source: Source
 
 
+@dataclass(frozen=True)
+class Continue:
+    """After a reply that reached the limit on rounds."""
+
+
+@dataclass(frozen=True)
+class RemoveFromScope:
+    sources: tuple[Source, ...]
+
+
 # These start, stop or change a reply.
-TurnAction = Send | Stop | PauseOrResume | Escape | RetryLast | EditLast | AnswerWithout
+TurnAction = Send | Stop | PauseOrResume | Escape | RetryLast | EditLast | AnswerWithout | Continue | RemoveFromScope
 
 
 @dataclass(frozen=True)
@@ -110,6 +120,11 @@ class OpenMemory:
 
 
 @dataclass(frozen=True)
+class ForgetMemory:
+    memory_id: str
+
+
+@dataclass(frozen=True)
 class CopyReply:
     turn_id: int
 
@@ -144,6 +159,7 @@ ReplyAction = (
     OpenCitation
     | OpenRecalled
     | OpenMemory
+    | ForgetMemory
     | CopyReply
     | SaveAsNote
     | ShowSummary

@@ -26,10 +26,6 @@ def path_and_place(hit: Hit) -> str:
     return f"{hit.path}, {hit.place}"
 
 
-def day_of(hit: Hit) -> str:
-    return hit.time.partition("T")[0]
-
-
 def trail(*names: str) -> str:
     """The names that are not empty, from the outermost in."""
     return " › ".join(name for name in names if name)

@@ -128,7 +128,7 @@ class MainWindow:
 
     def _open_source(self, event: OpenSource) -> None:
         source = event.hit.source
-        match source.kind:
+        match event.hit.kind:
             case "note":
                 self.dialogs.show_note(event.hit, event.folder)
             case "memory":
@@ -136,7 +136,7 @@ class MainWindow:
             case "turn":
                 self._open_conversation(OpenConversation(event.hit.conversation, message=int(source.key)))
             case _:
-                assert_never(source.kind)
+                assert_never(event.hit.kind)
 
     def _open_conversation(self, event: OpenConversation) -> None:
         self.chat.open(event.id, event.message)

@@ -1,6 +1,7 @@
 """How much of each thing fits in one request."""
 
 import json
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -18,10 +19,13 @@ CLAUDE_REPLY_TOKENS = 32_000
 LOCAL_REPLY_TOKENS = 8000
 LOCAL_THINKING_REPLY_TOKENS = 16_000
 SMALLEST_LOCAL_CONTEXT = 4096
+# A smaller context gets only the tools that it cannot do without, and no map of the notes.
+ROOMY_CONTEXT = 16_000
 # What a local server's chat template adds to a request.
 TEMPLATE_TOKENS = 100
 # The system prompt and the tool definitions, which must never be pushed out.
-FIXED_TOKENS = 1900
+FIXED_TOKENS = 3400
+FIXED_TOKENS_WHEN_CRAMPED = 1900
 # What stands above each hit: its path, heading and date.
 CAPTION_TOKENS = 30
 
@@ -37,12 +41,16 @@ class Budget:
     # Past this, earlier turns are summarised.
     history: int = 120_000
     # What recall may add to a question.
-    notes: int = 2500
+    notes: int = 3100
+    period: int = 9000
+    tasks: int = 6000
+    whole_notes: int = 42_000
+    outline: int = 2000
     turns: int = 800
     memories: int = 1000
-    tool_result: int = 4000
+    tool_result: int = 50_000
     # For all the results of one round together.
-    tool_round: int = 50_000
+    tool_round: int = 80_000
 
     @classmethod
     def of(cls, settings: Settings, model: Model) -> "Budget":
@@ -54,7 +62,7 @@ class Budget:
             longest_reply = min(model.reply_tokens, cls.longest_reply)
             context = min(model.context_tokens, cls.context)
             kept_for_reply = min(longest_reply, context // 4)
-        room = context - kept_for_reply - FIXED_TOKENS
+        room = context - kept_for_reply - _fixed_tokens(context)
         history = room * 2 // 5 if settings.local_url else min(room * 3 // 4, cls.history)
         return cls(
             context=context,
@@ -62,17 +70,34 @@ class Budget:
             longest_reply=longest_reply,
             history=min(history, settings.history_tokens),
             notes=min(room // 4, cls.notes),
+            period=min(room // 4, cls.period),
+            tasks=min(room // 4, cls.tasks),
+            whole_notes=min(room // 3, cls.whole_notes),
+            outline=min(room // 14, cls.outline),
             turns=min(room // 14, cls.turns),
             memories=min(room // 14, cls.memories),
-            tool_result=min(room // 4, cls.tool_result),
+            tool_result=min(room // 3, cls.tool_result),
             tool_round=min(room // 2, cls.tool_round),
         )
+
+    @property
+    def is_roomy(self) -> bool:
+        return self.context >= ROOMY_CONTEXT
+
+    @property
+    def messages(self) -> int:
+        """What a request has left for the conversation."""
+        return self.request - _fixed_tokens(self.context)
 
     def reply_to(self, request: object) -> int:
         """Thinking and answer together may take all that the request leaves of the context."""
         left = self.context - tokens_in(request) - TEMPLATE_TOKENS
         kept_for_reply = self.context - self.request
         return min(max(left, kept_for_reply), self.longest_reply)
+
+
+def _fixed_tokens(context: int) -> int:
+    return FIXED_TOKENS if context >= ROOMY_CONTEXT else FIXED_TOKENS_WHEN_CRAMPED
 
 
 def _usable_context(model: Model) -> int:
@@ -86,7 +111,7 @@ def _usable_context(model: Model) -> int:
 
 def _local_reply_share(model: Model) -> int:
     if model.thinks:
-        return (model.context_tokens - FIXED_TOKENS) * 2 // 5
+        return (model.context_tokens - _fixed_tokens(model.context_tokens)) * 2 // 5
     return model.context_tokens // 6
 
 
@@ -95,13 +120,17 @@ def tokens_in(value: object) -> int:
     return estimate_tokens(json.dumps(value, ensure_ascii=False))
 
 
-def within_budget(hits: Iterable[Hit], tokens: int, most: int) -> list[Hit]:
+def cost_of(hit: Hit) -> int:
+    return estimate_tokens(hit.text) + CAPTION_TOKENS
+
+
+def within_budget(hits: Iterable[Hit], tokens: int, most: int = sys.maxsize) -> list[Hit]:
     """The first hits that fit, each once. One that is too long is passed over."""
-    chosen: dict[tuple[Source, str], Hit] = {}
+    chosen: dict[tuple[Source, tuple[int, ...], str], Hit] = {}
     for hit in hits:
-        cost = estimate_tokens(hit.text) + CAPTION_TOKENS
-        is_new = (hit.source, hit.text) not in chosen
+        cost = cost_of(hit)
+        is_new = (hit.source, hit.lines, hit.text) not in chosen
         if is_new and cost <= tokens and len(chosen) < most:
-            chosen[hit.source, hit.text] = hit
+            chosen[hit.source, hit.lines, hit.text] = hit
             tokens -= cost
     return list(chosen.values())

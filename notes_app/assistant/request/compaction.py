@@ -91,7 +91,7 @@ def _pieces(steps: list[Step], tokens: int) -> list[list[str]]:
     room = tokens
     for step in steps:
         speaker = "tools" if isinstance(step, ToolResults) else step.role
-        line = f"{speaker}: {_clipped(step.text, tokens // 4)}"
+        line = f"{speaker}: {clipped(step.text, tokens // 4)}"
         if estimate_tokens(line) > room:
             pieces.append([])
             room = tokens
@@ -107,21 +107,21 @@ async def _written_by_the_model(api: MeteredApi, budget: Budget, so_far: str, li
         written = await fill_form(api, budget, Written, _INSTRUCTIONS.format(words=limit // 2), material)
     except NotesError:
         return ""
-    return _clipped(written.summary.strip(), limit)
+    return clipped(written.summary.strip(), limit)
 
 
 def _with_openings(so_far: str, lines: list[str], limit: int) -> str:
     """Without the model, the openings of the latest messages still beat requests that grow for ever."""
     newest_first = "\n".join(line[:OPENING_CHARS] for line in reversed(lines))
-    openings = _clipped(newest_first, limit // 2).split("\n")
-    return "\n".join([_clipped(so_far, limit // 2), *reversed(openings)])
+    openings = clipped(newest_first, limit // 2).split("\n")
+    return "\n".join([clipped(so_far, limit // 2), *reversed(openings)])
 
 
 def _size(turn: Turn) -> int:
-    return sum(tokens_in(step.content) for step in turn.steps)
+    return sum(tokens_in(step.content) for step in replayable(turn, lambda _source: False))
 
 
-def _clipped(text: str, tokens: int) -> str:
+def clipped(text: str, tokens: int) -> str:
     estimate = estimate_tokens(text)
     if estimate <= tokens:
         return text

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import dropwhile
 
 from notes_app.assistant.request.budget import tokens_in
+from notes_app.assistant.request.prompt import CONDENSED
 from notes_app.conversations.blocks import WITHHELD, text_block, tool_calls_in
 from notes_app.conversations.steps import IsWithheld, Question, Reply, Step, ToolResults
 from notes_app.conversations.turns import Turn, TurnState
@@ -15,7 +16,7 @@ NO_ROOM = "[Left out for lack of room. Ask again if it is needed.]"
 
 def replayable(turn: Turn, is_withheld: IsWithheld) -> list[Step]:
     """The turn's steps as they may be sent now, with every tool call answered."""
-    steps = [step.without(is_withheld) for step in turn.steps]
+    steps = [_as_condensed(step.without(is_withheld)) for step in turn.steps]
     if turn.question is None:
         steps.insert(0, Question(content=[text_block("(The conversation begins.)")]))
     elif turn.question.hidden:
@@ -34,6 +35,15 @@ def replayable(turn: Turn, is_withheld: IsWithheld) -> list[Step]:
     if _may_send_partial(turn, is_withheld):
         steps.append(Reply(content=[text_block(turn.partial)], sources=turn.partial_sources))
     return steps
+
+
+def _as_condensed(step: Step) -> Step:
+    if not isinstance(step, ToolResults) or not step.condensed:
+        return step
+    first, *others = [
+        block | {"content": CONDENSED} if block["type"] == "tool_result" else block for block in step.content
+    ]
+    return replace(step, content=[first | {"content": f"{CONDENSED}\n{step.condensed}"}, *others])
 
 
 def is_step_withheld(step: Step, is_withheld: IsWithheld) -> bool:

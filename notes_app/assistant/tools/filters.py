@@ -1,20 +1,60 @@
 """The arguments by which several tools narrow what they look at."""
 
-from pydantic import Field
+from datetime import date
+from typing import Annotated, Any
 
-from notes_app.assistant.tools.tool import Arguments
+from pydantic import BeforeValidator, Field
+
+from notes_app.assistant.tools.tool import Arguments, ToolContext
 from notes_app.core.hits import Filters
+from notes_app.search.questions.period import within
+from notes_app.search.questions.understanding import period_named
+
+
+def _as_list(given: Any) -> Any:
+    """Models write one item as a string, and conditions as a mapping."""
+    if isinstance(given, dict):
+        return [f"{name}={value}" for name, value in given.items()]
+    return list(filter(None, [given])) if isinstance(given, str) else given
+
+
+Strings = Annotated[list[str], BeforeValidator(_as_list)]
 
 
 class Dated(Arguments):
     after: str = Field("", description="YYYY-MM-DD, inclusive")
     before: str = Field("", description="YYYY-MM-DD, inclusive")
+    period: str = Field("", description='in place of both, such as "last week"')
 
     def filters(self) -> Filters:
         """From whichever of the arguments are filters, a subclass's too."""
-        return Filters(**{name: value for name, value in self if value and name in Filters.__dataclass_fields__})
+        filters = Filters(**{name: value for name, value in self if value and name in Filters.__dataclass_fields__})
+        return within(period_named(self.period, date.today()), filters) if self.period else filters
 
 
 class Filtered(Dated):
     tag: str = ""
-    under: str = Field("", description="a subfolder")
+    under: str = Field("", description="a subfolder, or one note")
+    where: Strings = Field([], description='properties: "status=open", "rating>3"')
+    modified_after: str = Field("", description="YYYY-MM-DD; goes by the file, not the note's date")
+
+    def described(self) -> str:
+        """For the user, to follow a count."""
+        given = {
+            name: " and ".join(value) if name == "where" else value for name, value in vars(self.filters()).items()
+        }
+        return "".join(f", {name.replace('_', ' ')} {value}" for name, value in given.items() if value)
+
+    def with_reason(self, nothing_found: str, context: ToolContext) -> str:
+        """Else a misspelt folder would be taken for proof that the notes do not hold the answer."""
+        filters = self.filters()
+        undated = "Undated notes pass no filter by date; try modified_after." if filters.has_dates else ""
+        return f"{nothing_found} {context.engine.problem_with(filters) or undated}".rstrip()
+
+
+def paging(offset: int, shown: int, total: int) -> str:
+    if shown in (0, total):
+        return ""
+    end = offset + shown
+    onward = f" For more, use offset {end}." if end < total else ""
+    return f" These are {offset + 1} to {end}.{onward}"

@@ -1,14 +1,16 @@
-"""The tools for memories and earlier conversations: search_memory, remember, store_memory, list_recent_memories."""
+"""The tools for memories and earlier conversations: searching and listing, remembering and forgetting."""
 
 from typing import Literal
 
 from pydantic import Field
 
-from notes_app.assistant.tools.filters import Dated
+from notes_app.assistant.request.budget import within_budget
+from notes_app.assistant.tools.filters import Dated, paging
 from notes_app.assistant.tools.tool import MAX_HITS, Arguments, Effect, Found, Tool, ToolContext
 from notes_app.assistant.user_words import quotes
-from notes_app.conversations.turns import is_private
+from notes_app.conversations.turns import FORGETTING_TOOL, is_private
 from notes_app.core.errors import NotesError
+from notes_app.core.text import counted
 from notes_app.memory.memory import MemoryKind
 from notes_app.search.engine import NOTHING_IN_VIEW
 from notes_app.search.ranking.memories import memory_hit
@@ -28,8 +30,7 @@ class SearchMemory(Dated):
 
 
 def search_memory(context: ToolContext, given: SearchMemory) -> Found:
-    if not context.use_memory:
-        raise NotesError("The user has switched memory off.")
+    _require_memory(context)
     most = min(given.max_results, MAX_HITS)
     in_view = (context.turn.conversation, context.turn.id) if context.turn else NOTHING_IN_VIEW
     memories = context.engine.search_memories(given.query, most, given.filters())
@@ -92,15 +93,45 @@ STORE_MEMORY = Tool("store_memory", StoreMemory, Effect.REMEMBERS, store_memory)
 
 
 class ListRecentMemories(Arguments):
-    """List the newest memories."""
+    """List what is remembered about the user, newest first, with the count."""
 
-    limit: int = 10
+    limit: int = Field(10, description=f"up to {MAX_LISTED}")
+    offset: int = Field(0, ge=0)
 
 
 def list_recent_memories(context: ToolContext, given: ListRecentMemories) -> Found:
-    memories = context.memories.recent(min(max(given.limit, 1), MAX_LISTED))
-    hits = tuple(memory_hit(memory, {"recent": 1}) for memory in memories)
-    return Found("Listed memories", hits, "" if hits else "There are no memories yet.")
+    _require_memory(context)
+    every = [memory_hit(memory, {"recent": 1}) for memory in context.memories.recent()]
+    every = [hit for hit in every if context.wants(hit.source)]
+    hits = within_budget(every[given.offset :], context.tokens, min(max(given.limit, 1), MAX_LISTED))
+    count = f"{counted(len(every), 'memory', 'memories')} in all.{paging(given.offset, len(hits), len(every))}"
+    return Found("Listed memories", tuple(hits), count if every else "There are no memories yet.")
 
 
 LIST_RECENT_MEMORIES = Tool("list_recent_memories", ListRecentMemories, Effect.READS, list_recent_memories)
+
+
+class ForgetMemory(Arguments):
+    """Offer to forget a memory, when the user asks for that. It is forgotten only once they confirm."""
+
+    id: str = Field(description="the memory's id")
+    user_words: str = Field(description="the words in the user's latest message that ask for this, copied exactly")
+
+
+def forget_memory(context: ToolContext, given: ForgetMemory) -> Found:
+    turn = context.turn
+    assert turn, "only the chat offers this tool"
+    _require_memory(context)
+    if not quotes(given.user_words, turn.opening_text):
+        raise NotesError("Those words are not in the user's latest message. Only the user can ask to forget.")
+    memory = context.memories.get(given.id.removeprefix("memory:"))
+    remark = "Nothing is forgotten yet. The user is offered this under your reply, and must confirm it."
+    return Found("Offered to forget a memory", (memory_hit(memory, {"to forget": 1}),), remark)
+
+
+FORGET_MEMORY = Tool(FORGETTING_TOOL, ForgetMemory, Effect.PROPOSES, forget_memory)
+
+
+def _require_memory(context: ToolContext) -> None:
+    if not context.use_memory:
+        raise NotesError("The user has switched memory off.")

@@ -1,71 +1,68 @@
-"""The tools that find notes: search_notes, list_notes and find_text."""
+"""The tools that search the notes: search_notes and find_text."""
+
+from collections import Counter
+from dataclasses import replace
+from datetime import date
 
 from pydantic import Field
 
-from notes_app.assistant.request.prompt import SAVED_REPLY
-from notes_app.assistant.tools.filters import Filtered
+from notes_app.assistant.held import places_of
+from notes_app.assistant.request.budget import within_budget
+from notes_app.assistant.substance import with_substance
+from notes_app.assistant.tools.filters import Filtered, Strings, paging
 from notes_app.assistant.tools.tool import MAX_HITS, Effect, Found, Tool, ToolContext
 from notes_app.core.errors import NotesError
-from notes_app.core.text import counted, estimate_tokens, well_formed
+from notes_app.core.hits import Hit
+from notes_app.core.relevance import WORTH_A_LOOK
+from notes_app.core.text import counted, well_formed
+from notes_app.search.index.exact_text import Match
+from notes_app.search.questions.understanding import understand
+from notes_app.search.ranking.fusion import fused
 
-MAX_TAGS_LISTED = 8
-TOKENS_PER_MATCH = 150
+MAX_WORDINGS = 8
+# So many of the best hits are given even if they look like chance: a query in another language may find no better.
+ALWAYS_GIVEN = 3
+MAX_NOTES_COUNTED = 30
 
 
 class SearchNotes(Filtered):
     """Search the notes by keywords and meaning. Returns the best passages. Quote a phrase to favour it."""
 
     query: str = Field(min_length=1)
+    also: Strings = Field([], max_length=MAX_WORDINGS, description="other wordings or languages, fused into one list")
     limit: int = Field(8, ge=1)
 
 
 def search_notes(context: ToolContext, given: SearchNotes) -> Found:
     context.engine.folders.require_main()
-    found = context.engine.search_notes(given.query, min(given.limit, MAX_HITS), given.filters())
-    hits = context.fit(found, given.limit)
-    return Found(f"Searched “{given.query}”", hits, "" if hits else _with_reason("No passage matches.", context, given))
+    queries = list(dict.fromkeys(query for query in (given.query, *given.also) if query.strip()))
+    found = fused([context.engine.search_notes(query, MAX_HITS, given.filters()) for query in queries])
+    found = [hit for hit in found if context.wants(hit.source)]
+    worth_giving = [hit for place, hit in enumerate(found) if place < ALWAYS_GIVEN or hit.relevance >= WORTH_A_LOOK]
+    candidates = with_substance(worth_giving) or worth_giving
+    held = [hit for hit in candidates[: given.limit] if hit in context.held]
+    hits = context.fit((hit for hit in candidates if hit not in context.held), given.limit)
+
+    remarks = [_period_understood(context, given)]
+    if held:
+        remarks.append(f"Among the best too, and sent earlier: {places_of(held)}.")
+    if not hits and not held:
+        remarks.append(given.with_reason("No passage matches.", context))
+    summary = "Searched " + ", ".join(f"“{query}”" for query in queries or [given.query])
+    return Found(summary, hits, " ".join(filter(None, remarks)), tuple(hit.source for hit in held))
 
 
 SEARCH_NOTES = Tool("search_notes", SearchNotes, Effect.READS, search_notes)
 
 
-class ListNotes(Filtered):
-    """List every note that passes the filters, newest first, with their count."""
-
-    offset: int = Field(0, ge=0)
-    limit: int = Field(100, ge=1)
-
-
-def list_notes(context: ToolContext, given: ListNotes) -> Found:
-    folder = context.engine.folders.require_main()
-    filters = given.filters()
-    notes = [note for note in context.engine.catalog().notes(filters) if context.wants(folder.source(note.path))]
-    lines: list[str] = []
-    named = []
-    room = context.tokens
-    for note in notes[given.offset : given.offset + given.limit]:
-        tags = [f"#{tag}" for tag in note.tags[:MAX_TAGS_LISTED]]
-        line = " ".join([note.day, note.path, *tags])
-        if note.is_saved_reply:
-            line += f" ({SAVED_REPLY})"
-        room -= estimate_tokens(line)
-        if room < 0 and lines:
-            break
-        lines.append(line)
-        named.append(folder.source(note.path))
-    count = counted(len(notes), "note")
-    head = f"{count} in all.{_paging(given.offset, len(lines), len(notes))}"
-    if not notes:
-        head = _with_reason(head, context, given)
-    scope = "".join(f", {name} {value}" for name, value in vars(filters).items() if value)
-    return Found(f"Listed {count}{scope}", remark="\n".join([head, *lines]), named=tuple(named))
-
-
-LIST_NOTES = Tool("list_notes", ListNotes, Effect.READS, list_notes)
+def _period_understood(context: ToolContext, given: SearchNotes) -> str:
+    ranking = context.engine.time_ranking()
+    asked = ranking.as_meant(understand(given.query, date.today()), given.filters()) if ranking else None
+    return f"“{asked.period_words}” was taken as {asked.period}." if asked and asked.period else ""
 
 
 class FindText(Filtered):
-    """Find every line that holds this exact text, with their count. It is not a pattern."""
+    """Find every line that holds this exact text, newest first, with their count. It is not a pattern."""
 
     text: str = Field(min_length=1)
     match_case: bool = False
@@ -76,27 +73,34 @@ def find_text(context: ToolContext, given: FindText) -> Found:
     if not given.text.strip() or "\n" in given.text:
         raise NotesError("Give some text from a single line.")
     matches = context.engine.catalog().matches(well_formed(given.text), given.filters(), match_case=given.match_case)
-    matches = [hit for hit in matches if context.wants(hit.source)]
-    page_size = max(min(context.tokens // TOKENS_PER_MATCH, MAX_HITS), 1)
-    shown = tuple(matches[given.offset : given.offset + page_size])
-    notes = {hit.source for hit in matches}
+    matches = [match for match in matches if context.wants(match.line.source)]
+    page = matches[given.offset : given.offset + MAX_HITS]
+    while len(page) > 1 and len(within_budget(_in_context(page), context.tokens)) < len(_in_context(page)):
+        page.pop()
+
+    notes = {match.line.source for match in matches}
     total = f"{counted(len(matches), 'line')} in {counted(len(notes), 'note')}."
-    if not matches:
-        total = _with_reason(total, context, given)
-    return Found(f"Looked for “{given.text}”", shown, total + _paging(given.offset, len(shown), len(matches)))
+    remark = total + paging(given.offset, len(page), len(matches)) if matches else given.with_reason(total, context)
+    beyond = Counter(match.line.source for match in matches[given.offset + len(page) :])
+    named = list(beyond)[:MAX_NOTES_COUNTED]
+    if named and not given.offset:
+        remark += " The next are in: " + ", ".join(f"{source.key} ({beyond[source]})" for source in named)
+    return Found(f"Looked for “{given.text}”", tuple(_in_context(page)), remark, () if given.offset else tuple(named))
 
 
 FIND_TEXT = Tool("find_text", FindText, Effect.READS, find_text)
 
 
-def _with_reason(nothing_found: str, context: ToolContext, given: Filtered) -> str:
-    """Else a misspelt folder would be taken for proof that the notes do not hold the answer."""
-    return f"{nothing_found} {context.engine.problem_with(given.filters())}".rstrip()
-
-
-def _paging(offset: int, shown: int, total: int) -> str:
-    if shown in (0, total):
-        return ""
-    end = offset + shown
-    onward = f" For more, use offset {end}." if end < total else ""
-    return f" These are {offset + 1} to {end}.{onward}"
+def _in_context(matches: list[Match]) -> list[Hit]:
+    """Matches whose lines touch share a hit."""
+    hits: list[Hit] = []
+    for hit in (match.in_context for match in matches):
+        last = hits[-1] if hits else None
+        is_alike = last is not None and (last.source, last.time, last.page) == (hit.source, hit.time, hit.page)
+        if last and is_alike and last.lines[0] <= hit.lines[0] <= last.lines[1] + 1:
+            new_lines = hit.text.split("\n")[last.lines[1] + 1 - hit.lines[0] :]
+            end = max(last.lines[1], hit.lines[1])
+            hits[-1] = replace(last, text="\n".join([last.text, *new_lines]), lines=(last.lines[0], end))
+        else:
+            hits.append(hit)
+    return hits

@@ -1,26 +1,34 @@
-"""The tool that reads a note: read_note."""
+"""The tools that read notes: read_note for one, and read_notes for many."""
 
-from bisect import bisect_right
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 
 from pydantic import Field
 
-from notes_app.assistant.tools.tool import Arguments, Effect, Found, Tool, ToolContext
+from notes_app.assistant.note_text import hits_by_page, numbered_lines, outline_of
+from notes_app.assistant.request.budget import cost_of
+from notes_app.assistant.tools.filters import Filtered, Strings, paging
+from notes_app.assistant.tools.tool import Arguments, Effect, Found, NamingError, Tool, ToolContext
 from notes_app.core.errors import NotesError
-from notes_app.core.hits import OWN_ANSWER, Hit
+from notes_app.core.hits import NO_FILTERS, Hit
 from notes_app.core.sources import Source
 from notes_app.core.text import counted, estimate_tokens
+from notes_app.notes.access import NoSuchNote, Refused
 from notes_app.notes.folders import read_from
 from notes_app.notes.note import Note
-from notes_app.notes.passages import BLOB
+from notes_app.search.index.stored_hits import joined
 
 MAX_LINKS = 40
+MAX_PATHS = 200
+# The outline of a note that does not fit takes at most this share of the room.
+OUTLINE_SHARE = 1 / 25
+WHY = "read with a tool"
 
 
 class ReadNote(Arguments):
     """Read a note, or some of its lines, with its links and backlinks. A long note comes in parts."""
 
-    path: str = Field(description="relative to the notes folder")
+    path: str = Field(description="relative to the notes folder, or a name or alias as in a [[wikilink]]")
     start_line: int = Field(1, ge=1)
     end_line: int = Field(0, ge=0, description="0 for the end")
     page: int = Field(0, ge=0, description="one page of a PDF")
@@ -28,24 +36,122 @@ class ReadNote(Arguments):
 
 
 def read_note(context: ToolContext, given: ReadNote) -> Found:
-    source, note = read_from(context.engine.folders.require_main(), given.path)
-    if not context.wants(source):
-        raise NotesError("The user asked for an answer without that note.")
-    lines = note.text.removesuffix("\n").split("\n")
+    source, note = _open(context, given.path)
+    lines = numbered_lines(note)
     asked_for = _line_numbers(given, source, len(lines), note.page_starts)
     taken, how_to_go_on = _lines_that_fit(lines, asked_for, given.start_char, context.tokens)
-    hits = _hits_by_page(source, taken, note)
+    hits = hits_by_page(source, taken, note, why=WHY)
+    pages = f", {counted(len(note.page_starts), 'page')} in all" if note.page_starts else ""
     emptiness = "" if hits else ", all empty"
-    remarks = [f"Lines {min(taken)}–{max(taken)} of {len(lines)}{emptiness}.{how_to_go_on}"]
+    remarks = [f"Lines {min(taken)}–{max(taken)} of {len(lines)}{pages}{emptiness}.{how_to_go_on}"]
     named = [source]
+    # Those who read on have had all this with the first part.
+    if asked_for.start == 1 and how_to_go_on:
+        remarks.append(outline_of(note, int(context.tokens * OUTLINE_SHARE)))
     for label, linked in _links(context, source).items():
         if linked:
             remarks.append(f"{label}: {', '.join(other.key for other in linked)}")
             named += linked
-    return Found(f"Read {source.key}", hits, "\n".join(remarks), tuple(named))
+    return Found(f"Read {source.key}", tuple(hits), "\n".join(filter(None, remarks)), tuple(named))
 
 
 READ_NOTE = Tool("read_note", ReadNote, Effect.READS, read_note)
+
+
+class ReadNotes(Filtered):
+    """Read many notes at once: these paths, or all that pass the filters, oldest first.
+
+    With dates, a long diary gives only its entries of those days.
+    """
+
+    paths: Strings = Field([], max_length=MAX_PATHS)
+    offset: int = Field(0, ge=0)
+
+
+def read_notes(context: ToolContext, given: ReadNotes) -> Found:
+    filters = given.filters()
+    if bool(given.paths) == (filters != NO_FILTERS):
+        raise NotesError("Give either paths, or at least one filter.")
+    problems: list[NamingError] = []
+    if given.paths:
+        total = len(given.paths)
+        notes = _by_path(context, given.paths[given.offset :], problems)
+    else:
+        passages = [hit for hit in context.engine.catalog().passages(filters, WHY) if context.wants(hit.source)]
+        entries = [list(entry) for _, entry in groupby(passages, lambda hit: (hit.path, hit.time))]
+        total = len(entries)
+        notes = iter(entries[given.offset :])
+
+    hits: list[Hit] = []
+    taken = 0
+    remarks = []
+    room = context.tokens
+    for parts in notes:
+        whole = joined(parts, across_blank_lines=True)
+        cost = sum(map(cost_of, whole))
+        if cost > room and hits:
+            break
+        taken += 1
+        if cost > room:
+            hits, remark = _start_of(context, parts[0])
+            remarks.append(remark)
+            break
+        hits += whole
+        room -= cost
+    count = counted(total, "note or dated entry", "notes or dated entries")
+    head = f"{count} in all.{paging(given.offset, taken, total)}" if total else given.with_reason("No note.", context)
+    summary = f"Read {counted(len({hit.source for hit in hits}), 'note')}{given.described()}"
+    named = tuple(source for problem in problems for source in problem.named)
+    return Found(summary, tuple(hits), "\n".join([head, *remarks, *map(str, problems)]), named)
+
+
+READ_NOTES = Tool("read_notes", ReadNotes, Effect.READS, read_notes)
+
+
+def _by_path(context: ToolContext, paths: list[str], problems: list[NamingError]) -> Iterator[list[Hit]]:
+    """Each note is read only when there is still room for it. One that fails is empty, and adds to `problems`."""
+    for path in paths:
+        try:
+            source, note = _open(context, path)
+        except NotesError as error:
+            problems.append(error if isinstance(error, NamingError) else NamingError(f"{path}: {error}", ()))
+            yield []
+        else:
+            yield hits_by_page(source, numbered_lines(note), note, why=WHY)
+
+
+def _start_of(context: ToolContext, first: Hit) -> tuple[list[Hit], str]:
+    """For a note that is too long to share a result with others."""
+    found = read_note(context, ReadNote.model_validate({"path": first.path, "start_line": first.lines[0]}))
+    return list(found.hits), f"{first.path} is cut short, so go on with read_note. {found.remark.splitlines()[0]}"
+
+
+def _open(context: ToolContext, path: str) -> tuple[Source, Note]:
+    folder = context.engine.folders.require_main()
+    try:
+        folder.resolve(path)
+    except Refused as refusal:
+        path = _meant_by(context, path, refusal)
+    try:
+        source, note = read_from(folder, path)
+    except NotesError as error:
+        raise NamingError(str(error), (folder.source(path),)) from None
+    if not context.wants(source):
+        raise NotesError("The user asked for an answer without that note.")
+    return source, note
+
+
+def _meant_by(context: ToolContext, name: str, refusal: Refused) -> str:
+    folder = context.engine.folders.require_main()
+    if not isinstance(refusal, NoSuchNote) or not context.engine.note_indexer.holds(folder):
+        raise refusal
+    catalog = context.engine.catalog()
+    if path := catalog.note_named(name):
+        return path
+    near = tuple(filter(context.wants, map(folder.source, catalog.notes_named_like(name))))
+    if not near:
+        raise refusal
+    raise NamingError(f"{refusal} Similar names: {', '.join(source.key for source in near)}.", near)
 
 
 def _line_numbers(given: ReadNote, source: Source, line_count: int, page_starts: list[int]) -> range:
@@ -53,22 +159,22 @@ def _line_numbers(given: ReadNote, source: Source, line_count: int, page_starts:
     last = min(given.end_line or line_count, line_count)
     if given.page and page_starts:
         if given.page > len(page_starts):
-            raise NotesError(f"{source.key} has {counted(len(page_starts), 'page')}.")
+            raise NamingError(f"{source.key} has {counted(len(page_starts), 'page')}.", (source,))
         starts = [*page_starts, line_count + 1]
         first = max(first, starts[given.page - 1])
         last = starts[given.page] - 1
     if first > last:
-        raise NotesError(f"That range is empty: {source.key} has {counted(line_count, 'line')}.")
+        raise NamingError(f"That range is empty: {source.key} has {counted(line_count, 'line')}.", (source,))
     return range(first, last + 1)
 
 
-def _lines_that_fit(lines: list[str], numbers: range, start_char: int, tokens: int) -> tuple[dict[int, str], str]:
+def _lines_that_fit(
+    lines: Mapping[int, str], numbers: range, start_char: int, tokens: int
+) -> tuple[dict[int, str], str]:
     """As many lines as fit, by number, and how to ask for the rest."""
     taken: dict[int, str] = {}
     for number in numbers:
-        line = BLOB.sub("[embedded data]", lines[number - 1])
-        if not taken:
-            line = line[start_char:]
+        line = lines[number] if taken else lines[number][start_char:]
         cost = estimate_tokens(line)
         if cost <= tokens:
             taken[number] = line
@@ -80,27 +186,6 @@ def _lines_that_fit(lines: list[str], numbers: range, start_char: int, tokens: i
             onward = f" The line goes on: use start_line {number} and start_char {start_char + fits}."
             return {number: line[:fits]}, onward
     return taken, ""
-
-
-def _hits_by_page(source: Source, lines: dict[int, str], note: Note) -> tuple[Hit, ...]:
-    """A hit has one page, by which it is cited. A note without pages gives one hit."""
-    hits = []
-    for page, group in groupby(lines, lambda number: bisect_right(note.page_starts, number)):
-        numbers = list(group)
-        text = "\n".join(lines[number] for number in numbers)
-        if text.strip():
-            hit = Hit(
-                "note",
-                text,
-                why=("read with a tool",),
-                folder=source.folder,
-                path=source.key,
-                lines=(numbers[0], numbers[-1]),
-                page=page or None,
-                author=OWN_ANSWER if note.is_saved_reply else "",
-            )
-            hits.append(hit)
-    return tuple(hits)
 
 
 def _links(context: ToolContext, source: Source) -> dict[str, list[Source]]:

@@ -6,25 +6,41 @@ The chat's list stays in this order, and the same in every request: the prompt c
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from notes_app.assistant.tools.memory import LIST_RECENT_MEMORIES, REMEMBER, SEARCH_MEMORY, STORE_MEMORY
-from notes_app.assistant.tools.notes import FIND_TEXT, LIST_NOTES, SEARCH_NOTES
-from notes_app.assistant.tools.reading import READ_NOTE
+from notes_app.assistant.request.budget import Budget
+from notes_app.assistant.tools.listing import DESCRIBE_NOTES, LIST_NOTES, LIST_TASKS
+from notes_app.assistant.tools.memory import (
+    FORGET_MEMORY,
+    LIST_RECENT_MEMORIES,
+    REMEMBER,
+    SEARCH_MEMORY,
+    STORE_MEMORY,
+)
+from notes_app.assistant.tools.notes import FIND_TEXT, SEARCH_NOTES
+from notes_app.assistant.tools.reading import READ_NOTE, READ_NOTES
 from notes_app.assistant.tools.tool import Effect, Tool
+from notes_app.conversations.blocks import Block
 
 # For the chat and for other assistants alike.
-NOTE_TOOLS: list[Tool[Any]] = [SEARCH_NOTES, READ_NOTE, LIST_NOTES, FIND_TEXT]
-MEMORY_TOOLS: list[Tool[Any]] = [SEARCH_MEMORY]
-# `remember` must quote the user's message, which another assistant has no way to show.
-CHAT_ONLY: list[Tool[Any]] = [REMEMBER]
-MCP_ONLY: list[Tool[Any]] = [LIST_RECENT_MEMORIES, STORE_MEMORY]
+NOTE_TOOLS: list[Tool[Any]] = [SEARCH_NOTES, READ_NOTE, READ_NOTES, LIST_NOTES, LIST_TASKS, FIND_TEXT]
+MEMORY_TOOLS: list[Tool[Any]] = [SEARCH_MEMORY, LIST_RECENT_MEMORIES]
+# These must quote the user's message, which another assistant has no way to show.
+CHAT_ONLY: list[Tool[Any]] = [REMEMBER, FORGET_MEMORY]
+# The chat has the overview with its first question.
+MCP_ONLY: list[Tool[Any]] = [DESCRIBE_NOTES, STORE_MEMORY]
+CHAT_TOOLS = NOTE_TOOLS + MEMORY_TOOLS + CHAT_ONLY
+# All that a model with a small context is told of, since definitions take room.
+_LEFT_OUT_WHEN_CRAMPED = {"also", "period", "where", "modified_after", "start_char", "project"}
+_KEPT_WHEN_CRAMPED = (SEARCH_NOTES, READ_NOTE, LIST_NOTES, FIND_TEXT, SEARCH_MEMORY, REMEMBER)
 
 
 def with_effects(tools: Iterable[Tool[Any]], effects: Collection[Effect]) -> list[Tool[Any]]:
     return [tool for tool in tools if tool.effect in effects]
 
 
-CHAT_TOOLS = with_effects(NOTE_TOOLS + MEMORY_TOOLS + CHAT_ONLY, {Effect.READS, Effect.REMEMBERS})
-CHAT_DEFINITIONS = [tool.definition() for tool in CHAT_TOOLS]
+def definitions_for(budget: Budget) -> list[Block]:
+    if budget.is_roomy:
+        return [tool.definition() for tool in CHAT_TOOLS]
+    return [tool.definition(without=_LEFT_OUT_WHEN_CRAMPED) for tool in _KEPT_WHEN_CRAMPED]
 
 
 def mcp_tools(*, read_only: bool) -> list[Tool[Any]]:

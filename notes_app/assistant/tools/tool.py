@@ -1,12 +1,13 @@
 """What a tool is, and how one is run."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from notes_app.assistant.held import Held
 from notes_app.assistant.request.budget import within_budget
 from notes_app.assistant.request.prompt import caption, hit_block, search_result
 from notes_app.conversations.blocks import Block
@@ -27,7 +28,7 @@ MAX_HITS = 40
 class Effect(Enum):
     READS = auto()
     REMEMBERS = auto()
-    # Stores a change to a note, for the user to decide on. No tool writes to a note.
+    # Leaves a change for the user to decide on. No tool writes to a note, or forgets a memory.
     PROPOSES = auto()
 
 
@@ -46,6 +47,8 @@ class ToolContext:
     # The turn that called the tool. Another assistant has none.
     turn: Turn | None = None
     use_memory: bool = True
+    # What the request that made the call holds already.
+    held: Held = field(default_factory=Held)
 
     def wants(self, source: Source) -> bool:
         """False for what the user asked this turn to do without."""
@@ -72,6 +75,14 @@ class Found:
     named: tuple[Source, ...] = ()
 
 
+class NamingError(NotesError):
+    """A failure whose text names notes, so that excluding one withholds it."""
+
+    def __init__(self, problem: str, named: tuple[Source, ...]) -> None:
+        super().__init__(problem)
+        self.named = named
+
+
 Given = TypeVar("Given", bound=Arguments)
 
 
@@ -82,12 +93,13 @@ class Tool(Generic[Given]):
     effect: Effect
     function: Callable[[ToolContext, Given], Found]
 
-    def definition(self) -> Block:
+    def definition(self, without: Collection[str] = ()) -> Block:
         """For the Messages API. It leaves out titles, defaults and bounds, which would only cost tokens."""
         schema = self.arguments.model_json_schema()
         properties = {
-            name: {key: value for key, value in details.items() if key in ("type", "description", "enum")}
+            name: {key: value for key, value in details.items() if key in ("type", "description", "enum", "items")}
             for name, details in schema["properties"].items()
+            if name not in without
         }
         input_schema = {"type": "object", "properties": properties, "required": schema.get("required", [])}
         return {"name": self.name, "description": schema["description"], "input_schema": input_schema}
@@ -127,10 +139,13 @@ def run_tool(offered: Sequence[Tool[Any]], context: ToolContext, name: str, valu
         found = tool.function(context, tool.arguments.model_validate(values))
     except ValidationError as error:
         return failed(name, f"The arguments are not valid: {describe_invalid(error)}.")
+    except NamingError as error:
+        return failed(name, str(error), error.named)
     except Exception as error:
         return failed(name, report(error))
     return ToolResult(ToolUse(name, well_formed(found.summary), found.hits, found.named), found.remark)
 
 
-def failed(name: str, problem: str) -> ToolResult:
-    return ToolResult(ToolUse(name, well_formed(f"{name} failed: {problem}"), failed=True), well_formed(problem))
+def failed(name: str, problem: str, named: tuple[Source, ...] = ()) -> ToolResult:
+    use = ToolUse(name, well_formed(f"{name} failed: {problem}"), named=named, failed=True)
+    return ToolResult(use, well_formed(problem))

@@ -45,6 +45,8 @@ class Format:
     max_bytes: int
     # Raise it when the reader makes something else of the same bytes. The next scan reads the format's files again.
     version: int
+    # Whether a date at the start of a line or in a heading opens an entry, as in a diary.
+    has_entries: bool = True
 
 
 FORMATS = (
@@ -54,7 +56,7 @@ FORMATS = (
         reader=FromText(read_markdown),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
-        version=1,
+        version=2,
     ),
     Format(
         name="Plain text",
@@ -62,7 +64,7 @@ FORMATS = (
         reader=FromText(read_plain),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
-        version=1,
+        version=2,
     ),
     Format(
         name="Org",
@@ -70,7 +72,7 @@ FORMATS = (
         reader=FromText(read_org),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
-        version=2,
+        version=3,
     ),
     Format(
         name="reStructuredText",
@@ -78,7 +80,7 @@ FORMATS = (
         reader=FromText(read_rst),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
-        version=1,
+        version=2,
     ),
     Format(
         name="HTML",
@@ -86,7 +88,7 @@ FORMATS = (
         reader=FromText(read_html, strips_markup=True),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
-        version=2,
+        version=3,
     ),
     Format(
         name="CSV",
@@ -95,6 +97,7 @@ FORMATS = (
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
         version=1,
+        has_entries=False,
     ),
     Format(
         name="PDF",
@@ -103,6 +106,7 @@ FORMATS = (
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
         version=1,
+        has_entries=False,
     ),
     Format(
         name="Word",
@@ -110,7 +114,7 @@ FORMATS = (
         reader=FromFile(read_docx),
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
-        version=1,
+        version=2,
     ),
 )
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from notes_app.notes.dates import find_day
-from notes_app.notes.note import MAX_TITLE_CHARS
+from notes_app.notes.note import MAX_TITLE_CHARS, Property
+from notes_app.notes.readers.properties import front_matter_properties
 
 # Keeps deep nesting from exhausting the YAML parser's stack.
 MAX_FRONT_MATTER_CHARS = 6000
@@ -19,6 +20,9 @@ _YAML_LINE = re.compile(r"^(\w+): +(.+)", re.MULTILINE)
 _PROPERTY_BLOCK = re.compile(r"(?:(?:- )?[ \t]*[\w-]{1,40}:: .*\n?)+")
 _PROPERTY_LINE = re.compile(r"([\w-]+):: (.*)")
 
+# Without spaces, hyphens or underscores. The first that gives a date stands, and none is a time of modification.
+_DATE_KEYS = ("date", "created", "createdat", "day", "creationdate", "datecreated", "createddate", "createdon", "datum")
+_NOT_A_LETTER = re.compile(r"[\W_]")
 _COMMA = re.compile(",")
 _LINE_END = re.compile("\n")
 _SPACE_OUTSIDE_WIKILINK = re.compile(r"\s+(?![^\[]*\]\])")
@@ -35,6 +39,7 @@ class FrontMatter:
     tags: list[str] = field(default_factory=list)
     day: str = ""
     author: str = ""
+    properties: list[Property] = field(default_factory=list)
 
 
 def read_front_matter(text: str) -> FrontMatter:
@@ -69,6 +74,7 @@ def _interpret(written: dict[Any, Any], length: int) -> FrontMatter:
         tags=_tags(values),
         day=_day(values),
         author=", ".join(_items(values, ("author",), _LINE_END)),
+        properties=front_matter_properties(written),
     )
 
 
@@ -89,7 +95,8 @@ def _tags(values: dict[str, Any]) -> list[str]:
 
 
 def _day(values: dict[str, Any]) -> str:
-    for written in _items(values, ("date", "created", "created_at", "day"), _LINE_END):
+    spelt_alike = {_NOT_A_LETTER.sub("", key): value for key, value in values.items()}
+    for written in _items(spelt_alike, _DATE_KEYS, _LINE_END):
         if day := find_day(written):
             return day
     return ""

@@ -18,7 +18,7 @@ from typing import Any
 
 from notes_app.core.child_processes import start_child, stop_child
 from notes_app.core.text import well_formed
-from notes_app.notes.note import Heading, Note, Unreadable
+from notes_app.notes.note import Entry, Heading, Note, Property, Task, Unreadable
 
 MAX_SECONDS = 60.0
 MAX_MEMORY_BYTES = 2_000_000_000
@@ -108,8 +108,9 @@ class IsolatedReader:
             raise OSError(*reply["os_error"])
         if "problem" in reply:
             raise Unreadable(reply["problem"])
-        # JSON has made a plain list of each heading.
-        reply["headings"] = [Heading(*values) for values in reply["headings"]]
+        # JSON has made a plain list of each of these.
+        for name, kind in (("headings", Heading), ("entries", Entry), ("tasks", Task), ("properties", Property)):
+            reply[name] = [kind(*values) for values in reply[name]]
         return Note(**reply)
 
     def _ask_child(self, location: str) -> Any:

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from notes_app.notes.note import MAX_TITLE_CHARS, Heading, Note
 from notes_app.notes.readers.front_matter import read_front_matter
+from notes_app.notes.readers.properties import inline_properties
 from notes_app.notes.readers.tags_and_links import inline_tags, local_link
+from notes_app.notes.readers.tasks import find_tasks
 from notes_app.notes.saved_replies import is_saved_reply
 
 if TYPE_CHECKING:
@@ -35,6 +37,8 @@ class _Body(NamedTuple):
     headings: list[Heading]
     # The text without its code, in which # and [[ mean nothing.
     prose: str
+    # The lines of that text by number, as the file has them.
+    lines: dict[int, str]
 
 
 def read_markdown(text: str) -> Note:
@@ -42,6 +46,7 @@ def read_markdown(text: str) -> Note:
     front_text = text[: front.length]
     first_line = front_text.count("\n") + 1
     body = _parse_body(text[front.length :], first_line)
+    tasks = find_tasks(body.lines)
     return Note(
         text,
         title=front.title or _opening_title(body.headings, first_line),
@@ -50,6 +55,8 @@ def read_markdown(text: str) -> Note:
         tags=front.tags + inline_tags(body.prose),
         links=_wikilinks(front_text + body.prose) + _links(body.prose),
         day=front.day,
+        tasks=tasks,
+        properties=front.properties + inline_properties(body.lines, tasks),
         preamble=front.length,
         is_saved_reply=is_saved_reply(text, front.author),
     )
@@ -68,16 +75,20 @@ def _block_parser() -> "MarkdownIt":
 def _parse_body(text: str, first_line: int) -> _Body:
     headings = []
     blocks = []
+    every_line = text.split("\n")
+    lines = {}
     for opening, token in pairwise(_block_parser().parse(text)):
         if token.type != "inline":
             continue
         blocks.append(token.content)
+        for at in range(*token.map or [0]):
+            lines[first_line + at] = every_line[at]
         if opening.type == "heading_open" and opening.map:
             line = first_line + opening.map[0]
             level = int(opening.tag.removeprefix("h"))
             words = token.content[:MAX_TITLE_CHARS].split()
             headings.append(Heading(line, level, " ".join(words)))
-    return _Body(headings, prose=_INLINE_CODE.sub("", "\n".join(blocks)))
+    return _Body(headings, prose=_INLINE_CODE.sub("", "\n".join(blocks)), lines=lines)
 
 
 def _opening_title(headings: list[Heading], first_line: int) -> str:

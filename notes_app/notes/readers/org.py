@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from notes_app.notes.dates import find_day
-from notes_app.notes.note import MAX_TITLE_CHARS, Heading, Note
+from notes_app.notes.note import MAX_TITLE_CHARS, OF_THE_NOTE, Heading, Note, Property
+from notes_app.notes.readers import org_fields
+from notes_app.notes.readers.properties import MAX_VALUE_CHARS
+from notes_app.notes.readers.tasks import find_tasks
 
 # Keywords are looked for only this far into the file.
 _HEADER_CHARS = 4000
@@ -16,9 +19,11 @@ _FILE_TAG = re.compile(r"[^:\s]+")
 # The target of [[target]] or [[target][shown text]]
 _LINK_TARGET = re.compile(r"\[\[([^\[\]\n]{1,300})\]")
 _HEADING = re.compile(r"(?P<stars>\*+) (?P<text>.*)")
-# A line that names states such as TODO, which are no part of a heading's text.
-_STATES = re.compile(r"\s*#\+(?:SEQ_|TYP_)?TODO:", re.IGNORECASE)
 _MAX_STATE_LINES = 20
+# Keywords that instruct the editor, and say nothing about the note.
+_SETTINGS = re.compile(
+    r"(?:seq_|typ_)?todo|startup|options|results|name|caption|tblfm|(?:begin|end|attr|latex|html)_\w+"
+)
 
 
 def read_org(text: str) -> Note:
@@ -33,6 +38,13 @@ def read_org(text: str) -> Note:
     for node in _outline(text):
         note.headings.append(Heading(node.linenumber, node.level, node.heading))
         note.tags += sorted(node.shallow_tags)
+    lines = org_fields.lines_outside_code(text)
+    note.tasks = find_tasks(lines, org_fields.task_keywords(lines))
+    note.entries = org_fields.stamped_headings(lines, note.headings)
+    for name, value in keywords.items():
+        if not _SETTINGS.fullmatch(name):
+            note.properties.append(Property(name, value.strip()[:MAX_VALUE_CHARS], OF_THE_NOTE))
+    note.properties += org_fields.drawer_properties(lines, note.headings, note.tasks)
     return note
 
 
@@ -67,7 +79,7 @@ def _outline_lines(text: str) -> Iterator[str]:
     for line in text.split("\n"):
         if heading := _HEADING.fullmatch(line):
             yield f"{heading['stars']} {_shortened(heading['text'])}"
-        elif _STATES.match(line) and state_lines < _MAX_STATE_LINES:
+        elif org_fields.STATES.match(line) and state_lines < _MAX_STATE_LINES:
             state_lines += 1
             yield line[:MAX_TITLE_CHARS]
         else:

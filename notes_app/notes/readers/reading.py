@@ -4,6 +4,7 @@ import os
 import stat
 
 from notes_app.notes.decoding import decode
+from notes_app.notes.entries import dated_entries
 from notes_app.notes.note import MAX_TITLE_CHARS, Note, Unreadable
 from notes_app.notes.passages import BLOB
 from notes_app.notes.readers.formats import Format, FromFile, FromText, format_of
@@ -41,7 +42,8 @@ def parse(location: str, data: bytes, isolated: IsolatedReader) -> Note:
 
 def read_unguarded(location: str) -> Note:
     """Reads in this process, with no limit on time or memory."""
-    match _require_format(location).reader:
+    format_ = _require_format(location)
+    match format_.reader:
         case FromFile() as reader:
             note = reader.read(location)
         case FromText() as reader:
@@ -52,6 +54,8 @@ def read_unguarded(location: str) -> Note:
     _check_length(note.text)
     # The title is indexed with each of the note's passages.
     note.title = note.title[:MAX_TITLE_CHARS]
+    if format_.has_entries:
+        note.entries = dated_entries(note, location)
     return note
 
 

@@ -1,31 +1,24 @@
-"""Complete answers about the indexed notes: listings, exact text, paths and links."""
+"""Complete answers about the indexed notes: listings, tasks, exact text, paths and links."""
 
-import sqlite3
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
-from notes_app.core.hits import OWN_ANSWER, Filters, Hit
+from notes_app.core.comparisons import Comparison
+from notes_app.core.hits import Filters, Hit
 from notes_app.core.text import fold
 from notes_app.notes.folder import Folder
-from notes_app.search.index.exact_text import ExactText
-from notes_app.search.index.filtering import conditions, plain_path
-from notes_app.search.index.links import links_touching
+from notes_app.search.index.exact_text import ExactText, Match
+from notes_app.search.index.filtering import DAY_OF_PASSAGE, conditions, plain_path
+from notes_app.search.index.links import links_touching, note_named, notes_named_like
+from notes_app.search.index.listing import Listed, newest_first, notes_in, unread_in
+from notes_app.search.index.overview import Overview, folders_above, overview_of
 from notes_app.search.index.space import Space
+from notes_app.search.index.stored_hits import NOTE_COLUMNS, stored_hit
+from notes_app.search.index.tasks import ListedTask, Wanted, tasks_in
 from notes_app.storage.database import IN_LIST, as_list
 
 # Paths are completed at each key press, so only this many of the newest matching notes are looked at.
 NOTES_TO_COMPLETE_FROM = 2000
-
-
-@dataclass(frozen=True)
-class Listed:
-    path: str
-    title: str
-    day: str
-    tags: tuple[str, ...]
-    # Whether some of its passages have no vector yet.
-    waiting: bool
-    is_saved_reply: bool
 
 
 class LinkedNotes(NamedTuple):
@@ -40,36 +33,67 @@ class Catalog:
         self._folder = folder
 
     def notes(self, filters: Filters) -> list[Listed]:
-        """Newest first."""
-        where = conditions(self._from_root(filters))
+        """Those that could be read, newest first."""
+        return notes_in(self._space, self._folder, self._from_root(filters))
+
+    def files(self, filters: Filters) -> list[Listed]:
+        """The notes and the files that could not be read, newest first."""
+        return newest_first(self.notes(filters) + unread_in(self._space, self._folder, self._from_root(filters)))
+
+    def tasks(self, filters: Filters, wanted: Wanted, due_before: str = "") -> list[ListedTask]:
+        return tasks_in(self._space, self._folder, self._from_root(filters), wanted, due_before)
+
+    def overview(self) -> Overview:
+        return overview_of(self._space, self._folder)
+
+    def passages(self, filters: Filters, why: str) -> list[Hit]:
+        """All that pass, by date and then as they stand in their notes. The undated come last."""
+        where = conditions(self._from_root(filters), day=DAY_OF_PASSAGE)
         rows = self._index.rows(
-            f"""SELECT key, title, day, author,
-                (SELECT group_concat(tag, char(10)) FROM tags WHERE document = d.id) AS tags,
-                EXISTS (SELECT 1 FROM passages p JOIN waiting ON passage = p.id WHERE document = d.id) AS waiting
-            FROM documents d WHERE space = ? {where.sql} ORDER BY day DESC, key""",
+            f"""SELECT {NOTE_COLUMNS}, {DAY_OF_PASSAGE} AS dated, heading, page, first_line, text
+            FROM documents d JOIN passages p ON document = d.id WHERE d.space = ? {where.sql}
+            ORDER BY dated = '', dated, d.key, p.id""",
             self._space.name,
             *where.values,
         )
-        return [_listed(row) for row in rows if self._folder.allows(row["key"])]
+        allowed = (row for row in rows if self._folder.allows(row["key"]))
+        return [stored_hit(self._folder, row, row["text"], row["first_line"], why) for row in allowed]
 
-    def matches(self, text: str, filters: Filters, *, match_case: bool = False) -> list[Hit]:
+    def matches(self, text: str, filters: Filters, *, match_case: bool = False) -> list[Match]:
         """Every line that holds the text, which is taken letter for letter."""
         return ExactText(text, match_case).lines_in(self._space, self._folder, self._from_root(filters))
 
+    def note_named(self, name: str) -> str | None:
+        """The path for a name, a title or an alias, as a wikilink gives it."""
+        return note_named(self._index, _link_target(self._folder.relative(name)), self._folder.allows)
+
+    def folder_named(self, typed: str) -> str | None:
+        """Its path as the index spells it, with a slash at the end."""
+        path = plain_path(self._folder.relative(typed))
+        sql = "SELECT key FROM documents WHERE space = ? AND instr(folded(key), ?) = 1 LIMIT 1"
+        note = self._index.value(sql, self._space.name, f"{fold(path)}/")
+        return folders_above(note)[path.count("/")] if note and self._folder.allows(f"{path}/") else None
+
+    def notes_named_like(self, name: str) -> list[str]:
+        return notes_named_like(self._index, _link_target(name), self._folder.allows)
+
     def problem_with(self, filters: Filters) -> str:
-        """Says which filter names a folder, note or tag that is not there. Nothing if none does."""
+        """Says which filter names a folder, note, tag or property that is not there. Nothing if none does."""
         if filters.under:
             path = plain_path(self._folder.relative(filters.under))
             if not self._folder.allows(path) or not self._folder.allows(f"{path}/"):
                 return f"“{filters.under}” is hidden or excluded."
-            if not self._any_passes(Filters(under=path)):
+            if not self.any_passes(Filters(under=path)):
                 return f"No indexed note or folder has the path “{filters.under}”."
-        if filters.tag and not self._any_passes(Filters(tag=filters.tag)):
+        if filters.tag and not self.any_passes(Filters(tag=filters.tag)):
             return f"No indexed note has the tag “{filters.tag}”."
+        for name in (Comparison.parse(condition).name for condition in filters.where):
+            if not self._index.value("SELECT EXISTS (SELECT 1 FROM properties WHERE key = ?)", name):
+                return f"No indexed note has the property “{name}”."
         return ""
 
-    def _any_passes(self, filters: Filters) -> bool:
-        where = conditions(filters)
+    def any_passes(self, filters: Filters) -> bool:
+        where = conditions(self._from_root(filters))
         sql = f"SELECT EXISTS (SELECT 1 FROM documents d WHERE space = ? {where.sql})"
         return bool(self._index.value(sql, self._space.name, *where.values))
 
@@ -86,7 +110,7 @@ class Catalog:
             NOTES_TO_COMPLETE_FROM,
         )
         notes = [path for path in found if self._folder.allows(path)]
-        folders = [folder for folder in _folders_above(notes) if typed in fold(folder)]
+        folders = list({above for path in notes for above in folders_above(path) if typed in fold(above)})
         folders.sort(key=lambda folder: (len(folder), folder))
 
         def starts_a_name(path: str) -> bool:
@@ -112,24 +136,9 @@ class Catalog:
         return [path for path in paths if self._folder.allows(path)]
 
 
-def _listed(row: sqlite3.Row) -> Listed:
-    tags = tuple(row["tags"].split("\n")) if row["tags"] else ()
-    return Listed(
-        path=row["key"],
-        title=row["title"],
-        day=row["day"],
-        tags=tags,
-        waiting=bool(row["waiting"]),
-        is_saved_reply=row["author"] == OWN_ANSWER,
-    )
-
-
-def _folders_above(paths: list[str]) -> set[str]:
-    """For "a/b/c.md" these are "a/" and "a/b/"."""
-    folders = set()
-    for path in paths:
-        folder = ""
-        for name in path.split("/")[:-1]:
-            folder += f"{name}/"
-            folders.add(folder)
-    return folders
+def _link_target(name: str) -> str:
+    """Of "[[Note#Heading|shown]]", or of any part of that."""
+    inside = name.strip().removeprefix("!").removeprefix("[[").removesuffix("]]").partition("|")[0]
+    # "C#" is a name, and has no heading.
+    target, _, heading = inside.partition("#")
+    return plain_path((target if heading.strip() and not heading.startswith((".", " ")) else inside).strip())

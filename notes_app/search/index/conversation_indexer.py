@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from notes_app.core.text import fold
-from notes_app.core.times import iso
+from notes_app.core.times import day_of
 from notes_app.memory.memory import Memory
 from notes_app.memory.store import Memories
 from notes_app.notes.note import Note
@@ -85,7 +85,7 @@ class ConversationIndexer:
             str(row["id"]),
             parts,
             time=row["time"],
-            day=_day(row["time"]),
+            day=day_of(row["time"]),
             thread=row["conversation"],
             position=row["id"],
             author=row["name"],
@@ -106,13 +106,9 @@ class ConversationIndexer:
             [Indexable(passage, label="", names="", context=context)],
             time=memory.created,
             urgency=MEMORY_URGENCY,
-            day=_day(memory.created),
+            day=day_of(memory.created),
             project=memory.project,
             kind=memory.kind,
         )
         for tag in {fold(tag) for tag in memory.tags}:
             self._index.insert("tags", document=document, tag=tag)
-
-
-def _day(timestamp: float) -> str:
-    return iso(timestamp)[: len("YYYY-MM-DD")]

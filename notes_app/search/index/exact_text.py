@@ -14,8 +14,9 @@ from notes_app.core.text import fold
 from notes_app.notes.folder import Folder
 from notes_app.notes.passages import BLOB, Passage
 from notes_app.search.index.database import IndexDatabase
-from notes_app.search.index.filtering import conditions
+from notes_app.search.index.filtering import DAY_OF_PASSAGE, conditions
 from notes_app.search.index.space import Space
+from notes_app.search.index.stored_hits import NOTE_COLUMNS, stored_hit
 
 # So much of a long line is shown on each side of a match.
 MATCH_CONTEXT_CHARS = 200
@@ -30,7 +31,15 @@ def store_cut_lines(index: IndexDatabase, document: int, text: str, passages: Se
     lines = text.split("\n")
     for number, passage in cut.items():
         line = BLOB.sub(" ", lines[number - 1])
-        index.insert("cut_lines", document=document, line=number, page=passage.page, heading=passage.heading, text=line)
+        place = {"line": number, "page": passage.page, "heading": passage.heading, "day": passage.day or None}
+        index.insert("cut_lines", document=document, text=line, **place)
+
+
+@dataclass(frozen=True)
+class Match:
+    line: Hit
+    # The same with the line before and the line after, where those are short and in its passage.
+    in_context: Hit
 
 
 @dataclass(frozen=True)
@@ -38,15 +47,15 @@ class ExactText:
     text: str
     match_case: bool
 
-    def lines_in(self, space: Space, folder: Folder, filters: Filters) -> list[Hit]:
-        """One hit for each line, by path and line."""
-        where = conditions(filters)
+    def lines_in(self, space: Space, folder: Folder, filters: Filters) -> list[Match]:
+        """One for each line. The newest come first, and after them the undated by when they were modified."""
+        where = conditions(filters, day=DAY_OF_PASSAGE)
         searched = "text" if self.match_case else "folded(text)"
         found = {}
         for table, first_line in _TABLES.items():
             rows = space.index.rows(
-                f"""SELECT key, title, day, author, heading, page, {first_line} AS first_line, text
-                FROM documents d JOIN {table} ON document = d.id
+                f"""SELECT {NOTE_COLUMNS}, {DAY_OF_PASSAGE} AS dated, heading, page, {first_line} AS first_line, text
+                FROM documents d JOIN {table} p ON document = d.id
                 WHERE d.space = ? {where.sql} AND instr({searched}, ?)""",
                 space.name,
                 *where.values,
@@ -54,25 +63,27 @@ class ExactText:
             )
             for row in rows:
                 if folder.allows(row["key"]):
-                    found.update({(hit.path, hit.lines): hit for hit in self._hits(row, folder)})
-        return [found[place] for place in sorted(found)]
+                    found.update({(match.line.path, match.line.lines): match for match in self._matches(row, folder)})
+        by_place = [found[place] for place in sorted(found)]
+        return sorted(by_place, key=lambda match: (match.line.time, match.line.modified), reverse=True)
 
-    def _hits(self, row: sqlite3.Row, folder: Folder) -> Iterator[Hit]:
-        for number, line in enumerate(row["text"].split("\n"), row["first_line"]):
-            if excerpt := self._around_match(line):
-                yield Hit(
-                    "note",
-                    excerpt,
-                    why=("exact text",),
-                    title=row["title"],
-                    time=row["day"],
-                    author=row["author"] or "",
-                    folder=folder.name,
-                    path=row["key"],
-                    lines=(number, number),
-                    heading=row["heading"],
-                    page=row["page"],
-                )
+    def _matches(self, row: sqlite3.Row, folder: Folder) -> Iterator[Match]:
+        lines = row["text"].split("\n")
+
+        def is_context(at: int) -> bool:
+            return 0 <= at < len(lines) and 0 < len(lines[at].strip()) <= MATCH_CONTEXT_CHARS
+
+        def hit(text: str, at: int) -> Hit:
+            return stored_hit(folder, row, text, row["first_line"] + at, "exact text")
+
+        for at, line in enumerate(lines):
+            excerpt = self._around_match(line)
+            if excerpt and excerpt != line:
+                yield Match(hit(excerpt, at), hit(excerpt, at))
+            elif excerpt:
+                first = at - 1 if is_context(at - 1) else at
+                last = at + 1 if is_context(at + 1) else at
+                yield Match(hit(line, at), hit("\n".join(lines[first : last + 1]), first))
 
     def _around_match(self, line: str) -> str:
         """Nothing if the line does not hold the text."""

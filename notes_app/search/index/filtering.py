@@ -1,10 +1,19 @@
 """Turns a search's filters into SQL."""
 
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 
+from notes_app.core.comparisons import Comparison, number_in
 from notes_app.core.hits import Filters
 from notes_app.core.text import fold
+from notes_app.core.times import start_of
 from notes_app.search.index.space import Space
+
+# A passage has the date of its entry, or else that of its document.
+DAY_OF_PASSAGE = "coalesce(p.day, d.day)"
+# Before every date, and after.
+_FIRST_DAY = "0"
+_LAST_DAY = "9"
 
 
 @dataclass
@@ -12,17 +21,21 @@ class Conditions:
     """SQL to follow a WHERE on documents `d`, and the values to bind to it."""
 
     sql: str = ""
-    values: list[str] = field(default_factory=list)
+    values: list[str | float] = field(default_factory=list)
 
-    def add(self, clause: str, value: str) -> None:
+    def add(self, clause: str, *values: str | float) -> None:
         self.sql += f" AND {clause}"
-        self.values.append(value)
+        self.values += values
 
 
-def conditions(filters: Filters) -> Conditions:
+def conditions(filters: Filters, *, day: str = "", task_line: str = "0") -> Conditions:
+    """`day` is SQL for the date of a part of the document. Without it, a document passes if any entry does.
+
+    `task_line` is SQL for the line of a task, whose own properties then count beside the note's.
+    """
     where = Conditions()
     # With a slash at the end of both, "a" matches "a" and "a/b" but not "ab".
-    if tag := fold(filters.tag or "").strip("#/ "):
+    if tag := plain_tag(filters.tag or ""):
         where.add("EXISTS (SELECT 1 FROM tags WHERE document = d.id AND instr(tag || '/', ?) = 1)", tag + "/")
     if under := plain_path(filters.under or ""):
         where.add("instr(folded(d.key) || '/', ?) = 1", fold(under) + "/")
@@ -30,11 +43,59 @@ def conditions(filters: Filters) -> Conditions:
         where.add("folded(coalesce(d.project, '')) = ?", fold(filters.project))
     if filters.kind:
         where.add("folded(coalesce(d.kind, '')) = ?", fold(filters.kind))
-    if filters.after:
-        where.add("d.day >= ?", filters.after)
-    if filters.before:
-        where.add("d.day <= ?", filters.before)
+    if filters.after or filters.before:
+        _add_dates(where, filters, day)
+    if filters.modified_after:
+        where.add("d.time >= ?", start_of(date.fromisoformat(filters.modified_after)))
+    if filters.modified_before:
+        where.add("d.time < ?", start_of(date.fromisoformat(filters.modified_before)) + timedelta(1).total_seconds())
+    for written in filters.where:
+        _add_comparison(where, Comparison.parse(written), task_line)
     return where
+
+
+def _add_dates(where: Conditions, filters: Filters, day: str) -> None:
+    bounds = (filters.after or _FIRST_DAY, filters.before or _LAST_DAY)
+    if day:
+        where.add(_within(day), *bounds)
+    else:
+        an_entry = f"EXISTS (SELECT 1 FROM passages e WHERE e.document = d.id AND {_within('e.day')})"
+        where.add(f"({_within('d.day')} OR {an_entry})", *bounds, *bounds)
+
+
+def _within(day: str) -> str:
+    """A month, as YYYY-MM, passes if any of its days does: the tilde sorts after them all."""
+    return f"({day} != '' AND {day} || '~' >= ? AND {day} <= ?)"
+
+
+def _add_comparison(where: Conditions, comparison: Comparison, task_line: str) -> None:
+    """Of a list, one item that passes is enough. With != none may be equal."""
+    stated = f"SELECT 1 FROM properties WHERE document = d.id AND task_line IN (0, {task_line}) AND key = ?"
+    number = number_in(comparison.value)
+    name = comparison.name
+    if comparison.operator in ("=", "!="):
+        # "a" is in Logseq's "a, b" too, and 5 is 5.0.
+        equal = (
+            "(instr(', ' || comparable || ',', ', ' || ? || ',') OR (number = ? AND NOT comparable GLOB '*[^0-9.]*'))"
+        )
+        same_number = number if number is not None and comparison.value.replace(".", "").isdecimal() else ""
+        if comparison.operator == "=":
+            where.add(f"EXISTS ({stated} AND {equal})", name, comparison.value, same_number)
+        else:
+            where.add(f"EXISTS ({stated})", name)
+            where.add(f"NOT EXISTS ({stated} AND {equal})", name, comparison.value, same_number)
+    elif number is not None:
+        where.add(f"EXISTS ({stated} AND number {comparison.operator} ?)", name, number)
+    else:
+        # Cut to the same length, a time on some day is neither before nor after that day.
+        length = len(comparison.value)
+        where.add(
+            f"EXISTS ({stated} AND substr(comparable, 1, {length}) {comparison.operator} ?)", name, comparison.value
+        )
+
+
+def plain_tag(typed: str) -> str:
+    return fold(typed).strip("#/ ")
 
 
 def plain_path(typed: str) -> str:
@@ -44,7 +105,7 @@ def plain_path(typed: str) -> str:
 
 def selection(space: Space, filters: Filters) -> list[int] | None:
     """The passages that pass the filters, or None if there is no filter."""
-    where = conditions(filters)
+    where = conditions(filters, day=DAY_OF_PASSAGE)
     if not where.sql:
         return None
     return space.index.column(

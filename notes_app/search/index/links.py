@@ -2,14 +2,19 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 from notes_app.core.text import fold
+from notes_app.notes.note import MAX_TITLE_CHARS
 from notes_app.notes.readers.formats import format_of
 from notes_app.search.index.database import IndexDatabase
 from notes_app.storage.database import IN_LIST, as_list
+
+MAX_NEAR_NAMES = 5
+# Out of 100.
+LEAST_LIKENESS = 75
 
 
 class Link(NamedTuple):
@@ -83,6 +88,31 @@ def links_touching(index: IndexDatabase, notes: Sequence[int]) -> list[Link]:
         if source != target and (source in wanted or target in wanted):
             links.add(Link(source, target))
     return sorted(links)
+
+
+def note_named(index: IndexDatabase, name: str, allows: Callable[[str], bool]) -> str | None:
+    """The path of the note that a wikilink with this name would lead to from the top of the folder."""
+    bare = _bare(name)
+    rows = index.rows("SELECT id, key FROM names JOIN documents ON id = document WHERE name = ?", bare)
+    paths: dict[int, str] = {note: path for note, path in rows if allows(path)}
+    # "a.pdf" means that file, though "a.md" has the same name.
+    paths = {note: path for note, path in paths.items() if fold(path).endswith(fold(name))} or paths
+    if not paths:
+        return None
+    return paths[_Namesakes(bare, [_Target(note, path, _bare(path)) for note, path in paths.items()]).meant_from("")]
+
+
+def notes_named_like(index: IndexDatabase, name: str, allows: Callable[[str], bool]) -> list[str]:
+    """The paths of a few notes whose name is nearly this one, the nearest first."""
+    from rapidfuzz import fuzz, process
+
+    rows = index.rows("SELECT name, key FROM names JOIN documents ON id = document WHERE NOT instr(name, '/')")
+    wanted = posixpath.basename(_bare(name))[:MAX_TITLE_CHARS]
+    # The scorer takes a short name that stands inside a long one for a good match.
+    names = {at: row["name"] for at, row in enumerate(rows) if 2 * len(row["name"]) >= len(wanted)}
+    nearest = process.extract(wanted, names, scorer=fuzz.WRatio, score_cutoff=LEAST_LIKENESS, limit=4 * MAX_NEAR_NAMES)
+    paths = dict.fromkeys(rows[at]["key"] for _name, _likeness, at in nearest)
+    return list(filter(allows, paths))[:MAX_NEAR_NAMES]
 
 
 class _Namesakes:

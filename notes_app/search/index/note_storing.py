@@ -1,11 +1,14 @@
-"""Writes what was read from files into the index: passages, tags, names and links."""
+"""Writes what was read from files into the index: passages, tags, names, links, tasks and properties."""
 
 import posixpath
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 
+from notes_app.core.comparisons import comparable_name, comparable_value, number_in
 from notes_app.core.hits import OWN_ANSWER
 from notes_app.core.text import fold, well_formed
-from notes_app.notes.dates import day_in_path, note_day
+from notes_app.notes.dates import day_in_path
+from notes_app.notes.note import Property
 from notes_app.search.index.exact_text import store_cut_lines
 from notes_app.search.index.links import link_names, names_of
 from notes_app.search.index.note_files import KnownFile, known_file, record_file, versioned_signature
@@ -49,17 +52,11 @@ def _store_parsed(space: Space, parsed: Parsed, stored: KnownFile | None) -> Non
 
 
 def _store_unchanged(space: Space, unchanged: Unchanged, stored: KnownFile | None) -> None:
-    """Only the file's times are new, and with them the day of a note that states none."""
+    """Only the file's times are new."""
     if stored is None or stored.hash != unchanged.hash:
         return
     entry = unchanged.entry
-    space.index.run(
-        "UPDATE documents SET time = ?, day = iif(day_stated, day, ?) WHERE space = ? AND key = ?",
-        entry.modified,
-        note_day("", entry.path, entry.modified),
-        space.name,
-        entry.path,
-    )
+    space.index.run("UPDATE documents SET time = ? WHERE space = ? AND key = ?", entry.modified, space.name, entry.path)
     record_file(space.index, KnownFile(entry.path, versioned_signature(entry), stored.hash, stored.lasting_problem))
 
 
@@ -92,21 +89,43 @@ def _put_note(space: Space, parsed: Parsed) -> None:
     aliases = [well_formed(alias) for alias in note.aliases]
     tags = {fold(well_formed(tag)).strip("/") for tag in note.tags}
     links = [well_formed(link) for link in note.links]
-    stated_day = note.day or day_in_path(entry.path)
 
     document = space.put(
         entry.path,
         _indexables(parsed, stated_title, aliases, tags),
         time=entry.modified,
         title=stated_title or _file_stem(entry.path),
-        day=note_day(stated_day, entry.path, entry.modified),
-        day_stated=bool(stated_day),
+        day=note.day or day_in_path(entry.path),
         author=OWN_ANSWER if note.is_saved_reply else None,
     )
     _attach(space, document, "tags", tags)
     _attach(space, document, "names", names_of(entry.path, [stated_title, *aliases]))
     _attach(space, document, "links", link_names(entry.path, links))
     store_cut_lines(space.index, document, note.text, parsed.passages)
+    _store_tasks(space, document, parsed)
+    _store_properties(space, document, note.properties)
+
+
+def _store_tasks(space: Space, document: int, parsed: Parsed) -> None:
+    rows = []
+    for task in parsed.note.tasks:
+        passage = parsed.passages[bisect_right(parsed.passages, task.line, key=lambda each: each.first_line) - 1]
+        day = task.finished or passage.day or None
+        texts = map(well_formed, (task.text, task.written))
+        rows.append((document, task.line, task.status, task.due, day, passage.heading, *texts))
+    with space.index.write() as connection:
+        connection.executemany("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def _store_properties(space: Space, document: int, properties: Sequence[Property]) -> None:
+    rows = []
+    for name, value, task_line in dict.fromkeys(properties):
+        name = well_formed(name)
+        value = well_formed(value)
+        comparable = comparable_value(value)
+        rows.append((document, task_line, name, value, comparable_name(name), comparable, number_in(comparable)))
+    with space.index.write() as connection:
+        connection.executemany("INSERT INTO properties VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def _indexables(parsed: Parsed, stated_title: str, aliases: list[str], tags: set[str]) -> Iterator[Indexable]:

@@ -63,7 +63,24 @@ UPDATE files SET hash = NULL, signature = iif(signature = '', '', signature || '
         p.first_line = (SELECT last_line FROM passages WHERE id = p.id - 1 AND document = d.id)
         OR instr(p.text, 'Sources:') OR instr(p.text, '(This reply was cut short.)')));
 """
-MIGRATIONS = [("passages, words and vectors", _SCHEMA), ("cut lines, saved replies and quick moves", _CUT_LINES)]
+
+# The formats' versions have the notes read again. Each new `day` is NULL where the document's own date holds.
+_ENTRIES_AND_TASKS = """
+ALTER TABLE passages ADD COLUMN day TEXT;
+ALTER TABLE cut_lines ADD COLUMN day TEXT;
+UPDATE documents SET day = '' WHERE space = 'notes' AND NOT day_stated;
+CREATE TABLE tasks (document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE, line INTEGER NOT NULL,
+    status TEXT NOT NULL, due TEXT NOT NULL, day TEXT, heading TEXT, text TEXT, written TEXT, UNIQUE (document, line));
+-- `key` and `comparable` are the name and the value as conditions spell them.
+CREATE TABLE properties (document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE, task_line INTEGER NOT NULL,
+    name TEXT, value TEXT, key TEXT, comparable TEXT, number REAL);
+CREATE INDEX properties_by_document ON properties (document, key, task_line);
+"""
+MIGRATIONS = [
+    ("passages, words and vectors", _SCHEMA),
+    ("cut lines, saved replies and quick moves", _CUT_LINES),
+    ("dated entries, tasks and properties", _ENTRIES_AND_TASKS),
+]
 
 
 def space_slug(space: str) -> str:

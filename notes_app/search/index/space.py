@@ -88,8 +88,8 @@ class Space:
         passage = part.passage
         inserted = connection.execute(
             """INSERT INTO passages
-            (document, space, digest, first_line, last_line, page, preamble, heading, label, text)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            (document, space, digest, first_line, last_line, page, preamble, heading, label, text, day)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
             (
                 document,
                 self.name,
@@ -101,6 +101,7 @@ class Space:
                 passage.heading,
                 part.label,
                 passage.text,
+                passage.day or None,
             ),
         )
         id_ = inserted.lastrowid or 0

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from notes_app.core.hits import OWN_ANSWER, Filters, Hit, explained
 from notes_app.core.text import fold
+from notes_app.core.times import day_of
 from notes_app.notes.folder import Folder
-from notes_app.search.index.filtering import selection
+from notes_app.search.index.filtering import DAY_OF_PASSAGE, selection
 from notes_app.search.index.space import Space
 from notes_app.search.keywords.bm25 import ColumnWeights
 from notes_app.search.keywords.query import Query
@@ -58,7 +59,7 @@ MAX_LINKED_NOTES = 8
 MAX_NAMED_NOTES = 20
 MAX_ADDED_PASSAGES = 120
 
-_COLUMNS = "p.id, document, key, title, day, author, heading, first_line, last_line, page, text"
+_COLUMNS = f"p.id, document, key, title, {DAY_OF_PASSAGE}, time, author, heading, first_line, last_line, page, text"
 _SELECT_PASSAGES = f"SELECT {_COLUMNS} FROM passages p JOIN documents d ON d.id = document"
 
 
@@ -71,6 +72,7 @@ class _Candidate:
     path: str
     title: str
     day: str
+    modified: float
     author: str | None
     heading: str
     first_line: int
@@ -156,8 +158,14 @@ class _Ranking:
         return [_Candidate(*row) for row in rows]
 
     def _passages_of_notes(self, notes: Collection[int]) -> list[_Candidate]:
-        sql = f"{_SELECT_PASSAGES} WHERE document {IN_LIST} LIMIT ?"
-        return [_Candidate(*row) for row in self._index.rows(sql, as_list(notes), MAX_ADDED_PASSAGES)]
+        """A note may pass the filters with only some of its entries."""
+        if self._among is None:
+            sql = f"{_SELECT_PASSAGES} WHERE document {IN_LIST} LIMIT ?"
+            rows = self._index.rows(sql, as_list(notes), MAX_ADDED_PASSAGES)
+        else:
+            sql = f"{_SELECT_PASSAGES} WHERE document {IN_LIST} AND +p.id {IN_LIST} LIMIT ?"
+            rows = self._index.rows(sql, as_list(notes), as_list(self._among), MAX_ADDED_PASSAGES)
+        return [_Candidate(*row) for row in rows]
 
     def _notes_named(self, text: str) -> set[int]:
         """Notes whose file name, title or alias is the whole query."""
@@ -255,6 +263,7 @@ def _hit(folder: Folder, candidate: _Candidate, relevance: float) -> Hit:
         relevance=relevance,
         title=candidate.title,
         time=candidate.day,
+        modified=day_of(candidate.modified),
         author=candidate.author or "",
         folder=folder.name,
         path=candidate.path,

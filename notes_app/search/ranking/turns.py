@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
-from notes_app.conversations.recallable import find_recallable
+from notes_app.conversations.recallable import answer_after, find_recallable, questions_among
 from notes_app.core.hits import Filters, Hit, explained
 from notes_app.core.sources import Source
 from notes_app.core.text import fold
 from notes_app.core.times import iso
 from notes_app.core.words import content_words, holds_question, words
-from notes_app.search.index.filtering import selection
+from notes_app.search.index.filtering import conditions, selection
 from notes_app.search.index.space import Space
 from notes_app.search.keywords.bm25 import ColumnWeights
-from notes_app.search.ranking.periods import Period, named_period
+from notes_app.search.questions.period import Period
+from notes_app.search.questions.understanding import understand
 from notes_app.search.ranking.retriever import Retriever
 from notes_app.search.ranking.signals import Shares, Signals, total
 from notes_app.storage.database import IN_LIST, Database, as_list
@@ -52,7 +53,7 @@ TOLD_WITHIN = timedelta(days=7)
 
 # A word, with its "'s" if it has one.
 _WORD_OR_POSSESSIVE = re.compile(r"(?P<word>\w+)(?:['’]s)?")
-_COLUMNS = "p.id, thread, position, author, day, text"
+_COLUMNS = "p.id, thread, position, author, d.day, text"
 
 
 @dataclass(slots=True)
@@ -108,9 +109,39 @@ class TurnSearch:
         candidates += self._candidates(only_nearby, signals, skip)
 
         self._add_context_shares(candidates, neighbours)
-        self._add_speaker_and_date_shares(candidates, speakers, named_period(text, date.today()))
+        self._add_speaker_and_date_shares(candidates, speakers, understand(text, date.today()).period)
         candidates.sort(key=lambda candidate: (-total(candidate.shares), candidate.passage))
         return _with_relevance(self._hits(candidates, limit, withheld), signals, neighbours)
+
+    def from_the_user(
+        self, filters: Filters, limit: int, withheld: Callable[[Source], bool], skip: tuple[str, int]
+    ) -> list[Hit]:
+        """The start of each of the user's messages that pass the filters, the newest first."""
+        where = conditions(filters, day="d.day")
+        sql = f"SELECT position FROM documents d WHERE space = ? {where.sql} ORDER BY time DESC"
+        messages = self._index.column(sql, self._space.name, *where.values)
+        openings = (self._opening_of(message, "date") for message in questions_among(self._database, messages))
+        candidates = (each for each in openings if each and not _is_skipped(each, skip))
+        return [replace(hit, relevance=1) for hit in self._hits(candidates, limit, withheld).values()]
+
+    def answer_to(self, question: Hit, withheld: Callable[[Source], bool]) -> Hit | None:
+        answer = answer_after(self._database, int(question.id))
+        opening = self._opening_of(answer, "answers an earlier question") if answer else None
+        hits = self._hits([opening], 1, withheld) if opening else {}
+        return next((replace(hit, relevance=question.relevance) for hit in hits.values()), None)
+
+    def _opening_of(self, message: int, why: str) -> _Candidate | None:
+        row = self._index.row(
+            f"""SELECT {_COLUMNS} FROM passages p JOIN documents d ON d.id = document
+            WHERE d.space = ? AND key = ? ORDER BY p.id LIMIT 1""",
+            self._space.name,
+            str(message),
+        )
+        if row is None:
+            return None
+        candidate = _Candidate(*row)
+        candidate.shares = {why: 0}
+        return candidate
 
     def _speakers_named(self, text: str) -> set[str]:
         """The authors whose first name is in the text."""
@@ -126,7 +157,6 @@ class TurnSearch:
         return speakers
 
     def _candidates(self, passages: Iterable[int], signals: Signals, skip: tuple[str, int]) -> list[_Candidate]:
-        skipped_conversation, first_skipped = skip
         rows = self._index.rows(
             f"SELECT {_COLUMNS} FROM passages p JOIN documents d ON d.id = document WHERE p.id {IN_LIST}",
             as_list(passages),
@@ -134,7 +164,7 @@ class TurnSearch:
         candidates = []
         for row in rows:
             candidate = _Candidate(*row)
-            if candidate.conversation == skipped_conversation and candidate.message >= first_skipped:
+            if _is_skipped(candidate, skip):
                 continue
             candidate.shares = signals.shares(candidate.passage, self._weights.keyword)
             candidates.append(candidate)
@@ -193,7 +223,7 @@ class TurnSearch:
             if period and _may_tell_of(period, candidate.day):
                 candidate.shares["date"] = self._weights.date
 
-    def _hits(self, ranked: list[_Candidate], limit: int, withheld: Callable[[Source], bool]) -> dict[int, Hit]:
+    def _hits(self, ranked: Iterable[_Candidate], limit: int, withheld: Callable[[Source], bool]) -> dict[int, Hit]:
         """By passage. The user database has the last word on what may be shown, and one message gives one hit."""
         hits: dict[int, Hit] = {}
         shown_messages = set()
@@ -223,6 +253,11 @@ class TurnSearch:
         return hits
 
 
+def _is_skipped(candidate: _Candidate, skip: tuple[str, int]) -> bool:
+    conversation, first_skipped = skip
+    return candidate.conversation == conversation and candidate.message >= first_skipped
+
+
 def _without_names(text: str, speakers: set[str]) -> str:
     """People address each other by name, so the name as a search word would find the wrong speaker."""
     names = {name for speaker in speakers for name in words(speaker)}
@@ -235,7 +270,7 @@ def _without_names(text: str, speakers: set[str]) -> str:
 
 
 def _may_tell_of(period: Period, day: str) -> bool:
-    return period.first.isoformat() <= day <= (period.last + TOLD_WITHIN).isoformat()
+    return period.first <= date.fromisoformat(day) and date.fromisoformat(day) - TOLD_WITHIN <= period.last
 
 
 def _with_relevance(hits: dict[int, Hit], signals: Signals, neighbours: dict[int, _Neighbour]) -> list[Hit]:

@@ -8,6 +8,7 @@ from typing import Any
 from notes_app.ui.actions import Action, EditLast, Escape, PauseOrResume, Scroll, Send, Stop
 from notes_app.ui.chat.mention_completion import MentionCompletion
 from notes_app.ui.chat.running_turns import RunningTurn
+from notes_app.ui.chat.scope_bar import ScopeBar
 from notes_app.ui.context import Context
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.keys import SELECT_ALL, bind_key, focus_next, focus_previous
@@ -40,6 +41,7 @@ class Composer(ttk.Frame):
         self._send_button.pack(side="right", anchor="s", padx=px(8), pady=px(8))
         self.text.pack(side="left", fill="both", expand=True, padx=px(10), pady=px(8))
         self._placeholder = ttk.Label(self.text, text="Ask about your notes…", cursor="xterm", padding=0, borderwidth=0)
+        self.scope_bar = ScopeBar(self, context.theme, act)
         self.mentions = MentionCompletion(self, context, self.text)
 
         context.theme.follow(self, self._restyle)

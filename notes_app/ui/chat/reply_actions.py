@@ -9,6 +9,7 @@ from notes_app.ui.actions import (
     CopyReply,
     ExcludeNote,
     FixInSettings,
+    ForgetMemory,
     OpenCitation,
     OpenMemory,
     OpenRecalled,
@@ -19,6 +20,7 @@ from notes_app.ui.actions import (
 )
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.exclude_note import confirm_exclusion
+from notes_app.ui.dialogs.forget_memory import confirm_forgetting
 from notes_app.ui.dialogs.prompts import show_text
 from notes_app.ui.messages import Flash, OpenClaudeSettings, OpenSource
 from notes_app.ui.richtext.markdown import CopyCode
@@ -38,6 +40,13 @@ def use_reply(context: Context, conversation: str, page: Page, action: ReplyActi
             context.pump.post(OpenSource.of_turn(turn, turn.recalled[position]))
         case OpenMemory(memory_id):
             context.pump.post(OpenSource(Hit("memory", "", id=memory_id)))
+        case ForgetMemory(memory_id):
+            context.pump.call(
+                context.root,
+                lambda: context.app.memories.details(memory_id),
+                lambda details: confirm_forgetting(context, details.memory, details.source),
+                slow=True,
+            )
         case OpenUrl(url):
             context.pump.call(context.root, lambda: platform.open_link(url), slow=True)
         case CopyCode(code):

@@ -5,8 +5,10 @@ from notes_app.core.text import counted
 from notes_app.services.conversations import Shown
 from notes_app.services.values import Turn, TurnState
 from notes_app.ui.actions import (
+    Continue,
     CopyReply,
     FixInSettings,
+    ForgetMemory,
     OpenMemory,
     OpenRecalled,
     RetryLast,
@@ -18,6 +20,7 @@ from notes_app.ui.labels import excerpt, path_and_place
 from notes_app.ui.richtext.lines import GAP, RULE, Line, Run, clipped, line, link, spaced, styled
 
 INTERRUPTED = "This reply was interrupted before it finished."
+ROUND_LIMIT = "This reply reached the limit on looking things up."
 BEST_PASSAGES = 4
 
 
@@ -31,11 +34,20 @@ def footer_lines(shown: Shown, *, is_last: bool) -> list[Line]:
     for memory in shown.remembered:
         statement = link(clipped(memory.text, 160), OpenMemory(memory.id))
         lines.append(line(styled("Remembered: ", "muted"), statement, tags="small"))
+    for hit in turn.offered_to_forget:
+        lines += _offer(f"“{clipped(hit.text, 160)}”", link("Forget this", ForgetMemory(hit.id), tags="link ui_bold"))
+    if turn.reached_round_limit and is_last:
+        lines += _offer(ROUND_LIMIT, link("Continue", Continue(), tags="link ui_bold"))
     lines += [_links_and_cost(shown), GAP, GAP, GAP]
     if shown.summary:
         note = link("The model now gets a summary of everything above. Read it", ShowSummary(turn.id), tags="muted")
         lines += [RULE, line(note, tags="small centre padded"), GAP, GAP]
     return lines
+
+
+def _offer(text: str, action: Run) -> list[Line]:
+    padding = line(tags="card gap")
+    return [padding, line(*spaced([Run(text), action]), tags="card ui"), padding, GAP]
 
 
 def _has_text(turn: Turn) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from tkinter import ttk
 from typing import assert_never
 
+from notes_app.core.sources import Source
 from notes_app.services.values import (
     Ask,
     AskAgain,
@@ -39,6 +40,7 @@ AFTER_RESIZE_MS = 150
 COUNTDOWN_MS = 250
 # A reply that is costly to draw is drawn less often: the pause is this many times as long as the drawing took.
 REST_RATIO = 3
+WAIT_FOR_THE_REPLY = "Wait for this reply, or stop it first"
 
 
 class ChatView(ttk.Frame):
@@ -122,6 +124,11 @@ class ChatView(ttk.Frame):
                 self._edit_last()
             case actions.AnswerWithout(turn_id, source):
                 self._start(AskAgain(self.conversation, turn_id, without=source))
+            case actions.Continue():
+                self._paging.want_one_more()
+                self._start(Ask(self.conversation, "Continue."))
+            case actions.RemoveFromScope(sources):
+                self._remove_from_scope(sources)
             case _:
                 assert_never(action)
 
@@ -172,6 +179,15 @@ class ChatView(ttk.Frame):
         if last and not self.running and not self.draft.edit:
             self.draft.begin_edit(last)
 
+    def _remove_from_scope(self, sources: tuple[Source, ...]) -> None:
+        if self.running:
+            self._context.pump.post(Flash(WAIT_FOR_THE_REPLY))
+            return
+        conversations = self._context.app.conversations
+        conversation = self.conversation
+        self._context.change_data(lambda: conversations.remove_from_scope(conversation, sources))
+        self.composer.text.focus_set()
+
     def _pause_or_resume(self) -> None:
         if running := self._turns.running_in(self.conversation):
             running.pause_wanted = not running.pause_wanted
@@ -179,7 +195,7 @@ class ChatView(ttk.Frame):
 
     def _start(self, intent: Intent) -> None:
         if self.running:
-            self._context.pump.post(Flash("Wait for this reply, or stop it first"))
+            self._context.pump.post(Flash(WAIT_FOR_THE_REPLY))
             return
         if self._paging.stops_short:
             self._load_at(0)
@@ -257,6 +273,8 @@ class ChatView(ttk.Frame):
         # The buttons come first, so that they are right even if the transcript cannot be drawn.
         self.composer.show_buttons(running)
         self.composer.show_hint(editing=self.draft.edit is not None, private=private)
+        last = None if self._paging.stops_short else self._last_turn()
+        self.composer.scope_bar.show(last.scope if last else ())
         self.transcript.draw(self._paging.current(), running, selected, private=private)
         self._turn_selected(selected)
         took_ms = (time.monotonic() - began) * 1000

@@ -11,7 +11,7 @@ from notes_app.core.text import fold
 from notes_app.core.words import content_words, plain_prose
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size
-from notes_app.ui.labels import day_of, path_and_place, source_name, trail
+from notes_app.ui.labels import path_and_place, source_name, trail
 from notes_app.ui.messages import OpenSource
 from notes_app.ui.richtext.lines import GAP, Line, Run, clipped, dotted, line, link, pieces, styled
 from notes_app.ui.richtext.view import RichText
@@ -172,7 +172,7 @@ def _preview_lines(hit: Hit, query: str) -> list[Line]:
     else:
         title = source_name(hit)
         origin = hit.author or hit.role
-    facts = dotted(origin, day_of(hit), " + ".join(hit.why))
+    facts = dotted(origin, hit.when, " + ".join(hit.why))
     wanted = tuple(content_words(query))
     passage = [_with_words_marked(row, wanted) for row in pieces(hit.text)]
     return [line(title, tags="h2"), line(facts, tags="small muted"), GAP, *passage]

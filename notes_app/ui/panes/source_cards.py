@@ -7,7 +7,7 @@ from notes_app.core.hits import OWN_ANSWER, Hit
 from notes_app.services.values import Turn
 from notes_app.ui.actions import AnswerWithout, ExcludeNote
 from notes_app.ui.citation_numbers import cited_passages, same_passage
-from notes_app.ui.labels import day_of, excerpt, source_name, trail
+from notes_app.ui.labels import excerpt, source_name, trail
 from notes_app.ui.richtext.lines import GAP, Line, Run, clipped, dotted, line, link, spaced, styled
 from notes_app.ui.toolkit.theme import Theme
 
@@ -122,7 +122,7 @@ def _facts(card: Card) -> Line:
         places = [passage.place for passage in card.quotes or [hit]]
         facts.append(", ".join(dict.fromkeys(places)))
     facts.append("its own earlier answer" if hit.author == OWN_ANSWER else hit.author)
-    facts.append(day_of(hit))
+    facts.append(hit.when)
     if hit.linked_from:
         facts.append(f"linked with {PurePosixPath(hit.linked_from).name}")
     if hit.outdated:

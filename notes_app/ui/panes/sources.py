@@ -2,9 +2,13 @@
 
 import tkinter as tk
 from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import PurePosixPath
 from tkinter import ttk
 from typing import assert_never
 
+from notes_app.core.hits import Hit
+from notes_app.core.sources import Source
 from notes_app.services.values import Turn
 from notes_app.ui.actions import Action, AnswerWithout, ExcludeNote, ShowRequest
 from notes_app.ui.context import Context
@@ -16,6 +20,11 @@ from notes_app.ui.toolkit.forms import Check
 from notes_app.workers.events import SettingsChanged
 
 INTRODUCTION = "The passages, memories and earlier messages that go to Claude with a question appear here."
+
+
+@dataclass(frozen=True)
+class OpenNamed:
+    note: Source
 
 
 class SourcesPane(ttk.Frame):
@@ -65,23 +74,37 @@ class SourcesPane(ttk.Frame):
 
     def _lay_out_cards(self, turn: Turn) -> list[Line]:
         self._cards = []
-        lines = []
+        remarks = [line(aside.shown, tags="ui") for aside in turn.asides if aside.shown]
+        lines = [*remarks, GAP] if remarks else []
         for section in sections_of(turn):
             lines.append(line(section.title, tags="small_bold muted padded"))
             for card in section.cards:
                 lines += card_lines(card, len(self._cards), turn.id, self._context.theme)
                 self._cards.append(card)
-        if not self._cards:
+        if not lines:
             lines = [line("Nothing was relevant enough to send with this question.", tags="small muted"), GAP]
+        lines += _only_named(turn)
         lines.append(line(link("Show the exact request", ShowRequest(turn.id)), tags="small"))
         return lines
 
-    def _follow_link(self, action: OpenCard | AnswerWithout | ExcludeNote | ShowRequest) -> None:
+    def _follow_link(self, action: OpenCard | OpenNamed | AnswerWithout | ExcludeNote | ShowRequest) -> None:
         match action:
             case OpenCard(position):
                 assert self._turn
                 self._context.pump.post(OpenSource.of_turn(self._turn, self._cards[position].passage_to_open))
+            case OpenNamed(note):
+                assert self._turn
+                top = Hit("note", "", folder=note.folder, path=note.key, lines=(1, 1))
+                self._context.pump.post(OpenSource.of_turn(self._turn, top))
             case AnswerWithout() | ExcludeNote() | ShowRequest():
                 self._act(action)
             case _:
                 assert_never(action)
+
+
+def _only_named(turn: Turn) -> list[Line]:
+    notes = [note for aside in turn.asides if aside.kind == "further" for note in aside.named]
+    if not notes:
+        return []
+    links = [line(link(PurePosixPath(note.key).name, OpenNamed(note)), tags="small") for note in notes]
+    return [line("Named, not sent", tags="small_bold muted padded"), *links, GAP]

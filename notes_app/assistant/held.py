@@ -1,0 +1,37 @@
+"""What a request holds already, so that it is not sent twice."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from notes_app.conversations.steps import Aside, Question, Step, ToolResults
+from notes_app.core.hits import Hit
+from notes_app.core.sources import Source
+
+
+class Held:
+    def __init__(self, steps: Iterable[Step] = ()) -> None:
+        """`steps` are as they are sent."""
+        self._texts: dict[Source, list[str]] = defaultdict(list)
+        self.asides: list[Aside] = []
+        for step in steps:
+            if isinstance(step, Question):
+                self.add(step.recalled or ())
+                self.asides += step.asides
+            elif isinstance(step, ToolResults) and not step.condensed:
+                self.add(hit for use in step.uses for hit in use.hits)
+
+    def add(self, hits: Iterable[Hit]) -> None:
+        for hit in hits:
+            self._texts[hit.source].append(hit.text)
+
+    def __contains__(self, hit: Hit) -> bool:
+        """A passage that has been edited since is not held."""
+        return any(hit.text in text for text in self._texts.get(hit.source, ()))
+
+
+def places_of(hits: Iterable[Hit]) -> str:
+    """As in "a.md (lines 1–4, line 9); b.pdf (page 2)"."""
+    places: dict[str, dict[str, None]] = defaultdict(dict)
+    for hit in hits:
+        places[hit.path][hit.place] = None
+    return "; ".join(f"{path} ({', '.join(in_note)})" for path, in_note in places.items())

@@ -1,0 +1,77 @@
+"""A note's own text as the model is given it: its lines as hits, its outline and its size."""
+
+from bisect import bisect_right
+from collections.abc import Mapping
+from itertools import groupby
+
+from notes_app.core.hits import OWN_ANSWER, Hit
+from notes_app.core.sources import Source
+from notes_app.core.text import counted, estimate_tokens
+from notes_app.notes.dates import day_in_path
+from notes_app.notes.note import Note
+from notes_app.notes.passages import BLOB
+
+_OUTLINE_LINE_CHARS = 70
+
+
+def numbered_lines(note: Note) -> dict[int, str]:
+    return dict(enumerate(BLOB.sub("[embedded data]", note.text).removesuffix("\n").split("\n"), 1))
+
+
+def hits_by_page(source: Source, lines: Mapping[int, str], note: Note, *, why: str) -> list[Hit]:
+    """A hit has one page, by which it is cited. A note without pages gives one hit."""
+    hits = []
+    for page, group in groupby(lines, lambda number: bisect_right(note.page_starts, number)):
+        numbers = list(group)
+        text = "\n".join(lines[number] for number in numbers)
+        if text.strip():
+            hit = Hit(
+                "note",
+                text,
+                why=(why,),
+                relevance=1,
+                title=note.title,
+                time=note.day or day_in_path(source.key),
+                folder=source.folder,
+                path=source.key,
+                lines=(numbers[0], numbers[-1]),
+                page=page or None,
+                author=OWN_ANSWER if note.is_saved_reply else "",
+            )
+            hits.append(hit)
+    return hits
+
+
+def size_of(note: Note) -> str:
+    lines = numbered_lines(note)
+    pages = f"{counted(len(note.page_starts), 'page')}, " if note.page_starts else ""
+    tokens = round(estimate_tokens("\n".join(lines.values())), -2)
+    return f"{pages}{counted(len(lines), 'line')}, about {tokens:,} tokens"
+
+
+def outline_of(note: Note, tokens: int) -> str:
+    """Its headings, or else the first line of each page. If they do not fit, the deeper levels go first."""
+    rows = _outline_rows(note)
+    while _size(rows) > tokens and len({level for level, _ in rows}) > 2:
+        deepest = max(level for level, _ in rows)
+        rows = [row for row in rows if row[0] < deepest]
+    stride = _size(rows) // max(tokens, 1) + 1
+    title = "Its outline:" if stride == 1 else f"One in {stride} lines of its outline:"
+    return "\n".join([title, *(text for _, text in rows[::stride])]) if rows else ""
+
+
+def _outline_rows(note: Note) -> list[tuple[int, str]]:
+    """Each with its level."""
+    if note.headings:
+        return [
+            (level, f"line {line}: {'#' * level} {text[:_OUTLINE_LINE_CHARS]}") for line, level, text in note.headings
+        ]
+    lines = numbered_lines(note)
+    return [
+        (1, f"page {page}, line {start}: {lines.get(start, '')[:_OUTLINE_LINE_CHARS]}")
+        for page, start in enumerate(note.page_starts, 1)
+    ]
+
+
+def _size(rows: list[tuple[int, str]]) -> int:
+    return estimate_tokens("\n".join(text for _, text in rows))

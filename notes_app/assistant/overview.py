@@ -1,0 +1,64 @@
+"""The map of the notes folder, in the words that the model reads."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from notes_app.core.text import counted
+from notes_app.search.index.overview import Overview
+from notes_app.search.questions.language import language_of
+
+MAX_FOLDERS = 30
+MAX_NAMES = 20
+MAX_REASONS = 6
+# A language with less than this share of the sample may be a quotation.
+LEAST_LANGUAGE_SHARE = 0.1
+_NAME_CHARS = 60
+
+
+def describe_notes(overview: Overview) -> str:
+    return "\n".join(_lines(overview))
+
+
+def _lines(overview: Overview) -> Iterator[str]:
+    yield f"Overview of the notes folder: {counted(overview.notes, 'note')} ({_listed(overview.endings, MAX_NAMES)})."
+    if overview.folders:
+        yield f"Folders, with their notes: {_folders(overview.folders)}."
+    if languages := _languages(overview.sample):
+        yield f"Written in: {languages}."
+    logs = f", and {overview.logs:,} hold entries of several dates" if overview.logs else ""
+    yield f"{overview.dated:,} have a date{logs}. Open tasks: {overview.open_tasks:,}."
+    if daily := overview.daily_notes:
+        yield f"Daily notes: {daily.pattern}, {daily.count:,} from {daily.first} to {daily.last}."
+    if overview.tags:
+        yield f"Common tags: {_listed(overview.tags, MAX_NAMES)}."
+    if overview.properties:
+        yield f"Common properties: {_listed(overview.properties, MAX_NAMES)}."
+    if overview.unread:
+        kinds = overview.unread.most_common(MAX_REASONS)
+        reasons = "; ".join(f"{count:,} {ending or 'other'} ({reason})" for (ending, reason), count in kinds)
+        yield f"{counted(overview.unread.total(), 'file')} could not be read; list_notes names them: {reasons}."
+
+
+def _listed(counts: Counter[str], most: int) -> str:
+    ranked = sorted(counts, key=lambda name: (-counts[name], name))
+    listed = [f"{name[:_NAME_CHARS]} {counts[name]:,}" for name in ranked[:most]]
+    if len(ranked) > most:
+        listed.append(f"and {len(ranked) - most:,} more")
+    return ", ".join(listed)
+
+
+def _folders(counts: Counter[str]) -> str:
+    """Those at the top have the first claim on the room."""
+    chosen = sorted(counts, key=lambda folder: (folder.count("/"), -counts[folder], folder))[:MAX_FOLDERS]
+    listed = [f"{folder[:_NAME_CHARS]} {counts[folder]:,}" for folder in sorted(chosen)]
+    if len(counts) > len(chosen):
+        listed.append(f"and {len(counts) - len(chosen):,} more")
+    return ", ".join(listed)
+
+
+def _languages(sample: list[str]) -> str:
+    counts = Counter(filter(None, map(language_of, sample)))
+    shares = {name: count / counts.total() for name, count in counts.most_common()}
+    return ", ".join(
+        f"{name} ({round(share, 1):.0%})" for name, share in shares.items() if share >= LEAST_LANGUAGE_SHARE
+    )

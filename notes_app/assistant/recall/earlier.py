@@ -1,0 +1,76 @@
+"""The memories and the earlier messages that go with a question."""
+
+from collections.abc import Iterable
+from datetime import date
+from itertools import chain, zip_longest
+
+from notes_app.assistant.recall.finding import RecallContext
+from notes_app.assistant.request.budget import cost_of, within_budget
+from notes_app.core.hits import NO_FILTERS, OWN_ANSWER, Hit
+from notes_app.core.relevance import RELEVANT, STILL_RELEVANT
+from notes_app.search.questions.period import within
+from notes_app.search.questions.understanding import Understood, understand
+from notes_app.search.ranking.memories import memory_hit
+
+MAX_TURNS = 5
+MAX_OWN_ANSWERS = 2
+MAX_MEMORIES = 5
+# So many pinned memories come before those that match the question.
+MAX_PINNED_FIRST = 3
+
+
+def woven(lists: Iterable[list[Hit]]) -> list[Hit]:
+    """One from each list by turns."""
+    return [hit for hit in chain.from_iterable(zip_longest(*lists)) if hit]
+
+
+def memories_for(context: RecallContext, queries: list[Understood]) -> list[Hit]:
+    pinned = [memory_hit(memory, {"pinned": 1}) for memory in context.memories.pinned()]
+    found = (context.engine.search_memories(query.text, 2 * MAX_MEMORIES) for query in queries)
+    matching = woven(_relevant(hits, best_at_least=STILL_RELEVANT) for hits in found)
+    in_order = context.wanted(pinned[:MAX_PINNED_FIRST] + matching + pinned[MAX_PINNED_FIRST:])
+    return within_budget(in_order, context.budget.memories, MAX_MEMORIES)
+
+
+def messages_for(context: RecallContext, queries: list[Understood]) -> list[Hit]:
+    hits = context.wanted(woven(_messages(context, query) for query in queries))
+    chosen: dict[str, Hit] = {}
+    room = context.budget.turns
+    for hit in hits:
+        new = [each for each in _with_its_answer(context, hit) if each.id not in chosen]
+        together = [*chosen.values(), *new]
+        own_answers = sum(each.author == OWN_ANSWER for each in together)
+        cost = sum(map(cost_of, new))
+        if cost <= room and len(together) <= MAX_TURNS and own_answers <= MAX_OWN_ANSWERS:
+            chosen.update({each.id: each for each in new})
+            room -= cost
+    return list(chosen.values())
+
+
+def _messages(context: RecallContext, query: Understood) -> list[Hit]:
+    engine = context.engine
+    if query.period and not query.subject:
+        # "What did I do last week", asked a month ago, says nothing about this week.
+        if not query.about_conversations:
+            return []
+        return engine.questions_asked(within(query.period, NO_FILTERS), 3 * MAX_TURNS, context.in_view)
+    if query.tasks and not query.subject:
+        return []
+    found = engine.search_turns(query.text, 3 * MAX_TURNS, in_view=context.in_view)
+    # The model can search for what its tools did. Unasked, that is noise.
+    return _relevant([hit for hit in found if hit.role != "tool"], best_at_least=RELEVANT)
+
+
+def _with_its_answer(context: RecallContext, hit: Hit) -> list[Hit]:
+    """An old question alone tells the model nothing. What the user stated stands by itself."""
+    if hit.role != "user" or not understand(hit.text, date.today()).is_question:
+        return [hit]
+    answer = context.engine.answer_to(hit)
+    return [hit, answer] if answer and not context.is_withheld(answer.source) else []
+
+
+def _relevant(hits: list[Hit], *, best_at_least: float) -> list[Hit]:
+    """The bar for a list's tail is lower than for its head."""
+    if not any(hit.relevance >= best_at_least for hit in hits):
+        return []
+    return [hit for hit in hits if hit.relevance >= STILL_RELEVANT]

@@ -1,0 +1,165 @@
+"""Puts together what goes to the model with a question."""
+
+from dataclasses import dataclass, replace
+
+from notes_app.assistant.held import Held, places_of
+from notes_app.assistant.overview import describe_notes
+from notes_app.assistant.recall.earlier import memories_for, messages_for, woven
+from notes_app.assistant.recall.finding import Finding, RecallContext
+from notes_app.assistant.recall.mentions import mentions_in
+from notes_app.assistant.recall.passages import CANDIDATES, choose_passages
+from notes_app.assistant.recall.periods import about_period
+from notes_app.assistant.recall.scope import in_scope, still_there
+from notes_app.assistant.recall.tasks import about_tasks, due_in_period
+from notes_app.assistant.recall.topics import queries_for
+from notes_app.assistant.request.budget import within_budget
+from notes_app.assistant.request.prompt import SAVED_REPLY
+from notes_app.assistant.small_talk import needs_no_notes
+from notes_app.assistant.substance import with_substance
+from notes_app.conversations.steps import Aside
+from notes_app.core.hits import NO_FILTERS, OWN_ANSWER, Filters, Hit
+from notes_app.core.sources import Source
+from notes_app.core.text import counted
+from notes_app.search.index.listing import title_beside
+from notes_app.search.questions.understanding import Understood
+from notes_app.search.ranking.in_time import TimeRanking
+
+MAX_FURTHER_NOTES = 20
+# From a folder or a long note that was mentioned, so many passages go even if none seems relevant.
+MIN_FROM_A_MENTION = 4
+TOPIC_CHARS = 400
+_NAME_CHARS = 80
+
+
+@dataclass(frozen=True)
+class Recalled:
+    hits: list[Hit]
+    asides: list[Aside]
+    # The best passage of each note that is only named.
+    further: list[Hit]
+    # What the next question falls back on if it makes no sense alone.
+    topic: str
+    scope: tuple[Source, ...]
+
+
+def gather(context: RecallContext, question: str, topic: str = "", scope: tuple[Source, ...] = ()) -> Recalled:
+    """`topic` and `scope` are those that the conversation has had so far."""
+    ranking = context.engine.time_ranking()
+    asked = question
+    if ranking:
+        asked, scope = _with_mentions(context, ranking, question, scope)
+    queries = [] if needs_no_notes(asked) else queries_for(asked, topic)
+
+    found = _from_notes(context, ranking, queries, scope) if ranking else Finding()
+    if context.use_memory and queries:
+        found += Finding(memories_for(context, queries) + messages_for(context, queries))
+    hits, held = _new_and_held(found.hits, context.held)
+    further = _further(found) if context.budget.is_roomy else []
+    asides = [*_overview(context, ranking), *found.asides, *_about_held(held), *_about_further(further)]
+    return Recalled(hits, asides, further, queries[0].text[:TOPIC_CHARS] if queries else topic, scope)
+
+
+def _with_mentions(
+    context: RecallContext, ranking: TimeRanking, question: str, scope: tuple[Source, ...]
+) -> tuple[str, tuple[Source, ...]]:
+    """A mention of nothing stops nothing, since @ also starts handles and decorators."""
+    mentions = mentions_in(question, ranking.catalog)
+    mentioned = list(map(context.engine.folders.require_main().source, mentions.paths))
+    kept = [source for source in still_there(context, ranking.catalog, scope) if source not in mentioned]
+    if mentions.problems:
+        outcome = "Only the other mentions were searched." if kept or mentioned else "All notes were searched instead."
+        context.notify(" ".join([*mentions.problems, outcome]))
+    return mentions.rest, (*kept, *mentioned)
+
+
+def _from_notes(
+    context: RecallContext, ranking: TimeRanking, queries: list[Understood], scope: tuple[Source, ...]
+) -> Finding:
+    if not scope:
+        return _searched(context, ranking, [(query, NO_FILTERS) for query in queries])
+    scoped = in_scope(context, list(scope))
+    searches = [
+        (query, Filters(under=path))
+        for path in scoped.to_search
+        for query in queries or [Understood(path, subject=path)]
+    ]
+    found = _searched(context, ranking, searches)
+    mentioned = [replace(hit, why=("mentioned", *hit.why)) for hit in found.hits]
+    return scoped.finding + replace(found, hits=mentioned)
+
+
+def _searched(context: RecallContext, ranking: TimeRanking, searches: list[tuple[Understood, Filters]]) -> Finding:
+    """Periods and tasks have room of their own. Passages that were ranked share theirs."""
+    complete = Finding()
+    ranked = []
+    for query, filters in searches:
+        query = ranking.as_meant(query, filters)
+        if query.tasks:
+            complete += about_tasks(context, ranking.catalog, query, filters)
+            if query.subject:
+                ranked.append(_ranked(context, ranking, query.without_period(), filters))
+        elif query.period:
+            complete += about_period(context, ranking, query, filters)
+            complete += due_in_period(context, ranking.catalog, query, filters)
+        else:
+            ranked.append(_ranked(context, ranking, query, filters))
+    hits = within_budget(woven(each.hits for each in ranked), context.budget.notes)
+    return complete + Finding(hits, runners_up=woven(each.runners_up for each in ranked))
+
+
+def _ranked(context: RecallContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Finding:
+    found = ranking.ranked(query, CANDIDATES, filters)
+    chosen = choose_passages(context, found)
+    if not filters.under or len(chosen.hits) >= MIN_FROM_A_MENTION:
+        return chosen
+    candidates = context.wanted(found or ranking.catalog.passages(filters, "in order"))
+    return Finding(with_substance(candidates)[:MIN_FROM_A_MENTION], runners_up=candidates)
+
+
+def _new_and_held(hits: list[Hit], held: Held) -> tuple[list[Hit], list[Hit]]:
+    """Two parts of recall may have found the same lines."""
+    chosen = Held()
+    new = []
+    for hit in hits:
+        if hit not in held and hit not in chosen:
+            chosen.add([hit])
+            new.append(hit)
+    return new, [hit for hit in hits if hit in held and hit.source.is_note]
+
+
+def _further(found: Finding) -> list[Hit]:
+    sent = {hit.source for hit in found.hits}
+    best_of_each: dict[Source, Hit] = {}
+    for hit in found.runners_up:
+        if hit.source not in sent and len(best_of_each) < MAX_FURTHER_NOTES:
+            best_of_each.setdefault(hit.source, hit)
+    return list(best_of_each.values())
+
+
+def _overview(context: RecallContext, ranking: TimeRanking | None) -> list[Aside]:
+    """Once in a conversation, where it stays as it was. So no edit to a note costs the prompt cache."""
+    has_one = any(aside.kind == "overview" for aside in context.held.asides)
+    if ranking is None or has_one or not context.budget.is_roomy:
+        return []
+    stamp = context.engine.withholding().overview
+    return [Aside("overview", describe_notes(ranking.catalog.overview()), (stamp,))]
+
+
+def _about_held(held: list[Hit]) -> list[Aside]:
+    if not held:
+        return []
+    said = f"Relevant too, and sent earlier in this conversation: {places_of(held)}."
+    shown = f"{counted(len(held), 'passage')} from earlier in this conversation not sent again"
+    return [Aside("held", said, tuple(dict.fromkeys(hit.source for hit in held)), shown=shown)]
+
+
+def _about_further(further: list[Hit]) -> list[Aside]:
+    if not further:
+        return []
+    lines = ["Further notes that may bear on it, the likeliest first. Read one before you rely on it."]
+    for hit in further:
+        name = " › ".join(filter(None, (title_beside(hit.path, hit.title), hit.heading.rpartition(" › ")[2])))
+        date_or_author = SAVED_REPLY if hit.author == OWN_ANSWER else hit.time
+        details = [name[:_NAME_CHARS], "" if date_or_author in hit.path else date_or_author]
+        lines.append(" · ".join([hit.path, *filter(None, details)]))
+    return [Aside("further", "\n".join(lines), tuple(hit.source for hit in further))]

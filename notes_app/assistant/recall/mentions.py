@@ -1,0 +1,57 @@
+"""Finds the notes and folders that a question names with @ or [[...]]."""
+
+import re
+from dataclasses import dataclass
+
+from notes_app.core.hits import Filters
+from notes_app.search.index.catalog import Catalog
+
+MAX_MENTIONS = 10
+_MENTION = re.compile(
+    r'(?<![^\s(\u3000-\u9fff])@(?:"(?P<quoted>[^"\n]+)"|(?P<bare>[^\s"]*[^\s".,;:!?)。、？]))'
+    # Not the shell's [[ -f file ]], or a list of lists.
+    r"|\[\[(?P<link>[^\s\[\]][^\[\]\n]{0,300})\]\]"
+)
+# The rest of a file name with spaces, typed without quotes.
+_UP_TO_AN_ENDING = re.compile(r"(?: [^\s@]+){0,7}? [^\s@]+\.[a-zA-Z]{2,8}\b")
+_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Mentions:
+    # A folder's ends in a slash.
+    paths: list[str]
+    # Why the others name nothing.
+    problems: list[str]
+    # The question without those that name something.
+    rest: str
+
+
+def mentions_in(question: str, catalog: Catalog) -> Mentions:
+    outside_code = _CODE.sub(lambda code: " " * len(code[0]), question)
+    paths = []
+    problems = []
+    rest = []
+    end = 0
+    for found in list(_MENTION.finditer(outside_code))[:MAX_MENTIONS]:
+        name = found["quoted"] or found["bare"] or found["link"]
+        tail = _UP_TO_AN_ENDING.match(question, found.end()) if found["bare"] else None
+        path = catalog.note_named(name + tail[0]) if tail else None
+        mention_end = tail.end() if tail and path else found.end()
+        if path := path or _path_for(name, catalog, may_be_a_folder=not found["link"]):
+            paths.append(path)
+            rest.append(question[end : found.start()])
+            end = mention_end
+        else:
+            problems.append(_problem_with(name, catalog))
+    return Mentions(list(dict.fromkeys(paths)), problems, "".join([*rest, question[end:]]).strip())
+
+
+def _path_for(name: str, catalog: Catalog, *, may_be_a_folder: bool) -> str | None:
+    return (catalog.folder_named(name) if may_be_a_folder else None) or catalog.note_named(name)
+
+
+def _problem_with(name: str, catalog: Catalog) -> str:
+    for file in catalog.files(Filters(under=name))[:1]:
+        return f"{file.path} cannot be read: {file.problem}."
+    return catalog.problem_with(Filters(under=name)) or f"No indexed note is named “{name}”."

@@ -1,0 +1,73 @@
+"""The notes and folders that a conversation is about, from their mention until the user removes them."""
+
+from dataclasses import dataclass, replace
+
+from notes_app.assistant.note_text import hits_by_page, numbered_lines, outline_of, size_of
+from notes_app.assistant.recall.finding import Finding, RecallContext
+from notes_app.assistant.request.budget import cost_of
+from notes_app.conversations.steps import Aside
+from notes_app.core.errors import NotesError
+from notes_app.core.hits import Filters
+from notes_app.core.sources import Source
+from notes_app.notes.folders import read_from
+from notes_app.search.index.catalog import Catalog
+
+
+@dataclass(frozen=True)
+class InScope:
+    # The notes that go whole, and what is said of the others.
+    finding: Finding
+    # The folders, and the notes that are too long, which are searched instead.
+    to_search: list[str]
+
+
+def still_there(context: RecallContext, catalog: Catalog, scope: tuple[Source, ...]) -> list[Source]:
+    """A note that was moved is followed. One that is gone or excluded leaves the scope, and the user is told."""
+    kept = []
+    for source in scope:
+        path = context.engine.note_indexer.moved_to(source.key) or source.key
+        if problem := catalog.problem_with(Filters(under=path)):
+            context.notify(f"{problem} This conversation is no longer about it.")
+        else:
+            kept.append(replace(source, key=path))
+    return kept
+
+
+def in_scope(context: RecallContext, scope: list[Source]) -> InScope:
+    """The latest mention has the first claim on the room."""
+    wanted = [source for source in scope if not context.is_withheld(source)]
+    notes = [source for source in wanted if not is_folder(source)]
+    finding = Finding()
+    to_search = [source.key for source in wanted if is_folder(source)]
+    room = context.budget.whole_notes
+    for source in reversed(notes):
+        try:
+            _, note = read_from(context.engine.folders.holding(source), source.key)
+        except NotesError as error:
+            context.notify(str(error))
+            to_search.append(source.key)
+            continue
+        hits = hits_by_page(source, numbered_lines(note), note, why="mentioned")
+        cost = sum(map(cost_of, hits))
+        if cost <= room:
+            room -= cost
+            finding = Finding(hits) + finding
+            continue
+        to_search.append(source.key)
+        said = f"{source.key} is too long to be sent whole: {size_of(note)}. Read it in parts with read_note."
+        outline = Aside("outline", f"{said}\n{outline_of(note, context.budget.outline)}".strip(), (source,))
+        if outline not in context.held.asides:
+            finding += Finding(asides=[outline])
+    if wanted:
+        finding += Finding(asides=[_aside(wanted, notes, to_search)])
+    return InScope(finding, to_search)
+
+
+def is_folder(source: Source) -> bool:
+    return source.key.endswith("/")
+
+
+def _aside(scope: list[Source], notes: list[Source], searched: list[str]) -> Aside:
+    parts = [f"{source.key} ({'in part' if source.key in searched else 'whole'})" for source in scope]
+    said = f"The user has set this conversation to {', '.join(parts)}. Other notes were not searched."
+    return Aside("scope", said, tuple(notes), shown=f"Only in {', '.join(parts)}")

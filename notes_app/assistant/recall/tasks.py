@@ -1,0 +1,79 @@
+"""What goes with a question about tasks."""
+
+from datetime import date, timedelta
+
+from notes_app.assistant.recall.finding import Finding, RecallContext
+from notes_app.assistant.request.budget import within_budget
+from notes_app.conversations.steps import Aside
+from notes_app.core.hits import Filters
+from notes_app.core.text import counted
+from notes_app.core.words import content_words
+from notes_app.search.index.catalog import Catalog
+from notes_app.search.index.stored_hits import joined
+from notes_app.search.index.tasks import ListedTask
+from notes_app.search.questions.understanding import Understood
+
+# Words that agree this far are taken for one, whatever their endings.
+_STEM_CHARS = 5
+
+
+def about_tasks(context: RecallContext, catalog: Catalog, asked: Understood, filters: Filters) -> Finding:
+    today = date.today()
+    tasks = catalog.tasks(filters, "done" if asked.tasks == "done" else "open")
+    tasks = [task for task in tasks if not context.is_withheld(task.hit.source) and _is_meant(task, asked, today)]
+    which = _described(asked)
+    # Words that no task holds, as in "which tasks are most urgent", leave the choice to the model.
+    if on_the_subject := _holding_words(tasks, asked.subject):
+        others = len(tasks) - len(on_the_subject)
+        which += f" with a word of “{asked.subject}” ({others} more have none)"
+        tasks = on_the_subject
+    sent = within_budget((task.hit for task in tasks), context.budget.tasks)
+    rest = "All are sent." if len(sent) == len(tasks) else f"Only {len(sent)} are sent: list_tasks gives all."
+    count = f"{counted(len(tasks), 'task')} {which}"
+    said = f"The notes hold {count}. {rest if tasks else ''}".strip()
+    return Finding(joined(sent), [Aside("tasks", said, shown=count.partition(" with a word")[0])])
+
+
+def due_in_period(context: RecallContext, catalog: Catalog, asked: Understood, filters: Filters) -> Finding:
+    """For "what is on next week", which no dated note can answer yet."""
+    period = asked.period
+    if period is None or period.last < date.today() or asked.subject or asked.about_edits:
+        return Finding()
+    due = [task.hit for task in catalog.tasks(filters, "open", period.last.isoformat()) if period.holds(task.due)]
+    return Finding(joined(within_budget(context.wanted(due), context.budget.tasks)))
+
+
+def _is_meant(task: ListedTask, asked: Understood, today: date) -> bool:
+    period = asked.period
+    if asked.tasks == "overdue":
+        return "" < task.due <= (today - timedelta(1)).isoformat()
+    if period is None:
+        return asked.tasks != "due" or bool(task.due)
+    # What is overdue is still to be done this week.
+    is_due = period.holds(task.due) or (period.holds(today.isoformat()) and "" < task.due < today.isoformat())
+    if asked.tasks == "done":
+        return period.holds(task.hit.time)
+    return is_due or (asked.tasks == "open" and period.holds(task.hit.time))
+
+
+def _described(asked: Understood) -> str:
+    if asked.tasks == "overdue":
+        return "overdue"
+    if asked.tasks == "done":
+        return f"done, {asked.period}" if asked.period else "done"
+    if asked.period is None:
+        return "open" if asked.tasks == "open" else "open with a due date"
+    return f"open and due, {asked.period}" if asked.tasks == "due" else f"open, written or due {asked.period}"
+
+
+def _holding_words(tasks: list[ListedTask], subject: str) -> list[ListedTask]:
+    wanted = _stems(subject)
+    if not wanted:
+        return []
+    return [
+        task for task in tasks if wanted & _stems(f"{task.text} {task.hit.path} {task.hit.title} {task.hit.heading}")
+    ]
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:_STEM_CHARS] for word in content_words(text)}

@@ -1,0 +1,98 @@
+"""The `list` and `tasks` commands."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from notes_app.cli.filters import Day, PeriodInWords, Under, Where, filters_from
+from notes_app.cli.output import Json, open_app, result
+from notes_app.core.errors import NotesError
+from notes_app.core.hits import checked_day
+from notes_app.core.text import counted
+from notes_app.services.values import Listed, ListedTask
+
+_BOXES = {"open": "[ ]", "done": "[x]", "cancelled": "[-]"}
+
+
+class Status(StrEnum):
+    open = "open"
+    done = "done"
+    all = "all"
+
+
+def list_(
+    tag: str | None = None,
+    under: Under = None,
+    after: Day = None,
+    before: Day = None,
+    period: PeriodInWords = None,
+    where: Where = None,
+    modified_after: Day = None,
+    as_json: Json = False,
+) -> None:
+    """List every file that passes the filters, readable or not, newest first."""
+    filters = filters_from(
+        period, where, tag=tag, under=under, after=after, before=before, modified_after=modified_after
+    )
+    with open_app() as app:
+        files = app.lists.files(filters)
+        folder = app.lists.folder_name()
+    values = {"notes": [_file_json(file, folder) for file in files], "count": len(files)}
+    result(as_json, values, [*map(_file_line, files), f"{counted(len(files), 'file')}."])
+
+
+def _file_json(file: Listed, folder: str) -> dict[str, Any]:
+    return {
+        "path": file.path,
+        "folder": folder,
+        "title": file.title,
+        "date": file.day or None,
+        "modified": file.modified or None,
+        "tags": file.tags,
+        "properties": {name: values if len(values) > 1 else values[0] for name, values in file.properties.items()},
+        "problem": file.problem or None,
+    }
+
+
+def _file_line(file: Listed) -> str:
+    line = f"{file.day or 'undated':<10}  {file.path}"
+    return f"{line}  (cannot be read: {file.problem})" if file.problem else line
+
+
+def tasks(
+    status: Status = Status.open,
+    due_before: Annotated[str | None, typer.Option(help="YYYY-MM-DD, inclusive.")] = None,
+    tag: str | None = None,
+    under: Under = None,
+    after: Day = None,
+    before: Day = None,
+    period: PeriodInWords = None,
+    where: Where = None,
+    modified_after: Day = None,
+    as_json: Json = False,
+) -> None:
+    """List the tasks in the notes, the soonest due first."""
+    filters = filters_from(
+        period, where, tag=tag, under=under, after=after, before=before, modified_after=modified_after
+    )
+    try:
+        last_day = checked_day("--due-before", due_before) if due_before else ""
+    except NotesError as error:
+        raise typer.BadParameter(str(error)) from None
+    with open_app() as app:
+        found = app.lists.tasks(filters, status.value, last_day)
+        folder = app.lists.folder_name()
+    values = {"tasks": [_task_json(task, folder) for task in found], "count": len(found)}
+    count = counted(len(found), "task" if status is Status.all else f"{status} task")
+    result(as_json, values, [*map(_task_line, found), f"{count}."])
+
+
+def _task_json(task: ListedTask, folder: str) -> dict[str, Any]:
+    place = {"path": task.hit.path, "folder": folder, "line": task.hit.lines[0]}
+    return place | {"text": task.text, "status": task.status, "due": task.due or None}
+
+
+def _task_line(task: ListedTask) -> str:
+    due = f"  due {task.due}" if task.due and task.due not in task.text else ""
+    return f"{_BOXES[task.status]} {task.text}{due}  ({task.hit.path}, line {task.hit.lines[0]})"

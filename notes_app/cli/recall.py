@@ -1,0 +1,40 @@
+"""The `recall` command."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from notes_app.cli.output import Json, hit_lines, open_app, result
+
+if TYPE_CHECKING:
+    from notes_app.services.recalling import Recalled
+
+
+def recall(
+    question: Annotated[str, typer.Argument(help="With -, a question a line is read from standard input.")],
+    as_json: Json = False,
+) -> None:
+    """Show what would go to Claude with this question in a new conversation. It needs no key, and stores nothing."""
+    with open_app() as app:
+        app.searches.prepare(None)
+        folder = app.lists.folder_name()
+        for line in sys.stdin if question == "-" else [question]:
+            recalled = app.recalling.for_a_new_conversation(line.removeprefix("\ufeff"))
+            result(as_json, _as_json(recalled, folder), _as_lines(recalled))
+
+
+def _as_json(recalled: "Recalled", folder: str) -> dict[str, Any]:
+    return {
+        "hits": [hit.to_json() for hit in recalled.hits],
+        "further": [{"path": hit.path, "folder": folder, "title": hit.title} for hit in recalled.further],
+        "remarks": [{"kind": aside.kind, "text": aside.text} for aside in recalled.asides],
+    }
+
+
+def _as_lines(recalled: "Recalled") -> list[str]:
+    lines = [aside.shown for aside in recalled.asides if aside.shown]
+    lines += hit_lines(recalled.hits) or ["No passage would be sent."]
+    if recalled.further:
+        lines += ["Only named:", *(f"    {hit.path}" for hit in recalled.further)]
+    return lines

@@ -1,0 +1,73 @@
+"""Tasks as Markdown, Obsidian's Tasks and Dataview, Org and Logseq write them."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from notes_app.notes.dates import find_day
+from notes_app.notes.note import Task, TaskStatus
+
+MAX_TASK_CHARS = 1000
+KEYWORDS: Mapping[str, TaskStatus] = {
+    **dict.fromkeys(("TODO", "DOING", "NOW", "LATER", "NEXT", "STARTED", "WAIT", "WAITING", "IN-PROGRESS"), "open"),
+    "DONE": "done",
+    "CANCELED": "cancelled",
+    "CANCELLED": "cancelled",
+}
+# Any other mark, such as / for work in progress, leaves a task open.
+_MARKS: Mapping[str, TaskStatus] = {"x": "done", "X": "done", "-": "cancelled"}
+
+# A list item, which may be numbered or stand in a quote, and a box.
+_CHECKBOX = re.compile(r"[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]+\[(?P<mark>[^\]\d])\][ \t]+(?P<text>\S.*)")
+# Logseq's list item, or Org's heading.
+_KEYWORD = re.compile(r"(?:[ \t]*[-*+]|\*+) +(?:#+ )?(?P<keyword>[^\sa-z]{2,30}) +(?P<text>\S.*)")
+# Lines under a task that still belong to it: its planning, and Logseq's properties.
+_ATTACHED = re.compile(r"[ \t]*(?:(?:DEADLINE|SCHEDULED|CLOSED): |[\w-]{1,40}:: )")
+_MAX_ATTACHED_LINES = 20
+# In each list the first that gives a date stands.
+_DUE = (
+    re.compile(r"(?:[📅📆🗓]\ufe0f?|@due\(|\b(?:due|deadline)(?: date)?::?)(?P<date>.{1,40})", re.IGNORECASE),
+    re.compile(r"\bSCHEDULED:(?P<date>.{1,40})"),
+)
+_FINISHED = (re.compile(r"(?:✅|@done\(|\bcompletion::|\bCLOSED:)(?P<date>.{1,40})"),)
+# Up to where another field starts, whose date must not be taken for this one's.
+_OWN_DATE = re.compile(r"[ \[<]*(?P<date>[\w ,./-]+)")
+
+
+def find_tasks(lines: Mapping[int, str], keywords: Mapping[str, TaskStatus] = KEYWORDS) -> list[Task]:
+    """`lines` are by number, and hold no code."""
+    tasks = []
+    for number, line in lines.items():
+        if found := _task_in(line[:MAX_TASK_CHARS], keywords):
+            status, text = found
+            written = [line[:MAX_TASK_CHARS], *_attached_lines(lines, number)]
+            due = _date_after(_DUE, written)
+            finished = _date_after(_FINISHED, written)
+            tasks.append(Task(number, text.strip(), status, due, finished, "\n".join(written)))
+    return tasks
+
+
+def _task_in(line: str, keywords: Mapping[str, TaskStatus]) -> tuple[TaskStatus, str] | None:
+    if box := _CHECKBOX.match(line):
+        return _MARKS.get(box["mark"], "open"), box["text"]
+    item = _KEYWORD.match(line)
+    if item and item["keyword"] in keywords:
+        return keywords[item["keyword"]], item["text"]
+    return None
+
+
+def _attached_lines(lines: Mapping[int, str], task_line: int) -> Iterator[str]:
+    for number in range(task_line + 1, task_line + 1 + _MAX_ATTACHED_LINES):
+        line = lines.get(number, "")[:MAX_TASK_CHARS]
+        if not _ATTACHED.match(line):
+            return
+        yield line
+
+
+def _date_after(markers: Iterable[re.Pattern[str]], lines: list[str]) -> str:
+    for marker in markers:
+        for line in lines:
+            for found in marker.finditer(line):
+                own = _OWN_DATE.match(found["date"])
+                if own and (day := find_day(own["date"])):
+                    return day
+    return ""

@@ -1,0 +1,106 @@
+"""Facts about a notes folder as a whole. None of them names a note, or rests on one note alone."""
+
+import posixpath
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from notes_app.core.hits import NO_FILTERS
+from notes_app.notes.folder import Folder
+from notes_app.search.index.listing import Listed, notes_in, unread_in
+from notes_app.search.index.space import Space
+from notes_app.search.index.tasks import tasks_in
+
+# A tag, a property or a way of naming files is common from this many notes on.
+COMMON_FROM = 3
+SAMPLE_PASSAGES = 60
+_DEEPEST_FOLDER = 2
+_LOGSEQ_OR_ISO_DATE = re.compile(r"(?<!\d)\d{4}([-_./]?)\d\d\1\d\d(?!\d)")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+
+
+@dataclass(frozen=True)
+class DailyNotes:
+    # Such as "Daily/YYYY-MM-DD.md".
+    pattern: str
+    count: int
+    first: str
+    last: str
+
+
+@dataclass(frozen=True)
+class Overview:
+    notes: int
+    dated: int
+    # Notes that are diaries or logs, with entries of several dates.
+    logs: int
+    open_tasks: int
+    # Each counts notes. A folder ends in a slash, and counts its subfolders' notes too.
+    folders: Counter[str]
+    endings: Counter[str]
+    tags: Counter[str]
+    properties: Counter[str]
+    daily_notes: DailyNotes | None
+    # Files that could not be read, by ending and reason.
+    unread: Counter[tuple[str, str]]
+    # Some passages, by which to tell the languages.
+    sample: list[str]
+
+
+def overview_of(space: Space, folder: Folder) -> Overview:
+    notes = notes_in(space, folder, NO_FILTERS)
+    # Digests are as good as random.
+    sample = space.index.rows(
+        """SELECT key, substr(text, preamble + 1) FROM passages p JOIN documents d ON d.id = document
+        WHERE +p.space = ? ORDER BY digest LIMIT ?""",
+        space.name,
+        SAMPLE_PASSAGES,
+    )
+    return Overview(
+        notes=len(notes),
+        dated=sum(1 for note in notes if note.day),
+        logs=sum(1 for note in notes if len(set(note.entries)) > 1),
+        open_tasks=len(tasks_in(space, folder, NO_FILTERS, "open")),
+        folders=Counter(above for note in notes for above in folders_above(note.path)[:_DEEPEST_FOLDER]),
+        endings=Counter(_ending(note.path) for note in notes),
+        tags=_common(Counter(tag for note in notes for tag in note.tags)),
+        properties=_common(Counter(name for note in notes for name in note.properties)),
+        daily_notes=_daily_notes(notes),
+        unread=Counter((_ending(file.path), file.problem) for file in unread_in(space, folder, NO_FILTERS)),
+        sample=[text for path, text in sample if folder.allows(path)],
+    )
+
+
+def folders_above(path: str) -> list[str]:
+    """For "a/b/c.md" these are "a/" and "a/b/"."""
+    return [path[: slash.end()] for slash in re.finditer("/", path)]
+
+
+def _ending(path: str) -> str:
+    return posixpath.splitext(path)[1].lower()
+
+
+def _common(counts: Counter[str]) -> Counter[str]:
+    return Counter({name: count for name, count in counts.items() if count >= COMMON_FROM})
+
+
+def _daily_notes(notes: list[Listed]) -> DailyNotes | None:
+    days_by_pattern: dict[str, list[str]] = {}
+    for note in notes:
+        if note.day and (pattern := _pattern_of(note)):
+            days_by_pattern.setdefault(pattern, []).append(note.day)
+    pattern, days = max(days_by_pattern.items(), key=lambda item: len(item[1]), default=("", []))
+    return DailyNotes(pattern, len(days), min(days), max(days)) if len(days) >= COMMON_FROM else None
+
+
+def _pattern_of(note: Listed) -> str:
+    """Its path with placeholders for the date, or nothing if the path holds none."""
+    year, _, month_and_day = note.day.partition("-")
+    month, _, day = month_and_day.partition("-")
+    if not day or year not in note.path:
+        return ""
+    pattern = _LOGSEQ_OR_ISO_DATE.sub(r"YYYY\1MM\1DD", note.path)
+    pattern = _YEAR.sub("YYYY", pattern)
+    for number, placeholder in ((month, "MM"), (day, "DD")):
+        pattern = re.sub(rf"(?<!\d){number}(?!\d)", placeholder, pattern, count=1)
+    return pattern

@@ -1,0 +1,61 @@
+"""The tasks in the indexed notes."""
+
+import re
+import sqlite3
+from dataclasses import dataclass
+from typing import Literal
+
+from notes_app.core.hits import Filters, Hit
+from notes_app.core.text import fold
+from notes_app.notes.folder import Folder
+from notes_app.notes.note import TaskStatus
+from notes_app.search.index.filtering import conditions, plain_tag
+from notes_app.search.index.space import Space
+from notes_app.search.index.stored_hits import NOTE_COLUMNS, stored_hit
+
+Wanted = Literal["open", "done", "all"]
+# The day it was finished, else that of the entry or the note that it stands in.
+_DAY_OF_TASK = "coalesce(t.day, d.day)"
+
+
+@dataclass(frozen=True)
+class ListedTask:
+    # Its lines as the file has them.
+    hit: Hit
+    # Without its box or keyword.
+    text: str
+    status: TaskStatus
+    due: str
+
+
+def tasks_in(space: Space, folder: Folder, filters: Filters, wanted: Wanted, due_before: str = "") -> list[ListedTask]:
+    """Those with a due date first, the soonest ahead; then the newest notes' tasks. `due_before` is inclusive."""
+    where = conditions(filters, day=_DAY_OF_TASK, task_line="t.line")
+    if wanted != "all":
+        where.add("status = ?", wanted)
+    if due_before:
+        where.add("due != '' AND due <= ?", due_before)
+    rows = space.index.rows(
+        f"""SELECT {NOTE_COLUMNS}, {_DAY_OF_TASK} AS dated, heading, NULL AS page, line, text, written, status, due
+        FROM tasks t JOIN documents d ON d.id = t.document WHERE d.space = ? {where.sql}
+        ORDER BY due = '', due, dated DESC, d.key, line""",
+        space.name,
+        *where.values,
+    )
+    rows = [row for row in rows if folder.allows(row["key"])]
+    if tag := plain_tag(filters.tag or ""):
+        rows = _with_tag(space, rows, tag)
+    return [
+        ListedTask(stored_hit(folder, row, row["written"], row["line"], "task"), row["text"], row["status"], row["due"])
+        for row in rows
+    ]
+
+
+def _with_tag(space: Space, rows: list[sqlite3.Row], tag: str) -> list[sqlite3.Row]:
+    """A tag that stands on some of a note's tasks is theirs alone. Any other tag of the note is on all its tasks."""
+    pattern = re.compile(rf"(?:#(?:\[\[)?|:){re.escape(tag)}(?![\w-])")
+    every_task = space.index.rows(
+        "SELECT key, written FROM tasks JOIN documents ON id = document WHERE instr(folded(written), ?)", tag
+    )
+    tagged_singly = {path for path, written in every_task if pattern.search(fold(written))}
+    return [row for row in rows if row["key"] not in tagged_singly or pattern.search(fold(row["written"]))]

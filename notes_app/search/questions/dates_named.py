@@ -1,0 +1,214 @@
+"""Finds each day, week, month or year that a translated question names. periods.py makes one period of them."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from notes_app.notes.date_words import MONTHS, WEEKDAYS
+from notes_app.search.questions.period import Period, around, shifted
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    """From where a date that names no year, or a weekday, is looked for."""
+
+    today: date
+    # Its latest occurrence up to this day is meant, or with `ahead` the first from this day on.
+    start: date
+    ahead: bool = False
+
+
+Reader = Callable[[re.Match[str], Viewpoint], Period]
+
+
+@dataclass(frozen=True)
+class Named:
+    found: re.Match[str]
+    reader: Reader
+
+    @property
+    def states_year(self) -> bool:
+        return bool(self.found.groupdict().get("year"))
+
+    @property
+    def is_range(self) -> bool:
+        """As in "3 to 9 March"."""
+        return bool(self.found.groupdict().get("last_day"))
+
+    @property
+    def is_bare(self) -> bool:
+        """A month, a year or an ordinal alone, which may as well be a name or a number."""
+        return self.reader in (_whole_year, _day_of_the_month) or (self.reader is _month and not self.states_year)
+
+    @property
+    def is_relative(self) -> bool:
+        """Such as "last week", which says nothing about the words that a note holds."""
+        return self.reader not in (_written_date, _day_and_month, _month, _whole_year)
+
+    def period(self, viewpoint: Viewpoint) -> Period:
+        """Raises ValueError or OverflowError if there is no such day."""
+        return self.reader(self.found, viewpoint)
+
+
+def dates_named(meanings: str) -> list[Named]:
+    """In their order. `meanings` has a space at each end. Where patterns overlap, the earlier in the table stands."""
+    taken: list[Named] = []
+    for pattern, reader in _PATTERNS:
+        for found in re.finditer(f"(?<= )(?:{pattern})(?= )", meanings):
+            if not any(found.start() < other.found.end() and other.found.start() < found.end() for other in taken):
+                taken.append(Named(found, reader))
+    return sorted(taken, key=lambda named: named.found.start())
+
+
+def _written_date(found: re.Match[str], _: Viewpoint) -> Period:
+    year = int(found["year"])
+    return around(date(year, int(found["month"]), int(found["day"] or 1)), "day" if found["day"] else "month")
+
+
+def _day_and_month(found: re.Match[str], viewpoint: Viewpoint) -> Period:
+    days = found.groupdict()
+
+    def in_year(year: int) -> Period:
+        month = MONTHS.index(found["month"]) + 1
+        return Period(date(year, month, int(found["day"])), date(year, month, int(days.get("last_day") or days["day"])))
+
+    return _in_the_year_meant(found, viewpoint, in_year)
+
+
+def _month(found: re.Match[str], viewpoint: Viewpoint) -> Period:
+    month = MONTHS.index(found["month"]) + 1
+    return _in_the_year_meant(found, viewpoint, lambda year: around(date(year, month, 1), "month"))
+
+
+def _in_the_year_meant(found: re.Match[str], viewpoint: Viewpoint, in_year: Callable[[int], Period]) -> Period:
+    if year := found.groupdict().get("year"):
+        return in_year(viewpoint.today.year + int(year[4:]) if year.startswith("year") else int(year[:4]))
+    for period in _in_nearby_years(viewpoint, in_year):
+        if period.last >= viewpoint.start if viewpoint.ahead else period.first <= viewpoint.start:
+            return period
+    raise ValueError("no such day")
+
+
+def _in_nearby_years(viewpoint: Viewpoint, in_year: Callable[[int], Period]) -> Iterator[Period]:
+    # Far enough to reach a 29 February.
+    for distance in range(5):
+        try:
+            yield in_year(viewpoint.start.year + (distance if viewpoint.ahead else -distance))
+        except ValueError:
+            continue
+
+
+def _last_or_next_month_named(found: re.Match[str], viewpoint: Viewpoint) -> Period:
+    today = viewpoint.today
+    if found["which"] == "this":
+        return around(date(today.year, MONTHS.index(found["month"]) + 1, 1), "month")
+    ahead = found["which"] == "next"
+    return _month(found, Viewpoint(today, shifted(today, "month", 1 if ahead else -1), ahead))
+
+
+def _whole_year(found: re.Match[str], _: Viewpoint) -> Period:
+    return around(date(int(found["year"]), 1, 1), "year")
+
+
+def _day_of_the_month(found: re.Match[str], viewpoint: Viewpoint) -> Period:
+    day = int(found["day"])
+    start = viewpoint.start
+    is_this_month = day >= start.day if viewpoint.ahead else day <= start.day
+    month = start if is_this_month else shifted(start, "month", 1 if viewpoint.ahead else -1)
+    return around(month.replace(day=day), "day")
+
+
+def _weekday(found: re.Match[str], viewpoint: Viewpoint) -> Period:
+    parts = found.groupdict()
+    weekday = WEEKDAYS.index(found["weekday"])
+    today = viewpoint.today
+    if parts.get("steps") or parts.get("which") == "this":
+        monday = around(shifted(today, "week", int(parts.get("steps") or 0)), "week").first
+        return around(monday + timedelta(weekday), "day")
+    if parts.get("which"):
+        ahead = parts["which"] == "next"
+        viewpoint = Viewpoint(today, today + timedelta(1 if ahead else -1), ahead)
+    start = viewpoint.start
+    if viewpoint.ahead:
+        return around(start + timedelta((weekday - start.weekday()) % 7), "day")
+    return around(start - timedelta((start.weekday() - weekday) % 7), "day")
+
+
+def _weekend(_: re.Match[str], viewpoint: Viewpoint) -> Period:
+    weekend = around(viewpoint.today, "weekend")
+    if viewpoint.ahead or weekend.first <= viewpoint.today:
+        return weekend
+    return around(shifted(viewpoint.today, "week", -1), "weekend")
+
+
+def _calendar_unit(found: re.Match[str], viewpoint: Viewpoint) -> Period:
+    parts = found.groupdict()
+    steps = int(parts.get("steps") or {"last": -1, "past": -1, "this": 0, "next": 1}[parts["which"]])
+    return around(shifted(viewpoint.today, found["unit"], steps), found["unit"])
+
+
+def _ago(found: re.Match[str], viewpoint: Viewpoint) -> Period:
+    parts = found.groupdict()
+    count = int(parts["count"] or 1)
+    day = shifted(viewpoint.today, found["unit"], count if parts.get("later") else -count)
+    if parts.get("to_the_day"):
+        return around(day, "day")
+    # "A year ago" is about this time of year, and not the whole of last year.
+    if found["unit"] == "year":
+        return Period(shifted(day, "month", -1), shifted(day, "month", 1))
+    return around(day, found["unit"])
+
+
+def _up_to_today(found: re.Match[str], viewpoint: Viewpoint) -> Period:
+    today = viewpoint.today
+    count = int(found["count"] or 1)
+    if found["which"] == "next":
+        return Period(today, shifted(today, found["unit"], count))
+    return Period(shifted(today, found["unit"], -count), today)
+
+
+_UNIT = "(?P<unit>day|week|month|quarter|year)"
+_CALENDAR_UNIT = "(?P<unit>weekend|week|month|quarter|year)"
+_COUNT = r"(?P<count>\d{1,3})"
+_MONTH = f"(?P<month>{'|'.join(MONTHS)})"
+_WEEKDAY = f"(?P<weekday>{'|'.join(WEEKDAYS)})"
+_ANY_WEEKDAY = f"(?:(?:{'|'.join(WEEKDAYS)}) )?"
+# 16, 16th, or 16日
+_DAY = r"(?P<day>\d\d?)(?: th| day)?"
+_LAST_DAY = r"(?: (?:to|and|until|onward) (?P<last_day>\d\d?)(?: th| day)?)?"
+_YEAR = r"(?P<year>(?:19|20)\d\d(?: year)?|year[+-]\d)"
+_OF_YEAR = f"(?: (?:of |in )?{_YEAR})?"
+_WHICH = "(?P<which>last|this|next)"
+# "The last week of the trip" is not last week.
+_NOT_OF = "(?! of [^ ])"
+_STEPS = r"(?P<steps>[+-]\d)"
+
+_PATTERNS: list[tuple[str, Reader]] = [
+    (r"date:(?P<year>\d{4})-(?P<month>\d\d)(?:-(?P<day>\d\d))?", _written_date),
+    (rf"(?:{_COUNT} )?{_UNIT} ago(?P<to_the_day> day\+0)?", _ago),
+    (rf"(?P<to_the_day>day\+0 )?ago {_COUNT} {_UNIT}", _ago),
+    (f"{_COUNT} {_UNIT} (?P<later>later)", _ago),
+    (f"{_YEAR} {_MONTH} {_DAY}{_LAST_DAY}", _day_and_month),
+    (f"{_ANY_WEEKDAY}{_DAY}{_LAST_DAY} (?:of )?{_MONTH}{_OF_YEAR}(?! [0-9]+ day)", _day_and_month),
+    (f"{_ANY_WEEKDAY}{_MONTH} {_DAY}{_LAST_DAY}{_OF_YEAR}", _day_and_month),
+    (f"{_MONTH} (?:of )?{_YEAR}", _month),
+    (f"{_YEAR} {_MONTH}", _month),
+    (f"(?P<which>past|last|next|recently) {_COUNT} {_UNIT}{_NOT_OF}", _up_to_today),
+    (f"{_COUNT} (?P<which>past|last|next) {_UNIT}", _up_to_today),
+    (f"(?P<which>past)(?P<count>) (?P<unit>week|month|year){_NOT_OF}", _up_to_today),
+    (f"week{_STEPS} (?:in )?{_WEEKDAY}", _weekday),
+    (f"{_WEEKDAY} (?:of |in )?week{_STEPS}", _weekday),
+    (f"{_WHICH} {_WEEKDAY}", _weekday),
+    (f"{_WEEKDAY} (?P<which>last|next)", _weekday),
+    (f"{_WHICH} {_MONTH}", _last_or_next_month_named),
+    (f"{_MONTH} (?P<which>last|next)", _last_or_next_month_named),
+    (f"{_UNIT}{_STEPS}(?! of _)", _calendar_unit),
+    (f"(?P<which>last|past|this|next) {_CALENDAR_UNIT}{_NOT_OF}", _calendar_unit),
+    (f"{_CALENDAR_UNIT} (?P<which>last|next)", _calendar_unit),
+    (_WEEKDAY, _weekday),
+    ("in weekend", _weekend),
+    (_MONTH, _month),
+    (r"(?P<year>(?:19|20)\d\d)(?: year)?", _whole_year),
+    (r"(?P<day>\d\d?) th(?! _| of| day| week| month| year)", _day_of_the_month),
+]

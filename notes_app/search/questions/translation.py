@@ -1,0 +1,162 @@
+"""Translates a question, word for word, into the few meanings that matter here. vocabulary.py lists them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from notes_app.core.text import fold
+from notes_app.notes.date_words import MONTHS, WEEKDAYS
+from notes_app.notes.dates import find_day, whole_month
+from notes_app.search.questions.lexicon import ATOM, UNSPACED_LANGUAGES, Lexicon, lexicon_of
+
+# The meaning of any word that is not in the lexicon. It is taken to be part of the subject.
+UNKNOWN = "_"
+_LONGEST_PHRASE = 6
+_PIECE = re.compile(
+    r"(?P<date>(?<![\w./-])(?:\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{4})(?![/-]|\.?[a-z0-9]))"
+    # What is quoted, and names from code, such as Date.today and last_week, say nothing about time.
+    r'|(?P<literal>`[^`]*`|["“„«「『][^"“”„«»「」『』]{1,200}["”“»」』]|--[a-z-]+|[a-z]\w*(?:(?:[._/#]|::)[a-z0-9]+)+|\d+[.:]\d+)'
+    r"|(?P<dash>(?<=\d) ?[-–] ?(?=\d)|[–〜～~])"
+    rf"|{ATOM.pattern}",
+    re.IGNORECASE,
+)
+_KANA = re.compile("[\u3040-\u30ff]")
+_IDEOGRAPH = re.compile("[\u3400-\u9fff]")
+_CYRILLIC = re.compile("[а-я]", re.IGNORECASE)
+LATIN_LANGUAGES = ("en", "de", "fr", "es")
+_NUMERALS = {numeral: value for value, numeral in enumerate("一二三四五六七八九", 1)} | {"两": 2, "兩": 2}
+_NUMBER_IN_IDEOGRAPHS = re.compile(r"[二三]?十[一二三四五六七八九]?|[一二三四五六七八九两兩]")
+_BEFORE_THE_MONTH_OF_MAY = ("in", "since", "between", "until", "from")
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word or a phrase of the question."""
+
+    start: int
+    end: int
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Translation:
+    language: str
+    text: str
+    words: list[Word]
+    # How many characters stand in words that the language knows. Numbers are no language's.
+    known: int
+
+    def written(self, word: Word) -> str:
+        return self.text[word.start : word.end]
+
+
+def translations(text: str) -> list[Translation]:
+    """In each language that the text is likeliest to be in. "Hier" is a day in French, and a place in German."""
+    by_script = []
+    if _KANA.search(text):
+        by_script = ["ja"]
+    elif _IDEOGRAPH.search(text):
+        by_script = ["zh", "ja"]
+    elif _CYRILLIC.search(text):
+        by_script = ["ru"]
+    return _likeliest(text, by_script) + _likeliest(text, LATIN_LANGUAGES)
+
+
+def _likeliest(text: str, languages: Sequence[str]) -> list[Translation]:
+    candidates = [translate(text, language) for language in languages]
+    most_known = max((candidate.known for candidate in candidates), default=0)
+    return [candidate for candidate in candidates if candidate.known == most_known]
+
+
+def translate(text: str, language: str) -> Translation:
+    words = list(_words(text, lexicon_of(language)))
+    known = sum(word.end - word.start for word in words if word.meaning != UNKNOWN and not text[word.start].isdigit())
+    translation = Translation(language, text, words, known)
+    if language in UNSPACED_LANGUAGES:
+        return replace(translation, words=_with_numbers(translation))
+    if language == "en":
+        return replace(translation, words=_without_names(translation))
+    return translation
+
+
+def _words(text: str, lexicon: Lexicon) -> Iterator[Word]:
+    pieces = list(_PIECE.finditer(text))
+    atoms = [fold(piece[0]) for piece in pieces]
+    at = 0
+    while at < len(pieces):
+        lengths = range(min(_LONGEST_PHRASE, len(pieces) - at), 0, -1)
+        length = next((length for length in lengths if tuple(atoms[at : at + length]) in lexicon), 0)
+        meaning = lexicon[tuple(atoms[at : at + length])] if length else _meaning_by_form(pieces[at])
+        length = length or 1
+        yield Word(pieces[at].start(), pieces[at + length - 1].end(), meaning)
+        at += length
+
+
+def _meaning_by_form(piece: re.Match[str]) -> str:
+    if piece["date"] and (day := find_day(piece[0]) or whole_month(piece[0])):
+        return f"date:{day}"
+    if piece["dash"]:
+        return "to"
+    if piece[0].isdecimal() and len(piece[0]) <= len("2026"):
+        return str(int(piece[0]))
+    return UNKNOWN
+
+
+def _with_numbers(translation: Translation) -> list[Word]:
+    """十六 is 16. A numeral counts only before a unit, since it stands in many ordinary words."""
+    words = []
+    starts = {word.start: word for word in translation.words}
+    skip_to = 0
+    for word in translation.words:
+        if word.start < skip_to:
+            continue
+        number = _NUMBER_IN_IDEOGRAPHS.match(translation.text, word.start) if word.meaning == UNKNOWN else None
+        following = starts.get(number.end()) if number else None
+        if number and following and following.meaning in ("", "day", "week", "month", "year"):
+            tens, has_ten, units = number[0].rpartition("十")
+            value = _NUMERALS.get(units, 0) + (10 * _NUMERALS.get(tens, 1) if has_ten else 0)
+            words.append(Word(word.start, number.end(), str(value)))
+            skip_to = number.end()
+        else:
+            words.append(word)
+    return words
+
+
+def _without_names(translation: Translation) -> list[Word]:
+    """English shows by its capitals that May Sarton, Black Friday and USA Today are no dates."""
+    words = translation.words
+    if translation.text.isupper():
+        return words
+    return [replace(word, meaning=UNKNOWN) if _is_no_date(translation, at) else word for at, word in enumerate(words)]
+
+
+def _is_no_date(translation: Translation, at: int) -> bool:
+    words = translation.words
+    word = words[at]
+    before = words[at - 1] if at else None
+    after = words[at + 1] if at + 1 < len(words) else None
+    written = translation.written(word)
+    if written == "may":
+        is_verb = after is not None and after.meaning in (UNKNOWN, ".", "?")
+        return is_verb and not (before and before.meaning in _BEFORE_THE_MONTH_OF_MAY)
+    if not written[0].isupper():
+        return False
+    if word.meaning in MONTHS or word.meaning in WEEKDAYS:
+        has_a_number = any(other and other.meaning.isdecimal() for other in (before, after))
+        return not has_a_number and (
+            _is_name_beside(translation, after, word) or _is_name_beside(translation, before, word)
+        )
+    is_day = word.meaning.startswith(("day-", "day+"))
+    return is_day and (not _starts_sentence(translation, word) or _is_name_beside(translation, after, word))
+
+
+def _is_name_beside(translation: Translation, other: Word | None, word: Word) -> bool:
+    if other is None or other.meaning != UNKNOWN or not translation.written(other)[0].isupper():
+        return False
+    between = translation.text[min(other.end, word.end) : max(other.start, word.start)]
+    return between == " " and not _starts_sentence(translation, other)
+
+
+def _starts_sentence(translation: Translation, word: Word) -> bool:
+    before = translation.text[: word.start].rstrip(" (\"'")
+    return not before or before[-1] in ".!?:\n"

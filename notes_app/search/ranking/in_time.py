@@ -1,0 +1,140 @@
+"""Ranks notes for a query that says when: in a period, or the first or the latest time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date
+
+from notes_app.core.hits import Filters, Hit, explained
+from notes_app.core.relevance import CLEARLY_BETTER, OF_THE_SAME_SERIES, RELEVANT, STILL_RELEVANT
+from notes_app.core.text import fold
+from notes_app.core.words import words
+from notes_app.search.index.catalog import Catalog
+from notes_app.search.questions.period import Period, within
+from notes_app.search.questions.understanding import Understood
+
+# A query, a limit and filters give the best passages, with no regard to time.
+Search = Callable[[str, int, Filters], list[Hit]]
+# So many passages from outside a period may join those within it.
+MAX_FROM_OUTSIDE = 4
+# The first or the latest is looked for among so many dated passages, and so many at that end are put first.
+SERIES_DEPTH = 400
+PUT_FIRST = 3
+# Fewer dates than this are no series.
+SHORTEST_SERIES = 2
+_ANY_DATE = Period(date(1, 1, 2), date.max)
+
+
+@dataclass(frozen=True)
+class InPeriod:
+    # Passages of the period that are about the subject, the best first.
+    matching: list[Hit]
+    # With nothing matching, or no subject: all the period's passages, by date.
+    everything: list[Hit]
+    # What may hold the answer though its date does not say so.
+    outside: list[Hit]
+
+
+@dataclass(frozen=True)
+class TimeRanking:
+    catalog: Catalog
+    search: Search
+
+    def as_meant(self, asked: Understood, filters: Filters) -> Understood:
+        """Dates among the filters overrule those in the words. "In 1984" is a period only if a note is from then."""
+        if asked.period is None:
+            return asked
+        if filters.has_dates or (asked.about_edits and filters.modified_after):
+            return asked.without_period()
+        if asked.is_doubtful and not asked.about_edits and not self.catalog.any_passes(within(asked.period, filters)):
+            return asked.without_period()
+        return asked
+
+    def ranked(self, asked: Understood, limit: int, filters: Filters) -> list[Hit]:
+        if asked.period is None:
+            return self.favouring_the_end(asked, self.search(asked.text, limit, filters), filters)[:limit]
+        found = self.in_period(asked, limit, filters)
+        if found.matching or not asked.subject:
+            hits = found.matching + found.everything + found.outside
+        else:
+            hits = found.outside + found.everything
+        return _with_falling_scores(hits[:limit])
+
+    def in_period(self, asked: Understood, limit: int, filters: Filters) -> InPeriod:
+        assert asked.period
+        inside = within(asked.period, filters, by_modification=asked.about_edits)
+        matching = self._matching(asked, limit, inside)
+        everything = [] if matching else self.catalog.passages(inside, "edited" if asked.about_edits else "date")
+        if asked.about_edits:
+            newest_first = sorted(everything, key=lambda hit: hit.modified, reverse=True)
+            return InPeriod(matching, newest_first, outside=[])
+        if not everything and not asked.subject:
+            # Those who date no notes still mean something by "last week".
+            edited = self.catalog.passages(within(asked.period, filters, by_modification=True), "edited")
+            everything = [hit for hit in edited if not hit.time]
+        return InPeriod(matching, everything, self._outside(asked, matching, limit, filters))
+
+    def _matching(self, asked: Understood, limit: int, inside: Filters) -> list[Hit]:
+        hits = self.search(asked.subject, limit, inside) if asked.subject else []
+        best = max((hit.relevance for hit in hits), default=0)
+        if best < RELEVANT:
+            return []
+        close = [hit for hit in hits if hit.relevance >= max(STILL_RELEVANT, best / 2)]
+        return [replace(hit, why=(*hit.why, "date")) for hit in self.favouring_the_end(asked, close, inside)]
+
+    def _outside(self, asked: Understood, matching: list[Hit], limit: int, filters: Filters) -> list[Hit]:
+        """A note may be undated, or tell of a time other than its own: a plan for next week, a war in March 1918."""
+        assert asked.period
+        period = asked.period
+        if not asked.subject and asked.is_relative:
+            return []
+        query = asked.subject if asked.is_relative else asked.text
+        hits = [hit for hit in self.search(query, limit, filters) if not period.holds(hit.time)]
+        if not matching and asked.subject:
+            return hits
+        best_within = max((hit.relevance for hit in matching), default=0)
+
+        def may_hold_the_answer(hit: Hit) -> bool:
+            if not asked.is_relative and _speaks_of(hit, asked.period_words):
+                return True
+            return bool(matching) and hit.relevance >= best_within + (CLEARLY_BETTER if hit.time else 0)
+
+        return [hit for hit in hits if hit.relevance >= RELEVANT and may_hold_the_answer(hit)][:MAX_FROM_OUTSIDE]
+
+    def favouring_the_end(self, asked: Understood, hits: list[Hit], filters: Filters) -> list[Hit]:
+        """Of dated passages that match about as well as the best, those at the end that is asked for come first."""
+        if asked.end is None or not hits:
+            return hits
+        dated = self.search(asked.subject, SERIES_DEPTH, filters if filters.has_dates else within(_ANY_DATE, filters))
+        best = max((hit.relevance for hit in dated), default=0)
+        if best < max(STILL_RELEVANT, OF_THE_SAME_SERIES * max(hit.relevance for hit in hits)):
+            return hits
+        series = [hit for hit in dated if hit.relevance >= OF_THE_SAME_SERIES * best]
+        if len({hit.time for hit in series}) < SHORTEST_SERIES:
+            return hits
+        series.sort(key=lambda hit: hit.time, reverse=asked.end == "latest")
+        first = [replace(hit, why=(asked.end, *hit.why)) for hit in series[:PUT_FIRST]]
+        places = {(hit.path, hit.lines) for hit in first}
+        return _with_falling_scores(first + [hit for hit in hits if (hit.path, hit.lines) not in places])
+
+
+def _speaks_of(hit: Hit, period_words: str) -> bool:
+    """Whether its text has the period's names and numbers. Its first line may be just the date of another entry."""
+    text = fold(hit.text.partition("\n")[2] if hit.time else hit.text)
+    held = set(words(text))
+    telling = [word for word in words(period_words) if len(word) > 3 or word.isdecimal()]
+    return bool(telling) and all(word in held for word in telling)
+
+
+def _with_falling_scores(hits: list[Hit]) -> list[Hit]:
+    """A passage that time has moved up gains, as a share named "date", what it takes to stand there."""
+    lifted: list[Hit] = []
+    for hit in reversed(hits):
+        least = lifted[-1].score if lifted else 0
+        if not hit.shares:
+            hit = replace(hit, score=max(least, 1))
+        elif hit.score < least:
+            shares = hit.shares | {"date": hit.shares.get("date", 0) + least - hit.score}
+            why = hit.why if "date" in hit.why else (*hit.why, "date")
+            hit = replace(hit, score=least, shares=explained(shares)["shares"], why=why)
+        lifted.append(hit)
+    return lifted[::-1]

@@ -1,0 +1,155 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from notes_app.search.questions.understanding import understand
+from notes_app.search.questions.vocabulary import VOCABULARIES
+
+# A Wednesday.
+TODAY = date(2026, 10, 14)
+PERIODS = {
+    "2026-10-14": "what's in today's note | What did I do this morning? | Was war heute Morgen? | ce matin | "
+    "¿Qué hice esta mañana? | что я делал сегодня | 今日は何をした？ | 我今天做了什么 | Today I did what?",
+    "2026-10-13": "what happened yesterday? | last night | Was habe ich gestern gemacht? | hier | "
+    "Qu'est-ce que j'ai fait hier ? | ¿Qué pasó ayer? | Что было вчера? | 昨日何をしましたか | 昨天发生了什么",
+    "2026-10-12": "the day before yesterday | on Monday | vorgestern | avant-hier | anteayer | позавчера | "
+    "一昨日 | 前天",
+    "2026-10-11": "what was I doing 3 days ago | three days ago | vor drei Tagen | il y a 3 jours | hace tres días | "
+    "3 дня назад | 3日前 | 三天前",
+    "2026-10-09": "last Friday | what did I do on Friday | Friday last week | letzten Freitag | vendredi dernier | "
+    "el viernes pasado | в прошлую пятницу | 先週の金曜日 | 上周五",
+    "2026-10-16": "what is due on Friday | next Friday | this Friday",
+    "2026-10-03": "what did I do on the 3rd? | Saturday 3 October | anything on 2026-10-03? | 3.10.2026",
+    "2025-12-16": "what did I do on 16 December? | December 16th | Dec 16, 2025 | the 16th of December | "
+    "am 16. Dezember | le 16 décembre | el 16 de diciembre | 16 декабря | 12月16日 | 2025年12月16日 | 十二月十六号",
+    "2026-10-20": "anything on 20 October?",
+    "2025-10-20": "what did I do on 20 October?",
+    "2025-10-14": "a year ago today",
+    "2024-02-29": "what happened on 29 February",
+    "2026-10-05 2026-10-11": "what did I do last week | Give me a recap of last week | last week's notes | "
+    "Was habe ich letzte Woche gemacht? | in der vergangenen Woche | Qu'ai-je fait la semaine dernière ? | "
+    "¿Qué hice la semana pasada? | Что я делал на прошлой неделе? | итоги прошлой недели | 先週は何をしましたか | "
+    "我上周做了什么？ | a week ago | неделю назад | WHAT DID I DO LAST WEEK",
+    "2026-10-12 2026-10-18": "this week | diese Woche | cette semaine | esta semana | на этой неделе | 今週 | 这周",
+    "2026-10-07 2026-10-14": "the past 7 days | in the last seven days | over the past week | in the last week | "
+    "in den letzten 7 Tagen | les 7 derniers jours | los últimos 7 días | за последние 7 дней | 過去7日間 | 最近七天",
+    "2026-10-10 2026-10-11": "last weekend | what did I do over the weekend | am Wochenende | le week-end dernier",
+    "2026-09-01 2026-09-30": "last month | im letzten Monat | le mois dernier | el mes pasado | в прошлом месяце | "
+    "先月 | 上个月 | last September | 2026-09",
+    "2026-03-01 2026-03-31": "what did I do in March | summarise March | March 2026 | im März | en mars | en marzo | "
+    "в марте | 3月に何をした | 我三月做了什么 | in march",
+    "2025-05-01 2025-05-31": "May last year | in may 2025 | 去年の5月 | 2025年5月 | en mayo de 2025 | в мае 2025 года",
+    "2026-07-01 2026-09-30": "last quarter",
+    "2024-01-01 2024-12-31": "what did I do in 2024 | 2024年 | в 2024 году",
+    "2026-03-03 2026-03-09": "between 3 and 9 March | from March 3 to March 9 | 3–9 March | March 3-9 | "
+    "between 2026-03-03 and 2026-03-09 | zwischen dem 3. und dem 9. März | vom 3. bis 9. März | du 3 au 9 mars | "
+    "entre el 3 y el 9 de marzo | с 3 по 9 марта | 3月3日から3月9日まで | 从3月3日到3月9日 | 3月3日から9日まで",
+    "2024-11-01 2025-02-28": "between November and February 2025 | from November 2024 to February",
+    "2026-08-01 2026-10-14": "since August | seit August | depuis août | desde agosto | с августа | 8月以降 | 八月以来",
+    "0001-01-01 2026-02-28": "before March | vor März | avant mars",
+    "2026-09-30 2026-10-14": "what have I been doing lately?",
+}
+
+
+@pytest.mark.parametrize("days", PERIODS)
+def test_a_period_alone_is_understood_and_leaves_no_subject(days):
+    first, last = date.fromisoformat(days[:10]), date.fromisoformat(days[-10:])
+    readings = [understand(question, TODAY) for question in PERIODS[days].split(" | ")]
+    found = {each.text: (each.period and (each.period.first, each.period.last), each.subject) for each in readings}
+    assert found == dict.fromkeys(found, ((first, last), ""))
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "what did I think of May Sarton?",
+        "what is in May Sarton's journals",
+        "did we like March of the Penguins",
+        "what did I think of 1984",
+        "1984",
+        "this may break the build",
+        "why version 5 may fail",
+        "what did I buy on Black Friday",
+        "the article in USA Today",
+        'who sang "Yesterday"',
+        "what does Date.today return",
+        "the last week of the trip",
+        "what do I cook every Monday",
+        "who lives on the 3rd floor",
+        "Was steht hier über die Heizung?",
+        "what is 17 times 23?",
+        "on 31 February",
+        "my last year of college",
+        "我和同事一起吃饭",
+    ],
+)
+def test_what_only_looks_like_a_date_names_no_period(question):
+    assert understand(question, TODAY).period is None
+
+
+@pytest.mark.parametrize(
+    ("question", "subject"),
+    [
+        ("who did I have lunch with last month?", "lunch"),
+        ("Mit wem habe ich im März Tennis gespielt?", "Tennis gespielt"),
+        ("what did I note about invoice 4711 yesterday", "invoice 4711"),
+        ("上个月的预算", "预算"),
+    ],
+)
+def test_the_subject_is_what_is_left(question, subject):
+    assert understand(question, TODAY).subject == subject
+
+
+@pytest.mark.parametrize(
+    ("question", "end"),
+    [
+        ("when did I last go swimming?", "latest"),
+        ("my most recent swim", "latest"),
+        ("Wann war ich zuletzt schwimmen?", "latest"),
+        ("когда я последний раз плавал", "latest"),
+        ("when did I first swim at the lido?", "earliest"),
+        ("我第一次游泳是什么时候", "earliest"),
+        ("where did I swim last week", None),
+        ("which coat goes on first?", None),
+        ("how long does the paint last", None),
+    ],
+)
+def test_an_end_is_understood(question, end):
+    assert understand(question, TODAY).end == end
+
+
+@pytest.mark.parametrize(
+    ("question", "tasks"),
+    [
+        ("what are my open tasks?", "open"),
+        ("my todos", "open"),
+        ("what do I still need to do for the kitchen?", "open"),
+        ("Welche Aufgaben sind noch offen?", "open"),
+        ("我有哪些待办事项", "open"),
+        ("what is overdue", "overdue"),
+        ("what's due this week?", "due"),
+        ("which tasks did I finish last week", "done"),
+        ("how do I define a rake task?", None),
+        ("when is the boiler service due?", None),
+    ],
+)
+def test_a_question_for_tasks_is_told_from_others(question, tasks):
+    assert understand(question, TODAY).tasks == tasks
+
+
+def test_edits_are_told_from_events():
+    assert understand("what did I edit today", TODAY).about_edits
+    assert understand("which notes changed yesterday?", TODAY).about_edits
+    assert not understand("what did I change on the car last week", TODAY).about_edits
+
+
+WORDS = sorted({word.strip(",:") for vocabulary in VOCABULARIES.values() for word in vocabulary.split()})
+WORDS += ["March", "Friday", "ago", "days", "years", "0", "31", "999", "2024", "9999-12-31", "２", "²", "十", "-"]
+
+
+@given(st.lists(st.sampled_from(WORDS) | st.sampled_from(WORDS[-15:]), max_size=8), st.sampled_from([" ", ""]))
+def test_any_words_give_no_period_or_one_that_runs_forwards(words, space):
+    period = understand(space.join(words), TODAY).period
+    assert period is None or period.first <= period.last
