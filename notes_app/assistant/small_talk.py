@@ -1,4 +1,4 @@
-"""Tells a message that no note can help with: a greeting, thanks, or a sum."""
+"""Tells a message that no note can help with: a greeting, thanks, a sum, or a piece of writing to order."""
 
 import re
 
@@ -24,6 +24,16 @@ _ARITHMETIC_WORDS = content_words(
     "times plus minus divided multiplied x percent squared cubed power square root half calculate compute equals whats"
 )
 _ARITHMETIC_SIGN = re.compile(r"\d\s*[*×÷^+=%]|\d\s+[-/]\s+\d|\dx\d")
+_ERRAND = re.compile(
+    r"\W*(please |(can|could) you )*(write|compose|draft|make up|invent|translate|spell|sing|(tell|give) me an?)\b",
+    re.IGNORECASE,
+)
+_FROM_THE_NOTES = frozenset({"notes", "note", "summary", "overview", "recap", "list", "rundown", "i", "we", "our"})
+
+
+def is_an_errand(message: str) -> bool:
+    """Such as "write a haiku", which asks for something new."""
+    return bool(_ERRAND.match(message)) and _FROM_THE_NOTES.isdisjoint(words(message))
 
 
 def needs_no_notes(message: str) -> bool:

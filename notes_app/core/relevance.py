@@ -7,6 +7,8 @@ set by what a wrong choice costs in its place.
 
 # A passage that answers a question reaches about this. Unless one hit does, none goes with the question.
 RELEVANT = 0.3
+# Something in any large folder is near to "write a poem about the sea". Such a request needs a closer match.
+RELEVANT_TO_AN_ERRAND = 0.6
 # A person sees at a glance that a result is wrong, so the search window takes a little less.
 WORTH_SHOWING = 0.27
 # Once one hit is relevant, those behind it may add to the answer. Memories are short, and need no more than this.

@@ -6,6 +6,7 @@ from notes_app.assistant.held import Held, places_of
 from notes_app.assistant.overview import describe_notes
 from notes_app.assistant.recall.earlier import memories_for, messages_for, woven
 from notes_app.assistant.recall.finding import Finding, RecallContext
+from notes_app.assistant.recall.further import about_further, further_notes
 from notes_app.assistant.recall.mentions import mentions_in
 from notes_app.assistant.recall.passages import CANDIDATES, choose_passages
 from notes_app.assistant.recall.periods import about_period
@@ -13,22 +14,18 @@ from notes_app.assistant.recall.scope import in_scope, still_there
 from notes_app.assistant.recall.tasks import about_tasks, due_in_period
 from notes_app.assistant.recall.topics import queries_for
 from notes_app.assistant.request.budget import within_budget
-from notes_app.assistant.request.prompt import SAVED_REPLY
 from notes_app.assistant.small_talk import needs_no_notes
 from notes_app.assistant.substance import with_substance
 from notes_app.conversations.steps import Aside
-from notes_app.core.hits import NO_FILTERS, OWN_ANSWER, Filters, Hit
+from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.sources import Source
 from notes_app.core.text import counted
-from notes_app.search.index.listing import title_beside
 from notes_app.search.questions.understanding import Understood
 from notes_app.search.ranking.in_time import TimeRanking
 
-MAX_FURTHER_NOTES = 20
 # From a folder or a long note that was mentioned, so many passages go even if none seems relevant.
 MIN_FROM_A_MENTION = 4
 TOPIC_CHARS = 400
-_NAME_CHARS = 80
 
 
 @dataclass(frozen=True)
@@ -54,8 +51,10 @@ def gather(context: RecallContext, question: str, topic: str = "", scope: tuple[
     if context.use_memory and queries:
         found += Finding(memories_for(context, queries) + messages_for(context, queries))
     hits, held = _new_and_held(found.hits, context.held)
-    further = _further(found) if context.budget.is_roomy else []
-    asides = [*_overview(context, ranking), *found.asides, *_about_held(held), *_about_further(further)]
+    further = []
+    if ranking and context.budget.is_roomy:
+        further = further_notes(context, ranking.catalog, found, follow_links=not scope)
+    asides = [*_overview(context, ranking), *found.asides, *_about_held(held), *about_further(further)]
     return Recalled(hits, asides, further, queries[0].text[:TOPIC_CHARS] if queries else topic, scope)
 
 
@@ -109,7 +108,7 @@ def _searched(context: RecallContext, ranking: TimeRanking, searches: list[tuple
 
 def _ranked(context: RecallContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Finding:
     found = ranking.ranked(query, CANDIDATES, filters)
-    chosen = choose_passages(context, found)
+    chosen = choose_passages(context, query.text, found, spread=not filters.under)
     if not filters.under or len(chosen.hits) >= MIN_FROM_A_MENTION:
         return chosen
     candidates = context.wanted(found or ranking.catalog.passages(filters, "in order"))
@@ -127,15 +126,6 @@ def _new_and_held(hits: list[Hit], held: Held) -> tuple[list[Hit], list[Hit]]:
     return new, [hit for hit in hits if hit in held and hit.source.is_note]
 
 
-def _further(found: Finding) -> list[Hit]:
-    sent = {hit.source for hit in found.hits}
-    best_of_each: dict[Source, Hit] = {}
-    for hit in found.runners_up:
-        if hit.source not in sent and len(best_of_each) < MAX_FURTHER_NOTES:
-            best_of_each.setdefault(hit.source, hit)
-    return list(best_of_each.values())
-
-
 def _overview(context: RecallContext, ranking: TimeRanking | None) -> list[Aside]:
     """Once in a conversation, where it stays as it was. So no edit to a note costs the prompt cache."""
     has_one = any(aside.kind == "overview" for aside in context.held.asides)
@@ -151,15 +141,3 @@ def _about_held(held: list[Hit]) -> list[Aside]:
     said = f"Relevant too, and sent earlier in this conversation: {places_of(held)}."
     shown = f"{counted(len(held), 'passage')} from earlier in this conversation not sent again"
     return [Aside("held", said, tuple(dict.fromkeys(hit.source for hit in held)), shown=shown)]
-
-
-def _about_further(further: list[Hit]) -> list[Aside]:
-    if not further:
-        return []
-    lines = ["Further notes that may bear on it, the likeliest first. Read one before you rely on it."]
-    for hit in further:
-        name = " › ".join(filter(None, (title_beside(hit.path, hit.title), hit.heading.rpartition(" › ")[2])))
-        date_or_author = SAVED_REPLY if hit.author == OWN_ANSWER else hit.time
-        details = [name[:_NAME_CHARS], "" if date_or_author in hit.path else date_or_author]
-        lines.append(" · ".join([hit.path, *filter(None, details)]))
-    return [Aside("further", "\n".join(lines), tuple(hit.source for hit in further))]

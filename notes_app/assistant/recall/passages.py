@@ -4,51 +4,69 @@ import math
 from collections import Counter
 
 from notes_app.assistant.recall.finding import Finding, RecallContext
+from notes_app.assistant.small_talk import is_an_errand
 from notes_app.assistant.substance import with_substance
 from notes_app.core.hits import OWN_ANSWER, Hit
-from notes_app.core.relevance import CHANCE_PER_TENFOLD, RELEVANT, STILL_RELEVANT, WORTH_A_LOOK
+from notes_app.core.relevance import (
+    CHANCE_PER_TENFOLD,
+    RELEVANT,
+    RELEVANT_TO_AN_ERRAND,
+    STILL_RELEVANT,
+    WORTH_A_LOOK,
+)
+from notes_app.core.words import content_words
 
 # A search goes this deep, so that there are notes to name beside those that are sent.
-CANDIDATES = 60
-MAX_PASSAGES = 20
-# So few go when the best passage could be chance.
+CANDIDATES = 100
+# A passage that scores less than this share of the best one's is padding. So a clear winner goes nearly alone.
+LEAST_SHARE_OF_BEST = 0.41
+# So few go, and so few are named, when the best passage could be chance.
 MAX_DOUBTFUL = 2
+MAX_DOUBTFUL_NAMED = 5
+# Some passage fits so few words by chance. A longer question seldom finds a fair match by accident.
+FEW_WORDS = 4
 MAX_SAVED_REPLIES = 2
-# While other notes match too, one note has at most this many places.
-MAX_FROM_ONE_NOTE = 5
-# A passage that scores less than this share of the best one's is padding.
-LEAST_SHARE_OF_BEST = 0.45
+# One note has so many places before the other notes have theirs, and never more than the most.
+FIRST_FROM_ONE_NOTE = 3
+MOST_FROM_ONE_NOTE = 8
 
 
-def choose_passages(context: RecallContext, found: list[Hit]) -> Finding:
+def choose_passages(context: RecallContext, question: str, found: list[Hit], *, spread: bool = True) -> Finding:
     """`found` is the best first. The budget is applied later."""
     found = context.wanted(found)
     candidates = _saved_replies_last(with_substance(found))
     best_relevance = max((hit.relevance for hit in candidates), default=0)
-    runners_up = [hit for hit in found if hit.relevance >= WORTH_A_LOOK]
+    few_runners_up = [hit for hit in found if hit.relevance >= STILL_RELEVANT][: MAX_DOUBTFUL + MAX_DOUBTFUL_NAMED]
     if best_relevance < RELEVANT:
         doubtful = [hit for hit in candidates if context.is_last_word and hit.relevance >= WORTH_A_LOOK]
-        return Finding(doubtful[:MAX_DOUBTFUL], runners_up=[hit for hit in found if hit.relevance >= STILL_RELEVANT])
+        return Finding(doubtful[:MAX_DOUBTFUL], runners_up=few_runners_up)
     least_score = LEAST_SHARE_OF_BEST * candidates[0].score
     hits = [hit for hit in candidates if hit.relevance >= STILL_RELEVANT and hit.score >= least_score]
-    if best_relevance < _beyond_chance(context):
-        return Finding(hits[:MAX_DOUBTFUL], runners_up=runners_up)
-    return Finding(spread_over_notes(hits)[:MAX_PASSAGES], runners_up=runners_up)
+    if best_relevance < _beyond_chance(context, question):
+        return Finding(hits[:MAX_DOUBTFUL], runners_up=few_runners_up)
+    runners_up = [hit for hit in found if hit.relevance >= WORTH_A_LOOK]
+    return Finding(_spread_over_notes(hits) if spread else hits, runners_up=runners_up)
 
 
-def _beyond_chance(context: RecallContext) -> float:
+def _beyond_chance(context: RecallContext, question: str) -> float:
+    if is_an_errand(question):
+        return RELEVANT_TO_AN_ERRAND
+    if len(content_words(question)) > FEW_WORDS:
+        return RELEVANT
     tenfolds = math.log10(max(context.engine.note_space.count() / 10, 1))
     return RELEVANT + CHANCE_PER_TENFOLD * tenfolds
 
 
-def spread_over_notes(hits: list[Hit]) -> list[Hit]:
-    """A note's passages beyond its share go to the end. Each dated entry of a log counts as a note."""
-    taken: Counter[tuple[str, str]] = Counter()
-    ahead: list[Hit] = []
-    behind: list[Hit] = []
+def _spread_over_notes(hits: list[Hit]) -> list[Hit]:
+    taken: Counter[str] = Counter()
+    ahead = []
+    behind = []
     for hit in hits:
-        taken[hit.path, hit.time] += 1
-        (ahead if taken[hit.path, hit.time] <= MAX_FROM_ONE_NOTE else behind).append(hit)
+        taken[hit.path] += 1
+        if taken[hit.path] <= FIRST_FROM_ONE_NOTE:
+            ahead.append(hit)
+        elif taken[hit.path] <= MOST_FROM_ONE_NOTE:
+            behind.append(hit)
     return ahead + behind
 
 

@@ -22,7 +22,7 @@ PASSAGES_IN_A_SHORT_PERIOD = 40
 
 def about_period(context: RecallContext, ranking: TimeRanking, asked: Understood, filters: Filters) -> Finding:
     found = ranking.in_period(asked, MAX_MATCHING, filters)
-    outside = choose_passages(context, found.outside)
+    outside = choose_passages(context, asked.text, found.outside)
     outside = Finding(within_budget(outside.hits, context.budget.notes), runners_up=outside.runners_up)
     if found.matching:
         matching = with_substance(context.wanted(found.matching))

@@ -41,7 +41,7 @@ class Budget:
     # Past this, earlier turns are summarised.
     history: int = 120_000
     # What recall may add to a question.
-    notes: int = 3100
+    notes: int = 5000
     period: int = 9000
     tasks: int = 6000
     whole_notes: int = 42_000

@@ -63,6 +63,9 @@ class Catalog:
         """Every line that holds the text, which is taken letter for letter."""
         return ExactText(text, match_case).lines_in(self._space, self._folder, self._from_root(filters))
 
+    def title_of(self, path: str) -> str:
+        return str(self._index.value("SELECT title FROM documents WHERE space = ? AND key = ?", self._space.name, path))
+
     def note_named(self, name: str) -> str | None:
         """The path for a name, a title or an alias, as a wikilink gives it."""
         return note_named(self._index, _link_target(self._folder.relative(name)), self._folder.allows)
