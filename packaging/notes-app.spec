@@ -9,11 +9,14 @@ sys.path.insert(0, SPECPATH)
 from licences import gather_licences
 
 from notes_app import __version__
+from notes_app.notes.date_words import LANGUAGE_CODES, data_file
 from notes_app.search.embedding.models import ENGLISH, MULTILINGUAL, Models
 from notes_app.storage.paths import Paths
 
 ROOT = Path(SPECPATH).parent
 models = [Models(Paths.find().models).location(name) for name in (ENGLISH, MULTILINGUAL)]
+# The app loads these files of dateparser, and none of its code.
+date_words = [str(data_file(language)) for language in LANGUAGE_CODES]
 
 # Conversion, the optional stores (psycopg is LGPL), GNU readline, and what libraries import but the app never reaches.
 LEFT_OUT = """
@@ -43,6 +46,7 @@ analysis = Analysis(
         (str(ROOT / "notes_app" / "data"), "notes_app/data"),
         *((str(folder), f"models/{folder.name}") for folder in models),
         *collect_data_files("py3langid"),
+        *((file, "dateparser/data/date_translation_data") for file in date_words),
         *copy_metadata("mcp"),
     ],
     hiddenimports=HIDDEN,
@@ -52,7 +56,7 @@ analysis = Analysis(
 UNWANTED = re.compile(r"onnxruntime[/\\]capi[/\\]libonnxruntime\.(so|\d.*dylib)|^lib(onnxruntime\.so|stdc\+\+|gcc_s\.)")
 binaries = [entry for entry in analysis.binaries if not UNWANTED.search(entry[0])]
 datas = [entry for entry in analysis.datas if not UNWANTED.search(entry[0])]
-datas += gather_licences([entry[1] for entry in (*analysis.pure, *binaries)], Path(workpath) / "licences")
+datas += gather_licences([entry[1] for entry in (*analysis.pure, *binaries)] + date_words, Path(workpath) / "licences")
 
 options = {"exclude_binaries": True, "upx": False}
 if sys.platform == "win32":

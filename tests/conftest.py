@@ -8,6 +8,7 @@ from notes_app.search.embedding.models import ENGLISH, Models
 from notes_app.storage.paths import Paths
 from tests.support.claude_server import KEY, ClaudeServer
 from tests.support.files import NOTES, write
+from tests.support.life import write_life
 from tests.support.system import use_virtual_screen
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=120, database=None)
@@ -79,3 +80,10 @@ def claude(monkeypatch, english_model):
 @pytest.fixture(scope="session")
 def screen():
     use_virtual_screen()
+
+
+@pytest.fixture
+def life(bare_app, tmp_path):
+    """The app, with a diary, tasks and books indexed."""
+    bare_app.index(write_life(tmp_path / "life"))
+    return bare_app

@@ -35,6 +35,19 @@ def test_mcp_tools_are_current_and_confined(app, notes):
     assert app.memories.recent()[0].author == "Codey"
 
 
+def test_mcp_lists_tasks_and_reads_a_period(life):
+    async def work(use, tools):
+        assert "forget_memory" not in tools
+        assert "3 open tasks" in await use("list_tasks")
+        assert "Sold the cello" in await use("read_notes", period="last week")
+        assert "Daily notes: Daily/YYYY-MM-DD.md" in await use("describe_notes")
+        assert "65 euro" in await use("search_notes", query="solitude", also=["parking fine"])
+        for where in ("rating>9", ["rating>9"]):
+            assert (await use("list_notes", where=where)).startswith("1 note in all.\nBooks/Emma.md")
+
+    with_mcp(work, "--read-only")
+
+
 def test_mcp_can_be_read_only():
     async def work(use, tools):
         assert "store_memory" not in tools and json.loads(await use("status"))["store"]["name"] == "exact"

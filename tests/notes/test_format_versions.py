@@ -80,14 +80,14 @@ def finish(scan):
 
 @pytest.mark.parametrize("verify", [False, True])
 def test_a_raised_version_has_exactly_its_files_read_once(indexer, folder, parsed, change_format, verify):
-    change_format("Markdown", version=2)
+    change_format("Markdown", version=102)
     finish(indexer.scan(folder, verify=verify))
     finish(indexer.scan(folder, verify=verify))
     assert sorted(parsed) == ["a.md", "b.md"]
 
 
 def test_each_further_version_has_them_read_again(indexer, folder, parsed, change_format):
-    for version in (2, 3):
+    for version in (102, 103):
         change_format("Plain text", version=version)
         finish(indexer.scan(folder))
     assert parsed == ["c.txt", "c.txt"]
@@ -95,7 +95,7 @@ def test_each_further_version_has_them_read_again(indexer, folder, parsed, chang
 
 def test_a_scan_that_stops_half_way_goes_on_with_the_rest(indexer, folder, parsed, change_format, monkeypatch):
     monkeypatch.setattr(note_indexer, "BATCH_SECONDS", -1)
-    change_format("Markdown", version=2)
+    change_format("Markdown", version=102)
     with closing(indexer.scan(folder)) as scan:
         next(scan)
     assert len(parsed) == 1
@@ -104,8 +104,8 @@ def test_a_scan_that_stops_half_way_goes_on_with_the_rest(indexer, folder, parse
 
 
 def test_each_part_of_a_scan_reads_its_own_files_again(indexer, folder, parsed, change_format):
-    change_format("Plain text", version=2)
-    change_format("PDF", version=2)
+    change_format("Plain text", version=102)
+    change_format("PDF", version=102)
     finish(indexer.scan(folder, part="text"))
     assert parsed == ["c.txt"]
     finish(indexer.scan(folder, part="documents"))
@@ -113,14 +113,14 @@ def test_each_part_of_a_scan_reads_its_own_files_again(indexer, folder, parsed, 
 
 
 def test_a_scan_of_the_text_tells_whether_documents_are_left(indexer, folder, change_format):
-    change_format("PDF", version=2)
+    change_format("PDF", version=102)
     assert finish(indexer.scan(folder, part="text")) is True
     assert finish(indexer.scan(folder, part="documents")) is False
     assert finish(indexer.scan(folder, part="text")) is False
 
 
 def test_a_move_is_followed_at_a_raised_version(indexer, folder, change_format):
-    change_format("Markdown", version=2)
+    change_format("Markdown", version=102)
     finish(indexer.scan(folder))
     (folder.root / "a.md").rename(folder.root / "moved.md")
     finish(indexer.scan(folder))
@@ -131,10 +131,10 @@ def test_a_file_that_the_old_version_refused_is_tried_again(indexer, folder, cha
     def refuse(_text):
         raise Unreadable("too hard")
 
-    change_format("Plain text", version=2, reader=FromText(refuse))
+    change_format("Plain text", version=102, reader=FromText(refuse))
     finish(indexer.scan(folder))
     assert paths(indexer.skipped(folder)) == ["c.txt", "e.madeup"]
-    change_format("Plain text", version=3, reader=FromText(read_plain))
+    change_format("Plain text", version=103, reader=FromText(read_plain))
     finish(indexer.scan(folder))
     assert paths(indexer.skipped(folder)) == ["e.madeup"]
 
@@ -149,14 +149,14 @@ def test_a_new_format_picks_up_exactly_the_files_that_were_skipped(indexer, fold
 
 def test_what_the_new_version_makes_of_a_file_is_found(bare_app, index_of, parsed, change_format):
     index_of({"c.txt": "A coyote."}, keywords_only=True)
-    change_format("Plain text", version=2, reader=FromText(lambda text: Note(f"{text} And a jackal.")))
+    change_format("Plain text", version=102, reader=FromText(lambda text: Note(f"{text} And a jackal.")))
     bare_app.refresh()
     assert bare_app.search("jackal")[0].text == "A coyote. And a jackal."
 
 
 def test_passages_that_come_out_the_same_embed_nothing(bare_app, index_of, parsed, change_format):
     assert index_of({"a.md": "An aardvark."}).embedded == 1
-    change_format("Markdown", version=2)
+    change_format("Markdown", version=102)
     assert bare_app.index().embedded == 0
     assert parsed == ["a.md", "a.md"]
 

@@ -72,6 +72,7 @@ def test_a_restore_does_not_free_what_a_private_conversation_recalled(app, claud
 
 def test_a_summary_of_an_excluded_note_is_not_sent(app, claude):
     app.settings.change(history_tokens=1000)
+    claude.default = lambda request: [text("A reply of some length. " * 30)]
     claude.fill = lambda request: {"summary": request["messages"][0]["content"][:600]}
     claude.will(lambda request: [cite(request, "It is zanzibar-7731.", "zanzibar")])
     app.ask("What is the safe's combination?")

@@ -50,3 +50,12 @@ def remembered(notices):
     """What the next start finds."""
     with NotesApp(notify=notices.append) as app:
         return texts(app.memories.recent())
+
+
+def recall(app, question):
+    return app.recalling.for_a_new_conversation(question)
+
+
+def aside(recalled, kind):
+    """The text of a turn's or a recall's aside, or nothing."""
+    return "".join(each.text for each in recalled.asides if each.kind == kind)

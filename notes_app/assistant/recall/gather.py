@@ -15,13 +15,13 @@ from notes_app.assistant.recall.tasks import about_tasks, due_in_period
 from notes_app.assistant.recall.topics import queries_for
 from notes_app.assistant.request.budget import within_budget
 from notes_app.assistant.small_talk import needs_no_notes
-from notes_app.assistant.substance import with_substance
 from notes_app.conversations.steps import Aside
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.sources import Source
 from notes_app.core.text import counted
 from notes_app.search.questions.understanding import Understood
 from notes_app.search.ranking.in_time import TimeRanking
+from notes_app.search.ranking.substance import with_substance
 
 # From a folder or a long note that was mentioned, so many passages go even if none seems relevant.
 MIN_FROM_A_MENTION = 4
@@ -96,7 +96,7 @@ def _searched(context: RecallContext, ranking: TimeRanking, searches: list[tuple
         if query.tasks:
             complete += about_tasks(context, ranking.catalog, query, filters)
             if query.subject:
-                ranked.append(_ranked(context, ranking, query.without_period(), filters))
+                ranked.append(_ranked(context, ranking, Understood(query.subject, query.subject), filters))
         elif query.period:
             complete += about_period(context, ranking, query, filters)
             complete += due_in_period(context, ranking.catalog, query, filters)

@@ -5,7 +5,6 @@ from collections import Counter
 
 from notes_app.assistant.recall.finding import Finding, RecallContext
 from notes_app.assistant.small_talk import is_an_errand
-from notes_app.assistant.substance import with_substance
 from notes_app.core.hits import OWN_ANSWER, Hit
 from notes_app.core.relevance import (
     CHANCE_PER_TENFOLD,
@@ -15,11 +14,12 @@ from notes_app.core.relevance import (
     WORTH_A_LOOK,
 )
 from notes_app.core.words import content_words
+from notes_app.search.ranking.substance import with_substance
 
 # A search goes this deep, so that there are notes to name beside those that are sent.
 CANDIDATES = 100
 # A passage that scores less than this share of the best one's is padding. So a clear winner goes nearly alone.
-LEAST_SHARE_OF_BEST = 0.41
+LEAST_SHARE_OF_BEST = 0.39
 # So few go, and so few are named, when the best passage could be chance.
 MAX_DOUBTFUL = 2
 MAX_DOUBTFUL_NAMED = 5

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from notes_app.assistant.recall.finding import Finding, RecallContext
 from notes_app.assistant.recall.passages import choose_passages
 from notes_app.assistant.request.budget import cost_of, within_budget
-from notes_app.assistant.substance import with_substance
 from notes_app.conversations.steps import Aside
 from notes_app.core.hits import OWN_ANSWER, Filters, Hit
 from notes_app.core.text import counted
 from notes_app.search.index.stored_hits import joined
 from notes_app.search.questions.understanding import Understood
 from notes_app.search.ranking.in_time import TimeRanking
+from notes_app.search.ranking.substance import with_substance
 
 MAX_MATCHING = 60
 # A long article that happens to bear a date in the period must not push the diary out.
@@ -25,7 +25,7 @@ def about_period(context: RecallContext, ranking: TimeRanking, asked: Understood
     outside = choose_passages(context, asked.text, found.outside)
     outside = Finding(within_budget(outside.hits, context.budget.notes), runners_up=outside.runners_up)
     if found.matching:
-        matching = with_substance(context.wanted(found.matching))
+        matching = context.wanted(found.matching)
         sent = within_budget(matching, context.budget.period)
         hits = sent if asked.end else sorted(sent, key=lambda hit: (hit.time, hit.path, hit.lines))
         coverage = f"Sent: {len(sent)} of its {counted(len(matching), 'passage')} that match “{asked.subject}”."

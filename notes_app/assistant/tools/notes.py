@@ -8,7 +8,6 @@ from pydantic import Field
 
 from notes_app.assistant.held import places_of
 from notes_app.assistant.request.budget import within_budget
-from notes_app.assistant.substance import with_substance
 from notes_app.assistant.tools.filters import Filtered, Strings, paging
 from notes_app.assistant.tools.tool import MAX_HITS, Effect, Found, Tool, ToolContext
 from notes_app.core.errors import NotesError
@@ -18,6 +17,7 @@ from notes_app.core.text import counted, well_formed
 from notes_app.search.index.exact_text import Match
 from notes_app.search.questions.understanding import understand
 from notes_app.search.ranking.fusion import fused
+from notes_app.search.ranking.substance import with_substance
 
 MAX_WORDINGS = 8
 # So many of the best hits are given even if they look like chance: a query in another language may find no better.

@@ -59,10 +59,7 @@ READ_NOTE = Tool("read_note", ReadNote, Effect.READS, read_note)
 
 
 class ReadNotes(Filtered):
-    """Read many notes at once: these paths, or all that pass the filters, oldest first.
-
-    With dates, a long diary gives only its entries of those days.
-    """
+    """Read many notes at once: these paths, or all that pass the filters, oldest first. Dates pick entries too."""
 
     paths: Strings = Field([], max_length=MAX_PATHS)
     offset: int = Field(0, ge=0)

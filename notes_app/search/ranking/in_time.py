@@ -11,6 +11,7 @@ from notes_app.core.words import words
 from notes_app.search.index.catalog import Catalog
 from notes_app.search.questions.period import Period, within
 from notes_app.search.questions.understanding import Understood
+from notes_app.search.ranking.substance import with_substance
 
 # A query, a limit and filters give the best passages, with no regard to time.
 Search = Callable[[str, int, Filters], list[Hit]]
@@ -54,9 +55,9 @@ class TimeRanking:
             return self.favouring_the_end(asked, self.search(asked.text, limit, filters), filters)[:limit]
         found = self.in_period(asked, limit, filters)
         if found.matching or not asked.subject:
-            hits = found.matching + found.everything + found.outside
+            hits = found.matching + with_substance(found.everything) + found.outside
         else:
-            hits = found.outside + found.everything
+            hits = found.outside + with_substance(found.everything)
         return _with_falling_scores(hits[:limit])
 
     def in_period(self, asked: Understood, limit: int, filters: Filters) -> InPeriod:
@@ -74,7 +75,7 @@ class TimeRanking:
         return InPeriod(matching, everything, self._outside(asked, matching, limit, filters))
 
     def _matching(self, asked: Understood, limit: int, inside: Filters) -> list[Hit]:
-        hits = self.search(asked.subject, limit, inside) if asked.subject else []
+        hits = with_substance(self.search(asked.subject, limit, inside)) if asked.subject else []
         best = max((hit.relevance for hit in hits), default=0)
         if best < RELEVANT:
             return []
@@ -104,7 +105,8 @@ class TimeRanking:
         """Of dated passages that match about as well as the best, those at the end that is asked for come first."""
         if asked.end is None or not hits:
             return hits
-        dated = self.search(asked.subject, SERIES_DEPTH, filters if filters.has_dates else within(_ANY_DATE, filters))
+        only_dated = filters if filters.has_dates else within(_ANY_DATE, filters)
+        dated = with_substance(self.search(asked.subject, SERIES_DEPTH, only_dated))
         best = max((hit.relevance for hit in dated), default=0)
         if best < max(STILL_RELEVANT, OF_THE_SAME_SERIES * max(hit.relevance for hit in hits)):
             return hits
@@ -113,8 +115,8 @@ class TimeRanking:
             return hits
         series.sort(key=lambda hit: hit.time, reverse=asked.end == "latest")
         first = [replace(hit, why=(asked.end, *hit.why)) for hit in series[:PUT_FIRST]]
-        places = {(hit.path, hit.lines) for hit in first}
-        return _with_falling_scores(first + [hit for hit in hits if (hit.path, hit.lines) not in places])
+        places = {(hit.path, hit.lines[0]) for hit in first}
+        return _with_falling_scores(first + [hit for hit in hits if (hit.path, hit.lines[0]) not in places])
 
 
 def _speaks_of(hit: Hit, period_words: str) -> bool:

@@ -104,7 +104,7 @@ def test_a_context_too_small_for_the_tools_is_named(app, local):
 def test_a_request_that_is_too_long_is_sent_again_shorter(app, local, notes, status, message):
     app.settings.change(local_context=8192)
     (notes / "long.md").write_text("Many words on many lines.\n" * 3000)
-    local.will(*([call("read_note", path="long.md")] for _ in range(3)), Failure(status, message=message))
+    local.will(*([call("read_note", path="long.md")] for _ in range(2)), Failure(status, message=message))
     assert app.ask(QUESTION).state == "done"
     too_long, shorter = (len(json.dumps(request)) for request in local.requests[-2:])
     assert shorter < too_long

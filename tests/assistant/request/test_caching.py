@@ -6,13 +6,14 @@ import pytest
 
 from tests.support.apps import only_conversation
 from tests.support.claude_server import Failure, Reply, call, cite, search_results, text
+from tests.support.files import write
 
 QUESTIONS = ["When is the boiler serviced?", "Who services the boiler?", "What does a boiler service cost?"]
 
 
 @pytest.fixture
 def app(bare_app, index_of):
-    """Each question recalls twelve passages."""
+    """The first question recalls twelve passages."""
     parts = ["valve", "pump", "flue", "burner", "gauge", "tank", "fan", "seal", "filter", "timer", "pipe", "lid"]
     notes = {
         f"boiler {part}.md": f"The boiler's {part} is serviced on day {day} by firm {day * 7}, at a cost of {day}0."
@@ -43,7 +44,7 @@ def tokens_not_read_back(claude):
 def test_follow_ups_hit_after_twelve_passages_and_a_cited_reply(app, claude, citations):
     claude.default = cited(citations)
     ask_all(app)
-    assert len(search_results(claude.requests[-1])) == 36
+    assert len(search_results(claude.requests[0])) == 12
     assert tokens_not_read_back(claude) == [0, 0]
 
 
@@ -68,6 +69,14 @@ def test_a_follow_up_hits_after_a_reply_that_broke_off(app, claude):
     claude.will(cited(15), Reply([text("Half an ans")], fault="drop"), cited(15))
     ask_all(app)
     assert tokens_not_read_back(claude) == [0, 0]
+
+
+def test_editing_and_adding_notes_costs_no_cache(app, claude, tmp_path):
+    first = app.ask(QUESTIONS[0])
+    write(tmp_path / "folder", {"boiler lid.md": "#new Replaced.", "new/one.md": "- [ ] Ring the firm"})
+    app.ask(QUESTIONS[1], first.conversation)
+    assert claude.last_sent().count("Overview of the notes folder") == 1
+    assert tokens_not_read_back(claude) == [0]
 
 
 def test_a_new_conversation_reads_the_tools_from_the_cache(app, claude):

@@ -27,6 +27,7 @@ def test_three_hundred_turns_stay_within_a_budget(app, claude):
 
 def test_requests_stay_bounded_when_no_summary_can_be_had(app, claude):
     app.settings.change(history_tokens=2000)
+    claude.default = lambda request: [text("A reply of some length. " * 24)]
     claude.fill = lambda _: Failure(404, "not_found_error")
     app.ask(QUESTION)
     assert {app.ask(f"{QUESTION} {number}", only_conversation(app)).state for number in range(30)} == {"done"}

@@ -31,7 +31,7 @@ def test_a_match_takes_its_source_from_the_folder_that_was_searched(app):
     folder = engine.folders.main()
     folder.name = "work"
     matches = Catalog(engine.note_space, folder).matches("oiled", Filters())
-    assert [hit.source for hit in matches] == [Source.note("work", "kitchen.md")]
+    assert [match.line.source for match in matches] == [Source.note("work", "kitchen.md")]
 
 
 def test_a_note_has_links_and_backlinks(linked_app):

@@ -1,0 +1,75 @@
+"""What is left out, and what is only named."""
+
+from collections import Counter
+
+import pytest
+
+from notes_app.assistant.small_talk import needs_no_notes
+from tests.support.apps import aside, only_conversation, paths, recall
+from tests.support.claude_server import Failure, call, text
+from tests.support.files import QUESTION
+
+
+@pytest.mark.parametrize("message", ["thanks a lot!", "Good morning", "fine", "what is 17 times 23?", "12 * 7 + 3"])
+def test_some_messages_need_no_notes(message):
+    assert needs_no_notes(message)
+
+
+@pytest.mark.parametrize(
+    "message", ["How much was the fine?", "where is the lot?", "INV-0042", "3.11.2", "1984", "what is 4711"]
+)
+def test_others_only_look_like_them(message):
+    assert not needs_no_notes(message)
+
+
+def test_one_long_note_leaves_places_for_others(bare_app, index_of):
+    log = "".join(f"## Visit {n}\n\nThe boiler was serviced, and its valve number {n} cleaned.\n\n" for n in range(40))
+    index_of({"log.md": log, "firm.md": "The boiler is serviced by Heatwell."})
+    places = Counter(paths(recall(bare_app, "How was the boiler serviced and cleaned?").hits))
+    assert places == {"log.md": 8, "firm.md": 1}
+
+
+def test_a_follow_up_repeats_no_passage_and_no_memory(app, claude):
+    app.memories.pin(app.remember("I like oak.").id)
+    first = app.ask(QUESTION)
+    second = app.ask("Why not quartz for the kitchen worktop?", first.conversation)
+    assert claude.last_sent().count("Going with oiled oak") == claude.last_sent().count("I like oak") == 1
+    assert "kitchen.md" in aside(second, "held")
+
+
+def test_with_no_key_the_passages_come_each_time(app):
+    first = app.ask(QUESTION)
+    assert paths(app.ask(QUESTION, first.conversation).recalled) == paths(first.recalled) != []
+
+
+def test_an_old_question_goes_only_with_its_answer(app, claude):
+    claude.will(Failure(400), [text("Wojciech.")])
+    app.ask("What is the plumber called?")
+    assert not [hit for hit in recall(app, "the plumber's name").hits if hit.kind == "turn"]
+    app.ask(None, only_conversation(app))
+    turns = [hit.text for hit in recall(app, "the plumber's name").hits if hit.kind == "turn"]
+    assert turns == ["What is the plumber called?", "Wojciech."]
+
+
+def test_a_tool_log_is_found_by_search_and_not_sent_unasked(app, claude):
+    claude.will([call("read_note", path="quotes.md")])
+    app.ask("Hello")
+    assert app.search("read quotes.md", scope="turns")[0].role == "tool"
+    assert "tool" not in [hit.role for hit in recall(app, "read quotes.md").hits]
+
+
+def test_at_most_twenty_further_notes_are_named(bare_app, index_of):
+    index_of({f"part {n}.md": f"Boiler part {n} is serviced yearly. " + f"It has {n} bolts. " * 40 for n in range(60)})
+    found = recall(bare_app, "Which boiler parts are serviced yearly?")
+    assert len(found.further) == 20
+    assert set(paths(found.further)).isdisjoint(paths(found.hits))
+
+
+def test_a_note_that_the_best_links_to_is_named_until_it_is_excluded(bare_app, index_of, claude):
+    index_of({"kitchen.md": "The worktop is oak. See [[x]].", "x.md": "---\ntitle: Zebra\n---\nLorem ipsum."})
+    claude.will([text("See Zebra.")])
+    first = bare_app.ask(QUESTION)
+    assert "x.md · Zebra" in claude.last_sent()
+    bare_app.notes.exclude("x.md")
+    bare_app.ask("Go on", first.conversation)
+    assert "Zebra" not in claude.last_sent()

@@ -1,0 +1,94 @@
+from datetime import timedelta
+
+from notes_app.core.hits import Filters
+from tests.support.apps import aside, paths, recall
+from tests.support.files import write
+from tests.support.life import LAST_MONDAY, LAST_WEEK, LONG_AGO, TODAY, ago, daily, sent
+
+
+def test_a_period_alone_brings_its_notes_in_order_and_nothing_else(life):
+    found = recall(life, "what did I do last week")
+    assert [next(line for line in LAST_WEEK if line in hit.text) for hit in found.hits] == LAST_WEEK
+    assert f"{LAST_MONDAY} to {LAST_MONDAY + timedelta(6)}" in aside(found, "period")
+    assert "## Tasks" not in sent(found.hits)
+
+
+def test_words_that_match_nothing_do_not_hide_the_period(life):
+    assert all(line in sent(recall(life, "give me the gist of last week").hits) for line in LAST_WEEK)
+
+
+def test_a_period_narrows_a_subject(life):
+    assert "guest" in sent(recall(life, "who did I have lunch with?").hits)
+    assert paths(recall(life, "who did I have lunch with last week?").hits) == [
+        f"Daily/{LAST_MONDAY + timedelta(2)}.md"
+    ]
+
+
+def test_a_subject_that_the_period_lacks_is_found_outside_it(life):
+    assert "65 euro" in sent(recall(life, "how much was the parking fine last week?").hits)
+
+
+def test_search_understands_the_period_too(life):
+    assert [hit.time for hit in life.search("lunch last week", scope="notes")] == [str(LAST_MONDAY + timedelta(2))]
+
+
+def test_dates_in_a_filter_overrule_those_in_the_words(life):
+    hits = life.search("lunch last week", scope="notes", filters=Filters(after=str(ago(21)), before=str(ago(21))))
+    assert {hit.time for hit in hits} == {str(ago(21))}
+
+
+def test_the_latest_and_the_first_come_first(life):
+    assert "Swam 20 " in recall(life, "when did I last swim at the lido?").hits[0].text
+    assert "Swam 110 " in life.search("first time at the lido")[0].text
+
+
+def test_only_the_entry_of_that_day_comes_from_a_log(life):
+    (hit,) = recall(life, f"what did I do on {LONG_AGO}?").hits
+    assert (hit.path, hit.time, hit.lines) == ("Workshop.md", str(LONG_AGO), (3, 5))
+
+
+def test_a_year_in_which_no_note_is_dated_is_an_ordinary_word(life):
+    found = recall(life, "what is Winston's job in 1984?")
+    assert (found.hits[0].path, aside(found, "period")) == ("Books/1984.md", "")
+
+
+def test_a_files_time_is_never_given_as_a_notes_date(life, claude):
+    (hit,) = life.search("parking fine", limit=1)
+    assert (hit.to_json()["time"], hit.modified) == ("", str(LAST_MONDAY + timedelta(3)))
+    assert "Car.md" not in paths(life.search("parking fine", filters=Filters(after=str(LAST_MONDAY))))
+    life.ask("How much was the fine?")
+    assert f"Car.md (line 1, undated, file modified {hit.modified})" in claude.last_sent()
+
+
+def test_what_was_edited_today(life, tmp_path):
+    write(tmp_path / "life", daily(ago(20), "Corrected."))
+    life.refresh()
+    found = recall(life, "what did I edit today")
+    assert paths(found.hits) == [f"Daily/{ago(20)}.md"]
+    assert f"modified {TODAY:%A} {TODAY}" in aside(found, "period")
+
+
+def test_with_no_dated_note_the_modified_ones_come_and_are_called_that(bare_app, index_of):
+    index_of({"Shed.md": "Felt for the roof."})
+    found = recall(bare_app, "what did I do today?")
+    assert paths(found.hits) == ["Shed.md"]
+    assert "No note is dated then, but 1 undated file last modified then" in aside(found, "period")
+
+
+def test_a_period_that_does_not_fit_is_sampled_from_end_to_end_and_says_so(bare_app, index_of):
+    index_of({f"{ago(days)}.md": f"Day {days}. " + "Much happened. " * 40 for days in range(150)}, keywords_only=True)
+    found = recall(bare_app, "the past 150 days")
+    assert found.hits[0].time <= str(ago(145)) and found.hits[-1].time >= str(ago(5))
+    assert "It has 150 dated notes or entries. Only part is sent" in aside(found, "period")
+
+
+def test_a_follow_up_can_change_the_period_alone(life, claude):
+    first = life.ask("who did I have lunch with last week?")
+    assert "guest 30" in sent(life.ask(f"and on {ago(31)}?", first.conversation).recalled)
+    assert "Swam 30" in sent(life.ask(f"what happened on {ago(30)}?", first.conversation).recalled)
+
+
+def test_a_question_about_earlier_conversations_brings_them(life, claude):
+    life.ask("How much was the fine?")
+    turns = [hit.text for hit in recall(life, "what did we talk about today?").hits if hit.kind == "turn"]
+    assert turns == ["How much was the fine?", "All right."]

@@ -1,0 +1,26 @@
+from tests.support.apps import aside, recall
+from tests.support.life import ago, sent
+
+
+def test_open_tasks_come_with_their_count(life):
+    found = recall(life, "what are my open tasks?")
+    assert [hit.text.split("\n")[0][:17] for hit in found.hits] == [
+        "- [ ] Order tiles",
+        "* TODO Send the r",
+        "- [ ] Ring the jo",
+    ]
+    assert aside(found, "tasks") == "The notes hold 3 tasks open. All are sent."
+
+
+def test_only_what_is_overdue(life):
+    assert sent(recall(life, "what is overdue?").hits) == f"- [ ] Order tiles 📅 {ago(2)}"
+
+
+def test_a_subject_picks_tasks_and_the_rest_are_counted(life):
+    found = recall(life, "open tasks for the kitchen")
+    assert "Ring the joiner" in sent(found.hits) and "report" not in sent(found.hits)
+    assert "(1 more have none)" in aside(found, "tasks")
+
+
+def test_a_day_ahead_brings_what_is_due_then(life):
+    assert "Send the report" in sent(recall(life, f"what is planned for {ago(-20)}?").hits)

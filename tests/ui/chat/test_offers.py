@@ -1,0 +1,36 @@
+"""The scope above the question box, and what is offered under a reply."""
+
+from tests.support.claude_server import call
+from tests.support.window_driver import QUESTION
+
+
+def test_a_mention_shows_as_scope_until_it_is_removed(ui, claude):
+    ui.ask("Summarise [[Boiler]]")
+    ui.shows("Only in Boiler.md (whole)", ui.cards)
+    ui.push(ui.box.scope_bar, "Boiler.md  ×")
+    ui.until(lambda: not ui.box.scope_bar.winfo_ismapped())
+    ui.ask(QUESTION)
+    assert "oiled oak" in claude.last_sent()
+
+
+def test_the_pane_shows_the_period(ui, claude):
+    ui.ask("what did I write in March 2026?")
+    ui.shows("Period: 2026-03-01 to 2026-03-31", ui.cards)
+
+
+def test_continue_is_offered_at_the_limit(ui, claude):
+    claude.will(*([call("list_notes")] for _ in range(25)))
+    ui.ask("Look at everything")
+    ui.click("Continue")
+    ui.until(lambda: len(claude.requests) == 27)
+    assert claude.requests[-1]["messages"][-1]["content"][-1]["text"] == "Continue."
+
+
+def test_an_offer_to_forget_leads_to_the_usual_question(ui, claude):
+    memory = ui.app.remember("I am allergic to walnuts.")
+    claude.will([call("forget_memory", id=memory.id, user_words="forget my allergy")])
+    ui.ask("Please forget my allergy")
+    ui.click("Forget this")
+    ui.push(ui.dialog("Forget this memory"), "Forget")
+    ui.until(lambda: "Forget this" not in ui.text())
+    assert ui.app.memories.recent() == []
