@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from notes_app.core.text import counted
+from notes_app.search.index.listing import Listed
 from notes_app.search.index.overview import Overview
 from notes_app.search.questions.language import language_of
 
@@ -17,6 +18,11 @@ _NAME_CHARS = 60
 
 def describe_notes(overview: Overview) -> str:
     return "\n".join(_lines(overview))
+
+
+def about_unread(files: list[Listed]) -> str:
+    """So that the model does not take a file that is closed to it for one that does not exist."""
+    return " ".join(f"{file.path} exists, but cannot be read: {file.problem}." for file in files)
 
 
 def _lines(overview: Overview) -> Iterator[str]:

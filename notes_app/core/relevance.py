@@ -1,8 +1,8 @@
 """Every cut-off on a hit's relevance, and what sets it.
 
 Relevance runs from 0, for unrelated text, to 1. Unlike a score it compares between queries and between models:
-see `Signals.relevance`. No benchmark scores these cut-offs, since the benchmarks rank and do not cut. Each is
-set by what a wrong choice costs in its place.
+see `Signals.relevance`. Each is set by what a wrong choice costs in its place. tests/benchmarks/sent.py
+measures what they let through together.
 """
 
 # A passage that answers a question reaches about this. Unless one hit does, none goes with the question.
@@ -21,5 +21,7 @@ WORTH_A_LOOK = 0.15
 CLEARLY_BETTER = 0.15
 # Passages that reach this share of the best one's relevance tell of the same thing, so their dates may decide.
 OF_THE_SAME_SERIES = 0.7
+# A passage that scores less than this share of the best one's is padding. So a clear winner goes nearly alone.
+LEAST_SHARE_OF_BEST = 0.39
 # The more passages there are, the better the best of them looks by chance: by this much for ten times as many.
 CHANCE_PER_TENFOLD = 0.035

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from datetime import date
 from itertools import chain, zip_longest
 
-from notes_app.assistant.recall.finding import RecallContext
+from notes_app.assistant.recall.finding import Finding, RecallContext
 from notes_app.assistant.request.budget import cost_of, within_budget
+from notes_app.conversations.steps import Aside
 from notes_app.core.hits import NO_FILTERS, OWN_ANSWER, Hit
 from notes_app.core.relevance import RELEVANT, STILL_RELEVANT
+from notes_app.core.text import counted
 from notes_app.search.questions.period import within
 from notes_app.search.questions.understanding import Understood, understand
 from notes_app.search.ranking.memories import memory_hit
@@ -30,6 +32,16 @@ def memories_for(context: RecallContext, queries: list[Understood]) -> list[Hit]
     matching = woven(_relevant(hits, best_at_least=STILL_RELEVANT) for hits in found)
     in_order = context.wanted(pinned[:MAX_PINNED_FIRST] + matching + pinned[MAX_PINNED_FIRST:])
     return within_budget(in_order, context.budget.memories, MAX_MEMORIES)
+
+
+def all_memories(context: RecallContext) -> Finding:
+    """For "what do you know about me?", which no search can answer."""
+    if not context.use_memory:
+        return Finding(asides=[Aside("memories", "The user has switched memory off.")])
+    every = context.wanted(memory_hit(memory, {"recent": 1}) for memory in context.memories.recent())
+    sent = within_budget(every, context.budget.notes)
+    count = counted(len(every), "memory is", "memories are")
+    return Finding(sent, [Aside("memories", f"{count} stored, of which {len(sent)} are sent. No note was searched.")])
 
 
 def messages_for(context: RecallContext, queries: list[Understood]) -> list[Hit]:

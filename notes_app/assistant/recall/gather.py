@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from notes_app.assistant.held import Held, places_of
-from notes_app.assistant.overview import describe_notes
-from notes_app.assistant.recall.earlier import memories_for, messages_for, woven
+from notes_app.assistant.overview import about_unread, describe_notes
+from notes_app.assistant.recall.earlier import all_memories, memories_for, messages_for, woven
 from notes_app.assistant.recall.finding import Finding, RecallContext
 from notes_app.assistant.recall.further import about_further, further_notes
 from notes_app.assistant.recall.mentions import mentions_in
@@ -47,8 +47,11 @@ def gather(context: RecallContext, question: str, topic: str = "", scope: tuple[
         asked, scope = _with_mentions(context, ranking, question, scope)
     queries = [] if needs_no_notes(asked) else queries_for(asked, topic)
 
-    found = _from_notes(context, ranking, queries, scope) if ranking else Finding()
-    if context.use_memory and queries:
+    is_about_the_user = bool(queries) and queries[0].about_the_user and not scope
+    found = _from_notes(context, ranking, queries, scope) if ranking and not is_about_the_user else Finding()
+    if is_about_the_user:
+        found = all_memories(context)
+    elif context.use_memory and queries:
         found += Finding(memories_for(context, queries) + messages_for(context, queries))
     hits, held = _new_and_held(found.hits, context.held)
     further = []
@@ -103,16 +106,27 @@ def _searched(context: RecallContext, ranking: TimeRanking, searches: list[tuple
         else:
             ranked.append(_ranked(context, ranking, query, filters))
     hits = within_budget(woven(each.hits for each in ranked), context.budget.notes)
-    return complete + Finding(hits, runners_up=woven(each.runners_up for each in ranked))
+    asides = list(dict.fromkeys(aside for each in ranked for aside in each.asides))
+    return complete + Finding(hits, asides, woven(each.runners_up for each in ranked))
 
 
 def _ranked(context: RecallContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Finding:
     found = ranking.ranked(query, CANDIDATES, filters)
     chosen = choose_passages(context, query.text, found, spread=not filters.under)
+    chosen += _unread_files(context, ranking, query, filters)
     if not filters.under or len(chosen.hits) >= MIN_FROM_A_MENTION:
         return chosen
     candidates = context.wanted(found or ranking.catalog.passages(filters, "in order"))
-    return Finding(with_substance(candidates)[:MIN_FROM_A_MENTION], runners_up=candidates)
+    return Finding(with_substance(candidates)[:MIN_FROM_A_MENTION], chosen.asides, candidates)
+
+
+def _unread_files(context: RecallContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Finding:
+    folder = context.engine.folders.require_main()
+    files = ranking.catalog.unread_named_in(query.subject, filters)
+    files = [file for file in files if not context.is_withheld(folder.source(file.path))]
+    said = about_unread(files)
+    named = tuple(folder.source(file.path) for file in files)
+    return Finding(asides=[Aside("unread", said, named, shown=said)] if files else [])
 
 
 def _new_and_held(hits: list[Hit], held: Held) -> tuple[list[Hit], list[Hit]]:

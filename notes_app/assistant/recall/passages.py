@@ -8,6 +8,7 @@ from notes_app.assistant.small_talk import is_an_errand
 from notes_app.core.hits import OWN_ANSWER, Hit
 from notes_app.core.relevance import (
     CHANCE_PER_TENFOLD,
+    LEAST_SHARE_OF_BEST,
     RELEVANT,
     RELEVANT_TO_AN_ERRAND,
     STILL_RELEVANT,
@@ -18,14 +19,13 @@ from notes_app.search.ranking.substance import with_substance
 
 # A search goes this deep, so that there are notes to name beside those that are sent.
 CANDIDATES = 100
-# A passage that scores less than this share of the best one's is padding. So a clear winner goes nearly alone.
-LEAST_SHARE_OF_BEST = 0.39
 # So few go, and so few are named, when the best passage could be chance.
 MAX_DOUBTFUL = 2
 MAX_DOUBTFUL_NAMED = 5
 # Some passage fits so few words by chance. A longer question seldom finds a fair match by accident.
 FEW_WORDS = 4
 MAX_SAVED_REPLIES = 2
+MAX_REPEATS = 2
 # One note has so many places before the other notes have theirs, and never more than the most.
 FIRST_FROM_ONE_NOTE = 3
 MOST_FROM_ONE_NOTE = 8
@@ -34,7 +34,10 @@ MOST_FROM_ONE_NOTE = 8
 def choose_passages(context: RecallContext, question: str, found: list[Hit], *, spread: bool = True) -> Finding:
     """`found` is the best first. The budget is applied later."""
     found = context.wanted(found)
-    candidates = _saved_replies_last(with_substance(found))
+    candidates = _saved_replies_last(_with_few_repeats(with_substance(found)))
+    # A passage of headings alone is not sent, but its note may be the one that is asked for.
+    telling = {(hit.path, hit.lines[0]) for hit in candidates}
+    found = [hit for hit in found if (hit.path, hit.lines[0]) in telling or "keyword" in hit.why]
     best_relevance = max((hit.relevance for hit in candidates), default=0)
     few_runners_up = [hit for hit in found if hit.relevance >= STILL_RELEVANT][: MAX_DOUBTFUL + MAX_DOUBTFUL_NAMED]
     if best_relevance < RELEVANT:
@@ -68,6 +71,17 @@ def _spread_over_notes(hits: list[Hit]) -> list[Hit]:
         elif taken[hit.path] <= MOST_FROM_ONE_NOTE:
             behind.append(hit)
     return ahead + behind
+
+
+def _with_few_repeats(hits: list[Hit]) -> list[Hit]:
+    """A template can put the same lines into a hundred notes."""
+    seen: Counter[str] = Counter()
+    kept = []
+    for hit in hits:
+        seen[hit.text] += 1
+        if seen[hit.text] <= MAX_REPEATS:
+            kept.append(hit)
+    return kept
 
 
 def _saved_replies_last(hits: list[Hit]) -> list[Hit]:

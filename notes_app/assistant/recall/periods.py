@@ -23,7 +23,7 @@ PASSAGES_IN_A_SHORT_PERIOD = 40
 def about_period(context: RecallContext, ranking: TimeRanking, asked: Understood, filters: Filters) -> Finding:
     found = ranking.in_period(asked, MAX_MATCHING, filters)
     outside = choose_passages(context, asked.text, found.outside)
-    outside = Finding(within_budget(outside.hits, context.budget.notes), runners_up=outside.runners_up)
+    outside = Finding(within_budget(outside.hits, context.budget.notes), runners_up=outside.hits)
     if found.matching:
         matching = context.wanted(found.matching)
         sent = within_budget(matching, context.budget.period)

@@ -29,7 +29,7 @@ def about_tasks(context: RecallContext, catalog: Catalog, asked: Understood, fil
         tasks = on_the_subject
     sent = within_budget((task.hit for task in tasks), context.budget.tasks)
     rest = "All are sent." if len(sent) == len(tasks) else f"Only {len(sent)} are sent: list_tasks gives all."
-    count = f"{counted(len(tasks), 'task')} {which}"
+    count = counted(len(tasks), "done task" if asked.tasks == "done" else "open task") + which
     said = f"The notes hold {count}. {rest if tasks else ''}".strip()
     return Finding(joined(sent), [Aside("tasks", said, shown=count.partition(" with a word")[0])])
 
@@ -57,13 +57,14 @@ def _is_meant(task: ListedTask, asked: Understood, today: date) -> bool:
 
 
 def _described(asked: Understood) -> str:
+    """To follow a count."""
     if asked.tasks == "overdue":
-        return "overdue"
-    if asked.tasks == "done":
-        return f"done, {asked.period}" if asked.period else "done"
+        return " past due"
     if asked.period is None:
-        return "open" if asked.tasks == "open" else "open with a due date"
-    return f"open and due, {asked.period}" if asked.tasks == "due" else f"open, written or due {asked.period}"
+        return " with a due date" if asked.tasks == "due" else ""
+    how_dated = {"done": "finished or written", "due": "due"}.get(asked.tasks or "", "written or due")
+    overdue = ", or overdue" if asked.tasks != "done" and asked.period.holds(date.today().isoformat()) else ""
+    return f" {how_dated} {asked.period}{overdue}"
 
 
 def _holding_words(tasks: list[ListedTask], subject: str) -> list[ListedTask]:

@@ -23,7 +23,7 @@ def queries_for(question: str, topic: str) -> list[Understood]:
         about = before.text.replace(before.period_words, "") if before.period_words else before.text
         if (moved := understand(f"{about.rstrip('?？ ')} {asked.period_words}", today)).period:
             return [replace(moved, period=asked.period)]
-    if asked.period or asked.tasks:
+    if asked.period or asked.tasks or asked.about_the_user:
         return [asked]
     has_subject = bool(subject_words(question))
     if not topic or not _leans_on_context(question):

@@ -36,7 +36,8 @@ class RequestBuilder:
         # A local server knows no tool_choice, so the only way to stop its calls is to take the tools away.
         with_tools = Refused.TOOLS not in refused and not (is_local and must_answer)
         with_thinking = Refused.THINKING not in refused
-        fixed: Request = {"model": self.endpoint.model, "system": system_prompt(self.instructions, numbered=is_local)}
+        system = system_prompt(self.instructions, numbered=is_local, is_roomy=self.budget.is_roomy)
+        fixed: Request = {"model": self.endpoint.model, "system": system}
         if with_tools:
             fixed["tools"] = self.tool_definitions
 

@@ -14,6 +14,7 @@ from notes_app.core.hits import Hit, checked_day
 from notes_app.core.text import counted, estimate_tokens
 from notes_app.search.index.listing import Listed, title_beside
 from notes_app.search.index.stored_hits import joined
+from notes_app.search.questions.understanding import period_named
 
 MAX_TAGS_LISTED = 8
 MAX_PROPERTIES_CHARS = 300
@@ -56,11 +57,14 @@ LIST_NOTES = Tool("list_notes", ListNotes, Effect.READS, list_notes)
 
 
 def _line_for(file: Listed) -> str:
-    parts = [file.day, file.path, *(f"#{tag}" for tag in file.tags[:MAX_TAGS_LISTED])]
-    if title := title_beside(file.path, file.title):
-        parts.insert(2, f"“{title}”")
+    is_named_by_date = bool(file.day) and file.day in file.path
+    title = "" if is_named_by_date else title_beside(file.path, file.title)
+    parts = ["" if is_named_by_date else file.day, file.path, title and f"“{title}”"]
+    parts += [f"#{tag}" for tag in file.tags[:MAX_TAGS_LISTED]]
     stated = [
-        f"{name}: {', '.join(values)}" for name, values in file.properties.items() if name.lower() not in _SAID_ANYWAY
+        f"{name}: {', '.join(values)}"
+        for name, values in file.properties.items()
+        if name.lower() not in _SAID_ANYWAY and values != [file.day]
     ]
     remarks = ["; ".join(stated)[:MAX_PROPERTIES_CHARS]]
     if len(set(file.entries)) > 1:
@@ -79,6 +83,7 @@ def _line_for(file: Listed) -> str:
 class ListTasks(Filtered):
     """List every checkbox and TODO that passes the filters, with the count. The soonest due come first."""
 
+    period: str = Field("", description='due, finished or written then, such as "next week"')
     status: Literal["open", "done", "all"] = Field("open", description="open by default")
     due_before: str = Field("", description="YYYY-MM-DD, inclusive")
     offset: int = Field(0, ge=0)
@@ -86,7 +91,10 @@ class ListTasks(Filtered):
 
 def list_tasks(context: ToolContext, given: ListTasks) -> Found:
     due_before = checked_day("due_before", given.due_before) if given.due_before else ""
-    tasks = context.engine.catalog().tasks(given.filters(), given.status, due_before)
+    tasks = context.engine.catalog().tasks(given.model_copy(update={"period": ""}).filters(), given.status, due_before)
+    if given.period:
+        period = period_named(given.period, date.today())
+        tasks = [task for task in tasks if period.holds(task.due) or period.holds(task.hit.time)]
     tasks = [task for task in tasks if context.wants(task.hit.source)]
     page: list[Hit] = []
     room = context.tokens

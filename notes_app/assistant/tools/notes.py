@@ -7,12 +7,13 @@ from datetime import date
 from pydantic import Field
 
 from notes_app.assistant.held import places_of
+from notes_app.assistant.overview import about_unread
 from notes_app.assistant.request.budget import within_budget
 from notes_app.assistant.tools.filters import Filtered, Strings, paging
 from notes_app.assistant.tools.tool import MAX_HITS, Effect, Found, Tool, ToolContext
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
-from notes_app.core.relevance import WORTH_A_LOOK
+from notes_app.core.relevance import LEAST_SHARE_OF_BEST, RELEVANT, STILL_RELEVANT
 from notes_app.core.text import counted, well_formed
 from notes_app.search.index.exact_text import Match
 from notes_app.search.questions.understanding import understand
@@ -20,8 +21,8 @@ from notes_app.search.ranking.fusion import fused
 from notes_app.search.ranking.substance import with_substance
 
 MAX_WORDINGS = 8
-# So many of the best hits are given even if they look like chance: a query in another language may find no better.
-ALWAYS_GIVEN = 3
+# So many hits are given even if they look like chance: a query in another language may find no better.
+MAX_DOUBTFUL = 2
 MAX_NOTES_COUNTED = 30
 
 
@@ -36,20 +37,35 @@ class SearchNotes(Filtered):
 def search_notes(context: ToolContext, given: SearchNotes) -> Found:
     context.engine.folders.require_main()
     queries = list(dict.fromkeys(query for query in (given.query, *given.also) if query.strip()))
-    found = fused([context.engine.search_notes(query, MAX_HITS, given.filters()) for query in queries])
+    filters = given.filters()
+    found = fused([_without_padding(context.engine.search_notes(query, MAX_HITS, filters)) for query in queries])
     found = [hit for hit in found if context.wants(hit.source)]
-    worth_giving = [hit for place, hit in enumerate(found) if place < ALWAYS_GIVEN or hit.relevance >= WORTH_A_LOOK]
-    candidates = with_substance(worth_giving) or worth_giving
-    held = [hit for hit in candidates[: given.limit] if hit in context.held]
-    hits = context.fit((hit for hit in candidates if hit not in context.held), given.limit)
+    held = [hit for hit in found[: given.limit] if hit in context.held]
+    hits = context.fit((hit for hit in found if hit not in context.held), given.limit)
+    named = [hit.source for hit in held]
 
     remarks = [_period_understood(context, given)]
     if held:
         remarks.append(f"Among the best too, and sent earlier: {places_of(held)}.")
-    if not hits and not held:
+    if not found:
         remarks.append(given.with_reason("No passage matches.", context))
+    elif max(hit.relevance for hit in found) < RELEVANT:
+        remarks.append("None is a close match.")
+    if context.engine.time_ranking():
+        folder = context.engine.folders.require_main()
+        unread = context.engine.catalog().unread_named_in(" ".join(queries), filters)
+        unread = [file for file in unread if context.wants(folder.source(file.path))]
+        remarks.append(about_unread(unread))
+        named += [folder.source(file.path) for file in unread]
     summary = "Searched " + ", ".join(f"“{query}”" for query in queries or [given.query])
-    return Found(summary, hits, " ".join(filter(None, remarks)), tuple(hit.source for hit in held))
+    return Found(summary, hits, " ".join(filter(None, remarks)), tuple(named))
+
+
+def _without_padding(hits: list[Hit]) -> list[Hit]:
+    hits = with_substance(hits) or hits
+    least_score = LEAST_SHARE_OF_BEST * hits[0].score if hits else 0
+    close = [hit for hit in hits if hit.score >= least_score and hit.relevance >= STILL_RELEVANT]
+    return close or hits[:MAX_DOUBTFUL]
 
 
 SEARCH_NOTES = Tool("search_notes", SearchNotes, Effect.READS, search_notes)

@@ -95,7 +95,7 @@ def read_notes(context: ToolContext, given: ReadNotes) -> Found:
             break
         hits += whole
         room -= cost
-    count = counted(total, "note or dated entry", "notes or dated entries")
+    count = counted(total, "path") if given.paths else counted(total, "note or dated entry", "notes or dated entries")
     head = f"{count} in all.{paging(given.offset, taken, total)}" if total else given.with_reason("No note.", context)
     summary = f"Read {counted(len({hit.source for hit in hits}), 'note')}{given.described()}"
     named = tuple(source for problem in problems for source in problem.named)

@@ -1,11 +1,13 @@
 """Complete answers about the indexed notes: listings, tasks, exact text, paths and links."""
 
+import posixpath
 from dataclasses import replace
 from typing import NamedTuple
 
 from notes_app.core.comparisons import Comparison
 from notes_app.core.hits import Filters, Hit
 from notes_app.core.text import fold
+from notes_app.core.words import content_words
 from notes_app.notes.folder import Folder
 from notes_app.search.index.exact_text import ExactText, Match
 from notes_app.search.index.filtering import DAY_OF_PASSAGE, conditions, plain_path
@@ -19,6 +21,7 @@ from notes_app.storage.database import IN_LIST, as_list
 
 # Paths are completed at each key press, so only this many of the newest matching notes are looked at.
 NOTES_TO_COMPLETE_FROM = 2000
+MAX_UNREAD_NAMED = 3
 
 
 class LinkedNotes(NamedTuple):
@@ -39,6 +42,15 @@ class Catalog:
     def files(self, filters: Filters) -> list[Listed]:
         """The notes and the files that could not be read, newest first."""
         return newest_first(self.notes(filters) + unread_in(self._space, self._folder, self._from_root(filters)))
+
+    def unread_named_in(self, text: str, filters: Filters) -> list[Listed]:
+        """A few files that could not be read, and whose names hold words of the text. Most words come first."""
+        wanted = content_words(text)
+        shared = {
+            file.path: (len(wanted & content_words(posixpath.splitext(file.title)[0])), file)
+            for file in unread_in(self._space, self._folder, self._from_root(filters))
+        }
+        return [file for count, file in sorted(shared.values(), key=lambda each: -each[0]) if count][:MAX_UNREAD_NAMED]
 
     def tasks(self, filters: Filters, wanted: Wanted, due_before: str = "") -> list[ListedTask]:
         return tasks_in(self._space, self._folder, self._from_root(filters), wanted, due_before)

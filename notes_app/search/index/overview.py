@@ -64,7 +64,7 @@ def overview_of(space: Space, folder: Folder) -> Overview:
         folders=Counter(above for note in notes for above in folders_above(note.path)[:_DEEPEST_FOLDER]),
         endings=Counter(_ending(note.path) for note in notes),
         tags=_common(Counter(tag for note in notes for tag in note.tags)),
-        properties=_common(Counter(name for note in notes for name in note.properties)),
+        properties=_common(Counter(name for note in notes for name in note.properties if name.lower() != "tags")),
         daily_notes=_daily_notes(notes),
         unread=Counter((_ending(file.path), file.problem) for file in unread_in(space, folder, NO_FILTERS)),
         sample=[text for path, text in sample if folder.allows(path)],

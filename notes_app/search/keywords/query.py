@@ -8,6 +8,7 @@ from notes_app.core.text import fold
 from notes_app.core.words import STOP_WORDS, UNSPACED_RUN, WORD, pairs, search_words
 from notes_app.search.index.space import Space
 from notes_app.search.index.terms import name_parts, spell_signs
+from notes_app.search.keywords.irregular_verbs import FORMS
 
 # Each term costs a look-up, and a pasted page would have hundreds.
 MAX_TERMS = 40
@@ -128,6 +129,8 @@ def _rarity(found: int, total: int) -> float:
 
 
 def _expression(word: str) -> str:
+    if word in FORMS:
+        return "(" + " OR ".join(f'"{form}"' for form in FORMS[word]) + ")"
     if _INFLECTED.fullmatch(word):
         # FTS5 stems only English. Cutting the ending serves for Russian and Greek.
         ending = 3 if len(word) > LONG_WORD else 2

@@ -37,6 +37,7 @@ class Understood:
     # The period is when files were modified, and not what notes are dated.
     about_edits: bool = False
     about_conversations: bool = False
+    about_the_user: bool = False
     # Set if it asks for tasks.
     tasks: Literal["open", "due", "overdue", "done"] | None = None
     is_question: bool = False
@@ -74,6 +75,7 @@ def _understood(translation: Translation, today: date) -> Understood:
         subject,
         end=_end_asked_for(translation, others) if subject else None,
         about_conversations="talked" in meanings,
+        about_the_user="myself" in meanings and not subject,
         tasks=_tasks_asked_for(meanings, subject),
         is_question=holds_question(translation.text) or _opens_with_a_question_word(translation),
     )

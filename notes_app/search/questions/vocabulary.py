@@ -64,6 +64,7 @@ ENGLISH = """
     due: due, deadline, deadlines
     overdue: overdue, past due
     talked: we talk, we talked, we discuss, we discussed, we chat, we chatted, i ask you, i asked you, our conversations
+    myself: know about me, remember about me, learned about me, learnt about me, your memories, you remember
     did: did, was, were, happened, wrote, had, been, went, got
     will: will, upcoming, coming up, planned, plans, scheduled, going to, what s on, agenda
     ?: what, who, when, where, which, why, how, can, could, is, are, do, does, tell, give, show, list, summarise,
@@ -111,6 +112,7 @@ GERMAN = """
     due: fallig, fallige, falligen
     overdue: uberfallig, uberfallige
     talked: wir besprochen, wir gesprochen, dich gefragt
+    myself: weisst du uber mich
     did: war, waren, gemacht, getan, passiert, geschah, hatte, geschrieben, notiert, unternommen, erlebt
     will: werde, wird, geplant, steht an, ansteht
     ?: was, wer, wen, wem, wann, wo, wie, warum, welche, welcher, welches, woran, woruber, gib, zeig, zeige, fasse
@@ -154,6 +156,7 @@ FRENCH = """
     due: echeance
     overdue: en retard
     talked: nous parle, nous discute, t ai demande
+    myself: sais tu de moi, sais tu sur moi, tu sais de moi, tu sais sur moi
     did: fait, etait, faisais, s est passe, s est il passe, ecrit, note
     will: vais, prevu, prevues
     ?: que, qu, quoi, qui, quand, comment, pourquoi, quel, quelle, quels, quelles, resume, donne, montre, est ce
@@ -205,6 +208,7 @@ SPANISH = """
     due: vence, vencen
     overdue: vencidas, atrasadas
     talked: hablamos, te pregunte
+    myself: sabes de mi, sabes sobre mi
     did: hice, hecho, paso, fue, estaba, estuve, hicimos, escribi, anote, ocurrio, sucedio
     will: voy a, planeado, previsto
     ?: que, quien, quienes, cuando, donde, como, cual, cuales, cuanto, resume, resumeme, dame, dime, muestra, muestrame
@@ -274,6 +278,7 @@ RUSSIAN = """
     due: срок, сроки
     overdue: просроченные, просрочено
     talked: мы говорили, мы обсуждали
+    myself: знаешь обо мне, обо мне знаешь
     did: делал, делала, делали, сделал, сделала, было, был, была, произошло, случилось, происходило, занимался,
          занималась, писал, писала, записал, записала
     will: буду, будет, запланировано, планы
@@ -313,6 +318,7 @@ JAPANESE = """
     due: 期限, 締め切り, 締切
     overdue: 期限切れ
     talked: 話しましたか
+    myself: 知っています, 知っている, 知ってる
     did: した, しました, していた, していました, してた, やった, あった, ありました, 書いた, 書きました, でした, だった
     will: 予定
     ?: 何, なに, 誰, いつ, どこ, どう, どんな, 教えて, まとめて, 見せて, 要約して
@@ -360,6 +366,7 @@ CHINESE = """
     due: 到期, 截止
     overdue: 逾期, 过期
     talked: 我们聊, 我们讨论
+    myself: 了解我, 知道我, 记得我
     did: 了, 过, 发生, 發生
     will: 计划, 安排
     ?: 什么, 什麼, 啥, 谁, 誰, 哪些, 哪里, 怎么, 什么时候, 总结, 總結, 回顾, 告诉, 列出, 吗, 嗎

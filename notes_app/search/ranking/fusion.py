@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from notes_app.core.hits import Hit, explained
+from notes_app.core.relevance import RELEVANT
 
 # Beside its best score, a passage gains this much of its scores under the other wordings.
 AGREEMENT = 0.25
@@ -22,8 +23,14 @@ def fused(lists: Sequence[list[Hit]]) -> list[Hit]:
         weight = LEAST_WEIGHT + (1 - LEAST_WEIGHT) * relevance / (max(relevances) or 1)
         for hit in hits:
             score = weight * hit.score / (hits[0].score or 1)
-            findings.setdefault((hit.path, hit.lines, hit.text), []).append((score, hit))
-    return sorted(map(_as_one, findings.values()), key=lambda hit: -hit.score)
+            findings.setdefault(_place(hit), []).append((score, hit))
+    # Wordings may ask for different things, so the best of each comes before what many merely agree on.
+    leaders = {_place(hits[0]) for hits in lists if hits[0].relevance >= RELEVANT}
+    return sorted(map(_as_one, findings.values()), key=lambda hit: (_place(hit) not in leaders, -hit.score))
+
+
+def _place(hit: Hit) -> tuple[str, tuple[int, ...], str]:
+    return hit.path, hit.lines, hit.text
 
 
 def _as_one(findings: list[tuple[float, Hit]]) -> Hit:

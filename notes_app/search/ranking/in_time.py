@@ -64,13 +64,15 @@ class TimeRanking:
         assert asked.period
         inside = within(asked.period, filters, by_modification=asked.about_edits)
         matching = self._matching(asked, limit, inside)
-        everything = [] if matching else self.catalog.passages(inside, "edited" if asked.about_edits else "date")
+        everything = (
+            [] if matching else self.catalog.passages(inside, "modified then" if asked.about_edits else "in the period")
+        )
         if asked.about_edits:
             newest_first = sorted(everything, key=lambda hit: hit.modified, reverse=True)
             return InPeriod(matching, newest_first, outside=[])
         if not everything and not asked.subject:
             # Those who date no notes still mean something by "last week".
-            edited = self.catalog.passages(within(asked.period, filters, by_modification=True), "edited")
+            edited = self.catalog.passages(within(asked.period, filters, by_modification=True), "modified then")
             everything = [hit for hit in edited if not hit.time]
         return InPeriod(matching, everything, self._outside(asked, matching, limit, filters))
 

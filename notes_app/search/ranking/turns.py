@@ -120,7 +120,7 @@ class TurnSearch:
         where = conditions(filters, day="d.day")
         sql = f"SELECT position FROM documents d WHERE space = ? {where.sql} ORDER BY time DESC"
         messages = self._index.column(sql, self._space.name, *where.values)
-        openings = (self._opening_of(message, "date") for message in questions_among(self._database, messages))
+        openings = (self._opening_of(message, "in the period") for message in questions_among(self._database, messages))
         candidates = (each for each in openings if each and not _is_skipped(each, skip))
         return [replace(hit, relevance=1) for hit in self._hits(candidates, limit, withheld).values()]
 

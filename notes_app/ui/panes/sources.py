@@ -14,7 +14,7 @@ from notes_app.ui.actions import Action, AnswerWithout, ExcludeNote, ShowRequest
 from notes_app.ui.context import Context
 from notes_app.ui.messages import OpenSource
 from notes_app.ui.panes.source_cards import Card, OpenCard, card_lines, sections_of
-from notes_app.ui.richtext.lines import GAP, Line, line, link
+from notes_app.ui.richtext.lines import GAP, Line, clipped, line, link
 from notes_app.ui.richtext.view import RichText
 from notes_app.ui.toolkit.forms import Check
 from notes_app.workers.events import SettingsChanged
@@ -106,5 +106,5 @@ def _only_named(turn: Turn) -> list[Line]:
     notes = [note for aside in turn.asides if aside.kind == "further" for note in aside.named]
     if not notes:
         return []
-    links = [line(link(PurePosixPath(note.key).name, OpenNamed(note)), tags="small") for note in notes]
+    links = [line(link(clipped(PurePosixPath(note.key).name, 34), OpenNamed(note)), tags="small") for note in notes]
     return [line("Named, not sent", tags="small_bold muted padded"), *links, GAP]

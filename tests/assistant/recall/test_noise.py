@@ -37,6 +37,16 @@ def test_a_follow_up_repeats_no_passage_and_no_memory(app, claude):
     assert "kitchen.md" in aside(second, "held")
 
 
+def test_a_question_about_the_user_brings_memories_and_no_notes(app):
+    app.remember("I like oak.")
+    assert [hit.text for hit in recall(app, "What do you know about me?").hits] == ["I like oak."]
+
+
+def test_what_a_template_repeats_goes_twice_at_most(bare_app, index_of):
+    index_of({f"{n}.md": "Water the plants on the balcony." for n in range(9)})
+    assert len(recall(bare_app, "watering the balcony plants").hits) == 2
+
+
 def test_with_no_key_the_passages_come_each_time(app):
     first = app.ask(QUESTION)
     assert paths(app.ask(QUESTION, first.conversation).recalled) == paths(first.recalled) != []

@@ -9,7 +9,7 @@ def test_open_tasks_come_with_their_count(life):
         "* TODO Send the r",
         "- [ ] Ring the jo",
     ]
-    assert aside(found, "tasks") == "The notes hold 3 tasks open. All are sent."
+    assert aside(found, "tasks") == "The notes hold 3 open tasks. All are sent."
 
 
 def test_only_what_is_overdue(life):

@@ -63,6 +63,10 @@ def test_tasks_are_counted_and_can_be_cited(life):
     ]
 
 
+def test_a_period_for_tasks_is_when_they_are_due(life):
+    assert paths(tool(life, "list_tasks", period=str(ago(-20))).use.hits) == ["Work.org"]
+
+
 def test_filters_on_tasks(life):
     def texts(filters, wanted="open", due_before=""):
         return [task.text[:7] for task in life.lists.tasks(filters, wanted, due_before)]

@@ -1,4 +1,4 @@
-from tests.support.apps import paths, tool
+from tests.support.apps import aside, paths, recall, tool
 from tests.support.claude_server import call
 from tests.support.files import QUESTION
 from tests.support.life import ago
@@ -8,6 +8,15 @@ def test_several_wordings_give_one_list(life):
     assert "Car.md" not in paths(tool(life, "search_notes", query="solitude", limit=2).use.hits)
     fused = tool(life, "search_notes", query="solitude", also=["parking fine", "journals on solitude"], limit=2)
     assert paths(fused.use.hits) == ["Books/May Sarton.md", "Car.md"]
+
+
+def test_weak_passages_do_not_fill_the_limit(life):
+    assert paths(tool(life, "search_notes", query="parking fine", limit=8).use.hits) == ["Car.md"]
+
+
+def test_a_file_that_cannot_be_read_is_found_by_name(life):
+    assert "scan.png exists, but cannot be read" in tool(life, "search_notes", query="the scan").remark
+    assert "scan.png exists, but cannot be read" in aside(recall(life, "what is on the scan?"), "unread")
 
 
 def test_search_points_to_what_the_conversation_holds_and_does_not_repeat_it(app, claude):

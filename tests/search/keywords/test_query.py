@@ -50,3 +50,8 @@ def test_no_query_is_a_syntax_error(app, pieces):
     query = "".join(pieces)
     assert len(app.search(query)) <= 10
     assert "kitchen.md" in paths(app.search(f"{query} quartz"))
+
+
+def test_a_verb_finds_its_irregular_past(bare_app, index_of):
+    index_of({"a.md": "Swam at the lido.", "b.md": "Rained."}, keywords_only=True)
+    assert [hit.path for hit in bare_app.search("swimming")] == ["a.md"]
