@@ -12,7 +12,7 @@ MAX_FOLDERS = 30
 MAX_NAMES = 20
 MAX_REASONS = 6
 # A language with less than this share of the sample may be a quotation.
-LEAST_LANGUAGE_SHARE = 0.1
+LEAST_LANGUAGE_SHARE = 0.06
 _NAME_CHARS = 60
 
 

@@ -21,11 +21,19 @@ _POINTING = content_words(
     rewrite rephrase reword shorten simpler simplify briefly concise formal bullet bullets please"""
 )
 _ARITHMETIC_WORDS = content_words(
-    "times plus minus divided multiplied x percent squared cubed power square root half calculate compute equals whats"
+    "times plus minus divided multiplied x percent squared cubed power square root half calculate compute equals whats "
+    "wie viel ist mal geteilt durch prozent von combien font fois divisé par pour cent de cuánto es por entre ciento "
+    "сколько будет умножить разделить на процентов от"
 )
 _ARITHMETIC_SIGN = re.compile(r"\d\s*[*×÷^+=%]|\d\s+[-/]\s+\d|\dx\d")
 _ERRAND = re.compile(
-    r"\W*(please |(can|could) you )*(write|compose|draft|make up|invent|translate|spell|sing|(tell|give) me an?)\b",
+    r"\W*(please |(can|could) you )*(write|compose|draft|make up|invent|translate|spell|sing|(tell|give) me an?)\b"
+    r"|\W*(schreib|schreibe|übersetze|erzähl|erzähle|écris|traduis|raconte|escribe|traduce|напиши|переведи|сочини)\b"
+    r"|.*(анекдот|写一首|写一篇|笑话|翻译|翻訳して|を書いて)",
+    re.IGNORECASE,
+)
+_ASKS_THE_TIME = re.compile(
+    r"what(?:'s| is)? (?:(?:day|date|time|year) is (?:it|today)|(?:the|today's) (?:date|time))(?: today| now)?\W*",
     re.IGNORECASE,
 )
 _FROM_THE_NOTES = frozenset({"notes", "note", "summary", "overview", "recap", "list", "rundown", "i", "we", "our"})
@@ -37,7 +45,7 @@ def is_an_errand(message: str) -> bool:
 
 
 def needs_no_notes(message: str) -> bool:
-    return is_pleasantry(message) or _is_arithmetic(message)
+    return is_pleasantry(message) or _is_arithmetic(message) or bool(_ASKS_THE_TIME.fullmatch(message))
 
 
 def subject_words(question: str) -> set[str]:

@@ -1,5 +1,6 @@
 """The `list` and `tasks` commands."""
 
+from datetime import date
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ from notes_app.cli.output import Json, open_app, result
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import checked_day
 from notes_app.core.text import counted
-from notes_app.services.values import Listed, ListedTask
+from notes_app.services.values import Listed, ListedTask, period_named
 
 _BOXES = {"open": "[ ]", "done": "[x]", "cancelled": "[-]"}
 
@@ -67,21 +68,20 @@ def tasks(
     under: Under = None,
     after: Day = None,
     before: Day = None,
-    period: PeriodInWords = None,
+    period: Annotated[str | None, typer.Option(help='Due, finished or written then, such as "next week".')] = None,
     where: Where = None,
     modified_after: Day = None,
     as_json: Json = False,
 ) -> None:
     """List the tasks in the notes, the soonest due first."""
-    filters = filters_from(
-        period, where, tag=tag, under=under, after=after, before=before, modified_after=modified_after
-    )
+    filters = filters_from(None, where, tag=tag, under=under, after=after, before=before, modified_after=modified_after)
     try:
         last_day = checked_day("--due-before", due_before) if due_before else ""
+        when = period_named(period, date.today()) if period else None
     except NotesError as error:
         raise typer.BadParameter(str(error)) from None
     with open_app() as app:
-        found = app.lists.tasks(filters, status.value, last_day)
+        found = app.lists.tasks(filters, status.value, last_day, when)
         folder = app.lists.folder_name()
     values = {"tasks": [_task_json(task, folder) for task in found], "count": len(found)}
     count = counted(len(found), "task" if status is Status.all else f"{status} task")

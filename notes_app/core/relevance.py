@@ -20,7 +20,11 @@ WORTH_A_LOOK = 0.15
 # A passage from outside the period that was asked for is offered if it leads the best within it by this much.
 CLEARLY_BETTER = 0.15
 # Passages that reach this share of the best one's relevance tell of the same thing, so their dates may decide.
-OF_THE_SAME_SERIES = 0.7
+OF_THE_SAME_SERIES = 0.6
+# With none of the query's words, a passage is clearly about it from here on.
+CLEAR_BY_MEANING = 0.45
+# What a passage has by holding every word of the query, whatever its meaning.
+WHOLE_QUERY_HELD = 0.55
 # A passage that scores less than this share of the best one's is padding. So a clear winner goes nearly alone.
 LEAST_SHARE_OF_BEST = 0.39
 # The more passages there are, the better the best of them looks by chance: by this much for ten times as many.

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from notes_app.core.hits import Filters
+from notes_app.core.period import Period
 from notes_app.notes.file_names import printable_name
 from notes_app.search.index.catalog import Catalog
 from notes_app.search.index.listing import Listed
@@ -26,8 +27,10 @@ class ListService:
     def files(self, filters: Filters) -> list[Listed]:
         return self._listed(filters, lambda catalog: catalog.files(filters))
 
-    def tasks(self, filters: Filters, wanted: Wanted, due_before: str = "") -> list[ListedTask]:
-        return self._listed(filters, lambda catalog: catalog.tasks(filters, wanted, due_before))
+    def tasks(
+        self, filters: Filters, wanted: Wanted, due_before: str = "", period: Period | None = None
+    ) -> list[ListedTask]:
+        return self._listed(filters, lambda catalog: catalog.tasks(filters, wanted, due_before, period))
 
     def _listed(self, filters: Filters, listing: Callable[[Catalog], list[T]]) -> list[T]:
         catch_up(self._parts, notes=True)

@@ -6,6 +6,7 @@ from notes_app.assistant.events import Activity, Emit, Ended, Phase, Stored, Str
 from notes_app.assistant.intents import Ask, AskAgain, Intent, Retry
 from notes_app.conversations.steps import Aside, Citation, Question, Reply, Step, ToolResults, ToolUse
 from notes_app.conversations.turns import Conversation, Turn, TurnState, is_private, new_conversation_id
+from notes_app.core.period import within
 from notes_app.importers.storing import Imported
 from notes_app.memory.memory import IMPORTANCES, KINDS, Memory
 from notes_app.memory.store import Change
@@ -13,7 +14,6 @@ from notes_app.notes.cited_passage import Located
 from notes_app.search.embedding.models import BOTH, ENGLISH, MULTILINGUAL
 from notes_app.search.index.listing import Listed
 from notes_app.search.index.tasks import ListedTask
-from notes_app.search.questions.period import within
 from notes_app.search.questions.understanding import period_named
 from notes_app.storage.api_key import KeyPlace, KeyState
 from notes_app.storage.settings import Settings

@@ -27,3 +27,8 @@ def test_an_exclusion_replaces_the_overview_in_a_conversation_that_had_one(life,
     life.ask("Hello again", first.conversation)
     assert "Books" not in claude.last_sent()
     assert claude.last_sent().count("Overview of the notes folder: 27 notes") == 1
+
+
+def test_the_daily_pattern_has_placeholders_for_names(bare_app, index_of):
+    index_of({f"J/{ago(n):%Y/%m-%B/%Y-%m-%d-%A}.md": "A day." for n in range(70)}, keywords_only=True)
+    assert "J/YYYY/MM-MMMM/YYYY-MM-DD-dddd.md, 70 from" in aside(recall(bare_app, "Hello"), "overview")

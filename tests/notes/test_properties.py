@@ -39,3 +39,7 @@ def test_anchors_that_multiply_are_cut_short():
 def test_the_date_of_creation_is_the_notes_and_that_of_modification_is_not():
     assert read_markdown("---\nCreation Date: 2022-04-06 09:12\n---\nA").day == "2022-04-06"
     assert read_markdown("---\nmodification date: 2022-04-06\n---\nA").day == ""
+
+
+def test_a_date_under_the_title_is_the_notes():
+    assert read_markdown("# Budget review\n\n**Date:** 7 October 2026\n\nAgreed.").day == "2026-10-07"

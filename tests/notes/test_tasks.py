@@ -24,6 +24,8 @@ def brief(note):
         ("- [ ] Ring (due:: [[2026-03-04]])", "open", "2026-03-04"),
         ("- TODO Ring\n  DEADLINE: <2026-03-04 Wed>", "open", "2026-03-04"),
         ("- LATER Ring\n  SCHEDULED: <2026-03-04 Wed .+1w>", "open", "2026-03-04"),
+        ("- [ ] Ring @{2026-03-04}", "open", "2026-03-04"),
+        ("- [ ] Ring and\n  go on 📅 2026-03-04", "open", "2026-03-04"),
         ("- DONE Ring", "done", ""),
     ],
 )
@@ -34,7 +36,8 @@ def test_a_task_in_markdown(line, status, due):
 
 
 @pytest.mark.parametrize(
-    "text", ["```\n- [ ] code\n```", "- [ ]", "- [a](b.md) c", "- [1] A footnote", "- TODOs are many"]
+    "text",
+    ["```\n- [ ] code\n```", "- [ ]", "- [a](b.md) c", "- [1] A footnote", "- TODOs are many", "%%\n- [ ] hidden\n%%"],
 )
 def test_what_is_no_task(text):
     assert brief(read_markdown(f"- [ ] Real\n\n{text}\n")) == [(1, "open", "")]
@@ -55,6 +58,10 @@ def test_tasks_in_org_with_the_files_own_keywords():
 """
     found = brief(read_org(text))
     assert found == [(2, "open", "2026-03-04"), (4, "open", ""), (5, "done", ""), (6, "done", ""), (7, "cancelled", "")]
+
+
+def test_a_partly_done_box_in_org_is_open():
+    assert brief(read_org("- [-] Pack")) == [(1, "open", "")]
 
 
 def test_checkboxes_in_plain_text():

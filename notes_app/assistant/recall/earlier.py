@@ -8,9 +8,9 @@ from notes_app.assistant.recall.finding import Finding, RecallContext
 from notes_app.assistant.request.budget import cost_of, within_budget
 from notes_app.conversations.steps import Aside
 from notes_app.core.hits import NO_FILTERS, OWN_ANSWER, Hit
+from notes_app.core.period import within
 from notes_app.core.relevance import RELEVANT, STILL_RELEVANT
 from notes_app.core.text import counted
-from notes_app.search.questions.period import within
 from notes_app.search.questions.understanding import Understood, understand
 from notes_app.search.ranking.memories import memory_hit
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 
 from notes_app.assistant.held import Held, places_of
-from notes_app.assistant.overview import about_unread, describe_notes
+from notes_app.assistant.overview import describe_notes
 from notes_app.assistant.recall.earlier import all_memories, memories_for, messages_for, woven
 from notes_app.assistant.recall.finding import Finding, RecallContext
 from notes_app.assistant.recall.further import about_further, further_notes
 from notes_app.assistant.recall.mentions import mentions_in
-from notes_app.assistant.recall.passages import CANDIDATES, choose_passages
 from notes_app.assistant.recall.periods import about_period
 from notes_app.assistant.recall.scope import in_scope, still_there
+from notes_app.assistant.recall.subjects import about_subject
 from notes_app.assistant.recall.tasks import about_tasks, due_in_period
 from notes_app.assistant.recall.topics import queries_for
 from notes_app.assistant.request.budget import within_budget
@@ -21,10 +21,7 @@ from notes_app.core.sources import Source
 from notes_app.core.text import counted
 from notes_app.search.questions.understanding import Understood
 from notes_app.search.ranking.in_time import TimeRanking
-from notes_app.search.ranking.substance import with_substance
 
-# From a folder or a long note that was mentioned, so many passages go even if none seems relevant.
-MIN_FROM_A_MENTION = 4
 TOPIC_CHARS = 400
 
 
@@ -99,34 +96,15 @@ def _searched(context: RecallContext, ranking: TimeRanking, searches: list[tuple
         if query.tasks:
             complete += about_tasks(context, ranking.catalog, query, filters)
             if query.subject:
-                ranked.append(_ranked(context, ranking, Understood(query.subject, query.subject), filters))
+                ranked.append(about_subject(context, ranking, Understood(query.subject, query.subject), filters))
         elif query.period:
             complete += about_period(context, ranking, query, filters)
             complete += due_in_period(context, ranking.catalog, query, filters)
         else:
-            ranked.append(_ranked(context, ranking, query, filters))
+            ranked.append(about_subject(context, ranking, query, filters))
     hits = within_budget(woven(each.hits for each in ranked), context.budget.notes)
     asides = list(dict.fromkeys(aside for each in ranked for aside in each.asides))
     return complete + Finding(hits, asides, woven(each.runners_up for each in ranked))
-
-
-def _ranked(context: RecallContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Finding:
-    found = ranking.ranked(query, CANDIDATES, filters)
-    chosen = choose_passages(context, query.text, found, spread=not filters.under)
-    chosen += _unread_files(context, ranking, query, filters)
-    if not filters.under or len(chosen.hits) >= MIN_FROM_A_MENTION:
-        return chosen
-    candidates = context.wanted(found or ranking.catalog.passages(filters, "in order"))
-    return Finding(with_substance(candidates)[:MIN_FROM_A_MENTION], chosen.asides, candidates)
-
-
-def _unread_files(context: RecallContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Finding:
-    folder = context.engine.folders.require_main()
-    files = ranking.catalog.unread_named_in(query.subject, filters)
-    files = [file for file in files if not context.is_withheld(folder.source(file.path))]
-    said = about_unread(files)
-    named = tuple(folder.source(file.path) for file in files)
-    return Finding(asides=[Aside("unread", said, named, shown=said)] if files else [])
 
 
 def _new_and_held(hits: list[Hit], held: Held) -> tuple[list[Hit], list[Hit]]:

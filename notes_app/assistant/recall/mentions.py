@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass
 
 from notes_app.core.hits import Filters
+from notes_app.core.words import UNSPACED_RUN
 from notes_app.search.index.catalog import Catalog
 
 MAX_MENTIONS = 10
+_LONGEST_UNSPACED_NAME = 60
 _MENTION = re.compile(
     r'(?<![^\s(\u3000-\u9fff])@(?:"(?P<quoted>[^"\n]+)"|(?P<bare>[^\s"]*[^\s".,;:!?)。、？]))'
     # Not the shell's [[ -f file ]], or a list of lists.
@@ -38,7 +40,11 @@ def mentions_in(question: str, catalog: Catalog) -> Mentions:
         tail = _UP_TO_AN_ENDING.match(question, found.end()) if found["bare"] else None
         path = catalog.note_named(name + tail[0]) if tail else None
         mention_end = tail.end() if tail and path else found.end()
-        if path := path or _path_for(name, catalog, may_be_a_folder=not found["link"]):
+        path = path or _path_for(name, catalog, may_be_a_folder=not found["link"])
+        if not path and found["bare"] and (start := _start_that_is_a_name(name, catalog)):
+            path = catalog.note_named(start)
+            mention_end = found.start("bare") + len(start)
+        if path:
             paths.append(path)
             rest.append(question[end : found.start()])
             end = mention_end
@@ -49,6 +55,12 @@ def mentions_in(question: str, catalog: Catalog) -> Mentions:
 
 def _path_for(name: str, catalog: Catalog, *, may_be_a_folder: bool) -> str | None:
     return (catalog.folder_named(name) if may_be_a_folder else None) or catalog.note_named(name)
+
+
+def _start_that_is_a_name(name: str, catalog: Catalog) -> str:
+    """In a script without spaces the question goes straight on."""
+    ends = [end for end in range(min(len(name), _LONGEST_UNSPACED_NAME), 0, -1) if UNSPACED_RUN.match(name, end)]
+    return next((name[:end] for end in ends if catalog.note_named(name[:end])), "")
 
 
 def _problem_with(name: str, catalog: Catalog) -> str:

@@ -40,13 +40,14 @@ def choose_passages(context: RecallContext, question: str, found: list[Hit], *, 
     found = [hit for hit in found if (hit.path, hit.lines[0]) in telling or "keyword" in hit.why]
     best_relevance = max((hit.relevance for hit in candidates), default=0)
     few_runners_up = [hit for hit in found if hit.relevance >= STILL_RELEVANT][: MAX_DOUBTFUL + MAX_DOUBTFUL_NAMED]
-    if best_relevance < RELEVANT:
+    at_the_end = [hit for hit in candidates if hit.why[0] in ("latest", "earliest")]
+    if best_relevance < RELEVANT and not at_the_end:
         doubtful = [hit for hit in candidates if context.is_last_word and hit.relevance >= WORTH_A_LOOK]
         return Finding(doubtful[:MAX_DOUBTFUL], runners_up=few_runners_up)
     least_score = LEAST_SHARE_OF_BEST * candidates[0].score
     hits = [hit for hit in candidates if hit.relevance >= STILL_RELEVANT and hit.score >= least_score]
     if best_relevance < _beyond_chance(context, question):
-        return Finding(hits[:MAX_DOUBTFUL], runners_up=few_runners_up)
+        return Finding(at_the_end or hits[:MAX_DOUBTFUL], runners_up=few_runners_up)
     runners_up = [hit for hit in found if hit.relevance >= WORTH_A_LOOK]
     return Finding(_spread_over_notes(hits) if spread else hits, runners_up=runners_up)
 

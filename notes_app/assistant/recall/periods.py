@@ -1,75 +1,70 @@
 """What goes with a question about a period: its notes in order, or those of them that are about the subject."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-
 from notes_app.assistant.recall.finding import Finding, RecallContext
 from notes_app.assistant.recall.passages import choose_passages
+from notes_app.assistant.recall.sampling import Entries, entries_of, fair_share, most_telling_first
 from notes_app.assistant.request.budget import cost_of, within_budget
 from notes_app.conversations.steps import Aside
 from notes_app.core.hits import OWN_ANSWER, Filters, Hit
 from notes_app.core.text import counted
-from notes_app.search.index.stored_hits import joined
 from notes_app.search.questions.understanding import Understood
-from notes_app.search.ranking.in_time import TimeRanking
+from notes_app.search.ranking.ends import place_of
+from notes_app.search.ranking.in_time import InPeriod, TimeRanking
 from notes_app.search.ranking.substance import with_substance
 
 MAX_MATCHING = 60
-# A long article that happens to bear a date in the period must not push the diary out.
-PASSAGES_PER_ENTRY = 8
-PASSAGES_IN_A_SHORT_PERIOD = 40
+# Of the room, this much is for the passages that come nearest to a subject that none clearly matches.
+SHARE_FOR_THE_NEAREST = 1 / 3
 
 
 def about_period(context: RecallContext, ranking: TimeRanking, asked: Understood, filters: Filters) -> Finding:
     found = ranking.in_period(asked, MAX_MATCHING, filters)
-    outside = choose_passages(context, asked.text, found.outside)
-    outside = Finding(within_budget(outside.hits, context.budget.notes), runners_up=outside.hits)
+    from_outside = choose_passages(context, asked.text, found.outside).hits
+    outside = Finding(within_budget(from_outside, context.budget.outside_period), runners_up=from_outside)
     if found.matching:
-        matching = context.wanted(found.matching)
-        sent = within_budget(matching, context.budget.period)
-        hits = sent if asked.end else sorted(sent, key=lambda hit: (hit.time, hit.path, hit.lines))
-        coverage = f"Sent: {len(sent)} of its {counted(len(matching), 'passage')} that match “{asked.subject}”."
-        return Finding(hits, [_aside(asked, coverage)], matching) + outside
-
+        return _on_the_subject(context, asked, context.wanted(found.matching)) + outside
     everything = with_substance(hit for hit in context.wanted(found.everything) if hit.author != OWN_ANSWER)
-    entries = _by_entry(everything)
-    # A subject that nothing in the period matches may be no subject at all, as in "a rundown of last week".
-    room = context.budget.notes if outside.hits and asked.subject else context.budget.period
-    chosen = set(_fair_share(entries, room, only_openings=asked.about_edits))
-    sent = [hit for hit in everything if id(hit) in chosen]
-    # Joining fills gaps with blank lines, which holds only if nothing was left out.
-    is_complete = len(sent) == len(everything)
-    aside = _aside(asked, _coverage(asked, entries, is_complete=is_complete))
-    return Finding(joined(sent, across_blank_lines=len(sent) == len(found.everything)), [aside], everything) + outside
-
-
-def _by_entry(hits: list[Hit]) -> list[list[Hit]]:
-    entries: dict[tuple[str, str], list[Hit]] = defaultdict(list)
-    for hit in hits:
-        entries[hit.path, hit.time].append(hit)
-    return list(entries.values())
-
-
-def _fair_share(entries: list[list[Hit]], tokens: int, *, only_openings: bool) -> Iterator[int]:
-    """The ids of each entry's first passage, then of each one's second, while there is room."""
-    if not entries:
-        return
-    # If even the first passages do not fit, they are taken evenly from the whole period.
-    stride = 1 if only_openings else sum(cost_of(entry[0]) for entry in entries) // (tokens or 1) + 1
-    depth = max(PASSAGES_PER_ENTRY, PASSAGES_IN_A_SHORT_PERIOD // len(entries))
-    for place in range(1 if only_openings or stride > 1 else depth):
-        for entry in entries[::stride]:
-            if place < len(entry):
-                tokens -= cost_of(entry[place])
-                if tokens < 0:
-                    return
-                yield id(entry[place])
-
-
-def _coverage(asked: Understood, entries: list[list[Hit]], *, is_complete: bool) -> str:
     if asked.about_edits:
-        notes = counted(len({entry[0].path for entry in entries}), "note")
-        return f"{notes} last modified then; what changed in them is not known. Only their openings are sent."
+        return _edited(context, asked, entries_of(everything))
+    return _all_that_fits(context, asked, found, everything) + outside
+
+
+def _on_the_subject(context: RecallContext, asked: Understood, matching: list[Hit]) -> Finding:
+    sent = within_budget(matching, context.budget.period)
+    coverage = f"Sent: {counted(len(sent), 'passage')} of that time that seem to be about “{asked.subject}”."
+    if len(sent) < len(matching) or len(matching) > MAX_MATCHING // 2:
+        coverage += " There may be more."
+    return Finding(sent if asked.end else _by_date(sent), [_aside(asked, coverage)], matching)
+
+
+def _edited(context: RecallContext, asked: Understood, entries: Entries) -> Finding:
+    """Of a log, the latest entry is the likeliest to be new."""
+    openings = list({entry[0].path: entry[0] for entry in entries}.values())
+    coverage = f"{counted(len(openings), 'note')} last modified then."
+    if openings:
+        coverage += " What changed in them is not known, and only a passage of each is sent."
+    return Finding(within_budget(openings, context.budget.notes), [_aside(asked, coverage)], openings)
+
+
+def _all_that_fits(context: RecallContext, asked: Understood, found: InPeriod, everything: list[Hit]) -> Finding:
+    """A subject that nothing in the period matches may be no subject at all, as in "the gist of last week"."""
+    entries = most_telling_first(entries_of(everything))
+    room = context.budget.period
+    nearest = within_budget(context.wanted(found.nearest), int(room * SHARE_FOR_THE_NEAREST))
+    share = fair_share(entries, room)
+    is_complete = len(share) == sum(map(len, entries))
+    if not is_complete:
+        share = [*fair_share(entries, room - sum(map(cost_of, nearest))), *nearest]
+    sent = {place_of(hit) for hit in share}
+    hits = [hit for hit in everything if place_of(hit) in sent]
+    return Finding(hits, [_aside(asked, _coverage(asked, entries, is_complete=is_complete))], everything)
+
+
+def _by_date(hits: list[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: (hit.time, hit.path, hit.lines))
+
+
+def _coverage(asked: Understood, entries: Entries, *, is_complete: bool) -> str:
     if not entries:
         return "No note is dated then."
     if not entries[0][0].time:
@@ -78,7 +73,9 @@ def _coverage(asked: Understood, entries: list[list[Hit]], *, is_complete: bool)
         held = f"It has {counted(len(entries), 'dated note or entry', 'dated notes or entries')}."
     if asked.subject:
         held += f" None clearly matches “{asked.subject}”."
-    return f"{held} All of it is sent." if is_complete else f"{held} Only part is sent: read_notes gives the rest."
+    if is_complete:
+        return f"{held} All of it is sent, but for what a template repeats."
+    return f"{held} Only part is sent: read_notes gives the rest."
 
 
 def _aside(asked: Understood, coverage: str) -> Aside:

@@ -1,5 +1,6 @@
 """What goes with a question about tasks."""
 
+from collections import Counter
 from datetime import date, timedelta
 
 from notes_app.assistant.recall.finding import Finding, RecallContext
@@ -15,6 +16,7 @@ from notes_app.search.questions.understanding import Understood
 
 # Words that agree this far are taken for one, whatever their endings.
 _STEM_CHARS = 5
+MANY_DAYS = 4
 
 
 def about_tasks(context: RecallContext, catalog: Catalog, asked: Understood, filters: Filters) -> Finding:
@@ -27,8 +29,11 @@ def about_tasks(context: RecallContext, catalog: Catalog, asked: Understood, fil
         others = len(tasks) - len(on_the_subject)
         which += f" with a word of “{asked.subject}” ({others} more have none)"
         tasks = on_the_subject
-    sent = within_budget((task.hit for task in tasks), context.budget.tasks)
+    shown = _without_repeats(tasks)
+    sent = within_budget((task.hit for task in shown), context.budget.tasks)
     rest = "All are sent." if len(sent) == len(tasks) else f"Only {len(sent)} are sent: list_tasks gives all."
+    if len(sent) == len(shown) < len(tasks):
+        rest = f"{len(tasks) - len(shown)} repeat another word for word. All others are sent."
     count = counted(len(tasks), "done task" if asked.tasks == "done" else "open task") + which
     said = f"The notes hold {count}. {rest if tasks else ''}".strip()
     return Finding(joined(sent), [Aside("tasks", said, shown=count.partition(" with a word")[0])])
@@ -37,10 +42,21 @@ def about_tasks(context: RecallContext, catalog: Catalog, asked: Understood, fil
 def due_in_period(context: RecallContext, catalog: Catalog, asked: Understood, filters: Filters) -> Finding:
     """For "what is on next week", which no dated note can answer yet."""
     period = asked.period
-    if period is None or period.last < date.today() or asked.subject or asked.about_edits:
+    if period is None or period.last < date.today() or asked.about_edits:
+        return Finding()
+    if asked.subject and period.first <= date.today():
         return Finding()
     due = [task.hit for task in catalog.tasks(filters, "open", period.last.isoformat()) if period.holds(task.due)]
     return Finding(joined(within_budget(context.wanted(due), context.budget.tasks)))
+
+
+def _without_repeats(tasks: list[ListedTask]) -> list[ListedTask]:
+    """A daily template leaves the same box unticked on every day. The newest stands for them all."""
+    days = Counter((task.text, task.due) for task in tasks if task.hit.time)
+    first_of_each = {(task.text, task.due): task for task in reversed(tasks)}
+    return [
+        task for task in tasks if days[task.text, task.due] < MANY_DAYS or first_of_each[task.text, task.due] is task
+    ]
 
 
 def _is_meant(task: ListedTask, asked: Understood, today: date) -> bool:

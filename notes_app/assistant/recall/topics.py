@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from datetime import date
 
-from notes_app.assistant.small_talk import subject_words
+from notes_app.assistant.small_talk import is_pleasantry, subject_words
 from notes_app.core.words import words
 from notes_app.search.questions.understanding import Understood, understand
 
@@ -18,6 +18,9 @@ def queries_for(question: str, topic: str) -> list[Understood]:
     """The first is the topic from now on. There is none for "make it shorter" with nothing before it."""
     today = date.today()
     asked = understand(question, today)
+    # "Thanks, that is all for today" asks for no day.
+    if asked.subject and not asked.is_question and is_pleasantry(asked.subject) and is_pleasantry(question.split()[0]):
+        return []
     if asked.period and topic and not asked.subject and _only_changes_the_period(asked):
         before = understand(topic, today)
         about = before.text.replace(before.period_words, "") if before.period_words else before.text

@@ -43,6 +43,7 @@ class Budget:
     # What recall may add to a question.
     notes: int = 5000
     period: int = 9000
+    outside_period: int = 1500
     tasks: int = 6000
     whole_notes: int = 42_000
     outline: int = 2000
@@ -71,6 +72,7 @@ class Budget:
             history=min(history, settings.history_tokens),
             notes=min(room // 4, cls.notes),
             period=min(room // 4, cls.period),
+            outside_period=min(room // 14, cls.outside_period),
             tasks=min(room // 4, cls.tasks),
             whole_notes=min(room // 3, cls.whole_notes),
             outline=min(room // 14, cls.outline),

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from notes_app.assistant.tools.tool import Arguments, ToolContext
 from notes_app.core.hits import Filters
-from notes_app.search.questions.period import within
+from notes_app.core.period import within
 from notes_app.search.questions.understanding import period_named
 
 

@@ -91,10 +91,9 @@ class ListTasks(Filtered):
 
 def list_tasks(context: ToolContext, given: ListTasks) -> Found:
     due_before = checked_day("due_before", given.due_before) if given.due_before else ""
-    tasks = context.engine.catalog().tasks(given.model_copy(update={"period": ""}).filters(), given.status, due_before)
-    if given.period:
-        period = period_named(given.period, date.today())
-        tasks = [task for task in tasks if period.holds(task.due) or period.holds(task.hit.time)]
+    period = period_named(given.period, date.today()) if given.period else None
+    filters = given.model_copy(update={"period": ""}).filters()
+    tasks = context.engine.catalog().tasks(filters, given.status, due_before, period)
     tasks = [task for task in tasks if context.wants(task.hit.source)]
     page: list[Hit] = []
     room = context.tokens

@@ -2,9 +2,10 @@
 
 import re
 from functools import cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
+from notes_app.notes.dates import find_day
 from notes_app.notes.note import MAX_TITLE_CHARS, Heading, Note
 from notes_app.notes.readers.front_matter import read_front_matter
 from notes_app.notes.readers.properties import inline_properties
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
 
 # A top-level heading is the title if at most this many lines stand between it and the front matter.
 _LINES_BEFORE_TITLE = 3
+_LINES_SEARCHED_FOR_A_DATE = 4
+# As minutes have it: "**Date:** 7 October 2026".
+_DATE_LINE = re.compile(r"[-*_ ]{0,4}(?:date|datum|fecha|дата|created)[*_ ]{0,2}:(?P<date>.{1,60})", re.IGNORECASE)
 
 # The repeats are bounded, so that a line of unclosed brackets takes no longer than any other.
 _INLINE_CODE = re.compile(r"`[^`\n]{1,500}`")
@@ -46,7 +50,7 @@ def read_markdown(text: str) -> Note:
     front_text = text[: front.length]
     first_line = front_text.count("\n") + 1
     body = _parse_body(text[front.length :], first_line)
-    tasks = find_tasks(body.lines)
+    tasks = find_tasks(_outside_comments(body.lines))
     return Note(
         text,
         title=front.title or _opening_title(body.headings, first_line),
@@ -54,7 +58,7 @@ def read_markdown(text: str) -> Note:
         aliases=front.aliases,
         tags=front.tags + inline_tags(body.prose),
         links=_wikilinks(front_text + body.prose) + _links(body.prose),
-        day=front.day,
+        day=front.day or _day_under_the_title(body.lines),
         tasks=tasks,
         properties=front.properties + inline_properties(body.lines, tasks),
         preamble=front.length,
@@ -89,6 +93,23 @@ def _parse_body(text: str, first_line: int) -> _Body:
             words = token.content[:MAX_TITLE_CHARS].split()
             headings.append(Heading(line, level, " ".join(words)))
     return _Body(headings, prose=_INLINE_CODE.sub("", "\n".join(blocks)), lines=lines)
+
+
+def _outside_comments(lines: dict[int, str]) -> dict[int, str]:
+    """Obsidian hides what stands between %% and %%."""
+    shown = {}
+    in_comment = False
+    for number, line in lines.items():
+        if not in_comment:
+            shown[number] = line
+        if line.count("%%") % 2:
+            in_comment = not in_comment
+    return lines if in_comment else shown
+
+
+def _day_under_the_title(lines: dict[int, str]) -> str:
+    stated = (_DATE_LINE.match(line) for line in islice(lines.values(), _LINES_SEARCHED_FOR_A_DATE))
+    return next((find_day(found["date"]) for found in stated if found), "")
 
 
 def _opening_title(headings: list[Heading], first_line: int) -> str:

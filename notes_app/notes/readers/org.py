@@ -8,7 +8,7 @@ from notes_app.notes.dates import find_day
 from notes_app.notes.note import MAX_TITLE_CHARS, OF_THE_NOTE, Heading, Note, Property
 from notes_app.notes.readers import org_fields
 from notes_app.notes.readers.properties import MAX_VALUE_CHARS
-from notes_app.notes.readers.tasks import find_tasks
+from notes_app.notes.readers.tasks import ORG_MARKS, find_tasks
 
 # Keywords are looked for only this far into the file.
 _HEADER_CHARS = 4000
@@ -39,7 +39,7 @@ def read_org(text: str) -> Note:
         note.headings.append(Heading(node.linenumber, node.level, node.heading))
         note.tags += sorted(node.shallow_tags)
     lines = org_fields.lines_outside_code(text)
-    note.tasks = find_tasks(lines, org_fields.task_keywords(lines))
+    note.tasks = find_tasks(lines, org_fields.task_keywords(lines), ORG_MARKS)
     note.entries = org_fields.stamped_headings(lines, note.headings)
     for name, value in keywords.items():
         if not _SETTINGS.fullmatch(name):

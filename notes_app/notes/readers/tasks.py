@@ -14,18 +14,20 @@ KEYWORDS: Mapping[str, TaskStatus] = {
     "CANCELLED": "cancelled",
 }
 # Any other mark, such as / for work in progress, leaves a task open.
-_MARKS: Mapping[str, TaskStatus] = {"x": "done", "X": "done", "-": "cancelled"}
+MARKS: Mapping[str, TaskStatus] = {"x": "done", "X": "done", "-": "cancelled"}
+# There a dash means partly done.
+ORG_MARKS: Mapping[str, TaskStatus] = {"x": "done", "X": "done"}
 
 # A list item, which may be numbered or stand in a quote, and a box.
 _CHECKBOX = re.compile(r"[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]+\[(?P<mark>[^\]\d])\][ \t]+(?P<text>\S.*)")
 # Logseq's list item, or Org's heading.
 _KEYWORD = re.compile(r"(?:[ \t]*[-*+]|\*+) +(?:#+ )?(?P<keyword>[^\sa-z]{2,30}) +(?P<text>\S.*)")
-# Lines under a task that still belong to it: its planning, and Logseq's properties.
-_ATTACHED = re.compile(r"[ \t]*(?:(?:DEADLINE|SCHEDULED|CLOSED): |[\w-]{1,40}:: )")
+# Lines under a task that still belong to it: its planning, Logseq's properties, and its own text where it wraps.
+_ATTACHED = re.compile(r"[ \t]*(?:(?:DEADLINE|SCHEDULED|CLOSED): |[\w-]{1,40}:: )|[ \t]+(?![-*+] |\d+[.)] )[^\s:]")
 _MAX_ATTACHED_LINES = 20
 # In each list the first that gives a date stands.
 _DUE = (
-    re.compile(r"(?:[📅📆🗓]\ufe0f?|@due\(|\b(?:due|deadline)(?: date)?::?)(?P<date>.{1,40})", re.IGNORECASE),
+    re.compile(r"(?:[📅📆🗓]\ufe0f?|@due\(|@\{|\b(?:due|deadline)(?: date)?::?)(?P<date>.{1,40})", re.IGNORECASE),
     re.compile(r"\bSCHEDULED:(?P<date>.{1,40})"),
 )
 _FINISHED = (re.compile(r"(?:✅|@done\(|\bcompletion::|\bCLOSED:)(?P<date>.{1,40})"),)
@@ -33,11 +35,13 @@ _FINISHED = (re.compile(r"(?:✅|@done\(|\bcompletion::|\bCLOSED:)(?P<date>.{1,4
 _OWN_DATE = re.compile(r"[ \[<]*(?P<date>[\w ,./-]+)")
 
 
-def find_tasks(lines: Mapping[int, str], keywords: Mapping[str, TaskStatus] = KEYWORDS) -> list[Task]:
+def find_tasks(
+    lines: Mapping[int, str], keywords: Mapping[str, TaskStatus] = KEYWORDS, marks: Mapping[str, TaskStatus] = MARKS
+) -> list[Task]:
     """`lines` are by number, and hold no code."""
     tasks = []
     for number, line in lines.items():
-        if found := _task_in(line[:MAX_TASK_CHARS], keywords):
+        if found := _task_in(line[:MAX_TASK_CHARS], keywords, marks):
             status, text = found
             written = [line[:MAX_TASK_CHARS], *_attached_lines(lines, number)]
             due = _date_after(_DUE, written)
@@ -46,9 +50,11 @@ def find_tasks(lines: Mapping[int, str], keywords: Mapping[str, TaskStatus] = KE
     return tasks
 
 
-def _task_in(line: str, keywords: Mapping[str, TaskStatus]) -> tuple[TaskStatus, str] | None:
+def _task_in(
+    line: str, keywords: Mapping[str, TaskStatus], marks: Mapping[str, TaskStatus]
+) -> tuple[TaskStatus, str] | None:
     if box := _CHECKBOX.match(line):
-        return _MARKS.get(box["mark"], "open"), box["text"]
+        return marks.get(box["mark"], "open"), box["text"]
     item = _KEYWORD.match(line)
     if item and item["keyword"] in keywords:
         return keywords[item["keyword"]], item["text"]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from notes_app.core.comparisons import Comparison
 from notes_app.core.hits import Filters, Hit
+from notes_app.core.period import Period
 from notes_app.core.text import fold
 from notes_app.core.words import content_words
 from notes_app.notes.folder import Folder
@@ -52,8 +53,12 @@ class Catalog:
         }
         return [file for count, file in sorted(shared.values(), key=lambda each: -each[0]) if count][:MAX_UNREAD_NAMED]
 
-    def tasks(self, filters: Filters, wanted: Wanted, due_before: str = "") -> list[ListedTask]:
-        return tasks_in(self._space, self._folder, self._from_root(filters), wanted, due_before)
+    def tasks(
+        self, filters: Filters, wanted: Wanted, due_before: str = "", period: Period | None = None
+    ) -> list[ListedTask]:
+        """A task is in `period` if it is due, finished or written then."""
+        tasks = tasks_in(self._space, self._folder, self._from_root(filters), wanted, due_before)
+        return [task for task in tasks if period is None or period.holds(task.due) or period.holds(task.hit.time)]
 
     def overview(self) -> Overview:
         return overview_of(self._space, self._folder)
@@ -103,7 +108,8 @@ class Catalog:
         if filters.tag and not self.any_passes(Filters(tag=filters.tag)):
             return f"No indexed note has the tag “{filters.tag}”."
         for name in (Comparison.parse(condition).name for condition in filters.where):
-            if not self._index.value("SELECT EXISTS (SELECT 1 FROM properties WHERE key = ?)", name):
+            is_stated = self._index.value("SELECT EXISTS (SELECT 1 FROM properties WHERE key = ?)", name)
+            if not is_stated and name not in ("tags", "date"):
                 return f"No indexed note has the property “{name}”."
         return ""
 

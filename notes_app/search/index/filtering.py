@@ -1,5 +1,6 @@
 """Turns a search's filters into SQL."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
@@ -14,6 +15,7 @@ DAY_OF_PASSAGE = "coalesce(p.day, d.day)"
 # Before every date, and after.
 _FIRST_DAY = "0"
 _LAST_DAY = "9"
+_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?")
 
 
 @dataclass
@@ -70,28 +72,33 @@ def _within(day: str) -> str:
 
 def _add_comparison(where: Conditions, comparison: Comparison, task_line: str) -> None:
     """Of a list, one item that passes is enough. With != none may be equal."""
-    stated = f"SELECT 1 FROM properties WHERE document = d.id AND task_line IN (0, {task_line}) AND key = ?"
-    number = number_in(comparison.value)
-    name = comparison.name
-    if comparison.operator in ("=", "!="):
-        # "a" is in Logseq's "a, b" too, and 5 is 5.0.
-        equal = (
-            "(instr(', ' || comparable || ',', ', ' || ? || ',') OR (number = ? AND NOT comparable GLOB '*[^0-9.]*'))"
-        )
-        same_number = number if number is not None and comparison.value.replace(".", "").isdecimal() else ""
-        if comparison.operator == "=":
-            where.add(f"EXISTS ({stated} AND {equal})", name, comparison.value, same_number)
-        else:
-            where.add(f"EXISTS ({stated})", name)
-            where.add(f"NOT EXISTS ({stated} AND {equal})", name, comparison.value, same_number)
-    elif number is not None:
-        where.add(f"EXISTS ({stated} AND number {comparison.operator} ?)", name, number)
+    # A note's tags and its date count as properties, wherever it has them from.
+    stated = f"""SELECT 1 FROM (
+        SELECT key, comparable, number FROM properties WHERE document = d.id AND task_line IN (0, {task_line})
+        UNION ALL SELECT 'tags', tag, NULL FROM tags WHERE document = d.id
+        UNION ALL SELECT 'date', d.day, NULL WHERE d.day != '') WHERE key = ?"""
+    test, values = _test_for(comparison)
+    if comparison.operator == "!=":
+        where.add(f"EXISTS ({stated})", comparison.name)
+        where.add(f"NOT EXISTS ({stated} AND {test})", comparison.name, *values)
     else:
-        # Cut to the same length, a time on some day is neither before nor after that day.
-        length = len(comparison.value)
-        where.add(
-            f"EXISTS ({stated} AND substr(comparable, 1, {length}) {comparison.operator} ?)", name, comparison.value
-        )
+        where.add(f"EXISTS ({stated} AND {test})", comparison.name, *values)
+
+
+def _test_for(comparison: Comparison) -> tuple[str, list[str | float]]:
+    """SQL on one value of a property. For != it is the test for equality."""
+    value = comparison.value
+    operator = comparison.operator.replace("!=", "=")
+    number = number_in(value)
+    if _DATE.fullmatch(value):
+        # Cut to the same length, a time on some day is that day. "Someday" is neither before nor after it.
+        return f"comparable GLOB '[0-9][0-9][0-9][0-9]-*' AND substr(comparable, 1, {len(value)}) {operator} ?", [value]
+    if operator != "=":
+        return (f"comparable {operator} ?", [value]) if number is None else (f"number {operator} ?", [number])
+    if number is not None and value.replace(".", "").isdecimal():
+        return "(comparable = ? OR (number = ? AND NOT comparable GLOB '*[^0-9.]*'))", [value, number]
+    # Logseq writes a list as "a, b".
+    return "instr(', ' || comparable || ',', ', ' || ? || ',')", [value]
 
 
 def plain_tag(typed: str) -> str:

@@ -6,16 +6,19 @@ from collections import Counter
 from dataclasses import dataclass
 
 from notes_app.core.hits import NO_FILTERS
+from notes_app.notes.date_words import month_named, weekday_named
 from notes_app.notes.folder import Folder
 from notes_app.search.index.listing import Listed, notes_in, unread_in
 from notes_app.search.index.space import Space
 from notes_app.search.index.tasks import tasks_in
+from notes_app.storage.database import IN_LIST, as_list
 
 # A tag, a property or a way of naming files is common from this many notes on.
 COMMON_FROM = 3
-SAMPLE_PASSAGES = 60
+SAMPLE_NOTES = 80
 _DEEPEST_FOLDER = 2
 _LOGSEQ_OR_ISO_DATE = re.compile(r"(?<!\d)\d{4}([-_./]?)\d\d\1\d\d(?!\d)")
+_WORD = re.compile(r"[^\W\d_]{3,}")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
@@ -49,12 +52,12 @@ class Overview:
 
 def overview_of(space: Space, folder: Folder) -> Overview:
     notes = notes_in(space, folder, NO_FILTERS)
-    # Digests are as good as random.
-    sample = space.index.rows(
-        """SELECT key, substr(text, preamble + 1) FROM passages p JOIN documents d ON d.id = document
-        WHERE +p.space = ? ORDER BY digest LIMIT ?""",
+    # The longest passage of each note, so that one long book does not speak for the folder.
+    sample = space.index.column(
+        f"""SELECT substr(text, preamble + 1), max(length(text) - preamble) FROM passages p
+        JOIN documents d ON d.id = document WHERE d.space = ? AND key {IN_LIST} GROUP BY document""",
         space.name,
-        SAMPLE_PASSAGES,
+        as_list(note.path for note in notes[:: len(notes) // SAMPLE_NOTES + 1]),
     )
     return Overview(
         notes=len(notes),
@@ -67,7 +70,7 @@ def overview_of(space: Space, folder: Folder) -> Overview:
         properties=_common(Counter(name for note in notes for name in note.properties if name.lower() != "tags")),
         daily_notes=_daily_notes(notes),
         unread=Counter((_ending(file.path), file.problem) for file in unread_in(space, folder, NO_FILTERS)),
-        sample=[text for path, text in sample if folder.allows(path)],
+        sample=sample,
     )
 
 
@@ -103,4 +106,12 @@ def _pattern_of(note: Listed) -> str:
     pattern = _YEAR.sub("YYYY", pattern)
     for number, placeholder in ((month, "MM"), (day, "DD")):
         pattern = re.sub(rf"(?<!\d){number}(?!\d)", placeholder, pattern, count=1)
-    return pattern
+    return _WORD.sub(lambda word: _placeholder_for(word[0]), pattern)
+
+
+def _placeholder_for(word: str) -> str:
+    if month_named(word):
+        return "MMMM" if len(word) > len("Jan") or word == "May" else "MMM"
+    if weekday_named(word) is not None:
+        return "dddd" if len(word) > len("Mon") else "ddd"
+    return word

@@ -16,6 +16,8 @@ from notes_app.search.index.stored_hits import NOTE_COLUMNS, stored_hit
 Wanted = Literal["open", "done", "all"]
 # The day it was finished, else that of the entry or the note that it stands in.
 _DAY_OF_TASK = "coalesce(t.day, d.day)"
+# A box in a template is nobody's task yet.
+_IN_TEMPLATES = re.compile(r"(?:^|/)[\d _.-]*templates/", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def tasks_in(space: Space, folder: Folder, filters: Filters, wanted: Wanted, due
         space.name,
         *where.values,
     )
-    rows = [row for row in rows if folder.allows(row["key"])]
+    rows = [row for row in rows if folder.allows(row["key"]) and not _IN_TEMPLATES.search(row["key"])]
     if tag := plain_tag(filters.tag or ""):
         rows = _with_tag(space, rows, tag)
     return [

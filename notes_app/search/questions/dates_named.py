@@ -1,12 +1,13 @@
 """Finds each day, week, month or year that a translated question names. periods.py makes one period of them."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from notes_app.core.period import Period, around, shifted
 from notes_app.notes.date_words import MONTHS, WEEKDAYS
-from notes_app.search.questions.period import Period, around, shifted
 
 
 @dataclass(frozen=True)
@@ -38,17 +39,25 @@ class Named:
 
     @property
     def is_bare(self) -> bool:
-        """A month, a year or an ordinal alone, which may as well be a name or a number."""
-        return self.reader in (_whole_year, _day_of_the_month) or (self.reader is _month and not self.states_year)
+        """A month, a season, a year or an ordinal alone, which may as well be a name or a number."""
+        is_unqualified = not self.states_year and not self.found.groupdict().get("which")
+        return self.is_year or self.reader is _day_of_the_month or (self.reader in (_month, _season) and is_unqualified)
+
+    @property
+    def is_year(self) -> bool:
+        return self.reader is _whole_year
 
     @property
     def is_relative(self) -> bool:
         """Such as "last week", which says nothing about the words that a note holds."""
-        return self.reader not in (_written_date, _day_and_month, _month, _whole_year)
+        return self.reader not in (_written_date, _day_and_month, _month, _season, _whole_year)
 
     def period(self, viewpoint: Viewpoint) -> Period:
         """Raises ValueError or OverflowError if there is no such day."""
-        return self.reader(self.found, viewpoint)
+        period = self.reader(self.found, viewpoint)
+        if period.first > period.last:
+            raise ValueError("it runs backwards")
+        return period
 
 
 def dates_named(meanings: str) -> list[Named]:
@@ -105,6 +114,38 @@ def _last_or_next_month_named(found: re.Match[str], viewpoint: Viewpoint) -> Per
         return around(date(today.year, MONTHS.index(found["month"]) + 1, 1), "month")
     ahead = found["which"] == "next"
     return _month(found, Viewpoint(today, shifted(today, "month", 1 if ahead else -1), ahead))
+
+
+def _season(found: re.Match[str], viewpoint: Viewpoint) -> Period:
+    """Three whole months, as in the northern hemisphere. A winter has the year of its December."""
+
+    def in_year(year: int) -> Period:
+        first = date(year, _SEASONS[found["season"]], 1)
+        return Period(first, shifted(first, "quarter", 1) - timedelta(1))
+
+    today = viewpoint.today
+    if which := found.groupdict().get("which"):
+        steps = {"last": -1, "this": 0, "next": 1}[which]
+        viewpoint = Viewpoint(today, shifted(today, "quarter", steps), ahead=which == "next")
+    return _in_the_year_meant(found, viewpoint, in_year)
+
+
+def _numbered_quarter(found: re.Match[str], viewpoint: Viewpoint) -> Period:
+    month = 3 * int(found["number"])
+    return _in_the_year_meant(found, viewpoint, lambda year: around(date(year, month, 1), "quarter"))
+
+
+def _numbered_week(found: re.Match[str], viewpoint: Viewpoint) -> Period:
+    week = int(found["number"])
+    return _in_the_year_meant(found, viewpoint, lambda year: around(date.fromisocalendar(year, week, 1), "week"))
+
+
+def _day_of_a_shifted_month(found: re.Match[str], viewpoint: Viewpoint) -> Period:
+    return around(shifted(viewpoint.today, "month", int(found["steps"])).replace(day=int(found["day"])), "day")
+
+
+def _past_hours(found: re.Match[str], viewpoint: Viewpoint) -> Period:
+    return Period(viewpoint.today - timedelta(math.ceil(int(found["count"]) / 24)), viewpoint.today)
 
 
 def _whole_year(found: re.Match[str], _: Viewpoint) -> Period:
@@ -168,6 +209,8 @@ def _up_to_today(found: re.Match[str], viewpoint: Viewpoint) -> Period:
     return Period(shifted(today, found["unit"], -count), today)
 
 
+_SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "winter": 12}
+_SEASON = f"(?P<season>{'|'.join(_SEASONS)})"
 _UNIT = "(?P<unit>day|week|month|quarter|year)"
 _CALENDAR_UNIT = "(?P<unit>weekend|week|month|quarter|year)"
 _COUNT = r"(?P<count>\d{1,3})"
@@ -192,6 +235,17 @@ _PATTERNS: list[tuple[str, Reader]] = [
     (f"{_YEAR} {_MONTH} {_DAY}{_LAST_DAY}", _day_and_month),
     (f"{_ANY_WEEKDAY}{_DAY}{_LAST_DAY} (?:of )?{_MONTH}{_OF_YEAR}(?! [0-9]+ day)", _day_and_month),
     (f"{_ANY_WEEKDAY}{_MONTH} {_DAY}{_LAST_DAY}{_OF_YEAR}", _day_and_month),
+    (rf"month{_STEPS} (?P<day>\d\d?) day", _day_of_a_shifted_month),
+    (rf"(?P<day>\d\d?) th of month{_STEPS}", _day_of_a_shifted_month),
+    (rf"{_YEAR} numbered-week (?P<number>\d\d?)", _numbered_week),
+    (rf"(?:numbered-week|(?<= in )week|(?<=^ )week) (?P<number>\d\d?)(?! of _){_OF_YEAR}", _numbered_week),
+    (f"{_YEAR} numbered-quarter (?P<number>[1-4])", _numbered_quarter),
+    (f"numbered-quarter (?P<number>[1-4]){_OF_YEAR}", _numbered_quarter),
+    (f"{_WHICH} {_SEASON}", _season),
+    (f"{_SEASON} (?P<which>last|next)", _season),
+    (f"{_SEASON}{_OF_YEAR}", _season),
+    (f"(?:past|last|recently) {_COUNT} hour", _past_hours),
+    (f"{_COUNT} last hour", _past_hours),
     (f"{_MONTH} (?:of )?{_YEAR}", _month),
     (f"{_YEAR} {_MONTH}", _month),
     (f"(?P<which>past|last|next|recently) {_COUNT} {_UNIT}{_NOT_OF}", _up_to_today),
@@ -203,7 +257,7 @@ _PATTERNS: list[tuple[str, Reader]] = [
     (f"{_WEEKDAY} (?P<which>last|next)", _weekday),
     (f"{_WHICH} {_MONTH}", _last_or_next_month_named),
     (f"{_MONTH} (?P<which>last|next)", _last_or_next_month_named),
-    (f"{_UNIT}{_STEPS}(?! of _)", _calendar_unit),
+    (f"{_UNIT}{_STEPS}(?! of (?:_|{'|'.join(MONTHS)}))", _calendar_unit),
     (f"(?P<which>last|past|this|next) {_CALENDAR_UNIT}{_NOT_OF}", _calendar_unit),
     (f"{_CALENDAR_UNIT} (?P<which>last|next)", _calendar_unit),
     (_WEEKDAY, _weekday),

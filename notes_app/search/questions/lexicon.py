@@ -22,6 +22,7 @@ _SHIFT = re.compile(r"(?:(?P<back>\d) (?P<unit>day|week|month|year) ago|in (?P<a
 # Shorter forms are ordinary words too: "sat", "die", "je".
 _SHORTEST_WEEKDAY = 5
 _SHORTEST_UNIT = 2
+_LONG_WORD = 8
 _CHINESE_WEEKS = {"上": "week-1", "上个": "week-1", "这": "week+0", "本": "week+0", "下": "week+1", "下个": "week+1"}
 _LINE = re.compile(r"^ {4}(?P<meaning>\S[^:\n]*|):(?P<phrases>.*(?:\n {5,}.*)*)", re.MULTILINE)
 
@@ -30,7 +31,7 @@ _LINE = re.compile(r"^ {4}(?P<meaning>\S[^:\n]*|):(?P<phrases>.*(?:\n {5,}.*)*)"
 def lexicon_of(language: str) -> Lexicon:
     phrases = [*_from_the_library(language), *_our_own(language)]
     if language == "en":
-        phrases = [(word, NO_SUBJECT) for word in STOP_WORDS] + phrases
+        phrases = [*((word, NO_SUBJECT) for word in STOP_WORDS), *_misspelt(phrases), *phrases]
     return {tuple(ATOM.findall(fold(phrase))): meaning for phrase, meaning in phrases}
 
 
@@ -58,6 +59,15 @@ def _from_the_library(language: str) -> Iterator[tuple[str, str]]:
         if shift and (unit := shift["unit"] or shift["later_unit"]) in _UNITS:
             steps = int(shift["ahead"]) if shift["ahead"] else -int(shift["back"])
             yield from ((phrase, f"{unit}{steps:+}") for phrase in phrases)
+
+
+def _misspelt(phrases: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """Long words of time, such as "yesterday", with a letter dropped or two swapped."""
+    for word, meaning in phrases:
+        if len(word) >= _LONG_WORD and word.isalpha() and (meaning in MONTHS + WEEKDAYS or meaning.startswith("day")):
+            for at in range(1, len(word) - 1):
+                yield word[:at] + word[at + 1 :], meaning
+                yield word[:at] + word[at + 1] + word[at] + word[at + 2 :], meaning
 
 
 def _our_own(language: str) -> Iterator[tuple[str, str]]:

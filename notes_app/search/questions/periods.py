@@ -1,15 +1,19 @@
 """The one period that a question is about: a date that it names, a range between two, or all since or before one."""
 
+import math
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from notes_app.core.period import Period
+from notes_app.notes.date_words import MONTHS
 from notes_app.search.questions.dates_named import Named, Viewpoint, dates_named
 from notes_app.search.questions.lexicon import UNSPACED_LANGUAGES
-from notes_app.search.questions.period import Period
 from notes_app.search.questions.translation import UNKNOWN, Translation, Word
 
 _PREPOSITIONS = ("in", "of", "from", "between", "since", "before", "ago", "after", "until")
 _POSTPOSITIONS = ("onward", "ago", "later", "up-to-then")
+_THIRDS = ("early", "mid", "late")
+_WEEKS = ("earliest week of", "past week of", "last week of", "week-1 of")
 _CONNECTORS = ("to", "and", "until", "onward")
 # Unless the question looks back, a day that is only so far ahead is this year's.
 _SOON = timedelta(days=31)
@@ -21,7 +25,7 @@ class PeriodNamed:
     # The part of the question that names it.
     start: int
     end: int
-    # It is a month or a year alone, and may be an ordinary word after all.
+    # It is a year alone, or a month with no preposition, and may be an ordinary word after all.
     is_doubtful: bool
     is_relative: bool
 
@@ -43,23 +47,47 @@ def period_in(translation: Translation, today: date) -> PeriodNamed | None:
     dates = _dates_meant(meanings, is_unspaced=translation.language in UNSPACED_LANGUAGES)
     if not dates:
         return None
-    before = _meaning_at(meanings, dates[0].start - 1)
-    after = _meaning_at(meanings, dates[-1].end)
+    start, end, part = _with_part(meanings, dates)
+    before = _meaning_at(meanings, start - 1)
+    after = _meaning_at(meanings, end)
     try:
         period = _covering([each.named for each in dates], _viewpoint(meanings, today, dates[0].named))
         if len(dates) == 1 and not dates[0].named.is_range:
-            period = _opened(period, before, after, today)
+            period = _opened(_part_of(period, part), before, after, today)
     except (ValueError, OverflowError):
         return None
-    first = dates[0].start - 1 if before in _PREPOSITIONS else dates[0].start
-    last = dates[-1].end if after in _POSTPOSITIONS else dates[-1].end - 1
+    is_a_month_by_its_preposition = before in _PREPOSITIONS and before != "of" and not dates[0].named.is_year
     return PeriodNamed(
         period,
-        words[first].start,
-        words[last].end,
-        is_doubtful=all(each.named.is_bare for each in dates),
+        words[start - 1 if before in _PREPOSITIONS else start].start,
+        words[end if after in _POSTPOSITIONS else end - 1].end,
+        is_doubtful=all(each.named.is_bare for each in dates) and not is_a_month_by_its_preposition,
         is_relative=all(each.named.is_relative for each in dates),
     )
+
+
+def _with_part(meanings: list[str], dates: list[_Placed]) -> tuple[int, int, str]:
+    """The start and the end of the dates together with words such as "early" or "the first week of", and those."""
+    start = dates[0].start
+    end = dates[-1].end
+    for part in (*_THIRDS, *_WEEKS):
+        length = len(part.split())
+        if start >= length and meanings[start - length : start] == part.split():
+            return start - length, end, part
+    if (part := _meaning_at(meanings, end)) in _THIRDS and meanings[end - 1] in MONTHS and end == start + 1:
+        return start, end + 1, part
+    return start, end, ""
+
+
+def _part_of(period: Period, part: str) -> Period:
+    days = (period.last - period.first).days + 1
+    if not part or days < len(_THIRDS):
+        return period
+    length = timedelta(min(7, days) - 1 if part in _WEEKS else math.ceil(days / 3))
+    if part in ("early", "earliest week of"):
+        return Period(period.first, period.first + length)
+    first = period.first + timedelta(days // 3) if part == "mid" else period.last - length
+    return Period(first, first + length)
 
 
 def _meaning_at(meanings: list[str], at: int) -> str:
@@ -78,9 +106,12 @@ def _dates_meant(meanings: list[str], *, is_unspaced: bool) -> list[_Placed]:
         goes_on = bool(dates) and dates[-1].end == start - 1 and before in _CONNECTORS
         is_marked = is_unspaced and not named.found[0].isdecimal()
         # "Of 1984" is a book more often than a year.
-        is_introduced = before in _PREPOSITIONS and not (before == "of" and named.states_year)
+        is_introduced = before in _PREPOSITIONS + _THIRDS and not (before == "of" and named.states_year)
         is_all_that_is_asked = UNKNOWN not in meanings and len(meanings) > 1
-        if not named.is_bare or goes_on or is_marked or is_introduced or is_all_that_is_asked:
+        is_one_of_two = (
+            _meaning_at(meanings, placed.end) in _CONNECTORS and _meaning_at(meanings, placed.end + 1) in MONTHS
+        )
+        if not named.is_bare or goes_on or is_one_of_two or is_marked or is_introduced or is_all_that_is_asked:
             dates.append(placed)
     return dates
 

@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 
 from notes_app.core.text import fold
 from notes_app.notes.date_words import MONTHS, WEEKDAYS
-from notes_app.notes.dates import find_day, whole_month
-from notes_app.search.questions.lexicon import ATOM, UNSPACED_LANGUAGES, Lexicon, lexicon_of
+from notes_app.notes.dates import Order, find_day, whole_month
+from notes_app.search.questions.lexicon import ATOM, UNSPACED_LANGUAGES, lexicon_of
 
 # The meaning of any word that is not in the lexicon. It is taken to be part of the subject.
 UNKNOWN = "_"
 _LONGEST_PHRASE = 6
 _PIECE = re.compile(
     r"(?P<date>(?<![\w./-])(?:\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{4})(?![/-]|\.?[a-z0-9]))"
+    # 8.10. is a day in German, and with no dot at its end a number.
+    r"|(?P<dotted>(?<![\w.])(?P<day>[0-3]?\d)\.(?P<month>0?[1-9]|1[0-2])\.(?!\w))"
     # What is quoted, and names from code, such as Date.today and last_week, say nothing about time.
     r'|(?P<literal>`[^`]*`|["“„«「『][^"“”„«»「」『』]{1,200}["”“»」』]|--[a-z-]+|[a-z]\w*(?:(?:[._/#]|::)[a-z0-9]+)+|\d+[.:]\d+)'
     r"|(?P<dash>(?<=\d) ?[-–] ?(?=\d)|[–〜～~])"
@@ -24,6 +26,7 @@ _KANA = re.compile("[\u3040-\u30ff]")
 _IDEOGRAPH = re.compile("[\u3400-\u9fff]")
 _CYRILLIC = re.compile("[а-я]", re.IGNORECASE)
 LATIN_LANGUAGES = ("en", "de", "fr", "es")
+_DAY_FIRST = ("de", "fr", "es", "ru")
 _NUMERALS = {numeral: value for value, numeral in enumerate("一二三四五六七八九", 1)} | {"两": 2, "兩": 2}
 _NUMBER_IN_IDEOGRAPHS = re.compile(r"[二三]?十[一二三四五六七八九]?|[一二三四五六七八九两兩]")
 _BEFORE_THE_MONTH_OF_MAY = ("in", "since", "between", "until", "from")
@@ -69,7 +72,7 @@ def _likeliest(text: str, languages: Sequence[str]) -> list[Translation]:
 
 
 def translate(text: str, language: str) -> Translation:
-    words = list(_words(text, lexicon_of(language)))
+    words = list(_words(text, language))
     known = sum(word.end - word.start for word in words if word.meaning != UNKNOWN and not text[word.start].isdigit())
     translation = Translation(language, text, words, known)
     if language in UNSPACED_LANGUAGES:
@@ -79,22 +82,26 @@ def translate(text: str, language: str) -> Translation:
     return translation
 
 
-def _words(text: str, lexicon: Lexicon) -> Iterator[Word]:
+def _words(text: str, language: str) -> Iterator[Word]:
+    lexicon = lexicon_of(language)
     pieces = list(_PIECE.finditer(text))
     atoms = [fold(piece[0]) for piece in pieces]
     at = 0
     while at < len(pieces):
         lengths = range(min(_LONGEST_PHRASE, len(pieces) - at), 0, -1)
         length = next((length for length in lengths if tuple(atoms[at : at + length]) in lexicon), 0)
-        meaning = lexicon[tuple(atoms[at : at + length])] if length else _meaning_by_form(pieces[at])
+        meaning = lexicon[tuple(atoms[at : at + length])] if length else _meaning_by_form(pieces[at], language)
         length = length or 1
         yield Word(pieces[at].start(), pieces[at + length - 1].end(), meaning)
         at += length
 
 
-def _meaning_by_form(piece: re.Match[str]) -> str:
-    if piece["date"] and (day := find_day(piece[0]) or whole_month(piece[0])):
+def _meaning_by_form(piece: re.Match[str], language: str) -> str:
+    order: Order = "day first" if language in _DAY_FIRST else "unknown"
+    if piece["date"] and (day := find_day(piece[0], order) or whole_month(piece[0])):
         return f"date:{day}"
+    if piece["dotted"] and language in ("de", "ru"):
+        return f"{int(piece['day'])} {MONTHS[int(piece['month']) - 1]}"
     if piece["dash"]:
         return "to"
     if piece[0].isdecimal() and len(piece[0]) <= len("2026"):
@@ -141,7 +148,7 @@ def _is_no_date(translation: Translation, at: int) -> bool:
         return is_verb and not (before and before.meaning in _BEFORE_THE_MONTH_OF_MAY)
     if not written[0].isupper():
         return False
-    if word.meaning in MONTHS or word.meaning in WEEKDAYS:
+    if word.meaning in (*MONTHS, *WEEKDAYS, "spring", "summer", "autumn", "winter"):
         has_a_number = any(other and other.meaning.isdecimal() for other in (before, after))
         return not has_a_number and (
             _is_name_beside(translation, after, word) or _is_name_beside(translation, before, word)

@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from typing import Literal
 
 from notes_app.core.errors import NotesError
+from notes_app.core.period import Period
 from notes_app.core.words import holds_question
 from notes_app.search.questions.lexicon import NO_SUBJECT, UNSPACED_LANGUAGES
-from notes_app.search.questions.period import Period
 from notes_app.search.questions.periods import PeriodNamed, period_in
 from notes_app.search.questions.translation import UNKNOWN, Translation, Word, translations
 

@@ -41,19 +41,34 @@ ENGLISH = """
     this: this, current
     next: next, coming
     every: every, each
-    in: in, during, over, within, throughout, on, for, around, early, late, mid, start of, end of, beginning of
+    in: in, during, over, within, throughout, on, for, around
+    early: early, start of, beginning of
+    mid: mid, middle of
+    late: late, end of
+    hour: hour, hours
+    numbered-week: w, cw, calendar week
+    numbered-quarter: q
+    spring: spring
+    summer: summer
+    autumn: autumn, fall
+    winter: winter
+    24 december: christmas eve
+    25 december: christmas day
+    31 december: new year s eve
+    1 january: new year s day
+    1 year ago day+0: this day last year
     of: of
     between: between
     from: from
     and: and, or, vs, versus
     to: to, through, thru
-    until: until, till, by, up to
+    until: until, till, by
     since: since
     before: before
     after: after
     later: from now, later
-    latest: latest, most recent, most recently, newest, last time
-    earliest: first, earliest, oldest, first time
+    latest: latest, most recent, most recently, newest, last time, long since, long has it been since
+    earliest: first, earliest, oldest, first time, did i start, did we start, did i begin
     recently: recently, lately, recent
     edited: edit, edits, edited, modify, modified
     changed: change, changes, changed, update, updated, touch, touched
@@ -72,7 +87,7 @@ ENGLISH = """
     .: done, doing, happen, happening, go, going, get, up, summary, review, overview, rundown, note, notes, file,
        files, journal, diary, daily, entry, entries, log, written, anything, everything, something, things, stuff,
        please, time, times, ever, far, like, look, catch, highlights, whats, morning, afternoon, evening, night,
-       documents, many, items, say, says
+       documents, many, items, say, says, said, date, logged, weekly, monthly, events, pls
 """
 
 GERMAN = """
@@ -93,7 +108,17 @@ GERMAN = """
     this: diese, diesen, dieser, dieses, diesem
     next: nachste, nachsten, nachster, nachstes, kommende, kommenden
     every: jeden, jede, jedes
-    in: in, im, am, fur, wahrend, anfang, mitte, ende
+    in: in, im, am, fur, wahrend
+    early: anfang
+    mid: mitte
+    late: ende
+    hour: stunden
+    numbered-week: kw, kalenderwoche
+    numbered-quarter: q
+    spring: fruhling, fruhjahr
+    summer: sommer
+    autumn: herbst
+    winter: winter
     between: zwischen
     from: von, vom
     and: und, oder
@@ -106,7 +131,7 @@ GERMAN = """
     edited: bearbeitet, editiert
     changed: geandert, aktualisiert
     tasks: aufgabe, aufgaben, todos, to dos
-    open tasks: zu tun, zu erledigen, noch erledigen, noch tun
+    open tasks: zu tun, erledigen, noch tun
     open: offen, offene, offenen, unerledigt, unerledigte, ausstehende, noch
     finished: erledigt, erledigte, erledigten, abgehakt
     due: fallig, fallige, falligen
@@ -118,7 +143,7 @@ GERMAN = """
     ?: was, wer, wen, wem, wann, wo, wie, warum, welche, welcher, welches, woran, woruber, gib, zeig, zeige, fasse
     .: ich, wir, du, mir, mich, mein, meine, meinen, meiner, meinem, habe, hab, haben, hat, ist, sind, bin, muss, es,
        mit, zu, zum, zur, an, auf, uber, bei, so, alles, los, bitte, zusammen, zusammenfassung, ruckblick, uberblick,
-       notiz, notizen, dateien, tagebuch, steht, gibt, nicht, auch, hier, guten morgen, am morgen, abend
+       notiz, notizen, s, dateien, tagebuch, steht, gibt, nicht, auch, hier, guten morgen, am morgen, abend
 """
 
 FRENCH = """
@@ -135,7 +160,16 @@ FRENCH = """
     this: ce, cet, cette, ces
     next: prochain, prochaine, prochains, prochaines
     every: chaque, tous les
-    in: en, dans, pendant, durant, pour, debut, fin, mi, au mois de, au mois d, au cours des, au cours de
+    in: en, dans, pendant, durant, pour, au mois de, au mois d, au cours des, au cours de
+    early: debut
+    mid: mi
+    late: fin
+    hour: heures
+    spring: printemps
+    in summer: en ete, l ete
+    last summer: l ete dernier
+    autumn: automne
+    winter: hiver
     of: de, d, des
     between: entre
     from: du
@@ -150,7 +184,7 @@ FRENCH = """
     recently: recemment, dernierement, ces derniers temps
     edited: modifie, modifies, modifiees, edite
     tasks: tache, taches
-    open tasks: a faire, dois je faire
+    open tasks: a faire, dois je faire, dois faire
     open: ouvertes, en cours, en attente, restantes, reste
     finished: terminees, termine, finies, accomplies
     due: echeance
@@ -187,7 +221,15 @@ SPANISH = """
     this: este, esta, estos, estas
     next: proximo, proxima, proximos, proximas, que viene
     every: cada, todos los
-    in: en, durante, para, principios de, finales de, mediados de, el mes de
+    in: en, durante, para, el mes de
+    early: principios de
+    mid: mediados de
+    late: finales de
+    hour: horas
+    spring: primavera
+    summer: verano
+    autumn: otono
+    winter: invierno
     of: de, del
     between: entre
     and: y, o
@@ -260,7 +302,16 @@ RUSSIAN = """
     this: этот, эта, эту, этой, этом, этого, эти, этих
     next: следующий, следующую, следующей, следующем, следующие, ближайшие
     every: каждый, каждую
-    in: в, во, на, за, начале, конце, середине
+    in: в, во, на, за
+    early: начале, начала
+    mid: середине, середины
+    late: конце, конца
+    hour: часа, часов
+    in spring: весной
+    in summer: летом
+    in autumn: осенью
+    in winter: зимой
+    last summer: прошлым летом
     between: между
     since: с, со
     and: и, или
@@ -291,6 +342,10 @@ JAPANESE = """
     : の
     quarter: 四半期
     weekend: 週末
+    hour: 時間
+    early: 上旬
+    mid: 中旬
+    late: 下旬
     month: ケ月, ヵ月, ヶ月間, か月間, カ月間
     year: 年間
     day+0: 今朝, 今夜, 今晩, 本日, きょう
@@ -333,6 +388,10 @@ CHINESE = """
     week: 週, 礼拜, 禮拜
     quarter: 季度
     weekend: 周末, 週末
+    hour: 小时
+    early: 上旬
+    mid: 中旬
+    late: 下旬
     day+0: 今早, 今晚, 今日
     day-1: 昨晚, 昨日
     week+0: 这周, 這週, 本週

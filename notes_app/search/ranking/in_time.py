@@ -1,34 +1,27 @@
 """Ranks notes for a query that says when: in a period, or the first or the latest time."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import date
 
 from notes_app.core.hits import Filters, Hit, explained
-from notes_app.core.relevance import CLEARLY_BETTER, OF_THE_SAME_SERIES, RELEVANT, STILL_RELEVANT
+from notes_app.core.period import within
+from notes_app.core.relevance import CLEAR_BY_MEANING, CLEARLY_BETTER, OF_THE_SAME_SERIES, RELEVANT, STILL_RELEVANT
 from notes_app.core.text import fold
 from notes_app.core.words import words
 from notes_app.search.index.catalog import Catalog
-from notes_app.search.questions.period import Period, within
 from notes_app.search.questions.understanding import Understood
+from notes_app.search.ranking.ends import Ends, Search, place_of
 from notes_app.search.ranking.substance import with_substance
 
-# A query, a limit and filters give the best passages, with no regard to time.
-Search = Callable[[str, int, Filters], list[Hit]]
 # So many passages from outside a period may join those within it.
 MAX_FROM_OUTSIDE = 4
-# The first or the latest is looked for among so many dated passages, and so many at that end are put first.
-SERIES_DEPTH = 400
-PUT_FIRST = 3
-# Fewer dates than this are no series.
-SHORTEST_SERIES = 2
-_ANY_DATE = Period(date(1, 1, 2), date.max)
 
 
 @dataclass(frozen=True)
 class InPeriod:
     # Passages of the period that are about the subject, the best first.
     matching: list[Hit]
+    # Its passages that come nearest to the subject, however far that is.
+    nearest: list[Hit]
     # With nothing matching, or no subject: all the period's passages, by date.
     everything: list[Hit]
     # What may hold the answer though its date does not say so.
@@ -57,31 +50,32 @@ class TimeRanking:
         if found.matching or not asked.subject:
             hits = found.matching + with_substance(found.everything) + found.outside
         else:
-            hits = found.outside + with_substance(found.everything)
+            hits = sorted(found.nearest + found.outside, key=lambda hit: -hit.relevance)
         return _with_falling_scores(hits[:limit])
 
     def in_period(self, asked: Understood, limit: int, filters: Filters) -> InPeriod:
         assert asked.period
         inside = within(asked.period, filters, by_modification=asked.about_edits)
-        matching = self._matching(asked, limit, inside)
+        nearest = with_substance(self.search(asked.subject, limit, inside)) if asked.subject else []
+        matching = self._matching(asked, nearest, inside)
         everything = (
             [] if matching else self.catalog.passages(inside, "modified then" if asked.about_edits else "in the period")
         )
         if asked.about_edits:
             newest_first = sorted(everything, key=lambda hit: hit.modified, reverse=True)
-            return InPeriod(matching, newest_first, outside=[])
+            return InPeriod(matching, nearest, newest_first, outside=[])
         if not everything and not asked.subject:
             # Those who date no notes still mean something by "last week".
             edited = self.catalog.passages(within(asked.period, filters, by_modification=True), "modified then")
             everything = [hit for hit in edited if not hit.time]
-        return InPeriod(matching, everything, self._outside(asked, matching, limit, filters))
+        return InPeriod(matching, nearest, everything, self._outside(asked, matching, limit, filters))
 
-    def _matching(self, asked: Understood, limit: int, inside: Filters) -> list[Hit]:
-        hits = with_substance(self.search(asked.subject, limit, inside)) if asked.subject else []
-        best = max((hit.relevance for hit in hits), default=0)
-        if best < RELEVANT:
+    def _matching(self, asked: Understood, nearest: list[Hit], inside: Filters) -> list[Hit]:
+        """Nothing, unless some passage is clearly about the subject. Every diary is somewhat near to "weekly"."""
+        if not any(hit.relevance >= (RELEVANT if "keyword" in hit.why else CLEAR_BY_MEANING) for hit in nearest):
             return []
-        close = [hit for hit in hits if hit.relevance >= max(STILL_RELEVANT, best / 2)]
+        least = max(STILL_RELEVANT, OF_THE_SAME_SERIES * max(hit.relevance for hit in nearest))
+        close = [hit for hit in nearest if hit.relevance >= least or "keyword" in hit.why]
         return [replace(hit, why=(*hit.why, "date")) for hit in self.favouring_the_end(asked, close, inside)]
 
     def _outside(self, asked: Understood, matching: list[Hit], limit: int, filters: Filters) -> list[Hit]:
@@ -107,18 +101,9 @@ class TimeRanking:
         """Of dated passages that match about as well as the best, those at the end that is asked for come first."""
         if asked.end is None or not hits:
             return hits
-        only_dated = filters if filters.has_dates else within(_ANY_DATE, filters)
-        dated = with_substance(self.search(asked.subject, SERIES_DEPTH, only_dated))
-        best = max((hit.relevance for hit in dated), default=0)
-        if best < max(STILL_RELEVANT, OF_THE_SAME_SERIES * max(hit.relevance for hit in hits)):
-            return hits
-        series = [hit for hit in dated if hit.relevance >= OF_THE_SAME_SERIES * best]
-        if len({hit.time for hit in series}) < SHORTEST_SERIES:
-            return hits
-        series.sort(key=lambda hit: hit.time, reverse=asked.end == "latest")
-        first = [replace(hit, why=(asked.end, *hit.why)) for hit in series[:PUT_FIRST]]
-        places = {(hit.path, hit.lines[0]) for hit in first}
-        return _with_falling_scores(first + [hit for hit in hits if (hit.path, hit.lines[0]) not in places])
+        first = Ends(self.search, asked.end, filters).passages(asked, hits)
+        places = set(map(place_of, first))
+        return _with_falling_scores(first + [hit for hit in hits if place_of(hit) not in places])
 
 
 def _speaks_of(hit: Hit, period_words: str) -> bool:

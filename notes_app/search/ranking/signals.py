@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from notes_app.core.relevance import WHOLE_QUERY_HELD
 from notes_app.search.index.space import Space
 from notes_app.search.keywords.bm25 import coverage
 from notes_app.search.keywords.query import Query
@@ -13,9 +14,8 @@ Shares = dict[str, float]
 
 # Until a passage has its vector, this much of its keyword score stands in for its meaning.
 KEYWORDS_FOR_MEANING = 0.7
-# What holding the whole query adds to a passage's relevance, and the relevance that it gives by itself.
+# What holding the whole query adds to a passage's relevance.
 COVERAGE_BONUS = 0.15
-COVERAGE_ALONE = 0.55
 
 
 def total(shares: Shares) -> float:
@@ -64,5 +64,5 @@ class Signals:
             return min(held, 1)
         by_meaning = self.meaning.closeness(passage) + COVERAGE_BONUS * held
         # In a large folder any few common words stand together somewhere, so only the whole query counts alone.
-        by_words = COVERAGE_ALONE * held**2
+        by_words = WHOLE_QUERY_HELD * held**2
         return min(max(by_meaning, by_words), 1)

@@ -17,13 +17,15 @@ _SCAFFOLDING = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _LONGEST_SCAFFOLDING = 200
+# A plug-in shows its results in place of such a block, and the file holds none of them.
+_QUERY_AT_THE_END = re.compile(r"^```(?:dataview|dataviewjs|tasks|query)\n[^`]*```\s*\Z", re.MULTILINE)
 
 
 def with_substance(hits: Iterable[Hit]) -> list[Hit]:
     """Those that say something, each without the scaffolding at its end."""
     kept = []
     for hit in hits:
-        lines = hit.text.split("\n")
+        lines = _QUERY_AT_THE_END.sub("", hit.text).split("\n")
         while lines and len(lines[-1]) <= _LONGEST_SCAFFOLDING and _SCAFFOLDING.fullmatch(lines[-1]):
             lines.pop()
         if lines:

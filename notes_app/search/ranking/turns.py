@@ -8,6 +8,7 @@ from datetime import date, timedelta
 
 from notes_app.conversations.recallable import answer_after, find_recallable, questions_among
 from notes_app.core.hits import Filters, Hit, explained
+from notes_app.core.period import Period
 from notes_app.core.sources import Source
 from notes_app.core.text import fold
 from notes_app.core.times import iso
@@ -15,7 +16,6 @@ from notes_app.core.words import content_words, holds_question, words
 from notes_app.search.index.filtering import conditions, selection
 from notes_app.search.index.space import Space
 from notes_app.search.keywords.bm25 import ColumnWeights
-from notes_app.search.questions.period import Period
 from notes_app.search.questions.understanding import understand
 from notes_app.search.ranking.retriever import Retriever
 from notes_app.search.ranking.signals import Shares, Signals, total

@@ -10,7 +10,18 @@ from tests.support.claude_server import Failure, call, text
 from tests.support.files import QUESTION
 
 
-@pytest.mark.parametrize("message", ["thanks a lot!", "Good morning", "fine", "what is 17 times 23?", "12 * 7 + 3"])
+@pytest.mark.parametrize(
+    "message",
+    [
+        "thanks a lot!",
+        "Good morning",
+        "fine",
+        "what is 17 times 23?",
+        "12 * 7 + 3",
+        "Wie viel ist 15 Prozent von 80?",
+        "what day is it today?",
+    ],
+)
 def test_some_messages_need_no_notes(message):
     assert needs_no_notes(message)
 
@@ -40,6 +51,17 @@ def test_a_follow_up_repeats_no_passage_and_no_memory(app, claude):
 def test_a_question_about_the_user_brings_memories_and_no_notes(app):
     app.remember("I like oak.")
     assert [hit.text for hit in recall(app, "What do you know about me?").hits] == ["I like oak."]
+
+
+def test_a_rare_name_in_a_long_entry_is_enough(bare_app, index_of):
+    filler = "Made soup, tidied the kitchen and put the bins out. " * 8
+    index_of({"a.md": f"{filler}Lindqvist wants the statistics redone. {filler}", "b.md": "They say it will rain."})
+    assert "a.md" in paths(recall(bare_app, "what did Lindqvist say?").hits)
+
+
+def test_a_note_that_the_question_names_is_sent(bare_app, index_of):
+    index_of({"June.md": "12 Mill Lane.", "cards.md": "Where to send a card: the post office sends cards anywhere."})
+    assert "June.md" in paths(recall(bare_app, "where should I send the card to June").hits)
 
 
 def test_what_a_template_repeats_goes_twice_at_most(bare_app, index_of):

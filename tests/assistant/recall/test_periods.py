@@ -82,6 +82,26 @@ def test_a_period_that_does_not_fit_is_sampled_from_end_to_end_and_says_so(bare_
     assert "It has 150 dated notes or entries. Only part is sent" in aside(found, "period")
 
 
+def test_a_template_gives_way_to_what_was_written(bare_app, index_of):
+    habits = "## Habits\n- [ ] Stretch for ten minutes\n- [ ] Take the vitamins\n\n"
+    query = "\n## Created\n```dataview\nLIST\n```\n"
+    index_of({f"{ago(n)}.md": f"{habits}## Journal\nOn day {n} a thing happened to me.\n{query}" for n in range(6)})
+    found = sent(recall(bare_app, "the past 7 days").hits)
+    assert (found.count("a thing happened"), "vitamins" in found, "dataview" in found) == (6, False, False)
+
+
+def test_a_month_without_notes_is_said_to_have_none(life):
+    assert "No note is dated then" in aside(recall(life, f"what did I do in {ago(200):%B}?"), "period")
+
+
+def test_the_latest_of_more_than_one_search_holds(bare_app, index_of):
+    # The older entries match better, so the latest is not among the best hundred.
+    index_of(
+        {f"{ago(n)}.md": f"Rowed {n} km." + " Then a long bath." * (n < 30) for n in range(250)}, keywords_only=True
+    )
+    assert bare_app.search("the last time I rowed")[0].time == str(TODAY)
+
+
 def test_a_follow_up_can_change_the_period_alone(life, claude):
     first = life.ask("who did I have lunch with last week?")
     assert "guest 30" in sent(life.ask(f"and on {ago(31)}?", first.conversation).recalled)

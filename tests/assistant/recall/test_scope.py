@@ -31,6 +31,12 @@ def test_a_named_note_goes_whole(app, mention):
     assert [hit.text for hit in recall(app, f"summarise {mention}, please").hits] == [LEASE.removesuffix("\n")]
 
 
+def test_a_name_ends_where_a_question_without_spaces_goes_on(app, notes):
+    write(notes, {"レシピ.md": "天ぷら"})
+    app.refresh()
+    assert [source.key for source in recall(app, "@レシピを要約して").scope] == ["レシピ.md"]
+
+
 def test_brackets_in_code_name_nothing(app, notices):
     assert not recall(app, "why does `[[tenancy]]` or [[ -f x ]] fail in bash?").scope
     assert notices == []

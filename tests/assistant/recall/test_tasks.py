@@ -12,6 +12,13 @@ def test_open_tasks_come_with_their_count(life):
     assert aside(found, "tasks") == "The notes hold 3 open tasks. All are sent."
 
 
+def test_a_box_that_every_day_repeats_goes_once(bare_app, index_of):
+    index_of({f"{ago(n)}.md": "- [ ] Stretch" for n in range(9)} | {"Templates/Day.md": "- [ ] Stretch"})
+    found = recall(bare_app, "my open tasks")
+    assert [hit.time for hit in found.hits] == [str(ago(0))]
+    assert aside(found, "tasks").startswith("The notes hold 9 open tasks. 8 repeat another")
+
+
 def test_only_what_is_overdue(life):
     assert sent(recall(life, "what is overdue?").hits) == f"- [ ] Order tiles 📅 {ago(2)}"
 

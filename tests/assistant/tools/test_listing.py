@@ -33,6 +33,12 @@ def test_dates_and_links_as_values(bare_app, index_of):
     assert passes == ["due_date<2026-03-05", "who=Bo"]
 
 
+def test_words_pass_no_condition_on_a_date_and_tags_and_dates_count_as_properties(bare_app, index_of):
+    index_of({"a.md": "---\nread: someday\n---\nA", "2026-03-04.md": "read:: 2026-05-01T10:00\n\n#work"})
+    for condition in ("read>2026-01-01", "read=2026-05-01", "tags=work", "date>2026-01-01"):
+        assert [file.path for file in bare_app.lists.files(Filters(where=condition))] == ["2026-03-04.md"]
+
+
 def test_a_condition_binds_search_and_links(bare_app, index_of):
     index_of({"a.md": "---\nkind: x\n---\nHeron. [[b]]", "b.md": "Heron too."})
     assert paths(bare_app.search("heron", filters=Filters(where=["kind=x"]))) == ["a.md"]

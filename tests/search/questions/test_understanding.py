@@ -12,7 +12,7 @@ TODAY = date(2026, 10, 14)
 PERIODS = {
     "2026-10-14": "what's in today's note | What did I do this morning? | Was war heute Morgen? | ce matin | "
     "¿Qué hice esta mañana? | что я делал сегодня | 今日は何をした？ | 我今天做了什么 | Today I did what?",
-    "2026-10-13": "what happened yesterday? | last night | Was habe ich gestern gemacht? | hier | "
+    "2026-10-13": "what was I up to yesterdy? | last night | Was habe ich gestern gemacht? | hier | "
     "Qu'est-ce que j'ai fait hier ? | ¿Qué pasó ayer? | Что было вчера? | 昨日何をしましたか | 昨天发生了什么",
     "2026-10-12": "the day before yesterday | on Monday | vorgestern | avant-hier | anteayer | позавчера | "
     "一昨日 | 前天",
@@ -41,7 +41,18 @@ PERIODS = {
     "2026-03-01 2026-03-31": "what did I do in March | summarise March | March 2026 | im März | en mars | en marzo | "
     "в марте | 3月に何をした | 我三月做了什么 | in march",
     "2025-05-01 2025-05-31": "May last year | in may 2025 | 去年の5月 | 2025年5月 | en mayo de 2025 | в мае 2025 года",
-    "2026-07-01 2026-09-30": "last quarter",
+    "2026-07-01 2026-09-30": "last quarter | Q3 | recap Q3 2026",
+    "2026-03-02 2026-03-08": "week 10 | what did I do in week 10 | 2026-W10 | KW 10",
+    "2026-03-01 2026-03-07": "the first week of March",
+    "2026-03-25 2026-03-31": "the last week of March",
+    "2026-03-01 2026-03-12": "in early March | Anfang März | 3月上旬",
+    "2026-03-01 2026-10-14": "since the start of March",
+    "2026-03-01 2026-04-30": "March and April",
+    "2024-06-01 2024-08-31": "in the summer of 2024",
+    "2026-06-01 2026-08-31": "last summer | im Sommer",
+    "2026-09-03": "先月の3日は何をした | the 3rd of last month | Was war am 3.9.? | Was war am 03/09/2026?",
+    "2025-12-25": "on Christmas Day",
+    "2026-10-13 2026-10-14": "the last 24 hours",
     "2024-01-01 2024-12-31": "what did I do in 2024 | 2024年 | в 2024 году",
     "2026-03-03 2026-03-09": "between 3 and 9 March | from March 3 to March 9 | 3–9 March | March 3-9 | "
     "between 2026-03-03 and 2026-03-09 | zwischen dem 3. und dem 9. März | vom 3. bis 9. März | du 3 au 9 mars | "
@@ -81,6 +92,8 @@ def test_a_period_alone_is_understood_and_leaves_no_subject(days):
         "Was steht hier über die Heizung?",
         "what is 17 times 23?",
         "on 31 February",
+        "from 20 to 10 March",
+        "how is a bean made in Spring Boot",
         "my last year of college",
         "我和同事一起吃饭",
     ],
