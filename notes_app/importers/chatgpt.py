@@ -1,19 +1,11 @@
 """ChatGPT's export: a tree of edits and regenerations, of which the current branch is kept."""
 
-import re
 from typing import Any
 
+from notes_app.importers.chatgpt_canvas import canvas_text, is_canvas
+from notes_app.importers.chatgpt_markers import with_names_for_markers, without_markers
 from notes_app.importers.chats import ROLES, Chat, Left, LeftOnPurpose, Said
 from notes_app.importers.times import moment
-
-_CITATION_MARK = re.compile(
-    r"""
-      【[^】]{0,200}†[^】]{0,200}】          # 【3†source】
-    | \ue200[^\ue201]{0,2000}\ue201         # the same between two private characters
-    | [\ue200-\ue206]                       # one of those characters alone
-    """,
-    re.VERBOSE,
-)
 
 
 def read_chatgpt(item: dict[str, Any]) -> Chat | Left:
@@ -59,24 +51,25 @@ def _message_of(node: dict[str, Any]) -> dict[str, Any]:
 def _said(node_id: str, message: dict[str, Any]) -> Said | None:
     author = message.get("author") or {}
     role: Any = author.get("role")
-    if not _was_shown(message) or role not in ROLES:
+    metadata = message.get("metadata") or {}
+    if role not in ROLES or metadata.get("is_visually_hidden_from_conversation"):
         return None
     parts = _parts(message.get("content") or {})
-    text = "\n".join(part for part in parts if isinstance(part, str))
-    text = _CITATION_MARK.sub("", text).strip()
-    if not text:
-        return None
-    name = "ChatGPT" if role == "assistant" else ""
-    return Said(str(message.get("id") or node_id), role, text, moment(message.get("create_time")), name)
-
-
-def _was_shown(message: dict[str, Any]) -> bool:
-    metadata = message.get("metadata") or {}
-    if metadata.get("is_visually_hidden_from_conversation"):
-        return False
+    written = "\n".join(part for part in parts if isinstance(part, str))
     # Any other recipient is a tool.
     recipient = message.get("recipient") or "all"
-    return recipient == "all"
+    if recipient == "all":
+        first_reading = without_markers(written).strip()
+    elif role == "assistant" and is_canvas(recipient):
+        written = canvas_text(written)
+        first_reading = ""
+    else:
+        return None
+    text = with_names_for_markers(written).strip()
+    if not text and not first_reading:
+        return None
+    name = "ChatGPT" if role == "assistant" else ""
+    return Said(str(message.get("id") or node_id), role, text, moment(message.get("create_time")), name, first_reading)
 
 
 def _parts(content: dict[str, Any]) -> list[Any]:

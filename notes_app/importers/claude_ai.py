@@ -1,43 +1,96 @@
 """Claude.ai's export."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
-from notes_app.importers.chats import Chat, Said, block_texts
+from notes_app.importers.chats import Chat, Said, block_texts, paragraphs
+from notes_app.importers.claude_ai_artifacts import artifact_text, with_artifacts_unwrapped
 from notes_app.importers.times import moment
+
+# The speaker of what was pasted or attached.
+ATTACHMENT = "Attachment"
 
 _ROLE_OF_SENDER = {"human": "user", "assistant": "assistant"}
 _PARENT = "parent_message_uuid"
+# What the export writes where a tool was used, mostly as a block of code.
+_PLACEHOLDER_SENTENCE = (
+    r"(?:This block is not supported on your current device yet"
+    r"|Viewing artifacts created via the Analysis Tool web feature preview isn.t yet supported on mobile)\.?"
+)
+_PLACEHOLDER = re.compile(rf"```\s*{_PLACEHOLDER_SENTENCE}\s*```|^{_PLACEHOLDER_SENTENCE}$", re.MULTILINE)
 
 
 def read_claude_ai(item: dict[str, Any]) -> Chat:
     exported = item.get("chat_messages") or item.get("messages") or []
     messages = []
     for number, message in enumerate(_current_branch(exported)):
-        if said := _said(message, number):
-            messages.append(said)
+        messages += _with_attachments(message, number)
     return Chat(f"claude:{item['uuid']}", str(item.get("name") or ""), moment(item.get("created_at")), messages)
 
 
-def _said(message: dict[str, Any], number: int) -> Said | None:
-    text = _text_of(message)
-    if not text:
-        return None
+def _with_attachments(message: dict[str, Any], number: int) -> list[Said]:
+    """The message, and then each attachment as a message that is not the user's: anyone may have written it."""
     role = _ROLE_OF_SENDER.get(message.get("sender", ""))
     if role is None:
-        return None
-    name = "Claude" if role == "assistant" else ""
-    return Said(str(message.get("uuid") or number), role, text, moment(message.get("created_at")), name)
+        return []
+    source_id = str(message.get("uuid") or number)
+    time = moment(message.get("created_at"))
+    written = paragraphs(block_texts(message.get("content"))) or paragraphs([message.get("text")])
+    attachments = [each for each in message.get("attachments") or () if paragraphs([each.get("extracted_content")])]
+    first_reading = paragraphs([written, *(each["extracted_content"] for each in attachments)])
+    attached = [
+        Said(f"{source_id}/attachment-{place}", "assistant", _attachment_text(each), time, ATTACHMENT, first_reading="")
+        for place, each in enumerate(attachments, 1)
+    ]
+    if role == "user":
+        said = Said(source_id, role, written, time, first_reading=first_reading)
+    else:
+        said = Said(source_id, role, _reply_text(message), time, "Claude", first_reading)
+    if attached and not said.text:
+        paste = replace(attached[0], source_id=source_id, first_reading=first_reading, replaces_question=role == "user")
+        return [paste, *attached[1:]]
+    if not said.text and not first_reading:
+        return []
+    return [said, *attached]
 
 
-def _text_of(message: dict[str, Any]) -> str:
-    """The text blocks, or the `text` field where there are none, and then what was pasted or attached."""
-    texts: list[Any] = [text for text in block_texts(message.get("content")) if text.strip()]
-    if not texts:
-        texts.append(message.get("text"))
-    for attachment in message.get("attachments") or ():
-        texts.append(attachment.get("extracted_content"))
-    stripped = [text.strip() for text in texts if isinstance(text, str)]
-    return "\n\n".join(text for text in stripped if text)
+def _attachment_text(attachment: dict[str, Any]) -> str:
+    name = attachment.get("file_name")
+    heading = f"Attached file: {name}" if name else ""
+    return paragraphs([heading, attachment["extracted_content"]])
+
+
+def _reply_text(message: dict[str, Any]) -> str:
+    """Its text blocks and artifacts in order. The `text` field stands in where it has no text block."""
+    content = message.get("content")
+    blocks = [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+    texts = []
+    if not paragraphs(block_texts(blocks)):
+        flat = paragraphs(block_texts(content)) or paragraphs([message.get("text")])
+        texts.append(_as_shown(_without_thinking(flat, blocks)))
+    for block in blocks:
+        texts += map(_as_shown, block_texts([block]))
+        texts.append(artifact_text(block))
+    return paragraphs(texts)
+
+
+def _without_thinking(flat: str, blocks: list[dict[str, Any]]) -> str:
+    """The `text` field runs all blocks together, thinking among them."""
+    kept = []
+    position = 0
+    for block in blocks:
+        thinking = paragraphs([block.get("thinking")])
+        start = flat.find(thinking, position)
+        if start < 0:
+            break
+        kept.append(flat[position:start])
+        position = start + len(thinking)
+    return "".join(kept) + flat[position:]
+
+
+def _as_shown(text: str) -> str:
+    return with_artifacts_unwrapped(paragraphs(_PLACEHOLDER.split(text)))
 
 
 def _current_branch(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:

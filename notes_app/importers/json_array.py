@@ -7,10 +7,14 @@ from typing import IO, Any
 from notes_app.importers.chatgpt import read_chatgpt
 from notes_app.importers.chats import Chat, Left
 from notes_app.importers.claude_ai import read_claude_ai
+from notes_app.importers.claude_ai_manifest import MANIFEST_KEY, Manifest, read_manifest
 
-# Where the conversations are, in ijson's notation: in [...], or in {"conversations": [...]}.
-BARE_LIST = "item"
-WRAPPED_LIST = "conversations.item"
+# Where the conversations are, in ijson's notation: in [...], in {"conversations": [...]}, or alone.
+_BARE_LIST = "item"
+_WRAPPED_LIST = "conversations.item"
+_WHOLE_FILE = ""
+# The keys that hold the messages of one conversation.
+CONVERSATION_KEYS = ("mapping", "chat_messages")
 
 _ESCAPE = re.compile(
     r"""
@@ -24,7 +28,43 @@ _LONGEST_ESCAPE_CHARS = len(r"\ud83c\udf31")
 _READ_ON_CHARS = 64
 
 
-def read_array(name: str, text: IO[str], where: str) -> Iterator[Chat | Left]:
+def read_array(name: str, text: IO[str]) -> Iterator[Chat | Left]:
+    return _read_conversations(name, text, _BARE_LIST)
+
+
+def read_object(name: str, text: IO[str]) -> Iterator[Chat | Left | Manifest]:
+    """An object around the list, a single conversation, or a manifest."""
+    import ijson
+
+    try:
+        key = _telling_key(text)
+        text.seek(0)
+        if key == MANIFEST_KEY:
+            yield read_manifest(ijson.items(_Mended(text), f"{MANIFEST_KEY}.item"))
+        elif key == "conversations":
+            yield from _read_conversations(name, text, _WRAPPED_LIST)
+        elif key:
+            yield from _read_conversations(name, text, _WHOLE_FILE)
+    except ijson.JSONError:
+        yield Left(name, "the file is cut short or damaged")
+
+
+def _telling_key(text: IO[str]) -> str | None:
+    """The first key that says what the object is. It is found without holding the object, which may be huge."""
+    import ijson
+
+    has_messages = False
+    for prefix, event, key in ijson.parse(_Mended(text)):
+        if prefix or event != "map_key":
+            continue
+        if key in ("conversations", MANIFEST_KEY, *CONVERSATION_KEYS):
+            return str(key)
+        # Too common a word to settle the matter while another key may follow.
+        has_messages = has_messages or key == "messages"
+    return "messages" if has_messages else None
+
+
+def _read_conversations(name: str, text: IO[str], where: str) -> Iterator[Chat | Left]:
     import ijson
 
     number = 0

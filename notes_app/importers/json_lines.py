@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from notes_app.core.errors import NotesError
-from notes_app.importers.chats import Chat, Left
+from notes_app.importers.chats import Chat, Left, paragraphs
 from notes_app.importers.claude_code import is_claude_code_entry, read_claude_code_entry, stated_title
 from notes_app.importers.plain_chat import read_plain_entry
 
@@ -47,10 +47,21 @@ def _join(part: Chat, found: Chat, *, may_be_a_block: bool) -> bool:
     if part.origin != found.origin:
         return False
     said = found.messages[0]
-    last = part.messages[-1]
+    # A queued prompt may stand between two blocks of a reply, and must not part them.
+    if said.is_newly_read:
+        part.messages.append(said)
+        return True
+    place = len(part.messages) - 1
+    while place > 0 and part.messages[place].is_newly_read:
+        place -= 1
+    last = part.messages[place]
     # Claude Code writes each block of a reply on a line of its own, under the same id.
-    if may_be_a_block and said.source_id == last.source_id:
-        part.messages[-1] = replace(last, text=f"{last.text}\n\n{said.text}")
+    if may_be_a_block and said.source_id == last.source_id and not last.is_newly_read:
+        part.messages[place] = replace(
+            last,
+            text=paragraphs([last.text, said.text]),
+            first_reading=paragraphs([last.first_reading, said.first_reading]),
+        )
         return True
     if len(part.messages) >= MESSAGES_PER_PART:
         return False
