@@ -1,5 +1,6 @@
 import pytest
 
+from tests.importers.samples import artifact, canvas, chatgpt, claude_ai, claude_said, human, write_json
 from tests.support.files import write
 from tests.support.imports import lines
 from tests.support.memories import extracts
@@ -49,3 +50,28 @@ def test_distilling_is_estimated_first_and_yields_to_newer_memories(bare_app, tr
     states = {memory.text: memory.status for memory in bare_app.memories.recent(everything=True)}
     assert states == {"Ana's kitten ran away.": "active", "Ana has a kitten.": "superseded"}
     assert extraction.estimate_distilling().conversations == 0
+
+
+BEES = "I keep bees."
+NOT_THE_USERS = {
+    "attachment": claude_ai(human("Read this.", BEES)),
+    "artifact": claude_ai(human("Write it."), claude_said("", artifact(content=BEES))),
+    "canvas": chatgpt(("user", "Write it."), canvas("create", content=BEES)),
+}
+
+
+@pytest.mark.parametrize("kind", NOT_THE_USERS)
+def test_a_document_in_a_chat_is_found(bare_app, tmp_path, kind):
+    bare_app.imports.import_chats(write_json(tmp_path, [NOT_THE_USERS[kind]]))
+    assert BEES in bare_app.search("bees", scope="turns")[0].text
+
+
+@pytest.mark.parametrize(
+    ("chat", "memories"), [(claude_ai(human(BEES)), 1), *((chat, 0) for chat in NOT_THE_USERS.values())]
+)
+def test_only_the_users_own_words_make_a_memory(bare_app, tmp_path, claude, chat, memories):
+    bare_app.imports.import_chats(write_json(tmp_path, [chat]))
+    extracts(claude, "Keeps bees.", "keep bees")
+    bare_app.asking.queue_distilling()
+    bare_app.asking.do_queued_jobs(distil=True)
+    assert len(bare_app.memories.recent()) == memories
