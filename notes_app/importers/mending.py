@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from notes_app.conversations.steps import Question, Reply
 from notes_app.conversations.store import MAX_TITLE_CHARS, UNTITLED, Conversations, TitledBy, short_title
 from notes_app.conversations.stored_form import columns_of
-from notes_app.importers.chats import Chat, Said
+from notes_app.importers.chats import Said
 from notes_app.importers.references import References
 
 # The text of a message that should not have been stored, where something rests on it.
@@ -26,8 +26,8 @@ def step_for(said: Said, when: float = 0) -> Question | Reply:
     return kind(content=[], text=said.text, time=when, name=said.name)
 
 
-def title_for(chat: Chat, first_text: str) -> str:
-    return chat.title.strip()[:MAX_TITLE_CHARS] or short_title(first_text)
+def title_for(stated: str, first_text: str) -> str:
+    return stated.strip()[:MAX_TITLE_CHARS] or short_title(first_text)
 
 
 class Mender:
@@ -48,7 +48,7 @@ class Mender:
         self._take_out(stored.id)
         return None
 
-    def mend_conversation(self, chat: Chat, misread: list[str]) -> None:
+    def mend_conversation(self, stated_title: str, misread: list[str]) -> None:
         """Replaces a title made from one of the misread texts, and removes a conversation that held nothing else."""
         row = self._database.row("SELECT title, titled FROM conversations WHERE id = ?", self._conversation)
         if row is None or row["titled"] == TitledBy.USER:
@@ -58,7 +58,7 @@ class Mender:
         if not self._database.value("SELECT 1 FROM messages WHERE conversation = ? LIMIT 1", self._conversation):
             self._conversations.remove(self._conversation)
         elif row["title"] in map(short_title, misread):
-            title = UNTITLED if first is None or first["forgotten"] else title_for(chat, first["text"])
+            title = UNTITLED if first is None or first["forgotten"] else title_for(stated_title, first["text"])
             self._database.run("UPDATE conversations SET title = ? WHERE id = ?", title, self._conversation)
 
     def _rewrite(self, stored: Stored, said: Said) -> Stored:

@@ -9,7 +9,7 @@ from notes_app.conversations.store import Conversations, TitledBy
 from notes_app.conversations.turns import new_conversation_id
 from notes_app.importers.chats import Chat, Said
 from notes_app.importers.mending import STAND_IN, Mender, Stored, step_for, title_for
-from notes_app.importers.ordering import put_in_order
+from notes_app.importers.ordering import START, put_in_order
 from notes_app.importers.references import References
 from notes_app.storage.database import IN_LIST, as_list
 
@@ -30,12 +30,14 @@ class Merger:
         self._database = conversations.database
         self._references = references
         # The id of the message that came last in the export.
-        self._previous: int | None = None
+        self._previous = START
         self._follows_forgotten = False
+        self._stated_title = ""
         # For each message that an earlier import passed over, the one that it should follow.
         self._latecomers: dict[int, int] = {}
 
     def merge(self, chat: Chat) -> Merged:
+        self._stated_title = chat.title
         kept = [said for said in chat.messages if said.text]
         started = chat.created or next((said.time for said in kept), None) or time.time()
         conversation = self._conversation()
@@ -44,7 +46,7 @@ class Merger:
             if not kept:
                 return Merged()
             conversation = new_conversation_id()
-            title = title_for(chat, kept[0].text)
+            title = title_for(chat.title, kept[0].text)
             self._conversations.create(
                 conversation, title, started, origin=chat.origin, project=chat.project, titled=TitledBy.APP
             )
@@ -71,7 +73,7 @@ class Merger:
                 self._previous = version.id
                 self._follows_forgotten = self._follows_forgotten or version.forgotten
         if misread:
-            mender.mend_conversation(chat, misread)
+            mender.mend_conversation(chat.title, misread)
         if added:
             self._database.run("UPDATE conversations SET distilled = 0 WHERE id = ? AND distilled", conversation)
         return Merged(is_new, added, len(misread))
@@ -80,8 +82,16 @@ class Merger:
         if not self._latecomers:
             return
         with self._database.write():
-            if conversation := self._conversation():
-                put_in_order(self._database, self._references, conversation, self._latecomers)
+            conversation = self._conversation()
+            if conversation is None:
+                return
+            sql = "SELECT text FROM messages WHERE conversation = ? ORDER BY turn, id LIMIT 1"
+            opening = self._database.value(sql, conversation)
+            put_in_order(self._database, self._references, conversation, self._latecomers)
+            # Forgetting takes a title to be made from the first message, which may now be another.
+            if self._database.value(sql, conversation) != opening:
+                mender = Mender(self._conversations, self._references, conversation)
+                mender.mend_conversation(self._stated_title, [opening])
 
     def _conversation(self) -> str | None:
         sql = "SELECT id FROM conversations WHERE profile = ? AND origin = ?"
@@ -106,7 +116,7 @@ class Merger:
         elif said.is_newly_read and self._database.value("SELECT hidden FROM messages WHERE id = ?", turn):
             # Its turn has been asked anew.
             self._database.run("UPDATE messages SET hidden = 1 WHERE id = ?", id_)
-        if may_be_late and said.is_newly_read and self._previous:
+        if may_be_late and said.is_newly_read:
             self._latecomers[id_] = self._previous
         return Stored(id_, said.role, said.text)
 

@@ -9,10 +9,13 @@ from collections import defaultdict
 from notes_app.importers.references import References
 from notes_app.storage.database import Database
 
+# Stands for the message before the first. No message has this id.
+START = 0
+
 
 def put_in_order(database: Database, references: References, conversation: str, latecomers: dict[int, int]) -> None:
     """`latecomers` has the message that each should follow. If ids must stay as they are, so does the order."""
-    sql = "SELECT id, turn, source_id FROM messages WHERE conversation = ? ORDER BY turn, id"
+    sql = "SELECT id, turn, role, source_id FROM messages WHERE conversation = ? ORDER BY turn, id"
     rows = database.rows(sql, conversation)
     wanted = _wanted_order(rows, latecomers)
     start = next((place for place, row in enumerate(wanted) if row["id"] != rows[place]["id"]), None)
@@ -25,13 +28,16 @@ def put_in_order(database: Database, references: References, conversation: str, 
     if was_carried_on or has_a_job or references.was_any_sent([row["id"] for row in moving]):
         return
     turn = wanted[start - 1]["turn"] if start else None
+    follows_late_question = False
     for row in moving:
-        opens_turn = row["id"] == row["turn"]
+        is_question = row["role"] == "user"
+        opens_turn = is_question or (row["id"] == row["turn"] and not follows_late_question)
+        follows_late_question = is_question and row["id"] in latecomers
         turn = _store_again(database, references, row["id"], None if opens_turn else turn)
 
 
 def _wanted_order(rows: list[sqlite3.Row], latecomers: dict[int, int]) -> list[sqlite3.Row]:
-    stored = {row["id"] for row in rows}
+    stored = {START, *(row["id"] for row in rows)}
     settled = []
     followers = defaultdict(list)
     for row in rows:
@@ -41,7 +47,7 @@ def _wanted_order(rows: list[sqlite3.Row], latecomers: dict[int, int]) -> list[s
         else:
             settled.append(row)
     wanted = []
-    waiting = settled[::-1]
+    waiting = list(reversed(followers[START] + settled))
     while waiting:
         row = waiting.pop()
         wanted.append(row)

@@ -196,7 +196,13 @@ def test_output_that_a_reply_saw_leaves_a_stand_in(bare_app, from_claude_code, c
     assert turns(bare_app)[2] == [STAND_IN, "Seen.", "Done."]
 
 
-def test_a_mended_conversation_can_be_carried_on_again(bare_app, export, claude):
+def test_a_mended_conversation_can_be_carried_on_again(bare_app, from_claude_ai, claude):
     bare_app.ask("And then?", "old")
-    bare_app.imports.import_chats(export)
+    bare_app.imports.import_chats(from_claude_ai)
     assert bare_app.ask("And now?", "old").state == "done"
+
+
+def test_a_prompt_queued_behind_an_opening_command_comes_first(bare_app, tmp_path):
+    store_as_first_release(bare_app, "claude-code:s", m0=("user", COMMAND), m2=("assistant", "Done."))
+    bare_app.imports.import_chats(write_session(tmp_path, typed(COMMAND), queued("Use tabs."), replied("Done.")))
+    assert said(bare_app) == {"Use tabs.": ["Use tabs.", "Done."]}
