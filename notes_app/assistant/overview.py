@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from notes_app.core.languages import language_of
 from notes_app.core.text import counted
+from notes_app.core.words import plain_prose
 from notes_app.search.index.listing import Listed
 from notes_app.search.index.overview import Overview
-from notes_app.search.questions.language import language_of
 
 MAX_FOLDERS = 30
 MAX_NAMES = 20
@@ -63,7 +64,7 @@ def _folders(counts: Counter[str]) -> str:
 
 
 def _languages(sample: list[str]) -> str:
-    counts = Counter(filter(None, map(language_of, sample)))
+    counts = Counter(filter(None, (language_of(plain_prose(text)).capitalize() for text in sample)))
     shares = {name: count / counts.total() for name, count in counts.most_common()}
     return ", ".join(
         f"{name} ({round(share, 1):.0%})" for name, share in shares.items() if share >= LEAST_LANGUAGE_SHARE

@@ -18,6 +18,8 @@ def import_(path: Path, as_json: Json = False) -> None:
             warn(f"Skipped {left.name}: {left.reason}.")
         app.indexing.embed_waiting(progress)
     added = f"Added {counted(done.conversations, 'conversation')} and {counted(done.messages, 'message')}."
+    if done.mended:
+        added += f" Mended {counted(done.mended, 'message')} from an earlier import."
     result(as_json, asdict(done), [added])
 
 

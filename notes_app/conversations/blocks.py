@@ -4,6 +4,10 @@ from typing import Any
 
 Block = dict[str, Any]
 WITHHELD = "[Withheld: the user has since excluded or deleted this.]"
+# The text of an imported message that should not have been stored, where something rests on it.
+STAND_IN = "(A command or a tool ran here.)"
+# The speaker of what was pasted into an imported chat, or attached to it.
+ATTACHMENT = "Attachment"
 _THINKING = ("thinking", "redacted_thinking")
 
 

@@ -41,6 +41,9 @@ def _question(turn: Turn) -> list[str]:
 
 
 def _reply(turn: Turn) -> list[str]:
+    if len({reply.name for reply in turn.replies}) > 1:
+        # An imported turn, with attachments before its answer.
+        return [text for reply in turn.replies for text in (f"## {reply.name or 'Assistant'}", reply.text)]
     said = [f"> {use.summary}" for use in turn.tool_uses]
     said += [text for text in (turn.answer, turn.partial) if text]
     if turn.problem:

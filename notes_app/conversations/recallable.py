@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from notes_app.conversations.blocks import ATTACHMENT
 from notes_app.conversations.stored_form import read_sources
 from notes_app.core.errors import Remedy
 from notes_app.core.hits import OWN_ANSWER
@@ -48,8 +49,9 @@ def questions_among(database: Database, messages: Sequence[int]) -> list[int]:
 def answer_after(database: Database, question: int) -> int | None:
     found: int | None = database.value(
         """SELECT min(answer.id) FROM messages question JOIN messages answer USING (conversation, turn)
-        WHERE question.id = ? AND answer.kind = 'answer'""",
+        WHERE question.id = ? AND answer.kind = 'answer' AND answer.name != ?""",
         question,
+        ATTACHMENT,
     )
     return found
 

@@ -3,12 +3,18 @@
 import re
 import unicodedata
 
-_ACCENT = re.compile("[\u0300-\u036f]")
+# What people leave out when they type a word.
+_ACCENT = re.compile(
+    "[\u0300-\u036f"  # accents
+    "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"  # Hebrew's points
+    "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed"  # Arabic's vowel marks, and its lengthening stroke
+    "\u00ad\u200c\u200d\u2060\ufe00-\ufe0f]"  # soft hyphens, joiners and variation selectors
+)
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
 
 
 def fold(text: str) -> str:
-    """Without case, accents or width."""
+    """Without case, accents, vowel marks or width."""
     if text.isascii():
         return text.lower()
     bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())

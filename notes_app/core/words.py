@@ -15,8 +15,10 @@ UNSPACED = (
     "\uf900-\ufaff"  # variant ideographs
 )
 UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
-# A run of such a script, or a run of other letters and digits. An underscore divides words.
-WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
+# India's scripts, whose vowel signs are no letters to Unicode, without their two full stops.
+_INDIC = "\u0900-\u0963\u0966-\u0dff"
+# A run of a script without spaces, or a run of other letters and digits. An underscore divides words.
+WORD = re.compile(rf"[{UNSPACED}]+|[{_INDIC}]+|[^\W_{UNSPACED}{_INDIC}]+")
 # The lengths are bounded so that a line full of brackets cannot make matching slow.
 _MARKUP = re.compile(
     r"\[\[(?:[^\[\]|\n]{0,200}[|/])?(?P<shown>[^\[\]|\n]{1,200})\]\]"  # [[folder/shown]] or [[target|shown]]

@@ -4,12 +4,10 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from notes_app.conversations.blocks import ATTACHMENT
 from notes_app.importers.chats import Chat, Said, block_texts, paragraphs
 from notes_app.importers.claude_ai_artifacts import artifact_text, with_artifacts_unwrapped
 from notes_app.importers.times import moment
-
-# The speaker of what was pasted or attached.
-ATTACHMENT = "Attachment"
 
 _ROLE_OF_SENDER = {"human": "user", "assistant": "assistant"}
 _PARENT = "parent_message_uuid"

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+from notes_app.conversations.blocks import STAND_IN
 from notes_app.conversations.steps import Question, Reply
 from notes_app.conversations.store import MAX_TITLE_CHARS, UNTITLED, Conversations, TitledBy, short_title
 from notes_app.conversations.stored_form import columns_of
 from notes_app.importers.chats import Said
 from notes_app.importers.references import References
-
-# The text of a message that should not have been stored, where something rests on it.
-STAND_IN = "(A command or a tool ran here.)"
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,12 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass
 
+from notes_app.conversations.blocks import STAND_IN
 from notes_app.conversations.scrubbing import mark_forgotten
 from notes_app.conversations.store import Conversations, TitledBy
 from notes_app.conversations.turns import new_conversation_id
 from notes_app.importers.chats import Chat, Said
-from notes_app.importers.mending import STAND_IN, Mender, Stored, step_for, title_for
+from notes_app.importers.mending import Mender, Stored, step_for, title_for
 from notes_app.importers.ordering import START, put_in_order
 from notes_app.importers.references import References
 from notes_app.storage.database import IN_LIST, as_list

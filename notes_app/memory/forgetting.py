@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 
+from notes_app.conversations.blocks import STAND_IN
 from notes_app.conversations.jobs import JobKind
 from notes_app.conversations.scrubbing import scrub_everywhere
 from notes_app.conversations.store import UNTITLED, Conversations, TitledBy
@@ -119,10 +120,11 @@ class Forgetting:
         steps = [int(source.key) for source in sources if source.kind == "turn"]
         self._database.run(
             f"""UPDATE conversations SET title = ?, titled = ? WHERE titled != ?
-            AND (SELECT min(id) FROM messages WHERE conversation = conversations.id) {IN_LIST}""",
+            AND (SELECT min(id) FROM messages WHERE conversation = conversations.id AND text != ?) {IN_LIST}""",
             UNTITLED,
             TitledBy.APP,
             TitledBy.USER,
+            STAND_IN,
             as_list(steps),
         )
         self._database.run(f"DELETE FROM jobs WHERE kind = ? AND turn {IN_LIST}", JobKind.TITLE, as_list(steps))

@@ -101,6 +101,12 @@ def month_number(written: str) -> int:
     return int(written) if written.isdecimal() else month_named(written) or 0
 
 
+def whole_day(text: str) -> str:
+    """YYYY-MM-DD if the text names a day and says nothing else."""
+    is_a_date = may_hold_year(text) and any(pattern.fullmatch(text) for pattern in _DATE_PATTERNS)
+    return find_day(text) if is_a_date else ""
+
+
 def whole_month(text: str) -> str:
     """YYYY-MM if the text names a month and says nothing else."""
     if may_hold_year(text):

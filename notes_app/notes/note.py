@@ -59,6 +59,8 @@ class Note:
     title: str = ""
     headings: list[Heading] = field(default_factory=list)
     aliases: list[str] = field(default_factory=list)
+    # Names for links alone, such as org-roam's "id:…".
+    link_ids: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     # Wikilink names, or paths from the note's own folder when they start with "./".
     links: list[str] = field(default_factory=list)

@@ -2,8 +2,8 @@
 
 import pytest
 
+from notes_app.conversations.blocks import STAND_IN
 from notes_app.importers import json_lines
-from notes_app.importers.mending import STAND_IN
 from tests.importers.samples import (
     PLACEHOLDER,
     artifact,
@@ -206,3 +206,17 @@ def test_a_prompt_queued_behind_an_opening_command_comes_first(bare_app, tmp_pat
     store_as_first_release(bare_app, "claude-code:s", m0=("user", COMMAND), m2=("assistant", "Done."))
     bare_app.imports.import_chats(write_session(tmp_path, typed(COMMAND), queued("Use tabs."), replied("Done.")))
     assert said(bare_app) == {"Use tabs.": ["Use tabs.", "Done."]}
+
+
+def test_an_attachment_is_shown_under_its_own_name(bare_app, from_claude_ai):
+    bare_app.imports.import_chats(from_claude_ai)
+    shown = bare_app.conversations.as_markdown("old")
+    assert shown.index("## Attachment") < shown.index("No pets.") < shown.index("## Claude") < shown.index("Dear Bo")
+
+
+def test_a_title_made_from_the_message_after_a_stand_in_is_forgotten_with_it(bare_app):
+    store_as_first_release(bare_app, "claude-code:s", m0=("user", STAND_IN), m1=("user", "I keep bees."))
+    parts(bare_app).database.run("UPDATE conversations SET title = 'I keep bees.'")
+    memory = bare_app.remember("Keeps bees.", conversation="old", message=bare_app.conversations.turns("old")[1].id)
+    bare_app.forget(memory.id)
+    assert "bees" not in bare_app.conversations.get("old").title

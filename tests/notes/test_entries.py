@@ -4,6 +4,7 @@ import pytest
 
 from notes_app.notes.dates import day_in_path, find_day
 from notes_app.notes.passages import split_note
+from notes_app.notes.readers.markdown import read_markdown
 from notes_app.notes.readers.reading import read_unguarded
 from tests.support.files import write
 
@@ -95,3 +96,8 @@ def test_a_path_gives_a_date(path, day):
 
 def test_a_word_that_is_no_month_gives_no_date():
     assert find_day("chapter 4, 2024") == ""
+
+
+def test_a_short_section_is_not_named_after_the_heading_that_follows_it():
+    (passage,) = split_note(read_markdown("## Tasks\n- [x] Water plants\n\n## Gratitude\n"))
+    assert passage.heading == "Tasks"

@@ -51,8 +51,3 @@ def test_a_paragraph_is_text_from_the_lines_that_it_names(reader, text):
         for part in paragraphs(passage.text, passage.first_line):
             assert part.text.strip()
             assert part.text in lines_of(part, text)
-
-
-def test_a_short_section_is_not_named_after_the_heading_that_follows_it():
-    (passage,) = split_note(read_markdown("## Tasks\n- [x] Water plants\n\n## Gratitude\n"))
-    assert passage.heading == "Tasks"

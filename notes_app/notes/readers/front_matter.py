@@ -1,7 +1,7 @@
-"""What a Markdown note says of itself at its top: YAML front matter, or Logseq's properties."""
+"""What a Markdown note says of itself at its top: YAML or TOML front matter, or Logseq's properties."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from notes_app.notes.dates import find_day
@@ -14,6 +14,8 @@ _MAX_ITEM_CHARS = 200
 
 # From a line of --- at the start to the next line of --- or ...
 _YAML_BLOCK = re.compile(r"\s{0,4}---[ \t]*\n(?P<yaml>.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+# Hugo's and Zola's, between two lines of +++.
+_TOML_BLOCK = re.compile(r"\s{0,4}\+\+\+[ \t]*\n(?P<toml>.*?)^\+\+\+[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 # key: value
 _YAML_LINE = re.compile(r"^(\w+): +(.+)", re.MULTILINE)
 # Lines of key:: value, each of which may be a bullet.
@@ -24,6 +26,7 @@ _PROPERTY_LINE = re.compile(r"([\w-]+):: (.*)")
 _DATE_KEYS = ("date", "created", "createdat", "day", "creationdate", "datecreated", "createddate", "createdon", "datum")
 _NOT_A_LETTER = re.compile(r"[\W_]")
 _COMMA = re.compile(",")
+_BETWEEN_LOGSEQ_TAGS = re.compile(r",|\s(?=#|\[\[)")
 _LINE_END = re.compile("\n")
 _SPACE_OUTSIDE_WIKILINK = re.compile(r"\s+(?![^\[]*\]\])")
 # What may stand around an item, as in #tag, [[page]] or "name".
@@ -48,9 +51,38 @@ def read_front_matter(text: str) -> FrontMatter:
         # Anything else is prose between two rules.
         if isinstance(values, dict) and values:
             return _interpret(values, block.end())
+    elif block := _TOML_BLOCK.match(text, 0, MAX_FRONT_MATTER_CHARS):
+        if values := _parse_toml(block["toml"]):
+            return _interpret(values, block.end())
     elif block := _PROPERTY_BLOCK.match(text, 0, MAX_FRONT_MATTER_CHARS):
-        return _interpret(dict(_PROPERTY_LINE.findall(block[0])), block.end())
+        values = dict(_PROPERTY_LINE.findall(block[0]))
+        return replace(_interpret(values, block.end()), tags=_logseq_tags(values))
     return FrontMatter()
+
+
+def _parse_toml(source: str) -> dict[str, Any]:
+    """With every value as text, as the YAML loader gives it. Zola keeps the tags under "taxonomies"."""
+    import tomllib
+
+    def as_text(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: as_text(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [as_text(inner) for inner in value]
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+    try:
+        values: dict[str, Any] = as_text(tomllib.loads(source))
+    except (ValueError, RecursionError):
+        return {}
+    taxonomies = values.get("taxonomies")
+    return taxonomies | values if isinstance(taxonomies, dict) else values
+
+
+def _logseq_tags(values: dict[str, str]) -> list[str]:
+    """Commas separate them, and so do their own marks. "tags:: home office" is one tag."""
+    written = ",".join(value for key, value in values.items() if key.lower() in ("tags", "tag"))
+    return _items({"tags": written}, ("tags",), _BETWEEN_LOGSEQ_TAGS)
 
 
 def _parse_yaml(source: str) -> Any:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from notes_app.notes.dates import find_day
 from notes_app.notes.note import MAX_TITLE_CHARS, Heading, Note
+from notes_app.notes.readers.embedded_data import is_drawing, without_wrapped_base64, words_of_drawing
 from notes_app.notes.readers.front_matter import read_front_matter
 from notes_app.notes.readers.properties import inline_properties
 from notes_app.notes.readers.tags_and_links import inline_tags, local_link
@@ -46,6 +47,7 @@ class _Body(NamedTuple):
 
 
 def read_markdown(text: str) -> Note:
+    text = without_wrapped_base64(words_of_drawing(text) if is_drawing(text) else text)
     front = read_front_matter(text)
     front_text = text[: front.length]
     first_line = front_text.count("\n") + 1

@@ -7,6 +7,7 @@ from typing import Any
 from notes_app.notes.dates import find_day
 from notes_app.notes.note import MAX_TITLE_CHARS, OF_THE_NOTE, Heading, Note, Property
 from notes_app.notes.readers import org_fields
+from notes_app.notes.readers.embedded_data import without_wrapped_base64
 from notes_app.notes.readers.properties import MAX_VALUE_CHARS
 from notes_app.notes.readers.tasks import ORG_MARKS, find_tasks
 
@@ -18,6 +19,11 @@ _KEYWORD = re.compile(r"^#\+(?P<name>\w+): *(?P<value>.+)", re.MULTILINE)
 _FILE_TAG = re.compile(r"[^:\s]+")
 # The target of [[target]] or [[target][shown text]]
 _LINK_TARGET = re.compile(r"\[\[([^\[\]\n]{1,300})\]")
+# org-roam's names for the file or for a heading in it.
+_ROAM_FIELD = re.compile(
+    r"^[ \t]{0,40}(?::|#\+)(?P<name>ID|ROAM_ALIAS(?:ES)?):[ \t](?P<value>.{1,1000})", re.MULTILINE | re.IGNORECASE
+)
+_ALIAS = re.compile(r'"[^"]+"|\S+')
 _HEADING = re.compile(r"(?P<stars>\*+) (?P<text>.*)")
 _MAX_STATE_LINES = 20
 # Keywords that instruct the editor, and say nothing about the note.
@@ -27,6 +33,7 @@ _SETTINGS = re.compile(
 
 
 def read_org(text: str) -> Note:
+    text = without_wrapped_base64(text)
     keywords = {found["name"].lower(): found["value"] for found in _KEYWORD.finditer(text[:_HEADER_CHARS])}
     note = Note(
         text,
@@ -39,6 +46,11 @@ def read_org(text: str) -> Note:
         note.headings.append(Heading(node.linenumber, node.level, node.heading))
         note.tags += sorted(node.shallow_tags)
     lines = org_fields.lines_outside_code(text)
+    for found in _ROAM_FIELD.finditer(text):
+        if found["name"].upper() == "ID":
+            note.link_ids.append(f"id:{found['value'].strip()}")
+        else:
+            note.aliases += [alias.strip('"') for alias in _ALIAS.findall(found["value"])]
     note.tasks = find_tasks(lines, org_fields.task_keywords(lines), ORG_MARKS)
     note.entries = org_fields.stamped_headings(lines, note.headings)
     for name, value in keywords.items():
@@ -55,8 +67,8 @@ def _links(text: str) -> list[str]:
             # What follows :: is a place inside the file.
             path = target.removeprefix("file:").partition("::")[0]
             links.append("./" + path)
-        elif ":" not in target:
-            links.append(target)
+        elif ":" not in target or target.startswith(("id:", "roam:")):
+            links.append(target.removeprefix("roam:").partition("::")[0])
     return links
 
 

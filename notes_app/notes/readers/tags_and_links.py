@@ -3,11 +3,12 @@
 import re
 from urllib.parse import unquote
 
+# As in Obsidian, a tag is anything but spaces and punctuation, so emoji and vowel marks too. It may be #nested/word.
 _TAG = re.compile(
     r"""
     \# (?<![^\s(,]\#)                               # at the start, or after a space, bracket or comma
     (?: \[\[ (?P<phrase>[^\[\]\n]{1,80}) \]\]       # Logseq's #[[two words]]
-      | (?P<word>[\w/-]{1,80}) )                    # #word or #nested/word
+      | (?P<word>[^\s!-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f\u3000-\u3003\u3008-\u3011，：；！？（）«»।،؟]{1,80}) )
     """,
     re.VERBOSE,
 )

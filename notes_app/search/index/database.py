@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from notes_app.core.errors import DamagedDatabase, NotesError, Notify
-from notes_app.search.index.schema import MIGRATIONS, keyword_table
+from notes_app.search.index.schema import MIGRATIONS, keyword_table, keyword_table_sql
 from notes_app.storage.database import IN_LIST, Database, as_list
 from notes_app.storage.files import touch_private
 from notes_app.storage.replaceable import ReplaceableDatabase
@@ -23,10 +23,7 @@ def _create_space(database: Database, space: str) -> None:
     if database.value("SELECT 1 FROM spaces WHERE name = ?", space):
         return
     with database.write():
-        database.run(
-            f"""CREATE VIRTUAL TABLE IF NOT EXISTS {keyword_table(space)}
-            USING fts5(names, context, body, tokenize = 'porter unicode61 remove_diacritics 2')"""
-        )
+        database.run(keyword_table_sql(keyword_table(space)))
         database.insert("spaces", "IGNORE", name=space, epoch=new_epoch())
 
 
@@ -162,6 +159,6 @@ class IndexDatabase(ReplaceableDatabase):
         with self.write():
             for space in self.column("SELECT name FROM spaces"):
                 self.clear_space(space)
-            for table in ("files", "words", "vectors", "orphans"):
+            for table in ("files", "words", "stems", "vectors", "orphans"):
                 self.run(f"DELETE FROM {table}")
             self.run("DELETE FROM meta WHERE key LIKE 'followed %'")

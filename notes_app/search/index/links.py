@@ -1,17 +1,22 @@
 """The link graph. Links are stored as written and resolved when asked, so a new note mends old links."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from notes_app.core.text import fold
+from notes_app.notes.dates import whole_day
 from notes_app.notes.note import MAX_TITLE_CHARS
 from notes_app.notes.readers.formats import format_of
 from notes_app.search.index.database import IndexDatabase
 from notes_app.storage.database import IN_LIST, as_list
 
+# The signs that a file name cannot hold: " # % * / : < > ? \\ |
+_ESCAPED_SIGN = re.compile(r"%(?:2[235af]|3[acef]|5c|7c)", re.IGNORECASE)
 MAX_NEAR_NAMES = 5
 # Out of 100.
 LEAST_LIKENESS = 75
@@ -48,21 +53,35 @@ def names_of(path: str, aliases: Iterable[str]) -> set[str]:
     """Everything a link may call this note: each tail of its path, its title and its aliases."""
     parts = _bare(path).split("/")
     names = {"/".join(parts[start:]) for start in range(len(parts))}
-    # Logseq writes the page a/b to a___b.md.
-    names.add(parts[-1].replace("___", "/"))
-    names.update(fold(alias) for alias in aliases if alias)
-    return names
+    names.add(fold(page_name(parts[-1])))
+    # Logseq keeps the page [[Dec 16th, 2026]] in 2026_12_16.md.
+    names.add(whole_day(parts[-1]))
+    names.update(fold(alias) for alias in aliases)
+    return names - {""}
 
 
-def link_names(path: str, links: Iterable[str]) -> set[str]:
-    """The names that the links in this note ask for, spelt as `names_of` spells them."""
+def page_name(file_stem: str) -> str:
+    """Logseq writes the page "a/b?" to a___b%3F.md."""
+    return _ESCAPED_SIGN.sub(lambda sign: unquote(sign[0]), file_stem.replace("___", "/"))
+
+
+def link_names(path: str, links: Iterable[str]) -> dict[str, str | None]:
+    """The names that the links in this note ask for, spelt as `names_of` spells them.
+
+    Some hold only if no note has another name, which each of them maps to.
+    """
     folder = posixpath.dirname(path)
-    names = set()
+    names: dict[str, str | None] = {}
+    fallbacks = {}
     for link in links:
-        if link.startswith(("./", "../")):
-            link = posixpath.normpath(posixpath.join(folder, link))
-        names.add(_bare(link))
-    return names
+        is_relative = link.startswith(("./", "../"))
+        name = _bare(posixpath.normpath(posixpath.join(folder, link)) if is_relative else link)
+        names[name] = None
+        # Obsidian also writes a Markdown link from the top of the vault, or as the file's name alone.
+        fallback = _bare(posixpath.normpath(link)) if is_relative else whole_day(link)
+        if fallback and not fallback.startswith(".."):
+            fallbacks[fallback] = name
+    return {**fallbacks, **names}
 
 
 def links_touching(index: IndexDatabase, notes: Sequence[int]) -> list[Link]:
@@ -72,9 +91,10 @@ def links_touching(index: IndexDatabase, notes: Sequence[int]) -> list[Link]:
     with index.consistent():
         written = index.rows(
             f"""WITH touching AS (
-                SELECT document, name FROM links WHERE document {IN_LIST}
-                UNION SELECT document, name FROM links WHERE name IN (SELECT name FROM names WHERE document {IN_LIST}))
-            SELECT document, key, name FROM touching JOIN documents ON id = document""",
+                SELECT * FROM links WHERE document {IN_LIST}
+                UNION SELECT * FROM links WHERE name IN (SELECT name FROM names WHERE document {IN_LIST}))
+            SELECT document, key, name FROM touching JOIN documents ON id = document
+            WHERE NOT EXISTS (SELECT 1 FROM names WHERE names.name = unless)""",
             ids,
             ids,
         )
@@ -93,7 +113,8 @@ def links_touching(index: IndexDatabase, notes: Sequence[int]) -> list[Link]:
 def note_named(index: IndexDatabase, name: str, allows: Callable[[str], bool]) -> str | None:
     """The path of the note that a wikilink with this name would lead to from the top of the folder."""
     bare = _bare(name)
-    rows = index.rows("SELECT id, key FROM names JOIN documents ON id = document WHERE name = ?", bare)
+    sql = "SELECT id, key FROM names JOIN documents ON id = document WHERE name = ?"
+    rows = index.rows(sql, bare) or index.rows(sql, whole_day(name))
     paths: dict[int, str] = {note: path for note, path in rows if allows(path)}
     # "a.pdf" means that file, though "a.md" has the same name.
     paths = {note: path for note, path in paths.items() if fold(path).endswith(fold(name))} or paths

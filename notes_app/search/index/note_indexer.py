@@ -5,6 +5,7 @@ The indexer keeps no state outside the database, so several threads may scan at 
 """
 
 from collections.abc import Generator, Iterator, Mapping, Sequence
+from itertools import groupby
 from time import monotonic, sleep
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from notes_app.search.index.note_planning import Part, due_entries, gone_files, 
 from notes_app.search.index.note_reading import Reading, Unchanged, read_entry
 from notes_app.search.index.note_storing import remove_files, store_readings
 from notes_app.search.index.space import Space
+from notes_app.search.index.stems import learn_stems
 from notes_app.search.index.vocabulary import learn_words
 from notes_app.storage.database import as_list
 
@@ -112,11 +114,15 @@ class NoteIndexer:
         return self._index.column("SELECT path FROM files")
 
     def _learn_words_afresh(self) -> None:
-        """The list for mending typos does not say which note a word came from."""
+        """The lists for mending typos and for stems do not say which note a word came from."""
         self._index.run("DELETE FROM words")
         with self._index.connection() as connection:
             rows = connection.execute("SELECT label || text FROM passages WHERE space = ?", (self._space.name,))
             learn_words(self._index, (row[0] for row in rows))
+            self._index.run("DELETE FROM stems")
+            sql = "SELECT document, text FROM passages WHERE +space = ? ORDER BY document"
+            notes = groupby(connection.execute(sql, (self._space.name,)), lambda row: row[0])
+            learn_stems(self._index, ([text for _, text in passages] for _, passages in notes))
 
     def _adopt(self, folder: Folder) -> None:
         """Empties the index if it holds another folder."""
@@ -129,6 +135,7 @@ class NoteIndexer:
             self._space.clear()
             self._index.run("DELETE FROM files")
             self._index.run("DELETE FROM words")
+            self._index.run("DELETE FROM stems")
             self._index.set_meta("folder", printable_name(str(folder.root)))
             self._index.set_meta("exclusions", as_list(folder.exclusions.patterns))
 

@@ -10,10 +10,11 @@ from notes_app.core.text import fold, well_formed
 from notes_app.notes.dates import day_in_path
 from notes_app.notes.note import Property
 from notes_app.search.index.exact_text import store_cut_lines
-from notes_app.search.index.links import link_names, names_of
+from notes_app.search.index.links import link_names, names_of, page_name
 from notes_app.search.index.note_files import KnownFile, known_file, record_file, versioned_signature
 from notes_app.search.index.note_reading import Failed, Parsed, Reading, Unchanged
 from notes_app.search.index.space import Indexable, Space
+from notes_app.search.index.stems import learn_stems
 from notes_app.search.index.vocabulary import learn_words
 from notes_app.storage.database import IN_LIST, as_list
 
@@ -34,6 +35,8 @@ def store_readings(space: Space, readings: Sequence[Reading]) -> None:
                 case Failed():
                     _store_failed(space, reading, stored)
         learn_words(space.index, _new_texts(readings))
+        parsed = [reading for reading in readings if isinstance(reading, Parsed)]
+        learn_stems(space.index, ([each.text[each.preamble :] for each in note.passages] for note in parsed))
 
 
 def remove_files(space: Space, paths: Sequence[str]) -> None:
@@ -99,8 +102,10 @@ def _put_note(space: Space, parsed: Parsed) -> None:
         author=OWN_ANSWER if note.is_saved_reply else None,
     )
     _attach(space, document, "tags", tags)
-    _attach(space, document, "names", names_of(entry.path, [stated_title, *aliases]))
-    _attach(space, document, "links", link_names(entry.path, links))
+    _attach(space, document, "names", names_of(entry.path, [stated_title, *aliases, *note.link_ids]))
+    with space.index.write() as connection:
+        rows = ((document, name, unless) for name, unless in link_names(entry.path, links).items())
+        connection.executemany("INSERT INTO links VALUES (?, ?, ?)", rows)
     store_cut_lines(space.index, document, note.text, parsed.passages)
     _store_tasks(space, document, parsed)
     _store_properties(space, document, note.properties)
@@ -151,7 +156,7 @@ def _indexables(parsed: Parsed, stated_title: str, aliases: list[str], tags: set
 
 def _file_stem(path: str) -> str:
     stem, _ending = posixpath.splitext(posixpath.basename(path))
-    return stem
+    return page_name(stem).removesuffix(".excalidraw")
 
 
 def _same_words(one: str, other: str) -> bool:

@@ -1,6 +1,9 @@
 """The tables of the index database. A released migration is never edited: add another."""
 
 import hashlib
+import sqlite3
+
+from notes_app.storage.database import Migrations
 
 _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value);
@@ -76,10 +79,31 @@ CREATE TABLE properties (document INTEGER NOT NULL REFERENCES documents ON DELET
     name TEXT, value TEXT, key TEXT, comparable TEXT, number REAL);
 CREATE INDEX properties_by_document ON properties (document, key, task_line);
 """
-MIGRATIONS = [
+
+
+def _words_of_every_language(connection: sqlite3.Connection) -> None:
+    """The keyword tables are made again, since a tokenizer cannot be changed. Reading the notes fills `stems`."""
+    connection.execute(
+        "CREATE TABLE stems (language TEXT, stem TEXT, word TEXT, PRIMARY KEY (language, stem, word)) WITHOUT ROWID"
+    )
+    # A link that holds only if no note has this other name.
+    connection.execute("ALTER TABLE links ADD COLUMN unless TEXT")
+    for (space,) in connection.execute("SELECT name FROM spaces").fetchall():
+        table = keyword_table(space)
+        connection.execute(keyword_table_sql("new_keywords"))
+        connection.execute(
+            f"""INSERT INTO new_keywords (rowid, names, context, body)
+            SELECT rowid, folded(names), folded(context), folded(body) FROM {table}"""
+        )
+        connection.execute(f"DROP TABLE {table}")
+        connection.execute(f"ALTER TABLE new_keywords RENAME TO {table}")
+
+
+MIGRATIONS: Migrations = [
     ("passages, words and vectors", _SCHEMA),
     ("cut lines, saved replies and quick moves", _CUT_LINES),
     ("dated entries, tasks and properties", _ENTRIES_AND_TASKS),
+    ("words of every language", _words_of_every_language),
 ]
 
 
@@ -93,3 +117,9 @@ def space_slug(space: str) -> str:
 def keyword_table(space: str) -> str:
     """Each space has an FTS5 table of its own, so that a word's rarity is judged within the space."""
     return f"text_{space_slug(space)}"
+
+
+def keyword_table_sql(table: str) -> str:
+    """Marks (M*) are part of a word, or Hindi would fall apart at each vowel."""
+    return f"""CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5(
+        names, context, body, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'")"""

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from notes_app.core.text import fold
 from notes_app.core.words import STOP_WORDS, UNSPACED_RUN, WORD, pairs, search_words
-from notes_app.search.index.space import Space
+from notes_app.search.index.space import NOTES, Space
+from notes_app.search.index.stems import other_forms, words_to_stem
 from notes_app.search.index.terms import name_parts, spell_signs
 from notes_app.search.keywords.irregular_verbs import FORMS
 
@@ -66,9 +67,10 @@ def parse_query(space: Space, text: str) -> Query:
     typed = _words(folded)
     literals = _quoted_phrases(folded) + _identifiers(folded)
     wanted = _phrases(literals) + _telling(typed + name_parts(text))
+    forms = other_forms(space.index, " ".join(words_to_stem(text)[:MAX_TERMS])) if space.name == NOTES else {}
     return Query(
         text=text,
-        terms=_terms(space, _distinct(wanted)[:MAX_TERMS]),
+        terms=_terms(space, _distinct(wanted)[:MAX_TERMS], forms),
         literals=_distinct(literals),
         length=sum(0.5 if UNSPACED_RUN.match(word) else 1 for word in typed),
     )
@@ -76,7 +78,11 @@ def parse_query(space: Space, text: str) -> Query:
 
 def frequency(space: Space, word: str) -> int:
     """How many passages hold the word."""
-    return int(space.index.value(f"SELECT count(*) FROM {space.table} WHERE {space.table} MATCH ?", _expression(word)))
+    return _count(space, _expression(word))
+
+
+def _count(space: Space, expression: str) -> int:
+    return int(space.index.value(f"SELECT count(*) FROM {space.table} WHERE {space.table} MATCH ?", expression))
 
 
 def _words(folded: str) -> list[str]:
@@ -112,14 +118,15 @@ def _telling(words: list[str]) -> list[str]:
     return telling or words
 
 
-def _terms(space: Space, words: tuple[str, ...]) -> tuple[Term, ...]:
+def _terms(space: Space, words: tuple[str, ...], forms: dict[str, list[str]]) -> tuple[Term, ...]:
     total = space.count()
     terms = []
     # One transaction takes the file locks once.
     with space.index.consistent():
         for word in words:
-            found = frequency(space, word)
-            terms.append(Term(word, _expression(word), passages=found, rarity=_rarity(found, total)))
+            expression = _with_forms(word, forms.get(word, []))
+            found = _count(space, expression)
+            terms.append(Term(word, expression, passages=found, rarity=_rarity(found, total)))
     return tuple(terms)
 
 
@@ -128,11 +135,19 @@ def _rarity(found: int, total: int) -> float:
     return math.log(1 + (total - found + 0.5) / (found + 0.5))
 
 
+def _with_forms(word: str, forms: list[str]) -> str:
+    """FTS5 scores each alternative that matches, so those that the word's own expression finds are left out."""
+    own = _expression(word)
+    found_anyway = own.strip('"*') if own.endswith("*") else None
+    others = [form for form in forms if form != word and not (found_anyway and form.startswith(found_anyway))]
+    return "(" + " OR ".join([own, *(f'"{form}"' for form in others)]) + ")" if others else own
+
+
 def _expression(word: str) -> str:
     if word in FORMS:
         return "(" + " OR ".join(f'"{form}"' for form in FORMS[word]) + ")"
     if _INFLECTED.fullmatch(word):
-        # FTS5 stems only English. Cutting the ending serves for Russian and Greek.
+        # Cutting the ending serves for Russian and Greek in messages and memories too, which have no table of stems.
         ending = 3 if len(word) > LONG_WORD else 2
         stem = word[: max(SHORTEST_STEM, len(word) - ending)]
         return f'"{stem}"*'

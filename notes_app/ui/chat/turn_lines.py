@@ -72,6 +72,9 @@ def _replies(turn: Turn, look: Look) -> list[Line]:
     lines = [line(styled(speaker or "Assistant", f"small_bold {colour}"), tags="small")]
     citations_before = 0
     for reply in replies:
+        if reply.name != speaker:
+            speaker = reply.name
+            lines.append(line(styled(speaker or "Assistant", f"small_bold {colour}"), tags="small"))
         if reply.text.strip():
             lines += _reply(reply, citations_before, turn, look)
         if reply is replies[0]:

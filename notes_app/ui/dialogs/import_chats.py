@@ -32,6 +32,8 @@ def import_from(context: Context, path: Path) -> None:
 
 def _tell_outcome(context: Context, imported: Imported) -> None:
     text = f"Imported {counted(imported.conversations, 'conversation')} and {counted(imported.messages, 'message')}."
+    if imported.mended:
+        text += f" Mended {counted(imported.mended, 'message')} from an earlier import."
     if imported.messages:
         text += " Memory › Distil imported chats can turn them into memories."
     context.pump.post(Notice(text, passing=True))

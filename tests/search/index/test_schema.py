@@ -15,6 +15,7 @@ FILES = {
     "plain.md": "A heron.",
 }
 BACK_TO_FIRST_RELEASE = """
+DROP TABLE stems; ALTER TABLE links DROP COLUMN unless;
 DROP TABLE tasks; DROP TABLE properties; ALTER TABLE passages DROP COLUMN day;
 DROP TABLE cut_lines; DROP INDEX moves_by_new; UPDATE documents SET author = NULL; PRAGMA user_version = 1"""
 
