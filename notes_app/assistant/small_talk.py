@@ -9,6 +9,8 @@ _PLEASANTRIES = content_words(
     yeah sure please cheers perfect awesome got lot helpful helps appreciate sounds right fine wow lol see later
     claude really useful
     hallo danke vielen dank merci bonjour salut hola gracias grazie ciao obrigado привет спасибо
+    dir ihnen sehr schön tschüss beaucoup bien muchas adiós
+    большое огромное пока хорошо ありがとう 好的 再见
     こんにちは ありがとうございます 你好 谢谢 안녕하세요 감사합니다"""
 )
 # With one of these, "fine", "night" or "lot" is what is asked about.
@@ -18,11 +20,13 @@ _STILL_PLEASANT = re.compile(r"\bhow (are you|is it going)\b|\bthat was\b|\bfor 
 _POINTING = content_words(
     """first second third fourth last next previous former latter ones else another others tell explain elaborate go
     continue detail details example exactly mean say said thing really shorter longer summarise summarize make try
-    rewrite rephrase reword shorten simpler simplify briefly concise formal bullet bullets please"""
+    rewrite rephrase reword shorten simpler simplify briefly concise formal bullet bullets please
+    bitte etwas kürzer länger weiter mehr plus court suite corto más sigue continúa короче дальше продолжай подробнее
+    続けて 短く 继续"""
 )
 _ARITHMETIC_WORDS = content_words(
     "times plus minus divided multiplied x percent squared cubed power square root half calculate compute equals whats "
-    "wie viel ist mal geteilt durch prozent von combien font fois divisé par pour cent de cuánto es por entre ciento "
+    "wie viel ist sind mal geteilt durch prozent von combien font fois divisé par pour cent de cuánto es por entre ciento "
     "сколько будет умножить разделить на процентов от"
 )
 _ARITHMETIC_SIGN = re.compile(r"\d\s*[*×÷^+=%]|\d\s+[-/]\s+\d|\dx\d")

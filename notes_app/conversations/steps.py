@@ -51,7 +51,7 @@ class ToolUse:
 class Aside:
     """What the app tells the model beside the recalled passages."""
 
-    kind: Literal["overview", "period", "tasks", "scope", "outline", "held", "further", "unread", "memories"]
+    kind: Literal["overview", "period", "tasks", "scope", "outline", "held", "further", "unread", "unknown", "memories"]
     text: str
     # If one of these is withheld, so is the aside.
     named: tuple[Source, ...] = ()

@@ -16,10 +16,10 @@ OTHER_SCRIPT_SHARE = 0.15
 _LETTERS = re.compile(r"[^\W\d_][^\s\d_!-/:-@\[-`{-~«»„“”’¿¡…،؟।]*")
 _NOT_LATIN = re.compile(r"(?=[^\W\d_])[^\x00-\u036f\u1e00-\u1eff]")
 
-# The names are Snowball's. Words that are common in English or in code are left out where a language can spare them.
+# By Snowball's names. Words that are common in English or in code are left out where a language can spare them.
 _LATIN = {
-    ENGLISH: "the and of to is in that it for with you this are was on as be have i a not or from by at can we my an if "
-    "do no me so die am per",
+    ENGLISH: "the and of to is in that it for with you this are was on as be have i a not or from by at can we my an "
+    "if do no me so die am per",
     "basque": "eta da dira ez bat du dute ere baina izan dago zen hau ditu dut nire behar gaur bihar",
     "catalan": "els les amb però això és una per del dels que més han són aquest aquesta molt va hem el la de",
     "czech": "je se na že jsem jsou byl byla jako ale pro který která které nebo jsme také už když ze ve",

@@ -36,7 +36,7 @@ def test_a_streamed_and_cited_answer(app, claude):
     first, second = claude.requests
     assert without_markers(second["messages"][:1]) == first["messages"]
     assert len(thinking_blocks(second)) == 1
-    assert "sent earlier in this conversation: kitchen.md" in str(second["messages"][-1])
+    assert claude.last_sent().count("six weeks") == 2, "once as a passage, and once as what was cited"
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from notes_app.assistant.recall.finding import Finding, RecallContext
 from notes_app.assistant.recall.further import about_further, further_notes
 from notes_app.assistant.recall.mentions import mentions_in
 from notes_app.assistant.recall.periods import about_period
-from notes_app.assistant.recall.scope import in_scope, still_there
+from notes_app.assistant.recall.scope import WHOLE, in_scope, still_there
 from notes_app.assistant.recall.subjects import about_subject
 from notes_app.assistant.recall.tasks import about_tasks, due_in_period
 from notes_app.assistant.recall.topics import queries_for
@@ -40,8 +40,9 @@ def gather(context: RecallContext, question: str, topic: str = "", scope: tuple[
     """`topic` and `scope` are those that the conversation has had so far."""
     ranking = context.engine.time_ranking()
     asked = question
+    about_mentions: list[Aside] = []
     if ranking:
-        asked, scope = _with_mentions(context, ranking, question, scope)
+        asked, scope, about_mentions = _with_mentions(context, ranking, question, scope)
     queries = [] if needs_no_notes(asked) else queries_for(asked, topic)
 
     is_about_the_user = bool(queries) and queries[0].about_the_user and not scope
@@ -54,13 +55,13 @@ def gather(context: RecallContext, question: str, topic: str = "", scope: tuple[
     further = []
     if ranking and context.budget.is_roomy:
         further = further_notes(context, ranking.catalog, found, follow_links=not scope)
-    asides = [*_overview(context, ranking), *found.asides, *_about_held(held), *about_further(further)]
+    asides = [*_overview(context, ranking), *about_mentions, *found.asides, *_about_held(held), *about_further(further)]
     return Recalled(hits, asides, further, queries[0].text[:TOPIC_CHARS] if queries else topic, scope)
 
 
 def _with_mentions(
     context: RecallContext, ranking: TimeRanking, question: str, scope: tuple[Source, ...]
-) -> tuple[str, tuple[Source, ...]]:
+) -> tuple[str, tuple[Source, ...], list[Aside]]:
     """A mention of nothing stops nothing, since @ also starts handles and decorators."""
     mentions = mentions_in(question, ranking.catalog)
     mentioned = list(map(context.engine.folders.require_main().source, mentions.paths))
@@ -68,7 +69,15 @@ def _with_mentions(
     if mentions.problems:
         outcome = "Only the other mentions were searched." if kept or mentioned else "All notes were searched instead."
         context.notify(" ".join([*mentions.problems, outcome]))
-    return mentions.rest, (*kept, *mentioned)
+    return mentions.rest, (*kept, *mentioned), [_unknown(context, ranking, name) for name in mentions.unknown]
+
+
+def _unknown(context: RecallContext, ranking: TimeRanking, name: str) -> Aside:
+    near = map(context.engine.folders.require_main().source, ranking.catalog.notes_named_like(name))
+    named = tuple(source for source in near if not context.is_withheld(source))
+    similar = f" Similar names: {', '.join(source.key for source in named)}." if named else ""
+    said = f"No note that can be read is named “{name}”.{similar}"
+    return Aside("unknown", said, named, shown=said)
 
 
 def _from_notes(
@@ -115,7 +124,7 @@ def _new_and_held(hits: list[Hit], held: Held) -> tuple[list[Hit], list[Hit]]:
         if hit not in held and hit not in chosen:
             chosen.add([hit])
             new.append(hit)
-    return new, [hit for hit in hits if hit in held and hit.source.is_note]
+    return new, [hit for hit in hits if hit in held and hit.source.is_note and hit.why != (WHOLE,)]
 
 
 def _overview(context: RecallContext, ranking: TimeRanking | None) -> list[Aside]:

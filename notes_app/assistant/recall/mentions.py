@@ -25,6 +25,8 @@ class Mentions:
     paths: list[str]
     # Why the others name nothing.
     problems: list[str]
+    # The names that nothing has.
+    unknown: list[str]
     # The question without those that name something.
     rest: str
 
@@ -32,7 +34,7 @@ class Mentions:
 def mentions_in(question: str, catalog: Catalog) -> Mentions:
     outside_code = _CODE.sub(lambda code: " " * len(code[0]), question)
     paths = []
-    problems = []
+    unknown = []
     rest = []
     end = 0
     for found in list(_MENTION.finditer(outside_code))[:MAX_MENTIONS]:
@@ -49,8 +51,9 @@ def mentions_in(question: str, catalog: Catalog) -> Mentions:
             rest.append(question[end : found.start()])
             end = mention_end
         else:
-            problems.append(_problem_with(name, catalog))
-    return Mentions(list(dict.fromkeys(paths)), problems, "".join([*rest, question[end:]]).strip())
+            unknown.append(name)
+    problems = [_problem_with(name, catalog) for name in unknown]
+    return Mentions(list(dict.fromkeys(paths)), problems, unknown, "".join([*rest, question[end:]]).strip())
 
 
 def _path_for(name: str, catalog: Catalog, *, may_be_a_folder: bool) -> str | None:

@@ -12,6 +12,9 @@ from notes_app.core.sources import Source
 from notes_app.notes.folders import read_from
 from notes_app.search.index.catalog import Catalog
 
+# Why a note that goes whole was recalled.
+WHOLE = "mentioned"
+
 
 @dataclass(frozen=True)
 class InScope:
@@ -47,7 +50,7 @@ def in_scope(context: RecallContext, scope: list[Source]) -> InScope:
             context.notify(str(error))
             to_search.append(source.key)
             continue
-        hits = hits_by_page(source, numbered_lines(note), note, why="mentioned")
+        hits = hits_by_page(source, numbered_lines(note), note, why=WHOLE)
         cost = sum(map(cost_of, hits))
         if cost <= room:
             room -= cost
@@ -59,7 +62,7 @@ def in_scope(context: RecallContext, scope: list[Source]) -> InScope:
         if outline not in context.held.asides:
             finding += Finding(asides=[outline])
     if wanted:
-        finding += Finding(asides=[_aside(wanted, notes, to_search)])
+        finding += Finding(asides=[_aside(wanted, to_search, context.engine.withholding().overview)])
     return InScope(finding, to_search)
 
 
@@ -67,7 +70,9 @@ def is_folder(source: Source) -> bool:
     return source.key.endswith("/")
 
 
-def _aside(scope: list[Source], notes: list[Source], searched: list[str]) -> Aside:
+def _aside(scope: list[Source], searched: list[str], overview: Source) -> Aside:
+    """A folder's name goes as the overview does, when the exclusions change."""
+    named = tuple(overview if is_folder(source) else source for source in scope)
     parts = [f"{source.key} ({'in part' if source.key in searched else 'whole'})" for source in scope]
     said = f"The user has set this conversation to {', '.join(parts)}. Other notes were not searched."
-    return Aside("scope", said, tuple(notes), shown=f"Only in {', '.join(parts)}")
+    return Aside("scope", said, named, shown=f"Only in {', '.join(parts)}")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from notes_app.assistant.small_talk import is_pleasantry, subject_words
+from notes_app.core.period import Period, around, shifted
 from notes_app.core.words import words
 from notes_app.search.questions.understanding import Understood, understand
 
@@ -15,35 +16,50 @@ FEW_SUBJECT_WORDS = 3
 
 
 def queries_for(question: str, topic: str) -> list[Understood]:
-    """The first is the topic from now on. There is none for "make it shorter" with nothing before it."""
+    """The first is the topic from now on. There is none for "make it shorter", which asks for nothing new."""
     today = date.today()
     asked = understand(question, today)
     # "Thanks, that is all for today" asks for no day.
     if asked.subject and not asked.is_question and is_pleasantry(asked.subject) and is_pleasantry(question.split()[0]):
         return []
-    if asked.period and topic and not asked.subject and _only_changes_the_period(asked):
-        before = understand(topic, today)
-        about = before.text.replace(before.period_words, "") if before.period_words else before.text
-        if (moved := understand(f"{about.rstrip('?？ ')} {asked.period_words}", today)).period:
-            return [replace(moved, period=asked.period)]
+    if topic and not asked.subject and (moved := _at_another_time(understand(topic, today), asked, today)):
+        return [moved]
     if asked.period or asked.tasks or asked.about_the_user:
         return [asked]
-    has_subject = bool(subject_words(question))
+    if not subject_words(question):
+        return []
     if not topic or not _leans_on_context(question):
-        return [asked] if has_subject else []
-    together = understand(f"{topic} {question}", today)
+        return [asked]
     # A short question may also change the subject, so its own words get their turn.
-    return [together, asked] if has_subject else [together]
+    return [understand(f"{topic} {question}", today), asked]
+
+
+def _at_another_time(before: Understood, asked: Understood, today: date) -> Understood | None:
+    """The question before, for the time that "and in March?" or "and the week before?" names."""
+    period: Period | None = None
+    if asked.step and before.period and date.min < before.period.first <= before.period.last < date.max:
+        unit, steps = asked.step
+        period = around(shifted(before.period.first if steps < 0 else before.period.last, unit, steps), unit)
+    elif asked.period and _only_changes_the_period(asked):
+        period = understand(asked.text, today, near=before.period).period
+    if period is None:
+        return None
+    about = before.text.replace(before.period_words, "") if before.period_words else before.text
+    # Written out, the days mean the same to the next question, in any language.
+    is_closed = date.min < period.first <= period.last < date.max
+    days = f"{period.first} – {period.last}" if is_closed else asked.period_words
+    moved = understand(f"{about.rstrip('?？ ')} {days}", today)
+    period_words = asked.period_words or asked.text.strip("?？ ")
+    return replace(moved, period=period, period_words=period_words, is_relative=True) if moved.period else None
 
 
 def _only_changes_the_period(asked: Understood) -> bool:
-    """As "and in March?" does."""
     rest = asked.text.replace(asked.period_words, "")
     return not words(rest) or (bool(_GOES_ON.match(rest)) and len(words(rest)) <= FEW_SUBJECT_WORDS)
 
 
 def _leans_on_context(question: str) -> bool:
-    subject = subject_words(question)
-    if not subject or len(words(question)) <= SHORT_QUESTION_WORDS:
+    if len(words(question)) <= SHORT_QUESTION_WORDS:
         return True
-    return len(subject) <= FEW_SUBJECT_WORDS and bool(_GOES_ON.match(question) or _REFERS_BACK.search(question))
+    is_vague = len(subject_words(question)) <= FEW_SUBJECT_WORDS
+    return is_vague and bool(_GOES_ON.match(question) or _REFERS_BACK.search(question))

@@ -48,11 +48,15 @@ class Filtered(Dated):
     def with_reason(self, nothing_found: str, context: ToolContext) -> str:
         """Else a misspelt folder would be taken for proof that the notes do not hold the answer."""
         filters = self.filters()
+        if filters.after and filters.before and filters.after > filters.before:
+            return f"{nothing_found} `after` is later than `before`."
         undated = "Undated notes pass no filter by date; try modified_after." if filters.has_dates else ""
         return f"{nothing_found} {context.engine.problem_with(filters) or undated}".rstrip()
 
 
 def paging(offset: int, shown: int, total: int) -> str:
+    if total and offset >= total:
+        return f" Offset {offset} is past the end."
     if shown in (0, total):
         return ""
     end = offset + shown

@@ -13,10 +13,11 @@ from notes_app.assistant.tools.filters import Filtered, Strings, paging
 from notes_app.assistant.tools.tool import MAX_HITS, Effect, Found, Tool, ToolContext
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
+from notes_app.core.period import within
 from notes_app.core.relevance import LEAST_SHARE_OF_BEST, RELEVANT, STILL_RELEVANT
 from notes_app.core.text import counted, well_formed
 from notes_app.search.index.exact_text import Match
-from notes_app.search.questions.understanding import understand
+from notes_app.search.questions.understanding import Understood, understand
 from notes_app.search.ranking.fusion import fused
 from notes_app.search.ranking.substance import with_substance
 
@@ -38,20 +39,26 @@ def search_notes(context: ToolContext, given: SearchNotes) -> Found:
     context.engine.folders.require_main()
     queries = list(dict.fromkeys(query for query in (given.query, *given.also) if query.strip()))
     filters = given.filters()
-    found = fused([_without_padding(context.engine.search_notes(query, MAX_HITS, filters)) for query in queries])
+    asked = _as_understood(context, given)
+    # The period of the first wording holds for the others.
+    for_others = within(asked.period, filters, by_modification=asked.about_edits) if asked and asked.period else filters
+    lists = [
+        context.engine.search_notes(each, MAX_HITS, filters if each == given.query else for_others) for each in queries
+    ]
+    found = fused([_without_padding(hits) for hits in lists])
     found = [hit for hit in found if context.wants(hit.source)]
     held = [hit for hit in found[: given.limit] if hit in context.held]
     hits = context.fit((hit for hit in found if hit not in context.held), given.limit)
     named = [hit.source for hit in held]
 
-    remarks = [_period_understood(context, given)]
+    remarks = [f"“{asked.period_words}” was taken as {asked.period}."] if asked and asked.period else []
     if held:
         remarks.append(f"Among the best too, and sent earlier: {places_of(held)}.")
     if not found:
         remarks.append(given.with_reason("No passage matches.", context))
     elif max(hit.relevance for hit in found) < RELEVANT:
         remarks.append("None is a close match.")
-    if context.engine.time_ranking():
+    if asked:
         folder = context.engine.folders.require_main()
         unread = context.engine.catalog().unread_named_in(" ".join(queries), filters)
         unread = [file for file in unread if context.wants(folder.source(file.path))]
@@ -71,10 +78,10 @@ def _without_padding(hits: list[Hit]) -> list[Hit]:
 SEARCH_NOTES = Tool("search_notes", SearchNotes, Effect.READS, search_notes)
 
 
-def _period_understood(context: ToolContext, given: SearchNotes) -> str:
+def _as_understood(context: ToolContext, given: SearchNotes) -> Understood | None:
+    """None while no folder is indexed."""
     ranking = context.engine.time_ranking()
-    asked = ranking.as_meant(understand(given.query, date.today()), given.filters()) if ranking else None
-    return f"“{asked.period_words}” was taken as {asked.period}." if asked and asked.period else ""
+    return ranking.as_meant(understand(given.query, date.today()), given.filters()) if ranking else None
 
 
 class FindText(Filtered):

@@ -12,7 +12,7 @@ from notes_app.assistant.tools.tool import Arguments, Effect, Found, NamingError
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS, Hit
 from notes_app.core.sources import Source
-from notes_app.core.text import counted, estimate_tokens
+from notes_app.core.text import counted, estimate_tokens, fold
 from notes_app.notes.access import NoSuchNote, Refused
 from notes_app.notes.folders import read_from
 from notes_app.notes.note import Note
@@ -39,6 +39,7 @@ def read_note(context: ToolContext, given: ReadNote) -> Found:
     source, note = _open(context, given.path)
     lines = numbered_lines(note)
     asked_for = _line_numbers(given, source, len(lines), note.page_starts)
+    asked_for = _under_heading(note, given.path.removeprefix(source.key), asked_for)
     taken, how_to_go_on = _lines_that_fit(lines, asked_for, given.start_char, context.tokens)
     hits = hits_by_page(source, taken, note, why=WHY)
     pages = f", {counted(len(note.page_starts), 'page')} in all" if note.page_starts else ""
@@ -68,11 +69,12 @@ class ReadNotes(Filtered):
 def read_notes(context: ToolContext, given: ReadNotes) -> Found:
     filters = given.filters()
     if bool(given.paths) == (filters != NO_FILTERS):
-        raise NotesError("Give either paths, or at least one filter.")
+        raise NotesError("Give paths or at least one filter, and not both.")
     problems: list[NamingError] = []
     if given.paths:
-        total = len(given.paths)
-        notes = _by_path(context, given.paths[given.offset :], problems)
+        paths = list(dict.fromkeys(given.paths))
+        total = len(paths)
+        notes = _by_path(context, paths[given.offset :], problems)
     else:
         passages = [hit for hit in context.engine.catalog().passages(filters, WHY) if context.wants(hit.source)]
         entries = [list(entry) for _, entry in groupby(passages, lambda hit: (hit.path, hit.time))]
@@ -163,6 +165,16 @@ def _line_numbers(given: ReadNote, source: Source, line_count: int, page_starts:
     if first > last:
         raise NamingError(f"That range is empty: {source.key} has {counted(line_count, 'line')}.", (source,))
     return range(first, last + 1)
+
+
+def _under_heading(note: Note, link: str, lines: range) -> range:
+    """Those of the lines that stand under the heading of "Note#Heading". All, if there is no such heading."""
+    wanted = fold(link.strip("[]").partition("|")[0].partition("#")[2].strip())
+    heading = next((each for each in note.headings if wanted and fold(each.text) == wanted), None)
+    if heading is None:
+        return lines
+    following = (each.line for each in note.headings if each.line > heading.line and each.level <= heading.level)
+    return range(max(lines.start, heading.line), min(next(following, lines.stop), lines.stop)) or lines
 
 
 def _lines_that_fit(

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from notes_app.core.period import Period
+from notes_app.core.period import Period, around
 from notes_app.notes.date_words import MONTHS
 from notes_app.search.questions.dates_named import Named, Viewpoint, dates_named
 from notes_app.search.questions.lexicon import UNSPACED_LANGUAGES
@@ -14,6 +14,7 @@ _PREPOSITIONS = ("in", "of", "from", "between", "since", "before", "ago", "after
 _POSTPOSITIONS = ("onward", "ago", "later", "up-to-then")
 _THIRDS = ("early", "mid", "late")
 _WEEKS = ("earliest week of", "past week of", "last week of", "week-1 of")
+_LOOKED_FOR_WITHIN = {"weekday": "week", "month": "year", "day": "month"}
 _CONNECTORS = ("to", "and", "until", "onward")
 # Unless the question looks back, a day that is only so far ahead is this year's.
 _SOON = timedelta(days=31)
@@ -39,7 +40,7 @@ class _Placed:
     end: int
 
 
-def period_in(translation: Translation, today: date) -> PeriodNamed | None:
+def period_in(translation: Translation, today: date, near: Period | None = None) -> PeriodNamed | None:
     """Several dates give the period that covers them all."""
     # One word may have several meanings, as 上周三 has.
     words = [Word(word.start, word.end, meaning) for word in translation.words for meaning in word.meaning.split()]
@@ -52,6 +53,8 @@ def period_in(translation: Translation, today: date) -> PeriodNamed | None:
     after = _meaning_at(meanings, end)
     try:
         period = _covering([each.named for each in dates], _viewpoint(meanings, today, dates[0].named))
+        if near and len(dates) == 1:
+            period = _near(near, dates[0].named, today) or period
         if len(dates) == 1 and not dates[0].named.is_range:
             period = _opened(_part_of(period, part), before, after, today)
     except (ValueError, OverflowError):
@@ -122,6 +125,16 @@ def _viewpoint(meanings: list[str], today: date, named: Named) -> Viewpoint:
         return Viewpoint(today, today, ahead=True)
     names_a_day_and_month = {"day", "month"} <= named.found.groupdict().keys()
     return Viewpoint(today, today + _SOON if names_a_day_and_month and not looks_back else today)
+
+
+def _near(near: Period, named: Named, today: date) -> Period | None:
+    """A weekday in the same week, a day in the same month, or a month in the same year, unless that is still ahead."""
+    parts = named.found.groupdict()
+    unit = next((unit for part, unit in _LOOKED_FOR_WITHIN.items() if parts.get(part)), None)
+    if unit is None or near.first == date.min:
+        return None
+    period = named.period(Viewpoint(today, around(near.first, unit).first, ahead=True))
+    return period if period.first <= max(today, near.last) else None
 
 
 def _covering(dates: list[Named], viewpoint: Viewpoint) -> Period:

@@ -16,6 +16,8 @@ _PIECE = re.compile(
     r"(?P<date>(?<![\w./-])(?:\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{4})(?![/-]|\.?[a-z0-9]))"
     # 8.10. is a day in German, and with no dot at its end a number.
     r"|(?P<dotted>(?<![\w.])(?P<day>[0-3]?\d)\.(?P<month>0?[1-9]|1[0-2])\.(?!\w))"
+    # 9/13 can only be a month and a day.
+    r"|(?P<slashed>(?<=\bon )(?P<us_month>1[0-2]|[1-9])/(?P<us_day>1[3-9]|[23]\d)(?![\w/]))"
     # What is quoted, and names from code, such as Date.today and last_week, say nothing about time.
     r'|(?P<literal>`[^`]*`|["“„«「『][^"“”„«»「」『』]{1,200}["”“»」』]|--[a-z-]+|[a-z]\w*(?:(?:[._/#]|::)[a-z0-9]+)+|\d+[.:]\d+)'
     r"|(?P<dash>(?<=\d) ?[-–] ?(?=\d)|[–〜～~])"
@@ -102,6 +104,8 @@ def _meaning_by_form(piece: re.Match[str], language: str) -> str:
         return f"date:{day}"
     if piece["dotted"] and language in ("de", "ru"):
         return f"{int(piece['day'])} {MONTHS[int(piece['month']) - 1]}"
+    if piece["slashed"]:
+        return f"{piece['us_day']} {MONTHS[int(piece['us_month']) - 1]}"
     if piece["dash"]:
         return "to"
     if piece[0].isdecimal() and len(piece[0]) <= len("2026"):

@@ -3,6 +3,7 @@
 import unicodedata
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import pairwise
 from typing import Literal
 
 from notes_app.core.errors import NotesError
@@ -18,6 +19,7 @@ MAX_QUESTION_CHARS = 400
 RECENTLY = timedelta(days=14)
 # "Which is tried first" and "how long does it last" ask for no end.
 _BEFORE_A_BARE_END = ("i", "we", "my", "our", "the", "very", "s")
+_STEPS = {"before": -1, "ago": -1, "last": -1, "after": 1, "later": 1, "next": 1}
 _ENDS: dict[str, End] = {"latest": "latest", "last": "latest", "recently": "latest", "earliest": "earliest"}
 
 
@@ -33,6 +35,8 @@ class Understood:
     is_doubtful: bool = False
     # The period is counted from today, so no note would hold its words.
     is_relative: bool = False
+    # For "the week before": a unit, and how many of it from the period talked of so far.
+    step: tuple[str, int] | None = None
     end: End | None = None
     # The period is when files were modified, and not what notes are dated.
     about_edits: bool = False
@@ -47,10 +51,13 @@ class Understood:
         return replace(self, subject=subject, period=None, period_words="", about_edits=False)
 
 
-def understand(text: str, today: date) -> Understood:
+def understand(text: str, today: date, *, near: Period | None = None) -> Understood:
+    """`near` is the period talked of so far, in which "Thursday" or "the 13th" is looked for."""
     if len(text) > MAX_QUESTION_CHARS:
         return Understood(text, subject=text, is_question=holds_question(text))
-    candidates = [_understood(translation, today) for translation in translations(unicodedata.normalize("NFC", text))]
+    candidates = [
+        _understood(translation, today, near) for translation in translations(unicodedata.normalize("NFC", text))
+    ]
     # Of languages that know as many of its words, the first that makes something of them.
     return next((each for each in candidates if each.period or each.tasks), candidates[0])
 
@@ -64,8 +71,8 @@ def period_named(text: str, today: date) -> Period:
     raise NotesError(f"“{text}” was not understood as a period. Try “last week”, “March 2026” or “since 2026-03-01”.")
 
 
-def _understood(translation: Translation, today: date) -> Understood:
-    named = period_in(translation, today)
+def _understood(translation: Translation, today: date, near: Period | None) -> Understood:
+    named = period_in(translation, today, near)
     # Between two dates there may be more than "and".
     others = [word for word in translation.words if not _is_within(word, named) or word.meaning == UNKNOWN]
     meanings = [meaning for word in others for meaning in word.meaning.split()]
@@ -74,6 +81,7 @@ def _understood(translation: Translation, today: date) -> Understood:
         translation.text,
         subject,
         end=_end_asked_for(translation, others) if subject else None,
+        step=None if named else _step_in(meanings),
         about_conversations="talked" in meanings,
         about_the_user="myself" in meanings and not subject,
         tasks=_tasks_asked_for(meanings, subject),
@@ -110,6 +118,14 @@ def _subject(translation: Translation, words: list[Word]) -> str:
     ]
     ends = {word.end for word in kept}
     return "".join(("" if word.start in ends else " ") + translation.written(word) for word in kept).strip()
+
+
+def _step_in(meanings: list[str]) -> tuple[str, int] | None:
+    for first, second in pairwise(meaning for meaning in meanings if meaning != "of"):
+        for unit, direction in ((first, second), (second, first)):
+            if unit in ("day", "week", "month", "year") and direction in _STEPS:
+                return unit, _STEPS[direction]
+    return None
 
 
 def _end_asked_for(translation: Translation, words: list[Word]) -> End | None:

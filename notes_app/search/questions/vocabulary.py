@@ -31,7 +31,7 @@ ENGLISH = """
     quarter: quarter
     weekend: weekend
     day+0: this morning, this afternoon, this evening, tonight
-    day-1: last night
+    day-1: last night, yday
     week-2: week before last
     past week: the last week
     past month: the last month
@@ -39,7 +39,7 @@ ENGLISH = """
     past: past
     last: last, previous
     this: this, current
-    next: next, coming
+    next: next, coming, following
     every: every, each
     in: in, during, over, within, throughout, on, for, around
     early: early, start of, beginning of
@@ -70,7 +70,7 @@ ENGLISH = """
     latest: latest, most recent, most recently, newest, last time, long since, long has it been since
     earliest: first, earliest, oldest, first time, did i start, did we start, did i begin
     recently: recently, lately, recent
-    edited: edit, edits, edited, modify, modified
+    edited: edit, edits, edited, editing, modify, modified
     changed: change, changes, changed, update, updated, touch, touched
     tasks: task, tasks, todo, todos, to dos, to do list, to do lists, todo list, action items, checklist
     open tasks: need to do, have to do, left to do, still to do, should i do, on my plate, loose ends
@@ -124,7 +124,10 @@ GERMAN = """
     and: und, oder
     until: bis, bis zum
     since: seit, ab
-    after: nach
+    before: davor, vorher, zuvor
+    after: nach, danach, darauf
+    24 december: heiligabend
+    31 december: silvester
     latest: zuletzt, letzte mal, letztes mal, letzten mal, neueste, neuesten, neuestes, jungste
     earliest: zuerst, erstmals, erste mal, ersten mal, erste, ersten, erster, erstes, alteste
     recently: kurzlich, neulich, in letzter zeit
@@ -158,7 +161,7 @@ FRENCH = """
     day+0: ce matin, ce soir, cet apres midi
     last: dernier, derniere, derniers, dernieres, passee, passe, precedente, precedent
     this: ce, cet, cette, ces
-    next: prochain, prochaine, prochains, prochaines
+    next: suivant, suivante, prochain, prochaine, prochains, prochaines
     every: chaque, tous les
     in: en, dans, pendant, durant, pour, au mois de, au mois d, au cours des, au cours de
     early: debut
@@ -219,7 +222,7 @@ SPANISH = """
     day+2: pasado manana
     last: ultimo, ultima, ultimos, ultimas, pasado, pasada, pasados, anterior
     this: este, esta, estos, estas
-    next: proximo, proxima, proximos, proximas, que viene
+    next: proximo, proxima, proximos, proximas, que viene, siguiente
     every: cada, todos los
     in: en, durante, para, el mes de
     early: principios de

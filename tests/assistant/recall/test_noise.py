@@ -69,6 +69,11 @@ def test_what_a_template_repeats_goes_twice_at_most(bare_app, index_of):
     assert len(recall(bare_app, "watering the balcony plants").hits) == 2
 
 
+@pytest.mark.parametrize("message", ["make it shorter", "Continue.", "Bitte etwas kürzer", "Merci beaucoup"])
+def test_a_word_on_the_last_reply_recalls_nothing(app, claude, message):
+    assert app.ask(message, app.ask(QUESTION).conversation).asides == ()
+
+
 def test_with_no_key_the_passages_come_each_time(app):
     first = app.ask(QUESTION)
     assert paths(app.ask(QUESTION, first.conversation).recalled) == paths(first.recalled) != []

@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+import pytest
+
 from notes_app.core.hits import Filters
 from tests.support.apps import aside, paths, recall
 from tests.support.files import write
@@ -106,6 +108,23 @@ def test_a_follow_up_can_change_the_period_alone(life, claude):
     first = life.ask("who did I have lunch with last week?")
     assert "guest 30" in sent(life.ask(f"and on {ago(31)}?", first.conversation).recalled)
     assert "Swam 30" in sent(life.ask(f"what happened on {ago(30)}?", first.conversation).recalled)
+
+
+@pytest.mark.parametrize(
+    ("questions", "period"),
+    [
+        ("what did I do on 2025-09-13? | and the next day?", "Sunday 2025-09-14"),
+        ("what did I do on 2025-09-13? | and the week before? | and the week before that?", "2025-08-25 to 2025-08-31"),
+        ("what did I do in September 2025? | what about the 13th? | and on Thursday?", "Thursday 2025-09-11"),
+        ("Was war im Oktober 2025? | und im März? | und der Monat davor?", "2025-02-01 to 2025-02-28"),
+    ],
+)
+def test_a_follow_up_counts_from_the_period_before(bare_app, index_of, claude, questions, period):
+    index_of({"2025-09-13.md": "A day."}, keywords_only=True)
+    turn = None
+    for question in questions.split(" | "):
+        turn = bare_app.ask(question, turn and turn.conversation)
+    assert f"was taken as {period}." in aside(turn, "period")
 
 
 def test_a_question_about_earlier_conversations_brings_them(life, claude):

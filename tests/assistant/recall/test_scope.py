@@ -64,6 +64,7 @@ def test_the_scope_lasts_and_the_note_is_not_sent_twice(app, claude):
     first = app.ask("Summarise [[Tenancy]]")
     second = app.ask(QUESTION, first.conversation)
     assert (second.recalled, second.scope) == ([], first.scope)
+    assert "Other notes were not searched" in aside(second, "scope")
     assert claude.last_sent().count("## Part 39") == 1
 
 
@@ -109,6 +110,18 @@ def test_an_excluded_note_leaves_the_scope_and_the_requests(app, claude, notices
     assert app.ask(QUESTION, first.conversation).scope == ()
     assert "Flat lease" not in claude.last_sent()
     assert "no longer about it" in notices[-1]
+
+
+def test_an_excluded_folder_is_no_longer_said_to_be_the_scope(app, claude):
+    first = app.ask("Summarise @home")
+    assert "this conversation to home/" in claude.last_sent()
+    app.notes.exclude("home/")
+    app.ask(QUESTION, first.conversation)
+    assert "this conversation to home/" not in claude.last_sent()
+
+
+def test_claude_is_told_of_a_name_that_nothing_has(app):
+    assert aside(recall(app, "Summarise [[Tenacy]]"), "unknown").endswith("Similar names: home/Flat lease.md.")
 
 
 def test_a_file_that_cannot_be_read_is_named_with_the_reason(app, notes, notices):

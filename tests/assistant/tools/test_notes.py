@@ -30,6 +30,11 @@ def test_search_says_which_period_it_understood(life):
     assert f"was taken as {ago(20):%A} {ago(20)}" in tool(life, "search_notes", query="lido 20 days ago").remark
 
 
+def test_the_period_of_the_first_wording_holds_for_the_others(life):
+    hits = tool(life, "search_notes", query="lido 20 days ago", also=["swimming"]).use.hits
+    assert {hit.time for hit in hits} == {str(ago(20))}
+
+
 def test_a_period_that_is_none_is_refused_with_examples(life):
     assert (
         "“whenever” was not understood as a period" in tool(life, "search_notes", query="a", period="whenever").remark

@@ -20,6 +20,10 @@ def test_a_near_name_is_suggested_until_it_is_excluded(life, claude):
     assert "Workshop" not in tool(life, "read_note", path="Workshp").remark
 
 
+def test_a_link_to_a_heading_reads_that_section(life):
+    assert sent(tool(life, "read_note", path=f"Workshop#{LONG_AGO}").use.hits) == f"## {LONG_AGO}\n\nPlaned a stool.\n"
+
+
 def test_a_week_is_read_in_one_call(life):
     result = tool(life, "read_notes", period="last week")
     assert [line in hit.text for line, hit in zip(LAST_WEEK, result.use.hits, strict=True)] == [True] * 3
@@ -46,4 +50,4 @@ def test_a_path_that_fails_does_not_cost_the_others(life):
 
 
 def test_reading_with_no_filter_is_refused(life):
-    assert tool(life, "read_notes").remark == "Give either paths, or at least one filter."
+    assert tool(life, "read_notes").remark == "Give paths or at least one filter, and not both."
