@@ -26,7 +26,7 @@ def brief(note):
         ("- LATER Ring\n  SCHEDULED: <2026-03-04 Wed .+1w>", "open", "2026-03-04"),
         ("- [ ] Ring @{2026-03-04}", "open", "2026-03-04"),
         ("- [ ] Ring and\n  go on 📅 2026-03-04", "open", "2026-03-04"),
-        ("- DONE Ring", "done", ""),
+        ("- DONE\u00a0Ring", "done", ""),
     ],
 )
 def test_a_task_in_markdown(line, status, due):

@@ -19,9 +19,9 @@ MARKS: Mapping[str, TaskStatus] = {"x": "done", "X": "done", "-": "cancelled"}
 ORG_MARKS: Mapping[str, TaskStatus] = {"x": "done", "X": "done"}
 
 # A list item, which may be numbered or stand in a quote, and a box.
-_CHECKBOX = re.compile(r"[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]+\[(?P<mark>[^\]\d])\][ \t]+(?P<text>\S.*)")
+_CHECKBOX = re.compile(r"[ \t>]*(?:[-*+]|\d{1,9}[.)])\s+\[(?P<mark>[^\]\d])\]\s+(?P<text>\S.*)")
 # Logseq's list item, or Org's heading.
-_KEYWORD = re.compile(r"(?:[ \t]*[-*+]|\*+) +(?:#+ )?(?P<keyword>[^\sa-z]{2,30}) +(?P<text>\S.*)")
+_KEYWORD = re.compile(r"(?:[ \t]*[-*+]|\*+)\s+(?:#+ )?(?P<keyword>[^\sa-z]{2,30})\s+(?P<text>\S.*)")
 # Lines under a task that still belong to it: its planning, Logseq's properties, and its own text where it wraps.
 _ATTACHED = re.compile(r"[ \t]*(?:(?:DEADLINE|SCHEDULED|CLOSED): |[\w-]{1,40}:: )|[ \t]+(?![-*+] |\d+[.)] )[^\s:]")
 _MAX_ATTACHED_LINES = 20
