@@ -9,7 +9,7 @@ from notes_app.core.sources import Source
 from notes_app.core.text import counted, estimate_tokens
 from notes_app.notes.dates import day_in_path
 from notes_app.notes.note import Note
-from notes_app.notes.passages import BLOB
+from notes_app.notes.passages import BLOB, day_at
 
 _OUTLINE_LINE_CHARS = 70
 
@@ -25,21 +25,29 @@ def hits_by_page(source: Source, lines: Mapping[int, str], note: Note, *, why: s
         numbers = list(group)
         text = "\n".join(lines[number] for number in numbers)
         if text.strip():
+            page_name, first_row_line = note.page_names[page - 1] if page and note.page_names else ("", 0)
             hit = Hit(
                 "note",
                 text,
                 why=(why,),
                 relevance=1,
                 title=note.title,
-                time=note.day or day_in_path(source.key),
+                time=_day_of_page(note, page) or note.day or day_in_path(source.key),
                 folder=source.folder,
                 path=source.key,
                 lines=(numbers[0], numbers[-1]),
                 page=page or None,
+                page_name=page_name,
+                first_row_line=first_row_line,
                 author=OWN_ANSWER if note.is_saved_reply else "",
             )
             hits.append(hit)
     return hits
+
+
+def _day_of_page(note: Note, page: int) -> str:
+    """Each of the notes in an export is a page, with a date of its own."""
+    return day_at(note.entries, note.page_starts[page - 1]) if page else ""
 
 
 def size_of(note: Note) -> str:

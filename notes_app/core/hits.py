@@ -80,6 +80,9 @@ class Hit:
     lines: tuple[int, ...] = ()
     heading: str = ""
     page: int | None = None
+    # What the page is called where it is a slide, a sheet or the like, and in a sheet the line that is row 1.
+    page_name: str = ""
+    first_row_line: int = 0
     linked_from: str = ""
     # Turns and memories
     id: str = ""
@@ -118,10 +121,13 @@ class Hit:
 
     @property
     def place(self) -> str:
+        if self.first_row_line:
+            first, last = (line - self.first_row_line + 1 for line in self.lines)
+            return f"{self.page_name}, {_span('row', first, last)}"
         if self.page:
-            return f"page {self.page}"
+            return self.page_name or f"page {self.page}"
         first, last = self.lines
-        return f"line {first}" if first == last else f"lines {first}–{last}"
+        return _span("line", first, last)
 
     def to_json(self) -> dict[str, Any]:
         values = vars(self) | {"drew_on": [source.to_json() for source in self.drew_on], "sources": self.sources}
@@ -138,6 +144,10 @@ class Hit:
         known["lines"] = tuple(values.get("lines", ()))
         known["drew_on"] = tuple(Source(**source) for source in values.get("drew_on", ()))
         return cls(**known)
+
+
+def _span(unit: str, first: int, last: int) -> str:
+    return f"{unit} {first}" if first == last else f"{unit}s {first}–{last}"
 
 
 def explained(shares: dict[str, float]) -> dict[str, Any]:

@@ -53,6 +53,15 @@ class Property(NamedTuple):
     task_line: int
 
 
+class PageName(NamedTuple):
+    """What a page is called where it is a slide, a sheet, a chapter or the like."""
+
+    # As a citation says it: "slide 3" or "sheet Budget".
+    name: str
+    # In a sheet, the line that is row 1. Otherwise 0.
+    first_row_line: int
+
+
 @dataclass(slots=True)
 class Note:
     text: str
@@ -69,6 +78,8 @@ class Note:
     properties: list[Property] = field(default_factory=list)
     # The line on which each page starts.
     page_starts: list[int] = field(default_factory=list)
+    # One for each page, or none where pages go by their numbers.
+    page_names: list[PageName] = field(default_factory=list)
     # Characters of front matter at the start of the text.
     preamble: int = 0
     # Whether the assistant wrote it, and the user kept it with Save as note.

@@ -18,10 +18,12 @@ from typing import Any
 
 from notes_app.core.child_processes import start_child, stop_child
 from notes_app.core.text import well_formed
-from notes_app.notes.note import Entry, Heading, Note, Property, Task, Unreadable
+from notes_app.notes.note import Entry, Heading, Note, PageName, Property, Task, Unreadable
 
 MAX_SECONDS = 60.0
 MAX_MEMORY_BYTES = 2_000_000_000
+# JSON makes a plain list of each item in these fields of a note.
+_NAMED_TUPLES = {"headings": Heading, "entries": Entry, "tasks": Task, "properties": Property, "page_names": PageName}
 
 
 class ReaderStopped(Unreadable):
@@ -108,8 +110,7 @@ class IsolatedReader:
             raise OSError(*reply["os_error"])
         if "problem" in reply:
             raise Unreadable(reply["problem"])
-        # JSON has made a plain list of each of these.
-        for name, kind in (("headings", Heading), ("entries", Entry), ("tasks", Task), ("properties", Property)):
+        for name, kind in _NAMED_TUPLES.items():
             reply[name] = [kind(*values) for values in reply[name]]
         return Note(**reply)
 
@@ -138,7 +139,7 @@ def serve(read: Callable[[str], Note]) -> None:
 
 
 def _limit_memory() -> None:
-    # python-docx and PDFium need no numpy, whose threads would reserve most of the capped address space.
+    # No reader needs numpy, whose threads would reserve most of the capped address space.
     sys.modules["numpy"] = None  # type: ignore[assignment]
     if sys.platform != "win32":
         import resource

@@ -13,7 +13,7 @@ from notes_app.search.index.links import links_touching, note_named, notes_named
 from notes_app.search.index.listing import Listed, newest_first, notes_in, unread_in
 from notes_app.search.index.overview import Overview, folders_above, overview_of
 from notes_app.search.index.space import Space
-from notes_app.search.index.stored_hits import NOTE_COLUMNS, stored_hit
+from notes_app.search.index.stored_hits import NOTE_COLUMNS, PAGE_COLUMNS, stored_hit
 from notes_app.search.index.tasks import ListedTask, Wanted, tasks_in
 from notes_app.storage.database import IN_LIST, as_list
 
@@ -50,7 +50,7 @@ class Catalog:
         """All that pass, by date and then as they stand in their notes. The undated come last."""
         where = conditions(self._from_root(filters), day=DAY_OF_PASSAGE)
         rows = self._index.rows(
-            f"""SELECT {NOTE_COLUMNS}, {DAY_OF_PASSAGE} AS dated, heading, page, first_line, text
+            f"""SELECT {NOTE_COLUMNS}, {DAY_OF_PASSAGE} AS dated, heading, {PAGE_COLUMNS}, first_line, text
             FROM documents d JOIN passages p ON document = d.id WHERE d.space = ? {where.sql}
             ORDER BY dated = '', dated, d.key, p.id""",
             self._space.name,

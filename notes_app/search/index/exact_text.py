@@ -16,7 +16,7 @@ from notes_app.notes.passages import BLOB, Passage
 from notes_app.search.index.database import IndexDatabase
 from notes_app.search.index.filtering import DAY_OF_PASSAGE, conditions
 from notes_app.search.index.space import Space
-from notes_app.search.index.stored_hits import NOTE_COLUMNS, stored_hit
+from notes_app.search.index.stored_hits import NOTE_COLUMNS, PAGE_COLUMNS, stored_hit
 
 # So much of a long line is shown on each side of a match.
 MATCH_CONTEXT_CHARS = 200
@@ -54,7 +54,8 @@ class ExactText:
         found = {}
         for table, first_line in _TABLES.items():
             rows = space.index.rows(
-                f"""SELECT {NOTE_COLUMNS}, {DAY_OF_PASSAGE} AS dated, heading, page, {first_line} AS first_line, text
+                f"""SELECT {NOTE_COLUMNS}, {DAY_OF_PASSAGE} AS dated, heading, {PAGE_COLUMNS},
+                {first_line} AS first_line, text
                 FROM documents d JOIN {table} p ON document = d.id
                 WHERE d.space = ? {where.sql} AND instr({searched}, ?)""",
                 space.name,

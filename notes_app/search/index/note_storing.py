@@ -8,7 +8,7 @@ from notes_app.core.comparisons import comparable_name, comparable_value, number
 from notes_app.core.hits import OWN_ANSWER
 from notes_app.core.text import fold, well_formed
 from notes_app.notes.dates import day_in_path
-from notes_app.notes.note import Property
+from notes_app.notes.note import PageName, Property
 from notes_app.search.index.exact_text import store_cut_lines
 from notes_app.search.index.links import link_names, names_of
 from notes_app.search.index.note_files import KnownFile, known_file, record_file, versioned_signature
@@ -104,6 +104,7 @@ def _put_note(space: Space, parsed: Parsed) -> None:
     store_cut_lines(space.index, document, note.text, parsed.passages)
     _store_tasks(space, document, parsed)
     _store_properties(space, document, note.properties)
+    _store_page_names(space, document, note.page_names)
 
 
 def _store_tasks(space: Space, document: int, parsed: Parsed) -> None:
@@ -126,6 +127,12 @@ def _store_properties(space: Space, document: int, properties: Sequence[Property
         rows.append((document, task_line, name, value, comparable_name(name), comparable, number_in(comparable)))
     with space.index.write() as connection:
         connection.executemany("INSERT INTO properties VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def _store_page_names(space: Space, document: int, names: Sequence[PageName]) -> None:
+    rows = [(document, page, *name) for page, name in enumerate(names, 1)]
+    with space.index.write() as connection:
+        connection.executemany("INSERT INTO page_names VALUES (?, ?, ?, ?)", rows)
 
 
 def _indexables(parsed: Parsed, stated_title: str, aliases: list[str], tags: set[str]) -> Iterator[Indexable]:

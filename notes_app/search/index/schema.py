@@ -76,10 +76,17 @@ CREATE TABLE properties (document INTEGER NOT NULL REFERENCES documents ON DELET
     name TEXT, value TEXT, key TEXT, comparable TEXT, number REAL);
 CREATE INDEX properties_by_document ON properties (document, key, task_line);
 """
+
+_PAGE_NAMES = """
+-- What a page is called where it is a slide, a sheet or the like. In a sheet, `first_row_line` is the line of row 1.
+CREATE TABLE page_names (document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE, page INTEGER NOT NULL,
+    name TEXT NOT NULL, first_row_line INTEGER NOT NULL, PRIMARY KEY (document, page)) WITHOUT ROWID;
+"""
 MIGRATIONS = [
     ("passages, words and vectors", _SCHEMA),
     ("cut lines, saved replies and quick moves", _CUT_LINES),
     ("dated entries, tasks and properties", _ENTRIES_AND_TASKS),
+    ("names of slides, sheets and chapters", _PAGE_NAMES),
 ]
 
 

@@ -8,8 +8,13 @@ from notes_app.core.hits import Hit
 from notes_app.core.times import day_of
 from notes_app.notes.folder import Folder
 
-# What `stored_hit` needs of documents `d`. The row must also have `dated`, `heading` and `page`.
+# What `stored_hit` needs of documents `d`. The row must also have `dated`, `heading` and PAGE_COLUMNS.
 NOTE_COLUMNS = "d.key, d.title, d.time, d.author"
+# Of passages or cut lines `p`.
+_NAME_OF_PAGE = "FROM page_names n WHERE n.document = p.document AND n.page = p.page"
+PAGE_COLUMNS = f"""page, coalesce((SELECT name {_NAME_OF_PAGE}), '') AS page_name,
+    coalesce((SELECT first_row_line {_NAME_OF_PAGE}), 0) AS first_row_line"""
+NO_PAGE_COLUMNS = "NULL AS page, '' AS page_name, 0 AS first_row_line"
 # So many blank lines between two hits are filled in, to make them one.
 _WIDEST_GAP = 3
 
@@ -29,6 +34,8 @@ def stored_hit(folder: Folder, row: sqlite3.Row, text: str, first_line: int, why
         lines=(first_line, first_line + text.count("\n")),
         heading=row["heading"],
         page=row["page"],
+        page_name=row["page_name"],
+        first_row_line=row["first_row_line"],
     )
 
 

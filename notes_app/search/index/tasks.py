@@ -11,7 +11,7 @@ from notes_app.notes.folder import Folder
 from notes_app.notes.note import TaskStatus
 from notes_app.search.index.filtering import conditions, plain_tag
 from notes_app.search.index.space import Space
-from notes_app.search.index.stored_hits import NOTE_COLUMNS, stored_hit
+from notes_app.search.index.stored_hits import NO_PAGE_COLUMNS, NOTE_COLUMNS, stored_hit
 
 Wanted = Literal["open", "done", "all"]
 # The day it was finished, else that of the entry or the note that it stands in.
@@ -36,7 +36,8 @@ def tasks_in(space: Space, folder: Folder, filters: Filters, wanted: Wanted, due
     if due_before:
         where.add("due != '' AND due <= ?", due_before)
     rows = space.index.rows(
-        f"""SELECT {NOTE_COLUMNS}, {_DAY_OF_TASK} AS dated, heading, NULL AS page, line, text, written, status, due
+        f"""SELECT {NOTE_COLUMNS}, {_DAY_OF_TASK} AS dated, heading, {NO_PAGE_COLUMNS},
+        line, text, written, status, due
         FROM tasks t JOIN documents d ON d.id = t.document WHERE d.space = ? {where.sql}
         ORDER BY due = '', due, dated DESC, d.key, line""",
         space.name,

@@ -10,6 +10,7 @@ from notes_app.core.times import day_of
 from notes_app.notes.folder import Folder
 from notes_app.search.index.filtering import DAY_OF_PASSAGE, selection
 from notes_app.search.index.space import Space
+from notes_app.search.index.stored_hits import PAGE_COLUMNS
 from notes_app.search.keywords.bm25 import ColumnWeights
 from notes_app.search.keywords.query import Query
 from notes_app.search.ranking.duplicates import DistinctTexts
@@ -59,7 +60,8 @@ MAX_LINKED_NOTES = 8
 MAX_NAMED_NOTES = 20
 MAX_ADDED_PASSAGES = 120
 
-_COLUMNS = f"p.id, document, key, title, {DAY_OF_PASSAGE}, time, author, heading, first_line, last_line, page, text"
+_COLUMNS = f"""p.id, document, key, title, {DAY_OF_PASSAGE}, time, author, heading, first_line, last_line,
+    {PAGE_COLUMNS}, text"""
 _SELECT_PASSAGES = f"SELECT {_COLUMNS} FROM passages p JOIN documents d ON d.id = document"
 
 
@@ -78,6 +80,8 @@ class _Candidate:
     first_line: int
     last_line: int
     page: int | None
+    page_name: str
+    first_row_line: int
     text: str
     # What the passage earns by itself.
     own: Shares = field(default_factory=dict)
@@ -270,5 +274,7 @@ def _hit(folder: Folder, candidate: _Candidate, relevance: float) -> Hit:
         lines=(candidate.first_line, candidate.last_line),
         heading=candidate.heading,
         page=candidate.page,
+        page_name=candidate.page_name,
+        first_row_line=candidate.first_row_line,
         linked_from=candidate.linked_from,
     )

@@ -1,5 +1,6 @@
 """Shows a note with the cited lines marked."""
 
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -85,11 +86,25 @@ class NoteViewer(Dialog):
             lines.append(show_more)
         for number in range(first, last + 1):
             if number in page_starting_at:
-                lines.append(line(f"Page {page_starting_at[number]}", tags="small_bold muted padded"))
-            lines += _numbered(number, note.lines[number - 1], marked=self._is_marked(number))
+                lines.append(self._divider(page_starting_at[number]))
+            lines += _numbered(self._shown_number(number), note.lines[number - 1], marked=self._is_marked(number))
         if last < len(note.lines):
             lines.append(show_more)
         self.view.show(lines)
+
+    def _divider(self, page: int) -> Line:
+        """Of slides, sheets and chapters, only the cited one's name is known."""
+        name = self._hit.page_name
+        if name and page != self._hit.page:
+            return line("⋯", tags="small_bold muted padded")
+        return line(name[0].upper() + name[1:] if name else f"Page {page}", tags="small_bold muted padded")
+
+    def _shown_number(self, number: int) -> int:
+        """In a workbook, the row. Each sheet starts with its row 1."""
+        starts = self._note.page_starts
+        if not (self._hit.first_row_line and starts):
+            return number
+        return number - starts[bisect_right(starts, number) - 1] + 1
 
     def _is_marked(self, number: int) -> bool:
         if not self._note.marked:
