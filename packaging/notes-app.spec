@@ -35,6 +35,7 @@ HIDDEN = [
     "chromadb_rust_bindings",
     "anthropic.resources.messages",
     "socksio",
+    "lxml._elementpath",
     "notes_app.app",
     *collect_submodules("ijson.backends"),
 ]
@@ -46,6 +47,7 @@ analysis = Analysis(
         (str(ROOT / "notes_app" / "data"), "notes_app/data"),
         *((str(folder), f"models/{folder.name}") for folder in models),
         *collect_data_files("py3langid"),
+        *collect_data_files("spellchecker", includes=["resources/en.json.gz"]),
         *((file, "dateparser/data/date_translation_data") for file in date_words),
         *copy_metadata("mcp"),
     ],

@@ -105,16 +105,16 @@ FORMATS = (
         reader=FromFile(read_pdf),
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
-        version=1,
+        version=2,
         has_entries=False,
     ),
     Format(
         name="Word",
-        endings=(".docx",),
+        endings=(".docx", ".docm", ".dotx"),
         reader=FromFile(read_docx),
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
-        version=2,
+        version=3,
     ),
 )
 

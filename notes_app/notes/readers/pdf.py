@@ -1,17 +1,22 @@
 """PDF, which is cited by its pages."""
 
+import math
+from collections import Counter
 from typing import Any
 
 from notes_app.notes.decoding import tidy
 from notes_app.notes.note import Note, Unreadable
+from notes_app.notes.readers.pdf_annotations import annotation_lines
+from notes_app.notes.readers.pdf_hyphens import with_words_rejoined
+from notes_app.notes.readers.pdf_ligatures import with_ligatures_in_order
 
-# How PDFium marks a hyphen at a line break.
-_HYPHEN_MARKS = ("\x02", "\ufffe")
 _BETWEEN_PAGES = "\n\n"
+# So many of a page's characters tell which way its text runs.
+_SAMPLED_CHARS = 50
 
 
 def read_pdf(location: str) -> Note:
-    pages = _page_texts(location)
+    pages = with_words_rejoined(_page_texts(location))
     text = _BETWEEN_PAGES.join(pages)
     if not text.strip():
         raise Unreadable("a PDF with no text in it, such as a scan")
@@ -23,6 +28,7 @@ def _page_texts(location: str) -> list[str]:
 
     try:
         with open(location, "rb") as file, pypdfium2.PdfDocument(file) as document:
+            document.init_forms()
             return [_take_text(page) for page in document]
     except pypdfium2.PdfiumError as error:
         if "password" in str(error).lower():
@@ -32,11 +38,35 @@ def _page_texts(location: str) -> list[str]:
 
 def _take_text(page: Any) -> str:
     """Closes the page, so that a long PDF is never in memory all at once."""
-    text = tidy(page.get_textpage().get_text_bounded())
+    text_page = _upright_text_page(page)
+    printed = with_ligatures_in_order(text_page.get_text_bounded(), text_page)
+    added = "\n".join(annotation_lines(page, text_page))
     page.close()
-    for mark in _HYPHEN_MARKS:
-        text = text.replace(mark, "")
-    return text.strip()
+    return f"{tidy(printed).strip()}\n\n{tidy(added)}".strip()
+
+
+def _upright_text_page(page: Any) -> Any:
+    """PDFium orders words as they lie on the screen, which jumbles text that is on its side or upside down."""
+    text_page = page.get_textpage()
+    upright = _rotation_for_reading(text_page)
+    if upright == page.get_rotation():
+        return text_page
+    text_page.close()
+    page.set_rotation(upright)
+    return page.get_textpage()
+
+
+def _rotation_for_reading(text_page: Any) -> int:
+    """Clockwise, in degrees."""
+    from pypdfium2 import raw
+
+    count = text_page.count_chars()
+    quarter_turns: Counter[int] = Counter()
+    matrix = raw.FS_MATRIX()
+    for index in range(0, count, count // _SAMPLED_CHARS + 1):
+        if not raw.FPDFText_IsGenerated(text_page, index) and raw.FPDFText_GetMatrix(text_page, index, matrix):
+            quarter_turns[round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4] += 1
+    return 90 * max(quarter_turns, key=quarter_turns.__getitem__, default=0)
 
 
 def _first_lines(pages: list[str]) -> list[int]:

@@ -1,89 +1,94 @@
-"""Word's DOCX: paragraphs, headings and tables."""
+"""Word's DOCX: its body, and after that its notes, comments, headers and footers."""
 
-import zipfile
+import re
 from collections.abc import Iterator
-from typing import Any
 
 from notes_app.notes.decoding import tidy
-from notes_app.notes.note import Heading, Note, Unreadable
+from notes_app.notes.note import Note, Unreadable
+from notes_app.notes.readers.archives import Element, attribute, name_of, open_archive
+from notes_app.notes.readers.builder import NoteBuilder, one_line
+from notes_app.notes.readers.margins import comment_text, header_lines
+from notes_app.notes.readers.office_text import blocks_in, charts_and_diagrams, paragraph_text, table_text, text_in
 
-MAX_UNPACKED_BYTES = 500_000_000
-MAX_XML_BYTES = 100_000_000
-
-_NAMESPACE = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_PARAGRAPH = f"{_NAMESPACE}p"
-_TABLE = f"{_NAMESPACE}tbl"
-_ROW = f"{_NAMESPACE}tr"
-_CELL = f"{_NAMESPACE}tc"
-# A paragraph's runs of text, without the second copy of a text box that Word keeps for older programs.
-_RUNS = ".//w:r[not(ancestor::*[local-name()='Fallback'])]"
-_TITLE_STYLE = "Title"
+_TITLE_STYLE = "title"
+_HEADING_STYLE = re.compile(r"heading (?P<level>\d{1,2})")
+_MARKS = ("{*}footnoteReference", "{*}endnoteReference", "{*}commentReference")
+# A note or a comment is told with so much of the text before its mark.
+_CONTEXT_CHARS = 60
 
 
 def read_docx(location: str) -> Note:
-    import docx
+    with open_archive(location, "Word") as archive:
+        main_part = archive.main_part()
+        body = archive.xml(main_part).find("{*}body")
+        if body is None:
+            raise Unreadable("an Office file that is not a Word document")
+        related = archive.relationships(main_part).values()
 
-    _check_archive(location)
-    document = docx.Document(location)
-    style_names = {style.style_id: style.name or "" for style in document.styles}
-    note = Note("")
-    lines: list[str] = []
-    for block in _paragraphs_and_tables(document.element.body):
-        if block.tag == _TABLE:
-            lines += [_row_text(row) for row in block.iterchildren(_ROW)]
-            lines.append("")
+        def parts(*kinds: str) -> list[Element]:
+            return [archive.xml(part) for kind, part in related if kind in kinds]
+
+        builder = NoteBuilder()
+        _add_body(builder, body, _style_names(parts("styles")))
+        contexts = _text_before_marks(body)
+        builder.add_section("Charts and diagrams", charts_and_diagrams(archive, related))
+        builder.add_section("Footnotes", _notes(parts("footnotes"), contexts))
+        builder.add_section("Endnotes", _notes(parts("endnotes"), contexts))
+        builder.add_section("Comments", _comments(parts("comments"), contexts))
+        builder.add_section("Headers and footers", header_lines(map(text_in, parts("header", "footer"))))
+        return builder.finish()
+
+
+def _style_names(parts: list[Element]) -> dict[str, str]:
+    """By id, which unlike the name of a built-in style depends on Word's language."""
+    styles = (style for part in parts for style in part.iterfind("{*}style"))
+    return {attribute(style, "styleId"): attribute(style.find("{*}name"), "val").lower() for style in styles}
+
+
+def _add_body(builder: NoteBuilder, body: Element, style_names: dict[str, str]) -> None:
+    for block in blocks_in(body):
+        if name_of(block) == "tbl":
+            builder.add_lines([table_text(block), ""])
             continue
-        text = tidy("".join(run.text for run in block.xpath(_RUNS)))
+        text = tidy(paragraph_text(block))
         if not text.strip():
             continue
-        style = style_names.get(block.style, "")
-        level = _heading_level(style)
-        if level is not None:
-            note.headings.append(Heading(len(lines) + 1, level, text.strip()))
-        if style == _TITLE_STYLE and not note.title:
-            note.title = text.strip()
-        lines += text.split("\n")
-        lines.append("")
-    note.text = "\n".join(lines)
-    return note
+        style = style_names.get(attribute(block.find("{*}pPr/{*}pStyle"), "val"), "")
+        if style == _TITLE_STYLE:
+            builder.mark_heading(0, text.strip())
+            builder.note.title = builder.note.title or text.strip()
+        elif heading := _HEADING_STYLE.fullmatch(style):
+            builder.mark_heading(int(heading["level"]), text.strip())
+        builder.add_paragraph(text)
 
 
-def _paragraphs_and_tables(body: Any) -> Iterator[Any]:
-    """In reading order. Walking the XML also reaches text in content controls and tracked insertions."""
-    pending = list(reversed(body))
-    while pending:
-        element = pending.pop()
-        if element.tag in (_PARAGRAPH, _TABLE):
-            yield element
+def _text_before_marks(body: Element) -> dict[tuple[str, str], str]:
+    """By the kind of note, such as "footnote", and its id."""
+    contexts = {}
+    before = ""
+    for element in body.iter("{*}p", "{*}t", "{*}tab", "{*}br", *_MARKS):
+        name = name_of(element)
+        if name == "p":
+            before = ""
+        elif name.endswith("Reference"):
+            whole_words = before if len(before) < _CONTEXT_CHARS else "…" + before.split(" ", 1)[-1]
+            contexts[name.removesuffix("Reference"), attribute(element, "id")] = one_line(whole_words)
         else:
-            pending.extend(reversed(element))
+            before = (before + (element.text or " "))[-_CONTEXT_CHARS:]
+    return contexts
 
 
-def _heading_level(style: str) -> int | None:
-    if style == _TITLE_STYLE:
-        return 0
-    number = style.removeprefix("Heading ")
-    return int(number) if number.isdigit() else None
+def _notes(parts: list[Element], contexts: dict[tuple[str, str], str]) -> Iterator[str]:
+    for part in parts:
+        for note in part:
+            # The rule above the notes is stored as one, with a type of its own.
+            if attribute(note, "type") in ("", "normal") and (text := text_in(note).strip()):
+                context = contexts.get((name_of(note), attribute(note, "id")))
+                yield f"On “{context}”: {text}" if context else text
 
 
-def _row_text(row: Any) -> str:
-    cells = []
-    for cell in row.iterchildren(_CELL):
-        text = tidy(" ".join(paragraph.text for paragraph in cell.iter(_PARAGRAPH)))
-        cells.append(" ".join(text.split()))
-    return " | ".join(cells)
-
-
-def _check_archive(location: str) -> None:
-    try:
-        with zipfile.ZipFile(location) as archive:
-            members = archive.infolist()
-    except zipfile.BadZipFile:
-        raise Unreadable("a damaged or encrypted Word file") from None
-    # zipfile never reads past a member's stated size, so these sums are true bounds.
-    unpacked_bytes = sum(member.file_size for member in members)
-    xml_bytes = sum(member.file_size for member in members if member.filename.endswith(".xml"))
-    if unpacked_bytes > MAX_UNPACKED_BYTES:
-        raise Unreadable(f"unpacks to more than the limit of {MAX_UNPACKED_BYTES // 1_000_000} MB")
-    if xml_bytes > MAX_XML_BYTES:
-        raise Unreadable(f"its text unpacks to more than the limit of {MAX_XML_BYTES // 1_000_000} MB")
+def _comments(parts: list[Element], contexts: dict[tuple[str, str], str]) -> Iterator[str]:
+    for part in parts:
+        for comment in part:
+            context = contexts.get(("comment", attribute(comment, "id")), "")
+            yield comment_text(text_in(comment), attribute(comment, "author"), context)
