@@ -17,7 +17,7 @@ from notes_app.storage.paths import Paths
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 DIST, BUNDLE = ROOT / "dist", ROOT / "dist" / "notes-app"
-MAX_MEGABYTES = 450
+MAX_MEGABYTES = 490
 
 
 def require_smooth_fonts() -> None:

@@ -28,27 +28,24 @@ class Archive:
         self._file = file
         # Office ignores letter case in the names of parts.
         self._members = {member.filename.lower(): member for member in file.infolist()}
-        self._parsed_bytes = 0
-
-    @property
-    def parts(self) -> list[str]:
-        return self._file.namelist()
 
     def has(self, part: str) -> bool:
         return part.lower() in self._members
 
-    def xml(self, part: str) -> Element:
-        from lxml import etree
-
+    def read(self, part: str) -> bytes:
         if not self.has(part):
             raise Unreadable(f"damaged: its part {part} is missing")
         member = self._members[part.lower()]
-        # Counted again here, since a part may have any ending, and may be asked for many times.
-        self._parsed_bytes += member.file_size
-        _check_xml_size(self._parsed_bytes)
+        # Checked again here, since a part may have any ending.
+        _check_xml_size(member.file_size)
+        return self._file.read(member)
+
+    def xml(self, part: str) -> Element:
+        from lxml import etree
+
         parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
         try:
-            return etree.fromstring(self._file.read(member), parser)
+            return etree.fromstring(self.read(part), parser)
         except etree.XMLSyntaxError:
             raise Unreadable(f"damaged: its part {part} is not well-formed XML") from None
 

@@ -1,6 +1,6 @@
 """Puts a note together for a format that has no lines of its own."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from notes_app.core.text import well_formed
 from notes_app.notes.decoding import tidy
@@ -8,7 +8,7 @@ from notes_app.notes.note import OF_THE_NOTE, Entry, Heading, Note, PageName, Un
 
 _LONGEST_PAGE_NAME = 100
 # No heading stands above one of this level.
-TOP_LEVEL = 0
+_TOP_LEVEL = 0
 
 
 def one_line(text: str) -> str:
@@ -43,14 +43,15 @@ class NoteBuilder:
     def add_section(self, heading: str, paragraphs: Iterable[str]) -> None:
         """For what stands outside the flow of a document, such as its comments. Nothing if there is none."""
         if filled := [paragraph for paragraph in paragraphs if paragraph.strip()]:
-            self.add_heading(TOP_LEVEL, heading)
+            self.add_heading(_TOP_LEVEL, heading)
             for paragraph in filled:
                 self.add_paragraph(paragraph)
 
-    def add_note(self, inner: Note) -> None:
-        """The text of a card or a cell, with what its own reader found in it."""
-        if not inner.text.strip():
+    def add_markup(self, text: str, read: Callable[[str], Note]) -> None:
+        """The text of a card or a cell, with the headings, tasks, tags and links that `read` finds in it."""
+        if not text.strip():
             return
+        inner = read(tidy(well_formed(text)))
         shift = self.next_line - 1
         self.note.headings += [heading._replace(line=heading.line + shift) for heading in inner.headings]
         self.note.tasks += [task._replace(line=task.line + shift) for task in inner.tasks]

@@ -5,12 +5,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from notes_app.notes.note import Note
+from notes_app.notes.readers.canvas import read_canvas
+from notes_app.notes.readers.converted import read_doc, read_odt, read_rtf
 from notes_app.notes.readers.csv_table import read_csv
+from notes_app.notes.readers.epub import read_epub
+from notes_app.notes.readers.evernote import read_enex
+from notes_app.notes.readers.google_keep import read_keep
+from notes_app.notes.readers.mail import read_mail
 from notes_app.notes.readers.markdown import read_markdown
+from notes_app.notes.readers.notebook import read_notebook
 from notes_app.notes.readers.org import read_org
 from notes_app.notes.readers.pdf import read_pdf
 from notes_app.notes.readers.plain_text import read_plain
 from notes_app.notes.readers.restructured_text import read_rst
+from notes_app.notes.readers.slides import read_odp, read_pptx
+from notes_app.notes.readers.spreadsheets import read_spreadsheet
 from notes_app.notes.readers.web_page import read_html
 from notes_app.notes.readers.word import read_docx
 
@@ -115,6 +124,111 @@ FORMATS = (
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
         version=3,
+    ),
+    Format(
+        name="Word 97",
+        endings=(".doc",),
+        reader=FromFile(read_doc),
+        is_document=True,
+        max_bytes=MAX_DOCUMENT_BYTES,
+        version=1,
+    ),
+    Format(
+        name="RTF",
+        endings=(".rtf",),
+        reader=FromFile(read_rtf),
+        is_document=True,
+        max_bytes=MAX_DOCUMENT_BYTES,
+        version=1,
+    ),
+    Format(
+        name="OpenDocument text",
+        endings=(".odt",),
+        reader=FromFile(read_odt),
+        is_document=True,
+        max_bytes=MAX_DOCUMENT_BYTES,
+        version=1,
+    ),
+    Format(
+        name="Spreadsheet",
+        endings=(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+        reader=FromFile(read_spreadsheet),
+        is_document=True,
+        max_bytes=MAX_DOCUMENT_BYTES,
+        version=1,
+        has_entries=False,
+    ),
+    Format(
+        name="PowerPoint",
+        endings=(".pptx", ".pptm", ".ppsx"),
+        reader=FromFile(read_pptx),
+        is_document=True,
+        max_bytes=MAX_DOCUMENT_BYTES,
+        version=1,
+        has_entries=False,
+    ),
+    Format(
+        name="OpenDocument slides",
+        endings=(".odp",),
+        reader=FromFile(read_odp),
+        is_document=True,
+        max_bytes=MAX_DOCUMENT_BYTES,
+        version=1,
+        has_entries=False,
+    ),
+    Format(
+        name="EPUB",
+        endings=(".epub",),
+        reader=FromFile(read_epub),
+        is_document=True,
+        max_bytes=MAX_DOCUMENT_BYTES,
+        version=1,
+        has_entries=False,
+    ),
+    Format(
+        name="Mail",
+        endings=(".eml",),
+        reader=FromFile(read_mail),
+        is_document=True,
+        max_bytes=MAX_DOCUMENT_BYTES,
+        version=1,
+        has_entries=False,
+    ),
+    Format(
+        name="Evernote",
+        endings=(".enex",),
+        reader=FromFile(read_enex),
+        is_document=True,
+        max_bytes=MAX_DOCUMENT_BYTES,
+        version=1,
+        has_entries=False,
+    ),
+    Format(
+        name="Google Keep",
+        endings=(".json",),
+        reader=FromFile(read_keep),
+        is_document=False,
+        max_bytes=MAX_TEXT_FILE_BYTES,
+        version=1,
+        has_entries=False,
+    ),
+    Format(
+        name="Jupyter",
+        endings=(".ipynb",),
+        reader=FromFile(read_notebook),
+        is_document=False,
+        max_bytes=MAX_TEXT_FILE_BYTES,
+        version=1,
+        has_entries=False,
+    ),
+    Format(
+        name="Obsidian canvas",
+        endings=(".canvas",),
+        reader=FromFile(read_canvas),
+        is_document=False,
+        max_bytes=MAX_TEXT_FILE_BYTES,
+        version=1,
+        has_entries=False,
     ),
 )
 

@@ -18,7 +18,7 @@ _SWITCHED_OFF = ("0", "false", "off")
 
 def blocks_in(container: Element) -> Iterator[Element]:
     """Paragraphs and tables, in reading order."""
-    return _outermost(container, ("p", "tbl"))
+    return outermost(container, ("p", "tbl"))
 
 
 def text_in(container: Element) -> str:
@@ -37,8 +37,8 @@ def paragraph_text(paragraph: Element) -> str:
 
 
 def table_text(table: Element) -> str:
-    rows = (row for row in _outermost(table, ("tr",)) if row.find("{*}trPr/{*}del") is None)
-    return "\n".join(" | ".join(_cell_text(cell) for cell in _outermost(row, ("tc",))) for row in rows)
+    rows = (row for row in outermost(table, ("tr",)) if row.find("{*}trPr/{*}del") is None)
+    return "\n".join(" | ".join(_cell_text(cell) for cell in outermost(row, ("tc",))) for row in rows)
 
 
 def charts_and_diagrams(archive: Archive, related: Iterable[Relationship]) -> Iterator[str]:
@@ -65,16 +65,16 @@ def _points(series: Element, axis: str) -> dict[str, str]:
 
 
 def _cell_text(cell: Element) -> str:
-    return one_line(" ".join(paragraph_text(paragraph) for paragraph in _outermost(cell, ("p",))))
+    return one_line(" ".join(paragraph_text(paragraph) for paragraph in outermost(cell, ("p",))))
 
 
-def _outermost(container: Element, names: tuple[str, ...]) -> Iterator[Element]:
+def outermost(container: Element, names: tuple[str, ...]) -> Iterator[Element]:
     """Content controls and tracked insertions may wrap any of them."""
     for child in _shown_children(container):
         if name_of(child) in names:
             yield child
         else:
-            yield from _outermost(child, names)
+            yield from outermost(child, names)
 
 
 def _shown_children(element: Element) -> Iterator[Element]:

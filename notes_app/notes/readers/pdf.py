@@ -38,22 +38,29 @@ def _page_texts(location: str) -> list[str]:
 
 def _take_text(page: Any) -> str:
     """Closes the page, so that a long PDF is never in memory all at once."""
-    text_page = _upright_text_page(page)
-    printed = with_ligatures_in_order(text_page.get_text_bounded(), text_page)
+    text_page = page.get_textpage()
     added = "\n".join(annotation_lines(page, text_page))
+    rotation = _rotation_for_reading(text_page)
+    if rotation or page.get_rotation():
+        text_page.close()
+        _turn_upright(page, rotation)
+        text_page = page.get_textpage()
+    printed = with_ligatures_in_order(text_page.get_text_bounded(), text_page)
     page.close()
     return f"{tidy(printed).strip()}\n\n{tidy(added)}".strip()
 
 
-def _upright_text_page(page: Any) -> Any:
-    """PDFium orders words as they lie on the screen, which jumbles text that is on its side or upside down."""
-    text_page = page.get_textpage()
-    upright = _rotation_for_reading(text_page)
-    if upright == page.get_rotation():
-        return text_page
-    text_page.close()
-    page.set_rotation(upright)
-    return page.get_textpage()
+def _turn_upright(page: Any, rotation: int) -> None:
+    """In memory. PDFium reads a page that is upside down backwards, and runs lines together that lie on their side."""
+    from pypdfium2 import PdfMatrix
+
+    turn = PdfMatrix().rotate(rotation)
+    left, bottom, right, top = turn.on_rect(*page.get_bbox())
+    for drawn in page.get_objects(max_depth=1):
+        drawn.transform(turn.translate(-left, -bottom))
+    page.set_mediabox(0, 0, right - left, top - bottom)
+    page.set_cropbox(0, 0, right - left, top - bottom)
+    page.set_rotation(0)
 
 
 def _rotation_for_reading(text_page: Any) -> int:

@@ -1,9 +1,12 @@
 """Tells a hyphen that a line's end put into a word (bear-ing) from one that belongs to it (load-bearing)."""
 
 import re
-from collections.abc import Container
 from functools import cache, cached_property
 from itertools import pairwise
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from spellchecker import SpellChecker
 
 # How PDFium marks a hyphen at a line break.
 _MARK = "\x02"
@@ -17,7 +20,9 @@ _ENGLISH_SHARE = 0.7
 _SAMPLED_CHARS = 12_000
 # The dictionary has these as words, but after a break they are nearly always the end of a longer one.
 _ENDINGS = frozenset({"able", "ability", "age", "ally", "ate", "ion", "ions", "ism", "less", "ness", "ship", "ting"})
+# It also has most pairs of letters. Only these stand in compounds such as built-in.
 _SHORTEST_HALF = 3
+_PARTICLES = frozenset({"by", "in", "of", "on", "to", "up"})
 
 
 def with_words_rejoined(pages: list[str]) -> list[str]:
@@ -57,7 +62,7 @@ class _Spelling:
             return True
         if not self._is_english or whole in _english_words() or right.lower() in _ENDINGS:
             return False
-        return all(len(half) >= _SHORTEST_HALF and half.lower() in _english_words() for half in (left, right))
+        return _can_stand_alone(left.lower()) and _can_stand_alone(right.lower())
 
     @cached_property
     def _hyphenated_pairs(self) -> set[str]:
@@ -74,8 +79,12 @@ class _Spelling:
         return sum(word in _english_words() for word in words) >= _ENGLISH_SHARE * len(words)
 
 
+def _can_stand_alone(half: str) -> bool:
+    return half in _PARTICLES or (len(half) >= _SHORTEST_HALF and half in _english_words())
+
+
 @cache
-def _english_words() -> Container[str]:
+def _english_words() -> "SpellChecker":
     from spellchecker import SpellChecker
 
     return SpellChecker(language="en")

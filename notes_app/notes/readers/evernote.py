@@ -1,0 +1,96 @@
+"""Evernote's export. Each note in it is a page, with its own date."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+
+from notes_app.core.times import day_of
+from notes_app.notes.note import Note, Unreadable
+from notes_app.notes.readers.archives import Element
+from notes_app.notes.readers.builder import NoteBuilder, one_line
+from notes_app.notes.readers.html_fragments import html_lines
+from notes_app.notes.readers.tasks import find_tasks
+
+# A checkbox as older versions write it, and an item of a checklist as newer ones do.
+_CHECKBOX = re.compile(r"<en-todo\b[^<>]*>|<li\b[^<>]*>")
+_TICKED = re.compile(r"""checked(?:=["']|: ?)true""")
+_ENCRYPTED = re.compile(r"<en-crypt\b[^<>]*>[^<]*")
+# Newer versions leave this notice where a group of tasks stands.
+_TASK_GROUP = re.compile(r"<div\b[^<>]*>\s*<div\b[^<>]*>Content not supported</div>\s*<div\b[^<>]*>[^<]*</div>")
+_OPEN = "- [ ]"
+_DONE = "- [x]"
+
+
+def read_enex(location: str) -> Note:
+    builder = NoteBuilder()
+    titles = [_add_note(builder, element) for element in _notes(location)]
+    note = builder.finish_with_text("an Evernote export")
+    if len(titles) == 1:
+        note.title = titles[0]
+        note.day = note.entries[0].day
+    return note
+
+
+def _notes(location: str) -> Iterator[Element]:
+    """One at a time, since their attachments make most of the file."""
+    from lxml import etree
+
+    with open(location, "rb") as file:
+        try:
+            for _, element in etree.iterparse(file, tag="note", huge_tree=True, resolve_entities=False):
+                yield element
+                element.clear()
+        except etree.XMLSyntaxError as error:
+            raise Unreadable(f"a damaged Evernote export: its XML breaks at line {error.lineno}") from None
+
+
+def _add_note(builder: NoteBuilder, element: Element) -> str:
+    """Returns its title."""
+    title = one_line(element.findtext("title", "")) or "Untitled"
+    tags = [one_line(tag.text) for tag in element.iterfind("tag") if tag.text]
+    lines = [*_content_lines(element.findtext("content", "")), *map(_task_line, element.iterfind("task"))]
+    names = element.iterfind("resource/resource-attributes/file-name")
+    lines += [f"Attachment: {one_line(name.text)}" for name in names if name.text]
+    if tags:
+        lines.append(f"Tags: {', '.join(tags)}")
+    builder.start_page(f"note “{title}”")
+    builder.start_entry(_day(element.findtext("created") or element.findtext("updated", "")))
+    builder.add_heading(1, title)
+    builder.note.tags += tags
+    builder.note.tasks += find_tasks(dict(enumerate(lines, builder.next_line)))
+    builder.add_lines([*lines, ""])
+    return title
+
+
+def _content_lines(content: str) -> list[str]:
+    content = _TASK_GROUP.sub("<div>", _ENCRYPTED.sub("[encrypted text]", content))
+    lines: list[str] = []
+    for line in html_lines(_CHECKBOX.sub(_as_markdown_box, content)):
+        # An item's text is a paragraph of its own, and so comes a line after its box.
+        if lines and lines[-1] in (_OPEN, _DONE) and not line.startswith((_OPEN, _DONE)):
+            lines[-1] += f" {line}"
+        else:
+            lines.append(line)
+    return lines
+
+
+def _as_markdown_box(found: re.Match[str]) -> str:
+    tag = found[0]
+    if tag.startswith("<li") and "--en-checked" not in tag:
+        return tag
+    return f"<br/>{_DONE if _TICKED.search(tag) else _OPEN} "
+
+
+def _task_line(task: Element) -> str:
+    box = _DONE if task.findtext("taskStatus") == "completed" else _OPEN
+    line = f"{box} {one_line(task.findtext('title', ''))}"
+    due = _day(task.findtext("dueDate", ""))
+    return f"{line} (due: {due})" if due else line
+
+
+def _day(written: str) -> str:
+    """Evernote writes UTC, as in 20260304T101500Z. The day is that of the local clock."""
+    try:
+        return day_of(datetime.fromisoformat(written.strip()).timestamp())
+    except (ValueError, OverflowError, OSError):
+        return ""
