@@ -12,6 +12,7 @@ import pytest
 from notes_app.search.embedding.models import MULTILINGUAL
 from tests.support.claude_server import KEY, call, cite
 from tests.support.commands import run, run_json, with_mcp
+from tests.support.documents import SAMPLES, one_of_each_format
 from tests.support.files import pdf, write, write_docx
 from tests.support.indexing import GERMAN
 from tests.support.system import linux_only, wait_until
@@ -62,6 +63,14 @@ def test_index_search_ask_restart_and_mcp(options, notes, claude, tmp_path):
         assert "a.pdf (page 1" in await use("search_notes", query="compressor")
 
     with_mcp(work, **options)
+
+
+def test_the_library_behind_each_format_is_inside(options, tmp_path):
+    files = one_of_each_format() | {"form.pdf": (SAMPLES / "form.pdf").read_bytes()}
+    # The hyphen is kept only with the list of English words.
+    files["wall.pdf"] = pdf("It is a load-) Tj 0 -14 Td (bearing wall")
+    assert run_json("index", write(tmp_path / "formats", files), "--keywords-only", **options)["notes"] == len(files)
+    assert "load-bearing" in run_json("search", "load-bearing wall", **options)["hits"][0]["text"]
 
 
 def test_the_multilingual_model_is_inside_and_others_are_explained(options, tmp_path):

@@ -3,7 +3,8 @@
 import io
 import math
 
-from tests.support.files import pdf
+from tests.support import documents
+from tests.support.files import drawn_pdf, pdf
 
 PROSE = "The joiner can start in May if the deposit is paid by Friday. "
 
@@ -60,6 +61,37 @@ def long_title(document, count):
     paragraphs(document, count // 2)
 
 
+def copies(item, make):
+    """`make` is given as many of the item as the size has room for sentences."""
+    return lambda size: make([item] * (size // len(PROSE)))
+
+
+def noted_docx(size):
+    ids = range(size // (2 * len(PROSE)))
+    runs = "".join(f'<w:r><w:t>{PROSE}</w:t><w:footnoteReference w:id="{id_}"/></w:r>' for id_ in ids)
+    notes = "".join(f'<w:footnote w:id="{id_}"><w:p><w:r><w:t>{PROSE}</w:t></w:r></w:p></w:footnote>' for id_ in ids)
+    return documents.docx(f"<w:p>{runs}</w:p>", footnotes=notes)
+
+
+def commented_pdf(size):
+    count = size // 200
+    comment = b"<< /Subtype /Highlight /Rect [0 0 600 700] /Contents (oak) >>"
+    commands = b"BT /F1 12 Tf 50 700 Td %s ET" % (b"(oak) Tj 0 -0.01 Td " * count)
+    return drawn_pdf(commands, page_entries=b"/Annots [%s]" % (comment * count))
+
+
+def in_mail(shape):
+    return lambda size: documents.mail(shape(size), "text/html")
+
+
+def in_evernote(shape):
+    return lambda size: documents.enex(documents.evernote_note("Note", shape(size)))
+
+
+RTF = {
+    "paragraphs": repeated(PROSE + "\\par\n", "{\\rtf1 ", "}"),
+    "groups": repeated("{\\b a}", "{\\rtf1 ", "}"),
+}
 ANY_TEXT = {
     "prose": repeated(PROSE * 3 + "\n\n"),
     "one line": repeated(PROSE),
@@ -128,6 +160,8 @@ SHAPES = {
     "PDF": {
         "pages": lambda size: pdf(*[PROSE] * (size // 200)),
         "one page": lambda size: pdf(") Tj 0 -0.01 Td (".join(["oak"] * (size // 20))),
+        "hyphens": lambda size: pdf(*["a load-) Tj 0 -14 Td (bearing wall"] * (size // 200)),
+        "comments": commented_pdf,
     },
     "Word": {
         "paragraphs": docx_of(paragraphs),
@@ -135,5 +169,50 @@ SHAPES = {
         "one paragraph": docx_of(runs),
         "table": docx_of(table),
         "long title": docx_of(long_title),
+        "footnotes": noted_docx,
     },
+    # No library writes the binary format, and the reader goes by the content.
+    "Word 97": {"RTF inside": RTF["paragraphs"]},
+    "RTF": RTF,
+    "OpenDocument text": {
+        "paragraphs": copies(
+            f"<text:p>{PROSE}</text:p>", lambda items: documents.open_document("text", "".join(items))
+        ),
+    },
+    "Spreadsheet": {
+        "rows": copies(PROSE, lambda texts: documents.xlsx({f"A{row}": text for row, text in enumerate(texts, 1)})),
+        "empty rows": lambda size: documents.xlsx({"A1": "oak", f"A{size // 10}": "oak"}),
+    },
+    "PowerPoint": {"slides": lambda size: documents.pptx(*[PROSE * 3] * (size // 200))},
+    "OpenDocument slides": {
+        "slides": copies(
+            f"<draw:page><draw:frame><text:p>{PROSE}</text:p></draw:frame></draw:page>",
+            lambda slides: documents.open_document("presentation", "".join(slides)),
+        ),
+    },
+    "EPUB": {
+        "chapters": lambda size: documents.epub([f"<h1>Part</h1><p>{PROSE * 8}</p>"] * (size // 500)),
+        "one chapter": copies(f"<p>{PROSE}</p>", lambda items: documents.epub(["".join(items)])),
+    },
+    "Mail": {
+        "prose": lambda size: documents.mail(ANY_TEXT["prose"](size)),
+        "HTML": in_mail(repeated(f"<p>{PROSE}</p>")),
+        "unclosed tags": in_mail(repeated("<p ")),
+        "long subject": lambda size: documents.mail("", subject="=?utf-8?q?a?= " * (size // 14)),
+        "parts": lambda size: documents.mail(repeated(f"--b\n\n{PROSE}\n")(size), "multipart/mixed; boundary=b"),
+    },
+    "Evernote": {
+        "notes": lambda size: documents.enex(*[documents.evernote_note("Note", PROSE)] * (size // 200)),
+        "checkboxes": in_evernote(repeated("<div><en-todo/>oak</div>")),
+        "unclosed tags": in_evernote(repeated("<div <li <en-crypt ")),
+    },
+    "Google Keep": {
+        "items": copies({"text": PROSE}, lambda items: documents.keep(listContent=items)),
+        "other JSON": repeated("1,", "[", "1]"),
+    },
+    "Jupyter": {
+        "cells": copies({"cell_type": "markdown", "source": PROSE}, lambda cells: documents.notebook(*cells)),
+        "outputs": copies({"text": PROSE}, lambda outputs: documents.notebook({"outputs": outputs})),
+    },
+    "Obsidian canvas": {"cards": copies({"text": PROSE}, lambda cards: documents.canvas(*cards))},
 }

@@ -34,16 +34,21 @@ def files_holding(folder, secret):
 
 def pdf(*pages, trailer=b""):
     """A minimal PDF with one line of text on each page."""
+    return drawn_pdf(*(b"BT /F1 12 Tf 50 700 Td (%s) Tj ET" % text.encode() for text in pages), trailer=trailer)
+
+
+def drawn_pdf(*pages, page_entries=b"", trailer=b""):
+    """Each page is given as its drawing commands, in which /F1 is Helvetica."""
     kids = b" ".join(b"%d 0 R" % (4 + 2 * number) for number in range(len(pages)))
     objects = [
         b"<< /Type /Catalog /Pages 2 0 R >>",
         b"<< /Type /Pages /Kids [%s] /Count %d >>" % (kids, len(pages)),
         b"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     ]
-    for text in pages:
-        stream = zlib.compress(b"BT /F1 12 Tf 50 700 Td (%s) Tj ET" % text.encode())
+    for commands in pages:
+        stream = zlib.compress(commands)
         page = b"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >>"
-        objects.append(page + b" /Contents %d 0 R >>" % (len(objects) + 2))
+        objects.append(page + b" %s /Contents %d 0 R >>" % (page_entries, len(objects) + 2))
         objects.append(b"<< /Filter /FlateDecode /Length %d >>\nstream\n%s\nendstream" % (len(stream), stream))
     data, table = b"%PDF-1.4\n", b"xref\n0 %d\n0000000000 65535 f \n" % (len(objects) + 1)
     for number, body in enumerate(objects, 1):
