@@ -1,3 +1,6 @@
+from notes_app.app import NotesApp
+from tests.support.claude_server import cite
+from tests.support.documents import SAMPLES
 from tests.support.files import write
 
 
@@ -17,3 +20,16 @@ def test_a_note_that_changed_shows_what_claude_saw(answered, notes):
     shown = ui.all_text(ui.dialog("kitchen.md"))
     assert "has changed" in shown
     assert "oiled oak" in shown
+
+
+def test_a_workbook_shows_the_cited_sheet_with_its_own_row_numbers(launch, tmp_path, claude):
+    with NotesApp() as app:
+        app.notes.choose_folder(write(tmp_path / "folder", {"book.xlsx": (SAMPLES / "book.xlsx").read_bytes()}))
+    ui = launch()
+    ui.indexed()
+    claude.will(lambda request: [cite(request, "Okonkwo is coming.", "Okonkwo")])
+    ui.ask("Is Okonkwo among the guests?")
+    ui.click("1 book.xlsx")
+    viewer = ui.dialog("book.xlsx, sheet Guests, row 1")
+    ui.shows("Okonkwo", viewer.view)
+    assert viewer.view.text.get("1.0", "end").split()[-4:] == ["Sheet", "Guests", "1", "Okonkwo"]
