@@ -26,7 +26,8 @@ _POINTING = content_words(
 )
 _ARITHMETIC_WORDS = content_words(
     "times plus minus divided multiplied x percent squared cubed power square root half calculate compute equals whats "
-    "wie viel ist sind mal geteilt durch prozent von combien font fois divisé par pour cent de cuánto es por entre ciento "
+    "wie viel ist sind mal geteilt durch prozent von combien font fois divisé par pour cent de "
+    "cuánto es por entre ciento "
     "сколько будет умножить разделить на процентов от"
 )
 _ARITHMETIC_SIGN = re.compile(r"\d\s*[*×÷^+=%]|\d\s+[-/]\s+\d|\dx\d")

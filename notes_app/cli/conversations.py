@@ -7,6 +7,7 @@ import typer
 from notes_app.app import NotesApp
 from notes_app.cli.output import Json, open_app, result, warn
 from notes_app.cli.withholding import DryRun, announce, offer_lines
+from notes_app.core.hits import Hit
 from notes_app.core.times import iso
 from notes_app.services.values import Turn
 
@@ -40,7 +41,7 @@ def turn_json(turn: Turn) -> dict[str, Any]:
     return {
         "answer": turn.answer,
         "recalled": [hit.to_json() for hit in turn.recalled],
-        "citations": [{"path": hit.path, "lines": hit.lines, "quote": hit.text, "page": hit.page} for hit in cited],
+        "citations": [_citation_json(hit) for hit in cited],
         "steps": [use.summary for use in turn.tool_uses],
         "scope": [source.key for source in turn.scope],
         "can_continue": turn.reached_round_limit,
@@ -49,6 +50,11 @@ def turn_json(turn: Turn) -> dict[str, Any]:
         "problem": turn.problem,
         "partial": turn.partial,
     }
+
+
+def _citation_json(cited: Hit) -> dict[str, Any]:
+    place = {"place": cited.place} if cited.page_name else {}
+    return {"path": cited.path, "lines": cited.lines, "quote": cited.text, "page": cited.page, **place}
 
 
 def delete(

@@ -31,7 +31,7 @@ class ReadNote(Arguments):
     path: str = Field(description="relative to the notes folder, or a name or alias as in a [[wikilink]]")
     start_line: int = Field(1, ge=1)
     end_line: int = Field(0, ge=0, description="0 for the end")
-    page: int = Field(0, ge=0, description="one page of a PDF")
+    page: int = Field(0, ge=0, description="one page, slide, sheet or chapter")
     start_char: int = Field(0, ge=0, description="to go on within a very long line")
 
 

@@ -80,6 +80,12 @@ CREATE TABLE properties (document INTEGER NOT NULL REFERENCES documents ON DELET
 CREATE INDEX properties_by_document ON properties (document, key, task_line);
 """
 
+_PAGE_NAMES = """
+-- What a page is called where it is a slide, a sheet or the like. In a sheet, `first_row_line` is the line of row 1.
+CREATE TABLE page_names (document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE, page INTEGER NOT NULL,
+    name TEXT NOT NULL, first_row_line INTEGER NOT NULL, PRIMARY KEY (document, page)) WITHOUT ROWID;
+"""
+
 
 def _words_of_every_language(connection: sqlite3.Connection) -> None:
     """The keyword tables are made again, since a tokenizer cannot be changed. Reading the notes fills `stems`."""
@@ -104,6 +110,7 @@ MIGRATIONS: Migrations = [
     ("cut lines, saved replies and quick moves", _CUT_LINES),
     ("dated entries, tasks and properties", _ENTRIES_AND_TASKS),
     ("words of every language", _words_of_every_language),
+    ("names of slides, sheets and chapters", _PAGE_NAMES),
 ]
 
 
