@@ -6,6 +6,7 @@ from pathlib import Path
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
 from notes_app.notes.folders import Folders, read_from
+from notes_app.notes.note import PageName
 from notes_app.notes.passages import BLOB
 
 
@@ -19,6 +20,7 @@ class Located:
     file: Path | None = None
     in_obsidian_vault: bool = False
     problem: str = ""
+    page_names: tuple[PageName, ...] = ()
 
 
 def locate(folders: Folders, hit: Hit, folder_then: str | None) -> Located:
@@ -33,7 +35,7 @@ def locate(folders: Folders, hit: Hit, folder_then: str | None) -> Located:
     lines = tuple(text.split("\n"))
     marked, problem = _find(hit, text, lines)
     in_vault = any((parent / ".obsidian").is_dir() for parent in file.parents)
-    return Located(lines, tuple(note.page_starts), marked, file, in_vault, problem)
+    return Located(lines, tuple(note.page_starts), marked, file, in_vault, problem, tuple(note.page_names))
 
 
 def _find(hit: Hit, text: str, lines: tuple[str, ...]) -> tuple[tuple[int, ...], str]:

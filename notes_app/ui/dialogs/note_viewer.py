@@ -93,18 +93,15 @@ class NoteViewer(Dialog):
         self.view.show(lines)
 
     def _divider(self, page: int) -> Line:
-        """Of slides, sheets and chapters, only the cited one's name is known."""
-        name = self._hit.page_name
-        if name and page != self._hit.page:
-            return line("⋯", tags="small_bold muted padded")
-        return line(name[0].upper() + name[1:] if name else f"Page {page}", tags="small_bold muted padded")
+        names = self._note.page_names
+        name = names[page - 1].name if names else f"page {page}"
+        return line(name[0].upper() + name[1:], tags="small_bold muted padded")
 
     def _shown_number(self, number: int) -> int:
-        """In a workbook, the row. Each sheet starts with its row 1."""
-        starts = self._note.page_starts
-        if not (self._hit.first_row_line and starts):
-            return number
-        return number - starts[bisect_right(starts, number) - 1] + 1
+        """In a workbook, the row."""
+        names = self._note.page_names
+        first_row_line = names[bisect_right(self._note.page_starts, number) - 1].first_row_line if names else 0
+        return number - first_row_line + 1 if first_row_line else number
 
     def _is_marked(self, number: int) -> bool:
         if not self._note.marked:
