@@ -28,8 +28,6 @@ BLOB = re.compile(rf"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{{{_SHORTEST_BLOB_CHARS},}}=
 # Kana, Chinese characters and Hangul.
 _DENSE_CHARACTER = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _DENSITY_SAMPLE_CHARS = 5000
-# A line that is no heading, in any of the formats, nor the line under one.
-_LINE_OF_TEXT = re.compile(r"^(?![#*=~]|--)\S.*\n(?![=~]|--)", re.MULTILINE)
 # Where text may be cut, the best place first.
 _BREAKS = (
     re.compile(r"\n[ \t]*\n"),  # between paragraphs
@@ -128,13 +126,15 @@ def _sections(note: Note, line_starts: list[int]) -> Iterator[_Section]:
     for start, end in pairwise(sorted(cuts)):
         if start in blob_starts:
             continue
-        # A section may open with several headings. The last of them is the one that its text stands under.
-        opening = min(max(start, note.preamble), end)
-        inside = min(opening + _SHORTEST_SECTION_CHARS, end) - 1
-        if text := _LINE_OF_TEXT.search(note.text, opening, inside + 1):
-            inside = text.start()
-        heading_start = heading_starts[bisect_right(heading_starts, inside) - 1]
-        yield _Section(_Span(start, end), trails[heading_start])
+        # A section may open with several headings. Looking a little way in finds the last of them.
+        inside = min(max(start, note.preamble) + _SHORTEST_SECTION_CHARS, end) - 1
+        place = bisect_right(heading_starts, inside) - 1
+        # A template leaves headings with nothing under them, and the text before one is not its own.
+        if heading_starts[place] > start and not note.text[heading_starts[place] : end].partition("\n")[2].strip(
+            " -\n"
+        ):
+            place -= 1
+        yield _Section(_Span(start, end), trails[heading_starts[place]])
 
 
 def _heading_trails(note: Note, line_starts: list[int]) -> dict[int, str]:

@@ -49,7 +49,9 @@ class SearchService:
         links, backlinks = self._engine.catalog().links(hit.path)
         linked = [Source.note(hit.folder, path) for path in (links + backlinks)[: limit // 2]]
         query = f"{hit.title}. {plain_prose(hit.text)[:RELATED_QUERY_CHARS]}"
-        found = self._engine.search_notes(query, RELATED_CANDIDATES)
+        # A date in the passage must not narrow the search to that day.
+        ranking = self._engine.time_ranking()
+        found = ranking.search(query, RELATED_CANDIDATES, NO_FILTERS) if ranking else []
         similar = [other.source for other in found if other.relevance > RELEVANT]
         return [note for note in dict.fromkeys(linked + similar) if note != hit.source][:limit]
 

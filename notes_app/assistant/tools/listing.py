@@ -58,7 +58,7 @@ LIST_NOTES = Tool("list_notes", ListNotes, Effect.READS, list_notes)
 
 def _line_for(file: Listed) -> str:
     is_named_by_date = bool(file.day) and file.day in file.path
-    title = "" if is_named_by_date else title_beside(file.path, file.title)
+    title = "" if is_named_by_date or file.is_saved_reply else title_beside(file.path, file.title)
     parts = ["" if is_named_by_date else file.day, file.path, title and f"“{title}”"]
     parts += [f"#{tag}" for tag in file.tags[:MAX_TAGS_LISTED]]
     stated = [

@@ -51,6 +51,11 @@ class TimeRanking:
             hits = found.matching + with_substance(found.everything) + found.outside
         else:
             hits = sorted(found.nearest + found.outside, key=lambda hit: -hit.relevance)
+        if len(words(asked.text)) == 1:
+            # "Friday" alone may as well be looked for as a word.
+            places = set(map(place_of, hits))
+            by_the_word = [hit for hit in self.search(asked.text, limit, filters) if "keyword" in hit.why]
+            hits += [hit for hit in by_the_word if place_of(hit) not in places]
         return _with_falling_scores(hits[:limit])
 
     def in_period(self, asked: Understood, limit: int, filters: Filters) -> InPeriod:

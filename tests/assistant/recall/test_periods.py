@@ -34,6 +34,10 @@ def test_search_understands_the_period_too(life):
     assert [hit.time for hit in life.search("lunch last week", scope="notes")] == [str(LAST_MONDAY + timedelta(2))]
 
 
+def test_a_day_alone_is_searched_for_as_a_word_too(app):
+    assert "quotes.md" in paths(app.search("Friday"))
+
+
 def test_dates_in_a_filter_overrule_those_in_the_words(life):
     hits = life.search("lunch last week", scope="notes", filters=Filters(after=str(ago(21)), before=str(ago(21))))
     assert {hit.time for hit in hits} == {str(ago(21))}

@@ -4,11 +4,11 @@ from tests.support.apps import paths
 def test_the_cards_are_those_of_the_reply_that_was_clicked(answered):
     ui = answered
     ui.ask("What is the boiler's pressure?")
-    ui.shows("Boiler.md", ui.cards)
+    ui.shows("Serviced every October", ui.cards)
     ui.click("It is oak")
     ui.shows("Going with oiled oak", ui.cards)
     assert "meaning" in ui.text(ui.cards)
-    assert "Boiler.md" not in ui.text(ui.cards)
+    assert "Serviced every October" not in ui.text(ui.cards)
 
 
 def test_a_note_is_excluded_from_its_card(answered):
