@@ -11,6 +11,7 @@ from pathlib import Path
 
 from notes_app import __version__
 from notes_app.core.errors import NotesError
+from notes_app.notes.recognition.model_files import model_folder
 from notes_app.search.embedding.models import BOTH, Models
 from notes_app.storage.paths import Paths
 
@@ -81,6 +82,11 @@ def pack() -> Path:
 def main() -> None:
     if sys.platform == "linux":
         require_smooth_fonts()
+    # The spec takes them with the rest of the package's data.
+    if model_folder() != ROOT / "notes_app" / "data" / "recognition":
+        from build_backend import copy_models
+
+        copy_models()
     try:
         for step in dict.fromkeys(
             progress.detail.partition(" (")[0] for progress in Models(Paths.find().models).prepare(BOTH)

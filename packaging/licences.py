@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
+from notes_app.notes.recognition.model_files import model_folder
 from notes_app.search.embedding.models import ENGLISH, MULTILINGUAL
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -28,6 +29,8 @@ def gather_licences(sources: list[str], folder: Path) -> list[tuple[str, str, st
     for model in (ENGLISH, MULTILINGUAL):
         head = f"https://huggingface.co/{model}\nApache-2.0. Converted to ONNX and quantised for this app.\n\n"
         texts[f"model {model.partition('/')[2]}"] = head + apache[apache.index("Apache License\n") :]
+    notices = [(model_folder() / name).read_text("utf-8") for name in ("MODEL_LICENSES.md", "LICENSE")]
+    texts["model PP-OCRv6"] = "\n\n".join(notices)
     for name, text in texts.items():
         (folder / f"{name}.txt").write_text(text, "utf-8")
     return [(f"licences/{file.name}", str(file), "DATA") for file in folder.iterdir()]

@@ -18,14 +18,16 @@ models = [Models(Paths.find().models).location(name) for name in (ENGLISH, MULTI
 # The app loads these files of dateparser, and none of its code.
 date_words = [str(data_file(language)) for language in LANGUAGE_CODES]
 
-# Conversion, the optional stores (psycopg is LGPL), GNU readline, and what libraries import but the app never reaches.
+# Conversion, the optional stores (psycopg is LGPL), GNU readline, Pillow's fonts (they load FriBiDi, which is LGPL),
+# and what libraries import but the app never reaches.
 LEFT_OUT = """
     notes_app.search.embedding.conversion torch transformers sentence_transformers onnx scipy sklearn sympy networkx
     huggingface_hub hf_xet fsspec onnxruntime.transformers onnxruntime.quantization onnxruntime.tools
     psycopg psycopg_binary pgvector qdrant_client readline
-    kubernetes aiohttp uvloop httptools websockets PIL psutil jinja2 chromadb.test chromadb.server chromadb.cli
+    kubernetes aiohttp uvloop httptools websockets psutil jinja2 chromadb.test chromadb.server chromadb.cli
     pytest _pytest hypothesis mypy pydantic.mypy pydantic.v1.mypy setuptools pkg_resources numpy.f2py
-    lxml.objectify lxml.html lxml.isoschematron
+    lxml.objectify lxml.html lxml.isoschematron rapidocr cv2 shapely
+    PIL._imagingft PIL._imagingcms PIL.ImageCms PIL._imagingmorph PIL.ImageQt
 """.split()
 # These are loaded by name.
 HIDDEN = [
@@ -37,6 +39,8 @@ HIDDEN = [
     "socksio",
     "lxml._elementpath",
     "notes_app.app",
+    "PIL._tkinter_finder",
+    "tkinterdnd2",
     *collect_submodules("ijson.backends"),
 ]
 

@@ -2,10 +2,14 @@
 
 import os
 import subprocess
+import sys
+from contextlib import suppress
 
 from notes_app.core.installation import FROZEN, PACKAGE, console_command
 
 CHILD_FLAG = "--child"
+_NICENESS = 10
+_BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 
 
 def start_child(job: str, *arguments: str) -> "subprocess.Popen[str]":
@@ -35,6 +39,18 @@ def stop_child(child: "subprocess.Popen[str]") -> None:
                 pipe.close()
         except OSError:
             continue
+
+
+def lower_own_priority() -> None:
+    """For a child, before it starts any thread: on Linux each has a priority of its own."""
+    if sys.platform == "win32":
+        import ctypes
+
+        this_process = ctypes.c_void_p(-1)
+        ctypes.windll.kernel32.SetPriorityClass(this_process, _BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        with suppress(OSError):
+            os.nice(_NICENESS)
 
 
 def outside_environment() -> dict[str, str]:

@@ -13,8 +13,8 @@ from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError
 from notes_app.core.installation import FROZEN, VERSION
 from notes_app.core.log import report
+from notes_app.core.onnx_runtime import load_runtime
 from notes_app.core.progress import ignore
-from notes_app.search.embedding.onnx_runtime import load_runtime
 from notes_app.services.asking import AskingService
 from notes_app.services.parts import Parts
 from notes_app.services.status import StatusService

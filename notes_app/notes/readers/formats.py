@@ -241,6 +241,10 @@ def format_of(path: str) -> Format | None:
     return None
 
 
+def is_picture(path: str) -> bool:
+    return path.lower().endswith((".png", ".jpg", ".tif"))
+
+
 def is_document(path: str) -> bool:
     """Whether a file's format is slow to read."""
     format_ = format_of(path)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from spellchecker import SpellChecker
 
 # How PDFium marks a hyphen at a line break.
-_MARK = "\x02"
+HYPHEN_MARK = "\x02"
 _OTHER_MARK = "\ufffe"
 _LONGEST_WORD = 40
 _WORD = re.compile(r"[^\W_]+")
@@ -26,13 +26,13 @@ _PARTICLES = frozenset({"by", "in", "of", "on", "to", "up"})
 
 
 def with_words_rejoined(pages: list[str]) -> list[str]:
-    pages = [page.replace(_OTHER_MARK, _MARK) for page in pages]
+    pages = [page.replace(_OTHER_MARK, HYPHEN_MARK) for page in pages]
     spelling = _Spelling("\n".join(pages))
     return [_rejoined(page, spelling).strip() for page in pages]
 
 
 def _rejoined(page: str, spelling: "_Spelling") -> str:
-    pieces = page.split(_MARK)
+    pieces = page.split(HYPHEN_MARK)
     joined = [pieces[0]]
     for before, after in pairwise(pieces):
         left = _WORD_AT_END.search(before[-_LONGEST_WORD:])
@@ -74,7 +74,7 @@ class _Spelling:
 
     @cached_property
     def _is_english(self) -> bool:
-        opening = self._text[:_SAMPLED_CHARS].replace(_MARK, "").lower()
+        opening = self._text[:_SAMPLED_CHARS].replace(HYPHEN_MARK, "").lower()
         words = [word for word in _WORD.findall(opening) if word.isalpha()]
         return sum(word in _english_words() for word in words) >= _ENGLISH_SHARE * len(words)
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from notes_app.core.onnx_runtime import load_runtime
 from notes_app.search.embedding.manifest import (
     FINGERPRINT_JOINER,
     GRAPH,
@@ -18,7 +19,6 @@ from notes_app.search.embedding.manifest import (
     TOKENIZER,
     Manifest,
 )
-from notes_app.search.embedding.onnx_runtime import load_runtime
 from notes_app.search.embedding.token_matching import TINY_LENGTH, NearWords
 
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from notes_app.core.log import report
 from notes_app.notes.note import Note, Unreadable
 from notes_app.notes.passages import Passage, split_note
-from notes_app.notes.readers.isolated import IsolatedReader, ReaderStopped
+from notes_app.notes.readers.child import ReaderStopped
+from notes_app.notes.readers.isolated import IsolatedReader
 from notes_app.notes.readers.reading import load, parse
 from notes_app.notes.walk import Entry
 from notes_app.search.index.note_files import KnownFile, versioned_hash

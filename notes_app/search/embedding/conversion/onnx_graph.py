@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from notes_app.core.onnx_runtime import load_optimizer, load_quantization
 from notes_app.search.embedding.conversion.probes import DOCUMENTS
 from notes_app.search.embedding.manifest import GRAPH, TOKENIZER
-from notes_app.search.embedding.onnx_runtime import load_optimizer, load_quantization
 from notes_app.search.embedding.token_matching import describe_table
 
 # The first version of ONNX with layer normalisation as one operator.

@@ -5,9 +5,9 @@ import threading
 from pathlib import Path
 from typing import Any
 
+from notes_app.core.onnx_runtime import switch_telemetry_off
 from notes_app.search.embedding.encoder import Vectors, overlapping, unit
 from notes_app.search.embedding.manifest import Manifest
-from notes_app.search.embedding.onnx_runtime import switch_telemetry_off
 from notes_app.search.embedding.token_matching import NearWords
 
 # A window that is turned back into text may come to a few more tokens when it is read again.

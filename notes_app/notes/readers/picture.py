@@ -1,0 +1,48 @@
+"""Pictures, which have no text until it is recognised."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from notes_app.notes.note import Note, Unreadable
+
+if TYPE_CHECKING:
+    from PIL.ImageFile import ImageFile
+
+MAX_PIXELS = 100_000_000
+HEIC = "a HEIC picture, which the app cannot open; save it as JPEG"
+# Whatever a file's ending says, no other decoder is tried.
+_DECODERS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
+_HEIC_BRANDS = (b"ftyphei", b"ftyphev")
+# A JPEG is shrunk while it is decoded, to no less than this.
+_SIDE_FOR_COUNTING = 2000
+
+
+def read_picture(location: str) -> Note:
+    with opened_picture(location, _SIDE_FOR_COUNTING) as picture:
+        # The further frames of other formats are animation, or a camera's previews.
+        pages = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
+    return Note("", scanned_pages=list(range(1, pages + 1)), page_starts=[1] * pages if pages > 1 else [])
+
+
+@contextmanager
+def opened_picture(location: str, enough_across: int) -> Iterator["ImageFile"]:
+    """Only its header has been read. For a child process, since it changes Pillow's own limit."""
+    from PIL import Image, UnidentifiedImageError
+
+    Image.MAX_IMAGE_PIXELS = None
+    with open(location, "rb") as file:
+        if file.read(12)[4:].startswith(_HEIC_BRANDS):
+            raise Unreadable(HEIC)
+        try:
+            picture = Image.open(file, formats=_DECODERS)
+        except (UnidentifiedImageError, OSError):
+            raise Unreadable("a damaged picture, or not a picture at all") from None
+        picture.draft(None, (enough_across, enough_across))
+        check_pixels(picture.size)
+        yield picture
+
+
+def check_pixels(size: tuple[int, int]) -> None:
+    if size[0] * size[1] > MAX_PIXELS:
+        raise Unreadable(f"a picture with more pixels than the limit of {MAX_PIXELS // 1_000_000} million")

@@ -1,0 +1,1 @@
+"""Recognises the text in pictures and scanned pages."""

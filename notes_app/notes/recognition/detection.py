@@ -1,0 +1,115 @@
+"""Finds the lines of text in a picture. The model marks the core of each line, which is then grown to its outline."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from notes_app.notes.recognition.boxes import Box
+from notes_app.notes.recognition.model_files import DETECTOR
+from notes_app.notes.recognition.patches import Indices, patches
+from notes_app.notes.recognition.sessions import open_session
+
+# The model takes sides that are a multiple of this.
+_STEP = 32
+# A picture is scaled until its shorter side is within these. At the greater, 7-point print on A4 is 14 pixels high.
+_LEAST_SIDE = 480
+_GREATEST_SIDE = 1216
+_GREATEST_ENLARGEMENT = 2
+# Most photos have no text. A look at a small copy tells, if that is much smaller.
+_SIDE_OF_A_GLANCE = 576
+_WORTH_A_GLANCE = 0.7
+# Memory grows with the input, so a long picture goes through in strips. Their ends overlap, and are thrown away.
+_STRIP = 1792
+_OVERLAP = 96
+# The model misses a lone line on a large ground that is perfectly even. It finds it once the ground has a grain.
+_GRAIN = 0.03
+# These three are the values that the model is published with.
+_LEAST_FOR_A_PIXEL = 0.3
+_LEAST_FOR_A_LINE = 0.5
+_GROWTH = 1.6
+_THINNEST_CORE = 2
+_SHORTEST_CORE = 5
+# A patch that is less oblong than this, such as a single digit, does not show its angle.
+_OBLONG = 2.5
+
+
+class Detector:
+    def __init__(self) -> None:
+        self._session = open_session(DETECTOR)
+
+    def find_lines(self, picture: Image.Image) -> list[Box]:
+        """Each box has its length along its longer side. Which way its text runs is not yet known."""
+        shorter = min(picture.size)
+        scale = min(min(max(shorter, _LEAST_SIDE), _GREATEST_SIDE) / shorter, _GREATEST_ENLARGEMENT)
+        glance = _SIDE_OF_A_GLANCE / shorter
+        if glance < _WORTH_A_GLANCE * scale and not any(map(_may_be_a_word, self._boxes(picture, glance))):
+            return []
+        return self._boxes(picture, scale)
+
+    def _boxes(self, picture: Image.Image, scale: float) -> list[Box]:
+        likelihood = self._likelihood(picture, scale)
+        boxes = []
+        for rows, columns in patches(likelihood > _LEAST_FOR_A_PIXEL):
+            core = _box_around(rows, columns)
+            is_a_speck = core.height <= _THINNEST_CORE or core.length <= _SHORTEST_CORE
+            if not is_a_speck and likelihood[rows, columns].mean() >= _LEAST_FOR_A_LINE:
+                boxes.append(_grown(core, scale))
+        return boxes
+
+    def _likelihood(self, picture: Image.Image, scale: float) -> NDArray[np.float32]:
+        """For each pixel of the scaled picture, that it lies in the core of a line."""
+        size = (max(round(picture.width * scale), 1), max(round(picture.height * scale), 1))
+        pixels = np.asarray(picture.resize(size, Image.Resampling.BILINEAR).convert("RGB"))
+        axis = 0 if pixels.shape[0] >= pixels.shape[1] else 1
+        length = pixels.shape[axis]
+        strips = []
+        for start in range(0, length, _STRIP):
+            end = min(start + _STRIP, length)
+            first = max(start - _OVERLAP, 0)
+            marked = self._run(pixels.take(range(first, min(end + _OVERLAP, length)), axis))
+            strips.append(marked.take(range(start - first, end - first), axis))
+        return np.concatenate(strips, axis)
+
+    def _run(self, pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
+        height, width, _ = pixels.shape
+        padded = np.pad(pixels, ((0, -height % _STEP), (0, -width % _STEP), (0, 0)), "edge")
+        # The models take blue first, and values from -1 to 1.
+        planes = padded.transpose(2, 0, 1)[None, ::-1].astype(np.float32) / 127.5 - 1
+        planes += _GRAIN * np.random.default_rng(0).standard_normal(planes.shape[2:], np.float32)
+        marked: NDArray[np.float32] = self._session.run(None, {"x": planes})[0]
+        return marked[0, 0, :height, :width]
+
+
+def _may_be_a_word(box: Box) -> bool:
+    return box.length > 1.5 * box.height
+
+
+def _box_around(rows: Indices, columns: Indices) -> Box:
+    x = columns - columns.mean()
+    y = rows - rows.mean()
+    # The direction in which the pixels spread most.
+    box = _box_at(rows, columns, math.atan2(2 * (x * y).mean(), (x * x).mean() - (y * y).mean()) / 2)
+    if box.length >= _OBLONG * box.height:
+        return box
+    level = _box_at(rows, columns, 0)
+    return level if level.length >= level.height else level.turned(1)
+
+
+def _box_at(rows: Indices, columns: Indices, angle: float) -> Box:
+    cos = math.cos(angle)
+    sin = math.sin(angle)
+    along = (columns + 0.5) * cos + (rows + 0.5) * sin
+    across = (rows + 0.5) * cos - (columns + 0.5) * sin
+    middle_along = float(along.min() + along.max()) / 2
+    middle_across = float(across.min() + across.max()) / 2
+    x = middle_along * cos - middle_across * sin
+    y = middle_along * sin + middle_across * cos
+    return Box(x, y, float(np.ptp(along)) + 1, float(np.ptp(across)) + 1, angle)
+
+
+def _grown(core: Box, scale: float) -> Box:
+    """In the picture's own pixels. The model was taught outlines that were shrunk by their area over their edge."""
+    added = _GROWTH * core.length * core.height / (core.length + core.height)
+    return Box(core.x / scale, core.y / scale, (core.length + added) / scale, (core.height + added) / scale, core.angle)

@@ -1,0 +1,73 @@
+"""From a picture to its text: finds the lines, which way up they are, what they say, and their order."""
+
+import math
+from dataclasses import replace
+from statistics import fmean
+
+from PIL import Image
+
+from notes_app.notes.recognition.boxes import Box
+from notes_app.notes.recognition.detection import Detector
+from notes_app.notes.recognition.layout import in_reading_order
+from notes_app.notes.recognition.legibility import legible
+from notes_app.notes.recognition.line_reading import Line, LineReader
+
+# So many of the longest lines are read both ways up.
+_SAMPLED_LINES = 4
+# Of each, a stretch of so many times its height.
+_SAMPLED_LENGTH = 10
+# Most pages are upright, so the other way must read better by this much.
+_BETTER_UPSIDE_DOWN = 0.02
+# A script that the model does not know reads badly either way up, and says nothing about the page.
+_LEAST_UPSIDE_DOWN = 0.8
+# A box that is this oblong across the page's text is a line of its own direction, such as a note in the margin.
+_CROSSWISE = 2.5
+
+
+class Recogniser:
+    def __init__(self) -> None:
+        self._detector = Detector()
+        self._reader = LineReader()
+
+    def text_in(self, picture: Image.Image) -> str:
+        return in_reading_order(legible(self.lines_in(picture)))
+
+    def lines_in(self, picture: Image.Image) -> list[Line]:
+        """With their boxes as they lie once the page is upright."""
+        boxes = sorted(self._detector.find_lines(picture), key=lambda box: -box.length)
+        if not boxes:
+            return []
+        angle = _slant(boxes)
+        if self._is_upside_down(picture, boxes[:_SAMPLED_LINES], angle):
+            angle += math.pi
+        lines = [self._read(picture, box.facing(angle)) for box in boxes]
+        return [replace(line, box=line.box.facing(angle).seen_from(angle)) for line in lines]
+
+    def _is_upside_down(self, picture: Image.Image, boxes: list[Box], angle: float) -> bool:
+        facing = [box.facing(angle) for box in boxes]
+        samples = [replace(box, length=min(box.length, _SAMPLED_LENGTH * box.height)) for box in facing]
+        as_it_is = fmean(self._reader.read(picture, box).confidence for box in samples)
+        turned = fmean(self._reader.read(picture, box.turned(2)).confidence for box in samples)
+        return turned > max(as_it_is + _BETTER_UPSIDE_DOWN, _LEAST_UPSIDE_DOWN)
+
+    def _read(self, picture: Image.Image, box: Box) -> Line:
+        ways = [box.turned(1), box.turned(-1)] if box.height > _CROSSWISE * box.length else [box]
+        return max((self._reader.read(picture, way) for way in ways), key=lambda line: line.confidence)
+
+
+def _slant(boxes: list[Box]) -> float:
+    """The angle of most of the text: near to level, or near to straight down.
+
+    Chinese and Japanese that is set in columns lies as a page does that is turned to the right, and is read like one.
+    """
+    weights = [box.length - box.height if box.length > 1.5 * box.height else 0 for box in boxes]
+    if not any(weights):
+        return 0
+    # From -45 to 135 degrees, so that neither of the two usual angles lies at the seam.
+    angles = [(box.angle + math.pi / 4) % math.pi - math.pi / 4 for box in boxes]
+    remaining = sum(weights) / 2
+    for angle, weight in sorted(zip(angles, weights, strict=True)):
+        remaining -= weight
+        if remaining <= 0:
+            return angle
+    return 0

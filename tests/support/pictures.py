@@ -1,0 +1,53 @@
+"""Pictures of text, and PDFs that are made of them."""
+
+import io
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
+
+
+def printed(*lines: str, width: int = 640, size: int = 28) -> Image.Image:
+    """Black on white, in the font that comes with Pillow."""
+    picture = Image.new("RGB", (width, size * (2 * len(lines) + 2)), "white")
+    for number, line in enumerate(lines):
+        write(picture, (size, size * (2 * number + 1)), line, size)
+    return picture
+
+
+def write(picture: Image.Image, place: tuple[int, int], text: str, size: int = 28, ink: object = "black") -> None:
+    ImageDraw.Draw(picture).text(place, text, fill=ink, font=ImageFont.load_default(size))
+
+
+def photo(size: tuple[int, int] = (320, 240), seed: int = 0) -> Image.Image:
+    """Coloured shapes, and no text."""
+    chance = random.Random(seed)
+    picture = Image.new("RGB", size, "skyblue")
+    for _ in range(60):
+        x, y, radius = (chance.randrange(limit) for limit in (*size, size[0] // 6))
+        ImageDraw.Draw(picture).circle((x, y), radius, fill=tuple(chance.randbytes(3)))
+    return picture.filter(ImageFilter.GaussianBlur(2))
+
+
+def save(picture: Image.Image, file: Path, **options: object) -> Path:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    picture.save(file, **options)
+    return file
+
+
+def scanned_pdf(pages: Sequence[Image.Image]) -> bytes:
+    data = io.BytesIO()
+    pages[0].save(data, "PDF", save_all=True, append_images=pages[1:], resolution=100, quality=90)
+    return data.getvalue()
+
+
+def joined_pdf(*pdfs: bytes) -> bytes:
+    import pypdfium2
+
+    joined = pypdfium2.PdfDocument.new()
+    for pdf in pdfs:
+        joined.import_pages(pypdfium2.PdfDocument(pdf))
+    data = io.BytesIO()
+    joined.save(data)
+    return data.getvalue()
