@@ -1,6 +1,8 @@
 """Finds the lines of text in a picture. The model marks the core of each line, which is then grown to its outline."""
 
 import math
+from itertools import pairwise, product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,10 +22,14 @@ _GREATEST_ENLARGEMENT = 2
 # Most photos have no text. A look at a small copy tells, if that is much smaller.
 _SIDE_OF_A_GLANCE = 576
 _WORTH_A_GLANCE = 0.7
-# Memory grows with the input, so a long picture goes through in strips. Their ends overlap, and are thrown away.
-_STRIP = 1792
-_OVERLAP = 96
-# The model misses a lone line on a large ground that is perfectly even. It finds it once the ground has a grain.
+_SHARE_OF_PAPER = 0.8
+# The model misses a lone line on a large empty ground, and its memory grows with its input. So it is given tiles.
+# Their edges overlap, and are thrown away.
+_TILE = 640
+_OVERLAP = 48
+# Out of 255. A tile whose colours differ by less is blank.
+_FAINTEST_INK = 24
+# The model also does worse on a ground that is perfectly even than on one with a grain.
 _GRAIN = 0.03
 # These three are the values that the model is published with.
 _LEAST_FOR_A_PIXEL = 0.3
@@ -35,6 +41,14 @@ _SHORTEST_CORE = 5
 _OBLONG = 2.5
 
 
+class _Span(NamedTuple):
+    """A tile's extent in one direction."""
+
+    kept: slice
+    seen: slice
+    kept_of_seen: slice
+
+
 class Detector:
     def __init__(self) -> None:
         self._session = open_session(DETECTOR)
@@ -44,7 +58,8 @@ class Detector:
         shorter = min(picture.size)
         scale = min(min(max(shorter, _LEAST_SIDE), _GREATEST_SIDE) / shorter, _GREATEST_ENLARGEMENT)
         glance = _SIDE_OF_A_GLANCE / shorter
-        if glance < _WORTH_A_GLANCE * scale and not any(map(_may_be_a_word, self._boxes(picture, glance))):
+        is_worth_a_glance = glance < _WORTH_A_GLANCE * scale and not _is_mostly_paper(picture)
+        if is_worth_a_glance and not any(map(_may_be_a_word, self._boxes(picture, glance))):
             return []
         return self._boxes(picture, scale)
 
@@ -62,15 +77,12 @@ class Detector:
         """For each pixel of the scaled picture, that it lies in the core of a line."""
         size = (max(round(picture.width * scale), 1), max(round(picture.height * scale), 1))
         pixels = np.asarray(picture.resize(size, Image.Resampling.BILINEAR).convert("RGB"))
-        axis = 0 if pixels.shape[0] >= pixels.shape[1] else 1
-        length = pixels.shape[axis]
-        strips = []
-        for start in range(0, length, _STRIP):
-            end = min(start + _STRIP, length)
-            first = max(start - _OVERLAP, 0)
-            marked = self._run(pixels.take(range(first, min(end + _OVERLAP, length)), axis))
-            strips.append(marked.take(range(start - first, end - first), axis))
-        return np.concatenate(strips, axis)
+        likelihood = np.zeros(pixels.shape[:2], np.float32)
+        for rows, columns in product(_spans(pixels.shape[0]), _spans(pixels.shape[1])):
+            tile = pixels[rows.seen, columns.seen]
+            if np.ptp(tile, axis=(0, 1)).max() > _FAINTEST_INK:
+                likelihood[rows.kept, columns.kept] = self._run(tile)[rows.kept_of_seen, columns.kept_of_seen]
+        return likelihood
 
     def _run(self, pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
         height, width, _ = pixels.shape
@@ -80,6 +92,21 @@ class Detector:
         planes += _GRAIN * np.random.default_rng(0).standard_normal(planes.shape[2:], np.float32)
         marked: NDArray[np.float32] = self._session.run(None, {"x": planes})[0]
         return marked[0, 0, :height, :width]
+
+
+def _spans(length: int) -> list[_Span]:
+    edges = np.linspace(0, length, math.ceil(length / _TILE) + 1, dtype=int).tolist()
+    spans = []
+    for start, end in pairwise(edges):
+        first = max(start - _OVERLAP, 0)
+        spans.append(_Span(slice(start, end), slice(first, end + _OVERLAP), slice(start - first, end - first)))
+    return spans
+
+
+def _is_mostly_paper(picture: Image.Image) -> bool:
+    """A page or a screenshot, whose print may be too small for a glance, and whose blank tiles cost nothing."""
+    counts = picture.reduce(4).convert("L").histogram()
+    return bool(np.convolve(counts, np.ones(_FAINTEST_INK)).max() > _SHARE_OF_PAPER * sum(counts))
 
 
 def _may_be_a_word(box: Box) -> bool:

@@ -19,7 +19,7 @@ _BROKEN_WORD = re.compile(r"(?<=[^\W\d_])-\n(?=[^\W\d_])")
 
 
 def serve() -> None:
-    """A request is a location and a page, or null to ask whether it is ready. It ends when the parent closes its input."""
+    """A request is a location and a page, or null to ask whether it is ready."""
     lower_own_priority()
     limit_memory(MAX_MEMORY_BYTES)
     recogniser = Recogniser()
