@@ -9,9 +9,11 @@ from notes_app.conversations.turns import Turn
 from notes_app.core.errors import Notify
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.progress import Indexed, OnProgress, ignore
+from notes_app.core.sources import MAIN_NAME
 from notes_app.memory.memory import Memory
 from notes_app.services.backup import BackupService
 from notes_app.services.conversations import ConversationService
+from notes_app.services.folders import FolderService
 from notes_app.services.imports import ImportService
 from notes_app.services.indexing import IndexingService
 from notes_app.services.lists import ListService
@@ -55,6 +57,7 @@ class NotesApp:
         erase_traces_or_say_why(parts)
         self.backups = BackupService(parts)
         self.conversations = ConversationService(parts)
+        self.folders = FolderService(parts)
         self.imports = ImportService(parts)
         self.indexing = IndexingService(parts)
         self.lists = ListService(parts)
@@ -109,10 +112,11 @@ class NotesApp:
         keywords_only: bool = False,
         on_progress: OnProgress = ignore,
     ) -> Indexed:
-        """Makes `folder` the notes folder, and returns when its index is current."""
+        """Makes `folder` the main notes folder, and returns when its index is current. With none, it does them all."""
         if folder is not None:
             self.notes.choose_folder(folder)
-        return self.indexing.index(rebuild=rebuild, keywords_only=keywords_only, on_progress=on_progress)
+        only = None if folder is None else MAIN_NAME
+        return self.indexing.index(rebuild=rebuild, keywords_only=keywords_only, on_progress=on_progress, only=only)
 
     def refresh(self, *, notes: bool = True) -> None:
         """Catches up with the folder and the shared memories. The window does this by itself."""

@@ -33,5 +33,5 @@ def places_of(hits: Iterable[Hit]) -> str:
     """As in "a.md (lines 1–4, line 9); b.pdf (page 2)"."""
     places: dict[str, dict[str, None]] = defaultdict(dict)
     for hit in hits:
-        places[hit.path][hit.place] = None
+        places[hit.label][hit.place] = None
     return "; ".join(f"{path} ({', '.join(in_note)})" for path, in_note in places.items())

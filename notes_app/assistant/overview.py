@@ -23,11 +23,13 @@ def describe_notes(overview: Overview) -> str:
 
 def about_unread(files: list[Listed]) -> str:
     """So that the model does not take a file that is closed to it for one that does not exist."""
-    return " ".join(f"{file.path} exists, but cannot be read: {file.problem}." for file in files)
+    return " ".join(f"{file.label} exists, but cannot be read: {file.problem}." for file in files)
 
 
 def _lines(overview: Overview) -> Iterator[str]:
     yield f"Overview of the notes folder: {counted(overview.notes, 'note')} ({_listed(overview.endings, MAX_NAMES)})."
+    if overview.notes_folders:
+        yield _notes_folders(overview.notes_folders)
     if overview.folders:
         yield f"Folders, with their notes: {_folders(overview.folders)}."
     if languages := _languages(overview.sample):
@@ -44,6 +46,14 @@ def _lines(overview: Overview) -> Iterator[str]:
         kinds = overview.unread.most_common(MAX_REASONS)
         reasons = "; ".join(f"{count:,} {ending or 'other'} ({reason})" for (ending, reason), count in kinds)
         yield f"{counted(overview.unread.total(), 'file')} could not be read; list_notes names them: {reasons}."
+
+
+def _notes_folders(counts: dict[tuple[str, str], int]) -> str:
+    each = [
+        f"{name} ({count:,}; {f'paths start with {prefix}' if prefix else 'plain paths'})"
+        for (name, prefix), count in counts.items()
+    ]
+    return f"They are kept in separate folders, by whose names `folder` filters: {', '.join(each)}."
 
 
 def _listed(counts: Counter[str], most: int) -> str:

@@ -35,7 +35,7 @@ def ask(
             app.conversations.remove_from_scope(conversation, app.conversations.scope(conversation))
         turn = app.ask(question, conversation, on_event=_warn_of_waits if as_json else _Printer())
         usage = app.conversations.usage_of(turn)
-        values = {"conversation": turn.conversation, **turn_json(turn), "usage": asdict(usage)}
+        values = {"conversation": turn.conversation, **turn_json(turn, app.settings.read()), "usage": asdict(usage)}
         if not turn.is_done:
             best_passages = [] if turn.partial else turn.recalled[:PASSAGES_SHOWN_ON_FAILURE]
             result(as_json, values, hit_lines(best_passages))
@@ -51,7 +51,7 @@ def ask(
 
 def _offers(turn: Turn) -> Iterator[str]:
     if turn.question and set(turn.scope) & set(turn.question.inherited_scope):
-        paths = ", ".join(source.key for source in turn.scope)
+        paths = ", ".join(source.label for source in turn.scope)
         yield f"This conversation is about {paths}. To search all notes again, add --clear-scope."
     if turn.reached_round_limit:
         yield f"It reached the limit on lookups. To go on: notes-app ask Continue --conversation {turn.conversation}"
@@ -69,7 +69,7 @@ def _question_from_input() -> str:
 
 def _cited_places(turn: Turn) -> list[str]:
     passages = [citation.passage for citation in turn.citations if citation.hit.source.is_note]
-    places = dict.fromkeys(f"{passage.path}, {passage.place}" for passage in passages)
+    places = dict.fromkeys(f"{passage.label}, {passage.place}" for passage in passages)
     return [f"[{number}] {place}" for number, place in enumerate(places, 1)]
 
 

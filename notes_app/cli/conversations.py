@@ -5,11 +5,11 @@ from typing import Annotated, Any
 import typer
 
 from notes_app.app import NotesApp
-from notes_app.cli.output import Json, open_app, result, warn
+from notes_app.cli.output import Json, hit_json, open_app, result, warn
 from notes_app.cli.withholding import DryRun, announce, offer_lines
 from notes_app.core.hits import Hit
 from notes_app.core.times import iso
-from notes_app.services.values import Turn
+from notes_app.services.values import Settings, Turn
 
 
 def history(id_: Annotated[str | None, typer.Argument(metavar="[ID]")] = None, as_json: Json = False) -> None:
@@ -31,19 +31,21 @@ def _list(app: NotesApp, as_json: bool) -> None:
 def _show(app: NotesApp, id_: str, as_json: bool) -> None:
     title = app.conversations.get(id_).title
     turns = app.conversations.turns(id_)
+    settings = app.settings.read()
     messages = [{"role": step.role, "content": step.content} for turn in turns for step in turn.steps]
-    values = {"id": id_, "title": title, "messages": messages, "turns": [turn_json(turn) for turn in turns]}
+    values = {"id": id_, "title": title, "messages": messages, "turns": [turn_json(turn, settings) for turn in turns]}
     result(as_json, values, [app.conversations.as_markdown(id_)])
 
 
-def turn_json(turn: Turn) -> dict[str, Any]:
+def turn_json(turn: Turn, settings: Settings) -> dict[str, Any]:
+    main_name = settings.name_of_main_then(turn.question.folder_location if turn.question else None)
     cited = [citation.passage for citation in turn.citations if citation.hit.source.is_note]
     return {
         "answer": turn.answer,
-        "recalled": [hit.to_json() for hit in turn.recalled],
-        "citations": [_citation_json(hit) for hit in cited],
+        "recalled": [hit_json(hit, main_name) for hit in turn.recalled],
+        "citations": [_citation_json(hit, main_name) for hit in cited],
         "steps": [use.summary for use in turn.tool_uses],
-        "scope": [source.key for source in turn.scope],
+        "scope": [source.label for source in turn.scope],
         "can_continue": turn.reached_round_limit,
         "offered_to_forget": [memory.id for memory in turn.offered_to_forget],
         "state": turn.state,
@@ -52,9 +54,10 @@ def turn_json(turn: Turn) -> dict[str, Any]:
     }
 
 
-def _citation_json(cited: Hit) -> dict[str, Any]:
+def _citation_json(cited: Hit, main_name: str) -> dict[str, Any]:
     place = {"place": cited.place} if cited.page_name else {}
-    return {"path": cited.path, "lines": cited.lines, "quote": cited.text, "page": cited.page, **place}
+    note = {"path": cited.path, "folder": cited.folder or main_name}
+    return note | {"lines": cited.lines, "quote": cited.text, "page": cited.page, **place}
 
 
 def delete(

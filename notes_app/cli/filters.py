@@ -9,6 +9,7 @@ from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters
 from notes_app.services.values import period_named, within
 
+InFolder = Annotated[str | None, typer.Option(help="One notes folder, by its name.")]
 Under = Annotated[str | None, typer.Option(help="A subfolder.")]
 Day = Annotated[str | None, typer.Option(help="YYYY-MM-DD, inclusive.")]
 PeriodInWords = Annotated[str | None, typer.Option(help='In place of --after and --before, such as "last week".')]

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from notes_app.cli.filters import Day, PeriodInWords, Under, Where, filters_from
+from notes_app.cli.filters import Day, InFolder, PeriodInWords, Under, Where, filters_from
 from notes_app.cli.output import Json, open_app, result
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import checked_day
@@ -23,6 +23,7 @@ class Status(StrEnum):
 
 
 def list_(
+    folder: InFolder = None,
     tag: str | None = None,
     under: Under = None,
     after: Day = None,
@@ -34,19 +35,19 @@ def list_(
 ) -> None:
     """List every file that passes the filters, readable or not, newest first."""
     filters = filters_from(
-        period, where, tag=tag, under=under, after=after, before=before, modified_after=modified_after
+        period, where, folder=folder, tag=tag, under=under, after=after, before=before, modified_after=modified_after
     )
     with open_app() as app:
         files = app.lists.files(filters)
-        folder = app.lists.folder_name()
-    values = {"notes": [_file_json(file, folder) for file in files], "count": len(files)}
+        main_name = app.settings.read().main_name
+    values = {"notes": [_file_json(file, main_name) for file in files], "count": len(files)}
     result(as_json, values, [*map(_file_line, files), f"{counted(len(files), 'file')}."])
 
 
-def _file_json(file: Listed, folder: str) -> dict[str, Any]:
+def _file_json(file: Listed, main_name: str) -> dict[str, Any]:
     return {
         "path": file.path,
-        "folder": folder,
+        "folder": file.source.folder or main_name,
         "title": file.title,
         "date": file.day or None,
         "modified": file.modified or None,
@@ -57,13 +58,14 @@ def _file_json(file: Listed, folder: str) -> dict[str, Any]:
 
 
 def _file_line(file: Listed) -> str:
-    line = f"{file.day or 'undated':<10}  {file.path}"
+    line = f"{file.day or 'undated':<10}  {file.label}"
     return f"{line}  (cannot be read: {file.problem})" if file.problem else line
 
 
 def tasks(
     status: Status = Status.open,
     due_before: Annotated[str | None, typer.Option(help="YYYY-MM-DD, inclusive.")] = None,
+    folder: InFolder = None,
     tag: str | None = None,
     under: Under = None,
     after: Day = None,
@@ -74,7 +76,9 @@ def tasks(
     as_json: Json = False,
 ) -> None:
     """List the tasks in the notes, the soonest due first."""
-    filters = filters_from(None, where, tag=tag, under=under, after=after, before=before, modified_after=modified_after)
+    filters = filters_from(
+        None, where, folder=folder, tag=tag, under=under, after=after, before=before, modified_after=modified_after
+    )
     try:
         last_day = checked_day("--due-before", due_before) if due_before else ""
         when = period_named(period, date.today()) if period else None
@@ -82,17 +86,17 @@ def tasks(
         raise typer.BadParameter(str(error)) from None
     with open_app() as app:
         found = app.lists.tasks(filters, status.value, last_day, when)
-        folder = app.lists.folder_name()
-    values = {"tasks": [_task_json(task, folder) for task in found], "count": len(found)}
+        main_name = app.settings.read().main_name
+    values = {"tasks": [_task_json(task, main_name) for task in found], "count": len(found)}
     count = counted(len(found), "task" if status is Status.all else f"{status} task")
     result(as_json, values, [*map(_task_line, found), f"{count}."])
 
 
-def _task_json(task: ListedTask, folder: str) -> dict[str, Any]:
-    place = {"path": task.hit.path, "folder": folder, "line": task.hit.lines[0]}
+def _task_json(task: ListedTask, main_name: str) -> dict[str, Any]:
+    place = {"path": task.hit.path, "folder": task.hit.folder or main_name, "line": task.hit.lines[0]}
     return place | {"text": task.text, "status": task.status, "due": task.due or None}
 
 
 def _task_line(task: ListedTask) -> str:
     due = f"  due {task.due}" if task.due and task.due not in task.text else ""
-    return f"{_BOXES[task.status]} {task.text}{due}  ({task.hit.path}, line {task.hit.lines[0]})"
+    return f"{_BOXES[task.status]} {task.text}{due}  ({task.hit.label}, line {task.hit.lines[0]})"

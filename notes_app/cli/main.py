@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from notes_app.cli import ask, backup, conversations, imports, lists, memories, notes, recall, settings, status
+from notes_app.cli import ask, backup, conversations, folders, imports, lists, memories, notes, recall, settings, status
 from notes_app.cli.output import warn
 from notes_app.core.installation import VERSION
 from notes_app.core.log import report
@@ -53,6 +53,7 @@ def main(serve_mcp: Callable[[bool], None]) -> None:
     commands.command("doctor")(status.doctor)
     commands.command("config")(settings.config)
     commands.command("mcp")(mcp)
+    commands.add_typer(folders.commands, name="folders")
     commands.add_typer(memories.commands, name="memory")
 
     _speak_utf8()

@@ -8,9 +8,10 @@ from typing import Annotated
 
 import typer
 
-from notes_app.cli.filters import Day, PeriodInWords, Under, Where, filters_from
-from notes_app.cli.output import Json, ProgressLine, hit_lines, open_app, result, warn
+from notes_app.cli.filters import Day, InFolder, PeriodInWords, Under, Where, filters_from
+from notes_app.cli.output import Json, ProgressLine, hit_json, hit_lines, open_app, result, warn
 from notes_app.cli.withholding import DryRun, announce, offer_lines
+from notes_app.core.sources import IN_FOLDER
 from notes_app.core.text import counted
 from notes_app.services.values import KINDS
 
@@ -23,13 +24,19 @@ class Scope(StrEnum):
 
 def index(
     folder: Annotated[Path | None, typer.Argument(readable=False)] = None,
+    only: Annotated[str | None, typer.Option("--folder", help="Only the notes folder with this name.")] = None,
     rebuild: Annotated[bool, typer.Option("--rebuild", help="Start from nothing.")] = False,
     keywords_only: Annotated[bool, typer.Option("--keywords-only", help="Leave the vectors for later.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Make FOLDER the notes folder, and bring its index up to date."""
+    """Make FOLDER the main notes folder, and bring its index up to date. With none, index all the folders."""
+    if folder and only:
+        raise typer.BadParameter("Give a FOLDER or --folder, and not both.")
     with open_app() as app, ProgressLine() as progress:
-        done = app.index(folder, rebuild=rebuild, keywords_only=keywords_only, on_progress=progress)
+        if only:
+            done = app.indexing.index(rebuild=rebuild, keywords_only=keywords_only, on_progress=progress, only=only)
+        else:
+            done = app.index(folder, rebuild=rebuild, keywords_only=keywords_only, on_progress=progress)
     lines = [f"Skipped {skipped.path}: {skipped.reason}" for skipped in done.skipped]
     lines.append(
         f"{counted(done.notes, 'note')} indexed, {counted(done.embedded, 'passage')} embedded, "
@@ -42,6 +49,7 @@ def search(
     query: Annotated[str, typer.Argument(help="With -, a query a line is read from standard input.")],
     scope: Annotated[Scope | None, typer.Option("--in", help="Only this kind.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=100_000)] = 10,
+    folder: InFolder = None,
     tag: str | None = None,
     under: Under = None,
     after: Day = None,
@@ -55,19 +63,21 @@ def search(
 ) -> None:
     """Search notes, earlier turns and memories. It needs no API key."""
     dates = {"after": after, "before": before, "modified_after": modified_after}
-    filters = filters_from(period, where, tag=tag, under=under, project=project, kind=kind, **dates)
+    filters = filters_from(period, where, folder=folder, tag=tag, under=under, project=project, kind=kind, **dates)
     if kind not in (None, *KINDS):
         raise typer.BadParameter(f"--kind is one of: {', '.join(KINDS)}.")
     with open_app() as app:
         app.searches.prepare(scope)
+        main_name = app.settings.read().main_name
         queries = sys.stdin if query == "-" else [query]
         for line in queries:
             hits = app.search(line.strip(), scope=scope, limit=limit, filters=filters)
-            result(as_json, {"hits": [hit.to_json() for hit in hits]}, hit_lines(hits) or ["Nothing found."])
+            result(as_json, {"hits": [hit_json(hit, main_name) for hit in hits]}, hit_lines(hits) or ["Nothing found."])
 
 
 def exclude(
     pattern: str,
+    folder: Annotated[str | None, typer.Option(help="For this notes folder alone. By default it is for all.")] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Lift this exclusion instead.")] = False,
     dry_run: DryRun = False,
     as_json: Json = False,
@@ -75,6 +85,8 @@ def exclude(
     """Keep what a gitignore-style pattern matches out of the index, the tools and all later requests."""
     if remove and dry_run:
         raise typer.BadParameter("--dry-run is for adding an exclusion. Lifting one withholds nothing.")
+    if folder:
+        pattern = f"{folder}{IN_FOLDER}{pattern}"
     if remove:
         with open_app() as app:
             result(as_json, asdict(app.notes.lift_exclusion(pattern)), [f"{pattern} is no longer excluded."])

@@ -74,6 +74,12 @@ class ProgressLine:
             warn(str(progress))
 
 
+def hit_json(hit: Hit, main_name: str) -> dict[str, Any]:
+    """Inside the app the main folder has no name, since it may be moved or renamed."""
+    folder = {"folder": hit.folder or main_name} if hit.kind == "note" else {}
+    return hit.to_json() | folder
+
+
 def hit_lines(hits: Iterable[Hit]) -> list[str]:
     lines = []
     for hit in hits:
@@ -87,7 +93,7 @@ def hit_lines(hits: Iterable[Hit]) -> list[str]:
 
 def _origin(hit: Hit) -> str:
     if hit.kind == "note":
-        place = f"{' › '.join(filter(None, (hit.path, hit.heading)))}, {hit.place}"
+        place = f"{' › '.join(filter(None, (hit.label, hit.heading)))}, {hit.place}"
         if hit.time and hit.time not in place:
             place += f", {hit.time}"
         return f"{place}, saved from {hit.author}" if hit.author else place

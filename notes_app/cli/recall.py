@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from notes_app.cli.output import Json, hit_lines, open_app, result
+from notes_app.cli.output import Json, hit_json, hit_lines, open_app, result
 
 if TYPE_CHECKING:
     from notes_app.services.recalling import Recalled
@@ -18,16 +18,18 @@ def recall(
     """Show what would go to Claude with this question in a new conversation. It needs no key, and stores nothing."""
     with open_app() as app:
         app.searches.prepare(None)
-        folder = app.lists.folder_name()
+        main_name = app.settings.read().main_name
         for line in sys.stdin if question == "-" else [question]:
             recalled = app.recalling.for_a_new_conversation(line.removeprefix("\ufeff"))
-            result(as_json, _as_json(recalled, folder), _as_lines(recalled))
+            result(as_json, _as_json(recalled, main_name), _as_lines(recalled))
 
 
-def _as_json(recalled: "Recalled", folder: str) -> dict[str, Any]:
+def _as_json(recalled: "Recalled", main_name: str) -> dict[str, Any]:
     return {
-        "hits": [hit.to_json() for hit in recalled.hits],
-        "further": [{"path": hit.path, "folder": folder, "title": hit.title} for hit in recalled.further],
+        "hits": [hit_json(hit, main_name) for hit in recalled.hits],
+        "further": [
+            {"path": hit.path, "folder": hit.folder or main_name, "title": hit.title} for hit in recalled.further
+        ],
         "remarks": [{"kind": aside.kind, "text": aside.text} for aside in recalled.asides],
     }
 
@@ -36,5 +38,5 @@ def _as_lines(recalled: "Recalled") -> list[str]:
     lines = [aside.shown for aside in recalled.asides if aside.shown]
     lines += hit_lines(recalled.hits) or ["No passage would be sent."]
     if recalled.further:
-        lines += ["Only named:", *(f"    {hit.path}" for hit in recalled.further)]
+        lines += ["Only named:", *(f"    {hit.label}" for hit in recalled.further)]
     return lines

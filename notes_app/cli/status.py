@@ -22,8 +22,8 @@ def status(
         if files:
             # Skipped files are listed in any case, below.
             listed = [file for file in app.status.files() if file.state is not FileState.SKIPPED]
-            values["files"] = [{"path": file.path, "state": file.state} for file in listed]
-            lines += [f"{file.state.title()} {file.path}" for file in listed]
+            values["files"] = [{"path": file.label, "state": file.state} for file in listed]
+            lines += [f"{file.state.title()} {file.label}" for file in listed]
     lines += [f"Skipped {skipped.path}: {skipped.reason}" for skipped in report.skipped]
     result(as_json, values, lines)
 

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from notes_app.conversations.steps import Reply
 from notes_app.conversations.turns import Turn
+from notes_app.core.sources import MAIN_FOLDER
 from notes_app.core.times import iso
 
 MAX_HEADING_CHARS = 200
@@ -58,8 +59,10 @@ def _reply(turn: Turn) -> list[str]:
 def _sources(turn: Turn, *, linked: bool) -> list[str]:
     lines = []
     for citation in turn.citations:
-        if path := citation.hit.path:
-            name = f"[{re.sub(r'[][]', '', path)}]({quote(path)})" if linked else path
+        if path := citation.hit.label:
+            # No link leads from one notes folder into another.
+            is_linked = linked and citation.hit.folder == MAIN_FOLDER
+            name = f"[{re.sub(r'[][]', '', path)}]({quote(path)})" if is_linked else path
             lines.append(f"- {name}, {citation.passage.place}")
     if not lines:
         return []

@@ -188,8 +188,8 @@ def digest_of(uses: Iterable[ToolUse]) -> str:
     """What makes a tool result findable later, without a second copy of the notes that it quoted."""
     lines = []
     for use in uses:
-        quoted = [" › ".join(filter(None, (hit.path, hit.heading))) for hit in use.hits if hit.path]
-        named = [source.key for source in use.named]
+        quoted = [" › ".join(filter(None, (hit.label, hit.heading))) for hit in use.hits if hit.path]
+        named = [source.label for source in use.named]
         places = list(dict.fromkeys(quoted or named))[:_MAX_PLACES_IN_DIGEST]
         if places and not use.failed:
             lines.append(f"{use.summary}: {'; '.join(places)}")

@@ -7,7 +7,7 @@ from typing import Any
 from notes_app.core.comparisons import Comparison
 from notes_app.core.errors import NotesError
 from notes_app.core.relevance import OFF_TOPIC
-from notes_app.core.sources import MAIN_FOLDER, HitKind, Source
+from notes_app.core.sources import MAIN_FOLDER, MAIN_NAME, HitKind, Source
 
 # The author of what this app's own model said, as against the user or an imported assistant.
 OWN_ANSWER = "this assistant"
@@ -29,6 +29,13 @@ class Filters:
     where: tuple[str, ...] = ()
     modified_after: str | None = None
     modified_before: str | None = None
+    # The name of one notes folder. Without it, `under` may be in any.
+    folder: str | None = None
+
+    @classmethod
+    def only(cls, source: Source) -> "Filters":
+        """What passes is this note, or is in this folder."""
+        return cls(folder=source.folder or MAIN_NAME, under=source.key or None)
 
     def __post_init__(self) -> None:
         for name in ("after", "before", "modified_after", "modified_before"):
@@ -42,7 +49,7 @@ class Filters:
 
     @property
     def is_for_notes_alone(self) -> bool:
-        return bool(self.under or self.where or self.modified_after or self.modified_before)
+        return bool(self.folder or self.under or self.where or self.modified_after or self.modified_before)
 
     @property
     def has_dates(self) -> bool:
@@ -93,7 +100,7 @@ class Hit:
     outdated: bool = False
     # The notes that were found for an earlier answer. conversations/provenance.py knows all that it drew on.
     drew_on: tuple[Source, ...] = ()
-    # The notes folder that `path` is in.
+    # The name of the added folder that `path` is in. It is empty for the main folder.
     folder: str = MAIN_FOLDER
 
     @property
@@ -102,6 +109,11 @@ class Hit:
         if self.kind == "note":
             return Source.note(self.folder, self.path)
         return Source(self.kind, "", self.id)
+
+    @property
+    def label(self) -> str:
+        """A note's path, with its folder in front unless that is the main one. Nothing for other kinds."""
+        return self.source.label if self.path else ""
 
     @property
     def sources(self) -> tuple[str, ...]:

@@ -43,6 +43,7 @@ def ignore(_event: object) -> None:
 
 @dataclass(frozen=True)
 class Skipped:
+    # In an added folder it starts with that folder's name, as in work://scan.pdf.
     path: str
     reason: str
 

@@ -8,6 +8,15 @@ HitKind = Literal["note", "turn", "memory"]
 SourceKind = HitKind | Literal["overview"]
 # The main folder goes by its role and not by its name, so that its sources stay the same when it is moved.
 MAIN_FOLDER = ""
+# The name that always means the main folder, whatever else it is called.
+MAIN_NAME = "main"
+# Between a folder's name and a path, as in work://plans/a.md. No path holds it, so a label has one reading.
+IN_FOLDER = "://"
+
+
+def label_prefix(folder: str) -> str:
+    """What the labels of a folder's notes start with. In the main folder, a note's label is just its path."""
+    return folder + IN_FOLDER if folder else ""
 
 
 @dataclass(frozen=True, order=True)
@@ -23,6 +32,12 @@ class Source:
         return cls("note", folder, path)
 
     @classmethod
+    def labelled(cls, label: str) -> "Source":
+        """The note with this label."""
+        folder, _, path = label.rpartition(IN_FOLDER)
+        return cls.note(MAIN_FOLDER if folder == MAIN_NAME else folder, path)
+
+    @classmethod
     def message(cls, id_: int) -> "Source":
         return cls("turn", "", str(id_))
 
@@ -35,9 +50,16 @@ class Source:
         return self.kind == "note"
 
     @property
+    def is_folder(self) -> bool:
+        """A subfolder's key ends in a slash, and that of a whole notes folder is empty."""
+        return self.is_note and self.key[-1:] in ("", "/")
+
+    @property
     def label(self) -> str:
-        """The name that the model is given, and cites it by."""
-        return self.key if self.is_note else f"{self.kind}:{self.key}"
+        """The name that the model is given, and cites it by. The index knows a note by it too."""
+        if not self.is_note:
+            return f"{self.kind}:{self.key}"
+        return label_prefix(self.folder) + self.key or label_prefix(MAIN_NAME)
 
     def to_json(self) -> dict[str, str]:
         return {"kind": self.kind, "folder": self.folder, "key": self.key}

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from notes_app.core.errors import NotesError
+from notes_app.notes.cloud_files import ONLY_IN_THE_CLOUD, STUB_OF_ICLOUD, is_only_in_the_cloud, stub_for
 from notes_app.notes.exclusions import Exclusions
 from notes_app.notes.file_names import find_child, printable_name
 
@@ -37,18 +38,31 @@ class NoSuchNote(Refused):
     """The path is allowed, and there is no file at it."""
 
 
+class InTheCloud(Refused):
+    """The path is allowed, and its file would have to be downloaded."""
+
+
+class FolderUnavailable(NotesError):
+    """The whole notes folder cannot be read for now, as when its drive is unplugged."""
+
+
 class AccessCheck:
     """A path is relative to the root and has forward slashes. A location is the system's own name for a file."""
 
-    def __init__(self, root: Path, exclusions: Exclusions, follow_links: bool, own_data: Sequence[Path]) -> None:
+    def __init__(
+        self, root: Path, exclusions: Exclusions, follow_links: bool, own_data: Sequence[Path], may_download: bool
+    ) -> None:
         self.root = root
         self.exclusions = exclusions
         self._follow_links = follow_links
+        self._may_download = may_download
         self._own_data = {str(location) for location in own_data}
 
     def require_root(self) -> None:
         if not self.root.is_dir():
-            raise NotesError(f"The notes folder {self.root} is missing. Is its drive connected? The index is kept.")
+            raise FolderUnavailable(
+                f"The notes folder {self.root} is missing. Is its drive connected? The index is kept."
+            )
 
     def allows(self, path: str) -> bool:
         """Whether a path may be shown at all, judged by its name."""
@@ -58,6 +72,9 @@ class AccessCheck:
 
     def is_own_data(self, location: str) -> bool:
         return location in self._own_data
+
+    def stays_in_the_cloud(self, info: os.stat_result) -> bool:
+        return not self._may_download and is_only_in_the_cloud(info)
 
     def link_problem(self, location: str) -> str:
         """Why this link is not followed, or nothing if it is."""
@@ -79,9 +96,12 @@ class AccessCheck:
         self.require_root()
         try:
             location = self._descend(names)
-            if not stat.S_ISREG(location.stat().st_mode):
+            info = location.stat()
+            if not stat.S_ISREG(info.st_mode):
                 raise NoSuchNote(f"{path} is not a file.")
         except (FileNotFoundError, NotADirectoryError):
+            if os.path.lexists(self.root.joinpath(*names[:-1], stub_for(names[-1]))):
+                raise InTheCloud(f"{path} is {STUB_OF_ICLOUD}.") from None
             raise NoSuchNote(f"There is no note at {path}.") from None
         except OSError as error:
             raise Refused(f"That path cannot be read: {error.strerror}.") from error
@@ -89,6 +109,8 @@ class AccessCheck:
         # Windows reaches a file by short names and trailing dots too, so its real name is checked as well.
         if not self.allows(canonical) or not self._allows_target(location.resolve()):
             raise Refused(_HIDDEN_OR_EXCLUDED)
+        if self.stays_in_the_cloud(info):
+            raise InTheCloud(f"{path} is {ONLY_IN_THE_CLOUD}.")
         return canonical, location
 
     def _descend(self, names: list[str]) -> Path:

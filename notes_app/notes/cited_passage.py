@@ -5,6 +5,8 @@ from pathlib import Path
 
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
+from notes_app.core.sources import MAIN_FOLDER
+from notes_app.notes.folder import Folder
 from notes_app.notes.folders import Folders, read_from
 from notes_app.notes.note import PageName
 from notes_app.notes.passages import BLOB
@@ -24,13 +26,13 @@ class Located:
 
 
 def locate(folders: Folders, hit: Hit, folder_then: str | None) -> Located:
-    """`folder_then` is where the notes folder was when the hit was found."""
+    """`folder_then` is where the main folder was when the hit was found."""
     try:
-        folder = folders.holding(hit.source)
+        folder = _folder_of(folders, hit, folder_then)
         _, note = read_from(folder, hit.path)
         _, file = folder.resolve(hit.path)
     except NotesError as error:
-        return Located(problem=_with_old_folder(str(error), folders, folder_then))
+        return Located(problem=_with_old_folder(str(error), folders, hit, folder_then))
     text = BLOB.sub("[embedded data]", note.text)
     lines = tuple(text.split("\n"))
     marked, problem = _find(hit, text, lines)
@@ -51,9 +53,19 @@ def _find(hit: Hit, text: str, lines: tuple[str, ...]) -> tuple[tuple[int, ...],
     return (first, first + hit.text.count("\n")), "This note has changed since. The passage has moved."
 
 
-def _with_old_folder(problem: str, folders: Folders, folder_then: str | None) -> str:
-    folder = folders.main()
-    folder_now = str(folder.root) if folder else None
-    if folder_then and folder_then != folder_now:
+def _folder_of(folders: Folders, hit: Hit, folder_then: str | None) -> Folder:
+    """Since then, the main folder may have become an added one, and an added one the main one or renamed."""
+    present = folders.require_some()
+    if hit.folder == MAIN_FOLDER:
+        same = [folder for folder in present if str(folder.root) == folder_then]
+    else:
+        keys = [hit.folder, *sorted(folders.once_known_as(hit.folder))]
+        same = list(filter(None, map(present.get, keys)))
+    return same[0] if same else present.holding(hit.source)
+
+
+def _with_old_folder(problem: str, folders: Folders, hit: Hit, folder_then: str | None) -> str:
+    is_in_use = any(str(folder.root) == folder_then for folder in folders.all())
+    if folder_then and hit.folder == MAIN_FOLDER and not is_in_use:
         return f"{problem} It was in the folder {folder_then}."
     return problem

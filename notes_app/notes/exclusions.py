@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from notes_app.core.errors import NotesError
+from notes_app.core.sources import IN_FOLDER, MAIN_NAME
 
 # The characters that are not taken literally in a gitignore pattern.
 _WILDCARD = re.compile(r"[][*?\\]")
@@ -46,15 +47,30 @@ class Exclusions:
         return any(self.match_entry(entry) for entry in [*parents, path])
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=32)
 def exclusions_for(patterns: tuple[str, ...]) -> Exclusions:
     """Cached, because every search asks and compiling patterns is slow."""
     return Exclusions(patterns)
 
 
+def scoped(folder: str, pattern: str) -> str:
+    """The exclusion that holds the pattern against one folder alone."""
+    return f"{folder or MAIN_NAME}{IN_FOLDER}{pattern}"
+
+
+def patterns_for(folder: str, exclusions: Sequence[str]) -> list[str]:
+    """Those for all folders and the folder's own, in their order."""
+    own = scoped(folder, "")
+    return [each.removeprefix(own) for each in exclusions if each.startswith(own) or IN_FOLDER not in each]
+
+
+def bare_pattern(exclusion: str) -> str:
+    return exclusion.split(IN_FOLDER, 1)[-1]
+
+
 def is_pattern(text: str) -> bool:
     try:
-        Exclusions([text])
+        Exclusions([bare_pattern(text)])
     except NotesError:
         return False
     return True

@@ -2,32 +2,43 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from notes_app.core.sources import MAIN_FOLDER, Source
+from notes_app.core.sources import MAIN_FOLDER, MAIN_NAME, Source, label_prefix
 from notes_app.notes.access import AccessCheck
 from notes_app.notes.exclusions import exclusions_for
-from notes_app.notes.typed_paths import exclusion_for, relative_path
+from notes_app.notes.typed_paths import below_root, exclusion_for, relative_path
 from notes_app.notes.walk import Entry, walk
 
 
 class Folder:
     def __init__(
-        self, root: Path, patterns: Sequence[str] = (), follow_links: bool = False, own_data: Sequence[Path] = ()
+        self,
+        root: Path,
+        patterns: Sequence[str] = (),
+        follow_links: bool = False,
+        own_data: Sequence[Path] = (),
+        *,
+        key: str = MAIN_FOLDER,
+        name: str = MAIN_NAME,
+        may_download: bool = False,
     ) -> None:
         self.root = root
-        # What sources and hits call this folder.
-        self.name = MAIN_FOLDER
+        # What sources and hits call this folder, and what the user does. They differ only for the main folder.
+        self.key = key
+        self.name = name
+        self.prefix = label_prefix(key)
         self.exclusions = exclusions_for(tuple(patterns))
         self._follow_links = follow_links
         self._own_data = tuple(own_data)
-        self._access = AccessCheck(root, self.exclusions, follow_links, own_data)
+        self._access = AccessCheck(root, self.exclusions, follow_links, own_data, may_download)
 
     def source(self, path: str) -> Source:
-        return Source.note(self.name, path)
+        return Source.note(self.key, path)
 
     def without_exclusions(self) -> "Folder":
-        return Folder(self.root, (), self._follow_links, self._own_data)
+        return Folder(self.root, (), self._follow_links, self._own_data, key=self.key, name=self.name)
 
     def require(self) -> None:
         """Fails if the folder is missing."""
@@ -51,11 +62,16 @@ class Folder:
 
     def walk(self) -> Iterator[Entry]:
         """Every file that is not hidden or excluded. An unreadable folder is an entry that ends in a slash."""
-        return walk(self._access)
+        entries = walk(self._access)
+        return entries if self.key == MAIN_FOLDER else (replace(entry, folder=self.key) for entry in entries)
 
     def relative(self, typed: str) -> str:
         """Shells complete a path as ./x or in full, and Windows writes backslashes. Other text is left alone."""
         return relative_path(self.root, typed)
+
+    def has_full_path(self, typed: str) -> bool:
+        """Whether this is the full path of something in the folder."""
+        return below_root(self.root, typed) is not None
 
     def exclusion_for(self, typed: str) -> str:
         """The pattern to store for a path or a pattern. One that is stored already comes back as it is."""

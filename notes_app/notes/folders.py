@@ -5,7 +5,10 @@ from pathlib import Path
 
 from notes_app.core.errors import NotesError
 from notes_app.core.sources import Source
+from notes_app.notes.exclusions import patterns_for
 from notes_app.notes.folder import Folder
+from notes_app.notes.folder_choices import locations_in
+from notes_app.notes.folder_set import FolderSet
 from notes_app.notes.note import Note, Unreadable
 from notes_app.notes.readers.formats import is_document
 from notes_app.notes.readers.reading import read_note
@@ -21,15 +24,24 @@ class Folders:
         # The app's own data may lie inside a notes folder, and is never read as notes.
         self._own_data = (paths.config, paths.data, paths.logs, paths.models, paths.index, paths.key_file)
 
-    def main(self) -> Folder | None:
+    def all(self) -> FolderSet:
         settings = self._settings.current
-        if not settings.folder:
-            return None
-        return Folder(Path(settings.folder), settings.exclusions, settings.follow_links, self._own_data)
+        return FolderSet(
+            Folder(
+                Path(location),
+                patterns_for(key, settings.exclusions),
+                settings.follow_links,
+                self._own_data,
+                key=key,
+                name=key or settings.main_name,
+                may_download=settings.download_cloud_files,
+            )
+            for key, location in locations_in(settings).items()
+        )
 
-    def require_main(self) -> Folder:
-        if folder := self.main():
-            return folder
+    def require_some(self) -> FolderSet:
+        if folders := self.all():
+            return folders
         raise NotesError("No notes folder is chosen yet. Pick one in the window, or run: notes-app index FOLDER")
 
     def require_exclusions(self) -> None:
@@ -37,10 +49,13 @@ class Folders:
         self._settings.require_exclusions()
 
     def holding(self, note: Source) -> Folder:
-        folder = self.require_main()
-        if note.folder != folder.name:
-            raise NotesError(f"There is no notes folder named {note.folder}.")
-        return folder
+        return self.require_some().holding(note)
+
+    def once_known_as(self, key: str) -> set[str]:
+        """The keys of the folders that went by this one before, as a main folder does that is now an added one."""
+        settings = self._settings.current
+        locations = locations_in(settings)
+        return {now for now, location in locations.items() if settings.former_folders.get(location) == key} - {key}
 
 
 def read_from(folder: Folder, path: str) -> tuple[Source, Note]:
@@ -49,9 +64,9 @@ def read_from(folder: Folder, path: str) -> tuple[Source, Note]:
     try:
         return folder.source(canonical), _read(location)
     except Unreadable as error:
-        raise NotesError(f"{canonical} cannot be read: {error}.") from None
+        raise NotesError(f"{folder.prefix}{canonical} cannot be read: {error}.") from None
     except OSError as error:
-        raise NotesError(f"{canonical} cannot be read for now: {error.strerror}.") from None
+        raise NotesError(f"{folder.prefix}{canonical} cannot be read for now: {error.strerror}.") from None
 
 
 def _read(location: Path) -> Note:

@@ -13,7 +13,7 @@ def relative_path(root: Path, typed: str) -> str:
         return typed[1:].replace("\\", "/")
     if typed.startswith("./"):
         return "/" + _with_slashes(root, typed[2:])
-    in_full = _below_root(root, typed)
+    in_full = below_root(root, typed)
     if in_full is not None:
         return "/" + in_full
     return _with_slashes(root, typed)
@@ -52,7 +52,7 @@ def _with_slashes(root: Path, typed: str) -> str:
     return slashed if not starts_with_escape and os.path.exists(f"{root}/{slashed}") else typed
 
 
-def _below_root(root: Path, typed: str) -> str | None:
+def below_root(root: Path, typed: str) -> str | None:
     """What follows the root in a full path, which may reach the root through a link or in other letter case."""
     location = Path(os.path.expanduser(typed))
     if not location.is_absolute():

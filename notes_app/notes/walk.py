@@ -7,8 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from notes_app.core.errors import NotesError
-from notes_app.notes.access import AccessCheck, is_hidden_by_system, is_link, is_logseq_copy, is_never_read
+from notes_app.core.sources import MAIN_FOLDER, label_prefix
+from notes_app.notes.access import (
+    AccessCheck,
+    FolderUnavailable,
+    is_hidden_by_system,
+    is_link,
+    is_logseq_copy,
+    is_never_read,
+)
+from notes_app.notes.cloud_files import ONLY_IN_THE_CLOUD, STUB_OF_ICLOUD, name_behind_stub
 from notes_app.notes.file_names import printable_name
 
 
@@ -23,6 +31,11 @@ class Entry:
     modified: float = 0
     problem: str = ""
     passing: bool = False
+    folder: str = MAIN_FOLDER
+
+    @property
+    def label(self) -> str:
+        return label_prefix(self.folder) + self.path
 
 
 def size_and_mtime(signature: str) -> str:
@@ -68,10 +81,13 @@ class _Walk:
                 children = sorted(listing, key=lambda child: child.name)
         except OSError as error:
             if not directory.path:
-                raise NotesError(f"The notes folder {self._access.root} cannot be read: {error.strerror}.") from error
+                problem = f"The notes folder {self._access.root} cannot be read: {error.strerror}."
+                raise FolderUnavailable(problem) from error
             yield Entry(directory.path, directory.location, problem=f"cannot be opened: {error.strerror}", passing=True)
             return
         for child in children:
+            if name := name_behind_stub(child.name):
+                yield from self._behind_stub(directory, name)
             if is_never_read(child.name) or self._access.is_own_data(child.path):
                 continue
             path = directory.path + printable_name(child.name)
@@ -83,6 +99,12 @@ class _Walk:
                 entry = Entry(path, child.path, problem=f"cannot be read for now: {error.strerror}", passing=True)
             if entry is not None:
                 yield entry
+
+    def _behind_stub(self, directory: _Directory, name: str) -> Iterator[Entry]:
+        path = directory.path + printable_name(name)
+        location = os.path.join(directory.location, name)
+        if self._access.allows(path) and not os.path.lexists(location):
+            yield Entry(path, location, problem=STUB_OF_ICLOUD, passing=True)
 
     def _visit(self, path: str, child: os.DirEntry[str]) -> Entry | None:
         """The entry for a file. A folder is queued and has none, nor has what is hidden or excluded."""
@@ -102,6 +124,8 @@ class _Walk:
             return None
         if not stat.S_ISREG(info.st_mode):
             return Entry(path, child.path, problem="not a regular file")
+        if self._access.stays_in_the_cloud(info):
+            return Entry(path, child.path, problem=ONLY_IN_THE_CLOUD, passing=True)
         return Entry(path, child.path, _signature(info), info.st_mtime)
 
     def _link_problem(self, location: str, is_folder: bool) -> str:

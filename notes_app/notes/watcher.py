@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from notes_app.core.log import log
+from notes_app.notes.cloud_files import name_behind_stub
 from notes_app.notes.file_names import printable_name
 from notes_app.notes.folder import Folder
 
@@ -66,4 +67,5 @@ def _watch_until_replaced(folder: Folder, changed: Callable[[], None], stop: thr
 def _matters(folder: Folder, location: Path) -> bool:
     if location == folder.root or not location.is_relative_to(folder.root):
         return True
+    location = location.with_name(name_behind_stub(location.name) or location.name)
     return folder.allows(printable_name(location.relative_to(folder.root).as_posix()))

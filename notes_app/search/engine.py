@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 from notes_app.core.errors import NotesError, Notify
 from notes_app.core.hits import NO_FILTERS, OWN_ANSWER, Filters, Hit
 from notes_app.core.relevance import WORTH_A_LOOK
 from notes_app.core.sources import Source
 from notes_app.memory.store import Memories
-from notes_app.notes.exclusions import exclusions_for
+from notes_app.notes.folder_set import FolderSet
 from notes_app.notes.folders import Folders
 from notes_app.search.embedding.embedder import Embedder
 from notes_app.search.embedding.models import Models
@@ -66,21 +67,22 @@ class SearchEngine:
 
     def withholding(self, omitted: Collection[Source] = (), also_excluding: Sequence[str] = ()) -> Withholding:
         """As things stand now, or as they would with more exclusions."""
-        exclusions = exclusions_for((*self._settings.current.exclusions, *also_excluding))
-        return Withholding(self._user_database, self.note_indexer, self.folders.main(), exclusions, omitted)
+        exclusions = (*self._settings.current.exclusions, *also_excluding)
+        return Withholding(self._user_database, self.note_indexer, self.folders, exclusions, omitted)
+
+    def indexed_folders(self) -> FolderSet:
+        return FolderSet(filter(self.note_indexer.holds, self.folders.all()))
 
     def catalog(self) -> Catalog:
-        folder = self.folders.require_main()
-        if not self.note_indexer.holds(folder):
-            raise NotesError("The notes folder has not been indexed yet.")
-        return Catalog(self.note_space, folder)
+        self.folders.require_some()
+        if folders := self.indexed_folders():
+            return Catalog(self.note_space, folders)
+        raise NotesError("The notes folder has not been indexed yet.")
 
     def problem_with(self, filters: Filters) -> str:
         """Why no note can pass these filters, if one of them names what is not there."""
-        folder = self.folders.main()
-        if not folder or not self.note_indexer.holds(folder):
-            return ""
-        return Catalog(self.note_space, folder).problem_with(filters)
+        folders = self.indexed_folders()
+        return Catalog(self.note_space, folders).problem_with(filters) if folders else ""
 
     def search_notes(self, query: str, limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
         """A period in the query narrows the search, and "first" or "latest" favours that end."""
@@ -92,16 +94,10 @@ class SearchEngine:
 
     def time_ranking(self) -> TimeRanking | None:
         """None while no folder is indexed."""
-        folder = self.folders.main()
-        if not folder or not self.note_indexer.holds(folder):
+        folders = self.indexed_folders()
+        if not folders:
             return None
-
-        def search(query: str, limit: int, filters: Filters) -> list[Hit]:
-            if filters.under:
-                filters = replace(filters, under=folder.relative(filters.under))
-            return self._note_search.search(folder, query, limit, filters)
-
-        return TimeRanking(Catalog(self.note_space, folder), search)
+        return TimeRanking(Catalog(self.note_space, folders), partial(self._note_search.search, folders))
 
     def search_turns(
         self, query: str, limit: int, filters: Filters = NO_FILTERS, in_view: InView = NOTHING_IN_VIEW

@@ -1,11 +1,14 @@
 """Keeps the index and the vector stores in step with the notes and the user database."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Collection, Generator
+from dataclasses import dataclass
 from typing import TypeVar
 
 from notes_app.core.errors import DamagedDatabase, NotesError, Notify
-from notes_app.core.progress import Progress
+from notes_app.core.progress import OnProgress, Progress, ignore
 from notes_app.memory.store import Memories
+from notes_app.notes.access import FolderUnavailable
+from notes_app.notes.folder import Folder
 from notes_app.search.engine import SearchEngine
 from notes_app.search.index.conversation_indexer import ConversationIndexer
 from notes_app.search.index.note_planning import Part
@@ -15,6 +18,13 @@ QUICK_EMBEDDINGS = 48
 T = TypeVar("T")
 
 
+@dataclass(frozen=True)
+class Scanned:
+    documents_left: bool = False
+    # Why some folders were passed over.
+    problem: str = ""
+
+
 class IndexUpkeep:
     """The generators commit as they go, so a caller may stop at any progress that they yield."""
 
@@ -22,14 +32,31 @@ class IndexUpkeep:
         self._engine = engine
         self._notify = notify
 
-    def scan(self, *, verify: bool = False, part: Part = "all") -> Generator[Progress, None, bool]:
-        """Reads what changed in the folder. Returns whether documents are left to read."""
+    def scan(
+        self, *, verify: Collection[str] = (), part: Part = "all", only: Folder | None = None
+    ) -> Generator[Progress, None, Scanned]:
+        """Reads what changed in the folders. For those whose keys are in `verify`, it compares contents too.
+
+        One that cannot be read is passed over, unless that leaves none.
+        """
         self.repair()
-        folder = self._engine.folders.main()
-        if folder is None:
-            return False
+        indexer = self._engine.note_indexer
+        folders = self._engine.folders.all()
+        if not folders:
+            return Scanned()
         self._engine.folders.require_exclusions()
-        return (yield from self._engine.note_indexer.scan(folder, verify=verify, part=part))
+        indexer.drop_all_but(folders)
+        wanted = [only] if only else list(folders)
+        documents_left = False
+        problems = []
+        for folder in wanted:
+            try:
+                documents_left |= yield from indexer.scan(folder, verify=folder.key in verify, part=part)
+            except FolderUnavailable as error:
+                problems.append(str(error))
+        if problems and len(problems) == len(wanted):
+            raise FolderUnavailable(" ".join(problems))
+        return Scanned(documents_left, " ".join(problems))
 
     def embed(self, *, gently: bool = False) -> Generator[Progress, None, int]:
         """Gives waiting passages their vectors. Returns how many it embedded."""
@@ -53,12 +80,25 @@ class IndexUpkeep:
             except NotesError as error:
                 self._notify(str(error))
 
+    def scan_to_the_end(
+        self, on_progress: OnProgress = ignore, *, verify: Collection[str] = (), only: Folder | None = None
+    ) -> None:
+        """The user is told of a folder that was passed over."""
+
+        def steps() -> Generator[Progress, None, None]:
+            scanned = yield from self.scan(verify=verify, only=only)
+            if scanned.problem:
+                self._notify(scanned.problem)
+
+        for progress in steps():
+            on_progress(progress)
+
     def _scan_or_say_why(self) -> None:
         try:
-            list(self.scan())
+            self.scan_to_the_end()
         except NotesError as error:
             if self.repair():
-                list(self.scan())
+                self.scan_to_the_end()
             else:
                 self._notify(str(error))
 
@@ -76,10 +116,18 @@ class IndexUpkeep:
         self.refresh()
         return work()
 
-    def reset(self) -> None:
-        """For a rebuild. It is refused while the folder is missing, since the index is then all there is."""
-        self._engine.folders.require_main().require()
-        self._engine.index.clear()
+    def reset(self, only: Folder | None = None) -> None:
+        """For a rebuild. A folder that is missing is left alone, since the index is then all there is of it."""
+        folders = self._engine.folders.require_some()
+        wanted = [only] if only else list(folders)
+        present = [folder for folder in wanted if folder.root.is_dir()]
+        if not present:
+            wanted[0].require()
+        if len(present) == len(folders):
+            self._engine.index.clear()
+        else:
+            for folder in present:
+                self._engine.note_indexer.start_afresh(folder)
         self._engine.router.forgive_chroma()
 
     def erase_forgotten(self, memories: Memories) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from notes_app.core.errors import NotesError
 from notes_app.core.text import counted
 from notes_app.memory.tombstones import forgotten_memories
+from notes_app.notes.folder_choices import with_folders_restored
 from notes_app.services.parts import Parts
 from notes_app.services.syncing import catch_up, erase_traces, erase_traces_or_say_why, share_memories
 from notes_app.storage import archives
@@ -18,7 +19,7 @@ from notes_app.storage.settings import Settings, parse_settings
 
 # The store's address can hold a password, and these belong to one machine anyway.
 _NOT_CARRIED = {"store", "known_servers", "window"}
-_MERGED = {"exclusions", "exclusions_confirmed"}
+_MERGED = {"exclusions", "exclusions_confirmed", "folder", "added_folders", "former_folders"}
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ class BackupService:
             chosen = before.folder
             missing_folder = backed_up.folder
         restored = backed_up.model_dump(exclude=_NOT_CARRIED | _MERGED | _guards_in_force(before))
-        after = parts.settings.update(**restored | {"folder": chosen})
+        after = parts.settings.edit(lambda present: restored | with_folders_restored(present, backed_up, chosen))
         parts.database.snapshot_if_due()
 
         returned = parts.database.value(f"SELECT count(*) FROM memories WHERE id {IN_LIST}", as_list(forgotten))

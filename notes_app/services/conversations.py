@@ -107,7 +107,7 @@ class ConversationService:
         file.write_text(self.as_markdown(conversation), "utf-8")
 
     def save_as_note(self, conversation: str, turn_id: int) -> Path:
-        folder = self._parts.engine.folders.require_main()
+        folder = next(iter(self._parts.engine.folders.require_some()))
         turn = self._parts.store_of(conversation).turn(conversation, turn_id)
         if not turn.answer and not turn.partial:
             raise NotesError("There is no reply to save.")

@@ -27,7 +27,10 @@ _LIBRARIES = (
     "chromadb",
     "tokenizers",
     "pypdfium2",
-    "docx",
+    "anydoc",
+    "python_calamine",
+    "lxml.etree",
+    "Stemmer",
     "watchfiles",
     "mcp",
     "keyring",
@@ -94,11 +97,12 @@ class DoctorService:
         return str(file)
 
     def _folder(self) -> str:
-        folder = self._parts.engine.folders.main()
-        if folder is None:
+        folders = self._parts.engine.folders.all()
+        if not folders:
             raise NotSetUp("No notes folder is chosen yet.")
-        folder.require()
-        return str(folder.root)
+        for folder in folders:
+            folder.require()
+        return ", ".join(str(folder.root) for folder in folders)
 
     def _model(self) -> str:
         models = self._parts.engine.models

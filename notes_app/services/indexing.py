@@ -1,8 +1,9 @@
 """Bringing the index up to date: all at once for a command, or a step at a time for the window's threads."""
 
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Collection, Generator
 from dataclasses import dataclass
+from functools import partial
 
 from notes_app.core.errors import NotesError
 from notes_app.core.progress import Indexed, OnProgress, Progress, ignore
@@ -22,6 +23,8 @@ class TextScanned:
     # Whether any note was added or changed.
     found_changes: bool
     documents_left: bool
+    # Why some folders were passed over.
+    problem: str
 
 
 class IndexingService:
@@ -30,19 +33,26 @@ class IndexingService:
         self._engine = parts.engine
         self._upkeep = parts.upkeep
 
-    def index(self, *, rebuild: bool, keywords_only: bool, on_progress: OnProgress = ignore) -> Indexed:
-        """Returns when the index is current. It compares the contents of files, not only their times."""
-        folder = self._engine.folders.require_main()
+    def index(
+        self, *, rebuild: bool, keywords_only: bool, on_progress: OnProgress = ignore, only: str | None = None
+    ) -> Indexed:
+        """Returns when the index is current. It compares the contents of files, not only their times.
+
+        `only` is the name of one folder.
+        """
+        everything = self._engine.folders.require_some()
+        folder = everything.require_named(only) if only else None
+        folders = [folder] if folder else list(everything)
 
         def work() -> Indexed:
             self._engine.index.check()
             if rebuild:
-                self._upkeep.reset()
-            for progress in self._upkeep.scan(verify=True):
-                on_progress(progress)
+                self._upkeep.reset(folder)
+            self._upkeep.scan_to_the_end(on_progress, verify=self.folder_keys(), only=folder)
             embedded = 0 if keywords_only else self.embed_waiting(on_progress)
             indexer = self._engine.note_indexer
-            return Indexed(indexer.count(), embedded, indexer.skipped(folder))
+            skipped = tuple(file for each in folders for file in indexer.skipped(each))
+            return Indexed(sum(map(indexer.count, folders)), embedded, skipped)
 
         return self._upkeep.with_repair(work)
 
@@ -58,7 +68,7 @@ class IndexingService:
 
     def embed_if_there_is_no_folder(self, on_progress: OnProgress) -> None:
         """With no notes folder, `index` never runs, so nothing else would prepare the model for memories."""
-        if self._engine.folders.main():
+        if self._engine.folders.all():
             return
         try:
             self.embed_waiting(on_progress)
@@ -70,19 +80,30 @@ class IndexingService:
 
     # The rest is for a caller with threads of its own. It may stop a generator at any progress, and lose nothing.
 
-    def watch(self, changed: Callable[[], None], stop: threading.Event, *, polling: bool) -> None:
-        """Calls `changed` when the folder may have changed, until `stop` is set."""
-        if folder := self._engine.folders.main():
-            watch(folder, changed, stop, polling=polling)
+    def folder_keys(self) -> set[str]:
+        return {folder.key for folder in self._engine.folders.all()}
 
-    def scan_text(self, *, verify: bool, rebuild: bool) -> Generator[Progress, None, TextScanned]:
+    def watch(self, changed: Callable[[], None], stop: threading.Event, *, polling: bool) -> None:
+        """Calls `changed`, from any thread, when a folder may have changed. It returns once `stop` is set."""
+        watchers = [
+            threading.Thread(target=partial(watch, folder, changed, stop, polling=polling), name="watcher", daemon=True)
+            for folder in self._engine.folders.all()
+        ]
+        for watcher in watchers:
+            watcher.start()
+        for watcher in watchers:
+            watcher.join()
+
+    def scan_text(self, *, verify: Collection[str], rebuild: bool) -> Generator[Progress, None, TextScanned]:
+        """`verify` has the keys of the folders whose files are compared by content."""
         if rebuild:
             self._upkeep.reset()
         newest_before = self._engine.note_space.newest_document
-        documents_left = yield from self._upkeep.scan(verify=verify, part="text")
-        return TextScanned(self._engine.note_space.newest_document != newest_before, documents_left)
+        scanned = yield from self._upkeep.scan(verify=verify, part="text")
+        found_changes = self._engine.note_space.newest_document != newest_before
+        return TextScanned(found_changes, scanned.documents_left, scanned.problem)
 
-    def scan_documents(self, *, verify: bool) -> Generator[Progress, None, None]:
+    def scan_documents(self, *, verify: Collection[str]) -> Generator[Progress, None, None]:
         yield from self._upkeep.scan(verify=verify, part="documents")
 
     def embed_gently(self) -> Generator[Progress, None, int]:
@@ -108,7 +129,6 @@ class IndexingService:
         return self._engine.retriever.last_asked
 
     def counts(self) -> Counts:
-        folder = self._engine.folders.main()
-        if folder is None:
-            return Counts()
-        return Counts(self._engine.note_indexer.count(), len(self._engine.note_indexer.skipped(folder)))
+        folders = self._engine.folders.all()
+        indexer = self._engine.note_indexer
+        return Counts(sum(map(indexer.count, folders)), sum(len(indexer.skipped(folder)) for folder in folders))

@@ -5,7 +5,6 @@ from typing import TypeVar
 
 from notes_app.core.hits import Filters
 from notes_app.core.period import Period
-from notes_app.notes.file_names import printable_name
 from notes_app.search.index.catalog import Catalog
 from notes_app.search.index.listing import Listed
 from notes_app.search.index.tasks import ListedTask, Wanted
@@ -19,10 +18,6 @@ class ListService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._engine = parts.engine
-
-    def folder_name(self) -> str:
-        folder = self._engine.folders.main()
-        return printable_name(folder.root.name) if folder else ""
 
     def files(self, filters: Filters) -> list[Listed]:
         return self._listed(filters, lambda catalog: catalog.files(filters))

@@ -1,4 +1,4 @@
-"""The notes folder: choosing it, excluding parts of it, and showing what is in it."""
+"""The notes: choosing the main folder, excluding some, and showing them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,10 @@ from pathlib import Path
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
 from notes_app.core.installation import PACKAGE
-from notes_app.core.sources import Source
+from notes_app.core.sources import IN_FOLDER, Source
 from notes_app.notes.cited_passage import Located, locate
-from notes_app.notes.exclusions import Exclusions, not_a_comment, pattern_for
+from notes_app.notes.exclusions import Exclusions, bare_pattern, not_a_comment, pattern_for, scoped
+from notes_app.notes.folder_choices import existing_folder, with_main
 from notes_app.services.parts import Parts
 
 SAMPLE_NOTES = PACKAGE / "data" / "sample_notes"
@@ -29,12 +30,9 @@ class NotesService:
         self._engine = parts.engine
 
     def choose_folder(self, folder: str | Path) -> None:
-        path = Path(folder).expanduser().resolve()
-        if not path.exists():
-            raise NotesError(f"The notes folder {path} is missing. Is its drive connected? The index is kept.")
-        if not path.is_dir():
-            raise NotesError(f"The notes folder {path} is not a folder.")
-        self._parts.settings.update(folder=str(path))
+        """Makes it the main folder."""
+        root = existing_folder(folder)
+        self._parts.settings.edit(lambda present: with_main(present, root))
 
     def use_sample_notes(self) -> None:
         """They are copied, so that the user can edit them. A copy that is there already is kept."""
@@ -53,7 +51,12 @@ class NotesService:
         return self._change_exclusions([*patterns, pattern], based_on=patterns)
 
     def exclude_note(self, note: Source) -> Excluded:
-        return self.exclude(pattern_for(note.key))
+        return self.exclude(self.exclusion_of(note))
+
+    def exclusion_of(self, note: Source) -> str:
+        """It matches this one file, and not one with the same path in another folder."""
+        is_the_only_folder = not note.folder and not self._parts.settings.current.added_folders
+        return pattern_for(note.key) if is_the_only_folder else scoped(note.folder, pattern_for(note.key))
 
     def lift_exclusion(self, pattern: str) -> Excluded:
         patterns = self._parts.settings.current.exclusions
@@ -72,19 +75,28 @@ class NotesService:
 
     def set_exclusions(self, typed: Sequence[str], based_on: Sequence[str] | None = None) -> None:
         self._parts.settings.set_exclusions(self.patterns_from(typed), based_on)
-        if folder := self._engine.folders.main():
+        for folder in self._engine.folders.all():
             self._engine.note_indexer.drop_excluded(folder)
 
     def patterns_from(self, typed: Sequence[str]) -> list[str]:
         patterns = list(dict.fromkeys(self._as_meant(pattern) for pattern in typed if pattern.strip()))
         # This raises for a pattern that is not valid.
-        Exclusions(patterns)
+        Exclusions(list(map(bare_pattern, patterns)))
         return patterns
 
-    def _as_meant(self, pattern: str) -> str:
-        if folder := self._engine.folders.main():
-            return folder.exclusion_for(pattern)
-        return not_a_comment(pattern)
+    def _as_meant(self, typed: str) -> str:
+        """A label, or a full path where there are several folders, makes an exclusion for that folder alone."""
+        folders = self._engine.folders.all()
+        if IN_FOLDER in typed:
+            if typed in self._parts.settings.current.exclusions:
+                return typed
+            name, _, pattern = typed.partition(IN_FOLDER)
+            folder = folders.require_named(name)
+            return scoped(folder.key, folder.exclusion_for(pattern or "/"))
+        for folder in folders:
+            if len(folders) > 1 and folder.has_full_path(typed):
+                return scoped(folder.key, folder.exclusion_for(typed))
+        return next(iter(folders)).exclusion_for(typed) if folders else not_a_comment(typed)
 
     def completions(self, typed: str, limit: int) -> list[str]:
         """The folders and notes that the start of an @ mention may mean."""

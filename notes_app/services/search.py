@@ -24,7 +24,7 @@ class SearchService:
     def prepare(self, scope: str | None) -> None:
         """For a caller that does not keep the index current: catches up, and says what search cannot do yet."""
         catch_up(self._parts, notes=scope in (None, "notes"))
-        if scope == "notes" and not self._engine.folders.main():
+        if scope == "notes" and not self._engine.folders.all():
             self._parts.notify("No notes folder is chosen yet. Run: notes-app index FOLDER")
         elif waiting := self._engine.embedder.waiting():
             passages = counted(waiting, "passage")
@@ -46,8 +46,8 @@ class SearchService:
 
     def related(self, hit: Hit, limit: int = 6) -> list[Source]:
         """Notes linked with this one, then those most like the passage."""
-        links, backlinks = self._engine.catalog().links(hit.path)
-        linked = [Source.note(hit.folder, path) for path in (links + backlinks)[: limit // 2]]
+        links, backlinks = self._engine.catalog().links(hit.source)
+        linked = (links + backlinks)[: limit // 2]
         query = f"{hit.title}. {plain_prose(hit.text)[:RELATED_QUERY_CHARS]}"
         # A date in the passage must not narrow the search to that day.
         ranking = self._engine.time_ranking()

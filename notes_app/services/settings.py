@@ -11,7 +11,7 @@ from notes_app.storage.api_key import KeyState
 from notes_app.storage.settings import Settings
 
 # The app keeps these for itself.
-_INTERNAL = {"version", "window", "known_servers"}
+_INTERNAL = {"version", "window", "known_servers", "added_folders", "former_folders"}
 SETTING_NAMES = frozenset(Settings.model_fields.keys() - _INTERNAL)
 
 

@@ -10,6 +10,7 @@ from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS
 from notes_app.core.progress import Skipped
 from notes_app.core.text import counted
+from notes_app.services.folders import FolderService, FolderStatus
 from notes_app.services.parts import Parts
 from notes_app.services.syncing import share_memories
 
@@ -36,8 +37,10 @@ class StoreStatus:
 class Status:
     """Its fields are those of the JSON."""
 
+    # The main folder.
     folder: str | None
     folder_missing: bool
+    folders: tuple[FolderStatus, ...]
     notes: int
     passages: int
     # Passages that have no vector yet, and how long they will take.
@@ -68,8 +71,9 @@ class Status:
             model += " (not prepared yet, so search uses keywords only)"
         indexed = f"{counted(self.notes, 'note')} in {counted(self.passages, 'passage')}"
         stored = f"{counted(self.conversations, 'conversation')}, {counted(self.memories, 'memory', 'memories')}"
+        each_folder = [f"Folder {each.name}: {each.path} ({each.state})" for each in self.folders]
         return [
-            f"Folder: {folder}",
+            *(each_folder if any(not each.main for each in self.folders) else [f"Folder: {folder}"]),
             f"Indexed: {indexed}; {len(self.skipped):,} skipped",
             f"Waiting for search by meaning: {waiting}",
             f"Model: {model}",
@@ -86,7 +90,7 @@ class FileState(StrEnum):
 
 @dataclass(frozen=True)
 class FileStatus:
-    path: str
+    label: str
     state: FileState
     reason: str = ""
 
@@ -105,19 +109,20 @@ class StatusService:
 
     def _status(self) -> Status:
         engine = self._engine
-        folder = engine.folders.main()
-        is_indexed = folder is not None and engine.note_indexer.holds(folder)
+        folders = FolderService(self._parts).listed()
+        indexed = engine.indexed_folders()
         model = engine.embedder.wanted_model()
         waiting = engine.embedder.waiting()
         passages_a_second = engine.index.meta("passages a second")
         return Status(
             folder=self._parts.settings.current.folder,
-            folder_missing=folder is not None and not folder.root.is_dir(),
-            notes=engine.note_indexer.count() if is_indexed else 0,
-            passages=engine.note_space.count() if is_indexed else 0,
+            folder_missing=any(folder.main and folder.missing for folder in folders),
+            folders=tuple(folders),
+            notes=sum(folder.notes for folder in folders),
+            passages=engine.note_space.count() if indexed else 0,
             waiting=waiting,
             seconds_left=round(waiting / passages_a_second) if passages_a_second else None,
-            skipped=engine.note_indexer.skipped(folder) if folder and is_indexed else (),
+            skipped=tuple(file for folder in indexed for file in engine.note_indexer.skipped(folder)),
             model=model,
             model_ready=engine.models.fingerprint(model) is not None,
             store=self._store(),
@@ -135,18 +140,18 @@ class StatusService:
 
     def files(self) -> list[FileStatus]:
         """Skipped ones first, then waiting ones."""
-        folder = self._engine.folders.main()
-        if folder is None:
-            return []
+        folders = self._engine.folders.all()
         indexer = self._engine.note_indexer
-        unread = [FileStatus(path, FileState.WAITING, "not read yet") for path in indexer.unread(folder)]
-        if not indexer.holds(folder):
+        labels = [label for folder in folders for label in indexer.unread(folder)]
+        unread = [FileStatus(label, FileState.WAITING, "not read yet") for label in labels]
+        if not self._engine.indexed_folders():
             return unread
-        skipped = [FileStatus(file.path, FileState.SKIPPED, file.reason) for file in indexer.skipped(folder)]
-        notes = sorted(self._engine.catalog().notes(NO_FILTERS), key=lambda note: note.path)
+        files = [file for folder in folders for file in indexer.skipped(folder)]
+        skipped = [FileStatus(file.path, FileState.SKIPPED, file.reason) for file in files]
+        notes = sorted(self._engine.catalog().notes(NO_FILTERS), key=lambda note: note.label)
         reason = "keywords find it; its vectors are to come"
-        waiting = [FileStatus(note.path, FileState.WAITING, reason) for note in notes if note.waiting]
-        indexed = [FileStatus(note.path, FileState.INDEXED) for note in notes if not note.waiting]
+        waiting = [FileStatus(note.label, FileState.WAITING, reason) for note in notes if note.waiting]
+        indexed = [FileStatus(note.label, FileState.INDEXED) for note in notes if not note.waiting]
         return skipped + unread + waiting + indexed
 
     def this_month(self) -> Usage:

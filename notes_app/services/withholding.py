@@ -10,7 +10,6 @@ from notes_app.conversations.turns import is_private
 from notes_app.core.sources import Source
 from notes_app.core.text import counted
 from notes_app.memory.memory import Memory
-from notes_app.notes.exclusions import pattern_for
 from notes_app.services.notes import NotesService
 from notes_app.services.parts import Parts
 from notes_app.services.syncing import share_memories
@@ -53,7 +52,7 @@ class WithholdingService:
         return self._reach(withheld - self._withheld_now(), self._memories_from(withheld))
 
     def if_note_excluded(self, note: Source) -> Reach:
-        return self.if_excluded([pattern_for(note.key)])
+        return self.if_excluded([NotesService(self._parts).exclusion_of(note)])
 
     def if_forgotten(self, *memory_ids: str) -> Reach:
         # A memory may have been made on another machine.

@@ -3,13 +3,18 @@
 import json
 import os
 import re
+from pathlib import PurePath
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from notes_app.core.errors import NotesError
+from notes_app.core.sources import MAIN_NAME
+from notes_app.core.text import fold, well_formed
 
 FORMAT_VERSION = 1
+MAX_FOLDER_NAME_CHARS = 60
+_UNFIT_FOR_A_FOLDER_NAME = re.compile(r'[/\\:"\x00-\x1f]')
 
 
 class Settings(BaseModel):
@@ -17,10 +22,16 @@ class Settings(BaseModel):
 
     version: int = FORMAT_VERSION
     folder: str | None = None
+    # Where each further notes folder is, by its name.
+    added_folders: dict[str, str] = {}
+    # By location, what a folder that is no longer in use went by: its name, or nothing for a main folder.
+    former_folders: dict[str, str] = {}
+    # One that starts with a folder's name and :// is for that folder alone.
     exclusions: list[str] = []
     # False from when the exclusions could not be read until the user has set or confirmed them.
     exclusions_confirmed: bool = True
     follow_links: bool = False
+    download_cloud_files: bool = False
     embedding_model: str = "auto"
     model: str = Field(default="claude-sonnet-5-6", min_length=1)
     background_model: str = Field(default="claude-haiku-5-5", min_length=1)
@@ -48,6 +59,30 @@ class Settings(BaseModel):
             raise ValueError("it must look like http://localhost:8080")
         return url
 
+    @field_validator("added_folders")
+    @classmethod
+    def _have_fit_names(cls, folders: dict[str, str]) -> dict[str, str]:
+        for name in folders:
+            if not name or name != as_folder_name(name) or fold(name) == MAIN_NAME:
+                raise ValueError(
+                    f'a name has 1 to {MAX_FOLDER_NAME_CHARS} characters, none of / \\ : ", and is not “{MAIN_NAME}”'
+                )
+        return folders
+
+    @property
+    def has_folder(self) -> bool:
+        return bool(self.folder or self.added_folders)
+
+    @property
+    def main_name(self) -> str:
+        """The main folder's own name, unless an added one has that."""
+        name = as_folder_name(PurePath(self.folder or "").name)
+        return name if name and fold(name) not in map(fold, self.added_folders) else MAIN_NAME
+
+    def name_of_main_then(self, location: str | None) -> str:
+        """The name now of the folder that was the main one, and was at `location`. It may have been added since."""
+        return next((name for name, path in self.added_folders.items() if path == location), self.main_name)
+
     @property
     def active_profile(self) -> str:
         return os.environ.get("NOTES_APP_PROFILE") or self.profile
@@ -59,6 +94,10 @@ class Settings(BaseModel):
         if host := os.environ.get("CHROMA_HOST"):
             return _chroma_address(host)
         return self.store
+
+
+def as_folder_name(text: str) -> str:
+    return _UNFIT_FOR_A_FOLDER_NAME.sub(" ", well_formed(text))[:MAX_FOLDER_NAME_CHARS].strip()
 
 
 def _chroma_address(given: str) -> str:

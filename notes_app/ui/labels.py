@@ -4,6 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from notes_app.core.hits import Hit
+from notes_app.core.sources import Source
 from notes_app.core.text import counted
 from notes_app.core.words import plain_prose
 from notes_app.ui.richtext.lines import clipped, dotted
@@ -14,16 +15,22 @@ _HEADING = re.compile(r"#[^ ]{0,5} ")
 _TABLE_FRAME = re.compile(r"^[-|: ]+$|^\| ?| ?\|$", re.MULTILINE)
 
 
+def note_name(note: Source) -> str:
+    """Of a file or a subfolder, after the name of its notes folder if that is an added one."""
+    name = PurePosixPath(note.key).name + ("/" if note.key.endswith("/") else "")
+    return ": ".join(filter(None, (note.folder, name))) or "Main folder"
+
+
 def source_name(hit: Hit) -> str:
     if hit.source.is_note:
-        return PurePosixPath(hit.path).name
+        return note_name(hit.source)
     if hit.source.kind == "memory":
         return "Memory"
     return f"“{hit.title}”"
 
 
 def path_and_place(hit: Hit) -> str:
-    return f"{hit.path}, {hit.place}"
+    return f"{hit.label}, {hit.place}"
 
 
 def trail(*names: str) -> str:

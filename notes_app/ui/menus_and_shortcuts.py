@@ -33,7 +33,7 @@ def _file(window: MainWindow, quit_: Callable[[], object]) -> list[Entry]:
         Item("New conversation", window.new_conversation, "Mod-n"),
         Item("New private conversation", lambda: window.new_conversation(private=True), "Mod-Shift-N"),
         Separator(),
-        Item("Notes folder…", window.dialogs.open_settings, "Mod-o"),
+        Item("Notes folders…", window.dialogs.open_folders, "Mod-o"),
         Item("Import chats from a file…", lambda: import_file(context)),
         Item("Import chats from a folder…", lambda: import_folder(context)),
         Separator(),

@@ -53,7 +53,7 @@ class MainWindow:
         self.layout.panes.pack(fill="both", expand=True)
         self.banner = NoticeBanner(root, context, above=self.layout.panes)
         self.welcome: Welcome | None = None
-        if not context.settings.folder:
+        if not context.settings.has_folder:
             self.welcome = Welcome(root, context, key)
             self.welcome.place(in_=self.layout.panes, relwidth=1, relheight=1)
 
@@ -116,7 +116,7 @@ class MainWindow:
         return self.chat.composer.text
 
     def _settings_changed(self, event: SettingsChanged) -> None:
-        if self.welcome and event.settings.folder:
+        if self.welcome and event.settings.has_folder:
             self.welcome.destroy()
             self.welcome = None
             self.focus_question()

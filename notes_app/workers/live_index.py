@@ -23,7 +23,16 @@ LONGEST_LOOK_OVER_SECONDS = 300.0
 LATE_EVENT_SECONDS = 2
 RETRY_MODEL_SECONDS = 300
 CLOSE_SECONDS = 3
-_SETTINGS_THAT_MATTER = {"folder", "exclusions", "exclusions_confirmed", "follow_links", "embedding_model", "store"}
+_SETTINGS_THAT_MATTER = {
+    "folder",
+    "added_folders",
+    "download_cloud_files",
+    "exclusions",
+    "exclusions_confirmed",
+    "follow_links",
+    "embedding_model",
+    "store",
+}
 NEVER = math.inf
 
 
@@ -47,12 +56,12 @@ class LiveIndex:
         self._is_polling = False
         self._is_cancelled = False
         self._runs: dict[Lane, Run] = {}
-        # The lanes that have a run to make, and those whose next run compares contents.
+        # The lanes that have a run to make, and the folders whose contents each lane's next run compares.
         self._wanted: set[Lane] = set()
-        self._to_verify: set[Lane] = set()
+        self._to_verify: dict[Lane, set[str]] = {}
         self._rebuild_wanted = False
         # Of the runs in hand.
-        self._verifying: set[Lane] = set()
+        self._verifying: dict[Lane, set[str]] = {}
         self._is_checking_the_watcher = False
         # By the monotonic clock.
         self._look_over_at = NEVER
@@ -74,8 +83,9 @@ class LiveIndex:
     def follow_settings(self) -> None:
         self._requests.put(self._follow_settings)
 
-    def reindex(self, *, rebuild: bool = False) -> None:
-        self._requests.put(partial(self._reindex, rebuild))
+    def reindex(self, *, rebuild: bool = False, folder: str | None = None) -> None:
+        """Of all folders, or of the one with this key."""
+        self._requests.put(partial(self._reindex, rebuild, folder))
 
     def embed_waiting(self) -> None:
         self._requests.put(self._want_vectors)
@@ -131,13 +141,16 @@ class LiveIndex:
             self._start_again()
             self._watch(polling=False)
 
-    def _reindex(self, rebuild: bool) -> None:
+    def _reindex(self, rebuild: bool, folder: str | None) -> None:
         if rebuild:
             self._rebuild_wanted = True
             self._abandon_runs()
-        self._to_verify.add(Lane.TEXT)
+        self._verify_next(Lane.TEXT, self._indexing.folder_keys() if folder is None else {folder})
         self._start_again()
         self._unpaused.set()
+
+    def _verify_next(self, lane: Lane, folders: set[str]) -> None:
+        self._to_verify.setdefault(lane, set()).update(folders)
 
     def _start_again(self) -> None:
         self._is_cancelled = False
@@ -192,14 +205,13 @@ class LiveIndex:
         for lane in self._wanted - self._runs.keys():
             self._wanted.remove(lane)
             if lane in self._to_verify:
-                self._to_verify.remove(lane)
-                self._verifying.add(lane)
+                self._verifying[lane] = self._to_verify.pop(lane)
             self._runs[lane] = Run(lane, self._steps(lane), self._indexing, self._unpaused, self._hear)
             self._runs[lane].start()
 
     def _steps(self, lane: Lane) -> Steps:
         """Generators, which do nothing until the run takes their first step."""
-        verify = lane in self._verifying
+        verify = self._verifying.get(lane, set())
         if lane is Lane.DOCUMENTS:
             return self._indexing.scan_documents(verify=verify)
         if lane is Lane.VECTORS:
@@ -230,10 +242,12 @@ class LiveIndex:
             self._want_vectors()
         if news.lane is Lane.TEXT:
             self._after_text(news)
-        self._verifying.discard(news.lane)
+        self._verifying.pop(news.lane, None)
 
     def _after_text(self, finished: Finished) -> None:
         if isinstance(scanned := finished.result, TextScanned):
+            if scanned.problem:
+                self._problems[Lane.TEXT] = scanned.problem
             self._plan_documents(scanned)
             # A change that no event announced means that this drive sends none, unless one is still on its way.
             if self._is_checking_the_watcher and scanned.found_changes and Lane.TEXT not in self._wanted:
@@ -251,7 +265,7 @@ class LiveIndex:
             return
         self._wanted.add(Lane.DOCUMENTS)
         if Lane.TEXT in self._verifying:
-            self._to_verify.add(Lane.DOCUMENTS)
+            self._verify_next(Lane.DOCUMENTS, self._verifying[Lane.TEXT])
         # Starting again puts the newest first. A check of the contents would lose its place.
         if Lane.DOCUMENTS in self._runs and Lane.DOCUMENTS not in self._verifying:
             self._runs[Lane.DOCUMENTS].abandoned.set()

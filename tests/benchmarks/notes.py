@@ -54,7 +54,7 @@ def signals(home):
             search = NoteSearch(engine.note_space, engine.retriever, replace(DEFAULT_WEIGHTS, **changes))
 
             def found(case, search=search):
-                hits = search.search(engine.folders.main(), case["question"], 40, NO_FILTERS)
+                hits = search.search(engine.folders.all(), case["question"], 40, NO_FILTERS)
                 return score.found_within_budget([hit.to_json() for hit in hits], case["evidence"])
 
             table[name] = [round(statistics.mean(map(found, cases_in(file))), 3) for file in QUESTIONS]

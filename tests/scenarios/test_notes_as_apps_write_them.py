@@ -8,9 +8,10 @@ import textwrap
 import pytest
 
 from notes_app.core.hits import Filters
+from notes_app.core.sources import Source
 from notes_app.notes.readers.markdown import read_markdown
 from notes_app.notes.readers.plain_text import read_plain
-from tests.support.apps import parts, paths
+from tests.support.apps import links_of, parts, paths
 
 BASE64 = base64.b64encode(random.Random(1).randbytes(3000)).decode()
 DRAWING = """---
@@ -109,8 +110,7 @@ def test_links_of_each_app_resolve(bare_app, index_of):
         "near.md": "Far",
     }
     index_of(files, keywords_only=True)
-    catalog = parts(bare_app).engine.catalog()
-    assert catalog.links("roam/a.org").links == ["roam/b.org", "roam/c.org", "roam/d.org"]
-    assert catalog.links("pages/from.md").links == ["journals/2026_12_16.md", "pages/why___how%3F.md"]
-    assert catalog.links("x/from.md").links == ["x/near.md", "y/root.md"]
-    assert catalog.title_of("pages/why___how%3F.md") == "why/how?"
+    assert links_of(bare_app, "roam/a.org") == ["roam/b.org", "roam/c.org", "roam/d.org"]
+    assert links_of(bare_app, "pages/from.md") == ["journals/2026_12_16.md", "pages/why___how%3F.md"]
+    assert links_of(bare_app, "x/from.md") == ["x/near.md", "y/root.md"]
+    assert parts(bare_app).engine.catalog().title_of(Source.labelled("pages/why___how%3F.md")) == "why/how?"

@@ -6,6 +6,7 @@ from notes_app.app import NotesApp
 from notes_app.assistant.intents import Ask
 from notes_app.assistant.tools.table import CHAT_TOOLS
 from notes_app.assistant.tools.tool import ToolContext, run_tool
+from notes_app.core.sources import Source
 
 
 def parts(app):
@@ -15,6 +16,14 @@ def parts(app):
 
 def paths(hits):
     return [hit.path for hit in hits]
+
+
+def labels(hits):
+    return [hit.label for hit in hits]
+
+
+def links_of(app, label):
+    return labels(parts(app).engine.catalog().links(Source.labelled(label)).links)
 
 
 def texts(items):

@@ -33,8 +33,8 @@ def _linked_with_the_best(context: RecallContext, catalog: Catalog, found: Findi
     best = next((hit for hit in found.hits if hit.source.is_note and hit.shares), None)
     if best is None:
         return {}
-    paths = catalog.links(best.path).links
-    linked = [Hit("note", "", title=catalog.title_of(path), folder=best.folder, path=path) for path in paths]
+    notes = catalog.links(best.source).links
+    linked = [Hit("note", "", title=catalog.title_of(note), folder=note.folder, path=note.key) for note in notes]
     return {hit.source: hit for hit in context.wanted(linked)}
 
 
@@ -46,5 +46,5 @@ def about_further(further: list[Hit]) -> list[Aside]:
         name = " › ".join(filter(None, (title_beside(hit.path, hit.title), hit.heading.rpartition(" › ")[2])))
         date_or_author = SAVED_REPLY if hit.author == OWN_ANSWER else hit.time
         details = [name[:_NAME_CHARS], "" if date_or_author in hit.path else date_or_author]
-        lines.append(" · ".join([hit.path, *filter(None, details)]))
+        lines.append(" · ".join([hit.label, *filter(None, details)]))
     return [Aside("further", "\n".join(lines), tuple(hit.source for hit in further))]

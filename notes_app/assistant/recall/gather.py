@@ -64,7 +64,7 @@ def _with_mentions(
 ) -> tuple[str, tuple[Source, ...], list[Aside]]:
     """A mention of nothing stops nothing, since @ also starts handles and decorators."""
     mentions = mentions_in(question, ranking.catalog)
-    mentioned = list(map(context.engine.folders.require_main().source, mentions.paths))
+    mentioned = mentions.sources
     kept = [source for source in still_there(context, ranking.catalog, scope) if source not in mentioned]
     if mentions.problems:
         outcome = "Only the other mentions were searched." if kept or mentioned else "All notes were searched instead."
@@ -73,9 +73,9 @@ def _with_mentions(
 
 
 def _unknown(context: RecallContext, ranking: TimeRanking, name: str) -> Aside:
-    near = map(context.engine.folders.require_main().source, ranking.catalog.notes_named_like(name))
+    near = ranking.catalog.notes_named_like(name)
     named = tuple(source for source in near if not context.is_withheld(source))
-    similar = f" Similar names: {', '.join(source.key for source in named)}." if named else ""
+    similar = f" Similar names: {', '.join(source.label for source in named)}." if named else ""
     said = f"No note that can be read is named “{name}”.{similar}"
     return Aside("unknown", said, named, shown=said)
 
@@ -87,9 +87,9 @@ def _from_notes(
         return _searched(context, ranking, [(query, NO_FILTERS) for query in queries])
     scoped = in_scope(context, list(scope))
     searches = [
-        (query, Filters(under=path))
-        for path in scoped.to_search
-        for query in queries or [Understood(path, subject=path)]
+        (query, Filters.only(source))
+        for source in scoped.to_search
+        for query in queries or [Understood(source.label, subject=source.label)]
     ]
     found = _searched(context, ranking, searches)
     mentioned = [replace(hit, why=("mentioned", *hit.why)) for hit in found.hits]

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from notes_app.core.hits import Filters
+from notes_app.core.sources import Source
 from notes_app.core.words import UNSPACED_RUN
 from notes_app.search.index.catalog import Catalog
 
@@ -21,8 +22,7 @@ _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 
 @dataclass(frozen=True)
 class Mentions:
-    # A folder's ends in a slash.
-    paths: list[str]
+    sources: list[Source]
     # Why the others name nothing.
     problems: list[str]
     # The names that nothing has.
@@ -33,30 +33,30 @@ class Mentions:
 
 def mentions_in(question: str, catalog: Catalog) -> Mentions:
     outside_code = _CODE.sub(lambda code: " " * len(code[0]), question)
-    paths = []
+    sources = []
     unknown = []
     rest = []
     end = 0
     for found in list(_MENTION.finditer(outside_code))[:MAX_MENTIONS]:
         name = found["quoted"] or found["bare"] or found["link"]
         tail = _UP_TO_AN_ENDING.match(question, found.end()) if found["bare"] else None
-        path = catalog.note_named(name + tail[0]) if tail else None
-        mention_end = tail.end() if tail and path else found.end()
-        path = path or _path_for(name, catalog, may_be_a_folder=not found["link"])
-        if not path and found["bare"] and (start := _start_that_is_a_name(name, catalog)):
-            path = catalog.note_named(start)
+        source = catalog.note_named(name + tail[0]) if tail else None
+        mention_end = tail.end() if tail and source else found.end()
+        source = source or _source_for(name, catalog, may_be_a_folder=not found["link"])
+        if not source and found["bare"] and (start := _start_that_is_a_name(name, catalog)):
+            source = catalog.note_named(start)
             mention_end = found.start("bare") + len(start)
-        if path:
-            paths.append(path)
+        if source:
+            sources.append(source)
             rest.append(question[end : found.start()])
             end = mention_end
         else:
             unknown.append(name)
     problems = [_problem_with(name, catalog) for name in unknown]
-    return Mentions(list(dict.fromkeys(paths)), problems, unknown, "".join([*rest, question[end:]]).strip())
+    return Mentions(list(dict.fromkeys(sources)), problems, unknown, "".join([*rest, question[end:]]).strip())
 
 
-def _path_for(name: str, catalog: Catalog, *, may_be_a_folder: bool) -> str | None:
+def _source_for(name: str, catalog: Catalog, *, may_be_a_folder: bool) -> Source | None:
     return (catalog.folder_named(name) if may_be_a_folder else None) or catalog.note_named(name)
 
 
@@ -68,5 +68,5 @@ def _start_that_is_a_name(name: str, catalog: Catalog) -> str:
 
 def _problem_with(name: str, catalog: Catalog) -> str:
     for file in catalog.files(Filters(under=name))[:1]:
-        return f"{file.path} cannot be read: {file.problem}."
+        return f"{file.label} cannot be read: {file.problem}."
     return catalog.problem_with(Filters(under=name)) or f"No indexed note is named “{name}”."

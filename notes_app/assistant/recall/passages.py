@@ -36,8 +36,8 @@ def choose_passages(context: RecallContext, question: str, found: list[Hit], *, 
     found = context.wanted(found)
     candidates = _saved_replies_last(_with_few_repeats(with_substance(found)))
     # A passage of headings alone is not sent, but its note may be the one that is asked for.
-    telling = {(hit.path, hit.lines[0]) for hit in candidates}
-    found = [hit for hit in found if (hit.path, hit.lines[0]) in telling or "keyword" in hit.why]
+    telling = {(hit.label, hit.lines[0]) for hit in candidates}
+    found = [hit for hit in found if (hit.label, hit.lines[0]) in telling or "keyword" in hit.why]
     best_relevance = max((hit.relevance for hit in candidates), default=0)
     few_runners_up = [hit for hit in found if hit.relevance >= STILL_RELEVANT][: MAX_DOUBTFUL + MAX_DOUBTFUL_NAMED]
     at_the_end = [hit for hit in candidates if hit.why[0] in ("latest", "earliest")]
@@ -66,10 +66,10 @@ def _spread_over_notes(hits: list[Hit]) -> list[Hit]:
     ahead = []
     behind = []
     for hit in hits:
-        taken[hit.path] += 1
-        if taken[hit.path] <= FIRST_FROM_ONE_NOTE:
+        taken[hit.label] += 1
+        if taken[hit.label] <= FIRST_FROM_ONE_NOTE:
             ahead.append(hit)
-        elif taken[hit.path] <= MOST_FROM_ONE_NOTE:
+        elif taken[hit.label] <= MOST_FROM_ONE_NOTE:
             behind.append(hit)
     return ahead + behind
 

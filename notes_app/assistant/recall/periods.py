@@ -39,7 +39,7 @@ def _on_the_subject(context: RecallContext, asked: Understood, matching: list[Hi
 
 def _edited(context: RecallContext, asked: Understood, entries: Entries) -> Finding:
     """Of a log, the latest entry is the likeliest to be new."""
-    openings = list({entry[0].path: entry[0] for entry in entries}.values())
+    openings = list({entry[0].label: entry[0] for entry in entries}.values())
     coverage = f"{counted(len(openings), 'note')} last modified then."
     if openings:
         coverage += " What changed in them is not known, and only a passage of each is sent."
@@ -61,7 +61,7 @@ def _all_that_fits(context: RecallContext, asked: Understood, found: InPeriod, e
 
 
 def _by_date(hits: list[Hit]) -> list[Hit]:
-    return sorted(hits, key=lambda hit: (hit.time, hit.path, hit.lines))
+    return sorted(hits, key=lambda hit: (hit.time, hit.label, hit.lines))
 
 
 def _coverage(asked: Understood, entries: Entries, *, is_complete: bool) -> str:

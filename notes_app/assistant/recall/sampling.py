@@ -23,7 +23,7 @@ def entries_of(hits: list[Hit]) -> Entries:
     """By note and date, in the order of the hits."""
     entries: dict[tuple[str, str], list[Hit]] = defaultdict(list)
     for hit in hits:
-        entries[hit.path, hit.time].append(hit)
+        entries[hit.label, hit.time].append(hit)
     return list(entries.values())
 
 

@@ -1,6 +1,6 @@
 """The notes and folders that a conversation is about, from their mention until the user removes them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from notes_app.assistant.note_text import hits_by_page, numbered_lines, outline_of, size_of
 from notes_app.assistant.recall.finding import Finding, RecallContext
@@ -21,34 +21,34 @@ class InScope:
     # The notes that go whole, and what is said of the others.
     finding: Finding
     # The folders, and the notes that are too long, which are searched instead.
-    to_search: list[str]
+    to_search: list[Source]
 
 
 def still_there(context: RecallContext, catalog: Catalog, scope: tuple[Source, ...]) -> list[Source]:
     """A note that was moved is followed. One that is gone or excluded leaves the scope, and the user is told."""
     kept = []
     for source in scope:
-        path = context.engine.note_indexer.moved_to(source.key) or source.key
-        if problem := catalog.problem_with(Filters(under=path)):
+        now = context.engine.note_indexer.moved_to(source) or source
+        if problem := catalog.problem_with(Filters.only(now)):
             context.notify(f"{problem} This conversation is no longer about it.")
         else:
-            kept.append(replace(source, key=path))
+            kept.append(now)
     return kept
 
 
 def in_scope(context: RecallContext, scope: list[Source]) -> InScope:
     """The latest mention has the first claim on the room."""
     wanted = [source for source in scope if not context.is_withheld(source)]
-    notes = [source for source in wanted if not is_folder(source)]
+    notes = [source for source in wanted if not source.is_folder]
     finding = Finding()
-    to_search = [source.key for source in wanted if is_folder(source)]
+    to_search = [source for source in wanted if source.is_folder]
     room = context.budget.whole_notes
     for source in reversed(notes):
         try:
             _, note = read_from(context.engine.folders.holding(source), source.key)
         except NotesError as error:
             context.notify(str(error))
-            to_search.append(source.key)
+            to_search.append(source)
             continue
         hits = hits_by_page(source, numbered_lines(note), note, why=WHOLE)
         cost = sum(map(cost_of, hits))
@@ -56,8 +56,8 @@ def in_scope(context: RecallContext, scope: list[Source]) -> InScope:
             room -= cost
             finding = Finding(hits) + finding
             continue
-        to_search.append(source.key)
-        said = f"{source.key} is too long to be sent whole: {size_of(note)}. Read it in parts with read_note."
+        to_search.append(source)
+        said = f"{source.label} is too long to be sent whole: {size_of(note)}. Read it in parts with read_note."
         outline = Aside("outline", f"{said}\n{outline_of(note, context.budget.outline)}".strip(), (source,))
         if outline not in context.held.asides:
             finding += Finding(asides=[outline])
@@ -66,13 +66,9 @@ def in_scope(context: RecallContext, scope: list[Source]) -> InScope:
     return InScope(finding, to_search)
 
 
-def is_folder(source: Source) -> bool:
-    return source.key.endswith("/")
-
-
-def _aside(scope: list[Source], searched: list[str], overview: Source) -> Aside:
+def _aside(scope: list[Source], searched: list[Source], overview: Source) -> Aside:
     """A folder's name goes as the overview does, when the exclusions change."""
-    named = tuple(overview if is_folder(source) else source for source in scope)
-    parts = [f"{source.key} ({'in part' if source.key in searched else 'whole'})" for source in scope]
+    named = tuple(overview if source.is_folder else source for source in scope)
+    parts = [f"{source.label} ({'in part' if source in searched else 'whole'})" for source in scope]
     said = f"The user has set this conversation to {', '.join(parts)}. Other notes were not searched."
     return Aside("scope", said, named, shown=f"Only in {', '.join(parts)}")

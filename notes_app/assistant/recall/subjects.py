@@ -28,7 +28,7 @@ def about_subject(context: RecallContext, ranking: TimeRanking, query: Understoo
         candidates = context.wanted(found or ranking.catalog.passages(filters, "in order"))
         chosen = Finding(with_substance(candidates)[:MIN_FROM_A_MENTION], runners_up=candidates)
     elif not filters.under and not is_an_errand(query.text):
-        named = _from_notes_named(context, ranking, query, chosen.hits)
+        named = [] if filters.folder else _from_notes_named(context, ranking, query, chosen.hits)
         hits = [*chosen.hits[:1], *named, *chosen.hits[1:]] or _holding_the_subject(context, ranking, query, filters)
         chosen = replace(chosen, hits=hits)
     return chosen + _unread_files(context, ranking, query, filters)
@@ -46,16 +46,15 @@ def _holding_the_subject(
 
 def _from_notes_named(context: RecallContext, ranking: TimeRanking, query: Understood, sent: list[Hit]) -> list[Hit]:
     """A name such as June or "The Day After Tomorrow" is too common to rank its own note first."""
-    paths = dict.fromkeys(map(ranking.catalog.note_named, _NAME.findall(query.text)[:MAX_NAMES]))
-    missing = [path for path in paths if path and path not in {hit.path for hit in sent}]
-    best = [hit for path in missing for hit in with_substance(ranking.search(query.text, 1, Filters(under=path)))]
+    notes = dict.fromkeys(map(ranking.catalog.note_named, _NAME.findall(query.text)[:MAX_NAMES]))
+    missing = [note for note in notes if note and note not in {hit.source for hit in sent}]
+    best = [hit for note in missing for hit in with_substance(ranking.search(query.text, 1, Filters.only(note)))]
     return [replace(hit, why=("named", *hit.why)) for hit in context.wanted(best) if hit.author != OWN_ANSWER]
 
 
 def _unread_files(context: RecallContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Finding:
-    folder = context.engine.folders.require_main()
     files = ranking.catalog.unread_named_in(query.subject, filters)
-    files = [file for file in files if not context.is_withheld(folder.source(file.path))]
+    files = [file for file in files if not context.is_withheld(file.source)]
     said = about_unread(files)
-    named = tuple(folder.source(file.path) for file in files)
+    named = tuple(file.source for file in files)
     return Finding(asides=[Aside("unread", said, named, shown=said)] if files else [])

@@ -88,7 +88,7 @@ def _holding_words(tasks: list[ListedTask], subject: str) -> list[ListedTask]:
     if not wanted:
         return []
     return [
-        task for task in tasks if wanted & _stems(f"{task.text} {task.hit.path} {task.hit.title} {task.hit.heading}")
+        task for task in tasks if wanted & _stems(f"{task.text} {task.hit.label} {task.hit.title} {task.hit.heading}")
     ]
 
 

@@ -59,7 +59,7 @@ def system_prompt(instructions: str, *, numbered: bool, is_roomy: bool) -> str:
 def caption(hit: Hit) -> str:
     """What the model is told about a hit: where it is from, and how old it is."""
     if hit.kind == "note":
-        name = " › ".join(filter(None, (hit.path, hit.heading)))
+        name = " › ".join(filter(None, (hit.label, hit.heading)))
         origin = SAVED_REPLY if hit.author == OWN_ANSWER else hit.when
         details = ", ".join(filter(None, (hit.place, origin)))
         return f"{name} ({details})"

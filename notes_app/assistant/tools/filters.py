@@ -33,6 +33,7 @@ class Dated(Arguments):
 
 
 class Filtered(Dated):
+    folder: str = Field("", description="one of several notes folders, by name")
     tag: str = ""
     under: str = Field("", description="a subfolder, or one note")
     where: Strings = Field([], description='properties: "status=open", "rating>3"')

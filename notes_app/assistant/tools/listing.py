@@ -30,9 +30,8 @@ class ListNotes(Filtered):
 
 
 def list_notes(context: ToolContext, given: ListNotes) -> Found:
-    folder = context.engine.folders.require_main()
     files = context.engine.catalog().files(given.filters())
-    files = [file for file in files if context.wants(folder.source(file.path))]
+    files = [file for file in files if context.wants(file.source)]
     lines: list[str] = []
     named = []
     room = context.tokens
@@ -42,7 +41,7 @@ def list_notes(context: ToolContext, given: ListNotes) -> Found:
         if room < 0 and lines:
             break
         lines.append(line)
-        named.append(folder.source(file.path))
+        named.append(file.source)
     unread = sum(1 for file in files if file.problem)
     count = counted(len(files) - unread, "note")
     if unread:
@@ -59,7 +58,7 @@ LIST_NOTES = Tool("list_notes", ListNotes, Effect.READS, list_notes)
 def _line_for(file: Listed) -> str:
     is_named_by_date = bool(file.day) and file.day in file.path
     title = "" if is_named_by_date or file.is_saved_reply else title_beside(file.path, file.title)
-    parts = ["" if is_named_by_date else file.day, file.path, title and f"“{title}”"]
+    parts = ["" if is_named_by_date else file.day, file.label, title and f"“{title}”"]
     parts += [f"#{tag}" for tag in file.tags[:MAX_TAGS_LISTED]]
     stated = [
         f"{name}: {', '.join(values)}"
@@ -116,9 +115,11 @@ LIST_TASKS = Tool("list_tasks", ListTasks, Effect.READS, list_tasks)
 class DescribeNotes(Arguments):
     """Give an overview of the notes: folders, languages, common tags and properties, and what could not be read."""
 
+    folder: str = Field("", description="one of several notes folders, by name")
 
-def describe(context: ToolContext, _given: DescribeNotes) -> Found:
-    return Found("Described the notes", remark=describe_notes(context.engine.catalog().overview()))
+
+def describe(context: ToolContext, given: DescribeNotes) -> Found:
+    return Found("Described the notes", remark=describe_notes(context.engine.catalog().overview(given.folder)))
 
 
 DESCRIBE_NOTES = Tool("describe_notes", DescribeNotes, Effect.READS, describe)

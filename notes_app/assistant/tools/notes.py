@@ -36,7 +36,7 @@ class SearchNotes(Filtered):
 
 
 def search_notes(context: ToolContext, given: SearchNotes) -> Found:
-    context.engine.folders.require_main()
+    context.engine.folders.require_some()
     queries = list(dict.fromkeys(query for query in (given.query, *given.also) if query.strip()))
     filters = given.filters()
     asked = _as_understood(context, given)
@@ -59,11 +59,10 @@ def search_notes(context: ToolContext, given: SearchNotes) -> Found:
     elif max(hit.relevance for hit in found) < RELEVANT:
         remarks.append("None is a close match.")
     if asked:
-        folder = context.engine.folders.require_main()
         unread = context.engine.catalog().unread_named_in(" ".join(queries), filters)
-        unread = [file for file in unread if context.wants(folder.source(file.path))]
+        unread = [file for file in unread if context.wants(file.source)]
         remarks.append(about_unread(unread))
-        named += [folder.source(file.path) for file in unread]
+        named += [file.source for file in unread]
     summary = "Searched " + ", ".join(f"“{query}”" for query in queries or [given.query])
     return Found(summary, hits, " ".join(filter(None, remarks)), tuple(named))
 
@@ -107,7 +106,7 @@ def find_text(context: ToolContext, given: FindText) -> Found:
     beyond = Counter(match.line.source for match in matches[given.offset + len(page) :])
     named = list(beyond)[:MAX_NOTES_COUNTED]
     if named and not given.offset:
-        remark += " The next are in: " + ", ".join(f"{source.key} ({beyond[source]})" for source in named)
+        remark += " The next are in: " + ", ".join(f"{source.label} ({beyond[source]})" for source in named)
     return Found(f"Looked for “{given.text}”", tuple(_in_context(page)), remark, () if given.offset else tuple(named))
 
 

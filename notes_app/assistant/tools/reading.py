@@ -1,6 +1,7 @@
 """The tools that read notes: read_note for one, and read_notes for many."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import groupby
 
 from pydantic import Field
@@ -8,13 +9,12 @@ from pydantic import Field
 from notes_app.assistant.note_text import hits_by_page, numbered_lines, outline_of
 from notes_app.assistant.request.budget import cost_of
 from notes_app.assistant.tools.filters import Filtered, Strings, paging
+from notes_app.assistant.tools.opening import labels_of, notes_meant, open_note
 from notes_app.assistant.tools.tool import Arguments, Effect, Found, NamingError, Tool, ToolContext
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS, Hit
-from notes_app.core.sources import Source
+from notes_app.core.sources import IN_FOLDER, Source
 from notes_app.core.text import counted, estimate_tokens, fold
-from notes_app.notes.access import NoSuchNote, Refused
-from notes_app.notes.folders import read_from
 from notes_app.notes.note import Note
 from notes_app.search.index.stored_hits import joined
 
@@ -29,6 +29,7 @@ class ReadNote(Arguments):
     """Read a note, or some of its lines, with its links and backlinks. A long note comes in parts."""
 
     path: str = Field(description="relative to the notes folder, or a name or alias as in a [[wikilink]]")
+    folder: str = Field("", description="one of several notes folders, by name")
     start_line: int = Field(1, ge=1)
     end_line: int = Field(0, ge=0, description="0 for the end")
     page: int = Field(0, ge=0, description="one page, slide, sheet or chapter")
@@ -36,10 +37,11 @@ class ReadNote(Arguments):
 
 
 def read_note(context: ToolContext, given: ReadNote) -> Found:
-    source, note = _open(context, given.path)
+    source, *namesakes = notes_meant(context, given.path, given.folder)
+    note = open_note(context, source)
     lines = numbered_lines(note)
     asked_for = _line_numbers(given, source, len(lines), note.page_starts)
-    asked_for = _under_heading(note, given.path.removeprefix(source.key), asked_for)
+    asked_for = _under_heading(note, given.path.rpartition(IN_FOLDER)[2].removeprefix(source.key), asked_for)
     taken, how_to_go_on = _lines_that_fit(lines, asked_for, given.start_char, context.tokens)
     hits = hits_by_page(source, taken, note, why=WHY)
     pages = f", {counted(len(note.page_starts), 'page')} in all" if note.page_starts else ""
@@ -49,11 +51,11 @@ def read_note(context: ToolContext, given: ReadNote) -> Found:
     # Those who read on have had all this with the first part.
     if asked_for.start == 1 and how_to_go_on:
         remarks.append(outline_of(note, int(context.tokens * OUTLINE_SHARE)))
-    for label, linked in _links(context, source).items():
+    for label, linked in _related(context, source, namesakes).items():
         if linked:
-            remarks.append(f"{label}: {', '.join(other.key for other in linked)}")
+            remarks.append(f"{label}: {labels_of(linked)}")
             named += linked
-    return Found(f"Read {source.key}", tuple(hits), "\n".join(filter(None, remarks)), tuple(named))
+    return Found(f"Read {source.label}", tuple(hits), "\n".join(filter(None, remarks)), tuple(named))
 
 
 READ_NOTE = Tool("read_note", ReadNote, Effect.READS, read_note)
@@ -68,16 +70,18 @@ class ReadNotes(Filtered):
 
 def read_notes(context: ToolContext, given: ReadNotes) -> Found:
     filters = given.filters()
-    if bool(given.paths) == (filters != NO_FILTERS):
+    # Beside paths, `folder` says where they are.
+    has_filters = (replace(filters, folder=None) if given.paths else filters) != NO_FILTERS
+    if bool(given.paths) == has_filters:
         raise NotesError("Give paths or at least one filter, and not both.")
     problems: list[NamingError] = []
     if given.paths:
         paths = list(dict.fromkeys(given.paths))
         total = len(paths)
-        notes = _by_path(context, paths[given.offset :], problems)
+        notes = _by_path(context, paths[given.offset :], given.folder, problems)
     else:
         passages = [hit for hit in context.engine.catalog().passages(filters, WHY) if context.wants(hit.source)]
-        entries = [list(entry) for _, entry in groupby(passages, lambda hit: (hit.path, hit.time))]
+        entries = [list(entry) for _, entry in groupby(passages, lambda hit: (hit.label, hit.time))]
         total = len(entries)
         notes = iter(entries[given.offset :])
 
@@ -107,11 +111,12 @@ def read_notes(context: ToolContext, given: ReadNotes) -> Found:
 READ_NOTES = Tool("read_notes", ReadNotes, Effect.READS, read_notes)
 
 
-def _by_path(context: ToolContext, paths: list[str], problems: list[NamingError]) -> Iterator[list[Hit]]:
+def _by_path(context: ToolContext, paths: list[str], folder: str, problems: list[NamingError]) -> Iterator[list[Hit]]:
     """Each note is read only when there is still room for it. One that fails is empty, and adds to `problems`."""
     for path in paths:
         try:
-            source, note = _open(context, path)
+            source = notes_meant(context, path, folder)[0]
+            note = open_note(context, source)
         except NotesError as error:
             problems.append(error if isinstance(error, NamingError) else NamingError(f"{path}: {error}", ()))
             yield []
@@ -121,36 +126,8 @@ def _by_path(context: ToolContext, paths: list[str], problems: list[NamingError]
 
 def _start_of(context: ToolContext, first: Hit) -> tuple[list[Hit], str]:
     """For a note that is too long to share a result with others."""
-    found = read_note(context, ReadNote.model_validate({"path": first.path, "start_line": first.lines[0]}))
-    return list(found.hits), f"{first.path} is cut short, so go on with read_note. {found.remark.splitlines()[0]}"
-
-
-def _open(context: ToolContext, path: str) -> tuple[Source, Note]:
-    folder = context.engine.folders.require_main()
-    try:
-        folder.resolve(path)
-    except Refused as refusal:
-        path = _meant_by(context, path, refusal)
-    try:
-        source, note = read_from(folder, path)
-    except NotesError as error:
-        raise NamingError(str(error), (folder.source(path),)) from None
-    if not context.wants(source):
-        raise NotesError("The user asked for an answer without that note.")
-    return source, note
-
-
-def _meant_by(context: ToolContext, name: str, refusal: Refused) -> str:
-    folder = context.engine.folders.require_main()
-    if not isinstance(refusal, NoSuchNote) or not context.engine.note_indexer.holds(folder):
-        raise refusal
-    catalog = context.engine.catalog()
-    if path := catalog.note_named(name):
-        return path
-    near = tuple(filter(context.wants, map(folder.source, catalog.notes_named_like(name))))
-    if not near:
-        raise refusal
-    raise NamingError(f"{refusal} Similar names: {', '.join(source.key for source in near)}.", near)
+    found = read_note(context, ReadNote.model_validate({"path": first.label, "start_line": first.lines[0]}))
+    return list(found.hits), f"{first.label} is cut short, so go on with read_note. {found.remark.splitlines()[0]}"
 
 
 def _line_numbers(given: ReadNote, source: Source, line_count: int, page_starts: list[int]) -> range:
@@ -158,12 +135,12 @@ def _line_numbers(given: ReadNote, source: Source, line_count: int, page_starts:
     last = min(given.end_line or line_count, line_count)
     if given.page and page_starts:
         if given.page > len(page_starts):
-            raise NamingError(f"{source.key} has {counted(len(page_starts), 'page')}.", (source,))
+            raise NamingError(f"{source.label} has {counted(len(page_starts), 'page')}.", (source,))
         starts = [*page_starts, line_count + 1]
         first = max(first, starts[given.page - 1])
         last = starts[given.page] - 1
     if first > last:
-        raise NamingError(f"That range is empty: {source.key} has {counted(line_count, 'line')}.", (source,))
+        raise NamingError(f"That range is empty: {source.label} has {counted(line_count, 'line')}.", (source,))
     return range(first, last + 1)
 
 
@@ -197,15 +174,9 @@ def _lines_that_fit(
     return taken, ""
 
 
-def _links(context: ToolContext, source: Source) -> dict[str, list[Source]]:
-    try:
-        links, backlinks = context.engine.catalog().links(source.key)
-    except NotesError:
-        # A note can be read before the folder is indexed.
-        return {}
-
-    def wanted(paths: list[str]) -> list[Source]:
-        notes = [Source.note(source.folder, path) for path in paths]
-        return list(filter(context.wants, notes))[:MAX_LINKS]
-
-    return {"Links": wanted(links), "Backlinks": wanted(backlinks)}
+def _related(context: ToolContext, source: Source, namesakes: list[Source]) -> dict[str, tuple[Source, ...]]:
+    related = {"The same name in other folders": namesakes}
+    # A note can be read before its folder is indexed.
+    if context.engine.indexed_folders():
+        related["Links"], related["Backlinks"] = context.engine.catalog().links(source)
+    return {label: tuple(filter(context.wants, notes))[:MAX_LINKS] for label, notes in related.items()}

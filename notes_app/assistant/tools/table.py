@@ -29,7 +29,7 @@ CHAT_ONLY: list[Tool[Any]] = [REMEMBER, FORGET_MEMORY]
 MCP_ONLY: list[Tool[Any]] = [DESCRIBE_NOTES, STORE_MEMORY]
 CHAT_TOOLS = NOTE_TOOLS + MEMORY_TOOLS + CHAT_ONLY
 # All that a model with a small context is told of, since definitions take room.
-_LEFT_OUT_WHEN_CRAMPED = {"also", "period", "where", "modified_after", "start_char", "project"}
+_LEFT_OUT_WHEN_CRAMPED = {"folder", "also", "period", "where", "modified_after", "start_char", "project"}
 _KEPT_WHEN_CRAMPED = (SEARCH_NOTES, READ_NOTE, LIST_NOTES, FIND_TEXT, SEARCH_MEMORY, REMEMBER)
 
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from notes_app.core.hits import Filters, Hit
 from notes_app.core.text import fold
-from notes_app.notes.folder import Folder
+from notes_app.notes.folder_set import FolderSet
 from notes_app.notes.passages import BLOB, Passage
 from notes_app.search.index.database import IndexDatabase
 from notes_app.search.index.filtering import DAY_OF_PASSAGE, conditions
@@ -47,7 +47,7 @@ class ExactText:
     text: str
     match_case: bool
 
-    def lines_in(self, space: Space, folder: Folder, filters: Filters) -> list[Match]:
+    def lines_in(self, space: Space, folders: FolderSet, filters: Filters) -> list[Match]:
         """One for each line. The newest come first, and after them the undated by when they were modified."""
         where = conditions(filters, day=DAY_OF_PASSAGE)
         searched = "text" if self.match_case else "folded(text)"
@@ -63,19 +63,19 @@ class ExactText:
                 self._comparable(self.text),
             )
             for row in rows:
-                if folder.allows(row["key"]):
-                    found.update({(match.line.path, match.line.lines): match for match in self._matches(row, folder)})
+                if folders.allows(row["key"]):
+                    found.update({(match.line.source, match.line.lines): match for match in self._matches(row)})
         by_place = [found[place] for place in sorted(found)]
         return sorted(by_place, key=lambda match: (match.line.time, match.line.modified), reverse=True)
 
-    def _matches(self, row: sqlite3.Row, folder: Folder) -> Iterator[Match]:
+    def _matches(self, row: sqlite3.Row) -> Iterator[Match]:
         lines = row["text"].split("\n")
 
         def is_context(at: int) -> bool:
             return 0 <= at < len(lines) and 0 < len(lines[at].strip()) <= MATCH_CONTEXT_CHARS
 
         def hit(text: str, at: int) -> Hit:
-            return stored_hit(folder, row, text, row["first_line"] + at, "exact text")
+            return stored_hit(row, text, row["first_line"] + at, "exact text")
 
         for at, line in enumerate(lines):
             excerpt = self._around_match(line)

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from notes_app.core.comparisons import Comparison, number_in
 from notes_app.core.hits import Filters
+from notes_app.core.sources import IN_FOLDER, MAIN_FOLDER, MAIN_NAME, label_prefix
 from notes_app.core.text import fold
 from notes_app.core.times import start_of
 from notes_app.search.index.space import Space
@@ -30,6 +31,16 @@ class Conditions:
         self.values += values
 
 
+def in_folder(label: str) -> str:
+    """SQL that tests a column of labels against one value, a folder's prefix."""
+    return f"substr({label}, 1, {_length_of_prefix(label)}) = ?"
+
+
+def _length_of_prefix(label: str) -> str:
+    place = f"instr({label}, '{IN_FOLDER}')"
+    return f"iif({place}, {place} + {len(IN_FOLDER) - 1}, 0)"
+
+
 def conditions(filters: Filters, *, day: str = "", task_line: str = "0") -> Conditions:
     """`day` is SQL for the date of a part of the document. Without it, a document passes if any entry does.
 
@@ -39,8 +50,11 @@ def conditions(filters: Filters, *, day: str = "", task_line: str = "0") -> Cond
     # With a slash at the end of both, "a" matches "a" and "a/b" but not "ab".
     if tag := plain_tag(filters.tag or ""):
         where.add("EXISTS (SELECT 1 FROM tags WHERE document = d.id AND instr(tag || '/', ?) = 1)", tag + "/")
+    if filters.folder:
+        where.add(in_folder("d.key"), label_prefix(MAIN_FOLDER if filters.folder == MAIN_NAME else filters.folder))
     if under := plain_path(filters.under or ""):
-        where.add("instr(folded(d.key) || '/', ?) = 1", fold(under) + "/")
+        path = f"substr(d.key, {_length_of_prefix('d.key')} + 1)"
+        where.add(f"instr(folded({path}) || '/', ?) = 1", fold(under) + "/")
     if filters.project:
         where.add("folded(coalesce(d.project, '')) = ?", fold(filters.project))
     if filters.kind:

@@ -1,4 +1,7 @@
-"""The link graph. Links are stored as written and resolved when asked, so a new note mends old links."""
+"""The link graph. Links are stored as written and resolved when asked, so a new note mends old links.
+
+Every name has the prefix of its notes folder, so a link never leads into another.
+"""
 
 import posixpath
 import re
@@ -8,6 +11,7 @@ from enum import IntEnum
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from notes_app.core.sources import IN_FOLDER, Source, label_prefix
 from notes_app.core.text import fold
 from notes_app.notes.dates import whole_day
 from notes_app.notes.note import MAX_TITLE_CHARS
@@ -44,20 +48,26 @@ class _Fit(IntEnum):
 
 
 def _bare(path: str) -> str:
-    """Folded, and without a note's ending."""
+    """Folded, and without a note's ending. A link's own :// must not be taken for a folder's."""
     stem, _ending = posixpath.splitext(path)
-    return fold(stem if format_of(path) else path)
+    return fold(stem if format_of(path) else path).replace(IN_FOLDER, ":/")
 
 
-def names_of(path: str, aliases: Iterable[str]) -> set[str]:
+def _target(note: int, label: str) -> _Target:
+    source = Source.labelled(label)
+    return _Target(note, source.key, _bare(source.key))
+
+
+def names_of(label: str, aliases: Iterable[str]) -> set[str]:
     """Everything a link may call this note: each tail of its path, its title and its aliases."""
-    parts = _bare(path).split("/")
+    note = Source.labelled(label)
+    parts = _bare(note.key).split("/")
     names = {"/".join(parts[start:]) for start in range(len(parts))}
     names.add(fold(page_name(parts[-1])))
     # Logseq keeps the page [[Dec 16th, 2026]] in 2026_12_16.md.
     names.add(whole_day(parts[-1]))
     names.update(fold(alias) for alias in aliases)
-    return names - {""}
+    return {label_prefix(note.folder) + name.replace(IN_FOLDER, ":/") for name in names if name}
 
 
 def page_name(file_stem: str) -> str:
@@ -65,22 +75,24 @@ def page_name(file_stem: str) -> str:
     return _ESCAPED_SIGN.sub(lambda sign: unquote(sign[0]), file_stem.replace("___", "/"))
 
 
-def link_names(path: str, links: Iterable[str]) -> dict[str, str | None]:
+def link_names(label: str, links: Iterable[str]) -> dict[str, str | None]:
     """The names that the links in this note ask for, spelt as `names_of` spells them.
 
     Some hold only if no note has another name, which each of them maps to.
     """
-    folder = posixpath.dirname(path)
+    note = Source.labelled(label)
+    prefix = label_prefix(note.folder)
+    folder = posixpath.dirname(note.key)
     names: dict[str, str | None] = {}
     fallbacks = {}
     for link in links:
         is_relative = link.startswith(("./", "../"))
-        name = _bare(posixpath.normpath(posixpath.join(folder, link)) if is_relative else link)
+        name = prefix + _bare(posixpath.normpath(posixpath.join(folder, link)) if is_relative else link)
         names[name] = None
         # Obsidian also writes a Markdown link from the top of the vault, or as the file's name alone.
         fallback = _bare(posixpath.normpath(link)) if is_relative else whole_day(link)
         if fallback and not fallback.startswith(".."):
-            fallbacks[fallback] = name
+            fallbacks[prefix + fallback] = name
     return {**fallbacks, **names}
 
 
@@ -101,39 +113,40 @@ def links_touching(index: IndexDatabase, notes: Sequence[int]) -> list[Link]:
         namesakes = _namesakes(index, {row["name"] for row in written})
     wanted = set(notes)
     links = set()
-    for source, source_path, name in written:
+    for source, source_label, name in written:
         if name not in namesakes:
             continue
-        target = namesakes[name].meant_from(source_path)
+        target = namesakes[name].meant_from(Source.labelled(source_label).key)
         if source != target and (source in wanted or target in wanted):
             links.add(Link(source, target))
     return sorted(links)
 
 
-def note_named(index: IndexDatabase, name: str, allows: Callable[[str], bool]) -> str | None:
-    """The path of the note that a wikilink with this name would lead to from the top of the folder."""
+def note_named(index: IndexDatabase, prefix: str, name: str, allows: Callable[[str], bool]) -> str | None:
+    """The label of the note that a wikilink with this name would lead to from the top of the prefix's folder."""
     bare = _bare(name)
     sql = "SELECT id, key FROM names JOIN documents ON id = document WHERE name = ?"
-    rows = index.rows(sql, bare) or index.rows(sql, whole_day(name))
-    paths: dict[int, str] = {note: path for note, path in rows if allows(path)}
+    rows = index.rows(sql, prefix + bare) or index.rows(sql, prefix + whole_day(name))
+    labels: dict[int, str] = {note: label for note, label in rows if allows(label)}
     # "a.pdf" means that file, though "a.md" has the same name.
-    paths = {note: path for note, path in paths.items() if fold(path).endswith(fold(name))} or paths
-    if not paths:
+    labels = {note: label for note, label in labels.items() if fold(label).endswith(fold(name))} or labels
+    if not labels:
         return None
-    return paths[_Namesakes(bare, [_Target(note, path, _bare(path)) for note, path in paths.items()]).meant_from("")]
+    return labels[_Namesakes(bare, [_target(note, label) for note, label in labels.items()]).meant_from("")]
 
 
 def notes_named_like(index: IndexDatabase, name: str, allows: Callable[[str], bool]) -> list[str]:
-    """The paths of a few notes whose name is nearly this one, the nearest first."""
+    """The labels of a few notes whose name is nearly this one, the nearest first."""
     from rapidfuzz import fuzz, process
 
-    rows = index.rows("SELECT name, key FROM names JOIN documents ON id = document WHERE NOT instr(name, '/')")
+    rows = index.rows("SELECT name, key FROM names JOIN documents ON id = document")
+    every_name = (row["name"].rpartition(IN_FOLDER)[2] for row in rows)
     wanted = posixpath.basename(_bare(name))[:MAX_TITLE_CHARS]
     # The scorer takes a short name that stands inside a long one for a good match.
-    names = {at: row["name"] for at, row in enumerate(rows) if 2 * len(row["name"]) >= len(wanted)}
+    names = {at: each for at, each in enumerate(every_name) if "/" not in each and 2 * len(each) >= len(wanted)}
     nearest = process.extract(wanted, names, scorer=fuzz.WRatio, score_cutoff=LEAST_LIKENESS, limit=4 * MAX_NEAR_NAMES)
-    paths = dict.fromkeys(rows[at]["key"] for _name, _likeness, at in nearest)
-    return list(filter(allows, paths))[:MAX_NEAR_NAMES]
+    labels = dict.fromkeys(rows[at]["key"] for _name, _likeness, at in nearest)
+    return list(filter(allows, labels))[:MAX_NEAR_NAMES]
 
 
 class _Namesakes:
@@ -159,9 +172,9 @@ def _namesakes(index: IndexDatabase, names: Iterable[str]) -> dict[str, _Namesak
         f"SELECT name, id, key FROM names JOIN documents ON id = document WHERE name {IN_LIST}", as_list(names)
     )
     by_name = defaultdict(list)
-    for name, note, path in rows:
-        by_name[name].append(_Target(note, path, _bare(path)))
-    return {name: _Namesakes(name, notes) for name, notes in by_name.items()}
+    for name, note, label in rows:
+        by_name[name].append(_target(note, label))
+    return {name: _Namesakes(name.rpartition(IN_FOLDER)[2], notes) for name, notes in by_name.items()}
 
 
 def _fit(name: str, note: _Target) -> _Fit:

@@ -6,10 +6,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from notes_app.core.hits import OWN_ANSWER, Filters
+from notes_app.core.sources import Source
 from notes_app.core.text import fold
 from notes_app.core.times import day_of
 from notes_app.notes.dates import day_in_path
-from notes_app.notes.folder import Folder
+from notes_app.notes.folder_set import FolderSet
 from notes_app.notes.walk import modified_in
 from notes_app.search.index.filtering import conditions
 from notes_app.search.index.space import Space
@@ -18,7 +19,7 @@ from notes_app.storage.database import IN_LIST, as_list
 
 @dataclass(frozen=True)
 class Listed:
-    path: str
+    label: str
     title: str
     # Empty if it states none.
     day: str
@@ -34,8 +35,16 @@ class Listed:
     # Why it could not be read.
     problem: str = ""
 
+    @property
+    def source(self) -> Source:
+        return Source.labelled(self.label)
 
-def notes_in(space: Space, folder: Folder, filters: Filters) -> list[Listed]:
+    @property
+    def path(self) -> str:
+        return self.source.key
+
+
+def notes_in(space: Space, folders: FolderSet, filters: Filters) -> list[Listed]:
     """Those that were read, in the order of `newest_first`."""
     where = conditions(filters)
     rows = space.index.rows(
@@ -47,19 +56,19 @@ def notes_in(space: Space, folder: Folder, filters: Filters) -> list[Listed]:
         space.name,
         *where.values,
     )
-    rows = [row for row in rows if folder.allows(row["key"])]
+    rows = [row for row in rows if folders.allows(row["key"])]
     properties = _properties(space, [row["id"] for row in rows])
     return newest_first([_listed(row, properties[row["id"]]) for row in rows])
 
 
-def unread_in(space: Space, folder: Folder, filters: Filters) -> list[Listed]:
+def unread_in(space: Space, folders: FolderSet, filters: Filters) -> list[Listed]:
     """Only their paths and times are known, so none passes a filter by tag or property."""
     rows = space.index.rows(
         """SELECT path, signature, problem FROM files WHERE problem != ''
         AND NOT EXISTS (SELECT 1 FROM documents WHERE space = ? AND key = path)""",
         space.name,
     )
-    files = {path: (modified_in(signature), problem) for path, signature, problem in rows if folder.allows(path)}
+    files = {path: (modified_in(signature), problem) for path, signature, problem in rows if folders.allows(path)}
     where = conditions(filters)
     # Dressed as documents, they go through the same conditions.
     passing = space.index.rows(
@@ -67,7 +76,7 @@ def unread_in(space: Space, folder: Folder, filters: Filters) -> list[Listed]:
             SELECT NULL AS id, NULL AS project, NULL AS kind, json_extract(value, '$[0]') AS key,
                 json_extract(value, '$[1]') AS day, json_extract(value, '$[2]') AS time FROM json_each(?)) d
         WHERE true {where.sql}""",
-        as_list([path, day_in_path(path), modified] for path, (modified, _) in files.items()),
+        as_list([path, day_in_path(Source.labelled(path).key), modified] for path, (modified, _) in files.items()),
         *where.values,
     )
     return [
@@ -78,7 +87,7 @@ def unread_in(space: Space, folder: Folder, filters: Filters) -> list[Listed]:
 
 def newest_first(files: list[Listed]) -> list[Listed]:
     """By date, and then the undated by when they were modified."""
-    by_path = sorted(files, key=lambda file: file.path)
+    by_path = sorted(files, key=lambda file: file.label)
     return sorted(by_path, key=lambda file: (max([file.day, *file.entries]), file.modified), reverse=True)
 
 
@@ -92,7 +101,7 @@ def _properties(space: Space, notes: list[int]) -> dict[int, dict[str, list[str]
 
 def _listed(row: sqlite3.Row, properties: dict[str, list[str]]) -> Listed:
     return Listed(
-        path=row["key"],
+        label=row["key"],
         title=row["title"],
         day=row["day"],
         modified=day_of(row["time"]),

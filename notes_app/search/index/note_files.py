@@ -10,14 +10,16 @@ from dataclasses import dataclass
 
 from notes_app.notes.readers.formats import format_of
 from notes_app.notes.walk import Entry
+from notes_app.search.index.filtering import in_folder
 from notes_app.storage.database import Database
 
+# The column `path` holds labels.
 _SELECT = "SELECT path, signature, hash, problem FROM files"
 
 
 @dataclass(frozen=True, slots=True)
 class KnownFile:
-    path: str
+    label: str
     # Empty if the file could not be read for now, so that the next scan tries again.
     signature: str
     # None if no reader has given its verdict on the bytes.
@@ -31,17 +33,18 @@ class KnownFile:
         return self.problem if self.signature else ""
 
 
-def known_files(index: Database) -> dict[str, KnownFile]:
-    return {row["path"]: KnownFile(*row) for row in index.rows(_SELECT)}
+def known_files(index: Database, prefix: str) -> dict[str, KnownFile]:
+    """Those of one folder, by label."""
+    return {row["path"]: KnownFile(*row) for row in index.rows(f"{_SELECT} WHERE {in_folder('path')}", prefix)}
 
 
-def known_file(index: Database, path: str) -> KnownFile | None:
-    row = index.row(f"{_SELECT} WHERE path = ?", path)
+def known_file(index: Database, label: str) -> KnownFile | None:
+    row = index.row(f"{_SELECT} WHERE path = ?", label)
     return None if row is None else KnownFile(*row)
 
 
 def record_file(index: Database, file: KnownFile) -> None:
-    index.insert("files", "REPLACE", path=file.path, signature=file.signature, hash=file.hash, problem=file.problem)
+    index.insert("files", "REPLACE", path=file.label, signature=file.signature, hash=file.hash, problem=file.problem)
 
 
 def versioned_signature(entry: Entry) -> str:

@@ -1,4 +1,4 @@
-"""Brings the keyword index in line with the notes folder.
+"""Brings the keyword index in line with a notes folder.
 
 A scan plans what is due (note_planning.py), reads it (note_reading.py) and stores it (note_storing.py).
 The indexer keeps no state outside the database, so several threads may scan at once.
@@ -9,14 +9,17 @@ from itertools import groupby
 from time import monotonic, sleep
 from typing import NamedTuple
 
-from notes_app.core.errors import NotesError
 from notes_app.core.progress import Progress, Skipped
+from notes_app.core.sources import Source, label_prefix
+from notes_app.notes.access import FolderUnavailable
 from notes_app.notes.file_names import printable_name
 from notes_app.notes.folder import Folder
+from notes_app.notes.folder_set import FolderSet
 from notes_app.notes.readers.formats import is_document
 from notes_app.notes.readers.isolated import IsolatedReader
 from notes_app.notes.walk import Entry
 from notes_app.search.index import note_moves
+from notes_app.search.index.filtering import in_folder
 from notes_app.search.index.note_files import KnownFile, known_files, versioned_signature
 from notes_app.search.index.note_planning import Part, due_entries, gone_files, in_part
 from notes_app.search.index.note_reading import Reading, Unchanged, read_entry
@@ -24,7 +27,7 @@ from notes_app.search.index.note_storing import remove_files, store_readings
 from notes_app.search.index.space import Space
 from notes_app.search.index.stems import learn_stems
 from notes_app.search.index.vocabulary import learn_words
-from notes_app.storage.database import as_list
+from notes_app.storage.database import IN_LIST, as_list
 
 # Files are written in batches of about this much reading time: short locks, and little to redo after a kill.
 BATCH_SECONDS = 0.15
@@ -32,6 +35,11 @@ BATCH_SECONDS = 0.15
 # when they look, hence the pause.
 REMOVED_AT_ONCE = 1000
 PAUSE_BETWEEN_REMOVALS_SECONDS = 0.05
+# What the index records of each folder, under the folder's prefix.
+_LOCATION = "folder"
+_EXCLUSIONS = "exclusions"
+_DEVICE = "device"
+_FACTS = (_LOCATION, _EXCLUSIONS, _DEVICE)
 
 
 class NoteIndexer:
@@ -40,25 +48,35 @@ class NoteIndexer:
         self._index = space.index
 
     def holds(self, folder: Folder) -> bool:
-        """Whether the notes in the index are this folder's."""
-        return bool(self._index.meta("folder") == printable_name(str(folder.root)))
+        """Whether the notes that the index has under this folder's key are this folder's."""
+        return bool(self._index.meta(folder.prefix + _LOCATION) == printable_name(str(folder.root)))
 
-    def count(self) -> int:
-        return int(self._index.value("SELECT count(*) FROM documents WHERE space = ?", self._space.name))
+    def count(self, folder: Folder | None = None) -> int:
+        """Of the notes in one folder, or in all."""
+        sql = "SELECT count(*) FROM documents WHERE space = ?"
+        if folder is None:
+            return int(self._index.value(sql, self._space.name))
+        if not self.holds(folder):
+            return 0
+        return int(self._index.value(f"{sql} AND {in_folder('key')}", self._space.name, folder.prefix))
 
     def skipped(self, folder: Folder) -> tuple[Skipped, ...]:
-        rows = self._index.rows("SELECT path, problem FROM files WHERE problem != '' ORDER BY path")
-        return tuple(Skipped(path, problem) for path, problem in rows if folder.allows(path.rstrip("/")))
+        sql = f"SELECT path, problem FROM files WHERE problem != '' AND {in_folder('path')} ORDER BY path"
+        rows = self._index.rows(sql, folder.prefix) if self.holds(folder) else []
+        return tuple(
+            Skipped(*row) for row in rows if folder.allows(row["path"].removeprefix(folder.prefix).rstrip("/"))
+        )
 
     def unread(self, folder: Folder) -> list[str]:
-        """The files that no scan has come to yet."""
-        if not folder.root.is_dir():
+        """The labels of the files that no scan has come to yet."""
+        known = set(self.known_labels(folder.prefix)) if self.holds(folder) else set()
+        try:
+            return sorted(entry.label for entry in folder.walk() if entry.label not in known)
+        except FolderUnavailable:
             return []
-        known = set(self.known_paths()) if self.holds(folder) else set()
-        return sorted(entry.path for entry in folder.walk() if entry.path not in known)
 
-    def moved_to(self, path: str) -> str | None:
-        return note_moves.moved_to(self._index, path)
+    def moved_to(self, note: Source) -> Source | None:
+        return note_moves.moved_to(self._index, note)
 
     def scan(self, folder: Folder, *, verify: bool = False, part: Part = "all") -> Generator[Progress, None, bool]:
         """Returns whether documents are left to read, as they may be after the part "text".
@@ -69,7 +87,7 @@ class NoteIndexer:
         folder.require()
         self._adopt(folder)
         # Read before the walk: a note that another scan indexes meanwhile would otherwise look gone.
-        known = known_files(self._index)
+        known = known_files(self._index, folder.prefix)
         entries = list(folder.walk())
         self._check_drive(folder, looks_emptied=bool(known) and not entries)
 
@@ -92,13 +110,14 @@ class NoteIndexer:
     def drop_excluded(self, folder: Folder) -> None:
         """Needs no access to the folder, so it works while the drive is unplugged."""
         patterns = as_list(folder.exclusions.patterns)
-        applied_patterns = self._index.meta("exclusions") or as_list([])
+        applied_patterns = self._index.meta(folder.prefix + _EXCLUSIONS) or as_list([])
         if applied_patterns == patterns or not self.holds(folder):
             return
         with self._index.write():
-            remove_files(self._space, [path for path in self.known_paths() if folder.exclusions.covers(path)])
+            notes = map(Source.labelled, self.known_labels(folder.prefix))
+            remove_files(self._space, [note.label for note in notes if folder.exclusions.covers(note.key)])
             self._learn_words_afresh()
-            self._index.set_meta("exclusions", patterns)
+            self._index.set_meta(folder.prefix + _EXCLUSIONS, patterns)
         self._space.erase_removed()
 
     def _remove_gone(self, gone: Sequence[KnownFile], arrivals: note_moves.Arrivals) -> None:
@@ -108,10 +127,10 @@ class NoteIndexer:
             batch = gone[start : start + REMOVED_AT_ONCE]
             with self._index.write():
                 note_moves.record_moves(self._index, batch, arrivals)
-                remove_files(self._space, [file.path for file in batch])
+                remove_files(self._space, [file.label for file in batch])
 
-    def known_paths(self) -> list[str]:
-        return self._index.column("SELECT path FROM files")
+    def known_labels(self, prefix: str) -> list[str]:
+        return self._index.column(f"SELECT path FROM files WHERE {in_folder('path')}", prefix)
 
     def _learn_words_afresh(self) -> None:
         """The lists for mending typos and for stems do not say which note a word came from."""
@@ -125,36 +144,63 @@ class NoteIndexer:
             learn_stems(self._index, ([text for _, text in passages] for _, passages in notes))
 
     def _adopt(self, folder: Folder) -> None:
-        """Empties the index if it holds another folder."""
+        """Drops what the index has of another folder with the same key."""
         if self.holds(folder):
             return
         with self._index.write():
             # Another thread or process may have done it while this one waited for the lock.
             if self.holds(folder):
                 return
+            self._drop(folder.prefix)
+            self._index.set_meta(folder.prefix + _LOCATION, printable_name(str(folder.root)))
+            self._index.set_meta(folder.prefix + _EXCLUSIONS, as_list(folder.exclusions.patterns))
+
+    def _drop(self, prefix: str) -> None:
+        labels = self.known_labels(prefix)
+        if len(labels) == self._index.value("SELECT count(*) FROM files"):
             self._space.clear()
             self._index.run("DELETE FROM files")
-            self._index.run("DELETE FROM words")
-            self._index.run("DELETE FROM stems")
-            self._index.set_meta("folder", printable_name(str(folder.root)))
-            self._index.set_meta("exclusions", as_list(folder.exclusions.patterns))
+            self._learn_words_afresh()
+        elif labels:
+            remove_files(self._space, labels)
+            self._learn_words_afresh()
+
+    def start_afresh(self, folder: Folder) -> None:
+        """For the rebuild of one folder among several. Its vectors go too."""
+        with self._index.write():
+            remove_files(self._space, self.known_labels(folder.prefix))
+            self._index.drop_spare_vectors(keep=0)
+
+    def drop_all_but(self, folders: FolderSet) -> None:
+        """Leaves no word of the folders that the user has removed."""
+        facts = map(Source.labelled, self._index.column("SELECT key FROM meta"))
+        held = {label_prefix(fact.folder) for fact in facts if fact.key == _LOCATION}
+        for prefix in held - {folder.prefix for folder in folders}:
+            with self._index.write():
+                remove_files(self._space, self.known_labels(prefix))
+                self._learn_words_afresh()
+                self._index.run(f"DELETE FROM moves WHERE {in_folder('old')}", prefix)
+                self._index.run(f"DELETE FROM meta WHERE key {IN_LIST}", as_list(prefix + fact for fact in _FACTS))
+            self._space.erase_removed()
 
     def _check_drive(self, folder: Folder, *, looks_emptied: bool) -> None:
         """An unplugged drive can leave an empty folder behind, which then lies on another device."""
         device = str(folder.root.stat().st_dev)
-        last_device = self._index.meta("device")
+        last_device = self._index.meta(folder.prefix + _DEVICE)
         if device == last_device:
             return
         if looks_emptied and last_device is not None:
-            raise NotesError(f"The notes folder {folder.root} is empty. Is its drive connected? The index is kept.")
-        self._index.set_meta("device", device)
+            raise FolderUnavailable(
+                f"The notes folder {folder.root} is empty. Is its drive connected? The index is kept."
+            )
+        self._index.set_meta(folder.prefix + _DEVICE, device)
 
     def _store(self, folder: Folder, readings: Sequence[Reading]) -> bool:
         """False if another thread or process has since chosen another folder or other exclusions."""
         if not readings:
             return True
         with self._index.write():
-            same_exclusions = self._index.meta("exclusions") == as_list(folder.exclusions.patterns)
+            same_exclusions = self._index.meta(folder.prefix + _EXCLUSIONS) == as_list(folder.exclusions.patterns)
             if not self.holds(folder) or not same_exclusions:
                 return False
             store_readings(self._space, readings)
@@ -173,7 +219,7 @@ def _read_in_batches(
     readings: list[Reading] = []
     deadline = monotonic() + BATCH_SECONDS
     for done, entry in enumerate(entries, 1):
-        before = known.get(entry.path)
+        before = known.get(entry.label)
         reading = read_entry(entry, before, isolated)
         if _needs_storing(reading, before):
             readings.append(reading)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from notes_app.core.sources import Source
 from notes_app.notes.folder import Folder
 from notes_app.notes.walk import size_and_mtime
 from notes_app.search.index.note_files import KnownFile
@@ -11,17 +12,17 @@ from notes_app.storage.database import Database
 class Arrivals:
     """The files that are new to the index. Excluded folders are listed for it, but nothing in them is read."""
 
-    def __init__(self, folder: Folder, known_paths: Collection[str]) -> None:
+    def __init__(self, folder: Folder, known_labels: Collection[str]) -> None:
         # By size and mtime, and by each tail of the path. Files that were unpacked together may share the first.
         self._paths: dict[tuple[str, str], str] = {}
         for entry in folder.without_exclusions().walk():
-            if entry.signature and entry.path not in known_paths:
-                for tail in _tails(entry.path):
-                    self._paths.setdefault((size_and_mtime(entry.signature), tail), entry.path)
+            if entry.signature and entry.label not in known_labels:
+                for tail in _tails(entry.label):
+                    self._paths.setdefault((size_and_mtime(entry.signature), tail), entry.label)
 
     def new_path_of(self, gone: KnownFile) -> str | None:
         """Of the files with its size and modification time, the one whose path ends most like its own."""
-        for tail in _tails(gone.path):
+        for tail in _tails(gone.label):
             if path := self._paths.get((size_and_mtime(gone.signature), tail)):
                 return path
         return None
@@ -31,15 +32,15 @@ def record_moves(index: Database, gone: Sequence[KnownFile], arrivals: Arrivals)
     with index.write():
         for file in gone:
             if new_path := arrivals.new_path_of(file):
-                index.run("UPDATE moves SET new = ? WHERE new = ?", new_path, file.path)
-                index.insert("moves", "REPLACE", old=file.path, new=new_path)
+                index.run("UPDATE moves SET new = ? WHERE new = ?", new_path, file.label)
+                index.insert("moves", "REPLACE", old=file.label, new=new_path)
 
 
-def moved_to(index: Database, path: str) -> str | None:
-    """Where the note at this path went, unless the path has a file again."""
+def moved_to(index: Database, note: Source) -> Source | None:
+    """Where in its folder the note went, unless its path has a file again."""
     sql = "SELECT new FROM moves WHERE old = ?1 AND NOT EXISTS (SELECT 1 FROM files WHERE path = ?1)"
-    new_path: str | None = index.value(sql, path)
-    return new_path
+    label = index.value(sql, note.label)
+    return Source.labelled(label) if label else None
 
 
 def _tails(path: str) -> list[str]:

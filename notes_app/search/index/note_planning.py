@@ -14,14 +14,14 @@ Part = Literal["all", "text", "documents"]
 
 def gone_files(entries: Sequence[Entry], known: Mapping[str, KnownFile]) -> list[KnownFile]:
     """What lies in a folder that could not be opened is not taken to be gone."""
-    present = {entry.path for entry in entries}
+    present = {entry.label for entry in entries}
     closed_folders = tuple(path for path in present if path.endswith("/"))
     return [file for path, file in known.items() if path not in present and not path.startswith(closed_folders)]
 
 
 def due_entries(entries: Sequence[Entry], known: Mapping[str, KnownFile], *, verify: bool) -> list[Entry]:
     """Text before documents, and in each the newest first."""
-    due = [entry for entry in entries if _is_due(entry, known.get(entry.path), verify)]
+    due = [entry for entry in entries if _is_due(entry, known.get(entry.label), verify)]
     return sorted(due, key=lambda entry: (is_document(entry.path), -entry.modified, entry.path))
 
 

@@ -26,7 +26,7 @@ def store_readings(space: Space, readings: Sequence[Reading]) -> None:
     with space.index.write():
         for reading in readings:
             # Looked up afresh: another thread or process may have stored the file since the scan began.
-            stored = known_file(space.index, reading.entry.path)
+            stored = known_file(space.index, reading.entry.label)
             match reading:
                 case Parsed():
                     _store_parsed(space, reading, stored)
@@ -39,19 +39,19 @@ def store_readings(space: Space, readings: Sequence[Reading]) -> None:
         learn_stems(space.index, ([each.text[each.preamble :] for each in note.passages] for note in parsed))
 
 
-def remove_files(space: Space, paths: Sequence[str]) -> None:
-    if not paths:
+def remove_files(space: Space, labels: Sequence[str]) -> None:
+    if not labels:
         return
     with space.index.write():
-        space.remove(paths)
-        space.index.run(f"DELETE FROM files WHERE path {IN_LIST}", as_list(paths))
+        space.remove(labels)
+        space.index.run(f"DELETE FROM files WHERE path {IN_LIST}", as_list(labels))
 
 
 def _store_parsed(space: Space, parsed: Parsed, stored: KnownFile | None) -> None:
     entry = parsed.entry
     if stored is None or stored.hash != parsed.hash or stored.problem:
         _put_note(space, parsed)
-    record_file(space.index, KnownFile(entry.path, versioned_signature(entry), parsed.hash, problem=""))
+    record_file(space.index, KnownFile(entry.label, versioned_signature(entry), parsed.hash, problem=""))
 
 
 def _store_unchanged(space: Space, unchanged: Unchanged, stored: KnownFile | None) -> None:
@@ -59,21 +59,23 @@ def _store_unchanged(space: Space, unchanged: Unchanged, stored: KnownFile | Non
     if stored is None or stored.hash != unchanged.hash:
         return
     entry = unchanged.entry
-    space.index.run("UPDATE documents SET time = ? WHERE space = ? AND key = ?", entry.modified, space.name, entry.path)
-    record_file(space.index, KnownFile(entry.path, versioned_signature(entry), stored.hash, stored.lasting_problem))
+    space.index.run(
+        "UPDATE documents SET time = ? WHERE space = ? AND key = ?", entry.modified, space.name, entry.label
+    )
+    record_file(space.index, KnownFile(entry.label, versioned_signature(entry), stored.hash, stored.lasting_problem))
 
 
 def _store_failed(space: Space, failed: Failed, stored: KnownFile | None) -> None:
     entry = failed.entry
     if not entry.passing:
-        space.remove([entry.path])
-        record_file(space.index, KnownFile(entry.path, versioned_signature(entry), failed.hash, entry.problem))
+        space.remove([entry.label])
+        record_file(space.index, KnownFile(entry.label, versioned_signature(entry), failed.hash, entry.problem))
         return
     # The old passages stay, with their hash. A skipped file loses its hash, so that its reason is found again.
     kept_hash = None
     if stored is not None and not stored.lasting_problem:
         kept_hash = stored.hash
-    record_file(space.index, KnownFile(entry.path, signature="", hash=kept_hash, problem=entry.problem))
+    record_file(space.index, KnownFile(entry.label, signature="", hash=kept_hash, problem=entry.problem))
 
 
 def _new_texts(readings: Sequence[Reading]) -> Iterator[str]:
@@ -94,7 +96,7 @@ def _put_note(space: Space, parsed: Parsed) -> None:
     links = [well_formed(link) for link in note.links]
 
     document = space.put(
-        entry.path,
+        entry.label,
         _indexables(parsed, stated_title, aliases, tags),
         time=entry.modified,
         title=stated_title or _file_stem(entry.path),
@@ -102,9 +104,9 @@ def _put_note(space: Space, parsed: Parsed) -> None:
         author=OWN_ANSWER if note.is_saved_reply else None,
     )
     _attach(space, document, "tags", tags)
-    _attach(space, document, "names", names_of(entry.path, [stated_title, *aliases, *note.link_ids]))
+    _attach(space, document, "names", names_of(entry.label, [stated_title, *aliases, *note.link_ids]))
     with space.index.write() as connection:
-        rows = ((document, name, unless) for name, unless in link_names(entry.path, links).items())
+        rows = ((document, name, unless) for name, unless in link_names(entry.label, links).items())
         connection.executemany("INSERT INTO links VALUES (?, ?, ?)", rows)
     store_cut_lines(space.index, document, note.text, parsed.passages)
     _store_tasks(space, document, parsed)
@@ -148,7 +150,7 @@ def _indexables(parsed: Parsed, stated_title: str, aliases: list[str], tags: set
     # A file name that only repeats the title would count its words twice.
     other_name = "" if _same_words(stem, title) else stem
     names = " ".join([title, other_name, *aliases])
-    folders_and_tags = " ".join([folders, *sorted(tags)[:_MAX_SEARCHED_TAGS]])
+    folders_and_tags = " ".join([parsed.entry.folder, folders, *sorted(tags)[:_MAX_SEARCHED_TAGS]])
     topic = f"{posixpath.basename(folders)}: " if folders else ""
     for passage in parsed.passages:
         yield Indexable(

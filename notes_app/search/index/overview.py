@@ -1,4 +1,4 @@
-"""Facts about a notes folder as a whole. None of them names a note, or rests on one note alone."""
+"""Facts about the notes as a whole. None of them names a note, or rests on one note alone."""
 
 import posixpath
 import re
@@ -6,8 +6,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from notes_app.core.hits import NO_FILTERS
+from notes_app.core.sources import Source, label_prefix
 from notes_app.notes.date_words import month_named, weekday_named
-from notes_app.notes.folder import Folder
+from notes_app.notes.folder_set import FolderSet
 from notes_app.search.index.listing import Listed, notes_in, unread_in
 from notes_app.search.index.space import Space
 from notes_app.search.index.tasks import tasks_in
@@ -48,35 +49,43 @@ class Overview:
     unread: Counter[tuple[str, str]]
     # Some passages, by which to tell the languages.
     sample: list[str]
+    # With several notes folders, how many notes each has, by its name and the prefix of its labels.
+    notes_folders: dict[tuple[str, str], int]
 
 
-def overview_of(space: Space, folder: Folder) -> Overview:
-    notes = notes_in(space, folder, NO_FILTERS)
+def overview_of(space: Space, folders: FolderSet) -> Overview:
+    notes = notes_in(space, folders, NO_FILTERS)
     # The longest passage of each note, so that one long book does not speak for the folder.
     sample = space.index.column(
         f"""SELECT substr(text, preamble + 1), max(length(text) - preamble) FROM passages p
         JOIN documents d ON d.id = document WHERE d.space = ? AND key {IN_LIST} GROUP BY document""",
         space.name,
-        as_list(note.path for note in notes[:: len(notes) // SAMPLE_NOTES + 1]),
+        as_list(note.label for note in notes[:: len(notes) // SAMPLE_NOTES + 1]),
     )
+    in_each = Counter(note.source.folder for note in notes)
+    several = len(folders) > 1
     return Overview(
         notes=len(notes),
         dated=sum(1 for note in notes if note.day),
         logs=sum(1 for note in notes if len(set(note.entries)) > 1),
-        open_tasks=len(tasks_in(space, folder, NO_FILTERS, "open")),
-        folders=Counter(above for note in notes for above in folders_above(note.path)[:_DEEPEST_FOLDER]),
+        open_tasks=len(tasks_in(space, folders, NO_FILTERS, "open")),
+        folders=Counter(above for note in notes for above in folders_above(note.label)[:_DEEPEST_FOLDER]),
         endings=Counter(_ending(note.path) for note in notes),
         tags=_common(Counter(tag for note in notes for tag in note.tags)),
         properties=_common(Counter(name for note in notes for name in note.properties if name.lower() != "tags")),
         daily_notes=_daily_notes(notes),
-        unread=Counter((_ending(file.path), file.problem) for file in unread_in(space, folder, NO_FILTERS)),
+        unread=Counter((_ending(file.path), file.problem) for file in unread_in(space, folders, NO_FILTERS)),
         sample=sample,
+        notes_folders={
+            (folder.name, folder.prefix): in_each[folder.key] for folder in folders if folder.key or several
+        },
     )
 
 
-def folders_above(path: str) -> list[str]:
-    """For "a/b/c.md" these are "a/" and "a/b/"."""
-    return [path[: slash.end()] for slash in re.finditer("/", path)]
+def folders_above(label: str) -> list[str]:
+    """For "a/b/c.md" these are "a/" and "a/b/". Each has the label's prefix."""
+    note = Source.labelled(label)
+    return [label_prefix(note.folder) + note.key[: slash.end()] for slash in re.finditer("/", note.key)]
 
 
 def _ending(path: str) -> str:
@@ -91,7 +100,7 @@ def _daily_notes(notes: list[Listed]) -> DailyNotes | None:
     days_by_pattern: dict[str, list[str]] = {}
     for note in notes:
         if note.day and (pattern := _pattern_of(note)):
-            days_by_pattern.setdefault(pattern, []).append(note.day)
+            days_by_pattern.setdefault(label_prefix(note.source.folder) + pattern, []).append(note.day)
     pattern, days = max(days_by_pattern.items(), key=lambda item: len(item[1]), default=("", []))
     return DailyNotes(pattern, len(days), min(days), max(days)) if len(days) >= COMMON_FROM else None
 

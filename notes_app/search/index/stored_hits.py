@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from notes_app.core.hits import Hit
+from notes_app.core.sources import Source
 from notes_app.core.times import day_of
-from notes_app.notes.folder import Folder
 
 # What `stored_hit` needs of documents `d`. The row must also have `dated`, `heading` and PAGE_COLUMNS.
 NOTE_COLUMNS = "d.key, d.title, d.time, d.author"
@@ -19,7 +19,8 @@ NO_PAGE_COLUMNS = "NULL AS page, '' AS page_name, 0 AS first_row_line"
 _WIDEST_GAP = 3
 
 
-def stored_hit(folder: Folder, row: sqlite3.Row, text: str, first_line: int, why: str) -> Hit:
+def stored_hit(row: sqlite3.Row, text: str, first_line: int, why: str) -> Hit:
+    note = Source.labelled(row["key"])
     return Hit(
         "note",
         text,
@@ -29,8 +30,8 @@ def stored_hit(folder: Folder, row: sqlite3.Row, text: str, first_line: int, why
         time=row["dated"],
         modified=day_of(row["time"]),
         author=row["author"] or "",
-        folder=folder.name,
-        path=row["key"],
+        folder=note.folder,
+        path=note.key,
         lines=(first_line, first_line + text.count("\n")),
         heading=row["heading"],
         page=row["page"],

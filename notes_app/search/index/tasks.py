@@ -7,7 +7,7 @@ from typing import Literal
 
 from notes_app.core.hits import Filters, Hit
 from notes_app.core.text import fold
-from notes_app.notes.folder import Folder
+from notes_app.notes.folder_set import FolderSet
 from notes_app.notes.note import TaskStatus
 from notes_app.search.index.filtering import conditions, plain_tag
 from notes_app.search.index.space import Space
@@ -30,7 +30,9 @@ class ListedTask:
     due: str
 
 
-def tasks_in(space: Space, folder: Folder, filters: Filters, wanted: Wanted, due_before: str = "") -> list[ListedTask]:
+def tasks_in(
+    space: Space, folders: FolderSet, filters: Filters, wanted: Wanted, due_before: str = ""
+) -> list[ListedTask]:
     """Those with a due date first, the soonest ahead; then the newest notes' tasks. `due_before` is inclusive."""
     where = conditions(filters, day=_DAY_OF_TASK, task_line="t.line")
     if wanted != "all":
@@ -45,11 +47,11 @@ def tasks_in(space: Space, folder: Folder, filters: Filters, wanted: Wanted, due
         space.name,
         *where.values,
     )
-    rows = [row for row in rows if folder.allows(row["key"]) and not _IN_TEMPLATES.search(row["key"])]
+    rows = [row for row in rows if folders.allows(row["key"]) and not _IN_TEMPLATES.search(row["key"])]
     if tag := plain_tag(filters.tag or ""):
         rows = _with_tag(space, rows, tag)
     return [
-        ListedTask(stored_hit(folder, row, row["written"], row["line"], "task"), row["text"], row["status"], row["due"])
+        ListedTask(stored_hit(row, row["written"], row["line"], "task"), row["text"], row["status"], row["due"])
         for row in rows
     ]
 

@@ -72,4 +72,4 @@ def _as_a_day(time: str) -> str:
 
 
 def place_of(hit: Hit) -> tuple[str, int]:
-    return hit.path, hit.lines[0]
+    return hit.label, hit.lines[0]

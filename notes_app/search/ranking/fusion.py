@@ -30,7 +30,7 @@ def fused(lists: Sequence[list[Hit]]) -> list[Hit]:
 
 
 def _place(hit: Hit) -> tuple[str, tuple[int, ...], str]:
-    return hit.path, hit.lines, hit.text
+    return hit.label, hit.lines, hit.text
 
 
 def _as_one(findings: list[tuple[float, Hit]]) -> Hit:

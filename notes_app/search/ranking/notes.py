@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from notes_app.core.hits import OWN_ANSWER, Filters, Hit, explained
+from notes_app.core.sources import Source
 from notes_app.core.text import fold
 from notes_app.core.times import day_of
-from notes_app.notes.folder import Folder
+from notes_app.notes.folder_set import FolderSet
 from notes_app.search.index.filtering import DAY_OF_PASSAGE, selection
 from notes_app.search.index.space import Space
 from notes_app.search.index.stored_hits import PAGE_COLUMNS
@@ -71,7 +72,7 @@ class _Candidate:
 
     passage: int
     note: int
-    path: str
+    label: str
     title: str
     day: str
     modified: float
@@ -96,8 +97,8 @@ class NoteSearch:
         self._retriever = retriever
         self._weights = weights
 
-    def search(self, folder: Folder, text: str, limit: int, filters: Filters) -> list[Hit]:
-        among = selection(self._space, filters)
+    def search(self, folders: FolderSet, text: str, limit: int, filters: Filters) -> list[Hit]:
+        among = selection(self._space, folders.as_indexed(filters))
         signals = self._retriever.gather(
             self._space,
             text,
@@ -108,11 +109,11 @@ class NoteSearch:
             split=self._weights.two_parts,
             near_words=self._weights.near_words,
         )
-        ranked = _Ranking(self._space, signals, self._weights, among).best_first()
-        allowed = (candidate for candidate in ranked if folder.allows(candidate.path))
+        ranked = _Ranking(self._space, folders, signals, self._weights, among).best_first()
+        allowed = (candidate for candidate in ranked if folders.allows(candidate.label))
         chosen = self._with_duplicates_moved_down(allowed, limit)
         relevance = signals.relevance([candidate.passage for candidate in chosen])
-        return [_hit(folder, candidate, relevance[candidate.passage]) for candidate in chosen]
+        return [_hit(candidate, relevance[candidate.passage]) for candidate in chosen]
 
     def _with_duplicates_moved_down(self, ranked: Iterable[_Candidate], limit: int) -> list[_Candidate]:
         distinct = DistinctTexts()
@@ -131,13 +132,15 @@ class NoteSearch:
 class _Ranking:
     """The scoring of one search's candidates."""
 
-    def __init__(self, space: Space, signals: Signals, weights: Weights, among: list[int] | None) -> None:
+    def __init__(
+        self, space: Space, folders: FolderSet, signals: Signals, weights: Weights, among: list[int] | None
+    ) -> None:
         self._index = space.index
         self._signals = signals
         self._weights = weights
         self._keyword_weight = _keyword_weight(signals.query, weights)
         self._among = among
-        self._named_notes = self._notes_named(signals.query.text)
+        self._named_notes = self._notes_named(folders, signals.query.text)
         self._candidates: dict[int, _Candidate] = {}
 
     def best_first(self) -> list[_Candidate]:
@@ -155,7 +158,7 @@ class _Ranking:
 
         self._mix_with_notes(best_in_note)
         self._lift_linked(lifts)
-        return sorted(self._candidates.values(), key=lambda each: (-total(each.shares), each.path, each.passage))
+        return sorted(self._candidates.values(), key=lambda each: (-total(each.shares), each.label, each.passage))
 
     def _passages(self, ids: Collection[int]) -> list[_Candidate]:
         rows = self._index.rows(f"{_SELECT_PASSAGES} WHERE p.id {IN_LIST}", as_list(ids))
@@ -171,12 +174,13 @@ class _Ranking:
             rows = self._index.rows(sql, as_list(notes), as_list(self._among), MAX_ADDED_PASSAGES)
         return [_Candidate(*row) for row in rows]
 
-    def _notes_named(self, text: str) -> set[int]:
+    def _notes_named(self, folders: FolderSet, text: str) -> set[int]:
         """Notes whose file name, title or alias is the whole query."""
+        name = fold(text).strip(" ?!.\"'")
         named = self._index.column(
-            """SELECT document FROM names n
-            WHERE name = ? AND EXISTS (SELECT 1 FROM passages p WHERE p.document = n.document) ORDER BY document""",
-            fold(text).strip(" ?!.\"'"),
+            f"""SELECT document FROM names n WHERE name {IN_LIST}
+            AND EXISTS (SELECT 1 FROM passages p WHERE p.document = n.document) ORDER BY document""",
+            as_list(folder.prefix + name for folder in folders),
         )
         return set(self._passing_filters(named)[:MAX_NAMED_NOTES])
 
@@ -227,7 +231,7 @@ class _Ranking:
                 candidate.shares[name] = own_weight * own.get(name, 0) + note_weight * best.get(name, 0)
 
     def _lift_linked(self, lifts: dict[int, Lift]) -> None:
-        path_of_note = {candidate.note: candidate.path for candidate in self._candidates.values()}
+        path_of_note = {candidate.note: Source.labelled(candidate.label).key for candidate in self._candidates.values()}
         for candidate in self._candidates.values():
             lift = lifts.get(candidate.note)
             if lift is None:
@@ -259,7 +263,8 @@ def _stands_alone_in(text: str, literal: str) -> bool:
     return bool(re.search(rf"(?<![a-z0-9]){re.escape(literal)}(?![a-z0-9])", text))
 
 
-def _hit(folder: Folder, candidate: _Candidate, relevance: float) -> Hit:
+def _hit(candidate: _Candidate, relevance: float) -> Hit:
+    note = Source.labelled(candidate.label)
     return Hit(
         "note",
         candidate.text,
@@ -269,8 +274,8 @@ def _hit(folder: Folder, candidate: _Candidate, relevance: float) -> Hit:
         time=candidate.day,
         modified=day_of(candidate.modified),
         author=candidate.author or "",
-        folder=folder.name,
-        path=candidate.path,
+        folder=note.folder,
+        path=note.key,
         lines=(candidate.first_line, candidate.last_line),
         heading=candidate.heading,
         page=candidate.page,

@@ -3,11 +3,11 @@
 import tkinter as tk
 from collections.abc import Callable
 from functools import partial
-from pathlib import PurePosixPath
 from tkinter import ttk
 
 from notes_app.core.sources import Source
 from notes_app.ui.actions import Action, RemoveFromScope
+from notes_app.ui.labels import note_name
 from notes_app.ui.richtext.lines import clipped
 from notes_app.ui.toolkit.theme import Theme
 
@@ -37,7 +37,7 @@ class ScopeBar(ttk.Frame):
         if len(scope) > 1:
             self._button(f"Remove all {len(scope)}", scope).pack(side="right")
         for source in scope[-MAX_BUTTONS:]:
-            name = PurePosixPath(source.key).name + ("/" if source.key.endswith("/") else "")
+            name = note_name(source)
             self._button(f"{clipped(name, NAME_CHARS)}  ×", (source,)).pack(side="left", padx=(self._theme.px(6), 0))
         self.pack(side="bottom", fill="x", pady=(0, self._theme.px(4)))
 

@@ -10,7 +10,7 @@ from notes_app.ui.messages import Flash
 
 def confirm_exclusion(context: Context, note: Source) -> None:
     def ask(reach: Reach) -> None:
-        text = f"{note.key} will leave search and the tools. You can undo this in the settings.\n\n{reach}"
+        text = f"{note.label} will leave search and the tools. You can undo this in the settings.\n\n{reach}"
         confirm(context, "Exclude this note", text, "Exclude", lambda: exclude(reach))
 
     def exclude(reach: Reach) -> None:
@@ -19,7 +19,7 @@ def confirm_exclusion(context: Context, note: Source) -> None:
         )
 
     def excluded(reach: Reach) -> None:
-        context.pump.post(Flash(f"Excluded {note.key}"))
+        context.pump.post(Flash(f"Excluded {note.label}"))
         offer_to_forget(context, reach.memories)
 
     context.pump.call(context.root, lambda: context.app.withholding.if_note_excluded(note), ask, slow=True)

@@ -97,10 +97,10 @@ class IndexDialog(Dialog):
 
     def _fill(self) -> None:
         name = self._name.get().lower()
-        files = [file for file in self._files if name in file.path.lower()]
+        files = [file for file in self._files if name in file.label.lower()]
         if state := self._only.value():
             files = [file for file in files if file.state == state]
-        rows = [[file.path, file.state.value, file.reason] for file in files[:MOST_ROWS]]
+        rows = [[file.label, file.state.value, file.reason] for file in files[:MOST_ROWS]]
         if len(files) > MOST_ROWS:
             rows.append([f"and {len(files) - MOST_ROWS:,} more: filter to see them", "", ""])
         # Filling the table again would lose the reader's place.

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from notes_app.core.hits import Hit
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog
+from notes_app.ui.dialogs.folders import FoldersDialog
 from notes_app.ui.dialogs.index import IndexDialog
 from notes_app.ui.dialogs.memories import MemoriesDialog
 from notes_app.ui.dialogs.note_viewer import NoteViewer
@@ -21,6 +22,9 @@ class DialogOpener:
 
     def open_settings(self, page: SettingsPage = SettingsPage.NOTES) -> None:
         self._raise_or_make(SettingsDialog, lambda: SettingsDialog(self._context, page))
+
+    def open_folders(self) -> None:
+        self._raise_or_make(FoldersDialog, lambda: FoldersDialog(self._context))
 
     def open_search(self) -> None:
         self._raise_or_make(SearchDialog, lambda: SearchDialog(self._context))

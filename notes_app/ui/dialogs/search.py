@@ -161,7 +161,7 @@ class SearchDialog(Dialog):
 
 def _row_title(hit: Hit) -> str:
     if hit.source.is_note:
-        return clipped(trail(hit.title, hit.heading), 40)
+        return clipped(trail(hit.folder, hit.title, hit.heading), 40)
     return clipped(plain_prose(hit.text), 40)
 
 
@@ -179,7 +179,7 @@ def _preview_lines(hit: Hit, query: str) -> list[Line]:
 
 
 def _related_lines(notes: list[Source]) -> list[Line]:
-    links = [line(link(note.key, _OpenRelated(note)), tags="ui") for note in notes]
+    links = [line(link(note.label, _OpenRelated(note)), tags="ui") for note in notes]
     return [GAP, GAP, line("Related notes", tags="small_bold muted"), *links]
 
 

@@ -75,10 +75,12 @@ class SettingsDialog(Dialog):
 
     def _fill_notes(self, page: FormPage) -> None:
         choose = RowButton("Choose…", lambda: choose_notes_folder(self, self.folder))
-        self.folder = page.add_text("folder", "Folder", button=choose)
+        self.folder = page.add_text("folder", "Main folder", "File › Notes folders adds further ones.", button=choose)
 
         self.exclusions = TextBox(page, self.context.theme, "\n".join(self._settings.exclusions), height=5)
         hint = "One gitignore-style pattern a line, such as private/. What matches is never indexed, read or sent."
+        if name := next(iter(self._settings.added_folders), ""):
+            hint += f" For one folder alone, write {name}://private/."
         page.add_row("Exclusions", self.exclusions, hint)
         page.read_with("exclusions", lambda: self.exclusions.value().splitlines())
         if not self._settings.exclusions_confirmed:
@@ -86,6 +88,7 @@ class SettingsDialog(Dialog):
             self.exclusions_confirmed = page.add_check("exclusions_confirmed", "These are all my exclusions", hint)
 
         page.add_check("follow_links", "Follow symbolic links, also out of the folder")
+        page.add_check("download_cloud_files", "Download files that are only in the cloud, to read them")
 
         model = OpenChoice(page, _SEARCH_MODELS, self._settings.embedding_model)
         hint = "Or type any sentence-transformers model's name or folder. A change re-embeds in the background."

@@ -3,7 +3,6 @@
 import tkinter as tk
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from tkinter import ttk
 from typing import assert_never
 
@@ -12,6 +11,7 @@ from notes_app.core.sources import Source
 from notes_app.services.values import Turn
 from notes_app.ui.actions import Action, AnswerWithout, ExcludeNote, ShowRequest
 from notes_app.ui.context import Context
+from notes_app.ui.labels import note_name
 from notes_app.ui.messages import OpenSource
 from notes_app.ui.panes.source_cards import Card, OpenCard, card_lines, sections_of
 from notes_app.ui.richtext.lines import GAP, Line, clipped, line, link
@@ -106,5 +106,5 @@ def _only_named(turn: Turn) -> list[Line]:
     notes = [note for aside in turn.asides if aside.kind == "further" for note in aside.named]
     if not notes:
         return []
-    links = [line(link(clipped(PurePosixPath(note.key).name, 34), OpenNamed(note)), tags="small") for note in notes]
+    links = [line(link(clipped(note_name(note), 34), OpenNamed(note)), tags="small") for note in notes]
     return [line("Named, not sent", tags="small_bold muted padded"), *links, GAP]

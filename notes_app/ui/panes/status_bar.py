@@ -2,7 +2,6 @@
 
 import tkinter as tk
 from collections.abc import Callable
-from pathlib import PurePath
 from tkinter import ttk
 
 from notes_app.core.progress import Progress
@@ -68,8 +67,10 @@ class StatusBar(ttk.Frame):
 
     def _show_totals(self, month: Usage) -> None:
         parts = []
-        if folder := self._context.settings.folder:
-            parts.append(clipped(PurePath(folder).name or folder, 30))
+        settings = self._context.settings
+        names = [settings.main_name] if settings.folder else []
+        if names := [*names, *settings.added_folders]:
+            parts.append(clipped(", ".join(names), 40))
         if month.tokens:
             parts.append(f"This month: {month}")
         self.totals.configure(text="  ·  ".join(parts))

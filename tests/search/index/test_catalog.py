@@ -28,7 +28,7 @@ def test_exact_text_is_no_pattern(app):
 
 def test_a_match_takes_its_source_from_the_folder_that_was_searched(app):
     engine = parts(app).engine
-    folder = engine.folders.main()
+    folder = engine.folders.all()
     folder.name = "work"
     matches = Catalog(engine.note_space, folder).matches("oiled", Filters())
     assert [match.line.source for match in matches] == [Source.note("work", "kitchen.md")]

@@ -3,7 +3,7 @@
 import pytest
 
 from notes_app.search.index import links
-from tests.support.apps import parts
+from tests.support.apps import links_of
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ from tests.support.apps import parts
 )
 def test_the_whole_path_then_a_file_name_then_the_nearest(bare_app, index_of, others, meant):
     index_of({"a/b/from.md": "[[Roof]]"} | dict.fromkeys(others, "# Roof"), keywords_only=True)
-    assert parts(bare_app).engine.catalog().links("a/b/from.md").links == [meant]
+    assert links_of(bare_app, "a/b/from.md") == [meant]
 
 
 def test_each_note_of_a_name_is_looked_at_once_however_many_link_to_it(bare_app, index_of, monkeypatch):

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from notes_app.core.sources import Source
 from notes_app.search.index import note_indexer
 from tests.support.apps import parts
 from tests.support.files import write
@@ -26,7 +27,7 @@ def test_each_note_is_followed_through_two_renames(bare_app, root):
         (root / old).rename(root / new)
         bare_app.index(keywords_only=True)
     indexer = parts(bare_app).engine.note_indexer
-    assert [indexer.moved_to(f"old/{tail}") for tail in TAILS] == [f"new/{tail}" for tail in TAILS]
+    assert [indexer.moved_to(Source.labelled(f"old/{tail}")).key for tail in TAILS] == [f"new/{tail}" for tail in TAILS]
 
 
 def test_earlier_moves_are_looked_up_and_not_gone_through(bare_app):

@@ -28,7 +28,7 @@ def test_hits_come_in_the_order_of_their_scores(app):
 
 def test_a_hit_takes_its_source_from_the_folder_that_was_searched(app):
     engine = parts(app).engine
-    folder = engine.folders.main()
+    folder = engine.folders.all()
     folder.name = "work"
     hits = NoteSearch(engine.note_space, engine.retriever).search(folder, "worktop", 1, Filters())
     assert hits[0].source == Source.note("work", "kitchen.md")
@@ -46,7 +46,7 @@ def test_near_words_raise_the_share_of_meaning(bare_app, index_of):
 
     def meaning_of_second(near_words):
         search = NoteSearch(engine.note_space, engine.retriever, replace(DEFAULT_WEIGHTS, near_words=near_words))
-        hits = search.search(engine.folders.main(), "harbour timetable doctor", 3, Filters())
+        hits = search.search(engine.folders.all(), "harbour timetable doctor", 3, Filters())
         return next(hit for hit in hits if hit.path == "b.md").shares["meaning"]
 
     assert meaning_of_second(True) > meaning_of_second(False)

@@ -1,0 +1,101 @@
+"""What choosing, adding and removing a notes folder changes in the settings, and when it is refused."""
+
+from pathlib import Path
+from typing import Any
+
+from notes_app.core.errors import NotesError
+from notes_app.core.sources import MAIN_FOLDER, MAIN_NAME
+from notes_app.core.text import fold
+from notes_app.notes.exclusions import bare_pattern, scoped
+from notes_app.notes.typed_paths import below_root
+from notes_app.storage.settings import Settings, as_folder_name
+
+Changes = dict[str, Any]
+
+
+def locations_in(settings: Settings) -> dict[str, str]:
+    """By each folder's key, the main folder first."""
+    main = {MAIN_FOLDER: settings.folder} if settings.folder else {}
+    return main | settings.added_folders
+
+
+def existing_folder(typed: str | Path) -> Path:
+    root = Path(typed).expanduser().resolve()
+    if not root.exists():
+        raise NotesError(f"The notes folder {root} is missing. Is its drive connected? The index is kept.")
+    if not root.is_dir():
+        raise NotesError(f"The notes folder {root} is not a folder.")
+    return root
+
+
+def with_main(settings: Settings, root: Path) -> Changes:
+    if settings.folder == str(root):
+        return {}
+    left = without(settings, MAIN_FOLDER) if settings.folder else {}
+    settings = settings.model_copy(update=left)
+    _require_apart(settings, root)
+    return left | {"folder": str(root), "exclusions": _with_its_exclusions_back(settings, root, MAIN_FOLDER)}
+
+
+def with_added(settings: Settings, root: Path, name: str | None) -> Changes:
+    _require_apart(settings, root)
+    name = (as_folder_name(root.name) or "Drive") if name is None else name.strip()
+    if fold(name) in map(fold, [MAIN_NAME, settings.main_name, *settings.added_folders]):
+        raise NotesError(f"The name “{name}” is taken. Give this folder another.")
+    added = settings.added_folders | {name: str(root)}
+    return {"added_folders": added, "exclusions": _with_its_exclusions_back(settings, root, name)}
+
+
+def without(settings: Settings, key: str) -> Changes:
+    """Its exclusions stay, since they still withhold earlier replies."""
+    former = {"former_folders": settings.former_folders | {locations_in(settings)[key]: key}}
+    if key == MAIN_FOLDER:
+        return former | {"folder": None}
+    return former | {"added_folders": {name: path for name, path in settings.added_folders.items() if name != key}}
+
+
+def with_folders_restored(present: Settings, backed_up: Settings, main: str | None) -> Changes:
+    """The added folders of both stay, but for those that would clash."""
+    settings = present
+    if main:
+        for name, location in present.added_folders.items():
+            if _overlap(Path(main), Path(location)):
+                settings = settings.model_copy(update=without(settings, name))
+        settings = settings.model_copy(update=with_main(settings, Path(main)))
+    for name, location in backed_up.added_folders.items():
+        # As if it were coming back, so that its exclusions hold under the name that it has now.
+        settings = settings.model_copy(update={"former_folders": settings.former_folders | {location: name}})
+        same = [key for key, other in locations_in(settings).items() if other == location]
+        try:
+            if same:
+                changes: Changes = {"exclusions": _with_its_exclusions_back(settings, Path(location), same[0])}
+            else:
+                changes = with_added(settings, Path(location), name)
+        except NotesError:
+            continue
+        settings = settings.model_copy(update=changes)
+    former = backed_up.former_folders | settings.former_folders
+    return settings.model_dump(include={"folder", "added_folders", "exclusions"}) | {"former_folders": former}
+
+
+def _require_apart(settings: Settings, root: Path) -> None:
+    for key, location in locations_in(settings).items():
+        if how := _overlap(root, Path(location)):
+            name = key or settings.main_name
+            raise NotesError(f"{root} {how} the notes folder “{name}” ({location}), so notes would be found twice.")
+
+
+def _overlap(root: Path, other: Path) -> str:
+    """As a verb, or nothing. Two folders may be the same through a link, or in other letter case."""
+    is_inside = below_root(other, str(root)) is not None
+    holds = below_root(root, str(other)) is not None
+    if is_inside:
+        return "is already" if holds else "is inside"
+    return "holds" if holds else ""
+
+
+def _with_its_exclusions_back(settings: Settings, root: Path, key: str) -> list[str]:
+    """A folder that comes back under another name must not lose the exclusions that were its own."""
+    former_key = settings.former_folders.get(str(root), key)
+    own = [each for each in settings.exclusions if each.startswith(scoped(former_key, ""))]
+    return list(dict.fromkeys([*settings.exclusions, *(scoped(key, bare_pattern(each)) for each in own)]))

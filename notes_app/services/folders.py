@@ -1,0 +1,57 @@
+"""The list of notes folders: how each stands, and adding and removing one."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from notes_app.notes.folder import Folder
+from notes_app.notes.folder_choices import existing_folder, with_added, without
+from notes_app.services.parts import Parts
+
+
+@dataclass(frozen=True)
+class FolderStatus:
+    """Its fields are those of the JSON."""
+
+    name: str
+    path: str
+    main: bool
+    missing: bool
+    notes: int
+    skipped: int
+
+    @property
+    def state(self) -> str:
+        counts = f"{self.notes:,} indexed, {self.skipped:,} skipped"
+        return f"{counts}; missing, the index is kept" if self.missing else counts
+
+
+class FolderService:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._engine = parts.engine
+
+    def listed(self) -> list[FolderStatus]:
+        return self._parts.upkeep.with_repair(lambda: list(map(self._status, self._engine.folders.all())))
+
+    def _status(self, folder: Folder) -> FolderStatus:
+        indexer = self._engine.note_indexer
+        return FolderStatus(
+            name=folder.name,
+            path=str(folder.root),
+            main=not folder.key,
+            missing=not folder.root.is_dir(),
+            notes=indexer.count(folder),
+            skipped=len(indexer.skipped(folder)),
+        )
+
+    def add(self, location: str | Path, name: str | None = None) -> None:
+        """With no name, it goes by its own."""
+        root = existing_folder(location)
+        self._parts.settings.edit(lambda present: with_added(present, root, name))
+
+    def remove(self, name: str) -> None:
+        """Its notes leave the index. No file in it is touched."""
+        key = self._engine.folders.all().require_named(name).key
+        self._parts.settings.edit(lambda present: without(present, key))
+        self._parts.upkeep.with_repair(lambda: self._engine.note_indexer.drop_all_but(self._engine.folders.all()))
+        self._parts.upkeep.sync_stores()
