@@ -8,6 +8,7 @@ from notes_app.search.embedding.models import ENGLISH, Models
 from notes_app.storage.paths import Paths
 from tests.support.claude_server import KEY, ClaudeServer
 from tests.support.files import NOTES, write
+from tests.support.folders import HOME, WORK
 from tests.support.life import write_life
 from tests.support.system import use_virtual_screen
 
@@ -86,4 +87,13 @@ def screen():
 def life(bare_app, tmp_path):
     """The app, with a diary, tasks and books indexed."""
     bare_app.index(write_life(tmp_path / "life"))
+    return bare_app
+
+
+@pytest.fixture
+def two_folders(bare_app, tmp_path):
+    """The app, with the main folder Home and the added folder work, which have some paths in common."""
+    bare_app.notes.choose_folder(write(tmp_path / "Home", HOME))
+    bare_app.folders.add(write(tmp_path / "Office", WORK), "work")
+    bare_app.index()
     return bare_app

@@ -2,10 +2,7 @@
 
 import pytest
 
-from notes_app.core.hits import Filters
-from notes_app.core.sources import Source
-from notes_app.search.index.catalog import Catalog
-from tests.support.apps import parts, tool
+from tests.support.apps import tool
 from tests.support.files import write
 
 
@@ -24,14 +21,6 @@ def test_exact_text_is_found_with_its_line_in_any_case(app):
 def test_exact_text_is_no_pattern(app):
     assert tool(app, "find_text", text="oiled").use.hits
     assert not tool(app, "find_text", text="oiled.*").use.hits
-
-
-def test_a_match_takes_its_source_from_the_folder_that_was_searched(app):
-    engine = parts(app).engine
-    folder = engine.folders.all()
-    folder.name = "work"
-    matches = Catalog(engine.note_space, folder).matches("oiled", Filters())
-    assert [match.line.source for match in matches] == [Source.note("work", "kitchen.md")]
 
 
 def test_a_note_has_links_and_backlinks(linked_app):

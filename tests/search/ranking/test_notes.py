@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 from notes_app.core.hits import Filters
-from notes_app.core.sources import Source
 from notes_app.search.ranking.notes import DEFAULT_WEIGHTS, NoteSearch
 from tests.support.apps import parts, paths
 
@@ -24,14 +23,6 @@ def test_a_linked_hit_names_the_note_that_led_to_it(app):
 def test_hits_come_in_the_order_of_their_scores(app):
     scores = [hit.score for hit in app.search("kitchen worktop prices")]
     assert scores == sorted(scores, reverse=True)
-
-
-def test_a_hit_takes_its_source_from_the_folder_that_was_searched(app):
-    engine = parts(app).engine
-    folder = engine.folders.all()
-    folder.name = "work"
-    hits = NoteSearch(engine.note_space, engine.retriever).search(folder, "worktop", 1, Filters())
-    assert hits[0].source == Source.note("work", "kitchen.md")
 
 
 def test_a_short_question_is_not_taken_for_a_lookup(bare_app, index_of):
