@@ -124,7 +124,7 @@ def test_a_move_is_followed_at_a_raised_version(indexer, folder, change_format):
     finish(indexer.scan(folder))
     (folder.root / "a.md").rename(folder.root / "moved.md")
     finish(indexer.scan(folder))
-    assert indexer.moved_to("a.md") == "moved.md"
+    assert indexer.moved_to(folder.source("a.md")).key == "moved.md"
 
 
 def test_a_file_that_the_old_version_refused_is_tried_again(indexer, folder, change_format):
