@@ -26,7 +26,9 @@ def index(
     folder: Annotated[Path | None, typer.Argument(readable=False)] = None,
     only: Annotated[str | None, typer.Option("--folder", help="Only the notes folder with this name.")] = None,
     rebuild: Annotated[bool, typer.Option("--rebuild", help="Start from nothing.")] = False,
-    keywords_only: Annotated[bool, typer.Option("--keywords-only", help="Leave the vectors for later.")] = False,
+    keywords_only: Annotated[
+        bool, typer.Option("--keywords-only", help="Leave vectors and pictures for later.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Make FOLDER the main notes folder, and bring its index up to date. With none, index all the folders."""
@@ -42,6 +44,8 @@ def index(
         f"{counted(done.notes, 'note')} indexed, {counted(done.embedded, 'passage')} embedded, "
         f"{len(done.skipped):,} skipped."
     )
+    if done.pictures_waiting:
+        lines.append(f"{counted(done.pictures_waiting, 'picture or scan', 'pictures and scans')} left for later.")
     result(as_json, asdict(done), lines)
 
 

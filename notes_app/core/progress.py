@@ -9,7 +9,7 @@ _MINUTES_FROM_SECONDS = 90
 
 @dataclass(frozen=True)
 class Progress:
-    stage: Literal["reading", "model", "embedding", "importing"]
+    stage: Literal["reading", "model", "embedding", "recognising", "importing"]
     done: int = 0
     total: int = 0
     detail: str = ""
@@ -25,6 +25,9 @@ class Progress:
                 return f"Reading {self.done:,} of {self.total:,} files{self._time_left()}"
             case "embedding":
                 return f"Indexing meaning: {self.done:,} of {self.total:,} passages{self._time_left()}"
+            case "recognising":
+                page = f" ({self.detail})" if self.detail else ""
+                return f"Reading pictures and scans: {self.done + 1:,} of {self.total:,}{page}{self._time_left()}"
 
     def _time_left(self) -> str:
         if self.seconds_left is None:
@@ -53,3 +56,5 @@ class Indexed:
     notes: int
     embedded: int
     skipped: tuple[Skipped, ...]
+    # Pictures and scans whose text is left for later.
+    pictures_waiting: int = 0

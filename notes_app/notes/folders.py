@@ -11,9 +11,21 @@ from notes_app.notes.folder_choices import locations_in
 from notes_app.notes.folder_set import FolderSet
 from notes_app.notes.note import Note, Unreadable
 from notes_app.notes.readers.formats import is_document
-from notes_app.notes.readers.reading import read_note
+from notes_app.notes.readers.reading import load, read_note
+from notes_app.notes.recognition.kept_text import KeptText, Recognised, content_key
+from notes_app.notes.recognition.merging import with_recognised_text
 from notes_app.storage.paths import Paths
 from notes_app.storage.settings_file import SettingsFile
+
+
+class _ChosenFolder(Folder):
+    """A folder of the settings, whose pictures and scans may have been recognised."""
+
+    kept_text: KeptText
+
+
+def _kept_text_of(folder: Folder) -> KeptText | None:
+    return folder.kept_text if isinstance(folder, _ChosenFolder) else None
 
 
 class Folders:
@@ -21,13 +33,14 @@ class Folders:
 
     def __init__(self, paths: Paths, settings: SettingsFile) -> None:
         self._settings = settings
+        self.kept_text = KeptText(paths.recognised_text)
         # The app's own data may lie inside a notes folder, and is never read as notes.
         self._own_data = (paths.config, paths.data, paths.logs, paths.models, paths.index, paths.key_file)
 
     def all(self) -> FolderSet:
         settings = self._settings.current
-        return FolderSet(
-            Folder(
+        folders = [
+            _ChosenFolder(
                 Path(location),
                 patterns_for(key, settings.exclusions),
                 settings.follow_links,
@@ -37,7 +50,10 @@ class Folders:
                 may_download=settings.download_cloud_files,
             )
             for key, location in locations_in(settings).items()
-        )
+        ]
+        for folder in folders:
+            folder.kept_text = self.kept_text
+        return FolderSet(folders)
 
     def require_some(self) -> FolderSet:
         if folders := self.all():
@@ -62,21 +78,24 @@ def read_from(folder: Folder, path: str) -> tuple[Source, Note]:
     """A note as it is on disk now, with its source as the index spells it. Anyone may have made up the path."""
     canonical, location = folder.resolve(path)
     try:
-        return folder.source(canonical), _read(location)
+        return folder.source(canonical), _read(location, _kept_text_of(folder))
     except Unreadable as error:
         raise NotesError(f"{folder.prefix}{canonical} cannot be read: {error}.") from None
     except OSError as error:
         raise NotesError(f"{folder.prefix}{canonical} cannot be read for now: {error.strerror}.") from None
 
 
-def _read(location: Path) -> Note:
+def _read(location: Path, kept: KeptText | None) -> Note:
     """Text is cheap, and always read afresh. Paging through a PDF must not parse it again for each page."""
     if not is_document(str(location)):
         return read_note(str(location))
     info = location.stat()
-    return _read_once(str(location), (info.st_size, info.st_mtime_ns, info.st_ctime_ns))
+    note, content = _read_once(str(location), (info.st_size, info.st_mtime_ns, info.st_ctime_ns))
+    return with_recognised_text(note, kept.get(content) if kept and content else Recognised())
 
 
 @lru_cache(maxsize=2)
-def _read_once(location: str, _state: tuple[int, ...]) -> Note:
-    return read_note(location)
+def _read_once(location: str, _state: tuple[int, ...]) -> tuple[Note, str]:
+    """With the key to its recognised text, if it needs any."""
+    note = read_note(location)
+    return note, content_key(load(location)) if note.scanned_pages else ""

@@ -37,6 +37,10 @@ class Entry:
     def label(self) -> str:
         return label_prefix(self.folder) + self.path
 
+    @property
+    def size(self) -> int:
+        return int(self.signature.partition(":")[0] or 0)
+
 
 def size_and_mtime(signature: str) -> str:
     """The part of a signature that moving the file leaves as it was."""
@@ -48,7 +52,7 @@ def modified_in(signature: str) -> float:
     return int(signature.split(":")[1]) / 1e9 if signature else 0
 
 
-def _signature(info: os.stat_result) -> str:
+def signature_of(info: os.stat_result) -> str:
     return f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}"
 
 
@@ -126,7 +130,7 @@ class _Walk:
             return Entry(path, child.path, problem="not a regular file")
         if self._access.stays_in_the_cloud(info):
             return Entry(path, child.path, problem=ONLY_IN_THE_CLOUD, passing=True)
-        return Entry(path, child.path, _signature(info), info.st_mtime)
+        return Entry(path, child.path, signature_of(info), info.st_mtime)
 
     def _link_problem(self, location: str, is_folder: bool) -> str:
         problem = self._access.link_problem(location)

@@ -20,6 +20,7 @@ from notes_app.search.index.database import IndexDatabase
 from notes_app.search.index.note_indexer import NoteIndexer
 from notes_app.search.index.space import NOTES, Space
 from notes_app.search.questions.understanding import understand
+from notes_app.search.ranking.file_names import with_files_named
 from notes_app.search.ranking.in_time import TimeRanking
 from notes_app.search.ranking.memories import MemorySearch
 from notes_app.search.ranking.notes import NoteSearch
@@ -55,7 +56,7 @@ class SearchEngine:
         self.retriever = Retriever(self.embedder, self.router, notify)
 
         self.note_space = Space(self.index, NOTES)
-        self.note_indexer = NoteIndexer(self.note_space)
+        self.note_indexer = NoteIndexer(self.note_space, self.folders.kept_text)
         self.conversation_indexer = ConversationIndexer(self.index, memories)
         self.turn_space = self.conversation_indexer.turns
         self.memory_space = self.conversation_indexer.memories
@@ -69,6 +70,10 @@ class SearchEngine:
         """As things stand now, or as they would with more exclusions."""
         exclusions = (*self._settings.current.exclusions, *also_excluding)
         return Withholding(self._user_database, self.note_indexer, self.folders, exclusions, omitted)
+
+    @property
+    def reads_pictures(self) -> bool:
+        return self._settings.current.read_pictures
 
     def indexed_folders(self) -> FolderSet:
         return FolderSet(filter(self.note_indexer.holds, self.folders.all()))
@@ -121,6 +126,11 @@ class SearchEngine:
             return []
         self.conversation_indexer.catch_up()
         return self._memory_search.search(query, limit, filters)
+
+    def with_files_named(self, hits: list[Hit], query: str, limit: int, filters: Filters) -> list[Hit]:
+        """Adds the files that could not be read, and that the query names."""
+        folders = self.indexed_folders()
+        return with_files_named(hits, Catalog(self.note_space, folders), query, limit, filters) if folders else hits
 
     def search(self, query: str, scopes: Sequence[str], limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
         searches = {"notes": self.search_notes, "turns": self.search_turns, "memories": self.search_memories}

@@ -5,16 +5,19 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from notes_app.core.errors import DamagedDatabase, NotesError, Notify
-from notes_app.core.progress import OnProgress, Progress, ignore
+from notes_app.core.progress import OnProgress, Progress, Skipped, ignore
 from notes_app.memory.store import Memories
 from notes_app.notes.access import FolderUnavailable
 from notes_app.notes.folder import Folder
 from notes_app.search.engine import SearchEngine
 from notes_app.search.index.conversation_indexer import ConversationIndexer
 from notes_app.search.index.note_planning import Part
+from notes_app.search.index.note_recognising import NoteRecogniser
+from notes_app.search.index.unused_text import erase_long_unused_text, erase_unused_text
 
 # A command that only wants to search embeds this many waiting passages first, and leaves a backlog alone.
 QUICK_EMBEDDINGS = 48
+_SWITCHED_OFF = "reading the text in pictures and scans is switched off"
 T = TypeVar("T")
 
 
@@ -63,6 +66,32 @@ class IndexUpkeep:
         for _ in self._engine.conversation_indexer.batches():
             yield Progress("model", detail="Indexing conversations")
         return (yield from self._engine.embedder.run(gently=gently))
+
+    def recognise(self, only: Folder | None = None) -> Generator[Progress, None, int]:
+        """Reads the text in the pictures and scans that wait, unless that is switched off. Returns how many."""
+        engine = self._engine
+        kept = engine.folders.kept_text
+        count = 0
+        if engine.reads_pictures:
+            engine.folders.require_exclusions()
+            recogniser = NoteRecogniser(engine.index, engine.note_indexer, kept)
+            count = yield from recogniser.run([only] if only else engine.folders.all())
+        erase_long_unused_text(engine.index, kept)
+        return count
+
+    def to_recognise(self, only: Folder | None = None) -> list[str]:
+        """The labels of the files that `recognise` would read."""
+        if not self._engine.reads_pictures:
+            return []
+        folders = [only] if only else self._engine.folders.all()
+        return [label for folder in folders for label in self._engine.note_indexer.waiting(folder)]
+
+    def skipped(self, folder: Folder) -> tuple[Skipped, ...]:
+        """With the pictures and scans that would wait for ever."""
+        indexer = self._engine.note_indexer
+        left = [] if self._engine.reads_pictures else indexer.waiting(folder)
+        files = (*indexer.skipped(folder), *(Skipped(label, _SWITCHED_OFF) for label in left))
+        return tuple(sorted(files, key=lambda file: file.path))
 
     def sync_stores(self, *, keep_open: bool = False, proceed: Callable[[], bool] = lambda: True) -> None:
         for space in self._engine.spaces:
@@ -125,6 +154,7 @@ class IndexUpkeep:
             wanted[0].require()
         if len(present) == len(folders):
             self._engine.index.clear()
+            erase_unused_text(self._engine.index, self._engine.folders.kept_text)
         else:
             for folder in present:
                 self._engine.note_indexer.start_afresh(folder)

@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Callable, Collection, Generator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
 from notes_app.core.errors import NotesError
 from notes_app.core.progress import Indexed, OnProgress, Progress, ignore
+from notes_app.notes.folder import Folder
 from notes_app.notes.watcher import watch
 from notes_app.services.parts import Parts
 from notes_app.services.syncing import catch_up
@@ -49,12 +51,28 @@ class IndexingService:
             if rebuild:
                 self._upkeep.reset(folder)
             self._upkeep.scan_to_the_end(on_progress, verify=self.folder_keys(), only=folder)
-            embedded = 0 if keywords_only else self.embed_waiting(on_progress)
-            indexer = self._engine.note_indexer
-            skipped = tuple(file for each in folders for file in indexer.skipped(each))
-            return Indexed(sum(map(indexer.count, folders)), embedded, skipped)
+            embedded = 0 if keywords_only else self._embed_and_recognise(folder, on_progress)
+            skipped = tuple(file for each in folders for file in self._upkeep.skipped(each))
+            notes = sum(map(self._engine.note_indexer.count, folders))
+            return Indexed(notes, embedded, skipped, len(self._upkeep.to_recognise(folder)))
 
         return self._upkeep.with_repair(work)
+
+    def _embed_and_recognise(self, folder: Folder | None, on_progress: OnProgress) -> int:
+        """Pictures come last, since they take longest. Returns the number of passages embedded."""
+        try:
+            embedded = self.embed_waiting(on_progress)
+        except NotesError:
+            # They need no search model, which may be what is missing.
+            self._recognise(folder, on_progress)
+            raise
+        self._recognise(folder, on_progress)
+        return embedded + self.embed_waiting(on_progress) if self.waiting() else embedded
+
+    def _recognise(self, folder: Folder | None, on_progress: OnProgress) -> None:
+        with closing(self._upkeep.recognise(folder)) as steps:
+            for progress in steps:
+                on_progress(progress)
 
     def embed_waiting(self, on_progress: OnProgress = ignore) -> int:
         """Embeds whatever is waiting, brings the store up to date, and returns the number embedded."""
@@ -106,6 +124,10 @@ class IndexingService:
     def scan_documents(self, *, verify: Collection[str]) -> Generator[Progress, None, None]:
         yield from self._upkeep.scan(verify=verify, part="documents")
 
+    def recognise(self) -> Generator[Progress, None, int]:
+        """Returns how many pictures and scans were waiting."""
+        return self._upkeep.recognise()
+
     def embed_gently(self) -> Generator[Progress, None, int]:
         """Leaves a core free."""
         return self._upkeep.embed(gently=True)
@@ -131,4 +153,4 @@ class IndexingService:
     def counts(self) -> Counts:
         folders = self._engine.folders.all()
         indexer = self._engine.note_indexer
-        return Counts(sum(map(indexer.count, folders)), sum(len(indexer.skipped(folder)) for folder in folders))
+        return Counts(sum(map(indexer.count, folders)), sum(len(self._upkeep.skipped(folder)) for folder in folders))

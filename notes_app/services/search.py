@@ -8,6 +8,7 @@ from notes_app.core.text import counted
 from notes_app.core.words import plain_prose
 from notes_app.search.engine import SCOPES
 from notes_app.search.keywords.spelling import completed
+from notes_app.search.ranking.file_names import BY_NAME
 from notes_app.services.parts import Parts
 from notes_app.services.syncing import catch_up
 
@@ -29,19 +30,30 @@ class SearchService:
         elif waiting := self._engine.embedder.waiting():
             passages = counted(waiting, "passage")
             self._parts.notify(f"Only keywords find {passages} for now. Run notes-app index to finish.")
+        if scope in (None, "notes") and (pictures := len(self._parts.upkeep.to_recognise())):
+            files = counted(pictures, "picture or scan", "pictures and scans")
+            self._parts.notify(f"The text of {files} is not read yet. Run notes-app index to read it.")
 
     def search(self, query: str, *, scope: str | None, limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
+        return self._search(query, query, scope, limit, filters)
+
+    def _search(self, query: str, typed: str, scope: str | None, limit: int, filters: Filters) -> list[Hit]:
         if scope is not None and scope not in SCOPES:
             raise NotesError(f"“{scope}” cannot be searched. Use one of: {', '.join(SCOPES)}.")
         scopes = [scope] if scope else SCOPES
-        hits = self._parts.upkeep.with_repair(lambda: self._engine.search(query, scopes, limit, filters))
+
+        def find() -> list[Hit]:
+            hits = self._engine.search(query, scopes, limit, filters)
+            return self._engine.with_files_named(hits, typed, limit, filters) if "notes" in scopes else hits
+
+        hits = self._parts.upkeep.with_repair(find)
         if not hits and "notes" in scopes and (problem := self._engine.problem_with(filters)):
             self._parts.notify(problem)
         return hits
 
     def as_typed(self, text: str, scope: str | None, limit: int) -> list[Hit]:
         """For a person to read: the last word may be unfinished, and what merely came nearest is left out."""
-        hits = self.search(completed(self._engine.note_space, text), scope=scope, limit=limit)
+        hits = self._search(completed(self._engine.note_space, text), text, scope, limit, NO_FILTERS)
         return [hit for hit in hits if _is_worth_showing(hit)]
 
     def related(self, hit: Hit, limit: int = 6) -> list[Source]:
@@ -59,4 +71,4 @@ class SearchService:
 def _is_worth_showing(hit: Hit) -> bool:
     if hit.role == "tool":
         return False
-    return "keyword" in hit.why or hit.relevance >= WORTH_SHOWING
+    return "keyword" in hit.why or BY_NAME in hit.why or hit.relevance >= WORTH_SHOWING

@@ -46,6 +46,8 @@ class Status:
     # Passages that have no vector yet, and how long they will take.
     waiting: int
     seconds_left: int | None
+    # Pictures and scans whose text is still to be recognised.
+    pictures_waiting: int
     skipped: tuple[Skipped, ...]
     model: str
     model_ready: bool
@@ -71,11 +73,13 @@ class Status:
             model += " (not prepared yet, so search uses keywords only)"
         indexed = f"{counted(self.notes, 'note')} in {counted(self.passages, 'passage')}"
         stored = f"{counted(self.conversations, 'conversation')}, {counted(self.memories, 'memory', 'memories')}"
+        pictures = counted(self.pictures_waiting, "picture or scan", "pictures and scans")
         each_folder = [f"Folder {each.name}: {each.path} ({each.state})" for each in self.folders]
         return [
             *(each_folder if any(not each.main for each in self.folders) else [f"Folder: {folder}"]),
             f"Indexed: {indexed}; {len(self.skipped):,} skipped",
             f"Waiting for search by meaning: {waiting}",
+            *([f"Waiting for their text to be read: {pictures}"] if self.pictures_waiting else []),
             f"Model: {model}",
             f"Store: {self.store}",
             f"Profile {self.profile}: {stored}",
@@ -122,7 +126,8 @@ class StatusService:
             passages=engine.note_space.count() if indexed else 0,
             waiting=waiting,
             seconds_left=round(waiting / passages_a_second) if passages_a_second else None,
-            skipped=tuple(file for folder in indexed for file in engine.note_indexer.skipped(folder)),
+            pictures_waiting=len(self._parts.upkeep.to_recognise()),
+            skipped=tuple(file for folder in indexed for file in self._parts.upkeep.skipped(folder)),
             model=model,
             model_ready=engine.models.fingerprint(model) is not None,
             store=self._store(),
@@ -146,9 +151,13 @@ class StatusService:
         unread = [FileStatus(label, FileState.WAITING, "not read yet") for label in labels]
         if not self._engine.indexed_folders():
             return unread
-        files = [file for folder in folders for file in indexer.skipped(folder)]
+        files = [file for folder in folders for file in self._parts.upkeep.skipped(folder)]
         skipped = [FileStatus(file.path, FileState.SKIPPED, file.reason) for file in files]
-        notes = sorted(self._engine.catalog().notes(NO_FILTERS), key=lambda note: note.label)
+        to_recognise = self._parts.upkeep.to_recognise()
+        unread += [FileStatus(label, FileState.WAITING, "its text is still to be recognised") for label in to_recognise]
+        listed = {file.label for file in unread}
+        notes = [note for note in self._engine.catalog().notes(NO_FILTERS) if note.label not in listed]
+        notes.sort(key=lambda note: note.label)
         reason = "keywords find it; its vectors are to come"
         waiting = [FileStatus(note.label, FileState.WAITING, reason) for note in notes if note.waiting]
         indexed = [FileStatus(note.label, FileState.INDEXED) for note in notes if not note.waiting]

@@ -67,5 +67,9 @@ class Paths:
         return self.data / "index"
 
     @property
+    def recognised_text(self) -> Path:
+        return self.index / "recognised"
+
+    @property
     def log_file(self) -> Path:
         return self.logs / "notes-app.log"

@@ -32,6 +32,7 @@ class Settings(BaseModel):
     exclusions_confirmed: bool = True
     follow_links: bool = False
     download_cloud_files: bool = False
+    read_pictures: bool = True
     embedding_model: str = "auto"
     model: str = Field(default="claude-sonnet-5-6", min_length=1)
     background_model: str = Field(default="claude-haiku-5-5", min_length=1)

@@ -12,7 +12,7 @@ from notes_app.core.log import report
 from notes_app.core.progress import Progress
 from notes_app.services.indexing import Counts, IndexingService
 
-# Embedding rests until there has been no search for this long.
+# Embedding and recognising rest until there has been no search for this long.
 GIVE_WAY_SECONDS = 0.4
 Steps = Generator[Progress, None, object]
 
@@ -26,6 +26,8 @@ class Lane(Enum):
     TEXT = auto()
     DOCUMENTS = auto()
     VECTORS = auto()
+    # It rests while any other is busy.
+    PICTURES = auto()
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Finished:
 
 
 class Run(threading.Thread):
-    """It reads the two events that its owner sets, and otherwise only reports."""
+    """It reads the events that its owner sets, and otherwise only reports."""
 
     def __init__(
         self,
@@ -59,11 +61,19 @@ class Run(threading.Thread):
     ) -> None:
         super().__init__(name=f"index {lane.name.lower()}", daemon=True)
         self.abandoned = threading.Event()
+        self._resting = threading.Event()
         self._lane = lane
         self._steps = steps
         self._indexing = indexing
         self._unpaused = unpaused
         self._tell = tell
+
+    def rest(self, resting: bool) -> None:
+        """From its next progress on."""
+        if resting:
+            self._resting.set()
+        else:
+            self._resting.clear()
 
     def run(self) -> None:
         try:
@@ -81,7 +91,9 @@ class Run(threading.Thread):
                 return end.value
             self._tell(Progressed(self._lane, progress))
             self._unpaused.wait()
-            if self._lane is Lane.VECTORS:
+            while self._resting.is_set() and not self.abandoned.wait(0.05):
+                continue
+            if self._lane in (Lane.VECTORS, Lane.PICTURES):
                 self._give_way_to_searches()
         return None
 

@@ -30,6 +30,7 @@ _SETTINGS_THAT_MATTER = {
     "exclusions",
     "exclusions_confirmed",
     "follow_links",
+    "read_pictures",
     "embedding_model",
     "store",
 }
@@ -155,6 +156,7 @@ class LiveIndex:
     def _start_again(self) -> None:
         self._is_cancelled = False
         self._problems.pop(Lane.VECTORS, None)
+        self._problems.pop(Lane.PICTURES, None)
         self._wanted.add(Lane.TEXT)
 
     def _cancel(self) -> None:
@@ -195,14 +197,21 @@ class LiveIndex:
 
     def _look_over(self) -> None:
         if Lane.TEXT not in self._runs and self._unpaused.is_set() and not self._is_cancelled:
-            # While documents are being read, a new note says nothing about the watcher.
-            self._is_checking_the_watcher = not self._is_polling and Lane.DOCUMENTS not in self._runs
+            # While documents or pictures are being read, a new note says nothing about the watcher.
+            is_reading = Lane.DOCUMENTS in self._runs or Lane.PICTURES in self._runs
+            self._is_checking_the_watcher = not self._is_polling and not is_reading
             self._wanted.add(Lane.TEXT)
 
     def _start_runs(self) -> None:
         if self._is_cancelled:
             self._wanted &= {Lane.TEXT}
-        for lane in self._wanted - self._runs.keys():
+        ready = self._wanted - self._runs.keys()
+        others_are_busy = bool((self._wanted | self._runs.keys()) - {Lane.PICTURES})
+        if others_are_busy:
+            ready.discard(Lane.PICTURES)
+        if pictures := self._runs.get(Lane.PICTURES):
+            pictures.rest(others_are_busy)
+        for lane in ready:
             self._wanted.remove(lane)
             if lane in self._to_verify:
                 self._verifying[lane] = self._to_verify.pop(lane)
@@ -214,6 +223,8 @@ class LiveIndex:
         verify = self._verifying.get(lane, set())
         if lane is Lane.DOCUMENTS:
             return self._indexing.scan_documents(verify=verify)
+        if lane is Lane.PICTURES:
+            return self._indexing.recognise()
         if lane is Lane.VECTORS:
             return self._indexing.embed_and_warm_up(proceed=lambda: not self._closing.is_set())
         steps = self._indexing.scan_text(verify=verify, rebuild=self._rebuild_wanted)
@@ -238,8 +249,13 @@ class LiveIndex:
             self._wanted.add(Lane.TEXT)
         if news.lane is Lane.VECTORS:
             self._retry_vectors_at = time.monotonic() + RETRY_MODEL_SECONDS
-        else:
+        elif news.lane is not Lane.PICTURES or news.result != 0:
             self._want_vectors()
+        if news.lane in (Lane.TEXT, Lane.DOCUMENTS) and Lane.PICTURES not in self._problems:
+            self._wanted.add(Lane.PICTURES)
+        # Starting again puts a new picture first.
+        if news.lane is Lane.DOCUMENTS and Lane.PICTURES in self._runs:
+            self._runs[Lane.PICTURES].abandoned.set()
         if news.lane is Lane.TEXT:
             self._after_text(news)
         self._verifying.pop(news.lane, None)

@@ -3,7 +3,6 @@
 import io
 import random
 from collections.abc import Sequence
-from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
@@ -30,15 +29,19 @@ def photo(size: tuple[int, int] = (320, 240), seed: int = 0) -> Image.Image:
     return picture.filter(ImageFilter.GaussianBlur(2))
 
 
-def save(picture: Image.Image, file: Path, **options: object) -> Path:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    picture.save(file, **options)
-    return file
-
-
 def scanned_pdf(pages: Sequence[Image.Image]) -> bytes:
     data = io.BytesIO()
     pages[0].save(data, "PDF", save_all=True, append_images=pages[1:], resolution=100, quality=90)
+    return data.getvalue()
+
+
+def png(*lines: str) -> bytes:
+    return encoded(printed(*lines), "PNG")
+
+
+def encoded(picture: Image.Image, format_: str, **options: object) -> bytes:
+    data = io.BytesIO()
+    picture.save(data, format_, **options)
     return data.getvalue()
 
 

@@ -5,8 +5,10 @@ from notes_app.assistant.request.prompt import SAVED_REPLY
 from notes_app.conversations.steps import Aside
 from notes_app.core.hits import OWN_ANSWER, Hit
 from notes_app.core.sources import Source
+from notes_app.notes.readers.formats import is_picture
 from notes_app.search.index.catalog import Catalog
 from notes_app.search.index.listing import title_beside
+from notes_app.search.ranking.file_names import BY_NAME, closed_hit
 
 MAX_FURTHER_NOTES = 20
 # The rest of an answer may stand in a note that the best one links to, in none of the question's words.
@@ -30,11 +32,17 @@ def further_notes(context: RecallContext, catalog: Catalog, found: Finding, *, f
 
 
 def _linked_with_the_best(context: RecallContext, catalog: Catalog, found: Finding) -> dict[Source, Hit]:
-    best = next((hit for hit in found.hits if hit.source.is_note and hit.shares), None)
-    if best is None:
+    """The notes that embed a picture which was found, then what the best note links to."""
+    found_notes = list(dict.fromkeys(hit.source for hit in found.hits if hit.source.is_note and hit.shares))
+    if not found_notes:
         return {}
-    notes = catalog.links(best.source).links
-    linked = [Hit("note", "", title=catalog.title_of(note), folder=note.folder, path=note.key) for note in notes]
+    notes = [note for each in found_notes if is_picture(each.key) for note in catalog.links(each).backlinks]
+    notes += catalog.links(found_notes[0]).links
+    closed = {file.source: closed_hit(file) for file in catalog.unread_among(notes)}
+    linked = [
+        closed.get(note) or Hit("note", "", title=catalog.title_of(note), folder=note.folder, path=note.key)
+        for note in notes
+    ]
     return {hit.source: hit for hit in context.wanted(linked)}
 
 
@@ -46,5 +54,7 @@ def about_further(further: list[Hit]) -> list[Aside]:
         name = " › ".join(filter(None, (title_beside(hit.path, hit.title), hit.heading.rpartition(" › ")[2])))
         date_or_author = SAVED_REPLY if hit.author == OWN_ANSWER else hit.time
         details = [name[:_NAME_CHARS], "" if date_or_author in hit.path else date_or_author]
+        if BY_NAME in hit.why:
+            details.append(hit.text)
         lines.append(" · ".join([hit.label, *filter(None, details)]))
     return [Aside("further", "\n".join(lines), tuple(hit.source for hit in further))]

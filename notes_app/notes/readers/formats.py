@@ -16,6 +16,7 @@ from notes_app.notes.readers.markdown import read_markdown
 from notes_app.notes.readers.notebook import read_notebook
 from notes_app.notes.readers.org import read_org
 from notes_app.notes.readers.pdf import read_pdf
+from notes_app.notes.readers.picture import read_picture
 from notes_app.notes.readers.plain_text import read_plain
 from notes_app.notes.readers.restructured_text import read_rst
 from notes_app.notes.readers.slides import read_odp, read_pptx
@@ -58,6 +59,17 @@ class Format:
     has_entries: bool = True
 
 
+PICTURE = Format(
+    name="Picture",
+    # HEIC is here for the sake of a clear reason. Its decoders are under the LGPL.
+    endings=(".png", ".jpg", ".jpeg", ".jfif", ".webp", ".avif", ".gif", ".bmp", ".tif", ".tiff", ".heic", ".heif"),
+    reader=FromFile(read_picture),
+    is_document=True,
+    max_bytes=MAX_DOCUMENT_BYTES,
+    version=1,
+    has_entries=False,
+)
+
 FORMATS = (
     Format(
         name="Markdown",
@@ -65,7 +77,7 @@ FORMATS = (
         reader=FromText(read_markdown),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
-        version=2,
+        version=3,
     ),
     Format(
         name="Plain text",
@@ -97,7 +109,7 @@ FORMATS = (
         reader=FromText(read_html, strips_markup=True),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
-        version=3,
+        version=4,
     ),
     Format(
         name="CSV",
@@ -114,7 +126,7 @@ FORMATS = (
         reader=FromFile(read_pdf),
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
-        version=2,
+        version=3,
         has_entries=False,
     ),
     Format(
@@ -230,6 +242,7 @@ FORMATS = (
         version=1,
         has_entries=False,
     ),
+    PICTURE,
 )
 
 
@@ -242,7 +255,7 @@ def format_of(path: str) -> Format | None:
 
 
 def is_picture(path: str) -> bool:
-    return path.lower().endswith((".png", ".jpg", ".tif"))
+    return path.lower().endswith(PICTURE.endings)
 
 
 def is_document(path: str) -> bool:

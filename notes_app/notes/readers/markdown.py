@@ -36,6 +36,8 @@ _LINK = re.compile(
     """,
     re.VERBOSE,
 )
+# Markdown has no way to size a picture, so people write this.
+_IMG_TAG = re.compile(r"""<img\s[^<>]{0,300}?(?<![\w-])src=["'](?P<path>[^"'<>\n]{1,300})["']""", re.IGNORECASE)
 
 
 class _Body(NamedTuple):
@@ -44,6 +46,8 @@ class _Body(NamedTuple):
     prose: str
     # The lines of that text by number, as the file has them.
     lines: dict[int, str]
+    # The blocks of HTML, which are not part of the prose.
+    html: str
 
 
 def read_markdown(text: str) -> Note:
@@ -59,7 +63,7 @@ def read_markdown(text: str) -> Note:
         headings=body.headings,
         aliases=front.aliases,
         tags=front.tags + inline_tags(body.prose),
-        links=_wikilinks(front_text + body.prose) + _links(body.prose),
+        links=_wikilinks(front_text + body.prose) + _links(body.prose) + _img_tags(body.prose + body.html),
         day=front.day or _day_under_the_title(body.lines),
         tasks=tasks,
         properties=front.properties + inline_properties(body.lines, tasks),
@@ -83,7 +87,8 @@ def _parse_body(text: str, first_line: int) -> _Body:
     blocks = []
     every_line = text.split("\n")
     lines = {}
-    for opening, token in pairwise(_block_parser().parse(text)):
+    tokens = _block_parser().parse(text)
+    for opening, token in pairwise(tokens):
         if token.type != "inline":
             continue
         blocks.append(token.content)
@@ -94,7 +99,8 @@ def _parse_body(text: str, first_line: int) -> _Body:
             level = int(opening.tag.removeprefix("h"))
             words = token.content[:MAX_TITLE_CHARS].split()
             headings.append(Heading(line, level, " ".join(words)))
-    return _Body(headings, prose=_INLINE_CODE.sub("", "\n".join(blocks)), lines=lines)
+    html = "".join(token.content for token in tokens if token.type == "html_block")
+    return _Body(headings, prose=_INLINE_CODE.sub("", "\n".join(blocks)), lines=lines, html=html)
 
 
 def _outside_comments(lines: dict[int, str]) -> dict[int, str]:
@@ -126,6 +132,10 @@ def _opening_title(headings: list[Heading], first_line: int) -> str:
 def _wikilinks(text: str) -> list[str]:
     # In a table the bar is escaped, which leaves a backslash after the name.
     return [found["name"].rstrip("\\").strip() for found in _WIKILINK.finditer(text)]
+
+
+def _img_tags(text: str) -> list[str]:
+    return [link for found in _IMG_TAG.finditer(text) if (link := local_link(found["path"]))]
 
 
 def _links(text: str) -> list[str]:

@@ -2,41 +2,52 @@
 
 import math
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from notes_app.notes.decoding import tidy
 from notes_app.notes.note import Note, Unreadable
 from notes_app.notes.readers.pdf_annotations import annotation_lines
 from notes_app.notes.readers.pdf_hyphens import with_words_rejoined
 from notes_app.notes.readers.pdf_ligatures import with_ligatures_in_order
+from notes_app.notes.readers.pdf_scans import looks_scanned
 
 _BETWEEN_PAGES = "\n\n"
 # So many of a page's characters tell which way its text runs.
 _SAMPLED_CHARS = 50
 
 
+class _Page(NamedTuple):
+    text: str
+    looks_scanned: bool
+
+
 def read_pdf(location: str) -> Note:
-    pages = with_words_rejoined(_page_texts(location))
-    text = _BETWEEN_PAGES.join(pages)
-    if not text.strip():
-        raise Unreadable("a PDF with no text in it, such as a scan")
-    return Note(text, page_starts=_first_lines(pages))
+    pages = _pages(location)
+    note = note_of_pages(with_words_rejoined([page.text for page in pages]))
+    note.scanned_pages = [number for number, page in enumerate(pages, 1) if page.looks_scanned]
+    if not note.text.strip() and not note.scanned_pages:
+        raise Unreadable("a PDF with no text in it")
+    return note
 
 
-def _page_texts(location: str) -> list[str]:
+def note_of_pages(pages: list[str]) -> Note:
+    return Note(_BETWEEN_PAGES.join(pages), page_starts=_first_lines(pages))
+
+
+def _pages(location: str) -> list[_Page]:
     import pypdfium2
 
     try:
         with open(location, "rb") as file, pypdfium2.PdfDocument(file) as document:
             document.init_forms()
-            return [_take_text(page) for page in document]
+            return [_take(page) for page in document]
     except pypdfium2.PdfiumError as error:
         if "password" in str(error).lower():
             raise Unreadable("an encrypted PDF") from None
         raise Unreadable("a damaged PDF") from None
 
 
-def _take_text(page: Any) -> str:
+def _take(page: Any) -> _Page:
     """Closes the page, so that a long PDF is never in memory all at once."""
     text_page = page.get_textpage()
     added = "\n".join(annotation_lines(page, text_page))
@@ -46,8 +57,9 @@ def _take_text(page: Any) -> str:
         _turn_upright(page, rotation)
         text_page = page.get_textpage()
     printed = with_ligatures_in_order(text_page.get_text_bounded(), text_page)
+    is_a_scan = looks_scanned(page, printed)
     page.close()
-    return f"{tidy(printed).strip()}\n\n{tidy(added)}".strip()
+    return _Page(f"{tidy(printed).strip()}\n\n{tidy(added)}".strip(), is_a_scan)
 
 
 def _turn_upright(page: Any, rotation: int) -> None:

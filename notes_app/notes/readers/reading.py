@@ -18,12 +18,13 @@ UNKNOWN_FORMAT = "not a format that the app reads"
 
 
 def read_note(location: str) -> Note:
+    """Nothing is recognised, so a picture or a scan gives a note with `scanned_pages` and perhaps no text."""
     with IsolatedReader() as isolated:
         return parse(location, load(location), isolated)
 
 
-def load(location: str) -> bytes:
-    """A note's bytes. OSError means that it may be readable later."""
+def load(location: str, most_bytes: int = -1) -> bytes:
+    """A note's bytes, or the first of them. OSError means that it may be readable later."""
     limit = _require_format(location).max_bytes
     with open(location, "rb", opener=_open_without_waiting) as file:
         info = os.fstat(file.fileno())
@@ -31,7 +32,7 @@ def load(location: str) -> bytes:
             raise Unreadable("not a regular file")
         if info.st_size > limit:
             raise Unreadable(f"larger than the limit of {limit // 1_000_000} MB")
-        return file.read()
+        return file.read(most_bytes)
 
 
 def parse(location: str, data: bytes, isolated: IsolatedReader) -> Note:

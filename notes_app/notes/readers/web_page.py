@@ -89,6 +89,8 @@ class _Extractor(HTMLParser):
             self._heading = _OpenHeading(self._current_line(), _HEADING_LEVELS[tag])
         elif tag == "a":
             self._add_link(attributes.get("href", ""))
+        elif tag == "img":
+            self._add_link(attributes.get("src", ""))
         elif tag == "meta" and attributes.get("name", "").lower() in _DATE_META_NAMES:
             self.note.day = find_day(attributes.get("content", ""))
         self._separate_words_at(tag)

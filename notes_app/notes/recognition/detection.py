@@ -23,6 +23,7 @@ _GREATEST_ENLARGEMENT = 2
 _SIDE_OF_A_GLANCE = 576
 _WORTH_A_GLANCE = 0.7
 _SHARE_OF_PAPER = 0.8
+_SHORTEST_WORD = 1.5
 # The model misses a lone line on a large empty ground, and its memory grows with its input. So it is given tiles.
 # Their edges overlap, and are thrown away.
 _TILE = 640
@@ -55,13 +56,14 @@ class Detector:
 
     def find_lines(self, picture: Image.Image) -> list[Box]:
         """Each box has its length along its longer side. Which way its text runs is not yet known."""
-        shorter = min(picture.size)
-        scale = min(min(max(shorter, _LEAST_SIDE), _GREATEST_SIDE) / shorter, _GREATEST_ENLARGEMENT)
-        glance = _SIDE_OF_A_GLANCE / shorter
-        is_worth_a_glance = glance < _WORTH_A_GLANCE * scale and not _is_mostly_paper(picture)
-        if is_worth_a_glance and not any(map(_may_be_a_word, self._boxes(picture, glance))):
-            return []
-        return self._boxes(picture, scale)
+        return self._boxes(picture, _scale_for(picture))
+
+    def glance(self, picture: Image.Image) -> list[Box] | None:
+        """What looks like words in a small copy of a photo. None if the picture is not worth a glance."""
+        scale = _SIDE_OF_A_GLANCE / min(picture.size)
+        if scale > _WORTH_A_GLANCE * _scale_for(picture) or _is_mostly_paper(picture):
+            return None
+        return [box for box in self._boxes(picture, scale) if box.length > _SHORTEST_WORD * box.height]
 
     def _boxes(self, picture: Image.Image, scale: float) -> list[Box]:
         likelihood = self._likelihood(picture, scale)
@@ -109,8 +111,9 @@ def _is_mostly_paper(picture: Image.Image) -> bool:
     return bool(np.convolve(counts, np.ones(_FAINTEST_INK)).max() > _SHARE_OF_PAPER * sum(counts))
 
 
-def _may_be_a_word(box: Box) -> bool:
-    return box.length > 1.5 * box.height
+def _scale_for(picture: Image.Image) -> float:
+    shorter = min(picture.size)
+    return min(min(max(shorter, _LEAST_SIDE), _GREATEST_SIDE) / shorter, _GREATEST_ENLARGEMENT)
 
 
 def _box_around(rows: Indices, columns: Indices) -> Box:

@@ -24,7 +24,11 @@ def legible(lines: Sequence[Line]) -> list[Line]:
         return []
     if _length(sure) < _MOSTLY * _length(lines):
         return [line for line in sure if _has_a_word(line)]
-    return [line for line in lines if line.confidence >= _PLAUSIBLE]
+    return [line for line in lines if line.confidence >= (_PLAUSIBLE if len(line.text) > 1 else _SURE)]
+
+
+def may_be_a_word(line: Line) -> bool:
+    return line.confidence >= _PLAUSIBLE and _has_a_word(line)
 
 
 def _is_filled(line: Line) -> bool:

@@ -9,9 +9,10 @@ from PIL import Image
 from notes_app.notes.recognition.boxes import Box
 from notes_app.notes.recognition.detection import Detector
 from notes_app.notes.recognition.layout import in_reading_order
-from notes_app.notes.recognition.legibility import legible
+from notes_app.notes.recognition.legibility import legible, may_be_a_word
 from notes_app.notes.recognition.line_reading import Line, LineReader
 
+_MOST_TRIED_AT_A_GLANCE = 10
 # So many of the longest lines are read both ways up.
 _SAMPLED_LINES = 4
 # Of each, a stretch of so many times its height.
@@ -30,7 +31,17 @@ class Recogniser:
         self._reader = LineReader()
 
     def text_in(self, picture: Image.Image) -> str:
+        if not self._may_have_text(picture):
+            return ""
         return in_reading_order(legible(self.lines_in(picture)))
+
+    def _may_have_text(self, picture: Image.Image) -> bool:
+        """Roofs and petals look like words from afar, so the few that a glance finds are tried."""
+        boxes = self._detector.glance(picture)
+        if boxes is None or len(boxes) > _MOST_TRIED_AT_A_GLANCE:
+            return True
+        lines = (self._reader.read(picture, way) for box in boxes for way in (box, box.turned(2)))
+        return any(map(may_be_a_word, lines))
 
     def lines_in(self, picture: Image.Image) -> list[Line]:
         """With their boxes as they lie once the page is upright."""

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 from notes_app.core.comparisons import Comparison
 from notes_app.core.errors import NotesError
-from notes_app.core.hits import Filters, Hit
+from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.period import Period
 from notes_app.core.sources import IN_FOLDER, Source
 from notes_app.core.text import fold
 from notes_app.core.words import content_words
 from notes_app.notes.folder_set import FolderSet
+from notes_app.search.index.closed_files import CLOSED
 from notes_app.search.index.exact_text import ExactText, Match
-from notes_app.search.index.filtering import DAY_OF_PASSAGE, conditions, in_folder, plain_path
+from notes_app.search.index.filtering import DAY_OF_PASSAGE, Conditions, conditions, in_folder, plain_path
 from notes_app.search.index.links import links_touching, note_named, notes_named_like
 from notes_app.search.index.listing import Listed, newest_first, notes_in, unread_in
 from notes_app.search.index.overview import Overview, folders_above, overview_of
@@ -52,9 +53,21 @@ class Catalog:
         wanted = content_words(text)
         shared = {
             file.label: (len(wanted & content_words(posixpath.splitext(file.title)[0])), file)
-            for file in unread_in(self._space, self._folders, self._folders.as_indexed(filters))
+            for file in self.unread_named_like(wanted, filters)
         }
         return [file for count, file in sorted(shared.values(), key=lambda each: -each[0]) if count][:MAX_UNREAD_NAMED]
+
+    def unread_named_like(self, words: set[str], filters: Filters) -> list[Listed]:
+        """Those with any of these folded words somewhere in their path. A folder may hold many thousand photos."""
+        among = Conditions()
+        test = "EXISTS (SELECT 1 FROM names, json_each(?) WHERE document = d.id AND instr(name, value))"
+        among.add(test, as_list(words))
+        return newest_first(unread_in(self._space, self._folders, self._folders.as_indexed(filters), among))
+
+    def unread_among(self, files: list[Source]) -> list[Listed]:
+        among = Conditions()
+        among.add(f"key {IN_LIST}", as_list(file.label for file in files))
+        return unread_in(self._space, self._folders, NO_FILTERS, among)
 
     def tasks(
         self, filters: Filters, wanted: Wanted, due_before: str = "", period: Period | None = None
@@ -85,8 +98,8 @@ class Catalog:
         return ExactText(text, match_case).lines_in(self._space, self._folders, self._folders.as_indexed(filters))
 
     def title_of(self, note: Source) -> str:
-        sql = "SELECT title FROM documents WHERE space = ? AND key = ?"
-        return str(self._index.value(sql, self._space.name, note.label))
+        sql = "SELECT title FROM documents WHERE space IN (?, ?) AND key = ?"
+        return str(self._index.value(sql, self._space.name, CLOSED, note.label))
 
     def notes_named(self, name: str) -> list[Source]:
         """For a name, a title or an alias, as a wikilink gives it: the note that it means in each folder."""
@@ -167,8 +180,9 @@ class Catalog:
         return [name for name in names if typed in fold(name)]
 
     def links(self, source: Source) -> LinkedNotes:
-        """The notes that this one links to, and those that link to it."""
-        note = self._index.value("SELECT id FROM documents WHERE space = ? AND key = ?", self._space.name, source.label)
+        """The notes that this one links to, and those that link to it. Files that could not be read count too."""
+        sql = "SELECT id FROM documents WHERE space IN (?, ?) AND key = ?"
+        note = self._index.value(sql, self._space.name, CLOSED, source.label)
         if not note:
             return LinkedNotes(links=[], backlinks=[])
         touching = links_touching(self._index, [note])
@@ -178,7 +192,9 @@ class Catalog:
         )
 
     def _allowed(self, notes: list[int]) -> list[Source]:
-        labels = self._index.column(f"SELECT key FROM documents WHERE id {IN_LIST} ORDER BY key", as_list(notes))
+        """The closed files come last, since callers take only the first few."""
+        sql = f"SELECT key FROM documents WHERE id {IN_LIST} ORDER BY space = ?, key"
+        labels = self._index.column(sql, as_list(notes), CLOSED)
         return [Source.labelled(label) for label in labels if self._folders.allows(label)]
 
 

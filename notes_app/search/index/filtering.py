@@ -72,11 +72,12 @@ def conditions(filters: Filters, *, day: str = "", task_line: str = "0") -> Cond
 
 def _add_dates(where: Conditions, filters: Filters, day: str) -> None:
     bounds = (filters.after or _FIRST_DAY, filters.before or _LAST_DAY)
+    of_a_picture = f"d.id IN (SELECT document FROM further_days f WHERE {_within('f.day')})"
     if day:
-        where.add(_within(day), *bounds)
+        where.add(f"({_within(day)} OR {of_a_picture})", *bounds, *bounds)
     else:
         an_entry = f"EXISTS (SELECT 1 FROM passages e WHERE e.document = d.id AND {_within('e.day')})"
-        where.add(f"({_within('d.day')} OR {an_entry})", *bounds, *bounds)
+        where.add(f"({_within('d.day')} OR {an_entry} OR {of_a_picture})", *bounds, *bounds, *bounds)
 
 
 def _within(day: str) -> str:

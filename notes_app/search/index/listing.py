@@ -9,10 +9,9 @@ from notes_app.core.hits import OWN_ANSWER, Filters
 from notes_app.core.sources import Source
 from notes_app.core.text import fold
 from notes_app.core.times import day_of
-from notes_app.notes.dates import day_in_path
 from notes_app.notes.folder_set import FolderSet
-from notes_app.notes.walk import modified_in
-from notes_app.search.index.filtering import conditions
+from notes_app.search.index.closed_files import CLOSED
+from notes_app.search.index.filtering import Conditions, conditions
 from notes_app.search.index.space import Space
 from notes_app.storage.database import IN_LIST, as_list
 
@@ -61,27 +60,21 @@ def notes_in(space: Space, folders: FolderSet, filters: Filters) -> list[Listed]
     return newest_first([_listed(row, properties[row["id"]]) for row in rows])
 
 
-def unread_in(space: Space, folders: FolderSet, filters: Filters) -> list[Listed]:
-    """Only their paths and times are known, so none passes a filter by tag or property."""
-    rows = space.index.rows(
-        """SELECT path, signature, problem FROM files WHERE problem != ''
-        AND NOT EXISTS (SELECT 1 FROM documents WHERE space = ? AND key = path)""",
-        space.name,
-    )
-    files = {path: (modified_in(signature), problem) for path, signature, problem in rows if folders.allows(path)}
+def unread_in(space: Space, folders: FolderSet, filters: Filters, among: Conditions | None = None) -> list[Listed]:
+    """Only their paths and dates are known, so none passes a filter by tag or property."""
     where = conditions(filters)
-    # Dressed as documents, they go through the same conditions.
-    passing = space.index.rows(
-        f"""SELECT key, day, time FROM (
-            SELECT NULL AS id, NULL AS project, NULL AS kind, json_extract(value, '$[0]') AS key,
-                json_extract(value, '$[1]') AS day, json_extract(value, '$[2]') AS time FROM json_each(?)) d
-        WHERE true {where.sql}""",
-        as_list([path, day_in_path(Source.labelled(path).key), modified] for path, (modified, _) in files.items()),
+    among = among or Conditions()
+    rows = space.index.rows(
+        f"""SELECT key, title, day, time, (SELECT problem FROM files WHERE path = d.key) FROM documents d
+        WHERE space = ? {among.sql} {where.sql}""",
+        CLOSED,
+        *among.values,
         *where.values,
     )
     return [
-        Listed(path, posixpath.basename(path), day, day_of(time) if time else "", problem=files[path][1])
-        for path, day, time in passing
+        Listed(label, title, day, day_of(time) if time else "", problem=problem)
+        for label, title, day, time, problem in rows
+        if folders.allows(label)
     ]
 
 

@@ -14,7 +14,7 @@ from notes_app.search.index.filtering import in_folder
 from notes_app.storage.database import Database
 
 # The column `path` holds labels.
-_SELECT = "SELECT path, signature, hash, problem FROM files"
+_SELECT = "SELECT path, signature, hash, problem, content, waiting FROM files"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +26,10 @@ class KnownFile:
     hash: bytes | None
     # Why the file was skipped.
     problem: str
+    # The key to its recognised text, if it has any.
+    content: str = ""
+    # Whether it has pages that are still to be recognised.
+    waiting: bool = False
 
     @property
     def lasting_problem(self) -> str:
@@ -44,7 +48,10 @@ def known_file(index: Database, label: str) -> KnownFile | None:
 
 
 def record_file(index: Database, file: KnownFile) -> None:
-    index.insert("files", "REPLACE", path=file.label, signature=file.signature, hash=file.hash, problem=file.problem)
+    index.run(
+        "REPLACE INTO files (path, signature, hash, problem, content, waiting) VALUES (?, ?, ?, ?, ?, ?)",
+        *(file.label, file.signature, file.hash, file.problem, file.content, file.waiting),
+    )
 
 
 def versioned_signature(entry: Entry) -> str:

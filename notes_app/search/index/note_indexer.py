@@ -15,8 +15,9 @@ from notes_app.notes.access import FolderUnavailable
 from notes_app.notes.file_names import printable_name
 from notes_app.notes.folder import Folder
 from notes_app.notes.folder_set import FolderSet
-from notes_app.notes.readers.formats import is_document
+from notes_app.notes.readers.formats import is_document, is_picture
 from notes_app.notes.readers.isolated import IsolatedReader
+from notes_app.notes.recognition.kept_text import KeptText
 from notes_app.notes.walk import Entry
 from notes_app.search.index import note_moves
 from notes_app.search.index.filtering import in_folder
@@ -26,6 +27,7 @@ from notes_app.search.index.note_reading import Reading, Unchanged, read_entry
 from notes_app.search.index.note_storing import remove_files, store_readings
 from notes_app.search.index.space import Space
 from notes_app.search.index.stems import learn_stems
+from notes_app.search.index.unused_text import erase_unused_text
 from notes_app.search.index.vocabulary import learn_words
 from notes_app.storage.database import IN_LIST, as_list
 
@@ -40,11 +42,14 @@ _LOCATION = "folder"
 _EXCLUSIONS = "exclusions"
 _DEVICE = "device"
 _FACTS = (_LOCATION, _EXCLUSIONS, _DEVICE)
+# A file that cannot be opened for now has no signature, and counts as skipped.
+_IS_WAITING = "waiting AND signature != ''"
 
 
 class NoteIndexer:
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: Space, kept: KeptText) -> None:
         self._space = space
+        self._kept = kept
         self._index = space.index
 
     def holds(self, folder: Folder) -> bool:
@@ -61,11 +66,18 @@ class NoteIndexer:
         return int(self._index.value(f"{sql} AND {in_folder('key')}", self._space.name, folder.prefix))
 
     def skipped(self, folder: Folder) -> tuple[Skipped, ...]:
-        sql = f"SELECT path, problem FROM files WHERE problem != '' AND {in_folder('path')} ORDER BY path"
-        rows = self._index.rows(sql, folder.prefix) if self.holds(folder) else []
+        """Not those that wait to be recognised."""
+        sql = f"""SELECT path, problem FROM files WHERE problem != '' AND NOT ({_IS_WAITING}) AND {in_folder("path")}"""
+        rows = self._index.rows(f"{sql} ORDER BY path", folder.prefix) if self.holds(folder) else []
         return tuple(
             Skipped(*row) for row in rows if folder.allows(row["path"].removeprefix(folder.prefix).rstrip("/"))
         )
+
+    def waiting(self, folder: Folder) -> list[str]:
+        """The labels of the pictures and scans that are still to be recognised."""
+        sql = f"SELECT path FROM files WHERE {_IS_WAITING} AND {in_folder('path')} ORDER BY path"
+        labels = self._index.column(sql, folder.prefix) if self.holds(folder) else []
+        return [label for label in labels if folder.allows(label.removeprefix(folder.prefix))]
 
     def unread(self, folder: Folder) -> list[str]:
         """The labels of the files that no scan has come to yet."""
@@ -93,14 +105,14 @@ class NoteIndexer:
 
         gone = gone_files(entries, known)
         if gone:
-            self._remove_gone(gone, note_moves.Arrivals(folder, known.keys()))
+            self._remove_gone(folder, gone, note_moves.Arrivals(folder, known.keys()))
 
         due = due_entries(entries, known, verify=verify)
         documents_are_due = any(is_document(entry.path) for entry in due)
         to_read = in_part(due, part)
         with IsolatedReader() as isolated:
-            for batch in _read_in_batches(to_read, known, isolated):
-                if not self._store(folder, batch.readings):
+            for batch in _read_in_batches(to_read, known, isolated, self._kept.afresh()):
+                if not self.store(folder, batch.readings):
                     return documents_are_due
                 yield Progress("reading", batch.files_done, len(to_read))
         if to_read or gone:
@@ -117,10 +129,11 @@ class NoteIndexer:
             notes = map(Source.labelled, self.known_labels(folder.prefix))
             remove_files(self._space, [note.label for note in notes if folder.exclusions.covers(note.key)])
             self._learn_words_afresh()
+            erase_unused_text(self._index, self._kept)
             self._index.set_meta(folder.prefix + _EXCLUSIONS, patterns)
         self._space.erase_removed()
 
-    def _remove_gone(self, gone: Sequence[KnownFile], arrivals: note_moves.Arrivals) -> None:
+    def _remove_gone(self, folder: Folder, gone: Sequence[KnownFile], arrivals: note_moves.Arrivals) -> None:
         for start in range(0, len(gone), REMOVED_AT_ONCE):
             if start > 0:
                 sleep(PAUSE_BETWEEN_REMOVALS_SECONDS)
@@ -128,6 +141,9 @@ class NoteIndexer:
             with self._index.write():
                 note_moves.record_moves(self._index, batch, arrivals)
                 remove_files(self._space, [file.label for file in batch])
+        moved_to = (arrivals.new_path_of(file) for file in gone if file.content)
+        if any(label and not folder.allows(label.removeprefix(folder.prefix)) for label in moved_to):
+            erase_unused_text(self._index, self._kept)
 
     def known_labels(self, prefix: str) -> list[str]:
         return self._index.column(f"SELECT path FROM files WHERE {in_folder('path')}", prefix)
@@ -170,6 +186,7 @@ class NoteIndexer:
         with self._index.write():
             remove_files(self._space, self.known_labels(folder.prefix))
             self._index.drop_spare_vectors(keep=0)
+            erase_unused_text(self._index, self._kept)
 
     def drop_all_but(self, folders: FolderSet) -> None:
         """Leaves no word of the folders that the user has removed."""
@@ -179,6 +196,7 @@ class NoteIndexer:
             with self._index.write():
                 remove_files(self._space, self.known_labels(prefix))
                 self._learn_words_afresh()
+                erase_unused_text(self._index, self._kept)
                 self._index.run(f"DELETE FROM moves WHERE {in_folder('old')}", prefix)
                 self._index.run(f"DELETE FROM meta WHERE key {IN_LIST}", as_list(prefix + fact for fact in _FACTS))
             self._space.erase_removed()
@@ -195,7 +213,7 @@ class NoteIndexer:
             )
         self._index.set_meta(folder.prefix + _DEVICE, device)
 
-    def _store(self, folder: Folder, readings: Sequence[Reading]) -> bool:
+    def store(self, folder: Folder, readings: Sequence[Reading]) -> bool:
         """False if another thread or process has since chosen another folder or other exclusions."""
         if not readings:
             return True
@@ -214,17 +232,17 @@ class _Batch(NamedTuple):
 
 
 def _read_in_batches(
-    entries: Sequence[Entry], known: Mapping[str, KnownFile], isolated: IsolatedReader
+    entries: Sequence[Entry], known: Mapping[str, KnownFile], isolated: IsolatedReader, kept: KeptText
 ) -> Iterator[_Batch]:
     readings: list[Reading] = []
     deadline = monotonic() + BATCH_SECONDS
     for done, entry in enumerate(entries, 1):
         before = known.get(entry.label)
-        reading = read_entry(entry, before, isolated)
+        reading = read_entry(entry, before, isolated, kept)
         if _needs_storing(reading, before):
             readings.append(reading)
         is_last = done == len(entries)
-        next_is_slow = not is_last and is_document(entries[done].path)
+        next_is_slow = not is_last and is_document(entries[done].path) and not is_picture(entries[done].path)
         # New text is made searchable at once, and does not wait for a document.
         must_not_wait = next_is_slow and not isinstance(reading, Unchanged)
         if is_last or must_not_wait or monotonic() > deadline:

@@ -3,16 +3,19 @@
 import posixpath
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from notes_app.core.comparisons import comparable_name, comparable_value, number_in
 from notes_app.core.hits import OWN_ANSWER
 from notes_app.core.text import fold, well_formed
 from notes_app.notes.dates import day_in_path
 from notes_app.notes.note import PageName, Property
+from notes_app.search.index.closed_files import CLOSED, put_closed, remove_closed
 from notes_app.search.index.exact_text import store_cut_lines
 from notes_app.search.index.links import link_names, names_of, page_name
 from notes_app.search.index.note_files import KnownFile, known_file, record_file, versioned_signature
 from notes_app.search.index.note_reading import Failed, Parsed, Reading, Unchanged
+from notes_app.search.index.picture_dates import keeping_pictures_dated
 from notes_app.search.index.space import Indexable, Space
 from notes_app.search.index.stems import learn_stems
 from notes_app.search.index.vocabulary import learn_words
@@ -23,7 +26,7 @@ _MAX_SEARCHED_TAGS = 20
 
 
 def store_readings(space: Space, readings: Sequence[Reading]) -> None:
-    with space.index.write():
+    with space.index.write(), keeping_pictures_dated(space.index, [reading.entry.label for reading in readings]):
         for reading in readings:
             # Looked up afresh: another thread or process may have stored the file since the scan began.
             stored = known_file(space.index, reading.entry.label)
@@ -42,16 +45,18 @@ def store_readings(space: Space, readings: Sequence[Reading]) -> None:
 def remove_files(space: Space, labels: Sequence[str]) -> None:
     if not labels:
         return
-    with space.index.write():
+    with space.index.write(), keeping_pictures_dated(space.index, labels):
         space.remove(labels)
         space.index.run(f"DELETE FROM files WHERE path {IN_LIST}", as_list(labels))
 
 
 def _store_parsed(space: Space, parsed: Parsed, stored: KnownFile | None) -> None:
     entry = parsed.entry
-    if stored is None or stored.hash != parsed.hash or stored.problem:
+    if stored is None or stored.hash != parsed.hash or stored.problem or stored.waiting:
         _put_note(space, parsed)
-    record_file(space.index, KnownFile(entry.label, versioned_signature(entry), parsed.hash, problem=""))
+    if stored is not None and stored.problem:
+        remove_closed(space.index, entry.label)
+    _record(space, parsed)
 
 
 def _store_unchanged(space: Space, unchanged: Unchanged, stored: KnownFile | None) -> None:
@@ -59,23 +64,30 @@ def _store_unchanged(space: Space, unchanged: Unchanged, stored: KnownFile | Non
     if stored is None or stored.hash != unchanged.hash:
         return
     entry = unchanged.entry
-    space.index.run(
-        "UPDATE documents SET time = ? WHERE space = ? AND key = ?", entry.modified, space.name, entry.label
-    )
-    record_file(space.index, KnownFile(entry.label, versioned_signature(entry), stored.hash, stored.lasting_problem))
+    sql = "UPDATE documents SET time = ? WHERE space IN (?, ?) AND key = ?"
+    space.index.run(sql, entry.modified, space.name, CLOSED, entry.label)
+    record_file(space.index, replace(stored, signature=versioned_signature(entry), problem=stored.lasting_problem))
 
 
 def _store_failed(space: Space, failed: Failed, stored: KnownFile | None) -> None:
     entry = failed.entry
     if not entry.passing:
         space.remove([entry.label])
-        record_file(space.index, KnownFile(entry.label, versioned_signature(entry), failed.hash, entry.problem))
+        put_closed(space.index, entry)
+        _record(space, failed)
         return
+    if not space.index.value("SELECT 1 FROM documents WHERE space = ? AND key = ?", space.name, entry.label):
+        put_closed(space.index, entry)
     # The old passages stay, with their hash. A skipped file loses its hash, so that its reason is found again.
-    kept_hash = None
-    if stored is not None and not stored.lasting_problem:
-        kept_hash = stored.hash
-    record_file(space.index, KnownFile(entry.label, signature="", hash=kept_hash, problem=entry.problem))
+    before = stored or KnownFile(entry.label, signature="", hash=None, problem="")
+    kept_hash = None if before.lasting_problem else before.hash
+    record_file(space.index, replace(before, signature="", hash=kept_hash, problem=entry.problem))
+
+
+def _record(space: Space, reading: Parsed | Failed) -> None:
+    entry = reading.entry
+    file = KnownFile(entry.label, versioned_signature(entry), reading.hash, entry.problem)
+    record_file(space.index, replace(file, content=reading.content, waiting=reading.waiting))
 
 
 def _new_texts(readings: Sequence[Reading]) -> Iterator[str]:

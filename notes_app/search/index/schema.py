@@ -86,6 +86,21 @@ CREATE TABLE page_names (document INTEGER NOT NULL REFERENCES documents ON DELET
     name TEXT NOT NULL, first_row_line INTEGER NOT NULL, PRIMARY KEY (document, page)) WITHOUT ROWID;
 """
 
+_PICTURES = """
+-- The key to a file's recognised text, and whether it has pages that are still to be recognised.
+ALTER TABLE files ADD COLUMN content TEXT NOT NULL DEFAULT '';
+ALTER TABLE files ADD COLUMN waiting INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX files_waiting ON files (path) WHERE waiting;
+-- The dates of a picture beside the one in `documents`.
+CREATE TABLE further_days (document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE, day TEXT NOT NULL,
+    PRIMARY KEY (document, day)) WITHOUT ROWID;
+-- The next scan meets the skipped files anew, and gives each that it cannot read a document in the space 'closed'.
+DELETE FROM files WHERE problem != '' AND path NOT IN (SELECT key FROM documents WHERE space = 'notes');
+CREATE TRIGGER file_gone AFTER DELETE ON files BEGIN
+    DELETE FROM documents WHERE space = 'closed' AND key = old.path;
+END
+"""
+
 
 def _words_of_every_language(connection: sqlite3.Connection) -> None:
     """The keyword tables are made again, since a tokenizer cannot be changed. Reading the notes fills `stems`."""
@@ -111,6 +126,7 @@ MIGRATIONS: Migrations = [
     ("dated entries, tasks and properties", _ENTRIES_AND_TASKS),
     ("words of every language", _words_of_every_language),
     ("names of slides, sheets and chapters", _PAGE_NAMES),
+    ("pictures, scans and closed files", _PICTURES),
 ]
 
 

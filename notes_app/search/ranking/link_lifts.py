@@ -4,8 +4,10 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
+from notes_app.search.index.closed_files import CLOSED
 from notes_app.search.index.database import IndexDatabase
 from notes_app.search.index.links import links_touching
+from notes_app.storage.database import IN_LIST, as_list
 
 # A note with up to this many neighbours passes on its whole score.
 FEW_NEIGHBOURS = 2
@@ -21,9 +23,14 @@ class Lift:
 def link_lifts(index: IndexDatabase, leaders: dict[int, float]) -> dict[int, Lift]:
     """From the scores of the leading notes, the strongest lift for each of their neighbours."""
     neighbours = defaultdict(set)
-    for link in links_touching(index, list(leaders)):
-        neighbours[link.source].add(link.target)
-        neighbours[link.target].add(link.source)
+    links = links_touching(index, list(leaders))
+    # A note is no hub for having many photos.
+    sql = f"SELECT id FROM documents WHERE +space = ? AND id {IN_LIST}"
+    closed = set(index.column(sql, CLOSED, as_list(link.target for link in links)))
+    for link in links:
+        if link.target not in closed:
+            neighbours[link.source].add(link.target)
+            neighbours[link.target].add(link.source)
     lifts: dict[int, Lift] = {}
     for leader, score in leaders.items():
         # A link from a hub says less: with sixteen neighbours, half as much.

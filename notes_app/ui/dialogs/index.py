@@ -112,7 +112,7 @@ class IndexDialog(Dialog):
 
     def _confirm_rebuild(self) -> None:
         text = (
-            "Every note is read and embedded again, which takes a while. "
+            "Every note is read and embedded again, and every picture too, which takes a while. "
             "Notes, conversations and memories are not touched."
         )
         confirm(self.context, "Rebuild the index", text, "Rebuild", lambda: self._index.reindex(rebuild=True))

@@ -89,6 +89,7 @@ class SettingsDialog(Dialog):
 
         page.add_check("follow_links", "Follow symbolic links, also out of the folder")
         page.add_check("download_cloud_files", "Download files that are only in the cloud, to read them")
+        page.add_check("read_pictures", "Read the text in pictures and scans, on this computer")
 
         model = OpenChoice(page, _SEARCH_MODELS, self._settings.embedding_model)
         hint = "Or type any sentence-transformers model's name or folder. A change re-embeds in the background."

@@ -1,0 +1,56 @@
+"""Puts recognised text into a note. The index, the tools and the viewer all get it from here, so they agree."""
+
+from dataclasses import replace
+
+from notes_app.core.text import fold
+from notes_app.notes.note import Note, Unreadable
+from notes_app.notes.readers.pdf import note_of_pages
+from notes_app.notes.recognition.kept_text import Recognised
+
+NOT_RECOGNISED = "a picture or scan whose text has not been recognised"
+NO_TEXT = "a picture or scan in which no text was found"
+
+
+def with_recognised_text(note: Note, recognised: Recognised) -> Note:
+    """A new note. It gains nothing until every page is there, or its lines would shift with each."""
+    if not note.scanned_pages:
+        return note
+    if recognised.missing(note.scanned_pages):
+        if note.text.strip():
+            return note
+        raise Unreadable(NOT_RECOGNISED)
+    pages = _pages_of(note)
+    for number in note.scanned_pages:
+        pages[number - 1] = _beside(pages[number - 1], recognised.pages[number].text)
+    if not any(pages):
+        raise Unreadable(next((page.problem for page in recognised.pages.values() if page.problem), NO_TEXT))
+    whole = note_of_pages(pages)
+    return replace(note, text=whole.text, page_starts=whole.page_starts if note.page_starts else [])
+
+
+def pages_left_out(recognised: Recognised) -> str:
+    """Says which pages could not be recognised, and why. Nothing if all could."""
+    failed = [(number, page.problem) for number, page in sorted(recognised.pages.items()) if page.problem]
+    if not failed:
+        return ""
+    number, problem = failed[0]
+    more = f" and {len(failed) - 1:,} more" if len(failed) > 1 else ""
+    return f"indexed without page {number}{more}: {problem}"
+
+
+def _pages_of(note: Note) -> list[str]:
+    lines = note.text.split("\n")
+    starts = note.page_starts or [1]
+    ends = [*starts[1:], len(lines) + 1]
+    return ["\n".join(lines[start - 1 : end - 1]).strip() for start, end in zip(starts, ends, strict=True)]
+
+
+def _beside(own: str, recognised: str) -> str:
+    """A stamp is both the page's own text and part of its picture, and must not stand twice."""
+    stamped = {_letters(line) for line in own.split("\n")} - {""}
+    new = "\n".join(line for line in recognised.split("\n") if _letters(line) not in stamped)
+    return f"{own}\n\n{new.strip()}".strip()
+
+
+def _letters(line: str) -> str:
+    return "".join(filter(str.isalnum, fold(line)))
