@@ -22,7 +22,7 @@ class FolderStatus:
     @property
     def state(self) -> str:
         counts = f"{self.notes:,} indexed, {self.skipped:,} skipped"
-        return f"{counts}; missing, the index is kept" if self.missing else counts
+        return f"missing; {counts}" if self.missing else counts
 
 
 class FolderService:
