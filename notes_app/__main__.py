@@ -14,6 +14,10 @@ def main() -> None:
             from notes_app.notes.readers import isolated, reading
 
             isolated.serve(reading.read_unguarded)
+        case [flag, "picture"] if flag == CHILD_FLAG:
+            from notes_app.notes.pictures.child import serve as draw_picture
+
+            draw_picture()
         case [flag, "convert", name, folder] if flag == CHILD_FLAG:
             from notes_app.search.embedding.conversion import child
 

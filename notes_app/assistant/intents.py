@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from notes_app.conversations.attachments import Attaching
 from notes_app.core.sources import Source
 
 
@@ -13,6 +14,7 @@ class Ask:
     question: str
     # The turn of which this question is an edited version.
     replacing: int | None = None
+    attachments: tuple[Attaching, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """Starts a turn: stores its question and takes its lease, before anything else can fail."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import assert_never
 
+from notes_app.assistant.attachments.preparing import check_they_go_together
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Emit
 from notes_app.assistant.intents import Ask, AskAgain, Intent, Retry
 from notes_app.assistant.request.prompt import question_blocks
 from notes_app.assistant.turn import TurnRun
+from notes_app.conversations.attachments import Attaching, Attachment, named_apart
 from notes_app.conversations.steps import Question
 from notes_app.conversations.store import Conversations, short_title
 from notes_app.conversations.turns import TurnState, is_private
@@ -24,7 +26,7 @@ def start_turn(context: AssistantContext, store: Conversations, intent: Intent, 
         starter = _Starter(context, store, intent.conversation, held)
         match intent:
             case Ask():
-                turn_id = starter.ask(intent.question, intent.replacing, frozenset())
+                turn_id = starter.ask(intent.question, intent.replacing, frozenset(), intent.attachments)
             case Retry():
                 turn_id = starter.retry()
             case AskAgain():
@@ -44,7 +46,7 @@ class _Starter:
     conversation: str
     held: ExitStack
 
-    def ask(self, text: str, replacing: int | None, omitted: frozenset[Source]) -> int:
+    def ask(self, text: str, replacing: int | None, omitted: frozenset[Source], attaching: Sequence[Attaching]) -> int:
         text = well_formed(text).strip()
         if not text:
             raise NotesError("The question is empty.")
@@ -56,13 +58,21 @@ class _Starter:
                 with self._lease(replacing):
                     self.store.set_replaced(self.conversation, replacing)
             question = Question(
-                content=question_blocks(text), text=text, omitted=omitted, scope=scope, inherited_scope=scope
+                content=question_blocks(text), text=text, omitted=omitted, scope=scope, inherited_scope=scope, attachments=self._attach(attaching),
             )
             turn_id = self.store.append(self.conversation, None, question)
             self.store.set_outcome(turn_id, TurnState.RUNNING)
             # Taken before the commit, so that no other process ever sees the turn without it.
             self.held.enter_context(self._lease(turn_id))
         return turn_id
+
+    def _attach(self, attaching: Sequence[Attaching]) -> tuple[Attachment, ...]:
+        if not attaching:
+            return ()
+        attachments = named_apart((each.attachment for each in attaching), self.store.attachments(self.conversation))
+        check_they_go_together(attachments)
+        self.store.files(self.conversation).add(data for each in attaching for data in each.contents)
+        return attachments
 
     def _scope_so_far(self, replacing: int | None) -> tuple[Source, ...]:
         """Editing a question takes back what it mentioned."""
@@ -85,7 +95,7 @@ class _Starter:
         turn = self.store.turn(self.conversation, turn_id)
         is_last = not self.store.turns(self.conversation, after=turn_id, last=1)
         omitted = turn.omitted | {without} if without else turn.omitted
-        return self.ask(turn.opening_text, turn_id if is_last else None, omitted)
+        return self.ask(turn.opening_text, turn_id if is_last else None, omitted, [Attaching(each) for each in turn.attachments])
 
     @contextmanager
     def _lease(self, turn_id: int) -> Iterator[None]:

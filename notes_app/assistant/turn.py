@@ -11,12 +11,14 @@ from notes_app.assistant.api.endpoint import Endpoint, NoKey
 from notes_app.assistant.api.failures import ApiFailure, Refused, declined
 from notes_app.assistant.api.models import Model
 from notes_app.assistant.api.spending import Spending, ledger_name
+from notes_app.assistant.unseen_pictures import word_on_unseen_pictures
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Activity, Emit, Ended, Phase, Stored, Streamed
 from notes_app.assistant.held import Held
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.builder import RequestBuilder
 from notes_app.assistant.request.history import History
+from notes_app.assistant.request.pictures import filled_in
 from notes_app.assistant.request.prompt import MAX_TOOL_ROUNDS
 from notes_app.assistant.room import RoomMaker
 from notes_app.assistant.tools.rounds import Round
@@ -130,12 +132,15 @@ class TurnRun:
             await self._recall()
         if not model.takes_tools:
             self._do_without(Refused.TOOLS)
+        if not model.takes_pictures:
+            self._do_without(Refused.PICTURES)
         return RequestBuilder(
             endpoint=endpoint,
             budget=self._budget,
             instructions=self._settings.instructions,
             effort=None if endpoint.local else self._effort(model),
             tool_definitions=definitions_for(self._budget),
+            files=self._record.files,
         )
 
     async def _recall(self, *, is_last_word: bool = False) -> None:
@@ -217,7 +222,7 @@ class TurnRun:
         send = partial(
             self._context.api.send,
             endpoint,
-            request,
+            filled_in(request, self._record.files),
             on_text=self._on_text,
             on_wait=self._on_wait,
             after_wait=check_it_may_still_go,
@@ -240,6 +245,8 @@ class TurnRun:
             turn=self._record.turn(),
             use_memory=self._settings.use_memory,
             held=self._held,
+            attachments=self._record.attachments_in_use(),
+            shows_pictures=Refused.PICTURES not in self._refused,
         )
         this_round = Round(CHAT_TOOLS, context, calls=len(calls), tokens=self._budget.tool_round)
         results = {}
@@ -257,6 +264,8 @@ class TurnRun:
         self._refused.add(refused)
         if refused is Refused.TOOLS:
             self._context.notify("This model cannot call tools, so it answers from the recalled passages alone.")
+        if refused is Refused.PICTURES and (notice := word_on_unseen_pictures(self._record)):
+            self._context.notify(notice)
 
     def _on_text(self, text: str) -> None:
         self._partial += text

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 
 from notes_app.assistant.api.client import Request
 from notes_app.assistant.api.endpoint import Endpoint
+from notes_app.assistant.attachments.sending import Attached, about_earlier, with_the_question
+from notes_app.assistant.attachments.stored import Kept
 from notes_app.assistant.background.queue import queue_jobs_after
 from notes_app.assistant.citations import check_native, check_numbered
 from notes_app.assistant.context import AssistantContext
@@ -21,10 +23,11 @@ from notes_app.assistant.request.prompt import LAST_ROUND, question_blocks
 from notes_app.assistant.request.replay import replayable
 from notes_app.assistant.tools.tool import ToolResult
 from notes_app.conversations.blocks import Block, text_block, text_of, tool_calls_in
+from notes_app.conversations.files import Files
 from notes_app.conversations.provenance import forgotten_among, sources_seen
 from notes_app.conversations.scrubbing import mark_forgotten, only_as_shown
 from notes_app.conversations.sent_requests import save_request
-from notes_app.conversations.steps import Reply, ToolResults, digest_of
+from notes_app.conversations.steps import Question, Reply, ToolResults, digest_of
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Summary, Turn, TurnState, is_private
 from notes_app.core.sources import Source
@@ -46,6 +49,14 @@ class TurnRecord:
     @property
     def is_private(self) -> bool:
         return is_private(self.conversation)
+
+    @property
+    def files(self) -> Files:
+        return self.store.files(self.conversation)
+
+    def attachments_in_use(self) -> list[Kept]:
+        """Those of this question, and of the earlier ones."""
+        return [Kept(each, self.files) for each in self.store.attachments(self.conversation, only_in_use=True)]
 
     def turn(self) -> Turn:
         return self.store.turn(self.conversation, self.turn_id)
@@ -77,11 +88,16 @@ class TurnRecord:
             is_last_word=is_last_word,
         )
         found = gather(recall, question.text, self._topic_so_far(), question.inherited_scope)
+        attached = self._attached_to(question, budget)
+        # Last, so that they stand next to the question.
+        hits = (*found.hits, *attached.hits)
+        asides = (*found.asides, *attached.asides)
+        *context, today, asked = question_blocks(question.text, hits, asides)
         question = replace(
             question,
-            content=question_blocks(question.text, found.hits, found.asides),
-            recalled=tuple(found.hits),
-            asides=tuple(found.asides),
+            content=[*context, *attached.pictures, today, asked],
+            recalled=hits,
+            asides=asides,
             scope=found.scope,
             topic=found.topic,
             folder_location=settings.folder,
@@ -90,6 +106,13 @@ class TurnRecord:
             # After Stop this thread runs on alone, and must not change what a later request has already sent.
             if self.turn().state is TurnState.RUNNING and self.has_only_its_question():
                 self.store.rewrite(question.without(self._is_forgotten))
+
+    def _attached_to(self, question: Question, budget: Budget) -> Attached:
+        own = [Kept(attachment, self.files) for attachment in question.attachments]
+        attached = with_the_question([kept for kept in own if kept.source not in question.omitted], budget)
+        not_named = question.omitted.union(kept.source for kept in own)
+        attached.asides += about_earlier([kept for kept in self.attachments_in_use() if kept.source not in not_named])
+        return attached
 
     def _topic_so_far(self) -> str:
         for turn in reversed(self._turns_before(TURNS_SEARCHED_FOR_A_TOPIC)):
@@ -144,6 +167,7 @@ class TurnRecord:
     def add_results(self, results: dict[str, ToolResult], *, is_last_round: bool) -> None:
         """`results` are by the id of their call."""
         content = [result.as_block(call_id) for call_id, result in results.items()]
+        content += [block for call_id, result in results.items() for block in result.picture_blocks(call_id)]
         if is_last_round:
             content.append(text_block(LAST_ROUND))
         uses = tuple(result.use for result in results.values())
@@ -151,6 +175,7 @@ class TurnRecord:
         # Its text repeats the calls' arguments, which the model wrote.
         calls = self.turn().replies[-1]
         with self.store.database.write():
+            self.files.add(result.picture.data for result in results.values() if result.picture)
             self._append(replace(step, sources=sources_seen([calls, step], None, is_private=self.is_private)))
 
     def _append(self, step: Reply | ToolResults) -> None:

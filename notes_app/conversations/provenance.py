@@ -35,7 +35,7 @@ def sources_seen(steps: Iterable[Step], summary: Summary | None, *, is_private: 
     for step in steps:
         if isinstance(step, Question):
             seen.update(hit.source for hit in step.recalled or ())
-            seen.update(source for aside in step.asides for source in aside.named if source.is_note)
+            seen.update(source for aside in step.asides for source in aside.named if source.is_file)
         elif isinstance(step, ToolResults):
             seen.update(source for use in step.uses for source in use.sources)
             continue

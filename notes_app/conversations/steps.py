@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
+from notes_app.conversations.attachments import Attachment
 from notes_app.conversations.blocks import WITHHELD, Block
+from notes_app.conversations.pictures import without_pictures
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 
@@ -41,17 +43,20 @@ class ToolUse:
     # Notes that the result names without quoting them.
     named: tuple[Source, ...] = ()
     failed: bool = False
+    # The picture or page that the model was shown, as a hit without text.
+    looked_at: Hit | None = None
 
     @property
     def sources(self) -> frozenset[Source]:
-        return frozenset(self.named).union(hit.source for hit in self.hits)
+        seen = [*self.hits, self.looked_at] if self.looked_at else self.hits
+        return frozenset(self.named).union(hit.source for hit in seen)
 
 
 @dataclass(frozen=True)
 class Aside:
     """What the app tells the model beside the recalled passages."""
 
-    kind: Literal["overview", "period", "tasks", "scope", "outline", "held", "further", "unread", "unknown", "memories"]
+    kind: Literal["overview", "period", "tasks", "scope", "outline", "held", "further", "unread", "unknown", "memories", "attachments"]
     text: str
     # If one of these is withheld, so is the aside.
     named: tuple[Source, ...] = ()
@@ -105,17 +110,20 @@ class Question(_Step):
     folder_location: str | None = None
     # What the user asked this turn to do without.
     omitted: frozenset[Source] = frozenset()
+    # Their text is among the hits, and their pictures follow the asides.
+    attachments: tuple[Attachment, ...] = ()
 
     def without(self, is_withheld: IsWithheld) -> "Question":
         recalled = self.recalled or ()
         kept = _places_kept(recalled, is_withheld)
         kept_asides = [at for at, aside in enumerate(self.asides) if not any(map(is_withheld, aside.named))]
-        if len(kept) == len(recalled) and len(kept_asides) == len(self.asides):
-            return self
         places = kept + [len(recalled) + at for at in kept_asides]
+        rest = without_pictures(self.content[len(recalled) + len(self.asides) :], of=is_withheld)
+        if len(places) + len(rest) == len(self.content):
+            return self
         return replace(
             self,
-            content=[self.content[at] for at in places] + self.content[len(recalled) + len(self.asides) :],
+            content=[self.content[at] for at in places] + rest,
             recalled=tuple(recalled[at] for at in kept),
             asides=tuple(self.asides[at] for at in kept_asides),
         )
@@ -146,7 +154,7 @@ class Reply(_Step):
 class ToolResults(_Step):
     role: ClassVar[str] = "user"
 
-    # `uses[i]` describes `content[i]`, and its `hits[j]` that block's j-th inner block.
+    # `uses[i]` describes `content[i]`, and its `hits[j]` that block's j-th inner block. Pictures follow the results.
     uses: tuple[ToolUse, ...] = ()
     # The background model's notes on the results, which are sent in their place once the turn has grown long.
     condensed: str = ""
@@ -157,7 +165,7 @@ class ToolResults(_Step):
         return any(block["type"] == "text" for block in self.content)
 
     def without(self, is_withheld: IsWithheld) -> "ToolResults":
-        content = list(self.content)
+        content = without_pictures(self.content, of=is_withheld)
         uses = list(self.uses)
         for at, use in enumerate(self.uses):
             if any(map(is_withheld, use.sources)):
@@ -181,7 +189,7 @@ def _use_without(use: ToolUse, result: Block, is_withheld: IsWithheld) -> tuple[
     if not kept:
         return ToolUse(use.name, "Used something that has since been removed"), result | {"content": WITHHELD}
     hits = tuple(use.hits[at] for at in kept)
-    return ToolUse(use.name, use.summary, hits), result | {"content": [result["content"][at] for at in kept]}
+    return ToolUse(use.name, use.summary, hits, looked_at=use.looked_at), result | {"content": [result["content"][at] for at in kept]}
 
 
 def digest_of(uses: Iterable[ToolUse]) -> str:

@@ -8,8 +8,10 @@ from enum import IntEnum
 from itertools import groupby
 from typing import Any
 
+from notes_app.conversations.attachments import Attachment
+from notes_app.conversations.files import Files
 from notes_app.conversations.steps import Step
-from notes_app.conversations.stored_form import columns_of, read_sources, step_from, write_sources
+from notes_app.conversations.stored_form import columns_of, read_attachments, read_sources, step_from, write_sources
 from notes_app.conversations.turns import AFTER_ALL, Conversation, Summary, Turn, TurnState
 from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.sources import Source
@@ -198,6 +200,21 @@ class Conversations:
 
     def hidden_steps(self, conversation: str) -> set[int]:
         return set(self.database.column("SELECT id FROM messages WHERE conversation = ? AND hidden", conversation))
+
+    def files(self, conversation: str) -> Files:
+        return Files(self.database, conversation)
+
+    def attachments(self, conversation: str, *, only_in_use: bool = False) -> list[Attachment]:
+        """Oldest first. Those of a question that was replaced, forgotten or refused are not in use."""
+        with self.database.connection():
+            stored = self.database.column(
+                """SELECT json_extract(record, '$.attachments') FROM messages LEFT JOIN outcomes USING (turn)
+                WHERE conversation = ? AND kind = 'question' AND NOT (? AND (hidden OR remedy IS ?)) ORDER BY id""",
+                conversation,
+                only_in_use,
+                Remedy.REWORD,
+            )
+            return [attachment for each in stored if each for attachment in read_attachments(each)]
 
     def summaries(self, conversation: str) -> list[Summary]:
         rows = self.database.rows("SELECT * FROM summaries WHERE conversation = ? ORDER BY id", conversation)

@@ -3,9 +3,12 @@
 import json
 import sqlite3
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any, assert_never
 
+from notes_app.conversations.attachments import Attachment
 from notes_app.conversations.blocks import text_block
+from notes_app.conversations.pictures import StoredPicture
 from notes_app.conversations.steps import Aside, Citation, Question, Reply, Signature, Step, ToolResults, ToolUse
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
@@ -72,6 +75,7 @@ def step_from(row: sqlite3.Row) -> Step:
             topic=record.get("topic"),
             folder_location=record.get("folder"),
             omitted=frozenset(_sources(record.get("omitted", ()))),
+            attachments=tuple(map(_attachment, record.get("attachments", ()))),
         )
     if row["kind"] == "tool_results":
         return ToolResults(**common, uses=tuple(map(_use, record["tool_uses"])), condensed=record.get("condensed", ""))
@@ -100,7 +104,17 @@ def _question_record(question: Question) -> Json:
         record["unscoped"] = _sources_json(sorted(question.unscoped))
     if question.omitted:
         record["omitted"] = _sources_json(sorted(question.omitted))
+    if question.attachments:
+        record["attachments"] = [asdict(attachment) for attachment in question.attachments]
     return record
+
+
+def read_attachments(stored: str) -> list[Attachment]:
+    return [_attachment(values) for values in json.loads(stored)]
+
+
+def _attachment(values: Json) -> Attachment:
+    return Attachment(**values | {"pictures": tuple(StoredPicture(**picture) for picture in values["pictures"])})
 
 
 def _aside(values: Json) -> Aside:
@@ -130,18 +144,21 @@ def _citation(values: Json) -> Citation:
 
 
 def _use_json(use: ToolUse) -> Json:
+    looked_at = {"looked_at": use.looked_at.to_json()} if use.looked_at else {}
     return {
         "name": use.name,
         "summary": use.summary,
         "hits": [hit.to_json() for hit in use.hits],
         "named": _sources_json(use.named),
         "failed": use.failed,
+        **looked_at,
     }
 
 
 def _use(values: Json) -> ToolUse:
+    looked_at = Hit.from_json(values["looked_at"]) if "looked_at" in values else None
     return ToolUse(
-        values["name"], values["summary"], _hits(values["hits"]), _sources(values["named"]), values["failed"]
+        values["name"], values["summary"], _hits(values["hits"]), _sources(values["named"]), values["failed"], looked_at
     )
 
 

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from enum import StrEnum
 
+from notes_app.conversations.attachments import Attachment
 from notes_app.conversations.steps import Aside, Citation, Question, Reply, Step, ToolResults, ToolUse
 from notes_app.core.errors import Remedy
 from notes_app.core.hits import Hit
@@ -102,6 +103,15 @@ class Turn:
     @property
     def recalled(self) -> list[Hit]:
         return list(self.question.recalled or ()) if self.question else []
+
+    @property
+    def attachments(self) -> tuple[Attachment, ...]:
+        return self.question.attachments if self.question else ()
+
+    @property
+    def looked_at(self) -> list[Hit]:
+        """The pictures and pages that tools showed the model."""
+        return [use.looked_at for use in self.tool_uses if use.looked_at]
 
     @property
     def asides(self) -> tuple[Aside, ...]:

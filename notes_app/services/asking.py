@@ -1,5 +1,6 @@
 """Asking Claude: turns, and the background jobs that follow them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from notes_app.assistant.api.client import list_models
@@ -13,6 +14,7 @@ from notes_app.assistant.events import Emit
 from notes_app.assistant.intents import Ask, Intent, Retry
 from notes_app.assistant.starting import start_turn
 from notes_app.assistant.turn import TurnRun
+from notes_app.conversations.attachments import Attaching
 from notes_app.conversations.turns import Turn, new_conversation_id
 from notes_app.core.blocking import run_to_end
 from notes_app.core.errors import NotesError, Remedy
@@ -41,13 +43,16 @@ class AskingService:
         self._parts.settings.require_fit_for_sending()
         return start_turn(self._context, self._parts.store_of(intent.conversation), intent, emit)
 
-    def ask(self, question: str | None, conversation: str | None, emit: Emit) -> Turn:
+    def ask(self, question: str | None, conversation: str | None, emit: Emit, attachments: Sequence[Attaching] = ()) -> Turn:
         """A whole turn, for a caller that waits and that does not keep the index current."""
+        if attachments and question is None:
+            raise NotesError("A retry keeps its own attachments. To add one, ask a new question.")
         if conversation:
             self._parts.conversations.get(conversation)
         else:
             conversation = new_conversation_id()
-        run = self.start(Retry(conversation) if question is None else Ask(conversation, question), emit)
+        intent = Retry(conversation) if question is None else Ask(conversation, question, None, tuple(attachments))
+        run = self.start(intent, emit)
         try:
             catch_up(self._parts, notes=True)
             return run_to_end(run.run())

@@ -66,6 +66,8 @@ def _as_listed(model: Model, listing: Listing) -> Model:
         model = replace(model, efforts=tuple(effort for effort in EFFORTS if _part(levels, effort).get("supported")))
     if structured_outputs := _part(capabilities, "structured_outputs"):
         model = replace(model, takes_schema=bool(structured_outputs.get("supported")))
+    if image_input := _part(capabilities, "image_input"):
+        model = replace(model, takes_pictures=bool(image_input.get("supported")))
     return model
 
 

@@ -20,6 +20,7 @@ _OWN_SPENDING_LIMIT = ("api usage limits",)
 _LOW_CREDIT = ("credit balance",)
 _TOO_LONG = ("too long", "context size", "context length", "context window")
 _NO_TOOLS = ("does not support tools", "tools param requires")
+_NO_PICTURES = ("image input", "support images", "support vision", "multimodal")
 _BAD_THINKING = ("thinking", "signature")
 
 
@@ -27,6 +28,7 @@ class Refused(Enum):
     """What a server objected to, where a request can do without it."""
 
     TOOLS = auto()
+    PICTURES = auto()
     THINKING = auto()
     LENGTH = auto()
 
@@ -113,9 +115,11 @@ def _of_this_request(error: Any, detail: str, endpoint: Endpoint) -> ApiFailure:
         return ApiFailure("The API's rate limit was reached", f"{later}({detail or status})", wait=wait)
     if status == 529 or error.type == "overloaded_error":
         return ApiFailure(f"{who} is overloaded", "Try again in a moment.", wait=wait)
-    # Local servers give the next two with status 500 as well.
+    # Local servers give the next three with status 500 as well.
     if endpoint.local and _says(detail, _NO_TOOLS):
         return ApiFailure(f"The local model cannot call tools ({detail})", refused=Refused.TOOLS)
+    if _says(detail, _NO_PICTURES):
+        return ApiFailure(f"The model takes no pictures ({detail})", refused=Refused.PICTURES)
     is_passing = status >= 500 or status in _PASSING_STATUSES
     if status == 413 or (_says(detail, _TOO_LONG) and (endpoint.local or not is_passing)):
         return ApiFailure(f"The request is too long for the model ({detail or status})", refused=Refused.LENGTH)

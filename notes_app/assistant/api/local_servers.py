@@ -27,10 +27,12 @@ async def describe_local_model(endpoint: Endpoint) -> Model:
 def _of_llama_cpp(properties: dict[str, Any]) -> Model:
     generation = properties.get("default_generation_settings") or {}
     capabilities = properties.get("chat_template_caps") or {}
+    modalities = properties.get("modalities") or {}
     template = properties.get("chat_template") or ""
     return Model(
         context_tokens=generation.get("n_ctx") or NO_KNOWN_LIMIT,
         takes_tools=capabilities.get("supports_tools") is not False,
+        takes_pictures=modalities.get("vision") is not False,
         thinks=any(sign in template for sign in _SIGNS_OF_THINKING),
     )
 
@@ -48,6 +50,8 @@ async def _of_ollama(endpoint: Endpoint, loaded: dict[str, Any]) -> Model:
     return Model(
         context_tokens=context or OLLAMA_DEFAULT_CONTEXT,
         takes_tools="tools" in capabilities,
+        # It may drop a picture without a word, so one is sent only if it says that it sees.
+        takes_pictures="vision" in capabilities,
         thinks="thinking" in capabilities,
     )
 

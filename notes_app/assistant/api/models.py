@@ -35,6 +35,7 @@ class Model:
     context_tokens: int = 200_000
     reply_tokens: int = 32_000
     takes_tools: bool = True
+    takes_pictures: bool = True
     thinks: bool = True
 
     def nearest_effort(self, wanted: str) -> str | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from notes_app.assistant.api.models import Model
+from notes_app.conversations.pictures import pictures_in
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
@@ -118,8 +119,9 @@ def _local_reply_share(model: Model) -> int:
 
 
 def tokens_in(value: object) -> int:
-    """Of any part of a request."""
-    return estimate_tokens(json.dumps(value, ensure_ascii=False))
+    """Of any part of a request, before the bytes of its pictures are filled in."""
+    for_pictures = sum(picture.tokens for picture in pictures_in(value))
+    return estimate_tokens(json.dumps(value, ensure_ascii=False)) + for_pictures
 
 
 def cost_of(hit: Hit) -> int:

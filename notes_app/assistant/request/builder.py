@@ -7,7 +7,7 @@ from notes_app.assistant.api.client import Request
 from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.api.failures import Refused
 from notes_app.assistant.api.surrogates import mended
-from notes_app.assistant.request import history
+from notes_app.assistant.request import history, pictures
 from notes_app.assistant.request.budget import Budget, tokens_in
 from notes_app.assistant.request.cache import with_cache_marks
 from notes_app.assistant.request.compaction import Earlier
@@ -15,6 +15,7 @@ from notes_app.assistant.request.plain_text import as_plain_text
 from notes_app.assistant.request.prompt import system_prompt
 from notes_app.assistant.request.replay import fitted, replayable
 from notes_app.conversations.blocks import Block, unsigned
+from notes_app.conversations.files import Files
 from notes_app.conversations.steps import Reply, Step
 from notes_app.conversations.turns import Turn
 
@@ -27,6 +28,7 @@ class RequestBuilder:
     # One that the model accepts, or None for its own default.
     effort: str | None
     tool_definitions: list[Block]
+    files: Files
 
     def build(
         self, earlier: Earlier, turn: Turn, refused: Collection[Refused], *, must_answer: bool
@@ -47,17 +49,22 @@ class RequestBuilder:
             room //= 2
         old_turns = [replayable(old, is_withheld) for old in earlier.turns]
         current = replayable(turn, is_withheld)
+        if Refused.PICTURES in refused:
+            old_turns = [pictures.with_pictures_told_of(steps, pictures.UNSEEN) for steps in old_turns]
+            current = pictures.with_pictures_told_of(current, pictures.UNSEEN)
 
         if is_local:
             # Chat templates drop the thinking of earlier turns, where it would only take room.
             old_turns = [[_without_thinking(step) for step in steps] for steps in old_turns]
             current = self._with_thinking_that_fits(current, room if with_thinking else 0)
-            built = history.build_unsigned(fitted(old_turns, current, room), earlier.summary, fixed)
-            request = fixed | {"messages": as_plain_text(built.messages, with_tools=with_tools)}
+            steps = pictures.within_limits(fitted(old_turns, current, room), self.files)
+            built = history.build_unsigned(steps, earlier.summary, fixed)
+            messages = pictures.laid_out(built.messages, within_results=False)
+            request = fixed | {"messages": as_plain_text(messages, with_tools=with_tools)}
         else:
-            steps = fitted(old_turns, current, room)
+            steps = pictures.within_limits(fitted(old_turns, current, room), self.files)
             built = history.build(steps, earlier.summary, fixed, with_thinking=with_thinking)
-            request = with_cache_marks(fixed | {"messages": built.messages})
+            request = with_cache_marks(fixed | {"messages": pictures.laid_out(built.messages, within_results=True)})
             if must_answer:
                 request["tool_choice"] = {"type": "none"}
             if self.effort:

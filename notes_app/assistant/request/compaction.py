@@ -10,7 +10,7 @@ from notes_app.assistant.request.budget import Budget, tokens_in
 from notes_app.assistant.request.forms import fill_form
 from notes_app.assistant.request.replay import replayable
 from notes_app.conversations.provenance import sources_seen
-from notes_app.conversations.steps import IsWithheld, Step, ToolResults
+from notes_app.conversations.steps import IsWithheld, Question, Step, ToolResults
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Summary, Turn, is_private
 from notes_app.core.errors import NotesError
@@ -92,6 +92,8 @@ def _pieces(steps: list[Step], tokens: int) -> list[list[str]]:
     for step in steps:
         speaker = "tools" if isinstance(step, ToolResults) else step.role
         line = f"{speaker}: {clipped(step.text, tokens // 4)}"
+        if isinstance(step, Question) and step.attachments:
+            line += f"\n(Attached: {', '.join(attachment.name for attachment in step.attachments)})"
         if estimate_tokens(line) > room:
             pieces.append([])
             room = tokens

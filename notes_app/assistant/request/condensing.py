@@ -8,9 +8,12 @@ from collections.abc import Sequence
 from notes_app.assistant.api.metering import MeteredApi
 from notes_app.assistant.request.budget import Budget, tokens_in
 from notes_app.assistant.request.compaction import Written, clipped
-from notes_app.assistant.request.forms import fill_form
+from notes_app.assistant.request.forms import Pictures, fill_form
+from notes_app.assistant.request.pictures import laid_out_blocks, within_limits
 from notes_app.assistant.request.plain_text import as_plain_text
 from notes_app.conversations.blocks import text_of
+from notes_app.conversations.files import Files
+from notes_app.conversations.pictures import is_picture_block
 from notes_app.conversations.steps import Step, ToolResults
 from notes_app.core.errors import NotesError
 
@@ -42,13 +45,16 @@ def results_to_condense(steps: Sequence[Step], room: int) -> list[ToolResults]:
     return chosen
 
 
-async def notes_on(api: MeteredApi, budget: Budget, question: str, results: ToolResults) -> str:
+async def notes_on(api: MeteredApi, budget: Budget, question: str, results: ToolResults, files: Files) -> str:
     """Nothing if the model fails."""
     limit = min(MAX_NOTES_TOKENS, int(tokens_in(results.content) * SHRINKS_TO))
-    (message,) = as_plain_text([{"role": results.role, "content": results.content}], with_tools=False)
+    (step,) = within_limits([results], files)
+    (message,) = as_plain_text([{"role": step.role, "content": step.content}], with_tools=False)
+    shown = [block for block in step.content if is_picture_block(block)]
+    pictures = Pictures(laid_out_blocks(shown, within_results=False), files) if shown else None
     material = f"Question: {clipped(question, limit)}\n\n{text_of(message['content'])}"
     try:
-        written = await fill_form(api, budget, Written, _INSTRUCTIONS.format(words=limit // 2), material)
+        written = await fill_form(api, budget, Written, _INSTRUCTIONS.format(words=limit // 2), material, pictures)
     except NotesError:
         return ""
     return clipped(written.summary.strip(), limit)

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -9,6 +11,9 @@ from pydantic import BaseModel, ValidationError
 from notes_app.assistant.api.client import Request, output_schema
 from notes_app.assistant.api.metering import MeteredApi
 from notes_app.assistant.request.budget import Budget
+from notes_app.assistant.request.pictures import filled_in
+from notes_app.conversations.blocks import Block, text_block
+from notes_app.conversations.files import Files
 from notes_app.core.errors import NotesError
 from notes_app.storage.settings import Settings
 
@@ -26,12 +31,20 @@ class BadForm(NotesError):
         super().__init__("The background model's reply was incomplete.")
 
 
+@dataclass(frozen=True)
+class Pictures:
+    # As they are laid out for a request.
+    blocks: Sequence[Block]
+    files: Files
+
+
 async def background_budget(api: MeteredApi, settings: Settings) -> Budget:
     endpoint = api.endpoint()
     return Budget.of(settings, await api.describe(endpoint, endpoint.background_model))
 
 
-async def fill_form(api: MeteredApi, budget: Budget, form: type[Form], instructions: str, material: str) -> Form:
+async def fill_form(api: MeteredApi, budget: Budget, form: type[Form], instructions: str, material: str, pictures: Pictures | None = None) -> Form:
+    """A model that takes no pictures gets the material alone."""
     endpoint = api.endpoint()
     model = await api.describe(endpoint, endpoint.background_model)
     schema = await output_schema(form)
@@ -40,6 +53,10 @@ async def fill_form(api: MeteredApi, budget: Budget, form: type[Form], instructi
         "system": instructions,
         "messages": [{"role": "user", "content": material}],
     }
+    if not model.takes_pictures:
+        pictures = None
+    if pictures:
+        request["messages"][0]["content"] = [text_block(material), *pictures.blocks]
     output_config: dict[str, object] = {}
     if effort := model.nearest_effort("low"):
         output_config["effort"] = effort
@@ -50,7 +67,7 @@ async def fill_form(api: MeteredApi, budget: Budget, form: type[Form], instructi
     if output_config:
         request["output_config"] = output_config
     request["max_tokens"] = min(MAX_TOKENS, model.reply_tokens, budget.reply_to(request))
-    response = await api.send(endpoint, request)
+    response = await api.send(endpoint, filled_in(request, pictures.files) if pictures else request)
     found = _JSON_OBJECT.search(response.text)
     if not found or response.stop_reason != "end_turn":
         raise BadForm

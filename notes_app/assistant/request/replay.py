@@ -6,6 +6,7 @@ from itertools import dropwhile
 from notes_app.assistant.request.budget import tokens_in
 from notes_app.assistant.request.prompt import CONDENSED
 from notes_app.conversations.blocks import WITHHELD, text_block, tool_calls_in
+from notes_app.conversations.pictures import without_pictures
 from notes_app.conversations.steps import IsWithheld, Question, Reply, Step, ToolResults
 from notes_app.conversations.turns import Turn, TurnState
 from notes_app.core.errors import NotesError
@@ -41,7 +42,7 @@ def _as_condensed(step: Step) -> Step:
     if not isinstance(step, ToolResults) or not step.condensed:
         return step
     first, *others = [
-        block | {"content": CONDENSED} if block["type"] == "tool_result" else block for block in step.content
+        block | {"content": CONDENSED} if block["type"] == "tool_result" else block for block in without_pictures(step.content)
     ]
     return replace(step, content=[first | {"content": f"{CONDENSED}\n{step.condensed}"}, *others])
 
@@ -75,15 +76,19 @@ def fitted(earlier: list[list[Step]], current: list[Step], tokens: int) -> list[
     """The last resort when even a summarised history is too long.
 
     The evidence in earlier turns goes first, then those turns, and only then the evidence of the turn in hand.
+    What is attached to the question in hand never goes.
     """
     excess = sum(map(_size, [*earlier, current])) - tokens
     kept = []
     for turn in earlier:
-        steps, excess = _with_less_evidence(turn, excess)
+        steps, excess = _with_less_evidence(turn, excess, lambda _source: True)
         kept.append(steps)
     while excess > 0 and kept:
         excess -= _size(kept.pop(0))
-    current, excess = _with_less_evidence(current, excess)
+    current, excess = _with_less_evidence(current, excess, lambda source: not source.is_attachment)
+    if excess > 0 and isinstance(current[0], Question) and current[0].attachments:
+        names = ", ".join(attachment.name for attachment in current[0].attachments)
+        raise NotesError(f"With {names}, the question is too long for the model's context. Edit it, and attach less.")
     if excess > 0:
         raise NotesError(
             "The question is too long for the model's context. Shorten it, or save it as a note and ask about that."
@@ -91,23 +96,23 @@ def fitted(earlier: list[list[Step]], current: list[Step], tokens: int) -> list[
     return [step for turn in (*kept, current) for step in turn]
 
 
-def _with_less_evidence(steps: list[Step], excess: int) -> tuple[list[Step], int]:
+def _with_less_evidence(steps: list[Step], excess: int, may_go: IsWithheld) -> tuple[list[Step], int]:
     """Takes the evidence out of one step after another while there is an excess. Returns what is left of it too."""
     lighter = []
     for step in steps:
         if excess > 0:
             size_before = tokens_in(step.content)
-            step = _without_evidence(step)
+            step = _without_evidence(step, may_go)
             excess -= size_before - tokens_in(step.content)
         lighter.append(step)
     return lighter, excess
 
 
-def _without_evidence(step: Step) -> Step:
+def _without_evidence(step: Step, may_go: IsWithheld) -> Step:
     if not isinstance(step, ToolResults):
-        return step.without(lambda _source: True)
+        return step.without(may_go)
     content = [block | {"content": NO_ROOM} if block["type"] == "tool_result" else block for block in step.content]
-    return replace(step, content=content, uses=())
+    return replace(step, content=without_pictures(content), uses=())
 
 
 def _size(steps: list[Step]) -> int:

@@ -1,0 +1,164 @@
+"""Reads a file that the user attaches, once and before anything is stored. It writes nothing to the disk."""
+
+import codecs
+import stat
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from notes_app.assistant.attachments.stored import note_as_bytes
+from notes_app.assistant.request.pictures import MAX_PICTURE_BYTES
+from notes_app.conversations.attachments import Attaching, Attachment
+from notes_app.conversations.files import digest_of_bytes
+from notes_app.conversations.pictures import StoredPicture
+from notes_app.core.errors import NotesError
+from notes_app.core.text import well_formed
+from notes_app.notes.decoding import decode, tidy
+from notes_app.notes.note import Note, Unreadable
+from notes_app.notes.pictures.child import picture_of
+from notes_app.notes.pictures.picture import Picture, is_pdf, is_picture
+from notes_app.notes.readers.formats import format_of, is_document
+from notes_app.notes.readers.isolated import ReaderStopped
+from notes_app.notes.readers.reading import MAX_TEXT_CHARS, read_note
+
+# Every snapshot and backup holds a copy.
+MAX_FILE_BYTES = 50_000_000
+MAX_FILES = 30
+# Of a scan, so many pages go with the question. Claude asks for the others.
+SCANNED_PAGES_SENT = 3
+# UTF-32 comes first, since one of its marks starts with one of UTF-16's.
+_MARKED_ENCODINGS = (
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+)
+
+
+def from_file(file: Path) -> Attaching:
+    name = " ".join(well_formed(file.name or str(file)).split())
+    try:
+        data = _bytes_of(file)
+        if is_picture(name):
+            return _picture(name, data)
+        return _document(name, data, file.absolute())
+    except Unreadable as error:
+        raise _refusal(name, str(error)) from None
+    except OSError as error:
+        raise _refusal(name, (error.strerror or str(error)).lower()) from None
+
+
+def from_bytes(name: str, data: bytes) -> Attaching:
+    """For what has no file: a pasted picture if the name is that of one, and otherwise text."""
+    try:
+        _check_size(len(data))
+        if is_picture(name):
+            return _picture(name, data)
+        return _attaching(name, data, _as_note(decode(data)))
+    except Unreadable as error:
+        raise _refusal(name, str(error)) from None
+
+
+def check_count(names: Sequence[str]) -> None:
+    if len(names) > MAX_FILES:
+        raise _refusal(names[MAX_FILES], f"a question takes {MAX_FILES} files at most")
+
+
+def check_they_go_together(attachments: Sequence[Attachment]) -> None:
+    check_count([attachment.name for attachment in attachments])
+    size = 0
+    for attachment in attachments:
+        size += sum(picture.base64_size for picture in attachment.pictures)
+        if size > MAX_PICTURE_BYTES:
+            limit = MAX_PICTURE_BYTES // 1_000_000
+            raise _refusal(attachment.name, f"with it, this question's pictures are over the limit of {limit} MB")
+
+
+def _refusal(name: str, reason: str) -> NotesError:
+    return NotesError(f"{name} cannot be attached: {reason}.")
+
+
+def _bytes_of(file: Path) -> bytes:
+    # Asked before it is opened, since opening a named pipe would wait for ever.
+    info = file.stat()
+    if stat.S_ISDIR(info.st_mode):
+        raise Unreadable("it is a folder")
+    if not stat.S_ISREG(info.st_mode):
+        raise Unreadable("not a regular file")
+    _check_size(info.st_size)
+    return file.read_bytes()
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise Unreadable(f"larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB")
+    if size == 0:
+        raise Unreadable("it is empty")
+
+
+def _picture(name: str, data: bytes) -> Attaching:
+    first = picture_of(name, data)
+    if first.pages > 1:
+        return _scan(name, data, first)
+    return _attaching(name, first.data, None, [first])
+
+
+def _scan(name: str, data: bytes, first: Picture) -> Attaching:
+    others = [picture_of(name, data, page) for page in range(2, min(first.pages, SCANNED_PAGES_SENT) + 1)]
+    return _attaching(name, data, None, [first, *others])
+
+
+def _document(name: str, data: bytes, file: Path) -> Attaching:
+    if format_of(name) is None:
+        return _attaching(name, data, _as_note(_utf_text(data)))
+    try:
+        note = read_note(str(file))
+        if not note.text.strip():
+            raise Unreadable("it has no text in it")
+    except ReaderStopped:
+        raise
+    except Unreadable:
+        if is_pdf(name):
+            return _scan(name, data, picture_of(name, data))
+        if not is_document(name):
+            # Most JSON is not Google Keep's, for one.
+            with suppress(Unreadable):
+                return _attaching(name, data, _as_note(_utf_text(data)))
+        raise
+    return _attaching(name, data, note)
+
+
+def _utf_text(data: bytes) -> str:
+    """With an unknown ending nothing is guessed, since any bytes are text in some encoding."""
+    encoding = next((name for marks, name in _MARKED_ENCODINGS if data.startswith(marks)), "utf-8")
+    with suppress(UnicodeDecodeError):
+        text = data.decode(encoding)
+        if "\0" not in text:
+            return tidy(text)
+    raise Unreadable("not a picture, a format that the app reads, or UTF text")
+
+
+def _as_note(text: str) -> Note:
+    if not text.strip():
+        raise Unreadable("it has no text in it")
+    if len(text) > MAX_TEXT_CHARS:
+        raise Unreadable(f"more text than the limit of {MAX_TEXT_CHARS // 1_000_000} million characters")
+    return Note(text)
+
+
+def _attaching(name: str, kept: bytes, note: Note | None, pictures: Sequence[Picture] = ()) -> Attaching:
+    contents = [kept, *(picture.data for picture in pictures)]
+    text = ""
+    pages = pictures[0].pages if pictures else 0
+    if note:
+        contents.append(note_as_bytes(note))
+        text = digest_of_bytes(contents[-1])
+        if is_pdf(name):
+            pages = len(note.page_starts)
+    attachment = Attachment(
+        name=name,
+        file=digest_of_bytes(kept),
+        text=text,
+        pictures=tuple(map(StoredPicture.of, pictures)),
+        pages=pages,
+        thumbnail=pictures[0].thumbnail if pictures else "",
+    )
+    return Attaching(attachment, tuple(contents))

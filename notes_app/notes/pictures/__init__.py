@@ -1,0 +1,1 @@
+"""Pictures and PDF pages, as images for a model or the screen."""
