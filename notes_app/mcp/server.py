@@ -1,5 +1,6 @@
 """Offers the tools to other assistants, on stdio."""
 
+import base64
 import inspect
 import sys
 from collections.abc import Callable
@@ -7,7 +8,7 @@ from typing import Annotated, Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import ImageContent, TextContent, ToolAnnotations
 
 from notes_app.app import NotesApp
 from notes_app.core.installation import VERSION
@@ -47,15 +48,20 @@ def _warn(notice: str) -> None:
     print(notice, file=sys.stderr)
 
 
-def _as_function(app: NotesApp, tool: Tool[Any]) -> Callable[..., str]:
+def _as_function(app: NotesApp, tool: Tool[Any]) -> Callable[..., Any]:
     """The SDK reads a tool's name, description and arguments off a function."""
 
-    def function(**arguments: Any) -> str:
+    def function(**arguments: Any) -> list[TextContent | ImageContent]:
         try:
-            return app.other_assistants.use(tool, arguments)
+            result = app.other_assistants.use(tool, arguments)
         except Exception as error:
             # Only a ToolError's text reaches the client.
             raise ToolError(report(error)) from None
+        content: list[TextContent | ImageContent] = [TextContent(type="text", text=result.as_text())]
+        if picture := result.picture:
+            data = base64.b64encode(picture.data).decode()
+            content.append(ImageContent(type="image", data=data, mime_type=picture.media_type))
+        return content
 
     parameters = [
         inspect.Parameter(
@@ -68,5 +74,5 @@ def _as_function(app: NotesApp, tool: Tool[Any]) -> Callable[..., str]:
     ]
     function.__name__ = tool.name
     function.__doc__ = tool.arguments.__doc__
-    function.__signature__ = inspect.Signature(parameters, return_annotation=str)  # type: ignore[attr-defined]
+    function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return function

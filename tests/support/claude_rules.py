@@ -4,6 +4,8 @@ import hashlib
 import json
 from dataclasses import dataclass
 
+from tests.support.claude_images import image_problem, image_tokens
+
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 FIELDS = {
     "model",
@@ -23,6 +25,7 @@ BLOCK_FIELDS = {
     "tool_use": {"id", "name", "input", "caller"},
     "tool_result": {"tool_use_id", "content", "is_error"},
     "search_result": {"source", "title", "content", "citations"},
+    "image": {"source"},
 }
 # The field of each kind of thinking block that ties it to what came before.
 SIGNED_FIELD = {"thinking": "signature", "redacted_thinking": "data"}
@@ -43,6 +46,7 @@ class Offered:
 
     efforts: tuple = EFFORTS
     structured_outputs: bool = True
+    image_input: bool = True
     max_input_tokens: int = 1_000_000
     max_tokens: int = 64_000
 
@@ -59,6 +63,7 @@ class Offered:
             "capabilities": {
                 "effort": {"supported": bool(self.efforts), **effort},
                 "structured_outputs": {"supported": self.structured_outputs},
+                "image_input": {"supported": self.image_input},
             },
         }
 
@@ -66,12 +71,26 @@ class Offered:
         config = request.get("output_config", {})
         require("effort" not in config or config["effort"] in self.efforts, "this model does not support that effort")
         require("format" not in config or self.structured_outputs, "this model does not support an output format")
+        require(self.image_input or not images(request), "this model does not support image input")
         require(request["max_tokens"] <= self.max_tokens, "max_tokens is above this model's limit")
         require(tokens_of(request) <= self.max_input_tokens, "prompt is too long")
 
 
 def tokens_of(value):
-    return len(json.dumps(value)) // 4
+    """An image counts by its pixels, and not by its bytes."""
+    pictured = list(images(value))
+    return (len(json.dumps(value)) - sum(len(image["source"]["data"]) for image in pictured)) // 4 + sum(
+        map(image_tokens, pictured)
+    )
+
+
+def images(value):
+    """In a request, or in any part of one."""
+    if isinstance(value, list):
+        return [image for item in value for image in images(item)]
+    if not isinstance(value, dict):
+        return []
+    return [value] if value.get("type") == "image" else images(value.get("messages") or value.get("content"))
 
 
 def blocks_of(message):
@@ -122,6 +141,9 @@ def validate(request, *, local=False):
     require(messages and messages[0]["role"] == "user", "the first message must be the user's")
     require(messages[-1]["role"] == "user", "a trailing assistant message is not supported")
     results = search_results(request)
+    problem = image_problem(images(request))
+    require(not problem, problem)
+    require(not images([message for message in messages if message["role"] != "user"]), "only the user sends images")
     for message, signature in zip(messages, signatures(request), strict=False):
         blocks = blocks_of(message)
         require(message.keys() == {"role", "content"} and blocks, "an empty message, or one with unknown fields")

@@ -28,6 +28,7 @@ from tests.support.claude_rules import (
     Refusal,
     blocks_of,
     every_block,
+    images,
     require,
     search_results,
     signatures,
@@ -52,6 +53,7 @@ __all__ = [
     "call",
     "cite",
     "every_block",
+    "images",
     "redacted_thought",
     "search_results",
     "text",
@@ -95,6 +97,7 @@ class ClaudeServer(ThreadingHTTPServer):
         # As llama.cpp reports them.
         self.template_has_tools = True
         self.template = ""
+        self.has_vision = True
         self.context = 131_072
         self.script = deque()
         self.default = lambda request: [text("All right.")]
@@ -195,6 +198,7 @@ class Handler(BaseHTTPRequestHandler):
             return {
                 "chat_template": server.template,
                 "chat_template_caps": {"supports_tools": server.template_has_tools},
+                "modalities": {"vision": server.has_vision},
                 "default_generation_settings": {"n_ctx": server.context},
             }
         return NO_SUCH_PAGE
@@ -234,7 +238,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def choose(self, request):
         server = self.server
+        validate(request, local=server.local)
         if server.local:
+            sees = "vision" in server.ollama.capabilities if server.ollama else server.has_vision
+            require(sees or not images(request), "a local server would drop images")
             context = server.ollama.context if server.ollama else server.context
             require(tokens_of(request) + request["max_tokens"] <= context, "a local server would drop messages")
             require(not search_results(request), "a local server would drop search results")
@@ -242,7 +249,6 @@ class Handler(BaseHTTPRequestHandler):
             server.models[request["model"]].validate(request)
         else:
             return Failure(404, "not_found_error", f"model: {request['model']}")
-        validate(request, local=server.local)
         if is_form(request):
             server.forms.append(request)
             filled = server.fill(request)

@@ -18,7 +18,6 @@ from notes_app.notes.note import Note, Unreadable
 from notes_app.notes.pictures.child import picture_of
 from notes_app.notes.pictures.picture import Picture, is_pdf, is_picture
 from notes_app.notes.readers.formats import format_of, is_document
-from notes_app.notes.readers.isolated import ReaderStopped
 from notes_app.notes.readers.reading import MAX_TEXT_CHARS, read_note
 
 # Every snapshot and backup holds a copy.
@@ -113,8 +112,6 @@ def _document(name: str, data: bytes, file: Path) -> Attaching:
         note = read_note(str(file))
         if not note.text.strip():
             raise Unreadable("it has no text in it")
-    except ReaderStopped:
-        raise
     except Unreadable:
         if is_pdf(name):
             return _scan(name, data, picture_of(name, data))

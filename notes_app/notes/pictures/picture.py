@@ -7,7 +7,7 @@ from dataclasses import dataclass
 MAX_SIDE_PIXELS = 2000
 # So that twenty of the largest still fit into one request.
 MAX_SENT_BYTES = 1_000_000
-_ENDINGS = (".png", ".jpg", ".jpeg", ".jfif", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".heif")
+_ENDINGS = (".png", ".jpg", ".jpeg", ".jfif", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".heif")
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from notes_app.core.text import counted
 from notes_app.notes.note import Unreadable
 from notes_app.notes.pictures.picture import MAX_SENT_BYTES, MAX_SIDE_PIXELS, Picture
 
-MAX_PIXELS = 120_000_000
+MAX_PIXELS = 100_000_000
 THUMBNAIL_PIXELS = (240, 140)
 # Pillow opens many more, one of them by running Ghostscript.
-_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF")
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 # The later frames of the other formats are an animation, or a camera's previews.
 _FORMAT_WITH_PAGES = "TIFF"
-_PHOTO_FORMATS = ("JPEG", "MPO", "AVIF")
+_PHOTO_FORMATS = ("JPEG", "MPO")
 _HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftypmif1")
 _JPEG_QUALITIES = (88, 75, 60)
 _SHRINK = 0.8
@@ -43,9 +43,8 @@ def scaled(file: BinaryIO, page: int) -> Picture:
 def _open(file: BinaryIO) -> Image.Image:
     # The limit above takes its place, once it is known at what size the picture will be decoded.
     Image.MAX_IMAGE_PIXELS = None
-    Image.init()
     try:
-        return Image.open(file, formats=[name for name in _FORMATS if name in Image.OPEN])
+        return Image.open(file, formats=_FORMATS)
     except UnidentifiedImageError:
         file.seek(0)
         if file.read(12)[4:] in _HEIC_BRANDS:

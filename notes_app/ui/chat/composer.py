@@ -2,15 +2,18 @@
 
 import tkinter as tk
 from collections.abc import Callable
+from pathlib import Path
 from tkinter import ttk
 from typing import Any
 
 from notes_app.ui.actions import Action, EditLast, Escape, PauseOrResume, Scroll, Send, Stop
+from notes_app.ui.chat.attachment_bar import AttachmentBar
 from notes_app.ui.chat.mention_completion import MentionCompletion
 from notes_app.ui.chat.running_turns import RunningTurn
 from notes_app.ui.chat.scope_bar import ScopeBar
 from notes_app.ui.context import Context
-from notes_app.ui.toolkit import platform
+from notes_app.ui.toolkit import clipboard, platform
+from notes_app.ui.toolkit.file_choosers import choose_files
 from notes_app.ui.toolkit.keys import SELECT_ALL, bind_key, focus_next, focus_previous
 
 MIN_LINES = 2
@@ -26,6 +29,7 @@ class Composer(ttk.Frame):
         px = context.theme.px
         super().__init__(parent, padding=(px(20), px(4), px(20), px(12)))
         self._theme = context.theme
+        self._pump = context.pump
         self._act = act
         self._reply_is_running = False
         self.on_edit: Callable[[], object] = lambda: None
@@ -36,12 +40,15 @@ class Composer(ttk.Frame):
         self.text = tk.Text(
             self._border, height=MIN_LINES, width=10, wrap="word", undo=True, borderwidth=0, highlightthickness=0
         )
+        self._attach_button = ttk.Button(self._border, text="Attach…", command=self.choose_attachments)
         self._send_button = ttk.Button(self._border, text="Send", style="Accent.TButton", command=self._send_or_stop)
         self._pause_button = ttk.Button(self._border, text="Pause", command=lambda: act(PauseOrResume()))
         self._send_button.pack(side="right", anchor="s", padx=px(8), pady=px(8))
+        self._attach_button.pack(side="right", anchor="s", pady=px(8))
         self.text.pack(side="left", fill="both", expand=True, padx=px(10), pady=px(8))
         self._placeholder = ttk.Label(self.text, text="Ask about your notes…", cursor="xterm", padding=0, borderwidth=0)
         self.scope_bar = ScopeBar(self, context.theme, act)
+        self.attachment_bar = AttachmentBar(self, context, above=self._border)
         self.mentions = MentionCompletion(self, context, self.text)
 
         context.theme.follow(self, self._restyle)
@@ -60,6 +67,13 @@ class Composer(ttk.Frame):
         """For text that arrives late, when the user may have typed already."""
         self.text.insert("1.0", value)
 
+    def choose_attachments(self) -> None:
+        choose_files(self, "Attach files", self.attach)
+
+    def attach(self, files: list[Path]) -> None:
+        self.attachment_bar.add_files(files)
+        self.text.focus_set()
+
     def take_key(self, event: "tk.Event[Any]") -> None:
         """Typing that starts elsewhere lands here."""
         is_shortcut = int(event.state) & platform.COMMAND_MODIFIERS
@@ -72,8 +86,11 @@ class Composer(ttk.Frame):
         if running is None:
             self._send_button.configure(text="Send")
             self._pause_button.pack_forget()
+            self._attach_button.pack(side="right", anchor="s", pady=self._theme.px(8), after=self._send_button)
             return
         self._send_button.configure(text="Stop")
+        # Pause takes its place, so that the text keeps its room in a narrow window.
+        self._attach_button.pack_forget()
         self._pause_button.configure(text="Resume" if running.pause_wanted else "Pause")
         self._pause_button.pack(side="right", anchor="s", pady=self._theme.px(8), after=self._send_button)
 
@@ -100,7 +117,8 @@ class Composer(ttk.Frame):
         text = self.text
         self._placeholder.bind("<Button-1>", lambda _: text.focus_set())
         text.bind("<<Modified>>", lambda _: self._modified_flag_changed())
-        text.bind("<<Paste>>", lambda _: self._delete_selection())
+        text.bind("<<Paste>>", lambda _: self._paste())
+        self.attachment_bar.bind("<<AttachmentRemoved>>", lambda _: text.focus_set())
         text.bind("<Up>", lambda _: self._up())
         text.bind("<Down>", lambda _: self._down())
         bind_key(text, "<Return>", self._enter)
@@ -155,6 +173,25 @@ class Composer(ttk.Frame):
         if self.text.get(start).isspace():
             start = f"{start} + 1c"
         self.text.delete(start, "insert")
+
+    def _paste(self) -> str | None:
+        """Unless this returns "break", Tk goes on to paste the clipboard's text."""
+        offer = clipboard.offer_in(self.text)
+        if offer:
+            self._pump.call(self, offer.fetch, lambda copied: self._pasted(copied, offer.text), slow=True)
+            if not offer.text:
+                return "break"
+        self._delete_selection()
+        return None
+
+    def _pasted(self, copied: clipboard.Copied, text_meanwhile: str) -> None:
+        if isinstance(copied, bytes):
+            self.attachment_bar.add_picture(copied)
+        elif copied:
+            start = f"insert - {len(text_meanwhile)} chars"
+            if self.text.get(start, "insert") == text_meanwhile:
+                self.text.delete(start, "insert")
+            self.attach(copied)
 
     def _delete_selection(self) -> None:
         """X11 alone pastes beside the selection instead of over it."""

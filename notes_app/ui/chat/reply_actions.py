@@ -10,6 +10,7 @@ from notes_app.ui.actions import (
     ExcludeNote,
     FixInSettings,
     ForgetMemory,
+    OpenAttachment,
     OpenCitation,
     OpenMemory,
     OpenRecalled,
@@ -38,6 +39,8 @@ def use_reply(context: Context, conversation: str, page: Page, action: ReplyActi
         case OpenRecalled(turn_id, position):
             turn = _find(page, turn_id).turn
             context.pump.post(OpenSource.of_turn(turn, turn.recalled[position]))
+        case OpenAttachment(turn_id, position):
+            context.pump.post(OpenSource(_find(page, turn_id).turn.attachments[position].top(conversation)))
         case OpenMemory(memory_id):
             context.pump.post(OpenSource(Hit("memory", "", id=memory_id)))
         case ForgetMemory(memory_id):
@@ -82,7 +85,7 @@ def _save_as_note(context: Context, conversation: str, turn_id: int) -> None:
 
 def _show_request(context: Context, conversation: str, turn_id: int) -> None:
     def read() -> str:
-        request = context.app.conversations.sent_request(conversation, turn_id)
+        request = context.app.conversations.sent_request(conversation, turn_id, with_pictures=False)
         if not request:
             return NO_REQUEST
         return json.dumps(request, indent=2, ensure_ascii=False)

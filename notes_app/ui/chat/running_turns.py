@@ -3,13 +3,13 @@
 import time
 from dataclasses import dataclass
 
-from notes_app.services.values import Activity, Ended, Phase, Stored, Streamed, Turn, TurnEvent
+from notes_app.services.values import Activity, Ask, Ended, Phase, Stored, Streamed, Turn, TurnEvent
 
 
 @dataclass
 class RunningTurn:
-    # What was typed, until it is stored. It goes back into the box if it cannot be.
-    unsent_question: str = ""
+    # What was typed and attached, until it is stored. It goes back into the box if it cannot be.
+    unsent: Ask | None = None
     # If that happens to a first question, there is no conversation.
     is_first_question: bool = False
     # None until the question is stored.
@@ -63,8 +63,8 @@ class RunningTurns:
     def drop_latest(self, conversation: str) -> None:
         self._latest.pop(conversation, None)
 
-    def begin(self, conversation: str, unsent_question: str, *, is_first_question: bool) -> None:
-        self._running[conversation] = RunningTurn(unsent_question, is_first_question)
+    def begin(self, conversation: str, unsent: Ask | None, *, is_first_question: bool) -> None:
+        self._running[conversation] = RunningTurn(unsent, is_first_question)
 
     def abandon(self, conversation: str) -> RunningTurn | None:
         """For a turn that could not start."""
@@ -79,7 +79,7 @@ class RunningTurns:
             case Stored():
                 running.turn_id = event.turn.id
                 running.streamed = ""
-                running.unsent_question = ""
+                running.unsent = None
                 self._latest[event.conversation] = event.turn
             case Streamed():
                 running.streamed += event.text

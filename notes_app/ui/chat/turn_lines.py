@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from notes_app.core.text import counted
 from notes_app.services.conversations import Shown
 from notes_app.services.values import Reply, ToolUse, Turn
-from notes_app.ui.actions import EditLast, FoldedPart, ToggleFold
-from notes_app.ui.chat.citation_chips import text_with_marks, with_chips
+from notes_app.ui.actions import EditLast, FoldedPart, OpenAttachment, ToggleFold
+from notes_app.ui.chat.citation_chips import NO_BREAK_SPACE, text_with_marks, with_chips
 from notes_app.ui.chat.turn_footer import footer_lines
+from notes_app.ui.labels import short_file_name
 from notes_app.ui.richtext import markdown
 from notes_app.ui.richtext.lines import GAP, Line, Run, clipped, dotted, line, link, plain, spaced, styled
 from notes_app.ui.richtext.markdown_tables import Room
@@ -60,7 +61,19 @@ def _question(turn: Turn, look: Look) -> list[Line]:
     else:
         body = plain(question.text, "bubble")
     padding = line(tags="bubble gap")
-    return [line(*spaced(heading), tags="small"), padding, *body, padding, GAP, GAP]
+    return [line(*spaced(heading), tags="small"), padding, *_attachments(turn), *body, padding, GAP, GAP]
+
+
+def _attachments(turn: Turn) -> list[Line]:
+    thumbnails = []
+    names = []
+    for position, attachment in enumerate(turn.attachments):
+        action = OpenAttachment(turn.id, position)
+        if attachment.thumbnail:
+            thumbnails.append(Run("", action=action, picture=attachment.thumbnail))
+        label = f" {short_file_name(attachment.name)} ".replace(" ", NO_BREAK_SPACE)
+        names.append(link(label, action, tags="chip"))
+    return [line(*spaced(runs, "  "), tags="bubble") for runs in (thumbnails, names) if runs]
 
 
 def _replies(turn: Turn, look: Look) -> list[Line]:
@@ -116,7 +129,10 @@ def _tool_uses(turn: Turn, look: Look) -> list[Line]:
 
 
 def _tool_uses_in_brief(uses: list[ToolUse]) -> str:
-    names = [clipped(use.summary, 38) for use in uses[:NAMED_TOOL_USES]]
+    """That Claude looked at a picture is not left to "more steps"."""
+    looks_first = sorted(uses, key=lambda use: use.looked_at is None)
+    named = [use for use in uses if any(use is other for other in looks_first[:NAMED_TOOL_USES])]
+    names = [clipped(use.summary, 38) for use in named]
     if len(uses) > NAMED_TOOL_USES:
         names.append(counted(len(uses) - NAMED_TOOL_USES, "more step"))
     return dotted(*names)

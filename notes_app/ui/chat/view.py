@@ -30,6 +30,7 @@ from notes_app.ui.context import Context
 from notes_app.ui.messages import Flash, Notice, RevealSourcesPane
 from notes_app.ui.richtext.markdown_inline import OpenUrl
 from notes_app.ui.toolkit.debounce import Debounce
+from notes_app.ui.toolkit.drops import accept_drops
 from notes_app.ui.toolkit.table import stepped
 from notes_app.workers.events import DataChanged, NotStarted, SettingsChanged
 
@@ -65,6 +66,7 @@ class ChatView(ttk.Frame):
         self.transcript.on_line_clicked = lambda row: self._choose(self.transcript.turn_at(row))
         self.transcript.on_link_pointed_at = self._show_address
         self.transcript.text.bind("<Key>", self.composer.take_key)
+        accept_drops(context.pump, [self, self.transcript.text, self.composer.text], self.composer.attach)
         self.bind("<Configure>", lambda _: self._redraw.soon(AFTER_RESIZE_MS))
         context.pump.on(TurnEvent, self, self._turn_event)
         context.pump.on(NotStarted, self, self._not_started)
@@ -156,14 +158,20 @@ class ChatView(ttk.Frame):
 
     def _send(self) -> None:
         question = self.composer.get()
+        attachments = self.composer.attachment_bar.attachments
+        if self.composer.attachment_bar.is_reading:
+            self._context.pump.post(Flash("Wait until the attachments have been read"))
+            return
         if not question.strip():
+            if attachments:
+                self._context.pump.post(Flash("Type a question to go with the attachments"))
             return
         replacing = self.draft.edit.turn_id if self.draft.edit else None
         if not self.running:
             self._paging.want_one_more()
             self.draft.clear_box()
             self.draft.save()
-        self._start(Ask(self.conversation, question, replacing))
+        self._start(Ask(self.conversation, question, replacing, attachments))
 
     def _retry(self) -> None:
         last = self._last_turn()
@@ -199,8 +207,8 @@ class ChatView(ttk.Frame):
             return
         if self._paging.stops_short:
             self._load_at(0)
-        typed = intent.question if isinstance(intent, Ask) else ""
-        self._turns.begin(self.conversation, unsent_question=typed, is_first_question=not self.draft.started)
+        typed = intent if isinstance(intent, Ask) else None
+        self._turns.begin(self.conversation, unsent=typed, is_first_question=not self.draft.started)
         self.draft.mark_started()
         self._chosen_turn = None
         self._context.background.turns.start_turn(intent)
@@ -219,8 +227,9 @@ class ChatView(ttk.Frame):
 
     def _not_started(self, event: NotStarted) -> None:
         abandoned = self._turns.abandon(event.conversation)
-        if abandoned and abandoned.unsent_question:
-            self.draft.give_back(event.conversation, abandoned.unsent_question, started=not abandoned.is_first_question)
+        if abandoned and (unsent := abandoned.unsent):
+            started = not abandoned.is_first_question
+            self.draft.give_back(event.conversation, unsent.question, unsent.attachments, started=started)
         self._context.pump.post(Notice(event.problem))
         self._redraw()
 

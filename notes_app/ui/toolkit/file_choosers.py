@@ -40,6 +40,12 @@ def choose_file(parent: tk.Misc, title: str, patterns: str, then: Callable[[Path
         then(Path(chosen))
 
 
+def choose_files(parent: tk.Misc, title: str, then: Callable[[list[Path]], object]) -> None:
+    _prepare(parent)
+    if chosen := filedialog.askopenfilenames(parent=parent, title=title, initialdir=Path.home()):
+        then([Path(name) for name in chosen])
+
+
 def choose_new_file(parent: tk.Misc, title: str, name: str, then: Callable[[Path], object]) -> None:
     _prepare(parent)
     name = _NOT_IN_FILE_NAMES.sub(" ", name).strip(". ")

@@ -1,0 +1,130 @@
+"""Above the question box: the files that will go with the question, each with a way to remove it."""
+
+import tkinter as tk
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tkinter import ttk
+
+from notes_app.services.values import Attaching, check_count
+from notes_app.core.errors import NotesError
+from notes_app.ui.context import Context
+from notes_app.ui.labels import short_file_name
+from notes_app.ui.messages import Notice
+
+PASTED_PICTURE = "Pasted picture.png"
+
+
+@dataclass(eq=False)
+class Pending:
+    name: str
+    # None while the file is being read.
+    attaching: Attaching | None = None
+    is_refused: bool = False
+
+    @classmethod
+    def ready(cls, attaching: Attaching) -> "Pending":
+        return cls(attaching.attachment.name, attaching)
+
+
+class AttachmentBar(ttk.Frame):
+    """Files are read as they are added, one at a time, so that a refusal comes before the question is sent."""
+
+    def __init__(self, parent: tk.Misc, context: Context, above: tk.Misc) -> None:
+        super().__init__(parent)
+        self._context = context
+        self._above = above
+        self.pending: list[Pending] = []
+        # The first is being read. They may belong to a conversation that is no longer on show.
+        self._to_read: list[tuple[Pending, Callable[[], Attaching]]] = []
+        self.bind("<Configure>", lambda _: self._flow())
+
+    @property
+    def is_reading(self) -> bool:
+        return any(each.attaching is None for each in self.pending)
+
+    @property
+    def attachments(self) -> tuple[Attaching, ...]:
+        return tuple(each.attaching for each in self.pending if each.attaching)
+
+    def add_files(self, files: Iterable[Path]) -> None:
+        app = self._context.app
+        for file in files:
+            if not self._add(file.name, partial(lambda file: app.attachments.from_file(file), file)):
+                return
+
+    def add_picture(self, data: bytes) -> None:
+        app = self._context.app
+        self._add(PASTED_PICTURE, lambda: app.attachments.from_bytes(PASTED_PICTURE, data))
+
+    def show(self, pending: Iterable[Pending]) -> None:
+        """With none it takes no room."""
+        self.pending = [each for each in pending if not each.is_refused]
+        for child in self.winfo_children():
+            child.destroy()
+        for each in self.pending:
+            name = short_file_name(each.name)
+            text = f"{name}  ×" if each.attaching else f"Reading {name}…  ×"
+            ttk.Button(self, text=text, style="Quiet.TButton", width=0, command=partial(self._remove, each))
+        if self.pending:
+            self._flow()
+            self.pack(side="bottom", fill="x", after=self._above)
+        else:
+            self.pack_forget()
+
+    def _add(self, name: str, read: Callable[[], Attaching]) -> bool:
+        try:
+            check_count([*(each.name for each in self.pending), name])
+        except NotesError as refusal:
+            self._context.pump.post(Notice(str(refusal)))
+            return False
+        added = Pending(name)
+        self.show([*self.pending, added])
+        self._to_read.append((added, read))
+        if len(self._to_read) == 1:
+            self._read_next()
+        return True
+
+    def _read_next(self) -> None:
+        pending, read = self._to_read[0]
+
+        def arrived(attaching: Attaching) -> None:
+            is_repeat = attaching in self.attachments and pending in self.pending
+            pending.attaching = attaching
+            pending.is_refused = is_repeat
+            go_on()
+
+        def refused(problem: str) -> None:
+            pending.is_refused = True
+            self._context.pump.post(Notice(problem))
+            go_on()
+
+        def go_on() -> None:
+            self.show(self.pending)
+            del self._to_read[0]
+            if self._to_read:
+                self._read_next()
+
+        self._context.pump.call(self, read, arrived, refused, slow=True)
+
+    def _remove(self, removed: Pending) -> None:
+        self.show(each for each in self.pending if each is not removed)
+        self.event_generate("<<AttachmentRemoved>>")
+
+    def _flow(self) -> None:
+        """In rows, as many as they need."""
+        gap = self._context.theme.px(4)
+        room = self._above.winfo_width()
+        x = 0
+        y = 0
+        height = 0
+        for chip in self.winfo_children():
+            assert isinstance(chip, ttk.Button)
+            height = chip.winfo_reqheight() + gap
+            if x and x + chip.winfo_reqwidth() > room:
+                x = 0
+                y += height
+            chip.place(x=x, y=y)
+            x += chip.winfo_reqwidth() + gap
+        self.configure(height=y + height)
