@@ -58,7 +58,12 @@ class _Starter:
                 with self._lease(replacing):
                     self.store.set_replaced(self.conversation, replacing)
             question = Question(
-                content=question_blocks(text), text=text, omitted=omitted, scope=scope, inherited_scope=scope, attachments=self._attach(attaching),
+                content=question_blocks(text),
+                text=text,
+                omitted=omitted,
+                scope=scope,
+                inherited_scope=scope,
+                attachments=self._attach(attaching),
             )
             turn_id = self.store.append(self.conversation, None, question)
             self.store.set_outcome(turn_id, TurnState.RUNNING)
@@ -95,7 +100,9 @@ class _Starter:
         turn = self.store.turn(self.conversation, turn_id)
         is_last = not self.store.turns(self.conversation, after=turn_id, last=1)
         omitted = turn.omitted | {without} if without else turn.omitted
-        return self.ask(turn.opening_text, turn_id if is_last else None, omitted, [Attaching(each) for each in turn.attachments])
+        return self.ask(
+            turn.opening_text, turn_id if is_last else None, omitted, [Attaching(each) for each in turn.attachments]
+        )
 
     @contextmanager
     def _lease(self, turn_id: int) -> Iterator[None]:

@@ -11,7 +11,6 @@ from notes_app.assistant.api.endpoint import Endpoint, NoKey
 from notes_app.assistant.api.failures import ApiFailure, Refused, declined
 from notes_app.assistant.api.models import Model
 from notes_app.assistant.api.spending import Spending, ledger_name
-from notes_app.assistant.unseen_pictures import word_on_unseen_pictures
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Activity, Emit, Ended, Phase, Stored, Streamed
 from notes_app.assistant.held import Held
@@ -25,6 +24,7 @@ from notes_app.assistant.tools.rounds import Round
 from notes_app.assistant.tools.table import CHAT_TOOLS, definitions_for
 from notes_app.assistant.tools.tool import ToolContext
 from notes_app.assistant.turn_record import TurnRecord
+from notes_app.assistant.unseen_pictures import word_on_unseen_pictures
 from notes_app.conversations.blocks import Block, tool_calls_in
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Turn, TurnState

@@ -1,13 +1,18 @@
 """A file that was attached to a question, as a plain value. Its bytes are in files.py."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
 from notes_app.conversations.pictures import StoredPicture
-from notes_app.core.hits import Hit
+from notes_app.core.errors import NotesError
 from notes_app.core.sources import Source
+
+MAX_FILES = 30
+_NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
+_ENDINGS = {"image/png": (".png",), "image/jpeg": (".jpg", ".jpeg")}
 
 
 @dataclass(frozen=True)
@@ -28,9 +33,14 @@ class Attachment:
     def source(self, conversation: str) -> Source:
         return Source.attachment(conversation, self.name)
 
-    def top(self, conversation: str) -> Hit:
-        """Its start, as something to open."""
-        return Hit("attachment", "", path=self.name, conversation=conversation, lines=(1, 1))
+    @property
+    def file_name(self) -> str:
+        """For a copy, on any system. A picture may have become a PNG or a JPEG when it was scaled."""
+        name = _NOT_IN_FILE_NAMES.sub(" ", self.name).rstrip(". ") or "attachment"
+        if not self.pictures or self.pictures[0].digest != self.file:
+            return name
+        endings = _ENDINGS[self.pictures[0].media_type]
+        return name if name.lower().endswith(endings) else name + endings[0]
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,15 @@ class Attaching:
     attachment: Attachment
     # What its digests name. Nothing if the conversation has them already, as when a question is edited.
     contents: tuple[bytes, ...] = field(default=(), repr=False, compare=False)
+
+
+def refusal(name: str, reason: str) -> NotesError:
+    return NotesError(f"{name} cannot be attached: {reason}.")
+
+
+def check_count(names: Sequence[str]) -> None:
+    if len(names) > MAX_FILES:
+        raise refusal(names[MAX_FILES], f"a question takes {MAX_FILES} files at most")
 
 
 def named_apart(new: Iterable[Attachment], earlier: Iterable[Attachment]) -> tuple[Attachment, ...]:

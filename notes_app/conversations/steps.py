@@ -56,7 +56,19 @@ class ToolUse:
 class Aside:
     """What the app tells the model beside the recalled passages."""
 
-    kind: Literal["overview", "period", "tasks", "scope", "outline", "held", "further", "unread", "unknown", "memories", "attachments"]
+    kind: Literal[
+        "overview",
+        "period",
+        "tasks",
+        "scope",
+        "outline",
+        "held",
+        "further",
+        "unread",
+        "unknown",
+        "memories",
+        "attachments",
+    ]
     text: str
     # If one of these is withheld, so is the aside.
     named: tuple[Source, ...] = ()
@@ -189,7 +201,9 @@ def _use_without(use: ToolUse, result: Block, is_withheld: IsWithheld) -> tuple[
     if not kept:
         return ToolUse(use.name, "Used something that has since been removed"), result | {"content": WITHHELD}
     hits = tuple(use.hits[at] for at in kept)
-    return ToolUse(use.name, use.summary, hits, looked_at=use.looked_at), result | {"content": [result["content"][at] for at in kept]}
+    return ToolUse(use.name, use.summary, hits, looked_at=use.looked_at), result | {
+        "content": [result["content"][at] for at in kept]
+    }
 
 
 def digest_of(uses: Iterable[ToolUse]) -> str:

@@ -43,7 +43,9 @@ class AskingService:
         self._parts.settings.require_fit_for_sending()
         return start_turn(self._context, self._parts.store_of(intent.conversation), intent, emit)
 
-    def ask(self, question: str | None, conversation: str | None, emit: Emit, attachments: Sequence[Attaching] = ()) -> Turn:
+    def ask(
+        self, question: str | None, conversation: str | None, emit: Emit, attachments: Sequence[Attaching] = ()
+    ) -> Turn:
         """A whole turn, for a caller that waits and that does not keep the index current."""
         if attachments and question is None:
             raise NotesError("A retry keeps its own attachments. To add one, ask a new question.")

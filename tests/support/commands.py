@@ -32,8 +32,10 @@ def with_mcp(work, *options, command=COMMAND, env=None):
         )
         async with Client(server) as client:
 
-            async def use(name, **arguments):
+            async def use(name, *, whole=False, **arguments):
                 result = await client.call_tool(name, arguments)
+                if whole:
+                    return result.content
                 return "ERROR " * bool(result.is_error) + result.content[0].text
 
             await work(use, {tool.name: tool for tool in (await client.list_tools()).tools})

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from notes_app.assistant.attachments.stored import note_as_bytes
 from notes_app.assistant.request.pictures import MAX_PICTURE_BYTES
-from notes_app.conversations.attachments import Attaching, Attachment
+from notes_app.conversations.attachments import Attaching, Attachment, check_count, refusal
 from notes_app.conversations.files import digest_of_bytes
 from notes_app.conversations.pictures import StoredPicture
-from notes_app.core.errors import NotesError
 from notes_app.core.text import well_formed
 from notes_app.notes.decoding import decode, tidy
 from notes_app.notes.note import Note, Unreadable
@@ -22,7 +21,6 @@ from notes_app.notes.readers.reading import MAX_TEXT_CHARS, read_note
 
 # Every snapshot and backup holds a copy.
 MAX_FILE_BYTES = 50_000_000
-MAX_FILES = 30
 # Of a scan, so many pages go with the question. Claude asks for the others.
 SCANNED_PAGES_SENT = 3
 # UTF-32 comes first, since one of its marks starts with one of UTF-16's.
@@ -40,9 +38,9 @@ def from_file(file: Path) -> Attaching:
             return _picture(name, data)
         return _document(name, data, file.absolute())
     except Unreadable as error:
-        raise _refusal(name, str(error)) from None
+        raise refusal(name, str(error)) from None
     except OSError as error:
-        raise _refusal(name, (error.strerror or str(error)).lower()) from None
+        raise refusal(name, (error.strerror or str(error)).lower()) from None
 
 
 def from_bytes(name: str, data: bytes) -> Attaching:
@@ -53,12 +51,7 @@ def from_bytes(name: str, data: bytes) -> Attaching:
             return _picture(name, data)
         return _attaching(name, data, _as_note(decode(data)))
     except Unreadable as error:
-        raise _refusal(name, str(error)) from None
-
-
-def check_count(names: Sequence[str]) -> None:
-    if len(names) > MAX_FILES:
-        raise _refusal(names[MAX_FILES], f"a question takes {MAX_FILES} files at most")
+        raise refusal(name, str(error)) from None
 
 
 def check_they_go_together(attachments: Sequence[Attachment]) -> None:
@@ -68,11 +61,7 @@ def check_they_go_together(attachments: Sequence[Attachment]) -> None:
         size += sum(picture.base64_size for picture in attachment.pictures)
         if size > MAX_PICTURE_BYTES:
             limit = MAX_PICTURE_BYTES // 1_000_000
-            raise _refusal(attachment.name, f"with it, this question's pictures are over the limit of {limit} MB")
-
-
-def _refusal(name: str, reason: str) -> NotesError:
-    return NotesError(f"{name} cannot be attached: {reason}.")
+            raise refusal(attachment.name, f"with it, this question's pictures are over the limit of {limit} MB")
 
 
 def _bytes_of(file: Path) -> bytes:

@@ -4,8 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from notes_app.assistant.attachments.stored import Kept
-from notes_app.assistant.note_text import hits_by_page, lines_that_fit, numbered_lines, outline_of, pages_without_text
-from notes_app.assistant.note_text import size_of
+from notes_app.assistant.note_text import (
+    hits_by_page,
+    lines_that_fit,
+    numbered_lines,
+    outline_of,
+    pages_without_text,
+    size_of,
+)
 from notes_app.assistant.request.budget import Budget, tokens_in
 from notes_app.assistant.request.prompt import hit_block
 from notes_app.conversations.blocks import Block
@@ -65,7 +71,9 @@ def _text_of(kept: Kept, note: Note, tokens: int, budget: Budget) -> Attached:
     if estimate_tokens("\n".join(lines.values())) <= tokens:
         hits = hits_by_page(source, lines, note, why=WHY)
         if _cost(hits) <= tokens:
-            return Attached(hits, [Aside("attachments", f"{opening} All its text is above. {unread}".strip(), (source,))])
+            return Attached(
+                hits, [Aside("attachments", f"{opening} All its text is above. {unread}".strip(), (source,))]
+            )
 
     # Little of it is sent, since the part that matters may be anywhere.
     start = min(tokens // 2, budget.notes)

@@ -43,7 +43,14 @@ async def background_budget(api: MeteredApi, settings: Settings) -> Budget:
     return Budget.of(settings, await api.describe(endpoint, endpoint.background_model))
 
 
-async def fill_form(api: MeteredApi, budget: Budget, form: type[Form], instructions: str, material: str, pictures: Pictures | None = None) -> Form:
+async def fill_form(
+    api: MeteredApi,
+    budget: Budget,
+    form: type[Form],
+    instructions: str,
+    material: str,
+    pictures: Pictures | None = None,
+) -> Form:
     """A model that takes no pictures gets the material alone."""
     endpoint = api.endpoint()
     model = await api.describe(endpoint, endpoint.background_model)

@@ -61,7 +61,10 @@ def laid_out(messages: list[dict[str, Any]], *, within_results: bool) -> list[di
 
     The API refuses an image among search results, so there it follows the results, as it does for a local server.
     """
-    return [message | {"content": laid_out_blocks(message["content"], within_results=within_results)} for message in messages]
+    return [
+        message | {"content": laid_out_blocks(message["content"], within_results=within_results)}
+        for message in messages
+    ]
 
 
 def laid_out_blocks(stored: list[Block], *, within_results: bool) -> list[Block]:

@@ -42,7 +42,8 @@ def _as_condensed(step: Step) -> Step:
     if not isinstance(step, ToolResults) or not step.condensed:
         return step
     first, *others = [
-        block | {"content": CONDENSED} if block["type"] == "tool_result" else block for block in without_pictures(step.content)
+        block | {"content": CONDENSED} if block["type"] == "tool_result" else block
+        for block in without_pictures(step.content)
     ]
     return replace(step, content=[first | {"content": f"{CONDENSED}\n{step.condensed}"}, *others])
 

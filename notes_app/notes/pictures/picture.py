@@ -24,9 +24,21 @@ class Picture:
     thumbnail: str
 
 
+@dataclass(frozen=True)
+class OnScreen:
+    # In base64.
+    png: str
+    # How many the file has.
+    pages: int
+
+
 def is_picture(path: str) -> bool:
     return os.path.splitext(path)[1].lower() in _ENDINGS
 
 
 def is_pdf(path: str) -> bool:
     return path.lower().endswith(".pdf")
+
+
+def can_be_looked_at(path: str) -> bool:
+    return is_picture(path) or is_pdf(path)

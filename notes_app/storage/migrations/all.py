@@ -1,7 +1,12 @@
 """The user database's migrations, oldest first. Their count is its format version."""
 
 from notes_app.storage.database import Migration
-from notes_app.storage.migrations import v1_conversations_and_memories, v2_typed_sources, v3_seen_means_drawn_on, v4_files_of_conversations
+from notes_app.storage.migrations import (
+    v1_conversations_and_memories,
+    v2_typed_sources,
+    v3_seen_means_drawn_on,
+    v4_files_of_conversations,
+)
 
 MIGRATIONS = [
     Migration("conversations and memories", v1_conversations_and_memories.SCRIPT),

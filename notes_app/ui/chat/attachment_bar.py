@@ -7,8 +7,9 @@ from functools import partial
 from pathlib import Path
 from tkinter import ttk
 
-from notes_app.services.values import Attaching, check_count
+from notes_app.app import NotesApp
 from notes_app.core.errors import NotesError
+from notes_app.services.values import Attaching, check_count
 from notes_app.ui.context import Context
 from notes_app.ui.labels import short_file_name
 from notes_app.ui.messages import Notice
@@ -26,6 +27,11 @@ class Pending:
     @classmethod
     def ready(cls, attaching: Attaching) -> "Pending":
         return cls(attaching.attachment.name, attaching)
+
+
+def _read_file(app: NotesApp, file: Path) -> Attaching:
+    """The service is loaded on first use, which must not be on the Tk thread."""
+    return app.attachments.from_file(file)
 
 
 class AttachmentBar(ttk.Frame):
@@ -51,7 +57,7 @@ class AttachmentBar(ttk.Frame):
     def add_files(self, files: Iterable[Path]) -> None:
         app = self._context.app
         for file in files:
-            if not self._add(file.name, partial(lambda file: app.attachments.from_file(file), file)):
+            if not self._add(file.name, partial(_read_file, app, file)):
                 return
 
     def add_picture(self, data: bytes) -> None:

@@ -40,7 +40,8 @@ def use_reply(context: Context, conversation: str, page: Page, action: ReplyActi
             turn = _find(page, turn_id).turn
             context.pump.post(OpenSource.of_turn(turn, turn.recalled[position]))
         case OpenAttachment(turn_id, position):
-            context.pump.post(OpenSource(_find(page, turn_id).turn.attachments[position].top(conversation)))
+            attachment = _find(page, turn_id).turn.attachments[position]
+            context.pump.post(OpenSource(Hit.top_of(attachment.source(conversation))))
         case OpenMemory(memory_id):
             context.pump.post(OpenSource(Hit("memory", "", id=memory_id)))
         case ForgetMemory(memory_id):

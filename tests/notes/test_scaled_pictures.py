@@ -1,0 +1,90 @@
+import io
+
+import pytest
+from PIL import Image
+
+from notes_app.notes.note import Unreadable
+from notes_app.notes.pictures import scaling
+from notes_app.notes.pictures.child import picture_of
+from notes_app.notes.pictures.picture import MAX_SENT_BYTES
+from tests.support.attachments import colour_of, noise, phone_photo, png, saved, scan
+
+
+@pytest.fixture(scope="module")
+def photo():
+    return picture_of("photo.jpg", phone_photo())
+
+
+@pytest.fixture
+def scaled(monkeypatch):
+    """In this process, whose own limit on pixels is put back afterwards."""
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", Image.MAX_IMAGE_PIXELS)
+    return lambda data, page=1: scaling.scaled(io.BytesIO(data), page)
+
+
+def test_a_photo_is_turned_upright(photo):
+    assert [colour_of(photo.data, (0.5, down)) for down in (0.2, 0.8)] == ["red", "blue"]
+
+
+def test_a_photo_is_scaled_to_the_limit_that_holds_among_many_images(photo):
+    assert Image.open(io.BytesIO(photo.data)).size == (photo.width, photo.height) == (1500, 2000)
+
+
+@pytest.mark.parametrize("secret", [b"secret-place", b"secret-comment", b"Exif"])
+def test_only_the_pixels_are_kept(photo, secret):
+    assert secret in phone_photo()
+    assert secret not in photo.data
+
+
+def test_a_picture_that_hardly_compresses_is_brought_under_the_limit(scaled):
+    assert len(scaled(saved(noise((2000, 1500)), "BMP")).data) <= MAX_SENT_BYTES
+
+
+def test_a_small_screenshot_keeps_every_pixel(scaled):
+    screenshot = noise((80, 50))
+    assert Image.open(io.BytesIO(scaled(saved(screenshot)).data)).tobytes() == screenshot.tobytes()
+
+
+@pytest.mark.parametrize("format_", ["GIF", "WEBP", "BMP", "TIFF"])
+def test_other_formats_are_read(scaled, format_):
+    assert colour_of(scaled(saved(Image.new("RGB", (30, 30), "red"), format_)).data) == "red"
+
+
+@pytest.mark.parametrize(("ink", "ground"), [("black", "white"), ("white", "dark")])
+def test_a_drawing_on_a_clear_ground_stays_visible(scaled, ink, ground):
+    drawing = Image.new("RGBA", (30, 30))
+    drawing.paste(ink, (0, 0, 5, 5))
+    assert colour_of(scaled(saved(drawing)).data) == ground
+
+
+def test_a_scan_in_sixteen_bits_keeps_its_shades(scaled):
+    assert colour_of(scaled(saved(Image.new("I;16", (30, 30), 3000))).data) == "dark"
+
+
+def test_a_tiff_has_pages(scaled):
+    first, second = (Image.new("RGB", (30, 30), colour) for colour in ("red", "blue"))
+    assert colour_of(scaled(saved(first, "TIFF", save_all=True, append_images=[second]), 2).data) == "blue"
+
+
+def test_too_many_pixels_are_refused_before_they_are_decoded(scaled):
+    with pytest.raises(Unreadable, match="limit of 100 million pixels"):
+        scaled(saved(Image.new("1", (12_000, 9000))))
+
+
+def test_a_page_of_a_pdf_is_drawn():
+    assert colour_of(picture_of("scan.pdf", scan("red", "blue"), 2).data) == "blue"
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "reason"),
+    [
+        ("a.png", b"Not a picture", "not a picture at all"),
+        ("a.png", png((600, 400))[:200], "a damaged picture"),
+        ("a.heic", b"\0\0\0\x18ftypheic" + bytes(40), "saved as JPEG"),
+        ("a.pdf", b"%PDF-1.4 and no more", "a damaged PDF"),
+    ],
+    ids=["text", "cut short", "HEIC", "PDF"],
+)
+def test_what_cannot_be_drawn_gives_its_reason(name, data, reason):
+    with pytest.raises(Unreadable, match=reason):
+        picture_of(name, data)
