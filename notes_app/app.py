@@ -1,5 +1,6 @@
 """The app: the public Python API, and the services that the window, the command line and the MCP server call."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -30,8 +31,10 @@ from notes_app.storage.paths import Paths
 
 if TYPE_CHECKING:
     from notes_app.services.asking import AskingService
+    from notes_app.services.attachments import AttachmentService
     from notes_app.services.doctor import DoctorService
     from notes_app.services.other_assistants import OtherAssistantsService
+    from notes_app.services.pictures import PictureService
     from notes_app.services.recalling import RecallingService
 
 
@@ -68,7 +71,7 @@ class NotesApp:
         self.status = StatusService(parts)
         self.withholding = WithholdingService(parts)
 
-    # These four are imported on first use, so that a search does not wait for them. Services hold no state of
+    # These are imported on first use, so that a search does not wait for them. Services hold no state of
     # their own, so two threads that build one at the same moment do no harm.
 
     @cached_property
@@ -76,6 +79,12 @@ class NotesApp:
         from notes_app.services.asking import AskingService
 
         return AskingService(self._parts)
+
+    @cached_property
+    def attachments(self) -> "AttachmentService":
+        from notes_app.services.attachments import AttachmentService
+
+        return AttachmentService(self._parts)
 
     @cached_property
     def doctor(self) -> "DoctorService":
@@ -88,6 +97,12 @@ class NotesApp:
         from notes_app.services.other_assistants import OtherAssistantsService
 
         return OtherAssistantsService(self._parts)
+
+    @cached_property
+    def pictures(self) -> "PictureService":
+        from notes_app.services.pictures import PictureService
+
+        return PictureService(self._parts)
 
     @cached_property
     def recalling(self) -> "RecallingService":
@@ -128,9 +143,21 @@ class NotesApp:
         """`scope` is "notes", "turns" or "memories". With none, all three are searched."""
         return self.searches.search(query, scope=scope, limit=limit, filters=filters)
 
-    def ask(self, question: str | None, conversation: str | None = None, *, on_event: Emit = ignore) -> Turn:
-        """One whole turn; with no question, a retry. A failure is in the turn's `state` and `problem`."""
-        return self.asking.ask(question, conversation, on_event)
+    def ask(
+        self,
+        question: str | None,
+        conversation: str | None = None,
+        *,
+        on_event: Emit = ignore,
+        attach: Sequence[str | Path] = (),
+    ) -> Turn:
+        """One whole turn; with no question, a retry. A failure is in the turn's `state` and `problem`.
+
+        A file that cannot be attached raises a NotesError, and then nothing is stored or sent.
+        """
+        files = [attach] if isinstance(attach, str | Path) else attach
+        attachments = [self.attachments.from_file(file) for file in files]
+        return self.asking.ask(question, conversation, on_event, attachments)
 
     def remember(self, text: str, *, agent: str = "", topic: str = "", **details: Any) -> Memory:
         """`agent` names the assistant that it comes from. `details` are `kind`, `project` and `importance`."""

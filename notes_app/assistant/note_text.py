@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import groupby
 
 from notes_app.core.hits import OWN_ANSWER, Hit
@@ -12,6 +13,7 @@ from notes_app.notes.note import Note
 from notes_app.notes.passages import BLOB, day_at
 
 _OUTLINE_LINE_CHARS = 70
+_MAX_PAGES_NAMED = 30
 
 
 def numbered_lines(note: Note) -> dict[int, str]:
@@ -26,15 +28,13 @@ def hits_by_page(source: Source, lines: Mapping[int, str], note: Note, *, why: s
         text = "\n".join(lines[number] for number in numbers)
         if text.strip():
             page_name, first_row_line = note.page_names[page - 1] if page and note.page_names else ("", 0)
-            hit = Hit(
-                "note",
-                text,
+            hit = replace(
+                Hit.top_of(source),
+                text=text,
                 why=(why,),
                 relevance=1,
                 title=note.title,
                 time=_day_of_page(note, page) or note.day or day_in_path(source.key),
-                folder=source.folder,
-                path=source.key,
                 lines=(numbers[0], numbers[-1]),
                 page=page or None,
                 page_name=page_name,
@@ -48,6 +48,43 @@ def hits_by_page(source: Source, lines: Mapping[int, str], note: Note, *, why: s
 def _day_of_page(note: Note, page: int) -> str:
     """Each of the notes in an export is a page, with a date of its own."""
     return day_at(note.entries, note.page_starts[page - 1]) if page else ""
+
+
+def lines_that_fit(
+    lines: Mapping[int, str], numbers: range, start_char: int, tokens: int
+) -> tuple[dict[int, str], str]:
+    """As many lines as fit, by number, and how to ask for the rest."""
+    taken: dict[int, str] = {}
+    for number in numbers:
+        line = lines[number] if taken else lines[number][start_char:]
+        cost = estimate_tokens(line)
+        if cost <= tokens:
+            taken[number] = line
+            tokens -= cost
+        elif taken:
+            return taken, f" To go on, use start_line {number}."
+        else:
+            fits = len(line) * tokens // cost
+            onward = f" The line goes on: use start_line {number} and start_char {start_char + fits}."
+            return {number: line[:fits]}, onward
+    return taken, ""
+
+
+def pages_with_text(note: Note) -> set[int]:
+    """A note without pages counts as one."""
+    return {
+        bisect_right(note.page_starts, number) or 1 for number, line in numbered_lines(note).items() if line.strip()
+    }
+
+
+def pages_without_text(note: Note) -> str:
+    """A remark for a PDF, or nothing."""
+    blank = sorted(set(range(1, len(note.page_starts) + 1)) - pages_with_text(note))
+    if not blank:
+        return ""
+    more = " and more" if len(blank) > _MAX_PAGES_NAMED else ""
+    named = ", ".join(map(str, blank[:_MAX_PAGES_NAMED]))
+    return f"Pages without text, which read_note shows one at a time: {named}{more}."
 
 
 def size_of(note: Note) -> str:

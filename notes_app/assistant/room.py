@@ -49,7 +49,9 @@ class RoomMaker:
             if is_step_withheld(results, self.context.engine.withholding(turn.omitted)):
                 return
             self.say(Phase.CONDENSING)
-            notes = await condensing.notes_on(self.context.api, self.budget, turn.opening_text, results)
+            notes = await condensing.notes_on(
+                self.context.api, self.budget, turn.opening_text, results, self.record.files
+            )
             if not notes:
                 return
             self.record.condense(results, notes)

@@ -7,11 +7,14 @@ from typing import Annotated
 
 import typer
 
+from notes_app.app import NotesApp
 from notes_app.cli.conversations import turn_json
 from notes_app.cli.output import Json, harmless, hit_lines, open_app, result, warn
-from notes_app.services.values import Activity, Phase, Stored, Streamed, Turn, TurnEvent
+from notes_app.core.errors import NotesError
+from notes_app.services.values import Activity, Attaching, Phase, Stored, Streamed, Turn, TurnEvent, check_count
 
 PASSAGES_SHOWN_ON_FAILURE = 5
+PIPED_NAME = "standard input.txt"
 
 
 def ask(
@@ -21,6 +24,12 @@ def ask(
     clear_scope: Annotated[
         bool, typer.Option("--clear-scope", help="Search all notes again, after an earlier @ or [[...]].")
     ] = False,
+    attach: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE", help="Send a file with it; this can be repeated. With -, text from standard input."
+        ),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Ask one question, and stream the cited answer."""
@@ -28,16 +37,23 @@ def ask(
     is_a_retry = question is None and retry and conversation
     if not is_a_question and not is_a_retry:
         raise typer.BadParameter("Give a QUESTION, or --retry with --conversation.")
-    if question == "-":
-        question = _question_from_input()
+    files = attach or []
+    if files and retry:
+        raise typer.BadParameter("A retry keeps its own attachments. To add one, ask a new question.")
+    if [question, *files].count("-") > 1:
+        raise typer.BadParameter("Standard input can be the question or one attachment, and not both.")
+    piped_question = _question_from_input() if question == "-" else ""
+    question = piped_question or question
     with open_app() as app:
+        attachments = _attachments(app, files, piped_question)
         if clear_scope and conversation:
             app.conversations.remove_from_scope(conversation, app.conversations.scope(conversation))
-        turn = app.ask(question, conversation, on_event=_warn_of_waits if as_json else _Printer())
+        turn = app.asking.ask(question, conversation, _warn_of_waits if as_json else _Printer(), attachments)
         usage = app.conversations.usage_of(turn)
         values = {"conversation": turn.conversation, **turn_json(turn, app.settings.read()), "usage": asdict(usage)}
         if not turn.is_done:
-            best_passages = [] if turn.partial else turn.recalled[:PASSAGES_SHOWN_ON_FAILURE]
+            found = [hit for hit in turn.recalled if not hit.source.is_attachment]
+            best_passages = [] if turn.partial else found[:PASSAGES_SHOWN_ON_FAILURE]
             result(as_json, values, hit_lines(best_passages))
             warn(f"{turn.problem} (To retry: notes-app ask --retry --conversation {turn.conversation})")
             raise typer.Exit(1)
@@ -49,7 +65,25 @@ def ask(
         app.asking.do_queued_jobs()
 
 
+def _attachments(app: NotesApp, files: list[str], piped_question: str) -> list[Attaching]:
+    try:
+        check_count(files)
+        return [_piped_file(app) if file == "-" else app.attachments.from_file(file) for file in files]
+    except NotesError as refusal:
+        # Unlike an argument, it is not in the shell's history.
+        kept = f" The question was:\n{piped_question}" if piped_question else ""
+        raise NotesError(f"{refusal} Nothing was sent.{kept}") from None
+
+
+def _piped_file(app: NotesApp) -> Attaching:
+    from notes_app.services.attachments import MAX_FILE_BYTES
+
+    # One byte more than the limit is enough to refuse it, and the input may have no end.
+    return app.attachments.from_bytes(PIPED_NAME, sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
+
+
 def _offers(turn: Turn) -> Iterator[str]:
+    yield from (f"{aside.shown}." for aside in turn.asides if aside.kind == "attachments" and aside.shown)
     if turn.question and set(turn.scope) & set(turn.question.inherited_scope):
         paths = ", ".join(source.label for source in turn.scope)
         yield f"This conversation is about {paths}. To search all notes again, add --clear-scope."
@@ -68,8 +102,8 @@ def _question_from_input() -> str:
 
 
 def _cited_places(turn: Turn) -> list[str]:
-    passages = [citation.passage for citation in turn.citations if citation.hit.source.is_note]
-    places = dict.fromkeys(f"{passage.label}, {passage.place}" for passage in passages)
+    passages = [citation.passage for citation in turn.citations if citation.hit.source.is_file]
+    places = dict.fromkeys(f"{passage.source.shown}, {passage.place}" for passage in passages)
     return [f"[{number}] {place}" for number, place in enumerate(places, 1)]
 
 

@@ -39,11 +39,13 @@ def _show(app: NotesApp, id_: str, as_json: bool) -> None:
 
 def turn_json(turn: Turn, settings: Settings) -> dict[str, Any]:
     main_name = settings.name_of_main_then(turn.question.folder_location if turn.question else None)
-    cited = [citation.passage for citation in turn.citations if citation.hit.source.is_note]
+    cited = [citation.passage for citation in turn.citations if citation.hit.source.is_file]
     return {
         "answer": turn.answer,
         "recalled": [hit_json(hit, main_name) for hit in turn.recalled],
         "citations": [_citation_json(hit, main_name) for hit in cited],
+        "attachments": [attachment.name for attachment in turn.attachments],
+        "looked_at": [_file_json(hit, main_name) | {"page": hit.page} for hit in turn.looked_at],
         "steps": [use.summary for use in turn.tool_uses],
         "scope": [source.label for source in turn.scope],
         "can_continue": turn.reached_round_limit,
@@ -56,8 +58,13 @@ def turn_json(turn: Turn, settings: Settings) -> dict[str, Any]:
 
 def _citation_json(cited: Hit, main_name: str) -> dict[str, Any]:
     place = {"place": cited.place} if cited.page_name else {}
-    note = {"path": cited.path, "folder": cited.folder or main_name}
-    return note | {"lines": cited.lines, "quote": cited.text, "page": cited.page, **place}
+    return _file_json(cited, main_name) | {"lines": cited.lines, "quote": cited.text, "page": cited.page, **place}
+
+
+def _file_json(hit: Hit, main_name: str) -> dict[str, Any]:
+    if hit.source.is_attachment:
+        return {"path": hit.path, "folder": None, "attached": True}
+    return {"path": hit.path, "folder": hit.folder or main_name}
 
 
 def delete(

@@ -38,7 +38,8 @@ def _question(turn: Turn) -> list[str]:
     when = iso(question.time)[:16].replace("T", " ")
     if turn.replaced:
         when += ", replaced"
-    return [f"## {question.name or 'You'} ({when})", question.text]
+    attached = [f"Attached: {', '.join(each.name for each in question.attachments)}"] if question.attachments else []
+    return [f"## {question.name or 'You'} ({when})", question.text, *attached]
 
 
 def _reply(turn: Turn) -> list[str]:
@@ -59,7 +60,9 @@ def _reply(turn: Turn) -> list[str]:
 def _sources(turn: Turn, *, linked: bool) -> list[str]:
     lines = []
     for citation in turn.citations:
-        if path := citation.hit.label:
+        if citation.hit.source.is_attachment:
+            lines.append(f"- {citation.hit.path} (attached), {citation.passage.place}")
+        elif path := citation.hit.label:
             # No link leads from one notes folder into another.
             is_linked = linked and citation.hit.folder == MAIN_FOLDER
             name = f"[{re.sub(r'[][]', '', path)}]({quote(path)})" if is_linked else path

@@ -50,7 +50,7 @@ def picture_block(picture: StoredPicture, of: Source, page: int | None = None, c
 
 
 def is_picture_block(block: Block) -> bool:
-    return block["type"] == "image"
+    return bool(block["type"] == "image")
 
 
 def without_pictures(content: list[Block], of: Callable[[Source], bool] = lambda _source: True) -> list[Block]:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, assert_never
 
 from notes_app.conversations.attachments import Attachment
@@ -114,7 +114,8 @@ def read_attachments(stored: str) -> list[Attachment]:
 
 
 def _attachment(values: Json) -> Attachment:
-    return Attachment(**values | {"pictures": tuple(StoredPicture(**picture) for picture in values["pictures"])})
+    pictures = tuple(StoredPicture(**picture) for picture in values["pictures"])
+    return replace(Attachment(**values), pictures=pictures)
 
 
 def _aside(values: Json) -> Aside:

@@ -68,7 +68,7 @@ NO_FILTERS = Filters()
 
 @dataclass(frozen=True)
 class Hit:
-    """A passage of a note, a part of an earlier message, or a memory."""
+    """A passage of a note or an attachment, a part of an earlier message, or a memory."""
 
     kind: HitKind
     text: str
@@ -108,11 +108,20 @@ class Hit:
         """The note, message or memory that this is part of."""
         if self.kind == "note":
             return Source.note(self.folder, self.path)
+        if self.kind == "attachment":
+            return Source.attachment(self.conversation, self.path)
         return Source(self.kind, "", self.id)
+
+    @classmethod
+    def top_of(cls, file: Source) -> "Hit":
+        """The start of a note or an attachment, with no text."""
+        if file.is_attachment:
+            return cls("attachment", "", path=file.key, lines=(1, 1), conversation=file.folder)
+        return cls("note", "", path=file.key, lines=(1, 1), folder=file.folder)
 
     @property
     def label(self) -> str:
-        """A note's path, with its folder in front unless that is the main one. Nothing for other kinds."""
+        """A note's path, with its folder in front unless that is the main one. Nothing for what is no file."""
         return self.source.label if self.path else ""
 
     @property

@@ -1,13 +1,15 @@
-"""What a hit is a part of, and what a reply can draw on: a note, an earlier message or a memory."""
+"""What a hit is a part of, and what a reply can draw on: a note, an attachment, an earlier message or a memory."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-HitKind = Literal["note", "turn", "memory"]
+HitKind = Literal["note", "attachment", "turn", "memory"]
 # Nothing draws on the overview of the notes. It is a source so that it can be withheld.
 SourceKind = HitKind | Literal["overview"]
 # The main folder goes by its role and not by its name, so that its sources stay the same when it is moved.
 MAIN_FOLDER = ""
+# In front of its name, in what the model is told and in what it asks to read.
+ATTACHMENT_PREFIX = "attachment:"
 # The name that always means the main folder, whatever else it is called.
 MAIN_NAME = "main"
 # Between a folder's name and a path, as in work://plans/a.md. No path holds it, so a label has one reading.
@@ -22,9 +24,9 @@ def label_prefix(folder: str) -> str:
 @dataclass(frozen=True, order=True)
 class Source:
     kind: SourceKind
-    # The notes folder that a note is in. Messages and memories have none.
+    # The notes folder that a note is in. For an attachment its conversation. Messages and memories have none.
     folder: str
-    # A note's path within its folder, or the id of a message or a memory.
+    # A note's path within its folder, an attachment's name, or the id of a message or a memory.
     key: str
 
     @classmethod
@@ -36,6 +38,10 @@ class Source:
         """The note with this label."""
         folder, _, path = label.rpartition(IN_FOLDER)
         return cls.note(MAIN_FOLDER if folder == MAIN_NAME else folder, path)
+
+    @classmethod
+    def attachment(cls, conversation: str, name: str) -> "Source":
+        return cls("attachment", conversation, name)
 
     @classmethod
     def message(cls, id_: int) -> "Source":
@@ -55,11 +61,25 @@ class Source:
         return self.is_note and self.key[-1:] in ("", "/")
 
     @property
+    def is_attachment(self) -> bool:
+        return self.kind == "attachment"
+
+    @property
+    def is_file(self) -> bool:
+        """Then its hits have a path, and lines."""
+        return self.is_note or self.is_attachment
+
+    @property
     def label(self) -> str:
         """The name that the model is given, and cites it by. The index knows a note by it too."""
         if not self.is_note:
             return f"{self.kind}:{self.key}"
         return label_prefix(self.folder) + self.key or label_prefix(MAIN_NAME)
+
+    @property
+    def shown(self) -> str:
+        """The label as the user is given it."""
+        return self.key if self.is_attachment else self.label
 
     def to_json(self) -> dict[str, str]:
         return {"kind": self.kind, "folder": self.folder, "key": self.key}

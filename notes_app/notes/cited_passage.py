@@ -1,6 +1,6 @@
 """Finds a passage that was cited earlier in the note as it is now."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from notes_app.core.errors import NotesError
@@ -8,8 +8,9 @@ from notes_app.core.hits import Hit
 from notes_app.core.sources import MAIN_FOLDER
 from notes_app.notes.folder import Folder
 from notes_app.notes.folders import Folders, read_from
-from notes_app.notes.note import PageName
+from notes_app.notes.note import Note, PageName
 from notes_app.notes.passages import BLOB
+from notes_app.notes.pictures.picture import can_be_looked_at
 
 
 @dataclass(frozen=True)
@@ -27,17 +28,24 @@ class Located:
 
 def locate(folders: Folders, hit: Hit, folder_then: str | None) -> Located:
     """`folder_then` is where the main folder was when the hit was found."""
+    file = None
     try:
-        folder = _folder_of(folders, hit, folder_then)
-        _, note = read_from(folder, hit.path)
+        folder = folder_of(folders, hit, folder_then)
         _, file = folder.resolve(hit.path)
+        _, note = read_from(folder, hit.path)
     except NotesError as error:
-        return Located(problem=_with_old_folder(str(error), folders, hit, folder_then))
+        # A picture may have no text to read, and can still be shown.
+        shown_file = file if can_be_looked_at(hit.path) else None
+        return Located(file=shown_file, problem=_with_old_folder(str(error), folders, hit, folder_then))
+    in_vault = any((parent / ".obsidian").is_dir() for parent in file.parents)
+    return replace(locate_in(note, hit), file=file, in_obsidian_vault=in_vault)
+
+
+def locate_in(note: Note, hit: Hit) -> Located:
     text = BLOB.sub("[embedded data]", note.text)
     lines = tuple(text.split("\n"))
     marked, problem = _find(hit, text, lines)
-    in_vault = any((parent / ".obsidian").is_dir() for parent in file.parents)
-    return Located(lines, tuple(note.page_starts), marked, file, in_vault, problem, tuple(note.page_names))
+    return Located(lines, tuple(note.page_starts), marked, problem=problem, page_names=tuple(note.page_names))
 
 
 def _find(hit: Hit, text: str, lines: tuple[str, ...]) -> tuple[tuple[int, ...], str]:
@@ -53,7 +61,7 @@ def _find(hit: Hit, text: str, lines: tuple[str, ...]) -> tuple[tuple[int, ...],
     return (first, first + hit.text.count("\n")), "This note has changed since. The passage has moved."
 
 
-def _folder_of(folders: Folders, hit: Hit, folder_then: str | None) -> Folder:
+def folder_of(folders: Folders, hit: Hit, folder_then: str | None) -> Folder:
     """Since then, the main folder may have become an added one, and an added one the main one or renamed."""
     present = folders.require_some()
     if hit.folder == MAIN_FOLDER:

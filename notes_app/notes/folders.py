@@ -10,6 +10,8 @@ from notes_app.notes.folder import Folder
 from notes_app.notes.folder_choices import locations_in
 from notes_app.notes.folder_set import FolderSet
 from notes_app.notes.note import Note, Unreadable
+from notes_app.notes.pictures.child import picture_of
+from notes_app.notes.pictures.picture import Picture
 from notes_app.notes.readers.formats import is_document
 from notes_app.notes.readers.reading import read_note
 from notes_app.storage.paths import Paths
@@ -67,6 +69,15 @@ def read_from(folder: Folder, path: str) -> tuple[Source, Note]:
         raise NotesError(f"{folder.prefix}{canonical} cannot be read: {error}.") from None
     except OSError as error:
         raise NotesError(f"{folder.prefix}{canonical} cannot be read for now: {error.strerror}.") from None
+
+
+def picture_from(folder: Folder, path: str, page: int) -> Picture:
+    """A picture or a page of a PDF, as it is on disk now. Anyone may have made up the path."""
+    canonical, location = folder.resolve(path)
+    try:
+        return picture_of(canonical, location, page)
+    except Unreadable as error:
+        raise NotesError(f"{folder.prefix}{canonical} cannot be shown: {error}.") from None
 
 
 def _read(location: Path) -> Note:

@@ -8,6 +8,7 @@ from typing import Any
 from notes_app.assistant.api.spending import Spending
 from notes_app.assistant.api.usage import Usage
 from notes_app.conversations.export import conversation_markdown, reply_markdown, reply_title
+from notes_app.conversations.exported_files import export_attachments
 from notes_app.conversations.sent_requests import load_request
 from notes_app.conversations.turns import AFTER_ALL, Conversation, Turn, is_private
 from notes_app.core.errors import NotesError
@@ -80,9 +81,14 @@ class ConversationService:
         store = self._parts.store_of(turn.conversation)
         return Spending(store.database, store.profile).of_turn(turn.id)
 
-    def sent_request(self, conversation: str, turn_id: int) -> dict[str, Any] | None:
-        """The last request of a turn, exactly as it was sent."""
-        return load_request(self._parts.store_of(conversation).database, conversation, turn_id)
+    def sent_request(self, conversation: str, turn_id: int, *, with_pictures: bool = True) -> dict[str, Any] | None:
+        """The last request of a turn, exactly as it was sent. Without pictures, each has its size and digest."""
+        # Imported here, since it loads the API's client, which a search does not need.
+        from notes_app.assistant.request.pictures import filled_in
+
+        store = self._parts.store_of(conversation)
+        request = load_request(store.database, conversation, turn_id)
+        return filled_in(request, store.files(conversation)) if request and with_pictures else request
 
     def draft(self, conversation: str, *, started: bool = True) -> str:
         return self._parts.store_of(conversation).draft(_draft_name(conversation, started))
@@ -105,6 +111,7 @@ class ConversationService:
 
     def export(self, conversation: str, file: Path) -> None:
         file.write_text(self.as_markdown(conversation), "utf-8")
+        export_attachments(self._parts.store_of(conversation), conversation, file)
 
     def save_as_note(self, conversation: str, turn_id: int) -> Path:
         folder = next(iter(self._parts.engine.folders.require_some()))

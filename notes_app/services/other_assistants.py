@@ -8,7 +8,7 @@ from typing import Any
 
 from notes_app.assistant.tools.listing import DESCRIBE_NOTES
 from notes_app.assistant.tools.table import NOTE_TOOLS, mcp_tools
-from notes_app.assistant.tools.tool import Arguments, Effect, Found, Tool, ToolContext, run_tool
+from notes_app.assistant.tools.tool import Arguments, Effect, Found, Tool, ToolContext, ToolResult, run_tool
 from notes_app.core.errors import NotesError
 from notes_app.core.installation import console_command
 from notes_app.services.parts import Parts
@@ -43,7 +43,7 @@ class OtherAssistantsService:
 
         return [*mcp_tools(read_only=read_only), Tool("status", NoArguments, Effect.READS, status)]
 
-    def use(self, tool: Tool[Any], arguments: dict[str, Any]) -> str:
+    def use(self, tool: Tool[Any], arguments: dict[str, Any]) -> ToolResult:
         """Nothing watches the folder for this process, so it catches up first."""
         self._parts.settings.require_exclusions()
         catch_up(self._parts, notes=tool in (*NOTE_TOOLS, DESCRIBE_NOTES))
@@ -53,7 +53,7 @@ class OtherAssistantsService:
             raise NotesError(result.remark)
         if tool.effect is not Effect.READS:
             catch_up(self._parts, notes=False)
-        return result.as_text()
+        return result
 
     def claude_desktop_config(self) -> str:
         command, *arguments = console_command()

@@ -1,6 +1,7 @@
 """Pictures and PDF pages for the screen, of notes and attachments alike."""
 
 from notes_app.core.hits import Hit
+from notes_app.notes.cited_passage import folder_of
 from notes_app.notes.folders import picture_from
 from notes_app.notes.pictures.picture import OnScreen
 from notes_app.services.attachments import AttachmentService
@@ -11,7 +12,7 @@ class PictureService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
 
-    def for_the_screen(self, hit: Hit, page: int, room: tuple[int, int]) -> OnScreen:
+    def for_the_screen(self, hit: Hit, folder_then: str | None, page: int, room: tuple[int, int]) -> OnScreen:
         """A note is drawn as it is now. This is slow."""
         # Pillow is loaded only once there is a picture to show.
         from notes_app.notes.pictures.scaling import for_the_screen
@@ -19,5 +20,5 @@ class PictureService:
         if hit.source.is_attachment:
             picture = AttachmentService(self._parts).kept(hit).picture(page)
         else:
-            picture = picture_from(self._parts.engine.folders.holding(hit.source), hit.path, page)
+            picture = picture_from(folder_of(self._parts.engine.folders, hit, folder_then), hit.path, page)
         return OnScreen(for_the_screen(picture.data, room), picture.pages)

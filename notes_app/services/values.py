@@ -4,6 +4,7 @@ from notes_app.assistant.api.usage import Usage
 from notes_app.assistant.background.distilling import Estimate
 from notes_app.assistant.events import Activity, Emit, Ended, Phase, Stored, Streamed, TurnEvent
 from notes_app.assistant.intents import Ask, AskAgain, Intent, Retry
+from notes_app.conversations.attachments import Attaching, Attachment, check_count
 from notes_app.conversations.steps import Aside, Citation, Question, Reply, Step, ToolResults, ToolUse
 from notes_app.conversations.turns import Conversation, Turn, TurnState, is_private, new_conversation_id
 from notes_app.core.period import within
@@ -11,6 +12,7 @@ from notes_app.importers.storing import Imported
 from notes_app.memory.memory import IMPORTANCES, KINDS, Memory
 from notes_app.memory.store import Change
 from notes_app.notes.cited_passage import Located
+from notes_app.notes.pictures.picture import OnScreen, can_be_looked_at, is_picture
 from notes_app.search.embedding.models import BOTH, ENGLISH, MULTILINGUAL
 from notes_app.search.index.listing import Listed
 from notes_app.search.index.tasks import ListedTask
@@ -28,6 +30,8 @@ __all__ = [
     "Aside",
     "Ask",
     "AskAgain",
+    "Attaching",
+    "Attachment",
     "Change",
     "Citation",
     "Conversation",
@@ -42,6 +46,7 @@ __all__ = [
     "ListedTask",
     "Located",
     "Memory",
+    "OnScreen",
     "Phase",
     "Question",
     "Reply",
@@ -56,6 +61,9 @@ __all__ = [
     "TurnEvent",
     "TurnState",
     "Usage",
+    "can_be_looked_at",
+    "check_count",
+    "is_picture",
     "is_private",
     "new_conversation_id",
     "period_named",

@@ -115,6 +115,13 @@ class OpenRecalled:
 
 
 @dataclass(frozen=True)
+class OpenAttachment:
+    turn_id: int
+    # In `Turn.attachments`.
+    position: int
+
+
+@dataclass(frozen=True)
 class OpenMemory:
     memory_id: str
 
@@ -158,6 +165,7 @@ class FixInSettings:
 ReplyAction = (
     OpenCitation
     | OpenRecalled
+    | OpenAttachment
     | OpenMemory
     | ForgetMemory
     | CopyReply

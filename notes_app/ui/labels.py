@@ -10,6 +10,7 @@ from notes_app.core.words import plain_prose
 from notes_app.ui.richtext.lines import clipped, dotted
 from notes_app.workers.events import IndexState
 
+_FILE_NAME_CHARS = 30
 _HEADING = re.compile(r"#[^ ]{0,5} ")
 # The line under a table's head, and the bars at either end of a row.
 _TABLE_FRAME = re.compile(r"^[-|: ]+$|^\| ?| ?\|$", re.MULTILINE)
@@ -24,13 +25,22 @@ def note_name(note: Source) -> str:
 def source_name(hit: Hit) -> str:
     if hit.source.is_note:
         return note_name(hit.source)
+    if hit.source.is_attachment:
+        return hit.path
     if hit.source.kind == "memory":
         return "Memory"
     return f"“{hit.title}”"
 
 
 def path_and_place(hit: Hit) -> str:
-    return f"{hit.label}, {hit.place}"
+    return f"{hit.source.shown}, {hit.place}"
+
+
+def short_file_name(name: str) -> str:
+    """Cut in the middle, since names such as those of screenshots differ only at the end."""
+    if len(name) <= _FILE_NAME_CHARS:
+        return name
+    return f"{name[: _FILE_NAME_CHARS // 2]}…{name[-_FILE_NAME_CHARS // 2 :]}"
 
 
 def trail(*names: str) -> str:

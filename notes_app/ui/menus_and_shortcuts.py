@@ -70,6 +70,7 @@ def _conversation(window: MainWindow) -> list[Entry]:
     chat = window.chat
     return [
         Item("Go to the question box", window.focus_question, "Mod-l"),
+        Item("Attach files…", chat.composer.choose_attachments, "Mod-u"),
         Item("Stop", lambda: chat.act(Stop()), "Mod-period"),
         Item("Pause or resume", lambda: chat.act(PauseOrResume()), "Mod-p"),
         Item("Retry", lambda: chat.act(RetryLast()), "Mod-r"),

@@ -129,7 +129,7 @@ class MainWindow:
     def _open_source(self, event: OpenSource) -> None:
         source = event.hit.source
         match event.hit.kind:
-            case "note":
+            case "note" | "attachment":
                 self.dialogs.show_note(event.hit, event.folder)
             case "memory":
                 self.dialogs.show_memory(source.key)

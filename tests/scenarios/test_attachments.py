@@ -29,7 +29,7 @@ def test_the_command_line_attaches_files_and_standard_input(bare_app, claude, tm
     answer = run_json("ask", "Why?", "--attach", tmp_path / "door.png", "--attach", "-", input="start\n\nboom\n")
     assert answer["attachments"] == ["door.png", "standard input.txt"]
     assert answer["citations"] == [
-        {"path": "standard input.txt", "lines": [3, 3], "quote": "boom", "page": None, "attached": True}
+        {"path": "standard input.txt", "folder": None, "lines": [3, 3], "quote": "boom", "page": None, "attached": True}
     ]
 
 

@@ -1,17 +1,67 @@
 """Finds the file that the model means by a path, a label or a name, and reads it."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 
+from notes_app.assistant.attachments.stored import Kept
+from notes_app.assistant.note_text import pages_with_text
 from notes_app.assistant.tools.tool import NamingError, ToolContext
 from notes_app.core.errors import NotesError
-from notes_app.core.sources import IN_FOLDER, Source
+from notes_app.core.sources import ATTACHMENT_PREFIX, IN_FOLDER, Source
+from notes_app.core.text import fold
 from notes_app.notes.access import FolderUnavailable, InTheCloud, NoSuchNote, Refused
 from notes_app.notes.folder import Folder
-from notes_app.notes.folders import read_from
+from notes_app.notes.folders import picture_from, read_from
 from notes_app.notes.note import Note
+from notes_app.notes.pictures.picture import Picture, can_be_looked_at
 
 
-def notes_meant(context: ToolContext, path: str, folder_name: str = "") -> list[Source]:
+@dataclass(frozen=True)
+class Opened:
+    """A note or an attachment. It has text, or can be looked at, or both."""
+
+    source: Source
+    note: Note | None
+    # Given the number of a page.
+    draw: Callable[[int], Picture] | None = None
+    # The files of that name in other folders.
+    namesakes: tuple[Source, ...] = ()
+    # Why it has no text, if its reader said.
+    problem: str = ""
+
+    def has_text_on(self, page: int) -> bool:
+        return self.note is not None and page in pages_with_text(self.note)
+
+    def require_note(self) -> Note:
+        if self.note is None:
+            problem = self.problem or f"{self.source.label} has no text."
+            raise NamingError(f"{problem} read_note shows a picture or a scan as an image.", (self.source,))
+        return self.note
+
+
+def open_file(context: ToolContext, path: str, folder_name: str = "") -> Opened:
+    """A bare name means an attachment only where it means no note."""
+    attached = _attachment_meant(context, path)
+    if attached is None or not path.startswith(ATTACHMENT_PREFIX):
+        try:
+            source, *namesakes = _notes_meant(context, path, folder_name)
+            return _open_note(context, source, tuple(namesakes))
+        except NotesError:
+            if attached is None:
+                raise
+    return Opened(attached.source, attached.note(), attached.picture if attached.attachment.pages else None)
+
+
+def _attachment_meant(context: ToolContext, path: str) -> Kept | None:
+    name = path.removeprefix(ATTACHMENT_PREFIX).strip()
+    alike = [kept for kept in context.attachments if fold(kept.attachment.name) == fold(name)]
+    wanted = [kept for kept in alike if context.wants(kept.source)]
+    return min(wanted, key=lambda kept: kept.attachment.name != name, default=None)
+
+
+def _notes_meant(context: ToolContext, path: str, folder_name: str = "") -> list[Source]:
     """At least one, and the likeliest first. There are more if several folders have a file of that name."""
     folders = context.engine.folders.require_some()
     name, is_label, in_folder = path.partition(IN_FOLDER)
@@ -30,13 +80,23 @@ def notes_meant(context: ToolContext, path: str, folder_name: str = "") -> list[
         raise
 
 
-def open_note(context: ToolContext, source: Source) -> Note:
+def _open_note(context: ToolContext, source: Source, namesakes: tuple[Source, ...]) -> Opened:
     if not context.wants(source):
         raise NotesError("The user asked for an answer without that note.")
     try:
-        return read_from(context.engine.folders.holding(source), source.key)[1]
+        folder = context.engine.folders.holding(source)
+        if not can_be_looked_at(source.key):
+            return Opened(source, read_from(folder, source.key)[1], namesakes=namesakes)
+        folder.resolve(source.key)
     except NotesError as error:
         raise NamingError(str(error), (source,)) from None
+    draw = partial(picture_from, folder, source.key)
+    try:
+        _, note = read_from(folder, source.key)
+    except NotesError as error:
+        # A scan can be drawn all the same. If the file is damaged, drawing it says so.
+        return Opened(source, None, draw, namesakes, problem=str(error))
+    return Opened(source, note if note.text.strip() else None, draw, namesakes)
 
 
 def labels_of(notes: tuple[Source, ...]) -> str:

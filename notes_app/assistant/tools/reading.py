@@ -1,20 +1,21 @@
 """The tools that read notes: read_note for one, and read_notes for many."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
 from pydantic import Field
 
-from notes_app.assistant.note_text import hits_by_page, numbered_lines, outline_of
+from notes_app.assistant.note_text import hits_by_page, lines_that_fit, numbered_lines, outline_of, pages_without_text
 from notes_app.assistant.request.budget import cost_of
 from notes_app.assistant.tools.filters import Filtered, Strings, paging
-from notes_app.assistant.tools.opening import labels_of, notes_meant, open_note
+from notes_app.assistant.tools.looking import page_to_show, with_picture
+from notes_app.assistant.tools.opening import Opened, labels_of, open_file
 from notes_app.assistant.tools.tool import Arguments, Effect, Found, NamingError, Tool, ToolContext
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS, Hit
 from notes_app.core.sources import IN_FOLDER, Source
-from notes_app.core.text import counted, estimate_tokens, fold
+from notes_app.core.text import counted, fold
 from notes_app.notes.note import Note
 from notes_app.search.index.stored_hits import joined
 
@@ -34,28 +35,46 @@ class ReadNote(Arguments):
     end_line: int = Field(0, ge=0, description="0 for the end")
     page: int = Field(0, ge=0, description="one page, slide, sheet or chapter")
     start_char: int = Field(0, ge=0, description="to go on within a very long line")
+    look: bool = Field(False, description="see that page of a PDF as an image; a picture always comes as one")
 
 
 def read_note(context: ToolContext, given: ReadNote) -> Found:
-    source, *namesakes = notes_meant(context, given.path, given.folder)
-    note = open_note(context, source)
+    opened = open_file(context, given.path, given.folder)
+    if page := page_to_show(opened, given.page, look=given.look):
+        text = _text(context, opened, given.model_copy(update={"page": page})) if opened.has_text_on(page) else None
+        found = with_picture(context, opened, page, text)
+    else:
+        found = _text(context, opened, given)
+    remarks = [found.remark]
+    named = list(found.named)
+    if given.look and not page:
+        remarks.append("Only pictures and PDFs can be looked at.")
+    for label, linked in _related(context, opened).items():
+        if linked:
+            remarks.append(f"{label}: {labels_of(linked)}")
+            named += linked
+    return replace(found, remark="\n".join(remarks), named=tuple(named))
+
+
+def _text(context: ToolContext, opened: Opened, given: ReadNote) -> Found:
+    source = opened.source
+    note = opened.require_note()
     lines = numbered_lines(note)
     asked_for = _line_numbers(given, source, len(lines), note.page_starts)
-    asked_for = _under_heading(note, given.path.rpartition(IN_FOLDER)[2].removeprefix(source.key), asked_for)
-    taken, how_to_go_on = _lines_that_fit(lines, asked_for, given.start_char, context.tokens)
+    asked_for = _under_heading(
+        note, given.path.rpartition(IN_FOLDER)[2].removeprefix(source.label).removeprefix(source.key), asked_for
+    )
+    taken, how_to_go_on = lines_that_fit(lines, asked_for, given.start_char, context.tokens)
     hits = hits_by_page(source, taken, note, why=WHY)
     pages = f", {counted(len(note.page_starts), 'page')} in all" if note.page_starts else ""
     emptiness = "" if hits else ", all empty"
     remarks = [f"Lines {min(taken)}–{max(taken)} of {len(lines)}{pages}{emptiness}.{how_to_go_on}"]
-    named = [source]
     # Those who read on have had all this with the first part.
     if asked_for.start == 1 and how_to_go_on:
         remarks.append(outline_of(note, int(context.tokens * OUTLINE_SHARE)))
-    for label, linked in _related(context, source, namesakes).items():
-        if linked:
-            remarks.append(f"{label}: {labels_of(linked)}")
-            named += linked
-    return Found(f"Read {source.label}", tuple(hits), "\n".join(filter(None, remarks)), tuple(named))
+    if asked_for.start == 1 and opened.draw:
+        remarks.append(pages_without_text(note))
+    return Found(f"Read {source.shown}", tuple(hits), "\n".join(filter(None, remarks)), (source,))
 
 
 READ_NOTE = Tool("read_note", ReadNote, Effect.READS, read_note)
@@ -115,18 +134,19 @@ def _by_path(context: ToolContext, paths: list[str], folder: str, problems: list
     """Each note is read only when there is still room for it. One that fails is empty, and adds to `problems`."""
     for path in paths:
         try:
-            source = notes_meant(context, path, folder)[0]
-            note = open_note(context, source)
+            opened = open_file(context, path, folder)
+            note = opened.require_note()
         except NotesError as error:
             problems.append(error if isinstance(error, NamingError) else NamingError(f"{path}: {error}", ()))
             yield []
         else:
-            yield hits_by_page(source, numbered_lines(note), note, why=WHY)
+            yield hits_by_page(opened.source, numbered_lines(note), note, why=WHY)
 
 
 def _start_of(context: ToolContext, first: Hit) -> tuple[list[Hit], str]:
     """For a note that is too long to share a result with others."""
-    found = read_note(context, ReadNote.model_validate({"path": first.label, "start_line": first.lines[0]}))
+    given = ReadNote.model_validate({"path": first.label, "start_line": first.lines[0]})
+    found = _text(context, open_file(context, given.path), given)
     return list(found.hits), f"{first.label} is cut short, so go on with read_note. {found.remark.splitlines()[0]}"
 
 
@@ -154,29 +174,9 @@ def _under_heading(note: Note, link: str, lines: range) -> range:
     return range(max(lines.start, heading.line), min(next(following, lines.stop), lines.stop)) or lines
 
 
-def _lines_that_fit(
-    lines: Mapping[int, str], numbers: range, start_char: int, tokens: int
-) -> tuple[dict[int, str], str]:
-    """As many lines as fit, by number, and how to ask for the rest."""
-    taken: dict[int, str] = {}
-    for number in numbers:
-        line = lines[number] if taken else lines[number][start_char:]
-        cost = estimate_tokens(line)
-        if cost <= tokens:
-            taken[number] = line
-            tokens -= cost
-        elif taken:
-            return taken, f" To go on, use start_line {number}."
-        else:
-            fits = len(line) * tokens // cost
-            onward = f" The line goes on: use start_line {number} and start_char {start_char + fits}."
-            return {number: line[:fits]}, onward
-    return taken, ""
-
-
-def _related(context: ToolContext, source: Source, namesakes: list[Source]) -> dict[str, tuple[Source, ...]]:
-    related = {"The same name in other folders": namesakes}
+def _related(context: ToolContext, opened: Opened) -> dict[str, tuple[Source, ...]]:
+    related = {"The same name in other folders": list(opened.namesakes)}
     # A note can be read before its folder is indexed.
-    if context.engine.indexed_folders():
-        related["Links"], related["Backlinks"] = context.engine.catalog().links(source)
+    if opened.source.is_note and context.engine.indexed_folders():
+        related["Links"], related["Backlinks"] = context.engine.catalog().links(opened.source)
     return {label: tuple(filter(context.wants, notes))[:MAX_LINKS] for label, notes in related.items()}

@@ -32,7 +32,7 @@ class Round:
             result = self._read_within(call, share)
         else:
             result = failed(call["name"], NO_ROOM_LEFT)
-        self._tokens_left -= _size(result, call)
+        self._tokens_left -= _size(result, call) + tokens_in(result.picture_blocks(call["id"]))
         return result
 
     def _only_reads(self, call: Block) -> bool:

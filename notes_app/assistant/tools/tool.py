@@ -7,10 +7,12 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from notes_app.assistant.attachments.stored import Kept
 from notes_app.assistant.held import Held
 from notes_app.assistant.request.budget import within_budget
 from notes_app.assistant.request.prompt import caption, hit_block, search_result
 from notes_app.conversations.blocks import Block
+from notes_app.conversations.pictures import StoredPicture, picture_block
 from notes_app.conversations.steps import ToolUse
 from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError
@@ -19,6 +21,7 @@ from notes_app.core.log import report
 from notes_app.core.sources import Source
 from notes_app.core.text import well_formed
 from notes_app.memory.store import Memories
+from notes_app.notes.pictures.picture import Picture
 from notes_app.search.engine import SearchEngine
 from notes_app.storage.settings import describe_invalid
 
@@ -49,6 +52,9 @@ class ToolContext:
     use_memory: bool = True
     # What the request that made the call holds already.
     held: Held = field(default_factory=Held)
+    # Those of the turn's conversation.
+    attachments: Sequence[Kept] = ()
+    shows_pictures: bool = True
 
     def wants(self, source: Source) -> bool:
         """False for what the user asked this turn to do without."""
@@ -73,6 +79,9 @@ class Found:
     remark: str = ""
     # Every note that the remark names, so that excluding one withholds the result.
     named: tuple[Source, ...] = ()
+    # What the model is shown, and where that is from.
+    picture: Picture | None = None
+    looked_at: Hit | None = None
 
 
 class NamingError(NotesError):
@@ -109,6 +118,13 @@ class Tool(Generic[Given]):
 class ToolResult:
     use: ToolUse
     remark: str = ""
+    picture: Picture | None = None
+
+    def picture_blocks(self, call_id: str) -> list[Block]:
+        seen = self.use.looked_at
+        if self.picture is None or seen is None:
+            return []
+        return [picture_block(StoredPicture.of(self.picture), seen.source, seen.page, call_id)]
 
     def as_block(self, call_id: str) -> Block:
         """For the chat."""
@@ -143,7 +159,8 @@ def run_tool(offered: Sequence[Tool[Any]], context: ToolContext, name: str, valu
         return failed(name, str(error), error.named)
     except Exception as error:
         return failed(name, report(error))
-    return ToolResult(ToolUse(name, well_formed(found.summary), found.hits, found.named), found.remark)
+    use = ToolUse(name, well_formed(found.summary), found.hits, found.named, looked_at=found.looked_at)
+    return ToolResult(use, found.remark, found.picture)
 
 
 def failed(name: str, problem: str, named: tuple[Source, ...] = ()) -> ToolResult:

@@ -85,7 +85,8 @@ def _links_and_cost(shown: Shown) -> Line:
         runs.append(link("Copy", CopyReply(turn.id)))
         runs.append(link("Save as note", SaveAsNote(turn.id)))
     if turn.has_recalled:
-        runs.append(link(f"{counted(len(turn.recalled), 'source')} recalled", ShowSources(turn.id)))
+        recalled = [hit for hit in turn.recalled if not hit.source.is_attachment]
+        runs.append(link(f"{counted(len(recalled), 'source')} recalled", ShowSources(turn.id)))
     if shown.usage.tokens:
         runs.append(styled(str(shown.usage), "muted"))
     return line(*spaced(runs), tags="small")

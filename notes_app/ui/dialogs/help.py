@@ -9,7 +9,8 @@ from notes_app.ui.dialogs.prompts import show_text
 
 PRIVACY = (
     "Your notes, their index, your conversations and memories are stored and searched on this computer. "
-    "When you ask, your question, the conversation so far, and the passages and memories found for it go to Anthropic."
+    "When you ask, your question and what you attach, the conversation so far, and the passages, pictures and memories "
+    "found for it go to Anthropic."
 )
 KEYS = """\
 Enter sends, and Shift+Enter starts a new line. Up in an empty box edits your last question. Esc stops a reply.

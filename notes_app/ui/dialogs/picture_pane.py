@@ -14,11 +14,12 @@ AFTER_RESIZE_MS = 150
 class PicturePane(ttk.Frame):
     """It draws itself when it is first given room, and again when that changes."""
 
-    def __init__(self, parent: tk.Misc, context: Context, hit: Hit) -> None:
+    def __init__(self, parent: tk.Misc, context: Context, hit: Hit, folder_then: str | None) -> None:
         super().__init__(parent)
         px = context.theme.px
         self._context = context
         self._hit = hit
+        self._folder_then = folder_then
         self._page = hit.page or 1
         # Not known until one has been drawn.
         self._pages = 0
@@ -49,6 +50,7 @@ class PicturePane(ttk.Frame):
     def _load(self) -> None:
         app = self._context.app
         hit = self._hit
+        folder_then = self._folder_then
         page = self._page
         room = (self._room.winfo_width(), self._room.winfo_height())
         if (page, room) == self._wanted:
@@ -67,7 +69,9 @@ class PicturePane(ttk.Frame):
                 self.label.configure(image="", text=problem)
                 self._show_paging()
 
-        self._context.pump.call(self, lambda: app.pictures.for_the_screen(hit, page, room), arrived, failed, slow=True)
+        self._context.pump.call(
+            self, lambda: app.pictures.for_the_screen(hit, folder_then, page, room), arrived, failed, slow=True
+        )
 
     def _show_paging(self) -> None:
         if self._pages > 1:

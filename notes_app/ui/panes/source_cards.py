@@ -1,6 +1,6 @@
 """The cards of the sources pane: which a turn has, and how each reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from notes_app.core.hits import OWN_ANSWER, Hit
@@ -49,15 +49,33 @@ def sections_of(turn: Turn) -> list[Section]:
     """A passage has one card, in the first section that fits it. Empty sections are left out."""
     looked_up = [hit for use in turn.tool_uses if use.name != "remember" for hit in use.hits]
     cited = cited_passages(turn)
-    recalled_only = _not_yet_shown(turn.recalled, cited, turn)
+    recalled_only = _not_yet_shown([hit for hit in turn.recalled if not hit.source.is_attachment], cited, turn)
     looked_up_only = _not_yet_shown(looked_up, cited + recalled_only, turn)
     found = [*turn.recalled, *looked_up]
     sections = [
         Section("Cited", [_cited_card(hit, turn, found) for hit in cited]),
+        Section("Looked at", [Card(hit) for hit in _pictures_seen(turn)]),
+        Section("Attached", [Card(hit) for hit in _attached_and_not_shown(turn, cited)]),
         Section("Recalled, not cited" if cited else "Recalled", [Card(hit) for hit in recalled_only]),
         Section("Looked up with tools", [Card(hit) for hit in looked_up_only]),
     ]
     return [section for section in sections if section.cards]
+
+
+def _pictures_seen(turn: Turn) -> list[Hit]:
+    """Those that came with the question, and those that a tool showed."""
+    attached = [each.source(turn.conversation) for each in turn.attachments if each.pictures]
+    tops = [replace(Hit.top_of(source), why=("attached",)) for source in attached if source not in turn.omitted]
+    # A turn that failed at once may never have sent them.
+    seen = [*tops, *turn.looked_at] if turn.replies else turn.looked_at
+    return list({(hit.source, hit.page): hit for hit in seen}.values())
+
+
+def _attached_and_not_shown(turn: Turn, cited: list[Hit]) -> list[Hit]:
+    """One card for a file, however many pages it has."""
+    first_hits = {hit.source: hit for hit in reversed(turn.recalled) if hit.source.is_attachment}
+    cited_sources = {hit.source for hit in cited}
+    return [hit for source, hit in reversed(first_hits.items()) if source not in cited_sources]
 
 
 def _not_yet_shown(hits: list[Hit], shown: list[Hit], turn: Turn) -> list[Hit]:
@@ -91,7 +109,7 @@ def card_lines(card: Card, position: int, turn_id: int, theme: Theme) -> list[Li
         padding,
         _title(card, position),
         *_excerpts(card),
-        _facts(card),
+        *_facts(card),
         *_why_found(card.hit, theme),
         _offers(card.hit, turn_id),
         padding,
@@ -110,15 +128,17 @@ def _title(card: Card, position: int) -> Line:
 
 
 def _excerpts(card: Card) -> list[Line]:
+    if not card.hit.text:
+        return []
     if not card.quotes:
         return [line(excerpt(card.hit, 130), tags="card small")]
     return [line(excerpt(quote, 220), tags="card small") for quote in card.quotes[:QUOTES_SHOWN]]
 
 
-def _facts(card: Card) -> Line:
+def _facts(card: Card) -> list[Line]:
     hit = card.hit
     facts = []
-    if hit.source.is_note:
+    if hit.source.is_file and (hit.text or hit.page):
         places = [passage.place for passage in card.quotes or [hit]]
         facts.append(", ".join(dict.fromkeys(places)))
     facts.append("its own earlier answer" if hit.author == OWN_ANSWER else hit.author)
@@ -127,7 +147,7 @@ def _facts(card: Card) -> Line:
         facts.append(f"linked with {PurePosixPath(hit.linked_from).name}")
     if hit.outdated:
         facts.append("outdated")
-    return line(dotted(*facts), tags="card small muted")
+    return [line(dotted(*facts), tags="card small muted")] if any(facts) else []
 
 
 def _why_found(hit: Hit, theme: Theme) -> list[Line]:

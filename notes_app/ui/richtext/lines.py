@@ -19,6 +19,8 @@ class Run(NamedTuple):
     tags: tuple[str, ...] = ()
     # This makes it a link: a frozen dataclass, which the text's owner is given when the link is followed.
     action: Hashable | None = None
+    # A PNG in base64, which is shown in place of text.
+    picture: str = ""
 
 
 class Line(NamedTuple):

@@ -37,6 +37,8 @@ class RichText(ttk.Frame):
         self._on_panel = on_panel
         self._margin = margin
         self._tab_stop_tags: set[str] = set()
+        # Tk drops an image that Python no longer holds.
+        self._images: dict[str, tk.PhotoImage] = {}
         self.text = tk.Text(
             self,
             wrap="word",
@@ -72,6 +74,9 @@ class RichText(ttk.Frame):
         old_middle = old[same_at_start : len(old) - same_at_end]
         new_middle = lines[same_at_start : len(lines) - same_at_end]
         self._rewrite(same_at_start, old_middle, new_middle)
+        if self._images:
+            shown = {run.picture for line in lines for run in line.runs}
+            self._images = {picture: image for picture, image in self._images.items() if picture in shown}
 
     def at_bottom(self) -> bool:
         return self.text.dlineinfo("end-1c") is not None
@@ -134,6 +139,23 @@ class RichText(ttk.Frame):
             texts_and_tags += ["\n", line.tags]
         if texts_and_tags:
             self.text.insert(index_of(row), *texts_and_tags)
+        for offset, line in enumerate(lines):
+            if line.runs and line.runs[0].picture:
+                self._insert_pictures(row + offset, line)
+
+    def _insert_pictures(self, row: int, line: Line) -> None:
+        """Into a line that has only spaces between them, so that its columns can be counted."""
+        column = 0
+        for run in line.runs:
+            if run.picture:
+                if run.picture not in self._images:
+                    self._images[run.picture] = tk.PhotoImage(master=self, data=run.picture)
+                index = f"{index_of(row)} + {column} indices"
+                self.text.image_create(index, image=self._images[run.picture], align="bottom")
+                for tag in line.tags + (self._links.tags_for(run.action) if run.action else ()):
+                    self.text.tag_add(tag, index)
+                column += 1
+            column += len(run.text)
 
     def _define_tab_stops(self, tags: tuple[str, ...]) -> None:
         for tag in tags:

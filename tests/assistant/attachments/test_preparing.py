@@ -7,7 +7,7 @@ from notes_app.assistant.attachments.preparing import MAX_FILE_BYTES, from_file
 from notes_app.conversations.attachments import Attachment, named_apart
 from notes_app.core.errors import NotesError
 from tests.support.attachments import scan
-from tests.support.documents import sample
+from tests.support.documents import SAMPLES
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def test_json_that_is_not_a_note_is_read_as_text(prepared):
 
 
 def test_a_document_goes_through_its_reader(prepared):
-    assert json.loads(prepared("book.xlsx", sample("book.xlsx")).contents[-1])["page_names"]
+    assert json.loads(prepared("book.xlsx", (SAMPLES / "book.xlsx").read_bytes()).contents[-1])["page_names"]
 
 
 def test_a_scan_brings_its_first_pages_as_pictures(prepared):

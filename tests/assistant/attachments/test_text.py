@@ -32,7 +32,7 @@ def cited(bare_app, claude, tmp_path):
 @pytest.fixture
 def book(bare_app, claude, tmp_path):
     write(tmp_path, {"book.md": BOOK + "The butler did it.\n"})
-    return bare_app.ask("Who did it?", attach=[tmp_path / "book.md"])
+    return ask_with(bare_app, "c", bare_app.attachments.from_file(tmp_path / "book.md"))
 
 
 def test_an_attachment_is_cited_by_its_page(cited):
@@ -44,9 +44,12 @@ def test_a_citation_is_found_in_the_stored_copy(bare_app, cited):
     assert located.lines[located.marked[0] - 1] == "The deposit is 900 pounds."
 
 
-def test_a_note_and_an_attachment_of_one_name_are_cited_apart(app, claude):
+def test_a_note_and_an_attachment_of_one_name_are_cited_apart(bare_app, notes, claude):
+    bare_app.index(notes, keywords_only=True)
     claude.will(lambda request: [cite(request, "Oak.", "oiled oak"), cite(request, " 900.", "deposit is")])
-    turn = ask_with(app, "c", app.attachments.from_bytes("kitchen.md", LEASE), question="Which kitchen worktop?")
+    turn = ask_with(
+        bare_app, "c", bare_app.attachments.from_bytes("kitchen.md", LEASE), question="Which kitchen worktop?"
+    )
     assert [citation.hit.kind for citation in turn.citations] == ["note", "attachment"]
 
 
@@ -64,7 +67,7 @@ def test_a_long_one_comes_with_its_outline_and_without_its_end(claude, book):
 @pytest.mark.parametrize("path", ["attachment:book.md", "book.md"])
 def test_a_long_one_can_be_read_on_and_cited(bare_app, claude, book, path):
     claude.will([call("read_note", path=path, start_line=160)], lambda request: [cite(request, "Him.", "butler")])
-    assert bare_app.ask("Read on", book.conversation).citations[0].lines == (161, 161)
+    assert ask_with(bare_app, "c").citations[0].lines == (161, 161)
 
 
 def test_it_stays_reachable_after_a_summary(bare_app, claude, lease):

@@ -20,6 +20,10 @@ def plain(colour, size=(60, 40)):
     return attaching(f"{colour}.png", Image.new("RGB", size, colour))
 
 
+def copies(one, count):
+    return [replace(one, attachment=replace(one.attachment, name=f"{number}.png")) for number in range(count)]
+
+
 @pytest.fixture
 def local(bare_app):
     server = ClaudeServer(local=True)
@@ -63,11 +67,10 @@ def test_many_pictures_count_towards_a_summary(bare_app, claude):
 
 
 def test_past_the_size_of_a_request_the_oldest_pictures_give_way(bare_app, claude):
-    bare_app.settings.change(extract_memories=False)
-    heavy = [attaching(f"{number}.png", noise((570, 570), number)) for number in range(26)]
-    ask_with(bare_app, "c", *heavy[:13])
-    ask_with(bare_app, "c", *heavy[13:])
-    assert bytes_sent(claude.requests[-1]) == [each.contents[0] for each in heavy[5:]]
+    old, new = (attaching("noise.png", noise((570, 570), seed)) for seed in (1, 2))
+    ask_with(bare_app, "c", *copies(old, 5))
+    ask_with(bare_app, "c", *copies(new, 20))
+    assert bytes_sent(claude.requests[-1]) == [old.contents[0]] + [new.contents[0]] * 20
 
 
 def test_the_model_is_told_of_a_picture_that_gave_way(bare_app, claude, monkeypatch):
@@ -79,9 +82,8 @@ def test_the_model_is_told_of_a_picture_that_gave_way(bare_app, claude, monkeypa
 
 def test_a_question_whose_own_pictures_cannot_fit_is_refused_by_name(bare_app):
     heavy = attaching("0.png", noise((570, 570)))
-    named = [replace(heavy, attachment=replace(heavy.attachment, name=f"{number}.png")) for number in range(23)]
     with pytest.raises(NotesError, match="21.png cannot be attached: .* limit of 28 MB"):
-        ask_with(bare_app, "c", *named)
+        ask_with(bare_app, "c", *copies(heavy, 23))
 
 
 def test_a_picture_that_was_lost_is_told_of(bare_app, claude):

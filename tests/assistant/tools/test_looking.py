@@ -6,7 +6,7 @@ import pytest
 
 from notes_app.assistant.intents import AskAgain
 from notes_app.assistant.request.budget import Budget
-from tests.support.apps import run_turn, tool
+from tests.support.apps import asked, run_turn, tool
 from tests.support.attachments import colour_of, colours_sent, png, scan
 from tests.support.claude_server import call, cite, images
 from tests.support.commands import with_mcp
@@ -23,15 +23,14 @@ def vault(bare_app, tmp_path):
     (folder / "photos" / "door.png").write_bytes(png(colour="red"))
     (folder / "scan.pdf").write_bytes(scan("lime", "yellow"))
     (folder / "manual.pdf").write_bytes(drawn_pdf(TEXT_PAGE, BLUE_PAGE))
-    (folder / "house.md").write_text("The front door: ![[door.png]]")
-    bare_app.index(folder, keywords_only=True)
+    bare_app.notes.choose_folder(folder)
     return folder
 
 
 @pytest.fixture
 def looked(bare_app, vault, claude):
     claude.will([call("read_note", path="photos/door.png")])
-    return bare_app.ask("Hello")
+    return asked(bare_app, "c", "Hello")
 
 
 def test_a_picture_comes_inside_its_result(claude, looked):
@@ -45,14 +44,14 @@ def test_the_turn_says_that_it_looked(looked):
 
 def test_the_picture_is_sent_again_as_it_was_after_the_file_has_changed(bare_app, vault, claude, looked):
     (vault / "photos" / "door.png").write_bytes(png(colour="blue"))
-    bare_app.ask("Thanks", looked.conversation)
+    asked(bare_app, "c", "Thanks")
     assert colours_sent(claude.requests[-1]) == ["red"]
 
 
 def test_excluding_the_picture_takes_it_out_of_later_requests(bare_app, claude, looked):
     assert images(claude.requests[-1])
     bare_app.notes.exclude("photos/")
-    bare_app.ask("Thanks", looked.conversation)
+    asked(bare_app, "c", "Thanks")
     assert not images(claude.requests[-1])
 
 
@@ -62,7 +61,7 @@ def test_an_answer_can_do_without_the_picture(bare_app, claude, looked):
     assert not images(claude.requests[-1])
 
 
-@pytest.mark.parametrize("path", ["photos/door.png", "door.png", "../outside.png", ".hidden.png"])
+@pytest.mark.parametrize("path", ["photos/door.png", "../outside.png", ".hidden.png"])
 def test_the_access_check_holds(bare_app, vault, path):
     (vault.parent / "outside.png").write_bytes(png())
     (vault / ".hidden.png").write_bytes(png())
@@ -71,8 +70,11 @@ def test_the_access_check_holds(bare_app, vault, path):
     assert (result.use.failed, result.picture) == (True, None)
 
 
-def test_a_picture_is_found_by_the_name_that_embeds_it(bare_app, vault):
-    assert tool(bare_app, "read_note", path="door.png").use.summary == "Looked at photos/door.png"
+def test_a_picture_in_an_added_folder_is_told_from_its_namesake(bare_app, vault, tmp_path):
+    (tmp_path / "work" / "photos").mkdir(parents=True)
+    (tmp_path / "work" / "photos" / "door.png").write_bytes(png(colour="blue"))
+    bare_app.folders.add(tmp_path / "work")
+    assert colour_of(tool(bare_app, "read_note", path="work://photos/door.png").picture.data) == "blue"
 
 
 @pytest.mark.parametrize(
@@ -94,7 +96,7 @@ def test_a_pdf_with_text_names_its_other_pages_and_sends_no_picture(bare_app, va
 
 def test_a_page_that_is_looked_at_can_still_be_cited(bare_app, vault, claude):
     claude.will([call("read_note", path="manual.pdf", look=True)], lambda request: [cite(request, "Up.", "the loft")])
-    turn = bare_app.ask("Hello")
+    turn = asked(bare_app, "c", "Hello")
     assert (turn.citations[0].passage.place, colours_sent(claude.requests[-1])) == ("page 1", ["white"])
 
 
@@ -112,7 +114,7 @@ def test_a_page_of_an_attached_scan_can_be_looked_at(bare_app, claude, tmp_path)
 def test_the_notes_that_replace_a_picture_are_taken_from_it(bare_app, vault, claude, monkeypatch):
     monkeypatch.setattr(Budget, "messages", 4000)
     claude.will(*([call("read_note", path="scan.pdf", page=page)] for page in (1, 2)))
-    bare_app.ask("Hello")
+    asked(bare_app, "c", "Hello")
     assert (colours_sent(claude.forms[0]), colours_sent(claude.requests[-1])) == (["lime"], ["yellow"])
 
 

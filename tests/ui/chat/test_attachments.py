@@ -2,12 +2,22 @@ from tkinter import filedialog
 
 import pytest
 
+from notes_app.app import NotesApp
 from notes_app.core.errors import NotesError
 from notes_app.ui.toolkit import platform
 from tests.support.attachments import colours_sent, png
 from tests.support.claude_server import call, cite
 
 on_x11 = pytest.mark.skipif(platform.MAC or platform.WINDOWS, reason="fills the clipboard as X11 has it")
+
+
+@pytest.fixture
+def ui(launch, tmp_path):
+    """With an empty notes folder, so that nothing has to be indexed."""
+    (tmp_path / "notes").mkdir()
+    with NotesApp() as app:
+        app.notes.choose_folder(tmp_path / "notes")
+    return launch()
 
 
 @pytest.fixture
@@ -135,8 +145,8 @@ def test_a_citation_opens_the_stored_copy(ui, claude, tmp_path):
     assert "boom" in ui.dialog("run.log, line 3").view.text.get("marked.first", "marked.last")
 
 
-def test_a_reply_shows_that_claude_looked_and_at_what(ui, claude, notes):
-    (notes / "door.png").write_bytes(png(colour="blue"))
+def test_a_reply_shows_that_claude_looked_and_at_what(ui, claude, tmp_path):
+    (tmp_path / "notes" / "door.png").write_bytes(png(colour="blue"))
     claude.will([call("list_notes"), call("list_tasks"), call("read_note", path="door.png")])
     ui.ask("What colour is the door?")
     ui.shows("Looked at door.png")
