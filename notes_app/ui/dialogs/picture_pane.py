@@ -41,6 +41,11 @@ class PicturePane(ttk.Frame):
         self.label.place(relx=0.5, rely=0.5, anchor="center")
         self._room.bind("<Configure>", Debounce(self, AFTER_RESIZE_MS, self._load))
 
+    def destroy(self) -> None:
+        # Left to the garbage collector, the image might be freed on a worker's thread, where Tk refuses it.
+        self.image = None
+        super().destroy()
+
     def _turn(self, step: int) -> None:
         self._page += step
         for button in (self._previous, self._next):

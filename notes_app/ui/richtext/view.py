@@ -78,6 +78,11 @@ class RichText(ttk.Frame):
             shown = {run.picture for line in lines for run in line.runs}
             self._images = {picture: image for picture, image in self._images.items() if picture in shown}
 
+    def destroy(self) -> None:
+        # Left to the garbage collector, the images might be freed on a worker's thread, where Tk refuses it.
+        self._images = {}
+        super().destroy()
+
     def at_bottom(self) -> bool:
         return self.text.dlineinfo("end-1c") is not None
 

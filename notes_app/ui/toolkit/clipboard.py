@@ -62,18 +62,20 @@ def _offer_on_x11(widget: tk.Misc) -> Offer | None:
     picture_type = next((type_ for type_ in _PICTURE_TYPES if type_ in types), None)
     if picture_type is None or types & _TEXT_TYPES:
         return None
-    return Offer(partial(_as_bytes, content(picture_type)))
+    return Offer(partial(_picture_on_x11, widget.winfo_screen(), picture_type))
+
+
+def _picture_on_x11(display: str, type_: str) -> bytes:
+    from notes_app.ui.toolkit.x11_clipboard import read_clipboard
+
+    return read_clipboard(display, type_)
 
 
 def _as_bytes(content: str) -> bytes:
     """What is not of a type that Tk knows for text comes as a number for each byte."""
     if not content.startswith("0x"):
         return content.encode(errors="replace")
-    # A digit is missing from those below 16. Splitting would make an object for each of millions of bytes.
-    padded = f"{content.strip()} "
-    for digit in "0123456789abcdef":
-        padded = padded.replace(f"0x{digit} ", f"0x0{digit} ")
-    return bytes.fromhex(padded.replace("0x", ""))
+    return bytes(int(number, 16) & 0xFF for number in content.split())
 
 
 def _files_in(uri_list: bytes) -> list[Path]:

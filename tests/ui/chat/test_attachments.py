@@ -1,3 +1,4 @@
+import struct
 from tkinter import filedialog
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from notes_app.app import NotesApp
 from notes_app.core.errors import NotesError
 from notes_app.ui.toolkit import platform
-from tests.support.attachments import colours_sent, png
+from tests.support.attachments import colours_sent, noise, png, saved
 from tests.support.claude_server import call, cite
 
 on_x11 = pytest.mark.skipif(platform.MAC or platform.WINDOWS, reason="fills the clipboard as X11 has it")
@@ -41,13 +42,14 @@ def chips(ui):
 def paste(ui, **types):
     ui.root.clipboard_clear()
     for type_, content in types.items():
-        ui.root.clipboard_append(content, type=type_)
+        ui.root.clipboard_append(content, type=type_, format=type_ if type_ == "image/png" else "STRING")
     ui.box.text.event_generate("<<Paste>>")
     ui.settle()
 
 
 def as_x11_gives(data):
-    return " ".join(map(hex, data))
+    """Tk hands out bytes only as numbers of 32 bits. At this width, none is cut in two between pieces."""
+    return "".join(f"{number:#x}".ljust(20) for (number,) in struct.iter_unpack("=I", data + bytes(-len(data) % 4)))
 
 
 def colour_shown(ui, title):
@@ -77,9 +79,11 @@ def test_a_dropped_file_is_attached(ui, door):
 
 
 @on_x11
-def test_a_pasted_screenshot_is_attached(ui):
-    paste(ui, **{"image/png": as_x11_gives(png())})
-    assert chips(ui) == ["Pasted picture.png"]
+@pytest.mark.parametrize("size", [(5, 5), (100, 100)], ids=["whole", "in pieces"])
+def test_a_pasted_screenshot_is_attached(ui, size):
+    screenshot = saved(noise(size))
+    paste(ui, **{"image/png": as_x11_gives(screenshot)})
+    assert ui.box.attachment_bar.attachments[0].contents[0] == screenshot
 
 
 @on_x11
