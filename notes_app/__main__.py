@@ -18,6 +18,11 @@ def main() -> None:
             from notes_app.notes.recognition import serving
 
             serving.serve()
+
+        case [flag, "picture"] if flag == CHILD_FLAG:
+            from notes_app.notes.pictures.child import serve as draw_picture
+
+            draw_picture()
         case [flag, "convert", name, folder] if flag == CHILD_FLAG:
             from notes_app.search.embedding.conversion import child
 
