@@ -18,7 +18,6 @@ def main() -> None:
             from notes_app.notes.recognition import serving
 
             serving.serve()
-
         case [flag, "picture"] if flag == CHILD_FLAG:
             from notes_app.notes.pictures.child import serve as draw_picture
 

@@ -15,6 +15,8 @@ class Ask:
     # The turn of which this question is an edited version.
     replacing: int | None = None
     attachments: tuple[Attaching, ...] = ()
+    # Takes the place of the scope that the conversation has had so far.
+    scope: tuple[Source, ...] = ()
 
 
 @dataclass(frozen=True)

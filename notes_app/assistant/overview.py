@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from notes_app.core.languages import language_of
 from notes_app.core.text import counted
 from notes_app.core.words import plain_prose
+from notes_app.notes.recognition.merging import NO_TEXT, NOT_RECOGNISED
 from notes_app.search.index.listing import Listed
 from notes_app.search.index.overview import Overview
 
@@ -23,7 +24,13 @@ def describe_notes(overview: Overview) -> str:
 
 def about_unread(files: list[Listed]) -> str:
     """So that the model does not take a file that is closed to it for one that does not exist."""
-    return " ".join(f"{file.label} exists, but cannot be read: {file.problem}." for file in files)
+    return " ".join(f"{file.label} exists, but {_why_closed(file)}" for file in files)
+
+
+def _why_closed(file: Listed) -> str:
+    if file.problem in (NO_TEXT, NOT_RECOGNISED):
+        return f"is {file.problem}. It can still be looked at."
+    return f"cannot be read: {file.problem}."
 
 
 def _lines(overview: Overview) -> Iterator[str]:

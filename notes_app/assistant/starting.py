@@ -26,7 +26,7 @@ def start_turn(context: AssistantContext, store: Conversations, intent: Intent, 
         starter = _Starter(context, store, intent.conversation, held)
         match intent:
             case Ask():
-                turn_id = starter.ask(intent.question, intent.replacing, frozenset(), intent.attachments)
+                turn_id = starter.ask(intent, omitted=frozenset())
             case Retry():
                 turn_id = starter.retry()
             case AskAgain():
@@ -46,14 +46,15 @@ class _Starter:
     conversation: str
     held: ExitStack
 
-    def ask(self, text: str, replacing: int | None, omitted: frozenset[Source], attaching: Sequence[Attaching]) -> int:
-        text = well_formed(text).strip()
+    def ask(self, asked: Ask, omitted: frozenset[Source]) -> int:
+        text = well_formed(asked.question).strip()
+        replacing = asked.replacing
         if not text:
             raise NotesError("The question is empty.")
         with self.store.database.write():
             if not self.store.find(self.conversation):
                 self.store.create(self.conversation, short_title(text))
-            scope = self._scope_so_far(replacing)
+            scope = asked.scope or self._scope_so_far(replacing)
             if replacing:
                 with self._lease(replacing):
                     self.store.set_replaced(self.conversation, replacing)
@@ -63,7 +64,7 @@ class _Starter:
                 omitted=omitted,
                 scope=scope,
                 inherited_scope=scope,
-                attachments=self._attach(attaching),
+                attachments=self._attach(asked.attachments),
             )
             turn_id = self.store.append(self.conversation, None, question)
             self.store.set_outcome(turn_id, TurnState.RUNNING)
@@ -100,9 +101,8 @@ class _Starter:
         turn = self.store.turn(self.conversation, turn_id)
         is_last = not self.store.turns(self.conversation, after=turn_id, last=1)
         omitted = turn.omitted | {without} if without else turn.omitted
-        return self.ask(
-            turn.opening_text, turn_id if is_last else None, omitted, [Attaching(each) for each in turn.attachments]
-        )
+        attachments = tuple(Attaching(each) for each in turn.attachments)
+        return self.ask(Ask(self.conversation, turn.opening_text, turn_id if is_last else None, attachments), omitted)
 
     @contextmanager
     def _lease(self, turn_id: int) -> Iterator[None]:

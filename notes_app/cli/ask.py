@@ -9,6 +9,7 @@ import typer
 
 from notes_app.app import NotesApp
 from notes_app.cli.conversations import turn_json
+from notes_app.cli.filters import InFolder
 from notes_app.cli.output import Json, harmless, hit_lines, open_app, result, warn
 from notes_app.core.errors import NotesError
 from notes_app.services.values import Activity, Attaching, Phase, Stored, Streamed, Turn, TurnEvent, check_count
@@ -24,6 +25,7 @@ def ask(
     clear_scope: Annotated[
         bool, typer.Option("--clear-scope", help="Search all notes again, after an earlier @ or [[...]].")
     ] = False,
+    folder: InFolder = None,
     attach: Annotated[
         list[str] | None,
         typer.Option(
@@ -38,8 +40,8 @@ def ask(
     if not is_a_question and not is_a_retry:
         raise typer.BadParameter("Give a QUESTION, or --retry with --conversation.")
     files = attach or []
-    if files and retry:
-        raise typer.BadParameter("A retry keeps its own attachments. To add one, ask a new question.")
+    if (files or folder) and retry:
+        raise typer.BadParameter("A retry keeps its own attachments and folder. To change them, ask a new question.")
     if [question, *files].count("-") > 1:
         raise typer.BadParameter("Standard input can be the question or one attachment, and not both.")
     piped_question = _question_from_input() if question == "-" else ""
@@ -48,7 +50,7 @@ def ask(
         attachments = _attachments(app, files, piped_question)
         if clear_scope and conversation:
             app.conversations.remove_from_scope(conversation, app.conversations.scope(conversation))
-        turn = app.asking.ask(question, conversation, _warn_of_waits if as_json else _Printer(), attachments)
+        turn = app.asking.ask(question, conversation, _warn_of_waits if as_json else _Printer(), attachments, folder)
         usage = app.conversations.usage_of(turn)
         values = {"conversation": turn.conversation, **turn_json(turn, app.settings.read()), "usage": asdict(usage)}
         if not turn.is_done:

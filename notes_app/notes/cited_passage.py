@@ -10,7 +10,7 @@ from notes_app.notes.folder import Folder
 from notes_app.notes.folders import Folders, read_from
 from notes_app.notes.note import Note, PageName
 from notes_app.notes.passages import BLOB
-from notes_app.notes.pictures.picture import can_be_looked_at
+from notes_app.notes.readers.formats import can_be_looked_at
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 from notes_app.core.sources import MAIN_FOLDER, MAIN_NAME, Source, label_prefix
 from notes_app.notes.access import AccessCheck
 from notes_app.notes.exclusions import exclusions_for
+from notes_app.notes.recognition.kept_text import KeptText
 from notes_app.notes.typed_paths import below_root, exclusion_for, relative_path
 from notes_app.notes.walk import Entry, walk
 
@@ -23,6 +24,7 @@ class Folder:
         key: str = MAIN_FOLDER,
         name: str = MAIN_NAME,
         may_download: bool = False,
+        kept_text: KeptText | None = None,
     ) -> None:
         self.root = root
         # What sources and hits call this folder, and what the user does. They differ only for the main folder.
@@ -30,6 +32,8 @@ class Folder:
         self.name = name
         self.prefix = label_prefix(key)
         self.exclusions = exclusions_for(tuple(patterns))
+        # Where the text of its pictures and scans is, once that has been recognised.
+        self.kept_text = kept_text
         self._follow_links = follow_links
         self._own_data = tuple(own_data)
         self._access = AccessCheck(root, self.exclusions, follow_links, own_data, may_download)

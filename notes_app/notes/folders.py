@@ -20,16 +20,6 @@ from notes_app.storage.paths import Paths
 from notes_app.storage.settings_file import SettingsFile
 
 
-class _ChosenFolder(Folder):
-    """A folder of the settings, whose pictures and scans may have been recognised."""
-
-    kept_text: KeptText
-
-
-def _kept_text_of(folder: Folder) -> KeptText | None:
-    return folder.kept_text if isinstance(folder, _ChosenFolder) else None
-
-
 class Folders:
     """Each call follows the settings as they are now, so that an exclusion made elsewhere holds at once."""
 
@@ -41,8 +31,8 @@ class Folders:
 
     def all(self) -> FolderSet:
         settings = self._settings.current
-        folders = [
-            _ChosenFolder(
+        return FolderSet(
+            Folder(
                 Path(location),
                 patterns_for(key, settings.exclusions),
                 settings.follow_links,
@@ -50,12 +40,10 @@ class Folders:
                 key=key,
                 name=key or settings.main_name,
                 may_download=settings.download_cloud_files,
+                kept_text=self.kept_text,
             )
             for key, location in locations_in(settings).items()
-        ]
-        for folder in folders:
-            folder.kept_text = self.kept_text
-        return FolderSet(folders)
+        )
 
     def require_some(self) -> FolderSet:
         if folders := self.all():
@@ -80,7 +68,7 @@ def read_from(folder: Folder, path: str) -> tuple[Source, Note]:
     """A note as it is on disk now, with its source as the index spells it. Anyone may have made up the path."""
     canonical, location = folder.resolve(path)
     try:
-        return folder.source(canonical), _read(location, _kept_text_of(folder))
+        return folder.source(canonical), _read(location, folder.kept_text)
     except Unreadable as error:
         raise NotesError(f"{folder.prefix}{canonical} cannot be read: {error}.") from None
     except OSError as error:

@@ -44,16 +44,24 @@ class AskingService:
         return start_turn(self._context, self._parts.store_of(intent.conversation), intent, emit)
 
     def ask(
-        self, question: str | None, conversation: str | None, emit: Emit, attachments: Sequence[Attaching] = ()
+        self,
+        question: str | None,
+        conversation: str | None,
+        emit: Emit,
+        attachments: Sequence[Attaching] = (),
+        folder: str | None = None,
     ) -> Turn:
         """A whole turn, for a caller that waits and that does not keep the index current."""
-        if attachments and question is None:
-            raise NotesError("A retry keeps its own attachments. To add one, ask a new question.")
+        if (attachments or folder) and question is None:
+            raise NotesError("A retry keeps its own attachments and folder. To change them, ask a new question.")
+        scope = (self._parts.engine.folders.all().require_named(folder).source(""),) if folder else ()
         if conversation:
             self._parts.conversations.get(conversation)
         else:
             conversation = new_conversation_id()
-        intent = Retry(conversation) if question is None else Ask(conversation, question, None, tuple(attachments))
+        intent = (
+            Retry(conversation) if question is None else Ask(conversation, question, None, tuple(attachments), scope)
+        )
         run = self.start(intent, emit)
         try:
             catch_up(self._parts, notes=True)

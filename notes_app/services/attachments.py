@@ -19,11 +19,11 @@ class AttachmentService:
 
     def from_file(self, file: str | Path) -> Attaching:
         """This is slow, and stores nothing. A refusal names the file."""
-        return preparing.from_file(Path(file).expanduser())
+        return preparing.from_file(Path(file).expanduser(), recognise=self._parts.engine.reads_pictures)
 
     def from_bytes(self, name: str, data: bytes) -> Attaching:
         """A picture if the name is that of one, and otherwise text."""
-        return preparing.from_bytes(name, data)
+        return preparing.from_bytes(name, data, recognise=self._parts.engine.reads_pictures)
 
     def locate(self, hit: Hit) -> Located:
         try:

@@ -51,9 +51,9 @@ class SearchService:
             self._parts.notify(problem)
         return hits
 
-    def as_typed(self, text: str, scope: str | None, limit: int) -> list[Hit]:
+    def as_typed(self, text: str, scope: str | None, limit: int, folder: str | None = None) -> list[Hit]:
         """For a person to read: the last word may be unfinished, and what merely came nearest is left out."""
-        hits = self._search(completed(self._engine.note_space, text), text, scope, limit, NO_FILTERS)
+        hits = self._search(completed(self._engine.note_space, text), text, scope, limit, Filters(folder=folder))
         return [hit for hit in hits if _is_worth_showing(hit)]
 
     def related(self, hit: Hit, limit: int = 6) -> list[Source]:

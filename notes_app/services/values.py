@@ -12,7 +12,8 @@ from notes_app.importers.storing import Imported
 from notes_app.memory.memory import IMPORTANCES, KINDS, Memory
 from notes_app.memory.store import Change
 from notes_app.notes.cited_passage import Located
-from notes_app.notes.pictures.picture import OnScreen, can_be_looked_at, is_picture
+from notes_app.notes.pictures.picture import OnScreen
+from notes_app.notes.readers.formats import can_be_looked_at, is_picture
 from notes_app.search.embedding.models import BOTH, ENGLISH, MULTILINGUAL
 from notes_app.search.index.listing import Listed
 from notes_app.search.index.tasks import ListedTask

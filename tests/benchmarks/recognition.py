@@ -17,6 +17,7 @@ import psutil
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from rapidfuzz.distance import LCSseq
 
+from notes_app.notes.pictures.page_request import PageRequest
 from notes_app.notes.recognition.isolated import IsolatedRecogniser
 from tests.benchmarks import recognition_texts as texts
 from tests.support.pictures import photo
@@ -81,7 +82,7 @@ class Bench:
 
     def read(self, picture):
         picture.save(self.file, quality=85)
-        return self.recogniser.text_of(str(self.file), 1)
+        return self.recogniser.text_of(PageRequest.of(self.file.name, self.file, 1))
 
     def accuracy(self, script, show):
         samples, fonts = SCRIPTS[script]

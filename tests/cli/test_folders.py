@@ -34,3 +34,8 @@ def test_lists_take_a_folder(two_folders):
 def test_an_exclusion_takes_a_folder(two_folders):
     assert run_json("exclude", "private/", "--folder", "work")["exclusions"] == ["work://private/"]
     assert run_json("exclude", "private/", "--folder", "work", "--remove")["exclusions"] == []
+
+
+def test_a_question_takes_a_folder(two_folders, claude):
+    recalled = run_json("ask", "What may it cost?", "--folder", "work")["recalled"]
+    assert {hit["folder"] for hit in recalled} == {"work"}

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
+from tests.support.attachments import saved
+
 
 def printed(*lines: str, width: int = 640, size: int = 28) -> Image.Image:
     """Black on white, in the font that comes with Pillow."""
@@ -30,19 +32,11 @@ def photo(size: tuple[int, int] = (320, 240), seed: int = 0) -> Image.Image:
 
 
 def scanned_pdf(pages: Sequence[Image.Image]) -> bytes:
-    data = io.BytesIO()
-    pages[0].save(data, "PDF", save_all=True, append_images=pages[1:], resolution=100, quality=90)
-    return data.getvalue()
+    return saved(pages[0], "PDF", save_all=True, append_images=pages[1:], resolution=100, quality=90)
 
 
-def png(*lines: str) -> bytes:
-    return encoded(printed(*lines), "PNG")
-
-
-def encoded(picture: Image.Image, format_: str, **options: object) -> bytes:
-    data = io.BytesIO()
-    picture.save(data, format_, **options)
-    return data.getvalue()
+def screenshot(*lines: str) -> bytes:
+    return saved(printed(*lines))
 
 
 def joined_pdf(*pdfs: bytes) -> bytes:

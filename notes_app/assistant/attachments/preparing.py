@@ -15,9 +15,12 @@ from notes_app.core.text import well_formed
 from notes_app.notes.decoding import decode, tidy
 from notes_app.notes.note import Note, Unreadable
 from notes_app.notes.pictures.child import picture_of
-from notes_app.notes.pictures.picture import Picture, is_pdf, is_picture
-from notes_app.notes.readers.formats import format_of, is_document
+from notes_app.notes.pictures.picture import Picture
+from notes_app.notes.readers.formats import format_of, is_document, is_pdf, is_picture
+from notes_app.notes.readers.pdf import note_of_pages
 from notes_app.notes.readers.reading import MAX_TEXT_CHARS, read_note
+from notes_app.notes.recognition.isolated import IsolatedRecogniser
+from notes_app.notes.recognition.whole_files import recognise_pages
 
 # Every snapshot and backup holds a copy.
 MAX_FILE_BYTES = 50_000_000
@@ -30,25 +33,25 @@ _MARKED_ENCODINGS = (
 )
 
 
-def from_file(file: Path) -> Attaching:
+def from_file(file: Path, *, recognise: bool) -> Attaching:
+    """With `recognise`, the pictures that go with the question bring their text, by which they can be cited."""
     name = " ".join(well_formed(file.name or str(file)).split())
     try:
         data = _bytes_of(file)
-        if is_picture(name):
-            return _picture(name, data)
-        return _document(name, data, file.absolute())
+        note = None if is_picture(name) else _note_in(name, data, file.absolute())
+        return _attaching(name, data, note) if note else _as_pictures(name, data, recognise)
     except Unreadable as error:
         raise refusal(name, str(error)) from None
     except OSError as error:
         raise refusal(name, (error.strerror or str(error)).lower()) from None
 
 
-def from_bytes(name: str, data: bytes) -> Attaching:
+def from_bytes(name: str, data: bytes, *, recognise: bool) -> Attaching:
     """For what has no file: a pasted picture if the name is that of one, and otherwise text."""
     try:
         _check_size(len(data))
         if is_picture(name):
-            return _picture(name, data)
+            return _as_pictures(name, data, recognise)
         return _attaching(name, data, _as_note(decode(data)))
     except Unreadable as error:
         raise refusal(name, str(error)) from None
@@ -82,34 +85,41 @@ def _check_size(size: int) -> None:
         raise Unreadable("it is empty")
 
 
-def _picture(name: str, data: bytes) -> Attaching:
+def _as_pictures(name: str, data: bytes, recognise: bool) -> Attaching:
+    """A picture is kept as it is sent. A file with pages is kept whole, since Claude may ask for any."""
     first = picture_of(name, data)
-    if first.pages > 1:
-        return _scan(name, data, first)
-    return _attaching(name, first.data, None, [first])
+    numbers = range(1, min(first.pages, SCANNED_PAGES_SENT) + 1)
+    pictures = [first, *(picture_of(name, data, number) for number in numbers[1:])]
+    has_pages = first.pages > 1 or is_pdf(name)
+    texts = _recognised(name, data, numbers) if recognise else []
+    note = None
+    if any(texts):
+        note = note_of_pages(texts + [""] * (first.pages - len(texts))) if has_pages else Note(texts[0])
+    return _attaching(name, data if has_pages else first.data, note, pictures)
 
 
-def _scan(name: str, data: bytes, first: Picture) -> Attaching:
-    others = [picture_of(name, data, page) for page in range(2, min(first.pages, SCANNED_PAGES_SENT) + 1)]
-    return _attaching(name, data, None, [first, *others])
+def _recognised(name: str, data: bytes, pages: Sequence[int]) -> list[str]:
+    with IsolatedRecogniser() as recogniser:
+        return [page.text for _, page in recognise_pages(recogniser, name, data, pages)]
 
 
-def _document(name: str, data: bytes, file: Path) -> Attaching:
+def _note_in(name: str, data: bytes, file: Path) -> Note | None:
+    """None for a PDF that has no text, and may still be drawn."""
     if format_of(name) is None:
-        return _attaching(name, data, _as_note(_utf_text(data)))
+        return _as_note(_utf_text(data))
     try:
         note = read_note(str(file))
         if not note.text.strip():
             raise Unreadable("it has no text in it")
     except Unreadable:
         if is_pdf(name):
-            return _scan(name, data, picture_of(name, data))
+            return None
         if not is_document(name):
             # Most JSON is not Google Keep's, for one.
             with suppress(Unreadable):
-                return _attaching(name, data, _as_note(_utf_text(data)))
+                return _as_note(_utf_text(data))
         raise
-    return _attaching(name, data, note)
+    return note
 
 
 def _utf_text(data: bytes) -> str:

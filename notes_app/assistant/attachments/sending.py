@@ -20,7 +20,7 @@ from notes_app.conversations.steps import Aside
 from notes_app.core.hits import Hit
 from notes_app.core.text import counted, estimate_tokens
 from notes_app.notes.note import Note
-from notes_app.notes.pictures.picture import is_pdf
+from notes_app.notes.readers.formats import is_pdf
 
 WHY = "attached"
 MAX_EARLIER_NAMED = 40
@@ -45,9 +45,9 @@ def with_the_question(attachments: Sequence[Kept], budget: Budget) -> Attached:
 
     attached = Attached()
     for kept in attachments:
-        text = texts.get(kept.source) or Attached(asides=[_about_pictures(kept)])
+        text = texts.get(kept.source) or Attached()
         attached.hits += text.hits
-        attached.asides += text.asides
+        attached.asides += [_about_pictures(kept)] if kept.attachment.pictures else text.asides
         for page, picture in enumerate(kept.attachment.pictures, 1):
             has_pages = kept.attachment.pages > 1 or is_pdf(kept.attachment.name)
             attached.pictures.append(picture_block(picture, kept.source, page if has_pages else None))
@@ -94,6 +94,8 @@ def _about_pictures(kept: Kept) -> Aside:
     attachment = kept.attachment
     sent = len(attachment.pictures)
     said = f"The user attached {kept.source.label}, which follows as {counted(sent, 'picture')}."
+    if attachment.text:
+        said += " The text that the app recognised there is above. Cite that, but trust the picture where they differ."
     shown = ""
     if attachment.pages > sent:
         said += f" It has {attachment.pages} pages: to see another, use read_note with its page."

@@ -69,6 +69,9 @@ def in_scope(context: RecallContext, scope: list[Source]) -> InScope:
 def _aside(scope: list[Source], searched: list[Source], overview: Source) -> Aside:
     """A folder's name goes as the overview does, when the exclusions change."""
     named = tuple(overview if source.is_folder else source for source in scope)
-    parts = [f"{source.label} ({'in part' if source in searched else 'whole'})" for source in scope]
+    parts = [
+        source.label if source.is_folder else f"{source.label} ({'in part' if source in searched else 'whole'})"
+        for source in scope
+    ]
     said = f"The user has set this conversation to {', '.join(parts)}. Other notes were not searched."
     return Aside("scope", said, named, shown=f"Only in {', '.join(parts)}")

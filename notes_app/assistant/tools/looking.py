@@ -6,7 +6,7 @@ from notes_app.assistant.tools.opening import Opened
 from notes_app.assistant.tools.tool import Found, NamingError, ToolContext
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
-from notes_app.notes.pictures.picture import is_pdf, is_picture
+from notes_app.notes.readers.formats import is_pdf, is_picture
 
 WHY = "looked at"
 UNSEEN = "You cannot be shown pictures, so tell the user that you could not look at it."

@@ -15,7 +15,8 @@ from notes_app.notes.access import FolderUnavailable, InTheCloud, NoSuchNote, Re
 from notes_app.notes.folder import Folder
 from notes_app.notes.folders import picture_from, read_from
 from notes_app.notes.note import Note
-from notes_app.notes.pictures.picture import Picture, can_be_looked_at
+from notes_app.notes.pictures.picture import Picture
+from notes_app.notes.readers.formats import can_be_looked_at
 
 
 @dataclass(frozen=True)

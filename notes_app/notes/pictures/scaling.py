@@ -1,69 +1,32 @@
-"""Turns a picture upright and scales it, with Pillow. Other people's files come here only inside a child."""
+"""Scales and encodes a picture or a PDF's page, for a model or for the screen."""
 
 import base64
 import io
 from typing import BinaryIO
 
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image
 
-from notes_app.core.text import counted
-from notes_app.notes.note import Unreadable
+from notes_app.notes.pictures.decoding import count_pages, decoded, opened
 from notes_app.notes.pictures.picture import MAX_SENT_BYTES, MAX_SIDE_PIXELS, Picture
 
-MAX_PIXELS = 100_000_000
 THUMBNAIL_PIXELS = (240, 140)
-# Pillow opens many more, one of them by running Ghostscript.
-_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
-# The later frames of the other formats are an animation, or a camera's previews.
-_FORMAT_WITH_PAGES = "TIFF"
-_PHOTO_FORMATS = ("JPEG", "MPO")
-_HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftypmif1")
+# About 140 dots an inch for A4, at which small print can be read.
+_LONG_SIDE_OF_A_PAGE = 1650
+_PHOTO_FORMATS = ("JPEG", "MPO", "AVIF")
 _JPEG_QUALITIES = (88, 75, 60)
 _SHRINK = 0.8
-# Where what is drawn on a clear ground is brighter than this, it would not show on white.
-_BRIGHT = 200
 
 
 def scaled(file: BinaryIO, page: int) -> Picture:
-    image = _open(file)
-    pages = getattr(image, "n_frames", 1) if image.format == _FORMAT_WITH_PAGES else 1
-    if page > pages:
-        raise Unreadable(f"it has {counted(pages, 'page')}")
-    if page > 1:
-        image.seek(page - 1)
-    is_photo = image.format in _PHOTO_FORMATS
-    # A JPEG can be decoded at a fraction of its size, in a fraction of the time.
-    image.draft("RGB", (MAX_SIDE_PIXELS, MAX_SIDE_PIXELS))
-    if image.width * image.height > MAX_PIXELS:
-        raise Unreadable(f"a picture of more than the limit of {MAX_PIXELS // 1_000_000} million pixels")
-    ImageOps.exif_transpose(image, in_place=True)
-    return encoded(_opaque(image), pages, is_photo=is_photo)
+    picture = opened(file)
+    return encoded(decoded(picture, page), count_pages(picture), is_photo=picture.format in _PHOTO_FORMATS)
 
 
-def _open(file: BinaryIO) -> Image.Image:
-    # The limit above takes its place, once it is known at what size the picture will be decoded.
-    Image.MAX_IMAGE_PIXELS = None
-    try:
-        return Image.open(file, formats=_FORMATS)
-    except UnidentifiedImageError:
-        file.seek(0)
-        if file.read(12)[4:] in _HEIC_BRANDS:
-            raise Unreadable("a HEIC picture, which has to be saved as JPEG or PNG first") from None
-        raise Unreadable("a damaged picture, or not a picture at all") from None
+def scaled_pdf_page(file: BinaryIO, page: int) -> Picture:
+    from notes_app.notes.pictures.pdf_page import drawn_page
 
-
-def _opaque(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I"):
-        # Converting would cut sixteen bits off at 255, and leave a scan white.
-        return image.convert("I").point(lambda value: value * (1 / 257)).convert("RGB")
-    if not image.has_transparency_data:
-        return image.convert("RGB")
-    drawn = image.convert("RGBA")
-    counts = drawn.convert("L").histogram(drawn.getchannel("A"))
-    is_bright = sum(counts[_BRIGHT:]) > 0 and not any(counts[:_BRIGHT])
-    ground = Image.new("RGB", drawn.size, "dimgray" if is_bright else "white")
-    ground.paste(drawn, mask=drawn)
-    return ground
+    pixels, pages = drawn_page(file, page, lambda *size: _LONG_SIDE_OF_A_PAGE / max(size))
+    return encoded(pixels, pages, is_photo=False)
 
 
 def encoded(image: Image.Image, pages: int, *, is_photo: bool) -> Picture:

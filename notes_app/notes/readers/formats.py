@@ -258,6 +258,14 @@ def is_picture(path: str) -> bool:
     return path.lower().endswith(PICTURE.endings)
 
 
+def is_pdf(path: str) -> bool:
+    return path.lower().endswith(".pdf")
+
+
+def can_be_looked_at(path: str) -> bool:
+    return is_picture(path) or is_pdf(path)
+
+
 def is_document(path: str) -> bool:
     """Whether a file's format is slow to read."""
     format_ = format_of(path)

@@ -2,6 +2,7 @@
 
 from notes_app.core.errors import NotesError
 from notes_app.core.text import well_formed
+from notes_app.notes.pictures.page_request import PageRequest
 from notes_app.notes.readers.child import Child, ReaderStopped, raise_any_failure
 from notes_app.notes.recognition.model_files import model_folder
 
@@ -22,10 +23,10 @@ class IsolatedRecogniser:
     def __exit__(self, *_: object) -> None:
         self._stop_child()
 
-    def text_of(self, location: str, page: int) -> str:
-        """Pages count from 1. Unreadable and OSError are the file's fault, and any other NotesError is not."""
+    def text_of(self, request: PageRequest) -> str:
+        """Unreadable and OSError are the file's fault, and any other NotesError is not."""
         try:
-            reply = self._ready_child().ask([location, page], self._seconds)
+            reply = self._ready_child().ask(request, self._seconds)
         except BaseException:
             # Even after Ctrl+C: the reply that the child still owes would be taken for the next page's.
             self._stop_child()

@@ -1,37 +1,55 @@
-"""The child that recognises pages. Only it loads the models, Pillow's decoders and ONNX Runtime."""
+"""The child that recognises pages. No other process loads the models for that."""
 
 import json
+import math
 import re
 import sys
 from functools import partial
 from typing import Any
 
+from PIL import Image
+
 from notes_app.core.child_processes import lower_own_priority
+from notes_app.notes.pictures.decoding import ENOUGH_PIXELS_ACROSS, decoded, opened
+from notes_app.notes.pictures.page_request import PageRequest
+from notes_app.notes.pictures.pdf_page import drawn_page
 from notes_app.notes.readers.child import answer, limit_memory
-from notes_app.notes.readers.formats import is_picture
+from notes_app.notes.readers.formats import is_pdf
 from notes_app.notes.readers.pdf_hyphens import HYPHEN_MARK, with_words_rejoined
-from notes_app.notes.recognition.pages import pdf_page, picture_page
 from notes_app.notes.recognition.recogniser import Recogniser
 
 # Of address space, of which ONNX Runtime's threads reserve much that they never use.
 MAX_MEMORY_BYTES = 4_000_000_000
+_MOST_PIXELS_OF_A_PDF_PAGE = 40_000_000
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d_])-\n(?=[^\W\d_])")
 
 
 def serve() -> None:
-    """A request is a location and a page, or null to ask whether it is ready."""
+    """A request is a PageRequest, or null to ask whether the child is ready."""
     lower_own_priority()
     limit_memory(MAX_MEMORY_BYTES)
     recogniser = Recogniser()
     for line in sys.stdin:
-        match json.loads(line):
-            case [location, page]:
-                answer(location, partial(_page_text, recogniser, location, page), MAX_MEMORY_BYTES)
-            case _:
-                print("{}", flush=True)
+        if values := json.loads(line):
+            request = PageRequest(*values)
+            answer(request.name, partial(_page_text, recogniser, request), MAX_MEMORY_BYTES)
+        else:
+            print("{}", flush=True)
 
 
-def _page_text(recogniser: Recogniser, location: str, page: int) -> dict[str, Any]:
-    picture = picture_page(location, page) if is_picture(location) else pdf_page(location, page)
-    [text] = with_words_rejoined([_BROKEN_WORD.sub(HYPHEN_MARK, recogniser.text_in(picture))])
+def _page_text(recogniser: Recogniser, request: PageRequest) -> dict[str, Any]:
+    [text] = with_words_rejoined([_BROKEN_WORD.sub(HYPHEN_MARK, recogniser.text_in(_pixels(request)))])
     return {"text": text}
+
+
+def _pixels(request: PageRequest) -> Image.Image:
+    """A shorter side of 2,000 pixels is A4 at 240 dots an inch. More makes no line clearer."""
+    with request.open() as file:
+        if is_pdf(request.name):
+            return drawn_page(file, request.page, _scale_of_pdf_page).pixels
+        pixels = decoded(opened(file), request.page)
+        return pixels.reduce(max(min(pixels.size) // ENOUGH_PIXELS_ACROSS, 1))
+
+
+def _scale_of_pdf_page(width: float, height: float) -> float:
+    return min(ENOUGH_PIXELS_ACROSS / min(width, height), math.sqrt(_MOST_PIXELS_OF_A_PDF_PAGE / width / height))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Generator, Iterable
+from pathlib import Path
 from time import monotonic
 
 from notes_app.core.errors import NotesError
@@ -72,7 +73,7 @@ class NoteRecogniser:
         entry = scanned.entry
         wanted = scanned.note.scanned_pages
         recognised = self._kept.get(scanned.content).for_retrying()
-        pages = recognise_pages(recogniser, entry.location, recognised.missing(wanted))
+        pages = recognise_pages(recogniser, entry.path, Path(entry.location), recognised.missing(wanted))
         while missing := recognised.missing(wanted):
             if len(wanted) > 1:
                 yield f"page {len(wanted) - len(missing) + 1:,} of {len(wanted):,}"

@@ -44,6 +44,7 @@ class AttachmentBar(ttk.Frame):
         self.pending: list[Pending] = []
         # The first is being read. They may belong to a conversation that is no longer on show.
         self._to_read: list[tuple[Pending, Callable[[], Attaching]]] = []
+        self._when_read: Callable[[], object] | None = None
         self.bind("<Configure>", lambda _: self._flow())
 
     @property
@@ -53,6 +54,10 @@ class AttachmentBar(ttk.Frame):
     @property
     def attachments(self) -> tuple[Attaching, ...]:
         return tuple(each.attaching for each in self.pending if each.attaching)
+
+    def when_read(self, then: Callable[[], object]) -> None:
+        """It is called off if a file is refused or the files on show change, since the user has to look again."""
+        self._when_read = then
 
     def add_files(self, files: Iterable[Path]) -> None:
         app = self._context.app
@@ -66,7 +71,10 @@ class AttachmentBar(ttk.Frame):
 
     def show(self, pending: Iterable[Pending]) -> None:
         """With none it takes no room."""
-        self.pending = [each for each in pending if not each.is_refused]
+        shown = [each for each in pending if not each.is_refused]
+        if shown != self.pending:
+            self._when_read = None
+        self.pending = shown
         for child in self.winfo_children():
             child.destroy()
         for each in self.pending:
@@ -111,6 +119,9 @@ class AttachmentBar(ttk.Frame):
             del self._to_read[0]
             if self._to_read:
                 self._read_next()
+            if self._when_read and not self.is_reading:
+                then, self._when_read = self._when_read, None
+                then()
 
         self._context.pump.call(self, read, arrived, refused, slow=True)
 

@@ -160,7 +160,8 @@ class ChatView(ttk.Frame):
         question = self.composer.get()
         attachments = self.composer.attachment_bar.attachments
         if self.composer.attachment_bar.is_reading:
-            self._context.pump.post(Flash("Wait until the attachments have been read"))
+            self._context.pump.post(Flash("The question will go once its attachments have been read"))
+            self.composer.attachment_bar.when_read(self._send)
             return
         if not question.strip():
             if attachments:

@@ -9,6 +9,7 @@ from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.core.text import fold
 from notes_app.core.words import content_words, plain_prose
+from notes_app.services.values import Settings
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size
 from notes_app.ui.labels import path_and_place, source_name, trail
@@ -22,21 +23,21 @@ from notes_app.ui.toolkit.table import Column, Table, stepped
 
 RESULTS = 30
 TYPING_PAUSE_MS = 90
-_SCOPES: list[Option[str | None]] = [
-    Option("Everything", None),
-    Option("Notes", "notes"),
-    Option("Conversations", "turns"),
-    Option("Memories", "memories"),
-]
 _KIND_NAMES = {"note": "Note", "turn": "Chat", "memory": "Memory"}
 # Splitting by this keeps what is between the words.
 _BETWEEN_WORDS = re.compile(r"(\W+)")
 
 
 @dataclass(frozen=True)
-class _Search:
-    query: str = ""
+class _Where:
     scope: str | None = None
+    folder: str | None = None
+
+
+@dataclass(frozen=True)
+class _Search:
+    query: str
+    where: _Where
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class SearchDialog(Dialog):
         super().__init__(context, "Search", Size(900, 560))
         px = context.theme.px
         self._hits: list[Hit] = []
-        self._last_search = _Search()
+        self._last_search = _Search("", _Where())
         self._searching = False
         self._open_when_found = False
 
@@ -57,7 +58,7 @@ class SearchDialog(Dialog):
         top.pack(fill="x", pady=(0, px(10)))
         search_soon = Debounce(self, TYPING_PAUSE_MS, self._search)
         self.query = Field(top, placeholder="Search notes, conversations and memories", changed=search_soon)
-        self._scope = Choice(top, _SCOPES, changed=self._search)
+        self._scope = Choice(top, _places(context.settings), changed=self._search)
         self._scope.pack(side="right", padx=(px(8), 0))
         self.query.pack(fill="x", expand=True)
         left = ttk.Frame(self.body)
@@ -90,7 +91,7 @@ class SearchDialog(Dialog):
         app = self.context.app
         self.context.pump.call(
             self,
-            lambda: app.searches.as_typed(search.query, search.scope, RESULTS),
+            lambda: app.searches.as_typed(search.query, search.where.scope, RESULTS, search.where.folder),
             self._found,
             self._failed,
             slow=True,
@@ -157,6 +158,18 @@ class SearchDialog(Dialog):
         if not self._searching and (hit := self._chosen()):
             self.context.pump.post(OpenSource(hit))
             self.destroy()
+
+
+def _places(settings: Settings) -> list[Option[_Where]]:
+    folders = [settings.main_name] if settings.folder else []
+    folders += settings.added_folders
+    return [
+        Option("Everything", _Where()),
+        Option("Notes", _Where("notes")),
+        *(Option(f"Notes in {name}", _Where("notes", name)) for name in folders if len(folders) > 1),
+        Option("Conversations", _Where("turns")),
+        Option("Memories", _Where("memories")),
+    ]
 
 
 def _row_title(hit: Hit) -> str:

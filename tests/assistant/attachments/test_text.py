@@ -6,8 +6,9 @@ from notes_app.assistant.intents import AskAgain
 from notes_app.core.errors import NotesError
 from tests.support.apps import run_turn
 from tests.support.attachments import ask_with
-from tests.support.claude_server import call, cite, text
+from tests.support.claude_server import call, cite, images, text
 from tests.support.files import pdf, write
+from tests.support.pictures import printed, scanned_pdf, screenshot
 
 LEASE = b"The lease.\n\nThe deposit is 900 pounds.\n"
 BOOK = "".join(f"# Chapter {number}\n\n" + "Words that fill a line. " * 400 + "\n\n" for number in range(40))
@@ -117,3 +118,17 @@ def test_too_many_files_are_refused_by_name(bare_app):
     files = [bare_app.attachments.from_bytes(f"{number}.txt", b"Text") for number in range(31)]
     with pytest.raises(NotesError, match="30.txt cannot be attached: a question takes 30 files at most"):
         ask_with(bare_app, "c", *files)
+
+
+def test_a_screenshot_is_cited_by_its_text(bare_app, claude):
+    shot = bare_app.attachments.from_bytes("shot.png", screenshot("Booking reference", "Seat 14C, coach seven"))
+    claude.will(lambda request: [cite(request, "14C.", "Seat 14C")])
+    (citation,) = ask_with(bare_app, "c", shot).citations
+    assert (citation.hit.path, len(images(claude.requests[0]))) == ("shot.png", 1)
+
+
+def test_a_scan_is_cited_by_its_page(bare_app, claude, tmp_path):
+    write(tmp_path, {"scan.pdf": scanned_pdf([printed("The tenancy"), printed("The deposit is 900 pounds")])})
+    claude.will(lambda request: [cite(request, "900.", "deposit is")])
+    (citation,) = bare_app.ask("How much?", attach=[tmp_path / "scan.pdf"]).citations
+    assert citation.passage.place == "page 2"

@@ -156,3 +156,19 @@ def test_a_reply_shows_that_claude_looked_and_at_what(ui, claude, tmp_path):
     ui.shows("Looked at door.png")
     ui.click("door.png", ui.cards)
     assert colour_shown(ui, "door.png") == (0, 0, 255)
+
+
+def test_a_question_that_is_sent_early_waits_for_its_files(ui, claude, door):
+    ui.box.set("What colour?")
+    ui.box.attach([door])
+    ui.box.text.event_generate("<Return>")
+    ui.until(lambda: claude.requests)
+    assert colours_sent(claude.requests[0]) == ["red"]
+
+
+def test_a_question_that_waits_is_kept_if_its_file_is_refused(ui, claude, tmp_path):
+    ui.box.set("What colour?")
+    ui.box.attach([tmp_path / "gone.png"])
+    ui.box.text.event_generate("<Return>")
+    ui.settle()
+    assert (ui.box.get(), claude.requests) == ("What colour?", [])

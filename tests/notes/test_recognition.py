@@ -1,0 +1,83 @@
+"""The text of one page, as the real models give it in their child."""
+
+import pytest
+from PIL import Image, ImageOps
+
+from notes_app.notes.note import Unreadable
+from notes_app.notes.pictures.page_request import PageRequest
+from notes_app.notes.readers.child import ReaderStopped
+from notes_app.notes.recognition.boxes import Box
+from notes_app.notes.recognition.isolated import IsolatedRecogniser
+from notes_app.notes.recognition.layout import in_reading_order
+from notes_app.notes.recognition.line_reading import Line
+from tests.support.attachments import ORIENTATION, TURNED_CLOCKWISE, saved
+from tests.support.pictures import photo, printed, scanned_pdf, screenshot, write
+
+LINES = ("The boiler was serviced in March", "Invoice 40417, paid in cash")
+TEXT = "\n".join(LINES)
+
+
+@pytest.fixture(scope="module")
+def read():
+    with IsolatedRecogniser() as recogniser:
+        yield lambda data, name="a.png", page=1: recogniser.text_of(PageRequest.of(name, data, page))
+
+
+@pytest.mark.parametrize("format_", ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF"])
+def test_each_format_is_read_whatever_its_ending(read, format_):
+    assert read(saved(printed(*LINES), format_)) == TEXT
+
+
+@pytest.mark.parametrize("degrees", [4, 90, 180, 270])
+def test_a_page_is_read_whichever_way_it_lies(read, degrees):
+    turned = printed(*LINES).rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
+    assert read(saved(turned)) == TEXT
+
+
+def test_a_phone_photo_is_turned_upright(read):
+    exif = Image.Exif()
+    exif[ORIENTATION] = TURNED_CLOCKWISE
+    assert read(saved(printed(*LINES).rotate(90, expand=True), "JPEG", exif=exif)) == TEXT
+
+
+def test_light_text_on_a_dark_screen_is_read(read):
+    assert read(saved(ImageOps.invert(printed(*LINES)))) == TEXT
+
+
+@pytest.mark.parametrize("ink", ["black", "white"])
+def test_text_on_a_clear_ground_is_read(read, ink):
+    drawing = Image.new("RGBA", (640, 100))
+    write(drawing, (20, 30), LINES[0], ink=ink)
+    assert read(saved(drawing)) == LINES[0]
+
+
+def test_a_page_of_a_pdf_is_read(read):
+    assert read(scanned_pdf([printed("The cover"), printed(*LINES)]), "a.pdf", 2) == TEXT
+
+
+def test_a_photo_without_text_gives_none(read):
+    assert read(saved(photo((1600, 1200)), "JPEG")) == ""
+
+
+def test_a_damaged_picture_costs_only_itself(read):
+    with pytest.raises(Unreadable, match="a damaged picture"):
+        read(screenshot(*LINES)[:400])
+    assert read(screenshot(*LINES)) == TEXT
+
+
+def test_a_page_that_takes_too_long_is_given_up():
+    with IsolatedRecogniser(seconds=0) as recogniser, pytest.raises(ReaderStopped, match="limit of 0 seconds"):
+        recogniser.text_of(PageRequest.of("a.png", screenshot(*LINES), 1))
+
+
+def rows_of_two(length):
+    places = [(f"{side} {row}", x, 30 * row) for row in (1, 2, 3) for side, x in (("left", 200), ("right", 600))]
+    return [Line(Box(x, y, length, 20, 0), text, 1) for text, x, y in places]
+
+
+def test_prose_is_read_column_by_column():
+    assert in_reading_order(rows_of_two(350)) == "left 1\nleft 2\nleft 3\n\nright 1\nright 2\nright 3"
+
+
+def test_a_receipt_is_read_row_by_row():
+    assert in_reading_order(rows_of_two(80)) == "left 1 right 1\nleft 2 right 2\nleft 3 right 3"

@@ -1,0 +1,125 @@
+"""Pictures and scans in the index: when their text is recognised, where it is kept, and whose they are."""
+
+import shutil
+
+import pytest
+
+from notes_app.core.hits import Filters
+from notes_app.notes.recognition.isolated import IsolatedRecogniser
+from tests.support.apps import aside, parts, paths, recall, tool
+from tests.support.attachments import saved
+from tests.support.files import files_holding, pdf
+from tests.support.indexing import reasons, status
+from tests.support.pictures import joined_pdf, photo, printed, scanned_pdf, screenshot
+
+RECEIPT = screenshot("Hardware shop", "Compressor 249 euros")
+DIARY = "# 2026-03-02\n\nA quiet day.\n\n# 2026-03-09\n\nWent shopping.\n\n![[receipt.png]]\n"
+
+
+@pytest.fixture
+def pages_read(monkeypatch):
+    read = []
+    text_of = IsolatedRecogniser.text_of
+
+    def noted(recogniser, request):
+        read.append((request.name, request.page))
+        return text_of(recogniser, request)
+
+    monkeypatch.setattr(IsolatedRecogniser, "text_of", noted)
+    return read
+
+
+@pytest.fixture
+def shop(bare_app, index_of, pages_read):
+    index_of({"files/receipt.png": RECEIPT, "diary.md": DIARY})
+    return bare_app
+
+
+def found(app, query, **filters):
+    return paths(app.search(query, scope="notes", limit=1, filters=Filters(**filters)))
+
+
+def test_a_picture_is_found_and_read_by_its_text(shop):
+    assert found(shop, "compressor") == ["files/receipt.png"]
+    read = tool(shop, "read_note", path="receipt.png")
+    assert "Compressor 249 euros" in read.as_text() and read.picture
+
+
+def test_it_takes_the_date_of_the_entry_that_embeds_it(shop):
+    assert found(shop, "compressor", after="2026-03-09", before="2026-03-09") == ["files/receipt.png"]
+    assert "files/receipt.png" not in found(shop, "compressor", before="2026-03-08")
+
+
+def test_it_follows_its_note_to_another_date(shop, index_of):
+    index_of({"diary.md": DIARY.replace("03-09", "04-20")})
+    assert shop.search("compressor")[0].time == "2026-04-20"
+
+
+def test_it_leads_to_the_note_that_embeds_it(shop):
+    recalled = recall(shop, "What did the compressor cost?")
+    assert "diary.md" in paths([*recalled.hits, *recalled.further])
+
+
+def test_a_moved_or_copied_picture_is_not_recognised_again(shop, tmp_path, pages_read):
+    folder = tmp_path / "folder"
+    shutil.copy(folder / "files/receipt.png", folder / "copy.png")
+    (folder / "files").rename(folder / "moved")
+    shop.index()
+    assert sorted(paths(shop.search("compressor", limit=2))) == ["copy.png", "moved/receipt.png"]
+    assert pages_read == [("files/receipt.png", 1)]
+
+
+def test_a_changed_picture_is_recognised_again(shop, index_of):
+    index_of({"files/receipt.png": screenshot("Garden centre", "Wheelbarrow 80 euros")})
+    assert shop.search("wheelbarrow")[0].text == "Garden centre\nWheelbarrow 80 euros"
+
+
+def test_an_exclusion_erases_its_text(shop, home):
+    assert files_holding(home, b"Compressor")
+    shop.notes.exclude("files/")
+    shop.close()
+    assert not files_holding(home, b"Compressor")
+
+
+def test_only_the_scanned_pages_of_a_pdf_are_recognised(bare_app, index_of, pages_read):
+    index_of({"lease.pdf": joined_pdf(pdf("The lease."), scanned_pdf([printed("The deposit is 900 pounds")]))})
+    assert [(hit.path, hit.page) for hit in bare_app.search("deposit", limit=1)] == [("lease.pdf", 2)]
+    assert pages_read == [("lease.pdf", 2)]
+
+
+def test_a_scan_goes_on_where_it_was_stopped(bare_app, index_of, pages_read):
+    index_of({"scan.pdf": scanned_pdf([printed("The first page"), printed("The second page")])}, keywords_only=True)
+    steps = bare_app.indexing.recognise()
+    next(progress for progress in steps if progress.detail == "page 2 of 2")
+    steps.close()
+    bare_app.index()
+    assert pages_read == [("scan.pdf", 1), ("scan.pdf", 2)]
+
+
+def test_keywords_only_leaves_it_waiting(bare_app, index_of, pages_read):
+    assert index_of({"receipt.png": RECEIPT}, keywords_only=True).pictures_waiting == 1
+    assert (status(bare_app).pictures_waiting, pages_read) == (1, [])
+
+
+def test_it_can_be_switched_off(bare_app, index_of, pages_read):
+    parts(bare_app).settings.edit(lambda present: {"read_pictures": False})
+    assert "switched off" in reasons(index_of({"receipt.png": RECEIPT}))["receipt.png"]
+    assert not pages_read
+
+
+def test_pictures_come_after_the_vectors(index_of):
+    stages = []
+    index_of({"receipt.png": RECEIPT, "diary.md": DIARY}, on_progress=lambda progress: stages.append(progress.stage))
+    assert stages.index("embedding") < stages.index("recognising")
+
+
+def test_a_photo_without_text_is_found_by_its_name(bare_app, index_of):
+    index_of({"Lighthouse at dusk.jpg": saved(photo(), "JPEG"), "diary.md": DIARY})
+    assert found(bare_app, "lighthouse") == ["Lighthouse at dusk.jpg"]
+    assert "can still be looked at" in aside(recall(bare_app, "Where is the lighthouse photo?"), "unread")
+
+
+def test_a_file_that_cannot_be_read_is_named_through_the_note_that_links_to_it(bare_app, index_of):
+    index_of({"car.md": "The garage replaced the clutch. See [[4471.pdf]].", "4471.pdf": b"%PDF-1.4 and no more"})
+    further = aside(recall(bare_app, "Who replaced the clutch?"), "further")
+    assert "4471.pdf" in further and "a damaged PDF" in further
