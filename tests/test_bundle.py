@@ -10,11 +10,12 @@ from pathlib import Path
 import pytest
 
 from notes_app.search.embedding.models import MULTILINGUAL
-from tests.support.claude_server import KEY, call, cite
+from tests.support.claude_server import KEY, call, cite, images
 from tests.support.commands import run, run_json, with_mcp
 from tests.support.documents import SAMPLES, one_of_each_format
 from tests.support.files import pdf, write, write_docx
 from tests.support.indexing import GERMAN
+from tests.support.pictures import printed, scanned_pdf, screenshot
 from tests.support.system import linux_only, wait_until
 from tests.support.vector_servers import chroma_server
 
@@ -73,6 +74,15 @@ def test_the_library_behind_each_format_is_inside(options, tmp_path):
     assert "load-bearing" in run_json("search", "load-bearing wall", **options)["hits"][0]["text"]
 
 
+def test_pictures_are_read_and_shown(options, claude, tmp_path):
+    files = {"receipt.png": screenshot("Compressor 249 euros"), "scan.pdf": scanned_pdf([printed("The deposit")])}
+    assert run_json("index", write(tmp_path / "pictures", files), **options)["notes"] == 2
+    assert run_json("search", "compressor", **options)["hits"][0]["text"] == "Compressor 249 euros"
+    claude.will([call("read_note", path="scan.pdf", look=True)])
+    run("ask", "What is this?", "--attach", tmp_path / "pictures" / "receipt.png", **options)
+    assert len(images(claude.requests[1])) == 2
+
+
 def test_the_multilingual_model_is_inside_and_others_are_explained(options, tmp_path):
     run("index", write(tmp_path / "de", GERMAN), **options)
     assert run_json("status", **options)["model"] == MULTILINGUAL
@@ -95,7 +105,9 @@ def test_licences_are_inside_and_pytorch_is_not(bundle):
         "chromadb.txt",
         "Python.txt",
         "model all-MiniLM-L6-v2.txt",
+        "model PP-OCRv6.txt",
     } <= names and "torch" not in names
+    assert any(name.startswith("libtkdnd") for name in names)
 
 
 @linux_only

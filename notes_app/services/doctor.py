@@ -15,6 +15,7 @@ from notes_app.core.installation import FROZEN, VERSION
 from notes_app.core.log import report
 from notes_app.core.onnx_runtime import load_runtime
 from notes_app.core.progress import ignore
+from notes_app.notes.recognition.model_files import model_folder
 from notes_app.services.asking import AskingService
 from notes_app.services.parts import Parts
 from notes_app.services.status import StatusService
@@ -27,6 +28,7 @@ _LIBRARIES = (
     "chromadb",
     "tokenizers",
     "pypdfium2",
+    "PIL.Image",
     "anydoc",
     "python_calamine",
     "lxml.etree",
@@ -62,6 +64,7 @@ class DoctorService:
             "settings": self._settings,
             "folder": self._folder,
             "model": self._model,
+            "pictures": self._pictures,
             "store": self._store,
             "key": self._key,
         }
@@ -112,6 +115,11 @@ class DoctorService:
         if encoder is None:
             raise NotSetUp(f"{name} is not prepared yet. Indexing does that; until then search uses keywords.")
         return f"{name} ({encoder.manifest.form}, {len(encoder.query('a test'))} dimensions)"
+
+    def _pictures(self) -> str:
+        if not self._parts.engine.reads_pictures:
+            raise NotSetUp("Reading the text in pictures and scans is switched off.")
+        return f"Their text is read with the models in {model_folder()}"
 
     def _store(self) -> str:
         store = StatusService(self._parts).report().store

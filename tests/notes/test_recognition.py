@@ -51,6 +51,13 @@ def test_text_on_a_clear_ground_is_read(read, ink):
     assert read(saved(drawing)) == LINES[0]
 
 
+def test_large_print_and_small_are_both_read(read):
+    sign = Image.new("RGB", (1600, 1200), "white")
+    write(sign, (40, 100), "No parking", size=280)
+    write(sign, (60, 700), LINES[1])
+    assert read(saved(sign)) == f"No parking\n{LINES[1]}"
+
+
 def test_a_page_of_a_pdf_is_read(read):
     assert read(scanned_pdf([printed("The cover"), printed(*LINES)]), "a.pdf", 2) == TEXT
 

@@ -32,6 +32,10 @@ class Box:
         sin = math.sin(angle)
         return replace(self, x=self.x * cos + self.y * sin, y=self.y * cos - self.x * sin, angle=self.angle - angle)
 
+    def holds(self, x: float, y: float) -> bool:
+        offset = replace(self, x=x - self.x, y=y - self.y).seen_from(self.angle)
+        return abs(offset.x) <= self.length / 2 and abs(offset.y) <= self.height / 2
+
     @property
     def left(self) -> float:
         return self.x - self.length / 2

@@ -28,6 +28,9 @@ _SHORTEST_WORD = 1.5
 # Their edges overlap, and are thrown away.
 _TILE = 640
 _OVERLAP = 48
+# The height of a line in the scaled picture.
+_LARGE_PRINT = 96
+_SHRUNK_FOR_LARGE_PRINT = 3
 # Out of 255. A tile whose colours differ by less is blank.
 _FAINTEST_INK = 24
 # The model also does worse on a ground that is perfectly even than on one with a grain.
@@ -56,7 +59,7 @@ class Detector:
 
     def find_lines(self, picture: Image.Image) -> list[Box]:
         """Each box has its length along its longer side. Which way its text runs is not yet known."""
-        return self._boxes(picture, _scale_for(picture))
+        return self._boxes_of_any_size(picture, _scale_for(picture))
 
     def glance(self, picture: Image.Image) -> list[Box] | None:
         """What looks like words in a small copy of a photo. None if the picture is not worth a glance."""
@@ -64,6 +67,15 @@ class Detector:
         if scale > _WORTH_A_GLANCE * _scale_for(picture) or _is_mostly_paper(picture):
             return None
         return [box for box in self._boxes(picture, scale) if box.length > _SHORTEST_WORD * box.height]
+
+    def _boxes_of_any_size(self, picture: Image.Image, scale: float) -> list[Box]:
+        """Large print, as on a sign, comes apart into pieces of words. In a smaller copy its lines are whole."""
+        boxes = self._boxes(picture, scale)
+        if all(box.height * scale < _LARGE_PRINT for box in boxes):
+            return boxes
+        in_smaller = self._boxes_of_any_size(picture, scale / _SHRUNK_FOR_LARGE_PRINT)
+        large = [box for box in in_smaller if box.height * scale > 0.7 * _LARGE_PRINT]
+        return large + [box for box in boxes if not any(line.holds(box.x, box.y) for line in large)]
 
     def _boxes(self, picture: Image.Image, scale: float) -> list[Box]:
         likelihood = self._likelihood(picture, scale)

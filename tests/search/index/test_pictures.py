@@ -98,7 +98,7 @@ def test_a_scan_goes_on_where_it_was_stopped(bare_app, index_of, pages_read):
 
 def test_keywords_only_leaves_it_waiting(bare_app, index_of, pages_read):
     assert index_of({"receipt.png": RECEIPT}, keywords_only=True).pictures_waiting == 1
-    assert (status(bare_app).pictures_waiting, pages_read) == (1, [])
+    assert (status(bare_app)["pictures_waiting"], pages_read) == (1, [])
 
 
 def test_it_can_be_switched_off(bare_app, index_of, pages_read):
