@@ -10,7 +10,7 @@ def test_ask_and_history(notes, claude):
     asked = run_json("ask", "Which worktop?")
     assert (asked["answer"], asked["recalled"][0]["path"], len(claude.forms)) == ("Oak.", "kitchen.md", 2)
     assert asked["citations"] == [
-        {"path": "kitchen.md", "lines": [11, 11], "quote": "Going with oiled oak.", "page": None}
+        {"path": "kitchen.md", "folder": "notes", "lines": [11, 11], "quote": "Going with oiled oak.", "page": None}
     ]
     again = ("--conversation", asked["conversation"])
     assert "key was not accepted" in run("ask", "Why?", *again, status=1).stderr

@@ -6,8 +6,8 @@ from typing import BinaryIO
 
 from PIL import Image
 
-from notes_app.notes.pictures.decoding import count_pages, decoded, opened
 from notes_app.notes.pictures.picture import MAX_SENT_BYTES, MAX_SIDE_PIXELS, Picture
+from notes_app.notes.readers.picture_pixels import count_pages, decoded, opened
 
 THUMBNAIL_PIXELS = (240, 140)
 # About 140 dots an inch for A4, at which small print can be read.

@@ -5,7 +5,7 @@ from notes_app.notes.readers.pdf import note_of_pages
 
 
 def read_picture(location: str) -> Note:
-    from notes_app.notes.pictures.decoding import count_pages, opened
+    from notes_app.notes.readers.picture_pixels import count_pages, opened
 
     with open(location, "rb") as file:
         pages = count_pages(opened(file))

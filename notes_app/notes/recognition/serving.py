@@ -10,12 +10,12 @@ from typing import Any
 from PIL import Image
 
 from notes_app.core.child_processes import lower_own_priority
-from notes_app.notes.pictures.decoding import ENOUGH_PIXELS_ACROSS, decoded, opened
 from notes_app.notes.pictures.page_request import PageRequest
 from notes_app.notes.pictures.pdf_page import drawn_page
 from notes_app.notes.readers.child import answer, limit_memory
 from notes_app.notes.readers.formats import is_pdf
 from notes_app.notes.readers.pdf_hyphens import HYPHEN_MARK, with_words_rejoined
+from notes_app.notes.readers.picture_pixels import ENOUGH_PIXELS_ACROSS, decoded, opened
 from notes_app.notes.recognition.recogniser import Recogniser
 
 # Of address space, of which ONNX Runtime's threads reserve much that they never use.

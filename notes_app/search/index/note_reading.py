@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from notes_app.core.log import report
 from notes_app.notes.note import Note, Unreadable
 from notes_app.notes.passages import Passage, split_note
-from notes_app.notes.pictures.headers import HEADER_BYTES, check_header
 from notes_app.notes.readers.child import ReaderStopped
 from notes_app.notes.readers.formats import is_picture
 from notes_app.notes.readers.isolated import IsolatedReader
+from notes_app.notes.readers.picture_headers import HEADER_BYTES, check_header
 from notes_app.notes.readers.reading import load, parse
 from notes_app.notes.recognition.kept_text import KeptText, Recognised, content_key
 from notes_app.notes.recognition.merging import NOT_RECOGNISED, pages_left_out, with_recognised_text

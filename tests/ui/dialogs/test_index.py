@@ -1,8 +1,10 @@
 import threading
 
 from notes_app.notes.readers.isolated import IsolatedReader
+from notes_app.notes.recognition.isolated import IsolatedRecogniser
 from notes_app.services.status import FileState, FileStatus
 from tests.support.files import pdf, write
+from tests.support.pictures import screenshot
 
 
 def notes_holding(ui, word):
@@ -55,3 +57,24 @@ def test_a_saved_note_does_not_wait_for_a_slow_document(ui, notes, monkeypatch):
     finally:
         release.set()
     ui.until(lambda: FileStatus("slow.pdf", FileState.INDEXED) in ui.app.status.files())
+
+
+def test_a_saved_note_does_not_wait_for_a_picture(ui, notes, monkeypatch):
+    started = threading.Event()
+    release = threading.Event()
+    text_of = IsolatedRecogniser.text_of
+
+    def read_when_released(recogniser, request):
+        started.set()
+        release.wait()
+        return text_of(recogniser, request)
+
+    monkeypatch.setattr(IsolatedRecogniser, "text_of", read_when_released)
+    try:
+        write(notes, {"sign.png": screenshot("Herons nest here")})
+        ui.until(lambda: started.is_set() and "Reading pictures" in ui.window.status.label.cget("text"))
+        write(notes, {"ferry.md": "The ferry leaves at nine."})
+        ui.until(lambda: notes_holding(ui, "ferry") == ["ferry.md"])
+    finally:
+        release.set()
+    ui.until(lambda: notes_holding(ui, "Herons") == ["sign.png"])

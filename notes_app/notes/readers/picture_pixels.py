@@ -7,7 +7,7 @@ from PIL.ImageFile import ImageFile
 
 from notes_app.core.text import counted
 from notes_app.notes.note import Unreadable
-from notes_app.notes.pictures.headers import HEADER_BYTES, NO_PICTURE, check_header
+from notes_app.notes.readers.picture_headers import HEADER_BYTES, NO_PICTURE, check_header
 
 MAX_PIXELS = 100_000_000
 # A JPEG is shrunk while it is decoded, in a fraction of the time, to no fewer pixels than this across.
