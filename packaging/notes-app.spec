@@ -42,6 +42,7 @@ HIDDEN = [
     "PIL._tkinter_finder",
     "tkinterdnd2",
     *collect_submodules("ijson.backends"),
+    *(f"notes_app.notes.readers.{file.stem}" for file in (ROOT / "notes_app" / "notes" / "readers").glob("[!_]*.py")),
 ]
 
 analysis = Analysis(

@@ -1,7 +1,7 @@
 """Stores imported conversations, adding only what is new and mending what was misread."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from notes_app.conversations.store import Conversations
@@ -12,6 +12,7 @@ from notes_app.importers.chats import Chat, Left, LeftOnPurpose, NotDownloaded
 from notes_app.importers.deleted import Deleted
 from notes_app.importers.exports import read_export
 from notes_app.importers.merging import Merger
+from notes_app.importers.outcome import Imported
 from notes_app.importers.references import References
 from notes_app.memory.tombstones import Tombstones
 
@@ -19,16 +20,6 @@ from notes_app.memory.tombstones import Tombstones
 CHARS_PER_COMMIT = 400_000
 CHARS_PER_ROW = 200
 MAX_LISTED = 1000
-
-
-@dataclass(frozen=True)
-class Imported:
-    # Both count only what is new.
-    conversations: int
-    messages: int
-    skipped: tuple[Left, ...]
-    # Messages that were stored already, and have been corrected, completed or taken out.
-    mended: int = 0
 
 
 class Importer:

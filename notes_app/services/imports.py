@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from notes_app.core.progress import OnProgress, ignore
-from notes_app.importers.storing import Imported, Importer
+from notes_app.importers.outcome import Imported
 from notes_app.services.parts import Parts
 
 
@@ -13,4 +13,7 @@ class ImportService:
 
     def import_chats(self, path: str | Path, on_progress: OnProgress = ignore) -> Imported:
         """Stores an export's new messages. Indexing then gives them their vectors."""
+        # Imported here, so that a search does not wait for the importers.
+        from notes_app.importers.storing import Importer
+
         return Importer(self._parts.conversations).run(Path(path).expanduser(), on_progress)

@@ -8,7 +8,7 @@ from notes_app.conversations.attachments import Attaching, Attachment, check_cou
 from notes_app.conversations.steps import Aside, Citation, Question, Reply, Step, ToolResults, ToolUse
 from notes_app.conversations.turns import Conversation, Turn, TurnState, is_private, new_conversation_id
 from notes_app.core.period import within
-from notes_app.importers.storing import Imported
+from notes_app.importers.outcome import Imported
 from notes_app.memory.memory import IMPORTANCES, KINDS, Memory
 from notes_app.memory.store import Change
 from notes_app.notes.cited_passage import Located

@@ -3,26 +3,9 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 
 from notes_app.notes.note import Note
-from notes_app.notes.readers.canvas import read_canvas
-from notes_app.notes.readers.converted import read_doc, read_odt, read_rtf
-from notes_app.notes.readers.csv_table import read_csv
-from notes_app.notes.readers.epub import read_epub
-from notes_app.notes.readers.evernote import read_enex
-from notes_app.notes.readers.google_keep import read_keep
-from notes_app.notes.readers.mail import read_mail
-from notes_app.notes.readers.markdown import read_markdown
-from notes_app.notes.readers.notebook import read_notebook
-from notes_app.notes.readers.org import read_org
-from notes_app.notes.readers.pdf import read_pdf
-from notes_app.notes.readers.picture import read_picture
-from notes_app.notes.readers.plain_text import read_plain
-from notes_app.notes.readers.restructured_text import read_rst
-from notes_app.notes.readers.slides import read_odp, read_pptx
-from notes_app.notes.readers.spreadsheets import read_spreadsheet
-from notes_app.notes.readers.web_page import read_html
-from notes_app.notes.readers.word import read_docx
 
 MAX_TEXT_FILE_BYTES = 64_000_000
 MAX_DOCUMENT_BYTES = 300_000_000
@@ -59,11 +42,21 @@ class Format:
     has_entries: bool = True
 
 
+def _later(module: str, function: str) -> Callable[[str], Note]:
+    """A reader in this package, imported when it is first used, so that a search waits for none of them."""
+
+    def read(given: str) -> Note:
+        reader: Callable[[str], Note] = getattr(import_module(f"{__package__}.{module}"), function)
+        return reader(given)
+
+    return read
+
+
 PICTURE = Format(
     name="Picture",
     # HEIC is here for the sake of a clear reason. Its decoders are under the LGPL.
     endings=(".png", ".jpg", ".jpeg", ".jfif", ".webp", ".avif", ".gif", ".bmp", ".tif", ".tiff", ".heic", ".heif"),
-    reader=FromFile(read_picture),
+    reader=FromFile(_later("picture", "read_picture")),
     is_document=True,
     max_bytes=MAX_DOCUMENT_BYTES,
     version=1,
@@ -74,7 +67,7 @@ FORMATS = (
     Format(
         name="Markdown",
         endings=(".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd"),
-        reader=FromText(read_markdown),
+        reader=FromText(_later("markdown", "read_markdown")),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
         version=3,
@@ -82,7 +75,7 @@ FORMATS = (
     Format(
         name="Plain text",
         endings=(".txt", ".text"),
-        reader=FromText(read_plain),
+        reader=FromText(_later("plain_text", "read_plain")),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
         version=2,
@@ -90,7 +83,7 @@ FORMATS = (
     Format(
         name="Org",
         endings=(".org",),
-        reader=FromText(read_org),
+        reader=FromText(_later("org", "read_org")),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
         version=3,
@@ -98,7 +91,7 @@ FORMATS = (
     Format(
         name="reStructuredText",
         endings=(".rst",),
-        reader=FromText(read_rst),
+        reader=FromText(_later("restructured_text", "read_rst")),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
         version=2,
@@ -106,7 +99,7 @@ FORMATS = (
     Format(
         name="HTML",
         endings=(".html", ".htm", ".xhtml"),
-        reader=FromText(read_html, strips_markup=True),
+        reader=FromText(_later("web_page", "read_html"), strips_markup=True),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
         version=4,
@@ -114,7 +107,7 @@ FORMATS = (
     Format(
         name="CSV",
         endings=(".csv", ".tsv"),
-        reader=FromText(read_csv),
+        reader=FromText(_later("csv_table", "read_csv")),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
         version=1,
@@ -123,7 +116,7 @@ FORMATS = (
     Format(
         name="PDF",
         endings=(".pdf",),
-        reader=FromFile(read_pdf),
+        reader=FromFile(_later("pdf", "read_pdf")),
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
         version=3,
@@ -132,7 +125,7 @@ FORMATS = (
     Format(
         name="Word",
         endings=(".docx", ".docm", ".dotx"),
-        reader=FromFile(read_docx),
+        reader=FromFile(_later("word", "read_docx")),
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
         version=3,
@@ -140,7 +133,7 @@ FORMATS = (
     Format(
         name="Word 97",
         endings=(".doc",),
-        reader=FromFile(read_doc),
+        reader=FromFile(_later("converted", "read_doc")),
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
         version=1,
@@ -148,7 +141,7 @@ FORMATS = (
     Format(
         name="RTF",
         endings=(".rtf",),
-        reader=FromFile(read_rtf),
+        reader=FromFile(_later("converted", "read_rtf")),
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
         version=1,
@@ -156,7 +149,7 @@ FORMATS = (
     Format(
         name="OpenDocument text",
         endings=(".odt",),
-        reader=FromFile(read_odt),
+        reader=FromFile(_later("converted", "read_odt")),
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
         version=1,
@@ -164,7 +157,7 @@ FORMATS = (
     Format(
         name="Spreadsheet",
         endings=(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
-        reader=FromFile(read_spreadsheet),
+        reader=FromFile(_later("spreadsheets", "read_spreadsheet")),
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
         version=1,
@@ -173,7 +166,7 @@ FORMATS = (
     Format(
         name="PowerPoint",
         endings=(".pptx", ".pptm", ".ppsx"),
-        reader=FromFile(read_pptx),
+        reader=FromFile(_later("slides", "read_pptx")),
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
         version=1,
@@ -182,7 +175,7 @@ FORMATS = (
     Format(
         name="OpenDocument slides",
         endings=(".odp",),
-        reader=FromFile(read_odp),
+        reader=FromFile(_later("slides", "read_odp")),
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
         version=1,
@@ -191,7 +184,7 @@ FORMATS = (
     Format(
         name="EPUB",
         endings=(".epub",),
-        reader=FromFile(read_epub),
+        reader=FromFile(_later("epub", "read_epub")),
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
         version=1,
@@ -200,7 +193,7 @@ FORMATS = (
     Format(
         name="Mail",
         endings=(".eml",),
-        reader=FromFile(read_mail),
+        reader=FromFile(_later("mail", "read_mail")),
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
         version=1,
@@ -209,7 +202,7 @@ FORMATS = (
     Format(
         name="Evernote",
         endings=(".enex",),
-        reader=FromFile(read_enex),
+        reader=FromFile(_later("evernote", "read_enex")),
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
         version=1,
@@ -218,7 +211,7 @@ FORMATS = (
     Format(
         name="Google Keep",
         endings=(".json",),
-        reader=FromFile(read_keep),
+        reader=FromFile(_later("google_keep", "read_keep")),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
         version=1,
@@ -227,7 +220,7 @@ FORMATS = (
     Format(
         name="Jupyter",
         endings=(".ipynb",),
-        reader=FromFile(read_notebook),
+        reader=FromFile(_later("notebook", "read_notebook")),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
         version=1,
@@ -236,7 +229,7 @@ FORMATS = (
     Format(
         name="Obsidian canvas",
         endings=(".canvas",),
-        reader=FromFile(read_canvas),
+        reader=FromFile(_later("canvas", "read_canvas")),
         is_document=False,
         max_bytes=MAX_TEXT_FILE_BYTES,
         version=1,
