@@ -77,14 +77,19 @@ def pages_with_text(note: Note) -> set[int]:
     }
 
 
-def pages_without_text(note: Note) -> str:
+def about_pages(note: Note) -> str:
     """A remark for a PDF, or nothing."""
-    blank = sorted(set(range(1, len(note.page_starts) + 1)) - pages_with_text(note))
-    if not blank:
-        return ""
-    more = " and more" if len(blank) > _MAX_PAGES_NAMED else ""
-    named = ", ".join(map(str, blank[:_MAX_PAGES_NAMED]))
-    return f"Pages without text, which read_note shows one at a time: {named}{more}."
+    with_text = pages_with_text(note)
+    kinds = {
+        "Pages with no text here, which read_note shows one at a time": set(range(1, len(note.page_starts) + 1))
+        - with_text,
+        "Scanned pages, whose text may have slips": with_text.intersection(note.scanned_pages),
+    }
+    return " ".join(f"{kind}: {_named(sorted(pages))}." for kind, pages in kinds.items() if pages and note.page_starts)
+
+
+def _named(pages: list[int]) -> str:
+    return ", ".join(map(str, pages[:_MAX_PAGES_NAMED])) + (" and more" if len(pages) > _MAX_PAGES_NAMED else "")
 
 
 def size_of(note: Note) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from notes_app.core.languages import language_of
 from notes_app.core.text import counted
 from notes_app.core.words import plain_prose
-from notes_app.notes.recognition.merging import NO_TEXT, NOT_RECOGNISED
+from notes_app.notes.recognition.problems import why_closed
 from notes_app.search.index.listing import Listed
 from notes_app.search.index.overview import Overview
 
@@ -24,13 +24,7 @@ def describe_notes(overview: Overview) -> str:
 
 def about_unread(files: list[Listed]) -> str:
     """So that the model does not take a file that is closed to it for one that does not exist."""
-    return " ".join(f"{file.label} exists, but {_why_closed(file)}" for file in files)
-
-
-def _why_closed(file: Listed) -> str:
-    if file.problem in (NO_TEXT, NOT_RECOGNISED):
-        return f"is {file.problem}. It can still be looked at."
-    return f"cannot be read: {file.problem}."
+    return " ".join(f"{file.label} exists ({file.why_closed})." for file in files)
 
 
 def _lines(overview: Overview) -> Iterator[str]:
@@ -51,8 +45,10 @@ def _lines(overview: Overview) -> Iterator[str]:
         yield f"Common properties: {_listed(overview.properties, MAX_NAMES)}."
     if overview.unread:
         kinds = overview.unread.most_common(MAX_REASONS)
-        reasons = "; ".join(f"{count:,} {ending or 'other'} ({reason})" for (ending, reason), count in kinds)
-        yield f"{counted(overview.unread.total(), 'file')} could not be read; list_notes names them: {reasons}."
+        reasons = "; ".join(
+            f"{count:,} {ending or 'other'} ({why_closed(reason)})" for (ending, reason), count in kinds
+        )
+        yield f"{counted(overview.unread.total(), 'file')} without text here, which list_notes names: {reasons}."
 
 
 def _notes_folders(counts: dict[tuple[str, str], int]) -> str:

@@ -16,6 +16,7 @@ from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.held import Held
 from notes_app.assistant.recall.finding import RecallContext
 from notes_app.assistant.recall.gather import gather
+from notes_app.assistant.recall.pictures import pictures_named
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.compaction import Earlier, earlier_than
 from notes_app.assistant.request.history import History
@@ -24,6 +25,7 @@ from notes_app.assistant.request.replay import replayable
 from notes_app.assistant.tools.tool import ToolResult
 from notes_app.conversations.blocks import Block, text_block, text_of, tool_calls_in
 from notes_app.conversations.files import Files
+from notes_app.conversations.pictures import StoredPicture, picture_block
 from notes_app.conversations.provenance import forgotten_among, sources_seen
 from notes_app.conversations.scrubbing import mark_forgotten, only_as_shown
 from notes_app.conversations.sent_requests import save_request
@@ -89,13 +91,16 @@ class TurnRecord:
         )
         found = gather(recall, question.text, self._topic_so_far(), question.inherited_scope)
         attached = self._attached_to(question, budget)
+        newly_named = [source for source in found.scope if source not in question.inherited_scope]
+        named_pictures = pictures_named(recall, newly_named)
+        shown = [picture_block(StoredPicture.of(picture), source) for source, picture in named_pictures.items()]
         # Last, so that they stand next to the question.
         hits = (*found.hits, *attached.hits)
         asides = (*found.asides, *attached.asides)
         *context, today, asked = question_blocks(question.text, hits, asides)
         question = replace(
             question,
-            content=[*context, *attached.pictures, today, asked],
+            content=[*context, *shown, *attached.pictures, today, asked],
             recalled=hits,
             asides=asides,
             scope=found.scope,
@@ -105,6 +110,7 @@ class TurnRecord:
         with self.store.database.write():
             # After Stop this thread runs on alone, and must not change what a later request has already sent.
             if self.turn().state is TurnState.RUNNING and self.has_only_its_question():
+                self.files.add(picture.data for picture in named_pictures.values())
                 self.store.rewrite(question.without(self._is_forgotten))
 
     def _attached_to(self, question: Question, budget: Budget) -> Attached:

@@ -59,7 +59,7 @@ def _file_json(file: Listed, main_name: str) -> dict[str, Any]:
 
 def _file_line(file: Listed) -> str:
     line = f"{file.day or 'undated':<10}  {file.label}"
-    return f"{line}  (cannot be read: {file.problem})" if file.problem else line
+    return f"{line}  ({file.why_closed})" if file.problem else line
 
 
 def tasks(

@@ -8,6 +8,7 @@ from notes_app.conversations.attachments import Attaching
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
 from notes_app.notes.cited_passage import Located, locate_in
+from notes_app.notes.recognition.kept_text import KeptText
 from notes_app.services.parts import Parts
 
 MAX_FILE_BYTES = preparing.MAX_FILE_BYTES
@@ -19,11 +20,15 @@ class AttachmentService:
 
     def from_file(self, file: str | Path) -> Attaching:
         """This is slow, and stores nothing. A refusal names the file."""
-        return preparing.from_file(Path(file).expanduser(), recognise=self._parts.engine.reads_pictures)
+        return preparing.from_file(Path(file).expanduser(), self._kept_text())
 
     def from_bytes(self, name: str, data: bytes) -> Attaching:
         """A picture if the name is that of one, and otherwise text."""
-        return preparing.from_bytes(name, data, recognise=self._parts.engine.reads_pictures)
+        return preparing.from_bytes(name, data, self._kept_text())
+
+    def _kept_text(self) -> KeptText | None:
+        engine = self._parts.engine
+        return engine.folders.kept_text if engine.reads_pictures else None
 
     def locate(self, hit: Hit) -> Located:
         try:

@@ -10,6 +10,7 @@ from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS
 from notes_app.core.progress import Skipped
 from notes_app.core.text import counted
+from notes_app.notes.recognition.problems import NO_TEXT
 from notes_app.services.folders import FolderService, FolderStatus
 from notes_app.services.parts import Parts
 from notes_app.services.syncing import share_memories
@@ -155,12 +156,14 @@ class StatusService:
         skipped = [FileStatus(file.path, FileState.SKIPPED, file.reason) for file in files]
         to_recognise = self._parts.upkeep.to_recognise()
         unread += [FileStatus(label, FileState.WAITING, "its text is still to be recognised") for label in to_recognise]
-        listed = {file.label for file in unread}
+        listed = {file.label for file in (*skipped, *unread)}
         notes = [note for note in self._engine.catalog().notes(NO_FILTERS) if note.label not in listed]
         notes.sort(key=lambda note: note.label)
         reason = "keywords find it; its vectors are to come"
         waiting = [FileStatus(note.label, FileState.WAITING, reason) for note in notes if note.waiting]
         indexed = [FileStatus(note.label, FileState.INDEXED) for note in notes if not note.waiting]
+        photos = [file for file in self._engine.catalog().unread(NO_FILTERS) if file.problem == NO_TEXT]
+        indexed += [FileStatus(photo.label, FileState.INDEXED, "it has no text; its name finds it") for photo in photos]
         return skipped + unread + waiting + indexed
 
     def this_month(self) -> Usage:

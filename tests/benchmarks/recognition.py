@@ -82,7 +82,7 @@ class Bench:
 
     def read(self, picture):
         picture.save(self.file, quality=85)
-        return self.recogniser.text_of(PageRequest.of(self.file.name, self.file, 1))
+        return self.recogniser.read(PageRequest.of(self.file.name, self.file, 1)).text
 
     def accuracy(self, script, show):
         samples, fonts = SCRIPTS[script]

@@ -13,6 +13,7 @@ from notes_app.notes.readers import formats
 from notes_app.notes.readers.formats import Format, FromText
 from notes_app.notes.readers.plain_text import read_plain
 from notes_app.notes.readers.reading import read_unguarded
+from notes_app.notes.recognition.kept_text import KeptText
 from notes_app.search.index import note_indexer, note_reading
 from notes_app.search.index.database import IndexDatabase
 from notes_app.search.index.note_indexer import NoteIndexer
@@ -62,7 +63,7 @@ def folder(tmp_path):
 def indexer(tmp_path, folder, parsed):
     """It has scanned the folder once."""
     with closing(IndexDatabase(tmp_path / "index.db", print)) as index:
-        indexer = NoteIndexer(Space(index, NOTES))
+        indexer = NoteIndexer(Space(index, NOTES), KeptText(tmp_path / "recognised"))
         finish(indexer.scan(folder))
         assert sorted(parsed) == ["a.md", "b.md", "c.txt", "d.pdf"]
         parsed.clear()
@@ -166,7 +167,7 @@ def test_the_index_of_the_first_release_is_read_again_only_past_version_1(tmp_pa
     shutil.copy(RELEASED_INDEX, tmp_path / "index.db")
     with closing(IndexDatabase(tmp_path / "index.db", print)) as index:
         index.set_meta("folder", str(notes))
-        indexer = NoteIndexer(Space(index, NOTES))
+        indexer = NoteIndexer(Space(index, NOTES), KeptText(tmp_path / "recognised"))
         change_format("Markdown", version=1)
         finish(indexer.scan(folder))
         assert parsed == []

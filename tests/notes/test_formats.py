@@ -30,7 +30,7 @@ def test_a_format_is_found_by_the_last_ending_in_any_case(path, name):
     assert format_of(path).name == name
 
 
-@pytest.mark.parametrize("path", ["photo.png", "md", "folder.md/README"])
+@pytest.mark.parametrize("path", ["song.mp3", "md", "folder.md/README"])
 def test_other_files_have_no_format(path):
     assert format_of(path) is None
 

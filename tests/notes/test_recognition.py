@@ -20,7 +20,7 @@ TEXT = "\n".join(LINES)
 @pytest.fixture(scope="module")
 def read():
     with IsolatedRecogniser() as recogniser:
-        yield lambda data, name="a.png", page=1: recogniser.text_of(PageRequest.of(name, data, page))
+        yield lambda data, name="a.png", page=1: recogniser.read(PageRequest.of(name, data, page)).text
 
 
 @pytest.mark.parametrize("format_", ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF"])
@@ -74,7 +74,7 @@ def test_a_damaged_picture_costs_only_itself(read):
 
 def test_a_page_that_takes_too_long_is_given_up():
     with IsolatedRecogniser(seconds=0) as recogniser, pytest.raises(ReaderStopped, match="limit of 0 seconds"):
-        recogniser.text_of(PageRequest.of("a.png", screenshot(*LINES), 1))
+        recogniser.read(PageRequest.of("a.png", screenshot(*LINES), 1))
 
 
 def rows_of_two(length):
@@ -87,4 +87,11 @@ def test_prose_is_read_column_by_column():
 
 
 def test_a_receipt_is_read_row_by_row():
-    assert in_reading_order(rows_of_two(80)) == "left 1 right 1\nleft 2 right 2\nleft 3 right 3"
+    rows = in_reading_order(rows_of_two(80)).split("\n")
+    assert [" ".join(row.split()) for row in rows] == ["left 1 right 1", "left 2 right 2", "left 3 right 3"]
+
+
+def test_an_empty_cell_does_not_shift_the_rest():
+    cells = [("Name", 50, 0), ("Rent", 250, 0), ("Fees", 450, 0), ("Anna", 50, 30), ("3000", 450, 30)]
+    heading, row = in_reading_order([Line(Box(x, y, 60, 20, 0), text, 1) for text, x, y in cells]).split("\n")
+    assert row.index("3000") == heading.index("Fees")

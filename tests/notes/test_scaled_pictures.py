@@ -88,3 +88,10 @@ def test_a_page_of_a_pdf_is_drawn():
 def test_what_cannot_be_drawn_gives_its_reason(name, data, reason):
     with pytest.raises(Unreadable, match=reason):
         picture_of(name, data)
+
+
+def test_a_long_screenshot_comes_in_slices_that_can_be_read(scaled):
+    screenshot = Image.new("RGB", (800, 5000), "red")
+    screenshot.paste("blue", (0, 4900, 800, 5000))
+    last = scaled(saved(screenshot), 3)
+    assert (last.width, last.pages, colour_of(last.data, (0.5, 0.99))) == (800, 3, "blue")

@@ -4,7 +4,7 @@ import io
 import random
 from collections.abc import Sequence
 
-from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 from tests.support.attachments import saved
 
@@ -48,3 +48,16 @@ def joined_pdf(*pdfs: bytes) -> bytes:
     data = io.BytesIO()
     joined.save(data)
     return data.getvalue()
+
+
+def in_an_unknown_script(*legible: str) -> Image.Image:
+    """Mirror writing stands in for one, since the font has only Latin letters. It is unknown either way up."""
+    lines = (
+        "Every quarter the landlord sends a bill",
+        "Keep the ferry tickets for the refund",
+        "Ask Greg about the key",
+    )
+    picture = ImageOps.mirror(printed(*lines, *[""] * len(legible)))
+    for number, line in enumerate(legible, len(lines)):
+        write(picture, (28, 28 * (2 * number + 1)), line)
+    return picture

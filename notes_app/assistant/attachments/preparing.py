@@ -20,6 +20,8 @@ from notes_app.notes.readers.formats import format_of, is_document, is_pdf, is_p
 from notes_app.notes.readers.pdf import note_of_pages
 from notes_app.notes.readers.reading import MAX_TEXT_CHARS, read_note
 from notes_app.notes.recognition.isolated import IsolatedRecogniser
+from notes_app.notes.recognition.kept_text import KeptText, Page, Recognised, content_key
+from notes_app.notes.recognition.merging import with_recognised_text
 from notes_app.notes.recognition.whole_files import recognise_pages
 
 # Every snapshot and backup holds a copy.
@@ -33,25 +35,27 @@ _MARKED_ENCODINGS = (
 )
 
 
-def from_file(file: Path, *, recognise: bool) -> Attaching:
-    """With `recognise`, the pictures that go with the question bring their text, by which they can be cited."""
+def from_file(file: Path, kept: KeptText | None) -> Attaching:
+    """With `kept`, which is only read, the text in pictures and scans is recognised, so that they can be cited."""
     name = " ".join(well_formed(file.name or str(file)).split())
     try:
         data = _bytes_of(file)
         note = None if is_picture(name) else _note_in(name, data, file.absolute())
-        return _attaching(name, data, note) if note else _as_pictures(name, data, recognise)
+        if note is None:
+            return _as_pictures(name, data, kept)
+        return _attaching(name, data, _with_scanned_text(note, name, data, kept))
     except Unreadable as error:
         raise refusal(name, str(error)) from None
     except OSError as error:
         raise refusal(name, (error.strerror or str(error)).lower()) from None
 
 
-def from_bytes(name: str, data: bytes, *, recognise: bool) -> Attaching:
+def from_bytes(name: str, data: bytes, kept: KeptText | None) -> Attaching:
     """For what has no file: a pasted picture if the name is that of one, and otherwise text."""
     try:
         _check_size(len(data))
         if is_picture(name):
-            return _as_pictures(name, data, recognise)
+            return _as_pictures(name, data, kept)
         return _attaching(name, data, _as_note(decode(data)))
     except Unreadable as error:
         raise refusal(name, str(error)) from None
@@ -85,22 +89,31 @@ def _check_size(size: int) -> None:
         raise Unreadable("it is empty")
 
 
-def _as_pictures(name: str, data: bytes, recognise: bool) -> Attaching:
+def _as_pictures(name: str, data: bytes, kept: KeptText | None) -> Attaching:
     """A picture is kept as it is sent. A file with pages is kept whole, since Claude may ask for any."""
     first = picture_of(name, data)
-    numbers = range(1, min(first.pages, SCANNED_PAGES_SENT) + 1)
-    pictures = [first, *(picture_of(name, data, number) for number in numbers[1:])]
+    others = [picture_of(name, data, page) for page in range(2, min(first.pages, SCANNED_PAGES_SENT) + 1)]
     has_pages = first.pages > 1 or is_pdf(name)
-    texts = _recognised(name, data, numbers) if recognise else []
-    note = None
-    if any(texts):
-        note = note_of_pages(texts + [""] * (first.pages - len(texts))) if has_pages else Note(texts[0])
-    return _attaching(name, data if has_pages else first.data, note, pictures)
+    blank = note_of_pages([""] * first.pages) if has_pages and not first.is_slice else Note("")
+    blank.scanned_pages = list(range(1, len(blank.page_starts) + 1)) or [1]
+    note = _with_scanned_text(blank, name, data, kept)
+    return _attaching(name, data if has_pages else first.data, note if note.text.strip() else None, [first, *others])
 
 
-def _recognised(name: str, data: bytes, pages: Sequence[int]) -> list[str]:
+def _with_scanned_text(note: Note, name: str, data: bytes, kept: KeptText | None) -> Note:
+    """The user is waiting, so only the first few pages are recognised, unless the index has done the rest."""
+    if kept is None or not note.scanned_pages:
+        return note
+    pages = kept.get(content_key(data)).pages
+    due = [number for number in note.scanned_pages[:SCANNED_PAGES_SENT] if number not in pages]
     with IsolatedRecogniser() as recogniser:
-        return [page.text for _, page in recognise_pages(recogniser, name, data, pages)]
+        pages.update(recognise_pages(recogniser, name, data, due))
+    try:
+        return with_recognised_text(
+            note, Recognised({number: pages.get(number, Page()) for number in note.scanned_pages})
+        )
+    except Unreadable:
+        return note
 
 
 def _note_in(name: str, data: bytes, file: Path) -> Note | None:

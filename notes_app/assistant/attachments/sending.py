@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from notes_app.assistant.attachments.stored import Kept
 from notes_app.assistant.note_text import (
+    about_pages,
     hits_by_page,
     lines_that_fit,
     numbered_lines,
     outline_of,
-    pages_without_text,
     size_of,
 )
 from notes_app.assistant.request.budget import Budget, tokens_in
@@ -47,7 +47,8 @@ def with_the_question(attachments: Sequence[Kept], budget: Budget) -> Attached:
     for kept in attachments:
         text = texts.get(kept.source) or Attached()
         attached.hits += text.hits
-        attached.asides += [_about_pictures(kept)] if kept.attachment.pictures else text.asides
+        attached.asides += [_about_pictures(kept)] if kept.attachment.pictures else []
+        attached.asides += text.asides
         for page, picture in enumerate(kept.attachment.pictures, 1):
             has_pages = kept.attachment.pages > 1 or is_pdf(kept.attachment.name)
             attached.pictures.append(picture_block(picture, kept.source, page if has_pages else None))
@@ -67,13 +68,11 @@ def _text_of(kept: Kept, note: Note, tokens: int, budget: Budget) -> Attached:
     source = kept.source
     lines = numbered_lines(note)
     opening = f"The user attached {source.label} ({size_of(note)})."
-    unread = pages_without_text(note) if kept.attachment.pages else ""
+    unread = about_pages(note) if kept.attachment.pages else ""
     if estimate_tokens("\n".join(lines.values())) <= tokens:
         hits = hits_by_page(source, lines, note, why=WHY)
         if _cost(hits) <= tokens:
-            return Attached(
-                hits, [Aside("attachments", f"{opening} All its text is above. {unread}".strip(), (source,))]
-            )
+            return Attached(hits, [Aside("attachments", f"{opening} Its text is above. {unread}".strip(), (source,))])
 
     # Little of it is sent, since the part that matters may be anywhere.
     start = min(tokens // 2, budget.notes)
@@ -95,7 +94,7 @@ def _about_pictures(kept: Kept) -> Aside:
     sent = len(attachment.pictures)
     said = f"The user attached {kept.source.label}, which follows as {counted(sent, 'picture')}."
     if attachment.text:
-        said += " The text that the app recognised there is above. Cite that, but trust the picture where they differ."
+        said += " Its text was recognised by machine: cite that, but trust the picture where they differ."
     shown = ""
     if attachment.pages > sent:
         said += f" It has {attachment.pages} pages: to see another, use read_note with its page."

@@ -14,7 +14,8 @@ from notes_app.notes.pictures.picture import Picture
 
 def note_as_bytes(note: Note) -> bytes:
     """What a reader made of a file is kept too, so that cited lines stay the same when the reader changes."""
-    kept = {name: getattr(note, name) for name in ("text", "title", "headings", "page_starts", "page_names")}
+    names = ("text", "title", "headings", "page_starts", "page_names", "scanned_pages")
+    kept = {name: getattr(note, name) for name in names}
     return json.dumps(kept, ensure_ascii=False).encode(errors="replace")
 
 
@@ -41,6 +42,7 @@ class Kept:
             headings=[Heading(*values) for values in kept["headings"]],
             page_starts=kept["page_starts"],
             page_names=[PageName(*values) for values in kept["page_names"]],
+            scanned_pages=kept["scanned_pages"],
         )
 
     def picture(self, page: int) -> Picture:

@@ -53,7 +53,7 @@ def about_further(further: list[Hit]) -> list[Aside]:
     for hit in further:
         name = " › ".join(filter(None, (title_beside(hit.path, hit.title), hit.heading.rpartition(" › ")[2])))
         date_or_author = SAVED_REPLY if hit.author == OWN_ANSWER else hit.time
-        details = [name[:_NAME_CHARS], "" if date_or_author in hit.path else date_or_author]
+        details = [name[:_NAME_CHARS], "" if date_or_author in f"{hit.path} {name}" else date_or_author]
         if BY_NAME in hit.why:
             details.append(hit.text)
         lines.append(" · ".join([hit.label, *filter(None, details)]))

@@ -9,6 +9,7 @@ from notes_app.assistant.recall.finding import Finding, RecallContext
 from notes_app.assistant.recall.further import about_further, further_notes
 from notes_app.assistant.recall.mentions import mentions_in
 from notes_app.assistant.recall.periods import about_period
+from notes_app.assistant.recall.pictures import embedded_in, photos_among
 from notes_app.assistant.recall.scope import WHOLE, in_scope, still_there
 from notes_app.assistant.recall.subjects import about_subject
 from notes_app.assistant.recall.tasks import about_tasks, due_in_period
@@ -17,6 +18,7 @@ from notes_app.assistant.request.budget import within_budget
 from notes_app.assistant.small_talk import needs_no_notes
 from notes_app.conversations.steps import Aside
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
+from notes_app.core.period import within
 from notes_app.core.sources import Source
 from notes_app.core.text import counted
 from notes_app.search.questions.understanding import Understood
@@ -47,6 +49,8 @@ def gather(context: RecallContext, question: str, topic: str = "", scope: tuple[
 
     is_about_the_user = bool(queries) and queries[0].about_the_user and not scope
     found = _from_notes(context, ranking, queries, scope) if ranking and not is_about_the_user else Finding()
+    if ranking:
+        found += embedded_in(context, ranking.catalog, found.hits)
     if is_about_the_user:
         found = all_memories(context)
     elif context.use_memory and queries:
@@ -109,6 +113,8 @@ def _searched(context: RecallContext, ranking: TimeRanking, searches: list[tuple
         elif query.period:
             complete += about_period(context, ranking, query, filters)
             complete += due_in_period(context, ranking.catalog, query, filters)
+            inside = within(query.period, filters, by_modification=query.about_edits)
+            complete += photos_among(context, ranking.catalog, inside)
         else:
             ranked.append(about_subject(context, ranking, query, filters))
     hits = within_budget(woven(each.hits for each in ranked), context.budget.notes)

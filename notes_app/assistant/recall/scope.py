@@ -10,10 +10,12 @@ from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters
 from notes_app.core.sources import Source
 from notes_app.notes.folders import read_from
+from notes_app.notes.readers.formats import is_picture
 from notes_app.search.index.catalog import Catalog
 
 # Why a note that goes whole was recalled.
 WHOLE = "mentioned"
+MAX_EMBEDDING_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,10 @@ def in_scope(context: RecallContext, scope: list[Source]) -> InScope:
         try:
             _, note = read_from(context.engine.folders.holding(source), source.key)
         except NotesError as error:
-            context.notify(str(error))
-            to_search.append(source)
+            # A picture goes as such, and needs no text.
+            if not is_picture(source.key):
+                context.notify(str(error))
+                to_search.append(source)
             continue
         hits = hits_by_page(source, numbered_lines(note), note, why=WHOLE)
         cost = sum(map(cost_of, hits))
@@ -61,9 +65,17 @@ def in_scope(context: RecallContext, scope: list[Source]) -> InScope:
         outline = Aside("outline", f"{said}\n{outline_of(note, context.budget.outline)}".strip(), (source,))
         if outline not in context.held.asides:
             finding += Finding(asides=[outline])
+    finding += Finding(asides=[aside for source in notes for aside in _where_embedded(context, source)])
     if wanted:
         finding += Finding(asides=[_aside(wanted, to_search, context.engine.withholding().overview)])
     return InScope(finding, to_search)
+
+
+def _where_embedded(context: RecallContext, source: Source) -> list[Aside]:
+    backlinks = context.engine.catalog().links(source).backlinks if is_picture(source.key) else []
+    notes = [note for note in backlinks if not context.is_withheld(note)][:MAX_EMBEDDING_NAMED]
+    said = f"{source.label} is embedded in {', '.join(note.label for note in notes)}."
+    return [Aside("further", said, (source, *notes))] if notes else []
 
 
 def _aside(scope: list[Source], searched: list[Source], overview: Source) -> Aside:

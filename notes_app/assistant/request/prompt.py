@@ -15,6 +15,7 @@ You answer questions from one person's notes, their memories and their earlier c
 {how_to_look}
 
 read_note also shows you a picture or a PDF page, and reads what the user attached. \
+The text of pictures and scans is recognised by machine, so look where a figure matters. \
 You cannot change notes or use the web. You do not see what the user has excluded, or the text of \
 files that could not be read. When a file was modified does not say when something happened.
 

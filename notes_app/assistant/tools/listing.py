@@ -45,7 +45,7 @@ def list_notes(context: ToolContext, given: ListNotes) -> Found:
     unread = sum(1 for file in files if file.problem)
     count = counted(len(files) - unread, "note")
     if unread:
-        count += f" and {counted(unread, 'file')} that could not be read"
+        count += f" and {counted(unread, 'file')} without text here"
     head = f"{count} in all.{paging(given.offset, len(lines), len(files))}"
     if not files:
         head = given.with_reason(head, context)
@@ -73,7 +73,7 @@ def _line_for(file: Listed) -> str:
     if file.is_saved_reply:
         remarks = [SAVED_REPLY]
     if file.problem:
-        remarks.append(f"cannot be read: {file.problem}")
+        remarks.append(file.why_closed)
     if said := "; ".join(filter(None, remarks)):
         parts.append(f"({said})")
     return " ".join(filter(None, parts))

@@ -38,7 +38,8 @@ def with_picture(context: ToolContext, opened: Opened, page: int, text: Found | 
     seen = replace(Hit.top_of(source), why=(WHY,), page=page if has_pages else None)
     summary = f"Looked at {source.shown}, page {page}" if has_pages else f"Looked at {source.shown}"
     said = f"Page {page} of {picture.pages} of {source.label}" if has_pages else source.label
-    remark = f"{said} comes as a picture, which cannot be cited: say that you saw it there."
     if text is None:
+        remark = f"{said} comes as a picture, which cannot be cited: say that you saw it there."
         return Found(summary, remark=remark, named=(source,), looked_at=seen, picture=picture)
+    remark = f"{said} also comes as a picture. Cite the text, but trust the picture where they differ."
     return replace(text, summary=summary, remark=f"{text.remark}\n{remark}", looked_at=seen, picture=picture)

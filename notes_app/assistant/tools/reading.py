@@ -6,7 +6,7 @@ from itertools import groupby
 
 from pydantic import Field
 
-from notes_app.assistant.note_text import hits_by_page, lines_that_fit, numbered_lines, outline_of, pages_without_text
+from notes_app.assistant.note_text import about_pages, hits_by_page, lines_that_fit, numbered_lines, outline_of
 from notes_app.assistant.request.budget import cost_of
 from notes_app.assistant.tools.filters import Filtered, Strings, paging
 from notes_app.assistant.tools.looking import page_to_show, with_picture
@@ -73,7 +73,7 @@ def _text(context: ToolContext, opened: Opened, given: ReadNote) -> Found:
     if asked_for.start == 1 and how_to_go_on:
         remarks.append(outline_of(note, int(context.tokens * OUTLINE_SHARE)))
     if asked_for.start == 1 and opened.draw:
-        remarks.append(pages_without_text(note))
+        remarks.append(about_pages(note))
     return Found(f"Read {source.shown}", tuple(hits), "\n".join(filter(None, remarks)), (source,))
 
 

@@ -20,6 +20,8 @@ class Picture:
     pages: int
     # A small PNG, in base64.
     thumbnail: str
+    # Whether those pages are the slices of one long picture.
+    is_slice: bool = False
 
 
 @dataclass(frozen=True)

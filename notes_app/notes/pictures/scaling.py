@@ -2,10 +2,13 @@
 
 import base64
 import io
+from dataclasses import replace
 from typing import BinaryIO
 
 from PIL import Image
 
+from notes_app.core.text import counted
+from notes_app.notes.note import Unreadable
 from notes_app.notes.pictures.picture import MAX_SENT_BYTES, MAX_SIDE_PIXELS, Picture
 from notes_app.notes.readers.picture_pixels import count_pages, decoded, opened
 
@@ -15,11 +18,31 @@ _LONG_SIDE_OF_A_PAGE = 1650
 _PHOTO_FORMATS = ("JPEG", "MPO", "AVIF")
 _JPEG_QUALITIES = (88, 75, 60)
 _SHRINK = 0.8
+# In widths. A phone's screen is not as long.
+_LONG = 3
 
 
 def scaled(file: BinaryIO, page: int) -> Picture:
     picture = opened(file)
-    return encoded(decoded(picture, page), count_pages(picture), is_photo=picture.format in _PHOTO_FORMATS)
+    pages = count_pages(picture)
+    is_photo = picture.format in _PHOTO_FORMATS
+    if pages > 1:
+        return encoded(decoded(picture, page), pages, is_photo=is_photo)
+    whole = decoded(picture, 1)
+    slices = _slices_of(whole)
+    if page > len(slices):
+        raise Unreadable(f"it has {counted(len(slices), 'page')}")
+    return replace(encoded(whole.crop(slices[page - 1]), len(slices), is_photo=is_photo), is_slice=len(slices) > 1)
+
+
+def _slices_of(picture: Image.Image) -> list[tuple[int, int, int, int]]:
+    """A long screenshot would be a strip that nobody can read. Slices overlap, so that each line is whole in one."""
+    width, height = picture.size
+    tallest = max(MAX_SIDE_PIXELS, round(1.5 * width))
+    if height <= max(MAX_SIDE_PIXELS, _LONG * width):
+        return [(0, 0, width, height)]
+    overlap = tallest // 25
+    return [(0, top, width, min(top + tallest, height)) for top in range(0, height - overlap, tallest - overlap)]
 
 
 def scaled_pdf_page(file: BinaryIO, page: int) -> Picture:

@@ -4,6 +4,7 @@ from notes_app.core.errors import NotesError
 from notes_app.core.text import well_formed
 from notes_app.notes.pictures.page_request import PageRequest
 from notes_app.notes.readers.child import Child, ReaderStopped, raise_any_failure
+from notes_app.notes.recognition.kept_text import Page
 from notes_app.notes.recognition.model_files import model_folder
 
 MAX_SECONDS_FOR_A_PAGE = 180.0
@@ -23,7 +24,7 @@ class IsolatedRecogniser:
     def __exit__(self, *_: object) -> None:
         self._stop_child()
 
-    def text_of(self, request: PageRequest) -> str:
+    def read(self, request: PageRequest) -> Page:
         """Unreadable and OSError are the file's fault, and any other NotesError is not."""
         try:
             reply = self._ready_child().ask(request, self._seconds)
@@ -32,7 +33,7 @@ class IsolatedRecogniser:
             self._stop_child()
             raise
         raise_any_failure(reply)
-        return well_formed(reply["text"])
+        return Page(well_formed(reply["text"]), reply["left_out"])
 
     def _ready_child(self) -> Child:
         if self._child is None:

@@ -17,7 +17,7 @@ from notes_app.storage.files import write_private
 @dataclass
 class Page:
     text: str = ""
-    # Why it could not be recognised.
+    # Why some or all of it could not be recognised.
     problem: str = ""
     # Whether another try may go better, as after a time limit.
     may_pass: bool = False

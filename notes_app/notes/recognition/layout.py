@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median
+from typing import NamedTuple
 
 from notes_app.notes.recognition.line_reading import Line
 
@@ -16,6 +17,12 @@ _DEEPEST_COLUMNS = 8
 _PARAGRAPH_STEP = 1.45
 # Chinese and Japanese put no space where a line breaks, so a word may run on.
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+_LAST_COLUMN = 120
+
+
+class _Grid(NamedTuple):
+    left: float
+    character_width: float
 
 
 def in_reading_order(lines: Sequence[Line]) -> str:
@@ -87,18 +94,28 @@ def _text_of(block: list[Line]) -> str:
     steps = [below[0].box.y - above[0].box.y for above, below in pairwise(rows)]
     usual_step = median(steps or [0])
     longest = max(line.box.length for line in block)
-    text = _row_text(rows[0])
+    grid = _Grid(
+        min(line.box.left for line in block), median(line.box.length / max(len(line.text), 1) for line in block)
+    )
+    text = _row_text(rows[0], grid)
     for step, (above, row) in zip(steps, pairwise(rows), strict=True):
         if step > _PARAGRAPH_STEP * usual_step:
             text += "\n\n"
         elif not _runs_on(above, row, longest):
             text += "\n"
-        text += _row_text(row)
+        text += _row_text(row, grid)
     return text
 
 
-def _row_text(row: list[Line]) -> str:
-    return " ".join(line.text for line in sorted(row, key=lambda line: line.box.x))
+def _row_text(row: list[Line], grid: _Grid) -> str:
+    """Cells are padded to their columns, so that an empty one does not shift the rest."""
+    cells = sorted(row, key=lambda line: line.box.x)
+    text = cells[0].text
+    for before, cell in pairwise(cells):
+        is_apart = cell.box.left - before.box.right > cell.box.height
+        column = min(round((cell.box.left - grid.left) / grid.character_width), _LAST_COLUMN) if is_apart else 0
+        text = f"{text} ".ljust(column) + cell.text
+    return text
 
 
 def _runs_on(above: list[Line], below: list[Line], longest: float) -> bool:

@@ -16,6 +16,9 @@ _MOSTLY = 0.7
 _LEAST_DENSITY = 0.6
 # Any round thing is an O, and any edge a 1. A picture has text only if some line has this many bytes of letters.
 _LEAST_WORD_BYTES = 4
+# In heights of the line.
+_LONG_LINE = 5
+_SHARE_WORTH_SAYING = 0.15
 
 
 def legible(lines: Sequence[Line]) -> list[Line]:
@@ -25,6 +28,13 @@ def legible(lines: Sequence[Line]) -> list[Line]:
     if _length(sure) < _MOSTLY * _length(lines):
         return [line for line in sure if _has_a_word(line)]
     return [line for line in lines if line.confidence >= (_PLAUSIBLE if len(line.text) > 1 else _SURE)]
+
+
+def is_much_left_out(found: Sequence[Line], kept: Sequence[Line]) -> bool:
+    """Whether there is text that was not read. Leaves and bricks seldom look like several long lines."""
+    long_lines = [line for line in found if line.box.length > _LONG_LINE * line.box.height]
+    left_out = [line for line in long_lines if line not in kept]
+    return len(left_out) > 1 and _length(left_out) > _SHARE_WORTH_SAYING * _length(found)
 
 
 def may_be_a_word(line: Line) -> bool:

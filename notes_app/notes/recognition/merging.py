@@ -6,9 +6,10 @@ from notes_app.core.text import fold
 from notes_app.notes.note import Note, Unreadable
 from notes_app.notes.readers.pdf import note_of_pages
 from notes_app.notes.recognition.kept_text import Recognised
+from notes_app.notes.recognition.problems import NO_TEXT, NOT_RECOGNISED
 
-NOT_RECOGNISED = "a picture or scan whose text has not been recognised"
-NO_TEXT = "a picture or scan in which no text was found"
+# It stands in the text, so that no reader takes the rest for the whole page.
+LEFT_OUT = "[Text on this page could not be recognised.]"
 
 
 def with_recognised_text(note: Note, recognised: Recognised) -> Note:
@@ -24,18 +25,21 @@ def with_recognised_text(note: Note, recognised: Recognised) -> Note:
         pages[number - 1] = _beside(pages[number - 1], recognised.pages[number].text)
     if not any(pages):
         raise Unreadable(next((page.problem for page in recognised.pages.values() if page.problem), NO_TEXT))
+    for number in note.scanned_pages:
+        if recognised.pages[number].problem:
+            pages[number - 1] = f"{pages[number - 1]}\n{LEFT_OUT}".strip()
     whole = note_of_pages(pages)
     return replace(note, text=whole.text, page_starts=whole.page_starts if note.page_starts else [])
 
 
 def pages_left_out(recognised: Recognised) -> str:
-    """Says which pages could not be recognised, and why. Nothing if all could."""
+    """Says which pages could not be recognised whole, and why. Nothing if all could."""
     failed = [(number, page.problem) for number, page in sorted(recognised.pages.items()) if page.problem]
     if not failed:
         return ""
     number, problem = failed[0]
     more = f" and {len(failed) - 1:,} more" if len(failed) > 1 else ""
-    return f"indexed without page {number}{more}: {problem}"
+    return f"indexed without some text of page {number}{more}: {problem}"
 
 
 def _pages_of(note: Note) -> list[str]:

@@ -8,9 +8,11 @@ from PIL import Image
 
 from notes_app.notes.recognition.boxes import Box
 from notes_app.notes.recognition.detection import Detector
+from notes_app.notes.recognition.kept_text import Page
 from notes_app.notes.recognition.layout import in_reading_order
-from notes_app.notes.recognition.legibility import legible, may_be_a_word
+from notes_app.notes.recognition.legibility import is_much_left_out, legible, may_be_a_word
 from notes_app.notes.recognition.line_reading import Line, LineReader
+from notes_app.notes.recognition.problems import ILLEGIBLE
 
 _MOST_TRIED_AT_A_GLANCE = 10
 # So many of the longest lines are read both ways up.
@@ -30,10 +32,10 @@ class Recogniser:
         self._detector = Detector()
         self._reader = LineReader()
 
-    def text_in(self, picture: Image.Image) -> str:
-        if not self._may_have_text(picture):
-            return ""
-        return in_reading_order(legible(self.lines_in(picture)))
+    def read(self, picture: Image.Image) -> Page:
+        found = self._lines_in(picture) if self._may_have_text(picture) else []
+        kept = legible(found)
+        return Page(in_reading_order(kept), ILLEGIBLE if is_much_left_out(found, kept) else "")
 
     def _may_have_text(self, picture: Image.Image) -> bool:
         """Roofs and petals look like words from afar, so the few that a glance finds are tried."""
@@ -43,7 +45,7 @@ class Recogniser:
         lines = (self._reader.read(picture, way) for box in boxes for way in (box, box.turned(2)))
         return any(map(may_be_a_word, lines))
 
-    def lines_in(self, picture: Image.Image) -> list[Line]:
+    def _lines_in(self, picture: Image.Image) -> list[Line]:
         """With their boxes as they lie once the page is upright."""
         boxes = sorted(self._detector.find_lines(picture), key=lambda box: -box.length)
         if not boxes:

@@ -38,8 +38,9 @@ def serve() -> None:
 
 
 def _page_text(recogniser: Recogniser, request: PageRequest) -> dict[str, Any]:
-    [text] = with_words_rejoined([_BROKEN_WORD.sub(HYPHEN_MARK, recogniser.text_in(_pixels(request)))])
-    return {"text": text}
+    page = recogniser.read(_pixels(request))
+    [text] = with_words_rejoined([_BROKEN_WORD.sub(HYPHEN_MARK, page.text)])
+    return {"text": text, "left_out": page.problem}
 
 
 def _pixels(request: PageRequest) -> Image.Image:

@@ -26,6 +26,6 @@ def recognise_pages(
 
 def _recognise(recogniser: IsolatedRecogniser, request: PageRequest) -> Page:
     try:
-        return Page(recogniser.text_of(request))
+        return recogniser.read(request)
     except Unreadable as error:
         return Page(problem=str(error), may_pass=isinstance(error, ReaderStopped))

@@ -11,6 +11,7 @@ from notes_app.core.sources import IN_FOLDER, Source
 from notes_app.core.text import fold
 from notes_app.core.words import content_words
 from notes_app.notes.folder_set import FolderSet
+from notes_app.notes.readers.formats import is_picture
 from notes_app.search.index.closed_files import CLOSED
 from notes_app.search.index.exact_text import ExactText, Match
 from notes_app.search.index.filtering import DAY_OF_PASSAGE, Conditions, conditions, in_folder, plain_path
@@ -44,9 +45,11 @@ class Catalog:
 
     def files(self, filters: Filters) -> list[Listed]:
         """The notes and the files that could not be read, newest first."""
-        return newest_first(
-            self.notes(filters) + unread_in(self._space, self._folders, self._folders.as_indexed(filters))
-        )
+        return newest_first(self.notes(filters) + self.unread(filters))
+
+    def unread(self, filters: Filters) -> list[Listed]:
+        """The files that the index has no text of, newest first."""
+        return newest_first(unread_in(self._space, self._folders, self._folders.as_indexed(filters)))
 
     def unread_named_in(self, text: str, filters: Filters) -> list[Listed]:
         """A few files that could not be read, and whose names hold words of the text. Most words come first."""
@@ -152,19 +155,22 @@ class Catalog:
 
     def any_passes(self, filters: Filters) -> bool:
         where = conditions(self._folders.as_indexed(filters))
-        sql = f"SELECT EXISTS (SELECT 1 FROM documents d WHERE space = ? {where.sql})"
-        return bool(self._index.value(sql, self._space.name, *where.values))
+        sql = f"SELECT EXISTS (SELECT 1 FROM documents d WHERE space IN (?, ?) {where.sql})"
+        return bool(self._index.value(sql, self._space.name, CLOSED, *where.values))
 
     def completions(self, typed: str, limit: int) -> list[str]:
         """Folders and notes whose path holds the text. Those with a name that starts with it come first."""
         typed = fold(typed)
-        found = self._index.column(
-            "SELECT key FROM documents WHERE space = ? AND instr(folded(key), ?) ORDER BY time DESC LIMIT ?",
+        found = self._index.rows(
+            """SELECT key, space = ? AS closed FROM documents WHERE space IN (?, ?) AND instr(folded(key), ?)
+            ORDER BY closed, time DESC LIMIT ?""",
+            CLOSED,
             self._space.name,
+            CLOSED,
             typed,
             NOTES_TO_COMPLETE_FROM,
         )
-        notes = [path for path in found if self._folders.allows(path)]
+        notes = [path for path, closed in found if self._folders.allows(path) and (is_picture(path) or not closed)]
         folders = list({above for path in notes for above in folders_above(path) if typed in fold(above)})
         folders.sort(key=lambda folder: (len(folder), folder))
 

@@ -10,6 +10,7 @@ from notes_app.core.sources import Source
 from notes_app.core.text import fold
 from notes_app.core.times import day_of
 from notes_app.notes.folder_set import FolderSet
+from notes_app.notes.recognition.problems import why_closed
 from notes_app.search.index.closed_files import CLOSED
 from notes_app.search.index.filtering import Conditions, conditions
 from notes_app.search.index.space import Space
@@ -41,6 +42,10 @@ class Listed:
     @property
     def path(self) -> str:
         return self.source.key
+
+    @property
+    def why_closed(self) -> str:
+        return why_closed(self.problem)
 
 
 def notes_in(space: Space, folders: FolderSet, filters: Filters) -> list[Listed]:

@@ -18,6 +18,7 @@ from notes_app.notes.folder_set import FolderSet
 from notes_app.notes.readers.formats import is_document, is_picture
 from notes_app.notes.readers.isolated import IsolatedReader
 from notes_app.notes.recognition.kept_text import KeptText
+from notes_app.notes.recognition.problems import NO_TEXT
 from notes_app.notes.walk import Entry
 from notes_app.search.index import note_moves
 from notes_app.search.index.filtering import in_folder
@@ -66,9 +67,10 @@ class NoteIndexer:
         return int(self._index.value(f"{sql} AND {in_folder('key')}", self._space.name, folder.prefix))
 
     def skipped(self, folder: Folder) -> tuple[Skipped, ...]:
-        """Not those that wait to be recognised."""
-        sql = f"""SELECT path, problem FROM files WHERE problem != '' AND NOT ({_IS_WAITING}) AND {in_folder("path")}"""
-        rows = self._index.rows(f"{sql} ORDER BY path", folder.prefix) if self.holds(folder) else []
+        """Neither photos without text, nor the files that wait to be recognised."""
+        sql = f"""SELECT path, problem FROM files
+            WHERE problem NOT IN ('', ?) AND NOT ({_IS_WAITING}) AND {in_folder("path")} ORDER BY path"""
+        rows = self._index.rows(sql, NO_TEXT, folder.prefix) if self.holds(folder) else []
         return tuple(
             Skipped(*row) for row in rows if folder.allows(row["path"].removeprefix(folder.prefix).rstrip("/"))
         )

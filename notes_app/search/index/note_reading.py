@@ -14,7 +14,8 @@ from notes_app.notes.readers.isolated import IsolatedReader
 from notes_app.notes.readers.picture_headers import HEADER_BYTES, check_header
 from notes_app.notes.readers.reading import load, parse
 from notes_app.notes.recognition.kept_text import KeptText, Recognised, content_key
-from notes_app.notes.recognition.merging import NOT_RECOGNISED, pages_left_out, with_recognised_text
+from notes_app.notes.recognition.merging import pages_left_out, with_recognised_text
+from notes_app.notes.recognition.problems import NOT_RECOGNISED
 from notes_app.notes.walk import Entry
 from notes_app.search.index.note_files import KnownFile, versioned_hash
 

@@ -1,4 +1,4 @@
-"""A picture takes the dates of the notes that embed it, or of the entries in which they do.
+"""A picture or a scanned PDF takes the dates of the notes that embed it, or of the entries in which they do.
 
 It shows the earliest, and passes a filter with any of them. A date in its own path counts too.
 """
@@ -21,6 +21,8 @@ from notes_app.search.index.links import links_touching
 from notes_app.search.index.space import NOTES
 from notes_app.storage.database import IN_LIST, as_list
 
+_SCANS = "SELECT path FROM files WHERE content != '' AND path LIKE '%.pdf'"
+
 
 @contextmanager
 def keeping_pictures_dated(index: IndexDatabase, labels: Sequence[str]) -> Iterator[None]:
@@ -40,12 +42,21 @@ def _picture_names_around(index: IndexDatabase, labels: Sequence[str]) -> set[st
         CLOSED,
         as_list(labels),
     )
-    return set(filter(is_picture, names))
+    # A PDF's name has no ending, so it cannot be told from a note's.
+    of_scans = index.column(
+        f"SELECT name FROM documents JOIN names ON document = id WHERE space IN (?, ?) AND key IN ({_SCANS})",
+        NOTES,
+        CLOSED,
+    )
+    return {*filter(is_picture, names), *set(names).intersection(of_scans)}
 
 
 def _date_pictures(index: IndexDatabase, names: set[str]) -> None:
-    rows = index.rows(f"SELECT id, key FROM names JOIN documents ON id = document WHERE name {IN_LIST}", as_list(names))
-    paths = {picture: Source.labelled(label).key for picture, label in rows if is_picture(label)}
+    rows = index.rows(
+        f"SELECT id, key, key IN ({_SCANS}) FROM names JOIN documents ON id = document WHERE name {IN_LIST}",
+        as_list(names),
+    )
+    paths = {picture: Source.labelled(label).key for picture, label, is_scan in rows if is_scan or is_picture(label)}
     notes: dict[int, _DatedNote] = {}
     days: dict[int, set[str]] = defaultdict(set)
     for note, picture in links_touching(index, list(paths)):

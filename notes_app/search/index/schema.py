@@ -91,6 +91,7 @@ _PICTURES = """
 ALTER TABLE files ADD COLUMN content TEXT NOT NULL DEFAULT '';
 ALTER TABLE files ADD COLUMN waiting INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX files_waiting ON files (path) WHERE waiting;
+CREATE INDEX files_scanned ON files (path) WHERE content != '' AND path LIKE '%.pdf';
 -- The dates of a picture beside the one in `documents`.
 CREATE TABLE further_days (document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE, day TEXT NOT NULL,
     PRIMARY KEY (document, day)) WITHOUT ROWID;

@@ -32,7 +32,7 @@ def closed_hit(file: Listed) -> Hit:
     """Its text is the app's, since the file has none."""
     return Hit(
         "note",
-        f"This file cannot be read: {file.problem}.",
+        f"({file.why_closed})",
         why=(BY_NAME,),
         title=file.title,
         time=file.day,

@@ -109,7 +109,8 @@ class NoteViewer(Dialog):
         self._warning.pack(fill="both", expand=not self._note.lines, pady=(0, self.context.theme.px(8)))
 
     def _offer_other_programs(self, file: Path) -> None:
-        self.left_button("Open in editor", lambda: self._open_with(platform.open_file, file))
+        label = "Open the file" if can_be_looked_at(self._hit.path) else "Open in editor"
+        self.left_button(label, lambda: self._open_with(platform.open_file, file))
         if self._note.in_obsidian_vault:
             self.left_button("Open in Obsidian", lambda: self._open_with(platform.open_in_obsidian, file))
 

@@ -52,10 +52,11 @@ def sections_of(turn: Turn) -> list[Section]:
     recalled_only = _not_yet_shown([hit for hit in turn.recalled if not hit.source.is_attachment], cited, turn)
     looked_up_only = _not_yet_shown(looked_up, cited + recalled_only, turn)
     found = [*turn.recalled, *looked_up]
+    seen = _pictures_seen(turn)
     sections = [
         Section("Cited", [_cited_card(hit, turn, found) for hit in cited]),
-        Section("Looked at", [Card(hit) for hit in _pictures_seen(turn)]),
-        Section("Attached", [Card(hit) for hit in _attached_and_not_shown(turn, cited)]),
+        Section("Looked at", [Card(hit) for hit in seen]),
+        Section("Attached", [Card(hit) for hit in _attached_and_not_shown(turn, cited + seen)]),
         Section("Recalled, not cited" if cited else "Recalled", [Card(hit) for hit in recalled_only]),
         Section("Looked up with tools", [Card(hit) for hit in looked_up_only]),
     ]
@@ -71,11 +72,11 @@ def _pictures_seen(turn: Turn) -> list[Hit]:
     return list({(hit.source, hit.page): hit for hit in seen}.values())
 
 
-def _attached_and_not_shown(turn: Turn, cited: list[Hit]) -> list[Hit]:
+def _attached_and_not_shown(turn: Turn, shown: list[Hit]) -> list[Hit]:
     """One card for a file, however many pages it has."""
     first_hits = {hit.source: hit for hit in reversed(turn.recalled) if hit.source.is_attachment}
-    cited_sources = {hit.source for hit in cited}
-    return [hit for source, hit in reversed(first_hits.items()) if source not in cited_sources]
+    shown_sources = {hit.source for hit in shown}
+    return [hit for source, hit in reversed(first_hits.items()) if source not in shown_sources]
 
 
 def _not_yet_shown(hits: list[Hit], shown: list[Hit], turn: Turn) -> list[Hit]:

@@ -8,7 +8,7 @@ from tests.support.apps import run_turn
 from tests.support.attachments import ask_with
 from tests.support.claude_server import call, cite, images, text
 from tests.support.files import pdf, write
-from tests.support.pictures import printed, scanned_pdf, screenshot
+from tests.support.pictures import joined_pdf, printed, scanned_pdf, screenshot
 
 LEASE = b"The lease.\n\nThe deposit is 900 pounds.\n"
 BOOK = "".join(f"# Chapter {number}\n\n" + "Words that fill a line. " * 400 + "\n\n" for number in range(40))
@@ -132,3 +132,10 @@ def test_a_scan_is_cited_by_its_page(bare_app, claude, tmp_path):
     claude.will(lambda request: [cite(request, "900.", "deposit is")])
     (citation,) = bare_app.ask("How much?", attach=[tmp_path / "scan.pdf"]).citations
     assert citation.passage.place == "page 2"
+
+
+def test_a_scanned_page_among_typed_ones_is_cited(bare_app, claude, tmp_path):
+    write(tmp_path, {"a.pdf": joined_pdf(pdf("A letter."), scanned_pdf([printed("The deposit is 900 pounds")]))})
+    claude.will(lambda request: [cite(request, "900.", "deposit is")])
+    assert bare_app.ask("How much?", attach=[tmp_path / "a.pdf"]).citations[0].passage.place == "page 2"
+    assert "Scanned pages, whose text may have slips: 2." in claude.last_sent()

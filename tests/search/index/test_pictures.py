@@ -6,11 +6,11 @@ import pytest
 
 from notes_app.core.hits import Filters
 from notes_app.notes.recognition.isolated import IsolatedRecogniser
-from tests.support.apps import aside, parts, paths, recall, tool
-from tests.support.attachments import saved
+from tests.support.apps import aside, asked, parts, paths, recall, tool
+from tests.support.attachments import colours_sent, png, saved
 from tests.support.files import files_holding, pdf
 from tests.support.indexing import reasons, status
-from tests.support.pictures import joined_pdf, photo, printed, scanned_pdf, screenshot
+from tests.support.pictures import in_an_unknown_script, joined_pdf, photo, printed, scanned_pdf, screenshot
 
 RECEIPT = screenshot("Hardware shop", "Compressor 249 euros")
 DIARY = "# 2026-03-02\n\nA quiet day.\n\n# 2026-03-09\n\nWent shopping.\n\n![[receipt.png]]\n"
@@ -19,13 +19,13 @@ DIARY = "# 2026-03-02\n\nA quiet day.\n\n# 2026-03-09\n\nWent shopping.\n\n![[re
 @pytest.fixture
 def pages_read(monkeypatch):
     read = []
-    text_of = IsolatedRecogniser.text_of
+    read_page = IsolatedRecogniser.read
 
     def noted(recogniser, request):
         read.append((request.name, request.page))
-        return text_of(recogniser, request)
+        return read_page(recogniser, request)
 
-    monkeypatch.setattr(IsolatedRecogniser, "text_of", noted)
+    monkeypatch.setattr(IsolatedRecogniser, "read", noted)
     return read
 
 
@@ -116,10 +116,52 @@ def test_pictures_come_after_the_vectors(index_of):
 def test_a_photo_without_text_is_found_by_its_name(bare_app, index_of):
     index_of({"Lighthouse at dusk.jpg": saved(photo(), "JPEG"), "diary.md": DIARY})
     assert found(bare_app, "lighthouse") == ["Lighthouse at dusk.jpg"]
-    assert "can still be looked at" in aside(recall(bare_app, "Where is the lighthouse photo?"), "unread")
+    assert "can be looked at" in aside(recall(bare_app, "Where is the lighthouse photo?"), "unread")
 
 
 def test_a_file_that_cannot_be_read_is_named_through_the_note_that_links_to_it(bare_app, index_of):
     index_of({"car.md": "The garage replaced the clutch. See [[4471.pdf]].", "4471.pdf": b"%PDF-1.4 and no more"})
     further = aside(recall(bare_app, "Who replaced the clutch?"), "further")
     assert "4471.pdf" in further and "a damaged PDF" in further
+
+
+def test_a_photo_without_text_is_no_failure(index_of):
+    assert index_of({"photo.jpg": saved(photo(), "JPEG")}).skipped == ()
+
+
+def test_text_that_was_not_recognised_is_owned_up_to(bare_app, index_of):
+    scans = {"partly.png": saved(in_an_unknown_script("Phone 495 123 45 67")), "all.png": saved(in_an_unknown_script())}
+    assert all("script that the app does not read" in reason for reason in map(reasons(index_of(scans)).get, scans))
+    assert bare_app.search("phone")[0].text.endswith("[Text on this page could not be recognised.]")
+
+
+def test_a_scan_takes_the_date_of_its_note_and_a_typed_pdf_does_not(bare_app, index_of):
+    files = {"scan.pdf": scanned_pdf([printed("The deposit")]), "manual.pdf": pdf("The boiler.")}
+    index_of(files | {"2026-03-09.md": "Signed ![[scan.pdf]] and read [[manual.pdf]]."})
+    assert [bare_app.search(word)[0].time for word in ("deposit", "boiler")] == ["2026-03-09", ""]
+
+
+def test_its_text_goes_with_the_note_that_embeds_it(shop):
+    assert paths(recall(shop, "Summarise [[diary]]").hits) == ["diary.md", "files/receipt.png"]
+
+
+def test_a_period_names_its_photos(bare_app, index_of):
+    index_of({"IMG_1.jpg": saved(photo(), "JPEG"), "2026-03-09.md": "A walk. ![[IMG_1.jpg]]"}, keywords_only=True)
+    assert "IMG_1.jpg" in aside(recall(bare_app, "What did I do on 9 March 2026?"), "unread")
+
+
+def test_a_photo_that_is_named_goes_once_and_stays_in_scope(bare_app, index_of, claude, notices):
+    index_of({"IMG_1.png": png(colour="red"), "walk.md": "A walk. ![[IMG_1.png]]"})
+    assert parts(bare_app).engine.catalog().completions("img", 5) == ["IMG_1.png"]
+    asked(bare_app, "c", "What is in @IMG_1.png ?")
+    assert "embedded in walk.md" in claude.last_sent()
+    turn = asked(bare_app, "c", "And what colour is it?")
+    assert (colours_sent(claude.requests[-1]), len(turn.scope), notices) == (["red"], 1, [])
+
+
+def test_a_photo_that_was_named_is_withheld_with_its_exclusion(bare_app, index_of, claude):
+    index_of({"IMG_1.png": png(colour="red")}, keywords_only=True)
+    asked(bare_app, "c", "What is in @IMG_1.png ?")
+    bare_app.notes.exclude("*.png")
+    asked(bare_app, "c", "And now?")
+    assert [colours_sent(request) for request in claude.requests] == [["red"], []]

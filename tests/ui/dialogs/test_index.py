@@ -62,14 +62,14 @@ def test_a_saved_note_does_not_wait_for_a_slow_document(ui, notes, monkeypatch):
 def test_a_saved_note_does_not_wait_for_a_picture(ui, notes, monkeypatch):
     started = threading.Event()
     release = threading.Event()
-    text_of = IsolatedRecogniser.text_of
+    read_page = IsolatedRecogniser.read
 
     def read_when_released(recogniser, request):
         started.set()
         release.wait()
-        return text_of(recogniser, request)
+        return read_page(recogniser, request)
 
-    monkeypatch.setattr(IsolatedRecogniser, "text_of", read_when_released)
+    monkeypatch.setattr(IsolatedRecogniser, "read", read_when_released)
     try:
         write(notes, {"sign.png": screenshot("Herons nest here")})
         ui.until(lambda: started.is_set() and "Reading pictures" in ui.window.status.label.cget("text"))
