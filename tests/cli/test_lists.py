@@ -10,7 +10,7 @@ def test_list_gives_dates_and_properties(life):
 
 
 def test_list_has_files_that_cannot_be_read(life):
-    assert "scan.png  (cannot be read: not a format" in run("list", "--modified-after", LAST_MONDAY).stdout
+    assert "memo.m4a  (cannot be read: not a format" in run("list", "--modified-after", LAST_MONDAY).stdout
 
 
 def test_tasks(life):

@@ -2,7 +2,7 @@ import pytest
 
 from notes_app.core.child_processes import start_child
 from notes_app.notes.note import Unreadable
-from notes_app.notes.readers import isolated
+from notes_app.notes.readers import child, isolated
 from notes_app.notes.readers.isolated import IsolatedReader
 from notes_app.notes.readers.reading import parse, read_note
 from tests.support.files import pdf, write
@@ -43,7 +43,7 @@ def children(monkeypatch):
         return started[-1]
 
     isolated.stop_spare_child()
-    monkeypatch.setattr(isolated, "start_child", listing_start)
+    monkeypatch.setattr(child, "start_child", listing_start)
     return started
 
 

@@ -79,10 +79,10 @@ def test_unreadable_files_are_skipped_with_their_reasons(index_of):
         "bad.docx": b"no",
     }
     done = index_of(
-        files | {"image.md": random.Random(1).randbytes(5000), "photo.png": b"x", "good.md": "fine"}, keywords_only=True
+        files | {"image.md": random.Random(1).randbytes(5000), "song.mp3": b"x", "good.md": "fine"}, keywords_only=True
     )
     expected = {"broken.pdf": "damaged", "scan.pdf": "no text", "locked.pdf": "encrypted", "bad.docx": "damaged"}
-    expected |= {"image.md": "binary", "photo.png": "format"}
+    expected |= {"image.md": "binary", "song.mp3": "format"}
     assert done.notes == 1
     assert {path: word for path, word in expected.items() if word in reasons(done)[path]} == expected
 

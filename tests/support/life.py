@@ -30,7 +30,7 @@ def write_life(folder):
         "Workshop.md": f"# Workshop\n\n## {LONG_AGO}\n\nPlaned a stool.\n\n## {ago(300)}\n\nGlued a stool.\n",
         "Kitchen.md": f"# Kitchen\n\n- [ ] Order tiles 📅 {ago(2)}\n- [x] Measure up\n- [ ] Ring the joiner #phone\n",
         "Work.org": f"#+status: active\n* TODO Send the report\n  DEADLINE: <{ago(-20)}>\n",
-        "scan.png": b"\x89PNG",
+        "memo.m4a": b"sound",
     }
     for days, line in enumerate(LAST_WEEK):
         files |= daily(LAST_MONDAY + timedelta(2 * days), line)

@@ -71,5 +71,6 @@ def photos_among(context: RecallContext, catalog: Catalog, filters: Filters) -> 
         return Finding()
     named = tuple(photos[:MAX_NAMED])
     rest = " list_notes names the rest." if len(photos) > len(named) else ""
-    said = f"Also of that time, {counted(len(photos), 'picture')} without text: {', '.join(photo.label for photo in named)}."
+    labels = ", ".join(photo.label for photo in named)
+    said = f"Also of that time, {counted(len(photos), 'picture')} without text: {labels}."
     return Finding(asides=[Aside("unread", said + rest, named)])

@@ -55,8 +55,8 @@ def test_a_misspelt_property_is_named(life):
 
 def test_files_that_cannot_be_read_are_listed_with_the_reason(life):
     listing = tool(life, "list_notes").remark
-    assert listing.startswith("30 notes and 1 file that could not be read in all.")
-    assert "scan.png (file modified" in listing and "cannot be read: not a format" in listing
+    assert listing.startswith("30 notes and 1 file without text here in all.")
+    assert "memo.m4a (file modified" in listing and "cannot be read: not a format" in listing
 
 
 def test_tasks_are_counted_and_can_be_cited(life):

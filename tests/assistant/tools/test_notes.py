@@ -15,8 +15,8 @@ def test_weak_passages_do_not_fill_the_limit(life):
 
 
 def test_a_file_that_cannot_be_read_is_found_by_name(life):
-    assert "scan.png exists, but cannot be read" in tool(life, "search_notes", query="the scan").remark
-    assert "scan.png exists, but cannot be read" in aside(recall(life, "what is on the scan?"), "unread")
+    assert "memo.m4a exists (cannot be read: not a format" in tool(life, "search_notes", query="the memo").remark
+    assert "memo.m4a exists (cannot be read: not a format" in aside(recall(life, "what is in the memo?"), "unread")
 
 
 def test_search_points_to_what_the_conversation_holds_and_does_not_repeat_it(app, claude):

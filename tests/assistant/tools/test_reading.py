@@ -44,9 +44,9 @@ def test_paging_gives_every_note_once(life):
 
 
 def test_a_path_that_fails_does_not_cost_the_others(life):
-    result = tool(life, "read_notes", paths=["Car", "../outside.md", "scan.png", "Emma"])
+    result = tool(life, "read_notes", paths=["Car", "../outside.md", "memo.m4a", "Emma"])
     assert paths(result.use.hits) == ["Car.md", "Books/Emma.md"]
-    assert "../outside.md: Only paths inside" in result.remark and "scan.png cannot be read" in result.remark
+    assert "../outside.md: Only paths inside" in result.remark and "memo.m4a cannot be read" in result.remark
 
 
 def test_reading_with_no_filter_is_refused(life):

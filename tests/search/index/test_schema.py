@@ -15,6 +15,8 @@ FILES = {
     "plain.md": "A heron.",
 }
 BACK_TO_FIRST_RELEASE = """
+DROP TRIGGER file_gone; DROP TABLE further_days; DROP INDEX files_waiting; DROP INDEX files_scanned;
+ALTER TABLE files DROP COLUMN content; ALTER TABLE files DROP COLUMN waiting;
 DROP TABLE page_names; DROP TABLE stems; ALTER TABLE links DROP COLUMN unless;
 DROP TABLE tasks; DROP TABLE properties; ALTER TABLE passages DROP COLUMN day;
 DROP TABLE cut_lines; DROP INDEX moves_by_new; UPDATE documents SET author = NULL; PRAGMA user_version = 1"""
