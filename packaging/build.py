@@ -40,6 +40,12 @@ def finish_for_linux() -> None:
             "chromadb_rust_bindings/*.so",
             "tokenizers/*.so",
             "grpc/*/*.so",
+            "cryptography/hazmat/bindings/*.so",
+            "yaml/*.so",
+            "Stemmer.*.so",
+            "chardet/*.so",
+            "pypdfium2_raw/*.so",
+            "python_calamine/*.so",
         )
         files = [str(file) for pattern in symbols for file in internal.glob(pattern) if not file.is_symlink()]
         subprocess.run(["strip", "--strip-unneeded", *files], check=True)

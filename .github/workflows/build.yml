@@ -24,7 +24,7 @@ jobs:
         with:
           python-version: "3.11"
       - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install -y xvfb xdotool
+        run: sudo apt-get update && sudo apt-get install -y xvfb xdotool xclip
       - if: runner.os == 'Linux'
         run: python packaging/launch.py check
       - run: python packaging/launch.py test

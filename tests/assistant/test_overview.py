@@ -10,7 +10,7 @@ def test_the_overview_maps_the_folder(life):
     assert f"Daily notes: Daily/YYYY-MM-DD.md, 23 from {ago(111)} to " in overview
     assert "Common properties: status 4, rating 3." in overview
     assert "Open tasks: 3" in overview
-    assert "1 .m4a (not a format that the app reads)" in overview
+    assert "1 .m4a (cannot be read: not a format that the app reads)" in overview
 
 
 def test_it_names_the_languages(bare_app, index_of):

@@ -1,11 +1,14 @@
-import struct
+import shutil
+import subprocess
 from tkinter import filedialog
 
 import pytest
 
 from notes_app.app import NotesApp
 from notes_app.core.errors import NotesError
+from notes_app.notes.pictures.child import picture_of
 from notes_app.ui.toolkit import platform
+from notes_app.ui.toolkit.clipboard import offer_in
 from tests.support.attachments import colours_sent, noise, png, saved
 from tests.support.claude_server import call, cite
 
@@ -40,16 +43,12 @@ def chips(ui):
 
 
 def paste(ui, **types):
-    ui.root.clipboard_clear()
+    if types:
+        ui.root.clipboard_clear()
     for type_, content in types.items():
-        ui.root.clipboard_append(content, type=type_, format=type_ if type_ == "image/png" else "STRING")
+        ui.root.clipboard_append(content, type=type_)
     ui.box.text.event_generate("<<Paste>>")
     ui.settle()
-
-
-def as_x11_gives(data):
-    """Tk hands out bytes only as numbers of 32 bits. At this width, none is cut in two between pieces."""
-    return "".join(f"{number:#x}".ljust(20) for (number,) in struct.iter_unpack("=I", data + bytes(-len(data) % 4)))
 
 
 def colour_shown(ui, title):
@@ -79,11 +78,16 @@ def test_a_dropped_file_is_attached(ui, door):
 
 
 @on_x11
-@pytest.mark.parametrize("size", [(5, 5), (100, 100)], ids=["whole", "in pieces"])
+@pytest.mark.skipif(not shutil.which("xclip"), reason="needs xclip, since Tk cannot hand out a large picture")
+@pytest.mark.parametrize("size", [(5, 5), (800, 800)], ids=["whole", "in pieces"])
 def test_a_pasted_screenshot_is_attached(ui, size):
     screenshot = saved(noise(size))
-    paste(ui, **{"image/png": as_x11_gives(screenshot)})
-    assert ui.box.attachment_bar.attachments[0].contents[0] == screenshot
+    subprocess.run(["xclip", "-selection", "clipboard", "-target", "image/png"], input=screenshot, check=True)
+    ui.until(lambda: offer_in(ui.root))
+    paste(ui)
+    # This ends xclip.
+    ui.root.clipboard_clear()
+    assert ui.box.attachment_bar.attachments[0].contents[0] == picture_of("a.png", screenshot).data
 
 
 @on_x11
@@ -94,7 +98,7 @@ def test_copied_files_are_attached_and_not_pasted_as_text(ui, door):
 
 @on_x11
 def test_cells_that_come_with_a_picture_of_them_are_pasted_as_text(ui):
-    paste(ui, **{"image/png": as_x11_gives(png()), "STRING": "1\t2"})
+    paste(ui, **{"image/png": png().decode("latin-1"), "STRING": "1\t2"})
     assert (chips(ui), ui.box.get()) == ([], "1\t2")
 
 
