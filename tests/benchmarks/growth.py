@@ -15,7 +15,7 @@ from notes_app.app import NotesApp
 from notes_app.core.hits import Filters
 from notes_app.notes.note import Unreadable
 from notes_app.notes.passages import split_note
-from notes_app.notes.readers.formats import FORMATS
+from notes_app.notes.readers.formats import FORMATS, PICTURE
 from notes_app.notes.readers.isolated import stop_spare_child
 from notes_app.notes.readers.reading import read_unguarded
 from tests.benchmarks.shapes import PROSE, SHAPES
@@ -59,7 +59,8 @@ def read(file):
 
 
 def measure_readers(work, options):
-    for format_ in FORMATS:
+    # What a picture costs depends on its pixels, which recognition.py measures.
+    for format_ in (format_ for format_ in FORMATS if format_ is not PICTURE):
         for shape, make in SHAPES[format_.name].items():
             name = f"{format_.name}: {shape}"
             if options.only not in name:

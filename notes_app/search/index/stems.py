@@ -49,8 +49,10 @@ def other_forms(index: IndexDatabase, text: str) -> dict[str, list[str]]:
     forms: dict[str, list[str]] = defaultdict(list)
     words = list(dict.fromkeys(words_to_stem(text)))
     for language in _languages(index):
-        for word, stem in zip(words, _stems(language, words), strict=False):
-            forms[fold(word)] += _words_with_stem(index, language, stem)
+        stems = _stems(language, words)
+        words_with = _words_by_stem(index, language, stems)
+        for word, stem in zip(words, stems, strict=False):
+            forms[fold(word)] += words_with[stem] + _compounds_of(index, language, stem)
     return {word: list(dict.fromkeys(found))[:MAX_FORMS] for word, found in forms.items()}
 
 
@@ -78,9 +80,16 @@ def _stems(language: str, words: list[str]) -> list[str]:
     return [fold(stem) for stem in Stemmer.Stemmer(language, 0).stemWords(words)]
 
 
-def _words_with_stem(index: IndexDatabase, language: str, stem: str) -> list[str]:
-    words = index.column("SELECT word FROM stems WHERE language = ? AND stem = ? LIMIT ?", language, stem, MAX_FORMS)
+def _words_by_stem(index: IndexDatabase, language: str, stems: list[str]) -> dict[str, list[str]]:
+    words: dict[str, list[str]] = defaultdict(list)
+    sql = "SELECT stem, word FROM stems WHERE language = ? AND stem IN (SELECT value FROM json_each(?))"
+    for stem, word in index.rows(sql, language, as_list(stems)):
+        words[stem].append(word)
+    return words
+
+
+def _compounds_of(index: IndexDatabase, language: str, stem: str) -> list[str]:
     if language not in _COMPOUNDING or len(stem) < SHORTEST_PART:
-        return words
+        return []
     sql = "SELECT word FROM stems WHERE language = ? AND instr(stem, ?) ORDER BY length(word) LIMIT ?"
-    return words + index.column(sql, language, stem, MAX_FORMS)
+    return index.column(sql, language, stem, MAX_FORMS)

@@ -21,7 +21,8 @@ _PIECE = re.compile(
     # What is quoted, and names from code, such as Date.today and last_week, say nothing about time.
     r'|(?P<literal>`[^`]*`|["“„«「『][^"“”„«»「」『』]{1,200}["”“»」』]|--[a-z-]+|[a-z]\w*(?:(?:[._/#]|::)[a-z0-9]+)+|\d+[.:]\d+)'
     r"|(?P<dash>(?<=\d) ?[-–] ?(?=\d)|[–〜～~])"
-    rf"|{ATOM.pattern}",
+    # Case means nothing here, and ignoring it would slow each start: the pattern spans all of the ideographs.
+    rf"|(?-i:{ATOM.pattern})",
     re.IGNORECASE,
 )
 _KANA = re.compile("[\u3040-\u30ff]")
