@@ -1,7 +1,9 @@
 import os
+from functools import cache
 
 import pytest
 from hypothesis import settings
+from py3langid.langid import LanguageIdentifier
 
 from notes_app.app import NotesApp
 from notes_app.search.embedding.models import ENGLISH, Models
@@ -22,6 +24,14 @@ def english_model():
     models = Models(Paths.find().models)
     list(models.prepare(ENGLISH))
     return models.location(ENGLISH)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def language_identifier_loaded_once():
+    """The app lets it go to save memory, and loading it again would cost each test that indexes a second."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(LanguageIdentifier, "from_model_file", cache(LanguageIdentifier.from_model_file))
+        yield
 
 
 @pytest.fixture(autouse=True)
