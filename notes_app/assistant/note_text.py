@@ -79,13 +79,17 @@ def pages_with_text(note: Note) -> set[int]:
 
 def about_pages(note: Note) -> str:
     """A remark for a PDF, or nothing."""
+    if not note.page_starts:
+        return ""
     with_text = pages_with_text(note)
-    kinds = {
-        "Pages with no text here, which read_note shows one at a time": set(range(1, len(note.page_starts) + 1))
-        - with_text,
-        "Scanned pages, whose text may have slips": with_text.intersection(note.scanned_pages),
-    }
-    return " ".join(f"{kind}: {_named(sorted(pages))}." for kind, pages in kinds.items() if pages and note.page_starts)
+    blank = sorted(set(range(1, len(note.page_starts) + 1)) - with_text)
+    scanned = sorted(with_text.intersection(note.scanned_pages))
+    remarks = []
+    if blank:
+        remarks.append(f"Pages with no text here, which read_note shows one at a time: {_named(blank)}.")
+    if scanned:
+        remarks.append(f"Scanned pages, whose text may have slips: {_named(scanned)}.")
+    return " ".join(remarks)
 
 
 def _named(pages: list[int]) -> str:

@@ -13,7 +13,7 @@ from notes_app.core.languages import ENGLISH, language_of
 from notes_app.core.text import fold
 from notes_app.core.words import WORD
 from notes_app.search.index.database import IndexDatabase
-from notes_app.storage.database import as_list
+from notes_app.storage.database import IN_LIST, as_list
 
 MAX_FORMS = 30
 SHORTEST_WORD = 3
@@ -82,7 +82,7 @@ def _stems(language: str, words: list[str]) -> list[str]:
 
 def _words_by_stem(index: IndexDatabase, language: str, stems: list[str]) -> dict[str, list[str]]:
     words: dict[str, list[str]] = defaultdict(list)
-    sql = "SELECT stem, word FROM stems WHERE language = ? AND stem IN (SELECT value FROM json_each(?))"
+    sql = f"SELECT stem, word FROM stems WHERE language = ? AND stem {IN_LIST}"
     for stem, word in index.rows(sql, language, as_list(stems)):
         words[stem].append(word)
     return words
