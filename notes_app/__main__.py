@@ -34,10 +34,10 @@ def main() -> None:
             run_command(serve_mcp=_serve_mcp)
 
 
-def _serve_mcp(read_only: bool) -> None:
+def _serve_mcp(read_only: bool, propose: bool) -> None:
     from notes_app.mcp.server import serve
 
-    serve(read_only)
+    serve(read_only, propose)
 
 
 def _open_window() -> int:

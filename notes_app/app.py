@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from notes_app.assistant.events import Emit
 from notes_app.conversations.turns import Turn
-from notes_app.core.errors import Notify
+from notes_app.core.errors import NotesError, Notify
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
+from notes_app.core.log import report
 from notes_app.core.progress import Indexed, OnProgress, ignore
 from notes_app.core.sources import MAIN_NAME
 from notes_app.memory.memory import Memory
@@ -32,10 +33,12 @@ from notes_app.storage.paths import Paths
 if TYPE_CHECKING:
     from notes_app.services.asking import AskingService
     from notes_app.services.attachments import AttachmentService
+    from notes_app.services.changes import ChangeService
     from notes_app.services.doctor import DoctorService
     from notes_app.services.other_assistants import OtherAssistantsService
     from notes_app.services.pictures import PictureService
     from notes_app.services.recalling import RecallingService
+    from notes_app.services.saving import SavingService
 
 
 class NotesApp:
@@ -70,6 +73,14 @@ class NotesApp:
         self.settings = SettingsService(parts)
         self.status = StatusService(parts)
         self.withholding = WithholdingService(parts)
+        self._finish_interrupted_writing()
+
+    def _finish_interrupted_writing(self) -> None:
+        try:
+            if self._parts.database.with_repair(self._parts.changes.unfinished):
+                self.changes.finish_interrupted()
+        except (NotesError, OSError) as error:
+            self.notify(f"A change to your notes was interrupted, and is not settled yet. {report(error)}")
 
     # These are imported on first use, so that a search does not wait for them. Services hold no state of
     # their own, so two threads that build one at the same moment do no harm.
@@ -85,6 +96,12 @@ class NotesApp:
         from notes_app.services.attachments import AttachmentService
 
         return AttachmentService(self._parts)
+
+    @cached_property
+    def changes(self) -> "ChangeService":
+        from notes_app.services.changes import ChangeService
+
+        return ChangeService(self._parts)
 
     @cached_property
     def doctor(self) -> "DoctorService":
@@ -109,6 +126,12 @@ class NotesApp:
         from notes_app.services.recalling import RecallingService
 
         return RecallingService(self._parts)
+
+    @cached_property
+    def saving(self) -> "SavingService":
+        from notes_app.services.saving import SavingService
+
+        return SavingService(self._parts)
 
     def __enter__(self) -> Self:
         return self

@@ -8,6 +8,7 @@ from notes_app.core.errors import Notify
 from notes_app.memory.store import Memories
 from notes_app.search.engine import SearchEngine
 from notes_app.search.upkeep import IndexUpkeep
+from notes_app.storage.files import ReentrantLock
 from notes_app.storage.leases import Leases
 from notes_app.storage.settings_file import SettingsFile
 
@@ -21,6 +22,7 @@ class AssistantContext:
     memories: Memories
     jobs: Jobs
     leases: Leases
+    writing_lock: ReentrantLock
     notify: Notify
     _said: set[str] = field(default_factory=set)
 

@@ -34,6 +34,7 @@ class Phase(Enum):
     """What a turn is busy with. The value is what the user is told."""
 
     RECALLING = "Searching your notes"
+    READING = "Reading your notes"
     SUMMARISING = "Summarising the earlier part of this conversation"
     CONDENSING = "Taking notes on what it has read so far"
     THINKING = "Thinking"
@@ -45,7 +46,7 @@ class Phase(Enum):
 @dataclass(frozen=True)
 class Activity(TurnEvent):
     phase: Phase
-    # The phase in words. While waiting to retry, the cause.
+    # The phase in words. While waiting to retry, the cause. During a reading, how far it has come.
     text: str
     # While waiting to retry, how long for. The user should see it count down.
     seconds: float = 0

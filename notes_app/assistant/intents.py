@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from notes_app.conversations.attachments import Attaching
+from notes_app.core.hits import NO_FILTERS, Filters
 from notes_app.core.sources import Source
 
 
@@ -17,6 +18,10 @@ class Ask:
     attachments: tuple[Attaching, ...] = ()
     # Takes the place of the scope that the conversation has had so far.
     scope: tuple[Source, ...] = ()
+    # For this question alone.
+    filters: Filters = NO_FILTERS
+    # Has all notes that pass the filters read for this. The user must have agreed to that.
+    look_for: str = ""
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class Retry:
     """Goes on with the conversation's last turn, from its last stored step."""
 
     conversation: str
+    # A reading goes no further, and the answer is from what it has found so far.
+    ends_reading: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,4 +42,11 @@ class AskAgain:
     without: Source | None = None
 
 
-Intent = Ask | Retry | AskAgain
+@dataclass(frozen=True)
+class StartReading:
+    """Agrees to the reading that the conversation's last turn offered, and asks that turn's question anew."""
+
+    conversation: str
+
+
+Intent = Ask | Retry | AskAgain | StartReading

@@ -8,9 +8,11 @@ from typing import assert_never
 from notes_app.assistant.attachments.preparing import check_they_go_together
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Emit
-from notes_app.assistant.intents import Ask, AskAgain, Intent, Retry
+from notes_app.assistant.intents import Ask, AskAgain, Intent, Retry, StartReading
 from notes_app.assistant.request.prompt import question_blocks
+from notes_app.assistant.request.replay import is_step_withheld
 from notes_app.assistant.turn import TurnRun
+from notes_app.changes.store import Changes
 from notes_app.conversations.attachments import Attaching, Attachment, named_apart
 from notes_app.conversations.steps import Question
 from notes_app.conversations.store import Conversations, short_title
@@ -31,10 +33,13 @@ def start_turn(context: AssistantContext, store: Conversations, intent: Intent, 
                 turn_id = starter.retry()
             case AskAgain():
                 turn_id = starter.ask_again(intent.turn_id, intent.without)
+            case StartReading():
+                turn_id = starter.start_reading()
             case _:
                 assert_never(intent)
         turn = store.turn(intent.conversation, turn_id)
-        return TurnRun(context, store, turn, emit, release_lease=held.pop_all().close)
+        ends_reading = isinstance(intent, Retry) and intent.ends_reading
+        return TurnRun(context, store, turn, emit, held.pop_all().close, ends_reading=ends_reading)
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,7 @@ class _Starter:
             if replacing:
                 with self._lease(replacing):
                     self.store.set_replaced(self.conversation, replacing)
+                    Changes(self.store.database, self.store.profile).reject_those_of(self.conversation, replacing)
             question = Question(
                 content=question_blocks(text),
                 text=text,
@@ -65,6 +71,8 @@ class _Starter:
                 scope=scope,
                 inherited_scope=scope,
                 attachments=self._attach(asked.attachments),
+                filters=asked.filters,
+                look_for=well_formed(asked.look_for).strip(),
             )
             turn_id = self.store.append(self.conversation, None, question)
             self.store.set_outcome(turn_id, TurnState.RUNNING)
@@ -102,7 +110,21 @@ class _Starter:
         is_last = not self.store.turns(self.conversation, after=turn_id, last=1)
         omitted = turn.omitted | {without} if without else turn.omitted
         attachments = tuple(Attaching(each) for each in turn.attachments)
-        return self.ask(Ask(self.conversation, turn.opening_text, turn_id if is_last else None, attachments), omitted)
+        look_for = turn.question.look_for if turn.question else ""
+        replacing = turn_id if is_last else None
+        asked = Ask(self.conversation, turn.opening_text, replacing, attachments, (), turn.filters, look_for)
+        return self.ask(asked, omitted)
+
+    def start_reading(self) -> int:
+        """The question stays the user's own words. The model's go to the background model alone."""
+        for turn in self.store.turns(self.conversation, last=1):
+            if offer := turn.offered_reading:
+                is_withheld = self.context.engine.withholding()
+                may_be_sent = not any(is_step_withheld(step, is_withheld) for step in turn.steps)
+                look_for = offer.look_for if may_be_sent else turn.opening_text
+                asked = Ask(self.conversation, turn.opening_text, filters=offer.filters, look_for=look_for)
+                return self.ask(asked, turn.omitted)
+        raise NotesError("The last reply in that conversation offers no reading. Give a question.")
 
     @contextmanager
     def _lease(self, turn_id: int) -> Iterator[None]:

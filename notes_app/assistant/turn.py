@@ -10,10 +10,12 @@ from notes_app.assistant.api.client import Request, Response
 from notes_app.assistant.api.endpoint import Endpoint, NoKey
 from notes_app.assistant.api.failures import ApiFailure, Refused, declined
 from notes_app.assistant.api.models import Model
-from notes_app.assistant.api.spending import Spending, ledger_name
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Activity, Emit, Ended, Phase, Stored, Streamed
 from notes_app.assistant.held import Held
+from notes_app.assistant.reading.in_turn import read_for
+from notes_app.assistant.reading.reader import Controls
+from notes_app.assistant.reading.tally import Tally
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.builder import RequestBuilder
 from notes_app.assistant.request.history import History
@@ -22,10 +24,10 @@ from notes_app.assistant.request.prompt import MAX_TOOL_ROUNDS
 from notes_app.assistant.room import RoomMaker
 from notes_app.assistant.tools.rounds import Round
 from notes_app.assistant.tools.table import CHAT_TOOLS, definitions_for
-from notes_app.assistant.tools.tool import ToolContext
 from notes_app.assistant.turn_record import TurnRecord
 from notes_app.assistant.unseen_pictures import word_on_unseen_pictures
 from notes_app.conversations.blocks import Block, tool_calls_in
+from notes_app.conversations.steps import Question
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Turn, TurnState
 from notes_app.core.errors import NotesError, Remedy, remedy_for
@@ -54,7 +56,14 @@ class TurnRun:
     """
 
     def __init__(
-        self, context: AssistantContext, store: Conversations, turn: Turn, emit: Emit, release_lease: Callable[[], None]
+        self,
+        context: AssistantContext,
+        store: Conversations,
+        turn: Turn,
+        emit: Emit,
+        release_lease: Callable[[], None],
+        *,
+        ends_reading: bool = False,
     ) -> None:
         self._context = context
         self._store = store
@@ -72,6 +81,8 @@ class TurnRun:
         self.may_continue = asyncio.Event()
         self.may_continue.set()
         self._refused: set[Refused] = set()
+        self._ends_reading = ends_reading
+        self._read: Tally | None = None
         # By the last request.
         self._held = Held()
         # The text of the reply that is streaming in.
@@ -122,6 +133,9 @@ class TurnRun:
         """Recalls, and finds out what the model takes."""
         # Recall comes first, so that the user sees passages at once and without a key. But how many a local model
         # has room for, only its server knows.
+        question = self._at_start.question
+        if question and question.look_for and self._record.has_only_its_question():
+            await self._read_everything(question)
         if not self._settings.local_url:
             await self._recall()
         endpoint = await self._endpoint()
@@ -143,10 +157,19 @@ class TurnRun:
             files=self._record.files,
         )
 
+    async def _read_everything(self, question: Question) -> None:
+        endpoint = await asyncio.to_thread(self._context.api.endpoint)
+        findings = self._record.findings
+        charge = self._record.charge(endpoint, endpoint.background_model)
+        controls = Controls(self.may_continue, self._say, partial(findings.add, self.turn_id), charge)
+        is_over = self._ends_reading or question.reading is not None
+        self._read = await read_for(self._context, findings, question, controls, send=not is_over)
+
     async def _recall(self, *, is_last_word: bool = False) -> None:
         if self._record.has_only_its_question():
             self._say(Phase.RECALLING)
-            await asyncio.to_thread(self._record.recall, self._settings, self._budget, is_last_word=is_last_word)
+            recall = partial(self._record.recall, is_last_word=is_last_word, read=self._read)
+            await asyncio.to_thread(recall, self._settings, self._budget)
         self._show()
 
     async def _endpoint(self) -> Endpoint:
@@ -219,35 +242,24 @@ class TurnRun:
             if self._record.holds_something_withheld(history):
                 raise _RequestOutdated
 
-        send = partial(
-            self._context.api.send,
+        charge = self._record.charge(endpoint, endpoint.model)
+        return await self._context.api.send(
             endpoint,
             filled_in(request, self._record.files),
+            turn=charge.turn,
+            on_usage=charge.on_usage,
             on_text=self._on_text,
-            on_wait=self._on_wait,
+            on_wait=partial(self._say, Phase.WAITING_TO_RETRY),
             after_wait=check_it_may_still_go,
         )
-        if not self._record.is_private:
-            return await send(turn=self.turn_id)
-        # A private turn's cost counts towards the month, but only its own ledger knows which turn it was.
-        ledger = Spending(self._store.database, self._store.profile)
-        model = ledger_name(endpoint, endpoint.model)
-        return await send(on_usage=lambda usage: ledger.record(model, usage, self.turn_id))
 
     async def _use_tools(self, calls: list[Block], *, is_last_round: bool) -> None:
         self._show()
         await self._wait_if_paused()
         self._say(Phase.USING_TOOLS)
-        context = ToolContext(
-            self._context.engine,
-            self._context.memories,
-            tokens=self._budget.tool_result,
-            turn=self._record.turn(),
-            use_memory=self._settings.use_memory,
-            held=self._held,
-            attachments=self._record.attachments_in_use(),
-            shows_pictures=Refused.PICTURES not in self._refused,
-        )
+        shows_pictures = Refused.PICTURES not in self._refused
+        context = await asyncio.to_thread(self._record.tool_context, self._settings, self._budget)
+        context = replace(context, held=self._held, shows_pictures=shows_pictures)
         this_round = Round(CHAT_TOOLS, context, calls=len(calls), tokens=self._budget.tool_round)
         results = {}
         for call in calls:
@@ -274,11 +286,8 @@ class TurnRun:
             self._store.set_outcome(self.turn_id, TurnState.RUNNING, partial=self._partial)
             self._partial_saved_at = time.monotonic()
 
-    def _on_wait(self, cause: str, seconds: float) -> None:
-        self._emit(Activity(self.conversation, self.turn_id, Phase.WAITING_TO_RETRY, cause, seconds))
-
-    def _say(self, phase: Phase) -> None:
-        self._emit(Activity(self.conversation, self.turn_id, phase, phase.value))
+    def _say(self, phase: Phase, text: str = "", seconds: float = 0) -> None:
+        self._emit(Activity(self.conversation, self.turn_id, phase, text or phase.value, seconds))
 
     def _show(self) -> None:
         self._emit(Stored(self.conversation, self.turn_id, self._record.turn()))

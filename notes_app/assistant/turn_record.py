@@ -8,30 +8,39 @@ from dataclasses import dataclass, replace
 
 from notes_app.assistant.api.client import Request
 from notes_app.assistant.api.endpoint import Endpoint
+from notes_app.assistant.api.spending import Spending, ledger_name
 from notes_app.assistant.attachments.sending import Attached, about_earlier, with_the_question
 from notes_app.assistant.attachments.stored import Kept
 from notes_app.assistant.background.queue import queue_jobs_after
 from notes_app.assistant.citations import check_native, check_numbered
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.held import Held
+from notes_app.assistant.reading.tally import Tally
+from notes_app.assistant.recall.decisions import about_decisions
 from notes_app.assistant.recall.finding import RecallContext
-from notes_app.assistant.recall.gather import gather
+from notes_app.assistant.recall.gather import Recalled, gather
 from notes_app.assistant.recall.pictures import pictures_named
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.compaction import Earlier, earlier_than
+from notes_app.assistant.request.forms import Charge
 from notes_app.assistant.request.history import History
 from notes_app.assistant.request.prompt import LAST_ROUND, question_blocks
-from notes_app.assistant.request.replay import replayable
-from notes_app.assistant.tools.tool import ToolResult
+from notes_app.assistant.request.replay import is_step_withheld, replayable
+from notes_app.assistant.tools.tool import ToolContext, ToolResult
+from notes_app.changes.change import CLAUDE, Origin
+from notes_app.changes.drafts import Drafts
+from notes_app.changes.store import Changes
 from notes_app.conversations.blocks import Block, text_block, text_of, tool_calls_in
 from notes_app.conversations.files import Files
+from notes_app.conversations.findings import Findings
 from notes_app.conversations.pictures import StoredPicture, picture_block
 from notes_app.conversations.provenance import forgotten_among, sources_seen
 from notes_app.conversations.scrubbing import mark_forgotten, only_as_shown
 from notes_app.conversations.sent_requests import save_request
-from notes_app.conversations.steps import Question, Reply, ToolResults, digest_of
+from notes_app.conversations.steps import Aside, IsWithheld, Question, Reply, ToolResults, digest_of
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Summary, Turn, TurnState, is_private
+from notes_app.core.hits import NO_FILTERS
 from notes_app.core.sources import Source
 from notes_app.storage.settings import Settings
 
@@ -56,6 +65,46 @@ class TurnRecord:
     def files(self) -> Files:
         return self.store.files(self.conversation)
 
+    @property
+    def findings(self) -> Findings:
+        return Findings(self.store.database)
+
+    @property
+    def _changes(self) -> Changes:
+        return Changes(self.store.database, self.store.profile)
+
+    def charge(self, endpoint: Endpoint, model: str) -> Charge:
+        if not self.is_private:
+            return Charge(self.turn_id)
+        # A private turn's cost counts towards the month, but only its own ledger knows which turn it was.
+        ledger = Spending(self.store.database, self.store.profile)
+        return Charge(on_usage=lambda usage: ledger.record(ledger_name(endpoint, model), usage, self.turn_id))
+
+    def tool_context(self, settings: Settings, budget: Budget) -> ToolContext:
+        turn = self.turn()
+        only = None
+        if turn.filters != NO_FILTERS:
+            only = frozenset(file.source for file in self.context.engine.catalog().files(turn.filters))
+        return ToolContext(
+            self.context.engine,
+            self.context.memories,
+            tokens=budget.tool_result,
+            turn=turn,
+            use_memory=settings.use_memory,
+            attachments=self.attachments_in_use(),
+            drafts=self._drafts(turn),
+            only=only,
+            settings=settings,
+            findings=self.findings,
+        )
+
+    def _drafts(self, turn: Turn) -> Drafts:
+        """Proposals may repeat what their turn saw. So once a step is withheld, later ones start a new batch."""
+        is_withheld = self.context.engine.withholding(turn.omitted)
+        last_withheld = max((step.id for step in turn.steps if is_step_withheld(step, is_withheld)), default=0)
+        origin = Origin(CLAUDE, f"{self.conversation} {self.turn_id} {last_withheld}", self.conversation, self.turn_id)
+        return Drafts(self._changes, origin, self.context.writing_lock)
+
     def attachments_in_use(self) -> list[Kept]:
         """Those of this question, and of the earlier ones."""
         return [Kept(each, self.files) for each in self.store.attachments(self.conversation, only_in_use=True)]
@@ -72,8 +121,8 @@ class TurnRecord:
     def has_only_its_question(self) -> bool:
         return len(self.turn().steps) == 1
 
-    def recall(self, settings: Settings, budget: Budget, *, is_last_word: bool) -> None:
-        """Finds what goes with the question, and stores the question anew with it. This is slow."""
+    def recall(self, settings: Settings, budget: Budget, *, is_last_word: bool, read: Tally | None = None) -> None:
+        """Finds what goes with the question, or takes it from a reading, and stores the question anew. This is slow."""
         question = self.turn().question
         assert question
         earlier = self.earlier(without=question.omitted)
@@ -89,14 +138,19 @@ class TurnRecord:
             held=_held_in(earlier),
             is_last_word=is_last_word,
         )
-        found = gather(recall, question.text, self._topic_so_far(), question.inherited_scope)
+        if read:
+            harvest = read.harvest(earlier.is_withheld, budget.tool_round)
+            found = Recalled(harvest.hits, [harvest.aside], [], self._topic_so_far(), question.inherited_scope)
+            question = replace(question, reading=harvest.outcome)
+        else:
+            found = gather(recall, question.text, self._topic_so_far(), question.inherited_scope, question.filters)
         attached = self._attached_to(question, budget)
         newly_named = [source for source in found.scope if source not in question.inherited_scope]
         named_pictures = pictures_named(recall, newly_named)
         shown = [picture_block(StoredPicture.of(picture), source) for source, picture in named_pictures.items()]
         # Last, so that they stand next to the question.
         hits = (*found.hits, *attached.hits)
-        asides = (*found.asides, *attached.asides)
+        asides = (*found.asides, *attached.asides, *self._about_decisions(earlier.is_withheld))
         *context, today, asked = question_blocks(question.text, hits, asides)
         question = replace(
             question,
@@ -119,6 +173,16 @@ class TurnRecord:
         not_named = question.omitted.union(kept.source for kept in own)
         attached.asides += about_earlier([kept for kept in self.attachments_in_use() if kept.source not in not_named])
         return attached
+
+    def _about_decisions(self, is_withheld: IsWithheld) -> list[Aside]:
+        """The proposals of a turn that was replaced are left out, as that turn is."""
+        changes = self._changes.of_conversation(self.conversation)
+        if not changes:
+            return []
+        before = self.store.turns(self.conversation, after=changes[0].origin.turn - 1, before=self.turn_id)
+        in_use = {turn.id: turn for turn in before if turn.replies and not turn.replaced}
+        last_told = max((turn.steps[0].time for turn in in_use.values()), default=0)
+        return about_decisions([change for change in changes if change.origin.turn in in_use], last_told, is_withheld)
 
     def _topic_so_far(self) -> str:
         for turn in reversed(self._turns_before(TURNS_SEARCHED_FOR_A_TOPIC)):

@@ -8,11 +8,23 @@ from typing import Annotated
 import typer
 
 from notes_app.app import NotesApp
+from notes_app.cli.changes import change_lines, changes_json
 from notes_app.cli.conversations import turn_json
-from notes_app.cli.filters import InFolder
-from notes_app.cli.output import Json, harmless, hit_lines, open_app, result, warn
+from notes_app.cli.filters import Day, InFolder, PeriodInWords, Under, Where, filters_from
+from notes_app.cli.output import Json, ProgressLine, harmless, hit_lines, open_app, result, warn
 from notes_app.core.errors import NotesError
-from notes_app.services.values import Activity, Attaching, Phase, Stored, Streamed, Turn, TurnEvent, check_count
+from notes_app.core.hits import NO_FILTERS
+from notes_app.services.values import (
+    Activity,
+    Attaching,
+    Phase,
+    StartReading,
+    Stored,
+    Streamed,
+    Turn,
+    TurnEvent,
+    check_count,
+)
 
 PASSAGES_SHOWN_ON_FAILURE = 5
 PIPED_NAME = "standard input.txt"
@@ -26,6 +38,21 @@ def ask(
         bool, typer.Option("--clear-scope", help="Search all notes again, after an earlier @ or [[...]].")
     ] = False,
     folder: InFolder = None,
+    tag: str | None = None,
+    under: Under = None,
+    after: Day = None,
+    before: Day = None,
+    period: PeriodInWords = None,
+    where: Where = None,
+    modified_after: Day = None,
+    read_all: Annotated[
+        bool,
+        typer.Option(
+            "--read-all",
+            help="Have the background model read all notes that pass the filters. "
+            "With --conversation and no question, start the reading that Claude offered.",
+        ),
+    ] = False,
     attach: Annotated[
         list[str] | None,
         typer.Option(
@@ -35,36 +62,55 @@ def ask(
     as_json: Json = False,
 ) -> None:
     """Ask one question, and stream the cited answer."""
+    filters = filters_from(
+        period, where, folder=folder, tag=tag, under=under, after=after, before=before, modified_after=modified_after
+    )
     is_a_question = question is not None and not retry
-    is_a_retry = question is None and retry and conversation
-    if not is_a_question and not is_a_retry:
+    goes_on = question is None and (retry or read_all) and conversation
+    if not is_a_question and not goes_on:
         raise typer.BadParameter("Give a QUESTION, or --retry with --conversation.")
     files = attach or []
-    if (files or folder) and retry:
-        raise typer.BadParameter("A retry keeps its own attachments and folder. To change them, ask a new question.")
+    if (files or filters != NO_FILTERS) and goes_on:
+        raise typer.BadParameter("A retry keeps its own attachments and filters. To change them, ask a new question.")
     if [question, *files].count("-") > 1:
         raise typer.BadParameter("Standard input can be the question or one attachment, and not both.")
     piped_question = _question_from_input() if question == "-" else ""
     question = piped_question or question
-    with open_app() as app:
+    with open_app() as app, ProgressLine() as progress:
         attachments = _attachments(app, files, piped_question)
         if clear_scope and conversation:
             app.conversations.remove_from_scope(conversation, app.conversations.scope(conversation))
-        turn = app.asking.ask(question, conversation, _warn_of_waits if as_json else _Printer(), attachments, folder)
-        usage = app.conversations.usage_of(turn)
-        values = {"conversation": turn.conversation, **turn_json(turn, app.settings.read()), "usage": asdict(usage)}
-        if not turn.is_done:
-            found = [hit for hit in turn.recalled if not hit.source.is_attachment]
-            best_passages = [] if turn.partial else found[:PASSAGES_SHOWN_ON_FAILURE]
-            result(as_json, values, hit_lines(best_passages))
-            warn(f"{turn.problem} (To retry: notes-app ask --retry --conversation {turn.conversation})")
-            raise typer.Exit(1)
-        result(as_json, values, _cited_places(turn))
-        if not as_json:
-            warn(f"Conversation {turn.conversation} · {usage}")
-        for offer in _offers(turn):
-            warn(offer)
+        if read_all and question:
+            app.refresh()
+            warn(f"Reading {app.asking.offer_reading(conversation or '', question, filters)}")
+        emit = _Printer(progress, prints_the_reply=not as_json)
+        if conversation and question is None and not retry:
+            turn = app.asking.carry_out(StartReading(conversation), emit)
+        else:
+            turn = app.asking.ask(question, conversation, emit, attachments, filters, read_all=read_all)
+        _show(app, turn, as_json)
         app.asking.do_queued_jobs()
+
+
+def _show(app: NotesApp, turn: Turn, as_json: bool) -> None:
+    usage = app.conversations.usage_of(turn)
+    changes = [change for change in app.conversations.changes_in(turn.conversation) if change.origin.turn == turn.id]
+    values = {"conversation": turn.conversation, **turn_json(turn, app.settings.read()), "usage": asdict(usage)}
+    values["changes"] = changes_json(app, changes)
+    diffs = [line for change in changes for line in change_lines(change)]
+    if not turn.is_done:
+        found = [hit for hit in turn.recalled if not hit.source.is_attachment]
+        best_passages = [] if turn.partial else found[:PASSAGES_SHOWN_ON_FAILURE]
+        result(as_json, values, [*hit_lines(best_passages), *diffs])
+        warn(f"{turn.problem} (To retry: notes-app ask --retry --conversation {turn.conversation})")
+        raise typer.Exit(1)
+    result(as_json, values, [*_cited_places(turn), *diffs])
+    if not as_json:
+        warn(f"Conversation {turn.conversation} · {usage}")
+    for offer in _offers(turn):
+        warn(offer)
+    for change in changes:
+        warn(f"Nothing is written yet. To {change.summary}: notes-app changes apply {change.id}")
 
 
 def _attachments(app: NotesApp, files: list[str], piped_question: str) -> list[Attaching]:
@@ -91,6 +137,12 @@ def _offers(turn: Turn) -> Iterator[str]:
         yield f"This conversation is about {paths}. To search all notes again, add --clear-scope."
     if turn.reached_round_limit:
         yield f"It reached the limit on lookups. To go on: notes-app ask Continue --conversation {turn.conversation}"
+    if reading := turn.reading:
+        yield f"{reading}."
+        yield from (f"Not read: {file.source.label} ({file.why})" for file in reading.unread)
+    if offer := turn.offered_reading:
+        yield f"Claude offers to have all these read for “{offer.look_for}”: {offer}"
+        yield f"To start that: notes-app ask --read-all --conversation {turn.conversation}"
     for memory in turn.offered_to_forget:
         yield f"To forget “{memory.text}”: notes-app memory forget {memory.id}"
 
@@ -109,20 +161,26 @@ def _cited_places(turn: Turn) -> list[str]:
     return [f"[{number}] {place}" for number, place in enumerate(places, 1)]
 
 
-def _warn_of_waits(event: TurnEvent) -> None:
-    if isinstance(event, Activity) and event.phase is Phase.WAITING_TO_RETRY:
-        warn(f"{event.text}. Trying again in {event.seconds:g} s.")
-
-
 class _Printer:
-    """Prints the reply as it streams in, and a line for each use of a tool."""
+    """Prints the reply as it streams in, a line for each use of a tool, and how far a reading has come."""
 
-    def __init__(self) -> None:
+    def __init__(self, progress: ProgressLine, *, prints_the_reply: bool) -> None:
+        self._progress = progress
+        self._prints_the_reply = prints_the_reply
         self._uses_printed = 0
         self._is_mid_line = False
 
     def __call__(self, event: TurnEvent) -> None:
-        _warn_of_waits(event)
+        if isinstance(event, Activity) and event.phase is Phase.READING:
+            self._progress(event.text)
+            return
+        self._progress.clear()
+        if isinstance(event, Activity) and event.phase is Phase.WAITING_TO_RETRY:
+            warn(f"{event.text}. Trying again in {event.seconds:g} s.")
+        if self._prints_the_reply:
+            self._print(event)
+
+    def _print(self, event: TurnEvent) -> None:
         if isinstance(event, Streamed):
             print(harmless(event.text), end="", flush=True)
             self._is_mid_line = True

@@ -1,5 +1,6 @@
 """The `history` and `delete` commands."""
 
+from dataclasses import asdict
 from typing import Annotated, Any
 
 import typer
@@ -9,7 +10,7 @@ from notes_app.cli.output import Json, hit_json, open_app, result, warn
 from notes_app.cli.withholding import DryRun, announce, offer_lines
 from notes_app.core.hits import Hit
 from notes_app.core.times import iso
-from notes_app.services.values import Settings, Turn
+from notes_app.services.values import ReadingOutcome, Settings, Turn
 
 
 def history(id_: Annotated[str | None, typer.Argument(metavar="[ID]")] = None, as_json: Json = False) -> None:
@@ -50,10 +51,17 @@ def turn_json(turn: Turn, settings: Settings) -> dict[str, Any]:
         "scope": [source.label for source in turn.scope],
         "can_continue": turn.reached_round_limit,
         "offered_to_forget": [memory.id for memory in turn.offered_to_forget],
+        "offered_reading": asdict(turn.offered_reading) if turn.offered_reading else None,
+        "reading": _reading_json(turn.reading, main_name) if turn.reading else None,
         "state": turn.state,
         "problem": turn.problem,
         "partial": turn.partial,
     }
+
+
+def _reading_json(reading: ReadingOutcome, main_name: str) -> dict[str, Any]:
+    unread = [_file_json(Hit.top_of(file.source), main_name) | {"why": file.why} for file in reading.unread]
+    return vars(reading) | {"unread": unread}
 
 
 def _citation_json(cited: Hit, main_name: str) -> dict[str, Any]:

@@ -8,7 +8,20 @@ from typing import Annotated
 
 import typer
 
-from notes_app.cli import ask, backup, conversations, folders, imports, lists, memories, notes, recall, settings, status
+from notes_app.cli import (
+    ask,
+    backup,
+    changes,
+    conversations,
+    folders,
+    imports,
+    lists,
+    memories,
+    notes,
+    recall,
+    settings,
+    status,
+)
 from notes_app.cli.output import warn
 from notes_app.core.installation import VERSION
 from notes_app.core.log import report
@@ -26,12 +39,17 @@ def _options(
     """Ask Claude about your notes. With no command, the window opens."""
 
 
-def main(serve_mcp: Callable[[bool], None]) -> None:
+def main(serve_mcp: Callable[[bool, bool], None]) -> None:
     """`serve_mcp` is handed in, since one front end never imports another."""
 
-    def mcp(read_only: Annotated[bool, typer.Option("--read-only", help="Leave out store_memory.")] = False) -> None:
+    def mcp(
+        read_only: Annotated[bool, typer.Option("--read-only", help="Leave out store_memory.")] = False,
+        propose: Annotated[bool, typer.Option("--propose", help="Let them propose changes to notes.")] = False,
+    ) -> None:
         """Serve the notes and the memory to other assistants, on stdio."""
-        serve_mcp(read_only)
+        if read_only and propose:
+            raise typer.BadParameter("Give --read-only or --propose, and not both.")
+        serve_mcp(read_only, propose)
 
     commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     commands.callback()(_options)
@@ -53,6 +71,7 @@ def main(serve_mcp: Callable[[bool], None]) -> None:
     commands.command("doctor")(status.doctor)
     commands.command("config")(settings.config)
     commands.command("mcp")(mcp)
+    commands.add_typer(changes.commands, name="changes")
     commands.add_typer(folders.commands, name="folders")
     commands.add_typer(memories.commands, name="memory")
 

@@ -60,10 +60,14 @@ class ProgressLine:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.clear()
+
+    def clear(self) -> None:
         if self._width:
             print("".ljust(self._width), end="\r", file=sys.stderr, flush=True)
+            self._width = 0
 
-    def __call__(self, progress: Progress) -> None:
+    def __call__(self, progress: Progress | str) -> None:
         if time.monotonic() < self._next:
             return
         self._next = time.monotonic() + (0.2 if self._terminal else 5)

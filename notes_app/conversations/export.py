@@ -1,12 +1,13 @@
 """Conversations and replies as Markdown."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
 from notes_app.conversations.steps import Reply
 from notes_app.conversations.turns import Turn
-from notes_app.core.sources import MAIN_FOLDER
+from notes_app.core.sources import Source
 from notes_app.core.times import iso
 
 MAX_HEADING_CHARS = 200
@@ -25,10 +26,10 @@ def reply_title(turn: Turn) -> str:
     return " ".join(text.split())[:MAX_HEADING_CHARS]
 
 
-def reply_markdown(turn: Turn) -> str:
-    """A reply as a note of its own, with links to its sources."""
+def reply_markdown(turn: Turn, note: Source) -> str:
+    """A reply as a note of its own, with links that lead from that note to its sources."""
     body = turn.answer if turn.is_done else f"{turn.partial}\n\n(This reply was cut short.)"
-    return "\n\n".join([f"# {reply_title(turn)}", body, *_sources(turn, linked=True)]) + "\n"
+    return "\n\n".join([f"# {reply_title(turn)}", body, *_sources(turn, note)]) + "\n"
 
 
 def _question(turn: Turn) -> list[str]:
@@ -54,18 +55,20 @@ def _reply(turn: Turn) -> list[str]:
         return []
     last = turn.steps[-1]
     speaker = last.name if isinstance(last, Reply) else ""
-    return [f"## {speaker or 'Assistant'}", *said, *_sources(turn, linked=False)]
+    return [f"## {speaker or 'Assistant'}", *said, *_sources(turn, None)]
 
 
-def _sources(turn: Turn, *, linked: bool) -> list[str]:
+def _sources(turn: Turn, linked_from: Source | None) -> list[str]:
     lines = []
     for citation in turn.citations:
         if citation.hit.source.is_attachment:
             lines.append(f"- {citation.hit.path} (attached), {citation.passage.place}")
         elif path := citation.hit.label:
             # No link leads from one notes folder into another.
-            is_linked = linked and citation.hit.folder == MAIN_FOLDER
-            name = f"[{re.sub(r'[][]', '', path)}]({quote(path)})" if is_linked else path
+            name = path
+            if linked_from and citation.hit.folder == linked_from.folder:
+                target = posixpath.relpath(f"/{citation.hit.path}", f"/{posixpath.dirname(linked_from.key)}")
+                name = f"[{re.sub(r'[][]', '', citation.hit.path)}]({quote(target)})"
             lines.append(f"- {name}, {citation.passage.place}")
     if not lines:
         return []

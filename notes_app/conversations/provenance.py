@@ -13,6 +13,7 @@ from notes_app.conversations.turns import Summary
 from notes_app.core.sources import Source
 from notes_app.storage.database import IN_LIST, Database, as_list
 
+_NAMED_KINDS = ("note", "proposed", "attachment")
 _STEPS_DRAWING_ON = """
 WITH RECURSIVE reached (id) AS (
     SELECT message FROM json_each(?) given CROSS JOIN drawn_on d ON d.kind = json_extract(given.value, '$.kind')
@@ -35,7 +36,7 @@ def sources_seen(steps: Iterable[Step], summary: Summary | None, *, is_private: 
     for step in steps:
         if isinstance(step, Question):
             seen.update(hit.source for hit in step.recalled or ())
-            seen.update(source for aside in step.asides for source in aside.named if source.is_file)
+            seen.update(source for aside in step.asides for source in aside.named if source.kind in _NAMED_KINDS)
         elif isinstance(step, ToolResults):
             seen.update(source for use in step.uses for source in use.sources)
             continue
@@ -72,9 +73,9 @@ def turns_answered_in(database: Database, steps: Collection[int], is_withheld: I
 
 
 def notes_drawn_on(database: Database) -> list[Source]:
-    """Every note that some stored step carries."""
-    rows = database.rows("SELECT DISTINCT folder, key FROM drawn_on WHERE kind = 'note'")
-    return [Source.note(folder, path) for folder, path in rows]
+    """Every note, real or proposed, that some stored step carries."""
+    rows = database.rows("SELECT DISTINCT kind, folder, key FROM drawn_on WHERE kind IN ('note', 'proposed')")
+    return [Source(*row) for row in rows]
 
 
 def forgotten_among(database: Database, sources: Iterable[Source]) -> set[Source]:

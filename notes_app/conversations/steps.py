@@ -10,7 +10,8 @@ from typing import ClassVar, Literal
 from notes_app.conversations.attachments import Attachment
 from notes_app.conversations.blocks import WITHHELD, Block
 from notes_app.conversations.pictures import without_pictures
-from notes_app.core.hits import Hit
+from notes_app.conversations.readings import ReadingOffer, ReadingOutcome
+from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.sources import Source
 
 IsWithheld = Callable[[Source], bool]
@@ -45,6 +46,7 @@ class ToolUse:
     failed: bool = False
     # The picture or page that the model was shown, as a hit without text.
     looked_at: Hit | None = None
+    offer: ReadingOffer | None = None
 
     @property
     def sources(self) -> frozenset[Source]:
@@ -68,6 +70,9 @@ class Aside:
         "unknown",
         "memories",
         "attachments",
+        "filters",
+        "changes",
+        "reading",
     ]
     text: str
     # If one of these is withheld, so is the aside.
@@ -124,6 +129,11 @@ class Question(_Step):
     omitted: frozenset[Source] = frozenset()
     # Their text is among the hits, and their pictures follow the asides.
     attachments: tuple[Attachment, ...] = ()
+    # The user has limited this one question to the notes that pass these.
+    filters: Filters = NO_FILTERS
+    # If it is set, all those notes are read for this, and the findings take the place of recall.
+    look_for: str = ""
+    reading: ReadingOutcome | None = None
 
     def without(self, is_withheld: IsWithheld) -> "Question":
         recalled = self.recalled or ()

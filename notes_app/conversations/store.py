@@ -99,6 +99,7 @@ class Conversations:
         with self.database.write():
             self.database.run("DELETE FROM conversations WHERE id = ?", id_)
             self.database.run("DELETE FROM drafts WHERE conversation = ?", id_)
+            self.database.run("DELETE FROM note_changes WHERE conversation = ?", id_)
 
     def append(self, conversation: str, turn: int | None, step: Step, source_id: str | None = None) -> int:
         """Returns the step's id. With no turn, the step opens one. `source_id` is its id in an export."""

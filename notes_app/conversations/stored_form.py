@@ -9,8 +9,9 @@ from typing import Any, assert_never
 from notes_app.conversations.attachments import Attachment
 from notes_app.conversations.blocks import text_block
 from notes_app.conversations.pictures import StoredPicture
+from notes_app.conversations.readings import ReadingOffer, ReadingOutcome, Unread
 from notes_app.conversations.steps import Aside, Citation, Question, Reply, Signature, Step, ToolResults, ToolUse
-from notes_app.core.hits import Hit
+from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.sources import Source
 from notes_app.core.text import well_formed
 
@@ -76,6 +77,9 @@ def step_from(row: sqlite3.Row) -> Step:
             folder_location=record.get("folder"),
             omitted=frozenset(_sources(record.get("omitted", ()))),
             attachments=tuple(map(_attachment, record.get("attachments", ()))),
+            filters=Filters(**record.get("filters", {})),
+            look_for=record.get("look_for", ""),
+            reading=_reading(record["reading"]) if "reading" in record else None,
         )
     if row["kind"] == "tool_results":
         return ToolResults(**common, uses=tuple(map(_use, record["tool_uses"])), condensed=record.get("condensed", ""))
@@ -106,7 +110,22 @@ def _question_record(question: Question) -> Json:
         record["omitted"] = _sources_json(sorted(question.omitted))
     if question.attachments:
         record["attachments"] = [asdict(attachment) for attachment in question.attachments]
+    if question.filters != NO_FILTERS:
+        record["filters"] = asdict(question.filters)
+    if question.look_for:
+        record["look_for"] = question.look_for
+    if question.reading:
+        record["reading"] = asdict(question.reading)
     return record
+
+
+def _reading(values: Json) -> ReadingOutcome:
+    unread = tuple(Unread(Source(**file["source"]), file["why"]) for file in values["unread"])
+    return replace(ReadingOutcome(**values), unread=unread)
+
+
+def _offer(values: Json) -> ReadingOffer:
+    return replace(ReadingOffer(**values), filters=Filters(**values["filters"]))
 
 
 def read_attachments(stored: str) -> list[Attachment]:
@@ -146,6 +165,7 @@ def _citation(values: Json) -> Citation:
 
 def _use_json(use: ToolUse) -> Json:
     looked_at = {"looked_at": use.looked_at.to_json()} if use.looked_at else {}
+    offer = {"offer": asdict(use.offer)} if use.offer else {}
     return {
         "name": use.name,
         "summary": use.summary,
@@ -153,13 +173,19 @@ def _use_json(use: ToolUse) -> Json:
         "named": _sources_json(use.named),
         "failed": use.failed,
         **looked_at,
+        **offer,
     }
 
 
 def _use(values: Json) -> ToolUse:
-    looked_at = Hit.from_json(values["looked_at"]) if "looked_at" in values else None
     return ToolUse(
-        values["name"], values["summary"], _hits(values["hits"]), _sources(values["named"]), values["failed"], looked_at
+        values["name"],
+        values["summary"],
+        _hits(values["hits"]),
+        _sources(values["named"]),
+        values["failed"],
+        looked_at=Hit.from_json(values["looked_at"]) if "looked_at" in values else None,
+        offer=_offer(values["offer"]) if "offer" in values else None,
     )
 
 

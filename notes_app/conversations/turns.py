@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from notes_app.conversations.attachments import Attachment
+from notes_app.conversations.readings import ReadingOffer, ReadingOutcome
 from notes_app.conversations.steps import Aside, Citation, Question, Reply, Step, ToolResults, ToolUse
 from notes_app.core.errors import Remedy
-from notes_app.core.hits import Hit
+from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.sources import Source
 
 _PRIVATE_PREFIX = "private-"
@@ -140,6 +141,23 @@ class Turn:
     def offered_to_forget(self) -> list[Hit]:
         """The memories that wait for the user's word. Forgetting one takes it out of here."""
         return [hit for use in self.tool_uses if use.name == FORGETTING_TOOL for hit in use.hits]
+
+    @property
+    def filters(self) -> Filters:
+        return self.question.filters if self.question else NO_FILTERS
+
+    @property
+    def offered_reading(self) -> ReadingOffer | None:
+        return next((use.offer for use in reversed(self.tool_uses) if use.offer), None)
+
+    @property
+    def reading(self) -> ReadingOutcome | None:
+        return self.question.reading if self.question else None
+
+    @property
+    def is_still_reading(self) -> bool:
+        """Or was, when it ended."""
+        return self.question is not None and bool(self.question.look_for) and self.reading is None
 
     @property
     def hits(self) -> list[Hit]:

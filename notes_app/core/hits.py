@@ -1,6 +1,6 @@
 """What a search takes and gives."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
@@ -54,6 +54,17 @@ class Filters:
     @property
     def has_dates(self) -> bool:
         return bool(self.after or self.before)
+
+    def inside(self, outer: "Filters") -> "Filters":
+        """With the outer filters too, which win where both set the same one."""
+        given: dict[str, Any] = {name: value for name, value in vars(outer).items() if value}
+        given["where"] = tuple(dict.fromkeys((*outer.where, *self.where)))
+        return replace(self, **given)
+
+    def described(self) -> str:
+        """For the user, to follow a count."""
+        given = vars(self) | {"where": " and ".join(self.where)}
+        return "".join(f", {name.replace('_', ' ')} {value}" for name, value in given.items() if value)
 
 
 def checked_day(name: str, written: str) -> str:

@@ -5,7 +5,8 @@ from typing import Literal
 
 HitKind = Literal["note", "attachment", "turn", "memory"]
 # Nothing draws on the overview of the notes. It is a source so that it can be withheld.
-SourceKind = HitKind | Literal["overview"]
+# A proposed note is a path that may have no file. Unlike a note, it is not withheld for being missing.
+SourceKind = HitKind | Literal["overview", "proposed"]
 # The main folder goes by its role and not by its name, so that its sources stay the same when it is moved.
 MAIN_FOLDER = ""
 # In front of its name, in what the model is told and in what it asks to read.
@@ -32,6 +33,10 @@ class Source:
     @classmethod
     def note(cls, folder: str, path: str) -> "Source":
         return cls("note", folder, path)
+
+    @classmethod
+    def proposed(cls, folder: str, path: str) -> "Source":
+        return cls("proposed", folder, path)
 
     @classmethod
     def labelled(cls, label: str) -> "Source":
@@ -72,7 +77,7 @@ class Source:
     @property
     def label(self) -> str:
         """The name that the model is given, and cites it by. The index knows a note by it too."""
-        if not self.is_note:
+        if self.kind not in ("note", "proposed"):
             return f"{self.kind}:{self.key}"
         return label_prefix(self.folder) + self.key or label_prefix(MAIN_NAME)
 

@@ -37,3 +37,10 @@ def counted(number: int, noun: str, plural: str = "") -> str:
         return f"1 {noun}"
     plural = plural or f"{noun}s"
     return f"{number:,} {plural}"
+
+
+def dollars(cost: float) -> str:
+    """A small cost gets a third decimal, and never shows as nothing."""
+    if 0 < cost < 0.1:
+        return f"${max(cost, 0.001):.3f}"
+    return f"${cost:.2f}"

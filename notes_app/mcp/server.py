@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ImageContent, TextContent, ToolAnnotations
 
@@ -30,11 +31,11 @@ class _StrictServer(MCPServer):
         return await super().call_tool(name, arguments, *rest, **options)
 
 
-def serve(read_only: bool) -> None:
+def serve(read_only: bool, propose: bool) -> None:
     # This process lives as long as its client, so it leaves Chroma to the window.
     with NotesApp(notify=_warn, may_own_chroma=False, unattended=True) as app, embedding_the_backlog(app):
         server = _StrictServer("Notes Assistant", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
-        for tool in app.other_assistants.tools(read_only=read_only):
+        for tool in app.other_assistants.tools(read_only=read_only, propose=propose):
             only_reads = tool.effect is Effect.READS
             server.add_tool(
                 _as_function(app, tool),
@@ -48,12 +49,19 @@ def _warn(notice: str) -> None:
     print(notice, file=sys.stderr)
 
 
+def _name_of_client(context: Context) -> str:
+    introduction = context.session.client_params
+    if introduction is None:
+        return ""
+    return str(introduction.client_info.title or introduction.client_info.name)
+
+
 def _as_function(app: NotesApp, tool: Tool[Any]) -> Callable[..., Any]:
     """The SDK reads a tool's name, description and arguments off a function."""
 
-    def function(**arguments: Any) -> list[TextContent | ImageContent]:
+    def function(context: Context, **arguments: Any) -> list[TextContent | ImageContent]:
         try:
-            result = app.other_assistants.use(tool, arguments)
+            result = app.other_assistants.use(tool, arguments, _name_of_client(context))
         except Exception as error:
             # Only a ToolError's text reaches the client.
             raise ToolError(report(error)) from None
@@ -72,6 +80,8 @@ def _as_function(app: NotesApp, tool: Tool[Any]) -> Callable[..., Any]:
         )
         for name, field in tool.arguments.model_fields.items()
     ]
+    # The SDK fills this one in itself, and leaves it out of the tool's arguments.
+    parameters.append(inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=Context))
     function.__name__ = tool.name
     function.__doc__ = tool.arguments.__doc__
     function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

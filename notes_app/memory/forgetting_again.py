@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from notes_app.changes.store import Changes
 from notes_app.conversations.store import Conversations
 from notes_app.memory.forgetting import Forgetting
 from notes_app.memory.store import Memories
@@ -16,6 +17,8 @@ def forget_again(copy: Database, erasures: Sequence[Erasure]) -> None:
         forgetting = Forgetting(conversations, Memories(copy, erasure.profile))
         if erasure.kind == "memory":
             forgetting.forget(erasure.id)
+        elif erasure.kind == "change":
+            Changes(copy, erasure.profile).remove(erasure.id)
         elif conversations.find(erasure.id):
             # Each memory that went with it has an erasure of its own.
             forgetting.delete_conversation(erasure.id, with_memories=False)

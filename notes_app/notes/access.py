@@ -1,4 +1,4 @@
-"""The one check that decides what may be read from a notes folder."""
+"""The one check that decides what may be read from a notes folder, and written to it."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from pathlib import Path
 from notes_app.core.errors import NotesError
 from notes_app.notes.cloud_files import ONLY_IN_THE_CLOUD, STUB_OF_ICLOUD, is_only_in_the_cloud, stub_for
 from notes_app.notes.exclusions import Exclusions
-from notes_app.notes.file_names import find_child, printable_name
+from notes_app.notes.file_names import find_child, find_child_in_any_case, printable_name
 
 _NEVER_READ = re.compile(
     r"""
@@ -36,6 +36,10 @@ class Refused(NotesError):
 
 class NoSuchNote(Refused):
     """The path is allowed, and there is no file at it."""
+
+
+class Taken(Refused):
+    """The path is allowed, and there is something at it already."""
 
 
 class InTheCloud(Refused):
@@ -113,6 +117,37 @@ class AccessCheck:
             raise InTheCloud(f"{path} is {ONLY_IN_THE_CLOUD}.")
         return canonical, location
 
+    def resolve_for_writing(self, path: str) -> tuple[str, Path]:
+        """As `resolve`, but the file need not be there, and no link is followed, whatever the settings say.
+
+        A name that differs only in letter case is taken for the same, as it would be once synced to Windows or macOS.
+        """
+        names = _names_inside_root(path.replace("\\", "/") if os.name == "nt" else path)
+        if not self.allows("/".join(names)):
+            raise Refused(_HIDDEN_OR_EXCLUDED)
+        self.require_root()
+        location = self.root
+        for name in names:
+            if location.is_file():
+                raise Refused("That path goes through a file, as if it were a folder.")
+            location = find_child_in_any_case(location, name)
+            self._require_plain(location)
+        canonical = printable_name(location.relative_to(self.root).as_posix())
+        if not self.allows(canonical) or not self._allows_target(location.resolve()):
+            raise Refused(_HIDDEN_OR_EXCLUDED)
+        return canonical, location
+
+    def _require_plain(self, location: Path) -> None:
+        if not os.path.lexists(location):
+            if os.path.lexists(location.with_name(stub_for(location.name))):
+                raise InTheCloud(f"{location.name} is {STUB_OF_ICLOUD}.")
+            return
+        info = location.lstat()
+        if is_hidden_by_system(info) or self.is_own_data(str(location)):
+            raise Refused(_HIDDEN_OR_EXCLUDED)
+        if is_link(info):
+            raise Refused("That path goes through a link, and nothing is written through one.")
+
     def _descend(self, names: list[str]) -> Path:
         """Goes down a name at a time, since any folder on the way may be hidden or a link."""
         location = self.root
@@ -173,5 +208,5 @@ def _names_inside_root(path: str) -> list[str]:
     leads_outside = path.startswith("/") or ".." in names
     names_drive_or_stream = os.name == "nt" and ":" in path
     if not names or leads_outside or names_drive_or_stream or "\0" in path:
-        raise Refused("Only paths inside the notes folder can be read, written relative to it.")
+        raise Refused("Only paths inside the notes folder can be used, written relative to it.")
     return names

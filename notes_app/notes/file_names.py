@@ -33,3 +33,16 @@ def find_child(parent: Path, name: str) -> Path:
         if os.path.lexists(parent / spelling):
             return parent / spelling
     return parent / name
+
+
+def find_child_in_any_case(parent: Path, name: str) -> Path:
+    """With the name as the disk spells it. One in the same letter case comes first."""
+    if not os.path.isdir(parent):
+        return parent / name
+    wanted = composed(name)
+    alike = [each for each in os.listdir(parent) if composed(printable_name(each)).lower() == wanted.lower()]
+    return parent / min(alike, key=lambda each: (each != name, composed(each) != wanted, each), default=name)
+
+
+def composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)

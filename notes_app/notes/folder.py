@@ -56,6 +56,10 @@ class Folder:
         """The canonical relative path and the file for a path that anyone may have made up."""
         return self._access.resolve(path)
 
+    def resolve_for_writing(self, path: str) -> tuple[str, Path]:
+        """The same for a file that need not exist yet."""
+        return self._access.resolve_for_writing(path)
+
     def names_in(self, subfolder: str) -> set[str]:
         """As the disk has them now, without links, which may lead anywhere. Nothing if it cannot be listed."""
         try:

@@ -1,16 +1,18 @@
 """Keeps the index and the vector stores in step with the notes and the user database."""
 
-from collections.abc import Callable, Collection, Generator
+from collections.abc import Callable, Collection, Generator, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
 from notes_app.core.errors import DamagedDatabase, NotesError, Notify
 from notes_app.core.progress import OnProgress, Progress, Skipped, ignore
+from notes_app.core.sources import Source
 from notes_app.memory.store import Memories
 from notes_app.notes.access import FolderUnavailable
 from notes_app.notes.folder import Folder
 from notes_app.search.engine import SearchEngine
 from notes_app.search.index.conversation_indexer import ConversationIndexer
+from notes_app.search.index.note_moves import record_move
 from notes_app.search.index.note_planning import Part
 from notes_app.search.index.note_recognising import NoteRecogniser
 from notes_app.search.index.unused_text import erase_long_unused_text, erase_unused_text
@@ -108,6 +110,14 @@ class IndexUpkeep:
                 list(embedder.run(prepare=False, most=QUICK_EMBEDDINGS))
             except NotesError as error:
                 self._notify(str(error))
+
+    def follow_writing(self, moves: Iterable[tuple[Source, Source]]) -> None:
+        """After the app itself has changed notes. A scan would not know a moved note whose links changed too."""
+        for _ in self.scan(part="text"):
+            pass
+        for old, new in moves:
+            record_move(self._engine.index, old.label, new.label)
+        self.refresh(notes=False)
 
     def scan_to_the_end(
         self, on_progress: OnProgress = ignore, *, verify: Collection[str] = (), only: Folder | None = None

@@ -65,6 +65,8 @@ class Withholding:
             return source != self.overview
         if source in self._omitted:
             return True
+        if source.kind == "proposed":
+            return self._is_covered(source)
         if source.is_note:
             return self._counts_as_excluded(source)
         if source.kind == "turn" and int(source.key) in self.steps:

@@ -12,12 +12,18 @@ from notes_app.assistant.background.queue import work_on_jobs
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Emit
 from notes_app.assistant.intents import Ask, Intent, Retry
+from notes_app.assistant.reading.plan import offer_reading
 from notes_app.assistant.starting import start_turn
 from notes_app.assistant.turn import TurnRun
 from notes_app.conversations.attachments import Attaching
+from notes_app.conversations.findings import Findings
+from notes_app.conversations.readings import ReadingOffer
 from notes_app.conversations.turns import Turn, new_conversation_id
 from notes_app.core.blocking import run_to_end
 from notes_app.core.errors import NotesError, Remedy
+from notes_app.core.hits import NO_FILTERS, Filters
+from notes_app.core.sources import Source
+from notes_app.core.text import well_formed
 from notes_app.services.parts import Parts
 from notes_app.services.syncing import catch_up
 
@@ -35,6 +41,7 @@ class AskingService:
             memories=parts.memories,
             jobs=parts.jobs,
             leases=parts.leases,
+            writing_lock=parts.writing_lock,
             notify=parts.notify,
         )
 
@@ -49,25 +56,45 @@ class AskingService:
         conversation: str | None,
         emit: Emit,
         attachments: Sequence[Attaching] = (),
-        folder: str | None = None,
+        filters: Filters = NO_FILTERS,
+        *,
+        read_all: bool = False,
     ) -> Turn:
         """A whole turn, for a caller that waits and that does not keep the index current."""
-        if (attachments or folder) and question is None:
-            raise NotesError("A retry keeps its own attachments and folder. To change them, ask a new question.")
-        scope = (self._parts.engine.folders.all().require_named(folder).source(""),) if folder else ()
         if conversation:
             self._parts.conversations.get(conversation)
         else:
             conversation = new_conversation_id()
-        intent = (
-            Retry(conversation) if question is None else Ask(conversation, question, None, tuple(attachments), scope)
-        )
+        if question is None:
+            if attachments or filters != NO_FILTERS:
+                raise NotesError("A retry keeps its own attachments and filters. To change them, ask a new question.")
+            return self.carry_out(Retry(conversation), emit)
+        scope: tuple[Source, ...] = ()
+        if filters.folder:
+            scope = (self._parts.engine.folders.all().require_named(filters.folder).source(""),)
+        if not read_all and filters == Filters(folder=filters.folder):
+            # The scope does the same, and leaves memories and mentions in use.
+            filters = NO_FILTERS
+        look_for = question if read_all else ""
+        return self.carry_out(Ask(conversation, question, None, tuple(attachments), scope, filters, look_for), emit)
+
+    def carry_out(self, intent: Intent, emit: Emit) -> Turn:
+        """As `ask`, for any way of starting a turn."""
         run = self.start(intent, emit)
         try:
             catch_up(self._parts, notes=True)
             return run_to_end(run.run())
         finally:
             run.release_lease()
+
+    def offer_reading(self, conversation: str, question: str, filters: Filters) -> ReadingOffer:
+        """What reading everything for this question would take. It sends nothing."""
+        parts = self._parts
+        findings = Findings(parts.store_of(conversation).database)
+        look_for = well_formed(question).strip()
+        return parts.upkeep.with_repair(
+            lambda: offer_reading(parts.engine, parts.settings.current, findings, look_for, filters)
+        )
 
     def list_models(self, typed_key: str = "", typed_workspace: str | None = None) -> list[str]:
         """It doubles as the test of a key and a workspace that the user has typed into the settings."""

@@ -7,17 +7,16 @@ from typing import Any
 
 from notes_app.assistant.api.spending import Spending
 from notes_app.assistant.api.usage import Usage
-from notes_app.conversations.export import conversation_markdown, reply_markdown, reply_title
+from notes_app.changes.change import NoteChange
+from notes_app.conversations.export import conversation_markdown
 from notes_app.conversations.exported_files import export_attachments
 from notes_app.conversations.sent_requests import load_request
 from notes_app.conversations.turns import AFTER_ALL, Conversation, Turn, is_private
-from notes_app.core.errors import NotesError
 from notes_app.core.sources import Source
 from notes_app.memory.memory import Memory
-from notes_app.notes.saved_replies import marked_as_reply
-from notes_app.notes.writing import write_new_note
 from notes_app.services.parts import Parts
 from notes_app.services.syncing import erase_traces, share_memories
+from notes_app.services.visible_changes import visible
 from notes_app.storage.database import NO_LIMIT
 
 # A page that is opened at an old message goes on for so many turns after it.
@@ -33,6 +32,7 @@ class Shown:
     remembered: tuple[Memory, ...] = ()
     # What the model is sent in place of this turn and all before it.
     summary: str = ""
+    changes: tuple[NoteChange, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,12 @@ class ConversationService:
         turns = store.turns(conversation, before=next_turn or AFTER_ALL, last=count + 1)
         summaries = {summary.through: summary.text for summary in store.summaries(conversation)}
         memories = self._parts.memories.from_conversation(conversation)
+        changes = self.changes_in(conversation)
         shown = []
         for turn in turns[-count:]:
             remembered = tuple(memory for memory in memories if memory.message == turn.id)
-            shown.append(Shown(turn, self.usage_of(turn), remembered, summaries.get(turn.id, "")))
+            proposed = tuple(change for change in changes if change.origin.turn == turn.id)
+            shown.append(Shown(turn, self.usage_of(turn), remembered, summaries.get(turn.id, ""), proposed))
         exists = store.find(conversation) is not None
         return Page(tuple(shown), has_earlier=len(turns) > count, exists=exists, next_turn=next_turn or 0)
 
@@ -113,12 +115,15 @@ class ConversationService:
         file.write_text(self.as_markdown(conversation), "utf-8")
         export_attachments(self._parts.store_of(conversation), conversation, file)
 
-    def save_as_note(self, conversation: str, turn_id: int) -> Path:
-        folder = next(iter(self._parts.engine.folders.require_some()))
-        turn = self._parts.store_of(conversation).turn(conversation, turn_id)
-        if not turn.answer and not turn.partial:
-            raise NotesError("There is no reply to save.")
-        return write_new_note(folder, reply_title(turn), marked_as_reply(reply_markdown(turn)))
+    def changes_in(self, conversation: str) -> list[NoteChange]:
+        """Oldest first. One from a private conversation is stored with the others once it is applied."""
+        stores = (self._parts.changes, self._parts.private_changes)
+        changes = [change for store in stores for change in store.of_conversation(conversation)]
+        return visible(self._parts, sorted(changes, key=lambda change: change.created))
+
+    def changes_waiting(self) -> int:
+        """In any conversation, and from other assistants."""
+        return len(visible(self._parts, [*self._parts.changes.waiting(), *self._parts.private_changes.waiting()]))
 
     def memories_only_from(self, conversation: str) -> list[Memory]:
         """Those that go with it when it is deleted."""

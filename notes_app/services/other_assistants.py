@@ -7,10 +7,13 @@ import subprocess
 from typing import Any
 
 from notes_app.assistant.tools.listing import DESCRIBE_NOTES
-from notes_app.assistant.tools.table import NOTE_TOOLS, mcp_tools
+from notes_app.assistant.tools.table import CHANGE_TOOLS, NOTE_TOOLS, mcp_tools
 from notes_app.assistant.tools.tool import Arguments, Effect, Found, Tool, ToolContext, ToolResult, run_tool
+from notes_app.changes.change import Origin, new_change_id
+from notes_app.changes.drafts import Drafts
 from notes_app.core.errors import NotesError
 from notes_app.core.installation import console_command
+from notes_app.core.text import well_formed
 from notes_app.services.parts import Parts
 from notes_app.services.status import StatusService
 from notes_app.services.syncing import catch_up
@@ -21,6 +24,9 @@ SERVER_NAME = "notes"
 # Claude Code refuses a result of more than 25,000.
 RESULT_TOKENS = 20_000
 MAX_SKIPPED_LISTED = 50
+MAX_NAME_CHARS = 60
+# A server process has one client, whose proposals build on each other.
+_CONNECTION = f"mcp {new_change_id()}"
 
 
 class NoArguments(Arguments):
@@ -31,7 +37,7 @@ class OtherAssistantsService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
 
-    def tools(self, *, read_only: bool) -> list[Tool[Any]]:
+    def tools(self, *, read_only: bool, propose: bool = False) -> list[Tool[Any]]:
         """Those of assistant/tools/, and `status`, which reports on the layers above them."""
 
         def status(_context: ToolContext, _given: NoArguments) -> Found:
@@ -41,13 +47,16 @@ class OtherAssistantsService:
             report["read_only"] = read_only
             return Found("Reported the status", remark=json.dumps(report))
 
-        return [*mcp_tools(read_only=read_only), Tool("status", NoArguments, Effect.READS, status)]
+        return [*mcp_tools(read_only=read_only, propose=propose), Tool("status", NoArguments, Effect.READS, status)]
 
-    def use(self, tool: Tool[Any], arguments: dict[str, Any]) -> ToolResult:
-        """Nothing watches the folder for this process, so it catches up first."""
+    def use(self, tool: Tool[Any], arguments: dict[str, Any], client: str = "") -> ToolResult:
+        """Nothing watches the folder for this process, so it catches up first. `client` is its own name."""
         self._parts.settings.require_exclusions()
-        catch_up(self._parts, notes=tool in (*NOTE_TOOLS, DESCRIBE_NOTES))
-        context = ToolContext(self._parts.engine, self._parts.memories, RESULT_TOKENS)
+        catch_up(self._parts, notes=tool in (*NOTE_TOOLS, *CHANGE_TOOLS, DESCRIBE_NOTES))
+        author = " ".join(well_formed(client).split())[:MAX_NAME_CHARS] or "Another assistant"
+        # A client chooses its own name, so the rest says that it is not the app's Claude.
+        drafts = Drafts(self._parts.changes, Origin(f"{author} (MCP)", _CONNECTION), self._parts.writing_lock)
+        context = ToolContext(self._parts.engine, self._parts.memories, RESULT_TOKENS, drafts=drafts)
         result = run_tool([tool], context, tool.name, arguments)
         if result.use.failed:
             raise NotesError(result.remark)

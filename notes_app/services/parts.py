@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from notes_app.assistant.api.spending import Spending
+from notes_app.changes.store import Changes
 from notes_app.conversations.jobs import Jobs
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import is_private
@@ -16,6 +17,7 @@ from notes_app.search.engine import SearchEngine
 from notes_app.search.upkeep import IndexUpkeep
 from notes_app.search.vectors.address import is_address
 from notes_app.storage.api_key import ApiKey
+from notes_app.storage.files import ReentrantLock
 from notes_app.storage.leases import Leases
 from notes_app.storage.paths import Paths
 from notes_app.storage.settings_file import SettingsFile
@@ -34,6 +36,10 @@ class Parts:
     leases: Leases
     conversations: Conversations
     private_conversations: Conversations
+    changes: Changes
+    private_changes: Changes
+    # Held while a change is proposed, decided or written, by any thread or process.
+    writing_lock: ReentrantLock
     memories: Memories
     forgetting: Forgetting
     jobs: Jobs
@@ -48,6 +54,7 @@ class Parts:
         database = UserDatabase(paths, notify, profile, forget_again, is_watched=is_watched)
         leases = Leases(paths.leases)
         conversations = Conversations(database, profile)
+        private_conversations = Conversations.in_memory(profile)
         memories = Memories(database, profile)
         engine = SearchEngine(paths, settings, memories, notify, may_own_chroma=may_own_chroma)
         return cls(
@@ -58,7 +65,10 @@ class Parts:
             database=database,
             leases=leases,
             conversations=conversations,
-            private_conversations=Conversations.in_memory(profile),
+            private_conversations=private_conversations,
+            changes=Changes(database, profile),
+            private_changes=Changes(private_conversations.database, profile),
+            writing_lock=ReentrantLock(paths.writing_lock),
             memories=memories,
             forgetting=Forgetting(conversations, memories),
             jobs=Jobs(database, profile, leases),

@@ -3,8 +3,13 @@
 from notes_app.assistant.api.usage import Usage
 from notes_app.assistant.background.distilling import Estimate
 from notes_app.assistant.events import Activity, Emit, Ended, Phase, Stored, Streamed, TurnEvent
-from notes_app.assistant.intents import Ask, AskAgain, Intent, Retry
+from notes_app.assistant.intents import Ask, AskAgain, Intent, Retry, StartReading
+from notes_app.changes.change import ChangeState, FileDiff, Hunk, HunkKey, NoteChange
+from notes_app.changes.diffs import Words, words_of
+from notes_app.changes.store import KEPT_DAYS
+from notes_app.changes.unified import as_unified
 from notes_app.conversations.attachments import Attaching, Attachment, check_count
+from notes_app.conversations.readings import ReadingOffer, ReadingOutcome
 from notes_app.conversations.steps import Aside, Citation, Question, Reply, Step, ToolResults, ToolUse
 from notes_app.conversations.turns import Conversation, Turn, TurnState, is_private, new_conversation_id
 from notes_app.core.period import within
@@ -22,6 +27,18 @@ from notes_app.storage.api_key import KeyPlace, KeyState
 from notes_app.storage.settings import Settings
 
 __all__ = [
+    "StartReading",
+    "ChangeState",
+    "FileDiff",
+    "Hunk",
+    "HunkKey",
+    "NoteChange",
+    "Words",
+    "words_of",
+    "KEPT_DAYS",
+    "as_unified",
+    "ReadingOffer",
+    "ReadingOutcome",
     "BOTH",
     "ENGLISH",
     "IMPORTANCES",

@@ -15,7 +15,7 @@ _PREFIX = "to erase "
 
 @dataclass(frozen=True)
 class Erasure:
-    kind: Literal["memory", "conversation"]
+    kind: Literal["memory", "conversation", "change"]
     profile: str
     id: str
 

@@ -37,9 +37,13 @@ def put_in_place(source: Path, target: Path) -> None:
     with source.open("rb+") as file:
         os.fsync(file.fileno())
     move(source, target)
+    flush_folder(target.parent)
+
+
+def flush_folder(location: Path) -> None:
     # Windows cannot open a folder, and some network drives cannot flush one.
     with suppress(OSError):
-        folder = os.open(target.parent, os.O_RDONLY)
+        folder = os.open(location, os.O_RDONLY)
         try:
             os.fsync(folder)
         finally:

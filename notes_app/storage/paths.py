@@ -63,6 +63,10 @@ class Paths:
         return self.data / "leases"
 
     @property
+    def writing_lock(self) -> Path:
+        return self.leases / "writing"
+
+    @property
     def index(self) -> Path:
         return self.data / "index"
 

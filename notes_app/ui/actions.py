@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from notes_app.core.sources import Source
+from notes_app.ui.changes.actions import ChangeAction
 from notes_app.ui.richtext.markdown import CopyCode
 from notes_app.ui.richtext.markdown_inline import OpenUrl
 
@@ -12,6 +13,7 @@ class FoldedPart(Enum):
     TOOL_USES = auto()
     LONG_TEXT = auto()
     EARLIER_VERSION = auto()
+    NOT_READ = auto()
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,22 @@ class RemoveFromScope:
     sources: tuple[Source, ...]
 
 
+@dataclass(frozen=True)
+class ReadEverything:
+    """Shows what a reading would take: for what is in the box, or else for the last question."""
+
+
+@dataclass(frozen=True)
+class BeginReading:
+    """The one that the last reply offers."""
+
+
+@dataclass(frozen=True)
+class AnswerFromWhatWasRead:
+    pass
+
+
+ReadingAction = ReadEverything | BeginReading | AnswerFromWhatWasRead
 # These start, stop or change a reply.
 TurnAction = Send | Stop | PauseOrResume | Escape | RetryLast | EditLast | AnswerWithout | Continue | RemoveFromScope
 
@@ -178,4 +196,4 @@ ReplyAction = (
     | CopyCode
 )
 
-Action = TurnAction | ViewAction | ReplyAction
+Action = TurnAction | ReadingAction | ViewAction | ReplyAction | ChangeAction

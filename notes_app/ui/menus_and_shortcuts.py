@@ -3,7 +3,16 @@
 from collections.abc import Callable
 
 from notes_app.services.window import WindowService
-from notes_app.ui.actions import CopyReply, EditLast, PauseOrResume, RetryLast, SaveAsNote, ShowRequest, Stop
+from notes_app.ui.actions import (
+    CopyReply,
+    EditLast,
+    PauseOrResume,
+    ReadEverything,
+    RetryLast,
+    SaveAsNote,
+    ShowRequest,
+    Stop,
+)
 from notes_app.ui.appearance import resize_text
 from notes_app.ui.dialogs.backup import back_up, restore
 from notes_app.ui.dialogs.distil import offer_distilling
@@ -71,6 +80,7 @@ def _conversation(window: MainWindow) -> list[Entry]:
     return [
         Item("Go to the question box", window.focus_question, "Mod-l"),
         Item("Attach files…", chat.composer.choose_attachments, "Mod-u"),
+        Item("Read everything…", lambda: chat.act(ReadEverything()), "Mod-Shift-R"),
         Item("Stop", lambda: chat.act(Stop()), "Mod-period"),
         Item("Pause or resume", lambda: chat.act(PauseOrResume()), "Mod-p"),
         Item("Retry", lambda: chat.act(RetryLast()), "Mod-r"),
@@ -79,7 +89,7 @@ def _conversation(window: MainWindow) -> list[Entry]:
         Item("Previous reply", lambda: chat.select_neighbour(-1), f"{platform.REPLY_MODIFIER}-Up"),
         Item("Next reply", lambda: chat.select_neighbour(1), f"{platform.REPLY_MODIFIER}-Down"),
         Item("Copy the reply", lambda: chat.act_on_selected(CopyReply), "Mod-Shift-C"),
-        Item("Save the reply as a note", lambda: chat.act_on_selected(SaveAsNote), "Mod-s"),
+        Item("Save the reply as a note…", lambda: chat.act_on_selected(SaveAsNote), "Mod-s"),
         Item("Show the exact request", lambda: chat.act_on_selected(ShowRequest)),
         Separator(),
         Item("Previous conversation", lambda: window.sidebar.step(-1), "Mod-Prior"),
@@ -110,6 +120,7 @@ def _view(window: MainWindow) -> list[Entry]:
         Item("Larger text", lambda: resize_text(context, 1), "Mod-equal"),
         Item("Smaller text", lambda: resize_text(context, -1), "Mod-minus"),
         Separator(),
+        Item("Changes…", window.dialogs.open_changes, "Mod-Shift-H"),
         Item("Index…", window.open_index, "Mod-i"),
         Item("Re-index", context.background.index.reindex, "F5"),
     ]

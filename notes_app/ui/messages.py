@@ -40,6 +40,14 @@ class OpenConversation:
 
 
 @dataclass(frozen=True)
+class AskIn:
+    """Opens the conversation, and sends the question."""
+
+    conversation: str
+    question: str
+
+
+@dataclass(frozen=True)
 class OpenClaudeSettings:
     pass
 

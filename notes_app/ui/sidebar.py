@@ -17,7 +17,7 @@ from notes_app.ui.toolkit.forms import Field
 from notes_app.ui.toolkit.keys import bind_key
 from notes_app.ui.toolkit.menus import themed_menu
 from notes_app.ui.toolkit.table import stepped
-from notes_app.workers.events import DataChanged
+from notes_app.workers.events import DataChanged, SettingsChanged
 
 # This many conversations are listed at first, and as many more each time the list is scrolled near its end.
 PAGE = 100
@@ -27,9 +27,10 @@ TYPING_PAUSE_MS = 200
 
 @dataclass(frozen=True)
 class SidebarCommands:
-    """All but `new` act on the open conversation."""
+    """All but the first two act on the open conversation."""
 
     new: Callable[[], object]
+    changes: Callable[[], object]
     rename: Callable[[], object]
     export: Callable[[], object]
     delete: Callable[[], object]
@@ -53,6 +54,8 @@ class Sidebar(ttk.Frame):
         self._open_conversation = ""
 
         ttk.Button(self, text="New conversation", command=commands.new).pack(fill="x", padx=(0, px(10)))
+        self.changes = ttk.Button(self, text="Changes", command=commands.changes)
+        self.changes.pack(fill="x", padx=(0, px(10)), pady=(px(6), 0))
         refresh_soon = Debounce(self, TYPING_PAUSE_MS, self.refresh)
         self.find = Field(self, placeholder="Find a conversation", changed=refresh_soon, width=8)
         self.find.pack(fill="x", pady=px(8), padx=(0, px(10)))
@@ -81,6 +84,10 @@ class Sidebar(ttk.Frame):
                 self.show(conversations)
 
         self._context.pump.call(self, lambda: app.conversations.recent(limit, wanted), arrived, slow=bool(wanted))
+        self._context.pump.call(self, lambda: app.conversations.changes_waiting(), self._show_waiting)
+
+    def _show_waiting(self, count: int) -> None:
+        self.changes.configure(text=f"Changes · {count:,} waiting" if count else "Changes")
 
     def show(self, conversations: list[Conversation]) -> None:
         self._listed = len(conversations)
@@ -120,6 +127,7 @@ class Sidebar(ttk.Frame):
         bind_key(self.find, "<Down>", self.tree.focus_set)
         bind_key(self.find, "<Escape>", lambda: self.find.set(""))
         self._context.pump.on(DataChanged, self, lambda _: self.refresh())
+        self._context.pump.on(SettingsChanged, self, lambda _: self.refresh())
 
     def _restyle(self) -> None:
         theme = self._context.theme

@@ -3,7 +3,7 @@
 import tkinter as tk
 from typing import assert_never
 
-from notes_app.services.values import KeyState, Turn
+from notes_app.services.values import Ask, KeyState, Turn
 from notes_app.services.window import Frame, WindowState
 from notes_app.ui.actions import Escape
 from notes_app.ui.appearance import apply_appearance
@@ -15,7 +15,7 @@ from notes_app.ui.dialogs.opener import DialogOpener
 from notes_app.ui.dialogs.rename_conversation import ask_for_title
 from notes_app.ui.dialogs.settings import SettingsPage
 from notes_app.ui.layout import Layout
-from notes_app.ui.messages import OpenClaudeSettings, OpenConversation, OpenSource, RevealSourcesPane
+from notes_app.ui.messages import AskIn, OpenClaudeSettings, OpenConversation, OpenSource, RevealSourcesPane
 from notes_app.ui.panes.notice_banner import NoticeBanner
 from notes_app.ui.panes.sources import SourcesPane
 from notes_app.ui.panes.status_bar import StatusBar
@@ -40,6 +40,7 @@ class MainWindow:
         self.layout = Layout(root, context.theme)
         commands = SidebarCommands(
             new=self.new_conversation,
+            changes=self.dialogs.open_changes,
             rename=self.rename_conversation,
             export=self.export_conversation,
             delete=self.delete_conversation,
@@ -106,6 +107,7 @@ class MainWindow:
         root.bind("<FocusIn>", Debounce(root, THEME_CHECK_MS, lambda: apply_appearance(self.context)), add=True)
         pump.on(OpenSource, root, self._open_source)
         pump.on(OpenConversation, root, self._open_conversation)
+        pump.on(AskIn, root, self._ask_in)
         pump.on(OpenClaudeSettings, root, lambda _: self.dialogs.open_settings(SettingsPage.CLAUDE))
         pump.on(RevealSourcesPane, root, lambda _: self.layout.reveal(self.layout.sources))
         pump.on(SettingsChanged, root, self._settings_changed)
@@ -137,6 +139,11 @@ class MainWindow:
                 self._open_conversation(OpenConversation(event.hit.conversation, message=int(source.key)))
             case _:
                 assert_never(event.hit.kind)
+
+    def _ask_in(self, event: AskIn) -> None:
+        if self.chat.conversation != event.conversation:
+            self._open_conversation(OpenConversation(event.conversation))
+        self.chat.start_new(Ask(event.conversation, event.question))
 
     def _open_conversation(self, event: OpenConversation) -> None:
         self.chat.open(event.id, event.message)

@@ -16,7 +16,7 @@ def saved(app, claude):
     """The file of a reply that cites nothing."""
     claude.will([text("You chose an oak worktop for the kitchen.")])
     turn = app.ask(QUESTION)
-    file = app.conversations.save_as_note(turn.conversation, turn.id)
+    file = app.saving.save(turn.conversation, turn.id, app.saving.suggest(turn.conversation, turn.id).name)
     app.refresh()
     return file
 

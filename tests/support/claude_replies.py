@@ -75,7 +75,7 @@ def blank_form(request):
     else:
         schema = json.loads(request["system"].rpartition("\n")[2])
     fields = schema["properties"]
-    return {"memories": []} if "memories" in fields else dict.fromkeys(fields, "A made-up " + next(iter(fields)))
+    return {name: [] if field.get("type") == "array" else f"A made-up {name}" for name, field in fields.items()}
 
 
 def as_claude_sends(blocks, signature):

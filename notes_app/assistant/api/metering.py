@@ -11,9 +11,10 @@ from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.api.failures import ApiFailure
 from notes_app.assistant.api.models import Model, cost_of
 from notes_app.assistant.api.spending import Spending, ledger_name
-from notes_app.assistant.api.usage import Usage, dollars
+from notes_app.assistant.api.usage import Usage
 from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.progress import ignore
+from notes_app.core.text import dollars
 from notes_app.storage.api_key import ApiKey
 from notes_app.storage.settings_file import SettingsFile
 
@@ -87,6 +88,15 @@ class MeteredApi:
             await asyncio.sleep(seconds)
             after_wait()
             retries_done += 1
+
+    def require_room_for(self, cost: float) -> None:
+        cap = self._settings.current.monthly_cap
+        if cap is not None and (left := cap - (self._spending.this_month().cost or 0)) < cost:
+            raise NotesError(
+                f"Reading on would cost about {dollars(cost)}, and this month's cap leaves {dollars(max(left, 0))}. "
+                "Raise it in the settings, or read fewer notes.",
+                remedy=Remedy.OPEN_SETTINGS,
+            )
 
     def _check_cap(self) -> None:
         cap = self._settings.current.monthly_cap

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from notes_app.core.text import counted
+from notes_app.core.text import counted, dollars
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,6 @@ def about(cost: float, unpriced_calls: int) -> str:
     if unpriced_calls:
         return f"about {dollars(cost)} ({counted(unpriced_calls, 'call')} estimated at the highest price)"
     return f"about {dollars(cost)}"
-
-
-def dollars(cost: float) -> str:
-    """A small cost gets a third decimal, and never shows as nothing."""
-    if 0 < cost < 0.1:
-        return f"${max(cost, 0.001):.3f}"
-    return f"${cost:.2f}"
 
 
 def _short(tokens: int) -> str:

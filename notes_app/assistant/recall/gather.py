@@ -38,22 +38,30 @@ class Recalled:
     scope: tuple[Source, ...]
 
 
-def gather(context: RecallContext, question: str, topic: str = "", scope: tuple[Source, ...] = ()) -> Recalled:
+def gather(
+    context: RecallContext,
+    question: str,
+    topic: str = "",
+    scope: tuple[Source, ...] = (),
+    filters: Filters = NO_FILTERS,
+) -> Recalled:
     """`topic` and `scope` are those that the conversation has had so far."""
     ranking = context.engine.time_ranking()
+    context, about_filters = _within(context, ranking, filters)
     asked = question
     about_mentions: list[Aside] = []
     if ranking:
         asked, scope, about_mentions = _with_mentions(context, ranking, question, scope)
     queries = [] if needs_no_notes(asked) else queries_for(asked, topic)
 
-    is_about_the_user = bool(queries) and queries[0].about_the_user and not scope
-    found = _from_notes(context, ranking, queries, scope) if ranking and not is_about_the_user else Finding()
+    is_about_the_user = bool(queries) and queries[0].about_the_user and not scope and not about_filters
+    found = _from_notes(context, ranking, queries, scope, filters) if ranking and not is_about_the_user else Finding()
+    found += Finding(asides=about_filters)
     if ranking:
         found += embedded_in(context, ranking.catalog, found.hits)
     if is_about_the_user:
         found = all_memories(context)
-    elif context.use_memory and queries:
+    elif context.use_memory and queries and not about_filters:
         found += Finding(memories_for(context, queries) + messages_for(context, queries))
     hits, held = _new_and_held(found.hits, context.held)
     further = []
@@ -61,6 +69,20 @@ def gather(context: RecallContext, question: str, topic: str = "", scope: tuple[
         further = further_notes(context, ranking.catalog, found, follow_links=not scope)
     asides = [*_overview(context, ranking), *about_mentions, *found.asides, *_about_held(held), *about_further(further)]
     return Recalled(hits, asides, further, queries[0].text[:TOPIC_CHARS] if queries else topic, scope)
+
+
+def _within(context: RecallContext, ranking: TimeRanking | None, filters: Filters) -> tuple[RecallContext, list[Aside]]:
+    """What does not pass counts as withheld, so that no link or mention brings it in."""
+    if ranking is None or filters == NO_FILTERS:
+        return context, []
+    passing = {file.source for file in ranking.catalog.files(filters)}
+
+    def is_left_out(source: Source) -> bool:
+        return context.is_withheld(source) or (source.is_note and not source.is_folder and source not in passing)
+
+    limit = counted(len(passing), "note") + filters.described()
+    said = f"The user has limited this question to {limit}. Your tools find no others."
+    return replace(context, is_withheld=is_left_out), [Aside("filters", said, shown=f"Only in {limit}")]
 
 
 def _with_mentions(
@@ -85,13 +107,13 @@ def _unknown(context: RecallContext, ranking: TimeRanking, name: str) -> Aside:
 
 
 def _from_notes(
-    context: RecallContext, ranking: TimeRanking, queries: list[Understood], scope: tuple[Source, ...]
+    context: RecallContext, ranking: TimeRanking, queries: list[Understood], scope: tuple[Source, ...], filters: Filters
 ) -> Finding:
     if not scope:
-        return _searched(context, ranking, [(query, NO_FILTERS) for query in queries])
+        return _searched(context, ranking, [(query, filters) for query in queries])
     scoped = in_scope(context, list(scope))
     searches = [
-        (query, Filters.only(source))
+        (query, filters.inside(Filters.only(source)))
         for source in scoped.to_search
         for query in queries or [Understood(source.label, subject=source.label)]
     ]

@@ -25,7 +25,7 @@ ROOMY_CONTEXT = 16_000
 # What a local server's chat template adds to a request.
 TEMPLATE_TOKENS = 100
 # The system prompt and the tool definitions, which must never be pushed out.
-FIXED_TOKENS = 3000
+FIXED_TOKENS = 4000
 FIXED_TOKENS_WHEN_CRAMPED = 1900
 # What stands above each hit: its path, heading and date.
 CAPTION_TOKENS = 30

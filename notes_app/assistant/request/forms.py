@@ -8,13 +8,14 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from notes_app.assistant.api.client import Request, output_schema
+from notes_app.assistant.api.client import OnUsage, Request, output_schema
 from notes_app.assistant.api.metering import MeteredApi
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.pictures import filled_in
 from notes_app.conversations.blocks import Block, text_block
 from notes_app.conversations.files import Files
 from notes_app.core.errors import NotesError
+from notes_app.core.progress import ignore
 from notes_app.storage.settings import Settings
 
 # The background model thinks first, so a small limit could end before any text.
@@ -38,6 +39,17 @@ class Pictures:
     files: Files
 
 
+@dataclass(frozen=True)
+class Charge:
+    """Where a call's cost is put down, beside the month's total."""
+
+    turn: int | None = None
+    on_usage: OnUsage = ignore
+
+
+TO_NO_TURN = Charge()
+
+
 async def background_budget(api: MeteredApi, settings: Settings) -> Budget:
     endpoint = api.endpoint()
     return Budget.of(settings, await api.describe(endpoint, endpoint.background_model))
@@ -50,6 +62,7 @@ async def fill_form(
     instructions: str,
     material: str,
     pictures: Pictures | None = None,
+    charge: Charge = TO_NO_TURN,
 ) -> Form:
     """A model that takes no pictures gets the material alone."""
     endpoint = api.endpoint()
@@ -74,7 +87,9 @@ async def fill_form(
     if output_config:
         request["output_config"] = output_config
     request["max_tokens"] = min(MAX_TOKENS, model.reply_tokens, budget.reply_to(request))
-    response = await api.send(endpoint, filled_in(request, pictures.files) if pictures else request)
+    if pictures:
+        request = filled_in(request, pictures.files)
+    response = await api.send(endpoint, request, turn=charge.turn, on_usage=charge.on_usage)
     found = _JSON_OBJECT.search(response.text)
     if not found or response.stop_reason != "end_turn":
         raise BadForm

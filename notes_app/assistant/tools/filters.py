@@ -39,13 +39,6 @@ class Filtered(Dated):
     where: Strings = Field([], description='properties: "status=open", "rating>3"')
     modified_after: str = Field("", description="YYYY-MM-DD; goes by the file, not the note's date")
 
-    def described(self) -> str:
-        """For the user, to follow a count."""
-        given = {
-            name: " and ".join(value) if name == "where" else value for name, value in vars(self.filters()).items()
-        }
-        return "".join(f", {name.replace('_', ' ')} {value}" for name, value in given.items() if value)
-
     def with_reason(self, nothing_found: str, context: ToolContext) -> str:
         """Else a misspelt folder would be taken for proof that the notes do not hold the answer."""
         filters = self.filters()

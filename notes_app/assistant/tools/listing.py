@@ -49,7 +49,7 @@ def list_notes(context: ToolContext, given: ListNotes) -> Found:
     head = f"{count} in all.{paging(given.offset, len(lines), len(files))}"
     if not files:
         head = given.with_reason(head, context)
-    return Found(f"Listed {count}{given.described()}", remark="\n".join([head, *lines]), named=tuple(named))
+    return Found(f"Listed {count}{given.filters().described()}", remark="\n".join([head, *lines]), named=tuple(named))
 
 
 LIST_NOTES = Tool("list_notes", ListNotes, Effect.READS, list_notes)
@@ -106,7 +106,7 @@ def list_tasks(context: ToolContext, given: ListTasks) -> Found:
     if overdue := sum(task.status == "open" and "" < task.due < date.today().isoformat() for task in tasks):
         remark += f" Overdue: {overdue}."
     remark = remark + paging(given.offset, len(page), len(tasks)) if tasks else given.with_reason(remark, context)
-    return Found(f"Listed {count}{given.described()}", tuple(joined(page)), remark)
+    return Found(f"Listed {count}{given.filters().described()}", tuple(joined(page)), remark)
 
 
 LIST_TASKS = Tool("list_tasks", ListTasks, Effect.READS, list_tasks)

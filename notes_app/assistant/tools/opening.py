@@ -8,6 +8,7 @@ from functools import partial
 from notes_app.assistant.attachments.stored import Kept
 from notes_app.assistant.note_text import pages_with_text
 from notes_app.assistant.tools.tool import NamingError, ToolContext
+from notes_app.changes.drafts import Draft
 from notes_app.core.errors import NotesError
 from notes_app.core.sources import ATTACHMENT_PREFIX, IN_FOLDER, Source
 from notes_app.core.text import fold
@@ -17,6 +18,9 @@ from notes_app.notes.folders import picture_from, read_from
 from notes_app.notes.note import Note
 from notes_app.notes.pictures.picture import Picture
 from notes_app.notes.readers.formats import can_be_looked_at
+from notes_app.notes.writing.editing import as_note
+
+NOT_WANTED = "The user has left that note out of this question."
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class Opened:
     namesakes: tuple[Source, ...] = ()
     # Why it has no text, if its reader said.
     problem: str = ""
+    # If so, its text is not on disk, and must not be cited.
+    is_proposed: bool = False
 
     def has_text_on(self, page: int) -> bool:
         return self.note is not None and page in pages_with_text(self.note)
@@ -47,7 +53,11 @@ def open_file(context: ToolContext, path: str, folder_name: str = "") -> Opened:
     attached = _attachment_meant(context, path)
     if attached is None or not path.startswith(ATTACHMENT_PREFIX):
         try:
-            source, *namesakes = _notes_meant(context, path, folder_name)
+            if draft := proposed_draft(context, path, folder_name):
+                return Opened(draft.source, as_note(draft.path, draft.text), is_proposed=True)
+            source, *namesakes = notes_meant(context, path, folder_name)
+            if draft := proposed_draft(context, source.label):
+                return Opened(draft.source, as_note(draft.path, draft.text), is_proposed=True)
             return _open_note(context, source, tuple(namesakes))
         except NotesError:
             if attached is None:
@@ -62,7 +72,20 @@ def _attachment_meant(context: ToolContext, path: str) -> Kept | None:
     return min(wanted, key=lambda kept: kept.attachment.name != name, default=None)
 
 
-def _notes_meant(context: ToolContext, path: str, folder_name: str = "") -> list[Source]:
+def folder_and_path(context: ToolContext, path: str, folder_name: str = "") -> tuple[Folder, str]:
+    """For a path that need not exist. Unless it or `folder_name` says otherwise, it is in the first folder."""
+    folders = context.engine.folders.require_some()
+    name, is_label, in_folder = path.partition(IN_FOLDER)
+    if is_label:
+        return folders.require_named(name), in_folder
+    return (folders.require_named(folder_name) if folder_name else next(iter(folders))), path
+
+
+def proposed_draft(context: ToolContext, path: str, folder_name: str = "") -> Draft | None:
+    return context.drafts.find(*folder_and_path(context, path, folder_name)) if context.drafts else None
+
+
+def notes_meant(context: ToolContext, path: str, folder_name: str = "") -> list[Source]:
     """At least one, and the likeliest first. There are more if several folders have a file of that name."""
     folders = context.engine.folders.require_some()
     name, is_label, in_folder = path.partition(IN_FOLDER)
@@ -83,7 +106,7 @@ def _notes_meant(context: ToolContext, path: str, folder_name: str = "") -> list
 
 def _open_note(context: ToolContext, source: Source, namesakes: tuple[Source, ...]) -> Opened:
     if not context.wants(source):
-        raise NotesError("The user asked for an answer without that note.")
+        raise NotesError(NOT_WANTED)
     try:
         folder = context.engine.folders.holding(source)
         if not can_be_looked_at(source.key):

@@ -24,6 +24,7 @@ MAX_PATHS = 200
 # The outline of a note that does not fit takes at most this share of the room.
 OUTLINE_SHARE = 1 / 25
 WHY = "read with a tool"
+AS_PROPOSED = "as it would be with your proposals, which the user has not applied"
 
 
 class ReadNote(Arguments):
@@ -65,6 +66,10 @@ def _text(context: ToolContext, opened: Opened, given: ReadNote) -> Found:
         note, given.path.rpartition(IN_FOLDER)[2].removeprefix(source.label).removeprefix(source.key), asked_for
     )
     taken, how_to_go_on = lines_that_fit(lines, asked_for, given.start_char, context.tokens)
+    if opened.is_proposed:
+        head = f"{given.path}, {AS_PROPOSED}. Lines {min(taken)}–{max(taken)} of {len(lines)}.{how_to_go_on}"
+        remark = "\n".join([head, *taken.values()])
+        return Found(f"Read {source.shown} as proposed", remark=remark, named=(source,), as_proposed=(source,))
     hits = hits_by_page(source, taken, note, why=WHY)
     pages = f", {counted(len(note.page_starts), 'page')} in all" if note.page_starts else ""
     emptiness = "" if hits else ", all empty"
@@ -93,11 +98,12 @@ def read_notes(context: ToolContext, given: ReadNotes) -> Found:
     has_filters = (replace(filters, folder=None) if given.paths else filters) != NO_FILTERS
     if bool(given.paths) == has_filters:
         raise NotesError("Give paths or at least one filter, and not both.")
-    problems: list[NamingError] = []
+    # What is said of a note in place of its passages: why it failed, or its text as proposed.
+    instead: list[Found] = []
     if given.paths:
         paths = list(dict.fromkeys(given.paths))
         total = len(paths)
-        notes = _by_path(context, paths[given.offset :], given.folder, problems)
+        notes = _by_path(context, paths[given.offset :], given.folder, instead)
     else:
         passages = [hit for hit in context.engine.catalog().passages(filters, WHY) if context.wants(hit.source)]
         entries = [list(entry) for _, entry in groupby(passages, lambda hit: (hit.label, hit.time))]
@@ -122,25 +128,33 @@ def read_notes(context: ToolContext, given: ReadNotes) -> Found:
         room -= cost
     count = counted(total, "path") if given.paths else counted(total, "note or dated entry", "notes or dated entries")
     head = f"{count} in all.{paging(given.offset, taken, total)}" if total else given.with_reason("No note.", context)
-    summary = f"Read {counted(len({hit.source for hit in hits}), 'note')}{given.described()}"
-    named = tuple(source for problem in problems for source in problem.named)
-    return Found(summary, tuple(hits), "\n".join([head, *remarks, *map(str, problems)]), named)
+    summary = f"Read {counted(len({hit.source for hit in hits}), 'note')}{given.filters().described()}"
+    remark = "\n".join([head, *remarks, *(each.remark for each in instead)])
+    named = tuple(source for each in instead for source in each.named)
+    as_proposed = tuple(source for each in instead for source in each.as_proposed)
+    return Found(summary, tuple(hits), remark, named, as_proposed)
 
 
 READ_NOTES = Tool("read_notes", ReadNotes, Effect.READS, read_notes)
 
 
-def _by_path(context: ToolContext, paths: list[str], folder: str, problems: list[NamingError]) -> Iterator[list[Hit]]:
-    """Each note is read only when there is still room for it. One that fails is empty, and adds to `problems`."""
+def _by_path(context: ToolContext, paths: list[str], folder: str, instead: list[Found]) -> Iterator[list[Hit]]:
+    """Each note is read only when there is still room for it. One that adds to `instead` is empty."""
     for path in paths:
         try:
             opened = open_file(context, path, folder)
             note = opened.require_note()
+        except NamingError as error:
+            instead.append(Found("", remark=str(error), named=error.named))
         except NotesError as error:
-            problems.append(error if isinstance(error, NamingError) else NamingError(f"{path}: {error}", ()))
-            yield []
+            instead.append(Found("", remark=f"{path}: {error}"))
         else:
-            yield hits_by_page(opened.source, numbered_lines(note), note, why=WHY)
+            if not opened.is_proposed:
+                yield hits_by_page(opened.source, numbered_lines(note), note, why=WHY)
+                continue
+            share = replace(context, tokens=context.tokens // len(paths))
+            instead.append(_text(share, opened, ReadNote.model_validate({"path": path})))
+        yield []
 
 
 def _start_of(context: ToolContext, first: Hit) -> tuple[list[Hit], str]:

@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from notes_app.assistant.request.budget import Budget
+from notes_app.assistant.tools.changing import APPEND_TO_NOTE, CREATE_NOTE, EDIT_NOTE, MOVE_NOTE
+from notes_app.assistant.tools.everything import READ_EVERYTHING
 from notes_app.assistant.tools.listing import DESCRIBE_NOTES, LIST_NOTES, LIST_TASKS
 from notes_app.assistant.tools.memory import (
     FORGET_MEMORY,
@@ -22,12 +24,13 @@ from notes_app.conversations.blocks import Block
 
 # For the chat and for other assistants alike.
 NOTE_TOOLS: list[Tool[Any]] = [SEARCH_NOTES, READ_NOTE, READ_NOTES, LIST_NOTES, LIST_TASKS, FIND_TEXT]
+CHANGE_TOOLS: list[Tool[Any]] = [EDIT_NOTE, APPEND_TO_NOTE, CREATE_NOTE, MOVE_NOTE]
 MEMORY_TOOLS: list[Tool[Any]] = [SEARCH_MEMORY, LIST_RECENT_MEMORIES]
-# These must quote the user's message, which another assistant has no way to show.
-CHAT_ONLY: list[Tool[Any]] = [REMEMBER, FORGET_MEMORY]
+# These need a conversation: the user's message to quote, or a reply to put an offer under.
+CHAT_ONLY: list[Tool[Any]] = [READ_EVERYTHING, REMEMBER, FORGET_MEMORY]
 # The chat has the overview with its first question.
 MCP_ONLY: list[Tool[Any]] = [DESCRIBE_NOTES, STORE_MEMORY]
-CHAT_TOOLS = NOTE_TOOLS + MEMORY_TOOLS + CHAT_ONLY
+CHAT_TOOLS = NOTE_TOOLS + CHANGE_TOOLS + MEMORY_TOOLS + CHAT_ONLY
 # All that a model with a small context is told of, since definitions take room.
 _LEFT_OUT_WHEN_CRAMPED = {"folder", "also", "period", "where", "modified_after", "start_char", "project"}
 _KEPT_WHEN_CRAMPED = (SEARCH_NOTES, READ_NOTE, LIST_NOTES, FIND_TEXT, SEARCH_MEMORY, REMEMBER)
@@ -43,6 +46,8 @@ def definitions_for(budget: Budget) -> list[Block]:
     return [tool.definition(without=_LEFT_OUT_WHEN_CRAMPED) for tool in _KEPT_WHEN_CRAMPED]
 
 
-def mcp_tools(*, read_only: bool) -> list[Tool[Any]]:
+def mcp_tools(*, read_only: bool, propose: bool = False) -> list[Tool[Any]]:
     effects = {Effect.READS} if read_only else {Effect.READS, Effect.REMEMBERS}
-    return with_effects(NOTE_TOOLS + MEMORY_TOOLS + MCP_ONLY, effects)
+    if propose:
+        effects.add(Effect.PROPOSES)
+    return with_effects(NOTE_TOOLS + CHANGE_TOOLS + MEMORY_TOOLS + MCP_ONLY, effects)

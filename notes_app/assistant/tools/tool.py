@@ -1,7 +1,7 @@
 """What a tool is, and how one is run."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, Generic, TypeVar
 
@@ -11,8 +11,11 @@ from notes_app.assistant.attachments.stored import Kept
 from notes_app.assistant.held import Held
 from notes_app.assistant.request.budget import within_budget
 from notes_app.assistant.request.prompt import caption, hit_block, search_result
+from notes_app.changes.drafts import Drafts
 from notes_app.conversations.blocks import Block
+from notes_app.conversations.findings import Findings
 from notes_app.conversations.pictures import StoredPicture, picture_block
+from notes_app.conversations.readings import ReadingOffer
 from notes_app.conversations.steps import ToolUse
 from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError
@@ -23,7 +26,7 @@ from notes_app.core.text import well_formed
 from notes_app.memory.store import Memories
 from notes_app.notes.pictures.picture import Picture
 from notes_app.search.engine import SearchEngine
-from notes_app.storage.settings import describe_invalid
+from notes_app.storage.settings import Settings, describe_invalid
 
 MAX_HITS = 40
 
@@ -55,9 +58,23 @@ class ToolContext:
     # Those of the turn's conversation.
     attachments: Sequence[Kept] = ()
     shows_pictures: bool = True
+    # The notes as this turn, or this other assistant, has proposed them. None where nothing may be proposed.
+    drafts: Drafts | None = None
+    # The notes that pass the user's own filters, if the question has any.
+    only: frozenset[Source] | None = None
+    # These two are for the estimate of a reading.
+    settings: Settings | None = None
+    findings: Findings | None = None
+
+    def require_drafts(self) -> Drafts:
+        if self.drafts is None:
+            raise NotesError("No change can be proposed from here.")
+        return self.drafts
 
     def wants(self, source: Source) -> bool:
         """False for what the user asked this turn to do without."""
+        if self.only is not None and source.is_note and source not in self.only:
+            return False
         return self.turn is None or source not in self.turn.omitted
 
     def fit(self, hits: Iterable[Hit], most: int) -> tuple[Hit, ...]:
@@ -79,9 +96,12 @@ class Found:
     remark: str = ""
     # Every note that the remark names, so that excluding one withholds the result.
     named: tuple[Source, ...] = ()
+    # Those of them that it gives with the proposals made so far.
+    as_proposed: tuple[Source, ...] = ()
     # What the model is shown, and where that is from.
     picture: Picture | None = None
     looked_at: Hit | None = None
+    offer: ReadingOffer | None = None
 
 
 class NamingError(NotesError):
@@ -153,14 +173,30 @@ def run_tool(offered: Sequence[Tool[Any]], context: ToolContext, name: str, valu
         if tool is None:
             raise NotesError(f"There is no tool named {name}.")
         found = tool.function(context, tool.arguments.model_validate(values))
+        if tool.effect is Effect.READS:
+            found = _with_word_on_proposals(context, found)
     except ValidationError as error:
         return failed(name, f"The arguments are not valid: {describe_invalid(error)}.")
     except NamingError as error:
         return failed(name, str(error), error.named)
     except Exception as error:
         return failed(name, report(error))
-    use = ToolUse(name, well_formed(found.summary), found.hits, found.named, looked_at=found.looked_at)
+    use = ToolUse(
+        name, well_formed(found.summary), found.hits, found.named, looked_at=found.looked_at, offer=found.offer
+    )
     return ToolResult(use, found.remark, found.picture)
+
+
+def _with_word_on_proposals(context: ToolContext, found: Found) -> Found:
+    """Searches and lists come from the index, which knows the notes only as they are on disk."""
+    shown = {hit.source for hit in found.hits}.union(found.named).difference(found.as_proposed)
+    changes = context.drafts.changes() if context.drafts and shown else []
+    changed = [source for change in changes for source in change.sources if source in shown]
+    if not changed:
+        return found
+    labels = ", ".join(source.label for source in changed)
+    word = f"This does not show what you proposed for {labels}. read_note does."
+    return replace(found, remark=f"{found.remark}\n{word}".strip(), named=(*found.named, *changed))
 
 
 def failed(name: str, problem: str, named: tuple[Source, ...] = ()) -> ToolResult:

@@ -82,6 +82,12 @@ def _block_parser() -> "MarkdownIt":
     return bounded(MarkdownIt("commonmark", {"maxNesting": 40})).disable(["inline", "text_join", "code"])
 
 
+def lines_of_code(text: str) -> set[int]:
+    """Counted from 1."""
+    fences = (token.map for token in _block_parser().parse(text) if token.type == "fence" and token.map)
+    return {at + 1 for first, end in fences for at in range(first, end)}
+
+
 def _parse_body(text: str, first_line: int) -> _Body:
     headings = []
     blocks = []

@@ -16,6 +16,7 @@ from notes_app.core.text import fold
 from notes_app.notes.dates import whole_day
 from notes_app.notes.note import MAX_TITLE_CHARS
 from notes_app.notes.readers.formats import format_of, is_picture
+from notes_app.notes.writing.places import is_writable
 from notes_app.search.index.database import IndexDatabase
 from notes_app.storage.database import IN_LIST, as_list
 
@@ -150,6 +151,29 @@ def notes_named_like(index: IndexDatabase, name: str, allows: Callable[[str], bo
     nearest = process.extract(wanted, names, scorer=fuzz.WRatio, score_cutoff=LEAST_LIKENESS, limit=4 * MAX_NEAR_NAMES)
     labels = dict.fromkeys(rows[at]["key"] for _name, _likeness, at in nearest)
     return list(filter(allows, labels))[:MAX_NEAR_NAMES]
+
+
+class LinksAmong:
+    """Resolves links as the index does, among the paths of one folder that may be only proposed. It knows no alias."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._paths = list(paths)
+        self._named: dict[str, list[int]] = defaultdict(list)
+        for number, path in enumerate(self._paths):
+            for name in names_of(path, ()):
+                self._named[name].append(number)
+
+    def target_of(self, from_path: str, link: str) -> str | None:
+        names = link_names(from_path, [link])
+        for name in sorted(names, key=lambda name: names[name] is not None):
+            numbers = self._named.get(name, [])
+            # "a.pdf" means that file, though "a.md" has the same name.
+            with_its_ending = [at for at in numbers if fold(self._paths[at]).endswith(fold(posixpath.basename(link)))]
+            # Without an ending, a link means the note that it could have been written in.
+            written = [at for at in numbers if is_writable(self._paths[at])]
+            if notes := [_target(at, self._paths[at]) for at in with_its_ending or written or numbers]:
+                return self._paths[_Namesakes(name, notes).meant_from(from_path)]
+        return None
 
 
 class _Namesakes:

@@ -32,8 +32,13 @@ def record_moves(index: Database, gone: Sequence[KnownFile], arrivals: Arrivals)
     with index.write():
         for file in gone:
             if new_path := arrivals.new_path_of(file):
-                index.run("UPDATE moves SET new = ? WHERE new = ?", new_path, file.label)
-                index.insert("moves", "REPLACE", old=file.label, new=new_path)
+                record_move(index, file.label, new_path)
+
+
+def record_move(index: Database, old_label: str, new_label: str) -> None:
+    with index.write():
+        index.run("UPDATE moves SET new = ? WHERE new = ?", new_label, old_label)
+        index.insert("moves", "REPLACE", old=old_label, new=new_label)
 
 
 def moved_to(index: Database, note: Source) -> Source | None:

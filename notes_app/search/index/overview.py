@@ -99,13 +99,13 @@ def _common(counts: Counter[str]) -> Counter[str]:
 def _daily_notes(notes: list[Listed]) -> DailyNotes | None:
     days_by_pattern: dict[str, list[str]] = {}
     for note in notes:
-        if note.day and (pattern := _pattern_of(note)):
+        if note.day and (pattern := pattern_of(note)):
             days_by_pattern.setdefault(label_prefix(note.source.folder) + pattern, []).append(note.day)
     pattern, days = max(days_by_pattern.items(), key=lambda item: len(item[1]), default=("", []))
     return DailyNotes(pattern, len(days), min(days), max(days)) if len(days) >= COMMON_FROM else None
 
 
-def _pattern_of(note: Listed) -> str:
+def pattern_of(note: Listed) -> str:
     """Its path with placeholders for the date, or nothing if the path holds none."""
     year, _, month_and_day = note.day.partition("-")
     month, _, day = month_and_day.partition("-")

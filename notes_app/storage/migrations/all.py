@@ -6,6 +6,7 @@ from notes_app.storage.migrations import (
     v2_typed_sources,
     v3_seen_means_drawn_on,
     v4_files_of_conversations,
+    v5_changes_and_findings,
 )
 
 MIGRATIONS = [
@@ -13,4 +14,5 @@ MIGRATIONS = [
     Migration("typed sources, and remedies", v2_typed_sources.migrate),
     Migration("seen means drawn on", v3_seen_means_drawn_on.migrate),
     Migration("files of conversations", v4_files_of_conversations.SCRIPT),
+    Migration("changes and findings", v5_changes_and_findings.SCRIPT),
 ]

@@ -23,7 +23,8 @@ from notes_app.ui.context import Context
 from notes_app.ui.dialogs.exclude_note import confirm_exclusion
 from notes_app.ui.dialogs.forget_memory import confirm_forgetting
 from notes_app.ui.dialogs.prompts import show_text
-from notes_app.ui.messages import Flash, OpenClaudeSettings, OpenSource
+from notes_app.ui.dialogs.save_note import save_as_note
+from notes_app.ui.messages import OpenClaudeSettings, OpenSource
 from notes_app.ui.richtext.markdown import CopyCode
 from notes_app.ui.richtext.markdown_inline import OpenUrl
 from notes_app.ui.toolkit import platform
@@ -59,7 +60,7 @@ def use_reply(context: Context, conversation: str, page: Page, action: ReplyActi
             turn = _find(page, turn_id).turn
             context.copy(turn.answer or turn.partial)
         case SaveAsNote(turn_id):
-            _save_as_note(context, conversation, turn_id)
+            save_as_note(context, conversation, turn_id)
         case ShowSummary(turn_id):
             show_text(context, "Summary sent in place of earlier turns", _find(page, turn_id).summary)
         case ShowRequest(turn_id):
@@ -74,14 +75,6 @@ def use_reply(context: Context, conversation: str, page: Page, action: ReplyActi
 
 def _find(page: Page, turn_id: int) -> Shown:
     return next(item for item in page.shown if item.turn.id == turn_id)
-
-
-def _save_as_note(context: Context, conversation: str, turn_id: int) -> None:
-    context.pump.call(
-        context.root,
-        lambda: context.app.conversations.save_as_note(conversation, turn_id),
-        lambda path: context.pump.post(Flash(f"Saved as {path.name}")),
-    )
 
 
 def _show_request(context: Context, conversation: str, turn_id: int) -> None:

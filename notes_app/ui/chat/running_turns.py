@@ -17,8 +17,8 @@ class RunningTurn:
     # The text that has come since the turn was last stored.
     streamed: str = ""
     phase: Phase = Phase.THINKING
-    # While it waits to try again, why.
-    cause_of_wait: str = ""
+    # The phase in words: why it waits to try again, or how far a reading has come.
+    activity: str = ""
     # When a wait between two attempts ends, by `time.monotonic`.
     wait_ends: float = 0
     pause_wanted: bool = False
@@ -31,15 +31,15 @@ class RunningTurn:
     def status(self) -> str:
         """The line below the reply."""
         if seconds := self.seconds_to_wait:
-            return f"{self.cause_of_wait}. Trying again in {seconds + 0.5:.0f} s…"
+            return f"{self.activity}. Trying again in {seconds + 0.5:.0f} s…"
         if self.pause_wanted:
-            return "Paused" if self.phase is Phase.PAUSED else "Pausing after this step…"
+            return self.activity if self.phase is Phase.PAUSED else "Pausing after this step…"
         if self.streamed:
             return ""
         if self.phase in (Phase.WAITING_TO_RETRY, Phase.PAUSED):
             # That is over, and the turn has not yet said what it does next.
             return f"{Phase.THINKING.value}…"
-        return f"{self.phase.value}…"
+        return f"{self.activity or self.phase.value}…"
 
     def is_subject_of(self, event: TurnEvent) -> bool:
         """A stopped turn's worker may still speak after the next turn has begun."""
@@ -85,7 +85,7 @@ class RunningTurns:
                 running.streamed += event.text
             case Activity():
                 running.phase = event.phase
-                running.cause_of_wait = event.text
+                running.activity = event.text
                 running.wait_ends = time.monotonic() + event.seconds
         if isinstance(event, Ended):
             del self._running[event.conversation]

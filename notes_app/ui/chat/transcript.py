@@ -8,6 +8,7 @@ from functools import lru_cache
 from notes_app.services.conversations import Page, Shown
 from notes_app.services.values import Turn
 from notes_app.ui.actions import Action, FoldedPart, GoToLatest, ShowEarlier, ShowLater
+from notes_app.ui.changes.reviewer import Reviewer
 from notes_app.ui.chat.running_turns import RunningTurn
 from notes_app.ui.chat.turn_lines import Look, turn_lines
 from notes_app.ui.richtext import markdown
@@ -32,9 +33,10 @@ class _LaidOut:
 
 
 class Transcript(RichText):
-    def __init__(self, parent: tk.Misc, theme: Theme, act: Callable[[Action], object]) -> None:
+    def __init__(self, parent: tk.Misc, theme: Theme, act: Callable[[Action], object], reviewer: Reviewer) -> None:
         super().__init__(parent, theme, act, margin=20)
         self.keep_readable()
+        self._reviewer = reviewer
         self._reached_end = True
         # These three are by turn id.
         self._unfolded: dict[int, frozenset[FoldedPart]] = {}
@@ -60,6 +62,7 @@ class Transcript(RichText):
                 is_selected=selected is not None and selected.id == turn_id,
                 is_running=running is not None and running.turn_id == turn_id,
                 unfolded=self._unfolded.get(turn_id, frozenset()),
+                cards=tuple(self._reviewer.state_of(change.id) for change in shown.changes),
             )
             laid_out[turn_id] = self._lay_out(shown, look)
             self._first_rows[turn_id] = len(lines)

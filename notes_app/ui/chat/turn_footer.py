@@ -56,7 +56,7 @@ def _has_text(turn: Turn) -> bool:
 
 def _problem(turn: Turn, is_last: bool) -> list[Line]:
     runs = [Run(turn.problem or INTERRUPTED)]
-    if is_last:
+    if is_last and not turn.is_still_reading:
         runs.append(link("Retry", RetryLast(), tags="link ui_bold"))
     if turn.remedy is Remedy.OPEN_SETTINGS:
         runs.append(link("Settings", FixInSettings(), tags="link ui_bold"))

@@ -6,7 +6,10 @@ from notes_app.core.text import counted
 from notes_app.services.conversations import Shown
 from notes_app.services.values import Reply, ToolUse, Turn
 from notes_app.ui.actions import EditLast, FoldedPart, OpenAttachment, ToggleFold
+from notes_app.ui.changes.actions import CardState
+from notes_app.ui.changes.cards import cards
 from notes_app.ui.chat.citation_chips import NO_BREAK_SPACE, text_with_marks, with_chips
+from notes_app.ui.chat.reading_lines import reading_lines
 from notes_app.ui.chat.turn_footer import footer_lines
 from notes_app.ui.labels import short_file_name
 from notes_app.ui.richtext import markdown
@@ -28,6 +31,8 @@ class Look:
     is_selected: bool = False
     is_running: bool = False
     unfolded: frozenset[FoldedPart] = frozenset()
+    # One for each of its changes.
+    cards: tuple[CardState, ...] = ()
 
 
 def turn_lines(shown: Shown, look: Look) -> list[Line]:
@@ -40,6 +45,8 @@ def turn_lines(shown: Shown, look: Look) -> list[Line]:
         return lines
     if turn.partial:
         lines += [*markdown.render(turn.partial, look.room), GAP]
+    lines += cards(shown.changes, look.cards)
+    lines += reading_lines(turn, look.unfolded, is_last=look.is_last)
     return lines + footer_lines(shown, is_last=look.is_last)
 
 
@@ -53,6 +60,8 @@ def _question(turn: Turn, look: Look) -> list[Line]:
     if question is None:
         return []
     heading = [styled(question.name or "You", "small_bold muted")]
+    if question.look_for:
+        heading.append(styled(f"Read everything{question.filters.described()}", "small muted"))
     if look.is_last and not look.is_running:
         heading.append(link("Edit", EditLast(), tags="link small"))
     if _is_folded(question.text, look):

@@ -20,9 +20,12 @@ from notes_app.services.values import (
     new_conversation_id,
 )
 from notes_app.ui import actions
+from notes_app.ui.changes.actions import ChangeAction
+from notes_app.ui.changes.reviewer import Reviewer
 from notes_app.ui.chat.composer import Composer
 from notes_app.ui.chat.draft import Draft
 from notes_app.ui.chat.paging import Paging
+from notes_app.ui.chat.reading_starter import ReadingStarter
 from notes_app.ui.chat.reply_actions import use_reply
 from notes_app.ui.chat.running_turns import RunningTurns
 from notes_app.ui.chat.transcript import Transcript
@@ -57,9 +60,11 @@ class ChatView(ttk.Frame):
         self._redraw = Debounce(self, AFTER_EVENT_MS, self._draw)
         self._pause_ms = AFTER_EVENT_MS
 
-        self.transcript = Transcript(self, context.theme, self.act)
+        self._reviewer = Reviewer(context, lambda: self._redraw.soon(AFTER_ACTION_MS))
+        self.transcript = Transcript(self, context.theme, self.act, self._reviewer)
         self.composer = Composer(self, context, self.act)
         self.draft = Draft(context, self.composer)
+        self._reading = ReadingStarter(context, self.composer, self.draft, self.start_new)
         self.composer.pack(side="bottom", fill="x")
         self.transcript.pack(fill="both", expand=True)
 
@@ -71,7 +76,8 @@ class ChatView(ttk.Frame):
         context.pump.on(TurnEvent, self, self._turn_event)
         context.pump.on(NotStarted, self, self._not_started)
         context.pump.on(DataChanged, self, lambda _: self._paging.load(self._draw))
-        context.pump.on(SettingsChanged, self, self._redraw)
+        # An exclusion takes changes out of sight.
+        context.pump.on(SettingsChanged, self, lambda _: self._paging.load(self._draw))
 
     @property
     def running(self) -> bool:
@@ -92,9 +98,20 @@ class ChatView(ttk.Frame):
             self._change_turn(action)
         elif isinstance(action, actions.ViewAction):
             self._change_view(action)
+        elif isinstance(action, actions.ReadingAction):
+            self._reading.act(action, self.conversation, self._last_turn())
+        elif isinstance(action, ChangeAction):
+            self._reviewer.act(action)
         else:
             use_reply(self._context, self.conversation, self._paging.current(), action)
         self._redraw.soon(AFTER_ACTION_MS)
+
+    def start_new(self, intent: Intent) -> bool:
+        """For a turn that does not come from the box. False if another is running."""
+        is_free = not self.running
+        self._paging.want_one_more()
+        self._start(intent)
+        return is_free
 
     def act_on_selected(self, action_for: Callable[[int], actions.Action]) -> None:
         if turn := self._selected_turn():
@@ -127,8 +144,7 @@ class ChatView(ttk.Frame):
             case actions.AnswerWithout(turn_id, source):
                 self._start(AskAgain(self.conversation, turn_id, without=source))
             case actions.Continue():
-                self._paging.want_one_more()
-                self._start(Ask(self.conversation, "Continue."))
+                self.start_new(Ask(self.conversation, "Continue."))
             case actions.RemoveFromScope(sources):
                 self._remove_from_scope(sources)
             case _:

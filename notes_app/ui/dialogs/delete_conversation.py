@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from notes_app.core.text import counted
 from notes_app.services.values import Conversation
 from notes_app.services.withholding import Reach
 from notes_app.ui.context import Context
@@ -13,17 +14,21 @@ def confirm_deletion(context: Context, conversation_id: str, leave_it: Callable[
     """`leave_it` has the window show something else, just before the conversation goes."""
 
     def weigh(conversation: Conversation) -> None:
-        def both_ways() -> tuple[Reach, Reach]:
+        def both_ways() -> tuple[Reach, Reach, int]:
             if_deleted = context.app.withholding.if_deleted
-            return if_deleted(conversation_id, with_memories=True), if_deleted(conversation_id, with_memories=False)
+            changes = len(context.app.conversations.changes_in(conversation_id))
+            with_its_memories = if_deleted(conversation_id, with_memories=True)
+            return with_its_memories, if_deleted(conversation_id, with_memories=False), changes
 
         context.pump.call(context.root, both_ways, lambda reaches: ask(conversation, *reaches), slow=True)
 
-    def ask(conversation: Conversation, with_its_memories: Reach, alone: Reach) -> None:
+    def ask(conversation: Conversation, with_its_memories: Reach, alone: Reach, changes: int) -> None:
         text = (
             f"“{conversation.title}” is removed for good: from search, from what other replies recalled "
             "and from the automatic snapshots. Backups made earlier still hold it."
         )
+        if changes:
+            text += f" The record of its {counted(changes, 'change')} goes too, and with that Undo. Your notes stay."
         if with_its_memories.replies:
             text += f"\n\n{with_its_memories}"
         if with_its_memories.replies != alone.replies:

@@ -1,12 +1,9 @@
 """Adding a memory, or correcting one."""
 
-import tkinter as tk
-from tkinter import ttk
-
 from notes_app.services.values import IMPORTANCES, KINDS, Memory
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog
-from notes_app.ui.toolkit.forms import Field, TextBox, drop_down
+from notes_app.ui.toolkit.forms import Field, TextBox, add_row, drop_down
 from notes_app.ui.toolkit.keys import bind_key
 from notes_app.workers.events import DataChanged
 
@@ -25,21 +22,15 @@ class MemoryEditor(Dialog):
         self._importance = drop_down(self.body, [str(level) for level in IMPORTANCES], str(shown.importance))
         self._project = Field(self.body, shown.project, width=44)
         self._tags = Field(self.body, ", ".join(shown.tags))
-        self._add_row("Statement", self.text)
-        self._add_row("Kind", self._kind)
-        self._add_row("Importance", self._importance)
-        self._add_row("Project", self._project)
-        self._add_row("Tags", self._tags)
+        add_row(self.body, context.theme, "Statement", self.text)
+        add_row(self.body, context.theme, "Kind", self._kind)
+        add_row(self.body, context.theme, "Importance", self._importance)
+        add_row(self.body, context.theme, "Project", self._project)
+        add_row(self.body, context.theme, "Tags", self._tags)
         self.button("Save", self._save, main=True)
         self.button("Cancel", self.destroy)
         bind_key(self.text, "<Return>", self._save)
         self.present(focus=self.text)
-
-    def _add_row(self, label: str, widget: tk.Widget) -> None:
-        px = self.context.theme.px
-        _, row = self.body.grid_size()
-        ttk.Label(self.body, text=label).grid(row=row, column=0, sticky="nw", padx=(0, px(12)), pady=px(8))
-        widget.grid(row=row, column=1, sticky="ew", pady=px(4))
 
     def _save(self) -> None:
         # Storing waits for the memory's vector, and a second press meanwhile must not store it twice.

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from notes_app.core.hits import Hit
 from notes_app.ui.context import Context
+from notes_app.ui.dialogs.changes import ChangesDialog
 from notes_app.ui.dialogs.dialog import Dialog
 from notes_app.ui.dialogs.folders import FoldersDialog
 from notes_app.ui.dialogs.index import IndexDialog
@@ -31,6 +32,9 @@ class DialogOpener:
 
     def open_memories(self) -> None:
         self._raise_or_make(MemoriesDialog, lambda: MemoriesDialog(self._context))
+
+    def open_changes(self) -> None:
+        self._raise_or_make(ChangesDialog, lambda: ChangesDialog(self._context))
 
     def open_index(self, state: IndexState) -> None:
         self._raise_or_make(IndexDialog, lambda: IndexDialog(self._context, state))

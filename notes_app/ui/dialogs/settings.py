@@ -149,7 +149,7 @@ class SettingsDialog(Dialog):
         self._add_text_to_copy(
             page, "Claude Desktop", lambda: app.other_assistants.claude_desktop_config(), hint, height=9
         )
-        hint = "Run this once. Add --read-only after mcp to keep others from storing memories."
+        hint = "Run this once. After mcp, --propose lets them propose changes, and --read-only stores nothing."
         self._add_text_to_copy(page, "Claude Code", lambda: app.other_assistants.claude_code_command(), hint, height=3)
 
     def _add_text_to_copy(self, page: FormPage, label: str, read: Callable[[], str], hint: str, height: int) -> None:

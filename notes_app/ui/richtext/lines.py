@@ -41,6 +41,11 @@ def link(text: str, action: Hashable, tags: str = "link") -> Run:
     return Run(text, tuple(tags.split()), action)
 
 
+def button(label: str, action: Hashable, *, main: bool = False) -> Run:
+    """Its spaces do not break, so that it stays in one piece."""
+    return Run(f"   {label}   ".replace(" ", "\xa0"), ("main_button" if main else "button",), action)
+
+
 GAP = line(tags="gap")
 RULE = line(tags="hair rule")
 

@@ -18,8 +18,9 @@ def define_tags(text: tk.Text, theme: Theme, *, on_panel: bool) -> None:
     _define_text_styles(text, theme)
     _define_colours(text, theme)
     _define_links(text, theme)
+    _define_diffs(text, theme)
     _define_spacers(text, theme)
-    text.tag_configure("focused", underline=True, background=theme.colours.tint)
+    text.tag_configure("focused", underline=True, foreground=theme.colours.accent, background=theme.colours.tint)
     text.tag_raise("sel")
 
 
@@ -57,6 +58,8 @@ def _define_boxes(text: tk.Text, theme: Theme, on_panel: bool) -> None:
     box("bubble", colours.raised, 12)
     box("card", colours.page if on_panel else colours.panel, 10)
     box("warning", colours.mark, 12)
+    box("added", colours.added, 10)
+    box("removed", colours.removed, 10)
     box("table", colours.panel, 10)
     box("table_head", colours.raised, 10, font=theme.fonts["bold"])
     box("listing", colours.raised, 12, lmargin2=px(56), spacing2=0, spacing3=px(1))
@@ -90,6 +93,22 @@ def _define_links(text: tk.Text, theme: Theme) -> None:
     text.tag_configure("link", foreground=colours.accent)
     text.tag_configure("url", foreground=colours.accent, underline=True)
     text.tag_configure("chip", foreground=colours.accent, background=colours.tint, font=theme.fonts["small"])
+    text.tag_configure("button", foreground=colours.text, background=colours.border)
+    text.tag_configure("main_button", foreground=colours.on_accent, background=colours.accent)
+
+
+def _define_diffs(text: tk.Text, theme: Theme) -> None:
+    code = theme.fonts["code"]
+    # A line that wraps goes on under its text, and not under its sign.
+    text.tag_configure("diff", font=code, lmargin2=theme.px(10) + code.measure("+ "), spacing1=theme.px(2))
+    text.tag_configure("added_word", background=theme.colours.added_word)
+    text.tag_configure("removed_word", background=theme.colours.removed_word)
+
+
+def place_right_end(text: tk.Text, theme: Theme) -> None:
+    """In a line with the tag "ends", what follows a tab stands at the right."""
+    width = text.winfo_width() - 2 * text.winfo_pixels(text.cget("padx")) - theme.px(14)
+    text.tag_configure("ends", tabs=(max(width, 1), "right"), spacing1=theme.px(3))
 
 
 def _define_spacers(text: tk.Text, theme: Theme) -> None:

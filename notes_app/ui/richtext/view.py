@@ -8,7 +8,7 @@ from typing import Any
 
 from notes_app.ui.richtext.lines import Line
 from notes_app.ui.richtext.links import Links
-from notes_app.ui.richtext.tags import define_tags, tab_stops_of
+from notes_app.ui.richtext.tags import define_tags, place_right_end, tab_stops_of
 from notes_app.ui.toolkit.keys import SELECT_ALL, bind_key, focus_next, focus_previous
 from notes_app.ui.toolkit.theme import Theme
 
@@ -58,6 +58,7 @@ class RichText(ttk.Frame):
         scrollbar.pack(side="right", fill="y")
         self.text.pack(fill="both", expand=True)
         theme.follow(self, self._restyle)
+        self.text.bind("<Configure>", lambda _: place_right_end(self.text, theme))
         self._bind_mouse()
         self._bind_keys()
 
@@ -105,6 +106,7 @@ class RichText(ttk.Frame):
             self.after_idle(self.to_bottom)
         spare = event.width - self.theme.text_px(READING_WIDTH)
         self.text.configure(padx=max(spare // 2, self.theme.px(self._margin)))
+        place_right_end(self.text, self.theme)
 
     def _restyle(self) -> None:
         theme = self.theme
@@ -171,6 +173,8 @@ class RichText(ttk.Frame):
     def _bind_mouse(self) -> None:
         self.text.bind("<Button-1>", lambda _: self.text.focus_set())
         self.text.bind("<ButtonRelease-1>", self._clicked)
+        # By the second click of a pair, Apply may have turned into Undo, or another card may have moved there.
+        self.text.bind("<Double-ButtonRelease-1>", lambda _: None)
         self.text.bind("<Motion>", self._pointed)
 
     def _bind_keys(self) -> None:

@@ -150,5 +150,11 @@ class OpenChoice(ttk.Combobox):
         return self._offered[position].value
 
 
+def add_row(form: tk.Misc, theme: Theme, label: str, widget: tk.Widget) -> None:
+    _, row = form.grid_size()
+    ttk.Label(form, text=label).grid(row=row, column=0, sticky="nw", padx=(0, theme.px(12)), pady=theme.px(8))
+    widget.grid(row=row, column=1, sticky="ew", pady=theme.px(4))
+
+
 def set_enabled(button: ttk.Button, enabled: bool) -> None:
     button.state(["!disabled" if enabled else "disabled"])

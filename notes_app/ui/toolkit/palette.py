@@ -19,6 +19,11 @@ class Palette:
     green: str
     amber: str
     violet: str
+    # The grounds of a diff's lines, and of the words that differ in them.
+    added: str
+    added_word: str
+    removed: str
+    removed_word: str
 
 
 LIGHT = Palette(
@@ -36,6 +41,10 @@ LIGHT = Palette(
     green="#17693a",
     amber="#8a4f00",
     violet="#7138b8",
+    added="#e3f5e8",
+    added_word="#b0e5bf",
+    removed="#fceaea",
+    removed_word="#f7c2c0",
 )
 DARK = Palette(
     page="#1e2025",
@@ -52,4 +61,8 @@ DARK = Palette(
     green="#7fd49d",
     amber="#f0b866",
     violet="#cdaaff",
+    added="#16291d",
+    added_word="#1f5132",
+    removed="#321b1c",
+    removed_word="#662b2c",
 )

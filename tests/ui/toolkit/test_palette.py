@@ -6,6 +6,7 @@ from notes_app.ui.toolkit.palette import DARK, LIGHT
 
 INKS = ("text", "muted", "accent", "danger", "green", "amber", "violet")
 GROUNDS = ("page", "panel", "raised", "tint", "mark")
+GROUNDS_OF_TEXT = ("border", "added", "added_word", "removed", "removed_word")
 
 
 def luminance(colour):
@@ -16,6 +17,6 @@ def luminance(colour):
 
 @pytest.mark.parametrize("palette", [LIGHT, DARK])
 def test_text_contrast_meets_wcag_aa(palette):
-    for pair in [("on_accent", "accent"), *product(INKS, GROUNDS)]:
+    for pair in [("on_accent", "accent"), *product(INKS, GROUNDS), *product(["text"], GROUNDS_OF_TEXT)]:
         darker, lighter = sorted(luminance(getattr(palette, name)) + 0.05 for name in pair)
         assert lighter / darker >= 4.5, pair

@@ -1,0 +1,151 @@
+"""What a reading will go through, in which batches, and what that should cost."""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from math import ceil
+
+from notes_app.assistant.api.models import cost_of
+from notes_app.assistant.api.usage import Usage
+from notes_app.assistant.recall.mentions import mentions_in
+from notes_app.assistant.request.budget import tokens_in
+from notes_app.conversations.findings import Findings
+from notes_app.conversations.readings import ReadingOffer, Unread
+from notes_app.core.errors import NotesError
+from notes_app.core.hits import Filters, Hit
+from notes_app.core.sources import Source
+from notes_app.core.text import estimate_tokens
+from notes_app.notes.recognition.problems import NO_TEXT
+from notes_app.search.engine import SearchEngine
+from notes_app.search.index.stored_hits import joined
+from notes_app.storage.settings import Settings
+
+WHY = "read in full"
+MAX_QUESTION_CHARS = 4000
+# A model overlooks more in a long request, and a request that is lost costs more.
+BATCH_TOKENS = 24_000
+# So that a part could be quoted whole within one reply.
+PART_TOKENS = 4000
+BATCHES_AT_ONCE = 4
+# Assumed for each batch: the instructions going in, thinking and quotes coming out, and the time that takes.
+OVERHEAD_TOKENS = 500
+OUTPUT_TOKENS = 800
+BATCH_SECONDS = 10
+LOCAL_TOKENS_A_SECOND = 200
+
+
+@dataclass(frozen=True)
+class Part:
+    """A note, or a stretch of a long one."""
+
+    hit: Hit
+    # The first line and the heading of each of its passages.
+    headings: tuple[tuple[int, str], ...]
+    digest: str
+    tokens: int
+
+
+Batch = Sequence[Part]
+
+
+@dataclass(frozen=True)
+class Plan:
+    look_for: str
+    parts: list[Part]
+    # Files that pass the filters, and that the index has no text of.
+    closed: list[Unread]
+    batch_tokens: int
+
+    def batches_without(self, done: Collection[str]) -> list[Batch]:
+        batches: list[list[Part]] = []
+        room = 0
+        for part in self.parts:
+            if part.digest in done:
+                continue
+            if part.tokens > room:
+                batches.append([])
+                room = self.batch_tokens
+            batches[-1].append(part)
+            room -= part.tokens
+        return list(batches)
+
+
+def plan_reading(engine: SearchEngine, settings: Settings, look_for: str, filters: Filters, context: int = 0) -> Plan:
+    """The text is the index's, so no PDF is parsed again. `context` is the model's, if that is known."""
+    if len(look_for) > MAX_QUESTION_CHARS:
+        raise NotesError(f"A question for reading everything can have {MAX_QUESTION_CHARS:,} characters at most.")
+    engine.folders.require_exclusions()
+    catalog = engine.catalog()
+    mentioned = mentions_in(look_for, catalog).sources
+    passages = [hit for hit in catalog.passages(filters, WHY) if _is_within(hit.source, mentioned)]
+    if not passages:
+        raise NotesError(f"No note passes the filters. {catalog.problem_with(filters)}".strip())
+
+    context = context or (settings.local_context if settings.local_url else 0)
+    batch_tokens = min(BATCH_TOKENS, context // 3) if context else BATCH_TOKENS
+    model = settings.local_model if settings.local_url else settings.background_model
+    parts = [part for run in _runs(passages, min(PART_TOKENS, batch_tokens)) for part in _parts(run, look_for, model)]
+    closed = [Unread(file.source, file.problem) for file in catalog.unread(filters) if file.problem != NO_TEXT]
+    for folder in engine.folders.all():
+        closed += [Unread(Source.labelled(label), "not indexed yet") for label in engine.note_indexer.unread(folder)]
+    return Plan(look_for, parts, [file for file in closed if _is_within(file.source, mentioned)], batch_tokens)
+
+
+def offer_reading(
+    engine: SearchEngine, settings: Settings, findings: Findings, look_for: str, filters: Filters
+) -> ReadingOffer:
+    plan = plan_reading(engine, settings, look_for, filters)
+    batches = plan.batches_without(findings.of(part.digest for part in plan.parts))
+    notes = len({part.hit.source for part in plan.parts})
+    read_before = notes - len({part.hit.source for batch in batches for part in batch})
+    if settings.local_url:
+        tokens = sum(_usage_of(batch).tokens for batch in batches)
+        return ReadingOffer(look_for, filters, notes, read_before, None, tokens // LOCAL_TOKENS_A_SECOND)
+    seconds = ceil(len(batches) / BATCHES_AT_ONCE) * BATCH_SECONDS
+    return ReadingOffer(look_for, filters, notes, read_before, expected_cost(settings, batches), seconds)
+
+
+def expected_cost(settings: Settings, batches: Collection[Batch]) -> float:
+    return sum((cost_of(settings.background_model, _usage_of(batch)) for batch in batches), 0.0)
+
+
+def as_sent(hit: Hit) -> dict[str, str]:
+    facts = {"path": hit.label, "date": hit.time, "page": hit.page_name or str(hit.page or ""), "text": hit.text}
+    return {name: value for name, value in facts.items() if value}
+
+
+def _usage_of(batch: Batch) -> Usage:
+    return Usage(input=OVERHEAD_TOKENS + sum(part.tokens for part in batch), output=OUTPUT_TOKENS)
+
+
+def _is_within(note: Source, mentioned: Sequence[Source]) -> bool:
+    """A question that mentions notes or folders is about those alone."""
+    return not mentioned or any(
+        note == each or (each.is_folder and note.folder == each.folder and note.key.startswith(each.key))
+        for each in mentioned
+    )
+
+
+def _runs(passages: list[Hit], tokens: int) -> Iterator[list[Hit]]:
+    for _, of_one_note in groupby(passages, lambda hit: (hit.source, hit.page, hit.time)):
+        run: list[Hit] = []
+        room = tokens
+        for passage in of_one_note:
+            cost = estimate_tokens(passage.text)
+            if run and cost > room:
+                yield run
+                run = []
+                room = tokens
+            run.append(passage)
+            room -= cost
+        yield run
+
+
+def _parts(run: list[Hit], look_for: str, model: str) -> Iterator[Part]:
+    headings = tuple((passage.lines[0], passage.heading) for passage in run)
+    for hit in joined(run, across_blank_lines=True):
+        sent = as_sent(hit)
+        digest = hashlib.sha256(json.dumps([look_for, model, sent]).encode()).hexdigest()[:32]
+        yield Part(hit, headings, digest, tokens_in(sent))

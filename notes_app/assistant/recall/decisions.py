@@ -1,0 +1,34 @@
+"""Tells the model what the user has done with its proposals since the question before."""
+
+from collections.abc import Sequence
+
+from notes_app.changes.change import ChangeState, NoteChange
+from notes_app.conversations.steps import Aside, IsWithheld
+
+MAX_CHANGES_NAMED = 60
+_WORDS = {
+    ChangeState.APPLIED: "The user applied",
+    ChangeState.REJECTED: "The user rejected",
+    ChangeState.UNDONE: "The user applied, and has now undone",
+    ChangeState.PROPOSED: "Still undecided, and so not in the notes",
+}
+
+
+def about_decisions(changes: Sequence[NoteChange], since: float, is_withheld: IsWithheld) -> list[Aside]:
+    news = [change for change in changes if change.is_waiting or change.decided >= since]
+    news = [change for change in news if not any(map(is_withheld, change.sources))][-MAX_CHANGES_NAMED:]
+    if not news:
+        return []
+    sentences = ["About your proposals."]
+    for state, words in _WORDS.items():
+        if named := [_named(change) for change in news if change.state is state]:
+            sentences.append(f"{words}: {'; '.join(named)}.")
+    return [Aside("changes", " ".join(sentences), tuple(source for change in news for source in change.sources))]
+
+
+def _named(change: NoteChange) -> str:
+    if change.is_waiting and change.problem:
+        return f"{change.summary} (it could not be applied)"
+    if change.state is ChangeState.APPLIED and change.is_in_part:
+        return f"{change.summary} (only in part, so read the note)"
+    return change.summary

@@ -1,0 +1,156 @@
+"""The tools that propose a change to a note: edit_note, append_to_note, create_note and move_note."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from pydantic import Field
+
+from notes_app.assistant.tools.daily import daily_note
+from notes_app.assistant.tools.moving import moved_with_links
+from notes_app.assistant.tools.opening import NOT_WANTED, folder_and_path, labels_of, notes_meant, proposed_draft
+from notes_app.assistant.tools.tool import Arguments, Effect, Found, NamingError, Tool, ToolContext
+from notes_app.changes.drafts import Draft
+from notes_app.changes.planning import naming
+from notes_app.core.errors import NotesError
+from notes_app.core.sources import Source
+from notes_app.core.text import counted, well_formed
+from notes_app.notes.access import Taken
+from notes_app.notes.decoding import tidy
+from notes_app.notes.writing.editing import appended, replaced
+from notes_app.notes.writing.places import MAX_BYTES
+
+ONLY_PROPOSED = "Nothing is written yet: the user will apply or reject it."
+MAX_NEW_NOTE_CHARS_SHOWN = 2000
+
+
+class OnANote(Arguments):
+    path: str = Field(min_length=1)
+    folder: str = Field("", description="one of several notes folders, by name")
+
+
+class EditNote(OnANote):
+    """Propose to replace text that stands exactly once in a note. Keep both texts as short as will do."""
+
+    old_text: str
+    new_text: str = Field(max_length=MAX_BYTES)
+
+
+def edit_note(context: ToolContext, given: EditNote) -> Found:
+    draft = _open(context, given)
+    with _naming_sources(draft.source):
+        text = draft.text
+        with naming(draft.label):
+            text = replaced(text, _clean(given.old_text), _clean(given.new_text))
+        return _propose(context, [draft.with_text(text)], f"an edit to {draft.label}")
+
+
+EDIT_NOTE = Tool("edit_note", EditNote, Effect.PROPOSES, edit_note)
+
+
+class AppendToNote(OnANote):
+    """Propose to add lines at the end of a note, or of the part under a heading."""
+
+    path: str = Field(
+        min_length=1, description='or "today" or YYYY-MM-DD for that daily note, which is made if need be'
+    )
+    text: str = Field(max_length=MAX_BYTES)
+    heading: str = ""
+
+
+def append_to_note(context: ToolContext, given: AppendToNote) -> Found:
+    draft = daily_note(context, given.path, given.folder) or _open(context, given)
+    with _naming_sources(draft.source, *draft.made_from):
+        text = draft.text
+        with naming(draft.label):
+            text = appended(draft.path, text, _clean(given.text), given.heading)
+        remark = ""
+        if draft.version.before is None and not draft.change:
+            remark = f"It is a new note, and would read:\n{text[:MAX_NEW_NOTE_CHARS_SHOWN]}"
+        return _propose(context, [draft.with_text(text)], f"an addition to {draft.label}", remark)
+
+
+APPEND_TO_NOTE = Tool("append_to_note", AppendToNote, Effect.PROPOSES, append_to_note)
+
+
+class CreateNote(OnANote):
+    """Propose a new note. Its path ends in .md, .txt or .org."""
+
+    text: str = Field(max_length=MAX_BYTES)
+
+
+def create_note(context: ToolContext, given: CreateNote) -> Found:
+    folder, path = folder_and_path(context, given.path, given.folder)
+    with _naming_sources(Source.proposed(folder.key, path), only=Taken):
+        draft = context.require_drafts().new(folder, well_formed(path))
+    return _propose(context, [draft.with_text(_clean(given.text))], f"the new note {draft.label}")
+
+
+CREATE_NOTE = Tool("create_note", CreateNote, Effect.PROPOSES, create_note)
+
+
+class MoveNote(OnANote):
+    """Propose to rename a note or move it within its notes folder. The links to it are changed with it."""
+
+    new_path: str = Field(min_length=1)
+
+
+def move_note(context: ToolContext, given: MoveNote) -> Found:
+    draft = _open(context, given)
+    folder, new_path = folder_and_path(context, given.new_path, draft.folder.name)
+    with _naming_sources(draft.source):
+        if folder.key != draft.folder.key:
+            raise NotesError("A note cannot be moved to another notes folder, where its links would not follow.")
+        if new_path.endswith("/"):
+            new_path += draft.path.rpartition("/")[2]
+        if new_path == draft.path:
+            raise NotesError(f"{draft.label} is there already.")
+        new_path = context.require_drafts().free_path(folder, well_formed(new_path), moving=draft)
+        move = moved_with_links(context, draft, new_path)
+    remarks = [f"Links are changed in {counted(len(move.linking), 'other note')}."]
+    if move.left_behind:
+        remarks.append(f"These link to it and cannot be changed, so tell the user: {labels_of(move.left_behind)}.")
+    what = f"moving {draft.label} to {new_path}"
+    return _propose(context, [move.note, *move.linking], what, " ".join(remarks), move.left_behind)
+
+
+MOVE_NOTE = Tool("move_note", MoveNote, Effect.PROPOSES, move_note)
+
+
+def _clean(text: str) -> str:
+    return tidy(well_formed(text))
+
+
+def _open(context: ToolContext, given: OnANote) -> Draft:
+    if draft := proposed_draft(context, given.path, given.folder):
+        return draft
+    notes = tuple(filter(context.wants, notes_meant(context, given.path, given.folder)))
+    if not notes:
+        raise NotesError(NOT_WANTED)
+    if len(notes) > 1:
+        raise NamingError(f"Several folders have a note of that name. Say which: {labels_of(notes)}.", notes)
+    (source,) = notes
+    with _naming_sources(source):
+        return context.require_drafts().open(context.engine.folders.holding(source), source.key)
+
+
+def _propose(
+    context: ToolContext, drafts: Sequence[Draft], what: str, remark: str = "", named: tuple[Source, ...] = ()
+) -> Found:
+    change = context.require_drafts().propose(drafts)
+    first = drafts[0]
+    named = (first.source, *first.made_from, *named)
+    if change is None:
+        said = f"That leaves {first.label} as it is on disk, so nothing is proposed for it."
+        return Found(f"Took back the proposal for {first.label}", remark=said, named=named)
+    if first.version.moves:
+        named = (*named, Source.proposed(first.folder.key, first.path))
+    return Found(f"Proposed {what}", remark=f"Proposed {what}. {ONLY_PROPOSED} {remark}".strip(), named=named)
+
+
+@contextmanager
+def _naming_sources(*sources: Source, only: type[NotesError] = NotesError) -> Iterator[None]:
+    """A failure may tell of a note, so that excluding the note must withhold it."""
+    try:
+        yield
+    except only as error:
+        raise NamingError(str(error), sources) from None

@@ -1,0 +1,1 @@
+"""Changes to notes: proposed, then applied or rejected by the user, and perhaps undone."""

@@ -1,0 +1,150 @@
+"""A change to one or more notes of a folder, as plain values."""
+
+import os
+from dataclasses import dataclass
+from enum import StrEnum
+
+from notes_app.core.sources import Source
+
+# Who proposes in the app's own conversations.
+CLAUDE = "Claude"
+# A hunk of a change: its file's position, and its own within that file. Both count from 0.
+HunkKey = tuple[int, int]
+
+
+class ChangeState(StrEnum):
+    PROPOSED = "proposed"
+    APPLIED = "applied"
+    REJECTED = "rejected"
+    UNDONE = "undone"
+
+
+@dataclass(frozen=True)
+class Version:
+    """One file, before and after. None stands for no file."""
+
+    path: str
+    # The same as `path`, unless it moves.
+    new_path: str
+    before: bytes | None
+    after: bytes | None
+
+    @property
+    def moves(self) -> bool:
+        return self.new_path != self.path
+
+    def reversed(self) -> "Version":
+        return Version(self.new_path, self.path, self.after, self.before)
+
+
+@dataclass(frozen=True)
+class Hunk:
+    """Lines that change together, with a few unchanged ones around them. No line is in two hunks."""
+
+    # Of the first line that is removed, or that the added ones come before.
+    line: int
+    above: tuple[str, ...]
+    removed: tuple[str, ...]
+    added: tuple[str, ...]
+    below: tuple[str, ...]
+
+    @property
+    def shown_lines(self) -> range:
+        """By their numbers before the change."""
+        return range(self.line - len(self.above), self.line + len(self.removed) + len(self.below))
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    """What the user is shown of a version."""
+
+    path: str
+    new_path: str
+    is_new: bool
+    hunks: tuple[Hunk, ...]
+
+    @property
+    def moves(self) -> bool:
+        return self.new_path != self.path
+
+
+@dataclass(frozen=True)
+class Origin:
+    author: str
+    # Proposals of one batch build on each other: those of a turn, or of another assistant's connection.
+    batch: str
+    conversation: str = ""
+    turn: int = 0
+
+
+@dataclass(frozen=True)
+class NoteChange:
+    id: str
+    origin: Origin
+    # The notes folder's key, and where that folder was.
+    folder: str
+    location: str
+    # The first is the note that it is about. The others follow from a move.
+    diffs: tuple[FileDiff, ...]
+    created: float
+    state: ChangeState = ChangeState.PROPOSED
+    decided: float = 0
+    # Why the last try to apply or undo it failed.
+    problem: str = ""
+    # The subfolders that applying it made, which Undo takes away if they are empty.
+    made_folders: tuple[str, ...] = ()
+    # The user left some of its hunks out.
+    is_in_part: bool = False
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.state is ChangeState.PROPOSED
+
+    @property
+    def path(self) -> str:
+        return self.diffs[0].path
+
+    @property
+    def note(self) -> Source:
+        """Where its note is now."""
+        first = self.diffs[0]
+        return Source.note(self.folder, first.new_path if self.state is ChangeState.APPLIED else first.path)
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        """Its notes as they were when it was proposed."""
+        existing = [Source.note(self.folder, diff.path) for diff in self.diffs if not diff.is_new]
+        new = [Source.proposed(self.folder, diff.new_path) for diff in self.diffs if diff.is_new or diff.moves]
+        return (*existing, *new)
+
+    @property
+    def sources_now(self) -> tuple[Source, ...]:
+        if self.state is not ChangeState.APPLIED:
+            return self.sources
+        left = [Source.proposed(self.folder, diff.path) for diff in self.diffs if diff.moves]
+        return (*(Source.note(self.folder, diff.new_path) for diff in self.diffs), *left)
+
+    @property
+    def hunks(self) -> list[HunkKey]:
+        return [(file, hunk) for file, diff in enumerate(self.diffs) for hunk in range(len(diff.hunks))]
+
+    @property
+    def added(self) -> int:
+        return sum(len(hunk.added) for diff in self.diffs for hunk in diff.hunks)
+
+    @property
+    def removed(self) -> int:
+        return sum(len(hunk.removed) for diff in self.diffs for hunk in diff.hunks)
+
+    @property
+    def summary(self) -> str:
+        """Such as "move a.md to b.md"."""
+        first = self.diffs[0]
+        label = Source.note(self.folder, first.path).label
+        if first.moves:
+            return f"move {label} to {first.new_path}"
+        return f"create {label}" if first.is_new else f"edit {label}"
+
+
+def new_change_id() -> str:
+    return os.urandom(4).hex()

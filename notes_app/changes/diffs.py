@@ -1,0 +1,73 @@
+"""What a change looks like: its hunks, and the words that differ in them."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from notes_app.changes.change import FileDiff, Hunk, Version
+from notes_app.core.words import UNSPACED
+from notes_app.notes.writing.differences import differences
+from notes_app.notes.writing.text_file import TextFile
+
+LINES_AROUND = 2
+# In a script without spaces, each sign counts as a word.
+_WORD = re.compile(rf"[^\W{UNSPACED}]+|[ \t]+|.|\n")
+
+
+class Words(NamedTuple):
+    text: str
+    differ: bool
+
+
+def texts_of(version: Version) -> tuple[str, str]:
+    """Before and after."""
+    return TextFile.of(version.before or b"").text, TextFile.of(version.after or b"", like=version.before).text
+
+
+def diff_of(version: Version) -> FileDiff:
+    old, new = (text.split("\n") for text in texts_of(version))
+    found = differences(old, new)
+    # What follows the last line end is no line.
+    line_count = len(old) - 1 if old[-1] == "" else len(old)
+    hunks = []
+    shown_to = 0
+    for (start, end, new_start, new_end), following in zip(found, [*found[1:], None], strict=False):
+        above = old[max(start - LINES_AROUND, shown_to) : start]
+        below = old[end : min(end + LINES_AROUND, following.start if following else line_count)]
+        hunks.append(Hunk(start + 1, tuple(above), tuple(old[start:end]), tuple(new[new_start:new_end]), tuple(below)))
+        shown_to = end + len(below)
+    return FileDiff(version.path, version.new_path, is_new=version.before is None, hunks=tuple(hunks))
+
+
+def with_hunks(text: str, hunks: Sequence[Hunk], left_out: Collection[int]) -> str:
+    """`text` is what they were made from."""
+    lines = text.split("\n")
+    for position, hunk in reversed(list(enumerate(hunks))):
+        if position not in left_out:
+            lines[hunk.line - 1 : hunk.line - 1 + len(hunk.removed)] = hunk.added
+    return "\n".join(lines)
+
+
+def words_of(hunk: Hunk) -> tuple[list[list[Words]], list[list[Words]]]:
+    """The removed lines and the added ones, each in runs of words that differ or do not."""
+    old = _WORD.findall("".join(f"{line}\n" for line in hunk.removed))
+    new = _WORD.findall("".join(f"{line}\n" for line in hunk.added))
+    found = differences(old, new)
+    gone = {at for each in found for at in range(each.start, each.end)}
+    come = {at for each in found for at in range(each.new_start, each.new_end)}
+    return _in_lines(old, gone), _in_lines(new, come)
+
+
+def _in_lines(words: list[str], differing: set[int]) -> list[list[Words]]:
+    lines: list[list[Words]] = [[]]
+    for at, word in enumerate(words):
+        runs = lines[-1]
+        # A space that two sentences happen to share would only chop up the marking.
+        differs = at in differing or (word.isspace() and {at - 1, at + 1} <= differing)
+        if word == "\n":
+            lines.append([])
+        elif runs and runs[-1].differ == differs:
+            runs[-1] = Words(runs[-1].text + word, differs)
+        else:
+            runs.append(Words(word, differs))
+    return lines[:-1]

@@ -1,0 +1,118 @@
+"""The `changes` commands."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from notes_app.app import NotesApp
+from notes_app.cli.output import Json, open_app, result, warn
+from notes_app.core.errors import NotesError
+from notes_app.core.times import iso
+from notes_app.services.values import HunkKey, NoteChange, as_unified
+
+commands = typer.Typer(rich_markup_mode=None, invoke_without_command=True)
+Id = Annotated[str, typer.Argument(metavar="ID")]
+
+
+@commands.callback()
+def changes(
+    context: typer.Context,
+    everything: Annotated[bool, typer.Option("--all", help="Also those that were decided.")] = False,
+    as_json: Json = False,
+) -> None:
+    """List the changes to notes that wait for you, or apply, reject or undo one."""
+    context.obj = as_json
+    if context.invoked_subcommand is None:
+        with open_app() as app:
+            listed = app.changes.listed(everything=everything)
+            lines = [line for change in listed for line in change_lines(change)]
+            nothing = "There are no changes." if everything else "No change is waiting."
+            result(as_json, {"changes": changes_json(app, listed)}, lines or [nothing])
+
+
+@commands.command()
+def apply(
+    context: typer.Context,
+    id_: Id,
+    without: Annotated[
+        list[int] | None, typer.Option(metavar="N", help="Leave out its Nth part. It can be repeated.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Write a change to the notes, if it still fits them."""
+    with open_app() as app:
+        waiting = next((change for change in app.changes.listed(everything=True) if change.id == id_), None)
+        left_out = _hunks_numbered(waiting, without or []) if waiting else []
+        try:
+            change = app.changes.apply(id_, left_out)
+        except NotesError as error:
+            warn(str(error))
+            if waiting and waiting.is_waiting and (conversation := waiting.origin.conversation):
+                warn(f'To have it proposed anew: notes-app ask "Propose that again." --conversation {conversation}')
+            raise typer.Exit(1) from None
+        _show(app, change, f"To take it back: notes-app changes undo {id_}", as_json or context.obj)
+
+
+@commands.command()
+def reject(context: typer.Context, id_: Id, as_json: Json = False) -> None:
+    """Turn a change down."""
+    with open_app() as app:
+        _show(app, app.changes.reject(id_), "", as_json or context.obj)
+
+
+@commands.command()
+def undo(context: typer.Context, id_: Id, as_json: Json = False) -> None:
+    """Take back a change that was applied, and keep what you have written since."""
+    with open_app() as app:
+        _show(app, app.changes.undo(id_), "", as_json or context.obj)
+
+
+@commands.command()
+def forget(context: typer.Context, id_: Id, as_json: Json = False) -> None:
+    """Erase the app's record of a change, with its copies of the notes. It can then no longer be undone."""
+    with open_app() as app:
+        app.changes.forget(id_)
+    result(as_json or context.obj, {"forgotten": id_}, ["Forgotten. Backups made earlier still hold it."])
+
+
+def _show(app: NotesApp, change: NoteChange, hint: str, as_json: bool) -> None:
+    said = f"{change.state.capitalize()}: {change.summary}. {hint}".strip()
+    result(as_json, {"changes": changes_json(app, [change])}, [said])
+
+
+def changes_json(app: NotesApp, listed: list[NoteChange]) -> list[dict[str, Any]]:
+    main_name = app.settings.read().main_name
+    return [
+        {
+            "id": change.id,
+            "path": change.path,
+            "new_path": change.diffs[0].new_path if change.diffs[0].moves else None,
+            "paths": [diff.path for diff in change.diffs],
+            "folder": change.folder or main_name,
+            "state": change.state,
+            "diff": as_unified(change.diffs),
+            "author": change.origin.author,
+            "conversation": change.origin.conversation or None,
+            "time": iso(change.decided or change.created),
+            "problem": change.problem or None,
+        }
+        for change in listed
+    ]
+
+
+def change_lines(change: NoteChange) -> Iterator[str]:
+    when = iso(change.decided or change.created)[:16].replace("T", " ")
+    yield f"{change.id}  {change.state}  {change.summary}  ({change.origin.author}, {when})"
+    if change.problem:
+        yield change.problem
+    places = [f"{change.diffs[file].path} line {change.diffs[file].hunks[hunk].line}" for file, hunk in change.hunks]
+    if change.is_waiting and len(places) > 1:
+        yield "Parts: " + ", ".join(f"{number} ({place})" for number, place in enumerate(places, 1))
+    yield as_unified(change.diffs)
+
+
+def _hunks_numbered(change: NoteChange, numbers: list[int]) -> list[HunkKey]:
+    if not all(1 <= number <= len(change.hunks) for number in numbers):
+        raise typer.BadParameter(f"That change has parts 1 to {len(change.hunks)}.")
+    return [change.hunks[number - 1] for number in numbers]

@@ -1,0 +1,92 @@
+"""The edits that can be asked for, as changes to a note's text."""
+
+import re
+
+from notes_app.core.errors import NotesError
+from notes_app.core.text import fold
+from notes_app.notes.note import Heading, Note
+from notes_app.notes.readers.formats import FromText, format_of
+from notes_app.notes.writing.places import format_name
+
+MAX_HEADINGS_NAMED = 40
+# An item of a list or a row of a table, which must follow the one before without a blank line.
+_ITEM = re.compile(r"\s*(?:[-+*]|\d+[.)])(?:\s|$)|\s*\||[ \t]+\S")
+_MARKDOWN_HEADING = re.compile(r"#{1,6} ")
+_ORG_HEADING = re.compile(r"\*+ ")
+
+
+def as_note(path: str, text: str) -> Note:
+    """For a path in one of the formats that can be written."""
+    format_ = format_of(path)
+    assert format_ and isinstance(format_.reader, FromText)
+    return format_.reader.read(text)
+
+
+def replaced(text: str, old_text: str, new_text: str) -> str:
+    if old_text == new_text:
+        raise NotesError("old_text and new_text are the same")
+    if not old_text and text:
+        raise NotesError("old_text is empty. To add text, use append_to_note")
+    start = text.find(old_text)
+    if start < 0:
+        raise NotesError("It does not hold old_text. Read the note, and copy the text exactly, with its spaces")
+    if (second := text.find(old_text, start + 1)) >= 0:
+        places = f"lines {_line_at(text, start)} and {_line_at(text, second)}"
+        raise NotesError(f"old_text stands in it twice or more, first at {places}. Give more of the text around it")
+    return text[:start] + new_text + text[start + len(old_text) :]
+
+
+def appended(path: str, text: str, addition: str, heading: str = "") -> str:
+    """After the last line with text, in the note or under the heading. Blank lines that follow it stay there."""
+    added = addition.strip("\n").split("\n")
+    if not addition.strip():
+        raise NotesError("There is no text to add")
+    lines = text.split("\n")
+    end = _end_of_section(path, text, heading, added[0]) if heading.strip() else len(lines)
+    while end and not lines[end - 1].strip():
+        end -= 1
+    starts_a_paragraph = addition.startswith("\n") and not _ITEM.match(added[0])
+    if end and (starts_a_paragraph or _wants_a_blank_line(path, text, lines[end - 1], added[0])):
+        added.insert(0, "")
+    return "\n".join([*lines[:end], *added, *lines[end:]])
+
+
+def _wants_a_blank_line(path: str, text: str, above: str, below: str) -> bool:
+    """Markdown would run two paragraphs into one. A note that has no blank line anywhere is kept that way."""
+    if format_name(path) != "Markdown" or "\n\n" not in text:
+        return False
+    if _MARKDOWN_HEADING.match(above):
+        return re.search(r"^#{1,6} .*\n(?![\n#]|$)", text, re.MULTILINE) is None
+    return not (_ITEM.match(above) and _ITEM.match(below))
+
+
+def _end_of_section(path: str, text: str, wanted: str, first_added: str) -> int:
+    """As a count of lines. Text goes before the heading's subheadings, and a further subheading after them."""
+    headings = as_note(path, text).headings
+    heading = _heading_named(headings, wanted)
+    adds_a_heading = (_ORG_HEADING if format_name(path) == "Org" else _MARKDOWN_HEADING).match(first_added)
+    following = [each for each in headings if each.line > heading.line]
+    if adds_a_heading:
+        following = [each for each in following if each.level <= heading.level]
+    return following[0].line - 1 if following else text.count("\n") + 1
+
+
+def _heading_named(headings: list[Heading], wanted: str) -> Heading:
+    """Emoji and other signs may be left out, unless they tell two headings apart."""
+    name = re.sub(r"^(?:#+|\*+) ", "", wanted.strip())
+    found = [each for each in headings if fold(each.text) == fold(name)]
+    found = found or [each for each in headings if _letters(name) and _letters(each.text) == _letters(name)]
+    if len(found) > 1:
+        raise NotesError(f"It has the heading “{name}” twice or more. Use edit_note")
+    if not found:
+        names = "; ".join(each.text for each in headings[:MAX_HEADINGS_NAMED]) or "none"
+        raise NotesError(f"It has no heading “{name}”. Its headings: {names}. To start one, put it into the text")
+    return found[0]
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, fold(name)))
+
+
+def _line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1

@@ -1,0 +1,102 @@
+"""Carries an edit over to a text that has changed since, but only where its place is beyond doubt."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+
+from notes_app.notes.writing.differences import Difference, differences
+
+# So many lines around an edit may help to tell its place from others like it.
+MOST_LINES_AROUND = 40
+# They stand for the edges of the text, which holds no NUL.
+_START = "\0start"
+_END = "\0end"
+# In Markdown, or below the top level of Org, whose single star is a bullet elsewhere.
+_HEADING = re.compile(r"#{1,6} |\*{2,} ")
+
+
+def carried_over(original: str, edited: str, current: str) -> str | None:
+    """`current` with the edit that made `edited` of `original`. None if that does not fit without doubt."""
+    if current == original:
+        return edited
+    old = _Lines(original)
+    now = _Lines(current)
+    wanted = _Lines(edited).lines
+    theirs = differences(old.lines, now.lines)
+    merged = []
+    kept_from = 0
+    for ours in differences(old.lines, wanted):
+        added = wanted[ours.new_start : ours.new_end]
+        place = _place_of(ours, added, theirs, old, now)
+        if place is None or place < kept_from:
+            return None
+        merged += now.lines[kept_from:place] + added
+        kept_from = place + ours.end - ours.start
+    return "\n".join((merged + now.lines[kept_from:])[1:-1])
+
+
+class _Lines:
+    def __init__(self, text: str) -> None:
+        self.lines = [_START, *text.split("\n"), _END]
+        self.places: dict[str, list[int]] = defaultdict(list)
+        for place, line in enumerate(self.lines):
+            self.places[line].append(place)
+
+    def find(self, run: list[str]) -> list[int]:
+        """Where these lines stand in a row. Two places are enough to know that there is doubt."""
+        rarest = min(range(len(run)), key=lambda at: len(self.places[run[at]]))
+        found = []
+        for place in self.places[run[rarest]]:
+            start = place - rarest
+            if start >= 0 and self.lines[start : start + len(run)] == run:
+                found.append(start)
+                if len(found) > 1:
+                    break
+        return found
+
+
+def _place_of(ours: Difference, added: list[str], theirs: list[Difference], old: _Lines, now: _Lines) -> int | None:
+    """Two witnesses must agree: the comparison of the whole texts, and a search for the lines around the edit."""
+    found = {_search(ours, old, now, upwards=True), _search(ours, old, now, upwards=False)} - {None}
+    is_insertion = ours.start == ours.end
+    # Their first difference that does not lie wholly above. For an insertion, one that touches it counts.
+    first = bisect_left(theirs, ours.start if is_insertion else ours.start + 1, key=lambda each: each.end)
+    shift = theirs[first - 1].new_end - theirs[first - 1].end if first else 0
+    near = theirs[first] if first < len(theirs) else None
+    if is_insertion and near and near.start <= ours.start:
+        place = _beside(near, ours.start, added, old, now)
+        return place if place in found else None
+    if near and near.start < ours.end:
+        return None
+    place = ours.start + shift
+    return place if found == {place} else None
+
+
+def _beside(theirs: Difference, point: int, added: list[str], old: _Lines, now: _Lines) -> int | None:
+    """Where to insert lines next to those that the user has added or changed."""
+    their_lines = now.lines[theirs.new_start : theirs.new_end]
+    was_done_by_hand = any(line.strip() and line in their_lines for line in added)
+    if was_done_by_hand:
+        return None
+    if point == theirs.end:
+        # Under a heading that has come or gone, the lines would mean something else.
+        if any(map(_HEADING.match, their_lines + old.lines[theirs.start : theirs.end])):
+            return None
+        return theirs.new_end
+    return theirs.new_start if point == theirs.start else None
+
+
+def _search(ours: Difference, old: _Lines, now: _Lines, *, upwards: bool) -> int | None:
+    """Takes in the lines above or below the edit, until they stand once in both texts."""
+    for extra in range(MOST_LINES_AROUND):
+        start = max(ours.start - extra, 0) if upwards else ours.start
+        end = ours.end if upwards else ours.end + extra
+        run = old.lines[start:end]
+        if not any(line.strip() for line in run):
+            continue
+        places = now.find(run)
+        if not places:
+            return None
+        if len(places) == 1 and len(old.find(run)) == 1:
+            return places[0] + ours.start - start
+    return None

@@ -1,0 +1,1 @@
+"""Reviewing changes to notes, under a reply and in the Changes view alike."""

@@ -1,0 +1,100 @@
+"""The Changes view: what waits for the user, from any conversation or assistant, and what was done."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from notes_app.core.times import iso
+from notes_app.services.values import KEPT_DAYS, NoteChange
+from notes_app.ui.changes.actions import ChangeAction
+from notes_app.ui.changes.cards import card, for_all
+from notes_app.ui.changes.reviewer import Reviewer
+from notes_app.ui.context import Context
+from notes_app.ui.dialogs.dialog import Dialog, Size
+from notes_app.ui.dialogs.prompts import confirm
+from notes_app.ui.messages import OpenConversation
+from notes_app.ui.richtext.lines import GAP, Line, Run, dotted, line, link, styled
+from notes_app.ui.richtext.view import RichText
+from notes_app.workers.events import DataChanged, SettingsChanged
+
+DONE_PER_PAGE = 40
+NOTHING_WAITS = "Nothing is waiting. Ask for a change, such as “add oat milk to my shopping list”."
+FORGETTING = (
+    "The app's record of this change is erased, with its copies of the notes, so it can no longer be undone. "
+    "Your notes stay as they are. Backups made earlier still hold it."
+)
+
+
+@dataclass(frozen=True)
+class _ShowOlder:
+    pass
+
+
+@dataclass(frozen=True)
+class _Forget:
+    id: str
+
+
+class ChangesDialog(Dialog):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, "Changes", Size(780, 620))
+        self._changes: list[NoteChange] = []
+        self._done_shown = DONE_PER_PAGE
+        self._reviewer = Reviewer(context, self._draw)
+        self.view = RichText(self.body, context.theme, self._act, margin=2)
+        self.view.pack(fill="both", expand=True)
+        self.button("Close", self.destroy)
+        context.pump.on(DataChanged, self, lambda _: self._load())
+        context.pump.on(SettingsChanged, self, lambda _: self._load())
+        self._load()
+        self.present(focus=self.view.text)
+
+    def _load(self) -> None:
+        def arrived(changes: list[NoteChange]) -> None:
+            self._changes = changes
+            self._draw()
+
+        app = self.context.app
+        self.context.pump.call(self, lambda: app.changes.listed(everything=True), arrived)
+
+    def _act(self, action: ChangeAction | OpenConversation | _ShowOlder | _Forget) -> None:
+        if isinstance(action, OpenConversation):
+            self.context.pump.post(action)
+            self.destroy()
+        elif isinstance(action, _ShowOlder):
+            self._done_shown += DONE_PER_PAGE
+            self._draw()
+        elif isinstance(action, _Forget):
+            confirm(self.context, "Forget this change", FORGETTING, "Forget", lambda: self._forget(action.id))
+        else:
+            self._reviewer.act(action)
+
+    def _forget(self, id_: str) -> None:
+        app = self.context.app
+        self.context.change_data(lambda: app.changes.forget(id_))
+
+    def _draw(self) -> None:
+        waiting = [change for change in self._changes if change.is_waiting]
+        done = [change for change in self._changes if not change.is_waiting]
+        lines = [line("Waiting", tags="h3"), GAP, *self._cards(waiting), *for_all(waiting)]
+        if not waiting:
+            lines += [line(NOTHING_WAITS, tags="ui muted"), GAP]
+        if done:
+            kept = styled(f"   Kept for {KEPT_DAYS} days", "small muted")
+            lines += [GAP, line(styled("Done", "h3"), kept), GAP, *self._cards(done[: self._done_shown])]
+        if len(done) > self._done_shown:
+            lines.append(line(link("Show older changes", _ShowOlder()), tags="small centre padded"))
+        self.view.show(lines)
+
+    def _cards(self, changes: list[NoteChange]) -> list[Line]:
+        return [each for change in changes for each in card(change, self._reviewer.state_of(change.id), _facts(change))]
+
+
+def _facts(change: NoteChange) -> list[Run]:
+    when = datetime.fromisoformat(iso(change.decided or change.created))
+    origin = change.origin
+    facts = [styled(dotted(origin.author, f"{when.day} {when:%B}, {when:%H:%M}"), "muted")]
+    if origin.conversation:
+        facts.append(link("Conversation", OpenConversation(origin.conversation, origin.turn)))
+    if not change.is_waiting:
+        facts.append(link("Forget…", _Forget(change.id)))
+    return facts

@@ -1,0 +1,60 @@
+"""Saving a reply as a note, under a name and in a place that the user chooses."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from notes_app.ui.context import Context
+from notes_app.ui.dialogs.dialog import Dialog
+from notes_app.ui.messages import Flash
+from notes_app.ui.toolkit.forms import Field, add_row, drop_down
+from notes_app.ui.toolkit.keys import bind_key
+from notes_app.workers.events import DataChanged
+
+if TYPE_CHECKING:
+    from notes_app.services.saving import Suggestion
+
+TOP = "/"
+
+
+def save_as_note(context: Context, conversation: str, turn_id: int) -> None:
+    context.pump.call(
+        context.root,
+        lambda: context.app.saving.suggest(conversation, turn_id),
+        lambda suggestion: SaveNoteDialog(context, conversation, turn_id, suggestion),
+    )
+
+
+class SaveNoteDialog(Dialog):
+    def __init__(self, context: Context, conversation: str, turn_id: int, suggestion: "Suggestion") -> None:
+        super().__init__(context, "Save as note", modal=True)
+        self._conversation = conversation
+        self._turn_id = turn_id
+        self._is_saving = False
+        self.name = Field(self.body, suggestion.name, width=52)
+        self.name.selection_range(0, "end")
+        places = [place or TOP for place in suggestion.places]
+        self.subfolder = drop_down(self.body, places, suggestion.place or TOP, editable=True)
+        add_row(self.body, context.theme, "Name", self.name)
+        add_row(self.body, context.theme, "Folder", self.subfolder)
+        self.button("Save", self._save, main=True)
+        self.button("Cancel", self.destroy)
+        for field in (self.name, self.subfolder):
+            bind_key(field, "<Return>", self._save)
+        self.present(focus=self.name)
+
+    def _save(self) -> None:
+        if self._is_saving:
+            return
+        self._is_saving = True
+        app = self.context.app
+        chosen = (self._conversation, self._turn_id, self.name.get(), self.subfolder.get())
+        self.context.pump.call(self, lambda: app.saving.save(*chosen), self._saved, self._failed, slow=True)
+
+    def _failed(self, problem: str) -> None:
+        self._is_saving = False
+        self.complain(problem)
+
+    def _saved(self, file: Path) -> None:
+        self.context.pump.post(Flash(f"Saved as {file.name}"))
+        self.context.pump.post(DataChanged())
+        self.destroy()
