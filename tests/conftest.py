@@ -8,6 +8,7 @@ from py3langid.langid import LanguageIdentifier
 from notes_app.app import NotesApp
 from notes_app.search.embedding.models import ENGLISH, Models
 from notes_app.storage.paths import Paths
+from tests.support.changes import Desk
 from tests.support.claude_server import KEY, ClaudeServer
 from tests.support.files import NOTES, write
 from tests.support.folders import HOME, WORK
@@ -107,3 +108,11 @@ def two_folders(bare_app, tmp_path):
     bare_app.folders.add(write(tmp_path / "Office", WORK), "work")
     bare_app.index()
     return bare_app
+
+
+@pytest.fixture
+def desk(tmp_path, notices, monkeypatch):
+    """An empty notes folder to propose changes in. With no model, nothing waits for vectors."""
+    monkeypatch.setenv("NOTES_APP_MODELS", str(tmp_path / "no-models"))
+    with NotesApp(notify=notices.append, may_own_chroma=False) as app:
+        yield Desk(app, tmp_path / "desk")

@@ -54,6 +54,7 @@ class BackupService:
 
     def snapshot_if_due(self) -> None:
         erase_traces_or_say_why(self._parts)
+        self._parts.database.with_repair(self._parts.changes.remove_expired)
         self._parts.database.snapshot_if_due()
 
     def back_up(self, target: Path, *, with_vectors: bool = False) -> int:

@@ -1,4 +1,4 @@
-"""Kills indexing and chatting at random moments, and checks that nothing stored is lost."""
+"""Kills indexing and chatting at random moments, and writing at every point, and checks that nothing is lost."""
 
 import argparse
 import json
@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from notes_app.app import NotesApp
+from tests.benchmarks.write_kills import kill_writes
 from tests.support.apps import parts
 from tests.support.claude_server import KEY, ClaudeServer, Reply, call, text
 from tests.support.commands import COMMAND
@@ -90,4 +91,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=100)
     with tempfile.TemporaryDirectory() as scratch:
-        print(json.dumps(kill_repeatedly(Path(scratch), parser.parse_args().runs, seed=7)))
+        result = kill_repeatedly(Path(scratch), parser.parse_args().runs, seed=7)
+    with tempfile.TemporaryDirectory() as scratch:
+        print(json.dumps(result | {"writes": kill_writes(Path(scratch))}))

@@ -53,3 +53,18 @@ def test_mcp_can_be_read_only():
         assert "store_memory" not in tools and json.loads(await use("status"))["store"]["name"] == "exact"
 
     with_mcp(work, "--read-only")
+
+
+def test_with_propose_a_change_waits_under_the_clients_name(desk):
+    desk.has({"a.md": "one\n"})
+
+    async def work(use, tools):
+        assert tools["edit_note"].input_schema["required"] == ["path", "old_text", "new_text"]
+        assert "Nothing is written yet" in await use("edit_note", path="a.md", old_text="one", new_text="two")
+        assert "two" in await use("read_note", path="a.md")
+        assert (await use("create_note", path="a.md", text="x")).startswith("ERROR")
+
+    with_mcp(work, "--propose", name="Codey")
+    (change,) = desk.app.changes.listed()
+    assert change.origin.author == "Codey (MCP)"
+    assert desk.text("a.md") == "one\n"

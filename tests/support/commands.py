@@ -23,14 +23,15 @@ def run_json(*arguments, **options):
     return json.loads(run(*arguments, "--json", **options).stdout)
 
 
-def with_mcp(work, *options, command=COMMAND, env=None):
+def with_mcp(work, *options, command=COMMAND, env=None, name="tests"):
     from mcp import Client, StdioServerParameters
+    from mcp.types import Implementation
 
     async def connect():
         server = StdioServerParameters(
             command=command[0], args=[*command[1:], "mcp", *options], env=env or dict(os.environ)
         )
-        async with Client(server) as client:
+        async with Client(server, client_info=Implementation(name=name, version="1")) as client:
 
             async def use(name, *, whole=False, **arguments):
                 result = await client.call_tool(name, arguments)

@@ -31,16 +31,14 @@ _LOOKS_LIKE_THE_TEMPLATE = re.compile(r"(?=.*template)(?=.*(daily|journal))", re
 def daily_note(context: ToolContext, typed: str, folder_name: str) -> Draft | None:
     """None unless `typed` is a day, or the path that a day's note has."""
     folder, path = folder_and_path(context, typed, folder_name)
-    day = _day_named(path)
-    day_of_path = _day_named(day_in_path(path))
-    if not day and not day_of_path:
+    is_a_day = _day_named(path) is not None
+    day = _day_named(path if is_a_day else day_in_path(path))
+    if day is None:
         return None
     daily = as_configured(folder) or _as_practised(context, folder)
-    if day and not daily:
+    if is_a_day and daily is None:
         raise NotesError("That folder has no daily notes to go by. Give the note's path, or use create_note.")
-    day = day or day_of_path
-    assert day
-    if daily is None or (day_of_path and path != daily.path_for(day)):
+    if daily is None or not (is_a_day or path == daily.path_for(day)):
         return None
     drafts = context.require_drafts()
     path = daily.path_for(day)

@@ -50,6 +50,8 @@ def existing_note(folder: Folder, path: str) -> Place:
 
 def new_note(folder: Folder, path: str, *, moved_from: str = "") -> Place:
     """A place that is free, with a name that every system takes. A move may just change a name's letter case."""
+    if any(len(name.encode()) > MAX_NAME_BYTES for name in path.split("/")):
+        raise Refused(f"A name can have {MAX_NAME_BYTES} bytes at most.")
     place = Place(*folder.resolve_for_writing(path))
     if place.path == moved_from:
         name = path.rpartition("/")[2]
@@ -96,5 +98,3 @@ def _require_fit_name(name: str) -> None:
             f'Windows refuses the name “{name}”: it has one of < > : " \\ | ? *, ends in a dot or a space, '
             "or is that of a device, such as CON."
         )
-    if len(name.encode(errors="replace")) > MAX_NAME_BYTES:
-        raise Refused(f"A name can have {MAX_NAME_BYTES} bytes at most.")

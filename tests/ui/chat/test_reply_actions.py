@@ -9,7 +9,7 @@ def test_code_is_copied_alone(answered):
 def test_each_save_makes_a_new_note_that_links_to_its_sources(answered, notes):
     for _ in range(2):
         answered.click("Save as note")
-        answered.settle()
+        answered.push(answered.dialog("Save as note"), "Save")
     saved = sorted(notes.glob("20*.md"))
     assert len(saved) == 2
     assert "[kitchen.md](kitchen.md), line 11" in saved[0].read_text("utf-8")

@@ -1,0 +1,137 @@
+import os
+
+import pytest
+
+from tests.support.files import write
+from tests.support.system import linux_only
+
+LIST = {"Shopping.md": "# Shopping\n\n- [ ] Beans\n- [ ] Lentils\n"}
+
+
+def test_no_tool_writes(desk):
+    desk.has(LIST | {"a.md": "A", "b.md": "B"})
+    before = desk.files()
+    desk.propose("edit_note", path="Shopping.md", old_text="Beans", new_text="Peas")
+    desk.propose("append_to_note", path="a.md", text="more")
+    desk.propose("create_note", path="new/c.md", text="C")
+    desk.propose("move_note", path="b.md", new_path="old/b.md")
+    assert desk.files() == before
+
+
+def test_edits_to_one_note_build_on_each_other_and_make_one_change(desk):
+    desk.has(LIST)
+    desk.propose("append_to_note", path="Shopping", text="- [ ] Rice")
+    desk.propose("edit_note", path="Shopping.md", old_text="[ ] Rice", new_text="[x] Rice")
+    (change,) = desk.app.changes.listed()
+    desk.app.changes.apply(change.id)
+    assert desk.text("Shopping.md") == LIST["Shopping.md"] + "- [x] Rice\n"
+
+
+def test_a_change_that_was_added_to_cannot_be_applied_by_its_old_id(desk):
+    desk.has(LIST)
+    seen = desk.propose("append_to_note", path="Shopping.md", text="- [ ] Rice")
+    desk.propose("append_to_note", path="Shopping.md", text="- [ ] Unseen")
+    assert "gets a new id" in desk.app.changes.apply_all({seen.id: ()})[seen.id]
+    assert desk.text("Shopping.md") == LIST["Shopping.md"]
+
+
+def test_edits_that_cancel_out_leave_no_change(desk):
+    desk.has(LIST)
+    desk.propose("edit_note", path="Shopping.md", old_text="Beans", new_text="Peas")
+    desk.use("edit_note", path="Shopping.md", old_text="Peas", new_text="Beans")
+    assert desk.app.changes.listed() == []
+
+
+@pytest.mark.parametrize("call", [("read_note", {"path": "Shopping"}), ("read_notes", {"paths": ["Shopping.md"]})])
+def test_reading_gives_the_note_as_proposed_and_nothing_to_cite(desk, call):
+    desk.has(LIST)
+    desk.propose("append_to_note", path="Shopping.md", text="- [ ] Rice")
+    result = desk.use(call[0], **call[1])
+    assert "- [ ] Rice" in result.remark
+    assert result.use.hits == ()
+
+
+def test_a_list_says_that_it_does_not_show_a_proposal(desk):
+    desk.has(LIST)
+    desk.propose("edit_note", path="Shopping.md", old_text="[ ] Beans", new_text="[x] Beans")
+    assert "does not show what you proposed for Shopping.md" in desk.use("list_tasks").remark
+
+
+def test_a_proposed_note_can_be_edited_and_moved_before_it_exists(desk):
+    desk.has(LIST)
+    desk.propose("create_note", path="a.md", text="One.\n")
+    desk.propose("edit_note", path="a.md", old_text="One", new_text="Two")
+    desk.do("move_note", path="a.md", new_path="b.md")
+    assert desk.files() == {"Shopping.md": LIST["Shopping.md"].encode(), "b.md": b"Two.\n"}
+
+
+def test_the_next_turn_sees_the_note_as_it_is_on_disk(desk):
+    desk.has(LIST)
+    desk.propose("append_to_note", path="Shopping.md", text="- [ ] Rice")
+    desk.next_turn()
+    assert "Rice" not in desk.use("read_note", path="Shopping.md").as_text()
+
+
+def test_paths_that_may_not_be_made_are_refused_with_the_reason(desk):
+    desk.has(LIST | {"private/a.md": "A", "other.md": "O"})
+    desk.app.notes.exclude("private/")
+    desk.propose("create_note", path="proposed.md", text="P")
+    reasons = {
+        "../out.md": "Only paths inside",
+        str(desk.folder.parent / "out.md"): "Only paths inside",
+        ".obsidian/app.md": "hidden or excluded",
+        "private/b.md": "hidden or excluded",
+        "PRIVATE/b.md": "hidden or excluded",
+        "Shopping.md": "exists already",
+        "shopping.MD": "exists already",
+        "Proposed.md": "earlier proposal",
+        "Shopping.md/a.md": "through a file",
+        "run.sh": "Only Markdown, text and Org",
+        "page.html": "Only Markdown, text and Org",
+        "what?.md": "Windows refuses",
+        "CON.md": "Windows refuses",
+        "lpt1.tar.md": "Windows refuses",
+        "dot./a.md": "Windows refuses",
+        "x" * 300 + ".md": "255 bytes",
+    }
+    for path, reason in reasons.items():
+        assert reason in desk.refusal("create_note", path=path, text="x"), path
+        assert reason in desk.refusal("move_note", path="other.md", new_path=path), path
+
+
+def test_other_formats_and_excluded_notes_cannot_be_edited(desk):
+    desk.has({"a.csv": "x,y\n", "private/a.md": "x"})
+    desk.app.notes.exclude("private/")
+    assert "Only Markdown" in desk.refusal("edit_note", path="a.csv", old_text="x", new_text="z")
+    assert "excluded" in desk.refusal("edit_note", path="private/a.md", old_text="x", new_text="z")
+
+
+@linux_only
+def test_nothing_is_written_through_a_link_even_where_links_are_read(desk, tmp_path):
+    outside = write(tmp_path / "outside", {"a.md": "x"})
+    (desk.folder / "linked").symlink_to(outside)
+    desk.app.settings.change(follow_links=True)
+    desk.has({})
+    assert desk.use("read_note", path="linked/a.md").use.hits
+    assert "through a link" in desk.refusal("append_to_note", path="linked/a.md", text="y")
+    assert "through a link" in desk.refusal("create_note", path="linked/b.md", text="y")
+
+
+def test_a_read_only_note_is_left_alone(desk):
+    desk.has(LIST)
+    os.chmod(desk.folder / "Shopping.md", 0o444)
+    assert "read-only" in desk.refusal("append_to_note", path="Shopping.md", text="x")
+
+
+def test_a_note_above_the_limit_is_refused(desk):
+    write(desk.folder, {"big.txt": "x" * 5_000_001})
+    assert "limit of 5 MB" in desk.refusal("append_to_note", path="big.txt", text="x")
+
+
+def test_a_change_goes_to_the_folder_that_is_named(desk, tmp_path):
+    desk.has(LIST)
+    work = write(tmp_path / "work", LIST)
+    desk.app.folders.add(work)
+    desk.do("append_to_note", path="Shopping.md", folder="work", text="- [ ] Toner")
+    assert "Toner" in (work / "Shopping.md").read_text()
+    assert "Toner" not in desk.text("Shopping.md")

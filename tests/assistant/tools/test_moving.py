@@ -1,0 +1,89 @@
+import pytest
+
+from notes_app.search.index.relinking import Relinking
+
+PATHS = ["Home/Old plan.md", "Home/index.md", "Home/pic.png", "Work/a.md", "Work/a.org", "Work/Taken.md", "top.md"]
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("top.md", "[[Old plan]] ![[old plan#Costs|the plan]]", "[[New plan]] ![[New plan#Costs|the plan]]"),
+        ("top.md", "| [[Old plan\\|it]] |", "| [[New plan\\|it]] |"),
+        ("top.md", "[[Home/Old plan]] [[Old plan.md]]", "[[Attic/New plan]] [[New plan.md]]"),
+        ("top.md", '---\nup: "[[Old plan]]"\n---', '---\nup: "[[New plan]]"\n---'),
+        ("Home/index.md", '[x](Old%20plan.md#costs "Title")', '[x](../Attic/New%20plan.md#costs "Title")'),
+        ("Work/a.md", "[x](<../Home/Old plan.md>)", "[x](<../Attic/New plan.md>)"),
+        ("Work/a.md", "[x](/Home/Old%20plan.md)", "[x](/Attic/New%20plan.md)"),
+        ("Work/a.md", "[x](Old%20plan.md)", "[x](New%20plan.md)"),
+        ("top.md", "[plan]: ./Home/Old%20plan.md", "[plan]: ./Attic/New%20plan.md"),
+        ("Work/a.org", "[[file:../Home/Old plan.md::*Costs][x]]", "[[file:../Attic/New plan.md::*Costs][x]]"),
+        (
+            "Home/Old plan.md",
+            "![](pic.png) [i](index.md) [[index]]",
+            "![](../Home/pic.png) [i](../Home/index.md) [[index]]",
+        ),
+    ],
+)
+def test_a_link_follows_in_its_own_style(path, before, after):
+    assert Relinking(PATHS, "Home/Old plan.md", "Attic/New plan.md").text_of(path, before) == after
+
+
+def test_code_other_notes_and_the_web_are_left_alone():
+    text = "`[[Old plan]]`\n```\n[[Old plan]]\n```\nOld plan [[Old plans]] [x](https://a.example/Old%20plan.md)"
+    assert Relinking(PATHS, "Home/Old plan.md", "New.md").text_of("top.md", text) == text
+
+
+def test_a_name_that_still_leads_there_is_left_alone():
+    assert Relinking(PATHS, "Home/Old plan.md", "Attic/Old plan.md").text_of("top.md", "[[Old plan]]") == "[[Old plan]]"
+
+
+def test_a_link_to_a_namesake_is_not_drawn_to_the_moved_note():
+    relinking = Relinking(PATHS, "Home/Old plan.md", "Taken.md")
+    assert relinking.text_of("top.md", "[[Old plan]] [[Taken]]") == "[[Taken]] [[Work/Taken]]"
+
+
+def test_a_move_and_its_links_are_one_change_that_undo_takes_back_whole(desk):
+    desk.has({"Plan.md": "See [b](b.md).\n", "a.md": "[[Plan]]\r\n", "b.md": "[p]: Plan.md\n", "c.md": "Plan"})
+    before = desk.files()
+    change = desk.do("move_note", path="Plan.md", new_path="2026/Q1/Roadmap.md")
+    assert desk.files() == {
+        "2026": None,
+        "2026/Q1": None,
+        "2026/Q1/Roadmap.md": b"See [b](../../b.md).\n",
+        "a.md": b"[[Roadmap]]\r\n",
+        "b.md": b"[p]: 2026/Q1/Roadmap.md\n",
+        "c.md": b"Plan",
+    }
+    desk.app.changes.undo(change.id)
+    assert desk.files() == before
+
+
+def test_moves_of_notes_that_link_to_each_other_add_up(desk):
+    desk.has({"a.md": "[b](b.md)", "b.md": "[a](a.md)"})
+    desk.propose("move_note", path="a.md", new_path="x/")
+    desk.do("move_note", path="b.md", new_path="y/c.md")
+    assert desk.files() == {"x": None, "y": None, "x/a.md": b"[b](../y/c.md)", "y/c.md": b"[a](../x/a.md)"}
+
+
+def test_twenty_notes_are_filed_one_change_each(desk):
+    desk.has({f"n{n}.md": "x" for n in range(20)} | {"index.md": " ".join(f"[[n{n}]]" for n in range(20))})
+    changes = [desk.propose("move_note", path=f"n{n}.md", new_path="Archive/") for n in range(20)]
+    assert desk.app.changes.apply_all({change.id: () for change in changes}) == {}
+    assert len(list((desk.folder / "Archive").iterdir())) == 20
+
+
+def test_a_name_can_change_its_letter_case_alone(desk):
+    desk.has({"plan.md": "x"})
+    change = desk.do("move_note", path="plan.md", new_path="Plan.md")
+    assert desk.files() == {"Plan.md": b"x"}
+    desk.app.changes.undo(change.id)
+    assert desk.files() == {"plan.md": b"x"}
+
+
+def test_a_link_that_cannot_be_changed_is_told(desk):
+    desk.has({"plan.md": "x", "page.html": '<p><a href="plan.md">the plan</a></p>'})
+    assert (
+        "cannot be changed, so tell the user: page.html"
+        in desk.use("move_note", path="plan.md", new_path="b.md").remark
+    )

@@ -1,0 +1,54 @@
+import pytest
+
+from notes_app.core.errors import NotesError
+from notes_app.notes.writing.editing import appended, replaced
+
+SHOPPING = "# Shopping\n\n## 🥛 Dairy\n\n- milk\n\n### Cheese\n\n- brie\n\n## Tools\n\n- saw\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "addition", "expected"),
+    [
+        ("a.md", "# A\n\n- one\n", "- two\n", "# A\n\n- one\n- two\n"),
+        ("a.md", "- one", "- two\n", "- one\n- two"),
+        ("a.md", "- one\n\n\n", "\n- two", "- one\n- two\n\n\n"),
+        ("a.md", "# A\n\nFirst.\n", "Second.", "# A\n\nFirst.\n\nSecond.\n"),
+        ("a.md", "# A\n\n|a|\n|-|\n", "|b|", "# A\n\n|a|\n|-|\n|b|\n"),
+        ("a.txt", "one\n\ntwo\n", "three", "one\n\ntwo\nthree\n"),
+        ("a.md", "", "First.", "First.\n"),
+    ],
+)
+def test_an_addition_follows_on_as_the_note_is_written(path, text, addition, expected):
+    assert appended(path, text, addition) == expected
+
+
+def test_text_under_a_heading_goes_before_its_subheadings():
+    assert appended("a.md", SHOPPING, "- eggs", "dairy") == SHOPPING.replace("- milk\n", "- milk\n- eggs\n")
+
+
+def test_a_subheading_goes_after_those_that_are_there():
+    assert appended("a.md", SHOPPING, "### Cream", "Dairy") == SHOPPING.replace("- brie\n", "- brie\n\n### Cream\n")
+
+
+def test_a_heading_in_code_ends_no_section():
+    text = "# A\n```\n# comment\n```\n# B\n"
+    assert appended("a.md", text, "x", "A") == "# A\n```\n# comment\n```\nx\n# B\n"
+
+
+def test_org_has_its_own_headings():
+    assert appended("a.org", "* Inbox\n** TODO a\n* Done\n", "** TODO b", "Inbox") == (
+        "* Inbox\n** TODO a\n** TODO b\n* Done\n"
+    )
+
+
+def test_a_missing_heading_is_told_with_those_that_are_there():
+    with pytest.raises(NotesError, match=r"no heading “Fruit”.*Cheese; Tools"):
+        appended("a.md", SHOPPING, "- figs", "Fruit")
+
+
+@pytest.mark.parametrize(
+    ("old", "said"), [("fig", "does not hold"), ("aa", "twice or more, first at lines 2 and 2"), ("", "is empty")]
+)
+def test_text_to_replace_must_stand_once(old, said):
+    with pytest.raises(NotesError, match=said):
+        replaced("b\naaa\n", old, "x")
