@@ -93,7 +93,7 @@ def test_a_quote_must_stand_in_its_own_note_but_may_lack_the_markup(desk, claude
 
     claude.fill = fill
     turn = read_all(desk)
-    assert [(hit.text, hit.heading) for hit in turn.recalled] == [("Ana **recommended** Emma.", "Day 3 › Lunch")]
+    assert [(hit.text, hit.heading) for hit in turn.recalled] == [("Ana **recommended** Emma.", "Lunch")]
     assert turn.reading.dropped == 2
     assert "Ulysses" not in claude.last_sent()
 
