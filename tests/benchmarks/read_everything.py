@@ -14,6 +14,7 @@ from pathlib import Path
 
 from notes_app.app import NotesApp
 from notes_app.core.hits import NO_FILTERS
+from tests.support.apps import parts
 from tests.support.claude_server import KEY, ClaudeServer, Failure, Reply, text
 from tests.support.commands import COMMAND
 from tests.support.reading import citing_every, notes_sent, quoting
@@ -98,6 +99,8 @@ def measure(source, work):
     resumed = subprocess.check_output([*COMMAND, "ask", "--retry", "--conversation", conversation.id, "--json"])
     result = json.loads(resumed)
     server.close()
+    with NotesApp() as app:
+        spent = parts(app).database.value("SELECT sum(cost) FROM usage WHERE model LIKE '%haiku%'")
 
     cited = {(each["path"], each["lines"][0]) for each in result["citations"]}
     return {
@@ -111,7 +114,7 @@ def measure(source, work):
         "notes answered twice": len({path for (path, _), times in model.parts_answered.items() if times > 1}),
         "refused note": refused_note,
         "reading": result["reading"],
-        "usage": result["usage"],
+        "dollars for the background model": round(spent, 3),
         "requests refused as invalid": server.refused,
     }
 

@@ -28,8 +28,11 @@ Form = TypeVar("Form", bound=BaseModel)
 class BadForm(NotesError):
     """The server works, but this one reply was of no use."""
 
-    def __init__(self) -> None:
-        super().__init__("The background model's reply was incomplete.")
+    def __init__(self, stop_reason: str = "") -> None:
+        is_refusal = stop_reason == "refusal"
+        super().__init__(
+            "The background model declined." if is_refusal else "The background model's reply was incomplete."
+        )
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,7 @@ async def fill_form(
     response = await api.send(endpoint, request, turn=charge.turn, on_usage=charge.on_usage)
     found = _JSON_OBJECT.search(response.text)
     if not found or response.stop_reason != "end_turn":
-        raise BadForm
+        raise BadForm(response.stop_reason)
     try:
         return form.model_validate_json(found[0])
     except ValidationError:

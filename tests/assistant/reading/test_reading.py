@@ -122,7 +122,7 @@ def test_a_note_that_the_model_refuses_is_named_and_takes_no_other_with_it(desk,
     turn = read_all(desk)
     assert [file.source.key for file in turn.reading.unread] == ["days/04.md"]
     assert "It read 24 of 25 notes" in aside(turn, "reading")
-    assert "these were not: days/04.md" in claude.last_sent()
+    assert "these were not: days/04.md (the background model declined)" in claude.last_sent()
 
 
 def test_a_file_that_cannot_be_read_is_named(desk):
