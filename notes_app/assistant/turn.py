@@ -83,6 +83,8 @@ class TurnRun:
         self._refused: set[Refused] = set()
         self._ends_reading = ends_reading
         self._read: Tally | None = None
+        # How far a reading has come, while there is one.
+        self._progress = ""
         # By the last request.
         self._held = Held()
         # The text of the reply that is streaming in.
@@ -96,7 +98,7 @@ class TurnRun:
             self._show()
             await self._answer()
         except asyncio.CancelledError:
-            turn = self._end(TurnState.STOPPED, "Stopped.")
+            turn = self._end(TurnState.STOPPED, f"Stopped. {self._progress}".strip())
         except CutOff as error:
             turn = self._end(TurnState.CUT, report(error))
         except Exception as error:
@@ -161,9 +163,16 @@ class TurnRun:
         endpoint = await asyncio.to_thread(self._context.api.endpoint)
         findings = self._record.findings
         charge = self._record.charge(endpoint, endpoint.background_model)
-        controls = Controls(self.may_continue, self._say, partial(findings.add, self.turn_id), charge)
+
+        def say(phase: Phase, text: str, seconds: float) -> None:
+            if phase is Phase.READING:
+                self._progress = f"{text}."
+            self._say(phase, text, seconds)
+
+        controls = Controls(self.may_continue, say, partial(findings.add, self.turn_id), charge)
         is_over = self._ends_reading or question.reading is not None
         self._read = await read_for(self._context, findings, question, controls, send=not is_over)
+        self._progress = ""
 
     async def _recall(self, *, is_last_word: bool = False) -> None:
         if self._record.has_only_its_question():

@@ -28,13 +28,18 @@ class Version:
     new_path: str
     before: bytes | None
     after: bytes | None
+    # Nothing changes in it but links that follow a move.
+    only_links: bool = False
+    # For a daily note that is made in order to add to it: what it starts from. If the note has come into being
+    # by the time this is applied, the addition goes there.
+    template: bytes | None = None
 
     @property
     def moves(self) -> bool:
         return self.new_path != self.path
 
     def reversed(self) -> "Version":
-        return Version(self.new_path, self.path, self.after, self.before)
+        return Version(self.new_path, self.path, self.after, self.before, self.only_links)
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,7 @@ class FileDiff:
     new_path: str
     is_new: bool
     hunks: tuple[Hunk, ...]
+    only_links: bool = False
 
     @property
     def moves(self) -> bool:
@@ -84,7 +90,7 @@ class NoteChange:
     # The notes folder's key, and where that folder was.
     folder: str
     location: str
-    # The first is the note that it is about. The others follow from a move.
+    # Moves come first, then edits, and last the notes in which only links change.
     diffs: tuple[FileDiff, ...]
     created: float
     state: ChangeState = ChangeState.PROPOSED
@@ -137,13 +143,30 @@ class NoteChange:
         return sum(len(hunk.removed) for diff in self.diffs for hunk in diff.hunks)
 
     @property
+    def takes_lines_away(self) -> bool:
+        return any(len(hunk.removed) > len(hunk.added) for diff in self.diffs for hunk in diff.hunks)
+
+    @property
+    def adds_lines(self) -> bool:
+        return any(len(hunk.removed) < len(hunk.added) for diff in self.diffs for hunk in diff.hunks)
+
+    @property
+    def doings(self) -> list[str]:
+        """All that it does, such as "move a.md to b.md", but for the links that follow."""
+        doings = []
+        for diff in self.diffs:
+            label = Source.note(self.folder, diff.path).label
+            if diff.moves:
+                doings.append(f"move {label} to {diff.new_path}")
+            if diff.is_new:
+                doings.append(f"create {label}")
+            elif diff.hunks and not diff.only_links:
+                doings.append(f"edit {label}")
+        return doings or [f"change links in {Source.note(self.folder, self.path).label}"]
+
+    @property
     def summary(self) -> str:
-        """Such as "move a.md to b.md"."""
-        first = self.diffs[0]
-        label = Source.note(self.folder, first.path).label
-        if first.moves:
-            return f"move {label} to {first.new_path}"
-        return f"create {label}" if first.is_new else f"edit {label}"
+        return " and ".join(self.doings)
 
 
 def new_change_id() -> str:

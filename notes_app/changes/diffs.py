@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from notes_app.changes.change import FileDiff, Hunk, Version
 from notes_app.core.words import UNSPACED
-from notes_app.notes.writing.differences import differences
+from notes_app.notes.writing.differences import differences, line_differences
 from notes_app.notes.writing.text_file import TextFile
 
 LINES_AROUND = 2
@@ -25,8 +25,9 @@ def texts_of(version: Version) -> tuple[str, str]:
 
 
 def diff_of(version: Version) -> FileDiff:
-    old, new = (text.split("\n") for text in texts_of(version))
-    found = differences(old, new)
+    texts = texts_of(version)
+    old, new = (text.split("\n") for text in texts)
+    found = line_differences(*texts)
     # What follows the last line end is no line.
     line_count = len(old) - 1 if old[-1] == "" else len(old)
     hunks = []
@@ -36,7 +37,7 @@ def diff_of(version: Version) -> FileDiff:
         below = old[end : min(end + LINES_AROUND, following.start if following else line_count)]
         hunks.append(Hunk(start + 1, tuple(above), tuple(old[start:end]), tuple(new[new_start:new_end]), tuple(below)))
         shown_to = end + len(below)
-    return FileDiff(version.path, version.new_path, is_new=version.before is None, hunks=tuple(hunks))
+    return FileDiff(version.path, version.new_path, version.before is None, tuple(hunks), version.only_links)
 
 
 def with_hunks(text: str, hunks: Sequence[Hunk], left_out: Collection[int]) -> str:

@@ -59,7 +59,16 @@ class Draft:
                 raise NotesError(f"It would be above the limit of {places.MAX_BYTES // 1_000_000} MB")
         if self.version.before not in (None, after):
             places.require_not_read_only(places.existing_note(self.folder, self.version.path))
-        return replace(self, version=replace(self.version, after=after))
+        return replace(self, version=replace(self.version, after=after, only_links=False))
+
+    def with_links(self, text: str) -> "Draft":
+        """For a text in which only links differ."""
+        only_links = self.version.only_links or self.version.before == self.version.after
+        draft = self.with_text(text)
+        return replace(draft, version=replace(draft.version, only_links=only_links))
+
+    def as_template(self, made_from: tuple[Source, ...]) -> "Draft":
+        return replace(self, version=replace(self.version, template=self.version.after), made_from=made_from)
 
     def at(self, path: str) -> "Draft":
         """A note that is only proposed is simply made at the other place."""
@@ -104,6 +113,8 @@ class Drafts:
         """As it would be spelt. Neither a file nor another proposal may have it."""
         if moving and moving.version.moves and path == moving.version.path:
             return path
+        if (earlier := self.find(folder, path)) and earlier.version.moves and earlier.version.path == path:
+            raise Taken(f"{folder.prefix}{path} is free only once the user has applied its move. Tell them so.")
         path = places.new_note(folder, path, moved_from=moving.version.path if moving else "").path
         proposed = (diff.new_path for change in self.changes(folder) for diff in change.diffs)
         others = {composed(each).lower() for each in proposed if moving is None or each != moving.path}
@@ -136,7 +147,7 @@ class Drafts:
             return change
 
     def _versions_of(self, earlier: Sequence[NoteChange], drafts: Sequence[Draft]) -> list[Version]:
-        """Those that change something. Moves come first, since a change is named after its first file."""
+        """Those that change something, with the mere links last, where a card may fold them away."""
         held = {change.id: self._store.versions(change) for change in earlier}
         new = []
         for draft in drafts:
@@ -146,4 +157,4 @@ class Drafts:
                 new.append(draft.version)
         versions = [version for each in (*held.values(), new) for version in each]
         changing = [version for version in versions if version.moves or version.before != version.after]
-        return sorted(changing, key=lambda version: not version.moves)
+        return sorted(changing, key=lambda version: (not version.moves, version.only_links))

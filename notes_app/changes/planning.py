@@ -59,6 +59,8 @@ def as_things_stand(folder: Folder, version: Version) -> Version:
         return version
     if current is None:
         raise Conflict(f"{label} has been moved or deleted since.")
+    if version.before is None and version.template is not None:
+        return _in_the_note_made_since(folder, version, current)
     if version.before is None:
         raise Conflict(f"{label} exists now, and was left as it is.")
     if version.before == version.after:
@@ -70,7 +72,13 @@ def as_things_stand(folder: Folder, version: Version) -> Version:
         text = carried_over(*texts_of(version), file.text)
         if text is not None:
             return replace(version, before=current, after=file.with_text(text))
-    raise Conflict(f"{label} has been edited at that place since, so your text was kept and nothing was written.")
+    raise Conflict(f"{label} has changed at that place since, so nothing was written and its text was kept.")
+
+
+def _in_the_note_made_since(folder: Folder, version: Version, current: bytes) -> Version:
+    """A daily note may have been made by the note app, or by an earlier change. An empty one gets the template too."""
+    start = version.template if current.strip() else b""
+    return as_things_stand(folder, replace(version, before=start, template=None))
 
 
 def _require_free(folder: Folder, version: Version) -> None:

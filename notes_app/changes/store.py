@@ -108,7 +108,7 @@ class Changes:
         """A repair may have cost a row or the end of one, and such bytes must never reach a note."""
         sql = "SELECT * FROM note_versions WHERE change = ? AND is_plan = ? ORDER BY position"
         rows = self.database.rows(sql, change.id, is_plan)
-        versions = [Version(row["path"], row["new_path"], row["before"], row["after"]) for row in rows]
+        versions = list(map(_version_from, rows))
         if not rows or rows[0]["digest"] != _digest_of(versions):
             raise NotesError("Damage to the app's database has cost the copies that this change needs.")
         return versions
@@ -121,10 +121,14 @@ class Changes:
             self.database.insert("note_versions", change=id_, **columns)
 
 
+def _version_from(row: sqlite3.Row) -> Version:
+    return Version(row["path"], row["new_path"], row["before"], row["after"], bool(row["only_links"]), row["template"])
+
+
 def _digest_of(versions: Sequence[Version]) -> str:
     digest = hashlib.sha256()
     for version in versions:
-        for data in (version.path.encode(), version.new_path.encode(), version.before, version.after):
+        for data in (version.path.encode(), version.new_path.encode(), version.before, version.after, version.template):
             digest.update(hashlib.sha256(data).digest() if isinstance(data, bytes) else b"none")
     return digest.hexdigest()
 
@@ -163,4 +167,4 @@ def _diff_from(values: dict[str, Any]) -> FileDiff:
         Hunk(hunk["line"], tuple(hunk["above"]), tuple(hunk["removed"]), tuple(hunk["added"]), tuple(hunk["below"]))
         for hunk in values["hunks"]
     )
-    return FileDiff(values["path"], values["new_path"], values["is_new"], tuple(hunks))
+    return FileDiff(values["path"], values["new_path"], values["is_new"], tuple(hunks), values["only_links"])

@@ -56,6 +56,9 @@ class Writer:
 
     def _carry_out(self, change: NoteChange, goal: ChangeState, versions: list[Version]) -> NoteChange:
         folder = self._folder_for(change, versions)
+        if goal is ChangeState.APPLIED and all(_is_written(folder, version) for version in versions):
+            # As after a restore from a backup that is older than the Apply.
+            return self._finish(folder, replace(change, problem=""), goal, versions)
         plan = plan_for(folder, versions)
         change = replace(change, folder=folder.key, location=location_of(folder), problem="")
         if goal is ChangeState.APPLIED:
@@ -78,11 +81,21 @@ class Writer:
         if goal is ChangeState.APPLIED:
             # From now on it is what was really written, which is what Undo must take back.
             change = replace(change, diffs=tuple(map(diff_of, plan)))
-            self._store.update(change, plan)
         else:
             disk.remove_if_empty(folder, change.made_folders)
-            self._store.update(change)
+        with self._store.database.write():
+            self._store.update(change, plan if goal is ChangeState.APPLIED else None)
+            self._take_waiting_changes_along(change.location, plan)
         return change
+
+    def _take_waiting_changes_along(self, location: str, plan: list[Version]) -> None:
+        """What was proposed for a note still holds when the note has moved."""
+        moves = {version.path: version.new_path for version in plan if version.moves}
+        for other in self._store.waiting() if moves else ():
+            if other.location == location and any(diff.path in moves and not diff.is_new for diff in other.diffs):
+                with suppress(NotesError):
+                    versions = [_after_moves(version, moves) for version in self._store.versions(other)]
+                    self._store.update(replace(other, diffs=tuple(map(diff_of, versions))), versions)
 
     def _take_back(
         self, folder: Folder, change: NoteChange, goal: ChangeState, plan: Sequence[Version], problem: str
@@ -114,6 +127,13 @@ class Writer:
 
 def location_of(folder: Folder) -> str:
     return printable_name(str(folder.root))
+
+
+def _after_moves(version: Version, moves: dict[str, str]) -> Version:
+    if version.before is None or version.path not in moves:
+        return version
+    path = moves[version.path]
+    return replace(version, path=path, new_path=version.new_path if version.moves else path)
 
 
 def _is_written(folder: Folder, version: Version) -> bool:

@@ -7,7 +7,6 @@ import typer
 
 from notes_app.app import NotesApp
 from notes_app.cli.output import Json, open_app, result, warn
-from notes_app.core.errors import NotesError
 from notes_app.core.times import iso
 from notes_app.services.values import HunkKey, NoteChange, as_unified
 
@@ -34,38 +33,43 @@ def changes(
 @commands.command()
 def apply(
     context: typer.Context,
-    id_: Id,
+    ids: Annotated[list[str], typer.Argument(metavar="ID...")],
     without: Annotated[
         list[int] | None, typer.Option(metavar="N", help="Leave out its Nth part. It can be repeated.")
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Write a change to the notes, if it still fits them."""
+    """Write changes to the notes, if they still fit."""
+    if without and len(ids) > 1:
+        raise typer.BadParameter("--without is for one change at a time.")
     with open_app() as app:
-        waiting = next((change for change in app.changes.listed(everything=True) if change.id == id_), None)
-        left_out = _hunks_numbered(waiting, without or []) if waiting else []
-        try:
-            change = app.changes.apply(id_, left_out)
-        except NotesError as error:
-            warn(str(error))
-            if waiting and waiting.is_waiting and (conversation := waiting.origin.conversation):
-                warn(f'To have it proposed anew: notes-app ask "Propose that again." --conversation {conversation}')
-            raise typer.Exit(1) from None
-        _show(app, change, f"To take it back: notes-app changes undo {id_}", as_json or context.obj)
+        known = {change.id: change for change in app.changes.listed(everything=True)}
+        left_out = {id_: _hunks_numbered(known[id_], without or []) if id_ in known else [] for id_ in ids}
+        problems = app.changes.apply_all(left_out)
+        done = [change for change in app.changes.listed(everything=True) if change.id in left_out.keys() - problems]
+        if done:
+            lines = [f"Applied: {each.summary}. To take it back: notes-app changes undo {each.id}" for each in done]
+            result(as_json or context.obj, {"changes": changes_json(app, done)}, lines)
+    for id_, problem in problems.items():
+        warn(problem)
+        if id_ in known and known[id_].is_waiting and (conversation := known[id_].origin.conversation):
+            warn(f'To have it proposed anew: notes-app ask "Propose that again." --conversation {conversation}')
+    if problems:
+        raise typer.Exit(1)
 
 
 @commands.command()
 def reject(context: typer.Context, id_: Id, as_json: Json = False) -> None:
     """Turn a change down."""
     with open_app() as app:
-        _show(app, app.changes.reject(id_), "", as_json or context.obj)
+        _show(app, app.changes.reject(id_), as_json or context.obj)
 
 
 @commands.command()
 def undo(context: typer.Context, id_: Id, as_json: Json = False) -> None:
     """Take back a change that was applied, and keep what you have written since."""
     with open_app() as app:
-        _show(app, app.changes.undo(id_), "", as_json or context.obj)
+        _show(app, app.changes.undo(id_), as_json or context.obj)
 
 
 @commands.command()
@@ -76,8 +80,8 @@ def forget(context: typer.Context, id_: Id, as_json: Json = False) -> None:
     result(as_json or context.obj, {"forgotten": id_}, ["Forgotten. Backups made earlier still hold it."])
 
 
-def _show(app: NotesApp, change: NoteChange, hint: str, as_json: bool) -> None:
-    said = f"{change.state.capitalize()}: {change.summary}. {hint}".strip()
+def _show(app: NotesApp, change: NoteChange, as_json: bool) -> None:
+    said = f"{change.state.capitalize()}: {change.summary}."
     result(as_json, {"changes": changes_json(app, [change])}, [said])
 
 

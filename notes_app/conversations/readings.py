@@ -13,6 +13,8 @@ class ReadingOffer:
 
     look_for: str
     filters: Filters
+    # The notes and folders that it keeps to, in words. Empty if there are none.
+    within: str
     notes: int
     # Of those, how many were read for the same question before, and have not changed since.
     read_before: int
@@ -22,6 +24,8 @@ class ReadingOffer:
 
     def __str__(self) -> str:
         notes = counted(self.notes, "note") + self.filters.described()
+        if self.within:
+            notes += f", in {self.within}"
         to_send = self.notes - self.read_before
         if not to_send:
             return f"{notes}. They were read for this question before, so only the findings will be sent."

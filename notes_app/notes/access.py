@@ -27,6 +27,7 @@ _NEVER_READ = re.compile(
 _LOGSEQ_COPIES = re.compile(r"(^|/)logseq/(bak|version-files)(/|$)")
 # Windows' tag for a linked folder. Other reparse points are cloud files, which are fine.
 _JUNCTION_TAG = 0xA0000003
+_MAX_NAME_BYTES = 255
 _HIDDEN_OR_EXCLUDED = "That path is hidden or excluded."
 
 
@@ -128,6 +129,8 @@ class AccessCheck:
         self.require_root()
         location = self.root
         for name in names:
+            if len(os.fsencode(name)) > _MAX_NAME_BYTES:
+                raise Refused(f"A name can have {_MAX_NAME_BYTES} bytes at most.")
             if location.is_file():
                 raise Refused("That path goes through a file, as if it were a folder.")
             location = find_child_in_any_case(location, name)

@@ -12,7 +12,7 @@ from notes_app.assistant.background.queue import work_on_jobs
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Emit
 from notes_app.assistant.intents import Ask, Intent, Retry
-from notes_app.assistant.reading.plan import offer_reading
+from notes_app.assistant.reading.plan import Asked, offer_reading
 from notes_app.assistant.starting import start_turn
 from notes_app.assistant.turn import TurnRun
 from notes_app.conversations.attachments import Attaching
@@ -90,11 +90,11 @@ class AskingService:
     def offer_reading(self, conversation: str, question: str, filters: Filters) -> ReadingOffer:
         """What reading everything for this question would take. It sends nothing."""
         parts = self._parts
-        findings = Findings(parts.store_of(conversation).database)
-        look_for = well_formed(question).strip()
-        return parts.upkeep.with_repair(
-            lambda: offer_reading(parts.engine, parts.settings.current, findings, look_for, filters)
-        )
+        store = parts.store_of(conversation)
+        findings = Findings(store.database)
+        scope = next((turn.scope for turn in store.turns(conversation, last=1)), ())
+        asked = Asked(well_formed(question).strip(), filters, scope)
+        return parts.upkeep.with_repair(lambda: offer_reading(parts.engine, parts.settings.current, findings, asked))
 
     def list_models(self, typed_key: str = "", typed_workspace: str | None = None) -> list[str]:
         """It doubles as the test of a key and a workspace that the user has typed into the settings."""

@@ -1,7 +1,7 @@
 """Reviewing changes to notes. Nothing else in the app has a note written, and only the user's word leads here."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +19,7 @@ from notes_app.services.visible_changes import visible
 from notes_app.storage.erasures import Erasure, record_erasure
 
 LeftOut = Collection[HunkKey]
+HELD_BACK = "This was held back, since it removes lines and a change that came with it failed. It can go ahead alone."
 
 
 class ChangeService:
@@ -43,7 +44,7 @@ class ChangeService:
     def reject(self, id_: str) -> NoteChange:
         with self._parts.writing_lock.held():
             store, change = self._find(id_, "rejected", ChangeState.PROPOSED)
-            change = replace(change, state=ChangeState.REJECTED, decided=time.time(), problem="")
+            change = replace(change, state=ChangeState.REJECTED, decided=time.time())
             store.update(change)
         return change
 
@@ -52,16 +53,18 @@ class ChangeService:
         self._bring_index_up_to_date([change])
         return change
 
-    # In these three each change stands or fails alone. They return the problem of each that failed, by its id.
+    # These three return the problem of each change that failed, by its id. The others go ahead.
 
     def apply_all(self, left_out_by_id: Mapping[str, LeftOut]) -> dict[str, str]:
-        return self._each(left_out_by_id, lambda id_: self._apply(id_, left_out_by_id[id_]))
+        removing = {change.id for change in self.listed() if change.takes_lines_away}
+        return self._each(left_out_by_id, lambda id_: self._apply(id_, left_out_by_id[id_]), removing)
 
-    def reject_all(self, ids: Iterable[str]) -> dict[str, str]:
+    def reject_all(self, ids: Collection[str]) -> dict[str, str]:
         return self._each(ids, self.reject)
 
-    def undo_all(self, ids: Iterable[str]) -> dict[str, str]:
-        return self._each(ids, self._undo)
+    def undo_all(self, ids: Collection[str]) -> dict[str, str]:
+        removing = {change.id for change in self.listed(everything=True) if change.adds_lines}
+        return self._each(ids, self._undo, removing)
 
     def forget(self, id_: str) -> None:
         """Erases its record and its copies of the notes, from the snapshots too. The notes stay as they are."""
@@ -108,10 +111,21 @@ class ChangeService:
             with self._keeping_the_problem(change):
                 return self._writer.undo(change)
 
-    def _each(self, ids: Iterable[str], decide: Callable[[str], NoteChange]) -> dict[str, str]:
+    def _each(
+        self, ids: Collection[str], decide: Callable[[str], NoteChange], removing: Collection[str] = ()
+    ) -> dict[str, str]:
+        """Text that goes from one note to another takes two changes. So those that remove lines come last in their
+        batch, and wait if another of it has failed."""
+        batches = {change.id: change.origin.batch for change in self.listed(everything=True)}
+        first_seen = list(dict.fromkeys(batches.get(id_) for id_ in ids))
         decided = []
-        problems = {}
-        for id_ in ids:
+        problems: dict[str, str] = {}
+        for id_ in sorted(ids, key=lambda id_: (first_seen.index(batches.get(id_)), id_ in removing)):
+            if id_ in removing and any(batches.get(failed) == batches[id_] for failed in problems):
+                problems[id_] = HELD_BACK
+                for store in (self._stored, self._parts.private_changes):
+                    store.set_problem(id_, HELD_BACK)
+                continue
             try:
                 decided.append(decide(id_))
             except (NotesError, OSError) as error:
@@ -126,7 +140,7 @@ class ChangeService:
         for store in (self._stored, self._parts.private_changes):
             if change := store.find(id_):
                 if not visible(self._parts, [change]):
-                    raise NotesError(f"That change is to an excluded note, so it cannot be {verb}.")
+                    raise NotesError(f"One of that change's notes is excluded, so it cannot be {verb}.")
                 if change.state not in allowed:
                     raise NotesError(f"That change is {change.state}, so it cannot be {verb}.")
                 return store, change
@@ -151,6 +165,11 @@ class ChangeService:
             upkeep.with_repair(lambda: upkeep.follow_writing(moves))
         except (NotesError, OSError) as error:
             self._parts.notify(f"The notes are changed, but the index is behind. {explain(error)}")
+            return
+        for old, _ in moves:
+            if linking := self._parts.engine.catalog().with_dead_links_to(old):
+                names = ", ".join(note.label for note in linking)
+                self._parts.notify(f"These still link to {old.label}, which is no longer there: {names}.")
 
 
 def _moves_of(change: NoteChange) -> Iterator[tuple[Source, Source]]:

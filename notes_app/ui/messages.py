@@ -48,6 +48,11 @@ class AskIn:
 
 
 @dataclass(frozen=True)
+class CardsChanged:
+    """The user has set the card of a change in some way, which every view of it must show."""
+
+
+@dataclass(frozen=True)
 class OpenClaudeSettings:
     pass
 

@@ -7,6 +7,7 @@ from notes_app.services.values import Ask, KeyState, Turn
 from notes_app.services.window import Frame, WindowState
 from notes_app.ui.actions import Escape
 from notes_app.ui.appearance import apply_appearance
+from notes_app.ui.changes.reviewer import Reviewer
 from notes_app.ui.chat.view import ChatView
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.delete_conversation import confirm_deletion
@@ -34,7 +35,8 @@ class MainWindow:
     def __init__(self, context: Context, state: WindowState, key: KeyState) -> None:
         root = context.root
         self.context = context
-        self.dialogs = DialogOpener(context)
+        reviewer = Reviewer(context)
+        self.dialogs = DialogOpener(context, reviewer)
 
         # Tab visits the parts in the order in which they are made.
         self.layout = Layout(root, context.theme)
@@ -46,7 +48,7 @@ class MainWindow:
             delete=self.delete_conversation,
         )
         self.sidebar = Sidebar(self.layout.panes, context, commands)
-        self.chat = ChatView(self.layout.panes, context, self._turn_selected)
+        self.chat = ChatView(self.layout.panes, context, reviewer, self._turn_selected)
         self.sources = SourcesPane(self.layout.panes, context, self.chat.act)
         self.layout.arrange(self.sidebar, self.chat, self.sources, state)
         self.status = StatusBar(root, context, self.open_index)

@@ -72,16 +72,16 @@ def test_line_ends_that_were_converted_meanwhile_are_kept(desk, change):
 def test_a_conflict_writes_nothing_and_stays_on_the_waiting_change(desk, change):
     mine = TEXT.replace("line 15", "my line")
     write(desk.folder, {"a.md": mine})
-    with pytest.raises(NotesError, match="your text was kept"):
+    with pytest.raises(NotesError, match="its text was kept"):
         desk.app.changes.apply(change.id)
     assert desk.text("a.md") == mine
-    assert "your text was kept" in desk.app.changes.listed()[0].problem
+    assert "its text was kept" in desk.app.changes.listed()[0].problem
 
 
 def test_undo_keeps_a_line_that_the_user_has_since_edited(desk, change):
     desk.app.changes.apply(change.id)
     write(desk.folder, {"a.md": APPLIED.replace("walrus", "my walrus")})
-    with pytest.raises(NotesError, match="your text was kept"):
+    with pytest.raises(NotesError, match="its text was kept"):
         desk.app.changes.undo(change.id)
     assert "my walrus" in desk.text("a.md")
 
@@ -195,4 +195,20 @@ def test_a_damaged_copy_is_never_written(desk, change):
     parts(desk.app).database.run("UPDATE note_versions SET after = substr(after, 1, 20)")
     with pytest.raises(NotesError, match="Damage"):
         desk.app.changes.apply(change.id)
+    assert desk.text("a.md") == TEXT
+
+
+def test_apply_all_does_not_take_a_line_from_one_note_that_it_could_not_give_to_another(desk):
+    desk.has({"inbox.md": "- idea\n- other\n", "ideas.md": "- old\n"})
+    taking = desk.propose("edit_note", path="inbox.md", old_text="- idea\n", new_text="")
+    giving = desk.propose("append_to_note", path="ideas.md", text="- idea")
+    (desk.folder / "ideas.md").unlink()
+    assert "held back" in desk.app.changes.apply_all({taking.id: (), giving.id: ()})[taking.id]
+    assert "- idea" in desk.text("inbox.md")
+
+
+def test_a_change_that_is_on_disk_already_counts_as_applied_and_can_be_undone(desk, change):
+    write(desk.folder, {"a.md": APPLIED})
+    desk.app.changes.apply(change.id)
+    desk.app.changes.undo(change.id)
     assert desk.text("a.md") == TEXT

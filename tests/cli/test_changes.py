@@ -12,7 +12,7 @@ def test_a_change_goes_from_ask_through_a_conflict_to_applied_and_undone(desk, c
     assert run_json("changes") == {"changes": [change]}
 
     write(desk.folder, {"a.md": "mine\n"})
-    assert "your text was kept" in run("changes", "apply", change["id"], status=1).stderr
+    assert "its text was kept" in run("changes", "apply", change["id"], status=1).stderr
     write(desk.folder, {"a.md": "one\n"})
     assert run_json("changes", "apply", change["id"])["changes"][0]["state"] == "applied"
     assert desk.text("a.md") == "two\n"

@@ -4,7 +4,7 @@ import asyncio
 
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Phase
-from notes_app.assistant.reading.plan import plan_reading
+from notes_app.assistant.reading.plan import Asked, plan_reading
 from notes_app.assistant.reading.reader import Controls, Reader
 from notes_app.assistant.reading.tally import Tally
 from notes_app.assistant.request.forms import background_budget
@@ -21,7 +21,8 @@ async def read_for(
     budget = await background_budget(context.api, settings)
 
     def begin() -> Tally:
-        plan = plan_reading(context.engine, settings, question.look_for, question.filters, budget.context)
+        asked = Asked(question.look_for, question.filters, question.inherited_scope)
+        plan = plan_reading(context.engine, settings, asked, budget.context)
         return Tally(plan, findings.of(part.digest for part in plan.parts), question.omitted)
 
     tally = await asyncio.to_thread(begin)

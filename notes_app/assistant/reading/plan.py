@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 from math import ceil
+from typing import NamedTuple
 
 from notes_app.assistant.api.models import cost_of
 from notes_app.assistant.api.usage import Usage
@@ -36,6 +37,13 @@ BATCH_SECONDS = 10
 LOCAL_TOKENS_A_SECOND = 200
 
 
+class Asked(NamedTuple):
+    look_for: str
+    filters: Filters
+    # The conversation's.
+    scope: tuple[Source, ...]
+
+
 @dataclass(frozen=True)
 class Part:
     """A note, or a stretch of a long one."""
@@ -57,6 +65,8 @@ class Plan:
     # Files that pass the filters, and that the index has no text of.
     closed: list[Unread]
     batch_tokens: int
+    # The notes and folders that it keeps to, if any.
+    within: tuple[Source, ...]
 
     def batches_without(self, done: Collection[str]) -> list[Batch]:
         batches: list[list[Part]] = []
@@ -72,13 +82,16 @@ class Plan:
         return list(batches)
 
 
-def plan_reading(engine: SearchEngine, settings: Settings, look_for: str, filters: Filters, context: int = 0) -> Plan:
+def plan_reading(engine: SearchEngine, settings: Settings, asked: Asked, context: int = 0) -> Plan:
     """The text is the index's, so no PDF is parsed again. `context` is the model's, if that is known."""
+    look_for, filters, scope = asked
     if len(look_for) > MAX_QUESTION_CHARS:
         raise NotesError(f"A question for reading everything can have {MAX_QUESTION_CHARS:,} characters at most.")
     engine.folders.require_exclusions()
     catalog = engine.catalog()
-    mentioned = mentions_in(look_for, catalog).sources
+    # A folder among the filters is the later word on where to read.
+    scope = () if filters.folder or filters.under else scope
+    mentioned = tuple(dict.fromkeys([*scope, *mentions_in(look_for, catalog).sources]))
     passages = [hit for hit in catalog.passages(filters, WHY) if _is_within(hit.source, mentioned)]
     if not passages:
         raise NotesError(f"No note passes the filters. {catalog.problem_with(filters)}".strip())
@@ -86,25 +99,29 @@ def plan_reading(engine: SearchEngine, settings: Settings, look_for: str, filter
     context = context or (settings.local_context if settings.local_url else 0)
     batch_tokens = min(BATCH_TOKENS, context // 3) if context else BATCH_TOKENS
     model = settings.local_model if settings.local_url else settings.background_model
-    parts = [part for run in _runs(passages, min(PART_TOKENS, batch_tokens)) for part in _parts(run, look_for, model)]
+    whole = _with_whole_lines(passages, catalog.cut_lines(longest=batch_tokens // 2))
+    parts = [part for run in _runs(whole, min(PART_TOKENS, batch_tokens)) for part in _parts(run, look_for, model)]
     closed = [Unread(file.source, file.problem) for file in catalog.unread(filters) if file.problem != NO_TEXT]
     for folder in engine.folders.all():
         closed += [Unread(Source.labelled(label), "not indexed yet") for label in engine.note_indexer.unread(folder)]
-    return Plan(look_for, parts, [file for file in closed if _is_within(file.source, mentioned)], batch_tokens)
+    return Plan(
+        look_for, parts, [file for file in closed if _is_within(file.source, mentioned)], batch_tokens, mentioned
+    )
 
 
-def offer_reading(
-    engine: SearchEngine, settings: Settings, findings: Findings, look_for: str, filters: Filters
-) -> ReadingOffer:
-    plan = plan_reading(engine, settings, look_for, filters)
+def offer_reading(engine: SearchEngine, settings: Settings, findings: Findings, asked: Asked) -> ReadingOffer:
+    plan = plan_reading(engine, settings, asked)
     batches = plan.batches_without(findings.of(part.digest for part in plan.parts))
     notes = len({part.hit.source for part in plan.parts})
-    read_before = notes - len({part.hit.source for batch in batches for part in batch})
     if settings.local_url:
-        tokens = sum(_usage_of(batch).tokens for batch in batches)
-        return ReadingOffer(look_for, filters, notes, read_before, None, tokens // LOCAL_TOKENS_A_SECOND)
-    seconds = ceil(len(batches) / BATCHES_AT_ONCE) * BATCH_SECONDS
-    return ReadingOffer(look_for, filters, notes, read_before, expected_cost(settings, batches), seconds)
+        cost = None
+        seconds = sum(_usage_of(batch).tokens for batch in batches) // LOCAL_TOKENS_A_SECOND
+    else:
+        cost = expected_cost(settings, batches)
+        seconds = ceil(len(batches) / BATCHES_AT_ONCE) * BATCH_SECONDS
+    read_before = notes - len({part.hit.source for batch in batches for part in batch})
+    within = ", ".join(source.label for source in plan.within)
+    return ReadingOffer(asked.look_for, asked.filters, within, notes, read_before, cost, seconds)
 
 
 def expected_cost(settings: Settings, batches: Collection[Batch]) -> float:
@@ -121,14 +138,31 @@ def _usage_of(batch: Batch) -> Usage:
 
 
 def _is_within(note: Source, mentioned: Sequence[Source]) -> bool:
-    """A question that mentions notes or folders is about those alone."""
+    """A question or a conversation that names notes or folders is about those alone."""
     return not mentioned or any(
         note == each or (each.is_folder and note.folder == each.folder and note.key.startswith(each.key))
         for each in mentioned
     )
 
 
-def _runs(passages: list[Hit], tokens: int) -> Iterator[list[Hit]]:
+def _with_whole_lines(passages: list[Hit], cut_lines: dict[tuple[str, int], str]) -> Iterator[Hit]:
+    """The index cuts a long paragraph into passages, and a quote must not fail for crossing a cut."""
+    taken = set()
+    for passage in passages:
+        first, last = passage.lines
+        numbered = dict(enumerate(passage.text.split("\n"), first))
+        for number in (first, last) if first != last else (first,):
+            place = (passage.label, number)
+            if place in taken:
+                numbered.pop(number, None)
+            elif place in cut_lines:
+                numbered[number] = cut_lines[place]
+                taken.add(place)
+        if numbered:
+            yield replace(passage, text="\n".join(numbered.values()), lines=(min(numbered), max(numbered)))
+
+
+def _runs(passages: Iterable[Hit], tokens: int) -> Iterator[list[Hit]]:
     for _, of_one_note in groupby(passages, lambda hit: (hit.source, hit.page, hit.time)):
         run: list[Hit] = []
         room = tokens

@@ -1,6 +1,7 @@
 """Asks the background model for the quotes in one batch, and checks each against its note."""
 
 import json
+import re
 from bisect import bisect_right
 from datetime import date
 from itertools import accumulate
@@ -43,21 +44,26 @@ def checked(quotes: Quotes, batch: Batch) -> dict[str, InPart]:
         if not 1 <= each.number <= len(batch):
             dropped[0] += 1
         elif found := _lines_of(each.quote, batch[each.number - 1].hit.text):
-            lines[each.number - 1].add(found)
+            lines[each.number - 1].update(found)
         else:
             dropped[each.number - 1] += 1
     return {part.digest: InPart(tuple(sorted(lines[at])), dropped[at]) for at, part in enumerate(batch)}
 
 
-def _lines_of(quote: str, text: str) -> tuple[int, int] | None:
-    """A model leaves out markup and mends spaces as it quotes, so only letters and digits are compared."""
+def _lines_of(quote: str, text: str) -> list[tuple[int, int]]:
+    """Each place where it stands. A model leaves out markup and mends spaces, so only letters and digits count.
+
+    If it is a whole line somewhere, a longer line that holds the same words is not meant.
+    """
     wanted = _letters(quote)
+    if not wanted:
+        return []
     lines = [_letters(line) for line in text.split("\n")]
-    start = "".join(lines).find(wanted)
-    if not wanted or start < 0:
-        return None
+    if whole := [(at, at) for at, line in enumerate(lines) if line == wanted]:
+        return whole
     ends = list(accumulate(map(len, lines)))
-    return bisect_right(ends, start), bisect_right(ends, start + len(wanted) - 1)
+    places = re.finditer(re.escape(wanted), "".join(lines))
+    return [(bisect_right(ends, place.start()), bisect_right(ends, place.end() - 1)) for place in places]
 
 
 def _letters(text: str) -> str:

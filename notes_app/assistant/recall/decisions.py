@@ -27,8 +27,8 @@ def about_decisions(changes: Sequence[NoteChange], since: float, is_withheld: Is
 
 
 def _named(change: NoteChange) -> str:
-    if change.is_waiting and change.problem:
-        return f"{change.summary} (it could not be applied)"
+    if change.problem and change.state in (ChangeState.PROPOSED, ChangeState.REJECTED):
+        return f"{change.summary} (they tried to apply it, and that failed)"
     if change.state is ChangeState.APPLIED and change.is_in_part:
         return f"{change.summary} (only in part, so read the note)"
     return change.summary

@@ -1,5 +1,6 @@
 """The tools that propose a change to a note: edit_note, append_to_note, create_note and move_note."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -91,7 +92,7 @@ CREATE_NOTE = Tool("create_note", CreateNote, Effect.PROPOSES, create_note)
 class MoveNote(OnANote):
     """Propose to rename a note or move it within its notes folder. The links to it are changed with it."""
 
-    new_path: str = Field(min_length=1)
+    new_path: str = Field(min_length=1, description="or a subfolder with a slash at its end, to keep the name")
 
 
 def move_note(context: ToolContext, given: MoveNote) -> Found:
@@ -100,8 +101,8 @@ def move_note(context: ToolContext, given: MoveNote) -> Found:
     with _naming_sources(draft.source):
         if folder.key != draft.folder.key:
             raise NotesError("A note cannot be moved to another notes folder, where its links would not follow.")
-        if new_path.endswith("/"):
-            new_path += draft.path.rpartition("/")[2]
+        if new_path.endswith("/") or folder.resolve_for_writing(well_formed(new_path))[1].is_dir():
+            new_path = posixpath.join(new_path, posixpath.basename(draft.path))
         if new_path == draft.path:
             raise NotesError(f"{draft.label} is there already.")
         new_path = context.require_drafts().free_path(folder, well_formed(new_path), moving=draft)

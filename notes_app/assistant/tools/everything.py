@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from notes_app.assistant.reading.plan import offer_reading
+from notes_app.assistant.reading.plan import Asked, offer_reading
 from notes_app.assistant.tools.filters import Filtered
 from notes_app.assistant.tools.tool import Effect, Found, Tool, ToolContext
 from notes_app.core.text import counted, well_formed
@@ -15,9 +15,9 @@ class ReadEverything(Filtered):
 
 
 def read_everything(context: ToolContext, given: ReadEverything) -> Found:
-    assert context.settings and context.findings
-    filters = given.filters().inside(context.turn.filters) if context.turn else given.filters()
-    offer = offer_reading(context.engine, context.settings, context.findings, well_formed(given.look_for), filters)
+    assert context.settings and context.findings and context.turn
+    asked = Asked(well_formed(given.look_for), given.filters().inside(context.turn.filters), context.turn.scope)
+    offer = offer_reading(context.engine, context.settings, context.findings, asked)
     remark = (
         f"Proposed, and not started. The user is shown this, and decides: “{offer}” "
         "If they start it, you get the findings with the question anew. For now, say what you know so far."

@@ -44,10 +44,10 @@ def moved_with_links(context: ToolContext, note: Draft, new_path: str) -> Move:
             continue
         if other.path != note.path and (relinked := relinking.text_of(other.path, text)) != text:
             try:
-                linking[other.path] = other.with_text(relinked)
+                linking[other.path] = other.with_links(relinked)
             except NotesError:
                 left_behind.append(folder.source(path))
-    moved = note.with_text(relinking.text_of(note.path, note.text)).at(new_path)
+    moved = note.with_links(relinking.text_of(note.path, note.text)).at(new_path)
     return Move(moved, list(linking.values()), tuple(filter(context.wants, left_behind)))
 
 

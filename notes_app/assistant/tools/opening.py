@@ -7,6 +7,7 @@ from functools import partial
 
 from notes_app.assistant.attachments.stored import Kept
 from notes_app.assistant.note_text import pages_with_text
+from notes_app.assistant.tools.days import path_meant
 from notes_app.assistant.tools.tool import NamingError, ToolContext
 from notes_app.changes.drafts import Draft
 from notes_app.core.errors import NotesError
@@ -82,7 +83,8 @@ def folder_and_path(context: ToolContext, path: str, folder_name: str = "") -> t
 
 
 def proposed_draft(context: ToolContext, path: str, folder_name: str = "") -> Draft | None:
-    return context.drafts.find(*folder_and_path(context, path, folder_name)) if context.drafts else None
+    folder, path = folder_and_path(context, path, folder_name)
+    return context.drafts.find(folder, path_meant(context, folder, path)) if context.drafts else None
 
 
 def notes_meant(context: ToolContext, path: str, folder_name: str = "") -> list[Source]:
@@ -92,6 +94,7 @@ def notes_meant(context: ToolContext, path: str, folder_name: str = "") -> list[
     if is_label:
         folder_name, path = name, in_folder
     first, *others = [folders.require_named(folder_name)] if folder_name else folders
+    path = path_meant(context, first, path)
     try:
         # A plain path is the label of a note in the main folder, so no other folder may stand in for that.
         return [_file_in(first, path)]

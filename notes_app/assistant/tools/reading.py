@@ -30,7 +30,7 @@ AS_PROPOSED = "as it would be with your proposals, which the user has not applie
 class ReadNote(Arguments):
     """Read a note, or some of its lines, with its links and backlinks. A long note comes in parts."""
 
-    path: str = Field(description="relative to the notes folder, or a name or alias as in a [[wikilink]]")
+    path: str = Field(description="relative to the notes folder, a name or alias as in a [[wikilink]], or today")
     folder: str = Field("", description="one of several notes folders, by name")
     start_line: int = Field(1, ge=1)
     end_line: int = Field(0, ge=0, description="0 for the end")

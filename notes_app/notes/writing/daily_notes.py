@@ -11,6 +11,7 @@ from notes_app.notes.folder import Folder
 from notes_app.notes.writing.date_formats import formatted
 
 _MAX_SETTINGS_BYTES = 1_000_000
+_DAILY_NOTES = ".obsidian/daily-notes.json"
 _ISO = "YYYY-MM-DD"
 # {{title}}, {{date}}, {{date:dddd}} or {{date+1d:dddd}}
 _PLACEHOLDER = re.compile(
@@ -61,7 +62,8 @@ def as_configured(folder: Folder) -> DailyNotes | None:
     """From the settings of Obsidian or Logseq. They are read for this alone, and never sent."""
     periodic = _json_object(folder, ".obsidian/plugins/periodic-notes/data.json").get("daily")
     is_periodic = isinstance(periodic, dict) and periodic.get("enabled")
-    if chosen := periodic if is_periodic else _json_object(folder, ".obsidian/daily-notes.json"):
+    if is_periodic or _settings(folder, _DAILY_NOTES):
+        chosen = periodic if isinstance(periodic, dict) and is_periodic else _json_object(folder, _DAILY_NOTES)
         subfolder, format_, template = (
             str(chosen.get(key) or "").strip("/ ") for key in ("folder", "format", "template")
         )

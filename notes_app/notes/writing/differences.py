@@ -16,6 +16,14 @@ class Difference(NamedTuple):
     new_end: int
 
 
+def line_differences(old: str, new: str) -> list[Difference]:
+    """Of the texts split at line ends. What follows the last line end is never taken for a blank line."""
+    old_lines, new_lines = (text.split("\n") for text in (old, new))
+    for lines in (old_lines, new_lines):
+        lines[-1] = lines[-1] or "\0"
+    return differences(old_lines, new_lines)
+
+
 def differences(old: Sequence[str], new: Sequence[str]) -> list[Difference]:
     """In order, and with something unchanged between any two."""
     from rapidfuzz.distance import Indel, Levenshtein

@@ -9,8 +9,15 @@ from notes_app.notes.readers.formats import FromText, format_of
 from notes_app.notes.writing.places import format_name
 
 MAX_HEADINGS_NAMED = 40
-# An item of a list or a row of a table, which must follow the one before without a blank line.
-_ITEM = re.compile(r"\s*(?:[-+*]|\d+[.)])(?:\s|$)|\s*\||[ \t]+\S")
+MAX_CHARS_COMPARED = 300
+# Out of 100.
+LEAST_LIKENESS = 60
+# An item of a list, a row of a table or a line of a quotation, which must follow the one before without a blank line.
+_ITEM = re.compile(r"\s*(?:[-+*]|\d+[.)])(?:\s|$)|\s*[|>]|[ \t]+\S")
+# As a template leaves it, to be filled in.
+_EMPTY_ITEM = re.compile(r"[-+*](?: \[ \])? *")
+_RULE = re.compile(r"-{3,}|\*{3,}|_{3,}")
+_FOOTNOTE_OR_COMMENT = re.compile(r"\[\^[^\]]+\]:.*|%%.+%%")
 _MARKDOWN_HEADING = re.compile(r"#{1,6} ")
 _ORG_HEADING = re.compile(r"\*+ ")
 
@@ -29,11 +36,25 @@ def replaced(text: str, old_text: str, new_text: str) -> str:
         raise NotesError("old_text is empty. To add text, use append_to_note")
     start = text.find(old_text)
     if start < 0:
-        raise NotesError("It does not hold old_text. Read the note, and copy the text exactly, with its spaces")
+        raise NotesError(f"It does not hold old_text. {_word_on_the_nearest(text, old_text)}")
     if (second := text.find(old_text, start + 1)) >= 0:
         places = f"lines {_line_at(text, start)} and {_line_at(text, second)}"
         raise NotesError(f"old_text stands in it twice or more, first at {places}. Give more of the text around it")
     return text[:start] + new_text + text[start + len(old_text) :]
+
+
+def _word_on_the_nearest(text: str, old_text: str) -> str:
+    """A curly apostrophe or a no-break space is easily copied wrong."""
+    from rapidfuzz import fuzz, process
+
+    wanted = old_text.strip().partition("\n")[0][:MAX_CHARS_COMPARED]
+    lines = {
+        at: line[:MAX_CHARS_COMPARED] for at, line in enumerate(text.split("\n"), 1) if len(line) >= len(wanted) / 2
+    }
+    nearest = process.extractOne(wanted, lines, scorer=fuzz.ratio, score_cutoff=LEAST_LIKENESS)
+    if nearest is None:
+        return "Read the note, and copy the text exactly, with its spaces"
+    return f"Copy it exactly. Line {nearest[2]} comes nearest to its start: {nearest[0]!r}"
 
 
 def appended(path: str, text: str, addition: str, heading: str = "") -> str:
@@ -43,21 +64,50 @@ def appended(path: str, text: str, addition: str, heading: str = "") -> str:
         raise NotesError("There is no text to add")
     lines = text.split("\n")
     end = _end_of_section(path, text, heading, added[0]) if heading.strip() else len(lines)
-    while end and not lines[end - 1].strip():
-        end -= 1
+    end = _before_what_closes_it(lines, end) if format_name(path) == "Markdown" else _before_blank_lines(lines, end)
+    if end and _EMPTY_ITEM.fullmatch(lines[end - 1]) and _ITEM.match(added[0]):
+        return "\n".join([*lines[: end - 1], *added, *lines[end:]])
     starts_a_paragraph = addition.startswith("\n") and not _ITEM.match(added[0])
     if end and (starts_a_paragraph or _wants_a_blank_line(path, text, lines[end - 1], added[0])):
         added.insert(0, "")
     return "\n".join([*lines[:end], *added, *lines[end:]])
 
 
+def _before_blank_lines(lines: list[str], end: int) -> int:
+    while end and not lines[end - 1].strip():
+        end -= 1
+    return end
+
+
+def _before_what_closes_it(lines: list[str], end: int) -> int:
+    """A rule, footnotes and a plugin's %% settings %% stay at the end."""
+    while end := _before_blank_lines(lines, end):
+        last = lines[end - 1]
+        opening = (
+            next((at for at in reversed(range(end - 1)) if lines[at].startswith("%%")), None) if last == "%%" else None
+        )
+        # Straight under text, the same dashes underline a heading or close the front matter.
+        is_a_rule = _RULE.fullmatch(last) and end > 1 and not lines[end - 2].strip()
+        if opening is not None:
+            end = opening
+        elif is_a_rule or _FOOTNOTE_OR_COMMENT.fullmatch(last):
+            end -= 1
+        else:
+            break
+    return end
+
+
 def _wants_a_blank_line(path: str, text: str, above: str, below: str) -> bool:
-    """Markdown would run two paragraphs into one. A note that has no blank line anywhere is kept that way."""
-    if format_name(path) != "Markdown" or "\n\n" not in text:
+    """Markdown would run two paragraphs into one. A note with no blank line anywhere is kept that way."""
+    if format_name(path) != "Markdown":
+        return False
+    if _ITEM.match(above):
+        return not _ITEM.match(below)
+    if "\n\n" not in text:
         return False
     if _MARKDOWN_HEADING.match(above):
         return re.search(r"^#{1,6} .*\n(?![\n#]|$)", text, re.MULTILINE) is None
-    return not (_ITEM.match(above) and _ITEM.match(below))
+    return True
 
 
 def _end_of_section(path: str, text: str, wanted: str, first_added: str) -> int:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 
-from notes_app.notes.writing.differences import Difference, differences
+from notes_app.notes.writing.differences import Difference, line_differences
 
 # So many lines around an edit may help to tell its place from others like it.
 MOST_LINES_AROUND = 40
@@ -13,6 +13,7 @@ _START = "\0start"
 _END = "\0end"
 # In Markdown, or below the top level of Org, whose single star is a bullet elsewhere.
 _HEADING = re.compile(r"#{1,6} |\*{2,} ")
+_BULLET = re.compile(r"[-+*] ")
 
 
 def carried_over(original: str, edited: str, current: str) -> str | None:
@@ -22,17 +23,26 @@ def carried_over(original: str, edited: str, current: str) -> str | None:
     old = _Lines(original)
     now = _Lines(current)
     wanted = _Lines(edited).lines
-    theirs = differences(old.lines, now.lines)
+    theirs = _differences(original, current)
     merged = []
     kept_from = 0
-    for ours in differences(old.lines, wanted):
+    for ours in _differences(original, edited):
         added = wanted[ours.new_start : ours.new_end]
         place = _place_of(ours, added, theirs, old, now)
         if place is None or place < kept_from:
             return None
+        # The blank line that was to open a list is not wanted, now that the user has opened one.
+        joins_a_list = _BULLET.match(now.lines[place - 1]) and not _BULLET.match(old.lines[ours.start - 1])
+        if joins_a_list and len(added) > 1 and not added[0] and _BULLET.match(added[1]):
+            del added[0]
         merged += now.lines[kept_from:place] + added
         kept_from = place + ours.end - ours.start
     return "\n".join((merged + now.lines[kept_from:])[1:-1])
+
+
+def _differences(old: str, new: str) -> list[Difference]:
+    """As places in `_Lines`, which has one more line in front."""
+    return [Difference(*(place + 1 for place in each)) for each in line_differences(old, new)]
 
 
 class _Lines:
@@ -41,6 +51,9 @@ class _Lines:
         self.places: dict[str, list[int]] = defaultdict(list)
         for place, line in enumerate(self.lines):
             self.places[line].append(place)
+
+    def is_blank_between(self, one: int, other: int) -> bool:
+        return not any(line.strip() for line in self.lines[min(one, other) : max(one, other)])
 
     def find(self, run: list[str]) -> list[int]:
         """Where these lines stand in a row. Two places are enough to know that there is doubt."""
@@ -57,33 +70,42 @@ class _Lines:
 
 def _place_of(ours: Difference, added: list[str], theirs: list[Difference], old: _Lines, now: _Lines) -> int | None:
     """Two witnesses must agree: the comparison of the whole texts, and a search for the lines around the edit."""
-    found = {_search(ours, old, now, upwards=True), _search(ours, old, now, upwards=False)} - {None}
+    searched = (_search(ours, old, now, upwards=upwards) for upwards in (True, False))
+    found = {place for place in searched if place is not None}
     is_insertion = ours.start == ours.end
     # Their first difference that does not lie wholly above. For an insertion, one that touches it counts.
     first = bisect_left(theirs, ours.start if is_insertion else ours.start + 1, key=lambda each: each.end)
     shift = theirs[first - 1].new_end - theirs[first - 1].end if first else 0
     near = theirs[first] if first < len(theirs) else None
     if is_insertion and near and near.start <= ours.start:
-        place = _beside(near, ours.start, added, old, now)
-        return place if place in found else None
+        is_witnessed = not found.isdisjoint((near.new_start, near.new_end))
+        return _beside(near, ours.start, added, old, now) if is_witnessed else None
     if near and near.start < ours.end:
         return None
     place = ours.start + shift
-    return place if found == {place} else None
+    # Blank lines that were added next to an insertion leave it two places, which are as good as one.
+    is_agreed = place in found and all(is_insertion and now.is_blank_between(place, other) for other in found - {place})
+    return place if is_agreed else None
 
 
 def _beside(theirs: Difference, point: int, added: list[str], old: _Lines, now: _Lines) -> int | None:
     """Where to insert lines next to those that the user has added or changed."""
     their_lines = now.lines[theirs.new_start : theirs.new_end]
     was_done_by_hand = any(line.strip() and line in their_lines for line in added)
-    if was_done_by_hand:
+    if was_done_by_hand or point not in (theirs.start, theirs.end):
         return None
-    if point == theirs.end:
-        # Under a heading that has come or gone, the lines would mean something else.
-        if any(map(_HEADING.match, their_lines + old.lines[theirs.start : theirs.end])):
-            return None
-        return theirs.new_end
-    return theirs.new_start if point == theirs.start else None
+    if point != theirs.end:
+        return theirs.new_start
+    # Under a heading that has come or gone, the lines would mean something else.
+    headings = [at for at, line in enumerate(their_lines) if _HEADING.match(line)]
+    if theirs.start != theirs.end:
+        has_lost_one = any(map(_HEADING.match, old.lines[theirs.start : theirs.end]))
+        return None if headings or has_lost_one else theirs.new_end
+    was_empty = old.is_blank_between(1, len(old.lines) - 1)
+    place = theirs.new_start + headings[0] if headings and not was_empty else theirs.new_end
+    while place > theirs.new_start and not now.lines[place - 1].strip():
+        place -= 1
+    return place
 
 
 def _search(ours: Difference, old: _Lines, now: _Lines, *, upwards: bool) -> int | None:

@@ -11,7 +11,6 @@ from notes_app.notes.folder import Folder
 from notes_app.notes.readers.formats import format_of
 
 MAX_BYTES = 5_000_000
-MAX_NAME_BYTES = 255
 MAX_TITLE_CHARS = 60
 WRITABLE_FORMATS = ("Markdown", "Plain text", "Org")
 _REFUSED_BY_WINDOWS = re.compile(
@@ -50,8 +49,6 @@ def existing_note(folder: Folder, path: str) -> Place:
 
 def new_note(folder: Folder, path: str, *, moved_from: str = "") -> Place:
     """A place that is free, with a name that every system takes. A move may just change a name's letter case."""
-    if any(len(name.encode()) > MAX_NAME_BYTES for name in path.split("/")):
-        raise Refused(f"A name can have {MAX_NAME_BYTES} bytes at most.")
     place = Place(*folder.resolve_for_writing(path))
     if place.path == moved_from:
         name = path.rpartition("/")[2]

@@ -15,7 +15,7 @@ from notes_app.notes.readers.formats import is_picture
 from notes_app.search.index.closed_files import CLOSED
 from notes_app.search.index.exact_text import ExactText, Match
 from notes_app.search.index.filtering import DAY_OF_PASSAGE, Conditions, conditions, in_folder, plain_path
-from notes_app.search.index.links import links_touching, note_named, notes_named_like
+from notes_app.search.index.links import links_touching, note_named, notes_named_like, notes_with_dead_links
 from notes_app.search.index.listing import Listed, newest_first, notes_in, unread_in
 from notes_app.search.index.overview import Overview, folders_above, overview_of
 from notes_app.search.index.space import Space
@@ -95,6 +95,11 @@ class Catalog:
         )
         allowed = (row for row in rows if self._folders.allows(row["key"]))
         return [stored_hit(row, row["text"], row["first_line"], why) for row in allowed]
+
+    def cut_lines(self, longest: int) -> dict[tuple[str, int], str]:
+        """The whole of each line that is spread over several passages, by its note's label and its number."""
+        sql = "SELECT key, line, text FROM cut_lines JOIN documents ON id = document WHERE length(text) <= ?"
+        return {(label, line): text for label, line, text in self._index.rows(sql, longest)}
 
     def matches(self, text: str, filters: Filters, *, match_case: bool = False) -> list[Match]:
         """Every line that holds the text, which is taken letter for letter."""
@@ -196,6 +201,9 @@ class Catalog:
             links=self._allowed([link.target for link in touching if link.source == note]),
             backlinks=self._allowed([link.source for link in touching if link.target == note]),
         )
+
+    def with_dead_links_to(self, gone: Source) -> list[Source]:
+        return self._allowed(notes_with_dead_links(self._index, gone.label))
 
     def _allowed(self, notes: list[int]) -> list[Source]:
         """The closed files come last, since callers take only the first few."""

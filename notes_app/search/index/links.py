@@ -126,6 +126,15 @@ def links_touching(index: IndexDatabase, notes: Sequence[int]) -> list[Link]:
     return sorted(links)
 
 
+def notes_with_dead_links(index: IndexDatabase, label: str) -> list[int]:
+    """Those with a link that would mean the note with this label, and that no other note answers to."""
+    return index.column(
+        f"""SELECT DISTINCT document FROM links WHERE name {IN_LIST}
+        AND NOT EXISTS (SELECT 1 FROM names WHERE names.name IN (links.name, links.unless))""",
+        as_list(names_of(label, ())),
+    )
+
+
 def note_named(index: IndexDatabase, prefix: str, name: str, allows: Callable[[str], bool]) -> str | None:
     """The label of the note that a wikilink with this name would lead to from the top of the prefix's folder."""
     bare = _bare(name)

@@ -16,7 +16,7 @@ CREATE TABLE note_versions (
     change TEXT NOT NULL REFERENCES note_changes ON DELETE CASCADE,
     -- 0 for the change itself, and 1 for the plan that is being written.
     is_plan INTEGER NOT NULL, position INTEGER NOT NULL, path TEXT NOT NULL, new_path TEXT NOT NULL,
-    digest TEXT NOT NULL, before BLOB, after BLOB,
+    only_links INTEGER NOT NULL, digest TEXT NOT NULL, before BLOB, after BLOB, template BLOB,
     PRIMARY KEY (change, is_plan, position)
 );
 CREATE TABLE findings (

@@ -32,7 +32,11 @@ def card(change: NoteChange, state: CardState, facts: Sequence[Run] = ()) -> lis
     if facts:
         lines.append(line(*spaced(facts), tags="card small"))
     lines.append(_PADDING)
-    if change.problem:
+    if len(change.doings) > 1:
+        # These never fold, so that no edit hides behind the links of a move.
+        lines += [line(f"• {doing[0].upper()}{doing[1:]}", tags="card ui") for doing in change.doings]
+        lines.append(_PADDING)
+    if change.problem and change.state is not ChangeState.REJECTED:
         lines += _problem(change)
     return [*lines, *_diff(change, state), GAP]
 

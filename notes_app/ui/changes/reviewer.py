@@ -1,4 +1,4 @@
-"""Carries out what the cards of one view ask for, and keeps how the user has set them."""
+"""Carries out what the cards ask for, and keeps how the user has set them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,16 +10,15 @@ from notes_app.core.text import counted
 from notes_app.ui.changes import actions
 from notes_app.ui.changes.actions import CardState, ChangeAction
 from notes_app.ui.context import Context
-from notes_app.ui.messages import AskIn, Flash, Notice, OpenSource
+from notes_app.ui.messages import AskIn, CardsChanged, Flash, Notice, OpenSource
 from notes_app.workers.events import DataChanged
 
 _AS_AT_FIRST = CardState()
 
 
 class Reviewer:
-    def __init__(self, context: Context, redraw: Callable[[], object]) -> None:
+    def __init__(self, context: Context) -> None:
         self._context = context
-        self._redraw = redraw
         self._states: dict[str, CardState] = {}
 
     def state_of(self, id_: str) -> CardState:
@@ -50,7 +49,7 @@ class Reviewer:
                 self._context.pump.post(OpenSource(replace(Hit.top_of(Source.labelled(label)), lines=(line, line))))
             case _:
                 assert_never(action)
-        self._redraw()
+        self._context.pump.post(CardsChanged())
 
     def _decide(self, ids: Sequence[str], verb: str, work: Callable[[], dict[str, str]]) -> None:
         """`work` returns the problem of each change that failed."""

@@ -42,4 +42,4 @@ class ReadingStarter:
                 self.draft.save()
 
         question = typed or (last.opening_text if last else "")
-        ReadEverythingDialog(self.context, conversation, question, last.scope if last else (), begin)
+        ReadEverythingDialog(self.context, conversation, question, begin)

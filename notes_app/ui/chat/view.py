@@ -30,7 +30,7 @@ from notes_app.ui.chat.reply_actions import use_reply
 from notes_app.ui.chat.running_turns import RunningTurns
 from notes_app.ui.chat.transcript import Transcript
 from notes_app.ui.context import Context
-from notes_app.ui.messages import Flash, Notice, RevealSourcesPane
+from notes_app.ui.messages import CardsChanged, Flash, Notice, RevealSourcesPane
 from notes_app.ui.richtext.markdown_inline import OpenUrl
 from notes_app.ui.toolkit.debounce import Debounce
 from notes_app.ui.toolkit.drops import accept_drops
@@ -48,7 +48,9 @@ WAIT_FOR_THE_REPLY = "Wait for this reply, or stop it first"
 
 
 class ChatView(ttk.Frame):
-    def __init__(self, parent: tk.Misc, context: Context, turn_selected: Callable[[Turn | None], object]) -> None:
+    def __init__(
+        self, parent: tk.Misc, context: Context, reviewer: Reviewer, turn_selected: Callable[[Turn | None], object]
+    ) -> None:
         super().__init__(parent)
         self._context = context
         self._turn_selected = turn_selected
@@ -60,7 +62,7 @@ class ChatView(ttk.Frame):
         self._redraw = Debounce(self, AFTER_EVENT_MS, self._draw)
         self._pause_ms = AFTER_EVENT_MS
 
-        self._reviewer = Reviewer(context, lambda: self._redraw.soon(AFTER_ACTION_MS))
+        self._reviewer = reviewer
         self.transcript = Transcript(self, context.theme, self.act, self._reviewer)
         self.composer = Composer(self, context, self.act)
         self.draft = Draft(context, self.composer)
@@ -76,6 +78,7 @@ class ChatView(ttk.Frame):
         context.pump.on(TurnEvent, self, self._turn_event)
         context.pump.on(NotStarted, self, self._not_started)
         context.pump.on(DataChanged, self, lambda _: self._paging.load(self._draw))
+        context.pump.on(CardsChanged, self, lambda _: self._redraw.soon(AFTER_ACTION_MS))
         # An exclusion takes changes out of sight.
         context.pump.on(SettingsChanged, self, lambda _: self._paging.load(self._draw))
 

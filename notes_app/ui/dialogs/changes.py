@@ -11,7 +11,7 @@ from notes_app.ui.changes.reviewer import Reviewer
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size
 from notes_app.ui.dialogs.prompts import confirm
-from notes_app.ui.messages import OpenConversation
+from notes_app.ui.messages import CardsChanged, OpenConversation
 from notes_app.ui.richtext.lines import GAP, Line, Run, dotted, line, link, styled
 from notes_app.ui.richtext.view import RichText
 from notes_app.workers.events import DataChanged, SettingsChanged
@@ -35,16 +35,17 @@ class _Forget:
 
 
 class ChangesDialog(Dialog):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, reviewer: Reviewer) -> None:
         super().__init__(context, "Changes", Size(780, 620))
         self._changes: list[NoteChange] = []
         self._done_shown = DONE_PER_PAGE
-        self._reviewer = Reviewer(context, self._draw)
+        self._reviewer = reviewer
         self.view = RichText(self.body, context.theme, self._act, margin=2)
         self.view.pack(fill="both", expand=True)
         self.button("Close", self.destroy)
         context.pump.on(DataChanged, self, lambda _: self._load())
         context.pump.on(SettingsChanged, self, lambda _: self._load())
+        context.pump.on(CardsChanged, self, lambda _: self._draw())
         self._load()
         self.present(focus=self.view.text)
 

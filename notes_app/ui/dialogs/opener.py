@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from notes_app.core.hits import Hit
+from notes_app.ui.changes.reviewer import Reviewer
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.changes import ChangesDialog
 from notes_app.ui.dialogs.dialog import Dialog
@@ -17,7 +18,8 @@ from notes_app.workers.events import IndexState
 
 
 class DialogOpener:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, reviewer: Reviewer) -> None:
+        self._reviewer = reviewer
         self._context = context
         self._dialogs: dict[type[Dialog], Dialog] = {}
 
@@ -34,7 +36,7 @@ class DialogOpener:
         self._raise_or_make(MemoriesDialog, lambda: MemoriesDialog(self._context))
 
     def open_changes(self) -> None:
-        self._raise_or_make(ChangesDialog, lambda: ChangesDialog(self._context))
+        self._raise_or_make(ChangesDialog, lambda: ChangesDialog(self._context, self._reviewer))
 
     def open_index(self, state: IndexState) -> None:
         self._raise_or_make(IndexDialog, lambda: IndexDialog(self._context, state))

@@ -1,11 +1,10 @@
 """Asking for a reading of all notes that pass some filters, with what that would take in view."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import date
 from tkinter import ttk
 
 from notes_app.core.hits import Filters
-from notes_app.core.sources import Source
 from notes_app.services.values import ReadingOffer, period_named, within
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog
@@ -25,7 +24,6 @@ class ReadEverythingDialog(Dialog):
         context: Context,
         conversation: str,
         question: str,
-        scope: Sequence[Source],
         start: Callable[[str, Filters], object],
     ) -> None:
         super().__init__(context, "Read everything", modal=True)
@@ -40,7 +38,7 @@ class ReadEverythingDialog(Dialog):
         wrap = theme.text_px(500)
         ttk.Label(self.body, text=HOW_IT_WORKS, style="Muted.TLabel", wraplength=wrap).grid(columnspan=2, sticky="w")
         self.question = TextBox(self.body, theme, question, height=3)
-        self.under = Field(self.body, scope[0].label if len(scope) == 1 else "", "All notes", self._edited, width=46)
+        self.under = Field(self.body, "", "All notes", self._edited, width=46)
         self.tag = Field(self.body, "", "Any", self._edited)
         self.period = Field(self.body, "", "Any time, or such as “last year”", self._edited)
         self.where = Field(self.body, "", "Any, or such as status=open, rating>3", self._edited)

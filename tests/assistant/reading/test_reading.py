@@ -203,3 +203,28 @@ def test_findings_beyond_the_room_are_counted_and_told(desk, claude):
     assert turn.reading.left_out == 16 * 90 - len(turn.recalled) > 0
     assert len({hit.path for hit in turn.recalled}) == 16
     assert "say that the answer is incomplete" in claude.last_sent()
+
+
+def found_for(desk, claude, note, quote):
+    desk.has({"one/a.md": note})
+    claude.fill = lambda request: (
+        {"quotes": [{"number": 1, "quote": quote}]} if notes_sent(request) else quote_books(request)
+    )
+    return [hit.lines[0] for hit in read_all(desk, Filters(under="one")).recalled]
+
+
+def test_a_quote_is_found_wherever_it_is_a_line_and_not_inside_another(desk, claude):
+    assert found_for(desk, claude, "Bo disliked Dune.\n\n- Dune\n\nLater:\n\n- Dune\n", "- Dune") == [3, 7]
+
+
+def test_a_quote_may_cross_a_cut_between_passages(desk, claude, monkeypatch):
+    monkeypatch.setattr(plan, "BATCH_TOKENS", 24_000)
+    paragraph = " ".join(f"Sentence {number} is here." for number in range(150))
+    assert found_for(desk, claude, f"# A\n\n{paragraph}\n", paragraph) == [3]
+
+
+def test_a_conversations_scope_holds(desk, claude):
+    turn = desk.app.ask("What about @work/standup.md ?")
+    assert str(desk.app.asking.offer_reading(turn.conversation, QUESTION, NO_FILTERS)).startswith("1 note, in work/")
+    desk.app.asking.ask(QUESTION, turn.conversation, ignore, read_all=True)
+    assert paths_sent(claude) == ["work/standup.md"]

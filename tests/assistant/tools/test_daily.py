@@ -1,6 +1,8 @@
 import json
 from datetime import date, datetime
 
+import pytest
+
 from notes_app.notes.writing.date_formats import formatted
 
 OBSIDIAN = {
@@ -55,3 +57,28 @@ def test_with_nothing_to_go_by_no_place_is_guessed(desk):
 
 def test_weeks_and_ordinals_are_those_of_moment():
     assert formatted("gggg-[W]ww GGGG-[W]WW Do [Q]Q", datetime(2027, 1, 1)) == "2027-W01 2026-W53 1st Q1"
+
+
+@pytest.mark.parametrize("files", [OBSIDIAN, {".obsidian/daily-notes.json": "{}"}])
+def test_entries_from_two_turns_go_into_a_day_that_neither_found(desk, files):
+    desk.has(files)
+    first = desk.propose("append_to_note", path="today", text="- one")
+    desk.next_turn()
+    second = desk.propose("append_to_note", path="today", text="- two")
+    assert desk.app.changes.apply_all({first.id: (), second.id: ()}) == {}
+    assert desk.text(first.path).endswith("- one\n- two\n")
+
+
+def test_a_day_that_the_note_app_has_made_empty_meanwhile_is_filled(desk):
+    desk.has(OBSIDIAN)
+    change = desk.propose("append_to_note", path="2026-03-04", text="- one")
+    desk.has({change.path: ""})
+    desk.app.changes.apply(change.id)
+    assert desk.text(change.path).startswith("# Wednesday")
+
+
+def test_today_can_be_read_and_a_note_named_so_is_still_its_own(desk):
+    desk.has(OBSIDIAN | {"Today.md": "A list"})
+    desk.propose("append_to_note", path="today", text="- one")
+    assert "- one" in desk.use("read_note", path="today").remark
+    assert desk.propose("append_to_note", path="Today", text="more").path == "Today.md"

@@ -87,3 +87,28 @@ def test_a_link_that_cannot_be_changed_is_told(desk):
         "cannot be changed, so tell the user: page.html"
         in desk.use("move_note", path="plan.md", new_path="b.md").remark
     )
+
+
+def test_an_edit_that_joins_a_move_is_named_and_comes_before_the_links(desk):
+    desk.has({"t.md": "x", "a.md": "[[t]]", "will.md": "[[t]]\nPrecious."})
+    desk.propose("move_note", path="t.md", new_path="u.md")
+    change = desk.propose("edit_note", path="will.md", old_text="Precious.", new_text="")
+    assert change.doings == ["move t.md to u.md", "edit will.md"]
+    assert [diff.path for diff in change.diffs] == ["t.md", "will.md", "a.md"]
+
+
+def test_a_waiting_proposal_follows_its_notes_move(desk):
+    desk.has({"a.md": "one\n", "Archive/old.md": "x"})
+    addition = desk.propose("append_to_note", path="a.md", text="two")
+    desk.next_turn()
+    desk.do("move_note", path="a.md", new_path="Archive")
+    desk.app.changes.apply(addition.id)
+    assert desk.text("Archive/a.md") == "one\ntwo\n"
+
+
+def test_a_link_written_after_the_proposal_is_told(desk, notices):
+    desk.has({"a.md": "x"})
+    change = desk.propose("move_note", path="a.md", new_path="b.md")
+    desk.has({"late.md": "[[a]]"})
+    desk.app.changes.apply(change.id)
+    assert "These still link to a.md, which is no longer there: late.md." in notices

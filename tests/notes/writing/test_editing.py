@@ -14,6 +14,12 @@ SHOPPING = "# Shopping\n\n## 🥛 Dairy\n\n- milk\n\n### Cheese\n\n- brie\n\n## 
         ("a.md", "- one\n\n\n", "\n- two", "- one\n- two\n\n\n"),
         ("a.md", "# A\n\nFirst.\n", "Second.", "# A\n\nFirst.\n\nSecond.\n"),
         ("a.md", "# A\n\n|a|\n|-|\n", "|b|", "# A\n\n|a|\n|-|\n|b|\n"),
+        ("a.md", "# A\n- [ ] \n", "- [ ] one", "# A\n- [ ] one\n"),
+        ("a.md", "- one[^1]\n\n---\n\n[^1]: x\n", "- two", "- one[^1]\n- two\n\n---\n\n[^1]: x\n"),
+        ("a.md", "- one\n\n%% kanban\n{}\n%%\n", "- two", "- one\n- two\n\n%% kanban\n{}\n%%\n"),
+        ("a.md", "---\na: b\n---\n", "Text.", "---\na: b\n---\nText.\n"),
+        ("a.md", "# A\n\n> - a\n", "> - b", "# A\n\n> - a\n> - b\n"),
+        ("a.md", "- one\n", "Text.", "- one\n\nText.\n"),
         ("a.txt", "one\n\ntwo\n", "three", "one\n\ntwo\nthree\n"),
         ("a.md", "", "First.", "First.\n"),
     ],
@@ -52,3 +58,8 @@ def test_a_missing_heading_is_told_with_those_that_are_there():
 def test_text_to_replace_must_stand_once(old, said):
     with pytest.raises(NotesError, match=said):
         replaced("b\naaa\n", old, "x")
+
+
+def test_the_nearest_line_shows_a_sign_that_is_easily_missed():
+    with pytest.raises(NotesError, match=r"Line 2 .*'Pay 5\\xa0euro'"):
+        replaced("Other\nPay 5\xa0euro\n", "Pay 5 euro", "x")

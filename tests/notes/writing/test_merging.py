@@ -17,6 +17,8 @@ def merged(*texts):
         ("a|b|", "a|b|ours|", "a|b|theirs|", "a|b|theirs|ours|"),
         ("a|b|", "a|b|ours|", "a|B|", "a|B|ours|"),
         ("a|b|", "a|b|ours|", "a|b", "a|b|ours"),
+        ("a|b|", "a|b|ours|", "a|b|||", "a|b|ours|||"),
+        ("# A|a|", "# A|a|ours|", "# A|a|theirs||# B|b|", "# A|a|theirs|ours||# B|b|"),
         ("a|b|c|", "a|c|", "a|b|new|c|", "a|new|c|"),
         ("Mon|call|Tue|call|", "Mon|call|Tue|done|", "Sun|call|Mon|call|Tue|call|", "Sun|call|Mon|call|Tue|done|"),
     ],
