@@ -22,6 +22,7 @@ def gather_licences(sources: list[str], folder: Path) -> list[tuple[str, str, st
     folder.mkdir(parents=True)
     texts = dict((*_python_packages(set(sources)), *_system_packages(sources)))
     texts["Notes Assistant"] = (ROOT / "LICENSE").read_text("utf-8")
+    texts["Lucide icons"] = (ROOT / "notes_app" / "data" / "icons-licence.txt").read_text("utf-8")
     homes = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
     python = next((home / "LICENSE.txt" for home in homes if (home / "LICENSE.txt").exists()), None)
     texts["Python"] = python.read_text("utf-8") if python else "https://docs.python.org/3/license.html"

@@ -117,6 +117,11 @@ class WindowService:
         """As PNG, the largest first."""
         return [(PACKAGE / "data" / f"icon-{size}.png").read_bytes() for size in ICON_SIZES]
 
+    def icon_masks(self) -> dict[str, dict[str, str]]:
+        """By size and name, as icons/window_icons.py has made them."""
+        masks: dict[str, dict[str, str]] = json.loads((PACKAGE / "data" / "icons.json").read_bytes())
+        return masks
+
     def start_log(self) -> None:
         from notes_app.storage.log_file import start_logging
 

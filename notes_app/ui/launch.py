@@ -125,7 +125,7 @@ def _load(service: WindowService, news: "queue.SimpleQueue[_LoaderNews]") -> Non
         service.lock.take()
         from notes_app.ui.session import load_app
 
-        news.put(_AppLoaded(load_app()))
+        news.put(_AppLoaded(load_app(service)))
     except AlreadyOpen:
         news.put(_OpenElsewhere())
     except Exception as error:

@@ -16,6 +16,7 @@ from notes_app.ui.frame import come_forward
 from notes_app.ui.menus_and_shortcuts import install_menus
 from notes_app.ui.messages import ComeForward, Notice
 from notes_app.ui.toolkit import platform
+from notes_app.ui.toolkit.images import Masks
 from notes_app.ui.toolkit.pump import Pump
 from notes_app.ui.toolkit.theme import Theme
 from notes_app.ui.window import MainWindow
@@ -33,9 +34,10 @@ class Loaded:
     state: WindowState
     dark: bool
     key: KeyState
+    icons: Masks
 
 
-def load_app() -> Loaded:
+def load_app(service: WindowService) -> Loaded:
     """For the loader thread."""
     events: queue.SimpleQueue[object] = queue.SimpleQueue()
     app = NotesApp(notify=lambda text: events.put(Notice(text)))
@@ -48,6 +50,7 @@ def load_app() -> Loaded:
         state=_without_missing_conversation(app, WindowState.from_json(settings.window)),
         dark=wants_dark(settings),
         key=app.settings.key_state(),
+        icons=service.icon_masks(),
     )
 
 
@@ -59,7 +62,7 @@ class Session:
         self._service = service
         self._closing = threading.Event()
         pump = Pump(root, loaded.events)
-        theme = Theme(root, scale, loaded.dark, loaded.settings.text_size)
+        theme = Theme(root, scale, loaded.dark, loaded.settings.text_size, loaded.icons)
         self.context = Context(root, loaded.app, loaded.background, pump, theme, loaded.settings)
         root.report_callback_exception = lambda _kind, error, _trace: self._report(error)
 

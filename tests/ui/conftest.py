@@ -5,6 +5,7 @@ from tkinter import filedialog, messagebox
 import pytest
 
 from notes_app.app import NotesApp
+from notes_app.services.window import WindowService
 from notes_app.ui.toolkit.theme import DEFAULT_SIZE, Theme
 from tests.support.window_driver import QUESTION, Driver, TkDriver, cited_answer
 
@@ -51,7 +52,7 @@ def bare(screen):
     driver = TkDriver(tk.Tk())
     driver.fail_on_callback_errors()
     driver.root.geometry("400x300")
-    driver.theme = Theme(driver.root, scale=1, dark=False, size=DEFAULT_SIZE)
+    driver.theme = Theme(driver.root, scale=1, dark=False, size=DEFAULT_SIZE, icons=WindowService().icon_masks())
     yield driver
     driver.root.destroy()
     driver.forget_widgets()

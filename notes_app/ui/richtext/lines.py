@@ -4,11 +4,30 @@ A tag is the name of a style in `tags.py`.
 """
 
 from collections.abc import Hashable, Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from notes_app.ui.toolkit.images import Box, Icon
 
 # Tk slows badly on very long lines.
 MAX_LINE_CHARS = 3000
 MAX_INDENT = 6
+NO_BREAK_SPACE = "\u00a0"
+PILL_HEIGHT = 28
+# The palette's name for the ground of each kind of box. A card's depends on what it lies on.
+BOX_COLOURS = {"card": "card", "bubble": "raised", "warning": "mark", "listing": "raised", "chosen": "tint"}
+
+
+@dataclass(frozen=True)
+class Edge:
+    """The rounded top or bottom of a box, as wide as the text."""
+
+    colour: str
+    side: Literal["top", "bottom"]
+
+
+# A string is a PNG in base64.
+Picture = Icon | Box | Edge | str
 
 
 # These two are named tuples because each redraw hashes and compares thousands of them.
@@ -19,8 +38,10 @@ class Run(NamedTuple):
     tags: tuple[str, ...] = ()
     # This makes it a link: a frozen dataclass, which the text's owner is given when the link is followed.
     action: Hashable | None = None
-    # A PNG in base64, which is shown in place of text.
-    picture: str = ""
+    # It is shown in place of text.
+    picture: Picture = ""
+    # For a link: what shows while the pointer or the keyboard is on it.
+    tip: str = ""
 
 
 class Line(NamedTuple):
@@ -41,9 +62,30 @@ def link(text: str, action: Hashable, tags: str = "link") -> Run:
     return Run(text, tuple(tags.split()), action)
 
 
-def button(label: str, action: Hashable, *, main: bool = False) -> Run:
-    """Its spaces do not break, so that it stays in one piece."""
-    return Run(f"   {label}   ".replace(" ", "\xa0"), ("main_button" if main else "button",), action)
+def icon(name: str, action: Hashable = None, tip: str = "", colour: str = "muted", size: int = 16) -> Run:
+    return Run("", (), action, Icon(name, colour, size), tip)
+
+
+def pill(label: str, colour: str, action: Hashable = None, radius: int = 7, height: int = PILL_HEIGHT) -> list[Run]:
+    """Text between two round ends. They must be the tallest things in a line that has the tag "tight"."""
+    left, right = (Box(colour, radius + 3, height, radius, part=side) for side in ("left", "right"))
+    text = Run(label.replace(" ", NO_BREAK_SPACE), (f"on_{colour}",), action)
+    return [Run("", (), action, left), text, Run("", (), action, right)]
+
+
+def button(label: str, action: Hashable, *, main: bool = False) -> list[Run]:
+    return [Run(" "), *pill(label, "accent" if main else "border", action)]
+
+
+def boxed(kind: str, lines: Iterable[Line]) -> list[Line]:
+    """With round corners. The lines must have a tag that gives them a ground, as a rule that of the same name."""
+    top, bottom = (line(Run("", picture=Edge(BOX_COLOURS[kind], side)), tags="hair edge") for side in ("top", "bottom"))
+    return [top, *lines, bottom]
+
+
+def fold_line(label: str, action: Hashable, *, is_open: bool, tags: str = "small") -> Line:
+    mark = icon("chevron-down" if is_open else "chevron-right", action, size=14)
+    return line(mark, link(f" {label}", action, tags="muted"), tags=tags)
 
 
 GAP = line(tags="gap")
@@ -86,8 +128,8 @@ def split_into_lines(runs: Iterable[Run], tags: tuple[str, ...]) -> list[Line]:
                 if follows_line_feed or length >= MAX_LINE_CHARS:
                     rows.append([])
                     length = 0
-                if piece:
-                    rows[-1].append(Run(piece, run.tags, run.action))
+                if piece or run.picture:
+                    rows[-1].append(run._replace(text=piece))
                     length += len(piece)
     return [Line(tuple(row), tags) for row in rows]
 

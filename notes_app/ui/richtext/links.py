@@ -15,6 +15,7 @@ class Links:
         self._action_of_tag: dict[str, Hashable] = {}
         self._tag_of_action: dict[Hashable, str] = {}
         self._tag_numbers = count()
+        self.tips: dict[Hashable, str] = {}
 
     def tags_for(self, action: Hashable) -> tuple[str, ...]:
         if action not in self._tag_of_action:
@@ -28,6 +29,7 @@ class Links:
         for action in self._tag_of_action.keys() - actions:
             tag = self._tag_of_action.pop(action)
             del self._action_of_tag[tag]
+            self.tips.pop(action, None)
             self._text.tag_delete(tag)
 
     def action_at_point(self, x: int, y: int) -> Hashable | None:
@@ -46,6 +48,14 @@ class Links:
         if not focused:
             return None
         return self._action_at(str(focused[0]))
+
+    def focused_box(self) -> tuple[int, int, int, int] | None:
+        return self._text.bbox(f"{_FOCUSED}.first") if self._text.tag_ranges(_FOCUSED) else None
+
+    def places_of(self, action: Hashable) -> list[str]:
+        """Where each link with this action starts."""
+        tag = self._tag_of_action.get(action)
+        return [str(start) for start in self._text.tag_ranges(tag)[::2]] if tag else []
 
     def focus_next(self) -> None:
         """With no link focused, this starts at the top of what is in view."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from markdown_it import MarkdownIt
@@ -13,8 +13,9 @@ from notes_app.core.log import report
 from notes_app.core.markdown_bounds import bounded
 from notes_app.core.text import well_formed
 from notes_app.ui.richtext.highlighting import highlighted
-from notes_app.ui.richtext.lines import GAP, MAX_INDENT, RULE, Line, Run, line, link, plain, split_into_lines, styled
+from notes_app.ui.richtext.lines import GAP, MAX_INDENT, RULE, Line, Run, boxed, icon, line, link, plain, split_into_lines, styled
 from notes_app.ui.richtext.markdown_inline import inline_runs
+from notes_app.ui.richtext.markdown_rules import with_note_syntax
 from notes_app.ui.richtext.markdown_tables import Room, table_lines
 from notes_app.ui.richtext.marks import MARK
 
@@ -25,12 +26,13 @@ _MAX_NESTING = 40
 # Short rows of a wide table are filled up, so a small text can make more cells than Tk can draw in good time.
 _MAX_TOKENS = 20_000
 _PARSER = bounded(MarkdownIt("commonmark", {"html": False, "maxNesting": _MAX_NESTING}))
-_PARSER.enable(["table", "strikethrough"])
+with_note_syntax(_PARSER).enable(["table", "strikethrough"])
 # An empty line that is followed by something not indented, which therefore belongs to no list item.
 _BLOCK_BREAK = re.compile(r"\n\n(?=\S)")
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~)", re.MULTILINE)
-_TASK_BOXES = {"[ ] ": "☐", "[x] ": "☑"}
+_TASK_BOXES = {"[ ] ": "square", "[x] ": "square-check"}
 _TASK_BOX_CHARS = 4
+_CALLOUT = re.compile(r"^\[!(?P<kind>[\w-]{1,30})\][-+]? *")
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,9 @@ def render(text: str, room: Room, *, unfinished: bool = False) -> list[Line]:
     blocks = _split_into_blocks(well_formed(text))
     if unfinished:
         blocks[-1] = _with_emphasis_closed(blocks[-1])
-    lines = list(_render_block(blocks[0], room))
+    lines = list(render_block(blocks[0], room))
     for block in blocks[1:]:
-        lines += [GAP, *_render_block(block, room)]
+        lines += [GAP, *render_block(block, room)]
     return lines
 
 
@@ -79,7 +81,7 @@ def _with_emphasis_closed(block: str) -> str:
 
 
 @lru_cache(maxsize=512)
-def _render_block(text: str, room: Room) -> tuple[Line, ...]:
+def render_block(text: str, room: Room, marked: range = range(0)) -> tuple[Line, ...]:
     """A block that cannot be styled is shown as it was written."""
     if len(text) > MAX_PARSED_CHARS:
         return tuple(plain(text))
@@ -87,7 +89,7 @@ def _render_block(text: str, room: Room) -> tuple[Line, ...]:
         tokens = _PARSER.parse(text)
         if len(tokens) > _MAX_TOKENS or _depth(tokens) >= _MAX_NESTING:
             return tuple(plain(text))
-        return tuple(_nodes(SyntaxTreeNode(tokens).children, room, depth=0, tags=()))
+        return tuple(_nodes(SyntaxTreeNode(tokens).children, _Place(room, marked)))
     except Exception as error:
         # A reply is stored, so a fault in the parser or a lexer would break its conversation each time it is opened.
         report(error)
@@ -103,62 +105,94 @@ def _depth(tokens: Sequence[Token]) -> int:
     return deepest
 
 
-def _nodes(nodes: Sequence[SyntaxTreeNode], room: Room, depth: int, tags: tuple[str, ...]) -> Iterator[Line]:
-    """`depth` counts the lists that the nodes are in."""
+@dataclass(frozen=True)
+class _Place:
+    """Where in its block a node stands."""
+
+    room: Room
+    # The block's lines that are to be marked, counted from 0.
+    marked: range
+    # How many lists it is in.
+    depth: int = 0
+    tags: tuple[str, ...] = ()
+
+    def is_marked(self, node: SyntaxTreeNode) -> bool:
+        return bool(self.marked and node.map and node.map[0] < self.marked.stop and self.marked.start < node.map[1])
+
+
+def _nodes(nodes: Sequence[SyntaxTreeNode], place: _Place) -> Iterator[Line]:
     for number, node in enumerate(nodes):
-        if number > 0 and depth == 0:
-            yield GAP
+        if number > 0 and place.depth == 0:
+            yield Line(tags=(*place.tags, "gap"))
         match node.type:
             case "paragraph":
-                yield from _paragraph(node, depth, tags)
+                yield from _paragraph(node, place)
             case "heading":
                 level = min(int(node.tag.removeprefix("h")), _SMALLEST_HEADING)
-                yield from _paragraph(node, depth, (*tags, f"h{level}"))
+                yield from _paragraph(node, replace(place, tags=(*place.tags, f"h{level}")))
             case "bullet_list" | "ordered_list":
-                yield from _list(node, room, depth + 1, tags)
+                yield from _list(node, replace(place, depth=place.depth + 1))
             case "blockquote":
-                yield from _nodes(node.children, room, depth, (*tags, "quote"))
+                yield from _quotation(node, place)
             case "fence" | "code_block":
-                yield from _listing(node.content, language=node.info.partition(" ")[0])
+                yield from boxed("listing", _listing(node, place))
             case "table":
-                yield from table_lines(node, room)
+                yield from table_lines(node, place.room, place.is_marked)
             case "hr":
                 yield RULE
 
 
-def _paragraph(node: SyntaxTreeNode, depth: int, tags: tuple[str, ...]) -> list[Line]:
-    if depth > 0:
-        tags = (f"indent{min(depth, MAX_INDENT)}", *tags)
+def _paragraph(node: SyntaxTreeNode, place: _Place) -> list[Line]:
+    tags = (*place.tags, "marked") if place.is_marked(node) else place.tags
+    if place.depth > 0:
+        tags = (f"indent{min(place.depth, MAX_INDENT)}", *tags)
     return split_into_lines(inline_runs(node.children[0]), tags)
 
 
-def _list(node: SyntaxTreeNode, room: Room, depth: int, tags: tuple[str, ...]) -> Iterator[Line]:
-    item_tags = (f"item{min(depth, MAX_INDENT)}", *tags)
+def _quotation(node: SyntaxTreeNode, place: _Place) -> list[Line]:
+    """One that opens with [!note] is Obsidian's callout."""
+    opening = node.children[0] if node.children else None
+    callout = _CALLOUT.match(opening.children[0].content) if opening and opening.type == "paragraph" else None
+    if not callout:
+        return list(_nodes(node.children, replace(place, tags=(*place.tags, "quote"))))
+    first, *rest = _nodes(node.children, replace(place, tags=(*place.tags, "chosen")))
+    title = _CALLOUT.sub("", "".join(run.text for run in first.runs)) or callout["kind"].capitalize()
+    return boxed("chosen", [Line((styled(title, "bold accent"),), first.tags), *rest])
+
+
+def _list(node: SyntaxTreeNode, place: _Place) -> Iterator[Line]:
+    item_tag = f"item{min(place.depth, MAX_INDENT)}"
     for number, item in enumerate(node.children, start=int(node.attrs.get("start", 1))):
-        bullet = f"{number}." if node.type == "ordered_list" else "•"
-        lines = list(_nodes(item.children, room, depth, tags)) or [Line()]
-        yield from _with_bullet(lines[0], bullet, item_tags)
-        yield from lines[1:]
+        bullet = styled(f"{number}." if node.type == "ordered_list" else "•", "muted")
+        first, *rest = list(_nodes(item.children, place)) or [Line()]
+        if item.children and item.children[0].type in ("paragraph", "heading"):
+            yield _with_bullet(first, bullet, item_tag)
+        else:
+            # Code fills its lines from edge to edge, so it starts below the bullet.
+            yield Line((bullet,), (item_tag, *place.tags))
+            yield from [first] if item.children else []
+        yield from rest
 
 
-def _with_bullet(first: Line, bullet: str, tags: tuple[str, ...]) -> list[Line]:
-    """The first line of a list item. A task has its box in place of the bullet."""
+def _with_bullet(first: Line, bullet: Run, item_tag: str) -> Line:
+    """A task has its box in place of the bullet."""
     runs = list(first.runs)
     if runs and (box := _TASK_BOXES.get(runs[0].text[:_TASK_BOX_CHARS].lower())):
-        bullet = box
-        runs[0] = Run(runs[0].text[_TASK_BOX_CHARS:], runs[0].tags, runs[0].action)
-    marker = styled(f"{bullet}\t", "muted")
-    if "listing" in first.tags:
-        # Code fills its lines from edge to edge, so it starts below the bullet.
-        return [Line((marker,), tags), Line(tuple(runs), first.tags)]
-    return [Line((marker, *runs), tags)]
+        bullet = icon(box)
+        runs[0] = runs[0]._replace(text=runs[0].text[_TASK_BOX_CHARS:])
+    return Line((bullet, Run("\t"), *runs), (item_tag, *first.tags[1:]))
 
 
-def _listing(source: str, language: str) -> Iterator[Line]:
+def _listing(node: SyntaxTreeNode, place: _Place) -> Iterator[Line]:
     """Marks move to a line below the code, so that they are neither coloured nor copied."""
-    code = MARK.sub("", source).removesuffix("\n")
-    yield line(styled(f"{language}   ", "muted"), link("Copy", CopyCode(code)), tags="listing small right padded")
-    yield from split_into_lines(highlighted(code, language), ("listing", "code"))
-    if marks := "".join(found[0] for found in MARK.finditer(source)):
+    language = node.info.partition(" ")[0]
+    code = MARK.sub("", node.content).removesuffix("\n")
+    tags = ["listing", "code"]
+    if place.depth:
+        tags.append(f"inset{min(place.depth, MAX_INDENT)}")
+    if place.is_marked(node):
+        tags.append("marked")
+    yield line(styled(f"{language}   ", "muted"), link("Copy", CopyCode(code)), tags="listing small right tight")
+    yield from split_into_lines(highlighted(code, language), tuple(tags))
+    if marks := "".join(found[0] for found in MARK.finditer(node.content)):
         yield line(marks, tags="listing")
-    yield line(tags="listing gap")

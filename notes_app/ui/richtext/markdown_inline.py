@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 from markdown_it.tree import SyntaxTreeNode
 
@@ -12,12 +13,21 @@ from notes_app.ui.toolkit.platform import is_web_link
 
 # Punctuation at its end belongs to the sentence.
 _BARE_URL = re.compile(rf"https?://[^\s<>{MARK_START}]*[^\s<>.,;:!?)\]'\"{MARK_START}]")
+_HAS_A_SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//")
+MAX_TIP_CHARS = 200
 _EMPHASIS_TAGS = {"strong": "bold", "em": "italic", "s": "struck"}
 
 
 @dataclass(frozen=True)
 class OpenUrl:
     url: str
+
+
+@dataclass(frozen=True)
+class OpenLinked:
+    """A link to a note, by a name or a path. It may end in #heading."""
+
+    target: str
 
 
 def inline_runs(node: SyntaxTreeNode, tags: tuple[str, ...] = ()) -> Iterator[Run]:
@@ -34,7 +44,13 @@ def inline_runs(node: SyntaxTreeNode, tags: tuple[str, ...] = ()) -> Iterator[Ru
             case "link":
                 yield from _link(child, tags)
             case "image":
-                yield Run(f"[image: {child.content}]", (*tags, "muted"))
+                yield _image(child, tags)
+            case "wikilink":
+                yield Run(child.content, (*tags, "link"), OpenLinked(child.meta["target"]))
+            case "embed":
+                yield Run(child.content, (*tags, "link", "embed"), OpenLinked(child.meta["target"]))
+            case "maths":
+                yield Run(child.content, _emphasised(tags, "italic"))
             case _:
                 yield from inline_runs(child, tags)
 
@@ -57,10 +73,24 @@ def _emphasised(tags: tuple[str, ...], emphasis: str) -> tuple[str, ...]:
 
 
 def _link(node: SyntaxTreeNode, tags: tuple[str, ...]) -> Iterator[Run]:
-    """A link to anything but the web is left as its text."""
+    """A link's text can hide where it leads, so its tip says. One to neither the web nor a note is left as text."""
     url = str(node.attrs["href"])
     for run in inline_runs(node, tags):
         if is_web_link(url):
-            yield Run(run.text, (*run.tags, "url"), OpenUrl(url))
+            yield Run(run.text, (*run.tags, "url"), OpenUrl(url), tip=url[:MAX_TIP_CHARS])
+        elif _is_local(url):
+            yield Run(run.text, (*run.tags, "link"), OpenLinked(unquote(url)))
         else:
             yield run
+
+
+def _image(node: SyntaxTreeNode, tags: tuple[str, ...]) -> Run:
+    """The reader puts a picture from the notes folder in its place. None is ever fetched."""
+    source = str(node.attrs["src"])
+    if _is_local(source):
+        return Run(f"[image: {node.content or unquote(source)}]", (*tags, "link", "embed"), OpenLinked(unquote(source)))
+    return Run(f"[image: {node.content}]", (*tags, "muted"))
+
+
+def _is_local(url: str) -> bool:
+    return bool(url) and not _HAS_A_SCHEME.match(url)

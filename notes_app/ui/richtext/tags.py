@@ -56,13 +56,16 @@ def _define_boxes(text: tk.Text, theme: Theme, on_panel: bool) -> None:
 
     text.tag_configure("quote", foreground=colours.muted, lmargin1=px(14), lmargin2=px(14))
     box("bubble", colours.raised, 12)
-    box("card", colours.page if on_panel else colours.panel, 10)
+    box("card", colours.page if on_panel else colours.panel, 12)
     box("warning", colours.mark, 12)
-    box("added", colours.added, 10)
-    box("removed", colours.removed, 10)
-    box("table", colours.panel, 10)
-    box("table_head", colours.raised, 10, font=theme.fonts["bold"])
+    box("added", colours.added, 12)
+    box("removed", colours.removed, 12)
+    box("chosen", colours.tint, 12)
+    text.tag_configure("table_head", font=theme.fonts["bold"])
     box("listing", colours.raised, 12, lmargin2=px(56), spacing2=0, spacing3=px(1))
+    step = theme.fonts["body"].measure("00. ")
+    for depth in range(1, MAX_INDENT + 1):
+        text.tag_configure(f"inset{depth}", lmargin1=px(12) + step * depth, lmargin2=px(56) + step * depth)
 
 
 def _define_text_styles(text: tk.Text, theme: Theme) -> None:
@@ -93,25 +96,28 @@ def _define_links(text: tk.Text, theme: Theme) -> None:
     text.tag_configure("link", foreground=colours.accent)
     text.tag_configure("url", foreground=colours.accent, underline=True)
     text.tag_configure("chip", foreground=colours.accent, background=colours.tint, font=theme.fonts["small"])
-    text.tag_configure("button", foreground=colours.text, background=colours.border)
-    text.tag_configure("main_button", foreground=colours.on_accent, background=colours.accent)
+    text.tag_configure("on_border", background=colours.border)
+    text.tag_configure("on_raised", background=colours.raised)
+    text.tag_configure("on_tint", background=colours.tint, foreground=colours.accent)
+    text.tag_configure("on_accent", background=colours.accent, foreground=colours.on_accent)
 
 
 def _define_diffs(text: tk.Text, theme: Theme) -> None:
     code = theme.fonts["code"]
     # A line that wraps goes on under its text, and not under its sign.
-    text.tag_configure("diff", font=code, lmargin2=theme.px(10) + code.measure("+ "), spacing1=theme.px(2))
+    text.tag_configure("diff", font=code, lmargin2=theme.px(12) + code.measure("+ "), spacing1=theme.px(2))
     text.tag_configure("added_word", background=theme.colours.added_word)
     text.tag_configure("removed_word", background=theme.colours.removed_word)
 
 
-def place_right_end(text: tk.Text, theme: Theme) -> None:
+def place_right_end(text: tk.Text, theme: Theme, room: int) -> None:
     """In a line with the tag "ends", what follows a tab stands at the right."""
-    width = text.winfo_width() - 2 * text.winfo_pixels(text.cget("padx")) - theme.px(14)
-    text.tag_configure("ends", tabs=(max(width, 1), "right"), spacing1=theme.px(3))
+    text.tag_configure("ends", tabs=(max(room - theme.px(13), 1), "right"))
 
 
 def _define_spacers(text: tk.Text, theme: Theme) -> None:
     text.tag_configure("gap", font=theme.fonts["gap"], spacing1=0, spacing3=0)
     text.tag_configure("hair", font=theme.fonts["hair"], spacing1=0, spacing3=0)
+    text.tag_configure("tight", spacing1=0, spacing2=0, spacing3=0)
+    text.tag_configure("edge", wrap="none")
     text.tag_configure("rule", background=theme.colours.border)

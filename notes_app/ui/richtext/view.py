@@ -3,16 +3,23 @@
 import tkinter as tk
 from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from tkinter import ttk
 from typing import Any
 
-from notes_app.ui.richtext.lines import Line
+from notes_app.ui.richtext.lines import Line, Picture
 from notes_app.ui.richtext.links import Links
+from notes_app.ui.richtext.markdown_tables import Room
+from notes_app.ui.richtext.pictures import Pictures
 from notes_app.ui.richtext.tags import define_tags, place_right_end, tab_stops_of
 from notes_app.ui.toolkit.keys import SELECT_ALL, bind_key, focus_next, focus_previous
 from notes_app.ui.toolkit.theme import Theme
+from notes_app.ui.toolkit.tooltips import Tooltip
 
-READING_WIDTH = 820
+READING_WIDTH = 760
+ROOM_STEP = 20
+LEAST_ROOM = 200
+_STAND_IN_TAG = "picture"
 
 
 class RichText(ttk.Frame):
@@ -32,13 +39,12 @@ class RichText(ttk.Frame):
         self.theme = theme
         self.lines: Sequence[Line] = []
         self.on_line_clicked: Callable[[int], object] = lambda _: None
-        self.on_link_pointed_at: Callable[[object], object] = lambda _: None
         self._act = act
         self._on_panel = on_panel
         self._margin = margin
         self._tab_stop_tags: set[str] = set()
-        # Tk drops an image that Python no longer holds.
-        self._images: dict[str, tk.PhotoImage] = {}
+        # The size is an argument only so that it is part of the cache's key.
+        self._cached_width = lru_cache(maxsize=5000)(lambda text, _size: theme.fonts["body"].measure(text))
         self.text = tk.Text(
             self,
             wrap="word",
@@ -52,13 +58,15 @@ class RichText(ttk.Frame):
             padx=theme.px(margin),
             pady=theme.px(8),
         )
-        self._links = Links(self.text)
+        self.links = Links(self.text)
+        self._pictures = Pictures(self.text, theme, on_panel=on_panel)
+        self.tooltip = Tooltip(self.text, theme)
         scrollbar = ttk.Scrollbar(self, command=self.text.yview, style=f"{style_prefix}Vertical.TScrollbar")
         self.text.configure(yscrollcommand=scrollbar.set)
         scrollbar.pack(side="right", fill="y")
         self.text.pack(fill="both", expand=True)
         theme.follow(self, self._restyle)
-        self.text.bind("<Configure>", lambda _: place_right_end(self.text, theme))
+        self.text.bind("<Configure>", lambda _: self._follow_width())
         self._bind_mouse()
         self._bind_keys()
 
@@ -71,18 +79,25 @@ class RichText(ttk.Frame):
             return
         same_at_end = _count_same(reversed(old[same_at_start:]), reversed(lines[same_at_start:]))
         if same_at_start == 0 and same_at_end == 0:
-            self._links.keep_only({run.action for line in lines for run in line.runs})
+            self.links.keep_only({run.action for line in lines for run in line.runs})
         old_middle = old[same_at_start : len(old) - same_at_end]
         new_middle = lines[same_at_start : len(lines) - same_at_end]
         self._rewrite(same_at_start, old_middle, new_middle)
-        if self._images:
-            shown = {run.picture for line in lines for run in line.runs}
-            self._images = {picture: image for picture, image in self._images.items() if picture in shown}
+        self.tooltip.hide()
+        if self._pictures.has_photos:
+            self._pictures.keep_only_photos({run.picture for line in lines for run in line.runs})
 
     def destroy(self) -> None:
-        # Left to the garbage collector, the images might be freed on a worker's thread, where Tk refuses it.
-        self._images = {}
         super().destroy()
+        self._pictures.delete_all()
+
+    def room(self) -> Room:
+        """It changes in steps, so that not every resize lays out everything again."""
+        width = max(self._pictures.room(), LEAST_ROOM)
+        return Room(width - width % ROOM_STEP, self.theme.size, self._width_of)
+
+    def _width_of(self, text: str) -> int:
+        return self._cached_width(text, self.theme.size)
 
     def at_bottom(self) -> bool:
         return self.text.dlineinfo("end-1c") is not None
@@ -106,7 +121,11 @@ class RichText(ttk.Frame):
             self.after_idle(self.to_bottom)
         spare = event.width - self.theme.text_px(READING_WIDTH)
         self.text.configure(padx=max(spare // 2, self.theme.px(self._margin)))
-        place_right_end(self.text, self.theme)
+        self._follow_width()
+
+    def _follow_width(self) -> None:
+        self._pictures.follow_the_widget()
+        place_right_end(self.text, self.theme, self._pictures.room())
 
     def _restyle(self) -> None:
         theme = self.theme
@@ -121,6 +140,7 @@ class RichText(ttk.Frame):
             **theme.field_options(),
         )
         define_tags(self.text, theme, on_panel=self._on_panel)
+        self._follow_width()
 
     def _rewrite(self, first_row: int, old: Sequence[Line], new: Sequence[Line]) -> None:
         changes = SequenceMatcher(None, old, new).get_opcodes()
@@ -135,34 +155,35 @@ class RichText(ttk.Frame):
     def _insert(self, row: int, lines: Sequence[Line]) -> None:
         """Tags go in with the text, in one call: columns are unreliable around emoji, and each call costs."""
         texts_and_tags: list[Any] = []
+        pictures = []
         for line in lines:
             self._define_tab_stops(line.tags)
             for run in line.runs:
                 tags = line.tags + run.tags
                 if run.action is not None:
-                    tags += self._links.tags_for(run.action)
+                    tags += self.links.tags_for(run.action)
+                    self.links.tips[run.action] = run.tip or self.links.tips.get(run.action, "")
+                if run.picture:
+                    pictures.append((run.picture, tags))
+                    texts_and_tags += [" ", _STAND_IN_TAG]
+                    continue
                 # Tk loses what follows a NUL, and a line feed would put the rows out of step with `self.lines`.
                 texts_and_tags += [run.text.replace("\0", "").replace("\n", " "), tags]
             texts_and_tags += ["\n", line.tags]
         if texts_and_tags:
             self.text.insert(index_of(row), *texts_and_tags)
-        for offset, line in enumerate(lines):
-            if line.runs and line.runs[0].picture:
-                self._insert_pictures(row + offset, line)
+        self._insert_pictures(row, pictures)
 
-    def _insert_pictures(self, row: int, line: Line) -> None:
-        """Into a line that has only spaces between them, so that its columns can be counted."""
-        column = 0
-        for run in line.runs:
-            if run.picture:
-                if run.picture not in self._images:
-                    self._images[run.picture] = tk.PhotoImage(master=self, data=run.picture)
-                index = f"{index_of(row)} + {column} indices"
-                self.text.image_create(index, image=self._images[run.picture], align="bottom")
-                for tag in line.tags + (self._links.tags_for(run.action) if run.action else ()):
-                    self.text.tag_add(tag, index)
-                column += 1
-            column += len(run.text)
+    def _insert_pictures(self, row: int, pictures: list[tuple[Picture, tuple[str, ...]]]) -> None:
+        """Each takes the place of a stand-in, whose index Tk can be asked for."""
+        index = index_of(row)
+        for picture, tags in pictures:
+            index = self.text.tag_nextrange(_STAND_IN_TAG, index)[0]
+            # An image between two characters gets the tags that both have.
+            self.text.replace(index, f"{index} + 1 indices", "  ", tags)
+            self.text.image_create(f"{index} + 1 indices", image=self._pictures.name_of(picture), align="center")
+            self.text.delete(f"{index} + 2 indices")
+            self.text.delete(index)
 
     def _define_tab_stops(self, tags: tuple[str, ...]) -> None:
         for tag in tags:
@@ -171,7 +192,7 @@ class RichText(ttk.Frame):
                 self.text.tag_configure(tag, tabs=tuple(stops))
 
     def _bind_mouse(self) -> None:
-        self.text.bind("<Button-1>", lambda _: self.text.focus_set())
+        self.text.bind("<Button-1>", lambda _: self._pressed())
         self.text.bind("<ButtonRelease-1>", self._clicked)
         # By the second click of a pair, Apply may have turned into Undo, or another card may have moved there.
         self.text.bind("<Double-ButtonRelease-1>", lambda _: None)
@@ -179,11 +200,11 @@ class RichText(ttk.Frame):
 
     def _bind_keys(self) -> None:
         text = self.text
-        text.bind("<FocusOut>", lambda _: self._links.drop_focus())
+        text.bind("<FocusOut>", lambda _: self.links.drop_focus(), add=True)
         bind_key(text, "<Tab>", lambda: focus_next(text))
         bind_key(text, "<<PrevWindow>>", lambda: focus_previous(text))
-        bind_key(text, "<Right>", self._links.focus_next)
-        bind_key(text, "<Left>", self._links.focus_previous)
+        bind_key(text, "<Right>", lambda: self._move_focus(self.links.focus_next))
+        bind_key(text, "<Left>", lambda: self._move_focus(self.links.focus_previous))
         bind_key(text, "<Return>", self._follow_focused_link)
         bind_key(text, "<space>", self._follow_focused_link)
         bind_key(text, "<Up>", lambda: text.yview_scroll(-3, "units"))
@@ -193,24 +214,40 @@ class RichText(ttk.Frame):
         bind_key(text, SELECT_ALL, lambda: text.tag_add("sel", "1.0", "end"))
 
     def _pointed(self, event: "tk.Event[Any]") -> None:
-        action = self._links.action_at_point(event.x, event.y)
+        action = self.links.action_at_point(event.x, event.y)
         if action is None:
             self.text.configure(cursor="xterm")
         else:
             self.text.configure(cursor="hand2")
-            self.on_link_pointed_at(action)
+        self._offer_tip(action, self.text.bbox(f"@{event.x},{event.y}"))
+
+    def _pressed(self) -> None:
+        self.tooltip.hide()
+        if self.text.cget("takefocus") != "0":
+            self.text.focus_set()
+
+    def _move_focus(self, move: Callable[[], None]) -> None:
+        move()
+        self._offer_tip(self.links.focused_action(), self.links.focused_box())
+
+    def _offer_tip(self, action: object, box: tuple[int, int, int, int] | None) -> None:
+        if box and (tip := self.links.tips.get(action)):
+            x, y, _, height = box
+            self.tooltip.offer(tip, x, y, y + height)
+        else:
+            self.tooltip.hide()
 
     def _clicked(self, event: "tk.Event[Any]") -> None:
         was_selecting = bool(self.text.tag_ranges("sel"))
         if was_selecting:
             return
-        action = self._links.action_at_point(event.x, event.y)
+        action = self.links.action_at_point(event.x, event.y)
         self.on_line_clicked(_row_of(self.text.index(f"@{event.x},{event.y}")))
         if action is not None:
             self._act(action)
 
     def _follow_focused_link(self) -> None:
-        action = self._links.focused_action()
+        action = self.links.focused_action()
         if action is not None:
             self._act(action)
 

@@ -6,7 +6,7 @@ from tkinter import font
 
 from notes_app.ui.toolkit import platform
 
-_SMALLEST_POINTS = 2
+_SMALLEST_POINTS = 1
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ _FACES = {
     "h2": _Face(1.2, bold=True),
     # These two set the height of empty lines, which is how text gets its spacing and its rules.
     "gap": _Face(0.36),
-    "hair": _Face(0.18),
+    "hair": _Face(0.05),
 }
 
 

@@ -68,12 +68,12 @@ def _add_entry(root: tk.Tk, menu: tk.Menu, entry: Entry) -> None:
     if isinstance(entry, Separator):
         menu.add_separator()
         return
-    menu.add_command(label=entry.label, command=entry.command, accelerator=_as_shown(entry.shortcut))
+    menu.add_command(label=entry.label, command=entry.command, accelerator=shortcut_as_shown(entry.shortcut))
     if entry.shortcut and not entry.native:
         _bind_shortcut(root, entry.shortcut.replace("Mod", platform.MODIFIER), entry.command)
 
 
-def _as_shown(shortcut: str) -> str:
+def shortcut_as_shown(shortcut: str) -> str:
     keys = shortcut.replace("Mod", platform.MODIFIER_NAME).split("-")
     return "+".join(_KEY_NAMES.get(key, key.title()) for key in keys)
 

@@ -12,6 +12,7 @@ class Palette:
     text: str
     muted: str
     accent: str
+    accent_hovered: str
     on_accent: str
     tint: str
     mark: str
@@ -28,14 +29,15 @@ class Palette:
 
 LIGHT = Palette(
     page="#ffffff",
-    panel="#f5f6f8",
-    raised="#eceef2",
-    border="#d5d9e0",
+    panel="#f6f6f4",
+    raised="#ededea",
+    border="#dededa",
     text="#1b1e23",
-    muted="#59606b",
-    accent="#0a58b5",
+    muted="#5f6167",
+    accent="#2457c5",
+    accent_hovered="#1c47a3",
     on_accent="#ffffff",
-    tint="#dce9fb",
+    tint="#e4ebfb",
     mark="#fff1b8",
     danger="#b3261e",
     green="#17693a",
@@ -47,15 +49,16 @@ LIGHT = Palette(
     removed_word="#f7c2c0",
 )
 DARK = Palette(
-    page="#1e2025",
-    panel="#131417",
-    raised="#2a2d33",
-    border="#3d424b",
+    page="#1d1e21",
+    panel="#151618",
+    raised="#2a2b30",
+    border="#383a41",
     text="#e7e9ed",
     muted="#a8afba",
-    accent="#8cbcff",
+    accent="#8fb2ff",
+    accent_hovered="#abc5ff",
     on_accent="#0c1a2e",
-    tint="#243a57",
+    tint="#26334f",
     mark="#4a3f12",
     danger="#ff9d94",
     green="#7fd49d",

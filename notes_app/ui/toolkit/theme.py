@@ -8,7 +8,9 @@ from typing import Any
 
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.fonts import Fonts
+from notes_app.ui.toolkit.images import Images, Masks
 from notes_app.ui.toolkit.palette import DARK, LIGHT
+from notes_app.ui.toolkit.rounded_styles import lay_out_rounded_styles
 from notes_app.ui.toolkit.ttk_styles import TtkStyles
 
 DEFAULT_SIZE = 11
@@ -21,15 +23,17 @@ class _Follower:
 
 
 class Theme:
-    def __init__(self, root: tk.Tk, scale: float, dark: bool, size: int) -> None:
+    def __init__(self, root: tk.Tk, scale: float, dark: bool, size: int, icons: Masks) -> None:
         self._root = root
         self._followers: list[_Follower] = []
         self.scale = scale
         self.fonts = Fonts(root)
+        self.images = Images(root, icons, scale)
         self.colours = LIGHT
         self.size = 0
         ttk.Style(root).theme_use("clam")
         self.apply(dark, size)
+        lay_out_rounded_styles(root, self.images, self.px)
 
     def px(self, pixels: float) -> int:
         """This screen's pixels, for those of a 96 dpi screen."""
@@ -52,6 +56,7 @@ class Theme:
         self.colours = colours
         self.size = size
         self.fonts.resize(size)
+        self.images.restyle(colours, self.scale * size / DEFAULT_SIZE)
         TtkStyles(self._root, colours, self.fonts, self.px).apply()
         self._root.configure(background=colours.page)
         for follower in self._followers:

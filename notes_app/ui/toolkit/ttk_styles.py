@@ -7,6 +7,7 @@ from typing import Any
 
 from notes_app.ui.toolkit.fonts import Fonts
 from notes_app.ui.toolkit.palette import Palette
+from notes_app.ui.toolkit.rounded_styles import BUTTONS
 
 
 def _flat(colour: str, border: str | None = None) -> dict[str, Any]:
@@ -66,39 +67,40 @@ class TtkStyles:
         style.configure("Muted.Panel.TLabel", foreground=colours.muted, font=self._fonts["small"])
         style.configure("Problem.TLabel", foreground=colours.danger)
         style.configure("Title.TLabel", font=self._fonts["h1"])
-        style.configure("Heading.Panel.TLabel", font=self._fonts["ui_bold"])
+        style.configure("Heading.TLabel", font=self._fonts["ui_bold"])
+        style.configure("Accent.TFrame", background=colours.accent)
+        padding = (self._px(9), self._px(6))
+        tip = {"background": colours.text, "foreground": colours.page, "font": self._fonts["small"], "padding": padding}
+        style.configure("Tip.TLabel", **tip)
 
     def _buttons(self) -> None:
+        style = self._style
         colours = self._colours
-        self._button("TButton", resting=colours.raised, hovered=colours.border, ink=colours.text)
-        self._button("TMenubutton", resting=colours.raised, hovered=colours.border, ink=colours.text)
-        self._button("Accent.TButton", resting=colours.accent, hovered=colours.accent, ink=colours.on_accent)
-        self._button("Quiet.TButton", resting=colours.panel, hovered=colours.raised, ink=colours.accent)
-        self._button("Banner.TButton", resting=colours.mark, hovered=colours.mark, ink=colours.text)
-        self._style.configure("Quiet.TButton", padding=(self._px(6), self._px(1)), font=self._fonts["small"])
-
-    def _button(self, name: str, *, resting: str, hovered: str, ink: str) -> None:
-        padding = (self._px(12), self._px(5))
-        self._style.configure(
-            name, **_flat(resting), foreground=ink, focuscolor=ink, padding=padding, width=0, relief="flat"
-        )
-        states = [("disabled", self._colours.raised), ("active", hovered)]
-        self._style.map(name, background=states, lightcolor=states, darkcolor=states, bordercolor=states)
+        for name, look in BUTTONS.items():
+            padding = tuple(map(self._px, look.padding))
+            ground = getattr(colours, look.ground)
+            style.configure(name, background=ground, foreground=getattr(colours, look.ink), padding=padding, width=0)
+            style.map(name, background=[])
+        for name in ("Quiet.TButton", "TMenubutton"):
+            style.configure(name, font=self._fonts["small"])
+        style.configure("Accent.TButton", font=self._fonts["ui_bold"])
+        style.configure("Row.TButton", anchor="w")
+        style.configure("Row.TLabel", background=colours.panel, foreground=colours.muted, font=self._fonts["small"])
+        style.map("Row.TLabel", background=[("active", colours.raised)])
 
     def _fields(self) -> None:
         colours = self._colours
         for name in ("TEntry", "TCombobox", "TSpinbox"):
             self._style.configure(
                 name,
-                bordercolor=colours.border,
-                lightcolor=colours.page,
+                **_flat(colours.page),
                 padding=self._px(5),
                 arrowcolor=colours.muted,
                 arrowsize=self._px(13),
             )
             self._style.map(
                 name,
-                bordercolor=[("focus", colours.accent)],
+                bordercolor=[],
                 lightcolor=[],
                 fieldbackground=[],
                 foreground=[],
@@ -128,12 +130,9 @@ class TtkStyles:
 
     def _notebooks(self) -> None:
         colours = self._colours
-        self._style.configure("TNotebook", bordercolor=colours.border, tabmargins=0)
-        self._style.configure(
-            "TNotebook.Tab", **_flat(colours.panel, border=colours.border), padding=(self._px(14), self._px(6))
-        )
-        selected = [("selected", colours.page)]
-        self._style.map("TNotebook.Tab", background=selected, lightcolor=selected, padding=[])
+        self._style.configure("TNotebook", bordercolor=colours.page, tabmargins=0)
+        self._style.configure("TNotebook.Tab", **_flat(colours.page), padding=(self._px(12), self._px(6)))
+        self._style.map("TNotebook.Tab", background=[], lightcolor=[], padding=[])
 
     def _progress_bars(self) -> None:
         colours = self._colours
@@ -162,11 +161,13 @@ class TtkStyles:
         colours = self._colours
         row_height = self._fonts["ui"].metrics("linespace") + self._px(10)
         style.configure("Treeview", background=colours.page, fieldbackground=colours.page, rowheight=row_height)
-        style.configure("Panel.Treeview", background=colours.panel, fieldbackground=colours.panel, rowheight=row_height)
+        style.configure("Panel.Treeview", background=colours.panel, fieldbackground=colours.panel)
+        style.configure("Panel.Treeview", rowheight=row_height + self._px(6))
         style.layout("Treeview", [("Treeview.treearea", {"sticky": "nswe"})])
         style.layout(
             "Item", [("Treeitem.padding", {"sticky": "nswe", "children": [("Treeitem.text", {"sticky": "nswe"})]})]
         )
+        style.map("Panel.Treeview", background=[], foreground=[("selected", colours.text)])
         style.configure("Item", padding=(self._px(8), 0))
         style.map("Treeview", background=[("selected", colours.tint)], foreground=[("selected", colours.text)])
         style.configure(

@@ -1,0 +1,42 @@
+"""What notes and replies add to Markdown: wikilinks and maths."""
+
+import re
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+
+from notes_app.ui.richtext.marks import MARK_START
+from notes_app.ui.richtext.maths import MATHS, as_unicode
+
+_WIKILINK = re.compile(r"(?P<embeds>!?)\[\[(?P<target>[^\s\[\]|][^\[\]|\n]{0,300}?)(?:\\?\|(?P<shown>[^\[\]\n]{0,300}))?\]\]")
+
+
+def with_note_syntax(parser: MarkdownIt) -> MarkdownIt:
+    parser.inline.ruler.before("escape", "maths", _maths)
+    parser.inline.ruler.before("link", "wikilink", _wikilink)
+    return parser
+
+
+def _maths(state: StateInline, silent: bool) -> bool:
+    found = MATHS.match(state.src, state.pos, state.posMax)
+    # Markdown's own \[escaped brackets\] look the same, but hold no formula.
+    if not found or MARK_START in found[0] or (found["brackets"] and not re.search(r"[\\^_=]", found["brackets"])):
+        return False
+    if not silent:
+        state.push("maths", "", 0).content = as_unicode(found[found.lastgroup or 0])
+    state.pos = found.end()
+    return True
+
+
+def _wikilink(state: StateInline, silent: bool) -> bool:
+    found = _WIKILINK.match(state.src, state.pos, state.posMax)
+    if not found or MARK_START in found[0]:
+        return False
+    if not silent:
+        token = state.push("embed" if found["embeds"] else "wikilink", "", 0)
+        # After an embed's bar comes its size.
+        shown = "" if found["embeds"] else found["shown"]
+        token.content = shown or found["target"].removeprefix("#").replace("#", " › ")
+        token.meta["target"] = found["target"].strip()
+    state.pos = found.end()
+    return True
