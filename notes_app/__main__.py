@@ -31,7 +31,7 @@ def main() -> None:
         case _:
             from notes_app.cli.main import main as run_command
 
-            run_command(serve_mcp=_serve_mcp)
+            run_command(serve_mcp=_serve_mcp, open_window=_open_window)
 
 
 def _serve_mcp(read_only: bool, propose: bool) -> None:

@@ -33,8 +33,10 @@ from notes_app.storage.paths import Paths
 if TYPE_CHECKING:
     from notes_app.services.asking import AskingService
     from notes_app.services.attachments import AttachmentService
+    from notes_app.services.browsing import BrowsingService
     from notes_app.services.changes import ChangeService
     from notes_app.services.doctor import DoctorService
+    from notes_app.services.finding import FindingService
     from notes_app.services.other_assistants import OtherAssistantsService
     from notes_app.services.pictures import PictureService
     from notes_app.services.recalling import RecallingService
@@ -82,8 +84,8 @@ class NotesApp:
         except (NotesError, OSError) as error:
             self.notify(f"A change to your notes was interrupted, and is not settled yet. {report(error)}")
 
-    # These are imported on first use, so that a search does not wait for them. Services hold no state of
-    # their own, so two threads that build one at the same moment do no harm.
+    # These are imported on first use, so that a search does not wait for them. Services hold nothing but
+    # what can be made again, so two threads that build one at the same moment do no harm.
 
     @cached_property
     def asking(self) -> "AskingService":
@@ -96,6 +98,18 @@ class NotesApp:
         from notes_app.services.attachments import AttachmentService
 
         return AttachmentService(self._parts)
+
+    @cached_property
+    def browsing(self) -> "BrowsingService":
+        from notes_app.services.browsing import BrowsingService
+
+        return BrowsingService(self._parts)
+
+    @cached_property
+    def finding(self) -> "FindingService":
+        from notes_app.services.finding import FindingService
+
+        return FindingService(self._parts)
 
     @cached_property
     def changes(self) -> "ChangeService":

@@ -13,7 +13,7 @@ class Ask:
 
     conversation: str
     question: str
-    # The turn of which this question is an edited version.
+    # The turn of which this question is an edited version. The turns after it give way too.
     replacing: int | None = None
     attachments: tuple[Attaching, ...] = ()
     # Takes the place of the scope that the conversation has had so far.

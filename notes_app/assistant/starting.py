@@ -16,7 +16,7 @@ from notes_app.changes.store import Changes
 from notes_app.conversations.attachments import Attaching, Attachment, named_apart
 from notes_app.conversations.steps import Question
 from notes_app.conversations.store import Conversations, short_title
-from notes_app.conversations.turns import TurnState, is_private
+from notes_app.conversations.turns import AFTER_ALL, TurnState, is_private
 from notes_app.core.errors import NotesError
 from notes_app.core.sources import Source
 from notes_app.core.text import well_formed
@@ -61,9 +61,7 @@ class _Starter:
                 self.store.create(self.conversation, short_title(text))
             scope = asked.scope or self._scope_so_far(replacing)
             if replacing:
-                with self._lease(replacing):
-                    self.store.set_replaced(self.conversation, replacing)
-                    Changes(self.store.database, self.store.profile).reject_those_of(self.conversation, replacing)
+                self._replace_from(replacing)
             question = Question(
                 content=question_blocks(text),
                 text=text,
@@ -80,6 +78,13 @@ class _Starter:
             self.held.enter_context(self._lease(turn_id))
         return turn_id
 
+    def _replace_from(self, first: int) -> None:
+        """What followed a question rests on its old wording, and so gives way too."""
+        for turn in self.store.turns(self.conversation, after=first - 1):
+            with self._lease(turn.id):
+                self.store.set_replaced(self.conversation, turn.id)
+                Changes(self.store.database, self.store.profile).reject_those_of(self.conversation, turn.id)
+
     def _attach(self, attaching: Sequence[Attaching]) -> tuple[Attachment, ...]:
         if not attaching:
             return ()
@@ -90,7 +95,7 @@ class _Starter:
 
     def _scope_so_far(self, replacing: int | None) -> tuple[Source, ...]:
         """Editing a question takes back what it mentioned."""
-        for last in self.store.turns(self.conversation, last=1):
+        for last in self.store.turns(self.conversation, before=replacing + 1 if replacing else AFTER_ALL, last=1):
             if last.id != replacing:
                 return last.scope
             return tuple(source for source in last.scope if last.question and source in last.question.inherited_scope)

@@ -22,6 +22,7 @@ from notes_app.assistant.request.history import History
 from notes_app.assistant.request.pictures import filled_in
 from notes_app.assistant.request.prompt import MAX_TOOL_ROUNDS
 from notes_app.assistant.room import RoomMaker
+from notes_app.assistant.tools.doing import doing
 from notes_app.assistant.tools.rounds import Round
 from notes_app.assistant.tools.table import CHAT_TOOLS, definitions_for
 from notes_app.assistant.turn_record import TurnRecord
@@ -272,6 +273,7 @@ class TurnRun:
         this_round = Round(CHAT_TOOLS, context, calls=len(calls), tokens=self._budget.tool_round)
         results = {}
         for call in calls:
+            self._say(Phase.USING_TOOLS, doing(call))
             results[call["id"]] = await asyncio.to_thread(this_round.run, call)
         self._record.add_results(results, is_last_round=is_last_round)
         self._show()

@@ -22,6 +22,7 @@ from notes_app.cli import (
     settings,
     status,
 )
+from notes_app.cli.opening import open_command
 from notes_app.cli.output import warn
 from notes_app.core.installation import VERSION
 from notes_app.core.log import report
@@ -39,8 +40,8 @@ def _options(
     """Ask Claude about your notes. With no command, the window opens."""
 
 
-def main(serve_mcp: Callable[[bool, bool], None]) -> None:
-    """`serve_mcp` is handed in, since one front end never imports another."""
+def main(serve_mcp: Callable[[bool, bool], None], open_window: Callable[[], int]) -> None:
+    """The two are handed in, since one front end never imports another."""
 
     def mcp(
         read_only: Annotated[bool, typer.Option("--read-only", help="Leave out store_memory.")] = False,
@@ -71,6 +72,7 @@ def main(serve_mcp: Callable[[bool, bool], None]) -> None:
     commands.command("doctor")(status.doctor)
     commands.command("config")(settings.config)
     commands.command("mcp")(mcp)
+    commands.command("open")(open_command(open_window))
     commands.add_typer(changes.commands, name="changes")
     commands.add_typer(folders.commands, name="folders")
     commands.add_typer(memories.commands, name="memory")

@@ -72,10 +72,18 @@ class Conversations:
             SELECT 1 FROM messages WHERE conversation = conversations.id AND instr(folded(text), folded(?2))))"""
         return self._select(f"{holds_the_text} ORDER BY updated DESC LIMIT ?3", containing, limit)
 
+    def pinned(self) -> list[Conversation]:
+        return self._select("AND pinned ORDER BY updated DESC")
+
+    def set_pinned(self, id_: str, pinned: bool) -> None:
+        self.database.run("UPDATE conversations SET pinned = ? WHERE id = ? AND profile = ?", pinned, id_, self.profile)
+
     def _select(self, condition: str, *parameters: Any) -> list[Conversation]:
-        sql = f"SELECT id, title, updated, origin FROM conversations WHERE profile = ? {condition}"
+        sql = f"SELECT id, title, updated, origin IS NOT NULL, pinned FROM conversations WHERE profile = ? {condition}"
         rows = self.database.rows(sql, self.profile, *parameters)
-        return [Conversation(id_, title, updated, imported=origin is not None) for id_, title, updated, origin in rows]
+        return [
+            Conversation(id_, title, time, bool(imported), bool(pinned)) for id_, title, time, imported, pinned in rows
+        ]
 
     def count(self) -> int:
         return int(self.database.value("SELECT count(*) FROM conversations WHERE profile = ?", self.profile))
@@ -160,6 +168,7 @@ class Conversations:
         """The turn stays stored and shown, but is no longer sent or recalled."""
         with self.database.write():
             self.database.insert("outcomes", "IGNORE", turn=turn, state=TurnState.DONE)
+            self.database.run("DELETE FROM summaries WHERE conversation = ? AND through >= ?", conversation, turn)
             self.database.run("UPDATE outcomes SET replaced = 1 WHERE turn = ?", turn)
             self.database.run("UPDATE messages SET hidden = 1 WHERE conversation = ? AND turn = ?", conversation, turn)
             self.database.run(

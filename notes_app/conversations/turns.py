@@ -32,6 +32,7 @@ class Conversation:
     title: str
     updated: float
     imported: bool = False
+    pinned: bool = False
 
     @property
     def private(self) -> bool:

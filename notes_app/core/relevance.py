@@ -7,6 +7,8 @@ measures what they let through together.
 
 # A passage that answers a question reaches about this. Unless one hit does, none goes with the question.
 RELEVANT = 0.3
+# The user is told that a match is strong from where it would have to hold every word of the query.
+STRONG = 0.55
 # Something in any large folder is near to "write a poem about the sea". Such a request needs a closer match.
 RELEVANT_TO_AN_ERRAND = 0.6
 # A person sees at a glance that a result is wrong, so the search window takes a little less.

@@ -8,9 +8,12 @@ from notes_app.core.hits import Hit
 from notes_app.core.sources import MAIN_FOLDER
 from notes_app.notes.folder import Folder
 from notes_app.notes.folders import Folders, read_from
-from notes_app.notes.note import Note, PageName
+from notes_app.notes.note import OF_THE_NOTE, Heading, Note, PageName
 from notes_app.notes.passages import BLOB
-from notes_app.notes.readers.formats import can_be_looked_at
+from notes_app.notes.readers.formats import can_be_looked_at, format_of
+
+# The formats whose readers give Markdown.
+_WRITTEN_AS_MARKDOWN = ("Markdown", "Word", "Word 97", "RTF", "OpenDocument text")
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,13 @@ class Located:
     in_obsidian_vault: bool = False
     problem: str = ""
     page_names: tuple[PageName, ...] = ()
+    title: str = ""
+    headings: tuple[Heading, ...] = ()
+    # Its tags and its own properties, such as "#home" and "status: active".
+    facts: tuple[str, ...] = ()
+    # How many lines its front matter has.
+    front_lines: int = 0
+    is_markdown: bool = False
 
 
 def locate(folders: Folders, hit: Hit, folder_then: str | None) -> Located:
@@ -45,7 +55,28 @@ def locate_in(note: Note, hit: Hit) -> Located:
     text = BLOB.sub("[embedded data]", note.text)
     lines = tuple(text.split("\n"))
     marked, problem = _find(hit, text, lines)
-    return Located(lines, tuple(note.page_starts), marked, problem=problem, page_names=tuple(note.page_names))
+    format_ = format_of(hit.path)
+    return Located(
+        lines,
+        tuple(note.page_starts),
+        marked,
+        problem=problem,
+        page_names=tuple(note.page_names),
+        title=note.title,
+        headings=tuple(note.headings),
+        facts=_facts_of(note),
+        front_lines=note.text.count("\n", 0, note.preamble),
+        is_markdown=format_ is not None and format_.name in _WRITTEN_AS_MARKDOWN,
+    )
+
+
+def _facts_of(note: Note) -> tuple[str, ...]:
+    values: dict[str, list[str]] = {}
+    for name, value, task_line in note.properties:
+        if task_line == OF_THE_NOTE and value and name.lower() not in ("tags", "tag", "title"):
+            values.setdefault(name, []).append(value)
+    stated = (f"{name}: {', '.join(each)}" for name, each in values.items())
+    return (*(f"#{tag}" for tag in dict.fromkeys(note.tags)), *stated)
 
 
 def _find(hit: Hit, text: str, lines: tuple[str, ...]) -> tuple[tuple[int, ...], str]:

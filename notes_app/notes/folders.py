@@ -75,11 +75,11 @@ def read_from(folder: Folder, path: str) -> tuple[Source, Note]:
         raise NotesError(f"{folder.prefix}{canonical} cannot be read for now: {error.strerror}.") from None
 
 
-def picture_from(folder: Folder, path: str, page: int) -> Picture:
+def picture_from(folder: Folder, path: str, page: int, quote: str = "") -> Picture:
     """A picture or a page of a PDF, as it is on disk now. Anyone may have made up the path."""
     canonical, location = folder.resolve(path)
     try:
-        return picture_of(canonical, location, page)
+        return picture_of(canonical, location, page, quote)
     except Unreadable as error:
         raise NotesError(f"{folder.prefix}{canonical} cannot be shown: {error}.") from None
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from notes_app.assistant.api.client import list_models
 from notes_app.assistant.api.endpoint import Endpoint, NoKey
-from notes_app.assistant.api.failures import ApiFailure
+from notes_app.assistant.api.failures import KEY_NOT_ACCEPTED, ApiFailure
 from notes_app.assistant.api.metering import MeteredApi
 from notes_app.assistant.background.distilling import Estimate, estimate_distilling, queue_distilling
 from notes_app.assistant.background.queue import work_on_jobs
@@ -108,6 +108,15 @@ class AskingService:
                 # The user is there already.
                 raise NotesError(f"{failure.cause}.") from None
             raise
+
+    def check_key(self, typed_key: str) -> None:
+        """Raises only if the API refuses it. Being offline must not keep anyone from starting."""
+        try:
+            run_to_end(list_models(Endpoint.choose(self._parts.settings.current, self._parts.key, typed_key)))
+        except ApiFailure as failure:
+            if failure.cause == KEY_NOT_ACCEPTED:
+                raise NotesError(f"{failure.cause}. Check it, or leave it empty for now.") from None
+            self._parts.notify(f"The key could not be checked. {failure}")
 
     def check_can_ask(self) -> None:
         """Raises if there is neither a key nor a local model."""

@@ -53,6 +53,12 @@ class ConversationService:
         stores = (self._parts.private_conversations, self._parts.conversations)
         return [conversation for store in stores for conversation in store.recent(limit, containing)]
 
+    def pinned(self) -> list[Conversation]:
+        return self._parts.conversations.pinned()
+
+    def set_pinned(self, conversation: str, pinned: bool) -> None:
+        self._parts.conversations.set_pinned(conversation, pinned)
+
     def find(self, conversation: str) -> Conversation | None:
         return self._parts.store_of(conversation).find(conversation)
 

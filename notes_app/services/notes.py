@@ -11,6 +11,7 @@ from notes_app.core.sources import IN_FOLDER, Source
 from notes_app.notes.cited_passage import Located, locate
 from notes_app.notes.exclusions import Exclusions, bare_pattern, not_a_comment, pattern_for, scoped
 from notes_app.notes.folder_choices import existing_folder, with_main
+from notes_app.notes.known_folders import KnownFolder, known_folders
 from notes_app.services.parts import Parts
 
 SAMPLE_NOTES = PACKAGE / "data" / "sample_notes"
@@ -33,6 +34,9 @@ class NotesService:
         """Makes it the main folder."""
         root = existing_folder(folder)
         self._parts.settings.edit(lambda present: with_main(present, root))
+
+    def known_folders(self) -> list[KnownFolder]:
+        return known_folders()
 
     def use_sample_notes(self) -> None:
         """They are copied, so that the user can edit them. A copy that is there already is kept."""

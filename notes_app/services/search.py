@@ -51,21 +51,19 @@ class SearchService:
             self._parts.notify(problem)
         return hits
 
-    def as_typed(self, text: str, scope: str | None, limit: int, folder: str | None = None) -> list[Hit]:
+    def as_typed(self, text: str, scope: str | None, limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
         """For a person to read: the last word may be unfinished, and what merely came nearest is left out."""
-        hits = self._search(completed(self._engine.note_space, text), text, scope, limit, Filters(folder=folder))
+        hits = self._search(completed(self._engine.note_space, text), text, scope, limit, filters)
         return [hit for hit in hits if _is_worth_showing(hit)]
 
-    def related(self, hit: Hit, limit: int = 6) -> list[Source]:
-        """Notes linked with this one, then those most like the passage."""
-        links, backlinks = self._engine.catalog().links(hit.source)
-        linked = (links + backlinks)[: limit // 2]
+    def similar_to(self, hit: Hit, limit: int = 6) -> list[Source]:
+        """The other notes that are most like the passage."""
         query = f"{hit.title}. {plain_prose(hit.text)[:RELATED_QUERY_CHARS]}"
         # A date in the passage must not narrow the search to that day.
         ranking = self._engine.time_ranking()
         found = ranking.search(query, RELATED_CANDIDATES, NO_FILTERS) if ranking else []
         similar = [other.source for other in found if other.relevance > RELEVANT]
-        return [note for note in dict.fromkeys(linked + similar) if note != hit.source][:limit]
+        return [note for note in dict.fromkeys(similar) if note != hit.source][:limit]
 
 
 def _is_worth_showing(hit: Hit) -> bool:

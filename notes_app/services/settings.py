@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from notes_app.core.errors import NotesError
 from notes_app.search.vectors.address import Address
 from notes_app.services.notes import NotesService
 from notes_app.services.parts import Parts
@@ -55,6 +56,8 @@ class SettingsService:
         """For the command line, where every value is text."""
         if name == "exclusions":
             self.change(exclusions=text.split("\n"))
+        elif name == "prompts":
+            raise NotesError("Saved prompts are edited in the window, or in the settings file.")
         elif name == "monthly_cap" and text == "none":
             self.change(monthly_cap=None)
         else:

@@ -17,8 +17,9 @@ from notes_app.importers.outcome import Imported
 from notes_app.memory.memory import IMPORTANCES, KINDS, Memory
 from notes_app.memory.store import Change
 from notes_app.notes.cited_passage import Located
+from notes_app.notes.known_folders import KnownFolder
 from notes_app.notes.pictures.picture import OnScreen
-from notes_app.notes.readers.formats import can_be_looked_at, is_picture
+from notes_app.notes.readers.formats import can_be_looked_at, is_pdf, is_picture
 from notes_app.search.embedding.models import BOTH, ENGLISH, MULTILINGUAL
 from notes_app.search.index.listing import Listed
 from notes_app.search.index.tasks import ListedTask
@@ -27,6 +28,8 @@ from notes_app.storage.api_key import KeyPlace, KeyState
 from notes_app.storage.settings import Settings
 
 __all__ = [
+    "KnownFolder",
+    "is_pdf",
     "StartReading",
     "ChangeState",
     "FileDiff",

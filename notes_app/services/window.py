@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from notes_app.core.installation import PACKAGE
-from notes_app.services.second_launch import WindowLock
+from notes_app.services.second_launch import AlreadyOpen, Request, WindowLock
 from notes_app.storage.paths import Paths
 
 APP_TITLE = "Notes Assistant"
@@ -112,6 +112,17 @@ class WindowService:
         if not isinstance(values, dict):
             return WindowState()
         return WindowState.from_json(values)
+
+    def hand_over(self, request: Request) -> bool:
+        """Whether a window was open, and has taken it. If not, the next one does."""
+        self._paths.create()
+        self.lock.leave(request)
+        try:
+            self.lock.take()
+        except AlreadyOpen:
+            return True
+        self.lock.release()
+        return False
 
     def icons(self) -> list[bytes]:
         """As PNG, the largest first."""

@@ -16,6 +16,12 @@ FORMAT_VERSION = 1
 MAX_FOLDER_NAME_CHARS = 60
 _UNFIT_FOR_A_FOLDER_NAME = re.compile(r'[/\\:"\x00-\x1f]')
 
+SAVED_PROMPTS = {
+    "Weekly review": "Review last week from my notes: what I did, what I decided, and what is still open.",
+    "Open tasks": "What are my open tasks? Put the overdue ones first.",
+    "Summarise this note": "Summarise {note} in a few points, and list what is still open in it.",
+}
+
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="allow")
@@ -49,6 +55,8 @@ class Settings(BaseModel):
     profile: str = Field(default="default", min_length=1)
     store: str = ""
     known_servers: list[str] = []
+    # By name. In the question box, a slash lists them.
+    prompts: dict[str, str] = SAVED_PROMPTS
     theme: Literal["system", "light", "dark"] = "system"
     text_size: int = Field(default=11, ge=8, le=24)
     window: dict[str, Any] = {}

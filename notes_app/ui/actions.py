@@ -6,7 +6,7 @@ from enum import Enum, auto
 from notes_app.core.sources import Source
 from notes_app.ui.changes.actions import ChangeAction
 from notes_app.ui.richtext.markdown import CopyCode
-from notes_app.ui.richtext.markdown_inline import OpenUrl
+from notes_app.ui.richtext.markdown_inline import OpenLinked, OpenUrl
 
 
 class FoldedPart(Enum):
@@ -47,9 +47,22 @@ class EditLast:
 
 
 @dataclass(frozen=True)
+class EditQuestion:
+    turn_id: int
+
+
+@dataclass(frozen=True)
 class AnswerWithout:
     turn_id: int
-    source: Source
+    # With none, it is simply answered again.
+    source: Source | None = None
+
+
+@dataclass(frozen=True)
+class Suggest:
+    """Puts a question into the box."""
+
+    question: str
 
 
 @dataclass(frozen=True)
@@ -79,7 +92,19 @@ class AnswerFromWhatWasRead:
 
 ReadingAction = ReadEverything | BeginReading | AnswerFromWhatWasRead
 # These start, stop or change a reply.
-TurnAction = Send | Stop | PauseOrResume | Escape | RetryLast | EditLast | AnswerWithout | Continue | RemoveFromScope
+TurnAction = (
+    Send
+    | Stop
+    | PauseOrResume
+    | Escape
+    | RetryLast
+    | EditLast
+    | EditQuestion
+    | AnswerWithout
+    | Suggest
+    | Continue
+    | RemoveFromScope
+)
 
 
 @dataclass(frozen=True)
@@ -193,6 +218,7 @@ ReplyAction = (
     | ExcludeNote
     | FixInSettings
     | OpenUrl
+    | OpenLinked
     | CopyCode
 )
 

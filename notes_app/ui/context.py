@@ -4,8 +4,9 @@ import tkinter as tk
 from collections.abc import Callable
 
 from notes_app.app import NotesApp
+from notes_app.core.sources import Source
 from notes_app.services.values import Conversation, Settings
-from notes_app.ui.messages import Flash
+from notes_app.ui.messages import Flash, OpenSource
 from notes_app.ui.toolkit.pump import Pump
 from notes_app.ui.toolkit.theme import Theme
 from notes_app.workers.background import Background
@@ -31,6 +32,15 @@ class Context:
         self.root.clipboard_clear()
         self.root.clipboard_append(text)
         self.pump.post(Flash("Copied"))
+
+    def open_linked(self, target: str, written_in: Source | None = None) -> None:
+        app = self.app
+        self.pump.call(
+            self.root,
+            lambda: app.browsing.follow(target, written_in),
+            lambda hit: self.pump.post(OpenSource(hit)),
+            lambda problem: self.pump.post(Flash(problem)),
+        )
 
     def with_conversation(self, conversation_id: str, then: Callable[[Conversation], object]) -> None:
         """Does nothing for a conversation that has no question yet, and so is not stored."""

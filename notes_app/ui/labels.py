@@ -7,10 +7,12 @@ from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.core.text import counted
 from notes_app.core.words import plain_prose
+from notes_app.services.values import is_picture
 from notes_app.ui.richtext.lines import clipped, dotted
 from notes_app.workers.events import IndexState
 
 _FILE_NAME_CHARS = 30
+_SHEETS = (".xlsx", ".xls", ".ods", ".csv", ".tsv")
 # What follows the name of an embedded file is its size.
 _EMBED = re.compile(r"!\[\[([^\[\]|\n]{1,200})[^\[\]\n]{0,200}\]\]")
 _HEADING = re.compile(r"#[^ ]{0,5} ")
@@ -24,14 +26,18 @@ def note_name(note: Source) -> str:
     return ": ".join(filter(None, (note.folder, name))) or "Main folder"
 
 
-def source_name(hit: Hit) -> str:
+def title_of(hit: Hit) -> str:
     if hit.source.is_note:
-        return note_name(hit.source)
-    if hit.source.is_attachment:
-        return hit.path
-    if hit.source.kind == "memory":
-        return "Memory"
-    return f"“{hit.title}”"
+        return hit.title or PurePosixPath(hit.path).name.removesuffix(".md")
+    return (hit.title.capitalize() or "Memory") if hit.kind == "memory" else hit.path or hit.title
+
+
+def icon_of(hit: Hit) -> str:
+    if not hit.source.is_file:
+        return "brain" if hit.kind == "memory" else "message-square"
+    if is_picture(hit.path):
+        return "image"
+    return "file-spreadsheet" if hit.path.lower().endswith(_SHEETS) else "file-text"
 
 
 def path_and_place(hit: Hit) -> str:
@@ -62,6 +68,16 @@ def _without_front_matter(text: str) -> str:
     if text.startswith("---\n") and "\n---\n" in text:
         return text.partition("\n---\n")[2]
     return text
+
+
+def index_in_brief(state: IndexState) -> str:
+    if state.paused:
+        return "paused"
+    if state.progress:
+        return str(state.progress)
+    if state.cancelled or state.problem:
+        return "cancelled" if state.cancelled else "needs a look"
+    return f"{state.skipped:,} skipped" if state.skipped else "up to date"
 
 
 def index_activity(state: IndexState) -> str:

@@ -66,6 +66,9 @@ class Launcher:
         self.root.title(APP_TITLE)
         restore_frame(self.root, self._scale, remembered)
         self.root.protocol("WM_DELETE_WINDOW", self.quit)
+        self._typed_meanwhile: list[str] = []
+        self.root.bind("<Key>", self._keep_key)
+        self.root.focus_set()
         self.root.update()
 
         threading.Thread(target=_load, args=(self._service, self._news), daemon=True).start()
@@ -77,6 +80,13 @@ class Launcher:
             self.session = None
             session.close()
         self.root.destroy()
+
+    def _keep_key(self, event: "tk.Event[tk.Misc]") -> None:
+        """Until there is a box to type in. Enter is not kept: nothing is sent that the user has not seen."""
+        if event.keysym == "BackSpace":
+            del self._typed_meanwhile[-1:]
+        elif event.char.isprintable() and not int(event.state) & platform.COMMAND_MODIFIERS:
+            self._typed_meanwhile += event.char
 
     def _check_on_loader(self) -> None:
         if self._news.empty():
@@ -102,6 +112,9 @@ class Launcher:
 
         try:
             self.session = Session(self.root, self._scale, self._service, loaded, self.quit)
+            self.session.window.type_in("".join(self._typed_meanwhile))
+            # Keys that wait in the queue may still be addressed to the root.
+            self.root.bind("<Key>", self.session.window.take_stray_key)
         except Exception as error:
             threading.Thread(target=_report_failure, args=(error, self._news), daemon=True).start()
             self._timer = self.root.after(LOAD_CHECK_MS, self._check_on_loader)

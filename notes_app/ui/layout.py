@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from notes_app.services.window import PaneState, WindowState
 from notes_app.ui.toolkit.theme import Theme
 
-SIDEBAR_WIDTH = 220
-SOURCES_WIDTH = 290
+SIDEBAR_WIDTH = 232
+SOURCES_WIDTH = 310
+READER_WIDTH = 440
 # Below these widths of the window, a side pane makes way for the conversation.
 SIDEBAR_NEEDS = 880
 SOURCES_NEEDS = 660
 NARROWEST_SIDE = 150
 NARROWEST_CONVERSATION = 240
+# The reader takes no room that would leave the conversation less than this.
+ROOMY_CONVERSATION = 380
 
 
 @dataclass(eq=False)
@@ -29,10 +32,12 @@ class Layout:
     sources: SidePane
 
     def __init__(self, parent: tk.Misc, theme: Theme) -> None:
-        self.panes = tk.PanedWindow(parent, borderwidth=0, sashwidth=theme.px(3), sashpad=0, opaqueresize=True)
+        self.panes = tk.PanedWindow(parent, borderwidth=0, sashwidth=theme.px(1), sashpad=0, opaqueresize=True)
         self._theme = theme
         # The text size that the side panes' widths suit.
         self._text_size = theme.size
+        # The right pane's width before the reader widened it.
+        self._width_without_reader: int | None = None
 
     def arrange(self, sidebar: tk.Widget, conversation: tk.Widget, sources: tk.Widget, state: WindowState) -> None:
         """This is a step of its own because the three are children of `panes`, and so are made after it."""
@@ -59,11 +64,27 @@ class Layout:
             other = self.sources if pane is self.sidebar else self.sidebar
             self.panes.paneconfigure(other.widget, hide=True)
 
+    def make_room_for_reader(self, is_wanted: bool) -> None:
+        pane = self.sources
+        if is_wanted:
+            self.reveal(pane)
+        if is_wanted and self._width_without_reader is None:
+            self._width_without_reader = width = self._width_of(pane)
+            sidebar = (
+                self._width_of(self.sidebar) if not self.sidebar.cramped and not self.sidebar.hidden_by_user else 0
+            )
+            spare = self.panes.winfo_width() - sidebar - self._theme.text_px(ROOMY_CONVERSATION)
+            self.panes.paneconfigure(pane.widget, width=max(width, min(self._theme.text_px(READER_WIDTH), spare)))
+        elif not is_wanted and self._width_without_reader is not None:
+            self.panes.paneconfigure(pane.widget, width=self._width_without_reader)
+            self._width_without_reader = None
+
     def state_of(self, pane: SidePane) -> PaneState:
         if not pane.widget.winfo_ismapped():
             return PaneState(pane.hidden_by_user)
         enlargement = self._theme.text_px(100) / 100
-        return PaneState(pane.hidden_by_user, width=round(pane.widget.winfo_width() / enlargement))
+        width = (pane is self.sources and self._width_without_reader) or pane.widget.winfo_width()
+        return PaneState(pane.hidden_by_user, width=round(width / enlargement))
 
     def _add_side(self, widget: tk.Widget, width: int) -> None:
         self.panes.add(
@@ -71,7 +92,7 @@ class Layout:
         )
 
     def _restyle(self) -> None:
-        self.panes.configure(background=self._theme.colours.panel)
+        self.panes.configure(background=self._theme.colours.border)
         if self._theme.size == self._text_size:
             return
         for pane in (self.sidebar, self.sources):

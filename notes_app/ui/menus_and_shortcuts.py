@@ -19,21 +19,24 @@ from notes_app.ui.dialogs.distil import offer_distilling
 from notes_app.ui.dialogs.export import export_memories_as_json, export_memories_as_markdown
 from notes_app.ui.dialogs.help import show_about, show_keyboard_help
 from notes_app.ui.dialogs.import_chats import import_file, import_folder
+from notes_app.ui.dialogs.saved_prompts import SavedPromptsDialog
+from notes_app.ui.messages import RevealSourcesPane
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.menus import Entry, Item, Menu, Separator, install_bar
 from notes_app.ui.window import MainWindow
 
 
 def install_menus(window: MainWindow, service: WindowService, quit_: Callable[[], object]) -> None:
-    menus = [
+    window.menus += [
         Menu("File", _file(window, quit_)),
         Menu("Edit", _edit(window)),
         Menu("Conversation", _conversation(window)),
+        Menu("Note", list(window.right.commands)),
         Menu("Memory", _memory(window)),
         Menu("View", _view(window)),
         Menu("Help", _help(window, service)),
     ]
-    install_bar(window.context.root, window.context.theme, menus)
+    install_bar(window.context.root, window.context.theme, window.menus)
 
 
 def _file(window: MainWindow, quit_: Callable[[], object]) -> list[Entry]:
@@ -70,7 +73,8 @@ def _edit(window: MainWindow) -> list[Entry]:
         Item("Copy", lambda: send_to_focus("<<Copy>>"), "Mod-c", native=True),
         Item("Paste", lambda: send_to_focus("<<Paste>>"), "Mod-v", native=True),
         Separator(),
-        Item("Search everything…", window.dialogs.open_search, "Mod-k"),
+        Item("Search everything…", window.open_launcher, "Mod-k"),
+        Item("Commands…", lambda: window.open_launcher(">"), "Mod-Shift-P"),
         Item("Find a conversation", window.find_conversation, "Mod-f"),
     ]
 
@@ -81,6 +85,7 @@ def _conversation(window: MainWindow) -> list[Entry]:
         Item("Go to the question box", window.focus_question, "Mod-l"),
         Item("Attach files…", chat.composer.choose_attachments, "Mod-u"),
         Item("Read everything…", lambda: chat.act(ReadEverything()), "Mod-Shift-R"),
+        Item("Saved prompts…", lambda: SavedPromptsDialog(window.context)),
         Item("Stop", lambda: chat.act(Stop()), "Mod-period"),
         Item("Pause or resume", lambda: chat.act(PauseOrResume()), "Mod-p"),
         Item("Retry", lambda: chat.act(RetryLast()), "Mod-r"),
@@ -94,6 +99,7 @@ def _conversation(window: MainWindow) -> list[Entry]:
         Separator(),
         Item("Previous conversation", lambda: window.sidebar.step(-1), "Mod-Prior"),
         Item("Next conversation", lambda: window.sidebar.step(1), "Mod-Next"),
+        Item("Pin or unpin", window.pin_or_unpin),
         Item("Rename…", window.rename_conversation, "F2"),
         Item("Export as Markdown…", window.export_conversation),
         Item("Delete…", window.delete_conversation),
@@ -113,10 +119,10 @@ def _memory(window: MainWindow) -> list[Entry]:
 
 def _view(window: MainWindow) -> list[Entry]:
     context = window.context
-    layout = window.layout
     return [
-        Item("Conversations", lambda: layout.toggle(layout.sidebar), "Mod-b"),
-        Item("Sources", lambda: layout.toggle(layout.sources), "Mod-j"),
+        window.toggle_sidebar,
+        window.toggle_right_pane,
+        Item("What was recalled", lambda: context.pump.post(RevealSourcesPane()), "Mod-Shift-J"),
         Item("Larger text", lambda: resize_text(context, 1), "Mod-equal"),
         Item("Smaller text", lambda: resize_text(context, -1), "Mod-minus"),
         Separator(),

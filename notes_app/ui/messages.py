@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from notes_app.core.hits import Hit
+from notes_app.core.sources import Source
+from notes_app.services.second_launch import Request
 from notes_app.services.values import Turn
 
 
@@ -16,7 +18,7 @@ class Notice:
 
 @dataclass(frozen=True)
 class Flash:
-    """Shows in the status bar for a moment."""
+    """Shows for a moment."""
 
     text: str
 
@@ -64,4 +66,13 @@ class RevealSourcesPane:
 
 @dataclass(frozen=True)
 class ComeForward:
-    """The app was started a second time."""
+    """The app was started a second time, or `notes-app open` was run."""
+
+    request: Request
+
+
+@dataclass(frozen=True)
+class AskAbout:
+    """Names the note in the question box."""
+
+    note: Source

@@ -68,7 +68,7 @@ class Session:
 
         self.window = MainWindow(self.context, loaded.state, loaded.key)
         install_menus(self.window, service, quit_)
-        pump.on(ComeForward, root, lambda _: come_forward(root))
+        pump.on(ComeForward, root, self._come_forward)
         if platform.MAC:
             root.createcommand("::tk::mac::Quit", quit_)
             root.createcommand("::tk::mac::ShowPreferences", self.window.dialogs.open_settings)
@@ -78,7 +78,7 @@ class Session:
         loaded.background.start()
         threading.Thread(
             target=service.lock.answer_second_launches,
-            args=(lambda: loaded.events.put(ComeForward()), self._closing),
+            args=(lambda request: loaded.events.put(ComeForward(request)), self._closing),
             daemon=True,
         ).start()
 
@@ -95,6 +95,10 @@ class Session:
         )
         closer.start()
         closer.join()
+
+    def _come_forward(self, event: ComeForward) -> None:
+        come_forward(self._root)
+        self.window.go_to(event.request)
 
     def _report(self, error: BaseException) -> None:
         """A failure in one of Tk's callbacks. A worker writes it to the log."""

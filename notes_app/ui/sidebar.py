@@ -1,21 +1,24 @@
-"""The list of conversations, grouped by date."""
+"""The sidebar: the main commands, the conversations by date, and the state of things."""
 
 import tkinter as tk
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import lru_cache
 from tkinter import ttk
 from typing import Any, Literal
 
 from notes_app.core.times import iso
-from notes_app.services.values import Conversation
+from notes_app.services.values import Conversation, Ended, Stored
 from notes_app.ui.context import Context
 from notes_app.ui.messages import OpenConversation
+from notes_app.ui.panes.status_rows import StatusRows
 from notes_app.ui.toolkit import platform
+from notes_app.ui.toolkit.buttons import NavigationRow, fitted
 from notes_app.ui.toolkit.debounce import Debounce
 from notes_app.ui.toolkit.forms import Field
 from notes_app.ui.toolkit.keys import bind_key
-from notes_app.ui.toolkit.menus import themed_menu
+from notes_app.ui.toolkit.menus import Item, pop_up_at, shortcut_as_shown
 from notes_app.ui.toolkit.table import stepped
 from notes_app.workers.events import DataChanged, SettingsChanged
 
@@ -23,17 +26,21 @@ from notes_app.workers.events import DataChanged, SettingsChanged
 PAGE = 100
 NEAR_THE_END = 0.9
 TYPING_PAUSE_MS = 200
+AFTER_RESIZE_MS = 50
 
 
 @dataclass(frozen=True)
 class SidebarCommands:
-    """All but the first two act on the open conversation."""
-
     new: Callable[[], object]
+    search: Callable[[], object]
+    memory: Callable[[], object]
     changes: Callable[[], object]
-    rename: Callable[[], object]
-    export: Callable[[], object]
+    folders: Callable[[], object]
+    index: Callable[[], object]
+    settings: Callable[[], object]
+    # These two are for the open conversation.
     delete: Callable[[], object]
+    menu: Callable[[], Sequence[Item]]
 
 
 @dataclass(frozen=True)
@@ -46,29 +53,33 @@ class _Row:
 class Sidebar(ttk.Frame):
     def __init__(self, parent: tk.Misc, context: Context, commands: SidebarCommands) -> None:
         px = context.theme.px
-        super().__init__(parent, style="Panel.TFrame", padding=(px(10), px(10), 0, px(4)))
+        super().__init__(parent, style="Panel.TFrame", padding=px(8))
+        theme = context.theme
         self._context = context
+        self._menu = commands.menu
         self._rows: list[_Row] = []
         self._limit = PAGE
         self._listed = 0
         self._open_conversation = ""
+        self.pinned: set[str] = set()
+        self._busy: set[str] = set()
+        # The arguments after the title are there so that they are part of the cache's key.
+        self._fitted = lru_cache(maxsize=2000)(lambda title, room, _size: fitted(title, theme.fonts["ui"], room))
 
-        ttk.Button(self, text="New conversation", command=commands.new).pack(fill="x", padx=(0, px(10)))
-        self.changes = ttk.Button(self, text="Changes", command=commands.changes)
-        self.changes.pack(fill="x", padx=(0, px(10)), pady=(px(6), 0))
+        NavigationRow(self, theme, "square-pen", "New conversation", commands.new)
+        NavigationRow(self, theme, "search", "Search", commands.search).show_detail(shortcut_as_shown("Mod-k"))
+        NavigationRow(self, theme, "brain", "Memory", commands.memory)
+        self.changes = NavigationRow(self, theme, "history", "Changes", commands.changes)
         refresh_soon = Debounce(self, TYPING_PAUSE_MS, self.refresh)
-        self.find = Field(self, placeholder="Find a conversation", changed=refresh_soon, width=8)
-        self.find.pack(fill="x", pady=px(8), padx=(0, px(10)))
-        self.tree = ttk.Treeview(self, show="tree", selectmode="browse", style="Panel.Treeview")
+        self.find = Field(self, placeholder="Find a conversation", changed=refresh_soon, width=8, style="Panel.TEntry")
+        self.tree = ttk.Treeview(self, show="tree", selectmode="browse", style="Panel.Treeview", height=2)
         self.tree.column("#0", width=px(60))
-        self._scrollbar = ttk.Scrollbar(self, command=self.tree.yview, style="Panel.Vertical.TScrollbar")
         self.tree.configure(yscrollcommand=self._scrolled)
-        self._scrollbar.pack(side="right", fill="y")
-        self.tree.pack(fill="both", expand=True)
-        self._menu = themed_menu(self, context.theme, tearoff=False)
-        self._menu.add_command(label="Rename…", command=commands.rename)
-        self._menu.add_command(label="Export as Markdown…", command=commands.export)
-        self._menu.add_command(label="Delete…", command=commands.delete)
+        self._scrollbar = ttk.Scrollbar(self, command=self.tree.yview, style="Panel.Vertical.TScrollbar")
+        self._scrollbar.place(in_=self.tree, relx=1, relheight=1, width=px(8))
+        self.status = StatusRows(self, context, commands.folders, commands.index, commands.settings)
+        self.status.pack(side="bottom", fill="x")
+        self.tree.pack(fill="both", expand=True, pady=(px(6), 0))
 
         self._bind_events(commands)
         context.theme.follow(self, self._restyle)
@@ -79,18 +90,47 @@ class Sidebar(ttk.Frame):
         limit = self._limit
         wanted = self.find.get().strip()
 
+        def read() -> list[Conversation]:
+            pinned = [] if wanted else app.conversations.pinned()
+            return list(dict.fromkeys([*pinned, *app.conversations.recent(limit, wanted)]))
+
         def arrived(conversations: list[Conversation]) -> None:
             if wanted == self.find.get().strip():
                 self.show(conversations)
 
-        self._context.pump.call(self, lambda: app.conversations.recent(limit, wanted), arrived, slow=bool(wanted))
+        self._context.pump.call(self, read, arrived, slow=bool(wanted))
         self._context.pump.call(self, lambda: app.conversations.changes_waiting(), self._show_waiting)
 
     def _show_waiting(self, count: int) -> None:
-        self.changes.configure(text=f"Changes · {count:,} waiting" if count else "Changes")
+        self.changes.show_detail(f"{count:,} waiting" if count else "")
+
+    def begin_finding(self) -> None:
+        self.find.pack(fill="x", pady=(self._context.theme.px(8), 0), before=self.tree)
+        self.find.focus_set()
+
+    def _end_finding(self) -> None:
+        self.find.set("")
+        self.find.pack_forget()
+        self.tree.focus_set()
+
+    def _turn_event(self, event: Stored) -> None:
+        busy = self._busy - {event.conversation} if isinstance(event, Ended) else self._busy | {event.conversation}
+        if busy != self._busy:
+            self._busy = busy
+            self._fit_titles()
+
+    def _fit_titles(self) -> None:
+        for row in self._rows:
+            self.tree.item(row.id, text=self._text_of(row))
+
+    def _text_of(self, row: _Row) -> str:
+        theme = self._context.theme
+        text = f"● {row.text}" if row.id in self._busy else row.text
+        return self._fitted(text, self.tree.winfo_width() - theme.px(20), theme.size)
 
     def show(self, conversations: list[Conversation]) -> None:
         self._listed = len(conversations)
+        self.pinned = {conversation.id for conversation in conversations if conversation.pinned}
         if conversations:
             self._show_rows(_grouped_rows(conversations, date.today()))
         elif self.find.get().strip():
@@ -125,7 +165,9 @@ class Sidebar(ttk.Frame):
             self.tree.bind(sequence, self._pop_up_menu)
         bind_key(self.tree, "<Delete>", commands.delete)
         bind_key(self.find, "<Down>", self.tree.focus_set)
-        bind_key(self.find, "<Escape>", lambda: self.find.set(""))
+        bind_key(self.find, "<Escape>", self._end_finding)
+        self.tree.bind("<Configure>", Debounce(self, AFTER_RESIZE_MS, self._fit_titles))
+        self._context.pump.on(Stored, self, self._turn_event)
         self._context.pump.on(DataChanged, self, lambda _: self.refresh())
         self._context.pump.on(SettingsChanged, self, lambda _: self.refresh())
 
@@ -140,7 +182,7 @@ class Sidebar(ttk.Frame):
         kept = len(self._rows) if only_grew else 0
         self.tree.delete(*(row.id for row in self._rows[kept:]))
         for row in rows[kept:]:
-            self.tree.insert("", "end", row.id, text=row.text, tags=(row.kind,))
+            self.tree.insert("", "end", row.id, text=self._text_of(row), tags=(row.kind,))
         self._rows = rows
 
     def _is_conversation(self, row: str) -> bool:
@@ -178,7 +220,12 @@ class Sidebar(ttk.Frame):
         row = self.tree.identify_row(event.y) if by_mouse else self._open_conversation
         if self._is_conversation(row):
             self.tree.selection_set(row)
-            self._menu.tk_popup(event.x_root, event.y_root)
+            self._row_selected()
+            # Once the conversation is open, since the menu is for that.
+            self._context.pump.call(self, lambda: None, lambda _: self._show_menu(event.x_root, event.y_root))
+
+    def _show_menu(self, x: int, y: int) -> None:
+        pop_up_at(self.tree, self._context.theme, self._menu(), x, y)
 
 
 def _grouped_rows(conversations: list[Conversation], today: date) -> list[_Row]:
@@ -193,6 +240,8 @@ def _grouped_rows(conversations: list[Conversation], today: date) -> list[_Row]:
 
 
 def date_group(conversation: Conversation, today: date) -> str:
+    if conversation.pinned:
+        return "Pinned"
     if conversation.private:
         return "Private"
     day = datetime.fromisoformat(iso(conversation.updated)).date()

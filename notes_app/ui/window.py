@@ -1,13 +1,20 @@
 """The main window: it makes the parts and connects them."""
 
 import tkinter as tk
-from typing import assert_never
+from dataclasses import replace
+from functools import cached_property
+from tkinter import ttk
+from typing import TYPE_CHECKING, assert_never
 
+from notes_app.core.hits import Hit
+from notes_app.core.sources import Source
+from notes_app.services.second_launch import Request
 from notes_app.services.values import Ask, KeyState, Turn
 from notes_app.services.window import Frame, WindowState
-from notes_app.ui.actions import Escape
+from notes_app.ui.actions import Escape, ReadEverything
 from notes_app.ui.appearance import apply_appearance
 from notes_app.ui.changes.reviewer import Reviewer
+from notes_app.ui.chat.completion import as_mention
 from notes_app.ui.chat.view import ChatView
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.delete_conversation import confirm_deletion
@@ -16,16 +23,20 @@ from notes_app.ui.dialogs.opener import DialogOpener
 from notes_app.ui.dialogs.rename_conversation import ask_for_title
 from notes_app.ui.dialogs.settings import SettingsPage
 from notes_app.ui.layout import Layout
-from notes_app.ui.messages import AskIn, OpenClaudeSettings, OpenConversation, OpenSource, RevealSourcesPane
+from notes_app.ui.messages import AskAbout, AskIn, OpenClaudeSettings, OpenConversation, OpenSource, RevealSourcesPane
+from notes_app.ui.panes.header import Header
 from notes_app.ui.panes.notice_banner import NoticeBanner
-from notes_app.ui.panes.sources import SourcesPane
-from notes_app.ui.panes.status_bar import StatusBar
+from notes_app.ui.panes.toast import Toast
 from notes_app.ui.panes.welcome import Welcome
+from notes_app.ui.right_pane import RightPane
 from notes_app.ui.sidebar import Sidebar, SidebarCommands
 from notes_app.ui.toolkit.debounce import Debounce
 from notes_app.ui.toolkit.keys import let_enter_press_buttons
-from notes_app.ui.toolkit.menus import add_clipboard_menu
+from notes_app.ui.toolkit.menus import Item, Menu, add_clipboard_menu
 from notes_app.workers.events import SettingsChanged
+
+if TYPE_CHECKING:
+    from notes_app.ui.launcher.panel import LauncherPanel
 
 # The system may have turned light or dark meanwhile, so it is asked this long after the focus comes back.
 THEME_CHECK_MS = 1000
@@ -40,19 +51,33 @@ class MainWindow:
 
         # Tab visits the parts in the order in which they are made.
         self.layout = Layout(root, context.theme)
+        layout = self.layout
+        self.toggle_sidebar = Item("Sidebar", lambda: layout.toggle(layout.sidebar), "Mod-b")
+        self.toggle_right_pane = Item("Recalled and Note", lambda: layout.toggle(layout.sources), "Mod-j")
+        # The menu bar's, which the launcher lists too.
+        self.menus: list[Menu] = []
         commands = SidebarCommands(
             new=self.new_conversation,
+            search=self.open_launcher,
+            memory=self.dialogs.open_memories,
             changes=self.dialogs.open_changes,
-            rename=self.rename_conversation,
-            export=self.export_conversation,
+            folders=self.dialogs.open_folders,
+            index=self.open_index,
+            settings=self.dialogs.open_settings,
             delete=self.delete_conversation,
+            menu=self.conversation_commands,
         )
-        self.sidebar = Sidebar(self.layout.panes, context, commands)
-        self.chat = ChatView(self.layout.panes, context, reviewer, self._turn_selected)
-        self.sources = SourcesPane(self.layout.panes, context, self.chat.act)
-        self.layout.arrange(self.sidebar, self.chat, self.sources, state)
-        self.status = StatusBar(root, context, self.open_index)
-        self.status.pack(side="bottom", fill="x")
+        self.sidebar = Sidebar(layout.panes, context, commands)
+        self.status = self.sidebar.status
+        middle = ttk.Frame(layout.panes)
+        self.header = Header(middle, context, self.toggle_sidebar, self.toggle_right_pane, self.conversation_commands)
+        self.header.pack(fill="x")
+        self.chat = ChatView(middle, context, reviewer, self._turn_selected)
+        self.chat.pack(fill="both", expand=True)
+        self.right = RightPane(layout.panes, context, self.chat.act, layout.make_room_for_reader)
+        self.sources = self.right.sources
+        layout.arrange(self.sidebar, middle, self.right, state)
+        self.toast = Toast(context)
         self.layout.panes.pack(fill="both", expand=True)
         self.banner = NoticeBanner(root, context, above=self.layout.panes)
         self.welcome: Welcome | None = None
@@ -66,6 +91,50 @@ class MainWindow:
         else:
             self.chat.new()
         self._first_field().focus_force()
+
+    @cached_property
+    def launcher(self) -> "LauncherPanel":
+        """It is made when it is first wanted, so that the window opens sooner."""
+        from notes_app.ui.launcher.panel import LauncherPanel
+
+        return LauncherPanel(self.context, self.menus)
+
+    def open_launcher(self, typed: str = "") -> None:
+        self.launcher.open(typed)
+
+    def type_in(self, text: str) -> None:
+        """What was typed before there was anywhere to type."""
+        if self.welcome:
+            self.welcome.folder.insert("end", text)
+        else:
+            self.chat.composer.text.insert("end", text)
+
+    def take_stray_key(self, event: "tk.Event[tk.Misc]") -> None:
+        if event.widget is self.context.root and not self.welcome:
+            self.chat.composer.take_key(event)
+
+    def go_to(self, request: Request) -> None:
+        if request.note:
+            self._open_source(OpenSource(replace(Hit.top_of(Source.labelled(request.note)), lines=(request.line,) * 2)))
+        elif request.question is not None:
+            self.new_conversation()
+            self.chat.composer.add(request.question)
+
+    def conversation_commands(self) -> list[Item]:
+        is_pinned = self.chat.conversation in self.sidebar.pinned
+        return [
+            Item("Unpin" if is_pinned else "Pin", self.pin_or_unpin),
+            Item("Rename…", self.rename_conversation, "F2"),
+            Item("Read everything…", lambda: self.chat.act(ReadEverything()), "Mod-Shift-R"),
+            Item("Export as Markdown…", self.export_conversation),
+            Item("Delete…", self.delete_conversation),
+        ]
+
+    def pin_or_unpin(self) -> None:
+        app = self.context.app
+        conversation = self.chat.conversation
+        pinned = conversation not in self.sidebar.pinned
+        self.context.change_data(lambda: app.conversations.set_pinned(conversation, pinned))
 
     def current_state(self) -> WindowState:
         return WindowState(
@@ -92,7 +161,7 @@ class MainWindow:
 
     def find_conversation(self) -> None:
         self.layout.reveal(self.layout.sidebar)
-        self.sidebar.find.focus_set()
+        self.sidebar.begin_finding()
 
     def focus_question(self) -> None:
         self._first_field().focus_set()
@@ -111,7 +180,8 @@ class MainWindow:
         pump.on(OpenConversation, root, self._open_conversation)
         pump.on(AskIn, root, self._ask_in)
         pump.on(OpenClaudeSettings, root, lambda _: self.dialogs.open_settings(SettingsPage.CLAUDE))
-        pump.on(RevealSourcesPane, root, lambda _: self.layout.reveal(self.layout.sources))
+        pump.on(RevealSourcesPane, root, lambda _: self._show_recalled())
+        pump.on(AskAbout, root, lambda event: self.chat.composer.add(f"{as_mention(event.note.label)} "))
         pump.on(SettingsChanged, root, self._settings_changed)
 
     def _first_field(self) -> tk.Widget:
@@ -129,12 +199,19 @@ class MainWindow:
     def _turn_selected(self, turn: Turn | None) -> None:
         self.sources.show(turn)
         self.sidebar.mark(self.chat.conversation)
+        self.header.show(self.chat.conversation)
+
+    def _show_recalled(self) -> None:
+        self.layout.reveal(self.layout.sources)
+        self.right.show_recalled()
 
     def _open_source(self, event: OpenSource) -> None:
         source = event.hit.source
         match event.hit.kind:
             case "note" | "attachment":
-                self.dialogs.show_note(event.hit, event.folder)
+                self.right.show_reader()
+                self.right.reader.open(event.hit, event.folder)
+                self.chat.composer.mentions.note_in_reader = source if source.is_note else None
             case "memory":
                 self.dialogs.show_memory(source.key)
             case "turn":

@@ -63,7 +63,19 @@ class TkDriver:
         self.shows(words, view)
         rows = [(number, row) for number, row in enumerate(self.text(view).split("\n"), 1) if words in row]
         number, row = rows[which]
-        index = f"{number}.{row.index(words) + 1}"
+        # Indices count the pictures in a line, and characters do not.
+        self.click_at(view, f"{number}.0 + {row.index(words) + 1} any chars")
+
+    def follow(self, kind, view, which=-1):
+        """Clicks a link by the type of its action, which is the only way to tell an icon."""
+
+        def links():
+            return [run.action for line in view.lines for run in line.runs if isinstance(run.action, kind)]
+
+        action = list(dict.fromkeys(self.until(links)))[which]
+        self.click_at(view, view.links.places_of(action)[0])
+
+    def click_at(self, view, index):
         view.text.see(index)
         self.step()
         x, y, width, height = view.text.bbox(index)
@@ -121,6 +133,19 @@ class Driver(TkDriver):
 
     def click(self, words, view=None, which=-1):
         super().click(words, view or self.chat.transcript, which)
+
+    def follow(self, kind, view=None, which=-1):
+        super().follow(kind, view or self.chat.transcript, which)
+
+    @property
+    def reader(self):
+        return self.window.right.reader
+
+    def reads(self, name):
+        """Waits until the reader has that file open."""
+        self.until(lambda: self.reader.opened and self.reader.opened.hit.path.endswith(name))
+        self.settle()
+        return self.reader
 
     def choose(self, menu, label):
         """Picks a command from the menu bar."""

@@ -12,6 +12,7 @@ BACK_OFF = 0
 # A longer wait is left to the user.
 LONGEST_WAIT_SECONDS = 60
 MAX_DETAIL_CHARS = 300
+KEY_NOT_ACCEPTED = "The API key was not accepted"
 # An error event within a stream comes with status 200.
 _PASSING_STATUSES = (200, 408, 409)
 
@@ -88,7 +89,7 @@ def _of_the_account(error: Any, detail: str) -> ApiFailure | None:
         advice = "Enter it in the settings. It starts with wrkspc_, and is at platform.claude.com/settings/workspaces."
         return ApiFailure("This API key needs a valid workspace ID", advice, remedy=Remedy.OPEN_SETTINGS)
     if status == 401:
-        return ApiFailure("The API key was not accepted", "Check it in the settings.", remedy=Remedy.OPEN_SETTINGS)
+        return ApiFailure(KEY_NOT_ACCEPTED, "Check it in the settings.", remedy=Remedy.OPEN_SETTINGS)
     return None
 
 

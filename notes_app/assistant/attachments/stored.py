@@ -45,7 +45,7 @@ class Kept:
             scanned_pages=kept["scanned_pages"],
         )
 
-    def picture(self, page: int) -> Picture:
+    def picture(self, page: int, quote: str = "") -> Picture:
         """One that went with the question is not made again."""
         attachment = self.attachment
         if page <= len(attachment.pictures):
@@ -53,7 +53,7 @@ class Kept:
             data = self._bytes(sent.digest)
             return Picture(data, sent.media_type, sent.width, sent.height, attachment.pages, thumbnail="")
         try:
-            return picture_of(attachment.name, self.copy(), page)
+            return picture_of(attachment.name, self.copy(), page, quote)
         except Unreadable as error:
             raise NotesError(f"Page {page} of {attachment.name} cannot be shown: {error}.") from None
 

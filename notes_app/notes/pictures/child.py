@@ -17,11 +17,11 @@ MAX_SECONDS = 30
 MAX_MEMORY_BYTES = 2_000_000_000
 
 
-def picture_of(name: str, content: Path | bytes, page: int = 1) -> Picture:
+def picture_of(name: str, content: Path | bytes, page: int = 1, quote: str = "") -> Picture:
     """Of a picture, or of a page if the name is that of a PDF. Raises Unreadable."""
     child = Child("picture")
     try:
-        reply = child.ask(PageRequest.of(name, content, page), MAX_SECONDS)
+        reply = child.ask(PageRequest.of(name, content, page)._replace(quote=quote), MAX_SECONDS)
         raise_any_failure(reply)
     except OSError as error:
         raise Unreadable(error.strerror) from None
@@ -44,5 +44,7 @@ def _fields_of_picture(request: PageRequest) -> dict[str, Any]:
     from notes_app.notes.pictures.scaling import scaled, scaled_pdf_page
 
     with request.open() as file:
-        picture = scaled_pdf_page(file, request.page) if is_pdf(request.name) else scaled(file, request.page)
+        picture = (
+            scaled_pdf_page(file, request.page, request.quote) if is_pdf(request.name) else scaled(file, request.page)
+        )
     return vars(picture) | {"data": base64.b64encode(picture.data).decode()}

@@ -16,6 +16,8 @@ class PageRequest(NamedTuple):
     location: str = ""
     # In place of a location, in base64, so that what a private conversation holds never reaches the disk.
     data: str = ""
+    # To be marked on a page of a PDF.
+    quote: str = ""
 
     @classmethod
     def of(cls, name: str, content: Path | bytes, page: int) -> "PageRequest":

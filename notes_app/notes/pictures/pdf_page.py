@@ -8,6 +8,7 @@ from PIL import Image
 
 from notes_app.core.text import counted
 from notes_app.notes.note import Unreadable
+from notes_app.notes.pictures.pdf_marks import with_quote_marked
 
 
 class Drawn(NamedTuple):
@@ -16,7 +17,7 @@ class Drawn(NamedTuple):
     pages: int
 
 
-def drawn_page(file: BinaryIO, number: int, scale_for: Callable[[float, float], float]) -> Drawn:
+def drawn_page(file: BinaryIO, number: int, scale_for: Callable[[float, float], float], quote: str = "") -> Drawn:
     """`scale_for` is given the page's width and height."""
     try:
         with pypdfium2.PdfDocument(file) as document:
@@ -25,6 +26,7 @@ def drawn_page(file: BinaryIO, number: int, scale_for: Callable[[float, float], 
             if number > pages:
                 raise Unreadable(f"it has {counted(pages, 'page')}")
             page = document[number - 1]
-            return Drawn(page.render(scale=scale_for(*page.get_size())).to_pil().convert("RGB"), pages)
+            pixels = page.render(scale=scale_for(*page.get_size())).to_pil().convert("RGB")
+            return Drawn(with_quote_marked(pixels, page, quote) if quote else pixels, pages)
     except pypdfium2.PdfiumError as error:
         raise Unreadable("an encrypted PDF" if "password" in str(error).lower() else "a damaged PDF") from None

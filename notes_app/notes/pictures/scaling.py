@@ -45,10 +45,10 @@ def _slices_of(picture: Image.Image) -> list[tuple[int, int, int, int]]:
     return [(0, top, width, min(top + tallest, height)) for top in range(0, height - overlap, tallest - overlap)]
 
 
-def scaled_pdf_page(file: BinaryIO, page: int) -> Picture:
+def scaled_pdf_page(file: BinaryIO, page: int, quote: str = "") -> Picture:
     from notes_app.notes.pictures.pdf_page import drawn_page
 
-    pixels, pages = drawn_page(file, page, lambda *size: _LONG_SIDE_OF_A_PAGE / max(size))
+    pixels, pages = drawn_page(file, page, lambda *size: _LONG_SIDE_OF_A_PAGE / max(size), quote)
     return encoded(pixels, pages, is_photo=False)
 
 

@@ -109,6 +109,17 @@ class Catalog:
         sql = "SELECT title FROM documents WHERE space IN (?, ?) AND key = ?"
         return str(self._index.value(sql, self._space.name, CLOSED, note.label))
 
+    def opening_of(self, note: Source) -> str:
+        """Its first passage, without the front matter."""
+        sql = """SELECT substr(text, preamble + 1) FROM passages p JOIN documents d ON d.id = document
+            WHERE d.space = ? AND key = ? AND length(text) > preamble ORDER BY p.id LIMIT 1"""
+        return str(self._index.value(sql, self._space.name, note.label) or "")
+
+    def last_modified(self, limit: int = 30) -> list[Source]:
+        sql = "SELECT key FROM documents WHERE space = ? AND coalesce(author, '') = '' ORDER BY time DESC LIMIT ?"
+        labels = self._index.column(sql, self._space.name, limit)
+        return [Source.labelled(label) for label in labels if self._folders.allows(label)]
+
     def notes_named(self, name: str) -> list[Source]:
         """For a name, a title or an alias, as a wikilink gives it: the note that it means in each folder."""
         labels = (

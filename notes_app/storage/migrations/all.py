@@ -7,6 +7,7 @@ from notes_app.storage.migrations import (
     v3_seen_means_drawn_on,
     v4_files_of_conversations,
     v5_changes_and_findings,
+    v6_pinned_conversations,
 )
 
 MIGRATIONS = [
@@ -15,4 +16,5 @@ MIGRATIONS = [
     Migration("seen means drawn on", v3_seen_means_drawn_on.migrate),
     Migration("files of conversations", v4_files_of_conversations.SCRIPT),
     Migration("changes and findings", v5_changes_and_findings.SCRIPT),
+    Migration("pinned conversations", v6_pinned_conversations.SCRIPT),
 ]

@@ -9,7 +9,8 @@ from notes_app.core.text import counted
 from notes_app.services.values import ChangeState, NoteChange
 from notes_app.ui.changes.actions import Apply, CardState, OpenChanged, ProposeAgain, Reject, ShowLines, Undo
 from notes_app.ui.changes.diff_lines import diff_lines
-from notes_app.ui.richtext.lines import GAP, Line, Run, button, clipped, dotted, line, link, spaced, styled
+from notes_app.ui.richtext.lines import GAP, Line, Run, boxed, button, clipped, dotted, icon, line, link, spaced, styled
+from notes_app.ui.richtext.markdown_tables import Room, shortened
 
 # A diff of more lines than the first folds to the second. Each click on it then shows the third more.
 FOLD_ABOVE = 20
@@ -20,15 +21,15 @@ _PADDING = line(tags="card gap")
 _COLOURS = {ChangeState.APPLIED: "green", ChangeState.REJECTED: "muted", ChangeState.UNDONE: "muted"}
 
 
-def cards(changes: Sequence[NoteChange], states: Sequence[CardState]) -> list[Line]:
+def cards(changes: Sequence[NoteChange], states: Sequence[CardState], room: Room) -> list[Line]:
     """Those of one reply."""
-    lines = [each for change, state in zip(changes, states, strict=True) for each in card(change, state)]
+    lines = [each for change, state in zip(changes, states, strict=True) for each in card(change, state, room)]
     return lines + for_all(changes)
 
 
-def card(change: NoteChange, state: CardState, facts: Sequence[Run] = ()) -> list[Line]:
+def card(change: NoteChange, state: CardState, room: Room, facts: Sequence[Run] = ()) -> list[Line]:
     """`facts` make a second line under its name."""
-    lines = [_PADDING, _heading(change, state)]
+    lines = [_heading(change, state, room)]
     if facts:
         lines.append(line(*spaced(facts), tags="card small"))
     lines.append(_PADDING)
@@ -38,7 +39,7 @@ def card(change: NoteChange, state: CardState, facts: Sequence[Run] = ()) -> lis
         lines.append(_PADDING)
     if change.problem and change.state is not ChangeState.REJECTED:
         lines += _problem(change)
-    return [*lines, *_diff(change, state), GAP]
+    return [*boxed("card", [*lines, *_diff(change, state)]), GAP]
 
 
 def for_all(changes: Sequence[NoteChange]) -> list[Line]:
@@ -46,27 +47,31 @@ def for_all(changes: Sequence[NoteChange]) -> list[Line]:
     applied = sorted((each for each in changes if each.state is ChangeState.APPLIED), key=lambda each: -each.decided)
     if len(waiting) > 1:
         said = f"{counted(len(waiting), 'change')} waiting"
-        buttons = [button("Reject all", Reject(waiting)), button("Apply all", Apply(waiting), main=True)]
+        buttons = [*button("Reject all", Reject(waiting)), *button("Apply all", Apply(waiting), main=True)]
     elif len(applied) > 1 and not waiting:
         said = f"{counted(len(applied), 'change')} applied"
-        buttons = [button("Undo all", Undo(tuple(change.id for change in applied)))]
+        buttons = button("Undo all", Undo(tuple(change.id for change in applied)))
     else:
         return []
-    return [line(styled(said, "muted"), "\t", *spaced(buttons, "  "), tags="ends ui"), GAP]
+    return [line(styled(said, "muted"), "\t", *buttons, tags="ends ui tight"), GAP]
 
 
-def _heading(change: NoteChange, state: CardState) -> Line:
+def _heading(change: NoteChange, state: CardState, room: Room) -> Line:
     first = change.diffs[0]
     subfolder, file_name = posixpath.split(first.path)
-    name = clipped(file_name.removesuffix(".md"), NAME_CHARS)
     is_on_disk = not first.is_new or change.state is ChangeState.APPLIED
     opens: Hashable = OpenChanged(change.note.label, first.hunks[0].line if first.hunks else 1) if is_on_disk else None
     kind = "new" if first.is_new else "move" if first.moves else ""
     files = counted(len(change.diffs), "note") if len(change.diffs) > 1 else ""
     size = f"+{change.added} −{change.removed}" if change.hunks else ""
     facts = dotted(clipped(label_prefix(change.folder) + subfolder, NAME_CHARS), kind, files, size)
-    title = [Run(name, ("ui_bold",), opens), styled(f"  {facts}", "small muted")]
-    return line(*title, "\t", *spaced(_buttons(change, state), "  "), tags="card ends ui")
+    buttons = _buttons(change, state)
+    width = room.width - room.measure("".join(run.text or "M" for run in buttons) + "MMM")
+    name = shortened(file_name.removesuffix(".md"), room, width)
+    title = [icon("file-pen", opens), Run(f" {name}", ("ui_bold",), opens)]
+    if room.measure(f"{name}    {facts}") < width:
+        title.append(styled(f"  {facts}", "small muted"))
+    return line(*title, "\t", *buttons, tags="card ends ui tight")
 
 
 def _buttons(change: NoteChange, state: CardState) -> list[Run]:
@@ -74,12 +79,12 @@ def _buttons(change: NoteChange, state: CardState) -> list[Run]:
     if state.is_busy:
         return [styled("Working…", "small muted")]
     if change.is_waiting:
-        return [button("Reject", Reject(ids)), button("Apply", Apply(ids), main=True)]
+        return [*button("Reject", Reject(ids)), *button("Apply", Apply(ids), main=True)]
     is_in_part = change.is_in_part and change.state is ChangeState.APPLIED
     said = styled("Applied in part" if is_in_part else change.state.capitalize(), f"small {_COLOURS[change.state]}")
     if change.state is ChangeState.APPLIED:
-        return [said, button("Undo", Undo(ids))]
-    return [said, button("Apply again", Apply(ids))] if change.state is ChangeState.UNDONE else [said]
+        return [said, Run(" "), *button("Undo", Undo(ids))]
+    return [said, Run(" "), *button("Apply again", Apply(ids))] if change.state is ChangeState.UNDONE else [said]
 
 
 def _problem(change: NoteChange) -> list[Line]:
@@ -99,12 +104,12 @@ def _diff(change: NoteChange, state: CardState) -> list[Line]:
     lines = list(islice(diff_lines(change, state), limit + 1))
     if len(lines) <= limit:
         if limit > FOLD_ABOVE:
-            return [*lines, _fold("▴ Show less", change, FOLD_ABOVE if change.is_waiting else 0), _PADDING]
-        return [*lines, _PADDING]
+            return [*lines, _fold("▴ Show less", change, FOLD_ABOVE if change.is_waiting else 0)]
+        return lines
     if not limit:
-        return [_fold("▸ Show the change", change, MORE_LINES), _PADDING]
+        return [_fold("▸ Show the change", change, MORE_LINES)]
     shown = FOLDED_LINES if limit == FOLD_ABOVE else limit
-    return [*lines[:shown], _fold("▾ Show the rest of this change", change, shown + MORE_LINES), _PADDING]
+    return [*lines[:shown], _fold("▾ Show the rest of this change", change, shown + MORE_LINES)]
 
 
 def _fold(label: str, change: NoteChange, lines: int) -> Line:

@@ -3,14 +3,15 @@
 Each citation goes into the Markdown as a mark, and the marks in the rendered lines are then replaced by chips.
 """
 
+from notes_app.core.hits import Hit
 from notes_app.services.values import Reply, Turn
 from notes_app.ui.actions import OpenCitation
 from notes_app.ui.citation_numbers import cited_passages, number_of
-from notes_app.ui.labels import source_name
-from notes_app.ui.richtext.lines import Line, Run, clipped, link
+from notes_app.ui.labels import excerpt, title_of
+from notes_app.ui.richtext.lines import NO_BREAK_SPACE, Line, Run, dotted
 from notes_app.ui.richtext.marks import MARK, MARK_START, mark, without_marks
 
-NO_BREAK_SPACE = "\u00a0"
+PREVIEW_CHARS = 260
 
 
 def text_with_marks(reply: Reply, first_position: int) -> str:
@@ -53,9 +54,14 @@ def _chips(turn: Turn) -> list[Run]:
     cited = cited_passages(turn)
     chips = []
     for position, citation in enumerate(turn.citations):
-        label = f" {number_of(citation.hit, cited)} {clipped(source_name(citation.hit), 28)} "
-        chips.append(link(label.replace(" ", NO_BREAK_SPACE), OpenCitation(turn.id, position), tags="chip"))
+        label = f" {number_of(citation.hit, cited)} ".replace(" ", NO_BREAK_SPACE)
+        chips.append(Run(label, ("chip",), OpenCitation(turn.id, position), tip=_preview(citation.passage)))
     return chips
+
+
+def _preview(passage: Hit) -> str:
+    where = dotted(title_of(passage), passage.place if passage.source.is_file else "")
+    return f"{where}\n{excerpt(passage, PREVIEW_CHARS)}"
 
 
 def _replace_marks(run: Run, chips: list[Run]) -> list[Run]:
@@ -67,7 +73,7 @@ def _replace_marks(run: Run, chips: list[Run]) -> list[Run]:
         runs.append(Run(run.text[done : found.start()], run.tags, run.action))
         position = int(found["number"])
         if position < len(chips):
-            runs += [Run(" "), chips[position]]
+            runs += [Run(NO_BREAK_SPACE), chips[position]]
         done = found.end()
     runs.append(Run(run.text[done:], run.tags, run.action))
     return [part for part in runs if part.text]

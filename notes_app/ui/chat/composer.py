@@ -8,16 +8,22 @@ from typing import Any
 
 from notes_app.ui.actions import Action, EditLast, Escape, PauseOrResume, Scroll, Send, Stop
 from notes_app.ui.chat.attachment_bar import AttachmentBar
-from notes_app.ui.chat.mention_completion import MentionCompletion
+from notes_app.ui.chat.completion import Completion
+from notes_app.ui.chat.model_button import ModelButton
 from notes_app.ui.chat.running_turns import RunningTurn
 from notes_app.ui.chat.scope_bar import ScopeBar
 from notes_app.ui.context import Context
+from notes_app.ui.richtext.view import READING_WIDTH
 from notes_app.ui.toolkit import clipboard, platform
+from notes_app.ui.toolkit.buttons import fitted, icon_button, with_key
 from notes_app.ui.toolkit.file_choosers import choose_files
+from notes_app.ui.toolkit.images import Icon
 from notes_app.ui.toolkit.keys import SELECT_ALL, bind_key, focus_next, focus_previous
 
-MIN_LINES = 2
+MIN_LINES = 1
+PLACEHOLDER = "Ask about your notes. @ picks a note, / a saved prompt."
 MAX_LINES = 8
+SIDE_MARGIN = 28
 # So much text fills the box at any width, and counting its wrapped lines would be slow.
 _FILLS_THE_BOX_CHARS = 3000
 # In Tcl's syntax: the first letter of a word, with the space before it if there is one.
@@ -27,7 +33,7 @@ _WORD_START = r"(^|\s)\S"
 class Composer(ttk.Frame):
     def __init__(self, parent: tk.Misc, context: Context, act: Callable[[Action], object]) -> None:
         px = context.theme.px
-        super().__init__(parent, padding=(px(20), px(4), px(20), px(12)))
+        super().__init__(parent, padding=(px(SIDE_MARGIN), px(4), px(SIDE_MARGIN), px(14)))
         self._theme = context.theme
         self._pump = context.pump
         self._act = act
@@ -35,24 +41,30 @@ class Composer(ttk.Frame):
         self.on_edit: Callable[[], object] = lambda: None
 
         self._hint = ttk.Label(self, style="Muted.TLabel")
-        self._border = tk.Frame(self, highlightthickness=px(1))
+        self._border = ttk.Frame(self, style="Box.TFrame", padding=px(8))
         self._border.pack(side="bottom", fill="x")
         self.text = tk.Text(
             self._border, height=MIN_LINES, width=10, wrap="word", undo=True, borderwidth=0, highlightthickness=0
         )
-        self._attach_button = ttk.Button(self._border, text="Attach…", command=self.choose_attachments)
-        self._send_button = ttk.Button(self._border, text="Send", style="Accent.TButton", command=self._send_or_stop)
-        self._pause_button = ttk.Button(self._border, text="Pause", command=lambda: act(PauseOrResume()))
-        self._send_button.pack(side="right", anchor="s", padx=px(8), pady=px(8))
-        self._attach_button.pack(side="right", anchor="s", pady=px(8))
-        self.text.pack(side="left", fill="both", expand=True, padx=px(10), pady=px(8))
-        self._placeholder = ttk.Label(self.text, text="Ask about your notes…", cursor="xterm", padding=0, borderwidth=0)
-        self.scope_bar = ScopeBar(self, context.theme, act)
-        self.attachment_bar = AttachmentBar(self, context, above=self._border)
-        self.mentions = MentionCompletion(self, context, self.text)
+        self._placeholder = ttk.Label(self.text, cursor="xterm", padding=0, borderwidth=0)
+        buttons = ttk.Frame(self._border)
+        buttons.pack(side="bottom", fill="x")
+        theme = context.theme
+        attach = icon_button(buttons, theme, "paperclip", with_key("Attach files", "Mod-u"), self.choose_attachments)
+        attach.pack(side="left")
+        self.model = ModelButton(buttons, context)
+        self._pause_button = icon_button(buttons, theme, "pause", "", lambda: act(PauseOrResume()))
+        self._send_button = icon_button(buttons, theme, "arrow-up", "", self._send_or_stop, "Send.TButton")
+        self._send_button.pack(side="right", padx=(px(4), 0))
+        self.model.pack(side="right")
+        self.text.pack(side="top", fill="x", padx=px(6), pady=px(5))
+        self.scope_bar = ScopeBar(self._border, theme, act)
+        self.attachment_bar = AttachmentBar(self._border, context, above=buttons)
+        self.mentions = Completion(self, context, self.text)
 
         context.theme.follow(self, self._restyle)
         self._bind_events()
+        self.show_buttons(None)
         self._edited()
 
     def get(self) -> str:
@@ -66,6 +78,12 @@ class Composer(ttk.Frame):
     def prepend(self, value: str) -> None:
         """For text that arrives late, when the user may have typed already."""
         self.text.insert("1.0", value)
+
+    def add(self, words: str) -> None:
+        """After whatever is there, ready for typing on."""
+        self.text.insert("end", f" {words}" if self.get()[-1:].strip() else words)
+        self.text.mark_set("insert", "end")
+        self.text.focus_set()
 
     def choose_attachments(self) -> None:
         choose_files(self, "Attach files", self.attach)
@@ -83,20 +101,19 @@ class Composer(ttk.Frame):
 
     def show_buttons(self, running: RunningTurn | None) -> None:
         self._reply_is_running = running is not None
+        images = self._theme.images
         if running is None:
-            self._send_button.configure(text="Send")
+            self._send_button.configure(text="Send (Enter)", image=images[Icon("arrow-up", "on_accent")])
             self._pause_button.pack_forget()
-            self._attach_button.pack(side="right", anchor="s", pady=self._theme.px(8), after=self._send_button)
             return
-        self._send_button.configure(text="Stop")
-        # Pause takes its place, so that the text keeps its room in a narrow window.
-        self._attach_button.pack_forget()
-        self._pause_button.configure(text="Resume" if running.pause_wanted else "Pause")
-        self._pause_button.pack(side="right", anchor="s", pady=self._theme.px(8), after=self._send_button)
+        self._send_button.configure(text="Stop (Esc)", image=images[Icon("square", "on_accent")])
+        label, icon = ("Resume", "play") if running.pause_wanted else ("Pause", "pause")
+        self._pause_button.configure(text=with_key(label, "Mod-p"), image=images[Icon(icon)])
+        self._pause_button.pack(side="right", after=self._send_button)
 
     def show_hint(self, *, editing: bool, private: bool) -> None:
         if editing:
-            self._hint.configure(text="Editing your last question. Esc cancels.")
+            self._hint.configure(text="Editing a question. What followed it will give way. Esc cancels.")
         elif private:
             self._hint.configure(text="Private: nothing here is stored.")
         else:
@@ -107,9 +124,6 @@ class Composer(ttk.Frame):
     def _restyle(self) -> None:
         theme = self._theme
         colours = theme.colours
-        self._border.configure(
-            background=colours.page, highlightbackground=colours.border, highlightcolor=colours.accent
-        )
         self.text.configure(background=colours.page, font=theme.fonts["body"], **theme.field_options())
         self._placeholder.configure(foreground=colours.muted, font=theme.fonts["body"])
 
@@ -117,6 +131,10 @@ class Composer(ttk.Frame):
         text = self.text
         self._placeholder.bind("<Button-1>", lambda _: text.focus_set())
         text.bind("<<Modified>>", lambda _: self._modified_flag_changed())
+        text.bind("<FocusIn>", lambda _: self._border.state(["focus"]))
+        text.bind("<FocusOut>", lambda _: self._border.state(["!focus"]))
+        text.bind("<Configure>", lambda _: self._fit_placeholder())
+        self.bind("<Configure>", self._keep_under_the_conversation)
         text.bind("<<Paste>>", lambda _: self._paste())
         self.attachment_bar.bind("<<AttachmentRemoved>>", lambda _: text.focus_set())
         text.bind("<Up>", lambda _: self._up())
@@ -130,6 +148,14 @@ class Composer(ttk.Frame):
         bind_key(text, "<Prior>", lambda: self._act(Scroll(pages=-1)))
         bind_key(text, "<Next>", lambda: self._act(Scroll(pages=1)))
         bind_key(text, f"<{platform.WORD_MODIFIER}-BackSpace>", self._delete_word)
+
+    def _fit_placeholder(self) -> None:
+        self._placeholder.configure(text=fitted(PLACEHOLDER, self._theme.fonts["body"], self.text.winfo_width() - 4))
+
+    def _keep_under_the_conversation(self, event: "tk.Event[Any]") -> None:
+        px = self._theme.px
+        margin = max((event.width - self._theme.text_px(READING_WIDTH)) // 2, px(SIDE_MARGIN))
+        self.configure(padding=(margin, px(4), margin, px(14)))
 
     def _send_or_stop(self) -> None:
         self._act(Stop() if self._reply_is_running else Send())

@@ -2,10 +2,9 @@
 
 from notes_app.services.values import ReadingOffer, ReadingOutcome, Turn
 from notes_app.ui.actions import AnswerFromWhatWasRead, BeginReading, FoldedPart, RetryLast, ToggleFold
-from notes_app.ui.richtext.lines import GAP, Line, Run, button, clipped, line, link, spaced, styled
+from notes_app.ui.richtext.lines import GAP, Line, Run, boxed, button, clipped, line, link, spaced, styled
 
 MAX_UNREAD_SHOWN = 500
-_PADDING = line(tags="card gap")
 
 
 def reading_lines(turn: Turn, unfolded: frozenset[FoldedPart], *, is_last: bool) -> list[Line]:
@@ -15,19 +14,19 @@ def reading_lines(turn: Turn, unfolded: frozenset[FoldedPart], *, is_last: bool)
     if turn.offered_reading and is_last:
         lines += _offer(turn.offered_reading)
     if turn.is_still_reading and is_last:
-        buttons = [button("Answer from that", AnswerFromWhatWasRead()), button("Resume", RetryLast(), main=True)]
+        buttons = [*button("Answer from that", AnswerFromWhatWasRead()), *button("Resume", RetryLast(), main=True)]
         lines += _card("Reading everything", buttons, ["What was read so far is kept, and is not paid for again."])
     return lines
 
 
 def _offer(offer: ReadingOffer) -> list[Line]:
     texts = [f"To look for: {clipped(offer.look_for, 600)}", str(offer)]
-    return _card("Read everything?", [button("Start reading", BeginReading(), main=True)], texts)
+    return _card("Read everything?", button("Start reading", BeginReading(), main=True), texts)
 
 
 def _card(title: str, buttons: list[Run], texts: list[str]) -> list[Line]:
-    heading = line(styled(title, "ui_bold"), "\t", *spaced(buttons, "  "), tags="card ends ui")
-    return [_PADDING, heading, _PADDING, *(line(text, tags="card ui") for text in texts), _PADDING, GAP]
+    heading = line(styled(title, "ui_bold"), "\t", *buttons, tags="card ends ui tight")
+    return [*boxed("card", [heading, *(line(text, tags="card ui padded") for text in texts)]), GAP]
 
 
 def _outcome(turn_id: int, reading: ReadingOutcome, *, is_unfolded: bool) -> list[Line]:

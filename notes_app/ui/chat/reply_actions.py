@@ -26,7 +26,7 @@ from notes_app.ui.dialogs.prompts import show_text
 from notes_app.ui.dialogs.save_note import save_as_note
 from notes_app.ui.messages import OpenClaudeSettings, OpenSource
 from notes_app.ui.richtext.markdown import CopyCode
-from notes_app.ui.richtext.markdown_inline import OpenUrl
+from notes_app.ui.richtext.markdown_inline import OpenLinked, OpenUrl
 from notes_app.ui.toolkit import platform
 
 NO_REQUEST = "No request is kept for this reply: none was sent, or it held something that has been forgotten since."
@@ -54,6 +54,8 @@ def use_reply(context: Context, conversation: str, page: Page, action: ReplyActi
             )
         case OpenUrl(url):
             context.pump.call(context.root, lambda: platform.open_link(url), slow=True)
+        case OpenLinked(target):
+            context.open_linked(target)
         case CopyCode(code):
             context.copy(code)
         case CopyReply(turn_id):

@@ -3,24 +3,19 @@
 import tkinter as tk
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 from notes_app.services.conversations import Page, Shown
 from notes_app.services.values import Turn
-from notes_app.ui.actions import Action, FoldedPart, GoToLatest, ShowEarlier, ShowLater
+from notes_app.ui.actions import Action, FoldedPart, GoToLatest, ShowEarlier, ShowLater, Suggest
 from notes_app.ui.changes.reviewer import Reviewer
 from notes_app.ui.chat.running_turns import RunningTurn
 from notes_app.ui.chat.turn_lines import Look, turn_lines
 from notes_app.ui.richtext import markdown
-from notes_app.ui.richtext.lines import GAP, Line, line, link
+from notes_app.ui.richtext.lines import GAP, Line, line, link, pill
 from notes_app.ui.richtext.markdown_tables import Room
 from notes_app.ui.richtext.view import RichText, index_of
 from notes_app.ui.toolkit.platform import MODIFIER_NAME
 from notes_app.ui.toolkit.theme import Theme
-
-# The room for tables changes in steps of this many pixels, so that not every resize lays out every turn again.
-TABLE_WIDTH_STEP = 60
-LEAST_TABLE_WIDTH = 300
 
 
 @dataclass(frozen=True)
@@ -34,7 +29,7 @@ class _LaidOut:
 
 class Transcript(RichText):
     def __init__(self, parent: tk.Misc, theme: Theme, act: Callable[[Action], object], reviewer: Reviewer) -> None:
-        super().__init__(parent, theme, act, margin=20)
+        super().__init__(parent, theme, act, margin=28)
         self.keep_readable()
         self._reviewer = reviewer
         self._reached_end = True
@@ -42,11 +37,11 @@ class Transcript(RichText):
         self._unfolded: dict[int, frozenset[FoldedPart]] = {}
         self._first_rows: dict[int, int] = {}
         self._laid_out: dict[int, _LaidOut] = {}
-        # The size is an argument only so that it is part of the cache's key.
-        self._cached_width = lru_cache(maxsize=2000)(lambda text, _size: theme.fonts["bold"].measure(text))
+        # Questions for an empty conversation.
+        self.suggestions: list[str] = []
 
     def draw(self, page: Page, running: RunningTurn | None, selected: Turn | None, *, private: bool) -> None:
-        room = self._room_for_tables()
+        room = self.room()
         reaches_end = not page.next_turn
         lines = []
         if page.has_earlier:
@@ -76,7 +71,7 @@ class Transcript(RichText):
 
         was_following = self._reached_end and self.at_bottom()
         self._reached_end = reaches_end
-        self.show(lines or _empty_conversation(private))
+        self.show(lines or _empty_conversation(private, self.suggestions))
         if was_following and page.shown:
             self.to_bottom()
 
@@ -103,14 +98,6 @@ class Transcript(RichText):
             return before
         return _LaidOut(shown, look, turn_lines(shown, look))
 
-    def _room_for_tables(self) -> Room:
-        margins = 2 * self.text.winfo_pixels(self.text.cget("padx")) + self.theme.px(20)
-        width = max(self.text.winfo_width() - margins, LEAST_TABLE_WIDTH)
-        return Room(width - width % TABLE_WIDTH_STEP, self.theme.size, self._width_of)
-
-    def _width_of(self, text: str) -> int:
-        return self._cached_width(text, self.theme.size)
-
 
 def _offers_of_later_turns() -> list[Line]:
     later = link("Show later messages", ShowLater())
@@ -125,7 +112,7 @@ def _streaming_lines(running: RunningTurn, room: Room) -> list[Line]:
     return [*lines, line(running.status, tags="small muted padded"), GAP]
 
 
-def _empty_conversation(private: bool) -> list[Line]:
+def _empty_conversation(private: bool, suggestions: list[str]) -> list[Line]:
     if private:
         title = "A private conversation"
         tips = [
@@ -141,4 +128,7 @@ def _empty_conversation(private: bool) -> list[Line]:
     lines = [line() for _ in range(5)]
     lines += [line(title, tags="h1 centre"), GAP]
     lines += [line(tip, tags="ui muted centre") for tip in tips]
+    lines += [GAP, GAP]
+    for question in suggestions:
+        lines += [line(*pill(question, "raised", Suggest(question), radius=12), tags="ui centre tight"), GAP]
     return lines

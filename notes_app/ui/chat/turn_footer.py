@@ -1,10 +1,11 @@
 """What follows a reply that has ended: why it failed, what was remembered, and the links for using it."""
 
 from notes_app.core.errors import Remedy
-from notes_app.core.text import counted
+from notes_app.core.text import dollars
 from notes_app.services.conversations import Shown
 from notes_app.services.values import Turn, TurnState
 from notes_app.ui.actions import (
+    AnswerWithout,
     Continue,
     CopyReply,
     FixInSettings,
@@ -17,14 +18,15 @@ from notes_app.ui.actions import (
     ShowSummary,
 )
 from notes_app.ui.labels import excerpt, path_and_place
-from notes_app.ui.richtext.lines import GAP, RULE, Line, Run, clipped, line, link, spaced, styled
+from notes_app.ui.richtext.lines import GAP, RULE, Line, Run, boxed, clipped, dotted, icon, line, link, spaced, styled
+from notes_app.ui.toolkit.buttons import with_key
 
 INTERRUPTED = "This reply was interrupted before it finished."
 ROUND_LIMIT = "This reply reached the limit on looking things up."
 BEST_PASSAGES = 4
 
 
-def footer_lines(shown: Shown, *, is_last: bool) -> list[Line]:
+def footer_lines(shown: Shown, *, is_last: bool, is_selected: bool) -> list[Line]:
     turn = shown.turn
     lines = []
     if not turn.is_done:
@@ -38,7 +40,7 @@ def footer_lines(shown: Shown, *, is_last: bool) -> list[Line]:
         lines += _offer(f"“{clipped(hit.text, 160)}”", link("Forget this", ForgetMemory(hit.id), tags="link ui_bold"))
     if turn.reached_round_limit and is_last:
         lines += _offer(ROUND_LIMIT, link("Continue", Continue(), tags="link ui_bold"))
-    lines += [_links_and_cost(shown), GAP, GAP, GAP]
+    lines += [_links_and_cost(shown, is_selected), GAP, GAP, GAP]
     if shown.summary:
         note = link("The model now gets a summary of everything above. Read it", ShowSummary(turn.id), tags="muted")
         lines += [RULE, line(note, tags="small centre padded"), GAP, GAP]
@@ -46,8 +48,7 @@ def footer_lines(shown: Shown, *, is_last: bool) -> list[Line]:
 
 
 def _offer(text: str, action: Run) -> list[Line]:
-    padding = line(tags="card gap")
-    return [padding, line(*spaced([Run(text), action]), tags="card ui"), padding, GAP]
+    return [*boxed("card", [line(*spaced([Run(text), action]), tags="card ui")]), GAP]
 
 
 def _has_text(turn: Turn) -> bool:
@@ -60,8 +61,7 @@ def _problem(turn: Turn, is_last: bool) -> list[Line]:
         runs.append(link("Retry", RetryLast(), tags="link ui_bold"))
     if turn.remedy is Remedy.OPEN_SETTINGS:
         runs.append(link("Settings", FixInSettings(), tags="link ui_bold"))
-    padding = line(tags="warning gap")
-    return [padding, line(*spaced(runs), tags="warning ui"), padding, GAP]
+    return [*boxed("warning", [line(*spaced(runs), tags="warning ui")]), GAP]
 
 
 def _best_passages(turn: Turn) -> list[Line]:
@@ -78,15 +78,20 @@ def _best_passages(turn: Turn) -> list[Line]:
     return lines
 
 
-def _links_and_cost(shown: Shown) -> Line:
+def _links_and_cost(shown: Shown, is_selected: bool) -> Line:
     turn = shown.turn
     runs = []
     if _has_text(turn):
-        runs.append(link("Copy", CopyReply(turn.id)))
-        runs.append(link("Save as note", SaveAsNote(turn.id)))
+        runs.append(icon("copy", CopyReply(turn.id), with_key("Copy", "Mod-Shift-C")))
+        if turn.is_done and turn.question:
+            runs.append(icon("refresh-cw", AnswerWithout(turn.id), with_key("Answer again", "Mod-r")))
+        runs.append(icon("file-plus", SaveAsNote(turn.id), with_key("Save as note", "Mod-s")))
+    facts = []
     if turn.has_recalled:
-        recalled = [hit for hit in turn.recalled if not hit.source.is_attachment]
-        runs.append(link(f"{counted(len(recalled), 'source')} recalled", ShowSources(turn.id)))
-    if shown.usage.tokens:
-        runs.append(styled(str(shown.usage), "muted"))
-    return line(*spaced(runs), tags="small")
+        facts.append(f"{sum(not hit.source.is_attachment for hit in turn.recalled):,} recalled")
+    if shown.usage.cost is not None:
+        facts.append(dollars(shown.usage.cost))
+    if facts:
+        tip = str(shown.usage) if shown.usage.tokens else ""
+        runs.append(Run(dotted(*facts), ("accent" if is_selected else "muted",), ShowSources(turn.id), tip=tip))
+    return line(*spaced(runs, "     "), tags="small padded")

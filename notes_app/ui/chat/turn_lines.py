@@ -5,21 +5,42 @@ from dataclasses import dataclass
 from notes_app.core.text import counted
 from notes_app.services.conversations import Shown
 from notes_app.services.values import Reply, ToolUse, Turn
-from notes_app.ui.actions import EditLast, FoldedPart, OpenAttachment, ToggleFold
+from notes_app.ui.actions import EditQuestion, FoldedPart, OpenAttachment, ToggleFold
 from notes_app.ui.changes.actions import CardState
 from notes_app.ui.changes.cards import cards
-from notes_app.ui.chat.citation_chips import NO_BREAK_SPACE, text_with_marks, with_chips
+from notes_app.ui.chat.citation_chips import text_with_marks, with_chips
 from notes_app.ui.chat.reading_lines import reading_lines
 from notes_app.ui.chat.turn_footer import footer_lines
 from notes_app.ui.labels import short_file_name
 from notes_app.ui.richtext import markdown
-from notes_app.ui.richtext.lines import GAP, Line, Run, clipped, dotted, line, link, plain, spaced, styled
+from notes_app.ui.richtext.lines import (
+    GAP,
+    NO_BREAK_SPACE,
+    Line,
+    Run,
+    boxed,
+    clipped,
+    dotted,
+    fold_line,
+    icon,
+    line,
+    link,
+    pill,
+    plain,
+    spaced,
+    styled,
+)
 from notes_app.ui.richtext.markdown_tables import Room
 
 FOLD_ABOVE_CHARS = 12_000
 FOLDED_CHARS = 3000
 # So many tool uses are named while their list is folded.
 NAMED_TOOL_USES = 2
+SHORT_CHARS = 120
+# Of the width.
+SHORT_SHARE = 0.8
+BUBBLE_HEIGHT = 38
+EDIT_TIP = "Edit this question"
 
 
 @dataclass(frozen=True)
@@ -45,32 +66,34 @@ def turn_lines(shown: Shown, look: Look) -> list[Line]:
         return lines
     if turn.partial:
         lines += [*markdown.render(turn.partial, look.room), GAP]
-    lines += cards(shown.changes, look.cards)
+    lines += cards(shown.changes, look.cards, look.room)
     lines += reading_lines(turn, look.unfolded, is_last=look.is_last)
-    return lines + footer_lines(shown, is_last=look.is_last)
+    return lines + footer_lines(shown, is_last=look.is_last, is_selected=look.is_selected)
 
 
 def _earlier_version(turn: Turn) -> list[Line]:
-    label = f"▸ Earlier version: {clipped(turn.opening_text, 60)}"
-    return [line(link(label, ToggleFold(turn.id, FoldedPart.EARLIER_VERSION), tags="muted"), tags="small"), GAP]
+    label = f"Earlier version: {clipped(turn.opening_text, 60)}"
+    return [fold_line(label, ToggleFold(turn.id, FoldedPart.EARLIER_VERSION), is_open=False), GAP]
 
 
 def _question(turn: Turn, look: Look) -> list[Line]:
+    """A short one is a bubble at the right. Tk cannot indent a wrapped box, so a long one takes the whole width."""
     question = turn.question
     if question is None:
         return []
-    heading = [styled(question.name or "You", "small_bold muted")]
-    if question.look_for:
-        heading.append(styled(f"Read everything{question.filters.described()}", "small muted"))
-    if look.is_last and not look.is_running:
-        heading.append(link("Edit", EditLast(), tags="link small"))
-    if _is_folded(question.text, look):
-        body = plain(question.text[:FOLDED_CHARS], "bubble")
-        body.append(line(_show_all(question.text, turn), tags="small bubble"))
+    text = question.text
+    facts = dotted(question.name, f"Read everything{question.filters.described()}" if question.look_for else "")
+    remarks = [styled(f"{facts}  ", "small muted")] if facts else []
+    if not look.is_running and not turn.replaced:
+        remarks += [icon("pencil", EditQuestion(turn.id), EDIT_TIP, size=14), Run("  ")]
+    is_short = "\n" not in text and len(text) < SHORT_CHARS and look.room.measure(text) < look.room.width * SHORT_SHARE
+    if is_short and not turn.attachments and not facts:
+        return [line(*remarks, *pill(text, "raised", radius=12, height=BUBBLE_HEIGHT), tags="right tight"), GAP, GAP]
+    if _is_folded(text, look):
+        body = [*plain(text[:FOLDED_CHARS], "bubble"), line(_show_all(text, turn), tags="small bubble")]
     else:
-        body = plain(question.text, "bubble")
-    padding = line(tags="bubble gap")
-    return [line(*spaced(heading), tags="small"), padding, *_attachments(turn), *body, padding, GAP, GAP]
+        body = plain(text, "bubble")
+    return [*boxed("bubble", [*_attachments(turn), *body]), line(*remarks, tags="small right tight padded"), GAP]
 
 
 def _attachments(turn: Turn) -> list[Line]:
@@ -89,14 +112,14 @@ def _replies(turn: Turn, look: Look) -> list[Line]:
     replies = turn.replies
     if not replies and turn.is_done:
         return []
-    speaker = replies[0].name if replies else ""
-    colour = "accent" if look.is_selected else "muted"
-    lines = [line(styled(speaker or "Assistant", f"small_bold {colour}"), tags="small")]
+    # Only imported replies have names.
+    speaker = ""
+    lines = []
     citations_before = 0
     for reply in replies:
         if reply.name != speaker:
             speaker = reply.name
-            lines.append(line(styled(speaker or "Assistant", f"small_bold {colour}"), tags="small"))
+            lines.append(line(speaker or "Assistant", tags="small_bold muted"))
         if reply.text.strip():
             lines += _reply(reply, citations_before, turn, look)
         if reply is replies[0]:
@@ -127,14 +150,10 @@ def _tool_uses(turn: Turn, look: Look) -> list[Line]:
     uses = turn.tool_uses
     if not uses:
         return []
-    if FoldedPart.TOOL_USES in look.unfolded:
-        label = f"▾ {counted(len(uses), 'step')}"
-        details = [_tool_use(use) for use in uses]
-    else:
-        label = f"▸ {_tool_uses_in_brief(uses)}"
-        details = []
-    toggle = link(label, ToggleFold(turn.id, FoldedPart.TOOL_USES), tags="muted")
-    return [line(toggle, tags="small"), *details, GAP]
+    is_open = FoldedPart.TOOL_USES in look.unfolded
+    label = counted(len(uses), "step") if is_open else _tool_uses_in_brief(uses)
+    details = [_tool_use(use) for use in uses] if is_open else []
+    return [fold_line(label, ToggleFold(turn.id, FoldedPart.TOOL_USES), is_open=is_open), *details, GAP]
 
 
 def _tool_uses_in_brief(uses: list[ToolUse]) -> str:

@@ -28,10 +28,10 @@ from notes_app.ui.chat.paging import Paging
 from notes_app.ui.chat.reading_starter import ReadingStarter
 from notes_app.ui.chat.reply_actions import use_reply
 from notes_app.ui.chat.running_turns import RunningTurns
+from notes_app.ui.chat.suggested_questions import SuggestedQuestions
 from notes_app.ui.chat.transcript import Transcript
 from notes_app.ui.context import Context
 from notes_app.ui.messages import CardsChanged, Flash, Notice, RevealSourcesPane
-from notes_app.ui.richtext.markdown_inline import OpenUrl
 from notes_app.ui.toolkit.debounce import Debounce
 from notes_app.ui.toolkit.drops import accept_drops
 from notes_app.ui.toolkit.table import stepped
@@ -67,11 +67,11 @@ class ChatView(ttk.Frame):
         self.composer = Composer(self, context, self.act)
         self.draft = Draft(context, self.composer)
         self._reading = ReadingStarter(context, self.composer, self.draft, self.start_new)
+        SuggestedQuestions(context, self.transcript, self._redraw)
         self.composer.pack(side="bottom", fill="x")
         self.transcript.pack(fill="both", expand=True)
 
         self.transcript.on_line_clicked = lambda row: self._choose(self.transcript.turn_at(row))
-        self.transcript.on_link_pointed_at = self._show_address
         self.transcript.text.bind("<Key>", self.composer.take_key)
         accept_drops(context.pump, [self, self.transcript.text, self.composer.text], self.composer.attach)
         self.bind("<Configure>", lambda _: self._redraw.soon(AFTER_RESIZE_MS))
@@ -143,7 +143,11 @@ class ChatView(ttk.Frame):
             case actions.RetryLast():
                 self._retry()
             case actions.EditLast():
-                self._edit_last()
+                self._edit(self._last_turn())
+            case actions.EditQuestion(turn_id):
+                self._edit(next(item.turn for item in self._paging.current().shown if item.turn.id == turn_id))
+            case actions.Suggest(question):
+                self.composer.add(question)
             case actions.AnswerWithout(turn_id, source):
                 self._start(AskAgain(self.conversation, turn_id, without=source))
             case actions.Continue():
@@ -202,10 +206,9 @@ class ChatView(ttk.Frame):
         else:
             self._start(Retry(self.conversation))
 
-    def _edit_last(self) -> None:
-        last = self._last_turn()
-        if last and not self.running and not self.draft.edit:
-            self.draft.begin_edit(last)
+    def _edit(self, turn: Turn | None) -> None:
+        if turn and not self.running and not self.draft.edit:
+            self.draft.begin_edit(turn)
 
     def _remove_from_scope(self, sources: tuple[Source, ...]) -> None:
         if self.running:
@@ -287,11 +290,6 @@ class ChatView(ttk.Frame):
             if item.turn.id == self._chosen_turn:
                 return item.turn
         return self._last_turn()
-
-    def _show_address(self, action: object) -> None:
-        """A link's text can hide where it leads."""
-        if isinstance(action, OpenUrl):
-            self._context.pump.post(Flash(action.url[:150]))
 
     def _draw(self) -> None:
         began = time.monotonic()

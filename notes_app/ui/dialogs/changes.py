@@ -14,9 +14,11 @@ from notes_app.ui.dialogs.prompts import confirm
 from notes_app.ui.messages import CardsChanged, OpenConversation
 from notes_app.ui.richtext.lines import GAP, Line, Run, dotted, line, link, styled
 from notes_app.ui.richtext.view import RichText
+from notes_app.ui.toolkit.debounce import Debounce
 from notes_app.workers.events import DataChanged, SettingsChanged
 
 DONE_PER_PAGE = 40
+AFTER_RESIZE_MS = 50
 NOTHING_WAITS = "Nothing is waiting. Ask for a change, such as “add oat milk to my shopping list”."
 FORGETTING = (
     "The app's record of this change is erased, with its copies of the notes, so it can no longer be undone. "
@@ -46,6 +48,7 @@ class ChangesDialog(Dialog):
         context.pump.on(DataChanged, self, lambda _: self._load())
         context.pump.on(SettingsChanged, self, lambda _: self._load())
         context.pump.on(CardsChanged, self, lambda _: self._draw())
+        self.view.bind("<Configure>", Debounce(self, AFTER_RESIZE_MS, self._draw))
         self._load()
         self.present(focus=self.view.text)
 
@@ -87,7 +90,9 @@ class ChangesDialog(Dialog):
         self.view.show(lines)
 
     def _cards(self, changes: list[NoteChange]) -> list[Line]:
-        return [each for change in changes for each in card(change, self._reviewer.state_of(change.id), _facts(change))]
+        room = self.view.room()
+        cards = (card(change, self._reviewer.state_of(change.id), room, _facts(change)) for change in changes)
+        return [each for lines in cards for each in lines]
 
 
 def _facts(change: NoteChange) -> list[Run]:

@@ -14,10 +14,10 @@ PRIVACY = (
 )
 KEYS = """\
 Enter sends, and Shift+Enter starts a new line. Up in an empty box edits your last question. Esc stops a reply.
-@ completes a note or folder to ask about.
+@ and [[ complete a note or folder to ask about, and / a saved prompt.
 
-Tab moves between the parts of the window. In the conversation and the sources, Left and Right move between \
-links, Enter follows one, and Up and Down scroll.
+Tab moves between the parts of the window. In the conversation, the sources and the reader, Left and Right move \
+between links, Enter follows one, and Up and Down scroll.
 
 The menus show all other shortcuts."""
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from notes_app.core.hits import Hit
 from notes_app.ui.changes.reviewer import Reviewer
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.changes import ChangesDialog
@@ -10,8 +9,6 @@ from notes_app.ui.dialogs.dialog import Dialog
 from notes_app.ui.dialogs.folders import FoldersDialog
 from notes_app.ui.dialogs.index import IndexDialog
 from notes_app.ui.dialogs.memories import MemoriesDialog
-from notes_app.ui.dialogs.note_viewer import NoteViewer
-from notes_app.ui.dialogs.search import SearchDialog
 from notes_app.ui.dialogs.settings import SettingsDialog, SettingsPage
 from notes_app.ui.toolkit.keys import refocus
 from notes_app.workers.events import IndexState
@@ -29,9 +26,6 @@ class DialogOpener:
     def open_folders(self) -> None:
         self._raise_or_make(FoldersDialog, lambda: FoldersDialog(self._context))
 
-    def open_search(self) -> None:
-        self._raise_or_make(SearchDialog, lambda: SearchDialog(self._context))
-
     def open_memories(self) -> None:
         self._raise_or_make(MemoriesDialog, lambda: MemoriesDialog(self._context))
 
@@ -40,9 +34,6 @@ class DialogOpener:
 
     def open_index(self, state: IndexState) -> None:
         self._raise_or_make(IndexDialog, lambda: IndexDialog(self._context, state))
-
-    def show_note(self, hit: Hit, folder_then: str | None) -> None:
-        self._replace(NoteViewer, lambda: NoteViewer(self._context, hit, folder_then))
 
     def show_memory(self, memory_id: str) -> None:
         self._replace(MemoriesDialog, lambda: MemoriesDialog(self._context, memory_id))

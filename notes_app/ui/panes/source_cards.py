@@ -3,28 +3,28 @@
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from notes_app.core.hits import OWN_ANSWER, Hit
+from notes_app.core.hits import Hit
 from notes_app.services.values import Turn
 from notes_app.ui.actions import AnswerWithout, ExcludeNote
 from notes_app.ui.citation_numbers import cited_passages, same_passage
-from notes_app.ui.labels import excerpt, source_name, trail
-from notes_app.ui.richtext.lines import GAP, Line, Run, clipped, dotted, line, link, spaced, styled
-from notes_app.ui.toolkit.theme import Theme
+from notes_app.ui.labels import excerpt, icon_of, title_of
+from notes_app.ui.panes.reasons import reason_for, scores_of
+from notes_app.ui.richtext.lines import GAP, Line, Run, boxed, dotted, icon, line, link, pill, spaced
+from notes_app.ui.richtext.markdown_tables import Room, shortened
 
 QUOTES_SHOWN = 3
-BAR_PIXELS = 150
-SMALLEST_SHARE_SHOWN = 0.01
-_SIGNAL_COLOURS = {
-    "meaning": "accent",
-    "keyword": "green",
-    "link": "amber",
-    "nearby messages": "violet",
-    "recency": "violet",
-}
+# Of a reply that cites nothing.
+BEST_SHOWN = 4
+NUMBER_HEIGHT = 20
 
 
 @dataclass(frozen=True)
 class OpenCard:
+    position: int
+
+
+@dataclass(frozen=True)
+class ToggleCard:
     position: int
 
 
@@ -45,22 +45,32 @@ class Section:
     cards: list[Card]
 
 
-def sections_of(turn: Turn) -> list[Section]:
-    """A passage has one card, in the first section that fits it. Empty sections are left out."""
+@dataclass(frozen=True)
+class Cards:
+    sections: list[Section]
+    # The most relevant first.
+    folded: list[Card]
+
+
+def cards_of(turn: Turn) -> Cards:
+    """A passage has one card, in the first group that fits it."""
     looked_up = [hit for use in turn.tool_uses if use.name != "remember" for hit in use.hits]
     cited = cited_passages(turn)
-    recalled_only = _not_yet_shown([hit for hit in turn.recalled if not hit.source.is_attachment], cited, turn)
-    looked_up_only = _not_yet_shown(looked_up, cited + recalled_only, turn)
     found = [*turn.recalled, *looked_up]
-    seen = _pictures_seen(turn)
+    cited_pages = {(hit.source, hit.page) for hit in cited}
+    seen = [hit for hit in _pictures_seen(turn) if (hit.source, hit.page) not in cited_pages]
+    others = _not_yet_shown([hit for hit in found if not hit.source.is_attachment], cited, turn)
+    others.sort(key=lambda hit: -hit.relevance)
+    rest = [Card(hit) for hit in others if hit.kind != "memory"]
+    shown_uncited = 0 if cited else BEST_SHOWN
     sections = [
         Section("Cited", [_cited_card(hit, turn, found) for hit in cited]),
         Section("Looked at", [Card(hit) for hit in seen]),
         Section("Attached", [Card(hit) for hit in _attached_and_not_shown(turn, cited + seen)]),
-        Section("Recalled, not cited" if cited else "Recalled", [Card(hit) for hit in recalled_only]),
-        Section("Looked up with tools", [Card(hit) for hit in looked_up_only]),
+        Section("Best matches", rest[:shown_uncited]),
+        Section("Memories", [Card(hit) for hit in others if hit.kind == "memory"]),
     ]
-    return [section for section in sections if section.cards]
+    return Cards([section for section in sections if section.cards], rest[shown_uncited:])
 
 
 def _pictures_seen(turn: Turn) -> list[Hit]:
@@ -104,80 +114,40 @@ def _holds(hit: Hit, quote: Hit) -> bool:
     return hit.source == quote.source and quote.text in hit.text
 
 
-def card_lines(card: Card, position: int, turn_id: int, theme: Theme) -> list[Line]:
-    padding = line(tags="card gap")
-    return [
-        padding,
-        _title(card, position),
+def card_lines(card: Card, position: int, turn_id: int, room: Room, *, shows_more: bool) -> list[Line]:
+    hit = card.hit
+    lines = [
+        _title(card, position, room),
         *_excerpts(card),
-        *_facts(card),
-        *_why_found(card.hit, theme),
-        _offers(card.hit, turn_id),
-        padding,
-        GAP,
+        line(dotted(reason_for(hit), *_facts(card)), tags="card small muted"),
     ]
+    if shows_more:
+        offers = [link("Answer without", AnswerWithout(turn_id, hit.source))]
+        if hit.source.is_note:
+            offers.append(link("Exclude note", ExcludeNote(hit.source)))
+        numbers = dotted(hit.source.shown if hit.source.is_file else "", scores_of(hit))
+        lines += [line(numbers, tags="card small muted")] if numbers else []
+        lines.append(line(*spaced(offers), tags="card small"))
+    return [*boxed("card", lines), GAP]
 
 
-def _title(card: Card, position: int) -> Line:
-    innermost_heading = card.hit.heading.rpartition(" › ")[2]
-    title = link(clipped(trail(source_name(card.hit), innermost_heading), 70), OpenCard(position), tags="ui_bold")
-    if not card.quotes:
-        return line(title, tags="card ui")
+def _title(card: Card, position: int, room: Room) -> Line:
     # Cited cards come first and in the order of their numbers.
-    number = styled(f"\u00a0{position + 1}\u00a0", "chip")
-    return line(number, " ", title, tags="card ui")
+    number = [*pill(str(position + 1), "tint", radius=9, height=NUMBER_HEIGHT), Run(" ")] if card.quotes else []
+    title = shortened(title_of(card.hit), room, room.width - room.measure("MMMMMMMM" if number else "MMMMMM"))
+    opens = OpenCard(position)
+    name = [icon(icon_of(card.hit), opens), Run(f" {title}", ("ui_bold",), opens, tip=card.hit.label)]
+    more = icon("ellipsis", ToggleCard(position), "Scores, answer without, exclude")
+    return line(*number, *name, "\t", more, tags="card ends small_bold tight")
 
 
 def _excerpts(card: Card) -> list[Line]:
-    if not card.hit.text:
-        return []
-    if not card.quotes:
-        return [line(excerpt(card.hit, 130), tags="card small")]
-    return [line(excerpt(quote, 220), tags="card small") for quote in card.quotes[:QUOTES_SHOWN]]
+    texts = [excerpt(quote, 220) for quote in card.quotes[:QUOTES_SHOWN]] or [excerpt(card.hit, 130)]
+    return [line(text, tags="card ui padded") for text in texts if text]
 
 
-def _facts(card: Card) -> list[Line]:
+def _facts(card: Card) -> list[str]:
     hit = card.hit
-    facts = []
-    if hit.source.is_file and (hit.text or hit.page):
-        places = [passage.place for passage in card.quotes or [hit]]
-        facts.append(", ".join(dict.fromkeys(places)))
-    facts.append("its own earlier answer" if hit.author == OWN_ANSWER else hit.author)
-    facts.append(hit.when)
-    if hit.linked_from:
-        facts.append(f"linked with {PurePosixPath(hit.linked_from).name}")
-    if hit.outdated:
-        facts.append("outdated")
-    return [line(dotted(*facts), tags="card small muted")] if any(facts) else []
-
-
-def _why_found(hit: Hit, theme: Theme) -> list[Line]:
-    """Each signal's share of the score, as a bar and in words."""
-    labels = [styled(signal, "muted") for signal in hit.why if signal not in hit.shares]
-    # The bar is made of coloured spaces in the smallest font.
-    spaces_in_bar = theme.px(BAR_PIXELS) / max(theme.fonts["hair"].measure(" "), 1)
-    bar: list[Run] = []
-    for signal, share in _shares(hit).items():
-        colour = _SIGNAL_COLOURS.get(signal, "muted")
-        labels.append(styled(f"{signal}\u00a0{share:.0%}", colour))
-        bar.append(styled(" " * round(share * spaces_in_bar), f"bar_{colour}"))
-    words = line(*spaced(labels, "  "), tags="card small")
-    if not bar:
-        return [words]
-    return [line(*bar, tags="card hair"), line(tags="card hair"), words]
-
-
-def _shares(hit: Hit) -> dict[str, float]:
-    """From 0 to 1, by signal, the strongest first."""
-    total = sum(hit.shares.values())
-    if not total:
-        return {}
-    shares = {signal: hit.shares.get(signal, 0) / total for signal in hit.why}
-    return {signal: share for signal, share in shares.items() if share >= SMALLEST_SHARE_SHOWN}
-
-
-def _offers(hit: Hit, turn_id: int) -> Line:
-    offers = [link("Answer without", AnswerWithout(turn_id, hit.source))]
-    if hit.source.is_note:
-        offers.append(link("Exclude note", ExcludeNote(hit.source)))
-    return line(*spaced(offers), tags="card small")
+    places = [passage.place for passage in card.quotes or [hit] if passage.page]
+    subfolder = PurePosixPath(hit.path).parent.name if hit.source.is_note else ""
+    return [hit.folder, subfolder, *dict.fromkeys(places), hit.time[:10]]

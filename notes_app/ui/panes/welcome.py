@@ -2,16 +2,23 @@
 
 import tkinter as tk
 from collections.abc import Callable
+from functools import partial
+from pathlib import PurePath
 from tkinter import ttk
 
-from notes_app.services.values import KeyPlace, KeyState
+from notes_app.services.values import KeyPlace, KeyState, KnownFolder
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.help import PRIVACY
 from notes_app.ui.dialogs.settings import choose_notes_folder, store_key
+from notes_app.ui.richtext.lines import clipped
+from notes_app.ui.toolkit import platform
+from notes_app.ui.toolkit.drops import accept_drops
 from notes_app.ui.toolkit.forms import Field
 from notes_app.ui.toolkit.keys import bind_key
 
-WHERE_TO_GET_A_KEY = "From console.anthropic.com. You can add it later: search works without one."
+WHERE_TO_GET_A_KEY = "You can add it later: searching and reading your notes work without one."
+KEYS_PAGE = "https://platform.claude.com/settings/keys"
+MAX_KNOWN_FOLDERS = 3
 FORM_WIDTH = 520
 
 
@@ -22,16 +29,20 @@ class Welcome(ttk.Frame):
         width = context.theme.px(FORM_WIDTH)
         bold = context.theme.fonts["ui_bold"]
         form = self._form = ttk.Frame(self)
-        form.place(relx=0.5, rely=0.45, anchor="center")
+        form.place(relx=0.5, rely=0.5, anchor="center")
         form.columnconfigure(0, weight=1)
 
         self._add_row(ttk.Label(form, text="Welcome", style="Title.TLabel"), gap=0)
         self._add_row(ttk.Label(form, text=PRIVACY, wraplength=width), gap=8)
         self._add_row(ttk.Label(form, text="Notes folder", font=bold), gap=20)
         self.folder = self._add_folder_row()
+        self.known = ttk.Frame(form)
+        self._add_row(self.known, gap=0)
         self._add_row(ttk.Label(form, text="Anthropic API key", font=bold), gap=14)
         self.key = Field(form, placeholder="sk-ant-…", show="•")
-        self._add_row(self.key, gap=4)
+        row = self._add_row(self.key, gap=4, columns=1)
+        get_one = ttk.Button(form, text="Get a key…", command=self._open_keys_page)
+        get_one.grid(row=row, column=1, sticky="ew", padx=(context.theme.px(6), 0), pady=(context.theme.px(4), 0))
         key_hint = WHERE_TO_GET_A_KEY if key.place is KeyPlace.NOWHERE else key.description
         self._add_row(ttk.Label(form, text=key_hint, style="Muted.TLabel", wraplength=width), gap=4)
         self.problem = ttk.Label(form, style="Problem.TLabel", wraplength=width)
@@ -40,6 +51,29 @@ class Welcome(ttk.Frame):
 
         bind_key(self.folder, "<Return>", self._start)
         bind_key(self.key, "<Return>", self._start)
+        accept_drops(context.pump, [self, self.folder], lambda dropped: self.folder.set(str(dropped[0])))
+        context.pump.call(self, context.app.notes.known_folders, self._offer, slow=True)
+        self.bind("<Configure>", lambda event: self._fit(min(width, event.width - context.theme.px(32))))
+
+    def _fit(self, width: int) -> None:
+        self._form.place_configure(width=width)
+        for label in self._form.winfo_children():
+            if isinstance(label, ttk.Label):
+                label.configure(wraplength=width)
+
+    def _offer(self, folders: list[KnownFolder]) -> None:
+        px = self._context.theme.px
+        for app, location in folders[:MAX_KNOWN_FOLDERS]:
+            label = f"{clipped(PurePath(location).name, 16)} ({app})"
+            button = ttk.Button(
+                self.known, text=label, style="Quiet.TButton", command=partial(self.folder.set, location)
+            )
+            button.pack(side="left", padx=(0, px(6)), pady=(px(6), 0))
+        if folders and not self.folder.get():
+            self.folder.set(folders[0].location)
+
+    def _open_keys_page(self) -> None:
+        self._context.pump.call(self, lambda: platform.open_link(KEYS_PAGE), failed=self._complain, slow=True)
 
     def _add_row(self, widget: tk.Widget, *, gap: int, columns: int = 2) -> int:
         """`gap` is the room above it. Returns the row's number."""
@@ -49,10 +83,10 @@ class Welcome(ttk.Frame):
 
     def _add_folder_row(self) -> Field:
         px = self._context.theme.px
-        field = Field(self._form, placeholder="The folder that holds your notes")
+        field = Field(self._form, placeholder="Choose a folder, or drop one here")
         row = self._add_row(field, gap=4, columns=1)
         choose = ttk.Button(self._form, text="Choose…", command=lambda: choose_notes_folder(self, field))
-        choose.grid(row=row, column=1, padx=(px(6), 0), pady=(px(4), 0))
+        choose.grid(row=row, column=1, sticky="ew", padx=(px(6), 0), pady=(px(4), 0))
         return field
 
     def _add_buttons(self) -> None:
@@ -80,9 +114,11 @@ class Welcome(ttk.Frame):
 
         def store() -> None:
             if key:
+                context.app.asking.check_key(key)
                 store_key(context, key)
             set_folder()
 
+        self._complain("")
         context.change_settings(self, store, failed=self._complain, slow=True)
 
     def _complain(self, problem: str) -> None:

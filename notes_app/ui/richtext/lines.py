@@ -15,7 +15,14 @@ MAX_INDENT = 6
 NO_BREAK_SPACE = "\u00a0"
 PILL_HEIGHT = 28
 # The palette's name for the ground of each kind of box. A card's depends on what it lies on.
-BOX_COLOURS = {"card": "card", "bubble": "raised", "warning": "mark", "listing": "raised", "chosen": "tint"}
+BOX_COLOURS = {
+    "card": "card",
+    "bubble": "raised",
+    "warning": "mark",
+    "listing": "raised",
+    "chosen": "tint",
+    "unchosen": "page",
+}
 
 
 @dataclass(frozen=True)

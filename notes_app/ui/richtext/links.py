@@ -7,6 +7,7 @@ from itertools import count
 # Every link has this tag, and beside it one that names its action.
 _ANY_LINK = "action"
 _FOCUSED = "focused"
+_LAST_FOCUSED = "last_focused"
 
 
 class Links:
@@ -60,13 +61,13 @@ class Links:
     def focus_next(self) -> None:
         """With no link focused, this starts at the top of what is in view."""
         focused = self._text.tag_ranges(_FOCUSED)
-        start = focused[1] if focused else "@0,0"
+        start = focused[1] if focused else self._where_it_was("@0,0")
         self._focus(self._text.tag_nextrange(_ANY_LINK, start))
 
     def focus_previous(self) -> None:
         """With no link focused, this starts at the bottom of what is in view."""
         focused = self._text.tag_ranges(_FOCUSED)
-        start = focused[0] if focused else f"@0,{self._text.winfo_height()} lineend"
+        start = focused[0] if focused else self._where_it_was(f"@0,{self._text.winfo_height()} lineend")
         self._focus(self._text.tag_prevrange(_ANY_LINK, start))
 
     def drop_focus(self) -> None:
@@ -78,6 +79,13 @@ class Links:
             self.drop_focus()
             self._text.tag_add(_FOCUSED, start, end)
             self._text.see(start)
+            self._text.mark_set(_LAST_FOCUSED, start)
+            self._text.mark_gravity(_LAST_FOCUSED, "left")
+
+    def _where_it_was(self, otherwise: str) -> str:
+        """A link that is followed may be drawn anew, or go. The keys then go on from its place."""
+        is_in_view = _LAST_FOCUSED in map(str, self._text.mark_names()) and self._text.dlineinfo(_LAST_FOCUSED)
+        return _LAST_FOCUSED if is_in_view else otherwise
 
     def _action_at(self, index: str) -> Hashable | None:
         for tag in self._text.tag_names(index):

@@ -13,7 +13,20 @@ from notes_app.core.log import report
 from notes_app.core.markdown_bounds import bounded
 from notes_app.core.text import well_formed
 from notes_app.ui.richtext.highlighting import highlighted
-from notes_app.ui.richtext.lines import GAP, MAX_INDENT, RULE, Line, Run, boxed, icon, line, link, plain, split_into_lines, styled
+from notes_app.ui.richtext.lines import (
+    GAP,
+    MAX_INDENT,
+    RULE,
+    Line,
+    Run,
+    boxed,
+    icon,
+    line,
+    link,
+    plain,
+    split_into_lines,
+    styled,
+)
 from notes_app.ui.richtext.markdown_inline import inline_runs
 from notes_app.ui.richtext.markdown_rules import with_note_syntax
 from notes_app.ui.richtext.markdown_tables import Room, table_lines

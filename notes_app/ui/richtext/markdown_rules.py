@@ -8,7 +8,9 @@ from markdown_it.rules_inline import StateInline
 from notes_app.ui.richtext.marks import MARK_START
 from notes_app.ui.richtext.maths import MATHS, as_unicode
 
-_WIKILINK = re.compile(r"(?P<embeds>!?)\[\[(?P<target>[^\s\[\]|][^\[\]|\n]{0,300}?)(?:\\?\|(?P<shown>[^\[\]\n]{0,300}))?\]\]")
+_WIKILINK = re.compile(
+    r"(?P<embeds>!?)\[\[(?P<target>[^\s\[\]|][^\[\]|\n]{0,300}?)(?:\\?\|(?P<shown>[^\[\]\n]{0,300}))?\]\]"
+)
 
 
 def with_note_syntax(parser: MarkdownIt) -> MarkdownIt:

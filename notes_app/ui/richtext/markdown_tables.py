@@ -19,7 +19,9 @@ _WIDTH_STEP = 8
 _TYPICAL_CHIP = "  00 "
 _GUTTER = "M "
 _NARROWEST_WRAPPED = "a word or two"
+# Against the body text, which is what is measured.
 _BOLD_RATIO = 1.18
+_SMALL_BOLD_RATIO = 1.08
 _WORD = re.compile(r"\s*\S+|\s+")
 
 Cell = list[Run]
@@ -34,6 +36,13 @@ class Room:
     # It is here so that cached lines go when the font changes.
     text_size: int
     measure: Callable[[str], int]
+
+
+def shortened(title: str, room: Room, width: int) -> str:
+    """So that it fits the width in bold, with an ellipsis if it must."""
+    title = " ".join(title[:200].split())
+    needs = room.measure(title) * _SMALL_BOLD_RATIO
+    return title if needs <= width else title[: max(int(len(title) * width / needs) - 1, 1)].rstrip() + "…"
 
 
 def table_lines(table: SyntaxTreeNode, room: Room, is_marked: Callable[[SyntaxTreeNode], bool]) -> Iterator[Line]:

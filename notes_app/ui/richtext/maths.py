@@ -43,7 +43,7 @@ def as_unicode(latex: str) -> str:
 def _sign(command: re.Match[str]) -> str:
     name = command[1]
     if name in _SIGNS:
-        return _SIGNS[name]
+        return str(_SIGNS[name])
     letter = name.removeprefix("var").upper().replace("LAMBDA", "LAMDA")
     try:
         return unicodedata.lookup(f"GREEK {'CAPITAL' if name[0].isupper() else 'SMALL'} LETTER {letter}")

@@ -20,6 +20,7 @@ def define_tags(text: tk.Text, theme: Theme, *, on_panel: bool) -> None:
     _define_links(text, theme)
     _define_diffs(text, theme)
     _define_spacers(text, theme)
+    text.tag_configure("found", background=theme.colours.accent, foreground=theme.colours.on_accent)
     text.tag_configure("focused", underline=True, foreground=theme.colours.accent, background=theme.colours.tint)
     text.tag_raise("sel")
 
@@ -61,6 +62,7 @@ def _define_boxes(text: tk.Text, theme: Theme, on_panel: bool) -> None:
     box("added", colours.added, 12)
     box("removed", colours.removed, 12)
     box("chosen", colours.tint, 12)
+    box("unchosen", colours.page, 12)
     text.tag_configure("table_head", font=theme.fonts["bold"])
     box("listing", colours.raised, 12, lmargin2=px(56), spacing2=0, spacing3=px(1))
     step = theme.fonts["body"].measure("00. ")
@@ -88,14 +90,13 @@ def _define_colours(text: tk.Text, theme: Theme) -> None:
     for name in ("muted", "danger", "accent", "green", "amber", "violet"):
         colour = getattr(theme.colours, name)
         text.tag_configure(name, foreground=colour)
-        text.tag_configure(f"bar_{name}", background=colour)
 
 
 def _define_links(text: tk.Text, theme: Theme) -> None:
     colours = theme.colours
     text.tag_configure("link", foreground=colours.accent)
     text.tag_configure("url", foreground=colours.accent, underline=True)
-    text.tag_configure("chip", foreground=colours.accent, background=colours.tint, font=theme.fonts["small"])
+    text.tag_configure("chip", foreground=colours.accent, background=colours.tint, font=theme.fonts["small_bold"])
     text.tag_configure("on_border", background=colours.border)
     text.tag_configure("on_raised", background=colours.raised)
     text.tag_configure("on_tint", background=colours.tint, foreground=colours.accent)

@@ -39,6 +39,7 @@ class RichText(ttk.Frame):
         self.theme = theme
         self.lines: Sequence[Line] = []
         self.on_line_clicked: Callable[[int], object] = lambda _: None
+        self.on_scrolled: Callable[[float], object] = lambda _: None
         self._act = act
         self._on_panel = on_panel
         self._margin = margin
@@ -62,7 +63,13 @@ class RichText(ttk.Frame):
         self._pictures = Pictures(self.text, theme, on_panel=on_panel)
         self.tooltip = Tooltip(self.text, theme)
         scrollbar = ttk.Scrollbar(self, command=self.text.yview, style=f"{style_prefix}Vertical.TScrollbar")
-        self.text.configure(yscrollcommand=scrollbar.set)
+
+        def scrolled(top: float, bottom: float) -> None:
+            scrollbar.set(top, bottom)
+            # Tk passes the two as text.
+            self.on_scrolled(float(bottom))
+
+        self.text.configure(yscrollcommand=scrolled)
         scrollbar.pack(side="right", fill="y")
         self.text.pack(fill="both", expand=True)
         theme.follow(self, self._restyle)
@@ -83,7 +90,6 @@ class RichText(ttk.Frame):
         old_middle = old[same_at_start : len(old) - same_at_end]
         new_middle = lines[same_at_start : len(lines) - same_at_end]
         self._rewrite(same_at_start, old_middle, new_middle)
-        self.tooltip.hide()
         if self._pictures.has_photos:
             self._pictures.keep_only_photos({run.picture for line in lines for run in line.runs})
 
@@ -178,7 +184,7 @@ class RichText(ttk.Frame):
         """Each takes the place of a stand-in, whose index Tk can be asked for."""
         index = index_of(row)
         for picture, tags in pictures:
-            index = self.text.tag_nextrange(_STAND_IN_TAG, index)[0]
+            index = next(iter(self.text.tag_nextrange(_STAND_IN_TAG, index)))
             # An image between two characters gets the tags that both have.
             self.text.replace(index, f"{index} + 1 indices", "  ", tags)
             self.text.image_create(f"{index} + 1 indices", image=self._pictures.name_of(picture), align="center")
@@ -223,7 +229,7 @@ class RichText(ttk.Frame):
 
     def _pressed(self) -> None:
         self.tooltip.hide()
-        if self.text.cget("takefocus") != "0":
+        if str(self.text.cget("takefocus")) != "0":
             self.text.focus_set()
 
     def _move_focus(self, move: Callable[[], None]) -> None:

@@ -17,7 +17,8 @@ def with_key(label: str, shortcut: str) -> str:
 def icon_button(
     parent: tk.Misc, theme: Theme, icon: str, tip: str, command: Callable[[], object], style: str = "Icon.TButton"
 ) -> ttk.Button:
-    button = ttk.Button(parent, text=tip, image=theme.images[Icon(icon)], compound="image", style=style, command=command)
+    images = f"{theme.images[Icon(icon)]} disabled {theme.images[Icon(icon, 'border')]}"
+    button = ttk.Button(parent, text=tip, image=images, compound="image", style=style, command=command)
     add_tooltip(button, theme)
     return button
 

@@ -19,6 +19,10 @@ class Debounce:
         self.cancel()
         self.soon()
 
+    @property
+    def is_due(self) -> bool:
+        return self._timer is not None
+
     def soon(self, milliseconds: int | None = None) -> None:
         """As calling it, but a call that is already due is not put off."""
         if self._timer is None:

@@ -1,4 +1,4 @@
-"""Icons and rounded boxes in the theme's colours. Each keeps its name in Tk, and is drawn anew when the theme changes."""
+"""Icons and rounded boxes in the theme's colours. Each keeps its name in Tk, and follows the theme."""
 
 import tkinter as tk
 from collections.abc import Mapping

@@ -40,7 +40,7 @@ class Menu:
 
 
 def install_bar(root: tk.Tk, theme: Theme, menus: Sequence[Menu]) -> None:
-    """Call it once the window's widgets exist: those that come later get no shortcuts."""
+    """Call it once the window's widgets exist. Those that come later need `give_shortcuts`."""
     bar = themed_menu(root, theme, borderwidth=0)
     if platform.MAC:
         # The application menu has to exist before the bar is attached.
@@ -51,7 +51,7 @@ def install_bar(root: tk.Tk, theme: Theme, menus: Sequence[Menu]) -> None:
         for entry in menu.entries:
             _add_entry(root, widget, entry)
     root.configure(menu=bar)
-    _give_shortcuts(root)
+    give_shortcuts(root)
 
 
 def themed_menu(parent: tk.Misc, theme: Theme, **options: Any) -> tk.Menu:
@@ -62,6 +62,20 @@ def themed_menu(parent: tk.Misc, theme: Theme, **options: Any) -> tk.Menu:
 
     theme.follow(menu, restyle)
     return menu
+
+
+def pop_up_below(widget: tk.Misc, theme: Theme, items: Sequence[Item]) -> None:
+    pop_up_at(widget, theme, items, widget.winfo_rootx(), widget.winfo_rooty() + widget.winfo_height())
+
+
+def pop_up_at(owner: tk.Misc, theme: Theme, items: Sequence[Item], x: int, y: int) -> None:
+    """It takes the place of the owner's last such menu."""
+    if earlier := owner.children.get("pop_up"):
+        earlier.destroy()
+    menu = tk.Menu(owner, name="pop_up", tearoff=False, **theme.menu_options())
+    for item in items:
+        menu.add_command(label=item.label, command=item.command, accelerator=shortcut_as_shown(item.shortcut))
+    menu.tk_popup(x, y)
 
 
 def _add_entry(root: tk.Tk, menu: tk.Menu, entry: Entry) -> None:
@@ -96,12 +110,13 @@ def _same_keys(key: str) -> tuple[str, ...]:
     return _SAME_KEYS.get(key, ())
 
 
-def _give_shortcuts(widget: tk.Misc) -> None:
+def give_shortcuts(widget: tk.Misc) -> None:
     """Puts the shortcuts ahead of each widget's own keys: on X11, Ctrl+K would otherwise delete text."""
-    widget.bindtags((_SHORTCUT_TAG, *widget.bindtags()))
+    if _SHORTCUT_TAG not in widget.bindtags():
+        widget.bindtags((_SHORTCUT_TAG, *widget.bindtags()))
     for child in widget.winfo_children():
         if not isinstance(child, tk.Menu | tk.Toplevel):
-            _give_shortcuts(child)
+            give_shortcuts(child)
 
 
 def add_clipboard_menu(root: tk.Tk, theme: Theme) -> None:

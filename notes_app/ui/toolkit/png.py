@@ -34,7 +34,9 @@ def rounded_box(
 
 
 @cache
-def _row(depth: int, radius: int, fill: str, border: str, thickness: int, ground: str) -> tuple[tuple[bytes, ...], bytes]:
+def _row(
+    depth: int, radius: int, fill: str, border: str, thickness: int, ground: str
+) -> tuple[tuple[bytes, ...], bytes]:
     """The pixels at the left end of a row that lies so deep in the box, and the pixel of its middle."""
     pixels = []
     for x in range(radius + 1):

@@ -34,7 +34,9 @@ BUTTONS = {
     "Quiet.TButton": ButtonLook("page", "raised", "border", padding=(8, 3)),
     "Row.TButton": ButtonLook("panel", "panel", "raised", padding=(9, 7)),
     "Banner.TButton": ButtonLook("mark", "mark", "page"),
-    "TMenubutton": ButtonLook("page", "page", "raised", "muted", padding=(8, 5)),
+    "Menu.TButton": ButtonLook("page", "page", "raised", "muted", padding=(8, 5)),
+    "Tab.TButton": ButtonLook("panel", "panel", "raised", "muted", padding=(8, 6)),
+    "TMenubutton": ButtonLook("page", "page", "raised", border="border"),
 }
 
 
@@ -50,7 +52,9 @@ def lay_out_rounded_styles(root: tk.Tk, images: Images, px: Callable[[float], in
 
     for name, look in BUTTONS.items():
         states = {
-            "disabled": _box("raised" if look.resting == "accent" else look.resting, look.ground, look.border, look.radius),
+            "disabled": _box(
+                "raised" if look.resting == "accent" else look.resting, look.ground, look.border, look.radius
+            ),
             "focus": _box(look.resting, look.ground, "text" if look.resting == "accent" else "accent", look.radius),
             "active": _box(look.hovered, look.ground, look.border, look.radius),
         }
@@ -59,8 +63,14 @@ def lay_out_rounded_styles(root: tk.Tk, images: Images, px: Callable[[float], in
 
     field = element("Rounded.field", _box("page", "page", "border"), {"focus": _box("page", "page", "accent")}, px(2))
     style.layout("TEntry", _nested(field, "Entry.padding", "Entry.textarea"))
+    on_panel = element(
+        "Panel.field", _box("page", "panel", "border"), {"focus": _box("page", "panel", "accent")}, px(2)
+    )
+    style.layout("Panel.TEntry", _nested(on_panel, "Entry.padding", "Entry.textarea"))
+    style.layout("Bare.TEntry", _nested("Entry.padding", "Entry.textarea"))
     arrow = ("Combobox.downarrow", {"side": "right"})
-    style.layout("TCombobox", [(field, {"children": [arrow, *_nested("Combobox.padding", "Combobox.textarea")]})])
+    combobox: list[Any] = [(field, {"children": [arrow, *_nested("Combobox.padding", "Combobox.textarea")]})]
+    style.layout("TCombobox", combobox)
 
     tab = element("Rounded.tab", _box("page", "page"), {"selected": _box("tint", "page")})
     style.layout("TNotebook.Tab", _nested(tab, "Notebook.padding", "Notebook.focus", "Notebook.label"))

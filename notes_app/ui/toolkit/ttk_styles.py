@@ -81,9 +81,10 @@ class TtkStyles:
             ground = getattr(colours, look.ground)
             style.configure(name, background=ground, foreground=getattr(colours, look.ink), padding=padding, width=0)
             style.map(name, background=[])
-        for name in ("Quiet.TButton", "TMenubutton"):
+        for name in ("Quiet.TButton", "Menu.TButton"):
             style.configure(name, font=self._fonts["small"])
         style.configure("Accent.TButton", font=self._fonts["ui_bold"])
+        style.map("Tab.TButton", foreground=[("selected", colours.text)], font=[("selected", self._fonts["ui_bold"])])
         style.configure("Row.TButton", anchor="w")
         style.configure("Row.TLabel", background=colours.panel, foreground=colours.muted, font=self._fonts["small"])
         style.map("Row.TLabel", background=[("active", colours.raised)])

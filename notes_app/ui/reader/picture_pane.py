@@ -1,4 +1,4 @@
-"""In the note viewer: a picture or a page of a PDF, as large as there is room for."""
+"""In the reader: a picture or a page of a PDF, as large as there is room for."""
 
 import tkinter as tk
 from tkinter import ttk
@@ -29,15 +29,16 @@ class PicturePane(ttk.Frame):
         self._wanted = (0, (0, 0))
 
         self._paging = ttk.Frame(self)
-        self._previous = ttk.Button(self._paging, text="Previous page", command=lambda: self._turn(-1))
+        self._previous = ttk.Button(self._paging, text="Previous", command=lambda: self._turn(-1))
         self._place = ttk.Label(self._paging, style="Muted.TLabel")
-        self._next = ttk.Button(self._paging, text="Next page", command=lambda: self._turn(1))
+        self._next = ttk.Button(self._paging, text="Next", command=lambda: self._turn(1))
         for part in (self._previous, self._place, self._next):
             part.pack(side="left", padx=px(6))
+        ttk.Label(self, text=hit.source.shown, style="Muted.TLabel").pack(anchor="w", padx=px(18), pady=px(8))
         self._room = ttk.Frame(self, style="Panel.TFrame")
         self._room.pack(fill="both", expand=True)
         # It is placed, and not packed, so that the picture's size never changes the room.
-        self.label = ttk.Label(self._room, text="Drawing…", style="Muted.Panel.TLabel", wraplength=px(460), padding=0)
+        self.label = ttk.Label(self._room, text="Drawing…", style="Muted.Panel.TLabel", wraplength=px(280), padding=0)
         self.label.place(relx=0.5, rely=0.5, anchor="center")
         self._room.bind("<Configure>", Debounce(self, AFTER_RESIZE_MS, self._load))
 
@@ -83,4 +84,4 @@ class PicturePane(ttk.Frame):
             self._place.configure(text=f"{self._page} of {self._pages}")
             self._previous.state(["!disabled" if self._page > 1 else "disabled"])
             self._next.state(["!disabled" if self._page < self._pages else "disabled"])
-            self._paging.pack(side="bottom", before=self._room, pady=(self._context.theme.px(8), 0))
+            self._paging.pack(side="bottom", before=self._room, pady=self._context.theme.px(8))

@@ -1,0 +1,1 @@
+"""The launcher: notes, memories, conversations and commands, found as they are typed."""

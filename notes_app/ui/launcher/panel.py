@@ -1,0 +1,206 @@
+"""The launcher's panel, over the window. Rows by name come with each key, and the rest once typing pauses."""
+
+import tkinter as tk
+from collections.abc import Sequence
+from functools import partial
+from tkinter import ttk
+from typing import Any
+
+from notes_app.services.finding import NOTES_BY_NAME, NOTES_IN_ALL, Found, NameFinder, has_filters
+from notes_app.ui.context import Context
+from notes_app.ui.launcher.rows import Choose, Row, command_rows, row_lines, rows_by_name, rows_found
+from notes_app.ui.messages import AskAbout, OpenSource
+from notes_app.ui.richtext.lines import Line, line
+from notes_app.ui.richtext.view import RichText, index_of
+from notes_app.ui.toolkit import platform
+from notes_app.ui.toolkit.debounce import Debounce
+from notes_app.ui.toolkit.forms import Field
+from notes_app.ui.toolkit.images import Icon
+from notes_app.ui.toolkit.keys import bind_key
+from notes_app.ui.toolkit.menus import Item, Menu, give_shortcuts
+from notes_app.ui.toolkit.table import stepped
+
+WIDTH = 640
+HEIGHT = 460
+TYPING_PAUSE_MS = 140
+HINT = f"Enter opens · {platform.MODIFIER_NAME}+Enter asks about it · #tag, in:folder, last week · > commands"
+
+
+class LauncherPanel(ttk.Frame):
+    def __init__(self, context: Context, menus: Sequence[Menu]) -> None:
+        theme = context.theme
+        px = theme.px
+        super().__init__(context.root, style="Box.TFrame", padding=px(6))
+        self._context = context
+        self._menus = menus
+        self._names: NameFinder | None = None
+        self.rows: list[Row] = []
+        self._chosen = 0
+        # The text that the rows are the full result for, and the one that is being searched for.
+        self._found_for: str | None = None
+        self._searching_for: str | None = None
+        self._opens_when_found = False
+        self._focus_before = ""
+        self._search_soon = Debounce(self, TYPING_PAUSE_MS, self._search)
+        # Tk reports an edit before it has made it.
+        self._follow_typing = Debounce(self, 1, self._typed)
+
+        top = ttk.Frame(self, padding=(px(8), px(2)))
+        top.pack(fill="x")
+        ttk.Label(top, image=theme.images[Icon("search")]).pack(side="left")
+        self.query = Field(
+            top, "", "Search notes, memories and conversations", self._follow_typing.soon, style="Bare.TEntry"
+        )
+        self.query.pack(fill="x", expand=True)
+        ttk.Frame(self, style="Rule.TFrame", height=px(1)).pack(fill="x", pady=(px(2), 0))
+        self._hint = ttk.Label(self, text=HINT, style="Muted.TLabel", padding=(px(10), px(4)))
+        self._hint.pack(side="bottom", fill="x")
+        self.list = RichText(self, theme, self._clicked, margin=2)
+        self.list.text.configure(takefocus=False)
+        self.list.pack(fill="both", expand=True)
+
+        give_shortcuts(self)
+        bind_key(self.query, "<Return>", self._open)
+        bind_key(self.query, f"<{platform.MODIFIER}-Return>", self._ask_about)
+        bind_key(self.query, "<Escape>", self.close)
+        for key, step in (("Down", 1), ("Tab", 1), ("Up", -1), ("Next", 8), ("Prior", -8)):
+            bind_key(self.query, f"<{key}>", partial(self._move, step))
+        context.root.bind("<Button-1>", self._close_if_outside, add=True)
+        context.root.bind("<Configure>", self._follow_the_window, add=True)
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.winfo_manager())
+
+    def open(self, typed: str = "") -> None:
+        if not self.is_open:
+            self._focus_before = str(self.tk.call("focus"))
+        self._found_for = None
+        self.query.set(typed)
+        self._place()
+        self.lift()
+        self.query.focus_set()
+        self._typed()
+        app = self._context.app
+        self._context.pump.call(self, lambda: app.finding.names(), self._names_arrived, slow=True)
+
+    def close(self) -> None:
+        self._search_soon.cancel()
+        self._opens_when_found = False
+        self.place_forget()
+        self.tk.call("catch", ("focus", self._focus_before))
+
+    def _place(self) -> None:
+        theme = self._context.theme
+        root = self._context.root
+        top = min(theme.px(70), root.winfo_height() // 10)
+        width = min(theme.text_px(WIDTH), root.winfo_width() - theme.px(24))
+        self._hint.configure(wraplength=width - theme.px(32))
+        self.place(
+            relx=0.5, y=top, anchor="n", width=width, height=min(theme.text_px(HEIGHT), root.winfo_height() - 2 * top)
+        )
+
+    def _follow_the_window(self, event: "tk.Event[Any]") -> None:
+        if event.widget is self._context.root and self.is_open:
+            self._place()
+
+    def _close_if_outside(self, event: "tk.Event[Any]") -> None:
+        if self.is_open and not str(event.widget).startswith(str(self)):
+            self._focus_before = str(event.widget)
+            self.close()
+
+    def _names_arrived(self, names: NameFinder) -> None:
+        if names is not self._names:
+            self._names = names
+            if self.is_open and self._found_for is None:
+                self._typed()
+
+    def _typed(self) -> None:
+        self._follow_typing.cancel()
+        typed = self.query.get().strip()
+        if typed == self._found_for:
+            return
+        self._found_for = None
+        self._chosen = 0
+        if typed.startswith(">"):
+            self._found_for = typed
+            self._show(command_rows(self._menus, typed[1:]))
+        else:
+            self._show(self._rows_by_name(typed))
+            self._search_soon()
+        self.list.to_top()
+
+    def _rows_by_name(self, typed: str) -> list[Row]:
+        if self._names is None or has_filters(typed):
+            return []
+        return rows_by_name(self._names.find(typed, NOTES_BY_NAME if typed else NOTES_IN_ALL), typed)
+
+    def _search(self) -> None:
+        """One search runs at a time. What was typed meanwhile is searched when it returns."""
+        typed = self.query.get().strip()
+        if self._searching_for is not None or typed == self._found_for or not self.is_open:
+            return
+        self._searching_for = typed
+        app = self._context.app
+
+        def ended(rows: list[Row], problem: str = "") -> None:
+            self._searching_for = None
+            if typed != self.query.get().strip():
+                self._search()
+                return
+            self._found_for = typed
+            self._show(rows, problem)
+            if self._opens_when_found:
+                self._open()
+
+        def arrived(found: Found) -> None:
+            ended(rows_found(found, self._rows_by_name(typed)))
+
+        self._context.pump.call(self, lambda: app.finding.find(typed), arrived, partial(ended, []), slow=True)
+
+    def _show(self, rows: list[Row], problem: str = "") -> None:
+        self.rows = rows
+        self._chosen = min(self._chosen, max(len(rows) - 1, 0))
+        typed = self.query.get().strip()
+        lines: list[Line] = []
+        chosen_row = 0
+        for position, row in enumerate(rows):
+            if position == 0 or row.section != rows[position - 1].section:
+                lines.append(line(row.section, tags="unchosen small_bold muted padded"))
+            if position == self._chosen:
+                chosen_row = len(lines)
+            lines += row_lines(row, position, typed, is_chosen=position == self._chosen)
+        nothing = problem or ("Nothing found." if self._found_for == typed else "Searching…")
+        self.list.show(lines or [line(nothing, tags="unchosen ui muted padded")])
+        for row_in_view in (chosen_row + 2, chosen_row - 1) if self._chosen else (0,):
+            self.list.text.see(index_of(row_in_view))
+
+    def _move(self, step: int) -> None:
+        if self.rows:
+            self._chosen = stepped(self._chosen, step, len(self.rows))
+            self._show(self.rows)
+
+    def _clicked(self, choice: Choose) -> None:
+        self._chosen = choice.position
+        self._carry_out(self.rows[choice.position])
+
+    def _open(self) -> None:
+        """Enter may come before the rows for the last letters have."""
+        if self._follow_typing.is_due:
+            self._typed()
+        self._opens_when_found = not self.rows and self._found_for is None
+        if self.rows:
+            self._carry_out(self.rows[self._chosen])
+
+    def _carry_out(self, row: Row) -> None:
+        self.close()
+        if isinstance(row.target, Item):
+            row.target.command()
+        else:
+            self._context.pump.post(row.target)
+
+    def _ask_about(self) -> None:
+        target = self.rows[self._chosen].target if self.rows else None
+        if isinstance(target, OpenSource) and target.hit.source.is_note:
+            self.close()
+            self._context.pump.post(AskAbout(target.hit.source))
