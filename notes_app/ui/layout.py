@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from notes_app.services.window import PaneState, WindowState
 from notes_app.ui.toolkit.theme import Theme
 
-SIDEBAR_WIDTH = 232
+SIDEBAR_WIDTH = 240
 SOURCES_WIDTH = 310
 READER_WIDTH = 440
 # Below these widths of the window, a side pane makes way for the conversation.

@@ -16,9 +16,10 @@ import psutil
 from notes_app.app import NotesApp
 from notes_app.conversations.blocks import text_block
 from notes_app.conversations.steps import Question, Reply
+from notes_app.core.hits import Hit
 from notes_app.ui import launch
 from notes_app.ui.actions import Send
-from notes_app.ui.messages import OpenConversation
+from notes_app.ui.messages import OpenConversation, OpenSource
 from tests.support.apps import parts
 from tests.support.claude_server import KEY
 from tests.support.commands import COMMAND
@@ -105,6 +106,58 @@ def under_load(vault):
     }
 
 
+def launcher_and_reader(vault):
+    """On ten copies of the vault. A key's time runs until its rows are drawn."""
+    folder = Path(os.environ["NOTES_APP_HOME"]).with_name("ten vaults")
+    for copy in range(10):
+        shutil.copytree(vault, folder / f"copy {copy}")
+    texts = (file.read_text("utf-8") for file in sorted(Path(vault).rglob("*.md")))
+    huge = "\n\n".join(texts)[:1_000_000]
+    write(folder, {"huge.md": huge})
+    with NotesApp() as app:
+        notes = app.index(folder, keywords_only=True).notes
+    ui = Driver()
+    ui.context.background.index.pause(True)
+    ui.window.open_launcher()
+    launcher = ui.window.launcher
+    ui.until(lambda: launcher.rows)
+    ui.settle()
+    keys = []
+    for word in ("crdt", "postgres index", "vim buffer", "philosphy", "javscript arary", "git rebase"):
+        launcher.query.set("")
+        ui.until(lambda: launcher.rows)
+        for letter in word:
+            began = time.perf_counter()
+            launcher.query.insert("end", letter)
+            while launcher._follow_typing.is_due:
+                ui.root.dooneevent()
+            ui.root.update_idletasks()
+            keys.append(1000 * (time.perf_counter() - began))
+            ui.step()
+    launcher.close()
+    ui.settle()
+
+    def opening(hit):
+        """The longest that the window was held up."""
+        stalls = []
+        ui.context.pump.post(OpenSource(hit))
+        while len(stalls) < 2 or not ui.context.pump.idle:
+            began = time.perf_counter()
+            ui.root.update()
+            stalls.append(1000 * (time.perf_counter() - began))
+            time.sleep(0.002)
+        return round(max(stalls))
+
+    small, _ = ui.app.search("CRDT", scope="notes", limit=2)
+    opening(small)
+    lines = huge.split("\n")
+    middle = next(at for at in range(len(lines) // 2, len(lines)) if len(lines[at]) > 80)
+    stall = opening(Hit("note", lines[middle], path="huge.md", lines=(middle + 1, middle + 1)))
+    figures = {"small_note_stall_ms": opening(small), "megabyte_note_stall_ms": stall}
+    ui.close()
+    return {"notes": notes, "key_median_ms": round(statistics.median(keys)), "key_worst_ms": round(max(keys))} | figures
+
+
 def add_conversations(app, names, messages):
     store = parts(app).conversations
     with store.database.write():
@@ -157,9 +210,18 @@ def long_lists():
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("vault", type=Path)
+    parser.add_argument("--only", nargs="+", help="opening, idle, lists, load or launcher")
     use_virtual_screen()
     launch.tune_interpreter()
-    for measure in (opening, idle, long_lists, lambda: under_load(parser.parse_args().vault)):
+    options = parser.parse_args()
+    measures = {
+        "opening": opening,
+        "idle": idle,
+        "lists": long_lists,
+        "load": lambda: under_load(options.vault),
+        "launcher": lambda: launcher_and_reader(options.vault),
+    }
+    for measure in [measures[name] for name in options.only or measures]:
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["NOTES_APP_HOME"] = scratch + "/home"
             with NotesApp() as prepared:

@@ -9,6 +9,7 @@ from notes_app.core.sources import Source
 from notes_app.core.text import fold
 from notes_app.ui.context import Context
 from notes_app.ui.richtext.lines import clipped, dotted
+from notes_app.ui.toolkit.buttons import fitted
 from notes_app.ui.toolkit.debounce import Debounce
 
 SUGGESTIONS = 7
@@ -37,8 +38,7 @@ class Completion:
             height=0,
             borderwidth=0,
             highlightthickness=0,
-            selectborderwidth=context.theme.px(3),
-            relief="flat",
+            selectborderwidth=0,
             activestyle="none",
             takefocus=False,
             exportselection=False,
@@ -129,7 +129,8 @@ class Completion:
             return
         self.suggestions = suggestions
         self._list.delete(0, "end")
-        self._list.insert("end", *(f"  {each.shown}" for each in suggestions))
+        face = self._context.theme.fonts["ui"]
+        self._list.insert("end", *(fitted(f"  {each.shown}", face, self._box.winfo_width()) for each in suggestions))
         self._list.selection_set(0)
         self._list.pack(side="bottom", fill="x", pady=(0, self._context.theme.px(4)))
 

@@ -23,6 +23,8 @@ from notes_app.ui.toolkit.table import stepped
 WIDTH = 640
 HEIGHT = 460
 TYPING_PAUSE_MS = 140
+# Four of these are a hundred letters. Measuring each row would cost too many calls into Tk at each key.
+TYPICAL_TEXT = "Notes on a House and shed"
 HINT = f"Enter opens · {platform.MODIFIER_NAME}+Enter asks about it · #tag, in:folder, last week · > commands"
 
 
@@ -31,11 +33,14 @@ class LauncherPanel(ttk.Frame):
         theme = context.theme
         px = theme.px
         super().__init__(context.root, style="Box.TFrame", padding=px(6))
+        # Its border must stand out from whatever lies below.
+        self.state(["focus"])
         self._context = context
         self._menus = menus
         self._names: NameFinder | None = None
         self.rows: list[Row] = []
         self._chosen = 0
+        self._letters_in_a_row = 0
         # The text that the rows are the full result for, and the one that is being searched for.
         self._found_for: str | None = None
         self._searching_for: str | None = None
@@ -95,6 +100,7 @@ class LauncherPanel(ttk.Frame):
         root = self._context.root
         top = min(theme.px(70), root.winfo_height() // 10)
         width = min(theme.text_px(WIDTH), root.winfo_width() - theme.px(24))
+        self._letters_in_a_row = (width - theme.px(70)) * 100 // max(theme.fonts["small"].measure(TYPICAL_TEXT * 4), 1)
         self._hint.configure(wraplength=width - theme.px(32))
         self.place(
             relx=0.5, y=top, anchor="n", width=width, height=min(theme.text_px(HEIGHT), root.winfo_height() - 2 * top)
@@ -164,12 +170,13 @@ class LauncherPanel(ttk.Frame):
         typed = self.query.get().strip()
         lines: list[Line] = []
         chosen_row = 0
+        width = self._letters_in_a_row
         for position, row in enumerate(rows):
             if position == 0 or row.section != rows[position - 1].section:
                 lines.append(line(row.section, tags="unchosen small_bold muted padded"))
             if position == self._chosen:
                 chosen_row = len(lines)
-            lines += row_lines(row, position, typed, is_chosen=position == self._chosen)
+            lines += row_lines(row, position, typed, width, is_chosen=position == self._chosen)
         nothing = problem or ("Nothing found." if self._found_for == typed else "Searching…")
         self.list.show(lines or [line(nothing, tags="unchosen ui muted padded")])
         for row_in_view in (chosen_row + 2, chosen_row - 1) if self._chosen else (0,):

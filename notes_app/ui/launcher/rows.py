@@ -14,7 +14,8 @@ from notes_app.ui.messages import OpenConversation, OpenSource
 from notes_app.ui.richtext.lines import Line, Run, boxed, clipped, dotted, icon, line
 from notes_app.ui.toolkit.menus import Item, Menu, shortcut_as_shown
 
-TITLE_CHARS = 48
+# A letter of a title is so much wider than one of the detail.
+TITLE_RATIO = 1.25
 SNIPPET_CHARS = 160
 # So much of a passage stays in front of the word that was typed.
 LEAD_CHARS = 24
@@ -49,13 +50,13 @@ def rows_by_name(notes: Sequence[NamedNote], typed: str) -> list[Row]:
 
 def rows_found(found: Found, by_name: Sequence[Row]) -> list[Row]:
     """Those found by name keep their place and their words, and gain a snippet."""
-    details = {row.target: row.detail for row in by_name}
+    details = {row.target.hit.source: row.detail for row in by_name if isinstance(row.target, OpenSource)}
     filters = found.filters.described()
     section = f"Notes{filters}" if found.words or filters else "Recent notes"
     rows = []
     for hit in found.notes:
         target = OpenSource(Hit.top_of(hit.source) if hit.why == ("name",) else hit)
-        detail = dotted(details.get(target, _place_of(hit)), _snippet(hit, found.words))
+        detail = dotted(details.get(hit.source, _place_of(hit)), _snippet(hit, found.words))
         rows.append(Row(section, icon_of(hit), posixpath.basename(hit.path).removesuffix(".md"), detail, target))
     rows += [Row("Memories", "brain", hit.text, title_of(hit), OpenSource(hit)) for hit in found.memories]
     for conversation, message in found.conversations:
@@ -78,11 +79,15 @@ def command_rows(menus: Sequence[Menu], typed: str) -> list[Row]:
     ]
 
 
-def row_lines(row: Row, position: int, typed: str, *, is_chosen: bool) -> list[Line]:
+def row_lines(row: Row, position: int, typed: str, letters: int, *, is_chosen: bool) -> list[Line]:
     """It is as tall whether it is chosen or not, so that the list stands still."""
     choose = Choose(position)
-    title = _with_words_in_bold(f"  {clipped(row.title, TITLE_CHARS)}", typed, (), choose)
-    detail = _with_words_in_bold(f"   {row.detail}", typed, ("small", "muted"), choose)
+    name = clipped(row.title, int(letters / TITLE_RATIO))
+    left = letters - int(len(name) * TITLE_RATIO) - 3
+    title = _with_words_in_bold(f"  {name}", typed, (), choose)
+    detail = _with_words_in_bold(
+        f"   {clipped(row.detail, left) if left > 0 else ''}", typed, ("small", "muted"), choose
+    )
     kind = "chosen" if is_chosen else "unchosen"
     return boxed(kind, [line(icon(row.icon, choose), *title, *detail, tags=f"{kind} ui tight edge")])
 

@@ -4,7 +4,6 @@ import tkinter as tk
 from collections.abc import Callable
 from tkinter import ttk
 
-from notes_app.core.text import dollars
 from notes_app.services.folders import FolderStatus
 from notes_app.services.values import Usage
 from notes_app.ui.context import Context
@@ -83,4 +82,4 @@ class StatusRows(ttk.Frame):
         self._context.pump.call(self, self._context.app.status.this_month, self._show_cost)
 
     def _show_cost(self, month: Usage) -> None:
-        self.settings.show_detail("" if month.cost is None else f"{dollars(month.cost)} this month")
+        self.settings.show_detail("" if month.cost is None else f"${month.cost:.2f} this month")

@@ -13,6 +13,7 @@ from notes_app.ui.labels import note_name, title_of, trail
 from notes_app.ui.reader.blocks import Block
 from notes_app.ui.richtext.lines import (
     GAP,
+    HAIR,
     RULE,
     Line,
     Run,
@@ -59,7 +60,7 @@ def head_lines(hit: Hit, note: Located, room: Room, *, is_source: bool) -> list[
         rows[-1] += [*pill(fact, "raised", height=FACT_HEIGHT), Run(" ")]
         used += width
     for row in rows:
-        lines += [line(*row, tags="small tight"), line(tags="hair")]
+        lines += [line(*row, tags="small tight"), HAIR]
     return [*lines, GAP]
 
 

@@ -27,10 +27,10 @@ BOX_COLOURS = {
 
 @dataclass(frozen=True)
 class Edge:
-    """The rounded top or bottom of a box, as wide as the text."""
+    """The rounded top or bottom of a box, or a thin rule, as wide as the text."""
 
     colour: str
-    side: Literal["top", "bottom"]
+    side: Literal["top", "bottom", "rule"]
 
 
 # A string is a PNG in base64.
@@ -96,7 +96,8 @@ def fold_line(label: str, action: Hashable, *, is_open: bool, tags: str = "small
 
 
 GAP = line(tags="gap")
-RULE = line(tags="hair rule")
+HAIR = line(tags="hair")
+RULE = line(Run("", picture=Edge("border", "rule")), tags="hair edge")
 
 
 def spaced(runs: Iterable[Run], separator: str = "   ") -> list[Run]:

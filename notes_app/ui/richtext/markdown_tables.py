@@ -8,7 +8,7 @@ from itertools import accumulate, zip_longest
 
 from markdown_it.tree import SyntaxTreeNode
 
-from notes_app.ui.richtext.lines import GAP, RULE, Line, Run, styled
+from notes_app.ui.richtext.lines import HAIR, RULE, Line, Run, styled
 from notes_app.ui.richtext.markdown_inline import inline_runs
 from notes_app.ui.richtext.marks import MARK
 from notes_app.ui.richtext.tags import tab_stops_tag
@@ -56,7 +56,7 @@ def table_lines(table: SyntaxTreeNode, room: Room, is_marked: Callable[[SyntaxTr
             yield from _as_columns(row, widths, room, tags)
         elif number or len(rows) == 1:
             yield from _as_card(rows[0], row, tags)
-        yield from (GAP, RULE, GAP)
+        yield from (HAIR, RULE, HAIR)
 
 
 def _text_of(cell: Cell) -> str:

@@ -61,6 +61,10 @@ class Pictures:
 
     def _draw_edge(self, edge: Edge) -> None:
         card, ground = ("page", "panel") if self._on_panel else ("panel", "page")
-        box = Box(card if edge.colour == "card" else edge.colour, 0, 0, EDGE_RADIUS, ground=ground, part=edge.side)
+        if edge.side == "rule":
+            box = Box(edge.colour, 0, 1, radius=0, ground=edge.colour)
+        else:
+            fill = card if edge.colour == "card" else edge.colour
+            box = Box(fill, 0, EDGE_RADIUS, EDGE_RADIUS, ground=ground, part=edge.side)
         images = self._theme.images
-        images.draw(self._edges[edge], images.box_in_pixels(box, (self.room(), self._theme.px(EDGE_RADIUS))))
+        images.draw(self._edges[edge], images.box_in_pixels(box, (self.room(), self._theme.px(box.height))))

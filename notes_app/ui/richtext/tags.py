@@ -121,4 +121,3 @@ def _define_spacers(text: tk.Text, theme: Theme) -> None:
     text.tag_configure("hair", font=theme.fonts["hair"], spacing1=0, spacing3=0)
     text.tag_configure("tight", spacing1=0, spacing2=0, spacing3=0)
     text.tag_configure("edge", wrap="none")
-    text.tag_configure("rule", background=theme.colours.border)

@@ -139,7 +139,7 @@ class RichText(ttk.Frame):
         self.text.configure(
             background=ground,
             highlightbackground=ground,
-            highlightcolor=theme.colours.muted,
+            highlightcolor=ground,
             font=theme.fonts["body"],
             spacing2=theme.px(3),
             spacing3=theme.px(3),
@@ -207,6 +207,9 @@ class RichText(ttk.Frame):
     def _bind_keys(self) -> None:
         text = self.text
         text.bind("<FocusOut>", lambda _: self.links.drop_focus(), add=True)
+        # The ring is for those who came by keyboard.
+        text.bind("<<TraverseIn>>", lambda _: text.configure(highlightcolor=self.theme.colours.accent))
+        text.bind("<FocusOut>", lambda _: text.configure(highlightcolor=text.cget("background")), add=True)
         bind_key(text, "<Tab>", lambda: focus_next(text))
         bind_key(text, "<<PrevWindow>>", lambda: focus_previous(text))
         bind_key(text, "<Right>", lambda: self._move_focus(self.links.focus_next))

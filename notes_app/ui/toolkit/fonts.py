@@ -31,7 +31,7 @@ _FACES = {
     "h1": _Face(1.4, bold=True),
     "h2": _Face(1.2, bold=True),
     # These two set the height of empty lines, which is how text gets its spacing and its rules.
-    "gap": _Face(0.36),
+    "gap": _Face(0.46),
     "hair": _Face(0.05),
 }
 

@@ -21,17 +21,16 @@ def bind_key(widget: tk.Misc, sequence: str, work: Callable[[], object]) -> None
 
 
 def focus_next(widget: tk.Misc) -> None:
-    if following := widget.tk_focusNext():
-        following.focus_set()
-    else:
-        widget.focus_set()
+    _tab_to(widget.tk_focusNext() or widget)
 
 
 def focus_previous(widget: tk.Misc) -> None:
-    if preceding := widget.tk_focusPrev():
-        preceding.focus_set()
-    else:
-        widget.focus_set()
+    _tab_to(widget.tk_focusPrev() or widget)
+
+
+def _tab_to(widget: tk.Misc) -> None:
+    """Unlike `focus_set`, it tells the widget that the keyboard has brought the focus."""
+    widget.tk.call("tk::TabToWindow", str(widget))
 
 
 def refocus(window: tk.Tk | tk.Toplevel) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tkinter import ttk
 from typing import Any
 
-from notes_app.ui.toolkit.images import Box, Images
+from notes_app.ui.toolkit.images import Box, Icon, Images
 
 RADIUS = 7
 LARGE_RADIUS = 12
@@ -71,6 +71,12 @@ def lay_out_rounded_styles(root: tk.Tk, images: Images, px: Callable[[float], in
     arrow = ("Combobox.downarrow", {"side": "right"})
     combobox: list[Any] = [(field, {"children": [arrow, *_nested("Combobox.padding", "Combobox.textarea")]})]
     style.layout("TCombobox", combobox)
+
+    ticked = ("selected", images[Icon("square-check", "accent")])
+    style.element_create("Icon.indicator", "image", images[Icon("square")], ticked, width=px(24), sticky="w")
+    label = ("Checkbutton.focus", {"side": "left", "sticky": "w", "children": _nested("Checkbutton.label")})
+    checkbutton: list[Any] = [("Checkbutton.padding", {"children": [("Icon.indicator", {"side": "left"}), label]})]
+    style.layout("TCheckbutton", checkbutton)
 
     tab = element("Rounded.tab", _box("page", "page"), {"selected": _box("tint", "page")})
     style.layout("TNotebook.Tab", _nested(tab, "Notebook.padding", "Notebook.focus", "Notebook.label"))

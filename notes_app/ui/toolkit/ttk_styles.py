@@ -83,8 +83,9 @@ class TtkStyles:
             style.map(name, background=[])
         for name in ("Quiet.TButton", "Menu.TButton"):
             style.configure(name, font=self._fonts["small"])
-        style.configure("Accent.TButton", font=self._fonts["ui_bold"])
-        style.map("Tab.TButton", foreground=[("selected", colours.text)], font=[("selected", self._fonts["ui_bold"])])
+        for name in ("Accent.TButton", "Tab.TButton"):
+            style.configure(name, font=self._fonts["ui_bold"])
+        style.map("Tab.TButton", foreground=[("selected", colours.text)])
         style.configure("Row.TButton", anchor="w")
         style.configure("Row.TLabel", background=colours.panel, foreground=colours.muted, font=self._fonts["small"])
         style.map("Row.TLabel", background=[("active", colours.raised)])
@@ -117,17 +118,7 @@ class TtkStyles:
         self._root.option_add("*TCombobox*Listbox.selectForeground", colours.text)
 
     def _checkbuttons(self) -> None:
-        colours = self._colours
-        self._style.configure(
-            "TCheckbutton",
-            indicatorsize=self._px(13),
-            indicatorbackground=colours.page,
-            indicatorforeground=colours.accent,
-            indicatormargin=(0, 0, self._px(6), 0),
-            upperbordercolor=colours.muted,
-            lowerbordercolor=colours.muted,
-        )
-        self._style.map("TCheckbutton", background=[], indicatorbackground=[])
+        self._style.map("TCheckbutton", background=[])
 
     def _notebooks(self) -> None:
         colours = self._colours
