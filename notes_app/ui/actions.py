@@ -5,8 +5,7 @@ from enum import Enum, auto
 
 from notes_app.core.sources import Source
 from notes_app.ui.changes.actions import ChangeAction
-from notes_app.ui.richtext.markdown import CopyCode
-from notes_app.ui.richtext.markdown_inline import OpenLinked, OpenUrl
+from notes_app.ui.richtext.link_actions import CopyCode, OpenLinked, OpenUrl
 
 
 class FoldedPart(Enum):

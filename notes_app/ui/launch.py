@@ -1,4 +1,4 @@
-"""Shows an empty window first, and loads everything else behind it.
+"""Shows a window that takes typing first, and loads everything else behind it.
 
 Nothing slow to import is imported at the top of this file.
 """
@@ -14,13 +14,14 @@ from typing import TYPE_CHECKING, assert_never
 
 from notes_app.services.second_launch import AlreadyOpen
 from notes_app.services.window import APP_TITLE, WindowService
+from notes_app.ui.early_box import EarlyBox
 from notes_app.ui.frame import restore_frame
 from notes_app.ui.toolkit import platform
 
 if TYPE_CHECKING:
     from notes_app.ui.session import Loaded, Session
 
-LOAD_CHECK_MS = 10
+LOAD_CHECK_MS = 5
 # A busy worker otherwise holds the interpreter for 5 ms at each of Tk's many calls.
 SWITCH_SECONDS = 0.0005
 
@@ -66,9 +67,7 @@ class Launcher:
         self.root.title(APP_TITLE)
         restore_frame(self.root, self._scale, remembered)
         self.root.protocol("WM_DELETE_WINDOW", self.quit)
-        self._typed_meanwhile: list[str] = []
-        self.root.bind("<Key>", self._keep_key)
-        self.root.focus_set()
+        self.early_box = EarlyBox(self.root, self._scale)
         self.root.update()
 
         threading.Thread(target=_load, args=(self._service, self._news), daemon=True).start()
@@ -80,13 +79,6 @@ class Launcher:
             self.session = None
             session.close()
         self.root.destroy()
-
-    def _keep_key(self, event: "tk.Event[tk.Misc]") -> None:
-        """Until there is a box to type in. Enter is not kept: nothing is sent that the user has not seen."""
-        if event.keysym == "BackSpace":
-            del self._typed_meanwhile[-1:]
-        elif event.char.isprintable() and not int(event.state) & platform.COMMAND_MODIFIERS:
-            self._typed_meanwhile += event.char
 
     def _check_on_loader(self) -> None:
         if self._news.empty():
@@ -112,9 +104,7 @@ class Launcher:
 
         try:
             self.session = Session(self.root, self._scale, self._service, loaded, self.quit)
-            self.session.window.type_in("".join(self._typed_meanwhile))
-            # Keys that wait in the queue may still be addressed to the root.
-            self.root.bind("<Key>", self.session.window.take_stray_key)
+            self.session.window.chat.composer.text.insert("end", self.early_box.hand_over())
         except Exception as error:
             threading.Thread(target=_report_failure, args=(error, self._news), daemon=True).start()
             self._timer = self.root.after(LOAD_CHECK_MS, self._check_on_loader)

@@ -102,17 +102,6 @@ class MainWindow:
     def open_launcher(self, typed: str = "") -> None:
         self.launcher.open(typed)
 
-    def type_in(self, text: str) -> None:
-        """What was typed before there was anywhere to type."""
-        if self.welcome:
-            self.welcome.folder.insert("end", text)
-        else:
-            self.chat.composer.text.insert("end", text)
-
-    def take_stray_key(self, event: "tk.Event[tk.Misc]") -> None:
-        if event.widget is self.context.root and not self.welcome:
-            self.chat.composer.take_key(event)
-
     def go_to(self, request: Request) -> None:
         if request.note:
             self._open_source(OpenSource(replace(Hit.top_of(Source.labelled(request.note)), lines=(request.line,) * 2)))

@@ -4,12 +4,15 @@ import asyncio
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from notes_app.app import NotesApp
 from notes_app.core.log import report
-from notes_app.services.asking import TurnRun
 from notes_app.services.values import Intent, Turn
 from notes_app.workers.events import DataChanged, NotStarted, Post
+
+if TYPE_CHECKING:
+    from notes_app.services.asking import TurnRun
 
 # A few at a time, so that a new turn's jobs overtake a long queue of imports.
 JOBS_AT_A_TIME = 3
@@ -18,7 +21,7 @@ CLOSE_SECONDS = 5
 
 @dataclass(frozen=True)
 class _Running:
-    run: TurnRun
+    run: "TurnRun"
     task: "asyncio.Task[Turn]"
 
 
@@ -43,6 +46,8 @@ class TurnLoop:
 
     def start(self) -> None:
         self._thread.start()
+        # The assistant is loaded now that the window is ready, so that the first question need not wait for it.
+        self._loop.call_soon_threadsafe(lambda: self._app.asking)
 
     def start_turn(self, intent: Intent) -> None:
         self._loop.call_soon_threadsafe(self._start_turn, intent)

@@ -54,8 +54,8 @@ def opening():
     empty, visible, ready = map(statistics.median, zip(*runs, strict=True))
     return {
         "empty_ms": round(empty * 1000),
-        "visible_ratio": round(visible / empty, 2),
-        "ready_ratio": round(ready / empty, 2),
+        "typing_ratio": round(visible / empty, 2),
+        "filled_ratio": round(ready / empty, 2),
     }
 
 

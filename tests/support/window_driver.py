@@ -93,8 +93,8 @@ class TkDriver:
 class Driver(TkDriver):
     """The whole app. Where no view is named, it is the transcript."""
 
-    def __init__(self):
-        self.launcher = Launcher()
+    def __init__(self, launcher=None):
+        self.launcher = launcher or Launcher()
         super().__init__(self.launcher.root)
         self.window = self.until(lambda: self.launcher.session).window
         self.apps_error_handler = self.root.report_callback_exception

@@ -10,6 +10,10 @@ def test_first_run_to_the_next_day(launch, claude, monkeypatch):
     ui.push(welcome, "Start")
     assert "Choose the folder" in welcome.problem.cget("text")
 
+    welcome.key.set("sk-ant-wrong")
+    ui.push(welcome, "Try it with sample notes")
+    assert "was not accepted" in welcome.problem.cget("text")
+
     welcome.key.set(KEY)
     ui.push(welcome, "Try it with sample notes")
     ui.indexed()
@@ -18,7 +22,7 @@ def test_first_run_to_the_next_day(launch, claude, monkeypatch):
 
     claude.will([call("search_notes", query="oak"), call("list_notes"), call("list_notes")], cited_answer)
     ui.ask(QUESTION)
-    assert "It is oak  1 kitchen.md ." in ui.text()
+    assert "It is oak  1 ." in ui.text()
     assert "**" not in ui.text()
     assert "1 more step" in ui.text()
     ui.until(lambda: ui.titles() == ["A made-up title"])
@@ -31,4 +35,4 @@ def test_first_run_to_the_next_day(launch, claude, monkeypatch):
     assert ui.box.get() == "An unsent thought"
     assert ui.root.winfo_width() == 1000
     assert "Cited" in ui.text(ui.cards)
-    assert "about $" in ui.window.status.totals.cget("text")
+    assert "$0.0" in ui.window.status.settings.detail.cget("text")

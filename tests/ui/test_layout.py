@@ -4,7 +4,7 @@ from tests.support.files import write
 
 
 def shown_panes(ui):
-    panes = {"sidebar": ui.window.sidebar, "sources": ui.window.sources}
+    panes = {"sidebar": ui.window.sidebar, "sources": ui.window.right}
     return [name for name, pane in panes.items() if pane.winfo_ismapped()]
 
 
@@ -13,7 +13,7 @@ def test_a_narrow_window_has_one_side_pane_at_a_time(launch):
     assert shown_panes(ui) == ["sidebar", "sources"]
     ui.root.geometry("700x500")
     ui.until(lambda: shown_panes(ui) == ["sources"])
-    ui.choose("View", "Conversations")
+    ui.choose("View", "Sidebar")
     ui.until(lambda: shown_panes(ui) == ["sidebar"])
 
 

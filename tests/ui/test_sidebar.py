@@ -4,6 +4,7 @@ import pytest
 
 from notes_app.conversations.turns import Conversation
 from notes_app.ui.sidebar import date_group
+from tests.support.claude_server import STALL_BEFORE_HEADERS
 
 
 @pytest.mark.parametrize(
@@ -31,3 +32,26 @@ def test_a_conversation_is_found_by_its_words(launch, chat_export):
     ui.until(lambda: ui.titles() == ["birds"])
     ui.window.sidebar.step(1)
     ui.shows("A puffin.")
+
+
+def test_a_pinned_conversation_stays_on_top_and_a_long_title_ends_in_an_ellipsis(launch, chat_export):
+    ui = launch()
+    long_title = "a title that is far too long for any sidebar to show in full"
+    ui.app.imports.import_chats(chat_export({long_title: ["A puffin."], "fish": ["A herring."]}))
+    ui.until(lambda: len(ui.titles()) == 2)
+    assert next(title for title in ui.titles() if title != "fish").endswith("…")
+    last = ui.titles()[-1]
+    ui.window.sidebar.step(1)
+    ui.settle()
+    ui.window.sidebar.step(1)
+    ui.settle()
+    ui.choose("Conversation", "Pin or unpin")
+    ui.until(lambda: ui.titles()[0] == last)
+
+
+def test_a_conversation_shows_that_it_is_busy(ui, claude):
+    claude.will(STALL_BEFORE_HEADERS)
+    ui.send("A slow one")
+    ui.until(lambda: ui.titles() == ["● A slow one"])
+    ui.choose("Conversation", "Stop")
+    ui.until(lambda: ui.titles() == ["A slow one"])

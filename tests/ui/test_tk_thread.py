@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from notes_app import ui as ui_package
+from notes_app.ui.actions import OpenCitation, SaveAsNote
 from tests.support.claude_server import KEY, text
 from tests.support.window_driver import QUESTION, Driver, cited_answer
 
@@ -132,9 +133,12 @@ def start_and_ask(ui, claude):
 
 
 def use_the_reply(ui):
-    ui.click("1 kitchen.md")
-    ui.push(ui.dialog("kitchen.md"), "Close")
-    ui.click("Save as note")
+    ui.follow(OpenCitation)
+    ui.reads("kitchen.md")
+    ui.choose("View", "What was recalled")
+    ui.follow(SaveAsNote)
+    ui.push(ui.dialog("Save as note"), "Save")
+    ui.click("Scores", ui.cards)
     ui.click("Show the exact request", ui.cards)
     ui.push(ui.dialog("request"), "Close")
     ui.click("Exclude note", ui.cards)
@@ -143,12 +147,13 @@ def use_the_reply(ui):
 
 def visit_the_large_dialogs(ui):
     ui.choose("Edit", "Search everything…")
-    search = ui.dialog("Search")
-    search.query.set("sourdough")
-    ui.shows("sourdough.md", search.preview)
-    ui.push(search, "Close")
+    launcher = ui.window.launcher
+    launcher.query.set("sourdogh")
+    ui.shows("sourdough", launcher.list)
+    launcher.close()
     for menu, label, title in (
         ("View", "Index…", "Index"),
+        ("View", "Changes…", "Changes"),
         ("Help", "Keyboard", "Keyboard"),
         ("Help", "About", "About"),
     ):

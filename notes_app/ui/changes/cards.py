@@ -10,7 +10,7 @@ from notes_app.services.values import ChangeState, NoteChange
 from notes_app.ui.changes.actions import Apply, CardState, OpenChanged, ProposeAgain, Reject, ShowLines, Undo
 from notes_app.ui.changes.diff_lines import diff_lines
 from notes_app.ui.richtext.lines import GAP, Line, Run, boxed, button, clipped, dotted, icon, line, link, spaced, styled
-from notes_app.ui.richtext.markdown_tables import Room, shortened
+from notes_app.ui.richtext.room import Room, shortened
 
 # A diff of more lines than the first folds to the second. Each click on it then shows the third more.
 FOLD_ABOVE = 20

@@ -25,8 +25,7 @@ from notes_app.ui.dialogs.forget_memory import confirm_forgetting
 from notes_app.ui.dialogs.prompts import show_text
 from notes_app.ui.dialogs.save_note import save_as_note
 from notes_app.ui.messages import OpenClaudeSettings, OpenSource
-from notes_app.ui.richtext.markdown import CopyCode
-from notes_app.ui.richtext.markdown_inline import OpenLinked, OpenUrl
+from notes_app.ui.richtext.link_actions import CopyCode, OpenLinked, OpenUrl
 from notes_app.ui.toolkit import platform
 
 NO_REQUEST = "No request is kept for this reply: none was sent, or it held something that has been forgotten since."

@@ -12,7 +12,7 @@ from notes_app.ui.chat.running_turns import RunningTurn
 from notes_app.ui.chat.turn_lines import Look, turn_lines
 from notes_app.ui.richtext import markdown
 from notes_app.ui.richtext.lines import GAP, Line, line, link, pill
-from notes_app.ui.richtext.markdown_tables import Room
+from notes_app.ui.richtext.room import Room
 from notes_app.ui.richtext.view import RichText, index_of
 from notes_app.ui.toolkit.platform import MODIFIER_NAME
 from notes_app.ui.toolkit.theme import Theme

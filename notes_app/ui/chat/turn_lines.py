@@ -30,7 +30,7 @@ from notes_app.ui.richtext.lines import (
     spaced,
     styled,
 )
-from notes_app.ui.richtext.markdown_tables import Room
+from notes_app.ui.richtext.room import Room
 
 FOLD_ABOVE_CHARS = 12_000
 FOLDED_CHARS = 3000

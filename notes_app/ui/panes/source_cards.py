@@ -10,7 +10,7 @@ from notes_app.ui.citation_numbers import cited_passages, same_passage
 from notes_app.ui.labels import excerpt, icon_of, title_of
 from notes_app.ui.panes.reasons import reason_for, scores_of
 from notes_app.ui.richtext.lines import GAP, Line, Run, boxed, dotted, icon, line, link, pill, spaced
-from notes_app.ui.richtext.markdown_tables import Room, shortened
+from notes_app.ui.richtext.room import Room, shortened
 
 QUOTES_SHOWN = 3
 # Of a reply that cites nothing.

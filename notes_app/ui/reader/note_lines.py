@@ -27,10 +27,10 @@ from notes_app.ui.richtext.lines import (
     spaced,
     styled,
 )
+from notes_app.ui.richtext.link_actions import OpenLinked
 from notes_app.ui.richtext.markdown import render_block
-from notes_app.ui.richtext.markdown_inline import OpenLinked
-from notes_app.ui.richtext.markdown_tables import Room
 from notes_app.ui.richtext.marks import without_marks
+from notes_app.ui.richtext.room import Room
 
 MAX_PIECES_PER_LINE = 4
 MAX_FACTS = 24

@@ -17,8 +17,7 @@ from notes_app.ui.reader.note_lines import OpenNote, neighbour_lines
 from notes_app.ui.reader.note_text import NoteText, Opened
 from notes_app.ui.reader.picture_pane import PicturePane
 from notes_app.ui.richtext.lines import line
-from notes_app.ui.richtext.markdown import CopyCode
-from notes_app.ui.richtext.markdown_inline import OpenLinked, OpenUrl
+from notes_app.ui.richtext.link_actions import CopyCode, OpenLinked, OpenUrl
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.file_choosers import choose_new_file
 from notes_app.ui.toolkit.menus import Item, give_shortcuts

@@ -3,7 +3,6 @@
 from functools import lru_cache
 from typing import Any
 
-from pygments.lexers import get_all_lexers, get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, String
 
 from notes_app.ui.richtext.lines import Run
@@ -33,6 +32,8 @@ def highlighted(code: str, language: str) -> list[Run]:
 
 @lru_cache(maxsize=32)
 def _lexer_for(language: str) -> Any:
+    from pygments.lexers import get_all_lexers, get_lexer_by_name
+
     # Asked for a name that it does not know, Pygments reads every installed package's files to look for plug-ins.
     if not any(language in aliases for _, aliases, _, _ in get_all_lexers(plugins=False)):
         return None

@@ -27,10 +27,12 @@ from notes_app.ui.richtext.lines import (
     split_into_lines,
     styled,
 )
+from notes_app.ui.richtext.link_actions import CopyCode
 from notes_app.ui.richtext.markdown_inline import inline_runs
 from notes_app.ui.richtext.markdown_rules import with_note_syntax
-from notes_app.ui.richtext.markdown_tables import Room, table_lines
+from notes_app.ui.richtext.markdown_tables import table_lines
 from notes_app.ui.richtext.marks import MARK
+from notes_app.ui.richtext.room import Room
 
 MAX_PARSED_CHARS = 30_000
 _SMALLEST_HEADING = 3
@@ -46,11 +48,6 @@ _FENCE = re.compile(r"^[ \t]*(?:```|~~~)", re.MULTILINE)
 _TASK_BOXES = {"[ ] ": "square", "[x] ": "square-check"}
 _TASK_BOX_CHARS = 4
 _CALLOUT = re.compile(r"^\[!(?P<kind>[\w-]{1,30})\][-+]? *")
-
-
-@dataclass(frozen=True)
-class CopyCode:
-    code: str
 
 
 def render(text: str, room: Room, *, unfinished: bool = False) -> list[Line]:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from urllib.parse import unquote
 
 from markdown_it.tree import SyntaxTreeNode
 
 from notes_app.ui.richtext.lines import Run
+from notes_app.ui.richtext.link_actions import OpenLinked, OpenUrl
 from notes_app.ui.richtext.marks import MARK_START
 from notes_app.ui.toolkit.platform import is_web_link
 
@@ -16,18 +16,6 @@ _BARE_URL = re.compile(rf"https?://[^\s<>{MARK_START}]*[^\s<>.,;:!?)\]'\"{MARK_S
 _HAS_A_SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//")
 MAX_TIP_CHARS = 200
 _EMPHASIS_TAGS = {"strong": "bold", "em": "italic", "s": "struck"}
-
-
-@dataclass(frozen=True)
-class OpenUrl:
-    url: str
-
-
-@dataclass(frozen=True)
-class OpenLinked:
-    """A link to a note, by a name or a path. It may end in #heading."""
-
-    target: str
 
 
 def inline_runs(node: SyntaxTreeNode, tags: tuple[str, ...] = ()) -> Iterator[Run]:

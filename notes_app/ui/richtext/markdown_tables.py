@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import accumulate, zip_longest
 
 from markdown_it.tree import SyntaxTreeNode
@@ -11,6 +10,7 @@ from markdown_it.tree import SyntaxTreeNode
 from notes_app.ui.richtext.lines import HAIR, RULE, Line, Run, styled
 from notes_app.ui.richtext.markdown_inline import inline_runs
 from notes_app.ui.richtext.marks import MARK
+from notes_app.ui.richtext.room import Room
 from notes_app.ui.richtext.tags import tab_stops_tag
 
 # Columns widen by this many pixels at a time, so that a table that is streaming in does not shift at every word.
@@ -21,28 +21,10 @@ _GUTTER = "M "
 _NARROWEST_WRAPPED = "a word or two"
 # Against the body text, which is what is measured.
 _BOLD_RATIO = 1.18
-_SMALL_BOLD_RATIO = 1.08
 _WORD = re.compile(r"\s*\S+|\s+")
 
 Cell = list[Run]
 Row = list[Cell]
-
-
-@dataclass(frozen=True)
-class Room:
-    """The room there is for a table, in pixels."""
-
-    width: int
-    # It is here so that cached lines go when the font changes.
-    text_size: int
-    measure: Callable[[str], int]
-
-
-def shortened(title: str, room: Room, width: int) -> str:
-    """So that it fits the width in bold, with an ellipsis if it must."""
-    title = " ".join(title[:200].split())
-    needs = room.measure(title) * _SMALL_BOLD_RATIO
-    return title if needs <= width else title[: max(int(len(title) * width / needs) - 1, 1)].rstrip() + "…"
 
 
 def table_lines(table: SyntaxTreeNode, room: Room, is_marked: Callable[[SyntaxTreeNode], bool]) -> Iterator[Line]:

@@ -9,8 +9,8 @@ from typing import Any
 
 from notes_app.ui.richtext.lines import Line, Picture
 from notes_app.ui.richtext.links import Links
-from notes_app.ui.richtext.markdown_tables import Room
 from notes_app.ui.richtext.pictures import Pictures
+from notes_app.ui.richtext.room import Room
 from notes_app.ui.richtext.tags import define_tags, place_right_end, tab_stops_of
 from notes_app.ui.toolkit.keys import SELECT_ALL, bind_key, focus_next, focus_previous
 from notes_app.ui.toolkit.theme import Theme

@@ -38,22 +38,26 @@ def _row(
     depth: int, radius: int, fill: str, border: str, thickness: int, ground: str
 ) -> tuple[tuple[bytes, ...], bytes]:
     """The pixels at the left end of a row that lies so deep in the box, and the pixel of its middle."""
+    inner, edge = _rgb(fill), _rgb(border)
     pixels = []
     for x in range(radius + 1):
-        inside = radius - math.hypot(max(radius - x - 0.5, 0), max(radius - depth - 0.5, 0))
-        colour = _mixed(_rgb(border), _rgb(fill), inside + 0.5 - thickness)
-        if ground:
-            pixels.append(_mixed(_rgb(ground), colour, inside + 0.5) + b"\xff")
-        else:
-            pixels.append(colour + _mixed(b"\0", b"\xff", inside + 0.5))
+        inside = radius + 0.5 - math.hypot(max(radius - x - 0.5, 0), max(radius - depth - 0.5, 0))
+        colour = _mixed(edge, inner, inside - thickness)
+        pixels.append(
+            _mixed(_rgb(ground), colour, inside) + b"\xff" if ground else colour + _mixed(b"\0", b"\xff", inside)
+        )
     return tuple(pixels[:-1]), pixels[-1]
 
 
 def _mixed(under: bytes, over: bytes, share: float) -> bytes:
-    share = min(max(share, 0), 1)
+    if share <= 0 or under == over:
+        return under
+    if share >= 1:
+        return over
     return bytes(round(low + (high - low) * share) for low, high in zip(under, over, strict=True))
 
 
+@cache
 def _rgb(colour: str) -> bytes:
     return bytes.fromhex(colour.removeprefix("#"))
 

@@ -51,7 +51,7 @@ def test_a_conflict_offers_to_ask_again(proposed, notes, claude):
 
 def test_proposals_wait_in_the_changes_view_after_a_restart(proposed, launch, notes):
     ui = launch()
-    ui.until(lambda: ui.window.sidebar.changes.cget("text") == "Changes · 2 waiting")
+    ui.until(lambda: ui.window.sidebar.changes.detail.cget("text") == "2 waiting")
     ui.window.sidebar.changes.invoke()
     view = ui.dialog("Changes").view
     ui.click("Apply", view, which=0)

@@ -14,7 +14,7 @@ def test_a_shortcut_does_not_also_edit_the_text(launch):
     ui.box.text.mark_set("insert", "1.0")
     # On X11 this key would delete to the end of the line.
     ui.press(ui.box.text, "Mod-k")
-    assert ui.dialog("Search")
+    assert ui.window.launcher.is_open
     assert ui.box.get() == "A question"
 
 
@@ -27,3 +27,31 @@ def test_a_mention_is_completed(ui):
 
 def listboxes(parent):
     return [widget for widget in parent.winfo_children() if widget.winfo_class() == "Listbox"]
+
+
+def completed(ui, typed):
+    ui.box.set(typed)
+    ui.until(lambda: ui.box.mentions.is_open)
+    ui.press(ui.box.text, "Return")
+    return ui.box.get()
+
+
+def test_a_wikilink_is_completed_from_a_title_with_a_typing_error(ui):
+    assert completed(ui, "Summarise [[sourdogh") == "Summarise [[bread]] "
+
+
+def test_a_saved_prompt_can_be_added_and_waits_for_its_note(ui):
+    ui.choose("Conversation", "Saved prompts…")
+    dialog = ui.dialog("Saved prompts")
+    ui.push(dialog, "Add")
+    dialog.name.set("Quiz")
+    dialog.text.insert("1.0", "Quiz me on {note} now")
+    ui.push(dialog, "Save")
+    assert completed(ui, "/qui") == "Quiz me on [[ now"
+    assert len(ui.app.settings.read().prompts) == 4
+
+
+def test_the_model_is_chosen_in_the_box(ui):
+    next(item for item in ui.box.model.choices() if item.label == "Opus 5.6").command()
+    ui.until(lambda: ui.box.model.cget("text") == "Opus 5.6")
+    assert ui.app.settings.read().model == "claude-opus-5-6"

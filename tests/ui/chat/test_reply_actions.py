@@ -1,5 +1,7 @@
 import json
 
+from notes_app.ui.actions import SaveAsNote
+
 
 def test_code_is_copied_alone(answered):
     answered.click("Copy", which=0)
@@ -8,7 +10,7 @@ def test_code_is_copied_alone(answered):
 
 def test_each_save_makes_a_new_note_that_links_to_its_sources(answered, notes):
     for _ in range(2):
-        answered.click("Save as note")
+        answered.follow(SaveAsNote)
         answered.push(answered.dialog("Save as note"), "Save")
     saved = sorted(notes.glob("20*.md"))
     assert len(saved) == 2

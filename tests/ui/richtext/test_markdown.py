@@ -1,8 +1,8 @@
 import pytest
 
+from notes_app.ui.richtext.link_actions import OpenUrl
 from notes_app.ui.richtext.markdown import render
-from notes_app.ui.richtext.markdown_inline import OpenUrl
-from notes_app.ui.richtext.markdown_tables import Room
+from notes_app.ui.richtext.room import Room
 
 ROOM = Room(width=40, text_size=11, measure=len)
 

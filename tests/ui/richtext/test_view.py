@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from notes_app.ui.richtext.lines import line, link
 from notes_app.ui.richtext.markdown import render
-from notes_app.ui.richtext.markdown_tables import Room
+from notes_app.ui.richtext.room import Room
 from notes_app.ui.richtext.view import RichText
 
 

@@ -1,0 +1,98 @@
+from notes_app.app import NotesApp
+from notes_app.core.hits import Hit
+from notes_app.ui.actions import OpenCitation
+from notes_app.ui.messages import OpenSource
+from notes_app.ui.panes.source_cards import OpenCard
+from tests.support.attachments import picture
+from tests.support.claude_server import cite, text
+from tests.support.documents import SAMPLES
+from tests.support.files import write
+
+
+def marked(reader):
+    return reader.view.text.get("marked.first", "marked.last").strip()
+
+
+def open_note(ui, path):
+    ui.context.pump.post(OpenSource(Hit("note", "", path=path, lines=(1, 1))))
+    return ui.reads(path)
+
+
+def test_a_citation_opens_its_note_rendered_with_the_lines_marked(answered):
+    ui = answered
+    ui.follow(OpenCitation)
+    reader = ui.reads("kitchen.md")
+    assert marked(reader) == "Going with oiled oak."
+    assert "#home" in ui.text(reader.view)
+    assert "## Worktop" not in ui.text(reader.view)
+    ui.choose("Note", "Source or picture")
+    assert marked(reader).split() == ["11", "Going", "with", "oiled", "oak."]
+
+
+def test_a_note_that_changed_shows_what_claude_saw(answered, notes):
+    ui = answered
+    write(notes, {"kitchen.md": "We changed our minds."})
+    ui.follow(OpenCard, ui.cards, which=0)
+    shown = ui.text(ui.reads("kitchen.md").view)
+    assert "has changed" in shown
+    assert "oiled oak" in shown
+
+
+def test_links_backlinks_back_and_forward(ui):
+    reader = open_note(ui, "kitchen.md")
+    ui.click("quotes", reader.view)
+    ui.reads("quotes.md")
+    ui.shows("Linked from\nkitchen", reader.view)
+    ui.choose("Note", "Back")
+    ui.reads("kitchen.md")
+    ui.choose("Note", "Forward")
+    ui.reads("quotes.md")
+    ui.choose("Note", "Ask about this")
+    assert ui.box.get() == "@quotes.md "
+
+
+def test_a_wikilink_in_a_reply_opens_the_reader(ui, claude):
+    claude.will([text("See [[Boiler|the boiler]].")])
+    ui.ask("Where?")
+    ui.click("the boiler")
+    assert "Serviced" in ui.text(ui.reads("Boiler.md").view)
+
+
+def test_a_long_note_is_drawn_in_part_and_find_reaches_all_of_it(ui, notes):
+    write(notes, {"long.md": "".join(f"Paragraph {number} 🌱 of many.\n\n" for number in range(20_000))})
+    reader = open_note(ui, "long.md")
+    assert len(reader.view.lines) < 1000
+    ui.choose("Note", "Find in the note")
+    reader.find_bar.field.set("PARAGRAPH 19998")
+    ui.until(lambda: reader.find_bar.count.cget("text") == "1 of 1")
+    assert marked(reader) == "Paragraph 19998 🌱 of many."
+
+
+def test_an_open_note_follows_its_file_and_its_exclusion(ui, notes):
+    reader = open_note(ui, "Boiler.md")
+    write(notes, {"Boiler.md": "Replaced in May."})
+    ui.shows("Replaced in May.", reader.view)
+    ui.app.notes.exclude("Boiler.md")
+    ui.shows("hidden or excluded", reader.view)
+    assert "Replaced in May." not in ui.text(reader.view)
+
+
+def test_an_embedded_picture_is_shown(ui, notes):
+    ui.app.settings.change(read_pictures=False)
+    write(notes, {"red.png": picture("red"), "with.md": "![[red.png]]\n\n![](https://example.com/a.png)"})
+    reader = open_note(ui, "with.md")
+    ui.until(lambda: "red.png" not in ui.text(reader.view))
+    assert (
+        sum(isinstance(run.picture, str) and run.picture != "" for line in reader.view.lines for run in line.runs) == 1
+    )
+
+
+def test_a_workbook_shows_the_cited_sheet_with_its_own_row_numbers(launch, tmp_path, claude):
+    with NotesApp() as app:
+        app.notes.choose_folder(write(tmp_path / "folder", {"book.xlsx": (SAMPLES / "book.xlsx").read_bytes()}))
+    ui = launch()
+    ui.indexed()
+    claude.will(lambda request: [cite(request, "Okonkwo is coming.", "Okonkwo")])
+    ui.ask("Is Okonkwo among the guests?")
+    ui.follow(OpenCitation)
+    assert ui.text(ui.reads("book.xlsx").view).split()[-4:] == ["Sheet", "Guests", "1", "Okonkwo"]
