@@ -165,8 +165,9 @@ class Driver(TkDriver):
         return found
 
     def push(self, parent, label):
+        """An icon's label is its tooltip, without the key."""
         buttons = [widget for widget in descendants(parent) if isinstance(widget, ttk.Button | ttk.Checkbutton)]
-        next(button for button in buttons if button.cget("text") == label).invoke()
+        next(button for button in buttons if button.cget("text").partition(" (")[0] == label).invoke()
         self.settle()
 
     def all_text(self, dialog):

@@ -90,7 +90,8 @@ def _links_and_cost(shown: Shown, is_selected: bool) -> Line:
     if turn.has_recalled:
         facts.append(f"{sum(not hit.source.is_attachment for hit in turn.recalled):,} recalled")
     if shown.usage.cost is not None:
-        facts.append(dollars(shown.usage.cost))
+        guess = " (estimated at the highest price)" if shown.usage.unpriced_calls else ""
+        facts.append(dollars(shown.usage.cost) + guess)
     if facts:
         tip = str(shown.usage) if shown.usage.tokens else ""
         runs.append(Run(dotted(*facts), ("accent" if is_selected else "muted",), ShowSources(turn.id), tip=tip))

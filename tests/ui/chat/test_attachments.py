@@ -7,6 +7,7 @@ import pytest
 from notes_app.app import NotesApp
 from notes_app.core.errors import NotesError
 from notes_app.notes.pictures.child import picture_of
+from notes_app.ui.actions import EditQuestion, OpenAttachment, OpenCitation
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.clipboard import offer_in
 from tests.support.attachments import colours_sent, noise, png, saved
@@ -52,14 +53,14 @@ def paste(ui, **types):
 
 
 def colour_shown(ui, title):
-    pane = ui.dialog(title).picture
+    pane = ui.reads(title).picture
     image = ui.until(lambda: pane.image)
     return image.get(image.width() // 2, image.height() // 2)
 
 
 def test_the_button_attaches_a_picture_that_goes_with_the_question(ui, claude, door, monkeypatch):
     monkeypatch.setattr(filedialog, "askopenfilenames", lambda **_: (str(door),))
-    ui.push(ui.box, "Attach…")
+    ui.push(ui.box, "Attach files")
     ui.ask("What is this?")
     assert (colours_sent(claude.requests[-1]), chips(ui)) == (["red"], [])
 
@@ -129,7 +130,7 @@ def test_they_come_back_if_the_question_cannot_be_stored(attached, door, monkeyp
 
 def test_an_edited_question_keeps_them(attached, claude):
     attached.ask("What is this?")
-    attached.click("Edit")
+    attached.follow(EditQuestion)
     attached.ask("And its colour?")
     assert colours_sent(claude.requests[-1]) == ["red"]
 
@@ -137,7 +138,11 @@ def test_an_edited_question_keeps_them(attached, claude):
 def test_the_question_shows_a_thumbnail_that_opens_the_picture(attached, claude, door):
     attached.ask("What is this?")
     door.unlink()
-    assert len(attached.chat.transcript.text.image_names()) == 1
+    assert any(
+        run.picture and isinstance(run.action, OpenAttachment)
+        for line in attached.chat.transcript.lines
+        for run in line.runs
+    )
     attached.click("[door}")
     assert colour_shown(attached, door.name) == (255, 0, 0)
 
@@ -149,8 +154,8 @@ def test_a_citation_opens_the_stored_copy(ui, claude, tmp_path):
     (tmp_path / "run.log").unlink()
     claude.will(lambda request: [cite(request, "It broke", "boom")])
     ui.ask("Why?")
-    ui.click("1 run.log")
-    assert "boom" in ui.dialog("run.log, line 3").view.text.get("marked.first", "marked.last")
+    ui.follow(OpenCitation)
+    assert "boom" in ui.reads("run.log").view.text.get("marked.first", "marked.last")
 
 
 def test_a_reply_shows_that_claude_looked_and_at_what(ui, claude, tmp_path):

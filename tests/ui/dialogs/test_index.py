@@ -25,7 +25,7 @@ def test_indexing_is_paused_and_resumed(ui, notes):
     ui.window.open_index()
     dialog = ui.dialog("Index")
     ui.push(dialog, "Pause")
-    ui.until(lambda: ui.window.status.label.cget("text") == "Indexing is paused")
+    ui.until(lambda: ui.window.status.index.detail.cget("text") == "paused")
     write(notes, {f"checkout/{number}.md": f"File {number}" for number in range(60)} | {"x.png": "x"})
     assert not notes_holding(ui, "File")
 
@@ -72,7 +72,7 @@ def test_a_saved_note_does_not_wait_for_a_picture(ui, notes, monkeypatch):
     monkeypatch.setattr(IsolatedRecogniser, "read", read_when_released)
     try:
         write(notes, {"sign.png": screenshot("Herons nest here")})
-        ui.until(lambda: started.is_set() and "Reading pictures" in ui.window.status.label.cget("text"))
+        ui.until(lambda: started.is_set() and "Reading pictures" in str(ui.window.status.index_state.progress))
         write(notes, {"ferry.md": "The ferry leaves at nine."})
         ui.until(lambda: notes_holding(ui, "ferry") == ["ferry.md"])
     finally:

@@ -3,7 +3,7 @@ from notes_app.core.hits import Hit
 from notes_app.ui.actions import OpenCitation
 from notes_app.ui.messages import OpenSource
 from notes_app.ui.panes.source_cards import OpenCard
-from tests.support.attachments import picture
+from tests.support.attachments import png
 from tests.support.claude_server import cite, text
 from tests.support.documents import SAMPLES
 from tests.support.files import write
@@ -79,7 +79,7 @@ def test_an_open_note_follows_its_file_and_its_exclusion(ui, notes):
 
 def test_an_embedded_picture_is_shown(ui, notes):
     ui.app.settings.change(read_pictures=False)
-    write(notes, {"red.png": picture("red"), "with.md": "![[red.png]]\n\n![](https://example.com/a.png)"})
+    write(notes, {"red.png": png(), "with.md": "![[red.png]]\n\n![](https://example.com/a.png)"})
     reader = open_note(ui, "with.md")
     ui.until(lambda: "red.png" not in ui.text(reader.view))
     assert (

@@ -11,7 +11,11 @@ def texts(markdown, **options):
     return ["".join(run.text for run in line.runs) for line in render(markdown, ROOM, **options)]
 
 
-def test_only_links_to_the_web_can_be_followed():
+def rows(table):
+    return list(filter(None, texts(table)))
+
+
+def test_only_links_to_the_web_or_to_notes_can_be_followed():
     lines = render("[safe](https://example.org) [unsafe](file:///etc/passwd) ![x](https://example.org/x.png)", ROOM)
     assert [run.action for run in lines[0].runs if run.action] == [OpenUrl("https://example.org")]
 
@@ -26,12 +30,25 @@ def test_emphasis_that_is_still_streaming_shows_no_asterisks():
 
 
 def test_a_table_that_fits_has_columns():
-    assert texts("| a | b |\n|---|---|\n| 1 | 2 |") == ["a\tb", "1\t2"]
+    assert rows("| a | b |\n|---|---|\n| 1 | 2 |") == ["a\tb", "1\t2"]
+
+
+def test_cells_wrap_within_their_column():
+    table = "| a | b |\n|---|---|\n| 1 | one two three four five six seven eight nine |"
+    assert rows(table)[1:] == ["1\tone two three four five six", "\tseven eight nine"]
+
+
+def test_code_in_a_list_keeps_its_own_indent_and_the_lists():
+    lines = render("- item\n\n  ```\n  if x:\n      y\n  ```", ROOM)
+    assert [(line.runs[0].text, "inset1" in line.tags) for line in lines if "code" in line.tags] == [
+        ("if x:", True),
+        ("    y", True),
+    ]
 
 
 def test_a_table_that_is_too_wide_becomes_cards():
-    long_cell = "x" * 50
-    assert f"b  {long_cell}" in texts(f"| a | b |\n|---|---|\n| 1 | {long_cell} |")
+    cell = "x" * 20
+    assert f"d  {cell}" in texts(f"|a|b|c|d|\n|-|-|-|-|\n|{cell}|{cell}|{cell}|{cell}|")
 
 
 @pytest.mark.parametrize(
