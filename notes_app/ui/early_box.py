@@ -19,8 +19,16 @@ class EarlyBox(tk.Text):
         self.bind("<Return>", lambda _: "break")
         self.focus_set()
 
-    def hand_over(self) -> str:
-        """It is gone afterwards."""
-        typed = self.get("1.0", "end-1c")
-        self.destroy()
-        return typed
+    def hand_over(self, box: tk.Text) -> None:
+        """It keeps the focus until the real box is on the screen, so keys that are on their way are passed on."""
+
+        def pass_on(event: "tk.Event[tk.Misc]") -> str:
+            if event.char.isprintable():
+                box.insert("end", event.char)
+            return "break"
+
+        box.insert("end", self.get("1.0", "end-1c"))
+        self.delete("1.0", "end")
+        self.lower()
+        self.configure(takefocus=False)
+        self.bind("<Key>", pass_on)

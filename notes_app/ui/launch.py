@@ -104,7 +104,7 @@ class Launcher:
 
         try:
             self.session = Session(self.root, self._scale, self._service, loaded, self.quit)
-            self.session.window.chat.composer.text.insert("end", self.early_box.hand_over())
+            self.early_box.hand_over(self.session.window.chat.composer.text)
         except Exception as error:
             threading.Thread(target=_report_failure, args=(error, self._news), daemon=True).start()
             self._timer = self.root.after(LOAD_CHECK_MS, self._check_on_loader)

@@ -2,7 +2,6 @@
 
 import tkinter as tk
 from collections.abc import Callable, Iterable, Sequence
-from difflib import SequenceMatcher
 from functools import lru_cache
 from tkinter import ttk
 from typing import Any
@@ -19,6 +18,8 @@ from notes_app.ui.toolkit.tooltips import Tooltip
 READING_WIDTH = 760
 ROOM_STEP = 20
 LEAST_ROOM = 200
+# Not worth comparing.
+FEW_LINES = 3
 _STAND_IN_TAG = "picture"
 
 
@@ -149,10 +150,9 @@ class RichText(ttk.Frame):
         self._follow_width()
 
     def _rewrite(self, first_row: int, old: Sequence[Line], new: Sequence[Line]) -> None:
-        changes = SequenceMatcher(None, old, new).get_opcodes()
         self.text.configure(state="normal")
         # From the bottom up, so that the rows of the changes still to come do not move.
-        for kind, old_start, old_end, new_start, new_end in reversed(changes):
+        for kind, old_start, old_end, new_start, new_end in reversed(_steps_between(old, new)):
             if kind != "equal":
                 self.text.delete(index_of(first_row + old_start), index_of(first_row + old_end))
                 self._insert(first_row + old_start, new[new_start:new_end])
@@ -269,6 +269,15 @@ def index_of(row: int) -> str:
 def _row_of(index: str) -> int:
     line_number, _column = index.split(".")
     return int(line_number) - 1
+
+
+def _steps_between(old: Sequence[Line], new: Sequence[Line]) -> list[tuple[str, int, int, int, int]]:
+    """difflib would give up on lines that come often, such as gaps, and have a whole reply drawn anew."""
+    if min(len(old), len(new)) <= FEW_LINES:
+        return [("replace", 0, len(old), 0, len(new))]
+    from rapidfuzz.distance import Indel
+
+    return list(Indel.opcodes(old, new).as_list())
 
 
 def _count_same(old: Iterable[Line], new: Iterable[Line]) -> int:
