@@ -17,8 +17,8 @@ _SHEETS = (".xlsx", ".xls", ".ods", ".csv", ".tsv")
 _EMBED = re.compile(r"!\[\[([^\[\]|\n]{1,200})[^\[\]\n]{0,200}\]\]")
 _TASK = re.compile(r"^[ \t]*[-*+] \[(.)\] ", re.MULTILINE)
 _HEADING = re.compile(r"#[^ ]{0,5} ")
-# The line under a table's head, and the bars at either end of a row.
-_TABLE_FRAME = re.compile(r"^[-|: ]+$|^\| ?| ?\|$", re.MULTILINE)
+_TABLE_RULE = re.compile(r"^[-|: ]+$", re.MULTILINE)
+_TABLE_ROW = re.compile(r"^\|(.*)\|[ \t]*$", re.MULTILINE)
 
 
 def note_name(note: Source) -> str:
@@ -61,8 +61,13 @@ def excerpt(hit: Hit, chars: int) -> str:
     """The start of a passage as prose. It has no headings, because the title above it says what they would."""
     rows = _without_front_matter(hit.text).split("\n")
     body = "\n".join(row for row in rows if not _HEADING.match(row))
-    prose = _TABLE_FRAME.sub("", plain_prose(_TASK.sub(_as_box, _EMBED.sub(r"\1", body))))
+    prose = plain_prose(_TASK.sub(_as_box, _EMBED.sub(r"\1", body)))
+    prose = _TABLE_ROW.sub(_as_list, _TABLE_RULE.sub("", prose)).strip().removesuffix(";")
     return clipped(prose or hit.text, chars)
+
+
+def _as_list(row: re.Match[str]) -> str:
+    return ", ".join(cell.strip() for cell in row[1].split("|") if cell.strip()) + ";"
 
 
 def _as_box(task: re.Match[str]) -> str:

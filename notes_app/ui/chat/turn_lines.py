@@ -36,6 +36,8 @@ FOLD_ABOVE_CHARS = 12_000
 FOLDED_CHARS = 3000
 # So many tool uses are named while their list is folded.
 NAMED_TOOL_USES = 2
+# They share this much room.
+BRIEF_CHARS = 76
 SHORT_CHARS = 120
 # Of the width.
 SHORT_SHARE = 0.8
@@ -160,7 +162,7 @@ def _tool_uses_in_brief(uses: list[ToolUse]) -> str:
     """That Claude looked at a picture is not left to "more steps"."""
     looks_first = sorted(uses, key=lambda use: use.looked_at is None)
     named = [use for use in uses if any(use is other for other in looks_first[:NAMED_TOOL_USES])]
-    names = [clipped(use.summary, 38) for use in named]
+    names = [clipped(use.summary, BRIEF_CHARS // len(named)) for use in named]
     if len(uses) > NAMED_TOOL_USES:
         names.append(counted(len(uses) - NAMED_TOOL_USES, "more step"))
     return dotted(*names)

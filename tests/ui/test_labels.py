@@ -1,0 +1,7 @@
+from notes_app.core.hits import Hit
+from notes_app.ui.labels import excerpt
+
+
+def test_a_table_in_an_excerpt_keeps_its_rows_apart():
+    table = "## Prices\n\n| Material | Price |\n|---|---:|\n| Oak | £1,460 |\n| Quartz | £2,900 |\n"
+    assert excerpt(Hit(kind="note", text=table, score=1), 200) == "Material, Price; Oak, £1,460; Quartz, £2,900"
