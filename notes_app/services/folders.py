@@ -41,7 +41,7 @@ class FolderService:
             main=not folder.key,
             missing=not folder.root.is_dir(),
             notes=indexer.count(folder),
-            skipped=len(indexer.skipped(folder)),
+            skipped=len(self._parts.upkeep.skipped(folder)),
         )
 
     def add(self, location: str | Path, name: str | None = None) -> None:

@@ -15,6 +15,9 @@ _FILE_NAME_CHARS = 30
 _SHEETS = (".xlsx", ".xls", ".ods", ".csv", ".tsv")
 # What follows the name of an embedded file is its size.
 _EMBED = re.compile(r"!\[\[([^\[\]|\n]{1,200})[^\[\]\n]{0,200}\]\]")
+_LINK = re.compile(r"!?\[([^\[\]\n]{0,300})\]\([^()\s]{1,500}\)")
+_EMPHASIS = re.compile(r"(?<![\w*])([_*])([^\s_*][^_*\n]{0,200}?)\1(?![\w*])")
+_QUOTATION_MARKS = re.compile(r"^(?:> ?)+(?:\[![\w-]{1,30}\][-+]? ?)?", re.MULTILINE)
 _TASK = re.compile(r"^[ \t]*[-*+] \[(.)\] ", re.MULTILINE)
 _HEADING = re.compile(r"#[^ ]{0,5} ")
 _TABLE_RULE = re.compile(r"^[-|: ]+$", re.MULTILINE)
@@ -61,7 +64,8 @@ def excerpt(hit: Hit, chars: int) -> str:
     """The start of a passage as prose. It has no headings, because the title above it says what they would."""
     rows = _without_front_matter(hit.text).split("\n")
     body = "\n".join(row for row in rows if not _HEADING.match(row))
-    prose = plain_prose(_TASK.sub(_as_box, _EMBED.sub(r"\1", body)))
+    body = _QUOTATION_MARKS.sub("", _LINK.sub(r"\1", _EMBED.sub(r"\1", body)))
+    prose = plain_prose(_EMPHASIS.sub(r"\2", _TASK.sub(_as_box, body)))
     prose = _TABLE_ROW.sub(_as_list, _TABLE_RULE.sub("", prose)).strip().removesuffix(";")
     return clipped(prose or hit.text, chars)
 
@@ -84,7 +88,7 @@ def index_in_brief(state: IndexState) -> str:
     if state.paused:
         return "paused"
     if state.progress:
-        return str(state.progress)
+        return f"{state.progress.done:,} of {state.progress.total:,}" if state.progress.total else "working"
     if state.cancelled or state.problem:
         return "cancelled" if state.cancelled else "needs a look"
     return f"{state.skipped:,} skipped" if state.skipped else "up to date"

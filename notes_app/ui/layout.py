@@ -38,6 +38,8 @@ class Layout:
         self._text_size = theme.size
         # The right pane's width before the reader widened it.
         self._width_without_reader: int | None = None
+        # The reader had less room than it wants, so it grows with the window.
+        self._is_reader_squeezed = False
 
     def arrange(self, sidebar: tk.Widget, conversation: tk.Widget, sources: tk.Widget, state: WindowState) -> None:
         """This is a step of its own because the three are children of `panes`, and so are made after it."""
@@ -69,12 +71,8 @@ class Layout:
         if is_wanted:
             self.reveal(pane)
         if is_wanted and self._width_without_reader is None:
-            self._width_without_reader = width = self._width_of(pane)
-            sidebar = (
-                self._width_of(self.sidebar) if not self.sidebar.cramped and not self.sidebar.hidden_by_user else 0
-            )
-            spare = self.panes.winfo_width() - sidebar - self._theme.text_px(ROOMY_CONVERSATION)
-            self.panes.paneconfigure(pane.widget, width=max(width, min(self._theme.text_px(READER_WIDTH), spare)))
+            self._width_without_reader = self._width_of(pane)
+            self._widen_reader(self._width_without_reader)
         elif not is_wanted and self._width_without_reader is not None:
             self.panes.paneconfigure(pane.widget, width=self._width_without_reader)
             self._width_without_reader = None
@@ -85,6 +83,14 @@ class Layout:
         enlargement = self._theme.text_px(100) / 100
         width = (pane is self.sources and self._width_without_reader) or pane.widget.winfo_width()
         return PaneState(pane.hidden_by_user, width=round(width / enlargement))
+
+    def _widen_reader(self, at_least: int) -> None:
+        has_sidebar = not self.sidebar.cramped and not self.sidebar.hidden_by_user
+        sidebar = self._width_of(self.sidebar) if has_sidebar else 0
+        spare = self.panes.winfo_width() - sidebar - self._theme.text_px(ROOMY_CONVERSATION)
+        wanted = self._theme.text_px(READER_WIDTH)
+        self._is_reader_squeezed = spare < wanted
+        self.panes.paneconfigure(self.sources.widget, width=max(at_least, min(wanted, spare)))
 
     def _add_side(self, widget: tk.Widget, width: int) -> None:
         self.panes.add(
@@ -112,3 +118,5 @@ class Layout:
             if cramped != pane.cramped:
                 pane.cramped = cramped
                 self.panes.paneconfigure(pane.widget, hide=cramped or pane.hidden_by_user)
+        if self._width_without_reader is not None and self._is_reader_squeezed:
+            self._widen_reader(self._width_without_reader)

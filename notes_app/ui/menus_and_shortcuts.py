@@ -31,7 +31,7 @@ def install_menus(window: MainWindow, service: WindowService, quit_: Callable[[]
         Menu("File", _file(window, quit_)),
         Menu("Edit", _edit(window)),
         Menu("Conversation", _conversation(window)),
-        Menu("Note", list(window.right.commands)),
+        Menu("Note", [Item("Go to the note", window.right.focus_reader, "Mod-Shift-L"), *window.right.commands]),
         Menu("Memory", _memory(window)),
         Menu("View", _view(window)),
         Menu("Help", _help(window, service)),

@@ -61,8 +61,10 @@ class RightPane(ttk.Frame):
         for item, icon in self.commands.items():
             tip = with_key(item.label, item.shortcut)
             button = icon_button(self._tools, self._context.theme, icon, tip, item.command, "PanelIcon.TButton")
-            button.pack(side="left")
+            button.grid(row=0, column=len(self._buttons))
             self._buttons.append(button)
+        self.bind("<Configure>", lambda _: self._fit_buttons())
+        self._fit_buttons()
         reader = Reader(self, self._context, self._enable_buttons)
         for widget in (reader, *self._buttons):
             give_shortcuts(widget)
@@ -82,6 +84,20 @@ class RightPane(ttk.Frame):
             self._show_tab()
             self._enable_buttons()
         self._tab_changed(True)
+
+    def focus_reader(self) -> None:
+        self._in_reader().view.text.focus_set()
+
+    def _fit_buttons(self) -> None:
+        """In a narrow pane the least needed give way. The Note menu has them all."""
+        back, forward, find, switch, ask, elsewhere = self._buttons
+        room = self.winfo_width() - sum(tab.winfo_reqwidth() for tab in self._tabs) - self._context.theme.px(24)
+        for button in (back, ask, elsewhere, find, switch, forward):
+            room -= button.winfo_reqwidth()
+            if room >= 0:
+                button.grid()
+            else:
+                button.grid_remove()
 
     def _in_reader(self) -> "Reader":
         self.show_reader()
@@ -111,4 +127,5 @@ class RightPane(ttk.Frame):
 
     def _offer_other_commands(self) -> None:
         if items := self._in_reader().other_commands():
-            pop_up_below(self._buttons[-1], self._context.theme, items)
+            button = self._buttons[-1]
+            pop_up_below(button if button.winfo_ismapped() else self._tabs[-1], self._context.theme, items)

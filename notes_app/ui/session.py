@@ -74,6 +74,8 @@ class Session:
             root.createcommand("::tk::mac::ShowPreferences", self.window.dialogs.open_settings)
             root.createcommand("::tk::mac::ReopenApplication", lambda: come_forward(root))
         root.update_idletasks()
+        # As a callback, so that a failure is reported and the window still opens.
+        root.after_idle(platform.serve_screen_readers, root, self.window.unlabelled_controls())
 
         loaded.background.start()
         threading.Thread(

@@ -97,7 +97,7 @@ class MainWindow:
         """It is made when it is first wanted, so that the window opens sooner."""
         from notes_app.ui.launcher.panel import LauncherPanel
 
-        return LauncherPanel(self.context, self.menus)
+        return LauncherPanel(self.context, self.menus, self.right.focus_reader)
 
     def open_launcher(self, typed: str = "") -> None:
         self.launcher.open(typed)
@@ -108,6 +108,8 @@ class MainWindow:
         elif request.question is not None:
             self.new_conversation()
             self.chat.composer.add(request.question)
+        elif not self.context.root.grab_current():
+            self.focus_question()
 
     def conversation_commands(self) -> list[Item]:
         is_pinned = self.chat.conversation in self.sidebar.pinned
@@ -124,6 +126,15 @@ class MainWindow:
         conversation = self.chat.conversation
         pinned = conversation not in self.sidebar.pinned
         self.context.change_data(lambda: app.conversations.set_pinned(conversation, pinned))
+
+    def unlabelled_controls(self) -> dict[tk.Misc, str]:
+        return {
+            self.sidebar.tree: "Conversations",
+            self.sidebar.find: "Find a conversation",
+            self.chat.transcript.text: "Conversation",
+            self.chat.composer.text: "Question",
+            self.sources.cards.text: "Recalled",
+        }
 
     def current_state(self) -> WindowState:
         return WindowState(
@@ -170,7 +181,7 @@ class MainWindow:
         pump.on(AskIn, root, self._ask_in)
         pump.on(OpenClaudeSettings, root, lambda _: self.dialogs.open_settings(SettingsPage.CLAUDE))
         pump.on(RevealSourcesPane, root, lambda _: self._show_recalled())
-        pump.on(AskAbout, root, lambda event: self.chat.composer.add(f"{as_mention(event.note.label)} "))
+        pump.on(AskAbout, root, self._ask_about)
         pump.on(SettingsChanged, root, self._settings_changed)
 
     def _first_field(self) -> tk.Widget:
@@ -207,6 +218,10 @@ class MainWindow:
                 self._open_conversation(OpenConversation(event.hit.conversation, message=int(source.key)))
             case _:
                 assert_never(event.hit.kind)
+
+    def _ask_about(self, event: AskAbout) -> None:
+        mention = f"{as_mention(event.note.label)} "
+        self.chat.composer.add("" if mention in self.chat.composer.get() else mention)
 
     def _ask_in(self, event: AskIn) -> None:
         if self.chat.conversation != event.conversation:

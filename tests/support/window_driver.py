@@ -61,10 +61,14 @@ class TkDriver:
     def click(self, words, view, which=-1):
         """`which` picks among the lines that hold the words."""
         self.shows(words, view)
-        rows = [(number, row) for number, row in enumerate(self.text(view).split("\n"), 1) if words in row]
-        number, row = rows[which]
-        # Indices count the pictures in a line, and characters do not.
-        self.click_at(view, f"{number}.0 + {row.index(words) + 1} any chars")
+
+        def place():
+            rows = [(number, row) for number, row in enumerate(self.text(view).split("\n"), 1) if words in row]
+            number, row = rows[which]
+            # Indices count the pictures in a line, and characters do not.
+            return f"{number}.0 + {row.index(words) + 1} any chars"
+
+        self.click_at(view, place)
 
     def follow(self, kind, view, which=-1):
         """Clicks a link by the type of its action, which is the only way to tell an icon."""
@@ -73,12 +77,17 @@ class TkDriver:
             return [run.action for line in view.lines for run in line.runs if isinstance(run.action, kind)]
 
         action = list(dict.fromkeys(self.until(links)))[which]
-        self.click_at(view, view.links.places_of(action)[0])
+        self.click_at(view, lambda: view.links.places_of(action)[0])
 
-    def click_at(self, view, index):
-        view.text.see(index)
-        self.step()
-        x, y, width, height = view.text.bbox(index)
+    def click_at(self, view, place):
+        """The place is asked for anew, since any step may redraw the view."""
+
+        def box():
+            view.text.see(place())
+            self.step()
+            return view.text.bbox(place())
+
+        x, y, width, height = self.until(box)
         for event in ("<Button-1>", "<ButtonRelease-1>"):
             self.clock += 1000
             view.text.event_generate(event, x=x + width // 2, y=y + height // 2, time=self.clock)

@@ -13,8 +13,11 @@ from notes_app.services.values import Attaching, check_count
 from notes_app.ui.context import Context
 from notes_app.ui.labels import short_file_name
 from notes_app.ui.messages import Notice
+from notes_app.ui.toolkit.buttons import fitted
 
 PASTED_PICTURE = "Pasted picture.png"
+# A chip's padding and its cross.
+AROUND_A_NAME = 44
 
 
 @dataclass(eq=False)
@@ -78,9 +81,7 @@ class AttachmentBar(ttk.Frame):
         for child in self.winfo_children():
             child.destroy()
         for each in self.pending:
-            name = short_file_name(each.name)
-            text = f"{name}  ×" if each.attaching else f"Reading {name}…  ×"
-            ttk.Button(self, text=text, style="Quiet.TButton", width=0, command=partial(self._remove, each))
+            ttk.Button(self, style="Quiet.TButton", width=0, command=partial(self._remove, each))
         if self.pending:
             self._flow()
             self.pack(side="bottom", fill="x", after=self._above)
@@ -131,13 +132,17 @@ class AttachmentBar(ttk.Frame):
 
     def _flow(self) -> None:
         """In rows, as many as they need."""
-        gap = self._context.theme.px(4)
+        theme = self._context.theme
+        gap = theme.px(4)
         room = self._above.winfo_width()
         x = 0
         y = 0
         height = 0
-        for chip in self.winfo_children():
+        for each, chip in zip(self.pending, self.winfo_children(), strict=True):
             assert isinstance(chip, ttk.Button)
+            name = short_file_name(each.name)
+            label = name if each.attaching else f"Reading {name}…"
+            chip.configure(text=f"{fitted(label, theme.fonts['ui'], room - theme.text_px(AROUND_A_NAME))}  ×")
             height = chip.winfo_reqheight() + gap
             if x and x + chip.winfo_reqwidth() > room:
                 x = 0

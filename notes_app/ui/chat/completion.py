@@ -118,7 +118,7 @@ class Completion:
         if sign == "/":
             prompts = self._context.settings.prompts.items()
             fitting = [(name, text) for name, text in prompts if fold(typed) in fold(name)]
-            self._offer([Suggestion(dotted(name, clipped(text, 70)), text) for name, text in fitting])
+            self._offer([_saved_prompt(name, text) for name, text in fitting])
             return
         app = self._context.app
         self._context.pump.call(self._list, lambda: _notes_for(app, sign, typed), self._offer, lambda _: self.close())
@@ -133,6 +133,10 @@ class Completion:
         self._list.insert("end", *(fitted(f"  {each.shown}", face, self._box.winfo_width()) for each in suggestions))
         self._list.selection_set(0)
         self._list.pack(side="bottom", fill="x", pady=(0, self._context.theme.px(4)))
+
+
+def _saved_prompt(name: str, text: str) -> Suggestion:
+    return Suggestion(dotted(name, clipped(text.replace(NOTE_PLACEHOLDER, "a note"), 70)), text)
 
 
 def _notes_for(app: NotesApp, sign: str, typed: str) -> list[Suggestion]:

@@ -113,7 +113,7 @@ class Composer(ttk.Frame):
 
     def show_hint(self, *, editing: bool, private: bool) -> None:
         if editing:
-            self._hint.configure(text="Editing a question. What followed it will give way. Esc cancels.")
+            self._hint.configure(text="Editing a question. Later turns will be set aside. Esc cancels.")
         elif private:
             self._hint.configure(text="Private: nothing here is stored.")
         else:

@@ -4,6 +4,7 @@ import tkinter as tk
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from notes_app.core.words import plain_prose
 from notes_app.services.conversations import Page, Shown
 from notes_app.services.values import Turn
 from notes_app.ui.actions import Action, FoldedPart, GoToLatest, ShowEarlier, ShowLater, Suggest
@@ -12,7 +13,7 @@ from notes_app.ui.chat.running_turns import RunningTurn
 from notes_app.ui.chat.turn_lines import Look, turn_lines
 from notes_app.ui.richtext import markdown
 from notes_app.ui.richtext.lines import GAP, Line, line, link, pill
-from notes_app.ui.richtext.room import Room
+from notes_app.ui.richtext.room import Room, shortened
 from notes_app.ui.richtext.view import RichText, index_of
 from notes_app.ui.toolkit.platform import MODIFIER_NAME
 from notes_app.ui.toolkit.theme import Theme
@@ -71,7 +72,7 @@ class Transcript(RichText):
 
         was_following = self._reached_end and self.at_bottom()
         self._reached_end = reaches_end
-        self.show(lines or _empty_conversation(private, self.suggestions))
+        self.show(lines or _empty_conversation(private, self.suggestions, room))
         if was_following and page.shown:
             self.to_bottom()
 
@@ -112,7 +113,7 @@ def _streaming_lines(running: RunningTurn, room: Room) -> list[Line]:
     return [*lines, line(running.status, tags="small muted padded"), GAP]
 
 
-def _empty_conversation(private: bool, suggestions: list[str]) -> list[Line]:
+def _empty_conversation(private: bool, suggestions: list[str], room: Room) -> list[Line]:
     if private:
         title = "A private conversation"
         tips = [
@@ -130,5 +131,6 @@ def _empty_conversation(private: bool, suggestions: list[str]) -> list[Line]:
     lines += [line(tip, tags="ui muted centre") for tip in tips]
     lines += [GAP, GAP]
     for question in suggestions:
-        lines += [line(*pill(question, "raised", Suggest(question), radius=12), tags="ui centre tight"), GAP]
+        label = shortened(plain_prose(question), room, room.width - room.measure("MMM"))
+        lines += [line(*pill(label, "raised", Suggest(question), radius=12), tags="ui centre tight"), GAP]
     return lines

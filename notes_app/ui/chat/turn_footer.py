@@ -18,6 +18,7 @@ from notes_app.ui.actions import (
     ShowSummary,
 )
 from notes_app.ui.labels import excerpt, path_and_place
+from notes_app.ui.panes.source_cards import cards_of
 from notes_app.ui.richtext.lines import GAP, RULE, Line, Run, boxed, clipped, dotted, icon, line, link, spaced, styled
 from notes_app.ui.toolkit.buttons import with_key
 
@@ -88,7 +89,9 @@ def _links_and_cost(shown: Shown, is_selected: bool) -> Line:
         runs.append(icon("file-plus", SaveAsNote(turn.id), with_key("Save as note", "Mod-s")))
     facts = []
     if turn.has_recalled:
-        facts.append(f"{sum(not hit.source.is_attachment for hit in turn.recalled):,} recalled")
+        cards = cards_of(turn)
+        shown_cards = [*cards.folded, *(card for section in cards.sections for card in section.cards)]
+        facts.append(f"{sum(not card.hit.source.is_attachment for card in shown_cards):,} recalled")
     if shown.usage.cost is not None:
         guess = " (estimated at the highest price)" if shown.usage.unpriced_calls else ""
         facts.append(dollars(shown.usage.cost) + guess)

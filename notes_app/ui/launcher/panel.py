@@ -1,17 +1,17 @@
 """The launcher's panel, over the window. Rows by name come with each key, and the rest once typing pauses."""
 
 import tkinter as tk
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from tkinter import ttk
 from typing import Any
 
 from notes_app.services.finding import NOTES_BY_NAME, NOTES_IN_ALL, Found, NameFinder, has_filters
 from notes_app.ui.context import Context
-from notes_app.ui.launcher.rows import Choose, Row, command_rows, row_lines, rows_by_name, rows_found
+from notes_app.ui.launcher.rows import Row, command_rows, row_lines, rows_by_name, rows_found
 from notes_app.ui.messages import AskAbout, OpenSource
 from notes_app.ui.richtext.lines import Line, line
-from notes_app.ui.richtext.view import RichText, index_of
+from notes_app.ui.richtext.view import RichText, index_of, row_of
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.debounce import Debounce
 from notes_app.ui.toolkit.forms import Field
@@ -29,7 +29,7 @@ HINT = f"Enter opens · {platform.MODIFIER_NAME}+Enter asks about it · #tag, in
 
 
 class LauncherPanel(ttk.Frame):
-    def __init__(self, context: Context, menus: Sequence[Menu]) -> None:
+    def __init__(self, context: Context, menus: Sequence[Menu], focus_reader: Callable[[], object]) -> None:
         theme = context.theme
         px = theme.px
         super().__init__(context.root, style="Box.TFrame", padding=px(6))
@@ -37,9 +37,12 @@ class LauncherPanel(ttk.Frame):
         self.state(["focus"])
         self._context = context
         self._menus = menus
+        self._focus_reader = focus_reader
         self._names: NameFinder | None = None
         self.rows: list[Row] = []
         self._chosen = 0
+        # For each line of the list, the position of the row that it is part of.
+        self._positions: dict[int, int] = {}
         self._letters_in_a_row = 0
         # The text that the rows are the full result for, and the one that is being searched for.
         self._found_for: str | None = None
@@ -60,9 +63,13 @@ class LauncherPanel(ttk.Frame):
         ttk.Frame(self, style="Rule.TFrame", height=px(1)).pack(fill="x", pady=(px(2), 0))
         self._hint = ttk.Label(self, text=HINT, style="Muted.TLabel", padding=(px(10), px(4)))
         self._hint.pack(side="bottom", fill="x")
-        self.list = RichText(self, theme, self._clicked, margin=2)
+        self.list = RichText(self, theme, margin=2)
         self.list.text.configure(takefocus=False)
         self.list.pack(fill="both", expand=True)
+        self.list.text.bind("<Motion>", self._pointed)
+        self.list.text.bind("<ButtonRelease-1>", self._clicked)
+        # Tk would take the keyboard from the field, to select text.
+        self.list.text.bind("<Button-1>", lambda _: "break")
 
         give_shortcuts(self)
         bind_key(self.query, "<Return>", self._open)
@@ -70,7 +77,8 @@ class LauncherPanel(ttk.Frame):
         bind_key(self.query, "<Escape>", self.close)
         for key, step in (("Down", 1), ("Tab", 1), ("Up", -1), ("Next", 8), ("Prior", -8)):
             bind_key(self.query, f"<{key}>", partial(self._move, step))
-        context.root.bind("<Button-1>", self._close_if_outside, add=True)
+        context.root.bind("<Button-1>", lambda event: self._close_if_outside(str(event.widget)), add=True)
+        self.query.bind("<FocusOut>", lambda _: self._close_if_outside(str(self.tk.call("focus"))), add=True)
         context.root.bind("<Configure>", self._follow_the_window, add=True)
 
     @property
@@ -84,6 +92,8 @@ class LauncherPanel(ttk.Frame):
         self.query.set(typed)
         self._place()
         self.lift()
+        # Until it is on the screen, the next keys would still go to where the focus was.
+        self.update_idletasks()
         self.query.focus_set()
         self._typed()
         app = self._context.app
@@ -110,9 +120,10 @@ class LauncherPanel(ttk.Frame):
         if event.widget is self._context.root and self.is_open:
             self._place()
 
-    def _close_if_outside(self, event: "tk.Event[Any]") -> None:
-        if self.is_open and not str(event.widget).startswith(str(self)):
-            self._focus_before = str(event.widget)
+    def _close_if_outside(self, widget: str) -> None:
+        is_outside = self.is_open and widget and not widget.startswith(str(self))
+        if is_outside and str(self.tk.call("winfo", "class", widget)) != "Menu":
+            self._focus_before = widget
             self.close()
 
     def _names_arrived(self, names: NameFinder) -> None:
@@ -164,11 +175,12 @@ class LauncherPanel(ttk.Frame):
 
         self._context.pump.call(self, lambda: app.finding.find(typed), arrived, partial(ended, []), slow=True)
 
-    def _show(self, rows: list[Row], problem: str = "") -> None:
+    def _show(self, rows: list[Row], problem: str = "", *, scrolls: bool = True) -> None:
         self.rows = rows
         self._chosen = min(self._chosen, max(len(rows) - 1, 0))
         typed = self.query.get().strip()
         lines: list[Line] = []
+        self._positions = {}
         chosen_row = 0
         width = self._letters_in_a_row
         for position, row in enumerate(rows):
@@ -176,20 +188,33 @@ class LauncherPanel(ttk.Frame):
                 lines.append(line(row.section, tags="unchosen small_bold muted padded"))
             if position == self._chosen:
                 chosen_row = len(lines)
-            lines += row_lines(row, position, typed, width, is_chosen=position == self._chosen)
+            drawn = row_lines(row, typed, width, is_chosen=position == self._chosen)
+            self._positions |= dict.fromkeys(range(len(lines), len(lines) + len(drawn)), position)
+            lines += drawn
         nothing = problem or ("Nothing found." if self._found_for == typed else "Searching…")
         self.list.show(lines or [line(nothing, tags="unchosen ui muted padded")])
-        for row_in_view in (chosen_row + 2, chosen_row - 1) if self._chosen else (0,):
-            self.list.text.see(index_of(row_in_view))
+        if scrolls:
+            for row_in_view in (chosen_row + 2, chosen_row - 1) if self._chosen else (0,):
+                self.list.text.see(index_of(row_in_view))
 
     def _move(self, step: int) -> None:
         if self.rows:
             self._chosen = stepped(self._chosen, step, len(self.rows))
             self._show(self.rows)
 
-    def _clicked(self, choice: Choose) -> None:
-        self._chosen = choice.position
-        self._carry_out(self.rows[choice.position])
+    def _position_at(self, event: "tk.Event[Any]") -> int | None:
+        return self._positions.get(row_of(self.list.text.index(f"@{event.x},{event.y}")))
+
+    def _pointed(self, event: "tk.Event[Any]") -> str:
+        position = self._position_at(event)
+        if position is not None and position != self._chosen:
+            self._chosen = position
+            self._show(self.rows, scrolls=False)
+        return "break"
+
+    def _clicked(self, event: "tk.Event[Any]") -> None:
+        if (position := self._position_at(event)) is not None:
+            self._carry_out(self.rows[position])
 
     def _open(self) -> None:
         """Enter may come before the rows for the last letters have."""
@@ -203,8 +228,10 @@ class LauncherPanel(ttk.Frame):
         self.close()
         if isinstance(row.target, Item):
             row.target.command()
-        else:
-            self._context.pump.post(row.target)
+            return
+        self._context.pump.post(row.target)
+        if isinstance(row.target, OpenSource) and row.target.hit.source.is_file:
+            self._focus_reader()
 
     def _ask_about(self) -> None:
         target = self.rows[self._chosen].target if self.rows else None

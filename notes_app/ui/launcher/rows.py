@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from notes_app.core.hits import Hit
+from notes_app.core.hits import Filters, Hit
 from notes_app.core.text import fold
 from notes_app.services.finding import Found, NamedNote
 from notes_app.ui.labels import excerpt, icon_of, title_of, trail
@@ -31,18 +31,14 @@ class Row:
     target: OpenSource | OpenConversation | Item
 
 
-@dataclass(frozen=True)
-class Choose:
-    position: int
-
-
 def rows_by_name(notes: Sequence[NamedNote], typed: str) -> list[Row]:
     rows = []
     for note in notes:
         hit = Hit.top_of(note.source)
         # What was typed may be in neither the name nor the title.
-        others = [name for name in (note.title, *note.aliases) if typed and fold(typed) in fold(name)]
-        also = "" if fold(typed) in fold(note.name) else next(iter(others), "")
+        names = [name for name in (note.name, note.title, *note.aliases) if fold(typed) in fold(name)]
+        best = min(names, key=lambda name: fold(name).index(fold(typed)), default=note.name)
+        also = "" if best == note.name else best
         detail = dotted(_place_of(hit), also)
         rows.append(Row("Notes" if typed else "Recent notes", icon_of(hit), note.name, detail, OpenSource(hit)))
     return rows
@@ -51,8 +47,8 @@ def rows_by_name(notes: Sequence[NamedNote], typed: str) -> list[Row]:
 def rows_found(found: Found, by_name: Sequence[Row]) -> list[Row]:
     """Those found by name keep their place and their words, and gain a snippet."""
     details = {row.target.hit.source: row.detail for row in by_name if isinstance(row.target, OpenSource)}
-    filters = found.filters.described()
-    section = f"Notes{filters}" if found.words or filters else "Recent notes"
+    filters = _in_words(found.filters)
+    section = dotted("Notes", filters) if found.words or filters else "Recent notes"
     rows = []
     for hit in found.notes:
         target = OpenSource(Hit.top_of(hit.source) if hit.why == ("name",) else hit)
@@ -69,7 +65,7 @@ def rows_found(found: Found, by_name: Sequence[Row]) -> list[Row]:
 
 def command_rows(menus: Sequence[Menu], typed: str) -> list[Row]:
     words = fold(typed).split()
-    return [
+    rows = [
         Row("Commands", "terminal", item.label, dotted(menu.title, shortcut_as_shown(item.shortcut)), item)
         for menu in menus
         for item in menu.entries
@@ -77,19 +73,23 @@ def command_rows(menus: Sequence[Menu], typed: str) -> list[Row]:
         and not item.native
         and all(word in fold(f"{menu.title} {item.label}") for word in words)
     ]
+    return sorted(rows, key=lambda row: not fold(row.title).startswith(" ".join(words)))
 
 
-def row_lines(row: Row, position: int, typed: str, letters: int, *, is_chosen: bool) -> list[Line]:
+def row_lines(row: Row, typed: str, letters: int, *, is_chosen: bool) -> list[Line]:
     """It is as tall whether it is chosen or not, so that the list stands still."""
-    choose = Choose(position)
     name = clipped(row.title, int(letters / TITLE_RATIO))
     left = letters - int(len(name) * TITLE_RATIO) - 3
-    title = _with_words_in_bold(f"  {name}", typed, (), choose)
-    detail = _with_words_in_bold(
-        f"   {clipped(row.detail, left) if left > 0 else ''}", typed, ("small", "muted"), choose
-    )
+    title = _with_words_in_bold(f"  {name}", typed, ())
+    detail = _with_words_in_bold(f"   {clipped(row.detail, left) if left > 0 else ''}", typed, ("small", "muted"))
     kind = "chosen" if is_chosen else "unchosen"
-    return boxed(kind, [line(icon(row.icon, choose), *title, *detail, tags=f"{kind} ui tight edge")])
+    return boxed(kind, [line(icon(row.icon), *title, *detail, tags=f"{kind} ui tight edge")])
+
+
+def _in_words(filters: Filters) -> str:
+    place = trail(filters.folder or "", *(filters.under or "").split("/"))
+    days = " to ".join(dict.fromkeys((filters.after or "the start", filters.before or "today")))
+    return dotted(f"#{filters.tag}" if filters.tag else "", place, days if filters.has_dates else "")
 
 
 def _place_of(hit: Hit) -> str:
@@ -106,8 +106,8 @@ def _snippet(hit: Hit, words: str) -> str:
     return clipped(text, SNIPPET_CHARS)
 
 
-def _with_words_in_bold(text: str, typed: str, tags: tuple[str, ...], choose: Choose) -> list[Run]:
+def _with_words_in_bold(text: str, typed: str, tags: tuple[str, ...]) -> list[Run]:
     words = sorted(typed.removeprefix(">").split(), key=len, reverse=True)
     parts = re.split(rf"\b({'|'.join(map(re.escape, words))})", text, flags=re.IGNORECASE) if words else [text]
     bold = "small_bold" if "small" in tags else "ui_bold"
-    return [Run(part, (*tags, bold) if at % 2 else tags, choose) for at, part in enumerate(parts) if part]
+    return [Run(part, (*tags, bold) if at % 2 else tags) for at, part in enumerate(parts) if part]

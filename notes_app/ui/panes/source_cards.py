@@ -142,8 +142,8 @@ def _title(card: Card, position: int, room: Room) -> Line:
 
 
 def _excerpts(card: Card) -> list[Line]:
-    texts = [excerpt(quote, 220) for quote in card.quotes[:QUOTES_SHOWN]] or [excerpt(card.hit, 130)]
-    return [line(text, tags="card ui padded") for text in texts if text]
+    texts = [excerpt(quote, 220) for quote in card.quotes] or [excerpt(card.hit, 130)]
+    return [line(text, tags="card ui padded") for text in list(dict.fromkeys(texts))[:QUOTES_SHOWN] if text]
 
 
 def _facts(card: Card) -> list[str]:

@@ -118,8 +118,8 @@ class Welcome(ttk.Frame):
                 store_key(context, key)
             set_folder()
 
-        self._complain("")
+        self.problem.configure(text="Checking the key…" if key else "", style="Muted.TLabel")
         context.change_settings(self, store, failed=self._complain, slow=True)
 
     def _complain(self, problem: str) -> None:
-        self.problem.configure(text=problem)
+        self.problem.configure(text=problem, style="Problem.TLabel")

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
+from notes_app.core.words import plain_prose
 from notes_app.services.values import Located
 from notes_app.ui.labels import note_name, title_of, trail
 from notes_app.ui.reader.blocks import Block
@@ -52,7 +53,7 @@ def head_lines(hit: Hit, note: Located, room: Room, *, is_source: bool) -> list[
     lines.append(line(note.title or title_of(hit), tags="h1"))
     rows: list[list[Run]] = []
     used = room.width
-    for fact in (clipped(fact, 36) for fact in note.facts[:MAX_FACTS]):
+    for fact in (clipped(plain_prose(fact) if "[[" in fact else fact, 36) for fact in note.facts[:MAX_FACTS]):
         width = room.measure(f"{fact}    ")
         if used + width > room.width:
             rows.append([])

@@ -10,13 +10,15 @@ from notes_app.services.values import Located, is_picture
 from notes_app.ui.context import Context
 from notes_app.ui.reader import note_lines
 from notes_app.ui.reader.blocks import Block, even_blocks, markdown_blocks
-from notes_app.ui.richtext.lines import Line, line, link
-from notes_app.ui.richtext.view import RichText, index_of
+from notes_app.ui.richtext.lines import Line
+from notes_app.ui.richtext.view import RichText, index_of, row_of
+from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.debounce import Debounce
+from notes_app.ui.toolkit.keys import bind_key
 
 # So much is drawn on either side of the line at first, and so much more at each step.
 STEP_CHARS = 5000
-NEAR_THE_END = 0.85
+NEAR_AN_END = 0.15
 AFTER_RESIZE_MS = 150
 TALLEST_PICTURE = 420
 
@@ -36,16 +38,10 @@ class Opened:
         return cls(hit, folder_then, note, markdown_blocks(note) if note.is_markdown else even, even)
 
 
-@dataclass(frozen=True)
-class _ShowEarlier:
-    pass
-
-
 class NoteText(RichText):
     def __init__(self, parent: tk.Misc, context: Context, act: Callable[[Hashable], object]) -> None:
-        super().__init__(parent, context.theme, self._follow, margin=18)
+        super().__init__(parent, context.theme, act, margin=18)
         self._context = context
-        self._pass_on = act
         self._opened: Opened | None = None
         self.is_source = False
         self._marked = range(0)
@@ -58,7 +54,11 @@ class NoteText(RichText):
         self._pictures_by_target: dict[str, str] = {}
         self._is_fetching = False
         self._grow_soon = Debounce(self, 1, self._grow)
-        self.on_scrolled = self._scrolled
+        self.text.configure(yscrollcommand=self._scrolled)
+        self.scrollbar.configure(command=self._scroll)
+        for modifier in ("", f"{platform.MODIFIER}-"):
+            bind_key(self.text, f"<{modifier}Home>", self._to_the_start)
+            bind_key(self.text, f"<{modifier}End>", self._to_the_end)
         self.bind("<Configure>", Debounce(self, AFTER_RESIZE_MS, self._draw))
 
     def open(self, opened: Opened, *, is_source: bool, at_line: int = 0) -> None:
@@ -67,10 +67,9 @@ class NoteText(RichText):
         self._found = ""
         self._ending = []
         self._pictures_by_target = {}
-        marked = opened.note.marked
-        self._marked = range(marked[0], marked[1] + 1) if marked else range(0)
+        self._marked = self._cited
         # What went wrong is told at the top.
-        cited = 1 if opened.note.problem and not marked else self._marked.start or opened.hit.lines[0]
+        cited = 1 if opened.note.problem and not self._marked else self._marked.start or opened.hit.lines[0]
         self.go_to(at_line or cited)
 
     def switch(self, *, is_source: bool) -> None:
@@ -79,12 +78,13 @@ class NoteText(RichText):
         self.go_to(line_number)
 
     def show_found(self, wanted: str, line_number: int) -> None:
-        """With no line, only the words that are drawn are marked anew."""
+        """With no line, the view stays where it is."""
         self._found = wanted
         if line_number:
             self._marked = range(line_number, line_number + 1)
             self.go_to(line_number)
         else:
+            self._marked = self._cited
             self._draw()
 
     def end_with(self, lines: list[Line]) -> None:
@@ -92,7 +92,7 @@ class NoteText(RichText):
         self._draw()
 
     def line_at_top(self) -> int:
-        row = int(self.text.index("@0,0").split(".")[0]) - 1
+        row = row_of(self.text.index("@0,0"))
         position = bisect_right(self._rows, row) - 1
         return self._blocks[self._drawn[position]].first if position >= 0 else 1
 
@@ -110,6 +110,11 @@ class NoteText(RichText):
             self.text.yview(index_of(self._rows[centre - self._drawn.start]))
 
     @property
+    def _cited(self) -> range:
+        marked = self._opened.note.marked if self._opened else None
+        return range(marked[0], marked[1] + 1) if marked else range(0)
+
+    @property
     def _blocks(self) -> list[Block]:
         if self._opened is None:
             return []
@@ -125,23 +130,56 @@ class NoteText(RichText):
             chars += sum(len(text) + 20 for text in self._opened.note.lines[block.first - 1 : block.last])
         return position
 
-    def _follow(self, action: Hashable) -> None:
-        if not isinstance(action, _ShowEarlier):
-            self._pass_on(action)
-            return
-        first = self._drawn.start
-        self._drawn = range(self._step_from(first, -1), self._drawn.stop)
-        self._draw()
-        self.text.see(index_of(self._rows[first - self._drawn.start]))
+    def _shares_drawn(self) -> tuple[float, float]:
+        """Where in the whole note the drawn part starts and ends, from 0 to 1."""
+        if not self._drawn:
+            return 0, 1
+        blocks = self._blocks
+        start = blocks[self._drawn.start].first - 1 if self._drawn.start else 0
+        return start / blocks[-1].last, blocks[self._drawn[-1]].last / blocks[-1].last
 
-    def _scrolled(self, bottom: float) -> None:
-        if bottom > NEAR_THE_END and self._drawn.stop < len(self._blocks):
-            self._grow_soon.soon()
+    def _scrolled(self, top: float, bottom: float) -> None:
+        """The scrollbar stands for the whole note. Tk passes the two shares as text."""
+        start, end = self._shares_drawn()
+        self.scrollbar.set(start + float(top) * (end - start), start + float(bottom) * (end - start))
+        self._grow_soon.soon()
+
+    def _scroll(self, how: str, amount: str, *unit: str) -> None:
+        start, end = self._shares_drawn()
+        if how != "moveto":
+            self.text.yview(how, amount, *unit)
+            return
+        share = min(max(float(amount), 0), 1)
+        if start <= share <= end:
+            self.text.yview_moveto((share - start) / (end - start))
+        else:
+            self.go_to(round(share * self._blocks[-1].last))
+
+    def _to_the_end(self) -> None:
+        if self._blocks:
+            self.go_to(self._blocks[-1].last)
+            self.to_bottom()
+
+    def _to_the_start(self) -> None:
+        self.go_to(1)
+        self.to_top()
 
     def _grow(self) -> None:
-        if self._drawn and self.winfo_viewable():
+        if not self._drawn or not self.winfo_viewable():
+            return
+        top, bottom = self.text.yview()
+        if bottom > 1 - NEAR_AN_END and self._drawn.stop < len(self._blocks):
             self._drawn = range(self._drawn.start, self._step_from(self._drawn[-1], 1) + 1)
             self._draw()
+        elif top < NEAR_AN_END and self._drawn.start:
+            self._grow_upwards()
+
+    def _grow_upwards(self) -> None:
+        first = self._drawn.start
+        rows_past_it = max(row_of(self.text.index("@0,0")) - self._rows[0], 0)
+        self._drawn = range(self._step_from(first, -1), self._drawn.stop)
+        self._draw()
+        self.text.yview(index_of(self._rows[first - self._drawn.start] + rows_past_it))
 
     def _draw(self) -> None:
         if self._opened is None:
@@ -151,8 +189,6 @@ class NoteText(RichText):
         room = self.room()
         lines = note_lines.problem_lines(hit, note) if note.problem else []
         lines += note_lines.head_lines(hit, note, room, is_source=self.is_source)
-        if self._drawn.start:
-            lines.append(line(link("Show what comes before", _ShowEarlier()), tags="small centre padded"))
         self._rows = []
         for block in self._blocks[self._drawn.start : self._drawn.stop]:
             self._rows.append(len(lines))

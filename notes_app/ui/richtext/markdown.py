@@ -48,6 +48,7 @@ _FENCE = re.compile(r"^[ \t]*(?:```|~~~)", re.MULTILINE)
 _TASK_BOXES = {"[ ] ": "square", "[x] ": "square-check"}
 _TASK_BOX_CHARS = 4
 _CALLOUT = re.compile(r"^\[!(?P<kind>[\w-]{1,30})\][-+]? *")
+_WARNINGS = ("warning", "caution", "attention", "danger", "error", "failure", "bug")
 
 
 def render(text: str, room: Room, *, unfinished: bool = False) -> list[Line]:
@@ -165,9 +166,10 @@ def _quotation(node: SyntaxTreeNode, place: _Place) -> list[Line]:
     callout = _CALLOUT.match(opening.children[0].content) if opening and opening.type == "paragraph" else None
     if not callout:
         return list(_nodes(node.children, replace(place, tags=(*place.tags, "quote"))))
-    first, *rest = _nodes(node.children, replace(place, tags=(*place.tags, "chosen")))
+    box = "warning" if callout["kind"].lower() in _WARNINGS else "chosen"
+    first, *rest = _nodes(node.children, replace(place, tags=(*place.tags, box)))
     title = _CALLOUT.sub("", "".join(run.text for run in first.runs)) or callout["kind"].capitalize()
-    return boxed("chosen", [Line((styled(title, "bold accent"),), first.tags), *rest])
+    return boxed(box, [Line((styled(title, "bold" if box == "warning" else "bold accent"),), first.tags), *rest])
 
 
 def _list(node: SyntaxTreeNode, place: _Place) -> Iterator[Line]:

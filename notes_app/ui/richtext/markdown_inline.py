@@ -39,6 +39,10 @@ def inline_runs(node: SyntaxTreeNode, tags: tuple[str, ...] = ()) -> Iterator[Ru
                 yield Run(child.content, (*tags, "link", "embed"), OpenLinked(child.meta["target"]))
             case "maths":
                 yield Run(child.content, _emphasised(tags, "italic"))
+            case "highlight":
+                yield Run(child.content, (*tags, "on_tint"))
+            case "comment":
+                yield Run(child.content, (*tags, "muted"))
             case _:
                 yield from inline_runs(child, tags)
 

@@ -1,4 +1,4 @@
-"""What notes and replies add to Markdown: wikilinks and maths."""
+"""What notes and replies add to Markdown: wikilinks, maths, highlights, comments and the names of blocks."""
 
 import re
 
@@ -11,12 +11,28 @@ from notes_app.ui.richtext.maths import MATHS, as_unicode
 _WIKILINK = re.compile(
     r"(?P<embeds>!?)\[\[(?P<target>[^\s\[\]|][^\[\]|\n]{0,300}?)(?:\\?\|(?P<shown>[^\[\]\n]{0,300}))?\]\]"
 )
+_OBSIDIANS = re.compile(
+    r"==(?P<highlight>[^\s=](?:[^=\n]{0,1000}[^\s=])?)==(?!\w)|%%(?P<comment>[^%]{1,2000})%%|(?<= )\^[\w-]{1,60}$",
+    re.MULTILINE,
+)
 
 
 def with_note_syntax(parser: MarkdownIt) -> MarkdownIt:
     parser.inline.ruler.before("escape", "maths", _maths)
     parser.inline.ruler.before("link", "wikilink", _wikilink)
+    parser.inline.ruler.before("link", "obsidians", _obsidians)
     return parser
+
+
+def _obsidians(state: StateInline, silent: bool) -> bool:
+    """The name of a block, such as ^a1b2, is only for links, and is not shown."""
+    found = _OBSIDIANS.match(state.src, state.pos, state.posMax)
+    if not found or MARK_START in found[0]:
+        return False
+    if not silent and found.lastgroup:
+        state.push(found.lastgroup, "", 0).content = found[found.lastgroup]
+    state.pos = found.end()
+    return True
 
 
 def _maths(state: StateInline, silent: bool) -> bool:

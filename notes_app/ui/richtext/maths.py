@@ -27,11 +27,17 @@ _STYLED = re.compile(r"\\(?:text\w*|math\w+|operatorname)\{([^{}]*)\}")
 _FRACTION = re.compile(r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}")
 _ROOT = re.compile(r"\\sqrt\{([^{}]*)\}")
 _SCRIPT = re.compile(r"([\^_])(?:\{([^{}]*)\}|([^\s{}\\(]))")
+_ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "dot": "\u0307", "vec": "\u20d7"}
+_ACCENT = re.compile(rf"\\({'|'.join(_ACCENTS)})(?:\{{(\w)\}}| (\w))")
 _DEEPEST = 6
 
 
 def as_unicode(latex: str) -> str:
-    text = _COMMAND.sub(_sign, " ".join(latex.split()))
+    text = " ".join(latex.split())
+    # A matrix or the like cannot stand on one line, and reads worse when half turned.
+    if r"\begin{" in text:
+        return text
+    text = _ACCENT.sub(lambda found: (found[2] or found[3]) + _ACCENTS[found[1]], _COMMAND.sub(_sign, text))
     # From the innermost braces outwards.
     for _ in range(_DEEPEST):
         text = _SCRIPT.sub(_script, _STYLED.sub(r"\1", text))

@@ -40,7 +40,6 @@ class RichText(ttk.Frame):
         self.theme = theme
         self.lines: Sequence[Line] = []
         self.on_line_clicked: Callable[[int], object] = lambda _: None
-        self.on_scrolled: Callable[[float], object] = lambda _: None
         self._act = act
         self._on_panel = on_panel
         self._margin = margin
@@ -63,15 +62,9 @@ class RichText(ttk.Frame):
         self.links = Links(self.text)
         self._pictures = Pictures(self.text, theme, on_panel=on_panel)
         self.tooltip = Tooltip(self.text, theme)
-        scrollbar = ttk.Scrollbar(self, command=self.text.yview, style=f"{style_prefix}Vertical.TScrollbar")
-
-        def scrolled(top: float, bottom: float) -> None:
-            scrollbar.set(top, bottom)
-            # Tk passes the two as text.
-            self.on_scrolled(float(bottom))
-
-        self.text.configure(yscrollcommand=scrolled)
-        scrollbar.pack(side="right", fill="y")
+        self.scrollbar = ttk.Scrollbar(self, command=self.text.yview, style=f"{style_prefix}Vertical.TScrollbar")
+        self.text.configure(yscrollcommand=self.scrollbar.set)
+        self.scrollbar.pack(side="right", fill="y")
         self.text.pack(fill="both", expand=True)
         theme.follow(self, self._restyle)
         self.text.bind("<Configure>", lambda _: self._follow_width())
@@ -251,7 +244,7 @@ class RichText(ttk.Frame):
         if was_selecting:
             return
         action = self.links.action_at_point(event.x, event.y)
-        self.on_line_clicked(_row_of(self.text.index(f"@{event.x},{event.y}")))
+        self.on_line_clicked(row_of(self.text.index(f"@{event.x},{event.y}")))
         if action is not None:
             self._act(action)
 
@@ -266,7 +259,7 @@ def index_of(row: int) -> str:
     return f"{row + 1}.0"
 
 
-def _row_of(index: str) -> int:
+def row_of(index: str) -> int:
     line_number, _column = index.split(".")
     return int(line_number) - 1
 

@@ -60,6 +60,18 @@ def after_root(root: tk.Tk) -> None:
         root.tk.call("encoding", "system", "utf-8")
 
 
+def serve_screen_readers(root: tk.Tk, names: dict[tk.Misc, str]) -> None:
+    """`names` is for the controls that have no text of their own to be named by."""
+    if sys.platform == "win32":
+        import tk_uia
+
+        # It hooks into every widget's messages, which nobody else should pay for.
+        if tk_uia.check_screenreader():
+            tk_uia.enable(root)
+            for widget, name in names.items():
+                tk_uia.set_acc_name(widget, name)
+
+
 def screen_scale(root: tk.Tk) -> float:
     """Pixels for each pixel of a 96 dpi screen."""
     if MAC:

@@ -43,3 +43,26 @@ def test_a_greater_than_sign_lists_the_commands(ui, launcher):
     launcher.query.set("> saved pro")
     ui.press(launcher.query, "Return")
     assert ui.dialog("Saved prompts")
+
+
+def test_the_whole_of_a_row_takes_a_click_and_the_reader_gets_the_keyboard(ui, launcher):
+    launcher.query.set("boiler")
+    ui.until(lambda: titles(launcher)[:1] == ["Boiler"])
+    ui.step()
+    rows = launcher.list.text
+    _, y, _, _ = rows.bbox("3.0")
+    for event in ("<Button-1>", "<ButtonRelease-1>"):
+        rows.event_generate(event, x=rows.winfo_width() - 8, y=y + 2)
+    reader = ui.reads("Boiler.md")
+    assert ui.root.focus_get() is reader.view.text
+
+
+def test_it_closes_when_the_keyboard_goes_elsewhere(ui, launcher):
+    ui.press(launcher.query, "Mod-l")
+    ui.until(lambda: not launcher.is_open)
+    assert ui.root.focus_get() is ui.box.text
+
+
+def test_a_command_that_starts_with_the_words_comes_first(ui, launcher):
+    launcher.query.set(">about")
+    ui.until(lambda: titles(launcher) == ["About", "Ask about this"])

@@ -96,3 +96,41 @@ def test_a_workbook_shows_the_cited_sheet_with_its_own_row_numbers(launch, tmp_p
     ui.ask("Is Okonkwo among the guests?")
     ui.follow(OpenCitation)
     assert ui.text(ui.reads("book.xlsx").view).split()[-4:] == ["Sheet", "Guests", "1", "Okonkwo"]
+
+
+def test_the_keys_and_the_scrollbar_reach_all_of_a_long_note(ui, notes):
+    write(notes, {"long.md": "".join(f"Paragraph {number} of many.\n\n" for number in range(20_000))})
+    view = open_note(ui, "long.md").view
+    ui.press(view.text, "End")
+    ui.shows("Paragraph 19999 ", view)
+    ui.until(lambda: view.scrollbar.get()[1] == 1)
+
+    view.tk.call(view.scrollbar.cget("command"), "moveto", 0.5)
+    ui.until(lambda: abs(view.scrollbar.get()[0] - 0.5) < 0.01)
+    assert abs(view.line_at_top() - 20_000) < 5
+
+    view.to_top()
+    first_drawn = view.line_at_top() == 1 and ui.text(view)
+    ui.until(lambda: ui.text(view) != first_drawn)
+    assert 19_000 < view.line_at_top() < 20_000
+
+    ui.press(view.text, "Home")
+    ui.shows("Paragraph 0 ", view)
+    assert len(view.lines) < 1000
+
+
+def test_its_buttons_fit_the_smallest_window_and_it_grows_with_the_window(ui):
+    ui.root.geometry("520x420")
+    ui.until(lambda: ui.root.winfo_width() == 520)
+    ui.settle()
+    open_note(ui, "kitchen.md")
+    right = ui.window.right
+
+    def whole_buttons():
+        shown = [button for button in right._buttons if button.winfo_ismapped()]
+        edge = ui.root.winfo_rootx() + ui.root.winfo_width()
+        return all(each.winfo_rootx() + each.winfo_reqwidth() <= edge for each in shown) and len(shown)
+
+    assert 2 <= ui.until(whole_buttons) < 6
+    ui.root.geometry("1300x700")
+    ui.until(lambda: whole_buttons() == 6)

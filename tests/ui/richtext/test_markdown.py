@@ -76,3 +76,13 @@ def test_a_block_that_cannot_be_styled_costs_only_its_own_style():
 def test_a_table_of_too_many_cells_is_shown_as_written():
     table = "|a" * 100 + "\n" + "|-" * 100 + "\n|" * 100
     assert texts(table) == table.split("\n")
+
+
+def test_obsidians_highlights_comments_and_block_names():
+    assert texts("A ==bright== one %%aside%% ^a1b2") == ["A bright one aside "]
+    assert texts("if a == b == c, then x ^ 2") == ["if a == b == c, then x ^ 2"]
+
+
+def test_maths_keeps_a_matrix_as_written_and_takes_accents():
+    matrix = r"\begin{bmatrix} 1 \\ 2 \end{bmatrix}"
+    assert texts(f"$${matrix}$$ and $\\hat{{y}}$") == [f"{matrix} and y\u0302"]
