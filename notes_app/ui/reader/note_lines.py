@@ -31,10 +31,11 @@ from notes_app.ui.richtext.lines import (
 from notes_app.ui.richtext.link_actions import OpenLinked
 from notes_app.ui.richtext.markdown import render_block
 from notes_app.ui.richtext.marks import without_marks
-from notes_app.ui.richtext.room import Room
+from notes_app.ui.richtext.room import Room, shortened
 
 MAX_PIECES_PER_LINE = 4
 MAX_FACTS = 24
+MAX_FACT_CHARS = 36
 MAX_NEIGHBOURS = 40
 FACT_HEIGHT = 21
 
@@ -53,7 +54,9 @@ def head_lines(hit: Hit, note: Located, room: Room, *, is_source: bool) -> list[
     lines.append(line(note.title or title_of(hit), tags="h1"))
     rows: list[list[Run]] = []
     used = room.width
-    for fact in (clipped(plain_prose(fact) if "[[" in fact else fact, 36) for fact in note.facts[:MAX_FACTS]):
+    for written in note.facts[:MAX_FACTS]:
+        prose = plain_prose(written) if "[[" in written else written
+        fact = shortened(clipped(prose, MAX_FACT_CHARS), room, room.width - room.measure("MM"))
         width = room.measure(f"{fact}    ")
         if used + width > room.width:
             rows.append([])

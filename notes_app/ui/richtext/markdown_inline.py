@@ -40,7 +40,7 @@ def inline_runs(node: SyntaxTreeNode, tags: tuple[str, ...] = ()) -> Iterator[Ru
             case "maths":
                 yield Run(child.content, _emphasised(tags, "italic"))
             case "highlight":
-                yield Run(child.content, (*tags, "on_tint"))
+                yield Run(child.content, (*tags, "highlight"))
             case "comment":
                 yield Run(child.content, (*tags, "muted"))
             case _:

@@ -83,6 +83,7 @@ def _define_text_styles(text: tk.Text, theme: Theme) -> None:
     text.tag_configure("centre", justify="center")
     text.tag_configure("right", justify="right")
     text.tag_configure("struck", overstrike=True)
+    text.tag_configure("highlight", background=theme.colours.mark)
     text.tag_configure("marked", background=theme.colours.mark, lmargincolor=theme.colours.mark)
 
 
