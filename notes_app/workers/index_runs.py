@@ -20,7 +20,7 @@ Steps = Generator[Progress, None, object]
 class Lane(Enum):
     """Each lane has one run at a time, so a saved note never waits behind a slow PDF or a backlog of vectors.
 
-    The status bar shows the first that is busy.
+    The sidebar shows the first that is busy.
     """
 
     TEXT = auto()

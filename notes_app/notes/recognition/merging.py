@@ -1,4 +1,4 @@
-"""Puts recognised text into a note. The index, the tools and the viewer all get it from here, so they agree."""
+"""Puts recognised text into a note. The index, the tools and the reader all get it from here, so they agree."""
 
 from dataclasses import replace
 
