@@ -1,6 +1,7 @@
 """What the launcher and the question box find as the user types. None of it needs a key."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -87,7 +88,7 @@ class FindingService:
         filters = NO_FILTERS
         for given in _FILTER.finditer(typed):
             if given["tag"]:
-                filters = replace(filters, tag=given["tag"])
+                filters = replace(filters, tag=self._tag_meant_by(given["tag"]))
             else:
                 name = given["quoted"] or given["folder"]
                 place = self._engine.catalog().folder_named(name)
@@ -97,6 +98,14 @@ class FindingService:
         if asked.period and not asked.is_doubtful and asked.period_words in words:
             return " ".join(words.replace(asked.period_words, " ").split()), within(asked.period, filters)
         return words, filters
+
+    def _tag_meant_by(self, typed: str) -> str:
+        """One that is only half typed stands for the commonest that starts so."""
+        catalog = self._engine.catalog()
+        if catalog.any_passes(Filters(tag=typed)):
+            return typed
+        tags = Counter(tag for note in catalog.notes(NO_FILTERS) for tag in note.tags if tag.startswith(fold(typed)))
+        return max(tags, key=tags.__getitem__, default=typed)
 
     def _openings_of(self, named: Sequence[NamedNote]) -> dict[Source, Hit]:
         catalog = self._engine.catalog() if named else None

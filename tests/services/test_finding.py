@@ -38,7 +38,7 @@ def test_a_note_has_one_row_however_many_passages_match(found):
 
 
 def test_tags_folders_and_periods_filter(found):
-    assert found("kit #money") == ["Home/Kitchen budget.md"]
+    assert found("kit #money") == found("kit #Mon") == ["Home/Kitchen budget.md"]
     assert set(found("in:home")) == {"Home/Kitchen budget.md", "Home/Toolkit.md"}
     assert found("March 2026") == ["2026-03-14.md"]
 

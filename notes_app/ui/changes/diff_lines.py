@@ -1,6 +1,7 @@
 """A change's diff as styled lines, with the words that differ marked."""
 
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from notes_app.core.text import counted
 from notes_app.services.values import FileDiff, Hunk, HunkKey, NoteChange, Words, words_of
@@ -42,7 +43,7 @@ def _about_hunk(change: NoteChange, key: HunkKey, hunk: Hunk, *, is_left_out: bo
 
 
 def _hunk(hunk: Hunk) -> Iterator[Line]:
-    yield from map(_unchanged, hunk.above)
+    yield from map(_unchanged, dropwhile(lambda text: not text.strip(), hunk.above))
     if hunk.removed and hunk.added:
         removed, added = words_of(hunk)
     else:

@@ -2,18 +2,24 @@
 
 import re
 import tkinter as tk
+from tkinter import ttk
 from typing import NamedTuple
 
 from notes_app.app import NotesApp
 from notes_app.core.sources import Source
 from notes_app.core.text import fold
 from notes_app.ui.context import Context
-from notes_app.ui.richtext.lines import clipped, dotted
+from notes_app.ui.richtext.choice_list import Choice, ChoiceList
+from notes_app.ui.richtext.lines import Run, clipped, dotted, icon, styled
 from notes_app.ui.toolkit.buttons import fitted
 from notes_app.ui.toolkit.debounce import Debounce
+from notes_app.ui.toolkit.theme import Theme
 
 SUGGESTIONS = 7
 TYPING_PAUSE_MS = 60
+PADDING = 6
+# A row's margins, icon and gaps.
+AROUND_THE_WORDS = 90
 # What opens each kind, and what has been typed after that up to the cursor.
 _OPEN_NAME = re.compile(r'(?P<sign>(?<!\S)@(?=[^\s"@]*$)|\[\[)(?P<typed>[^\[\]\n]{0,60})$')
 _OPEN_PROMPT = re.compile(r"(?P<sign>/)(?P<typed>[^/\n]{0,40})")
@@ -24,32 +30,27 @@ NOTE_PLACEHOLDER = "{note}"
 
 
 class Suggestion(NamedTuple):
-    shown: str
+    icon: str
+    name: str
+    detail: str
     # Takes the place of the sign and what follows it.
     text: str
 
 
 class Completion:
-    """The list of suggestions. It shows itself above the box while it has any."""
+    """The list of suggestions. While it has any, it lies over the conversation, just above the box's `border`."""
 
-    def __init__(self, parent: tk.Misc, context: Context, box: tk.Text) -> None:
-        self._list = tk.Listbox(
-            parent,
-            height=0,
-            borderwidth=0,
-            highlightthickness=0,
-            selectborderwidth=0,
-            activestyle="none",
-            takefocus=False,
-            exportselection=False,
-        )
+    def __init__(self, parent: tk.Misc, context: Context, box: tk.Text, border: tk.Widget) -> None:
+        self._panel = ttk.Frame(parent, style="Box.TFrame", padding=context.theme.px(PADDING))
+        self.list = ChoiceList(self._panel, context.theme, self.complete)
+        self.list.scrollbar.pack_forget()
+        self.list.pack(fill="both", expand=True)
         self._context = context
         self._box = box
+        self._border = border
         self.suggestions: list[Suggestion] = []
         self.note_in_reader: Source | None = None
-        self.suggest_soon = Debounce(self._list, TYPING_PAUSE_MS, self._suggest)
-        self._list.bind("<ButtonRelease-1>", lambda _: self.complete())
-        context.theme.follow(self._list, self._restyle)
+        self.suggest_soon = Debounce(self._panel, TYPING_PAUSE_MS, self._suggest)
 
     @property
     def is_open(self) -> bool:
@@ -57,23 +58,19 @@ class Completion:
 
     def close(self) -> None:
         self.suggestions = []
-        self._list.delete(0, "end")
-        self._list.pack_forget()
+        self._panel.place_forget()
 
     def move(self, step: int) -> None:
         """Round from the last to the first."""
-        position = (self._chosen_position() or 0) + step
-        self._list.selection_clear(0, "end")
-        self._list.selection_set(position % len(self.suggestions))
+        self.list.move((self.list.chosen + step) % len(self.suggestions) - self.list.chosen)
 
     def complete(self) -> bool:
         """Puts the chosen suggestion in place of what was typed. Returns whether there was one."""
-        position = self._chosen_position()
         opened = self._opened()
-        if position is None or opened is None:
+        if not self.is_open or opened is None:
             return False
         self._box.delete(self._box.search(opened["sign"], "insert", backwards=True), "insert")
-        before, has_placeholder, after = self.suggestions[position].text.partition(NOTE_PLACEHOLDER)
+        before, has_placeholder, after = self.suggestions[self.list.chosen].text.partition(NOTE_PLACEHOLDER)
         self._box.insert("insert", before)
         if has_placeholder and self.note_in_reader:
             self._box.insert("insert", as_mention(self.note_in_reader.label) + after)
@@ -88,19 +85,6 @@ class Completion:
         self.close()
         self._box.focus_set()
         return True
-
-    def _restyle(self) -> None:
-        theme = self._context.theme
-        self._list.configure(
-            background=theme.colours.panel,
-            foreground=theme.colours.text,
-            selectbackground=theme.colours.tint,
-            selectforeground=theme.colours.text,
-            font=theme.fonts["ui"],
-        )
-
-    def _chosen_position(self) -> int | None:
-        return next(iter(self._list.curselection()), None)
 
     def _opened(self) -> re.Match[str] | None:
         """A slash counts only at the very start."""
@@ -121,34 +105,51 @@ class Completion:
             self._offer([_saved_prompt(name, text) for name, text in fitting])
             return
         app = self._context.app
-        self._context.pump.call(self._list, lambda: _notes_for(app, sign, typed), self._offer, lambda _: self.close())
+        self._context.pump.call(self._panel, lambda: _notes_for(app, sign, typed), self._offer, lambda _: self.close())
 
     def _offer(self, suggestions: list[Suggestion]) -> None:
         if not suggestions or self._opened() is None:
             self.close()
             return
         self.suggestions = suggestions
-        self._list.delete(0, "end")
-        face = self._context.theme.fonts["ui"]
-        self._list.insert("end", *(fitted(f"  {each.shown}", face, self._box.winfo_width()) for each in suggestions))
-        self._list.selection_set(0)
-        self._list.pack(side="bottom", fill="x", pady=(0, self._context.theme.px(4)))
+        theme = self._context.theme
+        room = self._border.winfo_width() - theme.text_px(AROUND_THE_WORDS)
+        self.list.chosen = 0
+        self.list.offer([_as_choice(each, theme, room) for each in suggestions])
+        room_above = self._border.winfo_rooty() - self._panel.master.winfo_rooty() - theme.px(PADDING)
+        height = min(self.list.height_needed() + 2 * theme.px(PADDING), room_above)
+        self._panel.place(
+            in_=self._border, bordermode="outside", y=-theme.px(4), anchor="sw", relwidth=1, height=height
+        )
+        self._panel.lift()
+
+
+def _as_choice(suggestion: Suggestion, theme: Theme, room: int) -> Choice:
+    name = fitted(suggestion.name, theme.fonts["ui"], room)
+    detail = fitted(suggestion.detail, theme.fonts["small"], room - theme.fonts["ui"].measure(name))
+    return Choice([icon(suggestion.icon), Run(f"  {name}"), styled(f"   {detail}", "small muted")])
+
+
+def _for_a_path(label: str, alias: str, text: str) -> Suggestion:
+    place, _, name = label.removesuffix("/").rpartition("/")
+    kind = "folder" if label.endswith("/") else "file-text"
+    return Suggestion(kind, name.removesuffix(".md") or label, dotted(place.rstrip(":/"), alias), text)
 
 
 def _saved_prompt(name: str, text: str) -> Suggestion:
-    return Suggestion(dotted(name, clipped(text.replace(NOTE_PLACEHOLDER, "a note"), 70)), text)
+    return Suggestion("terminal", name, clipped(text.replace(NOTE_PLACEHOLDER, "a note"), 120), text)
 
 
 def _notes_for(app: NotesApp, sign: str, typed: str) -> list[Suggestion]:
     """For a worker thread. After @, paths and folders come first, and then what only an alias or a title finds."""
     paths = app.notes.completions(typed, SUGGESTIONS) if sign == "@" else []
-    suggestions = [Suggestion(path, as_mention(path)) for path in paths]
+    suggestions = [_for_a_path(path, "", as_mention(path)) for path in paths]
     for note in app.finding.names().find(typed, SUGGESTIONS):
         label = note.source.label
         if label not in paths:
             alias = next((name for name in note.aliases if typed and fold(typed) in name), "")
             text = as_mention(label) if sign == "@" else f"[[{app.browsing.link_to(note.source)}]]"
-            suggestions.append(Suggestion(dotted(label, alias), text))
+            suggestions.append(_for_a_path(label, alias, text))
     return suggestions[:SUGGESTIONS]
 
 

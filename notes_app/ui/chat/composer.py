@@ -60,7 +60,7 @@ class Composer(ttk.Frame):
         self.text.pack(side="top", fill="x", padx=px(6), pady=px(5))
         self.scope_bar = ScopeBar(self._border, theme, act)
         self.attachment_bar = AttachmentBar(self._border, context, above=buttons)
-        self.mentions = Completion(self, context, self.text)
+        self.mentions = Completion(parent, context, self.text, self._border)
 
         context.theme.follow(self, self._restyle)
         self._bind_events()

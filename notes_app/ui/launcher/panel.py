@@ -8,17 +8,15 @@ from typing import Any
 
 from notes_app.services.finding import NOTES_BY_NAME, NOTES_IN_ALL, Found, NameFinder, has_filters
 from notes_app.ui.context import Context
-from notes_app.ui.launcher.rows import Row, command_rows, row_lines, rows_by_name, rows_found
+from notes_app.ui.launcher.rows import Row, as_choice, command_rows, rows_by_name, rows_found
 from notes_app.ui.messages import AskAbout, OpenSource
-from notes_app.ui.richtext.lines import Line, line
-from notes_app.ui.richtext.view import RichText, index_of, row_of
+from notes_app.ui.richtext.choice_list import ChoiceList
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.debounce import Debounce
 from notes_app.ui.toolkit.forms import Field
 from notes_app.ui.toolkit.images import Icon
 from notes_app.ui.toolkit.keys import bind_key
 from notes_app.ui.toolkit.menus import Item, Menu, give_shortcuts
-from notes_app.ui.toolkit.table import stepped
 
 WIDTH = 640
 HEIGHT = 460
@@ -40,9 +38,6 @@ class LauncherPanel(ttk.Frame):
         self._focus_reader = focus_reader
         self._names: NameFinder | None = None
         self.rows: list[Row] = []
-        self._chosen = 0
-        # For each line of the list, the position of the row that it is part of.
-        self._positions: dict[int, int] = {}
         self._letters_in_a_row = 0
         # The text that the rows are the full result for, and the one that is being searched for.
         self._found_for: str | None = None
@@ -63,20 +58,15 @@ class LauncherPanel(ttk.Frame):
         ttk.Frame(self, style="Rule.TFrame", height=px(1)).pack(fill="x", pady=(px(2), 0))
         self._hint = ttk.Label(self, text=HINT, style="Muted.TLabel", padding=(px(10), px(4)))
         self._hint.pack(side="bottom", fill="x")
-        self.list = RichText(self, theme, margin=2)
-        self.list.text.configure(takefocus=False)
+        self.list = ChoiceList(self, theme, self._open_chosen)
         self.list.pack(fill="both", expand=True)
-        self.list.text.bind("<Motion>", self._pointed)
-        self.list.text.bind("<ButtonRelease-1>", self._clicked)
-        # Tk would take the keyboard from the field, to select text.
-        self.list.text.bind("<Button-1>", lambda _: "break")
 
         give_shortcuts(self)
         bind_key(self.query, "<Return>", self._open)
         bind_key(self.query, f"<{platform.MODIFIER}-Return>", self._ask_about)
         bind_key(self.query, "<Escape>", self.close)
         for key, step in (("Down", 1), ("Tab", 1), ("Up", -1), ("Next", 8), ("Prior", -8)):
-            bind_key(self.query, f"<{key}>", partial(self._move, step))
+            bind_key(self.query, f"<{key}>", partial(self.list.move, step))
         context.root.bind("<Button-1>", lambda event: self._close_if_outside(str(event.widget)), add=True)
         self.query.bind("<FocusOut>", lambda _: self._close_if_outside(str(self.tk.call("focus"))), add=True)
         context.root.bind("<Configure>", self._follow_the_window, add=True)
@@ -138,7 +128,7 @@ class LauncherPanel(ttk.Frame):
         if typed == self._found_for:
             return
         self._found_for = None
-        self._chosen = 0
+        self.list.chosen = 0
         if typed.startswith(">"):
             self._found_for = typed
             self._show(command_rows(self._menus, typed[1:]))
@@ -175,46 +165,11 @@ class LauncherPanel(ttk.Frame):
 
         self._context.pump.call(self, lambda: app.finding.find(typed), arrived, partial(ended, []), slow=True)
 
-    def _show(self, rows: list[Row], problem: str = "", *, scrolls: bool = True) -> None:
+    def _show(self, rows: list[Row], problem: str = "") -> None:
         self.rows = rows
-        self._chosen = min(self._chosen, max(len(rows) - 1, 0))
         typed = self.query.get().strip()
-        lines: list[Line] = []
-        self._positions = {}
-        chosen_row = 0
-        width = self._letters_in_a_row
-        for position, row in enumerate(rows):
-            if position == 0 or row.section != rows[position - 1].section:
-                lines.append(line(row.section, tags="unchosen small_bold muted padded"))
-            if position == self._chosen:
-                chosen_row = len(lines)
-            drawn = row_lines(row, typed, width, is_chosen=position == self._chosen)
-            self._positions |= dict.fromkeys(range(len(lines), len(lines) + len(drawn)), position)
-            lines += drawn
         nothing = problem or ("Nothing found." if self._found_for == typed else "Searching…")
-        self.list.show(lines or [line(nothing, tags="unchosen ui muted padded")])
-        if scrolls:
-            for row_in_view in (chosen_row + 2, chosen_row - 1) if self._chosen else (0,):
-                self.list.text.see(index_of(row_in_view))
-
-    def _move(self, step: int) -> None:
-        if self.rows:
-            self._chosen = stepped(self._chosen, step, len(self.rows))
-            self._show(self.rows)
-
-    def _position_at(self, event: "tk.Event[Any]") -> int | None:
-        return self._positions.get(row_of(self.list.text.index(f"@{event.x},{event.y}")))
-
-    def _pointed(self, event: "tk.Event[Any]") -> str:
-        position = self._position_at(event)
-        if position is not None and position != self._chosen:
-            self._chosen = position
-            self._show(self.rows, scrolls=False)
-        return "break"
-
-    def _clicked(self, event: "tk.Event[Any]") -> None:
-        if (position := self._position_at(event)) is not None:
-            self._carry_out(self.rows[position])
+        self.list.offer([as_choice(row, typed, self._letters_in_a_row) for row in rows], nothing)
 
     def _open(self) -> None:
         """Enter may come before the rows for the last letters have."""
@@ -222,9 +177,10 @@ class LauncherPanel(ttk.Frame):
             self._typed()
         self._opens_when_found = not self.rows and self._found_for is None
         if self.rows:
-            self._carry_out(self.rows[self._chosen])
+            self._open_chosen()
 
-    def _carry_out(self, row: Row) -> None:
+    def _open_chosen(self) -> None:
+        row = self.rows[self.list.chosen]
         self.close()
         if isinstance(row.target, Item):
             row.target.command()
@@ -234,7 +190,7 @@ class LauncherPanel(ttk.Frame):
             self._focus_reader()
 
     def _ask_about(self) -> None:
-        target = self.rows[self._chosen].target if self.rows else None
+        target = self.rows[self.list.chosen].target if self.rows else None
         if isinstance(target, OpenSource) and target.hit.source.is_note:
             self.close()
             self._context.pump.post(AskAbout(target.hit.source))

@@ -11,7 +11,8 @@ from notes_app.core.text import fold
 from notes_app.services.finding import Found, NamedNote
 from notes_app.ui.labels import excerpt, icon_of, title_of, trail
 from notes_app.ui.messages import OpenConversation, OpenSource
-from notes_app.ui.richtext.lines import Line, Run, boxed, clipped, dotted, icon, line
+from notes_app.ui.richtext.choice_list import Choice
+from notes_app.ui.richtext.lines import Run, clipped, dotted, icon
 from notes_app.ui.toolkit.menus import Item, Menu, shortcut_as_shown
 
 # A letter of a title is so much wider than one of the detail.
@@ -76,14 +77,12 @@ def command_rows(menus: Sequence[Menu], typed: str) -> list[Row]:
     return sorted(rows, key=lambda row: not fold(row.title).startswith(" ".join(words)))
 
 
-def row_lines(row: Row, typed: str, letters: int, *, is_chosen: bool) -> list[Line]:
-    """It is as tall whether it is chosen or not, so that the list stands still."""
+def as_choice(row: Row, typed: str, letters: int) -> Choice:
     name = clipped(row.title, int(letters / TITLE_RATIO))
     left = letters - int(len(name) * TITLE_RATIO) - 3
     title = _with_words_in_bold(f"  {name}", typed, ())
     detail = _with_words_in_bold(f"   {clipped(row.detail, left) if left > 0 else ''}", typed, ("small", "muted"))
-    kind = "chosen" if is_chosen else "unchosen"
-    return boxed(kind, [line(icon(row.icon), *title, *detail, tags=f"{kind} ui tight edge")])
+    return Choice([icon(row.icon), *title, *detail], row.section)
 
 
 def _in_words(filters: Filters) -> str:

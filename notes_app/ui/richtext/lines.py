@@ -20,6 +20,7 @@ BOX_COLOURS = {
     "bubble": "raised",
     "warning": "mark",
     "listing": "raised",
+    "removed": "removed",
     "chosen": "tint",
     "unchosen": "page",
 }

@@ -166,10 +166,11 @@ def _quotation(node: SyntaxTreeNode, place: _Place) -> list[Line]:
     callout = _CALLOUT.match(opening.children[0].content) if opening and opening.type == "paragraph" else None
     if not callout:
         return list(_nodes(node.children, replace(place, tags=(*place.tags, "quote"))))
-    box = "warning" if callout["kind"].lower() in _WARNINGS else "chosen"
+    # Red, since yellow is for what was cited.
+    box = "removed" if callout["kind"].lower() in _WARNINGS else "chosen"
     first, *rest = _nodes(node.children, replace(place, tags=(*place.tags, box)))
     title = _CALLOUT.sub("", "".join(run.text for run in first.runs)) or callout["kind"].capitalize()
-    return boxed(box, [Line((styled(title, "bold" if box == "warning" else "bold accent"),), first.tags), *rest])
+    return boxed(box, [Line((styled(title, "bold accent" if box == "chosen" else "bold"),), first.tags), *rest])
 
 
 def _list(node: SyntaxTreeNode, place: _Place) -> Iterator[Line]:

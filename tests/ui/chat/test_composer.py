@@ -20,13 +20,17 @@ def test_a_shortcut_does_not_also_edit_the_text(launch):
 
 def test_a_mention_is_completed(ui):
     ui.box.text.insert("end", "About @bre")
-    ui.until(lambda: any(widget.winfo_ismapped() for widget in listboxes(ui.box)))
+    ui.until(ui.box.mentions.list.winfo_viewable)
     ui.press(ui.box.text, "Return")
     assert ui.box.get() == "About @recipes/bread.md "
 
 
-def listboxes(parent):
-    return [widget for widget in parent.winfo_children() if widget.winfo_class() == "Listbox"]
+def test_a_suggestion_can_be_clicked_and_the_box_keeps_the_keyboard(ui):
+    ui.box.text.focus_force()
+    ui.box.set("/")
+    ui.click("Open tasks", ui.box.mentions.list)
+    assert ui.box.get().startswith("What are my open tasks?")
+    assert ui.root.focus_get() is ui.box.text
 
 
 def completed(ui, typed):

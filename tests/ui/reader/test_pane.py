@@ -134,3 +134,17 @@ def test_its_buttons_fit_the_smallest_window_and_it_grows_with_the_window(ui):
     assert 2 <= ui.until(whole_buttons) < 6
     ui.root.geometry("1300x700")
     ui.until(lambda: whole_buttons() == 6)
+
+
+def test_a_page_can_be_zoomed_and_moved_as_far_as_its_edges(ui, notes):
+    write(notes, {"report.pdf": (SAMPLES / "report.pdf").read_bytes()})
+    pane = open_note(ui, "report.pdf").picture
+    fitted_width = ui.until(lambda: pane.image).width()
+    ui.push(pane, "Zoom in")
+    ui.until(lambda: pane.image.width() > 1.5 * fitted_width)
+    ui.until(lambda: -2 <= pane.label.winfo_y() <= 0)
+    for _ in range(30):
+        pane.label.event_generate("<MouseWheel>", delta=-120)
+    ui.until(lambda: abs(pane.label.winfo_y() + pane.label.winfo_height() - pane.label.master.winfo_height()) <= 2)
+    ui.push(pane, "Fit")
+    ui.until(lambda: pane.image.width() == fitted_width and pane.label.winfo_y() >= 0)
