@@ -43,7 +43,7 @@ class Completion:
     def __init__(self, parent: tk.Misc, context: Context, box: tk.Text, border: tk.Widget) -> None:
         self._panel = ttk.Frame(parent, style="Box.TFrame", padding=context.theme.px(PADDING))
         self.list = ChoiceList(self._panel, context.theme, self.complete)
-        self.list.scrollbar.pack_forget()
+        self.list.show_scrollbar(False)
         self.list.pack(fill="both", expand=True)
         self._context = context
         self._box = box

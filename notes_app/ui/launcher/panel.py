@@ -39,6 +39,7 @@ class LauncherPanel(ttk.Frame):
         self._names: NameFinder | None = None
         self.rows: list[Row] = []
         self._letters_in_a_row = 0
+        self._tallest = 0
         # The text that the rows are the full result for, and the one that is being searched for.
         self._found_for: str | None = None
         self._searching_for: str | None = None
@@ -102,13 +103,23 @@ class LauncherPanel(ttk.Frame):
         width = min(theme.text_px(WIDTH), root.winfo_width() - theme.px(24))
         self._letters_in_a_row = (width - theme.px(70)) * 100 // max(theme.fonts["small"].measure(TYPICAL_TEXT * 4), 1)
         self._hint.configure(wraplength=width - theme.px(32))
-        self.place(
-            relx=0.5, y=top, anchor="n", width=width, height=min(theme.text_px(HEIGHT), root.winfo_height() - 2 * top)
-        )
+        self._tallest = min(theme.text_px(HEIGHT), root.winfo_height() - 2 * top)
+        self.place(relx=0.5, y=top, anchor="n", width=width, height=self._tallest)
+
+    def _fit_the_rows(self) -> None:
+        """It shrinks only once all the rows have come, so that it does not jump with each key."""
+        may_shrink = self._found_for is not None
+        if not self.is_open or (self.winfo_height() == self._tallest and not may_shrink):
+            return
+        needed = self.winfo_reqheight() - self.list.winfo_reqheight() + self.list.height_needed()
+        if may_shrink or needed > self.winfo_height():
+            self.place_configure(height=min(needed, self._tallest))
+        self.list.show_scrollbar(needed > self._tallest)
 
     def _follow_the_window(self, event: "tk.Event[Any]") -> None:
         if event.widget is self._context.root and self.is_open:
             self._place()
+            self._fit_the_rows()
 
     def _close_if_outside(self, widget: str) -> None:
         is_outside = self.is_open and widget and not widget.startswith(str(self))
@@ -170,6 +181,7 @@ class LauncherPanel(ttk.Frame):
         typed = self.query.get().strip()
         nothing = problem or ("Nothing found." if self._found_for == typed else "Searching…")
         self.list.offer([as_choice(row, typed, self._letters_in_a_row) for row in rows], nothing)
+        self._fit_the_rows()
 
     def _open(self) -> None:
         """Enter may come before the rows for the last letters have."""

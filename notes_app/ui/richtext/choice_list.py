@@ -54,6 +54,13 @@ class ChoiceList(RichText):
         lines_height = int(self.tk.call(self.text, "count", "-update", "-ypixels", "1.0", "end - 1 chars"))
         return lines_height + self.theme.px(6)
 
+    def show_scrollbar(self, is_needed: bool) -> None:
+        """Tk counts an empty last line, so the scrollbar itself takes rows that just fit for too many."""
+        if is_needed:
+            self.scrollbar.pack(side="right", fill="y", before=self.text)
+        else:
+            self.scrollbar.pack_forget()
+
     def _draw(self) -> None:
         """A row is as tall whether it is chosen or not, so that the list stands still."""
         lines: list[Line] = []

@@ -3,6 +3,7 @@
 A tag is the name of a style in `tags.py`.
 """
 
+import re
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -20,10 +21,12 @@ BOX_COLOURS = {
     "bubble": "raised",
     "warning": "mark",
     "listing": "raised",
+    "quote": "raised",
     "removed": "removed",
     "chosen": "tint",
     "unchosen": "page",
 }
+_INDENTING = re.compile(r"(?:indent|item)\d")
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,17 @@ def boxed(kind: str, lines: Iterable[Line]) -> list[Line]:
     """With round corners. The lines must have a tag that gives them a ground, as a rule that of the same name."""
     top, bottom = (line(Run("", picture=Edge(BOX_COLOURS[kind], side)), tags="hair edge") for side in ("top", "bottom"))
     return [top, *lines, bottom]
+
+
+def as_one_box(kind: str, lines: Iterable[Line]) -> list[Line]:
+    """Tk gives a line one ground and one margin, so a box inside it gives up its own."""
+    inside = []
+    for each in lines:
+        if not any(isinstance(run.picture, Edge) and run.picture.side != "rule" for run in each.runs):
+            kept = (tag for tag in each.tags if tag not in BOX_COLOURS)
+            tags = (f"{tag}_in_box" if _INDENTING.fullmatch(tag) else tag for tag in kept)
+            inside.append(Line(each.runs, (*tags, kind)))
+    return boxed(kind, inside)
 
 
 def fold_line(label: str, action: Hashable, *, is_open: bool, tags: str = "small") -> Line:

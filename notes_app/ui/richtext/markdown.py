@@ -1,4 +1,4 @@
-"""Markdown to styled lines. HTML stays text, and images are never fetched."""
+"""Markdown to styled lines. HTML other than <br> stays text, and images are never fetched."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,6 +19,7 @@ from notes_app.ui.richtext.lines import (
     RULE,
     Line,
     Run,
+    as_one_box,
     boxed,
     icon,
     line,
@@ -123,8 +124,9 @@ class _Place:
     room: Room
     # The block's lines that are to be marked, counted from 0.
     marked: range
-    # How many lists it is in.
+    # How many steps it is indented, by lists and by quotations inside quotations.
     depth: int = 0
+    is_quoted: bool = False
     tags: tuple[str, ...] = ()
 
     def is_marked(self, node: SyntaxTreeNode) -> bool:
@@ -161,16 +163,19 @@ def _paragraph(node: SyntaxTreeNode, place: _Place) -> list[Line]:
 
 
 def _quotation(node: SyntaxTreeNode, place: _Place) -> list[Line]:
-    """One that opens with [!note] is Obsidian's callout."""
+    """One that opens with [!note] is Obsidian's callout. One inside another is indented."""
+    narrower = replace(place.room, width=place.room.width - place.room.measure("MM"))
+    depth = place.depth + 1 if place.is_quoted else place.depth
+    lines = list(_nodes(node.children, replace(place, room=narrower, depth=depth, is_quoted=True)))
     opening = node.children[0] if node.children else None
     callout = _CALLOUT.match(opening.children[0].content) if opening and opening.type == "paragraph" else None
     if not callout:
-        return list(_nodes(node.children, replace(place, tags=(*place.tags, "quote"))))
+        return as_one_box("quote", lines)
     # Red, since yellow is for what was cited.
     box = "removed" if callout["kind"].lower() in _WARNINGS else "chosen"
-    first, *rest = _nodes(node.children, replace(place, tags=(*place.tags, box)))
+    first, *rest = lines
     title = _CALLOUT.sub("", "".join(run.text for run in first.runs)) or callout["kind"].capitalize()
-    return boxed(box, [Line((styled(title, "bold accent" if box == "chosen" else "bold"),), first.tags), *rest])
+    return as_one_box(box, [Line((styled(title, "bold accent" if box == "chosen" else "bold"),), first.tags), *rest])
 
 
 def _list(node: SyntaxTreeNode, place: _Place) -> Iterator[Line]:

@@ -41,6 +41,8 @@ def inline_runs(node: SyntaxTreeNode, tags: tuple[str, ...] = ()) -> Iterator[Ru
                 yield Run(child.content, _emphasised(tags, "italic"))
             case "highlight":
                 yield Run(child.content, (*tags, "highlight"))
+            case "footnote":
+                yield Run(f"[{child.content}]", (*tags, "footnote"))
             case "comment":
                 yield Run(child.content, (*tags, "muted"))
             case _:

@@ -1,4 +1,4 @@
-"""What notes and replies add to Markdown: wikilinks, maths, highlights, comments and the names of blocks."""
+"""What notes and replies add to Markdown: wikilinks, maths, footnotes, highlights, comments, and names of blocks."""
 
 import re
 
@@ -15,13 +15,42 @@ _OBSIDIANS = re.compile(
     r"==(?P<highlight>[^\s=](?:[^=\n]{0,1000}[^\s=])?)==(?!\w)|%%(?P<comment>[^%]{1,2000})%%|(?<= )\^[\w-]{1,60}$",
     re.MULTILINE,
 )
+_FOOTNOTE = re.compile(r"\[\^(?P<name>[^\s\[\]]{1,60})\]:?")
+# The only way to break a line in a table's cell.
+_LINE_BREAK = re.compile(r"<br ?/?>\n?", re.IGNORECASE)
 
 
 def with_note_syntax(parser: MarkdownIt) -> MarkdownIt:
+    # Each block is parsed alone, so a link's definition would be hidden and yet serve no link. It stays as text.
+    parser.disable("reference")
     parser.inline.ruler.before("escape", "maths", _maths)
     parser.inline.ruler.before("link", "wikilink", _wikilink)
     parser.inline.ruler.before("link", "obsidians", _obsidians)
+    parser.inline.ruler.before("link", "footnote", _footnote)
+    parser.inline.ruler.before("link", "line_break", _line_break)
     return parser
+
+
+def _footnote(state: StateInline, silent: bool) -> bool:
+    """Its sign in the text, or the same sign where its own text begins, which takes the colon with it."""
+    found = _FOOTNOTE.match(state.src, state.pos, state.posMax)
+    if not found or MARK_START in found[0]:
+        return False
+    if not silent:
+        state.push("footnote", "", 0).content = found["name"]
+    starts_a_line = state.pos == 0 or state.src[state.pos - 1] == "\n"
+    state.pos = found.end() if starts_a_line else found.end("name") + 1
+    return True
+
+
+def _line_break(state: StateInline, silent: bool) -> bool:
+    found = _LINE_BREAK.match(state.src, state.pos, state.posMax)
+    if not found:
+        return False
+    if not silent:
+        state.push("hardbreak", "br", 0)
+    state.pos = found.end()
+    return True
 
 
 def _obsidians(state: StateInline, silent: bool) -> bool:

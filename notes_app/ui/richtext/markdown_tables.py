@@ -7,7 +7,7 @@ from itertools import accumulate, zip_longest
 
 from markdown_it.tree import SyntaxTreeNode
 
-from notes_app.ui.richtext.lines import HAIR, RULE, Line, Run, styled
+from notes_app.ui.richtext.lines import HAIR, RULE, Line, Run, split_into_lines, styled
 from notes_app.ui.richtext.markdown_inline import inline_runs
 from notes_app.ui.richtext.marks import MARK
 from notes_app.ui.richtext.room import Room
@@ -45,6 +45,10 @@ def _text_of(cell: Cell) -> str:
     return "".join(run.text for run in cell)
 
 
+def _between_breaks(cell: Cell) -> list[Cell]:
+    return [list(line.runs) for line in split_into_lines(cell, ())]
+
+
 def _width_of(run: Run, room: Room) -> int:
     is_wider = not {"bold", "code_span"}.isdisjoint(run.tags)
     return round(room.measure(MARK.sub(_TYPICAL_CHIP, run.text)) * (_BOLD_RATIO if is_wider else 1))
@@ -55,7 +59,7 @@ def _column_widths(rows: list[Row], room: Room) -> list[int]:
     gutter = room.measure(_GUTTER)
     needed = []
     for column in zip(*rows, strict=False):
-        widest = max(sum(_width_of(run, room) for run in cell) for cell in column)
+        widest = max(sum(_width_of(run, room) for run in part) for cell in column for part in _between_breaks(cell))
         needed.append(math.ceil((widest + gutter) / _WIDTH_STEP) * _WIDTH_STEP)
     widths = list(needed)
     left = room.width
@@ -70,7 +74,10 @@ def _as_columns(row: Row, widths: list[int], room: Room, tags: tuple[str, ...]) 
     """Tk cannot wrap inside a column, so a row is as many lines as its longest cell."""
     stops = tab_stops_tag(accumulate(widths))
     gutter = room.measure(_GUTTER)
-    cells = [_wrapped(cell, width - gutter, room) for cell, width in zip(row, widths, strict=False)]
+    cells = [
+        [line for part in _between_breaks(cell) for line in _wrapped(part, width - gutter, room)]
+        for cell, width in zip(row, widths, strict=False)
+    ]
     for parts in zip_longest(*cells, fillvalue=[]):
         runs = list(parts[0])
         for part in parts[1:]:
@@ -98,4 +105,4 @@ def _wrapped(cell: Cell, width: int, room: Room) -> list[Cell]:
 
 def _as_card(headings: Row, row: Row, tags: tuple[str, ...]) -> Iterator[Line]:
     for heading, cell in zip(headings, row, strict=False):
-        yield Line((styled(_text_of(heading) + "  ", "small_bold muted"), *cell), tags)
+        yield from split_into_lines([styled(_text_of(heading) + "  ", "small_bold muted"), *cell], tags)

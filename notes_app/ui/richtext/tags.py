@@ -11,10 +11,11 @@ _TAB_STOPS_PREFIX = "tabs:"
 
 
 def define_tags(text: tk.Text, theme: Theme, *, on_panel: bool) -> None:
-    _define_indents(text, theme)
+    _define_indents(text, theme, "", 0)
     for name in ("ui", "small", "bold", "italic", "bold_italic", "ui_bold", "small_bold"):
         text.tag_configure(name, font=theme.fonts[name])
     _define_boxes(text, theme, on_panel)
+    _define_indents(text, theme, "_in_box", theme.px(12))
     _define_text_styles(text, theme)
     _define_colours(text, theme)
     _define_links(text, theme)
@@ -37,12 +38,13 @@ def tab_stops_of(tag: str) -> list[str]:
     return tag.removeprefix(_TAB_STOPS_PREFIX).split(":")
 
 
-def _define_indents(text: tk.Text, theme: Theme) -> None:
+def _define_indents(text: tk.Text, theme: Theme, suffix: str, start: int) -> None:
     step = theme.fonts["body"].measure("00. ")
     for depth in range(1, MAX_INDENT + 1):
-        margin = step * depth
-        text.tag_configure(f"indent{depth}", lmargin1=margin, lmargin2=margin)
-        text.tag_configure(f"item{depth}", lmargin1=margin - step + theme.px(4), lmargin2=margin, tabs=(margin,))
+        margin = start + step * depth
+        bullet = margin - step + theme.px(4)
+        text.tag_configure(f"indent{depth}{suffix}", lmargin1=margin, lmargin2=margin)
+        text.tag_configure(f"item{depth}{suffix}", lmargin1=bullet, lmargin2=margin, tabs=(margin,))
 
 
 def _define_boxes(text: tk.Text, theme: Theme, on_panel: bool) -> None:
@@ -55,7 +57,7 @@ def _define_boxes(text: tk.Text, theme: Theme, on_panel: bool) -> None:
         if more:
             text.tag_configure(name, **more)
 
-    text.tag_configure("quote", foreground=colours.muted, lmargin1=px(14), lmargin2=px(14))
+    box("quote", colours.raised, 12)
     box("bubble", colours.raised, 12)
     box("card", colours.page if on_panel else colours.panel, 12)
     box("warning", colours.mark, 12)
@@ -82,6 +84,7 @@ def _define_text_styles(text: tk.Text, theme: Theme) -> None:
     text.tag_configure("padded", spacing1=px(4), spacing3=px(4))
     text.tag_configure("centre", justify="center")
     text.tag_configure("right", justify="right")
+    text.tag_configure("footnote", font=fonts["small"], foreground=theme.colours.muted, offset=px(3))
     text.tag_configure("struck", overstrike=True)
     text.tag_configure("highlight", background=theme.colours.mark)
     text.tag_configure("marked", background=theme.colours.mark, lmargincolor=theme.colours.mark)

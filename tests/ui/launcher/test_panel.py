@@ -66,3 +66,13 @@ def test_it_closes_when_the_keyboard_goes_elsewhere(ui, launcher):
 def test_a_command_that_starts_with_the_words_comes_first(ui, launcher):
     launcher.query.set(">about")
     ui.until(lambda: titles(launcher) == ["About", "Ask about this"])
+
+
+def test_it_is_as_tall_as_its_rows(ui, launcher):
+    ui.until(lambda: not launcher.list.scrollbar.winfo_manager())
+    ui.step()
+    for_five_notes = launcher.winfo_height()
+    launcher.query.set("bread")
+    ui.until(lambda: launcher.winfo_height() < for_five_notes)
+    launcher.query.set(">")
+    ui.until(lambda: launcher.winfo_height() > for_five_notes)

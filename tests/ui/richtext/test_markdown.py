@@ -1,5 +1,6 @@
 import pytest
 
+from notes_app.ui.richtext.lines import BOX_COLOURS
 from notes_app.ui.richtext.link_actions import OpenUrl
 from notes_app.ui.richtext.markdown import render
 from notes_app.ui.richtext.room import Room
@@ -86,3 +87,34 @@ def test_obsidians_highlights_comments_and_block_names():
 def test_maths_keeps_a_matrix_as_written_and_takes_accents():
     matrix = r"\begin{bmatrix} 1 \\ 2 \end{bmatrix}"
     assert texts(f"$${matrix}$$ and $\\hat{{y}}$") == [f"{matrix} and y\u0302"]
+
+
+def test_a_footnote_of_one_word_is_not_taken_for_a_links_definition():
+    assert texts("So it is[^1]: really.\n\n[^1]: Ibid.") == ["So it is[1]: really.", "", "[1] Ibid."]
+
+
+def test_a_links_definition_stays_in_view_and_can_be_followed():
+    (definition,) = render("[shop]: https://example.org/shop", ROOM)
+    assert [run.action for run in definition.runs if run.action] == [OpenUrl("https://example.org/shop")]
+
+
+def test_br_breaks_the_line_except_in_code():
+    assert texts("one<br>two<BR />\nthree `<br>`") == ["one", "two", "three <br>"]
+
+
+def test_br_in_a_cell_stays_within_its_column():
+    assert rows("| a | b |\n|---|---|\n| 1 | one<br>two |")[1:] == ["1\tone", "\ttwo"]
+
+
+def test_a_callout_is_one_box_whatever_it_holds():
+    _top, *inside, _bottom = render("> [!tip]\n> ```\n> ls\n> ```\n> > said\n>\n> | a |\n> |---|", ROOM)
+    assert {"Tip", "ls", "said", "a"} <= {"".join(run.text for run in line.runs) for line in inside}
+    assert {tuple(tag for tag in line.tags if tag in BOX_COLOURS) for line in inside} == {("chosen",)}
+
+
+def test_a_quotation_inside_another_is_indented():
+    lines = render("> outer\n> > inner", ROOM)
+    assert [(run.text, "indent1_in_box" in line.tags) for line in lines for run in line.runs if run.text] == [
+        ("outer", False),
+        ("inner", True),
+    ]
