@@ -96,13 +96,21 @@ def boxed(kind: str, lines: Iterable[Line]) -> list[Line]:
 
 def as_one_box(kind: str, lines: Iterable[Line]) -> list[Line]:
     """Tk gives a line one ground and one margin, so a box inside it gives up its own."""
-    inside = []
-    for each in lines:
-        if not any(isinstance(run.picture, Edge) and run.picture.side != "rule" for run in each.runs):
-            kept = (tag for tag in each.tags if tag not in BOX_COLOURS)
-            tags = (f"{tag}_in_box" if _INDENTING.fullmatch(tag) else tag for tag in kept)
-            inside.append(Line(each.runs, (*tags, kind)))
-    return boxed(kind, inside)
+    return boxed(kind, [_moved_into_box(each, kind) for each in lines if not _is_top_or_bottom(each)])
+
+
+def _is_top_or_bottom(row: Line) -> bool:
+    return any(isinstance(run.picture, Edge) and run.picture.side != "rule" for run in row.runs)
+
+
+def _moved_into_box(row: Line, kind: str) -> Line:
+    tags = []
+    for tag in row.tags:
+        if _INDENTING.fullmatch(tag):
+            tags.append(f"{tag}_in_box")
+        elif tag not in BOX_COLOURS:
+            tags.append(tag)
+    return Line(row.runs, (*tags, kind))
 
 
 def fold_line(label: str, action: Hashable, *, is_open: bool, tags: str = "small") -> Line:

@@ -127,7 +127,6 @@ class _Place:
     # How many steps it is indented, by lists and by quotations inside quotations.
     depth: int = 0
     is_quoted: bool = False
-    tags: tuple[str, ...] = ()
 
     def is_marked(self, node: SyntaxTreeNode) -> bool:
         return bool(self.marked and node.map and node.map[0] < self.marked.stop and self.marked.start < node.map[1])
@@ -136,13 +135,13 @@ class _Place:
 def _nodes(nodes: Sequence[SyntaxTreeNode], place: _Place) -> Iterator[Line]:
     for number, node in enumerate(nodes):
         if number > 0 and place.depth == 0:
-            yield Line(tags=(*place.tags, "gap"))
+            yield GAP
         match node.type:
             case "paragraph":
                 yield from _paragraph(node, place)
             case "heading":
                 level = min(int(node.tag.removeprefix("h")), _SMALLEST_HEADING)
-                yield from _paragraph(node, replace(place, tags=(*place.tags, f"h{level}")))
+                yield from _paragraph(node, place, (f"h{level}",))
             case "bullet_list" | "ordered_list":
                 yield from _list(node, replace(place, depth=place.depth + 1))
             case "blockquote":
@@ -155,8 +154,9 @@ def _nodes(nodes: Sequence[SyntaxTreeNode], place: _Place) -> Iterator[Line]:
                 yield RULE
 
 
-def _paragraph(node: SyntaxTreeNode, place: _Place) -> list[Line]:
-    tags = (*place.tags, "marked") if place.is_marked(node) else place.tags
+def _paragraph(node: SyntaxTreeNode, place: _Place, tags: tuple[str, ...] = ()) -> list[Line]:
+    if place.is_marked(node):
+        tags = (*tags, "marked")
     if place.depth > 0:
         tags = (f"indent{min(place.depth, MAX_INDENT)}", *tags)
     return split_into_lines(inline_runs(node.children[0]), tags)
@@ -187,7 +187,7 @@ def _list(node: SyntaxTreeNode, place: _Place) -> Iterator[Line]:
             yield _with_bullet(first, bullet, item_tag)
         else:
             # Code fills its lines from edge to edge, so it starts below the bullet.
-            yield Line((bullet,), (item_tag, *place.tags))
+            yield Line((bullet,), (item_tag,))
             yield from [first] if item.children else []
         yield from rest
 
