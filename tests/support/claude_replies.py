@@ -50,6 +50,11 @@ class Reply:
     fault: str = ""
     pause: float = 0
     stop_details: dict | None = None
+    # The type and the message of the "error" event.
+    error: tuple = ("overloaded_error", "Overloaded")
+
+
+FILTERED = Reply(fault="error", error=("invalid_request_error", "Output blocked by content filtering policy"))
 
 
 @dataclass

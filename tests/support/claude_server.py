@@ -10,6 +10,7 @@ from urllib.parse import parse_qs, urlsplit
 from tests.support.claude_cache import PromptCache
 from tests.support.claude_replies import (
     DROP_BEFORE_HEADERS,
+    FILTERED,
     STALL_BEFORE_HEADERS,
     Failure,
     Page,
@@ -40,6 +41,7 @@ from tests.support.claude_rules import (
 
 __all__ = [
     "DROP_BEFORE_HEADERS",
+    "FILTERED",
     "KEY",
     "STALL_BEFORE_HEADERS",
     "ClaudeServer",
@@ -282,7 +284,7 @@ class Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         if reply.fault == "error":
-            self.event("error", error={"type": "overloaded_error", "message": "Overloaded"})
+            self.event("error", error={"type": reply.error[0], "message": reply.error[1]})
         elif not reply.fault:
             stop = reply.stop or ("tool_use" if any(b["type"] == "tool_use" for b in reply.blocks) else "end_turn")
             delta = {"stop_reason": stop, "stop_details": reply.stop_details}

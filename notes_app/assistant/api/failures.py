@@ -13,8 +13,18 @@ BACK_OFF = 0
 LONGEST_WAIT_SECONDS = 60
 MAX_DETAIL_CHARS = 300
 KEY_NOT_ACCEPTED = "The API key was not accepted"
-# An error event within a stream comes with status 200.
+# Status 200 is left only for an error event whose type says no more than that the server failed.
 _PASSING_STATUSES = (200, 408, 409)
+_STATUS_OF_TYPE = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "request_too_large": 413,
+    "rate_limit_error": 429,
+    "overloaded_error": 529,
+}
 
 # These causes have no code of their own, so they are known by the words of Claude, llama.cpp and Ollama.
 _OWN_SPENDING_LIMIT = ("api usage limits",)
@@ -23,6 +33,8 @@ _TOO_LONG = ("too long", "context size", "context length", "context window")
 _NO_TOOLS = ("does not support tools", "tools param requires")
 _NO_PICTURES = ("image input", "support images", "support vision", "multimodal")
 _BAD_THINKING = ("thinking", "signature")
+_FILTERED = ("content filter",)
+_CAN_BE_REWORDED = "The question is left out of later requests, and you can reword it."
 
 
 class Refused(Enum):
@@ -63,7 +75,7 @@ def declined(stop_details: dict[str, Any]) -> NotesError:
         sentences = [f"Claude declined to answer this (category: {category.replace('_', ' ')})."]
     if explanation := stop_details.get("explanation"):
         sentences.append(explanation.strip().rstrip(".") + ".")
-    sentences.append("The question is left out of later requests, and you can reword it.")
+    sentences.append(_CAN_BE_REWORDED)
     return NotesError(" ".join(sentences), remedy=Remedy.REWORD)
 
 
@@ -75,14 +87,23 @@ def status_failure(error: Any, endpoint: Endpoint, model: str) -> ApiFailure:
     return failure or _of_this_request(error, detail, endpoint)
 
 
+def _status(error: Any) -> int:
+    """The status that the error's type stands for, since an error within a stream comes with status 200."""
+    status: int = error.status_code
+    # The API and its gateways also give this type to any 4xx that has no type of its own.
+    if error.type == "invalid_request_error" and 400 <= status < 500:
+        return status
+    return _STATUS_OF_TYPE.get(error.type, status)
+
+
 def _of_the_account(error: Any, detail: str) -> ApiFailure | None:
     """None of these passes with waiting."""
-    status = error.status_code
+    status = _status(error)
     is_over_a_limit = (error.error_code or "").endswith("spend_limit_reached")
     if is_over_a_limit or _says(detail, _OWN_SPENDING_LIMIT):
         advice = f"See Billing at platform.claude.com. ({detail})"
         return ApiFailure("The Anthropic account's spending limit is reached", advice)
-    if status == 402 or error.type == "billing_error" or _says(detail, _LOW_CREDIT):
+    if status == 402 or _says(detail, _LOW_CREDIT):
         advice = f"See Billing at platform.claude.com. ({detail})"
         return ApiFailure("The Anthropic account is out of credit, or cannot be billed", advice)
     if _says(detail, ("anthropic-workspace-id",)) or (status == 404 and detail.lower().startswith("workspace")):
@@ -96,7 +117,7 @@ def _of_the_account(error: Any, detail: str) -> ApiFailure | None:
 def _of_the_address(error: Any, detail: str, endpoint: Endpoint, model: str) -> ApiFailure | None:
     if error.status_code == 407:
         return ApiFailure("The proxy wants a name and a password", "Put them into its address.")
-    if error.status_code != 404:
+    if _status(error) != 404:
         return None
     if model and _says(detail, ("model", model.lower())):
         advice = "Choose another in the settings."
@@ -109,13 +130,15 @@ def _of_the_address(error: Any, detail: str, endpoint: Endpoint, model: str) -> 
 
 def _of_this_request(error: Any, detail: str, endpoint: Endpoint) -> ApiFailure:
     who = endpoint.server_name
-    status = error.status_code
+    status = _status(error)
     wait = _wait_asked_for(error)
-    if status == 429 or error.type == "rate_limit_error":
+    if status == 429:
         later = f"Try again in {wait / 60:.0f} minutes. " if wait > LONGEST_WAIT_SECONDS else ""
         return ApiFailure("The API's rate limit was reached", f"{later}({detail or status})", wait=wait)
-    if status == 529 or error.type == "overloaded_error":
+    if status == 529:
         return ApiFailure(f"{who} is overloaded", "Try again in a moment.", wait=wait)
+    if status == 400 and _says(detail, _FILTERED):
+        return ApiFailure("The API's content filter blocked the reply", _CAN_BE_REWORDED, remedy=Remedy.REWORD)
     # Local servers give the next three with status 500 as well.
     if endpoint.local and _says(detail, _NO_TOOLS):
         return ApiFailure(f"The local model cannot call tools ({detail})", refused=Refused.TOOLS)

@@ -13,7 +13,7 @@ from notes_app.assistant.reading.plan import BATCHES_AT_ONCE, Batch, expected_co
 from notes_app.assistant.reading.quoting import INSTRUCTIONS, Quotes, checked, material_for
 from notes_app.assistant.reading.tally import Tally
 from notes_app.assistant.request.budget import Budget
-from notes_app.assistant.request.forms import BadForm, Charge, fill_form
+from notes_app.assistant.request.forms import BadForm, Charge, Declined, fill_form
 from notes_app.conversations.findings import InPart
 from notes_app.core.errors import NotesError
 
@@ -133,7 +133,9 @@ class Reader:
             self._failures_in_a_row = 0
             self._at_once = min(self._at_once + 1 / SUCCESSES_TO_SPEED_UP, self._most_at_once)
             return
-        self._failures_in_a_row += 1
+        # Once other notes have been read, it is these notes that are declined, and not the question.
+        if not (isinstance(error, Declined) and self._tally.found):
+            self._failures_in_a_row += 1
         if not isinstance(error, ApiFailure | BadForm) or self._failures_in_a_row >= FAILURES_IN_A_ROW:
             self._fatal = error
             return
@@ -163,7 +165,7 @@ class Reader:
         half = len(batch) // 2
         if half:
             self._waiting.extendleft([_Attempt(batch[half:]), _Attempt(batch[:half])])
-        elif attempt.failures + 1 < TRIES_OF_ONE_PART:
+        elif attempt.failures + 1 < TRIES_OF_ONE_PART and not isinstance(failure, Declined):
             self._waiting.appendleft(_Attempt(batch, attempt.failures + 1))
         else:
             self._tally.give_up(batch, str(failure).rstrip("."))

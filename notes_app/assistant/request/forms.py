@@ -9,12 +9,13 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from notes_app.assistant.api.client import OnUsage, Request, output_schema
+from notes_app.assistant.api.failures import ApiFailure
 from notes_app.assistant.api.metering import MeteredApi
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.pictures import filled_in
 from notes_app.conversations.blocks import Block, text_block
 from notes_app.conversations.files import Files
-from notes_app.core.errors import NotesError
+from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.progress import ignore
 from notes_app.storage.settings import Settings
 
@@ -28,11 +29,12 @@ Form = TypeVar("Form", bound=BaseModel)
 class BadForm(NotesError):
     """The server works, but this one reply was of no use."""
 
-    def __init__(self, stop_reason: str = "") -> None:
-        is_refusal = stop_reason == "refusal"
-        super().__init__(
-            "The background model declined." if is_refusal else "The background model's reply was incomplete."
-        )
+    def __init__(self, problem: str = "The background model's reply was incomplete.") -> None:
+        super().__init__(problem)
+
+
+class Declined(BadForm):
+    """The model or the API's filter objects to the material, and would do so again."""
 
 
 @dataclass(frozen=True)
@@ -92,10 +94,17 @@ async def fill_form(
     request["max_tokens"] = min(MAX_TOKENS, model.reply_tokens, budget.reply_to(request))
     if pictures:
         request = filled_in(request, pictures.files)
-    response = await api.send(endpoint, request, turn=charge.turn, on_usage=charge.on_usage)
+    try:
+        response = await api.send(endpoint, request, turn=charge.turn, on_usage=charge.on_usage)
+    except ApiFailure as failure:
+        if failure.remedy is Remedy.REWORD:
+            raise Declined(f"{failure.cause}.") from None
+        raise
+    if response.stop_reason == "refusal":
+        raise Declined("The background model declined.")
     found = _JSON_OBJECT.search(response.text)
     if not found or response.stop_reason != "end_turn":
-        raise BadForm(response.stop_reason)
+        raise BadForm
     try:
         return form.model_validate_json(found[0])
     except ValidationError:

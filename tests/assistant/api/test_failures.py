@@ -6,7 +6,7 @@ from notes_app.assistant.api import metering
 from notes_app.assistant.events import Activity
 from notes_app.core.errors import Remedy
 from tests.support.apps import only_conversation
-from tests.support.claude_server import DROP_BEFORE_HEADERS, KEY, Failure, Page, Reply, call, text
+from tests.support.claude_server import DROP_BEFORE_HEADERS, FILTERED, KEY, Failure, Page, Reply, call, text
 from tests.support.files import QUESTION, files_holding
 from tests.support.proxies import socks_proxy
 from tests.support.system import free_port
@@ -81,6 +81,32 @@ def test_a_rate_limit_is_waited_out_in_view(app, claude):
 def test_a_connection_dropped_before_any_text_is_tried_again(app, claude, no_back_off, drop):
     claude.will(drop)
     assert app.ask(QUESTION).answer == "All right."
+
+
+@pytest.mark.parametrize(
+    ("kind", "words"),
+    [
+        ("invalid_request_error", "did not accept the request"),
+        ("permission_error", "did not accept the request"),
+        ("authentication_error", "key was not accepted"),
+    ],
+)
+def test_a_lasting_error_within_a_stream_is_not_tried_again(app, claude, no_back_off, kind, words):
+    claude.default = Reply(fault="error", error=(kind, "No"))
+    assert words in app.ask(QUESTION).problem
+    assert len(claude.requests) == 1
+
+
+def test_a_servers_fault_within_a_stream_is_tried_again(app, claude, no_back_off):
+    claude.will(Reply(fault="error", error=("api_error", "Internal")))
+    assert app.ask(QUESTION).answer == "All right."
+
+
+def test_a_filtered_reply_asks_for_other_words_and_not_for_another_try(app, claude, no_back_off):
+    claude.default = FILTERED
+    turn = app.ask(QUESTION)
+    assert "content filter" in turn.problem and "again" not in turn.problem
+    assert (turn.remedy, len(claude.requests)) == (Remedy.REWORD, 1)
 
 
 def test_a_connection_that_always_drops_is_given_up(app, claude, no_back_off):

@@ -9,7 +9,7 @@ from notes_app.conversations.turns import TurnState
 from notes_app.core.hits import NO_FILTERS, Filters
 from notes_app.core.progress import ignore
 from tests.support.apps import aside, run_turn
-from tests.support.claude_server import Failure, Reply, call, text
+from tests.support.claude_server import FILTERED, Failure, Reply, call, text
 from tests.support.reading import citing_every, notes_sent, paths_sent, quoting
 
 QUESTION = "Which books were recommended to me?"
@@ -123,6 +123,26 @@ def test_a_note_that_the_model_refuses_is_named_and_takes_no_other_with_it(desk,
     assert [file.source.key for file in turn.reading.unread] == ["days/04.md"]
     assert "It read 24 of 25 notes" in aside(turn, "reading")
     assert "these were not: days/04.md (the background model declined)" in claude.last_sent()
+
+
+def test_a_filtered_note_is_named_and_takes_no_other_with_it(desk, claude):
+    claude.fill = failing_for("days/04.md", FILTERED)
+    turn = read_all(desk)
+    assert [(file.source.key, file.why) for file in turn.reading.unread] == [
+        ("days/04.md", "the API's content filter blocked the reply")
+    ]
+    batches = [tuple(note["path"] for note in notes_sent(form)) for form in claude.forms]
+    assert len(batches) == len(set(batches))
+
+
+def test_many_filtered_notes_in_a_row_do_not_end_the_reading(desk, claude):
+    lyrics = {f"lyrics/{n:02}.md": FILLER for n in range(30)}
+    desk.has(lyrics)
+    claude.fill = lambda request: (
+        FILTERED if any(note["path"] in lyrics for note in notes_sent(request)) else quote_books(request)
+    )
+    reading = read_all(desk).reading
+    assert (reading.notes_read, len(reading.unread)) == (25, 30)
 
 
 def test_a_file_that_cannot_be_read_is_named(desk):
