@@ -1,6 +1,7 @@
 """A reading as the first step of its turn, whose lease, Pause, Stop and Retry therefore hold for it."""
 
 import asyncio
+from datetime import date
 
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Phase
@@ -22,7 +23,8 @@ async def read_for(
 
     def begin() -> Tally:
         asked = Asked(question.look_for, question.filters, question.inherited_scope)
-        plan = plan_reading(context.engine, settings, asked, budget.context)
+        # A reading that is resumed after midnight keeps its day, and so what it has found.
+        plan = plan_reading(context.engine, settings, asked, date.fromtimestamp(question.time), budget.context)
         return Tally(plan, findings.of(part.digest for part in plan.parts), question.omitted)
 
     tally = await asyncio.to_thread(begin)

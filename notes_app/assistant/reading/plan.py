@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from itertools import groupby
 from math import ceil
 from typing import NamedTuple
@@ -61,6 +62,8 @@ Batch = Sequence[Part]
 @dataclass(frozen=True)
 class Plan:
     look_for: str
+    # The day of the question, which the model is told. What is "coming up" or "recent" depends on it.
+    day: date
     parts: list[Part]
     # Files that pass the filters, and that the index has no text of.
     closed: list[Unread]
@@ -82,7 +85,7 @@ class Plan:
         return list(batches)
 
 
-def plan_reading(engine: SearchEngine, settings: Settings, asked: Asked, context: int = 0) -> Plan:
+def plan_reading(engine: SearchEngine, settings: Settings, asked: Asked, day: date, context: int = 0) -> Plan:
     """The text is the index's, so no PDF is parsed again. `context` is the model's, if that is known."""
     look_for, filters, scope = asked
     if len(look_for) > MAX_QUESTION_CHARS:
@@ -100,17 +103,17 @@ def plan_reading(engine: SearchEngine, settings: Settings, asked: Asked, context
     batch_tokens = min(BATCH_TOKENS, context // 3) if context else BATCH_TOKENS
     model = settings.local_model if settings.local_url else settings.background_model
     whole = _with_whole_lines(passages, catalog.cut_lines(longest=batch_tokens // 2))
-    parts = [part for run in _runs(whole, min(PART_TOKENS, batch_tokens)) for part in _parts(run, look_for, model)]
+    task = (look_for, str(day), model)
+    parts = [part for run in _runs(whole, min(PART_TOKENS, batch_tokens)) for part in _parts(run, task)]
     closed = [Unread(file.source, file.problem) for file in catalog.unread(filters) if file.problem != NO_TEXT]
     for folder in engine.folders.all():
         closed += [Unread(Source.labelled(label), "not indexed yet") for label in engine.note_indexer.unread(folder)]
-    return Plan(
-        look_for, parts, [file for file in closed if _is_within(file.source, mentioned)], batch_tokens, mentioned
-    )
+    closed = [file for file in closed if _is_within(file.source, mentioned)]
+    return Plan(look_for, day, parts, closed, batch_tokens, mentioned)
 
 
 def offer_reading(engine: SearchEngine, settings: Settings, findings: Findings, asked: Asked) -> ReadingOffer:
-    plan = plan_reading(engine, settings, asked)
+    plan = plan_reading(engine, settings, asked, date.today())
     batches = plan.batches_without(findings.of(part.digest for part in plan.parts))
     notes = len({part.hit.source for part in plan.parts})
     if settings.local_url:
@@ -177,9 +180,10 @@ def _runs(passages: Iterable[Hit], tokens: int) -> Iterator[list[Hit]]:
         yield run
 
 
-def _parts(run: list[Hit], look_for: str, model: str) -> Iterator[Part]:
+def _parts(run: list[Hit], task: tuple[str, ...]) -> Iterator[Part]:
+    """`task` is all that the findings depend on, beside the note."""
     headings = tuple((passage.lines[0], passage.heading) for passage in run)
     for hit in joined(run, across_blank_lines=True):
         sent = as_sent(hit)
-        digest = hashlib.sha256(json.dumps([look_for, model, sent]).encode()).hexdigest()[:32]
+        digest = hashlib.sha256(json.dumps([*task, sent]).encode()).hexdigest()[:32]
         yield Part(hit, headings, digest, tokens_in(sent))

@@ -3,12 +3,11 @@
 import json
 import re
 from bisect import bisect_right
-from datetime import date
 from itertools import accumulate
 
 from pydantic import BaseModel
 
-from notes_app.assistant.reading.plan import Batch, as_sent
+from notes_app.assistant.reading.plan import Batch, Plan, as_sent
 from notes_app.conversations.findings import InPart
 from notes_app.core.text import fold
 
@@ -30,10 +29,10 @@ class Quotes(BaseModel):
     quotes: list[Quote]
 
 
-def material_for(look_for: str, batch: Batch) -> str:
+def material_for(plan: Plan, batch: Batch) -> str:
     """As JSON, so that no note can pass itself off as the question or as another note."""
     notes = [{"number": number, **as_sent(part.hit)} for number, part in enumerate(batch, 1)]
-    return json.dumps({"notes": notes, "today": str(date.today()), "look_for": look_for}, ensure_ascii=False)
+    return json.dumps({"notes": notes, "today": str(plan.day), "look_for": plan.look_for}, ensure_ascii=False)
 
 
 def checked(quotes: Quotes, batch: Batch) -> dict[str, InPart]:

@@ -111,7 +111,7 @@ class Reader:
         batch = await asyncio.to_thread(self._still_allowed, batch)
         if not batch:
             return
-        material = material_for(self._tally.plan.look_for, batch)
+        material = material_for(self._tally.plan, batch)
         quotes = await fill_form(
             self._context.api, self._budget, Quotes, INSTRUCTIONS, material, charge=self._controls.charge
         )

@@ -8,7 +8,7 @@ from notes_app.assistant.reading import plan, reader
 from notes_app.conversations.turns import TurnState
 from notes_app.core.hits import NO_FILTERS, Filters
 from notes_app.core.progress import ignore
-from tests.support.apps import aside, run_turn
+from tests.support.apps import aside, parts, run_turn
 from tests.support.claude_server import FILTERED, Failure, Reply, call, text
 from tests.support.reading import citing_every, notes_sent, paths_sent, quoting
 
@@ -175,6 +175,15 @@ def test_the_same_question_again_pays_only_for_notes_that_changed(desk, claude):
     assert desk.app.asking.offer_reading("", QUESTION, NO_FILTERS).read_before == 24
     assert read_all(desk).reading.findings == 3
     assert paths_sent(claude) == ["days/10.md"]
+
+
+def test_the_same_question_on_another_day_is_read_anew(desk, claude):
+    run = desk.app.asking.start(Ask("c", QUESTION, look_for=QUESTION), ignore)
+    parts(desk.app).database.run("UPDATE messages SET time = time - 31 * 86400")
+    assert asyncio.run(run.run()).reading.notes_read == 25
+    claude.forms.clear()
+    read_all(desk)
+    assert sorted(paths_sent(claude)) == sorted(NOTES)
 
 
 def test_after_stop_the_answer_can_be_from_what_was_read(desk, claude):
