@@ -31,9 +31,11 @@ def well_formed(text: str) -> str:
 
 
 def estimate_tokens(text: str) -> int:
-    """Errs high: three and a half bytes of English make a token, and other scripts fewer."""
-    bytes_beyond_ascii = len(text.encode("utf-8", "replace")) - len(text)
-    return int(len(text) / 3.5) + int(bytes_beyond_ascii / 2.5) + 1
+    """Errs high for Claude: 2.5 characters of English make a token, a digit is one, and an ideograph one and a half."""
+    encoded = text.encode("utf-8", "replace")
+    digits = len(encoded) - len(encoded.translate(None, b"0123456789"))
+    bytes_beyond_ascii = len(encoded) - len(text)
+    return int((len(text) - digits) / 2.5 + digits + bytes_beyond_ascii / 1.8) + 1
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -12,7 +12,8 @@ from notes_app.storage.settings import Settings
 # How much of a conversation the model is shown, and how much of each answer in it.
 MAX_MATERIAL_CHARS = 120_000
 MAX_ANSWER_CHARS = 1500
-CHARS_PER_TOKEN = 3.5
+# The texts are measured in the database, and by bytes this errs high in every script.
+BYTES_PER_TOKEN = 2
 # For each chat: the instructions and existing memories going in, and thinking and JSON coming out.
 OVERHEAD_TOKENS = 1200
 OUTPUT_TOKENS = 800
@@ -32,7 +33,7 @@ class Estimate:
 
 def estimate_distilling(store: Conversations, settings: Settings) -> Estimate:
     sizes = _undistilled(store).values()
-    calls = [Usage(input=int(chars / CHARS_PER_TOKEN) + OVERHEAD_TOKENS, output=OUTPUT_TOKENS) for chars in sizes]
+    calls = [Usage(input=size // BYTES_PER_TOKEN + OVERHEAD_TOKENS, output=OUTPUT_TOKENS) for size in sizes]
     tokens = sum(call.tokens for call in calls)
     if settings.local_url:
         return Estimate(len(calls), tokens, cost=None)
@@ -52,14 +53,15 @@ def mark_distilled(store: Conversations, conversation: str) -> None:
 
 
 def _undistilled(store: Conversations) -> dict[str, int]:
-    """Imported chats that are neither done nor queued, oldest first, with the characters that would be shown."""
+    """Imported chats that are neither done nor queued, oldest first, with the bytes that would be shown."""
     rows = store.database.rows(
-        """SELECT c.id, sum(iif(role = 'user', length(text), min(length(text), ?))) FROM conversations c
-        JOIN messages ON conversation = c.id WHERE profile = ? AND origin IS NOT NULL AND NOT distilled
+        """SELECT c.id, sum(length(shown)), sum(length(CAST(shown AS BLOB))) FROM conversations c
+        JOIN (SELECT conversation, iif(role = 'user', text, substr(text, 1, ?)) AS shown FROM messages)
+        ON conversation = c.id WHERE profile = ? AND origin IS NOT NULL AND NOT distilled
         AND NOT EXISTS (SELECT 1 FROM jobs WHERE conversation = c.id AND kind = ?)
         GROUP BY c.id ORDER BY created""",
         MAX_ANSWER_CHARS,
         store.profile,
         JobKind.DISTIL,
     )
-    return {conversation: min(chars, MAX_MATERIAL_CHARS) for conversation, chars in rows}
+    return {id_: size * MAX_MATERIAL_CHARS // max(chars, MAX_MATERIAL_CHARS) for id_, chars, size in rows}

@@ -102,7 +102,7 @@ class Extraction:
 
     async def _ask_the_model(self, steps: list[Step], existing: dict[str, str]) -> list[Candidate]:
         budget = await background_budget(self.context.api, self.context.settings.current)
-        messages = _latest_that_fit(steps, min(MAX_MATERIAL_CHARS, budget.request))
+        messages = _latest_that_fit(steps, min(MAX_MATERIAL_CHARS, budget.context - budget.kept_for_reply))
         material = json.dumps({"existing_memories": existing, "messages": messages}, ensure_ascii=False)
         extracted = await fill_form(self.context.api, budget, Extracted, _INSTRUCTIONS, material)
         return extracted.memories

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import ceil
 
 from notes_app.assistant.api.models import Model
 from notes_app.conversations.pictures import pictures_in
@@ -25,31 +26,35 @@ ROOMY_CONTEXT = 16_000
 # What a local server's chat template adds to a request.
 TEMPLATE_TOKENS = 100
 # The system prompt and the tool definitions, which must never be pushed out.
-FIXED_TOKENS = 4000
-FIXED_TOKENS_WHEN_CRAMPED = 1900
+FIXED_TOKENS = 5600
+FIXED_TOKENS_WHEN_CRAMPED = 2700
+# Estimates are made for Claude. A local model's token holds so many times as much text.
+LOCAL_TOKEN_SIZE = 1.4
 # What stands above each hit: its path, heading and date.
-CAPTION_TOKENS = 30
+CAPTION_TOKENS = 45
 
 
 @dataclass(frozen=True)
 class Budget:
-    """In tokens. The defaults are the most that any model gets."""
+    """The defaults are the most that any model gets."""
 
+    # These three are in the model's own tokens. All others are in those of `estimate_tokens`.
     context: int = CLAUDE_CONTEXT_TOKENS
-    # What a request may take of the context. The rest is kept for the reply.
-    request: int = CLAUDE_CONTEXT_TOKENS - CLAUDE_REPLY_TOKENS
+    kept_for_reply: int = CLAUDE_REPLY_TOKENS
     longest_reply: int = CLAUDE_REPLY_TOKENS
+    # How many estimated tokens one of the model's own holds.
+    token_size: float = 1
     # Past this, earlier turns are summarised.
     history: int = 120_000
     # What recall may add to a question.
-    notes: int = 5000
-    period: int = 9000
-    outside_period: int = 1500
-    tasks: int = 6000
-    whole_notes: int = 42_000
-    outline: int = 2000
-    turns: int = 800
-    memories: int = 1000
+    notes: int = 7500
+    period: int = 13_500
+    outside_period: int = 2250
+    tasks: int = 9000
+    whole_notes: int = 63_000
+    outline: int = 3000
+    turns: int = 1200
+    memories: int = 1500
     tool_result: int = 50_000
     # For all the results of one round together.
     tool_round: int = 80_000
@@ -64,18 +69,20 @@ class Budget:
             longest_reply = min(model.reply_tokens, cls.longest_reply)
             context = min(model.context_tokens, cls.context)
             kept_for_reply = min(longest_reply, context // 4)
-        room = context - kept_for_reply - _fixed_tokens(context)
+        token_size = LOCAL_TOKEN_SIZE if settings.local_url else 1
+        room = cls(context, kept_for_reply, token_size=token_size).messages
         history = room * 2 // 5 if settings.local_url else min(room * 3 // 4, cls.history)
         return cls(
             context=context,
-            request=context - kept_for_reply,
+            kept_for_reply=kept_for_reply,
             longest_reply=longest_reply,
+            token_size=token_size,
             history=min(history, settings.history_tokens),
             notes=min(room // 4, cls.notes),
             period=min(room // 4, cls.period),
             outside_period=min(room // 14, cls.outside_period),
             tasks=min(room // 4, cls.tasks),
-            whole_notes=min(room // 3, cls.whole_notes),
+            whole_notes=min(room // 3 if settings.local_url else room * 2 // 5, cls.whole_notes),
             outline=min(room // 14, cls.outline),
             turns=min(room // 14, cls.turns),
             memories=min(room // 14, cls.memories),
@@ -88,15 +95,19 @@ class Budget:
         return self.context >= ROOMY_CONTEXT
 
     @property
+    def request(self) -> int:
+        """What a request may take of the context."""
+        return int((self.context - self.kept_for_reply) * self.token_size)
+
+    @property
     def messages(self) -> int:
         """What a request has left for the conversation."""
         return self.request - _fixed_tokens(self.context)
 
     def reply_to(self, request: object) -> int:
         """Thinking and answer together may take all that the request leaves of the context."""
-        left = self.context - tokens_in(request) - TEMPLATE_TOKENS
-        kept_for_reply = self.context - self.request
-        return min(max(left, kept_for_reply), self.longest_reply)
+        left = self.context - ceil(tokens_in(request) / self.token_size) - TEMPLATE_TOKENS
+        return min(max(left, self.kept_for_reply), self.longest_reply)
 
 
 def _fixed_tokens(context: int) -> int:
@@ -114,7 +125,7 @@ def _usable_context(model: Model) -> int:
 
 def _local_reply_share(model: Model) -> int:
     if model.thinks:
-        return (model.context_tokens - _fixed_tokens(model.context_tokens)) * 2 // 5
+        return int(model.context_tokens - _fixed_tokens(model.context_tokens) / LOCAL_TOKEN_SIZE) * 2 // 5
     return model.context_tokens // 6
 
 
