@@ -145,6 +145,8 @@ class TurnRun:
         self._say(Phase.THINKING)
         model = await self._context.api.describe(endpoint, endpoint.model)
         self._budget = Budget.of(self._settings, model)
+        if not endpoint.local:
+            await self._warn_of_deprecated_models(endpoint)
         if self._settings.local_url:
             await self._recall()
         if not model.takes_tools:
@@ -159,6 +161,17 @@ class TurnRun:
             tool_definitions=definitions_for(self._budget),
             files=self._record.files,
         )
+
+    async def _warn_of_deprecated_models(self, endpoint: Endpoint) -> None:
+        ways_out = {
+            endpoint.background_model: "Choose another with: notes-app config background_model NAME",
+            endpoint.model: "Choose another in the settings.",
+        }
+        for name, way_out in ways_out.items():
+            model = await self._context.api.describe(endpoint, name)
+            if model.is_deprecated:
+                when = f"on {model.retires}" if model.retires else "at a date that is not set yet"
+                self._context.notify_once(f"Anthropic is retiring {name} {when}. {way_out}")
 
     async def _read_everything(self, question: Question) -> None:
         endpoint = await asyncio.to_thread(self._context.api.endpoint)

@@ -1,8 +1,8 @@
 """Asking Claude: turns, and the background jobs that follow them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from notes_app.assistant.api.catalog import is_deprecated
 from notes_app.assistant.api.client import list_models
 from notes_app.assistant.api.endpoint import Endpoint, NoKey
 from notes_app.assistant.api.failures import KEY_NOT_ACCEPTED, ApiFailure
@@ -97,12 +97,13 @@ class AskingService:
         return parts.upkeep.with_repair(lambda: offer_reading(parts.engine, parts.settings.current, findings, asked))
 
     def list_models(self, typed_key: str = "", typed_workspace: str | None = None) -> list[str]:
-        """It doubles as the test of a key and a workspace that the user has typed into the settings."""
-        endpoint = Endpoint.choose(self._parts.settings.current, self._parts.key, typed_key)
-        if typed_workspace is not None and not endpoint.local:
-            endpoint = replace(endpoint, workspace=typed_workspace)
+        """Those worth choosing. It doubles as the test of a key and a workspace that are typed into the settings."""
+        settings = self._parts.settings.current
+        if typed_workspace is not None:
+            settings = settings.model_copy(update={"workspace": typed_workspace})
         try:
-            return list(run_to_end(list_models(endpoint)))
+            listings = run_to_end(list_models(Endpoint.choose(settings, self._parts.key, typed_key)))
+            return [name for name, listing in listings.items() if not is_deprecated(listing)]
         except ApiFailure as failure:
             if failure.remedy is Remedy.OPEN_SETTINGS:
                 # The user is there already.

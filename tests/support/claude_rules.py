@@ -49,6 +49,8 @@ class Offered:
     image_input: bool = True
     max_input_tokens: int = 1_000_000
     max_tokens: int = 64_000
+    lifecycle: str = "active"
+    retires_at: str | None = None
 
     def listing(self, name):
         effort = {level: {"supported": level in self.efforts} for level in EFFORTS}
@@ -56,7 +58,8 @@ class Offered:
             "id": name,
             "type": "model",
             "display_name": name,
-            "lifecycle": "active",
+            "lifecycle": self.lifecycle,
+            "retires_at": self.retires_at,
             "created_at": "2026-01-01T00:00:00Z",
             "max_input_tokens": self.max_input_tokens,
             "max_tokens": self.max_tokens,

@@ -50,5 +50,13 @@ class Endpoint:
                 "There is no API key yet, so Claude was not asked. Add one in the settings, or set ANTHROPIC_API_KEY.",
                 remedy=Remedy.OPEN_SETTINGS,
             )
+        workspace = _workspace_in_environment() or settings.workspace
         url_set = os.environ.get("ANTHROPIC_BASE_URL") or None
-        return cls(url_set, key, settings.model, settings.background_model, local=False, workspace=settings.workspace)
+        return cls(url_set, key, settings.model, settings.background_model, local=False, workspace=workspace)
+
+
+def _workspace_in_environment() -> str:
+    workspace = os.environ.get("ANTHROPIC_WORKSPACE_ID", "").strip()
+    if not re.fullmatch(r"[\w-]*", workspace, re.ASCII):
+        raise NotesError("ANTHROPIC_WORKSPACE_ID has spaces or unusual characters in it. Set it again.")
+    return workspace

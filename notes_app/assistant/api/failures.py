@@ -107,7 +107,10 @@ def _of_the_account(error: Any, detail: str) -> ApiFailure | None:
         advice = f"See Billing at platform.claude.com. ({detail})"
         return ApiFailure("The Anthropic account is out of credit, or cannot be billed", advice)
     if _says(detail, ("anthropic-workspace-id",)) or (status == 404 and detail.lower().startswith("workspace")):
-        advice = "Enter it in the settings. It starts with wrkspc_, and is at platform.claude.com/settings/workspaces."
+        advice = (
+            "Enter it in the settings, or in ANTHROPIC_WORKSPACE_ID, which overrides them. "
+            "It starts with wrkspc_, and is at platform.claude.com/settings/workspaces."
+        )
         return ApiFailure("This API key needs a valid workspace ID", advice, remedy=Remedy.OPEN_SETTINGS)
     if status == 401:
         return ApiFailure(KEY_NOT_ACCEPTED, "Check it in the settings.", remedy=Remedy.OPEN_SETTINGS)

@@ -37,6 +37,9 @@ class Model:
     takes_tools: bool = True
     takes_pictures: bool = True
     thinks: bool = True
+    is_deprecated: bool = False
+    # The day, as YYYY-MM-DD, on which a deprecated model is to stop answering, if one is set.
+    retires: str = ""
 
     def nearest_effort(self, wanted: str) -> str | None:
         """The most that it accepts without going above `wanted`. None leaves the choice to the model."""

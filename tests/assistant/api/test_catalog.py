@@ -78,3 +78,12 @@ def test_a_small_listed_context_is_kept_to(app, claude, notes):
     (notes / "long.md").write_text("Many words on many lines.\n" * 3000)
     claude.will(*([call("read_note", path="long.md")] for _ in range(7)))
     assert app.ask(QUESTION).state == "done"
+
+
+@pytest.mark.parametrize("name", ["claude-sonnet-5-6", "claude-haiku-5-5"])
+@pytest.mark.parametrize(("retires_at", "when"), [("2027-03-01T00:00:00Z", "on 2027-03-01"), (None, "not set yet")])
+def test_a_deprecated_model_answers_with_one_warning_and_is_not_offered(app, claude, notices, name, retires_at, when):
+    claude.models[name] = Offered(lifecycle="deprecated", retires_at=retires_at)
+    assert [app.ask(QUESTION).state for _ in range(2)] == ["done", "done"]
+    assert sum(name in notice and when in notice for notice in notices) == 1
+    assert set(app.asking.list_models()) == set(claude.models) - {name}

@@ -186,3 +186,13 @@ def test_the_workspace_goes_with_every_kind_of_request(app, claude):
     app.asking.do_queued_jobs()
     assert len(claude.forms) == 2
     assert app.asking.list_models() == list(claude.models)
+
+
+def test_the_workspace_in_the_environment_overrides_the_setting(app, claude, monkeypatch):
+    claude.workspace = "wrkspc_01"
+    app.settings.change(workspace="wrkspc_other")
+    monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", "wrkspc_01")
+    assert app.ask(QUESTION).state == "done"
+    assert app.asking.list_models(typed_workspace="") == list(claude.models)
+    monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", "wrkspc 01 ü")
+    assert "ANTHROPIC_WORKSPACE_ID has spaces" in app.ask(QUESTION).problem
