@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
@@ -147,6 +148,7 @@ class UserDatabase(ReplaceableDatabase):
             meta.renew(copy, meta.LAST_RESTORE)
             meta.drop_notices(copy)
             self._pass_on_last_message_id(copy)
+            self._pass_on_spending(copy)
         with self.lock.held():
             self.replace_with(backup)
 
@@ -155,6 +157,14 @@ class UserDatabase(ReplaceableDatabase):
         last_id = self.value(f"SELECT coalesce(max(seq), 0) FROM {SEQUENCES} WHERE name = 'messages'")
         with successor.write() as connection:
             reserve_ids(connection, "messages", last_id)
+
+    def _pass_on_spending(self, successor: Database) -> None:
+        """A restore brings no money back. The calls go without their turns, which the backup does not have."""
+        columns = "profile, time, model, input, output, cache_read, cache_write, cost"
+        here, there = (Counter(map(tuple, each.rows(f"SELECT {columns} FROM usage"))) for each in (self, successor))
+        with successor.write() as connection:
+            sql = f"INSERT INTO usage ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            connection.executemany(sql, (here - there).elements())
 
     def last_change(self) -> int:
         return int(self.value("SELECT coalesce(max(seq), 0) FROM changes"))

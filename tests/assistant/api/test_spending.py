@@ -55,3 +55,18 @@ def test_the_command_line_shows_the_estimate_as_one(unknown_model):
 def test_what_the_first_release_stored_without_a_cost_is_priced_now(bare_app, model, cost):
     parts(bare_app).spending.record(model, Usage(input=1_000_000), turn=None)
     assert bare_app.status.this_month().cost == cost
+
+
+def test_spending_survives_a_restore_and_is_counted_once(app, claude, tmp_path):
+    first = app.ask(QUESTION)
+    cost_of_first = app.conversations.usage_of(first)
+    app.backups.back_up(archive := tmp_path / "older.zip")
+    app.ask(QUESTION)
+    spent = app.status.this_month().cost
+    app.settings.change(monthly_cap=(cost_of_first.cost + spent) / 2)
+    replaced = app.backups.restore(archive).replaced
+    assert "cap" in app.ask(QUESTION).problem
+    assert app.conversations.usage_of(first) == cost_of_first
+    for again in (archive, replaced):
+        app.backups.restore(again)
+        assert app.status.this_month().cost == pytest.approx(spent)
