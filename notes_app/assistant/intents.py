@@ -3,8 +3,19 @@
 from dataclasses import dataclass
 
 from notes_app.conversations.attachments import Attaching
+from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS, Filters
 from notes_app.core.sources import Source
+
+# No model's context holds more, so there is no need to read or measure a question beyond this.
+MAX_QUESTION_CHARS = 500_000
+
+
+class QuestionTooLong(NotesError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The question is too long for the model's context. Shorten it, or save it as a note and ask about that."
+        )
 
 
 @dataclass(frozen=True)

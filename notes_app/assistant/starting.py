@@ -5,10 +5,13 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import assert_never
 
+from notes_app.assistant.api.models import Model
 from notes_app.assistant.attachments.preparing import check_they_go_together
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Emit
-from notes_app.assistant.intents import Ask, AskAgain, Intent, Retry, StartReading
+from notes_app.assistant.intents import MAX_QUESTION_CHARS, Ask, AskAgain, Intent, QuestionTooLong, Retry, StartReading
+from notes_app.assistant.reading.plan import check_look_for
+from notes_app.assistant.request.budget import Budget, tokens_in
 from notes_app.assistant.request.prompt import question_blocks
 from notes_app.assistant.request.replay import is_step_withheld
 from notes_app.assistant.turn import TurnRun
@@ -56,6 +59,9 @@ class _Starter:
         replacing = asked.replacing
         if not text:
             raise NotesError("The question is empty.")
+        self._require_room_for(text)
+        look_for = well_formed(asked.look_for).strip()
+        check_look_for(look_for)
         with self.store.database.write():
             if not self.store.find(self.conversation):
                 self.store.create(self.conversation, short_title(text))
@@ -70,13 +76,20 @@ class _Starter:
                 inherited_scope=scope,
                 attachments=self._attach(asked.attachments),
                 filters=asked.filters,
-                look_for=well_formed(asked.look_for).strip(),
+                look_for=look_for,
             )
             turn_id = self.store.append(self.conversation, None, question)
             self.store.set_outcome(turn_id, TurnState.RUNNING)
             # Taken before the commit, so that no other process ever sees the turn without it.
             self.held.enter_context(self._lease(turn_id))
         return turn_id
+
+    def _require_room_for(self, text: str) -> None:
+        """It goes by the settings, since no server has been asked yet what its model holds."""
+        settings = self.context.settings.current
+        model = Model(context_tokens=settings.local_context, thinks=False) if settings.local_url else Model()
+        if len(text) > MAX_QUESTION_CHARS or tokens_in(question_blocks(text)) > Budget.of(settings, model).messages:
+            raise QuestionTooLong
 
     def _replace_from(self, first: int) -> None:
         """What followed a question rests on its old wording, and so gives way too."""

@@ -15,9 +15,11 @@ from notes_app.cli.output import Json, ProgressLine, harmless, hit_lines, open_a
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS
 from notes_app.services.values import (
+    MAX_QUESTION_CHARS,
     Activity,
     Attaching,
     Phase,
+    QuestionTooLong,
     StartReading,
     Stored,
     Streamed,
@@ -148,8 +150,12 @@ def _offers(turn: Turn) -> Iterator[str]:
 
 
 def _question_from_input() -> str:
+    # The input may have no end.
+    piped = sys.stdin.read(MAX_QUESTION_CHARS + 1)
+    if len(piped) > MAX_QUESTION_CHARS:
+        raise QuestionTooLong
     # PowerShell puts a byte order mark in front of what it pipes.
-    question = sys.stdin.read().removeprefix("\ufeff").strip()
+    question = piped.removeprefix("\ufeff").strip()
     if not question:
         raise typer.BadParameter("Standard input holds no question.")
     return question

@@ -3,7 +3,7 @@
 from notes_app.assistant.api.usage import Usage
 from notes_app.assistant.background.distilling import Estimate
 from notes_app.assistant.events import Activity, Emit, Ended, Phase, Stored, Streamed, TurnEvent
-from notes_app.assistant.intents import Ask, AskAgain, Intent, Retry, StartReading
+from notes_app.assistant.intents import MAX_QUESTION_CHARS, Ask, AskAgain, Intent, QuestionTooLong, Retry, StartReading
 from notes_app.changes.change import ChangeState, FileDiff, Hunk, HunkKey, NoteChange
 from notes_app.changes.diffs import Words, words_of
 from notes_app.changes.store import KEPT_DAYS
@@ -46,6 +46,7 @@ __all__ = [
     "ENGLISH",
     "IMPORTANCES",
     "KINDS",
+    "MAX_QUESTION_CHARS",
     "MULTILINGUAL",
     "Activity",
     "Aside",
@@ -70,6 +71,7 @@ __all__ = [
     "OnScreen",
     "Phase",
     "Question",
+    "QuestionTooLong",
     "Reply",
     "Retry",
     "Settings",

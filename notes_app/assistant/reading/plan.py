@@ -85,11 +85,15 @@ class Plan:
         return list(batches)
 
 
+def check_look_for(look_for: str) -> None:
+    if len(look_for) > MAX_QUESTION_CHARS:
+        raise NotesError(f"A question for reading everything can have {MAX_QUESTION_CHARS:,} characters at most.")
+
+
 def plan_reading(engine: SearchEngine, settings: Settings, asked: Asked, day: date, context: int = 0) -> Plan:
     """The text is the index's, so no PDF is parsed again. `context` is the model's, if that is known."""
     look_for, filters, scope = asked
-    if len(look_for) > MAX_QUESTION_CHARS:
-        raise NotesError(f"A question for reading everything can have {MAX_QUESTION_CHARS:,} characters at most.")
+    check_look_for(look_for)
     engine.folders.require_exclusions()
     catalog = engine.catalog()
     # A folder among the filters is the later word on where to read.

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import dropwhile
 
+from notes_app.assistant.intents import QuestionTooLong
 from notes_app.assistant.request.budget import tokens_in
 from notes_app.assistant.request.prompt import CONDENSED
 from notes_app.conversations.blocks import WITHHELD, text_block, tool_calls_in
@@ -91,9 +92,7 @@ def fitted(earlier: list[list[Step]], current: list[Step], tokens: int) -> list[
         names = ", ".join(attachment.name for attachment in current[0].attachments)
         raise NotesError(f"With {names}, the question is too long for the model's context. Edit it, and attach less.")
     if excess > 0:
-        raise NotesError(
-            "The question is too long for the model's context. Shorten it, or save it as a note and ask about that."
-        )
+        raise QuestionTooLong
     return [step for turn in (*kept, current) for step in turn]
 
 

@@ -88,3 +88,10 @@ def test_a_first_question_that_fails_to_start_is_the_draft_of_new_conversations(
     fail_to_start()
     start_new(ui, private=False)
     assert ui.box.get() == QUESTION
+
+
+def test_a_question_that_is_too_long_stays_in_the_box(ui, claude):
+    question = "Many words on many lines.\n" * 20_000
+    ui.send(question)
+    ui.until(lambda: not ui.chat.running and ui.box.get() == question)
+    assert ui.app.conversations.recent() == []
