@@ -17,7 +17,7 @@ def test_a_turn_takes_twenty_five_rounds_and_can_be_continued(app, claude):
 def read_six_books(app, claude, notes):
     write(
         notes,
-        {f"book{n}.md": f"Secret {n}.\n" + "Some words that fill a long line of a book. " * 3500 for n in range(6)},
+        {f"book{n}.md": f"Secret {n}.\n" + "Some words that fill a long line of a book. " * 2500 for n in range(6)},
     )
     app.index(keywords_only=True)
     claude.will(*([call("read_note", path=f"book{n}.md")] for n in range(6)), [text("Read.")])
@@ -35,7 +35,7 @@ def test_older_results_give_way_to_notes_on_them(app, claude, notes):
     assert turn.answer == "Read."
     assert "Noted: Secret 0." in claude.last_sent()
     assert all(f"Secret {n}." in claude.last_sent() for n in range(6))
-    assert max(len(json.dumps(request)) for request in claude.requests) < 168_000 * 3.5
+    assert max(len(json.dumps(request)) for request in claude.requests) < 168_000 * 2.5
     assert len(turn.hits) == 6
 
 

@@ -178,9 +178,9 @@ def test_the_same_question_again_pays_only_for_notes_that_changed(desk, claude):
 
 
 def test_the_same_question_on_another_day_is_read_anew(desk, claude):
-    run = desk.app.asking.start(Ask("c", QUESTION, look_for=QUESTION), ignore)
+    desk.app.asking.start(Ask("c", QUESTION, look_for=QUESTION), ignore).release_lease()
     parts(desk.app).database.run("UPDATE messages SET time = time - 31 * 86400")
-    assert asyncio.run(run.run()).reading.notes_read == 25
+    assert run_turn(desk.app, Retry("c")).reading.notes_read == 25
     claude.forms.clear()
     read_all(desk)
     assert sorted(paths_sent(claude)) == sorted(NOTES)

@@ -56,7 +56,7 @@ def test_a_longer_note_comes_with_its_outline_and_size(app, notes):
     app.refresh()
     found = recall(app, "[[Novel]] key 17x")
     assert "The key is 17x" in found.hits[0].text
-    assert "240 lines, about 65," in aside(found, "outline")
+    assert "240 lines, about 91," in aside(found, "outline")
     assert "line 235: ## Chapter 39" in aside(found, "outline")
 
 
