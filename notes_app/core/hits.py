@@ -55,6 +55,9 @@ class Filters:
     def has_dates(self) -> bool:
         return bool(self.after or self.before)
 
+    def without_dates(self) -> "Filters":
+        return replace(self, after=None, before=None)
+
     def inside(self, outer: "Filters") -> "Filters":
         """With the outer filters too, which win where both set the same one."""
         given: dict[str, Any] = {name: value for name, value in vars(outer).items() if value}

@@ -70,6 +70,8 @@ class Plan:
     batch_tokens: int
     # The notes and folders that it keeps to, if any.
     within: tuple[Source, ...]
+    # The notes that a filter by date leaves out, since they have none.
+    undated: tuple[Source, ...]
 
     def batches_without(self, done: Collection[str]) -> list[Batch]:
         batches: list[list[Part]] = []
@@ -113,7 +115,9 @@ def plan_reading(engine: SearchEngine, settings: Settings, asked: Asked, day: da
     for folder in engine.folders.all():
         closed += [Unread(Source.labelled(label), "not indexed yet") for label in engine.note_indexer.unread(folder)]
     closed = [file for file in closed if _is_within(file.source, mentioned)]
-    return Plan(look_for, day, parts, closed, batch_tokens, mentioned)
+    undated = [file.source for file in catalog.undated(filters) if not file.problem]
+    undated = [note for note in undated if _is_within(note, mentioned)]
+    return Plan(look_for, day, parts, closed, batch_tokens, mentioned, tuple(undated))
 
 
 def offer_reading(engine: SearchEngine, settings: Settings, findings: Findings, asked: Asked) -> ReadingOffer:

@@ -62,7 +62,8 @@ class Tally:
             dropped=sum(found.dropped for _, found in read),
             left_out=len(left_out),
         )
-        return Harvest(sent, _aside(outcome, left_out), outcome)
+        undated = sum(not is_withheld(note) for note in self.plan.undated)
+        return Harvest(sent, _aside(outcome, left_out, undated), outcome)
 
 
 def _hits_in(part: Part, found: InPart) -> Iterator[Hit]:
@@ -93,7 +94,7 @@ def _those_that_fit(by_part: list[list[Hit]], tokens: int) -> tuple[list[Hit], l
     return [hit for hit in hits if id(hit) in chosen], [hit for hit in hits if id(hit) not in chosen]
 
 
-def _aside(outcome: ReadingOutcome, left_out: list[Hit]) -> Aside:
+def _aside(outcome: ReadingOutcome, left_out: list[Hit], undated: int) -> Aside:
     total = counted(outcome.notes_read + len(outcome.unread), "note")
     sentences = [
         f"The user had another model read the notes in full for this question. It read {outcome.notes_read:,} of "
@@ -106,6 +107,8 @@ def _aside(outcome: ReadingOutcome, left_out: list[Hit]) -> Aside:
         names = "; ".join(f"{file.source.label} ({file.why})" for file in unread)
         more = f"; and {len(outcome.unread) - len(unread):,} more" if len(outcome.unread) > len(unread) else ""
         sentences.append(f"Say that these were not: {names}{more}.")
+    if undated:
+        sentences.append(f"Say that the filter by date left out {counted(undated, 'note')} with no date.")
     crowded_out = list(dict.fromkeys(hit.source for hit in left_out))[:MAX_NOTES_NAMED]
     if crowded_out:
         sentences.append(

@@ -1,5 +1,10 @@
-"""The arguments by which several tools narrow what they look at."""
+"""The arguments by which several tools narrow what they look at, and the words for what they leave out.
 
+Each of those remarks starts with a space, or is empty. They give counts and no names, and come from the catalog,
+which holds nothing of an excluded note.
+"""
+
+from collections.abc import Iterable
 from datetime import date
 from typing import Annotated, Any
 
@@ -8,6 +13,9 @@ from pydantic import BeforeValidator, Field
 from notes_app.assistant.tools.tool import Arguments, ToolContext
 from notes_app.core.hits import Filters
 from notes_app.core.period import within
+from notes_app.core.sources import Source
+from notes_app.core.text import counted
+from notes_app.notes.recognition.problems import NO_TEXT
 from notes_app.search.questions.understanding import period_named
 
 
@@ -19,6 +27,7 @@ def _as_list(given: Any) -> Any:
 
 
 Strings = Annotated[list[str], BeforeValidator(_as_list)]
+UNDATED = "for having no date (ask without dates, or with modified_after)"
 
 
 class Dated(Arguments):
@@ -44,8 +53,7 @@ class Filtered(Dated):
         filters = self.filters()
         if filters.after and filters.before and filters.after > filters.before:
             return f"{nothing_found} `after` is later than `before`."
-        undated = "Undated notes pass no filter by date; try modified_after." if filters.has_dates else ""
-        return f"{nothing_found} {context.engine.problem_with(filters) or undated}".rstrip()
+        return f"{nothing_found} {context.engine.problem_with(filters)}".rstrip()
 
 
 def paging(offset: int, shown: int, total: int) -> str:
@@ -56,3 +64,38 @@ def paging(offset: int, shown: int, total: int) -> str:
     end = offset + shown
     onward = f" For more, use offset {end}." if end < total else ""
     return f" These are {offset + 1} to {end}.{onward}"
+
+
+def left_out(context: ToolContext, sources: Iterable[Source], noun: str, why: str) -> str:
+    """`sources` has the note of each match that was left out."""
+    return _left_out(sum(map(context.wants, sources)), noun, why)
+
+
+def outside_users_filters(context: ToolContext, sources: Iterable[Source], noun: str) -> str:
+    """`sources` has the note of each match. What the user chose to answer without is not even counted."""
+    omitted = context.turn.omitted if context.turn else frozenset()
+    count = sum(not context.wants(source) and source not in omitted for source in sources)
+    return _left_out(count, noun, "by the filters that the user put on this question")
+
+
+def without_text(context: ToolContext, filters: Filters) -> str:
+    """Such files may hold matches that nothing can find. A photo that is known to have no text holds none."""
+    files = [file.source for file in context.engine.catalog().unread(filters) if file.problem != NO_TEXT]
+    return left_out(context, files, "file", "for having no readable text (list_notes names them)")
+
+
+def not_indexed(context: ToolContext) -> str:
+    """Which filters these files pass is not known yet."""
+    engine = context.engine
+    labels = [label for folder in engine.folders.all() for label in engine.note_indexer.unread(folder)]
+    return left_out(context, map(Source.labelled, labels), "file", "as not indexed yet")
+
+
+def beyond_the_limit(count: int, noun: str, limit: str) -> str:
+    """For a ranked search, which looks only so far. `limit` is the name of its argument."""
+    more = counted(count, f"more {noun}")
+    return f" Left out for `{limit}` or for room: at least {more}, ranked lower." if count > 0 else ""
+
+
+def _left_out(count: int, noun: str, why: str) -> str:
+    return f" Left out {why}: {counted(count, noun)}." if count else ""

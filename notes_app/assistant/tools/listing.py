@@ -8,12 +8,13 @@ from pydantic import Field
 from notes_app.assistant.overview import describe_notes
 from notes_app.assistant.request.budget import cost_of
 from notes_app.assistant.request.prompt import SAVED_REPLY
-from notes_app.assistant.tools.filters import Filtered, paging
+from notes_app.assistant.tools.filters import UNDATED, Filtered, left_out, not_indexed, outside_users_filters, paging
 from notes_app.assistant.tools.tool import Arguments, Effect, Found, Tool, ToolContext
 from notes_app.core.hits import Hit, checked_day
 from notes_app.core.text import counted, estimate_tokens
 from notes_app.search.index.listing import Listed, title_beside
 from notes_app.search.index.stored_hits import joined
+from notes_app.search.index.tasks import ListedTask
 from notes_app.search.questions.understanding import period_named
 
 MAX_TAGS_LISTED = 8
@@ -30,8 +31,9 @@ class ListNotes(Filtered):
 
 
 def list_notes(context: ToolContext, given: ListNotes) -> Found:
-    files = context.engine.catalog().files(given.filters())
-    files = [file for file in files if context.wants(file.source)]
+    catalog = context.engine.catalog()
+    passing = catalog.files(given.filters())
+    files = [file for file in passing if context.wants(file.source)]
     lines: list[str] = []
     named = []
     room = context.tokens
@@ -49,6 +51,8 @@ def list_notes(context: ToolContext, given: ListNotes) -> Found:
     head = f"{count} in all.{paging(given.offset, len(lines), len(files))}"
     if not files:
         head = given.with_reason(head, context)
+    head += left_out(context, (file.source for file in catalog.undated(given.filters())), "file", UNDATED)
+    head += outside_users_filters(context, (file.source for file in passing), "file") + not_indexed(context)
     return Found(f"Listed {count}{given.filters().described()}", remark="\n".join([head, *lines]), named=tuple(named))
 
 
@@ -60,12 +64,17 @@ def _line_for(file: Listed) -> str:
     title = "" if is_named_by_date or file.is_saved_reply else title_beside(file.path, file.title)
     parts = ["" if is_named_by_date else file.day, file.label, title and f"“{title}”"]
     parts += [f"#{tag}" for tag in file.tags[:MAX_TAGS_LISTED]]
+    if len(file.tags) > MAX_TAGS_LISTED:
+        parts.append(f"and {counted(len(file.tags) - MAX_TAGS_LISTED, 'more tag')}")
     stated = [
         f"{name}: {', '.join(values)}"
         for name, values in file.properties.items()
         if name.lower() not in _SAID_ANYWAY and values != [file.day]
     ]
-    remarks = ["; ".join(stated)[:MAX_PROPERTIES_CHARS]]
+    properties = "; ".join(stated)
+    if len(properties) > MAX_PROPERTIES_CHARS:
+        properties = f"{properties[:MAX_PROPERTIES_CHARS]}… (cut short)"
+    remarks = [properties]
     if len(set(file.entries)) > 1:
         remarks.append(f"entries from {file.entries[0]} to {file.entries[-1]}")
     if not file.day and file.modified:
@@ -92,8 +101,9 @@ def list_tasks(context: ToolContext, given: ListTasks) -> Found:
     due_before = checked_day("due_before", given.due_before) if given.due_before else ""
     period = period_named(given.period, date.today()) if given.period else None
     filters = given.model_copy(update={"period": ""}).filters()
-    tasks = context.engine.catalog().tasks(filters, given.status, due_before, period)
-    tasks = [task for task in tasks if context.wants(task.hit.source)]
+    catalog = context.engine.catalog()
+    passing = catalog.tasks(filters, given.status, due_before, period)
+    tasks = [task for task in passing if context.wants(task.hit.source)]
     page: list[Hit] = []
     room = context.tokens
     for task in tasks[given.offset :]:
@@ -106,7 +116,21 @@ def list_tasks(context: ToolContext, given: ListTasks) -> Found:
     if overdue := sum(task.status == "open" and "" < task.due < date.today().isoformat() for task in tasks):
         remark += f" Overdue: {overdue}."
     remark = remark + paging(given.offset, len(page), len(tasks)) if tasks else given.with_reason(remark, context)
+    if filters.has_dates or period or due_before:
+        at_any_time = catalog.tasks(filters.without_dates(), given.status)
+        undated = [task.hit.source for task in at_any_time if _lacks_the_date(task, given)]
+        remark += left_out(context, undated, "task", "for lacking the date that you filter by")
+    in_templates = catalog.tasks(filters, given.status, due_before, period, templates=True)
+    remark += left_out(context, (task.hit.source for task in in_templates), "task", "for standing in a template")
+    remark += outside_users_filters(context, (task.hit.source for task in passing), "task") + not_indexed(context)
     return Found(f"Listed {count}{given.filters().described()}", tuple(joined(page)), remark)
+
+
+def _lacks_the_date(task: ListedTask, given: ListTasks) -> bool:
+    """`due_before` goes by the due date, `after` and `before` by the task's own, and `period` by either."""
+    if given.due_before and not task.due:
+        return True
+    return not task.hit.time and bool(given.after or given.before or (given.period and not task.due))
 
 
 LIST_TASKS = Tool("list_tasks", ListTasks, Effect.READS, list_tasks)

@@ -4,12 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from notes_app.assistant.request.budget import within_budget
-from notes_app.assistant.tools.filters import Dated, paging
+from notes_app.assistant.request.budget import cost_of
+from notes_app.assistant.tools.filters import Dated, beyond_the_limit, paging
 from notes_app.assistant.tools.tool import MAX_HITS, Arguments, Effect, Found, Tool, ToolContext
 from notes_app.assistant.user_words import quotes
 from notes_app.conversations.turns import FORGETTING_TOOL, is_private
 from notes_app.core.errors import NotesError
+from notes_app.core.relevance import RELEVANT
 from notes_app.core.text import counted
 from notes_app.memory.memory import MemoryKind
 from notes_app.search.engine import NOTHING_IN_VIEW
@@ -31,13 +32,15 @@ class SearchMemory(Dated):
 
 def search_memory(context: ToolContext, given: SearchMemory) -> Found:
     _require_memory(context)
-    most = min(given.max_results, MAX_HITS)
     in_view = (context.turn.conversation, context.turn.id) if context.turn else NOTHING_IN_VIEW
-    memories = context.engine.search_memories(given.query, most, given.filters())
-    turns = context.engine.search_turns(given.query, most, given.filters(), in_view)
+    memories = context.engine.search_memories(given.query, MAX_HITS + 1, given.filters())
+    turns = context.engine.search_turns(given.query, MAX_HITS + 1, given.filters(), in_view)
     # Memories come first, unless they are beside the point.
-    hits = context.fit(sorted(memories + turns, key=lambda hit: hit.is_off_topic), most)
-    return Found(f"Searched memory for “{given.query}”", hits, "" if hits else "Nothing matches.")
+    found = sorted(memories + turns, key=lambda hit: hit.is_off_topic)
+    hits = context.fit(found, given.max_results)
+    more = sum(hit not in hits and hit.relevance >= RELEVANT and context.wants(hit.source) for hit in found)
+    remark = beyond_the_limit(more, "result", "max_results").strip()
+    return Found(f"Searched memory for “{given.query}”", hits, remark if hits or more else "Nothing matches.")
 
 
 SEARCH_MEMORY = Tool("search_memory", SearchMemory, Effect.READS, search_memory)
@@ -103,7 +106,10 @@ def list_recent_memories(context: ToolContext, given: ListRecentMemories) -> Fou
     _require_memory(context)
     every = [memory_hit(memory, {"recent": 1}) for memory in context.memories.recent()]
     every = [hit for hit in every if context.wants(hit.source)]
-    hits = within_budget(every[given.offset :], context.tokens, min(max(given.limit, 1), MAX_LISTED))
+    hits = every[given.offset :][: min(max(given.limit, 1), MAX_LISTED)]
+    # A page has no gaps, or the next offset would pass over a memory.
+    while len(hits) > 1 and sum(map(cost_of, hits)) > context.tokens:
+        hits.pop()
     count = f"{counted(len(every), 'memory', 'memories')} in all.{paging(given.offset, len(hits), len(every))}"
     return Found("Listed memories", tuple(hits), count if every else "There are no memories yet.")
 

@@ -3,18 +3,30 @@
 from collections import Counter
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 from pydantic import Field
 
 from notes_app.assistant.held import places_of
 from notes_app.assistant.overview import about_unread
 from notes_app.assistant.request.budget import within_budget
-from notes_app.assistant.tools.filters import Filtered, Strings, paging
+from notes_app.assistant.tools.filters import (
+    UNDATED,
+    Filtered,
+    Strings,
+    beyond_the_limit,
+    left_out,
+    not_indexed,
+    outside_users_filters,
+    paging,
+    without_text,
+)
 from notes_app.assistant.tools.tool import MAX_HITS, Effect, Found, Tool, ToolContext
 from notes_app.core.errors import NotesError
-from notes_app.core.hits import Hit
+from notes_app.core.hits import Filters, Hit
 from notes_app.core.period import within
 from notes_app.core.relevance import LEAST_SHARE_OF_BEST, RELEVANT, STILL_RELEVANT
+from notes_app.core.sources import Source
 from notes_app.core.text import counted, well_formed
 from notes_app.search.index.exact_text import Match
 from notes_app.search.questions.understanding import Understood, understand
@@ -45,8 +57,8 @@ def search_notes(context: ToolContext, given: SearchNotes) -> Found:
     lists = [
         context.engine.search_notes(each, MAX_HITS, filters if each == given.query else for_others) for each in queries
     ]
-    found = fused([_without_padding(hits) for hits in lists])
-    found = [hit for hit in found if context.wants(hit.source)]
+    matching = fused([_without_padding(hits) for hits in lists])
+    found = [hit for hit in matching if context.wants(hit.source)]
     held = [hit for hit in found[: given.limit] if hit in context.held]
     hits = context.fit((hit for hit in found if hit not in context.held), given.limit)
     named = [hit.source for hit in held]
@@ -58,6 +70,12 @@ def search_notes(context: ToolContext, given: SearchNotes) -> Found:
         remarks.append(given.with_reason("No passage matches.", context))
     elif max(hit.relevance for hit in found) < RELEVANT:
         remarks.append("None is a close match.")
+    omissions = beyond_the_limit(len(found) - len(hits) - len(held), "passage", "limit")
+    omissions += outside_users_filters(context, (hit.source for hit in matching), "passage")
+    if asked and for_others.has_dates:
+        undated = _undated_matches(context, [asked.subject, *given.also], filters) - {hit.source for hit in found}
+        omissions += left_out(context, undated, "matching note", UNDATED)
+    remarks.append(omissions.strip())
     if asked:
         unread = context.engine.catalog().unread_named_in(" ".join(queries), filters)
         unread = [file for file in unread if context.wants(file.source)]
@@ -65,6 +83,13 @@ def search_notes(context: ToolContext, given: SearchNotes) -> Found:
         named += [file.source for file in unread]
     summary = "Searched " + ", ".join(f"“{query}”" for query in queries or [given.query])
     return Found(summary, hits, " ".join(filter(None, remarks)), tuple(named))
+
+
+def _undated_matches(context: ToolContext, queries: list[str], filters: Filters) -> set[Source]:
+    ranking = context.engine.time_ranking()
+    assert ranking
+    lists = [ranking.search(query, MAX_HITS, filters.without_dates()) for query in queries if query.strip()]
+    return {hit.source for hits in lists for hit in hits if not hit.time and hit.relevance >= RELEVANT}
 
 
 def _without_padding(hits: list[Hit]) -> list[Hit]:
@@ -94,8 +119,10 @@ class FindText(Filtered):
 def find_text(context: ToolContext, given: FindText) -> Found:
     if not given.text.strip() or "\n" in given.text:
         raise NotesError("Give some text from a single line.")
-    matches = context.engine.catalog().matches(well_formed(given.text), given.filters(), match_case=given.match_case)
-    matches = [match for match in matches if context.wants(match.line.source)]
+    filters = given.filters()
+    find = partial(context.engine.catalog().matches, well_formed(given.text), match_case=given.match_case)
+    passing = find(filters)
+    matches = [match for match in passing if context.wants(match.line.source)]
     page = matches[given.offset : given.offset + MAX_HITS]
     while len(page) > 1 and len(within_budget(_in_context(page), context.tokens)) < len(_in_context(page)):
         page.pop()
@@ -103,10 +130,19 @@ def find_text(context: ToolContext, given: FindText) -> Found:
     notes = {match.line.source for match in matches}
     total = f"{counted(len(matches), 'line')} in {counted(len(notes), 'note')}."
     remark = total + paging(given.offset, len(page), len(matches)) if matches else given.with_reason(total, context)
+    if filters.has_dates:
+        # An undated picture may have passed, by the date of a note that embeds it.
+        passed = {(match.line.source, match.line.lines) for match in passing}
+        lines = [match.line for match in find(filters.without_dates())]
+        undated = [line.source for line in lines if not line.time and (line.source, line.lines) not in passed]
+        remark += left_out(context, undated, "line", UNDATED)
+    remark += outside_users_filters(context, (match.line.source for match in passing), "line")
+    remark += without_text(context, filters) + not_indexed(context)
     beyond = Counter(match.line.source for match in matches[given.offset + len(page) :])
     named = list(beyond)[:MAX_NOTES_COUNTED]
     if named and not given.offset:
         remark += " The next are in: " + ", ".join(f"{source.label} ({beyond[source]})" for source in named)
+        remark += f", and {counted(len(beyond) - len(named), 'more note')}" if len(beyond) > len(named) else ""
     return Found(f"Looked for “{given.text}”", tuple(_in_context(page)), remark, () if given.offset else tuple(named))
 
 

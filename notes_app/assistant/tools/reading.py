@@ -8,12 +8,21 @@ from pydantic import Field
 
 from notes_app.assistant.note_text import about_pages, hits_by_page, lines_that_fit, numbered_lines, outline_of
 from notes_app.assistant.request.budget import cost_of
-from notes_app.assistant.tools.filters import Filtered, Strings, paging
+from notes_app.assistant.tools.filters import (
+    UNDATED,
+    Filtered,
+    Strings,
+    left_out,
+    not_indexed,
+    outside_users_filters,
+    paging,
+    without_text,
+)
 from notes_app.assistant.tools.looking import page_to_show, with_picture
 from notes_app.assistant.tools.opening import Opened, labels_of, open_file
 from notes_app.assistant.tools.tool import Arguments, Effect, Found, NamingError, Tool, ToolContext
 from notes_app.core.errors import NotesError
-from notes_app.core.hits import NO_FILTERS, Hit
+from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.sources import IN_FOLDER, Source
 from notes_app.core.text import counted, fold
 from notes_app.notes.note import Note
@@ -52,8 +61,9 @@ def read_note(context: ToolContext, given: ReadNote) -> Found:
         remarks.append("Only pictures and PDFs can be looked at.")
     for label, linked in _related(context, opened).items():
         if linked:
-            remarks.append(f"{label}: {labels_of(linked)}")
-            named += linked
+            more = f", and {len(linked) - MAX_LINKS:,} more" if len(linked) > MAX_LINKS else ""
+            remarks.append(f"{label}: {labels_of(linked[:MAX_LINKS])}{more}")
+            named += linked[:MAX_LINKS]
     return replace(found, remark="\n".join(remarks), named=tuple(named))
 
 
@@ -100,12 +110,15 @@ def read_notes(context: ToolContext, given: ReadNotes) -> Found:
         raise NotesError("Give paths or at least one filter, and not both.")
     # What is said of a note in place of its passages: why it failed, or its text as proposed.
     instead: list[Found] = []
+    omissions = ""
     if given.paths:
         paths = list(dict.fromkeys(given.paths))
         total = len(paths)
         notes = _by_path(context, paths[given.offset :], given.folder, instead)
     else:
-        passages = [hit for hit in context.engine.catalog().passages(filters, WHY) if context.wants(hit.source)]
+        passing = context.engine.catalog().passages(filters, WHY)
+        omissions = _left_out_by(filters, context, {hit.source for hit in passing})
+        passages = [hit for hit in passing if context.wants(hit.source)]
         entries = [list(entry) for _, entry in groupby(passages, lambda hit: (hit.label, hit.time))]
         total = len(entries)
         notes = iter(entries[given.offset :])
@@ -129,13 +142,23 @@ def read_notes(context: ToolContext, given: ReadNotes) -> Found:
     count = counted(total, "path") if given.paths else counted(total, "note or dated entry", "notes or dated entries")
     head = f"{count} in all.{paging(given.offset, taken, total)}" if total else given.with_reason("No note.", context)
     summary = f"Read {counted(len({hit.source for hit in hits}), 'note')}{given.filters().described()}"
-    remark = "\n".join([head, *remarks, *(each.remark for each in instead)])
+    remark = "\n".join([head + omissions, *remarks, *(each.remark for each in instead)])
     named = tuple(source for each in instead for source in each.named)
     as_proposed = tuple(source for each in instead for source in each.as_proposed)
     return Found(summary, tuple(hits), remark, named, as_proposed)
 
 
 READ_NOTES = Tool("read_notes", ReadNotes, Effect.READS, read_notes)
+
+
+def _left_out_by(filters: Filters, context: ToolContext, passing: set[Source]) -> str:
+    undated = [file.source for file in context.engine.catalog().undated(filters) if not file.problem]
+    return (
+        left_out(context, undated, "note", UNDATED)
+        + outside_users_filters(context, passing, "note")
+        + without_text(context, filters)
+        + not_indexed(context)
+    )
 
 
 def _by_path(context: ToolContext, paths: list[str], folder: str, instead: list[Found]) -> Iterator[list[Hit]]:
@@ -193,4 +216,4 @@ def _related(context: ToolContext, opened: Opened) -> dict[str, tuple[Source, ..
     # A note can be read before its folder is indexed.
     if opened.source.is_note and context.engine.indexed_folders():
         related["Links"], related["Backlinks"] = context.engine.catalog().links(opened.source)
-    return {label: tuple(filter(context.wants, notes))[:MAX_LINKS] for label, notes in related.items()}
+    return {label: tuple(filter(context.wants, notes)) for label, notes in related.items()}

@@ -47,6 +47,14 @@ class Catalog:
         """The notes and the files that could not be read, newest first."""
         return newest_first(self.notes(filters) + self.unread(filters))
 
+    def undated(self, filters: Filters) -> list[Listed]:
+        """The files that would pass the filters, but for having no date."""
+        if not filters.has_dates:
+            return []
+        passing = {file.label for file in self.files(filters)}
+        files = self.files(filters.without_dates())
+        return [file for file in files if not file.day and not file.entries and file.label not in passing]
+
     def unread(self, filters: Filters) -> list[Listed]:
         """The files that the index has no text of, newest first."""
         return newest_first(unread_in(self._space, self._folders, self._folders.as_indexed(filters)))
@@ -73,10 +81,18 @@ class Catalog:
         return unread_in(self._space, self._folders, NO_FILTERS, among)
 
     def tasks(
-        self, filters: Filters, wanted: Wanted, due_before: str = "", period: Period | None = None
+        self,
+        filters: Filters,
+        wanted: Wanted,
+        due_before: str = "",
+        period: Period | None = None,
+        *,
+        templates: bool = False,
     ) -> list[ListedTask]:
         """A task is in `period` if it is due, finished or written then."""
-        tasks = tasks_in(self._space, self._folders, self._folders.as_indexed(filters), wanted, due_before)
+        tasks = tasks_in(
+            self._space, self._folders, self._folders.as_indexed(filters), wanted, due_before, templates=templates
+        )
         return [task for task in tasks if period is None or period.holds(task.due) or period.holds(task.hit.time)]
 
     def overview(self, folder: str = "") -> Overview:

@@ -31,9 +31,12 @@ class ListedTask:
 
 
 def tasks_in(
-    space: Space, folders: FolderSet, filters: Filters, wanted: Wanted, due_before: str = ""
+    space: Space, folders: FolderSet, filters: Filters, wanted: Wanted, due_before: str = "", *, templates: bool = False
 ) -> list[ListedTask]:
-    """Those with a due date first, the soonest ahead; then the newest notes' tasks. `due_before` is inclusive."""
+    """Those with a due date first, the soonest ahead; then the newest notes' tasks. `due_before` is inclusive.
+
+    With `templates`, it gives only the boxes in templates, which it otherwise leaves out.
+    """
     where = conditions(filters, day=_DAY_OF_TASK, task_line="t.line")
     if wanted != "all":
         where.add("status = ?", wanted)
@@ -47,7 +50,7 @@ def tasks_in(
         space.name,
         *where.values,
     )
-    rows = [row for row in rows if folders.allows(row["key"]) and not _IN_TEMPLATES.search(row["key"])]
+    rows = [row for row in rows if folders.allows(row["key"]) and bool(_IN_TEMPLATES.search(row["key"])) == templates]
     if tag := plain_tag(filters.tag or ""):
         rows = _with_tag(space, rows, tag)
     return [
