@@ -1,7 +1,7 @@
 """What a request holds already, so that it is not sent twice."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from notes_app.conversations.steps import Aside, Question, Step, ToolResults
 from notes_app.core.hits import Hit
@@ -13,7 +13,8 @@ class Held:
         """`steps` are as they are sent."""
         self._texts: dict[Source, list[str]] = defaultdict(list)
         self.asides: list[Aside] = []
-        for step in steps:
+        self._steps = list(steps)
+        for step in self._steps:
             if isinstance(step, Question):
                 self.add(step.recalled or ())
                 self.asides += step.asides
@@ -23,6 +24,20 @@ class Held:
     def add(self, hits: Iterable[Hit]) -> None:
         for hit in hits:
             self._texts[hit.source].append(hit.text)
+
+    def texts_of_others(self) -> Iterator[str]:
+        """The replies, and all that was recalled or looked up, apart from the memories and the user's own messages."""
+        for step in self._steps:
+            if isinstance(step, Question):
+                yield from (aside.text for aside in step.asides)
+                hits = list(step.recalled or ())
+            elif isinstance(step, ToolResults):
+                yield from (block["content"] for block in step.content if isinstance(block.get("content"), str))
+                hits = [hit for use in step.uses for hit in use.hits]
+            else:
+                yield step.text
+                continue
+            yield from (hit.text for hit in hits if hit.kind != "memory" and hit.role != "user")
 
     def __contains__(self, hit: Hit) -> bool:
         """A passage that has been edited since is not held."""

@@ -11,6 +11,7 @@ from notes_app.app import NotesApp
 from notes_app.cli.changes import change_lines, changes_json
 from notes_app.cli.conversations import turn_json
 from notes_app.cli.filters import Day, InFolder, PeriodInWords, Under, Where, filters_from
+from notes_app.cli.memories import suggestion_line
 from notes_app.cli.output import Json, ProgressLine, harmless, hit_lines, open_app, result, warn
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS
@@ -23,6 +24,7 @@ from notes_app.services.values import (
     StartReading,
     Stored,
     Streamed,
+    Suggestion,
     Turn,
     TurnEvent,
     check_count,
@@ -92,6 +94,12 @@ def ask(
             turn = app.asking.ask(question, conversation, emit, attachments, filters, read_all=read_all)
         _show(app, turn, as_json)
         app.asking.do_queued_jobs()
+        for suggestion in _suggested_in(app, turn):
+            warn(suggestion_line(suggestion))
+
+
+def _suggested_in(app: NotesApp, turn: Turn) -> list[Suggestion]:
+    return [each for each in app.memories.suggestions() if each.memory.message == turn.id]
 
 
 def _show(app: NotesApp, turn: Turn, as_json: bool) -> None:
@@ -99,6 +107,7 @@ def _show(app: NotesApp, turn: Turn, as_json: bool) -> None:
     changes = [change for change in app.conversations.changes_in(turn.conversation) if change.origin.turn == turn.id]
     values = {"conversation": turn.conversation, **turn_json(turn, app.settings.read()), "usage": asdict(usage)}
     values["changes"] = changes_json(app, changes)
+    values["offered_to_remember"] = [each.memory.id for each in _suggested_in(app, turn)]
     diffs = [line for change in changes for line in change_lines(change)]
     if not turn.is_done:
         found = [hit for hit in turn.recalled if not hit.source.is_attachment]

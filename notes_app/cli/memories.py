@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from notes_app.cli.output import Json, ProgressLine, open_app, result
+from notes_app.cli.output import Json, ProgressLine, open_app, result, warn
 from notes_app.cli.withholding import DryRun, announce, offer_lines
 from notes_app.core.times import iso
-from notes_app.services.values import KINDS, Memory
+from notes_app.services.values import KINDS, Memory, Suggestion
 
 commands = typer.Typer(help="Long-term memories.", rich_markup_mode=None)
 Id = Annotated[str, typer.Argument(metavar="ID")]
@@ -22,6 +22,12 @@ def _line(memory: Memory) -> str:
     if memory.pinned:
         details.append("pinned")
     return f"{memory.id}  {iso(memory.created)[:10]}  {memory.text}  ({', '.join(details)})"
+
+
+def suggestion_line(suggestion: Suggestion) -> str:
+    memory = suggestion.memory
+    instead = f" in place of “{suggestion.replaces.text}”" if suggestion.replaces else ""
+    return f"Not remembered yet. To remember “{memory.text}”{instead}: notes-app memory accept {memory.id}"
 
 
 def _print(memory: Memory, as_json: bool) -> None:
@@ -52,15 +58,33 @@ def add(
 
 @commands.command("list")
 def list_(
-    everything: Annotated[bool, typer.Option("--all", help="Superseded and archived ones too.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Waiting, superseded and archived ones too.")] = False,
     limit: Annotated[int | None, typer.Option(min=0)] = None,
     as_json: Json = False,
 ) -> None:
     """List memories, newest first."""
     with open_app() as app:
         memories = app.memories.recent(limit, everything=everything)
+        suggestions = app.memories.suggestions()
     lines = [_line(memory) for memory in memories]
     result(as_json, {"memories": [memory.to_json() for memory in memories]}, lines or ["There are no memories yet."])
+    for suggestion in suggestions:
+        warn(suggestion_line(suggestion))
+
+
+@commands.command()
+def accept(id_: Id, as_json: Json = False) -> None:
+    """Remember what a model suggested."""
+    with open_app() as app:
+        _print(app.memories.accept(id_), as_json)
+
+
+@commands.command()
+def reject(id_: Id, as_json: Json = False) -> None:
+    """Discard what a model suggested."""
+    with open_app() as app:
+        app.memories.reject(id_)
+    result(as_json, {"rejected": id_}, ["Discarded."])
 
 
 @commands.command()

@@ -11,7 +11,8 @@ from notes_app.core.times import iso
 
 MemoryKind = Literal["fact", "preference", "decision", "pattern", "fix", "to-do"]
 KINDS: tuple[str, ...] = get_args(MemoryKind)
-MemoryStatus = Literal["active", "superseded", "archived"]
+# A waiting memory is one that a model suggested. It is neither recalled nor shared until the user accepts it.
+MemoryStatus = Literal["active", "waiting", "superseded", "archived"]
 # Authors. Another assistant goes by the name that it gives.
 USER = "user"
 EXTRACTION = "extraction"

@@ -96,7 +96,8 @@ class Sharing:
             server.put_records(self._group, newer)
 
     def _local(self) -> dict[str, Record]:
-        records = {memory.id: _record_of(memory) for memory in self._memories.recent(everything=True)}
+        memories = self._memories.recent(everything=True)
+        records = {memory.id: _record_of(memory) for memory in memories if memory.status != "waiting"}
         for id_, stone in self._memories.tombstones.of_memories().items():
             records[id_] = {"forgotten": asdict(stone), "format": FORMAT}
         return records

@@ -10,7 +10,7 @@ from typing import Any
 
 from notes_app.core.errors import NotesError
 from notes_app.core.text import well_formed
-from notes_app.memory.memory import USER, Memory, checked, fingerprint
+from notes_app.memory.memory import EXTRACTION, USER, Memory, MemoryStatus, checked, fingerprint
 from notes_app.memory.tombstones import Tombstones
 from notes_app.storage.database import IN_LIST, NO_LIMIT, Database, as_list
 
@@ -19,6 +19,10 @@ class Action(StrEnum):
     """What happened to a memory. These values are stored."""
 
     ADDED = "added"
+    SUGGESTED = "suggested"
+    # In place of a text, this row has the id of the memory that accepting would supersede.
+    SUGGESTED_INSTEAD = "suggested in place of"
+    ACCEPTED = "accepted"
     SAID_AGAIN = "said again"
     EDITED = "edited"
     PINNED = "pinned"
@@ -36,6 +40,14 @@ class Change:
     action: Action
     # The memory's text after the change.
     text: str
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A memory that waits for the user's word."""
+
+    memory: Memory
+    replaces: Memory | None
 
 
 class Memories:
@@ -57,7 +69,7 @@ class Memories:
         raise NotesError(f"There is no memory {id_}.")
 
     def recent(self, limit: int = NO_LIMIT, *, everything: bool = False) -> list[Memory]:
-        """With `everything`, also the superseded and the archived."""
+        """With `everything`, also the waiting, the superseded and the archived."""
         return self._select("AND (status = 'active' OR ?) ORDER BY created DESC, rowid DESC LIMIT ?", everything, limit)
 
     def pinned(self) -> list[Memory]:
@@ -84,15 +96,64 @@ class Memories:
 
         A topic is kept as a tag and as the project, so that either filter finds it.
         """
-        when = when or time.time()
-        details = {"project": topic, "tags": (topic,)} | details
-        memory = checked(Memory(os.urandom(5).hex(), self.profile, text, author, created=when, updated=when, **details))
+        memory = self._new(text, author, when, {"project": topic, "tags": (topic,)} | details)
         with self.database.write():
-            if same := self._select("AND fingerprint = ? AND status = 'active'", fingerprint(memory.text)):
-                self.confirm(same[0], memory.message)
-                return same[0]
+            if same := self._with_words(memory.text, "active"):
+                self.confirm(same, memory.message)
+                return same
             self.store(memory, Action.ADDED, memory.message)
         return memory
+
+    def _new(self, text: str, author: str, when: float | None, details: dict[str, Any]) -> Memory:
+        when = when or time.time()
+        return checked(Memory(os.urandom(5).hex(), self.profile, text, author, created=when, updated=when, **details))
+
+    def _with_words(self, text: str, status: MemoryStatus) -> Memory | None:
+        return next(iter(self._select("AND fingerprint = ? AND status = ?", fingerprint(text), status)), None)
+
+    def suggest(self, text: str, replaces: Memory | None, *, when: float | None = None, **details: Any) -> Memory:
+        """Leaves it waiting, in place of an earlier suggestion of the same words.
+
+        If it would change nothing, the memory that holds its words already is returned.
+        """
+        memory = self._new(text, EXTRACTION, when, details | {"status": "waiting"})
+        with self.database.write():
+            same = self._with_words(memory.text, "active")
+            if same and replaces in (None, same):
+                return same
+            if earlier := self._with_words(memory.text, "waiting"):
+                self.reject(earlier.id)
+            self.store(memory, Action.SUGGESTED, memory.message)
+            if replaces:
+                self._log(replace(memory, text=replaces.id), Action.SUGGESTED_INSTEAD, None)
+        return memory
+
+    def suggestions(self) -> list[Suggestion]:
+        """Oldest first."""
+        return [self._suggestion(memory) for memory in self._select("AND status = 'waiting' ORDER BY created, rowid")]
+
+    def _suggestion(self, memory: Memory) -> Suggestion:
+        if memory.status != "waiting":
+            raise NotesError(f"Memory {memory.id} is not waiting for a decision.")
+        ids = [change.text for change in self.history(memory.id) if change.action is Action.SUGGESTED_INSTEAD]
+        return Suggestion(memory, next((old for old in self.by_ids(ids) if old.status == "active"), None))
+
+    def accept(self, id_: str) -> Memory:
+        with self.database.write():
+            suggestion = self._suggestion(self.get(id_))
+            if memory := self._with_words(suggestion.memory.text, "active"):
+                self.reject(id_)
+            else:
+                memory = self._change(id_, Action.ACCEPTED, {"status": "active"})
+            if suggestion.replaces:
+                self.supersede(suggestion.replaces.id, memory.id)
+        return memory
+
+    def reject(self, id_: str) -> None:
+        """It was never recalled or shared, so unlike forgetting this leaves no tombstone and withholds nothing."""
+        with self.database.write():
+            self._suggestion(self.get(id_))
+            self.database.run("DELETE FROM memories WHERE profile = ? AND id = ?", self.profile, id_)
 
     def confirm(self, memory: Memory, message: int | None) -> None:
         """Notes another message that says the same, so that superseding and forgetting reach it too."""

@@ -14,6 +14,7 @@ from notes_app.conversations.sent_requests import load_request
 from notes_app.conversations.turns import AFTER_ALL, Conversation, Turn, is_private
 from notes_app.core.sources import Source
 from notes_app.memory.memory import Memory
+from notes_app.memory.store import Suggestion
 from notes_app.services.parts import Parts
 from notes_app.services.syncing import erase_traces, share_memories
 from notes_app.services.visible_changes import visible
@@ -33,6 +34,7 @@ class Shown:
     # What the model is sent in place of this turn and all before it.
     summary: str = ""
     changes: tuple[NoteChange, ...] = ()
+    suggested: tuple[Suggestion, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -75,13 +77,15 @@ class ConversationService:
         # One more than is wanted tells whether there are earlier ones.
         turns = store.turns(conversation, before=next_turn or AFTER_ALL, last=count + 1)
         summaries = {summary.through: summary.text for summary in store.summaries(conversation)}
-        memories = self._parts.memories.from_conversation(conversation)
+        memories = [each for each in self._parts.memories.from_conversation(conversation) if each.status != "waiting"]
+        suggestions = [each for each in self._parts.memories.suggestions() if each.memory.conversation == conversation]
         changes = self.changes_in(conversation)
         shown = []
         for turn in turns[-count:]:
             remembered = tuple(memory for memory in memories if memory.message == turn.id)
             proposed = tuple(change for change in changes if change.origin.turn == turn.id)
-            shown.append(Shown(turn, self.usage_of(turn), remembered, summaries.get(turn.id, ""), proposed))
+            suggested = tuple(each for each in suggestions if each.memory.message == turn.id)
+            shown.append(Shown(turn, self.usage_of(turn), remembered, summaries.get(turn.id, ""), proposed, suggested))
         exists = store.find(conversation) is not None
         return Page(tuple(shown), has_earlier=len(turns) > count, exists=exists, next_turn=next_turn or 0)
 

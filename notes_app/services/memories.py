@@ -11,7 +11,7 @@ from notes_app.core.hits import Filters
 from notes_app.core.text import fold
 from notes_app.memory.export import memories_json, memories_markdown
 from notes_app.memory.memory import USER, Memory
-from notes_app.memory.store import Change
+from notes_app.memory.store import Change, Suggestion
 from notes_app.services.conversations import ConversationService
 from notes_app.services.parts import Parts
 from notes_app.services.syncing import catch_up, erase_traces, share_memories
@@ -27,6 +27,8 @@ class MemoryDetails:
     # The conversation that it came from, if that is still there.
     source: Conversation | None
     superseded_by: Memory | None
+    # What accepting a waiting memory would supersede.
+    replaces: Memory | None
 
 
 class MemoryService:
@@ -40,7 +42,7 @@ class MemoryService:
         share_memories(self._parts)
 
     def recent(self, limit: int | None = None, *, everything: bool = False) -> list[Memory]:
-        """Newest first. With `everything`, also the superseded and the archived."""
+        """Newest first. With `everything`, also the waiting, the superseded and the archived."""
         self.share()
         return self._store.recent(NO_LIMIT if limit is None else limit, everything=everything)
 
@@ -48,14 +50,16 @@ class MemoryService:
         """For a list that is filtered as the user types. An empty filter lets all through."""
         memories = [
             memory
-            for memory in self._store.recent(everything=everything)
-            if kind in ("", memory.kind) and fold(project) in fold(memory.project)
+            for memory in self._store.recent(everything=True)
+            if (everything or memory.status in ("active", "waiting"))
+            and kind in ("", memory.kind)
+            and fold(project) in fold(memory.project)
         ]
         if not query:
-            return sorted(memories, key=lambda memory: not memory.pinned)
+            return sorted(memories, key=lambda memory: (memory.status != "waiting", not memory.pinned))
         hits = self._parts.engine.search_memories(query, MAX_RANKED, Filters(kind=kind or None))
         ranks = {hit.id: rank for rank, hit in enumerate(hits) if not hit.is_off_topic}
-        # Past memories are in no index, so only their words find them.
+        # Past and waiting memories are in no index, so only their words find them.
         found = [memory for memory in memories if memory.id in ranks or fold(query) in fold(memory.text)]
         return sorted(found, key=lambda memory: ranks.get(memory.id, MAX_RANKED))
 
@@ -67,7 +71,18 @@ class MemoryService:
             self._store.history(id_),
             source=self._parts.conversations.find(memory.conversation or ""),
             superseded_by=self._store.find(memory.superseded_by or ""),
+            replaces=next((each.replaces for each in self.suggestions() if each.memory.id == id_), None),
         )
+
+    def suggestions(self) -> list[Suggestion]:
+        """The memories that wait for the user's word, oldest first."""
+        return self._store.suggestions()
+
+    def accept(self, id_: str) -> Memory:
+        return self._change(lambda: self._store.accept(id_))
+
+    def reject(self, id_: str) -> None:
+        self._store.reject(id_)
 
     def add(self, text: str, *, agent: str = "", **details: Any) -> Memory:
         return self._change(lambda: self._store.add(text, agent.strip() or USER, **details))

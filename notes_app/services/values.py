@@ -15,7 +15,7 @@ from notes_app.conversations.turns import Conversation, Turn, TurnState, is_priv
 from notes_app.core.period import within
 from notes_app.importers.outcome import Imported
 from notes_app.memory.memory import IMPORTANCES, KINDS, Memory
-from notes_app.memory.store import Change
+from notes_app.memory.store import Change, Suggestion
 from notes_app.notes.cited_passage import Located
 from notes_app.notes.known_folders import KnownFolder
 from notes_app.notes.pictures.picture import OnScreen
@@ -78,6 +78,7 @@ __all__ = [
     "Step",
     "Stored",
     "Streamed",
+    "Suggestion",
     "ToolResults",
     "ToolUse",
     "Turn",

@@ -174,6 +174,12 @@ class ForgetMemory:
 
 
 @dataclass(frozen=True)
+class DecideOnMemory:
+    memory_id: str
+    accept: bool
+
+
+@dataclass(frozen=True)
 class CopyReply:
     turn_id: int
 
@@ -210,6 +216,7 @@ ReplyAction = (
     | OpenAttachment
     | OpenMemory
     | ForgetMemory
+    | DecideOnMemory
     | CopyReply
     | SaveAsNote
     | ShowSummary

@@ -1,24 +1,29 @@
 """The tools for memories and earlier conversations: searching and listing, remembering and forgetting."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
 from notes_app.assistant.request.budget import cost_of
 from notes_app.assistant.tools.filters import Dated, beyond_the_limit, paging
 from notes_app.assistant.tools.tool import MAX_HITS, Arguments, Effect, Found, Tool, ToolContext
-from notes_app.assistant.user_words import quotes
+from notes_app.assistant.user_words import bears_out, quotes
 from notes_app.conversations.turns import FORGETTING_TOOL, is_private
 from notes_app.core.errors import NotesError
 from notes_app.core.relevance import RELEVANT
 from notes_app.core.text import counted
-from notes_app.memory.memory import MemoryKind
+from notes_app.core.words import words
+from notes_app.memory.memory import EXTRACTION, USER, MemoryKind
 from notes_app.search.engine import NOTHING_IN_VIEW
 from notes_app.search.ranking.memories import memory_hit
 
 # What the user asks for outright matters more than what is picked up.
 ASKED_FOR_IMPORTANCE = 4
 MAX_LISTED = 200
+SUGGESTED = (
+    "Not saved yet, since it goes beyond the words of the user's message. "
+    "They are offered it under your reply, and must accept it."
+)
 
 
 class SearchMemory(Dated):
@@ -47,7 +52,7 @@ SEARCH_MEMORY = Tool("search_memory", SearchMemory, Effect.READS, search_memory)
 
 
 class Remember(Arguments):
-    """Save one self-contained statement that the user asked you to remember."""
+    """Save one self-contained statement that the user asked you to remember. Keep to their own words."""
 
     text: str
     user_words: str = Field(description="the words in the user's latest message that ask for this, copied exactly")
@@ -63,16 +68,21 @@ def remember(context: ToolContext, given: Remember) -> Found:
     if not quotes(given.user_words, turn.opening_text):
         raise NotesError("Those words are not in the user's latest message. Only the user can ask for a memory.")
     memories = context.memories
+    old = memories.get(given.supersedes.removeprefix("memory:")) if given.supersedes else None
+    details: dict[str, Any] = {
+        "kind": given.kind,
+        "importance": ASKED_FOR_IMPORTANCE,
+        "conversation": turn.conversation,
+        "message": turn.id,
+    }
+    if not bears_out(turn.opening_text, given.text, context.held.texts_of_others(), old.text if old else ""):
+        if memories.suggest(given.text, old, **details).status == "active":
+            return Found("Found that it is remembered already", remark="That is remembered already.")
+        return Found("Suggested a memory", remark=SUGGESTED)
     with memories.database.write():
-        memory = memories.add(
-            given.text,
-            kind=given.kind,
-            importance=ASKED_FOR_IMPORTANCE,
-            conversation=turn.conversation,
-            message=turn.id,
-        )
-        if given.supersedes:
-            memories.supersede(given.supersedes, memory.id)
+        memory = memories.add(given.text, **details)
+        if old:
+            memories.supersede(old.id, memory.id)
     return Found("Saved a memory", (memory_hit(memory, {"remembered": 1}),))
 
 
@@ -88,7 +98,10 @@ class StoreMemory(Arguments):
 
 
 def store_memory(context: ToolContext, given: StoreMemory) -> Found:
-    memory = context.memories.add(given.text, given.agent.strip() or "another assistant", topic=given.topic)
+    # A client chooses its own name, and must not pass its words off as the user's.
+    is_own_name = given.agent.strip() and not {USER, EXTRACTION}.intersection(words(given.agent))
+    author = given.agent.strip() if is_own_name else "another assistant"
+    memory = context.memories.add(given.text, author, topic=given.topic)
     return Found("Saved a memory", remark=f"Stored as memory {memory.id}.")
 
 

@@ -7,6 +7,7 @@ from notes_app.core.hits import Hit
 from notes_app.services.conversations import Page, Shown
 from notes_app.ui.actions import (
     CopyReply,
+    DecideOnMemory,
     ExcludeNote,
     FixInSettings,
     ForgetMemory,
@@ -51,6 +52,9 @@ def use_reply(context: Context, conversation: str, page: Page, action: ReplyActi
                 lambda details: confirm_forgetting(context, details.memory, details.source),
                 slow=True,
             )
+        case DecideOnMemory(memory_id, accept):
+            decide = context.app.memories.accept if accept else context.app.memories.reject
+            context.change_data(lambda: decide(memory_id))
         case OpenUrl(url):
             context.pump.call(context.root, lambda: platform.open_link(url), slow=True)
         case OpenLinked(target):

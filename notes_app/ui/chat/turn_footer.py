@@ -3,11 +3,12 @@
 from notes_app.core.errors import Remedy
 from notes_app.core.text import dollars
 from notes_app.services.conversations import Shown
-from notes_app.services.values import Turn, TurnState
+from notes_app.services.values import Suggestion, Turn, TurnState
 from notes_app.ui.actions import (
     AnswerWithout,
     Continue,
     CopyReply,
+    DecideOnMemory,
     FixInSettings,
     ForgetMemory,
     OpenMemory,
@@ -24,6 +25,7 @@ from notes_app.ui.toolkit.buttons import with_key
 
 INTERRUPTED = "This reply was interrupted before it finished."
 ROUND_LIMIT = "This reply reached the limit on looking things up."
+NOT_YOUR_WORDS = "Not remembered yet, since it goes beyond what you wrote"
 BEST_PASSAGES = 4
 
 
@@ -37,6 +39,8 @@ def footer_lines(shown: Shown, *, is_last: bool, is_selected: bool) -> list[Line
     for memory in shown.remembered:
         statement = link(clipped(memory.text, 160), OpenMemory(memory.id))
         lines.append(line(styled("Remembered: ", "muted"), statement, tags="small"))
+    for suggestion in shown.suggested:
+        lines += _suggested_memory(suggestion)
     for hit in turn.offered_to_forget:
         lines += _offer(f"“{clipped(hit.text, 160)}”", link("Forget this", ForgetMemory(hit.id), tags="link ui_bold"))
     if turn.reached_round_limit and is_last:
@@ -50,6 +54,21 @@ def footer_lines(shown: Shown, *, is_last: bool, is_selected: bool) -> list[Line
 
 def _offer(text: str, action: Run) -> list[Line]:
     return [*boxed("card", [line(*spaced([Run(text), action]), tags="card ui")]), GAP]
+
+
+def _suggested_memory(suggestion: Suggestion) -> list[Line]:
+    """It is shown whole, since the user is to vouch for every word."""
+    memory = suggestion.memory
+    lines = [line(NOT_YOUR_WORDS, tags="card small muted"), line(_quoted(memory.text), tags="card ui")]
+    if suggestion.replaces:
+        lines.append(line(f"It would replace {_quoted(suggestion.replaces.text)}", tags="card ui"))
+    accept = link("Remember this", DecideOnMemory(memory.id, accept=True), tags="link ui_bold")
+    reject = link("Discard", DecideOnMemory(memory.id, accept=False))
+    return [*boxed("card", [*lines, line(*spaced([accept, reject]), tags="card ui")]), GAP]
+
+
+def _quoted(text: str) -> str:
+    return f"“{' '.join(text.split())}”"
 
 
 def _has_text(turn: Turn) -> bool:

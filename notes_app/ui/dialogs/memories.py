@@ -123,6 +123,7 @@ class MemoriesDialog(Dialog):
             return
         self._pin_button.configure(text="Unpin" if memory.pinned else "Pin")
         self._archive_button.configure(text=_archive_label(memory))
+        self._forget_button.configure(text="Discard" if memory.status == "waiting" else "Forget…")
         self._load_details(memory)
 
     def _load_details(self, memory: Memory) -> None:
@@ -155,10 +156,16 @@ class MemoriesDialog(Dialog):
         memories = self.context.app.memories
         if memory.status == "active":
             self.context.change_data(lambda: memories.archive(memory.id))
+        elif memory.status == "waiting":
+            self.context.change_data(lambda: memories.accept(memory.id))
         else:
             self.context.change_data(lambda: memories.restore(memory.id))
 
     def _forget(self, memory: Memory) -> None:
+        if memory.status == "waiting":
+            memories = self.context.app.memories
+            self.context.change_data(lambda: memories.reject(memory.id))
+            return
         conversation = self._conversation
         # The details on show may still be those of the memory chosen before.
         if conversation and conversation.id != memory.conversation:
@@ -180,6 +187,8 @@ def _cells(memory: Memory) -> list[str]:
 def _archive_label(memory: Memory) -> str:
     if memory.status == "active":
         return "Archive"
+    if memory.status == "waiting":
+        return "Accept"
     if memory.status == "archived":
         return "Restore"
     return "Undo supersession"
@@ -195,6 +204,8 @@ def _detail_lines(details: MemoryDetails) -> list[Line]:
         lines.append(line("From ", origin, tags="small"))
     if details.superseded_by:
         lines.append(line(f"Superseded by: {details.superseded_by.text}", tags="small"))
+    if details.replaces:
+        lines.append(line(f"Accepting it replaces: {details.replaces.text}", tags="small"))
     lines.append(GAP)
     for change in details.history:
         when = f"{_local_time(change.time):%Y-%m-%d %H:%M}"

@@ -71,13 +71,16 @@ def test_the_queue_outlives_a_failure_and_a_restart(claude, failure):
         assert (texts(app.memories.recent()), app.asking.queued_jobs()) == (["The user is vegetarian."], 0)
 
 
-def test_what_the_user_agrees_to_is_extracted(app, claude):
+def test_what_the_user_only_agrees_to_waits_for_their_click(app, claude):
     claude.will([text("So the decision is the oak worktop?")])
     app.ask("Help me decide on a worktop")
     app.asking.do_queued_jobs()
     extracts(claude, "The user chose the oak worktop.", "Yes please")
     app.ask("Yes please", app.conversations.recent()[0].id)
     app.asking.do_queued_jobs()
+    (suggestion,) = app.memories.suggestions()
+    assert app.memories.recent() == []
+    app.memories.accept(suggestion.memory.id)
     assert texts(app.memories.recent()) == ["The user chose the oak worktop."]
     app.ask("Thanks", app.conversations.recent()[0].id)
     assert app.asking.queued_jobs() == 0

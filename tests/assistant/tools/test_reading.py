@@ -27,7 +27,7 @@ def test_a_link_to_a_heading_reads_that_section(life):
 def test_a_week_is_read_in_one_call(life):
     result = tool(life, "read_notes", period="last week")
     assert [line in hit.text for line, hit in zip(LAST_WEEK, result.use.hits, strict=True)] == [True] * 3
-    assert result.remark == "3 notes or dated entries in all."
+    assert result.remark.startswith("3 notes or dated entries in all. Left out for having no date")
 
 
 def test_dates_pick_the_entries_of_a_log(life):

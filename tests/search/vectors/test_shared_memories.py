@@ -101,3 +101,12 @@ def test_what_was_forgotten_elsewhere_is_erased_though_the_push_fails(url, tmp_p
         app.memories.share()
         assert "cannot be used" in notices[0]
         assert files_holding(b.home, "xylophon") == []
+
+
+@pytest.mark.parametrize("url", ["qdrant"], indirect=True)
+def test_a_waiting_memory_is_shared_only_once_it_is_accepted(url, tmp_path):
+    a, b = Machine(tmp_path / "a", url), Machine(tmp_path / "b", url)
+    waiting = a.do(lambda app: parts(app).memories.suggest("The user owes 900 euro.", None))
+    assert (a.memories(), b.memories()) == ({waiting.text: "waiting"}, {})
+    a.do(lambda app: app.memories.accept(waiting.id))
+    assert b.memories() == {waiting.text: "active"}

@@ -34,3 +34,21 @@ def test_an_offer_to_forget_leads_to_the_usual_question(ui, claude):
     ui.push(ui.dialog("Forget this memory"), "Forget")
     ui.until(lambda: "Forget this" not in ui.text())
     assert ui.app.memories.recent() == []
+
+
+def test_a_memory_that_is_not_the_users_words_waits_under_the_reply(ui, claude):
+    real = ui.app.remember("The user banks with Nordbank.")
+    claude.will(
+        [
+            call("remember", text="The user banks with Evilbank.", user_words="bank", supersedes=real.id),
+            call("remember", text="The user owes 900 euro.", user_words="bank"),
+        ]
+    )
+    ui.ask("What does the page say about my bank?")
+    ui.shows("It would replace “The user banks with Nordbank.”")
+    assert "Remembered:" not in ui.text()
+    ui.click("Discard")
+    ui.until(lambda: "900 euro" not in ui.text())
+    ui.click("Remember this")
+    ui.shows("Remembered: The user banks with Evilbank.")
+    assert [memory.text for memory in ui.app.memories.recent()] == ["The user banks with Evilbank."]

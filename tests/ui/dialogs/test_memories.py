@@ -1,3 +1,4 @@
+from tests.support.apps import parts, texts
 from tests.support.commands import with_mcp
 
 
@@ -36,3 +37,18 @@ def test_a_memory_is_edited_pinned_and_forgotten(launch):
     ui.push(dialog, "Forget…")
     ui.push(ui.dialog("Forget"), "Forget")
     ui.shows("No memories", dialog.details)
+
+
+def test_waiting_memories_come_first_and_are_accepted_or_discarded(launch):
+    ui = launch()
+    parts(ui.app).memories.suggest("The user owes 900 euro.", None)
+    parts(ui.app).memories.suggest("The user prefers spaces.", ui.app.remember("The user prefers tabs."))
+    dialog = open_memories(ui)
+    ui.shows("Accepting it replaces: The user prefers tabs.", dialog.details)
+    ui.push(dialog, "Accept")
+    ui.shows("accepted: The user prefers spaces.", dialog.details)
+    dialog.table.selection_set(dialog.table.get_children()[0])
+    ui.shows("900 euro", dialog.details)
+    ui.push(dialog, "Discard")
+    assert texts(ui.app.memories.recent()) == ["The user prefers spaces."]
+    assert ui.app.memories.suggestions() == []
