@@ -99,7 +99,8 @@ class SourcesPane(ttk.Frame):
             lines = [line("Nothing was relevant enough to send with this question.", tags="ui muted"), GAP]
         if cards.folded:
             were = "was" if len(cards.folded) == 1 else "were"
-            lines += self._fold(Fold.NOT_CITED, f"{len(cards.folded):,} more {were} sent, and not cited")
+            fate = "sent, and not cited" if turn.replies or turn.partial else "found"
+            lines += self._fold(Fold.NOT_CITED, f"{len(cards.folded):,} more {were} {fate}")
             lines += self._lines_of(cards.folded, turn) if Fold.NOT_CITED in self._unfolded else []
         if named := [note for aside in turn.asides if aside.kind == "further" for note in aside.named]:
             lines += self._fold(Fold.NAMED, f"{len(named)} named, and not sent")

@@ -3,6 +3,7 @@ from notes_app.ui.actions import OpenCitation
 from notes_app.ui.panes.reasons import reason_for
 from notes_app.ui.panes.source_cards import ToggleCard
 from tests.support.apps import paths
+from tests.support.files import write
 
 
 def test_the_cards_are_those_of_the_reply_that_was_clicked(answered):
@@ -62,3 +63,11 @@ def test_a_citation_previews_its_quote_on_keyboard_focus(answered):
         ui.press(view.text, "Right")
     assert ui.until(lambda: view.tooltip.label and "Kitchen" in view.tooltip.label.cget("text"))
     assert view.tooltip.label.cget("text") == "Kitchen · line 11\nGoing with oiled oak."
+
+
+def test_with_no_key_nothing_is_said_to_have_been_sent(ui, notes):
+    write(notes, {f"boats/{n}.md": f"The dinghy's sail number {n} needs a patch." for n in range(8)})
+    ui.app.index()
+    ui.ask("Which dinghy sail needs a patch?")
+    ui.shows("more were found", ui.cards)
+    assert "were sent" not in ui.text(ui.cards)
