@@ -88,6 +88,9 @@ class ApiKey:
         if self._keyring_mark.exists():
             with suppress(Exception):
                 keyring.delete_password(SERVICE, self._account)
+            # A locked keyring keeps the key, and the user must not be told that it is gone.
+            if self._key_in_keyring():
+                raise NotesError("The system keyring did not remove the API key. Unlock it, and try again.")
         self._keyring_mark.unlink(missing_ok=True)
         self._file.unlink(missing_ok=True)
 

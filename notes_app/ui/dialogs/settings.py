@@ -8,7 +8,7 @@ from tkinter import ttk
 from typing import Any
 
 from notes_app.core.text import counted
-from notes_app.services.values import BOTH, ENGLISH, MULTILINGUAL, Memory
+from notes_app.services.values import BOTH, ENGLISH, MULTILINGUAL, KeyPlace, KeyState, Memory
 from notes_app.services.withholding import Reach
 from notes_app.ui.appearance import LARGEST_TEXT, SMALLEST_TEXT
 from notes_app.ui.context import Context
@@ -18,7 +18,7 @@ from notes_app.ui.dialogs.related_memories import offer_to_forget
 from notes_app.ui.dialogs.settings_form import FormPage, RowButton
 from notes_app.ui.messages import Notice
 from notes_app.ui.toolkit.file_choosers import choose_folder
-from notes_app.ui.toolkit.forms import Field, OpenChoice, Option, TextBox
+from notes_app.ui.toolkit.forms import Field, OpenChoice, Option, TextBox, set_enabled
 
 _SEARCH_MODELS = [
     Option("Automatic", "auto"),
@@ -97,12 +97,14 @@ class SettingsDialog(Dialog):
         page.read_with("embedding_model", model.value)
 
     def _fill_claude(self, page: FormPage) -> None:
-        self.key = Field(page, placeholder="Paste a new key", show="•")
+        key_row = ttk.Frame(page)
+        self.key = Field(key_row, placeholder="Paste a new key", show="•")
+        self._remove_key_button = ttk.Button(key_row, text="Remove…", command=self._remove_key, state="disabled")
+        self._remove_key_button.pack(side="right", padx=(self.context.theme.px(6), 0))
+        self.key.pack(fill="x", expand=True)
         # The space keeps the hint's row until its text arrives.
-        self.key_note = page.add_row("API key", self.key, " ", RowButton("Test", self._test_key))
-        self.context.pump.call(
-            self, self.context.app.settings.key_state, lambda key: self.key_note.configure(text=key.description)
-        )
+        self.key_note = page.add_row("API key", key_row, " ", RowButton("Test", self._test_key))
+        self.context.pump.call(self, self.context.app.settings.key_state, self._show_key_state)
 
         hint = "Only for a key that is not scoped to one workspace. It starts with wrkspc_."
         self.workspace = page.add_text("workspace", "Workspace ID", hint)
@@ -165,6 +167,21 @@ class SettingsDialog(Dialog):
             self.local_model.configure(values=models)
         else:
             self.model.configure(values=models)
+
+    def _show_key_state(self, key: KeyState) -> None:
+        self.key_note.configure(text=key.description, style="Muted.TLabel")
+        set_enabled(self._remove_key_button, key.place in (KeyPlace.KEYRING, KeyPlace.FILE))
+
+    def _remove_key(self) -> None:
+        context = self.context
+
+        def remove() -> None:
+            context.pump.call(
+                self, lambda: context.app.settings.set_key(""), self._show_key_state, self.complain, slow=True
+            )
+
+        text = "The key is removed from this computer. It stays valid until you revoke it at platform.claude.com."
+        confirm(context, "Remove the API key", text, "Remove", remove)
 
     def _test_key(self) -> None:
         app = self.context.app

@@ -1,7 +1,8 @@
 import pytest
 
 from notes_app.ui.toolkit.palette import DARK
-from tests.support.files import write
+from tests.support.claude_server import KEY
+from tests.support.files import files_holding, write
 
 
 @pytest.fixture
@@ -70,3 +71,14 @@ def test_exclusions_that_could_not_be_read_are_confirmed_here(launch, claude, ho
     dialog.exclusions_confirmed.invoke()
     ui.push(dialog, "Save")
     ui.until(lambda: ui.app.settings.read().exclusions_confirmed)
+
+
+def test_the_stored_key_is_removed(ui, home, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    ui.app.settings.set_key(KEY)
+    ui.window.dialogs.open_settings()
+    dialog = ui.dialog("Settings")
+    ui.push(dialog, "Remove…")
+    ui.push(ui.dialog("Remove the API key"), "Remove")
+    assert dialog.key_note.cget("text") == "No key is set."
+    assert files_holding(home, KEY) == []
