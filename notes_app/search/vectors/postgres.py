@@ -96,6 +96,8 @@ class PostgresServer:
             )
         # An index is built many times faster if its graph fits in memory.
         self._connection.execute("SET maintenance_work_mem = '512MB'")
+        # A parallel build would take all of that as shared memory, of which Docker gives a container 64 MB.
+        self._connection.execute("SET max_parallel_maintenance_workers = 0")
         register_vector(self._connection)
 
     def store(self, name: str) -> PostgresStore:

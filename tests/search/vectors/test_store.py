@@ -57,3 +57,8 @@ def test_the_store_contract(store):
     for change, ids in [*steps, (delete, []), (upsert, [3]), (delete, range(2, 200))]:
         change(list(ids))
         check()
+
+
+def test_postgresql_builds_its_index_without_shared_memory(postgresql):
+    with closing(remote.connect(Address.parse(postgresql))) as server:
+        assert server._connection.execute("SHOW max_parallel_maintenance_workers").fetchone() == ("0",)
