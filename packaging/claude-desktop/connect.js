@@ -56,8 +56,9 @@ const options = process.env.NOTES_APP_MAY_PROPOSE === "true" ? ["--propose"] : [
 // Piped and not inherited: inside a host's own Node.js, this script's streams need not be the process's.
 const server = spawn(program, ["mcp", ...options], { windowsHide: true });
 process.stdin.pipe(server.stdin);
-server.stdout.pipe(process.stdout);
-server.stderr.pipe(process.stderr);
+// A host may decode each chunk by itself, so no chunk may end inside a character.
+server.stdout.setEncoding("utf8").pipe(process.stdout);
+server.stderr.setEncoding("utf8").pipe(process.stderr);
 
 // Writing to a server that has ended fails, and its exit status says more.
 server.stdin.on("error", () => {});
