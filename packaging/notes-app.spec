@@ -96,6 +96,12 @@ if sys.platform == "darwin":
         icon=str(ROOT / "icons" / "notes-app.icns"),
         bundle_identifier="app.notes-assistant",
         version=__version__,
-        # Otherwise the console program could be taken for the main one, and the app would have no Dock icon.
-        info_plist={"CFBundleExecutable": "notes-assistant", "LSBackgroundOnly": False, "NSHighResolutionCapable": True},
+        info_plist={
+            # Otherwise the console program could be taken for the main one, and the app would have no Dock icon.
+            "CFBundleExecutable": "notes-assistant",
+            "LSBackgroundOnly": False,
+            # The wheels in the bundle are built for this version.
+            "LSMinimumSystemVersion": "14.0",
+            "NSHighResolutionCapable": True,
+        },
     )
