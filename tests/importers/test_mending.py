@@ -92,6 +92,8 @@ def distil(app, claude, statement, words):
     extracts(claude, statement, words)
     app.asking.queue_distilling()
     app.asking.do_queued_jobs(distil=True)
+    for suggestion in app.memories.suggestions():
+        app.memories.accept(suggestion.memory.id)
     (memory,) = app.memories.recent()
     return memory
 

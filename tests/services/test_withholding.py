@@ -12,6 +12,8 @@ def talked(app, claude):
     """A greeting, and then a conversation of three replies that saw the diary, of which one broke off."""
     app.ask("Hello")
     conversation = tell(app, claude, SAFE, "The safe opens with zanzibar.", "safe's combination").conversation
+    (suggestion,) = app.memories.suggestions()
+    app.memories.accept(suggestion.memory.id)
     app.ask("Thanks", conversation)
     claude.will(Reply([text("As I")], stop="max_tokens"))
     app.ask("Thanks", conversation)

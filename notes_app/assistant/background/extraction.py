@@ -120,13 +120,16 @@ class Extraction:
             memories.confirm(other, said_in.id)
             return
         old = other if other and other.status == "active" and candidate.decision == "supersedes" else None
+        replaced = old if old and old.created <= said_in.time else None
+        # An imported message may name its speaker, and so may a memory of it.
+        message = f"{said_in.name}\n{said_in.text}"
         # In an imported chat the later answers repeat what the user said, so they are not taken for its source.
         seen_before = [answer.text for answer in answers if answer.id < said_in.id]
         details = self._details(candidate, said_in)
         # A candidate that is no valid memory, such as an empty one, is passed over.
         with suppress(NotesError):
-            if not bears_out(said_in.text, candidate.text, seen_before, old.text if old else ""):
-                memories.suggest(candidate.text, old if old and old.created <= said_in.time else None, **details)
+            if not bears_out(message, candidate.text, seen_before, replaced.text if replaced else ""):
+                memories.suggest(candidate.text, replaced, **details)
                 return
             memory = memories.add(candidate.text, EXTRACTION, **details)
             if old:
