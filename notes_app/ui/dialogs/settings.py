@@ -100,7 +100,7 @@ class SettingsDialog(Dialog):
         key_row = ttk.Frame(page)
         self.key = Field(key_row, placeholder="Paste a new key", show="•")
         self._remove_key_button = ttk.Button(key_row, text="Remove…", command=self._remove_key, state="disabled")
-        self._remove_key_button.pack(side="right", padx=(self.context.theme.px(6), 0))
+        self._remove_key_button.pack(side="right", anchor="n", padx=(self.context.theme.px(6), 0))
         self.key.pack(fill="x", expand=True)
         # The space keeps the hint's row until its text arrives.
         self.key_note = page.add_row("API key", key_row, " ", RowButton("Test", self._test_key))
