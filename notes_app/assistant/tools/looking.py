@@ -1,15 +1,19 @@
 """The part of read_note that shows the model a picture, or a page of a PDF."""
 
+import io
 from dataclasses import replace
 
 from notes_app.assistant.tools.opening import Opened
 from notes_app.assistant.tools.tool import Found, NamingError, ToolContext
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
+from notes_app.notes.pictures.picture import Picture
 from notes_app.notes.readers.formats import is_pdf, is_picture
 
 WHY = "looked at"
 UNSEEN = "You cannot be shown pictures, so tell the user that you could not look at it."
+# Claude Desktop refuses a result past 1,048,576 characters. Base64 adds a third, and the page's text goes with it.
+MAX_BYTES_OVER_MCP = 700_000
 
 
 def page_to_show(opened: Opened, asked_for: int, *, look: bool) -> int:
@@ -34,6 +38,8 @@ def with_picture(context: ToolContext, opened: Opened, page: int, text: Found | 
         picture = opened.draw(page)
     except NotesError as error:
         raise NamingError(str(error), (source,)) from None
+    if context.turn is None:
+        picture = _small_enough_for_mcp(picture)
     has_pages = is_pdf(source.key) or picture.pages > 1
     seen = replace(Hit.top_of(source), why=(WHY,), page=page if has_pages else None)
     summary = f"Looked at {source.shown}, page {page}" if has_pages else f"Looked at {source.shown}"
@@ -43,3 +49,16 @@ def with_picture(context: ToolContext, opened: Opened, page: int, text: Found | 
         return Found(summary, remark=remark, named=(source,), looked_at=seen, picture=picture)
     remark = f"{said} also comes as a picture. Cite the text, but trust the picture where they differ."
     return replace(text, summary=summary, remark=f"{text.remark}\n{remark}", looked_at=seen, picture=picture)
+
+
+def _small_enough_for_mcp(picture: Picture) -> Picture:
+    # Imported here, since Pillow is slow to load.
+    from PIL import Image
+
+    from notes_app.notes.pictures.scaling import encoded
+
+    image = Image.open(io.BytesIO(picture.data), formats=("PNG", "JPEG"))
+    while len(picture.data) > MAX_BYTES_OVER_MCP:
+        picture = encoded(image, picture.pages, is_photo=True)
+        image.thumbnail((image.width * 0.9, image.height * 0.9), Image.Resampling.LANCZOS)
+    return picture

@@ -7,7 +7,7 @@ import pytest
 from notes_app.assistant.intents import AskAgain
 from notes_app.assistant.request.budget import Budget
 from tests.support.apps import asked, run_turn, tool
-from tests.support.attachments import colour_of, colours_sent, png, scan
+from tests.support.attachments import colour_of, colours_sent, noise, png, saved, scan
 from tests.support.claude_server import call, cite, images
 from tests.support.commands import with_mcp
 from tests.support.files import drawn_pdf
@@ -124,3 +124,15 @@ def test_other_assistants_get_an_image(vault):
         assert colour_of(base64.b64decode(image.data)) == "red"
 
     with_mcp(work)
+
+
+def test_a_detailed_picture_stays_within_what_claude_desktop_takes(desk):
+    desk.has({"noise.png": saved(noise((2000, 1500)), "PNG")})
+    sizes = []
+
+    async def work(use, _tools):
+        said, image = await use("read_note", whole=True, path="noise.png")
+        sizes.append(len(said.text) + len(image.data))
+
+    with_mcp(work)
+    assert sizes[0] < 1_048_576
