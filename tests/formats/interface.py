@@ -4,9 +4,10 @@ import json
 import re
 from functools import partial
 
-from tests.support.claude_server import call, cite
+from tests.support.claude_server import blank_form, call, cite
 from tests.support.commands import COMMAND, run, run_json, with_mcp
 from tests.support.files import NOTES, pdf, write
+from tests.support.reading import quoting
 
 
 def describe_interface(claude, scratch, command=COMMAND):
@@ -69,12 +70,42 @@ def json_fields(claude, scratch, command):
     note("memory edit", memory, "I like elm.")
     for name in ("memory list", "memory export", "distil", "config", "doctor"):
         note(name)
+    note_what_reads_and_changes_notes(note, claude, scratch)
     note("exclude", "private/")
     note("backup", scratch / "backup.zip")
     note("memory forget", memory)
     note("delete", conversation)
     note("restore", scratch / "backup.zip")
     return facts
+
+
+def note_what_reads_and_changes_notes(note, claude, scratch):
+    todo = "---\ntags: [work]\nowner: Ana\n---\n- [ ] Order toner 📅 2026-05-01\n"
+    note("folders add", write(scratch / "work", {"2026-04-30.md": todo}))
+    note("index")
+    for name in ("folders", "list", "tasks"):
+        note(name)
+    note("recall", "Which worktop did we choose for the kitchen?")
+
+    quote = write(scratch, {"quote.pdf": pdf("The granite costs 2,140 euros")}) / "quote.pdf"
+    calls = [
+        call("read_note", path="warranty.pdf", look=True),
+        call("read_everything", look_for="prices"),
+        call("move_note", path="quotes.md", new_path="prices.md"),
+        call("create_note", path="ideas.md", text="Green."),
+    ]
+    claude.will(calls, lambda request: [cite(request, "2,140 euros.", "granite")])
+    moved, made = note("ask", "File this quote", "--attach", quote)["changes"]
+    note("changes")
+    note("changes apply", moved["id"])
+    note("changes undo", moved["id"])
+    note("changes reject", made["id"])
+    note("changes forget", made["id"])
+
+    claude.fill = quoting("deposit")
+    note("ask", "What must be paid?", "--read-all")
+    claude.fill = blank_form
+    note("folders remove", "work")
 
 
 def mcp_tools(command):
@@ -88,5 +119,5 @@ def mcp_tools(command):
                 facts.add(f"{name}({argument}: {schema.get('type')})")
         facts.update(fields_of(json.loads(await use("status")), "status"))
 
-    with_mcp(describe, command=command)
+    with_mcp(describe, "--propose", command=command)
     return facts

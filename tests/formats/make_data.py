@@ -17,12 +17,19 @@ from pathlib import Path
 from tests.formats.interface import describe_interface
 from tests.support.claude_server import KEY, ClaudeServer, Failure, blank_form, call, cite, text
 from tests.support.commands import run, run_json
-from tests.support.files import NOTES, write
+from tests.support.files import NOTES, pdf, write
+from tests.support.pictures import screenshot
+from tests.support.reading import citing_every, quoting
 
 IMPORTED_CHAT = [
     {"conversation": "trip", "id": "m1", "role": "user", "time": "2026-05-08T13:56:00", "text": "We sailed to Skye."},
     {"conversation": "trip", "id": "m2", "role": "assistant", "name": "Bo", "text": "That sounds windy."},
 ]
+WORK_NOTES = {
+    "plan.md": "# Plan\n\nShip the Kestrel firmware in spring.\n",
+    "minutes.md": "We agreed on the [[plan]].\n\nPriya recommended the book Accelerate.\n",
+    "todo.md": "- [ ] Order toner\n",
+}
 
 
 def tell_of_the_city(app, claude):
@@ -87,12 +94,50 @@ def ask_then_forget(app, claude):
     return conversation
 
 
+def show_files(app, claude, scratch):
+    """Leaves two attachments, and a picture of the notes that Claude looked at."""
+    files = {"quote.pdf": pdf("The granite costs 2,140 euros"), "label.png": screenshot("Serial number 48213")}
+    attach = [word for name in files for word in ("--attach", write(scratch, files) / name)]
+    claude.will(
+        [call("read_note", path="work://receipt.png")], lambda request: [cite(request, "2,140 euros.", "granite")]
+    )
+    return app("ask", "What does this quote come to?", *attach)["conversation"]
+
+
+def read_everything(app, claude):
+    claude.fill = quoting("recommended")
+    claude.will(citing_every("recommended"))
+    conversation = app("ask", "Which books were recommended to me?", "--read-all")["conversation"]
+    claude.fill = blank_form
+    return conversation
+
+
+def change_notes(app, claude):
+    """Leaves a change that waits, one that is applied, and one that is undone."""
+    claude.will(
+        [
+            call("append_to_note", path="quotes.md", text="The deposit is 300 euros."),
+            call("move_note", path="work://plan.md", new_path="2027/roadmap.md"),
+            call("create_note", path="ideas.md", text="Paint the door green.\n"),
+        ],
+        [text("I have proposed three changes.")],
+    )
+    turn = app("ask", "Note the deposit, file the plan, and start a note of ideas.")
+    _waiting, applied, undone = (change["id"] for change in turn["changes"])
+    app("changes", "apply", applied, undone)
+    app("changes", "undo", undone)
+    return turn["conversation"]
+
+
 def make_data(command, target, scratch):
     claude = ClaudeServer()
     home = scratch / "home"
     os.environ.update(NOTES_APP_HOME=str(home), ANTHROPIC_BASE_URL=claude.url, ANTHROPIC_API_KEY=KEY)
     app = partial(run_json, command=command)
     app("index", write(scratch / "notes", NOTES))
+    work = write(scratch / "work", WORK_NOTES | {"receipt.png": screenshot("Toner cartridge 59 euros")})
+    app("folders", "add", work)
+    app("index")
     app("config", "instructions", "Be brief.")
     export = write(scratch, {"chat.jsonl": "\n".join(map(json.dumps, IMPORTED_CHAT))}) / "chat.jsonl"
     app("import", export)
@@ -100,6 +145,9 @@ def make_data(command, target, scratch):
         "city": tell_of_the_city(app, claude),
         "safe": ask_then_exclude(app, claude),
         "locker": ask_then_forget(app, claude),
+        "files": show_files(app, claude, scratch),
+        "reading": read_everything(app, claude),
+        "changes": change_notes(app, claude),
         "kitchen": talk_of_the_kitchen(app, claude),
     }
     claude.will(Failure(401, "authentication_error"))
@@ -113,11 +161,13 @@ def make_data(command, target, scratch):
         "conversations": conversations,
         "histories": {item["id"]: app("history", item["id"]) for item in listed},
         "memories": app("memory", "list", "--all")["memories"],
+        "changes": app("changes", "--all")["changes"],
     }
     target.mkdir(parents=True)
     (target / "shown.json").write_text(json.dumps(shown, indent=1) + "\n", "utf-8")
     app("backup", target / "backup.zip", "--vectors")
     shutil.copytree(home, target / "home", ignore=shutil.ignore_patterns("*.lock", "logs", "snapshots"))
+    shutil.copytree(work, target / "work")
 
     os.environ["NOTES_APP_HOME"] = str(scratch / "second home")
     interface = describe_interface(claude, scratch / "second", command)
