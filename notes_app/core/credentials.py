@@ -1,0 +1,185 @@
+"""Finds credentials in text: keys and tokens by their shape, private keys, and values labelled as a password."""
+
+import csv
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import takewhile
+from typing import NamedTuple
+
+PLACEHOLDER_START = "SECRET-"
+PLACEHOLDER = re.compile(rf"{PLACEHOLDER_START}[0-9a-f]{{8}}")
+
+_SHAPES = r"""
+    (?<![A-Za-z0-9]) (?:
+        (?P<token>
+            (?: sk-ant- | sk-(?=[\w-]{0,60}\d) | xai- | gsk_ | hf_ | gh[pousr]_ | github_pat_ | gl(?:pat|dt|rt)-
+              | xox[abeprs]- | xapp- | [sr]k_(?:live|test)_ | whsec_ | npm_(?=\w*\d) | pypi-Ag | do[opr]_v1_
+              | shp(?:at|ss)_ | tskey- | ntn_ | lin_api_ | dckr_pat_ | GOCSPX- | AIza | ya29\.
+              | AGE-SECRET-KEY-1 | \d{8,10}:AA
+            ) (?=[\w-]*[A-Z\d]) [\w-]{16,}
+          | (?:AKIA|ASIA)[A-Z0-9]{16}
+          | (?:eyJ|SG\.)[\w-]{10,2000}\.[\w-]{10,}(?:\.[\w-]{10,})? )
+      | (?:Bearer|Basic)\ (?P<authorization>(?=[\w.~+/-]*\d)[\w.~+/-]{16,}=*)
+      | (?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<hook>[\w/-]{20,}) )
+    | ://[^\s:/@]{0,100}:(?P<in_address>(?![<${])[^\s/]{3,200})@(?=[\w\[])
+    # A line of a private key, which may have been cut off from its heading.
+    | ^[ >]*(?P<key_line>(?=.*[A-Z])(?=.*[g-z])(?:[A-Za-z0-9+/]{70}|[A-Za-z0-9+/]{64}))\ *$
+"""
+_PRIVATE_KEY = r"-----\ ?BEGIN[A-Z0-9 ]{0,30}PRIVATE\ KEY[A-Z ]{0,10}-----(?P<body>(?s:(?!-----).){0,20000})"
+# A long run, or the short one that the key ends with.
+_PART_OF_A_KEY = r"[A-Za-z0-9+/]{20,}={0,2} | [A-Za-z0-9+/]{4,19}={0,2}(?=(?:\s|\\n|>)*\Z)"
+
+_PASSWORDS = (
+    *("password", "passwd", "passphrase", "pass phrase", "passcode", "wifi key", "wi-fi key", "network key"),
+    *("passwort", "kennwort", "contraseña", "mot de passe", "senha", "wachtwoord", "пароль", "密码", "パスワード"),
+)
+# These mean other things too, so their value must look like a secret.
+_SHORT_LABELS = ("pass", "pwd", "pw", "psk", "pin", "puk")
+_KEYS = ("secret", "token", "api key", "api_key", "api-key", "apikey", "access_key", "access key", "accountkey")
+_LABEL = rf"""(?i)
+    (?: (?P<password>{"|".join(map(re.escape, _PASSWORDS))})
+      | (?<![a-z])(?P<short>{"|".join(_SHORT_LABELS)})(?:\ code)?
+      | (?:{"|".join(map(re.escape, _KEYS))})(?:[ _-]?key)? ) (?![a-z]|-[0-9a-f]{{8}})
+"""
+_AFTER_A_LABEL = r"""(?i)
+    (?: \ (?:for|to|of|on|für|para|du|de|от)\ [^\n:=|.?!]{1,40}? (?=[*_]*(?:[:=：]|\ is\ )) | \ \([^()\n]{1,40}\) )?
+    [*_"'`\]]{0,3} \ {0,20}
+    (?: (?P<colon>::?|：|=>?|\t)
+      | (?P<verb>(?:is|was|ist|lautet|est|es)(?:\ now)?:?(?=\ )|是|は) | (?P<bar>\|) | [-–—→](?=\ ) )?
+    (?:[*_]{1,3}(?=\s))? [ \t]{0,20} (?P<below>\n[\s>]{0,20}(?:```\w*\n|[-*]\ )?)?
+"""
+_QUOTED = r"""
+    (?P<mark>\*\*|==|["'`]|(?P<curly>[“„«])) (?P<value>[^\n]{1,200}?)
+    (?(curly)[”“»]|(?P=mark)) (?![^\s.,;:)|*}\]])
+"""
+# A passphrase has spaces, so a value ends only where something else plainly starts.
+_UP_TO_THE_NEXT_THING = r"[^\n]{1,200}? (?=[.,;]?(?:\ *$|\ \(|\ \||\ [-–—\#/]\ |\ +[\w-]+[:=])|[.,;]\ |\t|[，。])"
+_WORD = r"[^\s|，。]{1,200}? (?=[.,;]?(?:\s|$|\||[，。])|(?<=\w)[&;]\w+=)"
+# What stands after the label without being the password: remarks on it, types and variables.
+_NO_VALUE = r"""(?i)
+    none|null|n/?a|yes|no|true|false|str|string|text|required|optional|wrong|incorrect|correct|invalid|expired|empty|blank
+    |unknown|unchanged|changed|reset|set|weak|strong|long|short|missing|needed|lost|forgotten|same|different|below|above
+    |here|there|hidden|private|secret|safe|it|this|that|what|falsch|(?:see|ask|in|same\ as|stored|saved)\ .*
+    |\$\{.*|\$[A-Z_]+|\{\{.*|<.*>|\[\[.*|https?://.*|[\W_]*
+"""
+# Letters with a digit or a sign, a capital inside a word, several words with hyphens, or a long number.
+_LOOKS_SECRET = r"""
+    (?=\S{6,}$) (?: (?=.*[^\W\d]) .*[\d!@\#$%^&*+=~].* | .*[a-z][A-Z].* | \w+(?:-\w+){2,} | \d+ )
+"""
+
+
+class Credential(NamedTuple):
+    value: str
+    # Then it is taken for the same wherever it stands. A password that may be a plain word counts only by its label.
+    is_distinctive: bool = True
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """On first use, since a search needs none of these."""
+    flags = re.IGNORECASE if pattern.startswith("(?i)") else 0
+    return re.compile(pattern.removeprefix("(?i)"), flags | re.VERBOSE | re.MULTILINE)
+
+
+def credentials_in(text: str) -> set[Credential]:
+    shaped = {Credential(found[found.lastgroup or 0]) for found in _compiled(_SHAPES).finditer(text)}
+    return {each for each in shaped if not PLACEHOLDER.search(each.value)} | _by_context(text)
+
+
+def distinctive_credentials(note: str) -> set[str]:
+    """Those that only the text around them gives away, so that a passage or a line may not show what they are."""
+    return {each.value for each in _by_context(note) if each.is_distinctive}
+
+
+def _by_context(text: str) -> set[Credential]:
+    found = {each for each in _labelled(text) if _is_a_value(each.value)}
+    if "PRIVATE KEY" in text:
+        for key in _compiled(_PRIVATE_KEY).finditer(text):
+            found.update(map(Credential, _compiled(_PART_OF_A_KEY).findall(key["body"])))
+    return {each for each in found if not PLACEHOLDER.search(each.value)}
+
+
+def _labelled(text: str) -> Iterator[Credential]:
+    table_ends = 0
+    for label in _labels_in(text):
+        if label["password"] and label.start() >= table_ends and (column := _column_under(text, label)):
+            table_ends, values = column
+            yield from (Credential(value, len(value) >= 6) for value in values)
+        else:
+            yield from _value_after(text, label)
+
+
+def _labels_in(text: str) -> Iterator[re.Match[str]]:
+    """Looking for each word by itself is far quicker than the pattern, and the index does this for every note."""
+    # Lower case would make two signs of this one, and shift all that follows.
+    lowered = text.replace("İ", "i").lower()
+    starts = set()
+    for word in {word[:4] for word in (*_PASSWORDS, *_SHORT_LABELS, *_KEYS)}:
+        at = lowered.find(word)
+        while at >= 0:
+            starts.add(at)
+            at = lowered.find(word, at + 1)
+    return filter(None, (_compiled(_LABEL).match(text, at) for at in sorted(starts)))
+
+
+def _value_after(text: str, label: re.Match[str]) -> Iterator[Credential]:
+    between = _compiled(_AFTER_A_LABEL).match(text, label.end())
+    assert between
+    start = between.end()
+    quoted = _compiled(_QUOTED).match(text, start)
+    word = _compiled(_WORD).match(text, start)
+    first = quoted["value"] if quoted else word[0] if word else ""
+    if start == label.end() or not first:
+        return
+    is_assigned = between["colon"] or between["verb"] or between["bar"]
+    is_whole_line = word and not text[word.end() : word.end() + 2].strip(". ")[:1].strip()
+    if between["below"] and not (quoted or is_whole_line):
+        return
+
+    if not label["password"]:
+        is_a_pin = label["short"] and first.isdigit() and len(first) >= 4
+        is_long_enough = label["short"] or (len(first) >= 16 and any(map(str.isdigit, first)))
+        if is_assigned and (is_a_pin or (is_long_enough and _looks_secret(first))):
+            yield Credential(first, _looks_secret(first))
+        return
+    if _looks_secret(first):
+        yield Credential(first)
+    if quoted and is_assigned:
+        yield Credential(first, _looks_secret(first))
+    elif is_assigned and (phrase := _compiled(_UP_TO_THE_NEXT_THING).match(text, start)):
+        # After "is", several words are more likely a remark on the password than the password.
+        may_be_it = phrase[0] == first or not between["verb"]
+        if may_be_it:
+            yield Credential(phrase[0], _looks_secret(phrase[0]))
+
+
+def _column_under(text: str, label: re.Match[str]) -> tuple[int, list[str]] | None:
+    """If the label heads a column of a table: where the table ends, and the column's cells."""
+    start = text.rfind("\n", max(label.start() - 2000, 0), label.start()) + 1
+    after = text[label.end() : label.end() + 10].lstrip('*" ')[:1]
+    before = text[max(start, label.start() - 30) : label.start()]
+    delimiter = after if after in ("|", ",", ";", "\t") else next((each for each in "|\t;," if each in before), "")
+    if not delimiter or after not in (delimiter, "\n") or label.start() - start > 2000:
+        return None
+    lines = list(
+        takewhile(lambda line: delimiter in line, (found[0] for found in _compiled("^.*$").finditer(text, start)))
+    )
+    try:
+        header, *rows = csv.reader(lines or [""], delimiter=delimiter, escapechar="\\" if delimiter == "|" else None)
+    except csv.Error:
+        return None
+    at = len(next(csv.reader([text[start : label.end()]], delimiter=delimiter))) - 1
+    is_ruled = delimiter != "|" or (rows and not "".join(rows[0]).strip(" :-"))
+    rows = [row for row in rows if len(row) == len(header)]
+    if not rows or not is_ruled or at >= len(header) or any(len(cell.split()) > 4 for cell in header):
+        return None
+    return start + sum(map(len, lines)) + len(lines), [row[at].strip(" `") for row in rows]
+
+
+def _is_a_value(text: str) -> bool:
+    return len(text) >= 3 and not _compiled(_NO_VALUE).fullmatch(text)
+
+
+def _looks_secret(text: str) -> bool:
+    return _compiled(_LOOKS_SECRET).fullmatch(text) is not None
