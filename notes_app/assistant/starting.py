@@ -93,7 +93,8 @@ class _Starter:
 
     def _replace_from(self, first: int) -> None:
         """What followed a question rests on its old wording, and so gives way too."""
-        for turn in self.store.turns(self.conversation, after=first - 1):
+        # The last first, since each gives back the proposals that it had replaced.
+        for turn in reversed(self.store.turns(self.conversation, after=first - 1)):
             with self._lease(turn.id):
                 self.store.set_replaced(self.conversation, turn.id)
                 Changes(self.store.database, self.store.profile).reject_those_of(self.conversation, turn.id)

@@ -25,9 +25,9 @@ from notes_app.assistant.request.compaction import Earlier, earlier_than
 from notes_app.assistant.request.forms import Charge
 from notes_app.assistant.request.history import History
 from notes_app.assistant.request.prompt import LAST_ROUND, question_blocks
-from notes_app.assistant.request.replay import is_step_withheld, replayable
+from notes_app.assistant.request.replay import replayable
 from notes_app.assistant.tools.tool import ToolContext, ToolResult
-from notes_app.changes.change import CLAUDE, Origin
+from notes_app.changes.change import CLAUDE, Origin, batch_of_turn
 from notes_app.changes.drafts import Drafts
 from notes_app.changes.store import Changes
 from notes_app.conversations.blocks import Block, text_block, text_of, tool_calls_in
@@ -99,11 +99,10 @@ class TurnRecord:
         )
 
     def _drafts(self, turn: Turn) -> Drafts:
-        """Proposals may repeat what their turn saw. So once a step is withheld, later ones start a new batch."""
+        origin = Origin(CLAUDE, batch_of_turn(self.conversation, self.turn_id), self.conversation, self.turn_id)
+        drew_on = sources_seen(turn.replies[-1:], None, is_private=self.is_private)
         is_withheld = self.context.engine.withholding(turn.omitted)
-        last_withheld = max((step.id for step in turn.steps if is_step_withheld(step, is_withheld)), default=0)
-        origin = Origin(CLAUDE, f"{self.conversation} {self.turn_id} {last_withheld}", self.conversation, self.turn_id)
-        return Drafts(self._changes, origin, self.context.writing_lock)
+        return Drafts(self._changes, origin, self.context.writing_lock, drew_on, is_withheld)
 
     def attachments_in_use(self) -> list[Kept]:
         """Those of this question, and of the earlier ones."""
@@ -179,7 +178,9 @@ class TurnRecord:
         changes = self._changes.of_conversation(self.conversation)
         if not changes:
             return []
-        before = self.store.turns(self.conversation, after=changes[0].origin.turn - 1, before=self.turn_id)
+        before = self.store.turns(
+            self.conversation, after=min(each.origin.turn for each in changes) - 1, before=self.turn_id
+        )
         in_use = {turn.id: turn for turn in before if turn.replies and not turn.replaced}
         last_told = max((turn.steps[0].time for turn in in_use.values()), default=0)
         return about_decisions([change for change in changes if change.origin.turn in in_use], last_told, is_withheld)

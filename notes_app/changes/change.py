@@ -1,7 +1,7 @@
 """A change to one or more notes of a folder, as plain values."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from notes_app.core.sources import Source
@@ -38,6 +38,10 @@ class Version:
     def moves(self) -> bool:
         return self.new_path != self.path
 
+    @property
+    def changes_something(self) -> bool:
+        return self.moves or self.before != self.after
+
     def reversed(self) -> "Version":
         return Version(self.new_path, self.path, self.after, self.before, self.only_links)
 
@@ -73,11 +77,16 @@ class FileDiff:
     def moves(self) -> bool:
         return self.new_path != self.path
 
+    @property
+    def only_follows(self) -> bool:
+        """The note stays where it is, and only its links follow another's move."""
+        return self.only_links and not self.moves
+
 
 @dataclass(frozen=True)
 class Origin:
     author: str
-    # Proposals of one batch build on each other: those of a turn, or of another assistant's connection.
+    # Those of a batch that are applied together are one transaction. It is a turn, or another assistant's connection.
     batch: str
     conversation: str = ""
     turn: int = 0
@@ -101,6 +110,10 @@ class NoteChange:
     made_folders: tuple[str, ...] = ()
     # The user left some of its hunks out.
     is_in_part: bool = False
+    # What the model had seen when it proposed this. The proposal's names and text may repeat any of it.
+    drew_on: frozenset[Source] = frozenset()
+    # The batch that replaced or withdrew it, if it was not the user who rejected it.
+    dropped_by: str = ""
 
     @property
     def is_waiting(self) -> bool:
@@ -124,6 +137,12 @@ class NoteChange:
         return (*existing, *new)
 
     @property
+    def named(self) -> tuple[Source, ...]:
+        """The notes that its summary names, which leaves out those whose links only follow a move."""
+        own = tuple(diff for diff in self.diffs if not diff.only_follows)
+        return replace(self, diffs=own or self.diffs).sources
+
+    @property
     def sources_now(self) -> tuple[Source, ...]:
         if self.state is not ChangeState.APPLIED:
             return self.sources
@@ -143,14 +162,6 @@ class NoteChange:
         return sum(len(hunk.removed) for diff in self.diffs for hunk in diff.hunks)
 
     @property
-    def takes_lines_away(self) -> bool:
-        return any(len(hunk.removed) > len(hunk.added) for diff in self.diffs for hunk in diff.hunks)
-
-    @property
-    def adds_lines(self) -> bool:
-        return any(len(hunk.removed) < len(hunk.added) for diff in self.diffs for hunk in diff.hunks)
-
-    @property
     def doings(self) -> list[str]:
         """All that it does, such as "move a.md to b.md", but for the links that follow."""
         doings = []
@@ -167,6 +178,10 @@ class NoteChange:
     @property
     def summary(self) -> str:
         return " and ".join(self.doings)
+
+
+def batch_of_turn(conversation: str, turn: int) -> str:
+    return f"{conversation} {turn}"
 
 
 def new_change_id() -> str:

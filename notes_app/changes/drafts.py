@@ -1,21 +1,26 @@
-"""The notes as one batch of proposals would leave them, and adding to those proposals. It writes to no note."""
+"""The notes as the waiting proposals would leave them, and revising those proposals. It writes to no note."""
 
 import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 
-from notes_app.changes.change import NoteChange, Origin, Version, new_change_id
+from notes_app.changes.change import ChangeState, NoteChange, Origin, Version, new_change_id
 from notes_app.changes.diffs import diff_of, texts_of
-from notes_app.changes.planning import as_things_stand, naming
+from notes_app.changes.planning import naming, starting_from
 from notes_app.changes.store import Changes
 from notes_app.changes.writer import location_of
+from notes_app.core.credentials import PLACEHOLDER
 from notes_app.core.errors import NotesError
 from notes_app.core.sources import Source
 from notes_app.notes.access import Taken
 from notes_app.notes.file_names import composed
 from notes_app.notes.folder import Folder
 from notes_app.notes.writing import places
-from notes_app.notes.writing.disk import Conflict
+from notes_app.notes.writing.disk import Conflict, bytes_at
+from notes_app.notes.writing.structure import require_front_matter_kept
 from notes_app.notes.writing.text_file import TextFile
 from notes_app.storage.files import ReentrantLock
 
@@ -53,7 +58,11 @@ class Draft:
             return texts_of(self.version)[1]
 
     def with_text(self, text: str) -> "Draft":
+        before = self.text
         with naming(self.label):
+            if unknown := set(PLACEHOLDER.findall(text)).difference(PLACEHOLDER.findall(before)):
+                raise NotesError(f"{min(unknown)} stands for no known value. Read the note that has the value again")
+            require_front_matter_kept(self.path, before, text)
             after = TextFile.of(self.version.before or b"").with_text(text)
             if len(after) > places.MAX_BYTES:
                 raise NotesError(f"It would be above the limit of {places.MAX_BYTES // 1_000_000} MB")
@@ -76,85 +85,140 @@ class Draft:
         return replace(self, version=replace(self.version, path=old_path, new_path=path))
 
 
-class Drafts:
-    def __init__(self, store: Changes, origin: Origin, lock: ReentrantLock) -> None:
-        self._store = store
-        self._origin = origin
-        self._lock = lock
+class FolderDrafts:
+    """The drafts in one notes folder, as they were when this was made. It serves one call of a tool."""
 
-    def changes(self, folder: Folder | None = None) -> list[NoteChange]:
-        waiting = self._store.waiting_in(self._origin.batch)
-        return [change for change in waiting if folder is None or change.location == location_of(folder)]
-
-    def find(self, folder: Folder, path: str) -> Draft | None:
-        """By its path before or after. A proposal that an edit from outside has overtaken is passed over."""
-        for change in reversed(self.changes(folder)):
+    def __init__(self, store: Changes, folder: Folder, changes: Sequence[NoteChange]) -> None:
+        self.changes = changes
+        self._folder = folder
+        self._versions_of = cache(lambda position: store.versions(changes[position]))
+        # The places of each note's versions, the newest last: among the changes, and then within that change.
+        self._places: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        for at, change in enumerate(changes):
             for position, diff in enumerate(change.diffs):
-                if composed(path) in (composed(diff.path), composed(diff.new_path)) and folder.allows(diff.new_path):
-                    try:
-                        version = as_things_stand(folder, self._store.versions(change)[position])
-                    except Conflict:
-                        continue
-                    return Draft(folder, version, change.id, position)
+                for path in {composed(diff.path), composed(diff.new_path)}:
+                    self._places[path].append((at, position))
+
+    def holding(self, path: str) -> list[NoteChange]:
+        return [self.changes[at] for at, _position in self._places.get(composed(path), ())]
+
+    def find(self, path: str) -> Draft | None:
+        """By its path before or after. A proposal that an edit from outside has overtaken is passed over."""
+        folder = self._folder
+        for at, position in reversed(self._places.get(composed(path), ())):
+            if folder.allows(self.changes[at].diffs[position].new_path):
+                version = self._versions_of(at)[position]
+                with suppress(Conflict):
+                    version = starting_from(folder, version, bytes_at(folder, version.path))
+                    return Draft(folder, version, self.changes[at].id, position)
         return None
 
-    def open(self, folder: Folder, path: str) -> Draft:
-        if draft := self.find(folder, path):
+    def open(self, path: str) -> Draft:
+        if draft := self.find(path):
             return draft
-        place = places.existing_note(folder, path)
+        place = places.existing_note(self._folder, path)
         data = places.bytes_of(place)
-        return self.find(folder, place.path) or Draft(folder, Version(place.path, place.path, data, data))
+        return self.find(place.path) or Draft(self._folder, Version(place.path, place.path, data, data))
 
-    def new(self, folder: Folder, path: str) -> Draft:
-        path = self.free_path(folder, path)
-        return Draft(folder, Version(path, path, None, b""))
+    def new(self, path: str) -> Draft:
+        """An empty note, which takes the place of any new note that waits under that very path."""
+        if (earlier := self.find(path)) and earlier.version.before is None:
+            return replace(earlier, version=Version(earlier.path, earlier.path, None, b""))
+        path = self.free_path(path)
+        return Draft(self._folder, Version(path, path, None, b""))
 
-    def free_path(self, folder: Folder, path: str, moving: Draft | None = None) -> str:
+    def free_path(self, path: str, moving: Draft | None = None) -> str:
         """As it would be spelt. Neither a file nor another proposal may have it."""
+        prefix = self._folder.prefix
         if moving and moving.version.moves and path == moving.version.path:
             return path
-        if (earlier := self.find(folder, path)) and earlier.version.moves and earlier.version.path == path:
-            raise Taken(f"{folder.prefix}{path} is free only once the user has applied its move. Tell them so.")
-        path = places.new_note(folder, path, moved_from=moving.version.path if moving else "").path
-        proposed = (diff.new_path for change in self.changes(folder) for diff in change.diffs)
+        if (earlier := self.find(path)) and earlier.version.moves and earlier.version.path == path:
+            raise Taken(f"{prefix}{path} is free only once the user has applied its move. Tell them so.")
+        path = places.new_note(self._folder, path, moved_from=moving.version.path if moving else "").path
+        proposed = (diff.new_path for change in self.changes for diff in change.diffs)
         others = {composed(each).lower() for each in proposed if moving is None or each != moving.path}
         if composed(path).lower() in others:
-            raise Taken(
-                f"{folder.prefix}{path} is taken by an earlier proposal. Edit that one, or choose another name."
-            )
+            raise Taken(f"{prefix}{path} is taken by an earlier proposal. Edit that one, or choose another name.")
         return path
 
+
+@dataclass(frozen=True)
+class Drafts:
+    """What waits from one conversation, or from one other assistant."""
+
+    store: Changes
+    # Of what is proposed now.
+    origin: Origin
+    lock: ReentrantLock
+    drew_on: frozenset[Source] = frozenset()
+    is_withheld: Callable[[Source], bool] = lambda _source: False
+
+    def changes(self) -> list[NoteChange]:
+        """Without those that may repeat something withheld."""
+        waiting = self.store.waiting_from(self.origin)
+        return [change for change in waiting if not any(map(self.is_withheld, change.drew_on))]
+
+    def in_folder(self, folder: Folder) -> FolderDrafts:
+        location = location_of(folder)
+        return FolderDrafts(self.store, folder, [change for change in self.changes() if change.location == location])
+
     def propose(self, drafts: Sequence[Draft]) -> NoteChange | None:
-        """They become one change, together with those that hold any of them. None if that would change nothing.
+        """They become one change, which replaces those that hold any of them. None if that would change nothing.
 
         It gets a new id, so that no one can apply it on the strength of the diff that it had before.
         """
         folder = drafts[0].folder
-        with self._lock.held(), self._store.database.write():
-            ids = {draft.change for draft in drafts if draft.change}
-            earlier = [change for change in self.changes(folder) if change.id in ids]
-            if len(earlier) < len(ids):
-                raise NotesError("The user has just decided on an earlier proposal for that note. Read it again.")
+        with self.lock.held(), self.store.database.write():
+            earlier = self._still_waiting({draft.change for draft in drafts if draft.change})
             kept = self._versions_of(earlier, drafts)
             for change in earlier:
-                self._store.remove(change.id)
+                # What went together with the old proposal goes together with the new one.
+                self.store.join_batch(change.origin.batch, into=self.origin.batch)
+                if self.origin.turn and change.origin.turn == self.origin.turn:
+                    self.store.remove(change.id)
+                else:
+                    self._drop(change)
             if not kept:
                 return None
+            made = {version.path for version in kept if version.before is None}
+            for change in self.store.waiting_from(self.origin):
+                # The model could not see this one, which would otherwise take the new note's place.
+                if change.location == location_of(folder) and change.diffs[0].is_new and change.path in made:
+                    self._drop(change)
+
             created = min((change.created for change in earlier), default=time.time())
             diffs = tuple(map(diff_of, kept))
-            change = NoteChange(new_change_id(), self._origin, folder.key, location_of(folder), diffs, created)
-            self._store.add(change, kept)
+            drew_on = self.drew_on.union(*(change.drew_on for change in earlier))
+            change = NoteChange(
+                new_change_id(), self.origin, folder.key, location_of(folder), diffs, created, drew_on=drew_on
+            )
+            self.store.add(change, kept)
             return change
+
+    def withdraw(self, changes: Sequence[NoteChange]) -> None:
+        with self.lock.held(), self.store.database.write():
+            for change in self._still_waiting({change.id for change in changes}):
+                self._drop(change)
+
+    def _still_waiting(self, ids: set[str]) -> list[NoteChange]:
+        waiting = [change for change in self.changes() if change.id in ids]
+        if len(waiting) < len(ids):
+            raise NotesError("The user has just decided on an earlier proposal for that note. Read it again.")
+        return waiting
+
+    def _drop(self, change: NoteChange) -> None:
+        self.store.update(
+            replace(change, state=ChangeState.REJECTED, decided=time.time(), dropped_by=self.origin.batch)
+        )
 
     def _versions_of(self, earlier: Sequence[NoteChange], drafts: Sequence[Draft]) -> list[Version]:
         """Those that change something, with the mere links last, where a card may fold them away."""
-        held = {change.id: self._store.versions(change) for change in earlier}
+        held = {change.id: self.store.versions(change) for change in earlier}
         new = []
         for draft in drafts:
             if draft.change:
                 held[draft.change][draft.position] = draft.version
             else:
                 new.append(draft.version)
-        versions = [version for each in (*held.values(), new) for version in each]
-        changing = [version for version in versions if version.moves or version.before != version.after]
-        return sorted(changing, key=lambda version: (not version.moves, version.only_links))
+        versions = [version for each in (*held.values(), new) for version in each if version.changes_something]
+        return sorted(versions, key=lambda version: (not version.moves, version.only_links))

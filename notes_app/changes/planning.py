@@ -11,6 +11,7 @@ from notes_app.notes.folder import Folder
 from notes_app.notes.writing.disk import Conflict, bytes_at
 from notes_app.notes.writing.merging import carried_over
 from notes_app.notes.writing.places import existing_note, require_not_read_only
+from notes_app.notes.writing.structure import require_front_matter_kept
 from notes_app.notes.writing.text_file import TextFile
 
 
@@ -27,7 +28,13 @@ def without_hunks(change: NoteChange, versions: Sequence[Version], left_out: Col
     if not set(change.hunks).issuperset(left_out):
         raise NotesError("That change has no such part.")
     kept = []
-    for position, (version, diff) in enumerate(zip(versions, change.diffs, strict=True)):
+    positions = {diff.path: position for position, diff in enumerate(change.diffs)}
+    for version in versions:
+        position = positions.get(version.path)
+        if position is None:
+            kept.append(version)
+            continue
+        diff = change.diffs[position]
         after = version.after
         if hunks := {hunk for file, hunk in left_out if file == position}:
             file = TextFile.of(version.before or b"")
@@ -41,22 +48,57 @@ def without_hunks(change: NoteChange, versions: Sequence[Version], left_out: Col
     return kept
 
 
-def plan_for(folder: Folder, versions: Sequence[Version]) -> list[Version]:
-    plan = [as_things_stand(folder, version) for version in versions]
-    for version in plan:
-        if version.before not in (None, version.after):
-            require_not_read_only(existing_note(folder, version.path))
-        if version.before is None or version.moves:
-            _require_free(folder, version)
-    return plan
+class Planner:
+    """Plans the changes of one transaction in one folder, each on top of those before it."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        # What the plans so far leave at each path that they touch.
+        self._planned: dict[str, bytes | None] = {}
+
+    def plan(self, versions: Sequence[Version], *, is_undo: bool) -> list[Version]:
+        plan = []
+        for wanted in versions:
+            current = self._bytes_at(wanted.path)
+            if current is None and wanted.only_links and not wanted.moves:
+                # A note that is gone has no links to change.
+                continue
+            if current is None and wanted.moves and self._bytes_at(wanted.new_path) == wanted.after:
+                plan.append(Version(wanted.new_path, wanted.new_path, wanted.after, wanted.after))
+                continue
+            version = starting_from(self.folder, wanted, current)
+            if version.before not in (None, version.after) and version.path not in self._planned:
+                require_not_read_only(existing_note(self.folder, version.path))
+            if version.after is not None and (version.before is None or version.moves):
+                self._require_free(version)
+            if not is_undo:
+                # A merge, or a part that was left out, gives a text that nothing has read yet.
+                with naming(self.folder.prefix + version.path):
+                    require_front_matter_kept(version.path, *texts_of(version))
+            plan.append(version)
+        for version in plan:
+            self._planned |= {version.path: None, version.new_path: version.after}
+        return plan
+
+    def _bytes_at(self, path: str) -> bytes | None:
+        return self._planned[path] if path in self._planned else bytes_at(self.folder, path)
+
+    def _require_free(self, version: Version) -> None:
+        path, location = self.folder.resolve_for_writing(version.new_path)
+        only_changes_case = version.moves and path == version.path
+        is_taken = self._planned[path] is not None if path in self._planned else location.exists()
+        if is_taken and not only_changes_case:
+            raise Conflict(f"{self.folder.prefix}{path} exists now, and was left as it is.")
 
 
-def as_things_stand(folder: Folder, version: Version) -> Version:
-    """The same edit, starting from the file that is there now."""
+def starting_from(folder: Folder, version: Version, current: bytes | None) -> Version:
+    """The same edit, starting from the bytes that the file has now."""
     label = folder.prefix + version.path
-    current = bytes_at(folder, version.path)
     if current == version.before:
         return version
+    if current == version.after:
+        # The user has made this very edit, which must never be taken back as if it were the app's.
+        return replace(version, before=current, template=None)
     if current is None:
         raise Conflict(f"{label} has been moved or deleted since.")
     if version.before is None and version.template is not None:
@@ -78,11 +120,4 @@ def as_things_stand(folder: Folder, version: Version) -> Version:
 def _in_the_note_made_since(folder: Folder, version: Version, current: bytes) -> Version:
     """A daily note may have been made by the note app, or by an earlier change. An empty one gets the template too."""
     start = version.template if current.strip() else b""
-    return as_things_stand(folder, replace(version, before=start, template=None))
-
-
-def _require_free(folder: Folder, version: Version) -> None:
-    path, location = folder.resolve_for_writing(version.new_path)
-    only_changes_case = version.moves and path == version.path
-    if location.exists() and not only_changes_case:
-        raise Conflict(f"{folder.prefix}{path} exists now, and was left as it is.")
+    return starting_from(folder, replace(version, before=start, template=None), current)

@@ -8,13 +8,17 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from notes_app.changes.change import ChangeState, FileDiff, Hunk, NoteChange, Origin, Version
+from notes_app.changes.change import ChangeState, FileDiff, Hunk, NoteChange, Origin, Version, batch_of_turn
+from notes_app.conversations.stored_form import read_sources, write_sources
 from notes_app.core.errors import NotesError
 from notes_app.core.text import well_formed
 from notes_app.storage.database import Database
 
 # How long a change that was decided stays in the list, and can be undone.
 KEPT_DAYS = 90
+# The clock must say so twice, this far apart, so that one which is wrong for a while erases nothing.
+DAYS_TO_CONFIRM = 7
+_DAY = 24 * 3600
 
 
 class Unfinished(NamedTuple):
@@ -40,8 +44,10 @@ class Changes:
     def of_conversation(self, conversation: str) -> list[NoteChange]:
         return self._select("conversation = ?", conversation)
 
-    def waiting_in(self, batch: str) -> list[NoteChange]:
-        return self._select("batch = ? AND state = ? AND goal IS NULL", batch, ChangeState.PROPOSED)
+    def waiting_from(self, origin: Origin) -> list[NoteChange]:
+        """The proposals of its whole conversation, or all those of the same other assistant."""
+        condition = "conversation = ? AND author = ? AND state = ? AND goal IS NULL"
+        return self._select(condition, origin.conversation, origin.author, ChangeState.PROPOSED)
 
     def _select(self, condition: str, *values: Any) -> list[NoteChange]:
         sql = f"SELECT * FROM note_changes WHERE profile = ? AND {condition} ORDER BY created, rowid"
@@ -73,24 +79,44 @@ class Changes:
                     self._set_versions(change.id, versions, is_plan=False)
 
     def set_problem(self, id_: str, problem: str) -> None:
-        self.database.run("UPDATE note_changes SET problem = ? WHERE id = ?", well_formed(problem), id_)
+        self.database.run(
+            "UPDATE note_changes SET problem = ?1 WHERE id = ?2 AND problem != ?1", well_formed(problem), id_
+        )
 
     def remove(self, id_: str) -> None:
         self.database.run("DELETE FROM note_changes WHERE id = ?", id_)
 
     def remove_expired(self) -> None:
-        sql = "DELETE FROM note_changes WHERE state != ? AND goal IS NULL AND decided < ?"
-        self.database.run(sql, ChangeState.PROPOSED, time.time() - KEPT_DAYS * 24 * 3600)
+        now = time.time()
+        is_old = f"state != '{ChangeState.PROPOSED}' AND goal IS NULL AND decided < ?1"
+        old_from = now - (KEPT_DAYS - DAYS_TO_CONFIRM) * _DAY
+        with self.database.write():
+            run = self.database.run
+            run(f"UPDATE note_changes SET expiring = NULL WHERE expiring NOT NULL AND NOT ({is_old})", old_from)
+            run(f"UPDATE note_changes SET expiring = ?2 WHERE {is_old} AND coalesce(expiring > ?2, 1)", old_from, now)
+            run("DELETE FROM note_changes WHERE expiring < ?", now - DAYS_TO_CONFIRM * _DAY)
+
+    def join_batch(self, batch: str, into: str) -> None:
+        sql = "UPDATE note_changes SET batch = ? WHERE batch = ? AND state = ? AND goal IS NULL"
+        self.database.run(sql, into, batch, ChangeState.PROPOSED)
+
+    def relocate(self, location: str, new_location: str) -> None:
+        self.database.run("UPDATE note_changes SET location = ? WHERE location = ?", new_location, location)
 
     def reject_those_of(self, conversation: str, turn: int) -> None:
-        self.database.run(
-            "UPDATE note_changes SET state = ?, decided = ? WHERE conversation = ? AND turn = ? AND state = ?",
-            ChangeState.REJECTED,
-            time.time(),
-            conversation,
-            turn,
-            ChangeState.PROPOSED,
-        )
+        """For a turn that is replaced. What it revised or withdrew waits again, unless the user has gone by it."""
+        own = self._select("conversation = ? AND turn = ?", conversation, turn)
+        for change in own:
+            if change.is_waiting:
+                sql = "UPDATE note_changes SET state = ?, decided = ? WHERE id = ?"
+                self.database.run(sql, ChangeState.REJECTED, time.time(), change.id)
+        if all(change.is_waiting or change.dropped_by for change in own):
+            self.database.run(
+                "UPDATE note_changes SET state = ?, decided = 0, dropped_by = '' WHERE dropped_by = ? AND turn != ?",
+                ChangeState.PROPOSED,
+                batch_of_turn(conversation, turn),
+                turn,
+            )
 
     def begin_writing(self, change: NoteChange, goal: ChangeState, plan: Sequence[Version]) -> None:
         """Once this is committed, the old bytes are safe, and any run can finish the work or take it back."""
@@ -143,6 +169,8 @@ def _changing_columns(change: NoteChange) -> dict[str, Any]:
         "diffs": json.dumps([asdict(diff) for diff in change.diffs]),
         "made_folders": json.dumps(change.made_folders),
         "is_in_part": change.is_in_part,
+        "drew_on": write_sources(change.drew_on),
+        "dropped_by": change.dropped_by,
     }
 
 
@@ -159,6 +187,8 @@ def _change_from(row: sqlite3.Row) -> NoteChange:
         problem=row["problem"],
         made_folders=tuple(json.loads(row["made_folders"])),
         is_in_part=bool(row["is_in_part"]),
+        drew_on=frozenset(read_sources(row["drew_on"])),
+        dropped_by=row["dropped_by"],
     )
 
 

@@ -1,92 +1,165 @@
-"""Applies and undoes changes. The plan is committed before the first file is touched, so a kill leaves no half."""
+"""Applies and undoes changes. The plan is committed before the first file is touched, so a kill leaves no half.
+
+The changes that are given together are one transaction: all are written, or all are taken back.
+"""
 
 import time
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from notes_app.changes.change import ChangeState, HunkKey, NoteChange, Version
 from notes_app.changes.diffs import diff_of
-from notes_app.changes.planning import plan_for, without_hunks
+from notes_app.changes.planning import Planner, without_hunks
 from notes_app.changes.store import Changes
-from notes_app.core.errors import NotesError, Notify
+from notes_app.core.errors import NotesError, Notify, explain
 from notes_app.notes.access import FolderUnavailable
 from notes_app.notes.file_names import printable_name
 from notes_app.notes.folder import Folder
 from notes_app.notes.folders import Folders
 from notes_app.notes.writing import disk
 
+TAKEN_BACK = "Writing it was interrupted, and has been taken back."
+
+
+class ChangeFailed(NotesError):
+    """One change of a transaction could not be written, and so none was."""
+
+    def __init__(self, change: NoteChange, problem: str) -> None:
+        super().__init__(problem)
+        self.change = change
+
+
+class _Planned(NamedTuple):
+    change: NoteChange
+    folder: Folder
+    plan: list[Version]
+
 
 class Writer:
     """Its caller holds the lock on writing notes."""
 
-    def __init__(self, store: Changes, folders: Folders, notify: Notify) -> None:
+    def __init__(
+        self, store: Changes, folders: Folders, notes_known_in: Callable[[Folder], int], notify: Notify
+    ) -> None:
         self._store = store
         self._folders = folders
+        self._notes_known_in = notes_known_in
         self._notify = notify
 
-    def apply(self, change: NoteChange, left_out: Collection[HunkKey] = ()) -> NoteChange:
-        versions = without_hunks(change, self._store.versions(change), left_out)
-        is_in_part = bool(left_out) or (change.is_in_part and not change.is_waiting)
-        return self._carry_out(replace(change, is_in_part=is_in_part), ChangeState.APPLIED, versions)
+    def apply(self, changes: Sequence[NoteChange], left_out: Mapping[str, Collection[HunkKey]]) -> list[NoteChange]:
+        """`left_out` is by the id of a change."""
 
-    def undo(self, change: NoteChange) -> NoteChange:
-        versions = [version.reversed() for version in self._store.versions(change)]
-        return self._carry_out(change, ChangeState.UNDONE, versions)
+        def versions_of(change: NoteChange) -> list[Version]:
+            return without_hunks(change, self._versions_shown(change), left_out.get(change.id, ()))
+
+        changes = [
+            replace(each, is_in_part=bool(left_out.get(each.id)) or (each.is_in_part and not each.is_waiting))
+            for each in changes
+        ]
+        return self._carry_out(changes, ChangeState.APPLIED, versions_of)
+
+    def undo(self, changes: Sequence[NoteChange]) -> list[NoteChange]:
+        def versions_of(change: NoteChange) -> list[Version]:
+            return [version.reversed() for version in self._versions_shown(change)]
+
+        return self._carry_out(changes, ChangeState.UNDONE, versions_of)
 
     def finish_interrupted(self) -> None:
-        """A change whose files were all written stands. Any other is taken back."""
+        """A transaction whose files were all written stands. Any other is taken back, once its folders are there."""
+        transactions = defaultdict(list)
         for change, goal in self._store.unfinished():
-            folder = self._folder_at(change.location)
-            if folder is None or not folder.root.is_dir():
-                continue
-            # An exclusion that was set meanwhile must not leave half of a change in place.
-            folder = folder.without_exclusions()
+            transactions[change.origin.batch, goal].append(change)
+        for (_batch, goal), changes in transactions.items():
+            try:
+                self._settle(_in_order(changes, goal), goal)
+            except (NotesError, OSError) as error:
+                for change in changes:
+                    self._store.set_problem(change.id, f"Writing it was interrupted. {explain(error)}")
+
+    def _settle(self, changes: Sequence[NoteChange], goal: ChangeState) -> None:
+        planned = []
+        for change in changes:
             try:
                 plan = self._store.versions(change, is_plan=True)
             except NotesError as error:
                 self._store.update(replace(change, problem=str(error)))
                 continue
-            if all(_is_written(folder, version) for version in plan):
-                self._finish(folder, change, goal, plan)
-            else:
-                self._take_back(folder, change, goal, plan, "Writing it was interrupted, and has been taken back.")
-                self._notify(f"The app ended while it was writing a change ({change.summary}). See it under Changes.")
-
-    def _carry_out(self, change: NoteChange, goal: ChangeState, versions: list[Version]) -> NoteChange:
-        folder = self._folder_for(change, versions)
-        if goal is ChangeState.APPLIED and all(_is_written(folder, version) for version in versions):
-            # As after a restore from a backup that is older than the Apply.
-            return self._finish(folder, replace(change, problem=""), goal, versions)
-        plan = plan_for(folder, versions)
-        change = replace(change, folder=folder.key, location=location_of(folder), problem="")
-        if goal is ChangeState.APPLIED:
-            made = {name for version in plan for name in disk.missing_subfolders(folder, version.new_path)}
-            change = replace(change, made_folders=tuple(sorted(made)))
-        self._store.begin_writing(change, goal, plan)
-        try:
-            for version in plan:
-                if version.before != version.after:
-                    disk.write(folder, version.path, version.before, version.after)
-                if version.moves:
-                    disk.rename(folder, version.path, version.new_path)
-        except (NotesError, OSError):
-            self._take_back(folder, change, goal, plan, "")
-            raise
-        return self._finish(folder, change, goal, plan)
-
-    def _finish(self, folder: Folder, change: NoteChange, goal: ChangeState, plan: list[Version]) -> NoteChange:
-        change = replace(change, state=goal, decided=time.time())
-        if goal is ChangeState.APPLIED:
-            # From now on it is what was really written, which is what Undo must take back.
-            change = replace(change, diffs=tuple(map(diff_of, plan)))
+            # An exclusion that was set meanwhile must not leave half of a change in place.
+            planned.append(_Planned(change, self._folder_for(change).without_exclusions(), plan))
+            self._require_drive(planned[-1])
+        if all(_is_written(each.folder, version) for each in planned for version in each.plan):
+            self._finish(planned, goal)
         else:
-            disk.remove_if_empty(folder, change.made_folders)
+            self._take_back(planned, goal, TAKEN_BACK)
+            summaries = "; ".join(change.summary for change in changes)
+            self._notify(f"Writing a change was interrupted, and has been taken back ({summaries}). See Changes.")
+
+    def _versions_shown(self, change: NoteChange) -> list[Version]:
+        """Without the linking notes that have gone out of sight since."""
+        shown = {diff.path for diff in change.diffs}
+        return [
+            each for each in self._store.versions(change) if not each.only_links or each.moves or each.path in shown
+        ]
+
+    def _carry_out(
+        self, changes: Sequence[NoteChange], goal: ChangeState, versions_of: Callable[[NoteChange], list[Version]]
+    ) -> list[NoteChange]:
+        planners: dict[str, Planner] = {}
+        planned = []
+        for change in _in_order(changes, goal):
+            with _blaming(change):
+                self._folders.require_exclusions()
+                versions = versions_of(change)
+                folder = self._folder_for(change, written=versions if goal is ChangeState.UNDONE else ())
+                self._require_drive(_Planned(change, folder, []))
+                planner = planners.setdefault(folder.key, Planner(folder))
+                plan = planner.plan(versions, is_undo=goal is ChangeState.UNDONE)
+                change = replace(change, folder=folder.key, location=location_of(folder), problem="")
+                if goal is ChangeState.APPLIED:
+                    made = {name for each in plan for name in disk.missing_subfolders(planner.folder, each.new_path)}
+                    change = replace(change, made_folders=tuple(sorted(made)))
+                planned.append(_Planned(change, planner.folder, plan))
+
+        drives = {key: disk.identity_of(planner.folder) for key, planner in planners.items()}
         with self._store.database.write():
-            self._store.update(change, plan if goal is ChangeState.APPLIED else None)
-            self._take_waiting_changes_along(change.location, plan)
-        return change
+            for each in planned:
+                self._store.begin_writing(each.change, goal, each.plan)
+        try:
+            for change, folder, plan in planned:
+                with _blaming(change):
+                    for version in plan:
+                        disk.require_same(folder, drives[folder.key])
+                        _write(folder, version)
+        except ChangeFailed as failure:
+            try:
+                self._take_back(planned, goal, "")
+            except (NotesError, OSError):
+                later = "What was written already is taken back as soon as that can be done."
+                raise ChangeFailed(failure.change, f"{failure} {later}") from failure
+            raise
+        return self._finish(planned, goal)
+
+    def _finish(self, planned: Sequence[_Planned], goal: ChangeState) -> list[NoteChange]:
+        finished = []
+        with self._store.database.write():
+            for change, folder, plan in planned:
+                change = replace(change, state=goal, decided=time.time(), problem="")
+                if goal is ChangeState.UNDONE:
+                    disk.remove_if_empty(folder, change.made_folders)
+                elif written := [version for version in plan if version.changes_something]:
+                    # From now on it is what was really written, which is what Undo must take back.
+                    change = replace(change, diffs=tuple(map(diff_of, written)))
+                else:
+                    self._notify(f"Your notes held that already ({change.summary}), so Undo will leave them alone.")
+                self._store.update(change, plan if goal is ChangeState.APPLIED else None)
+                finished.append(change)
+            for change, _folder, plan in planned:
+                self._take_waiting_changes_along(change.location, plan)
+        return finished
 
     def _take_waiting_changes_along(self, location: str, plan: list[Version]) -> None:
         """What was proposed for a note still holds when the note has moved."""
@@ -97,36 +170,70 @@ class Writer:
                     versions = [_after_moves(version, moves) for version in self._store.versions(other)]
                     self._store.update(replace(other, diffs=tuple(map(diff_of, versions))), versions)
 
-    def _take_back(
-        self, folder: Folder, change: NoteChange, goal: ChangeState, plan: Sequence[Version], problem: str
-    ) -> None:
-        """If the disk fails here too, the plan stays stored for the next try."""
-        edited_since = [version.path for version in reversed(plan) if not _taken_back(folder, version)]
-        if goal is ChangeState.APPLIED:
-            disk.remove_if_empty(folder, change.made_folders)
-        if edited_since:
-            problem += f" These were edited meanwhile and left alone, so look at them: {', '.join(edited_since)}."
-        self._store.update(replace(change, problem=problem.strip()))
+    def _take_back(self, planned: Sequence[_Planned], goal: ChangeState, problem: str) -> None:
+        """If a disk fails here too, all else is still taken back, and the plans stay stored for the next try."""
+        failures = []
+        is_as_before = {}
+        for each in reversed(planned):
+            try:
+                self._require_drive(each)
+            except FolderUnavailable as error:
+                failures.append(explain(error))
+                continue
+            for version in reversed(each.plan):
+                try:
+                    is_as_before[each.folder.key, version.path] = _taken_back(each.folder, version)
+                except (NotesError, OSError) as error:
+                    failures.append(explain(error))
+            if goal is ChangeState.APPLIED:
+                disk.remove_if_empty(each.folder, each.change.made_folders)
+        if failures:
+            raise NotesError(failures[0])
 
-    def _folder_at(self, location: str) -> Folder | None:
-        return next((folder for folder in self._folders.all() if location_of(folder) == location), None)
+        with self._store.database.write():
+            for each in planned:
+                edited = [version.path for version in each.plan if not is_as_before[each.folder.key, version.path]]
+                said = problem
+                if edited:
+                    # Files also look edited if their drive has gone in the meantime.
+                    self._require_drive(each)
+                    said += f" These were edited meanwhile and left alone, so look at them: {', '.join(edited)}."
+                self._store.update(replace(each.change, problem=said.strip()))
 
-    def _folder_for(self, change: NoteChange, versions: Sequence[Version]) -> Folder:
-        """Another folder under the same name counts only if it is plainly the old one, moved or restored."""
-        self._folders.require_exclusions()
-        if folder := self._folder_at(change.location):
+    def _folder_for(self, change: NoteChange, written: Sequence[Version] = ()) -> Folder:
+        """A change waits for its own folder. Only Undo follows one that has moved, and holds what was written."""
+        folders = self._folders.all()
+        if folder := next((each for each in folders if location_of(each) == change.location), None):
             return folder
-        folder = self._folders.all().get(change.folder)
-        if folder:
-            existing = [version for version in versions if version.before is not None]
-            holds_the_same = all(disk.bytes_at(folder, version.path) == version.before for version in existing)
-            if (existing and holds_the_same) or not Path(change.location).is_dir():
-                return folder
+        folder = folders.get(change.folder)
+        may_have_moved = written and not Path(change.location).exists()
+        if folder and may_have_moved and all(disk.bytes_at(folder, each.path) == each.before for each in written):
+            return folder
         raise FolderUnavailable(f"That change is for {change.location}, which is no longer among the notes folders.")
+
+    def _require_drive(self, planned: _Planned) -> None:
+        """An unplugged drive can leave an empty folder behind, into which nothing may be written."""
+        folder = planned.folder
+        if next(folder.without_exclusions().walk(), None) is None:
+            must_hold_a_note = any(None not in (version.before, version.after) for version in planned.plan)
+            if must_hold_a_note or self._notes_known_in(folder):
+                raise FolderUnavailable(f"The notes folder {folder.root} is empty. Is its drive connected?")
 
 
 def location_of(folder: Folder) -> str:
     return printable_name(str(folder.root))
+
+
+def _in_order(changes: Sequence[NoteChange], goal: ChangeState) -> list[NoteChange]:
+    return sorted(changes, key=lambda each: (each.created if goal is ChangeState.APPLIED else -each.decided, each.id))
+
+
+@contextmanager
+def _blaming(change: NoteChange) -> Iterator[None]:
+    try:
+        yield
+    except (NotesError, OSError) as error:
+        raise ChangeFailed(change, explain(error)) from error
 
 
 def _after_moves(version: Version, moves: dict[str, str]) -> Version:
@@ -136,20 +243,25 @@ def _after_moves(version: Version, moves: dict[str, str]) -> Version:
     return replace(version, path=path, new_path=version.new_path if version.moves else path)
 
 
+def _write(folder: Folder, version: Version) -> None:
+    if version.before != version.after:
+        disk.write(folder, version.path, version.before, version.after)
+    if version.moves:
+        disk.rename(folder, version.path, version.new_path)
+
+
 def _is_written(folder: Folder, version: Version) -> bool:
-    with suppress(NotesError):
-        has_left = not version.moves or disk.bytes_at(folder, version.path) is None
-        return has_left and disk.bytes_at(folder, version.new_path) == version.after
-    return False
+    has_left = not version.moves or disk.bytes_at(folder, version.path) is None
+    return has_left and disk.bytes_at(folder, version.new_path) == version.after
 
 
 def _taken_back(folder: Folder, version: Version) -> bool:
-    """False for a file that is in neither of its two states. That is someone else's work, and is not touched."""
-    with suppress(NotesError):
-        disk.remove_scratch(folder, version.path)
+    """False for a file that is neither as before, as after, nor half written. That is someone else's, and stays."""
+    disk.remove_scratch(folder, version.path)
+    with suppress(disk.Conflict):
         if version.moves and _is_written(folder, version):
             disk.rename(folder, version.new_path, version.path)
-        if version.after != version.before and disk.bytes_at(folder, version.path) == version.after:
-            disk.write(folder, version.path, version.after, version.before)
-        return disk.bytes_at(folder, version.path) == version.before
-    return False
+        found = disk.bytes_at(folder, version.path)
+        if found != version.before and (found == version.after or disk.is_torn(found, version.before, version.after)):
+            disk.write(folder, version.path, found, version.before)
+    return disk.bytes_at(folder, version.path) == version.before

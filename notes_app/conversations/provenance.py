@@ -13,7 +13,6 @@ from notes_app.conversations.turns import Summary
 from notes_app.core.sources import Source
 from notes_app.storage.database import IN_LIST, Database, as_list
 
-_NAMED_KINDS = ("note", "proposed", "attachment")
 _STEPS_DRAWING_ON = """
 WITH RECURSIVE reached (id) AS (
     SELECT message FROM json_each(?) given CROSS JOIN drawn_on d ON d.kind = json_extract(given.value, '$.kind')
@@ -36,7 +35,7 @@ def sources_seen(steps: Iterable[Step], summary: Summary | None, *, is_private: 
     for step in steps:
         if isinstance(step, Question):
             seen.update(hit.source for hit in step.recalled or ())
-            seen.update(source for aside in step.asides for source in aside.named if source.kind in _NAMED_KINDS)
+            seen.update(source for aside in step.asides for source in aside.named if source.kind != "overview")
         elif isinstance(step, ToolResults):
             seen.update(source for use in step.uses for source in use.sources)
             continue

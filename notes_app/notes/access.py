@@ -10,7 +10,7 @@ from notes_app.core.errors import NotesError
 from notes_app.core.locations import long_form, plain_form, usable_form
 from notes_app.notes.cloud_files import ONLY_IN_THE_CLOUD, STUB_OF_ICLOUD, is_only_in_the_cloud, stub_for
 from notes_app.notes.exclusions import Exclusions
-from notes_app.notes.file_names import find_child, find_child_in_any_case, printable_name
+from notes_app.notes.file_names import Listings, find_child, printable_name
 
 _NEVER_READ = re.compile(
     r"""
@@ -62,6 +62,7 @@ class AccessCheck:
         # Walks and checks start here, so that no path is too long for them.
         self.long_root = Path(long_form(str(root)))
         self.exclusions = exclusions
+        self.listings = Listings()
         self._follow_links = follow_links
         self._may_download = may_download
         self._own_data = {str(location) for location in own_data}
@@ -136,7 +137,7 @@ class AccessCheck:
                 raise Refused(f"A name can have {_MAX_NAME_BYTES} bytes at most.")
             if location.is_file():
                 raise Refused("That path goes through a file, as if it were a folder.")
-            location = find_child_in_any_case(location, name)
+            location = self.listings.find_child(location, name)
             self._require_plain(location)
         canonical = printable_name(location.relative_to(self.long_root).as_posix())
         if not self.allows(canonical) or not self._allows_target(location.resolve()):

@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections import defaultdict
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -35,13 +36,27 @@ def find_child(parent: Path, name: str) -> Path:
     return parent / name
 
 
-def find_child_in_any_case(parent: Path, name: str) -> Path:
-    """With the name as the disk spells it. One in the same letter case comes first."""
-    if not os.path.isdir(parent):
-        return parent / name
-    wanted = composed(name)
-    alike = [each for each in os.listdir(parent) if composed(printable_name(each)).lower() == wanted.lower()]
-    return parent / min(alike, key=lambda each: (each != name, composed(each) != wanted, each), default=name)
+class Listings:
+    """Finds names in any letter case. Each folder is listed once, until `clear` says that names have changed."""
+
+    def __init__(self) -> None:
+        self._by_folder: dict[Path, dict[str, list[str]]] = {}
+
+    def find_child(self, parent: Path, name: str) -> Path:
+        """With the name as the disk spells it. One in the same letter case comes first."""
+        if not os.path.isdir(parent):
+            return parent / name
+        if parent not in self._by_folder:
+            listing = defaultdict(list)
+            for each in os.listdir(parent):
+                listing[composed(printable_name(each)).lower()].append(each)
+            self._by_folder[parent] = listing
+        wanted = composed(name)
+        alike = self._by_folder[parent].get(wanted.lower(), [])
+        return parent / min(alike, key=lambda each: (each != name, composed(each) != wanted, each), default=name)
+
+    def clear(self) -> None:
+        self._by_folder.clear()
 
 
 def composed(name: str) -> str:

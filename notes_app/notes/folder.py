@@ -7,8 +7,9 @@ from pathlib import Path
 
 from notes_app.core.locations import long_form, unquoted
 from notes_app.core.sources import MAIN_FOLDER, MAIN_NAME, Source, label_prefix
-from notes_app.notes.access import AccessCheck
+from notes_app.notes.access import AccessCheck, is_logseq_copy, is_never_read
 from notes_app.notes.exclusions import exclusions_for
+from notes_app.notes.file_names import printable_name
 from notes_app.notes.recognition.kept_text import KeptText
 from notes_app.notes.typed_paths import below_root, exclusion_for, relative_path
 from notes_app.notes.walk import Entry, walk
@@ -60,6 +61,26 @@ class Folder:
     def resolve_for_writing(self, path: str) -> tuple[str, Path]:
         """The same for a file that need not exist yet."""
         return self._access.resolve_for_writing(path)
+
+    def forget_listings(self) -> None:
+        """To be called once a file or a subfolder has been made, renamed or removed through this object."""
+        self._access.listings.clear()
+
+    def all_paths(self) -> set[str]:
+        """Of every file that a link may name, excluded or not. Only names are listed, so it is quicker than a walk."""
+        paths: set[str] = set()
+        top = str(self._access.long_root)
+        visited = set()
+        for location, subfolders, names in os.walk(top, followlinks=self._follow_links):
+            is_a_loop = (real := os.path.realpath(location)) in visited
+            visited.add(real)
+            above = printable_name(f"{location[len(top) :]}/".replace(os.sep, "/").lstrip("/"))
+            if is_a_loop or is_logseq_copy(above):
+                subfolders.clear()
+                continue
+            subfolders[:] = [name for name in subfolders if not is_never_read(name)]
+            paths.update(above + printable_name(name) for name in names if not name.startswith("."))
+        return paths
 
     def names_in(self, subfolder: str) -> set[str]:
         """As the disk has them now, without links, which may lead anywhere. Nothing if it cannot be listed."""

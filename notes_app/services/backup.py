@@ -101,6 +101,8 @@ class BackupService:
         else:
             chosen = before.folder
             missing_folder = backed_up.folder
+        if folder and backed_up.folder:
+            parts.changes.relocate(backed_up.folder, str(folder.resolve()))
         restored = backed_up.model_dump(exclude=_NOT_CARRIED | _MERGED | _guards_in_force(before))
         after = parts.settings.edit(lambda present: restored | with_folders_restored(present, backed_up, chosen))
         parts.database.snapshot_if_due()

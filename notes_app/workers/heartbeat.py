@@ -40,6 +40,8 @@ class Heartbeat:
         self._change_seen: int | None = None
         self._sharing = _Every(20)
         self._jobs = _Every(30)
+        # A change whose drive went away half-way is taken back once the drive is there again.
+        self._interrupted = _Every(5)
         self._snapshot = _Every(600, first_after=60)
         self._complaint = _Every(600)
 
@@ -66,6 +68,8 @@ class Heartbeat:
             self._app.memories.share()
         if self._jobs.is_due():
             self._turns.work_on_jobs()
+        if self._interrupted.is_due():
+            self._app.changes.finish_interrupted()
         if self._snapshot.is_due():
             self._app.backups.snapshot_if_due()
 

@@ -9,8 +9,7 @@ from itertools import count
 from notes_app.changes.change import Origin
 from notes_app.changes.drafts import Drafts
 from notes_app.changes.store import Changes
-from notes_app.changes.writer import Writer
-from notes_app.notes.writing.disk import Conflict
+from notes_app.changes.writer import ChangeFailed, Writer
 from tests.support.apps import parts
 
 CASES = 250
@@ -61,8 +60,8 @@ class Case:
 
 def run_case(seed, store, lock, writer, folder):
     case = Case(seed, folder.root / "a.md")
-    drafts = Drafts(store, Origin("Claude", str(seed)), lock)
-    draft = drafts.open(folder, "a.md")
+    drafts = Drafts(store, Origin(f"Assistant {seed}", str(seed)), lock)
+    draft = drafts.in_folder(folder).open("a.md")
     wanted = "\n".join(case.edited(draft.text.split("\n"), lambda: case.new_line("claude")))
     change = drafts.propose([draft.with_text(wanted)])
     if change is None:
@@ -75,8 +74,8 @@ def run_case(seed, store, lock, writer, folder):
     users = case.lines_by("user")
     old = set(case.lines_by("old"))
     try:
-        change = writer.apply(change)
-    except Conflict:
+        (change,) = writer.apply([change], {})
+    except ChangeFailed:
         assert edits_before
         assert case.file.read_bytes() == before
         return "not applied"
@@ -85,15 +84,15 @@ def run_case(seed, store, lock, writer, folder):
     assert len(case.lines_by("claude")) == wanted.count("claude")
 
     if not edits_after:
-        writer.undo(change)
+        writer.undo([change])
         assert case.file.read_bytes() == before
         return "merged and restored" if edits_before else "restored"
     case.edit_from_outside()
     edited = case.file.read_bytes()
     users = case.lines_by("user")
     try:
-        writer.undo(change)
-    except Conflict:
+        writer.undo([change])
+    except ChangeFailed:
         assert case.file.read_bytes() == edited
         return "not undone"
     assert case.lines_by("user") == users
@@ -105,7 +104,7 @@ def test_applying_and_undoing_restores_the_bytes_and_loses_no_outside_edit(desk)
     stores = parts(desk.app)
     # In memory, which is quicker.
     store = Changes(stores.private_conversations.database, "default")
-    writer = Writer(store, stores.engine.folders, print)
+    writer = Writer(store, stores.engine.folders, stores.engine.note_indexer.count, print)
     (folder,) = stores.engine.folders.all()
     outcomes = Counter(run_case(seed, store, stores.writing_lock, writer, folder) for seed in range(CASES))
     for outcome in ("restored", "merged and restored", "undone around an edit", "not applied", "not undone"):

@@ -87,10 +87,10 @@ def test_undo_keeps_a_line_that_the_user_has_since_edited(desk, change):
 
 
 def test_a_note_that_was_deleted_is_not_brought_back(desk, change):
-    (desk.folder / "a.md").unlink()
+    (desk.folder / "a.md").rename(desk.folder / "b.md")
     with pytest.raises(NotesError, match="moved or deleted"):
         desk.app.changes.apply(change.id)
-    assert desk.files() == {}
+    assert list(desk.files()) == ["b.md"]
 
 
 @pytest.mark.parametrize(
@@ -158,11 +158,17 @@ def test_undo_works_after_a_restore_on_another_computer(desk, change, tmp_path):
     assert (moved / "a.md").read_text() == TEXT
 
 
-@pytest.mark.parametrize(("days", "is_kept"), [(89, True), (91, False)])
-def test_undo_lasts_ninety_days(desk, change, days, is_kept):
+@pytest.mark.parametrize(
+    ("days_of_use", "is_kept"),
+    [((84, 89), True), ((84, 92), False), ((365,), True), ((365, 366, 1, 10), True), ((365, 1, 400), True)],
+)
+def test_undo_lasts_ninety_days_whatever_a_clock_says_for_a_while(desk, change, monkeypatch, days_of_use, is_kept):
     desk.app.changes.apply(change.id)
-    parts(desk.app).database.run("UPDATE note_changes SET decided = ?", time.time() - days * 86400)
-    desk.app.backups.snapshot_if_due()
+    start = time.time()
+    for day in days_of_use:
+        monkeypatch.setattr(time, "time", lambda day=day: start + day * 86400)
+        desk.app.backups.snapshot_if_due()
+
     assert (change.id in [each.id for each in desk.app.changes.listed(everything=True)]) is is_kept
 
 
@@ -198,17 +204,33 @@ def test_a_damaged_copy_is_never_written(desk, change):
     assert desk.text("a.md") == TEXT
 
 
-def test_apply_all_does_not_take_a_line_from_one_note_that_it_could_not_give_to_another(desk):
-    desk.has({"inbox.md": "- idea\n- other\n", "ideas.md": "- old\n"})
-    taking = desk.propose("edit_note", path="inbox.md", old_text="- idea\n", new_text="")
-    giving = desk.propose("append_to_note", path="ideas.md", text="- idea")
-    (desk.folder / "ideas.md").unlink()
-    assert "held back" in desk.app.changes.apply_all({taking.id: (), giving.id: ()})[taking.id]
-    assert "- idea" in desk.text("inbox.md")
-
-
-def test_a_change_that_is_on_disk_already_counts_as_applied_and_can_be_undone(desk, change):
+def test_an_edit_that_the_user_made_by_hand_counts_as_applied_and_is_never_undone(desk, change, notices):
     write(desk.folder, {"a.md": APPLIED})
-    desk.app.changes.apply(change.id)
+    assert desk.app.changes.apply(change.id).state == "applied"
     desk.app.changes.undo(change.id)
-    assert desk.text("a.md") == TEXT
+
+    assert desk.text("a.md") == APPLIED
+    assert any("held that already" in notice for notice in notices)
+
+
+def test_an_edit_keeps_the_file_itself_with_its_hard_links(desk, change, tmp_path):
+    file = desk.folder / "a.md"
+    os.link(file, tmp_path / "other name.md")
+    before = file.stat()
+
+    desk.app.changes.apply(change.id)
+    assert (tmp_path / "other name.md").read_text() == APPLIED
+    desk.app.changes.undo(change.id)
+
+    assert (tmp_path / "other name.md").read_text() == TEXT
+    assert os.path.samestat(before, file.stat())
+
+
+def test_leaving_a_part_out_may_not_break_the_front_matter(desk):
+    lines = "".join(f"  - item {number}\n" for number in range(9))
+    desk.has({"a.md": f"---\nlist:\n{lines}---\n"})
+    new = "list: [\n" + lines.replace("- item 8", "- item 8 ]").replace("  - item 0", "  item 0")
+    change = desk.propose("edit_note", path="a.md", old_text=f"list:\n{lines}", new_text=new)
+
+    with pytest.raises(NotesError, match="front matter"):
+        desk.app.changes.apply(change.id, [(0, 1)])

@@ -1,4 +1,4 @@
-"""What release e1724a1 stored opens whole."""
+"""What the releases e1724a1 and 44d1ed6 stored opens whole."""
 
 import sqlite3
 from contextlib import closing
@@ -8,18 +8,30 @@ from pathlib import Path
 import pytest
 
 from notes_app import NotesApp
-from tests.support.commands import run, run_json
-from tests.support.released import RELEASED, SHOWN, copy_data_folder
+from tests.formats.make_data import WORK_NOTES
+from tests.support.claude_server import call, text
+from tests.support.commands import run_json
+from tests.support.released import FIRST, LATEST
 
-CONVERSATIONS = SHOWN["conversations"]
+only_the_first = pytest.mark.parametrize("release", [FIRST], ids=[FIRST.name])
+only_the_latest = pytest.mark.parametrize("release", [LATEST], ids=[LATEST.name])
+
+
+@pytest.fixture(params=[FIRST, LATEST], ids=lambda release: release.name)
+def release(request):
+    return request.param
 
 
 @pytest.fixture(params=["data folder", "backup"])
-def released(request, home, notes, english_model):
+def released(request, release, home, notes, english_model):
     if request.param == "data folder":
-        copy_data_folder(home, notes)
-    else:
-        run("restore", RELEASED / "backup.zip", "--folder", notes)
+        release.copy_data_folder(home, notes)
+        return
+    work = release.copy_added_folder(notes)
+    with NotesApp() as app:
+        if work:
+            app.folders.add(work)
+        app.backups.restore(release.files / "backup.zip", notes)
 
 
 @pytest.fixture
@@ -42,15 +54,15 @@ def in_any_zone(memories):
     return [memory | {name: datetime.fromisoformat(memory[name]) for name in times} for memory in memories]
 
 
-def test_every_conversation_reads_as_it_did(released):
+def test_every_conversation_reads_as_it_did(release, released):
     listed = [conversation["id"] for conversation in run_json("history")["conversations"]]
     histories = {id_: run_json("history", id_) for id_ in listed}
-    assert listed == list(SHOWN["histories"])
-    assert as_far_as(SHOWN["histories"], histories) == SHOWN["histories"]
+    assert listed == list(release.shown["histories"])
+    assert as_far_as(release.shown["histories"], histories) == release.shown["histories"]
 
 
-def test_every_memory_reads_as_it_did(released):
-    then = in_any_zone(SHOWN["memories"])
+def test_every_memory_reads_as_it_did(release, released):
+    then = in_any_zone(release.shown["memories"])
     now = in_any_zone(run_json("memory", "list", "--all")["memories"])
     assert [memory["status"] for memory in now] == ["active", "superseded"]
     assert as_far_as(then, now) == then
@@ -71,26 +83,26 @@ def test_the_import_is_found(opened):
     assert opened.search("Skye", scope="turns")[0].source_id == "m1"
 
 
-def test_the_conversation_goes_on_from_its_summary_and_its_tool_results(opened, claude):
-    assert opened.ask("And what did we rule out?", CONVERSATIONS["kitchen"]).state == "done"
+def test_the_conversation_goes_on_from_its_summary_and_its_tool_results(release, opened, claude):
+    assert opened.ask("And what did we rule out?", release.conversations["kitchen"]).state == "done"
     assert "They talked about the boiler." in claude.last_sent()
     assert "1 note in all." in claude.last_sent()
 
 
-def test_the_failed_turn_can_be_retried(opened, claude):
-    assert opened.ask(None, CONVERSATIONS["failed"]).answer == "All right."
+def test_the_failed_turn_can_be_retried(release, opened, claude):
+    assert opened.ask(None, release.conversations["failed"]).answer == "All right."
 
 
-def test_the_failed_turn_still_offers_the_settings(opened):
-    (turn,) = opened.conversations.turns(CONVERSATIONS["failed"])
+def test_the_failed_turn_still_offers_the_settings(release, opened):
+    (turn,) = opened.conversations.turns(release.conversations["failed"])
     assert turn.remedy == "open settings"
 
 
 @pytest.mark.parametrize(("name", "secret"), [("safe", "zanzibar"), ("locker", "quokka")])
-def test_what_was_excluded_or_forgotten_stays_withheld(opened, claude, name, secret):
-    stored = SHOWN["histories"][CONVERSATIONS[name]]["turns"][0]["answer"]
+def test_what_was_excluded_or_forgotten_stays_withheld(release, opened, claude, name, secret):
+    stored = release.shown["histories"][release.conversations[name]]["turns"][0]["answer"]
     assert secret in stored
-    for conversation in (*CONVERSATIONS.values(), None):
+    for conversation in (*release.conversations.values(), None):
         turn = opened.ask("Once more, the safe's combination and my locker code?", conversation)
         assert turn.state == "done"
         assert secret not in claude.last_sent()
@@ -101,12 +113,12 @@ def test_what_rests_on_the_superseded_memory_is_outdated(opened):
     assert {"I live in Oslo.", "Your city is Oslo."} <= outdated
 
 
-def test_forgetting_a_released_memory_withholds_the_reply_that_cited_it(opened):
+def test_forgetting_a_released_memory_withholds_the_reply_that_cited_it(release, opened):
     def found():
         return [hit.text for hit in opened.search("Your city is Oslo", scope="turns", limit=50)]
 
     assert "Your city is Oslo." in found()
-    opened.forget(SHOWN["memories"][1]["id"])
+    opened.forget(release.shown["memories"][1]["id"])
     assert "Your city is Oslo." not in found()
 
 
@@ -120,9 +132,10 @@ def test_a_database_from_an_sql_dump_opens(home, claude):
     assert run_json("ask", "Go on", "--conversation", conversation["id"])["state"] == "done"
 
 
-def test_a_released_reply_counts_as_having_seen_all_before_it(opened, claude):
+@only_the_first
+def test_a_released_reply_counts_as_having_seen_all_before_it(release, opened, claude):
     """The boiler note was found for the conversation's first turns, and not for its last."""
-    kitchen = CONVERSATIONS["kitchen"]
+    kitchen = release.conversations["kitchen"]
     turns = opened.conversations.turns(kitchen)
     opened.ask("Thanks", kitchen)
     assert "Oak." in claude.last_sent()
@@ -133,11 +146,64 @@ def test_a_released_reply_counts_as_having_seen_all_before_it(opened, claude):
 
 
 def test_a_released_refusal_is_not_sent_again(home, notes, claude):
-    copy_data_folder(home, notes)
+    FIRST.copy_data_folder(home, notes)
     with closing(sqlite3.connect(home / "user.db")) as database, database:
         problem = "Claude declined to answer this. You can reword the question."
         database.execute("UPDATE outcomes SET problem = ? WHERE state = 'failed'", (problem,))
     with NotesApp() as app:
-        (refused,) = app.conversations.turns(CONVERSATIONS["failed"])
-        assert app.ask("Thanks", CONVERSATIONS["failed"]).state == "done"
+        (refused,) = app.conversations.turns(FIRST.conversations["failed"])
+        assert app.ask("Thanks", FIRST.conversations["failed"]).state == "done"
     assert refused.opening_text not in claude.last_sent()
+
+
+@only_the_latest
+def test_every_change_reads_as_it_did(release, released):
+    then, now = (
+        [change | {"time": datetime.fromisoformat(change["time"])} for change in changes]
+        for changes in (release.shown["changes"], run_json("changes", "--all")["changes"])
+    )
+
+    assert [change["state"] for change in now] == ["proposed", "undone", "applied"]
+    assert as_far_as(then, now) == then
+
+
+@only_the_latest
+def test_the_changes_can_be_applied_and_undone(release, opened, notes):
+    waiting, undone, applied = (change["id"] for change in release.shown["changes"])
+    work = notes.parent / "work"
+
+    assert opened.changes.apply_all({waiting: (), undone: ()}) == {}
+    opened.changes.undo(applied)
+
+    assert (notes / "quotes.md").read_text().endswith("The deposit is 300 euros.\n")
+    assert (notes / "ideas.md").read_text() == "Paint the door green.\n"
+    assert {name: (work / name).read_text() for name in WORK_NOTES} == WORK_NOTES
+    assert not (work / "2027").exists()
+
+
+@only_the_latest
+@pytest.mark.parametrize("released", ["data folder"], indirect=True)
+def test_the_waiting_change_is_a_draft_of_its_conversation(release, opened, claude):
+    """A backup lacks the index, which knows of the move. Its reply is then withheld, as is the draft."""
+    claude.will([call("edit_note", path="quotes.md", old_text="300", new_text="350")], [text("Proposed.")])
+    opened.ask("It is 350.", release.conversations["changes"])
+
+    (change,) = opened.changes.listed()
+    assert change.diffs[0].hunks[0].added[-1] == "The deposit is 350 euros."
+
+
+@only_the_latest
+def test_the_attachments_and_the_picture_go_with_the_next_question(release, opened, claude):
+    claude.will([call("read_note", path="attachment:quote.pdf")], [text("2,140.")])
+
+    assert opened.ask("And again?", release.conversations["files"]).state == "done"
+    assert "The granite costs 2,140 euros" in claude.last_sent()
+    assert claude.last_sent().count('"type": "image"') == 2
+
+
+@only_the_latest
+def test_the_reading_goes_with_the_next_question_and_both_folders_are_searched(release, opened, claude):
+    assert opened.ask("Thanks", release.conversations["reading"]).state == "done"
+    assert "Priya recommended the book Accelerate." in claude.last_sent()
+    opened.index()
+    assert opened.search("toner cartridge", scope="notes")[0].label == "work://receipt.png"

@@ -1,8 +1,6 @@
-"""Programs written against release e1724a1 keep working. More may be added; nothing here may go."""
+"""Programs written against the releases e1724a1 and 44d1ed6 keep working. More may be added; nothing here may go."""
 
 import inspect
-import json
-from pathlib import Path
 
 import pytest
 
@@ -10,8 +8,9 @@ import notes_app
 from notes_app import Filters, Hit, NotesApp, NotesError
 from tests.formats import interface
 from tests.support.commands import COMMAND
+from tests.support.released import FIRST, LATEST
 
-PROMISED = json.loads((Path(__file__).parent / "version-1" / "interface.json").read_bytes())
+PROMISED = {part: {*FIRST.interface[part], *facts} for part, facts in LATEST.interface.items()}
 # Each callable's arguments by position, then those by keyword alone. A trailing = marks one that may be left out.
 SIGNATURES = {
     NotesApp: ("home=", "notify= may_own_chroma="),
@@ -19,10 +18,10 @@ SIGNATURES = {
     NotesApp.index: ("self folder=", "rebuild= keywords_only= on_progress="),
     NotesApp.refresh: ("self", "notes="),
     NotesApp.search: ("self query", "scope= limit= filters="),
-    NotesApp.ask: ("self question conversation=", "on_event="),
+    NotesApp.ask: ("self question conversation=", "on_event= attach="),
     NotesApp.remember: ("self text", "agent= topic="),
     NotesApp.forget: ("self memory_id", ""),
-    Filters: ("tag= under= after= before= project= kind=", ""),
+    Filters: ("tag= under= after= before= project= kind=", "folder= where= modified_after= modified_before="),
 }
 
 
@@ -37,7 +36,7 @@ def test_every_json_field_and_mcp_tool_is_there_with_its_types(claude, tmp_path)
 
 
 def test_the_public_names_are_there():
-    assert {"NotesApp", "Filters", "Hit", "NotesError"} <= set(notes_app.__all__)
+    assert {"NotesApp", "Filters", "Hit", "NotesError", "Turn", "Memory"} <= set(notes_app.__all__)
 
 
 @pytest.mark.parametrize("function", SIGNATURES, ids=lambda function: function.__qualname__)
@@ -56,10 +55,12 @@ def test_the_manuals_example_runs(notes, claude):
         app.refresh()
         hits = app.search("worktop", scope="notes", limit=5, filters=Filters(tag="home"))
         turn = app.ask("Which worktop did we choose?")
+        attached = app.ask("And what did it cost?", turn.conversation, attach=[notes / "quotes.md"])
         memory = app.remember("I prefer prices with VAT.")
         app.forget(memory.id)
         with pytest.raises(NotesError):
             app.forget(memory.id)
+    assert (attached.state, memory.text) == ("done", "I prefer prices with VAT.")
     assert isinstance(hits[0], Hit)
     assert hits[0].path == "kitchen.md"
     assert (turn.state, turn.answer, turn.problem) == ("done", "All right.", "")

@@ -12,7 +12,7 @@ from notes_app.search.embedding import models
 from notes_app.search.embedding.conversion.original import load_original
 from notes_app.search.embedding.manifest import Manifest
 from notes_app.search.embedding.models import ENGLISH, Models
-from tests.support.released import RELEASED
+from tests.support.released import FIRST
 
 FOLDER = "sentence-transformers--all-MiniLM-L6-v2"
 
@@ -27,10 +27,10 @@ def released_form(english_model, tmp_path_factory):
     with closing(write_exported_forms(load_original(ENGLISH), folder)) as forms:
         next(forms)
     shutil.copy(english_model / "tokenizer.json", folder)
-    shutil.copy(RELEASED / "model" / "manifest.json", folder)
+    shutil.copy(FIRST.files / "model" / "manifest.json", folder)
     # Where the table lies in the graph belongs to that graph.
     offset = json.loads((folder / "token-table.json").read_bytes())["offset"]
-    table = json.loads((RELEASED / "model" / "token-table.json").read_bytes())
+    table = json.loads((FIRST.files / "model" / "token-table.json").read_bytes())
     (folder / "token-table.json").write_text(json.dumps(table | {"offset": offset}), "utf-8")
     return folder
 

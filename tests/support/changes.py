@@ -2,7 +2,7 @@
 
 from notes_app.assistant.tools.table import CHAT_TOOLS
 from notes_app.assistant.tools.tool import ToolContext, run_tool
-from notes_app.changes.change import Origin, new_change_id
+from notes_app.changes.change import Origin, batch_of_turn
 from notes_app.changes.drafts import Drafts
 from tests.support.apps import parts
 from tests.support.files import write
@@ -14,11 +14,17 @@ class Desk:
         self.folder = folder
         folder.mkdir(exist_ok=True)
         app.notes.choose_folder(folder)
+        self.turn = 0
         self.next_turn()
 
-    def next_turn(self):
+    def next_turn(self, conversation=""):
         stores = parts(self.app)
-        self.drafts = Drafts(stores.changes, Origin("Claude", new_change_id()), stores.writing_lock)
+        self.turn += 1
+        self.drafts = Drafts(
+            stores.changes,
+            Origin("Claude", batch_of_turn(conversation, self.turn), conversation, self.turn),
+            stores.writing_lock,
+        )
 
     def has(self, files):
         write(self.folder, files)
@@ -31,14 +37,18 @@ class Desk:
 
     def propose(self, name, **arguments):
         """Returns the change that the call went into."""
-        before = self.drafts.changes()
+        before = {change.id for change in self.drafts.changes()}
         result = self.use(name, **arguments)
         assert not result.use.failed, result.remark
-        (change,) = [change for change in self.drafts.changes() if change not in before]
+        (change,) = [change for change in self.drafts.changes() if change.id not in before]
         return change
 
     def do(self, name, **arguments):
         return self.app.changes.apply(self.propose(name, **arguments).id)
+
+    def apply_all(self):
+        """Returns the problems."""
+        return list(self.app.changes.apply_all({change.id: () for change in self.app.changes.listed()}).values())
 
     def refusal(self, name, **arguments):
         before = self.drafts.changes()

@@ -8,7 +8,8 @@ from tests.support.claude_rules import SIGNED_FIELD, Refusal, search_results
 
 STALL_BEFORE_HEADERS = object()
 DROP_BEFORE_HEADERS = object()
-_ids = count()
+# Above those in the data that releases stored, whose conversations the tests go on with.
+_ids = count(1000)
 
 
 def text(words):

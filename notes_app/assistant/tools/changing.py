@@ -1,12 +1,13 @@
-"""The tools that propose a change to a note: edit_note, append_to_note, create_note and move_note."""
+"""The tools that propose a change to a note: edit, append, create and move, and the one that withdraws it."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from pydantic import Field
 
 from notes_app.assistant.tools.daily import daily_note
+from notes_app.assistant.tools.days import path_meant
 from notes_app.assistant.tools.moving import moved_with_links
 from notes_app.assistant.tools.opening import NOT_WANTED, folder_and_path, labels_of, notes_meant, proposed_draft
 from notes_app.assistant.tools.tool import Arguments, Effect, Found, NamingError, Tool, ToolContext
@@ -41,7 +42,7 @@ def edit_note(context: ToolContext, given: EditNote) -> Found:
     with _naming_sources(draft.source):
         text = draft.text
         with naming(draft.label):
-            text = replaced(text, _clean(given.old_text), _clean(given.new_text))
+            text = replaced(draft.path, text, _clean(given.old_text), _clean(given.new_text))
         return _propose(context, [draft.with_text(text)], f"an edit to {draft.label}")
 
 
@@ -74,7 +75,7 @@ APPEND_TO_NOTE = Tool("append_to_note", AppendToNote, Effect.PROPOSES, append_to
 
 
 class CreateNote(OnANote):
-    """Propose a new note. Its path ends in .md, .txt or .org."""
+    """Propose a new note, or replace one that you proposed. Its path ends in .md, .txt or .org."""
 
     text: str = Field(max_length=MAX_BYTES)
 
@@ -82,7 +83,7 @@ class CreateNote(OnANote):
 def create_note(context: ToolContext, given: CreateNote) -> Found:
     folder, path = folder_and_path(context, given.path, given.folder)
     with _naming_sources(Source.proposed(folder.key, path), only=Taken):
-        draft = context.require_drafts().new(folder, well_formed(path))
+        draft = context.require_drafts().in_folder(folder).new(well_formed(path))
     return _propose(context, [draft.with_text(_clean(given.text))], f"the new note {draft.label}")
 
 
@@ -105,7 +106,7 @@ def move_note(context: ToolContext, given: MoveNote) -> Found:
             new_path = posixpath.join(new_path, posixpath.basename(draft.path))
         if new_path == draft.path:
             raise NotesError(f"{draft.label} is there already.")
-        new_path = context.require_drafts().free_path(folder, well_formed(new_path), moving=draft)
+        new_path = context.require_drafts().in_folder(folder).free_path(well_formed(new_path), moving=draft)
         move = moved_with_links(context, draft, new_path)
     remarks = [f"Links are changed in {counted(len(move.linking), 'other note')}."]
     if move.left_behind:
@@ -115,6 +116,32 @@ def move_note(context: ToolContext, given: MoveNote) -> Found:
 
 
 MOVE_NOTE = Tool("move_note", MoveNote, Effect.PROPOSES, move_note)
+
+
+class WithdrawChange(OnANote):
+    """Take back your proposal for a note, if it still waits."""
+
+
+def withdraw_change(context: ToolContext, given: WithdrawChange) -> Found:
+    drafts = context.require_drafts()
+    folder, path = folder_and_path(context, given.path, given.folder)
+    waiting = drafts.in_folder(folder)
+    changes = waiting.holding(path_meant(context, folder, path)) or waiting.holding(f"{path}.md")
+    if not changes:
+        with suppress(NotesError):
+            note = notes_meant(context, given.path, given.folder)[0]
+            changes = drafts.in_folder(context.engine.folders.holding(note)).holding(note.key)
+    is_withheld = context.engine.withholding()
+    changes = [change for change in changes if not any(map(is_withheld, change.named))]
+    if not changes:
+        raise NotesError("No proposal of yours waits for that note. One that is applied only the user can undo.")
+    drafts.withdraw(changes)
+    what = "; ".join(change.summary for change in changes)
+    named = tuple(source for change in changes for source in change.named)
+    return Found(f"Withdrew the proposal to {what}", remark=f"Withdrew the proposal to {what}.", named=named)
+
+
+WITHDRAW_CHANGE = Tool("withdraw_change", WithdrawChange, Effect.PROPOSES, withdraw_change)
 
 
 def _clean(text: str) -> str:
@@ -131,7 +158,7 @@ def _open(context: ToolContext, given: OnANote) -> Draft:
         raise NamingError(f"Several folders have a note of that name. Say which: {labels_of(notes)}.", notes)
     (source,) = notes
     with _naming_sources(source):
-        return context.require_drafts().open(context.engine.folders.holding(source), source.key)
+        return context.require_drafts().in_folder(context.engine.folders.holding(source)).open(source.key)
 
 
 def _propose(
@@ -145,6 +172,8 @@ def _propose(
         return Found(f"Took back the proposal for {first.label}", remark=said, named=named)
     if first.version.moves:
         named = (*named, Source.proposed(first.folder.key, first.path))
+    if first.change:
+        remark = f"With your earlier proposal, which it replaces, that is +{change.added} −{change.removed}. {remark}"
     return Found(f"Proposed {what}", remark=f"Proposed {what}. {ONLY_PROPOSED} {remark}".strip(), named=named)
 
 

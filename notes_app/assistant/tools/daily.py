@@ -25,17 +25,17 @@ def daily_note(context: ToolContext, typed: str, folder_name: str) -> Draft | No
         raise NotesError("That folder has no daily notes to go by. Give the note's path, or use create_note.")
     if daily is None or not (is_a_day or path == daily.path_for(day)):
         return None
-    drafts = context.require_drafts()
+    drafts = context.require_drafts().in_folder(folder)
     path = daily.path_for(day)
     if not context.wants(folder.source(path)):
         raise NotesError(NOT_WANTED)
     with suppress(NoSuchNote):
-        return drafts.open(folder, path)
-    draft = drafts.new(folder, path)
+        return drafts.open(path)
+    draft = drafts.new(path)
     template = _template(context, folder, daily.template)
     if template is None:
         return draft.as_template(made_from=())
-    text = daily.filled_in(drafts.open(folder, template.key).text, day)
+    text = daily.filled_in(drafts.open(template.key).text, day)
     return draft.with_text(text).as_template(made_from=(template,))
 
 

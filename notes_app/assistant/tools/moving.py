@@ -1,6 +1,7 @@
 """The part of move_note that brings the links along."""
 
 import posixpath
+import re
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -11,6 +12,8 @@ from notes_app.core.hits import Filters
 from notes_app.core.sources import Source
 from notes_app.notes.folder import Folder
 from notes_app.search.index.relinking import Relinking
+
+_OPENS_A_LINK = re.compile(r"\]:|\]\(|\[\[|href=|src=")
 
 
 @dataclass(frozen=True)
@@ -23,20 +26,22 @@ class Move:
 
 def moved_with_links(context: ToolContext, note: Draft, new_path: str) -> Move:
     folder = note.folder
-    drafts = context.require_drafts()
-    proposed = [diff for change in drafts.changes(folder) for diff in change.diffs]
-    on_disk = {Source.labelled(label).key for label in context.engine.note_indexer.known_labels(folder.prefix)}
-    paths = on_disk - {diff.path for diff in proposed} | {diff.new_path for diff in proposed} | {note.path}
-    relinking = Relinking(paths, note.path, new_path)
-
+    drafts = context.require_drafts().in_folder(folder)
     catalog = context.engine.catalog()
+    proposed = [diff for change in drafts.changes for diff in change.diffs]
+    paths = folder.all_paths() - {diff.path for diff in proposed} | {diff.new_path for diff in proposed} | {note.path}
+    namesakes = [each.key for each in catalog.notes_named(folder.source("").label + _stem(new_path))]
+    relinking = Relinking(folder, paths, note.path, new_path, paths.intersection(namesakes))
+
     backlinks = catalog.links(folder.source(note.version.path)).backlinks
-    candidates = [source.key for source in (*backlinks, *_other_candidates(context, folder, note.path, new_path))]
+    candidates = _may_link_to(context, folder, {note.version.path, note.path, new_path})
     linking = {}
     left_behind = []
-    for path in dict.fromkeys([*candidates, *(diff.path for diff in proposed)]):
+    for path in dict.fromkeys(
+        [*(source.key for source in (*backlinks, *candidates)), *(diff.path for diff in proposed)]
+    ):
         try:
-            other = drafts.open(folder, path)
+            other = drafts.open(path)
             text = other.text
         except NotesError:
             if folder.source(path) in backlinks:
@@ -47,20 +52,19 @@ def moved_with_links(context: ToolContext, note: Draft, new_path: str) -> Move:
                 linking[other.path] = other.with_links(relinked)
             except NotesError:
                 left_behind.append(folder.source(path))
+
     moved = note.with_links(relinking.text_of(note.path, note.text)).at(new_path)
     return Move(moved, list(linking.values()), tuple(filter(context.wants, left_behind)))
 
 
-def _other_candidates(context: ToolContext, folder: Folder, path: str, new_path: str) -> list[Source]:
-    """Notes with links that the index does not follow, and those whose links the new name might draw to itself."""
+def _may_link_to(context: ToolContext, folder: Folder, paths: set[str]) -> list[Source]:
+    """Notes with a link by the name of any of these paths, wherever the index takes it to lead, if it follows it."""
     catalog = context.engine.catalog()
     in_folder = Filters.only(folder.source(""))
-    stem = _stem(path)
-    matches = [match.line for name in {stem, quote(stem)} for match in catalog.matches(name, in_folder)]
-    found = [line.source for line in matches if "]:" in line.text or "](" in line.text or "href=" in line.text]
-    for namesake in catalog.notes_named(folder.source("").label + _stem(new_path)):
-        found += catalog.links(namesake).backlinks
-    return found
+    names = {name for stem in map(_stem, paths) for name in (stem, quote(stem), stem.replace(" ", "%20"))}
+    lines = [match.line for name in sorted(names) for match in catalog.matches(name, in_folder)]
+    indexed = [source for path in sorted(paths) for source in catalog.linking_by_name(folder.source(path))]
+    return indexed + [line.source for line in lines if _OPENS_A_LINK.search(line.text)]
 
 
 def _stem(path: str) -> str:

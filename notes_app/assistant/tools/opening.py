@@ -84,7 +84,13 @@ def folder_and_path(context: ToolContext, path: str, folder_name: str = "") -> t
 
 def proposed_draft(context: ToolContext, path: str, folder_name: str = "") -> Draft | None:
     folder, path = folder_and_path(context, path, folder_name)
-    return context.drafts.find(folder, path_meant(context, folder, path)) if context.drafts else None
+    if context.drafts is None:
+        return None
+    drafts = context.drafts.in_folder(folder)
+    path = path_meant(context, folder, path)
+    # No index knows the name of a note that is only proposed.
+    draft = drafts.find(path) or drafts.find(f"{path}.md")
+    return draft if draft and context.wants(draft.source) else None
 
 
 def notes_meant(context: ToolContext, path: str, folder_name: str = "") -> list[Source]:

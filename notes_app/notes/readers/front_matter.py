@@ -60,6 +60,38 @@ def read_front_matter(text: str) -> FrontMatter:
     return FrontMatter()
 
 
+def delimited_front_matter(text: str) -> str:
+    """The block between --- or +++ at the top, with those lines, whatever it holds."""
+    block = _YAML_BLOCK.match(text) or _TOML_BLOCK.match(text)
+    return block[0] if block else ""
+
+
+def has_valid_front_matter(text: str) -> bool:
+    """Strictly, as other programs read it. `read_front_matter` forgives a bad line."""
+    import yaml
+
+    if block := _TOML_BLOCK.match(text):
+        return bool(_parse_toml(block["toml"]))
+    block = _YAML_BLOCK.match(text)
+    try:
+        # Python's own loader, since the one in C crashes on deep nesting.
+        return block is not None and isinstance(yaml.load(block["yaml"], yaml.BaseLoader) or {}, dict)
+    except (yaml.YAMLError, RecursionError):
+        return False
+
+
+def single_quoted_spans(text: str) -> list[range]:
+    """Where the values of YAML front matter stand that are written between single quotes."""
+    import yaml
+
+    block = _YAML_BLOCK.match(text)
+    if block is None or "'" not in block["yaml"] or not has_valid_front_matter(text):
+        return []
+    quoted = (token for token in yaml.scan(block["yaml"], yaml.BaseLoader) if getattr(token, "style", "") == "'")
+    start = block.start("yaml")
+    return [range(start + token.start_mark.index, start + token.end_mark.index) for token in quoted]
+
+
 def _parse_toml(source: str) -> dict[str, Any]:
     """With every value as text, as the YAML loader gives it. Zola keeps the tags under "taxonomies"."""
     import tomllib

@@ -57,13 +57,15 @@ def read_markdown(text: str) -> Note:
     first_line = front_text.count("\n") + 1
     body = _parse_body(text[front.length :], first_line)
     tasks = find_tasks(_outside_comments(body.lines))
+    # Between single quotes, YAML writes an apostrophe twice.
+    wikilinks = _wikilinks(front_text.replace("''", "'") + body.prose)
     return Note(
         text,
         title=front.title or _opening_title(body.headings, first_line),
         headings=body.headings,
         aliases=front.aliases,
         tags=front.tags + inline_tags(body.prose),
-        links=_wikilinks(front_text + body.prose) + _links(body.prose) + _img_tags(body.prose + body.html),
+        links=wikilinks + _links(body.prose) + _img_tags(body.prose + body.html),
         day=front.day or _day_under_the_title(body.lines),
         tasks=tasks,
         properties=front.properties + inline_properties(body.lines, tasks),

@@ -1,15 +1,19 @@
-"""The steps that touch a notes folder. Each happens whole or not at all, and only to a file that is as expected."""
+"""The steps that touch a notes folder. Each is done only to a file that is as expected.
+
+A note is written in place, as editors of notes do it, since only that keeps its creation time, hard links, access list
+and tags on every system. So the caller must have stored its old bytes, and `is_torn` tells a write that was cut off.
+"""
 
 import hashlib
 import os
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import zip_longest
 from pathlib import Path
 
 from notes_app.core.errors import NotesError
 from notes_app.core.locations import plain_form
-from notes_app.notes.access import NoSuchNote
+from notes_app.notes.access import FolderUnavailable, NoSuchNote
 from notes_app.notes.file_names import composed
 from notes_app.notes.folder import Folder
 from notes_app.notes.writing.places import bytes_of, existing_note
@@ -29,6 +33,18 @@ def bytes_at(folder: Folder, path: str) -> bytes | None:
     return bytes_of(place) if composed(place.path) == composed(path) else None
 
 
+def identity_of(folder: Folder) -> tuple[int, int]:
+    folder.require()
+    info = folder.root.stat()
+    return info.st_dev, info.st_ino
+
+
+def require_same(folder: Folder, identity: tuple[int, int]) -> None:
+    """When a drive goes, its mount point takes its place under the same path."""
+    if identity_of(folder) != identity:
+        raise FolderUnavailable(f"The notes folder {folder.root} has gone away. Is its drive connected?")
+
+
 def write(folder: Folder, path: str, expected: bytes | None, data: bytes | None) -> None:
     """None stands for no file."""
     _, location = folder.resolve_for_writing(path)
@@ -36,16 +52,22 @@ def write(folder: Folder, path: str, expected: bytes | None, data: bytes | None)
         if data is None:
             _require_as_expected(location, expected, path)
             location.unlink()
+        elif expected is None:
+            _create(location, data, path)
         else:
-            location.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                scratch = _scratch_with(data, location, is_new=expected is None)
-                # As late as can be, since no system replaces a file only if it is unchanged.
-                _require_as_expected(location, expected, path)
-                move(scratch, location)
-            finally:
-                _scratch_for(location).unlink(missing_ok=True)
+            _overwrite(location, expected, data, path)
+            return
+    folder.forget_listings()
     flush_folder(location.parent)
+
+
+def is_torn(found: bytes | None, before: bytes | None, after: bytes | None) -> bool:
+    """Whether each byte is the old or the new one for its place. After a power cut, a new end may be zeros."""
+    if found is None or before is None or after is None:
+        return False
+    shorter, longer = sorted(map(len, (before, after)))
+    places = zip(found, zip_longest(before, after, fillvalue=0), strict=False)
+    return shorter <= len(found) <= longer and all(byte in either for byte, either in places)
 
 
 def rename(folder: Folder, path: str, new_path: str) -> None:
@@ -59,6 +81,7 @@ def rename(folder: Folder, path: str, new_path: str) -> None:
         _require_as_expected(target, None, new_path)
     with _naming_what_is_locked(path):
         move(location, target)
+    folder.forget_listings()
     flush_folder(target.parent)
     flush_folder(location.parent)
 
@@ -79,6 +102,7 @@ def remove_if_empty(folder: Folder, subfolders: Iterable[str]) -> None:
     for subfolder in sorted(subfolders, key=len, reverse=True):
         with suppress(OSError, NotesError):
             folder.resolve_for_writing(subfolder)[1].rmdir()
+            folder.forget_listings()
 
 
 @contextmanager
@@ -92,6 +116,10 @@ def _naming_what_is_locked(path: str) -> Iterator[None]:
 
 def _require_as_expected(location: Path, expected: bytes | None, path: str) -> None:
     found = location.read_bytes() if os.path.lexists(location) else None
+    _require_equal(found, expected, path)
+
+
+def _require_equal(found: bytes | None, expected: bytes | None, path: str) -> None:
     if found != expected:
         raise Conflict(f"{path} was changed by something else at that very moment, and was left as it is.")
 
@@ -102,28 +130,35 @@ def _scratch_for(location: Path) -> Path:
     return location.with_name(f".notes-app-{digest}.part")
 
 
-def _scratch_with(data: bytes, location: Path, *, is_new: bool) -> Path:
+def _create(location: Path, data: bytes, path: str) -> None:
+    """The note appears whole, or not at all."""
+    location.parent.mkdir(parents=True, exist_ok=True)
     scratch = _scratch_for(location)
     scratch.unlink(missing_ok=True)
-    # A note that only its owner may read must not be open to others even for a moment.
-    mode = 0o666 if is_new else 0o600
-    with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-        if not is_new:
-            _copy_permissions(location, scratch)
-        file.write(data)
-        file.flush()
+    try:
+        with open(scratch, "xb") as file:
+            file.write(data)
+            file.flush()
+            flush(file.fileno())
+        _require_as_expected(location, None, path)
+        move(scratch, location)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def _overwrite(location: Path, old: bytes, new: bytes, path: str) -> None:
+    """It writes only the stretch that differs. The note grows first, so that a full disk costs no old byte."""
+    shared = min(len(old), len(new))
+    start = len(os.path.commonprefix([old, new]))
+    end = shared - len(os.path.commonprefix([old[start:shared][::-1], new[start:shared][::-1]]))
+    with open(location, "r+b") as file:
+        found = file.read()
+        if found == new:
+            # It has been written already under another name, which is a hard link to it.
+            return
+        _require_equal(found, old, path)
+        file.write(new[shared:])
+        file.seek(start)
+        file.write(new[start:end])
+        file.truncate(len(new))
         flush(file.fileno())
-    return scratch
-
-
-def _copy_permissions(original: Path, copy: Path) -> None:
-    """Drives without owners or modes, such as memory sticks, refuse these calls."""
-    info = original.stat()
-    if hasattr(os, "chown"):
-        for owner in (-1, info.st_uid):
-            with suppress(OSError):
-                os.chown(copy, owner, info.st_gid)
-    with suppress(OSError):
-        shutil.copystat(original, copy)
-    # That took the old times along, by which sync tools would miss the edit.
-    os.utime(copy)

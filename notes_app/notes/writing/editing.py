@@ -7,6 +7,7 @@ from notes_app.core.text import fold
 from notes_app.notes.note import Heading, Note
 from notes_app.notes.readers.formats import FromText, format_of
 from notes_app.notes.writing.places import format_name
+from notes_app.notes.writing.structure import COMMENT, enclosed_lines, spliced
 
 MAX_HEADINGS_NAMED = 40
 MAX_CHARS_COMPARED = 300
@@ -29,7 +30,7 @@ def as_note(path: str, text: str) -> Note:
     return format_.reader.read(text)
 
 
-def replaced(text: str, old_text: str, new_text: str) -> str:
+def replaced(path: str, text: str, old_text: str, new_text: str) -> str:
     if old_text == new_text:
         raise NotesError("old_text and new_text are the same")
     if not old_text and text:
@@ -40,7 +41,7 @@ def replaced(text: str, old_text: str, new_text: str) -> str:
     if (second := text.find(old_text, start + 1)) >= 0:
         places = f"lines {_line_at(text, start)} and {_line_at(text, second)}"
         raise NotesError(f"old_text stands in it twice or more, first at {places}. Give more of the text around it")
-    return text[:start] + new_text + text[start + len(old_text) :]
+    return spliced(path, text[:start], old_text, new_text, text[start + len(old_text) :])
 
 
 def _word_on_the_nearest(text: str, old_text: str) -> str:
@@ -64,13 +65,19 @@ def appended(path: str, text: str, addition: str, heading: str = "") -> str:
         raise NotesError("There is no text to add")
     lines = text.split("\n")
     end = _end_of_section(path, text, heading, added[0]) if heading.strip() else len(lines)
-    end = _before_what_closes_it(lines, end) if format_name(path) == "Markdown" else _before_blank_lines(lines, end)
-    if end and _EMPTY_ITEM.fullmatch(lines[end - 1]) and _ITEM.match(added[0]):
-        return "\n".join([*lines[: end - 1], *added, *lines[end:]])
+    if format_name(path) == "Markdown":
+        end = _before_what_closes_it(lines, end, enclosed_lines(path, text))
+    start = end = _before_blank_lines(lines, end)
+    if block := enclosed_lines(path, "\n".join([*lines[:end], "probe", *lines[end:]])).get(end + 1):
+        raise NotesError(f"The addition would land in {block} that is not closed. Use edit_note")
+
     starts_a_paragraph = addition.startswith("\n") and not _ITEM.match(added[0])
-    if end and (starts_a_paragraph or _wants_a_blank_line(path, text, lines[end - 1], added[0])):
+    if end and _EMPTY_ITEM.fullmatch(lines[end - 1]) and _ITEM.match(added[0]):
+        start -= 1
+    elif end and (starts_a_paragraph or _wants_a_blank_line(path, text, lines[end - 1], added[0])):
         added.insert(0, "")
-    return "\n".join([*lines[:end], *added, *lines[end:]])
+    old, new = ("\n".join([*lines[:start], *middle]) for middle in (lines[start:end], added))
+    return spliced(path, "", old, new, "".join(f"\n{line}" for line in lines[end:]))
 
 
 def _before_blank_lines(lines: list[str], end: int) -> int:
@@ -79,21 +86,19 @@ def _before_blank_lines(lines: list[str], end: int) -> int:
     return end
 
 
-def _before_what_closes_it(lines: list[str], end: int) -> int:
+def _before_what_closes_it(lines: list[str], end: int, enclosed: dict[int, str]) -> int:
     """A rule, footnotes and a plugin's %% settings %% stay at the end."""
     while end := _before_blank_lines(lines, end):
         last = lines[end - 1]
-        opening = (
-            next((at for at in reversed(range(end - 1)) if lines[at].startswith("%%")), None) if last == "%%" else None
-        )
-        # Straight under text, the same dashes underline a heading or close the front matter.
+        # Straight under text, the same dashes underline a heading.
         is_a_rule = _RULE.fullmatch(last) and end > 1 and not lines[end - 2].strip()
-        if opening is not None:
-            end = opening
-        elif is_a_rule or _FOOTNOTE_OR_COMMENT.fullmatch(last):
+        if end not in enclosed and (is_a_rule or _FOOTNOTE_OR_COMMENT.fullmatch(last)):
             end -= 1
-        else:
+            continue
+        opening = next(number for number in reversed(range(end + 1)) if enclosed.get(number) != COMMENT)
+        if opening == end or not last.rstrip().endswith("%%") or not lines[opening - 1].startswith("%%"):
             break
+        end = opening - 1
     return end
 
 

@@ -1,28 +1,44 @@
 """Finds where the links of a note spell their targets, so that a move can rewrite just those letters."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cache
+from typing import TYPE_CHECKING
 
-from notes_app.notes.readers.markdown import lines_of_code
+from notes_app.notes.readers.front_matter import delimited_front_matter, single_quoted_spans
 from notes_app.notes.readers.org_fields import lines_outside_code
 from notes_app.notes.readers.tags_and_links import local_link
 from notes_app.notes.writing.places import format_name
 
-# Code comes first in each pattern, so that what looks like a link in it is passed over.
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
 _IN_MARKDOWN = re.compile(
     r"""
-      `[^`\n]{1,500}`
-    | \[\[ \ * (?P<name>[^\[\]|\#\n]{0,299}[^\[\]|\#\n\\ ]) (?=[^\[\]\n]{0,300}\]\])   # [[name#part|shown]]
-    | (?:\]\(|^\ {0,3}\[[^\]^][^\]]{0,300}\]:\ *)                                      # [shown](...) or [label]: ...
+      \[\[ \ * (?P<name>[^\[\]|\#\n]{0,299}[^\[\]|\#\n\\ ]) (?=[^\[\]\n]{0,300}\]\])   # [[name#part|shown]]
+    | (?:\]\(|^\ {0,3}\[[^\]^\n][^\]\n]{0,300}\]:\ *)                                  # [shown](...) or [label]: ...
       (?: < (?P<bracketed>[^>\n\#]{1,300})
         | (?P<bare>(?:[^()\s\#]|\([^()\s]{0,100}\)){1,300}) )
     | (?<![\w-])(?:src|href)=["'] (?P<attribute>[^"'<>\#\n]{1,300})
     """,
-    re.VERBOSE,
+    re.VERBOSE | re.MULTILINE,
 )
 _IN_ORG = re.compile(r"\[\[(?:(?:file:|(?=\.\.?/))(?P<path>[^\[\]\n:]{1,300})|(?P<name>[^\[\]\n:]{1,300}))(?=\]|::)")
+# ~code~ and =verbatim=, and a line of fixed width.
+_ORG_CODE = re.compile(r"""(?<![^\s({'"-])([~=])(?=\S).{0,500}?\S\1(?![^\s.,;:!?')}\["-])|^[ \t]*: .*""", re.MULTILINE)
+# What [[name]] leads to within an Org file: a heading, a <<target>> or a named block.
+_ORG_PLACE = re.compile(
+    r"^\*+ +(?:[A-Z]{3,} +(?=\S))?(?:\[#.\] )?(.{1,300}?)(?: +:[\w:@]+:)? *$"
+    r"|<<([^<>\n]{1,300})>>|^[ \t]*#\+(?i:name): *(.+)",
+    re.MULTILINE,
+)
+_HTML_CODE = re.compile(r"<(pre|code)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_HTML_CODE_TAG = re.compile(r"<(?P<closes>/?)(?:pre|code)\b", re.IGNORECASE)
+_BULLET = re.compile(r"\s*(?:[-+*]|\d+[.)]) ")
+# The parser gives no positions within a line. So each target is swapped for its number, which is then looked for.
+_MARK = re.compile("\ue000([0-9]+)\ue001")
 
 
 class Spelling(Enum):
@@ -46,6 +62,11 @@ _SPELLINGS = {
 class LinkTarget:
     written: str
     spelling: Spelling
+    # Where it stands in the text.
+    start: int
+    end: int
+    # Between YAML's single quotes, an apostrophe is written twice.
+    is_single_quoted: bool = False
 
     @property
     def link(self) -> str:
@@ -53,19 +74,83 @@ class LinkTarget:
         return self.written if self.spelling is Spelling.NAME else local_link(self.written)
 
 
-def with_targets_rewritten(path: str, text: str, rewrite: Callable[[LinkTarget], str]) -> str:
-    def rewritten(found: re.Match[str]) -> str:
-        group = found.lastgroup
-        if group is None:
-            return found[0]
-        lead = found[0][: found.start(group) - found.start()]
-        return lead + rewrite(LinkTarget(found[group], _SPELLINGS[group]))
+def link_targets(path: str, text: str) -> list[LinkTarget]:
+    """In their order, without what only looks like a link since it stands in code."""
+    return _in_org(text) if format_name(path) == "Org" else _in_markdown(text)
 
-    lines = dict(enumerate(text.split("\n"), 1))
-    if format_name(path) == "Org":
-        pattern = _IN_ORG
-        code = lines.keys() - lines_outside_code(text).keys()
-    else:
-        pattern = _IN_MARKDOWN
-        code = lines_of_code(text)
-    return "\n".join(line if number in code else pattern.sub(rewritten, line) for number, line in lines.items())
+
+def with_targets(text: str, targets: Sequence[LinkTarget]) -> str:
+    """With what each target has as `written`, at its place."""
+    parts = []
+    kept_from = 0
+    for target in targets:
+        written = target.written.replace("'", "''") if target.is_single_quoted else target.written
+        parts += [text[kept_from : target.start], written]
+        kept_from = target.end
+    return "".join([*parts, text[kept_from:]])
+
+
+def _candidates(pattern: re.Pattern[str], text: str) -> list[LinkTarget]:
+    groups = ((found, found.lastgroup or "") for found in pattern.finditer(text))
+    return [LinkTarget(found[group], _SPELLINGS[group], *found.span(group)) for found, group in groups]
+
+
+def _marked(text: str, targets: Sequence[LinkTarget]) -> str:
+    return with_targets(text, [replace(each, written=f"\ue000{at}\ue001") for at, each in enumerate(targets)])
+
+
+def _marks_in(text: str) -> set[int]:
+    return set(map(int, _MARK.findall(text)))
+
+
+def _in_org(text: str) -> list[LinkTarget]:
+    targets = _candidates(_IN_ORG, text)
+    in_prose = _marks_in(_ORG_CODE.sub("", "\n".join(lines_outside_code(_marked(text, targets)).values())))
+    places = {"".join(place).strip().lower() for place in _ORG_PLACE.findall(text)}
+    return [
+        target
+        for at, target in enumerate(targets)
+        if at in in_prose and not (target.spelling is Spelling.NAME and target.written.lower() in places)
+    ]
+
+
+def _in_markdown(text: str) -> list[LinkTarget]:
+    targets = _candidates(_IN_MARKDOWN, text)
+    if not targets:
+        return []
+    marked = _marked(text, targets)
+    in_code = _marks_in("".join(_code_in(marked.removeprefix(delimited_front_matter(marked)))))
+    quoted = single_quoted_spans(text)
+    return [
+        replace(target, written=target.written.replace("''", "'"), is_single_quoted=True)
+        if any(target.start in span for span in quoted)
+        else target
+        for at, target in enumerate(targets)
+        if at not in in_code
+    ]
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    from notes_app.core.markdown_bounds import bounded
+
+    return bounded(MarkdownIt("commonmark", {"maxNesting": 40})).disable(["link", "image", "emphasis", "entity"])
+
+
+def _code_in(markdown: str, depth: int = 0) -> Iterator[str]:
+    for token in _parser().parse(markdown):
+        if token.type == "code_block" and _BULLET.match(token.content) and depth < 10:
+            # Outliners indent a list freely, as under a heading.
+            yield from _code_in(token.content, depth + 1)
+        elif token.type in ("fence", "code_block"):
+            yield token.info + token.content
+        elif token.type == "html_block":
+            yield from (found[0] for found in _HTML_CODE.finditer(token.content))
+        is_in_html_code = False
+        for child in token.children or ():
+            if child.type == "html_inline" and (tag := _HTML_CODE_TAG.match(child.content)):
+                is_in_html_code = not tag["closes"]
+            elif child.type == "code_inline" or is_in_html_code:
+                yield child.content

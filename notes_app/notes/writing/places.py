@@ -75,7 +75,7 @@ def bytes_of(place: Place) -> bytes:
 
 
 def require_not_read_only(place: Place) -> None:
-    """Replacing a file needs only its folder's permission, which would get round the user's own lock."""
+    """The mode counts too, since an administrator's rights would get round the user's own lock."""
     if not place.location.stat().st_mode & stat.S_IWUSR or not os.access(place.location, os.W_OK):
         raise Refused(f"{place.path} is read-only.")
 
@@ -86,7 +86,9 @@ def name_from(title: str) -> str:
 
 def _require_writable_format(path: str) -> None:
     if not is_writable(path):
-        raise Refused(f"Only Markdown, text and Org files can be written, and {path} is none. End a name in .md.")
+        raise Refused(
+            f"Only Markdown, text and Org files can be written, not {path}. A new note needs a name that ends in .md."
+        )
 
 
 def _require_fit_name(name: str) -> None:

@@ -15,7 +15,13 @@ from notes_app.notes.readers.formats import is_picture
 from notes_app.search.index.closed_files import CLOSED
 from notes_app.search.index.exact_text import ExactText, Match
 from notes_app.search.index.filtering import DAY_OF_PASSAGE, Conditions, conditions, in_folder, plain_path
-from notes_app.search.index.links import links_touching, note_named, notes_named_like, notes_with_dead_links
+from notes_app.search.index.links import (
+    links_touching,
+    note_named,
+    notes_linking_by_name,
+    notes_named_like,
+    notes_with_dead_links,
+)
 from notes_app.search.index.listing import Listed, newest_first, notes_in, unread_in
 from notes_app.search.index.overview import Overview, folders_above, overview_of
 from notes_app.search.index.space import Space
@@ -228,6 +234,9 @@ class Catalog:
             links=self._allowed([link.target for link in touching if link.source == note]),
             backlinks=self._allowed([link.source for link in touching if link.target == note]),
         )
+
+    def linking_by_name(self, file: Source) -> list[Source]:
+        return self._allowed(notes_linking_by_name(self._index, file.label))
 
     def with_dead_links_to(self, gone: Source) -> list[Source]:
         return self._allowed(notes_with_dead_links(self._index, gone.label))

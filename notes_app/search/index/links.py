@@ -135,6 +135,11 @@ def notes_with_dead_links(index: IndexDatabase, label: str) -> list[int]:
     )
 
 
+def notes_linking_by_name(index: IndexDatabase, label: str) -> list[int]:
+    """Those with a link that could mean the note with this label, whether or not a namesake is nearer."""
+    return index.column(f"SELECT DISTINCT document FROM links WHERE name {IN_LIST}", as_list(names_of(label, ())))
+
+
 def note_named(index: IndexDatabase, prefix: str, name: str, allows: Callable[[str], bool]) -> str | None:
     """The label of the note that a wikilink with this name would lead to from the top of the prefix's folder."""
     bare = _bare(name)
@@ -163,25 +168,51 @@ def notes_named_like(index: IndexDatabase, name: str, allows: Callable[[str], bo
 
 
 class LinksAmong:
-    """Resolves links as the index does, among the paths of one folder that may be only proposed. It knows no alias."""
+    """Resolves links as the index does, among paths of one folder that may be excluded, or only proposed."""
 
     def __init__(self, paths: Iterable[str]) -> None:
-        self._paths = list(paths)
-        self._named: dict[str, list[int]] = defaultdict(list)
-        for number, path in enumerate(self._paths):
-            for name in names_of(path, ()):
-                self._named[name].append(number)
+        # By the last part of each name. The rest is worked out only for the names that a link asks for.
+        self._by_last_part: dict[str, set[str]] = defaultdict(set)
+        self._aliases: dict[str, list[str]] = {}
+        self._paths: set[str] = set()
+        for path in paths:
+            self.add(path)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._paths
+
+    def add(self, path: str, *aliases: str) -> None:
+        self._paths.add(path)
+        if aliases:
+            self._aliases[path] = list(aliases)
+        stem = _bare(path.rpartition("/")[2])
+        for name in (stem, page_name(stem), whole_day(stem), *map(fold, aliases)):
+            self._by_last_part[name.rpartition("/")[2]].add(path)
+
+    def after_move(self, old_path: str, new_path: str) -> "LinksAmong":
+        after = LinksAmong(())
+        after._paths = self._paths - {old_path}
+        after._aliases = self._aliases
+        # Shared, which is sound since only those in `_paths` count.
+        after._by_last_part = self._by_last_part
+        after.add(new_path)
+        return after
+
+    def _named(self, name: str) -> list[str]:
+        alike = self._by_last_part.get(name.rpartition("/")[2], set()) & self._paths
+        return [path for path in alike if name in names_of(path, self._aliases.get(path, ()))]
 
     def target_of(self, from_path: str, link: str) -> str | None:
         names = link_names(from_path, [link])
         for name in sorted(names, key=lambda name: names[name] is not None):
-            numbers = self._named.get(name, [])
-            # "a.pdf" means that file, though "a.md" has the same name.
-            with_its_ending = [at for at in numbers if fold(self._paths[at]).endswith(fold(posixpath.basename(link)))]
+            paths = self._named(name)
+            if format_of(link):
+                # "a.pdf" means that file, though "a.md" has the same name.
+                paths = [path for path in paths if fold(path).endswith(fold(posixpath.splitext(link)[1]))]
             # Without an ending, a link means the note that it could have been written in.
-            written = [at for at in numbers if is_writable(self._paths[at])]
-            if notes := [_target(at, self._paths[at]) for at in with_its_ending or written or numbers]:
-                return self._paths[_Namesakes(name, notes).meant_from(from_path)]
+            paths = list(filter(is_writable, paths)) or paths
+            if paths:
+                return paths[_Namesakes(name, [_target(*each) for each in enumerate(paths)]).meant_from(from_path)]
         return None
 
 

@@ -1,14 +1,18 @@
 """Keeps the links of a folder leading where they led, when one of its notes moves."""
 
+import os
 import posixpath
 import re
 from collections.abc import Collection
-from functools import partial
+from dataclasses import replace
 from urllib.parse import quote, unquote
 
 from notes_app.core.errors import NotesError
 from notes_app.core.text import fold
-from notes_app.notes.writing.link_targets import LinkTarget, Spelling, with_targets_rewritten
+from notes_app.notes.file_names import composed
+from notes_app.notes.folder import Folder
+from notes_app.notes.writing.link_targets import LinkTarget, Spelling, link_targets, with_targets
+from notes_app.notes.writing.structure import require_front_matter_kept
 from notes_app.search.index.links import LinksAmong
 
 _ENDS_A_WIKILINK = re.compile(r"[#|\[\]^]")
@@ -18,59 +22,100 @@ _ENDS_AN_ADDRESS = re.compile(r"""[\s()#%?<>"']""")
 class Relinking:
     """A link is rewritten only if it has to be, and then in its own style."""
 
-    def __init__(self, paths: Collection[str], old_path: str, new_path: str) -> None:
-        """`paths` are those of all the folder's files before the move."""
+    def __init__(
+        self, folder: Folder, paths: Collection[str], old_path: str, new_path: str, namesakes: Collection[str] = ()
+    ) -> None:
+        """`paths` are those of all the files before the move. `namesakes` answer to the new name, perhaps by alias."""
+        self._folder = folder
         self._moved = {old_path: new_path}
         self._before = LinksAmong(paths)
-        self._after = LinksAmong([self._moved.get(path, path) for path in paths])
+        for path in namesakes:
+            self._before.add(path, posixpath.splitext(posixpath.basename(new_path))[0])
+        self._after = self._before.after_move(old_path, new_path)
 
     def text_of(self, path: str, text: str) -> str:
-        """Of the note that was at this path, which may be the one that moves."""
-        return with_targets_rewritten(path, text, partial(self._rewritten, path))
+        """Of the note that was at this path, which may be the one that moves. The result is read back."""
+        here = self._moved.get(path, path)
+        targets = link_targets(path, text)
+        meant = [self._meant(self._before, path, target) for target in targets]
+        wanted = [self._rewritten(path, *pair) for pair in zip(targets, meant, strict=True)]
+        relinked = with_targets(text, wanted)
 
-    def _rewritten(self, path: str, target: LinkTarget) -> str:
-        meant = self._before.target_of(path, target.link) if target.link else None
+        found = link_targets(path, relinked) if relinked != text else targets
+        if len(found) != len(meant) or any(
+            file is not None and self._meant(self._after, here, target) != self._moved.get(file, file)
+            for target, file in zip(found, meant, strict=True)
+        ):
+            raise NotesError(f"A link in {path} would no longer lead to the same file. Choose another name.")
+        try:
+            require_front_matter_kept(path, text, relinked)
+        except NotesError:
+            raise NotesError(f"That name would break the front matter of {path}. Choose another.") from None
+        return relinked
+
+    def _meant(self, files: LinksAmong, here: str, target: LinkTarget) -> str | None:
+        """A path may also lead to a subfolder, to a hidden file, or out of the notes folder."""
+        link = target.link
+        if not link.startswith(("./", "../")):
+            return files.target_of(here, link) if link else None
+        reached = _reached(here, link)
+        if reached in files or reached.partition("/")[0] == "..":
+            return reached
+        is_on_disk = reached not in self._moved and os.path.lexists(self._folder.root / reached)
+        if is_on_disk and (link.endswith(("/", ".")) or not self._folder.without_exclusions().allows(reached)):
+            return reached
+        return files.target_of(here, link) or (reached if is_on_disk else None)
+
+    def _rewritten(self, path: str, target: LinkTarget, meant: str | None) -> LinkTarget:
         if meant is None:
-            return target.written
+            return target
         here = self._moved.get(path, path)
         goal = self._moved.get(meant, meant)
+        if (here, goal) == (path, meant) and self._meant(self._after, here, target) == goal:
+            return target
+
         written = unquote(target.written) if target.spelling is Spelling.ADDRESS else target.written
-        is_relative = _leads_straight_to(meant, path, written) and (
-            target.spelling is not Spelling.NAME or written.startswith(("./", "../"))
-        )
-        # Other programs follow a relative path to the letter, so finding the note by its name will not do.
-        if _leads_straight_to(goal, here, written) if is_relative else self._leads_to(goal, here, target):
-            return target.written
+        is_by_name = target.spelling is Spelling.NAME and not written.startswith(("./", "../"))
+        has_its_ending = fold(written.rstrip("/")).endswith(fold(posixpath.splitext(meant)[1]))
+        was, name = (each if has_its_ending else posixpath.splitext(each)[0] for each in (meant, goal))
+        is_a_path = not is_by_name and fold(_reached(path, written)) == fold(was)
+        # Other programs follow a path to the letter and in its case, so finding the note by its name will not do.
+        is_still_exact = composed(_reached(here, written)) == composed(name)
+        if is_still_exact if is_a_path else self._meant(self._after, here, target) == goal:
+            return target
 
-        has_its_ending = fold(written).endswith(fold(posixpath.splitext(meant)[1]))
-        name = goal if has_its_ending else posixpath.splitext(goal)[0]
-        relative = posixpath.relpath(f"/{name}", f"/{posixpath.dirname(here)}")
-        needs_a_dot = written.startswith("./") or target.spelling is Spelling.NAME
-        if needs_a_dot and not relative.startswith("../"):
+        relative = _relative(name, here) + "/" * written.endswith("/")
+        if (written.startswith("./") or target.spelling is Spelling.NAME) and not relative.startswith("../"):
             relative = f"./{relative}"
-        if is_relative:
-            choices = [relative]
-        elif written.startswith("/"):
+        if written.startswith("/"):
             choices = [f"/{name}"]
-        elif "/" in written:
-            choices = [name]
+        elif is_a_path:
+            choices = []
         else:
-            choices = [posixpath.basename(name), name]
-        spelt = [_spelt(choice, target.spelling) for choice in (*choices, relative)]
-        return next((each.written for each in spelt if self._leads_to(goal, here, each)), spelt[-1].written)
+            choices = [name] if "/" in written else [posixpath.basename(name), name]
+        spelt = [_spelt(choice, target) for choice in (*choices, relative)]
+        chosen = next((each for each in spelt if self._meant(self._after, here, each) == goal), spelt[-1])
 
-    def _leads_to(self, goal: str, here: str, target: LinkTarget) -> bool:
-        return self._after.target_of(here, target.link) == goal
-
-
-def _leads_straight_to(goal: str, here: str, written: str) -> bool:
-    reached = fold(posixpath.normpath(posixpath.join(posixpath.dirname(here), written)))
-    return reached in (fold(goal), fold(posixpath.splitext(goal)[0]))
+        spells_more = unquote(chosen.written).count("/") > written.count("/")
+        if not is_a_path and spells_more and not self._folder.allows(posixpath.dirname(goal) + "/"):
+            raise NotesError(f"A link in {path} would have to name something excluded. Choose another name or place.")
+        return chosen
 
 
-def _spelt(path: str, spelling: Spelling) -> LinkTarget:
-    if spelling is Spelling.ADDRESS:
-        return LinkTarget(_ENDS_AN_ADDRESS.sub(lambda sign: quote(sign[0]), path), spelling)
+def _reached(here: str, written: str) -> str:
+    """The path that a link leads to when it is followed to the letter. One that starts with / is from the top."""
+    return posixpath.normpath(posixpath.join(posixpath.dirname(here), written).lstrip("/"))
+
+
+def _relative(goal: str, here: str) -> str:
+    """`goal` may lie above the notes folder, so both are put under as many folders as it climbs."""
+    top = "/" + "*/" * goal.split("/").count("..")
+    return posixpath.relpath(top + goal, top + posixpath.dirname(here))
+
+
+def _spelt(path: str, target: LinkTarget) -> LinkTarget:
+    if target.spelling is Spelling.ADDRESS:
+        return replace(target, written=_ENDS_AN_ADDRESS.sub(lambda sign: quote(sign[0]), path))
     if _ENDS_A_WIKILINK.search(path):
         raise NotesError(f"Links could not follow it to {path}. Choose a name without # | [ ] or ^.")
-    return LinkTarget(path, spelling)
+    return replace(target, written=path)

@@ -81,7 +81,8 @@ def _buttons(change: NoteChange, state: CardState) -> list[Run]:
     if change.is_waiting:
         return [*button("Reject", Reject(ids)), *button("Apply", Apply(ids), main=True)]
     is_in_part = change.is_in_part and change.state is ChangeState.APPLIED
-    said = styled("Applied in part" if is_in_part else change.state.capitalize(), f"small {_COLOURS[change.state]}")
+    state_name = "Replaced or withdrawn" if change.dropped_by else change.state.capitalize()
+    said = styled("Applied in part" if is_in_part else state_name, f"small {_COLOURS[change.state]}")
     if change.state is ChangeState.APPLIED:
         return [said, Run(" "), *button("Undo", Undo(ids))]
     return [said, Run(" "), *button("Apply again", Apply(ids))] if change.state is ChangeState.UNDONE else [said]

@@ -65,11 +65,62 @@ def test_a_proposed_note_can_be_edited_and_moved_before_it_exists(desk):
     assert desk.files() == {"Shopping.md": LIST["Shopping.md"].encode(), "b.md": b"Two.\n"}
 
 
-def test_the_next_turn_sees_the_note_as_it_is_on_disk(desk):
+def test_a_later_turn_reads_and_revises_what_waits_and_only_the_revision_is_written(desk):
     desk.has(LIST)
-    desk.propose("append_to_note", path="Shopping.md", text="- [ ] Rice")
+    first = desk.propose("append_to_note", path="Shopping.md", text="- [ ] Go at 3pm")
     desk.next_turn()
-    assert "Rice" not in desk.use("read_note", path="Shopping.md").as_text()
+    assert "3pm" in desk.use("read_note", path="Shopping.md").as_text()
+
+    revision = desk.propose("edit_note", path="Shopping.md", old_text="3pm", new_text="4pm")
+    problems = desk.app.changes.apply_all({first.id: (), revision.id: ()})
+
+    assert list(problems) == [first.id]
+    assert "replaced or withdrawn" in problems[first.id]
+    assert [change.state for change in desk.app.changes.listed(everything=True)] == ["applied", "rejected"]
+    assert desk.text("Shopping.md") == LIST["Shopping.md"] + "- [ ] Go at 4pm\n"
+
+
+@pytest.mark.parametrize(
+    "revision",
+    [
+        ("create_note", {"path": "Memo.md", "text": "Public.\n"}),
+        ("edit_note", {"path": "Memo", "old_text": "Confidential.\n", "new_text": ""}),
+    ],
+)
+def test_a_new_note_that_waits_is_replaced_by_its_revision(desk, revision):
+    desk.propose("create_note", path="Memo.md", text="Public.\nConfidential.\n")
+    desk.next_turn()
+    desk.propose(revision[0], **revision[1])
+
+    assert desk.apply_all() == []
+    assert desk.files() == {"Memo.md": b"Public.\n"}
+
+
+@pytest.mark.parametrize("path", ["Shopping.md", "shopping", "Lists/Food.md"])
+def test_a_proposal_is_withdrawn_by_any_name_of_its_note(desk, path):
+    desk.has(LIST)
+    desk.propose("move_note", path="Shopping.md", new_path="Lists/Food.md")
+    desk.next_turn()
+
+    assert "Withdrew the proposal to move Shopping.md" in desk.use("withdraw_change", path=path).remark
+    assert [change.state for change in desk.app.changes.listed(everything=True)] == ["rejected"]
+    assert "No proposal of yours waits" in desk.refusal("withdraw_change", path=path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("title: A", "title: A: the sequel"), ("[a]\n---", "[a]"), ("---\ntitle", "Hello\n---\ntitle")]
+)
+def test_valid_front_matter_stays_valid(desk, old, new):
+    desk.has({"a.md": "---\ntitle: A\ntags: [a]\n---\nText.\n"})
+
+    assert "front matter would no longer be valid" in desk.refusal("edit_note", path="a.md", old_text=old, new_text=new)
+
+
+def test_front_matter_can_be_taken_out(desk):
+    desk.has({"a.md": "---\ntitle: A\n---\nText.\n"})
+    desk.do("edit_note", path="a.md", old_text="---\ntitle: A\n---\n", new_text="")
+
+    assert desk.text("a.md") == "Text.\n"
 
 
 def test_paths_that_may_not_be_made_are_refused_with_the_reason(desk):

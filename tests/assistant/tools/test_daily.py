@@ -60,10 +60,10 @@ def test_weeks_and_ordinals_are_those_of_moment():
 
 
 @pytest.mark.parametrize("files", [OBSIDIAN, {".obsidian/daily-notes.json": "{}"}])
-def test_entries_from_two_turns_go_into_a_day_that_neither_found(desk, files):
+def test_entries_from_two_conversations_go_into_a_day_that_neither_found(desk, files):
     desk.has(files)
     first = desk.propose("append_to_note", path="today", text="- one")
-    desk.next_turn()
+    desk.next_turn("another conversation")
     second = desk.propose("append_to_note", path="today", text="- two")
     assert desk.app.changes.apply_all({first.id: (), second.id: ()}) == {}
     assert desk.text(first.path).endswith("- one\n- two\n")

@@ -1,8 +1,13 @@
+import os
+from pathlib import Path
+
 import pytest
 
+from notes_app.notes.folder import Folder
 from notes_app.search.index.relinking import Relinking
 from tests.support.windows import is_under_wine
 
+FOLDER = Folder(Path("no such folder"))
 PATHS = ["Home/Old plan.md", "Home/index.md", "Home/pic.png", "Work/a.md", "Work/a.org", "Work/Taken.md", "top.md"]
 
 
@@ -27,20 +32,23 @@ PATHS = ["Home/Old plan.md", "Home/index.md", "Home/pic.png", "Work/a.md", "Work
     ],
 )
 def test_a_link_follows_in_its_own_style(path, before, after):
-    assert Relinking(PATHS, "Home/Old plan.md", "Attic/New plan.md").text_of(path, before) == after
+    assert Relinking(FOLDER, PATHS, "Home/Old plan.md", "Attic/New plan.md").text_of(path, before) == after
 
 
 def test_code_other_notes_and_the_web_are_left_alone():
     text = "`[[Old plan]]`\n```\n[[Old plan]]\n```\nOld plan [[Old plans]] [x](https://a.example/Old%20plan.md)"
-    assert Relinking(PATHS, "Home/Old plan.md", "New.md").text_of("top.md", text) == text
+    assert Relinking(FOLDER, PATHS, "Home/Old plan.md", "New.md").text_of("top.md", text) == text
 
 
 def test_a_name_that_still_leads_there_is_left_alone():
-    assert Relinking(PATHS, "Home/Old plan.md", "Attic/Old plan.md").text_of("top.md", "[[Old plan]]") == "[[Old plan]]"
+    assert (
+        Relinking(FOLDER, PATHS, "Home/Old plan.md", "Attic/Old plan.md").text_of("top.md", "[[Old plan]]")
+        == "[[Old plan]]"
+    )
 
 
 def test_a_link_to_a_namesake_is_not_drawn_to_the_moved_note():
-    relinking = Relinking(PATHS, "Home/Old plan.md", "Taken.md")
+    relinking = Relinking(FOLDER, PATHS, "Home/Old plan.md", "Taken.md")
     assert relinking.text_of("top.md", "[[Old plan]] [[Taken]]") == "[[Taken]] [[Work/Taken]]"
 
 
@@ -102,7 +110,7 @@ def test_an_edit_that_joins_a_move_is_named_and_comes_before_the_links(desk):
 def test_a_waiting_proposal_follows_its_notes_move(desk):
     desk.has({"a.md": "one\n", "Archive/old.md": "x"})
     addition = desk.propose("append_to_note", path="a.md", text="two")
-    desk.next_turn()
+    desk.next_turn("another conversation")
     desk.do("move_note", path="a.md", new_path="Archive")
     desk.app.changes.apply(addition.id)
     assert desk.text("Archive/a.md") == "one\ntwo\n"
@@ -114,3 +122,108 @@ def test_a_link_written_after_the_proposal_is_told(desk, notices):
     desk.has({"late.md": "[[a]]"})
     desk.app.changes.apply(change.id)
     assert "These still link to a.md, which is no longer there: late.md." in notices
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", "Text\n\n    [[Plan]]\n"),
+        ("a.md", "<pre>\n[[Plan]]\n\n[x](Plan.md)\n</pre>\n"),
+        ("a.md", "Use <code>[[Plan]]</code> or ``a ` [[Plan]]`` or `two\nlines [[Plan]]`\n"),
+        ("a.md", "- item\n\t```\n\t[[Plan]]\n\t```\n"),
+        ("a.org", "~[[file:Plan.md]]~ and =[[Plan]]=\n: [[file:Plan.md]]\n"),
+        ("a.org", "* TODO Plan :home:\nSee [[Plan]].\n"),
+    ],
+)
+def test_what_only_looks_like_a_link_stays_beside_a_link_that_follows(desk, name, text):
+    link = "\n[[file:{}.md]]\n" if name == "a.org" else "\nSee [[{}]].\n"
+    desk.has({"Plan.md": "x", name: text + link.format("Plan")})
+    desk.do("move_note", path="Plan.md", new_path="Goal.md")
+
+    assert desk.text(name) == text + link.format("Goal")
+
+
+def test_an_outliners_indented_list_is_not_code(desk):
+    desk.has({"Plan.md": "x", "a.md": "## Day\n\t- see [[Plan]]\n"})
+    desk.do("move_note", path="Plan.md", new_path="Goal.md")
+
+    assert desk.text("a.md") == "## Day\n\t- see [[Goal]]\n"
+
+
+def test_an_apostrophe_is_written_as_yaml_wants_it_and_followed_again(desk):
+    desk.has({"Plan.md": "x", "a.md": "---\nup: '[[Plan]]'\n---\n"})
+    desk.do("move_note", path="Plan.md", new_path="Bob's plan.md")
+    assert desk.text("a.md") == "---\nup: '[[Bob''s plan]]'\n---\n"
+
+    desk.do("move_note", path="Bob's plan.md", new_path="Goal.md")
+    assert desk.text("a.md") == "---\nup: '[[Goal]]'\n---\n"
+
+
+def test_a_name_that_would_break_front_matter_is_refused(desk):
+    desk.has({"Plan.md": "x", "a.md": "---\nup: [[Plan]]\n---\n"})
+
+    assert "break the front matter of a.md" in desk.refusal("move_note", path="Plan.md", new_path="@home.md")
+
+
+def test_a_path_follows_a_change_of_letter_case():
+    relinking = Relinking(FOLDER, ["readme.md", "a.md"], "readme.md", "README.md")
+
+    assert relinking.text_of("a.md", "[x](readme.md) [y](/readme.md)") == "[x](README.md) [y](/README.md)"
+
+
+def test_links_to_what_is_not_indexed_still_lead_there(desk):
+    text = "![[Lease.pdf]] [a](Lease.pdf) [b](.old/a.txt) [c](scans/) [d](../outside.pdf) [e](nowhere.md)"
+    desk.app.notes.exclude("*.pdf")
+    desk.has({"Lease.md": text, "Lease.pdf": "x", ".old/a.txt": "x", "scans/a.pdf": "x"})
+    desk.do("move_note", path="Lease.md", new_path="Flat/Contract.md")
+
+    assert desk.text("Flat/Contract.md") == (
+        "![[Lease.pdf]] [a](../Lease.pdf) [b](../.old/a.txt) [c](../scans/) [d](../../outside.pdf) [e](nowhere.md)"
+    )
+
+
+def test_a_link_to_an_excluded_namesake_is_not_taken_along(desk):
+    desk.app.notes.exclude("/Plan.md")
+    desk.has({"Plan.md": "secret", "work/Plan.md": "x", "a.md": "[[Plan]] [[work/Plan]]"})
+    desk.do("move_note", path="work/Plan.md", new_path="work/Goal.md")
+
+    assert desk.text("a.md") == "[[Plan]] [[work/Goal]]"
+
+
+def test_no_link_is_made_to_name_an_excluded_folder(desk):
+    desk.app.notes.exclude("therapy/")
+    desk.has({"therapy/Plan.md": "secret", "b.md": "x", "a.md": "[[Plan]]"})
+
+    refusal = desk.refusal("move_note", path="b.md", new_path="Plan.md")
+
+    assert "would have to name something excluded" in refusal
+    assert "therapy" not in refusal
+
+
+def test_a_link_by_an_alias_is_not_drawn_to_the_moved_note(desk):
+    desk.has({"people/Robert.md": "---\naliases: [Bob]\n---\n", "b.md": "x", "a.md": "[[Bob]]"})
+    desk.do("move_note", path="b.md", new_path="Bob.md")
+
+    assert desk.text("a.md") == "[[Robert]]"
+
+
+@pytest.mark.parametrize("exclusions", [[], ["private/"]])
+def test_a_move_is_undone_though_a_note_that_linked_to_it_is_gone(desk, exclusions):
+    desk.app.notes.set_exclusions(exclusions)
+    desk.has({"Plan.md": "x", "a.md": "[[Plan]]", "b.md": "[[Plan]]"})
+    change = desk.do("move_note", path="Plan.md", new_path="Goal.md")
+    (desk.folder / "a.md").unlink()
+
+    assert [each.id for each in desk.app.changes.listed(everything=True)] == [change.id]
+    desk.app.changes.undo(change.id)
+    assert desk.files() == {"Plan.md": b"x", "b.md": b"[[Plan]]"}
+
+
+def test_a_folder_is_not_listed_again_for_each_link(desk, monkeypatch):
+    desk.has({"Plan.md": "x"} | {f"n{n}.md": "[[Plan]]" for n in range(40)})
+    listed = []
+    monkeypatch.setattr(os, "listdir", lambda place, real=os.listdir: listed.append(place) or real(place))
+    desk.do("move_note", path="Plan.md", new_path="Goal.md")
+
+    assert desk.text("n39.md") == "[[Goal]]"
+    assert len(listed) < 10

@@ -19,6 +19,10 @@ SHOPPING = "# Shopping\n\n## 🥛 Dairy\n\n- milk\n\n### Cheese\n\n- brie\n\n## 
         ("a.md", "- one\n\n%% kanban\n{}\n%%\n", "- two", "- one\n- two\n\n%% kanban\n{}\n%%\n"),
         ("a.md", "---\na: b\n---\n", "Text.", "---\na: b\n---\nText.\n"),
         ("a.md", "# A\n\n> - a\n", "> - b", "# A\n\n> - a\n> - b\n"),
+        ("a.md", "---\n\ntags: [a]\n\n---\n", "Text.", "---\n\ntags: [a]\n\n---\n\nText.\n"),
+        ("a.md", "+++\na = 1\n\n+++\n", "- one", "+++\na = 1\n\n+++\n\n- one\n"),
+        ("a.md", "%%\nold\n%%\n- one %% a\nb\n%%\n", "- two", "%%\nold\n%%\n- one %% a\nb\n%%\n- two\n"),
+        ("a.md", "- one\n\n%% kanban\n```\n{}\n```\n%%", "- two", "- one\n- two\n\n%% kanban\n```\n{}\n```\n%%"),
         ("a.md", "- one\n", "Text.", "- one\n\nText.\n"),
         ("a.txt", "one\n\ntwo\n", "three", "one\n\ntwo\nthree\n"),
         ("a.md", "", "First.", "First.\n"),
@@ -57,9 +61,41 @@ def test_a_missing_heading_is_told_with_those_that_are_there():
 )
 def test_text_to_replace_must_stand_once(old, said):
     with pytest.raises(NotesError, match=said):
-        replaced("b\naaa\n", old, "x")
+        replaced("a.md", "b\naaa\n", old, "x")
 
 
 def test_the_nearest_line_shows_a_sign_that_is_easily_missed():
     with pytest.raises(NotesError, match=r"Line 2 .*'Pay 5\\xa0euro'"):
-        replaced("Other\nPay 5\xa0euro\n", "Pay 5 euro", "x")
+        replaced("a.md", "Other\nPay 5\xa0euro\n", "Pay 5 euro", "x")
+
+
+@pytest.mark.parametrize(("path", "text"), [("a.md", "```\ncode\n\n---\n"), ("a.org", "#+begin_src sh\nls\n")])
+def test_nothing_is_added_to_code_that_was_never_closed(path, text):
+    with pytest.raises(NotesError, match="land in a code block"):
+        appended(path, text, "Text.")
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "block"),
+    [
+        ("one\n\ntwo\n", "one", "```\none", "a code block"),
+        ("```sh\nls\n```\n", "```sh\n", "", "a code block"),
+        ("---\na: b\n---\nc: d\n\n---\n", "b\n---", "b", "the front matter"),
+        ("one\n\ntwo\n\n%%\nx\n%%\n", "one", "one %%", "a %% comment"),
+    ],
+)
+def test_an_edit_may_not_draw_the_rest_of_the_note_into_a_block(text, old, new, block):
+    with pytest.raises(NotesError, match=f"become part of {block}"):
+        replaced("a.md", text, old, new)
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ("ls\n\ntwo\n", "ls", "```\nls\n```"),
+        ("```\nls\n\ntwo\n", "ls", "ls\n```"),
+        ("```\nls\npwd\n```\n", "ls", "cd\nls"),
+    ],
+)
+def test_an_edit_may_make_mend_or_change_code(text, old, new):
+    assert replaced("a.md", text, old, new) == text.replace(old, new)
