@@ -160,6 +160,7 @@ class TurnRun:
             effort=None if endpoint.local else self._effort(model),
             tool_definitions=definitions_for(self._budget),
             files=self._record.files,
+            placeholders=self._context.api.placeholders,
         )
 
     async def _warn_of_deprecated_models(self, endpoint: Endpoint) -> None:

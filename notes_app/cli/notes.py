@@ -22,6 +22,11 @@ class Scope(StrEnum):
     memories = "memories"
 
 
+class Answer(StrEnum):
+    yes = "yes"
+    no = "no"
+
+
 def index(
     folder: Annotated[Path | None, typer.Argument(readable=False)] = None,
     only: Annotated[str | None, typer.Option("--folder", help="Only the notes folder with this name.")] = None,
@@ -81,13 +86,22 @@ def search(
 
 
 def exclude(
-    pattern: str,
+    pattern: Annotated[str | None, typer.Argument()] = None,
     folder: Annotated[str | None, typer.Option(help="For this notes folder alone. By default it is for all.")] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Lift this exclusion instead.")] = False,
+    obsidian: Annotated[
+        Answer | None,
+        typer.Option(help="In place of a pattern: whether Obsidian's “Excluded files” stay excluded here."),
+    ] = None,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
     """Keep what a gitignore-style pattern matches out of the index, the tools and all later requests."""
+    if (pattern is None) == (obsidian is None) or (obsidian and (folder or remove or dry_run)):
+        raise typer.BadParameter("Give a PATTERN, or --obsidian alone.")
+    if pattern is None:
+        _answer_obsidian(exclude=obsidian is Answer.yes, as_json=as_json)
+        return
     if remove and dry_run:
         raise typer.BadParameter("--dry-run is for adding an exclusion. Lifting one withholds nothing.")
     if folder:
@@ -107,3 +121,15 @@ def exclude(
         warn(f"No indexed note matches {pattern}. Patterns are relative to the notes folder.")
     said = f"Excluded {pattern}, which dropped {counted(done.dropped, 'note')} from the index."
     result(as_json, asdict(done) | reach.to_json(), [said, *offer_lines(reach)])
+
+
+def _answer_obsidian(*, exclude: bool, as_json: bool) -> None:
+    with open_app() as app:
+        app.refresh()
+        questions = app.notes.obsidian_questions()
+        for vault in questions:
+            app.notes.answer_obsidian(vault, exclude=exclude)
+        exclusions = app.settings.read().exclusions
+    said = "stays excluded" if exclude else "is no longer excluded"
+    lines = [f"{pattern} {said}." for patterns in questions.values() for pattern in patterns]
+    result(as_json, {"exclusions": exclusions}, lines or ["No question about Obsidian's “Excluded files” is open."])

@@ -62,10 +62,11 @@ def _as_function(app: NotesApp, tool: Tool[Any]) -> Callable[..., Any]:
     def function(context: Context, **arguments: Any) -> list[TextContent | ImageContent]:
         try:
             result = app.other_assistants.use(tool, arguments, _name_of_client(context))
+            text = app.other_assistants.as_sent(result.as_text())
         except Exception as error:
             # Only a ToolError's text reaches the client.
-            raise ToolError(report(error)) from None
-        content: list[TextContent | ImageContent] = [TextContent(type="text", text=result.as_text())]
+            raise ToolError(app.other_assistants.as_sent(report(error))) from None
+        content: list[TextContent | ImageContent] = [TextContent(type="text", text=text)]
         if picture := result.picture:
             data = base64.b64encode(picture.data).decode()
             content.append(ImageContent(type="image", data=data, mime_type=picture.media_type))

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
 
 from notes_app.core.errors import NotesError
 from notes_app.core.locations import unquoted
-from notes_app.core.sources import IN_FOLDER, MAIN_NAME
+from notes_app.core.sources import IN_FOLDER, MAIN_NAME, Source
 
 # The characters that are not taken literally in a gitignore pattern.
 _WILDCARD = re.compile(r"[][*?\\]")
@@ -94,6 +95,29 @@ def starts_outside(text: str) -> bool:
 def pattern_for(path: str) -> str:
     """The exclusion that matches this one file and no other."""
     return literal(f"/{path}")
+
+
+def exclusion_of(note: Source, *, has_others: bool) -> str:
+    """It matches this one file or subfolder. With other notes folders, it spares the same path in those."""
+    return scoped(note.folder, pattern_for(note.key)) if note.folder or has_others else pattern_for(note.key)
+
+
+def seen_from(pattern: str, old_root: Path, new_root: Path) -> list[str]:
+    """What a pattern of one folder becomes for a folder that holds it, or lies in it."""
+    if "/" not in pattern.rstrip("/"):
+        return [pattern]
+    bare = unquoted(pattern).removeprefix("./").lstrip("/")
+    if new_root in old_root.parents:
+        return [f"{pattern_for(old_root.relative_to(new_root).as_posix())}/{bare}"]
+    parts = bare.split("/")
+    for name in new_root.relative_to(old_root).parts:
+        if parts[0] == "**":
+            # The stars may end at any depth, so the rest holds at any.
+            return [f"**/{'/'.join(parts[at:])}" for at in range(1, len(parts)) if parts[at]]
+        if len(parts) < 2 or not Exclusions([f"/{parts[0]}"]).covers(name):
+            return []
+        del parts[0]
+    return ["/" + "/".join(parts)]
 
 
 def literal(path: str) -> str:

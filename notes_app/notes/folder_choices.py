@@ -7,7 +7,7 @@ from notes_app.core.errors import NotesError
 from notes_app.core.locations import typed_location
 from notes_app.core.sources import MAIN_FOLDER, MAIN_NAME
 from notes_app.core.text import fold
-from notes_app.notes.exclusions import bare_pattern, scoped
+from notes_app.notes.exclusions import Exclusions, bare_pattern, pattern_for, patterns_for, scoped, seen_from
 from notes_app.notes.typed_paths import below_root
 from notes_app.storage.settings import Settings, as_folder_name
 
@@ -35,7 +35,7 @@ def with_main(settings: Settings, root: Path) -> Changes:
     left = without(settings, MAIN_FOLDER) if settings.folder else {}
     settings = settings.model_copy(update=left)
     _require_apart(settings, root)
-    return left | {"folder": str(root), "exclusions": _with_its_exclusions_back(settings, root, MAIN_FOLDER)}
+    return left | {"folder": str(root)} | _exclusions_carried_over(settings, root, MAIN_FOLDER)
 
 
 def with_added(settings: Settings, root: Path, name: str | None) -> Changes:
@@ -44,7 +44,7 @@ def with_added(settings: Settings, root: Path, name: str | None) -> Changes:
     if fold(name) in map(fold, [MAIN_NAME, settings.main_name, *settings.added_folders]):
         raise NotesError(f"The name “{name}” is taken. Give this folder another.")
     added = settings.added_folders | {name: str(root)}
-    return {"added_folders": added, "exclusions": _with_its_exclusions_back(settings, root, name)}
+    return {"added_folders": added} | _exclusions_carried_over(settings, root, name)
 
 
 def without(settings: Settings, key: str) -> Changes:
@@ -93,6 +93,32 @@ def _overlap(root: Path, other: Path) -> str:
     if is_inside:
         return "is already" if holds else "is inside"
     return "holds" if holds else ""
+
+
+def _exclusions_carried_over(settings: Settings, root: Path, key: str) -> Changes:
+    """What was excluded in an earlier notes folder stays so, when a folder above it or inside it is chosen."""
+    exclusions = _with_its_exclusions_back(settings, root, key)
+    followed = dict(settings.followed)
+    for location, former_key in settings.former_folders.items():
+        former = Path(location)
+        patterns = patterns_for(former_key, settings.exclusions)
+        if former in root.parents and Exclusions(patterns).covers(f"{root.relative_to(former).as_posix()}/"):
+            raise NotesError(f"{root} is excluded in {former}. To use it as a notes folder, lift that exclusion first.")
+        if former not in root.parents and root not in former.parents:
+            continue
+        # One that was carried up before would otherwise grow longer each time that the user goes back and forth.
+        down = former.relative_to(root).as_posix() if root in former.parents else ""
+        carried_up = f"{pattern_for(down)}/" if down and not (former / down).exists() else "!"
+        for pattern in patterns:
+            if pattern.startswith(("!", carried_up)):
+                continue
+            for carried in sorted(set(seen_from(pattern, former, root)).difference(patterns_for(key, exclusions))):
+                carried = scoped(key, carried) if key or settings.added_folders else carried
+                origin = followed.get(pattern) or followed.get(scoped(former_key, pattern))
+                if origin:
+                    followed[carried] = origin
+                exclusions.append(carried)
+    return {"exclusions": list(dict.fromkeys(exclusions)), "followed": followed}
 
 
 def _with_its_exclusions_back(settings: Settings, root: Path, key: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Searches everything that can be recalled: notes, earlier turns and memories."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -10,10 +11,12 @@ from notes_app.core.hits import NO_FILTERS, OWN_ANSWER, Filters, Hit
 from notes_app.core.relevance import WORTH_A_LOOK
 from notes_app.core.sources import Source
 from notes_app.memory.store import Memories
+from notes_app.notes.access import FolderUnavailable
 from notes_app.notes.folder_set import FolderSet
 from notes_app.notes.folders import Folders
 from notes_app.search.embedding.embedder import Embedder
 from notes_app.search.embedding.models import Models
+from notes_app.search.exclusion_follower import ExclusionFollower
 from notes_app.search.index.catalog import Catalog
 from notes_app.search.index.conversation_indexer import ConversationIndexer
 from notes_app.search.index.database import IndexDatabase
@@ -44,8 +47,16 @@ class SearchEngine:
     """Holds the parts of search. upkeep.py keeps them current."""
 
     def __init__(
-        self, paths: Paths, settings: SettingsFile, memories: Memories, notify: Notify, *, may_own_chroma: bool
+        self,
+        paths: Paths,
+        settings: SettingsFile,
+        memories: Memories,
+        notify: Notify,
+        tell: Notify,
+        *,
+        may_own_chroma: bool,
     ) -> None:
+        """What is given to `tell` reaches the user even if no one watches this process."""
         self._settings = settings
         self._user_database = memories.database
         self.folders = Folders(paths, settings)
@@ -57,6 +68,7 @@ class SearchEngine:
 
         self.note_space = Space(self.index, NOTES)
         self.note_indexer = NoteIndexer(self.note_space, self.folders.kept_text)
+        self.follower = ExclusionFollower(self.folders, self.note_space, settings, paths.excluded_files, tell)
         self.conversation_indexer = ConversationIndexer(self.index, memories)
         self.turn_space = self.conversation_indexer.turns
         self.memory_space = self.conversation_indexer.memories
@@ -70,6 +82,12 @@ class SearchEngine:
         """As things stand now, or as they would with more exclusions."""
         exclusions = (*self._settings.current.exclusions, *also_excluding)
         return Withholding(self._user_database, self.note_indexer, self.folders, exclusions, omitted)
+
+    def follow_exclusions(self) -> None:
+        """As each scan does. It is for a change of exclusions, and for reading a file that no scan has met."""
+        for folder in self.folders.all():
+            with suppress(FolderUnavailable):
+                self.note_indexer.survey(folder, self.follower.follow)
 
     @property
     def reads_pictures(self) -> bool:

@@ -56,7 +56,9 @@ class IndexUpkeep:
         problems = []
         for folder in wanted:
             try:
-                documents_left |= yield from indexer.scan(folder, verify=folder.key in verify, part=part)
+                documents_left |= yield from indexer.scan(
+                    folder, self._engine.follower.follow, verify=folder.key in verify, part=part
+                )
             except FolderUnavailable as error:
                 problems.append(str(error))
         if problems and len(problems) == len(wanted):

@@ -35,7 +35,7 @@ class AskingService:
         self._parts = parts
         self._context = AssistantContext(
             settings=parts.settings,
-            api=MeteredApi(parts.settings, parts.key, parts.spending),
+            api=MeteredApi(parts.settings, parts.key, parts.spending, parts.placeholders),
             engine=parts.engine,
             upkeep=parts.upkeep,
             memories=parts.memories,

@@ -42,15 +42,20 @@ class IndexingService:
 
         `only` is the name of one folder.
         """
-        everything = self._engine.folders.require_some()
-        folder = everything.require_named(only) if only else None
-        folders = [folder] if folder else list(everything)
+
+        def named() -> Folder | None:
+            everything = self._engine.folders.require_some()
+            return everything.require_named(only) if only else None
 
         def work() -> Indexed:
+            folder = named()
             self._engine.index.check()
             if rebuild:
                 self._upkeep.reset(folder)
             self._upkeep.scan_to_the_end(on_progress, verify=self.folder_keys(), only=folder)
+            # The scan may have added exclusions.
+            folder = named()
+            folders = [folder] if folder else list(self._engine.folders.all())
             embedded = 0 if keywords_only else self._embed_and_recognise(folder, on_progress)
             skipped = tuple(file for each in folders for file in self._upkeep.skipped(each))
             notes = sum(map(self._engine.note_indexer.count, folders))

@@ -9,8 +9,9 @@ from notes_app.core.hits import Hit
 from notes_app.core.installation import PACKAGE
 from notes_app.core.locations import unquoted
 from notes_app.core.sources import IN_FOLDER, Source
+from notes_app.notes import obsidian
 from notes_app.notes.cited_passage import Located, locate
-from notes_app.notes.exclusions import not_a_comment, pattern_for, require_pattern, scoped
+from notes_app.notes.exclusions import bare_pattern, exclusion_of, not_a_comment, require_pattern, scoped
 from notes_app.notes.folder_choices import existing_folder, with_main
 from notes_app.notes.known_folders import KnownFolder, known_folders
 from notes_app.services.parts import Parts
@@ -59,14 +60,16 @@ class NotesService:
         return self.exclude(self.exclusion_of(note))
 
     def exclusion_of(self, note: Source) -> str:
-        """It matches this one file, and not one with the same path in another folder."""
-        is_the_only_folder = not note.folder and not self._parts.settings.current.added_folders
-        return pattern_for(note.key) if is_the_only_folder else scoped(note.folder, pattern_for(note.key))
+        return exclusion_of(note, has_others=bool(self._parts.settings.current.added_folders))
 
     def lift_exclusion(self, pattern: str) -> Excluded:
         patterns = self._parts.settings.current.exclusions
         if pattern not in patterns:
             pattern = self._as_meant(pattern)
+        if pattern not in patterns:
+            # As the app spells one that it has added itself.
+            anchored = (each for each in patterns if each.rstrip("/") in _anchored_forms(pattern))
+            pattern = next(anchored, pattern)
         if pattern not in patterns:
             raise NotesError(f"{pattern} is not among the exclusions.")
         return self._change_exclusions([other for other in patterns if other != pattern], based_on=patterns)
@@ -80,8 +83,14 @@ class NotesService:
 
     def set_exclusions(self, typed: Sequence[str], based_on: Sequence[str] | None = None) -> None:
         self._parts.settings.set_exclusions(self.patterns_from(typed), based_on)
-        for folder in self._engine.folders.all():
-            self._engine.note_indexer.drop_excluded(folder)
+        self._engine.follow_exclusions()
+
+    def obsidian_questions(self) -> dict[str, list[str]]:
+        """By vault, the exclusions that were taken from Obsidian's "Excluded files" until the user decides."""
+        return obsidian.unanswered_in(self._parts.settings.current)
+
+    def answer_obsidian(self, vault: str, *, exclude: bool) -> None:
+        self._parts.settings.edit(lambda present: obsidian.with_answer(present, vault, exclude=exclude))
 
     def patterns_from(self, typed: Sequence[str]) -> list[str]:
         patterns = list(dict.fromkeys(self._as_meant(pattern) for pattern in typed if pattern.strip()))
@@ -110,3 +119,9 @@ class NotesService:
     def locate(self, hit: Hit, folder_then: str | None = None) -> Located:
         """The note as it is now, and where in it the hit stands."""
         return locate(self._engine.folders, hit, folder_then)
+
+
+def _anchored_forms(exclusion: str) -> set[str]:
+    bare = bare_pattern(exclusion)
+    anchored = "/" + bare.strip("/")
+    return {exclusion.removesuffix(bare) + anchored, *([scoped("", anchored)] if bare == exclusion else [])}

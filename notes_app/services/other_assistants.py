@@ -57,12 +57,17 @@ class OtherAssistantsService:
         # A client chooses its own name, so the rest says that it is not the app's Claude.
         drafts = Drafts(self._parts.changes, Origin(f"{author} (MCP)", _CONNECTION), self._parts.writing_lock)
         context = ToolContext(self._parts.engine, self._parts.memories, RESULT_TOKENS, drafts=drafts)
+        arguments = {name: self._parts.placeholders.restored(value) for name, value in arguments.items()}
         result = run_tool([tool], context, tool.name, arguments)
         if result.use.failed:
             raise NotesError(result.remark)
         if tool.effect is not Effect.READS:
             catch_up(self._parts, notes=False)
         return result
+
+    def as_sent(self, text: str) -> str:
+        """With placeholders for its credentials."""
+        return self._parts.placeholders.hidden(text)
 
     def claude_desktop_config(self) -> str:
         command, *arguments = console_command()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from notes_app.assistant.api.placeholders import Placeholders
 from notes_app.assistant.api.spending import Spending
 from notes_app.changes.store import Changes
 from notes_app.conversations.jobs import Jobs
@@ -16,6 +17,7 @@ from notes_app.notes.exclusions import is_pattern
 from notes_app.search.engine import SearchEngine
 from notes_app.search.upkeep import IndexUpkeep
 from notes_app.search.vectors.address import is_address
+from notes_app.storage import meta
 from notes_app.storage.api_key import ApiKey
 from notes_app.storage.files import ReentrantLock
 from notes_app.storage.leases import Leases
@@ -44,6 +46,7 @@ class Parts:
     forgetting: Forgetting
     jobs: Jobs
     spending: Spending
+    placeholders: Placeholders
     engine: SearchEngine
     upkeep: IndexUpkeep
 
@@ -56,7 +59,13 @@ class Parts:
         conversations = Conversations(database, profile)
         private_conversations = Conversations.in_memory(profile)
         memories = Memories(database, profile)
-        engine = SearchEngine(paths, settings, memories, notify, may_own_chroma=may_own_chroma)
+
+        def tell(notice: str) -> None:
+            notify(notice)
+            if not is_watched:
+                meta.add_notice(database, notice)
+
+        engine = SearchEngine(paths, settings, memories, notify, tell, may_own_chroma=may_own_chroma)
         return cls(
             paths=paths,
             notify=notify,
@@ -73,6 +82,7 @@ class Parts:
             forgetting=Forgetting(conversations, memories),
             jobs=Jobs(database, profile, leases),
             spending=Spending(database, profile),
+            placeholders=Placeholders(settings, database, engine.index),
             engine=engine,
             upkeep=IndexUpkeep(engine, notify),
         )

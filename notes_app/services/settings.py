@@ -12,7 +12,7 @@ from notes_app.storage.api_key import KeyState
 from notes_app.storage.settings import Settings
 
 # The app keeps these for itself.
-_INTERNAL = {"version", "window", "known_servers", "added_folders", "former_folders"}
+_INTERNAL = {"version", "window", "known_servers", "added_folders", "former_folders", "followed", "obsidian_answers"}
 SETTING_NAMES = frozenset(Settings.model_fields.keys() - _INTERNAL)
 
 

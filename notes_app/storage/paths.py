@@ -47,6 +47,10 @@ class Paths:
         return self.data / "user.db"
 
     @property
+    def excluded_files(self) -> Path:
+        return self.data / "excluded-files.json"
+
+    @property
     def repair_mark(self) -> Path:
         return self.data / "user.db.repair"
 

@@ -36,6 +36,12 @@ class Settings(BaseModel):
     exclusions: list[str] = []
     # False from when the exclusions could not be read until the user has set or confirmed them.
     exclusions_confirmed: bool = True
+    # The exclusions that the app has added, each with the full path of the file that it follows from.
+    followed: dict[str, str] = {}
+    # By the location of a vault: whether what Obsidian lists under "Excluded files" is excluded here too.
+    obsidian_answers: dict[str, bool] = {}
+    # Whether keys and passwords go to a model only as placeholders.
+    hide_credentials: bool = True
     follow_links: bool = False
     download_cloud_files: bool = False
     read_pictures: bool = True

@@ -12,6 +12,7 @@ from notes_app.services.values import KeyState, Settings
 from notes_app.services.window import WindowService, WindowState
 from notes_app.ui.appearance import wants_dark
 from notes_app.ui.context import Context
+from notes_app.ui.dialogs.exclude_note import ask_about_obsidian_when_due
 from notes_app.ui.dialogs.help import show_keyboard_help
 from notes_app.ui.frame import come_forward
 from notes_app.ui.menus_and_shortcuts import install_menus
@@ -69,6 +70,7 @@ class Session:
 
         self.window = MainWindow(self.context, loaded.state, loaded.key)
         install_menus(self.window, service, quit_)
+        ask_about_obsidian_when_due(self.context)
         pump.on(ComeForward, root, self._come_forward)
         if platform.MAC:
             root.createcommand("::tk::mac::ShowPreferences", self.window.dialogs.open_settings)

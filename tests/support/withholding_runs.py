@@ -1,6 +1,7 @@
 """Random runs of a user's actions against a server that repeats every made-up word that it is shown.
 
-Each note and memory holds a word of its own. The run knows which are withheld, and that no request may hold them.
+Each note and memory holds a word of its own, and a note also holds credentials, which no request may ever hold.
+The run knows which words are withheld, and that no request may hold them.
 """
 
 import json
@@ -15,15 +16,20 @@ from itertools import count
 from notes_app.app import NotesApp
 from notes_app.assistant.intents import Ask, AskAgain, Retry
 from notes_app.conversations.turns import is_private, new_conversation_id
+from notes_app.core.credentials import PLACEHOLDER
 from notes_app.core.errors import NotesError
 from tests.support.apps import run_turn
 from tests.support.claude_server import Reply, blank_form, call, search_results, text
 from tests.support.files import files_holding
 
 WORD = re.compile(r"zq[a-z]{6}")
+CREDENTIAL = re.compile(r"xk[a-z]{6}")
+CONFLICT_MARKS = (" (conflicted copy 2026-12-01)", ".sync-conflict-20261201-101500-ABCDEFG", " 2", "-DESKTOP-4F2K")
 TOPICS = ("boiler", "garden", "passport", "violin", "mortgage", "bicycle")
 FOLDERS = ("home", "work", "misc")
 EXCLUDED_FOLDER = "vault"
+DRAFTS = "drafts"
+LOG = "log.md"
 # The user database holds what is on the user's screen, and so do its snapshots and the backups. The manual says so.
 MAY_HOLD_A_FORGOTTEN_WORD = re.compile(r"user\.db.*|snapshots/.*|replaced-.*\.zip")
 
@@ -61,6 +67,7 @@ class WithholdingRun:
 
         for _ in range(5):
             self._write_note()
+        (notes / LOG).write_text("A log.\n")
         self.app = NotesApp(home)
         self.app.index(notes)
         self.app.settings.change(history_tokens=self.random.choice((1000, 2500, 60_000)))
@@ -78,7 +85,10 @@ class WithholdingRun:
             self.edit_note: 1,
             self.move_note: 1,
             self.hide_note: 2,
-            self.exclude: 1,
+            self.exclude: 1.5,
+            self.move_excluded_note: 1.5,
+            self.make_conflict_copy: 1,
+            self.apply_changes: 1,
             self.remember: 1,
             self.forget: 1.5,
             self.rebuild: 0.7,
@@ -102,11 +112,15 @@ class WithholdingRun:
         words = set(WORD.findall(json.dumps(request)))
         if leaked := words & self.withheld:
             self.leaks.append(f"{sorted(leaked)} in {json.dumps(request)[-3000:]}")
+        if leaked := CREDENTIAL.findall(json.dumps(request)):
+            self.leaks.append(f"{leaked} in {json.dumps(request)[-3000:]}")
         self.tally["requests"] += 1
         # Only a word that the server has seen can come back by way of a reply.
         self.tally["requests after a sent word was withheld"] += bool(self.withheld & self.ever_sent)
         self.ever_sent |= words
-        return " ".join(sorted(words))
+        placeholders = sorted(set(PLACEHOLDER.findall(json.dumps(request.get("messages")))))
+        self.tally["requests with placeholders"] += bool(placeholders)
+        return " ".join(sorted(words) + placeholders[:3])
 
     def _reply(self, request):
         echo = f"About the {self.random.choice(TOPICS)}: {self._words_in(request)}."
@@ -128,6 +142,12 @@ class WithholdingRun:
                 call("search_memory", query=echo),
                 call("find_text", text="zq"),
                 call("list_notes"),
+                # Its name and its text repeat what the server has seen. Only the user's Apply makes it a note.
+                call(
+                    "create_note", path=f"{DRAFTS}/{self.random.choice(WORD.findall(echo) or ['none'])}.md", text=echo
+                ),
+                call("append_to_note", path=LOG, text=echo),
+                call("read_note", path=LOG),
                 call("read_note", path=self.random.choice(readable or ["none.md"])),
             ]
         )
@@ -206,7 +226,10 @@ class WithholdingRun:
         path = f"{self.random.choice(FOLDERS)}/{topic} {in_name}.md"
         link = self.random.choice([f"[[{other}]]" for other in TOPICS])
         (self.notes / path).parent.mkdir(parents=True, exist_ok=True)
-        (self.notes / path).write_text(f"---\naliases: [{topic}]\n---\nAbout the {topic}, I know {in_text}. {link}\n")
+        secret = "xk" + self._new_word()[2:]
+        credential = self.random.choice([f"password: {secret}", f"sk-ant-api03-{secret}{'A1' * 12}", f"pw: {secret}9"])
+        body = f"About the {topic}, I know {in_text}. {link}\n{credential}\n"
+        (self.notes / path).write_text(f"---\naliases: [{topic}]\n---\n{body}")
         self.note_words[path] = {in_name, in_text}
 
     def _allowed_notes(self):
@@ -256,6 +279,33 @@ class WithholdingRun:
             path = self.random.choice(allowed)
             self.app.notes.exclude(f"/{path}")
             self.withheld |= self.note_words[path]
+
+    def _excluded_notes(self):
+        return sorted(self.note_words.keys() - self._allowed_notes())
+
+    def move_excluded_note(self):
+        if excluded := self._excluded_notes():
+            self.app.refresh()
+            self.withheld |= self.note_words[self._move(self.random.choice(excluded), self.random.choice(FOLDERS))]
+            self.tally["excluded notes moved"] += 1
+
+    def make_conflict_copy(self):
+        if excluded := self._excluded_notes():
+            self.app.refresh()
+            path = self.random.choice(excluded)
+            copy = path.removesuffix(".md") + self.random.choice(CONFLICT_MARKS) + ".md"
+            shutil.copyfile(self.notes / path, self.notes / copy)
+            self.note_words[copy] = set(self.note_words[path])
+            self._edit(copy)
+            self.withheld |= self.note_words[copy]
+
+    def apply_changes(self):
+        """It undoes them again, since what the user has applied is a note like any other, and is sent."""
+        ids = [change.id for change in self.app.changes.listed()][-3:]
+        applied = set(ids) - self.app.changes.apply_all(dict.fromkeys(ids, ())).keys()
+        assert not any(PLACEHOLDER.search(file.read_text()) for file in self.notes.rglob("*.md"))
+        assert self.app.changes.undo_all(applied) == {}
+        self.tally["changes applied"] += len(applied)
 
     def remember(self):
         word = self._new_word()

@@ -1,4 +1,4 @@
-"""Every call to a model goes through here: it applies the monthly cap, retries, and records what each try used."""
+"""Every call to a model goes through here: it hides credentials, applies the cap, retries, and records the cost."""
 
 import asyncio
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from notes_app.assistant.api.client import OnText, OnUsage, Request, Response
 from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.api.failures import ApiFailure
 from notes_app.assistant.api.models import Model, cost_of
+from notes_app.assistant.api.placeholders import Placeholders, StreamRestorer
 from notes_app.assistant.api.spending import Spending, ledger_name
 from notes_app.assistant.api.usage import Usage
 from notes_app.core.errors import NotesError, Remedy
@@ -27,7 +28,8 @@ OnWait = Callable[[str, float], None]
 
 
 class MeteredApi:
-    def __init__(self, settings: SettingsFile, key: ApiKey, spending: Spending) -> None:
+    def __init__(self, settings: SettingsFile, key: ApiKey, spending: Spending, placeholders: Placeholders) -> None:
+        self.placeholders = placeholders
         self._settings = settings
         self._key = key
         self._spending = spending
@@ -60,12 +62,14 @@ class MeteredApi:
         It asks again after a passing failure only if `on_wait` can show the wait, and no text has come yet.
         `after_wait` may raise, to say that the request must no longer go out.
         """
+        request = await asyncio.to_thread(self.placeholders.hidden, request)
+        restorer = StreamRestorer(self.placeholders, on_text)
         has_spoken = False
 
         def relay(text: str) -> None:
             nonlocal has_spoken
             has_spoken = True
-            on_text(text)
+            restorer.next_piece(text)
 
         def record(usage: Usage) -> None:
             if not endpoint.local:
@@ -79,12 +83,15 @@ class MeteredApi:
             if not endpoint.local:
                 self._check_cap()
             try:
-                return await client.stream(endpoint, request, record, relay)
+                response = await client.stream(endpoint, request, record, relay)
+                return replace(response, content=self.placeholders.restored(response.content))
             except ApiFailure as failure:
                 if has_spoken or on_wait is None or retries_done == RETRIES or not failure.is_worth_waiting_for:
                     raise
                 seconds = failure.wait or FIRST_WAIT_SECONDS * 2**retries_done
                 on_wait(failure.cause, seconds)
+            finally:
+                restorer.finish()
             await asyncio.sleep(seconds)
             after_wait()
             retries_done += 1

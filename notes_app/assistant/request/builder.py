@@ -2,10 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import Any
 
 from notes_app.assistant.api.client import Request
 from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.api.failures import Refused
+from notes_app.assistant.api.placeholders import Placeholders
 from notes_app.assistant.api.surrogates import mended
 from notes_app.assistant.request import history, pictures
 from notes_app.assistant.request.budget import Budget, tokens_in
@@ -17,7 +19,7 @@ from notes_app.assistant.request.replay import fitted, replayable
 from notes_app.conversations.blocks import Block, unsigned
 from notes_app.conversations.files import Files
 from notes_app.conversations.steps import Reply, Step
-from notes_app.conversations.turns import Turn
+from notes_app.conversations.turns import Summary, Turn
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class RequestBuilder:
     effort: str | None
     tool_definitions: list[Block]
     files: Files
+    placeholders: Placeholders
 
     def build(
         self, earlier: Earlier, turn: Turn, refused: Collection[Refused], *, must_answer: bool
@@ -39,7 +42,7 @@ class RequestBuilder:
         with_tools = Refused.TOOLS not in refused and not (is_local and must_answer)
         with_thinking = Refused.THINKING not in refused
         system = system_prompt(self.instructions, numbered=is_local, is_roomy=self.budget.is_roomy)
-        fixed: Request = {"model": self.endpoint.model, "system": system}
+        fixed: Request = {"model": self.endpoint.model, "system": self.placeholders.hidden(system)}
         if with_tools:
             fixed["tools"] = self.tool_definitions
 
@@ -57,13 +60,13 @@ class RequestBuilder:
             # Chat templates drop the thinking of earlier turns, where it would only take room.
             old_turns = [[_without_thinking(step) for step in steps] for steps in old_turns]
             current = self._with_thinking_that_fits(current, room if with_thinking else 0)
-            steps = pictures.within_limits(fitted(old_turns, current, room), self.files)
-            built = history.build_unsigned(steps, earlier.summary, fixed)
+            steps, summary = self._as_sent(fitted(old_turns, current, room), earlier.summary)
+            built = history.build_unsigned(steps, summary, fixed)
             messages = pictures.laid_out(built.messages, within_results=False)
             request = fixed | {"messages": as_plain_text(messages, with_tools=with_tools)}
         else:
-            steps = pictures.within_limits(fitted(old_turns, current, room), self.files)
-            built = history.build(steps, earlier.summary, fixed, with_thinking=with_thinking)
+            steps, summary = self._as_sent(fitted(old_turns, current, room), earlier.summary)
+            built = history.build(steps, summary, fixed, with_thinking=with_thinking)
             request = with_cache_marks(fixed | {"messages": pictures.laid_out(built.messages, within_results=True)})
             if must_answer:
                 request["tool_choice"] = {"type": "none"}
@@ -72,6 +75,14 @@ class RequestBuilder:
         request["max_tokens"] = self.budget.reply_to(request)
         # The client would mend it anyway, but this is what is kept as the exact request.
         return mended(request), built
+
+    def _as_sent(self, steps: list[Step], summary: Summary | None) -> tuple[list[Step], Summary | None]:
+        """Credentials are hidden here already, so that the signature and the stored request are of what is sent."""
+        steps = pictures.within_limits(steps, self.files)
+        texts: list[Any] = [summary.text if summary else "", *(step.content for step in steps)]
+        text, *contents = self.placeholders.hidden(texts)
+        hidden = [replace(step, content=content) for step, content in zip(steps, contents, strict=True)]
+        return hidden, summary and replace(summary, text=text)
 
     def _with_thinking_that_fits(self, steps: list[Step], room: int) -> list[Step]:
         """A local model goes on from its own thinking between rounds. The oldest goes first, before any evidence."""

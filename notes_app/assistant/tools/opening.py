@@ -20,6 +20,7 @@ from notes_app.notes.note import Note
 from notes_app.notes.pictures.picture import Picture
 from notes_app.notes.readers.formats import can_be_looked_at
 from notes_app.notes.writing.editing import as_note
+from notes_app.search.index.note_files import known_file
 
 NOT_WANTED = "The user has left that note out of this question."
 
@@ -95,6 +96,15 @@ def proposed_draft(context: ToolContext, path: str, folder_name: str = "") -> Dr
 
 def notes_meant(context: ToolContext, path: str, folder_name: str = "") -> list[Source]:
     """At least one, and the likeliest first. There are more if several folders have a file of that name."""
+    notes = _notes_meant(context, path, folder_name)
+    if all(known_file(context.engine.index, note.label) for note in notes):
+        return notes
+    # No scan has met it yet, so it may be an excluded note under a new name.
+    context.engine.follow_exclusions()
+    return _notes_meant(context, path, folder_name)
+
+
+def _notes_meant(context: ToolContext, path: str, folder_name: str) -> list[Source]:
     folders = context.engine.folders.require_some()
     name, is_label, in_folder = path.partition(IN_FOLDER)
     if is_label:

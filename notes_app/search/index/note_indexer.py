@@ -4,7 +4,7 @@ A scan plans what is due (note_planning.py), reads it (note_reading.py) and stor
 The indexer keeps no state outside the database, so several threads may scan at once.
 """
 
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import groupby
 from time import monotonic, sleep
@@ -46,6 +46,9 @@ _DEVICE = "device"
 _FACTS = (_LOCATION, _EXCLUSIONS, _DEVICE)
 # A file that cannot be opened for now has no signature, and counts as skipped.
 _IS_WAITING = "waiting AND signature != ''"
+
+# Given a folder, its files, those of them that are due, and the labels that the index has. See exclusion_follower.py.
+FollowExclusions = Callable[[Folder, Sequence[Entry], Sequence[Entry], Collection[str]], Folder]
 
 
 class NoteIndexer:
@@ -93,17 +96,28 @@ class NoteIndexer:
     def moved_to(self, note: Source) -> Source | None:
         return note_moves.moved_to(self._index, note)
 
-    def scan(self, folder: Folder, *, verify: bool = False, part: Part = "all") -> Generator[Progress, None, bool]:
+    def survey(self, folder: Folder, follow: FollowExclusions) -> tuple[Folder, dict[str, KnownFile], list[Entry]]:
+        """The folder once its exclusions have followed their notes, the files that the index has, and those on disk."""
+        while True:
+            self.drop_excluded(folder)
+            folder.require()
+            # Read before the walk: a note that another scan indexes meanwhile would otherwise look gone.
+            known = known_files(self._index, folder.prefix) if self.holds(folder) else {}
+            entries = list(folder.walk())
+            followed = follow(folder, entries, due_entries(entries, known, verify=False), known.keys())
+            if followed is folder:
+                return folder, known, entries
+            folder = followed
+
+    def scan(
+        self, folder: Folder, follow: FollowExclusions, *, verify: bool = False, part: Part = "all"
+    ) -> Generator[Progress, None, bool]:
         """Returns whether documents are left to read, as they may be after the part "text".
 
         With `verify`, every file is read, so that an edit which kept size and times is found too.
         """
-        self.drop_excluded(folder)
-        folder.require()
+        folder, known, entries = self.survey(folder, follow)
         self._adopt(folder)
-        # Read before the walk: a note that another scan indexes meanwhile would otherwise look gone.
-        known = known_files(self._index, folder.prefix)
-        entries = list(folder.walk())
         self._check_drive(folder, looks_emptied=bool(known) and not entries)
 
         gone = gone_files(entries, known)

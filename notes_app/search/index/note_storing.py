@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from notes_app.core.comparisons import comparable_name, comparable_value, number_in
+from notes_app.core.credentials import distinctive_credentials
 from notes_app.core.hits import OWN_ANSWER
 from notes_app.core.text import fold, well_formed
 from notes_app.notes.dates import day_in_path
@@ -116,6 +117,7 @@ def _put_note(space: Space, parsed: Parsed) -> None:
         author=OWN_ANSWER if note.is_saved_reply else None,
     )
     _attach(space, document, "tags", tags)
+    _attach(space, document, "credentials", distinctive_credentials(well_formed(note.text)))
     _attach(space, document, "names", names_of(entry.label, [stated_title, *aliases, *note.link_ids]))
     with space.index.write() as connection:
         rows = ((document, name, unless) for name, unless in link_names(entry.label, links).items())

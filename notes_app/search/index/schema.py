@@ -2,7 +2,9 @@
 
 import hashlib
 import sqlite3
+from itertools import groupby
 
+from notes_app.core.credentials import distinctive_credentials
 from notes_app.storage.database import Migrations
 
 _SCHEMA = """
@@ -121,6 +123,18 @@ def _words_of_every_language(connection: sqlite3.Connection) -> None:
         connection.execute(f"ALTER TABLE new_keywords RENAME TO {table}")
 
 
+def _credentials(connection: sqlite3.Connection) -> None:
+    """Found in whole notes, so that they can be hidden in a passage or a line that lacks their label."""
+    connection.execute(
+        """CREATE TABLE credentials (document INTEGER REFERENCES documents ON DELETE CASCADE, value TEXT,
+        PRIMARY KEY (document, value)) WITHOUT ROWID"""
+    )
+    passages = connection.execute("SELECT document, text FROM passages WHERE +space = 'notes' ORDER BY document, id")
+    for document, rows in groupby(passages, lambda row: row[0]):
+        values = distinctive_credentials("\n".join(row[1].strip("\n") for row in rows))
+        connection.executemany("INSERT INTO credentials VALUES (?, ?)", ((document, value) for value in values))
+
+
 MIGRATIONS: Migrations = [
     ("passages, words and vectors", _SCHEMA),
     ("cut lines, saved replies and quick moves", _CUT_LINES),
@@ -128,6 +142,7 @@ MIGRATIONS: Migrations = [
     ("words of every language", _words_of_every_language),
     ("names of slides, sheets and chapters", _PAGE_NAMES),
     ("pictures, scans and closed files", _PICTURES),
+    ("credentials", _credentials),
 ]
 
 

@@ -1,0 +1,190 @@
+"""Credentials go to a model only as placeholders, and the real values are put back into what it writes.
+
+A value always has the same placeholder, so the prompt cache and the signatures of thinking blocks hold.
+"""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+from notes_app.core.credentials import PLACEHOLDER, PLACEHOLDER_START, Credential, credentials_in
+from notes_app.search.index.database import IndexDatabase
+from notes_app.storage.database import Database
+from notes_app.storage.settings_file import SettingsFile
+
+T = TypeVar("T")
+
+_SALT = "credentials salt"
+# Where a request or a reply has words. Thinking is signed, and only ever held placeholders.
+_WORDED_FIELDS = {"system", "messages", "content", "text", "title", "source", "citations", "cited_text", "input"}
+LONG_VALUE_CHARS = 12
+_INSIDE_A_WORD = re.compile(r"(?<=[A-Za-z0-9])(?=[A-Za-z0-9])")
+_STARTS = "|".join(PLACEHOLDER_START[:length] for length in range(1, len(PLACEHOLDER_START)))
+_UNFINISHED = re.compile(rf"(?:{_STARTS}|{PLACEHOLDER_START}[0-9a-f]{{0,7}})\Z")
+
+
+class Placeholders:
+    """Any thread may use it.
+
+    A reply can repeat a password without its label. So the user database keeps a fingerprint of each value that may be
+    stored that way, by which it is hidden wherever it turns up later. The values themselves are only kept in memory.
+    """
+
+    def __init__(self, settings: SettingsFile, database: Database, index: IndexDatabase) -> None:
+        self._settings = settings
+        self._database = database
+        self._index = index
+        self._values: dict[str, str] = {}
+
+    def hidden(self, sent: T) -> T:
+        """`sent` is a request, a list of its blocks, or a text."""
+        if not self._settings.current.hide_credentials:
+            return sent
+        found: dict[str, set[Credential]] = {}
+
+        def look(text: str, context: str) -> str:
+            for each in {text, context} - found.keys():
+                found[each] = set().union(*map(credentials_in, _readings_of(each)))
+            return text
+
+        _with_texts(sent, look)
+        everything = "\n".join(reading for text in found for reading in _readings_of(text))
+        known = {each.value for credentials in found.values() for each in credentials if each.is_distinctive}
+        known.update(value for value in self._index.column("SELECT value FROM credentials") if value in everything)
+        self._take_fingerprints(known)
+        known.update(self._with_a_fingerprint_in(everything))
+
+        def hide(text: str, context: str) -> str:
+            values = known.union(each.value for each in found[text] | found[context])
+            is_json = bool(values) and _as_json(text) is not None
+            for value in sorted(values, key=lambda value: (-len(value), value)):
+                for spelling in {value, _escaped(value)} if is_json else {value}:
+                    if spelling in text:
+                        text = _standing_alone(spelling).sub(self._placeholder_for(value), text)
+            return text
+
+        return cast(T, _with_texts(sent, hide)) if known or any(found.values()) else sent
+
+    def restored(self, written: T) -> T:
+        """`written` is the blocks of a reply, or a text. A placeholder that was never sent stays as it is."""
+
+        def restore(text: str, _context: str) -> str:
+            values = {each: self._values[each] for each in PLACEHOLDER.findall(text) if each in self._values}
+            if not values:
+                return text
+            self._take_fingerprints(values.values())
+            if _as_json(text) is not None:
+                values = {placeholder: _escaped(value) for placeholder, value in values.items()}
+            return PLACEHOLDER.sub(lambda found: values.get(found[0], found[0]), text)
+
+        return cast(T, _with_texts(written, restore))
+
+    def _placeholder_for(self, value: str) -> str:
+        placeholder = PLACEHOLDER_START + _digest(value, self._salt())[:8]
+        self._values[placeholder] = value
+        return placeholder
+
+    def _salt(self) -> str:
+        """Without it, whoever saw a placeholder could try passwords against it."""
+        if self._database.meta(_SALT) is None:
+            self._database.run("INSERT OR IGNORE INTO meta VALUES (?, ?)", _SALT, os.urandom(16).hex())
+        return str(self._database.meta(_SALT))
+
+    def _take_fingerprints(self, values: Collection[str]) -> None:
+        for value in values:
+            digest = _digest(value, self._salt())
+            if not self._database.value("SELECT 1 FROM credentials WHERE digest = ?", digest):
+                self._database.run("INSERT OR IGNORE INTO credentials VALUES (?, ?, ?)", digest, value[0], len(value))
+
+    def _with_a_fingerprint_in(self, text: str) -> Iterator[str]:
+        digests = set(self._database.column("SELECT digest FROM credentials"))
+        salt = self._salt() if digests else ""
+        for initial, length in self._database.rows("SELECT DISTINCT initial, length FROM credentials"):
+            starts = re.finditer(rf"{re.escape(initial)}(?<![A-Za-z0-9]{{2}})", text)
+            ends = ((found.start(), found.start() + length) for found in starts)
+            candidates = {text[start:end] for start, end in ends if not _INSIDE_A_WORD.match(text, end)}
+            yield from (each for each in candidates if _digest(each, salt) in digests)
+
+
+class StreamRestorer:
+    """For text that comes in pieces, which may part in the middle of a placeholder."""
+
+    def __init__(self, placeholders: Placeholders, on_text: Callable[[str], None]) -> None:
+        self._placeholders = placeholders
+        self._on_text = on_text
+        self._held_back = ""
+
+    def next_piece(self, piece: str) -> None:
+        text = self._held_back + piece
+        unfinished = _UNFINISHED.search(text)
+        self._held_back = unfinished[0] if unfinished else ""
+        if whole := text.removesuffix(self._held_back):
+            self._on_text(self._placeholders.restored(whole))
+
+    def finish(self) -> None:
+        if self._held_back:
+            self._on_text(self._held_back)
+        self._held_back = ""
+
+
+def _with_texts(value: Any, change: Callable[[str, str], str], context: str = "", *, is_input: bool = False) -> Any:
+    """`change` is given each text, and the whole passage if the text is a paragraph of one."""
+    if isinstance(value, str):
+        return change(value, context)
+    if isinstance(value, list):
+        return [_with_texts(item, change, context, is_input=is_input) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if value.get("type") == "search_result" and not is_input:
+        context = "\n\n".join(block["text"] for block in value["content"])
+    return {
+        name: _with_texts(item, change, context, is_input=is_input or name == "input")
+        if is_input or name in _WORDED_FIELDS
+        else item
+        for name, item in value.items()
+    }
+
+
+def _as_json(text: str) -> Any:
+    """The background model is given its material as a JSON object, and answers with one."""
+    if text.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            return json.loads(text)
+    return None
+
+
+def _readings_of(text: str) -> list[str]:
+    """JSON is read without its escapes, each string with its name."""
+    parsed = _as_json(text)
+    if parsed is None:
+        return [text]
+    readings = []
+    pending = [("", parsed)]
+    while pending:
+        name, value = pending.pop()
+        if isinstance(value, dict):
+            pending += value.items()
+        elif isinstance(value, list):
+            pending += ((name, item) for item in value)
+        else:
+            readings.append(f"{name}: {value}")
+    return readings
+
+
+def _escaped(value: str) -> str:
+    return json.dumps(value, ensure_ascii=False)[1:-1]
+
+
+def _standing_alone(value: str) -> re.Pattern[str]:
+    """A short value is not hidden inside a longer word. After JSON's \\n it is not inside one."""
+    if len(value) >= LONG_VALUE_CHARS:
+        return re.compile(re.escape(value))
+    return re.compile(rf"(?:(?<=\\[nt])|(?!{_INSIDE_A_WORD.pattern})){re.escape(value)}(?!{_INSIDE_A_WORD.pattern})")
+
+
+def _digest(value: str, salt: str) -> str:
+    return hashlib.blake2b(value.encode(errors="replace"), key=salt.encode(), digest_size=12).hexdigest()

@@ -1,0 +1,138 @@
+"""What the app keeps of each excluded file, so that it knows the file again under another name.
+
+The record holds hashes and the names of attachments, and no text. It is in neither the index nor a backup.
+"""
+
+import hashlib
+import heapq
+import json
+import os
+import re
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from notes_app.notes.decoding import decode
+from notes_app.notes.note import Unreadable
+from notes_app.notes.readers.formats import FromText, can_be_looked_at, format_of, is_document
+from notes_app.notes.readers.reading import load
+from notes_app.notes.walk import Entry
+from notes_app.notes.writing.link_targets import link_targets
+from notes_app.notes.writing.places import MAX_BYTES, is_writable
+from notes_app.storage.files import write_private
+
+# Of a document or a picture, the size and the start say enough.
+DOCUMENT_BYTES_READ = 65_536
+# A text is known by the lowest hashes of its runs of three words, most of which outlast an edit.
+SKETCH_SIZE = 32
+LEAST_SHARE_KEPT = 0.5
+# Words that so many excluded notes have in common are a template's, and tell none of them.
+NOTES_SHARING_A_TEMPLATE = 3
+_WORD = re.compile(rb"[\w\x80-\xff]+")
+
+
+class Trace(NamedTuple):
+    signature: str
+    inode: int
+    digest: str
+    sketch: list[int]
+    # Its links to pictures and PDFs, in the form of `Note.links`.
+    attachments: list[str]
+    # It was missed before, and no file was found then that is the same.
+    was_missed: bool = False
+
+    @property
+    def size(self) -> int:
+        return int(self.signature.partition(":")[0])
+
+
+# By the file's full path, so that a note is followed from one notes folder into another.
+Record = dict[str, Trace]
+
+
+def read_record(file: Path) -> Record:
+    """A record that is damaged is made anew from the files that are excluded now."""
+    try:
+        return {location: Trace(*fields) for location, fields in json.loads(file.read_bytes()).items()}
+    except (FileNotFoundError, ValueError, TypeError, AttributeError):
+        return {}
+
+
+def write_record(file: Path, record: Record) -> None:
+    write_private(file, json.dumps(record))
+
+
+def trace_of(entry: Entry) -> Trace | None:
+    """None for a file that the app cannot read, and so could not send either."""
+    with suppress(OSError, Unreadable):
+        data = _start_of(entry)
+        sketch = heapq.nsmallest(SKETCH_SIZE, _word_runs(entry, data))
+        return Trace(
+            entry.signature, os.stat(entry.location).st_ino, _digest(entry, data), sketch, attachments_of(entry)
+        )
+    return None
+
+
+def attachments_of(note: Entry) -> list[str]:
+    format_ = format_of(note.path)
+    if not format_ or format_.is_document or not isinstance(format_.reader, FromText):
+        return []
+    try:
+        text = decode(_start_of(note))
+        is_plain = is_writable(note.path)
+        links = [each.link for each in link_targets(note.path, text)] if is_plain else format_.reader.read(text).links
+    except (OSError, Unreadable):
+        return []
+    return sorted(set(filter(can_be_looked_at, links)))
+
+
+class Likeness:
+    """Tells which of some excluded files another file is, or has been made from."""
+
+    def __init__(self, record: Record, wanted: Iterable[str]) -> None:
+        self._wanted = {location: record[location] for location in wanted}
+        notes_with = Counter(run for trace in record.values() for run in trace.sketch) if self._wanted else Counter()
+        self._own_runs = {
+            location: {run for run in trace.sketch if notes_with[run] < NOTES_SHARING_A_TEMPLATE}
+            for location, trace in self._wanted.items()
+        }
+        self._by_mark: dict[object, list[str]] = defaultdict(list)
+        for location, trace in self._wanted.items():
+            for mark in (trace.digest, ("inode", trace.inode), *self._own_runs[location]):
+                self._by_mark[mark].append(location)
+
+    def originals_of(self, entry: Entry, *, may_be_edited: bool) -> list[str]:
+        try:
+            data = _start_of(entry)
+            inode = os.stat(entry.location).st_ino
+        except (OSError, Unreadable):
+            return []
+        runs = _word_runs(entry, data)
+        digest = _digest(entry, data)
+        alike = {each for mark in (digest, ("inode", inode), *runs) for each in self._by_mark.get(mark, ())}
+
+        def is_original(location: str) -> bool:
+            trace, own_runs = self._wanted[location], self._own_runs[location]
+            kept = len(own_runs & runs)
+            if trace.digest == digest:
+                return bool(data) or trace.inode == inode
+            # A system gives the number of a deleted file to the next new one, so that number alone shows nothing.
+            return kept > 0 and (trace.inode == inode or (may_be_edited and kept >= LEAST_SHARE_KEPT * len(own_runs)))
+
+        return sorted(filter(is_original, alike))
+
+
+def _start_of(entry: Entry) -> bytes:
+    return load(entry.location, DOCUMENT_BYTES_READ if is_document(entry.path) else MAX_BYTES)
+
+
+def _digest(entry: Entry, data: bytes) -> str:
+    return hashlib.blake2b(b"%d:%b" % (entry.size, data), digest_size=12).hexdigest()
+
+
+def _word_runs(entry: Entry, data: bytes) -> set[int]:
+    words = [] if is_document(entry.path) else _WORD.findall(data.lower())
+    return {zlib.crc32(b" ".join(words[at : at + 3])) for at in range(max(len(words) - 2, min(len(words), 1)))}

@@ -1,0 +1,258 @@
+"""An exclusion follows its note: to a new name or place, to a conflict copy, and to the pictures that only it shows.
+
+It follows by adding an ordinary exclusion, which the user is told of and can lift. A scan asks before it reads a file.
+"""
+
+import os
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from notes_app.core.errors import Notify
+from notes_app.notes import obsidian
+from notes_app.notes.excluded_files import Likeness, Record, attachments_of, read_record, trace_of, write_record
+from notes_app.notes.exclusions import exclusion_of
+from notes_app.notes.folder import Folder
+from notes_app.notes.folder_set import FolderSet
+from notes_app.notes.folders import Folders
+from notes_app.notes.readers.formats import can_be_looked_at, format_of
+from notes_app.notes.walk import Entry
+from notes_app.search.index.catalog import Catalog
+from notes_app.search.index.links import LinksAmong
+from notes_app.search.index.overview import folders_above
+from notes_app.search.index.space import Space
+from notes_app.storage.files import file_lock
+from notes_app.storage.settings import Settings
+from notes_app.storage.settings_file import SettingsFile
+
+MAX_PATHS_TOLD = 5
+_CONFLICT = "(?:conflict|conflit|konflikt|конфликт|冲突|衝突|競合|충돌)"
+# What Dropbox, Nextcloud, Syncthing, Obsidian Sync, Seafile and the like put after a name.
+_CONFLICT_MARK = re.compile(
+    rf" ?[(\[][^()]*{_CONFLICT}.*|[ ._-](?:sync-|\S+-)?{_CONFLICT}\w*(?:[ ._-]*\d.*)?", re.IGNORECASE
+)
+# iCloud and Google Drive add a number, OneDrive the computer's name, and Box an address. Other names end like that too.
+_COPY_MARK = re.compile(
+    r" ?\(\d{1,3}\)| \d{1,2}|(?i: (?:- )?copy(?: \(?\d+\)?)?)| \(.*@.*\)"
+    r"|-[A-Z][A-Z0-9-]{3,}|-.*(?i:macbook|imac|mac.mini|laptop|desktop|\bpc).*"
+)
+_BEFORE_A_MARK = re.compile(r"(?<=.)[ ._(\[-]")
+
+MOVED = "What you had excluded has a new name or place, and stays excluded: {}."
+COPIED = "Excluded too, as a copy of what you have excluded: {}."
+ATTACHED = "Excluded too, since only excluded notes show or link to it: {}."
+IN_OBSIDIAN = (
+    "Obsidian lists these under “Excluded files”: {}. They are left out until you say whether to exclude them here "
+    "too. The window asks, or run: notes-app exclude --obsidian yes (or no)"
+)
+
+
+class _Follower(NamedTuple):
+    # A subfolder's ends in a slash.
+    path: str
+    notice: str
+    # The full path of the file that it is excluded for, and is let in again with. Empty for a note that has moved.
+    origin: str = ""
+
+
+class ExclusionFollower:
+    def __init__(
+        self, folders: Folders, notes: Space, settings: SettingsFile, record_file: Path, notify: Notify
+    ) -> None:
+        self._folders = folders
+        self._notes = notes
+        self._settings = settings
+        self._record_file = record_file
+        self._notify = notify
+
+    def follow(self, folder: Folder, entries: Sequence[Entry], due: Sequence[Entry], known: Collection[str]) -> Folder:
+        """Returns the same folder, or one with other exclusions. `known` are the labels that the index has."""
+        settings = self._settings.current
+        followers = [
+            _Follower(
+                path, "" if str(vault) in settings.obsidian_answers else IN_OBSIDIAN, str(vault / obsidian.SETTINGS)
+            )
+            for vault, paths in obsidian.excluded_in_obsidian(folder.root, [entry.path for entry in entries])
+            if settings.obsidian_answers.get(str(vault), True)
+            for path in sorted(paths)
+        ]
+        if not (followers or settings.exclusions or settings.followed or self._record_file.exists()):
+            return folder
+
+        with file_lock(self._record_file):
+            now = self._as_it_is_now(folder)
+            if now is not folder:
+                return now
+            stored = read_record(self._record_file)
+            survey = _Survey(folder, entries, due, known, dict(stored))
+            followers += [*survey.moved(), *survey.copies()]
+            followers += survey.attachments(Catalog(self._notes, FolderSet([folder])))
+            # The settings first, since a note that has moved leaves the record.
+            self._exclude(folder, followers)
+            if not self._settings.current.exclusions:
+                self._record_file.unlink(missing_ok=True)
+            elif survey.record != stored:
+                write_record(self._record_file, survey.record)
+        return self._as_it_is_now(folder)
+
+    def _as_it_is_now(self, folder: Folder) -> Folder:
+        now = self._folders.all().get(folder.key)
+        return (
+            now if now and now.root == folder.root and now.exclusions.patterns != folder.exclusions.patterns else folder
+        )
+
+    def _exclude(self, folder: Folder, followers: Sequence[_Follower]) -> None:
+        added: dict[str, _Follower] = {}
+
+        def changes_to(present: Settings) -> dict[str, Any]:
+            released = {pattern for pattern, origin in present.followed.items() if _is_let_in(folder, origin)}
+            followed = {pattern: origin for pattern, origin in present.followed.items() if pattern not in released}
+            kept = [pattern for pattern in present.exclusions if pattern not in released]
+            added.clear()
+            for follower in followers:
+                pattern = exclusion_of(folder.source(follower.path), has_others=bool(present.added_folders))
+                # One that is among the followed, and yet not excluded, was lifted by the user.
+                if pattern not in kept and not (follower.origin and pattern in followed):
+                    added.setdefault(pattern, follower)
+            followed |= {pattern: follower.origin for pattern, follower in added.items() if follower.origin}
+            return {"exclusions": [*kept, *added], "followed": followed} if added or released else {}
+
+        if changes_to(self._settings.current):
+            self._settings.edit(changes_to)
+        for notice in dict.fromkeys(follower.notice for follower in added.values() if follower.notice):
+            labels = [folder.prefix + each.path for each in added.values() if each.notice == notice]
+            more = f" and {len(labels) - MAX_PATHS_TOLD:,} more" if len(labels) > MAX_PATHS_TOLD else ""
+            how_to_lift = "" if notice == IN_OBSIDIAN else " You can lift that among the exclusions in the settings."
+            self._notify(notice.format(", ".join(labels[:MAX_PATHS_TOLD]) + more) + how_to_lift)
+
+
+class _Survey:
+    """One look at a folder. It brings the record up to date, and finds the files that an exclusion must follow to."""
+
+    def __init__(
+        self, folder: Folder, entries: Sequence[Entry], due: Sequence[Entry], known: Collection[str], record: Record
+    ) -> None:
+        self.record = record
+        self._folder = folder
+        self._top = os.path.join(folder.root, "")
+        self._allowed = {entry.path: entry for entry in entries}
+        self._due = [entry for entry in due if entry.signature and format_of(entry.path)]
+        self._known = known
+        everything = folder.without_exclusions().walk() if folder.exclusions.patterns else ()
+        self._excluded = {
+            self._location_of(entry.path): entry
+            for entry in everything
+            if entry.path not in self._allowed and format_of(entry.path) and not folder.allows(entry.path)
+        }
+        for location, entry in self._excluded.items():
+            before = record.get(location)
+            is_current = before and before.signature == entry.signature and not before.was_missed
+            if entry.signature and not is_current and (trace := trace_of(entry)):
+                record[location] = trace
+        for location in record.keys() - self._excluded.keys():
+            if (path := _path_in(folder, location)) and folder.allows(path):
+                del record[location]
+
+    def _location_of(self, path: str) -> str:
+        return self._top + path.replace("/", os.sep)
+
+    def moved(self) -> Iterator[_Follower]:
+        gone = [each for each in self.record.keys() - self._excluded.keys() if not os.path.lexists(each)]
+        # A sync client may have made the new file well before it removed the old one.
+        sizes = {self.record[each].size for each in gone if not self.record[each].was_missed}
+        alike_in_size = [entry for entry in self._allowed.values() if entry.signature and entry.size in sizes]
+        likeness = Likeness(self.record, gone)
+        found = set()
+        for entry in dict.fromkeys([*self._due, *alike_in_size]) if gone else ():
+            if originals := likeness.originals_of(entry, may_be_edited=entry.label not in self._known):
+                found.update(originals)
+                yield _Follower(self._renamed_subfolder(originals, entry.path) or entry.path, MOVED)
+        for location in gone:
+            if location in found:
+                del self.record[location]
+            elif _path_in(self._folder, location):
+                self.record[location] = self.record[location]._replace(was_missed=True)
+
+    def _renamed_subfolder(self, originals: Sequence[str], new_path: str) -> str:
+        """If the note's whole excluded subfolder has moved, that is excluded, for the sake of notes still to come."""
+        for old_path in filter(None, (_path_in(self._folder, each) for each in originals)):
+            old, new = old_path.split("/"), new_path.split("/")
+            for depth in range(len(old) - 1, 0, -1):
+                old_top, new_top = ("/".join(names[:-depth]) + "/" for names in (old, new))
+                has_moved = (
+                    len(new) > depth
+                    and old[-depth:] == new[-depth:]
+                    and not os.path.lexists(self._location_of(old_top))
+                )
+                if (
+                    has_moved
+                    and not self._folder.allows(old_top)
+                    and self._folder.prefix + new_top not in self._known_subfolders
+                ):
+                    return new_top
+        return ""
+
+    @cached_property
+    def _known_subfolders(self) -> set[str]:
+        return {above for label in self._known for above in folders_above(label)}
+
+    def copies(self) -> Iterator[_Follower]:
+        if not self._folder.exclusions.patterns:
+            return
+        due = {entry.path for entry in self._due}
+        for path, entry in self._allowed.items():
+            for original, mark in _without_a_mark(path):
+                location = self._location_of(original)
+                if _CONFLICT_MARK.fullmatch(mark):
+                    is_a_copy = self._folder.exclusions.covers(original)
+                else:
+                    is_a_copy = location in self.record and bool(
+                        _COPY_MARK.fullmatch(mark) or (path in due and self._is_made_from(entry, location))
+                    )
+                if is_a_copy:
+                    yield _Follower(path, COPIED, location)
+
+    def _is_made_from(self, entry: Entry, location: str) -> bool:
+        return bool(Likeness({location: self.record[location]}, [location]).originals_of(entry, may_be_edited=True))
+
+    def attachments(self, catalog: Catalog) -> Iterator[_Follower]:
+        notes = {each: self.record[each].attachments for each in self._excluded if each in self.record}
+        if not any(notes.values()):
+            return
+        every_path = [*self._allowed, *(entry.path for entry in self._excluded.values())]
+        files = LinksAmong(filter(can_be_looked_at, every_path))
+        origins = {
+            target: location
+            for location, links in notes.items()
+            for link in links
+            if (target := files.target_of(self._excluded[location].path, link) or "") in self._allowed
+        }
+        # The index says which notes to look at, but for those that it has yet to read.
+        indexed = [note.key for path in origins for note in catalog.linking_by_name(self._folder.source(path))]
+        for path in dict.fromkeys([*indexed, *(entry.path for entry in self._due)]):
+            if origins and path in self._allowed:
+                for link in attachments_of(self._allowed[path]):
+                    origins.pop(files.target_of(path, link) or "", None)
+        yield from (_Follower(path, ATTACHED, location) for path, location in origins.items())
+
+
+def _without_a_mark(path: str) -> Iterator[tuple[str, str]]:
+    """Each path that this one could be a copy of, with what was added to its name."""
+    subfolder, name = posixpath.split(path)
+    stem, ending = posixpath.splitext(name)
+    for cut in _BEFORE_A_MARK.finditer(stem):
+        yield posixpath.join(subfolder, stem[: cut.start()] + ending), stem[cut.start() :]
+
+
+def _path_in(folder: Folder, location: str) -> str:
+    """Nothing for a file of another folder."""
+    top = os.path.join(folder.root, "")
+    return location.removeprefix(top).replace(os.sep, "/") if location.startswith(top) else ""
+
+
+def _is_let_in(folder: Folder, location: str) -> bool:
+    path = _path_in(folder, location)
+    return bool(path) and folder.allows(path) and os.path.lexists(location)
