@@ -10,6 +10,7 @@ from notes_app.assistant.api.client import Request, Response
 from notes_app.assistant.api.endpoint import Endpoint, NoKey
 from notes_app.assistant.api.failures import ApiFailure, Refused, declined
 from notes_app.assistant.api.models import Model
+from notes_app.assistant.api.placeholders import in_conversation
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Activity, Emit, Ended, Phase, Stored, Streamed
 from notes_app.assistant.held import Held
@@ -97,7 +98,8 @@ class TurnRun:
         try:
             self._store.set_outcome(self.turn_id, TurnState.RUNNING)
             self._show()
-            await self._answer()
+            with in_conversation(is_private=self._record.is_private):
+                await self._answer()
         except asyncio.CancelledError:
             turn = self._end(TurnState.STOPPED, f"Stopped. {self._progress}".strip())
         except CutOff as error:

@@ -42,6 +42,7 @@ from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Summary, Turn, TurnState, is_private
 from notes_app.core.hits import NO_FILTERS
 from notes_app.core.sources import Source
+from notes_app.search.index.overview import repeated_from
 from notes_app.storage.settings import Settings
 
 # So many turns are looked through for a question that was not replaced.
@@ -225,7 +226,7 @@ class TurnRecord:
             citations=tuple(checked.citations),
             doubtful=checked.doubtful,
             signature=history.signature,
-            sources=self._seen_in(history),
+            sources=self._seen_in(history) | self._repeated_from_the_overview(content, history),
         )
         turn = self.turn()
         before = self._turns_before(TURNS_SEARCHED_FOR_AN_ANSWER)
@@ -234,6 +235,12 @@ class TurnRecord:
             self.store.set_outcome(self.turn_id, TurnState.RUNNING if reply.calls_tools else TurnState.DONE)
             if not reply.calls_tools and not self.is_private:
                 queue_jobs_after(self.context, turn, before)
+
+    def _repeated_from_the_overview(self, content: list[Block], history: History) -> set[Source]:
+        overview = "".join(aside.text for aside in Held(history.steps).asides if aside.kind == "overview")
+        arguments = (str(value) for call in tool_calls_in(content) for value in call["input"].values())
+        written = "\n".join([text_of(content), *arguments])
+        return repeated_from(self.context.engine.note_space, overview, written) if overview else set()
 
     def add_results(self, results: dict[str, ToolResult], *, is_last_round: bool) -> None:
         """`results` are by the id of their call."""

@@ -4,8 +4,9 @@ A step does not list them all, or each reply would list more than the one before
 saw, and only what those do not carry already. `steps_drawing_on` follows the chain.
 """
 
+import json
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from notes_app.conversations.steps import IsWithheld, Question, Step, ToolResults
 from notes_app.conversations.stored_form import read_sources, write_sources
@@ -13,6 +14,12 @@ from notes_app.conversations.turns import Summary
 from notes_app.core.sources import Source
 from notes_app.storage.database import IN_LIST, Database, as_list
 
+_COLUMNS_WITH_SOURCES = (
+    *(("messages", column) for column in ("sources", "record", "content")),
+    ("summaries", "sources"),
+    ("outcomes", "partial_sources"),
+    ("note_changes", "drew_on"),
+)
 _STEPS_DRAWING_ON = """
 WITH RECURSIVE reached (id) AS (
     SELECT message FROM json_each(?) given CROSS JOIN drawn_on d ON d.kind = json_extract(given.value, '$.kind')
@@ -72,8 +79,8 @@ def turns_answered_in(database: Database, steps: Collection[int], is_withheld: I
 
 
 def notes_drawn_on(database: Database) -> list[Source]:
-    """Every note, real or proposed, that some stored step carries."""
-    rows = database.rows("SELECT DISTINCT kind, folder, key FROM drawn_on WHERE kind IN ('note', 'proposed')")
+    """Every note, real or proposed, and every tag that some stored step carries."""
+    rows = database.rows("SELECT DISTINCT kind, folder, key FROM drawn_on WHERE kind IN ('note', 'proposed', 'tag')")
     return [Source(*row) for row in rows]
 
 
@@ -91,3 +98,20 @@ def forgotten_among(database: Database, sources: Iterable[Source]) -> set[Source
         as_list(source.key for source in said if source.kind == "memory"),
     )
     return {*map(Source.message, messages.difference(kept)), *map(Source.memory, memories)}
+
+
+def redirect(database: Database, old: Source, new: Source) -> None:
+    """All that is stored of `old` becomes `new`'s, for when the old path or number has come to mean something else."""
+
+    def redirected(node: dict[str, Any]) -> dict[str, Any]:
+        # A source has a `key`. A hit has a `path` if it is from a note, and else an `id`.
+        field = next((name for name in ("key", "path", "id") if node.get(name) == old.key), None)
+        is_the_old = field and (node.get("kind"), node.get("folder", "")) == (old.kind, old.folder)
+        return node | {str(field): new.key} if is_the_old else node
+
+    with database.write():
+        for table, column in _COLUMNS_WITH_SOURCES:
+            rows = database.rows(f"SELECT rowid, {column} FROM {table} WHERE instr({column}, ?)", json.dumps(old.key))
+            for row, stored in rows:
+                changed = json.dumps(json.loads(stored, object_hook=redirected))
+                database.run(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", changed, row)

@@ -5,8 +5,9 @@ from typing import Literal
 
 HitKind = Literal["note", "attachment", "turn", "memory"]
 # Nothing draws on the overview of the notes. It is a source so that it can be withheld.
+# A reply draws on the subfolders and tags that it repeats from there.
 # A proposed note is a path that may have no file. Unlike a note, it is not withheld for being missing.
-SourceKind = HitKind | Literal["overview", "proposed"]
+SourceKind = HitKind | Literal["overview", "proposed", "tag"]
 # The main folder goes by its role and not by its name, so that its sources stay the same when it is moved.
 MAIN_FOLDER = ""
 # In front of its name, in what the model is told and in what it asks to read.

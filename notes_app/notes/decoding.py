@@ -8,6 +8,7 @@ from notes_app.notes.note import Unreadable
 
 _BYTE_ORDER_MARK = "\ufeff"
 _TERMINAL_CODE = b"\x1b["
+_PLAIN_LINES = re.compile(rb"[\t\r\n -~]{8000,}\n")
 # Normalising sorts the accents on a letter in quadratic time. No script stacks more than Unicode's own bound of 30.
 _MAX_STACKED_ACCENTS = 30
 # A pattern cannot ask for accents, so this finds all that may be: neither ASCII, letters nor digits.
@@ -30,6 +31,9 @@ def encoding_of(data: bytes, among: Sequence[str] | None = None) -> str | None:
     data = data.replace(_TERMINAL_CODE, b"  ")
     if data[:2].isalpha():
         data = b"  " + data
+    # It judges a code page by the first 16 kB, so it is spared a long start of plain ASCII.
+    if (plain := _PLAIN_LINES.match(data)) and plain.end() < len(data):
+        data = b"  " + data[plain.end() :]
     detected = chardet.detect(
         data,
         encoding_era=chardet.EncodingEra.MODERN_WEB,

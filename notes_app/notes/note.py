@@ -82,6 +82,8 @@ class Note:
     page_starts: list[int] = field(default_factory=list)
     # One for each page, or none where pages go by their numbers.
     page_names: list[PageName] = field(default_factory=list)
+    # Where each page is a note of its own: the page, counted from 1, with each of the tags that are only its own.
+    page_tags: list[tuple[int, str]] = field(default_factory=list)
     # The pages, counted from 1, whose text is only shown in a picture and has to be recognised.
     scanned_pages: list[int] = field(default_factory=list)
     # Characters of front matter at the start of the text.

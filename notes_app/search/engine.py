@@ -31,6 +31,7 @@ from notes_app.search.ranking.retriever import Retriever
 from notes_app.search.ranking.turns import TurnSearch
 from notes_app.search.vectors.router import VectorRouter
 from notes_app.search.withholding import Withholding
+from notes_app.storage.database import Database
 from notes_app.storage.paths import Paths
 from notes_app.storage.settings_file import SettingsFile
 
@@ -51,6 +52,7 @@ class SearchEngine:
         paths: Paths,
         settings: SettingsFile,
         memories: Memories,
+        private_conversations: Database,
         notify: Notify,
         tell: Notify,
         *,
@@ -68,7 +70,14 @@ class SearchEngine:
 
         self.note_space = Space(self.index, NOTES)
         self.note_indexer = NoteIndexer(self.note_space, self.folders.kept_text)
-        self.follower = ExclusionFollower(self.folders, self.note_space, settings, paths.excluded_files, tell)
+        self.follower = ExclusionFollower(
+            self.folders,
+            self.note_space,
+            settings,
+            paths.excluded_files,
+            (memories.database, private_conversations),
+            tell,
+        )
         self.conversation_indexer = ConversationIndexer(self.index, memories)
         self.turn_space = self.conversation_indexer.turns
         self.memory_space = self.conversation_indexer.memories

@@ -6,12 +6,14 @@ It follows by adding an ordinary exclusion, which the user is told of and can li
 import os
 import posixpath
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from notes_app.conversations.provenance import redirect
 from notes_app.core.errors import Notify
+from notes_app.core.sources import Source
 from notes_app.notes import obsidian
 from notes_app.notes.excluded_files import Likeness, Record, attachments_of, read_record, trace_of, write_record
 from notes_app.notes.exclusions import exclusion_of
@@ -22,8 +24,11 @@ from notes_app.notes.readers.formats import can_be_looked_at, format_of
 from notes_app.notes.walk import Entry
 from notes_app.search.index.catalog import Catalog
 from notes_app.search.index.links import LinksAmong
+from notes_app.search.index.note_files import KnownFile
+from notes_app.search.index.note_moves import record_replacements
 from notes_app.search.index.overview import folders_above
 from notes_app.search.index.space import Space
+from notes_app.storage.database import Database
 from notes_app.storage.files import file_lock
 from notes_app.storage.settings import Settings
 from notes_app.storage.settings_file import SettingsFile
@@ -60,16 +65,27 @@ class _Follower(NamedTuple):
 
 class ExclusionFollower:
     def __init__(
-        self, folders: Folders, notes: Space, settings: SettingsFile, record_file: Path, notify: Notify
+        self,
+        folders: Folders,
+        notes: Space,
+        settings: SettingsFile,
+        record_file: Path,
+        conversations: Sequence[Database],
+        notify: Notify,
     ) -> None:
         self._folders = folders
         self._notes = notes
         self._settings = settings
         self._record_file = record_file
+        self._conversations = conversations
         self._notify = notify
 
-    def follow(self, folder: Folder, entries: Sequence[Entry], due: Sequence[Entry], known: Collection[str]) -> Folder:
-        """Returns the same folder, or one with other exclusions. `known` are the labels that the index has."""
+    def follow(
+        self, folder: Folder, entries: Sequence[Entry], due: Sequence[Entry], known: Mapping[str, KnownFile]
+    ) -> Folder:
+        """Returns the same folder, or one with other exclusions. `known` are the files in the index, by label."""
+        changed = [known[entry.label] for entry in due if entry.label in known]
+        record_replacements(self._notes.index, changed, (entry for entry in due if entry.label not in known))
         settings = self._settings.current
         followers = [
             _Follower(
@@ -90,6 +106,8 @@ class ExclusionFollower:
             survey = _Survey(folder, entries, due, known, dict(stored))
             followers += [*survey.moved(), *survey.copies()]
             followers += survey.attachments(Catalog(self._notes, FolderSet([folder])))
+            record_replacements(self._notes.index, changed, survey.excluded.values())
+            self._redirect_replies(folder, entries)
             # The settings first, since a note that has moved leaves the record.
             self._exclude(folder, followers)
             if not self._settings.current.exclusions:
@@ -97,6 +115,17 @@ class ExclusionFollower:
             elif survey.record != stored:
                 write_record(self._record_file, survey.record)
         return self._as_it_is_now(folder)
+
+    def _redirect_replies(self, folder: Folder, entries: Sequence[Entry]) -> None:
+        """Replies know a note by its path. If another note has taken that, they must not pass for having seen it."""
+        index = self._notes.index
+        labels = {entry.label for entry in entries}
+        for row in index.rows("SELECT old, new FROM moves"):
+            old, new = map(Source.labelled, row)
+            if old.label in labels and not folder.allows(new.key):
+                for database in self._conversations:
+                    redirect(database, old, new)
+                index.run("DELETE FROM moves WHERE old = ?", old.label)
 
     def _as_it_is_now(self, folder: Folder) -> Folder:
         now = self._folders.all().get(folder.key)
@@ -142,17 +171,17 @@ class _Survey:
         self._due = [entry for entry in due if entry.signature and format_of(entry.path)]
         self._known = known
         everything = folder.without_exclusions().walk() if folder.exclusions.patterns else ()
-        self._excluded = {
+        self.excluded = {
             self._location_of(entry.path): entry
             for entry in everything
             if entry.path not in self._allowed and format_of(entry.path) and not folder.allows(entry.path)
         }
-        for location, entry in self._excluded.items():
+        for location, entry in self.excluded.items():
             before = record.get(location)
             is_current = before and before.signature == entry.signature and not before.was_missed
             if entry.signature and not is_current and (trace := trace_of(entry)):
                 record[location] = trace
-        for location in record.keys() - self._excluded.keys():
+        for location in record.keys() - self.excluded.keys():
             if (path := _path_in(folder, location)) and folder.allows(path):
                 del record[location]
 
@@ -160,7 +189,7 @@ class _Survey:
         return self._top + path.replace("/", os.sep)
 
     def moved(self) -> Iterator[_Follower]:
-        gone = [each for each in self.record.keys() - self._excluded.keys() if not os.path.lexists(each)]
+        gone = [each for each in self.record.keys() - self.excluded.keys() if not os.path.lexists(each)]
         # A sync client may have made the new file well before it removed the old one.
         sizes = {self.record[each].size for each in gone if not self.record[each].was_missed}
         alike_in_size = [entry for entry in self._allowed.values() if entry.signature and entry.size in sizes]
@@ -219,16 +248,16 @@ class _Survey:
         return bool(Likeness({location: self.record[location]}, [location]).originals_of(entry, may_be_edited=True))
 
     def attachments(self, catalog: Catalog) -> Iterator[_Follower]:
-        notes = {each: self.record[each].attachments for each in self._excluded if each in self.record}
+        notes = {each: self.record[each].attachments for each in self.excluded if each in self.record}
         if not any(notes.values()):
             return
-        every_path = [*self._allowed, *(entry.path for entry in self._excluded.values())]
+        every_path = [*self._allowed, *(entry.path for entry in self.excluded.values())]
         files = LinksAmong(filter(can_be_looked_at, every_path))
         origins = {
             target: location
             for location, links in notes.items()
             for link in links
-            if (target := files.target_of(self._excluded[location].path, link) or "") in self._allowed
+            if (target := files.target_of(self.excluded[location].path, link) or "") in self._allowed
         }
         # The index says which notes to look at, but for those that it has yet to read.
         indexed = [note.key for path in origins for note in catalog.linking_by_name(self._folder.source(path))]

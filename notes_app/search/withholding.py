@@ -67,6 +67,8 @@ class Withholding:
             return True
         if source.kind == "proposed":
             return self._is_covered(source)
+        if source.kind == "tag":
+            return bool(self._exclusions) and all(map(self._is_covered, self._notes.tagged(source.key)))
         if source.is_note:
             return self._counts_as_excluded(source)
         if source.kind == "turn" and int(source.key) in self.steps:

@@ -5,7 +5,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from notes_app.conversations.provenance import redirect
 from notes_app.core.errors import NotesError
+from notes_app.core.sources import Source
 from notes_app.core.text import counted
 from notes_app.memory.tombstones import forgotten_memories
 from notes_app.notes.folder_choices import with_folders_restored
@@ -90,7 +92,11 @@ class BackupService:
             forgotten = forgotten_memories(parts.database)
             # First, so that a kill cannot leave the backup's conversations without their exclusions.
             parts.settings.edit(lambda present: _merged_exclusions(backed_up, present))
+            recalled = self._recalled_in_private()
             parts.database.restore_from(files / archives.USER)
+            for id_, _text in recalled - self._recalled_in_private():
+                # A backup from another computer has other messages under the same numbers. None has the number 0.
+                redirect(parts.private_conversations.database, Source.message(id_), Source.message(0))
             archives.load_vectors(files, parts.engine.index)
 
         missing_folder = None
@@ -111,6 +117,16 @@ class BackupService:
         other_profile = after.active_profile if after.active_profile != before.active_profile else None
         catch_up(parts, notes=True)
         return Restored(replaced, chosen, missing_folder, returned, other_profile)
+
+    def _recalled_in_private(self) -> set[tuple[int, str]]:
+        """The number and the text of each stored message that a private conversation may have recalled."""
+        ids = self._parts.private_conversations.database.column(
+            """SELECT CAST(key AS INTEGER) FROM drawn_on WHERE kind = 'turn'
+            UNION SELECT CAST(atom AS INTEGER) FROM messages, json_tree(record) node WHERE node.key = 'id'"""
+        )
+        return set(
+            map(tuple, self._parts.database.rows(f"SELECT id, text FROM messages WHERE id {IN_LIST}", as_list(ids)))
+        )
 
 
 def _settings_in(files: Path, archive: Path) -> Settings:

@@ -43,6 +43,7 @@ class OtherAssistantsService:
         def status(_context: ToolContext, _given: NoArguments) -> Found:
             catch_up(self._parts, notes=True)
             report = StatusService(self._parts).report().to_json()
+            report["skipped_not_listed"] = max(len(report["skipped"]) - MAX_SKIPPED_LISTED, 0)
             report["skipped"] = report["skipped"][:MAX_SKIPPED_LISTED]
             report["read_only"] = read_only
             return Found("Reported the status", remark=json.dumps(report))

@@ -65,7 +65,9 @@ class Parts:
             if not is_watched:
                 meta.add_notice(database, notice)
 
-        engine = SearchEngine(paths, settings, memories, notify, tell, may_own_chroma=may_own_chroma)
+        engine = SearchEngine(
+            paths, settings, memories, private_conversations.database, notify, tell, may_own_chroma=may_own_chroma
+        )
         return cls(
             paths=paths,
             notify=notify,

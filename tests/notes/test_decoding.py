@@ -89,3 +89,8 @@ def test_a_binary_file_is_refused(opening):
 )
 def test_an_encoding_is_found_after_a_long_plain_start(words, encoding):
     assert decode(("1,plain\n" * 20_000 + words).encode(encoding)).endswith(words)
+
+
+def test_a_code_page_is_told_after_a_long_start_in_ascii():
+    text = "Plain old words here.\n" * 1000 + "Мы поехали на дачу в субботу и посадили картошку."
+    assert decode(text.encode("cp1251")) == text

@@ -12,7 +12,7 @@ from tests.support.damage import PAGE_SIZE, spoil
 from tests.support.files import files_holding
 
 SECRET = "quokka"
-DIARY = f"The password is {SECRET}.".encode()
+DIARY = f"The animal is {SECRET}.".encode()
 PICTURE = attaching("noise.png", noise((100, 100)))
 # In every PNG.
 PICTURE_MARK = "IHDR"

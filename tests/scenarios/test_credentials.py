@@ -7,8 +7,10 @@ import pytest
 
 from notes_app.app import NotesApp
 from notes_app.assistant.events import Streamed
+from notes_app.conversations.turns import new_conversation_id
 from notes_app.core.credentials import PLACEHOLDER
 from tests.core.test_credentials import KEY_LINES, PRIVATE_KEY, TAIL
+from tests.support.apps import asked, parts
 from tests.support.claude_server import blank_form, call, cite, text
 from tests.support.commands import with_mcp
 from tests.support.files import write
@@ -153,3 +155,12 @@ def test_the_setting_switches_it_off(desk, claude):
     desk.app.ask("What is the wifi password?")
 
     assert "password: sunshine" in claude.last_sent()
+
+
+def test_a_private_conversation_hides_them_and_leaves_no_fingerprint(desk, claude, sent):
+    conversation = new_conversation_id(private=True)
+    claude.will([call("read_note", path="server.md")], lambda request: [text(f"It is {wifi_placeholder(request)}.")])
+    assert asked(desk.app, conversation, "What is the wifi password?").answer == "It is sunshine."
+    asked(desk.app, conversation, "Thanks")
+
+    assert parts(desk.app).database.value("SELECT count(*) FROM credentials") == 0

@@ -9,6 +9,7 @@ from notes_app.app import NotesApp
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS
 from tests.support.apps import parts
+from tests.support.claude_server import call, text
 from tests.support.commands import run, run_json
 from tests.support.files import files_holding, write
 
@@ -203,3 +204,38 @@ def test_what_obsidian_excludes_waits_for_one_answer(desk, notices, vault, answe
 
     assert listed(desk) == ([f"{vault}Shopping.md"] if answer == "yes" else sorted(notes))
     assert desk.app.notes.obsidian_questions() == {}
+
+
+@pytest.mark.parametrize("order", ["all at once", "a scan after each step", "excluded last"])
+def test_replies_are_withheld_though_another_note_takes_the_path(desk, claude, order):
+    desk.has(OPEN | {"Inbox.md": DIARY, "private/other.md": "x"})
+    claude.will([call("read_note", path="Inbox.md")], [text("The zanzibar money.")])
+    turn = desk.app.ask("What is in @Inbox.md")
+    steps = [
+        lambda: desk.app.notes.exclude("private/"),
+        lambda: (desk.folder / "Inbox.md").rename(desk.folder / "private/old.md"),
+        lambda: write(desk.folder, {"Inbox.md": "Buy quinoa."}),
+    ]
+    for step in steps[1:] + steps[:1] if order == "excluded last" else steps:
+        step()
+        if order != "all at once":
+            desk.has({})
+    desk.has({})
+    desk.app.ask("And now?", turn.conversation)
+
+    assert "quinoa" in claude.last_sent()
+    assert "zanzibar" not in claude.last_sent()
+
+
+@pytest.mark.parametrize("answer", ["You have a folder Therapy.", "You often use the tag sobriety."])
+def test_a_reply_that_repeats_a_name_from_the_overview_is_withheld_with_it(desk, claude, answer):
+    desk.has(OPEN | {f"Therapy/{number}.md": "#sobriety" for number in range(3)})
+    claude.will([text("Hello there.")], [text(answer)])
+    turn = desk.app.ask("Hi")
+    desk.app.ask("Hi again", turn.conversation)
+
+    desk.app.notes.exclude("Therapy/")
+    desk.app.ask("Thanks", turn.conversation)
+
+    assert "Hello there." in claude.last_sent()
+    assert answer not in claude.last_sent()

@@ -56,6 +56,7 @@ class WithholdingRun:
         self.withheld = set()
         self.forgotten = set()
         self.ever_sent = set()
+        self.once_in_a_note = set()
         self.omitted_keys = set()
         self.conversations = []
         self.backups = []
@@ -303,7 +304,9 @@ class WithholdingRun:
         """It undoes them again, since what the user has applied is a note like any other, and is sent."""
         ids = [change.id for change in self.app.changes.listed()][-3:]
         applied = set(ids) - self.app.changes.apply_all(dict.fromkeys(ids, ())).keys()
-        assert not any(PLACEHOLDER.search(file.read_text()) for file in self.notes.rglob("*.md"))
+        written = " ".join(f"{file.name} {file.read_text()}" for file in self.notes.rglob("*.md"))
+        assert not PLACEHOLDER.search(written)
+        self.once_in_a_note.update(WORD.findall(written))
         assert self.app.changes.undo_all(applied) == {}
         self.tally["changes applied"] += len(applied)
 
@@ -353,7 +356,7 @@ class WithholdingRun:
     def _check_files(self):
         if self.done[-1] not in ("forget", "ask", "restore"):
             return
-        for word in self.forgotten:
+        for word in self.forgotten - self.once_in_a_note:
             holders = [file.relative_to(self.home).as_posix() for file in self._files_holding(word)]
             unexpected = [name for name in holders if not MAY_HOLD_A_FORGOTTEN_WORD.fullmatch(name)]
             assert not unexpected, f"{word} in {unexpected} after {self.done}"

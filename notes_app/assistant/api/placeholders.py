@@ -8,7 +8,8 @@ import json
 import os
 import re
 from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any, TypeVar, cast
 
 from notes_app.core.credentials import PLACEHOLDER, PLACEHOLDER_START, Credential, credentials_in
@@ -18,6 +19,7 @@ from notes_app.storage.settings_file import SettingsFile
 
 T = TypeVar("T")
 
+_IS_PRIVATE = ContextVar("is private", default=False)
 _SALT = "credentials salt"
 # Where a request or a reply has words. Thinking is signed, and only ever held placeholders.
 _WORDED_FIELDS = {"system", "messages", "content", "text", "title", "source", "citations", "cited_text", "input"}
@@ -25,6 +27,16 @@ LONG_VALUE_CHARS = 12
 _INSIDE_A_WORD = re.compile(r"(?<=[A-Za-z0-9])(?=[A-Za-z0-9])")
 _STARTS = "|".join(PLACEHOLDER_START[:length] for length in range(1, len(PLACEHOLDER_START)))
 _UNFINISHED = re.compile(rf"(?:{_STARTS}|{PLACEHOLDER_START}[0-9a-f]{{0,7}})\Z")
+
+
+@contextmanager
+def in_conversation(*, is_private: bool) -> Iterator[None]:
+    """It covers the tasks and threads that are started inside it. A private conversation leaves no fingerprint."""
+    token = _IS_PRIVATE.set(is_private)
+    try:
+        yield
+    finally:
+        _IS_PRIVATE.reset(token)
 
 
 class Placeholders:
@@ -39,6 +51,7 @@ class Placeholders:
         self._database = database
         self._index = index
         self._values: dict[str, str] = {}
+        self._said_in_private: set[str] = set()
 
     def hidden(self, sent: T) -> T:
         """`sent` is a request, a list of its blocks, or a text."""
@@ -54,7 +67,10 @@ class Placeholders:
         _with_texts(sent, look)
         everything = "\n".join(reading for text in found for reading in _readings_of(text))
         known = {each.value for credentials in found.values() for each in credentials if each.is_distinctive}
-        known.update(value for value in self._index.column("SELECT value FROM credentials") if value in everything)
+        listed = self._index.column("SELECT value FROM credentials")
+        if _IS_PRIVATE.get():
+            listed += self._said_in_private
+        known.update(value for value in listed if value in everything)
         self._take_fingerprints(known)
         known.update(self._with_a_fingerprint_in(everything))
 
@@ -95,6 +111,9 @@ class Placeholders:
         return str(self._database.meta(_SALT))
 
     def _take_fingerprints(self, values: Collection[str]) -> None:
+        if _IS_PRIVATE.get():
+            self._said_in_private = self._said_in_private.union(values)
+            return
         for value in values:
             digest = _digest(value, self._salt())
             if not self._database.value("SELECT 1 FROM credentials WHERE digest = ?", digest):

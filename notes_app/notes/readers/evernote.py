@@ -57,6 +57,7 @@ def _add_note(builder: NoteBuilder, element: Element) -> str:
     builder.start_entry(_day(element.findtext("created") or element.findtext("updated", "")))
     builder.add_heading(1, title)
     builder.note.tags += tags
+    builder.note.page_tags += [(len(builder.note.page_starts), tag) for tag in tags]
     builder.note.tasks += find_tasks(dict(enumerate(lines, builder.next_line)))
     builder.add_lines([*lines, ""])
     return title

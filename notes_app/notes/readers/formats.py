@@ -205,7 +205,7 @@ FORMATS = (
         reader=FromFile(_later("evernote", "read_enex")),
         is_document=True,
         max_bytes=MAX_DOCUMENT_BYTES,
-        version=1,
+        version=2,
         has_entries=False,
     ),
     Format(

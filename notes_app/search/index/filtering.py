@@ -50,6 +50,8 @@ def conditions(filters: Filters, *, day: str = "", task_line: str = "0") -> Cond
     # With a slash at the end of both, "a" matches "a" and "a/b" but not "ab".
     if tag := plain_tag(filters.tag or ""):
         where.add("EXISTS (SELECT 1 FROM tags WHERE document = d.id AND instr(tag || '/', ?) = 1)", tag + "/")
+        if day == DAY_OF_PASSAGE or task_line != "0":
+            _add_page_tag(where, tag, task_line)
     if filters.folder:
         where.add(in_folder("d.key"), label_prefix(MAIN_FOLDER if filters.folder == MAIN_NAME else filters.folder))
     if under := plain_path(filters.under or ""):
@@ -68,6 +70,16 @@ def conditions(filters: Filters, *, day: str = "", task_line: str = "0") -> Cond
     for written in filters.where:
         _add_comparison(where, Comparison.parse(written), task_line)
     return where
+
+
+def _add_page_tag(where: Conditions, tag: str, task_line: str) -> None:
+    """An export has a note on each page, and a tag is then only that page's."""
+    of_the_task = f"(SELECT max(page) FROM passages WHERE document = d.id AND first_line <= {task_line})"
+    page = "p.page" if task_line == "0" else of_the_task
+    tagged = "SELECT 1 FROM page_tags g WHERE g.document = d.id"
+    where.add(
+        f"(NOT EXISTS ({tagged}) OR EXISTS ({tagged} AND g.page = {page} AND instr(g.tag || '/', ?) = 1))", f"{tag}/"
+    )
 
 
 def _add_dates(where: Conditions, filters: Filters, day: str) -> None:

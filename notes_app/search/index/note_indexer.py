@@ -4,7 +4,7 @@ A scan plans what is due (note_planning.py), reads it (note_reading.py) and stor
 The indexer keeps no state outside the database, so several threads may scan at once.
 """
 
-from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import groupby
 from time import monotonic, sleep
@@ -47,8 +47,8 @@ _FACTS = (_LOCATION, _EXCLUSIONS, _DEVICE)
 # A file that cannot be opened for now has no signature, and counts as skipped.
 _IS_WAITING = "waiting AND signature != ''"
 
-# Given a folder, its files, those of them that are due, and the labels that the index has. See exclusion_follower.py.
-FollowExclusions = Callable[[Folder, Sequence[Entry], Sequence[Entry], Collection[str]], Folder]
+# Given a folder, its files, those of them that are due, and those that the index has. See exclusion_follower.py.
+FollowExclusions = Callable[[Folder, Sequence[Entry], Sequence[Entry], Mapping[str, KnownFile]], Folder]
 
 
 class NoteIndexer:
@@ -93,6 +93,10 @@ class NoteIndexer:
         except FolderUnavailable:
             return []
 
+    def tagged(self, tag: str) -> Iterator[Source]:
+        sql = "SELECT key FROM tags JOIN documents ON id = document WHERE tag = ? AND space = ?"
+        return map(Source.labelled, self._index.column(sql, tag, self._space.name))
+
     def moved_to(self, note: Source) -> Source | None:
         return note_moves.moved_to(self._index, note)
 
@@ -104,7 +108,7 @@ class NoteIndexer:
             # Read before the walk: a note that another scan indexes meanwhile would otherwise look gone.
             known = known_files(self._index, folder.prefix) if self.holds(folder) else {}
             entries = list(folder.walk())
-            followed = follow(folder, entries, due_entries(entries, known, verify=False), known.keys())
+            followed = follow(folder, entries, due_entries(entries, known, verify=False), known)
             if followed is folder:
                 return folder, known, entries
             folder = followed

@@ -1,11 +1,14 @@
 """Follows notes that were renamed or moved, because old replies name a note by the path that it had then."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 
 from notes_app.core.sources import Source
 from notes_app.notes.folder import Folder
-from notes_app.notes.walk import size_and_mtime
-from notes_app.search.index.note_files import KnownFile
+from notes_app.notes.note import Unreadable
+from notes_app.notes.readers.reading import load
+from notes_app.notes.walk import Entry, size_and_mtime
+from notes_app.search.index.note_files import KnownFile, versioned_hash
 from notes_app.storage.database import Database
 
 
@@ -33,6 +36,16 @@ def record_moves(index: Database, gone: Sequence[KnownFile], arrivals: Arrivals)
         for file in gone:
             if new_path := arrivals.new_path_of(file):
                 record_move(index, file.label, new_path)
+
+
+def record_replacements(index: Database, changed: Sequence[KnownFile], others: Iterable[Entry]) -> None:
+    """A file that looks edited may have moved to one of the `others`, and have left its path to a new one."""
+    by_stamp = {size_and_mtime(file.signature): file for file in changed if file.signature}
+    for entry in others if by_stamp else ():
+        if file := by_stamp.get(size_and_mtime(entry.signature)):
+            with suppress(OSError, Unreadable):
+                if versioned_hash(entry, load(entry.location)) == file.hash:
+                    record_move(index, file.label, entry.label)
 
 
 def record_move(index: Database, old_label: str, new_label: str) -> None:

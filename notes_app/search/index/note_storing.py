@@ -122,6 +122,8 @@ def _put_note(space: Space, parsed: Parsed) -> None:
     with space.index.write() as connection:
         rows = ((document, name, unless) for name, unless in link_names(entry.label, links).items())
         connection.executemany("INSERT INTO links VALUES (?, ?, ?)", rows)
+        page_tags = ((document, page, fold(well_formed(tag)).strip("/")) for page, tag in note.page_tags)
+        connection.executemany("INSERT OR IGNORE INTO page_tags VALUES (?, ?, ?)", page_tags)
     store_cut_lines(space.index, document, note.text, parsed.passages)
     _store_tasks(space, document, parsed)
     _store_properties(space, document, note.properties)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from notes_app.core.hits import NO_FILTERS
 from notes_app.core.sources import Source, label_prefix
+from notes_app.core.text import fold
 from notes_app.notes.date_words import month_named, weekday_named
 from notes_app.notes.folder_set import FolderSet
 from notes_app.search.index.listing import Listed, notes_in, unread_in
@@ -80,6 +81,23 @@ def overview_of(space: Space, folders: FolderSet) -> Overview:
             (folder.name, folder.prefix): in_each[folder.key] for folder in folders if folder.key or several
         },
     )
+
+
+def repeated_from(space: Space, overview: str, written: str) -> set[Source]:
+    """The subfolders and tags of an overview's text whose names stand in what the model wrote."""
+    labels = space.index.column("SELECT path FROM files WHERE instr(path, '/')")
+    subfolders = {
+        above for each in {label.rpartition("/")[0] for label in labels} for above in folders_above(f"{each}/")
+    }
+    names = {Source.labelled(each): each.split("/")[-2] for each in subfolders if f" {each}" in overview}
+    tags = space.index.column("SELECT DISTINCT tag FROM tags")
+    names |= {Source("tag", "", tag): tag for tag in tags if f" {tag} " in overview.partition("Common tags:")[2]}
+    folded = fold(written)
+    return {
+        source
+        for source, name in names.items()
+        if not name.isdigit() and re.search(rf"(?<![a-z0-9]){re.escape(fold(name))}(?![a-z0-9])", folded)
+    }
 
 
 def folders_above(label: str) -> list[str]:

@@ -104,6 +104,11 @@ CREATE TRIGGER file_gone AFTER DELETE ON files BEGIN
 END
 """
 
+_PAGE_TAGS = """
+CREATE TABLE page_tags (document INTEGER REFERENCES documents ON DELETE CASCADE, page INTEGER, tag TEXT,
+    PRIMARY KEY (document, page, tag)) WITHOUT ROWID
+"""
+
 
 def _words_of_every_language(connection: sqlite3.Connection) -> None:
     """The keyword tables are made again, since a tokenizer cannot be changed. Reading the notes fills `stems`."""
@@ -143,6 +148,7 @@ MIGRATIONS: Migrations = [
     ("names of slides, sheets and chapters", _PAGE_NAMES),
     ("pictures, scans and closed files", _PICTURES),
     ("credentials", _credentials),
+    ("tags of pages", _PAGE_TAGS),
 ]
 
 

@@ -87,6 +87,8 @@ class SettingsDialog(Dialog):
             hint = "They could not be read from the settings file. Nothing is sent until you confirm them."
             self.exclusions_confirmed = page.add_check("exclusions_confirmed", "These are all my exclusions", hint)
 
+        hint = "Claude gets a placeholder, and you see the real value in its replies."
+        page.add_check("hide_credentials", "Keep passwords and keys on this computer", hint)
         page.add_check("follow_links", "Follow symbolic links, also out of the folder")
         page.add_check("download_cloud_files", "Download files that are only in the cloud, to read them")
         page.add_check("read_pictures", "Read the text in pictures and scans, on this computer")

@@ -59,6 +59,7 @@ class NoteText(RichText):
         for modifier in ("", f"{platform.MODIFIER}-"):
             bind_key(self.text, f"<{modifier}Home>", self._to_the_start)
             bind_key(self.text, f"<{modifier}End>", self._to_the_end)
+        self.text.bind("<<Copy>>", lambda _event: self._copy_all_if_selected())
         self.bind("<Configure>", Debounce(self, AFTER_RESIZE_MS, self._draw))
 
     def open(self, opened: Opened, *, is_source: bool, at_line: int = 0) -> None:
@@ -154,6 +155,17 @@ class NoteText(RichText):
             self.text.yview_moveto((share - start) / (end - start))
         else:
             self.go_to(round(share * self._blocks[-1].last))
+
+    def _copy_all_if_selected(self) -> str | None:
+        """Select all reaches only what is drawn, and means the whole note."""
+        selected = self.text.tag_ranges("sel")
+        is_all = (
+            selected and self.text.compare(selected[0], "==", "1.0") and self.text.compare(selected[-1], ">=", "end-1c")
+        )
+        if not is_all or self._opened is None or len(self._drawn) == len(self._blocks):
+            return None
+        self._context.copy("\n".join(self._opened.note.lines))
+        return "break"
 
     def _to_the_end(self) -> None:
         if self._blocks:

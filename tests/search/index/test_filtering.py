@@ -3,6 +3,7 @@ import pytest
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters
 from tests.support.apps import paths, tool
+from tests.support.documents import enex, evernote_note
 from tests.support.files import NOTES
 
 NOTE_TOOLS = [("search_notes", {"query": "loaf"}), ("list_notes", {}), ("find_text", {"text": "loaf"})]
@@ -80,3 +81,12 @@ def test_a_folder_that_merely_holds_no_match_gets_no_notice(bare_app, index_of, 
     index_of(NOTES, keywords_only=True)
     assert bare_app.search("harpsichord", filters=Filters(under="recipes")) == []
     assert notices == []
+
+
+def test_a_tag_in_an_evernote_export_is_its_own_notes_alone(desk):
+    shelf = evernote_note("Shelf", "<div>Oak</div><en-todo/>Sand it", more="<tag>home</tag>")
+    desk_note = evernote_note("Desk", "<div>Oak too</div><en-todo/>Order it", more="<tag>work</tag>")
+    desk.has({"all.enex": enex(shelf, desk_note)})
+
+    for name, arguments in (("search_notes", {"query": "oak"}), ("find_text", {"text": "oak"}), ("list_tasks", {})):
+        assert [hit.heading for hit in desk.use(name, tag="home", **arguments).use.hits] == ["Shelf"], name

@@ -13,8 +13,10 @@ FILES = {
     "long.txt": LONG_LINE,
     "saved.md": "# Which?\n\nOak.\n\nSources:\n\n- [plain.md](plain.md), line 1\n",
     "plain.md": "A heron.",
+    "wifi.md": "password: hunter2x",
 }
 BACK_TO_FIRST_RELEASE = """
+DROP TABLE credentials; DROP TABLE page_tags;
 DROP TRIGGER file_gone; DROP TABLE further_days; DROP INDEX files_waiting; DROP INDEX files_scanned;
 ALTER TABLE files DROP COLUMN content; ALTER TABLE files DROP COLUMN waiting;
 DROP TABLE page_names; DROP TABLE stems; ALTER TABLE links DROP COLUMN unless;
@@ -33,6 +35,7 @@ def test_long_lines_and_saved_replies_are_read_again(home, tmp_path):
     with closing(sqlite3.connect(home / "index" / "index.db")) as index:
         index.executescript(BACK_TO_FIRST_RELEASE)
     with NotesApp() as app:
+        assert "hunter2x" not in parts(app).placeholders.hidden("Try hunter2x")
         app.refresh()
         assert tool(app, "find_text", text=LONG_LINE[900:1100]).remark == "1 line in 1 note."
         assert tool(app, "find_text", text="Oak").use.hits[0].author == OWN_ANSWER

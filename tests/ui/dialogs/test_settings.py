@@ -1,5 +1,6 @@
 import pytest
 
+from notes_app import Filters, NotesApp
 from notes_app.ui.toolkit.palette import DARK
 from tests.support.claude_server import KEY
 from tests.support.files import files_holding, write
@@ -82,3 +83,17 @@ def test_the_stored_key_is_removed(ui, home, monkeypatch):
     ui.push(ui.dialog("Remove the API key"), "Remove")
     assert dialog.key_note.cget("text") == "No key is set."
     assert files_holding(home, KEY) == []
+
+
+def test_the_window_asks_once_about_what_obsidian_excludes(launch, notes):
+    write(notes, {".obsidian/app.json": '{"userIgnoreFilters": ["recipes/"]}'})
+    with NotesApp() as app:
+        app.notes.choose_folder(notes)
+    ui = launch()
+    dialog = ui.dialog("Obsidian's excluded files")
+    assert ui.context.app.search("sourdough", scope="notes", filters=Filters(under="recipes")) == []
+
+    ui.push(dialog, "Use them")
+
+    ui.until(lambda: ui.context.app.search("sourdough", scope="notes", filters=Filters(under="recipes")))
+    assert ui.context.app.notes.obsidian_questions() == {}

@@ -184,3 +184,13 @@ def test_a_page_can_be_zoomed_and_moved_as_far_as_its_edges(ui, notes):
     ui.until(lambda: abs(pane.label.winfo_y() + pane.label.winfo_height() - pane.label.master.winfo_height()) <= 2)
     ui.push(pane, "Fit")
     ui.until(lambda: pane.image.width() == fitted_width and pane.label.winfo_y() >= 0)
+
+
+def test_select_all_copies_the_whole_of_a_long_note(ui, notes):
+    long_note = "\n\n".join(f"Paragraph {number}." for number in range(3000))
+    write(notes, {"long.md": long_note})
+    view = open_note(ui, "long.md").view
+    view.text.tag_add("sel", "1.0", "end")
+    view.text.event_generate("<<Copy>>")
+
+    assert ui.root.clipboard_get() == long_note
