@@ -44,7 +44,7 @@ _LABEL = rf"""(?i)
 """
 _AFTER_A_LABEL = r"""(?i)
     (?: \ (?:for|to|of|on|für|para|du|de|от)\ [^\n:=|.?!]{1,40}? (?=[*_]*(?:[:=：]|\ is\ )) | \ \([^()\n]{1,40}\) )?
-    [*_"'`\]]{0,3} \ {0,20}
+    [*_"'`]{0,3} (?![A-Za-z0-9(\]]) \ {0,20}
     (?: (?P<colon>::?|：|=>?|\t)
       | (?P<verb>(?:is|was|ist|lautet|est|es)(?:\ now)?:?(?=\ )|是|は) | (?P<bar>\|) | [-–—→](?=\ ) )?
     (?:[*_]{1,3}(?=\s))? [ \t]{0,20} (?P<below>\n[\s>]{0,20}(?:```\w*\n|[-*]\ )?)?
@@ -56,6 +56,7 @@ _QUOTED = r"""
 # A passphrase has spaces, so a value ends only where something else plainly starts.
 _UP_TO_THE_NEXT_THING = r"[^\n]{1,200}? (?=[.,;]?(?:\ *$|\ \(|\ \||\ [-–—\#/]\ |\ +[\w-]+[:=])|[.,;]\ |\t|[，。])"
 _WORD = r"[^\s|，。]{1,200}? (?=[.,;]?(?:\s|$|\||[，。])|(?<=\w)[&;]\w+=)"
+_COLUMN_NAME = r"[^=\{}\[\]<>:]{1,40}"
 # What stands after the label without being the password: remarks on it, types and variables.
 _NO_VALUE = r"""(?i)
     none|null|n/?a|yes|no|true|false|str|string|text|required|optional|wrong|incorrect|correct|invalid|expired|empty|blank
@@ -83,7 +84,8 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 def credentials_in(text: str) -> set[Credential]:
-    shaped = {Credential(found[found.lastgroup or 0]) for found in _compiled(_SHAPES).finditer(text)}
+    values = ((found[found.lastgroup or 0], found.lastgroup) for found in _compiled(_SHAPES).finditer(text))
+    shaped = {Credential(value, shape != "in_address" or _looks_secret(value)) for value, shape in values}
     return {each for each in shaped if not PLACEHOLDER.search(each.value)} | _by_context(text)
 
 
@@ -125,7 +127,8 @@ def _labels_in(text: str) -> Iterator[re.Match[str]]:
 
 def _value_after(text: str, label: re.Match[str]) -> Iterator[Credential]:
     between = _compiled(_AFTER_A_LABEL).match(text, label.end())
-    assert between
+    if between is None:
+        return
     start = between.end()
     quoted = _compiled(_QUOTED).match(text, start)
     word = _compiled(_WORD).match(text, start)
@@ -172,7 +175,10 @@ def _column_under(text: str, label: re.Match[str]) -> tuple[int, list[str]] | No
     at = len(next(csv.reader([text[start : label.end()]], delimiter=delimiter))) - 1
     is_ruled = delimiter != "|" or (rows and not "".join(rows[0]).strip(" :-"))
     rows = [row for row in rows if len(row) == len(header)]
-    if not rows or not is_ruled or at >= len(header) or any(len(cell.split()) > 4 for cell in header):
+    names = [cell for cell in header if cell.strip()]
+    if not (
+        rows and is_ruled and at < len(header) and len(names) > 1 and all(map(_compiled(_COLUMN_NAME).fullmatch, names))
+    ):
         return None
     return start + sum(map(len, lines)) + len(lines), [row[at].strip(" `") for row in rows]
 

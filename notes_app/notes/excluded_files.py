@@ -20,7 +20,6 @@ from notes_app.notes.note import Unreadable
 from notes_app.notes.readers.formats import FromText, can_be_looked_at, format_of, is_document
 from notes_app.notes.readers.reading import load
 from notes_app.notes.walk import Entry
-from notes_app.notes.writing.link_targets import link_targets
 from notes_app.notes.writing.places import MAX_BYTES, is_writable
 from notes_app.storage.files import write_private
 
@@ -77,6 +76,9 @@ def trace_of(entry: Entry) -> Trace | None:
 
 
 def attachments_of(note: Entry) -> list[str]:
+    # Imported here, since a search does not need the parsers.
+    from notes_app.notes.writing.link_targets import link_targets
+
     format_ = format_of(note.path)
     if not format_ or format_.is_document or not isinstance(format_.reader, FromText):
         return []

@@ -49,7 +49,7 @@ class Listings:
         if parent not in self._by_folder:
             listing = defaultdict(list)
             for each in os.listdir(parent):
-                listing[composed(printable_name(each)).lower()].append(each)
+                listing[(each if each.isascii() else composed(printable_name(each))).lower()].append(each)
             self._by_folder[parent] = listing
         wanted = composed(name)
         alike = self._by_folder[parent].get(wanted.lower(), [])

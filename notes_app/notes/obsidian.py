@@ -1,7 +1,6 @@
 """What a vault's owner has listed in Obsidian under "Excluded files"."""
 
 import json
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -19,7 +18,7 @@ def excluded_in_obsidian(root: Path, paths: Collection[str]) -> Iterator[tuple[P
 
     A vault may be the notes folder, lie in it, or hold it.
     """
-    subfolders = {above for each in set(map(posixpath.dirname, paths)) for above in _folders_above(f"{each}/")}
+    subfolders = {above for each in {path.rpartition("/")[0] for path in paths} for above in _folders_above(f"{each}/")}
     inside = [(root / each, each, "") for each in {"", *subfolders}]
     around = [(vault, "", root.relative_to(vault).as_posix() + "/") for vault in root.parents]
     for vault, own_part, lead in inside + around:

@@ -15,6 +15,7 @@ from notes_app.search.index.conversation_indexer import ConversationIndexer
 from notes_app.search.index.note_moves import record_move
 from notes_app.search.index.note_planning import Part
 from notes_app.search.index.note_recognising import NoteRecogniser
+from notes_app.search.index.note_storing import remove_files
 from notes_app.search.index.unused_text import erase_long_unused_text, erase_unused_text
 
 # A command that only wants to search embeds this many waiting passages first, and leaves a backlog alone.
@@ -115,10 +116,13 @@ class IndexUpkeep:
 
     def follow_writing(self, moves: Iterable[tuple[Source, Source]]) -> None:
         """After the app itself has changed notes. A scan would not know a moved note whose links changed too."""
+        with self._engine.index.write():
+            for old, new in moves:
+                record_move(self._engine.index, old.label, new.label)
+                # The scan would otherwise go through the folder a second time, to see where it went.
+                remove_files(self._engine.note_space, [old.label])
         for _ in self.scan(part="text"):
             pass
-        for old, new in moves:
-            record_move(self._engine.index, old.label, new.label)
         self.refresh(notes=False)
 
     def scan_to_the_end(

@@ -70,6 +70,8 @@ def test_a_value_is_known_by_its_label(text, value):
         "commit 3f786850e387550fdab836ed7e6dc881de23001b https://example.com:8080/a@b",
         "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
         "password: SECRET-0a1b2c3d",
+        "[`has_secure_password`](https://a.example/b1) password_digest:string!",
+        "const open = (password, done) => {\n  resolve(hash, done)",
     ],
 )
 def test_ordinary_words_are_left_alone(text):

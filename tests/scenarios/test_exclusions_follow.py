@@ -221,10 +221,11 @@ def test_replies_are_withheld_though_another_note_takes_the_path(desk, claude, o
         if order != "all at once":
             desk.has({})
     desk.has({})
-    desk.app.ask("And now?", turn.conversation)
+    desk.app.ask("And what is in @Inbox.md now?", turn.conversation)
 
     assert "quinoa" in claude.last_sent()
     assert "zanzibar" not in claude.last_sent()
+    assert "old.md" not in claude.last_sent()
 
 
 @pytest.mark.parametrize("answer", ["You have a folder Therapy.", "You often use the tag sobriety."])
