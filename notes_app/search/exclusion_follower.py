@@ -103,17 +103,17 @@ class ExclusionFollower:
             if now is not folder:
                 return now
             stored = read_record(self._record_file)
-            survey = _Survey(folder, entries, due, known, dict(stored))
-            followers += [*survey.moved(), *survey.copies()]
-            followers += survey.attachments(Catalog(self._notes, FolderSet([folder])))
-            record_replacements(self._notes.index, changed, survey.excluded.values())
+            search = _Search(folder, entries, due, known, dict(stored))
+            followers += [*search.moved(), *search.copies()]
+            followers += search.attachments(Catalog(self._notes, FolderSet([folder])))
+            record_replacements(self._notes.index, changed, search.excluded.values())
             self._redirect_replies(folder, entries)
             # The settings first, since a note that has moved leaves the record.
             self._exclude(folder, followers)
             if not self._settings.current.exclusions:
                 self._record_file.unlink(missing_ok=True)
-            elif survey.record != stored:
-                write_record(self._record_file, survey.record)
+            elif search.record != stored:
+                write_record(self._record_file, search.record)
         return self._as_it_is_now(folder)
 
     def _redirect_replies(self, folder: Folder, entries: Sequence[Entry]) -> None:
@@ -158,7 +158,7 @@ class ExclusionFollower:
             self._notify(notice.format(", ".join(labels[:MAX_PATHS_TOLD]) + more) + how_to_lift)
 
 
-class _Survey:
+class _Search:
     """One look at a folder. It brings the record up to date, and finds the files that an exclusion must follow to."""
 
     def __init__(

@@ -51,6 +51,14 @@ _IS_WAITING = "waiting AND signature != ''"
 FollowExclusions = Callable[[Folder, Sequence[Entry], Sequence[Entry], Mapping[str, KnownFile]], Folder]
 
 
+class Survey(NamedTuple):
+    folder: Folder
+    # The files in the index, those on disk, and those of the latter that are new or changed.
+    known: dict[str, KnownFile]
+    entries: list[Entry]
+    due: list[Entry]
+
+
 class NoteIndexer:
     def __init__(self, space: Space, kept: KeptText) -> None:
         self._space = space
@@ -100,17 +108,18 @@ class NoteIndexer:
     def moved_to(self, note: Source) -> Source | None:
         return note_moves.moved_to(self._index, note)
 
-    def survey(self, folder: Folder, follow: FollowExclusions) -> tuple[Folder, dict[str, KnownFile], list[Entry]]:
-        """The folder once its exclusions have followed their notes, the files that the index has, and those on disk."""
+    def survey(self, folder: Folder, follow: FollowExclusions) -> Survey:
+        """Lists the folder, once its exclusions have followed their notes."""
         while True:
             self.drop_excluded(folder)
             folder.require()
             # Read before the walk: a note that another scan indexes meanwhile would otherwise look gone.
             known = known_files(self._index, folder.prefix) if self.holds(folder) else {}
             entries = list(folder.walk())
-            followed = follow(folder, entries, due_entries(entries, known, verify=False), known)
+            due = due_entries(entries, known, verify=False)
+            followed = follow(folder, entries, due, known)
             if followed is folder:
-                return folder, known, entries
+                return Survey(folder, known, entries, due)
             folder = followed
 
     def scan(
@@ -120,7 +129,7 @@ class NoteIndexer:
 
         With `verify`, every file is read, so that an edit which kept size and times is found too.
         """
-        folder, known, entries = self.survey(folder, follow)
+        folder, known, entries, due = self.survey(folder, follow)
         self._adopt(folder)
         self._check_drive(folder, looks_emptied=bool(known) and not entries)
 
@@ -128,7 +137,8 @@ class NoteIndexer:
         if gone:
             self._remove_gone(folder, gone, note_moves.Arrivals(folder, known.keys()))
 
-        due = due_entries(entries, known, verify=verify)
+        if verify:
+            due = due_entries(entries, known, verify=True)
         documents_are_due = any(is_document(entry.path) for entry in due)
         to_read = in_part(due, part)
         is_complete = yield from self._read_and_store(folder, to_read, known)
