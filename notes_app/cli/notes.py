@@ -125,7 +125,9 @@ def exclude(
 
 def _answer_obsidian(*, exclude: bool, as_json: bool) -> None:
     with open_app() as app:
-        app.refresh()
+        if not app.notes.obsidian_questions():
+            # A scan may yet raise the question.
+            app.refresh()
         questions = app.notes.obsidian_questions()
         for vault in questions:
             app.notes.answer_obsidian(vault, exclude=exclude)

@@ -10,6 +10,7 @@ from notes_app.notes.folder import Folder
 from notes_app.notes.folder_choices import locations_in
 from notes_app.notes.folder_set import FolderSet
 from notes_app.notes.note import Note, Unreadable
+from notes_app.notes.obsidian import unanswered_in
 from notes_app.notes.pictures.child import picture_of
 from notes_app.notes.pictures.picture import Picture
 from notes_app.notes.readers.formats import is_document
@@ -53,6 +54,9 @@ class Folders:
     def require_exclusions(self) -> None:
         """Fails while it is not known what is excluded."""
         self._settings.require_exclusions()
+
+    def obsidian_questions(self) -> dict[str, list[str]]:
+        return unanswered_in(self._settings.current)
 
     def holding(self, note: Source) -> Folder:
         return self.require_some().holding(note)

@@ -46,18 +46,15 @@ _COPY_MARK = re.compile(
 )
 _BEFORE_A_MARK = re.compile(r"(?<=.)[ ._(\[-]")
 
-MOVED = "What you had excluded has a new name or place, and stays excluded: {}."
-COPIED = "Excluded too, as a copy of what you have excluded: {}."
-ATTACHED = "Excluded too, since only excluded notes show or link to it: {}."
-IN_OBSIDIAN = (
-    "Obsidian lists these under “Excluded files”: {}. They are left out until you say whether to exclude them here "
-    "too. The window asks, or run: notes-app exclude --obsidian yes (or no)"
-)
+MOVED = "What you had excluded has a new name or place, and stays excluded"
+COPIED = "Excluded too, as a copy of what you have excluded"
+ATTACHED = "Excluded too, since only excluded notes show or link to it"
 
 
 class _Follower(NamedTuple):
     # A subfolder's ends in a slash.
     path: str
+    # Empty for what Obsidian lists, since the user is asked about that.
     notice: str
     # The full path of the file that it is excluded for, and is let in again with. Empty for a note that has moved.
     origin: str = ""
@@ -88,9 +85,7 @@ class ExclusionFollower:
         record_replacements(self._notes.index, changed, (entry for entry in due if entry.label not in known))
         settings = self._settings.current
         followers = [
-            _Follower(
-                path, "" if str(vault) in settings.obsidian_answers else IN_OBSIDIAN, str(vault / obsidian.SETTINGS)
-            )
+            _Follower(path, "", str(vault / obsidian.SETTINGS))
             for vault, paths in obsidian.excluded_in_obsidian(folder.root, [entry.path for entry in entries])
             if settings.obsidian_answers.get(str(vault), True)
             for path in sorted(paths)
@@ -154,8 +149,8 @@ class ExclusionFollower:
         for notice in dict.fromkeys(follower.notice for follower in added.values() if follower.notice):
             labels = [folder.prefix + each.path for each in added.values() if each.notice == notice]
             more = f" and {len(labels) - MAX_PATHS_TOLD:,} more" if len(labels) > MAX_PATHS_TOLD else ""
-            how_to_lift = "" if notice == IN_OBSIDIAN else " You can lift that among the exclusions in the settings."
-            self._notify(notice.format(", ".join(labels[:MAX_PATHS_TOLD]) + more) + how_to_lift)
+            named = ", ".join(labels[:MAX_PATHS_TOLD]) + more
+            self._notify(f"{notice}: {named}. You can lift that among the exclusions in the settings.")
 
 
 class _Search:

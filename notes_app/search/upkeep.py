@@ -37,6 +37,7 @@ class IndexUpkeep:
     def __init__(self, engine: SearchEngine, notify: Notify) -> None:
         self._engine = engine
         self._notify = notify
+        self._vaults_asked_about: set[str] = set()
 
     def scan(
         self, *, verify: Collection[str] = (), part: Part = "all", only: Folder | None = None
@@ -137,6 +138,13 @@ class IndexUpkeep:
 
         for progress in steps():
             on_progress(progress)
+        # The window asks this in a dialog, and does not come here.
+        for vault in self._engine.folders.obsidian_questions().keys() - self._vaults_asked_about:
+            self._vaults_asked_about.add(vault)
+            self._notify(
+                f"Obsidian lists some files of {vault} under “Excluded files”. They are left out until you say whether "
+                "to exclude them here too: notes-app exclude --obsidian yes (or no)"
+            )
 
     def _scan_or_say_why(self) -> None:
         try:

@@ -87,7 +87,7 @@ class NotesService:
 
     def obsidian_questions(self) -> dict[str, list[str]]:
         """By vault, the exclusions that were taken from Obsidian's "Excluded files" until the user decides."""
-        return obsidian.unanswered_in(self._parts.settings.current)
+        return self._engine.folders.obsidian_questions()
 
     def answer_obsidian(self, vault: str, *, exclude: bool) -> None:
         self._parts.settings.edit(lambda present: obsidian.with_answer(present, vault, exclude=exclude))
