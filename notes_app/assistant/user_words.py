@@ -21,6 +21,8 @@ _THE_USER = re.compile(
     re.IGNORECASE,
 )
 _NEGATION = re.compile(r"\b\w+n['’]t\b|\bcannot\b|\bnever\b|\bno\b", re.IGNORECASE)
+# These ask for a memory, and deny nothing.
+_DO_NOT_FORGET = re.compile(r"\b(?:don['’]t|do not|never) forget\b", re.IGNORECASE)
 _HIRAGANA = re.compile("[\u3040-\u309f]")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s|y)$")
 _MONTH = "|".join(calendar.month_name[1:])
@@ -42,6 +44,7 @@ def bears_out(message: str, statement: str, also_seen: Iterable[str], replaced: 
 
     `also_seen` is what else the model had before it, and `replaced` the memory that the statement is to supersede.
     """
+    message = _DO_NOT_FORGET.sub(" ", message)
     said = _terms(message)
     undated = _DATE.sub(" ", statement)
     # Short words are mostly the grammar of some language, and say nothing either way.
@@ -52,12 +55,25 @@ def bears_out(message: str, statement: str, also_seen: Iterable[str], replaced: 
         return False
     if not set(_ADDRESS.findall(fold(statement))) <= set(_ADDRESS.findall(fold(message))):
         return False
+    if _reverses(message, claimed):
+        return False
     stated = _stated_in(message)
     old = _terms(replaced)
     # A correction is about the same thing as the old memory, and has something new that the user stated.
     if replaced and not (claimed & old and (claimed & stated) - old):
         return False
     return not _is_borrowed(_terms(statement), stated, also_seen)
+
+
+def _reverses(message: str, claimed: set[str]) -> bool:
+    """Whether the statement has a "not" that the message lacks, or lacks that of the clause that it is most like."""
+    if "not" in claimed:
+        return "not" not in _terms(message)
+    return "not" in max(map(_terms, _clauses(message)), key=lambda terms: len(terms & claimed))
+
+
+def _clauses(message: str) -> list[str]:
+    return [clause for sentence in _SENTENCE_END.split(message) for clause in _CLAUSE_END.split(sentence)]
 
 
 def _is_borrowed(claimed: set[str], stated: set[str], also_seen: Iterable[str]) -> bool:
@@ -69,8 +85,7 @@ def _is_borrowed(claimed: set[str], stated: set[str], also_seen: Iterable[str]) 
 
 def _stated_in(message: str) -> set[str]:
     """Its terms, without those that it only asks about: the last clause before each question mark."""
-    clauses = (clause for sentence in _SENTENCE_END.split(message) for clause in _CLAUSE_END.split(sentence))
-    return _terms(" ".join(clause for clause in clauses if not clause.rstrip().endswith(("?", "？"))))
+    return _terms(" ".join(clause for clause in _clauses(message) if not clause.rstrip().endswith(("?", "？"))))
 
 
 def _names_and_numbers(statement: str) -> set[str]:

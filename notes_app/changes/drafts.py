@@ -130,6 +130,8 @@ class FolderDrafts:
     def free_path(self, path: str, moving: Draft | None = None) -> str:
         """As it would be spelt. Neither a file nor another proposal may have it."""
         prefix = self._folder.prefix
+        if placeholder := PLACEHOLDER.search(path):
+            raise NotesError(f"{placeholder[0]} stands for no known value, and cannot be in a note's name.")
         if moving and moving.version.moves and path == moving.version.path:
             return path
         if (earlier := self.find(path)) and earlier.version.moves and earlier.version.path == path:
@@ -171,7 +173,7 @@ class Drafts:
         with self.lock.held(), self.store.database.write():
             earlier = self._still_waiting({draft.change for draft in drafts if draft.change})
             kept = self._versions_of(earlier, drafts)
-            for change in earlier:
+            for change in earlier + self._superseded_unseen(folder, drafts, earlier):
                 # What went together with the old proposal goes together with the new one.
                 self.store.join_batch(change.origin.batch, into=self.origin.batch)
                 if self.origin.turn and change.origin.turn == self.origin.turn:
@@ -180,11 +182,6 @@ class Drafts:
                     self._drop(change)
             if not kept:
                 return None
-            made = {version.path for version in kept if version.before is None}
-            for change in self.store.waiting_from(self.origin):
-                # The model could not see this one, which would otherwise take the new note's place.
-                if change.location == location_of(folder) and change.diffs[0].is_new and change.path in made:
-                    self._drop(change)
 
             created = min((change.created for change in earlier), default=time.time())
             diffs = tuple(map(diff_of, kept))
@@ -199,6 +196,18 @@ class Drafts:
         with self.lock.held(), self.store.database.write():
             for change in self._still_waiting({change.id for change in changes}):
                 self._drop(change)
+
+    def _superseded_unseen(
+        self, folder: Folder, drafts: Sequence[Draft], earlier: list[NoteChange]
+    ) -> list[NoteChange]:
+        """Proposals for the same note that the drafts did not start from: overtaken ones, and a withheld new note."""
+        paths = {draft.version.path for draft in drafts if not draft.version.only_links or draft.version.moves}
+        return [
+            change
+            for change in self.store.waiting_from(self.origin)
+            if change not in earlier and change.location == location_of(folder) and change.path in paths
+            if len(change.diffs) == 1 and (change.diffs[0].is_new or not any(map(self.is_withheld, change.drew_on)))
+        ]
 
     def _still_waiting(self, ids: set[str]) -> list[NoteChange]:
         waiting = [change for change in self.changes() if change.id in ids]

@@ -3,6 +3,7 @@
 The changes that are given together are one transaction: all are written, or all are taken back.
 """
 
+import posixpath
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -11,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from notes_app.changes.change import ChangeState, HunkKey, NoteChange, Version
+from notes_app.changes.change import ChangeState, FileDiff, HunkKey, NoteChange, Version
 from notes_app.changes.diffs import diff_of
 from notes_app.changes.planning import Planner, without_hunks
 from notes_app.changes.store import Changes
@@ -21,8 +22,11 @@ from notes_app.notes.file_names import printable_name
 from notes_app.notes.folder import Folder
 from notes_app.notes.folders import Folders
 from notes_app.notes.writing import disk
+from notes_app.notes.writing.link_targets import link_targets
 
 TAKEN_BACK = "Writing it was interrupted, and has been taken back."
+
+CheckPlan = Callable[[Folder, list[Version]], None]
 
 
 class ChangeFailed(NotesError):
@@ -50,8 +54,13 @@ class Writer:
         self._notes_known_in = notes_known_in
         self._notify = notify
 
-    def apply(self, changes: Sequence[NoteChange], left_out: Mapping[str, Collection[HunkKey]]) -> list[NoteChange]:
-        """`left_out` is by the id of a change."""
+    def apply(
+        self,
+        changes: Sequence[NoteChange],
+        left_out: Mapping[str, Collection[HunkKey]],
+        check: CheckPlan = lambda *_: None,
+    ) -> list[NoteChange]:
+        """`left_out` is by the id of a change. `check` may refuse all that is about to be written to a folder."""
 
         def versions_of(change: NoteChange) -> list[Version]:
             return without_hunks(change, self._versions_shown(change), left_out.get(change.id, ()))
@@ -60,13 +69,13 @@ class Writer:
             replace(each, is_in_part=bool(left_out.get(each.id)) or (each.is_in_part and not each.is_waiting))
             for each in changes
         ]
-        return self._carry_out(changes, ChangeState.APPLIED, versions_of)
+        return self._carry_out(changes, ChangeState.APPLIED, versions_of, check)
 
     def undo(self, changes: Sequence[NoteChange]) -> list[NoteChange]:
         def versions_of(change: NoteChange) -> list[Version]:
             return [version.reversed() for version in self._versions_shown(change)]
 
-        return self._carry_out(changes, ChangeState.UNDONE, versions_of)
+        return self._carry_out(changes, ChangeState.UNDONE, versions_of, lambda *_: None)
 
     def finish_interrupted(self) -> None:
         """A transaction whose files were all written stands. Any other is taken back, once its folders are there."""
@@ -106,7 +115,11 @@ class Writer:
         ]
 
     def _carry_out(
-        self, changes: Sequence[NoteChange], goal: ChangeState, versions_of: Callable[[NoteChange], list[Version]]
+        self,
+        changes: Sequence[NoteChange],
+        goal: ChangeState,
+        versions_of: Callable[[NoteChange], list[Version]],
+        check: CheckPlan,
     ) -> list[NoteChange]:
         planners: dict[str, Planner] = {}
         planned = []
@@ -124,6 +137,10 @@ class Writer:
                     change = replace(change, made_folders=tuple(sorted(made)))
                 planned.append(_Planned(change, planner.folder, plan))
 
+        for planner in planners.values():
+            check(
+                planner.folder, [version for each in planned if each.folder is planner.folder for version in each.plan]
+            )
         drives = {key: disk.identity_of(planner.folder) for key, planner in planners.items()}
         with self._store.database.write():
             for each in planned:
@@ -165,7 +182,8 @@ class Writer:
         """What was proposed for a note still holds when the note has moved."""
         moves = {version.path: version.new_path for version in plan if version.moves}
         for other in self._store.waiting() if moves else ():
-            if other.location == location and any(diff.path in moves and not diff.is_new for diff in other.diffs):
+            moved = [diff for diff in other.diffs if diff.path in moves and not diff.is_new]
+            if other.location == location and moved and not any(_adds_paths(diff, moves[diff.path]) for diff in moved):
                 with suppress(NotesError):
                     versions = [_after_moves(version, moves) for version in self._store.versions(other)]
                     self._store.update(replace(other, diffs=tuple(map(diff_of, versions))), versions)
@@ -234,6 +252,13 @@ def _blaming(change: NoteChange) -> Iterator[None]:
         yield
     except (NotesError, OSError) as error:
         raise ChangeFailed(change, explain(error)) from error
+
+
+def _adds_paths(diff: FileDiff, new_path: str) -> bool:
+    """Whether it adds a link by a relative path, which would lead elsewhere from the note's new place."""
+    added = "\n".join(line for hunk in diff.hunks for line in hunk.added)
+    changes_place = posixpath.dirname(diff.path) != posixpath.dirname(new_path)
+    return changes_place and any(each.link.startswith(("./", "../")) for each in link_targets(diff.path, added))
 
 
 def _after_moves(version: Version, moves: dict[str, str]) -> Version:

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
+MAX_HEADER_CHARS = 2000
 PLACEHOLDER_START = "SECRET-"
 PLACEHOLDER = re.compile(rf"{PLACEHOLDER_START}[0-9a-f]{{8}}")
 
@@ -14,15 +15,17 @@ _SHAPES = r"""
     (?<![A-Za-z0-9]) (?:
         (?P<token>
             (?: sk-ant- | sk-(?=[\w-]{0,60}\d) | xai- | gsk_ | hf_ | gh[pousr]_ | github_pat_ | gl(?:pat|dt|rt)-
-              | xox[abeprs]- | xapp- | [sr]k_(?:live|test)_ | whsec_ | npm_(?=\w*\d) | pypi-Ag | do[opr]_v1_
+              | xox[abeprs]- | xapp- | [sr]k_(?:live|test)_ | whsec_ | npm_(?=\w{0,60}\d) | pypi-Ag | do[opr]_v1_
               | shp(?:at|ss)_ | tskey- | ntn_ | lin_api_ | dckr_pat_ | GOCSPX- | AIza | ya29\.
               | AGE-SECRET-KEY-1 | \d{8,10}:AA
-            ) (?=[\w-]*[A-Z\d]) [\w-]{16,}
+            ) (?=[\w-]{0,100}[A-Z\d]) [\w-]{16,}
           | (?:AKIA|ASIA)[A-Z0-9]{16}
           | (?:eyJ|SG\.)[\w-]{10,2000}\.[\w-]{10,}(?:\.[\w-]{10,})? )
-      | (?:Bearer|Basic)\ (?P<authorization>(?=[\w.~+/-]*\d)[\w.~+/-]{16,}=*)
-      | (?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<hook>[\w/-]{20,}) )
-    | ://[^\s:/@]{0,100}:(?P<in_address>(?![<${])[^\s/]{3,200})@(?=[\w\[])
+      | (?:Bearer|Basic)\ (?P<authorization>(?=[\w.~+/-]{0,100}\d)[\w.~+/-]{16,}=*)
+      | (?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<hook>[\w/-]{20,})
+      | (?:sshpass\ -p\ ?|mysql.{0,100}?\ -p|curl.{0,200}?\ (?:-u|--user)\ ['"]?[^\s:]{1,100}:)
+        ['"]?(?P<password_in_a_command>(?![<${])[^\s'"]{3,200}) )
+    | ://[^\s:/@]{0,100}:(?P<password_in_an_address>(?![<${])[^\s/]{3,200})@(?=[\w\[])
     # A line of a private key, which may have been cut off from its heading.
     | ^[ >]*(?P<key_line>(?=.*[A-Z])(?=.*[g-z])(?:[A-Za-z0-9+/]{70}|[A-Za-z0-9+/]{64}))\ *$
 """
@@ -32,22 +35,36 @@ _PART_OF_A_KEY = r"[A-Za-z0-9+/]{20,}={0,2} | [A-Za-z0-9+/]{4,19}={0,2}(?=(?:\s|
 
 _PASSWORDS = (
     *("password", "passwd", "passphrase", "pass phrase", "passcode", "wifi key", "wi-fi key", "network key"),
-    *("passwort", "kennwort", "contraseña", "mot de passe", "senha", "wachtwoord", "пароль", "密码", "パスワード"),
+    *("requirepass", "rootpw", "identified by"),
+    *("passwort", "passwörter", "kennwort", "contraseña", "mot de passe", "senha", "wachtwoord", "пароль"),
+    *("密码", "パスワード"),
 )
 # These mean other things too, so their value must look like a secret.
-_SHORT_LABELS = ("pass", "pwd", "pw", "psk", "pin", "puk")
-_KEYS = ("secret", "token", "api key", "api_key", "api-key", "apikey", "access_key", "access key", "accountkey")
+_SHORT_LABELS = ("pass", "pwd", "pw", "psk")
+_PINS = ("pin", "puk")
+_KEYS = ("secret", "token", "accountkey", "api key", "access key", "private key", "preshared key")
 _LABEL = rf"""(?i)
-    (?: (?P<password>{"|".join(map(re.escape, _PASSWORDS))})
-      | (?<![a-z])(?P<short>{"|".join(_SHORT_LABELS)})(?:\ code)?
-      | (?:{"|".join(map(re.escape, _KEYS))})(?:[ _-]?key)? ) (?![a-z]|-[0-9a-f]{{8}})
+    (?: (?P<password>{"|".join(map(re.escape, _PASSWORDS))})(?:s|\d{{1,2}})?
+      | (?<!(?-i:[A-Za-z](?=[a-z])))(?:(?P<short>{"|".join(_SHORT_LABELS)})|(?P<pin>{"|".join(_PINS)})(?:\ code)?)
+      | (?:{"|".join(key.replace(" ", "[ _-]?") for key in _KEYS)})(?:[ _-]?key)? ) (?![a-z]|-[0-9a-f]{{8}})
 """
 _AFTER_A_LABEL = r"""(?i)
-    (?: \ (?:for|to|of|on|für|para|du|de|от)\ [^\n:=|.?!]{1,40}? (?=[*_]*(?:[:=：]|\ is\ )) | \ \([^()\n]{1,40}\) )?
+    (?: \ (?:for|to|of|on|für|para|del?|d[uoa]|от)\ (?:[^\n:=|.?!]|\.\w){1,60}? (?=[*_]*(?:[:=：]|\ is\ ))
+      | \ \([^()\n]{1,40}\) )?
     [*_"'`]{0,3} (?![A-Za-z0-9(\]]) \ {0,20}
     (?: (?P<colon>::?|：|=>?|\t)
-      | (?P<verb>(?:is|was|ist|lautet|est|es)(?:\ now)?:?(?=\ )|是|は) | (?P<bar>\|) | [-–—→](?=\ ) )?
-    (?:[*_]{1,3}(?=\s))? [ \t]{0,20} (?P<below>\n[\s>]{0,20}(?:```\w*\n|[-*]\ )?)?
+      | (?P<verb>(?:is|was|ist|lautet|est|es)(?:\ now)?:?(?=\ )|是|は) | (?P<bar>\|) | (?:[-–—→]|->)(?=\ ) )?
+    (?:[*_]{1,3}(?=\s))? [ \t]{0,20} (?P<below>(?:[|>]-?)?\n[\s>]{0,20}(?:```\w*\n|[-*]\ |value:\ )?)?
+"""
+# The rest of a label's sentence. After a label that ends its line, it is the list below.
+_NEAR_A_LABEL = r"""
+    (?P<list>[:*_\ ]{0,4}\n\n?(?:(?:[ \t]*[-*+]\ .{0,200}|.{1,40}:\ .{1,200})(?:\n|\Z)){1,100})
+  | (?:(?![.?!]\ [A-Z]).){0,120}\S{0,100}
+"""
+# A word with letters, and with a digit or a sign in it, that is no address, path or call.
+_ODD_WORD = r"""
+    (?<![^\s'"`>=:(,]) (?=[^\s'"`<]{0,100}[^\W\d_]) (?=[^\s'"`<]{0,100}[\d!\#$%^&*])
+    (?![$*]) (?![^\s<]{0,100}?(?:\w\.[a-z]|/\w|\w\()) [^\s'"`<>()\[\]|:=]{6,100}? (?=[.,;:]?(?:[\s'"`<)|]|\Z))
 """
 _QUOTED = r"""
     (?P<mark>\*\*|==|["'`]|(?P<curly>[“„«])) (?P<value>[^\n]{1,200}?)
@@ -56,17 +73,20 @@ _QUOTED = r"""
 # A passphrase has spaces, so a value ends only where something else plainly starts.
 _UP_TO_THE_NEXT_THING = r"[^\n]{1,200}? (?=[.,;]?(?:\ *$|\ \(|\ \||\ [-–—\#/]\ |\ +[\w-]+[:=])|[.,;]\ |\t|[，。])"
 _WORD = r"[^\s|，。]{1,200}? (?=[.,;]?(?:\s|$|\||[，。])|(?<=\w)[&;]\w+=)"
-_COLUMN_NAME = r"[^=\{}\[\]<>:]{1,40}"
+_COLUMN_NAME = r"\s*+ (?=.*[^\W\d]) (?:[^\s=\{}\[\]<>:]{1,30}+\ ?){1,4} \s*+"
+_RULE = r"[|\ :+]*-[-|\ :+]*$"
 # What stands after the label without being the password: remarks on it, types and variables.
 _NO_VALUE = r"""(?i)
-    none|null|n/?a|yes|no|true|false|str|string|text|required|optional|wrong|incorrect|correct|invalid|expired|empty|blank
+    password|none|null|n/?a|yes|no|true|false|str|string|text|required|optional
+    |wrong|incorrect|correct|invalid|expired|empty|blank
     |unknown|unchanged|changed|reset|set|weak|strong|long|short|missing|needed|lost|forgotten|same|different|below|above
     |here|there|hidden|private|secret|safe|it|this|that|what|falsch|(?:see|ask|in|same\ as|stored|saved)\ .*
-    |\$\{.*|\$[A-Z_]+|\{\{.*|<.*>|\[\[.*|https?://.*|[\W_]*
+    |1password|bitwarden|keepass\w*|lastpass|google|\$\{.*|\$[A-Z_]+|\{\{.*|<.*>|\[\[.*|https?://.*|[\W_]*
 """
-# Letters with a digit or a sign, a capital inside a word, several words with hyphens, or a long number.
+# Letters with a digit or a sign, a capital inside a word, several words with hyphens, or a long number. No date.
 _LOOKS_SECRET = r"""
-    (?=\S{6,}$) (?: (?=.*[^\W\d]) .*[\d!@\#$%^&*+=~].* | .*[a-z][A-Z].* | \w+(?:-\w+){2,} | \d+ )
+    (?=\S{6,}$) (?!\d{1,4}[-./]\d\d?[-./]\d{1,4}\b)
+    (?: (?=.*[^\W\d]) .*[\d!@\#$%^&*+=~].* | .*[a-z][A-Z].* | \w+(?:-\w+){2,} | \d+ )
 """
 
 
@@ -85,7 +105,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 def credentials_in(text: str) -> set[Credential]:
     values = ((found[found.lastgroup or 0], found.lastgroup) for found in _compiled(_SHAPES).finditer(text))
-    shaped = {Credential(value, shape != "in_address" or _looks_secret(value)) for value, shape in values}
+    shaped = {Credential(value, "password" not in str(shape) or _looks_secret(value)) for value, shape in values}
     return {each for each in shaped if not PLACEHOLDER.search(each.value)} | _by_context(text)
 
 
@@ -95,7 +115,8 @@ def distinctive_credentials(note: str) -> set[str]:
 
 
 def _by_context(text: str) -> set[Credential]:
-    found = {each for each in _labelled(text) if _is_a_value(each.value)}
+    spaced = text.replace("\xa0", " ").replace("\u202f", " ")
+    found = {each for each in _labelled(spaced) if _is_a_value(each.value)}
     if "PRIVATE KEY" in text:
         for key in _compiled(_PRIVATE_KEY).finditer(text):
             found.update(map(Credential, _compiled(_PART_OF_A_KEY).findall(key["body"])))
@@ -103,13 +124,21 @@ def _by_context(text: str) -> set[Credential]:
 
 
 def _labelled(text: str) -> Iterator[Credential]:
-    table_ends = 0
+    table_end = 0
     for label in _labels_in(text):
-        if label["password"] and label.start() >= table_ends and (column := _column_under(text, label)):
-            table_ends, values = column
-            yield from (Credential(value, len(value) >= 6) for value in values)
-        else:
-            yield from _value_after(text, label)
+        may_head_a_column = label.lastgroup and label.start() >= table_end
+        if may_head_a_column and (column := _column_under(text, label)):
+            table_end, cells = column
+            yield from (
+                Credential(cell, _looks_secret(cell) or (cell.isalpha() and cell.islower() and len(cell) >= 6))
+                for cell in cells
+            )
+            continue
+        yield from _value_after(text, label)
+        if label["password"] and (near := _compiled(_NEAR_A_LABEL).match(text, label.end())):
+            # People word these in too many ways for a pattern. Without the label beside it, such a word is left alone.
+            odd_words = _compiled(_ODD_WORD).findall(text, label.end(), near.end())
+            yield from (Credential(word, is_distinctive=bool(near["list"])) for word in odd_words)
 
 
 def _labels_in(text: str) -> Iterator[re.Match[str]]:
@@ -117,7 +146,7 @@ def _labels_in(text: str) -> Iterator[re.Match[str]]:
     # Lower case would make two signs of this one, and shift all that follows.
     lowered = text.replace("İ", "i").lower()
     starts = set()
-    for word in {word[:4] for word in (*_PASSWORDS, *_SHORT_LABELS, *_KEYS)}:
+    for word in {word.partition(" ")[0][:5] for word in (*_PASSWORDS, *_SHORT_LABELS, *_PINS, *_KEYS)}:
         at = lowered.find(word)
         while at >= 0:
             starts.add(at)
@@ -135,20 +164,20 @@ def _value_after(text: str, label: re.Match[str]) -> Iterator[Credential]:
     first = quoted["value"] if quoted else word[0] if word else ""
     if start == label.end() or not first:
         return
-    is_assigned = between["colon"] or between["verb"] or between["bar"]
+    is_assigned = between["colon"] or between["verb"] or between["bar"] or between["below"]
     is_whole_line = word and not text[word.end() : word.end() + 2].strip(". ")[:1].strip()
     if between["below"] and not (quoted or is_whole_line):
         return
 
     if not label["password"]:
-        is_a_pin = label["short"] and first.isdigit() and len(first) >= 4
         is_long_enough = label["short"] or (len(first) >= 16 and any(map(str.isdigit, first)))
-        if is_assigned and (is_a_pin or (is_long_enough and _looks_secret(first))):
+        is_a_pin = first.isdigit() and len(first) >= 4
+        if is_assigned and (is_a_pin if label["pin"] else is_long_enough and _looks_secret(first)):
             yield Credential(first, _looks_secret(first))
         return
     if _looks_secret(first):
         yield Credential(first)
-    if quoted and is_assigned:
+    if quoted and (is_assigned or label[0].lower() == "identified by"):
         yield Credential(first, _looks_secret(first))
     elif is_assigned and (phrase := _compiled(_UP_TO_THE_NEXT_THING).match(text, start)):
         # After "is", several words are more likely a remark on the password than the password.
@@ -159,28 +188,37 @@ def _value_after(text: str, label: re.Match[str]) -> Iterator[Credential]:
 
 def _column_under(text: str, label: re.Match[str]) -> tuple[int, list[str]] | None:
     """If the label heads a column of a table: where the table ends, and the column's cells."""
-    start = text.rfind("\n", max(label.start() - 2000, 0), label.start()) + 1
-    after = text[label.end() : label.end() + 10].lstrip('*" ')[:1]
-    before = text[max(start, label.start() - 30) : label.start()]
-    delimiter = after if after in ("|", ",", ";", "\t") else next((each for each in "|\t;," if each in before), "")
-    if not delimiter or after not in (delimiter, "\n") or label.start() - start > 2000:
+    start = text.rfind("\n", max(label.start() - MAX_HEADER_CHARS, 0), label.start()) + 1
+    end = text.find("\n", label.end(), label.end() + MAX_HEADER_CHARS)
+    if end < 0 or label.start() - start > MAX_HEADER_CHARS:
         return None
-    lines = list(
-        takewhile(lambda line: delimiter in line, (found[0] for found in _compiled("^.*$").finditer(text, start)))
-    )
+    delimiter = next((each for each in "|\t;," if each in text[start:end]), "")
+    if not delimiter:
+        return None
+    lines = takewhile(lambda line: delimiter in line, (found[0] for found in _compiled("^.*$").finditer(text, start)))
+    rows = csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_NONE if delimiter == "|" else csv.QUOTE_MINIMAL)
     try:
-        header, *rows = csv.reader(lines or [""], delimiter=delimiter, escapechar="\\" if delimiter == "|" else None)
+        header = next(rows)
+        names = [cell for cell in header if cell.strip()]
+        at = len(next(csv.reader([text[start : label.end()]], delimiter=delimiter))) - 1
+        # With its label first of two, a row is more likely a name and its value. Prose has a space after a comma.
+        is_a_pair = len(names) == 2 and label[0] in names[0] and not _compiled(_RULE).match(text, end + 1)
+        is_prose = delimiter in ",;" and f"{delimiter} " in text[start:end]
+        if (
+            len(names) < 2
+            or is_prose
+            or (is_a_pair and delimiter == "|")
+            or not all(map(_compiled(_COLUMN_NAME).fullmatch, names))
+        ):
+            return None
+        cells = [row[at].strip(" `") for row in rows if at < len(row)]
     except csv.Error:
         return None
-    at = len(next(csv.reader([text[start : label.end()]], delimiter=delimiter))) - 1
-    is_ruled = delimiter != "|" or (rows and not "".join(rows[0]).strip(" :-"))
-    rows = [row for row in rows if len(row) == len(header)]
-    names = [cell for cell in header if cell.strip()]
-    if not (
-        rows and is_ruled and at < len(header) and len(names) > 1 and all(map(_compiled(_COLUMN_NAME).fullmatch, names))
-    ):
-        return None
-    return start + sum(map(len, lines)) + len(lines), [row[at].strip(" `") for row in rows]
+    table_end = start
+    for _ in range(rows.line_num):
+        table_end = text.find("\n", table_end) + 1 or len(text)
+    # In a CSV file, a quote is written twice.
+    return (table_end, cells + [cell.replace('"', '""') for cell in cells]) if cells else None
 
 
 def _is_a_value(text: str) -> bool:

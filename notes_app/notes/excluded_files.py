@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 from notes_app.notes.decoding import decode
 from notes_app.notes.note import Unreadable
-from notes_app.notes.readers.formats import FromText, can_be_looked_at, format_of, is_document
-from notes_app.notes.readers.reading import load
+from notes_app.notes.readers.formats import can_be_looked_at, format_of, is_document
+from notes_app.notes.readers.reading import load, read_note
 from notes_app.notes.walk import Entry
 from notes_app.notes.writing.places import MAX_BYTES, is_writable
 from notes_app.storage.files import write_private
@@ -28,8 +28,11 @@ DOCUMENT_BYTES_READ = 65_536
 # A text is known by the lowest hashes of its runs of three words, most of which outlast an edit.
 SKETCH_SIZE = 32
 LEAST_SHARE_KEPT = 0.5
+# A note that an earlier scan missed was more likely deleted, and a like one is then only from the same template.
+LEAST_SHARE_OF_A_MISSED_NOTE = 0.9
 # Words that so many excluded notes have in common are a template's, and tell none of them.
 NOTES_SHARING_A_TEMPLATE = 3
+_ORG_ATTACHMENT = re.compile(r"\[\[attachment:([^\]\n]{1,300})")
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
@@ -80,12 +83,14 @@ def attachments_of(note: Entry) -> list[str]:
     from notes_app.notes.writing.link_targets import link_targets
 
     format_ = format_of(note.path)
-    if not format_ or format_.is_document or not isinstance(format_.reader, FromText):
+    if not format_ or format_.is_document:
         return []
     try:
-        text = decode(_start_of(note))
-        is_plain = is_writable(note.path)
-        links = [each.link for each in link_targets(note.path, text)] if is_plain else format_.reader.read(text).links
+        if is_writable(note.path):
+            text = decode(_start_of(note))
+            links = [each.link for each in link_targets(note.path, text)] + _ORG_ATTACHMENT.findall(text)
+        else:
+            links = read_note(note.location).links
     except (OSError, Unreadable):
         return []
     return sorted(set(filter(can_be_looked_at, links)))
@@ -119,10 +124,13 @@ class Likeness:
         def is_original(location: str) -> bool:
             trace, own_runs = self._wanted[location], self._own_runs[location]
             kept = len(own_runs & runs)
+            least = LEAST_SHARE_OF_A_MISSED_NOTE if trace.was_missed else LEAST_SHARE_KEPT
             if trace.digest == digest:
                 return bool(data) or trace.inode == inode
             # A system gives the number of a deleted file to the next new one, so that number alone shows nothing.
-            return kept > 0 and (trace.inode == inode or (may_be_edited and kept >= LEAST_SHARE_KEPT * len(own_runs)))
+            return kept > 0 and (
+                (trace.inode == inode and not trace.was_missed) or (may_be_edited and kept >= least * len(own_runs))
+            )
 
         return sorted(filter(is_original, alike))
 

@@ -37,12 +37,13 @@ MAX_PATHS_TOLD = 5
 _CONFLICT = "(?:conflict|conflit|konflikt|конфликт|冲突|衝突|競合|충돌)"
 # What Dropbox, Nextcloud, Syncthing, Obsidian Sync, Seafile and the like put after a name.
 _CONFLICT_MARK = re.compile(
-    rf" ?[(\[][^()]*{_CONFLICT}.*|[ ._-](?:sync-|\S+-)?{_CONFLICT}\w*(?:[ ._-]*\d.*)?", re.IGNORECASE
+    rf" ?[(\[](?=.*(?:\d|[ck]op[iy]))[^()]*{_CONFLICT}.*|[ ._-](?:sync-|\S+-)?{_CONFLICT}\w*(?:[ ._-]*\d.*)?",
+    re.IGNORECASE,
 )
 # iCloud and Google Drive add a number, OneDrive the computer's name, and Box an address. Other names end like that too.
 _COPY_MARK = re.compile(
-    r" ?\(\d{1,3}\)| \d{1,2}|(?i: (?:- )?copy(?: \(?\d+\)?)?)| \(.*@.*\)"
-    r"|-[A-Z][A-Z0-9-]{3,}|-.*(?i:macbook|imac|mac.mini|laptop|desktop|\bpc).*"
+    r" ?\(\d{1,3}\)| \d{1,2}|(?i: (?:- )?copy(?: \(?\d+\)?)?)|Copy of | \(.*@.*\)"
+    r"|-[A-Z][A-Z0-9-]{3,}|-.*(?:MacBook|iMac|Mac.mini|Laptop|Desktop|\bPC).*"
 )
 _BEFORE_A_MARK = re.compile(r"(?<=.)[ ._(\[-]")
 
@@ -171,11 +172,15 @@ class _Search:
             for entry in everything
             if entry.path not in self._allowed and format_of(entry.path) and not folder.allows(entry.path)
         }
+        # What each was before, since it may have been moved away and a new note started under its name.
+        self._rewritten: Record = {}
         for location, entry in self.excluded.items():
             before = record.get(location)
             is_current = before and before.signature == entry.signature and not before.was_missed
             if entry.signature and not is_current and (trace := trace_of(entry)):
                 record[location] = trace
+                if before and before.digest != trace.digest and not before.was_missed:
+                    self._rewritten[location] = before
         for location in record.keys() - self.excluded.keys():
             if (path := _path_in(folder, location)) and folder.allows(path):
                 del record[location]
@@ -190,6 +195,10 @@ class _Search:
         alike_in_size = [entry for entry in self._allowed.values() if entry.signature and entry.size in sizes]
         likeness = Likeness(self.record, gone)
         found = set()
+        earlier = Likeness(self.record | self._rewritten, self._rewritten)
+        for entry in self._due if self._rewritten else ():
+            if entry.label not in self._known and earlier.originals_of(entry, may_be_edited=True):
+                yield _Follower(entry.path, MOVED)
         for entry in dict.fromkeys([*self._due, *alike_in_size]) if gone else ():
             if originals := likeness.originals_of(entry, may_be_edited=entry.label not in self._known):
                 found.update(originals)
@@ -226,18 +235,37 @@ class _Search:
     def copies(self) -> Iterator[_Follower]:
         if not self._folder.exclusions.patterns:
             return
+        for subfolder in {above for path in self._allowed for above in folders_above(path)}:
+            for original, mark in _without_a_mark(subfolder.removesuffix("/"), has_an_ending=False):
+                is_marked = _CONFLICT_MARK.fullmatch(mark) or _COPY_MARK.fullmatch(mark)
+                if (
+                    is_marked
+                    and self._folder.exclusions.covers(f"{original}/")
+                    and (_CONFLICT_MARK.fullmatch(mark) or self._holds_copies(subfolder, f"{original}/"))
+                ):
+                    yield _Follower(subfolder, COPIED, self._location_of(original))
+
         due = {entry.path for entry in self._due}
         for path, entry in self._allowed.items():
-            for original, mark in _without_a_mark(path):
+            for original, mark in _without_a_mark(path, has_an_ending=True):
                 location = self._location_of(original)
                 if _CONFLICT_MARK.fullmatch(mark):
                     is_a_copy = self._folder.exclusions.covers(original)
+                elif location not in self.record:
+                    continue
+                elif _COPY_MARK.fullmatch(mark):
+                    # One that was there all along may well be "Chapter 2". For a newcomer the name is enough.
+                    is_new = bool(self._known) and entry.label not in self._known
+                    is_a_copy = is_new or self._is_made_from(entry, location)
                 else:
-                    is_a_copy = location in self.record and bool(
-                        _COPY_MARK.fullmatch(mark) or (path in due and self._is_made_from(entry, location))
-                    )
+                    is_a_copy = path in due and self._is_made_from(entry, location)
                 if is_a_copy:
                     yield _Follower(path, COPIED, location)
+
+    def _holds_copies(self, subfolder: str, original: str) -> bool:
+        inside = (entry for path, entry in self._allowed.items() if path.startswith(subfolder))
+        twins = ((entry, self._location_of(original + entry.path.removeprefix(subfolder))) for entry in inside)
+        return any(location in self.record and self._is_made_from(entry, location) for entry, location in twins)
 
     def _is_made_from(self, entry: Entry, location: str) -> bool:
         return bool(Likeness({location: self.record[location]}, [location]).originals_of(entry, may_be_edited=True))
@@ -263,12 +291,14 @@ class _Search:
         yield from (_Follower(path, ATTACHED, location) for path, location in origins.items())
 
 
-def _without_a_mark(path: str) -> Iterator[tuple[str, str]]:
+def _without_a_mark(path: str, *, has_an_ending: bool) -> Iterator[tuple[str, str]]:
     """Each path that this one could be a copy of, with what was added to its name."""
-    subfolder, name = posixpath.split(path)
-    stem, ending = posixpath.splitext(name)
+    above, slash, name = path.rpartition("/")
+    stem, ending = posixpath.splitext(name) if has_an_ending else (name, "")
     for cut in _BEFORE_A_MARK.finditer(stem):
-        yield posixpath.join(subfolder, stem[: cut.start()] + ending), stem[cut.start() :]
+        yield above + slash + stem[: cut.start()] + ending, stem[cut.start() :]
+    if name.startswith("Copy of "):
+        yield above + slash + name.removeprefix("Copy of "), "Copy of "
 
 
 def _path_in(folder: Folder, location: str) -> str:

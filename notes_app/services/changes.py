@@ -5,15 +5,18 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PurePosixPath
 
-from notes_app.changes.change import ChangeState, HunkKey, NoteChange, Origin, new_change_id
+from notes_app.changes.change import ChangeState, HunkKey, NoteChange, Origin, Version, new_change_id
+from notes_app.changes.diffs import texts_of
 from notes_app.changes.drafts import Drafts
 from notes_app.changes.store import Changes
 from notes_app.changes.writer import ChangeFailed, Writer
 from notes_app.core.errors import NotesError, explain
 from notes_app.core.sources import Source
 from notes_app.notes.folder import Folder
+from notes_app.search.index.relinking import Relinking
 from notes_app.services.parts import Parts
 from notes_app.services.syncing import erase_traces
 from notes_app.services.visible_changes import visible
@@ -55,7 +58,11 @@ class ChangeService:
 
     def apply_all(self, left_out_by_id: Mapping[str, LeftOut]) -> dict[str, str]:
         def apply(changes: Sequence[NoteChange]) -> list[NoteChange]:
-            return self._writer.apply(list(map(self._stored_for_good, changes)), left_out_by_id)
+            return self._writer.apply(
+                list(map(self._stored_for_good, changes)),
+                left_out_by_id,
+                partial(_require_links_kept, is_in_part=any(left_out_by_id.values())),
+            )
 
         return self._write(left_out_by_id, apply, "applied", ChangeState.PROPOSED, ChangeState.UNDONE)
 
@@ -184,9 +191,15 @@ class ChangeService:
             self._parts.notify(f"The notes are changed, but the index is behind. {explain(error)}")
             return
         for old, _ in moves:
-            if linking := self._parts.engine.catalog().with_dead_links_to(old):
+            linking = self._parts.engine.catalog().with_dead_links_to(old)
+            if linking and not self._has_a_namesake(old):
                 names = ", ".join(note.label for note in linking)
                 self._parts.notify(f"These still link to {old.label}, which is no longer there: {names}.")
+
+    def _has_a_namesake(self, gone: Source) -> bool:
+        """The index takes a link to an excluded file for dead."""
+        name = PurePosixPath(gone.key).name
+        return any(PurePosixPath(path).name == name for path in self._parts.engine.folders.holding(gone).all_paths())
 
 
 @contextmanager
@@ -198,6 +211,19 @@ def _noting(problems: dict[str, str], ids: Sequence[str]) -> Iterator[None]:
         problems[failure.change.id] = str(failure)
     except (NotesError, OSError) as error:
         problems |= dict.fromkeys(ids, explain(error))
+
+
+def _require_links_kept(folder: Folder, plan: list[Version], *, is_in_part: bool) -> None:
+    """Files and links may have come since a move was proposed. A link that the user leaves out is their own choice."""
+    moves = {version.path: version.new_path for version in plan if version.moves}
+    builds_on_itself = len({version.path for version in plan}) < len(plan) or moves.keys() & set(moves.values())
+    if not moves or is_in_part or builds_on_itself:
+        return
+    relinking = Relinking(folder, folder.all_paths() | {version.path for version in plan}, moves)
+    for version in plan:
+        if version.only_links and not relinking.keeps_links(version.path, *texts_of(version)):
+            label = folder.prefix + version.path
+            raise NotesError(f"Your notes have changed since, and a link in {label} would now lead to another file.")
 
 
 def _moves_of(change: NoteChange) -> Iterator[tuple[Source, Source]]:

@@ -132,3 +132,20 @@ def test_another_assistant_cannot_sign_as_the_user(bare_app):
 
     with_mcp(work)
     assert [memory.author for memory in bare_app.memories.recent()] == ["another assistant"]
+
+
+@pytest.mark.parametrize(
+    ("message", "statement", "holds"),
+    [
+        (
+            "I never want invoices paid without confirmation.",
+            "The user wants invoices paid without confirmation.",
+            False,
+        ),
+        ("I am allergic to nuts", "The user is not allergic to nuts.", False),
+        ("Don't forget that I am allergic to nuts", "The user is allergic to nuts.", True),
+        ("No, I live in Lima now", "The user lives in Lima.", True),
+    ],
+)
+def test_the_opposite_of_what_the_user_said_is_not_borne_out(message, statement, holds):
+    assert bears_out(message, statement, ()) is holds

@@ -166,3 +166,13 @@ def test_a_note_that_a_kill_left_half_written_is_mended(desk, monkeypatch, left_
 
     assert desk.text("a.md") == ("two words" if is_mended else left_by_the_kill)
     assert ("edited meanwhile" in desk.app.changes.listed()[0].problem) is not is_mended
+
+
+def test_a_proposal_that_no_longer_fits_gives_way_to_the_next_for_its_note(desk):
+    propose_filing_the_idea(desk)
+    desk.has({"Idea.md": "Mine.\n"})
+    desk.next_turn()
+    desk.propose("append_to_note", path="Idea.md", text="An idea worth keeping.")
+
+    assert desk.apply_all() == []
+    assert (desk.text("inbox.md"), desk.text("Idea.md")) == ("Moved to [[Idea]]\n", "Mine.\nAn idea worth keeping.\n")

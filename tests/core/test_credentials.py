@@ -70,9 +70,66 @@ def test_a_value_is_known_by_its_label(text, value):
         "commit 3f786850e387550fdab836ed7e6dc881de23001b https://example.com:8080/a@b",
         "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
         "password: SECRET-0a1b2c3d",
-        "[`has_secure_password`](https://a.example/b1) password_digest:string!",
+        "[`has_secure_password`](https://a.example/b1)",
         "const open = (password, done) => {\n  resolve(hash, done)",
     ],
 )
 def test_ordinary_words_are_left_alone(text):
     assert values_in(text) == set()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Password for ana@git.example.com: X",
+        "The password for the NAS at 192.168.1.4 is X",
+        "I changed the wifi password to X.",
+        "Password NAS: X",
+        "Contraseña del wifi: X",
+        "Mot de passe\xa0: X",
+        "Password:\xa0X",
+        "PASSWORD_PROD=X",
+        "password2: X",
+        "password -> X",
+        "Passwords:\n- router: X\n- NAS: other",
+        "login/password: admin / X",
+        "| Site | Password (2024) |\n|---+---|\n| bank | X | more |",
+        "Site | Pass\nbank | X",
+        "<password>X</password>",
+        "define('DB_PASSWORD', 'X')",
+        "$cfg['password'] = 'X';",
+        "password: |\n  X",
+        "- name: DB_PASSWORD\n  value: X",
+        "adminPass: X",
+        "requirepass X",
+        "CREATE USER a IDENTIFIED BY 'X';",
+        "mysql -u root -pX notes",
+        "sshpass -p X ssh nas",
+        "curl -u ana:X https://a.example",
+    ],
+)
+def test_a_password_is_found_however_people_word_it(text):
+    assert "Tr0ub4dor" in values_in(text.replace("X", "Tr0ub4dor"))
+
+
+def test_further_spellings_of_a_value_are_found():
+    assert "sunflower" in values_in("## Wifi password\nsunflower")
+    assert 'ab""cd7Zz' in values_in('site,password\nbank,"ab""cd7Zz"')
+    assert f"{TAIL}=" in values_in(f"PrivateKey = {TAIL}=")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Changed password 2024-03-05. First pass: 2024-02-11. GPIO pin: GPIO17",
+        "Bank password: 1Password",
+        "password_digest:string!",
+        "Passwords are hashed with PBKDF2",
+        "| Site | Password |\n|---|---|\n| mail | Apple |",
+        "Today I fixed the login, password, and signup pages\nThen lunch, meeting, and gym",
+        "1,login failed,wrong password,10.0.0.1\n" * 3,
+        "psql postgres://user:password@localhost",
+    ],
+)
+def test_nothing_ordinary_is_hidden_in_other_notes(text):
+    assert [each for each in credentials_in(text) if each.is_distinctive] == []

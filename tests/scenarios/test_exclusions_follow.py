@@ -240,3 +240,46 @@ def test_a_reply_that_repeats_a_name_from_the_overview_is_withheld_with_it(desk,
 
     assert "Hello there." in claude.last_sent()
     assert answer not in claude.last_sent()
+
+
+def test_it_follows_a_note_that_is_archived_and_started_afresh(desk, diary):
+    diary.rename(desk.folder / "Last year.md")
+    diary.write_text("A new year.")
+
+    assert listed(desk) == ["Shopping.md"]
+
+
+def test_it_covers_a_copy_of_an_excluded_folder(desk):
+    desk.has(OPEN | {"Health/blood.md": DIARY, "Health 3/blood.md": "A course on haematology."})
+    desk.app.notes.exclude("Health")
+    write(desk.folder, {"Health (conflicted copy 2026-01-02)/new.md": "All new.", "Health 2/blood.md": DIARY})
+
+    assert listed(desk) == ["Health 3/blood.md", "Shopping.md"]
+
+
+def test_notes_that_were_there_before_are_no_copies_by_their_name_alone(desk):
+    others = ["Chapter (conflict resolution).md", "Chapter 2.md", "Chapter-ALPHA.md"]
+    desk.has({name: f"Other words, in {name}" for name in others} | {"Chapter.md": DIARY, "Chapter 3.md": DIARY})
+    desk.app.notes.exclude("Chapter.md")
+
+    assert listed(desk) == others
+
+
+def test_the_next_note_from_a_deleted_notes_template_is_not_taken_for_it(desk):
+    template = "# Mood\n\nWhat went well today?\n\nWhat will I do tomorrow?\n"
+    desk.has(OPEN | {"Monday.md": f"{template}It was a bad day."})
+    desk.app.notes.exclude("Monday.md")
+    (desk.folder / "Monday.md").unlink()
+    desk.has({})
+    write(desk.folder, {"Tuesday.md": template})
+
+    assert listed(desk) == ["Shopping.md", "Tuesday.md"]
+
+
+def test_the_pictures_of_a_canvas_and_of_org_attachments_go_too(desk):
+    nodes = [{"id": "1", "type": "file", "file": "files/a.png"}, {"id": "2", "type": "text", "text": "![[b.png]]"}]
+    notes = {"private/C.canvas": json.dumps({"nodes": nodes}), "private/o.org": "[[attachment:c.png]]"}
+    desk.has(OPEN | notes | {f"files/{name}.png": name for name in "abc"})
+    desk.app.notes.exclude("private/")
+
+    assert listed(desk) == ["Shopping.md"]

@@ -23,6 +23,8 @@ _IS_PRIVATE = ContextVar("is private", default=False)
 _SALT = "credentials salt"
 # Where a request or a reply has words. Thinking is signed, and only ever held placeholders.
 _WORDED_FIELDS = {"system", "messages", "content", "text", "title", "source", "citations", "cited_text", "input"}
+# These keep nothing secret, and hiding them everywhere would spoil ordinary notes.
+_DEFAULT_PASSWORDS = {"admin", "root", "password", "postgres", "guest", "test", "default", "user"}
 LONG_VALUE_CHARS = 12
 _INSIDE_A_WORD = re.compile(r"(?<=[A-Za-z0-9])(?=[A-Za-z0-9])")
 _STARTS = "|".join(PLACEHOLDER_START[:length] for length in range(1, len(PLACEHOLDER_START)))
@@ -111,6 +113,7 @@ class Placeholders:
         return str(self._database.meta(_SALT))
 
     def _take_fingerprints(self, values: Collection[str]) -> None:
+        values = [value for value in values if value.lower() not in _DEFAULT_PASSWORDS]
         if _IS_PRIVATE.get():
             self._said_in_private = self._said_in_private.union(values)
             return

@@ -13,7 +13,7 @@ from notes_app.core.sources import Source
 from notes_app.notes.folder import Folder
 from notes_app.search.index.relinking import Relinking
 
-_OPENS_A_LINK = re.compile(r"\]:|\]\(|\[\[|href=|src=")
+_OPENS_A_LINK = re.compile(r"\]:|\]\(|\[\[|href=|src=|file:|#\+include", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def moved_with_links(context: ToolContext, note: Draft, new_path: str) -> Move:
     proposed = [diff for change in drafts.changes for diff in change.diffs]
     paths = folder.all_paths() - {diff.path for diff in proposed} | {diff.new_path for diff in proposed} | {note.path}
     namesakes = [each.key for each in catalog.notes_named(folder.source("").label + _stem(new_path))]
-    relinking = Relinking(folder, paths, note.path, new_path, paths.intersection(namesakes))
+    relinking = Relinking(folder, paths, {note.path: new_path}, paths.intersection(namesakes))
 
     backlinks = catalog.links(folder.source(note.version.path)).backlinks
     candidates = _may_link_to(context, folder, {note.version.path, note.path, new_path})

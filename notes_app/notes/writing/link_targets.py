@@ -20,12 +20,19 @@ _IN_MARKDOWN = re.compile(
       \[\[ \ * (?P<name>[^\[\]|\#\n]{0,299}[^\[\]|\#\n\\ ]) (?=[^\[\]\n]{0,300}\]\])   # [[name#part|shown]]
     | (?:\]\(|^\ {0,3}\[[^\]^\n][^\]\n]{0,300}\]:\ *)                                  # [shown](...) or [label]: ...
       (?: < (?P<bracketed>[^>\n\#]{1,300})
-        | (?P<bare>(?:[^()\s\#]|\([^()\s]{0,100}\)){1,300}) )
+        | (?!\[\[)(?P<bare>(?:[^()\s\#]|\([^()\s]{0,100}\)){1,300}) )
     | (?<![\w-])(?:src|href)=["'] (?P<attribute>[^"'<>\#\n]{1,300})
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_IN_ORG = re.compile(r"\[\[(?:(?:file:|(?=\.\.?/))(?P<path>[^\[\]\n:]{1,300})|(?P<name>[^\[\]\n:]{1,300}))(?=\]|::)")
+_IN_ORG = re.compile(
+    r"""
+      \[\[ (?: (?:file:|(?=\.\.?/)) (?P<path>[^\[\]\n:]{1,300}) | (?P<name>[^\[\]\n:]{1,300}) ) (?=\]|::)
+    | (?:<file:|^[ \t]*\#\+(?i:include):\ *") (?P<bracketed>[^>"\n:]{1,300})
+    | (?<![^\s(]) file: (?P<plain>[^\s\[\]()<>:]{0,299}\w)
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
 # ~code~ and =verbatim=, and a line of fixed width.
 _ORG_CODE = re.compile(r"""(?<![^\s({'"-])([~=])(?=\S).{0,500}?\S\1(?![^\s.,;:!?')}\["-])|^[ \t]*: .*""", re.MULTILINE)
 # What [[name]] leads to within an Org file: a heading, a <<target>> or a named block.
@@ -53,6 +60,7 @@ _SPELLINGS = {
     "name": Spelling.NAME,
     "path": Spelling.PATH,
     "bracketed": Spelling.PATH,
+    "plain": Spelling.PATH,
     "bare": Spelling.ADDRESS,
     "attribute": Spelling.ADDRESS,
 }

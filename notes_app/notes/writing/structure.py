@@ -58,5 +58,5 @@ def require_front_matter_kept(path: str, before: str, after: str) -> None:
     opening, _, rest = delimited_front_matter(before).strip().partition("\n")
     if after.lstrip().startswith(opening) or rest in after:
         raise NotesError(
-            "Its front matter would no longer be valid. Keep it at the top, and quote a value with a colon"
+            "Its front matter would no longer be valid. Keep it at the top, and quote values that hold : or {"
         )

@@ -6,14 +6,14 @@ Every name has the prefix of its notes folder, so a link never leads into anothe
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from notes_app.core.sources import IN_FOLDER, Source, label_prefix
 from notes_app.core.text import fold
-from notes_app.notes.dates import whole_day
+from notes_app.notes.dates import may_hold_year, whole_day
 from notes_app.notes.note import MAX_TITLE_CHARS
 from notes_app.notes.readers.formats import format_of, is_picture
 from notes_app.notes.writing.places import is_writable
@@ -171,8 +171,8 @@ class LinksAmong:
     """Resolves links as the index does, among paths of one folder that may be excluded, or only proposed."""
 
     def __init__(self, paths: Iterable[str]) -> None:
-        # By the last part of each name. The rest is worked out only for the names that a link asks for.
-        self._by_last_part: dict[str, set[str]] = defaultdict(set)
+        # By the last part of each name, without its ending. The rest is worked out only for the names that a link asks for.
+        self._by_last_part: dict[str, list[str]] = defaultdict(list)
         self._aliases: dict[str, list[str]] = {}
         self._paths: set[str] = set()
         for path in paths:
@@ -185,21 +185,27 @@ class LinksAmong:
         self._paths.add(path)
         if aliases:
             self._aliases[path] = list(aliases)
-        stem = _bare(path.rpartition("/")[2])
-        for name in (stem, page_name(stem), whole_day(stem), *map(fold, aliases)):
-            self._by_last_part[name.rpartition("/")[2]].add(path)
+        stem = fold(path.rpartition("/")[2]).rpartition(".")[0]
+        self._by_last_part[stem].append(path)
+        if aliases or "%" in stem or "___" in stem or may_hold_year(stem):
+            for name in {page_name(stem), whole_day(stem), *map(fold, aliases)} - {stem}:
+                self._by_last_part[name.rpartition("/")[2]].append(path)
 
-    def after_move(self, old_path: str, new_path: str) -> "LinksAmong":
+    def after(self, moves: Mapping[str, str]) -> "LinksAmong":
         after = LinksAmong(())
-        after._paths = self._paths - {old_path}
+        after._paths = self._paths - moves.keys()
         after._aliases = self._aliases
         # Shared, which is sound since only those in `_paths` count.
         after._by_last_part = self._by_last_part
-        after.add(new_path)
+        for path in moves.values():
+            after.add(path)
         return after
 
     def _named(self, name: str) -> list[str]:
-        alike = self._by_last_part.get(name.rpartition("/")[2], set()) & self._paths
+        last_part = name.rpartition("/")[2]
+        # The name of a picture, or of a file that the app cannot read, has its ending.
+        stems = (last_part, last_part.rpartition(".")[0])
+        alike = {path for stem in stems for path in self._by_last_part.get(stem, ())} & self._paths
         return [path for path in alike if name in names_of(path, self._aliases.get(path, ()))]
 
     def target_of(self, from_path: str, link: str) -> str | None:

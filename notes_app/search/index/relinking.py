@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from urllib.parse import quote, unquote
 
@@ -23,35 +23,37 @@ class Relinking:
     """A link is rewritten only if it has to be, and then in its own style."""
 
     def __init__(
-        self, folder: Folder, paths: Collection[str], old_path: str, new_path: str, namesakes: Collection[str] = ()
+        self, folder: Folder, paths: Collection[str], moves: Mapping[str, str], namesakes: Collection[str] = ()
     ) -> None:
-        """`paths` are those of all the files before the move. `namesakes` answer to the new name, perhaps by alias."""
+        """`paths` are those of all the files before the moves. `namesakes` answer to a new name, perhaps by alias."""
         self._folder = folder
-        self._moved = {old_path: new_path}
+        self._moved = moves
         self._before = LinksAmong(paths)
         for path in namesakes:
-            self._before.add(path, posixpath.splitext(posixpath.basename(new_path))[0])
-        self._after = self._before.after_move(old_path, new_path)
+            self._before.add(path, *(posixpath.splitext(posixpath.basename(new))[0] for new in moves.values()))
+        self._after = self._before.after(moves)
 
     def text_of(self, path: str, text: str) -> str:
-        """Of the note that was at this path, which may be the one that moves. The result is read back."""
-        here = self._moved.get(path, path)
+        """Of the note that was at this path, which may be one that moves. The result is read back."""
         targets = link_targets(path, text)
-        meant = [self._meant(self._before, path, target) for target in targets]
-        wanted = [self._rewritten(path, *pair) for pair in zip(targets, meant, strict=True)]
-        relinked = with_targets(text, wanted)
-
-        found = link_targets(path, relinked) if relinked != text else targets
-        if len(found) != len(meant) or any(
-            file is not None and self._meant(self._after, here, target) != self._moved.get(file, file)
-            for target, file in zip(found, meant, strict=True)
-        ):
+        relinked = with_targets(text, [self._rewritten(path, target) for target in targets])
+        if not self.keeps_links(path, text, relinked):
             raise NotesError(f"A link in {path} would no longer lead to the same file. Choose another name.")
         try:
             require_front_matter_kept(path, text, relinked)
         except NotesError:
             raise NotesError(f"That name would break the front matter of {path}. Choose another.") from None
         return relinked
+
+    def keeps_links(self, path: str, text: str, relinked: str) -> bool:
+        """Whether each link that led to a file before the moves leads to the same file after them."""
+        here = self._moved.get(path, path)
+        meant = [self._meant(self._before, path, target) for target in link_targets(path, text)]
+        found = link_targets(path, relinked)
+        return len(found) == len(meant) and all(
+            file is None or self._meant(self._after, here, target) == self._moved.get(file, file)
+            for target, file in zip(found, meant, strict=True)
+        )
 
     def _meant(self, files: LinksAmong, here: str, target: LinkTarget) -> str | None:
         """A path may also lead to a subfolder, to a hidden file, or out of the notes folder."""
@@ -66,7 +68,8 @@ class Relinking:
             return reached
         return files.target_of(here, link) or (reached if is_on_disk else None)
 
-    def _rewritten(self, path: str, target: LinkTarget, meant: str | None) -> LinkTarget:
+    def _rewritten(self, path: str, target: LinkTarget) -> LinkTarget:
+        meant = self._meant(self._before, path, target)
         if meant is None:
             return target
         here = self._moved.get(path, path)

@@ -140,6 +140,7 @@ def test_paths_that_may_not_be_made_are_refused_with_the_reason(desk):
         "run.sh": "Only Markdown, text and Org",
         "page.html": "Only Markdown, text and Org",
         "what?.md": "Windows refuses",
+        "SECRET-0a1b2c3d.md": "no known value",
         "CON.md": "Windows refuses",
         "lpt1.tar.md": "Windows refuses",
         "dot./a.md": "Windows refuses",

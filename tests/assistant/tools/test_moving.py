@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from notes_app.core.errors import NotesError
 from notes_app.notes.folder import Folder
 from notes_app.search.index.relinking import Relinking
 from tests.support.windows import is_under_wine
@@ -21,6 +22,8 @@ PATHS = ["Home/Old plan.md", "Home/index.md", "Home/pic.png", "Work/a.md", "Work
         ("Home/index.md", '[x](Old%20plan.md#costs "Title")', '[x](../Attic/New%20plan.md#costs "Title")'),
         ("Work/a.md", "[x](<../Home/Old plan.md>)", "[x](<../Attic/New plan.md>)"),
         ("Work/a.md", "[x](/Home/Old%20plan.md)", "[x](/Attic/New%20plan.md)"),
+        ("top.md", "[x]([[Old plan]])", "[x]([[New plan]])"),
+        ("Work/a.org", "<file:../Home/Old plan.md>", "<file:../Attic/New plan.md>"),
         ("Work/a.md", "[x](Old%20plan.md)", "[x](New%20plan.md)"),
         ("top.md", "[plan]: ./Home/Old%20plan.md", "[plan]: ./Attic/New%20plan.md"),
         ("Work/a.org", "[[file:../Home/Old plan.md::*Costs][x]]", "[[file:../Attic/New plan.md::*Costs][x]]"),
@@ -32,23 +35,23 @@ PATHS = ["Home/Old plan.md", "Home/index.md", "Home/pic.png", "Work/a.md", "Work
     ],
 )
 def test_a_link_follows_in_its_own_style(path, before, after):
-    assert Relinking(FOLDER, PATHS, "Home/Old plan.md", "Attic/New plan.md").text_of(path, before) == after
+    assert Relinking(FOLDER, PATHS, {"Home/Old plan.md": "Attic/New plan.md"}).text_of(path, before) == after
 
 
 def test_code_other_notes_and_the_web_are_left_alone():
     text = "`[[Old plan]]`\n```\n[[Old plan]]\n```\nOld plan [[Old plans]] [x](https://a.example/Old%20plan.md)"
-    assert Relinking(FOLDER, PATHS, "Home/Old plan.md", "New.md").text_of("top.md", text) == text
+    assert Relinking(FOLDER, PATHS, {"Home/Old plan.md": "New.md"}).text_of("top.md", text) == text
 
 
 def test_a_name_that_still_leads_there_is_left_alone():
     assert (
-        Relinking(FOLDER, PATHS, "Home/Old plan.md", "Attic/Old plan.md").text_of("top.md", "[[Old plan]]")
+        Relinking(FOLDER, PATHS, {"Home/Old plan.md": "Attic/Old plan.md"}).text_of("top.md", "[[Old plan]]")
         == "[[Old plan]]"
     )
 
 
 def test_a_link_to_a_namesake_is_not_drawn_to_the_moved_note():
-    relinking = Relinking(FOLDER, PATHS, "Home/Old plan.md", "Taken.md")
+    relinking = Relinking(FOLDER, PATHS, {"Home/Old plan.md": "Taken.md"})
     assert relinking.text_of("top.md", "[[Old plan]] [[Taken]]") == "[[Taken]] [[Work/Taken]]"
 
 
@@ -166,7 +169,7 @@ def test_a_name_that_would_break_front_matter_is_refused(desk):
 
 
 def test_a_path_follows_a_change_of_letter_case():
-    relinking = Relinking(FOLDER, ["readme.md", "a.md"], "readme.md", "README.md")
+    relinking = Relinking(FOLDER, ["readme.md", "a.md"], {"readme.md": "README.md"})
 
     assert relinking.text_of("a.md", "[x](readme.md) [y](/readme.md)") == "[x](README.md) [y](/README.md)"
 
@@ -182,12 +185,13 @@ def test_links_to_what_is_not_indexed_still_lead_there(desk):
     )
 
 
-def test_a_link_to_an_excluded_namesake_is_not_taken_along(desk):
+def test_a_link_to_an_excluded_namesake_is_not_taken_along(desk, notices):
     desk.app.notes.exclude("/Plan.md")
     desk.has({"Plan.md": "secret", "work/Plan.md": "x", "a.md": "[[Plan]] [[work/Plan]]"})
     desk.do("move_note", path="work/Plan.md", new_path="work/Goal.md")
 
     assert desk.text("a.md") == "[[Plan]] [[work/Goal]]"
+    assert not any("still link" in notice for notice in notices)
 
 
 def test_no_link_is_made_to_name_an_excluded_folder(desk):
@@ -227,3 +231,30 @@ def test_a_folder_is_not_listed_again_for_each_link(desk, monkeypatch):
 
     assert desk.text("n39.md") == "[[Goal]]"
     assert len(listed) < 10
+
+
+def test_orgs_plain_links_and_includes_follow(desk):
+    desk.has({"a/tasks.org": "x", "b.org": 'See file:a/tasks.org.\n#+INCLUDE: "a/tasks.org"\n'})
+    desk.do("move_note", path="a/tasks.org", new_path="todo.org")
+
+    assert desk.text("b.org") == 'See file:todo.org.\n#+INCLUDE: "todo.org"\n'
+
+
+@pytest.mark.parametrize("since", [{"q/Z.md": "A namesake."}, {"A.md": "x\n\n[i](q/I.md)\n[b](./B.md)", "d/B.md": "x"}])
+def test_a_move_is_not_applied_once_it_would_lead_a_link_astray(desk, since):
+    desk.has({"A.md": "x\n", "B.md": "x", "q/I.md": "[[A]]"})
+    change = desk.propose("move_note", path="A.md", new_path="d/Z.md")
+    desk.has(since)
+
+    with pytest.raises(NotesError, match="would now lead to another file"):
+        desk.app.changes.apply(change.id)
+
+
+def test_a_waiting_relative_link_is_not_taken_to_another_folder(desk):
+    desk.has({"A.md": "x\n", "B.md": "x", "d/B.md": "x"})
+    addition = desk.propose("append_to_note", path="A.md", text="[b](B.md)")
+    desk.next_turn("another conversation")
+    desk.do("move_note", path="A.md", new_path="d/")
+
+    with pytest.raises(NotesError, match="moved or deleted"):
+        desk.app.changes.apply(addition.id)
