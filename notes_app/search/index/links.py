@@ -171,7 +171,7 @@ class LinksAmong:
     """Resolves links as the index does, among paths of one folder that may be excluded, or only proposed."""
 
     def __init__(self, paths: Iterable[str]) -> None:
-        # By the last part of each name, without its ending. The rest is worked out only for the names that a link asks for.
+        # By each name's last part, without its ending. The rest is worked out only for the names that links ask for.
         self._by_last_part: dict[str, list[str]] = defaultdict(list)
         self._aliases: dict[str, list[str]] = {}
         self._paths: set[str] = set()
@@ -188,7 +188,7 @@ class LinksAmong:
         stem = fold(path.rpartition("/")[2]).rpartition(".")[0]
         self._by_last_part[stem].append(path)
         if aliases or "%" in stem or "___" in stem or may_hold_year(stem):
-            for name in {page_name(stem), whole_day(stem), *map(fold, aliases)} - {stem}:
+            for name in {page_name(stem), whole_day(stem), *map(fold, aliases)} - {stem, ""}:
                 self._by_last_part[name.rpartition("/")[2]].append(path)
 
     def after(self, moves: Mapping[str, str]) -> "LinksAmong":
@@ -205,7 +205,7 @@ class LinksAmong:
         last_part = name.rpartition("/")[2]
         # The name of a picture, or of a file that the app cannot read, has its ending.
         stems = (last_part, last_part.rpartition(".")[0])
-        alike = {path for stem in stems for path in self._by_last_part.get(stem, ())} & self._paths
+        alike = {path for stem in filter(None, stems) for path in self._by_last_part.get(stem, ())} & self._paths
         return [path for path in alike if name in names_of(path, self._aliases.get(path, ()))]
 
     def target_of(self, from_path: str, link: str) -> str | None:
