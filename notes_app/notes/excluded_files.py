@@ -29,7 +29,7 @@ DOCUMENT_BYTES_READ = 65_536
 SKETCH_SIZE = 32
 LEAST_SHARE_KEPT = 0.5
 # A note that an earlier scan missed was more likely deleted, and a like one is then only from the same template.
-LEAST_SHARE_OF_A_MISSED_NOTE = 0.9
+LEAST_SHARE_IN_DOUBT = 0.9
 # Words that so many excluded notes have in common are a template's, and tell none of them.
 NOTES_SHARING_A_TEMPLATE = 3
 _ORG_ATTACHMENT = re.compile(r"\[\[attachment:([^\]\n]{1,300})")
@@ -108,7 +108,7 @@ class Likeness:
         }
         self._by_mark: dict[object, list[str]] = defaultdict(list)
         for location, trace in self._wanted.items():
-            for mark in (trace.digest, ("inode", trace.inode), *self._own_runs[location]):
+            for mark in (trace.digest, ("inode", trace.inode), *trace.sketch):
                 self._by_mark[mark].append(location)
 
     def originals_of(self, entry: Entry, *, may_be_edited: bool) -> list[str]:
@@ -122,9 +122,11 @@ class Likeness:
         alike = {each for mark in (digest, ("inode", inode), *runs) for each in self._by_mark.get(mark, ())}
 
         def is_original(location: str) -> bool:
-            trace, own_runs = self._wanted[location], self._own_runs[location]
+            trace = self._wanted[location]
+            # A note with several copies has no words of its own, and must then be known by nearly all.
+            own_runs = self._own_runs[location] or set(trace.sketch)
             kept = len(own_runs & runs)
-            least = LEAST_SHARE_OF_A_MISSED_NOTE if trace.was_missed else LEAST_SHARE_KEPT
+            least = LEAST_SHARE_IN_DOUBT if trace.was_missed or not self._own_runs[location] else LEAST_SHARE_KEPT
             if trace.digest == digest:
                 return bool(data) or trace.inode == inode
             # A system gives the number of a deleted file to the next new one, so that number alone shows nothing.

@@ -283,3 +283,11 @@ def test_the_pictures_of_a_canvas_and_of_org_attachments_go_too(desk):
     desk.app.notes.exclude("private/")
 
     assert listed(desk) == ["Shopping.md"]
+
+
+def test_it_follows_an_edited_note_that_has_several_conflict_copies(desk, diary):
+    desk.has({f"Diary {number}.md": DIARY for number in (2, 3)})
+    write(desk.folder, {"Journal.md": f"{DIARY}One more thing."})
+    diary.unlink()
+
+    assert listed(desk) == ["Shopping.md"]
