@@ -146,8 +146,11 @@ def _merged_exclusions(backed_up: Settings, present: Settings) -> dict[str, Any]
 
 
 def _guards_in_force(present: Settings) -> set[str]:
-    """The settings that a restore leaves alone, since it must not lift a cap or send local notes to Claude."""
-    names = set()
+    """The settings that a restore leaves alone, since it must not lift a cap, or send what stays at home now."""
+    # These two go with the present exclusions, which stay.
+    names = {"followed", "obsidian_answers"}
+    if present.hide_credentials:
+        names.add("hide_credentials")
     if present.monthly_cap is not None:
         names.add("monthly_cap")
     if present.local_url:
