@@ -39,6 +39,11 @@ class Version:
         return self.new_path != self.path
 
     @property
+    def only_follows(self) -> bool:
+        """As `FileDiff.only_follows`."""
+        return self.only_links and not self.moves
+
+    @property
     def changes_something(self) -> bool:
         return self.moves or self.before != self.after
 

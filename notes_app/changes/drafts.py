@@ -201,7 +201,7 @@ class Drafts:
         self, folder: Folder, drafts: Sequence[Draft], earlier: list[NoteChange]
     ) -> list[NoteChange]:
         """Proposals for the same note that the drafts did not start from: overtaken ones, and a withheld new note."""
-        paths = {draft.version.path for draft in drafts if not draft.version.only_links or draft.version.moves}
+        paths = {draft.version.path for draft in drafts if not draft.version.only_follows}
         return [
             change
             for change in self.store.waiting_from(self.origin)

@@ -60,7 +60,7 @@ class Planner:
         plan = []
         for wanted in versions:
             current = self._bytes_at(wanted.path)
-            if current is None and wanted.only_links and not wanted.moves:
+            if current is None and wanted.only_follows:
                 # A note that is gone has no links to change.
                 continue
             if current is None and wanted.moves and self._bytes_at(wanted.new_path) == wanted.after:

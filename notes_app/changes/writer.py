@@ -110,9 +110,7 @@ class Writer:
     def _versions_shown(self, change: NoteChange) -> list[Version]:
         """Without the linking notes that have gone out of sight since."""
         shown = {diff.path for diff in change.diffs}
-        return [
-            each for each in self._store.versions(change) if not each.only_links or each.moves or each.path in shown
-        ]
+        return [each for each in self._store.versions(change) if not each.only_follows or each.path in shown]
 
     def _carry_out(
         self,

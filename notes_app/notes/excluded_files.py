@@ -19,7 +19,7 @@ from notes_app.notes.decoding import decode
 from notes_app.notes.note import Unreadable
 from notes_app.notes.readers.formats import can_be_looked_at, format_of, is_document
 from notes_app.notes.readers.reading import load, read_note
-from notes_app.notes.walk import Entry
+from notes_app.notes.walk import Entry, size_in
 from notes_app.notes.writing.places import MAX_BYTES, is_writable
 from notes_app.storage.files import write_private
 
@@ -48,7 +48,7 @@ class Trace(NamedTuple):
 
     @property
     def size(self) -> int:
-        return int(self.signature.partition(":")[0])
+        return size_in(self.signature)
 
 
 # By the file's full path, so that a note is followed from one notes folder into another.

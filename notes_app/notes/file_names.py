@@ -61,3 +61,8 @@ class Listings:
 
 def composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
+
+
+def subfolders_above(path: str) -> list[str]:
+    """For "a/b/c.md" these are "a/" and "a/b/"."""
+    return [path[: slash.end()] for slash in re.finditer("(?<=.)/", path)]

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from notes_app.notes.file_names import subfolders_above
 from notes_app.storage.settings import Settings
 
 SETTINGS = Path(".obsidian", "app.json")
@@ -18,14 +19,16 @@ def excluded_in_obsidian(root: Path, paths: Collection[str]) -> Iterator[tuple[P
 
     A vault may be the notes folder, lie in it, or hold it.
     """
-    subfolders = {above for each in {path.rpartition("/")[0] for path in paths} for above in _folders_above(f"{each}/")}
+    subfolders = {
+        above for each in {path.rpartition("/")[0] for path in paths} for above in subfolders_above(f"{each}/")
+    }
     inside = [(root / each, each, "") for each in {"", *subfolders}]
     around = [(vault, "", root.relative_to(vault).as_posix() + "/") for vault in root.parents]
     for vault, own_part, lead in inside + around:
         filters = _filters_of(vault)
         listed = set()
         for path in paths if filters else ():
-            for candidate in (*_folders_above(path), path) if path.startswith(own_part) else ():
+            for candidate in (*subfolders_above(path), path) if path.startswith(own_part) else ():
                 in_vault = lead + candidate.removeprefix(own_part)
                 if len(candidate) > len(own_part) and any(each.search(in_vault) for each in filters):
                     listed.add(candidate)
@@ -58,10 +61,6 @@ def with_answer(settings: Settings, vault: str, *, exclude: bool) -> dict[str, A
         "exclusions": [pattern for pattern in settings.exclusions if pattern not in lifted],
         "followed": {pattern: origin for pattern, origin in settings.followed.items() if pattern not in lifted},
     }
-
-
-def _folders_above(path: str) -> list[str]:
-    return [path[: slash.end()] for slash in re.finditer("(?<=.)/", path)]
 
 
 def _filters_of(vault: Path) -> list[re.Pattern[str]]:

@@ -40,12 +40,17 @@ class Entry:
 
     @property
     def size(self) -> int:
-        return int(self.signature.partition(":")[0] or 0)
+        return size_in(self.signature)
 
 
 def size_and_mtime(signature: str) -> str:
     """The part of a signature that moving the file leaves as it was."""
     return signature.rpartition(":")[0]
+
+
+def size_in(signature: str) -> int:
+    """0 for an empty signature."""
+    return int(signature.partition(":")[0] or 0)
 
 
 def modified_in(signature: str) -> float:

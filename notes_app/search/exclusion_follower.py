@@ -195,10 +195,10 @@ class _Search:
         alike_in_size = [entry for entry in self._allowed.values() if entry.signature and entry.size in sizes]
         likeness = Likeness(self.record, gone)
         found = set()
-        earlier = Likeness(self.record | self._rewritten, self._rewritten)
-        for entry in self._due if self._rewritten else ():
-            if entry.label not in self._known and earlier.originals_of(entry, may_be_edited=True):
-                yield _Follower(entry.path, MOVED)
+        new = [entry for entry in self._due if entry.label not in self._known]
+        if new and self._rewritten:
+            earlier = Likeness(self.record | self._rewritten, self._rewritten)
+            yield from (_Follower(each.path, MOVED) for each in new if earlier.originals_of(each, may_be_edited=True))
         for entry in dict.fromkeys([*self._due, *alike_in_size]) if gone else ():
             if originals := likeness.originals_of(entry, may_be_edited=entry.label not in self._known):
                 found.update(originals)

@@ -24,7 +24,7 @@ _LINES_SEARCHED_FOR_A_DATE = 4
 _DATE_LINE = re.compile(r"[-*_ ]{0,4}(?:date|datum|fecha|дата|created)[*_ ]{0,2}:(?P<date>.{1,60})", re.IGNORECASE)
 
 # The repeats are bounded, so that a line of unclosed brackets takes no longer than any other.
-_INLINE_CODE = re.compile(r"`[^`\n]{1,500}`")
+INLINE_CODE = re.compile(r"`[^`\n]{1,500}`")
 # [[name]], [[name#part]] or [[name|shown text]]
 _WIKILINK = re.compile(r"\[\[(?P<name>[^\[\]|#\n]{1,300})[^\[\]\n]{0,300}\]\]")
 _LINK = re.compile(
@@ -108,7 +108,7 @@ def _parse_body(text: str, first_line: int) -> _Body:
             words = token.content[:MAX_TITLE_CHARS].split()
             headings.append(Heading(line, level, " ".join(words)))
     html = "".join(token.content for token in tokens if token.type == "html_block")
-    return _Body(headings, prose=_INLINE_CODE.sub("", "\n".join(blocks)), lines=lines, html=html)
+    return _Body(headings, prose=INLINE_CODE.sub("", "\n".join(blocks)), lines=lines, html=html)
 
 
 def _outside_comments(lines: dict[int, str]) -> dict[int, str]:

@@ -1,17 +1,14 @@
 """Reads an edited note back with the real parsers, and refuses an edit that would spoil what it did not mean to."""
 
-import re
-
 from notes_app.core.errors import NotesError
 from notes_app.notes.readers.front_matter import delimited_front_matter, has_valid_front_matter
-from notes_app.notes.readers.markdown import lines_of_code
+from notes_app.notes.readers.markdown import INLINE_CODE, lines_of_code
 from notes_app.notes.readers.org_fields import lines_outside_code
 from notes_app.notes.writing.places import format_name
 
 FRONT_MATTER = "the front matter"
 CODE = "a code block"
 COMMENT = "a %% comment"
-_INLINE_CODE = re.compile(r"`[^`\n]{1,500}`")
 # Put after a text, it shows whether a block is still open at the end.
 _PROBE = "\n\nprobe"
 
@@ -31,7 +28,7 @@ def enclosed_lines(path: str, text: str) -> dict[int, str]:
         enclosed |= dict.fromkeys(lines_of_code(body), CODE)
     opened_at = 0
     for number, line in enumerate(body.split("\n"), 1):
-        if "%%" in line and number not in enclosed and _INLINE_CODE.sub("", line).count("%%") % 2:
+        if "%%" in line and number not in enclosed and INLINE_CODE.sub("", line).count("%%") % 2:
             if opened_at:
                 enclosed |= dict.fromkeys(range(opened_at + 1, number + 1), COMMENT)
             opened_at = 0 if opened_at else number

@@ -9,6 +9,7 @@ from notes_app.core.hits import NO_FILTERS
 from notes_app.core.sources import Source, label_prefix
 from notes_app.core.text import fold
 from notes_app.notes.date_words import month_named, weekday_named
+from notes_app.notes.file_names import subfolders_above
 from notes_app.notes.folder_set import FolderSet
 from notes_app.search.index.listing import Listed, notes_in, unread_in
 from notes_app.search.index.space import Space
@@ -103,7 +104,7 @@ def repeated_from(space: Space, overview: str, written: str) -> set[Source]:
 def folders_above(label: str) -> list[str]:
     """For "a/b/c.md" these are "a/" and "a/b/". Each has the label's prefix."""
     note = Source.labelled(label)
-    return [label_prefix(note.folder) + note.key[: slash.end()] for slash in re.finditer("/", note.key)]
+    return [label_prefix(note.folder) + above for above in subfolders_above(note.key)]
 
 
 def _ending(path: str) -> str:
