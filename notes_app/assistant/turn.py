@@ -92,6 +92,8 @@ class TurnRun:
         # The text of the reply that is streaming in.
         self._partial = ""
         self._partial_saved_at = 0.0
+        # What the request held that the partial text answers.
+        self._history: History | None = None
 
     async def run(self) -> Turn:
         """Cancelling it is Stop. A failure is in the turn that it returns."""
@@ -115,11 +117,16 @@ class TurnRun:
 
     def _end(self, state: TurnState, problem: str = "", remedy: Remedy | None = None) -> Turn:
         try:
-            self._store.set_outcome(self.turn_id, state, problem=problem, remedy=remedy, partial=self._partial)
+            self._save_outcome(state, problem, remedy)
             return self._record.turn()
         except NotesError as error:
             # The disk is full, say. The user still gets to see and copy what came.
             return replace(self._at_start, state=TurnState.FAILED, problem=str(error), partial=self._partial)
+
+    def _save_outcome(self, state: TurnState, problem: str = "", remedy: Remedy | None = None) -> None:
+        if self._partial and self._history:
+            self._record.save_partial_sources(self._partial, self._history)
+        self._store.set_outcome(self.turn_id, state, problem=problem, remedy=remedy, partial=self._partial)
 
     async def _answer(self) -> None:
         builder = await self._prepare()
@@ -250,6 +257,7 @@ class TurnRun:
             earlier = self._record.earlier(without=turn.omitted)
             request, history = builder.build(earlier, turn, self._refused, must_answer=must_answer)
             self._record.save_request(request, history)
+            self._history = history
             try:
                 response = await self._send(builder.endpoint, request, history)
             except _RequestOutdated:
@@ -310,7 +318,7 @@ class TurnRun:
         self._partial += text
         self._emit(Streamed(self.conversation, self.turn_id, text))
         if time.monotonic() - self._partial_saved_at > SAVE_PARTIAL_SECONDS:
-            self._store.set_outcome(self.turn_id, TurnState.RUNNING, partial=self._partial)
+            self._save_outcome(TurnState.RUNNING)
             self._partial_saved_at = time.monotonic()
 
     def _say(self, phase: Phase, text: str = "", seconds: float = 0) -> None:

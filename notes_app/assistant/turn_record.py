@@ -199,6 +199,11 @@ class TurnRecord:
             if not self._forgotten_among(sources):
                 save_request(self.store.database, self.conversation, self.turn_id, request)
 
+    def save_partial_sources(self, partial: str, history: History) -> None:
+        """For a reply that may break off here, and may have repeated names from the overview by now."""
+        if repeated := self._repeated_from_the_overview([text_block(partial)], history):
+            self.store.set_partial_sources(self.turn_id, self._seen_in(history) | repeated)
+
     def holds_something_withheld(self, history: History) -> bool:
         overviews = [aside.named[0] for aside in Held(history.steps).asides if aside.kind == "overview"]
         return any(map(self.context.engine.withholding(), [*self._seen_in(history), *overviews]))

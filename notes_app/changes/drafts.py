@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 
-from notes_app.changes.change import ChangeState, NoteChange, Origin, Version, new_change_id
+from notes_app.changes.change import ChangeState, FileDiff, NoteChange, Origin, Version, new_change_id
 from notes_app.changes.diffs import diff_of, texts_of
 from notes_app.changes.planning import naming, starting_from
 from notes_app.changes.store import Changes
@@ -91,23 +91,26 @@ class FolderDrafts:
     def __init__(self, store: Changes, folder: Folder, changes: Sequence[NoteChange]) -> None:
         self.changes = changes
         self._folder = folder
-        self._versions_of = cache(lambda position: store.versions(changes[position]))
-        # The places of each note's versions, the newest last: among the changes, and then within that change.
-        self._places: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        self._versions_of = cache(
+            lambda at: {each.path: (position, each) for position, each in enumerate(store.versions(changes[at]))}
+        )
+        # Each note's diffs, the newest last, with the place of their change among the changes.
+        self._places: dict[str, list[tuple[int, FileDiff]]] = defaultdict(list)
         for at, change in enumerate(changes):
-            for position, diff in enumerate(change.diffs):
+            for diff in change.diffs:
                 for path in {composed(diff.path), composed(diff.new_path)}:
-                    self._places[path].append((at, position))
+                    self._places[path].append((at, diff))
 
     def holding(self, path: str) -> list[NoteChange]:
-        return [self.changes[at] for at, _position in self._places.get(composed(path), ())]
+        return [self.changes[at] for at, _diff in self._places.get(composed(path), ())]
 
     def find(self, path: str) -> Draft | None:
         """By its path before or after. A proposal that an edit from outside has overtaken is passed over."""
         folder = self._folder
-        for at, position in reversed(self._places.get(composed(path), ())):
-            if folder.allows(self.changes[at].diffs[position].new_path):
-                version = self._versions_of(at)[position]
+        for at, diff in reversed(self._places.get(composed(path), ())):
+            if folder.allows(diff.new_path):
+                # By its path, since the diffs may lack a linking note that has gone out of sight.
+                position, version = self._versions_of(at)[diff.path]
                 with suppress(Conflict):
                     version = starting_from(folder, version, bytes_at(folder, version.path))
                     return Draft(folder, version, self.changes[at].id, position)

@@ -247,7 +247,9 @@ class _Search:
 
         due = {entry.path for entry in self._due}
         for path, entry in self._allowed.items():
-            for original, mark in _without_a_mark(path, has_an_ending=True):
+            # rclone puts its mark after the ending.
+            after_the_ending = () if format_of(path) else _without_a_mark(path, has_an_ending=False)
+            for original, mark in (*_without_a_mark(path, has_an_ending=True), *after_the_ending):
                 location = self._location_of(original)
                 if _CONFLICT_MARK.fullmatch(mark):
                     is_a_copy = self._folder.exclusions.covers(original)

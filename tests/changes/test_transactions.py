@@ -176,3 +176,13 @@ def test_a_proposal_that_no_longer_fits_gives_way_to_the_next_for_its_note(desk)
 
     assert desk.apply_all() == []
     assert (desk.text("inbox.md"), desk.text("Idea.md")) == ("Moved to [[Idea]]\n", "Mine.\nAn idea worth keeping.\n")
+
+
+def test_a_draft_is_the_right_notes_after_a_failed_apply_has_left_out_an_excluded_one(desk, monkeypatch):
+    desk.has({"plan.md": "x", "a.md": "[[plan]] secret", "b.md": "[[plan]] open", "c.md": "[[plan]]"})
+    desk.propose("move_note", path="plan.md", new_path="goal.md")
+    desk.app.notes.exclude("a.md")
+    before_writing(monkeypatch, "c.md", lambda: write(desk.folder, {"c.md": "Mine."}))
+    assert len(desk.apply_all()) == 1
+
+    assert "[[goal]] open" in desk.use("read_note", path="b.md").as_text()

@@ -1,5 +1,6 @@
 """What the releases e1724a1 and 44d1ed6 stored opens whole."""
 
+import json
 import sqlite3
 from contextlib import closing
 from datetime import datetime
@@ -207,3 +208,24 @@ def test_the_reading_goes_with_the_next_question_and_both_folders_are_searched(r
     assert "Priya recommended the book Accelerate." in claude.last_sent()
     opened.index()
     assert opened.search("toner cartridge", scope="notes")[0].label == "work://receipt.png"
+
+
+def test_a_released_remark_on_proposals_is_withheld_with_what_their_turn_saw(home, notes, claude):
+    """The question is stored as the release stored one that came after proposals."""
+    LATEST.copy_data_folder(home, notes)
+    conversation = LATEST.conversations["changes"]
+    remark = "Still undecided, and so not in the notes: create Zhivago.md."
+    record = {"recalled": [], "asides": [{"kind": "changes", "text": remark, "named": [], "shown": ""}]}
+    content = [text(f"(From the app: {remark})"), text("And?")]
+    with closing(sqlite3.connect(home / "user.db")) as database, database:
+        database.row_factory = sqlite3.Row
+        row = dict(database.execute("SELECT * FROM messages WHERE conversation = ?", (conversation,)).fetchone())
+        row |= {"id": 900, "turn": 900, "text": "And?", "record": json.dumps(record), "content": json.dumps(content)}
+        database.execute(f"INSERT INTO messages VALUES ({', '.join('?' * len(row))})", list(row.values()))
+
+    with NotesApp() as app:
+        app.ask("Thanks", conversation)
+        assert "Zhivago" in claude.last_sent()
+        app.notes.exclude("quotes.md")
+        app.ask("Thanks", conversation)
+    assert "Zhivago" not in claude.last_sent()

@@ -9,7 +9,7 @@ from notes_app.app import NotesApp
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS
 from tests.support.apps import parts
-from tests.support.claude_server import call, text
+from tests.support.claude_server import Reply, call, text
 from tests.support.commands import run, run_json
 from tests.support.files import files_holding, write
 
@@ -111,6 +111,7 @@ def test_it_covers_the_conflict_copies_of_every_sync_client_and_no_other_note(de
         "Diary (In Konflikt stehende Kopie von Ana 2026-12-01).md",
         "Diary.sync-conflict-20261201-101500-ABCDEFG.md",
         "Diary_conflict-20261201-101500.md",
+        "Diary.md.conflict1",
         "Diary 2.md",
         "Diary (1).md",
         "Diary-DESKTOP-4F2K9.md",
@@ -229,9 +230,10 @@ def test_replies_are_withheld_though_another_note_takes_the_path(desk, claude, o
 
 
 @pytest.mark.parametrize("answer", ["You have a folder Therapy.", "You often use the tag sobriety."])
-def test_a_reply_that_repeats_a_name_from_the_overview_is_withheld_with_it(desk, claude, answer):
+@pytest.mark.parametrize("stop", ["end_turn", "max_tokens"])
+def test_a_reply_that_repeats_a_name_from_the_overview_is_withheld_with_it(desk, claude, answer, stop):
     desk.has(OPEN | {f"Therapy/{number}.md": "#sobriety" for number in range(3)})
-    claude.will([text("Hello there.")], [text(answer)])
+    claude.will([text("Hello there.")], Reply([text(answer)], stop=stop))
     turn = desk.app.ask("Hi")
     desk.app.ask("Hi again", turn.conversation)
 

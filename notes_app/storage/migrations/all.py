@@ -18,5 +18,5 @@ MIGRATIONS = [
     Migration("files of conversations", v4_files_of_conversations.SCRIPT),
     Migration("changes and findings", v5_changes_and_findings.SCRIPT),
     Migration("pinned conversations", v6_pinned_conversations.SCRIPT),
-    Migration("drafts and credentials", v7_drafts_and_credentials.SCRIPT),
+    Migration("drafts and credentials", v7_drafts_and_credentials.migrate),
 ]
