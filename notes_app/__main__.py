@@ -11,19 +11,20 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     match sys.argv[1:]:
         case [flag, "read"] if flag == CHILD_FLAG:
-            from notes_app.notes.readers import isolated, reading
+            from notes_app.formats import child as reader
+            from notes_app.formats import parser
 
-            isolated.serve(reading.read_unguarded)
+            reader.serve(parser.read_unguarded)
         case [flag, "recognise"] if flag == CHILD_FLAG:
-            from notes_app.notes.recognition import serving
+            from notes_app.formats.ocr import engine
 
-            serving.serve()
+            engine.serve()
         case [flag, "picture"] if flag == CHILD_FLAG:
-            from notes_app.notes.pictures.child import serve as draw_picture
+            from notes_app.formats.picture_child import serve as draw_picture
 
             draw_picture()
         case [flag, "convert", name, folder, *options] if flag == CHILD_FLAG:
-            from notes_app.search.embedding.conversion import child
+            from notes_app.indexing.embedding.conversion import child
 
             child.serve(name, folder, offline="--offline" in options)
         case []:

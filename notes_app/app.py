@@ -13,34 +13,23 @@ from notes_app.core.log import report
 from notes_app.core.progress import Indexed, OnProgress, ignore
 from notes_app.core.sources import MAIN_NAME
 from notes_app.memory.memory import Memory
-from notes_app.services.backup import BackupService
-from notes_app.services.conversations import ConversationService
-from notes_app.services.folders import FolderService
-from notes_app.services.imports import ImportService
-from notes_app.services.indexing import IndexingService
-from notes_app.services.lists import ListService
-from notes_app.services.memories import MemoryService
-from notes_app.services.notes import NotesService
 from notes_app.services.parts import Parts
-from notes_app.services.search import SearchService
-from notes_app.services.settings import SettingsService
-from notes_app.services.status import StatusService
 from notes_app.services.syncing import erase_traces_or_say_why
-from notes_app.services.withholding import WithholdingService
 from notes_app.storage.log_file import start_logging
 from notes_app.storage.paths import Paths
 
 if TYPE_CHECKING:
     from notes_app.services.asking import AskingService
-    from notes_app.services.attachments import AttachmentService
-    from notes_app.services.browsing import BrowsingService
     from notes_app.services.changes import ChangeService
-    from notes_app.services.doctor import DoctorService
-    from notes_app.services.finding import FindingService
+    from notes_app.services.conversations import ConversationService
+    from notes_app.services.indexing import IndexingService
+    from notes_app.services.installation import InstallationService
+    from notes_app.services.memories import MemoryService
+    from notes_app.services.notes import NotesService
     from notes_app.services.other_assistants import OtherAssistantsService
-    from notes_app.services.pictures import PictureService
-    from notes_app.services.recalling import RecallingService
-    from notes_app.services.saving import SavingService
+    from notes_app.services.search import SearchService
+    from notes_app.services.settings import SettingsService
+    from notes_app.services.withholding import WithholdingService
 
 
 class NotesApp:
@@ -63,18 +52,6 @@ class NotesApp:
         self._parts = parts = Parts.open(paths, notify, may_own_chroma=may_own_chroma, is_watched=is_watched)
         # An earlier run may have been killed, or have run out of room, just after it forgot something.
         erase_traces_or_say_why(parts)
-        self.backups = BackupService(parts)
-        self.conversations = ConversationService(parts)
-        self.folders = FolderService(parts)
-        self.imports = ImportService(parts)
-        self.indexing = IndexingService(parts)
-        self.lists = ListService(parts)
-        self.memories = MemoryService(parts)
-        self.notes = NotesService(parts)
-        self.searches = SearchService(parts)
-        self.settings = SettingsService(parts)
-        self.status = StatusService(parts)
-        self.withholding = WithholdingService(parts)
         self._finish_interrupted_writing()
 
     def _finish_interrupted_writing(self) -> None:
@@ -84,8 +61,8 @@ class NotesApp:
         except (NotesError, OSError) as error:
             self.notify(f"A change to your notes was interrupted, and is not settled yet. {report(error)}")
 
-    # These are imported on first use, so that a search does not wait for them. Services hold nothing but
-    # what can be made again, so two threads that build one at the same moment do no harm.
+    # Each service is imported on first use, so that a command waits only for those that it calls. A service holds
+    # nothing but what can be made again, so two threads that build one at the same moment do no harm.
 
     @cached_property
     def asking(self) -> "AskingService":
@@ -94,34 +71,40 @@ class NotesApp:
         return AskingService(self._parts)
 
     @cached_property
-    def attachments(self) -> "AttachmentService":
-        from notes_app.services.attachments import AttachmentService
-
-        return AttachmentService(self._parts)
-
-    @cached_property
-    def browsing(self) -> "BrowsingService":
-        from notes_app.services.browsing import BrowsingService
-
-        return BrowsingService(self._parts)
-
-    @cached_property
-    def finding(self) -> "FindingService":
-        from notes_app.services.finding import FindingService
-
-        return FindingService(self._parts)
-
-    @cached_property
     def changes(self) -> "ChangeService":
         from notes_app.services.changes import ChangeService
 
         return ChangeService(self._parts)
 
     @cached_property
-    def doctor(self) -> "DoctorService":
-        from notes_app.services.doctor import DoctorService
+    def conversations(self) -> "ConversationService":
+        from notes_app.services.conversations import ConversationService
 
-        return DoctorService(self._parts)
+        return ConversationService(self._parts)
+
+    @cached_property
+    def indexing(self) -> "IndexingService":
+        from notes_app.services.indexing import IndexingService
+
+        return IndexingService(self._parts)
+
+    @cached_property
+    def installation(self) -> "InstallationService":
+        from notes_app.services.installation import InstallationService
+
+        return InstallationService(self._parts)
+
+    @cached_property
+    def memories(self) -> "MemoryService":
+        from notes_app.services.memories import MemoryService
+
+        return MemoryService(self._parts)
+
+    @cached_property
+    def notes(self) -> "NotesService":
+        from notes_app.services.notes import NotesService
+
+        return NotesService(self._parts)
 
     @cached_property
     def other_assistants(self) -> "OtherAssistantsService":
@@ -130,22 +113,22 @@ class NotesApp:
         return OtherAssistantsService(self._parts)
 
     @cached_property
-    def pictures(self) -> "PictureService":
-        from notes_app.services.pictures import PictureService
+    def searches(self) -> "SearchService":
+        from notes_app.services.search import SearchService
 
-        return PictureService(self._parts)
-
-    @cached_property
-    def recalling(self) -> "RecallingService":
-        from notes_app.services.recalling import RecallingService
-
-        return RecallingService(self._parts)
+        return SearchService(self._parts)
 
     @cached_property
-    def saving(self) -> "SavingService":
-        from notes_app.services.saving import SavingService
+    def settings(self) -> "SettingsService":
+        from notes_app.services.settings import SettingsService
 
-        return SavingService(self._parts)
+        return SettingsService(self._parts)
+
+    @cached_property
+    def withholding(self) -> "WithholdingService":
+        from notes_app.services.withholding import WithholdingService
+
+        return WithholdingService(self._parts)
 
     def __enter__(self) -> Self:
         return self
@@ -193,7 +176,7 @@ class NotesApp:
         A file that cannot be attached raises a NotesError, and then nothing is stored or sent.
         """
         files = [attach] if isinstance(attach, str | Path) else attach
-        attachments = [self.attachments.from_file(file) for file in files]
+        attachments = [self.conversations.read_attachment(file) for file in files]
         return self.asking.ask(question, conversation, on_event, attachments)
 
     def remember(self, text: str, *, agent: str = "", topic: str = "", **details: Any) -> Memory:

@@ -16,8 +16,8 @@ from windows_setup import build_setup, find_makensis
 
 from notes_app import __version__
 from notes_app.core.errors import NotesError
-from notes_app.notes.recognition.model_files import model_folder
-from notes_app.search.embedding.models import BOTH, ENGLISH, MULTILINGUAL, Models
+from notes_app.formats.ocr.model_files import model_folder
+from notes_app.indexing.embedding.models import BOTH, ENGLISH, MULTILINGUAL, Models
 from notes_app.storage.paths import Paths
 
 HERE = Path(__file__).resolve().parent

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from notes_app.notes.recognition.model_files import model_folder
-from notes_app.search.embedding.models import ENGLISH, MULTILINGUAL
+from notes_app.formats.ocr.model_files import model_folder
+from notes_app.indexing.embedding.models import ENGLISH, MULTILINGUAL
 
 ROOT = Path(__file__).resolve().parent.parent
 # Of the libraries that come with Python, which on Windows and macOS has few of these texts or none.

@@ -9,8 +9,8 @@ sys.path.insert(0, SPECPATH)
 from licences import gather_licences
 
 from notes_app import __version__
-from notes_app.notes.date_words import LANGUAGE_CODES, data_file
-from notes_app.search.embedding.models import ENGLISH, MULTILINGUAL, Models
+from notes_app.formats.dates import LANGUAGE_CODES, data_file
+from notes_app.indexing.embedding.models import ENGLISH, MULTILINGUAL, Models
 from notes_app.storage.paths import Paths
 
 ROOT = Path(SPECPATH).parent
@@ -21,7 +21,7 @@ date_words = [str(data_file(language)) for language in LANGUAGE_CODES]
 # Conversion, the optional stores (psycopg is LGPL), GNU readline, Pillow's fonts (they load FriBiDi, which is LGPL),
 # and what libraries import but the app never reaches.
 LEFT_OUT = """
-    notes_app.search.embedding.conversion torch transformers sentence_transformers onnx scipy sklearn sympy networkx
+    notes_app.indexing.embedding.conversion torch transformers sentence_transformers onnx scipy sklearn sympy networkx
     huggingface_hub hf_xet fsspec onnxruntime.transformers onnxruntime.quantization onnxruntime.tools
     psycopg psycopg_binary pgvector qdrant_client readline
     kubernetes aiohttp uvloop httptools websockets psutil jinja2 chromadb.test chromadb.server chromadb.cli
@@ -46,7 +46,7 @@ HIDDEN = [
     "PIL._tkinter_finder",
     "tkinterdnd2",
     *collect_submodules("ijson.backends"),
-    *(f"notes_app.notes.readers.{file.stem}" for file in (ROOT / "notes_app" / "notes" / "readers").glob("[!_]*.py")),
+    *collect_submodules("notes_app.formats"),
 ]
 
 analysis = Analysis(

@@ -6,8 +6,8 @@ from hypothesis import settings
 from py3langid.langid import LanguageIdentifier
 
 from notes_app.app import NotesApp
-from notes_app.core.local_calendar import choose_calendar
-from notes_app.search.embedding.models import ENGLISH, Models
+from notes_app.core.period import choose_calendar
+from notes_app.indexing.embedding.models import ENGLISH, Models
 from notes_app.storage.paths import Paths
 from tests.support.changes import Desk
 from tests.support.claude_server import KEY, ClaudeServer
@@ -111,7 +111,7 @@ def life(bare_app, tmp_path):
 def two_folders(bare_app, tmp_path):
     """The app, with the main folder Home and the added folder work, which have some paths in common."""
     bare_app.notes.choose_folder(write(tmp_path / "Home", HOME))
-    bare_app.folders.add(write(tmp_path / "Office", WORK), "work")
+    bare_app.notes.add_folder(write(tmp_path / "Office", WORK), "work")
     bare_app.index()
     return bare_app
 

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from notes_app.search.embedding.models import MULTILINGUAL
+from notes_app.indexing.embedding.models import MULTILINGUAL
 from tests.support.bundles import BUNDLE, bare_environment
 from tests.support.claude_server import call, cite, images
 from tests.support.commands import run, run_json, with_mcp

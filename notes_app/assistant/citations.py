@@ -9,7 +9,7 @@ from notes_app.conversations.blocks import Block, text_block
 from notes_app.conversations.steps import Citation
 from notes_app.core.hits import Hit
 from notes_app.core.words import content_words
-from notes_app.notes.passages import Passage, paragraphs
+from notes_app.formats.passages import Passage, paragraphs
 
 # The hit behind each search_result block of a request, in order.
 Sent = Sequence[Hit | None]

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from notes_app.assistant.api.metering import MeteredApi
 from notes_app.conversations.jobs import Jobs
 from notes_app.core.errors import Notify
+from notes_app.indexing.upkeep import IndexUpkeep
 from notes_app.memory.store import Memories
 from notes_app.search.engine import SearchEngine
-from notes_app.search.upkeep import IndexUpkeep
 from notes_app.storage.files import ReentrantLock
 from notes_app.storage.leases import Leases
 from notes_app.storage.settings_file import SettingsFile

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from notes_app.core.languages import language_of
 from notes_app.core.text import counted
 from notes_app.core.words import plain_prose
-from notes_app.notes.recognition.problems import why_closed
-from notes_app.search.index.listing import Listed
-from notes_app.search.index.overview import Overview
+from notes_app.formats.ocr.cache import why_closed
+from notes_app.search.folder_facts import Overview
+from notes_app.search.listing import Listed
 
 MAX_FOLDERS = 30
 MAX_NAMES = 20

@@ -3,37 +3,105 @@
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from notes_app.assistant.api.client import Request, Response
 from notes_app.assistant.api.endpoint import Endpoint, NoKey
-from notes_app.assistant.api.failures import ApiFailure, Refused, declined
+from notes_app.assistant.api.failures import ApiFailure, Objection, declined
 from notes_app.assistant.api.models import Model
 from notes_app.assistant.api.placeholders import in_conversation
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Activity, Emit, Ended, Phase, Stored, Streamed
 from notes_app.assistant.held import Held
-from notes_app.assistant.reading.in_turn import read_for
-from notes_app.assistant.reading.reader import Controls
-from notes_app.assistant.reading.tally import Tally
-from notes_app.assistant.request.budget import Budget
+from notes_app.assistant.read_all.runner import Controls, read_for
+from notes_app.assistant.read_all.tally import Tally
+from notes_app.assistant.request import compaction
+from notes_app.assistant.request.budget import Budget, tokens_in
 from notes_app.assistant.request.builder import RequestBuilder
-from notes_app.assistant.request.history import History
+from notes_app.assistant.request.history import History, is_step_withheld, replayable
 from notes_app.assistant.request.pictures import filled_in
 from notes_app.assistant.request.prompt import MAX_TOOL_ROUNDS
-from notes_app.assistant.room import RoomMaker
-from notes_app.assistant.tools.doing import doing
-from notes_app.assistant.tools.rounds import Round
 from notes_app.assistant.tools.table import CHAT_TOOLS, definitions_for
+from notes_app.assistant.tools.tool import Round, doing
 from notes_app.assistant.turn_record import TurnRecord
-from notes_app.assistant.unseen_pictures import word_on_unseen_pictures
+from notes_app.conversations.attachments import is_picture_block
 from notes_app.conversations.blocks import Block, tool_calls_in
 from notes_app.conversations.steps import Question
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Turn, TurnState
 from notes_app.core.errors import NotesError, Remedy, remedy_for
 from notes_app.core.log import report
+
+# MERGED room: Keeps a running turn's requests within the model's context, by summarising and condensing what is oldest.
+
+# However long the turn in hand has grown, earlier turns keep this share of the room.
+LEAST_SHARE_FOR_HISTORY = 1 / 8
+
+
+@dataclass(frozen=True)
+class RoomMaker:
+    context: AssistantContext
+    record: TurnRecord
+    budget: Budget
+    say: Callable[[Phase], None]
+
+    async def summarise_earlier_turns(self) -> bool:
+        """Whether they had grown long enough for it, and now are summarised."""
+        earlier = self.record.earlier()
+        in_hand = sum(tokens_in(step.content) for step in replayable(self.record.turn(), earlier.is_withheld))
+        left = max(self.budget.messages - in_hand, int(self.budget.messages * LEAST_SHARE_FOR_HISTORY))
+        budget = replace(self.budget, history=min(self.budget.history, left))
+        old_turns = compaction.turns_to_summarise(earlier.turns, budget)
+        if not old_turns:
+            return False
+        self.say(Phase.SUMMARISING)
+        withholding = self.context.engine.withholding
+        summary = await compaction.summarise(self.context.api, earlier.summary, old_turns, budget, withholding)
+        if summary:
+            self.record.add_summary(summary)
+        return summary is not None
+
+    async def condense_older_results(self) -> None:
+        """If the model fails at it, the request leaves those results out instead."""
+        turn = self.record.turn()
+        earlier = self.record.earlier(without=turn.omitted)
+        before = [step for old in earlier.turns for step in replayable(old, earlier.is_withheld)]
+        taken = sum(tokens_in(step.content) for step in before) + tokens_in(earlier.summary and earlier.summary.text)
+        steps = replayable(turn, earlier.is_withheld)
+        for results in compaction.results_to_condense(steps, self.budget.messages - taken):
+            # Something may have been excluded or forgotten while the results before were condensed.
+            if is_step_withheld(results, self.context.engine.withholding(turn.omitted)):
+                return
+            self.say(Phase.CONDENSING)
+            notes = await compaction.notes_on(
+                self.context.api, self.budget, turn.opening_text, results, self.record.files
+            )
+            if not notes:
+                return
+            self.record.condense(results, notes)
+
+
+# MERGED unseen_pictures: What the user is told when the model takes no pictures.
+
+
+def word_on_unseen_pictures(record: TurnRecord) -> str:
+    """A notice, if any are left out. It raises if the question is about a picture, and would be answered blind."""
+    turn = record.turn()
+    wanted = [each for each in turn.attachments if each.source(turn.conversation) not in turn.omitted]
+    if names := [each.name for each in wanted if each.pictures and not each.text]:
+        raise NotesError(
+            f"This model takes no pictures, so it cannot see {', '.join(names)}. "
+            "Choose another in the settings and retry, or edit the question.",
+            remedy=Remedy.OPEN_SETTINGS,
+        )
+    steps = [step for each in (*record.earlier().turns, turn) for step in each.steps]
+    if any(is_picture_block(block) for step in steps for block in step.content):
+        return "This model takes no pictures, so it is told only the names of those in this conversation."
+    return ""
+
+
+# MERGED turn: Runs one turn: recall, then rounds of model and tools. Each step is stored as it ends.
 
 SAVE_PARTIAL_SECONDS = 1
 _CUT_OFF = {
@@ -82,7 +150,7 @@ class TurnRun:
         # Cleared to pause before the next step.
         self.may_continue = asyncio.Event()
         self.may_continue.set()
-        self._refused: set[Refused] = set()
+        self._refused: set[Objection] = set()
         self._ends_reading = ends_reading
         self._read: Tally | None = None
         # How far a reading has come, while there is one.
@@ -159,9 +227,9 @@ class TurnRun:
         if self._settings.local_url:
             await self._recall()
         if not model.takes_tools:
-            self._do_without(Refused.TOOLS)
+            self._do_without(Objection.TOOLS)
         if not model.takes_pictures:
-            self._do_without(Refused.PICTURES)
+            self._do_without(Objection.PICTURES)
         return RequestBuilder(
             endpoint=endpoint,
             budget=self._budget,
@@ -268,7 +336,7 @@ class TurnRun:
                 self._do_without(failure.refused)
             else:
                 # The new reply's thinking fits the request that it came from.
-                self._refused.discard(Refused.THINKING)
+                self._refused.discard(Objection.THINKING)
                 return response, history
 
     async def _send(self, endpoint: Endpoint, request: Request, history: History) -> Response:
@@ -291,7 +359,7 @@ class TurnRun:
         self._show()
         await self._wait_if_paused()
         self._say(Phase.USING_TOOLS)
-        shows_pictures = Refused.PICTURES not in self._refused
+        shows_pictures = Objection.PICTURES not in self._refused
         context = await asyncio.to_thread(self._record.tool_context, self._settings, self._budget)
         context = replace(context, held=self._held, shows_pictures=shows_pictures)
         this_round = Round(CHAT_TOOLS, context, calls=len(calls), tokens=self._budget.tool_round)
@@ -307,11 +375,11 @@ class TurnRun:
             self._say(Phase.PAUSED)
             await self.may_continue.wait()
 
-    def _do_without(self, refused: Refused) -> None:
+    def _do_without(self, refused: Objection) -> None:
         self._refused.add(refused)
-        if refused is Refused.TOOLS:
+        if refused is Objection.TOOLS:
             self._context.notify("This model cannot call tools, so it answers from the recalled passages alone.")
-        if refused is Refused.PICTURES and (notice := word_on_unseen_pictures(self._record)):
+        if refused is Objection.PICTURES and (notice := word_on_unseen_pictures(self._record)):
             self._context.notify(notice)
 
     def _on_text(self, text: str) -> None:

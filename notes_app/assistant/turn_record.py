@@ -9,40 +9,34 @@ from dataclasses import dataclass, replace
 from notes_app.assistant.api.client import Request
 from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.api.spending import Spending, ledger_name
-from notes_app.assistant.attachments.sending import Attached, about_earlier, with_the_question
-from notes_app.assistant.attachments.stored import Kept
-from notes_app.assistant.background.queue import queue_jobs_after
+from notes_app.assistant.attachments import Attached, Kept, about_earlier, with_the_question
 from notes_app.assistant.citations import check_native, check_numbered
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.held import Held
-from notes_app.assistant.reading.tally import Tally
-from notes_app.assistant.recall.decisions import about_decisions
+from notes_app.assistant.read_all.tally import Tally
 from notes_app.assistant.recall.finding import RecallContext
-from notes_app.assistant.recall.gather import Recalled, gather
-from notes_app.assistant.recall.pictures import pictures_named
+from notes_app.assistant.recall.gather import Recalled, about_decisions, gather, pictures_named
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.compaction import Earlier, earlier_than
 from notes_app.assistant.request.forms import Charge
-from notes_app.assistant.request.history import History
+from notes_app.assistant.request.history import History, replayable
 from notes_app.assistant.request.prompt import LAST_ROUND, question_blocks
-from notes_app.assistant.request.replay import replayable
 from notes_app.assistant.tools.tool import ToolContext, ToolResult
-from notes_app.changes.change import CLAUDE, Origin, batch_of_turn
-from notes_app.changes.drafts import Drafts
-from notes_app.changes.store import Changes
+from notes_app.conversations.attachments import Files, StoredPicture, picture_block
 from notes_app.conversations.blocks import Block, text_block, text_of, tool_calls_in
-from notes_app.conversations.files import Files
-from notes_app.conversations.findings import Findings
-from notes_app.conversations.pictures import StoredPicture, picture_block
 from notes_app.conversations.provenance import forgotten_among, sources_seen
-from notes_app.conversations.scrubbing import mark_forgotten, only_as_shown
-from notes_app.conversations.sent_requests import save_request
+from notes_app.conversations.read_all import Findings
+from notes_app.conversations.scrubbing import mark_forgotten, only_as_shown, save_request
 from notes_app.conversations.steps import Aside, IsWithheld, Question, Reply, ToolResults, digest_of
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Summary, Turn, TurnState, is_private
 from notes_app.core.hits import NO_FILTERS
 from notes_app.core.sources import Source
-from notes_app.search.index.overview import repeated_from
+from notes_app.jobs.queue import queue_jobs_after
+from notes_app.proposals.change import CLAUDE, Origin, batch_of_turn
+from notes_app.proposals.change_store import Changes
+from notes_app.proposals.drafts import Drafts
+from notes_app.search.folder_facts import repeated_from
 from notes_app.storage.settings import Settings
 
 # So many turns are looked through for a question that was not replaced.

@@ -3,31 +3,28 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from notes_app.app import NotesApp
+from notes_app.assistant.events import Activity, Phase, Stored, Streamed, TurnEvent
+from notes_app.assistant.intents import MAX_QUESTION_CHARS, QuestionTooLong, StartReading
 from notes_app.cli.changes import change_lines, changes_json
 from notes_app.cli.conversations import turn_json
 from notes_app.cli.filters import Day, InFolder, PeriodInWords, Under, Where, filters_from
 from notes_app.cli.memories import suggestion_line
-from notes_app.cli.output import Json, ProgressLine, harmless, hit_lines, open_app, result, warn
+from notes_app.cli.output import Json, ProgressLine, harmless, hit_json, hit_lines, open_app, result, warn
+from notes_app.conversations.attachments import Attaching, check_count
+from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError
-from notes_app.services.values import (
-    MAX_QUESTION_CHARS,
-    Activity,
-    Attaching,
-    Phase,
-    QuestionTooLong,
-    StartReading,
-    Stored,
-    Streamed,
-    Suggestion,
-    Turn,
-    TurnEvent,
-    check_count,
-)
+from notes_app.memory.store import Suggestion
+
+if TYPE_CHECKING:
+    from notes_app.assistant.recall.gather import Recalled
+
+
+# MERGED ask: The `ask` command.
 
 PASSAGES_SHOWN_ON_FAILURE = 5
 PIPED_NAME = "standard input.txt"
@@ -125,7 +122,7 @@ def _show(app: NotesApp, turn: Turn, as_json: bool) -> None:
 def _attachments(app: NotesApp, files: list[str], piped_question: str) -> list[Attaching]:
     try:
         check_count(files)
-        return [_piped_file(app) if file == "-" else app.attachments.from_file(file) for file in files]
+        return [_piped_file(app) if file == "-" else app.conversations.read_attachment(file) for file in files]
     except NotesError as refusal:
         # Unlike an argument, it is not in the shell's history.
         kept = f" The question was:\n{piped_question}" if piped_question else ""
@@ -133,10 +130,10 @@ def _attachments(app: NotesApp, files: list[str], piped_question: str) -> list[A
 
 
 def _piped_file(app: NotesApp) -> Attaching:
-    from notes_app.services.attachments import MAX_FILE_BYTES
+    from notes_app.services.conversations import MAX_FILE_BYTES
 
     # One byte more than the limit is enough to refuse it, and the input may have no end.
-    return app.attachments.from_bytes(PIPED_NAME, sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
+    return app.conversations.read_pasted(PIPED_NAME, sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
 
 
 def _offers(turn: Turn) -> Iterator[str]:
@@ -204,3 +201,37 @@ class _Printer:
             for use in event.turn.tool_uses[self._uses_printed :]:
                 warn(f"· {use.summary}")
                 self._uses_printed += 1
+
+
+# MERGED recall: The `recall` command.
+
+
+def recall(
+    question: Annotated[str, typer.Argument(help="With -, a question a line is read from standard input.")],
+    as_json: Json = False,
+) -> None:
+    """Show what would go to Claude with this question in a new conversation. It needs no key, and stores nothing."""
+    with open_app() as app:
+        app.searches.prepare(None)
+        main_name = app.settings.read().main_name
+        for line in sys.stdin if question == "-" else [question]:
+            recalled = app.asking.recall(line.removeprefix("\ufeff"))
+            result(as_json, _as_json(recalled, main_name), _as_lines(recalled))
+
+
+def _as_json(recalled: "Recalled", main_name: str) -> dict[str, Any]:
+    return {
+        "hits": [hit_json(hit, main_name) for hit in recalled.hits],
+        "further": [
+            {"path": hit.path, "folder": hit.folder or main_name, "title": hit.title} for hit in recalled.further
+        ],
+        "remarks": [{"kind": aside.kind, "text": aside.text} for aside in recalled.asides],
+    }
+
+
+def _as_lines(recalled: "Recalled") -> list[str]:
+    lines = [aside.shown for aside in recalled.asides if aside.shown]
+    lines += hit_lines(recalled.hits) if recalled.hits else ["No passage would be sent."]
+    if recalled.further:
+        lines += ["Only named:", *(f"    {hit.label}" for hit in recalled.further)]
+    return lines

@@ -9,7 +9,8 @@ from notes_app.app import NotesApp
 from notes_app.cli.filters import InFolder
 from notes_app.cli.output import Json, open_app, result, warn
 from notes_app.core.times import iso
-from notes_app.services.values import HunkKey, NoteChange, as_unified
+from notes_app.proposals.change import HunkKey, NoteChange
+from notes_app.proposals.diffs import as_unified
 
 commands = typer.Typer(rich_markup_mode=None, invoke_without_command=True)
 Id = Annotated[str, typer.Argument(metavar="ID")]

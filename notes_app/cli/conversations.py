@@ -1,16 +1,21 @@
 """The `history` and `delete` commands."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from notes_app.app import NotesApp
-from notes_app.cli.output import Json, hit_json, open_app, result, warn
-from notes_app.cli.withholding import DryRun, announce, offer_lines
+from notes_app.cli.output import DryRun, Json, ProgressLine, announce, hit_json, offer_lines, open_app, result, warn
+from notes_app.conversations.read_all import ReadingOutcome
+from notes_app.conversations.turns import Turn
 from notes_app.core.hits import Hit
+from notes_app.core.text import counted
 from notes_app.core.times import iso
-from notes_app.services.values import ReadingOutcome, Settings, Turn
+from notes_app.storage.settings import Settings
+
+# MERGED conversations: The `history` and `delete` commands.
 
 
 def history(id_: Annotated[str | None, typer.Argument(metavar="[ID]")] = None, as_json: Json = False) -> None:
@@ -93,3 +98,34 @@ def delete(
     lines.append("Deleted. Backups made earlier still hold it.")
     values = {"deleted": id_, "forgotten": [memory.id for memory in forgotten]}
     result(as_json, values | reach.to_json(), [*lines, *offer_lines(reach)])
+
+
+# MERGED imports: The `import` and `distil` commands.
+
+
+def import_(path: Path, as_json: Json = False) -> None:
+    """Import an export from ChatGPT, Claude.ai or Claude Code, or plain JSON Lines."""
+    with open_app() as app, ProgressLine() as progress:
+        done = app.conversations.import_chats(path, progress)
+        for left in done.skipped:
+            warn(f"Skipped {left.name}: {left.reason}.")
+        app.indexing.embed_waiting(progress)
+    added = f"Added {counted(done.conversations, 'conversation')} and {counted(done.messages, 'message')}."
+    if done.mended:
+        added += f" Mended {counted(done.mended, 'message')} from an earlier import."
+    result(as_json, asdict(done), [added])
+
+
+def distil(
+    yes: Annotated[bool, typer.Option("--yes", help="Go ahead without asking.")] = False, as_json: Json = False
+) -> None:
+    """Estimate what it costs to distil imported chats into memories, and with --yes do it."""
+    with open_app() as app:
+        estimate = app.asking.estimate_distilling()
+        if yes:
+            app.asking.queue_distilling()
+            warn(str(estimate))
+            app.asking.do_queued_jobs(distil=True)
+        queued = app.asking.queued_jobs()
+    ending = f"Done, with {counted(queued, 'job')} still queued." if yes else f"{estimate} Add --yes to go ahead."
+    result(as_json, asdict(estimate) | {"queued": queued}, [ending])

@@ -7,7 +7,8 @@ import typer
 
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters
-from notes_app.services.values import period_named, within
+from notes_app.core.period import within
+from notes_app.search.questions.understanding import period_named
 
 InFolder = Annotated[str | None, typer.Option(help="One notes folder, by its name.")]
 Under = Annotated[str | None, typer.Option(help="A subfolder.")]

@@ -8,21 +8,8 @@ from typing import Annotated
 
 import typer
 
-from notes_app.cli import (
-    ask,
-    backup,
-    changes,
-    conversations,
-    folders,
-    imports,
-    lists,
-    memories,
-    notes,
-    recall,
-    settings,
-    status,
-)
-from notes_app.cli.opening import open_command
+from notes_app.cli import ask, changes, conversations, installation, memories, notes
+from notes_app.cli.installation import open_command
 from notes_app.cli.output import warn
 from notes_app.core.installation import VERSION
 from notes_app.core.log import report
@@ -56,26 +43,26 @@ def main(serve_mcp: Callable[[bool, bool], None], open_window: Callable[[], int]
     commands.callback()(_options)
     # A query such as --no-ff is text, not an option.
     commands.command("search", context_settings={"ignore_unknown_options": True})(notes.search)
-    commands.command("recall", context_settings={"ignore_unknown_options": True})(recall.recall)
-    commands.command("list")(lists.list_)
-    commands.command("tasks")(lists.tasks)
+    commands.command("recall", context_settings={"ignore_unknown_options": True})(ask.recall)
+    commands.command("list")(notes.list_)
+    commands.command("tasks")(notes.tasks)
     commands.command("tick")(changes.tick)
     commands.command("index")(notes.index)
-    commands.command("status")(status.status)
+    commands.command("status")(installation.status)
     commands.command("exclude")(notes.exclude)
     commands.command("ask")(ask.ask)
     commands.command("history")(conversations.history)
     commands.command("delete")(conversations.delete)
-    commands.command("distil")(imports.distil)
-    commands.command("import")(imports.import_)
-    commands.command("backup")(backup.backup)
-    commands.command("restore")(backup.restore)
-    commands.command("doctor")(status.doctor)
-    commands.command("config")(settings.config)
+    commands.command("distil")(conversations.distil)
+    commands.command("import")(conversations.import_)
+    commands.command("backup")(installation.backup)
+    commands.command("restore")(installation.restore)
+    commands.command("doctor")(installation.doctor)
+    commands.command("config")(installation.config)
     commands.command("mcp")(mcp)
     commands.command("open")(open_command(open_window))
     commands.add_typer(changes.commands, name="changes")
-    commands.add_typer(folders.commands, name="folders")
+    commands.add_typer(notes.folder_commands, name="folders")
     commands.add_typer(memories.commands, name="memory")
 
     _notice_closed_pipes()

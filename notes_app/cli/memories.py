@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from notes_app.cli.output import Json, ProgressLine, open_app, result, warn
-from notes_app.cli.withholding import DryRun, announce, offer_lines
+from notes_app.cli.output import DryRun, Json, ProgressLine, announce, offer_lines, open_app, result, warn
 from notes_app.core.times import iso
-from notes_app.services.values import KINDS, Memory, Suggestion
+from notes_app.memory.memory import KINDS, Memory
+from notes_app.memory.store import Suggestion
 
 commands = typer.Typer(help="Long-term memories.", rich_markup_mode=None)
 Id = Annotated[str, typer.Argument(metavar="ID")]

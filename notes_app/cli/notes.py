@@ -2,18 +2,36 @@
 
 import sys
 from dataclasses import asdict
+from datetime import date
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from notes_app.app import NotesApp
 from notes_app.cli.filters import Day, InFolder, PeriodInWords, Under, Where, filters_from
-from notes_app.cli.output import Json, ProgressLine, hit_json, hit_lines, open_app, result, warn
-from notes_app.cli.withholding import DryRun, announce, offer_lines
+from notes_app.cli.output import (
+    DryRun,
+    Json,
+    ProgressLine,
+    announce,
+    hit_json,
+    hit_lines,
+    offer_lines,
+    open_app,
+    result,
+    warn,
+)
+from notes_app.core.errors import NotesError
+from notes_app.core.hits import checked_day
 from notes_app.core.sources import IN_FOLDER
 from notes_app.core.text import counted
-from notes_app.services.values import KINDS
+from notes_app.memory.memory import KINDS
+from notes_app.search.listing import Listed, ListedTask
+from notes_app.search.questions.understanding import period_named
+
+# MERGED notes: The `index`, `search` and `exclude` commands.
 
 
 class Scope(StrEnum):
@@ -135,3 +153,136 @@ def _answer_obsidian(*, exclude: bool, as_json: bool) -> None:
     said = "stays excluded" if exclude else "is no longer excluded"
     lines = [f"{pattern} {said}." for patterns in questions.values() for pattern in patterns]
     result(as_json, {"exclusions": exclusions}, lines or ["No question about Obsidian's “Excluded files” is open."])
+
+
+# MERGED lists: The `list` and `tasks` commands.
+
+_BOXES = {"open": "[ ]", "done": "[x]", "cancelled": "[-]"}
+
+
+class TaskStatus(StrEnum):
+    open = "open"
+    done = "done"
+    all = "all"
+
+
+def list_(
+    folder: InFolder = None,
+    tag: str | None = None,
+    under: Under = None,
+    after: Day = None,
+    before: Day = None,
+    period: PeriodInWords = None,
+    where: Where = None,
+    modified_after: Day = None,
+    as_json: Json = False,
+) -> None:
+    """List every file that passes the filters, readable or not, newest first."""
+    dates = {"after": after, "before": before, "modified_after": modified_after}
+    with open_app() as app:
+        filters = filters_from(period, where, folder=folder, tag=tag, under=under, **dates)
+        files = app.searches.files(filters)
+        main_name = app.settings.read().main_name
+    values = {"notes": [_file_json(file, main_name) for file in files], "count": len(files)}
+    result(as_json, values, [*map(_file_line, files), f"{counted(len(files), 'file')}."])
+
+
+def _file_json(file: Listed, main_name: str) -> dict[str, Any]:
+    return {
+        "path": file.path,
+        "folder": file.source.folder or main_name,
+        "title": file.title,
+        "date": file.day or None,
+        "modified": file.modified or None,
+        "tags": file.tags,
+        "properties": {name: values if len(values) > 1 else values[0] for name, values in file.properties.items()},
+        "problem": file.problem or None,
+    }
+
+
+def _file_line(file: Listed) -> str:
+    line = f"{file.day or 'undated':<10}  {file.label}"
+    return f"{line}  ({file.why_closed})" if file.problem else line
+
+
+def tasks(
+    status: TaskStatus = TaskStatus.open,
+    due_before: Annotated[str | None, typer.Option(help="YYYY-MM-DD, inclusive.")] = None,
+    folder: InFolder = None,
+    tag: str | None = None,
+    under: Under = None,
+    after: Day = None,
+    before: Day = None,
+    period: Annotated[str | None, typer.Option(help='Due, finished or written then, such as "next week".')] = None,
+    where: Where = None,
+    modified_after: Day = None,
+    as_json: Json = False,
+) -> None:
+    """List the tasks in the notes, the soonest due first."""
+    filters = filters_from(
+        None, where, folder=folder, tag=tag, under=under, after=after, before=before, modified_after=modified_after
+    )
+    with open_app() as app:
+        try:
+            last_day = checked_day("--due-before", due_before) if due_before else ""
+            when = period_named(period, date.today()) if period else None
+        except NotesError as error:
+            raise typer.BadParameter(str(error)) from None
+        found = app.searches.tasks(filters, status.value, last_day, when)
+        main_name = app.settings.read().main_name
+    values = {"tasks": [_task_json(task, main_name) for task in found], "count": len(found)}
+    count = counted(len(found), "task" if status is TaskStatus.all else f"{status} task")
+    result(as_json, values, [*map(_task_line, found), f"{count}."])
+
+
+def _task_json(task: ListedTask, main_name: str) -> dict[str, Any]:
+    place = {"path": task.hit.path, "folder": task.hit.folder or main_name, "line": task.hit.lines[0]}
+    return place | {"text": task.text, "status": task.status, "due": task.due or None}
+
+
+def _task_line(task: ListedTask) -> str:
+    due = f"  due {task.due}" if task.due and task.due not in task.text else ""
+    return f"{_BOXES[task.status]} {task.text}{due}  ({task.hit.label}, line {task.hit.lines[0]})"
+
+
+# MERGED folders: The `folders` commands.
+
+folder_commands = typer.Typer(rich_markup_mode=None, invoke_without_command=True)
+
+
+@folder_commands.callback()
+def folders(context: typer.Context, as_json: Json = False) -> None:
+    """List the notes folders, or add or remove one."""
+    context.obj = as_json
+    if context.invoked_subcommand is None:
+        with open_app() as app:
+            app.refresh()
+            _show(app, as_json)
+
+
+@folder_commands.command()
+def add(
+    context: typer.Context,
+    path: Annotated[Path, typer.Argument(readable=False)],
+    name: Annotated[str | None, typer.Option(help="By default, the folder's own.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Search, watch and cite this folder together with the others."""
+    with open_app() as app:
+        app.notes.add_folder(path, name)
+        app.searches.prepare("notes")
+        _show(app, as_json or context.obj)
+
+
+@folder_commands.command()
+def remove(context: typer.Context, name: str, as_json: Json = False) -> None:
+    """Take a folder's notes out of the index. Its files are not touched."""
+    with open_app() as app:
+        app.notes.remove_folder(name)
+        _show(app, as_json or context.obj)
+
+
+def _show(app: NotesApp, as_json: bool) -> None:
+    listed = app.notes.folders()
+    lines = [f"{each.name}{' (main)' if each.main else ''}: {each.path} ({each.state})" for each in listed]
+    result(as_json, {"folders": list(map(asdict, listed))}, lines or ["No notes folder is chosen yet."])

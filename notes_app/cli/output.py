@@ -12,6 +12,9 @@ import typer
 from notes_app.app import NotesApp
 from notes_app.core.hits import Hit
 from notes_app.core.progress import Progress
+from notes_app.services.withholding import Reach
+
+# MERGED output: Results go to standard output; progress and warnings to standard error.
 
 Json = Annotated[bool, typer.Option("--json", help="Print one line of JSON.")]
 EXCERPT_CHARS = 300
@@ -103,3 +106,26 @@ def _origin(hit: Hit) -> str:
         return f"Memory {hit.id}, {hit.time[:10]}"
     said = f"“{hit.title}” ({hit.conversation}), {hit.author or hit.role}, {hit.time[:10]}"
     return f"{said}, outdated" if hit.outdated else said
+
+
+# MERGED withholding: What the commands that withhold something say before and after they do.
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would withhold, and change nothing.")]
+
+
+def announce(reach: Reach, *, dry_run: bool, as_json: bool) -> None:
+    """A dry run ends here. No command asks for confirmation, since scripts run them too."""
+    if dry_run:
+        result(as_json, reach.to_json(), [str(reach), *offer_lines(reach), "Nothing was changed."])
+        raise typer.Exit
+    if reach.replies:
+        warn(str(reach))
+
+
+def offer_lines(reach: Reach) -> list[str]:
+    if not reach.memories:
+        return []
+    return [
+        "These memories may repeat what is withheld, and are kept. To forget one: notes-app memory forget ID",
+        *(f"  {memory.id}  {memory.text}" for memory in reach.memories),
+    ]

@@ -1,14 +1,110 @@
 """A file that was attached to a question, as a plain value. Its bytes are in files.py."""
 
+import hashlib
+import math
 import os
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 
-from notes_app.conversations.pictures import StoredPicture
+from notes_app.conversations.blocks import Block
 from notes_app.core.errors import NotesError
 from notes_app.core.sources import Source
+from notes_app.formats.picture import Picture
+from notes_app.storage.database import Database
+
+# MERGED pictures: Pictures in stored steps. Each is an image block that names its bytes, and says what it shows.
+#
+# assistant/request/pictures.py makes the API's own blocks of these.
+
+# The API counts a token for each square of so many pixels a side.
+_TOKEN_PIXELS = 28
+
+
+@dataclass(frozen=True)
+class StoredPicture:
+    digest: str
+    media_type: str
+    width: int
+    height: int
+    # In bytes.
+    size: int
+
+    @classmethod
+    def of(cls, picture: Picture) -> "StoredPicture":
+        return cls(digest_of_bytes(picture.data), picture.media_type, picture.width, picture.height, len(picture.data))
+
+    @classmethod
+    def in_block(cls, block: Block) -> "StoredPicture":
+        return cls(**{name: value for name, value in block["source"].items() if name != "type"})
+
+    @property
+    def tokens(self) -> int:
+        return math.ceil(self.width / _TOKEN_PIXELS) * math.ceil(self.height / _TOKEN_PIXELS)
+
+    @property
+    def base64_size(self) -> int:
+        return 4 * math.ceil(self.size / 3)
+
+
+def picture_block(picture: StoredPicture, of: Source, page: int | None = None, call: str = "") -> Block:
+    """`call` is the id of the tool call that asked for it."""
+    label = f"{of.label}, page {page}" if page else of.label
+    source = {"type": "stored", **asdict(picture)}
+    return {"type": "image", "source": source, "of": of.to_json(), "label": label, "call": call}
+
+
+def is_picture_block(block: Block) -> bool:
+    return bool(block["type"] == "image")
+
+
+def without_pictures(content: list[Block], of: Callable[[Source], bool] = lambda _source: True) -> list[Block]:
+    return [block for block in content if not (is_picture_block(block) and of(Source(**block["of"])))]
+
+
+def pictures_in(value: object) -> Iterator[StoredPicture]:
+    """In any part of a request. A tool call's input is not looked into, since the model may write anything there."""
+    if isinstance(value, list):
+        for item in value:
+            yield from pictures_in(item)
+    elif isinstance(value, dict):
+        if value.get("type") != "image":
+            yield from pictures_in(value.get("messages") or value.get("content"))
+        elif value["source"]["type"] == "stored":
+            yield StoredPicture.in_block(value)
+
+
+# MERGED files: The bytes that belong to one conversation: its attachments, and the pictures that were sent.
+#
+# They are in the database, so backups, snapshots, repair and deletion need to know nothing of them. Steps name them by
+# digest, which keeps a turn quick to load.
+
+
+def digest_of_bytes(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+@dataclass(frozen=True)
+class Files:
+    database: Database
+    conversation: str
+
+    def add(self, contents: Iterable[bytes]) -> None:
+        """Adding what is there already mends it, if it was damaged."""
+        for data in contents:
+            digest = digest_of_bytes(data)
+            if self.get(digest) is None:
+                self.database.insert("files", "REPLACE", conversation=self.conversation, digest=digest, data=data)
+
+    def get(self, digest: str) -> bytes | None:
+        """None if damage to the database has cost it."""
+        sql = "SELECT data FROM files WHERE conversation = ? AND digest = ?"
+        data = self.database.value(sql, self.conversation, digest)
+        return data if isinstance(data, bytes) and digest_of_bytes(data) == digest else None
+
+
+# MERGED attachments: A file that was attached to a question, as a plain value. Its bytes are in files.py.
 
 MAX_FILES = 30
 _NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]')

@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
-from notes_app.conversations.attachments import Attachment
+from notes_app.conversations.attachments import Attachment, without_pictures
 from notes_app.conversations.blocks import WITHHELD, Block
-from notes_app.conversations.pictures import without_pictures
-from notes_app.conversations.readings import ReadingOffer, ReadingOutcome
+from notes_app.conversations.read_all import ReadingOffer, ReadingOutcome
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.sources import Source
 

@@ -8,10 +8,9 @@ from enum import IntEnum
 from itertools import groupby
 from typing import Any
 
-from notes_app.conversations.attachments import Attachment
-from notes_app.conversations.files import Files
+from notes_app.conversations.attachments import Attachment, Files
+from notes_app.conversations.serialization import columns_of, read_attachments, read_sources, step_from, write_sources
 from notes_app.conversations.steps import Step
-from notes_app.conversations.stored_form import columns_of, read_attachments, read_sources, step_from, write_sources
 from notes_app.conversations.turns import AFTER_ALL, Conversation, Summary, Turn, TurnState
 from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.sources import Source

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from notes_app.conversations.attachments import Attachment
-from notes_app.conversations.readings import ReadingOffer, ReadingOutcome
+from notes_app.conversations.read_all import ReadingOffer, ReadingOutcome
 from notes_app.conversations.steps import Aside, Citation, Question, Reply, Step, ToolResults, ToolUse
 from notes_app.core.errors import Remedy
 from notes_app.core.hits import NO_FILTERS, Filters, Hit

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from typing import Any
+
+# MERGED text: Small operations on text that every layer needs.
 
 # What people leave out when they type a word.
 _ACCENT = re.compile(
@@ -65,3 +68,34 @@ def dollars(cost: float) -> str:
     if 0 < cost < 0.1:
         return f"${max(cost, 0.001):.3f}"
     return f"${cost:.2f}"
+
+
+# MERGED surrogates: Mends halves of surrogate pairs. JSON can carry one, and then nothing that holds it can be sent or printed.
+
+_FIRST_HALVES = range(0xD800, 0xDC00)
+
+
+def mended(value: Any) -> Any:
+    """Throughout any JSON value, halves that belong together are joined, and the rest become U+FFFD."""
+    if isinstance(value, str):
+        return value.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    if isinstance(value, list):
+        return [mended(item) for item in value]
+    if isinstance(value, dict):
+        return {mended(name): mended(item) for name, item in value.items()}
+    return value
+
+
+class StreamMender:
+    """For text that comes in pieces, which may part in the middle of a pair."""
+
+    def __init__(self) -> None:
+        self._held_back = ""
+
+    def next_piece(self, piece: str) -> str:
+        text = self._held_back + piece
+        self._held_back = ""
+        if text and ord(text[-1]) in _FIRST_HALVES:
+            self._held_back = text[-1]
+            text = text[:-1]
+        return str(mended(text))

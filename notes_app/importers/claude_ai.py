@@ -1,13 +1,97 @@
 """Claude.ai's export."""
 
 import re
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import PureWindowsPath
 from typing import Any
 
 from notes_app.conversations.blocks import ATTACHMENT
-from notes_app.importers.chats import Chat, Said, block_texts, paragraphs
-from notes_app.importers.claude_ai_artifacts import artifact_text, with_artifacts_unwrapped
-from notes_app.importers.times import moment
+from notes_app.importers.chats import Chat, NotDownloaded, Said, block_texts, moment, paragraphs
+
+# MERGED claude_ai_manifest: Claude.ai's manifest: a list of the zips that make up an export. Only the user's browser can fetch them.
+
+MANIFEST_KEY = "data_files"
+# As downloaded, downloaded a second time, or unpacked.
+_DOWNLOADED_NAME = re.compile(r"(?P<stem>.*?)(?: ?\(\d+\))?(?:\.zip)?", re.IGNORECASE | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class ExportManifest:
+    # Only those that hold conversations. The others hold projects, memories and the account's details.
+    zips: tuple[str, ...]
+
+    def listed_among(self, names: Iterable[str]) -> list[str]:
+        listed = set(map(_stem, self.zips))
+        return [name for name in names if _stem(name) in listed]
+
+    def missing_from(self, names: Iterable[str]) -> list[NotDownloaded]:
+        present = set(map(_stem, names))
+        reason = "the manifest lists it; download it by its link there, into the same folder, and import again"
+        return [NotDownloaded(name, reason) for name in self.zips if _stem(name) not in present]
+
+
+def read_manifest(files: Iterable[Any]) -> ExportManifest:
+    zips: list[str] = []
+    for file in files:
+        if not isinstance(file, dict):
+            continue
+        name = _base_name(str(file.get("filename") or ""))
+        if file.get("category") in (None, "conversations") or name.startswith("conversations"):
+            zips.append(name or f"part {len(zips) + 1} of the conversations")
+    return ExportManifest(tuple(zips))
+
+
+def _base_name(path: str) -> str:
+    # Windows's rules, since they know both slashes.
+    return PureWindowsPath(path).name
+
+
+def _stem(path: str) -> str:
+    found = _DOWNLOADED_NAME.fullmatch(_base_name(path))
+    assert found
+    return found["stem"].casefold()
+
+
+# MERGED claude_ai_artifacts: Claude.ai's artifacts and files: calls of a tool in newer chats, and tags within the text in older ones.
+
+_WRITING_TOOLS = ("artifacts", "create_file", "str_replace")
+_TAG = re.compile(
+    r"""
+      <antThinking>[^<]*</antThinking>
+    | <antArtifact\b(?P<attributes>[^<>]*)>
+    | </antArtifact>
+    """,
+    re.VERBOSE,
+)
+_TITLE = re.compile(r'\btitle="(?P<title>[^"]*)"')
+
+
+def artifact_text(block: dict[str, Any]) -> str:
+    """A new or rewritten artifact whole, and of a change its new words. Empty for any other block."""
+    given = block.get("input")
+    if block.get("type") != "tool_use" or block.get("name") not in _WRITING_TOOLS or not isinstance(given, dict):
+        return ""
+    name = given.get("title") or given.get("path") or given.get("id") or "untitled"
+    if content := paragraphs([given.get("content"), given.get("file_text")]):
+        return paragraphs([f"Artifact: {name}", content])
+    if new_words := paragraphs([given.get("new_str")]):
+        return paragraphs([f"Changed in the artifact {name}:", new_words])
+    return ""
+
+
+def with_artifacts_unwrapped(text: str) -> str:
+    return _TAG.sub(_heading_for, text)
+
+
+def _heading_for(tag: re.Match[str]) -> str:
+    if tag["attributes"] is None:
+        return ""
+    titled = _TITLE.search(tag["attributes"])
+    return f"Artifact: {titled['title'] if titled else 'untitled'}\n"
+
+
+# MERGED claude_ai: Claude.ai's export.
 
 _ROLE_OF_SENDER = {"human": "user", "assistant": "assistant"}
 _PARENT = "parent_message_uuid"

@@ -1,6 +1,7 @@
 """Removes a memory or a conversation from everything in the user database that repeats it."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 from notes_app.conversations.blocks import STAND_IN
@@ -11,8 +12,11 @@ from notes_app.core.sources import Source
 from notes_app.memory.memory import Memory, fingerprint
 from notes_app.memory.store import Action, Memories
 from notes_app.memory.tombstones import Tombstone, import_key
-from notes_app.storage.database import IN_LIST, as_list
+from notes_app.proposals.change_store import Changes
+from notes_app.storage.database import IN_LIST, Database, as_list
 from notes_app.storage.erasures import Erasure, record_erasure
+
+# MERGED forgetting: Removes a memory or a conversation from everything in the user database that repeats it.
 
 _VOUCHING = (Action.EDITED, Action.PINNED, Action.CHANGED_ELSEWHERE)
 
@@ -128,3 +132,20 @@ class Forgetting:
             as_list(steps),
         )
         self._database.run(f"DELETE FROM jobs WHERE kind = ? AND turn {IN_LIST}", JobKind.TITLE, as_list(steps))
+
+
+# MERGED forgetting_again: Repeats a forget in a snapshot's copy, before a repair takes rows from it.
+
+
+def forget_again(copy: Database, erasures: Sequence[Erasure]) -> None:
+    # Memories first, while the messages that they came from are still there.
+    for erasure in sorted(erasures, key=lambda erasure: erasure.kind != "memory"):
+        conversations = Conversations(copy, erasure.profile)
+        forgetting = Forgetting(conversations, Memories(copy, erasure.profile))
+        if erasure.kind == "memory":
+            forgetting.forget(erasure.id)
+        elif erasure.kind == "change":
+            Changes(copy, erasure.profile).remove(erasure.id)
+        elif conversations.find(erasure.id):
+            # Each memory that went with it has an erasure of its own.
+            forgetting.delete_conversation(erasure.id, with_memories=False)

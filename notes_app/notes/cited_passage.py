@@ -7,11 +7,11 @@ from pathlib import Path
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
 from notes_app.core.sources import MAIN_FOLDER
+from notes_app.formats.note import OF_THE_NOTE, Heading, Note, PageName
+from notes_app.formats.passages import BLOB
+from notes_app.formats.table import can_be_looked_at, format_of
 from notes_app.notes.folder import Folder
 from notes_app.notes.folders import Folders, read_from
-from notes_app.notes.note import OF_THE_NOTE, Heading, Note, PageName
-from notes_app.notes.passages import BLOB
-from notes_app.notes.readers.formats import can_be_looked_at, format_of
 
 # The formats whose readers give Markdown.
 _WRITTEN_AS_MARKDOWN = ("Markdown", "Word", "Word 97", "RTF", "OpenDocument text")

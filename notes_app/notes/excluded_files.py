@@ -15,11 +15,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from notes_app.notes.decoding import decode
-from notes_app.notes.note import Unreadable
-from notes_app.notes.readers.formats import can_be_looked_at, format_of, is_document
-from notes_app.notes.readers.reading import load, read_note
-from notes_app.notes.walk import Entry, size_in
+from notes_app.formats.decoding import decode
+from notes_app.formats.note import Unreadable
+from notes_app.formats.parser import load, read_note
+from notes_app.formats.table import can_be_looked_at, format_of, is_document
+from notes_app.notes.walk import WalkedFile, size_in
 from notes_app.notes.writing.places import MAX_BYTES, is_writable
 from notes_app.storage.files import write_private
 
@@ -67,7 +67,7 @@ def write_record(file: Path, record: Record) -> None:
     write_private(file, json.dumps(record))
 
 
-def trace_of(entry: Entry) -> Trace | None:
+def trace_of(entry: WalkedFile) -> Trace | None:
     """None for a file that the app cannot read, and so could not send either."""
     with suppress(OSError, Unreadable):
         data = _start_of(entry)
@@ -78,9 +78,9 @@ def trace_of(entry: Entry) -> Trace | None:
     return None
 
 
-def attachments_of(note: Entry) -> list[str]:
+def attachments_of(note: WalkedFile) -> list[str]:
     # Imported here, since a search does not need the parsers.
-    from notes_app.notes.writing.link_targets import link_targets
+    from notes_app.notes.writing.links import link_targets
 
     format_ = format_of(note.path)
     if not format_ or format_.is_document:
@@ -111,7 +111,7 @@ class Likeness:
             for mark in (trace.digest, ("inode", trace.inode), *trace.sketch):
                 self._by_mark[mark].append(location)
 
-    def originals_of(self, entry: Entry, *, may_be_edited: bool) -> list[str]:
+    def originals_of(self, entry: WalkedFile, *, may_be_edited: bool) -> list[str]:
         try:
             data = _start_of(entry)
             inode = os.stat(entry.location).st_ino
@@ -137,14 +137,14 @@ class Likeness:
         return sorted(filter(is_original, alike))
 
 
-def _start_of(entry: Entry) -> bytes:
+def _start_of(entry: WalkedFile) -> bytes:
     return load(entry.location, DOCUMENT_BYTES_READ if is_document(entry.path) else MAX_BYTES)
 
 
-def _digest(entry: Entry, data: bytes) -> str:
+def _digest(entry: WalkedFile, data: bytes) -> str:
     return hashlib.blake2b(b"%d:%b" % (entry.size, data), digest_size=12).hexdigest()
 
 
-def _word_runs(entry: Entry, data: bytes) -> set[int]:
+def _word_runs(entry: WalkedFile, data: bytes) -> set[int]:
     words = [] if is_document(entry.path) else _WORD.findall(data.lower())
     return {zlib.crc32(b" ".join(words[at : at + 3])) for at in range(max(len(words) - 2, min(len(words), 1)))}

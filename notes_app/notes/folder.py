@@ -1,19 +1,23 @@
 """A notes folder. The rest of the app reaches its files only through this class."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from notes_app.core.errors import NotesError
+from notes_app.core.file_names import printable_name
+from notes_app.core.hits import Filters
 from notes_app.core.locations import long_form, unquoted
-from notes_app.core.sources import MAIN_FOLDER, MAIN_NAME, Source, label_prefix
+from notes_app.core.sources import IN_FOLDER, MAIN_FOLDER, MAIN_NAME, Source, label_prefix
+from notes_app.core.text import fold
+from notes_app.formats.ocr.cache import OcrCache
 from notes_app.notes.access import AccessCheck, is_an_apps_own_file, is_never_read
-from notes_app.notes.exclusions import exclusions_for
-from notes_app.notes.file_names import printable_name
-from notes_app.notes.recognition.kept_text import KeptText
-from notes_app.notes.typed_paths import below_root, exclusion_for, relative_path
+from notes_app.notes.exclusions import below_root, exclusion_for, exclusions_for, relative_path
 from notes_app.notes.vault import Vaults
-from notes_app.notes.walk import Entry, walk
+from notes_app.notes.walk import WalkedFile, walk
+
+# MERGED folder: A notes folder. The rest of the app reaches its files only through this class.
 
 
 class Folder:
@@ -27,7 +31,7 @@ class Folder:
         key: str = MAIN_FOLDER,
         name: str = MAIN_NAME,
         may_download: bool = False,
-        kept_text: KeptText | None = None,
+        kept_text: OcrCache | None = None,
     ) -> None:
         self.root = root
         # What sources and hits call this folder, and what the user does. They differ only for the main folder.
@@ -92,7 +96,7 @@ class Folder:
         except OSError:
             return set()
 
-    def walk(self) -> Iterator[Entry]:
+    def walk(self) -> Iterator[WalkedFile]:
         """Every file that is not hidden or excluded. An unreadable folder is an entry that ends in a slash."""
         entries = walk(self._access)
         return entries if self.key == MAIN_FOLDER else (replace(entry, folder=self.key) for entry in entries)
@@ -108,3 +112,76 @@ class Folder:
     def exclusion_for(self, typed: str) -> str:
         """The pattern to store for a path or a pattern. One that is stored already comes back as it is."""
         return exclusion_for(self.root, typed)
+
+
+# MERGED folder_set: Several notes folders as one. A note in it is known by its label, which says its folder and its path.
+
+
+class FolderSet:
+    """It stays as it was made. The main folder, if there is one, comes first."""
+
+    def __init__(self, folders: Iterable[Folder]) -> None:
+        self._by_key = {folder.key: folder for folder in folders}
+
+    def __iter__(self) -> Iterator[Folder]:
+        return iter(self._by_key.values())
+
+    def __len__(self) -> int:
+        return len(self._by_key)
+
+    def get(self, key: str) -> Folder | None:
+        return self._by_key.get(key)
+
+    def holding(self, note: Source) -> Folder:
+        return self.get(note.folder) or self.require_named(note.folder or MAIN_NAME)
+
+    def named(self, name: str) -> Folder | None:
+        wanted = fold(name.strip().removesuffix(IN_FOLDER))
+        if wanted == MAIN_NAME:
+            return self.get(MAIN_FOLDER)
+        return next((folder for folder in self if fold(folder.name) == wanted), None)
+
+    def require_named(self, name: str) -> Folder:
+        if folder := self.named(name):
+            return folder
+        others = f" There is: {', '.join(folder.name for folder in self)}." if self else ""
+        raise NotesError(f"There is no notes folder named “{name}”.{others}")
+
+    def allows(self, label: str) -> bool:
+        """Whether a note may be shown at all, judged by its name."""
+        note = Source.labelled(label)
+        folder = self.get(note.folder)
+        return folder is not None and folder.allows(note.key)
+
+    def split(self, typed: str) -> tuple[Folder | None, str]:
+        """The folder that a label or a full path names, and the path in it. Other text names no folder."""
+        name, is_label, path = typed.partition(IN_FOLDER)
+        if is_label and (folder := self.named(name)):
+            return folder, path
+        for folder in self:
+            if folder.has_full_path(typed):
+                return folder, folder.relative(typed)
+        return None, typed
+
+    def readings(self, typed: str) -> list[tuple[Folder, str]]:
+        """Each folder and path that the text may mean, the likeliest first."""
+        folder, path = self.split(typed)
+        if folder:
+            return [(folder, path)]
+        readings = [(folder, folder.relative(typed)) for folder in self]
+        name, has_slash, rest = typed.partition("/")
+        if has_slash and len(self) > 1 and (folder := self.named(name)):
+            readings.append((folder, rest))
+        return readings
+
+    def as_indexed(self, filters: Filters) -> Filters:
+        """With the folder and the path as the index spells them. It fails for a folder that is not there."""
+        folder = self.require_named(filters.folder) if filters.folder else None
+        under = filters.under
+        if under:
+            named, under = self.split(under)
+            if named and folder and named is not folder:
+                raise NotesError(f"“{filters.under}” is not in the folder {folder.name}.")
+            folder = named or folder
+            under = (folder or next(iter(self))).relative(under)
+        return replace(filters, under=under, folder=(folder.key or MAIN_NAME) if folder else None)

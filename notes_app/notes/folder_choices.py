@@ -7,8 +7,15 @@ from notes_app.core.errors import NotesError
 from notes_app.core.locations import typed_location
 from notes_app.core.sources import MAIN_FOLDER, MAIN_NAME
 from notes_app.core.text import fold
-from notes_app.notes.exclusions import Exclusions, bare_pattern, pattern_for, patterns_for, scoped, seen_from
-from notes_app.notes.typed_paths import below_root
+from notes_app.notes.exclusions import (
+    Exclusions,
+    bare_pattern,
+    below_root,
+    pattern_for,
+    patterns_for,
+    scoped,
+    seen_from,
+)
 from notes_app.storage.settings import Settings, as_folder_name
 
 Changes = dict[str, Any]

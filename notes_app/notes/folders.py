@@ -5,18 +5,16 @@ from pathlib import Path
 
 from notes_app.core.errors import NotesError
 from notes_app.core.sources import Source
+from notes_app.formats.note import Note, Unreadable
+from notes_app.formats.ocr.cache import OcrCache, Recognised, content_key, with_recognised_text
+from notes_app.formats.parser import load, read_note
+from notes_app.formats.picture import Picture
+from notes_app.formats.picture_child import picture_of
+from notes_app.formats.table import is_document
 from notes_app.notes.exclusions import patterns_for
-from notes_app.notes.folder import Folder
+from notes_app.notes.folder import Folder, FolderSet
 from notes_app.notes.folder_choices import locations_in
-from notes_app.notes.folder_set import FolderSet
-from notes_app.notes.note import Note, Unreadable
-from notes_app.notes.obsidian import unanswered_in
-from notes_app.notes.pictures.child import picture_of
-from notes_app.notes.pictures.picture import Picture
-from notes_app.notes.readers.formats import is_document
-from notes_app.notes.readers.reading import load, read_note
-from notes_app.notes.recognition.kept_text import KeptText, Recognised, content_key
-from notes_app.notes.recognition.merging import with_recognised_text
+from notes_app.notes.vault import unanswered_in
 from notes_app.storage.paths import Paths
 from notes_app.storage.settings_file import SettingsFile
 
@@ -26,7 +24,7 @@ class Folders:
 
     def __init__(self, paths: Paths, settings: SettingsFile) -> None:
         self._settings = settings
-        self.kept_text = KeptText(paths.recognised_text)
+        self.kept_text = OcrCache(paths.recognised_text)
         # The app's own data may lie inside a notes folder, and is never read as notes.
         self._own_data = (paths.config, paths.data, paths.logs, paths.models, paths.index, paths.key_file)
 
@@ -89,7 +87,7 @@ def picture_from(folder: Folder, path: str, page: int, quote: str = "") -> Pictu
         raise NotesError(f"{folder.prefix}{canonical} cannot be shown: {error}.") from None
 
 
-def _read(location: Path, kept: KeptText | None) -> Note:
+def _read(location: Path, kept: OcrCache | None) -> Note:
     """Text is cheap, and always read afresh. Paging through a PDF must not parse it again for each page."""
     if not is_document(str(location)):
         return read_note(str(location))

@@ -8,21 +8,29 @@ import os
 import posixpath
 import re
 import zlib
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import platformdirs
+
+from notes_app.core.file_names import composed, subfolders_above
 from notes_app.core.text import fold
-from notes_app.notes.date_formats import ISO, formatted, from_java, literal, parsed
-from notes_app.notes.file_names import composed
-from notes_app.notes.note import Note
-from notes_app.notes.readers.formats import is_document
-from notes_app.notes.readers.json_values import objects, string
-from notes_app.notes.readers.tasks import with_dates_in
+from notes_app.formats.date_formats import ISO, formatted, from_java, literal, parsed
+from notes_app.formats.json_values import objects, string
+from notes_app.formats.note import Note
+from notes_app.formats.table import is_document
+from notes_app.formats.tasks import with_dates_in
+from notes_app.storage.settings import Settings
+
+# MERGED vault: What the settings of Obsidian, Logseq and their plug-ins say about the notes. Only this file reads them.
+#
+# A vault may be the notes folder, lie in it, or hold it. Its settings are never indexed or sent.
 
 OBSIDIAN_SETTINGS = ".obsidian/app.json"
 _LOGSEQ_SETTINGS = "logseq/config.edn"
@@ -306,3 +314,106 @@ def _object(settings: dict[str, Any], key: str) -> dict[str, Any]:
 
 def _string(settings: dict[str, Any], key: str) -> str:
     return composed(string(settings, key)).strip("/ ")
+
+
+# MERGED obsidian: What a vault's owner has listed in Obsidian under "Excluded files".
+
+SETTINGS = Path(OBSIDIAN_SETTINGS)
+
+
+def excluded_in_obsidian(root: Path, paths: Collection[str]) -> Iterator[tuple[Path, set[str]]]:
+    """Each vault that lists any of these files, with the paths that it lists. A subfolder's path ends in a slash.
+
+    A vault may be the notes folder, lie in it, or hold it.
+    """
+    subfolders = {
+        above for each in {path.rpartition("/")[0] for path in paths} for above in subfolders_above(f"{each}/")
+    }
+    inside = [(root / each, each, "") for each in {"", *subfolders}]
+    around = [(vault, "", root.relative_to(vault).as_posix() + "/") for vault in root.parents]
+    for vault, own_part, lead in inside + around:
+        filters = _filters_of(vault)
+        listed = set()
+        for path in paths if filters else ():
+            for candidate in (*subfolders_above(path), path) if path.startswith(own_part) else ():
+                in_vault = lead + candidate.removeprefix(own_part)
+                if len(candidate) > len(own_part) and any(each.search(in_vault) for each in filters):
+                    listed.add(candidate)
+                    break
+        if listed:
+            yield vault, listed
+
+
+def unanswered_in(settings: Settings) -> dict[str, list[str]]:
+    """By vault, the exclusions that hold only until the user has been asked."""
+    questions = defaultdict(list)
+    for pattern, origin in settings.followed.items():
+        vault = str(Path(origin).parent.parent)
+        if (
+            Path(origin) == vault / SETTINGS
+            and vault not in settings.obsidian_answers
+            and pattern in settings.exclusions
+        ):
+            questions[vault].append(pattern)
+    return questions
+
+
+def with_answer(settings: Settings, vault: str, *, exclude: bool) -> dict[str, Any]:
+    """What the answer changes in the settings."""
+    lifted = {
+        pattern for pattern, origin in settings.followed.items() if Path(origin) == vault / SETTINGS and not exclude
+    }
+    return {
+        "obsidian_answers": settings.obsidian_answers | {vault: exclude},
+        "exclusions": [pattern for pattern in settings.exclusions if pattern not in lifted],
+        "followed": {pattern: origin for pattern, origin in settings.followed.items() if pattern not in lifted},
+    }
+
+
+def _filters_of(vault: Path) -> list[re.Pattern[str]]:
+    """A filter between slashes is a regular expression. Any other is the start of a path."""
+    filters = []
+    for written in filter(None, ignore_filters(vault)):
+        is_expression = len(written) > 2 and written[0] == written[-1] == "/"
+        with suppress(re.error):
+            filters.append(re.compile(written[1:-1] if is_expression else f"^{re.escape(written)}", re.IGNORECASE))
+    return filters
+
+
+# MERGED known_folders: The Obsidian vaults and Logseq graphs that those apps have opened on this computer.
+
+# Logseq names a file after each graph's path, with these in place of the signs that a name cannot hold.
+_LOGSEQ_PREFIX = "logseq_local_"
+_LOGSEQ_SIGNS = {"+3A+": ":", "++": "/"}
+
+
+class KnownFolder(NamedTuple):
+    app: str
+    location: str
+
+
+def known_folders() -> list[KnownFolder]:
+    found = [KnownFolder("Obsidian", each) for each in _vaults()] + [KnownFolder("Logseq", each) for each in _graphs()]
+    return [folder for folder in dict.fromkeys(found) if os.path.isdir(folder.location)]
+
+
+def _vaults() -> Iterator[str]:
+    """The last opened first."""
+    places = [
+        platformdirs.user_config_path("obsidian", appauthor=False, roaming=True),
+        Path.home() / ".var/app/md.obsidian.Obsidian/config/obsidian",
+        Path.home() / "snap/obsidian/current/.config/obsidian",
+    ]
+    for place in places:
+        # The file is another program's, so anything unexpected in it just means no suggestion.
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            vaults = json.loads((place / "obsidian.json").read_bytes())["vaults"].values()
+            yield from (str(vault["path"]) for vault in sorted(vaults, key=lambda vault: -vault.get("ts", 0)))
+
+
+def _graphs() -> Iterator[str]:
+    for file in sorted((Path.home() / ".logseq" / "graphs").glob(f"{_LOGSEQ_PREFIX}*.transit")):
+        location = file.stem.removeprefix(_LOGSEQ_PREFIX)
+        for written, sign in _LOGSEQ_SIGNS.items():
+            location = location.replace(written, sign)
+        yield location

@@ -7,23 +7,25 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from notes_app.core.file_names import printable_name
 from notes_app.core.locations import usable_form
 from notes_app.core.sources import MAIN_FOLDER, label_prefix
 from notes_app.notes.access import (
+    ONLY_IN_THE_CLOUD,
+    STUB_OF_ICLOUD,
     AccessCheck,
     FolderUnavailable,
     is_an_apps_own_file,
     is_hidden_by_system,
     is_link,
     is_never_read,
+    name_behind_stub,
 )
-from notes_app.notes.cloud_files import ONLY_IN_THE_CLOUD, STUB_OF_ICLOUD, name_behind_stub
-from notes_app.notes.file_names import printable_name
 from notes_app.notes.vault import NO_VAULT, Vault, Vaults
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class WalkedFile:
     """A file met on a walk. With a `problem` it cannot be read; `passing` says that may change."""
 
     path: str
@@ -70,7 +72,7 @@ class _Directory(NamedTuple):
     location: str
 
 
-def walk(access: AccessCheck) -> Iterator[Entry]:
+def walk(access: AccessCheck) -> Iterator[WalkedFile]:
     """Every file that is not hidden or excluded. An unreadable folder is an entry that ends in a slash."""
     access.require_root()
     yield from _Walk(access).entries()
@@ -84,11 +86,11 @@ class _Walk:
         # Where links to folders have led, so that a loop ends.
         self._visited = {os.path.realpath(access.long_root)}
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[WalkedFile]:
         while self._pending:
             yield from self._entries_in(self._pending.pop())
 
-    def _entries_in(self, directory: _Directory) -> Iterator[Entry]:
+    def _entries_in(self, directory: _Directory) -> Iterator[WalkedFile]:
         try:
             with os.scandir(directory.location) as listing:
                 children = sorted(listing, key=lambda child: child.name)
@@ -96,7 +98,9 @@ class _Walk:
             if not directory.path:
                 problem = f"The notes folder {self._access.root} cannot be read: {error.strerror}."
                 raise FolderUnavailable(problem) from error
-            yield Entry(directory.path, directory.location, problem=f"cannot be opened: {error.strerror}", passing=True)
+            yield WalkedFile(
+                directory.path, directory.location, problem=f"cannot be opened: {error.strerror}", passing=True
+            )
             return
         for child in children:
             if name := name_behind_stub(child.name):
@@ -109,17 +113,17 @@ class _Walk:
             except FileNotFoundError:
                 continue
             except OSError as error:
-                entry = Entry(path, child.path, problem=f"cannot be read for now: {error.strerror}", passing=True)
+                entry = WalkedFile(path, child.path, problem=f"cannot be read for now: {error.strerror}", passing=True)
             if entry is not None:
                 yield entry
 
-    def _behind_stub(self, directory: _Directory, name: str) -> Iterator[Entry]:
+    def _behind_stub(self, directory: _Directory, name: str) -> Iterator[WalkedFile]:
         path = directory.path + printable_name(name)
         location = os.path.join(directory.location, name)
         if self._access.allows(path) and not os.path.lexists(location):
-            yield Entry(path, location, problem=STUB_OF_ICLOUD, passing=True)
+            yield WalkedFile(path, location, problem=STUB_OF_ICLOUD, passing=True)
 
-    def _visit(self, path: str, child: os.DirEntry[str]) -> Entry | None:
+    def _visit(self, path: str, child: os.DirEntry[str]) -> WalkedFile | None:
         """The entry for a file. A folder is queued and has none, nor has what is hidden or excluded."""
         info = child.stat(follow_symlinks=False)
         linked = is_link(info)
@@ -129,7 +133,7 @@ class _Walk:
             return None
         if linked:
             if problem := self._link_problem(child.path, is_folder):
-                return Entry(path, child.path, problem=problem)
+                return WalkedFile(path, child.path, problem=problem)
             info = child.stat()
         if is_an_apps_own_file(path):
             return None
@@ -137,10 +141,10 @@ class _Walk:
             self._pending.append(_Directory(f"{path}/", child.path))
             return None
         if not stat.S_ISREG(info.st_mode):
-            return Entry(path, child.path, problem="not a regular file")
+            return WalkedFile(path, child.path, problem="not a regular file")
         if self._access.stays_in_the_cloud(info):
-            return Entry(path, child.path, problem=ONLY_IN_THE_CLOUD, passing=True)
-        return Entry(path, usable_form(child.path), signature_of(info), info.st_mtime, vault=self._vaults.of(path))
+            return WalkedFile(path, child.path, problem=ONLY_IN_THE_CLOUD, passing=True)
+        return WalkedFile(path, usable_form(child.path), signature_of(info), info.st_mtime, vault=self._vaults.of(path))
 
     def _link_problem(self, location: str, is_folder: bool) -> str:
         problem = self._access.link_problem(location)

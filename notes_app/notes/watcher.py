@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
+from notes_app.core.file_names import printable_name
 from notes_app.core.log import log
-from notes_app.notes.cloud_files import name_behind_stub
-from notes_app.notes.file_names import printable_name
+from notes_app.notes.access import name_behind_stub
 from notes_app.notes.folder import Folder
 from notes_app.notes.vault import is_settings_file
 

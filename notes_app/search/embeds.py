@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from notes_app.core.errors import NotesError
 from notes_app.core.sources import Source
+from notes_app.formats.note import Note
+from notes_app.formats.table import is_document
+from notes_app.indexing.files import known_file
+from notes_app.indexing.links import LinksAmong
 from notes_app.notes.folders import read_from
-from notes_app.notes.note import Note
-from notes_app.notes.parts import BLOCK, embeds_in, lines_meant
-from notes_app.notes.readers.formats import is_document
+from notes_app.notes.sections import BLOCK, embeds_in, lines_meant
 from notes_app.search.engine import SearchEngine
-from notes_app.search.index.links import LinksAmong
-from notes_app.search.index.note_files import known_file
 
 MAX_EMBEDS = 100
 

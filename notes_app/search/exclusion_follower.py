@@ -14,20 +14,18 @@ from typing import Any, NamedTuple
 from notes_app.conversations.provenance import redirect
 from notes_app.core.errors import Notify
 from notes_app.core.sources import Source
-from notes_app.notes import obsidian
+from notes_app.formats.table import can_be_looked_at, format_of
+from notes_app.indexing.files import KnownFile, record_replacements
+from notes_app.indexing.links import LinksAmong
+from notes_app.indexing.space import Space
 from notes_app.notes.excluded_files import Likeness, Record, attachments_of, read_record, trace_of, write_record
 from notes_app.notes.exclusions import exclusion_of
-from notes_app.notes.folder import Folder
-from notes_app.notes.folder_set import FolderSet
+from notes_app.notes.folder import Folder, FolderSet
 from notes_app.notes.folders import Folders
-from notes_app.notes.readers.formats import can_be_looked_at, format_of
-from notes_app.notes.walk import Entry
-from notes_app.search.index.catalog import Catalog
-from notes_app.search.index.links import LinksAmong
-from notes_app.search.index.note_files import KnownFile
-from notes_app.search.index.note_moves import record_replacements
-from notes_app.search.index.overview import folders_above
-from notes_app.search.index.space import Space
+from notes_app.notes.vault import SETTINGS, excluded_in_obsidian
+from notes_app.notes.walk import WalkedFile
+from notes_app.search.catalog import Catalog
+from notes_app.search.folder_facts import folders_above
 from notes_app.storage.database import Database
 from notes_app.storage.files import file_lock
 from notes_app.storage.settings import Settings
@@ -79,15 +77,15 @@ class ExclusionFollower:
         self._notify = notify
 
     def follow(
-        self, folder: Folder, entries: Sequence[Entry], due: Sequence[Entry], known: Mapping[str, KnownFile]
+        self, folder: Folder, entries: Sequence[WalkedFile], due: Sequence[WalkedFile], known: Mapping[str, KnownFile]
     ) -> Folder:
         """Returns the same folder, or one with other exclusions. `known` are the files in the index, by label."""
         changed = [known[entry.label] for entry in due if entry.label in known]
         record_replacements(self._notes.index, changed, (entry for entry in due if entry.label not in known))
         settings = self._settings.current
         followers = [
-            _Follower(path, "", str(vault / obsidian.SETTINGS))
-            for vault, paths in obsidian.excluded_in_obsidian(folder.root, [entry.path for entry in entries])
+            _Follower(path, "", str(vault / SETTINGS))
+            for vault, paths in excluded_in_obsidian(folder.root, [entry.path for entry in entries])
             if settings.obsidian_answers.get(str(vault), True)
             for path in sorted(paths)
         ]
@@ -112,7 +110,7 @@ class ExclusionFollower:
                 write_record(self._record_file, search.record)
         return self._as_it_is_now(folder)
 
-    def _redirect_replies(self, folder: Folder, entries: Sequence[Entry]) -> None:
+    def _redirect_replies(self, folder: Folder, entries: Sequence[WalkedFile]) -> None:
         """Replies know a note by its path. If another note has taken that, they must not pass for having seen it."""
         index = self._notes.index
         labels = {entry.label for entry in entries}
@@ -158,7 +156,12 @@ class _Search:
     """One look at a folder. It brings the record up to date, and finds the files that an exclusion must follow to."""
 
     def __init__(
-        self, folder: Folder, entries: Sequence[Entry], due: Sequence[Entry], known: Collection[str], record: Record
+        self,
+        folder: Folder,
+        entries: Sequence[WalkedFile],
+        due: Sequence[WalkedFile],
+        known: Collection[str],
+        record: Record,
     ) -> None:
         self.record = record
         self._folder = folder
@@ -269,7 +272,7 @@ class _Search:
         twins = ((entry, self._location_of(original + entry.path.removeprefix(subfolder))) for entry in inside)
         return any(location in self.record and self._is_made_from(entry, location) for entry, location in twins)
 
-    def _is_made_from(self, entry: Entry, location: str) -> bool:
+    def _is_made_from(self, entry: WalkedFile, location: str) -> bool:
         return bool(Likeness({location: self.record[location]}, [location]).originals_of(entry, may_be_edited=True))
 
     def attachments(self, catalog: Catalog) -> Iterator[_Follower]:

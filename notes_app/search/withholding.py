@@ -8,11 +8,11 @@ from functools import cached_property
 from notes_app.conversations.provenance import forgotten_among, notes_drawn_on, steps_drawing_on
 from notes_app.core.errors import NotesError
 from notes_app.core.sources import Source
+from notes_app.indexing.scan import NoteIndexer
 from notes_app.notes.access import InTheCloud
 from notes_app.notes.exclusions import Exclusions, exclusions_for, patterns_for
 from notes_app.notes.folder import Folder
 from notes_app.notes.folders import Folders
-from notes_app.search.index.note_indexer import NoteIndexer
 from notes_app.storage.database import Database
 
 

@@ -1,33 +1,73 @@
 """Asking Claude: turns, and the background jobs that follow them."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Coroutine, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
-from notes_app.assistant.api.catalog import is_deprecated
 from notes_app.assistant.api.client import list_models
 from notes_app.assistant.api.endpoint import Endpoint, NoKey
 from notes_app.assistant.api.failures import KEY_NOT_ACCEPTED, ApiFailure
 from notes_app.assistant.api.metering import MeteredApi
-from notes_app.assistant.background.distilling import Estimate, estimate_distilling, queue_distilling
-from notes_app.assistant.background.queue import work_on_jobs
+from notes_app.assistant.api.model_catalog import is_deprecated
 from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Emit
 from notes_app.assistant.intents import Ask, Intent, Retry
-from notes_app.assistant.reading.plan import Asked, offer_reading
-from notes_app.assistant.starting import start_turn
+from notes_app.assistant.read_all.plan import Asked, offer_reading
+from notes_app.assistant.recall.finding import RecallContext
+from notes_app.assistant.recall.gather import Recalled, gather
+from notes_app.assistant.request.budget import Budget
+from notes_app.assistant.start import start_turn
 from notes_app.assistant.turn import TurnRun
 from notes_app.conversations.attachments import Attaching
-from notes_app.conversations.findings import Findings
-from notes_app.conversations.readings import ReadingOffer
+from notes_app.conversations.read_all import Findings, ReadingOffer
 from notes_app.conversations.turns import Turn, new_conversation_id
-from notes_app.core.blocking import run_to_end
 from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.hits import NO_FILTERS, Filters
 from notes_app.core.sources import Source
 from notes_app.core.text import well_formed
+from notes_app.jobs.extraction import Estimate, estimate_distilling, queue_distilling
+from notes_app.jobs.queue import work_on_jobs
 from notes_app.services.parts import Parts
 from notes_app.services.syncing import catch_up
 
-__all__ = ["AskingService", "TurnRun"]
+# MERGED blocking: Runs asynchronous work for a caller that waits for it.
+
+T = TypeVar("T")
+
+
+def run_to_end(work: Coroutine[Any, Any, T]) -> T:
+    """Works inside a running event loop too, as in a notebook or a web server. That loop waits meanwhile."""
+    if not _loop_is_running():
+        return asyncio.run(work)
+    # A thread can run only one loop, so the work gets a thread of its own.
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(work)
+
+    def run() -> T:
+        with asyncio.Runner(loop_factory=lambda: loop):
+            return loop.run_until_complete(task)
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(run).result()
+        except KeyboardInterrupt:
+            loop.call_soon_threadsafe(task.cancel)
+            raise
+
+
+def _loop_is_running() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+# MERGED recalling: Recall by itself, to show what would be sent. It needs no key.
+
+
+# MERGED asking: Asking Claude: turns, and the background jobs that follow them.
 
 
 class AskingService:
@@ -150,3 +190,20 @@ class AskingService:
     def queue_distilling(self) -> None:
         self.check_can_ask()
         queue_distilling(self._parts.conversations, self._parts.jobs)
+
+    def recall(self, question: str) -> Recalled:
+        """With the room that Claude has. A local model may get less."""
+        parts = self._parts
+
+        def recall() -> Recalled:
+            context = RecallContext(
+                parts.engine,
+                parts.memories,
+                Budget(),
+                is_withheld=parts.engine.withholding(),
+                use_memory=parts.settings.current.use_memory,
+                notify=parts.notify,
+            )
+            return gather(context, well_formed(question).strip())
+
+        return parts.upkeep.with_repair(recall)

@@ -1,34 +1,87 @@
 """Reviewing changes to notes. Nothing else in the app has a note written, and only the user's word leads here."""
 
+import os
+import posixpath
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import date, datetime
 from functools import partial
+from itertools import count
 from pathlib import Path, PurePosixPath
 
-from notes_app.changes.change import USER, ChangeState, HunkKey, NoteChange, Origin, Version, new_change_id
-from notes_app.changes.diffs import texts_of
-from notes_app.changes.drafts import Draft, Drafts, FolderDrafts
-from notes_app.changes.planning import naming
-from notes_app.changes.store import Changes
-from notes_app.changes.writer import ChangeFailed, Writer
+from notes_app.conversations.export import reply_markdown, reply_title
+from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError, explain
-from notes_app.core.hits import Filters
+from notes_app.core.hits import NO_FILTERS, Filters
 from notes_app.core.sources import Source
+from notes_app.formats.markdown import marked_as_reply
 from notes_app.notes.folder import Folder
-from notes_app.notes.writing.completion import completed, task_at
-from notes_app.notes.writing.editing import as_note
-from notes_app.search.index.relinking import Relinking
+from notes_app.notes.writing.edits import as_note
+from notes_app.notes.writing.places import is_writable, name_from
+from notes_app.notes.writing.ticks import completed, task_at
+from notes_app.proposals.change import USER, ChangeState, HunkKey, NoteChange, Origin, Version, new_change_id
+from notes_app.proposals.change_store import Changes
+from notes_app.proposals.diffs import texts_of
+from notes_app.proposals.drafts import Draft, Drafts, FolderDrafts
+from notes_app.proposals.visibility import visible
+from notes_app.proposals.writer import ChangeFailed, Writer, naming
+from notes_app.search.folder_facts import folders_above
+from notes_app.search.relinking import Relinking
 from notes_app.services.parts import Parts
 from notes_app.services.syncing import erase_traces
-from notes_app.services.visible_changes import visible
 from notes_app.storage.erasures import Erasure, record_erasure
+
+# MERGED changes: Reviewing changes to notes. Nothing else in the app has a note written, and only the user's word leads here.
 
 LeftOut = Collection[HunkKey]
 HELD_BACK = "Nothing was written, since a change that goes with this one failed. It can go ahead alone."
+
+
+@contextmanager
+def _noting(problems: dict[str, str], ids: Sequence[str]) -> Iterator[None]:
+    """A failure becomes the problem of the change that is at fault, or else of all these."""
+    try:
+        yield
+    except ChangeFailed as failure:
+        problems[failure.change.id] = str(failure)
+    except (NotesError, OSError) as error:
+        problems |= dict.fromkeys(ids, explain(error))
+
+
+def _require_links_kept(folder: Folder, plan: list[Version], *, is_in_part: bool) -> None:
+    """Files and links may have come since a move was proposed. A link that the user leaves out is their own choice."""
+    moves = {version.path: version.new_path for version in plan if version.moves}
+    builds_on_itself = len({version.path for version in plan}) < len(plan) or moves.keys() & set(moves.values())
+    if not moves or is_in_part or builds_on_itself:
+        return
+    relinking = Relinking(folder, folder.all_paths() | {version.path for version in plan}, moves)
+    for version in plan:
+        if version.only_links and not relinking.keeps_links(version.path, *texts_of(version)):
+            label = folder.prefix + version.path
+            raise NotesError(f"Your notes have changed since, and a link in {label} would now lead to another file.")
+
+
+def _moves_of(change: NoteChange) -> Iterator[tuple[Source, Source]]:
+    for diff in change.diffs:
+        if diff.moves:
+            old, new = (Source.note(change.folder, path) for path in (diff.path, diff.new_path))
+            yield (old, new) if change.state is ChangeState.APPLIED else (new, old)
+
+
+# MERGED saving: Save as note: a reply becomes a new note, by the same path as any other change.
+
+AUTHOR = "Save as note"
+
+
+@dataclass(frozen=True)
+class SuggestedName:
+    name: str
+    # Subfolders by their labels. The top of the main folder is empty.
+    place: str
+    places: list[str]
 
 
 class ChangeService:
@@ -234,33 +287,44 @@ class ChangeService:
         name = PurePosixPath(gone.key).name
         return any(PurePosixPath(path).name == name for path in self._parts.engine.folders.holding(gone).all_paths())
 
+    def suggest_name(self, conversation: str, turn_id: int) -> SuggestedName:
+        """A name that is free, in the place where the last reply was saved."""
+        folders = self._parts.engine.folders.require_some()
+        places = {folder.prefix for folder in folders}
+        if self._parts.engine.indexed_folders():
+            notes = self._parts.engine.catalog().notes(NO_FILTERS)
+            places.update(above for note in notes for above in folders_above(note.label))
+        saved = [change.note for change in self._parts.changes.all() if change.origin.author == AUTHOR]
+        place = next((above for note in saved[-1:] for above in folders_above(note.label)[-1:] if above in places), "")
+        place = place or next(iter(folders)).prefix
 
-@contextmanager
-def _noting(problems: dict[str, str], ids: Sequence[str]) -> Iterator[None]:
-    """A failure becomes the problem of the change that is at fault, or else of all these."""
-    try:
-        yield
-    except ChangeFailed as failure:
-        problems[failure.change.id] = str(failure)
-    except (NotesError, OSError) as error:
-        problems |= dict.fromkeys(ids, explain(error))
+        folder, subfolder = self._folder_at(place)
+        # The date in front also keeps clear of hidden names and Windows' reserved ones.
+        title = f"{date.today()} {name_from(reply_title(self._reply(conversation, turn_id))) or 'Reply'}"
+        names = (title if copy == 1 else f"{title} {copy}" for copy in count(1))
+        name = next(name for name in names if not os.path.lexists(folder.root / subfolder / f"{name}.md"))
+        return SuggestedName(name, place, sorted(places))
 
+    def save_reply(self, conversation: str, turn_id: int, name: str, place: str = "") -> Path:
+        """`place` need not exist yet."""
+        name = name.strip()
+        if not name or "/" in name:
+            raise NotesError("Give the note a name, without a slash.")
+        folder, subfolder = self._folder_at(place)
+        path = posixpath.join(subfolder, name if is_writable(name) else f"{name}.md")
+        text = marked_as_reply(reply_markdown(self._reply(conversation, turn_id), Source.note(folder.key, path)))
+        # The note is the user's own from now on, so its Undo does not go with the conversation.
+        return ChangeService(self._parts).write_new_note(folder, path, text, Origin(AUTHOR, batch=""))
 
-def _require_links_kept(folder: Folder, plan: list[Version], *, is_in_part: bool) -> None:
-    """Files and links may have come since a move was proposed. A link that the user leaves out is their own choice."""
-    moves = {version.path: version.new_path for version in plan if version.moves}
-    builds_on_itself = len({version.path for version in plan}) < len(plan) or moves.keys() & set(moves.values())
-    if not moves or is_in_part or builds_on_itself:
-        return
-    relinking = Relinking(folder, folder.all_paths() | {version.path for version in plan}, moves)
-    for version in plan:
-        if version.only_links and not relinking.keeps_links(version.path, *texts_of(version)):
-            label = folder.prefix + version.path
-            raise NotesError(f"Your notes have changed since, and a link in {label} would now lead to another file.")
+    def _folder_at(self, place: str) -> tuple[Folder, str]:
+        folders = self._parts.engine.folders.require_some()
+        named, path = folders.split(place.strip())
+        if named is None and Path(path).expanduser().is_absolute() and path != "/":
+            raise NotesError(f"{path} is not in any notes folder.")
+        return named or next(iter(folders)), path.replace("\\", "/").strip("/")
 
-
-def _moves_of(change: NoteChange) -> Iterator[tuple[Source, Source]]:
-    for diff in change.diffs:
-        if diff.moves:
-            old, new = (Source.note(change.folder, path) for path in (diff.path, diff.new_path))
-            yield (old, new) if change.state is ChangeState.APPLIED else (new, old)
+    def _reply(self, conversation: str, turn_id: int) -> Turn:
+        turn = self._parts.store_of(conversation).turn(conversation, turn_id)
+        if not turn.answer and not turn.partial:
+            raise NotesError("There is no reply to save.")
+        return turn

@@ -5,20 +5,39 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from notes_app.assistant import attachments
+from notes_app.assistant.api.models import Usage
 from notes_app.assistant.api.spending import Spending
-from notes_app.assistant.api.usage import Usage
-from notes_app.changes.change import NoteChange
-from notes_app.conversations.export import conversation_markdown
-from notes_app.conversations.exported_files import export_attachments
-from notes_app.conversations.sent_requests import load_request
+from notes_app.assistant.attachments import Kept
+from notes_app.conversations.attachments import Attaching
+from notes_app.conversations.export import conversation_markdown, export_attachments
+from notes_app.conversations.scrubbing import load_request
 from notes_app.conversations.turns import AFTER_ALL, Conversation, Turn, is_private
+from notes_app.core.errors import NotesError
+from notes_app.core.hits import Hit
+from notes_app.core.locations import typed_location
+from notes_app.core.progress import OnProgress, ignore
 from notes_app.core.sources import Source
+from notes_app.formats.ocr.cache import OcrCache
+from notes_app.importers.chats import Imported
 from notes_app.memory.memory import Memory
 from notes_app.memory.store import Suggestion
+from notes_app.notes.cited_passage import Located, locate_in
+from notes_app.proposals.change import NoteChange
+from notes_app.proposals.visibility import visible
 from notes_app.services.parts import Parts
 from notes_app.services.syncing import erase_traces, share_memories
-from notes_app.services.visible_changes import visible
 from notes_app.storage.database import NO_LIMIT
+
+# MERGED imports: Importing chats from other assistants' exports.
+
+
+# MERGED attachments: Attachments: reading one in for a question, and getting at the copy that its conversation keeps.
+
+MAX_FILE_BYTES = attachments.MAX_FILE_BYTES
+
+
+# MERGED conversations: Reading and managing conversations, stored and private ones alike. asking.py adds turns to them.
 
 # A page that is opened at an old message goes on for so many turns after it.
 TURNS_AFTER = 7
@@ -38,12 +57,17 @@ class Shown:
 
 
 @dataclass(frozen=True)
-class Page:
+class PageOfTurns:
     shown: tuple[Shown, ...] = ()
     has_earlier: bool = False
     exists: bool = False
     # The first turn after these, unless they reach the end.
     next_turn: int = 0
+
+
+def _draft_name(conversation: str, started: bool) -> str:
+    """Conversations that have no question yet share one draft, since each gets a new id."""
+    return conversation if started else ""
 
 
 class ConversationService:
@@ -70,7 +94,7 @@ class ConversationService:
     def turns(self, conversation: str) -> list[Turn]:
         return self._parts.store_of(conversation).turns(conversation)
 
-    def page(self, conversation: str, count: int, around: int = 0) -> Page:
+    def page(self, conversation: str, count: int, around: int = 0) -> PageOfTurns:
         """The last turns, or those that end a few turns after the step `around`."""
         store = self._parts.store_of(conversation)
         next_turn = store.turn_after(conversation, around, TURNS_AFTER) if around else None
@@ -87,7 +111,7 @@ class ConversationService:
             suggested = tuple(each for each in suggestions if each.memory.message == turn.id)
             shown.append(Shown(turn, self.usage_of(turn), remembered, summaries.get(turn.id, ""), proposed, suggested))
         exists = store.find(conversation) is not None
-        return Page(tuple(shown), has_earlier=len(turns) > count, exists=exists, next_turn=next_turn or 0)
+        return PageOfTurns(tuple(shown), has_earlier=len(turns) > count, exists=exists, next_turn=next_turn or 0)
 
     def usage_of(self, turn: Turn) -> Usage:
         store = self._parts.store_of(turn.conversation)
@@ -152,7 +176,41 @@ class ConversationService:
         share_memories(self._parts)
         return forgotten
 
+    def read_attachment(self, file: str | Path) -> Attaching:
+        """This is slow, and stores nothing. A refusal names the file."""
+        return attachments.from_file(typed_location(file), self._kept_text())
 
-def _draft_name(conversation: str, started: bool) -> str:
-    """Conversations that have no question yet share one draft, since each gets a new id."""
-    return conversation if started else ""
+    def read_pasted(self, name: str, data: bytes) -> Attaching:
+        """A picture if the name is that of one, and otherwise text."""
+        return attachments.from_bytes(name, data, self._kept_text())
+
+    def _kept_text(self) -> OcrCache | None:
+        engine = self._parts.engine
+        return engine.folders.kept_text if engine.reads_pictures else None
+
+    def locate_in_attachment(self, hit: Hit) -> Located:
+        try:
+            note = self.attachment(hit).note()
+        except NotesError as error:
+            return Located(problem=str(error))
+        return locate_in(note, hit) if note else Located()
+
+    def name_for_a_copy(self, hit: Hit) -> str:
+        return self.attachment(hit).attachment.file_name
+
+    def save_copy(self, hit: Hit, file: Path) -> None:
+        file.write_bytes(self.attachment(hit).copy())
+
+    def attachment(self, hit: Hit) -> Kept:
+        store = self._parts.store_of(hit.conversation)
+        for attachment in store.attachments(hit.conversation):
+            if attachment.name == hit.path:
+                return Kept(attachment, store.files(hit.conversation))
+        raise NotesError(f"{hit.path} has been deleted with its conversation.")
+
+    def import_chats(self, path: str | Path, on_progress: OnProgress = ignore) -> Imported:
+        """Stores an export's new messages. Indexing then gives them their vectors."""
+        # Imported here, so that a search does not wait for the importers.
+        from notes_app.importers.importer import Importer
+
+        return Importer(self._parts.conversations).run(typed_location(path), on_progress)

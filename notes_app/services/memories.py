@@ -9,8 +9,7 @@ from typing import Any
 from notes_app.conversations.turns import Conversation
 from notes_app.core.hits import Filters
 from notes_app.core.text import fold
-from notes_app.memory.export import memories_json, memories_markdown
-from notes_app.memory.memory import USER, Memory
+from notes_app.memory.memory import USER, Memory, memories_json, memories_markdown
 from notes_app.memory.store import Change, Suggestion
 from notes_app.services.conversations import ConversationService
 from notes_app.services.parts import Parts

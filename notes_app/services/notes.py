@@ -1,22 +1,67 @@
 """The notes: choosing the main folder, excluding some, and showing them."""
 
+import posixpath
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 
 from notes_app.core.errors import NotesError
-from notes_app.core.hits import Hit
+from notes_app.core.hits import NO_FILTERS, Hit
 from notes_app.core.installation import PACKAGE
 from notes_app.core.locations import unquoted
+from notes_app.core.period import around, shifted, within
 from notes_app.core.sources import IN_FOLDER, Source
-from notes_app.notes import obsidian
+from notes_app.formats.picture import OnScreen
 from notes_app.notes.cited_passage import Located, folder_of, locate
 from notes_app.notes.exclusions import bare_pattern, exclusion_of, not_a_comment, require_pattern, scoped
-from notes_app.notes.folder_choices import existing_folder, with_main
-from notes_app.notes.known_folders import KnownFolder, known_folders
-from notes_app.notes.parts import BLOCK
-from notes_app.search.embeds import embeds_of
+from notes_app.notes.folder import Folder
+from notes_app.notes.folder_choices import existing_folder, with_added, with_main, without
+from notes_app.notes.folders import picture_from, read_from
+from notes_app.notes.sections import BLOCK, lines_meant
+from notes_app.notes.vault import KnownFolder, known_folders, with_answer
+from notes_app.search.embeds import embeds_of, note_linked
+from notes_app.services.conversations import ConversationService
 from notes_app.services.parts import Parts
+from notes_app.services.search import SearchService
+
+# MERGED folders: The list of notes folders: how each stands, and adding and removing one.
+
+
+@dataclass(frozen=True)
+class FolderStatus:
+    """Its fields are those of the JSON."""
+
+    name: str
+    path: str
+    main: bool
+    missing: bool
+    notes: int
+    skipped: int
+
+    @property
+    def state(self) -> str:
+        counts = f"{self.notes:,} indexed, {self.skipped:,} skipped"
+        return f"missing; {counts}" if self.missing else counts
+
+
+# MERGED browsing: What the reader needs beside a note's text: where its links lead, and which notes go with it.
+
+NOTES_SUGGESTED = 2
+MAX_NAME_CHARS = 50
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    backlinks: tuple[Source, ...] = ()
+    related: tuple[Source, ...] = ()
+
+
+# MERGED pictures: Pictures and PDF pages for the screen, of notes and attachments alike.
+
+
+# MERGED notes: The notes: choosing the main folder, excluding some, and showing them.
 
 SAMPLE_NOTES = PACKAGE / "data" / "sample_notes"
 
@@ -27,6 +72,12 @@ class Excluded:
     exclusions: list[str]
     # How many notes left the index.
     dropped: int
+
+
+def _anchored_forms(exclusion: str) -> set[str]:
+    bare = bare_pattern(exclusion)
+    anchored = "/" + bare.strip("/")
+    return {exclusion.removesuffix(bare) + anchored, *([scoped("", anchored)] if bare == exclusion else [])}
 
 
 class NotesService:
@@ -92,7 +143,7 @@ class NotesService:
         return self._engine.folders.obsidian_questions()
 
     def answer_obsidian(self, vault: str, *, exclude: bool) -> None:
-        self._parts.settings.edit(lambda present: obsidian.with_answer(present, vault, exclude=exclude))
+        self._parts.settings.edit(lambda present: with_answer(present, vault, exclude=exclude))
 
     def patterns_from(self, typed: Sequence[str]) -> list[str]:
         patterns = list(dict.fromkeys(self._as_meant(pattern) for pattern in typed if pattern.strip()))
@@ -130,8 +181,85 @@ class NotesService:
                 embeds.setdefault(embed.target, embed.text)
         return replace(located, embeds=embeds)
 
+    def folders(self) -> list[FolderStatus]:
+        return self._parts.upkeep.with_repair(lambda: list(map(self._status, self._engine.folders.all())))
 
-def _anchored_forms(exclusion: str) -> set[str]:
-    bare = bare_pattern(exclusion)
-    anchored = "/" + bare.strip("/")
-    return {exclusion.removesuffix(bare) + anchored, *([scoped("", anchored)] if bare == exclusion else [])}
+    def _status(self, folder: Folder) -> FolderStatus:
+        indexer = self._engine.note_indexer
+        return FolderStatus(
+            name=folder.name,
+            path=str(folder.root),
+            main=not folder.key,
+            missing=not folder.root.is_dir(),
+            notes=indexer.count(folder),
+            skipped=len(self._parts.upkeep.skipped(folder)),
+        )
+
+    def add_folder(self, location: str | Path, name: str | None = None) -> None:
+        """With no name, it goes by its own."""
+        root = existing_folder(location)
+        self._parts.settings.edit(lambda present: with_added(present, root, name))
+
+    def remove_folder(self, name: str) -> None:
+        """Its notes leave the index. No file in it is touched."""
+        key = self._engine.folders.all().require_named(name).key
+        self._parts.settings.edit(lambda present: without(present, key))
+        self._parts.upkeep.with_repair(lambda: self._engine.note_indexer.drop_all_but(self._engine.folders.all()))
+        self._parts.upkeep.sync_stores()
+
+    def follow_link(self, target: str, written_in: Source | None = None) -> Hit:
+        """Where a link leads: a note's top, or its heading, block or page. A reply's links are written in no note."""
+        name, _, part = target.partition("#")
+        note = note_linked(self._engine, target, written_in) if part and "." in part else None
+        note = note or (note_linked(self._engine, name, written_in) if name else written_in)
+        if note is None:
+            raise NotesError(f"No note is named “{name}”.")
+        top = Hit.top_of(note)
+        if part.startswith("page=") and part[5:].isdecimal():
+            return replace(top, page=max(int(part[5:]), 1))
+        line = self._line_of(note, target) if (part or name.startswith(BLOCK)) and note.is_note else 1
+        return replace(top, lines=(line, line))
+
+    def link_to(self, note: Source) -> str:
+        """Its bare name if that leads to it, and else its label."""
+        name = posixpath.basename(note.key).removesuffix(".md")
+        return name if self._engine.catalog().notes_named(name) == [note] else note.label.removesuffix(".md")
+
+    def neighbours(self, note: Source) -> Neighbours:
+        catalog = self._engine.catalog()
+        links, backlinks = catalog.links(note)
+        opening = replace(Hit.top_of(note), title=catalog.title_of(note), text=catalog.opening_of(note))
+        similar = SearchService(self._parts).similar_to(opening)
+        return Neighbours(tuple(backlinks), tuple(each for each in similar if each not in (*links, *backlinks)))
+
+    def suggested_questions(self) -> list[str]:
+        """Only those that these notes can answer."""
+        if not self._engine.indexed_folders():
+            return []
+        catalog = self._engine.catalog()
+        last_week = within(around(shifted(date.today(), "week", -1), "week"), NO_FILTERS)
+        questions = ["What did I do last week?"] if catalog.any_passes(last_week) else []
+        if catalog.tasks(NO_FILTERS, "open"):
+            questions.append("What are my open tasks?")
+        names = (posixpath.splitext(posixpath.basename(note.key))[0] for note in catalog.last_modified())
+        plain = [name for name in names if name[:1].isalpha() and len(name) <= MAX_NAME_CHARS and "]" not in name]
+        forms = ("Summarise [[{}]]", "What is still open in [[{}]]?")
+        return questions + [form.format(name) for form, name in zip(forms, plain[:NOTES_SUGGESTED], strict=False)]
+
+    def _line_of(self, source: Source, target: str) -> int:
+        with suppress(NotesError):
+            _, note = read_from(self._engine.folders.holding(source), source.key)
+            return (lines_meant(note, target) or [1])[0]
+        return 1
+
+    def picture(self, hit: Hit, folder_then: str | None, page: int, room: tuple[int, int]) -> OnScreen:
+        """A note is drawn as it is now, with the hit marked on its page. This is slow."""
+        # Pillow is loaded only once there is a picture to show.
+        from notes_app.formats.pixels import for_the_screen
+
+        quote = hit.text if page == hit.page else ""
+        if hit.source.is_attachment:
+            picture = ConversationService(self._parts).attachment(hit).picture(page, quote)
+        else:
+            picture = picture_from(folder_of(self._parts.engine.folders, hit, folder_then), hit.path, page, quote)
+        return OnScreen(for_the_screen(picture.data, room), picture.pages)

@@ -6,20 +6,18 @@ import shlex
 import subprocess
 from typing import Any
 
-from notes_app.assistant.tools.listing import DESCRIBE_NOTES
+from notes_app.assistant.tools.lists import DESCRIBE_NOTES
 from notes_app.assistant.tools.table import CHANGE_TOOLS, NOTE_TOOLS, mcp_tools
-from notes_app.assistant.tools.tool import Arguments, Effect, Found, Tool, ToolContext, ToolResult, run_tool
-from notes_app.changes.change import Origin, new_change_id
-from notes_app.changes.drafts import Drafts
+from notes_app.assistant.tools.tool import Arguments, Effect, Tool, ToolContext, ToolOutput, ToolResult, run_tool
 from notes_app.core.errors import NotesError
 from notes_app.core.installation import console_command
 from notes_app.core.text import well_formed
 from notes_app.core.times import follow_time_zone
+from notes_app.proposals.change import Origin, new_change_id
+from notes_app.proposals.drafts import Drafts
+from notes_app.services.indexing import IndexingService
 from notes_app.services.parts import Parts
-from notes_app.services.status import StatusService
 from notes_app.services.syncing import catch_up
-
-__all__ = ["Effect", "OtherAssistantsService", "Tool"]
 
 SERVER_NAME = "notes"
 # Claude Code refuses a result of more than 25,000.
@@ -41,13 +39,13 @@ class OtherAssistantsService:
     def tools(self, *, read_only: bool, propose: bool = False) -> list[Tool[Any]]:
         """Those of assistant/tools/, and `status`, which reports on the layers above them."""
 
-        def status(_context: ToolContext, _given: NoArguments) -> Found:
+        def status(_context: ToolContext, _given: NoArguments) -> ToolOutput:
             catch_up(self._parts, notes=True)
-            report = StatusService(self._parts).report().to_json()
+            report = IndexingService(self._parts).status().to_json()
             report["skipped_not_listed"] = max(len(report["skipped"]) - MAX_SKIPPED_LISTED, 0)
             report["skipped"] = report["skipped"][:MAX_SKIPPED_LISTED]
             report["read_only"] = read_only
-            return Found("Reported the status", remark=json.dumps(report))
+            return ToolOutput("Reported the status", remark=json.dumps(report))
 
         return [*mcp_tools(read_only=read_only, propose=propose), Tool("status", NoArguments, Effect.READS, status)]
 

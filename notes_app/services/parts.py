@@ -4,19 +4,18 @@ from dataclasses import dataclass
 
 from notes_app.assistant.api.placeholders import Placeholders
 from notes_app.assistant.api.spending import Spending
-from notes_app.changes.store import Changes
 from notes_app.conversations.jobs import Jobs
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import is_private
 from notes_app.core.errors import NotesError, Notify
 from notes_app.core.log import report
-from notes_app.memory.forgetting import Forgetting
-from notes_app.memory.forgetting_again import forget_again
+from notes_app.indexing.upkeep import IndexUpkeep
+from notes_app.indexing.vectors.address import is_address
+from notes_app.memory.forgetting import Forgetting, forget_again
 from notes_app.memory.store import Memories
 from notes_app.notes.exclusions import is_pattern
+from notes_app.proposals.change_store import Changes
 from notes_app.search.engine import SearchEngine
-from notes_app.search.upkeep import IndexUpkeep
-from notes_app.search.vectors.address import is_address
 from notes_app.storage import meta
 from notes_app.storage.api_key import ApiKey
 from notes_app.storage.files import ReentrantLock

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from notes_app.core.errors import NotesError
-from notes_app.search.vectors.address import Address
+from notes_app.indexing.vectors.address import Address
 from notes_app.services.notes import NotesService
 from notes_app.services.parts import Parts
 from notes_app.storage.api_key import KeyState

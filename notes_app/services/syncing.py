@@ -2,8 +2,8 @@
 
 from notes_app.core.errors import NotesError
 from notes_app.core.log import report
-from notes_app.memory.sharing import Sharing
 from notes_app.memory.store import Memories
+from notes_app.memory.sync import Sharing
 from notes_app.services.parts import Parts
 from notes_app.storage.erasures import strike_off, unfinished_erasures
 

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 from notes_app.core.errors import DamagedDatabase, NotesError
 from notes_app.core.text import fold
-from notes_app.storage.checking import (
+from notes_app.storage.files import file_lock, sqlite_uri, touch_private
+from notes_app.storage.integrity import (
     damage_error,
     file_is_whole,
     is_about_json,
@@ -20,7 +21,8 @@ from notes_app.storage.checking import (
     is_whole,
     is_whole_and_has_no_blank_page,
 )
-from notes_app.storage.files import file_lock, sqlite_uri, touch_private
+
+# MERGED database: SQLite for many threads and processes: WAL, short write transactions, ordered migrations.
 
 LOCK_WAIT_SECONDS = 120
 CHECKPOINT_PAUSES = (0, 0.05, 0.5, 3)
@@ -277,3 +279,16 @@ class Database:
         with suppress(IndexError):
             while True:
                 pool.pop().close()
+
+
+# MERGED sequences: Keeps a database that takes another's place from giving out that one's ids again.
+
+# SQLite's record of the highest id that each table has ever given out.
+SEQUENCES = "sqlite_sequence"
+
+
+def reserve_ids(connection: sqlite3.Connection, table: str, highest: int) -> None:
+    """The table's next id will be above `highest`."""
+    sql = f"UPDATE {SEQUENCES} SET seq = max(seq, ?) WHERE name = ?"
+    if not connection.execute(sql, (highest, table)).rowcount:
+        connection.execute(f"INSERT INTO {SEQUENCES} VALUES (?, ?)", (table, highest))

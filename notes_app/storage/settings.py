@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from notes_app.core.errors import NotesError
-from notes_app.core.local_calendar import Hemisphere, WeekStart
+from notes_app.core.period import Hemisphere, WeekStart
 from notes_app.core.sources import MAIN_NAME
 from notes_app.core.text import fold, well_formed
 

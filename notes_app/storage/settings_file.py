@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from notes_app.core.errors import NotesError, Notify, Remedy
-from notes_app.core.local_calendar import choose_calendar
+from notes_app.core.period import choose_calendar
 from notes_app.storage.files import file_lock, replacing, stamp, write_private
 from notes_app.storage.settings import Settings, describe_invalid, parse_settings, values_in
 

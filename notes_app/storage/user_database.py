@@ -10,15 +10,14 @@ from typing import TypeVar
 
 from notes_app.core.errors import DamagedDatabase, NotesError, Notify
 from notes_app.storage import meta
-from notes_app.storage.checking import damage_error, is_whole_and_has_no_blank_page
-from notes_app.storage.database import Database, Migrations
+from notes_app.storage.database import SEQUENCES, Database, Migrations, reserve_ids
 from notes_app.storage.erasures import ForgetAgain
 from notes_app.storage.files import touch_private
+from notes_app.storage.integrity import damage_error, is_whole_and_has_no_blank_page
 from notes_app.storage.migrations.all import MIGRATIONS
 from notes_app.storage.paths import Paths
 from notes_app.storage.replaceable import ReplaceableDatabase
 from notes_app.storage.scratch import delete_leftovers, leftovers
-from notes_app.storage.sequences import SEQUENCES, reserve_ids
 from notes_app.storage.snapshots import BEFORE_MIGRATION, Snapshot, Snapshots
 
 # Below this size a check at every start and a snapshot at every close cost milliseconds.
@@ -103,7 +102,7 @@ class UserDatabase(ReplaceableDatabase):
 
     def _repair(self) -> None:
         # Imported here, since hardly any run needs them.
-        from notes_app.storage.repair.rebuilding import Rebuilding
+        from notes_app.storage.repair.rebuild import Rebuilding
         from notes_app.storage.repair.steps import repair
 
         repair(self._paths, Rebuilding(self.file, self.snapshots, self._migrations, self._profile, self._forget_again))

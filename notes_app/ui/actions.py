@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from notes_app.core.sources import Source
-from notes_app.ui.changes.actions import ChangeAction
-from notes_app.ui.richtext.link_actions import CopyCode, OpenLinked, OpenUrl
+from notes_app.ui.change_cards import ChangeAction
+from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl
 
 
 class FoldedPart(Enum):
@@ -75,7 +75,7 @@ class RemoveFromScope:
 
 
 @dataclass(frozen=True)
-class ReadEverything:
+class OfferReadAll:
     """Shows what a reading would take: for what is in the box, or else for the last question."""
 
 
@@ -89,7 +89,7 @@ class AnswerFromWhatWasRead:
     pass
 
 
-ReadingAction = ReadEverything | BeginReading | AnswerFromWhatWasRead
+ReadingAction = OfferReadAll | BeginReading | AnswerFromWhatWasRead
 # These start, stop or change a reply.
 TurnAction = (
     Send
@@ -169,7 +169,7 @@ class OpenMemory:
 
 
 @dataclass(frozen=True)
-class ForgetMemory:
+class AskToForget:
     memory_id: str
 
 
@@ -215,7 +215,7 @@ ReplyAction = (
     | OpenRecalled
     | OpenAttachment
     | OpenMemory
-    | ForgetMemory
+    | AskToForget
     | DecideOnMemory
     | CopyReply
     | SaveAsNote

@@ -1,6 +1,6 @@
 """Light or dark, and the size of the text."""
 
-from notes_app.services.values import Settings
+from notes_app.storage.settings import Settings
 from notes_app.ui.context import Context
 from notes_app.ui.toolkit import platform
 

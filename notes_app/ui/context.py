@@ -4,8 +4,9 @@ import tkinter as tk
 from collections.abc import Callable
 
 from notes_app.app import NotesApp
+from notes_app.conversations.turns import Conversation
 from notes_app.core.sources import Source
-from notes_app.services.values import Conversation, Settings
+from notes_app.storage.settings import Settings
 from notes_app.ui.messages import Flash, OpenSource
 from notes_app.ui.toolkit.pump import Pump
 from notes_app.ui.toolkit.theme import Theme
@@ -37,7 +38,7 @@ class Context:
         app = self.app
         self.pump.call(
             self.root,
-            lambda: app.browsing.follow(target, written_in),
+            lambda: app.notes.follow_link(target, written_in),
             lambda hit: self.pump.post(OpenSource(hit)),
             lambda problem: self.pump.post(Flash(problem)),
         )

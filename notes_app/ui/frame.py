@@ -3,10 +3,9 @@
 import tkinter as tk
 from contextlib import suppress
 
-from notes_app.services.window import Frame, WindowState
+from notes_app.services.startup import Frame, WindowState
 from notes_app.ui.toolkit import platform
-from notes_app.ui.toolkit.debounce import Debounce
-from notes_app.ui.toolkit.keys import refocus
+from notes_app.ui.toolkit.bindings import Debounce, refocus
 
 DEFAULT_WIDTH = 1200
 DEFAULT_HEIGHT = 760

@@ -3,13 +3,17 @@
 import re
 from pathlib import PurePosixPath
 
+from notes_app.conversations.turns import Turn
+from notes_app.core.file_names import shown_name
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.core.text import counted
 from notes_app.core.words import plain_prose
-from notes_app.services.values import is_picture, shown_name
+from notes_app.formats.table import is_picture
 from notes_app.ui.richtext.lines import clipped, dotted
 from notes_app.workers.events import IndexState
+
+# MERGED labels: How a source, or the state of the index, is put in a few words wherever it is shown.
 
 _FILE_NAME_CHARS = 30
 _SHEETS = (".xlsx", ".xls", ".ods", ".csv", ".tsv")
@@ -107,3 +111,24 @@ def index_activity(state: IndexState) -> str:
     if state.problem:
         facts.append(clipped(state.problem, 60))
     return dotted(*facts)
+
+
+# MERGED citation_numbers: The numbers that a reply's chips and the cards in the sources pane share.
+
+
+def same_passage(one: Hit, other: Hit) -> bool:
+    """Two searches can find one passage, with different scores."""
+    return one.source == other.source and one.lines == other.lines and one.text == other.text
+
+
+def cited_passages(turn: Turn) -> list[Hit]:
+    """Each once, in the order of their numbers."""
+    passages: list[Hit] = []
+    for citation in turn.citations:
+        if not any(same_passage(citation.hit, known) for known in passages):
+            passages.append(citation.hit)
+    return passages
+
+
+def number_of(hit: Hit, cited: list[Hit]) -> int:
+    return next(number for number, passage in enumerate(cited, start=1) if same_passage(passage, hit))

@@ -3,7 +3,7 @@
 import tkinter as tk
 from dataclasses import dataclass
 
-from notes_app.services.window import PaneState, WindowState
+from notes_app.services.startup import PaneState, WindowState
 from notes_app.ui.toolkit.theme import Theme
 
 SIDEBAR_WIDTH = 240

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from notes_app.conversations.turns import Turn
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
-from notes_app.services.second_launch import Request
-from notes_app.services.values import Turn
+from notes_app.services.startup import Request
 
 
 @dataclass(frozen=True)

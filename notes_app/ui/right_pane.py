@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from notes_app.ui.actions import Action
 from notes_app.ui.context import Context
-from notes_app.ui.panes.header import header_row
-from notes_app.ui.panes.sources import SourcesPane
 from notes_app.ui.toolkit import platform
-from notes_app.ui.toolkit.buttons import icon_button, with_key
 from notes_app.ui.toolkit.forms import set_enabled
 from notes_app.ui.toolkit.menus import Item, give_shortcuts, pop_up_below
+from notes_app.ui.toolkit.widgets import icon_button, with_key
+from notes_app.ui.views.header import header_row
+from notes_app.ui.views.recalled import SourcesPane
 
 if TYPE_CHECKING:
-    from notes_app.ui.reader.pane import Reader
+    from notes_app.ui.views.reader.pane import Reader
 
 
 class RightPane(ttk.Frame):
@@ -56,7 +56,7 @@ class RightPane(ttk.Frame):
     @cached_property
     def reader(self) -> "Reader":
         """It is made when it is first wanted, so that the window opens sooner."""
-        from notes_app.ui.reader.pane import Reader
+        from notes_app.ui.views.reader.pane import Reader
 
         for item, icon in self.commands.items():
             tip = with_key(item.label, item.shortcut)

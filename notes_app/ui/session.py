@@ -8,14 +8,15 @@ from dataclasses import dataclass, replace
 
 from notes_app.app import NotesApp
 from notes_app.core.log import report
-from notes_app.services.values import KeyState, Settings
-from notes_app.services.window import WindowService, WindowState
+from notes_app.services.startup import WindowService, WindowState
+from notes_app.storage.api_key import KeyState
+from notes_app.storage.settings import Settings
 from notes_app.ui.appearance import wants_dark
+from notes_app.ui.commands import install_menus
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs.exclude_note import ask_about_obsidian_when_due
 from notes_app.ui.dialogs.help import show_keyboard_help
+from notes_app.ui.dialogs.withholding import ask_about_obsidian_when_due
 from notes_app.ui.frame import come_forward
-from notes_app.ui.menus_and_shortcuts import install_menus
 from notes_app.ui.messages import ComeForward, Notice
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.images import Masks

@@ -6,38 +6,35 @@ from functools import cached_property
 from tkinter import ttk
 from typing import TYPE_CHECKING, assert_never
 
+from notes_app.assistant.intents import Ask
+from notes_app.conversations.turns import Turn
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
-from notes_app.services.second_launch import Request
-from notes_app.services.values import Ask, KeyState, Turn
-from notes_app.services.window import WindowState
-from notes_app.ui.actions import Escape, ReadEverything
+from notes_app.services.startup import Request, WindowState
+from notes_app.storage.api_key import KeyState
+from notes_app.ui.actions import Escape, OfferReadAll
 from notes_app.ui.appearance import apply_appearance
-from notes_app.ui.changes.reviewer import Reviewer
+from notes_app.ui.change_cards import Reviewer
 from notes_app.ui.chat.completion import as_mention
 from notes_app.ui.chat.view import ChatView
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs.delete_conversation import confirm_deletion
-from notes_app.ui.dialogs.export import export_conversation
+from notes_app.ui.dialogs.conversations import ask_for_title, confirm_deletion, export_conversation
 from notes_app.ui.dialogs.opener import DialogOpener
-from notes_app.ui.dialogs.rename_conversation import ask_for_title
 from notes_app.ui.dialogs.settings import SettingsPage
 from notes_app.ui.frame import Placement
 from notes_app.ui.layout import Layout
 from notes_app.ui.messages import AskAbout, AskIn, OpenClaudeSettings, OpenConversation, OpenSource, RevealSourcesPane
-from notes_app.ui.panes.header import Header
-from notes_app.ui.panes.notice_banner import NoticeBanner
-from notes_app.ui.panes.toast import Toast
-from notes_app.ui.panes.welcome import Welcome
+from notes_app.ui.notices import NoticeBanner, Toast
 from notes_app.ui.right_pane import RightPane
-from notes_app.ui.sidebar import Sidebar, SidebarCommands
-from notes_app.ui.toolkit.debounce import Debounce
-from notes_app.ui.toolkit.keys import let_enter_press_buttons
+from notes_app.ui.toolkit.bindings import Debounce, let_enter_press_buttons
 from notes_app.ui.toolkit.menus import Item, Menu, add_clipboard_menu
+from notes_app.ui.views.header import Header
+from notes_app.ui.views.sidebar import Sidebar, SidebarCommands
+from notes_app.ui.views.welcome import Welcome
 from notes_app.workers.events import SettingsChanged
 
 if TYPE_CHECKING:
-    from notes_app.ui.launcher.panel import LauncherPanel
+    from notes_app.ui.views.launcher import LauncherPanel
 
 # The system may have turned light or dark meanwhile, so it is asked this long after the focus comes back.
 THEME_CHECK_MS = 1000
@@ -97,7 +94,7 @@ class MainWindow:
     @cached_property
     def launcher(self) -> "LauncherPanel":
         """It is made when it is first wanted, so that the window opens sooner."""
-        from notes_app.ui.launcher.panel import LauncherPanel
+        from notes_app.ui.views.launcher import LauncherPanel
 
         return LauncherPanel(self.context, self.menus, self.right.focus_reader)
 
@@ -118,7 +115,7 @@ class MainWindow:
         return [
             Item("Unpin" if is_pinned else "Pin", self.pin_or_unpin),
             Item("Rename…", self.rename_conversation, "F2"),
-            Item("Read everything…", lambda: self.chat.act(ReadEverything()), "Mod-Shift-R"),
+            Item("Read everything…", lambda: self.chat.act(OfferReadAll()), "Mod-Shift-R"),
             Item("Export as Markdown…", self.export_conversation),
             Item("Delete…", self.delete_conversation),
         ]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from notes_app.core.progress import Progress
-from notes_app.services.values import Settings
+from notes_app.storage.settings import Settings
 
 Post = Callable[[object], None]
 

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from notes_app.app import NotesApp
+from notes_app.assistant.intents import Intent
+from notes_app.conversations.turns import Turn
 from notes_app.core.log import report
-from notes_app.services.values import Intent, Turn
 from notes_app.workers.events import DataChanged, NotStarted, Post
 
 if TYPE_CHECKING:
-    from notes_app.services.asking import TurnRun
+    from notes_app.assistant.turn import TurnRun
 
 # A few at a time, so that a new turn's jobs overtake a long queue of imports.
 JOBS_AT_A_TIME = 3

@@ -118,7 +118,7 @@ def test_a_reference_to_a_block_is_a_link_that_can_be_followed_and_read(desk):
     desk.has({"pages/Shed.md": SHED, "journals/2026_03_04.md": f"- did (({ID}))\n"})
     assert "Backlinks: journals/2026_03_04.md" in desk.use("read_note", path="Shed").remark
     assert desk.use("read_note", path=f"(({ID}))").use.hits[0].lines == (2, 3)
-    followed = desk.app.browsing.follow(f"id:{ID}#alone", Source.note("", "journals/2026_03_04.md"))
+    followed = desk.app.notes.follow_link(f"id:{ID}#alone", Source.note("", "journals/2026_03_04.md"))
     assert (followed.path, followed.lines) == ("pages/Shed.md", (2, 2))
 
 

@@ -13,11 +13,11 @@ from pathlib import Path
 
 from notes_app.app import NotesApp
 from notes_app.core.hits import Filters
-from notes_app.notes.note import Unreadable
-from notes_app.notes.passages import split_note
-from notes_app.notes.readers.formats import FORMATS, PICTURE
-from notes_app.notes.readers.isolated import stop_spare_child
-from notes_app.notes.readers.reading import read_unguarded
+from notes_app.formats.child import stop_spare_child
+from notes_app.formats.note import Unreadable
+from notes_app.formats.parser import read_unguarded
+from notes_app.formats.passages import split_note
+from notes_app.formats.table import FORMATS, PICTURE
 from tests.benchmarks.shapes import PROSE, SHAPES
 from tests.support.apps import tool
 from tests.support.files import write

@@ -11,7 +11,7 @@ import resource, sys, time
 from notes_app import NotesApp
 start = time.monotonic()
 with NotesApp(sys.argv[1]) as app:
-    messages = app.imports.import_chats(sys.argv[2]).messages
+    messages = app.conversations.import_chats(sys.argv[2]).messages
     app.refresh(notes=False)
 print(messages, round(time.monotonic() - start), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
 """

@@ -80,7 +80,7 @@ def kill_repeatedly(work, runs, seed):
             results.append([(hit.path, hit.lines, hit.text, round(hit.score, 3)) for hit in hits])
         faults += ["search differs from a fresh index's"] * (results[0] != results[1])
         faults += ["vectors are missing"] * (
-            survivor.status.report().to_json()["store"]["vectors"]
+            survivor.indexing.status().to_json()["store"]["vectors"]
             != sum(s.count() for s in parts(survivor).engine.spaces)
         )
     server.close()

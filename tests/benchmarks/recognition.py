@@ -17,8 +17,8 @@ import psutil
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from rapidfuzz.distance import LCSseq
 
-from notes_app.notes.pictures.page_request import PageRequest
-from notes_app.notes.recognition.isolated import IsolatedRecogniser
+from notes_app.formats.ocr.client import IsolatedRecogniser
+from notes_app.formats.picture import PageRequest
 from tests.benchmarks import recognition_texts as texts
 from tests.support.pictures import photo
 

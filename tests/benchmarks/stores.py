@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from notes_app.search.embedding.encoder import unit
-from notes_app.search.vectors.address import Address
-from notes_app.search.vectors.chroma import EmbeddedChroma
-from notes_app.search.vectors.exact import ExactStore
-from notes_app.search.vectors.follower import BATCH
-from notes_app.search.vectors.remote import connect
+from notes_app.indexing.embedding.encoder import unit
+from notes_app.indexing.vectors.address import Address
+from notes_app.indexing.vectors.chroma import EmbeddedChroma
+from notes_app.indexing.vectors.exact import ExactStore
+from notes_app.indexing.vectors.remote import connect
+from notes_app.indexing.vectors.store import BATCH
 from tests.support.vector_servers import chroma_server, postgres_server
 
 DIMENSIONS, LATENT, QUERIES = 384, 32, 30

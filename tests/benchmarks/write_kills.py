@@ -12,7 +12,7 @@ from itertools import count
 from pathlib import Path
 
 from notes_app.app import NotesApp
-from notes_app.changes.writer import Writer
+from notes_app.proposals.writer import Writer
 from tests.support import interruptions
 from tests.support.apps import parts
 from tests.support.changes import Desk, files_in

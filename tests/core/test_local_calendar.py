@@ -7,10 +7,10 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from notes_app.assistant.recall.topics import queries_for
-from notes_app.assistant.tools.listing import LIST_NOTES
+from notes_app.assistant.recall.earlier import queries_for
+from notes_app.assistant.tools.lists import LIST_NOTES
 from notes_app.core.errors import NotesError
-from notes_app.core.local_calendar import macos_locale
+from notes_app.core.period import macos_locale
 from notes_app.search.questions.understanding import period_named
 from tests.support.commands import run, run_json
 from tests.support.files import write

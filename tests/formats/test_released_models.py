@@ -8,10 +8,10 @@ from dataclasses import replace
 import pytest
 
 from notes_app import NotesApp
-from notes_app.search.embedding import models
-from notes_app.search.embedding.conversion.original import load_original
-from notes_app.search.embedding.manifest import Manifest
-from notes_app.search.embedding.models import ENGLISH, Models
+from notes_app.indexing.embedding import models
+from notes_app.indexing.embedding.conversion.original import load_original
+from notes_app.indexing.embedding.manifest import Manifest
+from notes_app.indexing.embedding.models import ENGLISH, Models
 from tests.support.released import FIRST
 
 FOLDER = "sentence-transformers--all-MiniLM-L6-v2"
@@ -21,7 +21,7 @@ FOLDER = "sentence-transformers--all-MiniLM-L6-v2"
 def released_form(english_model, tmp_path_factory):
     """The graph and the tokenizer are too large to keep, so they are exported again. What describes them is kept."""
     pytest.importorskip("torch", reason="needs PyTorch")
-    from notes_app.search.embedding.conversion.exported import write_exported_forms
+    from notes_app.indexing.embedding.conversion.graphs import write_exported_forms
 
     folder = tmp_path_factory.mktemp("released")
     with closing(write_exported_forms(load_original(ENGLISH), folder)) as forms:

@@ -51,7 +51,7 @@ def test_chatgpt_in_every_wrapping(bare_app, tmp_path, form):
             archive.writestr("export/conversations.json", data)
     elif form != "folder":
         path /= "conversations-000.json"
-    done = bare_app.imports.import_chats(path)
+    done = bare_app.conversations.import_chats(path)
     assert (done.conversations, done.messages, [left.name for left in done.skipped]) == (
         1,
         2,
@@ -59,13 +59,13 @@ def test_chatgpt_in_every_wrapping(bare_app, tmp_path, form):
     )
     assert said(bare_app) == {"Tomatoes": ["I grow tomatoes", "Water them daily. \ufffd"]}
     assert bare_app.conversations.recent()[0].updated == 1_700_000_000.5
-    assert bare_app.imports.import_chats(path).messages == 0
+    assert bare_app.conversations.import_chats(path).messages == 0
 
 
 def test_a_deep_tree_without_a_current_node(bare_app, tmp_path):
     mapping = {str(n): node(str(n - 1), "user", f"m{n}") for n in range(3000)}
     assert (
-        bare_app.imports.import_chats(
+        bare_app.conversations.import_chats(
             write(tmp_path, {"c.json": json.dumps([{"id": "d", "mapping": mapping}])}) / "c.json"
         ).messages
         == 3000

@@ -20,7 +20,7 @@ CLAUDE_AI = {
 
 
 def test_claude_ai_and_a_file_cut_short(bare_app, tmp_path):
-    done = bare_app.imports.import_chats(
+    done = bare_app.conversations.import_chats(
         write(tmp_path, {"c.json": json.dumps([CLAUDE_AI, CLAUDE_AI])[:-40]}) / "c.json"
     )
     assert said(bare_app) == {"Essay": ["A long paste", "Nice."]} and "cut short" in done.skipped[0].reason

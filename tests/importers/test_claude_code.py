@@ -22,11 +22,11 @@ def test_claude_code_grows_and_outlives_its_source(bare_app, tmp_path):
         entry("user", [{"type": "tool_result", "content": "noise"}]),
     )
     file = write(tmp_path, {"s.jsonl": start + '{"type": "assi'}) / "s.jsonl"
-    assert bare_app.imports.import_chats(file).messages == 2
+    assert bare_app.conversations.import_chats(file).messages == 2
     file.write_text(
         start + lines(entry("assistant", [{"type": "text", "text": "Use a lock."}], "a"), entry("user", "Thanks"))
     )
-    assert bare_app.imports.import_chats(file).messages == 1
+    assert bare_app.conversations.import_chats(file).messages == 1
     file.unlink()
     assert said(bare_app) == {"Fixing tests": ["Why is it flaky?", "A race.\n\nUse a lock.", "Thanks"]}
     assert parts(bare_app).database.value("SELECT project FROM conversations") == "shop"

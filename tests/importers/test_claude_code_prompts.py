@@ -68,16 +68,16 @@ def test_a_queued_prompt_does_not_part_a_reply(tmp_path):
 
 
 def test_a_prompt_that_is_both_queued_and_sent_is_stored_once(bare_app, tmp_path):
-    bare_app.imports.import_chats(write_session(tmp_path, queued("Tabs.", source_uuid="m1"), typed("Tabs.")))
+    bare_app.conversations.import_chats(write_session(tmp_path, queued("Tabs.", source_uuid="m1"), typed("Tabs.")))
     assert turns(bare_app) == [["Tabs."]]
 
 
 def test_a_command_is_never_the_title(bare_app, tmp_path):
     summary = {"type": "summary", "summary": "<command-name>/review</command-name>"}
-    bare_app.imports.import_chats(write_session(tmp_path, summary, typed(COMMAND), typed("Why?")))
+    bare_app.conversations.import_chats(write_session(tmp_path, summary, typed(COMMAND), typed("Why?")))
     assert said(bare_app) == {"Why?": ["Why?"]}
 
 
 def test_a_session_of_commands_alone_is_reported(bare_app, tmp_path):
-    done = bare_app.imports.import_chats(write_session(tmp_path, typed(COMMAND)))
+    done = bare_app.conversations.import_chats(write_session(tmp_path, typed(COMMAND)))
     assert (done.conversations, done.skipped[0].reason) == (0, "it holds only commands and tools' output")

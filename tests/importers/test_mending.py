@@ -3,7 +3,7 @@
 import pytest
 
 from notes_app.conversations.blocks import STAND_IN
-from notes_app.importers import json_lines
+from notes_app.importers import json_files
 from tests.importers.samples import (
     PLACEHOLDER,
     artifact,
@@ -103,83 +103,85 @@ def found(app, word):
 
 
 def test_the_messages_are_mended_in_their_order(bare_app, vendor, export):
-    bare_app.imports.import_chats(export)
+    bare_app.conversations.import_chats(export)
     assert turns(bare_app) == MENDED[vendor]
 
 
 def test_one_more_import_changes_nothing(bare_app, export):
-    assert bare_app.imports.import_chats(export).mended
+    assert bare_app.conversations.import_chats(export).mended
     changes = parts(bare_app).database.value("SELECT max(seq) FROM changes")
-    bare_app.imports.import_chats(export)
+    bare_app.conversations.import_chats(export)
     assert parts(bare_app).database.value("SELECT max(seq) FROM changes") == changes
 
 
 @pytest.mark.parametrize("mended_first", [False, True])
 def test_a_deleted_conversation_stays_deleted(bare_app, export, mended_first):
     if mended_first:
-        bare_app.imports.import_chats(export)
+        bare_app.conversations.import_chats(export)
     bare_app.conversations.delete("old")
-    bare_app.imports.import_chats(export)
+    bare_app.conversations.import_chats(export)
     assert said(bare_app) == {}
 
 
 def test_what_was_said_after_a_deletion_is_imported(bare_app, tmp_path):
     store_as_first_release(bare_app, "claude-code:s", m0=("user", "Go"))
     bare_app.conversations.delete("old")
-    bare_app.imports.import_chats(write_session(tmp_path, typed("Go"), queued("Old"), typed("New"), queued("Newer")))
+    bare_app.conversations.import_chats(
+        write_session(tmp_path, typed("Go"), queued("Old"), typed("New"), queued("Newer"))
+    )
     assert user_words(bare_app) == ["New", "Newer"]
 
 
 def test_a_session_in_several_parts_is_mended_alike(bare_app, from_claude_code, monkeypatch):
-    monkeypatch.setattr(json_lines, "MESSAGES_PER_PART", 1)
-    bare_app.imports.import_chats(from_claude_code)
+    monkeypatch.setattr(json_files, "MESSAGES_PER_PART", 1)
+    bare_app.conversations.import_chats(from_claude_code)
     assert said(bare_app) == {"Why?": [text for turn in MENDED["from_claude_code"] for text in turn]}
 
 
 def test_attachments_stop_being_the_users_words(bare_app, from_claude_ai):
-    bare_app.imports.import_chats(from_claude_ai)
+    bare_app.conversations.import_chats(from_claude_ai)
     assert user_words(bare_app) == ["I rent a flat."]
 
 
 def test_shell_output_is_no_longer_found(bare_app, from_claude_code):
     assert found(bare_app, "walrus")
-    bare_app.imports.import_chats(from_claude_code)
+    bare_app.conversations.import_chats(from_claude_code)
     assert not found(bare_app, "walrus")
 
 
 def test_a_title_made_of_a_command_is_replaced(bare_app, from_claude_code):
-    bare_app.imports.import_chats(from_claude_code)
+    bare_app.conversations.import_chats(from_claude_code)
     assert list(said(bare_app)) == ["Why?"]
 
 
 def test_a_title_that_the_user_set_stays(bare_app, from_claude_code):
     bare_app.conversations.rename("old", COMMAND)
-    bare_app.imports.import_chats(from_claude_code)
+    bare_app.conversations.import_chats(from_claude_code)
     assert list(said(bare_app)) == [COMMAND]
 
 
 def test_a_conversation_of_commands_alone_goes(bare_app, tmp_path):
     store_as_first_release(bare_app, "claude-code:s", m0=("user", COMMAND))
-    bare_app.imports.import_chats(write_session(tmp_path, typed(COMMAND)))
+    bare_app.conversations.import_chats(write_session(tmp_path, typed(COMMAND)))
     assert said(bare_app) == {}
 
 
 def test_a_forgotten_message_does_not_become_the_title(bare_app, from_claude_code, claude):
     bare_app.forget(distil(bare_app, claude, "Asks why.", "Why").id)
-    bare_app.imports.import_chats(from_claude_code)
+    bare_app.conversations.import_chats(from_claude_code)
     assert list(said(bare_app)) == ["Untitled"]
 
 
 def test_a_forgotten_attachment_is_not_found_again(bare_app, from_claude_ai, claude):
     assert found(bare_app, "pets")
     bare_app.forget(distil(bare_app, claude, "Rents a flat.", "rent a flat").id)
-    bare_app.imports.import_chats(from_claude_ai)
+    bare_app.conversations.import_chats(from_claude_ai)
     assert not found(bare_app, "pets")
 
 
 def test_forgetting_reaches_a_message_that_was_moved(bare_app, from_claude_code, claude):
     memory = distil(bare_app, claude, "Keeps bees.", "keep bees")
-    bare_app.imports.import_chats(from_claude_code)
+    bare_app.conversations.import_chats(from_claude_code)
     assert found(bare_app, "bees")
     bare_app.forget(memory.id)
     assert not found(bare_app, "bees")
@@ -188,30 +190,30 @@ def test_forgetting_reaches_a_message_that_was_moved(bare_app, from_claude_code,
 def test_a_conversation_that_was_carried_on_keeps_every_id(bare_app, from_claude_code, claude):
     bare_app.ask("And then?", "old")
     ids = parts(bare_app).database.column("SELECT id FROM messages")
-    bare_app.imports.import_chats(from_claude_code)
+    bare_app.conversations.import_chats(from_claude_code)
     assert set(ids) <= set(parts(bare_app).database.column("SELECT id FROM messages"))
 
 
 def test_output_that_a_reply_saw_leaves_a_stand_in(bare_app, from_claude_code, claude):
     bare_app.ask("And then?", "old")
-    bare_app.imports.import_chats(from_claude_code)
+    bare_app.conversations.import_chats(from_claude_code)
     assert turns(bare_app)[2] == [STAND_IN, "Seen.", "Done."]
 
 
 def test_a_mended_conversation_can_be_carried_on_again(bare_app, from_claude_ai, claude):
     bare_app.ask("And then?", "old")
-    bare_app.imports.import_chats(from_claude_ai)
+    bare_app.conversations.import_chats(from_claude_ai)
     assert bare_app.ask("And now?", "old").state == "done"
 
 
 def test_a_prompt_queued_behind_an_opening_command_comes_first(bare_app, tmp_path):
     store_as_first_release(bare_app, "claude-code:s", m0=("user", COMMAND), m2=("assistant", "Done."))
-    bare_app.imports.import_chats(write_session(tmp_path, typed(COMMAND), queued("Use tabs."), replied("Done.")))
+    bare_app.conversations.import_chats(write_session(tmp_path, typed(COMMAND), queued("Use tabs."), replied("Done.")))
     assert said(bare_app) == {"Use tabs.": ["Use tabs.", "Done."]}
 
 
 def test_an_attachment_is_shown_under_its_own_name(bare_app, from_claude_ai):
-    bare_app.imports.import_chats(from_claude_ai)
+    bare_app.conversations.import_chats(from_claude_ai)
     shown = bare_app.conversations.as_markdown("old")
     assert shown.index("## Attachment") < shown.index("No pets.") < shown.index("## Claude") < shown.index("Dear Bo")
 

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from notes_app.importers.times import moment
+from notes_app.importers.chats import moment
 
 
 @pytest.mark.parametrize(

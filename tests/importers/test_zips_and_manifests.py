@@ -3,7 +3,7 @@ import json
 import pytest
 
 from notes_app.core.errors import NotesError
-from notes_app.importers import zips
+from notes_app.importers import exports
 from notes_app.importers.chats import Chat, Left
 from notes_app.importers.exports import read_export
 from tests.importers.samples import chatgpt, claude_ai, human, write_json, zipped
@@ -66,7 +66,7 @@ def test_a_zip_too_deep_names_the_limit(tmp_path):
 
 
 def test_an_inner_zip_that_unpacks_to_too_much_names_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(zips, "UNPACKED_BYTES_FLOOR", 1_000_000)
+    monkeypatch.setattr(exports, "UNPACKED_BYTES_FLOOR", 1_000_000)
     (reason,) = left(zip_of(tmp_path, {"a.zip": zipped({"conversations.json": b" " * 2_000_000})}))
     assert "may unpack to 1 MB at most" in reason
 
@@ -93,4 +93,4 @@ def test_a_folder_names_the_zip_that_its_manifest_still_lacks(tmp_path):
 
 def test_a_manifest_alone_says_what_to_download(bare_app, tmp_path):
     with pytest.raises(NotesError, match=r"Download conversations-000\.zip, conversations-001\.zip by the links"):
-        bare_app.imports.import_chats(write_json(tmp_path, MANIFEST, "manifest-1.json"))
+        bare_app.conversations.import_chats(write_json(tmp_path, MANIFEST, "manifest-1.json"))

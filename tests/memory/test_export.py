@@ -1,7 +1,7 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from notes_app.memory.export import memories_markdown
+from notes_app.memory.memory import memories_markdown
 
 
 def blocks_of(memory):

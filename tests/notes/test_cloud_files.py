@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from notes_app.notes import access
-from notes_app.notes.cloud_files import ONLY_IN_THE_CLOUD, STUB_OF_ICLOUD, is_only_in_the_cloud
+from notes_app.notes.access import ONLY_IN_THE_CLOUD, STUB_OF_ICLOUD, is_only_in_the_cloud
 from tests.support.apps import paths, tool
 
 TEXT = "The ferry leaves at nine."

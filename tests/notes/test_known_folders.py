@@ -1,6 +1,6 @@
 import json
 
-from notes_app.notes.known_folders import known_folders
+from notes_app.notes.vault import known_folders
 from tests.support.files import write
 from tests.support.system import linux_only
 

@@ -18,11 +18,11 @@ TEMPLATE = "---\ntags: [trip]\ndate: 2020-01-01\n---\n- [ ] Pack the passport\n"
 
 
 def days(desk):
-    return {file.path: file.day for file in desk.app.lists.files(NO_FILTERS) if not file.problem}
+    return {file.path: file.day for file in desk.app.searches.files(NO_FILTERS) if not file.problem}
 
 
 def tasks(desk):
-    return {task.text: task.due for task in desk.app.lists.tasks(NO_FILTERS, "open")}
+    return {task.text: task.due for task in desk.app.searches.tasks(NO_FILTERS, "open")}
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_a_change_to_the_settings_reaches_notes_that_have_not_changed_and_embeds
     folder = parts(bare_app).engine.folders.all().get("").root
     write(folder, {".obsidian/daily-notes.json": DAY_FIRST, ".obsidian/templates.json": '{"folder": "Vorlagen"}'})
     parts(bare_app).upkeep.scan_to_the_end()
-    files = bare_app.lists.files(NO_FILTERS)
+    files = bare_app.searches.files(NO_FILTERS)
     assert [(file.day, file.is_template, file.waiting) for file in files] == [
         ("2025-11-03", False, False),
         ("", True, False),
@@ -104,7 +104,7 @@ def test_the_watcher_notices_a_change_to_the_settings(tmp_path):
 def test_a_template_has_no_tasks_tags_or_date(desk, settings):
     desk.has(settings | {"Meta/Vorlagen/Reise.md": TEMPLATE, "Meta/Vorlagen 2.md": "#trip\n- [ ] Mow\n"})
     assert list(tasks(desk)) == ["Mow"]
-    assert [file.path for file in desk.app.lists.files(Filters(tag="trip"))] == ["Meta/Vorlagen 2.md"]
+    assert [file.path for file in desk.app.searches.files(Filters(tag="trip"))] == ["Meta/Vorlagen 2.md"]
     assert days(desk)["Meta/Vorlagen/Reise.md"] == ""
     assert "Reise.md (file modified" in (listed := desk.use("list_notes").remark)
     assert listed.count("a template") == 1

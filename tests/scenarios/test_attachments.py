@@ -20,7 +20,7 @@ PICTURE_MARK = "IHDR"
 
 def ask_with_both(app, claude, conversation):
     claude.will([call("read_note", path="attachment:diary.txt")], lambda request: [cite(request, "Yes.", SECRET)])
-    return ask_with(app, conversation, app.attachments.from_bytes("diary.txt", DIARY), PICTURE)
+    return ask_with(app, conversation, app.conversations.read_pasted("diary.txt", DIARY), PICTURE)
 
 
 def test_the_command_line_attaches_files_and_standard_input(bare_app, claude, tmp_path):
@@ -45,9 +45,9 @@ def test_standard_input_cannot_be_used_twice():
 
 def test_a_backup_carries_it_to_another_computer(bare_app, claude, tmp_path):
     ask_with(bare_app, "c", PICTURE)
-    bare_app.backups.back_up(tmp_path / "backup.zip")
+    bare_app.installation.back_up(tmp_path / "backup.zip")
     with NotesApp(tmp_path / "elsewhere") as other:
-        other.backups.restore(tmp_path / "backup.zip")
+        other.installation.restore(tmp_path / "backup.zip")
         ask_with(other, "c")
     assert bytes_sent(claude.requests[-1]) == [PICTURE.contents[0]]
 

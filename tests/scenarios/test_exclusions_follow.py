@@ -77,7 +77,7 @@ def test_it_follows_a_copy_whose_original_goes_only_later(desk, diary):
 
 def test_it_follows_into_another_notes_folder(desk, diary, tmp_path):
     work = write(tmp_path / "work", {"plan.md": "Ship it."})
-    desk.app.folders.add(work)
+    desk.app.notes.add_folder(work)
     diary.rename(work / "Journal.md")
 
     assert listed(desk) == ["Shopping.md", "work://plan.md"]

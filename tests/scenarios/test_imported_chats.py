@@ -19,7 +19,7 @@ def trip(bare_app, tmp_path):
         for n, (r, who, day, t) in enumerate(messages)
     ]
     file = write(tmp_path, {"t.jsonl": lines(*entries, {"conversation": "trip", "role": "user"})}) / "t.jsonl"
-    assert "line 5" in bare_app.imports.import_chats(file).skipped[0].name
+    assert "line 5" in bare_app.conversations.import_chats(file).skipped[0].name
     bare_app.indexing.embed_waiting()
     return file
 
@@ -37,7 +37,7 @@ def test_an_imported_chat_can_be_carried_on_and_stays_deleted(bare_app, trip, cl
     conversation = bare_app.conversations.recent()[0].id
     assert bare_app.ask("And then?", conversation).state == "done"
     bare_app.conversations.delete(conversation)
-    assert bare_app.imports.import_chats(trip).conversations == 0
+    assert bare_app.conversations.import_chats(trip).conversations == 0
 
 
 def test_distilling_is_estimated_first_and_yields_to_newer_memories(bare_app, trip, claude):
@@ -62,7 +62,7 @@ NOT_THE_USERS = {
 
 @pytest.mark.parametrize("kind", NOT_THE_USERS)
 def test_a_document_in_a_chat_is_found(bare_app, tmp_path, kind):
-    bare_app.imports.import_chats(write_json(tmp_path, [NOT_THE_USERS[kind]]))
+    bare_app.conversations.import_chats(write_json(tmp_path, [NOT_THE_USERS[kind]]))
     assert BEES in bare_app.search("bees", scope="turns")[0].text
 
 
@@ -70,7 +70,7 @@ def test_a_document_in_a_chat_is_found(bare_app, tmp_path, kind):
     ("chat", "memories"), [(claude_ai(human(BEES)), 1), *((chat, 0) for chat in NOT_THE_USERS.values())]
 )
 def test_only_the_users_own_words_make_a_memory(bare_app, tmp_path, claude, chat, memories):
-    bare_app.imports.import_chats(write_json(tmp_path, [chat]))
+    bare_app.conversations.import_chats(write_json(tmp_path, [chat]))
     extracts(claude, "Keeps bees.", "keep bees")
     bare_app.asking.queue_distilling()
     bare_app.asking.do_queued_jobs(distil=True)

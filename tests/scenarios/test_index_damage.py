@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from notes_app.app import NotesApp
-from notes_app.search.index import space as space_module
+from notes_app.indexing import space as space_module
 from tests.support.commands import run, run_json
 from tests.support.files import write
 
@@ -64,5 +64,5 @@ def test_chroma_starts_again_after_many_edits(app, notes, home, monkeypatch):
         folders.add(folder)
     assert (
         len(folders) == 3
-        and app.status.report().to_json()["store"]["vectors"] == app.status.report().to_json()["passages"]
+        and app.indexing.status().to_json()["store"]["vectors"] == app.indexing.status().to_json()["passages"]
     )

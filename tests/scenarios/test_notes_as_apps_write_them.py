@@ -11,8 +11,8 @@ import pytest
 from notes_app.core.hits import Filters
 from notes_app.core.sources import Source
 from notes_app.core.times import day_of
-from notes_app.notes.readers.markdown import read_markdown
-from notes_app.notes.readers.plain_text import read_plain
+from notes_app.formats.markdown import read_markdown
+from notes_app.formats.plain_text import read_plain
 from tests.support.apps import links_of, parts, paths
 
 BASE64 = base64.b64encode(random.Random(1).randbytes(3000)).decode()
@@ -150,7 +150,7 @@ def test_a_tag_with_a_space_filters_everywhere(desk):
         assert paths(desk.app.search("ferry", filters=Filters(tag=tag))) == ["a.md"]
         assert paths(desk.use("list_tasks", tag=tag).use.hits) == ["a.md"]
     for typed in ("#travel/summer trips# ferry", 'ferry #"travel/summer tr', "#[[travel/summer trips]]"):
-        assert paths(desk.app.finding.find(typed).notes) == ["a.md"]
+        assert paths(desk.app.searches.find(typed).notes) == ["a.md"]
     assert "a.md #travel/summer trips#" in desk.use("list_notes", tag="travel").remark
 
 
@@ -176,7 +176,7 @@ NOTION = {
 
 def test_a_notion_page_has_its_properties_and_no_id_in_its_title(desk):
     desk.has(NOTION)
-    notes = {note.title: note for note in desk.app.lists.files(Filters())}
+    notes = {note.title: note for note in desk.app.searches.files(Filters())}
     assert {title: note.day for title, note in notes.items() if note.day} == {"Boiler (old)": "2025-03-04"}
     assert notes["Boiler (old)"].tags == ("heating", "house care")
     stated = {name: notes["Boiler (old)"].properties.get(name) for name in ("Status", "Notes", "Project", "Warning")}
@@ -204,7 +204,7 @@ def test_a_notion_page_has_its_properties_and_no_id_in_its_title(desk):
 )
 def test_where_a_notion_pages_properties_end(desk, lines, stated):
     desk.has({f"Plan {PLAN}.md": f"# Plan\n\n{lines}\n\nWarning: hot"})
-    (note,) = desk.app.lists.files(Filters())
+    (note,) = desk.app.searches.files(Filters())
     assert note.properties == {name: [value] for name, value in stated.items()}
     assert note.day == ("2025-03-07" if "Created time" in stated else "")
 
@@ -213,7 +213,7 @@ def test_links_between_notion_pages_resolve(desk):
     desk.has(NOTION)
     home, jobs, boiler, plan, kettle = NOTION
     assert [links_of(desk.app, page) for page in (home, boiler, kettle)] == [[boiler, jobs], [home, plan], [plan]]
-    clicked = desk.app.browsing.follow(f"Home {HOME}/Boiler (old) {BOILER}.md", Source.labelled(home))
+    clicked = desk.app.notes.follow_link(f"Home {HOME}/Boiler (old) {BOILER}.md", Source.labelled(home))
     assert clicked.path == boiler
 
 
@@ -230,7 +230,7 @@ def test_a_textbundle_is_one_note_with_its_folders_name_and_bears_date(desk):
         | bundle("Old", "A sailing that was called off", trashed=1)
         | {"Broken.textbundle/text.md": "Still here", "Broken.textbundle/info.json": "[1"}
     )
-    files = desk.app.lists.files(Filters())
+    files = desk.app.searches.files(Filters())
     assert {file.title: file.day for file in files if not file.problem} == {
         "Ferry": day_of(1717758000),
         "Packing": "",

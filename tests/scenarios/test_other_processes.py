@@ -27,8 +27,8 @@ def test_several_processes_at_once(app, notes, claude):
     app.index()
     expected = sum(space.count() for space in parts(app).engine.spaces)
     assert (
-        app.status.report().to_json()["store"]["vectors"],
-        app.status.report().to_json()["store"]["name"],
+        app.indexing.status().to_json()["store"]["vectors"],
+        app.indexing.status().to_json()["store"]["name"],
         len(app.memories.recent()),
     ) == (
         expected,

@@ -6,7 +6,7 @@ import random
 import zipfile
 
 from notes_app.core.hits import Filters
-from notes_app.notes.readers.formats import MAX_TEXT_FILE_BYTES
+from notes_app.formats.table import MAX_TEXT_FILE_BYTES
 from tests.support.apps import paths, tool
 from tests.support.files import pdf, write, write_docx
 from tests.support.indexing import reasons

@@ -63,7 +63,7 @@ def test_an_old_snapshot_that_is_open_elsewhere_troubles_no_one(snapshots, notic
         for number in range(KEEP_NEWEST):
             with start(notices) as app:
                 app.remember(f"Number {number}.")
-                app.backups.snapshot_if_due()
+                app.installation.snapshot_if_due()
     assert notices == []
 
 
@@ -116,7 +116,7 @@ def test_a_note_that_was_locked_is_indexed_by_the_next_scan(bare_app, tmp_path):
 def test_chroma_writes_its_index_under_any_user_name(tmp_path, user):
     # In a process of its own, since the remedy lasts. Chroma first saves its index at 1,000 vectors.
     script = (
-        "import sys, numpy; from notes_app.search.vectors.chroma import EmbeddedChroma\n"
+        "import sys, numpy; from notes_app.indexing.vectors.chroma import EmbeddedChroma\n"
         "store = EmbeddedChroma(sys.argv[1]); store.upsert(range(1100), numpy.random.rand(1100, 8)); store.close()"
     )
     run_script(script, tmp_path / user)

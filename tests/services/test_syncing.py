@@ -9,7 +9,7 @@ from tests.support.files import files_holding
 from tests.support.histories import add_conversations, questions, questions_at_next_start, snapshot_names, start
 from tests.support.system import linux_only
 
-ERASING = "notes_app.search.upkeep:IndexUpkeep.erase_forgotten"
+ERASING = "notes_app.indexing.upkeep:IndexUpkeep.erase_forgotten"
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from notes_app.indexing.vectors.address import is_address
 from notes_app.notes.exclusions import is_pattern
-from notes_app.search.vectors.address import is_address
 from notes_app.storage.settings_file import SettingsFile
 from tests.support.commands import run
 from tests.support.files import write

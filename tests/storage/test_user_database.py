@@ -1,7 +1,7 @@
 import pytest
 
 from notes_app.core.errors import NotesError
-from notes_app.memory.forgetting_again import forget_again
+from notes_app.memory.forgetting import forget_again
 from notes_app.storage.migrations.all import MIGRATIONS
 from notes_app.storage.paths import Paths
 from notes_app.storage.user_database import UserDatabase

@@ -62,7 +62,7 @@ def remembered(notices):
 
 
 def recall(app, question):
-    return app.recalling.for_a_new_conversation(question)
+    return app.asking.recall(question)
 
 
 def aside(recalled, kind):

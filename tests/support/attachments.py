@@ -8,9 +8,8 @@ from functools import cache
 from PIL import Image
 
 from notes_app.assistant.intents import Ask
-from notes_app.conversations.attachments import Attaching, Attachment
-from notes_app.conversations.pictures import StoredPicture
-from notes_app.notes.pictures.scaling import encoded
+from notes_app.conversations.attachments import Attaching, Attachment, StoredPicture
+from notes_app.formats.pixels import encoded
 from tests.support.apps import run_turn
 from tests.support.claude_server import images
 

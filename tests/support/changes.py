@@ -2,8 +2,8 @@
 
 from notes_app.assistant.tools.table import CHAT_TOOLS
 from notes_app.assistant.tools.tool import ToolContext, run_tool
-from notes_app.changes.change import Origin, batch_of_turn
-from notes_app.changes.drafts import Drafts
+from notes_app.proposals.change import Origin, batch_of_turn
+from notes_app.proposals.drafts import Drafts
 from tests.support.apps import parts
 from tests.support.files import write
 

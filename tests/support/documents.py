@@ -6,10 +6,10 @@ import struct
 import zipfile
 from pathlib import Path
 
-from notes_app.notes.readers.reading import read_unguarded
+from notes_app.formats.parser import read_unguarded
 from tests.support.files import write
 
-SAMPLES = Path(__file__).parents[1] / "notes" / "samples"
+SAMPLES = Path(__file__).parents[1] / "formats" / "readers" / "samples"
 TRANSITIONAL = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 STRICT = "http://purl.oclc.org/ooxml/wordprocessingml/main"
 _RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from notes_app.core.errors import NotesError
-from notes_app.storage import archives
+from notes_app.storage import backup_archive
 from tests.support.apps import parts
 from tests.support.fault_world import stored_in_copy
 from tests.support.imports import lines
@@ -68,7 +68,7 @@ class Importing(Activity):
         self.export.write_text(lines(*entries), "utf-8")
 
     def do(self, app, report):
-        app.imports.import_chats(self.export, lambda _progress: report(committed=True))
+        app.conversations.import_chats(self.export, lambda _progress: report(committed=True))
 
     def missing(self, now, outcome, last_sent):
         return _not_among(self.texts, now) if outcome.details.get("committed") else []
@@ -111,14 +111,14 @@ class Forgetting(Activity):
 
 class BackingUp(Activity):
     def do(self, app, report):
-        app.backups.back_up(self.world.archive)
+        app.installation.back_up(self.world.archive)
         report(backed_up=True)
 
     def problems(self, now, outcome):
         before = self.world.in_archive
         with tempfile.TemporaryDirectory(dir=self.world.folder) as folder:
-            archives.unpack(self.world.archive, Path(folder))
-            held = self.world.in_archive = stored_in_copy(Path(folder, archives.USER))
+            backup_archive.unpack(self.world.archive, Path(folder))
+            held = self.world.in_archive = stored_in_copy(Path(folder, backup_archive.USER))
         is_new = now <= held <= self.world.stored
         if is_new or (held == before and not outcome.details.get("backed_up")):
             return []
@@ -131,7 +131,7 @@ class Restoring(Activity):
         self.since_the_backup = world.stored - world.in_archive
 
     def do(self, app, report):
-        app.backups.restore(self.world.archive)
+        app.installation.restore(self.world.archive)
         report(restored=True)
 
     def must_keep(self, now, outcome):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from notes_app.app import NotesApp
 from notes_app.conversations.steps import Question, Reply
-from notes_app.storage.checking import open_unchanging
+from notes_app.storage.integrity import open_unchanging
 from notes_app.storage.paths import Paths
 from notes_app.storage.snapshots import Snapshots
 from tests.support.apps import parts
@@ -58,7 +58,7 @@ class World:
                 make_large(parts(app).database)
             for _ in range(8):
                 self.add_some(app)
-            app.backups.back_up(self.archive)
+            app.installation.back_up(self.archive)
         self.in_archive = set(self.stored)
 
     def app(self, notify=lambda _notice: None):

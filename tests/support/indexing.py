@@ -13,7 +13,7 @@ def reasons(indexed):
 
 
 def status(app):
-    return app.status.report().to_json()
+    return app.indexing.status().to_json()
 
 
 def prepared(app, name):

@@ -5,8 +5,8 @@ from tkinter import filedialog, messagebox
 import pytest
 
 from notes_app.app import NotesApp
-from notes_app.services.window import WindowService
-from notes_app.ui.toolkit import desktop_chooser
+from notes_app.services.startup import WindowService
+from notes_app.ui.toolkit import file_choosers
 from notes_app.ui.toolkit.theme import DEFAULT_SIZE, Theme
 from tests.support.window_driver import QUESTION, Driver, TkDriver, cited_answer
 
@@ -16,7 +16,7 @@ def launch(screen, monkeypatch):
     """Opens the window. Called again, it first closes the one that is open."""
     # The box that says why the app cannot start would wait for a click for ever.
     monkeypatch.setattr(messagebox, "showerror", lambda _title, problem, **_: pytest.fail(problem))
-    monkeypatch.setattr(desktop_chooser, "PROGRAM", "")
+    monkeypatch.setattr(file_choosers, "PROGRAM", "")
     drivers = []
 
     def open_window():

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from notes_app.services.window import Frame, WindowState
+from notes_app.services.startup import Frame, WindowState
 from notes_app.ui.frame import restore_frame
 from notes_app.ui.toolkit import platform
 from tests.support.files import write

@@ -2,8 +2,7 @@ import subprocess
 import threading
 
 from notes_app.app import NotesApp
-from notes_app.services.second_launch import Request
-from notes_app.services.window import WindowService
+from notes_app.services.startup import Request, WindowService
 from notes_app.storage.files import file_lock
 from notes_app.ui.launch import Launcher
 from tests.support.commands import COMMAND

@@ -11,13 +11,17 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from notes_app.assistant.api.connection_failures import connection_failure, cut_short, unusable_environment
 from notes_app.assistant.api.endpoint import Endpoint
-from notes_app.assistant.api.failures import ApiFailure, status_failure
-from notes_app.assistant.api.surrogates import StreamMender, mended
-from notes_app.assistant.api.usage import Usage
+from notes_app.assistant.api.failures import (
+    ApiFailure,
+    connection_failure,
+    cut_short,
+    status_failure,
+    unusable_environment,
+)
+from notes_app.assistant.api.models import Usage
 from notes_app.conversations.blocks import Block, text_of
-from notes_app.core.text import estimate_tokens
+from notes_app.core.text import StreamMender, estimate_tokens, mended
 
 CONNECT_SECONDS = 10
 LIST_SECONDS = 10

@@ -1,11 +1,14 @@
 """Turns a server's error into a plain sentence, and says what may help."""
 
+from collections.abc import Iterator
 from enum import Enum, auto
 from typing import Any
 
 from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.text import well_formed
+
+# MERGED failures: Turns a server's error into a plain sentence, and says what may help.
 
 # As a failure's `wait`: asking again may help, and the server has not said when.
 BACK_OFF = 0
@@ -37,7 +40,7 @@ _FILTERED = ("content filter",)
 _CAN_BE_REWORDED = "The question is left out of later requests, and you can reword it."
 
 
-class Refused(Enum):
+class Objection(Enum):
     """What a server objected to, where a request can do without it."""
 
     TOOLS = auto()
@@ -53,7 +56,7 @@ class ApiFailure(NotesError):
         advice: str = "",
         *,
         wait: float | None = None,
-        refused: Refused | None = None,
+        refused: Objection | None = None,
         remedy: Remedy | None = None,
     ) -> None:
         super().__init__(f"{cause}. {advice}".strip(), remedy=remedy)
@@ -144,15 +147,15 @@ def _of_this_request(error: Any, detail: str, endpoint: Endpoint) -> ApiFailure:
         return ApiFailure("The API's content filter blocked the reply", _CAN_BE_REWORDED, remedy=Remedy.REWORD)
     # Local servers give the next three with status 500 as well.
     if endpoint.local and _says(detail, _NO_TOOLS):
-        return ApiFailure(f"The local model cannot call tools ({detail})", refused=Refused.TOOLS)
+        return ApiFailure(f"The local model cannot call tools ({detail})", refused=Objection.TOOLS)
     if _says(detail, _NO_PICTURES):
-        return ApiFailure(f"The model takes no pictures ({detail})", refused=Refused.PICTURES)
+        return ApiFailure(f"The model takes no pictures ({detail})", refused=Objection.PICTURES)
     is_passing = status >= 500 or status in _PASSING_STATUSES
     if status == 413 or (_says(detail, _TOO_LONG) and (endpoint.local or not is_passing)):
-        return ApiFailure(f"The request is too long for the model ({detail or status})", refused=Refused.LENGTH)
+        return ApiFailure(f"The request is too long for the model ({detail or status})", refused=Objection.LENGTH)
     if is_passing:
         return ApiFailure(f"{who} had a fault of its own", f"Try again in a moment. ({detail or status})", wait=wait)
-    refused = Refused.THINKING if _says(detail, _BAD_THINKING) else None
+    refused = Objection.THINKING if _says(detail, _BAD_THINKING) else None
     return ApiFailure(f"{who} did not accept the request: {detail or status}", refused=refused)
 
 
@@ -180,3 +183,59 @@ def _wait_asked_for(error: Any) -> float:
         return max(float(error.response.headers.get("retry-after", BACK_OFF)), 0)
     except ValueError:
         return BACK_OFF
+
+
+# MERGED connection_failures: Says why no answer came: the network, a proxy or a certificate.
+
+# The HTTP library's errors, by name, so that it need not be imported before the SDK is.
+_DROPPED = {"RemoteProtocolError", "ReadError", "WriteError"}
+_STALLED = {"ReadTimeout", "WriteTimeout"}
+_PROXY_VARIABLES = "HTTPS_PROXY and ALL_PROXY"
+
+
+def cut_short() -> ApiFailure:
+    return ApiFailure("The connection broke before the reply was complete", wait=BACK_OFF)
+
+
+def unusable_environment() -> ApiFailure:
+    return ApiFailure(
+        "The proxy, address or certificate file that the environment names cannot be used",
+        f"Check {_PROXY_VARIABLES} (http, https or socks5), ANTHROPIC_BASE_URL and SSL_CERT_FILE.",
+    )
+
+
+def connection_failure(error: BaseException, endpoint: Endpoint, *, stream_opened: bool) -> ApiFailure:
+    """`error` is the SDK's. Its text is not shown, since it may quote a proxy's password."""
+    kinds = {type(cause).__name__ for cause in _causes(error)}
+    who = endpoint.server_name
+    if "SSLCertVerificationError" in kinds:
+        advice = "If a proxy or a private authority issued it, add that authority to the system's certificates"
+        # A local model's client reads nothing from the environment.
+        advice += "." if endpoint.local else ", or name its file in SSL_CERT_FILE."
+        return ApiFailure(f"{endpoint.shown_url} was reached, but its certificate is not trusted", advice)
+    if kinds & _STALLED:
+        # Not tried again, since that took minutes.
+        return ApiFailure(f"{who} stopped answering", "Try again in a moment.")
+    if stream_opened or kinds & _DROPPED:
+        return cut_short()
+    if endpoint.local:
+        return ApiFailure(f"{who} could not be reached", f"Is it running at {endpoint.shown_url}?")
+    advice = "Check the network connection."
+    if _has_proxy():
+        advice = f"Check the network connection, and the proxy that the system or {_PROXY_VARIABLES} name."
+    return ApiFailure(f"{who} could not be reached at {endpoint.shown_url}", advice)
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    seen = set()
+    cause: BaseException | None = error
+    while cause is not None and id(cause) not in seen:
+        seen.add(id(cause))
+        yield cause
+        cause = cause.__cause__ or cause.__context__
+
+
+def _has_proxy() -> bool:
+    from urllib.request import getproxies
+
+    return not getproxies().keys().isdisjoint({"http", "https", "all"})

@@ -5,14 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from notes_app.assistant.api import client
-from notes_app.assistant.api.catalog import Catalog
 from notes_app.assistant.api.client import OnText, OnUsage, Request, Response
 from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.api.failures import ApiFailure
-from notes_app.assistant.api.models import Model, cost_of
+from notes_app.assistant.api.model_catalog import ModelCatalog
+from notes_app.assistant.api.models import Model, Usage, cost_of
 from notes_app.assistant.api.placeholders import Placeholders, StreamRestorer
 from notes_app.assistant.api.spending import Spending, ledger_name
-from notes_app.assistant.api.usage import Usage
 from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.progress import ignore
 from notes_app.core.text import dollars
@@ -33,7 +32,7 @@ class MeteredApi:
         self._settings = settings
         self._key = key
         self._spending = spending
-        self._catalog = Catalog()
+        self._catalog = ModelCatalog()
 
     def endpoint(self) -> Endpoint:
         """Raises NoKey. It may wait for the system's keyring, so it is not for an event loop."""

@@ -13,7 +13,7 @@ from contextvars import ContextVar
 from typing import Any, TypeVar, cast
 
 from notes_app.core.credentials import PLACEHOLDER, PLACEHOLDER_START, Credential, credentials_in
-from notes_app.search.index.database import IndexDatabase
+from notes_app.indexing.database import IndexDatabase
 from notes_app.storage.database import Database
 from notes_app.storage.settings_file import SettingsFile
 

@@ -6,8 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from notes_app.assistant.api.endpoint import Endpoint
-from notes_app.assistant.api.models import cost_of, has_known_price
-from notes_app.assistant.api.usage import Usage
+from notes_app.assistant.api.models import Usage, cost_of, has_known_price
 from notes_app.storage.database import Database
 
 

@@ -1,30 +1,103 @@
 """Puts together what goes to the model with a question."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from notes_app.assistant.embedded import embedded_in
 from notes_app.assistant.held import Held, places_of
+from notes_app.assistant.note_text import embedded_in
 from notes_app.assistant.overview import describe_notes
-from notes_app.assistant.recall.earlier import all_memories, memories_for, messages_for, woven
+from notes_app.assistant.recall.earlier import all_memories, memories_for, messages_for, queries_for, woven
 from notes_app.assistant.recall.finding import Finding, RecallContext
-from notes_app.assistant.recall.further import about_further, further_notes
-from notes_app.assistant.recall.mentions import mentions_in
+from notes_app.assistant.recall.passages import about_further, about_subject, further_notes
 from notes_app.assistant.recall.periods import about_period
-from notes_app.assistant.recall.pictures import photos_among
-from notes_app.assistant.recall.scope import WHOLE, in_scope, still_there
-from notes_app.assistant.recall.subjects import about_subject
+from notes_app.assistant.recall.scope import WHOLE, in_scope, mentions_in, still_there
 from notes_app.assistant.recall.tasks import about_tasks, due_in_period
-from notes_app.assistant.recall.topics import queries_for
 from notes_app.assistant.request.budget import cost_of, within_budget
 from notes_app.assistant.small_talk import needs_no_notes
-from notes_app.conversations.steps import Aside
+from notes_app.conversations.steps import Aside, IsWithheld
+from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.period import within
 from notes_app.core.sources import Source
 from notes_app.core.text import counted
+from notes_app.formats.picture import Picture
+from notes_app.formats.table import is_picture
+from notes_app.notes.folders import picture_from
+from notes_app.proposals.change import ChangeState, NoteChange
+from notes_app.search.catalog import Catalog
 from notes_app.search.questions.understanding import Understood
 from notes_app.search.ranking.in_time import TimeRanking
+
+# MERGED decisions: Tells the model what the user has done with its proposals since the question before.
+
+MAX_CHANGES_NAMED = 60
+_WORDS = {
+    ChangeState.APPLIED: "The user applied",
+    ChangeState.REJECTED: "The user rejected",
+    ChangeState.UNDONE: "The user applied, and has now undone",
+    ChangeState.PROPOSED: "Still undecided, and so not in the notes",
+}
+
+
+def about_decisions(changes: Sequence[NoteChange], since: float, is_withheld: IsWithheld) -> list[Aside]:
+    news = [change for change in changes if change.is_waiting or (change.decided >= since and not change.dropped_by)]
+    news = [change for change in news if not any(map(is_withheld, _sources_of(change)))][-MAX_CHANGES_NAMED:]
+    if not news:
+        return []
+    sentences = ["About your proposals."]
+    for state, words in _WORDS.items():
+        if named := [_named(change) for change in news if change.state is state]:
+            sentences.append(f"{words}: {'; '.join(named)}.")
+    if any(change.is_waiting for change in news):
+        sentences.append("The tools see those as proposed: revise one with edit_note, or drop it with withdraw_change.")
+    return [Aside("changes", " ".join(sentences), tuple(source for change in news for source in _sources_of(change)))]
+
+
+def _sources_of(change: NoteChange) -> list[Source]:
+    """The model made up the names in it, so they may repeat anything that it had seen."""
+    return [*change.named, *sorted(change.drew_on)]
+
+
+def _named(change: NoteChange) -> str:
+    if change.problem and change.state in (ChangeState.PROPOSED, ChangeState.REJECTED):
+        return f"{change.summary} (they tried to apply it, and that failed)"
+    if change.state is ChangeState.APPLIED and change.is_in_part:
+        return f"{change.summary} (only in part, so read the note)"
+    return change.summary
+
+
+# MERGED pictures: What recall adds about pictures: those that are named, and a period's photos.
+
+MAX_NAMED = 20
+
+
+def pictures_named(context: RecallContext, sources: list[Source]) -> dict[Source, Picture]:
+    """Of the notes that a question names, the pictures. This is slow."""
+    pictures = {}
+    for source in sources:
+        if is_picture(source.key) and not context.is_withheld(source):
+            try:
+                pictures[source] = picture_from(context.engine.folders.holding(source), source.key, page=1)
+            except NotesError as error:
+                context.notify(str(error))
+    return pictures
+
+
+def photos_among(context: RecallContext, catalog: Catalog, filters: Filters) -> Finding:
+    """Having no text, they are in no passage."""
+    photos = [file.source for file in catalog.unread(filters) if is_picture(file.path)]
+    photos = [photo for photo in photos if not context.is_withheld(photo)]
+    if not photos:
+        return Finding()
+    named = tuple(photos[:MAX_NAMED])
+    rest = " list_notes names the rest." if len(photos) > len(named) else ""
+    labels = ", ".join(photo.label for photo in named)
+    said = f"Also of that time, {counted(len(photos), 'picture')} without text: {labels}."
+    return Finding(asides=[Aside("unread", said + rest, named)])
+
+
+# MERGED gather: Puts together what goes to the model with a question.
 
 TOPIC_CHARS = 400
 # Of the room for notes, which this comes on top of. It holds a few receipts or sections, and no long screenshot.

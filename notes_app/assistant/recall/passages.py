@@ -1,21 +1,36 @@
 """Chooses among the passages that a search found: enough to answer from, and no padding."""
 
 import math
+import re
 from collections import Counter
+from dataclasses import replace
 
+from notes_app.assistant.overview import about_unread
 from notes_app.assistant.recall.finding import Finding, RecallContext
+from notes_app.assistant.request.prompt import SAVED_REPLY
 from notes_app.assistant.small_talk import is_an_errand
-from notes_app.core.hits import OWN_ANSWER, Hit
+from notes_app.conversations.steps import Aside
+from notes_app.core.hits import OWN_ANSWER, Filters, Hit
 from notes_app.core.relevance import (
     CHANCE_PER_TENFOLD,
     LEAST_SHARE_OF_BEST,
     RELEVANT,
     RELEVANT_TO_AN_ERRAND,
     STILL_RELEVANT,
+    WHOLE_QUERY_HELD,
     WORTH_A_LOOK,
 )
+from notes_app.core.sources import Source
 from notes_app.core.words import content_words
+from notes_app.formats.table import is_picture
+from notes_app.search.catalog import Catalog
+from notes_app.search.engine import BY_NAME, closed_hit
+from notes_app.search.listing import title_beside
+from notes_app.search.questions.understanding import Understood
+from notes_app.search.ranking.in_time import TimeRanking
 from notes_app.search.ranking.substance import with_substance
+
+# MERGED passages: Chooses among the passages that a search found: enough to answer from, and no padding.
 
 # A search goes this deep, so that there are notes to name beside those that are sent.
 CANDIDATES = 100
@@ -89,3 +104,103 @@ def _saved_replies_last(hits: list[Hit]) -> list[Hit]:
     """So that they never take the room of the notes that they were made from."""
     saved_replies = [hit for hit in hits if hit.author == OWN_ANSWER]
     return [hit for hit in hits if hit.author != OWN_ANSWER] + saved_replies[:MAX_SAVED_REPLIES]
+
+
+# MERGED subjects: What goes with an ordinary question: the passages that rank best, and what it names.
+
+# From a folder or a long note that was mentioned, so many passages go even if none seems relevant.
+MIN_FROM_A_MENTION = 4
+MAX_NAMES = 3
+# Words with capitals, but for the first of the question.
+_NAME = re.compile(r"(?<=\w )[A-ZÀ-ÞА-Я][\w-]+(?: [A-ZÀ-ÞА-Я][\w-]*){0,6}")
+
+
+def about_subject(context: RecallContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Finding:
+    found = ranking.ranked(query, CANDIDATES, filters)
+    chosen = choose_passages(context, query.text, found, spread=not filters.under)
+    if filters.under and len(chosen.hits) < MIN_FROM_A_MENTION:
+        candidates = context.wanted(found or ranking.catalog.passages(filters, "in order"))
+        chosen = Finding(with_substance(candidates)[:MIN_FROM_A_MENTION], runners_up=candidates)
+    elif not filters.under and not is_an_errand(query.text):
+        named = [] if filters.folder else _from_notes_named(context, ranking, query, chosen.hits)
+        hits = [*chosen.hits[:1], *named, *chosen.hits[1:]] or _holding_the_subject(context, ranking, query, filters)
+        chosen = replace(chosen, hits=hits)
+    return chosen + _unread_files(context, ranking, query, filters)
+
+
+def _holding_the_subject(
+    context: RecallContext, ranking: TimeRanking, query: Understood, filters: Filters
+) -> list[Hit]:
+    """ "What did Lindqvist say?" is far in meaning from a day's entry that has his name among much else."""
+    if not query.subject or query.subject == query.text:
+        return []
+    found = with_substance(context.wanted(ranking.search(query.subject, CANDIDATES, filters)))
+    return [hit for hit in found if hit.relevance >= WHOLE_QUERY_HELD][:MAX_DOUBTFUL]
+
+
+def _from_notes_named(context: RecallContext, ranking: TimeRanking, query: Understood, sent: list[Hit]) -> list[Hit]:
+    """A name such as June or "The Day After Tomorrow" is too common to rank its own note first."""
+    notes = dict.fromkeys(map(ranking.catalog.note_named, _NAME.findall(query.text)[:MAX_NAMES]))
+    missing = [note for note in notes if note and note not in {hit.source for hit in sent}]
+    best = [hit for note in missing for hit in with_substance(ranking.search(query.text, 1, Filters.only(note)))]
+    return [replace(hit, why=("named", *hit.why)) for hit in context.wanted(best) if hit.author != OWN_ANSWER]
+
+
+def _unread_files(context: RecallContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Finding:
+    files = ranking.catalog.unread_named_in(query.subject, filters)
+    files = [file for file in files if not context.is_withheld(file.source)]
+    said = about_unread(files)
+    named = tuple(file.source for file in files)
+    return Finding(asides=[Aside("unread", said, named, shown=said)] if files else [])
+
+
+# MERGED further: The notes that are named beside the passages, a line each, for the model to read if it needs them.
+
+MAX_FURTHER_NOTES = 20
+# The rest of an answer may stand in a note that the best one links to, in none of the question's words.
+MAX_LINKED = 4
+_NAME_CHARS = 80
+
+
+def further_notes(context: RecallContext, catalog: Catalog, found: Finding, *, follow_links: bool) -> list[Hit]:
+    """The best passage of each. A note that only a link leads to has none, and its hit has no text."""
+    sent = {hit.source for hit in found.hits}
+    ranked: dict[Source, Hit] = {}
+    for hit in found.runners_up:
+        if hit.source not in sent:
+            ranked.setdefault(hit.source, hit)
+    likeliest = list(ranked)[: MAX_FURTHER_NOTES - MAX_LINKED]
+    linked = _linked_with_the_best(context, catalog, found) if follow_links else {}
+    in_order = [source for source in ranked if source in linked] + list(linked)
+    by_link = [source for source in dict.fromkeys(in_order) if source not in sent and source not in likeliest]
+    chosen = list(dict.fromkeys([*likeliest, *by_link[:MAX_LINKED], *ranked]))[:MAX_FURTHER_NOTES]
+    return [ranked.get(source) or linked[source] for source in chosen]
+
+
+def _linked_with_the_best(context: RecallContext, catalog: Catalog, found: Finding) -> dict[Source, Hit]:
+    """The notes that embed a picture which was found, then what the best note links to."""
+    found_notes = list(dict.fromkeys(hit.source for hit in found.hits if hit.source.is_note and hit.shares))
+    if not found_notes:
+        return {}
+    notes = [note for each in found_notes if is_picture(each.key) for note in catalog.links(each).backlinks]
+    notes += catalog.links(found_notes[0]).links
+    closed = {file.source: closed_hit(file) for file in catalog.unread_among(notes)}
+    linked = [
+        closed.get(note) or Hit("note", "", title=catalog.title_of(note), folder=note.folder, path=note.key)
+        for note in notes
+    ]
+    return {hit.source: hit for hit in context.wanted(linked)}
+
+
+def about_further(further: list[Hit]) -> list[Aside]:
+    if not further:
+        return []
+    lines = ["Further notes that may bear on it, the likeliest first. Read one before you rely on it."]
+    for hit in further:
+        name = " › ".join(filter(None, (title_beside(hit.path, hit.title), hit.heading.rpartition(" › ")[2])))
+        date_or_author = SAVED_REPLY if hit.author == OWN_ANSWER else hit.time
+        details = [name[:_NAME_CHARS], "" if date_or_author in f"{hit.path} {name}" else date_or_author]
+        if BY_NAME in hit.why:
+            details.append(hit.text)
+        lines.append(" · ".join([hit.label, *filter(None, details)]))
+    return [Aside("further", "\n".join(lines), tuple(hit.source for hit in further))]

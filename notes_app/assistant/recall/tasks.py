@@ -9,9 +9,8 @@ from notes_app.conversations.steps import Aside
 from notes_app.core.hits import Filters
 from notes_app.core.text import counted
 from notes_app.core.words import content_words
-from notes_app.search.index.catalog import Catalog
-from notes_app.search.index.stored_hits import joined
-from notes_app.search.index.tasks import ListedTask
+from notes_app.search.catalog import Catalog
+from notes_app.search.listing import ListedTask, joined
 from notes_app.search.questions.understanding import Understood
 
 # Words that agree this far are taken for one, whatever their endings.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from math import ceil
 
 from notes_app.assistant.api.models import Model
-from notes_app.conversations.pictures import pictures_in
+from notes_app.conversations.attachments import pictures_in
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source

@@ -6,20 +6,51 @@ from typing import Any
 
 from notes_app.assistant.api.client import Request
 from notes_app.assistant.api.endpoint import Endpoint
-from notes_app.assistant.api.failures import Refused
+from notes_app.assistant.api.failures import Objection
 from notes_app.assistant.api.placeholders import Placeholders
-from notes_app.assistant.api.surrogates import mended
 from notes_app.assistant.request import history, pictures
 from notes_app.assistant.request.budget import Budget, tokens_in
-from notes_app.assistant.request.cache import with_cache_marks
 from notes_app.assistant.request.compaction import Earlier
-from notes_app.assistant.request.plain_text import as_plain_text
+from notes_app.assistant.request.history import as_plain_text, fitted, replayable
 from notes_app.assistant.request.prompt import system_prompt
-from notes_app.assistant.request.replay import fitted, replayable
+from notes_app.conversations.attachments import Files
 from notes_app.conversations.blocks import Block, unsigned
-from notes_app.conversations.files import Files
 from notes_app.conversations.steps import Reply, Step
 from notes_app.conversations.turns import Summary, Turn
+from notes_app.core.text import mended
+
+# MERGED cache: Marks where the prompt cache is to be written and looked for. A request may have four such marks.
+
+_MARK = {"cache_control": {"type": "ephemeral"}}
+
+
+def with_cache_marks(request: Request) -> Request:
+    """The mark on the request itself writes an entry at its end, but looks back only 20 blocks for an earlier one.
+
+    A cited reply and the next question's passages are more than that. So the places where the requests before
+    ended get marks of their own. So do the tools, which are all that a new conversation shares with others.
+    """
+    messages = list(request["messages"])
+    for at in _ends_of_earlier_requests(messages):
+        messages[at] = messages[at] | {"content": _last_one_marked(messages[at]["content"])}
+    marked = request | _MARK | {"messages": messages}
+    if "tools" in request:
+        marked["tools"] = _last_one_marked(request["tools"])
+    return marked
+
+
+def _ends_of_earlier_requests(messages: list[dict[str, Any]]) -> set[int]:
+    """Of the last one that got a reply, and of a later one that got none, which may have been cached or not."""
+    from_the_user = [at for at, message in enumerate(messages[:-1]) if message["role"] == "user"]
+    answered = [at for at in from_the_user if messages[at + 1]["role"] == "assistant"]
+    return {*answered[-1:], *from_the_user[-1:]}
+
+
+def _last_one_marked(blocks: list[Block]) -> list[Block]:
+    return [*blocks[:-1], blocks[-1] | _MARK]
+
+
+# MERGED builder: Puts one request of a turn together.
 
 
 @dataclass(frozen=True)
@@ -34,13 +65,13 @@ class RequestBuilder:
     placeholders: Placeholders
 
     def build(
-        self, earlier: Earlier, turn: Turn, refused: Collection[Refused], *, must_answer: bool
+        self, earlier: Earlier, turn: Turn, refused: Collection[Objection], *, must_answer: bool
     ) -> tuple[Request, history.History]:
         """`refused` is what the server has objected to in this turn. With `must_answer`, no tool may be called."""
         is_local = self.endpoint.local
         # A local server knows no tool_choice, so the only way to stop its calls is to take the tools away.
-        with_tools = Refused.TOOLS not in refused and not (is_local and must_answer)
-        with_thinking = Refused.THINKING not in refused
+        with_tools = Objection.TOOLS not in refused and not (is_local and must_answer)
+        with_thinking = Objection.THINKING not in refused
         system = system_prompt(self.instructions, numbered=is_local, is_roomy=self.budget.is_roomy)
         fixed: Request = {"model": self.endpoint.model, "system": self.placeholders.hidden(system)}
         if with_tools:
@@ -48,11 +79,11 @@ class RequestBuilder:
 
         is_withheld = earlier.is_withheld
         room = self.budget.request - tokens_in([fixed, earlier.summary.text if earlier.summary else ""])
-        if Refused.LENGTH in refused:
+        if Objection.LENGTH in refused:
             room //= 2
         old_turns = [replayable(old, is_withheld) for old in earlier.turns]
         current = replayable(turn, is_withheld)
-        if Refused.PICTURES in refused:
+        if Objection.PICTURES in refused:
             old_turns = [pictures.with_pictures_told_of(steps, pictures.UNSEEN) for steps in old_turns]
             current = pictures.with_pictures_told_of(current, pictures.UNSEEN)
 

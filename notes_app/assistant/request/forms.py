@@ -13,8 +13,8 @@ from notes_app.assistant.api.failures import ApiFailure
 from notes_app.assistant.api.metering import MeteredApi
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.pictures import filled_in
+from notes_app.conversations.attachments import Files
 from notes_app.conversations.blocks import Block, text_block
-from notes_app.conversations.files import Files
 from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.progress import ignore
 from notes_app.storage.settings import Settings
@@ -38,7 +38,7 @@ class Declined(BadForm):
 
 
 @dataclass(frozen=True)
-class Pictures:
+class FormPictures:
     # As they are laid out for a request.
     blocks: Sequence[Block]
     files: Files
@@ -66,7 +66,7 @@ async def fill_form(
     form: type[Form],
     instructions: str,
     material: str,
-    pictures: Pictures | None = None,
+    pictures: FormPictures | None = None,
     charge: Charge = TO_NO_TURN,
 ) -> Form:
     """A model that takes no pictures gets the material alone."""

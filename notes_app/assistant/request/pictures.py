@@ -9,9 +9,8 @@ from dataclasses import replace
 from typing import Any
 
 from notes_app.assistant.api.client import Request
+from notes_app.conversations.attachments import Files, StoredPicture, is_picture_block
 from notes_app.conversations.blocks import Block, text_block
-from notes_app.conversations.files import Files
-from notes_app.conversations.pictures import StoredPicture, is_picture_block
 from notes_app.conversations.steps import Step
 from notes_app.core.errors import NotesError
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from notes_app.conversations.blocks import Block, text_block
 from notes_app.conversations.steps import Aside
 from notes_app.core.hits import EMBEDDED, OWN_ANSWER, Hit
-from notes_app.notes.passages import paragraphs
+from notes_app.formats.passages import paragraphs
 
 MAX_TOOL_ROUNDS = 25
 _SYSTEM = """\

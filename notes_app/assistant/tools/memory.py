@@ -6,7 +6,7 @@ from pydantic import Field
 
 from notes_app.assistant.request.budget import cost_of
 from notes_app.assistant.tools.filters import Dated, beyond_the_limit, paging
-from notes_app.assistant.tools.tool import MAX_HITS, Arguments, Effect, Found, Tool, ToolContext
+from notes_app.assistant.tools.tool import MAX_HITS, Arguments, Effect, Tool, ToolContext, ToolOutput
 from notes_app.assistant.user_words import bears_out, quotes
 from notes_app.conversations.turns import FORGETTING_TOOL, is_private
 from notes_app.core.errors import NotesError
@@ -35,7 +35,7 @@ class SearchMemory(Dated):
     kind: Literal["", MemoryKind] = ""
 
 
-def search_memory(context: ToolContext, given: SearchMemory) -> Found:
+def search_memory(context: ToolContext, given: SearchMemory) -> ToolOutput:
     _require_memory(context)
     in_view = (context.turn.conversation, context.turn.id) if context.turn else NOTHING_IN_VIEW
     memories = context.engine.search_memories(given.query, MAX_HITS + 1, given.filters())
@@ -45,7 +45,7 @@ def search_memory(context: ToolContext, given: SearchMemory) -> Found:
     hits = context.fit(found, given.max_results)
     more = sum(hit not in hits and hit.relevance >= RELEVANT and context.wants(hit.source) for hit in found)
     remark = beyond_the_limit(more, "result", "max_results").strip()
-    return Found(f"Searched memory for “{given.query}”", hits, remark if hits or more else "Nothing matches.")
+    return ToolOutput(f"Searched memory for “{given.query}”", hits, remark if hits or more else "Nothing matches.")
 
 
 SEARCH_MEMORY = Tool("search_memory", SearchMemory, Effect.READS, search_memory)
@@ -60,7 +60,7 @@ class Remember(Arguments):
     supersedes: str = Field("", description="the id of a memory that this makes untrue")
 
 
-def remember(context: ToolContext, given: Remember) -> Found:
+def remember(context: ToolContext, given: Remember) -> ToolOutput:
     turn = context.turn
     assert turn, "only the chat offers this tool"
     if is_private(turn.conversation):
@@ -77,13 +77,13 @@ def remember(context: ToolContext, given: Remember) -> Found:
     }
     if not bears_out(turn.opening_text, given.text, context.held.texts_of_others(), old.text if old else ""):
         if memories.suggest(given.text, old, **details).status == "active":
-            return Found("Found that it is remembered already", remark="That is remembered already.")
-        return Found("Suggested a memory", remark=SUGGESTED)
+            return ToolOutput("Found that it is remembered already", remark="That is remembered already.")
+        return ToolOutput("Suggested a memory", remark=SUGGESTED)
     with memories.database.write():
         memory = memories.add(given.text, **details)
         if old:
             memories.supersede(old.id, memory.id)
-    return Found("Saved a memory", (memory_hit(memory, {"remembered": 1}),))
+    return ToolOutput("Saved a memory", (memory_hit(memory, {"remembered": 1}),))
 
 
 REMEMBER = Tool("remember", Remember, Effect.REMEMBERS, remember)
@@ -97,12 +97,12 @@ class StoreMemory(Arguments):
     topic: str = ""
 
 
-def store_memory(context: ToolContext, given: StoreMemory) -> Found:
+def store_memory(context: ToolContext, given: StoreMemory) -> ToolOutput:
     # A client chooses its own name, and must not pass its words off as the user's.
     is_own_name = given.agent.strip() and not {USER, EXTRACTION}.intersection(words(given.agent))
     author = given.agent.strip() if is_own_name else "another assistant"
     memory = context.memories.add(given.text, author, topic=given.topic)
-    return Found("Saved a memory", remark=f"Stored as memory {memory.id}.")
+    return ToolOutput("Saved a memory", remark=f"Stored as memory {memory.id}.")
 
 
 STORE_MEMORY = Tool("store_memory", StoreMemory, Effect.REMEMBERS, store_memory)
@@ -115,7 +115,7 @@ class ListRecentMemories(Arguments):
     offset: int = Field(0, ge=0)
 
 
-def list_recent_memories(context: ToolContext, given: ListRecentMemories) -> Found:
+def list_recent_memories(context: ToolContext, given: ListRecentMemories) -> ToolOutput:
     _require_memory(context)
     every = [memory_hit(memory, {"recent": 1}) for memory in context.memories.recent()]
     every = [hit for hit in every if context.wants(hit.source)]
@@ -124,7 +124,7 @@ def list_recent_memories(context: ToolContext, given: ListRecentMemories) -> Fou
     while len(hits) > 1 and sum(map(cost_of, hits)) > context.tokens:
         hits.pop()
     count = f"{counted(len(every), 'memory', 'memories')} in all.{paging(given.offset, len(hits), len(every))}"
-    return Found("Listed memories", tuple(hits), count if every else "There are no memories yet.")
+    return ToolOutput("Listed memories", tuple(hits), count if every else "There are no memories yet.")
 
 
 LIST_RECENT_MEMORIES = Tool("list_recent_memories", ListRecentMemories, Effect.READS, list_recent_memories)
@@ -137,7 +137,7 @@ class ForgetMemory(Arguments):
     user_words: str = Field(description="the words in the user's latest message that ask for this, copied exactly")
 
 
-def forget_memory(context: ToolContext, given: ForgetMemory) -> Found:
+def forget_memory(context: ToolContext, given: ForgetMemory) -> ToolOutput:
     turn = context.turn
     assert turn, "only the chat offers this tool"
     _require_memory(context)
@@ -145,7 +145,7 @@ def forget_memory(context: ToolContext, given: ForgetMemory) -> Found:
         raise NotesError("Those words are not in the user's latest message. Only the user can ask to forget.")
     memory = context.memories.get(given.id.removeprefix("memory:"))
     remark = "Nothing is forgotten yet. The user is offered this under your reply, and must confirm it."
-    return Found("Offered to forget a memory", (memory_hit(memory, {"to forget": 1}),), remark)
+    return ToolOutput("Offered to forget a memory", (memory_hit(memory, {"to forget": 1}),), remark)
 
 
 FORGET_MEMORY = Tool(FORGETTING_TOOL, ForgetMemory, Effect.PROPOSES, forget_memory)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from notes_app.assistant.request.budget import Budget
-from notes_app.assistant.tools.changing import (
+from notes_app.assistant.tools.edit import (
     APPEND_TO_NOTE,
     COMPLETE_TASK,
     CREATE_NOTE,
@@ -15,8 +15,7 @@ from notes_app.assistant.tools.changing import (
     MOVE_NOTE,
     WITHDRAW_CHANGE,
 )
-from notes_app.assistant.tools.everything import READ_EVERYTHING
-from notes_app.assistant.tools.listing import DESCRIBE_NOTES, LIST_NOTES, LIST_TASKS
+from notes_app.assistant.tools.lists import DESCRIBE_NOTES, LIST_NOTES, LIST_TASKS
 from notes_app.assistant.tools.memory import (
     FORGET_MEMORY,
     LIST_RECENT_MEMORIES,
@@ -24,8 +23,9 @@ from notes_app.assistant.tools.memory import (
     SEARCH_MEMORY,
     STORE_MEMORY,
 )
-from notes_app.assistant.tools.notes import FIND_TEXT, SEARCH_NOTES
-from notes_app.assistant.tools.reading import READ_NOTE, READ_NOTES
+from notes_app.assistant.tools.read import READ_NOTE, READ_NOTES
+from notes_app.assistant.tools.read_all import READ_EVERYTHING
+from notes_app.assistant.tools.search import FIND_TEXT, SEARCH_NOTES
 from notes_app.assistant.tools.tool import Effect, Tool
 from notes_app.conversations.blocks import Block
 

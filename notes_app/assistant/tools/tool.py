@@ -7,16 +7,14 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from notes_app.assistant.attachments.stored import Kept
-from notes_app.assistant.embedded import embedded_in
+from notes_app.assistant.attachments import Kept
 from notes_app.assistant.held import Held
-from notes_app.assistant.request.budget import cost_of, within_budget
+from notes_app.assistant.note_text import embedded_in
+from notes_app.assistant.request.budget import cost_of, tokens_in, within_budget
 from notes_app.assistant.request.prompt import caption, hit_block, search_result
-from notes_app.changes.drafts import Drafts
+from notes_app.conversations.attachments import StoredPicture, picture_block
 from notes_app.conversations.blocks import Block
-from notes_app.conversations.findings import Findings
-from notes_app.conversations.pictures import StoredPicture, picture_block
-from notes_app.conversations.readings import ReadingOffer
+from notes_app.conversations.read_all import Findings, ReadingOffer
 from notes_app.conversations.steps import ToolUse
 from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError
@@ -24,10 +22,13 @@ from notes_app.core.hits import Hit
 from notes_app.core.log import report
 from notes_app.core.sources import Source
 from notes_app.core.text import estimate_tokens, well_formed
+from notes_app.formats.picture import Picture
 from notes_app.memory.store import Memories
-from notes_app.notes.pictures.picture import Picture
+from notes_app.proposals.drafts import Drafts
 from notes_app.search.engine import SearchEngine
 from notes_app.storage.settings import Settings, describe_invalid
+
+# MERGED tool: What a tool is, and how one is run.
 
 MAX_HITS = 40
 
@@ -90,7 +91,7 @@ class ToolContext:
 
 
 @dataclass(frozen=True)
-class Found:
+class ToolOutput:
     """What a tool's function returns. To fail, it raises a NotesError."""
 
     # One line for the user, such as "Read kitchen.md".
@@ -125,7 +126,7 @@ class Tool(Generic[Given]):
     name: str
     arguments: type[Given]
     effect: Effect
-    function: Callable[[ToolContext, Given], Found]
+    function: Callable[[ToolContext, Given], ToolOutput]
 
     def definition(self, without: Collection[str] = ()) -> Block:
         """For the Messages API. It leaves out titles, defaults and bounds, which would only cost tokens."""
@@ -195,7 +196,7 @@ def run_tool(offered: Sequence[Tool[Any]], context: ToolContext, name: str, valu
     return ToolResult(use, found.remark, found.picture)
 
 
-def _with_embeds(context: ToolContext, found: Found) -> Found:
+def _with_embeds(context: ToolContext, found: ToolOutput) -> ToolOutput:
     """In the room that the result has left."""
     if not found.hits or not context.engine.indexed_folders():
         return found
@@ -206,7 +207,7 @@ def _with_embeds(context: ToolContext, found: Found) -> Found:
     return replace(found, hits=hits, remark=remark, named=(*found.named, *embedded.left_out))
 
 
-def _with_word_on_proposals(context: ToolContext, found: Found) -> Found:
+def _with_word_on_proposals(context: ToolContext, found: ToolOutput) -> ToolOutput:
     """Searches and lists come from the index, which knows the notes only as they are on disk."""
     shown = {hit.source for hit in found.hits}.union(found.named).difference(found.as_proposed)
     changes = context.drafts.changes() if context.drafts and shown else []
@@ -221,3 +222,80 @@ def _with_word_on_proposals(context: ToolContext, found: Found) -> Found:
 def failed(name: str, problem: str, named: tuple[Source, ...] = ()) -> ToolResult:
     use = ToolUse(name, well_formed(f"{name} failed: {problem}"), named=named, failed=True)
     return ToolResult(use, well_formed(problem))
+
+
+# MERGED doing: What the user is told while a tool runs.
+
+MAX_CHARS = 60
+# With the argument that goes into each.
+_WORDS = {
+    "search_notes": ("Searching for “{}”", "query"),
+    "find_text": ("Looking for “{}”", "text"),
+    "read_note": ("Reading {}", "path"),
+    "read_notes": ("Reading several notes", ""),
+    "list_notes": ("Listing notes", ""),
+    "list_tasks": ("Listing tasks", ""),
+    "search_memory": ("Searching its memory for “{}”", "query"),
+    "edit_note": ("Proposing an edit to {}", "path"),
+    "append_to_note": ("Proposing an addition to {}", "path"),
+    "create_note": ("Proposing the new note {}", "path"),
+    "move_note": ("Proposing to move {}", "path"),
+    "complete_task": ("Proposing to tick a task in {}", "path"),
+    "read_everything": ("Counting the notes to read", ""),
+}
+
+
+def doing(call: Block) -> str:
+    """Nothing for a tool that has no words here."""
+    words, argument = _WORDS.get(call["name"], ("", ""))
+    value = call["input"].get(argument, "") if isinstance(call["input"], dict) else ""
+    return words.format(" ".join(well_formed(str(value)[:MAX_CHARS]).split()))
+
+
+# MERGED rounds: Runs the calls of one round so that all their results fit into the next request.
+
+# Less than this would hold no passage, so some calls get a useful result and the rest none.
+LEAST_SHARE_TOKENS = 400
+NO_ROOM_LEFT = "This round's results fill the room. Call it again in the next round."
+
+
+class Round:
+    """Each call gets an even share of the room that those before it have left. One thread uses it at a time."""
+
+    def __init__(self, tools: Sequence[Tool[Any]], context: ToolContext, *, calls: int, tokens: int) -> None:
+        self._tools = tools
+        self._context = context
+        self._calls_left = calls
+        self._tokens_left = tokens
+
+    def run(self, call: Block) -> ToolResult:
+        share = max(self._tokens_left // self._calls_left, LEAST_SHARE_TOKENS)
+        self._calls_left -= 1
+        if not self._only_reads(call):
+            # Its effect must happen once, and its result is short.
+            result = self._run(call, self._context.tokens)
+        elif self._tokens_left > 0:
+            result = self._read_within(call, share)
+        else:
+            result = failed(call["name"], NO_ROOM_LEFT)
+        self._tokens_left -= _size(result, call) + tokens_in(result.picture_blocks(call["id"]))
+        return result
+
+    def _only_reads(self, call: Block) -> bool:
+        return any(tool.name == call["name"] and tool.effect is Effect.READS for tool in self._tools)
+
+    def _read_within(self, call: Block, share: int) -> ToolResult:
+        tokens = min(share, self._context.tokens)
+        result = self._run(call, tokens)
+        size = _size(result, call)
+        if size <= share:
+            return result
+        # A tool counts its text alone. The blocks around many short paragraphs take several times as much.
+        return self._run(call, max(tokens * share // size, 1))
+
+    def _run(self, call: Block, tokens: int) -> ToolResult:
+        return run_tool(self._tools, replace(self._context, tokens=tokens), call["name"], call["input"])
+
+
+def _size(result: ToolResult, call: Block) -> int:
+    return tokens_in(result.as_block(call["id"]))

@@ -1,15 +1,139 @@
 """Where a day's note is, in the language that the folder's other days are in."""
 
+import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cached_property
 
+from notes_app.core.file_names import composed, stem_of
+from notes_app.core.period import shifted
 from notes_app.core.text import fold
-from notes_app.notes.date_formats import formatted, languages, parsed
-from notes_app.notes.file_names import composed
+from notes_app.formats.date_formats import ISO, formatted, languages, parsed, start_of_week
+from notes_app.formats.dates import DAYS_FROM_TODAY
 from notes_app.notes.vault import DailySettings
-from notes_app.notes.writing.templates import Filling
+
+# MERGED templates: Fills in the template of a daily note, as Obsidian, its Templater plug-in and Logseq would. None of it is run.
+
+# {{title}}, {{date}}, {{date:dddd}} or {{date+1d:dddd}}
+_VARIABLE = re.compile(
+    r"\{\{\s*(?P<name>title|date|time|yesterday|tomorrow)\s*(?P<offset>[+-]\d{1,3}[yqmwdh])?\s*(?::(?P<format>[^}]+))?\}\}",
+    re.IGNORECASE,
+)
+# With a dash, a command takes one line end with it. With an underscore, it takes all white space.
+_COMMAND = re.compile(r"(?:\n?<%-|(?<!\s)\s*<%_|<%)(?P<code>[^%\n]{1,400}?)(?:-%>\n?|_%>\s*|%>)")
+_ARGUMENT = r"""\s*("[^"]*"|'[^']*'|[+-]?\d{1,4}|tp\.file\.title)\s*"""
+_CALL = re.compile(rf"(?P<name>[\w.]+)\((?P<arguments>(?:{_ARGUMENT}(?:,|(?=\))))*)\)")
+# An ISO 8601 duration such as P-1M, or Moment's amount and unit.
+_OFFSET = re.compile(r"(?P<amount>[+-]?\d+) ?(?P<unit>[a-z]*)", re.IGNORECASE)
+_UNITS = {"": "day", "d": "day", "w": "week", "m": "month", "q": "quarter", "y": "year"}
+
+
+@dataclass(frozen=True)
+class Filling:
+    """What the variables stand for in one day's note. Whatever else a template holds stays as it is."""
+
+    settings: DailySettings
+    language: str
+    # The note's day, at the present time.
+    moment: datetime
+
+    def of(self, template: str) -> str:
+        return _COMMAND.sub(self._command, _VARIABLE.sub(self._variable, template))
+
+    def _spelt(self, format_: str, moment: datetime) -> str:
+        return formatted(format_, moment, self.language)
+
+    def _title(self, days_later: int = 0) -> str:
+        path = self._spelt(self.settings.format, self.moment + timedelta(days_later))
+        return stem_of(path)
+
+    def _variable(self, found: re.Match[str]) -> str:
+        name = found["name"].lower()
+        days_later = DAYS_FROM_TODAY.get(name, 0)
+        usual = {"date": self.settings.date_format, "time": self.settings.time_format}.get(name)
+        if format_ := (found["format"] or "").strip() or usual:
+            return self._spelt(format_, _moved(self.moment + timedelta(days_later), found["offset"] or ""))
+        return self._title(days_later)
+
+    def _command(self, found: re.Match[str]) -> str:
+        with suppress(ValueError, KeyError, TypeError, OverflowError):
+            return self._value_of(found["code"].strip().removesuffix(";"))
+        return found[0]
+
+    def _value_of(self, code: str) -> str:
+        """Fails for a command that would take JavaScript."""
+        if code == "tp.file.title":
+            return self._title()
+        # Logseq's.
+        if code in DAYS_FROM_TODAY or code == "current page":
+            return (
+                f"[[{self._spelt(self.settings.date_format, self.moment + timedelta(DAYS_FROM_TODAY.get(code, 0)))}]]"
+            )
+        if code == "time":
+            return self._spelt(self.settings.time_format, self.moment)
+        if _CALL.sub("", code):
+            raise ValueError(code)
+        (name, arguments), *chained = [(call["name"], self._arguments(call)) for call in _CALL.finditer(code)]
+        if name == "moment":
+            return self._chain(self._reference(*arguments), chained)
+        if chained:
+            raise ValueError(code)
+        return self._call(name, *arguments)
+
+    def _arguments(self, call: re.Match[str]) -> list[str]:
+        written = re.findall(_ARGUMENT, call["arguments"])
+        return [
+            self._title() if each == "tp.file.title" else each[1:-1] if each[0] in "\"'" else each for each in written
+        ]
+
+    def _call(self, name: str, format_: str = "", offset: str = "", *reference: str) -> str:
+        match name:
+            case "tp.date.now":
+                return self._spelt(format_ or ISO, _moved(self._reference(*reference), offset))
+            case "tp.date.yesterday" | "tp.date.tomorrow":
+                return self._spelt(format_ or ISO, self.moment + timedelta(DAYS_FROM_TODAY[name.rpartition(".")[2]]))
+            case "tp.date.weekday":
+                return self._spelt(format_, _moved(start_of_week(self._reference(*reference), self.language), offset))
+            case "tp.file.creation_date" | "tp.file.last_modified_date":
+                return self._spelt(format_ or "YYYY-MM-DD HH:mm", self.moment)
+            case "tp.file.cursor":
+                return ""
+        raise ValueError(name)
+
+    def _chain(self, moment: datetime, calls: list[tuple[str, list[str]]]) -> str:
+        """As in moment(tp.file.title, "YYYY-MM-DD").subtract(1, "day").format("dddd")."""
+        *steps, (last, (format_,)) = calls
+        if last != ".format":
+            raise ValueError(last)
+        for name, (amount, unit) in steps:
+            sign = {".add": 1, ".subtract": -1}[name]
+            moment = _moved(moment, f"{sign * int(amount)}{unit}")
+        return self._spelt(format_, moment)
+
+    def _reference(self, text: str = "", format_: str = ISO) -> datetime:
+        if not text or text == self._title():
+            return self.moment
+        if day := parsed(format_, text, whole=False):
+            return datetime.combine(day, self.moment.time())
+        raise ValueError(text)
+
+
+def _moved(moment: datetime, offset: str) -> datetime:
+    """By a number of days, or by an offset such as "+2w", "1month" or "P-1Y". To Moment, "m" is a minute."""
+    if "T" in offset:
+        raise ValueError(offset)
+    for amount, unit in _OFFSET.findall(offset):
+        count = int(amount) * (-1 if offset.startswith("-P") else 1)
+        if unit == "m" or unit.startswith(("min", "h")):
+            moment += timedelta(minutes=count * (60 if unit[0] == "h" else 1))
+        else:
+            moment = datetime.combine(shifted(moment.date(), _UNITS[unit[:1].lower()], count), moment.time())
+    return moment
+
+
+# MERGED daily_notes: Where a day's note is, in the language that the folder's other days are in.
 
 # People change how they file their days, so only the latest notes say how they do it now.
 LATEST_NOTES = 30

@@ -12,9 +12,9 @@ from itertools import zip_longest
 from pathlib import Path
 
 from notes_app.core.errors import NotesError
+from notes_app.core.file_names import composed
 from notes_app.core.locations import plain_form
 from notes_app.notes.access import FolderUnavailable, NoSuchNote
-from notes_app.notes.file_names import composed
 from notes_app.notes.folder import Folder
 from notes_app.notes.writing.places import bytes_of, existing_note
 from notes_app.storage.files import flush, flush_folder, move

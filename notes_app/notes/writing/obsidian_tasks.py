@@ -7,9 +7,9 @@ from typing import Any
 
 from notes_app.core.errors import NotesError
 from notes_app.core.period import shifted
-from notes_app.notes.date_formats import ISO, formatted, parsed
-from notes_app.notes.date_words import MONTHS, WEEKDAYS
-from notes_app.notes.readers.tasks import due_in, with_mark
+from notes_app.formats.date_formats import ISO, formatted, parsed
+from notes_app.formats.dates import MONTHS, WEEKDAYS
+from notes_app.formats.tasks import due_in, with_mark
 
 # Tasks writes each field either after a sign or as Dataview does, such as [due:: 2026-03-04].
 _SIGNS = {

@@ -10,11 +10,11 @@ from itertools import takewhile
 from notes_app.core.errors import NotesError
 from notes_app.core.period import shifted
 from notes_app.core.text import indent_of
-from notes_app.notes.note import Task
-from notes_app.notes.parts import COOKIE
-from notes_app.notes.readers.org_fields import keyword_sequences
-from notes_app.notes.readers.outline import block_around, depth_of
-from notes_app.notes.readers.tasks import CHECKBOX, KEYWORD, with_mark
+from notes_app.formats.markup import block_around, depth_of
+from notes_app.formats.note import Task
+from notes_app.formats.org import keyword_sequences
+from notes_app.formats.tasks import CHECKBOX, KEYWORD, with_mark
+from notes_app.notes.sections import COOKIE
 
 _REPEATING = re.compile(
     r"<(?P<day>\d{4}-\d\d-\d\d)(?: [^\s\d>+.-][^\s>]*)?(?: (?P<time>\d\d?:\d\d)(?:-(?P<until>\d\d?:\d\d))?)?"

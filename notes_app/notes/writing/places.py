@@ -6,9 +6,9 @@ import stat
 from pathlib import Path
 from typing import NamedTuple
 
+from notes_app.formats.table import format_of
 from notes_app.notes.access import Refused, Taken
 from notes_app.notes.folder import Folder
-from notes_app.notes.readers.formats import format_of
 
 MAX_BYTES = 5_000_000
 MAX_TITLE_CHARS = 60

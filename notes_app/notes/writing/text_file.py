@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from notes_app.core.errors import NotesError
-from notes_app.notes.decoding import encoding_of, holds_utf8, tidy
-from notes_app.notes.writing.differences import differences
+from notes_app.formats.decoding import encoding_of, holds_utf8, tidy
+from notes_app.notes.writing.merge import differences
 
 # Python's plain utf-16 would write this machine's byte order, whatever the file's is. UTF-32's marks start alike.
 _BYTE_ORDER_MARKS = {

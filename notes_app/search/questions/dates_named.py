@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from notes_app.core.local_calendar import is_southern
-from notes_app.core.period import Period, around, shifted, week_from
-from notes_app.notes.date_words import MONTHS, WEEKDAYS
+from notes_app.core.period import Period, around, is_southern, shifted, week_from
+from notes_app.formats.dates import MONTHS, WEEKDAYS
 
 
 @dataclass(frozen=True)

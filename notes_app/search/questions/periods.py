@@ -7,10 +7,9 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 from notes_app.core.period import Period, around, shifted, week_from
-from notes_app.notes.date_words import MONTHS, WEEKDAYS
+from notes_app.formats.dates import MONTHS, WEEKDAYS
 from notes_app.search.questions.dates_named import Named, Viewpoint, dates_named
-from notes_app.search.questions.lexicon import UNSPACED_LANGUAGES
-from notes_app.search.questions.translation import UNKNOWN, Translation, Word
+from notes_app.search.questions.translation import UNKNOWN, UNSPACED_LANGUAGES, Translation, Word
 
 _PREPOSITIONS = ("in", "of", "from", "between", "since", "before", "ago", "after", "until")
 _POSTPOSITIONS = ("onward", "ago", "later", "up-to-then")

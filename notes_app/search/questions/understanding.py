@@ -9,9 +9,15 @@ from typing import Literal
 from notes_app.core.errors import NotesError
 from notes_app.core.period import Period
 from notes_app.core.words import holds_question
-from notes_app.search.questions.lexicon import NO_SUBJECT, UNSPACED_LANGUAGES
 from notes_app.search.questions.periods import HALVES, PeriodNamed, period_in
-from notes_app.search.questions.translation import UNKNOWN, Translation, Word, translations
+from notes_app.search.questions.translation import (
+    NO_SUBJECT,
+    UNKNOWN,
+    UNSPACED_LANGUAGES,
+    Translation,
+    Word,
+    translations,
+)
 
 End = Literal["latest", "earliest"]
 # Anything longer is a pasted text, whose dates are not what is asked about.

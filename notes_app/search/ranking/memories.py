@@ -4,13 +4,12 @@ import time
 
 from notes_app.core.hits import Filters, Hit, explained
 from notes_app.core.times import iso
+from notes_app.indexing.space import Space
 from notes_app.memory.memory import Memory
 from notes_app.memory.store import Memories
-from notes_app.search.index.filtering import selection
-from notes_app.search.index.space import Space
-from notes_app.search.keywords.bm25 import ColumnWeights
-from notes_app.search.ranking.retriever import Retriever
-from notes_app.search.ranking.signals import Shares, total
+from notes_app.search.filter_sql import selection
+from notes_app.search.keywords import ColumnWeights
+from notes_app.search.ranking.retriever import Retriever, Shares, total
 from notes_app.storage.database import IN_LIST, as_list
 
 KEYWORD_WEIGHT = 0.3

@@ -1,6 +1,8 @@
 """Ranks passages of notes: keywords, meaning and links, added by score. docs/search.md walks through it."""
 
+import math
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
@@ -8,17 +10,85 @@ from notes_app.core.hits import OWN_ANSWER, Filters, Hit, explained
 from notes_app.core.sources import Source
 from notes_app.core.text import fold
 from notes_app.core.times import day_of
-from notes_app.notes.folder_set import FolderSet
-from notes_app.search.index.filtering import DAY_OF_PASSAGE, selection
-from notes_app.search.index.space import Space
-from notes_app.search.index.stored_hits import PAGE_COLUMNS
-from notes_app.search.keywords.bm25 import ColumnWeights
-from notes_app.search.keywords.query import Query
-from notes_app.search.ranking.duplicates import DistinctTexts
-from notes_app.search.ranking.link_lifts import Lift, link_lifts
-from notes_app.search.ranking.retriever import Retriever
-from notes_app.search.ranking.signals import Shares, Signals, total
+from notes_app.indexing.database import IndexDatabase
+from notes_app.indexing.files import CLOSED
+from notes_app.indexing.links import links_touching
+from notes_app.indexing.space import Space
+from notes_app.notes.folder import FolderSet
+from notes_app.search.filter_sql import DAY_OF_PASSAGE, selection
+from notes_app.search.keywords import ColumnWeights, Query
+from notes_app.search.listing import PAGE_COLUMNS
+from notes_app.search.ranking.retriever import Retriever, Shares, Signals, total
 from notes_app.storage.database import IN_LIST, as_list
+
+# MERGED duplicates: Tells a passage that nearly repeats a better hit, as in a copied note or a template.
+
+# The share of their words that two passages must have in common.
+DUPLICATE_OVERLAP = 0.85
+# Only the best few are compared with, since hardly any more are read.
+COMPARED_FOR_DUPLICATES = 12
+
+
+class DistinctTexts:
+    """Is given texts from the best down, and keeps those that repeat no earlier one."""
+
+    def __init__(self) -> None:
+        self._kept: list[set[str]] = []
+
+    def __len__(self) -> int:
+        return len(self._kept)
+
+    def add(self, text: str) -> bool:
+        """False if the text is a near-duplicate, and so was not kept."""
+        words = set(text.split())
+        fewest_words = DUPLICATE_OVERLAP * len(words)
+        most_words = len(words) / DUPLICATE_OVERLAP
+        for other in self._kept[:COMPARED_FOR_DUPLICATES]:
+            # Sizes are cheap to compare, and rule out most pairs.
+            if not fewest_words <= len(other) <= most_words:
+                continue
+            if len(words & other) >= DUPLICATE_OVERLAP * max(len(words), len(other)):
+                return False
+        self._kept.append(words)
+        return True
+
+
+# MERGED link_lifts: The link signal: a note that ranks well vouches for the notes that it links to, and those that link to it.
+
+# A note with up to this many neighbours passes on its whole score.
+FEW_NEIGHBOURS = 2
+
+
+@dataclass(frozen=True, order=True)
+class Lift:
+    strength: float
+    # The note that vouches.
+    leader: int
+
+
+def link_lifts(index: IndexDatabase, leaders: dict[int, float]) -> dict[int, Lift]:
+    """From the scores of the leading notes, the strongest lift for each of their neighbours."""
+    neighbours = defaultdict(set)
+    links = links_touching(index, list(leaders))
+    # A note is no hub for having many photos.
+    sql = f"SELECT id FROM documents WHERE +space = ? AND id {IN_LIST}"
+    closed = set(index.column(sql, CLOSED, as_list(link.target for link in links)))
+    for link in links:
+        if link.target not in closed:
+            neighbours[link.source].add(link.target)
+            neighbours[link.target].add(link.source)
+    lifts: dict[int, Lift] = {}
+    for leader, score in leaders.items():
+        # A link from a hub says less: with sixteen neighbours, half as much.
+        dilution = math.log2(max(len(neighbours[leader]), FEW_NEIGHBOURS)) ** 0.5
+        lift = Lift(score / dilution, leader)
+        for note in neighbours[leader]:
+            if note not in lifts or lift > lifts[note]:
+                lifts[note] = lift
+    return lifts
+
+
+# MERGED notes: Ranks passages of notes: keywords, meaning and links, added by score. docs/search.md walks through it.
 
 
 @dataclass(frozen=True)

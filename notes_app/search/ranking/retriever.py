@@ -1,23 +1,191 @@
 """Finds the candidates for a query in one space, by keywords and by meaning."""
 
+import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from operator import add
 from typing import TYPE_CHECKING
 
 from notes_app.core.errors import NotesError, Notify
+from notes_app.core.relevance import WHOLE_QUERY_HELD
 from notes_app.core.text import well_formed
-from notes_app.search.embedding.embedder import Embedder
-from notes_app.search.index.space import Space
-from notes_app.search.keywords.bm25 import ColumnWeights, coverage, keyword_scores
-from notes_app.search.keywords.query import Query, parse_query
-from notes_app.search.keywords.spelling import corrected
-from notes_app.search.ranking.meaning import LAST_SCORED_PLACE, Meaning
-from notes_app.search.ranking.question_parts import question_parts
-from notes_app.search.ranking.signals import Signals
-from notes_app.search.vectors.router import VectorRouter
+from notes_app.indexing.embedding.embedder import Embedder
+from notes_app.indexing.embedding.manifest import Manifest
+from notes_app.indexing.space import Space
+from notes_app.indexing.vectors.router import VectorRouter
+from notes_app.indexing.vectors.store import Compared, compare
+from notes_app.search.keywords import ColumnWeights, Query, coverage, keyword_scores, parse_query
+from notes_app.search.spelling import corrected
 
 if TYPE_CHECKING:
-    from notes_app.search.embedding.encoder import Encoder, Vectors
+    from notes_app.indexing.embedding.encoder import Encoder, Matcher, Vectors
+
+
+# MERGED question_parts: Finds the separate questions in a query, since one vector for two questions is near to neither.
+
+# Anything shorter is an item in a list.
+FEWEST_WORDS = 3
+# Anything with more parts is prose.
+MOST_PARTS = 3
+_NEXT_QUESTION = re.compile(
+    r", and "
+    r"|[?;] "
+    r"| and (?=(?:what|how|why|where|when|which|who)\b)"  # a bare "and" only before a question word
+)
+
+
+def question_parts(text: str) -> list[str]:
+    """The halves of "What is X, and how does Y work?", or nothing for a single question."""
+    parts = [part for part in _NEXT_QUESTION.split(text) if len(part.split()) >= FEWEST_WORDS]
+    if 1 < len(parts) <= MOST_PARTS:
+        return parts
+    return []
+
+
+# MERGED meaning: The meaning signal: how close each passage is to a query, by their vectors and by near words.
+
+# The candidate in this place scores 0, and the best scores 1.
+LAST_SCORED_PLACE = 100
+# These two are shares of the range from unrelated text up to the very same text.
+# What near words can add to a cosine.
+NEAR_WORDS = 0.25
+# Among candidates that are all alike, a tiny lead must not be stretched into a full score.
+NARROWEST_SCALE = 0.1
+
+
+class Meaning:
+    """Made for one search, and used by its thread alone."""
+
+    def __init__(
+        self,
+        space: Space,
+        vectors: Sequence["Vectors"],
+        model: Manifest,
+        near_words: "Matcher | None",
+        candidates: Iterable[int],
+    ) -> None:
+        """`vectors` has one for each part of the question. `model` made them, and may no longer be the index's."""
+        self._space = space
+        self._vectors = vectors
+        self._model = model.fingerprint
+        self._unrelated = model.unrelated
+        self._near_words = near_words
+        # For each measured passage, with the part of the question that it is closest to.
+        self.cosines: dict[int, float] = {}
+        # The cosine, and what near words add to it.
+        self._likeness: dict[int, float] = {}
+        self._head_starts: list[float] = []
+        self._floor = 0.0
+        self._scale = 1.0
+        if found := compare(space, self._model, vectors, list(candidates)):
+            self._level_the_parts(found)
+            self._add(found)
+            self._set_scale()
+
+    def measure(self, passages: Iterable[int]) -> None:
+        """Takes in passages that were found some other way. The scale stays as the candidates set it."""
+        missing = [passage for passage in passages if passage not in self.cosines]
+        if missing:
+            self._add(compare(self._space, self._model, self._vectors, missing))
+
+    def score(self, passage: int) -> float:
+        """1 for the best candidate, and 0 from the hundredth down."""
+        return max((self._likeness[passage] - self._floor) / self._scale, 0)
+
+    def closeness(self, passage: int) -> float:
+        """0 for unrelated text and 1 for the same text, whatever the other candidates are."""
+        return (self.cosines[passage] - self._unrelated) / (1 - self._unrelated)
+
+    def _level_the_parts(self, found: list[Compared]) -> None:
+        """The best passage for each part of a question counts as much as the best of all."""
+        best_of_each_part = [max(column) for column in zip(*(each.cosines for each in found), strict=True)]
+        best_of_all = max(best_of_each_part)
+        self._head_starts = [best_of_all - best for best in best_of_each_part]
+
+    def _add(self, found: list[Compared]) -> None:
+        for each in found:
+            # A passage is as close as it is to the part of the question that it suits best.
+            cosine = max(map(add, each.cosines, self._head_starts))
+            self.cosines[each.passage] = cosine
+            self._likeness[each.passage] = cosine
+        if self._near_words and found:
+            matches = self._near_words([each.tokens for each in found]).tolist()
+            for each, nearness in zip(found, matches, strict=True):
+                self._likeness[each.passage] += NEAR_WORDS * (1 - self._unrelated) * nearness
+
+    def _set_scale(self) -> None:
+        """From the best candidate down to the hundredth, or to unrelated text if there are fewer."""
+        ranked = sorted(self._likeness.values(), reverse=True)
+        if len(ranked) >= LAST_SCORED_PLACE:
+            self._floor = ranked[LAST_SCORED_PLACE - 1]
+        else:
+            self._floor = min(self._unrelated, ranked[-1])
+        self._scale = max(ranked[0] - self._floor, NARROWEST_SCALE * (1 - self._unrelated))
+
+
+# MERGED signals: The keyword and meaning signals of one search, each scaled from 0 to 1, and the relevance that they imply.
+
+# What each signal adds to a score, by the name that a hit shows for it.
+Shares = dict[str, float]
+
+# Until a passage has its vector, this much of its keyword score stands in for its meaning.
+KEYWORDS_FOR_MEANING = 0.7
+# What holding the whole query adds to a passage's relevance.
+COVERAGE_BONUS = 0.15
+
+
+def total(shares: Shares) -> float:
+    return sum(shares.values())
+
+
+@dataclass(frozen=True)
+class Signals:
+    space: Space
+    query: Query
+    # By passage, for those that keywords found.
+    keyword: dict[int, float]
+    # None while there is no model, or no candidate has a vector.
+    meaning: Meaning | None
+
+    @property
+    def candidates(self) -> set[int]:
+        if self.meaning is None:
+            return set(self.keyword)
+        return self.keyword.keys() | self.meaning.cosines.keys()
+
+    def measure(self, passages: Iterable[int]) -> None:
+        """Adds the meaning signal for passages that were found some other way."""
+        if self.meaning is not None:
+            self.meaning.measure(passages)
+
+    def shares(self, passage: int, keyword_weight: float) -> Shares:
+        """Meaning has the weight that keywords leave."""
+        keyword = self.keyword.get(passage, 0)
+        by_words = keyword_weight * keyword
+        if self.meaning is None:
+            return {"keyword": by_words}
+        meaning_weight = 1 - keyword_weight
+        if passage not in self.meaning.cosines:
+            stand_in = KEYWORDS_FOR_MEANING * keyword
+            return {"keyword": by_words + meaning_weight * stand_in}
+        return {"meaning": meaning_weight * self.meaning.score(passage), "keyword": by_words}
+
+    def relevance(self, passages: Sequence[int]) -> dict[int, float]:
+        """On one scale for all queries and models: 0 is unrelated, and 0.3 or so is worth reading."""
+        held = coverage(self.space, self.query, passages)
+        return {passage: round(self._relevance_of(passage, held[passage]), 3) for passage in passages}
+
+    def _relevance_of(self, passage: int, held: float) -> float:
+        if self.meaning is None or passage not in self.meaning.cosines:
+            return min(held, 1)
+        by_meaning = self.meaning.closeness(passage) + COVERAGE_BONUS * held
+        # In a large folder any few common words stand together somewhere, so only the whole query counts alone.
+        by_words = WHOLE_QUERY_HELD * held**2
+        return min(max(by_meaning, by_words), 1)
+
+
+# MERGED retriever: Finds the candidates for a query in one space, by keywords and by meaning.
 
 # A pasted page says what it is about well before this.
 MAX_QUERY_CHARS = 2000

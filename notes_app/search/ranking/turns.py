@@ -6,24 +6,23 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
-from notes_app.conversations.recallable import answer_after, find_recallable, questions_among
+from notes_app.conversations.provenance import answer_after, find_recallable, questions_among
 from notes_app.core.hits import Filters, Hit, explained
 from notes_app.core.period import Period
 from notes_app.core.sources import Source
 from notes_app.core.text import fold
 from notes_app.core.times import iso
 from notes_app.core.words import content_words, holds_question, words
-from notes_app.search.index.filtering import conditions, selection
-from notes_app.search.index.space import Space
-from notes_app.search.keywords.bm25 import ColumnWeights
+from notes_app.indexing.space import Space
+from notes_app.search.filter_sql import conditions, selection
+from notes_app.search.keywords import ColumnWeights
 from notes_app.search.questions.understanding import understand
-from notes_app.search.ranking.retriever import Retriever
-from notes_app.search.ranking.signals import Shares, Signals, total
+from notes_app.search.ranking.retriever import Retriever, Shares, Signals, total
 from notes_app.storage.database import IN_LIST, Database, as_list
 
 
 @dataclass(frozen=True)
-class Weights:
+class TurnWeights:
     keyword: float = 0.5
     # What a message takes from a question just before it, and from any other message up to two away.
     answers: float = 0.6
@@ -37,7 +36,7 @@ class Weights:
     substance: float = 0.2
 
 
-DEFAULT_WEIGHTS = Weights()
+DEFAULT_WEIGHTS = TurnWeights()
 # Some candidates turn out to be in view, withheld or parts of one message.
 CANDIDATES_PER_HIT = 2
 # So many of the best candidates pass some of their score on, to so many messages on each side.
@@ -80,7 +79,7 @@ class _Neighbour:
 
 class TurnSearch:
     def __init__(
-        self, space: Space, retriever: Retriever, database: Database, weights: Weights = DEFAULT_WEIGHTS
+        self, space: Space, retriever: Retriever, database: Database, weights: TurnWeights = DEFAULT_WEIGHTS
     ) -> None:
         self._space = space
         self._index = space.index

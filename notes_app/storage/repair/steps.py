@@ -14,11 +14,11 @@ from pathlib import Path
 
 from notes_app.core.errors import DamagedDatabase, NotesError, explain
 from notes_app.storage import meta
-from notes_app.storage.checking import file_is_whole, open_unchanging
 from notes_app.storage.database import LOCK_WAIT_SECONDS, Database, explained
 from notes_app.storage.files import move, put_in_place, sqlite_uri, stamp, touch_private
+from notes_app.storage.integrity import file_is_whole, open_unchanging
 from notes_app.storage.paths import Paths
-from notes_app.storage.repair.rebuilding import Rebuilding
+from notes_app.storage.repair.rebuild import Rebuilding
 from notes_app.storage.scratch import scratch_folder
 
 # An open window sees the mark within a second or so, and then closes the database.

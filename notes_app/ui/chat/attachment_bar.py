@@ -8,12 +8,12 @@ from pathlib import Path
 from tkinter import ttk
 
 from notes_app.app import NotesApp
+from notes_app.conversations.attachments import Attaching, check_count
 from notes_app.core.errors import NotesError
-from notes_app.services.values import Attaching, check_count
 from notes_app.ui.context import Context
 from notes_app.ui.labels import short_file_name
 from notes_app.ui.messages import Notice
-from notes_app.ui.toolkit.buttons import fitted
+from notes_app.ui.toolkit.widgets import fitted
 
 PASTED_PICTURE = "Pasted picture.png"
 # A chip's padding and its cross.
@@ -34,7 +34,7 @@ class Pending:
 
 def _read_file(app: NotesApp, file: Path) -> Attaching:
     """The service is loaded on first use, which must not be on the Tk thread."""
-    return app.attachments.from_file(file)
+    return app.conversations.read_attachment(file)
 
 
 class AttachmentBar(ttk.Frame):
@@ -70,7 +70,7 @@ class AttachmentBar(ttk.Frame):
 
     def add_picture(self, data: bytes) -> None:
         app = self._context.app
-        self._add(PASTED_PICTURE, lambda: app.attachments.from_bytes(PASTED_PICTURE, data))
+        self._add(PASTED_PICTURE, lambda: app.conversations.read_pasted(PASTED_PICTURE, data))
 
     def show(self, pending: Iterable[Pending]) -> None:
         """With none it takes no room."""

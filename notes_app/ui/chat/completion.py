@@ -11,9 +11,9 @@ from notes_app.core.text import fold
 from notes_app.ui.context import Context
 from notes_app.ui.richtext.choice_list import Choice, ChoiceList
 from notes_app.ui.richtext.lines import Run, clipped, dotted, icon, styled
-from notes_app.ui.toolkit.buttons import fitted
-from notes_app.ui.toolkit.debounce import Debounce
+from notes_app.ui.toolkit.bindings import Debounce
 from notes_app.ui.toolkit.theme import Theme
+from notes_app.ui.toolkit.widgets import fitted
 
 SUGGESTIONS = 7
 TYPING_PAUSE_MS = 60
@@ -29,7 +29,7 @@ _LOOK_BACK_CHARS = 80
 NOTE_PLACEHOLDER = "{note}"
 
 
-class Suggestion(NamedTuple):
+class Candidate(NamedTuple):
     icon: str
     name: str
     detail: str
@@ -48,7 +48,7 @@ class Completion:
         self._context = context
         self._box = box
         self._border = border
-        self.suggestions: list[Suggestion] = []
+        self.suggestions: list[Candidate] = []
         self.note_in_reader: Source | None = None
         self.suggest_soon = Debounce(self._panel, TYPING_PAUSE_MS, self._suggest)
 
@@ -107,7 +107,7 @@ class Completion:
         app = self._context.app
         self._context.pump.call(self._panel, lambda: _notes_for(app, sign, typed), self._offer, lambda _: self.close())
 
-    def _offer(self, suggestions: list[Suggestion]) -> None:
+    def _offer(self, suggestions: list[Candidate]) -> None:
         if not suggestions or self._opened() is None:
             self.close()
             return
@@ -124,31 +124,31 @@ class Completion:
         self._panel.lift()
 
 
-def _as_choice(suggestion: Suggestion, theme: Theme, room: int) -> Choice:
+def _as_choice(suggestion: Candidate, theme: Theme, room: int) -> Choice:
     name = fitted(suggestion.name, theme.fonts["ui"], room)
     detail = fitted(suggestion.detail, theme.fonts["small"], room - theme.fonts["ui"].measure(name))
     return Choice([icon(suggestion.icon), Run(f"  {name}"), styled(f"   {detail}", "small muted")])
 
 
-def _for_a_path(label: str, alias: str, text: str) -> Suggestion:
+def _for_a_path(label: str, alias: str, text: str) -> Candidate:
     place, _, name = label.removesuffix("/").rpartition("/")
     kind = "folder" if label.endswith("/") else "file-text"
-    return Suggestion(kind, name.removesuffix(".md") or label, dotted(place.rstrip(":/"), alias), text)
+    return Candidate(kind, name.removesuffix(".md") or label, dotted(place.rstrip(":/"), alias), text)
 
 
-def _saved_prompt(name: str, text: str) -> Suggestion:
-    return Suggestion("terminal", name, clipped(text.replace(NOTE_PLACEHOLDER, "a note"), 120), text)
+def _saved_prompt(name: str, text: str) -> Candidate:
+    return Candidate("terminal", name, clipped(text.replace(NOTE_PLACEHOLDER, "a note"), 120), text)
 
 
-def _notes_for(app: NotesApp, sign: str, typed: str) -> list[Suggestion]:
+def _notes_for(app: NotesApp, sign: str, typed: str) -> list[Candidate]:
     """For a worker thread. After @, paths and folders come first, and then what only an alias or a title finds."""
     paths = app.notes.completions(typed, SUGGESTIONS) if sign == "@" else []
     suggestions = [_for_a_path(path, "", as_mention(path)) for path in paths]
-    for note in app.finding.names().find(typed, SUGGESTIONS):
+    for note in app.searches.names().find(typed, SUGGESTIONS):
         label = note.source.label
         if label not in paths:
             alias = next((name for name in note.aliases if typed and fold(typed) in name), "")
-            text = as_mention(label) if sign == "@" else f"[[{app.browsing.link_to(note.source)}]]"
+            text = as_mention(label) if sign == "@" else f"[[{app.notes.link_to(note.source)}]]"
             suggestions.append(_for_a_path(label, alias, text))
     return suggestions[:SUGGESTIONS]
 

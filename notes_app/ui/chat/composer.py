@@ -1,24 +1,110 @@
 """The box where questions are typed, with its buttons and keys."""
 
+import re
 import tkinter as tk
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tkinter import ttk
 from typing import Any
 
-from notes_app.ui.actions import Action, EditLast, Escape, PauseOrResume, Scroll, Send, Stop
+from notes_app.core.sources import Source
+from notes_app.ui.actions import Action, EditLast, Escape, PauseOrResume, RemoveFromScope, Scroll, Send, Stop
 from notes_app.ui.chat.attachment_bar import AttachmentBar
 from notes_app.ui.chat.completion import Completion
-from notes_app.ui.chat.model_button import ModelButton
-from notes_app.ui.chat.running_turns import RunningTurn
-from notes_app.ui.chat.scope_bar import ScopeBar
+from notes_app.ui.chat.turns import RunningTurn
 from notes_app.ui.context import Context
+from notes_app.ui.labels import note_name
+from notes_app.ui.messages import OpenClaudeSettings
+from notes_app.ui.richtext.lines import clipped
 from notes_app.ui.richtext.view import READING_WIDTH
 from notes_app.ui.toolkit import clipboard, platform
-from notes_app.ui.toolkit.buttons import fitted, icon_button, with_key
+from notes_app.ui.toolkit.bindings import SELECT_ALL, bind_key, focus_next, focus_previous
 from notes_app.ui.toolkit.file_choosers import choose_files
 from notes_app.ui.toolkit.images import Icon
-from notes_app.ui.toolkit.keys import SELECT_ALL, bind_key, focus_next, focus_previous
+from notes_app.ui.toolkit.menus import Item, pop_up_below
+from notes_app.ui.toolkit.theme import Theme
+from notes_app.ui.toolkit.widgets import fitted, icon_button, with_key
+from notes_app.workers.events import SettingsChanged
+
+# MERGED model_button: In the question box: which model answers, and the choice of another.
+
+OFFERED = ("claude-sonnet-5-6", "claude-opus-5-6", "claude-haiku-5-5")
+_CLAUDE = re.compile(r"claude-(?P<family>[a-z]+)-(?P<version>\d(?:-\d)?)(?:-\d{8})?")
+
+
+def model_name(model: str) -> str:
+    if named := _CLAUDE.fullmatch(model):
+        return f"{named['family'].capitalize()} {named['version'].replace('-', '.')}"
+    return clipped(model, 22)
+
+
+class ModelButton(ttk.Button):
+    def __init__(self, parent: tk.Misc, context: Context) -> None:
+        image = context.theme.images[Icon("chevron-down", size=14)]
+        super().__init__(parent, image=image, compound="right", style="Menu.TButton", command=self._offer)
+        self._context = context
+        context.pump.on(SettingsChanged, self, lambda _: self._draw())
+        self._draw()
+
+    def choices(self) -> list[Item]:
+        settings = self._context.settings
+        models = () if settings.local_url else dict.fromkeys((*OFFERED, settings.model))
+        others = Item("More in the settings…", lambda: self._context.pump.post(OpenClaudeSettings()))
+        return [*(Item(model_name(model), partial(self._choose, model)) for model in models), others]
+
+    def _draw(self) -> None:
+        settings = self._context.settings
+        self.configure(
+            text=model_name((settings.local_model or "Local model") if settings.local_url else settings.model)
+        )
+
+    def _offer(self) -> None:
+        pop_up_below(self, self._context.theme, self.choices())
+
+    def _choose(self, model: str) -> None:
+        app = self._context.app
+        self._context.change_settings(self, lambda: app.settings.change(model=model))
+
+
+# MERGED scope_bar: Above the question box: the notes and folders that the conversation is about, each with a way to remove it.
+
+# As many as fit the narrowest window. The others come into view as these are removed.
+MAX_BUTTONS = 3
+NAME_CHARS = 22
+
+
+class ScopeBar(ttk.Frame):
+    def __init__(self, parent: tk.Misc, theme: Theme, act: Callable[[Action], object]) -> None:
+        super().__init__(parent)
+        self._theme = theme
+        self._act = act
+        self._scope: tuple[Source, ...] = ()
+
+    def show(self, scope: tuple[Source, ...]) -> None:
+        """With no scope it takes no room."""
+        if scope == self._scope:
+            return
+        self._scope = scope
+        for child in self.winfo_children():
+            child.destroy()
+        if not scope:
+            self.pack_forget()
+            return
+        ttk.Label(self, text="Only in", style="Muted.TLabel").pack(side="left")
+        if len(scope) > 1:
+            self._button(f"Remove all {len(scope)}", scope).pack(side="right")
+        for source in scope[-MAX_BUTTONS:]:
+            name = note_name(source)
+            self._button(f"{clipped(name, NAME_CHARS)}  ×", (source,)).pack(side="left", padx=(self._theme.px(6), 0))
+        self.pack(side="bottom", fill="x", pady=(0, self._theme.px(4)))
+
+    def _button(self, text: str, sources: tuple[Source, ...]) -> ttk.Button:
+        remove = partial(self._act, RemoveFromScope(sources))
+        return ttk.Button(self, text=text, style="Quiet.TButton", width=0, command=remove)
+
+
+# MERGED composer: The box where questions are typed, with its buttons and keys.
 
 MIN_LINES = 1
 PLACEHOLDER = "Ask about your notes. @ picks a note, / a saved prompt."

@@ -4,19 +4,22 @@ import tkinter as tk
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from notes_app.conversations.turns import Turn
 from notes_app.core.words import plain_prose
-from notes_app.services.conversations import Page, Shown
-from notes_app.services.values import Turn
+from notes_app.services.conversations import PageOfTurns, Shown
 from notes_app.ui.actions import Action, FoldedPart, GoToLatest, ShowEarlier, ShowLater, Suggest
-from notes_app.ui.changes.reviewer import Reviewer
-from notes_app.ui.chat.running_turns import RunningTurn
+from notes_app.ui.change_cards import Reviewer
 from notes_app.ui.chat.turn_lines import Look, turn_lines
+from notes_app.ui.chat.turns import RunningTurn
+from notes_app.ui.context import Context
 from notes_app.ui.richtext import markdown
-from notes_app.ui.richtext.lines import GAP, Line, line, link, pill
-from notes_app.ui.richtext.room import Room, shortened
+from notes_app.ui.richtext.lines import GAP, Line, Room, line, link, pill, shortened
 from notes_app.ui.richtext.view import RichText, index_of
 from notes_app.ui.toolkit.platform import MODIFIER_NAME
 from notes_app.ui.toolkit.theme import Theme
+from notes_app.workers.events import IndexState, SettingsChanged
+
+# MERGED transcript: The conversation as it is drawn: stored turns, and the reply that is streaming in.
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Transcript(RichText):
         # Questions for an empty conversation.
         self.suggestions: list[str] = []
 
-    def draw(self, page: Page, running: RunningTurn | None, selected: Turn | None, *, private: bool) -> None:
+    def draw(self, page: PageOfTurns, running: RunningTurn | None, selected: Turn | None, *, private: bool) -> None:
         room = self.room()
         reaches_end = not page.next_turn
         lines = []
@@ -134,3 +137,35 @@ def _empty_conversation(private: bool, suggestions: list[str], room: Room) -> li
         label = shortened(plain_prose(question), room, room.width - room.measure("MMM"))
         lines += [line(*pill(label, "raised", Suggest(question), radius=12), tags="ui centre tight"), GAP]
     return lines
+
+
+# MERGED suggested_questions: Keeps the empty conversation supplied with questions that the user's own notes can answer.
+
+
+class SuggestedQuestions:
+    """They are looked for again when the count of notes or the settings change, and not at each save."""
+
+    def __init__(self, context: Context, transcript: Transcript, redraw: Callable[[], object]) -> None:
+        self._context = context
+        self._transcript = transcript
+        self._redraw = redraw
+        self._notes = 0
+        context.pump.on(IndexState, transcript, self._index_changed)
+        context.pump.on(SettingsChanged, transcript, lambda _: self._load())
+
+    def _index_changed(self, state: IndexState) -> None:
+        is_reading = state.progress is not None and state.progress.stage == "reading"
+        if state.notes != self._notes and not is_reading:
+            self._notes = state.notes
+            self._load()
+
+    def _load(self) -> None:
+        app = self._context.app
+        if self._notes:
+            self._context.pump.call(
+                self._transcript, lambda: app.notes.suggested_questions(), self._show, lambda _: None, slow=True
+            )
+
+    def _show(self, questions: list[str]) -> None:
+        self._transcript.suggestions = questions
+        self._redraw()

@@ -2,35 +2,278 @@
 
 from dataclasses import dataclass
 
-from notes_app.core.text import counted
+from notes_app.conversations.read_all import ReadingOffer, ReadingOutcome
+from notes_app.conversations.steps import Reply, ToolUse
+from notes_app.conversations.turns import Turn, TurnState
+from notes_app.core.errors import Remedy
+from notes_app.core.hits import Hit
+from notes_app.core.text import counted, dollars
+from notes_app.memory.store import Suggestion
 from notes_app.services.conversations import Shown
-from notes_app.services.values import Reply, ToolUse, Turn
-from notes_app.ui.actions import EditQuestion, FoldedPart, OpenAttachment, ToggleFold
-from notes_app.ui.changes.actions import CardState
-from notes_app.ui.changes.cards import cards
-from notes_app.ui.chat.citation_chips import text_with_marks, with_chips
-from notes_app.ui.chat.reading_lines import reading_lines
-from notes_app.ui.chat.turn_footer import footer_lines
-from notes_app.ui.labels import short_file_name
+from notes_app.ui.actions import (
+    AnswerFromWhatWasRead,
+    AnswerWithout,
+    AskToForget,
+    BeginReading,
+    Continue,
+    CopyReply,
+    DecideOnMemory,
+    EditQuestion,
+    FixInSettings,
+    FoldedPart,
+    OpenAttachment,
+    OpenCitation,
+    OpenMemory,
+    OpenRecalled,
+    RetryLast,
+    SaveAsNote,
+    ShowSources,
+    ShowSummary,
+    ToggleFold,
+)
+from notes_app.ui.change_cards import CardState, cards
+from notes_app.ui.labels import cited_passages, excerpt, number_of, path_and_place, short_file_name, title_of
 from notes_app.ui.richtext import markdown
 from notes_app.ui.richtext.lines import (
     GAP,
+    MARK,
+    MARK_START,
     NO_BREAK_SPACE,
+    RULE,
     Line,
+    Room,
     Run,
     boxed,
+    button,
     clipped,
     dotted,
     fold_line,
     icon,
     line,
     link,
+    mark,
     pill,
     plain,
     spaced,
     styled,
+    without_marks,
 )
-from notes_app.ui.richtext.room import Room
+from notes_app.ui.toolkit.widgets import with_key
+from notes_app.ui.views.recalled import cards_of
+
+# MERGED citation_chips: Turns a reply's citations into numbered chips in its text.
+#
+# Each citation goes into the Markdown as a mark, and the marks in the rendered lines are then replaced by chips.
+
+PREVIEW_CHARS = 260
+
+
+def text_with_marks(reply: Reply, first_position: int) -> str:
+    """`first_position` is that of the reply's first citation among those of its whole turn."""
+    parts = []
+    citations = list(enumerate(reply.citations, start=first_position))
+    for block_number, block in enumerate(reply.content):
+        if block["type"] == "text":
+            marks = "".join(mark(position) for position, citation in citations if citation.block == block_number)
+            parts.append(_ending_with(marks, without_marks(block["text"])))
+    return "".join(parts)
+
+
+def with_chips(lines: list[Line], turn: Turn) -> list[Line]:
+    chips = _chips(turn)
+    replaced = []
+    for each in lines:
+        runs = []
+        for run in each.runs:
+            runs += _replace_marks(run, chips)
+        replaced.append(Line(tuple(runs), each.tags))
+    return replaced
+
+
+def _ending_with(marks: str, text: str) -> str:
+    """The marks go ahead of the white space that ends the text."""
+    if not marks:
+        return text
+    # After a table row's last bar, a mark would be a cell of its own.
+    body = text.rstrip().removesuffix("|")
+    ending = text[len(body) :]
+    # On the line of a closing fence, it would keep the fence from closing.
+    if body.endswith("```"):
+        body += "\n"
+    return body + marks + ending
+
+
+def _chips(turn: Turn) -> list[Run]:
+    """One for each of the turn's citations."""
+    cited = cited_passages(turn)
+    chips = []
+    for position, citation in enumerate(turn.citations):
+        label = f" {number_of(citation.hit, cited)} ".replace(" ", NO_BREAK_SPACE)
+        chips.append(Run(label, ("chip",), OpenCitation(turn.id, position), tip=_preview(citation.passage)))
+    return chips
+
+
+def _preview(passage: Hit) -> str:
+    where = dotted(title_of(passage), passage.place if passage.source.is_file else "")
+    return f"{where}\n{excerpt(passage, PREVIEW_CHARS)}"
+
+
+def _replace_marks(run: Run, chips: list[Run]) -> list[Run]:
+    if MARK_START not in run.text:
+        return [run]
+    runs = []
+    done = 0
+    for found in MARK.finditer(run.text):
+        runs.append(Run(run.text[done : found.start()], run.tags, run.action))
+        position = int(found["number"])
+        if position < len(chips):
+            runs += [Run(NO_BREAK_SPACE), chips[position]]
+        done = found.end()
+    runs.append(Run(run.text[done:], run.tags, run.action))
+    return [part for part in runs if part.text]
+
+
+# MERGED reading_lines: What a reply shows of reading everything: the offer, a reading that was cut short, and what one covered.
+
+MAX_UNREAD_SHOWN = 500
+
+
+def reading_lines(turn: Turn, unfolded: frozenset[FoldedPart], *, is_last: bool) -> list[Line]:
+    lines = []
+    if turn.reading:
+        lines += _outcome(turn.id, turn.reading, is_unfolded=FoldedPart.NOT_READ in unfolded)
+    if turn.offered_reading and is_last:
+        lines += _reading_offer(turn.offered_reading)
+    if turn.is_still_reading and is_last:
+        buttons = [*button("Answer from that", AnswerFromWhatWasRead()), *button("Resume", RetryLast(), main=True)]
+        lines += _card("Reading everything", buttons, ["What was read so far is kept, and is not paid for again."])
+    return lines
+
+
+def _reading_offer(offer: ReadingOffer) -> list[Line]:
+    texts = [f"To look for: {clipped(offer.look_for, 600)}", str(offer)]
+    return _card("Read everything?", button("Start reading", BeginReading(), main=True), texts)
+
+
+def _card(title: str, buttons: list[Run], texts: list[str]) -> list[Line]:
+    heading = line(styled(title, "ui_bold"), "\t", *buttons, tags="card ends ui tight")
+    return [*boxed("card", [heading, *(line(text, tags="card ui padded") for text in texts)]), GAP]
+
+
+def _outcome(turn_id: int, reading: ReadingOutcome, *, is_unfolded: bool) -> list[Line]:
+    runs = [styled(str(reading), "muted")]
+    if reading.unread:
+        label = f"{'▾' if is_unfolded else '▸'} {len(reading.unread):,} not read"
+        runs.append(link(label, ToggleFold(turn_id, FoldedPart.NOT_READ)))
+    lines = [line(*spaced(runs), tags="small")]
+    if is_unfolded:
+        shown = reading.unread[:MAX_UNREAD_SHOWN]
+        lines += [line(file.source.label, styled(f": {file.why}", "muted"), tags="small indent1") for file in shown]
+        if len(reading.unread) > len(shown):
+            lines.append(line(f"and {len(reading.unread) - len(shown):,} more", tags="small indent1 muted"))
+    return [*lines, GAP]
+
+
+# MERGED turn_footer: What follows a reply that has ended: why it failed, what was remembered, and the links for using it.
+
+INTERRUPTED = "This reply was interrupted before it finished."
+ROUND_LIMIT = "This reply reached the limit on looking things up."
+NOT_YOUR_WORDS = "Not remembered yet, since it goes beyond what you wrote"
+BEST_PASSAGES = 4
+
+
+def footer_lines(shown: Shown, *, is_last: bool, is_selected: bool) -> list[Line]:
+    turn = shown.turn
+    lines = []
+    if not turn.is_done:
+        lines += _problem(turn, is_last)
+    if turn.state is TurnState.FAILED and not _has_text(turn):
+        lines += _best_passages(turn)
+    for memory in shown.remembered:
+        statement = link(clipped(memory.text, 160), OpenMemory(memory.id))
+        lines.append(line(styled("Remembered: ", "muted"), statement, tags="small"))
+    for suggestion in shown.suggested:
+        lines += _suggested_memory(suggestion)
+    for hit in turn.offered_to_forget:
+        lines += _offer(f"“{clipped(hit.text, 160)}”", link("Forget this", AskToForget(hit.id), tags="link ui_bold"))
+    if turn.reached_round_limit and is_last:
+        lines += _offer(ROUND_LIMIT, link("Continue", Continue(), tags="link ui_bold"))
+    lines += [_links_and_cost(shown, is_selected), GAP, GAP, GAP]
+    if shown.summary:
+        note = link("The model now gets a summary of everything above. Read it", ShowSummary(turn.id), tags="muted")
+        lines += [RULE, line(note, tags="small centre padded"), GAP, GAP]
+    return lines
+
+
+def _offer(text: str, action: Run) -> list[Line]:
+    return [*boxed("card", [line(*spaced([Run(text), action]), tags="card ui")]), GAP]
+
+
+def _suggested_memory(suggestion: Suggestion) -> list[Line]:
+    """It is shown whole, since the user is to vouch for every word."""
+    memory = suggestion.memory
+    lines = [line(NOT_YOUR_WORDS, tags="card small muted"), line(_quoted(memory.text), tags="card ui")]
+    if suggestion.replaces:
+        lines.append(line(f"It would replace {_quoted(suggestion.replaces.text)}", tags="card ui"))
+    accept = link("Remember this", DecideOnMemory(memory.id, accept=True), tags="link ui_bold")
+    reject = link("Discard", DecideOnMemory(memory.id, accept=False))
+    return [*boxed("card", [*lines, line(*spaced([accept, reject]), tags="card ui")]), GAP]
+
+
+def _quoted(text: str) -> str:
+    return f"“{' '.join(text.split())}”"
+
+
+def _has_text(turn: Turn) -> bool:
+    return bool(turn.answer or turn.partial)
+
+
+def _problem(turn: Turn, is_last: bool) -> list[Line]:
+    runs = [Run(turn.problem or INTERRUPTED)]
+    if is_last and not turn.is_still_reading:
+        runs.append(link("Retry", RetryLast(), tags="link ui_bold"))
+    if turn.remedy is Remedy.OPEN_SETTINGS:
+        runs.append(link("Settings", FixInSettings(), tags="link ui_bold"))
+    return [*boxed("warning", [line(*spaced(runs), tags="warning ui")]), GAP]
+
+
+def _best_passages(turn: Turn) -> list[Line]:
+    """With no reply, the search is still of use."""
+    positions = [position for position, hit in enumerate(turn.recalled) if hit.source.is_note]
+    if not positions:
+        return []
+    lines = [line("The best passages in your notes", tags="small_bold muted")]
+    for position in positions[:BEST_PASSAGES]:
+        hit = turn.recalled[position]
+        lines.append(line(link(path_and_place(hit), OpenRecalled(turn.id, position)), tags="ui"))
+        lines.append(line(excerpt(hit, 320), tags="ui"))
+        lines.append(GAP)
+    return lines
+
+
+def _links_and_cost(shown: Shown, is_selected: bool) -> Line:
+    turn = shown.turn
+    runs = []
+    if _has_text(turn):
+        runs.append(icon("copy", CopyReply(turn.id), with_key("Copy", "Mod-Shift-C")))
+        if turn.is_done and turn.question:
+            runs.append(icon("refresh-cw", AnswerWithout(turn.id), with_key("Answer again", "Mod-r")))
+        runs.append(icon("file-plus", SaveAsNote(turn.id), with_key("Save as note", "Mod-s")))
+    facts = []
+    if turn.has_recalled:
+        cards = cards_of(turn)
+        shown_cards = [*cards.folded, *(card for section in cards.sections for card in section.cards)]
+        facts.append(f"{sum(not card.hit.source.is_attachment for card in shown_cards):,} recalled")
+    if shown.usage.cost is not None:
+        guess = " (estimated at the highest price)" if shown.usage.unpriced_calls else ""
+        facts.append(dollars(shown.usage.cost) + guess)
+    if facts:
+        tip = str(shown.usage) if shown.usage.tokens else ""
+        runs.append(Run(dotted(*facts), ("accent" if is_selected else "muted",), ShowSources(turn.id), tip=tip))
+    return line(*spaced(runs, "     "), tags="small padded")
+
+
+# MERGED turn_lines: How one turn reads in the transcript: its question, the tools that it used, and its replies.
 
 FOLD_ABOVE_CHARS = 12_000
 FOLDED_CHARS = 3000

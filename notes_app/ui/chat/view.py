@@ -6,35 +6,21 @@ from collections.abc import Callable
 from tkinter import ttk
 from typing import assert_never
 
+from notes_app.assistant.events import Ended, Stored, TurnEvent
+from notes_app.assistant.intents import Ask, AskAgain, Intent, Retry
+from notes_app.conversations.turns import Turn, is_private, new_conversation_id
 from notes_app.core.sources import Source
-from notes_app.services.values import (
-    Ask,
-    AskAgain,
-    Ended,
-    Intent,
-    Retry,
-    Stored,
-    Turn,
-    TurnEvent,
-    is_private,
-    new_conversation_id,
-)
 from notes_app.ui import actions
-from notes_app.ui.changes.actions import ChangeAction
-from notes_app.ui.changes.reviewer import Reviewer
+from notes_app.ui.change_cards import ChangeAction, Reviewer
 from notes_app.ui.chat.composer import Composer
-from notes_app.ui.chat.draft import Draft
-from notes_app.ui.chat.paging import Paging
-from notes_app.ui.chat.reading_starter import ReadingStarter
-from notes_app.ui.chat.reply_actions import use_reply
-from notes_app.ui.chat.running_turns import RunningTurns
-from notes_app.ui.chat.suggested_questions import SuggestedQuestions
-from notes_app.ui.chat.transcript import Transcript
+from notes_app.ui.chat.reply_actions import ReadingStarter, use_reply
+from notes_app.ui.chat.transcript import SuggestedQuestions, Transcript
+from notes_app.ui.chat.turns import Paging, RunningTurns
+from notes_app.ui.chat.unsent import UnsentQuestion
 from notes_app.ui.context import Context
 from notes_app.ui.messages import CardsChanged, Flash, Notice, RevealSourcesPane
-from notes_app.ui.toolkit.debounce import Debounce
-from notes_app.ui.toolkit.drops import accept_drops
-from notes_app.ui.toolkit.table import stepped
+from notes_app.ui.toolkit.bindings import Debounce, accept_drops
+from notes_app.ui.toolkit.widgets import stepped
 from notes_app.workers.events import DataChanged, NotStarted, SettingsChanged
 
 # How soon the view is drawn again, after each of these.
@@ -65,7 +51,7 @@ class ChatView(ttk.Frame):
         self._reviewer = reviewer
         self.transcript = Transcript(self, context.theme, self.act, self._reviewer)
         self.composer = Composer(self, context, self.act)
-        self.draft = Draft(context, self.composer)
+        self.draft = UnsentQuestion(context, self.composer)
         self._reading = ReadingStarter(context, self.composer, self.draft, self.start_new)
         SuggestedQuestions(context, self.transcript, self._redraw)
         self.composer.pack(side="bottom", fill="x")

@@ -4,7 +4,7 @@ from datetime import date
 from pathlib import Path
 
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs.prompts import TickBox, confirm, confirm_with_option
+from notes_app.ui.dialogs.dialog import TickBox, confirm, confirm_with_option
 from notes_app.ui.messages import Notice
 from notes_app.ui.toolkit.file_choosers import choose_file, choose_new_file
 from notes_app.workers.events import DataChanged
@@ -36,7 +36,7 @@ def restore(context: Context) -> None:
 def _write_backup(context: Context, path: Path, with_vectors: bool) -> None:
     context.pump.call(
         context.root,
-        lambda: context.app.backups.back_up(path, with_vectors=with_vectors),
+        lambda: context.app.installation.back_up(path, with_vectors=with_vectors),
         lambda _: context.pump.post(Notice(f"Backed up to {path}.", passing=True)),
         slow=True,
     )
@@ -44,7 +44,7 @@ def _write_backup(context: Context, path: Path, with_vectors: bool) -> None:
 
 def _restore_from(context: Context, path: Path) -> None:
     def work() -> None:
-        restored = context.app.backups.restore(path)
+        restored = context.app.installation.restore(path)
         context.pump.post(Notice(str(restored)))
 
     context.change_settings(context.root, work, lambda: context.pump.post(DataChanged()), slow=True)

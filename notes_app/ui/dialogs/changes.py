@@ -4,17 +4,15 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from notes_app.core.times import iso
-from notes_app.services.values import KEPT_DAYS, NoteChange
-from notes_app.ui.changes.actions import ChangeAction
-from notes_app.ui.changes.cards import card, for_all
-from notes_app.ui.changes.reviewer import Reviewer
+from notes_app.proposals.change import NoteChange
+from notes_app.proposals.change_store import KEPT_DAYS
+from notes_app.ui.change_cards import ChangeAction, Reviewer, card, for_all
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs.dialog import Dialog, Size
-from notes_app.ui.dialogs.prompts import confirm
+from notes_app.ui.dialogs.dialog import Dialog, Size, confirm
 from notes_app.ui.messages import CardsChanged, OpenConversation
 from notes_app.ui.richtext.lines import GAP, Line, Run, dotted, line, link, styled
 from notes_app.ui.richtext.view import RichText
-from notes_app.ui.toolkit.debounce import Debounce
+from notes_app.ui.toolkit.bindings import Debounce
 from notes_app.workers.events import DataChanged, SettingsChanged
 
 DONE_PER_PAGE = 40

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from notes_app.core.installation import VERSION
-from notes_app.services.window import APP_TITLE
+from notes_app.services.startup import APP_TITLE
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs.prompts import show_text
+from notes_app.ui.dialogs.dialog import show_text
 from notes_app.ui.toolkit.platform import MODIFIER_NAME
 
 PRIVACY = (

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from tkinter import ttk
 
-from notes_app.services.status import FileState, FileStatus
+from notes_app.services.indexing import FileState, FileStatus
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs.dialog import Dialog, Size
-from notes_app.ui.dialogs.prompts import confirm
+from notes_app.ui.dialogs.dialog import Dialog, Size, confirm
 from notes_app.ui.labels import index_activity
-from notes_app.ui.toolkit.debounce import Debounce
-from notes_app.ui.toolkit.forms import Choice, Field, Option, set_enabled
-from notes_app.ui.toolkit.table import Column, Table
+from notes_app.ui.toolkit.bindings import Debounce
+from notes_app.ui.toolkit.forms import Dropdown, Field, Option, set_enabled
+from notes_app.ui.toolkit.widgets import Column, Table
 from notes_app.workers.events import IndexState
 
 MOST_ROWS = 300
@@ -50,7 +49,7 @@ class IndexDialog(Dialog):
         filters = ttk.Frame(self.body)
         filters.pack(fill="x", pady=(0, px(8)))
         self._name = Field(filters, placeholder="Filter by name", changed=Debounce(self, TYPING_PAUSE_MS, self._fill))
-        self._only = Choice(filters, _STATE_FILTERS, changed=self._fill)
+        self._only = Dropdown(filters, _STATE_FILTERS, changed=self._fill)
         self._only.pack(side="right", padx=(px(8), 0))
         self._name.pack(fill="x", expand=True)
         self.table = Table(self.body, context.theme, _COLUMNS)
@@ -81,7 +80,7 @@ class IndexDialog(Dialog):
         app = self.context.app
 
         def read() -> _Report:
-            return _Report(app.status.report().lines(), app.status.files())
+            return _Report(app.indexing.status().lines(), app.indexing.files())
 
         self.context.pump.call(self, read, self._arrived, self._failed, slow=True)
 

@@ -4,21 +4,79 @@ from collections.abc import Callable
 from datetime import datetime
 from tkinter import ttk
 
+from notes_app.conversations.turns import Conversation
 from notes_app.core.times import iso
+from notes_app.memory.memory import IMPORTANCES, KINDS, Memory
 from notes_app.services.memories import MemoryDetails
-from notes_app.services.values import KINDS, Conversation, Memory
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size
-from notes_app.ui.dialogs.forget_memory import confirm_forgetting
-from notes_app.ui.dialogs.memory_editor import MemoryEditor
+from notes_app.ui.dialogs.withholding import confirm_forgetting
 from notes_app.ui.messages import OpenConversation
 from notes_app.ui.richtext.lines import GAP, Line, clipped, dotted, line, link, plain
 from notes_app.ui.richtext.view import RichText
-from notes_app.ui.toolkit.debounce import Debounce
-from notes_app.ui.toolkit.forms import Check, Choice, Field, Option, set_enabled
-from notes_app.ui.toolkit.keys import bind_key
-from notes_app.ui.toolkit.table import Column, Table
+from notes_app.ui.toolkit.bindings import Debounce, bind_key
+from notes_app.ui.toolkit.forms import Checkbox, Dropdown, Field, Option, TextBox, add_row, drop_down, set_enabled
+from notes_app.ui.toolkit.widgets import Column, Table
 from notes_app.workers.events import DataChanged
+
+# MERGED memory_editor: Adding a memory, or correcting one.
+
+# A new memory's form starts with the defaults of `Memory`.
+_BLANK = Memory(id="", profile="", text="", author="", created=0, updated=0)
+
+
+class MemoryEditor(Dialog):
+    def __init__(self, context: Context, memory: Memory | None) -> None:
+        super().__init__(context, "Edit memory" if memory else "New memory", modal=True)
+        self._memory = memory
+        self._is_saving = False
+        shown = memory or _BLANK
+        self.text = TextBox(self.body, context.theme, shown.text, height=4)
+        self._kind = drop_down(self.body, KINDS, shown.kind)
+        self._importance = drop_down(self.body, [str(level) for level in IMPORTANCES], str(shown.importance))
+        self._project = Field(self.body, shown.project, width=44)
+        self._tags = Field(self.body, ", ".join(shown.tags))
+        add_row(self.body, context.theme, "Statement", self.text)
+        add_row(self.body, context.theme, "Kind", self._kind)
+        add_row(self.body, context.theme, "Importance", self._importance)
+        add_row(self.body, context.theme, "Project", self._project)
+        add_row(self.body, context.theme, "Tags", self._tags)
+        self.button("Save", self._save, main=True)
+        self.button("Cancel", self.destroy)
+        bind_key(self.text, "<Return>", self._save)
+        self.present(focus=self.text)
+
+    def _save(self) -> None:
+        # Storing waits for the memory's vector, and a second press meanwhile must not store it twice.
+        if self._is_saving:
+            return
+        memories = self.context.app.memories
+        edited = self._memory
+        text = self.text.value()
+        kind = self._kind.get()
+        importance = int(self._importance.get())
+        project = self._project.get()
+        tags = tuple(self._tags.get().split(","))
+
+        def store() -> None:
+            if edited:
+                memories.edit(edited.id, text=text, kind=kind, importance=importance, project=project, tags=tags)
+            else:
+                memories.add(text, kind=kind, importance=importance, project=project, tags=tags)
+
+        self._is_saving = True
+        self.context.pump.call(self, store, lambda _: self._saved(), self._failed, slow=True)
+
+    def _failed(self, problem: str) -> None:
+        self._is_saving = False
+        self.complain(problem)
+
+    def _saved(self) -> None:
+        self.context.pump.post(DataChanged())
+        self.destroy()
+
+
+# MERGED memories: Lists and searches long-term memories, and offers what can be done to one.
 
 MOST_ROWS = 500
 TYPING_PAUSE_MS = 150
@@ -65,8 +123,8 @@ class MemoriesDialog(Dialog):
         filters.pack(fill="x", pady=(0, px(10)))
         self.query = Field(filters, placeholder="Search memories", changed=search_soon)
         self._project = Field(filters, placeholder="Any project", changed=search_soon, width=14)
-        self._kind = Choice(filters, _KIND_FILTERS, changed=search_soon, width=11)
-        self._past_ones_too = Check(filters, "Past ones too", past_ones_too, search_soon)
+        self._kind = Dropdown(filters, _KIND_FILTERS, changed=search_soon, width=11)
+        self._past_ones_too = Checkbox(filters, "Past ones too", past_ones_too, search_soon)
         for widget in (self._past_ones_too, self._kind, self._project):
             widget.pack(side="right", padx=(px(8), 0))
         self.query.pack(fill="x", expand=True)

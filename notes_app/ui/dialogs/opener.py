@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from notes_app.ui.changes.reviewer import Reviewer
+from notes_app.ui.change_cards import Reviewer
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.changes import ChangesDialog
 from notes_app.ui.dialogs.dialog import Dialog
@@ -10,7 +10,7 @@ from notes_app.ui.dialogs.folders import FoldersDialog
 from notes_app.ui.dialogs.index import IndexDialog
 from notes_app.ui.dialogs.memories import MemoriesDialog
 from notes_app.ui.dialogs.settings import SettingsDialog, SettingsPage
-from notes_app.ui.toolkit.keys import refocus
+from notes_app.ui.toolkit.bindings import refocus
 from notes_app.workers.events import IndexState
 
 

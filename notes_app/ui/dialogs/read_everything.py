@@ -5,13 +5,14 @@ from collections.abc import Callable
 from datetime import date
 from tkinter import ttk
 
+from notes_app.conversations.read_all import ReadingOffer
 from notes_app.core.hits import Filters
-from notes_app.services.values import ReadingOffer, period_named, within
+from notes_app.core.period import within
+from notes_app.search.questions.understanding import period_named
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog
-from notes_app.ui.toolkit.debounce import Debounce
+from notes_app.ui.toolkit.bindings import Debounce, bind_key
 from notes_app.ui.toolkit.forms import Field, TextBox, add_row, set_enabled
-from notes_app.ui.toolkit.keys import bind_key
 
 TYPING_PAUSE_MS = 300
 HOW_IT_WORKS = "A cheaper model reads every note and quotes what bears on your question. Claude answers from that."

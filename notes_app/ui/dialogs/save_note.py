@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog
 from notes_app.ui.messages import Flash
+from notes_app.ui.toolkit.bindings import bind_key
 from notes_app.ui.toolkit.forms import Field, add_row, drop_down
-from notes_app.ui.toolkit.keys import bind_key
 from notes_app.workers.events import DataChanged
 
 if TYPE_CHECKING:
-    from notes_app.services.saving import Suggestion
+    from notes_app.services.changes import SuggestedName
 
 TOP = "/"
 
@@ -19,13 +19,13 @@ TOP = "/"
 def save_as_note(context: Context, conversation: str, turn_id: int) -> None:
     context.pump.call(
         context.root,
-        lambda: context.app.saving.suggest(conversation, turn_id),
+        lambda: context.app.changes.suggest_name(conversation, turn_id),
         lambda suggestion: SaveNoteDialog(context, conversation, turn_id, suggestion),
     )
 
 
 class SaveNoteDialog(Dialog):
-    def __init__(self, context: Context, conversation: str, turn_id: int, suggestion: "Suggestion") -> None:
+    def __init__(self, context: Context, conversation: str, turn_id: int, suggestion: "SuggestedName") -> None:
         super().__init__(context, "Save as note", modal=True)
         self._conversation = conversation
         self._turn_id = turn_id
@@ -48,7 +48,7 @@ class SaveNoteDialog(Dialog):
         self._is_saving = True
         app = self.context.app
         chosen = (self._conversation, self._turn_id, self.name.get(), self.subfolder.get())
-        self.context.pump.call(self, lambda: app.saving.save(*chosen), self._saved, self._failed, slow=True)
+        self.context.pump.call(self, lambda: app.changes.save_reply(*chosen), self._saved, self._failed, slow=True)
 
     def _failed(self, problem: str) -> None:
         self._is_saving = False

@@ -2,23 +2,89 @@
 
 import tkinter as tk
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from enum import Enum
 from functools import partial
 from tkinter import ttk
 from typing import Any
 
 from notes_app.core.text import counted
-from notes_app.services.values import BOTH, ENGLISH, MULTILINGUAL, KeyPlace, KeyState, Memory
+from notes_app.indexing.embedding.models import BOTH, ENGLISH, MULTILINGUAL
+from notes_app.memory.memory import Memory
 from notes_app.services.withholding import Reach
+from notes_app.storage.api_key import KeyPlace, KeyState
+from notes_app.storage.settings import Settings
 from notes_app.ui.appearance import LARGEST_TEXT, SMALLEST_TEXT
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs.dialog import Dialog, Size
-from notes_app.ui.dialogs.prompts import confirm
-from notes_app.ui.dialogs.related_memories import offer_to_forget
-from notes_app.ui.dialogs.settings_form import FormPage, RowButton
+from notes_app.ui.dialogs.dialog import Dialog, Size, confirm
+from notes_app.ui.dialogs.withholding import offer_to_forget
 from notes_app.ui.messages import Notice
 from notes_app.ui.toolkit.file_choosers import choose_folder
-from notes_app.ui.toolkit.forms import Field, OpenChoice, Option, TextBox, set_enabled
+from notes_app.ui.toolkit.forms import Checkbox, Field, OpenChoice, Option, TextBox, drop_down, set_enabled
+from notes_app.ui.toolkit.theme import Theme
+from notes_app.ui.toolkit.widgets import Column, Table
+
+# MERGED settings_form: The rows that the pages of the settings dialog are made of, and reading their values back.
+
+
+@dataclass(frozen=True)
+class RowButton:
+    label: str
+    command: Callable[[], object]
+
+
+class FormPage(ttk.Frame):
+    """A row that takes a `setting` starts with the value of that field of `Settings`."""
+
+    def __init__(self, parent: tk.Misc, theme: Theme, settings: Settings) -> None:
+        super().__init__(parent, padding=theme.px(14))
+        self.columnconfigure(1, weight=1)
+        self._theme = theme
+        self._settings = settings
+        self._readers: dict[str, Callable[[], Any]] = {}
+
+    def values(self) -> dict[str, Any]:
+        """By the name of each setting. They are checked, and given their types, when they are stored."""
+        return {setting: read() for setting, read in self._readers.items()}
+
+    def read_with(self, setting: str, read: Callable[[], Any]) -> None:
+        self._readers[setting] = read
+
+    def add_row(self, label: str, widget: tk.Widget, hint: str = "", button: RowButton | None = None) -> ttk.Label:
+        """Returns the label that holds the hint."""
+        px = self._theme.px
+        _, row = self.grid_size()
+        ttk.Label(self, text=label).grid(row=row, column=0, sticky="nw", padx=(0, px(14)), pady=(px(11), 0))
+        widget.grid(row=row, column=1, columnspan=1 if button else 2, sticky="ew", pady=(px(6), 0))
+        if button:
+            beside = ttk.Button(self, text=button.label, command=button.command)
+            beside.grid(row=row, column=2, sticky="n", padx=(px(6), 0), pady=(px(6), 0))
+        hint_label = ttk.Label(self, text=hint, style="Muted.TLabel", wraplength=px(470))
+        if hint:
+            hint_label.grid(row=row + 1, column=1, columnspan=2, sticky="w")
+        return hint_label
+
+    def add_text(self, setting: str, label: str, hint: str = "", button: RowButton | None = None) -> Field:
+        value = getattr(self._settings, setting)
+        field = Field(self, "" if value is None else str(value))
+        self.add_row(label, field, hint, button)
+        self.read_with(setting, lambda: field.get().strip())
+        return field
+
+    def add_check(self, setting: str, label: str, hint: str = "") -> Checkbox:
+        check = Checkbox(self, label, getattr(self._settings, setting))
+        self.add_row("", check, hint)
+        self.read_with(setting, check.get)
+        return check
+
+    def add_drop_down(self, setting: str, label: str, values: Sequence[str], *, editable: bool = False) -> ttk.Combobox:
+        box = drop_down(self, values, str(getattr(self._settings, setting)), editable=editable)
+        self.add_row(label, box)
+        self.read_with(setting, box.get)
+        return box
+
+
+# MERGED settings: The settings.
 
 _SEARCH_MODELS = [
     Option("Automatic", "auto"),
@@ -254,3 +320,65 @@ def store_key(context: Context, key: str) -> None:
     """For a worker thread. The user is told where the key went."""
     stored = context.app.settings.set_key(key)
     context.pump.post(Notice(stored.description, passing=True))
+
+
+# MERGED saved_prompts: Editing the prompts that a slash lists in the question box.
+
+
+class SavedPromptsDialog(Dialog):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, "Saved prompts", Size(560, 460), modal=True)
+        px = context.theme.px
+        # The name and the text of each, by its row.
+        self._prompts: dict[str, tuple[str, str]] = {}
+        self._row = ""
+        self.table = Table(self.body, context.theme, [Column("Name", 300)], headings=False)
+        self.name = Field(self.body, placeholder="Name")
+        self.name.pack(fill="x", pady=px(8))
+        self.text = TextBox(self.body, context.theme, "", height=5)
+        self.text.pack(fill="x")
+        ttk.Label(self.body, text="{note} stands for the note in the reader.", style="Muted.TLabel").pack(anchor="w")
+        self.left_button("Add", lambda: self._add("New prompt", ""))
+        self.left_button("Remove", self._remove)
+        self.button("Save", self._save, main=True)
+        self.button("Cancel", self.destroy)
+        self.table.bind("<<TreeviewSelect>>", lambda _: self._show(self.table.selected_row() or ""))
+        for name, text in context.settings.prompts.items():
+            self._add(name, text)
+        self.table.selection_set(self.table.get_children()[:1])
+        self.present(focus=self.name)
+
+    def _add(self, name: str, text: str) -> None:
+        row = self.table.insert("", "end", values=(name,))
+        self._prompts[row] = (name, text)
+        self.table.selection_set(row)
+
+    def _remove(self) -> None:
+        if self._prompts.pop(self._row, None):
+            self.table.delete(self._row)
+            self._show("")
+            self.table.selection_set(self.table.get_children()[:1])
+
+    def _keep_what_is_typed(self) -> None:
+        if self._row in self._prompts:
+            self._prompts[self._row] = (self.name.get().strip(), self.text.value().strip())
+            self.table.item(self._row, values=(self.name.get(),))
+
+    def _show(self, row: str) -> None:
+        self._keep_what_is_typed()
+        self._row = row
+        name, text = self._prompts.get(row, ("", ""))
+        self.name.set(name)
+        self.text.replace("1.0", "end", text)
+
+    def _save(self) -> None:
+        self._keep_what_is_typed()
+        written = [(name, text) for name, text in self._prompts.values() if text]
+        if not self._row and self.text.value().strip():
+            written.append((self.name.get().strip(), self.text.value().strip()))
+        prompts = dict(written)
+        if len(prompts) < len(written) or "" in prompts:
+            self.complain("Give each prompt a name of its own.")
+            return
+        app = self.context.app
+        self.context.change_settings(self, lambda: app.settings.change(prompts=prompts), self.destroy, self.complain)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from notes_app.ui.richtext.lines import Line, Run, boxed, line
 from notes_app.ui.richtext.view import RichText, index_of, row_of
-from notes_app.ui.toolkit.table import stepped
 from notes_app.ui.toolkit.theme import Theme
+from notes_app.ui.toolkit.widgets import stepped
 
 
 class Choice(NamedTuple):

@@ -4,11 +4,16 @@ A tag is the name of a style in `tags.py`.
 """
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
+from urllib.parse import quote
 
 from notes_app.ui.toolkit.images import Box, Icon
+
+# MERGED lines: Styled text as plain values, so that it can be built, cached and compared without Tk.
+#
+# A tag is the name of a style in `tags.py`.
 
 # Tk slows badly on very long lines.
 MAX_LINE_CHARS = 3000
@@ -177,3 +182,65 @@ def clipped(text: str, chars: int) -> str:
 def dotted(*facts: str) -> str:
     """The facts that are not empty, in a row."""
     return " · ".join(fact for fact in facts if fact)
+
+
+# MERGED room: The width that lines are laid out for, with a way to measure text that needs no widget.
+
+# Against the body text, which is what is measured.
+_SMALL_BOLD_RATIO = 1.08
+
+
+@dataclass(frozen=True)
+class Room:
+    """In pixels."""
+
+    width: int
+    # It is here so that cached lines go when the font changes.
+    text_size: int
+    measure: Callable[[str], int]
+
+
+def shortened(title: str, room: Room, width: int) -> str:
+    """So that it fits the width in bold, with an ellipsis if it must."""
+    title = " ".join(title[:200].split())
+    needs = room.measure(title) * _SMALL_BOLD_RATIO
+    return title if needs <= width else title[: max(int(len(title) * width / needs) - 1, 1)].rstrip() + "…"
+
+
+# MERGED link_actions: What the links in rendered Markdown stand for.
+
+
+@dataclass(frozen=True)
+class CopyCode:
+    code: str
+
+
+@dataclass(frozen=True)
+class OpenUrl:
+    url: str
+
+
+@dataclass(frozen=True)
+class OpenLinked:
+    """A link to a note, by a name or a path. It may end in #heading."""
+
+    target: str
+
+
+# MERGED marks: Numbered marks that pass through Markdown as text, and so keep the place of a citation.
+
+# Private-use characters, which Markdown gives no meaning.
+MARK_START = "\ue010"
+MARK_END = "\ue011"
+MARK = re.compile(rf" ?{MARK_START}(?P<number>[0-9]{{1,6}}){MARK_END}")
+# Markdown also makes the character of an entity, and of its bytes in an address.
+_WRITTEN_START = re.compile(rf"{MARK_START}|&#0*{ord(MARK_START)};|&#x0*{ord(MARK_START):x};|{quote(MARK_START)}", re.I)
+
+
+def mark(number: int) -> str:
+    return f" {MARK_START}{number}{MARK_END}"
+
+
+def without_marks(text: str) -> str:
+    """For what the model wrote, which must not be able to make a mark of its own."""
+    return _WRITTEN_START.sub("\ufffd", text)

@@ -1,19 +1,178 @@
 """A read-only, selectable text with links. It is given whole documents and redraws only what differs."""
 
 import tkinter as tk
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache
+from itertools import count
 from tkinter import ttk
 from typing import Any
 
-from notes_app.ui.richtext.lines import Line, Picture
-from notes_app.ui.richtext.links import Links
-from notes_app.ui.richtext.pictures import Pictures
-from notes_app.ui.richtext.room import Room
+from notes_app.ui.richtext.lines import Edge, Line, Picture, Room
 from notes_app.ui.richtext.tags import define_tags, place_right_end, tab_stops_of
-from notes_app.ui.toolkit.keys import SELECT_ALL, bind_key, focus_next, focus_previous
+from notes_app.ui.toolkit.bindings import SELECT_ALL, bind_key, focus_next, focus_previous
+from notes_app.ui.toolkit.images import Box
 from notes_app.ui.toolkit.theme import Theme
-from notes_app.ui.toolkit.tooltips import Tooltip
+from notes_app.ui.toolkit.widgets import Tooltip
+
+# MERGED links: The links in a Text widget: which action each stands for, and reaching them by mouse and keyboard.
+
+# Every link has this tag, and beside it one that names its action.
+_ANY_LINK = "action"
+_FOCUSED = "focused"
+_LAST_FOCUSED = "last_focused"
+
+
+class Links:
+    def __init__(self, text: tk.Text) -> None:
+        self._text = text
+        self._action_of_tag: dict[str, Hashable] = {}
+        self._tag_of_action: dict[Hashable, str] = {}
+        self._tag_numbers = count()
+        self.tips: dict[Hashable, str] = {}
+
+    def tags_for(self, action: Hashable) -> tuple[str, ...]:
+        if action not in self._tag_of_action:
+            tag = f"action{next(self._tag_numbers)}"
+            self._tag_of_action[action] = tag
+            self._action_of_tag[tag] = action
+        return (_ANY_LINK, self._tag_of_action[action])
+
+    def keep_only(self, actions: set[Hashable]) -> None:
+        """Tk keeps a tag after its text has gone."""
+        for action in self._tag_of_action.keys() - actions:
+            tag = self._tag_of_action.pop(action)
+            del self._action_of_tag[tag]
+            self.tips.pop(action, None)
+            self._text.tag_delete(tag)
+
+    def action_at_point(self, x: int, y: int) -> Hashable | None:
+        index = f"@{x},{y}"
+        box = self._text.bbox(index)
+        if box is None:
+            return None
+        left, _, width, _ = box
+        # Tk gives the nearest character, even for a point far beyond the end of its line.
+        if not left <= x <= left + width:
+            return None
+        return self._action_at(index)
+
+    def focused_action(self) -> Hashable | None:
+        focused = self._text.tag_ranges(_FOCUSED)
+        if not focused:
+            return None
+        return self._action_at(str(focused[0]))
+
+    def focused_box(self) -> tuple[int, int, int, int] | None:
+        return self._text.bbox(f"{_FOCUSED}.first") if self._text.tag_ranges(_FOCUSED) else None
+
+    def places_of(self, action: Hashable) -> list[str]:
+        """Where each link with this action starts."""
+        tag = self._tag_of_action.get(action)
+        return [str(start) for start in self._text.tag_ranges(tag)[::2]] if tag else []
+
+    def focus_next(self) -> None:
+        """With no link focused, this starts at the top of what is in view."""
+        focused = self._text.tag_ranges(_FOCUSED)
+        start = focused[1] if focused else self._where_it_was("@0,0")
+        self._focus(self._text.tag_nextrange(_ANY_LINK, start))
+
+    def focus_previous(self) -> None:
+        """With no link focused, this starts at the bottom of what is in view."""
+        focused = self._text.tag_ranges(_FOCUSED)
+        start = focused[0] if focused else self._where_it_was(f"@0,{self._text.winfo_height()} lineend")
+        self._focus(self._text.tag_prevrange(_ANY_LINK, start))
+
+    def drop_focus(self) -> None:
+        self._text.tag_remove(_FOCUSED, "1.0", "end")
+
+    def _focus(self, found: tuple[str, ...]) -> None:
+        if found:
+            start, end = found
+            self.drop_focus()
+            self._text.tag_add(_FOCUSED, start, end)
+            self._text.see(start)
+            self._text.mark_set(_LAST_FOCUSED, start)
+            self._text.mark_gravity(_LAST_FOCUSED, "left")
+
+    def _where_it_was(self, otherwise: str) -> str:
+        """A link that is followed may be drawn anew, or go. The keys then go on from its place."""
+        is_in_view = _LAST_FOCUSED in map(str, self._text.mark_names()) and self._text.dlineinfo(_LAST_FOCUSED)
+        return _LAST_FOCUSED if is_in_view else otherwise
+
+    def _action_at(self, index: str) -> Hashable | None:
+        for tag in self._text.tag_names(index):
+            if tag in self._action_of_tag:
+                return self._action_of_tag[tag]
+        return None
+
+
+# MERGED pictures: The pictures in a Text widget: icons, the round ends of boxes and buttons, and photos.
+
+EDGE_RADIUS = 9
+
+
+class Pictures:
+    def __init__(self, text: tk.Text, theme: Theme, *, on_panel: bool) -> None:
+        self._text = text
+        self._theme = theme
+        self._on_panel = on_panel
+        # Tk's names for those that are this widget's own.
+        self._photos: dict[str, str] = {}
+        self._edges: dict[Edge, str] = {}
+        self._edges_drawn_for: object = None
+
+    def name_of(self, picture: Picture) -> str:
+        images = self._theme.images
+        if isinstance(picture, str):
+            if picture not in self._photos:
+                self._photos[picture] = images.new()
+                images.draw(self._photos[picture], picture)
+            return self._photos[picture]
+        if isinstance(picture, Edge):
+            if picture not in self._edges:
+                self._edges[picture] = images.new()
+                self._draw_edge(picture)
+            return self._edges[picture]
+        return images[picture]
+
+    @property
+    def has_photos(self) -> bool:
+        return bool(self._photos)
+
+    def keep_only_photos(self, shown: set[object]) -> None:
+        for photo in self._photos.keys() - shown:
+            self._theme.images.delete(self._photos.pop(photo))
+
+    def delete_all(self) -> None:
+        self.keep_only_photos(set())
+        while self._edges:
+            self._theme.images.delete(self._edges.popitem()[1])
+
+    def follow_the_widget(self) -> None:
+        """All boxes of a colour share two edges, so a new width costs the same however many there are."""
+        state = (self.room(), self._theme.colours)
+        if state != self._edges_drawn_for:
+            self._edges_drawn_for = state
+            for edge in self._edges:
+                self._draw_edge(edge)
+
+    def room(self) -> int:
+        text = self._text
+        frame = sum(text.winfo_pixels(text.cget(option)) for option in ("padx", "highlightthickness"))
+        return max(text.winfo_width() - 2 * frame, 1)
+
+    def _draw_edge(self, edge: Edge) -> None:
+        card, ground = ("page", "panel") if self._on_panel else ("panel", "page")
+        if edge.side == "rule":
+            box = Box(edge.colour, 0, 1, radius=0, ground=edge.colour)
+        else:
+            fill = card if edge.colour == "card" else edge.colour
+            box = Box(fill, 0, EDGE_RADIUS, EDGE_RADIUS, ground=ground, part=edge.side)
+        images = self._theme.images
+        images.draw(self._edges[edge], images.box_in_pixels(box, (self.room(), self._theme.px(box.height))))
+
+
+# MERGED view: A read-only, selectable text with links. It is given whole documents and redraws only what differs.
 
 READING_WIDTH = 760
 ROOM_STEP = 20

@@ -1,12 +1,81 @@
 """The system's file choosers."""
 
+import os
+import queue
 import re
+import shutil
+import subprocess
+import threading
 import tkinter as tk
 from collections.abc import Callable
 from pathlib import Path
 from tkinter import filedialog
+from typing import Literal
 
-from notes_app.ui.toolkit import desktop_chooser, platform
+from notes_app.core.child_processes import outside_environment
+from notes_app.ui.toolkit import platform
+
+# MERGED desktop_chooser: On Linux, the desktop's own file chooser, by way of zenity or kdialog. Tk's would look and work like no other.
+
+Kind = Literal["folder", "file", "files", "new file"]
+CHECK_MS = 80
+_OPTIONS: dict[str, dict[Kind, list[str]]] = {
+    "zenity": {
+        "folder": ["--directory"],
+        "file": [],
+        "files": ["--multiple", "--separator=\n"],
+        "new file": ["--save", "--confirm-overwrite"],
+    },
+    "kdialog": {
+        "folder": ["--getexistingdirectory"],
+        "file": ["--getopenfilename"],
+        "files": ["--multiple", "--separate-output", "--getopenfilename"],
+        "new file": ["--getsavefilename"],
+    },
+}
+
+
+def _installed() -> str:
+    if platform.MAC or platform.WINDOWS:
+        return ""
+    is_kde = "KDE" in os.environ.get("XDG_CURRENT_DESKTOP", "")
+    return next(filter(shutil.which, ("kdialog", "zenity") if is_kde else ("zenity", "kdialog")), "")
+
+
+# Empty if there is none. It is looked for as the app loads, which is not on the Tk thread.
+PROGRAM = _installed()
+
+
+def choose(parent: tk.Misc, title: str, kind: Kind, then: Callable[[list[str]], object], name: str = "") -> None:
+    """The window goes on running meanwhile. `then` is not called if the user cancels."""
+    start = os.path.join(Path.home(), name)
+    options = _OPTIONS[PROGRAM][kind]
+    if PROGRAM == "zenity":
+        command = [PROGRAM, "--file-selection", f"--title={title}", f"--filename={start}", *options]
+    else:
+        command = [PROGRAM, "--title", title, *options, start]
+    answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_run, args=(command, answers), daemon=True).start()
+    root = parent.nametowidget(".")
+
+    def check() -> None:
+        if answers.empty():
+            root.after(CHECK_MS, check)
+        elif (chosen := os.fsdecode(answers.get()).splitlines()) and parent.winfo_exists():
+            then(chosen)
+
+    check()
+
+
+def _run(command: list[str], answers: "queue.SimpleQueue[bytes]") -> None:
+    chosen = b""
+    try:
+        chosen = subprocess.run(command, capture_output=True, env=outside_environment(), check=False).stdout
+    finally:
+        answers.put(chosen)
+
+
+# MERGED file_choosers: The system's file choosers.
 
 _NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*]')
 
@@ -28,8 +97,8 @@ def _prepare(parent: tk.Misc) -> None:
 
 
 def choose_folder(parent: tk.Misc, title: str, then: Callable[[str], object]) -> None:
-    if desktop_chooser.PROGRAM:
-        desktop_chooser.choose(parent, title, "folder", lambda chosen: then(chosen[0]))
+    if PROGRAM:
+        choose(parent, title, "folder", lambda chosen: then(chosen[0]))
         return
     _prepare(parent)
     if chosen := filedialog.askdirectory(parent=parent, title=title, mustexist=True, initialdir=Path.home()):
@@ -37,8 +106,8 @@ def choose_folder(parent: tk.Misc, title: str, then: Callable[[str], object]) ->
 
 
 def choose_file(parent: tk.Misc, title: str, patterns: str, then: Callable[[Path], object]) -> None:
-    if desktop_chooser.PROGRAM:
-        desktop_chooser.choose(parent, title, "file", lambda chosen: then(Path(chosen[0])))
+    if PROGRAM:
+        choose(parent, title, "file", lambda chosen: then(Path(chosen[0])))
         return
     _prepare(parent)
     kinds = [(title, patterns), ("All files", "*")]
@@ -47,8 +116,8 @@ def choose_file(parent: tk.Misc, title: str, patterns: str, then: Callable[[Path
 
 
 def choose_files(parent: tk.Misc, title: str, then: Callable[[list[Path]], object]) -> None:
-    if desktop_chooser.PROGRAM:
-        desktop_chooser.choose(parent, title, "files", lambda chosen: then(list(map(Path, chosen))))
+    if PROGRAM:
+        choose(parent, title, "files", lambda chosen: then(list(map(Path, chosen))))
         return
     _prepare(parent)
     if chosen := filedialog.askopenfilenames(parent=parent, title=title, initialdir=Path.home()):
@@ -57,8 +126,8 @@ def choose_files(parent: tk.Misc, title: str, then: Callable[[list[Path]], objec
 
 def choose_new_file(parent: tk.Misc, title: str, name: str, then: Callable[[Path], object]) -> None:
     name = _NOT_IN_FILE_NAMES.sub(" ", name).strip(". ")
-    if desktop_chooser.PROGRAM:
-        desktop_chooser.choose(parent, title, "new file", lambda chosen: then(Path(chosen[0])), name)
+    if PROGRAM:
+        choose(parent, title, "new file", lambda chosen: then(Path(chosen[0])), name)
         return
     _prepare(parent)
     suffix = Path(name).suffix

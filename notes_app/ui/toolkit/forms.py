@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from tkinter import ttk
 from typing import Any, Generic, TypeVar
 
-from notes_app.ui.toolkit.keys import SELECT_ALL, bind_key, focus_next
+from notes_app.ui.toolkit.bindings import SELECT_ALL, bind_key, focus_next
 from notes_app.ui.toolkit.theme import Theme
 
 T = TypeVar("T")
 
 
-class Check(ttk.Checkbutton):
+class Checkbox(ttk.Checkbutton):
     def __init__(
         self, parent: tk.Misc, text: str, value: bool, command: Callable[[], object] = lambda: None, style: str = ""
     ) -> None:
@@ -112,7 +112,7 @@ class Option(Generic[T]):
     value: T
 
 
-class Choice(ttk.Combobox, Generic[T]):
+class Dropdown(ttk.Combobox, Generic[T]):
     """A drop-down list whose labels stand for values. The first is chosen at the start."""
 
     def __init__(
@@ -132,7 +132,7 @@ class Choice(ttk.Combobox, Generic[T]):
 
 
 class OpenChoice(ttk.Combobox):
-    """As `Choice`, but any other value can be typed."""
+    """As `Dropdown`, but any other value can be typed."""
 
     def __init__(self, parent: tk.Misc, options: Sequence[Option[str]], value: str) -> None:
         super().__init__(parent, values=[option.label for option in options], width=14)

@@ -7,11 +7,9 @@ from tkinter import ttk
 from typing import Any
 
 from notes_app.ui.toolkit import platform
-from notes_app.ui.toolkit.fonts import Fonts
 from notes_app.ui.toolkit.images import Images, Masks
-from notes_app.ui.toolkit.palette import DARK, LIGHT
-from notes_app.ui.toolkit.rounded_styles import lay_out_rounded_styles
-from notes_app.ui.toolkit.ttk_styles import TtkStyles
+from notes_app.ui.toolkit.palette import DARK, LIGHT, Fonts
+from notes_app.ui.toolkit.styles import TtkStyles, lay_out_rounded_styles
 
 DEFAULT_SIZE = 11
 

@@ -148,4 +148,4 @@ def test_thinking_makes_way_for_what_the_tools_found(app, local):
 def test_a_local_model_costs_nothing_whatever_its_name(app, local):
     app.settings.change(local_model="claude-opus-5-6", monthly_cap=0)
     assert app.ask(QUESTION).state == "done"
-    assert app.status.this_month().cost is None
+    assert app.indexing.this_month().cost is None

@@ -1,7 +1,6 @@
 import pytest
 
-from notes_app.assistant.api.models import cost_of
-from notes_app.assistant.api.usage import Usage
+from notes_app.assistant.api.models import Usage, cost_of
 
 
 def test_each_kind_of_token_has_its_price():

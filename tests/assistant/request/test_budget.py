@@ -49,5 +49,5 @@ def test_a_result_over_mcp_stays_under_claude_codes_25_000_tokens(desk):
 
 def test_distilling_chinese_chats_is_estimated_at_over_a_token_a_character(bare_app, tmp_path):
     line = json.dumps({"conversation": "c", "role": "user", "text": "我搬到了利马。" * 2000})
-    bare_app.imports.import_chats(write(tmp_path, {"chat.jsonl": line}) / "chat.jsonl")
+    bare_app.conversations.import_chats(write(tmp_path, {"chat.jsonl": line}) / "chat.jsonl")
     assert bare_app.asking.estimate_distilling().tokens > 14_000

@@ -2,7 +2,7 @@ from tests.support.window_driver import QUESTION
 
 
 def import_puffins(ui, chat_export):
-    ui.app.imports.import_chats(chat_export({"long": [f"puffin {number}." for number in range(60)]}))
+    ui.app.conversations.import_chats(chat_export({"long": [f"puffin {number}." for number in range(60)]}))
     return ui.app.conversations.recent()[0].id
 
 

@@ -1,8 +1,8 @@
 import threading
 
-from notes_app.notes.readers.isolated import IsolatedReader
-from notes_app.notes.recognition.isolated import IsolatedRecogniser
-from notes_app.services.status import FileState, FileStatus
+from notes_app.formats.child import IsolatedReader
+from notes_app.formats.ocr.client import IsolatedRecogniser
+from notes_app.services.indexing import FileState, FileStatus
 from tests.support.files import pdf, write
 from tests.support.pictures import screenshot
 
@@ -53,10 +53,10 @@ def test_a_saved_note_does_not_wait_for_a_slow_document(ui, notes, monkeypatch):
         ui.until(started.is_set)
         write(notes, {"ferry.md": "The ferry leaves at nine."})
         ui.until(lambda: notes_holding(ui, "ferry") == ["ferry.md"])
-        assert FileStatus("slow.pdf", FileState.WAITING, "not read yet") in ui.app.status.files()
+        assert FileStatus("slow.pdf", FileState.WAITING, "not read yet") in ui.app.indexing.files()
     finally:
         release.set()
-    ui.until(lambda: FileStatus("slow.pdf", FileState.INDEXED) in ui.app.status.files())
+    ui.until(lambda: FileStatus("slow.pdf", FileState.INDEXED) in ui.app.indexing.files())
 
 
 def test_a_saved_note_does_not_wait_for_a_picture(ui, notes, monkeypatch):

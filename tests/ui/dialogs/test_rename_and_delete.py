@@ -5,7 +5,7 @@ import pytest
 def ui(launch, chat_export):
     """The window, with an imported conversation open."""
     ui = launch()
-    ui.app.imports.import_chats(chat_export({"long": ["A puffin."]}))
+    ui.app.conversations.import_chats(chat_export({"long": ["A puffin."]}))
     ui.until(lambda: ui.titles() == ["long"])
     ui.window.sidebar.step(1)
     ui.shows("A puffin.")

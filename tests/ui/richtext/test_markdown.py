@@ -1,9 +1,7 @@
 import pytest
 
-from notes_app.ui.richtext.lines import BOX_COLOURS
-from notes_app.ui.richtext.link_actions import OpenUrl
+from notes_app.ui.richtext.lines import BOX_COLOURS, OpenUrl, Room
 from notes_app.ui.richtext.markdown import render
-from notes_app.ui.richtext.room import Room
 
 ROOM = Room(width=40, text_size=11, measure=len)
 

@@ -1,7 +1,7 @@
 import pytest
 
+from notes_app.ui.richtext.lines import Room
 from notes_app.ui.richtext.markdown import render
-from notes_app.ui.richtext.room import Room
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from notes_app.ui.richtext.lines import line, link
+from notes_app.ui.richtext.lines import Room, line, link
 from notes_app.ui.richtext.markdown import render
-from notes_app.ui.richtext.room import Room
 from notes_app.ui.richtext.view import RichText
 
 

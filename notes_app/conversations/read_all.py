@@ -1,0 +1,101 @@
+"""A reading of all the notes that pass some filters: the offer of one, and how one went."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from notes_app.core.hits import Filters
+from notes_app.core.sources import Source
+from notes_app.core.text import counted, dollars
+from notes_app.storage.database import IN_LIST, Database, as_list
+
+# MERGED readings: A reading of all the notes that pass some filters: the offer of one, and how one went.
+
+
+@dataclass(frozen=True)
+class ReadingOffer:
+    """What the user is shown before anything is sent."""
+
+    look_for: str
+    filters: Filters
+    # The notes and folders that it keeps to, in words. Empty if there are none.
+    within: str
+    notes: int
+    # Of those, how many were read for the same question before, and have not changed since.
+    read_before: int
+    # None for a local model.
+    cost: float | None
+    seconds: int
+
+    def __str__(self) -> str:
+        notes = counted(self.notes, "note") + self.filters.described()
+        if self.within:
+            notes += f", in {self.within}"
+        to_send = self.notes - self.read_before
+        if not to_send:
+            return f"{notes}. They were read for this question before, so only the findings will be sent."
+        minutes = round(self.seconds / 60)
+        time = f"about {counted(minutes, 'minute')}" if minutes else "under a minute"
+        sent = f"The {to_send:,} not yet read for this question" if self.read_before else "These notes"
+        if self.cost is None:
+            return f"{notes}: {time}. {sent} will be sent in full to your local model."
+        cost = f"about {dollars(self.cost)} plus the answer"
+        return f"{notes}: {cost}, and {time}. {sent} will be sent in full to Anthropic."
+
+
+@dataclass(frozen=True)
+class Unread:
+    source: Source
+    why: str
+
+
+@dataclass(frozen=True)
+class ReadingOutcome:
+    notes_read: int
+    unread: tuple[Unread, ...]
+    findings: int
+    # Quotes that were not in their note.
+    dropped: int
+    # Findings that there was no room to send.
+    left_out: int
+
+    def __str__(self) -> str:
+        notes = counted(self.notes_read + len(self.unread), "note")
+        if self.unread:
+            parts = [f"Read {self.notes_read:,} of {notes}"]
+        else:
+            parts = [f"Read {notes}" if self.notes_read == 1 else f"Read all {notes}"]
+        parts.append(counted(self.findings, "finding"))
+        if self.left_out:
+            parts.append(f"{self.left_out:,} of them did not fit into the request")
+        if self.dropped:
+            parts.append(f"{counted(self.dropped, 'quote')} dropped as not in the note")
+        return " · ".join(parts)
+
+
+# MERGED findings: What a reading has found so far, so that no part of a note is paid for twice. It holds no word of any note.
+
+
+class InPart(NamedTuple):
+    # The first and last line of each quote, counted from 0 within the part.
+    lines: tuple[tuple[int, int], ...]
+    dropped: int
+
+
+@dataclass(frozen=True)
+class Findings:
+    """A part goes by a digest of its text, the question and the model. So any turn's findings serve any other."""
+
+    database: Database
+
+    def of(self, digests: Iterable[str]) -> dict[str, InPart]:
+        with self.database.connection():
+            rows = self.database.rows(f"SELECT * FROM findings WHERE digest {IN_LIST}", as_list(digests))
+            return {row["digest"]: InPart(tuple(map(tuple, json.loads(row["lines"]))), row["dropped"]) for row in rows}
+
+    def add(self, turn: int, found: Mapping[str, InPart]) -> None:
+        with self.database.write():
+            for digest, each in found.items():
+                columns = {"digest": digest, "lines": json.dumps(each.lines), "dropped": each.dropped}
+                self.database.insert("findings", "REPLACE", turn=turn, **columns)

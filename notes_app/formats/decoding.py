@@ -1,0 +1,96 @@
+"""Bytes to text, whatever the encoding, line end and Unicode form."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from notes_app.formats.note import Unreadable
+
+_BYTE_ORDER_MARK = "\ufeff"
+_ESCAPE = b"\x1b"
+# ISO-2022 shares "ESC ( B" with terminals, but it alone has this.
+_ISO_2022_SHIFT = b"\x1b$"
+_PLAIN_LINES = re.compile(rb"[\t\r\n -~]{8000,}\n")
+# A Latin letter in a word of ASCII, or a sign or an emoji next to ASCII. A code page hardly ever spells one by chance,
+# though GBK often spells a letter that stands alone or among other bytes.
+_SURELY_UTF8 = re.compile(
+    r"(?<=[A-Za-z0-9])[\xa0-\u017f]+(?![^\0-\x7f])|(?<![^\0-\x7f])[\xa0-\u017f]+(?=[A-Za-z0-9])"
+    r"|[\u2010-\u20ac\U0001f300-\U0001faff](?:(?=[ -~])|(?<=[ -~].))"
+)
+_LATIN_LETTER = re.compile("[\xa3-\xb0\xc0-\u017f]")
+# Other characters it does spell by chance, so this many are needed for each byte that is not UTF-8.
+_CHARACTERS_FOR_A_STRAY_BYTE = 3
+# Normalising sorts the accents on a letter in quadratic time. No script stacks more than Unicode's own bound of 30.
+_MAX_STACKED_ACCENTS = 30
+# A pattern cannot ask for accents, so this finds all that may be: neither ASCII, letters nor digits.
+_MANY_SIGNS = re.compile(rf"[^\x00-\x7f\w]{{{_MAX_STACKED_ACCENTS + 1},}}")
+
+
+def decode(data: bytes) -> str:
+    encoding = encoding_of(data)
+    if encoding is None:
+        raise Unreadable("a binary file, not text")
+    return tidy(data.decode(encoding, "replace"))
+
+
+def encoding_of(data: bytes, among: Sequence[str] | None = None) -> str | None:
+    """The name of the codec that reads these bytes, or None if they are not text."""
+    import chardet
+
+    data = _without_stray_bytes(data)
+    # chardet takes two kinds of note for binary files: one with a terminal's colour codes pasted in, and one that
+    # opens with letters such as "BMW", "MZ" or "ID3".
+    if _ISO_2022_SHIFT not in data:
+        data = data.replace(_ESCAPE, b" ")
+    if data[:2].isalpha():
+        data = b"  " + data
+    # It judges a code page by the first 16 kB, so it is spared a long start of plain ASCII.
+    if (plain := _PLAIN_LINES.match(data)) and plain.end() < len(data):
+        data = b"  " + data[plain.end() :]
+    detected = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+        # It refuses a limit of 0.
+        max_bytes=max(len(data), 1),
+        include_encodings=among,
+        no_match_encoding=among[0] if among else "cp1252",
+    )
+    return detected["encoding"]
+
+
+def _without_stray_bytes(data: bytes) -> bytes:
+    """If it is UTF-8 but for a little damage. chardet rules UTF-8 out for a single byte that does not fit."""
+    text = data.decode("utf-8", "ignore")
+    sound = text.encode()
+    strays = len(data) - len(sound)
+    if not strays or "\0" in text:
+        return data
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    if beyond_ascii >= _CHARACTERS_FOR_A_STRAY_BYTE * strays or (strays == 1 and _LATIN_LETTER.search(text)):
+        return sound
+    # Damage to one byte of a Latin letter makes strays of both.
+    sure = "".join(_SURELY_UTF8.findall(data.decode("utf-8", "replace")))
+    return sound if 2 * len(sure) >= strays else data
+
+
+def holds_utf8(data: bytes) -> bool:
+    """Whether some of it is surely UTF-8, whatever the rest is."""
+    return _SURELY_UTF8.search(data.decode("utf-8", "replace")) is not None
+
+
+def tidy(text: str) -> str:
+    """One kind of line end, composed accents, and no NUL or byte order mark."""
+    if "\r" in text:
+        # The first is a Windows line end that was converted twice.
+        for line_end in ("\r\r\n", "\r\n", "\r"):
+            text = text.replace(line_end, "\n")
+    text = text.replace("\0", "").lstrip(_BYTE_ORDER_MARK)
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _MANY_SIGNS.sub(_without_surplus_accents, text))
+
+
+def _without_surplus_accents(signs: re.Match[str]) -> str:
+    rest = signs[0][_MAX_STACKED_ACCENTS:]
+    return signs[0][:_MAX_STACKED_ACCENTS] + "".join(sign for sign in rest if not unicodedata.combining(sign))

@@ -1,0 +1,207 @@
+"""Markdown, with Obsidian's and Logseq's habits."""
+
+import re
+from functools import cache
+from itertools import islice, pairwise
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import unquote
+
+from notes_app.formats.dates import find_day
+from notes_app.formats.markup import (
+    BLOCK_ID,
+    BLOCK_REFERENCE,
+    inline_tags,
+    is_drawing,
+    local_link,
+    template_blocks,
+    without_wrapped_base64,
+    words_of_drawing,
+)
+from notes_app.formats.note import MAX_TITLE_CHARS, Heading, Note
+from notes_app.formats.properties import inline_properties, read_front_matter
+from notes_app.formats.tasks import find_tasks
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+
+# MERGED saved_replies: Tells a reply that was saved as a note from what the user wrote, so that it is not taken for evidence.
+
+_AUTHOR = "Notes Assistant"
+
+# The first release wrote no author. What it saved has a title, and ends with its sources or with this remark.
+_CUT_SHORT = "\n\n(This reply was cut short.)"
+_BEFORE_SOURCES = "\n\nSources:\n\n"
+_SOURCE = re.compile(r"- \[(?P<shown>[^\[\]]+)\]\((?P<target>[^()\s]+)\), (?:line \d+|lines \d+–\d+|page \d+)")
+
+
+def marked_as_reply(markdown: str) -> str:
+    """The mark is in the file, so that it outlasts a move, an edit and the index."""
+    return f"---\nauthor: {_AUTHOR}\n---\n{markdown}"
+
+
+def is_saved_reply(text: str, stated_author: str) -> bool:
+    return stated_author == _AUTHOR or _was_saved_by_first_release(text)
+
+
+def _was_saved_by_first_release(text: str) -> bool:
+    if not text.startswith("# "):
+        return False
+    text = text.rstrip("\n")
+    if text.endswith(_CUT_SHORT):
+        return True
+    _, has_sources, sources = text.rpartition(_BEFORE_SOURCES)
+    return bool(has_sources) and all(map(_is_source, sources.split("\n")))
+
+
+def _is_source(line: str) -> bool:
+    """The link's text is its own target, without the brackets that would end it."""
+    found = _SOURCE.fullmatch(line)
+    return found is not None and found["shown"] == unquote(found["target"]).replace("[", "").replace("]", "")
+
+
+# MERGED markdown: Markdown, with Obsidian's and Logseq's habits.
+
+# A top-level heading is the title if at most this many lines stand between it and the front matter.
+_LINES_BEFORE_TITLE = 3
+_LINES_SEARCHED_FOR_A_DATE = 4
+# As minutes have it: "**Date:** 7 October 2026".
+_DATE_LINE = re.compile(r"[-*_ ]{0,4}(?:date|datum|fecha|дата|created)[*_ ]{0,2}:(?P<date>.{1,60})", re.IGNORECASE)
+
+# The repeats are bounded, so that a line of unclosed brackets takes no longer than any other.
+INLINE_CODE = re.compile(r"`[^`\n]{1,500}`")
+# [[name]], [[name#part]] or [[name|shown text]]
+_WIKILINK = re.compile(r"\[\[(?P<name>[^\[\]|#\n]{1,300})[^\[\]\n]{0,300}\]\]")
+_LINK = re.compile(
+    r"""
+    \]\(
+    (?: < (?P<bracketed>[^>\n\#]{1,300}) [^>\n]{0,300} >    # [text](<a path#part>)
+      | (?P<bare>(?:[^()\s\#]|\([^()\s]{0,100}\)){1,1000}+) [^()\n]{0,300} )  # [text](path(1)#part "title")
+    \)
+    """,
+    re.VERBOSE,
+)
+# Markdown has no way to size a picture, so people write this.
+_IMG_TAG = re.compile(r"""<img\s[^<>]{0,300}?(?<![\w-])src=["'](?P<path>[^"'<>\n]{1,300})["']""", re.IGNORECASE)
+
+
+class _Body(NamedTuple):
+    headings: list[Heading]
+    # The text without its code, in which # and [[ mean nothing.
+    prose: str
+    # The lines of that text by number, as the file has them.
+    lines: dict[int, str]
+    # The blocks of HTML, which are not part of the prose.
+    html: str
+
+
+def read_markdown(text: str) -> Note:
+    text = without_wrapped_base64(words_of_drawing(text) if is_drawing(text) else text)
+    front = read_front_matter(text)
+    front_text = text[: front.length]
+    first_line = front_text.count("\n") + 1
+    body = _parse_body(text[front.length :], first_line)
+    tasks = find_tasks(_outside_comments(_outside_templates(body.lines, text)))
+    # Between single quotes, YAML writes an apostrophe twice.
+    wikilinks = _wikilinks(front_text.replace("''", "'") + body.prose)
+    return Note(
+        text,
+        title=front.title or _opening_title(body.headings, first_line),
+        headings=body.headings,
+        aliases=front.aliases,
+        tags=front.tags + inline_tags(body.prose),
+        link_ids=[f"id:{each}" for each in BLOCK_ID.findall(text)] if "id:: " in text else [],
+        links=wikilinks
+        + [f"id:{each}" for each in BLOCK_REFERENCE.findall(body.prose)]
+        + _links(body.prose)
+        + _img_tags(body.prose + body.html),
+        day=front.day or _day_under_the_title(body.lines),
+        tasks=tasks,
+        properties=front.properties + inline_properties(body.lines, tasks),
+        preamble=front.length,
+        is_saved_reply=is_saved_reply(text, front.author),
+    )
+
+
+@cache
+def _block_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    from notes_app.core.markdown_bounds import bounded
+
+    # Blocks tell headings and code from prose. Outliners indent freely, so indentation is not code.
+    return bounded(MarkdownIt("commonmark", {"maxNesting": 40})).disable(["inline", "text_join", "code"])
+
+
+def lines_of_code(text: str) -> set[int]:
+    """Counted from 1."""
+    fences = (token.map for token in _block_parser().parse(text) if token.type == "fence" and token.map)
+    return {at + 1 for first, end in fences for at in range(first, end)}
+
+
+def _parse_body(text: str, first_line: int) -> _Body:
+    headings = []
+    blocks = []
+    every_line = text.split("\n")
+    lines = {}
+    tokens = _block_parser().parse(text)
+    for opening, token in pairwise(tokens):
+        if token.type != "inline":
+            continue
+        blocks.append(token.content)
+        for at in range(*token.map or [0]):
+            lines[first_line + at] = every_line[at]
+        if opening.type == "heading_open" and opening.map:
+            line = first_line + opening.map[0]
+            level = int(opening.tag.removeprefix("h"))
+            words = token.content[:MAX_TITLE_CHARS].split()
+            headings.append(Heading(line, level, " ".join(words)))
+    html = "".join(token.content for token in tokens if token.type == "html_block")
+    return _Body(headings, prose=INLINE_CODE.sub("", "\n".join(blocks)), lines=lines, html=html)
+
+
+def _outside_templates(lines: dict[int, str], text: str) -> dict[int, str]:
+    if "template:: " not in text:
+        return lines
+    inside = {at + 1 for _name, block in template_blocks(text.split("\n")) for at in block}
+    return {number: line for number, line in lines.items() if number not in inside}
+
+
+def _outside_comments(lines: dict[int, str]) -> dict[int, str]:
+    """Obsidian hides what stands between %% and %%."""
+    shown = {}
+    in_comment = False
+    for number, line in lines.items():
+        if not in_comment:
+            shown[number] = line
+        if line.count("%%") % 2:
+            in_comment = not in_comment
+    return lines if in_comment else shown
+
+
+def _day_under_the_title(lines: dict[int, str]) -> str:
+    stated = (_DATE_LINE.match(line) for line in islice(lines.values(), _LINES_SEARCHED_FOR_A_DATE))
+    return next((find_day(found["date"]) for found in stated if found), "")
+
+
+def _opening_title(headings: list[Heading], first_line: int) -> str:
+    if not headings:
+        return ""
+    first = headings[0]
+    if first.level == 1 and first.line <= first_line + _LINES_BEFORE_TITLE:
+        return first.text
+    return ""
+
+
+def _wikilinks(text: str) -> list[str]:
+    # In a table the bar is escaped, which leaves a backslash after the name.
+    return [found["name"].rstrip("\\").strip() for found in _WIKILINK.finditer(text)]
+
+
+def _img_tags(text: str) -> list[str]:
+    return [link for found in _IMG_TAG.finditer(text) if (link := local_link(found["path"]))]
+
+
+def _links(text: str) -> list[str]:
+    links = [local_link(found["bracketed"] or found["bare"]) for found in _LINK.finditer(text)]
+    return [link for link in links if link]

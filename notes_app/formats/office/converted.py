@@ -1,0 +1,210 @@
+"""Documents that the anydoc library parses: old Word files, RTF and OpenDocument's text.
+
+Only its `to_document` is called. Its other functions can be asked to upload a file.
+"""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from notes_app.formats.builder import (
+    HIDDEN_EDGE,
+    OPEN_BOX,
+    RAISED_END,
+    RAISED_START,
+    TICKED_BOX,
+    NoteBuilder,
+    bracketed,
+    header_lines,
+    one_line,
+    table_lines,
+    written,
+)
+from notes_app.formats.html import raised_classes
+from notes_app.formats.note import Note, Unreadable
+from notes_app.formats.office.archives import open_archive
+from notes_app.formats.office.opendocument import annotation_text, bracket_runs, lines_in
+
+if TYPE_CHECKING:
+    from anydoc import Block, Document, Inline, List, Table
+
+_HEADERS_AND_FOOTERS = [f"{{*}}{part}{pages}" for part in ("header", "footer") for pages in ("", "-first", "-left")]
+# The control word, any further ones, and the text up to the next.
+_RUN_IN_RTF = rb"(\\(?:%s)\b ?(?:\s*\\(?!u-?\d|nosupersub|plain|sub|up0|v0)[a-z]+-?\d* ?)*+)([^\\{}]+)"
+_RTF_MARKS = {rb"super|up(?:[4-9]|[1-9]\d+)?": RAISED_START + RAISED_END, rb"v": HIDDEN_EDGE * 2}
+_RAISED_IN_XHTML = re.compile(rb"(<sup(?:\s[^<>]*)?(?<!/)>)|(</sup>)")
+_MAY_BE_MARKED = re.compile(rb"<sup| hidden=")
+# anydoc leaves out what a style hides, but would join this to its neighbours.
+_HIDDEN_SPAN = re.compile(rb"<span(?= )[^<>]{0,200}? hidden=[^<>]{0,200}>[^<]{1,1000}</span>")
+_SPAN = re.compile(rb'<span\s[^<>]{0,200}?class="(?P<classes>[^"<>]{1,200})"[^<>]{0,200}>[^<]{1,100}</span>')
+# Formatting codes of [MS-DOC], with their values: sprmCIss becomes sprmCFItalic, and sprmCFVanish becomes sprmCFBold.
+_RECODED = {b"\x48\x2a\x01": b"\x36\x08\x01", b"\x3c\x08\x01": b"\x35\x08\x01"}
+# Real bold and italics first become sprmCFShadow, which anydoc ignores.
+_BOLD_OR_ITALIC, _SHADOW = re.compile(b"[\x35\x36]\x08(?=[\x01\x81])"), b"\x39\x08"
+
+
+def read_doc(location: str) -> Note:
+    document = converted(location, "Word")
+    if recoded := _recoded(Path(location).read_bytes(), document):
+        return _built(recoded, is_recoded=True).finish_with_text("a Word file")
+    return _built(document).finish_with_text("a Word file")
+
+
+def read_rtf(location: str) -> Note:
+    return _built(converted(location, "RTF")).finish_with_text("an RTF file")
+
+
+def read_odt(location: str) -> Note:
+    builder = _built(converted(location, "OpenDocument"))
+    # anydoc leaves these out.
+    with open_archive(location, "OpenDocument") as archive:
+        builder.add_section("Comments", map(annotation_text, archive.xml("content.xml").iter("{*}annotation")))
+        if archive.has("styles.xml"):
+            margins = archive.xml("styles.xml").iter(*_HEADERS_AND_FOOTERS)
+            builder.add_section("Headers and footers", header_lines(line for one in margins for line in lines_in(one)))
+    return builder.finish_with_text("an OpenDocument file")
+
+
+def converted(location: str, kind: str) -> "Document":
+    """By its content, since many a .doc is RTF inside. `kind` is what a message calls the file."""
+    import anydoc
+
+    try:
+        return anydoc.to_document(_with_superscripts(location, kind))
+    except anydoc.EncryptedError:
+        raise Unreadable(f"an encrypted {kind} file") from None
+    except anydoc.ResourceLimitError as error:
+        raise Unreadable(f"past a limit of the {kind} reader: {error.limit.replace('_', ' ')}") from None
+    except anydoc.UnsupportedError:
+        raise Unreadable(f"a damaged {kind} file, or another kind of file under that name") from None
+    except anydoc.ConvertError:
+        raise Unreadable(f"a damaged {kind} file") from None
+
+
+def _with_superscripts(location: str, kind: str) -> bytes:
+    """anydoc would read 10⁶ as 106, so it is given a copy of the file in which superscripts are bracketed."""
+    from lxml import etree
+
+    data = Path(location).read_bytes()
+    if data.startswith(b"{\\rtf"):
+        for words, brackets in _RTF_MARKS.items():
+            # Each bracket is followed by the character that stands in for it in old programs.
+            start, end = (rb"{\\uc1\\u%d?}" % (ord(bracket) - 2**16) for bracket in brackets)
+            data = re.sub(_RUN_IN_RTF % words, rb"\1%s\2%s" % (start, end), data)
+        return data
+    if not data.startswith(b"PK"):
+        return data
+    changed = {}
+    with open_archive(location, kind) as archive, zipfile.ZipFile(location) as original:
+        sheets = (archive.read(part).decode("latin-1") for part in original.namelist() if part.endswith(".css"))
+        classes = {name for sheet in sheets for name in raised_classes(sheet)}
+        for part in original.namelist():
+            if part == "content.xml" and bracket_runs(content := archive.xml(part), with_struck=False):
+                changed[part] = etree.tostring(content)
+            elif part.endswith(("html", ".htm")) and (classes or _MAY_BE_MARKED.search(archive.read(part))):
+                changed[part] = _bracketed_page(archive.read(part), classes)
+        if not changed:
+            return data
+        copy = io.BytesIO()
+        with zipfile.ZipFile(copy, "w") as file:
+            for part in dict.fromkeys(original.namelist()):
+                file.writestr(part, changed.get(part) or original.read(part))
+        return copy.getvalue()
+
+
+def _recoded(data: bytes, document: "Document") -> "Document | None":
+    """A binary Word file has no room for brackets, so italics stand for superscripts, and bold for hidden text."""
+    import anydoc
+
+    if not any(code in data for code in _RECODED):
+        return None
+    data = _BOLD_OR_ITALIC.sub(_SHADOW, data)
+    for code, reported in _RECODED.items():
+        data = data.replace(code, reported)
+    with suppress(anydoc.ConvertError):
+        recoded = anydoc.to_document(data)
+        # The same bytes may stand for something else by chance.
+        if _blocks_text(recoded.blocks) == _blocks_text(document.blocks):
+            return recoded
+    return None
+
+
+def _bracketed_page(page: bytes, classes: set[str]) -> bytes:
+    def span(found: re.Match[bytes]) -> bytes:
+        is_raised = not classes.isdisjoint(found["classes"].decode("latin-1").split())
+        return b"<sup>%s</sup>" % found[0] if is_raised else found[0]
+
+    page = _HIDDEN_SPAN.sub(rb" \g<0> ", page)
+    return _RAISED_IN_XHTML.sub(_bracketed_tag, _SPAN.sub(span, page) if classes else page)
+
+
+def _bracketed_tag(tag: re.Match[bytes]) -> bytes:
+    return tag[1] + b"&#%d;" % ord(RAISED_START) if tag[1] else b"&#%d;" % ord(RAISED_END) + tag[2]
+
+
+def add_block(builder: NoteBuilder, block: "Block", is_recoded: bool = False) -> None:
+    if block.kind == "heading":
+        builder.add_heading(block.level or 1, block_text(block, is_recoded))
+    else:
+        builder.add_paragraph(block_text(block, is_recoded))
+
+
+def block_text(block: "Block", is_recoded: bool = False) -> str:
+    if block.list is not None:
+        return "\n".join(_list_lines(block.list, is_recoded))
+    if block.table is not None:
+        return "\n".join(_table_lines(block.table, is_recoded))
+    if block.blocks is not None:
+        return _blocks_text(block.blocks, is_recoded)
+    return written(block.text or "".join(_inline_text(each, is_recoded) for each in block.content or ()).strip())
+
+
+def _built(document: "Document", is_recoded: bool = False) -> NoteBuilder:
+    builder = NoteBuilder()
+    for block in document.blocks:
+        add_block(builder, block, is_recoded)
+    builder.add_section("Footnotes", (_blocks_text(note.blocks, is_recoded) for note in document.notes))
+    return builder
+
+
+def _blocks_text(blocks: list["Block"], is_recoded: bool = False) -> str:
+    return "\n".join(filter(None, (block_text(block, is_recoded) for block in blocks)))
+
+
+def _inline_text(inline: "Inline", is_recoded: bool) -> str:
+    match inline.kind:
+        case "line_break":
+            return "\n"
+        case "link":
+            return "".join(_inline_text(each, is_recoded) for each in inline.content or ())
+        case "image":
+            return f" {inline.alt} " if inline.alt else ""
+        case "checkbox":
+            return f"{TICKED_BOX if inline.checked else OPEN_BOX} "
+        case _:
+            style = inline.style
+            if style is None:
+                return inline.text or ""
+            look = {"is_raised": style.italic, "is_hidden": style.bold} if is_recoded else {}
+            return bracketed(inline.text or "", is_struck=style.strike, **look)
+
+
+def _list_lines(items: "List", is_recoded: bool) -> Iterator[str]:
+    for number, item in enumerate(items.items, items.start):
+        marker = item.marker_label or ("-" if items.marker == "bullet" else f"{number}.")
+        yield f"{marker} " + _blocks_text(item.blocks, is_recoded).replace("\n", "\n  ")
+
+
+def _table_lines(table: "Table", is_recoded: bool) -> Iterator[str]:
+    rows = ([cell for slot in row if (cell := slot.cell)] for row in table.grid)
+    if table.kind == "layout":
+        return filter(None, (_blocks_text(cell.blocks, is_recoded) for row in rows for cell in row))
+    cells = (
+        [(one_line(_blocks_text(each.blocks, is_recoded)), each.col_span, each.row_span) for each in row]
+        for row in rows
+    )
+    return filter(None, table_lines(cells))

@@ -1,0 +1,84 @@
+"""The text of OpenDocument's XML."""
+
+import re
+from collections.abc import Iterator
+
+from notes_app.formats.builder import Cell, bracketed, comment_text, one_line, span, table_lines, written
+from notes_app.formats.office.archives import Element, attribute, name_of
+
+TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_CHARACTERS = {"s": " ", "tab": "\t", "line-break": "\n"}
+# Comments and speaker notes are read by themselves. A page number is stored as a stand-in, such as "<number>".
+_SET_APART = frozenset({"annotation", "notes", "page-number", "page-count", "binary-data"})
+_WHITE_SPACE = re.compile(r"[ \t\n]+")
+# A position is "super", "sub", or a percentage that is negative for a subscript.
+_RAISED = re.compile(r"super|[1-9]")
+
+
+def lines_in(container: Element) -> Iterator[str]:
+    """One for each paragraph and each row."""
+    for child in container:
+        name = name_of(child)
+        if name in ("p", "h"):
+            if line := written("".join(_pieces(child))).strip():
+                yield line
+        elif name == "table":
+            yield from filter(None, table_lines(map(_cells, child.iter("{*}table-row"))))
+        elif name not in _SET_APART:
+            yield from lines_in(child)
+
+
+def annotation_text(annotation: Element) -> str:
+    return comment_text("\n".join(lines_in(annotation)), annotation.findtext("{*}creator", ""))
+
+
+def bracket_runs(content: Element, *, with_struck: bool = True) -> bool:
+    """Brackets the raised, struck and hidden text in place, and says whether there was any."""
+    return apply_looks(content, style_looks(content, with_struck=with_struck))
+
+
+def style_looks(content: Element, *, with_struck: bool = True) -> dict[str, dict[str, bool]]:
+    """By the name of each style that strikes, raises or hides its text."""
+    looks = {}
+    for settings in content.iterfind("{*}automatic-styles/{*}style/{*}text-properties"):
+        # Within a cell, LibreOffice may give only the line's type.
+        line = attribute(settings, "text-line-through-style") or attribute(settings, "text-line-through-type")
+        look = {
+            "is_struck": with_struck and line not in ("", "none"),
+            "is_raised": bool(_RAISED.match(attribute(settings, "text-position"))),
+            "is_hidden": attribute(settings, "display") == "none",
+        }
+        if any(look.values()):
+            looks[attribute(settings.getparent(), "name")] = look
+    return looks
+
+
+def apply_looks(container: Element, looks: dict[str, dict[str, bool]]) -> bool:
+    """Whether any run in it has one of them."""
+    is_marked = False
+    for run in container.iter("{*}span") if looks else ():
+        if look := looks.get(attribute(run, "style-name")):
+            is_marked = True
+            run.text = run.text and bracketed(run.text, **look)
+            for child in run:
+                child.tail = child.tail and bracketed(child.tail, **look)
+    return is_marked
+
+
+def _cells(row: Element) -> Iterator[Cell]:
+    for cell in row.iterfind("{*}table-cell"):
+        columns, rows = (span(cell.get(f"{TABLE}number-{axis}-spanned")) for axis in ("columns", "rows"))
+        yield one_line(" ".join(lines_in(cell))), columns, rows
+
+
+def _pieces(element: Element) -> Iterator[str]:
+    yield _WHITE_SPACE.sub(" ", element.text or "")
+    for child in element:
+        name = name_of(child)
+        if name in _CHARACTERS:
+            yield _CHARACTERS[name]
+        elif name in ("p", "h"):
+            yield f"\n{''.join(_pieces(child))}\n"
+        elif name not in _SET_APART:
+            yield from _pieces(child)
+        yield _WHITE_SPACE.sub(" ", child.tail or "")

@@ -1,0 +1,117 @@
+"""Word's DOCX: its body, and after that its notes, comments, headers and footers."""
+
+import re
+from collections.abc import Iterator
+
+from notes_app.formats.builder import NoteBuilder, bracketed, comment_text, header_lines, one_line, written
+from notes_app.formats.decoding import tidy
+from notes_app.formats.note import Note, Unreadable
+from notes_app.formats.office.archives import Element, attribute, name_of, open_archive
+from notes_app.formats.office.ooxml import blocks_in, charts_and_diagrams, look_of, paragraph_text, table_text, text_in
+
+_TITLE_STYLE = "title"
+_HEADING_STYLE = re.compile(r"heading (?P<level>\d{1,2})")
+_MARKS = ("{*}footnoteReference", "{*}endnoteReference", "{*}commentReference")
+# A note or a comment is told with so much of the text before its mark.
+_CONTEXT_CHARS = 60
+
+
+def read_docx(location: str) -> Note:
+    with open_archive(location, "Word") as archive:
+        main_part = archive.main_part()
+        body = archive.xml(main_part).find("{*}body")
+        if body is None:
+            raise Unreadable("an Office file that is not a Word document")
+        related = archive.relationships(main_part).values()
+
+        def parts(*kinds: str) -> list[Element]:
+            return [archive.xml(part) for kind, part in related if kind in kinds]
+
+        builder = NoteBuilder()
+        styles = [style for part in parts("styles") for style in part.iterfind("{*}style")]
+        _apply_looks(body, styles)
+        _add_body(builder, body, _style_names(styles))
+        contexts = _text_before_marks(body)
+        builder.add_section("Charts and diagrams", charts_and_diagrams(archive, related))
+        builder.add_section("Footnotes", _notes(parts("footnotes"), contexts))
+        builder.add_section("Endnotes", _notes(parts("endnotes"), contexts))
+        builder.add_section("Comments", _comments(parts("comments"), contexts))
+        builder.add_section("Headers and footers", header_lines(map(text_in, parts("header", "footer"))))
+        return builder.finish()
+
+
+def _style_names(styles: list[Element]) -> dict[str, str]:
+    """By id, which unlike the name of a built-in style depends on Word's language."""
+    return {attribute(style, "styleId"): attribute(style.find("{*}name"), "val").lower() for style in styles}
+
+
+def _apply_looks(body: Element, styles: list[Element]) -> None:
+    """Brackets the text that a named style strikes, raises or hides, unless its run says so or says otherwise."""
+    by_id = {attribute(style, "styleId"): style for style in styles}
+    looks = {id_: _inherited_look(id_, by_id) for id_ in by_id}
+    for use in body.iter("{*}rStyle", "{*}pStyle"):
+        if look := looks.get(attribute(use, "val")):
+            # That is the run or the paragraph.
+            for run in use.getparent().getparent().iter("{*}r"):
+                own = look_of(run.find("{*}rPr"))
+                for text in run.iterfind("{*}t"):
+                    text.text = bracketed(text.text or "", **{name: look[name] for name in look.keys() - own})
+
+
+def _inherited_look(id_: str, styles: dict[str, Element]) -> dict[str, bool]:
+    look: dict[str, bool] = {}
+    seen = set()
+    while id_ in styles and id_ not in seen:
+        seen.add(id_)
+        look = look_of(styles[id_].find("{*}rPr")) | look
+        id_ = attribute(styles[id_].find("{*}basedOn"), "val")
+    return {name: True for name, is_on in look.items() if is_on}
+
+
+def _add_body(builder: NoteBuilder, body: Element, style_names: dict[str, str]) -> None:
+    for block in blocks_in(body):
+        if name_of(block) == "tbl":
+            builder.add_lines([table_text(block), ""])
+            continue
+        text = tidy(paragraph_text(block))
+        if not text.strip():
+            continue
+        style = style_names.get(attribute(block.find("{*}pPr/{*}pStyle"), "val"), "")
+        if style == _TITLE_STYLE:
+            builder.mark_heading(0, text.strip())
+            builder.note.title = builder.note.title or text.strip()
+        elif heading := _HEADING_STYLE.fullmatch(style):
+            builder.mark_heading(int(heading["level"]), text.strip())
+        builder.add_paragraph(text)
+
+
+def _text_before_marks(body: Element) -> dict[tuple[str, str], str]:
+    """By the kind of note, such as "footnote", and its id."""
+    contexts = {}
+    before = ""
+    for element in body.iter("{*}p", "{*}t", "{*}tab", "{*}br", *_MARKS):
+        name = name_of(element)
+        if name == "p":
+            before = ""
+        elif name.endswith("Reference"):
+            whole_words = before if len(before) < _CONTEXT_CHARS else "…" + before.split(" ", 1)[-1]
+            contexts[name.removesuffix("Reference"), attribute(element, "id")] = one_line(written(whole_words))
+        else:
+            before = (before + (element.text or " "))[-_CONTEXT_CHARS:]
+    return contexts
+
+
+def _notes(parts: list[Element], contexts: dict[tuple[str, str], str]) -> Iterator[str]:
+    for part in parts:
+        for note in part:
+            # The rule above the notes is stored as one, with a type of its own.
+            if attribute(note, "type") in ("", "normal") and (text := text_in(note).strip()):
+                context = contexts.get((name_of(note), attribute(note, "id")))
+                yield f"On “{context}”: {text}" if context else text
+
+
+def _comments(parts: list[Element], contexts: dict[tuple[str, str], str]) -> Iterator[str]:
+    for part in parts:
+        for comment in part:
+            context = contexts.get(("comment", attribute(comment, "id")), "")
+            yield comment_text(text_in(comment), attribute(comment, "author"), context)

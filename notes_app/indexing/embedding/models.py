@@ -1,0 +1,202 @@
+"""The prepared embedding models: finding, preparing and loading them."""
+
+import hashlib
+import json
+import re
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from notes_app.core.child_processes import lines_from, start_child, stop_child
+from notes_app.core.errors import NotesError
+from notes_app.core.installation import FROZEN, PACKAGE
+from notes_app.core.log import report
+from notes_app.core.progress import Progress
+from notes_app.indexing.embedding.manifest import FINGERPRINT_JOINER, MANIFEST, NAME_JOINER, ORIGINAL, Manifest
+from notes_app.storage.files import file_lock
+
+if TYPE_CHECKING:
+    from notes_app.indexing.embedding.encoder import Encoder
+
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "ibm-granite/granite-embedding-97m-multilingual-r2"
+BOTH = NAME_JOINER.join((ENGLISH, MULTILINGUAL))
+BUNDLED = PACKAGE.parent / "models"
+# Anything but letters, digits, dots and hyphens, such as the slash after a model's maker.
+_UNFIT_FOR_A_FOLDER = re.compile(r"[^\w.-]+")
+# Ends the name of each folder that is written now. Version 0.1 wrote none with it, and could not read these.
+_LAYOUT = "@2"
+
+
+def folder_name(name: str) -> str:
+    """A local model's name includes the state of its files, so that a retrained one is converted again."""
+    if not Path(name).is_dir():
+        return _UNFIT_FOR_A_FOLDER.sub("--", name).strip(".")
+    files = sorted(file for file in Path(name).rglob("*") if file.is_file())
+    state = repr([(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+    return "local-" + hashlib.sha256(state.encode()).hexdigest()[:16]
+
+
+class Models:
+    """Owns the one encoder that is in memory. Threads get it from `load`, and `_lock` has it loaded only once.
+
+    Other processes share the cache, so a model's folder there is written only under that folder's file lock.
+    """
+
+    def __init__(self, cache: Path) -> None:
+        self._cache = cache
+        self._lock = threading.Lock()
+        self._loaded: Encoder | None = None
+
+    def location(self, name: str) -> Path | None:
+        """The folder of a single model, if it is prepared."""
+        roots = [BUNDLED, self._cache] if FROZEN else [self._cache]
+        for root, layout in product(roots, (_LAYOUT, "")):
+            folder = root / (folder_name(name) + layout)
+            if (folder / MANIFEST).exists():
+                return folder
+        return None
+
+    def has_older_form(self, name: str) -> bool:
+        return self.location(name) == self._cache / folder_name(name)
+
+    def fingerprint(self, name: str) -> str | None:
+        """None until the model is prepared. Nothing heavy is loaded."""
+        fingerprints = []
+        try:
+            for part in name.split(NAME_JOINER):
+                folder = self.location(part)
+                if folder is None:
+                    return None
+                fingerprints.append(Manifest.read(folder).fingerprint)
+        except (OSError, ValueError, TypeError):
+            return None
+        return FINGERPRINT_JOINER.join(fingerprints)
+
+    def prepare(self, name: str) -> Iterator[Progress]:
+        """Downloads and converts whatever is missing."""
+        for part in name.split(NAME_JOINER):
+            if not self.fingerprint(part):
+                yield from self._prepare_one(part)
+            elif part in (ENGLISH, MULTILINGUAL) and not FROZEN:
+                yield from self._renew(part)
+
+    def _prepare_one(self, name: str) -> Iterator[Progress]:
+        if FROZEN:
+            raise NotesError(
+                f"This app cannot convert the model {name}. Choose it once in a copy installed from source, "
+                f"which puts it in {self._cache}, or go back to the automatic model."
+            )
+        self._cache.mkdir(parents=True, exist_ok=True)
+        target = self._cache / (folder_name(name) + _LAYOUT)
+        yield Progress("model", detail=f"Preparing the search model {name}")
+        with file_lock(target):
+            # Another process may have converted it while this one waited for the lock.
+            if not self.fingerprint(name):
+                yield from self._convert(name, target)
+
+    def _renew(self, name: str) -> Iterator[Progress]:
+        """Replaces a conversion of version 0.1 with a faster one of the same fingerprint. The old serves meanwhile."""
+        older = self._cache / folder_name(name)
+        target = self._cache / (older.name + _LAYOUT)
+        failure_mark = self._cache / f"{target.name}.failed"
+        if not self.has_older_form(name) or failure_mark.exists():
+            return
+        with file_lock(target):
+            if not self.has_older_form(name):
+                return
+            try:
+                yield from self._convert(name, target, same_as=self.fingerprint(name))
+            except (NotesError, OSError) as error:
+                # The original may be gone from the computer. Finding that out again would slow every index run.
+                report(error)
+                with suppress(OSError):
+                    failure_mark.touch()
+                return
+        shutil.rmtree(older, ignore_errors=True)
+
+    def _convert(self, name: str, target: Path, same_as: str | None = None) -> Iterator[Progress]:
+        """Built beside its place and renamed, so that an interruption never leaves half a model.
+
+        `same_as` is the fingerprint of a conversion that this one is to replace. Then nothing is downloaded.
+        """
+        import tempfile
+
+        scratch_prefix = f"{target.name}.part-"
+        for leftover in self._cache.glob(f"{scratch_prefix}*"):
+            shutil.rmtree(leftover, ignore_errors=True)
+        scratch = Path(tempfile.mkdtemp(prefix=scratch_prefix, dir=self._cache))
+        try:
+            yield from _convert_in_child(name, scratch, may_download=same_as is None)
+            if same_as is not None and Manifest.read(scratch).fingerprint != same_as:
+                raise NotesError(f"A new conversion of {name} would give other vectors.")
+            shutil.rmtree(target, ignore_errors=True)
+            scratch.rename(target)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+    def load(self, name: str, fingerprint: str) -> "Encoder | None":
+        """That very model, or None if it is not at hand."""
+        with self._lock:
+            if self._loaded and self._loaded.manifest.fingerprint == fingerprint:
+                return self._loaded
+            if self.fingerprint(name) != fingerprint:
+                return None
+            from notes_app.indexing.embedding.encoder import CombinedEncoder
+
+            parts = [self._load_one(part) for part in name.split(NAME_JOINER)]
+            self._loaded = parts[0] if len(parts) == 1 else CombinedEncoder(parts)
+            return self._loaded
+
+    def _load_one(self, name: str) -> "Encoder":
+        from notes_app.indexing.embedding.encoder import OnnxEncoder
+
+        folder = self.location(name) or self._cache
+        manifest = Manifest.read(folder)
+        if manifest.form == ORIGINAL:
+            return _load_unconverted(name, manifest)
+        try:
+            return OnnxEncoder(folder, manifest)
+        except Exception as error:
+            files_are_to_blame = not isinstance(error, ImportError | MemoryError)
+            if files_are_to_blame and folder.parent == self._cache:
+                # Without its manifest the model counts as not prepared.
+                (folder / MANIFEST).unlink(missing_ok=True)
+            raise NotesError(f"The search model in {folder} does not load. Re-index to prepare it again.") from error
+
+
+def _convert_in_child(name: str, folder: Path, *, may_download: bool) -> Iterator[Progress]:
+    """conversion/child.py is the other side."""
+    short_name = name.rpartition("/")[2]
+    problem = "the converter stopped early"
+    options = [] if may_download else ["--offline"]
+    child = start_child("convert", name, str(folder), *options)
+    try:
+        for line in lines_from(child):
+            # A library's native code may print to the same pipe.
+            if not line.startswith('{"'):
+                continue
+            match json.loads(line):
+                case {"step": step}:
+                    yield Progress("model", detail=f"Search model {short_name}: {step.lower()}")
+                case {"problem": reported}:
+                    problem = reported
+    finally:
+        stop_child(child)
+    if not (folder / MANIFEST).exists():
+        raise NotesError(
+            f"The search model {name} could not be prepared ({problem}). Check its name and the network; "
+            "keyword search works meanwhile."
+        )
+
+
+def _load_unconverted(name: str, manifest: Manifest) -> "Encoder":
+    if FROZEN:
+        raise NotesError(f"The model {name} needs PyTorch, so it runs only in a copy installed from source.")
+    from notes_app.indexing.embedding.conversion.original import OriginalEncoder, load_original
+
+    return OriginalEncoder(load_original(name), manifest)

@@ -1,1 +1,0 @@
-"""Pictures and PDF pages, as images for a model or the screen."""

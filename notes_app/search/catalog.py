@@ -1,0 +1,283 @@
+"""Complete answers about the indexed notes: listings, tasks, exact text, paths and links."""
+
+import posixpath
+from collections.abc import Callable
+from typing import NamedTuple
+
+from notes_app.core.errors import NotesError
+from notes_app.core.hits import NO_FILTERS, Comparison, Filters, Hit
+from notes_app.core.period import Period
+from notes_app.core.sources import IN_FOLDER, Source
+from notes_app.core.text import counted, fold
+from notes_app.core.words import content_words
+from notes_app.formats.table import is_picture
+from notes_app.indexing.files import CLOSED
+from notes_app.indexing.links import (
+    links_touching,
+    note_named,
+    notes_linking_by_name,
+    notes_named_like,
+    notes_with_dead_links,
+)
+from notes_app.indexing.space import Space
+from notes_app.notes.folder import FolderSet
+from notes_app.notes.sections import with_wikilink_embeds
+from notes_app.search.exact_text import ExactText, Match
+from notes_app.search.filter_sql import DAY_OF_PASSAGE, Conditions, conditions, in_folder, plain_path, unjudged_by
+from notes_app.search.folder_facts import Overview, folders_above, overview_of
+from notes_app.search.listing import (
+    NOTE_COLUMNS,
+    PAGE_COLUMNS,
+    Listed,
+    ListedTask,
+    Wanted,
+    newest_first,
+    notes_in,
+    stored_hit,
+    tasks_in,
+    unread_in,
+)
+from notes_app.storage.database import IN_LIST, as_list
+
+# Paths are completed at each key press, so only this many of the newest matching notes are looked at.
+NOTES_TO_COMPLETE_FROM = 2000
+MAX_UNREAD_NAMED = 3
+
+
+class LinkedNotes(NamedTuple):
+    links: list[Source]
+    backlinks: list[Source]
+
+
+class Catalog:
+    def __init__(self, space: Space, folders: FolderSet) -> None:
+        self._space = space
+        self._index = space.index
+        self._folders = folders
+
+    def notes(self, filters: Filters) -> list[Listed]:
+        """Those that could be read, newest first."""
+        return notes_in(self._space, self._folders, self._folders.as_indexed(filters))
+
+    def files(self, filters: Filters) -> list[Listed]:
+        """The notes and the files that could not be read, newest first."""
+        return newest_first(self.notes(filters) + self.unread(filters))
+
+    def undated(self, filters: Filters) -> list[Listed]:
+        """The files that would pass the filters, but for having no date."""
+        if not filters.has_dates:
+            return []
+        passing = {file.label for file in self.files(filters)}
+        files = self.files(filters.without_dates())
+        return [file for file in files if not file.day and not file.entries and file.label not in passing]
+
+    def unread(self, filters: Filters) -> list[Listed]:
+        """The files that the index has no text of, newest first."""
+        return newest_first(unread_in(self._space, self._folders, self._folders.as_indexed(filters)))
+
+    def unread_named_in(self, text: str, filters: Filters) -> list[Listed]:
+        """A few files that could not be read, and whose names hold words of the text. Most words come first."""
+        wanted = content_words(text)
+        shared = {
+            file.label: (len(wanted & content_words(posixpath.splitext(file.title)[0])), file)
+            for file in self.unread_named_like(wanted, filters)
+        }
+        return [file for count, file in sorted(shared.values(), key=lambda each: -each[0]) if count][:MAX_UNREAD_NAMED]
+
+    def unread_named_like(self, words: set[str], filters: Filters) -> list[Listed]:
+        """Those with any of these folded words somewhere in their path. A folder may hold many thousand photos."""
+        among = Conditions()
+        test = "EXISTS (SELECT 1 FROM names, json_each(?) WHERE document = d.id AND instr(name, value))"
+        among.add(test, as_list(words))
+        return newest_first(unread_in(self._space, self._folders, self._folders.as_indexed(filters), among))
+
+    def unread_among(self, files: list[Source]) -> list[Listed]:
+        among = Conditions()
+        among.add(f"key {IN_LIST}", as_list(file.label for file in files))
+        return unread_in(self._space, self._folders, NO_FILTERS, among)
+
+    def tasks(
+        self,
+        filters: Filters,
+        wanted: Wanted,
+        due_before: str = "",
+        period: Period | None = None,
+        *,
+        templates: bool = False,
+    ) -> list[ListedTask]:
+        """A task is in `period` if it is due, scheduled, finished or written then."""
+        tasks = tasks_in(
+            self._space, self._folders, self._folders.as_indexed(filters), wanted, due_before, templates=templates
+        )
+        return [task for task in tasks if period is None or task.is_planned_in(period) or period.holds(task.hit.time)]
+
+    def overview(self, folder: str = "") -> Overview:
+        """Of all folders, or of the one with this name."""
+        return overview_of(self._space, FolderSet([self._folders.require_named(folder)]) if folder else self._folders)
+
+    def passages(self, filters: Filters, why: str) -> list[Hit]:
+        """All that pass, by date and then as they stand in their notes. The undated come last."""
+        where = conditions(self._folders.as_indexed(filters), day=DAY_OF_PASSAGE)
+        rows = self._index.rows(
+            f"""SELECT {NOTE_COLUMNS}, {DAY_OF_PASSAGE} AS dated, heading, {PAGE_COLUMNS}, first_line, text
+            FROM documents d JOIN passages p ON document = d.id WHERE d.space = ? {where.sql}
+            ORDER BY dated = '', dated, d.key, p.id""",
+            self._space.name,
+            *where.values,
+        )
+        allowed = (row for row in rows if self._folders.allows(row["key"]))
+        return [stored_hit(row, row["text"], row["first_line"], why) for row in allowed]
+
+    def cut_lines(self, longest: int) -> dict[tuple[str, int], str]:
+        """The whole of each line that is spread over several passages, by its note's label and its number."""
+        sql = "SELECT key, line, text FROM cut_lines JOIN documents ON id = document WHERE length(text) <= ?"
+        return {(label, line): text for label, line, text in self._index.rows(sql, longest)}
+
+    def matches(self, text: str, filters: Filters, *, match_case: bool = False) -> list[Match]:
+        """Every line that holds the text, which is taken letter for letter."""
+        return ExactText(text, match_case).lines_in(self._space, self._folders, self._folders.as_indexed(filters))
+
+    def title_of(self, note: Source) -> str:
+        sql = "SELECT title FROM documents WHERE space IN (?, ?) AND key = ?"
+        return str(self._index.value(sql, self._space.name, CLOSED, note.label))
+
+    def opening_of(self, note: Source) -> str:
+        """Its first passage, without the front matter."""
+        sql = """SELECT substr(text, preamble + 1) FROM passages p JOIN documents d ON d.id = document
+            WHERE d.space = ? AND key = ? AND length(text) > preamble ORDER BY p.id LIMIT 1"""
+        return str(self._index.value(sql, self._space.name, note.label) or "")
+
+    def last_modified(self, limit: int = 30) -> list[Source]:
+        sql = "SELECT key FROM documents WHERE space = ? AND coalesce(author, '') = '' ORDER BY time DESC LIMIT ?"
+        labels = self._index.column(sql, self._space.name, limit)
+        return [Source.labelled(label) for label in labels if self._folders.allows(label)]
+
+    def notes_named(self, name: str, written_in: Source | None = None) -> list[Source]:
+        """For a name, a title or an alias, as a wikilink gives it: the note that it means in each folder."""
+        from_path = written_in.key if written_in else ""
+        labels = (
+            note_named(self._index, folder.prefix, _link_target(path), self._folders.allows, from_path)
+            for folder, path in self._folders.readings(_inside_brackets(name))
+        )
+        return [Source.labelled(label) for label in dict.fromkeys(labels) if label]
+
+    def note_named(self, name: str, written_in: Source | None = None) -> Source | None:
+        return next(iter(self.notes_named(name, written_in)), None)
+
+    def folder_named(self, typed: str) -> Source | None:
+        """A notes folder, or a subfolder with its path as the index spells it."""
+        if len(self._folders) > 1 and (whole := self._folders.named(typed)):
+            return whole.source("")
+        for folder, typed_path in self._folders.readings(typed):
+            path = plain_path(typed_path)
+            if not path and len(self._folders) > 1:
+                return folder.source("")
+            sql = "SELECT key FROM documents WHERE space = ? AND instr(folded(key), ?) = 1 AND " + in_folder("key")
+            note = self._index.value(f"{sql} LIMIT 1", self._space.name, fold(f"{folder.prefix}{path}/"), folder.prefix)
+            if path and note and folder.allows(f"{path}/"):
+                return Source.labelled(folders_above(note)[path.count("/")])
+        return None
+
+    def notes_named_like(self, name: str) -> list[Source]:
+        labels = notes_named_like(self._index, _link_target(_inside_brackets(name)), self._folders.allows)
+        return list(map(Source.labelled, labels))
+
+    def problem_with(self, filters: Filters) -> str:
+        """Says which filter names a folder, note, tag or property that is not there. Nothing if none does."""
+        try:
+            indexed = self._folders.as_indexed(filters)
+        except NotesError as error:
+            return str(error)
+        if path := plain_path(indexed.under or ""):
+            folders = [self._folders.require_named(indexed.folder)] if indexed.folder else list(self._folders)
+            if not any(folder.allows(path) and folder.allows(f"{path}/") for folder in folders):
+                return f"“{filters.under}” is hidden or excluded."
+            if not self.any_passes(Filters(folder=indexed.folder, under=path)):
+                return f"No indexed note or folder has the path “{filters.under}”."
+        if filters.tag and not self.any_passes(Filters(tag=filters.tag)):
+            return f"No indexed note has the tag “{filters.tag}”."
+        for name in (Comparison.parse(condition).name for condition in filters.where):
+            is_stated = self._index.value("SELECT EXISTS (SELECT 1 FROM properties WHERE key = ?)", name)
+            if not is_stated and name not in ("tags", "date"):
+                return f"No indexed note has the property “{name}”."
+        return ""
+
+    def about_unjudged(self, filters: Filters, wants: Callable[[Source], bool] = lambda _: True) -> str:
+        """Says how many notes each condition could not judge, since they may be matches. Nothing if there are none."""
+        remarks = []
+        for condition in filters.where:
+            if where := unjudged_by(condition, self._folders.as_indexed(filters)):
+                sql = f"SELECT key FROM documents d WHERE space = ? {where.sql}"
+                labels = filter(self._folders.allows, self._index.column(sql, self._space.name, *where.values))
+                if count := sum(wants(Source.labelled(label)) for label in labels):
+                    notes = counted(count, "note")
+                    remarks.append(f"“{condition}” could not judge {notes}, where it met no clear date or number.")
+        return " ".join(remarks)
+
+    def any_passes(self, filters: Filters) -> bool:
+        where = conditions(self._folders.as_indexed(filters))
+        sql = f"SELECT EXISTS (SELECT 1 FROM documents d WHERE space IN (?, ?) {where.sql})"
+        return bool(self._index.value(sql, self._space.name, CLOSED, *where.values))
+
+    def completions(self, typed: str, limit: int) -> list[str]:
+        """Folders and notes whose path holds the text. Those with a name that starts with it come first."""
+        typed = fold(typed)
+        found = self._index.rows(
+            """SELECT key, space = ? AS closed FROM documents WHERE space IN (?, ?) AND instr(folded(key), ?)
+            ORDER BY closed, time DESC LIMIT ?""",
+            CLOSED,
+            self._space.name,
+            CLOSED,
+            typed,
+            NOTES_TO_COMPLETE_FROM,
+        )
+        notes = [path for path, closed in found if self._folders.allows(path) and (is_picture(path) or not closed)]
+        folders = list({above for path in notes for above in folders_above(path) if typed in fold(above)})
+        folders.sort(key=lambda folder: (len(folder), folder))
+
+        def starts_a_name(path: str) -> bool:
+            return f"/{typed}" in f"/{fold(path)}"
+
+        # Folders take half of the list at most, so that there is room for notes.
+        paths = (self._notes_folders_holding(typed) + folders)[: limit // 2] + notes
+        return sorted(paths, key=starts_a_name, reverse=True)[:limit]
+
+    def _notes_folders_holding(self, typed: str) -> list[str]:
+        names = [folder.name + IN_FOLDER for folder in self._folders if len(self._folders) > 1]
+        return [name for name in names if typed in fold(name)]
+
+    def links(self, source: Source) -> LinkedNotes:
+        """The notes that this one links to, and those that link to it. Files that could not be read count too."""
+        sql = "SELECT id FROM documents WHERE space IN (?, ?) AND key = ?"
+        note = self._index.value(sql, self._space.name, CLOSED, source.label)
+        if not note:
+            return LinkedNotes(links=[], backlinks=[])
+        touching = links_touching(self._index, [note])
+        return LinkedNotes(
+            links=self._allowed([link.target for link in touching if link.source == note]),
+            backlinks=self._allowed([link.source for link in touching if link.target == note]),
+        )
+
+    def linking_by_name(self, file: Source) -> list[Source]:
+        return self._allowed(notes_linking_by_name(self._index, file.label))
+
+    def with_dead_links_to(self, gone: Source) -> list[Source]:
+        return self._allowed(notes_with_dead_links(self._index, gone.label))
+
+    def _allowed(self, notes: list[int]) -> list[Source]:
+        """The closed files come last, since callers take only the first few."""
+        sql = f"SELECT key FROM documents WHERE id {IN_LIST} ORDER BY space = ?, key"
+        labels = self._index.column(sql, as_list(notes), CLOSED)
+        return [Source.labelled(label) for label in labels if self._folders.allows(label)]
+
+
+def _inside_brackets(name: str) -> str:
+    return with_wikilink_embeds(name).strip().removeprefix("!").removeprefix("[[").removesuffix("]]")
+
+
+def _link_target(link: str) -> str:
+    """Of "Note#Heading|shown", or of any part of that."""
+    inside = link.partition("|")[0]
+    # "C#" is a name, and has no heading.
+    target, _, heading = inside.partition("#")
+    return plain_path((target if heading.strip() and not heading.startswith((".", " ")) else inside).strip())

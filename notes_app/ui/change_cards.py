@@ -1,0 +1,318 @@
+"""A change as a card: what it is about, its buttons, and its diff."""
+
+import posixpath
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import dropwhile, islice
+from typing import assert_never
+
+from notes_app.core.hits import Hit
+from notes_app.core.sources import Source, label_prefix
+from notes_app.core.text import counted
+from notes_app.proposals.change import ChangeState, FileDiff, Hunk, HunkKey, NoteChange
+from notes_app.proposals.diffs import Words, words_of
+from notes_app.ui.context import Context
+from notes_app.ui.messages import AskIn, CardsChanged, Flash, Notice, OpenSource
+from notes_app.ui.richtext.lines import (
+    GAP,
+    Line,
+    Room,
+    Run,
+    boxed,
+    button,
+    clipped,
+    dotted,
+    icon,
+    line,
+    link,
+    shortened,
+    spaced,
+    split_into_lines,
+    styled,
+)
+from notes_app.workers.events import DataChanged
+
+# MERGED actions: What a change's card can ask for, and how the user has set that card.
+
+
+@dataclass(frozen=True)
+class CardState:
+    # How many lines of the diff show. None leaves that to the card.
+    lines: int | None = None
+    left_out: frozenset[HunkKey] = frozenset()
+    is_busy: bool = False
+
+
+@dataclass(frozen=True)
+class Apply:
+    ids: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Reject:
+    ids: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Undo:
+    ids: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ProposeAgain:
+    id: str
+    conversation: str
+    summary: str
+
+
+@dataclass(frozen=True)
+class ToggleHunk:
+    id: str
+    hunk: HunkKey
+
+
+@dataclass(frozen=True)
+class ShowLines:
+    id: str
+    lines: int
+
+
+@dataclass(frozen=True)
+class OpenChanged:
+    label: str
+    line: int
+
+
+ChangeAction = Apply | Reject | Undo | ProposeAgain | ToggleHunk | ShowLines | OpenChanged
+
+
+# MERGED diff_lines: A change's diff as styled lines, with the words that differ marked.
+
+# Of an unchanged line, which only says where the change is.
+CONTEXT_CHARS = 160
+
+
+def diff_lines(change: NoteChange, state: CardState) -> Iterator[Line]:
+    """They are made as they are asked for, since a card may show only the first few of thousands."""
+    has_parts = len(change.hunks) > 1
+    for file, diff in enumerate(change.diffs):
+        if diff.moves or len(change.diffs) > 1:
+            yield line(_about_file(diff), tags="card small_bold padded")
+        for position, hunk in enumerate(diff.hunks):
+            key = (file, position)
+            if has_parts:
+                yield _about_hunk(change, key, hunk, is_left_out=key in state.left_out)
+            if key not in state.left_out:
+                yield from _hunk(hunk)
+
+
+def _about_file(diff: FileDiff) -> str:
+    if diff.moves:
+        return f"{diff.path}  →  {diff.new_path}"
+    return f"{diff.path} (new)" if diff.is_new else diff.path
+
+
+def _about_hunk(change: NoteChange, key: HunkKey, hunk: Hunk, *, is_left_out: bool) -> Line:
+    place = f"Line {hunk.line:,}"
+    if is_left_out:
+        place += f": {counted(max(len(hunk.added), len(hunk.removed)), 'line')} left out"
+    runs = [styled(place, "muted")]
+    if change.is_waiting:
+        runs += [Run("\t"), link("Put back" if is_left_out else "Leave out", ToggleHunk(change.id, key))]
+    return line(*runs, tags="card ends small padded")
+
+
+def _hunk(hunk: Hunk) -> Iterator[Line]:
+    yield from map(_unchanged, dropwhile(lambda text: not text.strip(), hunk.above))
+    if hunk.removed and hunk.added:
+        removed, added = words_of(hunk)
+    else:
+        removed, added = ([[Words(text, False)] for text in lines] for lines in (hunk.removed, hunk.added))
+    for words in removed:
+        yield from _changed("−", words, "removed")
+    for words in added:
+        yield from _changed("+", words, "added")
+    yield from map(_unchanged, hunk.below)
+
+
+def _unchanged(text: str) -> Line:
+    shown = text if len(text) <= CONTEXT_CHARS else text[:CONTEXT_CHARS] + "…"
+    return line(f"  {shown}", tags="card diff muted")
+
+
+def _changed(sign: str, words: list[Words], kind: str) -> list[Line]:
+    runs = [Run(each.text, (f"{kind}_word",) if each.differ else ()) for each in words]
+    return split_into_lines([Run(f"{sign} "), *runs], (kind, "diff"))
+
+
+# MERGED cards: A change as a card: what it is about, its buttons, and its diff.
+
+# A diff of more lines than the first folds to the second. Each click on it then shows the third more.
+FOLD_ABOVE = 20
+FOLDED_LINES = 12
+MORE_LINES = 500
+NAME_CHARS = 36
+_PADDING = line(tags="card gap")
+_COLOURS = {ChangeState.APPLIED: "green", ChangeState.REJECTED: "muted", ChangeState.UNDONE: "muted"}
+
+
+def cards(changes: Sequence[NoteChange], states: Sequence[CardState], room: Room) -> list[Line]:
+    """Those of one reply."""
+    lines = [each for change, state in zip(changes, states, strict=True) for each in card(change, state, room)]
+    return lines + for_all(changes)
+
+
+def card(change: NoteChange, state: CardState, room: Room, facts: Sequence[Run] = ()) -> list[Line]:
+    """`facts` make a second line under its name."""
+    lines = [_heading(change, state, room)]
+    if facts:
+        lines.append(line(*spaced(facts), tags="card small"))
+    lines.append(_PADDING)
+    if len(change.doings) > 1:
+        # These never fold, so that no edit hides behind the links of a move.
+        lines += [line(f"• {doing[0].upper()}{doing[1:]}", tags="card ui") for doing in change.doings]
+        lines.append(_PADDING)
+    if change.problem and change.state is not ChangeState.REJECTED:
+        lines += _problem(change)
+    return [*boxed("card", [*lines, *_diff(change, state)]), GAP]
+
+
+def for_all(changes: Sequence[NoteChange]) -> list[Line]:
+    waiting = tuple(change.id for change in changes if change.is_waiting)
+    applied = sorted((each for each in changes if each.state is ChangeState.APPLIED), key=lambda each: -each.decided)
+    if len(waiting) > 1:
+        said = f"{counted(len(waiting), 'change')} waiting"
+        buttons = [*button("Reject all", Reject(waiting)), *button("Apply all", Apply(waiting), main=True)]
+    elif len(applied) > 1 and not waiting:
+        said = f"{counted(len(applied), 'change')} applied"
+        buttons = button("Undo all", Undo(tuple(change.id for change in applied)))
+    else:
+        return []
+    return [line(styled(said, "muted"), "\t", *buttons, tags="ends ui tight"), GAP]
+
+
+def _heading(change: NoteChange, state: CardState, room: Room) -> Line:
+    first = change.diffs[0]
+    subfolder, file_name = posixpath.split(first.path)
+    is_on_disk = not first.is_new or change.state is ChangeState.APPLIED
+    opens: Hashable = OpenChanged(change.note.label, first.hunks[0].line if first.hunks else 1) if is_on_disk else None
+    kind = "new" if first.is_new else "move" if first.moves else ""
+    files = counted(len(change.diffs), "note") if len(change.diffs) > 1 else ""
+    size = f"+{change.added} −{change.removed}" if change.hunks else ""
+    facts = dotted(clipped(label_prefix(change.folder) + subfolder, NAME_CHARS), kind, files, size)
+    buttons = _buttons(change, state)
+    width = room.width - room.measure("".join(run.text or "M" for run in buttons) + "MMM")
+    name = shortened(file_name.removesuffix(".md"), room, width)
+    title = [icon("file-pen", opens), Run(f" {name}", ("ui_bold",), opens)]
+    if room.measure(f"{name}    {facts}") < width:
+        title.append(styled(f"  {facts}", "small muted"))
+    return line(*title, "\t", *buttons, tags="card ends ui tight")
+
+
+def _buttons(change: NoteChange, state: CardState) -> list[Run]:
+    ids = (change.id,)
+    if state.is_busy:
+        return [styled("Working…", "small muted")]
+    if change.is_waiting:
+        return [*button("Reject", Reject(ids)), *button("Apply", Apply(ids), main=True)]
+    is_in_part = change.is_in_part and change.state is ChangeState.APPLIED
+    state_name = "Replaced or withdrawn" if change.dropped_by else change.state.capitalize()
+    said = styled("Applied in part" if is_in_part else state_name, f"small {_COLOURS[change.state]}")
+    if change.state is ChangeState.APPLIED:
+        return [said, Run(" "), *button("Undo", Undo(ids))]
+    return [said, Run(" "), *button("Apply again", Apply(ids))] if change.state is ChangeState.UNDONE else [said]
+
+
+def _problem(change: NoteChange) -> list[Line]:
+    runs = [Run(change.problem)]
+    if change.is_waiting and change.origin.conversation:
+        again = ProposeAgain(change.id, change.origin.conversation, change.summary)
+        runs.append(link("Ask again", again, tags="link ui_bold"))
+    padding = line(tags="warning gap")
+    return [padding, line(*spaced(runs), tags="warning ui"), padding]
+
+
+def _diff(change: NoteChange, state: CardState) -> list[Line]:
+    """One that was decided shows its diff only when asked."""
+    limit = state.lines
+    if limit is None:
+        limit = FOLD_ABOVE if change.is_waiting else 0
+    lines = list(islice(diff_lines(change, state), limit + 1))
+    if len(lines) <= limit:
+        if limit > FOLD_ABOVE:
+            return [*lines, _fold("▴ Show less", change, FOLD_ABOVE if change.is_waiting else 0)]
+        return lines
+    if not limit:
+        return [_fold("▸ Show the change", change, MORE_LINES)]
+    shown = FOLDED_LINES if limit == FOLD_ABOVE else limit
+    return [*lines[:shown], _fold("▾ Show the rest of this change", change, shown + MORE_LINES)]
+
+
+def _fold(label: str, change: NoteChange, lines: int) -> Line:
+    return line(link(label, ShowLines(change.id, lines)), tags="card small")
+
+
+# MERGED reviewer: Carries out what the cards ask for, and keeps how the user has set them.
+
+_AS_AT_FIRST = CardState()
+
+
+class Reviewer:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._states: dict[str, CardState] = {}
+
+    def state_of(self, id_: str) -> CardState:
+        return self._states.get(id_, _AS_AT_FIRST)
+
+    def act(self, action: ChangeAction) -> None:
+        app = self._context.app
+        match action:
+            case Apply(ids):
+                left_out = {id_: self.state_of(id_).left_out for id_ in ids}
+                self._decide(ids, "Applied", lambda: app.changes.apply_all(left_out))
+            case Reject(ids):
+                self._decide(ids, "Rejected", lambda: app.changes.reject_all(ids))
+            case Undo(ids):
+                self._decide(ids, "Took back", lambda: app.changes.undo_all(ids))
+            case ProposeAgain(id_, conversation, summary):
+                question = (
+                    f"Your proposal to {summary} no longer fits. Read the note as it is now, and propose it anew."
+                )
+                self._context.pump.post(AskIn(conversation, question))
+                self._context.change_data(lambda: app.changes.reject(id_))
+            case ToggleHunk(id_, hunk):
+                state = self.state_of(id_)
+                self._states[id_] = replace(state, left_out=state.left_out ^ {hunk})
+            case ShowLines(id_, lines):
+                self._states[id_] = replace(self.state_of(id_), lines=lines)
+            case OpenChanged(label, line):
+                self._context.pump.post(OpenSource(replace(Hit.top_of(Source.labelled(label)), lines=(line, line))))
+            case _:
+                assert_never(action)
+        self._context.pump.post(CardsChanged())
+
+    def _decide(self, ids: Sequence[str], verb: str, work: Callable[[], dict[str, str]]) -> None:
+        """`work` returns the problem of each change that failed."""
+        if any(self.state_of(id_).is_busy for id_ in ids):
+            return
+        for id_ in ids:
+            self._states[id_] = replace(self.state_of(id_), is_busy=True)
+
+        def done(problems: dict[str, str]) -> None:
+            for id_ in ids:
+                self._states[id_] = replace(self.state_of(id_), is_busy=False) if id_ in problems else _AS_AT_FIRST
+            pump = self._context.pump
+            pump.post(DataChanged())
+            if not problems:
+                pump.post(Flash(f"{verb} {counted(len(ids), 'change')}"))
+            elif len(ids) > 1:
+                said = f"{verb} {len(ids) - len(problems)} of {len(ids)} changes. The cards of the others say why not."
+                pump.post(Notice(said, passing=True))
+            else:
+                pump.post(Notice(problems[ids[0]], passing=True))
+
+        def failed(problem: str) -> None:
+            done(dict.fromkeys(ids, problem))
+
+        self._context.pump.call(self._context.root, work, done, failed, slow=True)

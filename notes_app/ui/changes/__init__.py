@@ -1,1 +1,0 @@
-"""Reviewing changes to notes, under a reply and in the Changes view alike."""

@@ -1,0 +1,169 @@
+"""Deleting a conversation."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from notes_app.conversations.turns import Conversation
+from notes_app.core.text import counted
+from notes_app.importers.chats import Imported
+from notes_app.jobs.extraction import Estimate
+from notes_app.services.withholding import Reach
+from notes_app.ui.context import Context
+from notes_app.ui.dialogs.dialog import TickBox, ask_line, confirm, confirm_with_option, show_text
+from notes_app.ui.dialogs.withholding import offer_to_forget
+from notes_app.ui.messages import Flash, Notice
+from notes_app.ui.toolkit.file_choosers import choose_file, choose_folder, choose_new_file
+from notes_app.workers.events import DataChanged
+
+# MERGED rename_conversation: Renaming a conversation.
+
+
+def ask_for_title(context: Context, conversation_id: str) -> None:
+    def rename(title: str) -> None:
+        context.change_data(lambda: context.app.conversations.rename(conversation_id, title))
+
+    def ask(conversation: Conversation) -> None:
+        ask_line(context, "Rename", conversation.title, rename)
+
+    context.with_conversation(conversation_id, ask)
+
+
+# MERGED delete_conversation: Deleting a conversation.
+
+
+def confirm_deletion(context: Context, conversation_id: str, leave_it: Callable[[], object]) -> None:
+    """`leave_it` has the window show something else, just before the conversation goes."""
+
+    def weigh(conversation: Conversation) -> None:
+        def both_ways() -> tuple[Reach, Reach, int]:
+            if_deleted = context.app.withholding.if_deleted
+            changes = len(context.app.conversations.changes_in(conversation_id))
+            with_its_memories = if_deleted(conversation_id, with_memories=True)
+            return with_its_memories, if_deleted(conversation_id, with_memories=False), changes
+
+        context.pump.call(context.root, both_ways, lambda reaches: ask(conversation, *reaches), slow=True)
+
+    def ask(conversation: Conversation, with_its_memories: Reach, alone: Reach, changes: int) -> None:
+        text = (
+            f"“{conversation.title}” is removed for good: from search, from what other replies recalled "
+            "and from the automatic snapshots. Backups made earlier still hold it."
+        )
+        if changes:
+            text += f" The record of its {counted(changes, 'change')} goes too, and with that Undo. Your notes stay."
+        if with_its_memories.replies:
+            text += f"\n\n{with_its_memories}"
+        if with_its_memories.replies != alone.replies:
+            text += f" If its memories are kept, that number is {alone.replies:,}."
+
+        def accepted(with_memories: bool) -> None:
+            delete(with_memories, with_its_memories if with_memories else alone)
+
+        option = TickBox("Also forget what was remembered from it", ticked=True)
+        confirm_with_option(context, "Delete this conversation", text, "Delete", option, accepted)
+
+    def delete(with_memories: bool, reach: Reach) -> None:
+        context.background.turns.stop_turn(conversation_id)
+        leave_it()
+        context.change_data(
+            lambda: context.app.conversations.delete(conversation_id, with_memories=with_memories),
+            lambda: offer_to_forget(context, reach.memories),
+        )
+
+    context.with_conversation(conversation_id, weigh)
+
+
+# MERGED export: Saving a conversation, or all memories, to a file of the user's choice.
+
+
+def export_conversation(context: Context, conversation_id: str) -> None:
+    def write(path: Path) -> None:
+        context.app.conversations.export(conversation_id, path)
+
+    def ask_where(conversation: Conversation) -> None:
+        _save(context, "Export conversation", f"{conversation.title}.md", write)
+
+    context.with_conversation(conversation_id, ask_where)
+
+
+def export_memories_as_markdown(context: Context) -> None:
+    _save(context, "Export memories", "memories.md", lambda path: context.app.memories.export(path, as_json=False))
+
+
+def export_memories_as_json(context: Context) -> None:
+    _save(context, "Export memories", "memories.json", lambda path: context.app.memories.export(path, as_json=True))
+
+
+def _save(context: Context, title: str, suggested_name: str, write: Callable[[Path], None]) -> None:
+    def chosen(path: Path) -> None:
+        context.pump.call(
+            context.root,
+            lambda: write(path),
+            lambda _: context.pump.post(Flash(f"Saved {path.name}")),
+            slow=True,
+        )
+
+    choose_new_file(context.root, title, suggested_name, chosen)
+
+
+# MERGED import_chats: Importing chats that another assistant exported.
+
+
+def import_file(context: Context) -> None:
+    choose_file(context.root, "Chat export", "*.zip *.json *.jsonl", lambda path: import_from(context, path))
+
+
+def import_folder(context: Context) -> None:
+    title = "Choose an unpacked export, or .claude/projects"
+    choose_folder(context.root, title, lambda folder: import_from(context, Path(folder)))
+
+
+def import_from(context: Context, path: Path) -> None:
+    context.pump.post(Flash(f"Importing {path.name}…"))
+    context.pump.call(
+        context.root,
+        lambda: context.app.conversations.import_chats(path, on_progress=context.pump.post),
+        lambda imported: _tell_outcome(context, imported),
+        slow=True,
+    )
+
+
+def _tell_outcome(context: Context, imported: Imported) -> None:
+    text = f"Imported {counted(imported.conversations, 'conversation')} and {counted(imported.messages, 'message')}."
+    if imported.mended:
+        text += f" Mended {counted(imported.mended, 'message')} from an earlier import."
+    if imported.messages:
+        text += " Memory › Distil imported chats can turn them into memories."
+    context.pump.post(Notice(text, passing=True))
+    context.pump.post(DataChanged())
+    if imported.skipped:
+        reasons = [f"{skipped.name}: {skipped.reason}" for skipped in imported.skipped]
+        show_text(context, "Not imported", "\n".join(reasons))
+
+
+# MERGED distil: Distilling imported chats into memories, once the user has seen what it would cost.
+
+
+def offer_distilling(context: Context) -> None:
+    def estimate() -> Estimate:
+        context.app.asking.check_can_ask()
+        return context.app.asking.estimate_distilling()
+
+    context.pump.call(context.root, estimate, lambda estimate: _ask(context, estimate), slow=True)
+
+
+def _ask(context: Context, estimate: Estimate) -> None:
+    if not estimate.conversations:
+        context.pump.post(Notice("There are no imported chats left to distil.", passing=True))
+        return
+    text = f"The chats go to the background model, which keeps a few takeaways from each as memories.\n\n{estimate}"
+    confirm(context, "Distil imported chats", text, "Distil", lambda: _begin(context))
+
+
+def _begin(context: Context) -> None:
+    context.pump.post(Flash("Distilling in the background"))
+    context.pump.call(
+        context.root,
+        context.app.asking.queue_distilling,
+        lambda _: context.background.turns.work_on_jobs(),
+        slow=True,
+    )

@@ -1,0 +1,172 @@
+"""After something was withheld: offers to forget the memories that may repeat it."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import PurePath
+from tkinter import ttk
+
+from notes_app.conversations.turns import Conversation
+from notes_app.core.sources import Source
+from notes_app.memory.memory import Memory
+from notes_app.services.withholding import Reach
+from notes_app.ui.context import Context
+from notes_app.ui.dialogs.dialog import Dialog, Size, TickBox, confirm, confirm_with_option
+from notes_app.ui.messages import Flash
+from notes_app.ui.richtext.lines import clipped
+from notes_app.ui.toolkit.widgets import Column, Table
+from notes_app.workers.events import SettingsChanged
+
+# MERGED related_memories: After something was withheld: offers to forget the memories that may repeat it.
+
+SHOWN_CHARS = 400
+_EXPLANATION = (
+    "These memories come from the conversations whose replies are now withheld, so they may repeat the same things. "
+    "They are kept, and can still be sent. Select any that should be forgotten."
+)
+
+
+def offer_to_forget(context: Context, memories: Sequence[Memory]) -> None:
+    if memories:
+        RelatedMemories(context, memories)
+
+
+class RelatedMemories(Dialog):
+    def __init__(self, context: Context, memories: Sequence[Memory]) -> None:
+        super().__init__(context, "Related memories", Size(620, 360))
+        self._texts = {memory.id: " ".join(memory.text.split()) for memory in memories}
+        px = context.theme.px
+        ttk.Label(self.body, text=_EXPLANATION, wraplength=px(580)).pack(anchor="w", pady=(0, px(10)))
+        self.table = Table(self.body, context.theme, [Column("Memory", 540)], headings=False)
+        self.table.configure(selectmode="extended")
+        for id_, text in self._texts.items():
+            self.table.insert("", "end", id_, values=(text,))
+        self._consequence = ttk.Label(self.body, wraplength=px(580))
+        self._consequence.pack(anchor="w", pady=(px(8), 0))
+
+        self._forget_button = self.button("Forget selected", self._forget, main=True)
+        self._forget_button.state(["disabled"])
+        self.button("Keep them", self.destroy)
+        self.left_button("Select all", self._select_all)
+        self.table.bind("<<TreeviewSelect>>", lambda _: self._selection_changed())
+        self.present(focus=self.table)
+
+    def _select_all(self) -> None:
+        self.table.selection_set(self.table.get_children())
+
+    def _selection_changed(self) -> None:
+        """Forgetting these withholds replies in its turn, and the user is told so first."""
+        chosen = self.table.selection()
+        self._forget_button.state(["disabled"])
+        self._consequence.configure(text="")
+
+        def show(reach: Reach) -> None:
+            if self.table.selection() == chosen:
+                self._consequence.configure(text=f"{self._described(chosen)}\n{reach}")
+                self._forget_button.state(["!disabled"])
+
+        if chosen:
+            withholding = self.context.app.withholding
+            self.context.pump.call(self, lambda: withholding.if_forgotten(*chosen), show, self.complain, slow=True)
+
+    def _described(self, chosen: Sequence[str]) -> str:
+        """A row shows only the start of a long memory."""
+        if len(chosen) == 1:
+            return f"“{clipped(self._texts[chosen[0]], SHOWN_CHARS)}”"
+        return f"{len(chosen):,} memories are selected."
+
+    def _forget(self) -> None:
+        context = self.context
+        chosen = self.table.selection()
+        self.destroy()
+        context.change_data(lambda: context.app.memories.forget_all(chosen))
+
+
+# MERGED exclude_note: Excluding one note from its card, and the question about what Obsidian lists as excluded.
+
+MAX_PATTERNS_SHOWN = 8
+
+
+def confirm_exclusion(context: Context, note: Source) -> None:
+    def ask(reach: Reach) -> None:
+        text = f"{note.label} will leave search and the tools. You can undo this in the settings.\n\n{reach}"
+        confirm(context, "Exclude this note", text, "Exclude", lambda: exclude(reach))
+
+    def exclude(reach: Reach) -> None:
+        context.change_settings(
+            context.root, lambda: context.app.notes.exclude_note(note), lambda: excluded(reach), slow=True
+        )
+
+    def excluded(reach: Reach) -> None:
+        context.pump.post(Flash(f"Excluded {note.label}"))
+        offer_to_forget(context, reach.memories)
+
+    context.pump.call(context.root, lambda: context.app.withholding.if_note_excluded(note), ask, slow=True)
+
+
+def ask_about_obsidian_when_due(context: Context) -> None:
+    """A question that is closed without an answer comes again at the next start. Until then the files are left out."""
+    asked: set[str] = set()
+
+    def ask_the_new(questions: dict[str, list[str]]) -> None:
+        for vault in sorted(questions.keys() - asked):
+            asked.add(vault)
+            _ask_about_obsidian(context, vault, questions[vault])
+
+    def look(event: SettingsChanged) -> None:
+        if event.settings.followed:
+            context.pump.call(context.root, context.app.notes.obsidian_questions, ask_the_new)
+
+    context.pump.on(SettingsChanged, context.root, look)
+
+
+def _ask_about_obsidian(context: Context, vault: str, patterns: list[str]) -> None:
+    dialog = Dialog(context, "Obsidian's excluded files")
+    listed = "\n".join(f"•  {pattern.removeprefix('/')}" for pattern in patterns[:MAX_PATTERNS_SHOWN])
+    more = f"\nand {len(patterns) - MAX_PATTERNS_SHOWN:,} more" if len(patterns) > MAX_PATTERNS_SHOWN else ""
+    text = (
+        f"In {PurePath(vault).name}, Obsidian lists these under “Excluded files”:\n\n{listed}{more}\n\n"
+        "Exclude them here too? They are then never searched or sent to Claude, and a template among them is not used "
+        "for daily notes. None is sent until you choose."
+    )
+    ttk.Label(dialog.body, text=text, wraplength=context.theme.px(440)).pack(anchor="w")
+
+    def answer(exclude: bool) -> None:
+        dialog.destroy()
+        context.change_settings(context.root, lambda: context.app.notes.answer_obsidian(vault, exclude=exclude))
+
+    dialog.button("Exclude them", partial(answer, True), main=True)
+    dialog.button("Use them", partial(answer, False))
+    # It comes unasked, so a space that is being typed must not press a button.
+    dialog.present(focus=dialog)
+
+
+# MERGED forget_memory: Forgetting a memory for good.
+
+
+def confirm_forgetting(context: Context, memory: Memory, conversation: Conversation | None) -> None:
+    """`conversation` is the one that the memory came from, if it is still there."""
+    context.pump.call(
+        context.root,
+        lambda: context.app.withholding.if_forgotten(memory.id),
+        lambda reach: _ask(context, memory, conversation, reach),
+        slow=True,
+    )
+
+
+def _ask(context: Context, memory: Memory, conversation: Conversation | None, reach: Reach) -> None:
+    def accepted(with_conversation: bool) -> None:
+        context.change_data(
+            lambda: context.app.memories.forget(memory.id, with_source=with_conversation),
+            lambda: offer_to_forget(context, reach.memories),
+        )
+
+    text = (
+        f"“{clipped(memory.text, 200)}”\n\n"
+        "This removes it from search, from what earlier replies recalled and from the automatic snapshots, for good. "
+    )
+    option = None
+    if conversation:
+        text += f"The conversation “{conversation.title}” still holds your words, though they are no longer recalled. "
+        option = TickBox("Delete that conversation too", ticked=False)
+    text += f"Backups made earlier still hold it.\n\n{reach}"
+    confirm_with_option(context, "Forget this memory", text, "Forget", option, accepted)

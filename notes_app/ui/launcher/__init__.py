@@ -1,1 +1,0 @@
-"""The launcher: notes, memories, conversations and commands, found as they are typed."""

@@ -1,0 +1,162 @@
+"""Buttons with an icon, and text that ends in an ellipsis where it has no room."""
+
+import tkinter as tk
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from tkinter import font, ttk
+
+from notes_app.ui.toolkit.bindings import Debounce
+from notes_app.ui.toolkit.images import Icon
+from notes_app.ui.toolkit.menus import shortcut_as_shown
+from notes_app.ui.toolkit.theme import Theme
+
+# MERGED tooltips: A few words beside whatever the pointer or the keyboard is on.
+
+DELAY_MS = 350
+WIDTH = 340
+
+
+class Tooltip:
+    """It lies inside its owner's window, since window managers treat a window of its own in too many ways."""
+
+    def __init__(self, owner: tk.Misc, theme: Theme) -> None:
+        self._owner = owner
+        self._theme = theme
+        self.label: ttk.Label | None = None
+        self._wanted: tuple[str, tuple[int, int, int]] | None = None
+        self._show_later = Debounce(owner, DELAY_MS, self._show)
+        for sequence in ("<Leave>", "<FocusOut>", "<ButtonPress>", "<Unmap>", "<Destroy>"):
+            owner.bind(sequence, lambda _: self.hide(), add=True)
+
+    def offer(self, text: str, x: int, top: int, bottom: int) -> None:
+        """The place is within the owner."""
+        wanted = (text, (x, top, bottom))
+        if self._wanted is None or self._wanted[0] != text:
+            self.hide()
+            self._wanted = wanted
+            self._show_later()
+
+    def hide(self) -> None:
+        self._show_later.cancel()
+        self._wanted = None
+        if self.label:
+            self.label.destroy()
+            self.label = None
+
+    def _show(self) -> None:
+        assert self._wanted
+        text, (x, top, bottom) = self._wanted
+        window = self._owner.winfo_toplevel()
+        gap = self._theme.px(4)
+        self.label = label = ttk.Label(window, text=text, style="Tip.TLabel", wraplength=self._theme.text_px(WIDTH))
+        x += self._owner.winfo_rootx() - window.winfo_rootx()
+        down = self._owner.winfo_rooty() - window.winfo_rooty()
+        y = down + bottom + gap
+        if y + label.winfo_reqheight() > window.winfo_height():
+            y = down + top - gap - label.winfo_reqheight()
+        label.place(x=max(min(x, window.winfo_width() - label.winfo_reqwidth() - gap), 0), y=max(y, 0))
+
+
+def add_tooltip(widget: ttk.Button | ttk.Menubutton, theme: Theme) -> None:
+    """It says the widget's own text, which a button that shows only an icon has all the same."""
+    tooltip = Tooltip(widget, theme)
+
+    def offer(_event: object) -> None:
+        tooltip.offer(str(widget.cget("text")), 0, 0, widget.winfo_height())
+
+    widget.bind("<Enter>", offer, add=True)
+    widget.bind("<<TraverseIn>>", offer, add=True)
+
+
+# MERGED buttons: Buttons with an icon, and text that ends in an ellipsis where it has no room.
+
+
+def with_key(label: str, shortcut: str) -> str:
+    return f"{label} ({shortcut_as_shown(shortcut)})" if shortcut else label
+
+
+def icon_button(
+    parent: tk.Misc, theme: Theme, icon: str, tip: str, command: Callable[[], object], style: str = "Icon.TButton"
+) -> ttk.Button:
+    images = f"{theme.images[Icon(icon)]} disabled {theme.images[Icon(icon, 'border')]}"
+    button = ttk.Button(parent, text=tip, image=images, compound="image", style=style, command=command)
+    add_tooltip(button, theme)
+    return button
+
+
+class NavigationRow(ttk.Button):
+    """A row of the sidebar: an icon, a name, and at the right a detail such as a count."""
+
+    def __init__(self, parent: tk.Misc, theme: Theme, icon: str, name: str, command: Callable[[], object]) -> None:
+        image = theme.images[Icon(icon, "text")]
+        super().__init__(parent, text=f"  {name}", image=image, compound="left", style="Row.TButton", command=command)
+        self._theme = theme
+        self._detail = ""
+        self.detail = ttk.Label(self, style="Row.TLabel")
+        self.detail.bind("<ButtonRelease-1>", lambda _: self.invoke())
+        self.bind("<Enter>", lambda _: self.detail.state(["active"]), add=True)
+        self.bind("<Leave>", lambda _: self.detail.state(["!active"]), add=True)
+        self.bind("<Configure>", lambda _: self.show_detail(self._detail))
+        self.pack(fill="x")
+
+    def show_detail(self, text: str) -> None:
+        self._detail = text
+        shown = fitted(text, self._theme.fonts["small"], self.winfo_width() - self.winfo_reqwidth() - self._theme.px(6))
+        self.detail.configure(text=shown)
+        if shown:
+            self.detail.place(relx=1, x=-self._theme.px(8), rely=0.5, anchor="e", bordermode="outside")
+        else:
+            self.detail.place_forget()
+
+
+def fitted(text: str, face: font.Font, room: int) -> str:
+    """Measuring is a call into Tk, so it starts from a guess and not from the whole."""
+    width = face.measure(text)
+    if width <= room:
+        return text
+    length = max(len(text) * room // max(width, 1), 0)
+    while length and face.measure(text[:length].rstrip() + "…") > room:
+        length -= 1
+    return text[:length].rstrip() + "…" if length else ""
+
+
+# MERGED table: A scrolling list with columns.
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    width: int
+
+
+class Table(ttk.Treeview):
+    """It packs itself to fill its parent. The first column takes the spare room."""
+
+    def __init__(self, parent: tk.Misc, theme: Theme, columns: Sequence[Column], *, headings: bool = True) -> None:
+        frame = ttk.Frame(parent)
+        frame.pack(fill="both", expand=True)
+        super().__init__(
+            frame,
+            columns=[column.heading for column in columns],
+            show=("headings",) if headings else (),
+            selectmode="browse",
+            height=5,
+        )
+        for number, column in enumerate(columns):
+            self.heading(number, text=column.heading, anchor="w")
+            self.column(number, width=theme.text_px(column.width), stretch=number == 0)
+        scrollbar = ttk.Scrollbar(frame, command=self.yview)
+        self.configure(yscrollcommand=scrollbar.set)
+        scrollbar.pack(side="right", fill="y")
+        self.pack(fill="both", expand=True)
+
+    def selected_row(self) -> str | None:
+        return next(iter(self.selection()), None)
+
+    def clear(self) -> None:
+        self.delete(*self.get_children())
+
+
+def stepped(position: int, step: int, length: int) -> int:
+    """The position in a list after a step up or down, which stops at the list's ends."""
+    return min(max(position + step, 0), length - 1)

@@ -1,0 +1,68 @@
+"""Above the conversation: its title, its menu, and a button for each side pane."""
+
+import tkinter as tk
+from collections.abc import Callable, Sequence
+from tkinter import ttk
+
+from notes_app.conversations.turns import Conversation, is_private
+from notes_app.ui.context import Context
+from notes_app.ui.toolkit.menus import Item, pop_up_below
+from notes_app.ui.toolkit.theme import Theme
+from notes_app.ui.toolkit.widgets import fitted, icon_button, with_key
+from notes_app.workers.events import DataChanged
+
+HEIGHT = 44
+
+
+def header_row(parent: tk.Misc, theme: Theme, style: str) -> ttk.Frame:
+    """With a rule below. All are equally tall, so that their rules meet."""
+    row = ttk.Frame(parent, style=style, padding=(theme.px(6), 0))
+    row.pack_propagate(False)
+    row.pack(fill="x")
+    ttk.Frame(parent, style="Rule.TFrame", height=theme.px(1)).pack(fill="x")
+
+    def follow_text_size() -> None:
+        row.configure(height=theme.text_px(HEIGHT))
+
+    theme.follow(row, follow_text_size)
+    return row
+
+
+class Header(ttk.Frame):
+    def __init__(
+        self, parent: tk.Misc, context: Context, left: Item, right: Item, menu: Callable[[], Sequence[Item]]
+    ) -> None:
+        theme = context.theme
+        super().__init__(parent)
+        self._context = context
+        self._conversation = ""
+        self._title = ""
+        row = header_row(self, theme, "TFrame")
+        icon_button(row, theme, "panel-left", with_key(left.label, left.shortcut), left.command).pack(side="left")
+        more = icon_button(row, theme, "ellipsis", "This conversation", lambda: pop_up_below(more, theme, menu()))
+        icon_button(row, theme, "panel-right", with_key(right.label, right.shortcut), right.command).pack(side="right")
+        more.pack(side="right")
+        self.label = ttk.Label(row, style="Heading.TLabel", width=1)
+        self.label.pack(side="left", fill="x", expand=True, padx=theme.px(6))
+        self.label.bind("<Configure>", lambda _: self._draw())
+        context.pump.on(DataChanged, self, lambda _: self._load())
+
+    def show(self, conversation: str) -> None:
+        if conversation != self._conversation:
+            self._conversation = conversation
+            self._load()
+
+    def _load(self) -> None:
+        app = self._context.app
+        conversation = self._conversation
+
+        def arrived(found: Conversation | None) -> None:
+            if conversation == self._conversation:
+                untitled = "Private conversation" if is_private(conversation) else "New conversation"
+                self._title = found.title if found else untitled
+                self._draw()
+
+        self._context.pump.call(self, lambda: app.conversations.find(conversation), arrived)
+
+    def _draw(self) -> None:
+        self.label.configure(text=fitted(self._title, self._context.theme.fonts["ui_bold"], self.label.winfo_width()))

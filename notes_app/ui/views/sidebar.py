@@ -1,0 +1,331 @@
+"""The sidebar: the main commands, the conversations by date, and the state of things."""
+
+import tkinter as tk
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import lru_cache
+from tkinter import ttk
+from typing import Any, Literal
+
+from notes_app.assistant.api.models import Usage
+from notes_app.assistant.events import Ended, Stored
+from notes_app.conversations.turns import Conversation
+from notes_app.core.times import iso
+from notes_app.services.notes import FolderStatus
+from notes_app.ui.context import Context
+from notes_app.ui.labels import index_in_brief
+from notes_app.ui.messages import Notice, OpenConversation
+from notes_app.ui.richtext.lines import clipped
+from notes_app.ui.toolkit import platform
+from notes_app.ui.toolkit.bindings import Debounce, bind_key
+from notes_app.ui.toolkit.forms import Field
+from notes_app.ui.toolkit.menus import Item, give_shortcuts, pop_up_at, shortcut_as_shown
+from notes_app.ui.toolkit.widgets import NavigationRow, fitted, stepped
+from notes_app.workers.events import DataChanged, IndexState, SettingsChanged
+
+# MERGED status_rows: The foot of the sidebar: the notes folders, the state of the index, and the month's cost.
+
+# The others are a click away.
+MAX_FOLDERS = 3
+NAME_CHARS = 16
+COUNT_AGAIN_MS = 500
+
+
+class StatusRows(ttk.Frame):
+    def __init__(
+        self,
+        parent: tk.Misc,
+        context: Context,
+        open_folders: Callable[[], object],
+        open_index: Callable[[], object],
+        open_settings: Callable[[], object],
+    ) -> None:
+        super().__init__(parent, style="Panel.TFrame")
+        theme = context.theme
+        self._context = context
+        self._open_folders = open_folders
+        self.index_state = IndexState()
+        self._folders: list[FolderStatus] = []
+        self._count_soon = Debounce(self, COUNT_AGAIN_MS, self._load_folders)
+
+        ttk.Frame(self, style="Rule.TFrame", height=theme.px(1)).pack(fill="x", pady=theme.px(6))
+        self._folder_rows = ttk.Frame(self, style="Panel.TFrame")
+        self._folder_rows.pack(fill="x")
+        self.index = NavigationRow(self, theme, "refresh-cw", "Index", open_index)
+        self._bar = ttk.Progressbar(self)
+        self.settings = NavigationRow(self, theme, "settings", "Settings", open_settings)
+
+        context.pump.on(IndexState, self, self._index_changed)
+        context.pump.on(DataChanged, self, lambda _: self._load_cost())
+        context.pump.on(SettingsChanged, self, lambda _: self._count_soon.soon())
+        self._load_cost()
+
+    def _index_changed(self, state: IndexState) -> None:
+        if state.problem and state.problem != self.index_state.problem:
+            self._context.pump.post(Notice(state.problem))
+        if state.notes != self.index_state.notes:
+            self._count_soon.soon()
+        self.index_state = state
+        self.index.show_detail(index_in_brief(state))
+        if state.progress and state.progress.done < state.progress.total:
+            self._bar.configure(maximum=state.progress.total, value=state.progress.done)
+            self._bar.pack(fill="x", padx=self._context.theme.px(9), after=self.index)
+        else:
+            self._bar.pack_forget()
+
+    def _load_folders(self) -> None:
+        self._context.pump.call(self, self._context.app.notes.folders, self._show_folders, slow=True)
+
+    def _show_folders(self, folders: list[FolderStatus]) -> None:
+        if folders == self._folders:
+            return
+        self._folders = folders
+        for row in self._folder_rows.winfo_children():
+            row.destroy()
+        for folder in folders[:MAX_FOLDERS]:
+            name = clipped(folder.name, NAME_CHARS)
+            row = NavigationRow(self._folder_rows, self._context.theme, "folder", name, self._open_folders)
+            row.show_detail("missing" if folder.missing else f"{folder.notes:,}")
+            give_shortcuts(row)
+
+    def _load_cost(self) -> None:
+        self._context.pump.call(self, self._context.app.indexing.this_month, self._show_cost)
+
+    def _show_cost(self, month: Usage) -> None:
+        self.settings.show_detail("" if month.cost is None else f"${month.cost:.2f} this month")
+
+
+# MERGED sidebar: The sidebar: the main commands, the conversations by date, and the state of things.
+
+# This many conversations are listed at first, and as many more each time the list is scrolled near its end.
+PAGE = 100
+NEAR_THE_END = 0.9
+TYPING_PAUSE_MS = 200
+AFTER_RESIZE_MS = 50
+
+
+@dataclass(frozen=True)
+class SidebarCommands:
+    new: Callable[[], object]
+    search: Callable[[], object]
+    memory: Callable[[], object]
+    changes: Callable[[], object]
+    folders: Callable[[], object]
+    index: Callable[[], object]
+    settings: Callable[[], object]
+    # These two are for the open conversation.
+    delete: Callable[[], object]
+    menu: Callable[[], Sequence[Item]]
+
+
+@dataclass(frozen=True)
+class _Row:
+    id: str
+    text: str
+    kind: Literal["group", "conversation", "hint"]
+
+
+class Sidebar(ttk.Frame):
+    def __init__(self, parent: tk.Misc, context: Context, commands: SidebarCommands) -> None:
+        px = context.theme.px
+        super().__init__(parent, style="Panel.TFrame", padding=px(8))
+        theme = context.theme
+        self._context = context
+        self._menu = commands.menu
+        self._rows: list[_Row] = []
+        self._limit = PAGE
+        self._listed = 0
+        self._open_conversation = ""
+        self.pinned: set[str] = set()
+        self._busy: set[str] = set()
+        # The arguments after the title are there so that they are part of the cache's key.
+        self._fitted = lru_cache(maxsize=2000)(lambda title, room, _size: fitted(title, theme.fonts["ui"], room))
+
+        NavigationRow(self, theme, "square-pen", "New conversation", commands.new)
+        NavigationRow(self, theme, "search", "Search", commands.search).show_detail(shortcut_as_shown("Mod-k"))
+        NavigationRow(self, theme, "brain", "Memory", commands.memory)
+        self.changes = NavigationRow(self, theme, "history", "Changes", commands.changes)
+        refresh_soon = Debounce(self, TYPING_PAUSE_MS, self.refresh)
+        self.find = Field(self, placeholder="Find a conversation", changed=refresh_soon, width=8, style="Panel.TEntry")
+        self.tree = ttk.Treeview(self, show="tree", selectmode="browse", style="Panel.Treeview", height=2)
+        self.tree.column("#0", width=px(60))
+        self.tree.configure(yscrollcommand=self._scrolled)
+        self._scrollbar = ttk.Scrollbar(self, command=self.tree.yview, style="Panel.Vertical.TScrollbar")
+        self._scrollbar.place(in_=self.tree, relx=1, relheight=1, width=px(8))
+        self.status = StatusRows(self, context, commands.folders, commands.index, commands.settings)
+        self.status.pack(side="bottom", fill="x")
+        self.tree.pack(fill="both", expand=True, pady=(px(6), 0))
+
+        self._bind_events(commands)
+        context.theme.follow(self, self._restyle)
+        self.refresh()
+
+    def refresh(self) -> None:
+        app = self._context.app
+        limit = self._limit
+        wanted = self.find.get().strip()
+
+        def read() -> list[Conversation]:
+            pinned = [] if wanted else app.conversations.pinned()
+            return list(dict.fromkeys([*pinned, *app.conversations.recent(limit, wanted)]))
+
+        def arrived(conversations: list[Conversation]) -> None:
+            if wanted == self.find.get().strip():
+                self.show(conversations)
+
+        self._context.pump.call(self, read, arrived, slow=bool(wanted))
+        self._context.pump.call(self, lambda: app.conversations.changes_waiting(), self._show_waiting)
+
+    def _show_waiting(self, count: int) -> None:
+        self.changes.show_detail(f"{count:,} waiting" if count else "")
+
+    def begin_finding(self) -> None:
+        self.find.pack(fill="x", pady=(self._context.theme.px(8), 0), before=self.tree)
+        self.find.focus_set()
+
+    def _end_finding(self) -> None:
+        self.find.set("")
+        self.find.pack_forget()
+        self.tree.focus_set()
+
+    def _turn_event(self, event: Stored) -> None:
+        busy = self._busy - {event.conversation} if isinstance(event, Ended) else self._busy | {event.conversation}
+        if busy != self._busy:
+            self._busy = busy
+            self._fit_titles()
+
+    def _fit_titles(self) -> None:
+        for row in self._rows:
+            self.tree.item(row.id, text=self._text_of(row))
+
+    def _text_of(self, row: _Row) -> str:
+        theme = self._context.theme
+        text = f"● {row.text}" if row.id in self._busy else row.text
+        return self._fitted(text, self.tree.winfo_width() - theme.px(20), theme.size)
+
+    def show(self, conversations: list[Conversation]) -> None:
+        self._listed = len(conversations)
+        self.pinned = {conversation.id for conversation in conversations if conversation.pinned}
+        if conversations:
+            self._show_rows(_grouped_rows(conversations, date.today()))
+        elif self.find.get().strip():
+            self._show_rows([_Row("hint", "Nothing found", "hint")])
+        else:
+            self._show_rows([_Row("hint", "No conversations yet", "hint")])
+        self.mark(self._open_conversation)
+
+    def mark(self, conversation: str) -> None:
+        """Shows which conversation is open. It need not be in the list."""
+        self._open_conversation = conversation
+        selection = self._row_to_select()
+        if self.tree.selection() != selection:
+            self.tree.selection_set(selection)
+            self.tree.focus(conversation if selection else "")
+
+    def step(self, step: int) -> None:
+        """Opens the conversation above or below the open one."""
+        ids = [row.id for row in self._rows if row.kind == "conversation"]
+        if not ids:
+            return
+        position = 0
+        if self._open_conversation in ids:
+            position = stepped(ids.index(self._open_conversation), step, len(ids))
+        self.tree.selection_set(ids[position])
+        self.tree.see(ids[position])
+
+    def _bind_events(self, commands: SidebarCommands) -> None:
+        self.tree.bind("<<TreeviewSelect>>", lambda _: self._row_selected())
+        self.tree.bind("<FocusIn>", lambda _: self._give_arrow_keys_a_start())
+        for sequence in platform.CONTEXT_CLICKS:
+            self.tree.bind(sequence, self._pop_up_menu)
+        bind_key(self.tree, "<Delete>", commands.delete)
+        bind_key(self.find, "<Down>", self.tree.focus_set)
+        bind_key(self.find, "<Escape>", self._end_finding)
+        self.tree.bind("<Configure>", Debounce(self, AFTER_RESIZE_MS, self._fit_titles))
+        self._context.pump.on(Stored, self, self._turn_event)
+        self._context.pump.on(DataChanged, self, lambda _: self.refresh())
+        self._context.pump.on(SettingsChanged, self, lambda _: self.refresh())
+
+    def _restyle(self) -> None:
+        theme = self._context.theme
+        self.tree.tag_configure("group", foreground=theme.colours.muted, font=theme.fonts["small_bold"])
+        self.tree.tag_configure("hint", foreground=theme.colours.muted, font=theme.fonts["small"])
+
+    def _show_rows(self, rows: list[_Row]) -> None:
+        """A list that only grew keeps its rows, and so its place."""
+        only_grew = rows[: len(self._rows)] == self._rows
+        kept = len(self._rows) if only_grew else 0
+        self.tree.delete(*(row.id for row in self._rows[kept:]))
+        for row in rows[kept:]:
+            self.tree.insert("", "end", row.id, text=self._text_of(row), tags=(row.kind,))
+        self._rows = rows
+
+    def _is_conversation(self, row: str) -> bool:
+        # To Tk the empty id is the root of the tree, which always exists.
+        return bool(row and self.tree.exists(row) and self.tree.tag_has("conversation", row))
+
+    def _row_to_select(self) -> tuple[str, ...]:
+        if self._is_conversation(self._open_conversation):
+            return (self._open_conversation,)
+        return ()
+
+    def _row_selected(self) -> None:
+        for row in self.tree.selection():
+            if not self._is_conversation(row):
+                self.tree.selection_set(self._row_to_select())
+            elif row != self._open_conversation:
+                self._open_conversation = row
+                self._context.pump.post(OpenConversation(row))
+
+    def _give_arrow_keys_a_start(self) -> None:
+        if self._rows and not self.tree.focus():
+            self.tree.focus(self._rows[0].id)
+
+    def _scrolled(self, top: float, bottom: float) -> None:
+        self._scrollbar.set(top, bottom)
+        # Tk passes the two as text.
+        is_near_the_end = float(top) > 0 and float(bottom) > NEAR_THE_END
+        there_may_be_more = self._listed >= self._limit
+        if is_near_the_end and there_may_be_more:
+            self._limit += PAGE
+            self.refresh()
+
+    def _pop_up_menu(self, event: "tk.Event[Any]") -> None:
+        by_mouse = event.type == tk.EventType.ButtonPress
+        row = self.tree.identify_row(event.y) if by_mouse else self._open_conversation
+        if self._is_conversation(row):
+            self.tree.selection_set(row)
+            self._row_selected()
+            # Once the conversation is open, since the menu is for that.
+            self._context.pump.call(self, lambda: None, lambda _: self._show_menu(event.x_root, event.y_root))
+
+    def _show_menu(self, x: int, y: int) -> None:
+        pop_up_at(self.tree, self._context.theme, self._menu(), x, y)
+
+
+def _grouped_rows(conversations: list[Conversation], today: date) -> list[_Row]:
+    groups: dict[str, list[Conversation]] = {}
+    for conversation in conversations:
+        groups.setdefault(date_group(conversation, today), []).append(conversation)
+    rows = []
+    for group, members in groups.items():
+        rows.append(_Row(f"group {group}", group, "group"))
+        rows += [_Row(member.id, member.title, "conversation") for member in members]
+    return rows
+
+
+def date_group(conversation: Conversation, today: date) -> str:
+    if conversation.pinned:
+        return "Pinned"
+    if conversation.private:
+        return "Private"
+    day = datetime.fromisoformat(iso(conversation.updated)).date()
+    days_ago = (today - day).days
+    if days_ago < 1:
+        return "Today"
+    if days_ago == 1:
+        return "Yesterday"
+    if days_ago <= 7:
+        return "Previous 7 days"
+    return f"{day:%B %Y}"
