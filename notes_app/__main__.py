@@ -23,10 +23,10 @@ def main() -> None:
             from notes_app.formats.picture_child import serve as draw_picture
 
             draw_picture()
-        case [flag, "convert", name, folder, *options] if flag == CHILD_FLAG:
+        case [flag, "convert", name, folder] if flag == CHILD_FLAG:
             from notes_app.indexing.embedding.conversion import child
 
-            child.serve(name, folder, offline="--offline" in options)
+            child.serve(name, folder)
         case []:
             sys.exit(_open_window())
         case _:

@@ -17,7 +17,7 @@ from windows_setup import build_setup, find_makensis
 from notes_app import __version__
 from notes_app.core.errors import NotesError
 from notes_app.formats.ocr.model_files import model_folder
-from notes_app.indexing.embedding.models import BOTH, ENGLISH, MULTILINGUAL, Models
+from notes_app.indexing.embedding.models import BOTH, Models
 from notes_app.storage.paths import Paths
 
 HERE = Path(__file__).resolve().parent
@@ -43,9 +43,6 @@ def prepare_models() -> None:
             print(step)
     except NotesError as error:
         sys.exit(str(error))
-    for name in (ENGLISH, MULTILINGUAL):
-        if models.has_older_form(name):
-            sys.exit(f"{models.location(name)} holds an older, slower form. Delete it, and build again.")
 
 
 def finish_for_linux() -> None:

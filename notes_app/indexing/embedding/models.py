@@ -6,15 +6,12 @@ import re
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from notes_app.core.child_processes import lines_from, start_child, stop_child
 from notes_app.core.errors import NotesError
 from notes_app.core.installation import FROZEN, PACKAGE
-from notes_app.core.log import report
 from notes_app.core.progress import Progress
 from notes_app.indexing.embedding.manifest import FINGERPRINT_JOINER, MANIFEST, NAME_JOINER, ORIGINAL, Manifest
 from notes_app.storage.files import file_lock
@@ -28,17 +25,18 @@ BOTH = NAME_JOINER.join((ENGLISH, MULTILINGUAL))
 BUNDLED = PACKAGE.parent / "models"
 # Anything but letters, digits, dots and hyphens, such as the slash after a model's maker.
 _UNFIT_FOR_A_FOLDER = re.compile(r"[^\w.-]+")
-# Ends the name of each folder that is written now. Version 0.1 wrote none with it, and could not read these.
+# Ends the name of each model's folder. Raise it to have every model converted again: the fingerprints stay the same,
+# so nothing is embedded again.
 _LAYOUT = "@2"
 
 
-def folder_name(name: str) -> str:
+def _folder_name(name: str) -> str:
     """A local model's name includes the state of its files, so that a retrained one is converted again."""
     if not Path(name).is_dir():
-        return _UNFIT_FOR_A_FOLDER.sub("--", name).strip(".")
+        return _UNFIT_FOR_A_FOLDER.sub("--", name).strip(".") + _LAYOUT
     files = sorted(file for file in Path(name).rglob("*") if file.is_file())
     state = repr([(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files])
-    return "local-" + hashlib.sha256(state.encode()).hexdigest()[:16]
+    return "local-" + hashlib.sha256(state.encode()).hexdigest()[:16] + _LAYOUT
 
 
 class Models:
@@ -55,14 +53,8 @@ class Models:
     def location(self, name: str) -> Path | None:
         """The folder of a single model, if it is prepared."""
         roots = [BUNDLED, self._cache] if FROZEN else [self._cache]
-        for root, layout in product(roots, (_LAYOUT, "")):
-            folder = root / (folder_name(name) + layout)
-            if (folder / MANIFEST).exists():
-                return folder
-        return None
-
-    def has_older_form(self, name: str) -> bool:
-        return self.location(name) == self._cache / folder_name(name)
+        folders = (root / _folder_name(name) for root in roots)
+        return next((folder for folder in folders if (folder / MANIFEST).exists()), None)
 
     def fingerprint(self, name: str) -> str | None:
         """None until the model is prepared. Nothing heavy is loaded."""
@@ -82,8 +74,6 @@ class Models:
         for part in name.split(NAME_JOINER):
             if not self.fingerprint(part):
                 yield from self._prepare_one(part)
-            elif part in (ENGLISH, MULTILINGUAL) and not FROZEN:
-                yield from self._renew(part)
 
     def _prepare_one(self, name: str) -> Iterator[Progress]:
         if FROZEN:
@@ -92,38 +82,15 @@ class Models:
                 f"which puts it in {self._cache}, or go back to the automatic model."
             )
         self._cache.mkdir(parents=True, exist_ok=True)
-        target = self._cache / (folder_name(name) + _LAYOUT)
+        target = self._cache / _folder_name(name)
         yield Progress("model", detail=f"Preparing the search model {name}")
         with file_lock(target):
             # Another process may have converted it while this one waited for the lock.
             if not self.fingerprint(name):
                 yield from self._convert(name, target)
 
-    def _renew(self, name: str) -> Iterator[Progress]:
-        """Replaces a conversion of version 0.1 with a faster one of the same fingerprint. The old serves meanwhile."""
-        older = self._cache / folder_name(name)
-        target = self._cache / (older.name + _LAYOUT)
-        failure_mark = self._cache / f"{target.name}.failed"
-        if not self.has_older_form(name) or failure_mark.exists():
-            return
-        with file_lock(target):
-            if not self.has_older_form(name):
-                return
-            try:
-                yield from self._convert(name, target, same_as=self.fingerprint(name))
-            except (NotesError, OSError) as error:
-                # The original may be gone from the computer. Finding that out again would slow every index run.
-                report(error)
-                with suppress(OSError):
-                    failure_mark.touch()
-                return
-        shutil.rmtree(older, ignore_errors=True)
-
-    def _convert(self, name: str, target: Path, same_as: str | None = None) -> Iterator[Progress]:
-        """Built beside its place and renamed, so that an interruption never leaves half a model.
-
-        `same_as` is the fingerprint of a conversion that this one is to replace. Then nothing is downloaded.
-        """
+    def _convert(self, name: str, target: Path) -> Iterator[Progress]:
+        """The folder is built beside its place and renamed, so that an interruption never leaves half a model."""
         import tempfile
 
         scratch_prefix = f"{target.name}.part-"
@@ -131,9 +98,7 @@ class Models:
             shutil.rmtree(leftover, ignore_errors=True)
         scratch = Path(tempfile.mkdtemp(prefix=scratch_prefix, dir=self._cache))
         try:
-            yield from _convert_in_child(name, scratch, may_download=same_as is None)
-            if same_as is not None and Manifest.read(scratch).fingerprint != same_as:
-                raise NotesError(f"A new conversion of {name} would give other vectors.")
+            yield from _convert_in_child(name, scratch)
             shutil.rmtree(target, ignore_errors=True)
             scratch.rename(target)
         finally:
@@ -169,12 +134,11 @@ class Models:
             raise NotesError(f"The search model in {folder} does not load. Re-index to prepare it again.") from error
 
 
-def _convert_in_child(name: str, folder: Path, *, may_download: bool) -> Iterator[Progress]:
+def _convert_in_child(name: str, folder: Path) -> Iterator[Progress]:
     """conversion/child.py is the other side."""
     short_name = name.rpartition("/")[2]
     problem = "the converter stopped early"
-    options = [] if may_download else ["--offline"]
-    child = start_child("convert", name, str(folder), *options)
+    child = start_child("convert", name, str(folder))
     try:
         for line in lines_from(child):
             # A library's native code may print to the same pipe.

@@ -16,14 +16,12 @@ REPORT_EVERY_SECONDS = 0.5
 PROBLEM_CHARS = 240
 
 
-def serve(name: str, folder: str, *, offline: bool) -> None:
+def serve(name: str, folder: str) -> None:
     """Tells the parent of each step, and of any problem, as JSON lines."""
     parent = sys.stdout
     # What the libraries print must not get among those lines.
     sys.stdout = sys.stderr
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    if offline:
-        os.environ["HF_HUB_OFFLINE"] = "1"
     from huggingface_hub.constants import HF_HUB_CACHE
 
     downloads = Path(HF_HUB_CACHE) / f"models--{name.replace('/', '--')}" / "blobs"
