@@ -1,4 +1,8 @@
-"""Gives waiting passages their vectors, newest first."""
+"""Embeds the waiting passages, newest first, and chooses the model by the languages in a sample of them.
+
+Identifying languages is costly. So each passage's language is remembered, and new passages are identified only when
+they could change the choice.
+"""
 
 import json
 import os
@@ -6,9 +10,7 @@ import sqlite3
 import time
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from enum import StrEnum
-from functools import partial
 from typing import TYPE_CHECKING
 
 from notes_app.core.log import report
@@ -23,17 +25,146 @@ from notes_app.storage.settings_file import SettingsFile
 if TYPE_CHECKING:
     from notes_app.indexing.embedding.encoder import Encoder
 
-
-# MERGED language: Tells English text from other text.
-
 # Latin letters, with all their accents, end here.
 LAST_LATIN_CHARACTER = "\u036f"
 # Technical text in other scripts is full of English terms, so this share of the letters is enough.
 OTHER_SCRIPT_SHARE = 0.15
 # The identifier names a language even for code or two words, but seldom with more confidence than this.
 LEAST_CONFIDENCE = 0.5
-# Its code for numbers, markup and the like.
+# The identifier's code for numbers, markup and the like.
 _NOT_A_LANGUAGE = "zxx"
+
+# A sample of this size gives each language's share to within a few percent.
+SAMPLE_PASSAGES = 400
+# The model changes at these shares of non-English passages. The gap keeps a mixed folder from flipping back and forth.
+FOREIGN_TO_SWITCH = 0.35
+FOREIGN_TO_SWITCH_BACK = 0.1
+# This many bytes of a passage's digest tell it from the others in the sample.
+_KEY_BYTES = 4
+_LANGUAGES_KEY = "languages in the sample"
+
+# Each thread needs working memory of its own.
+MAX_THREADS = 8
+# A batch is committed as a whole. Small ones let the window's work give way to a question soon.
+PASSAGES_PER_THREAD = 24
+PASSAGES_PER_GENTLE_THREAD = 8
+
+# The vector and the tokens to store for each digest.
+_Embeddings = dict[bytes, tuple[bytes, bytes]]
+
+
+class Embedder:
+    """An embedder keeps no state outside the index, so several threads and processes may run it at once."""
+
+    def __init__(self, index: IndexDatabase, models: Models, settings: SettingsFile) -> None:
+        self._index = index
+        self._models = models
+        self._settings = settings
+
+    def wanted_model(self) -> str:
+        """This call is cheap: an automatic choice that needs the language identifier is left to the next `run`."""
+        return self._choose_model(may_identify=False)
+
+    def _choose_model(self, *, may_identify: bool) -> str:
+        chosen = self._settings.current.embedding_model.strip()
+        if chosen in ("", "auto"):
+            return automatic_model(self._index, may_identify=may_identify)
+        return chosen
+
+    def encoder(self) -> "Encoder | None":
+        """The model that made the vectors in use, which is the only one a query may be encoded with."""
+        name = self._index.meta("model name")
+        return self._models.load(name, self._index.model) if name else None
+
+    def waiting(self) -> int:
+        return int(self._index.value("SELECT count(*) FROM waiting"))
+
+    def run(
+        self, *, prepare: bool = True, most: int | None = None, gently: bool = False
+    ) -> Generator[Progress, None, int]:
+        """Returns how many passages were embedded. Each batch is committed, so it may be abandoned at any event.
+
+        `prepare` allows a download. `gently` leaves a core free.
+        """
+        if not self._index.value("SELECT 1 FROM passages"):
+            return 0
+        # Another model means embedding everything again, which a run of a few passages cannot do.
+        may_change_model = most is None or not self._index.model
+        name = self._choose_model(may_identify=may_change_model)
+        if prepare:
+            yield from self._models.prepare(name)
+        if may_change_model and (fingerprint := self._models.fingerprint(name)):
+            self._index.use_model(name, fingerprint)
+        encoder = self.encoder() if self.waiting() else None
+        if encoder is None:
+            return 0
+        return (yield from self._embed_waiting(encoder, gently, most))
+
+    def _embed_waiting(self, encoder: "Encoder", gently: bool, most: int | None) -> Generator[Progress, None, int]:
+        threads = min(max(_usable_cores() - 1, 1) if gently else _usable_cores(), MAX_THREADS)
+        batch_size = threads * (PASSAGES_PER_GENTLE_THREAD if gently else PASSAGES_PER_THREAD)
+        model = encoder.manifest.fingerprint
+        embedded = 0
+        started = time.monotonic()
+        with ThreadPoolExecutor(threads, "embed") as pool:
+            while most is None or embedded < most:
+                size = batch_size if most is None else min(batch_size, most - embedded)
+                batch = self._most_urgent(model, size)
+                # Another thread or process may have changed the model.
+                if not batch or self._index.model != model:
+                    break
+                new = [passage for passage in batch if not passage["has_vector"]]
+                self._store(model, [passage["id"] for passage in batch], _embed_all(encoder, pool, new))
+                embedded += len(new)
+                left = self.waiting()
+                seconds_each = (time.monotonic() - started) / max(embedded, 1)
+                yield Progress("embedding", embedded, embedded + left, seconds_left=left * seconds_each)
+        # Less than a batch says nothing about the speed.
+        if embedded >= batch_size:
+            self._index.set_meta("passages a second", embedded / (time.monotonic() - started))
+        return embedded
+
+    def _most_urgent(self, model: str, size: int) -> list[sqlite3.Row]:
+        return self._index.rows(
+            """SELECT id, digest, label, text, preamble,
+                EXISTS (SELECT 1 FROM vectors v WHERE v.digest = p.digest AND model = ?) AS has_vector
+            FROM waiting JOIN passages p ON id = passage ORDER BY urgency DESC, passage LIMIT ?""",
+            model,
+            size,
+        )
+
+    def _store(self, model: str, passages: list[int], embeddings: _Embeddings) -> None:
+        index = self._index
+        with index.write():
+            # A passage that was forgotten meanwhile must not leave its vector behind.
+            still_there = set(index.column(f"SELECT digest FROM passages WHERE id {IN_LIST}", as_list(passages)))
+            for digest, (vector, tokens) in embeddings.items():
+                if digest in still_there:
+                    index.insert("vectors", "IGNORE", digest=digest, model=model, vector=vector, tokens=tokens)
+            index.attach_vectors(passages)
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _embed_all(encoder: "Encoder", pool: ThreadPoolExecutor, passages: list[sqlite3.Row]) -> _Embeddings:
+    """Passages with the same text share a digest, and are embedded once."""
+    from notes_app.indexing.embedding.encoder import to_blob
+
+    def embed(text: str) -> tuple[bytes, bytes]:
+        return to_blob(encoder.document(text)), encoder.near_words.tokens(text) if encoder.near_words else b""
+
+    texts: dict[bytes, str] = {}
+    for passage in passages:
+        body = without_preamble(passage["text"], passage["preamble"])
+        texts.setdefault(passage["digest"], passage["label"] + plain_prose(body))
+    # The longest texts go first, so that the threads finish together.
+    digests = sorted(texts, key=lambda digest: -len(texts[digest]))
+    embeddings = pool.map(embed, [texts[digest] for digest in digests])
+    return dict(zip(digests, embeddings, strict=True))
 
 
 class Language(StrEnum):
@@ -41,53 +172,15 @@ class Language(StrEnum):
 
     ENGLISH = "english"
     OTHER = "other"
-    # As with code, a list of names or a few words.
+    # Code, a list of names or a few words. Such passages have no say in the choice of model.
     UNCLEAR = "unclear"
 
 
-def is_in_another_script(text: str) -> bool:
-    """Cheap, and right even for a single word, where the identifier cannot tell Russian from its neighbours."""
-    if text.isascii():
-        return False
-    letters = [character for character in plain_prose(text) if character.isalpha()]
-    not_latin = [letter for letter in letters if letter > LAST_LATIN_CHARACTER]
-    return len(not_latin) > OTHER_SCRIPT_SHARE * len(letters)
-
-
-def identify(texts: Sequence[str]) -> list[Language]:
-    """Each call loads the identifier, which takes a second and 100 MB, and lets it go again."""
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    languages = []
-    for text in texts:
-        code, confidence = identifier.classify(plain_prose(text))
-        if confidence < LEAST_CONFIDENCE or code == _NOT_A_LANGUAGE:
-            languages.append(Language.UNCLEAR)
-        elif code == "en":
-            languages.append(Language.ENGLISH)
-        else:
-            languages.append(Language.OTHER)
-    return languages
-
-
-# MERGED model_choice: Chooses the English or the multilingual model, by the languages in a sample of the passages.
-#
-# Identifying languages is costly. So each passage's language is remembered, and new passages are identified
-# only when they could change the choice.
-
-# Enough to know a share to within a few percent.
-SAMPLE_PASSAGES = 400
-# Shares of the sample that are not English. The gap keeps a mixed folder from flipping back and forth.
-FOREIGN_TO_SWITCH = 0.35
-FOREIGN_TO_SWITCH_BACK = 0.1
-# So much of its digest tells a passage from the others in the sample.
-_KEY_BYTES = 4
-_LANGUAGES_KEY = "languages in the sample"
-
-
 def automatic_model(index: IndexDatabase, *, may_identify: bool) -> str:
-    """Remembered for each folder. Without `may_identify` it is cheap, and in doubt the earlier choice stands."""
+    """Chooses the English or the multilingual model, and remembers the choice for the notes folder.
+
+    Without `may_identify` the call is cheap, and in doubt the earlier choice stands.
+    """
     choice_key = f"language of {index.meta('folder') or ''}"
     earlier, _, chosen_in_state = str(index.meta(choice_key) or "").partition(" ")
     state = index.value("SELECT max(id) || ':' || count(*) FROM documents")
@@ -121,11 +214,11 @@ def model_for(languages: Iterable[Language], earlier: str) -> str:
 
 
 class _Sample:
-    """Passages of the notes. With no notes, the conversations and memories decide."""
+    """A sample of the notes' passages, or with no notes, of the conversations and memories."""
 
     def __init__(self, index: IndexDatabase) -> None:
         self._index = index
-        # By passage id, for those whose language is known.
+        # The languages that are known so far, by passage id.
         self.languages: dict[int, Language] = {}
         self._unidentified: dict[int, str] = {}
         self._keys: dict[int, str] = {}
@@ -162,149 +255,27 @@ class _Sample:
         self._index.set_meta(_LANGUAGES_KEY, json.dumps(to_remember))
 
 
-# MERGED embedder: Gives waiting passages their vectors, newest first.
-
-# Each thread needs working memory of its own.
-MAX_THREADS = 8
-# A batch is committed as a whole. Small ones let the window's work give way to a question soon.
-PASSAGES_PER_THREAD = 24
-PASSAGES_PER_GENTLE_THREAD = 8
-
-
-@dataclass(frozen=True)
-class _Pace:
-    threads: int
-    batch_size: int
+def is_in_another_script(text: str) -> bool:
+    """This test is cheap, and right even for one word, where the identifier cannot tell Russian from its neighbours."""
+    if text.isascii():
+        return False
+    letters = [character for character in plain_prose(text) if character.isalpha()]
+    not_latin = [letter for letter in letters if letter > LAST_LATIN_CHARACTER]
+    return len(not_latin) > OTHER_SCRIPT_SHARE * len(letters)
 
 
-@dataclass(frozen=True)
-class _Embedding:
-    vector: bytes
-    tokens: bytes
+def identify(texts: Sequence[str]) -> list[Language]:
+    """Each call loads the identifier, which takes a second and 100 MB, and lets it go again."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-
-class Embedder:
-    """It keeps no state outside the index, so several threads and processes may run it at once."""
-
-    def __init__(self, index: IndexDatabase, models: Models, settings: SettingsFile) -> None:
-        self._index = index
-        self._models = models
-        self._settings = settings
-
-    def wanted_model(self) -> str:
-        """Cheap. An automatic choice that needs the language identifier is left to the next `run`."""
-        return self._choose_model(may_identify=False)
-
-    def _choose_model(self, *, may_identify: bool) -> str:
-        chosen = self._settings.current.embedding_model.strip()
-        if chosen in ("", "auto"):
-            return automatic_model(self._index, may_identify=may_identify)
-        return chosen
-
-    def encoder(self) -> "Encoder | None":
-        """The model that made the vectors in use, which is the only one a query may be encoded with."""
-        name = self._index.meta("model name")
-        if not name:
-            return None
-        return self._models.load(name, self._index.model)
-
-    def waiting(self) -> int:
-        return int(self._index.value("SELECT count(*) FROM waiting"))
-
-    def run(
-        self, *, prepare: bool = True, most: int | None = None, gently: bool = False
-    ) -> Generator[Progress, None, int]:
-        """Returns how many passages were embedded. Each batch is committed, so it may be abandoned at any event.
-
-        `prepare` allows a download. `gently` leaves a core free.
-        """
-        if not self._index.value("SELECT 1 FROM passages"):
-            return 0
-        # Another model means embedding everything again, which a run of a few passages cannot do.
-        may_change_model = most is None or not self._index.model
-        name = self._choose_model(may_identify=may_change_model)
-        if prepare:
-            yield from self._models.prepare(name)
-        if may_change_model and (fingerprint := self._models.fingerprint(name)):
-            self._index.use_model(name, fingerprint)
-        encoder = self.encoder() if self.waiting() else None
-        if encoder is None:
-            return 0
-        return (yield from self._embed_waiting(encoder, _pace(gently), most))
-
-    def _embed_waiting(self, encoder: "Encoder", pace: _Pace, most: int | None) -> Generator[Progress, None, int]:
-        model = encoder.manifest.fingerprint
-        embedded = 0
-        started = time.monotonic()
-        with ThreadPoolExecutor(pace.threads, "embed") as pool:
-            while most is None or embedded < most:
-                size = pace.batch_size if most is None else min(pace.batch_size, most - embedded)
-                batch = self._most_urgent(model, size)
-                # Another thread or process may have changed the model.
-                if not batch or self._index.model != model:
-                    break
-                new = [passage for passage in batch if not passage["has_vector"]]
-                self._store(model, [passage["id"] for passage in batch], _embed_all(encoder, pool, new))
-                embedded += len(new)
-                left = self.waiting()
-                seconds_each = (time.monotonic() - started) / max(embedded, 1)
-                yield Progress("embedding", embedded, embedded + left, seconds_left=left * seconds_each)
-        # Less than a batch says nothing about the speed.
-        if embedded >= pace.batch_size:
-            self._index.set_meta("passages a second", embedded / (time.monotonic() - started))
-        return embedded
-
-    def _most_urgent(self, model: str, size: int) -> list[sqlite3.Row]:
-        return self._index.rows(
-            """SELECT id, digest, label, text, preamble,
-                EXISTS (SELECT 1 FROM vectors v WHERE v.digest = p.digest AND model = ?) AS has_vector
-            FROM waiting JOIN passages p ON id = passage ORDER BY urgency DESC, passage LIMIT ?""",
-            model,
-            size,
-        )
-
-    def _store(self, model: str, passages: list[int], embeddings: dict[bytes, _Embedding]) -> None:
-        index = self._index
-        with index.write():
-            # A passage that was forgotten meanwhile must not leave its vector behind.
-            still_there = set(index.column(f"SELECT digest FROM passages WHERE id {IN_LIST}", as_list(passages)))
-            for digest, made in embeddings.items():
-                if digest in still_there:
-                    index.insert(
-                        "vectors", "IGNORE", digest=digest, model=model, vector=made.vector, tokens=made.tokens
-                    )
-            index.attach_vectors(passages)
-
-
-def _pace(gently: bool) -> _Pace:
-    if gently:
-        threads = min(max(_cores() - 1, 1), MAX_THREADS)
-        return _Pace(threads, batch_size=threads * PASSAGES_PER_GENTLE_THREAD)
-    threads = min(_cores(), MAX_THREADS)
-    return _Pace(threads, batch_size=threads * PASSAGES_PER_THREAD)
-
-
-def _cores() -> int:
-    """Those that this process may use, where the system says."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-def _embed_all(encoder: "Encoder", pool: ThreadPoolExecutor, passages: list[sqlite3.Row]) -> dict[bytes, _Embedding]:
-    """By digest, so that passages with the same text are embedded once."""
-    texts: dict[bytes, str] = {}
-    for passage in passages:
-        body = without_preamble(passage["text"], passage["preamble"])
-        texts.setdefault(passage["digest"], passage["label"] + plain_prose(body))
-    # Longest first, so that the threads finish together.
-    digests = sorted(texts, key=lambda digest: -len(texts[digest]))
-    embeddings = pool.map(partial(_embed, encoder), [texts[digest] for digest in digests])
-    return dict(zip(digests, embeddings, strict=True))
-
-
-def _embed(encoder: "Encoder", text: str) -> _Embedding:
-    from notes_app.indexing.embedding.encoder import to_blob
-
-    tokens = encoder.near_words.tokens(text) if encoder.near_words else b""
-    return _Embedding(vector=to_blob(encoder.document(text)), tokens=tokens)
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    languages = []
+    for text in texts:
+        code, confidence = identifier.classify(plain_prose(text))
+        if confidence < LEAST_CONFIDENCE or code == _NOT_A_LANGUAGE:
+            languages.append(Language.UNCLEAR)
+        elif code == "en":
+            languages.append(Language.ENGLISH)
+        else:
+            languages.append(Language.OTHER)
+    return languages

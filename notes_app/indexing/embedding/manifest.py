@@ -10,13 +10,13 @@ GRAPH = "model.onnx"
 WEIGHTS = "weights.bin"
 TOKENIZER = "tokenizer.json"
 TOKEN_TABLE = "token-table.json"
-# The one input of a built graph. An exported one takes "ids" and "mask".
+# The only input of a graph that the app builds. A graph that PyTorch exports takes "ids" and "mask".
 TOKEN_VECTORS = "token vectors"
 # Attention costs the square of the length, and passages are short.
 MAX_TOKENS = 512
 # The form of a model that would not convert.
 ORIGINAL = "original"
-# Several models are used side by side by joining their names, and their fingerprints, with these.
+# These separators join the names and the fingerprints of models that are used side by side.
 NAME_JOINER = " + "
 FINGERPRINT_JOINER = "+"
 
@@ -24,7 +24,7 @@ FINGERPRINT_JOINER = "+"
 @dataclass(frozen=True)
 class Manifest:
     name: str
-    # Changes with anything that would change the vectors.
+    # A hash of all that determines the vectors. Vectors with different fingerprints are never compared.
     fingerprint: str
     # "int8", "mixed" and "float" run on ONNX Runtime; "original" runs on sentence-transformers.
     form: str

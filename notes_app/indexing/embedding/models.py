@@ -31,7 +31,7 @@ _LAYOUT = "@2"
 
 
 def _folder_name(name: str) -> str:
-    """A local model's name includes the state of its files, so that a retrained one is converted again."""
+    """A local model's folder name includes the state of its files, so that a retrained one is converted again."""
     if not Path(name).is_dir():
         return _UNFIT_FOR_A_FOLDER.sub("--", name).strip(".") + _LAYOUT
     files = sorted(file for file in Path(name).rglob("*") if file.is_file())
@@ -40,7 +40,7 @@ def _folder_name(name: str) -> str:
 
 
 class Models:
-    """Owns the one encoder that is in memory. Threads get it from `load`, and `_lock` has it loaded only once.
+    """The cache of converted models, and the one encoder in memory. `_lock` keeps threads from loading it twice.
 
     Other processes share the cache, so a model's folder there is written only under that folder's file lock.
     """
@@ -57,7 +57,7 @@ class Models:
         return next((folder for folder in folders if (folder / MANIFEST).exists()), None)
 
     def fingerprint(self, name: str) -> str | None:
-        """None until the model is prepared. Nothing heavy is loaded."""
+        """Returns None until the model is prepared. Only manifests are read, so the call is cheap."""
         fingerprints = []
         try:
             for part in name.split(NAME_JOINER):
@@ -70,7 +70,7 @@ class Models:
         return FINGERPRINT_JOINER.join(fingerprints)
 
     def prepare(self, name: str) -> Iterator[Progress]:
-        """Downloads and converts whatever is missing."""
+        """Downloads and converts each model in the name that is not prepared yet."""
         for part in name.split(NAME_JOINER):
             if not self.fingerprint(part):
                 yield from self._prepare_one(part)
@@ -105,7 +105,7 @@ class Models:
             shutil.rmtree(scratch, ignore_errors=True)
 
     def load(self, name: str, fingerprint: str) -> "Encoder | None":
-        """That very model, or None if it is not at hand."""
+        """Returns the model's encoder, or None if the model is not prepared or has another fingerprint."""
         with self._lock:
             if self._loaded and self._loaded.manifest.fingerprint == fingerprint:
                 return self._loaded
@@ -135,7 +135,7 @@ class Models:
 
 
 def _convert_in_child(name: str, folder: Path) -> Iterator[Progress]:
-    """conversion/child.py is the other side."""
+    """Runs conversion/child.py, and turns its JSON lines into progress."""
     short_name = name.rpartition("/")[2]
     problem = "the converter stopped early"
     child = start_child("convert", name, str(folder))

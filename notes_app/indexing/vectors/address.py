@@ -17,7 +17,7 @@ _PRODUCTS = {
     "postgres": "postgresql",
     "postgresql": "postgresql",
 }
-# By product, and whether there is TLS. Qdrant does TLS itself on its one port; Chroma has a web server in front.
+# The keys are the product and whether TLS is used. Qdrant does TLS on its one port; Chroma has a web server in front.
 _DEFAULT_PORTS = {("chroma", False): 8000, ("chroma", True): 443, ("qdrant", False): 6333, ("qdrant", True): 6333}
 _SLASH_BEFORE_DRIVE = re.compile(r"^/(?=[A-Za-z]:)")
 
@@ -65,13 +65,13 @@ class Address:
 
     @property
     def label(self) -> str:
-        """Safe to show: no credentials."""
+        """The address without its credentials, which is safe to show."""
         port = f":{self.port}" if self.port else ""
         return f"{self.product}://{self.host}{port}{self.path}"
 
     @property
     def folder(self) -> str:
-        """Of Qdrant's local mode. As in a file's URL, qdrant:///C:/vectors names C:/vectors."""
+        """The folder of Qdrant's local mode. As in a file's URL, qdrant:///C:/vectors names C:/vectors."""
         return _SLASH_BEFORE_DRIVE.sub("", self.path) if os.name == "nt" else self.path
 
     @property
@@ -80,7 +80,7 @@ class Address:
 
     @property
     def http_url(self) -> str:
-        """Of a Chroma or Qdrant server, without credentials."""
+        """The URL of a Chroma or Qdrant server, without credentials."""
         scheme = "https" if self.secure else "http"
         host = f"[{self.host}]" if ":" in self.host else self.host
         return f"{scheme}://{host}:{self.http_port}{self.path.rstrip('/')}"

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Chroma refuses a request with many more vectors than this, or a filter with many more ids.
 BATCH = 2000
 FILTER_BATCH = 10_000
-# For unit vectors the inner product is the cosine. The other two are how many candidates Chroma weighs.
+# For unit vectors the inner product is the cosine. The `ef_` settings are how many candidates Chroma weighs.
 _INDEX = {"hnsw": {"space": "ip", "ef_construction": 100, "ef_search": 150}}
 
 
@@ -69,7 +69,7 @@ class ChromaStore:
 
 
 class EmbeddedChroma(ChromaStore):
-    """Only the holder of the lock may open one: see chroma_guard.py."""
+    """Only the process that holds the file lock may open a folder: see `ChromaGuard` in local_chroma.py."""
 
     def __init__(self, folder: Path) -> None:
         import chromadb
@@ -77,7 +77,7 @@ class EmbeddedChroma(ChromaStore):
         if sys.platform == "win32":
             from notes_app.core import windows
 
-            # Or Chroma silently writes no index under a folder such as C:\Users\Jürgen.
+            # Without this, Chroma silently writes no index under a folder such as C:\Users\Jürgen.
             windows.take_narrow_paths_as_utf8()
         self._client = chromadb.PersistentClient(str(folder), _settings())
         super().__init__(self._client, "vectors")

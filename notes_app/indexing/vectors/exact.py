@@ -66,7 +66,7 @@ class ExactStore:
 
 
 def _places_of_highest(values: Vectors, limit: int) -> list[int]:
-    """Highest first. Only those that make the cut are sorted."""
+    """Returns the indexes of the highest values, highest first. Only the values within the limit are sorted."""
     places = np.argpartition(-values, limit)[:limit] if limit < len(values) else np.arange(len(values))
     in_order: list[int] = places[np.argsort(-values[places])].tolist()
     return in_order

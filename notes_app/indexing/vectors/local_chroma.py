@@ -1,4 +1,8 @@
-"""The in-process Chroma, as the threads of this process share it."""
+"""The in-process Chroma, and the guard that keeps it from losing vectors or crashing the app.
+
+Two processes in one Chroma folder lose data, and a damaged folder can crash whoever opens it. So one process owns the
+folders, and opens one only if its files are exactly as they were at a clean close.
+"""
 
 import json
 import os
@@ -22,45 +26,26 @@ from notes_app.storage.files import file_lock, touch_private, write_private
 if TYPE_CHECKING:
     from notes_app.indexing.embedding.encoder import Vectors
 
-
-# MERGED chroma_spare_room: Blanks the spare room in Chroma's files.
-#
-# Chroma writes a new index's room for vectors to disk without clearing it first. So the file gets whatever lay in that
-# part of this process's memory, which can be a note, a forgotten memory or the API key.
-
 # header.bin opens with a version, an offset and the capacity; then the number of vectors, and the bytes for each.
 _COUNT_AND_SIZE = struct.Struct("<20xQQ")
 _BYTES_PER_LENGTH = 4
 
-
-def blank_spare_room(folder: Path) -> None:
-    """Call it only while Chroma is not at work in the folder."""
-    for header in folder.glob("*/header.bin"):
-        count, bytes_per_vector = _COUNT_AND_SIZE.unpack_from(header.read_bytes())
-        _blank_from(header.with_name("data_level0.bin"), count * bytes_per_vector)
-        _blank_from(header.with_name("length.bin"), count * _BYTES_PER_LENGTH)
-
-
-def _blank_from(path: Path, start: int) -> None:
-    with path.open("r+b") as file:
-        file.seek(start)
-        spare = file.read()
-        blank = bytes(len(spare))
-        if spare != blank:
-            file.seek(start)
-            file.write(blank)
-
-
-# MERGED chroma_state: state.json, beside Chroma's folders: what each held at its last clean close, and how Chroma has behaved.
-
 STATE_FILE = "state.json"
 _BLOCK_BYTES = 1 << 20
+
+# After crashes in a row, Chroma is left alone for 1, 4, 16 and then 64 starts of the app.
+REST_GROWTH = 4
+LONGEST_REST_STARTS = 64
+
+# A search waits for Chroma to apply this many changes, and otherwise scans.
+CHANGES_WORTH_WAITING_FOR = 200
+T = TypeVar("T")
 
 
 @dataclass
 class StoreRecord:
     epoch: str
-    # The last change of the index that it has applied.
+    # The last change of the index that the store has applied.
     seq: int
     folder: str
     # The checksum of each file at a clean close. None while the store is open, and so after a crash.
@@ -69,11 +54,13 @@ class StoreRecord:
 
 @dataclass
 class ChromaState:
-    # By the slug of their space.
+    """The content of state.json: what each store held at its last clean close, and Chroma's recent crashes."""
+
+    # The key is the slug of the store's space.
     stores: dict[str, StoreRecord] = field(default_factory=dict)
     # Crashes inside Chroma since it was last closed cleanly.
     crashes: int = 0
-    # So many more starts of the app leave Chroma alone.
+    # How many more starts of the app will not use Chroma.
     rest: int = 0
 
     @classmethod
@@ -90,29 +77,6 @@ class ChromaState:
         write_private(root / STATE_FILE, json.dumps(asdict(self)))
 
 
-def checksums(folder: Path) -> dict[str, int]:
-    files = (file for file in folder.rglob("*") if file.is_file())
-    return {file.relative_to(folder).as_posix(): _checksum(file) for file in files}
-
-
-def _checksum(file: Path) -> int:
-    checksum = 0
-    with file.open("rb") as stream:
-        while block := stream.read(_BLOCK_BYTES):
-            checksum = zlib.crc32(block, checksum)
-    return checksum
-
-
-# MERGED chroma_guard: Keeps the in-process Chroma from losing vectors or taking the app down.
-#
-# Two processes in one Chroma folder lose data, and a damaged folder can crash whoever opens it. So one
-# process owns it, and it is opened only if its files are exactly as they were at a clean close.
-
-# After crashes in a row, Chroma is left alone for 1, 4, 16 and then 64 starts of the app.
-REST_GROWTH = 4
-LONGEST_REST_STARTS = 64
-
-
 @dataclass(frozen=True)
 class _OpenStore:
     store: EmbeddedChroma
@@ -121,7 +85,7 @@ class _OpenStore:
 
 
 class ChromaGuard:
-    """Not thread-safe: `LocalChroma` owns it, and calls it under its lock.
+    """Opens, checks and closes the stores. It is not thread-safe: `LocalChroma` calls it under its lock.
 
     Between processes, Chroma's folders and state.json belong to whoever holds `_ownership`, a file lock.
     """
@@ -166,7 +130,7 @@ class ChromaGuard:
         self._notify(notice)
 
     def forgive(self) -> None:
-        """A rebuild gives Chroma another chance at once."""
+        """Clears the record of crashes, so that a rebuild uses Chroma again at once."""
         self._resting = False
         self.acquire()
         if self._resting:
@@ -194,7 +158,7 @@ class ChromaGuard:
         return open_store.follower if open_store else None
 
     def is_current_on_disk(self, space: Space) -> bool:
-        """True if the store is closed and there is nothing to do, which saves importing Chroma."""
+        """Whether the store is closed, intact and up to date. Knowing that saves importing Chroma."""
         if space.slug in self._open:
             return False
         record = self._state.stores.get(space.slug)
@@ -204,7 +168,7 @@ class ChromaGuard:
         return is_in_step and self._is_intact(record)
 
     def _is_intact(self, record: StoreRecord) -> bool:
-        return record.files == checksums(self._root / record.folder)
+        return record.files == _checksums(self._root / record.folder)
 
     def follower(self, space: Space) -> Follower:
         """Opens the space's store, or an empty one if that cannot be trusted."""
@@ -238,7 +202,7 @@ class ChromaGuard:
     def _start_afresh(self, slug: str, epoch: str) -> StoreRecord:
         for outdated in self._root.glob(f"{slug}-*"):
             shutil.rmtree(outdated, ignore_errors=True)
-        # A new name, since an old folder may not have let itself be deleted.
+        # The folder gets a new name, since an old folder may not have let itself be deleted.
         return StoreRecord(epoch, seq=0, folder=f"{slug}-{os.urandom(4).hex()}")
 
     def give_up(self, error: BaseException) -> None:
@@ -260,7 +224,7 @@ class ChromaGuard:
             file.chmod(0o700 if file.is_dir() else 0o600)
         record = self._state.stores[slug]
         record.seq = open_store.follower.seq
-        record.files = checksums(open_store.folder)
+        record.files = _checksums(open_store.folder)
         self._state.crashes = 0
         self._state.write(self._root)
 
@@ -274,13 +238,6 @@ class ChromaGuard:
             self._ownership.release()
 
 
-# MERGED local_chroma: The in-process Chroma, as the threads of this process share it.
-
-# A search waits for Chroma to apply this many changes, and otherwise scans.
-CHANGES_WORTH_WAITING_FOR = 200
-T = TypeVar("T")
-
-
 class LocalChroma:
     """Owns the `ChromaGuard`, and with it every open store. Any thread may call it, and `_lock` guards them."""
 
@@ -292,7 +249,7 @@ class LocalChroma:
         self._guard: ChromaGuard | None = None
 
     def is_open(self, space: Space) -> bool:
-        """Only a hint, so it does not wait for the lock."""
+        """The answer is only a hint, so the call does not wait for the lock."""
         return self._guard is not None and self._guard.opened(space) is not None
 
     def sync_batch(self, space: Space, *, keep_open: bool) -> bool:
@@ -308,7 +265,7 @@ class LocalChroma:
         return bool(self._attempt(step))
 
     def search(self, space: Space, vector: "Vectors", limit: int) -> list[int] | None:
-        """None if Chroma is busy, far behind or not to be had."""
+        """Returns None if Chroma is busy, far behind or unavailable."""
 
         def ask(guard: ChromaGuard) -> list[int] | None:
             follower = guard.opened(space)
@@ -345,17 +302,17 @@ class LocalChroma:
         with self._lock:
             if self._guard:
                 self._guard.close()
-            # A thread that is still at work must not open it again.
+            # A thread that is still at work must not open Chroma again.
             self._may_own = False
 
     def _made_guard(self) -> ChromaGuard:
-        """Made on first use, since most commands can do without importing its file lock."""
+        """The guard is made on first use, since most commands can do without importing its file lock."""
         if self._guard is None:
             self._guard = ChromaGuard(self._root, self._notify)
         return self._guard
 
     def _attempt(self, work: Callable[[ChromaGuard], T]) -> T | None:
-        """None if another process owns Chroma, or it failed."""
+        """Returns None if another process owns Chroma, or Chroma failed."""
         with self._lock:
             if not self._may_own:
                 return None
@@ -370,3 +327,38 @@ class LocalChroma:
                 # A Rust panic is no Exception.
                 guard.give_up(error)
                 return None
+
+
+def blank_spare_room(folder: Path) -> None:
+    """Zeroes the unused room in Chroma's files. Call it only while Chroma is not at work in the folder.
+
+    Chroma writes a new index's room for vectors to disk without clearing it first. So the file gets whatever lay in
+    that part of this process's memory, which can be a note, a forgotten memory or the API key.
+    """
+    for header in folder.glob("*/header.bin"):
+        count, bytes_per_vector = _COUNT_AND_SIZE.unpack_from(header.read_bytes())
+        _blank_from(header.with_name("data_level0.bin"), count * bytes_per_vector)
+        _blank_from(header.with_name("length.bin"), count * _BYTES_PER_LENGTH)
+
+
+def _blank_from(path: Path, start: int) -> None:
+    with path.open("r+b") as file:
+        file.seek(start)
+        spare = file.read()
+        blank = bytes(len(spare))
+        if spare != blank:
+            file.seek(start)
+            file.write(blank)
+
+
+def _checksums(folder: Path) -> dict[str, int]:
+    files = (file for file in folder.rglob("*") if file.is_file())
+    return {file.relative_to(folder).as_posix(): _checksum(file) for file in files}
+
+
+def _checksum(file: Path) -> int:
+    checksum = 0
+    with file.open("rb") as stream:
+        while block := stream.read(_BLOCK_BYTES):
+            checksum = zlib.crc32(block, checksum)
+    return checksum

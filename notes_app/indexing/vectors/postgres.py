@@ -10,9 +10,9 @@ from psycopg import sql
 from notes_app.indexing.embedding.encoder import Vectors
 from notes_app.indexing.vectors.address import Address
 
-# Below this a scan is quick and exact. Above it, building the index at once beats growing it row by row.
+# Below this many rows a scan is quick and exact. Above it, building the index at once beats growing it row by row.
 INDEX_FROM_ROWS = 20_000
-# pgvector indexes nothing wider.
+# pgvector cannot index wider vectors.
 MAX_INDEXED_DIMENSIONS = 2000
 # How many candidates a search of the index weighs: at least as many as in Chroma, and at most what pgvector allows.
 FEWEST_CANDIDATES = 150
@@ -115,7 +115,7 @@ class PostgresServer:
         return dict(rows.fetchall())
 
     def put_records(self, group: str, records: dict[str, str]) -> None:
-        # In one order on every machine, so that two of them cannot each wait for a row that the other has.
+        # Every machine writes the rows in the same order, so that two machines cannot deadlock.
         rows = [(group, id_, records[id_]) for id_ in sorted(records)]
         with self._connection.cursor() as cursor:
             cursor.executemany(

@@ -10,7 +10,7 @@ from notes_app.indexing.embedding.encoder import Vectors
 from notes_app.indexing.vectors.address import Address
 from notes_app.indexing.vectors.store import RECORD_VECTOR, batches
 
-# So many vectors as JSON stay well within the size of a request.
+# This many vectors, as JSON, stay well within Qdrant's limit on the size of a request.
 BATCH = 1000
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # A server that failed is left alone for this long, so that not every search waits for it.
 RETRY_SECONDS = 30
-# Enough of an error for a notice.
+# An error is cut to this length, to fit a notice.
 CAUSE_CHARS = 160
 # PostgreSQL also takes a password among the options at the end of its address.
 _PASSWORD_OPTION = re.compile(r"password=([^&]+)")
@@ -57,7 +57,7 @@ class Remote:
         self.address = address
         self._notify = notify
         self._machine_file = data_folder / "machine-id"
-        # Two processes here must not apply the same changes in different orders.
+        # Two processes on this machine must not apply the same changes in different orders.
         self._turn_to_write = file_lock(self._machine_file)
         self._lock = threading.RLock()
         self._server: Server | None = None
@@ -69,7 +69,7 @@ class Remote:
         self.attempt(lambda server: self._catch_up(server, space))
 
     def search(self, space: Space, vector: "Vectors", limit: int, among: Sequence[int] | None) -> list[int] | None:
-        """None if the server cannot be used, or another thread is busy with it."""
+        """Returns None if the server cannot be used, or another thread is busy with it."""
         if not self._lock.acquire(timeout=BUSY_WAIT_SECONDS):
             return None
         try:
@@ -81,7 +81,7 @@ class Remote:
         return self.attempt(lambda server: sum(self._catch_up(server, space).store.count() for space in spaces))
 
     def attempt(self, work: Callable[[Server], T]) -> T | None:
-        """None if the server cannot be used. The user is told once when it goes, and once when it is back."""
+        """Returns None if the server cannot be used. The user is told once when it fails, and once when it is back."""
         with self._lock:
             if time.monotonic() < self._retry_at:
                 return None
@@ -133,7 +133,7 @@ class Remote:
         return int(seq) if sent_epoch == epoch else 0
 
     def _open_store(self, server: Server, space: Space, epoch: str, sent: int) -> Follower:
-        """Opens and fills it. Names carry the machine and the epoch, so machines and models never meet in one."""
+        """Opens and fills a store. Its name has the machine and the epoch, so no two machines or models share it."""
         prefix = f"na_{self._machine_id()}_{space.slug}_"
         name = prefix + epoch
         for other in server.store_names():
@@ -165,7 +165,7 @@ class Remote:
 
 
 def _connect_in_time(address: Address) -> Server:
-    """On a thread that can be left behind, since Chroma's client greets the server before a timeout can be set."""
+    """Connects on a daemon thread, since Chroma's client greets the server before a timeout can be set."""
     outcomes: queue.SimpleQueue[Server | Exception] = queue.SimpleQueue()
 
     def work() -> None:

@@ -16,40 +16,7 @@ from notes_app.storage.settings_file import SettingsFile
 if TYPE_CHECKING:
     from notes_app.indexing.embedding.encoder import Vectors
 
-
-# MERGED scans: Keeps a space's vectors in memory for the exact scan, for as long as no other store answers.
-
-
-class Scans:
-    """Owns an exact store for each space that has needed one. Any thread may call it, and `_lock` guards them."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._followers: dict[str, Follower] = {}
-
-    def is_loaded(self, space: Space) -> bool:
-        """Only a hint, so it does not wait for the lock."""
-        return space.slug in self._followers
-
-    def search(self, space: Space, vector: "Vectors", limit: int, among: Sequence[int] | None) -> list[int]:
-        from notes_app.indexing.vectors.exact import ExactStore
-
-        with self._lock:
-            follower = self._followers.get(space.slug)
-            if follower is None or follower.epoch != space.epoch:
-                follower = Follower(ExactStore(space.count()), space.epoch)
-                self._followers[space.slug] = follower
-            follower.catch_up(space)
-            return follower.store.search(vector, limit, among)
-
-    def unload(self, space: Space) -> None:
-        with self._lock:
-            self._followers.pop(space.slug, None)
-
-
-# MERGED router: Answers nearest-neighbour questions from whichever store is ready, and keeps the stores up to date.
-
-# Up to here, loading and scanning the vectors is quicker than starting Chroma for a single command.
+# Up to this many passages, loading and scanning the vectors is quicker than starting Chroma for a single command.
 OPEN_CHROMA_ABOVE = 30_000
 # A filter that leaves no more passages than this is scanned straight from SQLite.
 SMALL_SELECTION = 3000
@@ -57,12 +24,12 @@ SMALL_SELECTION = 3000
 
 class StoreInUse(NamedTuple):
     name: str
-    # By the store's own count.
+    # The number of vectors that the store itself reports.
     vectors: int
 
 
 class VectorRouter:
-    """Any thread may call it. It owns the choice of server, which `_remote_lock` guards.
+    """Any thread may call the router. It owns the choice of server, which `_remote_lock` guards.
 
     The three kinds of store (`Remote`, `LocalChroma` and `Scans`) each guard their own state.
     """
@@ -104,7 +71,7 @@ class VectorRouter:
         if remote := self.remote:
             remote.sync(space)
             return
-        # Batch by batch, so that a search never waits for a rebuild.
+        # Chroma is updated batch by batch, so that a search never waits for a rebuild.
         while proceed() and self._chroma.sync_batch(space, keep_open=keep_open):
             pass
 
@@ -118,7 +85,7 @@ class VectorRouter:
         return found
 
     def _ask_store(self, space: Space, vector: "Vectors", limit: int, among: Sequence[int] | None) -> list[int] | None:
-        """None if the store is busy, behind or down, or if the scan would be quicker."""
+        """Returns None if the store is busy, behind or down, or if the scan would be quicker."""
         if remote := self.remote:
             return remote.search(space, vector, limit, among)
         # Chroma filters more slowly than the scan.
@@ -153,3 +120,30 @@ class VectorRouter:
             if self._remote:
                 self._remote.close()
         self._chroma.close()
+
+
+class Scans:
+    """Keeps a space's vectors in memory for the exact scan while no other store answers. `_lock` guards them."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._followers: dict[str, Follower] = {}
+
+    def is_loaded(self, space: Space) -> bool:
+        """The answer is only a hint, so the call does not wait for the lock."""
+        return space.slug in self._followers
+
+    def search(self, space: Space, vector: "Vectors", limit: int, among: Sequence[int] | None) -> list[int]:
+        from notes_app.indexing.vectors.exact import ExactStore
+
+        with self._lock:
+            follower = self._followers.get(space.slug)
+            if follower is None or follower.epoch != space.epoch:
+                follower = Follower(ExactStore(space.count()), space.epoch)
+                self._followers[space.slug] = follower
+            follower.catch_up(space)
+            return follower.store.search(vector, limit, among)
+
+    def unload(self, space: Space) -> None:
+        with self._lock:
+            self._followers.pop(space.slug, None)

@@ -1,4 +1,4 @@
-"""What every vector store and every vector server must do."""
+"""The interfaces of vector stores and servers, how a store follows SQLite's log, and exact cosines from SQLite."""
 
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -11,19 +11,13 @@ from notes_app.storage.database import IN_LIST, as_list
 if TYPE_CHECKING:
     from notes_app.indexing.embedding.encoder import Vectors
 
-
-# MERGED store: What every vector store and every vector server must do.
-
 # A search waits this long for a store that another thread is using, and then scans.
 BUSY_WAIT_SECONDS = 0.05
 # Chroma and Qdrant keep nothing without a vector, so each record is given this one.
 RECORD_VECTOR = [1.0]
 
-
-def batches(count: int, size: int) -> Iterator[slice]:
-    """Slices that cut so many items into requests of a size that a store accepts."""
-    for start in range(0, count, size):
-        yield slice(start, start + size)
+# A follower applies this many changes at a time. Its store is busy meanwhile, so the size bounds how long others wait.
+BATCH = 1000
 
 
 class VectorStore(Protocol):
@@ -55,15 +49,9 @@ class Server(Protocol):
     def close(self) -> None: ...
 
 
-# MERGED follower: Applies SQLite's change sequence to a store.
-
-# A store is busy for the length of one batch, so this is also how long it can keep others waiting.
-BATCH = 1000
-
-
 @dataclass
 class Follower:
-    """Not thread-safe: it is guarded by the lock of whoever owns its store."""
+    """Applies SQLite's log of vector changes to a store. It is not thread-safe: the store's owner holds a lock."""
 
     store: VectorStore
     epoch: str
@@ -108,25 +96,22 @@ class Follower:
             pass
 
     def is_near(self, space: Space, changes: int) -> bool:
-        """Whether it lags by no more than so many changes."""
+        """Whether the store lags behind the log by no more than `changes`."""
         if self.epoch != space.epoch:
             return False
         one_more = "SELECT 1 FROM vector_log WHERE space = ? AND seq > ? LIMIT 1 OFFSET ?"
         return not space.index.value(one_more, space.name, self.seq, changes)
 
 
-# MERGED stored: Reads passages' vectors and tokens straight from SQLite.
-
-
 class Compared(NamedTuple):
     passage: int
-    # With each of the query's vectors. They are exact, so scores never depend on which store found the passage.
+    # The exact cosine with each of the query's vectors, so that scores never depend on which store found the passage.
     cosines: list[float]
     tokens: bytes
 
 
 def compare(space: Space, model: str, vectors: Sequence["Vectors"], passages: Sequence[int]) -> list[Compared]:
-    """Passages that have no vector from the model with this fingerprint are left out."""
+    """Compares the query with the vectors in SQLite. Passages with no vector of the fingerprint `model` are omitted."""
     import numpy as np
 
     from notes_app.indexing.embedding.encoder import from_blobs
@@ -152,3 +137,9 @@ def nearest_among(space: Space, vector: "Vectors", limit: int, among: Sequence[i
     compared = compare(space, space.index.model, [vector], among)
     nearest_first = sorted(compared, key=lambda each: each.cosines, reverse=True)
     return [each.passage for each in nearest_first[:limit]]
+
+
+def batches(count: int, size: int) -> Iterator[slice]:
+    """Yields slices that cut `count` items into requests of a size that a store accepts."""
+    for start in range(0, count, size):
+        yield slice(start, start + size)

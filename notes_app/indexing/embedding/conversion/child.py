@@ -12,7 +12,7 @@ from typing import TextIO
 from notes_app.indexing.embedding.conversion.convert import convert
 
 REPORT_EVERY_SECONDS = 0.5
-# Enough of an error for a status line.
+# An error is cut to this length, to fit a status line.
 PROBLEM_CHARS = 240
 
 

@@ -1,4 +1,8 @@
-"""Graphs for the two architectures that the app's own models have. They are faster and smaller than exported ones."""
+"""Writes a model's ONNX graph, and holds the texts on which the result is compared with the original.
+
+The graphs of BERT and ModernBERT, which the app's own models are, are built here operator by operator, because that
+makes them faster and smaller. Any other model is exported by PyTorch and then quantised.
+"""
 
 import shutil
 from collections.abc import Callable, Generator
@@ -14,9 +18,7 @@ from notes_app.core.onnx_runtime import load_quantization
 from notes_app.indexing.embedding.encoder import TINY_LENGTH, Encoder, describe_table_in_graph, write_packed_table
 from notes_app.indexing.embedding.manifest import GRAPH, MAX_TOKENS, TOKEN_TABLE, TOKEN_VECTORS, WEIGHTS
 
-# MERGED probes: The texts on which a converted model is compared with its original.
-
-# Of every length and several scripts. Changing them changes `unrelated`, and with it every relevance.
+# The probe texts vary in length and script. Changing them changes `Manifest.unrelated`, and so every relevance.
 DOCUMENTS = [
     "Tea",
     "The plumber comes on Tuesday to look at the radiator in the hall.",
@@ -33,9 +35,59 @@ UNRELATED_QUESTIONS = [
     "violin lessons",
 ]
 
+# The first version of ONNX with layer normalisation as one operator, and the file format that came with it.
+OPSET = 17
+_FILE_FORMAT = 8
+_RUNTIME_DOMAIN = "com.microsoft"
+# Weights have seven bits, since on processors without VNNI the sums of eight-bit products overflow.
+_LARGEST_WEIGHT = 64
+
+# The name by which later operators refer to the result of an earlier one.
+Value = str
+# An optional input that is left out.
+NOTHING: Value = ""
+Operand = Value | NDArray[Any]
+
+# This is added to the attention score of a token outside the sliding window, so that it gets no attention.
+_OUT_OF_REACH = -1e4
+_TOKEN_AXIS = 1
+
+# Applies a feed-forward down-projection. Those layers see outlying activations, which plain int8 cannot hold.
+Narrowing = Callable[["GraphWriter", Value, Any], Value]
+
+
+def write_built_forms(model: Any, folder: Path) -> Generator[str, None, None]:
+    """Writes the graph in one form after another, fastest first, and yields the name of each. Most models get none."""
+    network = model[0].auto_model
+    architecture = {"bert": _bert, "modernbert": _modern_bert}.get(network.config.model_type)
+    pooling = _plain_pooling(model)
+    if architecture is None or pooling is None:
+        return
+    write_packed_table(folder, _numbers_of(network.get_input_embeddings().weight))
+    for form, narrow in (("int8", GraphWriter.linear), ("mixed", GraphWriter.linear_token_by_token)):
+        graph = GraphWriter()
+        tokens = architecture(graph, network, narrow, pooling == "cls")
+        vector = graph.apply("ReduceMean", tokens, axes=[_TOKEN_AXIS], keepdims=0)
+        graph.save(vector, network.config.hidden_size, folder)
+        yield form
+
+
+def write_exported_forms(model: Any, folder: Path) -> Generator[str, None, None]:
+    """Writes the graph in one form after another, fastest first, and yields the name of each."""
+    with TemporaryDirectory(dir=folder) as scratch:
+        exported = Path(scratch, "float.onnx")
+        _export(model, exported)
+        for form, spared in (("int8", []), ("mixed", _narrowing_layers(exported))):
+            _quantise(exported, folder / GRAPH, spared)
+            _describe_token_table(model, folder)
+            yield form
+        exported.replace(folder / GRAPH)
+    _describe_token_table(model, folder)
+    yield "float"
+
 
 class Probes:
-    """One encoder's vectors for those texts."""
+    """One encoder's vectors for DOCUMENTS and UNRELATED_QUESTIONS."""
 
     def __init__(self, encoder: Encoder) -> None:
         self.documents = np.stack([encoder.document(text) for text in DOCUMENTS])
@@ -52,33 +104,8 @@ class Probes:
         return [our @ their for our, their in zip(ours, theirs, strict=True)]
 
 
-# MERGED graph_writer: Puts an ONNX graph together, operator by operator, from the layers of a PyTorch model.
-
-# The first version of ONNX with layer normalisation as one operator, and the file format that came with it.
-OPSET = 17
-_FILE_FORMAT = 8
-_RUNTIME_DOMAIN = "com.microsoft"
-# Weights have seven bits, since on processors without VNNI the sums of eight-bit products overflow.
-_LARGEST_WEIGHT = 64
-
-# The name by which later operators refer to the result of an earlier one.
-Value = str
-# An optional input that is left out.
-NOTHING: Value = ""
-Operand = Value | NDArray[Any]
-
-
-def integers(*numbers: int) -> NDArray[np.int64]:
-    return np.array(numbers, np.int64)
-
-
-def numbers_of(parameter: Any) -> NDArray[np.float32]:
-    numbers: NDArray[np.float32] = parameter.detach().numpy()
-    return numbers
-
-
 class GraphWriter:
-    """The graph takes the input vectors of one text, and gives its vector. With one text there is no padding."""
+    """Builds a graph that turns the token vectors of one text into its vector. One text needs no padding."""
 
     def __init__(self) -> None:
         self._nodes: list[Any] = []
@@ -99,22 +126,22 @@ class GraphWriter:
         return result
 
     def fused(self, operator: str, *operands: Operand, **attributes: Any) -> Value:
-        """One of ONNX Runtime's own operators."""
+        """Applies one of ONNX Runtime's own operators."""
         return self.apply(operator, *operands, domain=_RUNTIME_DOMAIN, **attributes)
 
     def normalised(self, tokens: Value, layer: Any) -> Value:
-        bias = NOTHING if layer.bias is None else numbers_of(layer.bias)
-        return self.apply("LayerNormalization", tokens, numbers_of(layer.weight), bias, epsilon=layer.eps)
+        bias = NOTHING if layer.bias is None else _numbers_of(layer.bias)
+        return self.apply("LayerNormalization", tokens, _numbers_of(layer.weight), bias, epsilon=layer.eps)
 
     def linear(self, tokens: Value, layer: Any) -> Value:
         return self.linear_parts(tokens, layer, parts=1)[0]
 
     def linear_parts(self, tokens: Value, layer: Any, parts: int) -> list[Value]:
-        """For a layer whose result the model cuts up. Cutting the weights instead saves copying it."""
-        weights = np.split(numbers_of(layer.weight), parts)
+        """Applies a layer whose result the model splits. Splitting the weights instead saves copying the result."""
+        weights = np.split(_numbers_of(layer.weight), parts)
         if layer.bias is None:
             return [self._multiplied(tokens, part, NOTHING) for part in weights]
-        biases = np.split(numbers_of(layer.bias), parts)
+        biases = np.split(_numbers_of(layer.bias), parts)
         return [self._multiplied(tokens, part, bias) for part, bias in zip(weights, biases, strict=True)]
 
     def linear_token_by_token(self, tokens: Value, layer: Any) -> Value:
@@ -125,8 +152,8 @@ class GraphWriter:
         largest = self.apply("ReduceMax", self.apply("Abs", tokens), axes=[-1])
         sizes = self.apply("Add", largest, np.array(TINY_LENGTH, np.float32))
         levelled = self.apply("Div", tokens, sizes)
-        result = self.apply("Mul", self._multiplied(levelled, numbers_of(layer.weight), NOTHING), sizes)
-        return result if layer.bias is None else self.apply("Add", result, numbers_of(layer.bias))
+        result = self.apply("Mul", self._multiplied(levelled, _numbers_of(layer.weight), NOTHING), sizes)
+        return result if layer.bias is None else self.apply("Add", result, _numbers_of(layer.bias))
 
     def _multiplied(self, tokens: Value, weights: NDArray[np.float32], bias: Operand) -> Value:
         """`weights` has a row for each number of the result, and each row gets a scale of its own."""
@@ -149,35 +176,17 @@ class GraphWriter:
         shutil.copymode(folder / GRAPH, folder / WEIGHTS)
 
 
-# MERGED built: Graphs for the two architectures that the app's own models have. They are faster and smaller than exported ones.
-
-# Added to the score of a token that is out of reach, it leaves that token no attention.
-_OUT_OF_REACH = -1e4
-_TOKEN_AXIS = 1
-
-# Applies one of the layers that narrow again. They see the outlying numbers which plain int8 cannot hold.
-Narrowing = Callable[[GraphWriter, Value, Any], Value]
-_FORMS: dict[str, Narrowing] = {"int8": GraphWriter.linear, "mixed": GraphWriter.linear_token_by_token}
+def _integers(*numbers: int) -> NDArray[np.int64]:
+    return np.array(numbers, np.int64)
 
 
-def write_built_forms(model: Any, folder: Path) -> Generator[str, None, None]:
-    """Writes the graph in one form after another, fastest first, and yields the name of each. Most models get none."""
-    network = model[0].auto_model
-    architecture = {"bert": _bert, "modernbert": _modern_bert}.get(network.config.model_type)
-    pooling = _plain_pooling(model)
-    if architecture is None or pooling is None:
-        return
-    write_packed_table(folder, numbers_of(network.get_input_embeddings().weight))
-    for form, narrow in _FORMS.items():
-        graph = GraphWriter()
-        tokens = architecture(graph, network, narrow, pooling == "cls")
-        vector = graph.apply("ReduceMean", tokens, axes=[_TOKEN_AXIS], keepdims=0)
-        graph.save(vector, network.config.hidden_size, folder)
-        yield form
+def _numbers_of(parameter: Any) -> NDArray[np.float32]:
+    numbers: NDArray[np.float32] = parameter.detach().numpy()
+    return numbers
 
 
 def _plain_pooling(model: Any) -> str | None:
-    """Whether the vector is the mean of all tokens, or the first alone. None if the model does anything else."""
+    """Returns "mean" or "cls", or None if the model pools in another way or has further steps."""
     steps = [type(step).__name__ for step in model]
     if steps not in (["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"]):
         return None
@@ -189,8 +198,8 @@ def _bert(graph: GraphWriter, network: Any, narrow: Narrowing, only_first: bool)
     config = network.config
     start = network.embeddings
     # Every token is of the first type.
-    places = numbers_of(start.position_embeddings.weight + start.token_type_embeddings.weight[0])[:MAX_TOKENS]
-    places_in_text = graph.apply("Slice", places, integers(0), _length(graph), integers(0))
+    places = _numbers_of(start.position_embeddings.weight + start.token_type_embeddings.weight[0])[:MAX_TOKENS]
+    places_in_text = graph.apply("Slice", places, _integers(0), _length(graph), _integers(0))
     tokens = graph.normalised(graph.apply("Add", TOKEN_VECTORS, places_in_text), start.LayerNorm)
 
     for layer in network.encoder.layer:
@@ -218,8 +227,8 @@ def _modern_bert(graph: GraphWriter, network: Any, narrow: Narrowing, only_first
         # The first layer has no normalisation of its own.
         seen = tokens if layer is network.layers[0] else graph.normalised(tokens, layer.attn_norm)
         query, key, value = graph.linear_parts(seen, layer.attn.Wqkv, parts=3)
-        query = graph.fused("RotaryEmbedding", query, integers(0), *rotations[kind])
-        key = graph.fused("RotaryEmbedding", key, integers(0), *rotations[kind])
+        query = graph.fused("RotaryEmbedding", query, _integers(0), *rotations[kind])
+        key = graph.fused("RotaryEmbedding", key, _integers(0), *rotations[kind])
         limit = nearby_only if kind == "sliding_attention" else NOTHING
         attended = graph.fused(
             "MultiHeadAttention", query, key, value, NOTHING, NOTHING, limit, num_heads=config.num_attention_heads
@@ -240,7 +249,7 @@ def _length(graph: GraphWriter) -> Value:
 
 def _first(graph: GraphWriter, tokens: Value) -> Value:
     """After the last attention no token bears on another, so those that the pooling ignores can go."""
-    return graph.apply("Slice", tokens, integers(0), integers(1), integers(_TOKEN_AXIS))
+    return graph.apply("Slice", tokens, _integers(0), _integers(1), _integers(_TOKEN_AXIS))
 
 
 def _activated(graph: GraphWriter, tokens: Value, function: str) -> Value:
@@ -253,41 +262,24 @@ def _activated(graph: GraphWriter, tokens: Value, function: str) -> Value:
 
 
 def _nearby_only(graph: GraphWriter, reach: int) -> Value:
-    """What to add to the attention scores so that each token sees only those within reach."""
-    places = graph.apply("Slice", np.arange(MAX_TOKENS), integers(0), _length(graph))
-    down = graph.apply("Reshape", places, integers(1, 1, -1, 1))
+    """Returns the attention mask that lets each token see only the tokens within reach."""
+    places = graph.apply("Slice", np.arange(MAX_TOKENS), _integers(0), _length(graph))
+    down = graph.apply("Reshape", places, _integers(1, 1, -1, 1))
     distances = graph.apply("Abs", graph.apply("Sub", down, places))
-    is_too_far = graph.apply("Greater", distances, integers(reach))
+    is_too_far = graph.apply("Greater", distances, _integers(reach))
     return graph.apply("Where", is_too_far, np.array(_OUT_OF_REACH, np.float32), np.array(0, np.float32))
 
 
 def _rotations(graph: GraphWriter, config: Any, kind: str) -> tuple[Value, Value]:
-    """The cosines and sines by which a token's place turns its query and key."""
+    """Returns the cosines and sines of the rotary position embedding."""
     head_width = config.hidden_size // config.num_attention_heads
     frequencies = config.rope_parameters[kind]["rope_theta"] ** -(np.arange(0, head_width, 2) / head_width)
     angles = np.outer(np.arange(MAX_TOKENS), frequencies)
     return graph.constant(np.cos(angles).astype(np.float32)), graph.constant(np.sin(angles).astype(np.float32))
 
 
-# MERGED exported: The graph of any model: exported by PyTorch, and quantised.
-
-
-def write_exported_forms(model: Any, folder: Path) -> Generator[str, None, None]:
-    """Writes the graph in one form after another, fastest first, and yields the name of each."""
-    with TemporaryDirectory(dir=folder) as scratch:
-        exported = Path(scratch, "float.onnx")
-        _export(model, exported)
-        for form, spared in (("int8", []), ("mixed", _narrowing_layers(exported))):
-            _quantise(exported, folder / GRAPH, spared)
-            _describe_token_table(model, folder)
-            yield form
-        exported.replace(folder / GRAPH)
-    _describe_token_table(model, folder)
-    yield "float"
-
-
 def _describe_token_table(model: Any, folder: Path) -> None:
-    """The table is known by its shape. If that is not enough, the model goes without near words."""
+    """Finds the token table in the graph by its shape. If that is ambiguous, the model goes without near words."""
     (folder / TOKEN_TABLE).unlink(missing_ok=True)
     shape = list(model[0].auto_model.get_input_embeddings().weight.shape)
     tables = [weights for weights in onnx.load(str(folder / GRAPH)).graph.initializer if list(weights.dims) == shape]
@@ -322,19 +314,10 @@ def _export(model: Any, target: Path) -> None:
 
 
 def _narrowing_layers(source: Path) -> list[str]:
-    """The layers that narrow again see the outlying activations which int8 cannot hold."""
+    """Names the down-projections, whose outlying activations int8 cannot hold."""
     graph = onnx.load(str(source)).graph
-    shapes = {weights.name: weights.dims for weights in graph.initializer}
-    names = []
-    for node in graph.node:
-        if node.op_type != "MatMul" or node.input[1] not in shapes:
-            continue
-        shape = shapes[node.input[1]]
-        inputs = shape[0]
-        outputs = shape[-1]
-        if inputs > outputs:
-            names.append(node.name)
-    return names
+    narrowing = {weights.name for weights in graph.initializer if weights.dims and weights.dims[0] > weights.dims[-1]}
+    return [node.name for node in graph.node if node.op_type == "MatMul" and node.input[1] in narrowing]
 
 
 def _quantise(source: Path, target: Path, spared: list[str]) -> None:

@@ -9,7 +9,7 @@ from notes_app.core.onnx_runtime import switch_telemetry_off
 from notes_app.indexing.embedding.encoder import NearWords, Vectors, overlapping, unit
 from notes_app.indexing.embedding.manifest import Manifest
 
-# A window that is turned back into text may come to a few more tokens when it is read again.
+# A window that is turned back into text may come to a few more tokens when it is tokenised again.
 SPARE_TOKENS = 4
 
 
@@ -26,7 +26,7 @@ def load_original(name: str) -> Any:
 
 
 class OriginalEncoder:
-    """For a model that will not convert, and as the yardstick for one that does.
+    """Runs a model that will not convert, and gives the reference vectors against which a conversion is checked.
 
     It owns the model, whose tokenizer cannot serve two threads at once, and guards it with `_lock`.
     """
