@@ -1,1 +1,1 @@
-"""Indexing and ranking."""
+"""Queries over the index: ranked searches and complete listings."""

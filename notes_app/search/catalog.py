@@ -56,11 +56,11 @@ class Catalog:
         self._folders = folders
 
     def notes(self, filters: Filters) -> list[Listed]:
-        """Those that could be read, newest first."""
+        """The notes whose text is indexed, newest first."""
         return notes_in(self._space, self._folders, self._folders.as_indexed(filters))
 
     def files(self, filters: Filters) -> list[Listed]:
-        """The notes and the files that could not be read, newest first."""
+        """The notes and the unreadable files together, newest first."""
         return newest_first(self.notes(filters) + self.unread(filters))
 
     def undated(self, filters: Filters) -> list[Listed]:
@@ -72,11 +72,11 @@ class Catalog:
         return [file for file in files if not file.day and not file.entries and file.label not in passing]
 
     def unread(self, filters: Filters) -> list[Listed]:
-        """The files that the index has no text of, newest first."""
+        """The unreadable files, of which the index has no text, newest first."""
         return newest_first(unread_in(self._space, self._folders, self._folders.as_indexed(filters)))
 
     def unread_named_in(self, text: str, filters: Filters) -> list[Listed]:
-        """A few files that could not be read, and whose names hold words of the text. Most words come first."""
+        """A few unreadable files whose names hold words of the text. The name with the most such words comes first."""
         wanted = content_words(text)
         shared = {
             file.label: (len(wanted & content_words(posixpath.splitext(file.title)[0])), file)
@@ -85,7 +85,7 @@ class Catalog:
         return [file for count, file in sorted(shared.values(), key=lambda each: -each[0]) if count][:MAX_UNREAD_NAMED]
 
     def unread_named_like(self, words: set[str], filters: Filters) -> list[Listed]:
-        """Those with any of these folded words somewhere in their path. A folder may hold many thousand photos."""
+        """The unreadable files with any of the folded words in their path. SQL filters, as there may be many photos."""
         among = Conditions()
         test = "EXISTS (SELECT 1 FROM names, json_each(?) WHERE document = d.id AND instr(name, value))"
         among.add(test, as_list(words))
@@ -112,11 +112,11 @@ class Catalog:
         return [task for task in tasks if period is None or task.is_planned_in(period) or period.holds(task.hit.time)]
 
     def overview(self, folder: str = "") -> Overview:
-        """Of all folders, or of the one with this name."""
+        """Describes all notes folders, or only the one with this name."""
         return overview_of(self._space, FolderSet([self._folders.require_named(folder)]) if folder else self._folders)
 
     def passages(self, filters: Filters, why: str) -> list[Hit]:
-        """All that pass, by date and then as they stand in their notes. The undated come last."""
+        """All passages that pass the filters, by date and then by place in their note. The undated come last."""
         where = conditions(self._folders.as_indexed(filters), day=DAY_OF_PASSAGE)
         rows = self._index.rows(
             f"""SELECT {NOTE_COLUMNS}, {DAY_OF_PASSAGE} AS dated, heading, {PAGE_COLUMNS}, first_line, text
@@ -142,7 +142,7 @@ class Catalog:
         return str(self._index.value(sql, self._space.name, CLOSED, note.label))
 
     def opening_of(self, note: Source) -> str:
-        """Its first passage, without the front matter."""
+        """The note's first passage, without the front matter."""
         sql = """SELECT substr(text, preamble + 1) FROM passages p JOIN documents d ON d.id = document
             WHERE d.space = ? AND key = ? AND length(text) > preamble ORDER BY p.id LIMIT 1"""
         return str(self._index.value(sql, self._space.name, note.label) or "")
@@ -153,7 +153,7 @@ class Catalog:
         return [Source.labelled(label) for label in labels if self._folders.allows(label)]
 
     def notes_named(self, name: str, written_in: Source | None = None) -> list[Source]:
-        """For a name, a title or an alias, as a wikilink gives it: the note that it means in each folder."""
+        """Resolves a wikilink's name, title or alias to the note that it means in each folder."""
         from_path = written_in.key if written_in else ""
         labels = (
             note_named(self._index, folder.prefix, _link_target(path), self._folders.allows, from_path)
@@ -183,7 +183,7 @@ class Catalog:
         return list(map(Source.labelled, labels))
 
     def problem_with(self, filters: Filters) -> str:
-        """Says which filter names a folder, note, tag or property that is not there. Nothing if none does."""
+        """Says which filter names a folder, note, tag or property that is not there, or returns ""."""
         try:
             indexed = self._folders.as_indexed(filters)
         except NotesError as error:
@@ -203,7 +203,7 @@ class Catalog:
         return ""
 
     def about_unjudged(self, filters: Filters, wants: Callable[[Source], bool] = lambda _: True) -> str:
-        """Says how many notes each condition could not judge, since they may be matches. Nothing if there are none."""
+        """Says how many notes each condition could not judge, since they may be matches, or returns ""."""
         remarks = []
         for condition in filters.where:
             if where := unjudged_by(condition, self._folders.as_indexed(filters)):
@@ -247,7 +247,7 @@ class Catalog:
         return [name for name in names if typed in fold(name)]
 
     def links(self, source: Source) -> LinkedNotes:
-        """The notes that this one links to, and those that link to it. Files that could not be read count too."""
+        """The notes that this one links to, and those that link to it. Unreadable files count too."""
         sql = "SELECT id FROM documents WHERE space IN (?, ?) AND key = ?"
         note = self._index.value(sql, self._space.name, CLOSED, source.label)
         if not note:
@@ -265,7 +265,7 @@ class Catalog:
         return self._allowed(notes_with_dead_links(self._index, gone.label))
 
     def _allowed(self, notes: list[int]) -> list[Source]:
-        """The closed files come last, since callers take only the first few."""
+        """Leaves out excluded files. Unreadable files come last, since callers take only the first few."""
         sql = f"SELECT key FROM documents WHERE id {IN_LIST} ORDER BY space = ?, key"
         labels = self._index.column(sql, as_list(notes), CLOSED)
         return [Source.labelled(label) for label in labels if self._folders.allows(label)]
@@ -276,7 +276,7 @@ def _inside_brackets(name: str) -> str:
 
 
 def _link_target(link: str) -> str:
-    """Of "Note#Heading|shown", or of any part of that."""
+    """Returns "Note" for "Note#Heading|shown", where the heading and the shown text are optional."""
     inside = link.partition("|")[0]
     # "C#" is a name, and has no heading.
     target, _, heading = inside.partition("#")

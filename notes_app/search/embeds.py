@@ -24,9 +24,9 @@ class Embed(NamedTuple):
     written_in: Source
     target: str
     source: Source
-    # None for a picture or a document. Those are slow to read, and the index has their text.
+    # A picture or a document has no parsed note: it is slow to parse, and the index has its text.
     note: Note | None = None
-    # Counted from 1.
+    # The embedded lines of the note, counted from 1.
     lines: range = range(0)
 
     @property
@@ -35,7 +35,7 @@ class Embed(NamedTuple):
 
 
 def note_linked(engine: SearchEngine, name: str, written_in: Source | None) -> Source | None:
-    """None if there is no such note, or it is excluded. A reply's links are written in no note."""
+    """Returns None if the note is missing or excluded. `written_in` is None for a link in a reply."""
     if written_in is None or not written_in.is_note:
         return engine.catalog().note_named(name)
     if not name:
@@ -51,13 +51,13 @@ def note_linked(engine: SearchEngine, name: str, written_in: Source | None) -> S
 def embeds_of(
     engine: SearchEngine, texts: Iterable[tuple[Source, str]], wants: Callable[[Source], bool] = lambda _: True
 ) -> Iterator[Embed]:
-    """What the texts embed, and then what that embeds in turn. Each text comes with the note that it is from."""
+    """Yields what the texts embed, and then what that embeds in turn. Each text comes with the note that it is from."""
     pending = deque((note, target) for note, text in texts if note.is_note for target in embeds_in(text))
-    read = cache(lambda source: read_from(engine.folders.holding(source), source.key)[1])
+    parsed = cache(lambda source: read_from(engine.folders.holding(source), source.key)[1])
     every_file = cache(lambda folder: LinksAmong(engine.folders.holding(Source.note(folder, "")).all_paths()))
 
     def means_an_excluded_note(written_in: Source, target: str) -> bool:
-        """The index lacks such a note, and would take a namesake for it."""
+        """The index lacks excluded notes, so it would resolve a link to one to another note of the same name."""
         folder = engine.folders.holding(written_in)
         name = target.partition("#")[0]
         if not name or name.startswith(BLOCK) or not folder.exclusions.patterns:
@@ -78,9 +78,9 @@ def embeds_of(
                 continue
             if is_document(source.key):
                 yield Embed(written_in, target, source)
-            elif not means_an_excluded_note(written_in, target) and (lines := lines_meant(read(source), target)):
+            elif not means_an_excluded_note(written_in, target) and (lines := lines_meant(parsed(source), target)):
                 # An app shows an embedded note without its front matter.
-                note = read(source)
+                note = parsed(source)
                 first = max(lines.start, note.text.count("\n", 0, note.preamble) + 1)
                 embed = Embed(written_in, target, source, note, range(first, lines.stop))
                 pending += ((source, inner) for inner in embeds_in(embed.text))

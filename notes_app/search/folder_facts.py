@@ -26,7 +26,7 @@ _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 @dataclass(frozen=True)
 class DailyNoteFacts:
-    # Such as "Daily/YYYY-MM-DD.md".
+    # The daily notes' path, such as "Daily/YYYY-MM-DD.md".
     pattern: str
     count: int
     first: str
@@ -40,13 +40,13 @@ class Overview:
     # Notes that are diaries or logs, with entries of several dates.
     logs: int
     open_tasks: int
-    # Each counts notes. A folder ends in a slash, and counts its subfolders' notes too.
+    # The next four count notes. A folder ends in a slash, and counts its subfolders' notes too.
     folders: Counter[str]
     endings: Counter[str]
     tags: Counter[str]
     properties: Counter[str]
     daily_notes: DailyNoteFacts | None
-    # Files that could not be read, by ending and reason.
+    # The number of unreadable files, by ending and reason.
     unread: Counter[tuple[str, str]]
     # Some passages, by which to tell the languages.
     sample: list[str]
@@ -56,7 +56,7 @@ class Overview:
 
 def overview_of(space: Space, folders: FolderSet) -> Overview:
     notes = notes_in(space, folders, NO_FILTERS)
-    # The longest passage of each note, so that one long book does not speak for the folder.
+    # Each sampled note gives only its longest passage, so that one long book does not speak for the folder.
     sample = space.index.column(
         f"""SELECT substr(text, preamble + 1), max(length(text) - preamble) FROM passages p
         JOIN documents d ON d.id = document WHERE d.space = ? AND key {IN_LIST} GROUP BY document""",
@@ -124,7 +124,7 @@ def _daily_notes(notes: list[Listed]) -> DailyNoteFacts | None:
 
 
 def pattern_of(note: Listed) -> str:
-    """Its path with placeholders for the date, or nothing if the path holds none."""
+    """The note's path with placeholders for its date, or "" if the path holds no date."""
     year, _, month_and_day = note.day.partition("-")
     month, _, day = month_and_day.partition("-")
     if not day or year not in note.path:

@@ -1,4 +1,4 @@
-"""Lists the files that pass some filters, whether they could be read or not."""
+"""Answers that need no ranking: the files and tasks that pass some filters, and hits made from stored rows."""
 
 import posixpath
 import re
@@ -6,6 +6,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Literal
 
 from notes_app.core.hits import OWN_ANSWER, TEMPLATE, Filters, Hit
@@ -22,90 +23,40 @@ from notes_app.notes.folder import FolderSet
 from notes_app.search.filter_sql import Conditions, conditions, plain_tag
 from notes_app.storage.database import IN_LIST, as_list
 
-# MERGED stored_hits: Makes hits of what the index holds, for answers that need no ranking.
-
 # What `stored_hit` needs of documents `d`. The row must also have `dated`, `heading` and PAGE_COLUMNS.
 NOTE_COLUMNS = "d.key, d.title, d.time, d.author"
-# Of passages or cut lines `p`.
+# In these columns `p` is the table of passages or of cut lines.
 _NAME_OF_PAGE = "FROM page_names n WHERE n.document = p.document AND n.page = p.page"
 PAGE_COLUMNS = f"""page, coalesce((SELECT name {_NAME_OF_PAGE}), '') AS page_name,
     coalesce((SELECT first_row_line {_NAME_OF_PAGE}), 0) AS first_row_line"""
 NO_PAGE_COLUMNS = "NULL AS page, '' AS page_name, 0 AS first_row_line"
-# So many blank lines between two hits are filled in, to make them one.
+# Two hits are joined across up to this many blank lines.
 _WIDEST_GAP = 3
 
-
-def stored_hit(row: sqlite3.Row, text: str, first_line: int, why: str) -> Hit:
-    note = Source.labelled(row["key"])
-    return Hit(
-        "note",
-        text,
-        why=(why,),
-        relevance=1,
-        title=row["title"],
-        time=row["dated"],
-        modified=day_of(row["time"]),
-        author=row["author"] or "",
-        folder=note.folder,
-        path=note.key,
-        lines=(first_line, first_line + text.count("\n")),
-        heading=row["heading"],
-        page=row["page"],
-        page_name=row["page_name"],
-        first_row_line=row["first_row_line"],
-    )
-
-
-def joined(hits: Iterable[Hit], *, across_blank_lines: bool = False) -> list[Hit]:
-    """Each hit costs a caption, so those that follow on in a note become one.
-
-    With `across_blank_lines`, the hits are consecutive passages, so that whatever lies between them is blank.
-    """
-    widest_gap = _WIDEST_GAP if across_blank_lines else 0
-    runs: list[list[Hit]] = []
-    for hit in hits:
-        if runs and _is_alike(runs[-1][-1], hit) and 0 <= _gap(runs[-1][-1], hit) <= widest_gap:
-            runs[-1].append(hit)
-        else:
-            runs.append([hit])
-    return [_as_one(run) for run in runs]
-
-
-def _is_alike(one: Hit, other: Hit) -> bool:
-    return (one.source, one.page, one.time) == (other.source, other.page, other.time)
-
-
-def _gap(before: Hit, after: Hit) -> int:
-    return after.lines[0] - before.lines[1] - 1
-
-
-def _as_one(run: list[Hit]) -> Hit:
-    parts = [run[0].text]
-    for before, after in zip(run, run[1:], strict=False):
-        parts += ["\n" * (_gap(before, after) + 1), after.text]
-    return replace(run[0], text="".join(parts), lines=(run[0].lines[0], run[-1].lines[1]))
-
-
-# MERGED listing: Lists the files that pass some filters, whether they could be read or not.
+Wanted = Literal["open", "done", "all"]
+# A task's day is the day it was finished, else that of the entry or the note that it stands in.
+_DAY_OF_TASK = "coalesce(t.day, d.day)"
 
 
 @dataclass(frozen=True)
 class Listed:
+    """A file in a listing, readable or not."""
+
     label: str
     title: str
-    # Empty if it states none.
+    # The note's date, or "" if it states none.
     day: str
     modified: str
     tags: tuple[str, ...] = ()
     # The first and the last date of its entries, if it has any.
     entries: tuple[str, ...] = ()
-    # By name as written. A list has several values.
+    # The keys are the property names as written. A list property has several values.
     properties: dict[str, list[str]] = field(default_factory=dict)
     # Whether some of its passages have no vector yet.
     waiting: bool = False
     is_saved_reply: bool = False
     is_template: bool = False
-    # Why it could not be read.
+    # Why the file is unreadable.
     problem: str = ""
 
     @property
@@ -121,8 +72,22 @@ class Listed:
         return why_closed(self.problem)
 
 
+@dataclass(frozen=True)
+class ListedTask:
+    # The task's lines as the file has them.
+    hit: Hit
+    # The task's words, without its box or keyword.
+    text: str
+    status: TaskStatus
+    due: str
+
+    def is_planned_in(self, period: Period) -> bool:
+        """Whether the task is due or scheduled in the period."""
+        return period.holds(self.due) or period.holds(scheduled_in(self.hit.text))
+
+
 def notes_in(space: Space, folders: FolderSet, filters: Filters) -> list[Listed]:
-    """Those that were read, in the order of `newest_first`."""
+    """The notes whose text is indexed, in the order of `newest_first`."""
     where = conditions(filters)
     rows = space.index.rows(
         f"""SELECT id, key, title, day, time, author,
@@ -139,7 +104,7 @@ def notes_in(space: Space, folders: FolderSet, filters: Filters) -> list[Listed]
 
 
 def unread_in(space: Space, folders: FolderSet, filters: Filters, among: Conditions | None = None) -> list[Listed]:
-    """Only their paths and dates are known, so none passes a filter by tag or property."""
+    """The unreadable files. Only their paths and dates are known, so none passes a filter by tag or property."""
     where = conditions(filters)
     among = among or Conditions()
     rows = space.index.rows(
@@ -157,7 +122,7 @@ def unread_in(space: Space, folders: FolderSet, filters: Filters, among: Conditi
 
 
 def newest_first(files: list[Listed]) -> list[Listed]:
-    """By date, and then the undated by when they were modified."""
+    """Sorts by date. Undated files come last, by when they were modified."""
     by_path = sorted(files, key=lambda file: file.label)
     return sorted(by_path, key=lambda file: (max([file.day, *file.entries]), file.modified), reverse=True)
 
@@ -191,31 +156,10 @@ def title_beside(path: str, title: str) -> str:
     return "" if letters(title) in (letters(stem), letters(posixpath.basename(path))) else title
 
 
-# MERGED tasks: The tasks in the indexed notes.
-
-Wanted = Literal["open", "done", "all"]
-# The day it was finished, else that of the entry or the note that it stands in.
-_DAY_OF_TASK = "coalesce(t.day, d.day)"
-
-
-@dataclass(frozen=True)
-class ListedTask:
-    # Its lines as the file has them.
-    hit: Hit
-    # Without its box or keyword.
-    text: str
-    status: TaskStatus
-    due: str
-
-    def is_planned_in(self, period: Period) -> bool:
-        """Whether it is due then, or scheduled to be worked on."""
-        return period.holds(self.due) or period.holds(scheduled_in(self.hit.text))
-
-
 def tasks_in(
     space: Space, folders: FolderSet, filters: Filters, wanted: Wanted, due_before: str = "", *, templates: bool = False
 ) -> list[ListedTask]:
-    """Those with a due date first, the soonest ahead; then the newest notes' tasks. `due_before` is inclusive.
+    """Tasks with a due date come first, soonest first; then those of the newest notes. `due_before` is inclusive.
 
     With `templates`, it gives only the boxes in templates, which it otherwise leaves out.
     """
@@ -249,3 +193,54 @@ def _with_tag(space: Space, rows: list[sqlite3.Row], tag: str) -> list[sqlite3.R
     )
     tagged_singly = {path for path, written in every_task if pattern.search(fold(written))}
     return [row for row in rows if row["key"] not in tagged_singly or pattern.search(fold(row["written"]))]
+
+
+def stored_hit(row: sqlite3.Row, text: str, first_line: int, why: str) -> Hit:
+    note = Source.labelled(row["key"])
+    return Hit(
+        "note",
+        text,
+        why=(why,),
+        relevance=1,
+        title=row["title"],
+        time=row["dated"],
+        modified=day_of(row["time"]),
+        author=row["author"] or "",
+        folder=note.folder,
+        path=note.key,
+        lines=(first_line, first_line + text.count("\n")),
+        heading=row["heading"],
+        page=row["page"],
+        page_name=row["page_name"],
+        first_row_line=row["first_row_line"],
+    )
+
+
+def joined(hits: Iterable[Hit], *, across_blank_lines: bool = False) -> list[Hit]:
+    """Joins hits that are adjacent in a note, since each hit costs the model a caption.
+
+    With `across_blank_lines`, the hits are consecutive passages, so that whatever lies between them is blank.
+    """
+    widest_gap = _WIDEST_GAP if across_blank_lines else 0
+    runs: list[list[Hit]] = []
+    for hit in hits:
+        if runs and _is_alike(runs[-1][-1], hit) and 0 <= _gap(runs[-1][-1], hit) <= widest_gap:
+            runs[-1].append(hit)
+        else:
+            runs.append([hit])
+    return [_as_one(run) for run in runs]
+
+
+def _is_alike(one: Hit, other: Hit) -> bool:
+    return (one.source, one.page, one.time) == (other.source, other.page, other.time)
+
+
+def _gap(before: Hit, after: Hit) -> int:
+    return after.lines[0] - before.lines[1] - 1
+
+
+def _as_one(run: list[Hit]) -> Hit:
+    parts = [run[0].text]
+    for before, after in pairwise(run):
+        parts += ["\n" * (_gap(before, after) + 1), after.text]
+    return replace(run[0], text="".join(parts), lines=(run[0].lines[0], run[-1].lines[1]))

@@ -17,7 +17,7 @@ MAX_TYPED_CHARS = 100
 # From these lengths on, a word may have one typing error, and two.
 ONE_ERROR_FROM = 3
 TWO_ERRORS_FROM = 8
-MAX_MENDINGS = 8
+MAX_CORRECTIONS = 8
 _BETWEEN_WORDS = re.compile(r"[\s_.,/-]+")
 
 
@@ -33,11 +33,11 @@ class NamedNote(NamedTuple):
 
 
 class NameFinder:
-    """It stays as it was made, and touches no file."""
+    """A finder never changes once it is made, and touches no file."""
 
     def __init__(self, notes: list[NamedNote]) -> None:
         """The notes come in the order in which equal matches are to be given."""
-        # Loaded here, on a worker's thread, and not at the first typing error.
+        # rapidfuzz is imported here, on a worker's thread, and not at the first typing error.
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
@@ -63,7 +63,7 @@ class NameFinder:
         return [self.notes[at] for at in found]
 
     def _matches(self, typed: str) -> Iterator[int]:
-        """The best first: the whole name, its start, the start of a word, anywhere, in any order, and with errors."""
+        """Yields matches, best first: the whole name, its start, a word's start, anywhere, in any order, with typos."""
         has_found = False
         for wanted in (f"\n {typed}\n", f"\n {typed}", f" {typed}", typed) if typed else ("",):
             for at in [at for at, names in enumerate(self._names) if wanted in names]:
@@ -73,7 +73,7 @@ class NameFinder:
             has_found = True
             yield at
         if not has_found:
-            for words in islice(product(*map(self._mendings, typed.split())), MAX_MENDINGS):
+            for words in islice(product(*map(self._corrections, typed.split())), MAX_CORRECTIONS):
                 yield from self._with_all(words, self._names)
 
     def _with_all(self, words: Collection[str], texts: list[str]) -> list[int]:
@@ -83,8 +83,8 @@ class NameFinder:
             places = [at for at in places if start in texts[at]]
         return places
 
-    def _mendings(self, word: str) -> list[str]:
-        """The starts of words that this may be meant for, the nearest first."""
+    def _corrections(self, word: str) -> list[str]:
+        """The starts of the known words for which `word` may be a typo, the nearest first."""
         if len(word) < ONE_ERROR_FROM:
             return [word]
         # People seldom miss both of the first two letters, and this leaves few words to compare.
@@ -101,7 +101,7 @@ def _plain(name: str) -> str:
 
 
 def named_notes(space: Space, folders: FolderSet) -> list[NamedNote]:
-    """The last modified first. Files without text, such as photos, come after all notes."""
+    """The last modified note comes first. Files without text, such as photos, come after all notes."""
     index = space.index
     with index.consistent():
         sql = "SELECT id, key, title, time FROM documents WHERE space IN (?, ?) ORDER BY space = ?, time DESC"

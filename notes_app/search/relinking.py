@@ -36,7 +36,7 @@ class Relinking:
         self._after = self._before.after(moves)
 
     def text_of(self, path: str, text: str) -> str:
-        """Of the note that was at this path, which may be one that moves. The result is read back."""
+        """Returns the text with its links rewritten and checked. `path` is where the note was before the moves."""
         targets = self._targets(path, text)
         relinked = with_targets(text, [self._rewritten(path, target) for target in targets])
         if not self.keeps_links(path, text, relinked):
@@ -61,7 +61,7 @@ class Relinking:
         return link_targets(path, text, in_logseq=self._folder.vaults.of(path).is_logseq)
 
     def _meant(self, files: LinksAmong, here: str, target: LinkTarget) -> str | None:
-        """A path may also lead to a subfolder, to a hidden file, or out of the notes folder."""
+        """Resolves a link. A path may also lead to a subfolder, to a hidden file, or out of the notes folder."""
         link = target.link
         if not link.startswith(("./", "../")):
             return files.target_of(here, link) if link else None

@@ -12,21 +12,23 @@ from notes_app.formats.dates import MONTHS, WEEKDAYS
 
 @dataclass(frozen=True)
 class Viewpoint:
-    """From where a date that names no year, or a weekday, is looked for."""
+    """The reference day from which a weekday, or a date without a year, is resolved."""
 
     today: date
-    # Its latest occurrence up to this day is meant, or with `ahead` the first from this day on.
+    # The date's latest occurrence up to this day is meant, or with `ahead` its first from this day on.
     start: date
     ahead: bool = False
 
 
-Reader = Callable[[re.Match[str], Viewpoint], Period]
+Parser = Callable[[re.Match[str], Viewpoint], Period]
 
 
 @dataclass(frozen=True)
 class Named:
+    """A date in the question: the match of a pattern, and the function that makes a period of it."""
+
     found: re.Match[str]
-    reader: Reader
+    parser: Parser
 
     @property
     def states_year(self) -> bool:
@@ -34,7 +36,7 @@ class Named:
 
     @property
     def is_range(self) -> bool:
-        """As in "3 to 9 March" or "3, 5 and 9 March"."""
+        """Whether several days are named, as in "3 to 9 March" or "3, 5 and 9 March"."""
         return bool(self.found.groupdict().get("more_days"))
 
     @property
@@ -43,36 +45,36 @@ class Named:
 
     @property
     def is_bare(self) -> bool:
-        """A month, a season, a year, an ordinal or "week 3" alone, which may as well be a name or a number."""
+        """Whether a month, season, year, ordinal or "week 3" stands alone, and so may be a name or a number."""
         is_unqualified = not self.states_year and not self.found.groupdict().get("which")
-        if self.reader in (_month, _season):
+        if self.parser in (_month, _season):
             return is_unqualified
-        return self.is_year or self.reader is _day_of_the_month or "bare" in self.found.groupdict()
+        return self.is_year or self.parser is _day_of_the_month or "bare" in self.found.groupdict()
 
     @property
     def is_year(self) -> bool:
-        return self.reader is _whole_year
+        return self.parser is _whole_year
 
     @property
     def is_relative(self) -> bool:
-        """Such as "last week", which says nothing about the words that a note holds."""
-        return self.reader not in (_written_date, _day_and_month, _month, _season, _half_year, _whole_year)
+        """Whether the date counts from today, as "last week" does, so that no note would hold its words."""
+        return self.parser not in (_written_date, _day_and_month, _month, _season, _half_year, _whole_year)
 
     def period(self, viewpoint: Viewpoint) -> Period:
         """Raises ValueError or OverflowError if there is no such day."""
-        period = self.reader(self.found, viewpoint)
+        period = self.parser(self.found, viewpoint)
         if period.first > period.last:
             raise ValueError("it runs backwards")
         return period
 
 
 def dates_named(meanings: str) -> list[Named]:
-    """In their order. `meanings` has a space at each end. Where patterns overlap, the earlier in the table stands."""
+    """Returns the dates in order. `meanings` has a space at each end. Of overlapping patterns, the earlier wins."""
     taken: list[Named] = []
-    for pattern, reader in _PATTERNS:
+    for pattern, parser in _PATTERNS:
         for found in re.finditer(f"(?<= )(?:{pattern})(?= )", meanings):
             if not any(found.start() < other.found.end() and other.found.start() < found.end() for other in taken):
-                taken.append(Named(found, reader))
+                taken.append(Named(found, parser))
     return sorted(taken, key=lambda named: named.found.start())
 
 
@@ -108,7 +110,7 @@ def _in_the_year_meant(found: re.Match[str], viewpoint: Viewpoint, in_year: Call
 
 
 def _in_nearby_years(viewpoint: Viewpoint, in_year: Callable[[int], Period]) -> Iterator[Period]:
-    # Far enough to reach a 29 February.
+    # Five years are enough to reach a 29 February.
     for distance in range(5):
         try:
             yield in_year(viewpoint.start.year + (distance if viewpoint.ahead else -distance))
@@ -255,7 +257,7 @@ _NOT_OF = "(?! of [^ ])"
 _AFTER_A_WEEK = "|".join(f"(?<=week {number} {joiner} )" for number in (r"\d", r"\d\d") for joiner in ("and", "to"))
 _STEPS = r"(?P<steps>[+-]\d)"
 
-_PATTERNS: list[tuple[str, Reader]] = [
+_PATTERNS: list[tuple[str, Parser]] = [
     (rf"{_ANY_WEEKDAY}date:(?P<year>\d{{4}})-(?P<month>\d\d)(?:-(?P<day>\d\d))?", _written_date),
     (r"(?P<bare>month):(?P<year>\d{4})-(?P<month>\d\d)(?P<day>)", _written_date),
     (rf"(?:{_COUNT} )?{_UNIT} ago(?P<to_the_day> day\+0)?", _ago),

@@ -17,11 +17,11 @@ HALVES = ("first-half", "second-half")
 _THIRDS = ("early", "mid", "late")
 _WEEKS = ("earliest week of", "past week of", "last week of", "week-1 of")
 _PARTS = (*_THIRDS, *_WEEKS, *HALVES, *(f"{half} of" for half in HALVES))
-# The words that make a week of a day, before it and after it. With each, how many weeks later than the day's that is.
+# These words beside a day name a whole week. Each value is how many weeks after the day's own that week lies.
 _CALENDAR_WEEKS = {"week of": 0, "week from": 0, "week in": 0, "week": 0, "week before": -1, "week after": 1}
 _WEEKS_FROM = ("week-from", "week-from in", "onward week")
 _WEEKS_TO = ("week-to", "week-to in", "week to", "up-to-then week")
-# With each, how many days after the named one lies a day of that weekend's ISO week.
+# Each value is the number of days from the named day to a day in the ISO week of the weekend that is meant.
 _WEEKENDS = {"weekend of": 0, "weekend from": 0, "weekend": 0, "weekend before": -7, "weekend after": 2}
 _BEFORE_A_DAY = (*_CALENDAR_WEEKS, *_WEEKENDS, *_WEEKS_FROM, *_WEEKS_TO)
 _AFTER_A_DAY = ("week", "weekend", "onward week", "up-to-then week")
@@ -29,22 +29,22 @@ _LOOKED_FOR_WITHIN = {"weekday": "week", "month": "year", "day": "month"}
 _CONNECTORS = ("to", "and", "until", "onward")
 # Any of these between two dates makes a range of them.
 _RANGE_WORDS = {"to", "until", "onward", "before", "ago"}
-# "With the week before", after a date. "The week before the wedding" is not counted from that date.
+# This matches "and the week before" after a date. "The week before the wedding" is not counted from that date.
 _NEIGHBOUR = re.compile(
     rf"(?:and|to|\.) (?:in )?(?P<unit>day|week|month|quarter|year) (?P<side>before|after)(?! {UNKNOWN})"
 )
 _PREVIOUS = re.compile(r"(?:last )?(?P<unit>week|month|quarter|year)(?:-1)?")
-# Unless the question looks back, a day that is only so far ahead is this year's.
+# Unless the question looks back, a day and month up to this far ahead are taken to be the coming ones.
 _SOON = timedelta(days=31)
 
 
 @dataclass(frozen=True)
 class PeriodNamed:
     period: Period
-    # The part of the question that names it.
+    # The span of the question that names the period.
     start: int
     end: int
-    # It is a year alone, or a month with no preposition, and may be an ordinary word after all.
+    # The period is a year alone, or a month with no preposition, and may be an ordinary word after all.
     is_doubtful: bool
     is_relative: bool
 
@@ -56,7 +56,7 @@ class _Placed:
     named: Named
     start: int
     end: int
-    # The words beside it that narrow or widen it, such as "early" or "week of". `start` and `end` take them in.
+    # The words that narrow or widen the date, such as "early" or "week of". `start` and `end` include them.
     modifier: str = ""
 
     def period(self, viewpoint: Viewpoint) -> Period:
@@ -186,7 +186,7 @@ def _viewpoint(meanings: list[str], today: date, named: Named) -> Viewpoint:
 
 
 def _near(near: Period, placed: _Placed, today: date) -> Period | None:
-    """A weekday in the same week, a day in the same month, or a month in the same year, unless that is still ahead."""
+    """Resolves a weekday in the week of `near`, a day in its month or a month in its year, unless that is to come."""
     parts = placed.named.found.groupdict()
     unit = next((unit for part, unit in _LOOKED_FOR_WITHIN.items() if parts.get(part)), None)
     if unit is None or near.first == date.min:
@@ -196,7 +196,7 @@ def _near(near: Period, placed: _Placed, today: date) -> Period | None:
 
 
 def _ranges(dates: list[_Placed], words: list[Word], translation: Translation) -> list[list[_Placed]]:
-    """The dates, with the two ends of a range together. One that is named apart stands alone."""
+    """Groups the dates: the two ends of a range go together, and any other date stands alone."""
     meanings = [word.meaning for word in words]
     ranges = [[dates[0]]]
     for one, other in pairwise(dates):
@@ -214,7 +214,7 @@ def _ranges(dates: list[_Placed], words: list[Word], translation: Translation) -
 
 
 def _stands_between(meanings: list[str], start: int, end: int) -> bool:
-    """Japanese and Chinese put the word after the dates."""
+    """Japanese and Chinese put "between" after the dates."""
     return "between" in (_meaning_at(meanings, start - 1), _meaning_at(meanings, end))
 
 
@@ -264,6 +264,7 @@ def _covering(first: _Placed, last: _Placed, viewpoint: Viewpoint) -> Period:
 
 
 def _opened(period: Period, before: str, after: str, today: date) -> Period:
+    """Makes the period open-ended if a word such as "since" or "until" stands before or after it."""
     if before == "since" or after == "onward":
         return Period(period.first, max(today, period.last))
     if before == "after" or after == "later":

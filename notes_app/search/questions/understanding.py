@@ -20,7 +20,7 @@ from notes_app.search.questions.translation import (
 )
 
 End = Literal["latest", "earliest"]
-# Anything longer is a pasted text, whose dates are not what is asked about.
+# A longer question is a pasted text, whose dates are not what is asked about.
 MAX_QUESTION_CHARS = 400
 RECENTLY = timedelta(days=14)
 # "Which is tried first" and "how long does it last" ask for no end.
@@ -32,10 +32,10 @@ _ENDS: dict[str, End] = {"latest": "latest", "last": "latest", "recently": "late
 @dataclass(frozen=True)
 class Understood:
     text: str
-    # The words that say what it is about. Empty for "what did I do last week".
+    # The words that say what the question is about. They are empty for "what did I do last week".
     subject: str
     period: Period | None = None
-    # As the question has it.
+    # The period as the question words it.
     period_words: str = ""
     # The period is a month or a year alone, which may be an ordinary word after all.
     is_doubtful: bool = False
@@ -48,7 +48,7 @@ class Understood:
     about_edits: bool = False
     about_conversations: bool = False
     about_the_user: bool = False
-    # Set if it asks for tasks.
+    # Which tasks the question asks for, if any.
     tasks: Literal["open", "due", "overdue", "done"] | None = None
     is_question: bool = False
 
@@ -64,12 +64,12 @@ def understand(text: str, today: date, *, near: Period | None = None) -> Underst
     candidates = [
         _understood(translation, today, near) for translation in translations(unicodedata.normalize("NFC", text))
     ]
-    # Of languages that know as many of its words, the first that makes something of them.
+    # Among equally likely languages, the first that finds a period or tasks wins.
     return next((each for each in candidates if each.period or each.tasks), candidates[0])
 
 
 def period_named(text: str, today: date) -> Period:
-    """For a text that is meant as a period and nothing else."""
+    """Parses a text that is meant as a period and nothing else."""
     for attempt in (text, f"in {text}"):
         understood = understand(attempt, today)
         if understood.period and not understood.subject:
@@ -79,7 +79,7 @@ def period_named(text: str, today: date) -> Period:
 
 def _understood(translation: Translation, today: date, near: Period | None) -> Understood:
     named = period_in(translation, today, near)
-    # Between two dates there may be more than "and".
+    # Words of the subject may stand between two dates, and so inside the period's span.
     others = [word for word in translation.words if not _is_within(word, named) or word.meaning == UNKNOWN]
     meanings = [meaning for word in others for meaning in word.meaning.split()]
     subject = _subject(translation, others)
@@ -117,7 +117,7 @@ def _subject(translation: Translation, words: list[Word]) -> str:
     telling = [word for word in words if word.meaning in (UNKNOWN, *HALVES) or translation.written(word)[0].isdigit()]
     if not telling or translation.language not in UNSPACED_LANGUAGES:
         return " ".join(translation.written(word) for word in telling)
-    # What looks like a small word there may be part of a longer one, so those beside the subject stay.
+    # Without spaces, what looks like a stop word may be part of a longer word, so those beside the subject stay.
     edges = {edge for word in telling for edge in (word.start, word.end)}
     kept = [
         word for word in words if word in telling or (word.meaning == NO_SUBJECT and {word.start, word.end} & edges)
@@ -145,7 +145,7 @@ def _end_asked_for(translation: Translation, words: list[Word]) -> End | None:
 
 
 def _tasks_asked_for(meanings: list[str], subject: str) -> Literal["open", "due", "overdue", "done"] | None:
-    """ "How do I define a rake task?" asks for none."""
+    """The word "task" alone is not enough: "How do I define a rake task?" asks for no tasks."""
     names_tasks = "tasks" in meanings
     if "overdue" in meanings and (names_tasks or not subject):
         return "overdue"

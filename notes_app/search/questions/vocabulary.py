@@ -470,5 +470,5 @@ CHINESE = """
        期间, 笔记, 筆記, 日记, 文件
 """
 
-# By the codes of notes/date_words.py.
+# The keys are LANGUAGE_CODES of formats/dates.py.
 VOCABULARIES = {"en": ENGLISH, "de": GERMAN, "fr": FRENCH, "es": SPANISH, "ru": RUSSIAN, "ja": JAPANESE, "zh": CHINESE}

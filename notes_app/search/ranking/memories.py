@@ -15,7 +15,7 @@ from notes_app.storage.database import IN_LIST, as_list
 KEYWORD_WEIGHT = 0.3
 # Many memories share a project or a tag, so those say less than a memory's own words.
 COLUMN_WEIGHTS = ColumnWeights(context=0.7)
-# Both multiply the match, so neither can lift a memory that has none.
+# Recency and importance multiply the match, so neither can boost a memory that does not match.
 RECENCY_WEIGHT = 0.15
 IMPORTANCE_WEIGHT = 0.15
 HALF_LIFE_DAYS = 90
@@ -55,7 +55,7 @@ class MemorySearch:
             shares = signals.shares(passage, KEYWORD_WEIGHT)
             match = total(shares)
             if memory.status == "active" and match:
-                hits.append(memory_hit(memory, shares | _lifts(memory, match), relevance[passage]))
+                hits.append(memory_hit(memory, shares | _boosts(memory, match), relevance[passage]))
         hits.sort(key=lambda hit: (-hit.score, hit.id))
         return hits[:limit]
 
@@ -67,7 +67,7 @@ class MemorySearch:
         return {row["key"]: row["id"] for row in rows}
 
 
-def _lifts(memory: Memory, match: float) -> Shares:
+def _boosts(memory: Memory, match: float) -> Shares:
     age_in_days = max(time.time() - memory.created, 0) / SECONDS_A_DAY
     recency = 0.5 ** (age_in_days / HALF_LIFE_DAYS)
     importance = (memory.importance - LEAST_IMPORTANCE) / (MOST_IMPORTANCE - LEAST_IMPORTANCE)

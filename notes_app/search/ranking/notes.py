@@ -1,4 +1,11 @@
-"""Ranks passages of notes: keywords, meaning and links, added by score. docs/search.md walks through it."""
+"""Ranks passages of notes. Keywords and meaning each propose candidates, which are then scored in five steps:
+
+1. Mix the keyword and meaning signals. The longer the query, the more meaning counts.
+2. Boost exact matches: quoted phrases, identifiers, and a note whose name is the whole query.
+3. Mix in each signal's best value in the note, so that a passage in the right note beats an equal one elsewhere.
+4. Boost the notes that the leading notes link to, and those that link to them.
+5. Move near-duplicates of better hits down.
+"""
 
 import math
 import re
@@ -21,74 +28,30 @@ from notes_app.search.listing import PAGE_COLUMNS
 from notes_app.search.ranking.retriever import Retriever, Shares, Signals, total
 from notes_app.storage.database import IN_LIST, as_list
 
-# MERGED duplicates: Tells a passage that nearly repeats a better hit, as in a copied note or a template.
-
-# The share of their words that two passages must have in common.
+# Two passages are near-duplicates, as in a copied note or a template, if they have this share of their words in common.
 DUPLICATE_OVERLAP = 0.85
-# Only the best few are compared with, since hardly any more are read.
+# A passage is compared only with the best few hits, since hardly any more are read.
 COMPARED_FOR_DUPLICATES = 12
-
-
-class DistinctTexts:
-    """Is given texts from the best down, and keeps those that repeat no earlier one."""
-
-    def __init__(self) -> None:
-        self._kept: list[set[str]] = []
-
-    def __len__(self) -> int:
-        return len(self._kept)
-
-    def add(self, text: str) -> bool:
-        """False if the text is a near-duplicate, and so was not kept."""
-        words = set(text.split())
-        fewest_words = DUPLICATE_OVERLAP * len(words)
-        most_words = len(words) / DUPLICATE_OVERLAP
-        for other in self._kept[:COMPARED_FOR_DUPLICATES]:
-            # Sizes are cheap to compare, and rule out most pairs.
-            if not fewest_words <= len(other) <= most_words:
-                continue
-            if len(words & other) >= DUPLICATE_OVERLAP * max(len(words), len(other)):
-                return False
-        self._kept.append(words)
-        return True
-
-
-# MERGED link_lifts: The link signal: a note that ranks well vouches for the notes that it links to, and those that link to it.
 
 # A note with up to this many neighbours passes on its whole score.
 FEW_NEIGHBOURS = 2
 
+# Between these query lengths, in words, the weight of keywords falls linearly.
+SHORT_QUERY = 2
+LONG_QUERY = 6
+# The leading notes have all their passages ranked, and the linking notes boost the notes they are linked with.
+LEADING_NOTES = 5
+LINKING_NOTES = 3
+# A linked passage earns the rest of its boost by its own score, times this.
+LINK_PER_OWN_SCORE = 2
+# These limits bound the work that a hub, a common name such as "index" or a very long note can cause.
+MAX_LINKED_NOTES = 8
+MAX_NAMED_NOTES = 20
+MAX_ADDED_PASSAGES = 120
 
-@dataclass(frozen=True, order=True)
-class Lift:
-    strength: float
-    # The note that vouches.
-    leader: int
-
-
-def link_lifts(index: IndexDatabase, leaders: dict[int, float]) -> dict[int, Lift]:
-    """From the scores of the leading notes, the strongest lift for each of their neighbours."""
-    neighbours = defaultdict(set)
-    links = links_touching(index, list(leaders))
-    # A note is no hub for having many photos.
-    sql = f"SELECT id FROM documents WHERE +space = ? AND id {IN_LIST}"
-    closed = set(index.column(sql, CLOSED, as_list(link.target for link in links)))
-    for link in links:
-        if link.target not in closed:
-            neighbours[link.source].add(link.target)
-            neighbours[link.target].add(link.source)
-    lifts: dict[int, Lift] = {}
-    for leader, score in leaders.items():
-        # A link from a hub says less: with sixteen neighbours, half as much.
-        dilution = math.log2(max(len(neighbours[leader]), FEW_NEIGHBOURS)) ** 0.5
-        lift = Lift(score / dilution, leader)
-        for note in neighbours[leader]:
-            if note not in lifts or lift > lifts[note]:
-                lifts[note] = lift
-    return lifts
-
-
-# MERGED notes: Ranks passages of notes: keywords, meaning and links, added by score. docs/search.md walks through it.
+_COLUMNS = f"""p.id, document, key, title, {DAY_OF_PASSAGE}, time, author, heading, first_line, last_line,
+    {PAGE_COLUMNS}, text"""
+_SELECT_PASSAGES = f"SELECT {_COLUMNS} FROM passages p JOIN documents d ON d.id = document"
 
 
 @dataclass(frozen=True)
@@ -101,16 +64,17 @@ class Weights:
     keyword_when_long: float = 0.2
     # How much of a passage's score comes from the best passage of its note.
     note: float = 0.3
+    # The share of a leading note's score that a linked note gains at most.
     link: float = 0.15
-    # The part of that which a linked passage gets even if nothing else speaks for it.
+    # The part of the link boost that a passage gets even if it matches nothing by itself.
     link_alone: float = 0.4
-    # The lift for holding quoted phrases and identifiers letter for letter, if they are the whole query.
+    # The boost for holding quoted phrases and identifiers letter for letter, if they are the whole query.
     literal: float = 0.6
-    # The lift for a note whose name is the whole query.
+    # The boost for a note whose name is the whole query.
     name: float = 0.3
     # What is left of the score of a near-duplicate of a better hit.
     duplicate: float = 0.6
-    # The same for a reply that was saved as a note. It has its question as its title, and so matches too well.
+    # What is left of the score of a saved reply, which has its question as its title and so matches too well.
     saved_reply: float = 0.6
     spelling: bool = True
     two_parts: bool = True
@@ -118,27 +82,11 @@ class Weights:
 
 
 DEFAULT_WEIGHTS = Weights()
-# In words. Between these the keywords' weight falls evenly.
-SHORT_QUERY = 2
-LONG_QUERY = 6
-# So many of the best notes have all their passages ranked, and so many vouch for the notes they are linked with.
-LEADING_NOTES = 5
-LINKING_NOTES = 3
-# A linked passage earns the rest of its lift by its own score, times this.
-LINK_PER_OWN_SCORE = 2
-# These bound the work that a hub, a common name such as "index" or a very long note can cause.
-MAX_LINKED_NOTES = 8
-MAX_NAMED_NOTES = 20
-MAX_ADDED_PASSAGES = 120
-
-_COLUMNS = f"""p.id, document, key, title, {DAY_OF_PASSAGE}, time, author, heading, first_line, last_line,
-    {PAGE_COLUMNS}, text"""
-_SELECT_PASSAGES = f"SELECT {_COLUMNS} FROM passages p JOIN documents d ON d.id = document"
 
 
 @dataclass(slots=True)
 class _Candidate:
-    """A passage in the running. Its first fields are _COLUMNS, in their order."""
+    """A passage that is being ranked. Its first fields are _COLUMNS, in their order."""
 
     passage: int
     note: int
@@ -156,9 +104,16 @@ class _Candidate:
     text: str
     # What the passage earns by itself.
     own: Shares = field(default_factory=dict)
-    # The same once its note, links and duplicates are taken into account.
+    # What the passage has once its note, links and duplicates are taken into account.
     shares: Shares = field(default_factory=dict)
     linked_from: str = ""
+
+
+@dataclass(frozen=True, order=True)
+class _Boost:
+    strength: float
+    # The leading note that the boost comes from.
+    leader: int
 
 
 class NoteSearch:
@@ -188,14 +143,16 @@ class NoteSearch:
         return [_hit(candidate, relevance[candidate.passage]) for candidate in chosen]
 
     def _with_duplicates_moved_down(self, ranked: Iterable[_Candidate], limit: int) -> list[_Candidate]:
-        distinct = DistinctTexts()
+        distinct: list[set[str]] = []
         chosen = []
         for candidate in ranked:
             if len(distinct) == limit:
                 break
-            is_distinct = distinct.add(candidate.text)
-            if not is_distinct:
+            words = set(candidate.text.split())
+            if _is_near_duplicate(words, distinct):
                 candidate.shares = {name: share * self._weights.duplicate for name, share in candidate.shares.items()}
+            else:
+                distinct.append(words)
             chosen.append(candidate)
         chosen.sort(key=lambda candidate: -total(candidate.shares))
         return chosen[:limit]
@@ -220,16 +177,16 @@ class _Ranking:
 
         best_in_note = self._best_shares_by_note()
         leaders = sorted(best_in_note, key=lambda note: -total(best_in_note[note]))[:LEADING_NOTES]
-        lifts: dict[int, Lift] = {}
+        boosts: dict[int, _Boost] = {}
         if self._weights.link:
-            lifts = link_lifts(self._index, {note: total(best_in_note[note]) for note in leaders[:LINKING_NOTES]})
+            boosts = _link_boosts(self._index, {note: total(best_in_note[note]) for note in leaders[:LINKING_NOTES]})
 
-        only_linked = self._passing_filters(lifts.keys() - best_in_note.keys())
-        only_linked.sort(key=lambda note: (-lifts[note].strength, note))
+        only_linked = self._passing_filters(boosts.keys() - best_in_note.keys())
+        only_linked.sort(key=lambda note: (-boosts[note].strength, note))
         self._add(self._passages_of_notes(only_linked[:MAX_LINKED_NOTES]) + self._passages_of_notes(leaders))
 
         self._mix_with_notes(best_in_note)
-        self._lift_linked(lifts)
+        self._boost_linked(boosts)
         return sorted(self._candidates.values(), key=lambda each: (-total(each.shares), each.label, each.passage))
 
     def _passages(self, ids: Collection[int]) -> list[_Candidate]:
@@ -257,7 +214,7 @@ class _Ranking:
         return set(self._passing_filters(named)[:MAX_NAMED_NOTES])
 
     def _passing_filters(self, notes: Collection[int]) -> list[int]:
-        """For notes that a name or a link brings in. Keywords and meaning have looked only among those that pass."""
+        """Filters the notes that a name or a link brings in. Keywords and meaning have applied the filters already."""
         if self._among is None:
             return list(notes)
         allowed = set(self._among)
@@ -302,16 +259,46 @@ class _Ranking:
             for name in own | best:
                 candidate.shares[name] = own_weight * own.get(name, 0) + note_weight * best.get(name, 0)
 
-    def _lift_linked(self, lifts: dict[int, Lift]) -> None:
+    def _boost_linked(self, boosts: dict[int, _Boost]) -> None:
         label_of_note = {candidate.note: candidate.label for candidate in self._candidates.values()}
         for candidate in self._candidates.values():
-            lift = lifts.get(candidate.note)
-            if lift is None:
+            boost = boosts.get(candidate.note)
+            if boost is None:
                 continue
             earned = min(self._weights.link_alone + LINK_PER_OWN_SCORE * total(candidate.own), 1)
-            candidate.shares["link"] = self._weights.link * lift.strength * earned
+            candidate.shares["link"] = self._weights.link * boost.strength * earned
             if candidate.shares["link"]:
-                candidate.linked_from = Source.labelled(label_of_note[lift.leader]).key
+                candidate.linked_from = Source.labelled(label_of_note[boost.leader]).key
+
+
+def _is_near_duplicate(words: set[str], better: list[set[str]]) -> bool:
+    fewest_words = DUPLICATE_OVERLAP * len(words)
+    most_words = len(words) / DUPLICATE_OVERLAP
+    # Sizes are cheap to compare, and rule out most pairs.
+    alike = (other for other in better[:COMPARED_FOR_DUPLICATES] if fewest_words <= len(other) <= most_words)
+    return any(len(words & other) >= DUPLICATE_OVERLAP * max(len(words), len(other)) for other in alike)
+
+
+def _link_boosts(index: IndexDatabase, leaders: dict[int, float]) -> dict[int, _Boost]:
+    """Takes the scores of the leading notes, and returns the strongest boost for each note linked with one of them."""
+    neighbours = defaultdict(set)
+    links = links_touching(index, list(leaders))
+    # Links to unreadable files are ignored, so that many photos do not make a note a hub.
+    sql = f"SELECT id FROM documents WHERE +space = ? AND id {IN_LIST}"
+    closed = set(index.column(sql, CLOSED, as_list(link.target for link in links)))
+    for link in links:
+        if link.target not in closed:
+            neighbours[link.source].add(link.target)
+            neighbours[link.target].add(link.source)
+    boosts: dict[int, _Boost] = {}
+    for leader, score in leaders.items():
+        # A link from a hub says less: with sixteen neighbours, half as much.
+        dilution = math.log2(max(len(neighbours[leader]), FEW_NEIGHBOURS)) ** 0.5
+        boost = _Boost(score / dilution, leader)
+        for note in neighbours[leader]:
+            if note not in boosts or boost > boosts[note]:
+                boosts[note] = boost
+    return boosts
 
 
 def _keyword_weight(query: Query, weights: Weights) -> float:
@@ -328,7 +315,7 @@ def _literal_coverage(query: Query, candidate: _Candidate) -> float:
 
 
 def _stands_alone_in(text: str, literal: str) -> bool:
-    """With no letter or digit against either end, so that "3.1" is not found in "3.11"."""
+    """Whether the text holds the literal with no letter or digit beside it, so that "3.1" is not found in "3.11"."""
     # The plain test is much the quicker, and mostly fails.
     if literal not in text:
         return False

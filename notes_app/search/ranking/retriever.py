@@ -1,4 +1,8 @@
-"""Finds the candidates for a query in one space, by keywords and by meaning."""
+"""Finds the candidates for a query in one space, and gives their keyword and meaning signals and their relevance.
+
+A score orders the hits of one search, and the best can be near 1 even if it is poor. Relevance compares between
+queries and models: core/relevance.py has its cut-offs.
+"""
 
 import re
 import time
@@ -21,12 +25,9 @@ from notes_app.search.spelling import corrected
 if TYPE_CHECKING:
     from notes_app.indexing.embedding.encoder import Encoder, Matcher, Vectors
 
-
-# MERGED question_parts: Finds the separate questions in a query, since one vector for two questions is near to neither.
-
-# Anything shorter is an item in a list.
+# A part of a query with fewer words is an item in a list, and not a question of its own.
 FEWEST_WORDS = 3
-# Anything with more parts is prose.
+# A query with more parts is prose, and is not split.
 MOST_PARTS = 3
 _NEXT_QUESTION = re.compile(
     r", and "
@@ -34,28 +35,38 @@ _NEXT_QUESTION = re.compile(
     r"| and (?=(?:what|how|why|where|when|which|who)\b)"  # a bare "and" only before a question word
 )
 
-
-def question_parts(text: str) -> list[str]:
-    """The halves of "What is X, and how does Y work?", or nothing for a single question."""
-    parts = [part for part in _NEXT_QUESTION.split(text) if len(part.split()) >= FEWEST_WORDS]
-    if 1 < len(parts) <= MOST_PARTS:
-        return parts
-    return []
-
-
-# MERGED meaning: The meaning signal: how close each passage is to a query, by their vectors and by near words.
-
 # The candidate in this place scores 0, and the best scores 1.
 LAST_SCORED_PLACE = 100
-# These two are shares of the range from unrelated text up to the very same text.
-# What near words can add to a cosine.
+# Near words add at most this share of the range of cosines, which runs from unrelated text to identical text.
 NEAR_WORDS = 0.25
-# Among candidates that are all alike, a tiny lead must not be stretched into a full score.
+# Scores span at least this share of that range, so that a tiny lead among alike candidates is not a full score.
 NARROWEST_SCALE = 0.1
+
+# What each signal adds to a score, by the name that a hit shows for it.
+Shares = dict[str, float]
+
+# Until a passage has its vector, this much of its keyword score stands in for its meaning.
+KEYWORDS_FOR_MEANING = 0.7
+# What holding the whole query adds to a passage's relevance.
+COVERAGE_BONUS = 0.15
+
+# A query is cut at this length. A pasted page says what it is about well before that.
+MAX_QUERY_CHARS = 2000
+# Each signal proposes more than is asked for, since the other signals will change the order.
+CANDIDATES_PER_HIT = 2
+# The vector of a question's part takes the rest of its weight from the whole question, which says what "it" stands for.
+PART_WEIGHT = 0.7
+# Keyword scores shrink to the share of the query that the leading matches hold, but not below LEAST_COVERAGE.
+LEADING_MATCHES = 3
+LEAST_COVERAGE = 0.25
+
+
+def total(shares: Shares) -> float:
+    return sum(shares.values())
 
 
 class Meaning:
-    """Made for one search, and used by its thread alone."""
+    """The meaning signal of one search: how close each passage is to the query, by vectors and by near words."""
 
     def __init__(
         self,
@@ -71,9 +82,9 @@ class Meaning:
         self._model = model.fingerprint
         self._unrelated = model.unrelated
         self._near_words = near_words
-        # For each measured passage, with the part of the question that it is closest to.
+        # Each measured passage's cosine with the part of the question that it is closest to.
         self.cosines: dict[int, float] = {}
-        # The cosine, and what near words add to it.
+        # That cosine, plus what near words add to it.
         self._likeness: dict[int, float] = {}
         self._head_starts: list[float] = []
         self._floor = 0.0
@@ -90,11 +101,11 @@ class Meaning:
             self._add(compare(self._space, self._model, self._vectors, missing))
 
     def score(self, passage: int) -> float:
-        """1 for the best candidate, and 0 from the hundredth down."""
+        """Returns 1 for the best candidate, and 0 from the hundredth down."""
         return max((self._likeness[passage] - self._floor) / self._scale, 0)
 
     def closeness(self, passage: int) -> float:
-        """0 for unrelated text and 1 for the same text, whatever the other candidates are."""
+        """Returns 0 for unrelated text and 1 for the same text, whatever the other candidates are."""
         return (self.cosines[passage] - self._unrelated) / (1 - self._unrelated)
 
     def _level_the_parts(self, found: list[Compared]) -> None:
@@ -115,7 +126,7 @@ class Meaning:
                 self._likeness[each.passage] += NEAR_WORDS * (1 - self._unrelated) * nearness
 
     def _set_scale(self) -> None:
-        """From the best candidate down to the hundredth, or to unrelated text if there are fewer."""
+        """The scale runs from the best candidate down to the hundredth, or to unrelated text if there are fewer."""
         ranked = sorted(self._likeness.values(), reverse=True)
         if len(ranked) >= LAST_SCORED_PLACE:
             self._floor = ranked[LAST_SCORED_PLACE - 1]
@@ -124,28 +135,15 @@ class Meaning:
         self._scale = max(ranked[0] - self._floor, NARROWEST_SCALE * (1 - self._unrelated))
 
 
-# MERGED signals: The keyword and meaning signals of one search, each scaled from 0 to 1, and the relevance that they imply.
-
-# What each signal adds to a score, by the name that a hit shows for it.
-Shares = dict[str, float]
-
-# Until a passage has its vector, this much of its keyword score stands in for its meaning.
-KEYWORDS_FOR_MEANING = 0.7
-# What holding the whole query adds to a passage's relevance.
-COVERAGE_BONUS = 0.15
-
-
-def total(shares: Shares) -> float:
-    return sum(shares.values())
-
-
 @dataclass(frozen=True)
 class Signals:
+    """The keyword and meaning signals of one search, each scaled from 0 to 1."""
+
     space: Space
     query: Query
-    # By passage, for those that keywords found.
+    # The score of each passage that keywords found.
     keyword: dict[int, float]
-    # None while there is no model, or no candidate has a vector.
+    # There is no meaning signal while there is no model, or no candidate has a vector.
     meaning: Meaning | None
 
     @property
@@ -172,7 +170,7 @@ class Signals:
         return {"meaning": meaning_weight * self.meaning.score(passage), "keyword": by_words}
 
     def relevance(self, passages: Sequence[int]) -> dict[int, float]:
-        """On one scale for all queries and models: 0 is unrelated, and 0.3 or so is worth reading."""
+        """Relevance has one scale for all queries and models: 0 is unrelated, and 0.3 or so is worth reading."""
         held = coverage(self.space, self.query, passages)
         return {passage: round(self._relevance_of(passage, held[passage]), 3) for passage in passages}
 
@@ -185,19 +183,6 @@ class Signals:
         return min(max(by_meaning, by_words), 1)
 
 
-# MERGED retriever: Finds the candidates for a query in one space, by keywords and by meaning.
-
-# A pasted page says what it is about well before this.
-MAX_QUERY_CHARS = 2000
-# Each signal proposes more than is asked for, since the other signals will change the order.
-CANDIDATES_PER_HIT = 2
-# Each part of a question keeps a little of the whole, for what its "it" stands for.
-PART_WEIGHT = 0.7
-# Keyword scores shrink to the share of the query that the leading matches hold, but no further than this.
-LEADING_MATCHES = 3
-LEAST_COVERAGE = 0.25
-
-
 class Retriever:
     """Any thread may search. All that the threads share is `last_asked`, which only `gather` writes.
 
@@ -208,12 +193,8 @@ class Retriever:
         self._embedder = embedder
         self._router = router
         self._notify = notify
-        self._last_asked = 0.0
-
-    @property
-    def last_asked(self) -> float:
-        """By `time.monotonic`. Background embedding gives way while questions are coming in."""
-        return self._last_asked
+        # When the last search began, by `time.monotonic`. Background embedding gives way while questions come in.
+        self.last_asked = 0.0
 
     def gather(
         self,
@@ -228,7 +209,7 @@ class Retriever:
         near_words: bool = True,
     ) -> Signals:
         """`among` holds the only passages that may be found. `split` encodes the parts of a question apart."""
-        self._last_asked = time.monotonic()
+        self.last_asked = time.monotonic()
         text = well_formed(text[:MAX_QUERY_CHARS]).strip()
         encoder = self._encoder() if text and space.head else None
         depth = max(LAST_SCORED_PLACE, CANDIDATES_PER_HIT * limit)
@@ -236,7 +217,8 @@ class Retriever:
         with space.index.consistent():
             query = parse_query(space, text)
             if fix_spelling:
-                query = _respelt(space, query, encoder)
+                respelt = corrected(space, query, lambda word: encoder is not None and encoder.knows(word))
+                query = query if respelt == query.text else parse_query(space, respelt)
             scores = keyword_scores(space, query, column_weights, depth, among)
         full_score = max(scores.values(), default=1) or 1
         if encoder is None:
@@ -244,7 +226,8 @@ class Retriever:
 
         if scores:
             # The best match of one word in four is not a full keyword match, and meaning may know better.
-            full_score /= _best_coverage(space, query, list(scores)[:LEADING_MATCHES])
+            held = coverage(space, query, list(scores)[:LEADING_MATCHES])
+            full_score /= max(*held.values(), LEAST_COVERAGE)
         vectors = _query_vectors(encoder, query.text, split)
         candidates = set(scores)
         for vector in vectors:
@@ -264,26 +247,14 @@ class Retriever:
             return None
 
 
-def _respelt(space: Space, query: Query, encoder: "Encoder | None") -> Query:
-    def is_real_word(word: str) -> bool:
-        return encoder is not None and encoder.knows(word)
-
-    text = corrected(space, query, is_real_word)
-    return query if text == query.text else parse_query(space, text)
-
-
 def _scaled(scores: dict[int, float], full_score: float) -> dict[int, float]:
     return {passage: score / full_score for passage, score in scores.items()}
 
 
-def _best_coverage(space: Space, query: Query, passages: list[int]) -> float:
-    best = max(coverage(space, query, passages).values())
-    return max(best, LEAST_COVERAGE)
-
-
 def _query_vectors(encoder: "Encoder", text: str, split: bool) -> list["Vectors"]:
+    """With `split`, each half of "What is X, and how does Y work?" gets a vector: one for both is near to neither."""
     whole = encoder.query(text)
-    parts = question_parts(text) if split else []
-    if not parts:
+    parts = [part for part in _NEXT_QUESTION.split(text) if len(part.split()) >= FEWEST_WORDS] if split else []
+    if not 1 < len(parts) <= MOST_PARTS:
         return [whole]
     return [PART_WEIGHT * encoder.query(part) + (1 - PART_WEIGHT) * whole for part in parts]

@@ -22,7 +22,7 @@ _QUERY_AT_THE_END = re.compile(r"^```(?:dataview|dataviewjs|tasks|query)\n[^`]*`
 
 
 def with_substance(hits: Iterable[Hit]) -> list[Hit]:
-    """Those that say something, each without the scaffolding at its end."""
+    """Returns the hits that say something, each without the scaffolding at its end."""
     kept = []
     for hit in hits:
         lines = _QUERY_AT_THE_END.sub("", hit.text).split("\n")

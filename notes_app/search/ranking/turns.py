@@ -27,27 +27,27 @@ class TurnWeights:
     # What a message takes from a question just before it, and from any other message up to two away.
     answers: float = 0.6
     nearby: float = 0.3
-    # What it takes from the best message of its conversation.
+    # What a message takes from the best message of its conversation.
     conversation: float = 0.3
-    # The lifts for a query that names its speaker, or its date.
+    # The boosts for a query that names its speaker, or its date.
     speaker: float = 0.6
     date: float = 0.5
-    # A message of a few words seldom holds the answer.
+    # The boost for length, since a message of a few words seldom holds the answer.
     substance: float = 0.2
 
 
 DEFAULT_WEIGHTS = TurnWeights()
-# Some candidates turn out to be in view, withheld or parts of one message.
+# More candidates are fetched than hits, since some turn out to be in view, withheld or parts of one message.
 CANDIDATES_PER_HIT = 2
-# So many of the best candidates pass some of their score on, to so many messages on each side.
+# The best candidates are seeds, which pass some of their score on to the messages on each side.
 SEEDS = 30
 NEIGHBOURS_EACH_SIDE = 2
 # An answer is about as relevant as its question, even if it shares no word with it.
 INHERITED_RELEVANCE = 0.7
-# The lift for length is whole from this length and this score on, so that length alone lifts nothing.
+# The boost for length is whole from this length and this score on, so that length alone boosts nothing.
 SUBSTANTIAL_CHARS = 200
 SUBSTANTIAL_SCORE = 0.5
-# People tell of a thing in the days after it.
+# People tell of a thing in the days after it, so a message this long after a period still gets the date boost.
 TOLD_WITHIN = timedelta(days=7)
 
 # A word, with its "'s" if it has one.
@@ -73,7 +73,7 @@ class _Neighbour:
     """What a passage has from the well-ranked messages around it."""
 
     score: float = 0
-    # The passage of the best of them that came before it.
+    # The passage of the best seed that came before this one.
     prompted_by: int | None = None
 
 
@@ -148,12 +148,7 @@ class TurnSearch:
             "SELECT DISTINCT author FROM documents WHERE space = ? AND author != ''", self._space.name
         )
         asked = set(words(text))
-        speakers = set()
-        for author in authors:
-            names = words(author)
-            if names and names[0] in asked:
-                speakers.add(author)
-        return speakers
+        return {author for author in authors if asked.intersection(words(author)[:1])}
 
     def _candidates(self, passages: Iterable[int], signals: Signals, skip: tuple[str, int]) -> list[_Candidate]:
         rows = self._index.rows(
@@ -163,10 +158,9 @@ class TurnSearch:
         candidates = []
         for row in rows:
             candidate = _Candidate(*row)
-            if _is_skipped(candidate, skip):
-                continue
-            candidate.shares = signals.shares(candidate.passage, self._weights.keyword)
-            candidates.append(candidate)
+            if not _is_skipped(candidate, skip):
+                candidate.shares = signals.shares(candidate.passage, self._weights.keyword)
+                candidates.append(candidate)
         return candidates
 
     def _neighbours_of_best(self, candidates: list[_Candidate]) -> dict[int, _Neighbour]:
@@ -191,7 +185,7 @@ class TurnSearch:
         return weights
 
     def _first_passages(self, seed: _Candidate, side: str) -> list[int | None]:
-        """Of the messages on one side of the seed, nearest first. None stands for a message without a passage."""
+        """The first passage of each message on one side of the seed, nearest first, or None if a message has none."""
         return self._index.column(
             f"""SELECT (SELECT min(id) FROM passages WHERE document = d.id) FROM documents d
             WHERE thread = ? AND {side} LIMIT {NEIGHBOURS_EACH_SIDE}""",
@@ -223,7 +217,7 @@ class TurnSearch:
                 candidate.shares["date"] = self._weights.date
 
     def _hits(self, ranked: Iterable[_Candidate], limit: int, withheld: Callable[[Source], bool]) -> dict[int, Hit]:
-        """By passage. The user database has the last word on what may be shown, and one message gives one hit."""
+        """Returns one hit for each message, by passage id. The user database decides what may be shown."""
         hits: dict[int, Hit] = {}
         shown_messages = set()
         for candidate in ranked:
