@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from notes_app.assistant.events import Emit
+from notes_app.assistant.parts import Parts
 from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError, Notify
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
@@ -13,20 +14,21 @@ from notes_app.core.log import report
 from notes_app.core.progress import Indexed, OnProgress, ignore
 from notes_app.core.sources import MAIN_NAME
 from notes_app.memory.memory import Memory
-from notes_app.services.parts import Parts
 from notes_app.services.syncing import erase_traces_or_say_why
 from notes_app.storage.log_file import start_logging
 from notes_app.storage.paths import Paths
 
 if TYPE_CHECKING:
     from notes_app.services.asking import AskingService
+    from notes_app.services.backups import BackupService
     from notes_app.services.changes import ChangeService
     from notes_app.services.conversations import ConversationService
+    from notes_app.services.folders import FolderService
     from notes_app.services.indexing import IndexingService
-    from notes_app.services.installation import InstallationService
     from notes_app.services.memories import MemoryService
     from notes_app.services.notes import NotesService
     from notes_app.services.other_assistants import OtherAssistantsService
+    from notes_app.services.proposals import ProposalService
     from notes_app.services.search import SearchService
     from notes_app.services.settings import SettingsService
     from notes_app.services.withholding import WithholdingService
@@ -83,16 +85,28 @@ class NotesApp:
         return ConversationService(self._parts)
 
     @cached_property
+    def folders(self) -> "FolderService":
+        from notes_app.services.folders import FolderService
+
+        return FolderService(self._parts)
+
+    @cached_property
+    def proposals(self) -> "ProposalService":
+        from notes_app.services.proposals import ProposalService
+
+        return ProposalService(self._parts)
+
+    @cached_property
     def indexing(self) -> "IndexingService":
         from notes_app.services.indexing import IndexingService
 
         return IndexingService(self._parts)
 
     @cached_property
-    def installation(self) -> "InstallationService":
-        from notes_app.services.installation import InstallationService
+    def backups(self) -> "BackupService":
+        from notes_app.services.backups import BackupService
 
-        return InstallationService(self._parts)
+        return BackupService(self._parts)
 
     @cached_property
     def memories(self) -> "MemoryService":
@@ -149,7 +163,7 @@ class NotesApp:
     ) -> Indexed:
         """Makes `folder` the main notes folder, and returns when its index is current. With none, it does them all."""
         if folder is not None:
-            self.notes.choose_folder(folder)
+            self.folders.choose_folder(folder)
         only = None if folder is None else MAIN_NAME
         return self.indexing.index(rebuild=rebuild, keywords_only=keywords_only, on_progress=on_progress, only=only)
 

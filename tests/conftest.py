@@ -110,8 +110,8 @@ def life(bare_app, tmp_path):
 @pytest.fixture
 def two_folders(bare_app, tmp_path):
     """The app, with the main folder Home and the added folder work, which have some paths in common."""
-    bare_app.notes.choose_folder(write(tmp_path / "Home", HOME))
-    bare_app.notes.add_folder(write(tmp_path / "Office", WORK), "work")
+    bare_app.folders.choose_folder(write(tmp_path / "Home", HOME))
+    bare_app.folders.add(write(tmp_path / "Office", WORK), "work")
     bare_app.index()
     return bare_app
 

@@ -1,4 +1,4 @@
-"""The ways in which the user can start a turn. starting.py carries them out."""
+"""The ways in which the user can start a turn. start.py carries them out."""
 
 from dataclasses import dataclass
 
@@ -33,6 +33,8 @@ class Ask:
     filters: Filters = NO_FILTERS
     # Has all notes that pass the filters read for this. The user must have agreed to that.
     look_for: str = ""
+    # What the user asked this turn to do without.
+    omitted: frozenset[Source] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -53,11 +55,4 @@ class AskAgain:
     without: Source | None = None
 
 
-@dataclass(frozen=True)
-class StartReading:
-    """Agrees to the reading that the conversation's last turn offered, and asks that turn's question anew."""
-
-    conversation: str
-
-
-Intent = Ask | Retry | AskAgain | StartReading
+Intent = Ask | Retry | AskAgain

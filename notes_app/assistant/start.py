@@ -7,14 +7,14 @@ from typing import assert_never
 
 from notes_app.assistant.api.models import Model
 from notes_app.assistant.attachments import check_they_go_together
-from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Emit
-from notes_app.assistant.intents import MAX_QUESTION_CHARS, Ask, AskAgain, Intent, QuestionTooLong, Retry, StartReading
+from notes_app.assistant.intents import MAX_QUESTION_CHARS, Ask, AskAgain, Intent, QuestionTooLong, Retry
+from notes_app.assistant.parts import Parts
 from notes_app.assistant.read_all.plan import check_look_for
 from notes_app.assistant.request.budget import Budget, tokens_in
-from notes_app.assistant.request.history import is_step_withheld
 from notes_app.assistant.request.prompt import question_blocks
 from notes_app.assistant.turn import TurnRun
+from notes_app.assistant.turn_record import AfterAnswer
 from notes_app.conversations.attachments import Attaching, Attachment, named_apart
 from notes_app.conversations.steps import Question
 from notes_app.conversations.store import Conversations, short_title
@@ -25,36 +25,34 @@ from notes_app.core.text import well_formed
 from notes_app.proposals.change_store import Changes
 
 
-def start_turn(context: AssistantContext, store: Conversations, intent: Intent, emit: Emit) -> TurnRun:
+def start_turn(parts: Parts, store: Conversations, intent: Intent, emit: Emit, after_answer: AfterAnswer) -> TurnRun:
     # If anything fails here the lease is released. Otherwise it passes to the run.
     with ExitStack() as held:
-        starter = _Starter(context, store, intent.conversation, held)
+        starter = _Starter(parts, store, intent.conversation, held)
         match intent:
             case Ask():
-                turn_id = starter.ask(intent, omitted=frozenset())
+                turn_id = starter.ask(intent)
             case Retry():
                 turn_id = starter.retry()
             case AskAgain():
                 turn_id = starter.ask_again(intent.turn_id, intent.without)
-            case StartReading():
-                turn_id = starter.start_reading()
             case _:
                 assert_never(intent)
         turn = store.turn(intent.conversation, turn_id)
         ends_reading = isinstance(intent, Retry) and intent.ends_reading
-        return TurnRun(context, store, turn, emit, held.pop_all().close, ends_reading=ends_reading)
+        return TurnRun(parts, store, turn, emit, held.pop_all().close, after_answer, ends_reading=ends_reading)
 
 
 @dataclass(frozen=True)
 class _Starter:
     """Each way to start returns the id of the turn to run, and leaves its lease in `held`."""
 
-    context: AssistantContext
+    parts: Parts
     store: Conversations
     conversation: str
     held: ExitStack
 
-    def ask(self, asked: Ask, omitted: frozenset[Source]) -> int:
+    def ask(self, asked: Ask) -> int:
         text = well_formed(asked.question).strip()
         replacing = asked.replacing
         if not text:
@@ -71,7 +69,7 @@ class _Starter:
             question = Question(
                 content=question_blocks(text),
                 text=text,
-                omitted=omitted,
+                omitted=asked.omitted,
                 scope=scope,
                 inherited_scope=scope,
                 attachments=self._attach(asked.attachments),
@@ -86,7 +84,7 @@ class _Starter:
 
     def _require_room_for(self, text: str) -> None:
         """It goes by the settings, since no server has been asked yet what its model holds."""
-        settings = self.context.settings.current
+        settings = self.parts.settings.current
         model = Model(context_tokens=settings.local_context, thinks=False) if settings.local_url else Model()
         if len(text) > MAX_QUESTION_CHARS or tokens_in(question_blocks(text)) > Budget.of(settings, model).messages:
             raise QuestionTooLong
@@ -131,19 +129,8 @@ class _Starter:
         attachments = tuple(Attaching(each) for each in turn.attachments)
         look_for = turn.question.look_for if turn.question else ""
         replacing = turn_id if is_last else None
-        asked = Ask(self.conversation, turn.opening_text, replacing, attachments, (), turn.filters, look_for)
-        return self.ask(asked, omitted)
-
-    def start_reading(self) -> int:
-        """The question stays the user's own words. The model's go to the background model alone."""
-        for turn in self.store.turns(self.conversation, last=1):
-            if offer := turn.offered_reading:
-                is_withheld = self.context.engine.withholding()
-                may_be_sent = not any(is_step_withheld(step, is_withheld) for step in turn.steps)
-                look_for = offer.look_for if may_be_sent else turn.opening_text
-                asked = Ask(self.conversation, turn.opening_text, filters=offer.filters, look_for=look_for)
-                return self.ask(asked, turn.omitted)
-        raise NotesError("The last reply in that conversation offers no reading. Give a question.")
+        asked = Ask(self.conversation, turn.opening_text, replacing, attachments, (), turn.filters, look_for, omitted)
+        return self.ask(asked)
 
     @contextmanager
     def _lease(self, turn_id: int) -> Iterator[None]:
@@ -151,7 +138,7 @@ class _Starter:
             # No other process can see a private turn, and a lease would leave a trace of it on disk.
             yield
             return
-        lease = self.context.leases.for_turn(turn_id)
+        lease = self.parts.leases.for_turn(turn_id)
         if not lease.take():
             raise NotesError("That question is being answered elsewhere, in another window or command. Wait for it.")
         try:

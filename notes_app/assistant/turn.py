@@ -11,9 +11,10 @@ from notes_app.assistant.api.endpoint import Endpoint, NoKey
 from notes_app.assistant.api.failures import ApiFailure, Objection, declined
 from notes_app.assistant.api.models import Model
 from notes_app.assistant.api.placeholders import in_conversation
-from notes_app.assistant.context import AssistantContext
+from notes_app.assistant.context import TurnContext
 from notes_app.assistant.events import Activity, Emit, Ended, Phase, Stored, Streamed
 from notes_app.assistant.held import Held
+from notes_app.assistant.parts import Parts
 from notes_app.assistant.read_all.runner import Controls, read_for
 from notes_app.assistant.read_all.tally import Tally
 from notes_app.assistant.request import compaction
@@ -23,8 +24,8 @@ from notes_app.assistant.request.history import History, is_step_withheld, repla
 from notes_app.assistant.request.pictures import filled_in
 from notes_app.assistant.request.prompt import MAX_TOOL_ROUNDS
 from notes_app.assistant.tools.table import CHAT_TOOLS, definitions_for
-from notes_app.assistant.tools.tool import Round, doing
-from notes_app.assistant.turn_record import TurnRecord
+from notes_app.assistant.tools.tool import Round
+from notes_app.assistant.turn_record import AfterAnswer, TurnRecord
 from notes_app.conversations.attachments import is_picture_block
 from notes_app.conversations.blocks import Block, tool_calls_in
 from notes_app.conversations.steps import Question
@@ -41,7 +42,7 @@ LEAST_SHARE_FOR_HISTORY = 1 / 8
 
 @dataclass(frozen=True)
 class RoomMaker:
-    context: AssistantContext
+    parts: Parts
     record: TurnRecord
     budget: Budget
     say: Callable[[Phase], None]
@@ -56,8 +57,8 @@ class RoomMaker:
         if not old_turns:
             return False
         self.say(Phase.SUMMARISING)
-        withholding = self.context.engine.withholding
-        summary = await compaction.summarise(self.context.api, earlier.summary, old_turns, budget, withholding)
+        withholding = self.parts.engine.withholding
+        summary = await compaction.summarise(self.parts.api, earlier.summary, old_turns, budget, withholding)
         if summary:
             self.record.add_summary(summary)
         return summary is not None
@@ -71,11 +72,11 @@ class RoomMaker:
         steps = replayable(turn, earlier.is_withheld)
         for results in compaction.results_to_condense(steps, self.budget.messages - taken):
             # Something may have been excluded or forgotten while the results before were condensed.
-            if is_step_withheld(results, self.context.engine.withholding(turn.omitted)):
+            if is_step_withheld(results, self.parts.engine.withholding(turn.omitted)):
                 return
             self.say(Phase.CONDENSING)
             notes = await compaction.notes_on(
-                self.context.api, self.budget, turn.opening_text, results, self.record.files
+                self.parts.api, self.budget, turn.opening_text, results, self.record.files
             )
             if not notes:
                 return
@@ -127,22 +128,23 @@ class TurnRun:
 
     def __init__(
         self,
-        context: AssistantContext,
+        parts: Parts,
         store: Conversations,
         turn: Turn,
         emit: Emit,
         release_lease: Callable[[], None],
+        after_answer: AfterAnswer,
         *,
         ends_reading: bool = False,
     ) -> None:
-        self._context = context
+        self._parts = parts
         self._store = store
         self._emit = emit
         self._at_start = turn
-        self._settings = context.settings.current
-        # Until it is known what the model holds.
-        self._budget = Budget()
-        self._record = TurnRecord(context, store, turn.conversation, turn.id)
+        self._settings = parts.settings.current
+        # Its budget is Claude's until the server has said what the model holds.
+        self._context = TurnContext(parts, self._settings)
+        self._record = TurnRecord(parts, store, turn.conversation, turn.id, after_answer)
         self.conversation = turn.conversation
         self.turn_id = turn.id
         # `run` does this at its end. Whoever starts a turn and then does not run it must.
@@ -155,8 +157,6 @@ class TurnRun:
         self._read: Tally | None = None
         # How far a reading has come, while there is one.
         self._progress = ""
-        # By the last request.
-        self._held = Held()
         # The text of the reply that is streaming in.
         self._partial = ""
         self._partial_saved_at = 0.0
@@ -171,6 +171,7 @@ class TurnRun:
             with in_conversation(is_private=self._record.is_private):
                 await self._answer()
         except asyncio.CancelledError:
+            self._context.stopped.set()
             turn = self._end(TurnState.STOPPED, f"Stopped. {self._progress}".strip())
         except CutOff as error:
             turn = self._end(TurnState.CUT, report(error))
@@ -198,7 +199,7 @@ class TurnRun:
 
     async def _answer(self) -> None:
         builder = await self._prepare()
-        room = RoomMaker(self._context, self._record, self._budget, self._say)
+        room = RoomMaker(self._parts, self._record, self._context.budget, self._say)
         for rounds_done in range(MAX_TOOL_ROUNDS + 1):
             if await room.summarise_earlier_turns() and rounds_done == 0:
                 # Recall left out what those turns held.
@@ -220,8 +221,8 @@ class TurnRun:
             await self._recall()
         endpoint = await self._endpoint()
         self._say(Phase.THINKING)
-        model = await self._context.api.describe(endpoint, endpoint.model)
-        self._budget = Budget.of(self._settings, model)
+        model = await self._parts.api.describe(endpoint, endpoint.model)
+        self._context = replace(self._context, budget=Budget.of(self._settings, model))
         if not endpoint.local:
             await self._warn_of_deprecated_models(endpoint)
         if self._settings.local_url:
@@ -232,12 +233,12 @@ class TurnRun:
             self._do_without(Objection.PICTURES)
         return RequestBuilder(
             endpoint=endpoint,
-            budget=self._budget,
+            budget=self._context.budget,
             instructions=self._settings.instructions,
             effort=None if endpoint.local else self._effort(model),
-            tool_definitions=definitions_for(self._budget),
+            tool_definitions=definitions_for(self._context.budget),
             files=self._record.files,
-            placeholders=self._context.api.placeholders,
+            placeholders=self._parts.api.placeholders,
         )
 
     async def _warn_of_deprecated_models(self, endpoint: Endpoint) -> None:
@@ -246,13 +247,13 @@ class TurnRun:
             endpoint.model: "Choose another in the settings.",
         }
         for name, way_out in ways_out.items():
-            model = await self._context.api.describe(endpoint, name)
+            model = await self._parts.api.describe(endpoint, name)
             if model.is_deprecated:
                 when = f"on {model.retires}" if model.retires else "at a date that is not set yet"
-                self._context.notify_once(f"Anthropic is retiring {name} {when}. {way_out}")
+                self._parts.notify_once(f"Anthropic is retiring {name} {when}. {way_out}")
 
     async def _read_everything(self, question: Question) -> None:
-        endpoint = await asyncio.to_thread(self._context.api.endpoint)
+        endpoint = await asyncio.to_thread(self._parts.api.endpoint)
         findings = self._record.findings
         charge = self._record.charge(endpoint, endpoint.background_model)
 
@@ -263,19 +264,18 @@ class TurnRun:
 
         controls = Controls(self.may_continue, say, partial(findings.add, self.turn_id), charge)
         is_over = self._ends_reading or question.reading is not None
-        self._read = await read_for(self._context, findings, question, controls, send=not is_over)
+        self._read = await read_for(self._parts, findings, question, controls, send=not is_over)
         self._progress = ""
 
     async def _recall(self, *, is_last_word: bool = False) -> None:
         if self._record.has_only_its_question():
             self._say(Phase.RECALLING)
-            recall = partial(self._record.recall, is_last_word=is_last_word, read=self._read)
-            await asyncio.to_thread(recall, self._settings, self._budget)
+            await asyncio.to_thread(self._record.recall, replace(self._context, is_last_word=is_last_word), self._read)
         self._show()
 
     async def _endpoint(self) -> Endpoint:
         try:
-            return await asyncio.to_thread(self._context.api.endpoint)
+            return await asyncio.to_thread(self._parts.api.endpoint)
         except NoKey:
             # The recalled passages are all the answer that there will be.
             if not any(hit.source.is_note for hit in self._record.turn().recalled):
@@ -289,7 +289,7 @@ class TurnRun:
         effort = model.nearest_effort(wanted)
         if effort != wanted:
             instead = effort or "its default"
-            self._context.notify_once(
+            self._parts.notify_once(
                 f"{self._settings.model} is not known to take effort {wanted}, so it uses {instead}."
             )
         return effort
@@ -314,7 +314,7 @@ class TurnRun:
             content = [block for block in content if block not in calls]
             calls = []
         self._record.add_reply(builder.endpoint, content, history)
-        self._held = Held(history.steps)
+        self._context = replace(self._context, held=Held(history.steps))
         self._partial = ""
         return calls
 
@@ -345,7 +345,7 @@ class TurnRun:
                 raise _RequestOutdated
 
         charge = self._record.charge(endpoint, endpoint.model)
-        return await self._context.api.send(
+        return await self._parts.api.send(
             endpoint,
             filled_in(request, self._record.files),
             turn=charge.turn,
@@ -360,12 +360,11 @@ class TurnRun:
         await self._wait_if_paused()
         self._say(Phase.USING_TOOLS)
         shows_pictures = Objection.PICTURES not in self._refused
-        context = await asyncio.to_thread(self._record.tool_context, self._settings, self._budget)
-        context = replace(context, held=self._held, shows_pictures=shows_pictures)
-        this_round = Round(CHAT_TOOLS, context, calls=len(calls), tokens=self._budget.tool_round)
+        context = await asyncio.to_thread(self._record.for_tools, replace(self._context, shows_pictures=shows_pictures))
+        this_round = Round(CHAT_TOOLS, context, calls=len(calls), tokens=context.budget.tool_round)
         results = {}
         for call in calls:
-            self._say(Phase.USING_TOOLS, doing(call))
+            self._say(Phase.USING_TOOLS, this_round.progress_label(call))
             results[call["id"]] = await asyncio.to_thread(this_round.run, call)
         self._record.add_results(results, is_last_round=is_last_round)
         self._show()
@@ -378,9 +377,9 @@ class TurnRun:
     def _do_without(self, refused: Objection) -> None:
         self._refused.add(refused)
         if refused is Objection.TOOLS:
-            self._context.notify("This model cannot call tools, so it answers from the recalled passages alone.")
+            self._parts.notify("This model cannot call tools, so it answers from the recalled passages alone.")
         if refused is Objection.PICTURES and (notice := word_on_unseen_pictures(self._record)):
-            self._context.notify(notice)
+            self._parts.notify(notice)
 
     def _on_text(self, text: str) -> None:
         self._partial += text

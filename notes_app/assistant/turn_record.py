@@ -3,7 +3,7 @@
 Forgetting cannot reach what is still on its way here, so each write looks for what has been forgotten meanwhile.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from notes_app.assistant.api.client import Request
@@ -11,17 +11,17 @@ from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.api.spending import Spending, ledger_name
 from notes_app.assistant.attachments import Attached, Kept, about_earlier, with_the_question
 from notes_app.assistant.citations import check_native, check_numbered
-from notes_app.assistant.context import AssistantContext
+from notes_app.assistant.context import TurnContext
 from notes_app.assistant.held import Held
+from notes_app.assistant.parts import Parts
 from notes_app.assistant.read_all.tally import Tally
-from notes_app.assistant.recall.finding import RecallContext
 from notes_app.assistant.recall.gather import Recalled, about_decisions, gather, pictures_named
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.compaction import Earlier, earlier_than
 from notes_app.assistant.request.forms import Charge
 from notes_app.assistant.request.history import History, replayable
 from notes_app.assistant.request.prompt import LAST_ROUND, question_blocks
-from notes_app.assistant.tools.tool import ToolContext, ToolResult
+from notes_app.assistant.tools.tool import ToolResult
 from notes_app.conversations.attachments import Files, StoredPicture, picture_block
 from notes_app.conversations.blocks import Block, text_block, text_of, tool_calls_in
 from notes_app.conversations.provenance import forgotten_among, sources_seen
@@ -32,25 +32,27 @@ from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Summary, Turn, TurnState, is_private
 from notes_app.core.hits import NO_FILTERS
 from notes_app.core.sources import Source
-from notes_app.jobs.queue import queue_jobs_after
 from notes_app.proposals.change import CLAUDE, Origin, batch_of_turn
 from notes_app.proposals.change_store import Changes
 from notes_app.proposals.drafts import Drafts
+from notes_app.proposals.proposal import Proposal, Proposals
 from notes_app.search.folder_facts import repeated_from
-from notes_app.storage.settings import Settings
 
 # So many turns are looked through for a question that was not replaced.
 TURNS_SEARCHED_FOR_A_TOPIC = 6
 # A conversation gets a title after an answer, unless one of so many turns before was answered.
 TURNS_SEARCHED_FOR_AN_ANSWER = 3
+# Called in the commit that stores an answer, with the turn and the few before it. It queues the jobs that follow.
+AfterAnswer = Callable[[Turn, list[Turn]], None]
 
 
 @dataclass(frozen=True)
 class TurnRecord:
-    context: AssistantContext
+    parts: Parts
     store: Conversations
     conversation: str
     turn_id: int
+    after_answer: AfterAnswer
 
     @property
     def is_private(self) -> bool:
@@ -75,29 +77,25 @@ class TurnRecord:
         ledger = Spending(self.store.database, self.store.profile)
         return Charge(on_usage=lambda usage: ledger.record(ledger_name(endpoint, model), usage, self.turn_id))
 
-    def tool_context(self, settings: Settings, budget: Budget) -> ToolContext:
+    def for_tools(self, context: TurnContext) -> TurnContext:
         turn = self.turn()
         only = None
         if turn.filters != NO_FILTERS:
-            only = frozenset(file.source for file in self.context.engine.catalog().files(turn.filters))
-        return ToolContext(
-            self.context.engine,
-            self.context.memories,
-            tokens=budget.tool_result,
+            only = frozenset(file.source for file in context.engine.catalog().files(turn.filters))
+        return replace(
+            context,
             turn=turn,
-            use_memory=settings.use_memory,
+            only=only,
+            tokens=context.budget.tool_result,
             attachments=self.attachments_in_use(),
             drafts=self._drafts(turn),
-            only=only,
-            settings=settings,
-            findings=self.findings,
         )
 
     def _drafts(self, turn: Turn) -> Drafts:
         origin = Origin(CLAUDE, batch_of_turn(self.conversation, self.turn_id), self.conversation, self.turn_id)
         drew_on = sources_seen(turn.replies[-1:], None, is_private=self.is_private)
-        is_withheld = self.context.engine.withholding(turn.omitted)
-        return Drafts(self._changes, origin, self.context.writing_lock, drew_on, is_withheld)
+        is_withheld = self.parts.engine.withholding(turn.omitted)
+        return Drafts(self._changes, origin, self.parts.writing_lock, drew_on, is_withheld)
 
     def attachments_in_use(self) -> list[Kept]:
         """Those of this question, and of the earlier ones."""
@@ -107,7 +105,7 @@ class TurnRecord:
         return self.store.turn(self.conversation, self.turn_id)
 
     def earlier(self, without: Collection[Source] = ()) -> Earlier:
-        return earlier_than(self.store, self.conversation, self.turn_id, self.context.engine.withholding(without))
+        return earlier_than(self.store, self.conversation, self.turn_id, self.parts.engine.withholding(without))
 
     def _turns_before(self, count: int) -> list[Turn]:
         return self.store.turns(self.conversation, before=self.turn_id, last=count)
@@ -115,45 +113,37 @@ class TurnRecord:
     def has_only_its_question(self) -> bool:
         return len(self.turn().steps) == 1
 
-    def recall(self, settings: Settings, budget: Budget, *, is_last_word: bool, read: Tally | None = None) -> None:
-        """Finds what goes with the question, or takes it from a reading, and stores the question anew. This is slow."""
-        question = self.turn().question
+    def recall(self, context: TurnContext, read: Tally | None) -> None:
+        """Finds what goes with the question, or takes it from a read-all, and stores the question anew."""
+        turn = self.turn()
+        question = turn.question
         assert question
         earlier = self.earlier(without=question.omitted)
-        in_request = earlier.turns
-        recall = RecallContext(
-            self.context.engine,
-            self.context.memories,
-            budget,
-            in_view=(self.conversation, in_request[0].id if in_request else self.turn_id),
-            is_withheld=earlier.is_withheld,
-            use_memory=settings.use_memory,
-            notify=self.context.notify,
-            held=_held_in(earlier),
-            is_last_word=is_last_word,
-        )
+        in_view = (self.conversation, earlier.turns[0].id if earlier.turns else self.turn_id)
+        context = replace(context, turn=turn, in_view=in_view, held=_held_in(earlier))
+        budget = context.budget
         if read:
             harvest = read.harvest(earlier.is_withheld, budget.tool_round)
             found = Recalled(harvest.hits, [harvest.aside], [], self._topic_so_far(), question.inherited_scope)
             question = replace(question, reading=harvest.outcome)
         else:
-            found = gather(recall, question.text, self._topic_so_far(), question.inherited_scope, question.filters)
+            found = gather(context, question.text, self._topic_so_far(), question.inherited_scope, question.filters)
         attached = self._attached_to(question, budget)
         newly_named = [source for source in found.scope if source not in question.inherited_scope]
-        named_pictures = pictures_named(recall, newly_named)
+        named_pictures = pictures_named(context, newly_named)
         shown = [picture_block(StoredPicture.of(picture), source) for source, picture in named_pictures.items()]
         # Last, so that they stand next to the question.
         hits = (*found.hits, *attached.hits)
         asides = (*found.asides, *attached.asides, *self._about_decisions(earlier.is_withheld))
-        *context, today, asked = question_blocks(question.text, hits, asides)
+        *found_blocks, today, asked = question_blocks(question.text, hits, asides)
         question = replace(
             question,
-            content=[*context, *shown, *attached.pictures, today, asked],
+            content=[*found_blocks, *shown, *attached.pictures, today, asked],
             recalled=hits,
             asides=asides,
             scope=found.scope,
             topic=found.topic,
-            folder_location=settings.folder,
+            folder_location=context.settings.folder,
         )
         with self.store.database.write():
             # After Stop this thread runs on alone, and must not change what a later request has already sent.
@@ -200,7 +190,7 @@ class TurnRecord:
 
     def holds_something_withheld(self, history: History) -> bool:
         overviews = [aside.named[0] for aside in Held(history.steps).asides if aside.kind == "overview"]
-        return any(map(self.context.engine.withholding(), [*self._seen_in(history), *overviews]))
+        return any(map(self.parts.engine.withholding(), [*self._seen_in(history), *overviews]))
 
     def condense(self, results: ToolResults, notes: str) -> None:
         with self.store.database.write():
@@ -233,13 +223,13 @@ class TurnRecord:
             self._append(reply)
             self.store.set_outcome(self.turn_id, TurnState.RUNNING if reply.calls_tools else TurnState.DONE)
             if not reply.calls_tools and not self.is_private:
-                queue_jobs_after(self.context, turn, before)
+                self.after_answer(turn, before)
 
     def _repeated_from_the_overview(self, content: list[Block], history: History) -> set[Source]:
         overview = "".join(aside.text for aside in Held(history.steps).asides if aside.kind == "overview")
         arguments = (str(value) for call in tool_calls_in(content) for value in call["input"].values())
         written = "\n".join([text_of(content), *arguments])
-        return repeated_from(self.context.engine.note_space, overview, written) if overview else set()
+        return repeated_from(self.parts.engine.note_space, overview, written) if overview else set()
 
     def add_results(self, results: dict[str, ToolResult], *, is_last_round: bool) -> None:
         """`results` are by the id of their call."""
@@ -253,7 +243,15 @@ class TurnRecord:
         calls = self.turn().replies[-1]
         with self.store.database.write():
             self.files.add(result.picture.data for result in results.values() if result.picture)
-            self._append(replace(step, sources=sources_seen([calls, step], None, is_private=self.is_private)))
+            seen = sources_seen([calls, step], None, is_private=self.is_private)
+            self._append(replace(step, sources=seen))
+            for proposal in (result.proposal for result in results.values() if result.proposal):
+                self._add_proposal(replace(proposal, drew_on=proposal.drew_on or seen))
+
+    def _add_proposal(self, proposal: Proposal) -> None:
+        if not self._forgotten_among(proposal.drew_on):
+            proposals = Proposals(self.store.database, self.store.profile)
+            proposals.add(replace(proposal, conversation=self.conversation, turn=self.turn_id))
 
     def _append(self, step: Reply | ToolResults) -> None:
         forgotten = self._forgotten_among(step.sources)
@@ -269,7 +267,7 @@ class TurnRecord:
 
     def _forgotten_among(self, sources: Collection[Source]) -> set[Source]:
         # Also for a private conversation, whose own database holds nothing that can be recalled.
-        return forgotten_among(self.context.memories.database, sources)
+        return forgotten_among(self.parts.memories.database, sources)
 
     def _is_forgotten(self, source: Source) -> bool:
         return bool(self._forgotten_among([source]))

@@ -9,19 +9,19 @@ import typer
 
 from notes_app.app import NotesApp
 from notes_app.assistant.events import Activity, Phase, Stored, Streamed, TurnEvent
-from notes_app.assistant.intents import MAX_QUESTION_CHARS, QuestionTooLong, StartReading
+from notes_app.assistant.intents import MAX_QUESTION_CHARS, Ask, QuestionTooLong
 from notes_app.cli.changes import change_lines, changes_json
 from notes_app.cli.conversations import turn_json
 from notes_app.cli.filters import Day, InFolder, PeriodInWords, Under, Where, filters_from
-from notes_app.cli.memories import suggestion_line
 from notes_app.cli.output import Json, ProgressLine, harmless, hit_json, hit_lines, open_app, result, warn
 from notes_app.conversations.attachments import Attaching, check_count
 from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError
-from notes_app.memory.store import Suggestion
+from notes_app.proposals.proposal import READ_ALL, REMEMBER
 
 if TYPE_CHECKING:
     from notes_app.assistant.recall.gather import Recalled
+    from notes_app.services.proposals import Waiting
 
 
 # MERGED ask: The `ask` command.
@@ -82,27 +82,49 @@ def ask(
         if read_all and question:
             app.refresh()
             warn(f"Reading {app.asking.offer_reading(conversation or '', question, filters)}")
-        emit = _Printer(progress, prints_the_reply=not as_json)
         if conversation and question is None and not retry:
-            turn = app.asking.carry_out(StartReading(conversation), emit)
-        else:
-            turn = app.asking.ask(question, conversation, emit, attachments, filters, read_all=read_all)
-        _show(app, turn, as_json)
-        app.asking.do_queued_jobs()
-        for suggestion in _suggested_in(app, turn):
-            warn(suggestion_line(suggestion))
+            answer(app, _offered_read_all(app, conversation), progress, as_json)
+            return
+        emit = _Printer(progress, prints_the_reply=not as_json)
+        _finish(app, app.asking.ask(question, conversation, emit, attachments, filters, read_all=read_all), as_json)
 
 
-def _suggested_in(app: NotesApp, turn: Turn) -> list[Suggestion]:
-    return [each for each in app.memories.suggestions() if each.memory.message == turn.id]
+def answer(app: NotesApp, asked: Ask, progress: ProgressLine, as_json: bool) -> None:
+    """Runs the turn that accepting a proposal has led to, and prints it as `ask` does."""
+    _finish(app, app.asking.carry_out(asked, _Printer(progress, prints_the_reply=not as_json)), as_json)
+
+
+def _offered_read_all(app: NotesApp, conversation: str) -> Ask:
+    app.conversations.get(conversation)
+    for proposal, _ in reversed(app.proposals.waiting(conversation, changes=False)):
+        if proposal.kind == READ_ALL and isinstance(asked := app.proposals.accept(proposal.id), Ask):
+            return asked
+    raise NotesError("The last reply in that conversation offers no reading. Give a question.")
+
+
+def _finish(app: NotesApp, turn: Turn, as_json: bool) -> None:
+    _show(app, turn, as_json)
+    # The jobs come before the list of proposals, since they may suggest a memory.
+    app.asking.do_queued_jobs()
+    for proposal, kind in _waiting_from(app, turn):
+        warn(f"{kind.title} {' '.join(proposal.summary.split())}")
+        warn(f"To accept: notes-app proposals accept {proposal.id}")
+
+
+def _waiting_from(app: NotesApp, turn: Turn) -> "list[Waiting]":
+    return [each for each in app.proposals.waiting(turn.conversation, changes=False) if each.proposal.turn == turn.id]
 
 
 def _show(app: NotesApp, turn: Turn, as_json: bool) -> None:
     usage = app.conversations.usage_of(turn)
     changes = [change for change in app.conversations.changes_in(turn.conversation) if change.origin.turn == turn.id]
-    values = {"conversation": turn.conversation, **turn_json(turn, app.settings.read()), "usage": asdict(usage)}
+    proposals = app.proposals.made_in(turn.conversation)
+    values = {"conversation": turn.conversation, **turn_json(turn, app.settings.read(), proposals)}
+    values["usage"] = asdict(usage)
     values["changes"] = changes_json(app, changes)
-    values["offered_to_remember"] = [each.memory.id for each in _suggested_in(app, turn)]
+    values["offered_to_remember"] = [
+        proposal.id for proposal, kind in _waiting_from(app, turn) if kind.name == REMEMBER
+    ]
     diffs = [line for change in changes for line in change_lines(change)]
     if not turn.is_done:
         found = [hit for hit in turn.recalled if not hit.source.is_attachment]
@@ -113,8 +135,8 @@ def _show(app: NotesApp, turn: Turn, as_json: bool) -> None:
     result(as_json, values, [*_cited_places(turn), *diffs])
     if not as_json:
         warn(f"Conversation {turn.conversation} · {usage}")
-    for offer in _offers(turn):
-        warn(offer)
+    for remark in _remarks(turn):
+        warn(remark)
     for change in changes:
         warn(f"Nothing is written yet. To {change.summary}: notes-app changes apply {change.id}")
 
@@ -136,7 +158,7 @@ def _piped_file(app: NotesApp) -> Attaching:
     return app.conversations.read_pasted(PIPED_NAME, sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
 
 
-def _offers(turn: Turn) -> Iterator[str]:
+def _remarks(turn: Turn) -> Iterator[str]:
     yield from (f"{aside.shown}." for aside in turn.asides if aside.kind == "attachments" and aside.shown)
     if turn.question and set(turn.scope) & set(turn.question.inherited_scope):
         paths = ", ".join(source.label for source in turn.scope)
@@ -146,11 +168,6 @@ def _offers(turn: Turn) -> Iterator[str]:
     if reading := turn.reading:
         yield f"{reading}."
         yield from (f"Not read: {file.source.label} ({file.why})" for file in reading.unread)
-    if offer := turn.offered_reading:
-        yield f"Claude offers to have all these read for “{offer.look_for}”: {offer}"
-        yield f"To start that: notes-app ask --read-all --conversation {turn.conversation}"
-    for memory in turn.offered_to_forget:
-        yield f"To forget “{memory.text}”: notes-app memory forget {memory.id}"
 
 
 def _question_from_input() -> str:

@@ -13,6 +13,7 @@ from notes_app.conversations.turns import Turn
 from notes_app.core.hits import Hit
 from notes_app.core.text import counted
 from notes_app.core.times import iso
+from notes_app.proposals.proposal import FORGET, READ_ALL, Proposal
 from notes_app.storage.settings import Settings
 
 # MERGED conversations: The `history` and `delete` commands.
@@ -39,11 +40,14 @@ def _show(app: NotesApp, id_: str, as_json: bool) -> None:
     turns = app.conversations.turns(id_)
     settings = app.settings.read()
     messages = [{"role": step.role, "content": step.content} for turn in turns for step in turn.steps]
-    values = {"id": id_, "title": title, "messages": messages, "turns": [turn_json(turn, settings) for turn in turns]}
+    proposals = app.proposals.made_in(id_)
+    as_values = [turn_json(turn, settings, proposals) for turn in turns]
+    values = {"id": id_, "title": title, "messages": messages, "turns": as_values}
     result(as_json, values, [app.conversations.as_markdown(id_)])
 
 
-def turn_json(turn: Turn, settings: Settings) -> dict[str, Any]:
+def turn_json(turn: Turn, settings: Settings, proposals: list[Proposal]) -> dict[str, Any]:
+    own = [proposal for proposal in proposals if proposal.turn == turn.id]
     main_name = settings.name_of_main_then(turn.question.folder_location if turn.question else None)
     cited = [citation.passage for citation in turn.citations if citation.hit.source.is_file]
     return {
@@ -55,8 +59,8 @@ def turn_json(turn: Turn, settings: Settings) -> dict[str, Any]:
         "steps": [use.summary for use in turn.tool_uses],
         "scope": [source.label for source in turn.scope],
         "can_continue": turn.reached_round_limit,
-        "offered_to_forget": [memory.id for memory in turn.offered_to_forget],
-        "offered_reading": asdict(turn.offered_reading) if turn.offered_reading else None,
+        "offered_to_forget": [each.payload["memory"] for each in own if each.kind == FORGET],
+        "offered_reading": next((each.payload for each in reversed(own) if each.kind == READ_ALL), None),
         "reading": _reading_json(turn.reading, main_name) if turn.reading else None,
         "state": turn.state,
         "problem": turn.problem,

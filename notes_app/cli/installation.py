@@ -28,7 +28,7 @@ def backup(
     """Write conversations, memories and settings to one archive. The key is never in it."""
     file = typed_location(file)
     with open_app() as app:
-        size = app.installation.back_up(file, with_vectors=vectors)
+        size = app.backups.back_up(file, with_vectors=vectors)
     result(as_json, {"file": str(file), "bytes": size}, [f"Backed up to {file}."])
 
 
@@ -39,7 +39,7 @@ def restore(
 ) -> None:
     """Replace conversations, memories and settings with a backup's. What is replaced is kept."""
     with open_app() as app:
-        restored = app.installation.restore(typed_location(file), typed_location(folder) if folder else None)
+        restored = app.backups.restore(typed_location(file), typed_location(folder) if folder else None)
     result(as_json, restored.to_json(), [str(restored)])
 
 
@@ -105,7 +105,7 @@ def doctor(
 ) -> None:
     """Check the installation."""
     with open_app() as app:
-        checks = app.installation.run_checks(live=live)
+        checks = app.settings.run_checks(live=live)
     failed = [check for check in checks if check.state == "failed"]
     lines = [f"{check.state:6}  {check.name}: {check.detail}" for check in checks]
     result(as_json, {"ok": not failed, "checks": [asdict(check) for check in checks]}, lines)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from notes_app.cli import ask, changes, conversations, installation, memories, notes
+from notes_app.cli import ask, changes, conversations, installation, memories, notes, proposals
 from notes_app.cli.installation import open_command
 from notes_app.cli.output import warn
 from notes_app.core.installation import VERSION
@@ -64,6 +64,7 @@ def main(serve_mcp: Callable[[bool, bool], None], open_window: Callable[[], int]
     commands.add_typer(changes.commands, name="changes")
     commands.add_typer(notes.folder_commands, name="folders")
     commands.add_typer(memories.commands, name="memory")
+    commands.add_typer(proposals.commands, name="proposals")
 
     _notice_closed_pipes()
     _speak_utf8()

@@ -269,7 +269,7 @@ def add(
 ) -> None:
     """Search, watch and cite this folder together with the others."""
     with open_app() as app:
-        app.notes.add_folder(path, name)
+        app.folders.add(path, name)
         app.searches.prepare("notes")
         _show(app, as_json or context.obj)
 
@@ -278,11 +278,11 @@ def add(
 def remove(context: typer.Context, name: str, as_json: Json = False) -> None:
     """Take a folder's notes out of the index. Its files are not touched."""
     with open_app() as app:
-        app.notes.remove_folder(name)
+        app.folders.remove(name)
         _show(app, as_json or context.obj)
 
 
 def _show(app: NotesApp, as_json: bool) -> None:
-    listed = app.notes.folders()
+    listed = app.folders.listed()
     lines = [f"{each.name}{' (main)' if each.main else ''}: {each.path} ({each.state})" for each in listed]
     result(as_json, {"folders": list(map(asdict, listed))}, lines or ["No notes folder is chosen yet."])

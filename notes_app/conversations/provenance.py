@@ -4,10 +4,9 @@ A step does not list them all, or each reply would list more than the one before
 saw, and only what those do not carry already. `steps_drawing_on` follows the chain.
 """
 
-import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from notes_app.conversations.blocks import ATTACHMENT
 from notes_app.conversations.serialization import read_sources, write_sources
@@ -23,12 +22,6 @@ from notes_app.storage.database import IN_LIST, Database, as_list
 # A step does not list them all, or each reply would list more than the one before. It lists the earlier replies that it
 # saw, and only what those do not carry already. `steps_drawing_on` follows the chain.
 
-_COLUMNS_WITH_SOURCES = (
-    *(("messages", column) for column in ("sources", "record", "content")),
-    ("summaries", "sources"),
-    ("outcomes", "partial_sources"),
-    ("note_changes", "drew_on"),
-)
 _STEPS_DRAWING_ON = """
 WITH RECURSIVE reached (id) AS (
     SELECT message FROM json_each(?) given CROSS JOIN drawn_on d ON d.kind = json_extract(given.value, '$.kind')
@@ -107,23 +100,6 @@ def forgotten_among(database: Database, sources: Iterable[Source]) -> set[Source
         as_list(source.key for source in said if source.kind == "memory"),
     )
     return {*map(Source.message, messages.difference(kept)), *map(Source.memory, memories)}
-
-
-def redirect(database: Database, old: Source, new: Source) -> None:
-    """All that is stored of `old` becomes `new`'s, for when the old path or number has come to mean something else."""
-
-    def redirected(node: dict[str, Any]) -> dict[str, Any]:
-        # A source has a `key`. A hit has a `path` if it is from a note, and else an `id`.
-        field = next((name for name in ("key", "path", "id") if node.get(name) == old.key), None)
-        is_the_old = field and (node.get("kind"), node.get("folder", "")) == (old.kind, old.folder)
-        return node | {str(field): new.key} if is_the_old else node
-
-    with database.write():
-        for table, column in _COLUMNS_WITH_SOURCES:
-            rows = database.rows(f"SELECT rowid, {column} FROM {table} WHERE instr({column}, ?)", json.dumps(old.key))
-            for row, stored in rows:
-                changed = json.dumps(json.loads(stored, object_hook=redirected))
-                database.run(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", changed, row)
 
 
 # MERGED recallable: What search needs to know of a stored message before it may be recalled.

@@ -10,6 +10,7 @@ from notes_app.conversations.blocks import WITHHELD, is_thinking, text_block, un
 from notes_app.conversations.provenance import steps_drawing_on
 from notes_app.conversations.steps import Reply
 from notes_app.conversations.store import Conversations
+from notes_app.conversations.stored_things import erase_what_drew_on
 from notes_app.core.sources import Source
 from notes_app.storage.database import IN_LIST, Database, as_list
 
@@ -58,6 +59,7 @@ def scrub_everywhere(store: Conversations, sources: Collection[Source]) -> None:
     gone = {*sources, *map(Source.message, steps)}
     for conversation in _conversations_that_may_hold(store.database, gone, steps):
         _scrub_conversation(store, conversation, gone)
+    erase_what_drew_on(store.database, gone)
 
 
 def mark_forgotten(database: Database, steps: Collection[int]) -> None:
@@ -92,6 +94,3 @@ def _scrub_conversation(store: Conversations, conversation: str, gone: set[Sourc
             if cleaned != step:
                 store.rewrite(cleaned)
     drop_requests(store.database, conversation)
-    for summary in store.summaries(conversation):
-        if not summary.sources.isdisjoint(gone):
-            store.remove_summary(conversation, summary)

@@ -8,7 +8,7 @@ from typing import Any, assert_never
 
 from notes_app.conversations.attachments import Attachment, StoredPicture
 from notes_app.conversations.blocks import text_block
-from notes_app.conversations.read_all import ReadingOffer, ReadingOutcome, Unread
+from notes_app.conversations.read_all import ReadingOutcome, Unread
 from notes_app.conversations.steps import Aside, Citation, Question, Reply, Signature, Step, ToolResults, ToolUse
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.sources import Source
@@ -123,10 +123,6 @@ def _reading(values: Json) -> ReadingOutcome:
     return replace(ReadingOutcome(**values), unread=unread)
 
 
-def _offer(values: Json) -> ReadingOffer:
-    return replace(ReadingOffer(**values), filters=Filters(**values["filters"]))
-
-
 def read_attachments(stored: str) -> list[Attachment]:
     return [_attachment(values) for values in json.loads(stored)]
 
@@ -164,7 +160,6 @@ def _citation(values: Json) -> Citation:
 
 def _use_json(use: ToolUse) -> Json:
     looked_at = {"looked_at": use.looked_at.to_json()} if use.looked_at else {}
-    offer = {"offer": asdict(use.offer)} if use.offer else {}
     return {
         "name": use.name,
         "summary": use.summary,
@@ -172,7 +167,6 @@ def _use_json(use: ToolUse) -> Json:
         "named": _sources_json(use.named),
         "failed": use.failed,
         **looked_at,
-        **offer,
     }
 
 
@@ -184,7 +178,6 @@ def _use(values: Json) -> ToolUse:
         _sources(values["named"]),
         values["failed"],
         looked_at=Hit.from_json(values["looked_at"]) if "looked_at" in values else None,
-        offer=_offer(values["offer"]) if "offer" in values else None,
     )
 
 

@@ -9,7 +9,7 @@ from typing import ClassVar, Literal
 
 from notes_app.conversations.attachments import Attachment, without_pictures
 from notes_app.conversations.blocks import WITHHELD, Block
-from notes_app.conversations.read_all import ReadingOffer, ReadingOutcome
+from notes_app.conversations.read_all import ReadingOutcome
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.sources import Source
 
@@ -45,7 +45,6 @@ class ToolUse:
     failed: bool = False
     # The picture or page that the model was shown, as a hit without text.
     looked_at: Hit | None = None
-    offer: ReadingOffer | None = None
 
     @property
     def sources(self) -> frozenset[Source]:

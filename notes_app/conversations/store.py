@@ -16,6 +16,7 @@ from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.sources import Source
 from notes_app.core.text import well_formed
 from notes_app.storage.database import NO_LIMIT, Database
+from notes_app.storage.job_queue import EXTRACT, withdraw_jobs
 from notes_app.storage.migrations.all import MIGRATIONS
 
 SHORT_TITLE_CHARS = 60
@@ -170,9 +171,7 @@ class Conversations:
             self.database.run("DELETE FROM summaries WHERE conversation = ? AND through >= ?", conversation, turn)
             self.database.run("UPDATE outcomes SET replaced = 1 WHERE turn = ?", turn)
             self.database.run("UPDATE messages SET hidden = 1 WHERE conversation = ? AND turn = ?", conversation, turn)
-            self.database.run(
-                "DELETE FROM jobs WHERE conversation = ? AND turn = ? AND kind = 'extract'", conversation, turn
-            )
+            withdraw_jobs(self.database, EXTRACT, [turn])
 
     def turns(self, conversation: str, *, after: int = 0, before: int = AFTER_ALL, last: int = NO_LIMIT) -> list[Turn]:
         """Oldest first. `last` keeps only that many from the end."""
@@ -237,10 +236,6 @@ class Conversations:
             text=well_formed(summary.text),
             sources=write_sources(summary.sources),
         )
-
-    def remove_summary(self, conversation: str, summary: Summary) -> None:
-        sql = "DELETE FROM summaries WHERE conversation = ? AND through = ? AND text = ?"
-        self.database.run(sql, conversation, summary.through, summary.text)
 
     def draft(self, conversation: str) -> str:
         sql = "SELECT text FROM drafts WHERE profile = ? AND conversation = ?"

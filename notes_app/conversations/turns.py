@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from notes_app.conversations.attachments import Attachment
-from notes_app.conversations.read_all import ReadingOffer, ReadingOutcome
+from notes_app.conversations.read_all import ReadingOutcome
 from notes_app.conversations.steps import Aside, Citation, Question, Reply, Step, ToolResults, ToolUse
 from notes_app.core.errors import Remedy
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.sources import Source
 
 _PRIVATE_PREFIX = "private-"
-FORGETTING_TOOL = "forget_memory"
 # An id above that of any turn or step.
 AFTER_ALL = 2**62
 
@@ -139,17 +138,8 @@ class Turn:
         return [use for step in self.steps if isinstance(step, ToolResults) for use in step.uses]
 
     @property
-    def offered_to_forget(self) -> list[Hit]:
-        """The memories that wait for the user's word. Forgetting one takes it out of here."""
-        return [hit for use in self.tool_uses if use.name == FORGETTING_TOOL for hit in use.hits]
-
-    @property
     def filters(self) -> Filters:
         return self.question.filters if self.question else NO_FILTERS
-
-    @property
-    def offered_reading(self) -> ReadingOffer | None:
-        return next((use.offer for use in reversed(self.tool_uses) if use.offer), None)
 
     @property
     def reading(self) -> ReadingOutcome | None:

@@ -1,1 +1,1 @@
-"""Work for the background model, after the reply: titles, and memories from turns and from imports."""
+"""Background work: the table of its kinds, working through the queue, and a handler for each kind."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -9,22 +10,25 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from notes_app.assistant.api.models import Usage, about, cost_of, has_known_price
-from notes_app.assistant.context import AssistantContext
+from notes_app.assistant.parts import Parts
 from notes_app.assistant.request.forms import background_budget, fill_form
 from notes_app.assistant.request.history import is_step_withheld
+from notes_app.assistant.small_talk import is_pleasantry
 from notes_app.assistant.user_words import bears_out, quotes
-from notes_app.conversations.jobs import Job, JobKind, Jobs
 from notes_app.conversations.steps import Question, Reply, Step
 from notes_app.conversations.store import Conversations
+from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError
 from notes_app.core.text import counted
 from notes_app.core.times import iso
-from notes_app.core.words import words
+from notes_app.core.words import holds_question, words
 from notes_app.memory.memory import EXTRACTION, IMPORTANCES, Memory, MemoryKind
+from notes_app.storage.job_queue import Job, JobQueue
 from notes_app.storage.settings import Settings
 
 # MERGED distilling: Distilling takes memories from imported chats. This says what that will cost, and queues it for extraction.py.
 
+DISTIL = "distil"
 # How much of a conversation the model is shown, and how much of each answer in it.
 MAX_MATERIAL_CHARS = 120_000
 MAX_ANSWER_CHARS = 1500
@@ -58,14 +62,10 @@ def estimate_distilling(store: Conversations, settings: Settings) -> Estimate:
     return Estimate(len(calls), tokens, cost, unpriced_calls=0 if has_known_price(model) else len(calls))
 
 
-def queue_distilling(store: Conversations, jobs: Jobs) -> None:
+def queue_distilling(store: Conversations, jobs: JobQueue) -> None:
     with store.database.write():
         for conversation in _undistilled(store):
-            jobs.add(conversation, JobKind.DISTIL)
-
-
-def mark_distilled(store: Conversations, conversation: str) -> None:
-    store.database.run("UPDATE conversations SET distilled = 1 WHERE id = ?", conversation)
+            jobs.add(DISTIL, conversation, conversation=conversation)
 
 
 def _undistilled(store: Conversations) -> dict[str, int]:
@@ -78,7 +78,7 @@ def _undistilled(store: Conversations) -> dict[str, int]:
         GROUP BY c.id ORDER BY created""",
         MAX_ANSWER_CHARS,
         store.profile,
-        JobKind.DISTIL,
+        DISTIL,
     )
     return {id_: size * MAX_MATERIAL_CHARS // max(chars, MAX_MATERIAL_CHARS) for id_, chars, size in rows}
 
@@ -120,62 +120,77 @@ class Extracted(BaseModel):
     memories: list[Candidate]
 
 
-@dataclass(frozen=True)
-class Extraction:
-    context: AssistantContext
-    store: Conversations
-    job: Job
+def may_hold_a_memory(turn: Turn, before: list[Turn]) -> bool:
+    # A bare "yes" may settle something, if there was a question to answer.
+    may_agree = bool(before) and holds_question(before[-1].answer)
+    return may_agree or not is_pleasantry(turn.opening_text)
 
-    async def run(self) -> None:
-        steps = self._steps_to_show()
+
+async def extract(parts: Parts, job: Job) -> Callable[[], None]:
+    """Takes memories from one question. The answer before it shows what the user was responding to."""
+    turns = parts.conversations.turns(job.conversation, before=int(job.subject) + 1, last=2)
+    steps = [step for turn in turns[:-1] for step in turn.steps if _is_answer(step)]
+    steps += [turn.steps[0] for turn in turns[-1:]]
+    return await _Extraction(parts, job.conversation).run(steps)
+
+
+async def distil(parts: Parts, job: Job) -> Callable[[], None]:
+    """Takes memories from a whole imported conversation."""
+    turns = parts.conversations.turns(job.conversation)
+    steps = [step for turn in turns for step in turn.steps if isinstance(step, Question) or _is_answer(step)]
+    store_memories = await _Extraction(parts, job.conversation).run(steps)
+
+    def store() -> None:
+        store_memories()
+        parts.database.run("UPDATE conversations SET distilled = 1 WHERE id = ?", job.conversation)
+
+    return store
+
+
+@dataclass(frozen=True)
+class _Extraction:
+    parts: Parts
+    conversation: str
+
+    async def run(self, steps: list[Step]) -> Callable[[], None]:
+        """The model is shown only the steps' own text, and never what was recalled for them."""
+        is_withheld = self.parts.engine.withholding()
+        steps = [step for step in steps if not is_step_withheld(step, is_withheld)]
         questions = [step for step in steps if isinstance(step, Question)]
         answers = [step for step in steps if isinstance(step, Reply)]
         existing = await asyncio.to_thread(self._nearest_memories, questions)
         candidates = await self._ask_the_model(steps, existing) if questions else []
-        with self.store.database.write():
-            if not self.context.jobs.finish(self.job):
-                return
-            # A message may have been forgotten while the model worked.
-            hidden = self.store.hidden_steps(self.job.conversation)
-            questions = [question for question in questions if question.id not in hidden]
-            for candidate in candidates[:MAX_PER_JOB]:
-                self._keep_if_the_user_said_it(candidate, questions, existing, answers)
-            if self.job.kind is JobKind.DISTIL:
-                mark_distilled(self.store, self.job.conversation)
 
-    def _steps_to_show(self) -> list[Step]:
-        """The user's words, and the answers that they respond to. Nothing recalled is ever among them."""
-        if self.job.kind is JobKind.DISTIL:
-            turns = self.store.turns(self.job.conversation)
-            steps = [step for turn in turns for step in turn.steps if isinstance(step, Question) or _is_answer(step)]
-        else:
-            turns = self.store.turns(self.job.conversation, before=self.job.turn + 1, last=2)
-            steps = [step for turn in turns[:-1] for step in turn.steps if _is_answer(step)]
-            steps += [turn.steps[0] for turn in turns[-1:]]
-        is_withheld = self.context.engine.withholding()
-        return [step for step in steps if not is_step_withheld(step, is_withheld)]
+        def store_memories() -> None:
+            # A message may have been forgotten while the model worked.
+            hidden = self.parts.conversations.hidden_steps(self.conversation)
+            in_use = [question for question in questions if question.id not in hidden]
+            for candidate in candidates[:MAX_PER_JOB]:
+                self._keep_if_the_user_said_it(candidate, in_use, existing, answers)
+
+        return store_memories
 
     def _nearest_memories(self, questions: list[Question]) -> dict[str, str]:
         """Their texts by id."""
         latest = questions[-MESSAGES_COMPARED:]
         if not latest:
             return {}
-        self.context.upkeep.refresh(notes=False)
+        self.parts.upkeep.refresh(notes=False)
         each = max(NEAREST_IN_ALL // len(latest), FEWEST_NEAREST_EACH)
-        search = self.context.engine.search_memories
+        search = self.parts.engine.search_memories
         return {hit.id: hit.text for question in latest for hit in search(question.text, each)}
 
     async def _ask_the_model(self, steps: list[Step], existing: dict[str, str]) -> list[Candidate]:
-        budget = await background_budget(self.context.api, self.context.settings.current)
+        budget = await background_budget(self.parts.api, self.parts.settings.current)
         messages = _latest_that_fit(steps, min(MAX_MATERIAL_CHARS, budget.context - budget.kept_for_reply))
         material = json.dumps({"existing_memories": existing, "messages": messages}, ensure_ascii=False)
-        extracted = await fill_form(self.context.api, budget, Extracted, _INSTRUCTIONS, material)
+        extracted = await fill_form(self.parts.api, budget, Extracted, _INSTRUCTIONS, material)
         return extracted.memories
 
     def _keep_if_the_user_said_it(
         self, candidate: Candidate, questions: list[Question], existing: dict[str, str], answers: list[Reply]
     ) -> None:
-        memories = self.context.memories
+        memories = self.parts.memories
         said_in = next((question for question in questions if quotes(candidate.user_words, question.text)), None)
         if said_in is None or memories.was_forgotten(candidate.text):
             return
@@ -205,8 +220,8 @@ class Extraction:
             "kind": candidate.kind,
             "importance": min(max(candidate.importance, IMPORTANCES[0]), IMPORTANCES[-1]),
             "tags": tuple(candidate.tags[:MAX_TAGS]),
-            "project": self.store.project_of(self.job.conversation) or candidate.project,
-            "conversation": self.job.conversation,
+            "project": self.parts.conversations.project_of(self.conversation) or candidate.project,
+            "conversation": self.conversation,
             "message": said_in.id,
         }
 
@@ -214,9 +229,9 @@ class Extraction:
         """An old chat, or a job that waited, must not overrule what was learnt later."""
         is_from_this_message = memory.created == said_in.time
         if is_from_this_message and said_in.time < other.created:
-            self.context.memories.supersede(old=memory.id, new=other.id)
+            self.parts.memories.supersede(old=memory.id, new=other.id)
         else:
-            self.context.memories.supersede(old=other.id, new=memory.id)
+            self.parts.memories.supersede(old=other.id, new=memory.id)
 
 
 def _is_answer(step: Step) -> bool:

@@ -1,11 +1,14 @@
 """Names a conversation after its first question."""
 
+from collections.abc import Callable
+
 from pydantic import BaseModel
 
-from notes_app.assistant.context import AssistantContext
+from notes_app.assistant.parts import Parts
 from notes_app.assistant.request.forms import background_budget, fill_form
-from notes_app.conversations.jobs import Job
-from notes_app.conversations.store import Conversations, TitledBy
+from notes_app.conversations.store import TitledBy
+from notes_app.conversations.turns import Turn
+from notes_app.storage.job_queue import Job
 
 MAX_QUESTION_CHARS = 2000
 MAX_TITLE_CHARS = 80
@@ -17,10 +20,17 @@ class Titled(BaseModel):
     title: str
 
 
-async def give_title(context: AssistantContext, store: Conversations, job: Job) -> None:
-    question = store.turn(job.conversation, job.turn).opening_text[:MAX_QUESTION_CHARS]
-    budget = await background_budget(context.api, context.settings.current)
-    titled = await fill_form(context.api, budget, Titled, _INSTRUCTIONS, question)
-    with store.database.write():
-        if context.jobs.finish(job) and titled.title.strip():
-            store.rename(job.conversation, titled.title[:MAX_TITLE_CHARS], by=TitledBy.APP)
+def is_first_answer(_turn: Turn, before: list[Turn]) -> bool:
+    return not any(earlier.is_done for earlier in before)
+
+
+async def give_title(parts: Parts, job: Job) -> Callable[[], None]:
+    question = parts.conversations.turn(job.conversation, int(job.subject)).opening_text[:MAX_QUESTION_CHARS]
+    budget = await background_budget(parts.api, parts.settings.current)
+    titled = await fill_form(parts.api, budget, Titled, _INSTRUCTIONS, question)
+
+    def store_title() -> None:
+        if titled.title.strip():
+            parts.conversations.rename(job.conversation, titled.title[:MAX_TITLE_CHARS], by=TitledBy.APP)
+
+    return store_title

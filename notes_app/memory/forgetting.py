@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from notes_app.conversations.blocks import STAND_IN
-from notes_app.conversations.jobs import JobKind
 from notes_app.conversations.scrubbing import scrub_everywhere
 from notes_app.conversations.store import UNTITLED, Conversations, TitledBy
 from notes_app.core.sources import Source
@@ -15,6 +14,7 @@ from notes_app.memory.tombstones import Tombstone, import_key
 from notes_app.proposals.change_store import Changes
 from notes_app.storage.database import IN_LIST, Database, as_list
 from notes_app.storage.erasures import Erasure, record_erasure
+from notes_app.storage.job_queue import TITLE, withdraw_jobs
 
 # MERGED forgetting: Removes a memory or a conversation from everything in the user database that repeats it.
 
@@ -131,7 +131,7 @@ class Forgetting:
             STAND_IN,
             as_list(steps),
         )
-        self._database.run(f"DELETE FROM jobs WHERE kind = ? AND turn {IN_LIST}", JobKind.TITLE, as_list(steps))
+        withdraw_jobs(self._database, TITLE, steps)
 
 
 # MERGED forgetting_again: Repeats a forget in a snapshot's copy, before a repair takes rows from it.

@@ -1,1 +1,1 @@
-"""Changes to notes: proposed, then applied or rejected by the user, and perhaps undone."""
+"""All that waits for the user's word, and the changes to notes that are then applied, and perhaps undone."""

@@ -1,9 +1,11 @@
 """A change to one or more notes of a folder, as plain values."""
 
 import os
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from notes_app.conversations.steps import IsWithheld
 from notes_app.core.sources import Source
 
 # Who proposes in the app's own conversations.
@@ -193,3 +195,23 @@ def batch_of_turn(conversation: str, turn: int) -> str:
 
 def new_change_id() -> str:
     return os.urandom(4).hex()
+
+
+def visible(changes: Iterable[NoteChange], withholding: Callable[[], IsWithheld]) -> list[NoteChange]:
+    """A change holds copies of its notes, so it is out of sight for as long as any of them is excluded.
+
+    A move stays in sight when a note that only links to it is excluded or gone, and leaves that note out.
+    """
+    changes = list(changes)
+    if not changes:
+        return []
+    is_withheld = withholding()
+    shown = []
+    for change in changes:
+        diffs = tuple(
+            diff
+            for diff in change.diffs
+            if not (diff.only_follows and is_withheld(Source.note(change.folder, diff.path)))
+        )
+        shown.append(replace(change, diffs=diffs))
+    return [change for change in shown if change.diffs and not any(map(is_withheld, change.sources_now))]

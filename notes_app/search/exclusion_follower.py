@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from notes_app.conversations.provenance import redirect
+from notes_app.conversations.stored_things import redirect
 from notes_app.core.errors import Notify
 from notes_app.core.sources import Source
 from notes_app.formats.table import can_be_looked_at, format_of

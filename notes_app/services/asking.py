@@ -3,20 +3,19 @@
 import asyncio
 from collections.abc import Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
 
 from notes_app.assistant.api.client import list_models
 from notes_app.assistant.api.endpoint import Endpoint, NoKey
 from notes_app.assistant.api.failures import KEY_NOT_ACCEPTED, ApiFailure
-from notes_app.assistant.api.metering import MeteredApi
 from notes_app.assistant.api.model_catalog import is_deprecated
-from notes_app.assistant.context import AssistantContext
+from notes_app.assistant.context import TurnContext
 from notes_app.assistant.events import Emit
 from notes_app.assistant.intents import Ask, Intent, Retry
+from notes_app.assistant.parts import Parts
 from notes_app.assistant.read_all.plan import Asked, offer_reading
-from notes_app.assistant.recall.finding import RecallContext
 from notes_app.assistant.recall.gather import Recalled, gather
-from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.start import start_turn
 from notes_app.assistant.turn import TurnRun
 from notes_app.conversations.attachments import Attaching
@@ -27,8 +26,7 @@ from notes_app.core.hits import NO_FILTERS, Filters
 from notes_app.core.sources import Source
 from notes_app.core.text import well_formed
 from notes_app.jobs.extraction import Estimate, estimate_distilling, queue_distilling
-from notes_app.jobs.queue import work_on_jobs
-from notes_app.services.parts import Parts
+from notes_app.jobs.runner import queue_jobs_after, work_on_jobs
 from notes_app.services.syncing import catch_up
 
 # MERGED blocking: Runs asynchronous work for a caller that waits for it.
@@ -73,22 +71,12 @@ def _loop_is_running() -> bool:
 class AskingService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
-        self._context = AssistantContext(
-            settings=parts.settings,
-            api=MeteredApi(parts.settings, parts.key, parts.spending, parts.placeholders),
-            engine=parts.engine,
-            upkeep=parts.upkeep,
-            memories=parts.memories,
-            jobs=parts.jobs,
-            leases=parts.leases,
-            writing_lock=parts.writing_lock,
-            notify=parts.notify,
-        )
 
     def start(self, intent: Intent, emit: Emit) -> TurnRun:
         """Stores the question, and returns the run for the caller's event loop."""
         self._parts.settings.require_fit_for_sending()
-        return start_turn(self._context, self._parts.store_of(intent.conversation), intent, emit)
+        store = self._parts.store_of(intent.conversation)
+        return start_turn(self._parts, store, intent, emit, partial(queue_jobs_after, self._parts))
 
     def ask(
         self,
@@ -161,14 +149,14 @@ class AskingService:
 
     def check_can_ask(self) -> None:
         """Raises if there is neither a key nor a local model."""
-        self._context.api.endpoint()
+        self._parts.api.endpoint()
 
     async def do_some_jobs(self, most: int) -> int:
         """For the window. Counts the jobs that it tried; with no key they wait."""
         if not self._parts.settings.is_fit_for_sending:
             return 0
         try:
-            return await work_on_jobs(self._context, self._parts.conversations, early=False, distil=True, most=most)
+            return await work_on_jobs(self._parts, early=False, bulk=True, most=most)
         except NoKey:
             return 0
 
@@ -176,7 +164,7 @@ class AskingService:
         """For a command, before it ends. What fails stays queued."""
         try:
             self._parts.settings.require_fit_for_sending()
-            run_to_end(work_on_jobs(self._context, self._parts.conversations, early=True, distil=distil))
+            run_to_end(work_on_jobs(self._parts, early=True, bulk=distil))
         except NotesError as error:
             self._parts.notify(f"Background work stays queued: {error}")
         catch_up(self._parts, notes=False)
@@ -196,14 +184,7 @@ class AskingService:
         parts = self._parts
 
         def recall() -> Recalled:
-            context = RecallContext(
-                parts.engine,
-                parts.memories,
-                Budget(),
-                is_withheld=parts.engine.withholding(),
-                use_memory=parts.settings.current.use_memory,
-                notify=parts.notify,
-            )
+            context = TurnContext(parts, parts.settings.current)
             return gather(context, well_formed(question).strip())
 
         return parts.upkeep.with_repair(recall)

@@ -12,6 +12,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path, PurePosixPath
 
+from notes_app.assistant.parts import Parts
 from notes_app.conversations.export import reply_markdown, reply_title
 from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError, explain
@@ -22,15 +23,13 @@ from notes_app.notes.folder import Folder
 from notes_app.notes.writing.edits import as_note
 from notes_app.notes.writing.places import is_writable, name_from
 from notes_app.notes.writing.ticks import completed, task_at
-from notes_app.proposals.change import USER, ChangeState, HunkKey, NoteChange, Origin, Version, new_change_id
+from notes_app.proposals.change import USER, ChangeState, HunkKey, NoteChange, Origin, Version, new_change_id, visible
 from notes_app.proposals.change_store import Changes
 from notes_app.proposals.diffs import texts_of
 from notes_app.proposals.drafts import Draft, Drafts, FolderDrafts
-from notes_app.proposals.visibility import visible
 from notes_app.proposals.writer import ChangeFailed, Writer, naming
 from notes_app.search.folder_facts import folders_above
 from notes_app.search.relinking import Relinking
-from notes_app.services.parts import Parts
 from notes_app.services.syncing import erase_traces
 from notes_app.storage.erasures import Erasure, record_erasure
 
@@ -95,7 +94,7 @@ class ChangeService:
         stores = (self._stored, self._parts.private_changes)
         changes = [change for store in stores for change in (store.all() if everything else store.waiting())]
         changes.sort(key=lambda change: (0, change.created) if change.is_waiting else (1, -change.decided))
-        return visible(self._parts, changes)
+        return visible(changes, self._parts.engine.withholding)
 
     def apply(self, id_: str, left_out: LeftOut = ()) -> NoteChange:
         """One that was undone can be applied again."""
@@ -256,7 +255,7 @@ class ChangeService:
         for unfinished, _goal in self._stored.unfinished():
             if unfinished.origin.batch == change.origin.batch:
                 raise NotesError(unfinished.problem or "Writing it was interrupted. Is its drive connected?")
-        shown = visible(self._parts, [change])
+        shown = visible([change], self._parts.engine.withholding)
         if not shown:
             raise NotesError(f"One of that change's notes is excluded or cannot be found, so it cannot be {verb}.")
         if change.dropped_by:

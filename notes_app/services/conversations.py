@@ -3,12 +3,13 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from notes_app.assistant import attachments
 from notes_app.assistant.api.models import Usage
 from notes_app.assistant.api.spending import Spending
 from notes_app.assistant.attachments import Kept
+from notes_app.assistant.parts import Parts
 from notes_app.conversations.attachments import Attaching
 from notes_app.conversations.export import conversation_markdown, export_attachments
 from notes_app.conversations.scrubbing import load_request
@@ -21,15 +22,14 @@ from notes_app.core.sources import Source
 from notes_app.formats.ocr.cache import OcrCache
 from notes_app.importers.chats import Imported
 from notes_app.memory.memory import Memory
-from notes_app.memory.store import Suggestion
 from notes_app.notes.cited_passage import Located, locate_in
-from notes_app.proposals.change import NoteChange
-from notes_app.proposals.visibility import visible
-from notes_app.services.parts import Parts
+from notes_app.proposals.change import NoteChange, visible
+from notes_app.proposals.proposal import Proposals
 from notes_app.services.syncing import erase_traces, share_memories
 from notes_app.storage.database import NO_LIMIT
 
-# MERGED imports: Importing chats from other assistants' exports.
+if TYPE_CHECKING:
+    from notes_app.services.proposals import Waiting
 
 
 # MERGED attachments: Attachments: reading one in for a question, and getting at the copy that its conversation keeps.
@@ -53,7 +53,8 @@ class Shown:
     # What the model is sent in place of this turn and all before it.
     summary: str = ""
     changes: tuple[NoteChange, ...] = ()
-    suggested: tuple[Suggestion, ...] = ()
+    # All else of this turn that waits for the user's word.
+    proposals: "tuple[Waiting, ...]" = ()
 
 
 @dataclass(frozen=True)
@@ -96,20 +97,23 @@ class ConversationService:
 
     def page(self, conversation: str, count: int, around: int = 0) -> PageOfTurns:
         """The last turns, or those that end a few turns after the step `around`."""
+        # Imported here, since it loads the tools, which listing conversations does not need.
+        from notes_app.services.proposals import ProposalService
+
         store = self._parts.store_of(conversation)
         next_turn = store.turn_after(conversation, around, TURNS_AFTER) if around else None
         # One more than is wanted tells whether there are earlier ones.
         turns = store.turns(conversation, before=next_turn or AFTER_ALL, last=count + 1)
         summaries = {summary.through: summary.text for summary in store.summaries(conversation)}
         memories = [each for each in self._parts.memories.from_conversation(conversation) if each.status != "waiting"]
-        suggestions = [each for each in self._parts.memories.suggestions() if each.memory.conversation == conversation]
+        proposals = ProposalService(self._parts).waiting(conversation, changes=False)
         changes = self.changes_in(conversation)
         shown = []
         for turn in turns[-count:]:
             remembered = tuple(memory for memory in memories if memory.message == turn.id)
             proposed = tuple(change for change in changes if change.origin.turn == turn.id)
-            suggested = tuple(each for each in suggestions if each.memory.message == turn.id)
-            shown.append(Shown(turn, self.usage_of(turn), remembered, summaries.get(turn.id, ""), proposed, suggested))
+            waiting = tuple(each for each in proposals if each.proposal.turn == turn.id)
+            shown.append(Shown(turn, self.usage_of(turn), remembered, summaries.get(turn.id, ""), proposed, waiting))
         exists = store.find(conversation) is not None
         return PageOfTurns(tuple(shown), has_earlier=len(turns) > count, exists=exists, next_turn=next_turn or 0)
 
@@ -153,11 +157,14 @@ class ConversationService:
         """Oldest first. One from a private conversation is stored with the others once it is applied."""
         stores = (self._parts.changes, self._parts.private_changes)
         changes = [change for store in stores for change in store.of_conversation(conversation)]
-        return visible(self._parts, sorted(changes, key=lambda change: change.created))
+        return visible(sorted(changes, key=lambda change: change.created), self._parts.engine.withholding)
 
     def changes_waiting(self) -> int:
-        """In any conversation, and from other assistants."""
-        return len(visible(self._parts, [*self._parts.changes.waiting(), *self._parts.private_changes.waiting()]))
+        """How many cards wait in the Changes view: all changes, and the proposals that have no conversation."""
+        parts = self._parts
+        changes = visible([*parts.changes.waiting(), *parts.private_changes.waiting()], parts.engine.withholding)
+        others = Proposals(parts.database, parts.memories.profile).waiting()
+        return len(changes) + sum(not proposal.conversation for proposal in others)
 
     def memories_only_from(self, conversation: str) -> list[Memory]:
         """Those that go with it when it is deleted."""

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from notes_app.assistant.api.models import Usage
+from notes_app.assistant.parts import Parts
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS
 from notes_app.core.progress import Indexed, OnProgress, Progress, Skipped, ignore
@@ -16,8 +17,7 @@ from notes_app.core.text import counted
 from notes_app.formats.ocr.cache import NO_TEXT
 from notes_app.notes.folder import Folder
 from notes_app.notes.watcher import watch
-from notes_app.services.notes import FolderStatus, NotesService
-from notes_app.services.parts import Parts
+from notes_app.services.folders import FolderService, FolderStatus
 from notes_app.services.syncing import catch_up, share_memories
 
 # MERGED indexing: Bringing the index up to date: all at once for a command, or a step at a time for the window's threads.
@@ -265,7 +265,7 @@ class IndexingService:
 
     def _status(self) -> Status:
         engine = self._engine
-        folders = NotesService(self._parts).folders()
+        folders = FolderService(self._parts).listed()
         indexed = engine.indexed_folders()
         model = engine.embedder.wanted_model()
         waiting = engine.embedder.waiting()

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from notes_app.assistant.parts import Parts
 from notes_app.conversations.turns import Conversation
 from notes_app.core.hits import Filters
 from notes_app.core.text import fold
 from notes_app.memory.memory import USER, Memory, memories_json, memories_markdown
 from notes_app.memory.store import Change, Suggestion
-from notes_app.services.conversations import ConversationService
-from notes_app.services.parts import Parts
 from notes_app.services.syncing import catch_up, erase_traces, share_memories
 from notes_app.storage.database import NO_LIMIT
 
@@ -108,12 +107,11 @@ class MemoryService:
         """Returns the conversation that still holds the user's words. With `with_source`, that is deleted too."""
         source = self.details(id_).source
         self._parts.forgetting.forget(id_)
+        if source and with_source:
+            self._parts.forgetting.delete_conversation(source.id, with_memories=False)
         erase_traces(self._parts)
         self.share()
-        if source and with_source:
-            ConversationService(self._parts).delete(source.id, with_memories=False)
-            return None
-        return source
+        return None if with_source else source
 
     def forget_all(self, ids: Sequence[str]) -> None:
         """Those of them that are still there."""

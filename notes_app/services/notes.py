@@ -5,46 +5,22 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
-from pathlib import Path
 
+from notes_app.assistant.parts import Parts
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS, Hit
-from notes_app.core.installation import PACKAGE
 from notes_app.core.locations import unquoted
 from notes_app.core.period import around, shifted, within
 from notes_app.core.sources import IN_FOLDER, Source
 from notes_app.formats.picture import OnScreen
 from notes_app.notes.cited_passage import Located, folder_of, locate
 from notes_app.notes.exclusions import bare_pattern, exclusion_of, not_a_comment, require_pattern, scoped
-from notes_app.notes.folder import Folder
-from notes_app.notes.folder_choices import existing_folder, with_added, with_main, without
 from notes_app.notes.folders import picture_from, read_from
 from notes_app.notes.sections import BLOCK, lines_meant
-from notes_app.notes.vault import KnownFolder, known_folders, with_answer
+from notes_app.notes.vault import with_answer
 from notes_app.search.embeds import embeds_of, note_linked
 from notes_app.services.conversations import ConversationService
-from notes_app.services.parts import Parts
 from notes_app.services.search import SearchService
-
-# MERGED folders: The list of notes folders: how each stands, and adding and removing one.
-
-
-@dataclass(frozen=True)
-class FolderStatus:
-    """Its fields are those of the JSON."""
-
-    name: str
-    path: str
-    main: bool
-    missing: bool
-    notes: int
-    skipped: int
-
-    @property
-    def state(self) -> str:
-        counts = f"{self.notes:,} indexed, {self.skipped:,} skipped"
-        return f"missing; {counts}" if self.missing else counts
-
 
 # MERGED browsing: What the reader needs beside a note's text: where its links lead, and which notes go with it.
 
@@ -62,8 +38,6 @@ class Neighbours:
 
 
 # MERGED notes: The notes: choosing the main folder, excluding some, and showing them.
-
-SAMPLE_NOTES = PACKAGE / "data" / "sample_notes"
 
 
 @dataclass(frozen=True)
@@ -84,24 +58,6 @@ class NotesService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._engine = parts.engine
-
-    def choose_folder(self, folder: str | Path) -> None:
-        """Makes it the main folder."""
-        root = existing_folder(folder)
-        self._parts.settings.edit(lambda present: with_main(present, root))
-
-    def known_folders(self) -> list[KnownFolder]:
-        return known_folders()
-
-    def use_sample_notes(self) -> None:
-        """They are copied, so that the user can edit them. A copy that is there already is kept."""
-        target = self._parts.paths.data / "Sample notes"
-        for sample in SAMPLE_NOTES.rglob("*.md"):
-            copy = target / sample.relative_to(SAMPLE_NOTES)
-            if not copy.exists():
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                copy.write_bytes(sample.read_bytes())
-        self.choose_folder(target)
 
     def exclude(self, pattern: str) -> Excluded:
         if not pattern.strip() or "\n" in pattern:
@@ -180,32 +136,6 @@ class NotesService:
             if embed.note and (embed.source != here or "#" in embed.target or embed.target.startswith(BLOCK)):
                 embeds.setdefault(embed.target, embed.text)
         return replace(located, embeds=embeds)
-
-    def folders(self) -> list[FolderStatus]:
-        return self._parts.upkeep.with_repair(lambda: list(map(self._status, self._engine.folders.all())))
-
-    def _status(self, folder: Folder) -> FolderStatus:
-        indexer = self._engine.note_indexer
-        return FolderStatus(
-            name=folder.name,
-            path=str(folder.root),
-            main=not folder.key,
-            missing=not folder.root.is_dir(),
-            notes=indexer.count(folder),
-            skipped=len(self._parts.upkeep.skipped(folder)),
-        )
-
-    def add_folder(self, location: str | Path, name: str | None = None) -> None:
-        """With no name, it goes by its own."""
-        root = existing_folder(location)
-        self._parts.settings.edit(lambda present: with_added(present, root, name))
-
-    def remove_folder(self, name: str) -> None:
-        """Its notes leave the index. No file in it is touched."""
-        key = self._engine.folders.all().require_named(name).key
-        self._parts.settings.edit(lambda present: without(present, key))
-        self._parts.upkeep.with_repair(lambda: self._engine.note_indexer.drop_all_but(self._engine.folders.all()))
-        self._parts.upkeep.sync_stores()
 
     def follow_link(self, target: str, written_in: Source | None = None) -> Hit:
         """Where a link leads: a note's top, or its heading, block or page. A reply's links are written in no note."""

@@ -4,19 +4,22 @@ import json
 import os
 import shlex
 import subprocess
+from dataclasses import replace
 from typing import Any
 
+from notes_app.assistant.context import TurnContext
+from notes_app.assistant.parts import Parts
 from notes_app.assistant.tools.lists import DESCRIBE_NOTES
 from notes_app.assistant.tools.table import CHANGE_TOOLS, NOTE_TOOLS, mcp_tools
-from notes_app.assistant.tools.tool import Arguments, Effect, Tool, ToolContext, ToolOutput, ToolResult, run_tool
+from notes_app.assistant.tools.tool import Arguments, Effect, Tool, ToolOutput, ToolResult, run_tool
 from notes_app.core.errors import NotesError
 from notes_app.core.installation import console_command
 from notes_app.core.text import well_formed
 from notes_app.core.times import follow_time_zone
 from notes_app.proposals.change import Origin, new_change_id
 from notes_app.proposals.drafts import Drafts
+from notes_app.proposals.proposal import Proposals
 from notes_app.services.indexing import IndexingService
-from notes_app.services.parts import Parts
 from notes_app.services.syncing import catch_up
 
 SERVER_NAME = "notes"
@@ -39,7 +42,7 @@ class OtherAssistantsService:
     def tools(self, *, read_only: bool, propose: bool = False) -> list[Tool[Any]]:
         """Those of assistant/tools/, and `status`, which reports on the layers above them."""
 
-        def status(_context: ToolContext, _given: NoArguments) -> ToolOutput:
+        def status(_context: TurnContext, _given: NoArguments) -> ToolOutput:
             catch_up(self._parts, notes=True)
             report = IndexingService(self._parts).status().to_json()
             report["skipped_not_listed"] = max(len(report["skipped"]) - MAX_SKIPPED_LISTED, 0)
@@ -47,7 +50,10 @@ class OtherAssistantsService:
             report["read_only"] = read_only
             return ToolOutput("Reported the status", remark=json.dumps(report))
 
-        return [*mcp_tools(read_only=read_only, propose=propose), Tool("status", NoArguments, Effect.READS, status)]
+        return [
+            *mcp_tools(read_only=read_only, propose=propose),
+            Tool("status", NoArguments, Effect.READS, status, progress=""),
+        ]
 
     def use(self, tool: Tool[Any], arguments: dict[str, Any], client: str = "") -> ToolResult:
         """Nothing watches the folder for this process, so it catches up first. `client` is its own name."""
@@ -57,11 +63,16 @@ class OtherAssistantsService:
         author = " ".join(well_formed(client).split())[:MAX_NAME_CHARS] or "Another assistant"
         # A client chooses its own name, so the rest says that it is not the app's Claude.
         drafts = Drafts(self._parts.changes, Origin(f"{author} (MCP)", _CONNECTION), self._parts.writing_lock)
-        context = ToolContext(self._parts.engine, self._parts.memories, RESULT_TOKENS, drafts=drafts)
+        # The switch for memory is about the app's own chat.
+        settings = self._parts.settings.current.model_copy(update={"use_memory": True})
+        context = TurnContext(self._parts, settings, tokens=RESULT_TOKENS, drafts=drafts)
         arguments = {name: self._parts.placeholders.restored(value) for name, value in arguments.items()}
         result = run_tool([tool], context, tool.name, arguments)
         if result.use.failed:
             raise NotesError(result.remark)
+        if result.proposal:
+            drew_on = result.proposal.drew_on or result.use.sources
+            Proposals(self._parts.database, self._parts.memories.profile).add(replace(result.proposal, drew_on=drew_on))
         if tool.effect is not Effect.READS:
             catch_up(self._parts, notes=False)
         return result

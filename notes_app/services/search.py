@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import TypeVar
 
+from notes_app.assistant.parts import Parts
 from notes_app.conversations.turns import Conversation
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
@@ -22,7 +23,6 @@ from notes_app.search.listing import Listed, ListedTask, Wanted
 from notes_app.search.name_finder import NamedNote, NameFinder, named_notes
 from notes_app.search.questions.understanding import understand
 from notes_app.search.spelling import completed
-from notes_app.services.parts import Parts
 from notes_app.services.syncing import catch_up
 
 # MERGED search: Searching notes, earlier turns and memories. None of it needs a key.
@@ -85,7 +85,6 @@ class SearchService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._engine = parts.engine
-        self._searches = SearchService(parts)
         # With the state of the index that it was made from. Two threads may both make it, which does no harm.
         self._made: tuple[object, NameFinder] | None = None
 
@@ -174,12 +173,12 @@ class SearchService:
         if len(words) < (SEARCH_TEXT_FROM if words.isascii() else 1):
             return Matches(filters, words, list(notes.values()))
 
-        by_text = self._searches.as_typed(words, "notes", PASSAGES_SEARCHED, filters)
+        by_text = self.as_typed(words, "notes", PASSAGES_SEARCHED, filters)
         notes |= {source: hit for source, hit in _first_of_each(by_text).items() if source not in notes}
         found = Matches(filters, words, list(notes.values())[:NOTES_IN_ALL])
         if filters.is_for_notes_alone or filters.tag:
             return found
-        memories = self._searches.as_typed(words, "memories", OF_OTHER_KINDS, filters)
+        memories = self.as_typed(words, "memories", OF_OTHER_KINDS, filters)
         return replace(found, memories=memories, conversations=self._conversations(words, filters))
 
     def _with_filters(self, typed: str) -> tuple[str, Filters]:
@@ -219,7 +218,7 @@ class SearchService:
         store = self._parts.conversations
         titled = [each for each in store.recent() if fold(words) in fold(each.title)] if not filters.has_dates else []
         found: dict[str, tuple[Conversation, Hit | None]] = {each.id: (each, None) for each in titled}
-        for hit in self._searches.as_typed(words, "turns", PASSAGES_SEARCHED // 4, filters):
+        for hit in self.as_typed(words, "turns", PASSAGES_SEARCHED // 4, filters):
             if hit.conversation not in found and (conversation := store.find(hit.conversation)):
                 found[hit.conversation] = (conversation, hit)
         return list(found.values())[:OF_OTHER_KINDS]

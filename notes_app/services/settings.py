@@ -2,14 +2,17 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from notes_app.assistant.parts import Parts
 from notes_app.core.errors import NotesError
 from notes_app.indexing.vectors.address import Address
 from notes_app.services.notes import NotesService
-from notes_app.services.parts import Parts
 from notes_app.storage.api_key import KeyState
 from notes_app.storage.settings import Settings
+
+if TYPE_CHECKING:
+    from notes_app.services.doctor import Check
 
 # The app keeps these for itself.
 _INTERNAL = {"version", "window", "known_servers", "added_folders", "former_folders", "followed", "obsidian_answers"}
@@ -77,6 +80,12 @@ class SettingsService:
     def set_key(self, key: str) -> KeyState:
         self._parts.key.set(key)
         return self.key_state()
+
+    def run_checks(self, *, live: bool) -> "list[Check]":
+        """Checks the whole installation. With `live`, Claude is asked one question about a made-up note."""
+        from notes_app.services.doctor import Doctor
+
+        return Doctor(self._parts).run_checks(live=live)
 
 
 def _bare_amount(typed: str) -> str | None:

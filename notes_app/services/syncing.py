@@ -1,10 +1,10 @@
 """Brings the other copies into line: memories on other machines, the index, and the snapshots."""
 
+from notes_app.assistant.parts import Parts
 from notes_app.core.errors import NotesError
 from notes_app.core.log import report
 from notes_app.memory.store import Memories
 from notes_app.memory.sync import Sharing
-from notes_app.services.parts import Parts
 from notes_app.storage.erasures import strike_off, unfinished_erasures
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from notes_app.assistant.parts import Parts
 from notes_app.conversations.provenance import AnsweredTurn, turns_answered_in
 from notes_app.conversations.scrubbing import steps_lost_with
 from notes_app.conversations.turns import is_private
@@ -11,7 +12,6 @@ from notes_app.core.sources import Source
 from notes_app.core.text import counted
 from notes_app.memory.memory import Memory
 from notes_app.services.notes import NotesService
-from notes_app.services.parts import Parts
 from notes_app.services.syncing import share_memories
 
 

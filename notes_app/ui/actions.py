@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 from notes_app.core.sources import Source
 from notes_app.ui.change_cards import ChangeAction
+from notes_app.ui.proposal_cards import AskToForget, Decide
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl
 
 
@@ -80,16 +81,11 @@ class OfferReadAll:
 
 
 @dataclass(frozen=True)
-class BeginReading:
-    """The one that the last reply offers."""
-
-
-@dataclass(frozen=True)
 class AnswerFromWhatWasRead:
     pass
 
 
-ReadingAction = OfferReadAll | BeginReading | AnswerFromWhatWasRead
+ReadingAction = OfferReadAll | AnswerFromWhatWasRead
 # These start, stop or change a reply.
 TurnAction = (
     Send
@@ -169,17 +165,6 @@ class OpenMemory:
 
 
 @dataclass(frozen=True)
-class AskToForget:
-    memory_id: str
-
-
-@dataclass(frozen=True)
-class DecideOnMemory:
-    memory_id: str
-    accept: bool
-
-
-@dataclass(frozen=True)
 class CopyReply:
     turn_id: int
 
@@ -216,7 +201,6 @@ ReplyAction = (
     | OpenAttachment
     | OpenMemory
     | AskToForget
-    | DecideOnMemory
     | CopyReply
     | SaveAsNote
     | ShowSummary
@@ -228,4 +212,4 @@ ReplyAction = (
     | CopyCode
 )
 
-Action = TurnAction | ReadingAction | ViewAction | ReplyAction | ChangeAction
+Action = TurnAction | ReadingAction | ViewAction | ReplyAction | ChangeAction | Decide

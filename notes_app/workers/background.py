@@ -78,7 +78,7 @@ class Heartbeat:
         if self._interrupted.is_due():
             self._app.changes.finish_interrupted()
         if self._snapshot.is_due():
-            self._app.installation.snapshot_if_due()
+            self._app.backups.snapshot_if_due()
 
     def _notice_settings(self) -> None:
         settings = self._app.settings.read()

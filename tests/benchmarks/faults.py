@@ -126,7 +126,7 @@ class Search:
 
         with world.app_that_takes_no_snapshot(notices.append) as app:
             if isinstance(activity, Restoring) or world.chance.random() < 0.2:
-                app.installation.snapshot_if_due()
+                app.backups.snapshot_if_due()
             world.add_some(app)
         return problems
 

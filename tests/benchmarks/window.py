@@ -88,7 +88,7 @@ def under_load(vault):
                 ui.chat.act(Send())
             ui.root.after(TICK_MS, tick if moments[-1] - moments[0] < 40 else ui.root.quit)
 
-        ui.app.notes.choose_folder(vault)
+        ui.app.folders.choose_folder(vault)
         ui.root.after(0, tick)
         ui.root.mainloop()
         assert ui.window.status.index_state.progress and "A heading" in ui.text()
@@ -225,5 +225,5 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["NOTES_APP_HOME"] = scratch + "/home"
             with NotesApp() as prepared:
-                prepared.notes.choose_folder(write(Path(scratch, "notes"), NOTES))
+                prepared.folders.choose_folder(write(Path(scratch, "notes"), NOTES))
             print(json.dumps(measure()), flush=True)

@@ -31,8 +31,8 @@ def released(request, release, home, notes, english_model):
     work = release.copy_added_folder(notes)
     with NotesApp() as app:
         if work:
-            app.notes.add_folder(work)
-        app.installation.restore(release.files / "backup.zip", notes)
+            app.folders.add(work)
+        app.backups.restore(release.files / "backup.zip", notes)
 
 
 @pytest.fixture

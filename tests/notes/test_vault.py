@@ -46,7 +46,7 @@ def test_a_days_name_is_read_by_the_settings(desk, settings, path):
 
 def test_the_settings_of_a_vault_around_the_notes_folder_hold_too(desk):
     write(desk.folder, {".obsidian/daily-notes.json": DAY_FIRST, "Daily/03-11-2025.md": "x\n"})
-    desk.app.notes.choose_folder(desk.folder / "Daily")
+    desk.app.folders.choose_folder(desk.folder / "Daily")
     desk.has({})
     assert days(desk) == {"03-11-2025.md": "2025-11-03"}
     assert desk.propose("append_to_note", path="2025-11-04", text="y").path == "04-11-2025.md"

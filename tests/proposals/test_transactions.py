@@ -136,14 +136,14 @@ def test_a_change_waits_for_its_own_folder_though_another_has_the_same_note(desk
     change = desk.propose("append_to_note", path="todo.md", text="- work")
     drive = unplug(desk, leaves_a_mount_point=False)
     family = shutil.copytree(drive, tmp_path / "family")
-    desk.app.notes.choose_folder(family)
+    desk.app.folders.choose_folder(family)
 
     with pytest.raises(NotesError, match="no longer among the notes folders"):
         desk.app.changes.apply(change.id)
     assert files_in(family) == files_in(drive)
 
     plug_in(desk, drive)
-    desk.app.notes.add_folder(desk.folder, "work")
+    desk.app.folders.add(desk.folder, "work")
     desk.app.changes.apply(change.id)
     assert desk.text("todo.md") == "- one\n- work\n"
 

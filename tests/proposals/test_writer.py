@@ -143,17 +143,17 @@ def test_a_change_is_applied_once_and_a_rejected_one_never(desk, change):
 
 def test_a_change_is_not_applied_to_a_folder_that_took_its_folders_place(desk, tmp_path):
     change = desk.propose("create_note", path="a.md", text="x")
-    desk.app.notes.choose_folder(write(tmp_path / "other", {"b.md": "B"}))
+    desk.app.folders.choose_folder(write(tmp_path / "other", {"b.md": "B"}))
     with pytest.raises(NotesError, match="no longer among the notes folders"):
         desk.app.changes.apply(change.id)
 
 
 def test_undo_works_after_a_restore_on_another_computer(desk, change, tmp_path):
     desk.app.changes.apply(change.id)
-    desk.app.installation.back_up(tmp_path / "backup.zip")
+    desk.app.backups.back_up(tmp_path / "backup.zip")
     moved = desk.folder.rename(tmp_path / "moved")
     with NotesApp(tmp_path / "other home", may_own_chroma=False) as other:
-        other.installation.restore(tmp_path / "backup.zip", moved)
+        other.backups.restore(tmp_path / "backup.zip", moved)
         other.changes.undo(change.id)
     assert (moved / "a.md").read_text() == TEXT
 
@@ -167,7 +167,7 @@ def test_undo_lasts_ninety_days_whatever_a_clock_says_for_a_while(desk, change, 
     start = time.time()
     for day in days_of_use:
         monkeypatch.setattr(time, "time", lambda day=day: start + day * 86400)
-        desk.app.installation.snapshot_if_due()
+        desk.app.backups.snapshot_if_due()
 
     assert (change.id in [each.id for each in desk.app.changes.listed(everything=True)]) is is_kept
 
@@ -191,7 +191,7 @@ def test_so_is_that_of_a_note_which_was_moved_into_an_excluded_folder(desk):
 
 
 def test_forgetting_a_change_erases_its_copies_from_every_file(desk, change, home):
-    desk.app.installation.snapshot_if_due()
+    desk.app.backups.snapshot_if_due()
     assert files_holding(home, "walrus")
     desk.app.changes.forget(change.id)
     assert files_holding(home, "walrus") == []

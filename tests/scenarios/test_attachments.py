@@ -45,9 +45,9 @@ def test_standard_input_cannot_be_used_twice():
 
 def test_a_backup_carries_it_to_another_computer(bare_app, claude, tmp_path):
     ask_with(bare_app, "c", PICTURE)
-    bare_app.installation.back_up(tmp_path / "backup.zip")
+    bare_app.backups.back_up(tmp_path / "backup.zip")
     with NotesApp(tmp_path / "elsewhere") as other:
-        other.installation.restore(tmp_path / "backup.zip")
+        other.backups.restore(tmp_path / "backup.zip")
         ask_with(other, "c")
     assert bytes_sent(claude.requests[-1]) == [PICTURE.contents[0]]
 

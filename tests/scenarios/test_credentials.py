@@ -168,8 +168,8 @@ def test_a_private_conversation_hides_them_and_leaves_no_fingerprint(desk, claud
 
 def test_a_restore_does_not_switch_it_off(desk, tmp_path):
     desk.app.settings.change(hide_credentials=False)
-    desk.app.installation.back_up(tmp_path / "backup.zip")
+    desk.app.backups.back_up(tmp_path / "backup.zip")
     desk.app.settings.change(hide_credentials=True)
-    desk.app.installation.restore(tmp_path / "backup.zip")
+    desk.app.backups.restore(tmp_path / "backup.zip")
 
     assert desk.app.settings.read().hide_credentials

@@ -55,7 +55,7 @@ def test_a_call_goes_with_its_results_though_no_reply_followed(app, claude):
 
 
 def test_a_restore_does_not_free_what_a_private_conversation_recalled(app, claude, tmp_path):
-    app.installation.back_up(tmp_path / "backup.zip")
+    app.backups.back_up(tmp_path / "backup.zip")
     claude.will(lambda request: [cite(request, "The mongoose says 7731.", "zanzibar")])
     app.ask("What is the safe's combination?")
     private = new_conversation_id(private=True)
@@ -63,7 +63,7 @@ def test_a_restore_does_not_free_what_a_private_conversation_recalled(app, claud
     assert "mongoose says 7731" in claude.last_sent()
 
     app.notes.exclude("private/")
-    app.installation.restore(tmp_path / "backup.zip")
+    app.backups.restore(tmp_path / "backup.zip")
     # Its messages must not be given the ids by which the private conversation knows the replaced ones.
     app.ask("Hello")
     run_turn(app, Ask(private, "Go on"))

@@ -77,7 +77,7 @@ def test_it_follows_a_copy_whose_original_goes_only_later(desk, diary):
 
 def test_it_follows_into_another_notes_folder(desk, diary, tmp_path):
     work = write(tmp_path / "work", {"plan.md": "Ship it."})
-    desk.app.notes.add_folder(work)
+    desk.app.folders.add(work)
     diary.rename(work / "Journal.md")
 
     assert listed(desk) == ["Shopping.md", "work://plan.md"]
@@ -164,14 +164,14 @@ def test_the_user_is_told_later_what_an_unwatched_process_excluded(desk, diary):
 @pytest.mark.parametrize("pattern", ["/Health", "Health/2026/", "main://Health/", "/H*/**/*.md"])
 def test_it_holds_when_the_folder_above_is_chosen(desk, tmp_path, pattern):
     vault = write(tmp_path / "Documents" / "Vault [1]", OPEN | {"Health/2026/blood.md": DIARY})
-    desk.app.notes.choose_folder(vault)
+    desk.app.folders.choose_folder(vault)
     desk.app.notes.exclude(pattern)
-    desk.app.notes.choose_folder(vault.parent)
+    desk.app.folders.choose_folder(vault.parent)
     assert listed(desk) == ["Vault [1]/Shopping.md"]
 
     for _ in range(3):
-        desk.app.notes.choose_folder(vault)
-        desk.app.notes.choose_folder(vault.parent)
+        desk.app.folders.choose_folder(vault)
+        desk.app.folders.choose_folder(vault.parent)
     assert len(desk.app.settings.read().exclusions) <= 3
 
 
@@ -179,7 +179,7 @@ def test_it_holds_when_the_folder_above_is_chosen(desk, tmp_path, pattern):
 def test_it_holds_when_a_folder_inside_is_chosen(desk, pattern):
     desk.has({"Vault/Shopping.md": "x", "Vault/Health/blood.md": DIARY})
     desk.app.notes.exclude(pattern)
-    desk.app.notes.choose_folder(desk.folder / "Vault")
+    desk.app.folders.choose_folder(desk.folder / "Vault")
 
     assert listed(desk) == ["Shopping.md"]
 
@@ -189,7 +189,7 @@ def test_an_excluded_folder_cannot_become_the_notes_folder_unnoticed(desk):
     desk.app.notes.exclude("Health/")
 
     with pytest.raises(NotesError, match="lift that exclusion first"):
-        desk.app.notes.choose_folder(desk.folder / "Health")
+        desk.app.folders.choose_folder(desk.folder / "Health")
 
 
 @pytest.mark.parametrize("vault", ["", "Vault/"])

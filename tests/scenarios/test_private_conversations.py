@@ -23,14 +23,14 @@ def test_a_private_conversation_leaves_nothing(app, claude, home):
 def test_what_it_recalled_is_withheld_once_a_restore_gives_that_number_to_another_message(app, claude, tmp_path):
     with NotesApp(tmp_path / "other computer", may_own_chroma=False) as other:
         other.ask("Something else entirely")
-        other.installation.back_up(tmp_path / "backup.zip")
+        other.backups.back_up(tmp_path / "backup.zip")
     app.ask("My locker code is quokka.")
     private = new_conversation_id(private=True)
     claude.will([text("It is quokka.")])
     asked(app, private, "What is my locker code?")
     assert "quokka" in claude.last_sent()
 
-    app.installation.restore(tmp_path / "backup.zip")
+    app.backups.restore(tmp_path / "backup.zip")
     asked(app, private, "Thanks")
 
     assert "quokka" not in claude.last_sent()

@@ -75,9 +75,9 @@ def test_the_doctor_finds_a_damaged_file(spoil_settings):
 
 
 def test_a_restore_lifts_no_cap_and_keeps_the_local_model(app, tmp_path):
-    app.installation.back_up(tmp_path / "backup.zip")
+    app.backups.back_up(tmp_path / "backup.zip")
     app.settings.change(monthly_cap="$1,000", local_url="http://localhost:8080", theme="dark")
-    app.installation.restore(tmp_path / "backup.zip")
+    app.backups.restore(tmp_path / "backup.zip")
     settings = app.settings.read()
     assert (settings.monthly_cap, settings.local_url, settings.theme) == (1000, "http://localhost:8080", "system")
 
@@ -129,9 +129,9 @@ def test_other_assistants_are_served_nothing(spoil_settings):
 
 
 def test_a_restore_is_no_confirmation(spoil_settings, app, claude, tmp_path):
-    app.installation.back_up(tmp_path / "backup.zip")
+    app.backups.back_up(tmp_path / "backup.zip")
     spoil_settings()
-    app.installation.restore(tmp_path / "backup.zip")
+    app.backups.restore(tmp_path / "backup.zip")
     with pytest.raises(NotesError, match="exclusions could not be read"):
         app.ask(QUESTION)
 

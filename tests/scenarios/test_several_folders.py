@@ -140,17 +140,17 @@ def test_a_citation_opens_in_its_own_folder(app, claude, tmp_path):
 
 def test_an_old_citation_opens_once_the_main_folder_is_an_added_one(app, claude, tmp_path):
     turn = cited_turn(app, claude, "What may it cost?", "400 euros")
-    app.notes.remove_folder("work")
+    app.folders.remove("work")
     app.index(tmp_path / "Office")
-    app.notes.add_folder(tmp_path / "Home")
+    app.folders.add(tmp_path / "Home")
     located = app.notes.locate(turn.citations[0].passage, turn.question.folder_location)
     assert located.file == tmp_path / "Home" / "budget.md"
 
 
 def test_an_old_citation_opens_once_its_folder_has_another_name(app, claude, tmp_path):
     (citation,) = cited_turn(app, claude, "What may it cost?", "90,000").citations
-    app.notes.remove_folder("work")
-    app.notes.add_folder(tmp_path / "Office", "job")
+    app.folders.remove("work")
+    app.folders.add(tmp_path / "Office", "job")
     assert app.notes.locate(citation.passage).file == tmp_path / "Office" / "budget.md"
 
 
@@ -188,8 +188,8 @@ def test_excluding_a_note_withholds_only_what_drew_on_that_one(app, claude):
 
 def test_a_folder_keeps_its_exclusions_under_another_name(app, tmp_path):
     app.notes.exclude("work://private/")
-    app.notes.remove_folder("work")
-    app.notes.add_folder(tmp_path / "Office", "job")
+    app.folders.remove("work")
+    app.folders.add(tmp_path / "Office", "job")
     app.refresh()
     assert found(app, "gets") == ["private/pay.md"]
 
@@ -197,9 +197,9 @@ def test_a_folder_keeps_its_exclusions_under_another_name(app, tmp_path):
 def test_an_exclusion_reaches_replies_from_when_the_folder_was_the_main_one(app, claude, tmp_path):
     claude.will([call("read_note", path="private/pay.md")], [text("Noted.")])
     conversation = app.ask("Hello").conversation
-    app.notes.remove_folder("work")
+    app.folders.remove("work")
     app.index(tmp_path / "Office")
-    app.notes.add_folder(tmp_path / "Home")
+    app.folders.add(tmp_path / "Home")
     app.notes.exclude("Home://private/")
     app.ask("Thanks", conversation)
     assert "marzipan" not in claude.last_sent()
@@ -225,12 +225,12 @@ def test_a_removed_folder_leaves_no_word_in_the_index(app, home):
         return any(b"liquorice" in file.read_bytes() for file in home.rglob("*") if file.is_file())
 
     assert holds_it()
-    app.notes.remove_folder("work")
+    app.folders.remove("work")
     assert not holds_it()
 
 
 def test_added_folders_work_with_no_main_one(app):
-    app.notes.remove_folder("Home")
+    app.folders.remove("Home")
     assert found(app, "cost") == ["work://budget.md"]
 
 
@@ -240,7 +240,7 @@ def test_added_folders_work_with_no_main_one(app):
 )
 def test_a_folder_that_overlaps_another_is_refused(app, tmp_path, path, reason):
     with pytest.raises(NotesError, match=reason):
-        app.notes.add_folder(tmp_path / path, "new")
+        app.folders.add(tmp_path / path, "new")
 
 
 def test_a_main_folder_inside_an_added_one_is_refused(app, tmp_path):
@@ -251,12 +251,12 @@ def test_a_main_folder_inside_an_added_one_is_refused(app, tmp_path):
 @pytest.mark.parametrize(("name", "reason"), [("Work", "taken"), ("home", "taken"), ("a/b", "none of"), ("", "1 to")])
 def test_an_unfit_name_is_refused(app, tmp_path, name, reason):
     with pytest.raises(NotesError, match=reason):
-        app.notes.add_folder(write(tmp_path / "Other", {"x.md": "x"}), name)
+        app.folders.add(write(tmp_path / "Other", {"x.md": "x"}), name)
 
 
 def test_a_restore_keeps_the_folders_of_both_times(app, tmp_path):
-    app.installation.back_up(tmp_path / "backup.zip")
-    app.notes.remove_folder("work")
-    app.notes.add_folder(write(tmp_path / "Club", {"x.md": "x"}))
-    app.installation.restore(tmp_path / "backup.zip")
-    assert [folder.name for folder in app.notes.folders()] == ["Home", "Club", "work"]
+    app.backups.back_up(tmp_path / "backup.zip")
+    app.folders.remove("work")
+    app.folders.add(write(tmp_path / "Club", {"x.md": "x"}))
+    app.backups.restore(tmp_path / "backup.zip")
+    assert [folder.name for folder in app.folders.listed()] == ["Home", "Club", "work"]

@@ -63,7 +63,7 @@ def test_an_old_snapshot_that_is_open_elsewhere_troubles_no_one(snapshots, notic
         for number in range(KEEP_NEWEST):
             with start(notices) as app:
                 app.remember(f"Number {number}.")
-                app.installation.snapshot_if_due()
+                app.backups.snapshot_if_due()
     assert notices == []
 
 

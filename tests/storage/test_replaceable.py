@@ -40,7 +40,7 @@ def test_a_repair_waits_for_the_write_in_hand_and_keeps_it(home, notices):
 def test_a_running_process_that_meets_damage_repairs_it_at_its_next_use(home, notices):
     with start(notices) as running:
         running.remember("Kept.")
-        running.installation.snapshot_if_due()
+        running.backups.snapshot_if_due()
         spoil(home / "user.db", "memories")
         with pytest.raises(DamagedDatabase, match="try again"):
             running.memories.recent()

@@ -3,9 +3,10 @@
 import asyncio
 
 from notes_app.app import NotesApp
+from notes_app.assistant.context import TurnContext
 from notes_app.assistant.intents import Ask
 from notes_app.assistant.tools.table import CHAT_TOOLS
-from notes_app.assistant.tools.tool import ToolContext, run_tool
+from notes_app.assistant.tools.tool import run_tool
 from notes_app.core.sources import Source
 
 
@@ -31,7 +32,7 @@ def texts(items):
 
 
 def tool(app, name, tokens=4000, **arguments):
-    return run_tool(CHAT_TOOLS, ToolContext(parts(app).engine, parts(app).memories, tokens), name, arguments)
+    return run_tool(CHAT_TOOLS, TurnContext(parts(app), app.settings.read(), tokens=tokens), name, arguments)
 
 
 def run_turn(app, intent):

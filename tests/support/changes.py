@@ -1,7 +1,8 @@
 """A notes folder in which changes are proposed without Claude, and without a search model."""
 
+from notes_app.assistant.context import TurnContext
 from notes_app.assistant.tools.table import CHAT_TOOLS
-from notes_app.assistant.tools.tool import ToolContext, run_tool
+from notes_app.assistant.tools.tool import run_tool
 from notes_app.proposals.change import Origin, batch_of_turn
 from notes_app.proposals.drafts import Drafts
 from tests.support.apps import parts
@@ -13,7 +14,7 @@ class Desk:
         self.app = app
         self.folder = folder
         folder.mkdir(exist_ok=True)
-        app.notes.choose_folder(folder)
+        app.folders.choose_folder(folder)
         self.turn = 0
         self.next_turn()
 
@@ -32,7 +33,7 @@ class Desk:
 
     def use(self, name, **arguments):
         stores = parts(self.app)
-        context = ToolContext(stores.engine, stores.memories, 4000, drafts=self.drafts)
+        context = TurnContext(stores, stores.settings.current, tokens=4000, drafts=self.drafts)
         return run_tool(CHAT_TOOLS, context, name, arguments)
 
     def propose(self, name, **arguments):

@@ -111,7 +111,7 @@ class Forgetting(Activity):
 
 class BackingUp(Activity):
     def do(self, app, report):
-        app.installation.back_up(self.world.archive)
+        app.backups.back_up(self.world.archive)
         report(backed_up=True)
 
     def problems(self, now, outcome):
@@ -131,7 +131,7 @@ class Restoring(Activity):
         self.since_the_backup = world.stored - world.in_archive
 
     def do(self, app, report):
-        app.installation.restore(self.world.archive)
+        app.backups.restore(self.world.archive)
         report(restored=True)
 
     def must_keep(self, now, outcome):

@@ -58,7 +58,7 @@ class World:
                 make_large(parts(app).database)
             for _ in range(8):
                 self.add_some(app)
-            app.installation.back_up(self.archive)
+            app.backups.back_up(self.archive)
         self.in_archive = set(self.stored)
 
     def app(self, notify=lambda _notice: None):

@@ -336,7 +336,7 @@ class WithholdingRun:
 
     def back_up(self):
         file = self.notes.parent / f"backup-{next(self.numbers)}.zip"
-        self.app.installation.back_up(file)
+        self.app.backups.back_up(file)
         self.backups.append(Backup(file, dict(self.memories), list(self.conversations)))
 
     def restore(self):
@@ -345,7 +345,7 @@ class WithholdingRun:
             return
         backup = self.random.choice(self.backups)
         try:
-            self.app.installation.restore(backup.file)
+            self.app.backups.restore(backup.file)
         except NotesError as error:
             raise AssertionError(f"{error} after {self.done}") from error
         self.memories = dict(backup.memories)

@@ -34,7 +34,7 @@ def launch(screen, monkeypatch):
 def ui(launch, notes):
     """The window, with the notes indexed."""
     with NotesApp() as app:
-        app.notes.choose_folder(notes)
+        app.folders.choose_folder(notes)
     driver = launch()
     driver.indexed()
     return driver

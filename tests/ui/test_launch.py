@@ -47,7 +47,7 @@ def test_a_failure_at_start_names_the_log(screen, home):
 @linux_only
 def test_keys_typed_from_the_first_moment_reach_the_question_box(screen, notes):
     with NotesApp() as app:
-        app.notes.choose_folder(notes)
+        app.folders.choose_folder(notes)
     launcher = Launcher()
     launcher.early_box.focus_force()
     words = "typed while the window is still being filled " * 3
@@ -71,7 +71,7 @@ def test_open_brings_the_window_to_a_note_and_to_a_question(ui):
 
 def test_a_request_that_finds_no_window_is_for_the_next_one(notes, launch):
     with NotesApp() as app:
-        app.notes.choose_folder(notes)
+        app.folders.choose_folder(notes)
     assert not WindowService().hand_over(Request(question="Later"))
     ui = launch()
     ui.until(lambda: ui.box.get() == "Later")

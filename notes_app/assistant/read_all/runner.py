@@ -14,8 +14,8 @@ from itertools import accumulate
 from pydantic import BaseModel
 
 from notes_app.assistant.api.failures import ApiFailure
-from notes_app.assistant.context import AssistantContext
 from notes_app.assistant.events import Phase
+from notes_app.assistant.parts import Parts
 from notes_app.assistant.read_all.plan import BATCHES_AT_ONCE, Asked, Batch, Plan, as_sent, expected_cost, plan_reading
 from notes_app.assistant.read_all.tally import Tally
 from notes_app.assistant.request.budget import Budget
@@ -113,9 +113,9 @@ class Controls:
 class ReadAllRunner:
     """Its state belongs to the turn's event loop."""
 
-    def __init__(self, context: AssistantContext, tally: Tally, budget: Budget, controls: Controls) -> None:
-        self._context = context
-        self._settings = context.settings.current
+    def __init__(self, parts: Parts, tally: Tally, budget: Budget, controls: Controls) -> None:
+        self._parts = parts
+        self._settings = parts.settings.current
         self._tally = tally
         self._budget = budget
         self._controls = controls
@@ -171,7 +171,7 @@ class ReadAllRunner:
         return max(self._not_before - time.monotonic(), 0)
 
     async def _read(self, batch: Batch) -> None:
-        if self._context.settings.current.local_url != self._settings.local_url:
+        if self._parts.settings.current.local_url != self._settings.local_url:
             raise NotesError("The model's server was changed in the settings, so the reading stopped.")
         self._require_room_under_the_cap([attempt.batch for attempt in self._running.values()])
         batch = await asyncio.to_thread(self._still_allowed, batch)
@@ -179,20 +179,20 @@ class ReadAllRunner:
             return
         material = material_for(self._tally.plan, batch)
         quotes = await fill_form(
-            self._context.api, self._budget, Quotes, INSTRUCTIONS, material, charge=self._controls.charge
+            self._parts.api, self._budget, Quotes, INSTRUCTIONS, material, charge=self._controls.charge
         )
         found = checked(quotes, batch)
         self._controls.store(found)
         self._tally.found.update(found)
 
     def _still_allowed(self, batch: Batch) -> Batch:
-        is_withheld = self._context.engine.withholding(self._tally.omitted)
+        is_withheld = self._parts.engine.withholding(self._tally.omitted)
         return [part for part in batch if not is_withheld(part.hit.source)]
 
     def _require_room_under_the_cap(self, batches: list[Batch]) -> None:
         """Those under way count too, since they are not in the ledger yet."""
         if batches and not self._settings.local_url:
-            self._context.api.require_room_for(expected_cost(self._settings, batches))
+            self._parts.api.require_room_for(expected_cost(self._settings, batches))
 
     def _ended(self, attempt: _Attempt, error: BaseException | None) -> None:
         if error is None:
@@ -240,21 +240,19 @@ class ReadAllRunner:
 # MERGED in_turn: A reading as the first step of its turn, whose lease, Pause, Stop and Retry therefore hold for it.
 
 
-async def read_for(
-    context: AssistantContext, findings: Findings, question: Question, controls: Controls, *, send: bool
-) -> Tally:
+async def read_for(parts: Parts, findings: Findings, question: Question, controls: Controls, *, send: bool) -> Tally:
     """Without `send`, it only gathers what has been read before."""
     controls.say(Phase.READING, "Getting the notes ready", 0)
-    settings = context.settings.current
-    budget = await background_budget(context.api, settings)
+    settings = parts.settings.current
+    budget = await background_budget(parts.api, settings)
 
     def begin() -> Tally:
         asked = Asked(question.look_for, question.filters, question.inherited_scope)
         # A reading that is resumed after midnight keeps its day, and so what it has found.
-        plan = plan_reading(context.engine, settings, asked, date.fromtimestamp(question.time), budget.context)
+        plan = plan_reading(parts.engine, settings, asked, date.fromtimestamp(question.time), budget.context)
         return Tally(plan, findings.of(part.digest for part in plan.parts), question.omitted)
 
     tally = await asyncio.to_thread(begin)
     if send:
-        await ReadAllRunner(context, tally, budget, controls).run()
+        await ReadAllRunner(parts, tally, budget, controls).run()
     return tally

@@ -6,7 +6,8 @@ from dataclasses import replace
 from datetime import date
 from itertools import chain, zip_longest
 
-from notes_app.assistant.recall.finding import Finding, RecallContext
+from notes_app.assistant.context import TurnContext
+from notes_app.assistant.recall.finding import Finding
 from notes_app.assistant.request.budget import cost_of, within_budget
 from notes_app.assistant.small_talk import is_pleasantry, subject_words
 from notes_app.conversations.steps import Aside
@@ -32,7 +33,7 @@ def woven(lists: Iterable[list[Hit]]) -> list[Hit]:
     return [hit for hit in chain.from_iterable(zip_longest(*lists)) if hit]
 
 
-def memories_for(context: RecallContext, queries: list[Understood]) -> list[Hit]:
+def memories_for(context: TurnContext, queries: list[Understood]) -> list[Hit]:
     pinned = [memory_hit(memory, {"pinned": 1}) for memory in context.memories.pinned()]
     found = (context.engine.search_memories(query.text, 2 * MAX_MEMORIES) for query in queries)
     matching = woven(_relevant(hits, best_at_least=STILL_RELEVANT) for hits in found)
@@ -40,9 +41,9 @@ def memories_for(context: RecallContext, queries: list[Understood]) -> list[Hit]
     return within_budget(in_order, context.budget.memories, MAX_MEMORIES)
 
 
-def all_memories(context: RecallContext) -> Finding:
+def all_memories(context: TurnContext) -> Finding:
     """For "what do you know about me?", which no search can answer."""
-    if not context.use_memory:
+    if not context.settings.use_memory:
         return Finding(asides=[Aside("memories", "The user has switched memory off.")])
     every = context.wanted(memory_hit(memory, {"recent": 1}) for memory in context.memories.recent())
     sent = within_budget(every, context.budget.notes)
@@ -50,7 +51,7 @@ def all_memories(context: RecallContext) -> Finding:
     return Finding(sent, [Aside("memories", f"{count} stored, of which {len(sent)} are sent. No note was searched.")])
 
 
-def messages_for(context: RecallContext, queries: list[Understood]) -> list[Hit]:
+def messages_for(context: TurnContext, queries: list[Understood]) -> list[Hit]:
     hits = context.wanted(woven(_messages(context, query) for query in queries))
     chosen: dict[str, Hit] = {}
     room = context.budget.turns
@@ -65,7 +66,7 @@ def messages_for(context: RecallContext, queries: list[Understood]) -> list[Hit]
     return list(chosen.values())
 
 
-def _messages(context: RecallContext, query: Understood) -> list[Hit]:
+def _messages(context: TurnContext, query: Understood) -> list[Hit]:
     engine = context.engine
     if query.period and not query.subject:
         # "What did I do last week", asked a month ago, says nothing about this week.
@@ -79,7 +80,7 @@ def _messages(context: RecallContext, query: Understood) -> list[Hit]:
     return _relevant([hit for hit in found if hit.role != "tool"], best_at_least=RELEVANT)
 
 
-def _with_its_answer(context: RecallContext, hit: Hit) -> list[Hit]:
+def _with_its_answer(context: TurnContext, hit: Hit) -> list[Hit]:
     """An old question alone tells the model nothing. What the user stated stands by itself."""
     if hit.role != "user" or not understand(hit.text, date.today()).is_question:
         return [hit]

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from notes_app.assistant.context import TurnContext
 from notes_app.assistant.held import Held, places_of
 from notes_app.assistant.note_text import embedded_in
 from notes_app.assistant.overview import describe_notes
 from notes_app.assistant.recall.earlier import all_memories, memories_for, messages_for, queries_for, woven
-from notes_app.assistant.recall.finding import Finding, RecallContext
+from notes_app.assistant.recall.finding import Finding
 from notes_app.assistant.recall.passages import about_further, about_subject, further_notes
 from notes_app.assistant.recall.periods import about_period
 from notes_app.assistant.recall.scope import WHOLE, in_scope, mentions_in, still_there
@@ -72,7 +73,7 @@ def _named(change: NoteChange) -> str:
 MAX_NAMED = 20
 
 
-def pictures_named(context: RecallContext, sources: list[Source]) -> dict[Source, Picture]:
+def pictures_named(context: TurnContext, sources: list[Source]) -> dict[Source, Picture]:
     """Of the notes that a question names, the pictures. This is slow."""
     pictures = {}
     for source in sources:
@@ -80,11 +81,11 @@ def pictures_named(context: RecallContext, sources: list[Source]) -> dict[Source
             try:
                 pictures[source] = picture_from(context.engine.folders.holding(source), source.key, page=1)
             except NotesError as error:
-                context.notify(str(error))
+                context.parts.notify(str(error))
     return pictures
 
 
-def photos_among(context: RecallContext, catalog: Catalog, filters: Filters) -> Finding:
+def photos_among(context: TurnContext, catalog: Catalog, filters: Filters) -> Finding:
     """Having no text, they are in no passage."""
     photos = [file.source for file in catalog.unread(filters) if is_picture(file.path)]
     photos = [photo for photo in photos if not context.is_withheld(photo)]
@@ -117,7 +118,7 @@ class Recalled:
 
 
 def gather(
-    context: RecallContext,
+    context: TurnContext,
     question: str,
     topic: str = "",
     scope: tuple[Source, ...] = (),
@@ -140,7 +141,7 @@ def gather(
         found += _embedded(context, found.hits)
     if is_about_the_user:
         found = all_memories(context)
-    elif context.use_memory and queries and not about_filters:
+    elif context.settings.use_memory and queries and not about_filters:
         found += Finding(memories_for(context, queries) + messages_for(context, queries))
     hits, held = _new_and_held(found.hits, context.held)
     further = []
@@ -150,24 +151,20 @@ def gather(
     return Recalled(hits, asides, further, queries[0].text[:TOPIC_CHARS] if queries else topic, scope)
 
 
-def _within(context: RecallContext, ranking: TimeRanking | None, filters: Filters) -> tuple[RecallContext, list[Aside]]:
+def _within(context: TurnContext, ranking: TimeRanking | None, filters: Filters) -> tuple[TurnContext, list[Aside]]:
     """What does not pass counts as withheld, so that no link or mention brings it in."""
     if ranking is None or filters == NO_FILTERS:
         return context, []
-    passing = {file.source for file in ranking.catalog.files(filters)}
-
-    def is_left_out(source: Source) -> bool:
-        return context.is_withheld(source) or (source.is_note and not source.is_folder and source not in passing)
-
+    passing = frozenset(file.source for file in ranking.catalog.files(filters))
     limit = counted(len(passing), "note") + filters.described()
     said = f"The user has limited this question to {limit}. Your tools find no others."
     if unjudged := ranking.catalog.about_unjudged(filters, lambda source: not context.is_withheld(source)):
         said, limit = f"{said} {unjudged}", f"{limit}. {unjudged}"
-    return replace(context, is_withheld=is_left_out), [Aside("filters", said, shown=f"Only in {limit}")]
+    return replace(context, only=passing), [Aside("filters", said, shown=f"Only in {limit}")]
 
 
 def _with_mentions(
-    context: RecallContext, ranking: TimeRanking, question: str, scope: tuple[Source, ...]
+    context: TurnContext, ranking: TimeRanking, question: str, scope: tuple[Source, ...]
 ) -> tuple[str, tuple[Source, ...], list[Aside]]:
     """A mention of nothing stops nothing, since @ also starts handles and decorators."""
     mentions = mentions_in(question, ranking.catalog)
@@ -175,11 +172,11 @@ def _with_mentions(
     kept = [source for source in still_there(context, ranking.catalog, scope) if source not in mentioned]
     if mentions.problems:
         outcome = "Only the other mentions were searched." if kept or mentioned else "All notes were searched instead."
-        context.notify(" ".join([*mentions.problems, outcome]))
+        context.parts.notify(" ".join([*mentions.problems, outcome]))
     return mentions.rest, (*kept, *mentioned), [_unknown(context, ranking, name) for name in mentions.unknown]
 
 
-def _unknown(context: RecallContext, ranking: TimeRanking, name: str) -> Aside:
+def _unknown(context: TurnContext, ranking: TimeRanking, name: str) -> Aside:
     near = ranking.catalog.notes_named_like(name)
     named = tuple(source for source in near if not context.is_withheld(source))
     similar = f" Similar names: {', '.join(source.label for source in named)}." if named else ""
@@ -188,7 +185,7 @@ def _unknown(context: RecallContext, ranking: TimeRanking, name: str) -> Aside:
 
 
 def _from_notes(
-    context: RecallContext, ranking: TimeRanking, queries: list[Understood], scope: tuple[Source, ...], filters: Filters
+    context: TurnContext, ranking: TimeRanking, queries: list[Understood], scope: tuple[Source, ...], filters: Filters
 ) -> Finding:
     if not scope:
         return _searched(context, ranking, [(query, filters) for query in queries])
@@ -203,7 +200,7 @@ def _from_notes(
     return scoped.finding + replace(found, hits=mentioned)
 
 
-def _searched(context: RecallContext, ranking: TimeRanking, searches: list[tuple[Understood, Filters]]) -> Finding:
+def _searched(context: TurnContext, ranking: TimeRanking, searches: list[tuple[Understood, Filters]]) -> Finding:
     """Periods and tasks have room of their own. Passages that were ranked share theirs."""
     complete = Finding()
     ranked = []
@@ -225,7 +222,7 @@ def _searched(context: RecallContext, ranking: TimeRanking, searches: list[tuple
     return complete + Finding(hits, asides, woven(each.runners_up for each in ranked))
 
 
-def _embedded(context: RecallContext, hits: list[Hit]) -> Finding:
+def _embedded(context: TurnContext, hits: list[Hit]) -> Finding:
     """What a named note embeds is part of that note, and shares its room."""
     whole = [hit for hit in hits if hit.why == (WHOLE,)]
     left_of_theirs = context.budget.whole_notes - sum(map(cost_of, whole)) if whole else 0
@@ -245,7 +242,7 @@ def _new_and_held(hits: list[Hit], held: Held) -> tuple[list[Hit], list[Hit]]:
     return new, [hit for hit in hits if hit in held and hit.source.is_note and hit.why != (WHOLE,)]
 
 
-def _overview(context: RecallContext, ranking: TimeRanking | None) -> list[Aside]:
+def _overview(context: TurnContext, ranking: TimeRanking | None) -> list[Aside]:
     """Once in a conversation, where it stays as it was. So no edit to a note costs the prompt cache."""
     has_one = any(aside.kind == "overview" for aside in context.held.asides)
     if ranking is None or has_one or not context.budget.is_roomy:

@@ -5,8 +5,9 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+from notes_app.assistant.context import TurnContext
 from notes_app.assistant.overview import about_unread
-from notes_app.assistant.recall.finding import Finding, RecallContext
+from notes_app.assistant.recall.finding import Finding
 from notes_app.assistant.request.prompt import SAVED_REPLY
 from notes_app.assistant.small_talk import is_an_errand
 from notes_app.conversations.steps import Aside
@@ -46,7 +47,7 @@ FIRST_FROM_ONE_NOTE = 3
 MOST_FROM_ONE_NOTE = 8
 
 
-def choose_passages(context: RecallContext, question: str, found: list[Hit], *, spread: bool = True) -> Finding:
+def choose_passages(context: TurnContext, question: str, found: list[Hit], *, spread: bool = True) -> Finding:
     """`found` is the best first. The budget is applied later."""
     found = context.wanted(found)
     candidates = _saved_replies_last(_with_few_repeats(with_substance(found)))
@@ -67,7 +68,7 @@ def choose_passages(context: RecallContext, question: str, found: list[Hit], *, 
     return Finding(_spread_over_notes(hits) if spread else hits, runners_up=runners_up)
 
 
-def _beyond_chance(context: RecallContext, question: str) -> float:
+def _beyond_chance(context: TurnContext, question: str) -> float:
     if is_an_errand(question):
         return RELEVANT_TO_AN_ERRAND
     if len(content_words(question)) > FEW_WORDS:
@@ -115,7 +116,7 @@ MAX_NAMES = 3
 _NAME = re.compile(r"(?<=\w )[A-ZÀ-ÞА-Я][\w-]+(?: [A-ZÀ-ÞА-Я][\w-]*){0,6}")
 
 
-def about_subject(context: RecallContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Finding:
+def about_subject(context: TurnContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Finding:
     found = ranking.ranked(query, CANDIDATES, filters)
     chosen = choose_passages(context, query.text, found, spread=not filters.under)
     if filters.under and len(chosen.hits) < MIN_FROM_A_MENTION:
@@ -128,9 +129,7 @@ def about_subject(context: RecallContext, ranking: TimeRanking, query: Understoo
     return chosen + _unread_files(context, ranking, query, filters)
 
 
-def _holding_the_subject(
-    context: RecallContext, ranking: TimeRanking, query: Understood, filters: Filters
-) -> list[Hit]:
+def _holding_the_subject(context: TurnContext, ranking: TimeRanking, query: Understood, filters: Filters) -> list[Hit]:
     """ "What did Lindqvist say?" is far in meaning from a day's entry that has his name among much else."""
     if not query.subject or query.subject == query.text:
         return []
@@ -138,7 +137,7 @@ def _holding_the_subject(
     return [hit for hit in found if hit.relevance >= WHOLE_QUERY_HELD][:MAX_DOUBTFUL]
 
 
-def _from_notes_named(context: RecallContext, ranking: TimeRanking, query: Understood, sent: list[Hit]) -> list[Hit]:
+def _from_notes_named(context: TurnContext, ranking: TimeRanking, query: Understood, sent: list[Hit]) -> list[Hit]:
     """A name such as June or "The Day After Tomorrow" is too common to rank its own note first."""
     notes = dict.fromkeys(map(ranking.catalog.note_named, _NAME.findall(query.text)[:MAX_NAMES]))
     missing = [note for note in notes if note and note not in {hit.source for hit in sent}]
@@ -146,7 +145,7 @@ def _from_notes_named(context: RecallContext, ranking: TimeRanking, query: Under
     return [replace(hit, why=("named", *hit.why)) for hit in context.wanted(best) if hit.author != OWN_ANSWER]
 
 
-def _unread_files(context: RecallContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Finding:
+def _unread_files(context: TurnContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Finding:
     files = ranking.catalog.unread_named_in(query.subject, filters)
     files = [file for file in files if not context.is_withheld(file.source)]
     said = about_unread(files)
@@ -162,7 +161,7 @@ MAX_LINKED = 4
 _NAME_CHARS = 80
 
 
-def further_notes(context: RecallContext, catalog: Catalog, found: Finding, *, follow_links: bool) -> list[Hit]:
+def further_notes(context: TurnContext, catalog: Catalog, found: Finding, *, follow_links: bool) -> list[Hit]:
     """The best passage of each. A note that only a link leads to has none, and its hit has no text."""
     sent = {hit.source for hit in found.hits}
     ranked: dict[Source, Hit] = {}
@@ -177,7 +176,7 @@ def further_notes(context: RecallContext, catalog: Catalog, found: Finding, *, f
     return [ranked.get(source) or linked[source] for source in chosen]
 
 
-def _linked_with_the_best(context: RecallContext, catalog: Catalog, found: Finding) -> dict[Source, Hit]:
+def _linked_with_the_best(context: TurnContext, catalog: Catalog, found: Finding) -> dict[Source, Hit]:
     """The notes that embed a picture which was found, then what the best note links to."""
     found_notes = list(dict.fromkeys(hit.source for hit in found.hits if hit.source.is_note and hit.shares))
     if not found_notes:

@@ -3,7 +3,8 @@
 import re
 from collections import Counter, defaultdict
 
-from notes_app.assistant.recall.finding import Finding, RecallContext
+from notes_app.assistant.context import TurnContext
+from notes_app.assistant.recall.finding import Finding
 from notes_app.assistant.recall.passages import choose_passages
 from notes_app.assistant.request.budget import cost_of, within_budget
 from notes_app.conversations.steps import Aside
@@ -78,7 +79,7 @@ MAX_MATCHING = 60
 SHARE_FOR_THE_NEAREST = 1 / 3
 
 
-def about_period(context: RecallContext, ranking: TimeRanking, asked: Understood, filters: Filters) -> Finding:
+def about_period(context: TurnContext, ranking: TimeRanking, asked: Understood, filters: Filters) -> Finding:
     found = ranking.in_period(asked, MAX_MATCHING, filters)
     from_outside = choose_passages(context, asked.text, found.outside).hits
     outside = Finding(within_budget(from_outside, context.budget.outside_period), runners_up=from_outside)
@@ -90,7 +91,7 @@ def about_period(context: RecallContext, ranking: TimeRanking, asked: Understood
     return _all_that_fits(context, asked, found, everything) + outside
 
 
-def _on_the_subject(context: RecallContext, asked: Understood, matching: list[Hit]) -> Finding:
+def _on_the_subject(context: TurnContext, asked: Understood, matching: list[Hit]) -> Finding:
     sent = within_budget(matching, context.budget.period)
     coverage = f"Sent: {counted(len(sent), 'passage')} of that time that seem to be about “{asked.subject}”."
     if len(sent) < len(matching) or len(matching) > MAX_MATCHING // 2:
@@ -98,7 +99,7 @@ def _on_the_subject(context: RecallContext, asked: Understood, matching: list[Hi
     return Finding(sent if asked.end else _by_date(sent), [_aside(asked, coverage)], matching)
 
 
-def _edited(context: RecallContext, asked: Understood, entries: Entries) -> Finding:
+def _edited(context: TurnContext, asked: Understood, entries: Entries) -> Finding:
     """Of a log, the latest entry is the likeliest to be new."""
     openings = list({entry[0].label: entry[0] for entry in entries}.values())
     coverage = f"{counted(len(openings), 'note')} last modified then."
@@ -107,7 +108,7 @@ def _edited(context: RecallContext, asked: Understood, entries: Entries) -> Find
     return Finding(within_budget(openings, context.budget.notes), [_aside(asked, coverage)], openings)
 
 
-def _all_that_fits(context: RecallContext, asked: Understood, found: InPeriod, everything: list[Hit]) -> Finding:
+def _all_that_fits(context: TurnContext, asked: Understood, found: InPeriod, everything: list[Hit]) -> Finding:
     """A subject that nothing in the period matches may be no subject at all, as in "the gist of last week"."""
     entries = most_telling_first(entries_of(everything))
     room = context.budget.period

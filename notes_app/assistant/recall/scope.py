@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from notes_app.assistant.context import TurnContext
 from notes_app.assistant.note_text import hits_by_page, numbered_lines, outline_of, size_of
-from notes_app.assistant.recall.finding import Finding, RecallContext
+from notes_app.assistant.recall.finding import Finding
 from notes_app.assistant.request.budget import cost_of
 from notes_app.conversations.steps import Aside
 from notes_app.core.errors import NotesError
@@ -96,19 +97,19 @@ class InScope:
     to_search: list[Source]
 
 
-def still_there(context: RecallContext, catalog: Catalog, scope: tuple[Source, ...]) -> list[Source]:
+def still_there(context: TurnContext, catalog: Catalog, scope: tuple[Source, ...]) -> list[Source]:
     """A note that was moved is followed. One that is gone or excluded leaves the scope, and the user is told."""
     kept = []
     for source in scope:
         now = context.engine.note_indexer.moved_to(source) or source
         if problem := catalog.problem_with(Filters.only(now)):
-            context.notify(f"{problem} This conversation is no longer about it.")
+            context.parts.notify(f"{problem} This conversation is no longer about it.")
         else:
             kept.append(now)
     return kept
 
 
-def in_scope(context: RecallContext, scope: list[Source]) -> InScope:
+def in_scope(context: TurnContext, scope: list[Source]) -> InScope:
     """The latest mention has the first claim on the room."""
     wanted = [source for source in scope if not context.is_withheld(source)]
     notes = [source for source in wanted if not source.is_folder]
@@ -121,7 +122,7 @@ def in_scope(context: RecallContext, scope: list[Source]) -> InScope:
         except NotesError as error:
             # A picture goes as such, and needs no text.
             if not is_picture(source.key):
-                context.notify(str(error))
+                context.parts.notify(str(error))
                 to_search.append(source)
             continue
         hits = hits_by_page(source, numbered_lines(note), note, why=WHOLE)
@@ -141,7 +142,7 @@ def in_scope(context: RecallContext, scope: list[Source]) -> InScope:
     return InScope(finding, to_search)
 
 
-def _where_embedded(context: RecallContext, source: Source) -> list[Aside]:
+def _where_embedded(context: TurnContext, source: Source) -> list[Aside]:
     backlinks = context.engine.catalog().links(source).backlinks if is_picture(source.key) else []
     notes = [note for note in backlinks if not context.is_withheld(note)][:MAX_EMBEDDING_NAMED]
     said = f"{source.label} is embedded in {', '.join(note.label for note in notes)}."

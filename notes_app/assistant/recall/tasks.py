@@ -3,7 +3,8 @@
 from collections import Counter
 from datetime import date, timedelta
 
-from notes_app.assistant.recall.finding import Finding, RecallContext
+from notes_app.assistant.context import TurnContext
+from notes_app.assistant.recall.finding import Finding
 from notes_app.assistant.request.budget import within_budget
 from notes_app.conversations.steps import Aside
 from notes_app.core.hits import Filters
@@ -18,7 +19,7 @@ _STEM_CHARS = 5
 MANY_DAYS = 4
 
 
-def about_tasks(context: RecallContext, catalog: Catalog, asked: Understood, filters: Filters) -> Finding:
+def about_tasks(context: TurnContext, catalog: Catalog, asked: Understood, filters: Filters) -> Finding:
     today = date.today()
     tasks = catalog.tasks(filters, "done" if asked.tasks == "done" else "open")
     tasks = [task for task in tasks if not context.is_withheld(task.hit.source) and _is_meant(task, asked, today)]
@@ -38,7 +39,7 @@ def about_tasks(context: RecallContext, catalog: Catalog, asked: Understood, fil
     return Finding(joined(sent), [Aside("tasks", said, shown=count.partition(" with a word")[0])])
 
 
-def due_in_period(context: RecallContext, catalog: Catalog, asked: Understood, filters: Filters) -> Finding:
+def due_in_period(context: TurnContext, catalog: Catalog, asked: Understood, filters: Filters) -> Finding:
     """For "what is on next week", which no dated note can answer yet."""
     period = asked.period
     if period is None or period.last < date.today() or asked.about_edits:

@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from pydantic import Field
 
+from notes_app.assistant.context import TurnContext
 from notes_app.assistant.tools.note_paths import (
     NOT_WANTED,
     daily_notes_of,
@@ -20,7 +21,7 @@ from notes_app.assistant.tools.note_paths import (
     path_meant,
     proposed_draft,
 )
-from notes_app.assistant.tools.tool import Arguments, Effect, NamingError, Tool, ToolContext, ToolOutput
+from notes_app.assistant.tools.tool import Arguments, Effect, NamingError, Tool, ToolOutput
 from notes_app.core.errors import NotesError
 from notes_app.core.file_names import stem_of
 from notes_app.core.hits import Filters
@@ -48,7 +49,7 @@ from notes_app.search.relinking import Relinking
 EARLIER_DAYS = 3
 
 
-def daily_note(context: ToolContext, typed: str, folder_name: str) -> tuple[Draft, str] | None:
+def daily_note(context: TurnContext, typed: str, folder_name: str) -> tuple[Draft, str] | None:
     """With its template's text. None unless `typed` is a day, or the path that a day's note has."""
     folder, path = folder_and_path(context, typed, folder_name)
     is_a_day = day_named(path) is not None
@@ -77,7 +78,7 @@ def daily_note(context: ToolContext, typed: str, folder_name: str) -> tuple[Draf
 
 
 def _template(
-    context: ToolContext, drafts: FolderDrafts, folder: Folder, for_path: str, name: str
+    context: TurnContext, drafts: FolderDrafts, folder: Folder, for_path: str, name: str
 ) -> tuple[tuple[Source, ...], str]:
     """Where it is from, and its text. One that is excluded is not used, since the model would see it."""
     if not name:
@@ -118,7 +119,7 @@ class Relinked:
         return said
 
 
-def moved_with_links(context: ToolContext, note: Draft, new_path: str) -> Relinked:
+def moved_with_links(context: TurnContext, note: Draft, new_path: str) -> Relinked:
     folder = note.folder
     paths = _paths_as_proposed(context, note)
     namesakes = [each.key for each in context.engine.catalog().notes_named(folder.source("").label + stem_of(new_path))]
@@ -129,7 +130,7 @@ def moved_with_links(context: ToolContext, note: Draft, new_path: str) -> Relink
     return Relinked(moved, linking, tuple(filter(context.wants, dict.fromkeys([*unwritable, *orphaned]))))
 
 
-def _linking_to_reworded_headings(context: ToolContext, relinked: Draft) -> list[Source]:
+def _linking_to_reworded_headings(context: TurnContext, relinked: Draft) -> list[Source]:
     """A heading such as "With [[Anna]]" changes when Anna's note moves, and links to that heading then break."""
     if not _HEADING_WITH_A_LINK.search(relinked.text):
         return []
@@ -139,7 +140,7 @@ def _linking_to_reworded_headings(context: ToolContext, relinked: Draft) -> list
     return [*within_itself, *(draft.source for draft in edit.linking), *edit.left_behind]
 
 
-def edited_with_links(context: ToolContext, note: Draft, text: str) -> Relinked:
+def edited_with_links(context: TurnContext, note: Draft, text: str) -> Relinked:
     """Links to a renamed heading follow it. Those to a heading or a block that is gone are left behind."""
     after = as_note(note.path, text)
     edits = HeadingEdits(as_note(note.path, note.text), after)
@@ -166,7 +167,7 @@ def edited_with_links(context: ToolContext, note: Draft, text: str) -> Relinked:
     return Relinked(edited, linking, tuple(filter(context.wants, dict.fromkeys(broken))))
 
 
-def _paths_as_proposed(context: ToolContext, note: Draft) -> set[str]:
+def _paths_as_proposed(context: TurnContext, note: Draft) -> set[str]:
     proposed = [diff for change in context.require_drafts().in_folder(note.folder).changes for diff in change.diffs]
     return (
         note.folder.all_paths() - {diff.path for diff in proposed} | {diff.new_path for diff in proposed} | {note.path}
@@ -174,7 +175,7 @@ def _paths_as_proposed(context: ToolContext, note: Draft) -> set[str]:
 
 
 def _with_links_changed(
-    context: ToolContext, note: Draft, other_paths: set[str], relinked: Callable[[str, str], str]
+    context: TurnContext, note: Draft, other_paths: set[str], relinked: Callable[[str, str], str]
 ) -> tuple[list[Draft], list[Source]]:
     """The other notes that `relinked` changes, given a path and a text, and those that link and cannot be written."""
     folder = note.folder
@@ -200,7 +201,7 @@ def _with_links_changed(
     return list(linking.values()), unwritable
 
 
-def _may_link_to(context: ToolContext, folder: Folder, paths: set[str]) -> list[Source]:
+def _may_link_to(context: TurnContext, folder: Folder, paths: set[str]) -> list[Source]:
     """Notes with a link by the name of any of these paths, wherever the index takes it to lead, if it follows it."""
     catalog = context.engine.catalog()
     in_folder = Filters.only(folder.source(""))
@@ -228,7 +229,7 @@ class EditNote(OnANote):
     new_text: str = Field(max_length=MAX_BYTES)
 
 
-def edit_note(context: ToolContext, given: EditNote) -> ToolOutput:
+def edit_note(context: TurnContext, given: EditNote) -> ToolOutput:
     draft = _open(context, given)
     with _naming_sources(draft.source):
         text = draft.text
@@ -243,7 +244,7 @@ def edit_note(context: ToolContext, given: EditNote) -> ToolOutput:
         return _propose(context, [edit.note, *edit.linking], f"an edit to {draft.label}", remark, edit.left_behind)
 
 
-EDIT_NOTE = Tool("edit_note", EditNote, Effect.PROPOSES, edit_note)
+EDIT_NOTE = Tool("edit_note", EditNote, Effect.PROPOSES, edit_note, "Proposing an edit to {path}")
 
 
 class AppendToNote(OnANote):
@@ -256,7 +257,7 @@ class AppendToNote(OnANote):
     heading: str = ""
 
 
-def append_to_note(context: ToolContext, given: AppendToNote) -> ToolOutput:
+def append_to_note(context: TurnContext, given: AppendToNote) -> ToolOutput:
     draft, template = daily_note(context, given.path, given.folder) or (_open(context, given), "")
     with _naming_sources(draft.source, *draft.made_from):
         text = draft.text
@@ -268,7 +269,9 @@ def append_to_note(context: ToolContext, given: AppendToNote) -> ToolOutput:
         return _propose(context, [draft.with_text(text)], f"an addition to {draft.label}", remark)
 
 
-APPEND_TO_NOTE = Tool("append_to_note", AppendToNote, Effect.PROPOSES, append_to_note)
+APPEND_TO_NOTE = Tool(
+    "append_to_note", AppendToNote, Effect.PROPOSES, append_to_note, "Proposing an addition to {path}"
+)
 
 
 class CreateNote(OnANote):
@@ -277,14 +280,14 @@ class CreateNote(OnANote):
     text: str = Field(max_length=MAX_BYTES)
 
 
-def create_note(context: ToolContext, given: CreateNote) -> ToolOutput:
+def create_note(context: TurnContext, given: CreateNote) -> ToolOutput:
     folder, path = folder_and_path(context, given.path, given.folder)
     with _naming_sources(Source.proposed(folder.key, path), only=Taken):
         draft = context.require_drafts().in_folder(folder).new(well_formed(path))
     return _propose(context, [draft.with_text(_clean(given.text))], f"the new note {draft.label}")
 
 
-CREATE_NOTE = Tool("create_note", CreateNote, Effect.PROPOSES, create_note)
+CREATE_NOTE = Tool("create_note", CreateNote, Effect.PROPOSES, create_note, "Proposing the new note {path}")
 
 
 class MoveNote(OnANote):
@@ -293,7 +296,7 @@ class MoveNote(OnANote):
     new_path: str = Field(min_length=1, description="or a subfolder with a slash at its end, to keep the name")
 
 
-def move_note(context: ToolContext, given: MoveNote) -> ToolOutput:
+def move_note(context: TurnContext, given: MoveNote) -> ToolOutput:
     draft = _open(context, given)
     folder, new_path = folder_and_path(context, given.new_path, draft.folder.name)
     with _naming_sources(draft.source):
@@ -310,7 +313,7 @@ def move_note(context: ToolContext, given: MoveNote) -> ToolOutput:
     return _propose(context, [move.note, *move.linking], what, remark, move.left_behind)
 
 
-MOVE_NOTE = Tool("move_note", MoveNote, Effect.PROPOSES, move_note)
+MOVE_NOTE = Tool("move_note", MoveNote, Effect.PROPOSES, move_note, "Proposing to move {path}")
 
 
 class CompleteTask(OnANote):
@@ -320,7 +323,7 @@ class CompleteTask(OnANote):
     text: str = Field("", description="a few of the task's words, as a check")
 
 
-def complete_task(context: ToolContext, given: CompleteTask) -> ToolOutput:
+def complete_task(context: TurnContext, given: CompleteTask) -> ToolOutput:
     draft = _open(context, given)
     with _naming_sources(draft.source):
         text = draft.text
@@ -334,14 +337,16 @@ def complete_task(context: ToolContext, given: CompleteTask) -> ToolOutput:
         return _propose(context, [draft.with_text(done.text)], f"ticking a task in {draft.label}", remark)
 
 
-COMPLETE_TASK = Tool("complete_task", CompleteTask, Effect.PROPOSES, complete_task)
+COMPLETE_TASK = Tool(
+    "complete_task", CompleteTask, Effect.PROPOSES, complete_task, "Proposing to tick a task in {path}"
+)
 
 
 class WithdrawChange(OnANote):
     """Take back your proposal for a note, if it still waits."""
 
 
-def withdraw_change(context: ToolContext, given: WithdrawChange) -> ToolOutput:
+def withdraw_change(context: TurnContext, given: WithdrawChange) -> ToolOutput:
     drafts = context.require_drafts()
     folder, path = folder_and_path(context, given.path, given.folder)
     waiting = drafts.in_folder(folder)
@@ -360,14 +365,16 @@ def withdraw_change(context: ToolContext, given: WithdrawChange) -> ToolOutput:
     return ToolOutput(f"Withdrew the proposal to {what}", remark=f"Withdrew the proposal to {what}.", named=named)
 
 
-WITHDRAW_CHANGE = Tool("withdraw_change", WithdrawChange, Effect.PROPOSES, withdraw_change)
+WITHDRAW_CHANGE = Tool(
+    "withdraw_change", WithdrawChange, Effect.PROPOSES, withdraw_change, "Taking back its proposal for {path}"
+)
 
 
 def _clean(text: str) -> str:
     return tidy(well_formed(text))
 
 
-def _open(context: ToolContext, given: OnANote) -> Draft:
+def _open(context: TurnContext, given: OnANote) -> Draft:
     if draft := proposed_draft(context, given.path, given.folder):
         return draft
     notes = tuple(filter(context.wants, notes_meant(context, given.path, given.folder)))
@@ -381,8 +388,10 @@ def _open(context: ToolContext, given: OnANote) -> Draft:
 
 
 def _propose(
-    context: ToolContext, drafts: Sequence[Draft], what: str, remark: str = "", named: tuple[Source, ...] = ()
+    context: TurnContext, drafts: Sequence[Draft], what: str, remark: str = "", named: tuple[Source, ...] = ()
 ) -> ToolOutput:
+    # Working out a move can take seconds, and nothing may be proposed after Stop.
+    context.raise_if_stopped()
     change = context.require_drafts().propose(drafts)
     first = drafts[0]
     named = (first.source, *first.made_from, *named)

@@ -10,7 +10,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from notes_app.assistant.tools.tool import Arguments, ToolContext
+from notes_app.assistant.context import TurnContext
+from notes_app.assistant.tools.tool import Arguments
 from notes_app.core.hits import Filters
 from notes_app.core.period import within
 from notes_app.core.sources import Source
@@ -48,10 +49,10 @@ class Filtered(Dated):
     where: Strings = Field([], description='properties: "status=open", "rating>3"')
     modified_after: str = Field("", description="YYYY-MM-DD; goes by the file, not the note's date")
 
-    def caveat(self, context: ToolContext) -> str:
+    def caveat(self, context: TurnContext) -> str:
         return context.engine.about_unjudged(self.filters(), context.wants) if self.where else ""
 
-    def with_reason(self, nothing_found: str, context: ToolContext) -> str:
+    def with_reason(self, nothing_found: str, context: TurnContext) -> str:
         """Else a misspelt folder would be taken for proof that the notes do not hold the answer."""
         filters = self.filters()
         if filters.after and filters.before and filters.after > filters.before:
@@ -69,25 +70,25 @@ def paging(offset: int, shown: int, total: int) -> str:
     return f" These are {offset + 1} to {end}.{onward}"
 
 
-def left_out(context: ToolContext, sources: Iterable[Source], noun: str, why: str) -> str:
+def left_out(context: TurnContext, sources: Iterable[Source], noun: str, why: str) -> str:
     """`sources` has the note of each match that was left out."""
     return _left_out(sum(map(context.wants, sources)), noun, why)
 
 
-def outside_users_filters(context: ToolContext, sources: Iterable[Source], noun: str) -> str:
+def outside_users_filters(context: TurnContext, sources: Iterable[Source], noun: str) -> str:
     """`sources` has the note of each match. What the user chose to answer without is not even counted."""
     omitted = context.turn.omitted if context.turn else frozenset()
     count = sum(not context.wants(source) and source not in omitted for source in sources)
     return _left_out(count, noun, "by the filters that the user put on this question")
 
 
-def without_text(context: ToolContext, filters: Filters) -> str:
+def without_text(context: TurnContext, filters: Filters) -> str:
     """Such files may hold matches that nothing can find. A photo that is known to have no text holds none."""
     files = [file.source for file in context.engine.catalog().unread(filters) if file.problem != NO_TEXT]
     return left_out(context, files, "file", "for having no readable text (list_notes names them)")
 
 
-def not_indexed(context: ToolContext) -> str:
+def not_indexed(context: TurnContext) -> str:
     """Which filters these files pass is not known yet."""
     engine = context.engine
     labels = [label for folder in engine.folders.all() for label in engine.note_indexer.unread(folder)]

@@ -5,11 +5,12 @@ from typing import Literal
 
 from pydantic import Field
 
+from notes_app.assistant.context import TurnContext
 from notes_app.assistant.overview import describe_notes
 from notes_app.assistant.request.budget import cost_of
 from notes_app.assistant.request.prompt import SAVED_REPLY
 from notes_app.assistant.tools.filters import UNDATED, Filtered, left_out, not_indexed, outside_users_filters, paging
-from notes_app.assistant.tools.tool import Arguments, Effect, Tool, ToolContext, ToolOutput
+from notes_app.assistant.tools.tool import Arguments, Effect, Tool, ToolOutput
 from notes_app.core.hits import TEMPLATE, Hit, checked_day
 from notes_app.core.text import counted, estimate_tokens
 from notes_app.formats.markup import as_written
@@ -29,7 +30,7 @@ class ListNotes(Filtered):
     limit: int = Field(100, ge=1)
 
 
-def list_notes(context: ToolContext, given: ListNotes) -> ToolOutput:
+def list_notes(context: TurnContext, given: ListNotes) -> ToolOutput:
     catalog = context.engine.catalog()
     passing = catalog.files(given.filters())
     files = [file for file in passing if context.wants(file.source)]
@@ -57,7 +58,7 @@ def list_notes(context: ToolContext, given: ListNotes) -> ToolOutput:
     )
 
 
-LIST_NOTES = Tool("list_notes", ListNotes, Effect.READS, list_notes)
+LIST_NOTES = Tool("list_notes", ListNotes, Effect.READS, list_notes, "Listing notes")
 
 
 def _line_for(file: Listed) -> str:
@@ -100,7 +101,7 @@ class ListTasks(Filtered):
     offset: int = Field(0, ge=0)
 
 
-def list_tasks(context: ToolContext, given: ListTasks) -> ToolOutput:
+def list_tasks(context: TurnContext, given: ListTasks) -> ToolOutput:
     due_before = checked_day("due_before", given.due_before) if given.due_before else ""
     period = period_named(given.period, date.today()) if given.period else None
     filters = given.model_copy(update={"period": ""}).filters()
@@ -136,7 +137,7 @@ def _lacks_the_date(task: ListedTask, given: ListTasks) -> bool:
     return not task.hit.time and bool(given.after or given.before or (given.period and not task.due))
 
 
-LIST_TASKS = Tool("list_tasks", ListTasks, Effect.READS, list_tasks)
+LIST_TASKS = Tool("list_tasks", ListTasks, Effect.READS, list_tasks, "Listing tasks")
 
 
 class DescribeNotes(Arguments):
@@ -145,8 +146,8 @@ class DescribeNotes(Arguments):
     folder: str = Field("", description="one of several notes folders, by name")
 
 
-def describe(context: ToolContext, given: DescribeNotes) -> ToolOutput:
+def describe(context: TurnContext, given: DescribeNotes) -> ToolOutput:
     return ToolOutput("Described the notes", remark=describe_notes(context.engine.catalog().overview(given.folder)))
 
 
-DESCRIBE_NOTES = Tool("describe_notes", DescribeNotes, Effect.READS, describe)
+DESCRIBE_NOTES = Tool("describe_notes", DescribeNotes, Effect.READS, describe, "Looking over your notes")

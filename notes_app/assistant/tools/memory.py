@@ -4,16 +4,19 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from notes_app.assistant.context import MAX_HITS, TurnContext
 from notes_app.assistant.request.budget import cost_of
 from notes_app.assistant.tools.filters import Dated, beyond_the_limit, paging
-from notes_app.assistant.tools.tool import MAX_HITS, Arguments, Effect, Tool, ToolContext, ToolOutput
+from notes_app.assistant.tools.tool import Arguments, Effect, Tool, ToolOutput
 from notes_app.assistant.user_words import bears_out, quotes
-from notes_app.conversations.turns import FORGETTING_TOOL, is_private
+from notes_app.conversations.turns import is_private
 from notes_app.core.errors import NotesError
 from notes_app.core.relevance import RELEVANT
+from notes_app.core.sources import Source
 from notes_app.core.text import counted
 from notes_app.core.words import words
 from notes_app.memory.memory import EXTRACTION, USER, MemoryKind
+from notes_app.proposals.proposal import FORGET, Proposal
 from notes_app.search.engine import NOTHING_IN_VIEW
 from notes_app.search.ranking.memories import memory_hit
 
@@ -35,7 +38,7 @@ class SearchMemory(Dated):
     kind: Literal["", MemoryKind] = ""
 
 
-def search_memory(context: ToolContext, given: SearchMemory) -> ToolOutput:
+def search_memory(context: TurnContext, given: SearchMemory) -> ToolOutput:
     _require_memory(context)
     in_view = (context.turn.conversation, context.turn.id) if context.turn else NOTHING_IN_VIEW
     memories = context.engine.search_memories(given.query, MAX_HITS + 1, given.filters())
@@ -48,7 +51,7 @@ def search_memory(context: ToolContext, given: SearchMemory) -> ToolOutput:
     return ToolOutput(f"Searched memory for “{given.query}”", hits, remark if hits or more else "Nothing matches.")
 
 
-SEARCH_MEMORY = Tool("search_memory", SearchMemory, Effect.READS, search_memory)
+SEARCH_MEMORY = Tool("search_memory", SearchMemory, Effect.READS, search_memory, "Searching its memory for “{query}”")
 
 
 class Remember(Arguments):
@@ -60,7 +63,7 @@ class Remember(Arguments):
     supersedes: str = Field("", description="the id of a memory that this makes untrue")
 
 
-def remember(context: ToolContext, given: Remember) -> ToolOutput:
+def remember(context: TurnContext, given: Remember) -> ToolOutput:
     turn = context.turn
     assert turn, "only the chat offers this tool"
     if is_private(turn.conversation):
@@ -86,7 +89,7 @@ def remember(context: ToolContext, given: Remember) -> ToolOutput:
     return ToolOutput("Saved a memory", (memory_hit(memory, {"remembered": 1}),))
 
 
-REMEMBER = Tool("remember", Remember, Effect.REMEMBERS, remember)
+REMEMBER = Tool("remember", Remember, Effect.REMEMBERS, remember, "Remembering")
 
 
 class StoreMemory(Arguments):
@@ -97,7 +100,7 @@ class StoreMemory(Arguments):
     topic: str = ""
 
 
-def store_memory(context: ToolContext, given: StoreMemory) -> ToolOutput:
+def store_memory(context: TurnContext, given: StoreMemory) -> ToolOutput:
     # A client chooses its own name, and must not pass its words off as the user's.
     is_own_name = given.agent.strip() and not {USER, EXTRACTION}.intersection(words(given.agent))
     author = given.agent.strip() if is_own_name else "another assistant"
@@ -105,7 +108,7 @@ def store_memory(context: ToolContext, given: StoreMemory) -> ToolOutput:
     return ToolOutput("Saved a memory", remark=f"Stored as memory {memory.id}.")
 
 
-STORE_MEMORY = Tool("store_memory", StoreMemory, Effect.REMEMBERS, store_memory)
+STORE_MEMORY = Tool("store_memory", StoreMemory, Effect.REMEMBERS, store_memory, "Remembering")
 
 
 class ListRecentMemories(Arguments):
@@ -115,7 +118,7 @@ class ListRecentMemories(Arguments):
     offset: int = Field(0, ge=0)
 
 
-def list_recent_memories(context: ToolContext, given: ListRecentMemories) -> ToolOutput:
+def list_recent_memories(context: TurnContext, given: ListRecentMemories) -> ToolOutput:
     _require_memory(context)
     every = [memory_hit(memory, {"recent": 1}) for memory in context.memories.recent()]
     every = [hit for hit in every if context.wants(hit.source)]
@@ -127,7 +130,9 @@ def list_recent_memories(context: ToolContext, given: ListRecentMemories) -> Too
     return ToolOutput("Listed memories", tuple(hits), count if every else "There are no memories yet.")
 
 
-LIST_RECENT_MEMORIES = Tool("list_recent_memories", ListRecentMemories, Effect.READS, list_recent_memories)
+LIST_RECENT_MEMORIES = Tool(
+    "list_recent_memories", ListRecentMemories, Effect.READS, list_recent_memories, "Listing memories"
+)
 
 
 class ForgetMemory(Arguments):
@@ -137,7 +142,7 @@ class ForgetMemory(Arguments):
     user_words: str = Field(description="the words in the user's latest message that ask for this, copied exactly")
 
 
-def forget_memory(context: ToolContext, given: ForgetMemory) -> ToolOutput:
+def forget_memory(context: TurnContext, given: ForgetMemory) -> ToolOutput:
     turn = context.turn
     assert turn, "only the chat offers this tool"
     _require_memory(context)
@@ -145,12 +150,16 @@ def forget_memory(context: ToolContext, given: ForgetMemory) -> ToolOutput:
         raise NotesError("Those words are not in the user's latest message. Only the user can ask to forget.")
     memory = context.memories.get(given.id.removeprefix("memory:"))
     remark = "Nothing is forgotten yet. The user is offered this under your reply, and must confirm it."
-    return ToolOutput("Offered to forget a memory", (memory_hit(memory, {"to forget": 1}),), remark)
+    # The proposal repeats nothing but this memory, so forgetting another one leaves it waiting.
+    drew_on = frozenset([Source.memory(memory.id)])
+    proposal = Proposal(FORGET, f"“{memory.text}”", {"memory": memory.id}, drew_on=drew_on)
+    hit = memory_hit(memory, {"to forget": 1})
+    return ToolOutput("Offered to forget a memory", (hit,), remark, proposal=proposal)
 
 
-FORGET_MEMORY = Tool(FORGETTING_TOOL, ForgetMemory, Effect.PROPOSES, forget_memory)
+FORGET_MEMORY = Tool("forget_memory", ForgetMemory, Effect.PROPOSES, forget_memory, "Offering to forget a memory")
 
 
-def _require_memory(context: ToolContext) -> None:
-    if not context.use_memory:
+def _require_memory(context: TurnContext) -> None:
+    if not context.settings.use_memory:
         raise NotesError("The user has switched memory off.")

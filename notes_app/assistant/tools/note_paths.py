@@ -9,8 +9,9 @@ from functools import partial
 from itertools import islice
 
 from notes_app.assistant.attachments import Kept
+from notes_app.assistant.context import TurnContext
 from notes_app.assistant.note_text import pages_with_text
-from notes_app.assistant.tools.tool import NamingError, ToolContext
+from notes_app.assistant.tools.tool import NamingError
 from notes_app.core.errors import NotesError
 from notes_app.core.file_names import stem_of
 from notes_app.core.hits import Filters
@@ -40,13 +41,13 @@ _DATE_PART = re.compile(r"(YYYY|M{2,4}|DD|d{3,4})(?![a-z])")
 _LOOKS_LIKE_THE_TEMPLATE = re.compile(r"(?=.*template)(?=.*(daily|journal))", re.IGNORECASE)
 
 
-def daily_notes_of(context: ToolContext, folder: Folder) -> DailyNotes | None:
+def daily_notes_of(context: TurnContext, folder: Folder) -> DailyNotes | None:
     settings = folder.vaults.of("").daily or _as_practised(context, folder)
     # With the excluded ones, so that such a day does not get a second note.
     return DailyNotes.among(folder.all_paths(), settings) if settings else None
 
 
-def path_meant(context: ToolContext, folder: Folder, typed: str) -> str:
+def path_meant(context: TurnContext, folder: Folder, typed: str) -> str:
     """Only the word in small letters means a day, since a note may be named Today."""
     day = day_named(typed) if typed in DAYS_FROM_TODAY else None
     daily = daily_notes_of(context, folder) if day else None
@@ -61,7 +62,7 @@ def day_named(text: str) -> date | None:
     return None
 
 
-def _as_practised(context: ToolContext, folder: Folder) -> DailySettings | None:
+def _as_practised(context: TurnContext, folder: Folder) -> DailySettings | None:
     """The settings of a vault further down, or else the commonest way in which notes are named by their day alone."""
     notes = context.engine.catalog().notes(Filters.only(folder.source("")))
     for note in notes[:LATEST_NOTES]:
@@ -122,7 +123,7 @@ class OpenedFile:
         return self.note
 
 
-def open_file(context: ToolContext, path: str, folder_name: str = "") -> OpenedFile:
+def open_file(context: TurnContext, path: str, folder_name: str = "") -> OpenedFile:
     """A bare name means an attachment only where it means no note."""
     attached = _attachment_meant(context, path)
     if attached is None or not path.startswith(ATTACHMENT_PREFIX):
@@ -139,14 +140,14 @@ def open_file(context: ToolContext, path: str, folder_name: str = "") -> OpenedF
     return OpenedFile(attached.source, attached.note(), attached.picture if attached.attachment.pages else None)
 
 
-def _attachment_meant(context: ToolContext, path: str) -> Kept | None:
+def _attachment_meant(context: TurnContext, path: str) -> Kept | None:
     name = path.removeprefix(ATTACHMENT_PREFIX).strip()
     alike = [kept for kept in context.attachments if fold(kept.attachment.name) == fold(name)]
     wanted = [kept for kept in alike if context.wants(kept.source)]
     return min(wanted, key=lambda kept: kept.attachment.name != name, default=None)
 
 
-def folder_and_path(context: ToolContext, path: str, folder_name: str = "") -> tuple[Folder, str]:
+def folder_and_path(context: TurnContext, path: str, folder_name: str = "") -> tuple[Folder, str]:
     """For a path that need not exist. Unless it or `folder_name` says otherwise, it is in the first folder."""
     folders = context.engine.folders.require_some()
     name, is_label, in_folder = path.partition(IN_FOLDER)
@@ -155,7 +156,7 @@ def folder_and_path(context: ToolContext, path: str, folder_name: str = "") -> t
     return (folders.require_named(folder_name) if folder_name else next(iter(folders))), path
 
 
-def proposed_draft(context: ToolContext, path: str, folder_name: str = "") -> Draft | None:
+def proposed_draft(context: TurnContext, path: str, folder_name: str = "") -> Draft | None:
     folder, path = folder_and_path(context, path, folder_name)
     if context.drafts is None:
         return None
@@ -166,7 +167,7 @@ def proposed_draft(context: ToolContext, path: str, folder_name: str = "") -> Dr
     return draft if draft and context.wants(draft.source) else None
 
 
-def notes_meant(context: ToolContext, path: str, folder_name: str = "") -> list[Source]:
+def notes_meant(context: TurnContext, path: str, folder_name: str = "") -> list[Source]:
     """At least one, and the likeliest first. There are more if several folders have a file of that name."""
     notes = _notes_meant(context, path, folder_name)
     if all(known_file(context.engine.index, note.label) for note in notes):
@@ -176,7 +177,7 @@ def notes_meant(context: ToolContext, path: str, folder_name: str = "") -> list[
     return _notes_meant(context, path, folder_name)
 
 
-def _notes_meant(context: ToolContext, path: str, folder_name: str) -> list[Source]:
+def _notes_meant(context: TurnContext, path: str, folder_name: str) -> list[Source]:
     folders = context.engine.folders.require_some()
     name, is_label, in_folder = path.partition(IN_FOLDER)
     if is_label:
@@ -195,7 +196,7 @@ def _notes_meant(context: ToolContext, path: str, folder_name: str) -> list[Sour
         raise
 
 
-def _open_note(context: ToolContext, source: Source, namesakes: tuple[Source, ...]) -> OpenedFile:
+def _open_note(context: TurnContext, source: Source, namesakes: tuple[Source, ...]) -> OpenedFile:
     if not context.wants(source):
         raise NotesError(NOT_WANTED)
     try:
@@ -234,7 +235,7 @@ def _files_in(folders: list[Folder], path: str) -> list[Source]:
     return found
 
 
-def _by_name(context: ToolContext, name: str, refusal: NotesError) -> list[Source]:
+def _by_name(context: TurnContext, name: str, refusal: NotesError) -> list[Source]:
     if not context.engine.indexed_folders():
         raise refusal
     catalog = context.engine.catalog()

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from pydantic import Field
 
+from notes_app.assistant.context import TurnContext
 from notes_app.assistant.note_text import about_pages, hits_by_page, lines_that_fit, numbered_lines, outline_of
 from notes_app.assistant.request.budget import cost_of
 from notes_app.assistant.tools.filters import (
@@ -20,7 +21,7 @@ from notes_app.assistant.tools.filters import (
     without_text,
 )
 from notes_app.assistant.tools.note_paths import OpenedFile, labels_of, open_file
-from notes_app.assistant.tools.tool import Arguments, Effect, NamingError, Tool, ToolContext, ToolOutput
+from notes_app.assistant.tools.tool import Arguments, Effect, NamingError, Tool, ToolOutput
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.sources import IN_FOLDER, Source
@@ -49,7 +50,7 @@ def page_to_show(opened: OpenedFile, asked_for: int, *, look: bool) -> int:
     return asked_for if is_there and not opened.has_text_on(asked_for) else 0
 
 
-def with_picture(context: ToolContext, opened: OpenedFile, page: int, text: ToolOutput | None) -> ToolOutput:
+def with_picture(context: TurnContext, opened: OpenedFile, page: int, text: ToolOutput | None) -> ToolOutput:
     """`text` is what was read of that page, if it has any."""
     assert opened.draw
     source = opened.source
@@ -109,7 +110,7 @@ class ReadNote(Arguments):
     look: bool = Field(False, description="see that page of a PDF as an image; a picture always comes as one")
 
 
-def read_note(context: ToolContext, given: ReadNote) -> ToolOutput:
+def read_note(context: TurnContext, given: ReadNote) -> ToolOutput:
     opened = open_file(context, given.path, given.folder)
     if page := page_to_show(opened, given.page, look=given.look):
         text = _text(context, opened, given.model_copy(update={"page": page})) if opened.has_text_on(page) else None
@@ -128,7 +129,7 @@ def read_note(context: ToolContext, given: ReadNote) -> ToolOutput:
     return replace(found, remark="\n".join(remarks), named=tuple(named))
 
 
-def _text(context: ToolContext, opened: OpenedFile, given: ReadNote) -> ToolOutput:
+def _text(context: TurnContext, opened: OpenedFile, given: ReadNote) -> ToolOutput:
     source = opened.source
     note = opened.require_note()
     lines = numbered_lines(note)
@@ -153,7 +154,7 @@ def _text(context: ToolContext, opened: OpenedFile, given: ReadNote) -> ToolOutp
     return ToolOutput(f"Read {source.shown}", tuple(hits), "\n".join(filter(None, remarks)), (source,))
 
 
-READ_NOTE = Tool("read_note", ReadNote, Effect.READS, read_note)
+READ_NOTE = Tool("read_note", ReadNote, Effect.READS, read_note, "Reading {path}")
 
 
 class ReadNotes(Filtered):
@@ -163,7 +164,7 @@ class ReadNotes(Filtered):
     offset: int = Field(0, ge=0)
 
 
-def read_notes(context: ToolContext, given: ReadNotes) -> ToolOutput:
+def read_notes(context: TurnContext, given: ReadNotes) -> ToolOutput:
     filters = given.filters()
     # Beside paths, `folder` says where they are.
     has_filters = (replace(filters, folder=None) if given.paths else filters) != NO_FILTERS
@@ -209,10 +210,10 @@ def read_notes(context: ToolContext, given: ReadNotes) -> ToolOutput:
     return ToolOutput(summary, tuple(hits), remark, named, as_proposed)
 
 
-READ_NOTES = Tool("read_notes", ReadNotes, Effect.READS, read_notes)
+READ_NOTES = Tool("read_notes", ReadNotes, Effect.READS, read_notes, "Reading several notes")
 
 
-def _left_out_by(filters: Filters, context: ToolContext, passing: set[Source]) -> str:
+def _left_out_by(filters: Filters, context: TurnContext, passing: set[Source]) -> str:
     undated = [file.source for file in context.engine.catalog().undated(filters) if not file.problem]
     return (
         left_out(context, undated, "note", UNDATED)
@@ -222,9 +223,10 @@ def _left_out_by(filters: Filters, context: ToolContext, passing: set[Source]) -
     )
 
 
-def _by_path(context: ToolContext, paths: list[str], folder: str, instead: list[ToolOutput]) -> Iterator[list[Hit]]:
+def _by_path(context: TurnContext, paths: list[str], folder: str, instead: list[ToolOutput]) -> Iterator[list[Hit]]:
     """Each note is read only when there is still room for it. One that adds to `instead` is empty."""
     for path in paths:
+        context.raise_if_stopped()
         try:
             opened = open_file(context, path, folder)
             note = opened.require_note()
@@ -241,7 +243,7 @@ def _by_path(context: ToolContext, paths: list[str], folder: str, instead: list[
         yield []
 
 
-def _start_of(context: ToolContext, first: Hit) -> tuple[list[Hit], str]:
+def _start_of(context: TurnContext, first: Hit) -> tuple[list[Hit], str]:
     """For a note that is too long to share a result with others."""
     given = ReadNote.model_validate({"path": first.label, "start_line": first.lines[0]})
     found = _text(context, open_file(context, given.path), given)
@@ -268,7 +270,7 @@ def _in_the_part(note: Note, link: str, lines: range) -> range:
     return range(max(lines.start, part.start), min(lines.stop, part.stop)) or lines
 
 
-def _related(context: ToolContext, opened: OpenedFile) -> dict[str, tuple[Source, ...]]:
+def _related(context: TurnContext, opened: OpenedFile) -> dict[str, tuple[Source, ...]]:
     related = {"The same name in other folders": list(opened.namesakes)}
     # A note can be read before its folder is indexed.
     if opened.source.is_note and context.engine.indexed_folders():

@@ -1,11 +1,20 @@
 """The tool that offers the user a reading of all notes. It sends nothing."""
 
+from dataclasses import asdict
+
 from pydantic import Field
 
+from notes_app.assistant.context import TurnContext
+from notes_app.assistant.intents import Ask
+from notes_app.assistant.parts import Parts
 from notes_app.assistant.read_all.plan import Asked, offer_reading
+from notes_app.assistant.request.history import is_step_withheld
 from notes_app.assistant.tools.filters import Filtered
-from notes_app.assistant.tools.tool import Effect, Tool, ToolContext, ToolOutput
+from notes_app.assistant.tools.tool import Effect, ProposalKind, Tool, ToolOutput
+from notes_app.conversations.read_all import Findings
+from notes_app.core.hits import Filters
 from notes_app.core.text import counted, well_formed
+from notes_app.proposals.proposal import READ_ALL, Proposal
 
 
 class ReadEverything(Filtered):
@@ -14,15 +23,39 @@ class ReadEverything(Filtered):
     look_for: str = Field(min_length=1, description="what it is to quote; it knows nothing of this conversation")
 
 
-def read_everything(context: ToolContext, given: ReadEverything) -> ToolOutput:
-    assert context.settings and context.findings and context.turn
-    asked = Asked(well_formed(given.look_for), given.filters().inside(context.turn.filters), context.turn.scope)
-    offer = offer_reading(context.engine, context.settings, context.findings, asked)
+def read_everything(context: TurnContext, given: ReadEverything) -> ToolOutput:
+    turn = context.turn
+    assert turn, "only the chat offers this tool"
+    asked = Asked(well_formed(given.look_for), given.filters().inside(turn.filters), turn.scope)
+    findings = Findings(context.parts.store_of(turn.conversation).database)
+    offer = offer_reading(context.engine, context.settings, findings, asked)
     remark = (
         f"Proposed, and not started. The user is shown this, and decides: “{offer}” "
         "If they start it, you get the findings with the question anew. For now, say what you know so far."
     )
-    return ToolOutput(f"Proposed reading {counted(offer.notes, 'note')}", remark=remark, offer=offer)
+    proposal = Proposal(READ_ALL, f"To look for: {offer.look_for}\n{offer}", asdict(offer))
+    return ToolOutput(f"Proposed reading {counted(offer.notes, 'note')}", remark=remark, proposal=proposal)
 
 
-READ_EVERYTHING = Tool("read_everything", ReadEverything, Effect.PROPOSES, read_everything)
+def start_reading(parts: Parts, proposal: Proposal) -> Ask:
+    """The question stays the user's own words. The model's words go to the background model alone."""
+    turn = parts.store_of(proposal.conversation).turn(proposal.conversation, proposal.turn)
+    is_withheld = parts.engine.withholding()
+    may_be_sent = not any(is_step_withheld(step, is_withheld) for step in turn.steps)
+    return Ask(
+        turn.conversation,
+        turn.opening_text,
+        filters=Filters(**proposal.payload["filters"]),
+        look_for=proposal.payload["look_for"] if may_be_sent else turn.opening_text,
+        omitted=turn.omitted,
+    )
+
+
+READ_EVERYTHING = Tool(
+    "read_everything",
+    ReadEverything,
+    Effect.PROPOSES,
+    read_everything,
+    "Counting the notes to read",
+    proposes=ProposalKind(READ_ALL, "Read everything?", "Start reading", start_reading, lapses=True),
+)

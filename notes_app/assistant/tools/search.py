@@ -7,6 +7,7 @@ from functools import partial
 
 from pydantic import Field
 
+from notes_app.assistant.context import MAX_HITS, TurnContext
 from notes_app.assistant.held import places_of
 from notes_app.assistant.overview import about_unread
 from notes_app.assistant.request.budget import within_budget
@@ -21,7 +22,7 @@ from notes_app.assistant.tools.filters import (
     paging,
     without_text,
 )
-from notes_app.assistant.tools.tool import MAX_HITS, Effect, Tool, ToolContext, ToolOutput
+from notes_app.assistant.tools.tool import Effect, Tool, ToolOutput
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters, Hit
 from notes_app.core.period import within
@@ -47,7 +48,7 @@ class SearchNotes(Filtered):
     limit: int = Field(8, ge=1)
 
 
-def search_notes(context: ToolContext, given: SearchNotes) -> ToolOutput:
+def search_notes(context: TurnContext, given: SearchNotes) -> ToolOutput:
     context.engine.folders.require_some()
     queries = list(dict.fromkeys(query for query in (given.query, *given.also) if query.strip()))
     filters = given.filters()
@@ -85,7 +86,7 @@ def search_notes(context: ToolContext, given: SearchNotes) -> ToolOutput:
     return ToolOutput(summary, hits, " ".join(filter(None, remarks)), tuple(named))
 
 
-def _undated_matches(context: ToolContext, queries: list[str], filters: Filters) -> set[Source]:
+def _undated_matches(context: TurnContext, queries: list[str], filters: Filters) -> set[Source]:
     ranking = context.engine.time_ranking()
     assert ranking
     lists = [ranking.search(query, MAX_HITS, filters.without_dates()) for query in queries if query.strip()]
@@ -99,10 +100,10 @@ def _without_padding(hits: list[Hit]) -> list[Hit]:
     return close or hits[:MAX_DOUBTFUL]
 
 
-SEARCH_NOTES = Tool("search_notes", SearchNotes, Effect.READS, search_notes)
+SEARCH_NOTES = Tool("search_notes", SearchNotes, Effect.READS, search_notes, "Searching for “{query}”")
 
 
-def _as_understood(context: ToolContext, given: SearchNotes) -> Understood | None:
+def _as_understood(context: TurnContext, given: SearchNotes) -> Understood | None:
     """None while no folder is indexed."""
     ranking = context.engine.time_ranking()
     return ranking.as_meant(understand(given.query, date.today()), given.filters()) if ranking else None
@@ -116,7 +117,7 @@ class FindText(Filtered):
     offset: int = Field(0, ge=0)
 
 
-def find_text(context: ToolContext, given: FindText) -> ToolOutput:
+def find_text(context: TurnContext, given: FindText) -> ToolOutput:
     if not given.text.strip() or "\n" in given.text:
         raise NotesError("Give some text from a single line.")
     filters = given.filters()
@@ -148,7 +149,7 @@ def find_text(context: ToolContext, given: FindText) -> ToolOutput:
     )
 
 
-FIND_TEXT = Tool("find_text", FindText, Effect.READS, find_text)
+FIND_TEXT = Tool("find_text", FindText, Effect.READS, find_text, "Looking for “{text}”")
 
 
 def _in_context(matches: list[Match]) -> list[Hit]:

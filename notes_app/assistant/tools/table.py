@@ -3,7 +3,6 @@
 The chat's list stays in this order, and the same in every request: the prompt cache covers it.
 """
 
-from collections.abc import Collection, Iterable
 from typing import Any
 
 from notes_app.assistant.request.budget import Budget
@@ -43,10 +42,6 @@ _LEFT_OUT_WHEN_CRAMPED = {"folder", "also", "period", "where", "modified_after",
 _KEPT_WHEN_CRAMPED = (SEARCH_NOTES, READ_NOTE, LIST_NOTES, FIND_TEXT, SEARCH_MEMORY, REMEMBER)
 
 
-def with_effects(tools: Iterable[Tool[Any]], effects: Collection[Effect]) -> list[Tool[Any]]:
-    return [tool for tool in tools if tool.effect in effects]
-
-
 def definitions_for(budget: Budget) -> list[Block]:
     if budget.is_roomy:
         return [tool.definition() for tool in CHAT_TOOLS]
@@ -54,7 +49,7 @@ def definitions_for(budget: Budget) -> list[Block]:
 
 
 def mcp_tools(*, read_only: bool, propose: bool = False) -> list[Tool[Any]]:
-    effects = {Effect.READS} if read_only else {Effect.READS, Effect.REMEMBERS}
+    allowed = Effect.READS if read_only else Effect.READS | Effect.REMEMBERS
     if propose:
-        effects.add(Effect.PROPOSES)
-    return with_effects(NOTE_TOOLS + CHANGE_TOOLS + MEMORY_TOOLS + MCP_ONLY, effects)
+        allowed |= Effect.PROPOSES
+    return [tool for tool in NOTE_TOOLS + CHANGE_TOOLS + MEMORY_TOOLS + MCP_ONLY if tool.effect in allowed]

@@ -1,43 +1,47 @@
 """What a tool is, and how one is run."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from dataclasses import dataclass, replace
+from enum import Flag, auto
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from notes_app.assistant.attachments import Kept
-from notes_app.assistant.held import Held
+from notes_app.assistant.context import TurnContext
+from notes_app.assistant.intents import Ask
 from notes_app.assistant.note_text import embedded_in
-from notes_app.assistant.request.budget import cost_of, tokens_in, within_budget
+from notes_app.assistant.parts import Parts
+from notes_app.assistant.request.budget import cost_of, tokens_in
 from notes_app.assistant.request.prompt import caption, hit_block, search_result
 from notes_app.conversations.attachments import StoredPicture, picture_block
 from notes_app.conversations.blocks import Block
-from notes_app.conversations.read_all import Findings, ReadingOffer
 from notes_app.conversations.steps import ToolUse
-from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
 from notes_app.core.log import report
 from notes_app.core.sources import Source
 from notes_app.core.text import estimate_tokens, well_formed
 from notes_app.formats.picture import Picture
-from notes_app.memory.store import Memories
-from notes_app.proposals.drafts import Drafts
-from notes_app.search.engine import SearchEngine
-from notes_app.storage.settings import Settings, describe_invalid
+from notes_app.proposals.proposal import Proposal
+from notes_app.storage.settings import describe_invalid
 
-# MERGED tool: What a tool is, and how one is run.
+# Of an argument in a progress label.
+MAX_LABEL_CHARS = 60
+# Less than this would hold no passage, so some calls of a round get a useful result and the rest none.
+LEAST_SHARE_TOKENS = 400
+NO_ROOM_LEFT = "This round's results fill the room. Call it again in the next round."
 
-MAX_HITS = 40
 
+class Effect(Flag):
+    """What a tool does. Who is offered it, and whether it may run twice, follows from this."""
 
-class Effect(Enum):
     READS = auto()
     REMEMBERS = auto()
-    # Leaves a change for the user to decide on. No tool writes to a note, or forgets a memory.
+    # Leaves something for the user to decide on. No tool writes to a note, or forgets a memory.
     PROPOSES = auto()
+    # Sends something to a host other than the model's. Such a tool is never offered over MCP.
+    USES_THE_NETWORK = auto()
 
 
 class Arguments(BaseModel):
@@ -45,49 +49,9 @@ class Arguments(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    def caveat(self, _context: "ToolContext") -> str:
+    def caveat(self, _context: TurnContext) -> str:
         """What any result for these arguments has to say beside its own remark."""
         return ""
-
-
-@dataclass(frozen=True)
-class ToolContext:
-    engine: SearchEngine
-    memories: Memories
-    # The room for one result.
-    tokens: int
-    # The turn that called the tool. Another assistant has none.
-    turn: Turn | None = None
-    use_memory: bool = True
-    # What the request that made the call holds already.
-    held: Held = field(default_factory=Held)
-    # Those of the turn's conversation.
-    attachments: Sequence[Kept] = ()
-    shows_pictures: bool = True
-    # The notes as this turn, or this other assistant, has proposed them. None where nothing may be proposed.
-    drafts: Drafts | None = None
-    # The notes that pass the user's own filters, if the question has any.
-    only: frozenset[Source] | None = None
-    # These two are for the estimate of a reading.
-    settings: Settings | None = None
-    findings: Findings | None = None
-
-    def require_drafts(self) -> Drafts:
-        if self.drafts is None:
-            raise NotesError("No change can be proposed from here.")
-        return self.drafts
-
-    def wants(self, source: Source) -> bool:
-        """False for what the user asked this turn to do without."""
-        if self.only is not None and source.is_note and source not in self.only:
-            return False
-        return self.turn is None or source not in self.turn.omitted
-
-    def fit(self, hits: Iterable[Hit], most: int) -> tuple[Hit, ...]:
-        """As many of the wanted hits as there is room for."""
-        is_withheld = self.engine.withholding(self.turn.omitted if self.turn else ())
-        wanted = [hit for hit in hits if not is_withheld(hit.source)]
-        return tuple(within_budget(wanted, self.tokens, min(most, MAX_HITS)))
 
 
 @dataclass(frozen=True)
@@ -102,12 +66,13 @@ class ToolOutput:
     remark: str = ""
     # Every note that the remark names, so that excluding one withholds the result.
     named: tuple[Source, ...] = ()
-    # Those of them that it gives with the proposals made so far.
+    # The named notes that the result shows as the waiting proposals would leave them.
     as_proposed: tuple[Source, ...] = ()
     # What the model is shown, and where that is from.
     picture: Picture | None = None
     looked_at: Hit | None = None
-    offer: ReadingOffer | None = None
+    # What is left for the user to accept or reject.
+    proposal: Proposal | None = None
 
 
 class NamingError(NotesError):
@@ -118,6 +83,24 @@ class NamingError(NotesError):
         self.named = named
 
 
+@dataclass(frozen=True)
+class ProposalKind:
+    """How proposals of one kind are put to the user, and what accepting one does."""
+
+    # Stored with each proposal, so it never changes.
+    name: str
+    # The card's heading, and the label of its main button.
+    title: str
+    accept_label: str
+    # Does what was proposed, and says so in a sentence. Or it gives the question with which a turn is to start.
+    accept: Callable[[Parts, Proposal], str | Ask]
+    # Such a proposal waits only until the conversation goes on.
+    lapses: bool = False
+    # A kind that has a table of its own gives these two: what waits there, and turning one down.
+    waiting: Callable[[Parts], Iterable[Proposal]] | None = None
+    reject: Callable[[Parts, Proposal], object] | None = None
+
+
 Given = TypeVar("Given", bound=Arguments)
 
 
@@ -126,7 +109,10 @@ class Tool(Generic[Given]):
     name: str
     arguments: type[Given]
     effect: Effect
-    function: Callable[[ToolContext, Given], ToolOutput]
+    function: Callable[[TurnContext, Given], ToolOutput]
+    # What the user sees while it runs. An argument's name in braces stands for its value.
+    progress: str
+    proposes: ProposalKind | None = None
 
     def definition(self, without: Collection[str] = ()) -> Block:
         """For the Messages API. It leaves out titles, defaults and bounds, which would only cost tokens."""
@@ -145,6 +131,7 @@ class ToolResult:
     use: ToolUse
     remark: str = ""
     picture: Picture | None = None
+    proposal: Proposal | None = None
 
     def picture_blocks(self, call_id: str) -> list[Block]:
         seen = self.use.looked_at
@@ -172,17 +159,18 @@ class ToolResult:
         return "\n\n".join(parts)
 
 
-def run_tool(offered: Sequence[Tool[Any]], context: ToolContext, name: str, values: object) -> ToolResult:
+def run_tool(offered: Sequence[Tool[Any]], context: TurnContext, name: str, values: object) -> ToolResult:
     """A failure is a result too, which the model can act on."""
     try:
         tool = next((tool for tool in offered if tool.name == name), None)
         if tool is None:
             raise NotesError(f"There is no tool named {name}.")
         given = tool.arguments.model_validate(values)
+        context.raise_if_stopped()
         found = tool.function(context, given)
         if caveat := given.caveat(context):
             found = replace(found, remark=f"{found.remark}\n{caveat}".strip())
-        if tool.effect is Effect.READS:
+        if Effect.READS in tool.effect:
             found = _with_word_on_proposals(context, _with_embeds(context, found))
     except ValidationError as error:
         return failed(name, f"The arguments are not valid: {describe_invalid(error)}.")
@@ -190,13 +178,11 @@ def run_tool(offered: Sequence[Tool[Any]], context: ToolContext, name: str, valu
         return failed(name, str(error), error.named)
     except Exception as error:
         return failed(name, report(error))
-    use = ToolUse(
-        name, well_formed(found.summary), found.hits, found.named, looked_at=found.looked_at, offer=found.offer
-    )
-    return ToolResult(use, found.remark, found.picture)
+    use = ToolUse(name, well_formed(found.summary), found.hits, found.named, looked_at=found.looked_at)
+    return ToolResult(use, found.remark, found.picture, found.proposal)
 
 
-def _with_embeds(context: ToolContext, found: ToolOutput) -> ToolOutput:
+def _with_embeds(context: TurnContext, found: ToolOutput) -> ToolOutput:
     """In the room that the result has left."""
     if not found.hits or not context.engine.indexed_folders():
         return found
@@ -207,7 +193,7 @@ def _with_embeds(context: ToolContext, found: ToolOutput) -> ToolOutput:
     return replace(found, hits=hits, remark=remark, named=(*found.named, *embedded.left_out))
 
 
-def _with_word_on_proposals(context: ToolContext, found: ToolOutput) -> ToolOutput:
+def _with_word_on_proposals(context: TurnContext, found: ToolOutput) -> ToolOutput:
     """Searches and lists come from the index, which knows the notes only as they are on disk."""
     shown = {hit.source for hit in found.hits}.union(found.named).difference(found.as_proposed)
     changes = context.drafts.changes() if context.drafts and shown else []
@@ -224,45 +210,13 @@ def failed(name: str, problem: str, named: tuple[Source, ...] = ()) -> ToolResul
     return ToolResult(use, well_formed(problem))
 
 
-# MERGED doing: What the user is told while a tool runs.
-
-MAX_CHARS = 60
-# With the argument that goes into each.
-_WORDS = {
-    "search_notes": ("Searching for “{}”", "query"),
-    "find_text": ("Looking for “{}”", "text"),
-    "read_note": ("Reading {}", "path"),
-    "read_notes": ("Reading several notes", ""),
-    "list_notes": ("Listing notes", ""),
-    "list_tasks": ("Listing tasks", ""),
-    "search_memory": ("Searching its memory for “{}”", "query"),
-    "edit_note": ("Proposing an edit to {}", "path"),
-    "append_to_note": ("Proposing an addition to {}", "path"),
-    "create_note": ("Proposing the new note {}", "path"),
-    "move_note": ("Proposing to move {}", "path"),
-    "complete_task": ("Proposing to tick a task in {}", "path"),
-    "read_everything": ("Counting the notes to read", ""),
-}
-
-
-def doing(call: Block) -> str:
-    """Nothing for a tool that has no words here."""
-    words, argument = _WORDS.get(call["name"], ("", ""))
-    value = call["input"].get(argument, "") if isinstance(call["input"], dict) else ""
-    return words.format(" ".join(well_formed(str(value)[:MAX_CHARS]).split()))
-
-
-# MERGED rounds: Runs the calls of one round so that all their results fit into the next request.
-
-# Less than this would hold no passage, so some calls get a useful result and the rest none.
-LEAST_SHARE_TOKENS = 400
-NO_ROOM_LEFT = "This round's results fill the room. Call it again in the next round."
-
-
 class Round:
-    """Each call gets an even share of the room that those before it have left. One thread uses it at a time."""
+    """Runs the calls of one reply so that all their results fit into the next request.
 
-    def __init__(self, tools: Sequence[Tool[Any]], context: ToolContext, *, calls: int, tokens: int) -> None:
+    Each call gets an even share of the room that those before it have left. One thread uses it at a time.
+    """
+
+    def __init__(self, tools: Sequence[Tool[Any]], context: TurnContext, *, calls: int, tokens: int) -> None:
         self._tools = tools
         self._context = context
         self._calls_left = calls
@@ -280,6 +234,12 @@ class Round:
             result = failed(call["name"], NO_ROOM_LEFT)
         self._tokens_left -= _size(result, call) + tokens_in(result.picture_blocks(call["id"]))
         return result
+
+    def progress_label(self, call: Block) -> str:
+        template = next((tool.progress for tool in self._tools if tool.name == call["name"]), "")
+        values = call["input"] if isinstance(call["input"], dict) else {}
+        shown = {name: " ".join(well_formed(str(value)[:MAX_LABEL_CHARS]).split()) for name, value in values.items()}
+        return template.format_map(defaultdict(str, shown))
 
     def _only_reads(self, call: Block) -> bool:
         return any(tool.name == call["name"] and tool.effect is Effect.READS for tool in self._tools)

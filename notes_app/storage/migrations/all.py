@@ -9,6 +9,7 @@ from notes_app.storage.migrations import (
     v5_changes_and_findings,
     v6_pinned_conversations,
     v7_drafts_and_credentials,
+    v8_proposals_and_jobs,
 )
 
 MIGRATIONS = [
@@ -19,4 +20,5 @@ MIGRATIONS = [
     Migration("changes and findings", v5_changes_and_findings.SCRIPT),
     Migration("pinned conversations", v6_pinned_conversations.SCRIPT),
     Migration("drafts and credentials", v7_drafts_and_credentials.migrate),
+    Migration("proposals and jobs", v8_proposals_and_jobs.migrate),
 ]

@@ -5,15 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import assert_never
 
-from notes_app.assistant.intents import Ask, Intent, Retry, StartReading
+from notes_app.assistant.intents import Ask, Intent, Retry
 from notes_app.conversations.turns import Turn
 from notes_app.core.hits import Filters, Hit
 from notes_app.services.conversations import PageOfTurns, Shown
 from notes_app.ui import actions
 from notes_app.ui.actions import (
-    AskToForget,
     CopyReply,
-    DecideOnMemory,
     ExcludeNote,
     FixInSettings,
     OpenAttachment,
@@ -33,6 +31,7 @@ from notes_app.ui.dialogs.read_everything import ReadEverythingDialog
 from notes_app.ui.dialogs.save_note import save_as_note
 from notes_app.ui.dialogs.withholding import confirm_exclusion, confirm_forgetting
 from notes_app.ui.messages import OpenClaudeSettings, OpenSource
+from notes_app.ui.proposal_cards import AskToForget
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl
 from notes_app.ui.toolkit import platform
 
@@ -61,9 +60,6 @@ def use_reply(context: Context, conversation: str, page: PageOfTurns, action: Re
                 lambda details: confirm_forgetting(context, details.memory, details.source),
                 slow=True,
             )
-        case DecideOnMemory(memory_id, accept):
-            decide = context.app.memories.accept if accept else context.app.memories.reject
-            context.change_data(lambda: decide(memory_id))
         case OpenUrl(url):
             context.pump.call(context.root, lambda: platform.open_link(url), slow=True)
         case OpenLinked(target):
@@ -119,8 +115,6 @@ class ReadingStarter:
         match action:
             case actions.OfferReadAll():
                 self._ask_first(conversation, last)
-            case actions.BeginReading():
-                self.start(StartReading(conversation))
             case actions.AnswerFromWhatWasRead():
                 self.start(Retry(conversation, ends_reading=True))
             case _:

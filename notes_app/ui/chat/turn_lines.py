@@ -2,22 +2,18 @@
 
 from dataclasses import dataclass
 
-from notes_app.conversations.read_all import ReadingOffer, ReadingOutcome
+from notes_app.conversations.read_all import ReadingOutcome
 from notes_app.conversations.steps import Reply, ToolUse
 from notes_app.conversations.turns import Turn, TurnState
 from notes_app.core.errors import Remedy
 from notes_app.core.hits import Hit
 from notes_app.core.text import counted, dollars
-from notes_app.memory.store import Suggestion
 from notes_app.services.conversations import Shown
 from notes_app.ui.actions import (
     AnswerFromWhatWasRead,
     AnswerWithout,
-    AskToForget,
-    BeginReading,
     Continue,
     CopyReply,
-    DecideOnMemory,
     EditQuestion,
     FixInSettings,
     FoldedPart,
@@ -33,6 +29,7 @@ from notes_app.ui.actions import (
 )
 from notes_app.ui.change_cards import CardState, cards
 from notes_app.ui.labels import cited_passages, excerpt, number_of, path_and_place, short_file_name, title_of
+from notes_app.ui.proposal_cards import proposal_card, text_card
 from notes_app.ui.richtext import markdown
 from notes_app.ui.richtext.lines import (
     GAP,
@@ -142,22 +139,10 @@ def reading_lines(turn: Turn, unfolded: frozenset[FoldedPart], *, is_last: bool)
     lines = []
     if turn.reading:
         lines += _outcome(turn.id, turn.reading, is_unfolded=FoldedPart.NOT_READ in unfolded)
-    if turn.offered_reading and is_last:
-        lines += _reading_offer(turn.offered_reading)
     if turn.is_still_reading and is_last:
         buttons = [*button("Answer from that", AnswerFromWhatWasRead()), *button("Resume", RetryLast(), main=True)]
-        lines += _card("Reading everything", buttons, ["What was read so far is kept, and is not paid for again."])
+        lines += text_card("Reading everything", buttons, "What was read so far is kept, and is not paid for again.")
     return lines
-
-
-def _reading_offer(offer: ReadingOffer) -> list[Line]:
-    texts = [f"To look for: {clipped(offer.look_for, 600)}", str(offer)]
-    return _card("Read everything?", button("Start reading", BeginReading(), main=True), texts)
-
-
-def _card(title: str, buttons: list[Run], texts: list[str]) -> list[Line]:
-    heading = line(styled(title, "ui_bold"), "\t", *buttons, tags="card ends ui tight")
-    return [*boxed("card", [heading, *(line(text, tags="card ui padded") for text in texts)]), GAP]
 
 
 def _outcome(turn_id: int, reading: ReadingOutcome, *, is_unfolded: bool) -> list[Line]:
@@ -178,7 +163,6 @@ def _outcome(turn_id: int, reading: ReadingOutcome, *, is_unfolded: bool) -> lis
 
 INTERRUPTED = "This reply was interrupted before it finished."
 ROUND_LIMIT = "This reply reached the limit on looking things up."
-NOT_YOUR_WORDS = "Not remembered yet, since it goes beyond what you wrote"
 BEST_PASSAGES = 4
 
 
@@ -192,10 +176,9 @@ def footer_lines(shown: Shown, *, is_last: bool, is_selected: bool) -> list[Line
     for memory in shown.remembered:
         statement = link(clipped(memory.text, 160), OpenMemory(memory.id))
         lines.append(line(styled("Remembered: ", "muted"), statement, tags="small"))
-    for suggestion in shown.suggested:
-        lines += _suggested_memory(suggestion)
-    for hit in turn.offered_to_forget:
-        lines += _offer(f"“{clipped(hit.text, 160)}”", link("Forget this", AskToForget(hit.id), tags="link ui_bold"))
+    for waiting in shown.proposals:
+        if is_last or not waiting.kind.lapses:
+            lines += proposal_card(waiting)
     if turn.reached_round_limit and is_last:
         lines += _offer(ROUND_LIMIT, link("Continue", Continue(), tags="link ui_bold"))
     lines += [_links_and_cost(shown, is_selected), GAP, GAP, GAP]
@@ -207,21 +190,6 @@ def footer_lines(shown: Shown, *, is_last: bool, is_selected: bool) -> list[Line
 
 def _offer(text: str, action: Run) -> list[Line]:
     return [*boxed("card", [line(*spaced([Run(text), action]), tags="card ui")]), GAP]
-
-
-def _suggested_memory(suggestion: Suggestion) -> list[Line]:
-    """It is shown whole, since the user is to vouch for every word."""
-    memory = suggestion.memory
-    lines = [line(NOT_YOUR_WORDS, tags="card small muted"), line(_quoted(memory.text), tags="card ui")]
-    if suggestion.replaces:
-        lines.append(line(f"It would replace {_quoted(suggestion.replaces.text)}", tags="card ui"))
-    accept = link("Remember this", DecideOnMemory(memory.id, accept=True), tags="link ui_bold")
-    reject = link("Discard", DecideOnMemory(memory.id, accept=False))
-    return [*boxed("card", [*lines, line(*spaced([accept, reject]), tags="card ui")]), GAP]
-
-
-def _quoted(text: str) -> str:
-    return f"“{' '.join(text.split())}”"
 
 
 def _has_text(turn: Turn) -> bool:

@@ -19,6 +19,7 @@ from notes_app.ui.chat.turns import Paging, RunningTurns
 from notes_app.ui.chat.unsent import UnsentQuestion
 from notes_app.ui.context import Context
 from notes_app.ui.messages import CardsChanged, Flash, Notice, RevealSourcesPane
+from notes_app.ui.proposal_cards import Decide, decide
 from notes_app.ui.toolkit.bindings import Debounce, accept_drops
 from notes_app.ui.toolkit.widgets import stepped
 from notes_app.workers.events import DataChanged, NotStarted, SettingsChanged
@@ -89,6 +90,8 @@ class ChatView(ttk.Frame):
             self._change_view(action)
         elif isinstance(action, actions.ReadingAction):
             self._reading.act(action, self.conversation, self._last_turn())
+        elif isinstance(action, Decide):
+            decide(self._context, action, self._start_accepted)
         elif isinstance(action, ChangeAction):
             self._reviewer.act(action)
         else:
@@ -101,6 +104,12 @@ class ChatView(ttk.Frame):
         self._paging.want_one_more()
         self._start(intent)
         return is_free
+
+    def _start_accepted(self, asked: Ask) -> None:
+        # The user may have opened another conversation while the proposal was being accepted.
+        if asked.conversation != self.conversation:
+            self.open(asked.conversation)
+        self.start_new(asked)
 
     def act_on_selected(self, action_for: Callable[[int], actions.Action]) -> None:
         if turn := self._selected_turn():

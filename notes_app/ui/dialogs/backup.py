@@ -36,7 +36,7 @@ def restore(context: Context) -> None:
 def _write_backup(context: Context, path: Path, with_vectors: bool) -> None:
     context.pump.call(
         context.root,
-        lambda: context.app.installation.back_up(path, with_vectors=with_vectors),
+        lambda: context.app.backups.back_up(path, with_vectors=with_vectors),
         lambda _: context.pump.post(Notice(f"Backed up to {path}.", passing=True)),
         slow=True,
     )
@@ -44,7 +44,7 @@ def _write_backup(context: Context, path: Path, with_vectors: bool) -> None:
 
 def _restore_from(context: Context, path: Path) -> None:
     def work() -> None:
-        restored = context.app.installation.restore(path)
+        restored = context.app.backups.restore(path)
         context.pump.post(Notice(str(restored)))
 
     context.change_settings(context.root, work, lambda: context.pump.post(DataChanged()), slow=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from notes_app.core.times import iso
 from notes_app.proposals.change import NoteChange
@@ -10,10 +11,14 @@ from notes_app.ui.change_cards import ChangeAction, Reviewer, card, for_all
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size, confirm
 from notes_app.ui.messages import CardsChanged, OpenConversation
+from notes_app.ui.proposal_cards import Decide, decide, proposal_card
 from notes_app.ui.richtext.lines import GAP, Line, Run, dotted, line, link, styled
 from notes_app.ui.richtext.view import RichText
 from notes_app.ui.toolkit.bindings import Debounce
 from notes_app.workers.events import DataChanged, SettingsChanged
+
+if TYPE_CHECKING:
+    from notes_app.services.proposals import Waiting
 
 DONE_PER_PAGE = 40
 AFTER_RESIZE_MS = 50
@@ -38,6 +43,8 @@ class ChangesDialog(Dialog):
     def __init__(self, context: Context, reviewer: Reviewer) -> None:
         super().__init__(context, "Changes", Size(780, 620))
         self._changes: list[NoteChange] = []
+        # The proposals that have no conversation to be shown in.
+        self._proposals: list[Waiting] = []
         self._done_shown = DONE_PER_PAGE
         self._reviewer = reviewer
         self.view = RichText(self.body, context.theme, self._act, margin=2)
@@ -51,17 +58,22 @@ class ChangesDialog(Dialog):
         self.present(focus=self.view.text)
 
     def _load(self) -> None:
-        def arrived(changes: list[NoteChange]) -> None:
-            self._changes = changes
+        def load() -> "tuple[list[NoteChange], list[Waiting]]":
+            app = self.context.app
+            return app.changes.listed(everything=True), app.proposals.waiting("", changes=False)
+
+        def arrived(loaded: "tuple[list[NoteChange], list[Waiting]]") -> None:
+            self._changes, self._proposals = loaded
             self._draw()
 
-        app = self.context.app
-        self.context.pump.call(self, lambda: app.changes.listed(everything=True), arrived)
+        self.context.pump.call(self, load, arrived)
 
-    def _act(self, action: ChangeAction | OpenConversation | _ShowOlder | _Forget) -> None:
+    def _act(self, action: ChangeAction | Decide | OpenConversation | _ShowOlder | _Forget) -> None:
         if isinstance(action, OpenConversation):
             self.context.pump.post(action)
             self.destroy()
+        elif isinstance(action, Decide):
+            decide(self.context, action, self.context.background.turns.start_turn)
         elif isinstance(action, _ShowOlder):
             self._done_shown += DONE_PER_PAGE
             self._draw()
@@ -78,7 +90,8 @@ class ChangesDialog(Dialog):
         waiting = [change for change in self._changes if change.is_waiting]
         done = [change for change in self._changes if not change.is_waiting]
         lines = [line("Waiting", tags="h3"), GAP, *self._cards(waiting), *for_all(waiting)]
-        if not waiting:
+        lines += [each for proposal in self._proposals for each in proposal_card(proposal)]
+        if not waiting and not self._proposals:
             lines += [line(NOTHING_WAITS, tags="ui muted"), GAP]
         if done:
             kept = styled(f"   Kept for {KEPT_DAYS} days", "small muted")

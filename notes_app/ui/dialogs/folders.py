@@ -6,7 +6,7 @@ from pathlib import PurePath
 from tkinter import ttk
 
 from notes_app.core.sources import MAIN_FOLDER
-from notes_app.services.notes import FolderStatus
+from notes_app.services.folders import FolderStatus
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size, ask_line, confirm
 from notes_app.ui.messages import Flash
@@ -45,19 +45,19 @@ class FoldersDialog(Dialog):
 
     def ask_for_name(self, location: str) -> None:
         def add(name: str) -> None:
-            self._change(lambda: self.context.app.notes.add_folder(location, name))
+            self._change(lambda: self.context.app.folders.add(location, name))
 
         ask_line(self.context, "Name this folder", PurePath(location).name, add)
 
     def _make_main(self, location: str) -> None:
-        self._change(lambda: self.context.app.notes.choose_folder(location))
+        self._change(lambda: self.context.app.folders.choose_folder(location))
 
     def _change(self, work: Callable[[], object]) -> None:
         self.problem.pack_forget()
         self.context.change_settings(self, work, failed=self.complain, slow=True)
 
     def _load(self) -> None:
-        self.context.pump.call(self, self.context.app.notes.folders, self._fill, self.complain, slow=True)
+        self.context.pump.call(self, self.context.app.folders.listed, self._fill, self.complain, slow=True)
 
     def _fill(self, folders: list[FolderStatus]) -> None:
         if folders != self._folders:
@@ -87,5 +87,5 @@ class FoldersDialog(Dialog):
     def _confirm_removal(self) -> None:
         if folder := self._chosen():
             text = f"The notes in {folder.path} will leave search and the tools. No file is touched."
-            remove = partial(self._change, lambda: self.context.app.notes.remove_folder(folder.name))
+            remove = partial(self._change, lambda: self.context.app.folders.remove(folder.name))
             confirm(self.context, f"Remove {folder.name}", text, "Remove", remove)

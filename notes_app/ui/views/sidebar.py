@@ -12,7 +12,7 @@ from notes_app.assistant.api.models import Usage
 from notes_app.assistant.events import Ended, Stored
 from notes_app.conversations.turns import Conversation
 from notes_app.core.times import iso
-from notes_app.services.notes import FolderStatus
+from notes_app.services.folders import FolderStatus
 from notes_app.ui.context import Context
 from notes_app.ui.labels import index_in_brief
 from notes_app.ui.messages import Notice, OpenConversation
@@ -75,7 +75,7 @@ class StatusRows(ttk.Frame):
             self._bar.pack_forget()
 
     def _load_folders(self) -> None:
-        self._context.pump.call(self, self._context.app.notes.folders, self._show_folders, slow=True)
+        self._context.pump.call(self, self._context.app.folders.listed, self._show_folders, slow=True)
 
     def _show_folders(self, folders: list[FolderStatus]) -> None:
         if folders == self._folders:

@@ -52,7 +52,7 @@ class Welcome(ttk.Frame):
         bind_key(self.folder, "<Return>", self._start)
         bind_key(self.key, "<Return>", self._start)
         accept_drops(context.pump, [self, self.folder], lambda dropped: self.folder.set(str(dropped[0])))
-        context.pump.call(self, context.app.notes.known_folders, self._offer, slow=True)
+        context.pump.call(self, context.app.folders.known_folders, self._offer, slow=True)
         self.bind("<Configure>", lambda event: self._fit(min(width, event.width - context.theme.px(32))))
 
     def _fit(self, width: int) -> None:
@@ -101,12 +101,12 @@ class Welcome(ttk.Frame):
         # Windows puts quotation marks around a path that it copies.
         folder = self.folder.get().strip().strip('"')
         if folder:
-            self._store(lambda: app.notes.choose_folder(folder))
+            self._store(lambda: app.folders.choose_folder(folder))
         else:
             self._complain("Choose the folder that holds your notes, or try the sample notes.")
 
     def _start_with_samples(self) -> None:
-        self._store(self._context.app.notes.use_sample_notes)
+        self._store(self._context.app.folders.use_sample_notes)
 
     def _store(self, set_folder: Callable[[], object]) -> None:
         context = self._context

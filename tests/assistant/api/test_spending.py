@@ -60,13 +60,13 @@ def test_what_the_first_release_stored_without_a_cost_is_priced_now(bare_app, mo
 def test_spending_survives_a_restore_and_is_counted_once(app, claude, tmp_path):
     first = app.ask(QUESTION)
     cost_of_first = app.conversations.usage_of(first)
-    app.installation.back_up(archive := tmp_path / "older.zip")
+    app.backups.back_up(archive := tmp_path / "older.zip")
     app.ask(QUESTION)
     spent = app.indexing.this_month().cost
     app.settings.change(monthly_cap=(cost_of_first.cost + spent) / 2)
-    replaced = app.installation.restore(archive).replaced
+    replaced = app.backups.restore(archive).replaced
     assert "cap" in app.ask(QUESTION).problem
     assert app.conversations.usage_of(first) == cost_of_first
     for again in (archive, replaced):
-        app.installation.restore(again)
+        app.backups.restore(again)
         assert app.indexing.this_month().cost == pytest.approx(spent)

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from notes_app.assistant.events import Activity, Phase
-from notes_app.assistant.intents import Ask, Retry, StartReading
+from notes_app.assistant.intents import Ask, Retry
 from notes_app.assistant.read_all import plan, runner
 from notes_app.conversations.turns import TurnState
 from notes_app.core.hits import NO_FILTERS, Filters
@@ -101,9 +101,10 @@ def test_a_quote_must_stand_in_its_own_note_but_may_lack_the_markup(desk, claude
 def test_claudes_offer_sends_nothing_until_it_is_started(desk, claude):
     claude.will([call("read_everything", look_for="Recommended books", under="days")], [text("Shall I?")])
     turn = desk.app.ask(QUESTION)
-    assert "24 notes, under days: about $0.00" in str(turn.offered_reading)
+    ((proposal, _),) = desk.app.proposals.waiting(turn.conversation)
+    assert "24 notes, under days: about $0.00" in proposal.summary
     assert paths_sent(claude) == []
-    started = run_turn(desk.app, StartReading(turn.conversation))
+    started = run_turn(desk.app, desk.app.proposals.accept(proposal.id))
     assert (started.opening_text, started.reading.notes_read) == (QUESTION, 24)
 
 

@@ -34,7 +34,7 @@ def test_a_new_conversation_recalls_old_ones(app, claude):
 
 
 def test_with_no_key_a_doubtful_passage_beats_none(bare_app):
-    bare_app.notes.use_sample_notes()
+    bare_app.folders.use_sample_notes()
     bare_app.index()
     turn = bare_app.ask("which stone did we rule out for the counter?")
     assert "no API key" in turn.problem and "Quartz" in turn.recalled[0].text

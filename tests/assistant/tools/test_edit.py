@@ -186,7 +186,7 @@ def test_a_note_above_the_limit_is_refused(desk):
 def test_a_change_goes_to_the_folder_that_is_named(desk, tmp_path):
     desk.has(LIST)
     work = write(tmp_path / "work", LIST)
-    desk.app.notes.add_folder(work)
+    desk.app.folders.add(work)
     desk.do("append_to_note", path="Shopping.md", folder="work", text="- [ ] Toner")
     assert "Toner" in (work / "Shopping.md").read_text()
     assert "Toner" not in desk.text("Shopping.md")

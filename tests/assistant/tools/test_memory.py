@@ -21,13 +21,14 @@ def test_forgetting_is_only_offered(app, claude):
     memory = app.remember("I am allergic to walnuts.")
     claude.will([call("forget_memory", id=memory.id, user_words="forget my allergy")])
     turn = app.ask("Please forget my allergy")
-    assert texts(turn.offered_to_forget) == texts(app.memories.recent()) == [memory.text]
+    ((proposal, _),) = app.proposals.waiting(turn.conversation)
+    assert memory.text in proposal.summary and texts(app.memories.recent()) == [memory.text]
     app.forget(memory.id)
-    assert app.conversations.turns(turn.conversation)[0].offered_to_forget == []
+    assert app.proposals.made_in(turn.conversation) == []
 
 
 def test_a_note_cannot_have_it_offered(app, claude):
     memory = app.remember("I am allergic to walnuts.")
     claude.will([call("forget_memory", id=memory.id, user_words="forget my allergy")])
     turn = app.ask("What is in the kitchen note?")
-    assert turn.tool_uses[0].failed and not turn.offered_to_forget
+    assert turn.tool_uses[0].failed and not app.proposals.waiting()

@@ -23,7 +23,7 @@ def vault(bare_app, tmp_path):
     (folder / "photos" / "door.png").write_bytes(png(colour="red"))
     (folder / "scan.pdf").write_bytes(scan("lime", "yellow"))
     (folder / "manual.pdf").write_bytes(drawn_pdf(TEXT_PAGE, BLUE_PAGE))
-    bare_app.notes.choose_folder(folder)
+    bare_app.folders.choose_folder(folder)
     return folder
 
 
@@ -73,7 +73,7 @@ def test_the_access_check_holds(bare_app, vault, path):
 def test_a_picture_in_an_added_folder_is_told_from_its_namesake(bare_app, vault, tmp_path):
     (tmp_path / "work" / "photos").mkdir(parents=True)
     (tmp_path / "work" / "photos" / "door.png").write_bytes(png(colour="blue"))
-    bare_app.notes.add_folder(tmp_path / "work")
+    bare_app.folders.add(tmp_path / "work")
     assert colour_of(tool(bare_app, "read_note", path="work://photos/door.png").picture.data) == "blue"
 
 

@@ -188,11 +188,11 @@ def test_a_row_from_the_snapshot_does_not_quote_what_was_forgotten_since(home, c
 def test_a_snapshot_from_before_a_restore_fills_no_gap(home, tmp_path):
     with start() as app:
         add_conversations(app, "backed-up", count=3)
-        app.installation.back_up(tmp_path / "backup.zip")
+        app.backups.back_up(tmp_path / "backup.zip")
         add_conversations(app, "replaced", count=3)
     with run_without_snapshot() as app:
         parts(app).database.snapshot_if_due = lambda: None
-        app.installation.restore(tmp_path / "backup.zip")
+        app.backups.restore(tmp_path / "backup.zip")
     spoil(home / "user.db", "conversations")
     with start() as app:
         assert [found.id[:-4] for found in app.conversations.recent()] == ["backed-up"] * 3

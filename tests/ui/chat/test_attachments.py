@@ -23,7 +23,7 @@ def ui(launch, tmp_path):
     """With an empty notes folder, so that nothing has to be indexed."""
     (tmp_path / "notes").mkdir()
     with NotesApp() as app:
-        app.notes.choose_folder(tmp_path / "notes")
+        app.folders.choose_folder(tmp_path / "notes")
     return launch()
 
 

@@ -88,7 +88,7 @@ def test_the_stored_key_is_removed(ui, home, monkeypatch):
 def test_the_window_asks_once_about_what_obsidian_excludes(launch, notes):
     write(notes, {".obsidian/app.json": '{"userIgnoreFilters": ["recipes/"]}'})
     with NotesApp() as app:
-        app.notes.choose_folder(notes)
+        app.folders.choose_folder(notes)
     ui = launch()
     dialog = ui.dialog("Obsidian's excluded files")
     assert ui.context.app.search("sourdough", scope="notes", filters=Filters(under="recipes")) == []

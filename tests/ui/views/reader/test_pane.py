@@ -91,7 +91,7 @@ def test_an_embedded_picture_is_shown(ui, notes):
 
 def test_a_workbook_shows_the_cited_sheet_with_its_own_row_numbers(launch, tmp_path, claude):
     with NotesApp() as app:
-        app.notes.choose_folder(write(tmp_path / "folder", {"book.xlsx": (SAMPLES / "book.xlsx").read_bytes()}))
+        app.folders.choose_folder(write(tmp_path / "folder", {"book.xlsx": (SAMPLES / "book.xlsx").read_bytes()}))
     ui = launch()
     ui.indexed()
     claude.will(lambda request: [cite(request, "Okonkwo is coming.", "Okonkwo")])

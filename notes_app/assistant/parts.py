@@ -1,10 +1,11 @@
-"""Opens and closes the stores and the search engine. All that the services share is here."""
+"""Opens and closes the stores and the search engine, which turns, jobs and services share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from notes_app.assistant.api.placeholders import Placeholders
 from notes_app.assistant.api.spending import Spending
-from notes_app.conversations.jobs import Jobs
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import is_private
 from notes_app.core.errors import NotesError, Notify
@@ -19,10 +20,14 @@ from notes_app.search.engine import SearchEngine
 from notes_app.storage import meta
 from notes_app.storage.api_key import ApiKey
 from notes_app.storage.files import ReentrantLock
+from notes_app.storage.job_queue import JobQueue
 from notes_app.storage.leases import Leases
 from notes_app.storage.paths import Paths
 from notes_app.storage.settings_file import SettingsFile
 from notes_app.storage.user_database import UserDatabase
+
+if TYPE_CHECKING:
+    from notes_app.assistant.api.metering import MeteredApi
 
 
 @dataclass(frozen=True)
@@ -43,11 +48,12 @@ class Parts:
     writing_lock: ReentrantLock
     memories: Memories
     forgetting: Forgetting
-    jobs: Jobs
+    jobs: JobQueue
     spending: Spending
     placeholders: Placeholders
     engine: SearchEngine
     upkeep: IndexUpkeep
+    _notices_given: set[str] = field(default_factory=set)
 
     @classmethod
     def open(cls, paths: Paths, notify: Notify, *, may_own_chroma: bool, is_watched: bool = True) -> "Parts":
@@ -81,12 +87,25 @@ class Parts:
             writing_lock=ReentrantLock(paths.writing_lock),
             memories=memories,
             forgetting=Forgetting(conversations, memories),
-            jobs=Jobs(database, profile, leases),
+            jobs=JobQueue(database, profile, leases),
             spending=Spending(database, profile),
             placeholders=Placeholders(settings, database, engine.index),
             engine=engine,
             upkeep=IndexUpkeep(engine, notify),
         )
+
+    @cached_property
+    def api(self) -> "MeteredApi":
+        # Imported late, since a search needs no client.
+        from notes_app.assistant.api.metering import MeteredApi
+
+        return MeteredApi(self.settings, self.key, self.spending, self.placeholders)
+
+    def notify_once(self, notice: str) -> None:
+        """For a notice that would otherwise be given at every turn."""
+        if notice not in self._notices_given:
+            self._notices_given.add(notice)
+            self.notify(notice)
 
     def store_of(self, conversation: str) -> Conversations:
         return self.private_conversations if is_private(conversation) else self.conversations

@@ -1,12 +1,11 @@
 """The durable queue of background work. A job leaves it only together with its result."""
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from enum import StrEnum
 
-from notes_app.storage.database import Database
+from notes_app.storage.database import IN_LIST, Database, as_list
 from notes_app.storage.leases import Leases
 
 # A job whose process died is due again after this long.
@@ -15,46 +14,51 @@ FIRST_RETRY_SECONDS = 30
 LONGEST_RETRY_SECONDS = 6 * 3600
 # A command does not stay for a job's next try, so it makes that try early, up to this many times.
 EARLY_ATTEMPTS = 5
-
-
-class JobKind(StrEnum):
-    # Memories from one turn.
-    EXTRACT = "extract"
-    TITLE = "title"
-    # Memories from a whole imported conversation.
-    DISTIL = "distil"
+# The kinds of job that other layers withdraw. jobs/runner.py has the table of all kinds.
+EXTRACT = "extract"
+TITLE = "title"
 
 
 @dataclass(frozen=True)
 class Job:
     id: int
+    kind: str
+    # What it is about, such as a turn's id, in a form that its handler knows. It may be empty.
+    subject: str
+    # The conversation with which it is deleted, if any.
     conversation: str
-    kind: JobKind
-    turn: int
     attempts: int
 
 
-class Jobs:
+def withdraw_jobs(database: Database, kind: str, subjects: Iterable[object]) -> None:
+    database.run(f"DELETE FROM jobs WHERE kind = ? AND subject {IN_LIST}", kind, as_list(map(str, subjects)))
+
+
+class JobQueue:
     def __init__(self, database: Database, profile: str, leases: Leases) -> None:
         self._database = database
         self._profile = profile
         self._leases = leases
 
-    def add(self, conversation: str, kind: JobKind, turn: int = 0) -> None:
-        self._database.insert("jobs", "IGNORE", conversation=conversation, kind=kind, turn=turn)
+    def add(self, kind: str, subject: str = "", *, conversation: str | None = None, due: float = 0) -> None:
+        """Does nothing if a job of that kind and subject is queued already."""
+        # Asking first keeps an idle window from writing each time that it looks for recurring jobs.
+        sql = "SELECT 1 FROM jobs WHERE profile = ? AND kind = ? AND subject = ?"
+        if not self._database.value(sql, self._profile, kind, subject):
+            self._database.insert(
+                "jobs", "IGNORE", profile=self._profile, kind=kind, subject=subject, conversation=conversation, due=due
+            )
 
-    def waiting(self, kinds: Collection[JobKind], *, early: bool = False) -> list[Job]:
-        """Oldest first, distilling last. With `early`, also those that failed a few times and are not due yet."""
+    def due(self, *, early: bool = False) -> list[Job]:
+        """Oldest first. With `early`, also those that failed a few times and whose next try is not due yet."""
         rows = self._database.rows(
-            """SELECT j.id, conversation, kind, turn, attempts FROM jobs j JOIN conversations c ON c.id = conversation
-            WHERE profile = ? AND (due <= ? OR attempts < ?) ORDER BY kind = ?, j.id""",
+            """SELECT id, kind, subject, coalesce(conversation, ''), attempts FROM jobs
+            WHERE profile = ? AND (due <= ? OR attempts > 0 AND attempts < ?) ORDER BY id""",
             self._profile,
             time.time(),
             EARLY_ATTEMPTS if early else 0,
-            JobKind.DISTIL,
         )
-        jobs = [Job(id_, conversation, JobKind(kind), turn, tries) for id_, conversation, kind, turn, tries in rows]
-        return [job for job in jobs if job.kind in kinds]
+        return [Job(*row) for row in rows]
 
     @contextmanager
     def taken(self, job: Job) -> Iterator[bool]:
@@ -78,5 +82,6 @@ class Jobs:
         return self._database.run("DELETE FROM jobs WHERE id = ?", job.id).rowcount == 1
 
     def count(self) -> int:
-        sql = "SELECT count(*) FROM jobs JOIN conversations c ON c.id = conversation WHERE profile = ?"
-        return int(self._database.value(sql, self._profile))
+        """A job that is only waiting for its time to come is not counted."""
+        sql = "SELECT count(*) FROM jobs WHERE profile = ? AND (due <= ? OR attempts > 0)"
+        return int(self._database.value(sql, self._profile, time.time()))
