@@ -1,1 +1,1 @@
-"""One small reader for each format. formats.py lists them, and reading.py calls them."""
+"""Parses files into notes. table.py lists the formats with their readers, and parser.py calls them."""

@@ -7,7 +7,7 @@ from notes_app.formats.json_values import Fields, number, objects, parse_object,
 from notes_app.formats.markdown import read_markdown
 from notes_app.formats.note import Note
 
-# An arrow names the cards at its ends by so much of their text.
+# How much of a card's text names it in the line for an arrow.
 _NAME_CHARS = 60
 
 

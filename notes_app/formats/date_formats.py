@@ -1,4 +1,4 @@
-"""Writes and reads dates in a format such as "YYYY/MM-MMMM/[Day] D", as note apps have them from Moment.js."""
+"""Formats and parses dates by a pattern such as "YYYY/MM-MMMM/[Day] D", which note apps have from Moment.js."""
 
 import json
 import re
@@ -17,7 +17,7 @@ _LITERAL = r"\[(?P<literal>[^\[\]]*)\]|\\(?P<escaped>.)"
 _TOKEN = re.compile(
     rf"{_LITERAL}|YYYY|YY|gggg|gg|GGGG|GG|M{{1,4}}|Do|D{{1,4}}|d{{1,4}}|ww?|WW?|HH?|hh?|mm?|ss?|[EeQAaXxZ]"
 )
-# These stand for a whole format, which depends on the language.
+# Tokens such as LL stand for a whole format, which depends on the language.
 _LOCAL_FORMAT = re.compile(rf"{_LITERAL}|LTS?|L{{1,4}}|l{{1,4}}")
 # Slavic languages and Greek decline a month's name after a day.
 _DAY_THEN_MONTH = re.compile(r"D[oD]?(?:\[[^\[\]]*\]|\s)+MMM")
@@ -48,7 +48,7 @@ _LAST_SHORT_YEAR = 68
 class MomentLocale(NamedTuple):
     """One entry of data/moment.json, which packaging/moment_languages.js writes."""
 
-    # By token. Weekdays start with Monday.
+    # The names of months, weekdays and the like, by token. Weekdays start with Monday.
     names: dict[str, list[str]]
     formats: dict[str, str]
     first_weekday: int
@@ -58,18 +58,18 @@ class MomentLocale(NamedTuple):
 
 @cache
 def languages() -> dict[str, MomentLocale]:
-    """By code, with English first."""
+    """Returns the locales by language code, with English first."""
     stored = json.loads((PACKAGE / "data" / "moment.json").read_bytes())
     return {code: MomentLocale(**values) for code, values in stored.items()}
 
 
 def literal(text: str) -> str:
-    """For a format, so that no letter in the text is taken for a part of the date."""
+    """Escapes text for use in a format, so that none of its letters is taken for a token."""
     return re.sub(r"[^\[\]]+|[\[\]]", lambda run: f"\\{run[0]}" if run[0] in "[]" else f"[{run[0]}]", text)
 
 
 def from_java(format_: str) -> str:
-    """Logseq's formats are Java's, such as "EEE, do MMM yyyy"."""
+    """Converts a Java format such as "EEE, do MMM yyyy", which Logseq uses, to Moment's."""
 
     def token(found: re.Match[str]) -> str:
         if found[1] is not None:
@@ -92,7 +92,7 @@ def start_of_week(day: datetime, language: str) -> datetime:
 
 
 def parsed(format_: str, text: str, *, whole: bool = True) -> date | None:
-    """The day that the text spells in this format, in any language. Unless `whole`, other words may follow it."""
+    """Returns the day that the text spells in this format, in any language. Unless `whole`, words may follow it."""
     pattern, tokens = _pattern_for(format_, whole)
     if found := pattern.match(text):
         with suppress(ValueError, KeyError):
@@ -109,7 +109,7 @@ def _spelt_out(format_: str, language: str) -> str:
 def _values(moment: datetime, language: MomentLocale, *, after_a_day: bool) -> dict[str, str]:
     iso = moment.isocalendar()
     days_into_week = (moment.weekday() - language.first_weekday) % 7
-    # A week belongs to the year of this day of it, as an ISO week does to its Thursday's.
+    # A week belongs to the year in which this day falls, as an ISO week belongs to its Thursday's year.
     deciding_day = moment + timedelta(7 - language.day_in_first_week - days_into_week)
     numbers = {
         "M": moment.month,
@@ -148,7 +148,7 @@ def _values(moment: datetime, language: MomentLocale, *, after_a_day: bool) -> d
 
 @lru_cache(maxsize=64)
 def _pattern_for(format_: str, whole: bool) -> tuple[re.Pattern[str], list[str]]:
-    """With the token that each of its groups stands for."""
+    """Returns the regular expression for a format, and the token that each of its groups stands for."""
     format_ = _spelt_out(format_, ENGLISH)
     parts = []
     tokens = []
@@ -168,7 +168,7 @@ def _pattern_for(format_: str, whole: bool) -> tuple[re.Pattern[str], list[str]]
 
 
 def _date_from(parts: dict[str, str]) -> date:
-    """Fails with a KeyError unless the parts settle the day. A week alone gives its Monday."""
+    """Raises KeyError unless the parts settle the day. A week alone gives its Monday."""
 
     def number(*tokens: str) -> int:
         return next((int(re.sub(r"\D", "", parts[token])) for token in tokens if token in parts), 0)

@@ -1,4 +1,7 @@
-"""Dates as people write them in front matter, headings and file names."""
+"""Finds dates as people write them in front matter, headings and file names.
+
+The names of months and weekdays, and phrases such as "last week", come from the dateparser library's data.
+"""
 
 import re
 from datetime import date
@@ -9,10 +12,8 @@ from typing import Any, Literal
 
 from notes_app.core.text import fold
 
-# MERGED date_words: The names of months and weekdays, and phrases such as "last week", from the dateparser library's data.
-
 LANGUAGE_CODES = ("en", "de", "fr", "es", "ru", "ja", "zh")
-# The library files each language's words under these.
+# dateparser's data lists each language's words under these keys.
 MONTHS = (
     "january",
     "february",
@@ -30,53 +31,11 @@ MONTHS = (
 DAYS_FROM_TODAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
-
-def data_file(language: str) -> Path:
-    library = find_spec("dateparser")
-    assert library and library.submodule_search_locations
-    return Path(library.submodule_search_locations[0], "data", "date_translation_data", f"{language}.py")
-
-
-@cache
-def library_words(language: str) -> dict[str, Any]:
-    """The data file is loaded by itself. Importing the library's parser would delay the first result by a fifth."""
-    spec = spec_from_file_location(f"date_words_{language}", data_file(language))
-    assert spec and spec.loader
-    module = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    words: dict[str, Any] = module.info
-    return words
-
-
-def month_named(word: str) -> int | None:
-    """From 1 to 12, in any of the languages."""
-    place = _places(MONTHS).get(fold(word))
-    return None if place is None else place + 1
-
-
-def weekday_named(word: str) -> int | None:
-    """From 0 for Monday."""
-    return _places(WEEKDAYS).get(fold(word))
-
-
-@cache
-def _places(names: tuple[str, ...]) -> dict[str, int]:
-    """Where languages share an abbreviation, the first language has it."""
-    places: dict[str, int] = {}
-    for language in LANGUAGE_CODES:
-        for place, name in enumerate(names):
-            for word in library_words(language)[name]:
-                places.setdefault(fold(word), place)
-    return places
-
-
-# MERGED dates: Dates as people write them in front matter, headings and file names.
-
 # Which of the first two numbers in 01/02/2024 is the day.
 Order = Literal["day first", "month first", "unknown"]
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
-# Any word. Whether it names a month is looked up.
+# Matches any word. `month_number` tells whether it names a month.
 MONTH_WORD = r"(?P<month>[^\W\d_]{3,10})"
 # 4, 4th, 1er or 4.
 DAY_NUMBER = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?"
@@ -106,14 +65,53 @@ _MONTH_PATTERNS = (
 _WEEK = re.compile(rf"(?<!\d){_YEAR}[-_ /]?W(?P<week>\d\d?)(?!\d)", re.IGNORECASE)
 
 
+def data_file(language: str) -> Path:
+    library = find_spec("dateparser")
+    assert library and library.submodule_search_locations
+    return Path(library.submodule_search_locations[0], "data", "date_translation_data", f"{language}.py")
+
+
+@cache
+def library_words(language: str) -> dict[str, Any]:
+    """Loads dateparser's data file by itself. Importing the library would delay the first result by a fifth."""
+    spec = spec_from_file_location(f"date_words_{language}", data_file(language))
+    assert spec and spec.loader
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    words: dict[str, Any] = module.info
+    return words
+
+
+def month_named(word: str) -> int | None:
+    """Returns 1 to 12 for a month's name in any of the languages."""
+    place = _places(MONTHS).get(fold(word))
+    return None if place is None else place + 1
+
+
+def weekday_named(word: str) -> int | None:
+    """Returns 0 for Monday, and so on, for a weekday's name in any of the languages."""
+    return _places(WEEKDAYS).get(fold(word))
+
+
+@cache
+def _places(names: tuple[str, ...]) -> dict[str, int]:
+    """Maps each word for these names to the name's index. The first language wins a shared abbreviation."""
+    places: dict[str, int] = {}
+    for language in LANGUAGE_CODES:
+        for place, name in enumerate(names):
+            for word in library_words(language)[name]:
+                places.setdefault(fold(word), place)
+    return places
+
+
 def find_day(text: str, order: Order = "unknown") -> str:
-    """The first unambiguous date as YYYY-MM-DD, or nothing. 01/02/2024 is ambiguous, and is not guessed."""
+    """Returns the first unambiguous date as YYYY-MM-DD, or "". 01/02/2024 is ambiguous, and is not guessed."""
     found = locate_day(text, order)
     return found[0] if found else ""
 
 
 def locate_day(text: str, order: Order = "unknown") -> tuple[str, int] | None:
-    """The same, with the offset at which the date is written."""
+    """Returns the date that `find_day` finds, with its offset in the text."""
     if not may_hold_year(text):
         return None
     matches = [found for pattern in _DATE_PATTERNS for found in pattern.finditer(text)]
@@ -134,7 +132,7 @@ def locate_day(text: str, order: Order = "unknown") -> tuple[str, int] | None:
 
 
 def may_hold_year(text: str) -> bool:
-    """The patterns are slow, and most names have no year."""
+    """A quick check before the date patterns, which are slow. Most file names have no year."""
     return "19" in text or "20" in text
 
 
@@ -149,7 +147,7 @@ def order_in(text: str) -> Order:
 
 
 def _date_of(found: re.Match[str], order: Order) -> date | None:
-    """None if day and month cannot be told apart."""
+    """Returns None if day and month cannot be told apart."""
     year = int(found["year"])
     if found.re is not _EITHER_ORDER:
         return date(year, month_number(found["month"]), int(found["day"]))
@@ -163,18 +161,18 @@ def _date_of(found: re.Match[str], order: Order) -> date | None:
 
 
 def month_number(written: str) -> int:
-    """0 if it is neither a number nor the name of a month."""
+    """Returns 0 for what is neither a number nor the name of a month."""
     return int(written) if written.isdecimal() else month_named(written) or 0
 
 
 def whole_day(text: str) -> str:
-    """YYYY-MM-DD if the text names a day and says nothing else."""
+    """Returns YYYY-MM-DD if the text names a day and says nothing else."""
     is_a_date = may_hold_year(text) and any(pattern.fullmatch(text) for pattern in _DATE_PATTERNS)
     return find_day(text) if is_a_date else ""
 
 
 def whole_month(text: str) -> str:
-    """YYYY-MM if the text names a month and says nothing else."""
+    """Returns YYYY-MM if the text names a month and says nothing else."""
     if may_hold_year(text):
         for pattern in _MONTH_PATTERNS:
             found = pattern.fullmatch(text.strip())
@@ -184,7 +182,7 @@ def whole_month(text: str) -> str:
 
 
 def monday_of_week(text: str) -> str:
-    """For 2026-W09."""
+    """Returns the Monday of a week that the text names as in 2026-W09, or ""."""
     found = _WEEK.search(text)
     try:
         return date.fromisocalendar(int(found["year"]), int(found["week"]), 1).isoformat() if found else ""

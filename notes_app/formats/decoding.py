@@ -1,4 +1,4 @@
-"""Bytes to text, whatever the encoding, line end and Unicode form."""
+"""Turns bytes into text, whatever the encoding, line ends and Unicode form. chardet detects the encoding."""
 
 import re
 import unicodedata
@@ -8,7 +8,7 @@ from notes_app.formats.note import Unreadable
 
 _BYTE_ORDER_MARK = "\ufeff"
 _ESCAPE = b"\x1b"
-# ISO-2022 shares "ESC ( B" with terminals, but it alone has this.
+# Terminals write "ESC ( B" too, but only ISO-2022 has this escape sequence.
 _ISO_2022_SHIFT = b"\x1b$"
 _PLAIN_LINES = re.compile(rb"[\t\r\n -~]{8000,}\n")
 # A Latin letter in a word of ASCII, or a sign or an emoji next to ASCII. A code page hardly ever spells one by chance,
@@ -18,11 +18,11 @@ _SURELY_UTF8 = re.compile(
     r"|[\u2010-\u20ac\U0001f300-\U0001faff](?:(?=[ -~])|(?<=[ -~].))"
 )
 _LATIN_LETTER = re.compile("[\xa3-\xb0\xc0-\u017f]")
-# Other characters it does spell by chance, so this many are needed for each byte that is not UTF-8.
+# A code page does spell other UTF-8 characters by chance, so this many are needed for each byte that is not UTF-8.
 _CHARACTERS_FOR_A_STRAY_BYTE = 3
 # Normalising sorts the accents on a letter in quadratic time. No script stacks more than Unicode's own bound of 30.
 _MAX_STACKED_ACCENTS = 30
-# A pattern cannot ask for accents, so this finds all that may be: neither ASCII, letters nor digits.
+# `re` has no class for accents, so this matches whatever may be one: anything but ASCII, letters and digits.
 _MANY_SIGNS = re.compile(rf"[^\x00-\x7f\w]{{{_MAX_STACKED_ACCENTS + 1},}}")
 
 
@@ -34,7 +34,7 @@ def decode(data: bytes) -> str:
 
 
 def encoding_of(data: bytes, among: Sequence[str] | None = None) -> str | None:
-    """The name of the codec that reads these bytes, or None if they are not text."""
+    """Returns the name of the codec for these bytes, or None if they are not text. `among` limits the candidates."""
     import chardet
 
     data = _without_stray_bytes(data)
@@ -44,14 +44,14 @@ def encoding_of(data: bytes, among: Sequence[str] | None = None) -> str | None:
         data = data.replace(_ESCAPE, b" ")
     if data[:2].isalpha():
         data = b"  " + data
-    # It judges a code page by the first 16 kB, so it is spared a long start of plain ASCII.
+    # chardet judges a code page by the first 16 kB, so a long start of plain ASCII is skipped.
     if (plain := _PLAIN_LINES.match(data)) and plain.end() < len(data):
         data = b"  " + data[plain.end() :]
     detected = chardet.detect(
         data,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         prefer_superset=True,
-        # It refuses a limit of 0.
+        # By default chardet stops after 200 kB. It refuses a limit of 0.
         max_bytes=max(len(data), 1),
         include_encodings=among,
         no_match_encoding=among[0] if among else "cp1252",
@@ -60,7 +60,7 @@ def encoding_of(data: bytes, among: Sequence[str] | None = None) -> str | None:
 
 
 def _without_stray_bytes(data: bytes) -> bytes:
-    """If it is UTF-8 but for a little damage. chardet rules UTF-8 out for a single byte that does not fit."""
+    """Drops the stray bytes from slightly damaged UTF-8, since chardet rules UTF-8 out for a single one."""
     text = data.decode("utf-8", "ignore")
     sound = text.encode()
     strays = len(data) - len(sound)
@@ -75,14 +75,14 @@ def _without_stray_bytes(data: bytes) -> bytes:
 
 
 def holds_utf8(data: bytes) -> bool:
-    """Whether some of it is surely UTF-8, whatever the rest is."""
+    """Returns whether some of the bytes are surely UTF-8, whatever the rest are."""
     return _SURELY_UTF8.search(data.decode("utf-8", "replace")) is not None
 
 
 def tidy(text: str) -> str:
-    """One kind of line end, composed accents, and no NUL or byte order mark."""
+    """Makes every line end a line feed, composes accents, and removes NULs and the byte order mark."""
     if "\r" in text:
-        # The first is a Windows line end that was converted twice.
+        # CR CR LF is a Windows line end that was converted twice.
         for line_end in ("\r\r\n", "\r\n", "\r"):
             text = text.replace(line_end, "\n")
     text = text.replace("\0", "").lstrip(_BYTE_ORDER_MARK)

@@ -48,7 +48,7 @@ _DAY_ALONE = re.compile(rf"{DAY_NUMBER}日?(?: (?P<weekday>[^\W\d_]+))?", re.IGN
 class _Context:
     """What is known of the date at some place in a note."""
 
-    # Empty where the note's own date holds.
+    # YYYY-MM-DD or YYYY-MM. It is empty where the note's own date applies.
     day: str = ""
     year: int = 0
     month: int = 0
@@ -56,13 +56,13 @@ class _Context:
     monday: str = ""
 
     def on(self, day: str) -> "_Context":
-        """`day` may be YYYY-MM. Only under that is a bare number a day, and not the number of a section."""
+        """`day` may be YYYY-MM. Only under such a month is a bare number a day, and not the number of a section."""
         year, month, *rest = day.split("-")
         return replace(self, day=day, year=int(year), month=0 if rest else int(month))
 
 
 def dated_entries(note: Note, path: str) -> list[Entry]:
-    """Each holds until the next. `note.entries` has the dates that only its reader could see, by heading."""
+    """Each entry lasts until the next. `note.entries` holds the dates that the format's reader found for headings."""
     order = order_in(note.text) if "/" in note.text or "-" in note.text else "unknown"
     under_headings = dict(_heading_days(note, path, order, complete=False))
     completed = dict(_heading_days(note, path, order, complete=True))
@@ -94,7 +94,7 @@ def _heading_days(note: Note, path: str, order: Order, *, complete: bool) -> Ite
 
 
 def _context_of(note: Note, path: str) -> _Context:
-    # Only the end of the path, since the notes folder itself may lie anywhere.
+    # Only the file's name and its folder count, since the notes folder itself may lie anywhere.
     name = "/".join(path.replace("\\", "/").split("/")[-2:])
     context = _Context(monday=monday_of_week(name))
     if in_name := day_in_path(name):
@@ -118,7 +118,7 @@ def _under(heading: str, outer: _Context, order: Order, *, complete: bool) -> _C
 
 
 def _completed(heading: str, outer: _Context) -> str:
-    """The date of a heading that names no year."""
+    """Returns the date of a heading that names no year, completed from the context."""
     if month := month_named(heading):
         return f"{outer.year}-{month:02}"
     weekday, rest = _split_weekday(heading)
@@ -180,13 +180,13 @@ def _line_days(note: Note, order: Order, under_headings: dict[int, str]) -> list
 
 
 def _goes_on_from(before: str, line: str) -> bool:
-    """Whether the line is the rest of a sentence that was wrapped."""
+    """Returns whether the line is the rest of a sentence that was wrapped."""
     is_prose = line[0].isalnum() and len(line) > _DATE_CHARS and len(before) > _DATE_CHARS
     return is_prose and before[-1].isalpha() and _opening_day(before, "day first") is None
 
 
 def _opening_day(line: str, order: Order) -> tuple[str, bool] | None:
-    """The date with which a line starts, and whether the line is a list item or a row."""
+    """Returns the date with which a line starts, and whether the line is a list item or a row."""
     opening = _LINE_OPENING.match(line)
     assert opening
     text = line[opening.end() : opening.end() + _DATE_CHARS]

@@ -37,7 +37,7 @@ def read_epub(location: str) -> Note:
 
 
 def _refuse_if_protected(archive: Archive) -> None:
-    """Many an open book encrypts its fonts, and nothing else."""
+    """Only encrypted pages count, since many books without DRM encrypt their fonts."""
     if archive.has(_ENCRYPTION):
         encrypted = archive.xml(_ENCRYPTION).iter("{*}CipherReference")
         if any(attribute(part, "URI").lower().endswith(_PAGE_ENDINGS) for part in encrypted):
@@ -45,14 +45,14 @@ def _refuse_if_protected(archive: Archive) -> None:
 
 
 def _contents(archive: Archive, package_part: str) -> dict[str, str]:
-    """The name of each chapter, by the place where it starts: a part, or "part#id"."""
+    """Returns the name of each chapter, by the place where it starts: a part, or "part#id"."""
     for item in archive.xml(package_part).iterfind("{*}manifest/{*}item"):
         if "nav" in item.get("properties", "").split() or item.get("media-type") == "application/x-dtbncx+xml":
             part = part_at(package_part, item.get("href", ""))
             try:
                 listed = [(part_at(part, address), one_line(name)) for address, name in _listed_in(archive, part)]
             except Unreadable:
-                # The book can be read without it.
+                # A damaged table of contents must not cost the book.
                 continue
             if listed:
                 return dict(reversed(listed))
@@ -60,7 +60,7 @@ def _contents(archive: Archive, package_part: str) -> dict[str, str]:
 
 
 def _listed_in(archive: Archive, part: str) -> Iterator[tuple[str, str]]:
-    """Addresses and names, as EPUB 2 and as EPUB 3 list them."""
+    """Yields the address and name of each chapter, from the table of contents of EPUB 2 or EPUB 3."""
     contents = archive.xml(part)
     for point in contents.iter("{*}navPoint"):
         yield attribute(point.find("{*}content"), "src"), point.findtext("{*}navLabel/{*}text", "")
@@ -71,7 +71,7 @@ def _listed_in(archive: Archive, part: str) -> Iterator[tuple[str, str]]:
 
 
 def _with_chapters(blocks: list["Block"], chapters: dict[str, str]) -> Iterator[tuple[str, "Block"]]:
-    """Each block that has text, with the name of the chapter that it opens, if any."""
+    """Yields each block that has text, after the name of the chapter that it opens, or ""."""
     opened = ""
     opens_a_file = False
     file_count = 0

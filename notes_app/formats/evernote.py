@@ -12,9 +12,8 @@ from notes_app.formats.office.archives import Element
 from notes_app.formats.tasks import find_tasks
 
 _ENCRYPTED = re.compile(r"<en-crypt\b[^<>]*>[^<]*")
-# Newer versions leave this notice where a group of tasks stands.
+# Newer versions of Evernote leave this notice where a group of tasks stands.
 _TASK_GROUP = re.compile(r"<div\b[^<>]*>\s*<div\b[^<>]*>Content not supported</div>\s*<div\b[^<>]*>[^<]*</div>")
-
 _BOX = re.compile(r"\[[ x]\] ?")
 
 
@@ -29,7 +28,7 @@ def read_enex(location: str) -> Note:
 
 
 def _notes(location: str) -> Iterator[Element]:
-    """One at a time, since their attachments make most of the file."""
+    """Yields the notes one at a time, since their attachments make up most of the file."""
     from lxml import etree
 
     with open(location, "rb") as file:
@@ -42,7 +41,7 @@ def _notes(location: str) -> Iterator[Element]:
 
 
 def _add_note(builder: NoteBuilder, element: Element) -> str:
-    """Returns its title."""
+    """Returns the note's title."""
     title = one_line(element.findtext("title", "")) or "Untitled"
     tags = [one_line(tag.text) for tag in element.iterfind("tag") if tag.text]
     lines = [*_content_lines(element.findtext("content", "")), *map(_task_line, element.iterfind("task"))]
@@ -65,7 +64,7 @@ def _content_lines(content: str) -> list[str]:
 
 
 def _as_list_item(line: str) -> str:
-    """A line holds one task at most, so a table's row with checkboxes is one, which is open while any of them is."""
+    """A line holds at most one task, so a table row with checkboxes becomes one task, open while any box is."""
     boxes = len(_BOX.findall(line)) if " | " in line and not line.startswith("- ") else 0
     if not boxes:
         return line

@@ -43,7 +43,7 @@ _IMPLIED_ENDS = {
     "tr": (("td", "th", "tr", "caption"), ("table",)),
     "li": (("li", "p"), ("ul", "ol", "table")),
 }
-# An element's look, as a sum of these.
+# The flags of an element's text effects.
 _STRUCK, _RAISED, _HIDDEN, _IN_WINGDINGS = 1, 2, 4, 8
 _LOOKS_OF_TAGS = {"s": _STRUCK, "del": _STRUCK, "strike": _STRUCK, "sup": _RAISED}
 _LOOKS_IN_CSS = {
@@ -82,7 +82,7 @@ def read_html(text: str) -> Note:
 
 
 def html_lines(html: str) -> list[str]:
-    """A line for each paragraph, list item and row, and no empty one."""
+    """Returns a line for each paragraph, list item and row that has text."""
     blocks = _parsed(tidy(html)).blocks
     lines = (block.lines() if block.is_preformatted else [block.text()] for block in blocks)
     return list(filter(None, chain.from_iterable(lines)))
@@ -92,7 +92,7 @@ def html_lines(html: str) -> list[str]:
 class _Block:
     first_line: int
     last_line: int
-    # Their line ends are those of the file.
+    # The pieces of the block's text, with the line ends that they have in the file.
     parts: list[str]
     is_preformatted: bool = False
     is_task: bool = False
@@ -139,7 +139,7 @@ def _lay_out(blocks: list[_Block], headings: list[Heading]) -> list[str]:
 
 
 class _Content(IntEnum):
-    """What a cell holds. The higher it is, the more of a table's shape it takes to read the cell as data."""
+    """What a cell holds. The higher the value, the more evidence it takes that the cell is data and not layout."""
 
     PLAIN = 0
     LONG = 1
@@ -190,7 +190,7 @@ def _content_of(row: _Row) -> _Content:
 
 
 def _table_blocks(groups: list[list[_Row]]) -> Iterator[_Block]:
-    """Mail and old pages are laid out with tables, whose cells are read one after another like any other text."""
+    """Yields a block for each row of data. Mail and old pages use tables for layout, whose cells stay plain blocks."""
     rows = list(chain.from_iterable(groups))
     has_columns = any(sum(bool(cell.blocks) for cell in row) > 1 for row in rows)
     contents = {id(row): _content_of(row) for row in rows}
@@ -221,15 +221,15 @@ class _Parser(HTMLParser):
         self.blocks: list[_Block] = []
         # The block that the next text joins, if any.
         self._block: _Block | None = None
-        # The open elements: each one's tag, its look, and the list that takes the blocks in it.
+        # The open elements: each one's tag, its effects, and the list that takes the blocks in it.
         self._open: list[tuple[str, int, list[_Block]]] = [("", 0, self.blocks)]
-        # By tag, the places of the open elements in that list.
+        # The indexes in `_open` of the open elements, by tag.
         self._depths: dict[str, list[int]] = defaultdict(list)
         # Each open table as its groups of rows.
         self._tables: list[list[list[_Row]]] = []
         # The open element whose text is not part of the page: the title or an invisible one.
         self._inside = ""
-        # By a selector such as ".old" or "span.old".
+        # The effects that style sheets give, by a selector such as ".old" or "span.old".
         self._class_looks: dict[str, int] = {}
         # The blocks of the open heading.
         self._heading: list[_Block] | None = None
@@ -312,7 +312,7 @@ class _Parser(HTMLParser):
             return
         line, _column = self.getpos()
         _, look, blocks = self._open[-1]
-        # A sign stands alone in its run. Words are in another font, whatever the element around them says.
+        # A Wingdings symbol stands alone in its run. Words are in another font, whatever the element around them says.
         if look & _IN_WINGDINGS and len(text.strip()) == 1:
             text = text.translate(WINGDINGS)
         block = self._block
@@ -357,7 +357,7 @@ class _Parser(HTMLParser):
         return look
 
     def _open_table_part(self, tag: str, attributes: dict[str, str], blocks: list[_Block]) -> tuple[str, list[_Block]]:
-        """The tag that the element counts as, and the list that takes its blocks."""
+        """Returns the tag that the element counts as, and the list that takes its blocks."""
         if tag == "table":
             if len(self._tables) == _DEEPEST_TABLE:
                 return "div", blocks
@@ -382,7 +382,7 @@ class _Parser(HTMLParser):
         return tag, blocks
 
     def _depth(self, tag: str) -> int:
-        """Of the innermost open element with this tag, or 0."""
+        """Returns the depth of the innermost open element with this tag, or 0."""
         depths = self._depths.get(tag)
         return depths[-1] if depths else 0
 
@@ -414,7 +414,7 @@ def _parsed(html: str) -> _Parser:
 
 
 def _checkbox_state(tag: str, attributes: dict[str, str]) -> bool | None:
-    """Whether it is ticked, or None if the element is no checkbox."""
+    """Returns whether a checkbox is ticked, or None if the element is not a checkbox."""
     if tag == "input":
         return "checked" in attributes if attributes.get("type", "").lower() == "checkbox" else None
     if tag == "en-todo":
@@ -435,12 +435,12 @@ def _look_in_css(declarations: str) -> int:
 
 
 def raised_classes(style_sheet: str) -> Iterator[str]:
-    """The names of the classes that make a superscript."""
+    """Yields the names of the classes that make a superscript."""
     return (name.partition(".")[2] for name, look in _looks_of_classes(style_sheet) if look & _RAISED)
 
 
 def _looks_of_classes(style_sheet: str) -> Iterator[tuple[str, int]]:
-    """Only for a selector that is one class, with or without a tag."""
+    """Yields selectors with their effects. Only a single class, with or without a tag, is understood."""
     for rule in _CSS_COMMENT.sub("", style_sheet).split("}"):
         selectors, _, declarations = rule.rpartition("{")
         if look := _look_in_css(declarations):
@@ -449,5 +449,4 @@ def _looks_of_classes(style_sheet: str) -> Iterator[tuple[str, int]]:
 
 
 def _collapsed(text: str) -> str:
-    """As a browser shows it, with one space for each run of white space."""
     return " ".join(text.split())

@@ -1,4 +1,7 @@
-"""Tells which app exported a JSON file. Any other JSON is a program's data, may hold keys, and stays unread."""
+"""The JSON exports of Day One, Google Keep and Roam Research.
+
+Any other JSON is a program's data, may hold keys, and is not indexed.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -15,15 +18,42 @@ from notes_app.formats.markdown import read_markdown
 from notes_app.formats.note import Note, Unreadable
 from notes_app.formats.plain_text import read_plain
 
-# MERGED day_one: A journal as Day One exports it. Each entry is a page, with its own date and tags.
-
 # A photo, a video, a recording or a PDF, by an address that only Day One can follow.
 _MEDIA = re.compile(r"!\[[^\[\]\n]{0,300}\]\(dayone-moment:[\w/-]{1,100}\)")
 # Day One puts a backslash before any punctuation that could be Markdown, even a full stop.
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
-# Within a word these are no markup, and a tag or a task's date would end at the backslash.
+# Within a word these signs are not markup, and a tag or a task's date would end at the backslash.
 _ESCAPED_IN_A_WORD = re.compile(r"(?<=\w)\\(?=[-_./]\w)")
 _PARTS_OF_A_PLACE = ("userLabel", "placeName", "localityName", "administrativeArea", "country")
+
+_EDITED = "userEditedTimestampUsec"
+_MICROSECONDS = 1_000_000
+
+_CHECKBOX = re.compile(r"\{\{(?:\[\[)?(?P<state>TODO|DONE)(?:\]\])?\}\} ?")
+# ((uid)), [label](((uid))) or {{[[embed]]: ((uid))}}
+_REFERENCE = re.compile(
+    r"""
+      \(\( (?P<uid>[\w-]{1,40}) \)\)
+    | \[ (?P<label>[^\[\]\n]{1,300}) \] \(\(\( [\w-]{1,40} \)\)\)
+    | \{\{ \[{0,2} embed[\w-]{0,10} \]{0,2} : \ * \(\( (?P<embedded>[\w-]{1,40}) \)\) \ * \}\}
+    """,
+    re.VERBOSE,
+)
+# A block may refer to itself, and many may refer to one long block.
+_DEEPEST_REFERENCE = 3
+_LONGEST_REFERENCE = 1000
+# The Markdown parser does not look into lists that are nested much deeper.
+_DEEPEST_INDENT = 15
+_MILLISECONDS = 1000
+
+
+def read_json_export(location: str) -> Note:
+    data = Path(location).read_bytes()
+    for kind, names, has_its_shape, read in _EXPORTS:
+        # Looking for the keys is far quicker than parsing a large file of data.
+        if all(name in data for name in names) and has_its_shape(value := parse_json(data, kind)):
+            return read(value)
+    raise Unreadable("a JSON file that is not an export of Google Keep, Day One or Roam")
 
 
 def is_day_one_journal(value: Any) -> bool:
@@ -32,6 +62,7 @@ def is_day_one_journal(value: Any) -> bool:
 
 
 def read_day_one(journal: Fields) -> Note:
+    """Each entry becomes a page, with its own date and tags."""
     builder = NoteBuilder()
     for entry in objects(journal, "entries"):
         written = _local_time(entry)
@@ -45,7 +76,7 @@ def read_day_one(journal: Fields) -> Note:
 
 
 def _local_time(entry: Fields) -> str:
-    """YYYY-MM-DD HH:MM, by the clock of the place where it was written, or else by this computer's."""
+    """Returns YYYY-MM-DD HH:MM, by the clock of the place where the entry was written, or else by this computer's."""
     try:
         zone = ZoneInfo(string(entry, "timeZone"))
     except (KeyError, ValueError, OSError):
@@ -67,7 +98,7 @@ def _text(entry: Fields) -> str:
 
 
 def _read_escaped(text: str) -> Note:
-    """The backslashes go only after parsing, since they say what is no task, tag or heading."""
+    """Removes the backslashes only after parsing, since they keep text from being taken for a task, tag or heading."""
     note = read_markdown(_ESCAPED_IN_A_WORD.sub("", text))
     note.text = _unescaped(note.text)
     note.headings = [heading._replace(text=_unescaped(heading.text)) for heading in note.headings]
@@ -85,17 +116,12 @@ def _place(entry: Fields) -> str:
     return ", ".join(dict.fromkeys(filter(None, parts)))
 
 
-# MERGED google_keep: A Google Keep note, as Takeout writes it.
-
-_EDITED = "userEditedTimestampUsec"
-_MICROSECONDS = 1_000_000
-
-
 def is_keep_note(value: Any) -> bool:
     return isinstance(value, dict) and _EDITED in value
 
 
 def read_keep(fields: Fields) -> Note:
+    """Google Takeout writes a file for each note."""
     if fields.get("isTrashed"):
         raise Unreadable("a Google Keep note that is in the trash")
     builder = NoteBuilder()
@@ -121,26 +147,6 @@ def _item_line(item: Fields) -> str:
     return f"- {box} {one_line(string(item, 'text'))}"
 
 
-# MERGED roam: A graph as Roam Research exports it. Each page has its own date and tags, and its blocks become a Markdown list.
-
-_CHECKBOX = re.compile(r"\{\{(?:\[\[)?(?P<state>TODO|DONE)(?:\]\])?\}\} ?")
-# ((uid)), [label](((uid))) or {{[[embed]]: ((uid))}}
-_REFERENCE = re.compile(
-    r"""
-      \(\( (?P<uid>[\w-]{1,40}) \)\)
-    | \[ (?P<label>[^\[\]\n]{1,300}) \] \(\(\( [\w-]{1,40} \)\)\)
-    | \{\{ \[{0,2} embed[\w-]{0,10} \]{0,2} : \ * \(\( (?P<embedded>[\w-]{1,40}) \)\) \ * \}\}
-    """,
-    re.VERBOSE,
-)
-# A block may refer to itself, and many may refer to one long block.
-_DEEPEST_REFERENCE = 3
-_LONGEST_REFERENCE = 1000
-# The Markdown parser does not look into lists that are nested much deeper.
-_DEEPEST_INDENT = 15
-_MILLISECONDS = 1000
-
-
 def is_roam_graph(value: Any) -> bool:
     if not isinstance(value, list) or not all(isinstance(page, dict) and "title" in page for page in value):
         return False
@@ -148,6 +154,7 @@ def is_roam_graph(value: Any) -> bool:
 
 
 def read_roam(pages: list[Fields]) -> Note:
+    """Each page keeps its own date and tags, and its blocks become a Markdown list."""
     builder = NoteBuilder()
     quotes = _quotes(pages)
     for page in pages:
@@ -171,7 +178,7 @@ def _day(page: Fields, title: str) -> str:
 
 
 def _quotes(pages: list[Fields]) -> dict[str, str]:
-    """What a reference to each block shows, by its uid. It has no checkbox, or a task would count twice."""
+    """Returns the text that a reference to each block shows, by uid. Checkboxes go, or a task would count twice."""
     blocks = (block for page in pages for _, block in _blocks(page))
     quotes = {string(block, "uid"): one_line(_CHECKBOX.sub("", string(block, "string"))) for block in blocks}
     written = quotes = {uid: text[:_LONGEST_REFERENCE] for uid, text in quotes.items()}
@@ -194,20 +201,9 @@ def _list_item(block: Fields, depth: int, quotes: Mapping[str, str]) -> str:
     return f"{indent}- " + text.replace("\n", f"\n{indent}  ")
 
 
-# MERGED json_exports: Tells which app exported a JSON file. Any other JSON is a program's data, may hold keys, and stays unread.
-
 # What a message calls the file, names that it must hold, the test of its shape, and its reader.
 _EXPORTS = (
     ("Google Keep note", (b'"userEditedTimestampUsec"',), is_keep_note, read_keep),
     ("Day One journal", (b'"metadata"', b'"entries"', b'"creationDate"'), is_day_one_journal, read_day_one),
     ("Roam export", (b'"title"', b'"children"', b'"string"'), is_roam_graph, read_roam),
 )
-
-
-def read_json_export(location: str) -> Note:
-    data = Path(location).read_bytes()
-    for kind, names, has_its_shape, read in _EXPORTS:
-        # Looking for the names is far quicker than parsing a large file of data.
-        if all(name in data for name in names) and has_its_shape(value := parse_json(data, kind)):
-            return read(value)
-    raise Unreadable("a JSON file that is not an export of Google Keep, Day One or Roam")

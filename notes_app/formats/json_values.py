@@ -1,4 +1,4 @@
-"""For the formats that are JSON. Programs add and drop fields, so one that is missing or odd counts as empty."""
+"""Takes values from other programs' JSON. Programs add and drop fields, so a missing or odd one counts as empty."""
 
 import json
 from typing import Any, TypeAlias

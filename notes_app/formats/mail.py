@@ -1,4 +1,4 @@
-"""A saved mail: who wrote to whom, when, and what. Attachments are named, and not read."""
+"""A saved mail: who wrote to whom, when, and what. Attachments are named, but not parsed."""
 
 import codecs
 import re
@@ -20,7 +20,7 @@ _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pk
 # The space between two encoded words is no part of the text, and a character may be split between them.
 _ENCODED_WORD = r"=\?[^?\s]+\?[bq]\?[^?]*\?="
 _ENCODED_WORDS = re.compile(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*", re.IGNORECASE | re.ASCII)
-# The Encoding Standard reads more under these names than Python's codecs of the same names do.
+# Under these names the WHATWG Encoding Standard decodes more characters than Python's codecs do.
 _WIDER_CODECS = {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext", "utf-16le": "utf-16"}
 _WINDOWS_SIGNS = "notes_app.windows_signs"
 _LOST = "\ufffd"
@@ -71,7 +71,7 @@ def _decoded_words(words: re.Match[str]) -> str:
 
 
 def _day(written: str) -> str:
-    """By the sender's clock, as the header shows it."""
+    """Returns the day by the sender's clock, as the header shows it."""
     from email.utils import parsedate_to_datetime
 
     try:
@@ -92,7 +92,7 @@ def _add_part(builder: NoteBuilder, part: "Message") -> None:
         for forwarded in _inner_parts(part):
             _add_message(builder, forwarded)
     elif kind == "multipart/alternative" and (versions := _inner_parts(part)):
-        # The last is the fullest. The plain one may only say that the mail needs HTML.
+        # The last version is the fullest. The plain one may only say that the mail needs HTML.
         _add_part(builder, next((version for version in reversed(versions) if _has_text(version)), versions[0]))
     elif part.is_multipart():
         for inner in _inner_parts(part):
@@ -136,7 +136,7 @@ def _decoded_body(part: "Message") -> str:
 
 
 def _decoded(data: bytes, label: str) -> str:
-    """As the WHATWG Encoding Standard reads the label, which is how mail programs use it."""
+    """Takes the charset label as the WHATWG Encoding Standard does, since mail programs use it that way."""
     import webencodings
 
     # Programs say ASCII when they do not know, and then send UTF-8.
@@ -161,7 +161,7 @@ def _is_utf_8(data: bytes) -> bool:
 
 
 def _windows_sign(error: UnicodeError) -> tuple[str, int]:
-    """A sign that Windows added to a charset and Python's codec lacks, such as € or ㈱, or else the mark of a loss."""
+    """Decodes a character that Windows added to a charset and Python lacks, such as € or ㈱, or gives U+FFFD."""
     if not isinstance(error, UnicodeDecodeError):
         raise error
     pair = error.object[error.start : error.start + 2]
@@ -171,7 +171,7 @@ def _windows_sign(error: UnicodeError) -> tuple[str, int]:
         if error.encoding == "big5hkscs":
             return pair.decode("cp950"), error.start + 2
         if error.encoding in ("iso2022_jp_ext", "euc_jp"):
-            # Python knows these only by their codes in Shift JIS.
+            # Python knows these characters only by their codes in Shift JIS.
             row, cell = ((byte & 0x7F) - 0x21 for byte in pair)
             lead, trail = divmod(row * 94 + cell, 188)
             code = (lead + (0x81 if lead < 0x1F else 0xC1), trail + (0x40 if trail < 0x3F else 0x41))

@@ -1,4 +1,4 @@
-"""Markdown, with Obsidian's and Logseq's habits."""
+"""Markdown, with Obsidian's and Logseq's extensions, and the mark of a reply that was saved as a note."""
 
 import re
 from functools import cache
@@ -24,43 +24,12 @@ from notes_app.formats.tasks import find_tasks
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-
-# MERGED saved_replies: Tells a reply that was saved as a note from what the user wrote, so that it is not taken for evidence.
-
 _AUTHOR = "Notes Assistant"
 
 # The first release wrote no author. What it saved has a title, and ends with its sources or with this remark.
 _CUT_SHORT = "\n\n(This reply was cut short.)"
 _BEFORE_SOURCES = "\n\nSources:\n\n"
 _SOURCE = re.compile(r"- \[(?P<shown>[^\[\]]+)\]\((?P<target>[^()\s]+)\), (?:line \d+|lines \d+–\d+|page \d+)")
-
-
-def marked_as_reply(markdown: str) -> str:
-    """The mark is in the file, so that it outlasts a move, an edit and the index."""
-    return f"---\nauthor: {_AUTHOR}\n---\n{markdown}"
-
-
-def is_saved_reply(text: str, stated_author: str) -> bool:
-    return stated_author == _AUTHOR or _was_saved_by_first_release(text)
-
-
-def _was_saved_by_first_release(text: str) -> bool:
-    if not text.startswith("# "):
-        return False
-    text = text.rstrip("\n")
-    if text.endswith(_CUT_SHORT):
-        return True
-    _, has_sources, sources = text.rpartition(_BEFORE_SOURCES)
-    return bool(has_sources) and all(map(_is_source, sources.split("\n")))
-
-
-def _is_source(line: str) -> bool:
-    """The link's text is its own target, without the brackets that would end it."""
-    found = _SOURCE.fullmatch(line)
-    return found is not None and found["shown"] == unquote(found["target"]).replace("[", "").replace("]", "")
-
-
-# MERGED markdown: Markdown, with Obsidian's and Logseq's habits.
 
 # A top-level heading is the title if at most this many lines stand between it and the front matter.
 _LINES_BEFORE_TITLE = 3
@@ -89,7 +58,7 @@ class _Body(NamedTuple):
     headings: list[Heading]
     # The text without its code, in which # and [[ mean nothing.
     prose: str
-    # The lines of that text by number, as the file has them.
+    # The lines of the prose by number, as the file has them.
     lines: dict[int, str]
     # The blocks of HTML, which are not part of the prose.
     html: str
@@ -123,6 +92,37 @@ def read_markdown(text: str) -> Note:
     )
 
 
+def lines_of_code(text: str) -> set[int]:
+    """Returns the numbers, from 1, of the lines in fenced code blocks."""
+    fences = (token.map for token in _block_parser().parse(text) if token.type == "fence" and token.map)
+    return {at + 1 for first, end in fences for at in range(first, end)}
+
+
+def marked_as_reply(markdown: str) -> str:
+    """Marks a saved reply, so that it is not taken for the user's words. In the file, the mark outlasts any move."""
+    return f"---\nauthor: {_AUTHOR}\n---\n{markdown}"
+
+
+def _was_saved_by_first_release(text: str) -> bool:
+    if not text.startswith("# "):
+        return False
+    text = text.rstrip("\n")
+    if text.endswith(_CUT_SHORT):
+        return True
+    _, has_sources, sources = text.rpartition(_BEFORE_SOURCES)
+    return bool(has_sources) and all(map(_is_source, sources.split("\n")))
+
+
+def _is_source(line: str) -> bool:
+    """In a saved list of sources, a link's text is its own target, without the brackets that would end it."""
+    found = _SOURCE.fullmatch(line)
+    return found is not None and found["shown"] == unquote(found["target"]).replace("[", "").replace("]", "")
+
+
+def is_saved_reply(text: str, stated_author: str) -> bool:
+    return stated_author == _AUTHOR or _was_saved_by_first_release(text)
+
+
 @cache
 def _block_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
@@ -131,12 +131,6 @@ def _block_parser() -> "MarkdownIt":
 
     # Blocks tell headings and code from prose. Outliners indent freely, so indentation is not code.
     return bounded(MarkdownIt("commonmark", {"maxNesting": 40})).disable(["inline", "text_join", "code"])
-
-
-def lines_of_code(text: str) -> set[int]:
-    """Counted from 1."""
-    fences = (token.map for token in _block_parser().parse(text) if token.type == "fence" and token.map)
-    return {at + 1 for first, end in fences for at in range(first, end)}
 
 
 def _parse_body(text: str, first_line: int) -> _Body:

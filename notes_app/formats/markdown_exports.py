@@ -1,4 +1,4 @@
-"""A page of Notion's Markdown export, which is told by the id at the end of its file's name."""
+"""Adds what Notion's Markdown export and Bear's TextBundle say about a note beyond its Markdown."""
 
 import json
 import re
@@ -11,23 +11,23 @@ from notes_app.formats.dates import day_in_path, find_day
 from notes_app.formats.note import Note, Unreadable
 from notes_app.formats.properties import MAX_FRONT_MATTER_CHARS, interpret_fields
 
-# MERGED notion: A page of Notion's Markdown export, which is told by the id at the end of its file's name.
-
 # A name is a few plain words. What starts with Markdown's marks, or holds a sentence, is the page's own text.
 _PROPERTY = re.compile(r"(?![-*+>|!<\s]|##|\d+\. )(?P<name>[^:*`\[\]]{1,60}): (?P<value>.*)")
 _MAX_NAME_WORDS = 6
 # A heading stands alone in its paragraph, which tells it from a property such as "# of guests".
 _HEADING = re.compile(r"#+ .*")
-# Only a name that Notion gives tells the rest of the properties from a paragraph of the page.
+# Only one of Notion's built-in names shows that a later paragraph still holds properties.
 _NOTIONS_OWN_NAME = re.compile(r"\n((?:Created|Last edited)(?: time| by)?|Status|Tags): ")
 # The end of a link to another page, whether to its file or to its address at Notion.
 _LINKED_ID = re.compile(r"(?:%20|[-/])(?P<id>[0-9a-f]{32})(?=\.md\)|[?#)])")
 # A relation names each page as: Title (Title%20id.md)
 _RELATION_TARGET = re.compile(r" \(\S{0,2000}[0-9a-f]{32}(?:\.md|\?pvs=\d+)?\)")
 
+_MAX_INFO_BYTES = 100_000
+
 
 def add_notion_details(note: Note, page_id: str) -> None:
-    """Its properties, date and tags, and its links by id, which hold wherever the exported files are put."""
+    """Adds the page's properties, date and tags, and its links by id, which work wherever the files are put."""
     fields = _fields_under_the_title(note.text[:MAX_FRONT_MATTER_CHARS])
     stated = interpret_fields(fields)
     by_name = {name.lower(): value for name, value in fields.items()}
@@ -39,8 +39,20 @@ def add_notion_details(note: Note, page_id: str) -> None:
     note.links += (f"notion:{found['id']}" for found in _LINKED_ID.finditer(note.text))
 
 
+def add_bundle_details(note: Note, bundle: Path) -> None:
+    """A TextBundle is a folder with text.md, assets/ and info.json.
+
+    The day on which Bear made the note is its date, unless the note or its name states one.
+    """
+    info = _bears_info(bundle / "info.json")
+    if info.get("trashed"):
+        raise Unreadable("in Bear's trash")
+    if not note.day and not day_in_path(bundle.name):
+        note.day = _day(info.get("creationDate"))
+
+
 def _fields_under_the_title(text: str) -> dict[str, str]:
-    """A value of several lines goes on without a name."""
+    """A value may go on over several lines, of which only the first has the name."""
     fields: dict[str, str] = {}
     name = ""
     for line in _lines_of_properties(text):
@@ -56,7 +68,7 @@ def _fields_under_the_title(text: str) -> dict[str, str]:
 
 
 def _lines_of_properties(text: str) -> list[str]:
-    """They are the first paragraph, or several if a value has blank lines in it."""
+    """The properties are the first paragraph under the title, or several if a value has blank lines in it."""
     title, _, body = text.partition("\n")
     paragraphs = re.split(r"\n\s*\n", body.strip()) if title.startswith("# ") else []
     end = 0
@@ -73,22 +85,8 @@ def _lines_of_properties(text: str) -> list[str]:
     return "\n".join(paragraphs[:end]).split("\n")
 
 
-# MERGED textbundle: A TextBundle, as Bear exports a note: a folder with text.md, the pictures in assets/, and info.json.
-
-_MAX_INFO_BYTES = 100_000
-
-
-def add_bundle_details(note: Note, bundle: Path) -> None:
-    """The day on which Bear made the note is its date, unless it or its name states one."""
-    info = _bears_info(bundle / "info.json")
-    if info.get("trashed"):
-        raise Unreadable("in Bear's trash")
-    if not note.day and not day_in_path(bundle.name):
-        note.day = _day(info.get("creationDate"))
-
-
 def _bears_info(file: Path) -> dict[str, Any]:
-    """Other apps write none, and a damaged one must not cost the note."""
+    """Other apps write no such information, and a damaged file must not cost the note."""
     try:
         # The access check has not seen this file, so a link is not followed.
         if file.is_symlink() or not file.is_file() or file.stat().st_size > _MAX_INFO_BYTES:

@@ -46,7 +46,7 @@ class Passage:
     page: int | None = None
     # Characters of front matter at the start of the text.
     preamble: int = 0
-    # The date of the entry that it stands in, if that has one of its own.
+    # The date of the entry that the passage stands in, if the entry has its own date.
     day: str = ""
 
 
@@ -81,7 +81,7 @@ def split_note(note: Note) -> list[Passage]:
 
 
 def _passage(note: Note, span: _Span, heading: str, line_starts: list[int]) -> Passage | None:
-    """The span without the blank lines around it, or None if it is all blank."""
+    """Returns the span without the blank lines around it, or None if it is all blank."""
     whole = note.text[span.start : span.end]
     if not whole.strip():
         return None
@@ -104,13 +104,13 @@ def _passage(note: Note, span: _Span, heading: str, line_starts: list[int]) -> P
 
 
 def day_at(entries: Sequence[Entry], line: int) -> str:
-    """The date of the entry that a line stands in, or nothing."""
+    """Returns the date of the entry that a line stands in, or ""."""
     place = bisect_right(entries, line, key=lambda entry: entry.line)
     return entries[place - 1].day if place else ""
 
 
 def _sections(note: Note, line_starts: list[int]) -> Iterator[_Section]:
-    """The text between headings, entries, page breaks and blobs. The blobs themselves are left out."""
+    """Yields the text between headings, entries, page breaks and blobs. The blobs themselves are left out."""
     trails = _heading_trails(note, line_starts)
     heading_starts = sorted(trails)
     blobs = _blobs(note.text)
@@ -129,7 +129,7 @@ def _sections(note: Note, line_starts: list[int]) -> Iterator[_Section]:
         # A section may open with several headings. Looking a little way in finds the last of them.
         inside = min(max(start, note.preamble) + _SHORTEST_SECTION_CHARS, end) - 1
         place = bisect_right(heading_starts, inside) - 1
-        # A template leaves headings with nothing under them, and the text before one is not its own.
+        # A template leaves empty headings, which must not name the text before them.
         if heading_starts[place] > start and not note.text[heading_starts[place] : end].partition("\n")[2].strip(
             " -\n"
         ):
@@ -138,7 +138,7 @@ def _sections(note: Note, line_starts: list[int]) -> Iterator[_Section]:
 
 
 def _heading_trails(note: Note, line_starts: list[int]) -> dict[int, str]:
-    """For the offset of each heading, its text after that of the headings above it: "Kitchen › Worktop"."""
+    """Maps each heading's offset to its text after that of the headings above it: "Kitchen › Worktop"."""
     trails = {0: ""}
     trail: list[Heading] = []
     for heading in note.headings:
@@ -236,7 +236,7 @@ def _pieces(text: str, span: _Span, longest: int, breaks: tuple[re.Pattern[str],
 
 
 def paragraphs(text: str, first_line: int = 1) -> list[Passage]:
-    """The citable parts of a passage. A long list or table is cited a few lines at a time."""
+    """Splits a passage into the parts that can be cited. A long list or table is cited a few lines at a time."""
     parts: list[Passage] = []
     gathered: list[str] = []
     # The blank line at the end closes the last part.

@@ -1,4 +1,4 @@
-"""PDF, which is cited by its pages."""
+"""PDF, which is cited by page: its text, form values and comments, and which of its pages need OCR."""
 
 import ctypes
 import io
@@ -17,19 +17,224 @@ from notes_app.formats.decoding import tidy
 from notes_app.formats.note import Note, Unreadable, note_of_pages
 from notes_app.formats.pdf_text import has_gibberish, with_ligatures_in_order, with_words_rejoined, without_gibberish
 
-# MERGED pdf_annotations: What people add to a PDF's page: the values in its form, and their comments.
-
-# Looking up the print at a place goes through the whole page, so it is done only so often for each.
+# Looking up the printed text at a place goes through the whole page, so each page allows only this many lookups.
 _MAX_LOOKUPS = 200
 _LONGEST_CONTEXT = 80
 # In points: how far from a field its printed label may reach.
 _LABEL_WIDTH = 200
-# What parts one label from the next on a line: a colon, a rule to write on, or a row of dots.
+# What separates one label from the next on a line: a colon, a rule to write on, or a row of dots.
 _END_OF_LABEL = re.compile(r":|_{2,}|\.{3,}")
 _TAG = re.compile(r"<[^<>]*>")
 
+# A scan may carry a page number, a stamp or the scanner's name. A page with more letters than this is not one.
+_MOST_LETTERS_IN_A_STAMP = 200
+# The share of the page that its pictures must cover together. A logo is smaller.
+_LEAST_SHARE_OF_PICTURES = 0.025
+# The middle share of a picture's width and height. Text further out is a stamp on a scan, however long it is.
+_INNER_PART = 0.8
+# Looking up the text on a picture goes through the whole page, so only this many pictures of a page are checked.
+_MOST_PICTURES = 200
+# Some programs print each letter as a shape. Rules and frames are fewer.
+_LEAST_SHAPES = 50
+_DEEPEST_FORMS = 4
+# Browsers make an object of each letter. Going through so many takes half as long as reading the page.
+_MANY_OBJECTS = 500
+_BROWSERS_PRODUCER = "Skia/"
+# Even in a compressed PDF, "/Image" stands in the clear before each picture, except an inline one.
+_PICTURE = re.compile(rb"/Image\b")
+# Pages may share fonts and pictures. Copying a page larger than this is slower than going through its objects.
+_LARGEST_COPY_BYTES = 1_000_000
+
+# How many of a page's characters are sampled to tell which way its text runs.
+_SAMPLED_CHARS = 50
+
+
+class _Page(NamedTuple):
+    text: str
+    needs_ocr: bool
+
+
+def read_pdf(location: str) -> Note:
+    pages = _pages(location)
+    note = note_of_pages(with_words_rejoined([page.text for page in pages]))
+    note.scanned_pages = [number for number, page in enumerate(pages, 1) if page.needs_ocr]
+    if not note.text.strip() and not note.scanned_pages:
+        raise Unreadable("a PDF with no text in it")
+    return note
+
+
+def _pages(location: str) -> list[_Page]:
+    import pypdfium2
+
+    try:
+        with open(location, "rb") as file, pypdfium2.PdfDocument(file) as document:
+            document.init_forms()
+            scans = ScanFinder(location)
+            return [_take(page, number, scans) for number, page in enumerate(document, 1)]
+    except pypdfium2.PdfiumError as error:
+        if "password" in str(error).lower():
+            raise Unreadable("an encrypted PDF") from None
+        raise Unreadable("a damaged PDF") from None
+
+
+def _take(page: Any, number: int, scans: "ScanFinder") -> _Page:
+    """Closes the page, so that a long PDF is never in memory all at once."""
+    text_page = page.get_textpage()
+    printed = text_page.get_text_bounded()
+    is_garbled = has_gibberish(text_page, printed)
+    needs_ocr = is_garbled or scans.may_show_more_text(page, number, text_page, printed)
+    added = "\n".join(annotation_lines(page, None if is_garbled else text_page))
+    rotation = _rotation_for_reading(text_page)
+    if rotation or page.get_rotation():
+        text_page.close()
+        _turn_upright(page, rotation)
+        text_page = page.get_textpage()
+        printed = text_page.get_text_bounded()
+    printed = without_gibberish(text_page) if is_garbled else with_ligatures_in_order(printed, text_page)
+    page.close()
+    return _Page(f"{tidy(printed).strip()}\n\n{tidy(added)}".strip(), needs_ocr)
+
+
+def _turn_upright(page: Any, rotation: int) -> None:
+    """Rotates the page in memory. PDFium extracts upside-down text backwards, and runs sideways lines together."""
+    from pypdfium2 import PdfMatrix
+
+    turn = PdfMatrix().rotate(rotation)
+    left, bottom, right, top = turn.on_rect(*page.get_bbox())
+    for drawn in page.get_objects(max_depth=1):
+        drawn.transform(turn.translate(-left, -bottom))
+    page.set_mediabox(0, 0, right - left, top - bottom)
+    page.set_cropbox(0, 0, right - left, top - bottom)
+    page.set_rotation(0)
+
+
+def _rotation_for_reading(text_page: Any) -> int:
+    """Returns the clockwise rotation, in degrees, that makes most of the text upright."""
+    from pypdfium2 import raw
+
+    count = text_page.count_chars()
+    quarter_turns: Counter[int] = Counter()
+    matrix = raw.FS_MATRIX()
+    for index in range(0, count, count // _SAMPLED_CHARS + 1):
+        if not raw.FPDFText_IsGenerated(text_page, index) and raw.FPDFText_GetMatrix(text_page, index, matrix):
+            quarter_turns[round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4] += 1
+    return 90 * max(quarter_turns, key=quarter_turns.__getitem__, default=0)
+
+
+class ScanFinder:
+    """Tells which pages of one PDF may show text that they do not hold as text. Pages must be given in order."""
+
+    def __init__(self, location: str) -> None:
+        self._location = location
+        self._checksums: set[int] = set()
+        self._is_copying_cheap = True
+
+    def may_show_more_text(self, page: Any, number: int, text_page: Any, text: str) -> bool:
+        from pypdfium2 import raw
+
+        letters = _count_letters(text)
+        has_own_text = letters > _MOST_LETTERS_IN_A_STAMP
+        if (
+            has_own_text
+            and raw.FPDFPage_CountObjects(page) > _MANY_OBJECTS
+            and not self._may_have_pictures(page, number)
+        ):
+            return False
+        pictures = list(islice(_objects(page, raw.FPDF_PAGEOBJ_IMAGE), _MOST_PICTURES))
+        if not has_own_text:
+            shapes = len(list(islice(_objects(page, raw.FPDF_PAGEOBJ_PATH), _LEAST_SHAPES)))
+            if shapes == _LEAST_SHAPES or (not letters and (pictures or shapes)):
+                return True
+        width, height = page.get_size()
+        least_area = _LEAST_SHARE_OF_PICTURES * width * height
+        if _area(pictures) < least_area:
+            return False
+        unread = [picture for picture in pictures if not _lies_under_text(picture, text_page)]
+        # A banner or a slide's background goes to OCR only on the first page that has it.
+        checksums = [zlib.crc32(picture.get_data()) for picture in unread]
+        new = [picture for picture, checksum in zip(unread, checksums, strict=True) if checksum not in self._checksums]
+        if _area(new) < least_area:
+            return False
+        self._checksums.update(checksums)
+        return True
+
+    def _may_have_pictures(self, page: Any, number: int) -> bool:
+        """PDFium does not show a page's resources, but it saves them with a copy of the page."""
+        from pypdfium2 import PdfDocument, raw
+
+        # Only browsers are known to write no inline pictures, which the search below would miss.
+        if not page.pdf.get_metadata_value("Producer").startswith(_BROWSERS_PRODUCER):
+            return True
+        if not self._has_pictures or not self._is_copying_cheap:
+            return self._has_pictures
+        saved = io.BytesIO()
+        with PdfDocument.new() as copy:
+            if not raw.FPDF_ImportPages(copy, page.pdf, b"%d" % number, 0):
+                return True
+            copy.save(saved)
+        self._is_copying_cheap = saved.tell() <= _LARGEST_COPY_BYTES
+        return bool(_PICTURE.search(saved.getvalue()))
+
+    @cached_property
+    def _has_pictures(self) -> bool:
+        return bool(_PICTURE.search(Path(self._location).read_bytes()))
+
+
+def _objects(page: Any, kind: int) -> Iterator[Any]:
+    """pypdfium2's own walk wraps every run of text in an object, which takes a fifth as long as reading the page."""
+    from pypdfium2 import PdfObject, raw
+
+    def within(form: Any, depth: int) -> Iterator[Any]:
+        parent = page.raw if form is None else form.raw
+        count = raw.FPDFPage_CountObjects if form is None else raw.FPDFFormObj_CountObjects
+        get = raw.FPDFPage_GetObject if form is None else raw.FPDFFormObj_GetObject
+        for index in range(count(parent)):
+            handle = get(parent, index)
+            found = raw.FPDFPageObj_GetType(handle)
+            if found == kind:
+                yield PdfObject(handle, page, container=form)
+            elif found == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORMS:
+                yield from within(PdfObject(handle, page, container=form), depth + 1)
+
+    return within(None, 1)
+
+
+def _lies_under_text(picture: Any, text_page: Any) -> bool:
+    """Returns whether text lies over the picture, as over a background or over a scan that has had OCR already."""
+    from pypdfium2 import raw
+
+    left, bottom, right, top = _bounds(picture)
+    x, y = (left + right) / 2, (bottom + top) / 2
+    width, height = _INNER_PART * (right - left), _INNER_PART * (top - bottom)
+    text = text_page.get_text_bounded(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+    if _count_letters(text) > _MOST_LETTERS_IN_A_STAMP:
+        return True
+    nearest = text_page.get_index(x, y, width, height)
+    if nearest is None:
+        return False
+    mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text_page, nearest))
+    return bool(mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+
+
+def _count_letters(text: str) -> int:
+    """Stops counting once there are more letters than a stamp has."""
+    return len(list(islice(filter(str.isalnum, text), _MOST_LETTERS_IN_A_STAMP + 1)))
+
+
+def _area(pictures: list[Any]) -> float:
+    return sum((right - left) * (top - bottom) for left, bottom, right, top in map(_bounds, pictures))
+
+
+def _bounds(drawn: Any) -> tuple[float, float, float, float]:
+    """Returns an object's bounds on the page. A form object scales and moves what is in it."""
+    bounds: tuple[float, float, float, float] = drawn.get_bounds()
+    while (drawn := drawn.container) is not None:
+        bounds = drawn.get_matrix().on_rect(*bounds)
+    return bounds
+
 
 def annotation_lines(page: Any, text_page: Any) -> Iterator[str]:
+    """Yields what people have added to a page: the values in its form, and their comments."""
     from pypdfium2 import raw
 
     lookups_left = _MAX_LOOKUPS
@@ -46,7 +251,7 @@ def annotation_lines(page: Any, text_page: Any) -> Iterator[str]:
 
 class _Annotation:
     def __init__(self, handle: Any, form: Any, text_page: Any) -> None:
-        """`form` is None in a PDF that lists no fields, and `text_page` if the print is not to be looked up."""
+        """`form` is None in a PDF that lists no fields. `text_page` is None if no printed text is to be looked up."""
         from pypdfium2 import raw
 
         self._raw = raw
@@ -93,7 +298,7 @@ class _Annotation:
         return f"☒ {label}: {self._of_field(raw.FPDFAnnot_GetFormFieldExportValue)}"
 
     def _chosen_options(self) -> str:
-        """As the list shows them. The field's value may be a code."""
+        """Returns the chosen options as the list shows them, since the field's value may be a code."""
         raw = self._raw
         if not self._form:
             return ""
@@ -108,7 +313,7 @@ class _Annotation:
         return next(filter(None, reversed(labels)), "")[-_LONGEST_CONTEXT:]
 
     def _box(self) -> tuple[float, float, float, float]:
-        """Left, bottom, right and top."""
+        """Returns left, bottom, right and top."""
         box = self._raw.FS_RECTF()
         self._raw.FPDFAnnot_GetRect(self._handle, box)
         return box.left, min(box.bottom, box.top), box.right, max(box.bottom, box.top)
@@ -132,215 +337,3 @@ def _string_from(getter: Callable[..., int], *arguments: object) -> str:
     room = ctypes.create_string_buffer(size)
     getter(*arguments, ctypes.cast(room, ctypes.POINTER(ctypes.c_ushort)), size)
     return room.raw[:-2].decode("utf-16-le", "replace")
-
-
-# MERGED pdf_scans: Tells which pages of a PDF may show text that they do not hold as text.
-
-# A scan may carry a page number, a stamp or the scanner's name. A page with more letters than this is not one.
-_MOST_LETTERS_IN_A_STAMP = 200
-# Of the page, for all its pictures together. A logo is smaller.
-_LEAST_SHARE_OF_PICTURES = 0.025
-# Of a picture's width and height. Text that stands further out is a stamp on a scan, however long it is.
-_INNER_PART = 0.8
-# Looking up the text on a picture goes through the whole page, so it is done only so often for each.
-_MOST_PICTURES = 200
-# Some programs print each letter as a shape. Rules and frames are fewer.
-_LEAST_SHAPES = 50
-_DEEPEST_FORMS = 4
-# Browsers make an object of each letter. Going through so many takes half as long as reading the page.
-_MANY_OBJECTS = 500
-_BROWSERS_PRODUCER = "Skia/"
-# Even in a compressed PDF, this stands in the clear before each picture that is not written into a page's commands.
-_PICTURE = re.compile(rb"/Image\b")
-# Pages may share their fonts and pictures. Copying more than this for each would be slower than going through it.
-_LARGEST_COPY_BYTES = 1_000_000
-
-
-class ScanFinder:
-    """For the pages of one PDF, in their order."""
-
-    def __init__(self, location: str) -> None:
-        self._location = location
-        self._checksums: set[int] = set()
-        self._is_copying_cheap = True
-
-    def may_show_more_text(self, page: Any, number: int, text_page: Any, text: str) -> bool:
-        from pypdfium2 import raw
-
-        letters = _count_letters(text)
-        has_own_text = letters > _MOST_LETTERS_IN_A_STAMP
-        if (
-            has_own_text
-            and raw.FPDFPage_CountObjects(page) > _MANY_OBJECTS
-            and not self._may_have_pictures(page, number)
-        ):
-            return False
-        pictures = list(islice(_objects(page, raw.FPDF_PAGEOBJ_IMAGE), _MOST_PICTURES))
-        if not has_own_text:
-            shapes = len(list(islice(_objects(page, raw.FPDF_PAGEOBJ_PATH), _LEAST_SHAPES)))
-            if shapes == _LEAST_SHAPES or (not letters and (pictures or shapes)):
-                return True
-        width, height = page.get_size()
-        least_area = _LEAST_SHARE_OF_PICTURES * width * height
-        if _area(pictures) < least_area:
-            return False
-        unread = [picture for picture in pictures if not _lies_under_text(picture, text_page)]
-        # A banner or a slide's background is read on the first page that has it.
-        checksums = [zlib.crc32(picture.get_data()) for picture in unread]
-        new = [picture for picture, checksum in zip(unread, checksums, strict=True) if checksum not in self._checksums]
-        if _area(new) < least_area:
-            return False
-        self._checksums.update(checksums)
-        return True
-
-    def _may_have_pictures(self, page: Any, number: int) -> bool:
-        """PDFium does not show a page's resources, but it saves them with a copy of the page."""
-        from pypdfium2 import PdfDocument, raw
-
-        # Only of browsers is it known that they write no picture into a page's commands.
-        if not page.pdf.get_metadata_value("Producer").startswith(_BROWSERS_PRODUCER):
-            return True
-        if not self._has_pictures or not self._is_copying_cheap:
-            return self._has_pictures
-        saved = io.BytesIO()
-        with PdfDocument.new() as copy:
-            if not raw.FPDF_ImportPages(copy, page.pdf, b"%d" % number, 0):
-                return True
-            copy.save(saved)
-        self._is_copying_cheap = saved.tell() <= _LARGEST_COPY_BYTES
-        return bool(_PICTURE.search(saved.getvalue()))
-
-    @cached_property
-    def _has_pictures(self) -> bool:
-        return bool(_PICTURE.search(Path(self._location).read_bytes()))
-
-
-def _objects(page: Any, kind: int) -> Iterator[Any]:
-    """pypdfium2's own walk wraps every run of text in an object, which takes a fifth as long as reading the page."""
-    from pypdfium2 import PdfObject, raw
-
-    def within(form: Any, depth: int) -> Iterator[Any]:
-        parent = page.raw if form is None else form.raw
-        count = raw.FPDFPage_CountObjects if form is None else raw.FPDFFormObj_CountObjects
-        get = raw.FPDFPage_GetObject if form is None else raw.FPDFFormObj_GetObject
-        for index in range(count(parent)):
-            handle = get(parent, index)
-            found = raw.FPDFPageObj_GetType(handle)
-            if found == kind:
-                yield PdfObject(handle, page, container=form)
-            elif found == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORMS:
-                yield from within(PdfObject(handle, page, container=form), depth + 1)
-
-    return within(None, 1)
-
-
-def _lies_under_text(picture: Any, text_page: Any) -> bool:
-    """As a background does, or a scan that another program has given a layer of invisible text."""
-    from pypdfium2 import raw
-
-    left, bottom, right, top = _bounds(picture)
-    x, y = (left + right) / 2, (bottom + top) / 2
-    width, height = _INNER_PART * (right - left), _INNER_PART * (top - bottom)
-    text = text_page.get_text_bounded(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-    if _count_letters(text) > _MOST_LETTERS_IN_A_STAMP:
-        return True
-    nearest = text_page.get_index(x, y, width, height)
-    if nearest is None:
-        return False
-    mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text_page, nearest))
-    return bool(mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
-
-
-def _count_letters(text: str) -> int:
-    """It need only tell a stamp from more."""
-    return len(list(islice(filter(str.isalnum, text), _MOST_LETTERS_IN_A_STAMP + 1)))
-
-
-def _area(pictures: list[Any]) -> float:
-    return sum((right - left) * (top - bottom) for left, bottom, right, top in map(_bounds, pictures))
-
-
-def _bounds(drawn: Any) -> tuple[float, float, float, float]:
-    """On the page. A form scales and moves what is in it."""
-    bounds: tuple[float, float, float, float] = drawn.get_bounds()
-    while (drawn := drawn.container) is not None:
-        bounds = drawn.get_matrix().on_rect(*bounds)
-    return bounds
-
-
-# MERGED pdf: PDF, which is cited by its pages.
-
-# So many of a page's characters tell which way its text runs.
-_SAMPLED_CHARS = 50
-
-
-class _Page(NamedTuple):
-    text: str
-    needs_ocr: bool
-
-
-def read_pdf(location: str) -> Note:
-    pages = _pages(location)
-    note = note_of_pages(with_words_rejoined([page.text for page in pages]))
-    note.scanned_pages = [number for number, page in enumerate(pages, 1) if page.needs_ocr]
-    if not note.text.strip() and not note.scanned_pages:
-        raise Unreadable("a PDF with no text in it")
-    return note
-
-
-def _pages(location: str) -> list[_Page]:
-    import pypdfium2
-
-    try:
-        with open(location, "rb") as file, pypdfium2.PdfDocument(file) as document:
-            document.init_forms()
-            scans = ScanFinder(location)
-            return [_take(page, number, scans) for number, page in enumerate(document, 1)]
-    except pypdfium2.PdfiumError as error:
-        if "password" in str(error).lower():
-            raise Unreadable("an encrypted PDF") from None
-        raise Unreadable("a damaged PDF") from None
-
-
-def _take(page: Any, number: int, scans: ScanFinder) -> _Page:
-    """Closes the page, so that a long PDF is never in memory all at once."""
-    text_page = page.get_textpage()
-    printed = text_page.get_text_bounded()
-    is_garbled = has_gibberish(text_page, printed)
-    needs_ocr = is_garbled or scans.may_show_more_text(page, number, text_page, printed)
-    added = "\n".join(annotation_lines(page, None if is_garbled else text_page))
-    rotation = _rotation_for_reading(text_page)
-    if rotation or page.get_rotation():
-        text_page.close()
-        _turn_upright(page, rotation)
-        text_page = page.get_textpage()
-        printed = text_page.get_text_bounded()
-    printed = without_gibberish(text_page) if is_garbled else with_ligatures_in_order(printed, text_page)
-    page.close()
-    return _Page(f"{tidy(printed).strip()}\n\n{tidy(added)}".strip(), needs_ocr)
-
-
-def _turn_upright(page: Any, rotation: int) -> None:
-    """In memory. PDFium reads a page that is upside down backwards, and runs lines together that lie on their side."""
-    from pypdfium2 import PdfMatrix
-
-    turn = PdfMatrix().rotate(rotation)
-    left, bottom, right, top = turn.on_rect(*page.get_bbox())
-    for drawn in page.get_objects(max_depth=1):
-        drawn.transform(turn.translate(-left, -bottom))
-    page.set_mediabox(0, 0, right - left, top - bottom)
-    page.set_cropbox(0, 0, right - left, top - bottom)
-    page.set_rotation(0)
-
-
-def _rotation_for_reading(text_page: Any) -> int:
-    """Clockwise, in degrees."""
-    from pypdfium2 import raw
-
-    count = text_page.count_chars()
-    quarter_turns: Counter[int] = Counter()
-    matrix = raw.FS_MATRIX()
-    for index in range(0, count, count // _SAMPLED_CHARS + 1):
-        if not raw.FPDFText_IsGenerated(text_page, index) and raw.FPDFText_GetMatrix(text_page, index, matrix):
-            quarter_turns[round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4] += 1
-    return 90 * max(quarter_turns, key=quarter_turns.__getitem__, default=0)

@@ -1,8 +1,4 @@
-"""Tells a PDF's text from the gibberish that a font gives if it does not say which letters its glyphs are.
-
-PDFium then hands out the font's own codes, which come out as control characters or as shifted letters. Other fonts name
-private-use or replacement characters. Only such characters, and the fonts that give many, are dropped.
-"""
+"""Repairs the text that PDFium extracts: gibberish from unmapped fonts, hyphenated words, and reversed ligatures."""
 
 import ctypes
 import re
@@ -15,12 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from spellchecker import SpellChecker
-
-
-# MERGED pdf_gibberish: Tells a PDF's text from the gibberish that a font gives if it does not say which letters its glyphs are.
-#
-# PDFium then hands out the font's own codes, which come out as control characters or as shifted letters. Other fonts name
-# private-use or replacement characters. Only such characters, and the fonts that give many, are dropped.
 
 _CONTROLS = r"\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f"
 _MEANINGLESS = rf"[{_CONTROLS}\ue000-\uf8ff\ufffd\U000f0000-\U0010ffff]"
@@ -39,11 +29,36 @@ _SMALL_LETTER_OR_DIGIT = re.compile("[a-z0-9]")
 _LEAST_SHARE_OF_LETTERS = 0.7
 # Japanese has three, and Latin besides. The numbers of Chinese glyphs, taken for characters, are spread over dozens.
 _MOST_SCRIPTS = 5
-# Of a font's different glyphs. A sound font may leave out a few, such as its ligatures.
+# The share of a font's distinct glyphs that may be unmapped. A sound font may lack a few, such as its ligatures.
 _MOST_GLYPHS_IN_DOUBT = 0.2
+
+# How PDFium marks a hyphen at a line break.
+HYPHEN_MARK = "\x02"
+_OTHER_MARK = "\ufffe"
+_LONGEST_WORD = 40
+_WORD = re.compile(r"[^\W_]+")
+_HYPHENATED_PAIR = re.compile(r"(?<![^\W_])(?=([^\W_]+-[^\W_]+))")
+_WORD_AT_END = re.compile(r"(?<![^\W_])[^\W_]+$")
+# A document counts as English if the dictionary has this share of its first words.
+_ENGLISH_SHARE = 0.7
+_CHARS_SAMPLED_FOR_LANGUAGE = 12_000
+# The dictionary has these as words, but after a break they are nearly always the end of a longer one.
+_ENDINGS = frozenset({"able", "ability", "age", "ally", "ate", "ion", "ions", "ism", "less", "ness", "ship", "ting"})
+# The dictionary also has most pairs of letters, so a shorter half counts only if it is a particle, as in built-in.
+_SHORTEST_HALF = 3
+_PARTICLES = frozenset({"by", "in", "of", "on", "to", "up"})
+
+# Hebrew and Arabic.
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u06ff\u0750-\u077f\u08a0-\u08ff]")
+_PRESENTATION_FORMS = range(0xFB1D, 0xFEFD)
 
 
 def has_gibberish(text_page: Any, text: str) -> bool:
+    """Returns whether the page uses a font that does not say which letters its glyphs are.
+
+    PDFium then returns the font's own codes, which come out as control characters or as shifted letters. Other fonts
+    map their glyphs to private-use or replacement characters.
+    """
     if not _is_worth_a_look(text_page, text):
         return False
     characters = _characters(text_page)
@@ -57,7 +72,7 @@ def has_gibberish(text_page: Any, text: str) -> bool:
 
 
 def without_gibberish(text_page: Any) -> str:
-    """PDFium takes a font's codes from 32 on for ASCII and reports no error, so the whole font has to go."""
+    """Drops doubtful characters, and whole fonts with many: PDFium takes codes from 32 on for ASCII, without error."""
     characters = _characters(text_page)
     fonts = [_font_at(text_page, at) for at in range(len(characters))]
     glyphs: defaultdict[int | None, set[tuple[str, bool]]] = defaultdict(set)
@@ -78,7 +93,7 @@ def without_gibberish(text_page: Any) -> str:
 
 
 def _font_at(text_page: Any, at: int) -> int | None:
-    """Its address, since two fonts may share a name. A line end has none."""
+    """Returns the address of a character's font, since two fonts may share a name. A line end has no font."""
     from pypdfium2 import raw
 
     return ctypes.cast(raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(text_page, at)), ctypes.c_void_p).value
@@ -100,7 +115,7 @@ def _is_worth_a_look(text_page: Any, text: str) -> bool:
 
 
 def _characters(text_page: Any) -> list[tuple[str, bool]]:
-    """Each with whether it is in doubt."""
+    """Returns each character of the page, with whether it is unmapped or meaningless."""
     from pypdfium2 import raw
 
     characters = []
@@ -122,26 +137,8 @@ def _reads_as_text(codes: str) -> bool:
     return is_mostly_letters and len(scripts) <= _MOST_SCRIPTS and not _MEANINGLESS_CHAR.search(codes)
 
 
-# MERGED pdf_hyphens: Tells a hyphen that a line's end put into a word (bear-ing) from one that belongs to it (load-bearing).
-
-# How PDFium marks a hyphen at a line break.
-HYPHEN_MARK = "\x02"
-_OTHER_MARK = "\ufffe"
-_LONGEST_WORD = 40
-_WORD = re.compile(r"[^\W_]+")
-_HYPHENATED_PAIR = re.compile(r"(?<![^\W_])(?=([^\W_]+-[^\W_]+))")
-_WORD_AT_END = re.compile(r"(?<![^\W_])[^\W_]+$")
-# A document counts as English if the dictionary has this share of its first words.
-_ENGLISH_SHARE = 0.7
-_CHARS_SAMPLED_FOR_LANGUAGE = 12_000
-# The dictionary has these as words, but after a break they are nearly always the end of a longer one.
-_ENDINGS = frozenset({"able", "ability", "age", "ally", "ate", "ion", "ions", "ism", "less", "ness", "ship", "ting"})
-# It also has most pairs of letters. Only these stand in compounds such as built-in.
-_SHORTEST_HALF = 3
-_PARTICLES = frozenset({"by", "in", "of", "on", "to", "up"})
-
-
 def with_words_rejoined(pages: list[str]) -> list[str]:
+    """Removes a hyphen that a line break put into a word (bear-ing), and keeps one that belongs (load-bearing)."""
     pages = [page.replace(_OTHER_MARK, HYPHEN_MARK) for page in pages]
     spelling = _Spelling("\n".join(pages))
     return [_rejoined(page, spelling).strip() for page in pages]
@@ -206,14 +203,8 @@ def _english_words() -> "SpellChecker":
     return SpellChecker(language="en")
 
 
-# MERGED pdf_ligatures: PDFium turns a right-to-left line round letter by letter, and so also the letters within one glyph, such as لا.
-
-# Hebrew and Arabic.
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u06ff\u0750-\u077f\u08a0-\u08ff]")
-_PRESENTATION_FORMS = range(0xFB1D, 0xFEFD)
-
-
 def with_ligatures_in_order(text: str, text_page: Any) -> str:
+    """PDFium reverses a right-to-left line letter by letter, and so also the letters within one glyph, such as لا."""
     if not _RIGHT_TO_LEFT.search(text):
         return text
     glyphs = list(_glyphs(text_page))
@@ -227,7 +218,7 @@ def with_ligatures_in_order(text: str, text_page: Any) -> str:
 
 
 def _glyphs(text_page: Any) -> Iterator[str]:
-    """The page's characters. Right-to-left letters that share one box come together."""
+    """Yields the page's characters. Right-to-left letters that share one box come as one string."""
     from pypdfium2 import raw
 
     characters = [chr(raw.FPDFText_GetUnicode(text_page, index)) for index in range(text_page.count_chars())]

@@ -1,4 +1,4 @@
-"""Plain text, which is indexed as it stands."""
+"""Plain text and reStructuredText, which are indexed as they stand."""
 
 import re
 from typing import NamedTuple
@@ -9,18 +9,6 @@ from notes_app.formats.note import Heading, Note
 from notes_app.formats.properties import inline_properties
 from notes_app.formats.tasks import find_tasks
 
-# MERGED plain_text: Plain text, which is indexed as it stands.
-
-
-def read_plain(text: str) -> Note:
-    text = without_wrapped_base64(text)
-    lines = dict(enumerate(text.split("\n"), 1))
-    tasks = find_tasks(lines)
-    return Note(text, tags=inline_tags(text), tasks=tasks, properties=inline_properties(lines, tasks))
-
-
-# MERGED restructured_text: reStructuredText. Titles are found by their underlines, since a full parser would run the note's directives.
-
 # Fields are looked for only this far into the file.
 _HEADER_CHARS = 4000
 # One punctuation mark, three times or more: =====
@@ -29,6 +17,13 @@ _ADORNMENT = re.compile(r"([=\-~^\"'`#*+.:_])\1{2,}")
 _FIELD = re.compile(r"^:(?P<name>\w+): +(?P<value>.+)", re.MULTILINE)
 # The target of :doc:`target` or :doc:`shown text <target>`
 _DOC_LINK_TARGET = re.compile(r":doc:`(?:[^`<\n]{0,200}<)?([^`<>\n]{1,200})>?`")
+
+
+def read_plain(text: str) -> Note:
+    text = without_wrapped_base64(text)
+    lines = dict(enumerate(text.split("\n"), 1))
+    tasks = find_tasks(lines)
+    return Note(text, tags=inline_tags(text), tasks=tasks, properties=inline_properties(lines, tasks))
 
 
 class _TitleStyle(NamedTuple):
@@ -51,8 +46,9 @@ def read_rst(text: str) -> Note:
 
 
 def _headings(lines: list[str]) -> list[Heading]:
+    """Finds titles by their underlines, since a full parser would run the note's directives."""
     headings = []
-    # No style has a level of its own: they take their levels in the order in which they first appear.
+    # A style is a mark, with or without an overline. Styles take their levels in the order in which they appear.
     levels: dict[_TitleStyle, int] = {}
     for index in range(len(lines) - 1):
         title = lines[index].strip()

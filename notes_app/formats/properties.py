@@ -1,4 +1,4 @@
-"""Properties: the fields of front matter, and those that Dataview and Logseq write into the text."""
+"""A note's properties: YAML or TOML front matter, and the fields that Dataview and Logseq write into the text."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,8 +8,6 @@ from typing import Any
 
 from notes_app.formats.dates import find_day
 from notes_app.formats.note import MAX_TITLE_CHARS, OF_THE_NOTE, Property, Task
-
-# MERGED properties: Properties: the fields of front matter, and those that Dataview and Logseq write into the text.
 
 MAX_VALUE_CHARS = 500
 # YAML's anchors can make a few lines stand for millions of values.
@@ -21,56 +19,16 @@ _WHOLE_LINE = re.compile(rf"[ \t>]*(?:[-*+] )?[*_]{{0,2}}{_NAME}[*_]{{0,2}}::[*_
 # [name:: value] or (name:: value) within a sentence. The value may be a wikilink.
 _IN_BRACKETS = re.compile(rf"[\[(]{_NAME}::[ \t]*(?P<value>(?:\[\[[^\[\]]{{1,200}}\]\]|[^\[\]()]){{1,200}})[\])]")
 _INLINE_CODE = re.compile(r"`[^`]{1,500}`")
-# Logseq's own bookkeeping.
+# Logseq writes these properties for its own bookkeeping.
 _NOT_THE_USERS = frozenset({"id", "collapsed", "heading", "logseq.order-list-type"})
 
-
-def front_matter_properties(values: Mapping[Any, Any]) -> list[Property]:
-    """A list gives a property for each item, and a mapping within gives "outer.inner"."""
-    flat = islice(_flattened("", values, _MAX_DEPTH), _MAX_VALUES)
-    return [Property(name, value[:MAX_VALUE_CHARS], OF_THE_NOTE) for name, value in flat if name and value]
-
-
-def _flattened(name: str, value: Any, depth: int) -> Iterator[tuple[str, str]]:
-    if isinstance(value, str):
-        yield name, value.strip()
-    elif depth == 0:
-        # An empty value still counts towards the limit.
-        yield name, ""
-    elif isinstance(value, Mapping):
-        for key, inner in value.items():
-            yield from _flattened(f"{name}.{key}" if name else str(key), inner, depth - 1)
-    else:
-        for inner in value:
-            yield from _flattened(name, inner, depth - 1)
-
-
-def inline_properties(lines: Mapping[int, str], tasks: Sequence[Task]) -> list[Property]:
-    """`lines` are by number, and hold no code. What stands in a task's lines belongs to that task."""
-    owners = {number: task.line for task in tasks for number in range(task.line, task.last_line + 1)}
-    properties = []
-    for number, line in lines.items():
-        if "::" not in line:
-            continue
-        line = _INLINE_CODE.sub("", line)
-        whole_line = _WHOLE_LINE.match(line)
-        for found in [whole_line] if whole_line else _IN_BRACKETS.finditer(line):
-            name = found["name"].strip()
-            if name not in _NOT_THE_USERS:
-                value = found["value"].strip()[:MAX_VALUE_CHARS]
-                properties.append(Property(name, value, owners.get(number, OF_THE_NOTE)))
-    return properties
-
-
-# MERGED front_matter: What a Markdown note says of itself at its top: YAML or TOML front matter, or Logseq's properties.
-
-# Keeps deep nesting from exhausting the YAML parser's stack.
+# This limit keeps deep nesting from exhausting the YAML parser's stack.
 MAX_FRONT_MATTER_CHARS = 6000
 _MAX_ITEM_CHARS = 200
 
 # From a line of --- at the start to the next line of --- or ...
 _YAML_BLOCK = re.compile(r"\s{0,4}---[ \t]*\n(?P<yaml>.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
-# Hugo's and Zola's, between two lines of +++.
+# Hugo and Zola write TOML between two lines of +++.
 _TOML_BLOCK = re.compile(r"\s{0,4}\+\+\+[ \t]*\n(?P<toml>.*?)^\+\+\+[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 # key: value
 _YAML_LINE = re.compile(r"^(\w+): +(.+)", re.MULTILINE)
@@ -78,7 +36,7 @@ _YAML_LINE = re.compile(r"^(\w+): +(.+)", re.MULTILINE)
 _PROPERTY_BLOCK = re.compile(r"(?:(?:- )?[ \t]*[\w-]{1,40}:: .*\n?)+")
 _PROPERTY_LINE = re.compile(r"([\w-]+):: (.*)")
 
-# Without spaces, hyphens or underscores. The first that gives a date stands, and none is a time of modification.
+# Keys are compared without spaces, hyphens or underscores. The first with a date wins. None is a modification time.
 _DATE_KEYS = ("date", "created", "createdat", "day", "creationdate", "datecreated", "createddate", "createdon", "datum")
 _NOT_A_LETTER = re.compile(r"[\W_]")
 _COMMA = re.compile(",")
@@ -91,7 +49,7 @@ _DECORATION = " #[]\"'"
 
 @dataclass(frozen=True)
 class FrontMatter:
-    # How many characters of the text it takes up.
+    # How many characters of the note's text the front matter takes up.
     length: int = 0
     title: str = ""
     aliases: list[str] = field(default_factory=list)
@@ -116,28 +74,58 @@ def read_front_matter(text: str) -> FrontMatter:
     return FrontMatter()
 
 
+def interpret_fields(written: dict[Any, Any], length: int = 0) -> FrontMatter:
+    values = {str(key).lower(): value for key, value in written.items()}
+    return FrontMatter(
+        length,
+        title=_title(values),
+        aliases=_items(values, ("aliases", "alias"), _COMMA),
+        tags=_tags(values),
+        day=_day(values),
+        author=", ".join(_items(values, ("author",), _LINE_END)),
+        properties=front_matter_properties(written),
+    )
+
+
+def inline_properties(lines: Mapping[int, str], tasks: Sequence[Task]) -> list[Property]:
+    """`lines` maps line numbers to the lines outside code. A property in a task's lines belongs to that task."""
+    owners = {number: task.line for task in tasks for number in range(task.line, task.last_line + 1)}
+    properties = []
+    for number, line in lines.items():
+        if "::" not in line:
+            continue
+        line = _INLINE_CODE.sub("", line)
+        whole_line = _WHOLE_LINE.match(line)
+        for found in [whole_line] if whole_line else _IN_BRACKETS.finditer(line):
+            name = found["name"].strip()
+            if name not in _NOT_THE_USERS:
+                value = found["value"].strip()[:MAX_VALUE_CHARS]
+                properties.append(Property(name, value, owners.get(number, OF_THE_NOTE)))
+    return properties
+
+
 def delimited_front_matter(text: str) -> str:
-    """The block between --- or +++ at the top, with those lines, whatever it holds."""
+    """Returns the block between --- or +++ at the top, with those lines, whether or not it is valid."""
     block = _YAML_BLOCK.match(text) or _TOML_BLOCK.match(text)
     return block[0] if block else ""
 
 
 def has_valid_front_matter(text: str) -> bool:
-    """Strictly, as other programs read it. `read_front_matter` forgives a bad line."""
+    """Checks strictly, as other programs do. `read_front_matter` forgives a bad line."""
     import yaml
 
     if block := _TOML_BLOCK.match(text):
         return bool(_parse_toml(block["toml"]))
     block = _YAML_BLOCK.match(text)
     try:
-        # Python's own loader, since the one in C crashes on deep nesting.
+        # This is the pure Python loader, since the one in C crashes on deep nesting.
         return block is not None and isinstance(yaml.load(block["yaml"], yaml.BaseLoader) or {}, dict)
     except (yaml.YAMLError, RecursionError):
         return False
 
 
 def single_quoted_spans(text: str) -> list[range]:
-    """Where the values of YAML front matter stand that are written between single quotes."""
+    """Returns the offsets of the values in YAML front matter that stand between single quotes."""
     import yaml
 
     block = _YAML_BLOCK.match(text)
@@ -148,8 +136,20 @@ def single_quoted_spans(text: str) -> list[range]:
     return [range(start + token.start_mark.index, start + token.end_mark.index) for token in quoted]
 
 
+def _parse_yaml(source: str) -> Any:
+    import yaml
+
+    # The base loader makes only strings, lists and mappings.
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    try:
+        return yaml.load(source, loader)
+    except (yaml.YAMLError, RecursionError):
+        # One bad line must not cost the plain ones.
+        return dict(_YAML_LINE.findall(source))
+
+
 def _parse_toml(source: str) -> dict[str, Any]:
-    """With every value as text, as the YAML loader gives it. Zola keeps the tags under "taxonomies"."""
+    """Returns every value as text, as the YAML loader does. Zola keeps the tags under "taxonomies"."""
     import tomllib
 
     def as_text(value: Any) -> Any:
@@ -167,35 +167,30 @@ def _parse_toml(source: str) -> dict[str, Any]:
     return taxonomies | values if isinstance(taxonomies, dict) else values
 
 
+def front_matter_properties(values: Mapping[Any, Any]) -> list[Property]:
+    """A list gives a property for each item, and a mapping within gives "outer.inner"."""
+    flat = islice(_flattened("", values, _MAX_DEPTH), _MAX_VALUES)
+    return [Property(name, value[:MAX_VALUE_CHARS], OF_THE_NOTE) for name, value in flat if name and value]
+
+
+def _flattened(name: str, value: Any, depth: int) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str):
+        yield name, value.strip()
+    elif depth == 0:
+        # An empty value still counts towards the limit.
+        yield name, ""
+    elif isinstance(value, Mapping):
+        for key, inner in value.items():
+            yield from _flattened(f"{name}.{key}" if name else str(key), inner, depth - 1)
+    else:
+        for inner in value:
+            yield from _flattened(name, inner, depth - 1)
+
+
 def _logseq_tags(values: dict[str, str]) -> list[str]:
-    """Commas separate them, and so do their own marks. "tags:: home office" is one tag."""
+    """Commas separate Logseq's tags, and so does a following # or [[. "tags:: home office" is one tag."""
     written = ",".join(value for key, value in values.items() if key.lower() in ("tags", "tag"))
     return _items({"tags": written}, ("tags",), _BETWEEN_LOGSEQ_TAGS)
-
-
-def _parse_yaml(source: str) -> Any:
-    import yaml
-
-    # The base loader makes only strings, lists and mappings.
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    try:
-        return yaml.load(source, loader)
-    except (yaml.YAMLError, RecursionError):
-        # One bad line must not cost the plain ones.
-        return dict(_YAML_LINE.findall(source))
-
-
-def interpret_fields(written: dict[Any, Any], length: int = 0) -> FrontMatter:
-    values = {str(key).lower(): value for key, value in written.items()}
-    return FrontMatter(
-        length,
-        title=_title(values),
-        aliases=_items(values, ("aliases", "alias"), _COMMA),
-        tags=_tags(values),
-        day=_day(values),
-        author=", ".join(_items(values, ("author",), _LINE_END)),
-        properties=front_matter_properties(written),
-    )
 
 
 def _title(values: dict[str, Any]) -> str:
@@ -223,7 +218,7 @@ def _day(values: dict[str, Any]) -> str:
 
 
 def _items(values: dict[str, Any], keys: tuple[str, ...], separator: re.Pattern[str]) -> list[str]:
-    """What stands under these keys, whether as a list or as one string with separators."""
+    """Returns the items under these keys, whether they are written as a list or as one string with separators."""
     items: list[Any] = []
     for key in keys:
         value = values.get(key, [])

@@ -16,7 +16,7 @@ KEYWORDS: Mapping[str, TaskStatus] = {
 }
 # Any other mark, such as / for work in progress, leaves a task open.
 MARKS: Mapping[str, TaskStatus] = {"x": "done", "X": "done", "-": "cancelled"}
-# There a dash means partly done.
+# In Org a dash means partly done, so it leaves the task open.
 ORG_MARKS: Mapping[str, TaskStatus] = {"x": "done", "X": "done"}
 
 # A list item, which may be numbered or stand in a quote, and a box.
@@ -28,7 +28,7 @@ _ATTACHED = re.compile(r"[ \t]*(?:(?:DEADLINE|SCHEDULED|CLOSED): |[\w-]{1,40}:: 
 _MAX_ATTACHED_LINES = 20
 # The day on which a task is to be worked on.
 _SCHEDULED = re.compile(r"(?:[⏳⌛]\ufe0f?|\bSCHEDULED:|\bscheduled::)(?P<date>.{1,40})")
-# In each list the first that gives a date stands.
+# In each tuple of markers, the first that gives a date wins.
 _DUE = (
     re.compile(r"(?:[📅📆🗓]\ufe0f?|@due\(|@[{\[]|\b(?:due|deadline)(?: date)?::?)(?P<date>.{1,40})", re.IGNORECASE),
     _SCHEDULED,
@@ -36,14 +36,14 @@ _DUE = (
     re.compile(r"(?:⏰\ufe0f?|\(@)(?P<date>.{1,40})"),
 )
 _FINISHED = (re.compile(r"(?:✅|@done\(|\bcompletion::|\bCLOSED:)(?P<date>.{1,40})"),)
-# Up to where another field starts, whose date must not be taken for this one's.
+# A date ends where another field starts, whose date must not be taken for this field's.
 _OWN_DATE = re.compile(r"[ \[<]*(?P<date>[\w ,./-]+)")
 
 
 def find_tasks(
     lines: Mapping[int, str], keywords: Mapping[str, TaskStatus] = KEYWORDS, marks: Mapping[str, TaskStatus] = MARKS
 ) -> list[Task]:
-    """`lines` are by number, and hold no code."""
+    """`lines` maps line numbers to the lines outside code."""
     tasks = []
     for number, line in lines.items():
         if found := _task_in(line[:MAX_TASK_CHARS], keywords, marks):
@@ -56,13 +56,13 @@ def find_tasks(
 
 
 def with_dates_in(formats: Sequence[str], task: Task) -> Task:
-    """For a vault whose settings say how its dates are written, so that 03-11-2025 is not ambiguous."""
+    """Parses a task's dates again by the formats in a vault's settings, so that 03-11-2025 is not ambiguous."""
     lines = task.written.split("\n")
     return task._replace(due=due_in(lines, formats), finished=_date_after(_FINISHED, lines, formats))
 
 
 def with_mark(line: str, mark: str) -> str:
-    """The line of a checkbox, with this mark in its box."""
+    """Returns a checkbox's line with this mark in its box."""
     box = CHECKBOX.match(line)
     assert box
     return line[: box.start("mark")] + mark + line[box.end("mark") :]
@@ -73,7 +73,7 @@ def due_in(lines: list[str], formats: Sequence[str] = ()) -> str:
 
 
 def scheduled_in(written: str) -> str:
-    """YYYY-MM-DD or nothing, from a task's lines."""
+    """Returns the day on which a task's lines say that it is scheduled, as YYYY-MM-DD, or ""."""
     return _date_after([_SCHEDULED], written.split("\n"))
 
 

@@ -1,1 +1,1 @@
-"""The notes folder: access, reading, passages and watching."""
+"""The notes folders: which files may be read, listing and watching them, vault settings, and writing."""

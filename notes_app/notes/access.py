@@ -11,35 +11,14 @@ from notes_app.core.file_names import Listings, find_child, printable_name
 from notes_app.core.locations import long_form, plain_form, usable_form
 from notes_app.notes.exclusions import Exclusions
 
-# MERGED cloud_files: Tells the files that a cloud drive shows but does not hold. Opening one would download it.
-
 ONLY_IN_THE_CLOUD = "only in the cloud; download it, or allow downloads in the settings"
 STUB_OF_ICLOUD = "only in the cloud; download it in the Finder"
 # OFFLINE, RECALL_ON_OPEN and RECALL_ON_DATA_ACCESS, which OneDrive, Dropbox and iCloud set on Windows.
 _WINDOWS_ATTRIBUTES = 0x1000 | 0x40000 | 0x400000
 # SF_DATALESS.
 _MACOS_FLAG = 0x40000000
-# Before macOS 14, iCloud put a hidden file in place of each that it took away.
+# Before macOS 14, iCloud put a hidden stub in place of each file that it evicted.
 _ICLOUD_STUB = re.compile(r"\.(.+)\.icloud", re.DOTALL)
-
-
-def is_only_in_the_cloud(info: os.stat_result) -> bool:
-    on_windows = getattr(info, "st_file_attributes", 0) & _WINDOWS_ATTRIBUTES
-    on_macos = getattr(info, "st_flags", 0) & _MACOS_FLAG
-    return bool(on_windows or on_macos)
-
-
-def name_behind_stub(name: str) -> str:
-    """Of the file that this one stands for. Nothing if it is no stub."""
-    stub = _ICLOUD_STUB.fullmatch(name)
-    return stub[1] if stub else ""
-
-
-def stub_for(name: str) -> str:
-    return f".{name}.icloud"
-
-
-# MERGED access: The one check that decides what may be read from a notes folder, and written to it.
 
 _NEVER_READ = re.compile(
     r"""
@@ -47,7 +26,7 @@ _NEVER_READ = re.compile(
     | node_modules | __pycache__                    # what programming tools leave
     | thumbs\.db | desktop\.ini                     # what Windows leaves
     | ~\$.* | \#.*\# | .*~                          # the working copies of Word and Emacs
-    | .*\.(sw[a-p]|tmp|bak)                         # those of Vim and other editors
+    | .*\.(sw[a-p]|tmp|bak)                         # the working copies of Vim and other editors
     | id_(rsa|dsa|ecdsa|ed25519)(\.pub)?            # SSH keys
     | .*\.(env|pem|key|p12|pfx|ppk|kdbx|jks|keystore)  # other keys and passwords
     """,
@@ -62,7 +41,7 @@ _HIDDEN_OR_EXCLUDED = "That path is hidden or excluded."
 
 
 class Refused(NotesError):
-    """The access check said no."""
+    """The access check refused the path."""
 
 
 class NoSuchNote(Refused):
@@ -103,7 +82,7 @@ class AccessCheck:
             )
 
     def allows(self, path: str) -> bool:
-        """Whether a path may be shown at all, judged by its name."""
+        """Returns whether a path may be shown at all, judged by its name alone."""
         if any(map(is_never_read, path.split("/"))) or is_an_apps_own_file(path):
             return False
         return not self.exclusions.covers(path)
@@ -115,7 +94,7 @@ class AccessCheck:
         return not self._may_download and is_only_in_the_cloud(info)
 
     def link_problem(self, location: str) -> str:
-        """Why this link is not followed, or nothing if it is."""
+        """Returns why this link is not followed, or "" if it is."""
         if not os.path.exists(location):
             return "a link that leads nowhere"
         if not self._follow_links:
@@ -125,7 +104,7 @@ class AccessCheck:
         return ""
 
     def resolve(self, path: str) -> tuple[str, Path]:
-        """The canonical path and the location for a path that anyone may have made up."""
+        """Returns the canonical path and the location for a path from an untrusted source, or refuses it."""
         if os.name == "nt":
             path = path.replace("\\", "/")
         names = _names_inside_root(path)
@@ -210,7 +189,7 @@ class AccessCheck:
             return self.allows(path)
         if not self._follow_links:
             return False
-        # The notes folder may itself lie under a hidden one, which is not held against its neighbours.
+        # The notes folder may itself lie under a hidden folder, so names that the target shares with it do not count.
         unshared = [name for name in target.parts if name not in root.parts]
         return not any(map(is_never_read, unshared))
 
@@ -218,6 +197,23 @@ class AccessCheck:
         # The sample notes are inside the app's data, so a folder that holds the root does not count.
         guarded = [own for own in self._own_data if not self.root.is_relative_to(own)]
         return any(target.is_relative_to(own) for own in guarded)
+
+
+def is_only_in_the_cloud(info: os.stat_result) -> bool:
+    """Returns whether a cloud drive shows the file but does not hold it, so that opening it would download it."""
+    on_windows = getattr(info, "st_file_attributes", 0) & _WINDOWS_ATTRIBUTES
+    on_macos = getattr(info, "st_flags", 0) & _MACOS_FLAG
+    return bool(on_windows or on_macos)
+
+
+def name_behind_stub(name: str) -> str:
+    """Returns the name of the file that an iCloud stub stands for, or "" if this is not a stub."""
+    stub = _ICLOUD_STUB.fullmatch(name)
+    return stub[1] if stub else ""
+
+
+def stub_for(name: str) -> str:
+    return f".{name}.icloud"
 
 
 def is_never_read(name: str) -> bool:
@@ -239,7 +235,7 @@ def is_hidden_by_system(info: os.stat_result) -> bool:
 
 
 def _names_inside_root(path: str) -> list[str]:
-    """The names that make up a path, which must be written so that it cannot leave the root."""
+    """Splits a path into names, and refuses one that could leave the root."""
     names = [name for name in path.split("/") if name not in ("", ".")]
     leads_outside = path.startswith("/") or ".." in names
     names_drive_or_stream = os.name == "nt" and ":" in path

@@ -19,7 +19,8 @@ _WRITTEN_AS_MARKDOWN = ("Markdown", "Word", "Word 97", "RTF", "OpenDocument text
 
 @dataclass(frozen=True)
 class Located:
-    # The whole note.
+    """A note as it is now, with the place of a passage that was cited from it."""
+
     lines: tuple[str, ...] = ()
     page_starts: tuple[int, ...] = ()
     # First and last line of the passage, if it is still there.
@@ -30,12 +31,12 @@ class Located:
     page_names: tuple[PageName, ...] = ()
     title: str = ""
     headings: tuple[Heading, ...] = ()
-    # Its tags and its own properties, such as "#home" and "status: active".
+    # The note's tags and its own properties, such as "#home" and "status: active".
     facts: tuple[str, ...] = ()
-    # How many lines its front matter has.
+    # How many lines the front matter has.
     front_lines: int = 0
     is_markdown: bool = False
-    # The text of each note, section or block that it embeds, by the embed's target.
+    # The text of each note, section or block that the note embeds, by the embed's target.
     embeds: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -83,7 +84,7 @@ def _facts_of(note: Note) -> tuple[str, ...]:
 
 
 def _find(hit: Hit, text: str, lines: tuple[str, ...]) -> tuple[tuple[int, ...], str]:
-    """The lines to mark, and what to say if they are not the cited ones."""
+    """Returns the lines to mark, and a message if they are not the cited ones."""
     if not hit.text:
         return (), ""
     first, last = hit.lines
@@ -96,7 +97,7 @@ def _find(hit: Hit, text: str, lines: tuple[str, ...]) -> tuple[tuple[int, ...],
 
 
 def folder_of(folders: Folders, hit: Hit, folder_then: str | None) -> Folder:
-    """Since then, the main folder may have become an added one, and an added one the main one or renamed."""
+    """Since the hit was found, the main folder may have become an added one, and an added one main or renamed."""
     present = folders.require_some()
     if hit.folder == MAIN_FOLDER:
         same = [folder for folder in present if str(folder.root) == folder_then]

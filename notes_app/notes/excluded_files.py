@@ -23,14 +23,14 @@ from notes_app.notes.walk import WalkedFile, size_in
 from notes_app.notes.writing.places import MAX_BYTES, is_writable
 from notes_app.storage.files import write_private
 
-# Of a document or a picture, the size and the start say enough.
+# A document or a picture is identified by its size and this many of its first bytes.
 DOCUMENT_BYTES_READ = 65_536
-# A text is known by the lowest hashes of its runs of three words, most of which outlast an edit.
+# A text's sketch (MinHash) is the lowest hashes of its runs of three words, most of which outlast an edit.
 SKETCH_SIZE = 32
 LEAST_SHARE_KEPT = 0.5
-# A note that an earlier scan missed was more likely deleted, and a like one is then only from the same template.
+# A note that an earlier scan missed was probably deleted, and a similar note may only share its template.
 LEAST_SHARE_IN_DOUBT = 0.9
-# Words that so many excluded notes have in common are a template's, and tell none of them.
+# Runs of words that this many excluded notes share come from a template, and identify none of them.
 NOTES_SHARING_A_TEMPLATE = 3
 _ORG_ATTACHMENT = re.compile(r"\[\[attachment:([^\]\n]{1,300})")
 _WORD = re.compile(rb"[\w\x80-\xff]+")
@@ -41,9 +41,9 @@ class Trace(NamedTuple):
     inode: int
     digest: str
     sketch: list[int]
-    # Its links to pictures and PDFs, in the form of `Note.links`.
+    # The file's links to pictures and PDFs, in the form of `Note.links`.
     attachments: list[str]
-    # It was missed before, and no file was found then that is the same.
+    # An earlier scan found the file gone, and found no file that matched it.
     was_missed: bool = False
 
     @property
@@ -51,7 +51,7 @@ class Trace(NamedTuple):
         return size_in(self.signature)
 
 
-# By the file's full path, so that a note is followed from one notes folder into another.
+# Traces are kept by the file's full path, so that a note is followed from one notes folder into another.
 Record = dict[str, Trace]
 
 
@@ -68,7 +68,7 @@ def write_record(file: Path, record: Record) -> None:
 
 
 def trace_of(entry: WalkedFile) -> Trace | None:
-    """None for a file that the app cannot read, and so could not send either."""
+    """Returns None for a file that the app cannot read, and so could not send either."""
     with suppress(OSError, Unreadable):
         data = _start_of(entry)
         sketch = heapq.nsmallest(SKETCH_SIZE, _word_runs(entry, data))
@@ -79,7 +79,7 @@ def trace_of(entry: WalkedFile) -> Trace | None:
 
 
 def attachments_of(note: WalkedFile) -> list[str]:
-    # Imported here, since a search does not need the parsers.
+    # The parsers are imported late, since a search does not need them.
     from notes_app.notes.writing.links import link_targets
 
     format_ = format_of(note.path)
@@ -123,13 +123,13 @@ class Likeness:
 
         def is_original(location: str) -> bool:
             trace = self._wanted[location]
-            # A note with several copies has no words of its own, and must then be known by nearly all.
+            # A note with several copies has no runs of its own, so nearly all of its runs must match.
             own_runs = self._own_runs[location] or set(trace.sketch)
             kept = len(own_runs & runs)
             least = LEAST_SHARE_IN_DOUBT if trace.was_missed or not self._own_runs[location] else LEAST_SHARE_KEPT
             if trace.digest == digest:
                 return bool(data) or trace.inode == inode
-            # A system gives the number of a deleted file to the next new one, so that number alone shows nothing.
+            # A system reuses a deleted file's inode for the next new file, so the inode alone proves nothing.
             return kept > 0 and (
                 (trace.inode == inode and not trace.was_missed) or (may_be_edited and kept >= least * len(own_runs))
             )

@@ -1,4 +1,4 @@
-"""The user's exclusions: gitignore-style patterns for what the app must leave alone."""
+"""The user's exclusions, which are gitignore-style patterns, and turning typed paths into paths and patterns."""
 
 import os
 import re
@@ -12,8 +12,6 @@ from notes_app.core.file_names import find_child, printable_name
 from notes_app.core.locations import expanded, unquoted
 from notes_app.core.sources import IN_FOLDER, MAIN_NAME, Source
 
-# MERGED exclusions: The user's exclusions: gitignore-style patterns for what the app must leave alone.
-
 # The characters that are not taken literally in a gitignore pattern.
 _WILDCARD = re.compile(r"[][*?\\]")
 # A leading ! lets files back in, a leading # makes a comment, and quotes are taken off what is typed.
@@ -24,6 +22,9 @@ _BRACKET = re.compile(r"[][]")
 _LINE_BREAK = re.compile(r"[\r\n]")
 # White space at the end of a pattern is dropped.
 _LAST_SPACE = re.compile(r"\s\Z")
+
+# On Windows a backslash is an escape only before [ ] ! # ' or a space, since no name there holds *, ? or a backslash.
+_SEPARATOR_ON_WINDOWS = re.compile(r"""\\(?![][!#' ])""")
 
 
 class Exclusions:
@@ -42,7 +43,7 @@ class Exclusions:
                 raise NotesError(f"An exclusion is not a valid gitignore pattern: {error}") from error
 
     def match_entry(self, path: str) -> bool:
-        """Whether the patterns match this path itself. A folder's path ends in a slash."""
+        """Returns whether the patterns match this path, ignoring its parents. A folder's path ends in a slash."""
         if self._spec is None:
             return False
         return self._spec.match_file(_folded(path))
@@ -62,12 +63,12 @@ def exclusions_for(patterns: tuple[str, ...]) -> Exclusions:
 
 
 def scoped(folder: str, pattern: str) -> str:
-    """The exclusion that holds the pattern against one folder alone."""
+    """Returns the exclusion that applies the pattern to one notes folder alone."""
     return f"{folder or MAIN_NAME}{IN_FOLDER}{pattern}"
 
 
 def patterns_for(folder: str, exclusions: Sequence[str]) -> list[str]:
-    """Those for all folders and the folder's own, in their order."""
+    """Returns the patterns that apply to a folder, in their order: those for all folders, and its own."""
     own = scoped(folder, "")
     return [each.removeprefix(own) for each in exclusions if each.startswith(own) or IN_FOLDER not in each]
 
@@ -87,7 +88,7 @@ def is_pattern(text: str) -> bool:
 def require_pattern(exclusion: str) -> None:
     pattern = bare_pattern(exclusion)
     if starts_outside(pattern):
-        # As a pattern it is valid, and would silently protect nothing.
+        # An absolute path is a valid pattern, but would silently protect nothing.
         raise NotesError(f"{pattern} cannot be an exclusion. Give a path inside a notes folder, such as private/.")
     Exclusions([pattern])
 
@@ -97,17 +98,17 @@ def starts_outside(text: str) -> bool:
 
 
 def pattern_for(path: str) -> str:
-    """The exclusion that matches this one file and no other."""
+    """Returns the pattern that matches this one file and no other."""
     return literal(f"/{path}")
 
 
 def exclusion_of(note: Source, *, has_others: bool) -> str:
-    """It matches this one file or subfolder. With other notes folders, it spares the same path in those."""
+    """Returns the exclusion for this one file or subfolder. It spares the same path in any other notes folders."""
     return scoped(note.folder, pattern_for(note.key)) if note.folder or has_others else pattern_for(note.key)
 
 
 def seen_from(pattern: str, old_root: Path, new_root: Path) -> list[str]:
-    """What a pattern of one folder becomes for a folder that holds it, or lies in it."""
+    """Rewrites a pattern of one notes folder for a new folder that holds the old one, or lies in it."""
     if "/" not in pattern.rstrip("/"):
         return [pattern]
     bare = unquoted(pattern).removeprefix("./").lstrip("/")
@@ -116,7 +117,7 @@ def seen_from(pattern: str, old_root: Path, new_root: Path) -> list[str]:
     parts = bare.split("/")
     for name in new_root.relative_to(old_root).parts:
         if parts[0] == "**":
-            # The stars may end at any depth, so the rest holds at any.
+            # "**" may end at any depth, so the rest of the pattern applies at any depth.
             return [f"**/{'/'.join(parts[at:])}" for at in range(1, len(parts)) if parts[at]]
         if len(parts) < 2 or not Exclusions([f"/{parts[0]}"]).covers(name):
             return []
@@ -125,7 +126,7 @@ def seen_from(pattern: str, old_root: Path, new_root: Path) -> list[str]:
 
 
 def literal(path: str) -> str:
-    """A pattern in which each character of the path stands for itself."""
+    """Returns a pattern in which each character of the path stands for itself."""
     pattern = _WILDCARD.sub(r"\\\g<0>", path)
     pattern = _SPECIAL_START.sub(r"\\\g<0>", pattern)
     # A pattern is one line, so it can only say that some character stands there.
@@ -139,7 +140,7 @@ def not_a_comment(pattern: str) -> str:
 
 
 def _readings(pattern: str) -> list[str]:
-    """What it means to git, and whatever else it may have been meant as. All of that is protected."""
+    """Returns the pattern as git takes it, and whatever else the user may have meant. All of these are excluded."""
     if pattern.startswith("!"):
         return [pattern]
     # Quotes may have come with a copied path, and a backslash may be Windows' separator.
@@ -167,12 +168,6 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFC", text).lower()
 
 
-# MERGED typed_paths: Paths as people type them and shells complete them, turned into paths and patterns of the notes folder.
-
-# On Windows a backslash is an escape only before [ ] ! # ' or a space, since no name there holds *, ? or a backslash.
-_SEPARATOR_ON_WINDOWS = re.compile(r"""\\(?![][!#' ])""")
-
-
 def relative_path(root: Path, typed: str) -> str:
     """A path written as ./x or in full comes back as /x, and Windows' backslashes as slashes."""
     if typed.startswith(".\\"):
@@ -191,7 +186,7 @@ def exclusion_for(root: Path, typed: str) -> str:
         typed = unquoted(typed)
     path = printable_name(relative_path(root, typed))
     if starts_outside(path):
-        # It leads elsewhere, and is left for the check of patterns to refuse.
+        # The path leads out of the folder, and is left for `require_pattern` to refuse.
         return path
     if os.name == "nt":
         path = _SEPARATOR_ON_WINDOWS.sub("/", path)
@@ -226,7 +221,7 @@ def _with_slashes(root: Path, typed: str) -> str:
 
 
 def below_root(root: Path, typed: str) -> str | None:
-    """What follows the root in a full path, which may reach the root through a link or in other letter case."""
+    """Returns what follows the root in a full path, which may reach the root through a link or in another case."""
     location = Path(expanded(typed))
     if not location.is_absolute():
         return None

@@ -22,7 +22,7 @@ Changes = dict[str, Any]
 
 
 def locations_in(settings: Settings) -> dict[str, str]:
-    """By each folder's key, the main folder first."""
+    """Returns each notes folder's location by its key, the main folder first."""
     main = {MAIN_FOLDER: settings.folder} if settings.folder else {}
     return main | settings.added_folders
 
@@ -55,7 +55,7 @@ def with_added(settings: Settings, root: Path, name: str | None) -> Changes:
 
 
 def without(settings: Settings, key: str) -> Changes:
-    """Its exclusions stay, since they still withhold earlier replies."""
+    """Removes a folder. Its exclusions stay, since they still withhold earlier replies."""
     former = {"former_folders": settings.former_folders | {locations_in(settings)[key]: key}}
     if key == MAIN_FOLDER:
         return former | {"folder": None}
@@ -63,7 +63,7 @@ def without(settings: Settings, key: str) -> Changes:
 
 
 def with_folders_restored(present: Settings, backed_up: Settings, main: str | None) -> Changes:
-    """The added folders of both stay, but for those that would clash."""
+    """Keeps the added folders of both the present settings and the backup, except those that would clash."""
     settings = present
     if main:
         for name, location in present.added_folders.items():
@@ -71,7 +71,7 @@ def with_folders_restored(present: Settings, backed_up: Settings, main: str | No
                 settings = settings.model_copy(update=without(settings, name))
         settings = settings.model_copy(update=with_main(settings, Path(main)))
     for name, location in backed_up.added_folders.items():
-        # As if it were coming back, so that its exclusions hold under the name that it has now.
+        # The folder is treated as a former one that comes back, so that its exclusions apply under its present name.
         settings = settings.model_copy(update={"former_folders": settings.former_folders | {location: name}})
         same = [key for key, other in locations_in(settings).items() if other == location]
         try:
@@ -94,7 +94,7 @@ def _require_apart(settings: Settings, root: Path) -> None:
 
 
 def _overlap(root: Path, other: Path) -> str:
-    """As a verb, or nothing. Two folders may be the same through a link, or in other letter case."""
+    """Returns how `root` overlaps `other`, as a verb, or "". A link or another letter case may name the same folder."""
     is_inside = below_root(other, str(root)) is not None
     holds = below_root(root, str(other)) is not None
     if is_inside:
@@ -113,7 +113,7 @@ def _exclusions_carried_over(settings: Settings, root: Path, key: str) -> Change
             raise NotesError(f"{root} is excluded in {former}. To use it as a notes folder, lift that exclusion first.")
         if former not in root.parents and root not in former.parents:
             continue
-        # One that was carried up before would otherwise grow longer each time that the user goes back and forth.
+        # A pattern that was carried up before is skipped, or it would grow each time the user switches back and forth.
         down = former.relative_to(root).as_posix() if root in former.parents else ""
         carried_up = f"{pattern_for(down)}/" if down and not (former / down).exists() else "!"
         for pattern in patterns:

@@ -1,4 +1,4 @@
-"""The part of a note that a link means, such as Roof#Costs or Roof#^a1b2, and the links that embed one."""
+"""Finds the part of a note that a link means, such as Roof#Costs or Roof#^a1b2, and the links that embed one."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,9 +8,9 @@ from notes_app.core.text import fold, letters
 from notes_app.formats.markup import BLOCK_REFERENCE, block_around, depth_of
 from notes_app.formats.note import Heading, Note
 
-# A block of Logseq's is linked to by this and its id. That names both its note and its place there.
+# A link to a Logseq block is this prefix and the block's id, which names both the note and the place in it.
 BLOCK = "id:"
-# After a block's name, it leaves out what is indented under the block.
+# This suffix on a link to a block leaves out what is indented under the block.
 ALONE = "#alone"
 
 _EMBED = re.compile(
@@ -29,13 +29,13 @@ _SIGNS = ("![", "<img", "((", "{{embed")
 
 
 def with_wikilink_embeds(text: str) -> str:
-    """With Logseq's embeds and references to blocks as Obsidian would write them."""
+    """Rewrites Logseq's embeds and block references as Obsidian's embeds."""
     text = _LOGSEQ_EMBED.sub(lambda found: f"![[{found['page'] or BLOCK + found['block']}]]", text)
     return BLOCK_REFERENCE.sub(rf"![[{BLOCK}\1{ALONE}]]", text)
 
 
 def embeds_in(text: str) -> list[str]:
-    """The targets, each once and in their order, without those in code, in comments or on the web."""
+    """Returns each embed's target once, in order. Embeds in code, in comments or of web addresses are left out."""
     return list(dict.fromkeys(_embeds_in(text))) if any(sign in text for sign in _SIGNS) else []
 
 
@@ -55,7 +55,7 @@ def _embeds_in(text: str) -> Iterator[str]:
 
 
 def lines_meant(note: Note, target: str) -> range | None:
-    """Counted from 1. All of them if the target names no part, and None if the note lacks that part."""
+    """Returns the target's lines, from 1: all of them if it names no part, and None if the note lacks that part."""
     name, _, part = target.partition("#")
     lines = note.text.removesuffix("\n").split("\n")
     if name.startswith(BLOCK):
@@ -71,7 +71,7 @@ def lines_meant(note: Note, target: str) -> range | None:
 
 
 def headings_meant(headings: Sequence[Heading], part: str) -> list[Heading]:
-    """One for each step of "2026#Costs", or none if a step is missing. Links drop or change a heading's signs."""
+    """Returns a heading for each step of "2026#Costs", or [] if one is missing. Links drop or change punctuation."""
     found: list[Heading] = []
     for step in part.split("#"):
         later = [each for each in headings if not found or each.line > found[-1].line]
@@ -100,7 +100,7 @@ def _marked_block(lines: list[str], mark: str) -> range | None:
     if lines[at].strip().lower() != mark.lower():
         block = block_around(lines, at)
         return range(block.start + 1, block.stop + 1)
-    # On a line of its own, it marks the whole list, table, quotation or listing above it.
+    # On a line of its own, a ^mark stands for the whole list, table, quotation or code block above it.
     last = next((each for each in reversed(range(at)) if lines[each].strip()), at)
     if (fence := lines[last].strip()).startswith(("```", "~~~")):
         return range(next((each + 1 for each in reversed(range(last)) if lines[each].startswith(fence)), 1), last + 2)

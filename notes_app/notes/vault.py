@@ -1,6 +1,7 @@
-"""What the settings of Obsidian, Logseq and their plug-ins say about the notes. Only this file reads them.
+"""What the settings of Obsidian, Logseq and their plug-ins say about the notes, and which vaults those apps know.
 
-A vault may be the notes folder, lie in it, or hold it. Its settings are never indexed or sent.
+Only this file reads those settings, and they are never indexed or sent. A vault may be the notes folder, lie in it, or
+hold it.
 """
 
 import json
@@ -28,10 +29,6 @@ from notes_app.formats.table import is_document
 from notes_app.formats.tasks import with_dates_in
 from notes_app.storage.settings import Settings
 
-# MERGED vault: What the settings of Obsidian, Logseq and their plug-ins say about the notes. Only this file reads them.
-#
-# A vault may be the notes folder, lie in it, or hold it. Its settings are never indexed or sent.
-
 OBSIDIAN_SETTINGS = ".obsidian/app.json"
 _LOGSEQ_SETTINGS = "logseq/config.edn"
 _MAX_SETTINGS_BYTES = 5_000_000
@@ -39,16 +36,25 @@ _SETTINGS_FILE = re.compile(
     r"(?:^|/)\.obsidian/(?:daily-notes|templates|zk-prefixer|community-plugins"
     r"|plugins/(?:periodic-notes|templater-obsidian|obsidian-kanban|obsidian-reminder-plugin)/data)\.json$"
 )
-# Periodic Notes has renamed these.
+# Periodic Notes has used both names for each period.
 _PERIODS = {"day": "daily", "week": "weekly", "month": "monthly"}
 _NAMED_TEMPLATES = re.compile(r"(?:^|/)[\d _.-]*templates/", re.IGNORECASE)
 # A Kanban board keeps its own settings at its end.
 _DATE_FORMAT_OF_A_BOARD = re.compile(r'%% kanban:settings\n.*\n.*"date-format":"([^"]{1,40})"')
 
+# Turns a path from the top of a vault into one from the notes folder, or into None if it lies outside that folder.
+_OwnPath = Callable[[str], str | None]
+
+SETTINGS = Path(OBSIDIAN_SETTINGS)
+
+# Logseq names a file after each graph's path, with these in place of the signs that a name cannot hold.
+_LOGSEQ_PREFIX = "logseq_local_"
+_LOGSEQ_SIGNS = {"+3A+": ":", "++": "/"}
+
 
 @dataclass(frozen=True)
 class DailySettings:
-    # Of the whole path from the notes folder, for `formatted`.
+    # The Moment format of a daily note's whole path from the notes folder.
     format: str
     # A path or a name, as a wikilink gives it. In Logseq, the value of a block's `template::`.
     template: str = ""
@@ -70,19 +76,19 @@ class Vault:
     monthly: str = ""
     # How plug-ins write the dates of tasks.
     task_date_formats: tuple[str, ...] = ()
-    # Folded. A folder ends in a slash, and a note has no ending.
+    # The template folders and notes, after `fold`. A folder ends in a slash, and a note has no ending.
     templates: tuple[str, ...] = ()
     is_logseq: bool = False
-    # The settings of Obsidian's Tasks, if that plug-in is on. Only ticking a task goes by them.
+    # The settings of Obsidian's Tasks, if that plug-in is on. Only ticking a task uses them.
     tasks_plugin: dict[str, Any] | None = field(default=None, repr=False)
 
     @cached_property
     def fingerprint(self) -> str:
-        """It changes when the same note would be indexed otherwise."""
+        """The fingerprint changes when the settings would have the same note indexed differently."""
         return "" if self == NO_VAULT else f"{zlib.crc32(ascii(self).encode()):x}"
 
     def day_of(self, path: str) -> str:
-        """YYYY-MM-DD for a daily note and for a weekly note's Monday, YYYY-MM for a monthly note, and else nothing."""
+        """Returns YYYY-MM-DD for a daily note or a weekly note's Monday, YYYY-MM for a monthly note, or else ""."""
         path = composed(path)
         for format_ in filter(None, (self.daily.format if self.daily else "", self.weekly)):
             if day := parsed(format_, path):
@@ -91,17 +97,17 @@ class Vault:
         return first.isoformat()[: len("YYYY-MM")] if first else ""
 
     def day_in_name(self, path: str) -> str:
-        """YYYY-MM-DD if the file's name starts like a daily note's, wherever it is."""
+        """Returns YYYY-MM-DD if the file's name starts like a daily note's, in whatever folder."""
         day = parsed(self.day_name, composed(posixpath.basename(path)), whole=False) if self.day_name else None
         return day.isoformat() if day else ""
 
     def title_of_day(self, path: str) -> str:
-        """What Logseq's links call a journal. Nothing for any other note."""
+        """Returns the name by which Logseq's links call a journal, or "" for any other note."""
         day = parsed(self.daily.format, composed(path)) if self.daily and self.day_title else None
         return formatted(self.day_title, datetime(day.year, day.month, day.day)) if day else ""
 
     def date_formats_of_tasks(self, text: str) -> tuple[str, ...]:
-        """In the note that has this text."""
+        """Returns the formats of task dates in the note with this text, which may be a Kanban board with its own."""
         return (*_DATE_FORMAT_OF_A_BOARD.findall(text), *self.task_date_formats)
 
     def is_template(self, path: str) -> bool:
@@ -121,7 +127,7 @@ class Vault:
             return note
         note.is_template = self.is_template(path)
         if self._names_as_template(path):
-            # These are meant for the notes that will be made from it.
+            # A template's tags, properties and dates are meant for the notes that will be made from it.
             note.tags, note.properties, note.aliases, note.entries = [], [], [], []
             note.day = note.title = ""
         else:
@@ -163,7 +169,7 @@ class Vaults:
 
 
 def is_settings_file(path: str) -> bool:
-    """Whether it is one of Obsidian's hidden files on which the index depends."""
+    """Returns whether the path is one of Obsidian's hidden files on which the index depends."""
     return bool(_SETTINGS_FILE.search(path))
 
 
@@ -171,10 +177,6 @@ def ignore_filters(top: Path) -> list[str]:
     """What the vault's owner has listed in Obsidian under "Excluded files"."""
     listed = _json(top, OBSIDIAN_SETTINGS).get("userIgnoreFilters")
     return [each.strip() for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
-
-
-# Given a path from the top of a vault, the same from the notes folder, or None if it lies outside that.
-_OwnPath = Callable[[str], str | None]
 
 
 def _below(lead: str, path: str) -> str | None:
@@ -243,14 +245,14 @@ def _obsidian(top: Path, own: _OwnPath) -> Vault:
 
 
 def _path_format(settings: dict[str, Any] | None, usual: str, own: _OwnPath) -> str:
-    """Of a period's notes. Nothing if it is switched off, or its folder lies outside the notes folder."""
+    """Returns the path format of a period's notes, or "" if the period is off or lies outside the notes folder."""
     if settings is None or (folder := own(f"{_string(settings, 'folder')}/".lstrip("/"))) is None:
         return ""
     return f"{literal(folder)}{_string(settings, 'format') or usual}[.md]"
 
 
 def _periods(periodic_notes: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    """The settings of each period that is switched on. From version 1, Periodic Notes has them in "calendar sets"."""
+    """Returns the settings of each enabled period. From version 1, Periodic Notes keeps them in "calendar sets"."""
     sets = objects(periodic_notes, "calendarSets")
     active = [each for each in sets if each.get("id") == periodic_notes.get("activeCalendarSet")]
     chosen = [*active, *sets, periodic_notes][0]
@@ -263,7 +265,7 @@ def _template_of(settings: dict[str, Any]) -> str:
 
 
 def _templater_template(templater: dict[str, Any], by_folder: dict[str, str], subfolder: str) -> str:
-    """The one with which Templater fills a new, empty note in the subfolder."""
+    """Returns the template with which Templater fills a new, empty note in the subfolder."""
     if not templater.get("trigger_on_file_creation") or templater.get("enable_folder_templates") is False:
         return ""
     above = [each for each in by_folder if f"{subfolder}/".startswith(f"{each}/") or not each]
@@ -287,7 +289,7 @@ def _logseq(config: str, own: _OwnPath) -> Vault:
 
 
 def _text(top: Path, path: str) -> str:
-    """Nothing if the file is missing, or cannot be read for now."""
+    """Returns "" if the file is missing, or cannot be read for now."""
     file = top / path
     with suppress(OSError, ValueError):
         if file.is_file() and file.stat().st_size <= _MAX_SETTINGS_BYTES:
@@ -316,16 +318,8 @@ def _string(settings: dict[str, Any], key: str) -> str:
     return composed(string(settings, key)).strip("/ ")
 
 
-# MERGED obsidian: What a vault's owner has listed in Obsidian under "Excluded files".
-
-SETTINGS = Path(OBSIDIAN_SETTINGS)
-
-
 def excluded_in_obsidian(root: Path, paths: Collection[str]) -> Iterator[tuple[Path, set[str]]]:
-    """Each vault that lists any of these files, with the paths that it lists. A subfolder's path ends in a slash.
-
-    A vault may be the notes folder, lie in it, or hold it.
-    """
+    """Yields each vault whose "Excluded files" list any of these paths, with the files and folders/ that match."""
     subfolders = {
         above for each in {path.rpartition("/")[0] for path in paths} for above in subfolders_above(f"{each}/")
     }
@@ -345,7 +339,7 @@ def excluded_in_obsidian(root: Path, paths: Collection[str]) -> Iterator[tuple[P
 
 
 def unanswered_in(settings: Settings) -> dict[str, list[str]]:
-    """By vault, the exclusions that hold only until the user has been asked."""
+    """Returns, by vault, the exclusions taken from Obsidian that the user has not yet been asked about."""
     questions = defaultdict(list)
     for pattern, origin in settings.followed.items():
         vault = str(Path(origin).parent.parent)
@@ -359,7 +353,7 @@ def unanswered_in(settings: Settings) -> dict[str, list[str]]:
 
 
 def with_answer(settings: Settings, vault: str, *, exclude: bool) -> dict[str, Any]:
-    """What the answer changes in the settings."""
+    """Returns the changes to the settings once the user has said whether to follow a vault's "Excluded files"."""
     lifted = {
         pattern for pattern, origin in settings.followed.items() if Path(origin) == vault / SETTINGS and not exclude
     }
@@ -371,7 +365,7 @@ def with_answer(settings: Settings, vault: str, *, exclude: bool) -> dict[str, A
 
 
 def _filters_of(vault: Path) -> list[re.Pattern[str]]:
-    """A filter between slashes is a regular expression. Any other is the start of a path."""
+    """Returns Obsidian's "Excluded files". One between slashes is a regular expression, any other a path's start."""
     filters = []
     for written in filter(None, ignore_filters(vault)):
         is_expression = len(written) > 2 and written[0] == written[-1] == "/"
@@ -380,25 +374,19 @@ def _filters_of(vault: Path) -> list[re.Pattern[str]]:
     return filters
 
 
-# MERGED known_folders: The Obsidian vaults and Logseq graphs that those apps have opened on this computer.
-
-# Logseq names a file after each graph's path, with these in place of the signs that a name cannot hold.
-_LOGSEQ_PREFIX = "logseq_local_"
-_LOGSEQ_SIGNS = {"+3A+": ":", "++": "/"}
-
-
 class KnownFolder(NamedTuple):
     app: str
     location: str
 
 
 def known_folders() -> list[KnownFolder]:
+    """Returns the vaults and graphs that Obsidian and Logseq have opened on this computer."""
     found = [KnownFolder("Obsidian", each) for each in _vaults()] + [KnownFolder("Logseq", each) for each in _graphs()]
     return [folder for folder in dict.fromkeys(found) if os.path.isdir(folder.location)]
 
 
 def _vaults() -> Iterator[str]:
-    """The last opened first."""
+    """Yields Obsidian's vaults, the last opened first."""
     places = [
         platformdirs.user_config_path("obsidian", appauthor=False, roaming=True),
         Path.home() / ".var/app/md.obsidian.Obsidian/config/obsidian",

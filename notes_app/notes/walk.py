@@ -26,11 +26,11 @@ from notes_app.notes.vault import NO_VAULT, Vault, Vaults
 
 @dataclass(frozen=True, slots=True)
 class WalkedFile:
-    """A file met on a walk. With a `problem` it cannot be read; `passing` says that may change."""
+    """A file that a walk found. If it has a `problem`, it cannot be read, and `passing` means only for now."""
 
     path: str
     location: str
-    # Size, modification time and change time: if they are the same, the file is taken to be.
+    # Size, modification time and change time. A file whose signature is the same counts as unchanged.
     signature: str = ""
     modified: float = 0
     problem: str = ""
@@ -48,12 +48,12 @@ class WalkedFile:
 
 
 def size_and_mtime(signature: str) -> str:
-    """The part of a signature that moving the file leaves as it was."""
+    """Returns the part of a signature that moving the file does not change."""
     return signature.rpartition(":")[0]
 
 
 def size_in(signature: str) -> int:
-    """0 for an empty signature."""
+    """Returns 0 for an empty signature."""
     return int(signature.partition(":")[0] or 0)
 
 
@@ -67,13 +67,13 @@ def signature_of(info: os.stat_result) -> str:
 
 
 class _Directory(NamedTuple):
-    # Ends in a slash, or is empty for the root.
+    # The path ends in a slash, or is empty for the root.
     path: str
     location: str
 
 
 def walk(access: AccessCheck) -> Iterator[WalkedFile]:
-    """Every file that is not hidden or excluded. An unreadable folder is an entry that ends in a slash."""
+    """Yields every file that is not hidden or excluded. An unreadable folder is an entry that ends in a slash."""
     access.require_root()
     yield from _Walk(access).entries()
 
@@ -124,7 +124,7 @@ class _Walk:
             yield WalkedFile(path, location, problem=STUB_OF_ICLOUD, passing=True)
 
     def _visit(self, path: str, child: os.DirEntry[str]) -> WalkedFile | None:
-        """The entry for a file. A folder is queued and has none, nor has what is hidden or excluded."""
+        """Returns a file's entry, or None for a folder, which is queued, and for what is hidden or excluded."""
         info = child.stat(follow_symlinks=False)
         linked = is_link(info)
         is_folder = os.path.isdir(child.path) if linked else stat.S_ISDIR(info.st_mode)

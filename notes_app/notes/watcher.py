@@ -22,7 +22,7 @@ _WAIT_FOR_FOLDER_SECONDS = 1
 
 def watch(folder: Folder, changed: Callable[[], None], stop: threading.Event, *, polling: bool = False) -> None:
     """Calls `changed` until `stop` is set, and once whenever watching starts, for what came before."""
-    # Its messages name files.
+    # watchfiles would log the names of files.
     logging.getLogger("watchfiles").disabled = True
     while not stop.is_set():
         if not folder.root.is_dir():
@@ -31,7 +31,7 @@ def watch(folder: Folder, changed: Callable[[], None], stop: threading.Event, *,
         try:
             _watch_until_replaced(folder, changed, stop, polling)
         except (OSError, RuntimeError, ValueError) as error:
-            # No events here: too many folders for the OS, or a name that the watcher cannot decode.
+            # Events are unavailable: there are too many folders for the OS, or a name that watchfiles cannot decode.
             log.info("watching failed with %s; polling instead", type(error).__name__)
             polling = True
             changed()

@@ -18,7 +18,7 @@ Element: TypeAlias = Any
 
 
 class Relationship(NamedTuple):
-    # The last word of its type, such as "footnotes". Only what comes before it differs in a Strict file.
+    # The last word of the relationship's type, such as "footnotes". Strict OOXML differs only before that word.
     kind: str
     part: str
 
@@ -50,7 +50,7 @@ class Archive:
             raise Unreadable(f"damaged: its part {part} is not well-formed XML") from None
 
     def relationships(self, part: str) -> dict[str, Relationship]:
-        """The parts that one of Office's parts refers to, by their ids. Those of "" are the whole file's."""
+        """Returns the parts that `part` refers to, by id. For "", returns those of the whole file."""
         folder, name = posixpath.split(part)
         listing = posixpath.join(folder, "_rels", f"{name}.rels")
         if not self.has(listing):
@@ -85,7 +85,7 @@ def open_archive(location: str, kind: str) -> Iterator[Archive]:
 
 
 def check_if_archive(location: str, kind: str) -> None:
-    """For a library that goes by a file's content, and would unpack a zip file under any ending."""
+    """Applies the limits for a library that detects formats by content, and so unpacks a zip file of any name."""
     with open(location, "rb") as file:
         is_zip = file.read(2) == b"PK"
     if is_zip:
@@ -94,18 +94,18 @@ def check_if_archive(location: str, kind: str) -> None:
 
 
 def part_at(origin: str, address: str) -> str:
-    """The part that an address within the part `origin` leads to."""
+    """Resolves a relative address that stands in the part `origin`."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(origin), unquote(address))).lstrip("/")
 
 
 def name_of(element: Element) -> str:
-    """Without its namespace, which differs between versions of a format. An entity has no name."""
+    """Returns the tag without its namespace, which differs between versions of a format. An entity has no name."""
     tag = element.tag
     return tag.rpartition("}")[2] if isinstance(tag, str) else ""
 
 
 def attribute(element: Element | None, name: str) -> str:
-    """In any namespace. Empty if there is no such attribute, or no element."""
+    """Looks in every namespace. Returns "" if the attribute or the element is missing."""
     if element is not None:
         for key, value in element.items():
             if key.rpartition("}")[2] == name:
@@ -114,7 +114,7 @@ def attribute(element: Element | None, name: str) -> str:
 
 
 def relationship_id(element: Element) -> str:
-    """Its r:id, which may stand beside a plain id."""
+    """Returns r:id. `attribute` would confuse it with a plain id on the same element."""
     return next((str(value) for key, value in element.items() if key.endswith("}id")), "")
 
 

@@ -33,12 +33,12 @@ if TYPE_CHECKING:
     from anydoc import Block, Document, Inline, List, Table
 
 _HEADERS_AND_FOOTERS = [f"{{*}}{part}{pages}" for part in ("header", "footer") for pages in ("", "-first", "-left")]
-# The control word, any further ones, and the text up to the next.
+# Matches the control word, any control words after it, and the text up to the next one.
 _RUN_IN_RTF = rb"(\\(?:%s)\b ?(?:\s*\\(?!u-?\d|nosupersub|plain|sub|up0|v0)[a-z]+-?\d* ?)*+)([^\\{}]+)"
 _RTF_MARKS = {rb"super|up(?:[4-9]|[1-9]\d+)?": RAISED_START + RAISED_END, rb"v": HIDDEN_EDGE * 2}
 _RAISED_IN_XHTML = re.compile(rb"(<sup(?:\s[^<>]*)?(?<!/)>)|(</sup>)")
 _MAY_BE_MARKED = re.compile(rb"<sup| hidden=")
-# anydoc leaves out what a style hides, but would join this to its neighbours.
+# anydoc drops text that a style hides, but would join a span with the `hidden` attribute to its neighbours.
 _HIDDEN_SPAN = re.compile(rb"<span(?= )[^<>]{0,200}? hidden=[^<>]{0,200}>[^<]{1,1000}</span>")
 _SPAN = re.compile(rb'<span\s[^<>]{0,200}?class="(?P<classes>[^"<>]{1,200})"[^<>]{0,200}>[^<]{1,100}</span>')
 # Formatting codes of [MS-DOC], with their values: sprmCIss becomes sprmCFItalic, and sprmCFVanish becomes sprmCFBold.
@@ -60,7 +60,7 @@ def read_rtf(location: str) -> Note:
 
 def read_odt(location: str) -> Note:
     builder = _built(converted(location, "OpenDocument"))
-    # anydoc leaves these out.
+    # anydoc leaves out comments, headers and footers.
     with open_archive(location, "OpenDocument") as archive:
         builder.add_section("Comments", map(annotation_text, archive.xml("content.xml").iter("{*}annotation")))
         if archive.has("styles.xml"):
@@ -70,7 +70,7 @@ def read_odt(location: str) -> Note:
 
 
 def converted(location: str, kind: str) -> "Document":
-    """By its content, since many a .doc is RTF inside. `kind` is what a message calls the file."""
+    """Detects the format by content, since many a .doc is RTF inside. `kind` names the format in errors."""
     import anydoc
 
     try:
@@ -86,13 +86,13 @@ def converted(location: str, kind: str) -> "Document":
 
 
 def _with_superscripts(location: str, kind: str) -> bytes:
-    """anydoc would read 10⁶ as 106, so it is given a copy of the file in which superscripts are bracketed."""
+    """Returns the file's bytes with markers around superscripts, since anydoc would turn 10⁶ into 106."""
     from lxml import etree
 
     data = Path(location).read_bytes()
     if data.startswith(b"{\\rtf"):
         for words, brackets in _RTF_MARKS.items():
-            # Each bracket is followed by the character that stands in for it in old programs.
+            # RTF wants a fallback character after each Unicode escape, hence the "?".
             start, end = (rb"{\\uc1\\u%d?}" % (ord(bracket) - 2**16) for bracket in brackets)
             data = re.sub(_RUN_IN_RTF % words, rb"\1%s\2%s" % (start, end), data)
         return data
@@ -117,7 +117,7 @@ def _with_superscripts(location: str, kind: str) -> bytes:
 
 
 def _recoded(data: bytes, document: "Document") -> "Document | None":
-    """A binary Word file has no room for brackets, so italics stand for superscripts, and bold for hidden text."""
+    """A binary Word file has no room for markers, so superscripts are recoded as italics, and hidden text as bold."""
     import anydoc
 
     if not any(code in data for code in _RECODED):
@@ -127,7 +127,7 @@ def _recoded(data: bytes, document: "Document") -> "Document | None":
         data = data.replace(code, reported)
     with suppress(anydoc.ConvertError):
         recoded = anydoc.to_document(data)
-        # The same bytes may stand for something else by chance.
+        # The replaced bytes may have been something other than formatting codes, so the text must be unchanged.
         if _blocks_text(recoded.blocks) == _blocks_text(document.blocks):
             return recoded
     return None

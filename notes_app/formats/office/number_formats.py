@@ -10,7 +10,7 @@ from xlfmt import format_value
 
 # Stands for every format that calamine knows as a date.
 CALAMINE_DATE = "y"
-# A workbook names these by their ids alone. Where the currency depends on the computer, it is left out.
+# Excel's built-in formats, which a workbook names by id alone. Currencies that depend on the locale are left out.
 BUILT_IN_CODES = {
     1: "0",
     2: "0.00",
@@ -38,7 +38,7 @@ BUILT_IN_CODES = {
 # Quoted and escaped text, padding, colours, conditions and locales.
 _LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\[\]]*\]|general|am/pm', re.IGNORECASE)
 _LOCALE = re.compile(r"\[\$-[^\[\]]*\]")
-# xlfmt drops a dot in a time, unless it is escaped or parts off the fraction of a second.
+# xlfmt drops a dot in a time, unless it is escaped or starts the fraction of a second.
 _BARE_DOT = re.compile(rf"({_LITERALS.pattern})|\.(?!0)", re.IGNORECASE)
 _FIGURE = re.compile(r"\d(?:[\d.,'’ ]*\d)?")
 _NO_DIGIT = re.compile(r"\D+")
@@ -47,7 +47,7 @@ _SAMPLE_SHOWN = re.compile(r"(?P<before>\D*)(?P<whole>1234567(?:00)?|1,234,567|1
 # Excel keeps no more digits, and what lies beyond is the noise of binary fractions.
 _DIGITS = 15
 _LONGEST_CODE = 255
-# Under the format of a clock, a larger number is a moment on some date, and not a sum of hours.
+# In a time format, a larger number is taken for a date with a time, and not for a sum of hours.
 _LONGEST_DURATION_DAYS = 1000
 
 
@@ -57,7 +57,7 @@ def plain_number(value: float) -> str:
 
 @lru_cache(maxsize=1024)
 def kind_of_format(code: str) -> str:
-    """One of "general", "date", "time" and "number"."""
+    """Returns "general", "date", "time" or "number"."""
     if code.lower() in ("", "general", "@") or len(code) > _LONGEST_CODE:
         return "general"
     letters = _LITERALS.sub("", code).lower()
@@ -101,7 +101,7 @@ def _shown_time(days: float, code: str, is_1904: bool) -> str:
 
 
 def with_value(shown: str, value: float) -> str:
-    """Adds the value, as in "3 (=2.675)", if the format hides it or its sign, or rounds it by more than a trifle."""
+    """Appends the value, as in "3 (=2.675)", if the format hides it or its sign, or rounds it noticeably."""
     found = _FIGURE.search(shown)
     if value == 0 or (found and _stands_for(shown, found[0], value)):
         return shown
@@ -118,7 +118,7 @@ def _stands_for(shown: str, figure: str, value: float) -> bool:
     whole = float(_NO_DIGIT.sub("", shown))
     # A percent sign may be mere text.
     sizes = (abs(value) * 100, abs(value)) if "%" in shown else (abs(value),)
-    # A trifle is at most half a cent, and at most a thousandth of the value.
+    # The rounding may be at most half a cent, and at most a thousandth of the value.
     return any(min(abs(decimal - size), abs(whole - size)) <= min(0.00501, size / 1000) for size in sizes)
 
 
@@ -147,7 +147,7 @@ def _quick_format(code: str, is_negative: bool) -> Callable[[float], str] | None
     is_faithful = with_value(sample[0], sign * _SAMPLE) == sample[0]
 
     def show(value: float) -> str:
-        """Nothing for what rounds to zero or has nearly all of Excel's digits, which have rules of their own."""
+        """Returns "" for a value that rounds to zero or has nearly 15 digits, which only xlfmt gets right."""
         size = abs(value) * scale
         # Excel rounds 2.675 up, though the binary fraction lies just below it.
         rounded = round(size * steps * (1 + 1e-15)) / steps

@@ -1,4 +1,4 @@
-"""The text of OpenDocument's XML."""
+"""Extracts text from OpenDocument's XML, for documents, slides and sheets."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from notes_app.formats.office.archives import Element, attribute, name_of
 
 TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _CHARACTERS = {"s": " ", "tab": "\t", "line-break": "\n"}
-# Comments and speaker notes are read by themselves. A page number is stored as a stand-in, such as "<number>".
+# Comments and speaker notes are extracted separately. A page number is stored as a stand-in, such as "<number>".
 _SET_APART = frozenset({"annotation", "notes", "page-number", "page-count", "binary-data"})
 _WHITE_SPACE = re.compile(r"[ \t\n]+")
 # A position is "super", "sub", or a percentage that is negative for a subscript.
@@ -16,7 +16,7 @@ _RAISED = re.compile(r"super|[1-9]")
 
 
 def lines_in(container: Element) -> Iterator[str]:
-    """One for each paragraph and each row."""
+    """Yields a line for each paragraph and each table row."""
     for child in container:
         name = name_of(child)
         if name in ("p", "h"):
@@ -38,7 +38,7 @@ def bracket_runs(content: Element, *, with_struck: bool = True) -> bool:
 
 
 def style_looks(content: Element, *, with_struck: bool = True) -> dict[str, dict[str, bool]]:
-    """By the name of each style that strikes, raises or hides its text."""
+    """Returns the effects of each style that strikes, raises or hides its text, by the style's name."""
     looks = {}
     for settings in content.iterfind("{*}automatic-styles/{*}style/{*}text-properties"):
         # Within a cell, LibreOffice may give only the line's type.
@@ -54,7 +54,7 @@ def style_looks(content: Element, *, with_struck: bool = True) -> dict[str, dict
 
 
 def apply_looks(container: Element, looks: dict[str, dict[str, bool]]) -> bool:
-    """Whether any run in it has one of them."""
+    """Puts markers around the runs in these styles, in place, and returns whether there were any."""
     is_marked = False
     for run in container.iter("{*}span") if looks else ():
         if look := looks.get(attribute(run, "style-name")):

@@ -52,7 +52,7 @@ def _note_of(slides: Iterable[_Slide]) -> Note:
     builder = NoteBuilder()
     for number, slide in enumerate(slides, 1):
         builder.start_page(f"slide {number}")
-        # Without a heading of its own, it would stand under that of the slide before.
+        # A slide without a heading would stand under the heading of the slide before.
         builder.mark_heading(1, slide.title or "Untitled slide")
         builder.add_lines([slide.title])
         for paragraph in slide.paragraphs:
@@ -77,7 +77,7 @@ def _powerpoint_slide(archive: Archive, part: str) -> _Slide:
 
 
 def _powerpoint_shapes(slide: Element) -> Iterator[tuple[str, str]]:
-    """Each with the kind of placeholder that it fills, if any."""
+    """Yields each shape's kind of placeholder, which may be "", and its text."""
     for shape in outermost(slide, ("sp", "graphicFrame")):
         yield attribute(shape.find("*/{*}nvPr/{*}ph"), "type"), text_in(shape)
 

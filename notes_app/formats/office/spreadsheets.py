@@ -14,7 +14,7 @@ from notes_app.formats.office.workbook_details import SheetDetails, workbook_det
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
-# The column names are looked for in so many of the first rows that hold anything.
+# How many of the first non-empty rows are searched for the column names.
 _OPENING_ROWS = 12
 
 
@@ -24,7 +24,7 @@ def read_spreadsheet(location: str) -> Note:
     check_if_archive(location, "spreadsheet")
     builder = NoteBuilder()
     try:
-        # Given a file and not a path, it goes by the content and not the ending.
+        # Given an open file instead of a path, calamine detects the format by content.
         with open(location, "rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
             details = workbook_details(location)
             for sheet in workbook.sheets_metadata:
@@ -41,11 +41,11 @@ def read_spreadsheet(location: str) -> Note:
 
 
 class _Grid:
-    """The rows that hold anything, by their numbers from 0. They start at the sheet's first column in use."""
+    """A sheet's non-empty rows, by their numbers from 0. Each row starts at the first column that the sheet uses."""
 
     def __init__(self, sheet: "CalamineSheet", details: SheetDetails) -> None:
         top, left = sheet.start or (0, 0)
-        # calamine takes an error for an empty cell, so one may lie outside what it gives.
+        # calamine takes an error for an empty cell, so an error may lie left of the range that it returns.
         self._left = min((column for _, column, _, _ in details.texts if column < left), default=left)
         margin = [""] * (left - self._left)
         rows = enumerate(sheet.to_python(skip_empty_area=True), top)
@@ -53,11 +53,11 @@ class _Grid:
         self.texts = {at: row.copy() for at, row in self._values.items()}
         for row, column, text, number in details.texts:
             self._put(row, column - self._left, text, number)
-        # Only now, so that no number is spelled out that a format replaces.
+        # Cells become text only after the formats are applied, so that no number is converted twice.
         for cells in self.texts.values():
             cells[:] = [" ".join(cell.split()) if type(cell) is str else _cell_text(cell) for cell in cells]
         for row, column in details.struck:
-            # Where some runs are struck already, the others have a font of their own.
+            # If some runs in the cell are struck already, the others have their own font, which is not struck.
             if (text := self._text(row, column - self._left)) and "~~" not in text:
                 self.texts[row][column - self._left] = f"~~{text}~~"
         merges = [(first[0], first[1], last[0]) for first, last in sheet.merged_cell_ranges or ()]
@@ -67,7 +67,7 @@ class _Grid:
         return [value if type(value) in (float, int) else None for value in self._values[row]]
 
     def _repeat_downwards(self, merges: list[tuple[int, int, int]]) -> None:
-        """Only into rows that hold something, so that a merge down a whole column costs no more than its rows."""
+        """Fills only non-empty rows, so that a merge down a whole column costs no more than the rows in use."""
         rows = sorted(self.texts)
         for first, sheet_column, last in merges:
             column = sheet_column - self._left
@@ -118,7 +118,7 @@ def _add_sheet(builder: NoteBuilder, sheet: "CalamineSheet", details: SheetDetai
             builder.note.row_numbers.append(RowNumbers(first_line + row, numbers))
     for row, comment in details.comments:
         cells = rows.setdefault(row, [])
-        # It stands past the last column, or it would be taken for the cell of an empty one.
+        # A comment goes past the last column, so that it is not taken for the value of an empty cell.
         cells += [*[""] * (width - len(cells)), one_line(comment)]
     builder.add_lines(["\n".join(row_line(rows.get(row, [])) for row in range(max(rows, default=0) + 1))])
 

@@ -12,7 +12,7 @@ from notes_app.formats.office.ooxml import blocks_in, charts_and_diagrams, look_
 _TITLE_STYLE = "title"
 _HEADING_STYLE = re.compile(r"heading (?P<level>\d{1,2})")
 _MARKS = ("{*}footnoteReference", "{*}endnoteReference", "{*}commentReference")
-# A note or a comment is told with so much of the text before its mark.
+# How much of the text before its reference mark is quoted with a footnote or a comment.
 _CONTEXT_CHARS = 60
 
 
@@ -46,12 +46,12 @@ def _style_names(styles: list[Element]) -> dict[str, str]:
 
 
 def _apply_looks(body: Element, styles: list[Element]) -> None:
-    """Brackets the text that a named style strikes, raises or hides, unless its run says so or says otherwise."""
+    """Puts markers around text that a named style strikes, raises or hides, unless its run sets that effect itself."""
     by_id = {attribute(style, "styleId"): style for style in styles}
     looks = {id_: _inherited_look(id_, by_id) for id_ in by_id}
     for use in body.iter("{*}rStyle", "{*}pStyle"):
         if look := looks.get(attribute(use, "val")):
-            # That is the run or the paragraph.
+            # The grandparent is the run or the paragraph that uses the style.
             for run in use.getparent().getparent().iter("{*}r"):
                 own = look_of(run.find("{*}rPr"))
                 for text in run.iterfind("{*}t"):
@@ -86,7 +86,7 @@ def _add_body(builder: NoteBuilder, body: Element, style_names: dict[str, str]) 
 
 
 def _text_before_marks(body: Element) -> dict[tuple[str, str], str]:
-    """By the kind of note, such as "footnote", and its id."""
+    """Returns the words before each reference mark, by the kind of note, such as "footnote", and its id."""
     contexts = {}
     before = ""
     for element in body.iter("{*}p", "{*}t", "{*}tab", "{*}br", *_MARKS):

@@ -1,4 +1,4 @@
-"""What calamine, which reads a workbook's values, passes over: formats, marked text, errors, comments and merges."""
+"""Parses what calamine leaves out of a workbook: number formats, text effects, errors, comments and merges."""
 
 import io
 import re
@@ -25,14 +25,14 @@ from notes_app.formats.office.opendocument import TABLE, annotation_text, apply_
 
 _LAST_ROW = 1_048_576
 _ADDRESS = re.compile(r"(?P<column>[A-Z]{1,3})(?P<row>[1-9]\d{0,6})")
-# A pattern finds the tags of rows and cells several times sooner than a parser can hand them over.
+# A regular expression finds the tags of rows and cells several times faster than an XML parser does.
 _ROW_OR_CELL = re.compile(
     r"""<(?:\w+:)?(?:(row)|c)(?=[\s/>])
     (?: \s+ (?: r=["']([A-Z]{0,3})(\d{1,7})["'] | s=["'](\d+)["'] | t=["'](\w+)["'] | [^\s<>]+ ) )*+
     (?: >(?:\s*<(?:\w+:)?f\b[^<]*(?:</(?:\w+:)?f>)?)?\s*<(?:\w+:)?v>([^<]*) )?""",
     re.VERBOSE,
 )
-# By their codes in the binary formats.
+# The error values, by their codes in .xls and .xlsb files.
 _ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
 # The records of an .xlsb file, as [MS-XLSB] numbers them.
 _ROW, _FORMAT, _STYLE, _WORKBOOK_SETTINGS, _SHEET, _MERGE, _CELL_STYLES = 0, 44, 47, 153, 156, 176, 617
@@ -51,7 +51,7 @@ class SheetDetails:
 
     # For errors, marked text and formatted numbers: row, column, what the cell shows, and its value unless a date.
     texts: list[tuple[int, int, str, float | None]] = field(default_factory=list)
-    # First row, column and last row.
+    # The first row, the column and the last row of each merged range.
     merges: list[tuple[int, int, int]] = field(default_factory=list)
     comments: list[tuple[int, str]] = field(default_factory=list)
     # The row and column of each cell whose font is struck.
@@ -59,7 +59,7 @@ class SheetDetails:
     is_1904: bool = False
 
     def add_number(self, row: int, column: int, value: float, code: str) -> None:
-        # calamine reads a date far sooner, but takes one before the workbook's first day for a time.
+        # calamine converts a date far faster, but takes a date before the workbook's first day for a time.
         if code == CALAMINE_DATE and value >= 1:
             return
         shown = shown_number(value, code, self.is_1904)
@@ -67,7 +67,7 @@ class SheetDetails:
 
 
 def workbook_details(location: str) -> dict[str, SheetDetails]:
-    """By the name of the sheet."""
+    """Returns each sheet's details, by its name."""
     with open(location, "rb") as file:
         # An .xls file may end in a zip file, which holds its theme.
         if file.read(2) != b"PK" or not zipfile.is_zipfile(file):
@@ -80,7 +80,7 @@ def workbook_details(location: str) -> dict[str, SheetDetails]:
 
 
 def _codes_by_style(format_ids: list[int], own_codes: dict[int, str]) -> dict[int, str]:
-    """Without the styles that show a number as it is."""
+    """Returns the format code of each cell style, except for styles that show a number unformatted."""
     own = {id_: CALAMINE_DATE if kind_of_format(code) == "date" else code for id_, code in own_codes.items()}
     known = BUILT_IN_CODES | own
     codes = (known.get(format_id, "") for format_id in format_ids)
@@ -116,14 +116,14 @@ def _in_xlsx(archive: Archive, main_part: str) -> Iterator[tuple[str, SheetDetai
 
 
 def _rich_strings(archive: Archive, part: str, tag: str) -> Iterator[Element]:
-    """All of its strings, or none if no run is struck or raised, which spares most workbooks the parser."""
+    """Yields a part's strings, or none if no run is struck or raised, which spares most workbooks the XML parser."""
     xml = archive.read(part) if archive.has(part) else b""
     if b"superscript" in xml or b"<strike" in xml or b":strike" in xml:
         yield from archive.xml(part).iter(f"{{*}}{tag}")
 
 
 def _marked_text(string: Element) -> str:
-    """Nothing if calamine reads it right."""
+    """Returns "" for a string without effects, since calamine's text is right for it."""
     is_marked = any(any(look_of(settings).values()) for settings in string.iter("{*}rPr"))
     return one_line(paragraph_text(string).replace("_x000D_", " ")) if is_marked else ""
 
@@ -131,7 +131,7 @@ def _marked_text(string: Element) -> str:
 def _add_xlsx_cells(
     details: SheetDetails, xml: str, codes: dict[str, str], struck: set[str], marked: dict[str, str]
 ) -> None:
-    """`codes` and `struck` go by a cell's style, and `marked` by the number of its shared string."""
+    """`codes` and `struck` are keyed by a cell's style, and `marked` by the index of its shared string."""
     if not (codes or struck or marked or '"e"' in xml or "'e'" in xml):
         return
     row = column = -1
@@ -182,7 +182,7 @@ def _by_cell(archive: Archive, part: str | None) -> dict[str, list[str]]:
 def _in_xls(location: str) -> Iterator[tuple[str, SheetDetails]]:
     import xlrd
 
-    # Its warnings would go to the standard output, which carries the reader's replies.
+    # xlrd's warnings would go to the standard output, which carries the child process's replies.
     options = {"formatting_info": True, "on_demand": True, "ragged_rows": True, "logfile": io.StringIO()}
     with xlrd.open_workbook(location, use_mmap=False, ignore_workbook_corruption=True, **options) as book:
         own = {each.format_key: each.format_str for each in book.format_list}
@@ -274,7 +274,7 @@ def _records(data: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _varint(data: bytes, at: int) -> tuple[int, int]:
-    """The number, and where it ends. Each byte holds seven bits of it, and its eighth says that another follows."""
+    """Returns the number and its end. Each byte holds seven bits, and its eighth says that another byte follows."""
     number = 0
     for place, byte in enumerate(data[at : at + 4]):
         number |= (byte & 0x7F) << 7 * place
@@ -294,7 +294,7 @@ def _in_ods(archive: Archive) -> Iterator[tuple[str, SheetDetails]]:
     details = SheetDetails()
     row = 0
     looks = None
-    # One row at a time, since the tree of a large workbook takes much memory.
+    # Rows are parsed one at a time, since the tree of a large workbook takes much memory.
     content = io.BytesIO(archive.read("content.xml"))
     for _, element in etree.iterparse(content, tag=(f"{TABLE}table", f"{TABLE}table-row"), resolve_entities=False):
         if looks is None:
@@ -330,7 +330,7 @@ def _add_ods_row(details: SheetDetails, row: Element, rows: range, looks: dict[s
 
 
 def _ods_shown(cell: Element, settings: dict[str, str]) -> tuple[str, float | None] | None:
-    """For a number, a time or an error. The file holds the text that the cell showed when it was saved."""
+    """Returns the text and value of a number, a time or an error. The file holds the text as it was last shown."""
     number, time = settings.get(_VALUE), settings.get(_TIME)
     last = cell[-1]
     text = " ".join((" ".join(lines_in(cell)) if len(last) else last.text or "").split())
@@ -343,7 +343,7 @@ def _ods_shown(cell: Element, settings: dict[str, str]) -> tuple[str, float | No
     if duration := _DURATION.fullmatch(time or ""):
         sign, hours, minutes, seconds = duration.groups()
         days = float(f"{sign}1") * (int(hours) * 3600 + int(minutes) * 60 + float(seconds)) / 86400
-        # The text of a clock leaves out whole days and the sign, and a lone figure the minutes.
+        # A time's text may leave out whole days and the sign, and a lone figure leaves out the minutes.
         wraps = (int(hours) >= 24 and str(int(hours)) not in text) or sign not in text
         is_cut = int(minutes) > 0 and len(re.findall(r"\d+", text)) == 1
         return f"{text} (={sign}{hours}:{minutes}:{seconds})" if wraps or is_cut else text, days

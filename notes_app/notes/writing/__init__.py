@@ -1,1 +1,1 @@
-"""All that it takes to change a file in a notes folder. Only changes/ decides when."""
+"""Works out and writes changes to the files in a notes folder. Only proposals/ decides when to write."""

@@ -1,4 +1,4 @@
-"""Where a day's note is, in the language that the folder's other days are in."""
+"""Finds a day's note and fills in its template, in the language of the folder's other daily notes."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -14,8 +14,6 @@ from notes_app.formats.date_formats import ISO, formatted, languages, parsed, st
 from notes_app.formats.dates import DAYS_FROM_TODAY
 from notes_app.notes.vault import DailySettings
 
-# MERGED templates: Fills in the template of a daily note, as Obsidian, its Templater plug-in and Logseq would. None of it is run.
-
 # {{title}}, {{date}}, {{date:dddd}} or {{date+1d:dddd}}
 _VARIABLE = re.compile(
     r"\{\{\s*(?P<name>title|date|time|yesterday|tomorrow)\s*(?P<offset>[+-]\d{1,3}[yqmwdh])?\s*(?::(?P<format>[^}]+))?\}\}",
@@ -29,10 +27,66 @@ _CALL = re.compile(rf"(?P<name>[\w.]+)\((?P<arguments>(?:{_ARGUMENT}(?:,|(?=\)))
 _OFFSET = re.compile(r"(?P<amount>[+-]?\d+) ?(?P<unit>[a-z]*)", re.IGNORECASE)
 _UNITS = {"": "day", "d": "day", "w": "week", "m": "month", "q": "quarter", "y": "year"}
 
+# People change how they file their days, so only the latest notes say how they do it now.
+LATEST_NOTES = 30
+
+
+@dataclass(frozen=True)
+class DailyNotes:
+    settings: DailySettings
+    # The existing daily notes, the latest first.
+    existing: list[tuple[date, str]]
+
+    @classmethod
+    def among(cls, paths: Iterable[str], settings: DailySettings) -> "DailyNotes":
+        days = ((parsed(settings.format, composed(path)), composed(path)) for path in paths)
+        return cls(settings, sorted(((day, path) for day, path in days if day), reverse=True))
+
+    def path_for(self, day: date) -> str:
+        """An existing note for the day is preferred, whatever the language of its name."""
+        there = [path for each, path in self.existing if each == day]
+        if len(there) == 1:
+            return there[0]
+        spelt = formatted(self.settings.format, _this_time_on(day), self._likeliest_languages[0])
+        return there[0] if there and spelt not in there else spelt
+
+    def filled_in(self, template: str, day: date, earlier: Mapping[date, str]) -> str:
+        """`earlier` are the texts of a few other days. They show the language where the names do not."""
+
+        def filled(language: str, on: date) -> str:
+            return Filling(self.settings, language, _this_time_on(on)).of(template)
+
+        lines = {on: set(text.split("\n")) for on, text in earlier.items()}
+
+        def likeness(language: str) -> int:
+            return sum(len(lines[on].intersection(filled(language, on).split("\n"))) for on in lines)
+
+        return filled(max(self._likeliest_languages, key=likeness), day)
+
+    def names_spelt_in(self, language: str) -> int:
+        """Counts the latest notes that have exactly the name that the format gives in this language."""
+        latest = self.existing[:LATEST_NOTES]
+        return sum(
+            fold(formatted(self.settings.format, _this_time_on(day), language)) == fold(path) for day, path in latest
+        )
+
+    @cached_property
+    def _likeliest_languages(self) -> list[str]:
+        """Obsidian keeps its language outside the vault, so only the notes can tell it."""
+        counts = {language: self.names_spelt_in(language) for language in languages()}
+        return [language for language, count in counts.items() if count == max(counts.values())]
+
+
+def _this_time_on(day: date) -> datetime:
+    return datetime.combine(day, datetime.now().time())
+
 
 @dataclass(frozen=True)
 class Filling:
-    """What the variables stand for in one day's note. Whatever else a template holds stays as it is."""
+    """Fills in a daily note's template as Obsidian, Templater and Logseq would, without running any code.
+
+    Whatever it does not understand stays as it is.
+    """
 
     settings: DailySettings
     language: str
@@ -63,10 +117,10 @@ class Filling:
         return found[0]
 
     def _value_of(self, code: str) -> str:
-        """Fails for a command that would take JavaScript."""
+        """Raises for a command that only JavaScript could evaluate."""
         if code == "tp.file.title":
             return self._title()
-        # Logseq's.
+        # Logseq's variables give a link to a day.
         if code in DAYS_FROM_TODAY or code == "current page":
             return (
                 f"[[{self._spelt(self.settings.date_format, self.moment + timedelta(DAYS_FROM_TODAY.get(code, 0)))}]]"
@@ -103,7 +157,7 @@ class Filling:
         raise ValueError(name)
 
     def _chain(self, moment: datetime, calls: list[tuple[str, list[str]]]) -> str:
-        """As in moment(tp.file.title, "YYYY-MM-DD").subtract(1, "day").format("dddd")."""
+        """Evaluates a chain such as moment(tp.file.title, "YYYY-MM-DD").subtract(1, "day").format("dddd")."""
         *steps, (last, (format_,)) = calls
         if last != ".format":
             raise ValueError(last)
@@ -121,7 +175,7 @@ class Filling:
 
 
 def _moved(moment: datetime, offset: str) -> datetime:
-    """By a number of days, or by an offset such as "+2w", "1month" or "P-1Y". To Moment, "m" is a minute."""
+    """Moves by a number of days, or by an offset such as "+2w", "1month" or "P-1Y". To Moment, "m" is a minute."""
     if "T" in offset:
         raise ValueError(offset)
     for amount, unit in _OFFSET.findall(offset):
@@ -131,59 +185,3 @@ def _moved(moment: datetime, offset: str) -> datetime:
         else:
             moment = datetime.combine(shifted(moment.date(), _UNITS[unit[:1].lower()], count), moment.time())
     return moment
-
-
-# MERGED daily_notes: Where a day's note is, in the language that the folder's other days are in.
-
-# People change how they file their days, so only the latest notes say how they do it now.
-LATEST_NOTES = 30
-
-
-@dataclass(frozen=True)
-class DailyNotes:
-    settings: DailySettings
-    # The daily notes that there are, the latest first.
-    existing: list[tuple[date, str]]
-
-    @classmethod
-    def among(cls, paths: Iterable[str], settings: DailySettings) -> "DailyNotes":
-        days = ((parsed(settings.format, composed(path)), composed(path)) for path in paths)
-        return cls(settings, sorted(((day, path) for day, path in days if day), reverse=True))
-
-    def path_for(self, day: date) -> str:
-        """A note that is there is taken, whatever its language."""
-        there = [path for each, path in self.existing if each == day]
-        if len(there) == 1:
-            return there[0]
-        spelt = formatted(self.settings.format, _this_time_on(day), self._likeliest_languages[0])
-        return there[0] if there and spelt not in there else spelt
-
-    def filled_in(self, template: str, day: date, earlier: Mapping[date, str]) -> str:
-        """`earlier` are the texts of a few other days. They show the language where the names do not."""
-
-        def filled(language: str, on: date) -> str:
-            return Filling(self.settings, language, _this_time_on(on)).of(template)
-
-        lines = {on: set(text.split("\n")) for on, text in earlier.items()}
-
-        def likeness(language: str) -> int:
-            return sum(len(lines[on].intersection(filled(language, on).split("\n"))) for on in lines)
-
-        return filled(max(self._likeliest_languages, key=likeness), day)
-
-    def names_spelt_in(self, language: str) -> int:
-        """How many of the latest notes have the very name that the format gives in this language."""
-        latest = self.existing[:LATEST_NOTES]
-        return sum(
-            fold(formatted(self.settings.format, _this_time_on(day), language)) == fold(path) for day, path in latest
-        )
-
-    @cached_property
-    def _likeliest_languages(self) -> list[str]:
-        """Obsidian keeps its language outside the vault, so only the notes can tell it."""
-        counts = {language: self.names_spelt_in(language) for language in languages()}
-        return [language for language, count in counts.items() if count == max(counts.values())]
-
-
-def _this_time_on(day: date) -> datetime:
-    return datetime.combine(day, datetime.now().time())

@@ -25,7 +25,7 @@ class Conflict(NotesError):
 
 
 def bytes_at(folder: Folder, path: str) -> bytes | None:
-    """None if there is no file of just this name."""
+    """Returns None if no file has exactly this name."""
     try:
         place = existing_note(folder, path)
     except NoSuchNote:
@@ -40,13 +40,13 @@ def identity_of(folder: Folder) -> tuple[int, int]:
 
 
 def require_same(folder: Folder, identity: tuple[int, int]) -> None:
-    """When a drive goes, its mount point takes its place under the same path."""
+    """When a drive is unplugged, its empty mount point takes its place under the same path."""
     if identity_of(folder) != identity:
         raise FolderUnavailable(f"The notes folder {folder.root} has gone away. Is its drive connected?")
 
 
 def write(folder: Folder, path: str, expected: bytes | None, data: bytes | None) -> None:
-    """None stands for no file."""
+    """`expected` is None to create the file, and `data` is None to delete it."""
     _, location = folder.resolve_for_writing(path)
     with _naming_what_is_locked(path):
         if data is None:
@@ -62,7 +62,7 @@ def write(folder: Folder, path: str, expected: bytes | None, data: bytes | None)
 
 
 def is_torn(found: bytes | None, before: bytes | None, after: bytes | None) -> bool:
-    """Whether each byte is the old or the new one for its place. After a power cut, a new end may be zeros."""
+    """A write was cut off if each byte is the old or the new one. After a power cut, a new end may be zeros."""
     if found is None or before is None or after is None:
         return False
     shorter, longer = sorted(map(len, (before, after)))
@@ -87,12 +87,12 @@ def rename(folder: Folder, path: str, new_path: str) -> None:
 
 
 def remove_scratch(folder: Folder, path: str) -> None:
-    """What a kill may have left."""
+    """Removes the temporary file that a killed process may have left."""
     _scratch_for(folder.resolve_for_writing(path)[1]).unlink(missing_ok=True)
 
 
 def missing_subfolders(folder: Folder, path: str) -> list[str]:
-    """Those that writing to this path would make."""
+    """Returns the subfolders that writing to this path would create."""
     _, location = folder.resolve_for_writing(path)
     missing = [Path(plain_form(str(above))) for above in location.parents if not above.exists()]
     return [above.relative_to(folder.root).as_posix() for above in missing]
@@ -125,7 +125,7 @@ def _require_equal(found: bytes | None, expected: bytes | None, path: str) -> No
 
 
 def _scratch_for(location: Path) -> Path:
-    """Hidden, so that it is never read as a note. The name is always the same, so that it is found after a kill."""
+    """The name is hidden, so that it is never indexed, and always the same, so that it is found after a kill."""
     digest = hashlib.sha256(os.fsencode(location.name)).hexdigest()[:12]
     return location.with_name(f".notes-app-{digest}.part")
 
@@ -147,14 +147,14 @@ def _create(location: Path, data: bytes, path: str) -> None:
 
 
 def _overwrite(location: Path, old: bytes, new: bytes, path: str) -> None:
-    """It writes only the stretch that differs. The note grows first, so that a full disk costs no old byte."""
+    """Writes only the stretch that differs. The note grows first, so that a full disk costs no old byte."""
     shared = min(len(old), len(new))
     start = len(os.path.commonprefix([old, new]))
     end = shared - len(os.path.commonprefix([old[start:shared][::-1], new[start:shared][::-1]]))
     with open(location, "r+b") as file:
         found = file.read()
         if found == new:
-            # It has been written already under another name, which is a hard link to it.
+            # The file has been written already under another name, which is a hard link to it.
             return
         _require_equal(found, old, path)
         file.write(new[shared:])

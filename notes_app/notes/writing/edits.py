@@ -1,4 +1,7 @@
-"""The edits that can be asked for, as changes to a note's text."""
+"""Replaces and appends text in a note.
+
+The edited text is parsed again, and an edit is refused if it would spoil what it did not mean to change.
+"""
 
 import re
 from itertools import takewhile
@@ -12,15 +15,13 @@ from notes_app.formats.properties import delimited_front_matter, has_valid_front
 from notes_app.formats.table import FromText, format_of
 from notes_app.notes.writing.places import format_name
 
-# MERGED editing: The edits that can be asked for, as changes to a note's text.
-
 MAX_HEADINGS_NAMED = 40
 MAX_CHARS_COMPARED = 300
-# Out of 100.
+# RapidFuzz scores likeness from 0 to 100.
 LEAST_LIKENESS = 60
 # An item of a list, a row of a table or a line of a quotation, which must follow the one before without a blank line.
 _ITEM = re.compile(r"\s*(?:[-+*]|\d+[.)])(?:\s|$)|\s*[|>]|[ \t]+\S")
-# As a template leaves it, to be filled in.
+# An empty list item, which a template leaves to be filled in.
 _EMPTY_ITEM = re.compile(r"[-+*](?: \[ \])? *")
 _RULE = re.compile(r"-{3,}|\*{3,}|_{3,}")
 _FOOTNOTE_OR_COMMENT = re.compile(r"\[\^[^\]]+\]:.*|%%.+%%")
@@ -32,9 +33,15 @@ _MARKDOWN_HEADING = re.compile(r"#{1,6} ")
 _HEADING_AS_A_BLOCK = re.compile(r"(?P<indent>\t*)- #")
 _ORG_HEADING = re.compile(r"\*+ ")
 
+FRONT_MATTER = "the front matter"
+CODE = "a code block"
+COMMENT = "a %% comment"
+# This text is put after a note to show whether a block is still open at the end.
+_PROBE = "\n\nprobe"
+
 
 def as_note(path: str, text: str) -> Note:
-    """For a path in one of the formats that can be written."""
+    """Parses text that is not on disk. The path must be in a format that can be written."""
     format_ = format_of(path)
     assert format_ and isinstance(format_.reader, FromText)
     return format_.reader.read(text)
@@ -54,24 +61,10 @@ def replaced(path: str, text: str, old_text: str, new_text: str) -> str:
     return spliced(path, text[:start], old_text, new_text, text[start + len(old_text) :])
 
 
-def _word_on_the_nearest(text: str, old_text: str) -> str:
-    """A curly apostrophe or a no-break space is easily copied wrong."""
-    from rapidfuzz import fuzz, process
-
-    wanted = old_text.strip().partition("\n")[0][:MAX_CHARS_COMPARED]
-    lines = {
-        at: line[:MAX_CHARS_COMPARED] for at, line in enumerate(text.split("\n"), 1) if len(line) >= len(wanted) / 2
-    }
-    nearest = process.extractOne(wanted, lines, scorer=fuzz.ratio, score_cutoff=LEAST_LIKENESS)
-    if nearest is None:
-        return "Read the note, and copy the text exactly, with its spaces"
-    return f"Copy it exactly. Line {nearest[2]} comes nearest to its start: {nearest[0]!r}"
-
-
 def appended(path: str, text: str, addition: str, heading: str = "", template: str = "") -> str:
-    """After the last line with text, in the note or under the heading. Blank lines that follow it stay there.
+    """Adds text after the last non-blank line of the note, or of the section under `heading`.
 
-    So do the embeds that close the note's template, if it was made from one.
+    Trailing blank lines stay at the end. So do the embeds that close the note's template, if it was made from one.
     """
     added = addition.strip("\n").split("\n")
     if not addition.strip():
@@ -100,6 +93,66 @@ def appended(path: str, text: str, addition: str, heading: str = "", template: s
     return spliced(path, "", old, new, "".join(f"\n{line}" for line in lines[end:]))
 
 
+def spliced(path: str, head: str, old: str, new: str, tail: str) -> str:
+    """Puts `new` in place of `old`, and refuses if that would draw a later line into code or a comment."""
+    before, after = (enclosed_lines(path, head + middle + tail + _PROBE) for middle in (old, new))
+    # The first line of the tail is the end of the edit's own last line, unless the edit ends with its line.
+    skipped = 0 if (head + old)[-1:] == (head + new)[-1:] == "\n" else 1
+    old_start, new_start = ((head + middle).count("\n") + 1 for middle in (old, new))
+    for offset, line in enumerate((tail + _PROBE).split("\n")[skipped:], skipped):
+        block = after.get(new_start + offset)
+        if block and line.strip() and old_start + offset not in before:
+            raise NotesError(f"The text below that place would become part of {block}. Open and close it in one edit")
+    return head + new + tail
+
+
+def require_front_matter_kept(path: str, before: str, after: str) -> None:
+    """Valid front matter stays valid, or is taken out."""
+    if format_name(path) != "Markdown" or not has_valid_front_matter(before) or has_valid_front_matter(after):
+        return
+    opening, _, rest = delimited_front_matter(before).strip().partition("\n")
+    if after.lstrip().startswith(opening) or rest in after:
+        raise NotesError(
+            "Its front matter would no longer be valid. Keep it at the top, and quote values that hold : or {"
+        )
+
+
+def enclosed_lines(path: str, text: str) -> dict[int, str]:
+    """Maps each line that is not prose, by number, to the kind of block it is in. A comment's first line is prose."""
+    if format_name(path) == "Org":
+        prose = lines_outside_code(text)
+        return {number: CODE for number in range(1, text.count("\n") + 2) if number not in prose}
+    if format_name(path) != "Markdown":
+        return {}
+
+    front = delimited_front_matter(text)
+    enclosed = dict.fromkeys(range(1, len(front.splitlines()) + 1), FRONT_MATTER)
+    body = "\n" * front.count("\n") + text[len(front) :]
+    if "```" in body or "~~~" in body:
+        enclosed |= dict.fromkeys(lines_of_code(body), CODE)
+    opened_at = 0
+    for number, line in enumerate(body.split("\n"), 1):
+        if "%%" in line and number not in enclosed and INLINE_CODE.sub("", line).count("%%") % 2:
+            if opened_at:
+                enclosed |= dict.fromkeys(range(opened_at + 1, number + 1), COMMENT)
+            opened_at = 0 if opened_at else number
+    return enclosed
+
+
+def _word_on_the_nearest(text: str, old_text: str) -> str:
+    """Names the nearest line, since a curly apostrophe or a no-break space is easily copied wrong."""
+    from rapidfuzz import fuzz, process
+
+    wanted = old_text.strip().partition("\n")[0][:MAX_CHARS_COMPARED]
+    lines = {
+        at: line[:MAX_CHARS_COMPARED] for at, line in enumerate(text.split("\n"), 1) if len(line) >= len(wanted) / 2
+    }
+    nearest = process.extractOne(wanted, lines, scorer=fuzz.ratio, score_cutoff=LEAST_LIKENESS)
+    if nearest is None:
+        return "Read the note, and copy the text exactly, with its spaces"
+    return f"Copy it exactly. Line {nearest[2]} comes nearest to its start: {nearest[0]!r}"
+
+
 def _before_blank_lines(lines: list[str], end: int) -> int:
     while end and not lines[end - 1].strip():
         end -= 1
@@ -107,7 +160,7 @@ def _before_blank_lines(lines: list[str], end: int) -> int:
 
 
 def _closing_embeds(template: str) -> list[re.Pattern[str]]:
-    """A variable in one stands for anything."""
+    """Returns a pattern for each embed at the end of a template. A variable in an embed matches anything."""
     lines = filter(None, map(str.strip, reversed(template.split("\n"))))
     embeds = takewhile(_EMBED.fullmatch, (line for line in lines if not _RULE.fullmatch(line)))
     return [re.compile(".*".join(map(re.escape, _VARIABLE.split(embed, maxsplit=2)))) for embed in embeds]
@@ -147,7 +200,7 @@ def _wants_a_blank_line(path: str, text: str, above: str, below: str) -> bool:
 
 
 def _section(path: str, text: str, wanted: str, first_added: str) -> tuple[int, int]:
-    """Its first and last line. Text goes before the heading's subheadings, and a further subheading after them."""
+    """Returns the section's first and last line. Text goes before its subheadings, and a new subheading after them."""
     headings = as_note(path, text).headings
     heading = _heading_named(headings, wanted)
     adds_a_heading = (_ORG_HEADING if format_name(path) == "Org" else _MARKDOWN_HEADING).match(first_added)
@@ -172,58 +225,3 @@ def _heading_named(headings: list[Heading], wanted: str) -> Heading:
 
 def _line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
-
-
-# MERGED structure: Reads an edited note back with the real parsers, and refuses an edit that would spoil what it did not mean to.
-
-FRONT_MATTER = "the front matter"
-CODE = "a code block"
-COMMENT = "a %% comment"
-# Put after a text, it shows whether a block is still open at the end.
-_PROBE = "\n\nprobe"
-
-
-def enclosed_lines(path: str, text: str) -> dict[int, str]:
-    """What each line that is not prose stands in, by its number. A comment's lines are those after its first."""
-    if format_name(path) == "Org":
-        prose = lines_outside_code(text)
-        return {number: CODE for number in range(1, text.count("\n") + 2) if number not in prose}
-    if format_name(path) != "Markdown":
-        return {}
-
-    front = delimited_front_matter(text)
-    enclosed = dict.fromkeys(range(1, len(front.splitlines()) + 1), FRONT_MATTER)
-    body = "\n" * front.count("\n") + text[len(front) :]
-    if "```" in body or "~~~" in body:
-        enclosed |= dict.fromkeys(lines_of_code(body), CODE)
-    opened_at = 0
-    for number, line in enumerate(body.split("\n"), 1):
-        if "%%" in line and number not in enclosed and INLINE_CODE.sub("", line).count("%%") % 2:
-            if opened_at:
-                enclosed |= dict.fromkeys(range(opened_at + 1, number + 1), COMMENT)
-            opened_at = 0 if opened_at else number
-    return enclosed
-
-
-def spliced(path: str, head: str, old: str, new: str, tail: str) -> str:
-    """The text with `new` in place of `old`, unless that would draw a line below it into code or the like."""
-    before, after = (enclosed_lines(path, head + middle + tail + _PROBE) for middle in (old, new))
-    # The first line of the tail is the end of the edit's own last line, unless the edit ends with its line.
-    skipped = 0 if (head + old)[-1:] == (head + new)[-1:] == "\n" else 1
-    old_start, new_start = ((head + middle).count("\n") + 1 for middle in (old, new))
-    for offset, line in enumerate((tail + _PROBE).split("\n")[skipped:], skipped):
-        block = after.get(new_start + offset)
-        if block and line.strip() and old_start + offset not in before:
-            raise NotesError(f"The text below that place would become part of {block}. Open and close it in one edit")
-    return head + new + tail
-
-
-def require_front_matter_kept(path: str, before: str, after: str) -> None:
-    """Valid front matter stays valid, or is taken out."""
-    if format_name(path) != "Markdown" or not has_valid_front_matter(before) or has_valid_front_matter(after):
-        return
-    opening, _, rest = delimited_front_matter(before).strip().partition("\n")
-    if after.lstrip().startswith(opening) or rest in after:
-        raise NotesError(
-            "Its front matter would no longer be valid. Keep it at the top, and quote values that hold : or {"
-        )

@@ -1,4 +1,4 @@
-"""Finds where the links of a note spell their targets, so that a move can rewrite just those letters."""
+"""Finds where a note's links spell their targets, and rewrites just those letters after a move or a new heading."""
 
 import re
 from collections import Counter
@@ -19,9 +19,6 @@ from notes_app.notes.writing.places import format_name
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
-
-
-# MERGED link_targets: Finds where the links of a note spell their targets, so that a move can rewrite just those letters.
 
 _IN_MARKDOWN = re.compile(
     r"""
@@ -64,12 +61,19 @@ _BULLET = re.compile(r"\s*(?:[-+*]|\d+[.)]) ")
 # The parser gives no positions within a line. So each target is swapped for its number, which is then looked for.
 _MARK = re.compile("\ue000([0-9]+)\ue001")
 
+# Obsidian leaves these characters out of a link to a heading.
+_ENDS_THE_PART = re.compile(r"[#|^:\\\[\]]|%%")
+# RapidFuzz scores likeness from 0 to 100.
+_LEAST_LIKENESS = 50
+_CHARS_COMPARED = 2000
+_BLOCK_MARK = re.compile(r"\^[\w-]+$", re.MULTILINE)
+
 
 class Spelling(Enum):
-    # As in a wikilink.
+    # A note's name, as in a wikilink.
     NAME = auto()
     PATH = auto()
-    # With %20 for a space.
+    # A URL, with %20 for a space.
     ADDRESS = auto()
     # Logseq's #tag, and an item after its tags::
     TAG = auto()
@@ -84,7 +88,8 @@ _SPELLINGS = {
     "bare": Spelling.ADDRESS,
     "attribute": Spelling.ADDRESS,
 }
-# In Org a star stands before the heading.
+
+# The heading or block that may follow a target. In Org a star stands before the heading.
 _PARTS = {
     Spelling.NAME: re.compile(r"(?: *#|\*)(?P<part>[^\[\]|\n]{0,299}[^\[\]|\n\\])"),
     Spelling.PATH: re.compile(r"(?:#|::\*)(?P<part>[^\[\]>\n]{1,300})"),
@@ -96,7 +101,7 @@ _PARTS = {
 class LinkTarget:
     written: str
     spelling: Spelling
-    # Where it stands in the text.
+    # The offsets of the target in the note's text.
     start: int
     end: int
     # Between YAML's single quotes, an apostrophe is written twice.
@@ -104,12 +109,12 @@ class LinkTarget:
 
     @property
     def link(self) -> str:
-        """In the form of `Note.links`. Nothing if it leads out of the notes."""
+        """The target in the form of `Note.links`, or "" if it leads out of the notes."""
         return local_link(self.written) if self.spelling in (Spelling.PATH, Spelling.ADDRESS) else self.written
 
 
 def link_targets(path: str, text: str, *, in_logseq: bool = False) -> list[LinkTarget]:
-    """In their order, without what only looks like a link since it stands in code. One within the note is empty."""
+    """Returns the targets in order, except those in code. The target of a link within the note is empty."""
     is_org = format_name(path) == "Org"
     targets = _candidates(_IN_ORG if is_org else _IN_MARKDOWN, text)
     if in_logseq:
@@ -120,7 +125,7 @@ def link_targets(path: str, text: str, *, in_logseq: bool = False) -> list[LinkT
 
 
 def part_after(target: LinkTarget, text: str) -> LinkTarget | None:
-    """The heading or block that a link goes on to name, in the same spelling."""
+    """Returns the heading or block that a link names after its note, in the same spelling."""
     found = _PARTS[target.spelling].match(text, target.end) if target.spelling in _PARTS else None
     if found is None:
         return None
@@ -129,7 +134,7 @@ def part_after(target: LinkTarget, text: str) -> LinkTarget | None:
 
 
 def with_targets(text: str, targets: Sequence[LinkTarget]) -> str:
-    """With what each target has as `written`, at its place."""
+    """Returns the text with each target's `written` put in its place."""
     parts = []
     kept_from = 0
     for target in targets:
@@ -213,18 +218,8 @@ def _code_in(markdown: str, depth: int = 0) -> Iterator[str]:
                 yield child.content
 
 
-# MERGED heading_links: Keeps the links to a note's headings leading there when an edit renames one.
-
-# Obsidian leaves these out of a link to a heading.
-_ENDS_THE_PART = re.compile(r"[#|^:\\\[\]]|%%")
-# Out of 100.
-_LEAST_LIKENESS = 50
-_CHARS_COMPARED = 2000
-_BLOCK_MARK = re.compile(r"\^[\w-]+$", re.MULTILINE)
-
-
 class HeadingEdits:
-    """What one edit did to the headings and marked blocks of a note."""
+    """Works out what an edit did to a note's headings and ^marked blocks, so that links to them can follow."""
 
     def __init__(self, before: Note, after: Note) -> None:
         self._before = before
@@ -244,14 +239,14 @@ class HeadingEdits:
         self.may_affect_links = bool(lost_marks or lost)
 
     def _are_alike(self, was: Heading, now: Heading) -> bool:
-        """A section that gives way to one on another subject is gone, and not renamed."""
+        """A section that is replaced by one on another subject counts as gone, and not as renamed."""
         from rapidfuzz import fuzz
 
         old, new = (_text_under(note, heading) for note, heading in ((self._before, was), (self._after, now)))
         return max(fuzz.ratio(old, new), fuzz.ratio(was.text, now.text)) >= _LEAST_LIKENESS
 
     def _in_place(self, olds: list[Heading], news: list[Heading]) -> dict[Heading, Heading]:
-        """Where headings also came or went, one is renamed only if its line alone gave way to the other's."""
+        """Where headings were also added or removed, one counts as renamed only if its line alone was replaced."""
         changed = line_differences(self._before.text, self._after.text)
         swaps = {
             (each.end, each.new_end) for each in changed if each.end - each.start == each.new_end - each.new_start == 1
@@ -259,9 +254,10 @@ class HeadingEdits:
         return {was: now for was in olds for now in news if (was.line, now.line) in swaps}
 
     def followed_in(self, path: str, text: str, leads_here: Callable[[str], bool]) -> tuple[str, bool]:
-        """The text of any note with its links to these headings renamed, and whether one now leads nowhere.
+        """Returns any note's text with its links to these headings renamed, and whether one now leads nowhere.
 
-        `leads_here` tells that of a link in the form of `Note.links`. A link within a note is empty.
+        `leads_here` tells whether a link, in the form of `Note.links`, leads to the edited note. A link within a note
+        is empty.
         """
         rewritten = []
         breaks_one = False
@@ -300,13 +296,13 @@ class HeadingEdits:
 
 
 def _text_under(note: Note, heading: Heading) -> str:
-    """Up to the next heading of any level."""
+    """Returns the text from a heading to the next one of any level."""
     end = next((each.line for each in note.headings if each.line > heading.line), 0)
     return "\n".join(note.text.split("\n")[heading.line : end - 1 if end else None]).strip()[:_CHARS_COMPARED]
 
 
 def _slug(heading: str) -> str:
-    """As GitHub and most other programs spell a heading in an address."""
+    """Spells a heading as GitHub and most other programs do in a URL."""
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 

@@ -1,4 +1,4 @@
-"""Carries an edit over to a text that has changed since, but only where its place is beyond doubt."""
+"""Diffs texts, and merges an edit into a text that has changed since, but only where its place is beyond doubt."""
 
 import re
 from bisect import bisect_left
@@ -6,14 +6,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-# MERGED differences: Where two sequences of lines, words or letters differ.
-
-# Indel keeps most of what is the same, but needs a bit for each pair of items. Levenshtein needs next to no memory.
+# Indel gives the smallest diff, but needs a bit for each pair of items. Levenshtein needs next to no memory.
 _MOST_PAIRS_FOR_INDEL = 400_000_000
+
+# How many lines around an edit may help to tell its place from similar ones.
+MOST_LINES_AROUND = 40
+# These lines stand for the edges of the text, which cannot hold a NUL itself.
+_START = "\0start"
+_END = "\0end"
+# A heading in Markdown, or below the top level in Org, whose single star is a bullet in Markdown.
+_HEADING = re.compile(r"#{1,6} |\*{2,} ")
+_BULLET = re.compile(r"[-+*] ")
 
 
 class Difference(NamedTuple):
-    """`old[start:end]` gives way to `new[new_start:new_end]`. One of the two may be empty."""
+    """`old[start:end]` is replaced by `new[new_start:new_end]`. One of the two may be empty."""
 
     start: int
     end: int
@@ -22,7 +29,7 @@ class Difference(NamedTuple):
 
 
 def line_differences(old: str, new: str) -> list[Difference]:
-    """Of the texts split at line ends. What follows the last line end is never taken for a blank line."""
+    """Diffs two texts by line. What follows the last line end is never taken for a blank line."""
     old_lines, new_lines = (text.split("\n") for text in (old, new))
     for lines in (old_lines, new_lines):
         lines[-1] = lines[-1] or "\0"
@@ -30,10 +37,10 @@ def line_differences(old: str, new: str) -> list[Difference]:
 
 
 def differences(old: Sequence[str], new: Sequence[str]) -> list[Difference]:
-    """In order, and with something unchanged between any two."""
+    """Returns the differences in order, with something unchanged between any two."""
     from rapidfuzz.distance import Indel, Levenshtein
 
-    # The library would compare hashes, and numbers cannot collide.
+    # RapidFuzz would compare hashes, which can collide, so each distinct item gets a number.
     numbers: dict[str, int] = {}
     old_numbers = [numbers.setdefault(item, len(numbers)) for item in old]
     new_numbers = [numbers.setdefault(item, len(numbers)) for item in new]
@@ -52,20 +59,8 @@ def differences(old: Sequence[str], new: Sequence[str]) -> list[Difference]:
     return found
 
 
-# MERGED merging: Carries an edit over to a text that has changed since, but only where its place is beyond doubt.
-
-# So many lines around an edit may help to tell its place from others like it.
-MOST_LINES_AROUND = 40
-# They stand for the edges of the text, which holds no NUL.
-_START = "\0start"
-_END = "\0end"
-# In Markdown, or below the top level of Org, whose single star is a bullet elsewhere.
-_HEADING = re.compile(r"#{1,6} |\*{2,} ")
-_BULLET = re.compile(r"[-+*] ")
-
-
 def carried_over(original: str, edited: str, current: str) -> str | None:
-    """`current` with the edit that made `edited` of `original`. None if that does not fit without doubt."""
+    """Applies the edit from `original` to `edited` to `current`. Returns None if its place there is in doubt."""
     if current == original:
         return edited
     old = _Lines(original)
@@ -89,7 +84,7 @@ def carried_over(original: str, edited: str, current: str) -> str | None:
 
 
 def _differences(old: str, new: str) -> list[Difference]:
-    """As places in `_Lines`, which has one more line in front."""
+    """Returns the differences as indexes in `_Lines`, which has one more line in front."""
     return [Difference(*(place + 1 for place in each)) for each in line_differences(old, new)]
 
 
@@ -104,7 +99,7 @@ class _Lines:
         return not any(line.strip() for line in self.lines[min(one, other) : max(one, other)])
 
     def find(self, run: list[str]) -> list[int]:
-        """Where these lines stand in a row. Two places are enough to know that there is doubt."""
+        """Returns where these lines stand in a row. It stops at two places, which are enough to show doubt."""
         rarest = min(range(len(run)), key=lambda at: len(self.places[run[at]]))
         found = []
         for place in self.places[run[rarest]]:
@@ -117,11 +112,11 @@ class _Lines:
 
 
 def _place_of(ours: Difference, added: list[str], theirs: list[Difference], old: _Lines, now: _Lines) -> int | None:
-    """Two witnesses must agree: the comparison of the whole texts, and a search for the lines around the edit."""
+    """Two methods must agree on the place: the diff of the whole texts, and a search for the lines around the edit."""
     searched = (_search(ours, old, now, upwards=upwards) for upwards in (True, False))
     found = {place for place in searched if place is not None}
     is_insertion = ours.start == ours.end
-    # Their first difference that does not lie wholly above. For an insertion, one that touches it counts.
+    # This finds the user's first difference that is not wholly above the edit. Touching an insertion counts.
     first = bisect_left(theirs, ours.start if is_insertion else ours.start + 1, key=lambda each: each.end)
     shift = theirs[first - 1].new_end - theirs[first - 1].end if first else 0
     near = theirs[first] if first < len(theirs) else None
@@ -137,7 +132,7 @@ def _place_of(ours: Difference, added: list[str], theirs: list[Difference], old:
 
 
 def _beside(theirs: Difference, point: int, added: list[str], old: _Lines, now: _Lines) -> int | None:
-    """Where to insert lines next to those that the user has added or changed."""
+    """Returns where to insert lines next to those that the user has added or changed."""
     their_lines = now.lines[theirs.new_start : theirs.new_end]
     was_done_by_hand = any(line.strip() and line in their_lines for line in added)
     if was_done_by_hand or point not in (theirs.start, theirs.end):
@@ -157,7 +152,7 @@ def _beside(theirs: Difference, point: int, added: list[str], old: _Lines, now: 
 
 
 def _search(ours: Difference, old: _Lines, now: _Lines, *, upwards: bool) -> int | None:
-    """Takes in the lines above or below the edit, until they stand once in both texts."""
+    """Finds the edit's place by adding lines above or below it, until they stand only once in both texts."""
     for extra in range(MOST_LINES_AROUND):
         start = max(ours.start - extra, 0) if upwards else ours.start
         end = ours.end if upwards else ours.end + extra

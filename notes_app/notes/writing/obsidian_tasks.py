@@ -39,9 +39,9 @@ _FIELDS = {
     )
     for name, signs in _SIGNS.items()
 }
-# Reminder's (@date) and Kanban's @{date}. They move with the rest, or the next occurrence would be late at birth.
+# Reminder's (@date) and Kanban's @{date} move with the other dates, or the next occurrence would start overdue.
 _OTHER_DAY = re.compile(r"(?:\(@(?:\[\[)?|@\{|@\[\[)(?P<value>[^{}\[\]()]{1,40})")
-# The first of these that a task has is the date that its rule goes by.
+# A task's rule counts from the first of these dates that it has.
 _MOVING = (*(_FIELDS[name] for name in ("due", "scheduled", "start", "reminder")), _OTHER_DAY)
 _BLOCK_MARK = re.compile(r"(?: \^[a-zA-Z0-9-]+)?\s*$")
 
@@ -56,7 +56,7 @@ _FILLERS = ("on", "the", "and", "in")
 
 
 def ticked(line: str, plugin: dict[str, Any] | None, date_formats: Sequence[str], today: date) -> list[str]:
-    """The lines that take the place of an open task's. `plugin` are Tasks' settings, if the vault has it."""
+    """Returns the lines that replace an open task's line. `plugin` is the settings of Tasks, if the vault has it."""
     done = with_mark(line, "x")
     fields = [found for pattern in _FIELDS.values() if (found := pattern.search(line))]
     settings = plugin or {}
@@ -86,7 +86,7 @@ def ticked(line: str, plugin: dict[str, Any] | None, date_formats: Sequence[str]
 
 
 def _reopened(line: str, settings: dict[str, Any]) -> str:
-    """An open copy of the task, without what belongs to this occurrence alone."""
+    """Returns an open copy of the task, without the fields that belong to this occurrence alone."""
     dropped = ["created", "completion", "cancelled", "id", "dependsOn"]
     if settings.get("removeScheduledDateOnRecurrence") and any(_FIELDS[name].search(line) for name in ("due", "start")):
         dropped.append("scheduled")
@@ -100,7 +100,7 @@ def _without(line: str, *names: str) -> str:
 
 
 def _moved_on(line: str, rule: str, date_formats: Sequence[str], today: date) -> str:
-    """Each of its dates keeps its format, and its distance from the one that the rule goes by."""
+    """Moves the task's dates on. Each keeps its format, and its distance from the date that the rule counts from."""
     unclear = NotesError("One of the task's dates does not exist or has no known format, so its next one is not known")
     stated = []
     for found in (found for pattern in _MOVING for found in pattern.finditer(line)):
@@ -124,7 +124,7 @@ def _spelt(day: date, format_: str) -> str:
 
 
 def next_occurrence(rule: str, reference: date, today: date) -> date:
-    """For a rule such as "every 2 weeks on Friday" or "every month on the last when done"."""
+    """Follows a rule such as "every 2 weeks on Friday" or "every month on the last when done"."""
     from dateutil import rrule
 
     unknown = NotesError(f"The rule “{rule}” is not one that the Tasks plug-in has, and ticking would end the series")
@@ -161,9 +161,9 @@ def next_occurrence(rule: str, reference: date, today: date) -> date:
 
 
 def _details(text: str) -> tuple[list[int], list[int], list[tuple[int, int]]]:
-    """The months, the days of the month, and the weekdays with their place in it. The last place is -1."""
+    """Returns a rule's months, days of the month, and weekdays with their ordinal. "Last" is -1."""
     months, days, weekdays = [], [], []
-    # A place that no weekday has followed yet.
+    # An ordinal, such as "2nd", that no weekday has followed yet.
     nth = 0
     previous = ""
     for word in re.findall(r"[a-z0-9]+|,", text):

@@ -123,7 +123,7 @@ def _log_in_org(body: list[str], indent: str, entry: str, stamp: str, *, in_draw
 
 
 def _repeated(line: str, now: datetime, *, overflows: bool) -> str:
-    """With each repeating timestamp at its next date. In Org, a month after 31 January `overflows` into March."""
+    """Moves each repeating timestamp to its next date. In Org, a month after 31 January `overflows` into March."""
 
     def later(moment: datetime, count: int, unit: str) -> datetime:
         if unit == "h":

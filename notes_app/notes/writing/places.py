@@ -27,7 +27,7 @@ _UNFIT_FOR_A_NAME = re.compile(r'[<>:"/\\|?*#^\[\]\x00-\x1f]')
 
 
 class Place(NamedTuple):
-    # As the disk spells it.
+    # The path as the disk spells it.
     path: str
     location: Path
 
@@ -49,7 +49,7 @@ def existing_note(folder: Folder, path: str) -> Place:
 
 
 def new_note(folder: Folder, path: str, *, moved_from: str = "") -> Place:
-    """A place that is free, with a name that every system takes. A move may just change a name's letter case."""
+    """Returns a free place, with a name that every system accepts. A move may just change a name's letter case."""
     place = Place(*folder.resolve_for_writing(path))
     if place.path == moved_from:
         name = path.rpartition("/")[2]
@@ -71,7 +71,7 @@ def new_note(folder: Folder, path: str, *, moved_from: str = "") -> Place:
 
 
 def bytes_of(place: Place) -> bytes:
-    """Of a note that is about to be changed."""
+    """Reads a note that is about to be changed."""
     info = place.location.stat()
     if info.st_size > MAX_BYTES:
         raise Refused(f"{place.path} is above the limit of {MAX_BYTES // 1_000_000} MB for changing a note.")

@@ -1,4 +1,4 @@
-"""A text file that can be given other words, while every byte outside them stays as it was."""
+"""Changes the words of a text file, while every byte outside the change stays as it was."""
 
 import codecs
 import re
@@ -25,7 +25,7 @@ _LINE = re.compile(rf"[^\r\n]*(?:{_LINE_END.pattern})|[^\r\n]+")
 _WORD = re.compile(rf"{_LINE_END.pattern}|[ \t]|[^ \t\r\n]+")
 # A byte that the encoding has no letter for is carried along as one of these.
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
-# The vowels and final consonants, which join the letter before them.
+# Hangul's vowels and final consonants, which join the letter before them.
 _HANGUL_PARTS = range(0x1160, 0x1200)
 # With fewer bytes beyond ASCII, a file fits many code pages, and may as well be damaged UTF-8.
 _BYTES_THAT_SHOW_A_CODE_PAGE = 5
@@ -35,7 +35,7 @@ _BYTES_THAT_SHOW_A_CODE_PAGE = 5
 class TextFile:
     byte_order_mark: bytes
     encoding: str
-    # With its own line ends and Unicode form.
+    # The decoded text, with the file's own line ends and Unicode form.
     as_written: str
 
     @classmethod
@@ -56,7 +56,7 @@ class TextFile:
 
     @cached_property
     def text(self) -> str:
-        """As the app reads it."""
+        """The text as the rest of the app sees it, after `tidy`."""
         return _as_read(self.as_written)
 
     def with_text(self, text: str) -> bytes:
@@ -73,7 +73,7 @@ class TextFile:
             raise NotesError(f"Its encoding, {self.encoding}, has no “{letter}”. Save it as UTF-8 first") from None
 
     def _keeping(self, written: str, wanted: str, splitters: Sequence[Callable[[str], list[str]]]) -> str:
-        """Keeps the lines that stay. Of the others it keeps the words that stay, and of the rest the letters."""
+        """Returns `wanted`, reusing the file's own spelling of unchanged lines, then of words, then of letters."""
         if not written or not wanted or not splitters:
             return self._in_its_own_style(wanted)
         split, *finer = splitters
@@ -94,7 +94,7 @@ class TextFile:
 
     @property
     def _is_encoding_in_doubt(self) -> bool:
-        """Too little shows its code page, or Western text has UTF-8 mixed in."""
+        """Returns whether too few bytes show the code page, or Western text has UTF-8 mixed in."""
         if self.encoding.startswith(("utf-", "iso2022")):
             return False
         data = self.as_written.encode(self.encoding, "surrogateescape")
@@ -129,7 +129,7 @@ def _as_read(written: str) -> str:
 
 
 def _letters(text: str) -> list[str]:
-    """Each with its accents. A line end counts as one."""
+    """Splits text into letters, each with its accents. A line end counts as one letter."""
     letters: list[list[str]] = []
     for sign in re.findall(rf"{_LINE_END.pattern}|.", text):
         if letters and (unicodedata.category(sign[0]).startswith("M") or ord(sign[0]) in _HANGUL_PARTS):

@@ -18,7 +18,7 @@ from notes_app.notes.writing.places import format_name
 
 class Completed(NamedTuple):
     text: str
-    # Those of its lines that are new, to show what happened.
+    # The lines of the text that are new, to show what happened.
     lines: str
 
 
@@ -60,14 +60,14 @@ def _complete(
 
 
 def task_at(tasks: list[Task], line: int) -> Task | None:
-    """Its lines of planning count as its own."""
+    """Returns the task that holds this line, which may be one of its planning lines."""
     return next((task for task in reversed(tasks) if task.line <= line <= task.last_line), None)
 
 
 def line_in_draft(path: str, on_disk: str, draft: str, line: int, words: str, *, has_seen_draft: bool) -> int:
-    """A list numbers the lines as they are on disk, but each repeating task that is ticked moves those below it.
+    """Maps a task's line on disk to its line in the draft, where ticking a repeating task has moved those below it.
 
-    Whoever has seen the draft may mean its own numbers. Where that would be another task, `words` must tell which.
+    A caller that has seen the draft may mean the draft's numbers. If that is another task, `words` must tell which.
     """
 
     def open_task_in(text: str) -> Task | None:
@@ -87,7 +87,7 @@ def line_in_draft(path: str, on_disk: str, draft: str, line: int, words: str, *,
 
 
 def _where_in_draft(path: str, on_disk: str, draft: str, listed: Task) -> int:
-    # Its lines, counted from 0.
+    # The task's lines, counted from 0.
     own = range(listed.line - 1, listed.last_line)
     shift = 0
     for start, end, new_start, new_end in line_differences(on_disk, draft):
@@ -100,7 +100,7 @@ def _where_in_draft(path: str, on_disk: str, draft: str, listed: Task) -> int:
 
 
 def _revised(listed: Task, candidates: list[Task]) -> int:
-    """For a task whose own lines an earlier proposal has changed."""
+    """Returns the new line of a task whose own lines an earlier proposal has changed."""
     alike = [each for each in candidates if each.text.startswith(listed.text[:20])]
     if any(each.status != "open" or (each.due != listed.due and each.text == listed.text) for each in alike):
         raise NotesError("Your earlier proposal ticks that task already, or moves it to another day")
