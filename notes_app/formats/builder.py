@@ -138,6 +138,10 @@ def one_line(text: str) -> str:
     return " ".join(tidy(well_formed(text)).split())
 
 
+def checkbox(is_ticked: object) -> str:
+    return TICKED_BOX if is_ticked else OPEN_BOX
+
+
 def bracketed(run: str, *, is_struck: bool = False, is_raised: bool = False, is_hidden: bool = False) -> str:
     """Puts markers around a run. How it is written depends on its neighbours, so `written` does that later."""
     if is_hidden:

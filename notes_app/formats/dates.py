@@ -4,13 +4,14 @@ The names of months and weekdays, and phrases such as "last week", come from the
 """
 
 import re
-from datetime import date
+from datetime import date, datetime
 from functools import cache
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any, Literal
 
 from notes_app.core.text import fold
+from notes_app.core.times import day_of
 
 LANGUAGE_CODES = ("en", "de", "fr", "es", "ru", "ja", "zh")
 # dateparser's data lists each language's words under these keys.
@@ -187,6 +188,14 @@ def monday_of_week(text: str) -> str:
     try:
         return date.fromisocalendar(int(found["year"]), int(found["week"]), 1).isoformat() if found else ""
     except ValueError:
+        return ""
+
+
+def local_day(timestamp: Any) -> str:
+    """Returns the day, by this computer's clock, of an ISO timestamp such as 20260304T101500Z, or "" if it is none."""
+    try:
+        return day_of(datetime.fromisoformat(timestamp).timestamp())
+    except (OSError, ValueError, TypeError, OverflowError):
         return ""
 
 

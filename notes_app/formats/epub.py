@@ -1,15 +1,13 @@
 """EPUB. Each chapter in its table of contents is a page."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+from anydoc import Block, Inline
 
 from notes_app.formats.builder import NoteBuilder, one_line
 from notes_app.formats.note import Note, Unreadable
 from notes_app.formats.office.archives import Archive, attribute, open_archive, part_at
 from notes_app.formats.office.converted import add_block, block_text, converted
-
-if TYPE_CHECKING:
-    from anydoc import Block, Inline
 
 _ENCRYPTION = "META-INF/encryption.xml"
 _PAGE_ENDINGS = (".xhtml", ".html", ".htm", ".xml")
@@ -70,7 +68,7 @@ def _listed_in(archive: Archive, part: str) -> Iterator[tuple[str, str]]:
                 yield link.get("href", ""), "".join(link.itertext())
 
 
-def _with_chapters(blocks: list["Block"], chapters: dict[str, str]) -> Iterator[tuple[str, "Block"]]:
+def _with_chapters(blocks: list[Block], chapters: dict[str, str]) -> Iterator[tuple[str, Block]]:
     """Yields each block that has text, after the name of the chapter that it opens, or ""."""
     opened = ""
     opens_a_file = False
@@ -89,14 +87,8 @@ def _with_chapters(blocks: list["Block"], chapters: dict[str, str]) -> Iterator[
         opens_a_file = False
 
 
-def _anchors(block: "Block") -> Iterator[str]:
-    if block.anchor:
-        yield block.anchor
-    yield from _anchors_among(block.content or [])
-
-
-def _anchors_among(inlines: list["Inline"]) -> Iterator[str]:
-    for inline in inlines:
-        if inline.anchor:
-            yield inline.anchor
-        yield from _anchors_among(inline.content or [])
+def _anchors(node: Block | Inline) -> Iterator[str]:
+    if node.anchor:
+        yield node.anchor
+    for inline in node.content or ():
+        yield from _anchors(inline)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
 
-from notes_app.core.times import day_of
-from notes_app.formats.builder import OPEN_BOX, TICKED_BOX, NoteBuilder, one_line
+from lxml import etree
+
+from notes_app.formats.builder import OPEN_BOX, NoteBuilder, checkbox, one_line
+from notes_app.formats.dates import local_day
 from notes_app.formats.html import html_lines
 from notes_app.formats.note import Note, Unreadable
 from notes_app.formats.office.archives import Element
@@ -29,8 +30,6 @@ def read_enex(location: str) -> Note:
 
 def _notes(location: str) -> Iterator[Element]:
     """Yields the notes one at a time, since their attachments make up most of the file."""
-    from lxml import etree
-
     with open(location, "rb") as file:
         try:
             for _, element in etree.iterparse(file, tag="note", huge_tree=True, resolve_entities=False):
@@ -44,13 +43,14 @@ def _add_note(builder: NoteBuilder, element: Element) -> str:
     """Returns the note's title."""
     title = one_line(element.findtext("title", "")) or "Untitled"
     tags = [one_line(tag.text) for tag in element.iterfind("tag") if tag.text]
-    lines = [*_content_lines(element.findtext("content", "")), *map(_task_line, element.iterfind("task"))]
+    content = _ENCRYPTED.sub("[encrypted text]", element.findtext("content", ""))
+    lines = [*html_lines(_TASK_GROUP.sub("<div>", content)), *map(_task_line, element.iterfind("task"))]
     names = element.iterfind("resource/resource-attributes/file-name")
     lines += [f"Attachment: {one_line(name.text)}" for name in names if name.text]
     if tags:
         lines.append(f"Tags: {', '.join(tags)}")
     builder.start_page(f"note “{title}”")
-    builder.start_entry(_day(element.findtext("created") or element.findtext("updated", "")))
+    builder.start_entry(local_day((element.findtext("created") or element.findtext("updated", "")).strip()))
     builder.add_heading(1, title)
     builder.note.tags += tags
     builder.note.page_tags += [(len(builder.note.page_starts), tag) for tag in tags]
@@ -59,29 +59,17 @@ def _add_note(builder: NoteBuilder, element: Element) -> str:
     return title
 
 
-def _content_lines(content: str) -> list[str]:
-    return html_lines(_TASK_GROUP.sub("<div>", _ENCRYPTED.sub("[encrypted text]", content)))
-
-
 def _as_list_item(line: str) -> str:
     """A line holds at most one task, so a table row with checkboxes becomes one task, open while any box is."""
     boxes = len(_BOX.findall(line)) if " | " in line and not line.startswith("- ") else 0
     if not boxes:
         return line
     text = _BOX.sub("", line).strip(" |") if boxes == 1 else line
-    return f"- {OPEN_BOX if OPEN_BOX in line else TICKED_BOX} {text}"
+    return f"- {checkbox(OPEN_BOX not in line)} {text}"
 
 
 def _task_line(task: Element) -> str:
-    box = TICKED_BOX if task.findtext("taskStatus") == "completed" else OPEN_BOX
+    box = checkbox(task.findtext("taskStatus") == "completed")
     line = f"- {box} {one_line(task.findtext('title', ''))}"
-    due = _day(task.findtext("dueDate", ""))
+    due = local_day(task.findtext("dueDate", "").strip())
     return f"{line} (due: {due})" if due else line
-
-
-def _day(written: str) -> str:
-    """Evernote writes UTC, as in 20260304T101500Z. The day is that of the local clock."""
-    try:
-        return day_of(datetime.fromisoformat(written.strip()).timestamp())
-    except (ValueError, OverflowError, OSError):
-        return ""

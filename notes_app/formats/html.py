@@ -13,7 +13,7 @@ from functools import lru_cache
 from html.parser import HTMLParser
 from itertools import chain
 
-from notes_app.formats.builder import OPEN_BOX, TICKED_BOX, WINGDINGS, bracketed, span, table_lines, written
+from notes_app.formats.builder import WINGDINGS, bracketed, checkbox, span, table_lines, written
 from notes_app.formats.dates import find_day
 from notes_app.formats.decoding import tidy
 from notes_app.formats.markup import local_link
@@ -334,7 +334,7 @@ class _Parser(HTMLParser):
         block.last_line = line + text.count("\n")
 
     def _add_box(self, tag: str, is_ticked: bool) -> None:
-        box = TICKED_BOX if is_ticked else OPEN_BOX
+        box = checkbox(is_ticked)
         if self._block and tag != "en-todo":
             self._block.parts.append(f" {box} ")
             return

@@ -11,9 +11,18 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from notes_app.core.times import day_of
-from notes_app.formats.builder import NoteBuilder, one_line
+from notes_app.formats.builder import NoteBuilder, checkbox, one_line
 from notes_app.formats.dates import whole_day
-from notes_app.formats.json_values import Fields, number, objects, parse_json, parse_object, string
+from notes_app.formats.json_values import (
+    Fields,
+    inner_object,
+    number,
+    objects,
+    parse_json,
+    parse_object,
+    string,
+    strings,
+)
 from notes_app.formats.markdown import read_markdown
 from notes_app.formats.note import Note, Unreadable
 from notes_app.formats.plain_text import read_plain
@@ -48,11 +57,17 @@ _MILLISECONDS = 1000
 
 
 def read_json_export(location: str) -> Note:
+    # Each export's name in errors, the keys that it must hold, the test of its shape, and its parser.
+    exports = (
+        ("Google Keep note", (b'"userEditedTimestampUsec"',), is_keep_note, read_keep),
+        ("Day One journal", (b'"metadata"', b'"entries"', b'"creationDate"'), is_day_one_journal, read_day_one),
+        ("Roam export", (b'"title"', b'"children"', b'"string"'), is_roam_graph, read_roam),
+    )
     data = Path(location).read_bytes()
-    for kind, names, has_its_shape, read in _EXPORTS:
+    for kind, names, has_its_shape, parse in exports:
         # Looking for the keys is far quicker than parsing a large file of data.
         if all(name in data for name in names) and has_its_shape(value := parse_json(data, kind)):
-            return read(value)
+            return parse(value)
     raise Unreadable("a JSON file that is not an export of Google Keep, Day One or Roam")
 
 
@@ -66,8 +81,7 @@ def read_day_one(journal: Fields) -> Note:
     builder = NoteBuilder()
     for entry in objects(journal, "entries"):
         written = _local_time(entry)
-        listed = entry.get("tags")
-        tags = [one_line(tag) for tag in listed if isinstance(tag, str)] if isinstance(listed, list) else []
+        tags = list(map(one_line, strings(entry, "tags")))
         name = f"entry of {written}" if written else "entry without a date"
         builder.add_note(name, written, written.partition(" ")[0], _text(entry), _read_escaped, tags)
         facts = {"Place": _place(entry), "Tags": ", ".join(tags)}
@@ -111,8 +125,8 @@ def _unescaped(text: str) -> str:
 
 
 def _place(entry: Fields) -> str:
-    location = entry.get("location")
-    parts = [one_line(string(location, name)) for name in _PARTS_OF_A_PLACE] if isinstance(location, dict) else []
+    location = inner_object(entry, "location")
+    parts = [one_line(string(location, name)) for name in _PARTS_OF_A_PLACE]
     return ", ".join(dict.fromkeys(filter(None, parts)))
 
 
@@ -129,7 +143,11 @@ def read_keep(fields: Fields) -> Note:
     labels = [name for label in objects(fields, "labels") if (name := one_line(string(label, "name")))]
     builder.add_heading(1, title)
     builder.add_markup(string(fields, "textContent"), read_plain)
-    builder.add_markup("\n".join(map(_item_line, objects(fields, "listContent"))), read_plain)
+    items = (
+        f"- {checkbox(each.get('isChecked'))} {one_line(string(each, 'text'))}"
+        for each in objects(fields, "listContent")
+    )
+    builder.add_markup("\n".join(items), read_plain)
     for link in objects(fields, "annotations"):
         builder.add_paragraph(one_line(" ".join(string(link, name) for name in ("title", "description", "url"))))
     if labels:
@@ -140,11 +158,6 @@ def read_keep(fields: Fields) -> Note:
     if written := number(fields, "createdTimestampUsec") or number(fields, _EDITED):
         note.day = day_of(written / _MICROSECONDS)
     return note
-
-
-def _item_line(item: Fields) -> str:
-    box = "[x]" if item.get("isChecked") else "[ ]"
-    return f"- {box} {one_line(string(item, 'text'))}"
 
 
 def is_roam_graph(value: Any) -> bool:
@@ -194,16 +207,8 @@ def _resolved(text: str, quotes: Mapping[str, str]) -> str:
 def _list_item(block: Fields, depth: int, quotes: Mapping[str, str]) -> str:
     text = _resolved(string(block, "string"), quotes)
     if box := _CHECKBOX.search(text):
-        text = ("[x] " if box["state"] == "DONE" else "[ ] ") + _CHECKBOX.sub("", text, 1)
+        text = f"{checkbox(box['state'] == 'DONE')} {_CHECKBOX.sub('', text, 1)}"
     elif block.get("heading") in (1, 2, 3):
         text = f"{'#' * int(block['heading'])} {text}"
     indent = "  " * min(depth, _DEEPEST_INDENT)
     return f"{indent}- " + text.replace("\n", f"\n{indent}  ")
-
-
-# What a message calls the file, names that it must hold, the test of its shape, and its reader.
-_EXPORTS = (
-    ("Google Keep note", (b'"userEditedTimestampUsec"',), is_keep_note, read_keep),
-    ("Day One journal", (b'"metadata"', b'"entries"', b'"creationDate"'), is_day_one_journal, read_day_one),
-    ("Roam export", (b'"title"', b'"children"', b'"string"'), is_roam_graph, read_roam),
-)

@@ -23,16 +23,25 @@ def parse_object(data: bytes, kind: str) -> Fields:
     return value if isinstance(value, dict) else {}
 
 
+def inner_object(fields: Fields, name: str) -> Fields:
+    value = fields.get(name)
+    return value if isinstance(value, dict) else {}
+
+
 def objects(fields: Fields, name: str) -> list[Fields]:
     value = fields.get(name)
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
+def strings(fields: Fields, name: str) -> list[str]:
+    value = fields.get(name)
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
 def string(fields: Fields, name: str) -> str:
     """Jupyter writes a text as a list of its lines."""
     value = fields.get(name)
-    pieces = value if isinstance(value, list) else [value]
-    return "".join(piece for piece in pieces if isinstance(piece, str))
+    return value if isinstance(value, str) else "".join(strings(fields, name))
 
 
 def number(fields: Fields, name: str) -> float:

@@ -1,17 +1,20 @@
 """A saved mail: who wrote to whom, when, and what. Attachments are named, but not parsed."""
 
 import codecs
+import email
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message
+from email.utils import parsedate_to_datetime
+
+import webencodings
 
 from notes_app.formats.builder import NoteBuilder, one_line
 from notes_app.formats.decoding import decode
 from notes_app.formats.html import html_lines
 from notes_app.formats.note import OF_THE_NOTE, Note, Property, Unreadable
-
-if TYPE_CHECKING:
-    from email.message import Message
 
 _SHOWN_HEADERS = ("From", "To", "Cc", "Date", "Subject")
 # Parsing a header takes quadratic time.
@@ -27,8 +30,6 @@ _LOST = "\ufffd"
 
 
 def read_mail(location: str) -> Note:
-    import email
-
     with open(location, "rb") as file:
         message = email.message_from_bytes(file.read().removeprefix(b"\xef\xbb\xbf"))
     headers = _headers(message)
@@ -46,7 +47,7 @@ def read_mail(location: str) -> Note:
     return note
 
 
-def _headers(message: "Message") -> dict[str, str]:
+def _headers(message: Message) -> dict[str, str]:
     written = {name.title(): value for name, value in message.raw_items()}
     charset = message.get_content_charset("")
     return {name: _decoded_header(written[name], charset) for name in _SHOWN_HEADERS if name in written}
@@ -60,9 +61,6 @@ def _decoded_header(written: str, body_charset: str = "") -> str:
 
 
 def _decoded_words(words: re.Match[str]) -> str:
-    from email.errors import HeaderParseError
-    from email.header import decode_header
-
     try:
         # A language may follow the charset, as in "utf-8*de".
         return "".join(_decoded(data, str(charset).partition("*")[0]) for data, charset in decode_header(words[0]))
@@ -72,20 +70,18 @@ def _decoded_words(words: re.Match[str]) -> str:
 
 def _day(written: str) -> str:
     """Returns the day by the sender's clock, as the header shows it."""
-    from email.utils import parsedate_to_datetime
-
     try:
         return parsedate_to_datetime(written).date().isoformat()
     except (ValueError, OverflowError):
         return ""
 
 
-def _add_message(builder: NoteBuilder, message: "Message") -> None:
+def _add_message(builder: NoteBuilder, message: Message) -> None:
     builder.add_paragraph("\n".join(f"{name}: {value}" for name, value in _headers(message).items()))
     _add_part(builder, message)
 
 
-def _add_part(builder: NoteBuilder, part: "Message") -> None:
+def _add_part(builder: NoteBuilder, part: Message) -> None:
     kind = part.get_content_type()
     name = _file_name(part)
     if kind == "message/rfc822":
@@ -103,24 +99,22 @@ def _add_part(builder: NoteBuilder, part: "Message") -> None:
         builder.add_paragraph(_text(part))
 
 
-def _file_name(part: "Message") -> str:
+def _file_name(part: Message) -> str:
     name = part.get_param("filename", header="content-disposition") or part.get_param("name") or ""
     # The triple is RFC 2231's: a charset, a language, and the bytes as Latin-1.
     return _decoded(name[2].encode("latin-1", "replace"), name[0] or "") if isinstance(name, tuple) else name
 
 
-def _inner_parts(part: "Message") -> list["Message"]:
-    from email.message import Message
-
+def _inner_parts(part: Message) -> list[Message]:
     payload = part.get_payload()
     return [inner for inner in payload if isinstance(inner, Message)] if isinstance(payload, list) else []
 
 
-def _has_text(part: "Message") -> bool:
+def _has_text(part: Message) -> bool:
     return any(_text(inner) for inner in part.walk())
 
 
-def _text(part: "Message") -> str:
+def _text(part: Message) -> str:
     match part.get_content_type():
         case "text/plain":
             return _decoded_body(part).strip()
@@ -130,15 +124,13 @@ def _text(part: "Message") -> str:
             return ""
 
 
-def _decoded_body(part: "Message") -> str:
+def _decoded_body(part: Message) -> str:
     data = part.get_payload(decode=True)
     return _decoded(data, part.get_content_charset("utf-8")) if isinstance(data, bytes) else ""
 
 
 def _decoded(data: bytes, label: str) -> str:
     """Takes the charset label as the WHATWG Encoding Standard does, since mail programs use it that way."""
-    import webencodings
-
     # Programs say ASCII when they do not know, and then send UTF-8.
     encoding = webencodings.lookup("utf-8" if label.lower() in ("ascii", "us-ascii") else label)
     # The standard leaves out a few that only mail uses, such as UTF-7 and ISO-2022-KR.

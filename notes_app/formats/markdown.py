@@ -10,12 +10,12 @@ from notes_app.formats.dates import find_day
 from notes_app.formats.markup import (
     BLOCK_ID,
     BLOCK_REFERENCE,
+    INLINE_CODE,
     inline_tags,
-    is_drawing,
     local_link,
     template_blocks,
+    without_drawing_data,
     without_wrapped_base64,
-    words_of_drawing,
 )
 from notes_app.formats.note import MAX_TITLE_CHARS, Heading, Note
 from notes_app.formats.properties import inline_properties, read_front_matter
@@ -38,7 +38,6 @@ _LINES_SEARCHED_FOR_A_DATE = 4
 _DATE_LINE = re.compile(r"[-*_ ]{0,4}(?:date|datum|fecha|дата|created)[*_ ]{0,2}:(?P<date>.{1,60})", re.IGNORECASE)
 
 # The repeats are bounded, so that a line of unclosed brackets takes no longer than any other.
-INLINE_CODE = re.compile(r"`[^`\n]{1,500}`")
 # [[name]], [[name#part]] or [[name|shown text]]
 _WIKILINK = re.compile(r"\[\[(?P<name>[^\[\]|#\n]{1,300})[^\[\]\n]{0,300}\]\]")
 _LINK = re.compile(
@@ -53,6 +52,9 @@ _LINK = re.compile(
 # Markdown has no way to size a picture, so people write this.
 _IMG_TAG = re.compile(r"""<img\s[^<>]{0,300}?(?<![\w-])src=["'](?P<path>[^"'<>\n]{1,300})["']""", re.IGNORECASE)
 
+# The block rules are enough to tell headings and code from prose. Outliners indent freely, so indentation is not code.
+_UNUSED_RULES = ("inline", "text_join", "code")
+
 
 class _Body(NamedTuple):
     headings: list[Heading]
@@ -65,7 +67,7 @@ class _Body(NamedTuple):
 
 
 def read_markdown(text: str) -> Note:
-    text = without_wrapped_base64(words_of_drawing(text) if is_drawing(text) else text)
+    text = without_wrapped_base64(without_drawing_data(text))
     front = read_front_matter(text)
     front_text = text[: front.length]
     first_line = front_text.count("\n") + 1
@@ -82,19 +84,29 @@ def read_markdown(text: str) -> Note:
         link_ids=[f"id:{each}" for each in BLOCK_ID.findall(text)] if "id:: " in text else [],
         links=wikilinks
         + [f"id:{each}" for each in BLOCK_REFERENCE.findall(body.prose)]
-        + _links(body.prose)
-        + _img_tags(body.prose + body.html),
+        + _local_links(_LINK, body.prose)
+        + _local_links(_IMG_TAG, body.prose + body.html),
         day=front.day or _day_under_the_title(body.lines),
         tasks=tasks,
         properties=front.properties + inline_properties(body.lines, tasks),
         preamble=front.length,
-        is_saved_reply=is_saved_reply(text, front.author),
+        is_saved_reply=front.author == _AUTHOR or _was_saved_by_first_release(text),
     )
+
+
+@cache
+def markdown_parser(*disabled_rules: str) -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    from notes_app.core.markdown_bounds import bounded
+
+    return bounded(MarkdownIt("commonmark", {"maxNesting": 40})).disable(disabled_rules)
 
 
 def lines_of_code(text: str) -> set[int]:
     """Returns the numbers, from 1, of the lines in fenced code blocks."""
-    fences = (token.map for token in _block_parser().parse(text) if token.type == "fence" and token.map)
+    tokens = markdown_parser(*_UNUSED_RULES).parse(text)
+    fences = (token.map for token in tokens if token.type == "fence" and token.map)
     return {at + 1 for first, end in fences for at in range(first, end)}
 
 
@@ -119,26 +131,12 @@ def _is_source(line: str) -> bool:
     return found is not None and found["shown"] == unquote(found["target"]).replace("[", "").replace("]", "")
 
 
-def is_saved_reply(text: str, stated_author: str) -> bool:
-    return stated_author == _AUTHOR or _was_saved_by_first_release(text)
-
-
-@cache
-def _block_parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    from notes_app.core.markdown_bounds import bounded
-
-    # Blocks tell headings and code from prose. Outliners indent freely, so indentation is not code.
-    return bounded(MarkdownIt("commonmark", {"maxNesting": 40})).disable(["inline", "text_join", "code"])
-
-
 def _parse_body(text: str, first_line: int) -> _Body:
     headings = []
     blocks = []
     every_line = text.split("\n")
     lines = {}
-    tokens = _block_parser().parse(text)
+    tokens = markdown_parser(*_UNUSED_RULES).parse(text)
     for opening, token in pairwise(tokens):
         if token.type != "inline":
             continue
@@ -179,12 +177,8 @@ def _day_under_the_title(lines: dict[int, str]) -> str:
 
 
 def _opening_title(headings: list[Heading], first_line: int) -> str:
-    if not headings:
-        return ""
-    first = headings[0]
-    if first.level == 1 and first.line <= first_line + _LINES_BEFORE_TITLE:
-        return first.text
-    return ""
+    has_title = headings and headings[0].level == 1 and headings[0].line <= first_line + _LINES_BEFORE_TITLE
+    return headings[0].text if has_title else ""
 
 
 def _wikilinks(text: str) -> list[str]:
@@ -192,10 +186,5 @@ def _wikilinks(text: str) -> list[str]:
     return [found["name"].rstrip("\\").strip() for found in _WIKILINK.finditer(text)]
 
 
-def _img_tags(text: str) -> list[str]:
-    return [link for found in _IMG_TAG.finditer(text) if (link := local_link(found["path"]))]
-
-
-def _links(text: str) -> list[str]:
-    links = [local_link(found["bracketed"] or found["bare"]) for found in _LINK.finditer(text)]
-    return [link for link in links if link]
+def _local_links(pattern: re.Pattern[str], text: str) -> list[str]:
+    return [link for found in pattern.finditer(text) if (link := local_link(found[found.lastgroup or 0]))]

@@ -2,12 +2,10 @@
 
 import json
 import re
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from notes_app.core.times import day_of
-from notes_app.formats.dates import day_in_path, find_day
+from notes_app.formats.dates import day_in_path, find_day, local_day
 from notes_app.formats.note import Note, Unreadable
 from notes_app.formats.properties import MAX_FRONT_MATTER_CHARS, interpret_fields
 
@@ -48,7 +46,7 @@ def add_bundle_details(note: Note, bundle: Path) -> None:
     if info.get("trashed"):
         raise Unreadable("in Bear's trash")
     if not note.day and not day_in_path(bundle.name):
-        note.day = _day(info.get("creationDate"))
+        note.day = local_day(info.get("creationDate"))
 
 
 def _fields_under_the_title(text: str) -> dict[str, str]:
@@ -94,10 +92,3 @@ def _bears_info(file: Path) -> dict[str, Any]:
         return dict(json.loads(file.read_bytes())["net.shinyfrog.bear"])
     except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return {}
-
-
-def _day(time: Any) -> str:
-    try:
-        return day_of(datetime.fromisoformat(time).timestamp())
-    except (OSError, ValueError, TypeError, OverflowError):
-        return ""

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from notes_app.core.text import indent_of, without_terminal_codes
 
+INLINE_CODE = re.compile(r"`[^`\n]{1,500}`")
 # As in Obsidian, a tag is anything but spaces and punctuation, so emoji and vowel marks too. It may be #nested/word.
 _IN_A_TAG = r"[^\s\x00-,.:-@\[-^`{-\x7f\u2000-\u200c\u200e-\u206f\u3000-\u3003\u3008-\u3011，：；！？（）«»।،؟]"
 _YEAR = r"(?:19|20)\d\d"
@@ -93,12 +94,10 @@ def _as_placeholder(found: re.Match[str]) -> str:
     return PLACEHOLDER + "\n" * data.count("\n")
 
 
-def is_drawing(markdown: str) -> bool:
-    return bool(_EXCALIDRAW_MARK.match(markdown))
-
-
-def words_of_drawing(markdown: str) -> str:
-    """The plug-in lists every text of the drawing above its data, compressed or not."""
+def without_drawing_data(markdown: str) -> str:
+    """Leaves only the words of an Excalidraw drawing, which the plug-in lists above its data, on the same lines."""
+    if not _EXCALIDRAW_MARK.match(markdown):
+        return markdown
     return _EXCALIDRAW_FRAME.sub("", _DRAWING.sub(lambda found: "\n" * found[0].count("\n"), markdown))
 
 

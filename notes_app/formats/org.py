@@ -109,7 +109,8 @@ def task_keywords(lines: Mapping[int, str]) -> dict[str, TaskStatus]:
 
 def stamped_headings(lines: Mapping[int, str], headings: Sequence[Heading]) -> list[Entry]:
     entries = []
-    for start, end in _extents(lines, headings):
+    starts = [heading.line for heading in headings]
+    for start, end in pairwise([*starts, max([*lines, *starts], default=0) + 1]):
         end = min(end, start + _LINES_SEARCHED_FOR_A_STAMP)
         heading, *below = [lines.get(number, "")[:_STAMP_LINE_CHARS] for number in range(start, end)]
         stamps = [_STAMP_IN_HEADING.search(heading), *(each.search(line) for each in _STAMPS_BELOW for line in below)]
@@ -137,12 +138,6 @@ def drawer_properties(lines: Mapping[int, str], headings: Sequence[Heading], tas
         elif in_drawer and (found := _DRAWER_LINE.match(line)) and found["name"].upper() != "ID":
             properties.append(Property(found["name"], found["value"].strip()[:MAX_VALUE_CHARS], owner))
     return properties
-
-
-def _extents(lines: Mapping[int, str], headings: Sequence[Heading]) -> Iterator[tuple[int, int]]:
-    """Each heading's line, and the line at which its own text has ended."""
-    starts = [heading.line for heading in headings]
-    return pairwise([*starts, max([*lines, *starts], default=0) + 1])
 
 
 def _links(text: str) -> list[str]:

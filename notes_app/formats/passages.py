@@ -130,9 +130,8 @@ def _sections(note: Note, line_starts: list[int]) -> Iterator[_Section]:
         inside = min(max(start, note.preamble) + _SHORTEST_SECTION_CHARS, end) - 1
         place = bisect_right(heading_starts, inside) - 1
         # A template leaves empty headings, which must not name the text before them.
-        if heading_starts[place] > start and not note.text[heading_starts[place] : end].partition("\n")[2].strip(
-            " -\n"
-        ):
+        is_later = heading_starts[place] > start
+        if is_later and not note.text[heading_starts[place] : end].partition("\n")[2].strip(" -\n"):
             place -= 1
         yield _Section(_Span(start, end), trails[heading_starts[place]])
 
@@ -167,17 +166,12 @@ def _cuts_at_entries(note: Note, line_starts: list[int]) -> Iterator[int]:
 
 
 def _blobs(text: str) -> list[_Span]:
-    if not _may_hold_blob(text):
+    # Any blob fills a whole window of half its length. Looking for one without a space is far faster than the pattern.
+    window = _SHORTEST_BLOB_CHARS // 2
+    starts = range(0, len(text) - window, window)
+    if len(text) <= _SHORTEST_BLOB_CHARS or all(" " in text[start : start + window] for start in starts):
         return []
     return [_Span(*found.span()) for found in BLOB.finditer(text)]
-
-
-def _may_hold_blob(text: str) -> bool:
-    """Far quicker than the pattern: any blob fills a whole window of half its length, which then has no space."""
-    if len(text) <= _SHORTEST_BLOB_CHARS:
-        return False
-    window = _SHORTEST_BLOB_CHARS // 2
-    return any(" " not in text[start : start + window] for start in range(0, len(text) - window, window))
 
 
 def _cut_section(note: Note, section: _Span) -> list[_Span]:

@@ -12,6 +12,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pypdfium2 import PdfDocument, PdfiumError, PdfMatrix, PdfObject, raw
+
 from notes_app.formats.builder import comment_text, one_line
 from notes_app.formats.decoding import tidy
 from notes_app.formats.note import Note, Unreadable, note_of_pages
@@ -64,14 +66,12 @@ def read_pdf(location: str) -> Note:
 
 
 def _pages(location: str) -> list[_Page]:
-    import pypdfium2
-
     try:
-        with open(location, "rb") as file, pypdfium2.PdfDocument(file) as document:
+        with open(location, "rb") as file, PdfDocument(file) as document:
             document.init_forms()
             scans = ScanFinder(location)
             return [_take(page, number, scans) for number, page in enumerate(document, 1)]
-    except pypdfium2.PdfiumError as error:
+    except PdfiumError as error:
         if "password" in str(error).lower():
             raise Unreadable("an encrypted PDF") from None
         raise Unreadable("a damaged PDF") from None
@@ -97,8 +97,6 @@ def _take(page: Any, number: int, scans: "ScanFinder") -> _Page:
 
 def _turn_upright(page: Any, rotation: int) -> None:
     """Rotates the page in memory. PDFium extracts upside-down text backwards, and runs sideways lines together."""
-    from pypdfium2 import PdfMatrix
-
     turn = PdfMatrix().rotate(rotation)
     left, bottom, right, top = turn.on_rect(*page.get_bbox())
     for drawn in page.get_objects(max_depth=1):
@@ -110,8 +108,6 @@ def _turn_upright(page: Any, rotation: int) -> None:
 
 def _rotation_for_reading(text_page: Any) -> int:
     """Returns the clockwise rotation, in degrees, that makes most of the text upright."""
-    from pypdfium2 import raw
-
     count = text_page.count_chars()
     quarter_turns: Counter[int] = Counter()
     matrix = raw.FS_MATRIX()
@@ -130,8 +126,6 @@ class ScanFinder:
         self._is_copying_cheap = True
 
     def may_show_more_text(self, page: Any, number: int, text_page: Any, text: str) -> bool:
-        from pypdfium2 import raw
-
         letters = _count_letters(text)
         has_own_text = letters > _MOST_LETTERS_IN_A_STAMP
         if (
@@ -160,8 +154,6 @@ class ScanFinder:
 
     def _may_have_pictures(self, page: Any, number: int) -> bool:
         """PDFium does not show a page's resources, but it saves them with a copy of the page."""
-        from pypdfium2 import PdfDocument, raw
-
         # Only browsers are known to write no inline pictures, which the search below would miss.
         if not page.pdf.get_metadata_value("Producer").startswith(_BROWSERS_PRODUCER):
             return True
@@ -182,7 +174,6 @@ class ScanFinder:
 
 def _objects(page: Any, kind: int) -> Iterator[Any]:
     """pypdfium2's own walk wraps every run of text in an object, which takes a fifth as long as reading the page."""
-    from pypdfium2 import PdfObject, raw
 
     def within(form: Any, depth: int) -> Iterator[Any]:
         parent = page.raw if form is None else form.raw
@@ -201,8 +192,6 @@ def _objects(page: Any, kind: int) -> Iterator[Any]:
 
 def _lies_under_text(picture: Any, text_page: Any) -> bool:
     """Returns whether text lies over the picture, as over a background or over a scan that has had OCR already."""
-    from pypdfium2 import raw
-
     left, bottom, right, top = _bounds(picture)
     x, y = (left + right) / 2, (bottom + top) / 2
     width, height = _INNER_PART * (right - left), _INNER_PART * (top - bottom)
@@ -235,8 +224,6 @@ def _bounds(drawn: Any) -> tuple[float, float, float, float]:
 
 def annotation_lines(page: Any, text_page: Any) -> Iterator[str]:
     """Yields what people have added to a page: the values in its form, and their comments."""
-    from pypdfium2 import raw
-
     lookups_left = _MAX_LOOKUPS
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         handle = raw.FPDFPage_GetAnnot(page, index)
@@ -252,15 +239,11 @@ def annotation_lines(page: Any, text_page: Any) -> Iterator[str]:
 class _Annotation:
     def __init__(self, handle: Any, form: Any, text_page: Any) -> None:
         """`form` is None in a PDF that lists no fields. `text_page` is None if no printed text is to be looked up."""
-        from pypdfium2 import raw
-
-        self._raw = raw
         self._handle = handle
         self._form = form
         self._text_page = text_page
 
     def text(self) -> str:
-        raw = self._raw
         kind = raw.FPDFAnnot_GetSubtype(self._handle)
         is_hidden = raw.FPDFAnnot_GetFlags(self._handle) & raw.FPDF_ANNOT_FLAG_HIDDEN
         # A pop-up repeats the comment that it belongs to.
@@ -274,7 +257,6 @@ class _Annotation:
         return comment_text(comment, self._entry("T"), context)
 
     def _field_text(self) -> str:
-        raw = self._raw
         kind = raw.FPDFAnnot_GetFormFieldType(self._form, self._handle) if self._form else -1
         if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
             return self._tick()
@@ -291,7 +273,6 @@ class _Annotation:
         return f"{label.rstrip(': ')}: {value}" if label else value
 
     def _tick(self) -> str:
-        raw = self._raw
         if not raw.FPDFAnnot_IsChecked(self._form, self._handle):
             return ""
         label = self._of_field(raw.FPDFAnnot_GetFormFieldAlternateName) or self._name()
@@ -299,7 +280,6 @@ class _Annotation:
 
     def _chosen_options(self) -> str:
         """Returns the chosen options as the list shows them, since the field's value may be a code."""
-        raw = self._raw
         if not self._form:
             return ""
         options = range(raw.FPDFAnnot_GetOptionCount(self._form, self._handle))
@@ -314,18 +294,18 @@ class _Annotation:
 
     def _box(self) -> tuple[float, float, float, float]:
         """Returns left, bottom, right and top."""
-        box = self._raw.FS_RECTF()
-        self._raw.FPDFAnnot_GetRect(self._handle, box)
+        box = raw.FS_RECTF()
+        raw.FPDFAnnot_GetRect(self._handle, box)
         return box.left, min(box.bottom, box.top), box.right, max(box.bottom, box.top)
 
     def _print_in(self, *box: float) -> str:
         return "" if self._text_page is None else one_line(self._text_page.get_text_bounded(*box))
 
     def _name(self) -> str:
-        return self._of_field(self._raw.FPDFAnnot_GetFormFieldName) or self._entry("T")
+        return self._of_field(raw.FPDFAnnot_GetFormFieldName) or self._entry("T")
 
     def _entry(self, key: str) -> str:
-        return _string_from(self._raw.FPDFAnnot_GetStringValue, self._handle, key.encode())
+        return _string_from(raw.FPDFAnnot_GetStringValue, self._handle, key.encode())
 
     def _of_field(self, getter: Callable[..., int], *arguments: int) -> str:
         return _string_from(getter, self._form, self._handle, *arguments) if self._form else ""

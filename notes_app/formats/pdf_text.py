@@ -9,6 +9,8 @@ from functools import cache, cached_property
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Any
 
+from pypdfium2 import raw
+
 if TYPE_CHECKING:
     from spellchecker import SpellChecker
 
@@ -94,14 +96,10 @@ def without_gibberish(text_page: Any) -> str:
 
 def _font_at(text_page: Any, at: int) -> int | None:
     """Returns the address of a character's font, since two fonts may share a name. A line end has no font."""
-    from pypdfium2 import raw
-
     return ctypes.cast(raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(text_page, at)), ctypes.c_void_p).value
 
 
 def _is_worth_a_look(text_page: Any, text: str) -> bool:
-    from pypdfium2 import raw
-
     if _MEANINGLESS_WORD.search(text):
         return True
     count = text_page.count_chars()
@@ -116,8 +114,6 @@ def _is_worth_a_look(text_page: Any, text: str) -> bool:
 
 def _characters(text_page: Any) -> list[tuple[str, bool]]:
     """Returns each character of the page, with whether it is unmapped or meaningless."""
-    from pypdfium2 import raw
-
     characters = []
     for at in range(text_page.count_chars()):
         character = chr(min(raw.FPDFText_GetUnicode(text_page, at), 0x10FFFF))
@@ -219,8 +215,6 @@ def with_ligatures_in_order(text: str, text_page: Any) -> str:
 
 def _glyphs(text_page: Any) -> Iterator[str]:
     """Yields the page's characters. Right-to-left letters that share one box come as one string."""
-    from pypdfium2 import raw
-
     characters = [chr(raw.FPDFText_GetUnicode(text_page, index)) for index in range(text_page.count_chars())]
 
     def place(index: int) -> object:

@@ -1,7 +1,6 @@
 """Plain text and reStructuredText, which are indexed as they stand."""
 
 import re
-from typing import NamedTuple
 
 from notes_app.formats.dates import find_day
 from notes_app.formats.markup import inline_tags, without_wrapped_base64
@@ -26,11 +25,6 @@ def read_plain(text: str) -> Note:
     return Note(text, tags=inline_tags(text), tasks=tasks, properties=inline_properties(lines, tasks))
 
 
-class _TitleStyle(NamedTuple):
-    mark: str
-    overlined: bool
-
-
 def read_rst(text: str) -> Note:
     headings = _headings(text.split("\n"))
     fields = {found["name"].lower(): found["value"] for found in _FIELD.finditer(text[:_HEADER_CHARS])}
@@ -49,17 +43,15 @@ def _headings(lines: list[str]) -> list[Heading]:
     """Finds titles by their underlines, since a full parser would run the note's directives."""
     headings = []
     # A style is a mark, with or without an overline. Styles take their levels in the order in which they appear.
-    levels: dict[_TitleStyle, int] = {}
+    levels: dict[tuple[str, bool], int] = {}
     for index in range(len(lines) - 1):
         title = lines[index].strip()
         underline = lines[index + 1].rstrip()
         if not _is_underlined(title, underline):
             continue
         overlined = index > 0 and lines[index - 1].rstrip() == underline
-        level = levels.setdefault(_TitleStyle(underline[0], overlined), len(levels) + 1)
-        title_line = index + 1
-        first_line = title_line - 1 if overlined else title_line
-        headings.append(Heading(first_line, level, title))
+        level = levels.setdefault((underline[0], overlined), len(levels) + 1)
+        headings.append(Heading(index if overlined else index + 1, level, title))
     return headings
 
 

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from notes_app.formats.dates import find_day
+from notes_app.formats.markup import INLINE_CODE
 from notes_app.formats.note import MAX_TITLE_CHARS, OF_THE_NOTE, Property, Task
 
 MAX_VALUE_CHARS = 500
@@ -18,7 +19,6 @@ _NAME = r"(?P<name>\w[\w /-]{0,60}?)"
 _WHOLE_LINE = re.compile(rf"[ \t>]*(?:[-*+] )?[*_]{{0,2}}{_NAME}[*_]{{0,2}}::[*_]{{0,2}}[ \t]+(?P<value>\S.*)")
 # [name:: value] or (name:: value) within a sentence. The value may be a wikilink.
 _IN_BRACKETS = re.compile(rf"[\[(]{_NAME}::[ \t]*(?P<value>(?:\[\[[^\[\]]{{1,200}}\]\]|[^\[\]()]){{1,200}})[\])]")
-_INLINE_CODE = re.compile(r"`[^`]{1,500}`")
 # Logseq writes these properties for its own bookkeeping.
 _NOT_THE_USERS = frozenset({"id", "collapsed", "heading", "logseq.order-list-type"})
 
@@ -76,9 +76,10 @@ def read_front_matter(text: str) -> FrontMatter:
 
 def interpret_fields(written: dict[Any, Any], length: int = 0) -> FrontMatter:
     values = {str(key).lower(): value for key, value in written.items()}
+    title = values.get("title")
     return FrontMatter(
         length,
-        title=_title(values),
+        title=" ".join(title.split())[:MAX_TITLE_CHARS] if isinstance(title, str) else "",
         aliases=_items(values, ("aliases", "alias"), _COMMA),
         tags=_tags(values),
         day=_day(values),
@@ -94,7 +95,7 @@ def inline_properties(lines: Mapping[int, str], tasks: Sequence[Task]) -> list[P
     for number, line in lines.items():
         if "::" not in line:
             continue
-        line = _INLINE_CODE.sub("", line)
+        line = INLINE_CODE.sub("", line)
         whole_line = _WHOLE_LINE.match(line)
         for found in [whole_line] if whole_line else _IN_BRACKETS.finditer(line):
             name = found["name"].strip()
@@ -193,28 +194,16 @@ def _logseq_tags(values: dict[str, str]) -> list[str]:
     return _items({"tags": written}, ("tags",), _BETWEEN_LOGSEQ_TAGS)
 
 
-def _title(values: dict[str, Any]) -> str:
-    title = values.get("title")
-    if not isinstance(title, str):
-        return ""
-    return " ".join(title.split())[:MAX_TITLE_CHARS]
-
-
 def _tags(values: dict[str, Any]) -> list[str]:
     """Commas separate tags where there are any. Otherwise spaces do."""
     keys = ("tags", "tag")
-    strings = [values[key] for key in keys if isinstance(values.get(key), str)]
-    if any("," in string for string in strings):
-        return _items(values, keys, _COMMA)
-    return _items(values, keys, _SPACE_OUTSIDE_WIKILINK)
+    has_commas = any("," in value for value in map(values.get, keys) if isinstance(value, str))
+    return _items(values, keys, _COMMA if has_commas else _SPACE_OUTSIDE_WIKILINK)
 
 
 def _day(values: dict[str, Any]) -> str:
     spelt_alike = {_NOT_A_LETTER.sub("", key): value for key, value in values.items()}
-    for written in _items(spelt_alike, _DATE_KEYS, _LINE_END):
-        if day := find_day(written):
-            return day
-    return ""
+    return next(filter(None, map(find_day, _items(spelt_alike, _DATE_KEYS, _LINE_END))), "")
 
 
 def _items(values: dict[str, Any], keys: tuple[str, ...], separator: re.Pattern[str]) -> list[str]:
@@ -222,9 +211,6 @@ def _items(values: dict[str, Any], keys: tuple[str, ...], separator: re.Pattern[
     items: list[Any] = []
     for key in keys:
         value = values.get(key, [])
-        if isinstance(value, str):
-            items.extend(separator.split(value))
-        else:
-            items.extend(value)
+        items += separator.split(value) if isinstance(value, str) else value
     names = [item.strip(_DECORATION)[:_MAX_ITEM_CHARS] for item in items if isinstance(item, str)]
     return [name for name in names if name]

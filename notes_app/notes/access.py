@@ -105,12 +105,7 @@ class AccessCheck:
 
     def resolve(self, path: str) -> tuple[str, Path]:
         """Returns the canonical path and the location for a path from an untrusted source, or refuses it."""
-        if os.name == "nt":
-            path = path.replace("\\", "/")
-        names = _names_inside_root(path)
-        if not self.allows("/".join(names)):
-            raise Refused(_HIDDEN_OR_EXCLUDED)
-        self.require_root()
+        names = self._allowed_names(path)
         try:
             location = self._descend(names)
             info = location.stat()
@@ -122,10 +117,7 @@ class AccessCheck:
             raise NoSuchNote(f"There is no note at {path}.") from None
         except OSError as error:
             raise Refused(f"That path cannot be read: {error.strerror}.") from error
-        canonical = printable_name(location.relative_to(self.long_root).as_posix())
-        # Windows reaches a file by short names and trailing dots too, so its real name is checked as well.
-        if not self.allows(canonical) or not self._allows_target(location.resolve()):
-            raise Refused(_HIDDEN_OR_EXCLUDED)
+        canonical = self._allowed_path(location)
         if self.stays_in_the_cloud(info):
             raise InTheCloud(f"{path} is {ONLY_IN_THE_CLOUD}.")
         return canonical, Path(usable_form(str(location)))
@@ -135,10 +127,7 @@ class AccessCheck:
 
         A name that differs only in letter case is taken for the same, as it would be once synced to Windows or macOS.
         """
-        names = _names_inside_root(path.replace("\\", "/") if os.name == "nt" else path)
-        if not self.allows("/".join(names)):
-            raise Refused(_HIDDEN_OR_EXCLUDED)
-        self.require_root()
+        names = self._allowed_names(path)
         location = self.long_root
         for name in names:
             if len(os.fsencode(name)) > _MAX_NAME_BYTES:
@@ -147,10 +136,21 @@ class AccessCheck:
                 raise Refused("That path goes through a file, as if it were a folder.")
             location = self.listings.find_child(location, name)
             self._require_plain(location)
+        return self._allowed_path(location), Path(usable_form(str(location)))
+
+    def _allowed_names(self, path: str) -> list[str]:
+        names = _names_inside_root(path.replace("\\", "/") if os.name == "nt" else path)
+        if not self.allows("/".join(names)):
+            raise Refused(_HIDDEN_OR_EXCLUDED)
+        self.require_root()
+        return names
+
+    def _allowed_path(self, location: Path) -> str:
+        """Windows reaches a file by short names and trailing dots too, so its real name is checked as well."""
         canonical = printable_name(location.relative_to(self.long_root).as_posix())
         if not self.allows(canonical) or not self._allows_target(location.resolve()):
             raise Refused(_HIDDEN_OR_EXCLUDED)
-        return canonical, Path(usable_form(str(location)))
+        return canonical
 
     def _require_plain(self, location: Path) -> None:
         if not os.path.lexists(location):

@@ -7,6 +7,7 @@ from pathlib import Path
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
 from notes_app.core.sources import MAIN_FOLDER
+from notes_app.formats.markup import PLACEHOLDER
 from notes_app.formats.note import OF_THE_NOTE, Heading, Note, PageName
 from notes_app.formats.passages import BLOB
 from notes_app.formats.table import can_be_looked_at, format_of
@@ -56,7 +57,7 @@ def locate(folders: Folders, hit: Hit, folder_then: str | None) -> Located:
 
 
 def locate_in(note: Note, hit: Hit) -> Located:
-    text = BLOB.sub("[embedded data]", note.text)
+    text = BLOB.sub(PLACEHOLDER, note.text)
     lines = tuple(text.split("\n"))
     marked, problem = _find(hit, text, lines)
     format_ = format_of(hit.path)

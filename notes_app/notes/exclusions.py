@@ -44,9 +44,7 @@ class Exclusions:
 
     def match_entry(self, path: str) -> bool:
         """Returns whether the patterns match this path, ignoring its parents. A folder's path ends in a slash."""
-        if self._spec is None:
-            return False
-        return self._spec.match_file(_folded(path))
+        return self._spec is not None and self._spec.match_file(_folded(path))
 
     def covers(self, path: str) -> bool:
         """As in git, nothing under an excluded folder can be let back in."""

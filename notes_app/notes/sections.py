@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 from notes_app.core.text import fold, letters
-from notes_app.formats.markup import BLOCK_REFERENCE, block_around, depth_of
+from notes_app.formats.markup import BLOCK_REFERENCE, INLINE_CODE, block_around, depth_of, local_link
 from notes_app.formats.note import Heading, Note
 
 # A link to a Logseq block is this prefix and the block's id, which names both the note and the place in it.
@@ -40,9 +40,8 @@ def embeds_in(text: str) -> list[str]:
 
 
 def _embeds_in(text: str) -> Iterator[str]:
-    # Imported here, so that a search does not wait for them.
-    from notes_app.formats.markdown import INLINE_CODE, lines_of_code
-    from notes_app.formats.markup import local_link
+    # The Markdown reader is imported late, so that a search does not wait for it.
+    from notes_app.formats.markdown import lines_of_code
 
     code = lines_of_code(text) if "```" in text or "~~~" in text else set()
     prose = "\n".join(line for number, line in enumerate(text.split("\n"), 1) if number not in code)

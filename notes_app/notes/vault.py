@@ -23,13 +23,13 @@ import platformdirs
 from notes_app.core.file_names import composed, subfolders_above
 from notes_app.core.text import fold
 from notes_app.formats.date_formats import ISO, formatted, from_java, literal, parsed
-from notes_app.formats.json_values import objects, string
+from notes_app.formats.json_values import inner_object, objects, string, strings
 from notes_app.formats.note import Note
 from notes_app.formats.table import is_document
 from notes_app.formats.tasks import with_dates_in
 from notes_app.storage.settings import Settings
 
-OBSIDIAN_SETTINGS = ".obsidian/app.json"
+SETTINGS = Path(".obsidian/app.json")
 _LOGSEQ_SETTINGS = "logseq/config.edn"
 _MAX_SETTINGS_BYTES = 5_000_000
 _SETTINGS_FILE = re.compile(
@@ -44,8 +44,6 @@ _DATE_FORMAT_OF_A_BOARD = re.compile(r'%% kanban:settings\n.*\n.*"date-format":"
 
 # Turns a path from the top of a vault into one from the notes folder, or into None if it lies outside that folder.
 _OwnPath = Callable[[str], str | None]
-
-SETTINGS = Path(OBSIDIAN_SETTINGS)
 
 # Logseq names a file after each graph's path, with these in place of the signs that a name cannot hold.
 _LOGSEQ_PREFIX = "logseq_local_"
@@ -173,12 +171,6 @@ def is_settings_file(path: str) -> bool:
     return bool(_SETTINGS_FILE.search(path))
 
 
-def ignore_filters(top: Path) -> list[str]:
-    """What the vault's owner has listed in Obsidian under "Excluded files"."""
-    listed = _json(top, OBSIDIAN_SETTINGS).get("userIgnoreFilters")
-    return [each.strip() for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
-
-
 def _below(lead: str, path: str) -> str | None:
     return path.removeprefix(lead) if path.startswith(lead) else None
 
@@ -229,7 +221,7 @@ def _obsidian(top: Path, own: _OwnPath) -> Vault:
     named = [f"{each}/" for each in folders if each] + [each.removesuffix(".md") for each in notes if each]
     task_formats = (
         _string(plugin("obsidian-kanban"), "date-format"),
-        _string(_object(plugin("obsidian-reminder-plugin"), "settings"), "dateFormat"),
+        _string(inner_object(plugin("obsidian-reminder-plugin"), "settings"), "dateFormat"),
         day_name,
     )
     tasks = plugin("obsidian-tasks-plugin")
@@ -256,7 +248,7 @@ def _periods(periodic_notes: dict[str, Any]) -> dict[str, dict[str, Any]]:
     sets = objects(periodic_notes, "calendarSets")
     active = [each for each in sets if each.get("id") == periodic_notes.get("activeCalendarSet")]
     chosen = [*active, *sets, periodic_notes][0]
-    periods = {_PERIODS.get(name, name): _object(chosen, name) for name in chosen}
+    periods = {_PERIODS.get(name, name): inner_object(chosen, name) for name in chosen}
     return {name: settings for name, settings in periods.items() if settings.get("enabled")}
 
 
@@ -307,11 +299,6 @@ def _parsed_json(text: str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         return {}
     return values if isinstance(values, dict) else {}
-
-
-def _object(settings: dict[str, Any], key: str) -> dict[str, Any]:
-    value = settings.get(key)
-    return value if isinstance(value, dict) else {}
 
 
 def _string(settings: dict[str, Any], key: str) -> str:
@@ -367,7 +354,7 @@ def with_answer(settings: Settings, vault: str, *, exclude: bool) -> dict[str, A
 def _filters_of(vault: Path) -> list[re.Pattern[str]]:
     """Returns Obsidian's "Excluded files". One between slashes is a regular expression, any other a path's start."""
     filters = []
-    for written in filter(None, ignore_filters(vault)):
+    for written in filter(None, map(str.strip, strings(_json(vault, SETTINGS.as_posix()), "userIgnoreFilters"))):
         is_expression = len(written) > 2 and written[0] == written[-1] == "/"
         with suppress(re.error):
             filters.append(re.compile(written[1:-1] if is_expression else f"^{re.escape(written)}", re.IGNORECASE))

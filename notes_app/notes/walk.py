@@ -57,11 +57,6 @@ def size_in(signature: str) -> int:
     return int(signature.partition(":")[0] or 0)
 
 
-def modified_in(signature: str) -> float:
-    """0 for an empty signature."""
-    return int(signature.split(":")[1]) / 1e9 if signature else 0
-
-
 def signature_of(info: os.stat_result) -> str:
     return f"{info.st_size}:{info.st_mtime_ns}:{info.st_ctime_ns}"
 

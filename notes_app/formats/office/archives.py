@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias
 from urllib.parse import unquote
 
+from lxml import etree
+
 from notes_app.formats.note import Unreadable
 
 MAX_UNPACKED_BYTES = 500_000_000
@@ -41,8 +43,6 @@ class Archive:
         return self._file.read(member)
 
     def xml(self, part: str) -> Element:
-        from lxml import etree
-
         parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
         try:
             return etree.fromstring(self.read(part), parser)

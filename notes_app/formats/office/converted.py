@@ -9,16 +9,18 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import anydoc
+from anydoc import Block, Document, Inline, List, Table
+from lxml import etree
 
 from notes_app.formats.builder import (
     HIDDEN_EDGE,
-    OPEN_BOX,
     RAISED_END,
     RAISED_START,
-    TICKED_BOX,
     NoteBuilder,
     bracketed,
+    checkbox,
     header_lines,
     one_line,
     table_lines,
@@ -27,10 +29,7 @@ from notes_app.formats.builder import (
 from notes_app.formats.html import raised_classes
 from notes_app.formats.note import Note, Unreadable
 from notes_app.formats.office.archives import open_archive
-from notes_app.formats.office.opendocument import annotation_text, bracket_runs, lines_in
-
-if TYPE_CHECKING:
-    from anydoc import Block, Document, Inline, List, Table
+from notes_app.formats.office.opendocument import annotation_text, apply_looks, lines_in, style_looks
 
 _HEADERS_AND_FOOTERS = [f"{{*}}{part}{pages}" for part in ("header", "footer") for pages in ("", "-first", "-left")]
 # Matches the control word, any control words after it, and the text up to the next one.
@@ -69,10 +68,8 @@ def read_odt(location: str) -> Note:
     return builder.finish_with_text("an OpenDocument file")
 
 
-def converted(location: str, kind: str) -> "Document":
+def converted(location: str, kind: str) -> Document:
     """Detects the format by content, since many a .doc is RTF inside. `kind` names the format in errors."""
-    import anydoc
-
     try:
         return anydoc.to_document(_with_superscripts(location, kind))
     except anydoc.EncryptedError:
@@ -87,8 +84,6 @@ def converted(location: str, kind: str) -> "Document":
 
 def _with_superscripts(location: str, kind: str) -> bytes:
     """Returns the file's bytes with markers around superscripts, since anydoc would turn 10⁶ into 106."""
-    from lxml import etree
-
     data = Path(location).read_bytes()
     if data.startswith(b"{\\rtf"):
         for words, brackets in _RTF_MARKS.items():
@@ -103,8 +98,10 @@ def _with_superscripts(location: str, kind: str) -> bytes:
         sheets = (archive.read(part).decode("latin-1") for part in original.namelist() if part.endswith(".css"))
         classes = {name for sheet in sheets for name in raised_classes(sheet)}
         for part in original.namelist():
-            if part == "content.xml" and bracket_runs(content := archive.xml(part), with_struck=False):
-                changed[part] = etree.tostring(content)
+            if part == "content.xml":
+                content = archive.xml(part)
+                if apply_looks(content, style_looks(content, with_struck=False)):
+                    changed[part] = etree.tostring(content)
             elif part.endswith(("html", ".htm")) and (classes or _MAY_BE_MARKED.search(archive.read(part))):
                 changed[part] = _bracketed_page(archive.read(part), classes)
         if not changed:
@@ -116,10 +113,8 @@ def _with_superscripts(location: str, kind: str) -> bytes:
         return copy.getvalue()
 
 
-def _recoded(data: bytes, document: "Document") -> "Document | None":
+def _recoded(data: bytes, document: Document) -> Document | None:
     """A binary Word file has no room for markers, so superscripts are recoded as italics, and hidden text as bold."""
-    import anydoc
-
     if not any(code in data for code in _RECODED):
         return None
     data = _BOLD_OR_ITALIC.sub(_SHADOW, data)
@@ -146,14 +141,14 @@ def _bracketed_tag(tag: re.Match[bytes]) -> bytes:
     return tag[1] + b"&#%d;" % ord(RAISED_START) if tag[1] else b"&#%d;" % ord(RAISED_END) + tag[2]
 
 
-def add_block(builder: NoteBuilder, block: "Block", is_recoded: bool = False) -> None:
+def add_block(builder: NoteBuilder, block: Block, is_recoded: bool = False) -> None:
     if block.kind == "heading":
         builder.add_heading(block.level or 1, block_text(block, is_recoded))
     else:
         builder.add_paragraph(block_text(block, is_recoded))
 
 
-def block_text(block: "Block", is_recoded: bool = False) -> str:
+def block_text(block: Block, is_recoded: bool = False) -> str:
     if block.list is not None:
         return "\n".join(_list_lines(block.list, is_recoded))
     if block.table is not None:
@@ -163,7 +158,7 @@ def block_text(block: "Block", is_recoded: bool = False) -> str:
     return written(block.text or "".join(_inline_text(each, is_recoded) for each in block.content or ()).strip())
 
 
-def _built(document: "Document", is_recoded: bool = False) -> NoteBuilder:
+def _built(document: Document, is_recoded: bool = False) -> NoteBuilder:
     builder = NoteBuilder()
     for block in document.blocks:
         add_block(builder, block, is_recoded)
@@ -171,11 +166,11 @@ def _built(document: "Document", is_recoded: bool = False) -> NoteBuilder:
     return builder
 
 
-def _blocks_text(blocks: list["Block"], is_recoded: bool = False) -> str:
+def _blocks_text(blocks: list[Block], is_recoded: bool = False) -> str:
     return "\n".join(filter(None, (block_text(block, is_recoded) for block in blocks)))
 
 
-def _inline_text(inline: "Inline", is_recoded: bool) -> str:
+def _inline_text(inline: Inline, is_recoded: bool) -> str:
     match inline.kind:
         case "line_break":
             return "\n"
@@ -184,7 +179,7 @@ def _inline_text(inline: "Inline", is_recoded: bool) -> str:
         case "image":
             return f" {inline.alt} " if inline.alt else ""
         case "checkbox":
-            return f"{TICKED_BOX if inline.checked else OPEN_BOX} "
+            return f"{checkbox(inline.checked)} "
         case _:
             style = inline.style
             if style is None:
@@ -193,13 +188,13 @@ def _inline_text(inline: "Inline", is_recoded: bool) -> str:
             return bracketed(inline.text or "", is_struck=style.strike, **look)
 
 
-def _list_lines(items: "List", is_recoded: bool) -> Iterator[str]:
+def _list_lines(items: List, is_recoded: bool) -> Iterator[str]:
     for number, item in enumerate(items.items, items.start):
         marker = item.marker_label or ("-" if items.marker == "bullet" else f"{number}.")
         yield f"{marker} " + _blocks_text(item.blocks, is_recoded).replace("\n", "\n  ")
 
 
-def _table_lines(table: "Table", is_recoded: bool) -> Iterator[str]:
+def _table_lines(table: Table, is_recoded: bool) -> Iterator[str]:
     rows = ([cell for slot in row if (cell := slot.cell)] for row in table.grid)
     if table.kind == "layout":
         return filter(None, (_blocks_text(cell.blocks, is_recoded) for row in rows for cell in row))

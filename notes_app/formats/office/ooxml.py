@@ -7,10 +7,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from notes_app.formats.builder import (
-    OPEN_BOX,
-    TICKED_BOX,
     WINGDINGS,
     bracketed,
+    checkbox,
     merged_copy,
     one_line,
     row_line,
@@ -41,7 +40,8 @@ _NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?")
 
 def text_in(container: Element) -> str:
     """Returns a line for each paragraph and each table row."""
-    texts = (table_text(block) if name_of(block) == "tbl" else paragraph_text(block) for block in blocks_in(container))
+    blocks = outermost(container, ("p", "tbl"))
+    texts = (table_text(block) if name_of(block) == "tbl" else paragraph_text(block) for block in blocks)
     return "\n".join(text for text in texts if text.strip())
 
 
@@ -66,7 +66,7 @@ def table_text(table: Element) -> str:
             if _continues_from_above(cell):
                 texts.append(merged_copy(above.get(len(texts), "")))
             else:
-                above[len(texts)] = _cell_text(cell)
+                above[len(texts)] = one_line(" ".join(map(paragraph_text, outermost(cell, ("p",)))))
                 texts.append(above[len(texts)])
             # PowerPoint has a cell in each column, also under one that is merged across it. Word has not.
             texts += [""] * (_count(cell.find("{*}tcPr/{*}gridSpan"), 1) - 1)
@@ -159,7 +159,7 @@ def _form_choice(field: Element) -> str:
         ticked = box.find("{*}checked")
         if ticked is None:
             ticked = box.find("{*}default")
-        return OPEN_BOX if ticked is None or attribute(ticked, "val") in _SWITCHED_OFF else TICKED_BOX
+        return checkbox(ticked is not None and attribute(ticked, "val") not in _SWITCHED_OFF)
     entries = field.iterfind("{*}ddList/{*}listEntry")
     choices = {str(index): attribute(entry, "val") for index, entry in enumerate(entries)}
     return choices.get(attribute(field.find("{*}ddList/{*}result"), "val") or "0", "")
@@ -172,9 +172,8 @@ def charts_and_diagrams(archive: Archive, related: Iterable[Relationship]) -> It
             yield text_in(archive.xml(part))
         elif kind == "chart":
             chart = archive.xml(part)
-            yield "\n".join(
-                filter(None, [text_in(chart), *(_series_text(chart, each) for each in chart.iter("{*}ser"))])
-            )
+            series = (_series_text(chart, each) for each in chart.iter("{*}ser"))
+            yield "\n".join(filter(None, [text_in(chart), *series]))
 
 
 def _series_text(chart: Element, series: Element) -> str:
@@ -280,12 +279,3 @@ def _term(text: str) -> str:
 def _setting(element: Element, name: str, default: str) -> str:
     setting = element.find(f"{{*}}{name_of(element)}Pr/{{*}}{name}")
     return default if setting is None else attribute(setting, "val")
-
-
-def blocks_in(container: Element) -> Iterator[Element]:
-    """Paragraphs and tables, in reading order."""
-    return outermost(container, ("p", "tbl"))
-
-
-def _cell_text(cell: Element) -> str:
-    return one_line(" ".join(paragraph_text(paragraph) for paragraph in outermost(cell, ("p",))))

@@ -32,11 +32,6 @@ def annotation_text(annotation: Element) -> str:
     return comment_text("\n".join(lines_in(annotation)), annotation.findtext("{*}creator", ""))
 
 
-def bracket_runs(content: Element, *, with_struck: bool = True) -> bool:
-    """Brackets the raised, struck and hidden text in place, and says whether there was any."""
-    return apply_looks(content, style_looks(content, with_struck=with_struck))
-
-
 def style_looks(content: Element, *, with_struck: bool = True) -> dict[str, dict[str, bool]]:
     """Returns the effects of each style that strikes, raises or hides its text, by the style's name."""
     looks = {}

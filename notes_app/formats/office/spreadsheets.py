@@ -3,7 +3,9 @@
 from bisect import bisect_right
 from datetime import datetime, time
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum
 
 from notes_app.formats.builder import NoteBuilder, merged_copy, one_line, row_line
 from notes_app.formats.note import Note, RowNumbers, Unreadable
@@ -11,16 +13,11 @@ from notes_app.formats.office.archives import check_if_archive
 from notes_app.formats.office.number_formats import plain_number
 from notes_app.formats.office.workbook_details import SheetDetails, workbook_details
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
-
 # How many of the first non-empty rows are searched for the column names.
 _OPENING_ROWS = 12
 
 
 def read_spreadsheet(location: str) -> Note:
-    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
-
     check_if_archive(location, "spreadsheet")
     builder = NoteBuilder()
     try:
@@ -43,7 +40,7 @@ def read_spreadsheet(location: str) -> Note:
 class _Grid:
     """A sheet's non-empty rows, by their numbers from 0. Each row starts at the first column that the sheet uses."""
 
-    def __init__(self, sheet: "CalamineSheet", details: SheetDetails) -> None:
+    def __init__(self, sheet: CalamineSheet, details: SheetDetails) -> None:
         top, left = sheet.start or (0, 0)
         # calamine takes an error for an empty cell, so an error may lie left of the range that it returns.
         self._left = min((column for _, column, _, _ in details.texts if column < left), default=left)
@@ -102,7 +99,7 @@ def _cell_text(value: object) -> str:
             return str(value)
 
 
-def _add_sheet(builder: NoteBuilder, sheet: "CalamineSheet", details: SheetDetails) -> None:
+def _add_sheet(builder: NoteBuilder, sheet: CalamineSheet, details: SheetDetails) -> None:
     grid = _Grid(sheet, details)
     rows = dict(sorted(grid.texts.items()))
     width = max(map(len, rows.values()), default=0)

@@ -7,7 +7,7 @@ from notes_app.formats.builder import NoteBuilder, bracketed, comment_text, head
 from notes_app.formats.decoding import tidy
 from notes_app.formats.note import Note, Unreadable
 from notes_app.formats.office.archives import Element, attribute, name_of, open_archive
-from notes_app.formats.office.ooxml import blocks_in, charts_and_diagrams, look_of, paragraph_text, table_text, text_in
+from notes_app.formats.office.ooxml import charts_and_diagrams, look_of, outermost, paragraph_text, table_text, text_in
 
 _TITLE_STYLE = "title"
 _HEADING_STYLE = re.compile(r"heading (?P<level>\d{1,2})")
@@ -27,28 +27,25 @@ def read_docx(location: str) -> Note:
         def parts(*kinds: str) -> list[Element]:
             return [archive.xml(part) for kind, part in related if kind in kinds]
 
+        def items(kind: str) -> list[Element]:
+            return [item for part in parts(kind) for item in part]
+
         builder = NoteBuilder()
-        styles = [style for part in parts("styles") for style in part.iterfind("{*}style")]
+        styles = {attribute(style, "styleId"): style for part in parts("styles") for style in part.iterfind("{*}style")}
         _apply_looks(body, styles)
-        _add_body(builder, body, _style_names(styles))
+        _add_body(builder, body, styles)
         contexts = _text_before_marks(body)
         builder.add_section("Charts and diagrams", charts_and_diagrams(archive, related))
-        builder.add_section("Footnotes", _notes(parts("footnotes"), contexts))
-        builder.add_section("Endnotes", _notes(parts("endnotes"), contexts))
-        builder.add_section("Comments", _comments(parts("comments"), contexts))
+        builder.add_section("Footnotes", _notes(items("footnotes"), contexts))
+        builder.add_section("Endnotes", _notes(items("endnotes"), contexts))
+        builder.add_section("Comments", _comments(items("comments"), contexts))
         builder.add_section("Headers and footers", header_lines(map(text_in, parts("header", "footer"))))
         return builder.finish()
 
 
-def _style_names(styles: list[Element]) -> dict[str, str]:
-    """By id, which unlike the name of a built-in style depends on Word's language."""
-    return {attribute(style, "styleId"): attribute(style.find("{*}name"), "val").lower() for style in styles}
-
-
-def _apply_looks(body: Element, styles: list[Element]) -> None:
+def _apply_looks(body: Element, styles: dict[str, Element]) -> None:
     """Puts markers around text that a named style strikes, raises or hides, unless its run sets that effect itself."""
-    by_id = {attribute(style, "styleId"): style for style in styles}
-    looks = {id_: _inherited_look(id_, by_id) for id_ in by_id}
+    looks = {id_: _inherited_look(id_, styles) for id_ in styles}
     for use in body.iter("{*}rStyle", "{*}pStyle"):
         if look := looks.get(attribute(use, "val")):
             # The grandparent is the run or the paragraph that uses the style.
@@ -68,8 +65,10 @@ def _inherited_look(id_: str, styles: dict[str, Element]) -> dict[str, bool]:
     return {name: True for name, is_on in look.items() if is_on}
 
 
-def _add_body(builder: NoteBuilder, body: Element, style_names: dict[str, str]) -> None:
-    for block in blocks_in(body):
+def _add_body(builder: NoteBuilder, body: Element, styles: dict[str, Element]) -> None:
+    # The id of a built-in style depends on Word's language, but its name does not.
+    style_names = {id_: attribute(style.find("{*}name"), "val").lower() for id_, style in styles.items()}
+    for block in outermost(body, ("p", "tbl")):
         if name_of(block) == "tbl":
             builder.add_lines([table_text(block), ""])
             continue
@@ -101,17 +100,15 @@ def _text_before_marks(body: Element) -> dict[tuple[str, str], str]:
     return contexts
 
 
-def _notes(parts: list[Element], contexts: dict[tuple[str, str], str]) -> Iterator[str]:
-    for part in parts:
-        for note in part:
-            # The rule above the notes is stored as one, with a type of its own.
-            if attribute(note, "type") in ("", "normal") and (text := text_in(note).strip()):
-                context = contexts.get((name_of(note), attribute(note, "id")))
-                yield f"On “{context}”: {text}" if context else text
+def _notes(notes: list[Element], contexts: dict[tuple[str, str], str]) -> Iterator[str]:
+    for note in notes:
+        # The rule above the footnotes is stored as a note too, with a type of its own.
+        if attribute(note, "type") in ("", "normal") and (text := text_in(note).strip()):
+            context = contexts.get((name_of(note), attribute(note, "id")))
+            yield f"On “{context}”: {text}" if context else text
 
 
-def _comments(parts: list[Element], contexts: dict[tuple[str, str], str]) -> Iterator[str]:
-    for part in parts:
-        for comment in part:
-            context = contexts.get(("comment", attribute(comment, "id")), "")
-            yield comment_text(text_in(comment), attribute(comment, "author"), context)
+def _comments(comments: list[Element], contexts: dict[tuple[str, str], str]) -> Iterator[str]:
+    for comment in comments:
+        context = contexts.get(("comment", attribute(comment, "id")), "")
+        yield comment_text(text_in(comment), attribute(comment, "author"), context)

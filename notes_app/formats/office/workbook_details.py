@@ -10,6 +10,8 @@ from functools import cache
 from html import unescape
 from itertools import pairwise, product
 
+from lxml import etree
+
 from notes_app.formats.builder import bracketed, comment_text, one_line, span, written
 from notes_app.formats.note import Unreadable
 from notes_app.formats.office.archives import Archive, Element, attribute, open_archive, relationship_id
@@ -188,8 +190,8 @@ def _in_xls(location: str) -> Iterator[tuple[str, SheetDetails]]:
         own = {each.format_key: each.format_str for each in book.format_list}
         codes = _codes_by_style([style.format_key for style in book.xf_list], own)
         fonts = enumerate(book.font_list)
-        looks = {at: {"is_struck": bool(font.struck_out), "is_raised": font.escapement == 1} for at, font in fonts}
-        struck = {at for at, style in enumerate(book.xf_list) if looks.get(style.font_index, {}).get("is_struck")}
+        by_font = {at: {"is_struck": bool(font.struck_out), "is_raised": font.escapement == 1} for at, font in fonts}
+        struck = {at for at, style in enumerate(book.xf_list) if by_font.get(style.font_index, {}).get("is_struck")}
         for sheet in book:
             details = SheetDetails(is_1904=bool(book.datemode))
             for row in range(sheet.nrows):
@@ -204,7 +206,7 @@ def _in_xls(location: str) -> Iterator[tuple[str, SheetDetails]]:
                 # Each run is its offset and its font. What stands before the first has the cell's font.
                 text = sheet.cell_value(row, column)
                 spans = pairwise([*runs, (None, 0)])
-                pieces = (bracketed(text[at:end], **looks.get(font, {})) for (at, font), (end, _) in spans)
+                pieces = (bracketed(text[at:end], **by_font.get(font, {})) for (at, font), (end, _) in spans)
                 details.texts.append((row, column, one_line(written(text[: runs[0][0]] + "".join(pieces))), None))
             details.comments = [(row, comment_text(note.text)) for (row, _), note in sheet.cell_note_map.items()]
             yield sheet.name, details
@@ -289,8 +291,6 @@ def _wide_string(record: bytes, at: int) -> tuple[str, int]:
 
 
 def _in_ods(archive: Archive) -> Iterator[tuple[str, SheetDetails]]:
-    from lxml import etree
-
     details = SheetDetails()
     row = 0
     looks = None

@@ -100,8 +100,7 @@ class Filling:
         return formatted(format_, moment, self.language)
 
     def _title(self, days_later: int = 0) -> str:
-        path = self._spelt(self.settings.format, self.moment + timedelta(days_later))
-        return stem_of(path)
+        return stem_of(self._spelt(self.settings.format, self.moment + timedelta(days_later)))
 
     def _variable(self, found: re.Match[str]) -> str:
         name = found["name"].lower()
@@ -122,9 +121,8 @@ class Filling:
             return self._title()
         # Logseq's variables give a link to a day.
         if code in DAYS_FROM_TODAY or code == "current page":
-            return (
-                f"[[{self._spelt(self.settings.date_format, self.moment + timedelta(DAYS_FROM_TODAY.get(code, 0)))}]]"
-            )
+            day = self.moment + timedelta(DAYS_FROM_TODAY.get(code, 0))
+            return f"[[{self._spelt(self.settings.date_format, day)}]]"
         if code == "time":
             return self._spelt(self.settings.time_format, self.moment)
         if _CALL.sub("", code):

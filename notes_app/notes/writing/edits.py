@@ -8,7 +8,8 @@ from itertools import takewhile
 
 from notes_app.core.errors import NotesError
 from notes_app.core.text import fold, indent_of, letters
-from notes_app.formats.markdown import INLINE_CODE, lines_of_code
+from notes_app.formats.markdown import lines_of_code
+from notes_app.formats.markup import INLINE_CODE
 from notes_app.formats.note import Heading, Note
 from notes_app.formats.org import lines_outside_code
 from notes_app.formats.properties import delimited_front_matter, has_valid_front_matter

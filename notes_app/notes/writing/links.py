@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cache
-from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
+from notes_app.formats.markdown import markdown_parser
 from notes_app.formats.markup import local_link
 from notes_app.formats.note import Heading, Note
 from notes_app.formats.org import lines_outside_code
@@ -16,9 +15,6 @@ from notes_app.formats.properties import delimited_front_matter, single_quoted_s
 from notes_app.notes.sections import COOKIE, heading_key, headings_meant, lines_meant
 from notes_app.notes.writing.merge import differences, line_differences
 from notes_app.notes.writing.places import format_name
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
 
 _IN_MARKDOWN = re.compile(
     r"""
@@ -153,9 +149,7 @@ def _logseq_references(text: str) -> Iterator[LinkTarget]:
     for found in _LOGSEQ_TAG.finditer(text):
         yield LinkTarget(found["tag"], Spelling.TAG, *found.span("tag"))
     for line in _LOGSEQ_PROPERTY.finditer(text):
-        items = (
-            _ITEM.finditer(text, *line.span("values")) if line["list"] else _WHOLE.finditer(text, *line.span("values"))
-        )
+        items = (_ITEM if line["list"] else _WHOLE).finditer(text, *line.span("values"))
         yield from (LinkTarget(item[0], Spelling.ITEM, *item.span()) for item in items if not _LINKS.search(item[0]))
 
 
@@ -192,17 +186,8 @@ def _outside_markdown_code(text: str, targets: list[LinkTarget]) -> list[LinkTar
     ]
 
 
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    from notes_app.core.markdown_bounds import bounded
-
-    return bounded(MarkdownIt("commonmark", {"maxNesting": 40})).disable(["link", "image", "emphasis", "entity"])
-
-
 def _code_in(markdown: str, depth: int = 0) -> Iterator[str]:
-    for token in _parser().parse(markdown):
+    for token in markdown_parser("link", "image", "emphasis", "entity").parse(markdown):
         if token.type == "code_block" and _BULLET.match(token.content) and depth < 10:
             # Outliners indent a list freely, as under a heading.
             yield from _code_in(token.content, depth + 1)
