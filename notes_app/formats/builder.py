@@ -16,7 +16,7 @@ TICKED_BOX = "[x]"
 WINGDINGS = {**dict.fromkeys((0x6F, 0x70, 0x71, 0xA8), OPEN_BOX), **dict.fromkeys((0x78, 0xFD, 0xFE), TICKED_BOX)}
 # Markers for the ends of struck, raised and hidden runs. Unicode keeps these code points for a program's own use.
 STRUCK_START, STRUCK_END, RAISED_START, RAISED_END, HIDDEN_EDGE = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4"
-_BRACKET = re.compile("[\ufdd0-\ufdd4]")
+_MARKER = re.compile("[\ufdd0-\ufdd4]")
 _EDGE_IN_A_WORD = re.compile(rf"(?<=\S){HIDDEN_EDGE}(?=\S)")
 _STRUCK = re.compile(f"{STRUCK_START}([^{STRUCK_START}{STRUCK_END}]*){STRUCK_END}")
 _RAISED = re.compile(f"{RAISED_START}([^{RAISED_START}{RAISED_END}]*){RAISED_END}")
@@ -142,8 +142,8 @@ def checkbox(is_ticked: object) -> str:
     return TICKED_BOX if is_ticked else OPEN_BOX
 
 
-def bracketed(run: str, *, is_struck: bool = False, is_raised: bool = False, is_hidden: bool = False) -> str:
-    """Puts markers around a run. How it is written depends on its neighbours, so `written` does that later."""
+def with_markers(run: str, *, is_struck: bool = False, is_raised: bool = False, is_hidden: bool = False) -> str:
+    """Puts markers around a run. How it is written depends on its neighbours, so `render_markers` does that later."""
     if is_hidden:
         run = f"{HIDDEN_EDGE}{run}{HIDDEN_EDGE}"
     if is_raised:
@@ -151,18 +151,18 @@ def bracketed(run: str, *, is_struck: bool = False, is_raised: bool = False, is_
     return f"{STRUCK_START}{run}{STRUCK_END}" if is_struck else run
 
 
-def written(text: str) -> str:
+def render_markers(text: str) -> str:
     """Turns marked runs into ~~struck~~ and ^raised text, and ballot boxes into [ ] and [x]."""
     if text.isascii():
         return text
     for sign, box in _BOXES.items():
         text = text.replace(sign, box)
-    if not _BRACKET.search(text):
+    if not _MARKER.search(text):
         return text
     # Hidden text is kept, but must not join a word that shows. Two edges meet between two hidden runs.
     text = _EDGE_IN_A_WORD.sub(" ", text.replace(HIDDEN_EDGE * 2, "")).replace(HIDDEN_EDGE, "")
     text = _BETWEEN_STRUCK_RUNS.sub(r"\1", text).replace(RAISED_END + RAISED_START, "")
-    return _BRACKET.sub("", _STRUCK.sub(_struck, _RAISED.sub(_raised, text)))
+    return _MARKER.sub("", _STRUCK.sub(_struck, _RAISED.sub(_raised, text)))
 
 
 def _struck(run: re.Match[str]) -> str:
@@ -204,7 +204,7 @@ def merged_copy(text: str, *, is_number: bool = False) -> str:
     return f"{text} (merged)" if is_number or _AMOUNT.fullmatch(text) else text
 
 
-def span(attribute: str | None) -> int:
+def span_count(attribute: str | None) -> int:
     """Returns the number of rows or columns that an attribute gives, which is at least 1."""
     digits = attribute.strip()[:7] if attribute else ""
     return max(int(digits), 1) if digits.isdecimal() else 1

@@ -40,7 +40,7 @@ _PATTERNS = {
     **dict.fromkeys(("dddd", "ddd", "dd", "A", "a"), r"[^\d/][^/]{0,19}?"),
 }
 # Each run of letters multiplies the ways in which a name can fail to match.
-_MAX_TOKENS_READ = 16
+_MAX_TOKENS_PARSED = 16
 # Moment takes a two-digit year above this for one of the last century.
 _LAST_SHORT_YEAR = 68
 
@@ -161,7 +161,7 @@ def _pattern_for(format_: str, whole: bool) -> tuple[re.Pattern[str], list[str]]
         else:
             tokens.append(token[0])
             parts.append("(" + _PATTERNS.get(token[0], r"\d{1,4}") + ")")
-    if len(tokens) > _MAX_TOKENS_READ:
+    if len(tokens) > _MAX_TOKENS_PARSED:
         return re.compile(""), []
     ending = r"\Z" if whole else r"(?![^\W_])"
     return re.compile("".join([*parts, re.escape(format_[end:]), ending]), re.IGNORECASE), tokens

@@ -26,7 +26,7 @@ from notes_app.formats.dates import (
 from notes_app.formats.note import Entry, Heading, Note
 
 # One line that starts with a date is a remark, and one heading "Mars" a planet. Several are a log.
-FEWEST_GUESSED = 2
+_FEWEST_GUESSED = 2
 _DATE_CHARS = 50
 # What may stand before a line's date: a bullet, emphasis, a link's bracket or a table's bar.
 _LINE_OPENING = re.compile(r"(?P<item>[-*+] |\|)?[ *_\[<]{0,4}")
@@ -66,7 +66,7 @@ def dated_entries(note: Note, path: str) -> list[Entry]:
     order = order_in(note.text) if "/" in note.text or "-" in note.text else "unknown"
     under_headings = dict(_heading_days(note, path, order, complete=False))
     completed = dict(_heading_days(note, path, order, complete=True))
-    if len({*completed.values()} - {*under_headings.values(), ""}) >= FEWEST_GUESSED:
+    if len({*completed.values()} - {*under_headings.values(), ""}) >= _FEWEST_GUESSED:
         under_headings = completed
     starts = under_headings | dict(_line_days(note, order, under_headings))
     entries = [Entry(0, "")]
@@ -176,7 +176,7 @@ def _line_days(note: Note, order: Order, under_headings: dict[int, str]) -> list
         elif in_item:
             starts.append((number, day_around))
             in_item = False
-    return starts if dated_lines >= FEWEST_GUESSED else []
+    return starts if dated_lines >= _FEWEST_GUESSED else []
 
 
 def _goes_on_from(before: str, line: str) -> bool:

@@ -7,7 +7,7 @@ from anydoc import Block, Inline
 from notes_app.formats.builder import NoteBuilder, one_line
 from notes_app.formats.note import Note, Unreadable
 from notes_app.formats.office.archives import Archive, attribute, open_archive, part_at
-from notes_app.formats.office.converted import add_block, block_text, converted
+from notes_app.formats.office.converted import add_block, block_text, parse_with_anydoc
 
 _ENCRYPTION = "META-INF/encryption.xml"
 _PAGE_ENDINGS = (".xhtml", ".html", ".htm", ".xml")
@@ -21,7 +21,7 @@ def read_epub(location: str) -> Note:
         chapters = _contents(archive, package_part)
     builder = NoteBuilder()
     builder.note.title = title
-    blocks = converted(location, "EPUB").blocks
+    blocks = parse_with_anydoc(location, "EPUB").blocks
     # anydoc opens with the title as a heading.
     for chapter, block in _with_chapters(blocks[1:] if title else blocks, chapters):
         if chapter:

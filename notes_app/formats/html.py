@@ -13,7 +13,7 @@ from functools import lru_cache
 from html.parser import HTMLParser
 from itertools import chain
 
-from notes_app.formats.builder import WINGDINGS, bracketed, checkbox, span, table_lines, written
+from notes_app.formats.builder import WINGDINGS, checkbox, render_markers, span_count, table_lines, with_markers
 from notes_app.formats.dates import find_day
 from notes_app.formats.decoding import tidy
 from notes_app.formats.markup import local_link
@@ -45,8 +45,8 @@ _IMPLIED_ENDS = {
 }
 # The flags of an element's text effects.
 _STRUCK, _RAISED, _HIDDEN, _IN_WINGDINGS = 1, 2, 4, 8
-_LOOKS_OF_TAGS = {"s": _STRUCK, "del": _STRUCK, "strike": _STRUCK, "sup": _RAISED}
-_LOOKS_IN_CSS = {
+_TAG_EFFECTS = {"s": _STRUCK, "del": _STRUCK, "strike": _STRUCK, "sup": _RAISED}
+_CSS_EFFECTS = {
     _STRUCK: re.compile(r"text-decoration(?:-line)?\s*:[^;:]*line-through", re.IGNORECASE),
     _RAISED: re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE),
     _HIDDEN: re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE),
@@ -106,13 +106,13 @@ class _Block:
     def text(self) -> str:
         if self.is_row:
             return self.parts[0]
-        text = written(_collapsed("".join(self.parts)))
+        text = render_markers(_collapsed("".join(self.parts)))
         return _STRUCK_TASK.sub(r"\1", f"- {text}") if self.is_task else text
 
     def lines(self) -> list[str]:
         if self.needs_a_line:
             return [self.text()]
-        return [_collapsed(line) for line in written("".join(self.parts)).split("\n")]
+        return [_collapsed(line) for line in render_markers("".join(self.parts)).split("\n")]
 
 
 def _lay_out(blocks: list[_Block], headings: list[Heading]) -> list[str]:
@@ -230,7 +230,7 @@ class _Parser(HTMLParser):
         # The open element whose text is not part of the page: the title or an invisible one.
         self._inside = ""
         # The effects that style sheets give, by a selector such as ".old" or "span.old".
-        self._class_looks: dict[str, int] = {}
+        self._class_effects: dict[str, int] = {}
         # The blocks of the open heading.
         self._heading: list[_Block] | None = None
         # A checkbox that waits for its text, which may be in a paragraph of its own, and the depth of its element.
@@ -259,15 +259,15 @@ class _Parser(HTMLParser):
         self._separate_at(tag)
         attributes = {name: value or "" for name, value in attrs} if attrs else {}
         if tag not in _VOID:
-            _, look, blocks = self._open[-1]
+            _, effects, blocks = self._open[-1]
             if tag in _TABLE_PARTS:
                 tag, blocks = self._open_table_part(tag, attributes, blocks)
             self._depths[tag].append(len(self._open))
-            look &= ~_HIDDEN
-            look |= _LOOKS_OF_TAGS.get(tag, 0) | (self._styled_look(tag, attributes) if attributes else 0)
-            self._open.append((tag, look, blocks))
+            effects &= ~_HIDDEN
+            effects |= _TAG_EFFECTS.get(tag, 0) | (self._styled_effects(tag, attributes) if attributes else 0)
+            self._open.append((tag, effects, blocks))
             # Hidden text is kept, since it may be a collapsed section, but it must not join a word that shows.
-            if self._block and look & _HIDDEN:
+            if self._block and effects & _HIDDEN:
                 self._block.parts.append(" ")
             # Notion sets the values of a multi-select side by side.
             elif self._block and "selected-value" in attributes.get("class", "").split():
@@ -304,16 +304,16 @@ class _Parser(HTMLParser):
         elif self._inside == "title":
             self.note.title = _collapsed(data)[:MAX_TITLE_CHARS]
         elif self._inside == "style":
-            self._class_looks.update(_looks_of_classes(data))
+            self._class_effects.update(_effects_of_classes(data))
 
     def _add_text(self, text: str) -> None:
         """With no text, only a checkbox that still waits is added."""
         if not (text or self._box):
             return
         line, _column = self.getpos()
-        _, look, blocks = self._open[-1]
+        _, effects, blocks = self._open[-1]
         # A Wingdings symbol stands alone in its run. Words are in another font, whatever the element around them says.
-        if look & _IN_WINGDINGS and len(text.strip()) == 1:
+        if effects & _IN_WINGDINGS and len(text.strip()) == 1:
             text = text.translate(WINGDINGS)
         block = self._block
         if block is None:
@@ -329,7 +329,11 @@ class _Parser(HTMLParser):
         elif line > block.last_line:
             # A tag or a comment had line ends in it.
             block.parts.append("\n" * (line - block.last_line))
-        marked = bracketed(text, is_struck=bool(look & _STRUCK), is_raised=bool(look & _RAISED)) if look else text
+        marked = (
+            with_markers(text, is_struck=bool(effects & _STRUCK), is_raised=bool(effects & _RAISED))
+            if effects
+            else text
+        )
         block.parts.append(marked)
         block.last_line = line + text.count("\n")
 
@@ -349,12 +353,12 @@ class _Parser(HTMLParser):
         elif self._block and tag not in _INLINE:
             self._block.parts.append(" ")
 
-    def _styled_look(self, tag: str, attributes: dict[str, str]) -> int:
-        look = _look_in_css(attributes.get("style", "")) | _HIDDEN * ("hidden" in attributes)
-        if self._class_looks:
+    def _styled_effects(self, tag: str, attributes: dict[str, str]) -> int:
+        effects = _effects_in_css(attributes.get("style", "")) | _HIDDEN * ("hidden" in attributes)
+        if self._class_effects:
             for name in attributes.get("class", "").split():
-                look |= self._class_looks.get(f".{name}", 0) | self._class_looks.get(f"{tag}.{name}", 0)
-        return look
+                effects |= self._class_effects.get(f".{name}", 0) | self._class_effects.get(f"{tag}.{name}", 0)
+        return effects
 
     def _open_table_part(self, tag: str, attributes: dict[str, str], blocks: list[_Block]) -> tuple[str, list[_Block]]:
         """Returns the tag that the element counts as, and the list that takes its blocks."""
@@ -376,9 +380,9 @@ class _Parser(HTMLParser):
             cell = _TableCell(tag == "th", blocks)
             rows[-1].append(cell)
             if attributes:
-                cell.columns = span(attributes.get("colspan"))
+                cell.columns = span_count(attributes.get("colspan"))
                 # A height of 0 reaches to the end of the group of rows.
-                cell.rows = _ALL_ROWS if attributes.get("rowspan") == "0" else span(attributes.get("rowspan"))
+                cell.rows = _ALL_ROWS if attributes.get("rowspan") == "0" else span_count(attributes.get("rowspan"))
         return tag, blocks
 
     def _depth(self, tag: str) -> int:
@@ -396,8 +400,8 @@ class _Parser(HTMLParser):
             tag = self._open[-1][0]
             if self._box and tag in _BLOCKS and len(self._open) - 1 <= self._box_depth:
                 self._add_text("")
-            _, look, blocks = self._open.pop()
-            if self._block and look & _HIDDEN:
+            _, effects, blocks = self._open.pop()
+            if self._block and effects & _HIDDEN:
                 self._block.parts.append(" ")
             self._depths[tag].pop()
             if tag == "table":
@@ -430,22 +434,22 @@ def _checkbox_state(tag: str, attributes: dict[str, str]) -> bool | None:
 
 
 @lru_cache(maxsize=256)
-def _look_in_css(declarations: str) -> int:
-    return sum(look for look, pattern in _LOOKS_IN_CSS.items() if pattern.search(declarations))
+def _effects_in_css(declarations: str) -> int:
+    return sum(effects for effects, pattern in _CSS_EFFECTS.items() if pattern.search(declarations))
 
 
 def raised_classes(style_sheet: str) -> Iterator[str]:
     """Yields the names of the classes that make a superscript."""
-    return (name.partition(".")[2] for name, look in _looks_of_classes(style_sheet) if look & _RAISED)
+    return (name.partition(".")[2] for name, effects in _effects_of_classes(style_sheet) if effects & _RAISED)
 
 
-def _looks_of_classes(style_sheet: str) -> Iterator[tuple[str, int]]:
+def _effects_of_classes(style_sheet: str) -> Iterator[tuple[str, int]]:
     """Yields selectors with their effects. Only a single class, with or without a tag, is understood."""
     for rule in _CSS_COMMENT.sub("", style_sheet).split("}"):
         selectors, _, declarations = rule.rpartition("{")
-        if look := _look_in_css(declarations):
+        if effects := _effects_in_css(declarations):
             names = map(str.strip, re.split("[{;]", selectors)[-1].split(","))
-            yield from ((name, look) for name in names if _CLASS_SELECTOR.fullmatch(name))
+            yield from ((name, effects) for name in names if _CLASS_SELECTOR.fullmatch(name))
 
 
 def _collapsed(text: str) -> str:

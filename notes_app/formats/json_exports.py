@@ -59,9 +59,9 @@ _MILLISECONDS = 1000
 def read_json_export(location: str) -> Note:
     # Each export's name in errors, the keys that it must hold, the test of its shape, and its parser.
     exports = (
-        ("Google Keep note", (b'"userEditedTimestampUsec"',), is_keep_note, read_keep),
-        ("Day One journal", (b'"metadata"', b'"entries"', b'"creationDate"'), is_day_one_journal, read_day_one),
-        ("Roam export", (b'"title"', b'"children"', b'"string"'), is_roam_graph, read_roam),
+        ("Google Keep note", (b'"userEditedTimestampUsec"',), _is_keep_note, _parse_keep),
+        ("Day One journal", (b'"metadata"', b'"entries"', b'"creationDate"'), _is_day_one_journal, _parse_day_one),
+        ("Roam export", (b'"title"', b'"children"', b'"string"'), _is_roam_graph, _parse_roam),
     )
     data = Path(location).read_bytes()
     for kind, names, has_its_shape, parse in exports:
@@ -71,19 +71,19 @@ def read_json_export(location: str) -> Note:
     raise Unreadable("a JSON file that is not an export of Google Keep, Day One or Roam")
 
 
-def is_day_one_journal(value: Any) -> bool:
+def _is_day_one_journal(value: Any) -> bool:
     entries = objects(value, "entries") if isinstance(value, dict) and "metadata" in value else []
     return any("creationDate" in entry and ("text" in entry or "richText" in entry) for entry in entries)
 
 
-def read_day_one(journal: Fields) -> Note:
+def _parse_day_one(journal: Fields) -> Note:
     """Each entry becomes a page, with its own date and tags."""
     builder = NoteBuilder()
     for entry in objects(journal, "entries"):
         written = _local_time(entry)
         tags = list(map(one_line, strings(entry, "tags")))
         name = f"entry of {written}" if written else "entry without a date"
-        builder.add_note(name, written, written.partition(" ")[0], _text(entry), _read_escaped, tags)
+        builder.add_note(name, written, written.partition(" ")[0], _text(entry), _parse_escaped, tags)
         facts = {"Place": _place(entry), "Tags": ", ".join(tags)}
         builder.add_paragraph("\n".join(f"{label}: {fact}" for label, fact in facts.items() if fact))
     return builder.finish_with_text("a Day One journal")
@@ -111,7 +111,7 @@ def _text(entry: Fields) -> str:
     return text.replace("\u2028", "\n").strip()
 
 
-def _read_escaped(text: str) -> Note:
+def _parse_escaped(text: str) -> Note:
     """Removes the backslashes only after parsing, since they keep text from being taken for a task, tag or heading."""
     note = read_markdown(_ESCAPED_IN_A_WORD.sub("", text))
     note.text = _unescaped(note.text)
@@ -130,11 +130,11 @@ def _place(entry: Fields) -> str:
     return ", ".join(dict.fromkeys(filter(None, parts)))
 
 
-def is_keep_note(value: Any) -> bool:
+def _is_keep_note(value: Any) -> bool:
     return isinstance(value, dict) and _EDITED in value
 
 
-def read_keep(fields: Fields) -> Note:
+def _parse_keep(fields: Fields) -> Note:
     """Google Takeout writes a file for each note."""
     if fields.get("isTrashed"):
         raise Unreadable("a Google Keep note that is in the trash")
@@ -160,13 +160,13 @@ def read_keep(fields: Fields) -> Note:
     return note
 
 
-def is_roam_graph(value: Any) -> bool:
+def _is_roam_graph(value: Any) -> bool:
     if not isinstance(value, list) or not all(isinstance(page, dict) and "title" in page for page in value):
         return False
     return any("string" in block for page in value for block in objects(page, "children"))
 
 
-def read_roam(pages: list[Fields]) -> Note:
+def _parse_roam(pages: list[Fields]) -> Note:
     """Each page keeps its own date and tags, and its blocks become a Markdown list."""
     builder = NoteBuilder()
     quotes = _quotes(pages)

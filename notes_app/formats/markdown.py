@@ -18,7 +18,7 @@ from notes_app.formats.markup import (
     without_wrapped_base64,
 )
 from notes_app.formats.note import MAX_TITLE_CHARS, Heading, Note
-from notes_app.formats.properties import inline_properties, read_front_matter
+from notes_app.formats.properties import inline_properties, parse_front_matter
 from notes_app.formats.tasks import find_tasks
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ class _Body(NamedTuple):
 
 def read_markdown(text: str) -> Note:
     text = without_wrapped_base64(without_drawing_data(text))
-    front = read_front_matter(text)
+    front = parse_front_matter(text)
     front_text = text[: front.length]
     first_line = front_text.count("\n") + 1
     body = _parse_body(text[front.length :], first_line)

@@ -45,7 +45,7 @@ _EXCALIDRAW_FRAME = re.compile(
 )
 
 # Logseq writes its outline with stars in Org files. A "State" line in a task's log only looks like an item.
-BULLET = re.compile(r'(?P<indent>[ \t]*)(?:[-*+]|\d{1,9}[.)]|(?P<stars>\*+))(?: +(?! |State ")|$)')
+_BULLET = re.compile(r'(?P<indent>[ \t]*)(?:[-*+]|\d{1,9}[.)]|(?P<stars>\*+))(?: +(?! |State ")|$)')
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 BLOCK_ID = re.compile(rf"\bid:: ({_UUID})")
 BLOCK_REFERENCE = re.compile(rf"\(\(({_UUID})\)\)")
@@ -103,7 +103,7 @@ def without_drawing_data(markdown: str) -> str:
 
 def depth_of(line: str) -> int | None:
     """Returns how far a list item is indented, or None for any other line."""
-    bullet = BULLET.match(line)
+    bullet = _BULLET.match(line)
     return None if bullet is None else len(bullet["indent"].expandtabs(4)) + len(bullet["stars"] or "*") - 1
 
 

@@ -12,7 +12,7 @@ from notes_app.formats.properties import MAX_VALUE_CHARS
 from notes_app.formats.tasks import KEYWORDS, ORG_MARKS, find_tasks
 
 # A line that names states such as TODO.
-STATES = re.compile(r"\s*#\+(?:SEQ_|TYP_)?TODO:", re.IGNORECASE)
+_STATES = re.compile(r"\s*#\+(?:SEQ_|TYP_)?TODO:", re.IGNORECASE)
 # TODO(t) or WAIT(w@/!)
 _STATE = re.compile(r"(?P<keyword>[^\s(|]+)(?:\(\S*\))?")
 _BLOCK_EDGE = re.compile(r"\s*#\+(?P<edge>begin|end)_(?:src|example)\b", re.IGNORECASE)
@@ -68,12 +68,12 @@ def read_org(text: str) -> Note:
             note.link_ids.append(f"id:{found['value'].strip()}")
         else:
             note.aliases += [alias.strip('"') for alias in _ALIAS.findall(found["value"])]
-    note.tasks = find_tasks(lines, task_keywords(lines), ORG_MARKS)
-    note.entries = stamped_headings(lines, note.headings)
+    note.tasks = find_tasks(lines, _task_keywords(lines), ORG_MARKS)
+    note.entries = _stamped_headings(lines, note.headings)
     for name, value in keywords.items():
         if not _SETTINGS.fullmatch(name):
             note.properties.append(Property(name, value.strip()[:MAX_VALUE_CHARS], OF_THE_NOTE))
-    note.properties += drawer_properties(lines, note.headings, note.tasks)
+    note.properties += _drawer_properties(lines, note.headings, note.tasks)
     return note
 
 
@@ -91,13 +91,13 @@ def lines_outside_code(text: str) -> dict[int, str]:
 def keyword_sequences(lines: Iterable[str]) -> Iterator[tuple[list[str], list[str]]]:
     """Yields the unfinished and the finished states of each #+TODO line. With no bar, the last state means done."""
     for line in lines:
-        if opening := STATES.match(line):
+        if opening := _STATES.match(line):
             before_bar, bar, after_bar = line[opening.end() :].partition("|")
             states = _STATE.findall(before_bar)
             yield (states, _STATE.findall(after_bar)) if bar else (states[:-1], states[-1:])
 
 
-def task_keywords(lines: Mapping[int, str]) -> dict[str, TaskStatus]:
+def _task_keywords(lines: Mapping[int, str]) -> dict[str, TaskStatus]:
     """Returns the usual task keywords together with those that the file defines."""
     keywords = dict(KEYWORDS)
     for unfinished, finished in keyword_sequences(lines.values()):
@@ -107,7 +107,7 @@ def task_keywords(lines: Mapping[int, str]) -> dict[str, TaskStatus]:
     return keywords
 
 
-def stamped_headings(lines: Mapping[int, str], headings: Sequence[Heading]) -> list[Entry]:
+def _stamped_headings(lines: Mapping[int, str], headings: Sequence[Heading]) -> list[Entry]:
     entries = []
     starts = [heading.line for heading in headings]
     for start, end in pairwise([*starts, max([*lines, *starts], default=0) + 1]):
@@ -121,7 +121,7 @@ def stamped_headings(lines: Mapping[int, str], headings: Sequence[Heading]) -> l
     return entries
 
 
-def drawer_properties(lines: Mapping[int, str], headings: Sequence[Heading], tasks: Sequence[Task]) -> list[Property]:
+def _drawer_properties(lines: Mapping[int, str], headings: Sequence[Heading], tasks: Sequence[Task]) -> list[Property]:
     """A task's drawer belongs to that task, and any other to the note."""
     heading_lines = {heading.line for heading in headings}
     task_lines = {task.line for task in tasks}
@@ -171,7 +171,7 @@ def _outline_lines(text: str) -> Iterator[str]:
     for line in text.split("\n"):
         if heading := _HEADING.fullmatch(line):
             yield f"{heading['stars']} {_shortened(heading['text'])}"
-        elif STATES.match(line) and state_lines < _MAX_STATE_LINES:
+        elif _STATES.match(line) and state_lines < _MAX_STATE_LINES:
             state_lines += 1
             yield line[:MAX_TITLE_CHARS]
         else:

@@ -69,22 +69,22 @@ def _pages(location: str) -> list[_Page]:
     try:
         with open(location, "rb") as file, PdfDocument(file) as document:
             document.init_forms()
-            scans = ScanFinder(location)
-            return [_take(page, number, scans) for number, page in enumerate(document, 1)]
+            scans = _ScanFinder(location)
+            return [_parse_page(page, number, scans) for number, page in enumerate(document, 1)]
     except PdfiumError as error:
         if "password" in str(error).lower():
             raise Unreadable("an encrypted PDF") from None
         raise Unreadable("a damaged PDF") from None
 
 
-def _take(page: Any, number: int, scans: "ScanFinder") -> _Page:
+def _parse_page(page: Any, number: int, scans: "_ScanFinder") -> _Page:
     """Closes the page, so that a long PDF is never in memory all at once."""
     text_page = page.get_textpage()
     printed = text_page.get_text_bounded()
     is_garbled = has_gibberish(text_page, printed)
     needs_ocr = is_garbled or scans.may_show_more_text(page, number, text_page, printed)
-    added = "\n".join(annotation_lines(page, None if is_garbled else text_page))
-    rotation = _rotation_for_reading(text_page)
+    added = "\n".join(_annotation_lines(page, None if is_garbled else text_page))
+    rotation = _upright_rotation(text_page)
     if rotation or page.get_rotation():
         text_page.close()
         _turn_upright(page, rotation)
@@ -106,7 +106,7 @@ def _turn_upright(page: Any, rotation: int) -> None:
     page.set_rotation(0)
 
 
-def _rotation_for_reading(text_page: Any) -> int:
+def _upright_rotation(text_page: Any) -> int:
     """Returns the clockwise rotation, in degrees, that makes most of the text upright."""
     count = text_page.count_chars()
     quarter_turns: Counter[int] = Counter()
@@ -117,7 +117,7 @@ def _rotation_for_reading(text_page: Any) -> int:
     return 90 * max(quarter_turns, key=quarter_turns.__getitem__, default=0)
 
 
-class ScanFinder:
+class _ScanFinder:
     """Tells which pages of one PDF may show text that they do not hold as text. Pages must be given in order."""
 
     def __init__(self, location: str) -> None:
@@ -143,10 +143,12 @@ class ScanFinder:
         least_area = _LEAST_SHARE_OF_PICTURES * width * height
         if _area(pictures) < least_area:
             return False
-        unread = [picture for picture in pictures if not _lies_under_text(picture, text_page)]
+        uncovered = [picture for picture in pictures if not _lies_under_text(picture, text_page)]
         # A banner or a slide's background goes to OCR only on the first page that has it.
-        checksums = [zlib.crc32(picture.get_data()) for picture in unread]
-        new = [picture for picture, checksum in zip(unread, checksums, strict=True) if checksum not in self._checksums]
+        checksums = [zlib.crc32(picture.get_data()) for picture in uncovered]
+        new = [
+            picture for picture, checksum in zip(uncovered, checksums, strict=True) if checksum not in self._checksums
+        ]
         if _area(new) < least_area:
             return False
         self._checksums.update(checksums)
@@ -222,7 +224,7 @@ def _bounds(drawn: Any) -> tuple[float, float, float, float]:
     return bounds
 
 
-def annotation_lines(page: Any, text_page: Any) -> Iterator[str]:
+def _annotation_lines(page: Any, text_page: Any) -> Iterator[str]:
     """Yields what people have added to a page: the values in its form, and their comments."""
     lookups_left = _MAX_LOOKUPS
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
@@ -253,7 +255,7 @@ class _Annotation:
             return self._field_text()
         comment = self._entry("Contents") or one_line(_TAG.sub(" ", self._entry("RC")))
         marks_text = kind in (raw.FPDF_ANNOT_HIGHLIGHT, raw.FPDF_ANNOT_UNDERLINE, raw.FPDF_ANNOT_STRIKEOUT)
-        context = self._print_in(*self._box())[:_LONGEST_CONTEXT] if comment and marks_text else ""
+        context = self._printed_text_in(*self._box())[:_LONGEST_CONTEXT] if comment and marks_text else ""
         return comment_text(comment, self._entry("T"), context)
 
     def _field_text(self) -> str:
@@ -288,7 +290,7 @@ class _Annotation:
 
     def _label_before(self) -> str:
         left, bottom, _, top = self._box()
-        before = self._print_in(left - _LABEL_WIDTH, bottom, left, top)
+        before = self._printed_text_in(left - _LABEL_WIDTH, bottom, left, top)
         labels = [label.strip() for label in _END_OF_LABEL.split(before)]
         return next(filter(None, reversed(labels)), "")[-_LONGEST_CONTEXT:]
 
@@ -298,7 +300,7 @@ class _Annotation:
         raw.FPDFAnnot_GetRect(self._handle, box)
         return box.left, min(box.bottom, box.top), box.right, max(box.bottom, box.top)
 
-    def _print_in(self, *box: float) -> str:
+    def _printed_text_in(self, *box: float) -> str:
         return "" if self._text_page is None else one_line(self._text_page.get_text_bounded(*box))
 
     def _name(self) -> str:

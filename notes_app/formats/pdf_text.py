@@ -61,12 +61,12 @@ def has_gibberish(text_page: Any, text: str) -> bool:
     PDFium then returns the font's own codes, which come out as control characters or as shifted letters. Other fonts
     map their glyphs to private-use or replacement characters.
     """
-    if not _is_worth_a_look(text_page, text):
+    if not _may_have_gibberish(text_page, text):
         return False
     characters = _characters(text_page)
     words = "".join(character if is_doubtful else " " for character, is_doubtful in characters).split(" ")
     doubtful = "".join(words)
-    if len(doubtful) < _LEAST_GIBBERISH or _reads_as_text(doubtful):
+    if len(doubtful) < _LEAST_GIBBERISH or _looks_like_text(doubtful):
         return False
     varied = [word for word in words if len(word) >= _SHORTEST_WORD and len(set(word)) >= _LEAST_GLYPHS_IN_A_WORD]
     is_whole_page = len(doubtful) > _NEARLY_ALL * len("".join(text.split()))
@@ -99,7 +99,7 @@ def _font_at(text_page: Any, at: int) -> int | None:
     return ctypes.cast(raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(text_page, at)), ctypes.c_void_p).value
 
 
-def _is_worth_a_look(text_page: Any, text: str) -> bool:
+def _may_have_gibberish(text_page: Any, text: str) -> bool:
     if _MEANINGLESS_WORD.search(text):
         return True
     count = text_page.count_chars()
@@ -109,7 +109,7 @@ def _is_worth_a_look(text_page: Any, text: str) -> bool:
     sampled = range(0, count - 1, step)
     unmapped = sum(is_unmapped(text_page, at) and is_unmapped(text_page, at + 1) for at in sampled)
     # A page that is mostly in such fonts can be judged by its text as a whole.
-    return unmapped > 0 and not (2 * unmapped > len(sampled) and _reads_as_text("".join(text.split())))
+    return unmapped > 0 and not (2 * unmapped > len(sampled) and _looks_like_text("".join(text.split())))
 
 
 def _characters(text_page: Any) -> list[tuple[str, bool]]:
@@ -123,7 +123,7 @@ def _characters(text_page: Any) -> list[tuple[str, bool]]:
     return characters
 
 
-def _reads_as_text(codes: str) -> bool:
+def _looks_like_text(codes: str) -> bool:
     """A font's own codes may happen to be right, as in the bitmap fonts of TeX, whose ligatures alone are not."""
     if 2 * len(_SMALL_LETTER_OR_DIGIT.findall(codes)) >= len(codes):
         return True

@@ -59,7 +59,7 @@ class FrontMatter:
     properties: list[Property] = field(default_factory=list)
 
 
-def read_front_matter(text: str) -> FrontMatter:
+def parse_front_matter(text: str) -> FrontMatter:
     if block := _YAML_BLOCK.match(text, 0, MAX_FRONT_MATTER_CHARS):
         values = _parse_yaml(block["yaml"])
         # Anything else is prose between two rules.
@@ -84,7 +84,7 @@ def interpret_fields(written: dict[Any, Any], length: int = 0) -> FrontMatter:
         tags=_tags(values),
         day=_day(values),
         author=", ".join(_items(values, ("author",), _LINE_END)),
-        properties=front_matter_properties(written),
+        properties=_front_matter_properties(written),
     )
 
 
@@ -112,7 +112,7 @@ def delimited_front_matter(text: str) -> str:
 
 
 def has_valid_front_matter(text: str) -> bool:
-    """Checks strictly, as other programs do. `read_front_matter` forgives a bad line."""
+    """Checks strictly, as other programs do. `parse_front_matter` forgives a bad line."""
     import yaml
 
     if block := _TOML_BLOCK.match(text):
@@ -168,7 +168,7 @@ def _parse_toml(source: str) -> dict[str, Any]:
     return taxonomies | values if isinstance(taxonomies, dict) else values
 
 
-def front_matter_properties(values: Mapping[Any, Any]) -> list[Property]:
+def _front_matter_properties(values: Mapping[Any, Any]) -> list[Property]:
     """A list gives a property for each item, and a mapping within gives "outer.inner"."""
     flat = islice(_flattened("", values, _MAX_DEPTH), _MAX_VALUES)
     return [Property(name, value[:MAX_VALUE_CHARS], OF_THE_NOTE) for name, value in flat if name and value]

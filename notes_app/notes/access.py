@@ -112,7 +112,7 @@ class AccessCheck:
             if not stat.S_ISREG(info.st_mode):
                 raise NoSuchNote(f"{path} is not a file.")
         except (FileNotFoundError, NotADirectoryError):
-            if os.path.lexists(self.long_root.joinpath(*names[:-1], stub_for(names[-1]))):
+            if os.path.lexists(self.long_root.joinpath(*names[:-1], _stub_for(names[-1]))):
                 raise InTheCloud(f"{path} is {STUB_OF_ICLOUD}.") from None
             raise NoSuchNote(f"There is no note at {path}.") from None
         except OSError as error:
@@ -154,7 +154,7 @@ class AccessCheck:
 
     def _require_plain(self, location: Path) -> None:
         if not os.path.lexists(location):
-            if os.path.lexists(location.with_name(stub_for(location.name))):
+            if os.path.lexists(location.with_name(_stub_for(location.name))):
                 raise InTheCloud(f"{location.name} is {STUB_OF_ICLOUD}.")
             return
         info = location.lstat()
@@ -212,7 +212,7 @@ def name_behind_stub(name: str) -> str:
     return stub[1] if stub else ""
 
 
-def stub_for(name: str) -> str:
+def _stub_for(name: str) -> str:
     return f".{name}.icloud"
 
 

@@ -36,9 +36,9 @@ class Exclusions:
         if patterns:
             import pathspec
 
-            readings = [reading for pattern in patterns for reading in _readings(pattern)]
+            interpretations = [meaning for pattern in patterns for meaning in _interpretations(pattern)]
             try:
-                self._spec = pathspec.GitIgnoreSpec.from_lines(map(_folded, readings))
+                self._spec = pathspec.GitIgnoreSpec.from_lines(map(_folded, interpretations))
             except (ValueError, re.error) as error:
                 raise NotesError(f"An exclusion is not a valid gitignore pattern: {error}") from error
 
@@ -85,13 +85,13 @@ def is_pattern(text: str) -> bool:
 
 def require_pattern(exclusion: str) -> None:
     pattern = bare_pattern(exclusion)
-    if starts_outside(pattern):
+    if _starts_outside(pattern):
         # An absolute path is a valid pattern, but would silently protect nothing.
         raise NotesError(f"{pattern} cannot be an exclusion. Give a path inside a notes folder, such as private/.")
     Exclusions([pattern])
 
 
-def starts_outside(text: str) -> bool:
+def _starts_outside(text: str) -> bool:
     return _START_OUTSIDE.match(unquoted(text)) is not None
 
 
@@ -137,7 +137,7 @@ def not_a_comment(pattern: str) -> str:
     return "\\" + pattern if re.match(r"#\S", pattern) else pattern
 
 
-def _readings(pattern: str) -> list[str]:
+def _interpretations(pattern: str) -> list[str]:
     """Returns the pattern as git takes it, and whatever else the user may have meant. All of these are excluded."""
     if pattern.startswith("!"):
         return [pattern]
@@ -151,15 +151,15 @@ def _readings(pattern: str) -> list[str]:
     return [pattern, *filter(_only_excludes, others)]
 
 
-def _only_excludes(reading: str) -> bool:
+def _only_excludes(meaning: str) -> bool:
     """A guess at what was meant must neither let files back in, nor spoil a pattern that is valid."""
     import pathspec
 
     try:
-        pathspec.GitIgnoreSpec.from_lines([_folded(reading)])
+        pathspec.GitIgnoreSpec.from_lines([_folded(meaning)])
     except (ValueError, re.error):
         return False
-    return not reading.startswith("!")
+    return not meaning.startswith("!")
 
 
 def _folded(text: str) -> str:
@@ -183,7 +183,7 @@ def exclusion_for(root: Path, typed: str) -> str:
     if not os.path.lexists(os.path.join(root, typed)):
         typed = unquoted(typed)
     path = printable_name(relative_path(root, typed))
-    if starts_outside(path):
+    if _starts_outside(path):
         # The path leads out of the folder, and is left for `require_pattern` to refuse.
         return path
     if os.name == "nt":

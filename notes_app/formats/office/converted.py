@@ -19,17 +19,17 @@ from notes_app.formats.builder import (
     RAISED_END,
     RAISED_START,
     NoteBuilder,
-    bracketed,
     checkbox,
     header_lines,
     one_line,
+    render_markers,
     table_lines,
-    written,
+    with_markers,
 )
 from notes_app.formats.html import raised_classes
 from notes_app.formats.note import Note, Unreadable
 from notes_app.formats.office.archives import open_archive
-from notes_app.formats.office.opendocument import annotation_text, apply_looks, lines_in, style_looks
+from notes_app.formats.office.opendocument import annotation_text, lines_in, mark_runs, style_effects
 
 _HEADERS_AND_FOOTERS = [f"{{*}}{part}{pages}" for part in ("header", "footer") for pages in ("", "-first", "-left")]
 # Matches the control word, any control words after it, and the text up to the next one.
@@ -47,18 +47,18 @@ _BOLD_OR_ITALIC, _SHADOW = re.compile(b"[\x35\x36]\x08(?=[\x01\x81])"), b"\x39\x
 
 
 def read_doc(location: str) -> Note:
-    document = converted(location, "Word")
+    document = parse_with_anydoc(location, "Word")
     if recoded := _recoded(Path(location).read_bytes(), document):
         return _built(recoded, is_recoded=True).finish_with_text("a Word file")
     return _built(document).finish_with_text("a Word file")
 
 
 def read_rtf(location: str) -> Note:
-    return _built(converted(location, "RTF")).finish_with_text("an RTF file")
+    return _built(parse_with_anydoc(location, "RTF")).finish_with_text("an RTF file")
 
 
 def read_odt(location: str) -> Note:
-    builder = _built(converted(location, "OpenDocument"))
+    builder = _built(parse_with_anydoc(location, "OpenDocument"))
     # anydoc leaves out comments, headers and footers.
     with open_archive(location, "OpenDocument") as archive:
         builder.add_section("Comments", map(annotation_text, archive.xml("content.xml").iter("{*}annotation")))
@@ -68,7 +68,7 @@ def read_odt(location: str) -> Note:
     return builder.finish_with_text("an OpenDocument file")
 
 
-def converted(location: str, kind: str) -> Document:
+def parse_with_anydoc(location: str, kind: str) -> Document:
     """Detects the format by content, since many a .doc is RTF inside. `kind` names the format in errors."""
     try:
         return anydoc.to_document(_with_superscripts(location, kind))
@@ -86,9 +86,9 @@ def _with_superscripts(location: str, kind: str) -> bytes:
     """Returns the file's bytes with markers around superscripts, since anydoc would turn 10⁶ into 106."""
     data = Path(location).read_bytes()
     if data.startswith(b"{\\rtf"):
-        for words, brackets in _RTF_MARKS.items():
+        for words, markers in _RTF_MARKS.items():
             # RTF wants a fallback character after each Unicode escape, hence the "?".
-            start, end = (rb"{\\uc1\\u%d?}" % (ord(bracket) - 2**16) for bracket in brackets)
+            start, end = (rb"{\\uc1\\u%d?}" % (ord(marker) - 2**16) for marker in markers)
             data = re.sub(_RUN_IN_RTF % words, rb"\1%s\2%s" % (start, end), data)
         return data
     if not data.startswith(b"PK"):
@@ -100,10 +100,10 @@ def _with_superscripts(location: str, kind: str) -> bytes:
         for part in original.namelist():
             if part == "content.xml":
                 content = archive.xml(part)
-                if apply_looks(content, style_looks(content, with_struck=False)):
+                if mark_runs(content, style_effects(content, with_struck=False)):
                     changed[part] = etree.tostring(content)
             elif part.endswith(("html", ".htm")) and (classes or _MAY_BE_MARKED.search(archive.read(part))):
-                changed[part] = _bracketed_page(archive.read(part), classes)
+                changed[part] = _marked_page(archive.read(part), classes)
         if not changed:
             return data
         copy = io.BytesIO()
@@ -128,16 +128,16 @@ def _recoded(data: bytes, document: Document) -> Document | None:
     return None
 
 
-def _bracketed_page(page: bytes, classes: set[str]) -> bytes:
+def _marked_page(page: bytes, classes: set[str]) -> bytes:
     def span(found: re.Match[bytes]) -> bytes:
         is_raised = not classes.isdisjoint(found["classes"].decode("latin-1").split())
         return b"<sup>%s</sup>" % found[0] if is_raised else found[0]
 
     page = _HIDDEN_SPAN.sub(rb" \g<0> ", page)
-    return _RAISED_IN_XHTML.sub(_bracketed_tag, _SPAN.sub(span, page) if classes else page)
+    return _RAISED_IN_XHTML.sub(_marked_tag, _SPAN.sub(span, page) if classes else page)
 
 
-def _bracketed_tag(tag: re.Match[bytes]) -> bytes:
+def _marked_tag(tag: re.Match[bytes]) -> bytes:
     return tag[1] + b"&#%d;" % ord(RAISED_START) if tag[1] else b"&#%d;" % ord(RAISED_END) + tag[2]
 
 
@@ -155,7 +155,7 @@ def block_text(block: Block, is_recoded: bool = False) -> str:
         return "\n".join(_table_lines(block.table, is_recoded))
     if block.blocks is not None:
         return _blocks_text(block.blocks, is_recoded)
-    return written(block.text or "".join(_inline_text(each, is_recoded) for each in block.content or ()).strip())
+    return render_markers(block.text or "".join(_inline_text(each, is_recoded) for each in block.content or ()).strip())
 
 
 def _built(document: Document, is_recoded: bool = False) -> NoteBuilder:
@@ -184,8 +184,8 @@ def _inline_text(inline: Inline, is_recoded: bool) -> str:
             style = inline.style
             if style is None:
                 return inline.text or ""
-            look = {"is_raised": style.italic, "is_hidden": style.bold} if is_recoded else {}
-            return bracketed(inline.text or "", is_struck=style.strike, **look)
+            effects = {"is_raised": style.italic, "is_hidden": style.bold} if is_recoded else {}
+            return with_markers(inline.text or "", is_struck=style.strike, **effects)
 
 
 def _list_lines(items: List, is_recoded: bool) -> Iterator[str]:

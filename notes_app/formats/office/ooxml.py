@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 
 from notes_app.formats.builder import (
     WINGDINGS,
-    bracketed,
     checkbox,
     merged_copy,
     one_line,
+    render_markers,
     row_line,
-    span,
-    written,
+    span_count,
+    with_markers,
 )
 from notes_app.formats.office.archives import Archive, Element, Relationship, attribute, name_of
 from notes_app.formats.office.number_formats import shown_number
@@ -48,7 +48,7 @@ def text_in(container: Element) -> str:
 def paragraph_text(paragraph: Element) -> str:
     """Text boxes follow the paragraph on lines of their own, since a box may be anchored in the middle of a word."""
     boxes: list[str] = []
-    text = written("".join(_pieces(paragraph, boxes)))
+    text = render_markers("".join(_pieces(paragraph, boxes)))
     if _GAP in text:
         text = _GAP_BETWEEN_WORDS.sub("\n", text).replace(_GAP, "")
     return "\n".join(filter(None, (text, *boxes)))
@@ -61,7 +61,7 @@ def table_text(table: Element) -> str:
     for row in outermost(table, ("tr",)):
         if row.find("{*}trPr/{*}del") is not None:
             continue
-        texts = [""] * _count(row.find("{*}trPr/{*}gridBefore"), 0)
+        texts = [""] * _column_count(row.find("{*}trPr/{*}gridBefore"), 0)
         for cell in outermost(row, ("tc",)):
             if _continues_from_above(cell):
                 texts.append(merged_copy(above.get(len(texts), "")))
@@ -69,7 +69,7 @@ def table_text(table: Element) -> str:
                 above[len(texts)] = one_line(" ".join(map(paragraph_text, outermost(cell, ("p",)))))
                 texts.append(above[len(texts)])
             # PowerPoint has a cell in each column, also under one that is merged across it. Word has not.
-            texts += [""] * (_count(cell.find("{*}tcPr/{*}gridSpan"), 1) - 1)
+            texts += [""] * (_column_count(cell.find("{*}tcPr/{*}gridSpan"), 1) - 1)
         lines.append(row_line(texts))
     return "\n".join(lines)
 
@@ -79,9 +79,9 @@ def _continues_from_above(cell: Element) -> bool:
     return cell.get("vMerge") in ("1", "true") if merge is None else attribute(merge, "val") != "restart"
 
 
-def _count(setting: Element | None, default: int) -> int:
+def _column_count(setting: Element | None, default: int) -> int:
     value = attribute(setting, "val")
-    return default if value in ("", "0") else min(span(value), _WIDEST_TABLE)
+    return default if value in ("", "0") else min(span_count(value), _WIDEST_TABLE)
 
 
 def outermost(container: Element, names: tuple[str, ...]) -> Iterator[Element]:
@@ -112,8 +112,8 @@ def _pieces(element: Element, boxes: list[str]) -> Iterator[str]:
         if name == "t":
             yield child.text or ""
         # A run's settings are its first child, which is far quicker to take than to search for.
-        elif name == "r" and len(child) > 1 and (look := look_of(child[0])):
-            yield bracketed("".join(_pieces(child, boxes)), **look)
+        elif name == "r" and len(child) > 1 and (effects := effects_of(child[0])):
+            yield with_markers("".join(_pieces(child, boxes)), **effects)
         elif name == "sym" and attribute(child, "font") == "Wingdings":
             yield _WINGDINGS_BY_HEX.get(attribute(child, "char")[-2:].upper(), "")
         elif name in _CHARACTERS:
@@ -125,18 +125,18 @@ def _pieces(element: Element, boxes: list[str]) -> Iterator[str]:
         elif name == "textpath":
             boxes.append(attribute(child, "string"))
         elif name == "oMathPara":
-            yield from (f"{_GAP}{equation_text(line)}{_GAP}" for line in child.iterfind("{*}oMath"))
+            yield from (f"{_GAP}{_equation_text(line)}{_GAP}" for line in child.iterfind("{*}oMath"))
         elif name == "oMath":
-            yield equation_text(child)
+            yield _equation_text(child)
         elif name == "ffData":
             yield _form_choice(child)
         else:
             yield from _pieces(child, boxes)
 
 
-def look_of(settings: Element | None) -> dict[str, bool]:
+def effects_of(settings: Element | None) -> dict[str, bool]:
     """Returns whether a run or a style is struck, raised or hidden. PowerPoint says so in attributes."""
-    look: dict[str, bool] = {}
+    effects: dict[str, bool] = {}
     if settings is not None:
         for setting in settings.iterchildren("{*}strike", "{*}dstrike", "{*}vanish", "{*}position", "{*}vertAlign"):
             name, value = name_of(setting), attribute(setting, "val")
@@ -144,12 +144,12 @@ def look_of(settings: Element | None) -> dict[str, bool]:
                 key, is_on = "is_raised", value == "superscript" or bool(_RAISED_POSITION.fullmatch(value))
             else:
                 key, is_on = "is_hidden" if name == "vanish" else "is_struck", value not in _SWITCHED_OFF
-            look[key] = is_on or look.get(key, False)
+            effects[key] = is_on or effects.get(key, False)
         if settings.get("strike") in ("sngStrike", "dblStrike"):
-            look["is_struck"] = True
+            effects["is_struck"] = True
         if settings.get("baseline", "0")[:1] not in "-0":
-            look["is_raised"] = True
-    return look
+            effects["is_raised"] = True
+    return effects
 
 
 def _form_choice(field: Element) -> str:
@@ -226,7 +226,7 @@ def _charts_own_format(series: Element, axis: str) -> str:
     return next(filter(None, (attribute(each.find("{*}numFmt"), "formatCode") for each in holders)), "")
 
 
-def equation_text(element: Element) -> str:
+def _equation_text(element: Element) -> str:
     """Writes an equation on one line, as people type it: (a+b)/2, x^2, √(y)."""
     name = name_of(element)
     match name:
@@ -235,35 +235,37 @@ def equation_text(element: Element) -> str:
         case "del" | "moveFrom":
             return ""
         case "f":
-            fraction = f"{_term(_part(element, 'num'))}/{_term(_part(element, 'den'))}"
+            fraction = f"{_term(_equation_part(element, 'num'))}/{_term(_equation_part(element, 'den'))}"
             return f"({fraction})" if _is_before_a_factor(element) else fraction
         case "sub" | "sup":
-            script = _joined(element)
+            script = _equation_children(element)
             return _SCRIPT_MARKS[name] + _term(script) if script else ""
         case "limLow":
-            return f"{_part(element, 'e')}_{_term(_part(element, 'lim'))} "
+            return f"{_equation_part(element, 'e')}_{_term(_equation_part(element, 'lim'))} "
         case "limUpp":
-            return f"{_part(element, 'e')}^{_term(_part(element, 'lim'))} "
+            return f"{_equation_part(element, 'e')}^{_term(_equation_part(element, 'lim'))} "
         case "rad":
-            degree = _part(element, "deg")
-            return f"root({degree}, {_part(element, 'e')})" if degree else f"√({_part(element, 'e')})"
+            degree = _equation_part(element, "deg")
+            return f"root({degree}, {_equation_part(element, 'e')})" if degree else f"√({_equation_part(element, 'e')})"
         case "nary":
-            sign = _setting(element, "chr", "∫")
-            return f"{sign}{_part(element, 'sub')}{_part(element, 'sup')} {_part(element, 'e')}"
+            sign = _equation_setting(element, "chr", "∫")
+            return (
+                f"{sign}{_equation_part(element, 'sub')}{_equation_part(element, 'sup')} {_equation_part(element, 'e')}"
+            )
         case "d":
-            inside = _joined(element, _setting(element, "sepChr", "|"))
-            return _setting(element, "begChr", "(") + inside + _setting(element, "endChr", ")")
+            inside = _equation_children(element, _equation_setting(element, "sepChr", "|"))
+            return _equation_setting(element, "begChr", "(") + inside + _equation_setting(element, "endChr", ")")
         case _:
-            return _joined(element, _SEPARATORS.get(name, ""))
+            return _equation_children(element, _SEPARATORS.get(name, ""))
 
 
-def _joined(element: Element, separator: str = "") -> str:
-    return separator.join(filter(None, map(equation_text, element)))
+def _equation_children(element: Element, separator: str = "") -> str:
+    return separator.join(filter(None, map(_equation_text, element)))
 
 
-def _part(element: Element, name: str) -> str:
+def _equation_part(element: Element, name: str) -> str:
     part = element.find(f"{{*}}{name}")
-    return "" if part is None else equation_text(part)
+    return "" if part is None else _equation_text(part)
 
 
 def _is_before_a_factor(fraction: Element) -> bool:
@@ -276,6 +278,6 @@ def _term(text: str) -> str:
     return text if _SINGLE_TERM.fullmatch(text) else f"({text})"
 
 
-def _setting(element: Element, name: str, default: str) -> str:
+def _equation_setting(element: Element, name: str, default: str) -> str:
     setting = element.find(f"{{*}}{name_of(element)}Pr/{{*}}{name}")
     return default if setting is None else attribute(setting, "val")

@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from notes_app.formats.builder import Cell, bracketed, comment_text, one_line, span, table_lines, written
+from notes_app.formats.builder import (
+    Cell,
+    comment_text,
+    one_line,
+    render_markers,
+    span_count,
+    table_lines,
+    with_markers,
+)
 from notes_app.formats.office.archives import Element, attribute, name_of
 
 TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -20,7 +28,7 @@ def lines_in(container: Element) -> Iterator[str]:
     for child in container:
         name = name_of(child)
         if name in ("p", "h"):
-            if line := written("".join(_pieces(child))).strip():
+            if line := render_markers("".join(_pieces(child))).strip():
                 yield line
         elif name == "table":
             yield from filter(None, table_lines(map(_cells, child.iter("{*}table-row"))))
@@ -32,37 +40,37 @@ def annotation_text(annotation: Element) -> str:
     return comment_text("\n".join(lines_in(annotation)), annotation.findtext("{*}creator", ""))
 
 
-def style_looks(content: Element, *, with_struck: bool = True) -> dict[str, dict[str, bool]]:
+def style_effects(content: Element, *, with_struck: bool = True) -> dict[str, dict[str, bool]]:
     """Returns the effects of each style that strikes, raises or hides its text, by the style's name."""
-    looks = {}
+    by_style = {}
     for settings in content.iterfind("{*}automatic-styles/{*}style/{*}text-properties"):
         # Within a cell, LibreOffice may give only the line's type.
         line = attribute(settings, "text-line-through-style") or attribute(settings, "text-line-through-type")
-        look = {
+        effects = {
             "is_struck": with_struck and line not in ("", "none"),
             "is_raised": bool(_RAISED.match(attribute(settings, "text-position"))),
             "is_hidden": attribute(settings, "display") == "none",
         }
-        if any(look.values()):
-            looks[attribute(settings.getparent(), "name")] = look
-    return looks
+        if any(effects.values()):
+            by_style[attribute(settings.getparent(), "name")] = effects
+    return by_style
 
 
-def apply_looks(container: Element, looks: dict[str, dict[str, bool]]) -> bool:
+def mark_runs(container: Element, by_style: dict[str, dict[str, bool]]) -> bool:
     """Puts markers around the runs in these styles, in place, and returns whether there were any."""
     is_marked = False
-    for run in container.iter("{*}span") if looks else ():
-        if look := looks.get(attribute(run, "style-name")):
+    for run in container.iter("{*}span") if by_style else ():
+        if effects := by_style.get(attribute(run, "style-name")):
             is_marked = True
-            run.text = run.text and bracketed(run.text, **look)
+            run.text = run.text and with_markers(run.text, **effects)
             for child in run:
-                child.tail = child.tail and bracketed(child.tail, **look)
+                child.tail = child.tail and with_markers(child.tail, **effects)
     return is_marked
 
 
 def _cells(row: Element) -> Iterator[Cell]:
     for cell in row.iterfind("{*}table-cell"):
-        columns, rows = (span(cell.get(f"{TABLE}number-{axis}-spanned")) for axis in ("columns", "rows"))
+        columns, rows = (span_count(cell.get(f"{TABLE}number-{axis}-spanned")) for axis in ("columns", "rows"))
         yield one_line(" ".join(lines_in(cell))), columns, rows
 
 

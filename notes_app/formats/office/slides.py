@@ -7,7 +7,7 @@ from notes_app.formats.builder import NoteBuilder, comment_text, one_line
 from notes_app.formats.note import Note, Unreadable
 from notes_app.formats.office.archives import Archive, Element, attribute, name_of, open_archive, relationship_id
 from notes_app.formats.office.ooxml import charts_and_diagrams, outermost, text_in
-from notes_app.formats.office.opendocument import annotation_text, apply_looks, lines_in, style_looks
+from notes_app.formats.office.opendocument import annotation_text, lines_in, mark_runs, style_effects
 
 # The kinds of placeholder, as PowerPoint and as OpenDocument call them.
 _TITLES = ("title", "ctrTitle")
@@ -43,7 +43,7 @@ def read_pptx(location: str) -> Note:
 def read_odp(location: str) -> Note:
     with open_archive(location, "OpenDocument") as archive:
         content = archive.xml("content.xml")
-        apply_looks(content, style_looks(content))
+        mark_runs(content, style_effects(content))
         pages = content.iterfind("{*}body/{*}presentation/{*}page")
         return _note_of(map(_open_document_slide, pages))
 

@@ -3,11 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from notes_app.formats.builder import NoteBuilder, bracketed, comment_text, header_lines, one_line, written
+from notes_app.formats.builder import NoteBuilder, comment_text, header_lines, one_line, render_markers, with_markers
 from notes_app.formats.decoding import tidy
 from notes_app.formats.note import Note, Unreadable
 from notes_app.formats.office.archives import Element, attribute, name_of, open_archive
-from notes_app.formats.office.ooxml import charts_and_diagrams, look_of, outermost, paragraph_text, table_text, text_in
+from notes_app.formats.office.ooxml import (
+    charts_and_diagrams,
+    effects_of,
+    outermost,
+    paragraph_text,
+    table_text,
+    text_in,
+)
 
 _TITLE_STYLE = "title"
 _HEADING_STYLE = re.compile(r"heading (?P<level>\d{1,2})")
@@ -32,7 +39,7 @@ def read_docx(location: str) -> Note:
 
         builder = NoteBuilder()
         styles = {attribute(style, "styleId"): style for part in parts("styles") for style in part.iterfind("{*}style")}
-        _apply_looks(body, styles)
+        _mark_styled_runs(body, styles)
         _add_body(builder, body, styles)
         contexts = _text_before_marks(body)
         builder.add_section("Charts and diagrams", charts_and_diagrams(archive, related))
@@ -43,26 +50,26 @@ def read_docx(location: str) -> Note:
         return builder.finish()
 
 
-def _apply_looks(body: Element, styles: dict[str, Element]) -> None:
+def _mark_styled_runs(body: Element, styles: dict[str, Element]) -> None:
     """Puts markers around text that a named style strikes, raises or hides, unless its run sets that effect itself."""
-    looks = {id_: _inherited_look(id_, styles) for id_ in styles}
+    by_style = {id_: _inherited_effects(id_, styles) for id_ in styles}
     for use in body.iter("{*}rStyle", "{*}pStyle"):
-        if look := looks.get(attribute(use, "val")):
+        if effects := by_style.get(attribute(use, "val")):
             # The grandparent is the run or the paragraph that uses the style.
             for run in use.getparent().getparent().iter("{*}r"):
-                own = look_of(run.find("{*}rPr"))
+                own = effects_of(run.find("{*}rPr"))
                 for text in run.iterfind("{*}t"):
-                    text.text = bracketed(text.text or "", **{name: look[name] for name in look.keys() - own})
+                    text.text = with_markers(text.text or "", **{name: effects[name] for name in effects.keys() - own})
 
 
-def _inherited_look(id_: str, styles: dict[str, Element]) -> dict[str, bool]:
-    look: dict[str, bool] = {}
+def _inherited_effects(id_: str, styles: dict[str, Element]) -> dict[str, bool]:
+    effects: dict[str, bool] = {}
     seen = set()
     while id_ in styles and id_ not in seen:
         seen.add(id_)
-        look = look_of(styles[id_].find("{*}rPr")) | look
+        effects = effects_of(styles[id_].find("{*}rPr")) | effects
         id_ = attribute(styles[id_].find("{*}basedOn"), "val")
-    return {name: True for name, is_on in look.items() if is_on}
+    return {name: True for name, is_on in effects.items() if is_on}
 
 
 def _add_body(builder: NoteBuilder, body: Element, styles: dict[str, Element]) -> None:
@@ -94,7 +101,7 @@ def _text_before_marks(body: Element) -> dict[tuple[str, str], str]:
             before = ""
         elif name.endswith("Reference"):
             whole_words = before if len(before) < _CONTEXT_CHARS else "…" + before.split(" ", 1)[-1]
-            contexts[name.removesuffix("Reference"), attribute(element, "id")] = one_line(written(whole_words))
+            contexts[name.removesuffix("Reference"), attribute(element, "id")] = one_line(render_markers(whole_words))
         else:
             before = (before + (element.text or " "))[-_CONTEXT_CHARS:]
     return contexts

@@ -12,7 +12,7 @@ from itertools import pairwise, product
 
 from lxml import etree
 
-from notes_app.formats.builder import bracketed, comment_text, one_line, span, written
+from notes_app.formats.builder import comment_text, one_line, render_markers, span_count, with_markers
 from notes_app.formats.note import Unreadable
 from notes_app.formats.office.archives import Archive, Element, attribute, open_archive, relationship_id
 from notes_app.formats.office.number_formats import (
@@ -22,8 +22,8 @@ from notes_app.formats.office.number_formats import (
     shown_number,
     with_value,
 )
-from notes_app.formats.office.ooxml import look_of, paragraph_text
-from notes_app.formats.office.opendocument import TABLE, annotation_text, apply_looks, lines_in, style_looks
+from notes_app.formats.office.ooxml import effects_of, paragraph_text
+from notes_app.formats.office.opendocument import TABLE, annotation_text, lines_in, mark_runs, style_effects
 
 _LAST_ROW = 1_048_576
 _ADDRESS = re.compile(r"(?P<column>[A-Z]{1,3})(?P<row>[1-9]\d{0,6})")
@@ -100,7 +100,7 @@ def _in_xlsx(archive: Archive, main_part: str) -> Iterator[tuple[str, SheetDetai
         cell_styles = styles.findall("{*}cellXfs/{*}xf")
         ids = [int(style.get("numFmtId", 0)) for style in cell_styles]
         codes = {str(style): code for style, code in _codes_by_style(ids, own).items()}
-        fonts = {str(at) for at, font in enumerate(styles.iterfind("{*}fonts/*")) if look_of(font).get("is_struck")}
+        fonts = {str(at) for at, font in enumerate(styles.iterfind("{*}fonts/*")) if effects_of(font).get("is_struck")}
         struck = {str(at) for at, style in enumerate(cell_styles) if style.get("fontId") in fonts}
     shared = enumerate(_rich_strings(archive, parts["sharedStrings"], "si") if "sharedStrings" in parts else ())
     marked = {str(at): text for at, string in shared if (text := _marked_text(string))}
@@ -126,7 +126,7 @@ def _rich_strings(archive: Archive, part: str, tag: str) -> Iterator[Element]:
 
 def _marked_text(string: Element) -> str:
     """Returns "" for a string without effects, since calamine's text is right for it."""
-    is_marked = any(any(look_of(settings).values()) for settings in string.iter("{*}rPr"))
+    is_marked = any(any(effects_of(settings).values()) for settings in string.iter("{*}rPr"))
     return one_line(paragraph_text(string).replace("_x000D_", " ")) if is_marked else ""
 
 
@@ -206,8 +206,10 @@ def _in_xls(location: str) -> Iterator[tuple[str, SheetDetails]]:
                 # Each run is its offset and its font. What stands before the first has the cell's font.
                 text = sheet.cell_value(row, column)
                 spans = pairwise([*runs, (None, 0)])
-                pieces = (bracketed(text[at:end], **by_font.get(font, {})) for (at, font), (end, _) in spans)
-                details.texts.append((row, column, one_line(written(text[: runs[0][0]] + "".join(pieces))), None))
+                pieces = (with_markers(text[at:end], **by_font.get(font, {})) for (at, font), (end, _) in spans)
+                details.texts.append(
+                    (row, column, one_line(render_markers(text[: runs[0][0]] + "".join(pieces))), None)
+                )
             details.comments = [(row, comment_text(note.text)) for (row, _), note in sheet.cell_note_map.items()]
             yield sheet.name, details
 
@@ -293,39 +295,39 @@ def _wide_string(record: bytes, at: int) -> tuple[str, int]:
 def _in_ods(archive: Archive) -> Iterator[tuple[str, SheetDetails]]:
     details = SheetDetails()
     row = 0
-    looks = None
+    by_style = None
     # Rows are parsed one at a time, since the tree of a large workbook takes much memory.
     content = io.BytesIO(archive.read("content.xml"))
     for _, element in etree.iterparse(content, tag=(f"{TABLE}table", f"{TABLE}table-row"), resolve_entities=False):
-        if looks is None:
+        if by_style is None:
             # The styles come before the first row.
-            looks = style_looks(element.getroottree().getroot())
+            by_style = style_effects(element.getroottree().getroot())
         if element.tag == f"{TABLE}table":
             yield attribute(element, "name"), details
             details, row = SheetDetails(), 0
         elif row < _LAST_ROW:
-            rows = range(row, min(row + span(element.get(f"{TABLE}number-rows-repeated")), _LAST_ROW))
-            _add_ods_row(details, element, rows, looks)
+            rows = range(row, min(row + span_count(element.get(f"{TABLE}number-rows-repeated")), _LAST_ROW))
+            _add_ods_row(details, element, rows, by_style)
             row = rows.stop
         element.clear()
 
 
-def _add_ods_row(details: SheetDetails, row: Element, rows: range, looks: dict[str, dict[str, bool]]) -> None:
+def _add_ods_row(details: SheetDetails, row: Element, rows: range, by_style: dict[str, dict[str, bool]]) -> None:
     details.comments += [(rows.start, annotation_text(each)) for each in row.iter(f"{_OFFICE}annotation")]
     column = 0
     for cell in row:
         settings = dict(cell.items())
         start = column
-        column += span(settings[_REPEATS]) if _REPEATS in settings else 1
+        column += span_count(settings[_REPEATS]) if _REPEATS in settings else 1
         if _HEIGHT in settings:
-            details.merges.append((rows.start, start, rows.start + span(settings[_HEIGHT]) - 1))
+            details.merges.append((rows.start, start, rows.start + span_count(settings[_HEIGHT]) - 1))
         is_calculated_or_a_number = _VALUE in settings or _TIME in settings or _FORMULA in settings
         if is_calculated_or_a_number and len(cell) and (shown := _ods_shown(cell, settings)):
             details.texts += [place + shown for place in product(rows, range(start, column))]
-        elif looks and apply_looks(cell, looks):
+        elif by_style and mark_runs(cell, by_style):
             text = one_line(" ".join(lines_in(cell)))
             details.texts += [(*place, text, None) for place in product(rows, range(start, column))]
-        if looks and len(cell) and looks.get(settings.get(f"{TABLE}style-name", ""), {}).get("is_struck"):
+        if by_style and len(cell) and by_style.get(settings.get(f"{TABLE}style-name", ""), {}).get("is_struck"):
             details.struck += product(rows, range(start, column))
 
 

@@ -54,7 +54,7 @@ class DailyNotes:
         """`earlier` are the texts of a few other days. They show the language where the names do not."""
 
         def filled(language: str, on: date) -> str:
-            return Filling(self.settings, language, _this_time_on(on)).of(template)
+            return _TemplateFiller(self.settings, language, _this_time_on(on)).fill(template)
 
         lines = {on: set(text.split("\n")) for on, text in earlier.items()}
 
@@ -82,7 +82,7 @@ def _this_time_on(day: date) -> datetime:
 
 
 @dataclass(frozen=True)
-class Filling:
+class _TemplateFiller:
     """Fills in a daily note's template as Obsidian, Templater and Logseq would, without running any code.
 
     Whatever it does not understand stays as it is.
@@ -93,7 +93,7 @@ class Filling:
     # The note's day, at the present time.
     moment: datetime
 
-    def of(self, template: str) -> str:
+    def fill(self, template: str) -> str:
         return _COMMAND.sub(self._command, _VARIABLE.sub(self._variable, template))
 
     def _spelt(self, format_: str, moment: datetime) -> str:

@@ -120,7 +120,7 @@ def link_targets(path: str, text: str, *, in_logseq: bool = False) -> list[LinkT
     return _outside_org_code(text, targets) if is_org else _outside_markdown_code(text, targets)
 
 
-def part_after(target: LinkTarget, text: str) -> LinkTarget | None:
+def _part_after(target: LinkTarget, text: str) -> LinkTarget | None:
     """Returns the heading or block that a link names after its note, in the same spelling."""
     found = _PARTS[target.spelling].match(text, target.end) if target.spelling in _PARTS else None
     if found is None:
@@ -247,7 +247,7 @@ class HeadingEdits:
         rewritten = []
         breaks_one = False
         for target in link_targets(path, text):
-            part = part_after(target, text)
+            part = _part_after(target, text)
             if part is None or (target.written and not target.link) or not leads_here(target.link):
                 continue
             old = unquote(part.written) if part.spelling is Spelling.ADDRESS else part.written

@@ -104,8 +104,8 @@ def _moved_on(line: str, rule: str, date_formats: Sequence[str], today: date) ->
     unclear = NotesError("One of the task's dates does not exist or has no known format, so its next one is not known")
     stated = []
     for found in (found for pattern in _MOVING for found in pattern.finditer(line)):
-        readings = ((parsed(each, found["value"], whole=False), each) for each in (ISO, *date_formats))
-        day, format_ = next(((day, each) for day, each in readings if day), (None, ""))
+        attempts = ((parsed(each, found["value"], whole=False), each) for each in (ISO, *date_formats))
+        day, format_ = next(((day, each) for day, each in attempts if day), (None, ""))
         if day is None or not found["value"].startswith(_spelt(day, format_)):
             raise unclear
         stated.append((found.start("value"), day, format_))
