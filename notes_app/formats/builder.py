@@ -15,13 +15,13 @@ TICKED_BOX = "[x]"
 # The boxes of the Wingdings font, which Word and Outlook offer under Insert Symbol, by their codes.
 WINGDINGS = {**dict.fromkeys((0x6F, 0x70, 0x71, 0xA8), OPEN_BOX), **dict.fromkeys((0x78, 0xFD, 0xFE), TICKED_BOX)}
 # Markers for the ends of struck, raised and hidden runs. Unicode keeps these code points for a program's own use.
-STRUCK_START, STRUCK_END, RAISED_START, RAISED_END, HIDDEN_EDGE = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4"
+_STRUCK_START, _STRUCK_END, RAISED_START, RAISED_END, HIDDEN_EDGE = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4"
 _MARKER = re.compile("[\ufdd0-\ufdd4]")
 _EDGE_IN_A_WORD = re.compile(rf"(?<=\S){HIDDEN_EDGE}(?=\S)")
-_STRUCK = re.compile(f"{STRUCK_START}([^{STRUCK_START}{STRUCK_END}]*){STRUCK_END}")
+_STRUCK = re.compile(f"{_STRUCK_START}([^{_STRUCK_START}{_STRUCK_END}]*){_STRUCK_END}")
 _RAISED = re.compile(f"{RAISED_START}([^{RAISED_START}{RAISED_END}]*){RAISED_END}")
-_BETWEEN_STRUCK_RUNS = re.compile(f"{STRUCK_END}([ \t]*){STRUCK_START}")
-# As in 1st, 2e and Mme, in English, French, Spanish and Italian.
+_BETWEEN_STRUCK_RUNS = re.compile(f"{_STRUCK_END}([ \t]*){_STRUCK_START}")
+# Raised endings that need no caret, as in 1st, 2e and Mme, in English, French, Spanish and Italian.
 _WORD_ENDINGS = frozenset(
     ("st", "nd", "rd", "th", "e", "er", "re", "ère", "ème", "es", "me", "lle", "o", "a", "os", "as")
 )
@@ -30,7 +30,7 @@ _POWERS = {"2": "²", "3": "³"}
 _SINGLE_TERM = re.compile(r"[-−+]?[\w.,–]+|\(.*\)")
 _BOXES = {"☐": OPEN_BOX, "☑": TICKED_BOX, "☒": TICKED_BOX}
 
-# A merged cell is repeated in each of its rows, so these bound what a few bytes can grow to.
+# A merged cell is repeated in each of its rows, so these limits bound what a few bytes can grow to.
 _LONGEST_COPY_CHARS = 200
 _WIDEST_SPAN = 100
 # Any word may be the unit after a number. Before it only a currency counts, since "Room 12" is a name.
@@ -148,7 +148,7 @@ def with_markers(run: str, *, is_struck: bool = False, is_raised: bool = False, 
         run = f"{HIDDEN_EDGE}{run}{HIDDEN_EDGE}"
     if is_raised:
         run = f"{RAISED_START}{run}{RAISED_END}"
-    return f"{STRUCK_START}{run}{STRUCK_END}" if is_struck else run
+    return f"{_STRUCK_START}{run}{_STRUCK_END}" if is_struck else run
 
 
 def render_markers(text: str) -> str:

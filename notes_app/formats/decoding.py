@@ -6,8 +6,6 @@ from collections.abc import Sequence
 
 from notes_app.formats.note import Unreadable
 
-_BYTE_ORDER_MARK = "\ufeff"
-_ESCAPE = b"\x1b"
 # Terminals write "ESC ( B" too, but only ISO-2022 has this escape sequence.
 _ISO_2022_SHIFT = b"\x1b$"
 _PLAIN_LINES = re.compile(rb"[\t\r\n -~]{8000,}\n")
@@ -41,7 +39,7 @@ def encoding_of(data: bytes, among: Sequence[str] | None = None) -> str | None:
     # chardet takes two kinds of note for binary files: one with a terminal's colour codes pasted in, and one that
     # opens with letters such as "BMW", "MZ" or "ID3".
     if _ISO_2022_SHIFT not in data:
-        data = data.replace(_ESCAPE, b" ")
+        data = data.replace(b"\x1b", b" ")
     if data[:2].isalpha():
         data = b"  " + data
     # chardet judges a code page by the first 16 kB, so a long start of plain ASCII is skipped.
@@ -85,7 +83,7 @@ def tidy(text: str) -> str:
         # CR CR LF is a Windows line end that was converted twice.
         for line_end in ("\r\r\n", "\r\n", "\r"):
             text = text.replace(line_end, "\n")
-    text = text.replace("\0", "").lstrip(_BYTE_ORDER_MARK)
+    text = text.replace("\0", "").lstrip("\ufeff")
     if text.isascii():
         return text
     return unicodedata.normalize("NFC", _MANY_SIGNS.sub(_without_surplus_accents, text))

@@ -329,12 +329,9 @@ class _Parser(HTMLParser):
         elif line > block.last_line:
             # A tag or a comment had line ends in it.
             block.parts.append("\n" * (line - block.last_line))
-        marked = (
-            with_markers(text, is_struck=bool(effects & _STRUCK), is_raised=bool(effects & _RAISED))
-            if effects
-            else text
-        )
-        block.parts.append(marked)
+        if effects:
+            text = with_markers(text, is_struck=bool(effects & _STRUCK), is_raised=bool(effects & _RAISED))
+        block.parts.append(text)
         block.last_line = line + text.count("\n")
 
     def _add_box(self, tag: str, is_ticked: bool) -> None:
@@ -435,7 +432,7 @@ def _checkbox_state(tag: str, attributes: dict[str, str]) -> bool | None:
 
 @lru_cache(maxsize=256)
 def _effects_in_css(declarations: str) -> int:
-    return sum(effects for effects, pattern in _CSS_EFFECTS.items() if pattern.search(declarations))
+    return sum(effect for effect, pattern in _CSS_EFFECTS.items() if pattern.search(declarations))
 
 
 def raised_classes(style_sheet: str) -> Iterator[str]:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _AUTHOR = "Notes Assistant"
 
-# The first release wrote no author. What it saved has a title, and ends with its sources or with this remark.
+# The first release saved replies without an author. Each has a title, and ends with its sources or with this remark.
 _CUT_SHORT = "\n\n(This reply was cut short.)"
 _BEFORE_SOURCES = "\n\nSources:\n\n"
 _SOURCE = re.compile(r"- \[(?P<shown>[^\[\]]+)\]\((?P<target>[^()\s]+)\), (?:line \d+|lines \d+–\d+|page \d+)")
@@ -34,10 +34,10 @@ _SOURCE = re.compile(r"- \[(?P<shown>[^\[\]]+)\]\((?P<target>[^()\s]+)\), (?:lin
 # A top-level heading is the title if at most this many lines stand between it and the front matter.
 _LINES_BEFORE_TITLE = 3
 _LINES_SEARCHED_FOR_A_DATE = 4
-# As minutes have it: "**Date:** 7 October 2026".
+# A date line, as in the minutes of a meeting: "**Date:** 7 October 2026".
 _DATE_LINE = re.compile(r"[-*_ ]{0,4}(?:date|datum|fecha|дата|created)[*_ ]{0,2}:(?P<date>.{1,60})", re.IGNORECASE)
 
-# The repeats are bounded, so that a line of unclosed brackets takes no longer than any other.
+# The patterns' repeats are bounded, so that a line of unclosed brackets takes no longer than any other.
 # [[name]], [[name#part]] or [[name|shown text]]
 _WIKILINK = re.compile(r"\[\[(?P<name>[^\[\]|#\n]{1,300})[^\[\]\n]{0,300}\]\]")
 _LINK = re.compile(

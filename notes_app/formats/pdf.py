@@ -22,7 +22,7 @@ from notes_app.formats.pdf_text import has_gibberish, with_ligatures_in_order, w
 # Looking up the printed text at a place goes through the whole page, so each page allows only this many lookups.
 _MAX_LOOKUPS = 200
 _LONGEST_CONTEXT = 80
-# In points: how far from a field its printed label may reach.
+# How far from a field its printed label may reach, in points.
 _LABEL_WIDTH = 200
 # What separates one label from the next on a line: a colon, a rule to write on, or a row of dots.
 _END_OF_LABEL = re.compile(r":|_{2,}|\.{3,}")
@@ -39,7 +39,7 @@ _MOST_PICTURES = 200
 # Some programs print each letter as a shape. Rules and frames are fewer.
 _LEAST_SHAPES = 50
 _DEEPEST_FORMS = 4
-# Browsers make an object of each letter. Going through so many takes half as long as reading the page.
+# Browsers make an object of each letter. Going through so many takes half as long as parsing the page.
 _MANY_OBJECTS = 500
 _BROWSERS_PRODUCER = "Skia/"
 # Even in a compressed PDF, "/Image" stands in the clear before each picture, except an inline one.
@@ -143,12 +143,10 @@ class _ScanFinder:
         least_area = _LEAST_SHARE_OF_PICTURES * width * height
         if _area(pictures) < least_area:
             return False
-        uncovered = [picture for picture in pictures if not _lies_under_text(picture, text_page)]
+        bare = [picture for picture in pictures if not _lies_under_text(picture, text_page)]
         # A banner or a slide's background goes to OCR only on the first page that has it.
-        checksums = [zlib.crc32(picture.get_data()) for picture in uncovered]
-        new = [
-            picture for picture, checksum in zip(uncovered, checksums, strict=True) if checksum not in self._checksums
-        ]
+        checksums = [zlib.crc32(picture.get_data()) for picture in bare]
+        new = [picture for picture, checksum in zip(bare, checksums, strict=True) if checksum not in self._checksums]
         if _area(new) < least_area:
             return False
         self._checksums.update(checksums)
@@ -175,7 +173,7 @@ class _ScanFinder:
 
 
 def _objects(page: Any, kind: int) -> Iterator[Any]:
-    """pypdfium2's own walk wraps every run of text in an object, which takes a fifth as long as reading the page."""
+    """pypdfium2's own walk wraps every run of text in an object, which takes a fifth as long as parsing the page."""
 
     def within(form: Any, depth: int) -> Iterator[Any]:
         parent = page.raw if form is None else form.raw

@@ -25,11 +25,11 @@ _LEAST_GLYPHS_IN_A_WORD = 3
 _MEANINGLESS_WORD = re.compile(_MEANINGLESS * _SHORTEST_WORD)
 _LEAST_GIBBERISH = 10
 _NEARLY_ALL = 0.9
-# Asking PDFium about each character would double the time of reading a page.
+# Asking PDFium about each character would double the time of parsing a page.
 _SAMPLED_CHARS = 16
 _SMALL_LETTER_OR_DIGIT = re.compile("[a-z0-9]")
 _LEAST_SHARE_OF_LETTERS = 0.7
-# Japanese has three, and Latin besides. The numbers of Chinese glyphs, taken for characters, are spread over dozens.
+# Japanese uses three scripts and Latin. The codes of Chinese glyphs, taken for characters, are spread over dozens.
 _MOST_SCRIPTS = 5
 # The share of a font's distinct glyphs that may be unmapped. A sound font may lack a few, such as its ligatures.
 _MOST_GLYPHS_IN_DOUBT = 0.2

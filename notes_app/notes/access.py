@@ -123,7 +123,7 @@ class AccessCheck:
         return canonical, Path(usable_form(str(location)))
 
     def resolve_for_writing(self, path: str) -> tuple[str, Path]:
-        """As `resolve`, but the file need not be there, and no link is followed, whatever the settings say.
+        """Works like `resolve`, but the file need not be there, and no link is followed, whatever the settings say.
 
         A name that differs only in letter case is taken for the same, as it would be once synced to Windows or macOS.
         """

@@ -24,7 +24,7 @@ class Located:
 
     lines: tuple[str, ...] = ()
     page_starts: tuple[int, ...] = ()
-    # First and last line of the passage, if it is still there.
+    # The first and last line of the passage, if it is still in the note.
     marked: tuple[int, ...] = ()
     file: Path | None = None
     in_obsidian_vault: bool = False

@@ -56,7 +56,7 @@ Record = dict[str, Trace]
 
 
 def read_record(file: Path) -> Record:
-    """A record that is damaged is made anew from the files that are excluded now."""
+    """A damaged record counts as empty, and is rebuilt from the files that are excluded now."""
     try:
         return {location: Trace(*fields) for location, fields in json.loads(file.read_bytes()).items()}
     except (FileNotFoundError, ValueError, TypeError, AttributeError):

@@ -56,7 +56,7 @@ class Exclusions:
 
 @lru_cache(maxsize=32)
 def exclusions_for(patterns: tuple[str, ...]) -> Exclusions:
-    """Cached, because every search asks and compiling patterns is slow."""
+    """The result is cached, because every search asks and compiling patterns is slow."""
     return Exclusions(patterns)
 
 

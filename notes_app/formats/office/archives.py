@@ -38,7 +38,7 @@ class Archive:
         if not self.has(part):
             raise Unreadable(f"damaged: its part {part} is missing")
         member = self._members[part.lower()]
-        # Checked again here, since a part may have any ending.
+        # The size is checked again here, since a part that is XML may have any ending.
         _check_xml_size(member.file_size)
         return self._file.read(member)
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from xlfmt import format_value
 
-# Stands for every format that calamine knows as a date.
+# This code stands for every format that calamine knows as a date.
 CALAMINE_DATE = "y"
 # Excel's built-in formats, which a workbook names by id alone. Currencies that depend on the locale are left out.
 BUILT_IN_CODES = {
@@ -44,7 +44,7 @@ _FIGURE = re.compile(r"\d(?:[\d.,'’ ]*\d)?")
 _NO_DIGIT = re.compile(r"\D+")
 _SAMPLE = 1234567
 _SAMPLE_SHOWN = re.compile(r"(?P<before>\D*)(?P<whole>1234567(?:00)?|1,234,567|123,456,700)(?P<places>\.0{1,9})?(\D*)")
-# Excel keeps no more digits, and what lies beyond is the noise of binary fractions.
+# Excel keeps this many digits, and what lies beyond is the noise of binary fractions.
 _DIGITS = 15
 _LONGEST_CODE = 255
 # In a time format, a larger number is taken for a date with a time, and not for a sum of hours.

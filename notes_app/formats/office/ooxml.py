@@ -20,7 +20,7 @@ from notes_app.formats.office.archives import Archive, Element, Relationship, at
 from notes_app.formats.office.number_formats import shown_number
 
 _SINGLE_TERM = re.compile(r"\d+(?:\.\d+)?|\w|\([^()]*\)")
-# What stands between the parts of a matrix, of one of its rows, of a stack of equations, and of "sin x".
+# What stands in an equation between the parts of a matrix, of one of its rows, of a stack of equations, and of "sin x".
 _SEPARATORS = {"m": "; ", "mr": ", ", "eqArr": "; ", "func": " "}
 _SCRIPT_MARKS = {"sub": "_", "sup": "^"}
 
@@ -235,35 +235,33 @@ def _equation_text(element: Element) -> str:
         case "del" | "moveFrom":
             return ""
         case "f":
-            fraction = f"{_term(_equation_part(element, 'num'))}/{_term(_equation_part(element, 'den'))}"
+            fraction = f"{_term(_math_part(element, 'num'))}/{_term(_math_part(element, 'den'))}"
             return f"({fraction})" if _is_before_a_factor(element) else fraction
         case "sub" | "sup":
-            script = _equation_children(element)
+            script = _math_children(element)
             return _SCRIPT_MARKS[name] + _term(script) if script else ""
         case "limLow":
-            return f"{_equation_part(element, 'e')}_{_term(_equation_part(element, 'lim'))} "
+            return f"{_math_part(element, 'e')}_{_term(_math_part(element, 'lim'))} "
         case "limUpp":
-            return f"{_equation_part(element, 'e')}^{_term(_equation_part(element, 'lim'))} "
+            return f"{_math_part(element, 'e')}^{_term(_math_part(element, 'lim'))} "
         case "rad":
-            degree = _equation_part(element, "deg")
-            return f"root({degree}, {_equation_part(element, 'e')})" if degree else f"√({_equation_part(element, 'e')})"
+            degree = _math_part(element, "deg")
+            return f"root({degree}, {_math_part(element, 'e')})" if degree else f"√({_math_part(element, 'e')})"
         case "nary":
-            sign = _equation_setting(element, "chr", "∫")
-            return (
-                f"{sign}{_equation_part(element, 'sub')}{_equation_part(element, 'sup')} {_equation_part(element, 'e')}"
-            )
+            sign = _math_setting(element, "chr", "∫")
+            return f"{sign}{_math_part(element, 'sub')}{_math_part(element, 'sup')} {_math_part(element, 'e')}"
         case "d":
-            inside = _equation_children(element, _equation_setting(element, "sepChr", "|"))
-            return _equation_setting(element, "begChr", "(") + inside + _equation_setting(element, "endChr", ")")
+            inside = _math_children(element, _math_setting(element, "sepChr", "|"))
+            return _math_setting(element, "begChr", "(") + inside + _math_setting(element, "endChr", ")")
         case _:
-            return _equation_children(element, _SEPARATORS.get(name, ""))
+            return _math_children(element, _SEPARATORS.get(name, ""))
 
 
-def _equation_children(element: Element, separator: str = "") -> str:
+def _math_children(element: Element, separator: str = "") -> str:
     return separator.join(filter(None, map(_equation_text, element)))
 
 
-def _equation_part(element: Element, name: str) -> str:
+def _math_part(element: Element, name: str) -> str:
     part = element.find(f"{{*}}{name}")
     return "" if part is None else _equation_text(part)
 
@@ -278,6 +276,6 @@ def _term(text: str) -> str:
     return text if _SINGLE_TERM.fullmatch(text) else f"({text})"
 
 
-def _equation_setting(element: Element, name: str, default: str) -> str:
+def _math_setting(element: Element, name: str, default: str) -> str:
     setting = element.find(f"{{*}}{name_of(element)}Pr/{{*}}{name}")
     return default if setting is None else attribute(setting, "val")

@@ -51,7 +51,7 @@ _DURATION = re.compile(r"(-?)PT(\d+)H(\d+)M(\d+(?:\.\d+)?)S")
 class SheetDetails:
     """Rows and columns are counted from 0."""
 
-    # For errors, marked text and formatted numbers: row, column, what the cell shows, and its value unless a date.
+    # Cells with an error, effects or a number format: the row, the column, the shown text, and the value unless a date.
     texts: list[tuple[int, int, str, float | None]] = field(default_factory=list)
     # The first row, the column and the last row of each merged range.
     merges: list[tuple[int, int, int]] = field(default_factory=list)
@@ -59,6 +59,9 @@ class SheetDetails:
     # The row and column of each cell whose font is struck.
     struck: list[tuple[int, int]] = field(default_factory=list)
     is_1904: bool = False
+
+    def add_text(self, row: int, column: int, text: str) -> None:
+        self.texts.append((row, column, text, None))
 
     def add_number(self, row: int, column: int, value: float, code: str) -> None:
         # calamine converts a date far faster, but takes a date before the workbook's first day for a time.
@@ -113,7 +116,7 @@ def _in_xlsx(archive: Archive, main_part: str) -> Iterator[tuple[str, SheetDetai
             _add_xlsx_cells(details, xml, codes, struck, marked)
             for string in _rich_strings(archive, found.part, "is") if "rPr>" in xml else ():
                 if (text := _marked_text(string)) and (cell := _ADDRESS.fullmatch(string.getparent().get("r", ""))):
-                    details.texts.append((int(cell["row"]) - 1, _column(cell["column"]), text, None))
+                    details.add_text(int(cell["row"]) - 1, _column(cell["column"]), text)
             yield sheet.get("name"), details
 
 
@@ -147,9 +150,9 @@ def _add_xlsx_cells(
         if style in struck:
             details.struck.append((row, column))
         if kind == "s" and value in marked:
-            details.texts.append((row, column, marked[value], None))
+            details.add_text(row, column, marked[value])
         elif kind == "e" and value:
-            details.texts.append((row, column, unescape(value), None))
+            details.add_text(row, column, unescape(value))
         elif kind in (None, "n") and value and (code := codes.get(style or "0")):
             try:
                 details.add_number(row, column, float(value), code)
@@ -199,7 +202,7 @@ def _in_xls(location: str) -> Iterator[tuple[str, SheetDetails]]:
                     if struck and sheet.cell_xf_index(row, column) in struck:
                         details.struck.append((row, column))
                     if kind == xlrd.XL_CELL_ERROR:
-                        details.texts.append((row, column, _ERRORS.get(value, "#N/A"), None))
+                        details.add_text(row, column, _ERRORS.get(value, "#N/A"))
                     elif type(value) is float and (code := codes.get(sheet.cell_xf_index(row, column))):
                         details.add_number(row, column, value, code)
             for (row, column), runs in sheet.rich_text_runlist_map.items():
@@ -207,9 +210,7 @@ def _in_xls(location: str) -> Iterator[tuple[str, SheetDetails]]:
                 text = sheet.cell_value(row, column)
                 spans = pairwise([*runs, (None, 0)])
                 pieces = (with_markers(text[at:end], **by_font.get(font, {})) for (at, font), (end, _) in spans)
-                details.texts.append(
-                    (row, column, one_line(render_markers(text[: runs[0][0]] + "".join(pieces))), None)
-                )
+                details.add_text(row, column, one_line(render_markers(text[: runs[0][0]] + "".join(pieces))))
             details.comments = [(row, comment_text(note.text)) for (row, _), note in sheet.cell_note_map.items()]
             yield sheet.name, details
 
@@ -251,7 +252,7 @@ def _add_xlsb_cells(details: SheetDetails, sheet: bytes, codes: dict[int, str]) 
         if kind == _ROW:
             row = int.from_bytes(record[:4], "little")
         elif kind in _ERROR_CELLS:
-            details.texts.append((row, int.from_bytes(record[:2], "little"), _ERRORS.get(record[8], "#N/A"), None))
+            details.add_text(row, int.from_bytes(record[:2], "little"), _ERRORS.get(record[8], "#N/A"))
         elif kind in _NUMBER_CELLS and (code := codes.get(int.from_bytes(record[4:7], "little"))):
             details.add_number(row, int.from_bytes(record[:2], "little"), _xlsb_number(kind, record), code)
         elif kind == _MERGE:

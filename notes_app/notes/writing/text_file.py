@@ -23,7 +23,7 @@ _BYTE_ORDER_MARKS = {
 _LINE_END = re.compile(r"\r\r\n|\r\n|\r|\n")
 _LINE = re.compile(rf"[^\r\n]*(?:{_LINE_END.pattern})|[^\r\n]+")
 _WORD = re.compile(rf"{_LINE_END.pattern}|[ \t]|[^ \t\r\n]+")
-# A byte that the encoding has no letter for is carried along as one of these.
+# A byte that the encoding has no letter for is carried along as a lone surrogate.
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 # Hangul's vowels and final consonants, which join the letter before them.
 _HANGUL_PARTS = range(0x1160, 0x1200)

@@ -54,6 +54,11 @@ def test_utf8_is_found_after_a_long_plain_start():
     assert decode(text.encode()) == text
 
 
+def test_utf8_is_found_at_the_end_of_one_long_line():
+    text = "plain " * 50_000 + "Köln"
+    assert decode(text.encode()) == text
+
+
 def test_utf8_is_read_whatever_a_page_declares():
     text = '<meta charset="iso-8859-1"><p>Köln</p>'
     assert decode(text.encode()) == text
