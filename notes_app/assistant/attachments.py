@@ -31,6 +31,7 @@ from notes_app.conversations.attachments import (
 )
 from notes_app.conversations.blocks import Block
 from notes_app.conversations.steps import Aside
+from notes_app.conversations.store import Conversations
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
@@ -334,3 +335,10 @@ def _about_pictures(kept: Kept) -> Aside:
 
 def _cost(hits: Iterable[Hit]) -> int:
     return tokens_in([hit_block(hit) for hit in hits])
+
+
+def attachment_of(store: Conversations, hit: Hit) -> Kept:
+    for attachment in store.attachments(hit.conversation):
+        if attachment.name == hit.path:
+            return Kept(attachment, store.files(hit.conversation))
+    raise NotesError(f"{hit.path} has been deleted with its conversation.")

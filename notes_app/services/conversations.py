@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from notes_app.assistant import attachments
 from notes_app.assistant.api.models import Usage
 from notes_app.assistant.api.spending import Spending
-from notes_app.assistant.attachments import Kept
+from notes_app.assistant.attachments import attachment_of
 from notes_app.assistant.parts import Parts
 from notes_app.conversations.attachments import Attaching
 from notes_app.conversations.export import conversation_markdown, export_attachments
@@ -197,23 +197,16 @@ class ConversationService:
 
     def locate_in_attachment(self, hit: Hit) -> Located:
         try:
-            note = self.attachment(hit).note()
+            note = attachment_of(self._parts.store_of(hit.conversation), hit).note()
         except NotesError as error:
             return Located(problem=str(error))
         return locate_in(note, hit) if note else Located()
 
     def name_for_a_copy(self, hit: Hit) -> str:
-        return self.attachment(hit).attachment.file_name
+        return attachment_of(self._parts.store_of(hit.conversation), hit).attachment.file_name
 
     def save_copy(self, hit: Hit, file: Path) -> None:
-        file.write_bytes(self.attachment(hit).copy())
-
-    def attachment(self, hit: Hit) -> Kept:
-        store = self._parts.store_of(hit.conversation)
-        for attachment in store.attachments(hit.conversation):
-            if attachment.name == hit.path:
-                return Kept(attachment, store.files(hit.conversation))
-        raise NotesError(f"{hit.path} has been deleted with its conversation.")
+        file.write_bytes(attachment_of(self._parts.store_of(hit.conversation), hit).copy())
 
     def import_chats(self, path: str | Path, on_progress: OnProgress = ignore) -> Imported:
         """Stores an export's new messages. Indexing then gives them their vectors."""

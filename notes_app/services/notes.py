@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 
+from notes_app.assistant.attachments import attachment_of
 from notes_app.assistant.parts import Parts
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS, Hit
@@ -19,7 +20,6 @@ from notes_app.notes.folders import picture_from, read_from
 from notes_app.notes.sections import BLOCK, lines_meant
 from notes_app.notes.vault import with_answer
 from notes_app.search.embeds import embeds_of, note_linked
-from notes_app.services.conversations import ConversationService
 from notes_app.services.search import SearchService
 
 # MERGED browsing: What the reader needs beside a note's text: where its links lead, and which notes go with it.
@@ -189,7 +189,7 @@ class NotesService:
 
         quote = hit.text if page == hit.page else ""
         if hit.source.is_attachment:
-            picture = ConversationService(self._parts).attachment(hit).picture(page, quote)
+            picture = attachment_of(self._parts.store_of(hit.conversation), hit).picture(page, quote)
         else:
             picture = picture_from(folder_of(self._parts.engine.folders, hit, folder_then), hit.path, page, quote)
         return OnScreen(for_the_screen(picture.data, room), picture.pages)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from notes_app.assistant.parts import Parts
 from notes_app.core.errors import NotesError
 from notes_app.indexing.vectors.address import Address
+from notes_app.services.folders import FolderService
 from notes_app.services.notes import NotesService
 from notes_app.storage.api_key import KeyState
 from notes_app.storage.settings import Settings
@@ -47,7 +48,7 @@ class SettingsService:
             changes["monthly_cap"] = _bare_amount(changes["monthly_cap"])
         folder = changes.pop("folder", None)
         if folder and folder != self.read().folder:
-            notes.choose_folder(folder)
+            FolderService(self._parts).choose_folder(folder)
         if "exclusions" in changes:
             notes.set_exclusions(changes.pop("exclusions"), based_on.exclusions if based_on else None)
         return self._parts.settings.update(**changes)
