@@ -21,7 +21,7 @@ def test_an_ending_is_written_as_it_is_looked_up(ending):
 
 
 def test_the_docs_list_every_ending():
-    page = (Path(__file__).parents[3] / "docs" / "notes.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "reference" / "formats.md").read_text("utf-8")
     assert set(ENDINGS) <= set(re.findall(r"\.\w+", page))
 
 
