@@ -2,6 +2,7 @@
 
 app      the window, or with arguments the command line
 test     the tests
+quick    the tests that need no model, window or child process
 check    ruff, mypy and import-linter
 bundle   the bundle and its installers, and their tests
 """
@@ -21,6 +22,7 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
 CONSTRAINTS = ROOT / "packaging" / "constraints.txt"
 TORCH_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
+IN_PARALLEL = ["--numprocesses", "logical", "--maxprocesses", "4", "--dist", "worksteal"]
 DEVELOPMENT_EXTRAS = "[dev,build,postgres,qdrant]"
 # Named, so that pytest does not import every other test only to leave it out.
 BUNDLE_TESTS = ("tests/test_bundle.py", "tests/installers")
@@ -74,7 +76,7 @@ def options_for_parallel_tests() -> list[str]:
     """Only Xvfb gives each process a screen of its own. On a shared one, windows would take each other's keyboard."""
     if sys.platform != "linux" or not shutil.which("Xvfb"):
         return []
-    return ["--numprocesses", "logical", "--maxprocesses", "4", "--dist", "worksteal"]
+    return IN_PARALLEL
 
 
 def main() -> int:
@@ -82,6 +84,7 @@ def main() -> int:
     steps = {
         "app": [[PYTHON, "-P", "-m", "notes_app", *rest]],
         "test": [[PYTHON, "-m", "pytest", *options_for_parallel_tests(), *rest]],
+        "quick": [[PYTHON, "-m", "pytest", "--quick", *IN_PARALLEL, *rest]],
         "check": [
             [PYTHON, "-m", "ruff", "check", "."],
             [PYTHON, "-m", "ruff", "format", "--check", "."],

@@ -16,6 +16,8 @@ from tests.support.folders import HOME, WORK
 from tests.support.life import write_life
 from tests.support.system import use_virtual_screen
 
+pytest_plugins = ["tests.support.quick"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=120, database=None)
 settings.load_profile("seeded")
 

@@ -1,0 +1,27 @@
+"""`--quick` runs only the tests that need no model, window or child process. No test has to be marked for that."""
+
+import sys
+
+import pytest
+
+SLOW_FIXTURES = {"english_model", "screen", "desk"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out what needs a model, a window or a child process")
+
+
+def pytest_configure(config):
+    if config.getoption("quick"):
+        sys.addaudithook(_skip_what_starts_a_child)
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        config.hook.pytest_deselected(items=[item for item in items if SLOW_FIXTURES & set(item.fixturenames)])
+        items[:] = [item for item in items if not SLOW_FIXTURES & set(item.fixturenames)]
+
+
+def _skip_what_starts_a_child(event, arguments):
+    if event == "subprocess.Popen" and sys.executable in arguments[1]:
+        pytest.skip("starts a child process")
