@@ -10,19 +10,10 @@ def main() -> None:
     # One query vector at a time gains nothing from BLAS threads, and they spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     match sys.argv[1:]:
-        case [flag, "read"] if flag == CHILD_FLAG:
-            from notes_app.formats import child as reader
-            from notes_app.formats import parser
+        case [flag, "work", work] if flag == CHILD_FLAG:
+            from notes_app.formats.child import serve
 
-            reader.serve(parser.read_unguarded)
-        case [flag, "recognise"] if flag == CHILD_FLAG:
-            from notes_app.formats.ocr import engine
-
-            engine.serve()
-        case [flag, "picture"] if flag == CHILD_FLAG:
-            from notes_app.formats.picture_child import serve as draw_picture
-
-            draw_picture()
+            serve(work)
         case [flag, "convert", name, folder] if flag == CHILD_FLAG:
             from notes_app.indexing.embedding.conversion import child
 

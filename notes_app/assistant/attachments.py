@@ -1,4 +1,4 @@
-"""Reads a file that the user attaches, once and before anything is stored. It writes nothing to the disk."""
+"""Attached files: reading one in before anything is stored, reading its stored copy, and what goes to the model."""
 
 import codecs
 import json
@@ -38,25 +38,28 @@ from notes_app.core.sources import Source
 from notes_app.core.text import counted, estimate_tokens, well_formed
 from notes_app.formats.decoding import decode, tidy
 from notes_app.formats.note import Heading, Note, PageName, Unreadable, note_of_pages
-from notes_app.formats.ocr.cache import OcrCache, OcrPage, Recognised, content_key, with_recognised_text
-from notes_app.formats.ocr.client import IsolatedRecogniser, recognise_pages
 from notes_app.formats.parser import MAX_TEXT_CHARS, read_note
-from notes_app.formats.picture import Picture
-from notes_app.formats.picture_child import picture_of
-from notes_app.formats.table import format_of, is_document, is_pdf, is_picture
+from notes_app.formats.picture import Picture, picture_of
+from notes_app.formats.slow_text import PageSupervisor, PageText, TextCache, content_key, with_slow_text
+from notes_app.formats.table import format_of, is_document, is_pdf, is_picture, is_textless, slow_reader_of
 
-# MERGED stored: Reads an attachment again from the copy that its conversation keeps.
-
-
-def note_as_bytes(note: Note) -> bytes:
-    """What a reader made of a file is kept too, so that cited lines stay the same when the reader changes."""
-    names = ("text", "title", "headings", "page_starts", "page_names", "scanned_pages")
-    kept = {name: getattr(note, name) for name in names}
-    return json.dumps(kept, ensure_ascii=False).encode(errors="replace")
+# The limit is low since every snapshot and backup holds a copy of an attachment.
+MAX_FILE_BYTES = 50_000_000
+# Of a scan, so many pages go with the question. Claude asks for the others.
+SCANNED_PAGES_SENT = 3
+# UTF-32 comes first, since one of its marks starts with one of UTF-16's.
+_MARKED_ENCODINGS = (
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+)
+WHY = "attached"
+MAX_EARLIER_NAMED = 40
 
 
 @dataclass(frozen=True)
 class Kept:
+    """An attachment, with the copy that its conversation keeps."""
+
     attachment: Attachment
     files: Files
 
@@ -68,7 +71,7 @@ class Kept:
         return self._bytes(self.attachment.file)
 
     def note(self) -> Note | None:
-        """None if it has no text."""
+        """Returns None if the attachment has no text."""
         if not self.attachment.text:
             return None
         kept = json.loads(self._bytes(self.attachment.text))
@@ -82,7 +85,7 @@ class Kept:
         )
 
     def picture(self, page: int, quote: str = "") -> Picture:
-        """One that went with the question is not made again."""
+        """A picture that went with the question is not drawn again."""
         attachment = self.attachment
         if page <= len(attachment.pictures):
             sent = attachment.pictures[page - 1]
@@ -100,36 +103,26 @@ class Kept:
         return data
 
 
-# MERGED preparing: Reads a file that the user attaches, once and before anything is stored. It writes nothing to the disk.
-
-# Every snapshot and backup holds a copy.
-MAX_FILE_BYTES = 50_000_000
-# Of a scan, so many pages go with the question. Claude asks for the others.
-SCANNED_PAGES_SENT = 3
-# UTF-32 comes first, since one of its marks starts with one of UTF-16's.
-_MARKED_ENCODINGS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
-
-
-def from_file(file: Path, kept: OcrCache | None) -> Attaching:
-    """With `kept`, which is only read, the text in pictures and scans is recognised, so that they can be cited."""
+def from_file(file: Path, kept: TextCache | None) -> Attaching:
+    """Writes nothing to the disk. Given the text cache as `kept`, it adds slow text, so that a scan can be cited."""
     name = " ".join(well_formed(file.name or str(file)).split())
     try:
         data = _bytes_of(file)
         note = None if is_picture(name) else _note_in(name, data, file.absolute())
         if note is None:
             return _as_pictures(name, data, kept)
-        return _attaching(name, data, _with_scanned_text(note, name, data, kept))
+        note = _with_first_slow_pages(note, name, data, kept)
+        if not note.text.strip():
+            raise Unreadable("it has no text in it")
+        return _attaching(name, data, note)
     except Unreadable as error:
         raise refusal(name, str(error)) from None
     except OSError as error:
         raise refusal(name, (error.strerror or str(error)).lower()) from None
 
 
-def from_bytes(name: str, data: bytes, kept: OcrCache | None) -> Attaching:
-    """For what has no file: a pasted picture if the name is that of one, and otherwise text."""
+def from_bytes(name: str, data: bytes, kept: TextCache | None) -> Attaching:
+    """Reads what was pasted: a picture if the name is that of one, and otherwise text."""
     try:
         _check_size(len(data))
         if is_picture(name):
@@ -167,40 +160,38 @@ def _check_size(size: int) -> None:
         raise Unreadable("it is empty")
 
 
-def _as_pictures(name: str, data: bytes, kept: OcrCache | None) -> Attaching:
+def _as_pictures(name: str, data: bytes, kept: TextCache | None) -> Attaching:
     """A picture is kept as it is sent. A file with pages is kept whole, since Claude may ask for any."""
     first = picture_of(name, data)
     others = [picture_of(name, data, page) for page in range(2, min(first.pages, SCANNED_PAGES_SENT) + 1)]
     has_pages = first.pages > 1 or is_pdf(name)
     blank = note_of_pages([""] * first.pages) if has_pages and not first.is_slice else Note("")
     blank.scanned_pages = list(range(1, len(blank.page_starts) + 1)) or [1]
-    note = _with_scanned_text(blank, name, data, kept)
+    note = _with_first_slow_pages(blank, name, data, kept)
     return _attaching(name, data if has_pages else first.data, note if note.text.strip() else None, [first, *others])
 
 
-def _with_scanned_text(note: Note, name: str, data: bytes, kept: OcrCache | None) -> Note:
-    """The user is waiting, so only the first few pages are recognised, unless the index has done the rest."""
-    if kept is None or not note.scanned_pages:
+def _with_first_slow_pages(note: Note, name: str, data: bytes, kept: TextCache | None) -> Note:
+    """The user is waiting, so only the first few pages are made, unless the index has cached the rest."""
+    reader = slow_reader_of(name)
+    if kept is None or reader is None or not note.scanned_pages:
         return note
-    recognised = kept.get(content_key(data))
-    pages = recognised.pages
-    with IsolatedRecogniser() as recogniser:
-        pages.update(recognise_pages(recogniser, name, data, note.scanned_pages[:SCANNED_PAGES_SENT], recognised))
+    pages = kept.get(content_key(data))
+    with PageSupervisor(reader) as child:
+        pages.update(child.make_pages(name, data, note.scanned_pages[:SCANNED_PAGES_SENT], pages))
     try:
-        return with_recognised_text(
-            note, Recognised({number: pages.get(number, OcrPage()) for number in note.scanned_pages})
-        )
+        return with_slow_text(note, reader, {number: pages.get(number, PageText()) for number in note.scanned_pages})
     except Unreadable:
         return note
 
 
 def _note_in(name: str, data: bytes, file: Path) -> Note | None:
-    """None for a PDF that has no text, and may still be drawn."""
+    """Returns None for a PDF that has no text, and may still be drawn."""
     if format_of(name) is None:
         return _as_note(_utf_text(data))
     try:
         note = read_note(str(file))
-        if not note.text.strip():
+        if not note.text.strip() and not is_textless(name):
             raise Unreadable("it has no text in it")
     except Unreadable:
         if is_pdf(name):
@@ -251,10 +242,11 @@ def _attaching(name: str, kept: bytes, note: Note | None, pictures: Sequence[Pic
     return Attaching(attachment, tuple(contents))
 
 
-# MERGED sending: What goes to the model of a question's attachments, and how it is reminded of the earlier ones.
-
-WHY = "attached"
-MAX_EARLIER_NAMED = 40
+def note_as_bytes(note: Note) -> bytes:
+    """What a reader made of a file is kept too, so that cited lines stay the same when the reader changes."""
+    names = ("text", "title", "headings", "page_starts", "page_names", "scanned_pages")
+    kept = {name: getattr(note, name) for name in names}
+    return json.dumps(kept, ensure_ascii=False).encode(errors="replace")
 
 
 @dataclass
@@ -287,7 +279,7 @@ def with_the_question(attachments: Sequence[Kept], budget: Budget) -> Attached:
 
 
 def about_earlier(attachments: Sequence[Kept]) -> list[Aside]:
-    """With each later question, since a summary or a lack of room may take the files themselves out of view."""
+    """Names the earlier attachments with each question, since a summary or a lack of room may take them out of view."""
     sources = tuple(dict.fromkeys(kept.source for kept in attachments))[-MAX_EARLIER_NAMED:]
     if not sources:
         return []
@@ -305,7 +297,7 @@ def _text_of(kept: Kept, note: Note, tokens: int, budget: Budget) -> Attached:
         if _cost(hits) <= tokens:
             return Attached(hits, [Aside("attachments", f"{opening} Its text is above. {unread}".strip(), (source,))])
 
-    # Little of it is sent, since the part that matters may be anywhere.
+    # Little of a long text is sent, since the part that matters may be anywhere.
     start = min(tokens // 2, budget.notes)
     while True:
         taken, how_to_go_on = lines_that_fit(lines, range(1, len(lines) + 1), 0, start)

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Parts:
-    """Any thread may use any of these. Each guards its own state."""
+    """Any thread may use any of these parts, since each guards its own state."""
 
     paths: Paths
     notify: Notify
@@ -91,7 +91,17 @@ class Parts:
             spending=Spending(database, profile),
             placeholders=Placeholders(settings, database, engine.index),
             engine=engine,
-            upkeep=IndexUpkeep(engine, notify),
+            upkeep=IndexUpkeep(
+                engine.folders,
+                engine.index,
+                engine.note_space,
+                engine.note_indexer,
+                engine.follower,
+                engine.conversation_indexer,
+                engine.embedder,
+                engine.router,
+                notify,
+            ),
         )
 
     @cached_property
@@ -102,7 +112,7 @@ class Parts:
         return MeteredApi(self.settings, self.key, self.spending, self.placeholders)
 
     def notify_once(self, notice: str) -> None:
-        """For a notice that would otherwise be given at every turn."""
+        """Gives a notice only once that would otherwise come at every turn."""
         if notice not in self._notices_given:
             self._notices_given.add(notice)
             self.notify(notice)

@@ -13,7 +13,7 @@ _NICENESS = 10
 
 
 def start_child(job: str, *arguments: str) -> "subprocess.Popen[str]":
-    """A copy of this program that does one killable job and speaks JSON lines. It opens no store."""
+    """Starts a copy of this program that does one killable job and speaks JSON lines. It opens no store."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("ANTHROPIC_")}
     if not FROZEN and PACKAGE.parent.name not in ("site-packages", "dist-packages"):
         roots = [str(PACKAGE.parent), environment.get("PYTHONPATH", "")]
@@ -31,7 +31,7 @@ def start_child(job: str, *arguments: str) -> "subprocess.Popen[str]":
 
 
 def stop_child(child: "subprocess.Popen[str]") -> None:
-    """Its output is closed by the thread that reads it. Any other would wait for that read, which may never end.
+    """Leaves the output to be closed by the thread that reads it. Any other would wait for that read, maybe for ever.
 
     On Windows a venv's python.exe starts the real one, and if it is killed just then, that one keeps the pipe.
     """
@@ -50,7 +50,7 @@ def lines_from(child: "subprocess.Popen[str]") -> Iterator[str]:
 
 
 def lower_own_priority() -> None:
-    """For a child, before it starts any thread: on Linux each has a priority of its own."""
+    """A child calls this before it starts any thread, since on Linux each thread has a priority of its own."""
     if sys.platform == "win32":
         from notes_app.core import windows
 

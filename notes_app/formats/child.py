@@ -1,11 +1,14 @@
-"""Both ends of the talk with a child that reads files.
+"""The supervisor of the child processes that parse files, run models and draw pictures.
 
-The parent writes a request as one line of JSON. The child answers with one line for each file in it: its fields, a
-`problem`, or an `os_error`.
+A few kilobytes can keep a parser busy for minutes, and only a process can be stopped. So a hang, a crash or a flood of
+memory costs one request. The parent writes a list of requests as a line of JSON, and the child answers each with a line
+that holds a `result`, a `problem` or an `os_error`.
 """
 
 import atexit
+import base64
 import gc
+import io
 import json
 import queue
 import sys
@@ -13,73 +16,234 @@ import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import fields
-from functools import partial
+from dataclasses import astuple, dataclass, fields
+from importlib import import_module
 from itertools import accumulate
-from typing import Any
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple, Self
 
-from notes_app.core.child_processes import lines_from, start_child, stop_child
-from notes_app.core.text import well_formed
-from notes_app.formats.note import Entry, Heading, Note, PageName, Property, RowNumbers, Task, Unreadable
+from notes_app.core.child_processes import lines_from, lower_own_priority, start_child, stop_child
+from notes_app.core.errors import NotesError
+from notes_app.formats.note import Unreadable
 
-# MERGED child: Both ends of the talk with a child that reads files.
-#
-# The parent writes a request as one line of JSON. The child answers with one line for each file in it: its fields, a
-# `problem`, or an `os_error`.
+# What a pipe holds on Windows, less a line end.
+_PIPE_BYTES = 4094
+_SETUP_SECONDS = 120
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
-class ReaderStopped(Unreadable):
+@dataclass(frozen=True)
+class Work:
+    """A kind of work for a child: a function of this package, as "module:function", and its limits.
+
+    The function is given a request, and returns a dataclass or what JSON can hold. It raises Unreadable for a bad file.
+    """
+
+    function: str
+    # The limit for one request.
+    seconds: float
+    # The limit is on address space, of which a model's threads reserve much that they never use.
+    memory_bytes: int = 2_000_000_000
+    # Such a child may import numpy, and runs at a low priority.
+    runs_a_model: bool = False
+    # A function that a new child calls first, to load a model. Its failure is not blamed on any file.
+    setup: str = ""
+    # Starting a child takes far longer than parsing a note, so an idle one may be kept for the next supervisor.
+    keeps_a_spare: bool = False
+
+
+class PageRequest(NamedTuple):
+    """A request for one page of a file."""
+
+    # Its ending gives the file's format.
+    name: str
+    # Counted from 1.
+    page: int
+    location: str = ""
+    # The bytes in base64, in place of a location, so that a private conversation's files never reach the disk.
+    data: str = ""
+    # Text to mark on a page of a PDF.
+    quote: str = ""
+    # What an earlier version of a slow reader made of the page. The new version may let it stand.
+    earlier_text: str = ""
+
+    @classmethod
+    def of(cls, name: str, content: Path | bytes, page: int) -> "PageRequest":
+        if isinstance(content, Path):
+            return cls(name, page, location=str(content))
+        return cls(name, page, data=base64.b64encode(content).decode())
+
+    def open(self) -> BinaryIO:
+        return open(self.location, "rb") if self.location else io.BytesIO(base64.b64decode(self.data))
+
+
+# A string is the location of a whole file.
+Request = str | PageRequest
+
+
+class ChildStopped(Unreadable):
     """The child was too slow, or died."""
 
 
-class Child:
-    def __init__(self, job: str) -> None:
-        self._process = start_child(job)
+class Supervisor:
+    """Serves one thread. Its child starts with the first request, serves many, and is replaced when it dies."""
+
+    def __init__(self, work: Work) -> None:
+        self._work = work
+        self._child: _Child | None = None
+        self._child_has_grown = False
+        # The requests whose replies have not been taken yet, in the order in which those will come.
+        self._pending: deque[Request] = deque()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        may_be_kept = self._work.keeps_a_spare and not self._child_has_grown and not self._pending
+        if may_be_kept and self._child and _spares.setdefault(self._work, self._child) is self._child:
+            self._child = None
+        self._stop_child()
+
+    def read(self, request: Request, *, is_heavy: bool = False) -> Any:
+        """Returns the work's result. Unreadable and OSError are the file's fault, and any other NotesError is not.
+
+        A heavy request leaves the child holding much memory, so that it is not kept as a spare.
+        """
+        self._child_has_grown |= is_heavy
+        try:
+            child = self._child
+            if child is None or not self._pending or self._pending[0] != request:
+                child = self._send([request])
+            reply = child.next_reply(self._work.seconds)
+        except BaseException:
+            # Even after Ctrl+C, since the child may be busy for long.
+            self._stop_child()
+            raise
+        self._pending.popleft()
+        if "os_error" in reply:
+            raise OSError(*reply["os_error"])
+        if "problem" in reply:
+            raise Unreadable(reply["problem"])
+        return reply["result"]
+
+    def read_ahead(self, requests: Sequence[Request]) -> None:
+        """Has the child start on these requests, so that `read` waits less if it is called for them in this order."""
+        ends = accumulate(len(json.dumps(request) + ", ") for request in requests)
+        if fitting := [request for request, end in zip(requests, ends, strict=True) if end < _PIPE_BYTES]:
+            self._send(fitting)
+
+    def _send(self, requests: Sequence[Request]) -> "_Child":
+        # The replies that the child still owes would be taken for the new ones.
+        if self._pending:
+            self._stop_child()
+        if self._child is None:
+            self._child = _take_spare(self._work)
+        if self._child is None:
+            self._child = _Child(self._work)
+            if self._work.setup:
+                self._child.wait_for_setup()
+        self._pending.extend(requests)
+        self._child.send(requests)
+        return self._child
+
+    def _stop_child(self) -> None:
+        self._pending.clear()
+        if self._child is not None:
+            self._child.stop()
+            self._child = None
+
+
+IsolatedReader = Supervisor
+
+
+class _Child:
+    def __init__(self, work: Work) -> None:
+        self.process = start_child("work", json.dumps(astuple(work)))
         # An empty line says that the child has ended.
         self._replies: queue.SimpleQueue[str] = queue.SimpleQueue()
         # Windows cannot wait on a pipe with a time limit, so a thread waits on it.
-        threading.Thread(target=self._collect_replies, name="reader replies", daemon=True).start()
+        threading.Thread(target=self._collect_replies, name="child's replies", daemon=True).start()
 
-    @property
-    def is_alive(self) -> bool:
-        return self._process.poll() is None
+    def wait_for_setup(self) -> None:
+        try:
+            problem = self.next_reply(_SETUP_SECONDS).get("problem")
+        except ChildStopped:
+            problem = "Some files cannot be read, since the models for them did not load. Install the app again."
+        if problem:
+            raise NotesError(problem)
 
-    def ask(self, request: object, seconds: float) -> Any:
-        self.send(request)
-        return self.next_reply(seconds)
-
-    def send(self, request: object) -> None:
-        """Writing has no time limit, so the child must owe no reply, and the request must fit in a pipe."""
+    def send(self, requests: Sequence[Request]) -> None:
+        """Writing has no time limit, so the child must owe no reply."""
         # If the child has ended, the next reply says so.
         with suppress(OSError, ValueError):
-            print(json.dumps(request), file=self._process.stdin, flush=True)
+            print(json.dumps(requests), file=self.process.stdin, flush=True)
 
     def next_reply(self, seconds: float) -> Any:
         try:
             return json.loads(self._replies.get(timeout=seconds))
         except queue.Empty:
-            raise ReaderStopped(f"took longer to read than the limit of {seconds:g} seconds") from None
+            raise ChildStopped(f"took longer to read than the limit of {seconds:g} seconds") from None
         except ValueError:
-            raise ReaderStopped("damaged: it crashed the reader") from None
+            raise ChildStopped("damaged: it crashed the reader") from None
 
     def stop(self) -> None:
-        stop_child(self._process)
+        stop_child(self.process)
 
     def _collect_replies(self) -> None:
         with suppress(OSError):
-            for line in lines_from(self._process):
+            for line in lines_from(self.process):
                 self._replies.put(line)
         self._replies.put("")
 
 
-def raise_any_failure(reply: dict[str, Any]) -> None:
-    if "os_error" in reply:
-        raise OSError(*reply["os_error"])
-    if "problem" in reply:
-        raise Unreadable(reply["problem"])
+# Threads share this without a lock, since `pop` and `setdefault` each change it in one step.
+_spares: dict[Work, _Child] = {}
 
 
-def limit_memory(most_bytes: int) -> None:
+def _take_spare(work: Work) -> _Child | None:
+    child = _spares.pop(work, None)
+    if child and child.process.poll() is not None:
+        child.stop()
+        return None
+    return child
+
+
+@atexit.register
+def stop_spare_child() -> None:
+    for work in list(_spares):
+        if child := _spares.pop(work, None):
+            child.stop()
+
+
+def imported(name: str) -> Any:
+    """Returns the function of this package that is named as "module:function"."""
+    module, _, function = name.partition(":")
+    return getattr(import_module(f"{__package__}.{module}"), function)
+
+
+def serve(work_as_json: str) -> None:
+    """The child's side. It ends when the parent closes its input."""
+    work = Work(*json.loads(work_as_json))
+    # What a library prints must not get among the replies.
+    parent, sys.stdout = sys.stdout, sys.stderr
+    if work.runs_a_model:
+        lower_own_priority()
+    else:
+        # The threads of numpy would reserve most of the capped address space, and Pillow and the parsers do without.
+        sys.modules["numpy"] = None  # type: ignore[assignment]
+        # A large table is millions of small objects, and looking for cycles among them took a quarter of the time.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    function = imported(work.function)
+    _limit_memory(work.memory_bytes)
+    if work.setup:
+        print(json.dumps(_set_up(work)), file=parent, flush=True)
+    for line in sys.stdin:
+        for value in json.loads(line):
+            request = value if isinstance(value, str) else PageRequest(*value)
+            print(json.dumps(_reply(work, function, request), default=_as_json), file=parent, flush=True)
+
+
+def _limit_memory(most_bytes: int) -> None:
     with suppress(ValueError, OSError):
         if sys.platform == "win32":
             from notes_app.core import windows
@@ -91,147 +255,31 @@ def limit_memory(most_bytes: int) -> None:
             resource.setrlimit(resource.RLIMIT_AS, (most_bytes, most_bytes))
 
 
-def answer(location: str, work: Callable[[], dict[str, Any]], memory_limit: int) -> None:
-    """The child's side: writes what the work on this file gave, or why it failed."""
-    print(json.dumps(_reply(location, work, memory_limit)), flush=True)
-
-
-def _reply(location: str, work: Callable[[], dict[str, Any]], memory_limit: int) -> dict[str, Any]:
+def _set_up(work: Work) -> dict[str, Any]:
     try:
-        return work()
+        imported(work.setup)()
+    except NotesError as error:
+        return {"problem": str(error)}
+    return {}
+
+
+def _reply(work: Work, function: Callable[[Request], object], request: Request) -> dict[str, Any]:
+    try:
+        return {"result": function(request)}
     except Unreadable as error:
         return {"problem": str(error)}
     except MemoryError:
-        return {"problem": f"needs more memory than the limit of {memory_limit // 10**9} GB"}
+        return {"problem": f"needs more memory than the limit of {work.memory_bytes // 10**9} GB"}
     except Exception as error:
         # Parsers raise OSError for bad content too. Only one that names a file is the system's.
         if isinstance(error, OSError) and error.filename:
             return {"os_error": (error.errno, error.strerror)}
-        ending = location.rpartition(".")[2]
+        ending = (request if isinstance(request, str) else request.name).rpartition(".")[2]
         return {"problem": f"a damaged {ending.upper()} file ({type(error).__name__})"}
 
 
-# MERGED isolated: Parses files in a child, where a hang, a crash or a flood of memory costs one file.
-#
-# Small files go there too. A few kilobytes can keep a parser busy for minutes, and only a process can be stopped.
-
-MAX_SECONDS = 60.0
-MAX_MEMORY_BYTES = 2_000_000_000
-# What a pipe holds on Windows, less a line end.
-PIPE_BYTES = 4094
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
-# JSON makes a plain list of each item in these fields of a note.
-_NAMED_TUPLES = {
-    "headings": Heading,
-    "entries": Entry,
-    "tasks": Task,
-    "properties": Property,
-    "page_names": PageName,
-    "row_numbers": RowNumbers,
-}
-
-
-# Starting a child takes far longer than reading a note, so one waits here for the next note that is saved or opened.
-_spare: queue.Queue[Child] = queue.Queue(maxsize=1)
-
-
-@atexit.register
-def stop_spare_child() -> None:
-    with suppress(queue.Empty):
-        _spare.get_nowait().stop()
-
-
-def _spare_or_new_child() -> Child:
-    try:
-        child = _spare.get_nowait()
-    except queue.Empty:
-        return Child("read")
-    if child.is_alive:
-        return child
-    child.stop()
-    return Child("read")
-
-
-class IsolatedReader:
-    """For one thread. One child serves many files, and is replaced when it dies."""
-
-    def __init__(self, seconds: float = MAX_SECONDS) -> None:
-        self._seconds = seconds
-        self._child: Child | None = None
-        self._child_has_grown = False
-        # The files whose replies have not been taken yet, in the order in which they will come.
-        self._asked_for: deque[str] = deque()
-
-    def __enter__(self) -> "IsolatedReader":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._child is not None and not self._child_has_grown and not self._asked_for:
-            with suppress(queue.Full):
-                _spare.put_nowait(self._child)
-                self._child = None
-        self._stop_child()
-
-    def read_ahead(self, locations: Sequence[str]) -> None:
-        """Has the child start on these files, so that `read` waits less if it is called for them in this order."""
-        ends = accumulate(len(json.dumps(location) + ", ") for location in locations)
-        fitting = [location for location, end in zip(locations, ends, strict=True) if end < PIPE_BYTES]
-        if fitting:
-            self._ask_for(fitting)
-
-    def read(self, location: str, *, is_heavy: bool = False) -> Note:
-        """A heavy file leaves the child holding much memory, so that it is not worth keeping."""
-        if is_heavy:
-            self._child_has_grown = True
-        reply = self._reply_about(location)
-        raise_any_failure(reply)
-        for name, kind in _NAMED_TUPLES.items():
-            reply[name] = [kind(*values) for values in reply[name]]
-        return Note(**reply)
-
-    def _ask_for(self, locations: Sequence[str]) -> Child:
-        # The replies that it still owes would be taken for these files'.
-        if self._asked_for:
-            self._stop_child()
-        if self._child is None:
-            self._child = _spare_or_new_child()
-        self._asked_for.extend(locations)
-        self._child.send(list(locations))
-        return self._child
-
-    def _reply_about(self, location: str) -> Any:
-        child = self._child
-        if child is None or not self._asked_for or self._asked_for[0] != location:
-            child = self._ask_for([location])
-        try:
-            reply = child.next_reply(self._seconds)
-        except BaseException:
-            # Even after Ctrl+C, since it may be busy for long.
-            self._stop_child()
-            raise
-        self._asked_for.popleft()
-        return reply
-
-    def _stop_child(self) -> None:
-        self._asked_for.clear()
-        if self._child is not None:
-            self._child.stop()
-            self._child = None
-
-
-def serve(read: Callable[[str], Note]) -> None:
-    """The child's side. It ends when the parent closes its input."""
-    # No reader needs numpy, whose threads would reserve most of the capped address space.
-    sys.modules["numpy"] = None  # type: ignore[assignment]
-    limit_memory(MAX_MEMORY_BYTES)
-    # A large table is millions of small objects, and looking for cycles among them took a quarter of the time.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    for line in sys.stdin:
-        for location in json.loads(line):
-            answer(location, partial(_fields_of_note, read, location), MAX_MEMORY_BYTES)
-
-
-def _fields_of_note(read: Callable[[str], Note], location: str) -> dict[str, Any]:
-    note = read(location)
-    note.text = well_formed(note.text)
-    return {field.name: getattr(note, field.name) for field in fields(note)}
+def _as_json(value: Any) -> object:
+    """Bytes go in base64, and a dataclass as its fields. `asdict` would first copy all of a large note."""
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    return {field.name: getattr(value, field.name) for field in fields(value)}

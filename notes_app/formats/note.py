@@ -8,6 +8,8 @@ from notes_app.core.errors import NotesError
 from notes_app.core.hits import OWN_ANSWER, TEMPLATE
 
 MAX_TITLE_CHARS = 300
+# So many of a file's first bytes tell its kind.
+HEADER_BYTES = 12
 # In place of a task's line, for a property that belongs to no task.
 OF_THE_NOTE = 0
 TaskStatus = Literal["open", "done", "cancelled"]
@@ -96,7 +98,7 @@ class Note:
     row_numbers: list[RowNumbers] = field(default_factory=list)
     # Where each page is a note of its own: the page, counted from 1, with each of the tags that are only its own.
     page_tags: list[tuple[int, str]] = field(default_factory=list)
-    # The pages, counted from 1, whose text is only shown in a picture and has to be recognised.
+    # The pages, counted from 1, whose text the format's slow reader has to make, as by OCR.
     scanned_pages: list[int] = field(default_factory=list)
     # Characters of front matter at the start of the text.
     preamble: int = 0

@@ -1,4 +1,4 @@
-"""From a picture file to the pixels of one page: upright, opaque and in eight bits. Only a child may decode."""
+"""Decodes pictures, and scales and encodes them for a model or the screen. Only a child may decode a user's file."""
 
 import base64
 import io
@@ -11,17 +11,17 @@ from PIL.ImageFile import ImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 
 from notes_app.core.text import counted
-from notes_app.formats.note import Note, Unreadable, note_of_pages
-from notes_app.formats.picture import HEADER_BYTES, MAX_SENT_BYTES, MAX_SIDE_PIXELS, NO_PICTURE, Picture, check_header
-
-# MERGED picture_pixels: From a picture file to the pixels of one page: upright, opaque and in eight bits. Only a child may decode.
+from notes_app.formats.child import PageRequest
+from notes_app.formats.note import HEADER_BYTES, Note, Unreadable, note_of_pages
+from notes_app.formats.picture import MAX_SENT_BYTES, MAX_SIDE_PIXELS, NO_PICTURE, Picture, check_header
+from notes_app.formats.table import is_pdf
 
 MAX_PIXELS = 100_000_000
 # A JPEG is shrunk while it is decoded, in a fraction of the time, to no fewer pixels than this across.
 ENOUGH_PIXELS_ACROSS = 2000
 # Pillow opens many more, one of them by running Ghostscript.
 _DECODERS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
-# Out of 255. Ink that is brighter was meant for a dark page.
+# Ink that is brighter than this, out of 255, was meant for a dark page.
 _BRIGHT = 200
 _SHARE_OF_BRIGHT_INK = 0.9
 _DARK_PAGE = "#303030"
@@ -33,9 +33,38 @@ _ORIENTATIONS_ON_A_SIDE = (5, 6, 7, 8)
 # No fax or scanner makes pixels that are more oblong, so such a resolution is a mistake.
 _MOST_OBLONG_PIXEL = 4.5
 
+THUMBNAIL_PIXELS = (240, 140)
+# About 140 dots an inch for A4, at which small print can be read.
+_LONG_SIDE_OF_A_PAGE = 1650
+_PHOTO_FORMATS = ("JPEG", "MPO", "AVIF")
+_JPEG_QUALITIES = (88, 75, 60)
+_SHRINK = 0.8
+# A picture that is more times as high as it is wide is cut into slices. No phone's screen is as long.
+_LONG = 3
+
+
+def read_picture(location: str) -> Note:
+    """A picture has no text until OCR gives it some, so this only counts its pages."""
+    with open(location, "rb") as file:
+        pages = len(_frames_of_pages(opened(file)))
+    note = note_of_pages([""] * pages) if pages > 1 else Note("")
+    note.scanned_pages = list(range(1, pages + 1))
+    return note
+
+
+def draw(request: PageRequest) -> Picture:
+    """The child's side of `picture_of`."""
+    with request.open() as file:
+        if not is_pdf(request.name):
+            return scaled(file, request.page)
+        from notes_app.formats.pdf_page import drawn_page
+
+        pixels, pages = drawn_page(file, request.page, lambda *size: _LONG_SIDE_OF_A_PAGE / max(size), request.quote)
+        return encoded(pixels, pages, is_photo=False)
+
 
 def opened(file: BinaryIO) -> ImageFile:
-    """Only its header is read."""
+    """Opens a picture, and reads only its header."""
     start = file.read(HEADER_BYTES)
     check_header(start)
     # The app's limit takes the place of Pillow's, once it is known at what size the picture will be decoded.
@@ -51,11 +80,8 @@ def opened(file: BinaryIO) -> ImageFile:
     return picture
 
 
-def count_pages(picture: ImageFile) -> int:
-    return len(_frames_of_pages(picture))
-
-
 def decoded(picture: ImageFile, page: int) -> Image.Image:
+    """Returns the pixels of one page: upright, opaque and in eight bits."""
     frames = _frames_of_pages(picture)
     if page > len(frames):
         raise Unreadable(f"it has {counted(len(frames), 'page')}")
@@ -126,32 +152,9 @@ def _opaque(picture: Image.Image) -> Image.Image:
     return page
 
 
-# MERGED picture: Pictures, which have no text until it is recognised.
-
-
-def read_picture(location: str) -> Note:
-    with open(location, "rb") as file:
-        pages = count_pages(opened(file))
-    note = note_of_pages([""] * pages) if pages > 1 else Note("")
-    note.scanned_pages = list(range(1, pages + 1))
-    return note
-
-
-# MERGED scaling: Scales and encodes a picture or a PDF's page, for a model or for the screen.
-
-THUMBNAIL_PIXELS = (240, 140)
-# About 140 dots an inch for A4, at which small print can be read.
-_LONG_SIDE_OF_A_PAGE = 1650
-_PHOTO_FORMATS = ("JPEG", "MPO", "AVIF")
-_JPEG_QUALITIES = (88, 75, 60)
-_SHRINK = 0.8
-# In widths. A phone's screen is not as long.
-_LONG = 3
-
-
 def scaled(file: BinaryIO, page: int) -> Picture:
     picture = opened(file)
-    pages = count_pages(picture)
+    pages = len(_frames_of_pages(picture))
     is_photo = picture.format in _PHOTO_FORMATS
     if pages > 1:
         return encoded(decoded(picture, page), pages, is_photo=is_photo)
@@ -170,13 +173,6 @@ def _slices_of(picture: Image.Image) -> list[tuple[int, int, int, int]]:
         return [(0, 0, width, height)]
     overlap = tallest // 25
     return [(0, top, width, min(top + tallest, height)) for top in range(0, height - overlap, tallest - overlap)]
-
-
-def scaled_pdf_page(file: BinaryIO, page: int, quote: str = "") -> Picture:
-    from notes_app.formats.pdf_page import drawn_page
-
-    pixels, pages = drawn_page(file, page, lambda *size: _LONG_SIDE_OF_A_PAGE / max(size), quote)
-    return encoded(pixels, pages, is_photo=False)
 
 
 def encoded(image: Image.Image, pages: int, *, is_photo: bool) -> Picture:
@@ -202,12 +198,12 @@ def _within_the_limit(image: Image.Image, is_photo: bool) -> tuple[bytes, str] |
 def _thumbnail(image: Image.Image) -> str:
     small = image.copy()
     small.thumbnail(THUMBNAIL_PIXELS)
-    # With a palette it is a third of the size, and it is loaded with every turn.
+    # The thumbnail is loaded with every turn, and a palette cuts its size to a third.
     return base64.b64encode(_saved(small.quantize(), "PNG")).decode()
 
 
 def for_the_screen(data: bytes, room: tuple[int, int]) -> str:
-    """A picture that was encoded above, as a PNG in base64 that fits the room. Tk reads no JPEG and cannot scale."""
+    """Turns an encoded Picture into a PNG in base64 that fits the room. Tk reads no JPEG and cannot scale."""
     image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG"))
     image.thumbnail(room, Image.Resampling.LANCZOS)
     return base64.b64encode(_saved(image, "PNG", compress_level=1)).decode()

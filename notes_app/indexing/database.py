@@ -1,4 +1,7 @@
-"""The index database. Everything in it can be rebuilt from the notes and the user database."""
+"""The index database, and the functions by which its SQL reads dates in the values of properties.
+
+Everything in it can be rebuilt from the notes and the user database.
+"""
 
 import os
 import re
@@ -15,9 +18,10 @@ from notes_app.storage.database import IN_LIST, Database, as_list
 from notes_app.storage.files import touch_private
 from notes_app.storage.replaceable import ReplaceableDatabase
 
-# MERGED property_dates: Dates in the values of properties and conditions, in any spelling that the app reads.
+# Vectors of deleted passages are kept for a while, for an undo or a file that comes back.
+SPARE_VECTORS = 5000
 
-# It may have a time after it, or be a month.
+# An ISO date may have a time after it, or be only a month.
 _ISO = re.compile(r"\d{4}-\d\d(?:-\d\d(?!\d)|$)")
 _MONTH_THEN_YEAR = re.compile(r"(?P<month>0[1-9]|1[0-2]|[1-9](?=/))[-/.](?P<year>(?:19|20)\d\d)")
 _MEANT_AS_A_DATE = re.compile(r"\d\d?([-/.])\d\d?\1(?:19|20)\d\d(?!\d)|\d\d?/\d\d?/\d\d(?!\d)")
@@ -59,12 +63,6 @@ def date_compared_with(value: str, operator: str) -> str:
     return date if says_no_more or operator not in ("=", "!=") else ""
 
 
-# MERGED database: The index database. Everything in it can be rebuilt from the notes and the user database.
-
-# Vectors of deleted passages are kept for a while, for an undo or a file that comes back.
-SPARE_VECTORS = 5000
-
-
 def new_epoch() -> str:
     return os.urandom(6).hex()
 
@@ -83,7 +81,7 @@ class IndexDatabase(ReplaceableDatabase):
     def __init__(self, file: Path, notify: Notify) -> None:
         super().__init__(file, MIGRATIONS, file.with_suffix(".damaged"), precious=False)
         self._notify = notify
-        # Those that this process uses. Another process that starts the index afresh knows only its own.
+        # The spaces that this process uses. Another process that starts the index afresh knows only its own.
         self._spaces: frozenset[str] = frozenset()
         self.repair()
         self._make_ready()

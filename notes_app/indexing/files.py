@@ -1,4 +1,4 @@
-"""Follows notes that were renamed or moved, because old replies name a note by the path that it had then."""
+"""What the index records of each file, by which a scan tells what has changed, has moved or cannot be read."""
 
 import hashlib
 import json
@@ -8,25 +8,24 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from notes_app.core.sources import Source
+from notes_app.core.sources import IN_FOLDER, Source
 from notes_app.formats.dates import day_in_path
 from notes_app.formats.note import Unreadable
-from notes_app.formats.ocr.cache import OcrCache
 from notes_app.formats.parser import load
+from notes_app.formats.slow_text import TextCache
 from notes_app.formats.table import format_of
 from notes_app.indexing.database import IndexDatabase
 from notes_app.indexing.links import names_of
 from notes_app.notes.folder import Folder
 from notes_app.notes.walk import WalkedFile, size_and_mtime
-from notes_app.search.filter_sql import in_folder
 from notes_app.storage.database import Database, as_list
 
-# MERGED note_files: What the index remembers of each file: the `files` table, by which a scan tells what has changed.
-#
-# A file's signature and hash both include the version of the format that read it. So a raised version
-# makes each of the format's files look changed until that very file has been read again, whichever
-# thread or process reads it and wherever a scan is killed. A change to a vault's settings does the same to its notes.
-
+# A file that cannot be read is a document with no passages, so that names, links and dates reach it. It has this in
+# place of a space's name, so that no count, list or search of the notes meets it.
+CLOSED = "closed"
+# Unused slow text stays so long, since its file may be on its way to another folder, or come back from the bin.
+_KEPT_FOR_SECONDS = 7 * 24 * 3600
+_UNUSED_SINCE = "recognised text unused since"
 # The column `path` holds labels.
 _SELECT = "SELECT path, signature, hash, problem, content, waiting FROM files"
 
@@ -40,9 +39,9 @@ class KnownFile:
     hash: bytes | None
     # Why the file was skipped.
     problem: str
-    # The key to its recognised text, if it has any.
+    # The file's key in the text cache, if it has slow text.
     content: str = ""
-    # Whether it has pages that are still to be recognised.
+    # Whether the file waits for a slow stage.
     waiting: bool = False
 
     @property
@@ -51,8 +50,18 @@ class KnownFile:
         return self.problem if self.signature else ""
 
 
+def in_folder(label: str) -> str:
+    """Returns SQL that tests a column of labels against one value, a folder's prefix."""
+    return f"substr({label}, 1, {length_of_prefix(label)}) = ?"
+
+
+def length_of_prefix(label: str) -> str:
+    place = f"instr({label}, '{IN_FOLDER}')"
+    return f"iif({place}, {place} + {len(IN_FOLDER) - 1}, 0)"
+
+
 def known_files(index: Database, prefix: str) -> dict[str, KnownFile]:
-    """Those of one folder, by label."""
+    """Returns the files of one folder, by label."""
     return {row["path"]: KnownFile(*row) for row in index.rows(f"{_SELECT} WHERE {in_folder('path')}", prefix)}
 
 
@@ -81,7 +90,11 @@ def versioned_hash(entry: WalkedFile, data: bytes) -> bytes:
 
 
 def _version_mark(entry: WalkedFile) -> str:
-    """Version 1 has no mark, so a signature or hash that was stored without one counts as version 1."""
+    """Signatures and hashes both include the format's version and the vault's settings.
+
+    So after a change to either, a file looks changed until that very file has been parsed again, whichever process
+    does that and wherever a scan is killed. Version 1 has no mark, since the first release stored none.
+    """
     format_ = format_of(entry.path)
     if format_ is None:
         return ""
@@ -91,11 +104,11 @@ def _version_mark(entry: WalkedFile) -> str:
     return f"{version} {settings}" if settings else version
 
 
-# MERGED note_moves: Follows notes that were renamed or moved, because old replies name a note by the path that it had then.
-
-
 class Arrivals:
-    """The files that are new to the index. Excluded folders are listed for it, but nothing in them is read."""
+    """The files that are new to the index, among which a moved note is sought: old replies name it by its old path.
+
+    Excluded folders are listed too, but nothing in them is read.
+    """
 
     def __init__(self, folder: Folder, known_labels: Collection[str]) -> None:
         # By size and mtime, and by each tail of the path. Files that were unpacked together may share the first.
@@ -149,14 +162,8 @@ def _tails(path: str) -> list[str]:
     return ["/".join(names[start:]) for start in range(len(names) + 1)]
 
 
-# MERGED closed_files: Files that could not be read. Each is a document with no passages, so that names, links and dates reach it.
-
-# In place of a space's name, so that no count, list or search of the notes meets them.
-CLOSED = "closed"
-
-
 def put_closed(index: IndexDatabase, entry: WalkedFile) -> None:
-    """A trigger removes it with its row of `files`."""
+    """A trigger removes the document with its row of `files`."""
     remove_closed(index, entry.label)
     title = posixpath.basename(entry.path)
     day = day_in_path(entry.path)
@@ -169,28 +176,21 @@ def remove_closed(index: IndexDatabase, label: str) -> None:
     index.run("DELETE FROM documents WHERE space = ? AND key = ?", CLOSED, label)
 
 
-# MERGED unused_text: Erases recognised text that belongs to no file in the index.
-
-# A picture may be on its way to another folder, or come back from the bin.
-_KEPT_FOR_SECONDS = 7 * 24 * 3600
-_UNUSED_SINCE = "recognised text unused since"
-
-
-def erase_unused_text(index: IndexDatabase, kept: OcrCache) -> None:
-    """At once, for an exclusion or a rebuild."""
+def erase_unused_text(index: IndexDatabase, cache: TextCache) -> None:
+    """Erases at once the slow text that belongs to no file in the index, for an exclusion or a rebuild."""
     with index.write():
-        kept.erase(_unused(index, kept))
+        cache.erase(_unused(index, cache))
 
 
-def erase_long_unused_text(index: IndexDatabase, kept: OcrCache) -> None:
+def erase_long_unused_text(index: IndexDatabase, cache: TextCache) -> None:
     before = json.loads(index.meta(_UNUSED_SINCE) or "{}")
     now = time.time()
-    since = {key: before.get(key, now) for key in _unused(index, kept)}
-    kept.erase(key for key, start in since.items() if now - start > _KEPT_FOR_SECONDS)
+    since = {key: before.get(key, now) for key in _unused(index, cache)}
+    cache.erase(key for key, start in since.items() if now - start > _KEPT_FOR_SECONDS)
     if since != before:
         index.set_meta(_UNUSED_SINCE, json.dumps(since))
 
 
-def _unused(index: IndexDatabase, kept: OcrCache) -> set[str]:
-    keys = kept.keys()
+def _unused(index: IndexDatabase, cache: TextCache) -> set[str]:
+    keys = cache.keys()
     return keys - set(index.column("SELECT content FROM files WHERE content != ''")) if keys else keys

@@ -1,4 +1,4 @@
-"""Writes what was read from files into the index: passages, tags, names, links, tasks and properties."""
+"""Writes parsed files into the index: passages, tags, names, links, tasks, properties and the dates of pictures."""
 
 import posixpath
 from bisect import bisect_right
@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from urllib.parse import unquote
 
 from notes_app.core.credentials import distinctive_credentials
@@ -16,6 +16,7 @@ from notes_app.core.sources import Source
 from notes_app.core.text import fold, well_formed
 from notes_app.formats.dates import day_in_path
 from notes_app.formats.note import Note, PageName, Property
+from notes_app.formats.passages import BLOB, Passage
 from notes_app.formats.table import is_picture
 from notes_app.indexing.database import IndexDatabase
 from notes_app.indexing.files import (
@@ -28,22 +29,218 @@ from notes_app.indexing.files import (
     versioned_signature,
 )
 from notes_app.indexing.links import link_names, links_touching, names_of, page_name
-from notes_app.indexing.parsing import Failed, Parsed, Reading, Unchanged
+from notes_app.indexing.parsing import ParsedFile
 from notes_app.indexing.space import NOTES, Indexable, Space, ungrouped_numbers
 from notes_app.indexing.word_forms import learn_stems, learn_words
-from notes_app.search.exact_text import store_cut_lines
 from notes_app.storage.database import IN_LIST, as_list
-
-# MERGED picture_dates: A picture or a scanned PDF takes the dates of the notes that embed it, or of the entries in which they do.
-#
-# It shows the earliest, and passes a filter with any of them. A date in its own path counts too.
 
 _SCANS = "SELECT path FROM files WHERE content != '' AND path LIKE '%.pdf'"
 
 
+# A note's tags are searched with each of its passages, up to this many.
+_MAX_SEARCHED_TAGS = 20
+
+
+def store_files(space: Space, files: Sequence[ParsedFile]) -> None:
+    with space.index.write(), _keeping_pictures_dated(space.index, [file.entry.label for file in files]):
+        for file in files:
+            # Looked up afresh: another thread or process may have stored the file since the scan began.
+            stored = known_file(space.index, file.entry.label)
+            if file.is_unchanged:
+                _store_unchanged(space, file, stored)
+            elif file.note:
+                _store_parsed(space, file, file.note, stored)
+            else:
+                _store_failed(space, file, stored)
+        parsed = [file for file in files if file.note]
+        learn_words(space.index, _texts_of(parsed))
+        learn_stems(space.index, ([each.text[each.preamble :] for each in file.passages] for file in parsed))
+
+
+def remove_files(space: Space, labels: Sequence[str]) -> None:
+    if not labels:
+        return
+    with space.index.write(), _keeping_pictures_dated(space.index, labels):
+        space.remove(labels)
+        space.index.run(f"DELETE FROM files WHERE path {IN_LIST}", as_list(labels))
+
+
+def _store_parsed(space: Space, parsed: ParsedFile, note: Note, stored: KnownFile | None) -> None:
+    entry = parsed.entry
+    if stored is None or stored.hash is None or stored.hash != parsed.hash or stored.problem or stored.waiting:
+        _put_note(space, parsed, note)
+    if stored is not None and stored.problem:
+        remove_closed(space.index, entry.label)
+    _record(space, parsed)
+
+
+def _store_unchanged(space: Space, unchanged: ParsedFile, stored: KnownFile | None) -> None:
+    """Only the file's times are new."""
+    if stored is None or stored.hash != unchanged.hash:
+        return
+    entry = unchanged.entry
+    sql = "UPDATE documents SET time = ? WHERE space IN (?, ?) AND key = ?"
+    space.index.run(sql, entry.modified, space.name, CLOSED, entry.label)
+    record_file(space.index, replace(stored, signature=versioned_signature(entry), problem=stored.lasting_problem))
+
+
+def _store_failed(space: Space, failed: ParsedFile, stored: KnownFile | None) -> None:
+    entry = failed.entry
+    if not entry.passing:
+        space.remove([entry.label])
+        put_closed(space.index, entry)
+        _record(space, failed)
+        return
+    if not space.index.value("SELECT 1 FROM documents WHERE space = ? AND key = ?", space.name, entry.label):
+        put_closed(space.index, entry)
+    # The old passages stay, with their hash. A skipped file loses its hash, so that its reason is found again.
+    before = stored or KnownFile(entry.label, signature="", hash=None, problem="")
+    kept_hash = None if before.lasting_problem else before.hash
+    record_file(space.index, replace(before, signature="", hash=kept_hash, problem=entry.problem))
+
+
+def _record(space: Space, file: ParsedFile) -> None:
+    entry = file.entry
+    signature = versioned_signature(entry)
+    record_file(space.index, KnownFile(entry.label, signature, file.hash, entry.problem, file.content, file.waiting))
+
+
+def _texts_of(files: Sequence[ParsedFile]) -> Iterator[str]:
+    for file in files:
+        yield file.entry.path
+        yield from (passage.text for passage in file.passages)
+
+
+def _put_note(space: Space, parsed: ParsedFile, note: Note) -> None:
+    entry = parsed.entry
+    # YAML escapes can spell what no file could hold.
+    stated_title = well_formed(note.title)
+    aliases = [well_formed(alias) for alias in note.aliases]
+    tags = {fold(well_formed(tag)).strip("/") for tag in note.tags}
+    links = [well_formed(link) for link in note.links]
+
+    document = space.put(
+        entry.label,
+        _indexables(parsed, note, stated_title, aliases, tags),
+        time=entry.modified,
+        title=stated_title or _file_stem(entry.path),
+        day=note.day or day_in_path(path_as_named(entry.path)),
+        author=note.author or None,
+    )
+    _attach(space, document, "tags", tags)
+    _attach(space, document, "credentials", distinctive_credentials(well_formed(note.text)))
+    _attach(space, document, "names", names_of(entry.label, [stated_title, *aliases, *note.link_ids]))
+    with space.index.write() as connection:
+        rows = ((document, name, unless) for name, unless in link_names(entry.label, links).items())
+        connection.executemany("INSERT INTO links VALUES (?, ?, ?)", rows)
+        page_tags = ((document, page, fold(well_formed(tag)).strip("/")) for page, tag in note.page_tags)
+        connection.executemany("INSERT OR IGNORE INTO page_tags VALUES (?, ?, ?)", page_tags)
+    _store_cut_lines(space.index, document, note.text, parsed.passages)
+    _store_tasks(space, document, note, parsed.passages)
+    _store_properties(space, document, note.properties)
+    _store_page_names(space, document, note.page_names)
+
+
+def _store_cut_lines(index: IndexDatabase, document: int, text: str, passages: Sequence[Passage]) -> None:
+    """Keeps each line whole that was cut between passages, for the search for exact text."""
+    cut = {after.first_line: after for before, after in pairwise(passages) if before.last_line == after.first_line}
+    if not cut:
+        return
+    lines = text.split("\n")
+    for number, passage in cut.items():
+        line = BLOB.sub(" ", lines[number - 1])
+        place = {"line": number, "page": passage.page, "heading": passage.heading, "day": passage.day or None}
+        index.insert("cut_lines", document=document, text=line, **place)
+
+
+def _store_tasks(space: Space, document: int, note: Note, passages: Sequence[Passage]) -> None:
+    rows = []
+    for task in note.tasks:
+        passage = passages[bisect_right(passages, task.line, key=lambda each: each.first_line) - 1]
+        day = task.finished or passage.day or None
+        texts = map(well_formed, (task.text, task.written))
+        rows.append((document, task.line, task.status, task.due, day, passage.heading, *texts))
+    with space.index.write() as connection:
+        connection.executemany("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def _store_properties(space: Space, document: int, properties: Sequence[Property]) -> None:
+    rows = []
+    for name, value, task_line in dict.fromkeys(properties):
+        name = well_formed(name)
+        value = well_formed(value)
+        comparable = comparable_value(value)
+        rows.append((document, task_line, name, value, comparable_name(name), comparable, number_in(comparable)))
+    with space.index.write() as connection:
+        connection.executemany("INSERT INTO properties VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def _store_page_names(space: Space, document: int, names: Sequence[PageName]) -> None:
+    rows = [(document, page, *name) for page, name in enumerate(names, 1)]
+    with space.index.write() as connection:
+        connection.executemany("INSERT INTO page_names VALUES (?, ?, ?, ?)", rows)
+
+
+def _indexables(
+    parsed: ParsedFile, note: Note, stated_title: str, aliases: list[str], tags: set[str]
+) -> Iterator[Indexable]:
+    """Each passage, with the words by which its note and its place are found."""
+    folders = posixpath.dirname(path_as_named(parsed.entry.path))
+    stem = _file_stem(parsed.entry.path)
+    title = stated_title or stem
+    # A file name that only repeats the title would count its words twice.
+    other_name = "" if _same_words(stem, title) else stem
+    names = " ".join([title, other_name, *aliases])
+    folders_and_tags = " ".join([parsed.entry.folder, folders, *sorted(tags)[:_MAX_SEARCHED_TAGS]])
+    topic = f"{posixpath.basename(folders)}: " if folders else ""
+    values = _values_by_line(note)
+    for passage in parsed.passages:
+        lines = range(passage.first_line, passage.last_line + 1)
+        yield Indexable(
+            passage,
+            label=f"{topic}{title}. {passage.heading}\n",
+            names=names,
+            context=f"{passage.heading} {folders_and_tags}",
+            # Without the path, so that renaming or moving a note embeds nothing.
+            identity=f"{stated_title}\0{passage.heading}",
+            # Only a sheet keeps its values. A chart's are told from its text.
+            values=" ".join(values.get(line, "") for line in lines) if values else ungrouped_numbers(passage.text),
+        )
+
+
+def _values_by_line(note: Note) -> dict[int, str]:
+    """Returns a sheet's plain values, as 775 for "775kg". Times are left out, since nobody seeks 0.5 for noon."""
+    lines = note.text.split("\n") if note.row_numbers else []
+    by_line = {}
+    for line, values in note.row_numbers:
+        cells = zip(lines[line - 1].split(" | "), values, strict=False)
+        plain = [text for shown, value in cells if value and ":" not in shown and (text := f"{value:.15g}") != shown]
+        by_line[line] = " ".join(plain)
+    return by_line
+
+
+def _file_stem(path: str) -> str:
+    stem, _ending = posixpath.splitext(posixpath.basename(path_as_named(path)))
+    return page_name(stem).removesuffix(".excalidraw")
+
+
+def _same_words(one: str, other: str) -> bool:
+    return fold(one).replace("-", " ") == fold(other).replace("-", " ")
+
+
+def _attach(space: Space, document: int, table: str, values: Collection[str]) -> None:
+    # Row by row: before a statement that writes several, FTS5 empties its buffer, and then has far more to merge.
+    with space.index.write() as connection:
+        connection.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?, ?)", ((document, each) for each in values))
+
+
 @contextmanager
-def keeping_pictures_dated(index: IndexDatabase, labels: Sequence[str]) -> Iterator[None]:
-    """Around a change to these files, inside its transaction."""
+def _keeping_pictures_dated(index: IndexDatabase, labels: Sequence[str]) -> Iterator[None]:
+    """Goes around a change to these files, inside its transaction.
+
+    A picture or a scanned PDF takes the dates of the notes that embed it, or of the entries in which they do. It shows
+    the earliest, and passes a filter with any of them. A date in its own path counts too.
+    """
     before = _picture_names_around(index, labels)
     yield
     if names := before | _picture_names_around(index, labels):
@@ -51,7 +248,7 @@ def keeping_pictures_dated(index: IndexDatabase, labels: Sequence[str]) -> Itera
 
 
 def _picture_names_around(index: IndexDatabase, labels: Sequence[str]) -> set[str]:
-    """Their own names, and those that they link to."""
+    """Returns the names of pictures and scans among these files, and among what they link to."""
     names = index.column(
         f"""WITH changed AS (SELECT id FROM documents WHERE space IN (?, ?) AND key {IN_LIST})
         SELECT name FROM links WHERE document IN changed UNION SELECT name FROM names WHERE document IN changed""",
@@ -100,7 +297,7 @@ class _DatedNote:
         self._text = "".join(texts)
 
     def days_of(self, file_name: str) -> set[str]:
-        """Those of the entries that name the file, or else the note's own."""
+        """Returns the days of the entries that name the file, or else the note's own day."""
         wanted = fold(file_name)
         days = set()
         at = self._text.find(wanted)
@@ -110,192 +307,3 @@ class _DatedNote:
                 days.add(self._days[bisect_right(self._ends, at)])
             at = self._text.find(wanted, at + 1)
         return (days or {self._day}) - {""}
-
-
-# MERGED note_storing: Writes what was read from files into the index: passages, tags, names, links, tasks and properties.
-
-# A note's tags are searched with each of its passages, up to this many.
-_MAX_SEARCHED_TAGS = 20
-
-
-def store_readings(space: Space, readings: Sequence[Reading]) -> None:
-    with space.index.write(), keeping_pictures_dated(space.index, [reading.entry.label for reading in readings]):
-        for reading in readings:
-            # Looked up afresh: another thread or process may have stored the file since the scan began.
-            stored = known_file(space.index, reading.entry.label)
-            match reading:
-                case Parsed():
-                    _store_parsed(space, reading, stored)
-                case Unchanged():
-                    _store_unchanged(space, reading, stored)
-                case Failed():
-                    _store_failed(space, reading, stored)
-        learn_words(space.index, _new_texts(readings))
-        parsed = [reading for reading in readings if isinstance(reading, Parsed)]
-        learn_stems(space.index, ([each.text[each.preamble :] for each in note.passages] for note in parsed))
-
-
-def remove_files(space: Space, labels: Sequence[str]) -> None:
-    if not labels:
-        return
-    with space.index.write(), keeping_pictures_dated(space.index, labels):
-        space.remove(labels)
-        space.index.run(f"DELETE FROM files WHERE path {IN_LIST}", as_list(labels))
-
-
-def _store_parsed(space: Space, parsed: Parsed, stored: KnownFile | None) -> None:
-    entry = parsed.entry
-    if stored is None or stored.hash is None or stored.hash != parsed.hash or stored.problem or stored.waiting:
-        _put_note(space, parsed)
-    if stored is not None and stored.problem:
-        remove_closed(space.index, entry.label)
-    _record(space, parsed)
-
-
-def _store_unchanged(space: Space, unchanged: Unchanged, stored: KnownFile | None) -> None:
-    """Only the file's times are new."""
-    if stored is None or stored.hash != unchanged.hash:
-        return
-    entry = unchanged.entry
-    sql = "UPDATE documents SET time = ? WHERE space IN (?, ?) AND key = ?"
-    space.index.run(sql, entry.modified, space.name, CLOSED, entry.label)
-    record_file(space.index, replace(stored, signature=versioned_signature(entry), problem=stored.lasting_problem))
-
-
-def _store_failed(space: Space, failed: Failed, stored: KnownFile | None) -> None:
-    entry = failed.entry
-    if not entry.passing:
-        space.remove([entry.label])
-        put_closed(space.index, entry)
-        _record(space, failed)
-        return
-    if not space.index.value("SELECT 1 FROM documents WHERE space = ? AND key = ?", space.name, entry.label):
-        put_closed(space.index, entry)
-    # The old passages stay, with their hash. A skipped file loses its hash, so that its reason is found again.
-    before = stored or KnownFile(entry.label, signature="", hash=None, problem="")
-    kept_hash = None if before.lasting_problem else before.hash
-    record_file(space.index, replace(before, signature="", hash=kept_hash, problem=entry.problem))
-
-
-def _record(space: Space, reading: Parsed | Failed) -> None:
-    entry = reading.entry
-    file = KnownFile(entry.label, versioned_signature(entry), reading.hash, entry.problem)
-    record_file(space.index, replace(file, content=reading.content, waiting=reading.waiting))
-
-
-def _new_texts(readings: Sequence[Reading]) -> Iterator[str]:
-    for reading in readings:
-        if isinstance(reading, Parsed):
-            yield reading.entry.path
-            for passage in reading.passages:
-                yield passage.text
-
-
-def _put_note(space: Space, parsed: Parsed) -> None:
-    entry = parsed.entry
-    note = parsed.note
-    # YAML escapes can spell what no file could hold.
-    stated_title = well_formed(note.title)
-    aliases = [well_formed(alias) for alias in note.aliases]
-    tags = {fold(well_formed(tag)).strip("/") for tag in note.tags}
-    links = [well_formed(link) for link in note.links]
-
-    document = space.put(
-        entry.label,
-        _indexables(parsed, stated_title, aliases, tags),
-        time=entry.modified,
-        title=stated_title or _file_stem(entry.path),
-        day=note.day or day_in_path(path_as_named(entry.path)),
-        author=note.author or None,
-    )
-    _attach(space, document, "tags", tags)
-    _attach(space, document, "credentials", distinctive_credentials(well_formed(note.text)))
-    _attach(space, document, "names", names_of(entry.label, [stated_title, *aliases, *note.link_ids]))
-    with space.index.write() as connection:
-        rows = ((document, name, unless) for name, unless in link_names(entry.label, links).items())
-        connection.executemany("INSERT INTO links VALUES (?, ?, ?)", rows)
-        page_tags = ((document, page, fold(well_formed(tag)).strip("/")) for page, tag in note.page_tags)
-        connection.executemany("INSERT OR IGNORE INTO page_tags VALUES (?, ?, ?)", page_tags)
-    store_cut_lines(space.index, document, note.text, parsed.passages)
-    _store_tasks(space, document, parsed)
-    _store_properties(space, document, note.properties)
-    _store_page_names(space, document, note.page_names)
-
-
-def _store_tasks(space: Space, document: int, parsed: Parsed) -> None:
-    rows = []
-    for task in parsed.note.tasks:
-        passage = parsed.passages[bisect_right(parsed.passages, task.line, key=lambda each: each.first_line) - 1]
-        day = task.finished or passage.day or None
-        texts = map(well_formed, (task.text, task.written))
-        rows.append((document, task.line, task.status, task.due, day, passage.heading, *texts))
-    with space.index.write() as connection:
-        connection.executemany("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
-
-
-def _store_properties(space: Space, document: int, properties: Sequence[Property]) -> None:
-    rows = []
-    for name, value, task_line in dict.fromkeys(properties):
-        name = well_formed(name)
-        value = well_formed(value)
-        comparable = comparable_value(value)
-        rows.append((document, task_line, name, value, comparable_name(name), comparable, number_in(comparable)))
-    with space.index.write() as connection:
-        connection.executemany("INSERT INTO properties VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
-
-
-def _store_page_names(space: Space, document: int, names: Sequence[PageName]) -> None:
-    rows = [(document, page, *name) for page, name in enumerate(names, 1)]
-    with space.index.write() as connection:
-        connection.executemany("INSERT INTO page_names VALUES (?, ?, ?, ?)", rows)
-
-
-def _indexables(parsed: Parsed, stated_title: str, aliases: list[str], tags: set[str]) -> Iterator[Indexable]:
-    """Each passage, with the words by which its note and its place are found."""
-    folders = posixpath.dirname(path_as_named(parsed.entry.path))
-    stem = _file_stem(parsed.entry.path)
-    title = stated_title or stem
-    # A file name that only repeats the title would count its words twice.
-    other_name = "" if _same_words(stem, title) else stem
-    names = " ".join([title, other_name, *aliases])
-    folders_and_tags = " ".join([parsed.entry.folder, folders, *sorted(tags)[:_MAX_SEARCHED_TAGS]])
-    topic = f"{posixpath.basename(folders)}: " if folders else ""
-    values = _values_by_line(parsed.note)
-    for passage in parsed.passages:
-        lines = range(passage.first_line, passage.last_line + 1)
-        yield Indexable(
-            passage,
-            label=f"{topic}{title}. {passage.heading}\n",
-            names=names,
-            context=f"{passage.heading} {folders_and_tags}",
-            # Without the path, so that renaming or moving a note embeds nothing.
-            identity=f"{stated_title}\0{passage.heading}",
-            # Only a sheet keeps its values. A chart's are told from its text.
-            values=" ".join(values.get(line, "") for line in lines) if values else ungrouped_numbers(passage.text),
-        )
-
-
-def _values_by_line(note: Note) -> dict[int, str]:
-    """Of a sheet's formatted numbers, as in 775 for "775kg". Nobody looks for a time as a fraction of a day."""
-    lines = note.text.split("\n") if note.row_numbers else []
-    by_line = {}
-    for line, values in note.row_numbers:
-        cells = zip(lines[line - 1].split(" | "), values, strict=False)
-        plain = [text for shown, value in cells if value and ":" not in shown and (text := f"{value:.15g}") != shown]
-        by_line[line] = " ".join(plain)
-    return by_line
-
-
-def _file_stem(path: str) -> str:
-    stem, _ending = posixpath.splitext(posixpath.basename(path_as_named(path)))
-    return page_name(stem).removesuffix(".excalidraw")
-
-
-def _same_words(one: str, other: str) -> bool:
-    return fold(one).replace("-", " ") == fold(other).replace("-", " ")
-
-
-def _attach(space: Space, document: int, table: str, values: Collection[str]) -> None:
-    # Row by row: before a statement that writes several, FTS5 empties its buffer, and then has far more to merge.
-    with space.index.write() as connection:
-        connection.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?, ?)", ((document, each) for each in values))

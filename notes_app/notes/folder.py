@@ -1,4 +1,4 @@
-"""A notes folder. The rest of the app reaches its files only through this class."""
+"""A notes folder, and several as one. The rest of the app reaches a folder's files only through these classes."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,13 +11,11 @@ from notes_app.core.hits import Filters
 from notes_app.core.locations import long_form, unquoted
 from notes_app.core.sources import IN_FOLDER, MAIN_FOLDER, MAIN_NAME, Source, label_prefix
 from notes_app.core.text import fold
-from notes_app.formats.ocr.cache import OcrCache
+from notes_app.formats.slow_text import TextCache
 from notes_app.notes.access import AccessCheck, is_an_apps_own_file, is_never_read
 from notes_app.notes.exclusions import below_root, exclusion_for, exclusions_for, relative_path
 from notes_app.notes.vault import Vaults
 from notes_app.notes.walk import WalkedFile, walk
-
-# MERGED folder: A notes folder. The rest of the app reaches its files only through this class.
 
 
 class Folder:
@@ -31,16 +29,15 @@ class Folder:
         key: str = MAIN_FOLDER,
         name: str = MAIN_NAME,
         may_download: bool = False,
-        kept_text: OcrCache | None = None,
+        text_cache: TextCache | None = None,
     ) -> None:
         self.root = root
-        # What sources and hits call this folder, and what the user does. They differ only for the main folder.
+        # Sources and hits know the folder by its key, and the user by its name. Only the main folder's differ.
         self.key = key
         self.name = name
         self.prefix = label_prefix(key)
         self.exclusions = exclusions_for(tuple(patterns))
-        # Where the text of its pictures and scans is, once that has been recognised.
-        self.kept_text = kept_text
+        self.text_cache = text_cache
         self.vaults = Vaults(root)
         self._follow_links = follow_links
         self._own_data = tuple(own_data)
@@ -61,11 +58,11 @@ class Folder:
         return self._access.allows(path)
 
     def resolve(self, path: str) -> tuple[str, Path]:
-        """The canonical relative path and the file for a path that anyone may have made up."""
+        """Returns the canonical relative path and the file, for a path that anyone may have made up."""
         return self._access.resolve(path)
 
     def resolve_for_writing(self, path: str) -> tuple[str, Path]:
-        """The same for a file that need not exist yet."""
+        """Like `resolve`, for a file that need not exist yet."""
         return self._access.resolve_for_writing(path)
 
     def forget_listings(self) -> None:
@@ -73,7 +70,7 @@ class Folder:
         self._access.listings.clear()
 
     def all_paths(self) -> set[str]:
-        """Of every file that a link may name, excluded or not. Only names are listed, so it is quicker than a walk."""
+        """Lists every file that a link may name, excluded or not. It reads only names, so it is quicker than a walk."""
         paths: set[str] = set()
         top = str(self._access.long_root)
         visited = set()
@@ -89,7 +86,7 @@ class Folder:
         return paths
 
     def names_in(self, subfolder: str) -> set[str]:
-        """As the disk has them now, without links, which may lead anywhere. Nothing if it cannot be listed."""
+        """Lists a subfolder afresh, without links, which may lead anywhere. An unreadable one counts as empty."""
         try:
             with os.scandir(long_form(str(self.root / subfolder))) as entries:
                 return {entry.name for entry in entries if not entry.is_symlink()}
@@ -114,11 +111,8 @@ class Folder:
         return exclusion_for(self.root, typed)
 
 
-# MERGED folder_set: Several notes folders as one. A note in it is known by its label, which says its folder and its path.
-
-
 class FolderSet:
-    """It stays as it was made. The main folder, if there is one, comes first."""
+    """A fixed set of notes folders, the main one first. A note in it is known by its label: its folder and its path."""
 
     def __init__(self, folders: Iterable[Folder]) -> None:
         self._by_key = {folder.key: folder for folder in folders}

@@ -15,6 +15,7 @@ from notes_app.core.words import content_words
 from notes_app.indexing.database import IndexDatabase
 from notes_app.indexing.embedding.embedder import Embedder
 from notes_app.indexing.embedding.models import Models
+from notes_app.indexing.exclusion_follower import ExclusionFollower
 from notes_app.indexing.messages import ConversationIndexer
 from notes_app.indexing.scan import NoteIndexer
 from notes_app.indexing.space import NOTES, Space
@@ -24,7 +25,6 @@ from notes_app.notes.access import FolderUnavailable
 from notes_app.notes.folder import FolderSet
 from notes_app.notes.folders import Folders
 from notes_app.search.catalog import Catalog
-from notes_app.search.exclusion_follower import ExclusionFollower
 from notes_app.search.listing import Listed
 from notes_app.search.questions.understanding import understand
 from notes_app.search.ranking.in_time import TimeRanking
@@ -37,101 +37,6 @@ from notes_app.storage.database import Database
 from notes_app.storage.paths import Paths
 from notes_app.storage.settings_file import SettingsFile
 
-# MERGED file_names: Puts the files that could not be read among the hits of a search, where the query is their name.
-
-BY_NAME = "name"
-# A word of the query that is this long may be the start of one in the name.
-_SHORTEST_START = 4
-# Of the query's words. A name that has fewer of them is found only if it has no others.
-_LEAST_SHARE = 0.5
-
-
-def with_files_named(hits: list[Hit], catalog: Catalog, query: str, limit: int, filters: Filters) -> list[Hit]:
-    """Where there are other hits, they take half of the list at most."""
-    wanted = content_words(query)
-    fits = [(_fit(file, wanted), file) for file in catalog.unread_named_like(wanted, filters)]
-    best = sorted((each for each in fits if each[0]), key=lambda each: -each[0])
-    top_score = max((hit.score for hit in hits), default=1)
-    room = max(limit // 2, limit - len(hits), 1)
-    named = [_scored(closed_hit(file), round(fit * top_score, 4), fit) for fit, file in best[:room]]
-    if not named:
-        return hits
-    return sorted(named + hits[: limit - len(named)], key=lambda hit: -hit.score)
-
-
-def closed_hit(file: Listed) -> Hit:
-    """Its text is the app's, since the file has none."""
-    return Hit(
-        "note",
-        f"({file.why_closed})",
-        why=(BY_NAME,),
-        title=file.title,
-        time=file.day,
-        modified=file.modified,
-        folder=file.source.folder,
-        path=file.path,
-        lines=(1, 1),
-    )
-
-
-def _scored(hit: Hit, score: float, relevance: float) -> Hit:
-    return replace(hit, score=score, shares={BY_NAME: score}, relevance=relevance)
-
-
-def _fit(file: Listed, wanted: set[str]) -> float:
-    """1 if the query is the name, with or without its ending, and 0 if it is not about it."""
-    stem = content_words(posixpath.splitext(file.title)[0])
-    whole = stem | content_words(file.title)
-    found = {word for word in wanted if any(_is_start_of(word, other) for other in whole)}
-    matched = {other for other in stem if any(_is_start_of(word, other) for word in wanted)}
-    of_query = len(found) / len(wanted)
-    if not matched or (of_query < _LEAST_SHARE and matched != stem):
-        return 0
-    return of_query * (1 + len(matched) / len(stem)) / 2
-
-
-def _is_start_of(word: str, other: str) -> bool:
-    return word == other or (len(word) >= _SHORTEST_START and other.startswith(word))
-
-
-# MERGED fusion: Makes one list of the hits for several wordings of a query.
-
-# Beside its best score, a passage gains this much of its scores under the other wordings.
-AGREEMENT = 0.25
-# A wording that finds nothing relevant still counts this much, against 1 for the best wording.
-LEAST_WEIGHT = 0.5
-
-
-def fused(lists: Sequence[list[Hit]]) -> list[Hit]:
-    """By score, and not by rank, which would let a poor wording's first hit tie with a good one's."""
-    lists = [hits for hits in lists if hits]
-    if len(lists) == 1:
-        return lists[0]
-    relevances = [max(hit.relevance for hit in hits) for hits in lists]
-    findings: dict[tuple[str, tuple[int, ...], str], list[tuple[float, Hit]]] = {}
-    for hits, relevance in zip(lists, relevances, strict=True):
-        weight = LEAST_WEIGHT + (1 - LEAST_WEIGHT) * relevance / (max(relevances) or 1)
-        for hit in hits:
-            score = weight * hit.score / (hits[0].score or 1)
-            findings.setdefault(_place(hit), []).append((score, hit))
-    # Wordings may ask for different things, so the best of each comes before what many merely agree on.
-    leaders = {_place(hits[0]) for hits in lists if hits[0].relevance >= RELEVANT}
-    return sorted(map(_as_one, findings.values()), key=lambda hit: (_place(hit) not in leaders, -hit.score))
-
-
-def _place(hit: Hit) -> tuple[str, tuple[int, ...], str]:
-    return hit.label, hit.lines, hit.text
-
-
-def _as_one(findings: list[tuple[float, Hit]]) -> Hit:
-    (score, best), *others = sorted(findings, key=lambda finding: -finding[0])
-    shares = {name: share * score / (best.score or 1) for name, share in best.shares.items()} or {best.why[0]: score}
-    shares["other wordings"] = AGREEMENT * sum(other_score for other_score, _ in others)
-    return replace(best, **explained(shares), relevance=max(hit.relevance for _, hit in findings))
-
-
-# MERGED engine: Searches everything that can be recalled: notes, earlier turns and memories.
-
 SCOPES = ("notes", "turns", "memories")
 # In one list of all kinds, what was said ranks a little below what was written down.
 TURN_PRIOR = 0.85
@@ -140,9 +45,21 @@ OWN_ANSWER_PRIOR = 0.6
 InView = tuple[str, int]
 NOTHING_IN_VIEW: InView = ("", 0)
 
+# The reason of a hit for an unreadable file, which only its name can find.
+BY_NAME = "name"
+# A word of the query that is this long may be the start of one in the name.
+_SHORTEST_START = 4
+# A name that has a smaller share of the query's words is found only if it has no other words.
+_LEAST_SHARE = 0.5
+
+# Beside its best score, a passage gains this much of its scores under the other wordings.
+AGREEMENT = 0.25
+# A wording that finds nothing relevant still counts this much, against 1 for the best wording.
+LEAST_WEIGHT = 0.5
+
 
 class SearchEngine:
-    """Holds the parts of search. upkeep.py keeps them current."""
+    """Holds the index and the searches over it. indexing/upkeep.py keeps the index current."""
 
     def __init__(
         self,
@@ -166,7 +83,7 @@ class SearchEngine:
         self.retriever = Retriever(self.embedder, self.router, notify)
 
         self.note_space = Space(self.index, NOTES)
-        self.note_indexer = NoteIndexer(self.note_space, self.folders.kept_text)
+        self.note_indexer = NoteIndexer(self.note_space, self.folders.text_cache)
         self.follower = ExclusionFollower(
             self.folders,
             self.note_space,
@@ -185,19 +102,15 @@ class SearchEngine:
         self._memory_search = MemorySearch(self.memory_space, self.retriever, memories)
 
     def withholding(self, omitted: Collection[Source] = (), also_excluding: Sequence[str] = ()) -> Withholding:
-        """As things stand now, or as they would with more exclusions."""
+        """Says what is withheld under the present exclusions, and under any in `also_excluding`."""
         exclusions = (*self._settings.current.exclusions, *also_excluding)
         return Withholding(self._user_database, self.note_indexer, self.folders, exclusions, omitted)
 
     def follow_exclusions(self) -> None:
-        """As each scan does. It is for a change of exclusions, and for reading a file that no scan has met."""
+        """Does a scan's first step: after a change of exclusions, or before reading a file that no scan has met."""
         for folder in self.folders.all():
             with suppress(FolderUnavailable):
                 self.note_indexer.survey(folder, self.follower.follow)
-
-    @property
-    def reads_pictures(self) -> bool:
-        return self._settings.current.read_pictures
 
     def indexed_folders(self) -> FolderSet:
         return FolderSet(filter(self.note_indexer.holds, self.folders.all()))
@@ -227,7 +140,7 @@ class SearchEngine:
         return ranking.ranked(ranking.as_meant(understand(query, date.today()), filters), limit, filters)
 
     def time_ranking(self) -> TimeRanking | None:
-        """None while no folder is indexed."""
+        """Returns None while no folder is indexed."""
         folders = self.indexed_folders()
         if not folders:
             return None
@@ -247,7 +160,7 @@ class SearchEngine:
         return self._turn_search.from_the_user(filters, limit, self.withholding(), in_view)
 
     def answer_to(self, question: Hit) -> Hit | None:
-        """None if there is none that may be recalled."""
+        """Returns the reply to a question, or None if no reply may be recalled."""
         return self._turn_search.answer_to(question, self.withholding())
 
     def search_memories(self, query: str, limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
@@ -291,3 +204,82 @@ def _prior(hit: Hit) -> float:
     if hit.kind != "turn":
         return 1
     return OWN_ANSWER_PRIOR if hit.author == OWN_ANSWER else TURN_PRIOR
+
+
+def with_files_named(hits: list[Hit], catalog: Catalog, query: str, limit: int, filters: Filters) -> list[Hit]:
+    """Adds the unreadable files that the query names. Beside other hits, they take half of the list at most."""
+    wanted = content_words(query)
+    fits = [(_fit(file, wanted), file) for file in catalog.unread_named_like(wanted, filters)]
+    best = sorted((each for each in fits if each[0]), key=lambda each: -each[0])
+    top_score = max((hit.score for hit in hits), default=1)
+    room = max(limit // 2, limit - len(hits), 1)
+    named = [_scored(closed_hit(file), round(fit * top_score, 4), fit) for fit, file in best[:room]]
+    if not named:
+        return hits
+    return sorted(named + hits[: limit - len(named)], key=lambda hit: -hit.score)
+
+
+def closed_hit(file: Listed) -> Hit:
+    """Makes a hit for an unreadable file. Its text says why the file has none."""
+    return Hit(
+        "note",
+        f"({file.why_closed})",
+        why=(BY_NAME,),
+        title=file.title,
+        time=file.day,
+        modified=file.modified,
+        folder=file.source.folder,
+        path=file.path,
+        lines=(1, 1),
+    )
+
+
+def _scored(hit: Hit, score: float, relevance: float) -> Hit:
+    return replace(hit, score=score, shares={BY_NAME: score}, relevance=relevance)
+
+
+def _fit(file: Listed, wanted: set[str]) -> float:
+    """Returns 1 if the query is the file's name, with or without its ending, and 0 if it is not about the name."""
+    stem = content_words(posixpath.splitext(file.title)[0])
+    whole = stem | content_words(file.title)
+    found = {word for word in wanted if any(_is_start_of(word, other) for other in whole)}
+    matched = {other for other in stem if any(_is_start_of(word, other) for word in wanted)}
+    of_query = len(found) / len(wanted)
+    if not matched or (of_query < _LEAST_SHARE and matched != stem):
+        return 0
+    return of_query * (1 + len(matched) / len(stem)) / 2
+
+
+def _is_start_of(word: str, other: str) -> bool:
+    return word == other or (len(word) >= _SHORTEST_START and other.startswith(word))
+
+
+def fused(lists: Sequence[list[Hit]]) -> list[Hit]:
+    """Makes one list of the hits for several wordings of a query.
+
+    It goes by score, and not by rank, which would let a poor wording's first hit tie with a good one's.
+    """
+    lists = [hits for hits in lists if hits]
+    if len(lists) == 1:
+        return lists[0]
+    relevances = [max(hit.relevance for hit in hits) for hits in lists]
+    findings: dict[tuple[str, tuple[int, ...], str], list[tuple[float, Hit]]] = {}
+    for hits, relevance in zip(lists, relevances, strict=True):
+        weight = LEAST_WEIGHT + (1 - LEAST_WEIGHT) * relevance / (max(relevances) or 1)
+        for hit in hits:
+            score = weight * hit.score / (hits[0].score or 1)
+            findings.setdefault(_place(hit), []).append((score, hit))
+    # Wordings may ask for different things, so the best of each comes before what many merely agree on.
+    leaders = {_place(hits[0]) for hits in lists if hits[0].relevance >= RELEVANT}
+    return sorted(map(_as_one, findings.values()), key=lambda hit: (_place(hit) not in leaders, -hit.score))
+
+
+def _place(hit: Hit) -> tuple[str, tuple[int, ...], str]:
+    return hit.label, hit.lines, hit.text
+
+
+def _as_one(findings: list[tuple[float, Hit]]) -> Hit:
+    (score, best), *others = sorted(findings, key=lambda finding: -finding[0])
+    shares = {name: share * score / (best.score or 1) for name, share in best.shares.items()} or {best.why[0]: score}
+    shares["other wordings"] = AGREEMENT * sum(other_score for other_score, _ in others)
+    return replace(best, **explained(shares), relevance=max(hit.relevance for _, hit in findings))

@@ -5,14 +5,11 @@ Passages hold most lines whole. A line that was cut between passages is kept onc
 
 import sqlite3
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 from notes_app.core.hits import Filters, Hit
 from notes_app.core.text import fold
-from notes_app.formats.passages import BLOB, Passage
-from notes_app.indexing.database import IndexDatabase
 from notes_app.indexing.space import Space
 from notes_app.notes.folder import FolderSet
 from notes_app.search.filter_sql import DAY_OF_PASSAGE, conditions
@@ -24,21 +21,10 @@ MATCH_CONTEXT_CHARS = 200
 _TABLES = {"passages": "first_line", "cut_lines": "line"}
 
 
-def store_cut_lines(index: IndexDatabase, document: int, text: str, passages: Sequence[Passage]) -> None:
-    cut = {after.first_line: after for before, after in pairwise(passages) if before.last_line == after.first_line}
-    if not cut:
-        return
-    lines = text.split("\n")
-    for number, passage in cut.items():
-        line = BLOB.sub(" ", lines[number - 1])
-        place = {"line": number, "page": passage.page, "heading": passage.heading, "day": passage.day or None}
-        index.insert("cut_lines", document=document, text=line, **place)
-
-
 @dataclass(frozen=True)
 class Match:
     line: Hit
-    # The same with the line before and the line after, where those are short and in its passage.
+    # The same line with the line before and the line after, where those are short and in its passage.
     in_context: Hit
 
 
@@ -48,7 +34,7 @@ class ExactText:
     match_case: bool
 
     def lines_in(self, space: Space, folders: FolderSet, filters: Filters) -> list[Match]:
-        """One for each line. The newest come first, and after them the undated by when they were modified."""
+        """Returns a match for each line: the newest first, and then the undated by when they were modified."""
         where = conditions(filters, day=DAY_OF_PASSAGE)
         searched = "text" if self.match_case else "folded(text)"
         found = {}
@@ -87,7 +73,7 @@ class ExactText:
                 yield Match(hit(line, at), hit("\n".join(lines[first : last + 1]), first))
 
     def _around_match(self, line: str) -> str:
-        """Nothing if the line does not hold the text."""
+        """Returns the part of the line around the text, or nothing if the line does not hold it."""
         at = self._comparable(line).find(self._comparable(self.text))
         if at < 0:
             return ""

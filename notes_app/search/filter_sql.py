@@ -4,15 +4,17 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
 from notes_app.core.hits import Comparison, Filters, number_in
-from notes_app.core.sources import IN_FOLDER, MAIN_FOLDER, MAIN_NAME, label_prefix
+from notes_app.core.sources import MAIN_FOLDER, MAIN_NAME, label_prefix
 from notes_app.core.text import fold
 from notes_app.core.times import start_of
 from notes_app.indexing.database import date_compared_with, is_clear_date
+from notes_app.indexing.files import in_folder as in_folder
+from notes_app.indexing.files import length_of_prefix
 from notes_app.indexing.space import Space
 
 # A passage has the date of its entry, or else that of its document.
 DAY_OF_PASSAGE = "coalesce(p.day, d.day)"
-# Before every date, and after.
+# These sort before every date, and after every date.
 _FIRST_DAY = "0"
 _LAST_DAY = "9"
 _IS_A_DATE = "iso_date(comparable) != ''"
@@ -30,16 +32,6 @@ class Conditions:
         self.values += values
 
 
-def in_folder(label: str) -> str:
-    """SQL that tests a column of labels against one value, a folder's prefix."""
-    return f"substr({label}, 1, {_length_of_prefix(label)}) = ?"
-
-
-def _length_of_prefix(label: str) -> str:
-    place = f"instr({label}, '{IN_FOLDER}')"
-    return f"iif({place}, {place} + {len(IN_FOLDER) - 1}, 0)"
-
-
 def conditions(filters: Filters, *, day: str = "", task_line: str = "0") -> Conditions:
     """`day` is SQL for the date of a part of the document. Without it, a document passes if any entry does.
 
@@ -54,7 +46,7 @@ def conditions(filters: Filters, *, day: str = "", task_line: str = "0") -> Cond
     if filters.folder:
         where.add(in_folder("d.key"), label_prefix(MAIN_FOLDER if filters.folder == MAIN_NAME else filters.folder))
     if under := plain_path(filters.under or ""):
-        path = f"substr(d.key, {_length_of_prefix('d.key')} + 1)"
+        path = f"substr(d.key, {length_of_prefix('d.key')} + 1)"
         where.add(f"instr(folded({path}) || '/', ?) = 1", fold(under) + "/")
     if filters.project:
         where.add("folded(coalesce(d.project, '')) = ?", fold(filters.project))
@@ -150,9 +142,9 @@ def _test_of_number_or_text(value: str, operator: str) -> tuple[str, list[str | 
 
 
 def unjudged_by(condition: str, filters: Filters) -> Conditions | None:
-    """For the notes that pass the other filters, and have a value that this condition cannot compare.
+    """Selects the notes that pass the other filters, and have a value that this condition cannot compare.
 
-    None if it compares text, which any value is.
+    Returns None if the condition compares text, which any value is.
     """
     comparison = Comparison.parse(condition)
     if date_compared_with(comparison.value, comparison.operator) and is_clear_date(comparison.value):
@@ -168,7 +160,7 @@ def unjudged_by(condition: str, filters: Filters) -> Conditions | None:
 
 
 def plain_tag(typed: str) -> str:
-    """Of #tag, Bear's #two words# or Logseq's #[[two words]]."""
+    """Returns the bare tag in #tag, Bear's #two words# or Logseq's #[[two words]]."""
     return " ".join(fold(typed).strip('#/ []"').split())
 
 

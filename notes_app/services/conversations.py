@@ -19,7 +19,8 @@ from notes_app.core.hits import Hit
 from notes_app.core.locations import typed_location
 from notes_app.core.progress import OnProgress, ignore
 from notes_app.core.sources import Source
-from notes_app.formats.ocr.cache import OcrCache
+from notes_app.formats.slow_text import TextCache
+from notes_app.formats.table import slow_reader_of
 from notes_app.importers.chats import Imported
 from notes_app.memory.memory import Memory
 from notes_app.notes.cited_passage import Located, locate_in
@@ -32,12 +33,8 @@ if TYPE_CHECKING:
     from notes_app.services.proposals import Waiting
 
 
-# MERGED attachments: Attachments: reading one in for a question, and getting at the copy that its conversation keeps.
-
 MAX_FILE_BYTES = attachments.MAX_FILE_BYTES
 
-
-# MERGED conversations: Reading and managing conversations, stored and private ones alike. asking.py adds turns to them.
 
 # A page that is opened at an old message goes on for so many turns after it.
 TURNS_AFTER = 7
@@ -76,7 +73,7 @@ class ConversationService:
         self._parts = parts
 
     def recent(self, limit: int = NO_LIMIT, containing: str = "") -> list[Conversation]:
-        """Private ones first, then the newest."""
+        """Lists private conversations first, and then the newest."""
         stores = (self._parts.private_conversations, self._parts.conversations)
         return [conversation for store in stores for conversation in store.recent(limit, containing)]
 
@@ -154,7 +151,7 @@ class ConversationService:
         export_attachments(self._parts.store_of(conversation), conversation, file)
 
     def changes_in(self, conversation: str) -> list[NoteChange]:
-        """Oldest first. One from a private conversation is stored with the others once it is applied."""
+        """Lists the oldest first. A change from a private conversation is stored with the others once it is applied."""
         stores = (self._parts.changes, self._parts.private_changes)
         changes = [change for store in stores for change in store.of_conversation(conversation)]
         return visible(sorted(changes, key=lambda change: change.created), self._parts.engine.withholding)
@@ -167,11 +164,11 @@ class ConversationService:
         return len(changes) + sum(not proposal.conversation for proposal in others)
 
     def memories_only_from(self, conversation: str) -> list[Memory]:
-        """Those that go with it when it is deleted."""
+        """Returns the memories that are forgotten if the conversation is deleted."""
         return self._parts.forgetting.memories_only_from(conversation)
 
     def delete(self, conversation: str, *, with_memories: bool = True) -> list[Memory]:
-        """For good: from the index and the snapshots too. Returns the memories that went with it."""
+        """Deletes it from the index and the snapshots too. Returns the memories that went with it."""
         self.get(conversation)
         if is_private(conversation):
             self._parts.private_conversations.remove(conversation)
@@ -184,16 +181,18 @@ class ConversationService:
         return forgotten
 
     def read_attachment(self, file: str | Path) -> Attaching:
-        """This is slow, and stores nothing. A refusal names the file."""
-        return attachments.from_file(typed_location(file), self._kept_text())
+        """Stores nothing, and may take seconds, so the window must not wait for it. A refusal names the file."""
+        location = typed_location(file)
+        return attachments.from_file(location, self._text_cache_for(location.name))
 
     def read_pasted(self, name: str, data: bytes) -> Attaching:
-        """A picture if the name is that of one, and otherwise text."""
-        return attachments.from_bytes(name, data, self._kept_text())
+        """Reads the bytes as a picture if the name is that of one, and otherwise as text."""
+        return attachments.from_bytes(name, data, self._text_cache_for(name))
 
-    def _kept_text(self) -> OcrCache | None:
-        engine = self._parts.engine
-        return engine.folders.kept_text if engine.reads_pictures else None
+    def _text_cache_for(self, name: str) -> TextCache | None:
+        folders = self._parts.engine.folders
+        reader = slow_reader_of(name)
+        return folders.text_cache if reader and folders.is_switched_on(reader) else None
 
     def locate_in_attachment(self, hit: Hit) -> Located:
         try:

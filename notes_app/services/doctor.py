@@ -51,7 +51,7 @@ class Check:
 
 
 class NotSetUp(NotesError):
-    """Worth knowing, and no fault."""
+    """The check found something that is worth knowing, and is no fault."""
 
 
 def _run(name: str, check: Callable[[], str]) -> Check:
@@ -127,7 +127,7 @@ class Doctor:
         return f"{name} ({encoder.manifest.form}, {len(encoder.query('a test'))} dimensions)"
 
     def _pictures(self) -> str:
-        if not self._parts.engine.reads_pictures:
+        if not self._parts.settings.current.read_pictures:
             raise NotSetUp("Reading the text in pictures and scans is switched off.")
         return f"Their text is read with the models in {model_folder()}"
 
@@ -156,7 +156,7 @@ class Doctor:
         return "The model used a tool and cited the note."
 
     def _ask_about_a_made_up_note(self, scratch: Path) -> Turn:
-        """In a home of its own, so that nothing of the user's is sent. Only the key and the bill are theirs."""
+        """Uses a new data folder, so that nothing of the user's is sent. Only the key and the bill are theirs."""
         notes = scratch / "notes"
         notes.mkdir()
         (notes / "lighthouse.md").write_text("The lighthouse keeper's cat is called Biscuit.\n", "utf-8")

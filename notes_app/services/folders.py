@@ -35,7 +35,7 @@ class FolderService:
         self._engine = parts.engine
 
     def choose_folder(self, folder: str | Path) -> None:
-        """Makes it the main folder."""
+        """Makes this folder the main one."""
         root = existing_folder(folder)
         self._parts.settings.edit(lambda present: with_main(present, root))
 
@@ -43,7 +43,7 @@ class FolderService:
         return known_folders()
 
     def use_sample_notes(self) -> None:
-        """They are copied, so that the user can edit them. A copy that is there already is kept."""
+        """The sample notes are copied, so that the user can edit them. A copy that is there already is kept."""
         target = self._parts.paths.data / "Sample notes"
         for sample in SAMPLE_NOTES.rglob("*.md"):
             copy = target / sample.relative_to(SAMPLE_NOTES)
@@ -67,12 +67,12 @@ class FolderService:
         )
 
     def add(self, location: str | Path, name: str | None = None) -> None:
-        """With no name, it goes by its own."""
+        """With no name given, the folder goes by its name on disk."""
         root = existing_folder(location)
         self._parts.settings.edit(lambda present: with_added(present, root, name))
 
     def remove(self, name: str) -> None:
-        """Its notes leave the index. No file in it is touched."""
+        """The folder's notes leave the index. No file in it is touched."""
         key = self._engine.folders.all().require_named(name).key
         self._parts.settings.edit(lambda present: without(present, key))
         self._parts.upkeep.with_repair(lambda: self._engine.note_indexer.drop_all_but(self._engine.folders.all()))

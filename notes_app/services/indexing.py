@@ -1,8 +1,8 @@
-"""Bringing the index up to date: all at once for a command, or a step at a time for the window's threads."""
+"""Runs the stages of indexing for a command or for the window's threads, and reports what is indexed and spent."""
 
 import threading
-from collections.abc import Callable, Collection, Generator
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from functools import partial
@@ -12,15 +12,14 @@ from notes_app.assistant.api.models import Usage
 from notes_app.assistant.parts import Parts
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS
-from notes_app.core.progress import Indexed, OnProgress, Progress, Skipped, ignore
+from notes_app.core.progress import Indexed, OnProgress, Progress, Skipped, ignore, run_to_end
 from notes_app.core.text import counted
-from notes_app.formats.ocr.cache import NO_TEXT
-from notes_app.notes.folder import Folder
+from notes_app.formats.slow_text import counted_by_kind
+from notes_app.formats.table import NO_TEXT
+from notes_app.indexing.stages import VECTORS, RunOptions, Stage, Steps, run_stages
 from notes_app.notes.watcher import watch
 from notes_app.services.folders import FolderService, FolderStatus
 from notes_app.services.syncing import catch_up, share_memories
-
-# MERGED indexing: Bringing the index up to date: all at once for a command, or a step at a time for the window's threads.
 
 
 @dataclass(frozen=True)
@@ -30,21 +29,9 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class TextScanned:
-    # Whether any note was added or changed.
-    found_changes: bool
-    documents_left: bool
-    # Why some folders were passed over.
-    problem: str
-
-
-# MERGED status: What is indexed, remembered and spent: for `status`, the MCP tool of that name, and the window.
-
-
-@dataclass(frozen=True)
 class StoreStatus:
     name: str
-    # Of all kinds.
+    # The vectors of notes, turns and memories together.
     vectors: int
     server: str | None
 
@@ -61,7 +48,7 @@ class StoreStatus:
 
 @dataclass(frozen=True)
 class Status:
-    """Its fields are those of the JSON."""
+    """Its fields are those of the JSON, except `files_waiting`."""
 
     # The main folder.
     folder: str | None
@@ -72,8 +59,9 @@ class Status:
     # Passages that have no vector yet, and how long they will take.
     waiting: int
     seconds_left: int | None
-    # Pictures and scans whose text is still to be recognised.
+    # The files that wait for a slow stage: how many, and in words.
     pictures_waiting: int
+    files_waiting: str
     skipped: tuple[Skipped, ...]
     model: str
     model_ready: bool
@@ -85,7 +73,7 @@ class Status:
     month: Usage
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {name: value for name, value in asdict(self).items() if name != "files_waiting"}
 
     def lines(self) -> list[str]:
         folder = self.folder or "none chosen"
@@ -99,13 +87,12 @@ class Status:
             model += " (not prepared yet, so search uses keywords only)"
         indexed = f"{counted(self.notes, 'note')} in {counted(self.passages, 'passage')}"
         stored = f"{counted(self.conversations, 'conversation')}, {counted(self.memories, 'memory', 'memories')}"
-        pictures = counted(self.pictures_waiting, "picture or scan", "pictures and scans")
         each_folder = [f"Folder {each.name}: {each.path} ({each.state})" for each in self.folders]
         return [
             *(each_folder if any(not each.main for each in self.folders) else [f"Folder: {folder}"]),
             f"Indexed: {indexed}; {len(self.skipped):,} skipped",
             f"Waiting for search by meaning: {waiting}",
-            *([f"Waiting for their text to be read: {pictures}"] if self.pictures_waiting else []),
+            *([f"Waiting for their text to be read: {self.files_waiting}"] if self.files_waiting else []),
             f"Model: {model}",
             f"Store: {self.store}",
             f"Profile {self.profile}: {stored}",
@@ -139,51 +126,21 @@ class IndexingService:
         `only` is the name of one folder.
         """
 
-        def named() -> Folder | None:
-            everything = self._engine.folders.require_some()
-            return everything.require_named(only) if only else None
-
         def work() -> Indexed:
-            folder = named()
+            self._engine.folders.require_some()
             self._engine.index.check()
-            if rebuild:
-                self._upkeep.reset(folder)
-            self._upkeep.scan_to_the_end(on_progress, verify=self.folder_keys(), only=folder)
-            # The scan may have added exclusions.
-            folder = named()
-            folders = [folder] if folder else list(self._engine.folders.all())
-            embedded = 0 if keywords_only else self._embed_and_recognise(folder, on_progress)
+            options = RunOptions(verify=self.folder_keys(), rebuild=rebuild, only=only)
+            embedded = run_stages(self._upkeep, options, on_progress, keywords_only=keywords_only)
+            folders = self._upkeep.chosen_folders(only)
             skipped = tuple(file for each in folders for file in self._upkeep.skipped(each))
             notes = sum(map(self._engine.note_indexer.count, folders))
-            return Indexed(notes, embedded, skipped, len(self._upkeep.to_recognise(folder)))
+            return Indexed(notes, embedded, skipped, len(self._upkeep.waiting_files(only)))
 
         return self._upkeep.with_repair(work)
 
-    def _embed_and_recognise(self, folder: Folder | None, on_progress: OnProgress) -> int:
-        """Pictures come last, since they take longest. Returns the number of passages embedded."""
-        try:
-            embedded = self.embed_waiting(on_progress)
-        except NotesError:
-            # They need no search model, which may be what is missing.
-            self._recognise(folder, on_progress)
-            raise
-        self._recognise(folder, on_progress)
-        return embedded + self.embed_waiting(on_progress) if self.waiting() else embedded
-
-    def _recognise(self, folder: Folder | None, on_progress: OnProgress) -> None:
-        with closing(self._upkeep.recognise(folder)) as steps:
-            for progress in steps:
-                on_progress(progress)
-
     def embed_waiting(self, on_progress: OnProgress = ignore) -> int:
         """Embeds whatever is waiting, brings the store up to date, and returns the number embedded."""
-        embedded = 0
-        for progress in self._upkeep.embed():
-            if progress.stage == "embedding":
-                embedded = progress.done
-            on_progress(progress)
-        self._upkeep.sync_stores()
-        return embedded
+        return run_to_end(self.run(VECTORS, RunOptions()), on_progress).embedded
 
     def embed_if_there_is_no_folder(self, on_progress: OnProgress) -> None:
         """With no notes folder, `index` never runs, so nothing else would prepare the model for memories."""
@@ -213,42 +170,24 @@ class IndexingService:
         for watcher in watchers:
             watcher.join()
 
-    def scan_text(self, *, verify: Collection[str], rebuild: bool) -> Generator[Progress, None, TextScanned]:
-        """`verify` has the keys of the folders whose files are compared by content."""
-        if rebuild:
-            self._upkeep.reset()
-        newest_before = self._engine.note_space.newest_document
-        scanned = yield from self._upkeep.scan(verify=verify, part="text")
-        found_changes = self._engine.note_space.newest_document != newest_before
-        return TextScanned(found_changes, scanned.documents_left, scanned.problem)
-
-    def scan_documents(self, *, verify: Collection[str]) -> Generator[Progress, None, None]:
-        yield from self._upkeep.scan(verify=verify, part="documents")
-
-    def recognise(self) -> Generator[Progress, None, int]:
-        """Returns how many pictures and scans were waiting."""
-        return self._upkeep.recognise()
+    def run(self, stage: Stage, options: RunOptions) -> Steps:
+        """Nothing happens until the first step is taken."""
+        return stage.run(self._upkeep, options)
 
     def embed_gently(self) -> Generator[Progress, None, int]:
-        """Leaves a core free."""
+        """Embeds the waiting passages, and leaves a core free."""
         return self._upkeep.embed(gently=True)
-
-    def embed_and_warm_up(self, proceed: Callable[[], bool]) -> Generator[Progress, None, None]:
-        """Ends with the model loaded and the stores open, so that the first question waits for neither."""
-        yield from self.embed_gently()
-        self._engine.embedder.encoder()
-        self._upkeep.sync_stores(keep_open=True, proceed=proceed)
 
     def repair(self) -> bool:
         """Starts the index afresh if it was found damaged, and says whether it did."""
-        return self._upkeep.repair()
+        return self._engine.index.repair()
 
     def waiting(self) -> int:
         """How many passages have no vector yet."""
         return self._engine.embedder.waiting()
 
     def last_searched(self) -> float:
-        """By the monotonic clock."""
+        """Returns when the last search began, by the monotonic clock."""
         return self._engine.retriever.last_asked
 
     def counts(self) -> Counts:
@@ -261,7 +200,7 @@ class IndexingService:
         # On a full disk, say, counts that lag are better than none.
         with suppress(NotesError):
             self._engine.conversation_indexer.catch_up()
-        return self._parts.upkeep.with_repair(self._status)
+        return self._upkeep.with_repair(self._status)
 
     def _status(self) -> Status:
         engine = self._engine
@@ -269,6 +208,7 @@ class IndexingService:
         indexed = engine.indexed_folders()
         model = engine.embedder.wanted_model()
         waiting = engine.embedder.waiting()
+        waiting_files = self._upkeep.waiting_files()
         passages_a_second = engine.index.meta("passages a second")
         return Status(
             folder=self._parts.settings.current.folder,
@@ -278,8 +218,9 @@ class IndexingService:
             passages=engine.note_space.count() if indexed else 0,
             waiting=waiting,
             seconds_left=round(waiting / passages_a_second) if passages_a_second else None,
-            pictures_waiting=len(self._parts.upkeep.to_recognise()),
-            skipped=tuple(file for folder in indexed for file in self._parts.upkeep.skipped(folder)),
+            pictures_waiting=len(waiting_files),
+            files_waiting=counted_by_kind(waiting_files),
+            skipped=tuple(file for folder in indexed for file in self._upkeep.skipped(folder)),
             model=model,
             model_ready=engine.models.fingerprint(model) is not None,
             store=self._store(),
@@ -296,17 +237,17 @@ class IndexingService:
         return StoreStatus(name, vectors, remote.address.label if remote else None)
 
     def files(self) -> list[FileStatus]:
-        """Skipped ones first, then waiting ones."""
+        """Lists the skipped files first, and then the waiting ones."""
         folders = self._engine.folders.all()
         indexer = self._engine.note_indexer
         labels = [label for folder in folders for label in indexer.unread(folder)]
         unread = [FileStatus(label, FileState.WAITING, "not read yet") for label in labels]
         if not self._engine.indexed_folders():
             return unread
-        files = [file for folder in folders for file in self._parts.upkeep.skipped(folder)]
+        files = [file for folder in folders for file in self._upkeep.skipped(folder)]
         skipped = [FileStatus(file.path, FileState.SKIPPED, file.reason) for file in files]
-        to_recognise = self._parts.upkeep.to_recognise()
-        unread += [FileStatus(label, FileState.WAITING, "its text is still to be recognised") for label in to_recognise]
+        slow = self._upkeep.waiting_files()
+        unread += [FileStatus(label, FileState.WAITING, "its text is still to be recognised") for label in slow]
         listed = {file.label for file in (*skipped, *unread)}
         notes = [note for note in self._engine.catalog().notes(NO_FILTERS) if note.label not in listed]
         notes.sort(key=lambda note: note.label)
@@ -321,5 +262,5 @@ class IndexingService:
         return self._parts.spending.this_month()
 
     def last_change(self) -> int:
-        """Differs once any process has changed a conversation or a memory."""
+        """Returns a number that differs once any process has changed a conversation or a memory."""
         return self._parts.database.last_change()

@@ -1,4 +1,4 @@
-"""The notes: choosing the main folder, excluding some, and showing them."""
+"""The notes as a front end needs them: exclusions, a note's text, links and neighbours, and pictures for the screen."""
 
 import posixpath
 from collections.abc import Sequence
@@ -22,8 +22,6 @@ from notes_app.notes.vault import with_answer
 from notes_app.search.embeds import embeds_of, note_linked
 from notes_app.services.search import SearchService
 
-# MERGED browsing: What the reader needs beside a note's text: where its links lead, and which notes go with it.
-
 NOTES_SUGGESTED = 2
 MAX_NAME_CHARS = 50
 
@@ -32,12 +30,6 @@ MAX_NAME_CHARS = 50
 class Neighbours:
     backlinks: tuple[Source, ...] = ()
     related: tuple[Source, ...] = ()
-
-
-# MERGED pictures: Pictures and PDF pages for the screen, of notes and attachments alike.
-
-
-# MERGED notes: The notes: choosing the main folder, excluding some, and showing them.
 
 
 @dataclass(frozen=True)
@@ -76,7 +68,7 @@ class NotesService:
         if pattern not in patterns:
             pattern = self._as_meant(pattern)
         if pattern not in patterns:
-            # As the app spells one that it has added itself.
+            # The app anchors the patterns that it adds itself.
             anchored = (each for each in patterns if each.rstrip("/") in _anchored_forms(pattern))
             pattern = next(anchored, pattern)
         if pattern not in patterns:
@@ -151,7 +143,7 @@ class NotesService:
         return replace(top, lines=(line, line))
 
     def link_to(self, note: Source) -> str:
-        """Its bare name if that leads to it, and else its label."""
+        """Returns the note's bare name if that leads to it, and else its label."""
         name = posixpath.basename(note.key).removesuffix(".md")
         return name if self._engine.catalog().notes_named(name) == [note] else note.label.removesuffix(".md")
 
@@ -163,7 +155,7 @@ class NotesService:
         return Neighbours(tuple(backlinks), tuple(each for each in similar if each not in (*links, *backlinks)))
 
     def suggested_questions(self) -> list[str]:
-        """Only those that these notes can answer."""
+        """Suggests only questions that these notes can answer."""
         if not self._engine.indexed_folders():
             return []
         catalog = self._engine.catalog()
@@ -183,7 +175,7 @@ class NotesService:
         return 1
 
     def picture(self, hit: Hit, folder_then: str | None, page: int, room: tuple[int, int]) -> OnScreen:
-        """A note is drawn as it is now, with the hit marked on its page. This is slow."""
+        """Draws a page of a note or an attachment, with the hit marked. It starts a child, and may take seconds."""
         # Pillow is loaded only once there is a picture to show.
         from notes_app.formats.pixels import for_the_screen
 

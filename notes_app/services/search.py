@@ -1,4 +1,4 @@
-"""Searching notes, earlier turns and memories. None of it needs a key."""
+"""Searching notes, earlier turns and memories, listing files and tasks, and finding as the user types."""
 
 import re
 from collections import Counter
@@ -17,6 +17,7 @@ from notes_app.core.sources import Source
 from notes_app.core.text import counted, fold
 from notes_app.core.words import plain_prose
 from notes_app.formats.markup import CLOSED_TAG
+from notes_app.formats.slow_text import counted_by_kind
 from notes_app.search.catalog import Catalog
 from notes_app.search.engine import BY_NAME, SCOPES
 from notes_app.search.listing import Listed, ListedTask, Wanted
@@ -25,29 +26,17 @@ from notes_app.search.questions.understanding import understand
 from notes_app.search.spelling import completed
 from notes_app.services.syncing import catch_up
 
-# MERGED search: Searching notes, earlier turns and memories. None of it needs a key.
-
 # Related notes are found by searching for the start of the passage, among so many hits.
 RELATED_QUERY_CHARS = 500
 RELATED_CANDIDATES = 20
 
 
-def _is_worth_showing(hit: Hit) -> bool:
-    if hit.role == "tool":
-        return False
-    return "keyword" in hit.why or BY_NAME in hit.why or hit.relevance >= WORTH_SHOWING
-
-
-# MERGED lists: Complete lists of files and tasks, for a caller that does not keep the index current.
-
 T = TypeVar("T")
 
 
-# MERGED finding: What the launcher and the question box find as the user types. None of it needs a key.
-
 NOTES_BY_NAME = 8
 NOTES_IN_ALL = 30
-# Several may be of one note.
+# Several passages may be of one note.
 PASSAGES_SEARCHED = 80
 OF_OTHER_KINDS = 4
 # Fewer letters say too little about what a note holds.
@@ -60,6 +49,8 @@ _FILTER = re.compile(
 
 @dataclass(frozen=True)
 class Matches:
+    """What the launcher and the question box find as the user types."""
+
     filters: Filters = NO_FILTERS
     # What was typed, without the filters.
     words: str = ""
@@ -74,18 +65,11 @@ def has_filters(typed: str) -> bool:
     return _FILTER.search(typed) is not None
 
 
-def _first_of_each(hits: list[Hit]) -> dict[Source, Hit]:
-    first: dict[Source, Hit] = {}
-    for hit in hits:
-        first.setdefault(hit.source, hit)
-    return first
-
-
 class SearchService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._engine = parts.engine
-        # With the state of the index that it was made from. Two threads may both make it, which does no harm.
+        # The name finder, with the state of the index that it was made from. Two threads may both make one.
         self._made: tuple[object, NameFinder] | None = None
 
     def prepare(self, scope: str | None) -> None:
@@ -96,8 +80,7 @@ class SearchService:
         elif waiting := self._engine.embedder.waiting():
             passages = counted(waiting, "passage")
             self._parts.notify(f"Only keywords find {passages} for now. Run notes-app index to finish.")
-        if scope in (None, "notes") and (pictures := len(self._parts.upkeep.to_recognise())):
-            files = counted(pictures, "picture or scan", "pictures and scans")
+        if scope in (None, "notes") and (files := counted_by_kind(self._parts.upkeep.waiting_files())):
             self._parts.notify(f"The text of {files} is not read yet. Run notes-app index to read it.")
 
     def search(self, query: str, *, scope: str | None, limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
@@ -197,7 +180,7 @@ class SearchService:
         return words, filters
 
     def _tag_meant_by(self, typed: str) -> str:
-        """One that is only half typed stands for the commonest that starts so."""
+        """A tag that is only half typed stands for the commonest tag that starts so."""
         catalog = self._engine.catalog()
         if catalog.any_passes(Filters(tag=typed)):
             return typed
@@ -222,3 +205,16 @@ class SearchService:
             if hit.conversation not in found and (conversation := store.find(hit.conversation)):
                 found[hit.conversation] = (conversation, hit)
         return list(found.values())[:OF_OTHER_KINDS]
+
+
+def _is_worth_showing(hit: Hit) -> bool:
+    if hit.role == "tool":
+        return False
+    return "keyword" in hit.why or BY_NAME in hit.why or hit.relevance >= WORTH_SHOWING
+
+
+def _first_of_each(hits: list[Hit]) -> dict[Source, Hit]:
+    first: dict[Source, Hit] = {}
+    for hit in hits:
+        first.setdefault(hit.source, hit)
+    return first

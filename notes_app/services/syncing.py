@@ -50,7 +50,7 @@ def _erase_from_index(parts: Parts, memories: Memories) -> None:
 
 
 def erase_traces_or_say_why(parts: Parts) -> None:
-    """For work that did not itself forget anything, and that must go on."""
+    """Like `erase_traces`, for work that did not itself forget anything, and that must go on."""
     try:
         erase_traces(parts)
     except NotesError as error:
@@ -58,6 +58,6 @@ def erase_traces_or_say_why(parts: Parts) -> None:
 
 
 def catch_up(parts: Parts, *, notes: bool) -> None:
-    """With what other machines and processes have changed, and with `notes` also with the folder."""
+    """Catches up with what other machines and processes have changed, and with `notes` also with the folders."""
     share_memories(parts)
     parts.upkeep.with_repair(lambda: parts.upkeep.refresh(notes=notes))

@@ -16,7 +16,7 @@ class DataChanged:
 
 @dataclass(frozen=True)
 class SettingsChanged:
-    """Here or in another process."""
+    """The settings changed, here or in another process."""
 
     settings: Settings
 

@@ -1,53 +1,61 @@
-"""Keeps the index current while the window is open: decides which run starts when."""
+"""Keeps the index current while the window is open: decides which stage runs when.
+
+Each stage has one run at a time, on a thread of its own, so a saved note never waits behind a PDF, OCR or vectors.
+"""
 
 import math
 import queue
 import threading
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import partial
 
 from notes_app.core.errors import DamagedDatabase
 from notes_app.core.log import log, report
 from notes_app.core.progress import Progress
-from notes_app.services.indexing import Counts, IndexingService, TextScanned
+from notes_app.formats.table import SLOW_READERS
+from notes_app.indexing.stages import STAGES, TEXT, VECTORS, Outcome, RunOptions, Stage, Steps
+from notes_app.services.indexing import Counts, IndexingService
 from notes_app.services.settings import SettingsService
 from notes_app.workers.events import IndexState, Post
 
-# MERGED index_runs: One piece of indexing on a thread of its own, and what it reports to live_index.py.
-
-# Embedding and recognising rest until there has been no search for this long.
+# The stages that are not scans rest until there has been no search for this long.
 GIVE_WAY_SECONDS = 0.4
-Steps = Generator[Progress, None, object]
-
-
-class Lane(Enum):
-    """Each lane has one run at a time, so a saved note never waits behind a slow PDF or a backlog of vectors.
-
-    The sidebar shows the first that is busy.
-    """
-
-    TEXT = auto()
-    DOCUMENTS = auto()
-    VECTORS = auto()
-    # It rests while any other is busy.
-    PICTURES = auto()
+# Even with no event, the folder is looked over this often: for locked files, and drives that send none.
+LOOK_OVER_SECONDS = 20.0
+# A large folder is looked over less often, to keep that under this share of a core.
+LOOK_OVER_SHARE = 0.002
+LONGEST_LOOK_OVER_SECONDS = 300.0
+# A change that a look-over found may be one whose event is still on its way.
+LATE_EVENT_SECONDS = 2
+CLOSE_SECONDS = 3
+_SETTINGS_THAT_MATTER = {
+    "folder",
+    "added_folders",
+    "download_cloud_files",
+    "exclusions",
+    "exclusions_confirmed",
+    "follow_links",
+    "embedding_model",
+    "store",
+    *(reader.setting for reader in SLOW_READERS if reader.setting),
+}
+NEVER = math.inf
 
 
 @dataclass(frozen=True)
 class Progressed:
-    lane: Lane
+    stage: Stage
     progress: Progress
 
 
 @dataclass(frozen=True)
 class Finished:
-    lane: Lane
-    # What the steps returned. None if they failed or were abandoned.
-    result: object = None
+    stage: Stage
+    # None if the run failed or was abandoned.
+    outcome: Outcome | None = None
     counts: Counts | None = None
     problem: str = ""
     # The index was damaged and has been started afresh.
@@ -56,27 +64,27 @@ class Finished:
 
 
 class IndexRun(threading.Thread):
-    """It reads the events that its owner sets, and otherwise only reports."""
+    """One run of a stage. It reads the events that LiveIndex sets, and otherwise only reports."""
 
     def __init__(
         self,
-        lane: Lane,
+        stage: Stage,
         steps: Steps,
         indexing: IndexingService,
         unpaused: threading.Event,
         tell: Callable[[Progressed | Finished], None],
     ) -> None:
-        super().__init__(name=f"index {lane.name.lower()}", daemon=True)
+        super().__init__(name=f"index {stage.name}", daemon=True)
         self.abandoned = threading.Event()
         self._resting = threading.Event()
-        self._lane = lane
+        self._stage = stage
         self._steps = steps
         self._indexing = indexing
         self._unpaused = unpaused
         self._tell = tell
 
     def rest(self, resting: bool) -> None:
-        """From its next progress on."""
+        """Takes effect at the run's next progress."""
         if resting:
             self._resting.set()
         else:
@@ -85,22 +93,23 @@ class IndexRun(threading.Thread):
     def run(self) -> None:
         try:
             with closing(self._steps):
-                result = self._take_steps()
-            self._tell(Finished(self._lane, result, self._indexing.counts(), processor_seconds=time.thread_time()))
+                outcome = self._take_steps()
+            self._tell(Finished(self._stage, outcome, self._indexing.counts(), processor_seconds=time.thread_time()))
         except Exception as error:
             self._tell(self._after_failure(error))
 
-    def _take_steps(self) -> object:
+    def _take_steps(self) -> Outcome | None:
         while not self.abandoned.is_set():
             try:
                 progress = next(self._steps)
             except StopIteration as end:
-                return end.value
-            self._tell(Progressed(self._lane, progress))
+                outcome: Outcome = end.value
+                return outcome
+            self._tell(Progressed(self._stage, progress))
             self._unpaused.wait()
             while self._resting.is_set() and not self.abandoned.wait(0.05):
                 continue
-            if self._lane in (Lane.VECTORS, Lane.PICTURES):
+            if not self._stage.is_scan:
                 self._give_way_to_searches()
         return None
 
@@ -111,35 +120,10 @@ class IndexRun(threading.Thread):
     def _after_failure(self, error: Exception) -> Finished:
         try:
             if isinstance(error, DamagedDatabase) and self._indexing.repair():
-                return Finished(self._lane, repaired=True)
+                return Finished(self._stage, repaired=True)
         except Exception as failure:
-            return Finished(self._lane, problem=report(failure))
-        return Finished(self._lane, problem=report(error))
-
-
-# MERGED live_index: Keeps the index current while the window is open: decides which run starts when.
-
-# Even with no event, the folder is looked over this often: for locked files, and drives that send none.
-LOOK_OVER_SECONDS = 20.0
-# A large folder is looked over less often, to keep that under this share of a core.
-LOOK_OVER_SHARE = 0.002
-LONGEST_LOOK_OVER_SECONDS = 300.0
-# A change that a look-over found may be one whose event is still on its way.
-LATE_EVENT_SECONDS = 2
-RETRY_MODEL_SECONDS = 300
-CLOSE_SECONDS = 3
-_SETTINGS_THAT_MATTER = {
-    "folder",
-    "added_folders",
-    "download_cloud_files",
-    "exclusions",
-    "exclusions_confirmed",
-    "follow_links",
-    "read_pictures",
-    "embedding_model",
-    "store",
-}
-NEVER = math.inf
+            return Finished(self._stage, problem=report(failure))
+        return Finished(self._stage, problem=report(error))
 
 
 class LiveIndex:
@@ -161,22 +145,22 @@ class LiveIndex:
         self._watcher: threading.Thread | None = None
         self._is_polling = False
         self._is_cancelled = False
-        self._runs: dict[Lane, IndexRun] = {}
-        # The lanes that have a run to make, and the folders whose contents each lane's next run compares.
-        self._wanted: set[Lane] = set()
-        self._to_verify: dict[Lane, set[str]] = {}
+        self._runs: dict[Stage, IndexRun] = {}
+        # The stages that have a run to make, and the folders whose contents each stage's next run compares.
+        self._wanted: set[Stage] = set()
+        self._to_verify: dict[Stage, set[str]] = {}
         self._rebuild_wanted = False
-        # Of the runs in hand.
-        self._verifying: dict[Lane, set[str]] = {}
+        # The folders whose contents the present runs compare.
+        self._verifying: dict[Stage, set[str]] = {}
         self._is_checking_the_watcher = False
-        # By the monotonic clock.
+        # The timers go by the monotonic clock.
         self._look_over_at = NEVER
         self._look_over_seconds = LOOK_OVER_SECONDS
         self._start_polling_at = NEVER
-        self._retry_vectors_at = NEVER
+        self._repeat_at: dict[Stage, float] = {}
         # What is shown.
-        self._progress: dict[Lane, Progress] = {}
-        self._problems: dict[Lane, str] = {}
+        self._progress: dict[Stage, Progress] = {}
+        self._problems: dict[Stage, str] = {}
         self._counts = Counts()
         self._shown = IndexState()
 
@@ -190,11 +174,11 @@ class LiveIndex:
         self._requests.put(self._follow_settings)
 
     def reindex(self, *, rebuild: bool = False, folder: str | None = None) -> None:
-        """Of all folders, or of the one with this key."""
+        """Re-indexes all folders, or the one with this key."""
         self._requests.put(partial(self._reindex, rebuild, folder))
 
     def embed_waiting(self) -> None:
-        self._requests.put(self._want_vectors)
+        self._requests.put(partial(self._wake, VECTORS))
 
     def pause(self, paused: bool) -> None:
         self._requests.put(self._unpaused.clear if paused else self._unpaused.set)
@@ -216,12 +200,12 @@ class LiveIndex:
                 if self._unpaused.is_set() and not self._closing.is_set():
                     self._start_runs()
             except Exception as error:
-                self._problems[Lane.TEXT] = report(error)
+                self._problems[TEXT] = report(error)
             if self._state() != self._shown:
                 self._show()
 
     def _next_request(self) -> Callable[[], None]:
-        next_timer = min(self._look_over_at, self._start_polling_at, self._retry_vectors_at)
+        next_timer = min(self._look_over_at, self._start_polling_at, *self._repeat_at.values())
         try:
             return self._requests.get(timeout=None if next_timer == NEVER else max(next_timer - time.monotonic(), 0))
         except queue.Empty:
@@ -232,9 +216,9 @@ class LiveIndex:
         if now >= self._look_over_at:
             self._look_over_at = now + self._look_over_seconds
             self._look_over()
-        if now >= self._retry_vectors_at:
-            self._retry_vectors_at = NEVER
-            self._wanted.add(Lane.VECTORS)
+        for stage in [stage for stage, moment in self._repeat_at.items() if now >= moment]:
+            del self._repeat_at[stage]
+            self._wanted.add(stage)
         if now >= self._start_polling_at:
             log.info("a change came with no event; polling from now on")
             self._watch(polling=True)
@@ -251,18 +235,17 @@ class LiveIndex:
         if rebuild:
             self._rebuild_wanted = True
             self._abandon_runs()
-        self._verify_next(Lane.TEXT, self._indexing.folder_keys() if folder is None else {folder})
+        self._verify_next(TEXT, self._indexing.folder_keys() if folder is None else {folder})
         self._start_again()
         self._unpaused.set()
 
-    def _verify_next(self, lane: Lane, folders: set[str]) -> None:
-        self._to_verify.setdefault(lane, set()).update(folders)
+    def _verify_next(self, stage: Stage, folders: set[str]) -> None:
+        self._to_verify.setdefault(stage, set()).update(folders)
 
     def _start_again(self) -> None:
         self._is_cancelled = False
-        self._problems.pop(Lane.VECTORS, None)
-        self._problems.pop(Lane.PICTURES, None)
-        self._wanted.add(Lane.TEXT)
+        self._problems = {stage: problem for stage, problem in self._problems.items() if stage.is_scan}
+        self._wanted.add(TEXT)
 
     def _cancel(self) -> None:
         self._is_cancelled = True
@@ -292,49 +275,48 @@ class LiveIndex:
         self._watcher.start()
 
     def _folder_changed(self) -> None:
-        self._wanted.add(Lane.TEXT)
+        self._wanted.add(TEXT)
         self._start_polling_at = NEVER
 
-    def _want_vectors(self) -> None:
-        """After a failure, only the timer, Re-index or a change of settings tries again."""
-        if Lane.VECTORS not in self._problems:
-            self._wanted.add(Lane.VECTORS)
+    def _wake(self, stage: Stage) -> None:
+        """After a failure, only a scan tries again at once. Others wait for their timer, Re-index or new settings."""
+        if stage.is_scan or stage not in self._problems:
+            self._wanted.add(stage)
 
     def _look_over(self) -> None:
-        if Lane.TEXT not in self._runs and self._unpaused.is_set() and not self._is_cancelled:
-            # While documents or pictures are being read, a new note says nothing about the watcher.
-            is_reading = Lane.DOCUMENTS in self._runs or Lane.PICTURES in self._runs
-            self._is_checking_the_watcher = not self._is_polling and not is_reading
-            self._wanted.add(Lane.TEXT)
+        if TEXT not in self._runs and self._unpaused.is_set() and not self._is_cancelled:
+            # While a later stage is adding notes, a new note says nothing about the watcher.
+            is_adding_notes = any(stage.feeds for stage in self._runs)
+            self._is_checking_the_watcher = not self._is_polling and not is_adding_notes
+            self._wanted.add(TEXT)
 
     def _start_runs(self) -> None:
         if self._is_cancelled:
-            self._wanted &= {Lane.TEXT}
-        ready = self._wanted - self._runs.keys()
-        others_are_busy = bool((self._wanted | self._runs.keys()) - {Lane.PICTURES})
-        if others_are_busy:
-            ready.discard(Lane.PICTURES)
-        if pictures := self._runs.get(Lane.PICTURES):
-            pictures.rest(others_are_busy)
-        for lane in ready:
-            self._wanted.remove(lane)
-            if lane in self._to_verify:
-                self._verifying[lane] = self._to_verify.pop(lane)
-            self._runs[lane] = IndexRun(lane, self._steps(lane), self._indexing, self._unpaused, self._hear)
-            self._runs[lane].start()
+            self._wanted &= {TEXT}
+        earlier_has_work = False
+        for stage in STAGES:
+            must_rest = stage.waits_for_earlier and earlier_has_work
+            earlier_has_work |= stage in self._wanted or stage in self._runs
+            if stage in self._runs:
+                self._runs[stage].rest(must_rest)
+            elif stage in self._wanted and not must_rest:
+                self._start_run(stage)
 
-    def _steps(self, lane: Lane) -> Steps:
-        """Generators, which do nothing until the run takes their first step."""
-        verify = self._verifying.get(lane, set())
-        if lane is Lane.DOCUMENTS:
-            return self._indexing.scan_documents(verify=verify)
-        if lane is Lane.PICTURES:
-            return self._indexing.recognise()
-        if lane is Lane.VECTORS:
-            return self._indexing.embed_and_warm_up(proceed=lambda: not self._closing.is_set())
-        steps = self._indexing.scan_text(verify=verify, rebuild=self._rebuild_wanted)
-        self._rebuild_wanted = False
-        return steps
+    def _start_run(self, stage: Stage) -> None:
+        self._wanted.remove(stage)
+        if stage in self._to_verify:
+            self._verifying[stage] = self._to_verify.pop(stage)
+        options = RunOptions(
+            in_background=True,
+            verify=self._verifying.get(stage, ()),
+            rebuild=self._rebuild_wanted,
+            proceed=lambda: not self._closing.is_set(),
+        )
+        if stage is TEXT:
+            self._rebuild_wanted = False
+        steps = self._indexing.run(stage, options)
+        self._runs[stage] = IndexRun(stage, steps, self._indexing, self._unpaused, self._hear)
+        self._runs[stage].start()
 
     def _hear(self, news: Progressed | Finished) -> None:
         """Called on a run's thread."""
@@ -342,36 +324,43 @@ class LiveIndex:
 
     def _take_in(self, news: Progressed | Finished) -> None:
         if isinstance(news, Progressed):
-            self._progress[news.lane] = news.progress
+            self._progress[news.stage] = news.progress
             return
-        del self._runs[news.lane]
-        self._progress.pop(news.lane, None)
-        self._problems.pop(news.lane, None)
+        stage, outcome = news.stage, news.outcome or Outcome()
+        del self._runs[stage]
+        self._progress.pop(stage, None)
+        self._problems.pop(stage, None)
         self._counts = news.counts or self._counts
-        if news.problem:
-            self._problems[news.lane] = news.problem
+        if problem := news.problem or outcome.problem:
+            self._problems[stage] = problem
         if news.repaired:
-            self._wanted.add(Lane.TEXT)
-        if news.lane is Lane.VECTORS:
-            self._retry_vectors_at = time.monotonic() + RETRY_MODEL_SECONDS
-        elif news.lane is not Lane.PICTURES or news.result != 0:
-            self._want_vectors()
-        if news.lane in (Lane.TEXT, Lane.DOCUMENTS) and Lane.PICTURES not in self._problems:
-            self._wanted.add(Lane.PICTURES)
-        # Starting again puts a new picture first.
-        if news.lane is Lane.DOCUMENTS and Lane.PICTURES in self._runs:
-            self._runs[Lane.PICTURES].abandoned.set()
-        if news.lane is Lane.TEXT:
+            self._wanted.add(TEXT)
+        if stage.repeat_seconds:
+            self._repeat_at[stage] = time.monotonic() + stage.repeat_seconds
+        for fed in () if outcome.was_idle else stage.feeds:
+            self._wake(fed)
+        verified = self._verifying.pop(stage, None)
+        for later in outcome.left_files_for:
+            self._hand_on(later, verified)
+        if stage is TEXT:
             self._after_text(news)
-        self._verifying.pop(news.lane, None)
+
+    def _hand_on(self, stage: Stage, verified: set[str] | None) -> None:
+        self._wake(stage)
+        if verified is not None and stage.is_scan:
+            self._verify_next(stage, verified)
+        # Starting again puts the newest files first. A check of the contents would lose its place.
+        if stage in self._runs and stage not in self._verifying:
+            self._runs[stage].abandoned.set()
 
     def _after_text(self, finished: Finished) -> None:
-        if isinstance(scanned := finished.result, TextScanned):
-            if scanned.problem:
-                self._problems[Lane.TEXT] = scanned.problem
-            self._plan_documents(scanned)
+        if scanned := finished.outcome:
+            # A later scan with no files left will not run, so nothing else would clear its problem.
+            for stage in STAGES[1:]:
+                if stage.is_scan and stage not in scanned.left_files_for:
+                    self._problems.pop(stage, None)
             # A change that no event announced means that this drive sends none, unless one is still on its way.
-            if self._is_checking_the_watcher and scanned.found_changes and Lane.TEXT not in self._wanted:
+            if self._is_checking_the_watcher and scanned.found_changes and TEXT not in self._wanted:
                 self._start_polling_at = time.monotonic() + LATE_EVENT_SECONDS
         if self._is_checking_the_watcher:
             affordable = finished.processor_seconds / LOOK_OVER_SHARE
@@ -380,23 +369,13 @@ class LiveIndex:
         self._look_over_at = time.monotonic() + self._look_over_seconds
         self._show()
 
-    def _plan_documents(self, scanned: TextScanned) -> None:
-        if not scanned.documents_left:
-            self._problems.pop(Lane.DOCUMENTS, None)
-            return
-        self._wanted.add(Lane.DOCUMENTS)
-        if Lane.TEXT in self._verifying:
-            self._verify_next(Lane.DOCUMENTS, self._verifying[Lane.TEXT])
-        # Starting again puts the newest first. A check of the contents would lose its place.
-        if Lane.DOCUMENTS in self._runs and Lane.DOCUMENTS not in self._verifying:
-            self._runs[Lane.DOCUMENTS].abandoned.set()
-
     def _state(self) -> IndexState:
+        """The window shows the progress and the problem of the first stage that has one."""
         return IndexState(
-            progress=next((self._progress[lane] for lane in Lane if lane in self._progress), None),
+            progress=next((self._progress[stage] for stage in STAGES if stage in self._progress), None),
             notes=self._counts.notes,
             skipped=self._counts.skipped,
-            problem=next((self._problems[lane] for lane in Lane if lane in self._problems), ""),
+            problem=next((self._problems[stage] for stage in STAGES if stage in self._problems), ""),
             paused=not self._unpaused.is_set(),
             cancelled=self._is_cancelled,
         )

@@ -17,8 +17,8 @@ import psutil
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from rapidfuzz.distance import LCSseq
 
-from notes_app.formats.ocr.client import IsolatedRecogniser
-from notes_app.formats.picture import PageRequest
+from notes_app.formats.child import PageRequest, Supervisor
+from notes_app.formats.table import OCR
 from tests.benchmarks import recognition_texts as texts
 from tests.support.pictures import photo
 
@@ -82,7 +82,7 @@ class Bench:
 
     def read(self, picture):
         picture.save(self.file, quality=85)
-        return self.recogniser.read(PageRequest.of(self.file.name, self.file, 1)).text
+        return self.recogniser.read(PageRequest.of(self.file.name, self.file, 1))["text"]
 
     def accuracy(self, script, show):
         samples, fonts = SCRIPTS[script]
@@ -130,7 +130,7 @@ def main():
     parser.add_argument("--fonts", type=Path, default=Path("/usr/share/fonts"))
     parser.add_argument("--show-missed", action="store_true")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, IsolatedRecogniser() as recogniser:
+    with tempfile.TemporaryDirectory() as folder, Supervisor(OCR.work) as recogniser:
         bench = Bench(recogniser, folder, options.fonts)
         for part in options.parts:
             if part in SCRIPTS:

@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 from notes_app.core.hits import Filters
-from notes_app.formats.ocr.cache import content_key
-from notes_app.formats.ocr.client import IsolatedRecogniser
+from notes_app.formats.slow_text import PageSupervisor, content_key
+from notes_app.indexing.stages import SLOW_STAGES, RunOptions
 from notes_app.storage.paths import Paths
 from tests.support.apps import aside, asked, parts, paths, recall, tool
 from tests.support.attachments import colours_sent, png, saved
@@ -24,13 +24,13 @@ DIARY = "# 2026-03-02\n\nA quiet day.\n\n# 2026-03-09\n\nWent shopping.\n\n![[re
 @pytest.fixture
 def pages_read(monkeypatch):
     read = []
-    read_page = IsolatedRecogniser.read
+    read_page = PageSupervisor.read
 
-    def noted(recogniser, request):
+    def noted(child, request):
         read.append((request.name, request.page))
-        return read_page(recogniser, request)
+        return read_page(child, request)
 
-    monkeypatch.setattr(IsolatedRecogniser, "read", noted)
+    monkeypatch.setattr(PageSupervisor, "read", noted)
     return read
 
 
@@ -131,7 +131,7 @@ def test_of_what_an_earlier_version_kept_only_the_doubtful_is_recognised_again(b
 
 def test_a_scan_goes_on_where_it_was_stopped(bare_app, index_of, pages_read):
     index_of({"scan.pdf": scanned_pdf([printed("The first page"), printed("The second page")])}, keywords_only=True)
-    steps = bare_app.indexing.recognise()
+    steps = bare_app.indexing.run(SLOW_STAGES[0], RunOptions())
     next(progress for progress in steps if progress.detail == "page 2 of 2")
     steps.close()
     bare_app.index()

@@ -3,11 +3,11 @@
 import os
 import shutil
 import time
+from dataclasses import replace
 
 import pytest
 
 from notes_app.core.errors import NotesError
-from notes_app.formats.child import IsolatedReader
 from notes_app.indexing import parsing, scan
 from tests.support.apps import paths
 from tests.support.files import pdf, write
@@ -16,7 +16,7 @@ from tests.support.indexing import reasons, status
 
 def test_re_index_tries_a_file_again_that_was_too_slow(index_of, monkeypatch):
     with monkeypatch.context() as busy:
-        busy.setattr(scan, "IsolatedReader", lambda: IsolatedReader(seconds=0.001))
+        busy.setattr(scan, "PARSE", replace(scan.PARSE, seconds=0.001))
         assert "took longer" in reasons(index_of({"a.pdf": pdf("A heron")}))["a.pdf"]
     assert (index_of({}).notes, index_of({}).skipped) == (1, ())
 

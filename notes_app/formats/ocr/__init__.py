@@ -1,1 +1,1 @@
-"""Recognises the text in pictures and scanned pages."""
+"""OCR, the slow reader of pictures and scanned pages. Its row is in formats/table.py."""

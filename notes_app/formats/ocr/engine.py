@@ -1,34 +1,29 @@
-"""From a picture to its text: finds the lines, which way up they are, what they say, and their order."""
+"""OCR of one page: finds the lines, which way up they are, what they say, and their order. It runs in a child."""
 
-import json
 import math
 import re
-import sys
 from dataclasses import replace
-from functools import partial
+from functools import cache
 from statistics import fmean
-from typing import Any
 
 from PIL import Image
 
-from notes_app.core.child_processes import lower_own_priority
-from notes_app.formats.child import answer, limit_memory
-from notes_app.formats.ocr.cache import ILLEGIBLE, OcrPage
+from notes_app.core.errors import NotesError
+from notes_app.formats.child import PageRequest
 from notes_app.formats.ocr.detection import Detector, TextBox
 from notes_app.formats.ocr.layout import in_reading_order
+from notes_app.formats.ocr.model_files import model_folder
 from notes_app.formats.ocr.recognition import LineReader, TextLine, is_much_left_out, legible, may_be_a_word
 from notes_app.formats.pdf_page import drawn_page
 from notes_app.formats.pdf_text import HYPHEN_MARK, with_words_rejoined
-from notes_app.formats.picture import PageRequest
 from notes_app.formats.pixels import ENOUGH_PIXELS_ACROSS, decoded, opened
+from notes_app.formats.slow_text import PageText
 from notes_app.formats.table import is_pdf
-
-# MERGED recogniser: From a picture to its text: finds the lines, which way up they are, what they say, and their order.
 
 _MOST_TRIED_AT_A_GLANCE = 10
 # So many of the longest lines are read both ways up.
 _SAMPLED_LINES = 4
-# Of each, a stretch of so many times its height.
+# Of each such line, a stretch is read that is so many times as long as it is high.
 _SAMPLED_LENGTH = 10
 # Most pages are upright, so the other way must read better by this much.
 _BETTER_UPSIDE_DOWN = 0.02
@@ -36,17 +31,42 @@ _BETTER_UPSIDE_DOWN = 0.02
 _LEAST_UPSIDE_DOWN = 0.8
 # A box that is this oblong across the page's text is a line of its own direction, such as a note in the margin.
 _CROSSWISE = 2.5
+_MOST_PIXELS_OF_A_PDF_PAGE = 40_000_000
+_BROKEN_WORD = re.compile(r"(?<=[^\W\d_])-\n(?=[^\W\d_])")
+# Indexes hold these words, so they must not change. `why_closed` knows them by their start.
+ILLEGIBLE = "a picture or scan with text that is unclear, or in a script that the app does not read"
 
 
-class Recogniser:
+def ocr_page(request: PageRequest) -> PageText:
+    engine = load_models()
+    pixels = _pixels(request)
+    # Version 1 misread only pages with large print.
+    if request.earlier_text and not engine.has_large_print(pixels):
+        return PageText(request.earlier_text)
+    page = engine.read(pixels)
+    [text] = with_words_rejoined([_BROKEN_WORD.sub(HYPHEN_MARK, page.text)])
+    return PageText(text, page.problem)
+
+
+@cache
+def load_models() -> "OcrEngine":
+    folder = model_folder()
+    try:
+        return OcrEngine()
+    except Exception as error:
+        problem = f"Pictures cannot be read, since the models in {folder} did not load. Install the app again."
+        raise NotesError(problem) from error
+
+
+class OcrEngine:
     def __init__(self) -> None:
         self._detector = Detector()
         self._reader = LineReader()
 
-    def read(self, picture: Image.Image) -> OcrPage:
+    def read(self, picture: Image.Image) -> PageText:
         found = self._lines_in(picture) if self._may_have_text(picture) else []
         kept = legible(found)
-        return OcrPage(in_reading_order(kept), ILLEGIBLE if is_much_left_out(found, kept) else "")
+        return PageText(in_reading_order(kept), ILLEGIBLE if is_much_left_out(found, kept) else "")
 
     def has_large_print(self, picture: Image.Image) -> bool:
         return self._detector.has_large_print(picture)
@@ -60,7 +80,7 @@ class Recogniser:
         return any(map(may_be_a_word, lines))
 
     def _lines_in(self, picture: Image.Image) -> list[TextLine]:
-        """With their boxes as they lie once the page is upright."""
+        """Returns the lines with their boxes as they lie once the page is upright."""
         boxes = sorted(self._detector.find_lines(picture), key=lambda box: -box.length)
         if not boxes:
             return []
@@ -100,36 +120,6 @@ def _slant(boxes: list[TextBox]) -> float:
         if remaining <= 0:
             return angle
     return 0
-
-
-# MERGED serving: The child that recognises pages. No other process loads the models for that.
-
-# Of address space, of which ONNX Runtime's threads reserve much that they never use.
-MAX_MEMORY_BYTES = 4_000_000_000
-_MOST_PIXELS_OF_A_PDF_PAGE = 40_000_000
-_BROKEN_WORD = re.compile(r"(?<=[^\W\d_])-\n(?=[^\W\d_])")
-
-
-def serve() -> None:
-    """A request is a PageRequest, or null to ask whether the child is ready."""
-    lower_own_priority()
-    limit_memory(MAX_MEMORY_BYTES)
-    recogniser = Recogniser()
-    for line in sys.stdin:
-        if values := json.loads(line):
-            request = PageRequest(*values)
-            answer(request.name, partial(_page_text, recogniser, request), MAX_MEMORY_BYTES)
-        else:
-            print("{}", flush=True)
-
-
-def _page_text(recogniser: Recogniser, request: PageRequest) -> dict[str, Any]:
-    pixels = _pixels(request)
-    if request.earlier_text and not recogniser.has_large_print(pixels):
-        return {"text": request.earlier_text, "left_out": ""}
-    page = recogniser.read(pixels)
-    [text] = with_words_rejoined([_BROKEN_WORD.sub(HYPHEN_MARK, page.text)])
-    return {"text": text, "left_out": page.problem}
 
 
 def _pixels(request: PageRequest) -> Image.Image:

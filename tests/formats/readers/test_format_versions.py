@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from notes_app.core.progress import run_to_end
 from notes_app.formats import table as formats
 from notes_app.formats.note import Note, Unreadable
-from notes_app.formats.ocr.cache import OcrCache
 from notes_app.formats.parser import read_unguarded
 from notes_app.formats.plain_text import read_plain
+from notes_app.formats.slow_text import TextCache
 from notes_app.formats.table import Format, FromText
 from notes_app.indexing import parsing
 from notes_app.indexing import scan as note_indexer
@@ -30,7 +31,7 @@ FILES = {
     "d.pdf": pdf("A dingo"),
     "e.madeup": "An emu.",
 }
-MADE_UP = Format("Made up", (".madeup",), FromText(read_plain), is_document=False, max_bytes=1000, version=1)
+MADE_UP = Format("Made up", (".madeup",), FromText(read_plain))
 
 
 @pytest.fixture
@@ -64,8 +65,8 @@ def folder(tmp_path):
 def indexer(tmp_path, folder, parsed):
     """It has scanned the folder once."""
     with closing(IndexDatabase(tmp_path / "index.db", print)) as index:
-        indexer = NoteIndexer(Space(index, NOTES), OcrCache(tmp_path / "recognised"))
-        finish(indexer.scan(folder, as_it_is))
+        indexer = NoteIndexer(Space(index, NOTES), TextCache(tmp_path / "recognised"))
+        run_to_end(indexer.scan(folder, as_it_is))
         assert sorted(parsed) == ["a.md", "b.md", "c.txt", "d.pdf"]
         parsed.clear()
         yield indexer
@@ -76,27 +77,18 @@ def as_it_is(folder, *_):
     return folder
 
 
-def finish(scan):
-    """Runs a scan to its end, and gives what it returns."""
-    while True:
-        try:
-            next(scan)
-        except StopIteration as end:
-            return end.value
-
-
 @pytest.mark.parametrize("verify", [False, True])
 def test_a_raised_version_has_exactly_its_files_read_once(indexer, folder, parsed, change_format, verify):
     change_format("Markdown", version=102)
-    finish(indexer.scan(folder, as_it_is, verify=verify))
-    finish(indexer.scan(folder, as_it_is, verify=verify))
+    run_to_end(indexer.scan(folder, as_it_is, verify=verify))
+    run_to_end(indexer.scan(folder, as_it_is, verify=verify))
     assert sorted(parsed) == ["a.md", "b.md"]
 
 
 def test_each_further_version_has_them_read_again(indexer, folder, parsed, change_format):
     for version in (102, 103):
         change_format("Plain text", version=version)
-        finish(indexer.scan(folder, as_it_is))
+        run_to_end(indexer.scan(folder, as_it_is))
     assert parsed == ["c.txt", "c.txt"]
 
 
@@ -106,31 +98,31 @@ def test_a_scan_that_stops_half_way_goes_on_with_the_rest(indexer, folder, parse
     with closing(indexer.scan(folder, as_it_is)) as scan:
         next(scan)
     assert len(parsed) == 1
-    finish(indexer.scan(folder, as_it_is))
+    run_to_end(indexer.scan(folder, as_it_is))
     assert sorted(parsed) == ["a.md", "b.md"]
 
 
 def test_each_part_of_a_scan_reads_its_own_files_again(indexer, folder, parsed, change_format):
     change_format("Plain text", version=102)
     change_format("PDF", version=102)
-    finish(indexer.scan(folder, as_it_is, part="text"))
+    run_to_end(indexer.scan(folder, as_it_is, part="text"))
     assert parsed == ["c.txt"]
-    finish(indexer.scan(folder, as_it_is, part="documents"))
+    run_to_end(indexer.scan(folder, as_it_is, part="documents"))
     assert parsed == ["c.txt", "d.pdf"]
 
 
 def test_a_scan_of_the_text_tells_whether_documents_are_left(indexer, folder, change_format):
     change_format("PDF", version=102)
-    assert finish(indexer.scan(folder, as_it_is, part="text")) is True
-    assert finish(indexer.scan(folder, as_it_is, part="documents")) is False
-    assert finish(indexer.scan(folder, as_it_is, part="text")) is False
+    assert run_to_end(indexer.scan(folder, as_it_is, part="text")) is True
+    assert run_to_end(indexer.scan(folder, as_it_is, part="documents")) is False
+    assert run_to_end(indexer.scan(folder, as_it_is, part="text")) is False
 
 
 def test_a_move_is_followed_at_a_raised_version(indexer, folder, change_format):
     change_format("Markdown", version=102)
-    finish(indexer.scan(folder, as_it_is))
+    run_to_end(indexer.scan(folder, as_it_is))
     (folder.root / "a.md").rename(folder.root / "moved.md")
-    finish(indexer.scan(folder, as_it_is))
+    run_to_end(indexer.scan(folder, as_it_is))
     assert indexer.moved_to(folder.source("a.md")).key == "moved.md"
 
 
@@ -139,17 +131,17 @@ def test_a_file_that_the_old_version_refused_is_tried_again(indexer, folder, cha
         raise Unreadable("too hard")
 
     change_format("Plain text", version=102, reader=FromText(refuse))
-    finish(indexer.scan(folder, as_it_is))
+    run_to_end(indexer.scan(folder, as_it_is))
     assert paths(indexer.skipped(folder)) == ["c.txt", "e.madeup"]
     change_format("Plain text", version=103, reader=FromText(read_plain))
-    finish(indexer.scan(folder, as_it_is))
+    run_to_end(indexer.scan(folder, as_it_is))
     assert paths(indexer.skipped(folder)) == ["e.madeup"]
 
 
 def test_a_new_format_picks_up_exactly_the_files_that_were_skipped(indexer, folder, parsed, monkeypatch):
     assert paths(indexer.skipped(folder)) == ["e.madeup"]
     monkeypatch.setattr(formats, "FORMATS", (*formats.FORMATS, MADE_UP))
-    finish(indexer.scan(folder, as_it_is))
+    run_to_end(indexer.scan(folder, as_it_is))
     assert parsed == ["e.madeup"]
     assert indexer.skipped(folder) == ()
 
@@ -173,10 +165,10 @@ def test_the_index_of_the_first_release_is_read_again_only_past_version_1(tmp_pa
     shutil.copy(RELEASED_INDEX, tmp_path / "index.db")
     with closing(IndexDatabase(tmp_path / "index.db", print)) as index:
         index.set_meta("folder", str(notes))
-        indexer = NoteIndexer(Space(index, NOTES), OcrCache(tmp_path / "recognised"))
+        indexer = NoteIndexer(Space(index, NOTES), TextCache(tmp_path / "recognised"))
         change_format("Markdown", version=1)
-        finish(indexer.scan(folder, as_it_is))
+        run_to_end(indexer.scan(folder, as_it_is))
         assert parsed == []
         change_format("Markdown", version=2)
-        finish(indexer.scan(folder, as_it_is))
+        run_to_end(indexer.scan(folder, as_it_is))
         assert sorted(parsed) == ["Boiler.md", "bread.md", "kitchen.md", "quotes.md"]

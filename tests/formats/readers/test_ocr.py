@@ -1,15 +1,16 @@
 """The text of one page, as the real models give it in their child."""
 
+from dataclasses import replace
+
 import pytest
 from PIL import Image, ImageOps
 
-from notes_app.formats.child import ReaderStopped
+from notes_app.formats.child import ChildStopped, PageRequest, Supervisor
 from notes_app.formats.note import Unreadable
-from notes_app.formats.ocr.client import IsolatedRecogniser
 from notes_app.formats.ocr.detection import TextBox
 from notes_app.formats.ocr.layout import in_reading_order
 from notes_app.formats.ocr.recognition import TextLine
-from notes_app.formats.picture import PageRequest
+from notes_app.formats.table import OCR
 from tests.support.attachments import ORIENTATION, TURNED_CLOCKWISE, saved
 from tests.support.documents import SAMPLES
 from tests.support.pictures import photo, printed, scanned_pdf, screenshot, write
@@ -20,8 +21,8 @@ TEXT = "\n".join(LINES)
 
 @pytest.fixture(scope="module")
 def read():
-    with IsolatedRecogniser() as recogniser:
-        yield lambda data, name="a.png", page=1: recogniser.read(PageRequest.of(name, data, page)).text
+    with Supervisor(OCR.work) as child:
+        yield lambda data, name="a.png", page=1: child.read(PageRequest.of(name, data, page))["text"]
 
 
 @pytest.mark.parametrize("format_", ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF"])
@@ -99,8 +100,8 @@ def test_a_damaged_picture_costs_only_itself(read):
 
 
 def test_a_page_that_takes_too_long_is_given_up():
-    with IsolatedRecogniser(seconds=0) as recogniser, pytest.raises(ReaderStopped, match="limit of 0 seconds"):
-        recogniser.read(PageRequest.of("a.png", screenshot(*LINES), 1))
+    with Supervisor(replace(OCR.work, seconds=0)) as child, pytest.raises(ChildStopped, match="limit of 0 seconds"):
+        child.read(PageRequest.of("a.png", screenshot(*LINES), 1))
 
 
 def rows_of_two(length):

@@ -5,8 +5,7 @@ from PIL import Image, ImageChops, ImageStat
 
 from notes_app.formats import pixels
 from notes_app.formats.note import Unreadable
-from notes_app.formats.picture import MAX_SENT_BYTES
-from notes_app.formats.picture_child import picture_of
+from notes_app.formats.picture import MAX_SENT_BYTES, picture_of
 from tests.support.attachments import colour_of, noise, phone_photo, png, saved, scan
 from tests.support.documents import SAMPLES
 

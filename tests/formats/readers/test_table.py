@@ -5,7 +5,7 @@ import pytest
 
 from notes_app.formats.note import Unreadable
 from notes_app.formats.parser import read_note
-from notes_app.formats.table import FORMATS, format_of
+from notes_app.formats.table import FORMATS, OCR, format_of
 from tests.support.files import write, write_docx
 
 ENDINGS = [ending for format_ in FORMATS for ending in format_.endings]
@@ -39,6 +39,11 @@ def test_a_file_without_a_format_is_refused_in_the_words_that_indexes_hold(tmp_p
     write(tmp_path, {"a.madeup": "text"})
     with pytest.raises(Unreadable, match="^not a format that the app reads$"):
         read_note(str(tmp_path / "a.madeup"))
+
+
+def test_the_problems_of_pictures_have_the_words_that_indexes_hold():
+    assert OCR.not_read_yet == "a picture or scan whose text has not been recognised"
+    assert OCR.no_text == "a picture or scan with no text in it"
 
 
 def test_a_heading_from_the_child_process_has_named_fields(tmp_path):

@@ -13,20 +13,20 @@ from typing import Any, NamedTuple
 
 from notes_app.conversations.stored_things import redirect
 from notes_app.core.errors import Notify
+from notes_app.core.file_names import subfolders_above
 from notes_app.core.sources import Source
 from notes_app.formats.table import can_be_looked_at, format_of
+from notes_app.indexing.database import IndexDatabase
 from notes_app.indexing.files import KnownFile, record_replacements
-from notes_app.indexing.links import LinksAmong
+from notes_app.indexing.links import LinksAmong, notes_linking_by_name
 from notes_app.indexing.space import Space
 from notes_app.notes.excluded_files import Likeness, Record, attachments_of, read_record, trace_of, write_record
 from notes_app.notes.exclusions import exclusion_of
-from notes_app.notes.folder import Folder, FolderSet
+from notes_app.notes.folder import Folder
 from notes_app.notes.folders import Folders
 from notes_app.notes.vault import SETTINGS, excluded_in_obsidian
 from notes_app.notes.walk import WalkedFile
-from notes_app.search.catalog import Catalog
-from notes_app.search.folder_facts import folders_above
-from notes_app.storage.database import Database
+from notes_app.storage.database import IN_LIST, Database, as_list
 from notes_app.storage.files import file_lock
 from notes_app.storage.settings import Settings
 from notes_app.storage.settings_file import SettingsFile
@@ -51,7 +51,7 @@ ATTACHED = "Excluded too, since only excluded notes show or link to it"
 
 
 class _Follower(NamedTuple):
-    # A subfolder's ends in a slash.
+    # A subfolder's path ends in a slash.
     path: str
     # Empty for what Obsidian lists, since the user is asked about that.
     notice: str
@@ -99,7 +99,7 @@ class ExclusionFollower:
             stored = read_record(self._record_file)
             search = _Search(folder, entries, due, known, dict(stored))
             followers += [*search.moved(), *search.copies()]
-            followers += search.attachments(Catalog(self._notes, FolderSet([folder])))
+            followers += search.attachments(self._notes.index)
             record_replacements(self._notes.index, changed, search.excluded.values())
             self._redirect_replies(folder, entries)
             # The settings first, since a note that has moved leaves the record.
@@ -175,7 +175,7 @@ class _Search:
             for entry in everything
             if entry.path not in self._allowed and format_of(entry.path) and not folder.allows(entry.path)
         }
-        # What each was before, since it may have been moved away and a new note started under its name.
+        # The earlier trace of each rewritten file, which may have moved and left its name to a new note.
         self._rewritten: Record = {}
         for location, entry in self.excluded.items():
             before = record.get(location)
@@ -223,22 +223,18 @@ class _Search:
                     and old[-depth:] == new[-depth:]
                     and not os.path.lexists(self._location_of(old_top))
                 )
-                if (
-                    has_moved
-                    and not self._folder.allows(old_top)
-                    and self._folder.prefix + new_top not in self._known_subfolders
-                ):
+                if has_moved and not self._folder.allows(old_top) and new_top not in self._known_subfolders:
                     return new_top
         return ""
 
     @cached_property
     def _known_subfolders(self) -> set[str]:
-        return {above for label in self._known for above in folders_above(label)}
+        return {above for label in self._known for above in subfolders_above(Source.labelled(label).key)}
 
     def copies(self) -> Iterator[_Follower]:
         if not self._folder.exclusions.patterns:
             return
-        for subfolder in {above for path in self._allowed for above in folders_above(path)}:
+        for subfolder in {above for path in self._allowed for above in subfolders_above(path)}:
             for original, mark in _without_a_mark(subfolder.removesuffix("/"), has_an_ending=False):
                 is_marked = _CONFLICT_MARK.fullmatch(mark) or _COPY_MARK.fullmatch(mark)
                 if (
@@ -275,7 +271,7 @@ class _Search:
     def _is_made_from(self, entry: WalkedFile, location: str) -> bool:
         return bool(Likeness({location: self.record[location]}, [location]).originals_of(entry, may_be_edited=True))
 
-    def attachments(self, catalog: Catalog) -> Iterator[_Follower]:
+    def attachments(self, index: IndexDatabase) -> Iterator[_Follower]:
         notes = {each: self.record[each].attachments for each in self.excluded if each in self.record}
         if not any(notes.values()):
             return
@@ -288,7 +284,9 @@ class _Search:
             if (target := files.target_of(self.excluded[location].path, link) or "") in self._allowed
         }
         # The index says which notes to look at, but for those that it has yet to read.
-        indexed = [note.key for path in origins for note in catalog.linking_by_name(self._folder.source(path))]
+        linking = [note for path in origins for note in notes_linking_by_name(index, self._folder.prefix + path)]
+        labels = index.column(f"SELECT key FROM documents WHERE id {IN_LIST}", as_list(linking))
+        indexed = [Source.labelled(label).key for label in labels]
         for path in dict.fromkeys([*indexed, *(entry.path for entry in self._due)]):
             if origins and path in self._allowed:
                 for link in attachments_of(self._allowed[path]):
@@ -307,7 +305,7 @@ def _without_a_mark(path: str, *, has_an_ending: bool) -> Iterator[tuple[str, st
 
 
 def _path_in(folder: Folder, location: str) -> str:
-    """Nothing for a file of another folder."""
+    """Returns the relative path, or nothing for a file of another folder."""
     top = os.path.join(folder.root, "")
     return location.removeprefix(top).replace(os.sep, "/") if location.startswith(top) else ""
 
