@@ -1,4 +1,4 @@
-"""Every command of the menu bar, with its shortcut."""
+"""The menu bar, with the commands that belong to no view. Each view adds its own to these menus."""
 
 from collections.abc import Callable
 
@@ -24,22 +24,22 @@ from notes_app.ui.dialogs.conversations import (
 )
 from notes_app.ui.dialogs.help import show_about, show_keyboard_help
 from notes_app.ui.dialogs.settings import SavedPromptsDialog
-from notes_app.ui.messages import RevealSourcesPane
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.menus import Entry, Item, Menu, Separator, install_bar
 from notes_app.ui.window import MainWindow
 
 
 def install_menus(window: MainWindow, service: WindowService, quit_: Callable[[], object]) -> None:
-    window.menus += [
+    menus = [
         Menu("File", _file(window, quit_)),
         Menu("Edit", _edit(window)),
         Menu("Conversation", _conversation(window)),
-        Menu("Note", [Item("Go to the note", window.right.focus_reader, "Mod-Shift-L"), *window.right.commands]),
+        Menu("Note", []),
         Menu("Memory", _memory(window)),
         Menu("View", _view(window)),
         Menu("Help", _help(window, service)),
     ]
+    window.menus += window.workbench.with_added_commands(menus)
     install_bar(window.context.root, window.context.theme, window.menus)
 
 
@@ -49,21 +49,14 @@ def _file(window: MainWindow, quit_: Callable[[], object]) -> list[Entry]:
         Item("New conversation", window.new_conversation, "Mod-n"),
         Item("New private conversation", lambda: window.new_conversation(private=True), "Mod-Shift-N"),
         Separator(),
-        Item("Notes folders…", window.dialogs.open_folders, "Mod-o"),
         Item("Import chats from a file…", lambda: import_file(context)),
         Item("Import chats from a folder…", lambda: import_folder(context)),
         Separator(),
         Item("Back up…", lambda: back_up(context)),
         Item("Restore…", lambda: restore(context)),
     ]
-    # macOS has these in the application menu.
-    if not platform.MAC:
-        entries += [
-            Separator(),
-            Item("Settings…", window.dialogs.open_settings, "Mod-comma"),
-            Item("Quit", quit_, "Mod-q"),
-        ]
-    return entries
+    # macOS has Quit in the application menu.
+    return entries if platform.MAC else [*entries, Separator(), Item("Quit", quit_, "Mod-q")]
 
 
 def _edit(window: MainWindow) -> list[Entry]:
@@ -113,7 +106,6 @@ def _conversation(window: MainWindow) -> list[Entry]:
 def _memory(window: MainWindow) -> list[Entry]:
     context = window.context
     return [
-        Item("Memories…", window.dialogs.open_memories, "Mod-Shift-M"),
         Item("Distil imported chats…", lambda: offer_distilling(context)),
         Separator(),
         Item("Export as Markdown…", lambda: export_memories_as_markdown(context)),
@@ -126,13 +118,9 @@ def _view(window: MainWindow) -> list[Entry]:
     return [
         window.toggle_sidebar,
         window.toggle_right_pane,
-        Item("What was recalled", lambda: context.pump.post(RevealSourcesPane()), "Mod-Shift-J"),
         Item("Larger text", lambda: resize_text(context, 1), "Mod-equal"),
         Item("Smaller text", lambda: resize_text(context, -1), "Mod-minus"),
         Separator(),
-        Item("Changes…", window.dialogs.open_changes, "Mod-Shift-H"),
-        Item("Index…", window.open_index, "Mod-i"),
-        Item("Re-index", context.background.index.reindex, "F5"),
     ]
 
 

@@ -11,7 +11,7 @@ from notes_app.ui.messages import Flash, OpenSource
 from notes_app.ui.toolkit.pump import Pump
 from notes_app.ui.toolkit.theme import Theme
 from notes_app.workers.background import Background
-from notes_app.workers.events import DataChanged, SettingsChanged
+from notes_app.workers.events import DataChanged, IndexState, SettingsChanged
 
 
 class Context:
@@ -24,10 +24,11 @@ class Context:
         self.background = background
         self.pump = pump
         self.theme = theme
-        # The Tk thread's own snapshot.
+        # The Tk thread's own snapshots. Their handlers are the first, so all others find them already replaced.
         self.settings = settings
-        # This handler is the first, so all the others find the snapshot already replaced.
-        pump.on(SettingsChanged, root, self._replace_snapshot)
+        self.index_state = IndexState()
+        pump.on(SettingsChanged, root, self._settings_changed)
+        pump.on(IndexState, root, self._index_changed)
 
     def copy(self, text: str) -> None:
         self.root.clipboard_clear()
@@ -79,5 +80,8 @@ class Context:
 
         self.pump.call(owner, work_and_announce, lambda _: then(), failed, slow=slow)
 
-    def _replace_snapshot(self, event: SettingsChanged) -> None:
+    def _settings_changed(self, event: SettingsChanged) -> None:
         self.settings = event.settings
+
+    def _index_changed(self, state: IndexState) -> None:
+        self.index_state = state

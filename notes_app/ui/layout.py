@@ -7,14 +7,14 @@ from notes_app.services.startup import PaneState, WindowState
 from notes_app.ui.toolkit.theme import Theme
 
 SIDEBAR_WIDTH = 240
-SOURCES_WIDTH = 310
-READER_WIDTH = 440
+RIGHT_WIDTH = 310
+WIDE_TAB_WIDTH = 440
 # Below these widths of the window, a side pane makes way for the conversation.
 SIDEBAR_NEEDS = 880
-SOURCES_NEEDS = 660
+RIGHT_NEEDS = 660
 NARROWEST_SIDE = 150
 NARROWEST_CONVERSATION = 240
-# The reader takes no room that would leave the conversation less than this.
+# A wide tab takes no room that would leave the conversation less than this.
 ROOMY_CONVERSATION = 380
 
 
@@ -29,25 +29,25 @@ class SidePane:
 
 class Layout:
     sidebar: SidePane
-    sources: SidePane
+    right: SidePane
 
     def __init__(self, parent: tk.Misc, theme: Theme) -> None:
         self.panes = tk.PanedWindow(parent, borderwidth=0, sashwidth=theme.px(1), sashpad=0, opaqueresize=True)
         self._theme = theme
         # The text size that the side panes' widths suit.
         self._text_size = theme.size
-        # The right pane's width before the reader widened it.
-        self._width_without_reader: int | None = None
-        # The reader had less room than it wants, so it grows with the window.
-        self._is_reader_squeezed = False
+        # The right pane's width before a wide tab widened it.
+        self._width_before_widening: int | None = None
+        # The wide tab got less room than it wants, so the pane grows with the window.
+        self._is_squeezed = False
 
-    def arrange(self, sidebar: tk.Widget, conversation: tk.Widget, sources: tk.Widget, state: WindowState) -> None:
+    def arrange(self, sidebar: tk.Widget, conversation: tk.Widget, right: tk.Widget, state: WindowState) -> None:
         """This is a step of its own because the three are children of `panes`, and so are made after it."""
         self.sidebar = SidePane(sidebar, SIDEBAR_NEEDS, state.sidebar.hidden)
-        self.sources = SidePane(sources, SOURCES_NEEDS, state.sources.hidden)
+        self.right = SidePane(right, RIGHT_NEEDS, state.sources.hidden)
         self._add_side(sidebar, state.sidebar.width or SIDEBAR_WIDTH)
         self.panes.add(conversation, minsize=self._theme.px(NARROWEST_CONVERSATION), stretch="always")
-        self._add_side(sources, state.sources.width or SOURCES_WIDTH)
+        self._add_side(right, state.sources.width or RIGHT_WIDTH)
         self._theme.follow(self.panes, self._restyle)
         self.panes.bind("<Configure>", lambda _: self._make_room())
 
@@ -63,34 +63,32 @@ class Layout:
         self.panes.paneconfigure(pane.widget, hide=False)
         # A narrow window has room for one side pane at a time.
         if self.sidebar.cramped:
-            other = self.sources if pane is self.sidebar else self.sidebar
+            other = self.right if pane is self.sidebar else self.sidebar
             self.panes.paneconfigure(other.widget, hide=True)
 
-    def make_room_for_reader(self, is_wanted: bool) -> None:
-        pane = self.sources
-        if is_wanted:
-            self.reveal(pane)
-        if is_wanted and self._width_without_reader is None:
-            self._width_without_reader = self._width_of(pane)
-            self._widen_reader(self._width_without_reader)
-        elif not is_wanted and self._width_without_reader is not None:
-            self.panes.paneconfigure(pane.widget, width=self._width_without_reader)
-            self._width_without_reader = None
+    def widen_right(self, is_wanted: bool) -> None:
+        pane = self.right
+        if is_wanted and self._width_before_widening is None:
+            self._width_before_widening = self._width_of(pane)
+            self._widen(self._width_before_widening)
+        elif not is_wanted and self._width_before_widening is not None:
+            self.panes.paneconfigure(pane.widget, width=self._width_before_widening)
+            self._width_before_widening = None
 
     def state_of(self, pane: SidePane) -> PaneState:
         if not pane.widget.winfo_ismapped():
             return PaneState(pane.hidden_by_user)
         enlargement = self._theme.text_px(100) / 100
-        width = (pane is self.sources and self._width_without_reader) or pane.widget.winfo_width()
+        width = (pane is self.right and self._width_before_widening) or pane.widget.winfo_width()
         return PaneState(pane.hidden_by_user, width=round(width / enlargement))
 
-    def _widen_reader(self, at_least: int) -> None:
+    def _widen(self, at_least: int) -> None:
         has_sidebar = not self.sidebar.cramped and not self.sidebar.hidden_by_user
         sidebar = self._width_of(self.sidebar) if has_sidebar else 0
         spare = self.panes.winfo_width() - sidebar - self._theme.text_px(ROOMY_CONVERSATION)
-        wanted = self._theme.text_px(READER_WIDTH)
-        self._is_reader_squeezed = spare < wanted
-        self.panes.paneconfigure(self.sources.widget, width=max(at_least, min(wanted, spare)))
+        wanted = self._theme.text_px(WIDE_TAB_WIDTH)
+        self._is_squeezed = spare < wanted
+        self.panes.paneconfigure(self.right.widget, width=max(at_least, min(wanted, spare)))
 
     def _add_side(self, widget: tk.Widget, width: int) -> None:
         self.panes.add(
@@ -101,7 +99,7 @@ class Layout:
         self.panes.configure(background=self._theme.colours.border)
         if self._theme.size == self._text_size:
             return
-        for pane in (self.sidebar, self.sources):
+        for pane in (self.sidebar, self.right):
             self.panes.paneconfigure(pane.widget, width=self._width_of(pane) * self._theme.size // self._text_size)
         self._text_size = self._theme.size
         self._make_room()
@@ -113,10 +111,10 @@ class Layout:
 
     def _make_room(self) -> None:
         """Acts only as the window crosses a pane's limit, so that one revealed in a narrow window stays."""
-        for pane in (self.sidebar, self.sources):
+        for pane in (self.sidebar, self.right):
             cramped = self.panes.winfo_width() < self._theme.text_px(pane.needs_width)
             if cramped != pane.cramped:
                 pane.cramped = cramped
                 self.panes.paneconfigure(pane.widget, hide=cramped or pane.hidden_by_user)
-        if self._width_without_reader is not None and self._is_reader_squeezed:
-            self._widen_reader(self._width_without_reader)
+        if self._width_before_widening is not None and self._is_squeezed:
+            self._widen(self._width_before_widening)

@@ -28,6 +28,7 @@ class OpenSource:
     hit: Hit
     # The notes folder at the time, if the hit is from a stored reply.
     folder: str | None = None
+    takes_focus: bool = False
 
     @classmethod
     def of_turn(cls, turn: Turn, hit: Hit) -> "OpenSource":
@@ -60,8 +61,17 @@ class OpenClaudeSettings:
 
 
 @dataclass(frozen=True)
-class RevealSourcesPane:
-    pass
+class ShowView:
+    # The name under which the view was added to the `Workbench`.
+    name: str
+
+
+@dataclass(frozen=True)
+class TurnSelected:
+    """The conversation was drawn, with this turn selected. An empty conversation has no turn."""
+
+    conversation: str
+    turn: Turn | None
 
 
 @dataclass(frozen=True)

@@ -74,13 +74,12 @@ class Session:
         ask_about_obsidian_when_due(self.context)
         pump.on(ComeForward, root, self._come_forward)
         if platform.MAC:
-            root.createcommand("::tk::mac::ShowPreferences", self.window.dialogs.open_settings)
             # macOS puts an item for this at the top of the Help menu.
             root.createcommand("::tk::mac::ShowHelp", lambda: show_keyboard_help(self.context))
             root.createcommand("::tk::mac::ReopenApplication", lambda: come_forward(root))
         root.update_idletasks()
         # As a callback, so that a failure is reported and the window still opens.
-        root.after_idle(platform.serve_screen_readers, root, self.window.unlabelled_controls())
+        root.after_idle(platform.serve_screen_readers, root, self.window.workbench.spoken_names)
 
         loaded.background.start()
         threading.Thread(

@@ -4,10 +4,9 @@ import tkinter as tk
 from dataclasses import replace
 from functools import cached_property
 from tkinter import ttk
-from typing import TYPE_CHECKING, assert_never
+from typing import TYPE_CHECKING
 
 from notes_app.assistant.intents import Ask
-from notes_app.conversations.turns import Turn
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.services.startup import Request, WindowState
@@ -19,18 +18,18 @@ from notes_app.ui.chat.completion import as_mention
 from notes_app.ui.chat.view import ChatView
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.conversations import ask_for_title, confirm_deletion, export_conversation
-from notes_app.ui.dialogs.opener import DialogOpener
-from notes_app.ui.dialogs.settings import SettingsPage
 from notes_app.ui.frame import Placement
 from notes_app.ui.layout import Layout
-from notes_app.ui.messages import AskAbout, AskIn, OpenClaudeSettings, OpenConversation, OpenSource, RevealSourcesPane
+from notes_app.ui.messages import AskAbout, AskIn, OpenConversation, OpenSource
 from notes_app.ui.notices import NoticeBanner, Toast
 from notes_app.ui.right_pane import RightPane
 from notes_app.ui.toolkit.bindings import Debounce, let_enter_press_buttons
 from notes_app.ui.toolkit.menus import Item, Menu, add_clipboard_menu
 from notes_app.ui.views.header import Header
 from notes_app.ui.views.sidebar import Sidebar, SidebarCommands
+from notes_app.ui.views.table import VIEWS
 from notes_app.ui.views.welcome import Welcome
+from notes_app.ui.workbench import Workbench
 from notes_app.workers.events import SettingsChanged
 
 if TYPE_CHECKING:
@@ -46,35 +45,33 @@ class MainWindow:
         self.context = context
         self.placement = Placement(context.root, state)
         reviewer = Reviewer(context)
-        self.dialogs = DialogOpener(context, reviewer)
-
         # Tab visits the parts in the order in which they are made.
         self.layout = Layout(root, context.theme)
         layout = self.layout
         self.toggle_sidebar = Item("Sidebar", lambda: layout.toggle(layout.sidebar), "Mod-b")
-        self.toggle_right_pane = Item("Recalled and Note", lambda: layout.toggle(layout.sources), "Mod-j")
+        self.toggle_right_pane = Item("Recalled and Note", lambda: layout.toggle(layout.right), "Mod-j")
         # The menu bar's, which the launcher lists too.
         self.menus: list[Menu] = []
         commands = SidebarCommands(
-            new=self.new_conversation,
-            search=self.open_launcher,
-            memory=self.dialogs.open_memories,
-            changes=self.dialogs.open_changes,
-            folders=self.dialogs.open_folders,
-            index=self.open_index,
-            settings=self.dialogs.open_settings,
-            delete=self.delete_conversation,
-            menu=self.conversation_commands,
+            self.new_conversation, self.open_launcher, self.delete_conversation, self.conversation_commands
         )
         self.sidebar = Sidebar(layout.panes, context, commands)
         self.status = self.sidebar.status
         middle = ttk.Frame(layout.panes)
         self.header = Header(middle, context, self.toggle_sidebar, self.toggle_right_pane, self.conversation_commands)
         self.header.pack(fill="x")
-        self.chat = ChatView(middle, context, reviewer, self._turn_selected)
+        self.chat = ChatView(middle, context, reviewer)
         self.chat.pack(fill="both", expand=True)
-        self.right = RightPane(layout.panes, context, self.chat.act, layout.make_room_for_reader)
-        self.sources = self.right.sources
+        self.right = RightPane(layout, context.theme)
+        self.workbench = Workbench(context, self.right, reviewer, self.chat.act)
+        self.workbench.spoken_names |= {
+            self.sidebar.tree: "Conversations",
+            self.sidebar.find: "Find a conversation",
+            self.chat.transcript.text: "Conversation",
+            self.chat.composer.text: "Question",
+        }
+        for setup in VIEWS:
+            setup(self.workbench)
         layout.arrange(self.sidebar, middle, self.right, state)
         self.toast = Toast(context)
         self.layout.panes.pack(fill="both", expand=True)
@@ -96,14 +93,15 @@ class MainWindow:
         """It is made when it is first wanted, so that the window opens sooner."""
         from notes_app.ui.views.launcher import LauncherPanel
 
-        return LauncherPanel(self.context, self.menus, self.right.focus_reader)
+        return LauncherPanel(self.context, self.menus)
 
     def open_launcher(self, typed: str = "") -> None:
         self.launcher.open(typed)
 
     def go_to(self, request: Request) -> None:
         if request.note:
-            self._open_source(OpenSource(replace(Hit.top_of(Source.labelled(request.note)), lines=(request.line,) * 2)))
+            hit = replace(Hit.top_of(Source.labelled(request.note)), lines=(request.line, request.line))
+            self.context.pump.send(OpenSource(hit))
         elif request.question is not None:
             self.new_conversation()
             self.chat.composer.add(request.question)
@@ -126,15 +124,6 @@ class MainWindow:
         pinned = conversation not in self.sidebar.pinned
         self.context.change_data(lambda: app.conversations.set_pinned(conversation, pinned))
 
-    def unlabelled_controls(self) -> dict[tk.Misc, str]:
-        return {
-            self.sidebar.tree: "Conversations",
-            self.sidebar.find: "Find a conversation",
-            self.chat.transcript.text: "Conversation",
-            self.chat.composer.text: "Question",
-            self.sources.cards.text: "Recalled",
-        }
-
     def current_state(self) -> WindowState:
         self.placement.look()
         return WindowState(
@@ -143,7 +132,7 @@ class MainWindow:
             background=self.context.theme.colours.page,
             conversation=self.chat.conversation,
             sidebar=self.layout.state_of(self.layout.sidebar),
-            sources=self.layout.state_of(self.layout.sources),
+            sources=self.layout.state_of(self.layout.right),
         )
 
     def new_conversation(self, *, private: bool = False) -> None:
@@ -167,9 +156,6 @@ class MainWindow:
     def focus_question(self) -> None:
         self._first_field().focus_set()
 
-    def open_index(self) -> None:
-        self.dialogs.open_index(self.status.index_state)
-
     def _bind_events(self) -> None:
         root = self.context.root
         pump = self.context.pump
@@ -177,11 +163,9 @@ class MainWindow:
         let_enter_press_buttons(root)
         root.bind("<Escape>", lambda _: self.chat.act(Escape()))
         root.bind("<FocusIn>", Debounce(root, THEME_CHECK_MS, lambda: apply_appearance(self.context)), add=True)
-        pump.on(OpenSource, root, self._open_source)
+        pump.on(OpenSource, root, self._open_message)
         pump.on(OpenConversation, root, self._open_conversation)
         pump.on(AskIn, root, self._ask_in)
-        pump.on(OpenClaudeSettings, root, lambda _: self.dialogs.open_settings(SettingsPage.CLAUDE))
-        pump.on(RevealSourcesPane, root, lambda _: self._show_recalled())
         pump.on(AskAbout, root, self._ask_about)
         pump.on(SettingsChanged, root, self._settings_changed)
 
@@ -197,28 +181,10 @@ class MainWindow:
             self.focus_question()
         apply_appearance(self.context)
 
-    def _turn_selected(self, turn: Turn | None) -> None:
-        self.sources.show(turn)
-        self.sidebar.mark(self.chat.conversation)
-        self.header.show(self.chat.conversation)
-
-    def _show_recalled(self) -> None:
-        self.layout.reveal(self.layout.sources)
-        self.right.show_recalled()
-
-    def _open_source(self, event: OpenSource) -> None:
-        source = event.hit.source
-        match event.hit.kind:
-            case "note" | "attachment":
-                self.right.show_reader()
-                self.right.reader.open(event.hit, event.folder)
-                self.chat.composer.mentions.note_in_reader = source if source.is_note else None
-            case "memory":
-                self.dialogs.show_memory(source.key)
-            case "turn":
-                self._open_conversation(OpenConversation(event.hit.conversation, message=int(source.key)))
-            case _:
-                assert_never(event.hit.kind)
+    def _open_message(self, event: OpenSource) -> None:
+        """Views open the other kinds of source."""
+        if event.hit.kind == "turn":
+            self._open_conversation(OpenConversation(event.hit.conversation, message=int(event.hit.source.key)))
 
     def _ask_about(self, event: AskAbout) -> None:
         mention = f"{as_mention(event.note.label)} "

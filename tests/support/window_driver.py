@@ -112,7 +112,8 @@ class Driver(TkDriver):
         self.app = self.context.app
         self.chat = self.window.chat
         self.box = self.chat.composer
-        self.cards = self.window.sources.cards
+        self.views = self.window.workbench.views
+        self.cards = self.views["Recalled"].widget.cards
         self.settle()
 
     def settle(self):
@@ -148,7 +149,7 @@ class Driver(TkDriver):
 
     @property
     def reader(self):
-        return self.window.right.reader
+        return self.views["Note"].widget
 
     def reads(self, name):
         """Waits until the reader has that file open."""

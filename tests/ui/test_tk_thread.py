@@ -159,13 +159,13 @@ def visit_the_large_dialogs(ui):
     ):
         ui.choose(menu, label)
         ui.push(ui.dialog(title), "Close")
-    ui.window.dialogs.open_settings()
+    ui.views["Settings"].show()
     settings = ui.dialog("Settings")
     ui.push(settings, "Test")
     settings.theme.set("dark")
     ui.push(settings, "Save")
     ui.choose("View", "Larger text")
-    ui.push(ui.window.sources, "Use memory")
+    ui.push(ui.window.right, "Use memory")
 
 
 def use_memories(ui):

@@ -9,6 +9,7 @@ from notes_app.app import NotesApp
 from notes_app.core.sources import Source
 from notes_app.core.text import fold
 from notes_app.ui.context import Context
+from notes_app.ui.messages import OpenSource
 from notes_app.ui.richtext.choice_list import Choice, ChoiceList
 from notes_app.ui.richtext.lines import Run, clipped, dotted, icon, styled
 from notes_app.ui.toolkit.bindings import Debounce
@@ -49,8 +50,9 @@ class Completion:
         self._box = box
         self._border = border
         self.suggestions: list[Candidate] = []
-        self.note_in_reader: Source | None = None
+        self._note_in_reader: Source | None = None
         self.suggest_soon = Debounce(self._panel, TYPING_PAUSE_MS, self._suggest)
+        context.pump.on(OpenSource, box, lambda event: self._follow_reader(event.hit.source))
 
     @property
     def is_open(self) -> bool:
@@ -72,8 +74,8 @@ class Completion:
         self._box.delete(self._box.search(opened["sign"], "insert", backwards=True), "insert")
         before, has_placeholder, after = self.suggestions[self.list.chosen].text.partition(NOTE_PLACEHOLDER)
         self._box.insert("insert", before)
-        if has_placeholder and self.note_in_reader:
-            self._box.insert("insert", as_mention(self.note_in_reader.label) + after)
+        if has_placeholder and self._note_in_reader:
+            self._box.insert("insert", as_mention(self._note_in_reader.label) + after)
         elif has_placeholder:
             # The cursor waits there, and notes are offered.
             self._box.insert("insert", "[[")
@@ -85,6 +87,10 @@ class Completion:
         self.close()
         self._box.focus_set()
         return True
+
+    def _follow_reader(self, source: Source) -> None:
+        if source.is_file:
+            self._note_in_reader = source if source.is_note else None
 
     def _opened(self) -> re.Match[str] | None:
         """A slash counts only at the very start."""

@@ -18,7 +18,7 @@ from notes_app.ui.chat.transcript import SuggestedQuestions, Transcript
 from notes_app.ui.chat.turns import Paging, RunningTurns
 from notes_app.ui.chat.unsent import UnsentQuestion
 from notes_app.ui.context import Context
-from notes_app.ui.messages import CardsChanged, Flash, Notice, RevealSourcesPane
+from notes_app.ui.messages import CardsChanged, Flash, Notice, ShowView, TurnSelected
 from notes_app.ui.proposal_cards import Decide, decide
 from notes_app.ui.toolkit.bindings import Debounce, accept_drops
 from notes_app.ui.toolkit.widgets import stepped
@@ -35,12 +35,9 @@ WAIT_FOR_THE_REPLY = "Wait for this reply, or stop it first"
 
 
 class ChatView(ttk.Frame):
-    def __init__(
-        self, parent: tk.Misc, context: Context, reviewer: Reviewer, turn_selected: Callable[[Turn | None], object]
-    ) -> None:
+    def __init__(self, parent: tk.Misc, context: Context, reviewer: Reviewer) -> None:
         super().__init__(parent)
         self._context = context
-        self._turn_selected = turn_selected
         self.conversation = ""
         # The turn whose sources show. With none chosen it is the last.
         self._chosen_turn: int | None = None
@@ -170,7 +167,7 @@ class ChatView(ttk.Frame):
                 self.transcript.toggle_fold(turn_id, part)
             case actions.ShowSources(turn_id):
                 self._choose(turn_id)
-                self._context.pump.post(RevealSourcesPane())
+                self._context.pump.post(ShowView("Recalled"))
             case _:
                 assert_never(action)
 
@@ -298,7 +295,7 @@ class ChatView(ttk.Frame):
         last = None if self._paging.stops_short else self._last_turn()
         self.composer.scope_bar.show(last.scope if last else ())
         self.transcript.draw(self._paging.current(), running, selected, private=private)
-        self._turn_selected(selected)
+        self._context.pump.send(TurnSelected(self.conversation, selected))
         took_ms = (time.monotonic() - began) * 1000
         self._pause_ms = max(AFTER_EVENT_MS, round(took_ms * REST_RATIO))
         if is_counting_down:

@@ -15,6 +15,8 @@ from notes_app.ui.proposal_cards import Decide, decide, proposal_card
 from notes_app.ui.richtext.lines import GAP, Line, Run, dotted, line, link, styled
 from notes_app.ui.richtext.view import RichText
 from notes_app.ui.toolkit.bindings import Debounce
+from notes_app.ui.toolkit.menus import Item
+from notes_app.ui.workbench import Workbench
 from notes_app.workers.events import DataChanged, SettingsChanged
 
 if TYPE_CHECKING:
@@ -37,6 +39,11 @@ class _ShowOlder:
 @dataclass(frozen=True)
 class _Forget:
     id: str
+
+
+def setup(workbench: Workbench) -> None:
+    dialog = workbench.add_dialog("Changes", lambda: ChangesDialog(workbench.context, workbench.reviewer))
+    workbench.add_command("View", Item("Changes…", dialog.show, "Mod-Shift-H"))
 
 
 class ChangesDialog(Dialog):

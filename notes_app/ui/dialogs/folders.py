@@ -13,12 +13,19 @@ from notes_app.ui.messages import Flash
 from notes_app.ui.toolkit.bindings import Debounce
 from notes_app.ui.toolkit.file_choosers import choose_folder
 from notes_app.ui.toolkit.forms import set_enabled
+from notes_app.ui.toolkit.menus import Item
 from notes_app.ui.toolkit.widgets import Column, Table
+from notes_app.ui.workbench import Workbench
 from notes_app.workers.events import IndexState, SettingsChanged
 
 RELOAD_MS = 500
 _COLUMNS = [Column("Name", 130), Column("State", 290), Column("Where", 340)]
 _ABOUT = "All are searched together. To ask about one alone, type @ and its name. Replies are saved in the first."
+
+
+def setup(workbench: Workbench) -> None:
+    dialog = workbench.add_dialog("Folders", lambda: FoldersDialog(workbench.context))
+    workbench.add_command("File", Item("Notes folders…", dialog.show, "Mod-o"), before="Import chats from a file…")
 
 
 class FoldersDialog(Dialog):

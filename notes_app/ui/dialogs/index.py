@@ -9,7 +9,9 @@ from notes_app.ui.dialogs.dialog import Dialog, Size, confirm
 from notes_app.ui.labels import index_activity
 from notes_app.ui.toolkit.bindings import Debounce
 from notes_app.ui.toolkit.forms import Dropdown, Field, Option, set_enabled
+from notes_app.ui.toolkit.menus import Item
 from notes_app.ui.toolkit.widgets import Column, Table
+from notes_app.ui.workbench import Workbench
 from notes_app.workers.events import IndexState
 
 MOST_ROWS = 300
@@ -30,12 +32,18 @@ class _Report:
     files: list[FileStatus]
 
 
+def setup(workbench: Workbench) -> None:
+    context = workbench.context
+    dialog = workbench.add_dialog("Index", lambda: IndexDialog(context))
+    workbench.add_command("View", Item("Index…", dialog.show, "Mod-i"))
+    workbench.add_command("View", Item("Re-index", context.background.index.reindex, "F5"))
+
+
 class IndexDialog(Dialog):
-    def __init__(self, context: Context, state: IndexState) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__(context, "Index", Size(860, 600))
         px = context.theme.px
         self._index = context.background.index
-        self._index_state = state
         self._files: list[FileStatus] = []
         self._rows: list[list[str]] = []
         self._loading = False
@@ -56,17 +64,16 @@ class IndexDialog(Dialog):
 
         self.left_button("Re-index", self._index.reindex)
         self.left_button("Rebuild…", self._confirm_rebuild)
-        self._pause_button = self.left_button("Pause", lambda: self._index.pause(not self._index_state.paused))
+        self._pause_button = self.left_button("Pause", lambda: self._index.pause(not context.index_state.paused))
         self._cancel_button = self.left_button("Cancel indexing", self._index.cancel)
         self.button("Close", self.destroy)
 
         context.pump.on(IndexState, self, self._show_state)
-        self._show_state(state)
+        self._show_state(context.index_state)
         self._reload.now()
         self.present(focus=self._name)
 
     def _show_state(self, state: IndexState) -> None:
-        self._index_state = state
         self._activity.configure(text=index_activity(state))
         self._pause_button.configure(text="Resume" if state.paused else "Pause")
         set_enabled(self._cancel_button, state.progress is not None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from tkinter import ttk
 
 from notes_app.conversations.turns import Conversation
@@ -11,12 +12,14 @@ from notes_app.services.memories import MemoryDetails
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size
 from notes_app.ui.dialogs.withholding import confirm_forgetting
-from notes_app.ui.messages import OpenConversation
+from notes_app.ui.messages import OpenConversation, OpenSource
 from notes_app.ui.richtext.lines import GAP, Line, clipped, dotted, line, link, plain
 from notes_app.ui.richtext.view import RichText
 from notes_app.ui.toolkit.bindings import Debounce, bind_key
 from notes_app.ui.toolkit.forms import Checkbox, Dropdown, Field, Option, TextBox, add_row, drop_down, set_enabled
+from notes_app.ui.toolkit.menus import Item
 from notes_app.ui.toolkit.widgets import Column, Table
+from notes_app.ui.workbench import Workbench
 from notes_app.workers.events import DataChanged
 
 # MERGED memory_editor: Adding a memory, or correcting one.
@@ -83,6 +86,19 @@ TYPING_PAUSE_MS = 150
 NO_MEMORIES = "No memories here. Say “remember that…” in a conversation, or add one."
 _KIND_FILTERS = [Option("Any kind", ""), *(Option(kind, kind) for kind in KINDS)]
 _COLUMNS = [Column("Memory", 360), Column("Kind", 90), Column("From", 110), Column("Saved", 92), Column("Status", 92)]
+
+
+def setup(workbench: Workbench) -> None:
+    context = workbench.context
+    dialog = workbench.add_dialog("Memory", partial(MemoriesDialog, context))
+    workbench.add_command("Memory", Item("Memories…", dialog.show, "Mod-Shift-M"), before="Distil imported chats…")
+
+    def open_memory(event: OpenSource) -> None:
+        if event.hit.kind == "memory":
+            dialog.close()
+            dialog.show(event.hit.source.key)
+
+    context.pump.on(OpenSource, context.root, open_memory)
 
 
 class MemoriesDialog(Dialog):

@@ -18,11 +18,14 @@ from notes_app.ui.appearance import LARGEST_TEXT, SMALLEST_TEXT
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size, confirm
 from notes_app.ui.dialogs.withholding import offer_to_forget
-from notes_app.ui.messages import Notice
+from notes_app.ui.messages import Notice, OpenClaudeSettings
+from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.file_choosers import choose_folder
 from notes_app.ui.toolkit.forms import Checkbox, Field, OpenChoice, Option, TextBox, drop_down, set_enabled
+from notes_app.ui.toolkit.menus import Item
 from notes_app.ui.toolkit.theme import Theme
 from notes_app.ui.toolkit.widgets import Column, Table
+from notes_app.ui.workbench import Workbench
 
 # MERGED settings_form: The rows that the pages of the settings dialog are made of, and reading their values back.
 
@@ -105,8 +108,19 @@ class SettingsPage(Enum):
     OTHER_ASSISTANTS = "Other assistants"
 
 
+def setup(workbench: Workbench) -> None:
+    context = workbench.context
+    dialog = workbench.add_dialog("Settings", partial(SettingsDialog, context))
+    context.pump.on(OpenClaudeSettings, context.root, lambda _: dialog.show(SettingsPage.CLAUDE))
+    if platform.MAC:
+        # macOS has the item in its application menu.
+        context.root.createcommand("::tk::mac::ShowPreferences", dialog.show)
+    else:
+        workbench.add_command("File", Item("Settings…", dialog.show, "Mod-comma"), before="Quit")
+
+
 class SettingsDialog(Dialog):
-    def __init__(self, context: Context, first_page: SettingsPage) -> None:
+    def __init__(self, context: Context, first_page: SettingsPage = SettingsPage.NOTES) -> None:
         super().__init__(context, "Settings", Size(width=680))
         self._settings = context.settings
         self._pages: dict[SettingsPage, FormPage] = {}

@@ -69,6 +69,12 @@ class Pump:
     def post(self, event: object) -> None:
         self._events.put(event)
 
+    def send(self, event: object) -> None:
+        """Runs the event's handlers now, where `post` waits for the next tick."""
+        for subscription in self._subscriptions:
+            if isinstance(event, subscription.kind) and subscription.owner.winfo_exists():
+                subscription.handler(event)
+
     def on(self, kind: type[T], owner: tk.Misc, handler: Callable[[T], object]) -> None:
         """Handlers run in the order in which they were added. Each is dropped with its owner."""
         alive = [subscription for subscription in self._subscriptions if subscription.owner.winfo_exists()]
@@ -127,12 +133,7 @@ class Pump:
             if isinstance(event, _Finished):
                 self._finish(event)
             else:
-                self._dispatch(event)
-
-    def _dispatch(self, event: object) -> None:
-        for subscription in self._subscriptions:
-            if isinstance(event, subscription.kind) and subscription.owner.winfo_exists():
-                subscription.handler(event)
+                self.send(event)
 
     def _finish(self, finished: _Finished) -> None:
         call = self._calls.pop(finished.ticket)

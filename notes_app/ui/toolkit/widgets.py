@@ -14,6 +14,7 @@ from notes_app.ui.toolkit.theme import Theme
 
 DELAY_MS = 350
 WIDTH = 340
+HEADER_HEIGHT = 44
 
 
 class Tooltip:
@@ -82,6 +83,20 @@ def icon_button(
     button = ttk.Button(parent, text=tip, image=images, compound="image", style=style, command=command)
     add_tooltip(button, theme)
     return button
+
+
+def header_row(parent: tk.Misc, theme: Theme, style: str) -> ttk.Frame:
+    """The top of a pane, with a rule below it. All headers are equally tall, so that their rules meet."""
+    row = ttk.Frame(parent, style=style, padding=(theme.px(6), 0))
+    row.pack_propagate(False)
+    row.pack(fill="x")
+    ttk.Frame(parent, style="Rule.TFrame", height=theme.px(1)).pack(fill="x")
+
+    def follow_text_size() -> None:
+        row.configure(height=theme.text_px(HEADER_HEIGHT))
+
+    theme.follow(row, follow_text_size)
+    return row
 
 
 class NavigationRow(ttk.Button):

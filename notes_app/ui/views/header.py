@@ -6,26 +6,10 @@ from tkinter import ttk
 
 from notes_app.conversations.turns import Conversation, is_private
 from notes_app.ui.context import Context
+from notes_app.ui.messages import TurnSelected
 from notes_app.ui.toolkit.menus import Item, pop_up_below
-from notes_app.ui.toolkit.theme import Theme
-from notes_app.ui.toolkit.widgets import fitted, icon_button, with_key
+from notes_app.ui.toolkit.widgets import fitted, header_row, icon_button, with_key
 from notes_app.workers.events import DataChanged
-
-HEIGHT = 44
-
-
-def header_row(parent: tk.Misc, theme: Theme, style: str) -> ttk.Frame:
-    """With a rule below. All are equally tall, so that their rules meet."""
-    row = ttk.Frame(parent, style=style, padding=(theme.px(6), 0))
-    row.pack_propagate(False)
-    row.pack(fill="x")
-    ttk.Frame(parent, style="Rule.TFrame", height=theme.px(1)).pack(fill="x")
-
-    def follow_text_size() -> None:
-        row.configure(height=theme.text_px(HEIGHT))
-
-    theme.follow(row, follow_text_size)
-    return row
 
 
 class Header(ttk.Frame):
@@ -46,8 +30,9 @@ class Header(ttk.Frame):
         self.label.pack(side="left", fill="x", expand=True, padx=theme.px(6))
         self.label.bind("<Configure>", lambda _: self._draw())
         context.pump.on(DataChanged, self, lambda _: self._load())
+        context.pump.on(TurnSelected, self, lambda event: self._show(event.conversation))
 
-    def show(self, conversation: str) -> None:
+    def _show(self, conversation: str) -> None:
         if conversation != self._conversation:
             self._conversation = conversation
             self._load()

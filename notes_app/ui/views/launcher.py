@@ -3,8 +3,8 @@
 import posixpath
 import re
 import tkinter as tk
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from tkinter import ttk
@@ -136,7 +136,7 @@ HINT = f"Enter opens · {platform.MODIFIER_NAME}+Enter asks about it · #tag, in
 
 
 class LauncherPanel(ttk.Frame):
-    def __init__(self, context: Context, menus: Sequence[Menu], focus_reader: Callable[[], object]) -> None:
+    def __init__(self, context: Context, menus: Sequence[Menu]) -> None:
         theme = context.theme
         px = theme.px
         super().__init__(context.root, style="Box.TFrame", padding=px(6))
@@ -144,7 +144,6 @@ class LauncherPanel(ttk.Frame):
         self.state(["focus"])
         self._context = context
         self._menus = menus
-        self._focus_reader = focus_reader
         self._names: NameFinder | None = None
         self.rows: list[Row] = []
         self._letters_in_a_row = 0
@@ -305,10 +304,10 @@ class LauncherPanel(ttk.Frame):
         self.close()
         if isinstance(row.target, Item):
             row.target.command()
-            return
-        self._context.pump.post(row.target)
-        if isinstance(row.target, OpenSource) and row.target.hit.source.is_file:
-            self._focus_reader()
+        elif isinstance(row.target, OpenSource):
+            self._context.pump.send(replace(row.target, takes_focus=True))
+        else:
+            self._context.pump.post(row.target)
 
     def _ask_about(self) -> None:
         target = self.rows[self.list.chosen].target if self.rows else None

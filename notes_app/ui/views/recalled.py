@@ -17,7 +17,7 @@ from notes_app.formats.table import is_picture
 from notes_app.ui.actions import Action, AnswerWithout, ExcludeNote, ShowRequest
 from notes_app.ui.context import Context
 from notes_app.ui.labels import cited_passages, excerpt, icon_of, note_name, same_passage, title_of
-from notes_app.ui.messages import OpenSource
+from notes_app.ui.messages import OpenSource, TurnSelected
 from notes_app.ui.richtext.lines import (
     GAP,
     Line,
@@ -37,6 +37,8 @@ from notes_app.ui.richtext.lines import (
 from notes_app.ui.richtext.view import RichText
 from notes_app.ui.toolkit.bindings import Debounce
 from notes_app.ui.toolkit.forms import Checkbox
+from notes_app.ui.toolkit.menus import Item
+from notes_app.ui.workbench import Workbench
 from notes_app.workers.events import SettingsChanged
 
 # MERGED reasons: Why a source was recalled, in words and in numbers.
@@ -252,7 +254,13 @@ class Fold(Enum):
 _Action = Fold | ToggleCard | OpenCard | OpenNamed | AnswerWithout | ExcludeNote | ShowRequest
 
 
-class SourcesPane(ttk.Frame):
+def setup(workbench: Workbench) -> None:
+    tab = workbench.add_tab("Recalled", lambda parent: Recalled(parent, workbench.context, workbench.act))
+    workbench.add_command("View", Item("What was recalled", tab.show, "Mod-Shift-J"), before="Larger text")
+    workbench.spoken_names[tab.widget.cards.text] = "Recalled"
+
+
+class Recalled(ttk.Frame):
     def __init__(self, parent: tk.Misc, context: Context, act: Callable[[Action], object]) -> None:
         super().__init__(parent, style="Panel.TFrame")
         px = context.theme.px
@@ -273,10 +281,11 @@ class SourcesPane(ttk.Frame):
         self.cards.pack(fill="both", expand=True)
 
         context.pump.on(SettingsChanged, self, lambda event: self.use_memory.set(event.settings.use_memory))
+        context.pump.on(TurnSelected, self, lambda event: self._show(event.turn))
         self.bind("<Configure>", Debounce(self, AFTER_RESIZE_MS, self._draw))
         self._draw()
 
-    def show(self, turn: Turn | None) -> None:
+    def _show(self, turn: Turn | None) -> None:
         if turn == self._turn:
             return
         is_same_turn = turn is not None and self._turn is not None and turn.id == self._turn.id

@@ -15,7 +15,7 @@ from notes_app.core.times import iso
 from notes_app.services.folders import FolderStatus
 from notes_app.ui.context import Context
 from notes_app.ui.labels import index_in_brief
-from notes_app.ui.messages import Notice, OpenConversation
+from notes_app.ui.messages import Notice, OpenConversation, ShowView, TurnSelected
 from notes_app.ui.richtext.lines import clipped
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.bindings import Debounce, bind_key
@@ -33,18 +33,10 @@ COUNT_AGAIN_MS = 500
 
 
 class StatusRows(ttk.Frame):
-    def __init__(
-        self,
-        parent: tk.Misc,
-        context: Context,
-        open_folders: Callable[[], object],
-        open_index: Callable[[], object],
-        open_settings: Callable[[], object],
-    ) -> None:
+    def __init__(self, parent: tk.Misc, context: Context) -> None:
         super().__init__(parent, style="Panel.TFrame")
         theme = context.theme
         self._context = context
-        self._open_folders = open_folders
         self.index_state = IndexState()
         self._folders: list[FolderStatus] = []
         self._count_soon = Debounce(self, COUNT_AGAIN_MS, self._load_folders)
@@ -52,9 +44,9 @@ class StatusRows(ttk.Frame):
         ttk.Frame(self, style="Rule.TFrame", height=theme.px(1)).pack(fill="x", pady=theme.px(6))
         self._folder_rows = ttk.Frame(self, style="Panel.TFrame")
         self._folder_rows.pack(fill="x")
-        self.index = NavigationRow(self, theme, "refresh-cw", "Index", open_index)
+        self.index = _view_row(self, context, "refresh-cw", "Index")
         self._bar = ttk.Progressbar(self)
-        self.settings = NavigationRow(self, theme, "settings", "Settings", open_settings)
+        self.settings = _view_row(self, context, "settings", "Settings")
 
         context.pump.on(IndexState, self, self._index_changed)
         context.pump.on(DataChanged, self, lambda _: self._load_cost())
@@ -85,7 +77,7 @@ class StatusRows(ttk.Frame):
             row.destroy()
         for folder in folders[:MAX_FOLDERS]:
             name = clipped(folder.name, NAME_CHARS)
-            row = NavigationRow(self._folder_rows, self._context.theme, "folder", name, self._open_folders)
+            row = _view_row(self._folder_rows, self._context, "folder", "Folders", label=name)
             row.show_detail("missing" if folder.missing else f"{folder.notes:,}")
             give_shortcuts(row)
 
@@ -109,11 +101,6 @@ AFTER_RESIZE_MS = 50
 class SidebarCommands:
     new: Callable[[], object]
     search: Callable[[], object]
-    memory: Callable[[], object]
-    changes: Callable[[], object]
-    folders: Callable[[], object]
-    index: Callable[[], object]
-    settings: Callable[[], object]
     # These two are for the open conversation.
     delete: Callable[[], object]
     menu: Callable[[], Sequence[Item]]
@@ -144,8 +131,8 @@ class Sidebar(ttk.Frame):
 
         NavigationRow(self, theme, "square-pen", "New conversation", commands.new)
         NavigationRow(self, theme, "search", "Search", commands.search).show_detail(shortcut_as_shown("Mod-k"))
-        NavigationRow(self, theme, "brain", "Memory", commands.memory)
-        self.changes = NavigationRow(self, theme, "history", "Changes", commands.changes)
+        _view_row(self, context, "brain", "Memory")
+        self.changes = _view_row(self, context, "history", "Changes")
         refresh_soon = Debounce(self, TYPING_PAUSE_MS, self.refresh)
         self.find = Field(self, placeholder="Find a conversation", changed=refresh_soon, width=8, style="Panel.TEntry")
         self.tree = ttk.Treeview(self, show="tree", selectmode="browse", style="Panel.Treeview", height=2)
@@ -153,7 +140,7 @@ class Sidebar(ttk.Frame):
         self.tree.configure(yscrollcommand=self._scrolled)
         self._scrollbar = ttk.Scrollbar(self, command=self.tree.yview, style="Panel.Vertical.TScrollbar")
         self._scrollbar.place(in_=self.tree, relx=1, relheight=1, width=px(8))
-        self.status = StatusRows(self, context, commands.folders, commands.index, commands.settings)
+        self.status = StatusRows(self, context)
         self.status.pack(side="bottom", fill="x")
         self.tree.pack(fill="both", expand=True, pady=(px(6), 0))
 
@@ -243,6 +230,7 @@ class Sidebar(ttk.Frame):
         bind_key(self.find, "<Down>", self.tree.focus_set)
         bind_key(self.find, "<Escape>", self._end_finding)
         self.tree.bind("<Configure>", Debounce(self, AFTER_RESIZE_MS, self._fit_titles))
+        self._context.pump.on(TurnSelected, self, lambda event: self.mark(event.conversation))
         self._context.pump.on(Stored, self, self._turn_event)
         self._context.pump.on(DataChanged, self, lambda _: self.refresh())
         self._context.pump.on(SettingsChanged, self, lambda _: self.refresh())
@@ -302,6 +290,10 @@ class Sidebar(ttk.Frame):
 
     def _show_menu(self, x: int, y: int) -> None:
         pop_up_at(self.tree, self._context.theme, self._menu(), x, y)
+
+
+def _view_row(parent: tk.Misc, context: Context, icon: str, view: str, label: str = "") -> NavigationRow:
+    return NavigationRow(parent, context.theme, icon, label or view, lambda: context.pump.send(ShowView(view)))
 
 
 def _grouped_rows(conversations: list[Conversation], today: date) -> list[_Row]:

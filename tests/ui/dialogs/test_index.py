@@ -22,7 +22,7 @@ def test_the_index_follows_the_folder(ui, notes):
 
 
 def test_indexing_is_paused_and_resumed(ui, notes):
-    ui.window.open_index()
+    ui.window.status.index.invoke()
     dialog = ui.dialog("Index")
     ui.push(dialog, "Pause")
     ui.until(lambda: ui.window.status.index.detail.cget("text") == "paused")

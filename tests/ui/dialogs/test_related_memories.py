@@ -1,7 +1,7 @@
 def test_an_exclusion_in_the_settings_says_what_it_withholds_and_offers_the_memories(answered):
     ui = answered
     ui.app.remember("The worktop is oak.", conversation=ui.chat.conversation)
-    ui.window.dialogs.open_settings()
+    ui.views["Settings"].show()
     dialog = ui.dialog("Settings")
     dialog.exclusions.insert("end", "kitchen.md")
     ui.push(dialog, "Save")

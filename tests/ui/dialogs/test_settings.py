@@ -14,7 +14,7 @@ def ui(launch, claude):
 
 @pytest.fixture
 def dialog(ui):
-    ui.window.dialogs.open_settings()
+    ui.views["Settings"].show()
     return ui.dialog("Settings")
 
 
@@ -66,7 +66,7 @@ def test_saving_keeps_an_exclusion_that_was_made_since_the_dialog_opened(ui, dia
 def test_exclusions_that_could_not_be_read_are_confirmed_here(launch, claude, home):
     write(home, {"settings.json": "{not json"})
     ui = launch()
-    ui.window.dialogs.open_settings()
+    ui.views["Settings"].show()
     dialog = ui.dialog("Settings")
     assert not ui.app.settings.read().exclusions_confirmed
     dialog.exclusions_confirmed.invoke()
@@ -77,7 +77,7 @@ def test_exclusions_that_could_not_be_read_are_confirmed_here(launch, claude, ho
 def test_the_stored_key_is_removed(ui, home, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     ui.app.settings.set_key(KEY)
-    ui.window.dialogs.open_settings()
+    ui.views["Settings"].show()
     dialog = ui.dialog("Settings")
     ui.push(dialog, "Remove…")
     ui.push(ui.dialog("Remove the API key"), "Remove")

@@ -160,10 +160,10 @@ def test_its_buttons_fit_the_smallest_window_and_it_grows_with_the_window(ui):
     ui.until(lambda: ui.root.winfo_width() == 520)
     ui.settle()
     open_note(ui, "kitchen.md")
-    right = ui.window.right
+    toolbar = ui.views["Note"].toolbar
 
     def whole_buttons():
-        shown = [button for button in right._buttons if button.winfo_ismapped()]
+        shown = [button for button in toolbar.winfo_children() if button.winfo_ismapped()]
         edge = ui.root.winfo_rootx() + ui.root.winfo_width()
         return all(each.winfo_rootx() + each.winfo_reqwidth() <= edge for each in shown) and len(shown)
 

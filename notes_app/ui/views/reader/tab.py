@@ -1,0 +1,85 @@
+"""The reader's tab, commands and toolbar. The reader itself is imported late, so that the window opens sooner."""
+
+import tkinter as tk
+from tkinter import ttk
+from typing import TYPE_CHECKING
+
+from notes_app.ui.messages import OpenSource
+from notes_app.ui.toolkit import platform
+from notes_app.ui.toolkit.forms import set_enabled
+from notes_app.ui.toolkit.menus import Item, pop_up_below
+from notes_app.ui.toolkit.widgets import icon_button, with_key
+from notes_app.ui.workbench import Workbench
+
+if TYPE_CHECKING:
+    from notes_app.ui.views.reader.pane import Reader
+
+
+def setup(workbench: Workbench) -> None:
+    reader = _ReaderTab(workbench)
+    for item in (Item("Go to the note", reader.focus, "Mod-Shift-L"), *reader.icons):
+        workbench.add_command("Note", item)
+    workbench.context.pump.on(OpenSource, workbench.context.root, reader.open)
+
+
+class _ReaderTab:
+    def __init__(self, workbench: Workbench) -> None:
+        self._context = workbench.context
+        self._tab = workbench.add_tab("Note", self._make_reader, wide=True)
+        self._buttons: list[ttk.Button] = []
+        show = self._tab.show
+        # The commands that have a button in the toolbar, each with its icon.
+        self.icons = {
+            Item("Back", lambda: show().go(-1), f"{platform.REPLY_MODIFIER}-Left"): "arrow-left",
+            Item("Forward", lambda: show().go(1), f"{platform.REPLY_MODIFIER}-Right"): "arrow-right",
+            Item("Find in the note", lambda: show().find(), "Mod-Shift-F"): "search",
+            Item("Source or picture", lambda: show().switch_view(), "Mod-Shift-V"): "code-xml",
+            Item("Ask about this", lambda: show().ask_about_it(), "Mod-Shift-A"): "message-square-plus",
+            Item("Open elsewhere…", self._offer_other_commands, "Mod-Shift-O"): "external-link",
+        }
+
+    def open(self, event: OpenSource) -> None:
+        if event.hit.source.is_file:
+            self._tab.show().open(event.hit, event.folder)
+            if event.takes_focus:
+                self.focus()
+
+    def focus(self) -> None:
+        self._tab.show().view.text.focus_set()
+
+    def _make_reader(self, parent: tk.Misc) -> "Reader":
+        from notes_app.ui.views.reader.pane import Reader
+
+        for item, icon in self.icons.items():
+            tip = with_key(item.label, item.shortcut)
+            button = icon_button(self._tab.toolbar, self._context.theme, icon, tip, item.command, "PanelIcon.TButton")
+            button.grid(row=0, column=len(self._buttons))
+            set_enabled(button, False)
+            self._buttons.append(button)
+        parent.bind("<Configure>", lambda _: self._fit_buttons(), add=True)
+        self._fit_buttons()
+        return Reader(parent, self._context, self._enable_buttons)
+
+    def _fit_buttons(self) -> None:
+        """In a narrow pane the least needed buttons are hidden. The Note menu has them all."""
+        back, forward, find, switch, ask, elsewhere = self._buttons
+        room = self._tab.pane.room_for_toolbar()
+        for button in (back, ask, elsewhere, find, switch, forward):
+            room -= button.winfo_reqwidth()
+            if room >= 0:
+                button.grid()
+            else:
+                button.grid_remove()
+
+    def _enable_buttons(self) -> None:
+        reader = self._tab.widget
+        back, forward, *others = self._buttons
+        set_enabled(back, reader.can_go(-1))
+        set_enabled(forward, reader.can_go(1))
+        for button in others:
+            set_enabled(button, reader.opened is not None)
+
+    def _offer_other_commands(self) -> None:
+        if items := self._tab.show().other_commands():
+            button = self._buttons[-1]
+            pop_up_below(button if button.winfo_ismapped() else self._tab.button, self._context.theme, items)
