@@ -30,4 +30,4 @@ def resize_text(context: Context, step: int) -> None:
         size = app.settings.read().text_size + step
         app.settings.change(text_size=min(max(size, SMALLEST_TEXT), LARGEST_TEXT))
 
-    context.change_settings(context.root, store)
+    context.perform(store, changes_settings=True, slow=False)

@@ -7,12 +7,13 @@ from itertools import dropwhile, islice
 from typing import assert_never
 
 from notes_app.core.hits import Hit
+from notes_app.core.log import report
 from notes_app.core.sources import Source, label_prefix
 from notes_app.core.text import counted
 from notes_app.proposals.change import ChangeState, FileDiff, Hunk, HunkKey, NoteChange
 from notes_app.proposals.diffs import Words, words_of
 from notes_app.ui.context import Context
-from notes_app.ui.messages import AskIn, CardsChanged, Flash, Notice, OpenSource
+from notes_app.ui.messages import AskIn, CardsChanged, Notice, OpenSource
 from notes_app.ui.richtext.lines import (
     GAP,
     Line,
@@ -30,7 +31,6 @@ from notes_app.ui.richtext.lines import (
     split_into_lines,
     styled,
 )
-from notes_app.workers.events import DataChanged
 
 # MERGED actions: What a change's card can ask for, and how the user has set that card.
 
@@ -280,7 +280,7 @@ class Reviewer:
                     f"Your proposal to {summary} no longer fits. Read the note as it is now, and propose it anew."
                 )
                 self._context.pump.post(AskIn(conversation, question))
-                self._context.change_data(lambda: app.changes.reject(id_))
+                self._context.perform(lambda: app.changes.reject(id_))
             case ToggleHunk(id_, hunk):
                 state = self.state_of(id_)
                 self._states[id_] = replace(state, left_out=state.left_out ^ {hunk})
@@ -299,20 +299,21 @@ class Reviewer:
         for id_ in ids:
             self._states[id_] = replace(self.state_of(id_), is_busy=True)
 
-        def done(problems: dict[str, str]) -> None:
+        def attempt() -> dict[str, str]:
+            # The cards must stop being busy even if the work fails as a whole.
+            try:
+                return work()
+            except Exception as error:
+                return dict.fromkeys(ids, report(error))
+
+        def release(problems: dict[str, str]) -> None:
             for id_ in ids:
                 self._states[id_] = replace(self.state_of(id_), is_busy=False) if id_ in problems else _AS_AT_FIRST
-            pump = self._context.pump
-            pump.post(DataChanged())
+
+        def outcome(problems: dict[str, str]) -> str | Notice:
             if not problems:
-                pump.post(Flash(f"{verb} {counted(len(ids), 'change')}"))
-            elif len(ids) > 1:
-                said = f"{verb} {len(ids) - len(problems)} of {len(ids)} changes. The cards of the others say why not."
-                pump.post(Notice(said, passing=True))
-            else:
-                pump.post(Notice(problems[ids[0]], passing=True))
+                return f"{verb} {counted(len(ids), 'change')}"
+            some = f"{verb} {len(ids) - len(problems)} of {len(ids)} changes. The cards of the others say why not."
+            return Notice(some if len(ids) > 1 else problems[ids[0]], passing=True)
 
-        def failed(problem: str) -> None:
-            done(dict.fromkeys(ids, problem))
-
-        self._context.pump.call(self._context.root, work, done, failed, slow=True)
+        self._context.perform(attempt, outcome, then=release)

@@ -2,16 +2,31 @@
 
 import tkinter as tk
 from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
 
 from notes_app.app import NotesApp
 from notes_app.conversations.turns import Conversation
 from notes_app.core.sources import Source
 from notes_app.storage.settings import Settings
-from notes_app.ui.messages import Flash, OpenSource
+from notes_app.ui.messages import Flash, Notice, OpenSource
+from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.pump import Pump
 from notes_app.ui.toolkit.theme import Theme
 from notes_app.workers.background import Background
 from notes_app.workers.events import DataChanged, IndexState, SettingsChanged
+
+T = TypeVar("T")
+# A string shows for a moment near the top of the window. A notice goes into the banner.
+Words = str | Notice
+
+
+class Asker(Protocol):
+    """A dialog or form that has a line of its own for problems."""
+
+    def winfo_exists(self) -> bool: ...
+
+    def show_problem(self, problem: str) -> None:
+        """An empty problem clears the line."""
 
 
 class Context:
@@ -19,7 +34,7 @@ class Context:
         self, root: tk.Tk, app: NotesApp, background: Background, pump: Pump, theme: Theme, settings: Settings
     ) -> None:
         self.root = root
-        # Its services read files and databases, so they are called only inside work given to `pump.call`.
+        # Its services read files and databases, so call them only inside work given to `perform` or `pump.call`.
         self.app = app
         self.background = background
         self.pump = pump
@@ -30,10 +45,57 @@ class Context:
         pump.on(SettingsChanged, root, self._settings_changed)
         pump.on(IndexState, root, self._index_changed)
 
+    def perform(
+        self,
+        work: Callable[[], T],
+        say: Words | Callable[[T], Words] = "",
+        *,
+        then: Callable[[T], object] | None = None,
+        asker: Asker | None = None,
+        changes_settings: bool = False,
+        slow: bool = True,
+    ) -> None:
+        """Does what the user asked for, off the Tk thread, and reports how it went. To load data, use `pump.call`.
+
+        On success every view is refreshed and `say` is shown. `then` runs too, unless `asker` has been closed.
+        A failure is shown in `asker` if that is still open, and otherwise in the banner.
+        Work that is not `slow` keeps its order, and is finished before the app quits.
+        """
+
+        def run() -> T:
+            result = work()
+            if changes_settings:
+                self.background.index.follow_settings()
+                self.pump.post(SettingsChanged(self.app.settings.read()))
+            return result
+
+        def succeeded(result: T) -> None:
+            self.pump.post(DataChanged())
+            if words := say(result) if callable(say) else say:
+                self.pump.post(Flash(words) if isinstance(words, str) else words)
+            if then and (asker is None or asker.winfo_exists()):
+                then(result)
+
+        def failed(problem: str) -> None:
+            if asker and asker.winfo_exists():
+                asker.show_problem(problem)
+            else:
+                self.pump.post(Notice(problem))
+
+        if asker and asker.winfo_exists():
+            asker.show_problem("")
+        self.pump.call(self.root, run, succeeded, failed, slow=slow)
+
+    def set_settings(self, **values: Any) -> None:
+        self.perform(lambda: self.app.settings.change(**values), changes_settings=True, slow=False)
+
     def copy(self, text: str) -> None:
         self.root.clipboard_clear()
         self.root.clipboard_append(text)
         self.pump.post(Flash("Copied"))
+
+    def open_url(self, url: str) -> None:
+        self.pump.call(self.root, lambda: platform.open_link(url), slow=True)
 
     def open_linked(self, target: str, written_in: Source | None = None) -> None:
         app = self.app
@@ -52,33 +114,6 @@ class Context:
                 then(conversation)
 
         self.pump.call(self.root, lambda: self.app.conversations.find(conversation_id), found)
-
-    def change_data(self, work: Callable[[], object], then: Callable[[], object] = lambda: None) -> None:
-        """Runs work that changes conversations or memories, and then has every view load them again."""
-
-        def done(_result: object) -> None:
-            self.pump.post(DataChanged())
-            then()
-
-        self.pump.call(self.root, work, done, slow=True)
-
-    def change_settings(
-        self,
-        owner: tk.Misc,
-        work: Callable[[], object],
-        then: Callable[[], object] = lambda: None,
-        failed: Callable[[str], object] | None = None,
-        *,
-        slow: bool = False,
-    ) -> None:
-        """As `pump.call`, for work that changes the settings. The snapshot is new by the time of `then`."""
-
-        def work_and_announce() -> None:
-            work()
-            self.background.index.follow_settings()
-            self.pump.post(SettingsChanged(self.app.settings.read()))
-
-        self.pump.call(owner, work_and_announce, lambda _: then(), failed, slow=slow)
 
     def _settings_changed(self, event: SettingsChanged) -> None:
         self.settings = event.settings

@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING
 from notes_app.assistant.intents import Ask
 from notes_app.proposals.proposal import FORGET
 from notes_app.ui.context import Context
-from notes_app.ui.messages import Flash
 from notes_app.ui.richtext.lines import GAP, Line, Run, boxed, button, line, plain, styled
-from notes_app.workers.events import DataChanged
 
 if TYPE_CHECKING:
     from notes_app.services.proposals import Waiting
@@ -43,14 +41,11 @@ def proposal_card(waiting: "Waiting") -> list[Line]:
 def decide(context: Context, action: Decide, start_turn: Callable[[Ask], object]) -> None:
     app = context.app
 
-    def accepted(outcome: str | Ask) -> None:
-        context.pump.post(DataChanged())
-        if isinstance(outcome, Ask):
-            start_turn(outcome)
-        else:
-            context.pump.post(Flash(outcome.removesuffix(".")))
-
     if action.accept:
-        context.pump.call(context.root, lambda: app.proposals.accept(action.proposal_id), accepted, slow=True)
+        context.perform(
+            lambda: app.proposals.accept(action.proposal_id),
+            lambda outcome: outcome.removesuffix(".") if isinstance(outcome, str) else "",
+            then=lambda outcome: start_turn(outcome) if isinstance(outcome, Ask) else None,
+        )
     else:
-        context.change_data(lambda: app.proposals.reject(action.proposal_id))
+        context.perform(lambda: app.proposals.reject(action.proposal_id))

@@ -122,7 +122,7 @@ class MainWindow:
         app = self.context.app
         conversation = self.chat.conversation
         pinned = conversation not in self.sidebar.pinned
-        self.context.change_data(lambda: app.conversations.set_pinned(conversation, pinned))
+        self.context.perform(lambda: app.conversations.set_pinned(conversation, pinned))
 
     def current_state(self) -> WindowState:
         self.placement.look()

@@ -51,7 +51,10 @@ class ModelButton(ttk.Button):
         settings = self._context.settings
         models = () if settings.local_url else dict.fromkeys((*OFFERED, settings.model))
         others = Item("More in the settings…", lambda: self._context.pump.post(OpenClaudeSettings()))
-        return [*(Item(model_name(model), partial(self._choose, model)) for model in models), others]
+        return [
+            *(Item(model_name(model), partial(self._context.set_settings, model=model)) for model in models),
+            others,
+        ]
 
     def _draw(self) -> None:
         settings = self._context.settings
@@ -61,10 +64,6 @@ class ModelButton(ttk.Button):
 
     def _offer(self) -> None:
         pop_up_below(self, self._context.theme, self.choices())
-
-    def _choose(self, model: str) -> None:
-        app = self._context.app
-        self._context.change_settings(self, lambda: app.settings.change(model=model))
 
 
 # MERGED scope_bar: Above the question box: the notes and folders that the conversation is about, each with a way to remove it.

@@ -33,7 +33,6 @@ from notes_app.ui.dialogs.withholding import confirm_exclusion, confirm_forgetti
 from notes_app.ui.messages import OpenClaudeSettings, OpenSource
 from notes_app.ui.proposal_cards import AskToForget
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl
-from notes_app.ui.toolkit import platform
 
 # MERGED reply_actions: What can be done with a reply: opening its sources, copying it, saving it, and seeing what was sent.
 
@@ -61,7 +60,7 @@ def use_reply(context: Context, conversation: str, page: PageOfTurns, action: Re
                 slow=True,
             )
         case OpenUrl(url):
-            context.pump.call(context.root, lambda: platform.open_link(url), slow=True)
+            context.open_url(url)
         case OpenLinked(target):
             context.open_linked(target)
         case CopyCode(code):

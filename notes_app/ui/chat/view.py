@@ -208,7 +208,7 @@ class ChatView(ttk.Frame):
             return
         conversations = self._context.app.conversations
         conversation = self.conversation
-        self._context.change_data(lambda: conversations.remove_from_scope(conversation, sources))
+        self._context.perform(lambda: conversations.remove_from_scope(conversation, sources))
         self.composer.text.focus_set()
 
     def _pause_or_resume(self) -> None:

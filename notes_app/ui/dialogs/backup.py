@@ -7,7 +7,6 @@ from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import TickBox, confirm, confirm_with_option
 from notes_app.ui.messages import Notice
 from notes_app.ui.toolkit.file_choosers import choose_file, choose_new_file
-from notes_app.workers.events import DataChanged
 
 
 def back_up(context: Context) -> None:
@@ -34,17 +33,9 @@ def restore(context: Context) -> None:
 
 
 def _write_backup(context: Context, path: Path, with_vectors: bool) -> None:
-    context.pump.call(
-        context.root,
-        lambda: context.app.backups.back_up(path, with_vectors=with_vectors),
-        lambda _: context.pump.post(Notice(f"Backed up to {path}.", passing=True)),
-        slow=True,
-    )
+    done = Notice(f"Backed up to {path}.", passing=True)
+    context.perform(lambda: context.app.backups.back_up(path, with_vectors=with_vectors), done)
 
 
 def _restore_from(context: Context, path: Path) -> None:
-    def work() -> None:
-        restored = context.app.backups.restore(path)
-        context.pump.post(Notice(str(restored)))
-
-    context.change_settings(context.root, work, lambda: context.pump.post(DataChanged()), slow=True)
+    context.perform(lambda: context.app.backups.restore(path), lambda done: Notice(str(done)), changes_settings=True)

@@ -91,7 +91,7 @@ class ChangesDialog(Dialog):
 
     def _forget(self, id_: str) -> None:
         app = self.context.app
-        self.context.change_data(lambda: app.changes.forget(id_))
+        self.context.perform(lambda: app.changes.forget(id_), asker=self)
 
     def _draw(self) -> None:
         waiting = [change for change in self._changes if change.is_waiting]

@@ -13,14 +13,13 @@ from notes_app.ui.dialogs.dialog import TickBox, ask_line, confirm, confirm_with
 from notes_app.ui.dialogs.withholding import offer_to_forget
 from notes_app.ui.messages import Flash, Notice
 from notes_app.ui.toolkit.file_choosers import choose_file, choose_folder, choose_new_file
-from notes_app.workers.events import DataChanged
 
 # MERGED rename_conversation: Renaming a conversation.
 
 
 def ask_for_title(context: Context, conversation_id: str) -> None:
     def rename(title: str) -> None:
-        context.change_data(lambda: context.app.conversations.rename(conversation_id, title))
+        context.perform(lambda: context.app.conversations.rename(conversation_id, title))
 
     def ask(conversation: Conversation) -> None:
         ask_line(context, "Rename", conversation.title, rename)
@@ -64,9 +63,9 @@ def confirm_deletion(context: Context, conversation_id: str, leave_it: Callable[
     def delete(with_memories: bool, reach: Reach) -> None:
         context.background.turns.stop_turn(conversation_id)
         leave_it()
-        context.change_data(
+        context.perform(
             lambda: context.app.conversations.delete(conversation_id, with_memories=with_memories),
-            lambda: offer_to_forget(context, reach.memories),
+            then=lambda _: offer_to_forget(context, reach.memories),
         )
 
     context.with_conversation(conversation_id, weigh)
@@ -95,12 +94,7 @@ def export_memories_as_json(context: Context) -> None:
 
 def _save(context: Context, title: str, suggested_name: str, write: Callable[[Path], None]) -> None:
     def chosen(path: Path) -> None:
-        context.pump.call(
-            context.root,
-            lambda: write(path),
-            lambda _: context.pump.post(Flash(f"Saved {path.name}")),
-            slow=True,
-        )
+        context.perform(lambda: write(path), f"Saved {path.name}")
 
     choose_new_file(context.root, title, suggested_name, chosen)
 
@@ -119,22 +113,23 @@ def import_folder(context: Context) -> None:
 
 def import_from(context: Context, path: Path) -> None:
     context.pump.post(Flash(f"Importing {path.name}…"))
-    context.pump.call(
-        context.root,
+    context.perform(
         lambda: context.app.conversations.import_chats(path, on_progress=context.pump.post),
-        lambda imported: _tell_outcome(context, imported),
-        slow=True,
+        _import_outcome,
+        then=lambda imported: _list_skipped(context, imported),
     )
 
 
-def _tell_outcome(context: Context, imported: Imported) -> None:
+def _import_outcome(imported: Imported) -> Notice:
     text = f"Imported {counted(imported.conversations, 'conversation')} and {counted(imported.messages, 'message')}."
     if imported.mended:
         text += f" Mended {counted(imported.mended, 'message')} from an earlier import."
     if imported.messages:
         text += " Memory › Distil imported chats can turn them into memories."
-    context.pump.post(Notice(text, passing=True))
-    context.pump.post(DataChanged())
+    return Notice(text, passing=True)
+
+
+def _list_skipped(context: Context, imported: Imported) -> None:
     if imported.skipped:
         reasons = [f"{skipped.name}: {skipped.reason}" for skipped in imported.skipped]
         show_text(context, "Not imported", "\n".join(reasons))
@@ -160,10 +155,8 @@ def _ask(context: Context, estimate: Estimate) -> None:
 
 
 def _begin(context: Context) -> None:
-    context.pump.post(Flash("Distilling in the background"))
-    context.pump.call(
-        context.root,
+    context.perform(
         context.app.asking.queue_distilling,
-        lambda _: context.background.turns.work_on_jobs(),
-        slow=True,
+        "Distilling in the background",
+        then=lambda _: context.background.turns.work_on_jobs(),
     )

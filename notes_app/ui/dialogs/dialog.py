@@ -7,7 +7,7 @@ from tkinter import ttk
 from typing import Any
 
 from notes_app.services.startup import APP_TITLE
-from notes_app.ui.context import Context
+from notes_app.ui.context import Context, T, Words
 from notes_app.ui.richtext.lines import plain
 from notes_app.ui.richtext.view import RichText
 from notes_app.ui.toolkit import platform
@@ -36,6 +36,7 @@ class Dialog(tk.Toplevel):
         self.context = context
         self._size = size
         self._modal = modal
+        self._is_submitting = False
         # Only the main window's title may end with the app's name.
         if title.endswith(APP_TITLE):
             title += "."
@@ -65,9 +66,31 @@ class Dialog(tk.Toplevel):
         button.pack(side="left", padx=(0, self.context.theme.px(6)))
         return button
 
-    def complain(self, problem: str) -> None:
+    def show_problem(self, problem: str) -> None:
+        self._is_submitting = False
         self.problem.configure(text=problem)
-        self.problem.pack(side="bottom", anchor="w", after=self._buttons, pady=(self.context.theme.px(8), 0))
+        if problem:
+            self.problem.pack(side="bottom", anchor="w", after=self._buttons, pady=(self.context.theme.px(8), 0))
+        else:
+            self.problem.pack_forget()
+
+    def submit(
+        self,
+        work: Callable[[], T],
+        say: Words | Callable[[T], Words] = "",
+        *,
+        then: Callable[[], object] = lambda: None,
+        changes_settings: bool = False,
+    ) -> None:
+        """Performs a form's work, and closes the dialog if it succeeds. A second press meanwhile does nothing."""
+
+        def close(_result: T) -> None:
+            self.destroy()
+            then()
+
+        if not self._is_submitting:
+            self.context.perform(work, say, then=close, asker=self, changes_settings=changes_settings)
+            self._is_submitting = True
 
     def present(self, focus: tk.Misc) -> None:
         """Shows the finished dialog over the main window."""

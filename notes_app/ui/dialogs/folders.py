@@ -60,11 +60,10 @@ class FoldersDialog(Dialog):
         self._change(lambda: self.context.app.folders.choose_folder(location))
 
     def _change(self, work: Callable[[], object]) -> None:
-        self.problem.pack_forget()
-        self.context.change_settings(self, work, failed=self.complain, slow=True)
+        self.context.perform(work, asker=self, changes_settings=True)
 
     def _load(self) -> None:
-        self.context.pump.call(self, self.context.app.folders.listed, self._fill, self.complain, slow=True)
+        self.context.pump.call(self, self.context.app.folders.listed, self._fill, self.show_problem, slow=True)
 
     def _fill(self, folders: list[FolderStatus]) -> None:
         if folders != self._folders:

@@ -99,7 +99,7 @@ class IndexDialog(Dialog):
 
     def _failed(self, problem: str) -> None:
         self._loading = False
-        self.complain(problem)
+        self.show_problem(problem)
 
     def _fill(self) -> None:
         name = self._name.get().lower()

@@ -32,7 +32,6 @@ class MemoryEditor(Dialog):
     def __init__(self, context: Context, memory: Memory | None) -> None:
         super().__init__(context, "Edit memory" if memory else "New memory", modal=True)
         self._memory = memory
-        self._is_saving = False
         shown = memory or _BLANK
         self.text = TextBox(self.body, context.theme, shown.text, height=4)
         self._kind = drop_down(self.body, KINDS, shown.kind)
@@ -50,9 +49,6 @@ class MemoryEditor(Dialog):
         self.present(focus=self.text)
 
     def _save(self) -> None:
-        # Storing waits for the memory's vector, and a second press meanwhile must not store it twice.
-        if self._is_saving:
-            return
         memories = self.context.app.memories
         edited = self._memory
         text = self.text.value()
@@ -67,16 +63,7 @@ class MemoryEditor(Dialog):
             else:
                 memories.add(text, kind=kind, importance=importance, project=project, tags=tags)
 
-        self._is_saving = True
-        self.context.pump.call(self, store, lambda _: self._saved(), self._failed, slow=True)
-
-    def _failed(self, problem: str) -> None:
-        self._is_saving = False
-        self.complain(problem)
-
-    def _saved(self) -> None:
-        self.context.pump.post(DataChanged())
-        self.destroy()
+        self.submit(store)
 
 
 # MERGED memories: Lists and searches long-term memories, and offers what can be done to one.
@@ -223,22 +210,16 @@ class MemoriesDialog(Dialog):
         MemoryEditor(self.context, memory)
 
     def _pin_or_unpin(self, memory: Memory) -> None:
-        memories = self.context.app.memories
-        self.context.change_data(lambda: memories.pin(memory.id, not memory.pinned))
+        self.context.perform(lambda: self.context.app.memories.pin(memory.id, not memory.pinned), asker=self)
 
     def _archive_or_restore(self, memory: Memory) -> None:
         memories = self.context.app.memories
-        if memory.status == "active":
-            self.context.change_data(lambda: memories.archive(memory.id))
-        elif memory.status == "waiting":
-            self.context.change_data(lambda: memories.accept(memory.id))
-        else:
-            self.context.change_data(lambda: memories.restore(memory.id))
+        change = {"active": memories.archive, "waiting": memories.accept}.get(memory.status, memories.restore)
+        self.context.perform(lambda: change(memory.id), asker=self)
 
     def _forget(self, memory: Memory) -> None:
         if memory.status == "waiting":
-            memories = self.context.app.memories
-            self.context.change_data(lambda: memories.reject(memory.id))
+            self.context.perform(lambda: self.context.app.memories.reject(memory.id), asker=self)
             return
         conversation = self._conversation
         # The details on show may still be those of the memory chosen before.

@@ -1,14 +1,11 @@
 """Saving a reply as a note, under a name and in a place that the user chooses."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog
-from notes_app.ui.messages import Flash
 from notes_app.ui.toolkit.bindings import bind_key
 from notes_app.ui.toolkit.forms import Field, add_row, drop_down
-from notes_app.workers.events import DataChanged
 
 if TYPE_CHECKING:
     from notes_app.services.changes import SuggestedName
@@ -29,7 +26,6 @@ class SaveNoteDialog(Dialog):
         super().__init__(context, "Save as note", modal=True)
         self._conversation = conversation
         self._turn_id = turn_id
-        self._is_saving = False
         self.name = Field(self.body, suggestion.name, width=52)
         self.name.selection_range(0, "end")
         places = [place or TOP for place in suggestion.places]
@@ -43,18 +39,6 @@ class SaveNoteDialog(Dialog):
         self.present(focus=self.name)
 
     def _save(self) -> None:
-        if self._is_saving:
-            return
-        self._is_saving = True
         app = self.context.app
         chosen = (self._conversation, self._turn_id, self.name.get(), self.subfolder.get())
-        self.context.pump.call(self, lambda: app.changes.save_reply(*chosen), self._saved, self._failed, slow=True)
-
-    def _failed(self, problem: str) -> None:
-        self._is_saving = False
-        self.complain(problem)
-
-    def _saved(self, file: Path) -> None:
-        self.context.pump.post(Flash(f"Saved as {file.name}"))
-        self.context.pump.post(DataChanged())
-        self.destroy()
+        self.submit(lambda: app.changes.save_reply(*chosen), lambda file: f"Saved as {file.name}")

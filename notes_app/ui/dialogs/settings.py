@@ -260,9 +260,7 @@ class SettingsDialog(Dialog):
         context = self.context
 
         def remove() -> None:
-            context.pump.call(
-                self, lambda: context.app.settings.set_key(""), self._show_key_state, self.complain, slow=True
-            )
+            context.perform(lambda: context.app.settings.set_key(""), then=self._show_key_state, asker=self)
 
         text = "The key is removed from this computer. It stays valid until you revoke it at platform.claude.com."
         confirm(context, "Remove the API key", text, "Remove", remove)
@@ -308,7 +306,9 @@ class SettingsDialog(Dialog):
                 store()
 
         withholding = self.context.app.withholding
-        self.context.pump.call(self, lambda: withholding.if_excluded(added), ask_if_needed, self.complain, slow=True)
+        self.context.pump.call(
+            self, lambda: withholding.if_excluded(added), ask_if_needed, self.show_problem, slow=True
+        )
 
     def _store(self, changes: dict[str, Any], related: Sequence[Memory] = ()) -> None:
         context = self.context
@@ -319,11 +319,7 @@ class SettingsDialog(Dialog):
             if key:
                 store_key(context, key)
 
-        def stored() -> None:
-            self.destroy()
-            offer_to_forget(context, related)
-
-        context.change_settings(self, store, stored, self.complain, slow=True)
+        self.submit(store, then=lambda: offer_to_forget(context, related), changes_settings=True)
 
 
 def choose_notes_folder(parent: tk.Misc, field: Field) -> None:
@@ -392,7 +388,7 @@ class SavedPromptsDialog(Dialog):
             written.append((self.name.get().strip(), self.text.value().strip()))
         prompts = dict(written)
         if len(prompts) < len(written) or "" in prompts:
-            self.complain("Give each prompt a name of its own.")
+            self.show_problem("Give each prompt a name of its own.")
             return
         app = self.context.app
-        self.context.change_settings(self, lambda: app.settings.change(prompts=prompts), self.destroy, self.complain)
+        self.submit(lambda: app.settings.change(prompts=prompts), changes_settings=True)

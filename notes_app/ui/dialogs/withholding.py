@@ -11,7 +11,6 @@ from notes_app.memory.memory import Memory
 from notes_app.services.withholding import Reach
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size, TickBox, confirm, confirm_with_option
-from notes_app.ui.messages import Flash
 from notes_app.ui.richtext.lines import clipped
 from notes_app.ui.toolkit.widgets import Column, Table
 from notes_app.workers.events import SettingsChanged
@@ -66,7 +65,7 @@ class RelatedMemories(Dialog):
 
         if chosen:
             withholding = self.context.app.withholding
-            self.context.pump.call(self, lambda: withholding.if_forgotten(*chosen), show, self.complain, slow=True)
+            self.context.pump.call(self, lambda: withholding.if_forgotten(*chosen), show, self.show_problem, slow=True)
 
     def _described(self, chosen: Sequence[str]) -> str:
         """A row shows only the start of a long memory."""
@@ -78,7 +77,7 @@ class RelatedMemories(Dialog):
         context = self.context
         chosen = self.table.selection()
         self.destroy()
-        context.change_data(lambda: context.app.memories.forget_all(chosen))
+        context.perform(lambda: context.app.memories.forget_all(chosen))
 
 
 # MERGED exclude_note: Excluding one note from its card, and the question about what Obsidian lists as excluded.
@@ -92,13 +91,12 @@ def confirm_exclusion(context: Context, note: Source) -> None:
         confirm(context, "Exclude this note", text, "Exclude", lambda: exclude(reach))
 
     def exclude(reach: Reach) -> None:
-        context.change_settings(
-            context.root, lambda: context.app.notes.exclude_note(note), lambda: excluded(reach), slow=True
+        context.perform(
+            lambda: context.app.notes.exclude_note(note),
+            f"Excluded {note.label}",
+            then=lambda _: offer_to_forget(context, reach.memories),
+            changes_settings=True,
         )
-
-    def excluded(reach: Reach) -> None:
-        context.pump.post(Flash(f"Excluded {note.label}"))
-        offer_to_forget(context, reach.memories)
 
     context.pump.call(context.root, lambda: context.app.withholding.if_note_excluded(note), ask, slow=True)
 
@@ -132,7 +130,9 @@ def _ask_about_obsidian(context: Context, vault: str, patterns: list[str]) -> No
 
     def answer(exclude: bool) -> None:
         dialog.destroy()
-        context.change_settings(context.root, lambda: context.app.notes.answer_obsidian(vault, exclude=exclude))
+        context.perform(
+            lambda: context.app.notes.answer_obsidian(vault, exclude=exclude), changes_settings=True, slow=False
+        )
 
     dialog.button("Exclude them", partial(answer, True), main=True)
     dialog.button("Use them", partial(answer, False))
@@ -155,9 +155,9 @@ def confirm_forgetting(context: Context, memory: Memory, conversation: Conversat
 
 def _ask(context: Context, memory: Memory, conversation: Conversation | None, reach: Reach) -> None:
     def accepted(with_conversation: bool) -> None:
-        context.change_data(
+        context.perform(
             lambda: context.app.memories.forget(memory.id, with_source=with_conversation),
-            lambda: offer_to_forget(context, reach.memories),
+            then=lambda _: offer_to_forget(context, reach.memories),
         )
 
     text = (

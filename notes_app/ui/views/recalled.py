@@ -297,9 +297,7 @@ class Recalled(ttk.Frame):
             self.cards.to_top()
 
     def _save_use_memory(self) -> None:
-        app = self._context.app
-        chosen = self.use_memory.get()
-        self._context.change_settings(self, lambda: app.settings.change(use_memory=chosen))
+        self._context.set_settings(use_memory=self.use_memory.get())
 
     def _draw(self) -> None:
         turn = self._turn

@@ -73,7 +73,7 @@ class Welcome(ttk.Frame):
             self.folder.set(folders[0].location)
 
     def _open_keys_page(self) -> None:
-        self._context.pump.call(self, lambda: platform.open_link(KEYS_PAGE), failed=self._complain, slow=True)
+        self._context.pump.call(self, lambda: platform.open_link(KEYS_PAGE), failed=self.show_problem, slow=True)
 
     def _add_row(self, widget: tk.Widget, *, gap: int, columns: int = 2) -> int:
         """`gap` is the room above it. Returns the row's number."""
@@ -103,7 +103,7 @@ class Welcome(ttk.Frame):
         if folder:
             self._store(lambda: app.folders.choose_folder(folder))
         else:
-            self._complain("Choose the folder that holds your notes, or try the sample notes.")
+            self.show_problem("Choose the folder that holds your notes, or try the sample notes.")
 
     def _start_with_samples(self) -> None:
         self._store(self._context.app.folders.use_sample_notes)
@@ -118,8 +118,8 @@ class Welcome(ttk.Frame):
                 store_key(context, key)
             set_folder()
 
+        context.perform(store, asker=self, changes_settings=True)
         self.problem.configure(text="Checking the key…" if key else "", style="Muted.TLabel")
-        context.change_settings(self, store, failed=self._complain, slow=True)
 
-    def _complain(self, problem: str) -> None:
+    def show_problem(self, problem: str) -> None:
         self.problem.configure(text=problem, style="Problem.TLabel")

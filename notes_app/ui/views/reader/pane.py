@@ -248,7 +248,7 @@ class Reader(ttk.Frame):
             case OpenNote(note):
                 context.pump.post(OpenSource(Hit.top_of(note)))
             case OpenUrl(url):
-                context.pump.call(context.root, lambda: platform.open_link(url), slow=True)
+                context.open_url(url)
             case CopyCode(code):
                 context.copy(code)
 
@@ -257,15 +257,14 @@ class Reader(ttk.Frame):
 
     def _save_a_copy(self, hit: Hit) -> None:
         app = self._context.app
-        pump = self._context.pump
 
         def save(file: Path) -> None:
-            pump.call(self, lambda: app.conversations.save_copy(hit, file), slow=True)
+            self._context.perform(lambda: app.conversations.save_copy(hit, file))
 
         def choose(name: str) -> None:
             choose_new_file(self, "Save a copy", name, save)
 
-        pump.call(self, lambda: app.conversations.name_for_a_copy(hit), choose)
+        self._context.pump.call(self, lambda: app.conversations.name_for_a_copy(hit), choose)
 
 
 def _has_picture(opened: Opened) -> bool:
