@@ -1,6 +1,6 @@
-"""setuptools' build backend, with a step before it that puts the models which read pictures into the package.
+"""setuptools' build backend, with steps before it that put the OCR models and the manual into the package.
 
-They come from the rapidocr wheel. As a requirement of the build alone, it leaves no OpenCV in the installation.
+The models come from the rapidocr wheel. As a requirement of the build alone, it leaves no OpenCV in the installation.
 """
 
 import shutil
@@ -13,6 +13,7 @@ from setuptools.build_meta import *  # noqa: F403
 
 ROOT = Path(__file__).resolve().parent.parent
 MODELS = ROOT / "notes_app" / "data" / "recognition"
+DOCS = ROOT / "notes_app" / "data" / "docs"
 WANTED = ("PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx", "MODEL_LICENSES.md", "LICENSE")
 
 
@@ -25,7 +26,12 @@ def copy_models() -> None:
 
 def build_wheel(*arguments: Any, **options: Any) -> Any:
     copy_models()
-    return build_meta.build_wheel(*arguments, **options)
+    # Help shows these pages. The copy is removed again, or a checkout would show it in place of docs/.
+    shutil.copytree(ROOT / "docs", DOCS, ignore=shutil.ignore_patterns("*.py", "__pycache__"), dirs_exist_ok=True)
+    try:
+        return build_meta.build_wheel(*arguments, **options)
+    finally:
+        shutil.rmtree(DOCS)
 
 
 def build_editable(*arguments: Any, **options: Any) -> Any:
@@ -34,9 +40,9 @@ def build_editable(*arguments: Any, **options: Any) -> Any:
 
 
 def build_sdist(*arguments: Any, **options: Any) -> Any:
-    """A wheel can be built from it only if this file is in it."""
+    """A wheel can be built from it only if this file and the manual are in it."""
     manifest = ROOT / "MANIFEST.in"
-    manifest.write_text("include packaging/build_backend.py\nprune notes_app/data/recognition\n", "utf-8")
+    manifest.write_text("include packaging/build_backend.py\ngraft docs\nprune notes_app/data/recognition\n", "utf-8")
     try:
         return build_meta.build_sdist(*arguments, **options)
     finally:

@@ -127,6 +127,6 @@ def _view(window: MainWindow) -> list[Entry]:
 def _help(window: MainWindow, service: WindowService) -> list[Entry]:
     context = window.context
     return [
-        Item("Keyboard", lambda: show_keyboard_help(context), "F1"),
+        Item("Keyboard", lambda: show_keyboard_help(context)),
         Item("About", lambda: show_about(context, service.data_folder, service.log_file)),
     ]

@@ -14,7 +14,6 @@ from notes_app.storage.settings import Settings
 from notes_app.ui.appearance import wants_dark
 from notes_app.ui.commands import install_menus
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs.help import show_keyboard_help
 from notes_app.ui.dialogs.withholding import ask_about_obsidian_when_due
 from notes_app.ui.frame import come_forward
 from notes_app.ui.messages import ComeForward, Notice
@@ -74,8 +73,6 @@ class Session:
         ask_about_obsidian_when_due(self.context)
         pump.on(ComeForward, root, self._come_forward)
         if platform.MAC:
-            # macOS puts an item for this at the top of the Help menu.
-            root.createcommand("::tk::mac::ShowHelp", lambda: show_keyboard_help(self.context))
             root.createcommand("::tk::mac::ReopenApplication", lambda: come_forward(root))
         root.update_idletasks()
         # As a callback, so that a failure is reported and the window still opens.

@@ -3,7 +3,7 @@
 Tabs, and commands that go to the same place in a menu, come in the order of the rows.
 """
 
-from notes_app.ui.dialogs import changes, folders, index, memories, settings
+from notes_app.ui.dialogs import changes, folders, guide, index, memories, settings
 from notes_app.ui.views import recalled
 from notes_app.ui.views.reader import tab as reader
 
@@ -15,4 +15,5 @@ VIEWS = (
     changes.setup,
     index.setup,
     settings.setup,
+    guide.setup,
 )
