@@ -1,14 +1,14 @@
-"""ChatGPT's export: a tree of edits and regenerations, of which the current branch is kept."""
+"""Parses ChatGPT's export: a tree of edits and regenerations, of which the current branch is kept."""
 
 import json
 import re
 from typing import Any
 
-from notes_app.importers.chats import ROLES, Chat, Left, LeftOnPurpose, Said, moment, paragraphs
+from notes_app.importers.chats import ROLES, Chat, Message, Skipped, SkippedOnPurpose, moment, paragraphs
 
-# MERGED chatgpt_markers: The markers in ChatGPT's replies. Most are citations, but some stand for a name in the sentence.
-
+_CANVAS_TOOL = "canmore"
 _FIELD_SEPARATOR = "\ue202"
+# Most markers in a reply are citations, but some stand for a name in the sentence.
 _MARKER = re.compile(
     r"""
       【[^】]{0,200}†[^】]{0,200}】          # 【3†source】
@@ -17,18 +17,90 @@ _MARKER = re.compile(
     """,
     re.VERBOSE,
 )
-# Stored messages and tombstones are known by what this leaves, so it must never change.
-_MARKER_AS_FIRST_READ = re.compile("【[^】]{0,200}†[^】]{0,200}】|\ue200[^\ue201]{0,2000}\ue201|[\ue200-\ue206]")
-# The second string of a list, whether or not the rest of it is sound.
+# What version 0.1 took out. Its messages and tombstones are known by what is left, so this must never change.
+_LEGACY_MARKER = re.compile("【[^】]{0,200}†[^】]{0,200}】|\ue200[^\ue201]{0,2000}\ue201|[\ue200-\ue206]")
+# The second string of a JSON list, even if the rest of the list is damaged.
 _SECOND_STRING = re.compile(r'\s*\[\s*"[^"]*"\s*,\s*"(?P<name>(?:[^"\\]|\\.)*)"')
 
 
-def with_names_for_markers(text: str) -> str:
-    return _MARKER.sub(_shown_for, text)
+def parse_chatgpt(item: dict[str, Any]) -> Chat | Skipped:
+    title = str(item.get("title") or "")
+    id_ = item.get("id") or item.get("conversation_id") or f"{title} {item['create_time']}"
+    if item.get("is_do_not_remember"):
+        return SkippedOnPurpose(title or str(id_), "marked “do not remember”")
+    nodes = item.get("mapping") or {}
+    messages = []
+    for node_id in _current_branch(nodes, item.get("current_node")):
+        if said := _said(node_id, _message_of(nodes[node_id])):
+            messages.append(said)
+    return Chat(f"chatgpt:{id_}", title, moment(item.get("create_time")), messages)
 
 
-def without_markers(text: str) -> str:
-    return _MARKER_AS_FIRST_READ.sub("", text)
+def _current_branch(nodes: dict[str, Any], current: Any) -> list[str]:
+    """The ids from the root down to the current node."""
+    node_id: Any = current if current in nodes else _newest_leaf(nodes)
+    upwards = []
+    # A damaged tree may hold a loop.
+    seen = set()
+    while node_id in nodes and node_id not in seen:
+        upwards.append(node_id)
+        seen.add(node_id)
+        node_id = nodes[node_id].get("parent")
+    return list(reversed(upwards))
+
+
+def _newest_leaf(nodes: dict[str, Any]) -> str | None:
+    def created(node_id: str) -> float:
+        return moment(_message_of(nodes[node_id]).get("create_time")) or 0
+
+    parents = {node.get("parent") for node in nodes.values()}
+    # The nodes are taken backwards, so that of leaves with the same time the last one wins.
+    leaves = [node_id for node_id in reversed(nodes) if node_id not in parents]
+    return max(leaves, key=created, default=None)
+
+
+def _message_of(node: dict[str, Any]) -> dict[str, Any]:
+    return node.get("message") or {}
+
+
+def _said(node_id: str, message: dict[str, Any]) -> Message | None:
+    author = message.get("author") or {}
+    role: Any = author.get("role")
+    metadata = message.get("metadata") or {}
+    if role not in ROLES or metadata.get("is_visually_hidden_from_conversation"):
+        return None
+    parts = _parts(message.get("content") or {})
+    written = "\n".join(part for part in parts if isinstance(part, str))
+    # Any other recipient is a tool.
+    recipient = message.get("recipient") or "all"
+    if recipient == "all":
+        legacy_text = _LEGACY_MARKER.sub("", written).strip()
+    elif role == "assistant" and str(recipient).partition(".")[0] == _CANVAS_TOOL:
+        written = _canvas_text(written)
+        legacy_text = ""
+    else:
+        return None
+    text = _MARKER.sub(_shown_for, written).strip()
+    if not text and not legacy_text:
+        return None
+    name = "ChatGPT" if role == "assistant" else ""
+    return Message(str(message.get("id") or node_id), role, text, moment(message.get("create_time")), name, legacy_text)
+
+
+def _parts(content: dict[str, Any]) -> list[Any]:
+    """What was written or spoken, without pictures, thoughts and tools' output."""
+    kind = content.get("content_type")
+    if kind == "code":
+        return [content.get("text")]
+    if kind not in ("text", "multimodal_text"):
+        return []
+    parts = []
+    for part in content.get("parts") or ():
+        if not isinstance(part, dict):
+            parts.append(part)
+        elif part.get("content_type") == "audio_transcription":
+            parts.append(part.get("text"))
+    return parts
 
 
 def _shown_for(marker: re.Match[str]) -> str:
@@ -59,17 +131,11 @@ def _link(fields: str) -> str:
     return f"[{label}]({target})" if label else target
 
 
-# MERGED chatgpt_canvas: ChatGPT's canvas documents, which an export holds only as the calls that wrote and changed them.
+def _canvas_text(call: str) -> str:
+    """An export holds a canvas document only as the calls that wrote and changed it.
 
-_CANVAS_TOOL = "canmore"
-
-
-def is_canvas(recipient: Any) -> bool:
-    return str(recipient).partition(".")[0] == _CANVAS_TOOL
-
-
-def canvas_text(call: str) -> str:
-    """A new document whole, and of a change its new words. An export's patterns are never run: one may not end."""
+    A new document is kept whole, and of a change its new words. A change's pattern is never run, since it may not end.
+    """
     try:
         arguments = json.loads(call, strict=False)
     except (ValueError, RecursionError):
@@ -90,86 +156,3 @@ def _each(items: Any, key: str) -> str:
     if not isinstance(items, list):
         return ""
     return paragraphs(item.get(key) for item in items if isinstance(item, dict))
-
-
-# MERGED chatgpt: ChatGPT's export: a tree of edits and regenerations, of which the current branch is kept.
-
-
-def read_chatgpt(item: dict[str, Any]) -> Chat | Left:
-    title = str(item.get("title") or "")
-    id_ = item.get("id") or item.get("conversation_id") or f"{title} {item['create_time']}"
-    if item.get("is_do_not_remember"):
-        return LeftOnPurpose(title or str(id_), "marked “do not remember”")
-    nodes = item.get("mapping") or {}
-    messages = []
-    for node_id in _current_branch(nodes, item.get("current_node")):
-        if said := _said(node_id, _message_of(nodes[node_id])):
-            messages.append(said)
-    return Chat(f"chatgpt:{id_}", title, moment(item.get("create_time")), messages)
-
-
-def _current_branch(nodes: dict[str, Any], current: Any) -> list[str]:
-    """The ids from the root down to the current node."""
-    node_id: Any = current if current in nodes else _newest_leaf(nodes)
-    upwards = []
-    # A damaged tree may hold a loop.
-    seen = set()
-    while node_id in nodes and node_id not in seen:
-        upwards.append(node_id)
-        seen.add(node_id)
-        node_id = nodes[node_id].get("parent")
-    return list(reversed(upwards))
-
-
-def _newest_leaf(nodes: dict[str, Any]) -> str | None:
-    def created(node_id: str) -> float:
-        return moment(_message_of(nodes[node_id]).get("create_time")) or 0
-
-    parents = {node.get("parent") for node in nodes.values()}
-    # Backwards, so that of leaves with the same time the last one wins.
-    leaves = [node_id for node_id in reversed(nodes) if node_id not in parents]
-    return max(leaves, key=created, default=None)
-
-
-def _message_of(node: dict[str, Any]) -> dict[str, Any]:
-    return node.get("message") or {}
-
-
-def _said(node_id: str, message: dict[str, Any]) -> Said | None:
-    author = message.get("author") or {}
-    role: Any = author.get("role")
-    metadata = message.get("metadata") or {}
-    if role not in ROLES or metadata.get("is_visually_hidden_from_conversation"):
-        return None
-    parts = _parts(message.get("content") or {})
-    written = "\n".join(part for part in parts if isinstance(part, str))
-    # Any other recipient is a tool.
-    recipient = message.get("recipient") or "all"
-    if recipient == "all":
-        first_reading = without_markers(written).strip()
-    elif role == "assistant" and is_canvas(recipient):
-        written = canvas_text(written)
-        first_reading = ""
-    else:
-        return None
-    text = with_names_for_markers(written).strip()
-    if not text and not first_reading:
-        return None
-    name = "ChatGPT" if role == "assistant" else ""
-    return Said(str(message.get("id") or node_id), role, text, moment(message.get("create_time")), name, first_reading)
-
-
-def _parts(content: dict[str, Any]) -> list[Any]:
-    """What was written or spoken, without pictures, thoughts and tools' output."""
-    kind = content.get("content_type")
-    if kind == "code":
-        return [content.get("text")]
-    if kind not in ("text", "multimodal_text"):
-        return []
-    parts = []
-    for part in content.get("parts") or ():
-        if not isinstance(part, dict):
-            parts.append(part)
-        elif part.get("content_type") == "audio_transcription":
-            parts.append(part.get("text"))
-    return parts

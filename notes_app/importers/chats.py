@@ -1,4 +1,4 @@
-"""What every importer makes of an export."""
+"""The values that every export is parsed into, and what the parsers share for text and times."""
 
 import re
 from collections.abc import Iterable
@@ -8,32 +8,43 @@ from typing import Any
 
 from notes_app.formats.dates import find_day
 
-# MERGED chats: What every importer makes of an export.
-
 # Messages in any other role, such as a system's or a tool's, are not imported.
 ROLES = ("user", "assistant")
+# A time after this one, in the year 2096, is taken for a mistake.
+LATEST_TIME = 4e9
+# A number above this can only be milliseconds.
+_MILLISECONDS_ABOVE = LATEST_TIME * 10
+# Seconds or milliseconds as text: longer than the date 20260508, and with fewer dots than 08.05.2026.
+_NUMBER = re.compile(r"(?=.{9})\d*\.?\d*")
+# 13:56, 13:56:07 or 1:56 pm. The seconds are passed over.
+_CLOCK = re.compile(r"(?P<hours_and_minutes>\d\d?:\d\d)(?::\d\d)? ?(?P<half_of_day>[ap]m)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Said:
-    """A message. Only the role "user" makes it the user's own words, from which memories may be taken."""
+class Message:
+    """Only the role "user" makes a message the user's own words, from which memories may be taken."""
 
     source_id: str
     role: str
-    # Empty if the message is not one to keep. It is then passed on only because of its `first_reading`.
+    # The text is empty if nothing is worth keeping. Such a message only serves to find what version 0.1 stored.
     text: str
     time: float | None
     name: str = ""
-    # The text that the first release stored, by which its rows and their tombstones are known.
-    # Empty if that release passed the message over, and None if it stored `text`.
-    first_reading: str | None = None
-    # The user sent it without a word of their own, so it stands where a question would.
+    # The text that version 0.1 made of the message, by which its stored rows and their tombstones are known.
+    # It is empty if that version skipped the message, and None if that version stored `text`.
+    legacy_text: str | None = None
+    # True for an attachment that the user sent without a word of their own. It stands where a question would.
     replaces_question: bool = False
 
     @property
-    def is_newly_read(self) -> bool:
-        """It may be missing from a conversation that was imported whole."""
-        return self.first_reading == ""
+    def was_skipped_by_legacy(self) -> bool:
+        """Such a message may be missing from a conversation that was imported whole."""
+        return self.legacy_text == ""
+
+    @property
+    def known_texts(self) -> list[str]:
+        """The texts under which the message may be stored, or have a tombstone."""
+        return [text for text in dict.fromkeys((self.text, self.legacy_text)) if text]
 
     @property
     def opens_turn(self) -> bool:
@@ -47,12 +58,12 @@ class Chat:
     origin: str
     title: str
     created: float | None
-    messages: list[Said]
+    messages: list[Message]
     project: str = ""
 
 
 @dataclass(frozen=True)
-class Left:
+class Skipped:
     """Something that was not imported, and why."""
 
     name: str
@@ -60,17 +71,27 @@ class Left:
 
 
 @dataclass(frozen=True)
-class LeftOnPurpose(Left):
+class SkippedOnPurpose(Skipped):
     """A sound conversation that the export itself says not to keep."""
 
 
 @dataclass(frozen=True)
-class NotDownloaded(Left):
+class NotDownloaded(Skipped):
     """A zip that the export's manifest lists, and that is not there."""
 
 
+@dataclass(frozen=True)
+class Imported:
+    # Only new conversations and new messages are counted.
+    conversations: int
+    messages: int
+    skipped: tuple[Skipped, ...]
+    # How many stored messages were corrected or completed.
+    mended: int = 0
+
+
 def paragraphs(texts: Iterable[Any]) -> str:
-    """Those that are text and not blank, joined."""
+    """Joins the values that are text and not blank."""
     stripped = [text.strip() for text in texts if isinstance(text, str)]
     return "\n\n".join(text for text in stripped if text)
 
@@ -81,23 +102,8 @@ def block_texts(content: Any) -> list[str]:
         return [content]
     if not isinstance(content, list):
         return []
-    return [block["text"] for block in content if _is_text_block(block)]
-
-
-def _is_text_block(block: Any) -> bool:
-    return isinstance(block, dict) and block.get("type") == "text" and isinstance(block.get("text"), str)
-
-
-# MERGED times: The time of a message, in whichever form an export gives it.
-
-# In the year 2096.
-LATEST_TIME = 4e9
-# A number above this can only be milliseconds.
-_MILLISECONDS_ABOVE = LATEST_TIME * 10
-# Seconds or milliseconds as text. It is longer than 20260508, and has fewer dots than 08.05.2026.
-_NUMBER = re.compile(r"(?=.{9})\d*\.?\d*")
-# 13:56, 13:56:07 or 1:56 pm. The seconds are passed over.
-_CLOCK = re.compile(r"(?P<hours_and_minutes>\d\d?:\d\d)(?::\d\d)? ?(?P<half_of_day>[ap]m)?", re.IGNORECASE)
+    blocks = [block for block in content if isinstance(block, dict) and block.get("type") == "text"]
+    return [block["text"] for block in blocks if isinstance(block.get("text"), str)]
 
 
 def moment(value: Any) -> float | None:
@@ -118,7 +124,7 @@ def _written_time(text: str) -> datetime:
     try:
         return datetime.fromisoformat(text.strip())
     except ValueError:
-        # An ambiguous date is not found, and so fails here.
+        # For an ambiguous date `find_day` finds nothing, which raises ValueError here.
         day = datetime.fromisoformat(find_day(text))
     return datetime.combine(day, _time_of_day(text))
 
@@ -130,16 +136,3 @@ def _time_of_day(text: str) -> time:
     if clock["half_of_day"]:
         return datetime.strptime(clock["hours_and_minutes"] + clock["half_of_day"], "%I:%M%p").time()
     return datetime.strptime(clock["hours_and_minutes"], "%H:%M").time()
-
-
-# MERGED outcome: What an import has done.
-
-
-@dataclass(frozen=True)
-class Imported:
-    # Both count only what is new.
-    conversations: int
-    messages: int
-    skipped: tuple[Left, ...]
-    # Messages that were stored already, and have been corrected, completed or taken out.
-    mended: int = 0

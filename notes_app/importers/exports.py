@@ -1,4 +1,4 @@
-"""Finds the conversations in an export, whatever its format, and streams them."""
+"""Finds the conversations in an export, be it a folder, a file or nested zips, and streams them."""
 
 import json
 import re
@@ -11,11 +11,9 @@ from pathlib import Path
 from typing import IO
 
 from notes_app.core.errors import NotesError
-from notes_app.importers.chats import Chat, Left
+from notes_app.importers.chats import Chat, Skipped
 from notes_app.importers.claude_ai import MANIFEST_KEY, ExportManifest
 from notes_app.importers.json_files import CONVERSATION_KEYS, open_as_text, read_array, read_lines, read_object
-
-# MERGED export_files: Which files of an export are worth reading, and which reader each one needs.
 
 _EXPORT_FILE = re.compile(
     r"""
@@ -31,16 +29,68 @@ _EXPORT_FILE = re.compile(
 _JSON_LINES_ENDINGS = (".jsonl", ".ndjson")
 _OPENING_CHARS = 65_536
 
+# The zip that was given is the first level.
+MAX_LEVELS = 3
+MAX_INNER_ZIPS = 1000
+# The inner zips, with what is read from them, may unpack to so many times the size of the zip that was given.
+# Chats pack to about a tenth, and a bomb to less than a thousandth. A small zip is allowed the floor.
+MAX_GROWTH = 100
+UNPACKED_BYTES_FLOOR = 100_000_000
 
-def is_export_file(path: str) -> bool:
-    return bool(_EXPORT_FILE.search(path))
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
-def is_named_zip(path: str) -> bool:
+def read_export(path: Path) -> Iterator[Chat | Skipped]:
+    """Takes the zip as downloaded, a folder of zips, the unpacked folder, a manifest, or one file."""
+    if not path.exists():
+        raise NotesError(f"There is nothing at {path}.")
+    if path.is_dir():
+        yield from _read_folder(path)
+    elif zipfile.is_zipfile(path):
+        yield from _read_zip(path)
+    elif _is_named_zip(path.name):
+        raise NotesError(f"{path.name} is not a whole zip file. Download it again.")
+    else:
+        yield from _read_file(path, follow_manifest=True)
+
+
+def _read_folder(folder: Path) -> Iterator[Chat | Skipped]:
+    for path in sorted(folder.rglob("*")):
+        if _EXPORT_FILE.search(path.as_posix()) and path.is_file():
+            yield from _read_part(path)
+
+
+def _read_part(path: Path) -> Iterator[Chat | Skipped]:
+    """Reads one of an export's several files. A fault in it must not cost the others."""
+    try:
+        if path.is_dir():
+            yield from _read_folder(path)
+        elif _is_named_zip(path.name):
+            yield from _read_zip(path)
+        else:
+            yield from _read_file(path, follow_manifest=False)
+    except OSError as error:
+        yield Skipped(path.name, f"it cannot be read ({error.strerror})")
+
+
+def _read_file(path: Path, *, follow_manifest: bool) -> Iterator[Chat | Skipped]:
+    with path.open("rb") as stream:
+        for item in _read_stream(path.name, stream):
+            if not isinstance(item, ExportManifest):
+                yield item
+                continue
+            beside = sorted(each.name for each in path.parent.iterdir())
+            yield from item.missing_from(beside)
+            if follow_manifest:
+                for name in item.listed_among(beside):
+                    yield from _read_part(path.parent / name)
+
+
+def _is_named_zip(path: str) -> bool:
     return path.lower().endswith(".zip")
 
 
-def read_stream(name: str, stream: IO[bytes]) -> Iterator[Chat | Left | ExportManifest]:
+def _read_stream(name: str, stream: IO[bytes]) -> Iterator[Chat | Skipped | ExportManifest]:
     text = open_as_text(stream)
     opening = text.read(_OPENING_CHARS).lstrip()
     text.seek(0)
@@ -63,20 +113,7 @@ def _starts_with_message(opening: str) -> bool:
     return "role" in first or "type" in first
 
 
-# MERGED zips: Reads an export's zip, and within limits the zips inside it.
-
-# The zip that was given is the first level.
-MAX_LEVELS = 3
-MAX_INNER_ZIPS = 1000
-# The inner zips, with what is read from them, may unpack to so many times the size of the zip that was given.
-# Chats pack to about a tenth, and a bomb to less than a thousandth. A small zip is allowed the floor.
-MAX_GROWTH = 100
-UNPACKED_BYTES_FLOOR = 100_000_000
-
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
-
-
-def read_zip(path: Path) -> Iterator[Chat | Left]:
+def _read_zip(path: Path) -> Iterator[Chat | Skipped]:
     with path.open("rb") as stream:
         yield from _ZipReader(path.stat().st_size).read(path.name, stream, level=1)
 
@@ -89,37 +126,37 @@ class _ZipReader:
         self._bytes = 0
         self._inner_zips = 0
 
-    def read(self, name: str, stream: IO[bytes], level: int) -> Iterator[Chat | Left]:
+    def read(self, name: str, stream: IO[bytes], level: int) -> Iterator[Chat | Skipped]:
         try:
             archive = zipfile.ZipFile(stream)
         except _DAMAGE:
-            yield Left(name, "it is not a whole zip file; download it again")
+            yield Skipped(name, "it is not a whole zip file; download it again")
             return
         with archive:
             for member in sorted(archive.infolist(), key=lambda member: member.filename):
-                if is_export_file(member.filename):
+                if _EXPORT_FILE.search(member.filename):
                     yield from self._read_member(f"{name}/{member.filename}", archive, member, level)
 
     def _read_member(
         self, name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo, level: int
-    ) -> Iterator[Chat | Left]:
+    ) -> Iterator[Chat | Skipped]:
         if limit := self._limit_passed_by(member, level):
-            yield Left(name, f"{limit}; unpack it yourself and import the folder")
+            yield Skipped(name, f"{limit}; unpack it yourself and import the folder")
             return
         try:
             with archive.open(member) as stream:
-                if is_named_zip(member.filename):
+                if _is_named_zip(member.filename):
                     yield from self._read_inner_zip(name, stream, member.file_size, level + 1)
                 else:
                     yield from _read_chats(member.filename, stream, archive)
         except _DAMAGE:
-            yield Left(name, "the archive is damaged or encrypted from here on")
+            yield Skipped(name, "the archive is damaged or encrypted from here on")
         except OSError as error:
-            yield Left(name, f"it cannot be unpacked ({error.strerror or error})")
+            yield Skipped(name, f"it cannot be unpacked ({error.strerror or error})")
 
     def _limit_passed_by(self, member: zipfile.ZipInfo, level: int) -> str | None:
-        """A member that passes none is counted. Its stated size can be trusted, since zipfile reads no further."""
-        if is_named_zip(member.filename):
+        """Counts a member that is within the limits. Its stated size is safe to use, as zipfile reads no further."""
+        if _is_named_zip(member.filename):
             if level >= MAX_LEVELS:
                 return f"zips are read only {MAX_LEVELS} levels deep"
             if self._inner_zips >= MAX_INNER_ZIPS:
@@ -132,69 +169,20 @@ class _ZipReader:
         self._bytes += member.file_size
         return None
 
-    def _read_inner_zip(self, name: str, stream: IO[bytes], size: int, level: int) -> Iterator[Chat | Left]:
-        """From a copy: a zip is read out of order, and each step back in a packed stream unpacks it all again."""
+    def _read_inner_zip(self, name: str, stream: IO[bytes], size: int, level: int) -> Iterator[Chat | Skipped]:
+        """Reads a copy, since a zip is read out of order and each step back in a packed stream unpacks it again."""
         folder = tempfile.gettempdir()
         if size > shutil.disk_usage(folder).free:
-            yield Left(name, f"unpacking it needs {size // 1_000_000:,} MB free in {folder}")
+            yield Skipped(name, f"unpacking it needs {size // 1_000_000:,} MB free in {folder}")
             return
         with tempfile.TemporaryFile() as copy:
             shutil.copyfileobj(stream, copy)
             yield from self.read(name, copy, level)
 
 
-def _read_chats(name: str, stream: IO[bytes], archive: zipfile.ZipFile) -> Iterator[Chat | Left]:
-    for item in read_stream(name, stream):
+def _read_chats(name: str, stream: IO[bytes], archive: zipfile.ZipFile) -> Iterator[Chat | Skipped]:
+    for item in _read_stream(name, stream):
         if isinstance(item, ExportManifest):
             yield from item.missing_from(part for path in archive.namelist() for part in path.split("/"))
         else:
             yield item
-
-
-# MERGED exports: Finds the conversations in an export, whatever its format, and streams them.
-
-
-def read_export(path: Path) -> Iterator[Chat | Left]:
-    """Takes the zip as downloaded, a folder of zips, the unpacked folder, a manifest, or one file."""
-    if not path.exists():
-        raise NotesError(f"There is nothing at {path}.")
-    if path.is_dir():
-        yield from _read_folder(path)
-    elif zipfile.is_zipfile(path):
-        yield from read_zip(path)
-    elif is_named_zip(path.name):
-        raise NotesError(f"{path.name} is not a whole zip file. Download it again.")
-    else:
-        yield from _read_file(path, follow_manifest=True)
-
-
-def _read_folder(folder: Path) -> Iterator[Chat | Left]:
-    for path in sorted(folder.rglob("*")):
-        if is_export_file(path.as_posix()) and path.is_file():
-            yield from _read_part(path)
-
-
-def _read_part(path: Path) -> Iterator[Chat | Left]:
-    """One of several, so a fault in it must not cost the others."""
-    try:
-        if path.is_dir():
-            yield from _read_folder(path)
-        elif is_named_zip(path.name):
-            yield from read_zip(path)
-        else:
-            yield from _read_file(path, follow_manifest=False)
-    except OSError as error:
-        yield Left(path.name, f"it cannot be read ({error.strerror})")
-
-
-def _read_file(path: Path, *, follow_manifest: bool) -> Iterator[Chat | Left]:
-    with path.open("rb") as stream:
-        for item in read_stream(path.name, stream):
-            if not isinstance(item, ExportManifest):
-                yield item
-                continue
-            beside = sorted(each.name for each in path.parent.iterdir())
-            yield from item.missing_from(beside)
-            if follow_manifest:
-                for name in item.listed_among(beside):
-                    yield from _read_part(path.parent / name)

@@ -16,8 +16,6 @@ from notes_app.storage.database import IN_LIST, Database, as_list
 from notes_app.storage.erasures import Erasure, record_erasure
 from notes_app.storage.job_queue import TITLE, withdraw_jobs
 
-# MERGED forgetting: Removes a memory or a conversation from everything in the user database that repeats it.
-
 _VOUCHING = (Action.EDITED, Action.PINNED, Action.CHANGED_ELSEWHERE)
 
 
@@ -30,7 +28,7 @@ class Forgetting:
         self._profile = memories.profile
 
     def forget(self, id_: str, *, block_words: bool = True, elsewhere: Tombstone | None = None) -> None:
-        """`block_words` keeps extraction from bringing it back. `elsewhere` is another machine's tombstone."""
+        """`block_words` keeps extraction from learning it again. `elsewhere` is another machine's tombstone."""
         with self._database.write():
             sources = self.sources_of_memory(id_)
             stone = self._tombstone_for(id_, elsewhere or Tombstone(time.time()), block_words=block_words)
@@ -42,13 +40,15 @@ class Forgetting:
             scrub_everywhere(self._conversations, sources)
 
     def sources_of_memory(self, id_: str) -> set[Source]:
-        """What forgetting it withholds: itself, its earlier copies, and the turns in which the user said it."""
-        # An imported reply lists no sources, but saw all that came before it.
+        """What forgetting a memory withholds: itself, its merged copies, and the turns in which the user said it."""
+        # An imported reply lists no sources, but saw all that came before it. The times count as well as the ids,
+        # since a later import may add a message that was said earlier.
         steps = self._database.column(
             """SELECT other.id FROM memory_history h JOIN messages said ON said.id = h.message
             JOIN messages other USING (conversation) WHERE h.profile = ? AND h.memory = ?
             AND (other.turn = said.turn
-                OR (other.id > said.id AND other.role = 'assistant' AND other.source_id IS NOT NULL))""",
+                OR (other.role = 'assistant' AND other.source_id IS NOT NULL
+                    AND (other.id > said.id OR other.time > said.time)))""",
             self._profile,
             id_,
         )
@@ -85,7 +85,7 @@ class Forgetting:
         self._bury(copy, stone)
 
     def delete_conversation(self, id_: str, *, with_memories: bool) -> list[Memory]:
-        """Returns the memories that went with it."""
+        """Returns the memories that were forgotten with the conversation."""
         with self._database.write():
             self._conversations.get(id_)
             record_erasure(self._database, Erasure("conversation", self._profile, id_))
@@ -102,7 +102,7 @@ class Forgetting:
         return forgotten
 
     def memories_only_from(self, conversation: str) -> list[Memory]:
-        """Its memories, except those that the user has edited or pinned, or said elsewhere too."""
+        """A conversation's memories, except those that the user has edited or pinned, or said elsewhere too."""
         vouched_for = self._database.column(
             f"""SELECT memory FROM memory_history h LEFT JOIN messages m ON m.id = h.message WHERE profile = ?
             AND (action {IN_LIST} OR (action = ? AND m.conversation IS NOT ?))""",
@@ -120,25 +120,24 @@ class Forgetting:
         self._database.run("DELETE FROM memories WHERE profile = ? AND id = ?", self._profile, id_)
 
     def _drop_titles_made_from(self, sources: set[Source]) -> None:
-        """A title that the user did not choose is made from the first question."""
+        """A title that the user did not choose is made from the first question, or from a stand-in's former text."""
         steps = [int(source.key) for source in sources if source.kind == "turn"]
         self._database.run(
-            f"""UPDATE conversations SET title = ?, titled = ? WHERE titled != ?
-            AND (SELECT min(id) FROM messages WHERE conversation = conversations.id AND text != ?) {IN_LIST}""",
+            f"""UPDATE conversations SET title = ?, titled = ? WHERE titled != ? AND id IN (
+                SELECT conversation FROM messages step WHERE id {IN_LIST} AND NOT EXISTS (
+                    SELECT 1 FROM messages WHERE conversation = step.conversation AND id < step.id AND text != ?))""",
             UNTITLED,
             TitledBy.APP,
             TitledBy.USER,
-            STAND_IN,
             as_list(steps),
+            STAND_IN,
         )
         withdraw_jobs(self._database, TITLE, steps)
 
 
-# MERGED forgetting_again: Repeats a forget in a snapshot's copy, before a repair takes rows from it.
-
-
 def forget_again(copy: Database, erasures: Sequence[Erasure]) -> None:
-    # Memories first, while the messages that they came from are still there.
+    """Repeats unfinished erasures in a snapshot's copy, before a repair takes rows from it."""
+    # Memories go first, while the messages that they came from are still there.
     for erasure in sorted(erasures, key=lambda erasure: erasure.kind != "memory"):
         conversations = Conversations(copy, erasure.profile)
         forgetting = Forgetting(conversations, Memories(copy, erasure.profile))

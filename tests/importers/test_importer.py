@@ -28,10 +28,17 @@ from tests.support.memories import extracts
 
 COMMAND = "<command-name>/model</command-name>"
 OUTPUT = "<bash-stdout>walrus</bash-stdout>"
+# What the first release skipped comes at the end of its turn, and a question that it skipped after all others.
 MENDED = {
-    "from_chatgpt": [["Where?", "Canvas: trip\n\nPack boots.", "Stay in Marrowgate."]],
-    "from_claude_ai": [["I rent a flat.", "No pets.", "Artifact: Reply\n\nDear Bo"], ["A paste."]],
-    "from_claude_code": [["Why?", "A race.", "Seen."], ["Use tabs.", "Done."], ["I keep bees.", "Nice."]],
+    "from_chatgpt": [["Where?", "Stay in Marrowgate.", "Canvas: trip\n\nPack boots."]],
+    "from_claude_ai": [["I rent a flat.", "Artifact: Reply\n\nDear Bo", "No pets."], ["A paste.", STAND_IN]],
+    "from_claude_code": [
+        [STAND_IN],
+        ["Why?", "A race."],
+        [STAND_IN, "Seen.", "Done."],
+        ["I keep bees.", "Nice."],
+        ["Use tabs."],
+    ],
 }
 
 
@@ -102,7 +109,7 @@ def found(app, word):
     return [hit.text for hit in app.search(word, scope="turns") if word in hit.text]
 
 
-def test_the_messages_are_mended_in_their_order(bare_app, vendor, export):
+def test_each_message_is_stored_once(bare_app, vendor, export):
     bare_app.conversations.import_chats(export)
     assert turns(bare_app) == MENDED[vendor]
 
@@ -135,12 +142,17 @@ def test_what_was_said_after_a_deletion_is_imported(bare_app, tmp_path):
 def test_a_session_in_several_parts_is_mended_alike(bare_app, from_claude_code, monkeypatch):
     monkeypatch.setattr(json_files, "MESSAGES_PER_PART", 1)
     bare_app.conversations.import_chats(from_claude_code)
-    assert said(bare_app) == {"Why?": [text for turn in MENDED["from_claude_code"] for text in turn]}
+    assert turns(bare_app) == MENDED["from_claude_code"]
 
 
 def test_attachments_stop_being_the_users_words(bare_app, from_claude_ai):
     bare_app.conversations.import_chats(from_claude_ai)
     assert user_words(bare_app) == ["I rent a flat."]
+
+
+def test_commands_and_their_output_stop_being_the_users_words(bare_app, from_claude_code):
+    bare_app.conversations.import_chats(from_claude_code)
+    assert user_words(bare_app) == ["Why?", "I keep bees.", "Use tabs."]
 
 
 def test_shell_output_is_no_longer_found(bare_app, from_claude_code):
@@ -149,27 +161,10 @@ def test_shell_output_is_no_longer_found(bare_app, from_claude_code):
     assert not found(bare_app, "walrus")
 
 
-def test_a_title_made_of_a_command_is_replaced(bare_app, from_claude_code):
-    bare_app.conversations.import_chats(from_claude_code)
-    assert list(said(bare_app)) == ["Why?"]
-
-
 def test_a_title_that_the_user_set_stays(bare_app, from_claude_code):
-    bare_app.conversations.rename("old", COMMAND)
+    bare_app.conversations.rename("old", "Mine")
     bare_app.conversations.import_chats(from_claude_code)
-    assert list(said(bare_app)) == [COMMAND]
-
-
-def test_a_conversation_of_commands_alone_goes(bare_app, tmp_path):
-    store_as_first_release(bare_app, "claude-code:s", m0=("user", COMMAND))
-    bare_app.conversations.import_chats(write_session(tmp_path, typed(COMMAND)))
-    assert said(bare_app) == {}
-
-
-def test_a_forgotten_message_does_not_become_the_title(bare_app, from_claude_code, claude):
-    bare_app.forget(distil(bare_app, claude, "Asks why.", "Why").id)
-    bare_app.conversations.import_chats(from_claude_code)
-    assert list(said(bare_app)) == ["Untitled"]
+    assert list(said(bare_app)) == ["Mine"]
 
 
 def test_a_forgotten_attachment_is_not_found_again(bare_app, from_claude_ai, claude):
@@ -179,7 +174,7 @@ def test_a_forgotten_attachment_is_not_found_again(bare_app, from_claude_ai, cla
     assert not found(bare_app, "pets")
 
 
-def test_forgetting_reaches_a_message_that_was_moved(bare_app, from_claude_code, claude):
+def test_forgetting_reaches_a_message_after_another_import(bare_app, from_claude_code, claude):
     memory = distil(bare_app, claude, "Keeps bees.", "keep bees")
     bare_app.conversations.import_chats(from_claude_code)
     assert found(bare_app, "bees")
@@ -187,35 +182,39 @@ def test_forgetting_reaches_a_message_that_was_moved(bare_app, from_claude_code,
     assert not found(bare_app, "bees")
 
 
-def test_a_conversation_that_was_carried_on_keeps_every_id(bare_app, from_claude_code, claude):
-    bare_app.ask("And then?", "old")
+def test_every_stored_message_keeps_its_id(bare_app, export):
     ids = parts(bare_app).database.column("SELECT id FROM messages")
-    bare_app.conversations.import_chats(from_claude_code)
+    bare_app.conversations.import_chats(export)
     assert set(ids) <= set(parts(bare_app).database.column("SELECT id FROM messages"))
 
 
-def test_output_that_a_reply_saw_leaves_a_stand_in(bare_app, from_claude_code, claude):
+def test_a_mended_conversation_can_be_carried_on_again(bare_app, export, claude):
     bare_app.ask("And then?", "old")
-    bare_app.conversations.import_chats(from_claude_code)
-    assert turns(bare_app)[2] == [STAND_IN, "Seen.", "Done."]
-
-
-def test_a_mended_conversation_can_be_carried_on_again(bare_app, from_claude_ai, claude):
-    bare_app.ask("And then?", "old")
-    bare_app.conversations.import_chats(from_claude_ai)
+    bare_app.conversations.import_chats(export)
     assert bare_app.ask("And now?", "old").state == "done"
 
 
-def test_a_prompt_queued_behind_an_opening_command_comes_first(bare_app, tmp_path):
-    store_as_first_release(bare_app, "claude-code:s", m0=("user", COMMAND), m2=("assistant", "Done."))
-    bare_app.conversations.import_chats(write_session(tmp_path, typed(COMMAND), queued("Use tabs."), replied("Done.")))
-    assert said(bare_app) == {"Use tabs.": ["Use tabs.", "Done."]}
+def test_forgetting_a_prompt_that_was_added_late_reaches_the_reply_to_it(bare_app, tmp_path, claude):
+    store_as_first_release(bare_app, "claude-code:s", m0=("user", "Go"), m2=("assistant", "Noted: bees."))
+    prompt = queued("I keep bees.") | {"timestamp": "2020-01-01T12:00:00Z"}
+    bare_app.conversations.import_chats(write_session(tmp_path, typed("Go"), prompt, replied("Noted: bees.")))
+    bare_app.forget(distil(bare_app, claude, "Keeps bees.", "keep bees").id)
+    assert not found(bare_app, "bees")
+
+
+def test_a_title_made_from_shell_output_is_forgotten_with_it(bare_app, tmp_path, claude):
+    store_as_first_release(bare_app, "claude-code:s", m0=("user", OUTPUT))
+    memory = distil(bare_app, claude, "Has a walrus.", "walrus")
+    bare_app.conversations.import_chats(write_session(tmp_path, typed(OUTPUT)))
+    bare_app.forget(memory.id)
+    assert list(said(bare_app)) == ["Untitled"]
 
 
 def test_an_attachment_is_shown_under_its_own_name(bare_app, from_claude_ai):
     bare_app.conversations.import_chats(from_claude_ai)
     shown = bare_app.conversations.as_markdown("old")
-    assert shown.index("## Attachment") < shown.index("No pets.") < shown.index("## Claude") < shown.index("Dear Bo")
+    assert "## Claude\n\nArtifact: Reply\n\nDear Bo" in shown
+    assert "## Attachment\n\nNo pets." in shown
 
 
 def test_a_title_made_from_the_message_after_a_stand_in_is_forgotten_with_it(bare_app):
