@@ -1,1 +1,1 @@
-"""What every layer needs: hits and sources, progress, errors, text and child processes."""
+"""What every layer needs: hits and sources, periods, progress, errors, text and child processes."""

@@ -29,7 +29,7 @@ _SHAPES = r"""
     | ^[ >]*(?P<key_line>(?=.*[A-Z])(?=.*[g-z])(?:[A-Za-z0-9+/]{70}|[A-Za-z0-9+/]{64}))\ *$
 """
 _PRIVATE_KEY = r"-----\ ?BEGIN[A-Z0-9 ]{0,30}PRIVATE\ KEY[A-Z ]{0,10}-----(?P<body>(?s:(?!-----).){0,20000})"
-# A long run, or the short one that the key ends with.
+# A part of a private key is a long run of Base64, or the short run that the key ends with.
 _PART_OF_A_KEY = r"[A-Za-z0-9+/]{20,}={0,2} | [A-Za-z0-9+/]{4,19}={0,2}(?=(?:\s|\\n|>)*\Z)"
 
 _PASSWORDS = (
@@ -38,7 +38,7 @@ _PASSWORDS = (
     *("passwort", "passwörter", "kennwort", "contraseña", "mot de passe", "senha", "wachtwoord", "пароль"),
     *("密码", "パスワード"),
 )
-# These mean other things too, so their value must look like a secret.
+# These labels mean other things too, so their value must look like a secret.
 _SHORT_LABELS = ("pass", "pwd", "pw", "psk")
 _PINS = ("pin", "puk")
 _KEYS = ("secret", "token", "accountkey", "api key", "access key", "private key", "preshared key")
@@ -91,13 +91,13 @@ _LOOKS_SECRET = r"""
 
 class Credential(NamedTuple):
     value: str
-    # Then it is taken for the same wherever it stands. A password that may be a plain word counts only by its label.
+    # A distinctive value is a credential wherever it stands. One that may be a plain word counts only by its label.
     is_distinctive: bool = True
 
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
-    """On first use, since a search needs none of these."""
+    """Patterns are compiled on first use, since a search needs none of them."""
     flags = re.IGNORECASE if pattern.startswith("(?i)") else 0
     return re.compile(pattern.removeprefix("(?i)"), flags | re.VERBOSE | re.MULTILINE)
 
@@ -109,7 +109,7 @@ def credentials_in(text: str) -> set[Credential]:
 
 
 def distinctive_credentials(note: str) -> set[str]:
-    """Those that only the text around them gives away, so that a passage or a line may not show what they are."""
+    """The credentials that only the text around them gives away, which a single passage or line may lack."""
     return {each.value for each in _by_context(note) if each.is_distinctive}
 
 
@@ -135,14 +135,15 @@ def _labelled(text: str) -> Iterator[Credential]:
             continue
         yield from _value_after(text, label)
         if label["password"] and (near := _compiled(_NEAR_A_LABEL).match(text, label.end())):
-            # People word these in too many ways for a pattern. Without the label beside it, such a word is left alone.
+            # People word a password's line in too many ways for a pattern, so any odd word near the label counts.
+            # Away from the label, such a word is left alone.
             odd_words = _compiled(_ODD_WORD).findall(text, label.end(), near.end())
             yield from (Credential(word, is_distinctive=bool(near["list"])) for word in odd_words)
 
 
 def _labels_in(text: str) -> Iterator[re.Match[str]]:
     """Looking for each word by itself is far quicker than the pattern, and the index does this for every note."""
-    # Lower case would make two signs of this one, and shift all that follows.
+    # Lower case would make two characters of İ, and shift all offsets that follow.
     lowered = text.replace("İ", "i").lower()
     starts = set()
     for word in {word.partition(" ")[0][:5] for word in (*_PASSWORDS, *_SHORT_LABELS, *_PINS, *_KEYS)}:

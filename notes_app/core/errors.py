@@ -18,7 +18,7 @@ class Remedy(StrEnum):
 
 
 class NotesError(Exception):
-    """Its text is one plain sentence or two, fit to show as it is."""
+    """An error whose text is a plain sentence or two, fit to show to the user as it is."""
 
     def __init__(self, *args: object, remedy: Remedy | None = None) -> None:
         super().__init__(*args)

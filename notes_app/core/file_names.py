@@ -18,7 +18,7 @@ BUNDLED_TEXT = re.compile(r"\.textbundle[/\\]text(?=\.\w+$)", re.IGNORECASE)
 
 
 def path_as_named(path: str) -> str:
-    """Without what an export added to the user's own names. It is for titles and dates, and leads to no file."""
+    """Drops what an export added to the user's own names. The result is for titles and dates, and leads to no file."""
     return BUNDLED_TEXT.sub("", NOTION_ID.sub("", path))
 
 
@@ -62,7 +62,7 @@ class Listings:
         self._by_folder: dict[Path, dict[str, list[str]]] = {}
 
     def find_child(self, parent: Path, name: str) -> Path:
-        """With the name as the disk spells it. One in the same letter case comes first."""
+        """Returns the path with the name as the disk spells it, and prefers a name in the same letter case."""
         if not os.path.isdir(parent):
             return parent / name
         if parent not in self._by_folder:

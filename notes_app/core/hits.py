@@ -1,4 +1,4 @@
-"""What a search takes and gives."""
+"""What a search takes and gives: filters, conditions on properties, and hits."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -10,8 +10,14 @@ from notes_app.core.relevance import OFF_TOPIC
 from notes_app.core.sources import MAIN_FOLDER, MAIN_NAME, HitKind, Source
 from notes_app.core.text import fold
 
-# MERGED comparisons: A condition on a property, such as "status=active" or "rating>3".
-
+# The author of what this app's own model said, as against the user or an imported assistant.
+OWN_ANSWER = "this assistant"
+# The author of a note that is only a pattern for others.
+TEMPLATE = "a template"
+# The reason given for a hit that is sent because another hit embeds it.
+EMBEDDED = "embedded"
+MAX_CONDITIONS = 20
+_IN_JSON_EVEN_IF_EMPTY = ("kind", "text", "score", "why", "time")
 _COMPARISON = re.compile(r"(?P<name>[^<>=!]+)(?P<operator><=|>=|!=|==?|<|>)(?P<value>.*)", re.DOTALL)
 _NAME_SEPARATORS = re.compile(r"[\s_-]+")
 _WIKILINK = re.compile(r"\[\[(?P<target>[^\[\]|]+)(?:\|[^\[\]]*)?\]\]")
@@ -21,7 +27,8 @@ _LEADING_NUMBER = re.compile(r"[$€£¥]? ?(?P<number>-?\d{1,15}(?:,\d{3})*(?:\
 
 @dataclass(frozen=True)
 class Comparison:
-    # Both as `comparable_name` and `comparable_value` spell them.
+    """A condition on a property, such as "status=active", as `comparable_name` and `comparable_value` spell it."""
+
     name: str
     # One of =, !=, <, <=, > and >=.
     operator: str
@@ -55,18 +62,6 @@ def number_in(value: str) -> float | None:
     return float(found["number"].replace(",", "")) if found else None
 
 
-# MERGED hits: What a search takes and gives.
-
-# The author of what this app's own model said, as against the user or an imported assistant.
-OWN_ANSWER = "this assistant"
-# The author of a note that is only a pattern for others.
-TEMPLATE = "a template"
-# Why a hit goes that another one embeds.
-EMBEDDED = "embedded"
-MAX_CONDITIONS = 20
-_IN_JSON_EVEN_IF_EMPTY = ("kind", "text", "score", "why", "time")
-
-
 @dataclass(frozen=True)
 class Filters:
     """Dates are YYYY-MM-DD and include their own day. `after` and `before` never go by a file's times."""
@@ -89,7 +84,7 @@ class Filters:
 
     @classmethod
     def only(cls, source: Source) -> "Filters":
-        """What passes is this note, or is in this folder."""
+        """Filters that let only this note pass, or only the notes in this folder."""
         return cls(folder=source.folder or MAIN_NAME, under=source.key or None)
 
     def __post_init__(self) -> None:
@@ -116,7 +111,7 @@ class Filters:
         return replace(self, after=None, before=None, spans=())
 
     def inside(self, outer: "Filters") -> "Filters":
-        """With the outer filters too, which win where both set the same one."""
+        """Adds the outer filters, which win where both set the same one."""
         given: dict[str, Any] = {name: value for name, value in vars(outer).items() if value}
         given["where"] = tuple(dict.fromkeys((*outer.where, *self.where)))
         if outer.has_dates:
@@ -124,7 +119,7 @@ class Filters:
         return replace(self, **given)
 
     def described(self) -> str:
-        """For the user, to follow a count."""
+        """Words to follow a count that the user is shown, such as ", tag work"."""
         given = vars(self) | {"where": " and ".join(self.where), "spans": "", "modified_spans": ""}
         if self.spans:
             given |= {"after": "", "before": "", "dated": self.days_in_words()}
@@ -155,12 +150,12 @@ class Hit:
     # The signals that found it, strongest first, and what each added to the score.
     why: tuple[str, ...] = ()
     shares: dict[str, float] = field(default_factory=dict)
-    # From 0 to 1, and unlike the score comparable between queries.
+    # Relevance runs from 0 to 1, and unlike the score it can be compared between queries.
     relevance: float = 0
     title: str = ""
     # For a note, the date that it or its entry states. Empty if there is none.
     time: str = ""
-    # Notes
+    # These fields are for notes.
     modified: str = ""
     path: str = ""
     lines: tuple[int, ...] = ()
@@ -170,7 +165,7 @@ class Hit:
     page_name: str = ""
     first_row_line: int = 0
     linked_from: str = ""
-    # Turns and memories
+    # These fields are for turns and memories.
     id: str = ""
     conversation: str = ""
     source_id: str = ""
@@ -200,7 +195,7 @@ class Hit:
 
     @property
     def label(self) -> str:
-        """A note's path, with its folder in front unless that is the main one. Nothing for what is no file."""
+        """A note's path, with its folder in front unless that is the main one. Empty for a message or a memory."""
         return self.source.label if self.path else ""
 
     @property
@@ -214,7 +209,7 @@ class Hit:
 
     @property
     def when(self) -> str:
-        """Its date, in words that never pass a file's time off as one."""
+        """The hit's date, in words that never pass a file's modification time off as the note's date."""
         if self.time:
             return self.time.partition("T")[0]
         return f"undated, file modified {self.modified}" if self.modified else ""

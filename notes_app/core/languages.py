@@ -9,14 +9,14 @@ from collections import Counter, defaultdict
 
 ENGLISH = "english"
 SAMPLE_CHARS = 400
-# In Latin script, a language other than English needs this much for it. A word that two languages have counts half.
+# In Latin script, a language needs this much evidence. A word that two languages have counts half.
 LEAST_EVIDENCE = 0.6
 # Technical text in other scripts is full of English terms, so this share of the letters is enough.
 OTHER_SCRIPT_SHARE = 0.15
 _LETTERS = re.compile(r"[^\W\d_][^\s\d_!-/:-@\[-`{-~«»„“”’¿¡…،؟।]*")
 _NOT_LATIN = re.compile(r"(?=[^\W\d_])[^\x00-\u036f\u1e00-\u1eff]")
 
-# By Snowball's names. Words that are common in English or in code are left out where a language can spare them.
+# Small words, by Snowball's names of languages. Those common in English or code are left out where possible.
 _LATIN = {
     ENGLISH: "the and of to is in that it for with you this are was on as be have i a not or from by at can we my an "
     "if do no me so die am per",
@@ -65,7 +65,7 @@ _TELLING_LETTERS = {
     "swedish": "å",
     "turkish": "ğış",
 }
-# By the first word of a character's name in Unicode. Any other script is called by that word.
+# Languages by the first word of a character's name in Unicode. Any other script is called by that word.
 _BY_SCRIPT = {"CJK": "chinese", "HANGUL": "korean", "CYRILLIC": "russian", "DEVANAGARI": "hindi"}
 # Languages that share their script with a commoner one, and what shows them.
 _SHARING_A_SCRIPT = {
@@ -91,7 +91,7 @@ _BY_LETTER = _languages_by_clue({language: list(letters) for language, letters i
 
 
 def language_of(text: str) -> str:
-    """Its English name in lower case, or nothing if it is unclear."""
+    """Returns the language's English name in lower case, or an empty string if it is unclear."""
     text = text[:SAMPLE_CHARS].lower()
     if text.isascii():
         return _by_small_words(text)

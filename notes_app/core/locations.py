@@ -25,14 +25,14 @@ def unquoted(typed: str) -> str:
 
 
 def expanded(typed: str) -> str:
-    """With a leading ~ or %USERPROFILE% spelt out, which no text box does, and not every shell."""
+    """Spells out a leading ~ or %USERPROFILE%, which no text box does, and not every shell."""
     if os.name == "nt":
         typed = _LEADING_VARIABLE.sub(lambda variable: os.path.expandvars(variable[0]), typed)
     return os.path.expanduser(typed)
 
 
 def typed_location(typed: str | Path) -> Path:
-    """A file that has just this name is meant, whatever its characters."""
+    """Quotes are taken off, unless a file has exactly the name that was typed."""
     text = os.fspath(typed)
     if not os.path.lexists(text):
         text = unquoted(text)
@@ -50,14 +50,14 @@ def long_form(location: str) -> str:
 
 
 def plain_form(location: str) -> str:
-    """As people and other programs write it."""
+    """Undoes `long_form`, to give the location as people and other programs write it."""
     if location.startswith(_LONG_SHARE):
         return _SHARE + location.removeprefix(_LONG_SHARE)
     return location.removeprefix(_LONG)
 
 
 def usable_form(location: str) -> str:
-    """Of a location in the long form: the plain one wherever that reaches the same file."""
+    """Turns a location in the long form into the plain one, wherever that reaches the same file."""
     plain = plain_form(location)
     if plain == location:
         return location

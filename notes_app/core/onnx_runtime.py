@@ -5,7 +5,7 @@ from typing import Any
 
 
 def switch_telemetry_off() -> None:
-    """Also to be called before importing any library that may import ONNX Runtime by itself."""
+    """Call this too before importing any library that may import ONNX Runtime by itself."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 

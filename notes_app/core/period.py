@@ -1,4 +1,7 @@
-"""A stretch of days, and the arithmetic of calendars."""
+"""Periods of days, the arithmetic of calendars, and the user's first weekday and hemisphere.
+
+Those two come from the settings, or else from the system. Like the time zone, they hold for the whole process.
+"""
 
 import calendar
 import os
@@ -13,18 +16,36 @@ from typing import Literal, NamedTuple
 
 from notes_app.core.hits import Filters
 
-# MERGED period: A stretch of days, and the arithmetic of calendars.
+WeekStart = Literal["system", "monday", "sunday", "saturday"]
+Hemisphere = Literal["system", "northern", "southern"]
 
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+_WEEKDAYS = {"monday": calendar.MONDAY, "sunday": calendar.SUNDAY, "saturday": calendar.SATURDAY}
+# The regions whose week does not start on Monday, as the Unicode CLDR 48 has them.
+_REGIONS_STARTING_ON = {
+    calendar.FRIDAY: "MV",
+    calendar.SATURDAY: "AF BH DJ DZ EG IQ IR JO KW LY OM QA SD SY",
+    calendar.SUNDAY: "AG AS BD BR BS BT BW BZ CA CO DM DO ET GT GU HK HN ID IL IN IS JM JP KE KH KR LA MH MM MO MT MX "
+    "MZ NI NP PA PE PH PK PR PT PY SA SG SV TH TT TW UM US VE VI WS YE ZA ZW",
+}
+# The regions where people mean December to February by "summer". Those on the equator have no such season.
+_SOUTHERN_REGIONS = (
+    "AO AQ AR AS AU BO BR BW CK CL FJ FK LS MG MU MW MZ NA NC NF NU NZ PE PF PY RE SH SZ TO UY VU WF WS ZA ZM ZW"
+)
+# en_AU.UTF-8, zh-Hant-TW, or macOS's en_US@rg=auzzzz for American English in Australia
+_REGION = re.compile(r".*@.*rg=(?P<chosen>[a-zA-Z]{2})|[a-z]{2,3}(?:[_-][A-Z][a-z]{3})?[_-](?P<own>[A-Z]{2})")
+_MACOS_PREFERENCES = "Library/Preferences/.GlobalPreferences.plist"
+
+_chosen: tuple[WeekStart, Hemisphere] = ("system", "system")
 
 
 @dataclass(frozen=True)
 class Period:
-    """Both days belong to it. An open end is `date.min` or `date.max`."""
+    """The first and the last day both belong to the period. An open end is `date.min` or `date.max`."""
 
     first: date
     last: date
-    # Of "March and May" these are the two months, and April does not belong to it. Empty if it has no gap.
+    # The parts of "March and May" are the two months, without April. A period with no gap has no parts.
     parts: tuple["Period", ...] = ()
 
     @classmethod
@@ -39,7 +60,7 @@ class Period:
 
     @property
     def days(self) -> int:
-        """From its first to its last."""
+        """The count from the first day to the last, gaps included."""
         return (self.last - self.first).days + 1
 
     def __str__(self) -> str:
@@ -95,35 +116,9 @@ def within(period: Period, filters: Filters, *, by_modification: bool = False) -
     return replace(filters, after=first, before=last, spans=spans)
 
 
-# MERGED local_calendar: The day on which the user's week starts, and the hemisphere of their seasons: by the settings, else by the system.
-#
-# Like the time zone, both hold for the whole process.
-
-WeekStart = Literal["system", "monday", "sunday", "saturday"]
-Hemisphere = Literal["system", "northern", "southern"]
-
-_WEEKDAYS = {"monday": calendar.MONDAY, "sunday": calendar.SUNDAY, "saturday": calendar.SATURDAY}
-# The regions whose week does not start on Monday, as the Unicode CLDR 48 has them.
-_REGIONS_STARTING_ON = {
-    calendar.FRIDAY: "MV",
-    calendar.SATURDAY: "AF BH DJ DZ EG IQ IR JO KW LY OM QA SD SY",
-    calendar.SUNDAY: "AG AS BD BR BS BT BW BZ CA CO DM DO ET GT GU HK HN ID IL IN IS JM JP KE KH KR LA MH MM MO MT MX "
-    "MZ NI NP PA PE PH PK PR PT PY SA SG SV TH TT TW UM US VE VI WS YE ZA ZW",
-}
-# Those where people mean December to February by "summer". The ones on the equator have no such season.
-_SOUTHERN_REGIONS = (
-    "AO AQ AR AS AU BO BR BW CK CL FJ FK LS MG MU MW MZ NA NC NF NU NZ PE PF PY RE SH SZ TO UY VU WF WS ZA ZM ZW"
-)
-# en_AU.UTF-8, zh-Hant-TW, or macOS's en_US@rg=auzzzz for American English in Australia
-_REGION = re.compile(r".*@.*rg=(?P<chosen>[a-zA-Z]{2})|[a-z]{2,3}(?:[_-][A-Z][a-z]{3})?[_-](?P<own>[A-Z]{2})")
-_MACOS_PREFERENCES = "Library/Preferences/.GlobalPreferences.plist"
-
-_chosen: tuple[WeekStart, Hemisphere] = ("system", "system")
-
-
 class SystemLocale(NamedTuple):
     name: str
-    # From 0 for Monday, where the system has a setting of its own for it.
+    # Monday is 0. It is None unless the system has a setting of its own for the first weekday.
     first_weekday: int | None = None
 
     @property
@@ -138,7 +133,7 @@ def choose_calendar(week_start: WeekStart, hemisphere: Hemisphere) -> None:
 
 
 def first_weekday() -> int:
-    """From 0 for Monday."""
+    """Monday is 0."""
     week_start, _ = _chosen
     if week_start != "system":
         return _WEEKDAYS[week_start]

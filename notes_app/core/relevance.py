@@ -1,13 +1,13 @@
 """Every cut-off on a hit's relevance, and what sets it.
 
 Relevance runs from 0, for unrelated text, to 1. Unlike a score it compares between queries and between models:
-see `Signals.relevance`. Each is set by what a wrong choice costs in its place. tests/benchmarks/sent.py
-measures what they let through together.
+see `Signals.relevance`. Each cut-off is set by what a wrong choice costs where it is used.
+tests/benchmarks/sent.py measures what they let through together.
 """
 
 # A passage that answers a question reaches about this. Unless one hit does, none goes with the question.
 RELEVANT = 0.3
-# The user is told that a match is strong from where it would have to hold every word of the query.
+# From here the user is told that a match is strong. A passage that holds every word of the query reaches it.
 STRONG = 0.55
 # Something in any large folder is near to "write a poem about the sea". Such a request needs a closer match.
 RELEVANT_TO_AN_ERRAND = 0.6
@@ -25,7 +25,7 @@ CLEARLY_BETTER = 0.15
 OF_THE_SAME_SERIES = 0.6
 # With none of the query's words, a passage is clearly about it from here on.
 CLEAR_BY_MEANING = 0.45
-# What a passage has by holding every word of the query, whatever its meaning.
+# The relevance that a passage gets by holding every word of the query, whatever its meaning.
 WHOLE_QUERY_HELD = 0.55
 # A passage that scores less than this share of the best one's is padding. So a clear winner goes nearly alone.
 LEAST_SHARE_OF_BEST = 0.39

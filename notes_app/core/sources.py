@@ -10,11 +10,11 @@ HitKind = Literal["note", "attachment", "turn", "memory"]
 SourceKind = HitKind | Literal["overview", "proposed", "tag"]
 # The main folder goes by its role and not by its name, so that its sources stay the same when it is moved.
 MAIN_FOLDER = ""
-# In front of its name, in what the model is told and in what it asks to read.
+# This stands before an attachment's name, in what the model is told and in what it asks to read.
 ATTACHMENT_PREFIX = "attachment:"
 # The name that always means the main folder, whatever else it is called.
 MAIN_NAME = "main"
-# Between a folder's name and a path, as in work://plans/a.md. No path holds it, so a label has one reading.
+# This parts a folder's name from a path, as in work://plans/a.md. No path holds it, so a label is unambiguous.
 IN_FOLDER = "://"
 
 
@@ -72,7 +72,7 @@ class Source:
 
     @property
     def is_file(self) -> bool:
-        """Then its hits have a path, and lines."""
+        """The hits from a file have a path and lines."""
         return self.is_note or self.is_attachment
 
     @property

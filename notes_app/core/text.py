@@ -4,8 +4,6 @@ import re
 import unicodedata
 from typing import Any
 
-# MERGED text: Small operations on text that every layer needs.
-
 # What people leave out when they type a word.
 _ACCENT = re.compile(
     "[\u0300-\u036f"  # accents
@@ -16,15 +14,16 @@ _ACCENT = re.compile(
 _PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"}
 # What sets a terminal's colours or moves its cursor, as in "\x1b[31m". `tput sgr0` writes "\x1b(B" too.
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]{0,60}[ -/]?[@-~]|\(B)")
+_HIGH_SURROGATES = range(0xD800, 0xDC00)
 
 
 def fold(text: str) -> str:
-    """Without case, accents, vowel marks or width."""
+    """Takes away case, accents, vowel marks and width, so that texts compare as people type them."""
     if text.isascii():
         return text.lower()
     bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
     folded = unicodedata.normalize("NFC", bare)
-    # Many times quicker than str.translate, which looks up every character.
+    # This loop is many times quicker than str.translate, which looks up every character.
     for letter, plain in _PLAIN_LETTERS.items():
         folded = folded.replace(letter, plain)
     return folded
@@ -35,7 +34,7 @@ def without_terminal_codes(text: str) -> str:
 
 
 def letters(text: str) -> str:
-    """Only its letters and digits, folded, for comparing texts whose signs and spaces may differ."""
+    """Keeps only letters and digits, folded, for comparing texts whose signs and spaces may differ."""
     return "".join(filter(str.isalnum, fold(text)))
 
 
@@ -70,13 +69,11 @@ def dollars(cost: float) -> str:
     return f"${cost:.2f}"
 
 
-# MERGED surrogates: Mends halves of surrogate pairs. JSON can carry one, and then nothing that holds it can be sent or printed.
-
-_FIRST_HALVES = range(0xD800, 0xDC00)
-
-
 def mended(value: Any) -> Any:
-    """Throughout any JSON value, halves that belong together are joined, and the rest become U+FFFD."""
+    """Joins surrogate pairs throughout a JSON value, and turns lone surrogates into U+FFFD.
+
+    JSON can carry a lone surrogate, and text that holds one can be neither sent nor printed.
+    """
     if isinstance(value, str):
         return value.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     if isinstance(value, list):
@@ -87,7 +84,7 @@ def mended(value: Any) -> Any:
 
 
 class StreamMender:
-    """For text that comes in pieces, which may part in the middle of a pair."""
+    """Mends text that comes in pieces, which may part in the middle of a surrogate pair."""
 
     def __init__(self) -> None:
         self._held_back = ""
@@ -95,7 +92,7 @@ class StreamMender:
     def next_piece(self, piece: str) -> str:
         text = self._held_back + piece
         self._held_back = ""
-        if text and ord(text[-1]) in _FIRST_HALVES:
+        if text and ord(text[-1]) in _HIGH_SURROGATES:
             self._held_back = text[-1]
             text = text[:-1]
         return str(mended(text))

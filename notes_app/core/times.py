@@ -23,7 +23,7 @@ def iso(time: float) -> str:
 
 
 def day_of(time: float) -> str:
-    """YYYY-MM-DD. A file system may hold any time at all."""
+    """Returns YYYY-MM-DD. The time is clamped, since a file system may hold any time at all."""
     return date.fromtimestamp(min(max(time, _EARLIEST), _LATEST)).isoformat()
 
 

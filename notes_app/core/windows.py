@@ -75,7 +75,7 @@ def take_narrow_paths_as_utf8() -> None:
 
 
 def locale_and_first_weekday() -> tuple[str, int | None]:
-    """As the user's regional format has them, such as "en-AU" and 0 for Monday."""
+    """Returns both from the user's regional format, such as "en-AU" and 0 for Monday."""
 
     def ask(what: int) -> str:
         answer = ctypes.create_unicode_buffer(_LOCALE_NAME_MAX_LENGTH)
@@ -102,7 +102,7 @@ class _Pipe(io.FileIO):
 
 
 def with_broken_pipe_errors(stream: TextIO) -> TextIO:
-    """The same output. If it is a pipe whose reader has left, that is said as elsewhere, not as "Invalid argument"."""
+    """Makes a pipe whose reader has left raise BrokenPipeError as on other systems, not "Invalid argument"."""
     if not stat.S_ISFIFO(os.fstat(stream.fileno()).st_mode):
         return stream
     pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))

@@ -63,7 +63,7 @@ def content_words(text: str) -> set[str]:
 
 
 def plain_prose(text: str) -> str:
-    """Without the addresses and markup that would only distract the encoder."""
+    """Takes out the addresses and markup that would only distract the embedding model."""
     return _MARKUP.sub(lambda markup: markup["shown"] or "", text)
 
 

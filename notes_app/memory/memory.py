@@ -1,4 +1,4 @@
-"""A long-term memory as a plain value: one self-contained statement about the user."""
+"""A long-term memory, which is one self-contained statement about the user, and its export as Markdown and JSON."""
 
 import hashlib
 import re
@@ -11,17 +11,17 @@ from notes_app.core.errors import NotesError
 from notes_app.core.text import well_formed
 from notes_app.core.times import iso
 
-# MERGED memory: A long-term memory as a plain value: one self-contained statement about the user.
-
 MemoryKind = Literal["fact", "preference", "decision", "pattern", "fix", "to-do"]
 KINDS: tuple[str, ...] = get_args(MemoryKind)
 # A waiting memory is one that a model suggested. It is neither recalled nor shared until the user accepts it.
 MemoryStatus = Literal["active", "waiting", "superseded", "archived"]
-# Authors. Another assistant goes by the name that it gives.
+# The app's own authors of memories. Another assistant goes by the name that it gives.
 USER = "user"
 EXTRACTION = "extraction"
 MAX_CHARS = 4000
 IMPORTANCES = range(1, 6)
+# At the start of a list item, these marks would make it a heading, a quotation, a list or code.
+_BLOCK_MARK = re.compile(r"^(?:\#+\s|>|[-+*]\s|```|~~~)")
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,10 @@ class Memory:
     status: MemoryStatus = "active"
     pinned: bool = False
     superseded_by: str | None = None
-    # Where it was said.
+    # The conversation and the message in which the user said it.
     conversation: str | None = None
     message: int | None = None
-    # Counts its changes, which settles a conflict between machines.
+    # The revision counts the memory's changes, which settles a conflict between machines.
     revision: int = 1
 
     def to_json(self) -> dict[str, Any]:
@@ -50,13 +50,13 @@ class Memory:
 
 
 def fingerprint(text: str) -> str:
-    """Equal only for the same words: case, spacing and a final stop aside."""
+    """Two texts have the same fingerprint if they differ only in case, spacing or a final stop."""
     words = " ".join(unicodedata.normalize("NFC", text).casefold().split()).rstrip(".!。 ")
     return hashlib.sha256(words.encode()).hexdigest()[:32]
 
 
 def checked(memory: Memory) -> Memory:
-    """The memory tidied for storing. One that cannot be stored is refused with the cause."""
+    """Returns the memory tidied for storing, or raises NotesError with the reason that it cannot be stored."""
     text = well_formed(memory.text).strip()
     if not text:
         raise NotesError("A memory needs some text.")
@@ -76,12 +76,6 @@ def checked(memory: Memory) -> Memory:
         project=well_formed(memory.project).strip(),
         author=well_formed(memory.author),
     )
-
-
-# MERGED export: Memories as Markdown and as JSON.
-
-# At the start of an item, these would make it a heading, a quotation, a list or code.
-_BLOCK_MARK = re.compile(r"^(?:\#+\s|>|[-+*]\s|```|~~~)")
 
 
 def memories_markdown(memories: Sequence[Memory]) -> str:

@@ -44,7 +44,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Suggestion:
-    """A memory that waits for the user's word."""
+    """A memory that waits for the user to accept or reject it."""
 
     memory: Memory
     replaces: Memory | None
@@ -69,7 +69,7 @@ class Memories:
         raise NotesError(f"There is no memory {id_}.")
 
     def recent(self, limit: int = NO_LIMIT, *, everything: bool = False) -> list[Memory]:
-        """With `everything`, also the waiting, the superseded and the archived."""
+        """With `everything`, waiting, superseded and archived memories are included."""
         return self._select("AND (status = 'active' OR ?) ORDER BY created DESC, rowid DESC LIMIT ?", everything, limit)
 
     def pinned(self) -> list[Memory]:
@@ -92,7 +92,7 @@ class Memories:
     def add(
         self, text: str, author: str = USER, *, when: float | None = None, topic: str = "", **details: Any
     ) -> Memory:
-        """The same words again return the memory that already holds them.
+        """If a memory holds the same words already, that memory is returned.
 
         A topic is kept as a tag and as the project, so that either filter finds it.
         """
@@ -112,9 +112,9 @@ class Memories:
         return next(iter(self._select("AND fingerprint = ? AND status = ?", fingerprint(text), status)), None)
 
     def suggest(self, text: str, replaces: Memory | None, *, when: float | None = None, **details: Any) -> Memory:
-        """Leaves it waiting, in place of an earlier suggestion of the same words.
+        """Stores a waiting memory, in place of an earlier suggestion of the same words.
 
-        If it would change nothing, the memory that holds its words already is returned.
+        If accepting it would change nothing, the memory that holds those words already is returned.
         """
         memory = self._new(text, EXTRACTION, when, details | {"status": "waiting"})
         with self.database.write():
@@ -129,7 +129,6 @@ class Memories:
         return memory
 
     def suggestions(self) -> list[Suggestion]:
-        """Oldest first."""
         return [self._suggestion(memory) for memory in self._select("AND status = 'waiting' ORDER BY created, rowid")]
 
     def _suggestion(self, memory: Memory) -> Suggestion:
@@ -150,7 +149,7 @@ class Memories:
         return memory
 
     def reject(self, id_: str) -> None:
-        """It was never recalled or shared, so unlike forgetting this leaves no tombstone and withholds nothing."""
+        """A suggestion was never recalled or shared, so rejecting it leaves no tombstone and withholds nothing."""
         with self.database.write():
             self._suggestion(self.get(id_))
             self.database.run("DELETE FROM memories WHERE profile = ? AND id = ?", self.profile, id_)
@@ -191,7 +190,7 @@ class Memories:
         values = asdict(memory) | {"tags": as_list(memory.tags), "fingerprint": fingerprint(memory.text)}
         columns = ", ".join(values)
         marks = ", ".join("?" for _ in values)
-        # Not a REPLACE, which would delete the memory's history with its row.
+        # REPLACE would delete the memory's history with its row.
         assignments = ", ".join(f"{name} = excluded.{name}" for name in values)
         with self.database.write():
             self.database.run(

@@ -60,7 +60,7 @@ def _record_of(memory: Memory) -> Record:
 
 
 def _parsed(text: str) -> Record | None:
-    """None for a record that a newer version wrote, perhaps. It is neither applied nor overwritten."""
+    """Returns None for a record that a newer version may have written. It is neither applied nor overwritten."""
     try:
         record: Record = json.loads(text)
         _precedence(record)
@@ -77,7 +77,7 @@ class Sharing:
         self._group = "na_memories_" + hashlib.sha256(memories.profile.encode()).hexdigest()[:16]
 
     def exchange(self, server: RecordServer) -> None:
-        """Pulls, merges and pushes."""
+        """Pulls the server's records, merges them with the local ones, and pushes those that are newer here."""
         on_server = {id_: _parsed(text) for id_, text in server.records(self._group).items()}
         theirs = {id_: record for id_, record in on_server.items() if record}
         unreadable = on_server.keys() - theirs.keys()
@@ -105,7 +105,7 @@ class Sharing:
     def _apply_newer(self, theirs: dict[str, Record]) -> None:
         ours = self._local()
         newer = {id_: record for id_, record in theirs.items() if _beats(record, ours.get(id_))}
-        # Memories first, so that a copy finds the one that it was merged into.
+        # Memories go before tombstones, so that a copy finds the memory that it was merged into.
         for id_, record in sorted(newer.items(), key=lambda item: "forgotten" in item[1]):
             # One record that makes no sense here must not hold up the others.
             with suppress(NotesError, TypeError, KeyError):
@@ -132,7 +132,7 @@ class Sharing:
             self._forgetting.forget(id_, block_words=bool(stone.words), elsewhere=stone)
 
     def _forget_copies(self) -> None:
-        """Another machine may have held the same words under another id. Said anew since, they stay."""
+        """Forgets memories whose words another machine forgot under another id, unless they were said anew since."""
         stones = sorted(self._memories.tombstones.of_memories().values(), key=lambda stone: stone.time)
         by_words = {stone.words[0]: stone for stone in stones if stone.words}
         sql = f"SELECT id, fingerprint, created FROM memories WHERE profile = ? AND fingerprint {IN_LIST}"

@@ -15,7 +15,7 @@ class Tombstone:
     time: float
     # Fingerprints of the wordings that extraction may not bring back, the last wording first.
     words: list[str] = field(default_factory=list)
-    # Set if nothing was forgotten: the memory was a second copy of this one.
+    # Set if nothing was forgotten, and the memory was only a second copy of the memory with this id.
     merged_into: str | None = None
 
 
@@ -25,7 +25,7 @@ def import_key(origin: str, source_id: str, text: str) -> str:
 
 
 class Tombstones:
-    """One profile's. There are three kinds: of a memory, of a wording, and of an imported message."""
+    """One profile's tombstones, of three kinds: of a memory, of a wording, and of an imported message."""
 
     def __init__(self, database: Database, profile: str) -> None:
         self._database = database
@@ -62,7 +62,7 @@ class Tombstones:
 
 
 def forgotten_memories(database: Database) -> list[str]:
-    """Their ids, in all profiles. A copy that was only merged away is not among them."""
+    """The ids of forgotten memories in all profiles. A copy that was only merged away is not among them."""
     return database.column(
         "SELECT key FROM tombstones WHERE kind = 'memory' AND json_extract(detail, '$.merged_into') IS NULL"
     )

@@ -29,7 +29,7 @@ class ApiKey:
     def __init__(self, paths: Paths) -> None:
         self._file = paths.key_file
         self._account = str(paths.config)
-        # Asking the keyring can prompt for a password, so it is asked only if this says that a key was put there.
+        # Asking the keyring can prompt for a password, so it is asked only if this file says that it holds a key.
         self._keyring_mark = paths.key_file.with_name("api-key-in-keyring")
 
     def get(self) -> str | None:

@@ -1,7 +1,6 @@
 """The backup archive: a zip of the user database, the settings and optionally the vectors."""
 
 import json
-import shutil
 import sqlite3
 import time
 import zipfile
@@ -81,8 +80,7 @@ def unpack(source: Path, folder: Path) -> None:
                 raise newer
             # Only known names are unpacked, and reading each to its end checks its CRC.
             for name in (USER, SETTINGS, *{VECTORS} & set(archive.namelist())):
-                with archive.open(name) as member, (folder / name).open("wb") as file:
-                    shutil.copyfileobj(member, file)
+                archive.extract(name, folder)
         if not file_is_whole(folder / USER):
             raise ValueError
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError):

@@ -22,13 +22,13 @@ from notes_app.storage.integrity import (
     is_whole_and_has_no_blank_page,
 )
 
-# MERGED database: SQLite for many threads and processes: WAL, short write transactions, ordered migrations.
-
 LOCK_WAIT_SECONDS = 120
 CHECKPOINT_PAUSES = (0, 0.05, 0.5, 3)
 # Binds a whole list as one parameter, past SQLite's limit on variables.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 NO_LIMIT = -1
+# SQLite's record of the highest id that each table has ever given out.
+SEQUENCES = "sqlite_sequence"
 
 
 class Migration(NamedTuple):
@@ -62,7 +62,7 @@ def written_by_newer(path: Path | None) -> NotesError:
 class Database:
     """A pool of connections to one file, or with no path one connection to memory."""
 
-    # What its SQL may call, each with one argument.
+    # The functions that this database's SQL may call, each with one argument.
     sql_functions: Mapping[str, Callable[[str], str | bool]] = MappingProxyType({"folded": fold})
 
     def __init__(self, path: Path | None, migrations: Migrations, *, precious: bool = True) -> None:
@@ -74,7 +74,7 @@ class Database:
         self._current = threading.local()
 
     def migrate(self, before: Callable[[int], None] = lambda version: None) -> None:
-        """Creates the file if there is none. `before` is given the version of one that is about to be changed."""
+        """Creates the file if there is none. Before an existing file is migrated, `before` is given its version."""
         if self.path is None:
             self._upgrade(before)
             return
@@ -123,7 +123,7 @@ class Database:
                 f"PRAGMA synchronous = {'FULL' if self._precious else 'NORMAL'}; PRAGMA cache_size = -8000"
             )
             if self._precious:
-                # Only macOS heeds it. Without it, a commit there may not outlast a power cut.
+                # Only macOS heeds this pragma. Without it, a commit there may not outlast a power cut.
                 connection.execute("PRAGMA fullfsync = ON")
         except sqlite3.Error:
             connection.close()
@@ -191,7 +191,7 @@ class Database:
                     return
                 connection.execute("BEGIN IMMEDIATE")
                 try:
-                    # Asked under SQLite's write lock, which a repair waits for: it either sees this write or stops it.
+                    # A repair waits for the write lock that is held here, so it either sees this write or stops it.
                     if self._current.pool is self._pool and self._is_ready():
                         yield connection
                         connection.commit()
@@ -248,7 +248,7 @@ class Database:
                 raise damage_error()
 
     def copy_to(self, target: Path) -> None:
-        """A consistent copy in a single file, also while others write. It is checked, and with it the original."""
+        """Makes a consistent copy in a single file, even while others write. Checking it checks the original too."""
         touch_private(target)
         with self.connection() as connection:
             with closing(sqlite3.connect(target)) as copy:
@@ -281,14 +281,8 @@ class Database:
                 pool.pop().close()
 
 
-# MERGED sequences: Keeps a database that takes another's place from giving out that one's ids again.
-
-# SQLite's record of the highest id that each table has ever given out.
-SEQUENCES = "sqlite_sequence"
-
-
 def reserve_ids(connection: sqlite3.Connection, table: str, highest: int) -> None:
-    """The table's next id will be above `highest`."""
+    """Makes the table's next id exceed `highest`, so that a database gives out no id of the one that it replaces."""
     sql = f"UPDATE {SEQUENCES} SET seq = max(seq, ?) WHERE name = ?"
     if not connection.execute(sql, (highest, table)).rowcount:
         connection.execute(f"INSERT INTO {SEQUENCES} VALUES (?, ?)", (table, highest))

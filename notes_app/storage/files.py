@@ -1,4 +1,4 @@
-"""Owner-only files that are replaced whole or not at all."""
+"""Owner-only files that are replaced whole or not at all, and locks on files."""
 
 import os
 import sys
@@ -14,11 +14,9 @@ if TYPE_CHECKING:
 
 
 def touch_private(path: Path) -> None:
-    # Never opens an existing file: closing any descriptor would drop this process's SQLite locks on it.
-    try:
-        os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-    except FileExistsError:
-        return
+    # An existing file is never opened: closing any descriptor would drop this process's SQLite locks on it.
+    with suppress(FileExistsError):
+        path.touch(0o600, exist_ok=False)
 
 
 @contextmanager
@@ -45,7 +43,7 @@ def flush(descriptor: int) -> None:
     if sys.platform == "darwin":
         import fcntl
 
-        # There fsync leaves the data in the drive's own cache. Network drives refuse this one.
+        # On macOS, fsync leaves the data in the drive's own cache. Network drives refuse F_FULLFSYNC.
         with suppress(OSError):
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
             return
@@ -103,7 +101,7 @@ class ReentrantLock:
     def __init__(self, path: Path) -> None:
         self._path = path
         self.among_threads = threading.RLock()
-        # Made on first use, since most commands never need it and the library is slow to import.
+        # The file lock is made on first use, since most commands never need it and filelock is slow to import.
         self._among_processes: BaseFileLock | None = None
 
     @contextmanager

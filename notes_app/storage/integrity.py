@@ -1,4 +1,4 @@
-"""An SQLite file as numbered pages, after https://www.sqlite.org/fileformat.html."""
+"""Tells a whole SQLite database from a damaged one, by SQLite's own check and by looking at its pages."""
 
 import io
 import json
@@ -10,8 +10,6 @@ from typing import BinaryIO
 
 from notes_app.storage.files import sqlite_uri
 
-# MERGED pages: An SQLite file as numbered pages, after https://www.sqlite.org/fileformat.html.
-
 MAGIC = b"SQLite format 3\0"
 DEFAULT_PAGE_SIZE = 4096
 _PAGE_SIZES = [2**power for power in range(9, 17)]
@@ -22,12 +20,58 @@ _FRAME_HEADER_BYTES = 24
 _BYTE_ORDER_BY_LOG_MAGIC = {0x377F0682: "<", 0x377F0683: ">"}
 
 
+def is_damage(error: sqlite3.DatabaseError) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    # For text that is garbage, Python raises an error of its own, which has no code.
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or str(error).startswith("Could not decode to UTF-8")
+
+
+def is_about_json(error: Exception) -> bool:
+    return isinstance(error, json.JSONDecodeError) or str(error) == "malformed JSON"
+
+
+def damage_error() -> sqlite3.DatabaseError:
+    """Makes an error for damage that a check found, so that it is handled like damage that SQLite ran into."""
+    error = sqlite3.DatabaseError("the check failed")
+    error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+    return error
+
+
+def is_whole(connection: sqlite3.Connection) -> bool:
+    return bool(connection.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+
+
+def is_whole_and_has_no_blank_page(connection: sqlite3.Connection) -> bool:
+    """Checks a database that is in use. SQLite reads it into memory, since opening the file would drop locks."""
+    return is_whole(connection) and not Pages(io.BytesIO(connection.serialize())).has_blank_page()
+
+
+def open_unchanging(path: Path) -> sqlite3.Connection:
+    """Opens a file that nothing writes to, and makes no journal or lock beside it."""
+    return sqlite3.connect(sqlite_uri(path, "mode=ro&immutable=1"), uri=True)
+
+
+def file_is_whole(path: Path) -> bool:
+    """Checks a copy of the user database that is not in use."""
+    try:
+        with closing(open_unchanging(path)) as connection:
+            if not is_whole(connection) or connection.execute("PRAGMA user_version").fetchone()[0] == 0:
+                return False
+    except (sqlite3.DatabaseError, UnicodeDecodeError):
+        return False
+    with path.open("rb") as file:
+        return not Pages(file).has_blank_page()
+
+
 def number_at(data: bytes, offset: int, size: int = 4) -> int:
     return int.from_bytes(data[offset : offset + size], "big")
 
 
 class Pages:
-    """`log` is the content of the write-ahead log, whose committed pages stand in for the file's."""
+    """An SQLite file as numbered pages, after https://www.sqlite.org/fileformat.html.
+
+    `log` is the content of the write-ahead log, whose committed pages stand in for the file's.
+    """
 
     def __init__(self, file: BinaryIO, log: bytes = b"") -> None:
         self._file = file
@@ -67,7 +111,7 @@ class Pages:
         return self._file.read(self.size).ljust(self.size, b"\0")
 
     def user_version(self) -> int:
-        """0 if the header cannot be read."""
+        """Returns 0 if the header cannot be read."""
         header = self.read(1)
         return number_at(header, 60) if header.startswith(MAGIC) else 0
 
@@ -104,49 +148,3 @@ def _checksum(data: bytes, so_far: tuple[int, int], order: str) -> tuple[int, in
         first = (first + even + second) & 0xFFFFFFFF
         second = (second + odd + first) & 0xFFFFFFFF
     return first, second
-
-
-# MERGED checking: Tells a whole SQLite database from a damaged one.
-
-
-def is_damage(error: sqlite3.DatabaseError) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    # Python raises the last of these itself, with no code, for text that is garbage.
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or str(error).startswith("Could not decode to UTF-8")
-
-
-def is_about_json(error: Exception) -> bool:
-    return isinstance(error, json.JSONDecodeError) or str(error) == "malformed JSON"
-
-
-def damage_error() -> sqlite3.DatabaseError:
-    """For damage that a check found, so that it is handled like damage that SQLite ran into."""
-    error = sqlite3.DatabaseError("the check failed")
-    error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
-    return error
-
-
-def is_whole(connection: sqlite3.Connection) -> bool:
-    return bool(connection.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
-
-
-def is_whole_and_has_no_blank_page(connection: sqlite3.Connection) -> bool:
-    """For a database that is in use. It is read into memory through SQLite, since opening it would drop locks."""
-    return is_whole(connection) and not Pages(io.BytesIO(connection.serialize())).has_blank_page()
-
-
-def open_unchanging(path: Path) -> sqlite3.Connection:
-    """For a file that nothing writes to. No journal or lock is made beside it."""
-    return sqlite3.connect(sqlite_uri(path, "mode=ro&immutable=1"), uri=True)
-
-
-def file_is_whole(path: Path) -> bool:
-    """For a copy of the user database that is not in use."""
-    try:
-        with closing(open_unchanging(path)) as connection:
-            if not is_whole(connection) or connection.execute("PRAGMA user_version").fetchone()[0] == 0:
-                return False
-    except (sqlite3.DatabaseError, UnicodeDecodeError):
-        return False
-    with path.open("rb") as file:
-        return not Pages(file).has_blank_page()

@@ -9,15 +9,15 @@ from notes_app.storage.files import file_lock
 
 
 class Lease:
-    """Held by one run. Releasing it twice does no harm."""
+    """One run holds a lease at a time. Releasing it twice does no harm."""
 
     def __init__(self, folder: Path, name: str) -> None:
         self._lock = file_lock(folder / name)
-        # Taking and releasing go by turns, so that no one locks a file that is about to be deleted.
+        # This lock is held while a lease is taken or released, so that no one locks a file that is about to be deleted.
         self._turnstile = file_lock(folder / "turnstile")
 
     def take(self) -> bool:
-        """False if another run holds it."""
+        """Returns False if another run holds the lease."""
         with self._turnstile:
             try:
                 self._lock.acquire(blocking=False)

@@ -13,7 +13,7 @@ OLDER_FILES = 3
 
 
 class _SharedFile(logging.Handler):
-    """Open only for each record, since several processes write to it and Windows cannot rename an open file."""
+    """Opens the log anew for each record, since several processes write to it and Windows renames no open file."""
 
     def __init__(self, file: Path) -> None:
         super().__init__()

@@ -4,11 +4,11 @@ import os
 
 from notes_app.storage.database import Database
 
-# A new one tells the search index that it followed some other database.
+# A new identity tells the search index that it followed some other database.
 IDENTITY = "identity"
-# A new one tells a repair that earlier snapshots are of another history.
+# Each restore renews this value, which tells a repair that earlier snapshots are of another history.
 LAST_RESTORE = "last restore"
-# Where the damaged file goes that this one replaces.
+# A repaired database holds the name under which the damaged file is to be kept.
 SET_ASIDE_AS = "set aside as"
 _NOTICE_PREFIX = "notice "
 
@@ -18,7 +18,7 @@ def renew(database: Database, key: str) -> None:
 
 
 def add_notice(database: Database, text: str) -> None:
-    """It waits in the database, so that neither a kill nor a run that no one watches keeps it from the user."""
+    """A notice waits in the database, so that neither a kill nor an unattended run keeps it from the user."""
     database.set_meta(_NOTICE_PREFIX + os.urandom(4).hex(), text)
 
 

@@ -17,9 +17,9 @@ class ReplaceableDatabase(Database, ABC):
     def __init__(self, file: Path, migrations: Migrations, damage_mark: Path, *, precious: bool) -> None:
         super().__init__(file, migrations, precious=precious)
         self.file = file
-        # Held by whoever repairs, replaces or copies the file.
+        # Whoever repairs, replaces or copies the file holds this lock.
         self.lock = ReentrantLock(file.with_suffix(".upkeep"))
-        # A file, so that damage which one process finds is repaired by whichever comes next.
+        # The mark is a file, so that damage which one process finds is repaired by whichever comes next.
         self._damage_mark = damage_mark
         self._opened: FileId | None = None
 
@@ -51,7 +51,7 @@ class ReplaceableDatabase(Database, ABC):
                 self.close()
                 found = self._file_id()
                 self._prepare()
-                # If the file is another by now, the loop looks at that one.
+                # If the file has been replaced meanwhile, the loop prepares the new one.
                 self._opened = found
 
     def _note_damage(self) -> None:

@@ -13,14 +13,14 @@ from typing import Literal, get_args
 from notes_app.storage.paths import Paths
 
 Purpose = Literal["backup", "restore", "repair"]
-# In a scratch folder: the path of an unfinished file that lies elsewhere.
+# This file in a scratch folder holds the path of an unfinished file that lies elsewhere.
 _POINTER = "unfinished-file"
 _UNFINISHED_ENDING = ".part"
 
 
 @contextmanager
 def scratch_folder(paths: Paths, purpose: Purpose) -> Iterator[Path]:
-    """Each purpose has its own, since a restore makes a backup, and either may run into a repair."""
+    """Each purpose has its own folder, since a restore makes a backup, and either may run into a repair."""
     paths.scratch.mkdir(mode=0o700, exist_ok=True)
     folder = paths.scratch / purpose
     _delete(folder)
@@ -34,7 +34,7 @@ def scratch_folder(paths: Paths, purpose: Purpose) -> Iterator[Path]:
 
 
 def unfinished_file_beside(target: Path, scratch: Path) -> Path:
-    """A name on the target's own drive. The file is deleted with the scratch folder, even after a kill."""
+    """Names a file on the target's own drive, which is deleted with the scratch folder, even after a kill."""
     unfinished = target.absolute().with_name(f".{target.name}.{os.urandom(4).hex()}{_UNFINISHED_ENDING}")
     (scratch / _POINTER).write_bytes(os.fsencode(unfinished))
     return unfinished

@@ -31,9 +31,9 @@ class Settings(BaseModel):
     folder: str | None = None
     # Where each further notes folder is, by its name.
     added_folders: dict[str, str] = {}
-    # By location, what a folder that is no longer in use went by: its name, or nothing for a main folder.
+    # The name that each folder no longer in use went by, by its location. A main folder's name is empty.
     former_folders: dict[str, str] = {}
-    # One that starts with a folder's name and :// is for that folder alone.
+    # An exclusion that starts with a folder's name and :// is for that folder alone.
     exclusions: list[str] = []
     # False from when the exclusions could not be read until the user has set or confirmed them.
     exclusions_confirmed: bool = True
@@ -65,7 +65,7 @@ class Settings(BaseModel):
     profile: str = Field(default="default", min_length=1)
     store: str = ""
     known_servers: list[str] = []
-    # By name. In the question box, a slash lists them.
+    # Saved prompts by name. In the question box, a slash lists them.
     prompts: dict[str, str] = SAVED_PROMPTS
     theme: Literal["system", "light", "dark"] = "system"
     text_size: int = Field(default=11, ge=8, le=24)
@@ -99,7 +99,7 @@ class Settings(BaseModel):
         return name if name and fold(name) not in map(fold, self.added_folders) else MAIN_NAME
 
     def name_of_main_then(self, location: str | None) -> str:
-        """The name now of the folder that was the main one, and was at `location`. It may have been added since."""
+        """The present name of the former main folder at `location`, which may since have become an added folder."""
         return next((name for name, path in self.added_folders.items() if path == location), self.main_name)
 
     @property

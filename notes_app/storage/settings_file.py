@@ -18,18 +18,18 @@ UNCONFIRMED = (
     "or check them in the settings and confirm them there. From a terminal, list them with `notes-app config "
     "exclusions`, add what is missing with `notes-app exclude`, and run `notes-app config exclusions_confirmed true`."
 )
-# A slip in one of these must not send notes to another server, or spend more, than the user meant.
+# A slip in one of these settings must not send notes to another server, or spend more, than the user meant.
 _GUARDS_ON_SENDING = frozenset({"local_url", "monthly_cap"})
 
-# By the name of a setting: whether its text, or one text of its list, means anything to the part that uses it.
+# Checks by the name of a setting. Each says whether a text, or one text of a list, can be understood.
 Checks = Mapping[str, Callable[[str], bool]]
 
 
 class _Loaded(NamedTuple):
     settings: Settings
-    # Of the file as it was read.
+    # The file's time, size and inode when it was read.
     signature: object = None
-    # Its content, if not all of it could be used.
+    # The file's content, if not all of it could be used.
     damaged: bytes | None = None
     invalid_names: frozenset[str] = frozenset()
 
@@ -49,7 +49,7 @@ class SettingsFile:
 
     @property
     def current(self) -> Settings:
-        """Read afresh when the file changed, so that an exclusion made elsewhere holds at once."""
+        """The file is read afresh when it has changed, so that an exclusion made elsewhere holds at once."""
         return self._load(trust_signature=True).settings
 
     @property
@@ -62,7 +62,7 @@ class SettingsFile:
         return loaded.settings.exclusions_confirmed and not loaded.invalid_names & _GUARDS_ON_SENDING
 
     def require_exclusions(self) -> None:
-        """To be called before anything is read from the notes for the index, a model or another assistant."""
+        """Call this before anything is read from the notes for the index, a model or another assistant."""
         if not self.current.exclusions_confirmed:
             raise NotesError(UNCONFIRMED, remedy=Remedy.OPEN_SETTINGS)
 
@@ -163,12 +163,12 @@ class SettingsFile:
         return self.edit(lambda _present: changes)
 
     def update_unless_damaged(self, **changes: Any) -> None:
-        """For what the app notes by itself, which is no reason to write over a file that the user may be mending."""
+        """Stores what the app notes by itself, which is no reason to overwrite a file that the user may be mending."""
         if not self.is_damaged:
             self.update(**changes)
 
     def edit(self, changes_to: Callable[[Settings], dict[str, Any]]) -> Settings:
-        """No other thread or process changes the settings between those that `changes_to` is given and the write."""
+        """Holds a lock, so that no one else changes the settings between the call of `changes_to` and the write."""
         with file_lock(self._path):
             # Two writes within one tick of the clock can leave the same signature.
             loaded = self._load(trust_signature=False)

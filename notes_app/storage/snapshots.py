@@ -20,7 +20,7 @@ _FIRST_RELEASE_NAME = re.compile(r"(?P<microseconds>\d+)-(?P<label>.+-(?P<change
 
 @dataclass(frozen=True, order=True)
 class Snapshot:
-    """The later one is the greater. The clock has no say in that, since it may have been wrong."""
+    """A later snapshot compares as greater. The clock has no say in that, since it may have been wrong."""
 
     serial: int
     # The first release gave no serials, so its snapshots go by the last change that they hold.
@@ -51,7 +51,7 @@ class Snapshots:
         return next(iter(self.newest_first()), None)
 
     def take(self, database: Database, label: str) -> None:
-        """It gets its name only once it has been checked. A damaged database raises DamagedDatabase."""
+        """A snapshot gets its name only once it has been checked. A damaged database raises DamagedDatabase."""
         newest = self.newest()
         serial = newest.serial + 1 if newest else 1
         with replacing(self._folder / f"{serial:06}-at-{int(time.time())}-{label}.db") as scratch:
@@ -65,7 +65,7 @@ class Snapshots:
         kept = routine[:KEEP_NEWEST] + list(last_of_day.values())[:KEEP_DAYS]
         for snapshot in routine:
             if snapshot not in kept:
-                # One that another program has open goes at a later time.
+                # A snapshot that another program has open is deleted at a later time.
                 with suppress(PermissionError):
                     snapshot.path.unlink(missing_ok=True)
 

@@ -39,7 +39,7 @@ class UserDatabase(ReplaceableDatabase):
         is_watched: bool = True,
         migrations: Migrations = MIGRATIONS,
     ) -> None:
-        """`is_watched` says whether the user sees what `notify` is given. If not, notices wait for such a run."""
+        """`is_watched` says whether the user sees what `notify` is given. If not, notices wait for a run that is."""
         super().__init__(paths.user_database, migrations, paths.repair_mark, precious=True)
         self.snapshots = Snapshots(paths.snapshots)
         self._paths = paths
@@ -49,7 +49,7 @@ class UserDatabase(ReplaceableDatabase):
         self._is_watched = is_watched
         self._told: set[str] = set()
         self._take_over_first_release_mark()
-        # First, since a repair may need the room.
+        # Leftovers go first, since a repair may need the room.
         self._delete_leftovers()
         self._make_ready()
 
@@ -75,7 +75,7 @@ class UserDatabase(ReplaceableDatabase):
             return True
         with database.connection() as connection:
             is_whole = is_whole_and_has_no_blank_page(connection)
-        # With no tables it is either being created, or stands where the real one was.
+        # A database with no tables is either being created, or stands where the real one was.
         return is_whole and (database.version() > 0 or not self.snapshots.newest())
 
     def _take_over_first_release_mark(self) -> None:
@@ -91,7 +91,7 @@ class UserDatabase(ReplaceableDatabase):
             return 0
 
     def _creates_or_migrates(self) -> bool:
-        """False if it needs a repair first."""
+        """Returns False if the database needs a repair first."""
         is_first_run = self._size() == 0 and not self._damage_mark.exists() and not self.snapshots.newest()
         with suppress(DamagedDatabase), closing(self._unguarded()) as database:
             if is_first_run or self._looks_whole(database):
@@ -101,7 +101,7 @@ class UserDatabase(ReplaceableDatabase):
         return False
 
     def _repair(self) -> None:
-        # Imported here, since hardly any run needs them.
+        # The repair is imported late, since hardly any run needs it.
         from notes_app.storage.repair.rebuild import Rebuilding
         from notes_app.storage.repair.steps import repair
 
@@ -125,7 +125,7 @@ class UserDatabase(ReplaceableDatabase):
             return work()
 
     def check(self) -> None:
-        """Damage that it finds is repaired."""
+        """Checks the whole file, and repairs any damage that it finds."""
         self.with_repair(self._check)
 
     def _check(self) -> None:
@@ -134,14 +134,14 @@ class UserDatabase(ReplaceableDatabase):
                 raise damage_error()
 
     def _delete_leftovers(self) -> None:
-        """Of runs that were killed. If the lock is taken or a file is in use, a later start or a forget does it."""
+        """Clears up after killed runs. If the lock is taken or a file is in use, a later start or a forget does it."""
         if leftovers(self._paths):
             with suppress(OSError), self.lock.held(wait=False):
                 delete_leftovers(self._paths)
 
     def restore_from(self, backup: Path) -> None:
         """`backup` is a checked copy in the present format, which may be changed."""
-        # Renewed in the copy, so that the content and the news of it arrive in one commit.
+        # The marks are renewed in the copy, so that they arrive in the same commit as the content.
         with closing(Database(backup, self._migrations)) as copy:
             meta.renew(copy, meta.IDENTITY)
             meta.renew(copy, meta.LAST_RESTORE)
@@ -152,13 +152,13 @@ class UserDatabase(ReplaceableDatabase):
             self.replace_with(backup)
 
     def _pass_on_last_message_id(self, successor: Database) -> None:
-        """So that no id is used twice. Private conversations outlast a restore, and know what they recalled by id."""
+        """No id may be used twice, since private conversations outlast a restore and know what they recalled by id."""
         last_id = self.value(f"SELECT coalesce(max(seq), 0) FROM {SEQUENCES} WHERE name = 'messages'")
         with successor.write() as connection:
             reserve_ids(connection, "messages", last_id)
 
     def _pass_on_spending(self, successor: Database) -> None:
-        """A restore brings no money back. The calls go without their turns, which the backup does not have."""
+        """Spending since the backup still counts. Its calls are copied without their turns, which the backup lacks."""
         columns = "profile, time, model, input, output, cache_read, cache_write, cost"
         here, there = (Counter(map(tuple, each.rows(f"SELECT {columns} FROM usage"))) for each in (self, successor))
         with successor.write() as connection:
@@ -169,7 +169,7 @@ class UserDatabase(ReplaceableDatabase):
         return int(self.value("SELECT coalesce(max(seq), 0) FROM changes"))
 
     def _series(self) -> str:
-        """Changes with each repair, restore and migration."""
+        """A series of snapshots ends with each repair, restore and migration."""
         return f"{self.meta(meta.IDENTITY)}-v{self.version()}"
 
     def _label(self) -> str:
@@ -191,11 +191,11 @@ class UserDatabase(ReplaceableDatabase):
             return False
         if self._size() < SMALL_BYTES or not newest.label.startswith(self._series()):
             return True
-        # One from the future was taken by a wrong clock, and must not hold up the next.
+        # A snapshot from the future was taken by a wrong clock, and must not hold up the next.
         return not 0 <= time.time() - newest.taken < LARGE_SNAPSHOT_SECONDS
 
     def purge_history(self) -> None:
-        """After something was forgotten: no snapshot or log may still hold it."""
+        """Replaces all snapshots and empties the log, so that none of them holds what was forgotten."""
         self.with_repair(self._purge_history)
 
     def _purge_history(self) -> None:
@@ -207,7 +207,7 @@ class UserDatabase(ReplaceableDatabase):
             self.snapshots.replace_all(self, self._label())
 
     def copies_set_aside(self) -> list[Path]:
-        """What repairs and restores replaced. Only the user deletes these."""
+        """Lists the files that repairs and restores replaced. Only the user deletes these."""
         damaged = self.file.parent.glob(f"{self.file.name}.damaged-*")
         replaced = self.file.parent.glob("replaced-*.zip")
         return sorted(path for path in (*damaged, *replaced) if not path.name.endswith("-shm"))

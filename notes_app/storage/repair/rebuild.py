@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
@@ -18,10 +18,12 @@ from notes_app.storage.integrity import Pages, file_is_whole, open_unchanging
 from notes_app.storage.repair.salvage import Salvage, root_pages
 from notes_app.storage.snapshots import Snapshot, Snapshots
 
-# MERGED fallback: Chooses the snapshot that fills the gaps in a damaged database, and brings a copy of it up to date.
+STAND_IN_TITLE = "Recovered conversation"
 
 
-class Fallback(NamedTuple):
+class _Fallback(NamedTuple):
+    """The snapshot that fills the gaps in a damaged database."""
+
     snapshot: Snapshot
     version: int
     last_restore: str | None
@@ -29,7 +31,69 @@ class Fallback(NamedTuple):
     roots: dict[str, int]
 
 
-def newest_whole(snapshots: Snapshots, highest_version: int) -> Fallback | None:
+@dataclass(frozen=True)
+class Rebuilding:
+    damaged: Path
+    snapshots: Snapshots
+    migrations: Migrations
+    # This profile gets the conversations whose own row is lost.
+    profile: str
+    forget_again: ForgetAgain
+
+    def build(self, file: Path) -> str:
+        """Makes `file`, in the damaged database's format version. Returns what the user is to be told of losses."""
+        with _pages_of(self.damaged) as pages:
+            if pages.user_version() > len(self.migrations):
+                raise written_by_newer(self.damaged)
+            fallback = _newest_whole(self.snapshots, pages.user_version() or len(self.migrations))
+            version = pages.user_version() or (fallback.version if fallback else len(self.migrations))
+            with closing(Database(file, self.migrations[:version], precious=False)) as target:
+                target.migrate()
+                with target.connection() as connection:
+                    # A file that is thrown away if anything fails needs no log, which would double the room taken.
+                    connection.executescript("PRAGMA journal_mode = MEMORY; PRAGMA foreign_keys = OFF")
+                    with target.write():
+                        return self._fill(target, connection, pages, fallback)
+
+    def _fill(self, target: Database, connection: sqlite3.Connection, pages: Pages, fallback: _Fallback | None) -> str:
+        triggers = _empty(connection)
+        salvage = Salvage(connection)
+        # With no snapshot to ask, the tables most likely start where they do in any new database.
+        salvage.read_damaged(pages, fallback.roots if fallback else root_pages(connection))
+        if fallback and "meta" not in salvage.gaps and fallback.last_restore != target.meta(meta.LAST_RESTORE):
+            fallback = None
+
+        # These are listed before the snapshot adds its messages, whose conversations may have been deleted since.
+        in_use = [id_ for (id_,) in connection.execute("SELECT DISTINCT conversation FROM messages")]
+        if salvage.gaps and fallback:
+            self._fill_gaps(target, salvage, fallback)
+        _stand_in_for_lost_conversations(connection, in_use, self.profile)
+        _drop_results_of_lost_calls(connection)
+        _drop_incomplete_requests(connection)
+        salvage.drop_orphans()
+        salvage.keep_ids_used()
+        for trigger in triggers:
+            connection.execute(trigger)
+        if salvage.gaps:
+            _fill_derived_tables(connection)
+            _withhold_what_drew_on_lost_messages(connection)
+        return _losses(salvage, fallback)
+
+    def _fill_gaps(self, target: Database, salvage: Salvage, fallback: _Fallback) -> None:
+        assert target.path
+        migrations = self.migrations[: target.version()]
+        with closing(_working_copy(fallback.snapshot, target.path.with_name("snapshot.db"), migrations)) as copy:
+            # A snapshot is older than a forget only while that one's erasure is unfinished.
+            erasures = unfinished_erasures(target)
+            if erasures and len(migrations) == len(self.migrations):
+                self.forget_again(copy, erasures)
+            with copy.connection() as connection:
+                salvage.fill_gaps(connection)
+            if "meta" in salvage.gaps:
+                _record_erasures_anew(target, copy)
+
+
+def _newest_whole(snapshots: Snapshots, highest_version: int) -> _Fallback | None:
     for snapshot in snapshots.newest_first():
         if not file_is_whole(snapshot.path):
             continue
@@ -38,17 +102,17 @@ def newest_whole(snapshots: Snapshots, highest_version: int) -> Fallback | None:
             sql = "SELECT max(value) FROM meta WHERE key = ?"
             (last_restore,) = connection.execute(sql, (meta.LAST_RESTORE,)).fetchone()
             if version <= highest_version:
-                return Fallback(snapshot, version, last_restore, root_pages(connection))
+                return _Fallback(snapshot, version, last_restore, root_pages(connection))
     return None
 
 
-def working_copy(snapshot: Snapshot, file: Path, migrations: Migrations) -> Database:
+def _working_copy(snapshot: Snapshot, file: Path, migrations: Migrations) -> Database:
     touch_private(file)
     shutil.copyfile(snapshot.path, file)
     copy = Database(file, migrations, precious=False)
     try:
         copy.migrate()
-        # The user has been told of those long since.
+        # The user has long since been shown the notices in a snapshot.
         meta.drop_notices(copy)
     except BaseException:
         copy.close()
@@ -56,23 +120,8 @@ def working_copy(snapshot: Snapshot, file: Path, migrations: Migrations) -> Data
     return copy
 
 
-def missing_from(database: Database, copy: Database, table: str) -> Sequence[tuple[str, str]]:
-    """The profile and id of each row that only the snapshot's copy has."""
-    sql = f"SELECT profile, id FROM {table}"
-    return sorted(set(map(tuple, copy.rows(sql))) - set(map(tuple, database.rows(sql))))
-
-
-# MERGED mending: Makes salvaged rows fit together again, where a row that they depend on was lost.
-
-STAND_IN_TITLE = "Recovered conversation"
-
-
-def conversations_with_messages(connection: sqlite3.Connection) -> list[str]:
-    return [id_ for (id_,) in connection.execute("SELECT DISTINCT conversation FROM messages")]
-
-
-def stand_in_for_lost_conversations(connection: sqlite3.Connection, ids: list[str], profile: str) -> None:
-    """Their messages would otherwise go with them. Nothing else says whose they were, so they join `profile`."""
+def _stand_in_for_lost_conversations(connection: sqlite3.Connection, ids: list[str], profile: str) -> None:
+    """Keeps the messages of lost conversations. Nothing else says whose they were, so they join `profile`."""
     connection.executemany(
         """INSERT OR IGNORE INTO conversations (id, profile, title, titled, created, updated)
         SELECT conversation, ?, ?, 1, min(time), max(time) FROM messages WHERE conversation = ?""",
@@ -80,7 +129,7 @@ def stand_in_for_lost_conversations(connection: sqlite3.Connection, ids: list[st
     )
 
 
-def drop_results_of_lost_calls(connection: sqlite3.Connection) -> None:
+def _drop_results_of_lost_calls(connection: sqlite3.Connection) -> None:
     """The API refuses a tool's result without its call, so the conversation could never go on."""
     connection.execute(
         """DELETE FROM messages AS results WHERE kind = 'tool_results' AND NOT EXISTS (
@@ -90,7 +139,7 @@ def drop_results_of_lost_calls(connection: sqlite3.Connection) -> None:
     )
 
 
-def drop_incomplete_requests(connection: sqlite3.Connection) -> None:
+def _drop_incomplete_requests(connection: sqlite3.Connection) -> None:
     connection.execute(
         """DELETE FROM requests WHERE EXISTS (
             SELECT 1 FROM messages, json_each(requests.envelope) wanted WHERE messages.id = requests.turn
@@ -99,7 +148,7 @@ def drop_incomplete_requests(connection: sqlite3.Connection) -> None:
     )
 
 
-def fill_derived_tables(connection: sqlite3.Connection) -> None:
+def _fill_derived_tables(connection: sqlite3.Connection) -> None:
     """Some tables are written only by triggers. An update that changes nothing has them write what was lost."""
     watched = connection.execute("SELECT DISTINCT tbl_name FROM sqlite_master WHERE type = 'trigger'").fetchall()
     for (table,) in watched:
@@ -108,8 +157,8 @@ def fill_derived_tables(connection: sqlite3.Connection) -> None:
             connection.execute(f'UPDATE "{table}" SET {assignments}')
 
 
-def withhold_what_drew_on_lost_messages(connection: sqlite3.Connection) -> None:
-    """Such a reply carries sources that can no longer be traced, so no later exclusion or forget would reach it."""
+def _withhold_what_drew_on_lost_messages(connection: sqlite3.Connection) -> None:
+    """The sources of such a reply can no longer be traced, so no later exclusion or forget would reach it."""
     # A database in an older format gets its chains of sources only when it is migrated.
     if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'drawn_on'").fetchone():
         return
@@ -122,77 +171,11 @@ def withhold_what_drew_on_lost_messages(connection: sqlite3.Connection) -> None:
     )
 
 
-# MERGED rebuilding: Builds the replacement for a damaged user database. It changes neither that file nor any snapshot.
-
-
-@dataclass(frozen=True)
-class Rebuilding:
-    damaged: Path
-    snapshots: Snapshots
-    migrations: Migrations
-    # It gets the conversations whose own row is lost.
-    profile: str
-    forget_again: ForgetAgain
-
-    def build(self, file: Path) -> str:
-        """Makes `file`, in the damaged database's format version. Returns what the user is to be told of losses."""
-        with _pages_of(self.damaged) as pages:
-            if pages.user_version() > len(self.migrations):
-                raise written_by_newer(self.damaged)
-            spare = newest_whole(self.snapshots, pages.user_version() or len(self.migrations))
-            version = pages.user_version() or (spare.version if spare else len(self.migrations))
-            with closing(Database(file, self.migrations[:version], precious=False)) as target:
-                target.migrate()
-                with target.connection() as connection:
-                    # A file that is thrown away if anything fails needs no log, which would double the room taken.
-                    connection.executescript("PRAGMA journal_mode = MEMORY; PRAGMA foreign_keys = OFF")
-                    with target.write():
-                        return self._fill(target, connection, pages, spare)
-
-    def _fill(self, target: Database, connection: sqlite3.Connection, pages: Pages, spare: Fallback | None) -> str:
-        triggers = _empty(connection)
-        salvage = Salvage(connection)
-        # With no snapshot to ask, the tables most likely start where they do in any new database.
-        salvage.read_damaged(pages, spare.roots if spare else root_pages(connection))
-        if spare and "meta" not in salvage.gaps and spare.last_restore != target.meta(meta.LAST_RESTORE):
-            spare = None
-
-        # Listed before the snapshot adds its messages, which may be of conversations that were deleted since.
-        in_use = conversations_with_messages(connection)
-        if salvage.gaps and spare:
-            self._fill_gaps(target, salvage, spare)
-        stand_in_for_lost_conversations(connection, in_use, self.profile)
-        drop_results_of_lost_calls(connection)
-        drop_incomplete_requests(connection)
-        salvage.drop_orphans()
-        salvage.keep_ids_used()
-        for trigger in triggers:
-            connection.execute(trigger)
-        if salvage.gaps:
-            fill_derived_tables(connection)
-            withhold_what_drew_on_lost_messages(connection)
-        return _losses(salvage, spare)
-
-    def _fill_gaps(self, target: Database, salvage: Salvage, spare: Fallback) -> None:
-        assert target.path
-        migrations = self.migrations[: target.version()]
-        with closing(working_copy(spare.snapshot, target.path.with_name("snapshot.db"), migrations)) as copy:
-            # A snapshot is older than a forget only while that one's erasure is unfinished.
-            erasures = unfinished_erasures(target)
-            if erasures and len(migrations) == len(self.migrations):
-                self.forget_again(copy, erasures)
-            with copy.connection() as connection:
-                salvage.fill_gaps(connection)
-            if "meta" in salvage.gaps:
-                _record_erasures_anew(target, copy)
-
-
 def _record_erasures_anew(target: Database, snapshot: Database) -> None:
     """The list of unfinished erasures may have been lost, but the snapshot shows what has gone since."""
-    for profile, id_ in missing_from(target, snapshot, "memories"):
-        record_erasure(target, Erasure("memory", profile, id_))
-    for profile, id_ in missing_from(target, snapshot, "conversations"):
-        record_erasure(target, Erasure("conversation", profile, id_))
+    sql = "SELECT 'memory', profile, id FROM memories UNION ALL SELECT 'conversation', profile, id FROM conversations"
+    for gone in sorted(set(map(tuple, snapshot.rows(sql))) - set(map(tuple, target.rows(sql)))):
+        record_erasure(target, Erasure(*gone))
 
 
 @contextmanager
@@ -215,14 +198,14 @@ def _empty(connection: sqlite3.Connection) -> list[str]:
     return [sql for _name, sql in triggers]
 
 
-def _losses(salvage: Salvage, spare: Fallback | None) -> str:
+def _losses(salvage: Salvage, fallback: _Fallback | None) -> str:
     if not salvage.gaps:
         return "Nothing was lost."
-    if spare is None and salvage.rows_read:
+    if fallback is None and salvage.rows_read:
         return "There was no snapshot, so the part that could not be read is lost. The rest was kept."
-    if spare is None:
+    if fallback is None:
         return "Nothing could be read and there was no snapshot, so history starts empty."
-    taken = time.strftime("%d %b %Y %H:%M", time.localtime(spare.snapshot.taken))
+    taken = time.strftime("%d %b %Y %H:%M", time.localtime(fallback.snapshot.taken))
     if salvage.rows_read:
         return (
             f"The part that could not be read was taken from the snapshot of {taken}, "

@@ -1,6 +1,6 @@
 """Copies rows into a new database: all that a damaged one still gives, then a snapshot's for the gaps.
 
-Only gaps are filled, so a row that was deleted from a readable page stays deleted. It goes by the schema alone.
+Only gaps are filled, so a row that was deleted from a readable page stays deleted. Tables are known from the schema.
 """
 
 import sqlite3
@@ -13,11 +13,6 @@ from typing import NamedTuple
 from notes_app.storage.database import SEQUENCES, reserve_ids
 from notes_app.storage.integrity import Pages, number_at
 
-# MERGED trees: Reads a table's rows from its pages, and says where some are missing.
-#
-# SQLite itself stops at the first bad page, cannot reach the good ones below it, and does not say which rows it held.
-# Its recovery extension is not part of Python's module.
-
 Value = int | float | str | bytes | None
 
 # The first byte of a page. A table without rowids is stored as an index is.
@@ -26,6 +21,8 @@ _TABLE_INTERIOR = 5
 _INDEX_LEAF = 10
 _TABLE_LEAF = 13
 _FILE_HEADER_BYTES = 100
+_SCHEMA_ROOT = 1
+_SCHEMA_COLUMNS = 5
 _INTEGER_BYTES_BY_TYPE = {1: 1, 2: 2, 3: 3, 4: 4, 5: 6, 6: 8}
 _CONSTANT_BY_TYPE = {0: None, 8: 0, 9: 1}
 _FLOAT_TYPE = 7
@@ -34,7 +31,7 @@ _MALFORMED = (ValueError, IndexError, struct.error)
 
 
 class TableRow(NamedTuple):
-    # 0 in a table that has no rowids.
+    # The rowid is 0 in a table that has none.
     rowid: int
     values: list[Value]
 
@@ -66,6 +63,12 @@ class _Cell(NamedTuple):
 
 
 class Trees:
+    """Reads a table's rows from the pages of its B-tree, and says where some are missing.
+
+    SQLite itself stops at the first bad page, cannot reach the good ones below it, and does not say which rows it held.
+    Its recovery extension is not part of Python's module.
+    """
+
     def __init__(self, pages: Pages) -> None:
         self._pages = pages
         self._visited: set[int] = set()
@@ -100,7 +103,7 @@ class Trees:
             yield from self._walk(last_child, Gap(after, span.through) if has_rowids else span, has_rowids)
 
     def _read_page(self, number: int, span: Gap, has_rowids: bool) -> tuple[list[_Cell], int]:
-        """Its cells, and its last child or 0. If any of it makes no sense, none of it is trusted."""
+        """Returns the page's cells, and its last child or 0. If any of the page makes no sense, none is trusted."""
         if number in self._visited:
             raise ValueError("the page is in two places")
         self._visited.add(number)
@@ -168,7 +171,7 @@ def _bytes_on_page(size: int, page_size: int, kind: int) -> int:
 
 
 def _varint(data: bytes, offset: int) -> tuple[int, int]:
-    """The number, and the offset after it."""
+    """Returns the number, and the offset after it."""
     number = 0
     for place in range(offset, offset + 8):
         number = number << 7 | data[place] & 0x7F
@@ -193,7 +196,7 @@ def _decode(record: bytes) -> list[Value]:
 
 
 def _value_at(record: bytes, offset: int, serial_type: int) -> tuple[Value, int]:
-    """The value, and how many bytes it takes."""
+    """Returns the value, and how many bytes it takes."""
     if serial_type in _CONSTANT_BY_TYPE:
         return _CONSTANT_BY_TYPE[serial_type], 0
     if size := _INTEGER_BYTES_BY_TYPE.get(serial_type):
@@ -207,18 +210,10 @@ def _value_at(record: bytes, offset: int, serial_type: int) -> tuple[Value, int]
     return data.decode() if is_text else data, size
 
 
-# MERGED salvage: Copies rows into a new database: all that a damaged one still gives, then a snapshot's for the gaps.
-#
-# Only gaps are filled, so a row that was deleted from a readable page stays deleted. It goes by the schema alone.
-
-_SCHEMA_ROOT = 1
-_SCHEMA_COLUMNS = 5
-
-
 @dataclass(frozen=True)
 class _Table:
     name: str
-    # In the order in which a row stores them.
+    # The columns are in the order in which a row stores them.
     columns: tuple[str, ...]
     has_rowids: bool
     # An INTEGER PRIMARY KEY is the rowid under another name, and is stored as NULL.
@@ -235,7 +230,7 @@ class Salvage:
     def __init__(self, target: sqlite3.Connection) -> None:
         self._target = target
         self._tables = [_describe(target, name) for name in root_pages(target)]
-        # By table. One that was read whole is not here.
+        # The gaps by table. A table that was read whole has no entry.
         self.gaps: dict[str, list[Gap]] = defaultdict(list)
         self.rows_read = 0
         self._highest_ids: dict[str, int] = defaultdict(int)
@@ -257,7 +252,7 @@ class Salvage:
                 self._adopt(rows)
 
     def _adopt(self, rows: list[TableRow]) -> None:
-        """A page does not say whose it is, so it is taken only if just one table is missing such rows."""
+        """A stray page does not name its table, so its rows are taken only if just one table is missing such rows."""
         owners = [table for table in self._tables if all(self._could_be_missing(table, row) for row in rows)]
         if len(owners) > 1:
             owners = [table for table in owners if all(len(row.values) == len(table.columns) for row in rows)]
@@ -310,7 +305,7 @@ class Salvage:
             reserve_ids(self._target, name, highest)
 
     def drop_orphans(self) -> None:
-        """Rows whose parent was deleted or lost, then their children, and so on."""
+        """Deletes rows whose parent was deleted or lost, then their children, and so on."""
         while self._drop_rows_without_parent():
             pass
 

@@ -64,7 +64,7 @@ def _prepare_replacement(paths: Paths, rebuilding: Rebuilding) -> None:
 
 
 def _wait_for_the_write_in_hand(file: Path) -> None:
-    """Any later write sees the mark."""
+    """Waits for a write that has begun. Any later write sees the mark and does not start."""
     if not file.exists() or file.stat().st_size == 0:
         # SQLite would delete the log of an empty file, and the log may hold the newest rows.
         return

@@ -7,7 +7,11 @@ from contextlib import closing
 import pytest
 
 from notes_app.core.errors import DamagedDatabase
+from notes_app.core.sources import Source
 from notes_app.memory.forgetting import forget_again
+from notes_app.proposals.proposal import Proposal, Proposals
+from notes_app.storage.job_queue import JobQueue
+from notes_app.storage.leases import Leases
 from notes_app.storage.migrations.all import MIGRATIONS
 from notes_app.storage.paths import Paths
 from notes_app.storage.repair.rebuild import STAND_IN_TITLE
@@ -196,6 +200,63 @@ def test_a_snapshot_from_before_a_restore_fills_no_gap(home, tmp_path):
     spoil(home / "user.db", "conversations")
     with start() as app:
         assert [found.id[:-4] for found in app.conversations.recent()] == ["backed-up"] * 3
+
+
+def add_proposals_and_jobs(app, name):
+    """Half of them belong to no conversation."""
+    database = parts(app).database
+    jobs = JobQueue(database, "default", Leases(Paths.find().leases))
+    with database.write():
+        for number, id_ in enumerate(add_conversations(app, name)):
+            conversation = id_ if number % 2 else None
+            Proposals(database, "default").add(Proposal("test", "word " * 60, id=id_, conversation=conversation))
+            jobs.add("test", id_ * 40, conversation=conversation, due=4e9)
+
+
+def proposals_and_jobs(app):
+    return [tuple(row) for table in ("proposals", "jobs") for row in parts(app).database.rows(f"SELECT * FROM {table}")]
+
+
+@pytest.mark.parametrize(
+    ("table", "kind"),
+    [*((table, kind) for table in ("proposals", "jobs") for kind in ("leaf", "internal")), ("conversations", "leaf")],
+)
+def test_proposals_and_jobs_outlive_a_bad_page(home, table, kind):
+    with start() as app:
+        add_proposals_and_jobs(app, "old")
+    with run_without_snapshot() as app:
+        add_proposals_and_jobs(app, "new")
+        before = proposals_and_jobs(app)
+    spoil(home / "user.db", table, kind, place=0)
+    with start() as app:
+        assert proposals_and_jobs(app) == before
+    assert list(home.glob("user.db.damaged-*"))
+
+
+def test_a_proposal_that_quotes_what_was_forgotten_since_the_snapshot_stays_erased(home):
+    with start() as app:
+        secret = app.remember("I fear xylophones.")
+        quoting = Proposal("test", secret.text, drew_on=frozenset({Source.memory(secret.id)}))
+        Proposals(parts(app).database, "default").add(quoting)
+    with run_without_snapshot() as app:
+        parts(app).forgetting.forget(secret.id)
+    spoil(home / "user.db", "proposals")
+    with start() as app:
+        assert proposals_and_jobs(app) == []
+
+
+@pytest.mark.parametrize("table", ["jobs", "sqlite_schema"])
+def test_a_snapshot_from_before_jobs_changed_shape_fills_their_gaps(home, table):
+    Paths.find().create()
+    with closing(UserDatabase(Paths.find(), print, "default", forget_again, migrations=MIGRATIONS[:7])) as database:
+        database.insert("conversations", id="c", profile="default", title="Old", created=1, updated=1)
+        database.insert("jobs", conversation="c", kind="title", turn=7, due=4e9)
+    with run_without_snapshot() as app:
+        before = proposals_and_jobs(app)
+    spoil(home / "user.db", table, place=1)
+    with start() as app:
+        assert proposals_and_jobs(app) == before == [(1, "default", "title", "7", "c", 0, 4e9)]
+    assert list(home.glob("user.db.damaged-*"))
 
 
 def test_tables_and_columns_of_a_later_format_are_salvaged(home, stored):
