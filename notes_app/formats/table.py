@@ -89,6 +89,7 @@ def _later(name: str) -> Callable[[str], Note]:
 
 
 def _text(name: str, endings: str, reader: str, *, version: int = 1, has_entries: bool = False) -> Format:
+    """Makes the usual row for a text format. Spaces part the endings, and the reader is "module:function"."""
     return Format(name, tuple(endings.split()), FromText(_later(reader)), version=version, has_entries=has_entries)
 
 
@@ -152,6 +153,7 @@ FORMATS = (
     PICTURE,
 )
 SLOW_READERS = tuple(dict.fromkeys(format_.slow_reader for format_ in FORMATS if format_.slow_reader))
+_LINKED_WITH_ENDING = (".base", *(end for each in FORMATS if isinstance(each.reader, Textless) for end in each.endings))
 
 
 def format_of(path: str) -> Format | None:
@@ -186,7 +188,7 @@ def is_pdf(path: str) -> bool:
 
 
 def is_linked_with_ending(path: str) -> bool:
-    return path.lower().endswith((*PICTURE.endings, ".base"))
+    return path.lower().endswith(_LINKED_WITH_ENDING)
 
 
 def is_zip(path: str) -> bool:

@@ -24,7 +24,7 @@ from notes_app.storage.database import IN_LIST, as_list
 # The signs that a file name cannot hold: " # % * / : < > ? \\ |
 _ESCAPED_SIGN = re.compile(r"%(?:2[235af]|3[acef]|5c|7c)", re.IGNORECASE)
 MAX_NEAR_NAMES = 5
-# Out of 100.
+# A name is near another from this fuzzy score on, out of 100.
 LEAST_LIKENESS = 75
 
 
@@ -50,7 +50,7 @@ class _Fit(IntEnum):
 
 
 def _bare(path: str) -> str:
-    """Folded, and without a note's ending. A link's own :// must not be taken for a folder's.
+    """Folds a path and drops a note's ending. A link's own :// must not be taken for a folder's.
 
     A picture or a base keeps its ending, since it often has the name of the note that embeds it.
     """
@@ -84,7 +84,7 @@ def page_name(file_stem: str) -> str:
 def link_names(label: str, links: Iterable[str]) -> dict[str, str | None]:
     """The names that the links in this note ask for, spelt as `names_of` spells them.
 
-    Some hold only if no note has another name, which each of them maps to.
+    A name that maps to another is a fallback: it holds only if no note has that other name.
     """
     note = Source.labelled(label)
     prefix = label_prefix(note.folder)
@@ -129,7 +129,7 @@ def links_touching(index: IndexDatabase, notes: Sequence[int]) -> list[Link]:
 
 
 def notes_with_dead_links(index: IndexDatabase, label: str) -> list[int]:
-    """Those with a link that would mean the note with this label, and that no other note answers to."""
+    """Returns the notes with a link that would mean the note with this label, and that no other note answers to."""
     return index.column(
         f"""SELECT DISTINCT document FROM links WHERE name {IN_LIST}
         AND NOT EXISTS (SELECT 1 FROM names WHERE names.name IN (links.name, links.unless))""",
@@ -138,7 +138,7 @@ def notes_with_dead_links(index: IndexDatabase, label: str) -> list[int]:
 
 
 def notes_linking_by_name(index: IndexDatabase, label: str) -> list[int]:
-    """Those with a link that could mean the note with this label, whether or not a namesake is nearer."""
+    """Returns the notes with a link that could mean the note with this label, even if a namesake is nearer."""
     return index.column(f"SELECT DISTINCT document FROM links WHERE name {IN_LIST}", as_list(names_of(label, ())))
 
 
@@ -199,7 +199,7 @@ class LinksAmong:
         after = LinksAmong(())
         after._paths = self._paths - moves.keys()
         after._aliases = self._aliases
-        # Shared, which is sound since only those in `_paths` count.
+        # The lists are shared, which is sound since only the paths in `_paths` count.
         after._by_last_part = self._by_last_part
         for path in moves.values():
             after.add(path)

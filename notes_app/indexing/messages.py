@@ -42,7 +42,7 @@ class ConversationIndexer:
             pass
 
     def _last_indexed(self, identity: str) -> int | None:
-        """The number of the last change that was indexed. None if that was of another user database."""
+        """Returns the number of the last change that was indexed, or None if that was of another user database."""
         followed, _, seq = str(self._index.meta(self._progress_key) or "").partition(" ")
         return int(seq) if followed == identity else None
 

@@ -1,4 +1,4 @@
-"""A space: documents that are searched together, each cut into passages."""
+"""A space holds documents that are searched together. This also spells text as the keyword index and its queries do."""
 
 import hashlib
 import re
@@ -15,7 +15,10 @@ from notes_app.indexing.database import IndexDatabase
 from notes_app.indexing.schema import keyword_table, space_slug
 from notes_app.storage.database import IN_LIST, as_list
 
-# MERGED terms: Text as the keyword index and its queries both spell it.
+
+NOTES = "notes"
+# A store is rebuilt once it has seen this many deletions and as many as it has vectors.
+DELETIONS_BEFORE_REBUILD = 2000
 
 # A word that changes case inside, as in "maxRetries" or "JWTScope". The bounds keep base64 from making it slow.
 _CAMEL_NAME = re.compile(r"\b(?=\w{0,60}?(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2}))\w{3,80}", re.ASCII)
@@ -28,64 +31,18 @@ _GROUPED_NUMBER = re.compile(r"[1-9](?<![\d.,].)\d{0,2}(?:[,.'’ ]\d{3}(?!\d))+
 _SIGN_WORDS = {"++": "plusplus", "#": "sharp"}
 
 
-def name_parts(text: str) -> list[str]:
-    """The parts of each camelCase name: "verifyJWT" gives "verify" and "jwt"."""
-    parts = []
-    # The pattern is slow, and most words have no capital. A table's figures and bars have no small letter.
-    mixed_case = " ".join([word for word in filterfalse(str.islower, text.split()) if word != word.upper()])
-    for name in _CAMEL_NAME.findall(mixed_case):
-        parts += [part.lower() for part in _CAMEL_PART.findall(name)]
-    return parts
-
-
-def spell_signs(folded: str) -> str:
-    """C++ and C# would otherwise both be the letter c."""
-    if "++" not in folded and "#" not in folded:
-        return folded
-    return _SIGNED_NAME.sub(lambda name: name["letters"] + _SIGN_WORDS[name["sign"]], folded)
-
-
-def indexable(text: str) -> str:
-    """What the keyword index is given for a text."""
-    text = without_terminal_codes(text)
-    folded = spell_signs(fold(text))
-    if not folded.isascii():
-        folded = UNSPACED_RUN.sub(_as_pairs, folded)
-    return " ".join((folded, *name_parts(text)))
-
-
-def ungrouped_numbers(text: str) -> str:
-    """So that a search for 1200 finds £1,200.00."""
-    return " ".join("".join(filter(str.isdigit, number)) for number in _GROUPED_NUMBER.findall(text))
-
-
-def _as_pairs(match: re.Match[str]) -> str:
-    run = match[0]
-    spaced = " ".join(pairs(run))
-    # The last character stands alone too, so that a prefix query finds any single one.
-    last = run[-1] if len(run) > 1 else ""
-    return f" {spaced} {last} "
-
-
-# MERGED space: A space: documents that are searched together, each cut into passages.
-
-NOTES = "notes"
-# A store is rebuilt once it has seen this many deletions and as many as it has vectors.
-DELETIONS_BEFORE_REBUILD = 2000
-
-
 @dataclass(frozen=True, slots=True)
 class Indexable:
     """A passage, with what the index keeps beside its text."""
 
     passage: Passage
-    # What stands in front of it for the encoder.
+    # The text that the encoder is given in front of the passage.
     label: str
     # Keywords that name its document: title, file name and aliases.
     names: str
     # Keywords that say where it stands: headings, folders and tags.
     context: str = ""
-    # What identifies the label, where that is less than all of it.
+    # The part of the label that goes into the digest, if not all of it does.
     identity: str | None = None
     # Keywords that its text spells otherwise: the plain values of formatted numbers.
     values: str = ""
@@ -127,7 +84,7 @@ class Space:
         return int(self.index.value("SELECT max(id) FROM documents WHERE space = ?", self.name) or 0)
 
     def count(self) -> int:
-        """Of passages. FTS5 keeps a small row for each in this table, which is the quickest to count."""
+        """Counts the passages. FTS5 keeps a small row for each in this table, which is the quickest to count."""
         return int(self.index.value(f"SELECT count(*) FROM {self.table}_docsize"))
 
     def vector_count(self) -> int:
@@ -205,3 +162,42 @@ class Space:
             self.index.drop_spare_vectors(keep=0)
             self.restart_stores()
         self.index.erase_traces()
+
+
+def name_parts(text: str) -> list[str]:
+    """The parts of each camelCase name: "verifyJWT" gives "verify" and "jwt"."""
+    parts = []
+    # The pattern is slow, and most words have no capital. A table's figures and bars have no small letter.
+    mixed_case = " ".join([word for word in filterfalse(str.islower, text.split()) if word != word.upper()])
+    for name in _CAMEL_NAME.findall(mixed_case):
+        parts += [part.lower() for part in _CAMEL_PART.findall(name)]
+    return parts
+
+
+def spell_signs(folded: str) -> str:
+    """C++ and C# would otherwise both be the letter c."""
+    if "++" not in folded and "#" not in folded:
+        return folded
+    return _SIGNED_NAME.sub(lambda name: name["letters"] + _SIGN_WORDS[name["sign"]], folded)
+
+
+def indexable(text: str) -> str:
+    """What the keyword index is given for a text."""
+    text = without_terminal_codes(text)
+    folded = spell_signs(fold(text))
+    if not folded.isascii():
+        folded = UNSPACED_RUN.sub(_as_pairs, folded)
+    return " ".join((folded, *name_parts(text)))
+
+
+def ungrouped_numbers(text: str) -> str:
+    """Returns the numbers without their separators, so that a search for 1200 finds £1,200.00."""
+    return " ".join("".join(filter(str.isdigit, number)) for number in _GROUPED_NUMBER.findall(text))
+
+
+def _as_pairs(match: re.Match[str]) -> str:
+    run = match[0]
+    spaced = " ".join(pairs(run))
+    # The last character stands alone too, so that a prefix query finds any single one.
+    last = run[-1] if len(run) > 1 else ""
+    return f" {spaced} {last} "

@@ -1,7 +1,7 @@
-"""Finds the other forms of a word in the notes that are not English, by Snowball's stemmers.
+"""The words that the notes hold: a list for correcting and completing a query, and each word's other forms.
 
-FTS5 stems English itself. For other languages the index lists each word under its stem, and a query is given all the
-words that share a stem with its own. So a query needs no language: each language that the notes have is tried.
+FTS5 stems English itself. For other languages the index lists each word under its Snowball stem, and a query is given
+all the words that share a stem with its own. So a query needs no language: each language that the notes have is tried.
 """
 
 import re
@@ -15,30 +15,15 @@ from notes_app.core.words import WORD
 from notes_app.indexing.database import IndexDatabase
 from notes_app.storage.database import IN_LIST, as_list
 
-# MERGED vocabulary: The list of words that the notes hold, from which a query is corrected and completed.
 
 # A folded word in Latin or Cyrillic letters. Shorter ones are a single slip away from too many others.
 SPELLABLE = re.compile(r"\b[a-zа-я]{4,24}\b")
 
 
-def learn_words(index: IndexDatabase, texts: Iterable[str]) -> None:
-    # Most words are repeats, so the pattern is given each only once.
-    distinct: set[str] = set()
-    for text in texts:
-        distinct.update(without_terminal_codes(text).split())
-    found = set(SPELLABLE.findall(fold(" ".join(distinct)).replace("_", " ")))
-    index.run("INSERT OR IGNORE INTO words SELECT value FROM json_each(?)", as_list(sorted(found)))
-
-
-# MERGED stems: Finds the other forms of a word in the notes that are not English, by Snowball's stemmers.
-#
-# FTS5 stems English itself. For other languages the index lists each word under its stem, and a query is given all the
-# words that share a stem with its own. So a query needs no language: each language that the notes have is tried.
-
 MAX_FORMS = 30
 SHORTEST_WORD = 3
 LONGEST_WORD = 60
-# These write compounds as one word, so a part of one is looked for too, if it is at least so long.
+# These languages write compounds as one word, so a part of one is looked for too, if it is at least so long.
 _COMPOUNDING = ("german", "dutch", "swedish", "danish", "norwegian", "finnish", "estonian", "hungarian")
 SHORTEST_PART = 5
 # A few words do not show their language. Their long words with a capital may be German nouns, and go under this.
@@ -50,8 +35,17 @@ _ENDINGS = ("", "e", "n", "s", "en", "er", "es", "ern")
 _HAS_A_DIGIT = re.compile(r"\d")
 
 
+def learn_words(index: IndexDatabase, texts: Iterable[str]) -> None:
+    # Most words are repeats, so the pattern is given each only once.
+    distinct: set[str] = set()
+    for text in texts:
+        distinct.update(without_terminal_codes(text).split())
+    found = set(SPELLABLE.findall(fold(" ".join(distinct)).replace("_", " ")))
+    index.run("INSERT OR IGNORE INTO words SELECT value FROM json_each(?)", as_list(sorted(found)))
+
+
 def learn_stems(index: IndexDatabase, notes: Iterable[Sequence[str]]) -> None:
-    """Each note is its texts. One whose language is unclear is taken to be like the rest of its note."""
+    """Each note is given as its texts. A text whose language is unclear is taken to be like the rest of its note."""
     texts_in: dict[str, list[str]] = defaultdict(list)
     nouns: set[str] = set()
     for texts in notes:
@@ -106,7 +100,7 @@ def compounds_ending_in(index: IndexDatabase, word: str) -> list[str]:
 
 
 def words_to_stem(text: str) -> list[str]:
-    """With their accents, by which the stemmers know an ending."""
+    """Returns the words with their accents, by which the stemmers know an ending."""
     found = WORD.findall(unicodedata.normalize("NFC", without_terminal_codes(text)).replace("İ", "i").lower())
     return [word for word in found if SHORTEST_WORD <= len(word) <= LONGEST_WORD and not _HAS_A_DIGIT.search(word)]
 
@@ -121,7 +115,7 @@ def _languages(index: IndexDatabase) -> list[str]:
 
 
 def _stems(language: str, words: list[str]) -> list[str]:
-    """None for a language that Snowball does not know. A stemmer serves one thread, so each call makes its own."""
+    """Returns no stems if Snowball lacks the language. A stemmer serves one thread, so each call makes its own."""
     import Stemmer
 
     if language not in Stemmer.algorithms():

@@ -19,7 +19,7 @@ from notes_app.storage.database import Database
 class Withholding:
     """Called with a source, it says whether that is withheld.
 
-    It keeps its answers, so each serves one thread for one request or one search.
+    It caches its answers, so each instance serves one thread for one request or one search.
     """
 
     def __init__(
@@ -76,7 +76,7 @@ class Withholding:
         return bool(forgotten_among(self._database, [source]))
 
     def _counts_as_excluded(self, note: Source) -> bool:
-        """It fails closed: a note that cannot be found at an allowed path may have gone to an excluded one.
+        """This fails closed: a note that cannot be found at an allowed path may have gone to an excluded one.
 
         So an index that is lost or out of date exposes nothing.
         """

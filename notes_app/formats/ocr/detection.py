@@ -15,37 +15,58 @@ from PIL import Image
 from notes_app.core.onnx_runtime import load_runtime
 from notes_app.formats.ocr.model_files import DETECTOR, model_folder
 
-# MERGED sessions: Opens a model on ONNX Runtime.
 
-# The models are too small to keep more busy.
+Indices = NDArray[np.intp]
+
+# The models are too small to keep more threads busy.
 _MOST_THREADS = 4
-
-
-def open_session(file_name: str) -> Any:
-    runtime = load_runtime()
-    options = runtime.SessionOptions()
-    # A core stays free for the window and for questions.
-    options.intra_op_num_threads = min(max((os.cpu_count() or 1) - 1, 1), _MOST_THREADS)
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    # No two inputs have the same shape, so a plan of the memory for one is of no use to the next.
-    options.enable_mem_pattern = False
-    options.log_severity_level = 4
-    # As bytes, since ONNX Runtime cannot open every path that Python can.
-    return runtime.InferenceSession((model_folder() / file_name).read_bytes(), options, ["CPUExecutionProvider"])
-
-
-# MERGED boxes: The rectangle around a line of text, at any angle.
+# The model takes sides that are a multiple of this.
+_STEP = 32
+# A picture is scaled until its shorter side is within these. At the greater, 7-point print on A4 is 14 pixels high.
+_LEAST_SIDE = 480
+_GREATEST_SIDE = 1216
+_GREATEST_ENLARGEMENT = 2
+# Most photos have no text. A look at a small copy tells, if that is much smaller.
+_SIDE_OF_A_GLANCE = 576
+_WORTH_A_GLANCE = 0.7
+_SHARE_OF_PAPER = 0.8
+_SHORTEST_WORD = 1.5
+# The model misses a lone line on a large empty ground, and its memory grows with its input. So it is given tiles.
+# Their edges overlap, and are thrown away.
+_TILE = 640
+_OVERLAP = 48
+# A line that is so many pixels high in the scaled picture counts as large print.
+_LARGE_PRINT = 96
+_SHRUNK_FOR_LARGE_PRINT = 3
+# A line of large print comes apart into pieces that have more than this share of its height, dots and accents aside.
+_LEAST_HEIGHT_OF_A_PIECE = 0.5
+# A line of small print is so many times as long as it is high. The stroke of a huge letter may be as low, but shorter.
+_SHORTEST_LINE = 5
+# A tile whose colours differ by less than this, out of 255, is blank.
+_FAINTEST_INK = 24
+# The model also does worse on a ground that is perfectly even than on one with a grain.
+_GRAIN = 0.03
+# These three are the values that the model is published with.
+_LEAST_FOR_A_PIXEL = 0.3
+_LEAST_FOR_A_LINE = 0.5
+_GROWTH = 1.6
+_THINNEST_CORE = 2
+_SHORTEST_CORE = 5
+# A patch that is less oblong than this, such as a single digit, does not show its angle.
+_OBLONG = 2.5
 
 
 @dataclass(frozen=True)
 class TextBox:
+    """The rectangle around a line of text, at any angle."""
+
     # Its centre, in pixels from the top left.
     x: float
     y: float
-    # Along the text, and across it.
+    # Its size along the text, and across it.
     length: float
     height: float
-    # Of the text's direction, in radians clockwise from "to the right".
+    # The text's direction, in radians clockwise from "to the right".
     angle: float
 
     def turned(self, quarters: int) -> "TextBox":
@@ -78,82 +99,6 @@ class TextBox:
         return self.x + self.length / 2
 
 
-# MERGED patches: Finds the connected patches of a mask.
-
-Indices = NDArray[np.intp]
-
-
-def patches(mask: NDArray[np.bool_]) -> Iterator[tuple[Indices, Indices]]:
-    """The rows and the columns of each patch's pixels. It works on runs, of which there are far fewer."""
-    rows, columns = np.nonzero(np.diff(mask, axis=1, prepend=False, append=False))
-    rows = rows[::2]
-    starts = columns[::2]
-    ends = columns[1::2]
-    for runs in _touching_runs(rows, starts, ends, mask.shape[1] + 2):
-        lengths = ends[runs] - starts[runs]
-        before = np.cumsum(lengths) - lengths
-        yield np.repeat(rows[runs], lengths), np.repeat(starts[runs] - before, lengths) + np.arange(lengths.sum())
-
-
-def _touching_runs(rows: Indices, starts: Indices, ends: Indices, stride: int) -> list[list[int]]:
-    # With the rows laid end to end the runs are sorted, so bisection finds those that a run touches in the row above.
-    firsts_above = np.searchsorted(rows * stride + ends, (rows - 1) * stride + starts, "left")
-    ends_above = np.searchsorted(rows * stride + starts, (rows - 1) * stride + ends, "right")
-    leaders = list(range(len(rows)))
-
-    def leader_of(run: int) -> int:
-        while leaders[run] != run:
-            leaders[run] = leaders[leaders[run]]
-            run = leaders[run]
-        return run
-
-    for run, (first, end) in enumerate(zip(firsts_above.tolist(), ends_above.tolist(), strict=True)):
-        for above in range(first, end):
-            leaders[leader_of(run)] = leader_of(above)
-    groups = defaultdict(list)
-    for run in range(len(rows)):
-        groups[leader_of(run)].append(run)
-    return list(groups.values())
-
-
-# MERGED detection: Finds the lines of text in a picture. The model marks the core of each line, which is then grown to its outline.
-
-# The model takes sides that are a multiple of this.
-_STEP = 32
-# A picture is scaled until its shorter side is within these. At the greater, 7-point print on A4 is 14 pixels high.
-_LEAST_SIDE = 480
-_GREATEST_SIDE = 1216
-_GREATEST_ENLARGEMENT = 2
-# Most photos have no text. A look at a small copy tells, if that is much smaller.
-_SIDE_OF_A_GLANCE = 576
-_WORTH_A_GLANCE = 0.7
-_SHARE_OF_PAPER = 0.8
-_SHORTEST_WORD = 1.5
-# The model misses a lone line on a large empty ground, and its memory grows with its input. So it is given tiles.
-# Their edges overlap, and are thrown away.
-_TILE = 640
-_OVERLAP = 48
-# The height of a line in the scaled picture.
-_LARGE_PRINT = 96
-_SHRUNK_FOR_LARGE_PRINT = 3
-# Of the height of a line of large print. The pieces into which it comes apart are higher, but for dots and accents.
-_LEAST_HEIGHT_OF_A_PIECE = 0.5
-# In its own heights. The stroke of a huge letter can be as low as small print, but is not as long as a line of it.
-_SHORTEST_LINE = 5
-# Out of 255. A tile whose colours differ by less is blank.
-_FAINTEST_INK = 24
-# The model also does worse on a ground that is perfectly even than on one with a grain.
-_GRAIN = 0.03
-# These three are the values that the model is published with.
-_LEAST_FOR_A_PIXEL = 0.3
-_LEAST_FOR_A_LINE = 0.5
-_GROWTH = 1.6
-_THINNEST_CORE = 2
-_SHORTEST_CORE = 5
-# A patch that is less oblong than this, such as a single digit, does not show its angle.
-_OBLONG = 2.5
-
-
 class _Span(NamedTuple):
     """A tile's extent in one direction."""
 
@@ -171,14 +116,14 @@ class Detector:
         return self._boxes_of_any_size(picture, _scale_for(picture))
 
     def glance(self, picture: Image.Image) -> list[TextBox] | None:
-        """What looks like words in a small copy of a photo. None if the picture is not worth a glance."""
+        """Returns what looks like words in a small copy of a photo, or None if a small copy would not tell."""
         scale = _SIDE_OF_A_GLANCE / min(picture.size)
         if scale > _WORTH_A_GLANCE * _scale_for(picture) or _is_mostly_paper(picture):
             return None
         return [box for box in self._boxes(picture, scale) if box.length > _SHORTEST_WORD * box.height]
 
     def has_large_print(self, picture: Image.Image) -> bool:
-        """Whether anything looks like it in a smaller copy, which takes a fraction of the time of finding the lines."""
+        """Looks only at a smaller copy, which takes a fraction of the time of finding the lines."""
         scale = _scale_for(picture)
         return any(_is_large(box, scale) for box in self._boxes(picture, scale / _SHRUNK_FOR_LARGE_PRINT))
 
@@ -195,7 +140,7 @@ class Detector:
     def _boxes(self, picture: Image.Image, scale: float) -> list[TextBox]:
         likelihood = self._likelihood(picture, scale)
         boxes = []
-        for rows, columns in patches(likelihood > _LEAST_FOR_A_PIXEL):
+        for rows, columns in _patches(likelihood > _LEAST_FOR_A_PIXEL):
             core = _box_around(rows, columns)
             is_a_speck = core.height <= _THINNEST_CORE or core.length <= _SHORTEST_CORE
             if not is_a_speck and likelihood[rows, columns].mean() >= _LEAST_FOR_A_LINE:
@@ -203,7 +148,7 @@ class Detector:
         return boxes
 
     def _likelihood(self, picture: Image.Image, scale: float) -> NDArray[np.float32]:
-        """For each pixel of the scaled picture, that it lies in the core of a line."""
+        """Returns how likely each pixel of the scaled picture is to lie in the core of a line."""
         size = (max(round(picture.width * scale), 1), max(round(picture.height * scale), 1))
         pixels = np.asarray(picture.resize(size, Image.Resampling.BILINEAR).convert("RGB"))
         likelihood = np.zeros(pixels.shape[:2], np.float32)
@@ -223,12 +168,25 @@ class Detector:
         return marked[0, 0, :height, :width]
 
 
+def open_session(file_name: str) -> Any:
+    runtime = load_runtime()
+    options = runtime.SessionOptions()
+    # A core stays free for the window and for questions.
+    options.intra_op_num_threads = min(max((os.cpu_count() or 1) - 1, 1), _MOST_THREADS)
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # No two inputs have the same shape, so a plan of the memory for one is of no use to the next.
+    options.enable_mem_pattern = False
+    options.log_severity_level = 4
+    # As bytes, since ONNX Runtime cannot open every path that Python can.
+    return runtime.InferenceSession((model_folder() / file_name).read_bytes(), options, ["CPUExecutionProvider"])
+
+
 def _is_large(box: TextBox, scale: float) -> bool:
     return box.height * scale > 0.7 * _LARGE_PRINT
 
 
 def _is_made_of_pieces(line: TextBox, boxes: list[TextBox]) -> bool:
-    """Also if nothing was found in its place, as happens with the very largest print."""
+    """This is also true if nothing was found in the line's place, as happens with the very largest print."""
     held = [box for box in boxes if line.holds(box.x, box.y)]
     pieces = [box for box in held if box.height > _LEAST_HEIGHT_OF_A_PIECE * line.height]
     return 2 * _area(pieces) >= _area(held)
@@ -288,8 +246,41 @@ def _box_at(rows: Indices, columns: Indices, angle: float) -> TextBox:
 
 
 def _grown(core: TextBox, scale: float) -> TextBox:
-    """In the picture's own pixels. The model was taught outlines that were shrunk by their area over their edge."""
+    """Returns the outline in the picture's own pixels. The model learnt outlines shrunk by area over perimeter."""
     added = _GROWTH * core.length * core.height / (core.length + core.height)
     return TextBox(
         core.x / scale, core.y / scale, (core.length + added) / scale, (core.height + added) / scale, core.angle
     )
+
+
+def _patches(mask: NDArray[np.bool_]) -> Iterator[tuple[Indices, Indices]]:
+    """Yields the rows and columns of each connected patch's pixels. It works on runs, which are far fewer."""
+    rows, columns = np.nonzero(np.diff(mask, axis=1, prepend=False, append=False))
+    rows = rows[::2]
+    starts = columns[::2]
+    ends = columns[1::2]
+    for runs in _touching_runs(rows, starts, ends, mask.shape[1] + 2):
+        lengths = ends[runs] - starts[runs]
+        before = np.cumsum(lengths) - lengths
+        yield np.repeat(rows[runs], lengths), np.repeat(starts[runs] - before, lengths) + np.arange(lengths.sum())
+
+
+def _touching_runs(rows: Indices, starts: Indices, ends: Indices, stride: int) -> list[list[int]]:
+    # With the rows laid end to end the runs are sorted, so bisection finds those that a run touches in the row above.
+    firsts_above = np.searchsorted(rows * stride + ends, (rows - 1) * stride + starts, "left")
+    ends_above = np.searchsorted(rows * stride + starts, (rows - 1) * stride + ends, "right")
+    leaders = list(range(len(rows)))
+
+    def leader_of(run: int) -> int:
+        while leaders[run] != run:
+            leaders[run] = leaders[leaders[run]]
+            run = leaders[run]
+        return run
+
+    for run, (first, end) in enumerate(zip(firsts_above.tolist(), ends_above.tolist(), strict=True)):
+        for above in range(first, end):
+            leaders[leader_of(run)] = leader_of(above)
+    groups = defaultdict(list)
+    for run in range(len(rows)):
+        groups[leader_of(run)].append(run)
+    return list(groups.values())

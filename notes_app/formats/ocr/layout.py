@@ -44,7 +44,7 @@ def _blocks(lines: list[TextLine], depth: int) -> Iterator[list[TextLine]]:
 
 
 def _longest_gutter(lines: list[TextLine]) -> tuple[float, int, int] | None:
-    """Where it lies from the left, and the range of the lines that stand on either side of it."""
+    """Returns the gutter's distance from the left, and the range of the lines that stand on either side of it."""
     best = None
     most_lines = _LEAST_LINES_IN_A_COLUMN - 1
     # A gutter ends where the lines of the next column start.
@@ -72,7 +72,7 @@ def _is_prose(line: TextLine) -> bool:
 
 
 def _lines_of_prose(side: list[TextLine]) -> int:
-    """None, if most are something else."""
+    """Counts the lines of prose, or returns 0 if most lines are something else."""
     count = sum(map(_is_prose, side))
     return count if 2 * count > len(side) else 0
 

@@ -1,4 +1,8 @@
-"""Reads the characters of one line."""
+"""Reads the characters of one line, and tells lines that were read from lines that were guessed at.
+
+Given a script that it does not know, the model leaves most letters out and takes the rest for ones that look alike.
+It does the same with leaves and bricks. Clean print in a script that it knows has a confidence above 0.97.
+"""
 
 import math
 from collections.abc import Sequence
@@ -10,13 +14,24 @@ from PIL import Image
 from notes_app.formats.ocr.detection import TextBox, open_session
 from notes_app.formats.ocr.model_files import LINE_READER
 
-# MERGED line_reading: Reads the characters of one line.
 
-# In pixels, as the model takes a line.
+# The model takes a line at this size, in pixels.
 _HEIGHT = 48
 _LEAST_WIDTH = 160
 # A longer line is squeezed, which bounds the memory.
 _GREATEST_WIDTH = 4800
+
+_SURE = 0.88
+# This confidence is enough among lines that are mostly sure, where a doubtful one is more likely smudged than foreign.
+_PLAUSIBLE = 0.6
+_MOSTLY = 0.7
+# Characters for each height of a line's length. Chinese, which is the widest, has more than one.
+_LEAST_DENSITY = 0.6
+# Any round thing is an O, and any edge a 1. A picture has text only if some line has this many bytes of letters.
+_LEAST_WORD_BYTES = 4
+# A long line is so many times as long as it is high.
+_LONG_LINE = 5
+_SHARE_WORTH_SAYING = 0.15
 
 
 @dataclass(frozen=True)
@@ -52,7 +67,7 @@ class LineReader:
 
 
 def _cut_out(picture: Image.Image, box: TextBox) -> Image.Image:
-    """Level, and at the model's height."""
+    """Returns the line's pixels, level and at the model's height."""
     cos = math.cos(box.angle)
     sin = math.sin(box.angle)
     size = (max(round(box.length), 1), max(round(box.height), 1))
@@ -65,24 +80,6 @@ def _cut_out(picture: Image.Image, box: TextBox) -> Image.Image:
     level = picture.transform(size, Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC, fillcolor=paper)
     width = min(max(round(_HEIGHT * size[0] / size[1]), 1), _GREATEST_WIDTH)
     return level.resize((width, _HEIGHT), Image.Resampling.BICUBIC)
-
-
-# MERGED legibility: Tells lines that were read from lines that were guessed at.
-#
-# Given a script that it does not know, the model leaves most letters out and takes the rest for ones that look alike.
-# It does the same with leaves and bricks. Clean print in a script that it knows comes out above 0.97.
-
-_SURE = 0.88
-# Enough among lines that are mostly sure, where a doubtful one is more likely smudged than foreign.
-_PLAUSIBLE = 0.6
-_MOSTLY = 0.7
-# Characters for each height of a line's length. Chinese, which is the widest, has more than one.
-_LEAST_DENSITY = 0.6
-# Any round thing is an O, and any edge a 1. A picture has text only if some line has this many bytes of letters.
-_LEAST_WORD_BYTES = 4
-# In heights of the line.
-_LONG_LINE = 5
-_SHARE_WORTH_SAYING = 0.15
 
 
 def legible(lines: Sequence[TextLine]) -> list[TextLine]:
@@ -110,7 +107,7 @@ def _is_filled(line: TextLine) -> bool:
 
 
 def _has_a_word(line: TextLine) -> bool:
-    """In UTF-8, so that two Chinese characters count for as much as a short word. A pattern repeats one character."""
+    """Counts bytes, so that two Chinese characters make a word. One character repeated is only a pattern."""
     letters = "".join(filter(str.isalnum, line.text))
     return len(set(letters)) > 1 and len(letters.encode()) >= _LEAST_WORD_BYTES
 
