@@ -33,7 +33,7 @@ LEFT_OUT = """
 """.split()
 # RapidFuzz has each of these a second time for newer processors, and falls back on the plain ones.
 LEFT_OUT += ["rapidfuzz.distance.metrics_cpp_x86_64_v3", "rapidfuzz.fuzz_cpp_x86_64_v3"]
-# These are loaded by name.
+# These are loaded by name, as are the readers and the children's work in notes_app.formats.
 HIDDEN = [
     "chromadb.api.rust",
     "chromadb.api.fastapi",

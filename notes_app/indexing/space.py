@@ -15,7 +15,6 @@ from notes_app.indexing.database import IndexDatabase
 from notes_app.indexing.schema import keyword_table, space_slug
 from notes_app.storage.database import IN_LIST, as_list
 
-
 NOTES = "notes"
 # A store is rebuilt once it has seen this many deletions and as many as it has vectors.
 DELETIONS_BEFORE_REBUILD = 2000

@@ -15,7 +15,6 @@ from notes_app.core.words import WORD
 from notes_app.indexing.database import IndexDatabase
 from notes_app.storage.database import IN_LIST, as_list
 
-
 # A folded word in Latin or Cyrillic letters. Shorter ones are a single slip away from too many others.
 SPELLABLE = re.compile(r"\b[a-zа-я]{4,24}\b")
 

@@ -6,8 +6,10 @@ import shutil
 import pytest
 from PIL import Image
 
+from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters
 from notes_app.formats.slow_text import PageSupervisor, content_key
+from notes_app.indexing.embedding.embedder import Embedder
 from notes_app.indexing.stages import SLOW_STAGES, RunOptions
 from notes_app.storage.paths import Paths
 from tests.support.apps import aside, asked, parts, paths, recall, tool
@@ -153,6 +155,16 @@ def test_pictures_come_after_the_vectors(index_of):
     stages = []
     index_of({"receipt.png": RECEIPT, "diary.md": DIARY}, on_progress=lambda progress: stages.append(progress.stage))
     assert stages.index("embedding") < stages.index("recognising")
+
+
+def test_pictures_are_read_though_the_search_model_fails(bare_app, index_of, monkeypatch):
+    def fail(*_, **__):
+        raise NotesError("no network")
+
+    with monkeypatch.context() as offline, pytest.raises(NotesError, match="no network"):
+        offline.setattr(Embedder, "run", fail)
+        index_of({"receipt.png": RECEIPT})
+    assert found(bare_app, "compressor") == ["receipt.png"]
 
 
 def test_a_photo_without_text_is_found_by_its_name(bare_app, index_of):

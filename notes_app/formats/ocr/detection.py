@@ -15,7 +15,6 @@ from PIL import Image
 from notes_app.core.onnx_runtime import load_runtime
 from notes_app.formats.ocr.model_files import DETECTOR, model_folder
 
-
 Indices = NDArray[np.intp]
 
 # The models are too small to keep more threads busy.

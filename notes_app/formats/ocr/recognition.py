@@ -14,7 +14,6 @@ from PIL import Image
 from notes_app.formats.ocr.detection import TextBox, open_session
 from notes_app.formats.ocr.model_files import LINE_READER
 
-
 # The model takes a line at this size, in pixels.
 _HEIGHT = 48
 _LEAST_WIDTH = 160
