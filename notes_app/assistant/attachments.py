@@ -103,15 +103,15 @@ class Kept:
         return data
 
 
-def from_file(file: Path, kept: TextCache | None) -> Attaching:
-    """Writes nothing to the disk. Given the text cache as `kept`, it adds slow text, so that a scan can be cited."""
+def from_file(file: Path, cache: TextCache | None) -> Attaching:
+    """Writes nothing to the disk. Given the text cache, it adds slow text, so that a scan can be cited."""
     name = " ".join(well_formed(file.name or str(file)).split())
     try:
         data = _bytes_of(file)
         note = None if is_picture(name) else _note_in(name, data, file.absolute())
         if note is None:
-            return _as_pictures(name, data, kept)
-        note = _with_first_slow_pages(note, name, data, kept)
+            return _as_pictures(name, data, cache)
+        note = _with_first_slow_pages(note, name, data, cache)
         if not note.text.strip():
             raise Unreadable("it has no text in it")
         return _attaching(name, data, note)
@@ -121,12 +121,12 @@ def from_file(file: Path, kept: TextCache | None) -> Attaching:
         raise refusal(name, (error.strerror or str(error)).lower()) from None
 
 
-def from_bytes(name: str, data: bytes, kept: TextCache | None) -> Attaching:
+def from_bytes(name: str, data: bytes, cache: TextCache | None) -> Attaching:
     """Reads what was pasted: a picture if the name is that of one, and otherwise text."""
     try:
         _check_size(len(data))
         if is_picture(name):
-            return _as_pictures(name, data, kept)
+            return _as_pictures(name, data, cache)
         return _attaching(name, data, _as_note(decode(data)))
     except Unreadable as error:
         raise refusal(name, str(error)) from None
@@ -160,23 +160,23 @@ def _check_size(size: int) -> None:
         raise Unreadable("it is empty")
 
 
-def _as_pictures(name: str, data: bytes, kept: TextCache | None) -> Attaching:
+def _as_pictures(name: str, data: bytes, cache: TextCache | None) -> Attaching:
     """A picture is kept as it is sent. A file with pages is kept whole, since Claude may ask for any."""
     first = picture_of(name, data)
     others = [picture_of(name, data, page) for page in range(2, min(first.pages, SCANNED_PAGES_SENT) + 1)]
     has_pages = first.pages > 1 or is_pdf(name)
     blank = note_of_pages([""] * first.pages) if has_pages and not first.is_slice else Note("")
     blank.scanned_pages = list(range(1, len(blank.page_starts) + 1)) or [1]
-    note = _with_first_slow_pages(blank, name, data, kept)
+    note = _with_first_slow_pages(blank, name, data, cache)
     return _attaching(name, data if has_pages else first.data, note if note.text.strip() else None, [first, *others])
 
 
-def _with_first_slow_pages(note: Note, name: str, data: bytes, kept: TextCache | None) -> Note:
+def _with_first_slow_pages(note: Note, name: str, data: bytes, cache: TextCache | None) -> Note:
     """The user is waiting, so only the first few pages are made, unless the index has cached the rest."""
     reader = slow_reader_of(name)
-    if kept is None or reader is None or not note.scanned_pages:
+    if cache is None or reader is None or not note.scanned_pages:
         return note
-    pages = kept.get(content_key(data))
+    pages = cache.get(content_key(data))
     with PageSupervisor(reader) as child:
         pages.update(child.make_pages(name, data, note.scanned_pages[:SCANNED_PAGES_SENT], pages))
     try:

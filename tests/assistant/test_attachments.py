@@ -14,7 +14,7 @@ from tests.support.documents import SAMPLES
 def prepared(tmp_path):
     def prepare(name, data):
         (tmp_path / name).write_bytes(data)
-        return from_file(tmp_path / name, kept=None)
+        return from_file(tmp_path / name, cache=None)
 
     return prepare
 
@@ -60,24 +60,24 @@ def test_a_large_file_is_refused_with_the_limit(tmp_path):
     with (tmp_path / "film.png").open("wb") as file:
         file.truncate(MAX_FILE_BYTES + 1)
     with pytest.raises(NotesError, match="film.png cannot be attached: larger than the limit of 50 MB"):
-        from_file(tmp_path / "film.png", kept=None)
+        from_file(tmp_path / "film.png", cache=None)
 
 
 def test_a_missing_file_is_refused_by_name(tmp_path):
     with pytest.raises(NotesError, match="^gone.md cannot be attached"):
-        from_file(tmp_path / "gone.md", kept=None)
+        from_file(tmp_path / "gone.md", cache=None)
 
 
 def test_a_folder_is_refused(tmp_path):
     with pytest.raises(NotesError, match="it is a folder"):
-        from_file(tmp_path, kept=None)
+        from_file(tmp_path, cache=None)
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 def test_a_named_pipe_is_refused_without_waiting(tmp_path):
     os.mkfifo(tmp_path / "pipe.txt")
     with pytest.raises(NotesError, match="not a regular file"):
-        from_file(tmp_path / "pipe.txt", kept=None)
+        from_file(tmp_path / "pipe.txt", cache=None)
 
 
 def test_another_file_of_the_same_name_gets_a_number():
