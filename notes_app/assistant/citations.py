@@ -34,11 +34,11 @@ class Checked:
 def check_native(content: list[Block], sent: Sent) -> Checked:
     """For Claude, whose citations come as data beside each block of text."""
     claims = [(at, claim) for at, block in enumerate(content) for claim in block.get("citations") or ()]
-    citations = [citation for at, claim in claims if (citation := _borne_out(claim, at, sent))]
+    citations = [citation for at, claim in claims if (citation := _verified(claim, at, sent))]
     return Checked(content, citations, doubtful=len(citations) < len(claims))
 
 
-def _borne_out(claim: dict[str, Any], block: int, sent: Sent) -> Citation | None:
+def _verified(claim: dict[str, Any], block: int, sent: Sent) -> Citation | None:
     """A claim holds only if its source, its place and its quoted text all match what was sent."""
     index = claim.get("search_result_index")
     start = claim.get("start_block_index")

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from notes_app.assistant.already_sent import AlreadySent
 from notes_app.assistant.attachments import Kept
-from notes_app.assistant.held import Held
 from notes_app.assistant.parts import Parts
 from notes_app.assistant.request.budget import Budget, within_budget
 from notes_app.conversations.steps import IsWithheld
@@ -33,7 +33,7 @@ class TurnContext:
     # A call over MCP has no turn, and neither has the `recall` command.
     turn: Turn | None = None
     # What the request already holds, so that it is not sent twice.
-    held: Held = field(default_factory=Held)
+    held: AlreadySent = field(default_factory=AlreadySent)
     in_view: InView = NOTHING_IN_VIEW
     # The notes that pass the user's own filters, if the question has any.
     only: frozenset[Source] | None = None

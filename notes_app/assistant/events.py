@@ -34,7 +34,7 @@ class Phase(Enum):
     """What a turn is busy with. The value is what the user is told."""
 
     RECALLING = "Searching your notes"
-    READING = "Reading your notes"
+    READING_ALL = "Reading your notes"
     SUMMARISING = "Summarising the earlier part of this conversation"
     CONDENSING = "Taking notes on what it has read so far"
     THINKING = "Thinking"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from notes_app.assistant.held import Held
+from notes_app.assistant.already_sent import AlreadySent
 from notes_app.assistant.request.budget import cost_of
 from notes_app.core.hits import EMBEDDED, Filters, Hit
 from notes_app.core.sources import Source
@@ -17,10 +17,9 @@ from notes_app.formats.passages import BLOB, day_at
 from notes_app.search.embeds import Embed, embeds_of
 from notes_app.search.engine import SearchEngine
 
-# MERGED note_text: A note's own text as the model is given it: its lines as hits, its outline and its size.
-
 _OUTLINE_LINE_CHARS = 70
 _MAX_PAGES_NAMED = 30
+MAX_NAMED = 20
 
 
 def numbered_lines(note: Note) -> dict[int, str]:
@@ -138,11 +137,6 @@ def _size(rows: list[tuple[int, str]]) -> int:
     return estimate_tokens("\n".join(text for _, text in rows))
 
 
-# MERGED embedded: What passages embed goes with them, since whoever reads "Receipt: ![[4417.png]]" sees the receipt.
-
-MAX_NAMED = 20
-
-
 class Embedded(NamedTuple):
     hits: list[Hit]
     # The files that there was no room for, and what the model is told of them.
@@ -152,7 +146,7 @@ class Embedded(NamedTuple):
 
 def embedded_in(engine: SearchEngine, hits: Sequence[Hit], room: float, wants: Callable[[Source], bool]) -> Embedded:
     """Each embed goes whole, or not at all."""
-    sent = Held()
+    sent = AlreadySent()
     sent.add(hits)
     taken: list[Hit] = []
     too_long = []

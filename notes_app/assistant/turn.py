@@ -3,9 +3,10 @@
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
+from notes_app.assistant.already_sent import AlreadySent
 from notes_app.assistant.api.client import Request, Response
 from notes_app.assistant.api.endpoint import Endpoint, NoKey
 from notes_app.assistant.api.failures import ApiFailure, Objection, declined
@@ -13,9 +14,8 @@ from notes_app.assistant.api.models import Model
 from notes_app.assistant.api.placeholders import in_conversation
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.events import Activity, Emit, Ended, Phase, Stored, Streamed
-from notes_app.assistant.held import Held
 from notes_app.assistant.parts import Parts
-from notes_app.assistant.read_all.runner import Controls, read_for
+from notes_app.assistant.read_all.runner import TurnHooks, run_read_all
 from notes_app.assistant.read_all.tally import Tally
 from notes_app.assistant.request import compaction
 from notes_app.assistant.request.budget import Budget, tokens_in
@@ -25,84 +25,16 @@ from notes_app.assistant.request.pictures import filled_in
 from notes_app.assistant.request.prompt import MAX_TOOL_ROUNDS
 from notes_app.assistant.tools.table import CHAT_TOOLS, definitions_for
 from notes_app.assistant.tools.tool import Round
+from notes_app.assistant.turn_recall import recall_into_question
 from notes_app.assistant.turn_record import AfterAnswer, TurnRecord
 from notes_app.conversations.attachments import is_picture_block
 from notes_app.conversations.blocks import Block, tool_calls_in
+from notes_app.conversations.read_all import QuoteCache
 from notes_app.conversations.steps import Question
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Turn, TurnState
 from notes_app.core.errors import NotesError, Remedy, remedy_for
 from notes_app.core.log import report
-
-# MERGED room: Keeps a running turn's requests within the model's context, by summarising and condensing what is oldest.
-
-# However long the turn in hand has grown, earlier turns keep this share of the room.
-LEAST_SHARE_FOR_HISTORY = 1 / 8
-
-
-@dataclass(frozen=True)
-class RoomMaker:
-    parts: Parts
-    record: TurnRecord
-    budget: Budget
-    say: Callable[[Phase], None]
-
-    async def summarise_earlier_turns(self) -> bool:
-        """Whether they had grown long enough for it, and now are summarised."""
-        earlier = self.record.earlier()
-        in_hand = sum(tokens_in(step.content) for step in replayable(self.record.turn(), earlier.is_withheld))
-        left = max(self.budget.messages - in_hand, int(self.budget.messages * LEAST_SHARE_FOR_HISTORY))
-        budget = replace(self.budget, history=min(self.budget.history, left))
-        old_turns = compaction.turns_to_summarise(earlier.turns, budget)
-        if not old_turns:
-            return False
-        self.say(Phase.SUMMARISING)
-        withholding = self.parts.engine.withholding
-        summary = await compaction.summarise(self.parts.api, earlier.summary, old_turns, budget, withholding)
-        if summary:
-            self.record.add_summary(summary)
-        return summary is not None
-
-    async def condense_older_results(self) -> None:
-        """If the model fails at it, the request leaves those results out instead."""
-        turn = self.record.turn()
-        earlier = self.record.earlier(without=turn.omitted)
-        before = [step for old in earlier.turns for step in replayable(old, earlier.is_withheld)]
-        taken = sum(tokens_in(step.content) for step in before) + tokens_in(earlier.summary and earlier.summary.text)
-        steps = replayable(turn, earlier.is_withheld)
-        for results in compaction.results_to_condense(steps, self.budget.messages - taken):
-            # Something may have been excluded or forgotten while the results before were condensed.
-            if is_step_withheld(results, self.parts.engine.withholding(turn.omitted)):
-                return
-            self.say(Phase.CONDENSING)
-            notes = await compaction.notes_on(
-                self.parts.api, self.budget, turn.opening_text, results, self.record.files
-            )
-            if not notes:
-                return
-            self.record.condense(results, notes)
-
-
-# MERGED unseen_pictures: What the user is told when the model takes no pictures.
-
-
-def word_on_unseen_pictures(record: TurnRecord) -> str:
-    """A notice, if any are left out. It raises if the question is about a picture, and would be answered blind."""
-    turn = record.turn()
-    wanted = [each for each in turn.attachments if each.source(turn.conversation) not in turn.omitted]
-    if names := [each.name for each in wanted if each.pictures and not each.text]:
-        raise NotesError(
-            f"This model takes no pictures, so it cannot see {', '.join(names)}. "
-            "Choose another in the settings and retry, or edit the question.",
-            remedy=Remedy.OPEN_SETTINGS,
-        )
-    steps = [step for each in (*record.earlier().turns, turn) for step in each.steps]
-    if any(is_picture_block(block) for step in steps for block in step.content):
-        return "This model takes no pictures, so it is told only the names of those in this conversation."
-    return ""
-
-
-# MERGED turn: Runs one turn: recall, then rounds of model and tools. Each step is stored as it ends.
 
 SAVE_PARTIAL_SECONDS = 1
 _CUT_OFF = {
@@ -110,9 +42,11 @@ _CUT_OFF = {
     "model_context_window_exceeded": "The reply ran out of room in the model's context and was cut off.",
 }
 _COMPLETE = ("end_turn", "stop_sequence", "tool_use")
+# However long the turn in hand has grown, earlier turns keep this share of the room.
+LEAST_SHARE_FOR_HISTORY = 1 / 8
 
 
-class CutOff(NotesError):
+class _CutOff(NotesError):
     """What streamed in is good as far as it goes."""
 
 
@@ -153,8 +87,8 @@ class TurnRun:
         self.may_continue = asyncio.Event()
         self.may_continue.set()
         self._refused: set[Objection] = set()
-        self._ends_reading = ends_reading
-        self._read: Tally | None = None
+        self._ends_read_all = ends_reading
+        self._tally: Tally | None = None
         # How far a reading has come, while there is one.
         self._progress = ""
         # The text of the reply that is streaming in.
@@ -167,13 +101,13 @@ class TurnRun:
         """Cancelling it is Stop. A failure is in the turn that it returns."""
         try:
             self._store.set_outcome(self.turn_id, TurnState.RUNNING)
-            self._show()
+            self._report_turn()
             with in_conversation(is_private=self._record.is_private):
                 await self._answer()
         except asyncio.CancelledError:
             self._context.stopped.set()
             turn = self._end(TurnState.STOPPED, f"Stopped. {self._progress}".strip())
-        except CutOff as error:
+        except _CutOff as error:
             turn = self._end(TurnState.CUT, report(error))
         except Exception as error:
             turn = self._end(TurnState.FAILED, report(error), remedy_for(error))
@@ -199,34 +133,56 @@ class TurnRun:
 
     async def _answer(self) -> None:
         builder = await self._prepare()
-        room = RoomMaker(self._parts, self._record, self._context.budget, self._say)
         for rounds_done in range(MAX_TOOL_ROUNDS + 1):
-            if await room.summarise_earlier_turns() and rounds_done == 0:
-                # Recall left out what those turns held.
-                await self._recall()
-            await room.condense_older_results()
+            await self._condense_older_results()
             calls = await self._get_reply(builder, must_answer=rounds_done == MAX_TOOL_ROUNDS)
             if not calls:
                 return
             await self._use_tools(calls, is_last_round=rounds_done + 1 == MAX_TOOL_ROUNDS)
+            await self._summarise_earlier_turns()
 
     async def _prepare(self) -> RequestBuilder:
-        """Recalls, and finds out what the model takes."""
-        # Recall comes first, so that the user sees passages at once and without a key. But how many a local model
-        # has room for, only its server knows.
+        """Does all that precedes the first request. Recall runs only from here, and again if its premises change."""
         question = self._at_start.question
         if question and question.look_for and self._record.has_only_its_question():
-            await self._read_everything(question)
+            await self._read_all(question)
+        # Claude's budget is known in advance, so the user sees passages at once, even without a key.
         if not self._settings.local_url:
             await self._recall()
-        endpoint = await self._endpoint()
-        self._say(Phase.THINKING)
+        try:
+            endpoint = await asyncio.to_thread(self._parts.api.endpoint)
+        except NoKey:
+            # The recalled passages are the only answer that there will be, so doubtful ones will do.
+            if not any(hit.source.is_note for hit in self._record.turn().recalled):
+                await self._recall(is_last_word=True)
+            raise
+        model = await self._describe_model(endpoint)
+        # Only its server knows how many passages a local model has room for.
+        if self._settings.local_url:
+            await self._recall()
+        builder = self._builder_for(endpoint, model)
+        # Recall skipped the passages that earlier turns held, and a summary has dropped those.
+        if await self._summarise_earlier_turns():
+            await self._recall()
+        return builder
+
+    async def _recall(self, *, is_last_word: bool = False) -> None:
+        """A turn that is resumed after a reply keeps its question as it was sent."""
+        if self._record.has_only_its_question():
+            self._report_phase(Phase.RECALLING)
+            context = replace(self._context, is_last_word=is_last_word)
+            await asyncio.to_thread(recall_into_question, self._record, context, self._tally)
+        self._report_turn()
+
+    async def _describe_model(self, endpoint: Endpoint) -> Model:
+        self._report_phase(Phase.THINKING)
         model = await self._parts.api.describe(endpoint, endpoint.model)
         self._context = replace(self._context, budget=Budget.of(self._settings, model))
         if not endpoint.local:
             await self._warn_of_deprecated_models(endpoint)
-        if self._settings.local_url:
-            await self._recall()
+        return model
+
+    def _builder_for(self, endpoint: Endpoint, model: Model) -> RequestBuilder:
         if not model.takes_tools:
             self._do_without(Objection.TOOLS)
         if not model.takes_pictures:
@@ -252,35 +208,20 @@ class TurnRun:
                 when = f"on {model.retires}" if model.retires else "at a date that is not set yet"
                 self._parts.notify_once(f"Anthropic is retiring {name} {when}. {way_out}")
 
-    async def _read_everything(self, question: Question) -> None:
+    async def _read_all(self, question: Question) -> None:
         endpoint = await asyncio.to_thread(self._parts.api.endpoint)
-        findings = self._record.findings
+        cache = QuoteCache(self._store.database)
         charge = self._record.charge(endpoint, endpoint.background_model)
 
         def say(phase: Phase, text: str, seconds: float) -> None:
-            if phase is Phase.READING:
+            if phase is Phase.READING_ALL:
                 self._progress = f"{text}."
-            self._say(phase, text, seconds)
+            self._report_phase(phase, text, seconds)
 
-        controls = Controls(self.may_continue, say, partial(findings.add, self.turn_id), charge)
-        is_over = self._ends_reading or question.reading is not None
-        self._read = await read_for(self._parts, findings, question, controls, send=not is_over)
+        hooks = TurnHooks(self.may_continue, say, partial(cache.add, self.turn_id), charge)
+        is_over = self._ends_read_all or question.reading is not None
+        self._tally = await run_read_all(self._parts, cache, question, hooks, send=not is_over)
         self._progress = ""
-
-    async def _recall(self, *, is_last_word: bool = False) -> None:
-        if self._record.has_only_its_question():
-            self._say(Phase.RECALLING)
-            await asyncio.to_thread(self._record.recall, replace(self._context, is_last_word=is_last_word), self._read)
-        self._show()
-
-    async def _endpoint(self) -> Endpoint:
-        try:
-            return await asyncio.to_thread(self._parts.api.endpoint)
-        except NoKey:
-            # The recalled passages are all the answer that there will be.
-            if not any(hit.source.is_note for hit in self._record.turn().recalled):
-                await self._recall(is_last_word=True)
-            raise
 
     def _effort(self, model: Model) -> str | None:
         wanted = self._settings.effort
@@ -294,16 +235,51 @@ class TurnRun:
             )
         return effort
 
+    async def _summarise_earlier_turns(self) -> bool:
+        """Whether they had grown long enough for it, and now are summarised."""
+        budget = self._context.budget
+        earlier = self._record.earlier()
+        in_hand = sum(tokens_in(step.content) for step in replayable(self._record.turn(), earlier.is_withheld))
+        left = max(budget.messages - in_hand, int(budget.messages * LEAST_SHARE_FOR_HISTORY))
+        budget = replace(budget, history=min(budget.history, left))
+        old_turns = compaction.turns_to_summarise(earlier.turns, budget)
+        if not old_turns:
+            return False
+        self._report_phase(Phase.SUMMARISING)
+        withholding = self._parts.engine.withholding
+        summary = await compaction.summarise(self._parts.api, earlier.summary, old_turns, budget, withholding)
+        if summary:
+            self._record.add_summary(summary)
+        return summary is not None
+
+    async def _condense_older_results(self) -> None:
+        """If the model fails at it, the request leaves those results out instead."""
+        budget = self._context.budget
+        turn = self._record.turn()
+        earlier = self._record.earlier(without=turn.omitted)
+        before = [step for old in earlier.turns for step in replayable(old, earlier.is_withheld)]
+        taken = sum(tokens_in(step.content) for step in before) + tokens_in(earlier.summary and earlier.summary.text)
+        steps = replayable(turn, earlier.is_withheld)
+        for results in compaction.results_to_condense(steps, budget.messages - taken):
+            # Something may have been excluded or forgotten while the results before were condensed.
+            if is_step_withheld(results, self._parts.engine.withholding(turn.omitted)):
+                return
+            self._report_phase(Phase.CONDENSING)
+            notes = await compaction.notes_on(self._parts.api, budget, turn.opening_text, results, self._record.files)
+            if not notes:
+                return
+            self._record.condense(results, notes)
+
     async def _get_reply(self, builder: RequestBuilder, *, must_answer: bool) -> list[Block]:
         """Asks the model and stores its reply. Returns its tool calls, or none if it is the answer."""
         await self._wait_if_paused()
-        self._say(Phase.THINKING)
+        self._report_phase(Phase.THINKING)
         response, history = await self._ask(builder, must_answer)
         if response.stop_reason == "refusal":
             self._partial = ""
             raise declined(response.stop_details)
         if response.stop_reason in _CUT_OFF:
-            raise CutOff(_CUT_OFF[response.stop_reason])
+            raise _CutOff(_CUT_OFF[response.stop_reason])
 
         content = response.content
         calls = tool_calls_in(content)
@@ -314,7 +290,7 @@ class TurnRun:
             content = [block for block in content if block not in calls]
             calls = []
         self._record.add_reply(builder.endpoint, content, history)
-        self._context = replace(self._context, held=Held(history.steps))
+        self._context = replace(self._context, held=AlreadySent(history.steps))
         self._partial = ""
         return calls
 
@@ -351,34 +327,34 @@ class TurnRun:
             turn=charge.turn,
             on_usage=charge.on_usage,
             on_text=self._on_text,
-            on_wait=partial(self._say, Phase.WAITING_TO_RETRY),
+            on_wait=partial(self._report_phase, Phase.WAITING_TO_RETRY),
             after_wait=check_it_may_still_go,
         )
 
     async def _use_tools(self, calls: list[Block], *, is_last_round: bool) -> None:
-        self._show()
+        self._report_turn()
         await self._wait_if_paused()
-        self._say(Phase.USING_TOOLS)
+        self._report_phase(Phase.USING_TOOLS)
         shows_pictures = Objection.PICTURES not in self._refused
         context = await asyncio.to_thread(self._record.for_tools, replace(self._context, shows_pictures=shows_pictures))
         this_round = Round(CHAT_TOOLS, context, calls=len(calls), tokens=context.budget.tool_round)
         results = {}
         for call in calls:
-            self._say(Phase.USING_TOOLS, this_round.progress_label(call))
+            self._report_phase(Phase.USING_TOOLS, this_round.progress_label(call))
             results[call["id"]] = await asyncio.to_thread(this_round.run, call)
         self._record.add_results(results, is_last_round=is_last_round)
-        self._show()
+        self._report_turn()
 
     async def _wait_if_paused(self) -> None:
         if not self.may_continue.is_set():
-            self._say(Phase.PAUSED)
+            self._report_phase(Phase.PAUSED)
             await self.may_continue.wait()
 
     def _do_without(self, refused: Objection) -> None:
         self._refused.add(refused)
         if refused is Objection.TOOLS:
             self._parts.notify("This model cannot call tools, so it answers from the recalled passages alone.")
-        if refused is Objection.PICTURES and (notice := word_on_unseen_pictures(self._record)):
+        if refused is Objection.PICTURES and (notice := _notice_of_unseen_pictures(self._record)):
             self._parts.notify(notice)
 
     def _on_text(self, text: str) -> None:
@@ -388,8 +364,24 @@ class TurnRun:
             self._save_outcome(TurnState.RUNNING)
             self._partial_saved_at = time.monotonic()
 
-    def _say(self, phase: Phase, text: str = "", seconds: float = 0) -> None:
+    def _report_phase(self, phase: Phase, text: str = "", seconds: float = 0) -> None:
         self._emit(Activity(self.conversation, self.turn_id, phase, text or phase.value, seconds))
 
-    def _show(self) -> None:
+    def _report_turn(self) -> None:
         self._emit(Stored(self.conversation, self.turn_id, self._record.turn()))
+
+
+def _notice_of_unseen_pictures(record: TurnRecord) -> str:
+    """A notice, if any are left out. It raises if the question is about a picture, and would be answered blind."""
+    turn = record.turn()
+    wanted = [each for each in turn.attachments if each.source(turn.conversation) not in turn.omitted]
+    if names := [each.name for each in wanted if each.pictures and not each.text]:
+        raise NotesError(
+            f"This model takes no pictures, so it cannot see {', '.join(names)}. "
+            "Choose another in the settings and retry, or edit the question.",
+            remedy=Remedy.OPEN_SETTINGS,
+        )
+    steps = [step for each in (*record.earlier().turns, turn) for step in each.steps]
+    if any(is_picture_block(block) for step in steps for block in step.content):
+        return "This model takes no pictures, so it is told only the names of those in this conversation."
+    return ""

@@ -3,43 +3,38 @@
 Forgetting cannot reach what is still on its way here, so each write looks for what has been forgotten meanwhile.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 
+from notes_app.assistant.already_sent import AlreadySent
 from notes_app.assistant.api.client import Request
 from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.api.spending import Spending, ledger_name
-from notes_app.assistant.attachments import Attached, Kept, about_earlier, with_the_question
+from notes_app.assistant.attachments import Kept
 from notes_app.assistant.citations import check_native, check_numbered
 from notes_app.assistant.context import TurnContext
-from notes_app.assistant.held import Held
 from notes_app.assistant.parts import Parts
-from notes_app.assistant.read_all.tally import Tally
-from notes_app.assistant.recall.gather import Recalled, about_decisions, gather, pictures_named
-from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.compaction import Earlier, earlier_than
 from notes_app.assistant.request.forms import Charge
-from notes_app.assistant.request.history import History, replayable
-from notes_app.assistant.request.prompt import LAST_ROUND, question_blocks
+from notes_app.assistant.request.history import History
+from notes_app.assistant.request.prompt import LAST_ROUND
 from notes_app.assistant.tools.tool import ToolResult
-from notes_app.conversations.attachments import Files, StoredPicture, picture_block
+from notes_app.conversations.attachments import Files
 from notes_app.conversations.blocks import Block, text_block, text_of, tool_calls_in
 from notes_app.conversations.provenance import forgotten_among, sources_seen
-from notes_app.conversations.read_all import Findings
-from notes_app.conversations.scrubbing import mark_forgotten, only_as_shown, save_request
-from notes_app.conversations.steps import Aside, IsWithheld, Question, Reply, ToolResults, digest_of
+from notes_app.conversations.scrubbing import mark_forgotten, save_request, visible_part_of
+from notes_app.conversations.steps import Question, Reply, ToolResults, digest_of
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Summary, Turn, TurnState, is_private
 from notes_app.core.hits import NO_FILTERS
 from notes_app.core.sources import Source
+from notes_app.formats.picture import Picture
 from notes_app.proposals.change import CLAUDE, Origin, batch_of_turn
 from notes_app.proposals.change_store import Changes
 from notes_app.proposals.drafts import Drafts
 from notes_app.proposals.proposal import Proposal, Proposals
 from notes_app.search.folder_facts import repeated_from
 
-# So many turns are looked through for a question that was not replaced.
-TURNS_SEARCHED_FOR_A_TOPIC = 6
 # A conversation gets a title after an answer, unless one of so many turns before was answered.
 TURNS_SEARCHED_FOR_AN_ANSWER = 3
 # Called in the commit that stores an answer, with the turn and the few before it. It queues the jobs that follow.
@@ -63,11 +58,7 @@ class TurnRecord:
         return self.store.files(self.conversation)
 
     @property
-    def findings(self) -> Findings:
-        return Findings(self.store.database)
-
-    @property
-    def _changes(self) -> Changes:
+    def changes(self) -> Changes:
         return Changes(self.store.database, self.store.profile)
 
     def charge(self, endpoint: Endpoint, model: str) -> Charge:
@@ -82,20 +73,12 @@ class TurnRecord:
         only = None
         if turn.filters != NO_FILTERS:
             only = frozenset(file.source for file in context.engine.catalog().files(turn.filters))
-        return replace(
-            context,
-            turn=turn,
-            only=only,
-            tokens=context.budget.tool_result,
-            attachments=self.attachments_in_use(),
-            drafts=self._drafts(turn),
-        )
-
-    def _drafts(self, turn: Turn) -> Drafts:
         origin = Origin(CLAUDE, batch_of_turn(self.conversation, self.turn_id), self.conversation, self.turn_id)
         drew_on = sources_seen(turn.replies[-1:], None, is_private=self.is_private)
         is_withheld = self.parts.engine.withholding(turn.omitted)
-        return Drafts(self._changes, origin, self.parts.writing_lock, drew_on, is_withheld)
+        drafts = Drafts(self.changes, origin, self.parts.writing_lock, drew_on, is_withheld)
+        room = context.budget.tool_result
+        return replace(context, turn=turn, only=only, tokens=room, attachments=self.attachments_in_use(), drafts=drafts)
 
     def attachments_in_use(self) -> list[Kept]:
         """Those of this question, and of the earlier ones."""
@@ -107,74 +90,15 @@ class TurnRecord:
     def earlier(self, without: Collection[Source] = ()) -> Earlier:
         return earlier_than(self.store, self.conversation, self.turn_id, self.parts.engine.withholding(without))
 
-    def _turns_before(self, count: int) -> list[Turn]:
-        return self.store.turns(self.conversation, before=self.turn_id, last=count)
-
     def has_only_its_question(self) -> bool:
         return len(self.turn().steps) == 1
 
-    def recall(self, context: TurnContext, read: Tally | None) -> None:
-        """Finds what goes with the question, or takes it from a read-all, and stores the question anew."""
-        turn = self.turn()
-        question = turn.question
-        assert question
-        earlier = self.earlier(without=question.omitted)
-        in_view = (self.conversation, earlier.turns[0].id if earlier.turns else self.turn_id)
-        context = replace(context, turn=turn, in_view=in_view, held=_held_in(earlier))
-        budget = context.budget
-        if read:
-            harvest = read.harvest(earlier.is_withheld, budget.tool_round)
-            found = Recalled(harvest.hits, [harvest.aside], [], self._topic_so_far(), question.inherited_scope)
-            question = replace(question, reading=harvest.outcome)
-        else:
-            found = gather(context, question.text, self._topic_so_far(), question.inherited_scope, question.filters)
-        attached = self._attached_to(question, budget)
-        newly_named = [source for source in found.scope if source not in question.inherited_scope]
-        named_pictures = pictures_named(context, newly_named)
-        shown = [picture_block(StoredPicture.of(picture), source) for source, picture in named_pictures.items()]
-        # Last, so that they stand next to the question.
-        hits = (*found.hits, *attached.hits)
-        asides = (*found.asides, *attached.asides, *self._about_decisions(earlier.is_withheld))
-        *found_blocks, today, asked = question_blocks(question.text, hits, asides)
-        question = replace(
-            question,
-            content=[*found_blocks, *shown, *attached.pictures, today, asked],
-            recalled=hits,
-            asides=asides,
-            scope=found.scope,
-            topic=found.topic,
-            folder_location=context.settings.folder,
-        )
+    def rewrite_question(self, question: Question, pictures: Iterable[Picture]) -> None:
         with self.store.database.write():
-            # After Stop this thread runs on alone, and must not change what a later request has already sent.
+            # After Stop, recall's thread runs on, and must not change what a later request has already sent.
             if self.turn().state is TurnState.RUNNING and self.has_only_its_question():
-                self.files.add(picture.data for picture in named_pictures.values())
+                self.files.add(picture.data for picture in pictures)
                 self.store.rewrite(question.without(self._is_forgotten))
-
-    def _attached_to(self, question: Question, budget: Budget) -> Attached:
-        own = [Kept(attachment, self.files) for attachment in question.attachments]
-        attached = with_the_question([kept for kept in own if kept.source not in question.omitted], budget)
-        not_named = question.omitted.union(kept.source for kept in own)
-        attached.asides += about_earlier([kept for kept in self.attachments_in_use() if kept.source not in not_named])
-        return attached
-
-    def _about_decisions(self, is_withheld: IsWithheld) -> list[Aside]:
-        """The proposals of a turn that was replaced are left out, as that turn is."""
-        changes = self._changes.of_conversation(self.conversation)
-        if not changes:
-            return []
-        before = self.store.turns(
-            self.conversation, after=min(each.origin.turn for each in changes) - 1, before=self.turn_id
-        )
-        in_use = {turn.id: turn for turn in before if turn.replies and not turn.replaced}
-        last_told = max((turn.steps[0].time for turn in in_use.values()), default=0)
-        return about_decisions([change for change in changes if change.origin.turn in in_use], last_told, is_withheld)
-
-    def _topic_so_far(self) -> str:
-        for turn in reversed(self._turns_before(TURNS_SEARCHED_FOR_A_TOPIC)):
-            if turn.question and not turn.replaced:
-                return turn.question.text if turn.question.topic is None else turn.question.topic
-        return ""
 
     def save_request(self, request: Request, history: History) -> None:
         sources = self._seen_in(history)
@@ -189,7 +113,7 @@ class TurnRecord:
             self.store.set_partial_sources(self.turn_id, self._seen_in(history) | repeated)
 
     def holds_something_withheld(self, history: History) -> bool:
-        overviews = [aside.named[0] for aside in Held(history.steps).asides if aside.kind == "overview"]
+        overviews = [aside.named[0] for aside in AlreadySent(history.steps).asides if aside.kind == "overview"]
         return any(map(self.parts.engine.withholding(), [*self._seen_in(history), *overviews]))
 
     def condense(self, results: ToolResults, notes: str) -> None:
@@ -218,7 +142,7 @@ class TurnRecord:
             sources=self._seen_in(history) | self._repeated_from_the_overview(content, history),
         )
         turn = self.turn()
-        before = self._turns_before(TURNS_SEARCHED_FOR_AN_ANSWER)
+        before = self.store.turns(self.conversation, before=self.turn_id, last=TURNS_SEARCHED_FOR_AN_ANSWER)
         with self.store.database.write():
             self._append(reply)
             self.store.set_outcome(self.turn_id, TurnState.RUNNING if reply.calls_tools else TurnState.DONE)
@@ -226,7 +150,7 @@ class TurnRecord:
                 self.after_answer(turn, before)
 
     def _repeated_from_the_overview(self, content: list[Block], history: History) -> set[Source]:
-        overview = "".join(aside.text for aside in Held(history.steps).asides if aside.kind == "overview")
+        overview = "".join(aside.text for aside in AlreadySent(history.steps).asides if aside.kind == "overview")
         arguments = (str(value) for call in tool_calls_in(content) for value in call["input"].values())
         written = "\n".join([text_of(content), *arguments])
         return repeated_from(self.parts.engine.note_space, overview, written) if overview else set()
@@ -257,7 +181,7 @@ class TurnRecord:
         forgotten = self._forgotten_among(step.sources)
         step = step.without(self._is_forgotten)
         if forgotten and isinstance(step, Reply):
-            step = only_as_shown(step)
+            step = visible_part_of(step)
         id_ = self.store.append(self.conversation, self.turn_id, step)
         if forgotten:
             mark_forgotten(self.store.database, [id_])
@@ -271,9 +195,3 @@ class TurnRecord:
 
     def _is_forgotten(self, source: Source) -> bool:
         return bool(self._forgotten_among([source]))
-
-
-def _held_in(earlier: Earlier) -> Held:
-    """With no key nothing is answered, and the passages are all that the user gets. So they come each time."""
-    answered = [turn for turn in earlier.turns if turn.replies]
-    return Held(step for turn in answered for step in replayable(turn, earlier.is_withheld))

@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from notes_app.services.proposals import Waiting
 
 
-# MERGED ask: The `ask` command.
-
 PASSAGES_SHOWN_ON_FAILURE = 5
 PIPED_NAME = "standard input.txt"
 
@@ -127,8 +125,8 @@ def _show(app: NotesApp, turn: Turn, as_json: bool) -> None:
     ]
     diffs = [line for change in changes for line in change_lines(change)]
     if not turn.is_done:
-        found = [hit for hit in turn.recalled if not hit.source.is_attachment]
-        best_passages = [] if turn.partial else found[:PASSAGES_SHOWN_ON_FAILURE]
+        recalled = [hit for hit in turn.recalled if not hit.source.is_attachment]
+        best_passages = [] if turn.partial else recalled[:PASSAGES_SHOWN_ON_FAILURE]
         result(as_json, values, [*hit_lines(best_passages), *diffs])
         warn(f"{turn.problem} (To retry: notes-app ask --retry --conversation {turn.conversation})")
         raise typer.Exit(1)
@@ -198,7 +196,7 @@ class _Printer:
         self._is_mid_line = False
 
     def __call__(self, event: TurnEvent) -> None:
-        if isinstance(event, Activity) and event.phase is Phase.READING:
+        if isinstance(event, Activity) and event.phase is Phase.READING_ALL:
             self._progress(event.text)
             return
         self._progress.clear()
@@ -218,9 +216,6 @@ class _Printer:
             for use in event.turn.tool_uses[self._uses_printed :]:
                 warn(f"· {use.summary}")
                 self._uses_printed += 1
-
-
-# MERGED recall: The `recall` command.
 
 
 def recall(

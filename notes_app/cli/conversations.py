@@ -16,8 +16,6 @@ from notes_app.core.times import iso
 from notes_app.proposals.proposal import FORGET, READ_ALL, Proposal
 from notes_app.storage.settings import Settings
 
-# MERGED conversations: The `history` and `delete` commands.
-
 
 def history(id_: Annotated[str | None, typer.Argument(metavar="[ID]")] = None, as_json: Json = False) -> None:
     """List the conversations, or show one whole as Markdown."""
@@ -61,14 +59,14 @@ def turn_json(turn: Turn, settings: Settings, proposals: list[Proposal]) -> dict
         "can_continue": turn.reached_round_limit,
         "offered_to_forget": [each.payload["memory"] for each in own if each.kind == FORGET],
         "offered_reading": next((each.payload for each in reversed(own) if each.kind == READ_ALL), None),
-        "reading": _reading_json(turn.reading, main_name) if turn.reading else None,
+        "reading": _read_all_json(turn.reading, main_name) if turn.reading else None,
         "state": turn.state,
         "problem": turn.problem,
         "partial": turn.partial,
     }
 
 
-def _reading_json(reading: ReadingOutcome, main_name: str) -> dict[str, Any]:
+def _read_all_json(reading: ReadingOutcome, main_name: str) -> dict[str, Any]:
     unread = [_file_json(Hit.top_of(file.source), main_name) | {"why": file.why} for file in reading.unread]
     return vars(reading) | {"unread": unread}
 
@@ -102,9 +100,6 @@ def delete(
     lines.append("Deleted. Backups made earlier still hold it.")
     values = {"deleted": id_, "forgotten": [memory.id for memory in forgotten]}
     result(as_json, values | reach.to_json(), [*lines, *offer_lines(reach)])
-
-
-# MERGED imports: The `import` and `distil` commands.
 
 
 def import_(path: Path, as_json: Json = False) -> None:

@@ -17,8 +17,6 @@ from notes_app.services.settings import SETTING_NAMES
 from notes_app.services.startup import Request, WindowService
 from notes_app.services.withholding import Reach
 
-# MERGED backup: The `backup` and `restore` commands.
-
 
 def backup(
     file: Path,
@@ -41,9 +39,6 @@ def restore(
     with open_app() as app:
         restored = app.backups.restore(typed_location(file), typed_location(folder) if folder else None)
     result(as_json, restored.to_json(), [str(restored)])
-
-
-# MERGED settings: The `config` command.
 
 
 def config(
@@ -78,9 +73,6 @@ def _replace_exclusions(app: NotesApp, text: str) -> Reach:
     return reach
 
 
-# MERGED status: The `status` and `doctor` commands.
-
-
 def status(
     files: Annotated[bool, typer.Option("--files", help="List every note as indexed or waiting.")] = False,
     as_json: Json = False,
@@ -111,9 +103,6 @@ def doctor(
     result(as_json, {"ok": not failed, "checks": [asdict(check) for check in checks]}, lines)
     if failed:
         raise NotesError(failed[0].detail)
-
-
-# MERGED opening: The `open` command.
 
 
 def open_command(open_window: Callable[[], int]) -> Callable[..., None]:

@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from notes_app.cli import ask, changes, conversations, installation, memories, notes, proposals
-from notes_app.cli.installation import open_command
 from notes_app.cli.output import warn
 from notes_app.core.installation import VERSION
 from notes_app.core.log import report
@@ -60,7 +59,7 @@ def main(serve_mcp: Callable[[bool, bool], None], open_window: Callable[[], int]
     commands.command("doctor")(installation.doctor)
     commands.command("config")(installation.config)
     commands.command("mcp")(mcp)
-    commands.command("open")(open_command(open_window))
+    commands.command("open")(installation.open_command(open_window))
     commands.add_typer(changes.commands, name="changes")
     commands.add_typer(notes.folder_commands, name="folders")
     commands.add_typer(memories.commands, name="memory")

@@ -24,7 +24,7 @@ def _line(memory: Memory) -> str:
     return f"{memory.id}  {iso(memory.created)[:10]}  {memory.text}  ({', '.join(details)})"
 
 
-def suggestion_line(suggestion: Suggestion) -> str:
+def _suggestion_line(suggestion: Suggestion) -> str:
     memory = suggestion.memory
     instead = f" in place of “{suggestion.replaces.text}”" if suggestion.replaces else ""
     return f"Not remembered yet. To remember “{memory.text}”{instead}: notes-app memory accept {memory.id}"
@@ -69,7 +69,7 @@ def list_(
     lines = [_line(memory) for memory in memories]
     result(as_json, {"memories": [memory.to_json() for memory in memories]}, lines or ["There are no memories yet."])
     for suggestion in suggestions:
-        warn(suggestion_line(suggestion))
+        warn(_suggestion_line(suggestion))
 
 
 @commands.command()

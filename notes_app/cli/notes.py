@@ -31,7 +31,7 @@ from notes_app.memory.memory import KINDS
 from notes_app.search.listing import Listed, ListedTask
 from notes_app.search.questions.understanding import period_named
 
-# MERGED notes: The `index`, `search` and `exclude` commands.
+_BOXES = {"open": "[ ]", "done": "[x]", "cancelled": "[-]"}
 
 
 class Scope(StrEnum):
@@ -155,11 +155,6 @@ def _answer_obsidian(*, exclude: bool, as_json: bool) -> None:
     result(as_json, {"exclusions": exclusions}, lines or ["No question about Obsidian's “Excluded files” is open."])
 
 
-# MERGED lists: The `list` and `tasks` commands.
-
-_BOXES = {"open": "[ ]", "done": "[x]", "cancelled": "[-]"}
-
-
 class TaskStatus(StrEnum):
     open = "open"
     done = "done"
@@ -228,11 +223,11 @@ def tasks(
             when = period_named(period, date.today()) if period else None
         except NotesError as error:
             raise typer.BadParameter(str(error)) from None
-        found = app.searches.tasks(filters, status.value, last_day, when)
+        listed = app.searches.tasks(filters, status.value, last_day, when)
         main_name = app.settings.read().main_name
-    values = {"tasks": [_task_json(task, main_name) for task in found], "count": len(found)}
-    count = counted(len(found), "task" if status is TaskStatus.all else f"{status} task")
-    result(as_json, values, [*map(_task_line, found), f"{count}."])
+    values = {"tasks": [_task_json(task, main_name) for task in listed], "count": len(listed)}
+    count = counted(len(listed), "task" if status is TaskStatus.all else f"{status} task")
+    result(as_json, values, [*map(_task_line, listed), f"{count}."])
 
 
 def _task_json(task: ListedTask, main_name: str) -> dict[str, Any]:
@@ -244,8 +239,6 @@ def _task_line(task: ListedTask) -> str:
     due = f"  due {task.due}" if task.due and task.due not in task.text else ""
     return f"{_BOXES[task.status]} {task.text}{due}  ({task.hit.label}, line {task.hit.lines[0]})"
 
-
-# MERGED folders: The `folders` commands.
 
 folder_commands = typer.Typer(rich_markup_mode=None, invoke_without_command=True)
 

@@ -14,11 +14,10 @@ from notes_app.core.hits import Hit
 from notes_app.core.progress import Progress
 from notes_app.services.withholding import Reach
 
-# MERGED output: Results go to standard output; progress and warnings to standard error.
-
 Json = Annotated[bool, typer.Option("--json", help="Print one line of JSON.")]
 EXCERPT_CHARS = 300
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would withhold, and change nothing.")]
 
 
 def harmless(text: str) -> str:
@@ -106,11 +105,6 @@ def _origin(hit: Hit) -> str:
         return f"Memory {hit.id}, {hit.time[:10]}"
     said = f"“{hit.title}” ({hit.conversation}), {hit.author or hit.role}, {hit.time[:10]}"
     return f"{said}, outdated" if hit.outdated else said
-
-
-# MERGED withholding: What the commands that withhold something say before and after they do.
-
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would withhold, and change nothing.")]
 
 
 def announce(reach: Reach, *, dry_run: bool, as_json: bool) -> None:

@@ -14,12 +14,11 @@ from notes_app.core.sources import Source
 from notes_app.formats.picture import Picture
 from notes_app.storage.database import Database
 
-# MERGED pictures: Pictures in stored steps. Each is an image block that names its bytes, and says what it shows.
-#
-# assistant/request/pictures.py makes the API's own blocks of these.
-
 # The API counts a token for each square of so many pixels a side.
 _TOKEN_PIXELS = 28
+MAX_FILES = 30
+_NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
+_ENDINGS = {"image/png": (".png",), "image/jpeg": (".jpg", ".jpeg")}
 
 
 @dataclass(frozen=True)
@@ -75,12 +74,6 @@ def pictures_in(value: object) -> Iterator[StoredPicture]:
             yield StoredPicture.in_block(value)
 
 
-# MERGED files: The bytes that belong to one conversation: its attachments, and the pictures that were sent.
-#
-# They are in the database, so backups, snapshots, repair and deletion need to know nothing of them. Steps name them by
-# digest, which keeps a turn quick to load.
-
-
 def digest_of_bytes(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
@@ -102,13 +95,6 @@ class Files:
         sql = "SELECT data FROM files WHERE conversation = ? AND digest = ?"
         data = self.database.value(sql, self.conversation, digest)
         return data if isinstance(data, bytes) and digest_of_bytes(data) == digest else None
-
-
-# MERGED attachments: A file that was attached to a question, as a plain value. Its bytes are in files.py.
-
-MAX_FILES = 30
-_NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
-_ENDINGS = {"image/png": (".png",), "image/jpeg": (".jpg", ".jpeg")}
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,6 @@ from notes_app.conversations.turns import Turn
 from notes_app.core.sources import Source
 from notes_app.core.times import iso
 
-# MERGED export: Conversations and replies as Markdown.
-
 MAX_HEADING_CHARS = 200
 
 
@@ -78,9 +76,6 @@ def _sources(turn: Turn, linked_from: Source | None) -> list[str]:
     if not lines:
         return []
     return ["Sources:", "\n".join(dict.fromkeys(lines))]
-
-
-# MERGED exported_files: Writes a conversation's attachments into a folder beside its export.
 
 
 def export_attachments(store: Conversations, conversation: str, export: Path) -> None:

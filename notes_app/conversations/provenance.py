@@ -17,11 +17,6 @@ from notes_app.core.hits import OWN_ANSWER
 from notes_app.core.sources import Source
 from notes_app.storage.database import IN_LIST, Database, as_list
 
-# MERGED provenance: Seen means drawn on: all that the model writes carries every source that stood in its request.
-#
-# A step does not list them all, or each reply would list more than the one before. It lists the earlier replies that it
-# saw, and only what those do not carry already. `steps_drawing_on` follows the chain.
-
 _STEPS_DRAWING_ON = """
 WITH RECURSIVE reached (id) AS (
     SELECT message FROM json_each(?) given CROSS JOIN drawn_on d ON d.kind = json_extract(given.value, '$.kind')
@@ -29,6 +24,15 @@ WITH RECURSIVE reached (id) AS (
     UNION SELECT message FROM reached CROSS JOIN drawn_on ON kind = 'turn' AND folder = '' AND key = CAST(id AS TEXT)
 )
 SELECT id FROM reached"""
+_GAVE_A_CHANGED_MEMORY = """EXISTS (
+    SELECT 1 FROM memory_history h JOIN memories k ON k.profile = h.profile AND k.id = h.memory
+    WHERE h.message IN (m.id, m.turn) AND (status = 'superseded' OR k.text != h.text))"""
+# An answer that cites its sources is not outdated by a memory that it merely saw.
+_DREW_ON_A_SUPERSEDED_MEMORY = """EXISTS (
+    SELECT 1 FROM memories k WHERE k.profile = c.profile AND status = 'superseded' AND k.id IN (
+        SELECT json_extract(value, '$.hit.id') FROM json_each(m.record, '$.citations')
+        UNION SELECT key FROM drawn_on WHERE message = m.id AND drawn_on.kind = 'memory'
+            AND json_extract(m.record, '$.citations') IS NULL))"""
 
 
 class AnsweredTurn(NamedTuple):
@@ -102,19 +106,6 @@ def forgotten_among(database: Database, sources: Iterable[Source]) -> set[Source
     return {*map(Source.message, messages.difference(kept)), *map(Source.memory, memories)}
 
 
-# MERGED recallable: What search needs to know of a stored message before it may be recalled.
-
-_GAVE_A_CHANGED_MEMORY = """EXISTS (
-    SELECT 1 FROM memory_history h JOIN memories k ON k.profile = h.profile AND k.id = h.memory
-    WHERE h.message IN (m.id, m.turn) AND (status = 'superseded' OR k.text != h.text))"""
-# An answer that cites its sources is not outdated by a memory that it merely saw.
-_DREW_ON_A_SUPERSEDED_MEMORY = """EXISTS (
-    SELECT 1 FROM memories k WHERE k.profile = c.profile AND status = 'superseded' AND k.id IN (
-        SELECT json_extract(value, '$.hit.id') FROM json_each(m.record, '$.citations')
-        UNION SELECT key FROM drawn_on WHERE message = m.id AND drawn_on.kind = 'memory'
-            AND json_extract(m.record, '$.citations') IS NULL))"""
-
-
 @dataclass(frozen=True)
 class Recallable:
     id: int
@@ -141,13 +132,13 @@ def questions_among(database: Database, messages: Sequence[int]) -> list[int]:
 
 
 def answer_after(database: Database, question: int) -> int | None:
-    found: int | None = database.value(
+    answer: int | None = database.value(
         """SELECT min(answer.id) FROM messages question JOIN messages answer USING (conversation, turn)
         WHERE question.id = ? AND answer.kind = 'answer' AND answer.name != ?""",
         question,
         ATTACHMENT,
     )
-    return found
+    return answer
 
 
 def find_recallable(database: Database, id_: int) -> Recallable | None:

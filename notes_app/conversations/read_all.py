@@ -10,8 +10,6 @@ from notes_app.core.sources import Source
 from notes_app.core.text import counted, dollars
 from notes_app.storage.database import IN_LIST, Database, as_list
 
-# MERGED readings: A reading of all the notes that pass some filters: the offer of one, and how one went.
-
 
 @dataclass(frozen=True)
 class ReadingOffer:
@@ -74,28 +72,27 @@ class ReadingOutcome:
         return " · ".join(parts)
 
 
-# MERGED findings: What a reading has found so far, so that no part of a note is paid for twice. It holds no word of any note.
-
-
-class InPart(NamedTuple):
+class PartQuotes(NamedTuple):
     # The first and last line of each quote, counted from 0 within the part.
     lines: tuple[tuple[int, int], ...]
     dropped: int
 
 
 @dataclass(frozen=True)
-class Findings:
+class QuoteCache:
     """A part goes by a digest of its text, the question and the model. So any turn's findings serve any other."""
 
     database: Database
 
-    def of(self, digests: Iterable[str]) -> dict[str, InPart]:
+    def of(self, digests: Iterable[str]) -> dict[str, PartQuotes]:
         with self.database.connection():
             rows = self.database.rows(f"SELECT * FROM findings WHERE digest {IN_LIST}", as_list(digests))
-            return {row["digest"]: InPart(tuple(map(tuple, json.loads(row["lines"]))), row["dropped"]) for row in rows}
+            return {
+                row["digest"]: PartQuotes(tuple(map(tuple, json.loads(row["lines"]))), row["dropped"]) for row in rows
+            }
 
-    def add(self, turn: int, found: Mapping[str, InPart]) -> None:
+    def add(self, turn: int, quotes: Mapping[str, PartQuotes]) -> None:
         with self.database.write():
-            for digest, each in found.items():
+            for digest, each in quotes.items():
                 columns = {"digest": digest, "lines": json.dumps(each.lines), "dropped": each.dropped}
                 self.database.insert("findings", "REPLACE", turn=turn, **columns)

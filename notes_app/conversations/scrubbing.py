@@ -14,7 +14,55 @@ from notes_app.conversations.stored_things import erase_what_drew_on
 from notes_app.core.sources import Source
 from notes_app.storage.database import IN_LIST, Database, as_list
 
-# MERGED sent_requests: The last request of each turn, kept so that the user can see exactly what was sent.
+
+def steps_lost_with(database: Database, sources: Collection[Source]) -> set[int]:
+    """The messages among the sources, and all that draws on any source."""
+    messages = {int(source.key) for source in sources if source.kind == "turn"}
+    return messages | steps_drawing_on(database, sources)
+
+
+def scrub_everywhere(store: Conversations, sources: Collection[Source]) -> None:
+    """From now on, neither the sources nor what drew on them is recalled or sent."""
+    steps = steps_lost_with(store.database, sources)
+    mark_forgotten(store.database, steps)
+    gone = {*sources, *map(Source.message, steps)}
+    for conversation in _conversations_that_may_hold(store.database, gone, steps):
+        _scrub_conversation(store, conversation, gone)
+    erase_what_drew_on(store.database, gone)
+
+
+def mark_forgotten(database: Database, steps: Collection[int]) -> None:
+    database.run(f"UPDATE messages SET forgotten = 1, hidden = 1 WHERE id {IN_LIST} AND NOT forgotten", as_list(steps))
+
+
+def visible_part_of(reply: Reply) -> Reply:
+    """Thinking, the API's citations and a tool's input may all quote what is being removed, and none is on show."""
+    content = [block | {"input": {}} if block["type"] == "tool_use" else block for block in unsigned(reply.content)]
+    old_places = [at for at, block in enumerate(reply.content) if not is_thinking(block)]
+    citations = tuple(replace(citation, block=old_places.index(citation.block)) for citation in reply.citations)
+    return replace(reply, content=content or [text_block(WITHHELD)], citations=citations, signature=None)
+
+
+def _conversations_that_may_hold(database: Database, gone: set[Source], steps: set[int]) -> list[str]:
+    """Those that the steps are in, and by a quick sieve over ids, those with a hit from anything that is gone."""
+    return database.column(
+        f"""SELECT conversation FROM messages WHERE id {IN_LIST}
+        UNION SELECT conversation FROM messages, json_tree(record) node
+            WHERE record != '{{}}' AND node.key = 'id' AND node.atom {IN_LIST}""",
+        as_list(steps),
+        as_list(source.key for source in gone),
+    )
+
+
+def _scrub_conversation(store: Conversations, conversation: str, gone: set[Source]) -> None:
+    for turn in store.turns(conversation):
+        for step in turn.steps:
+            cleaned = step.without(gone.__contains__)
+            if isinstance(cleaned, Reply) and Source.message(step.id) in gone:
+                cleaned = visible_part_of(cleaned)
+            if cleaned != step:
+                store.rewrite(cleaned)
+    drop_requests(store.database, conversation)
 
 
 def save_request(database: Database, conversation: str, turn: int, request: dict[str, Any]) -> None:
@@ -41,56 +89,3 @@ def load_request(database: Database, conversation: str, turn: int) -> dict[str, 
 def drop_requests(database: Database, conversation: str) -> None:
     database.run("DELETE FROM requests WHERE turn IN (SELECT id FROM messages WHERE conversation = ?)", conversation)
     database.run("DELETE FROM request_parts WHERE conversation = ?", conversation)
-
-
-# MERGED scrubbing: Takes what was forgotten or deleted out of every conversation that was shown it. Replies stay on the screen.
-
-
-def steps_lost_with(database: Database, sources: Collection[Source]) -> set[int]:
-    """The messages among the sources, and all that draws on any source."""
-    messages = {int(source.key) for source in sources if source.kind == "turn"}
-    return messages | steps_drawing_on(database, sources)
-
-
-def scrub_everywhere(store: Conversations, sources: Collection[Source]) -> None:
-    """From now on, neither the sources nor what drew on them is recalled or sent."""
-    steps = steps_lost_with(store.database, sources)
-    mark_forgotten(store.database, steps)
-    gone = {*sources, *map(Source.message, steps)}
-    for conversation in _conversations_that_may_hold(store.database, gone, steps):
-        _scrub_conversation(store, conversation, gone)
-    erase_what_drew_on(store.database, gone)
-
-
-def mark_forgotten(database: Database, steps: Collection[int]) -> None:
-    database.run(f"UPDATE messages SET forgotten = 1, hidden = 1 WHERE id {IN_LIST} AND NOT forgotten", as_list(steps))
-
-
-def only_as_shown(reply: Reply) -> Reply:
-    """Thinking, the API's citations and a tool's input may all quote what is being removed, and none is on show."""
-    content = [block | {"input": {}} if block["type"] == "tool_use" else block for block in unsigned(reply.content)]
-    old_places = [at for at, block in enumerate(reply.content) if not is_thinking(block)]
-    citations = tuple(replace(citation, block=old_places.index(citation.block)) for citation in reply.citations)
-    return replace(reply, content=content or [text_block(WITHHELD)], citations=citations, signature=None)
-
-
-def _conversations_that_may_hold(database: Database, gone: set[Source], steps: set[int]) -> list[str]:
-    """Those that the steps are in, and by a quick sieve over ids, those with a hit from anything that is gone."""
-    return database.column(
-        f"""SELECT conversation FROM messages WHERE id {IN_LIST}
-        UNION SELECT conversation FROM messages, json_tree(record) node
-            WHERE record != '{{}}' AND node.key = 'id' AND node.atom {IN_LIST}""",
-        as_list(steps),
-        as_list(source.key for source in gone),
-    )
-
-
-def _scrub_conversation(store: Conversations, conversation: str, gone: set[Source]) -> None:
-    for turn in store.turns(conversation):
-        for step in turn.steps:
-            cleaned = step.without(gone.__contains__)
-            if isinstance(cleaned, Reply) and Source.message(step.id) in gone:
-                cleaned = only_as_shown(cleaned)
-            if cleaned != step:
-                store.rewrite(cleaned)
-    drop_requests(store.database, conversation)

@@ -78,7 +78,7 @@ def step_from(row: sqlite3.Row) -> Step:
             attachments=tuple(map(_attachment, record.get("attachments", ()))),
             filters=Filters(**record.get("filters", {})),
             look_for=record.get("look_for", ""),
-            reading=_reading(record["reading"]) if "reading" in record else None,
+            reading=_read_all_outcome(record["reading"]) if "reading" in record else None,
         )
     if row["kind"] == "tool_results":
         return ToolResults(**common, uses=tuple(map(_use, record["tool_uses"])), condensed=record.get("condensed", ""))
@@ -118,7 +118,7 @@ def _question_record(question: Question) -> Json:
     return record
 
 
-def _reading(values: Json) -> ReadingOutcome:
+def _read_all_outcome(values: Json) -> ReadingOutcome:
     unread = tuple(Unread(Source(**file["source"]), file["why"]) for file in values["unread"])
     return replace(ReadingOutcome(**values), unread=unread)
 

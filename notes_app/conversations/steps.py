@@ -164,10 +164,8 @@ class Reply(_Step):
     signature: Signature | None = None
 
     def without(self, is_withheld: IsWithheld) -> "Reply":
-        kept = _places_kept([citation.hit for citation in self.citations], is_withheld)
-        if len(kept) == len(self.citations):
-            return self
-        return replace(self, citations=tuple(self.citations[at] for at in kept))
+        kept = tuple(citation for citation in self.citations if not is_withheld(citation.hit.source))
+        return self if len(kept) == len(self.citations) else replace(self, citations=kept)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -209,9 +207,8 @@ def _use_without(use: ToolUse, result: Block, is_withheld: IsWithheld) -> tuple[
     if not kept:
         return ToolUse(use.name, "Used something that has since been removed"), result | {"content": WITHHELD}
     hits = tuple(use.hits[at] for at in kept)
-    return ToolUse(use.name, use.summary, hits, looked_at=use.looked_at), result | {
-        "content": [result["content"][at] for at in kept]
-    }
+    content = [result["content"][at] for at in kept]
+    return ToolUse(use.name, use.summary, hits, looked_at=use.looked_at), result | {"content": content}
 
 
 def digest_of(uses: Iterable[ToolUse]) -> str:

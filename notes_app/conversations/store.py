@@ -61,8 +61,8 @@ class Conversations:
         return next(iter(self._select("AND id = ?", well_formed(id_))), None)
 
     def get(self, id_: str) -> Conversation:
-        if found := self.find(id_):
-            return found
+        if conversation := self.find(id_):
+            return conversation
         raise NotesError(f"There is no conversation {id_}.")
 
     def recent(self, limit: int = NO_LIMIT, containing: str = "") -> list[Conversation]:
@@ -196,15 +196,15 @@ class Conversations:
             return [_turn_from(list(group)) for _, group in groupby(rows, lambda row: row["turn"])]
 
     def turn(self, conversation: str, id_: int) -> Turn:
-        if found := self.turns(conversation, after=id_ - 1, before=id_ + 1):
-            return found[0]
+        if turns := self.turns(conversation, after=id_ - 1, before=id_ + 1):
+            return turns[0]
         raise NotesError("That conversation has been deleted.")
 
     def turn_after(self, conversation: str, step: int, skipping: int) -> int | None:
         """The id of the turn that follows a step and so many more turns."""
         sql = "SELECT DISTINCT turn FROM messages WHERE conversation = ? AND turn > ? ORDER BY turn LIMIT 1 OFFSET ?"
-        found: int | None = self.database.value(sql, conversation, step, skipping)
-        return found
+        turn: int | None = self.database.value(sql, conversation, step, skipping)
+        return turn
 
     def hidden_steps(self, conversation: str) -> set[int]:
         return set(self.database.column("SELECT id FROM messages WHERE conversation = ? AND hidden", conversation))

@@ -81,8 +81,8 @@ async def _try(parts: Parts, kind: JobKind, job: Job) -> None:
                 store_result()
                 if kind.every:
                     parts.jobs.add(kind.name, due=time.time() + kind.every)
-    except BadForm:
+    except BaseException as error:
         parts.jobs.postpone(job)
-    except BaseException:
-        parts.jobs.postpone(job)
-        raise
+        # One unusable reply says nothing about the next job.
+        if not isinstance(error, BadForm):
+            raise

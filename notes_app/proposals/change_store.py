@@ -187,7 +187,7 @@ def _change_from(row: sqlite3.Row) -> NoteChange:
         problem=row["problem"],
         made_folders=tuple(json.loads(row["made_folders"])),
         is_in_part=bool(row["is_in_part"]),
-        drew_on=frozenset(read_sources(row["drew_on"])),
+        drew_on=read_sources(row["drew_on"]),
         dropped_by=row["dropped_by"],
     )
 

@@ -9,8 +9,6 @@ from notes_app.notes.writing.merge import differences, line_differences
 from notes_app.notes.writing.text_file import TextFile
 from notes_app.proposals.change import FileDiff, Hunk, Version
 
-# MERGED diffs: What a change looks like: its hunks, and the words that differ in them.
-
 LINES_AROUND = 2
 # In a script without spaces, each sign counts as a word.
 _WORD = re.compile(rf"[^\W{UNSPACED}]+|[ \t]+|.|\n")
@@ -29,12 +27,12 @@ def texts_of(version: Version) -> tuple[str, str]:
 def diff_of(version: Version) -> FileDiff:
     texts = texts_of(version)
     old, new = (text.split("\n") for text in texts)
-    found = line_differences(*texts)
+    changed = line_differences(*texts)
     # What follows the last line end is no line.
     line_count = len(old) - 1 if old[-1] == "" else len(old)
     hunks = []
     shown_to = 0
-    for (start, end, new_start, new_end), following in zip(found, [*found[1:], None], strict=False):
+    for (start, end, new_start, new_end), following in zip(changed, [*changed[1:], None], strict=False):
         above = old[max(start - LINES_AROUND, shown_to) : start]
         below = old[end : min(end + LINES_AROUND, following.start if following else line_count)]
         removed = old[start:end] if texts[0] else []
@@ -56,9 +54,9 @@ def words_of(hunk: Hunk) -> tuple[list[list[Words]], list[list[Words]]]:
     """The removed lines and the added ones, each in runs of words that differ or do not."""
     old = _WORD.findall("".join(f"{line}\n" for line in hunk.removed))
     new = _WORD.findall("".join(f"{line}\n" for line in hunk.added))
-    found = differences(old, new)
-    gone = {at for each in found for at in range(each.start, each.end)}
-    come = {at for each in found for at in range(each.new_start, each.new_end)}
+    changed = differences(old, new)
+    gone = {at for each in changed for at in range(each.start, each.end)}
+    come = {at for each in changed for at in range(each.new_start, each.new_end)}
     return _in_lines(old, gone), _in_lines(new, come)
 
 
@@ -75,9 +73,6 @@ def _in_lines(words: list[str], differing: set[int]) -> list[list[Words]]:
         else:
             runs.append(Words(word, differs))
     return lines[:-1]
-
-
-# MERGED unified: A change in the usual text form of a diff.
 
 
 def as_unified(diffs: Sequence[FileDiff]) -> str:

@@ -14,12 +14,12 @@ from notes_app.assistant.context import TurnContext
 from notes_app.assistant.events import Emit
 from notes_app.assistant.intents import Ask, Intent, Retry
 from notes_app.assistant.parts import Parts
-from notes_app.assistant.read_all.plan import Asked, offer_reading
+from notes_app.assistant.read_all.plan import ReadAllQuery, offer_read_all
 from notes_app.assistant.recall.gather import Recalled, gather
 from notes_app.assistant.start import start_turn
 from notes_app.assistant.turn import TurnRun
 from notes_app.conversations.attachments import Attaching
-from notes_app.conversations.read_all import Findings, ReadingOffer
+from notes_app.conversations.read_all import QuoteCache, ReadingOffer
 from notes_app.conversations.turns import Turn, new_conversation_id
 from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.hits import NO_FILTERS, Filters
@@ -29,43 +29,7 @@ from notes_app.jobs.extraction import Estimate, estimate_distilling, queue_disti
 from notes_app.jobs.runner import queue_jobs_after, work_on_jobs
 from notes_app.services.syncing import catch_up
 
-# MERGED blocking: Runs asynchronous work for a caller that waits for it.
-
 T = TypeVar("T")
-
-
-def run_to_end(work: Coroutine[Any, Any, T]) -> T:
-    """Works inside a running event loop too, as in a notebook or a web server. That loop waits meanwhile."""
-    if not _loop_is_running():
-        return asyncio.run(work)
-    # A thread can run only one loop, so the work gets a thread of its own.
-    loop = asyncio.new_event_loop()
-    task = loop.create_task(work)
-
-    def run() -> T:
-        with asyncio.Runner(loop_factory=lambda: loop):
-            return loop.run_until_complete(task)
-
-    with ThreadPoolExecutor(1) as thread:
-        try:
-            return thread.submit(run).result()
-        except KeyboardInterrupt:
-            loop.call_soon_threadsafe(task.cancel)
-            raise
-
-
-def _loop_is_running() -> bool:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return False
-    return True
-
-
-# MERGED recalling: Recall by itself, to show what would be sent. It needs no key.
-
-
-# MERGED asking: Asking Claude: turns, and the background jobs that follow them.
 
 
 class AskingService:
@@ -119,10 +83,10 @@ class AskingService:
         """What reading everything for this question would take. It sends nothing."""
         parts = self._parts
         store = parts.store_of(conversation)
-        findings = Findings(store.database)
+        cache = QuoteCache(store.database)
         scope = next((turn.scope for turn in store.turns(conversation, last=1)), ())
-        asked = Asked(well_formed(question).strip(), filters, scope)
-        return parts.upkeep.with_repair(lambda: offer_reading(parts.engine, parts.settings.current, findings, asked))
+        asked = ReadAllQuery(well_formed(question).strip(), filters, scope)
+        return parts.upkeep.with_repair(lambda: offer_read_all(parts.engine, parts.settings.current, cache, asked))
 
     def list_models(self, typed_key: str = "", typed_workspace: str | None = None) -> list[str]:
         """Those worth choosing. It doubles as the test of a key and a workspace that are typed into the settings."""
@@ -182,9 +146,33 @@ class AskingService:
     def recall(self, question: str) -> Recalled:
         """With the room that Claude has. A local model may get less."""
         parts = self._parts
+        text = well_formed(question).strip()
+        return parts.upkeep.with_repair(lambda: gather(TurnContext(parts, parts.settings.current), text))
 
-        def recall() -> Recalled:
-            context = TurnContext(parts, parts.settings.current)
-            return gather(context, well_formed(question).strip())
 
-        return parts.upkeep.with_repair(recall)
+def run_to_end(work: Coroutine[Any, Any, T]) -> T:
+    """Works inside a running event loop too, as in a notebook or a web server. That loop waits meanwhile."""
+    if not _loop_is_running():
+        return asyncio.run(work)
+    # A thread can run only one loop, so the work gets a thread of its own.
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(work)
+
+    def run() -> T:
+        with asyncio.Runner(loop_factory=lambda: loop):
+            return loop.run_until_complete(task)
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(run).result()
+        except KeyboardInterrupt:
+            loop.call_soon_threadsafe(task.cancel)
+            raise
+
+
+def _loop_is_running() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True

@@ -50,35 +50,6 @@ class Restored:
         return asdict(self) | {"replaced": str(self.replaced)}
 
 
-def _settings_in(files: Path, archive: Path) -> Settings:
-    try:
-        return parse_settings((files / backup_archive.SETTINGS).read_bytes(), archive.name)
-    except ValueError:
-        raise NotesError(f"The settings in {archive.name} are damaged. Nothing was changed.") from None
-
-
-def _merged_exclusions(backed_up: Settings, present: Settings) -> dict[str, Any]:
-    """Going back in time must not expose what has been excluded since. The last pattern to match wins."""
-    only_then = [pattern for pattern in backed_up.exclusions if pattern not in present.exclusions]
-    return {
-        "exclusions": [*only_then, *present.exclusions],
-        "exclusions_confirmed": backed_up.exclusions_confirmed and present.exclusions_confirmed,
-    }
-
-
-def _guards_in_force(present: Settings) -> set[str]:
-    """The settings that a restore leaves alone, since it must not lift a cap, or send what stays at home now."""
-    # These two go with the present exclusions, which stay.
-    names = {"followed", "obsidian_answers"}
-    if present.hide_credentials:
-        names.add("hide_credentials")
-    if present.monthly_cap is not None:
-        names.add("monthly_cap")
-    if present.local_url:
-        names |= {"local_url", "local_model", "local_context"}
-    return names
-
-
 class BackupService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
@@ -156,3 +127,32 @@ class BackupService:
         return set(
             map(tuple, self._parts.database.rows(f"SELECT id, text FROM messages WHERE id {IN_LIST}", as_list(ids)))
         )
+
+
+def _settings_in(files: Path, archive: Path) -> Settings:
+    try:
+        return parse_settings((files / backup_archive.SETTINGS).read_bytes(), archive.name)
+    except ValueError:
+        raise NotesError(f"The settings in {archive.name} are damaged. Nothing was changed.") from None
+
+
+def _merged_exclusions(backed_up: Settings, present: Settings) -> dict[str, Any]:
+    """Going back in time must not expose what has been excluded since. The last pattern to match wins."""
+    only_then = [pattern for pattern in backed_up.exclusions if pattern not in present.exclusions]
+    return {
+        "exclusions": [*only_then, *present.exclusions],
+        "exclusions_confirmed": backed_up.exclusions_confirmed and present.exclusions_confirmed,
+    }
+
+
+def _guards_in_force(present: Settings) -> set[str]:
+    """The settings that a restore leaves alone, since it must not lift a cap, or send what stays at home now."""
+    # These two go with the present exclusions, which stay.
+    names = {"followed", "obsidian_answers"}
+    if present.hide_credentials:
+        names.add("hide_credentials")
+    if present.monthly_cap is not None:
+        names.add("monthly_cap")
+    if present.local_url:
+        names |= {"local_url", "local_model", "local_context"}
+    return names

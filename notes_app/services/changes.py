@@ -33,46 +33,9 @@ from notes_app.search.relinking import Relinking
 from notes_app.services.syncing import erase_traces
 from notes_app.storage.erasures import Erasure, record_erasure
 
-# MERGED changes: Reviewing changes to notes. Nothing else in the app has a note written, and only the user's word leads here.
-
 LeftOut = Collection[HunkKey]
 HELD_BACK = "Nothing was written, since a change that goes with this one failed. It can go ahead alone."
-
-
-@contextmanager
-def _noting(problems: dict[str, str], ids: Sequence[str]) -> Iterator[None]:
-    """A failure becomes the problem of the change that is at fault, or else of all these."""
-    try:
-        yield
-    except ChangeFailed as failure:
-        problems[failure.change.id] = str(failure)
-    except (NotesError, OSError) as error:
-        problems |= dict.fromkeys(ids, explain(error))
-
-
-def _require_links_kept(folder: Folder, plan: list[Version], *, is_in_part: bool) -> None:
-    """Files and links may have come since a move was proposed. A link that the user leaves out is their own choice."""
-    moves = {version.path: version.new_path for version in plan if version.moves}
-    builds_on_itself = len({version.path for version in plan}) < len(plan) or moves.keys() & set(moves.values())
-    if not moves or is_in_part or builds_on_itself:
-        return
-    relinking = Relinking(folder, folder.all_paths() | {version.path for version in plan}, moves)
-    for version in plan:
-        if version.only_links and not relinking.keeps_links(version.path, *texts_of(version)):
-            label = folder.prefix + version.path
-            raise NotesError(f"Your notes have changed since, and a link in {label} would now lead to another file.")
-
-
-def _moves_of(change: NoteChange) -> Iterator[tuple[Source, Source]]:
-    for diff in change.diffs:
-        if diff.moves:
-            old, new = (Source.note(change.folder, path) for path in (diff.path, diff.new_path))
-            yield (old, new) if change.state is ChangeState.APPLIED else (new, old)
-
-
-# MERGED saving: Save as note: a reply becomes a new note, by the same path as any other change.
-
-AUTHOR = "Save as note"
+SAVE_AS_NOTE = "Save as note"
 
 
 @dataclass(frozen=True)
@@ -116,7 +79,7 @@ class ChangeService:
     def apply_all(self, left_out_by_id: Mapping[str, LeftOut]) -> dict[str, str]:
         def apply(changes: Sequence[NoteChange]) -> list[NoteChange]:
             return self._writer.apply(
-                list(map(self._stored_for_good, changes)),
+                list(map(self._moved_to_disk, changes)),
                 left_out_by_id,
                 partial(_require_links_kept, is_in_part=any(left_out_by_id.values())),
             )
@@ -126,7 +89,7 @@ class ChangeService:
     def reject_all(self, ids: Collection[str]) -> dict[str, str]:
         problems: dict[str, str] = {}
         for id_ in ids:
-            with _noting(problems, [id_]):
+            with _recording_failure(problems, [id_]):
                 self.reject(id_)
         return problems
 
@@ -143,9 +106,6 @@ class ChangeService:
                 record_erasure(store.database, Erasure("change", store.profile, change.id))
         erase_traces(self._parts)
 
-    def write_new_note(self, folder: Folder, path: str, text: str, origin: Origin) -> Path:
-        return folder.root / self._write_at_once(folder, origin, lambda drafts: drafts.new(path).with_text(text)).path
-
     def tick(self, path: str, line: int, folder_name: str = "") -> NoteChange:
         """Completes the task that a list of tasks gave at this place."""
         folders = self._parts.engine.folders.require_some()
@@ -160,7 +120,7 @@ class ChangeService:
                 done = completed(draft.path, text, line, folder.vaults.of(draft.path), datetime.now())
             return draft.with_text(done.text)
 
-        return self._write_at_once(folder, Origin(USER, batch=""), ticked)
+        return self._write_at_once(folder, USER, ticked)
 
     def _require_as_listed(self, draft: Draft, line: int) -> None:
         """After an edit above it, a line's number would lead to another task."""
@@ -171,9 +131,9 @@ class ChangeService:
             if present and listed.hit.lines[0] == line and listed.text != present.text:
                 raise NotesError(f"Line {line} has changed since the tasks were listed. List them again")
 
-    def _write_at_once(self, folder: Folder, origin: Origin, edit: Callable[[FolderDrafts], Draft]) -> NoteChange:
+    def _write_at_once(self, folder: Folder, author: str, edit: Callable[[FolderDrafts], Draft]) -> NoteChange:
         """For what the user has asked for outright, which needs no review. It can be undone like any other change."""
-        drafts = Drafts(self._stored, replace(origin, batch=new_change_id()), self._parts.writing_lock)
+        drafts = Drafts(self._stored, Origin(author, batch=new_change_id()), self._parts.writing_lock)
         with self._parts.writing_lock.held():
             self._writer.finish_interrupted()
             change = drafts.propose([edit(drafts.in_folder(folder))])
@@ -211,18 +171,18 @@ class ChangeService:
             self._writer.finish_interrupted()
             self._stored.remove_expired()
             for id_ in dict.fromkeys(ids):
-                with _noting(problems, [id_]):
+                with _recording_failure(problems, [id_]):
                     _, change = self._look_up(id_)
                     batches[change.origin.batch].append(change)
             for batch in batches.values():
                 ready = []
                 for change in batch:
-                    with _noting(problems, [change.id]):
+                    with _recording_failure(problems, [change.id]):
                         ready.append(self._find(change.id, verb, *allowed)[1])
                 # One that is refused holds up the rest, unless it has been carried out or its revision is among them.
                 due = {each.path for each in batch if each.state in allowed or each.dropped_by}
                 if ready and due <= {each.path for each in ready}:
-                    with _noting(problems, [change.id for change in ready]):
+                    with _recording_failure(problems, [change.id for change in ready]):
                         written += write(ready)
                         continue
                 for change in ready:
@@ -235,7 +195,7 @@ class ChangeService:
         with suppress(NotesError):
             self._look_up(change.id)[0].set_problem(change.id, problem)
 
-    def _stored_for_good(self, change: NoteChange) -> NoteChange:
+    def _moved_to_disk(self, change: NoteChange) -> NoteChange:
         """A private conversation is kept in memory, where the old bytes would not outlast a crash."""
         store, whole = self._look_up(change.id)
         if store is self._stored:
@@ -293,7 +253,7 @@ class ChangeService:
         if self._parts.engine.indexed_folders():
             notes = self._parts.engine.catalog().notes(NO_FILTERS)
             places.update(above for note in notes for above in folders_above(note.label))
-        saved = [change.note for change in self._parts.changes.all() if change.origin.author == AUTHOR]
+        saved = [change.note for change in self._parts.changes.all() if change.origin.author == SAVE_AS_NOTE]
         place = next((above for note in saved[-1:] for above in folders_above(note.label)[-1:] if above in places), "")
         place = place or next(iter(folders)).prefix
 
@@ -313,7 +273,8 @@ class ChangeService:
         path = posixpath.join(subfolder, name if is_writable(name) else f"{name}.md")
         text = marked_as_reply(reply_markdown(self._reply(conversation, turn_id), Source.note(folder.key, path)))
         # The note is the user's own from now on, so its Undo does not go with the conversation.
-        return ChangeService(self._parts).write_new_note(folder, path, text, Origin(AUTHOR, batch=""))
+        change = self._write_at_once(folder, SAVE_AS_NOTE, lambda drafts: drafts.new(path).with_text(text))
+        return folder.root / change.path
 
     def _folder_at(self, place: str) -> tuple[Folder, str]:
         folders = self._parts.engine.folders.require_some()
@@ -327,3 +288,34 @@ class ChangeService:
         if not turn.answer and not turn.partial:
             raise NotesError("There is no reply to save.")
         return turn
+
+
+@contextmanager
+def _recording_failure(problems: dict[str, str], ids: Sequence[str]) -> Iterator[None]:
+    """A failure becomes the problem of the change that is at fault, or else of all these."""
+    try:
+        yield
+    except ChangeFailed as failure:
+        problems[failure.change.id] = str(failure)
+    except (NotesError, OSError) as error:
+        problems |= dict.fromkeys(ids, explain(error))
+
+
+def _require_links_kept(folder: Folder, plan: list[Version], *, is_in_part: bool) -> None:
+    """Files and links may have come since a move was proposed. A link that the user leaves out is their own choice."""
+    moves = {version.path: version.new_path for version in plan if version.moves}
+    builds_on_itself = len({version.path for version in plan}) < len(plan) or moves.keys() & set(moves.values())
+    if not moves or is_in_part or builds_on_itself:
+        return
+    relinking = Relinking(folder, folder.all_paths() | {version.path for version in plan}, moves)
+    for version in plan:
+        if version.only_links and not relinking.keeps_links(version.path, *texts_of(version)):
+            label = folder.prefix + version.path
+            raise NotesError(f"Your notes have changed since, and a link in {label} would now lead to another file.")
+
+
+def _moves_of(change: NoteChange) -> Iterator[tuple[Source, Source]]:
+    for diff in change.diffs:
+        if diff.moves:
+            old, new = (Source.note(change.folder, path) for path in (diff.path, diff.new_path))
+            yield (old, new) if change.state is ChangeState.APPLIED else (new, old)

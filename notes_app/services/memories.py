@@ -58,8 +58,8 @@ class MemoryService:
         hits = self._parts.engine.search_memories(query, MAX_RANKED, Filters(kind=kind or None))
         ranks = {hit.id: rank for rank, hit in enumerate(hits) if not hit.is_off_topic}
         # Past and waiting memories are in no index, so only their words find them.
-        found = [memory for memory in memories if memory.id in ranks or fold(query) in fold(memory.text)]
-        return sorted(found, key=lambda memory: ranks.get(memory.id, MAX_RANKED))
+        matching = [memory for memory in memories if memory.id in ranks or fold(query) in fold(memory.text)]
+        return sorted(matching, key=lambda memory: ranks.get(memory.id, MAX_RANKED))
 
     def details(self, id_: str) -> MemoryDetails:
         self.share()

@@ -8,8 +8,6 @@ from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.text import well_formed
 
-# MERGED failures: Turns a server's error into a plain sentence, and says what may help.
-
 # As a failure's `wait`: asking again may help, and the server has not said when.
 BACK_OFF = 0
 # A longer wait is left to the user.
@@ -28,7 +26,6 @@ _STATUS_OF_TYPE = {
     "rate_limit_error": 429,
     "overloaded_error": 529,
 }
-
 # These causes have no code of their own, so they are known by the words of Claude, llama.cpp and Ollama.
 _OWN_SPENDING_LIMIT = ("api usage limits",)
 _LOW_CREDIT = ("credit balance",)
@@ -38,6 +35,10 @@ _NO_PICTURES = ("image input", "support images", "support vision", "multimodal")
 _BAD_THINKING = ("thinking", "signature")
 _FILTERED = ("content filter",)
 _CAN_BE_REWORDED = "The question is left out of later requests, and you can reword it."
+# The HTTP library's errors, by name, so that it need not be imported before the SDK is.
+_DROPPED = {"RemoteProtocolError", "ReadError", "WriteError"}
+_STALLED = {"ReadTimeout", "WriteTimeout"}
+_PROXY_VARIABLES = "HTTPS_PROXY and ALL_PROXY"
 
 
 class Objection(Enum):
@@ -183,14 +184,6 @@ def _wait_asked_for(error: Any) -> float:
         return max(float(error.response.headers.get("retry-after", BACK_OFF)), 0)
     except ValueError:
         return BACK_OFF
-
-
-# MERGED connection_failures: Says why no answer came: the network, a proxy or a certificate.
-
-# The HTTP library's errors, by name, so that it need not be imported before the SDK is.
-_DROPPED = {"RemoteProtocolError", "ReadError", "WriteError"}
-_STALLED = {"ReadTimeout", "WriteTimeout"}
-_PROXY_VARIABLES = "HTTPS_PROXY and ALL_PROXY"
 
 
 def cut_short() -> ApiFailure:

@@ -4,14 +4,15 @@ import time
 from dataclasses import dataclass, replace
 from typing import Any
 
-from notes_app.assistant.api import client
-from notes_app.assistant.api.client import ask_local_server
+from notes_app.assistant.api.client import ask_local_server, list_models
 from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.api.failures import ApiFailure
 from notes_app.assistant.api.models import EFFORTS, Model, from_the_table, undated
 
-# MERGED local_servers: Asks llama.cpp or Ollama about its model. Neither complains when it drops tools or messages, but both tell.
-
+KEEP_LIST_SECONDS = 6 * 3600
+# A gateway may have no list at all, and is not asked for it before every request.
+KEEP_FAILURE_SECONDS = 300
+Listing = dict[str, Any]
 OLLAMA_DEFAULT_CONTEXT = 4096
 # Of a server that does not say, only the user's setting is known.
 NO_KNOWN_LIMIT = 2**31
@@ -19,6 +20,76 @@ ANSWER_SECONDS = 3
 LOADING_SECONDS = 300
 # llama.cpp does not say whether a model thinks, but the chat template of one that does has a place for it.
 _SIGNS_OF_THINKING = ("<think>", "thinking", "reasoning")
+
+
+@dataclass(frozen=True)
+class _Fetched:
+    endpoint: Endpoint
+    by_id: dict[str, Listing]
+    good_until: float
+
+
+class ModelCatalog:
+    """Any thread may use it: what was fetched is only ever replaced whole."""
+
+    def __init__(self) -> None:
+        self._fetched: _Fetched | None = None
+
+    async def describe(self, endpoint: Endpoint, name: str) -> Model:
+        if endpoint.local:
+            # Asked each time, since the server may have been started anew with another model or context.
+            return await describe_local_model(endpoint)
+        listings = await self._listings(endpoint)
+        under_a_dated_id = next((listing for id_, listing in listings.items() if undated(id_) == name), {})
+        return _as_listed(from_the_table(name), listings.get(name, under_a_dated_id))
+
+    async def _listings(self, endpoint: Endpoint) -> dict[str, Listing]:
+        fetched = self._fetched
+        if fetched is None or fetched.endpoint != endpoint or time.monotonic() > fetched.good_until:
+            fetched = await _fetch(endpoint)
+            self._fetched = fetched
+        return fetched.by_id
+
+
+async def _fetch(endpoint: Endpoint) -> _Fetched:
+    try:
+        listings = await list_models(endpoint)
+    except ApiFailure:
+        # The table will do. If the key or the network is at fault, the request that follows says so.
+        return _Fetched(endpoint, {}, time.monotonic() + KEEP_FAILURE_SECONDS)
+    return _Fetched(endpoint, listings, time.monotonic() + KEEP_LIST_SECONDS)
+
+
+def _as_listed(model: Model, listing: Listing) -> Model:
+    """Any field of a listing may be missing or null, and a gateway may give it a form of its own."""
+    if context_tokens := _count(listing, "max_input_tokens"):
+        model = replace(model, context_tokens=context_tokens)
+    if reply_tokens := _count(listing, "max_tokens"):
+        model = replace(model, reply_tokens=reply_tokens)
+    capabilities = _part(listing, "capabilities")
+    if levels := _part(capabilities, "effort"):
+        model = replace(model, efforts=tuple(effort for effort in EFFORTS if _part(levels, effort).get("supported")))
+    if structured_outputs := _part(capabilities, "structured_outputs"):
+        model = replace(model, takes_schema=bool(structured_outputs.get("supported")))
+    if image_input := _part(capabilities, "image_input"):
+        model = replace(model, takes_pictures=bool(image_input.get("supported")))
+    if is_deprecated(listing):
+        model = replace(model, is_deprecated=True, retires=str(listing.get("retires_at") or "")[:10])
+    return model
+
+
+def is_deprecated(listing: Listing) -> bool:
+    return listing.get("lifecycle") == "deprecated"
+
+
+def _count(listing: Listing, name: str) -> int:
+    value = listing.get(name)
+    return value if isinstance(value, int) else 0
+
+
+def _part(listing: Listing, name: str) -> Listing:
+    value = listing.get(name)
+    return value if isinstance(value, dict) else {}
 
 
 async def describe_local_model(endpoint: Endpoint) -> Model:
@@ -68,82 +139,3 @@ def _context_among(loaded: dict[str, Any], name: str) -> int | None:
         if model.get("name", "").lower() in spellings:
             return int(model.get("context_length") or OLLAMA_DEFAULT_CONTEXT)
     return None
-
-
-# MERGED catalog: What is known of a model: the table, with what its server says laid over it.
-
-KEEP_LIST_SECONDS = 6 * 3600
-# A gateway may have no list at all, and is not asked for it before every request.
-KEEP_FAILURE_SECONDS = 300
-
-Listing = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class _Fetched:
-    endpoint: Endpoint
-    by_id: dict[str, Listing]
-    good_until: float
-
-
-class ModelCatalog:
-    """Any thread may use it: what was fetched is only ever replaced whole."""
-
-    def __init__(self) -> None:
-        self._fetched: _Fetched | None = None
-
-    async def describe(self, endpoint: Endpoint, name: str) -> Model:
-        if endpoint.local:
-            # Asked each time, since the server may have been started anew with another model or context.
-            return await describe_local_model(endpoint)
-        listings = await self._listings(endpoint)
-        under_a_dated_id = next((listing for id_, listing in listings.items() if undated(id_) == name), {})
-        return _as_listed(from_the_table(name), listings.get(name, under_a_dated_id))
-
-    async def _listings(self, endpoint: Endpoint) -> dict[str, Listing]:
-        fetched = self._fetched
-        if fetched is None or fetched.endpoint != endpoint or time.monotonic() > fetched.good_until:
-            fetched = await _fetch(endpoint)
-            self._fetched = fetched
-        return fetched.by_id
-
-
-async def _fetch(endpoint: Endpoint) -> _Fetched:
-    try:
-        listings = await client.list_models(endpoint)
-    except ApiFailure:
-        # The table will do. If the key or the network is at fault, the request that follows says so.
-        return _Fetched(endpoint, {}, time.monotonic() + KEEP_FAILURE_SECONDS)
-    return _Fetched(endpoint, listings, time.monotonic() + KEEP_LIST_SECONDS)
-
-
-def _as_listed(model: Model, listing: Listing) -> Model:
-    """Any field of a listing may be missing or null, and a gateway may give it a form of its own."""
-    if context_tokens := _count(listing, "max_input_tokens"):
-        model = replace(model, context_tokens=context_tokens)
-    if reply_tokens := _count(listing, "max_tokens"):
-        model = replace(model, reply_tokens=reply_tokens)
-    capabilities = _part(listing, "capabilities")
-    if levels := _part(capabilities, "effort"):
-        model = replace(model, efforts=tuple(effort for effort in EFFORTS if _part(levels, effort).get("supported")))
-    if structured_outputs := _part(capabilities, "structured_outputs"):
-        model = replace(model, takes_schema=bool(structured_outputs.get("supported")))
-    if image_input := _part(capabilities, "image_input"):
-        model = replace(model, takes_pictures=bool(image_input.get("supported")))
-    if is_deprecated(listing):
-        model = replace(model, is_deprecated=True, retires=str(listing.get("retires_at") or "")[:10])
-    return model
-
-
-def is_deprecated(listing: Listing) -> bool:
-    return listing.get("lifecycle") == "deprecated"
-
-
-def _count(listing: Listing, name: str) -> int:
-    value = listing.get(name)
-    return value if isinstance(value, int) else 0
-
-
-def _part(listing: Listing, name: str) -> Listing:
-    value = listing.get(name)
-    return value if isinstance(value, dict) else {}

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 from notes_app.core.text import counted, dollars
 
-# MERGED usage: Tokens used, and how they and their cost are shown.
+# From the least to the most.
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
+# As a share of the price of input.
+CACHE_WRITE_FACTOR = 1.25
+LONG_PROMPT_TOKENS = 100_000
+_DATE_AT_THE_END = re.compile(r"-\d{8}$")
+_UP_TO_HIGH = ("low", "medium", "high")
+_ALL_BUT_XHIGH = ("low", "medium", "high", "max")
 
 
 @dataclass(frozen=True)
@@ -50,16 +57,6 @@ def _short(tokens: int) -> str:
     return f"{tokens / 1_000_000:.1f}M"
 
 
-# MERGED models: The one table of models: what each costs, how much it holds, and what it accepts.
-
-# From the least to the most.
-EFFORTS = ("low", "medium", "high", "xhigh", "max")
-# As a share of the price of input.
-CACHE_WRITE_FACTOR = 1.25
-LONG_PROMPT_TOKENS = 100_000
-_DATE_AT_THE_END = re.compile(r"-\d{8}$")
-
-
 @dataclass(frozen=True)
 class Price:
     """In US dollars for a million tokens."""
@@ -93,9 +90,6 @@ class Model:
         not_above = EFFORTS[: EFFORTS.index(wanted) + 1]
         return next((effort for effort in reversed(not_above) if effort in self.efforts), None)
 
-
-_UP_TO_HIGH = ("low", "medium", "high")
-_ALL_BUT_XHIGH = ("low", "medium", "high", "max")
 
 # Prices are those of December 2026; the API lists none. The rest holds only until the API's list says otherwise.
 MODELS = {

@@ -59,16 +59,16 @@ class Placeholders:
         """`sent` is a request, a list of its blocks, or a text."""
         if not self._settings.current.hide_credentials:
             return sent
-        found: dict[str, set[Credential]] = {}
+        detected: dict[str, set[Credential]] = {}
 
         def look(text: str, context: str) -> str:
-            for each in {text, context} - found.keys():
-                found[each] = set().union(*map(credentials_in, _readings_of(each)))
+            for each in {text, context} - detected.keys():
+                detected[each] = set().union(*map(credentials_in, _texts_in(each)))
             return text
 
         _with_texts(sent, look)
-        everything = "\n".join(reading for text in found for reading in _readings_of(text))
-        known = {each.value for credentials in found.values() for each in credentials if each.is_distinctive}
+        everything = "\n".join(each for text in detected for each in _texts_in(text))
+        known = {each.value for credentials in detected.values() for each in credentials if each.is_distinctive}
         listed = self._index.column("SELECT value FROM credentials")
         if _IS_PRIVATE.get():
             listed += self._said_in_private
@@ -77,7 +77,7 @@ class Placeholders:
         known.update(self._with_a_fingerprint_in(everything))
 
         def hide(text: str, context: str) -> str:
-            values = known.union(each.value for each in found[text] | found[context])
+            values = known.union(each.value for each in detected[text] | detected[context])
             is_json = bool(values) and _as_json(text) is not None
             for value in sorted(values, key=lambda value: (-len(value), value)):
                 for spelling in {value, _escaped(value)} if is_json else {value}:
@@ -85,7 +85,7 @@ class Placeholders:
                         text = _standing_alone(spelling).sub(self._placeholder_for(value), text)
             return text
 
-        return cast(T, _with_texts(sent, hide)) if known or any(found.values()) else sent
+        return cast(T, _with_texts(sent, hide)) if known or any(detected.values()) else sent
 
     def restored(self, written: T) -> T:
         """`written` is the blocks of a reply, or a text. A placeholder that was never sent stays as it is."""
@@ -97,7 +97,7 @@ class Placeholders:
             self._take_fingerprints(values.values())
             if _as_json(text) is not None:
                 values = {placeholder: _escaped(value) for placeholder, value in values.items()}
-            return PLACEHOLDER.sub(lambda found: values.get(found[0], found[0]), text)
+            return PLACEHOLDER.sub(lambda match: values.get(match[0], match[0]), text)
 
         return cast(T, _with_texts(written, restore))
 
@@ -127,7 +127,7 @@ class Placeholders:
         salt = self._salt() if digests else ""
         for initial, length in self._database.rows("SELECT DISTINCT initial, length FROM credentials"):
             starts = re.finditer(rf"{re.escape(initial)}(?<![A-Za-z0-9]{{2}})", text)
-            ends = ((found.start(), found.start() + length) for found in starts)
+            ends = ((match.start(), match.start() + length) for match in starts)
             candidates = {text[start:end] for start, end in ends if not _INSIDE_A_WORD.match(text, end)}
             yield from (each for each in candidates if _digest(each, salt) in digests)
 
@@ -179,12 +179,12 @@ def _as_json(text: str) -> Any:
     return None
 
 
-def _readings_of(text: str) -> list[str]:
+def _texts_in(text: str) -> list[str]:
     """JSON is read without its escapes, each string with its name."""
     parsed = _as_json(text)
     if parsed is None:
         return [text]
-    readings = []
+    texts = []
     pending = [("", parsed)]
     while pending:
         name, value = pending.pop()
@@ -193,8 +193,8 @@ def _readings_of(text: str) -> list[str]:
         elif isinstance(value, list):
             pending += ((name, item) for item in value)
         else:
-            readings.append(f"{name}: {value}")
-    return readings
+            texts.append(f"{name}: {value}")
+    return texts
 
 
 def _escaped(value: str) -> str:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from notes_app.assistant.api.models import Usage, cost_of
 from notes_app.assistant.recall.scope import mentions_in
 from notes_app.assistant.request.budget import tokens_in
-from notes_app.conversations.read_all import Findings, ReadingOffer, Unread
+from notes_app.conversations.read_all import QuoteCache, ReadingOffer, Unread
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters, Hit
 from notes_app.core.sources import Source
@@ -36,7 +36,7 @@ BATCH_SECONDS = 10
 LOCAL_TOKENS_A_SECOND = 200
 
 
-class Asked(NamedTuple):
+class ReadAllQuery(NamedTuple):
     look_for: str
     filters: Filters
     # The conversation's.
@@ -90,7 +90,7 @@ def check_look_for(look_for: str) -> None:
         raise NotesError(f"A question for reading everything can have {MAX_QUESTION_CHARS:,} characters at most.")
 
 
-def plan_reading(engine: SearchEngine, settings: Settings, asked: Asked, day: date, context: int = 0) -> Plan:
+def plan_read_all(engine: SearchEngine, settings: Settings, asked: ReadAllQuery, day: date, context: int = 0) -> Plan:
     """The text is the index's, so no PDF is parsed again. `context` is the model's, if that is known."""
     look_for, filters, scope = asked
     check_look_for(look_for)
@@ -118,9 +118,9 @@ def plan_reading(engine: SearchEngine, settings: Settings, asked: Asked, day: da
     return Plan(look_for, day, parts, closed, batch_tokens, mentioned, tuple(undated))
 
 
-def offer_reading(engine: SearchEngine, settings: Settings, findings: Findings, asked: Asked) -> ReadingOffer:
-    plan = plan_reading(engine, settings, asked, date.today())
-    batches = plan.batches_without(findings.of(part.digest for part in plan.parts))
+def offer_read_all(engine: SearchEngine, settings: Settings, cache: QuoteCache, asked: ReadAllQuery) -> ReadingOffer:
+    plan = plan_read_all(engine, settings, asked, date.today())
+    batches = plan.batches_without(cache.of(part.digest for part in plan.parts))
     notes = len({part.hit.source for part in plan.parts})
     if settings.local_url:
         cost = None

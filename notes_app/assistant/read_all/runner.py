@@ -16,17 +16,32 @@ from pydantic import BaseModel
 from notes_app.assistant.api.failures import ApiFailure
 from notes_app.assistant.events import Phase
 from notes_app.assistant.parts import Parts
-from notes_app.assistant.read_all.plan import BATCHES_AT_ONCE, Asked, Batch, Plan, as_sent, expected_cost, plan_reading
+from notes_app.assistant.read_all.plan import (
+    BATCHES_AT_ONCE,
+    Batch,
+    Plan,
+    ReadAllQuery,
+    as_sent,
+    expected_cost,
+    plan_read_all,
+)
 from notes_app.assistant.read_all.tally import Tally
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.forms import BadForm, Charge, Declined, background_budget, fill_form
-from notes_app.conversations.read_all import Findings, InPart
+from notes_app.conversations.read_all import PartQuotes, QuoteCache
 from notes_app.conversations.steps import Question
 from notes_app.core.errors import NotesError
 from notes_app.core.text import letters
 
-# MERGED quoting: Asks the background model for the quotes in one batch, and checks each against its note.
-
+# For a batch that meets a passing fault, and for a single part that the model makes nothing of.
+TRIES = 4
+TRIES_OF_ONE_PART = 2
+# It doubles with each try.
+FIRST_WAIT_SECONDS = 1.0
+# With no success between them, so many failures are the server's and not the notes'.
+FAILURES_IN_A_ROW = 16
+# After a rate limit, so many successes earn one more batch at a time.
+SUCCESSES_TO_SPEED_UP = 4
 INSTRUCTIONS = """\
 You are one of several readers who go through a person's notes, so that an assistant can answer the question in \
 `look_for` from all of them. Read every note that you are given. Quote each place that bears on the question, letter \
@@ -45,55 +60,6 @@ class Quotes(BaseModel):
     quotes: list[Quote]
 
 
-def material_for(plan: Plan, batch: Batch) -> str:
-    """As JSON, so that no note can pass itself off as the question or as another note."""
-    notes = [{"number": number, **as_sent(part.hit)} for number, part in enumerate(batch, 1)]
-    return json.dumps({"notes": notes, "today": str(plan.day), "look_for": plan.look_for}, ensure_ascii=False)
-
-
-def checked(quotes: Quotes, batch: Batch) -> dict[str, InPart]:
-    """By each part's digest. Only where a quote stands is kept, so no word of the model's goes any further."""
-    lines: list[set[tuple[int, int]]] = [set() for _ in batch]
-    dropped = [0 for _ in batch]
-    for each in quotes.quotes:
-        if not 1 <= each.number <= len(batch):
-            dropped[0] += 1
-        elif found := _lines_of(each.quote, batch[each.number - 1].hit.text):
-            lines[each.number - 1].update(found)
-        else:
-            dropped[each.number - 1] += 1
-    return {part.digest: InPart(tuple(sorted(lines[at])), dropped[at]) for at, part in enumerate(batch)}
-
-
-def _lines_of(quote: str, text: str) -> list[tuple[int, int]]:
-    """Each place where it stands. A model leaves out markup and mends spaces, so only letters and digits count.
-
-    If it is a whole line somewhere, a longer line that holds the same words is not meant.
-    """
-    wanted = letters(quote)
-    if not wanted:
-        return []
-    lines = [letters(line) for line in text.split("\n")]
-    if whole := [(at, at) for at, line in enumerate(lines) if line == wanted]:
-        return whole
-    ends = list(accumulate(map(len, lines)))
-    places = re.finditer(re.escape(wanted), "".join(lines))
-    return [(bisect_right(ends, place.start()), bisect_right(ends, place.end() - 1)) for place in places]
-
-
-# MERGED reader: Sends a reading's batches, a few at a time, and stores what each one gives as soon as it is back.
-
-# For a batch that meets a passing fault, and for a single part that the model makes nothing of.
-TRIES = 4
-TRIES_OF_ONE_PART = 2
-# It doubles with each try.
-FIRST_WAIT_SECONDS = 1.0
-# With no success between them, so many failures are the server's and not the notes'.
-FAILURES_IN_A_ROW = 16
-# After a rate limit, so many successes earn one more batch at a time.
-SUCCESSES_TO_SPEED_UP = 4
-
-
 @dataclass(frozen=True)
 class _Attempt:
     batch: Batch
@@ -101,25 +67,43 @@ class _Attempt:
 
 
 @dataclass(frozen=True)
-class Controls:
+class TurnHooks:
     """How a reading is joined to its turn."""
 
     may_continue: asyncio.Event
     say: Callable[[Phase, str, float], None]
-    store: Callable[[dict[str, InPart]], None]
+    store: Callable[[dict[str, PartQuotes]], None]
     charge: Charge
+
+
+async def run_read_all(parts: Parts, cache: QuoteCache, question: Question, hooks: TurnHooks, *, send: bool) -> Tally:
+    """Without `send`, it only gathers what has been read before."""
+    hooks.say(Phase.READING_ALL, "Getting the notes ready", 0)
+    settings = parts.settings.current
+    budget = await background_budget(parts.api, settings)
+
+    def begin() -> Tally:
+        asked = ReadAllQuery(question.look_for, question.filters, question.inherited_scope)
+        # A reading that is resumed after midnight keeps its day, and so what it has found.
+        plan = plan_read_all(parts.engine, settings, asked, date.fromtimestamp(question.time), budget.context)
+        return Tally(plan, cache.of(part.digest for part in plan.parts), question.omitted)
+
+    tally = await asyncio.to_thread(begin)
+    if send:
+        await ReadAllRunner(parts, tally, budget, hooks).run()
+    return tally
 
 
 class ReadAllRunner:
     """Its state belongs to the turn's event loop."""
 
-    def __init__(self, parts: Parts, tally: Tally, budget: Budget, controls: Controls) -> None:
+    def __init__(self, parts: Parts, tally: Tally, budget: Budget, hooks: TurnHooks) -> None:
         self._parts = parts
         self._settings = parts.settings.current
         self._tally = tally
         self._budget = budget
-        self._controls = controls
-        self._waiting = deque(map(_Attempt, tally.plan.batches_without(tally.found)))
+        self._hooks = hooks
+        self._waiting = deque(map(_Attempt, tally.plan.batches_without(tally.quotes)))
         self._running: dict[asyncio.Task[None], _Attempt] = {}
         self._most_at_once = 1 if self._settings.local_url else BATCHES_AT_ONCE
         self._at_once = float(self._most_at_once)
@@ -143,26 +127,26 @@ class ReadAllRunner:
             await asyncio.gather(*self._running, return_exceptions=True)
         if self._fatal:
             raise self._fatal
-        if self._last_failure and not self._tally.found:
+        if self._last_failure and not self._tally.quotes:
             raise self._last_failure
 
     def _start_some(self) -> None:
-        may_start = self._controls.may_continue.is_set() and not self._fatal and not self._seconds_to_wait()
+        may_start = self._hooks.may_continue.is_set() and not self._fatal and not self._seconds_to_wait()
         while may_start and self._waiting and len(self._running) < int(self._at_once):
             attempt = self._waiting.popleft()
             self._running[asyncio.create_task(self._read(attempt.batch))] = attempt
 
     async def _wait(self) -> None:
-        say = self._controls.say
+        say = self._hooks.say
         seconds = self._seconds_to_wait()
         if self._running:
-            say(Phase.READING, self._tally.progress(), 0)
+            say(Phase.READING_ALL, self._tally.progress(), 0)
             done, _ = await asyncio.wait(self._running, timeout=seconds or None, return_when=asyncio.FIRST_COMPLETED)
             for task in done:
                 self._ended(self._running.pop(task), task.exception())
-        elif not self._controls.may_continue.is_set():
+        elif not self._hooks.may_continue.is_set():
             say(Phase.PAUSED, f"Paused. {self._tally.progress()}", 0)
-            await self._controls.may_continue.wait()
+            await self._hooks.may_continue.wait()
         elif seconds:
             say(Phase.WAITING_TO_RETRY, f"{self._tally.progress()}. {self._cause_of_wait}", round(seconds, 1))
             await asyncio.sleep(seconds)
@@ -179,11 +163,11 @@ class ReadAllRunner:
             return
         material = material_for(self._tally.plan, batch)
         quotes = await fill_form(
-            self._parts.api, self._budget, Quotes, INSTRUCTIONS, material, charge=self._controls.charge
+            self._parts.api, self._budget, Quotes, INSTRUCTIONS, material, charge=self._hooks.charge
         )
-        found = checked(quotes, batch)
-        self._controls.store(found)
-        self._tally.found.update(found)
+        located = checked(quotes, batch)
+        self._hooks.store(located)
+        self._tally.quotes.update(located)
 
     def _still_allowed(self, batch: Batch) -> Batch:
         is_withheld = self._parts.engine.withholding(self._tally.omitted)
@@ -200,7 +184,7 @@ class ReadAllRunner:
             self._at_once = min(self._at_once + 1 / SUCCESSES_TO_SPEED_UP, self._most_at_once)
             return
         # Once other notes have been read, it is these notes that are declined, and not the question.
-        if not (isinstance(error, Declined) and self._tally.found):
+        if not (isinstance(error, Declined) and self._tally.quotes):
             self._failures_in_a_row += 1
         if not isinstance(error, ApiFailure | BadForm) or self._failures_in_a_row >= FAILURES_IN_A_ROW:
             self._fatal = error
@@ -237,22 +221,37 @@ class ReadAllRunner:
             self._tally.give_up(batch, str(failure).rstrip("."))
 
 
-# MERGED in_turn: A reading as the first step of its turn, whose lease, Pause, Stop and Retry therefore hold for it.
+def material_for(plan: Plan, batch: Batch) -> str:
+    """As JSON, so that no note can pass itself off as the question or as another note."""
+    notes = [{"number": number, **as_sent(part.hit)} for number, part in enumerate(batch, 1)]
+    return json.dumps({"notes": notes, "today": str(plan.day), "look_for": plan.look_for}, ensure_ascii=False)
 
 
-async def read_for(parts: Parts, findings: Findings, question: Question, controls: Controls, *, send: bool) -> Tally:
-    """Without `send`, it only gathers what has been read before."""
-    controls.say(Phase.READING, "Getting the notes ready", 0)
-    settings = parts.settings.current
-    budget = await background_budget(parts.api, settings)
+def checked(quotes: Quotes, batch: Batch) -> dict[str, PartQuotes]:
+    """By each part's digest. Only where a quote stands is kept, so no word of the model's goes any further."""
+    lines: list[set[tuple[int, int]]] = [set() for _ in batch]
+    dropped = [0 for _ in batch]
+    for each in quotes.quotes:
+        if not 1 <= each.number <= len(batch):
+            dropped[0] += 1
+        elif places := _lines_of(each.quote, batch[each.number - 1].hit.text):
+            lines[each.number - 1].update(places)
+        else:
+            dropped[each.number - 1] += 1
+    return {part.digest: PartQuotes(tuple(sorted(lines[at])), dropped[at]) for at, part in enumerate(batch)}
 
-    def begin() -> Tally:
-        asked = Asked(question.look_for, question.filters, question.inherited_scope)
-        # A reading that is resumed after midnight keeps its day, and so what it has found.
-        plan = plan_reading(parts.engine, settings, asked, date.fromtimestamp(question.time), budget.context)
-        return Tally(plan, findings.of(part.digest for part in plan.parts), question.omitted)
 
-    tally = await asyncio.to_thread(begin)
-    if send:
-        await ReadAllRunner(parts, tally, budget, controls).run()
-    return tally
+def _lines_of(quote: str, text: str) -> list[tuple[int, int]]:
+    """Each place where it stands. A model leaves out markup and mends spaces, so only letters and digits count.
+
+    If it is a whole line somewhere, a longer line that holds the same words is not meant.
+    """
+    wanted = letters(quote)
+    if not wanted:
+        return []
+    lines = [letters(line) for line in text.split("\n")]
+    if whole := [(at, at) for at, line in enumerate(lines) if line == wanted]:
+        return whole
+    ends = list(accumulate(map(len, lines)))
+    places = re.finditer(re.escape(wanted), "".join(lines))
+    return [(bisect_right(ends, place.start()), bisect_right(ends, place.end() - 1)) for place in places]

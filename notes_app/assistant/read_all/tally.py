@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from notes_app.assistant.read_all.plan import Batch, Part, Plan
-from notes_app.assistant.recall.earlier import woven
+from notes_app.assistant.recall.passages import interleaved
 from notes_app.assistant.request.budget import tokens_in
 from notes_app.assistant.request.prompt import hit_block
-from notes_app.conversations.read_all import InPart, ReadingOutcome, Unread
+from notes_app.conversations.read_all import PartQuotes, ReadingOutcome, Unread
 from notes_app.conversations.steps import Aside, IsWithheld
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
@@ -18,7 +18,7 @@ NOT_REACHED = "the reading was stopped before it"
 
 
 @dataclass(frozen=True)
-class Harvest:
+class ReadAllResult:
     hits: list[Hit]
     aside: Aside
     outcome: ReadingOutcome
@@ -28,7 +28,7 @@ class Harvest:
 class Tally:
     plan: Plan
     # By the digest of each part that has been read.
-    found: dict[str, InPart]
+    quotes: dict[str, PartQuotes]
     omitted: frozenset[Source] = frozenset()
     _why_not_read: dict[str, str] = field(default_factory=dict)
 
@@ -37,38 +37,38 @@ class Tally:
 
     def progress(self) -> str:
         notes = {part.hit.label for part in self.plan.parts}
-        left = {part.hit.label for part in self.plan.parts if part.digest not in self.found}
-        findings = sum(len(each.lines) for each in self.found.values())
+        left = {part.hit.label for part in self.plan.parts if part.digest not in self.quotes}
+        findings = sum(len(each.lines) for each in self.quotes.values())
         return f"Read {len(notes) - len(left):,} of {counted(len(notes), 'note')} · {counted(findings, 'finding')}"
 
-    def harvest(self, is_withheld: IsWithheld, tokens: int) -> Harvest:
+    def result(self, is_withheld: IsWithheld, tokens: int) -> ReadAllResult:
         """A note counts as read only if all its parts were."""
         parts = [part for part in self.plan.parts if not is_withheld(part.hit.source)]
         missed = {
             part.hit.source: self._why_not_read.get(part.digest, NOT_REACHED)
             for part in parts
-            if part.digest not in self.found
+            if part.digest not in self.quotes
         }
         unread = [Unread(source, why) for source, why in missed.items()]
         unread += [file for file in self.plan.closed if not is_withheld(file.source)]
-        read = [(part, self.found[part.digest]) for part in parts if part.digest in self.found]
-        by_part = [list(_hits_in(part, found)) for part, found in read]
+        read = [(part, self.quotes[part.digest]) for part in parts if part.digest in self.quotes]
+        by_part = [list(_hits_in(part, quotes)) for part, quotes in read]
         sent, left_out = _those_that_fit(by_part, tokens)
         outcome = ReadingOutcome(
             notes_read=len({part.hit.source for part in parts}) - len(missed),
             unread=tuple(unread),
             findings=len(sent) + len(left_out),
-            dropped=sum(found.dropped for _, found in read),
+            dropped=sum(quotes.dropped for _, quotes in read),
             left_out=len(left_out),
         )
         undated = sum(not is_withheld(note) for note in self.plan.undated)
-        return Harvest(sent, _aside(outcome, left_out, undated), outcome)
+        return ReadAllResult(sent, _aside(outcome, left_out, undated), outcome)
 
 
-def _hits_in(part: Part, found: InPart) -> Iterator[Hit]:
+def _hits_in(part: Part, quotes: PartQuotes) -> Iterator[Hit]:
     """The note's own lines. Quotes that touch share a hit."""
     spans: list[tuple[int, int]] = []
-    for first, last in found.lines:
+    for first, last in quotes.lines:
         if spans and first <= spans[-1][1] + 1:
             spans[-1] = (spans[-1][0], max(last, spans[-1][1]))
         else:
@@ -84,7 +84,7 @@ def _hits_in(part: Part, found: InPart) -> Iterator[Hit]:
 def _those_that_fit(by_part: list[list[Hit]], tokens: int) -> tuple[list[Hit], list[Hit]]:
     """Every note gets its first finding in before any gets a second. Both lists keep the notes' order."""
     chosen = set()
-    for hit in woven(by_part):
+    for hit in interleaved(by_part):
         cost = tokens_in(hit_block(hit))
         if cost <= tokens:
             tokens -= cost

@@ -1,13 +1,11 @@
 """The memories and the earlier messages that go with a question."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
-from itertools import chain, zip_longest
 
 from notes_app.assistant.context import TurnContext
-from notes_app.assistant.recall.finding import Finding
+from notes_app.assistant.recall.passages import Selection, interleaved
 from notes_app.assistant.request.budget import cost_of, within_budget
 from notes_app.assistant.small_talk import is_pleasantry, subject_words
 from notes_app.conversations.steps import Aside
@@ -19,40 +17,37 @@ from notes_app.core.words import words
 from notes_app.search.questions.understanding import Understood, understand
 from notes_app.search.ranking.memories import memory_hit
 
-# MERGED earlier: The memories and the earlier messages that go with a question.
-
 MAX_TURNS = 5
 MAX_OWN_ANSWERS = 2
 MAX_MEMORIES = 5
 # So many pinned memories come before those that match the question.
 MAX_PINNED_FIRST = 3
-
-
-def woven(lists: Iterable[list[Hit]]) -> list[Hit]:
-    """One from each list by turns."""
-    return [hit for hit in chain.from_iterable(zip_longest(*lists)) if hit]
+_GOES_ON = re.compile(r"\W*(and|but|also|so|then|what about|how about|und|et|y|а|и)\b", re.IGNORECASE)
+_REFERS_BACK = re.compile(r"\b(it|its|that|this|these|those|they|them|he|she|his|her|one|there)\b", re.IGNORECASE)
+SHORT_QUESTION_WORDS = 4
+FEW_SUBJECT_WORDS = 3
 
 
 def memories_for(context: TurnContext, queries: list[Understood]) -> list[Hit]:
     pinned = [memory_hit(memory, {"pinned": 1}) for memory in context.memories.pinned()]
-    found = (context.engine.search_memories(query.text, 2 * MAX_MEMORIES) for query in queries)
-    matching = woven(_relevant(hits, best_at_least=STILL_RELEVANT) for hits in found)
+    results = (context.engine.search_memories(query.text, 2 * MAX_MEMORIES) for query in queries)
+    matching = interleaved(_relevant(hits, best_at_least=STILL_RELEVANT) for hits in results)
     in_order = context.wanted(pinned[:MAX_PINNED_FIRST] + matching + pinned[MAX_PINNED_FIRST:])
     return within_budget(in_order, context.budget.memories, MAX_MEMORIES)
 
 
-def all_memories(context: TurnContext) -> Finding:
+def all_memories(context: TurnContext) -> Selection:
     """For "what do you know about me?", which no search can answer."""
     if not context.settings.use_memory:
-        return Finding(asides=[Aside("memories", "The user has switched memory off.")])
+        return Selection(asides=[Aside("memories", "The user has switched memory off.")])
     every = context.wanted(memory_hit(memory, {"recent": 1}) for memory in context.memories.recent())
     sent = within_budget(every, context.budget.notes)
     count = counted(len(every), "memory is", "memories are")
-    return Finding(sent, [Aside("memories", f"{count} stored, of which {len(sent)} are sent. No note was searched.")])
+    return Selection(sent, [Aside("memories", f"{count} stored, of which {len(sent)} are sent. No note was searched.")])
 
 
 def messages_for(context: TurnContext, queries: list[Understood]) -> list[Hit]:
-    hits = context.wanted(woven(_messages(context, query) for query in queries))
+    hits = context.wanted(interleaved(_messages(context, query) for query in queries))
     chosen: dict[str, Hit] = {}
     room = context.budget.turns
     for hit in hits:
@@ -75,9 +70,9 @@ def _messages(context: TurnContext, query: Understood) -> list[Hit]:
         return engine.questions_asked(within(query.period, NO_FILTERS), 3 * MAX_TURNS, context.in_view)
     if query.tasks and not query.subject:
         return []
-    found = engine.search_turns(query.text, 3 * MAX_TURNS, in_view=context.in_view)
+    results = engine.search_turns(query.text, 3 * MAX_TURNS, in_view=context.in_view)
     # The model can search for what its tools did. Unasked, that is noise.
-    return _relevant([hit for hit in found if hit.role != "tool"], best_at_least=RELEVANT)
+    return _relevant([hit for hit in results if hit.role != "tool"], best_at_least=RELEVANT)
 
 
 def _with_its_answer(context: TurnContext, hit: Hit) -> list[Hit]:
@@ -93,14 +88,6 @@ def _relevant(hits: list[Hit], *, best_at_least: float) -> list[Hit]:
     if not any(hit.relevance >= best_at_least for hit in hits):
         return []
     return [hit for hit in hits if hit.relevance >= STILL_RELEVANT]
-
-
-# MERGED topics: What to search for, when a question makes no sense without the one before.
-
-_GOES_ON = re.compile(r"\W*(and|but|also|so|then|what about|how about|und|et|y|а|и)\b", re.IGNORECASE)
-_REFERS_BACK = re.compile(r"\b(it|its|that|this|these|those|they|them|he|she|his|her|one|there)\b", re.IGNORECASE)
-SHORT_QUESTION_WORDS = 4
-FEW_SUBJECT_WORDS = 3
 
 
 def queries_for(question: str, topic: str) -> list[Understood]:

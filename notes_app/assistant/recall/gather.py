@@ -1,109 +1,34 @@
 """Puts together what goes to the model with a question."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from notes_app.assistant.already_sent import AlreadySent, places_of
 from notes_app.assistant.context import TurnContext
-from notes_app.assistant.held import Held, places_of
 from notes_app.assistant.note_text import embedded_in
 from notes_app.assistant.overview import describe_notes
-from notes_app.assistant.recall.earlier import all_memories, memories_for, messages_for, queries_for, woven
-from notes_app.assistant.recall.finding import Finding
-from notes_app.assistant.recall.passages import about_further, about_subject, further_notes
+from notes_app.assistant.recall.earlier import all_memories, memories_for, messages_for, queries_for
+from notes_app.assistant.recall.passages import Selection, about_further, about_subject, further_notes, interleaved
 from notes_app.assistant.recall.periods import about_period
 from notes_app.assistant.recall.scope import WHOLE, in_scope, mentions_in, still_there
 from notes_app.assistant.recall.tasks import about_tasks, due_in_period
 from notes_app.assistant.request.budget import cost_of, within_budget
 from notes_app.assistant.small_talk import needs_no_notes
-from notes_app.conversations.steps import Aside, IsWithheld
-from notes_app.core.errors import NotesError
+from notes_app.conversations.steps import Aside
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.period import within
 from notes_app.core.sources import Source
 from notes_app.core.text import counted
-from notes_app.formats.picture import Picture
 from notes_app.formats.table import is_picture
-from notes_app.notes.folders import picture_from
-from notes_app.proposals.change import ChangeState, NoteChange
 from notes_app.search.catalog import Catalog
 from notes_app.search.questions.understanding import Understood
 from notes_app.search.ranking.in_time import TimeRanking
-
-# MERGED decisions: Tells the model what the user has done with its proposals since the question before.
-
-MAX_CHANGES_NAMED = 60
-_WORDS = {
-    ChangeState.APPLIED: "The user applied",
-    ChangeState.REJECTED: "The user rejected",
-    ChangeState.UNDONE: "The user applied, and has now undone",
-    ChangeState.PROPOSED: "Still undecided, and so not in the notes",
-}
-
-
-def about_decisions(changes: Sequence[NoteChange], since: float, is_withheld: IsWithheld) -> list[Aside]:
-    news = [change for change in changes if change.is_waiting or (change.decided >= since and not change.dropped_by)]
-    news = [change for change in news if not any(map(is_withheld, _sources_of(change)))][-MAX_CHANGES_NAMED:]
-    if not news:
-        return []
-    sentences = ["About your proposals."]
-    for state, words in _WORDS.items():
-        if named := [_named(change) for change in news if change.state is state]:
-            sentences.append(f"{words}: {'; '.join(named)}.")
-    if any(change.is_waiting for change in news):
-        sentences.append("The tools see those as proposed: revise one with edit_note, or drop it with withdraw_change.")
-    return [Aside("changes", " ".join(sentences), tuple(source for change in news for source in _sources_of(change)))]
-
-
-def _sources_of(change: NoteChange) -> list[Source]:
-    """The model made up the names in it, so they may repeat anything that it had seen."""
-    return [*change.named, *sorted(change.drew_on)]
-
-
-def _named(change: NoteChange) -> str:
-    if change.problem and change.state in (ChangeState.PROPOSED, ChangeState.REJECTED):
-        return f"{change.summary} (they tried to apply it, and that failed)"
-    if change.state is ChangeState.APPLIED and change.is_in_part:
-        return f"{change.summary} (only in part, so read the note)"
-    return change.summary
-
-
-# MERGED pictures: What recall adds about pictures: those that are named, and a period's photos.
-
-MAX_NAMED = 20
-
-
-def pictures_named(context: TurnContext, sources: list[Source]) -> dict[Source, Picture]:
-    """Of the notes that a question names, the pictures. This is slow."""
-    pictures = {}
-    for source in sources:
-        if is_picture(source.key) and not context.is_withheld(source):
-            try:
-                pictures[source] = picture_from(context.engine.folders.holding(source), source.key, page=1)
-            except NotesError as error:
-                context.parts.notify(str(error))
-    return pictures
-
-
-def photos_among(context: TurnContext, catalog: Catalog, filters: Filters) -> Finding:
-    """Having no text, they are in no passage."""
-    photos = [file.source for file in catalog.unread(filters) if is_picture(file.path)]
-    photos = [photo for photo in photos if not context.is_withheld(photo)]
-    if not photos:
-        return Finding()
-    named = tuple(photos[:MAX_NAMED])
-    rest = " list_notes names the rest." if len(photos) > len(named) else ""
-    labels = ", ".join(photo.label for photo in named)
-    said = f"Also of that time, {counted(len(photos), 'picture')} without text: {labels}."
-    return Finding(asides=[Aside("unread", said + rest, named)])
-
-
-# MERGED gather: Puts together what goes to the model with a question.
 
 TOPIC_CHARS = 400
 # Of the room for notes, which this comes on top of. It holds a few receipts or sections, and no long screenshot.
 SHARE_FOR_EMBEDS = 0.25
 _TEMPLATE = re.compile("template|vorlage|mod[eè]le|plantilla|шаблон|テンプレート|模板", re.IGNORECASE)
+MAX_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -135,19 +60,27 @@ def gather(
     queries = [] if needs_no_notes(asked) else queries_for(asked, topic)
 
     is_about_the_user = bool(queries) and queries[0].about_the_user and not scope and not about_filters
-    found = _from_notes(context, ranking, queries, scope, filters) if ranking and not is_about_the_user else Finding()
-    found += Finding(asides=about_filters)
+    selection = (
+        _from_notes(context, ranking, queries, scope, filters) if ranking and not is_about_the_user else Selection()
+    )
+    selection += Selection(asides=about_filters)
     if ranking:
-        found += _embedded(context, found.hits)
+        selection += _embedded(context, selection.hits)
     if is_about_the_user:
-        found = all_memories(context)
+        selection = all_memories(context)
     elif context.settings.use_memory and queries and not about_filters:
-        found += Finding(memories_for(context, queries) + messages_for(context, queries))
-    hits, held = _new_and_held(found.hits, context.held)
+        selection += Selection(memories_for(context, queries) + messages_for(context, queries))
+    hits, held = _new_and_already_sent(selection.hits, context.held)
     further = []
     if ranking and context.budget.is_roomy:
-        further = further_notes(context, ranking.catalog, found, follow_links=not scope)
-    asides = [*_overview(context, ranking), *about_mentions, *found.asides, *_about_held(held), *about_further(further)]
+        further = further_notes(context, ranking.catalog, selection, follow_links=not scope)
+    asides = [
+        *_overview(context, ranking),
+        *about_mentions,
+        *selection.asides,
+        *_about_already_sent(held),
+        *about_further(further),
+    ]
     return Recalled(hits, asides, further, queries[0].text[:TOPIC_CHARS] if queries else topic, scope)
 
 
@@ -186,23 +119,23 @@ def _unknown(context: TurnContext, ranking: TimeRanking, name: str) -> Aside:
 
 def _from_notes(
     context: TurnContext, ranking: TimeRanking, queries: list[Understood], scope: tuple[Source, ...], filters: Filters
-) -> Finding:
+) -> Selection:
     if not scope:
         return _searched(context, ranking, [(query, filters) for query in queries])
-    scoped = in_scope(context, list(scope))
+    whole, to_search = in_scope(context, list(scope))
     searches = [
         (query, filters.inside(Filters.only(source)))
-        for source in scoped.to_search
+        for source in to_search
         for query in queries or [Understood(source.label, subject=source.label)]
     ]
-    found = _searched(context, ranking, searches)
-    mentioned = [replace(hit, why=("mentioned", *hit.why)) for hit in found.hits]
-    return scoped.finding + replace(found, hits=mentioned)
+    selection = _searched(context, ranking, searches)
+    mentioned = [replace(hit, why=("mentioned", *hit.why)) for hit in selection.hits]
+    return whole + replace(selection, hits=mentioned)
 
 
-def _searched(context: TurnContext, ranking: TimeRanking, searches: list[tuple[Understood, Filters]]) -> Finding:
+def _searched(context: TurnContext, ranking: TimeRanking, searches: list[tuple[Understood, Filters]]) -> Selection:
     """Periods and tasks have room of their own. Passages that were ranked share theirs."""
-    complete = Finding()
+    complete = Selection()
     ranked = []
     for query, filters in searches:
         query = ranking.as_meant(query, filters)
@@ -214,26 +147,26 @@ def _searched(context: TurnContext, ranking: TimeRanking, searches: list[tuple[U
             complete += about_period(context, ranking, query, filters)
             complete += due_in_period(context, ranking.catalog, query, filters)
             inside = within(query.period, filters, by_modification=query.about_edits)
-            complete += photos_among(context, ranking.catalog, inside)
+            complete += _photos_among(context, ranking.catalog, inside)
         else:
             ranked.append(about_subject(context, ranking, query, filters))
-    hits = within_budget(woven(each.hits for each in ranked), context.budget.notes)
+    hits = within_budget(interleaved(each.hits for each in ranked), context.budget.notes)
     asides = list(dict.fromkeys(aside for each in ranked for aside in each.asides))
-    return complete + Finding(hits, asides, woven(each.runners_up for each in ranked))
+    return complete + Selection(hits, asides, interleaved(each.runners_up for each in ranked))
 
 
-def _embedded(context: TurnContext, hits: list[Hit]) -> Finding:
+def _embedded(context: TurnContext, hits: list[Hit]) -> Selection:
     """What a named note embeds is part of that note, and shares its room."""
     whole = [hit for hit in hits if hit.why == (WHOLE,)]
     left_of_theirs = context.budget.whole_notes - sum(map(cost_of, whole)) if whole else 0
     room = left_of_theirs + context.budget.notes * SHARE_FOR_EMBEDS
     embedded = embedded_in(context.engine, hits, room, lambda source: not context.is_withheld(source))
-    return Finding(embedded.hits, [Aside("further", embedded.remark, embedded.left_out)] if embedded.remark else [])
+    return Selection(embedded.hits, [Aside("further", embedded.remark, embedded.left_out)] if embedded.remark else [])
 
 
-def _new_and_held(hits: list[Hit], held: Held) -> tuple[list[Hit], list[Hit]]:
+def _new_and_already_sent(hits: list[Hit], held: AlreadySent) -> tuple[list[Hit], list[Hit]]:
     """Two parts of recall may have found the same lines."""
-    chosen = Held()
+    chosen = AlreadySent()
     new = []
     for hit in hits:
         if hit not in held and hit not in chosen:
@@ -251,9 +184,22 @@ def _overview(context: TurnContext, ranking: TimeRanking | None) -> list[Aside]:
     return [Aside("overview", describe_notes(ranking.catalog.overview()), (stamp,))]
 
 
-def _about_held(held: list[Hit]) -> list[Aside]:
+def _about_already_sent(held: list[Hit]) -> list[Aside]:
     if not held:
         return []
     said = f"Relevant too, and sent earlier in this conversation: {places_of(held)}."
     shown = f"{counted(len(held), 'passage')} from earlier in this conversation not sent again"
     return [Aside("held", said, tuple(dict.fromkeys(hit.source for hit in held)), shown=shown)]
+
+
+def _photos_among(context: TurnContext, catalog: Catalog, filters: Filters) -> Selection:
+    """Having no text, they are in no passage."""
+    photos = [file.source for file in catalog.unread(filters) if is_picture(file.path)]
+    photos = [photo for photo in photos if not context.is_withheld(photo)]
+    if not photos:
+        return Selection()
+    named = tuple(photos[:MAX_NAMED])
+    rest = " list_notes names the rest." if len(photos) > len(named) else ""
+    labels = ", ".join(photo.label for photo in named)
+    said = f"Also of that time, {counted(len(photos), 'picture')} without text: {labels}."
+    return Selection(asides=[Aside("unread", said + rest, named)])

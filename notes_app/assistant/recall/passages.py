@@ -3,11 +3,12 @@
 import math
 import re
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import chain, zip_longest
 
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.overview import about_unread
-from notes_app.assistant.recall.finding import Finding
 from notes_app.assistant.request.prompt import SAVED_REPLY
 from notes_app.assistant.small_talk import is_an_errand
 from notes_app.conversations.steps import Aside
@@ -31,8 +32,11 @@ from notes_app.search.questions.understanding import Understood
 from notes_app.search.ranking.in_time import TimeRanking
 from notes_app.search.ranking.substance import with_substance
 
-# MERGED passages: Chooses among the passages that a search found: enough to answer from, and no padding.
-
+# From a folder or a long note that was mentioned, so many passages go even if none seems relevant.
+MIN_FROM_A_MENTION = 4
+MAX_NAMES = 3
+# Words with capitals, but for the first of the question.
+_NAME = re.compile(r"(?<=\w )[A-ZÀ-ÞА-Я][\w-]+(?: [A-ZÀ-ÞА-Я][\w-]*){0,6}")
 # A search goes this deep, so that there are notes to name beside those that are sent.
 CANDIDATES = 100
 # So few go, and so few are named, when the best passage could be chance.
@@ -45,27 +49,86 @@ MAX_REPEATS = 2
 # One note has so many places before the other notes have theirs, and never more than the most.
 FIRST_FROM_ONE_NOTE = 3
 MOST_FROM_ONE_NOTE = 8
+MAX_FURTHER_NOTES = 20
+# The rest of an answer may stand in a note that the best one links to, in none of the question's words.
+MAX_LINKED = 4
+_NAME_CHARS = 80
 
 
-def choose_passages(context: TurnContext, question: str, found: list[Hit], *, spread: bool = True) -> Finding:
+@dataclass(frozen=True)
+class Selection:
+    """What one part of recall has chosen to send. gather.py adds the parts up."""
+
+    hits: list[Hit] = field(default_factory=list)
+    asides: list[Aside] = field(default_factory=list)
+    # Passages that are not sent, and whose notes are worth naming. The likeliest come first.
+    runners_up: list[Hit] = field(default_factory=list)
+
+    def __add__(self, other: "Selection") -> "Selection":
+        return Selection(self.hits + other.hits, self.asides + other.asides, self.runners_up + other.runners_up)
+
+
+def about_subject(context: TurnContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Selection:
+    results = ranking.ranked(query, CANDIDATES, filters)
+    chosen = choose_passages(context, query.text, results, spread=not filters.under)
+    if filters.under and len(chosen.hits) < MIN_FROM_A_MENTION:
+        candidates = context.wanted(results or ranking.catalog.passages(filters, "in order"))
+        chosen = Selection(with_substance(candidates)[:MIN_FROM_A_MENTION], runners_up=candidates)
+    elif not filters.under and not is_an_errand(query.text):
+        named = [] if filters.folder else _from_notes_named(context, ranking, query, chosen.hits)
+        hits = [*chosen.hits[:1], *named, *chosen.hits[1:]] or _holding_the_subject(context, ranking, query, filters)
+        chosen = replace(chosen, hits=hits)
+    return chosen + _unread_files(context, ranking, query, filters)
+
+
+def _holding_the_subject(context: TurnContext, ranking: TimeRanking, query: Understood, filters: Filters) -> list[Hit]:
+    """ "What did Lindqvist say?" is far in meaning from a day's entry that has his name among much else."""
+    if not query.subject or query.subject == query.text:
+        return []
+    results = with_substance(context.wanted(ranking.search(query.subject, CANDIDATES, filters)))
+    return [hit for hit in results if hit.relevance >= WHOLE_QUERY_HELD][:MAX_DOUBTFUL]
+
+
+def _from_notes_named(context: TurnContext, ranking: TimeRanking, query: Understood, sent: list[Hit]) -> list[Hit]:
+    """A name such as June or "The Day After Tomorrow" is too common to rank its own note first."""
+    notes = dict.fromkeys(map(ranking.catalog.note_named, _NAME.findall(query.text)[:MAX_NAMES]))
+    missing = [note for note in notes if note and note not in {hit.source for hit in sent}]
+    best = [hit for note in missing for hit in with_substance(ranking.search(query.text, 1, Filters.only(note)))]
+    return [replace(hit, why=("named", *hit.why)) for hit in context.wanted(best) if hit.author != OWN_ANSWER]
+
+
+def _unread_files(context: TurnContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Selection:
+    files = ranking.catalog.unread_named_in(query.subject, filters)
+    files = [file for file in files if not context.is_withheld(file.source)]
+    said = about_unread(files)
+    named = tuple(file.source for file in files)
+    return Selection(asides=[Aside("unread", said, named, shown=said)] if files else [])
+
+
+def choose_passages(context: TurnContext, question: str, results: list[Hit], *, spread: bool = True) -> Selection:
     """`found` is the best first. The budget is applied later."""
-    found = context.wanted(found)
-    candidates = _saved_replies_last(_with_few_repeats(with_substance(found)))
+    results = context.wanted(results)
+    candidates = _saved_replies_last(_with_few_repeats(with_substance(results)))
     # A passage of headings alone is not sent, but its note may be the one that is asked for.
     telling = {(hit.label, hit.lines[0]) for hit in candidates}
-    found = [hit for hit in found if (hit.label, hit.lines[0]) in telling or "keyword" in hit.why]
+    results = [hit for hit in results if (hit.label, hit.lines[0]) in telling or "keyword" in hit.why]
     best_relevance = max((hit.relevance for hit in candidates), default=0)
-    few_runners_up = [hit for hit in found if hit.relevance >= STILL_RELEVANT][: MAX_DOUBTFUL + MAX_DOUBTFUL_NAMED]
+    few_runners_up = [hit for hit in results if hit.relevance >= STILL_RELEVANT][: MAX_DOUBTFUL + MAX_DOUBTFUL_NAMED]
     at_the_end = [hit for hit in candidates if hit.why[0] in ("latest", "earliest")]
     if best_relevance < RELEVANT and not at_the_end:
         doubtful = [hit for hit in candidates if context.is_last_word and hit.relevance >= WORTH_A_LOOK]
-        return Finding(doubtful[:MAX_DOUBTFUL], runners_up=few_runners_up)
+        return Selection(doubtful[:MAX_DOUBTFUL], runners_up=few_runners_up)
     least_score = LEAST_SHARE_OF_BEST * candidates[0].score
     hits = [hit for hit in candidates if hit.relevance >= STILL_RELEVANT and hit.score >= least_score]
     if best_relevance < _beyond_chance(context, question):
-        return Finding(at_the_end or hits[:MAX_DOUBTFUL], runners_up=few_runners_up)
-    runners_up = [hit for hit in found if hit.relevance >= WORTH_A_LOOK]
-    return Finding(_spread_over_notes(hits) if spread else hits, runners_up=runners_up)
+        return Selection(at_the_end or hits[:MAX_DOUBTFUL], runners_up=few_runners_up)
+    runners_up = [hit for hit in results if hit.relevance >= WORTH_A_LOOK]
+    return Selection(_spread_over_notes(hits) if spread else hits, runners_up=runners_up)
+
+
+def interleaved(lists: Iterable[list[Hit]]) -> list[Hit]:
+    """One from each list by turns."""
+    return [hit for hit in chain.from_iterable(zip_longest(*lists)) if hit]
 
 
 def _beyond_chance(context: TurnContext, question: str) -> float:
@@ -107,78 +170,24 @@ def _saved_replies_last(hits: list[Hit]) -> list[Hit]:
     return [hit for hit in hits if hit.author != OWN_ANSWER] + saved_replies[:MAX_SAVED_REPLIES]
 
 
-# MERGED subjects: What goes with an ordinary question: the passages that rank best, and what it names.
-
-# From a folder or a long note that was mentioned, so many passages go even if none seems relevant.
-MIN_FROM_A_MENTION = 4
-MAX_NAMES = 3
-# Words with capitals, but for the first of the question.
-_NAME = re.compile(r"(?<=\w )[A-ZÀ-ÞА-Я][\w-]+(?: [A-ZÀ-ÞА-Я][\w-]*){0,6}")
-
-
-def about_subject(context: TurnContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Finding:
-    found = ranking.ranked(query, CANDIDATES, filters)
-    chosen = choose_passages(context, query.text, found, spread=not filters.under)
-    if filters.under and len(chosen.hits) < MIN_FROM_A_MENTION:
-        candidates = context.wanted(found or ranking.catalog.passages(filters, "in order"))
-        chosen = Finding(with_substance(candidates)[:MIN_FROM_A_MENTION], runners_up=candidates)
-    elif not filters.under and not is_an_errand(query.text):
-        named = [] if filters.folder else _from_notes_named(context, ranking, query, chosen.hits)
-        hits = [*chosen.hits[:1], *named, *chosen.hits[1:]] or _holding_the_subject(context, ranking, query, filters)
-        chosen = replace(chosen, hits=hits)
-    return chosen + _unread_files(context, ranking, query, filters)
-
-
-def _holding_the_subject(context: TurnContext, ranking: TimeRanking, query: Understood, filters: Filters) -> list[Hit]:
-    """ "What did Lindqvist say?" is far in meaning from a day's entry that has his name among much else."""
-    if not query.subject or query.subject == query.text:
-        return []
-    found = with_substance(context.wanted(ranking.search(query.subject, CANDIDATES, filters)))
-    return [hit for hit in found if hit.relevance >= WHOLE_QUERY_HELD][:MAX_DOUBTFUL]
-
-
-def _from_notes_named(context: TurnContext, ranking: TimeRanking, query: Understood, sent: list[Hit]) -> list[Hit]:
-    """A name such as June or "The Day After Tomorrow" is too common to rank its own note first."""
-    notes = dict.fromkeys(map(ranking.catalog.note_named, _NAME.findall(query.text)[:MAX_NAMES]))
-    missing = [note for note in notes if note and note not in {hit.source for hit in sent}]
-    best = [hit for note in missing for hit in with_substance(ranking.search(query.text, 1, Filters.only(note)))]
-    return [replace(hit, why=("named", *hit.why)) for hit in context.wanted(best) if hit.author != OWN_ANSWER]
-
-
-def _unread_files(context: TurnContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Finding:
-    files = ranking.catalog.unread_named_in(query.subject, filters)
-    files = [file for file in files if not context.is_withheld(file.source)]
-    said = about_unread(files)
-    named = tuple(file.source for file in files)
-    return Finding(asides=[Aside("unread", said, named, shown=said)] if files else [])
-
-
-# MERGED further: The notes that are named beside the passages, a line each, for the model to read if it needs them.
-
-MAX_FURTHER_NOTES = 20
-# The rest of an answer may stand in a note that the best one links to, in none of the question's words.
-MAX_LINKED = 4
-_NAME_CHARS = 80
-
-
-def further_notes(context: TurnContext, catalog: Catalog, found: Finding, *, follow_links: bool) -> list[Hit]:
+def further_notes(context: TurnContext, catalog: Catalog, selection: Selection, *, follow_links: bool) -> list[Hit]:
     """The best passage of each. A note that only a link leads to has none, and its hit has no text."""
-    sent = {hit.source for hit in found.hits}
+    sent = {hit.source for hit in selection.hits}
     ranked: dict[Source, Hit] = {}
-    for hit in found.runners_up:
+    for hit in selection.runners_up:
         if hit.source not in sent:
             ranked.setdefault(hit.source, hit)
     likeliest = list(ranked)[: MAX_FURTHER_NOTES - MAX_LINKED]
-    linked = _linked_with_the_best(context, catalog, found) if follow_links else {}
+    linked = _linked_with_the_best(context, catalog, selection) if follow_links else {}
     in_order = [source for source in ranked if source in linked] + list(linked)
     by_link = [source for source in dict.fromkeys(in_order) if source not in sent and source not in likeliest]
     chosen = list(dict.fromkeys([*likeliest, *by_link[:MAX_LINKED], *ranked]))[:MAX_FURTHER_NOTES]
     return [ranked.get(source) or linked[source] for source in chosen]
 
 
-def _linked_with_the_best(context: TurnContext, catalog: Catalog, found: Finding) -> dict[Source, Hit]:
+def _linked_with_the_best(context: TurnContext, catalog: Catalog, selection: Selection) -> dict[Source, Hit]:
     """The notes that embed a picture which was found, then what the best note links to."""
-    found_notes = list(dict.fromkeys(hit.source for hit in found.hits if hit.source.is_note and hit.shares))
+    found_notes = list(dict.fromkeys(hit.source for hit in selection.hits if hit.source.is_note and hit.shares))
     if not found_notes:
         return {}
     notes = [note for each in found_notes if is_picture(each.key) for note in catalog.links(each).backlinks]

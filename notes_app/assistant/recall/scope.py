@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.note_text import hits_by_page, numbered_lines, outline_of, size_of
-from notes_app.assistant.recall.finding import Finding
+from notes_app.assistant.recall.passages import Selection
 from notes_app.assistant.request.budget import cost_of
 from notes_app.conversations.steps import Aside
 from notes_app.core.errors import NotesError
@@ -16,8 +16,9 @@ from notes_app.formats.table import is_picture
 from notes_app.notes.folders import read_from
 from notes_app.search.catalog import Catalog
 
-# MERGED mentions: Finds the notes and folders that a question names with @ or [[...]].
-
+# Why a note that goes whole was recalled.
+WHOLE = "mentioned"
+MAX_EMBEDDING_NAMED = 5
 MAX_MENTIONS = 10
 _LONGEST_UNSPACED_NAME = 60
 _MENTION = re.compile(
@@ -28,6 +29,72 @@ _MENTION = re.compile(
 # The rest of a file name with spaces, typed without quotes.
 _UP_TO_AN_ENDING = re.compile(r"(?: [^\s@]+){0,7}? [^\s@]+\.[a-zA-Z]{2,8}\b")
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+
+
+def still_there(context: TurnContext, catalog: Catalog, scope: tuple[Source, ...]) -> list[Source]:
+    """A note that was moved is followed. One that is gone or excluded leaves the scope, and the user is told."""
+    kept = []
+    for source in scope:
+        now = context.engine.note_indexer.moved_to(source) or source
+        if problem := catalog.problem_with(Filters.only(now)):
+            context.parts.notify(f"{problem} This conversation is no longer about it.")
+        else:
+            kept.append(now)
+    return kept
+
+
+def in_scope(context: TurnContext, scope: list[Source]) -> tuple[Selection, list[Source]]:
+    """Returns the notes that are sent whole, and the folders and overlong notes that must be searched instead.
+
+    The latest mention has the first claim on the room.
+    """
+    wanted = [source for source in scope if not context.is_withheld(source)]
+    notes = [source for source in wanted if not source.is_folder]
+    selection = Selection()
+    to_search = [source for source in wanted if source.is_folder]
+    room = context.budget.whole_notes
+    for source in reversed(notes):
+        try:
+            _, note = read_from(context.engine.folders.holding(source), source.key)
+        except NotesError as error:
+            # A picture goes as such, and needs no text.
+            if not is_picture(source.key):
+                context.parts.notify(str(error))
+                to_search.append(source)
+            continue
+        hits = hits_by_page(source, numbered_lines(note), note, why=WHOLE)
+        cost = sum(map(cost_of, hits))
+        if cost <= room:
+            room -= cost
+            selection = Selection(hits) + selection
+            continue
+        to_search.append(source)
+        said = f"{source.label} is too long to be sent whole: {size_of(note)}. Read it in parts with read_note."
+        outline = Aside("outline", f"{said}\n{outline_of(note, context.budget.outline)}".strip(), (source,))
+        if outline not in context.held.asides:
+            selection += Selection(asides=[outline])
+    selection += Selection(asides=[aside for source in notes for aside in _where_embedded(context, source)])
+    if wanted:
+        selection += Selection(asides=[_aside(wanted, to_search, context.engine.withholding().overview)])
+    return selection, to_search
+
+
+def _where_embedded(context: TurnContext, source: Source) -> list[Aside]:
+    backlinks = context.engine.catalog().links(source).backlinks if is_picture(source.key) else []
+    notes = [note for note in backlinks if not context.is_withheld(note)][:MAX_EMBEDDING_NAMED]
+    said = f"{source.label} is embedded in {', '.join(note.label for note in notes)}."
+    return [Aside("further", said, (source, *notes))] if notes else []
+
+
+def _aside(scope: list[Source], searched: list[Source], overview: Source) -> Aside:
+    """A folder's name goes as the overview does, when the exclusions change."""
+    named = tuple(overview if source.is_folder else source for source in scope)
+    parts = [
+        source.label if source.is_folder else f"{source.label} ({'in part' if source in searched else 'whole'})"
+        for source in scope
+    ]
+    said = f"The user has set this conversation to {', '.join(parts)}. Other notes were not searched."
+    return Aside("scope", said, named, shown=f"Only in {', '.join(parts)}")
 
 
 @dataclass(frozen=True)
@@ -47,18 +114,18 @@ def mentions_in(question: str, catalog: Catalog) -> Mentions:
     unknown = []
     rest = []
     end = 0
-    for found in list(_MENTION.finditer(outside_code))[:MAX_MENTIONS]:
-        name = found["quoted"] or found["bare"] or found["link"]
-        tail = _UP_TO_AN_ENDING.match(question, found.end()) if found["bare"] else None
+    for mention in list(_MENTION.finditer(outside_code))[:MAX_MENTIONS]:
+        name = mention["quoted"] or mention["bare"] or mention["link"]
+        tail = _UP_TO_AN_ENDING.match(question, mention.end()) if mention["bare"] else None
         source = catalog.note_named(name + tail[0]) if tail else None
-        mention_end = tail.end() if tail and source else found.end()
-        source = source or _source_for(name, catalog, may_be_a_folder=not found["link"])
-        if not source and found["bare"] and (start := _start_that_is_a_name(name, catalog)):
+        mention_end = tail.end() if tail and source else mention.end()
+        source = source or _source_for(name, catalog, may_be_a_folder=not mention["link"])
+        if not source and mention["bare"] and (start := _start_that_is_a_name(name, catalog)):
             source = catalog.note_named(start)
-            mention_end = found.start("bare") + len(start)
+            mention_end = mention.start("bare") + len(start)
         if source:
             sources.append(source)
-            rest.append(question[end : found.start()])
+            rest.append(question[end : mention.start()])
             end = mention_end
         else:
             unknown.append(name)
@@ -80,81 +147,3 @@ def _problem_with(name: str, catalog: Catalog) -> str:
     for file in catalog.files(Filters(under=name))[:1]:
         return f"{file.label} cannot be read: {file.problem}."
     return catalog.problem_with(Filters(under=name)) or f"No indexed note is named “{name}”."
-
-
-# MERGED scope: The notes and folders that a conversation is about, from their mention until the user removes them.
-
-# Why a note that goes whole was recalled.
-WHOLE = "mentioned"
-MAX_EMBEDDING_NAMED = 5
-
-
-@dataclass(frozen=True)
-class InScope:
-    # The notes that go whole, and what is said of the others.
-    finding: Finding
-    # The folders, and the notes that are too long, which are searched instead.
-    to_search: list[Source]
-
-
-def still_there(context: TurnContext, catalog: Catalog, scope: tuple[Source, ...]) -> list[Source]:
-    """A note that was moved is followed. One that is gone or excluded leaves the scope, and the user is told."""
-    kept = []
-    for source in scope:
-        now = context.engine.note_indexer.moved_to(source) or source
-        if problem := catalog.problem_with(Filters.only(now)):
-            context.parts.notify(f"{problem} This conversation is no longer about it.")
-        else:
-            kept.append(now)
-    return kept
-
-
-def in_scope(context: TurnContext, scope: list[Source]) -> InScope:
-    """The latest mention has the first claim on the room."""
-    wanted = [source for source in scope if not context.is_withheld(source)]
-    notes = [source for source in wanted if not source.is_folder]
-    finding = Finding()
-    to_search = [source for source in wanted if source.is_folder]
-    room = context.budget.whole_notes
-    for source in reversed(notes):
-        try:
-            _, note = read_from(context.engine.folders.holding(source), source.key)
-        except NotesError as error:
-            # A picture goes as such, and needs no text.
-            if not is_picture(source.key):
-                context.parts.notify(str(error))
-                to_search.append(source)
-            continue
-        hits = hits_by_page(source, numbered_lines(note), note, why=WHOLE)
-        cost = sum(map(cost_of, hits))
-        if cost <= room:
-            room -= cost
-            finding = Finding(hits) + finding
-            continue
-        to_search.append(source)
-        said = f"{source.label} is too long to be sent whole: {size_of(note)}. Read it in parts with read_note."
-        outline = Aside("outline", f"{said}\n{outline_of(note, context.budget.outline)}".strip(), (source,))
-        if outline not in context.held.asides:
-            finding += Finding(asides=[outline])
-    finding += Finding(asides=[aside for source in notes for aside in _where_embedded(context, source)])
-    if wanted:
-        finding += Finding(asides=[_aside(wanted, to_search, context.engine.withholding().overview)])
-    return InScope(finding, to_search)
-
-
-def _where_embedded(context: TurnContext, source: Source) -> list[Aside]:
-    backlinks = context.engine.catalog().links(source).backlinks if is_picture(source.key) else []
-    notes = [note for note in backlinks if not context.is_withheld(note)][:MAX_EMBEDDING_NAMED]
-    said = f"{source.label} is embedded in {', '.join(note.label for note in notes)}."
-    return [Aside("further", said, (source, *notes))] if notes else []
-
-
-def _aside(scope: list[Source], searched: list[Source], overview: Source) -> Aside:
-    """A folder's name goes as the overview does, when the exclusions change."""
-    named = tuple(overview if source.is_folder else source for source in scope)
-    parts = [
-        source.label if source.is_folder else f"{source.label} ({'in part' if source in searched else 'whole'})"
-        for source in scope
-    ]
-    said = f"The user has set this conversation to {', '.join(parts)}. Other notes were not searched."
-    return Aside("scope", said, named, shown=f"Only in {', '.join(parts)}")

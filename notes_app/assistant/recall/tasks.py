@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import date, timedelta
 
 from notes_app.assistant.context import TurnContext
-from notes_app.assistant.recall.finding import Finding
+from notes_app.assistant.recall.passages import Selection
 from notes_app.assistant.request.budget import within_budget
 from notes_app.conversations.steps import Aside
 from notes_app.core.hits import Filters
@@ -19,7 +19,7 @@ _STEM_CHARS = 5
 MANY_DAYS = 4
 
 
-def about_tasks(context: TurnContext, catalog: Catalog, asked: Understood, filters: Filters) -> Finding:
+def about_tasks(context: TurnContext, catalog: Catalog, asked: Understood, filters: Filters) -> Selection:
     today = date.today()
     tasks = catalog.tasks(filters, "done" if asked.tasks == "done" else "open")
     tasks = [task for task in tasks if not context.is_withheld(task.hit.source) and _is_meant(task, asked, today)]
@@ -36,18 +36,18 @@ def about_tasks(context: TurnContext, catalog: Catalog, asked: Understood, filte
         rest = f"{len(tasks) - len(shown)} repeat another word for word. All others are sent."
     count = counted(len(tasks), "done task" if asked.tasks == "done" else "open task") + which
     said = f"The notes hold {count}. {rest if tasks else ''}".strip()
-    return Finding(joined(sent), [Aside("tasks", said, shown=count.partition(" with a word")[0])])
+    return Selection(joined(sent), [Aside("tasks", said, shown=count.partition(" with a word")[0])])
 
 
-def due_in_period(context: TurnContext, catalog: Catalog, asked: Understood, filters: Filters) -> Finding:
+def due_in_period(context: TurnContext, catalog: Catalog, asked: Understood, filters: Filters) -> Selection:
     """For "what is on next week", which no dated note can answer yet."""
     period = asked.period
     if period is None or period.last < date.today() or asked.about_edits:
-        return Finding()
+        return Selection()
     if asked.subject and period.first <= date.today():
-        return Finding()
+        return Selection()
     due = [task.hit for task in catalog.tasks(filters, "open") if task.is_planned_in(period)]
-    return Finding(joined(within_budget(context.wanted(due), context.budget.tasks)))
+    return Selection(joined(within_budget(context.wanted(due), context.budget.tasks)))
 
 
 def _without_repeats(tasks: list[ListedTask]) -> list[ListedTask]:

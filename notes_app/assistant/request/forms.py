@@ -102,10 +102,10 @@ async def fill_form(
         raise
     if response.stop_reason == "refusal":
         raise Declined("The background model declined.")
-    found = _JSON_OBJECT.search(response.text)
-    if not found or response.stop_reason != "end_turn":
+    match = _JSON_OBJECT.search(response.text)
+    if not match or response.stop_reason != "end_turn":
         raise BadForm
     try:
-        return form.model_validate_json(found[0])
+        return form.model_validate_json(match[0])
     except ValidationError:
         raise BadForm from None

@@ -22,10 +22,10 @@ LOST = "lost from the app's storage. Tell the user if it matters"
 UNSEEN = "not sent, since you cannot be shown pictures. Tell the user if it matters"
 
 
-def with_pictures_told_of(steps: Sequence[Step], why: str) -> list[Step]:
+def with_stand_ins(steps: Sequence[Step], why: str) -> list[Step]:
     """A line of text stands in place of each."""
     return [
-        replace(step, content=[_told_of(block, why) if is_picture_block(block) else block for block in step.content])
+        replace(step, content=[_stand_in(block, why) if is_picture_block(block) else block for block in step.content])
         for step in steps
     ]
 
@@ -44,14 +44,14 @@ def within_limits(steps: Sequence[Step], files: Files) -> list[Step]:
             count += 1
             size += picture.base64_size
             if count > MAX_PICTURES or size > MAX_PICTURE_BYTES:
-                content[at] = _told_of(block, NO_ROOM)
+                content[at] = _stand_in(block, NO_ROOM)
             elif files.get(picture.digest) is None:
-                content[at] = _told_of(block, LOST)
+                content[at] = _stand_in(block, LOST)
         kept.append(replace(step, content=content))
     return kept[::-1]
 
 
-def _told_of(block: Block, why: str) -> Block:
+def _stand_in(block: Block, why: str) -> Block:
     return text_block(f"[The picture of {block['label']} is {why}.]")
 
 

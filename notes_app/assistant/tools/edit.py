@@ -43,178 +43,12 @@ from notes_app.proposals.drafts import Draft, FolderDrafts
 from notes_app.proposals.writer import naming
 from notes_app.search.relinking import Relinking
 
-# MERGED daily: The part of append_to_note that finds a day's note, or starts it from the folder's template.
-
-# So many of the latest days are read, to tell in which language the template is filled in.
-EARLIER_DAYS = 3
-
-
-def daily_note(context: TurnContext, typed: str, folder_name: str) -> tuple[Draft, str] | None:
-    """With its template's text. None unless `typed` is a day, or the path that a day's note has."""
-    folder, path = folder_and_path(context, typed, folder_name)
-    is_a_day = day_named(path) is not None
-    day = day_named(path if is_a_day else folder.vaults.of(path).day_of(path) or day_in_path(path))
-    if day is None:
-        return None
-    daily = daily_notes_of(context, folder)
-    if is_a_day and daily is None:
-        raise NotesError("That folder has no daily notes to go by. Give the note's path, or use create_note.")
-    drafts = context.require_drafts().in_folder(folder)
-    if daily is None or not (is_a_day or parsed(daily.settings.format, path) == day):
-        return None
-    # The model may have spelt the day's path in English.
-    if is_a_day or not (folder.root / path).exists():
-        path = daily.path_for(day)
-    if not context.wants(folder.source(path)):
-        raise NotesError(NOT_WANTED)
-    made_from, template = _template(context, drafts, folder, path, daily.settings.template)
-    with suppress(NoSuchNote):
-        return drafts.open(path), template
-    earlier = {}
-    for other_day, other_path in daily.existing[:EARLIER_DAYS] if template else ():
-        with suppress(NotesError):
-            earlier[other_day] = drafts.open(other_path).text
-    return drafts.new(path).with_text(daily.filled_in(template, day, earlier)).as_template(made_from), template
-
-
-def _template(
-    context: TurnContext, drafts: FolderDrafts, folder: Folder, for_path: str, name: str
-) -> tuple[tuple[Source, ...], str]:
-    """Where it is from, and its text. One that is excluded is not used, since the model would see it."""
-    if not name:
-        return (), ""
-    for path in (name, f"{name}.md"):
-        with suppress(NotesError):
-            draft = drafts.open(path)
-            return (draft.source,), draft.text
-    catalog = context.engine.catalog()
-    with suppress(NotesError):
-        if folder.vaults.of(for_path).is_logseq:
-            for match in catalog.matches(f"template:: {name}", Filters.only(folder.source(""))):
-                if text := template_block(drafts.open(match.line.path).text, name):
-                    return (match.line.source,), text
-        elif source := catalog.note_named(folder.source("").label + name):
-            return (source,), drafts.open(source.key).text
-    return (), ""
-
-
-# MERGED moving: Brings the links along when a note moves, or one of its headings is renamed.
-
-_OPENS_A_LINK = re.compile(r"\]:|\]\(|\[\[|href=|src=|file:|#\+include", re.IGNORECASE)
-
-_HEADING_WITH_A_LINK = re.compile(r"^(?:[ \t]*- )?(?:#+|\*+) [^\[\n]*\[", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Relinked:
-    note: Draft
-    linking: list[Draft]
-    # Files whose links to the note will lead nowhere.
-    left_behind: tuple[Source, ...]
-
-    def remark(self, of_the_left_behind: str) -> str:
-        said = f"Links are changed in {counted(len(self.linking), 'other note')}."
-        if self.left_behind:
-            said += f" {of_the_left_behind}, so tell the user: {labels_of(self.left_behind)}."
-        return said
-
-
-def moved_with_links(context: TurnContext, note: Draft, new_path: str) -> Relinked:
-    folder = note.folder
-    paths = _paths_as_proposed(context, note)
-    namesakes = [each.key for each in context.engine.catalog().notes_named(folder.source("").label + stem_of(new_path))]
-    relinking = Relinking(folder, paths, {note.path: new_path}, paths.intersection(namesakes))
-    linking, unwritable = _with_links_changed(context, note, {new_path}, relinking.text_of)
-    moved = note.with_links(relinking.text_of(note.path, note.text)).at(new_path)
-    orphaned = [source for draft in linking for source in _linking_to_reworded_headings(context, draft)]
-    return Relinked(moved, linking, tuple(filter(context.wants, dict.fromkeys([*unwritable, *orphaned]))))
-
-
-def _linking_to_reworded_headings(context: TurnContext, relinked: Draft) -> list[Source]:
-    """A heading such as "With [[Anna]]" changes when Anna's note moves, and links to that heading then break."""
-    if not _HEADING_WITH_A_LINK.search(relinked.text):
-        return []
-    before = context.require_drafts().in_folder(relinked.folder).open(relinked.path)
-    edit = edited_with_links(context, before, relinked.text)
-    within_itself = [relinked.source] if edit.note.text != relinked.text else []
-    return [*within_itself, *(draft.source for draft in edit.linking), *edit.left_behind]
-
-
-def edited_with_links(context: TurnContext, note: Draft, text: str) -> Relinked:
-    """Links to a renamed heading follow it. Those to a heading or a block that is gone are left behind."""
-    after = as_note(note.path, text)
-    edits = HeadingEdits(as_note(note.path, note.text), after)
-    if not edits.may_affect_links:
-        return Relinked(note.with_text(text), [], ())
-    files = LinksAmong(_paths_as_proposed(context, note))
-    files.add(note.path, *after.aliases)
-    broken = []
-
-    def followed(path: str, text: str) -> str:
-        relinked, breaks_one = edits.followed_in(
-            path, text, lambda link: (files.target_of(path, link) if link else path) == note.path
-        )
-        if breaks_one:
-            broken.append(note.folder.source(path))
-        return relinked
-
-    edited = note.with_text(followed(note.path, text))
-    linking, unwritable = _with_links_changed(context, note, set(), followed)
-    for source in unwritable:
-        indexed = "\n".join(hit.text for hit in context.engine.catalog().passages(Filters.only(source), why=""))
-        if followed(source.key, indexed) != indexed:
-            broken.append(source)
-    return Relinked(edited, linking, tuple(filter(context.wants, dict.fromkeys(broken))))
-
-
-def _paths_as_proposed(context: TurnContext, note: Draft) -> set[str]:
-    proposed = [diff for change in context.require_drafts().in_folder(note.folder).changes for diff in change.diffs]
-    return (
-        note.folder.all_paths() - {diff.path for diff in proposed} | {diff.new_path for diff in proposed} | {note.path}
-    )
-
-
-def _with_links_changed(
-    context: TurnContext, note: Draft, other_paths: set[str], relinked: Callable[[str, str], str]
-) -> tuple[list[Draft], list[Source]]:
-    """The other notes that `relinked` changes, given a path and a text, and those that link and cannot be written."""
-    folder = note.folder
-    drafts = context.require_drafts().in_folder(folder)
-    proposed = (diff.path for change in drafts.changes for diff in change.diffs)
-    backlinks = context.engine.catalog().links(folder.source(note.version.path)).backlinks
-    candidates = _may_link_to(context, folder, {note.version.path, note.path, *other_paths})
-    linking = {}
-    unwritable = []
-    for path in dict.fromkeys([*(source.key for source in (*backlinks, *candidates)), *proposed]):
-        try:
-            other = drafts.open(path)
-            text = other.text
-        except NotesError:
-            if folder.source(path) in backlinks:
-                unwritable.append(folder.source(path))
-            continue
-        if other.path != note.path and (new_text := relinked(other.path, text)) != text:
-            try:
-                linking[other.path] = other.with_links(new_text)
-            except NotesError:
-                unwritable.append(folder.source(path))
-    return list(linking.values()), unwritable
-
-
-def _may_link_to(context: TurnContext, folder: Folder, paths: set[str]) -> list[Source]:
-    """Notes with a link by the name of any of these paths, wherever the index takes it to lead, if it follows it."""
-    catalog = context.engine.catalog()
-    in_folder = Filters.only(folder.source(""))
-    names = {name for stem in map(stem_of, paths) for name in (stem, quote(stem), stem.replace(" ", "%20"))}
-    lines = [match.line for name in sorted(names) for match in catalog.matches(name, in_folder)]
-    indexed = [source for path in sorted(paths) for source in catalog.linking_by_name(folder.source(path))]
-    return indexed + [line.source for line in lines if _OPENS_A_LINK.search(line.text)]
-
-
-# MERGED changing: The tools that propose a change to a note: edit, append, create, move and tick, and the one that withdraws it.
-
 ONLY_PROPOSED = "Nothing is written yet: the user will apply or reject it."
 MAX_NEW_NOTE_CHARS_SHOWN = 2000
+# So many of the latest days are read, to tell in which language the template is filled in.
+EARLIER_DAYS = 3
+_OPENS_A_LINK = re.compile(r"\]:|\]\(|\[\[|href=|src=|file:|#\+include", re.IGNORECASE)
+_HEADING_WITH_A_LINK = re.compile(r"^(?:[ \t]*- )?(?:#+|\*+) [^\[\n]*\[", re.MULTILINE)
 
 
 class OnANote(Arguments):
@@ -412,3 +246,158 @@ def _naming_sources(*sources: Source, only: type[NotesError] = NotesError) -> It
         yield
     except only as error:
         raise NamingError(str(error), sources) from None
+
+
+def daily_note(context: TurnContext, typed: str, folder_name: str) -> tuple[Draft, str] | None:
+    """With its template's text. None unless `typed` is a day, or the path that a day's note has."""
+    folder, path = folder_and_path(context, typed, folder_name)
+    is_a_day = day_named(path) is not None
+    day = day_named(path if is_a_day else folder.vaults.of(path).day_of(path) or day_in_path(path))
+    if day is None:
+        return None
+    daily = daily_notes_of(context, folder)
+    if is_a_day and daily is None:
+        raise NotesError("That folder has no daily notes to go by. Give the note's path, or use create_note.")
+    drafts = context.require_drafts().in_folder(folder)
+    if daily is None or not (is_a_day or parsed(daily.settings.format, path) == day):
+        return None
+    # The model may have spelt the day's path in English.
+    if is_a_day or not (folder.root / path).exists():
+        path = daily.path_for(day)
+    if not context.wants(folder.source(path)):
+        raise NotesError(NOT_WANTED)
+    made_from, template = _template(context, drafts, folder, path, daily.settings.template)
+    with suppress(NoSuchNote):
+        return drafts.open(path), template
+    earlier = {}
+    for other_day, other_path in daily.existing[:EARLIER_DAYS] if template else ():
+        with suppress(NotesError):
+            earlier[other_day] = drafts.open(other_path).text
+    return drafts.new(path).with_text(daily.filled_in(template, day, earlier)).as_template(made_from), template
+
+
+def _template(
+    context: TurnContext, drafts: FolderDrafts, folder: Folder, for_path: str, name: str
+) -> tuple[tuple[Source, ...], str]:
+    """Where it is from, and its text. One that is excluded is not used, since the model would see it."""
+    if not name:
+        return (), ""
+    for path in (name, f"{name}.md"):
+        with suppress(NotesError):
+            draft = drafts.open(path)
+            return (draft.source,), draft.text
+    catalog = context.engine.catalog()
+    with suppress(NotesError):
+        if folder.vaults.of(for_path).is_logseq:
+            for match in catalog.matches(f"template:: {name}", Filters.only(folder.source(""))):
+                if text := template_block(drafts.open(match.line.path).text, name):
+                    return (match.line.source,), text
+        elif source := catalog.note_named(folder.source("").label + name):
+            return (source,), drafts.open(source.key).text
+    return (), ""
+
+
+@dataclass(frozen=True)
+class Relinked:
+    note: Draft
+    linking: list[Draft]
+    # Files whose links to the note will lead nowhere.
+    left_behind: tuple[Source, ...]
+
+    def remark(self, of_the_left_behind: str) -> str:
+        said = f"Links are changed in {counted(len(self.linking), 'other note')}."
+        if self.left_behind:
+            said += f" {of_the_left_behind}, so tell the user: {labels_of(self.left_behind)}."
+        return said
+
+
+def moved_with_links(context: TurnContext, note: Draft, new_path: str) -> Relinked:
+    folder = note.folder
+    paths = _paths_as_proposed(context, note)
+    namesakes = [each.key for each in context.engine.catalog().notes_named(folder.source("").label + stem_of(new_path))]
+    relinking = Relinking(folder, paths, {note.path: new_path}, paths.intersection(namesakes))
+    linking, unwritable = _with_links_changed(context, note, {new_path}, relinking.text_of)
+    moved = note.with_links(relinking.text_of(note.path, note.text)).at(new_path)
+    orphaned = [source for draft in linking for source in _linking_to_reworded_headings(context, draft)]
+    return Relinked(moved, linking, tuple(filter(context.wants, dict.fromkeys([*unwritable, *orphaned]))))
+
+
+def _linking_to_reworded_headings(context: TurnContext, relinked: Draft) -> list[Source]:
+    """A heading such as "With [[Anna]]" changes when Anna's note moves, and links to that heading then break."""
+    if not _HEADING_WITH_A_LINK.search(relinked.text):
+        return []
+    before = context.require_drafts().in_folder(relinked.folder).open(relinked.path)
+    edit = edited_with_links(context, before, relinked.text)
+    within_itself = [relinked.source] if edit.note.text != relinked.text else []
+    return [*within_itself, *(draft.source for draft in edit.linking), *edit.left_behind]
+
+
+def edited_with_links(context: TurnContext, note: Draft, text: str) -> Relinked:
+    """Links to a renamed heading follow it. Those to a heading or a block that is gone are left behind."""
+    after = as_note(note.path, text)
+    edits = HeadingEdits(as_note(note.path, note.text), after)
+    if not edits.may_affect_links:
+        return Relinked(note.with_text(text), [], ())
+    files = LinksAmong(_paths_as_proposed(context, note))
+    files.add(note.path, *after.aliases)
+    broken = []
+
+    def followed(path: str, text: str) -> str:
+        relinked, breaks_one = edits.followed_in(
+            path, text, lambda link: (files.target_of(path, link) if link else path) == note.path
+        )
+        if breaks_one:
+            broken.append(note.folder.source(path))
+        return relinked
+
+    edited = note.with_text(followed(note.path, text))
+    linking, unwritable = _with_links_changed(context, note, set(), followed)
+    for source in unwritable:
+        indexed = "\n".join(hit.text for hit in context.engine.catalog().passages(Filters.only(source), why=""))
+        if followed(source.key, indexed) != indexed:
+            broken.append(source)
+    return Relinked(edited, linking, tuple(filter(context.wants, dict.fromkeys(broken))))
+
+
+def _paths_as_proposed(context: TurnContext, note: Draft) -> set[str]:
+    proposed = [diff for change in context.require_drafts().in_folder(note.folder).changes for diff in change.diffs]
+    return (
+        note.folder.all_paths() - {diff.path for diff in proposed} | {diff.new_path for diff in proposed} | {note.path}
+    )
+
+
+def _with_links_changed(
+    context: TurnContext, note: Draft, other_paths: set[str], relinked: Callable[[str, str], str]
+) -> tuple[list[Draft], list[Source]]:
+    """The other notes that `relinked` changes, given a path and a text, and those that link and cannot be written."""
+    folder = note.folder
+    drafts = context.require_drafts().in_folder(folder)
+    proposed = (diff.path for change in drafts.changes for diff in change.diffs)
+    backlinks = context.engine.catalog().links(folder.source(note.version.path)).backlinks
+    candidates = _may_link_to(context, folder, {note.version.path, note.path, *other_paths})
+    linking = {}
+    unwritable = []
+    for path in dict.fromkeys([*(source.key for source in (*backlinks, *candidates)), *proposed]):
+        try:
+            other = drafts.open(path)
+            text = other.text
+        except NotesError:
+            if folder.source(path) in backlinks:
+                unwritable.append(folder.source(path))
+            continue
+        if other.path != note.path and (new_text := relinked(other.path, text)) != text:
+            try:
+                linking[other.path] = other.with_links(new_text)
+            except NotesError:
+                unwritable.append(folder.source(path))
+    return list(linking.values()), unwritable
+
+
+def _may_link_to(context: TurnContext, folder: Folder, paths: set[str]) -> list[Source]:
+    """Notes with a link by the name of any of these paths, wherever the index takes it to lead, if it follows it."""
+    catalog = context.engine.catalog()
+    in_folder = Filters.only(folder.source(""))
+    names = {name for stem in map(stem_of, paths) for name in (stem, quote(stem), stem.replace(" ", "%20"))}
+    lines = [match.line for name in sorted(names) for match in catalog.matches(name, in_folder)]
+    indexed = [source for path in sorted(paths) for source in catalog.linking_by_name(folder.source(path))]
+    return indexed + [line.source for line in lines if _OPENS_A_LINK.search(line.text)]

@@ -130,14 +130,14 @@ def list_tasks(context: TurnContext, given: ListTasks) -> ToolOutput:
     return ToolOutput(f"Listed {count}{given.filters().described()}", tuple(joined(page)), remark)
 
 
+LIST_TASKS = Tool("list_tasks", ListTasks, Effect.READS, list_tasks, "Listing tasks")
+
+
 def _lacks_the_date(task: ListedTask, given: ListTasks) -> bool:
     """`due_before` goes by the due date, `after` and `before` by the task's own, and `period` by either."""
     if given.due_before and not task.due:
         return True
     return not task.hit.time and bool(given.after or given.before or (given.period and not task.due))
-
-
-LIST_TASKS = Tool("list_tasks", ListTasks, Effect.READS, list_tasks, "Listing tasks")
 
 
 class DescribeNotes(Arguments):

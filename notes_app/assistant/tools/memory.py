@@ -44,9 +44,9 @@ def search_memory(context: TurnContext, given: SearchMemory) -> ToolOutput:
     memories = context.engine.search_memories(given.query, MAX_HITS + 1, given.filters())
     turns = context.engine.search_turns(given.query, MAX_HITS + 1, given.filters(), in_view)
     # Memories come first, unless they are beside the point.
-    found = sorted(memories + turns, key=lambda hit: hit.is_off_topic)
-    hits = context.fit(found, given.max_results)
-    more = sum(hit not in hits and hit.relevance >= RELEVANT and context.wants(hit.source) for hit in found)
+    results = sorted(memories + turns, key=lambda hit: hit.is_off_topic)
+    hits = context.fit(results, given.max_results)
+    more = sum(hit not in hits and hit.relevance >= RELEVANT and context.wants(hit.source) for hit in results)
     remark = beyond_the_limit(more, "result", "max_results").strip()
     return ToolOutput(f"Searched memory for “{given.query}”", hits, remark if hits or more else "Nothing matches.")
 

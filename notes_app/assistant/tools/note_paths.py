@@ -34,68 +34,10 @@ from notes_app.proposals.drafts import Draft
 from notes_app.search.folder_facts import pattern_of
 from notes_app.search.listing import Listed
 
-# MERGED days: Which note is a day's, for the tools that take "today" as a path.
-
+NOT_WANTED = "The user has left that note out of this question."
 _SHORT_MONTH = re.compile("(?<!M)MMM(?!M)")
 _DATE_PART = re.compile(r"(YYYY|M{2,4}|DD|d{3,4})(?![a-z])")
 _LOOKS_LIKE_THE_TEMPLATE = re.compile(r"(?=.*template)(?=.*(daily|journal))", re.IGNORECASE)
-
-
-def daily_notes_of(context: TurnContext, folder: Folder) -> DailyNotes | None:
-    settings = folder.vaults.of("").daily or _as_practised(context, folder)
-    # With the excluded ones, so that such a day does not get a second note.
-    return DailyNotes.among(folder.all_paths(), settings) if settings else None
-
-
-def path_meant(context: TurnContext, folder: Folder, typed: str) -> str:
-    """Only the word in small letters means a day, since a note may be named Today."""
-    day = day_named(typed) if typed in DAYS_FROM_TODAY else None
-    daily = daily_notes_of(context, folder) if day else None
-    return daily.path_for(day) if daily and day else typed
-
-
-def day_named(text: str) -> date | None:
-    if text in DAYS_FROM_TODAY:
-        return date.today() + timedelta(DAYS_FROM_TODAY[text])
-    with suppress(ValueError):
-        return date.fromisoformat(text) if re.fullmatch(r"(19|20)\d\d-\d\d-\d\d", text) else None
-    return None
-
-
-def _as_practised(context: TurnContext, folder: Folder) -> DailySettings | None:
-    """The settings of a vault further down, or else the commonest way in which notes are named by their day alone."""
-    notes = context.engine.catalog().notes(Filters.only(folder.source("")))
-    for note in notes[:LATEST_NOTES]:
-        if settings := folder.vaults.of(note.path).daily:
-            return settings
-    latest = list(islice(((note.path, format_) for note in notes if (format_ := _format_of(note))), LATEST_NOTES))
-    if not latest:
-        return None
-    # A short name such as "Mai" may be a whole one.
-    formats = [each for _, format_ in latest for each in (_SHORT_MONTH.sub("MMMM", format_), format_)]
-    ways = [DailyNotes.among(dict(latest), DailySettings(format_)) for format_ in dict.fromkeys(formats)]
-    best = max(ways, key=lambda way: max(map(way.names_spelt_in, languages())))
-    templates = [note.path for note in notes if _LOOKS_LIKE_THE_TEMPLATE.match(note.path) and is_writable(note.path)]
-    return DailySettings(best.settings.format, templates[0] if len(templates) == 1 else "")
-
-
-def _format_of(note: Listed) -> str:
-    """The format that gives its path, if it is named by its day alone."""
-    day = day_named(note.day)
-    if day is None or not is_writable(note.path):
-        return ""
-    plain = pattern_of(note)
-    stem = stem_of(plain)
-    if "DD" not in plain or any(sign.isascii() and sign.isalnum() for sign in _DATE_PART.sub("", stem)):
-        return ""
-    parts = _DATE_PART.split(plain)
-    format_ = "".join(part if at % 2 else literal(part) for at, part in enumerate(parts))
-    return format_ if parsed(format_, note.path) == day else ""
-
-
-# MERGED opening: Finds the file that the model means by a path, a label or a name, and reads it.
-
-NOT_WANTED = "The user has left that note out of this question."
 
 
 @dataclass(frozen=True)
@@ -142,9 +84,9 @@ def open_file(context: TurnContext, path: str, folder_name: str = "") -> OpenedF
 
 def _attachment_meant(context: TurnContext, path: str) -> Kept | None:
     name = path.removeprefix(ATTACHMENT_PREFIX).strip()
-    alike = [kept for kept in context.attachments if fold(kept.attachment.name) == fold(name)]
-    wanted = [kept for kept in alike if context.wants(kept.source)]
-    return min(wanted, key=lambda kept: kept.attachment.name != name, default=None)
+    alike = [file for file in context.attachments if fold(file.attachment.name) == fold(name)]
+    wanted = [file for file in alike if context.wants(file.source)]
+    return min(wanted, key=lambda file: file.attachment.name != name, default=None)
 
 
 def folder_and_path(context: TurnContext, path: str, folder_name: str = "") -> tuple[Folder, str]:
@@ -228,11 +170,11 @@ def _file_in(folder: Folder, path: str) -> Source:
 
 
 def _files_in(folders: list[Folder], path: str) -> list[Source]:
-    found = []
+    sources = []
     for folder in folders:
         with suppress(Refused, FolderUnavailable):
-            found.append(_file_in(folder, path))
-    return found
+            sources.append(_file_in(folder, path))
+    return sources
 
 
 def _by_name(context: TurnContext, name: str, refusal: NotesError) -> list[Source]:
@@ -245,3 +187,55 @@ def _by_name(context: TurnContext, name: str, refusal: NotesError) -> list[Sourc
     if not near:
         raise refusal
     raise NamingError(f"{refusal} Similar names: {labels_of(near)}.", near)
+
+
+def daily_notes_of(context: TurnContext, folder: Folder) -> DailyNotes | None:
+    settings = folder.vaults.of("").daily or _inferred_daily_settings(context, folder)
+    # With the excluded ones, so that such a day does not get a second note.
+    return DailyNotes.among(folder.all_paths(), settings) if settings else None
+
+
+def path_meant(context: TurnContext, folder: Folder, typed: str) -> str:
+    """Only the word in small letters means a day, since a note may be named Today."""
+    day = day_named(typed) if typed in DAYS_FROM_TODAY else None
+    daily = daily_notes_of(context, folder) if day else None
+    return daily.path_for(day) if daily and day else typed
+
+
+def day_named(text: str) -> date | None:
+    if text in DAYS_FROM_TODAY:
+        return date.today() + timedelta(DAYS_FROM_TODAY[text])
+    with suppress(ValueError):
+        return date.fromisoformat(text) if re.fullmatch(r"(19|20)\d\d-\d\d-\d\d", text) else None
+    return None
+
+
+def _inferred_daily_settings(context: TurnContext, folder: Folder) -> DailySettings | None:
+    """The settings of a vault further down, or else the commonest way in which notes are named by their day alone."""
+    notes = context.engine.catalog().notes(Filters.only(folder.source("")))
+    for note in notes[:LATEST_NOTES]:
+        if settings := folder.vaults.of(note.path).daily:
+            return settings
+    latest = list(islice(((note.path, format_) for note in notes if (format_ := _format_of(note))), LATEST_NOTES))
+    if not latest:
+        return None
+    # A short name such as "Mai" may be a whole one.
+    formats = [each for _, format_ in latest for each in (_SHORT_MONTH.sub("MMMM", format_), format_)]
+    ways = [DailyNotes.among(dict(latest), DailySettings(format_)) for format_ in dict.fromkeys(formats)]
+    best = max(ways, key=lambda way: max(map(way.names_spelt_in, languages())))
+    templates = [note.path for note in notes if _LOOKS_LIKE_THE_TEMPLATE.match(note.path) and is_writable(note.path)]
+    return DailySettings(best.settings.format, templates[0] if len(templates) == 1 else "")
+
+
+def _format_of(note: Listed) -> str:
+    """The format that gives its path, if it is named by its day alone."""
+    day = day_named(note.day)
+    if day is None or not is_writable(note.path):
+        return ""
+    plain = pattern_of(note)
+    stem = stem_of(plain)
+    if "DD" not in plain or any(sign.isascii() and sign.isalnum() for sign in _DATE_PART.sub("", stem)):
+        return ""
+    parts = _DATE_PART.split(plain)
+    format_ = "".join(part if at % 2 else literal(part) for at, part in enumerate(parts))
+    return format_ if parsed(format_, note.path) == day else ""

@@ -32,70 +32,16 @@ from notes_app.formats.table import is_pdf, is_picture
 from notes_app.notes.sections import lines_meant, with_wikilink_embeds
 from notes_app.search.listing import joined
 
-# MERGED looking: The part of read_note that shows the model a picture, or a page of a PDF.
-
-WHY_LOOKED = "looked at"
-UNSEEN = "You cannot be shown pictures, so tell the user that you could not look at it."
-# Claude Desktop refuses a result past 1,048,576 characters. Base64 adds a third, and the page's text goes with it.
-MAX_BYTES_OVER_MCP = 700_000
-
-
-def page_to_show(opened: OpenedFile, asked_for: int, *, look: bool) -> int:
-    """0 if the text will do."""
-    if opened.draw is None:
-        return 0
-    if look or is_picture(opened.source.key) or opened.note is None:
-        return asked_for or 1
-    is_there = 0 < asked_for <= len(opened.note.page_starts)
-    return asked_for if is_there and not opened.has_text_on(asked_for) else 0
-
-
-def with_picture(context: TurnContext, opened: OpenedFile, page: int, text: ToolOutput | None) -> ToolOutput:
-    """`text` is what was read of that page, if it has any."""
-    assert opened.draw
-    source = opened.source
-    if not context.shows_pictures:
-        if text is None:
-            raise NamingError(f"{source.label} has no text there, and this model takes no pictures.", (source,))
-        return replace(text, remark=f"{text.remark}\n{UNSEEN}")
-    try:
-        picture = opened.draw(page)
-    except NotesError as error:
-        raise NamingError(str(error), (source,)) from None
-    if context.turn is None:
-        picture = _small_enough_for_mcp(picture)
-    has_pages = is_pdf(source.key) or picture.pages > 1
-    seen = replace(Hit.top_of(source), why=(WHY_LOOKED,), page=page if has_pages else None)
-    summary = f"Looked at {source.shown}, page {page}" if has_pages else f"Looked at {source.shown}"
-    said = f"Page {page} of {picture.pages} of {source.label}" if has_pages else source.label
-    if text is None:
-        remark = f"{said} comes as a picture, which cannot be cited: say that you saw it there."
-        return ToolOutput(summary, remark=remark, named=(source,), looked_at=seen, picture=picture)
-    remark = f"{said} also comes as a picture. Cite the text, but trust the picture where they differ."
-    return replace(text, summary=summary, remark=f"{text.remark}\n{remark}", looked_at=seen, picture=picture)
-
-
-def _small_enough_for_mcp(picture: Picture) -> Picture:
-    # Imported here, since Pillow is slow to load.
-    from PIL import Image
-
-    from notes_app.formats.pixels import encoded
-
-    image = Image.open(io.BytesIO(picture.data), formats=("PNG", "JPEG"))
-    while len(picture.data) > MAX_BYTES_OVER_MCP:
-        picture = encoded(image, picture.pages, is_photo=True)
-        image.thumbnail((image.width * 0.9, image.height * 0.9), Image.Resampling.LANCZOS)
-    return picture
-
-
-# MERGED reading: The tools that read notes: read_note for one, and read_notes for many.
-
 MAX_LINKS = 40
 MAX_PATHS = 200
 # The outline of a note that does not fit takes at most this share of the room.
 OUTLINE_SHARE = 1 / 25
 WHY = "read with a tool"
 AS_PROPOSED = "as it would be with your proposals, which the user has not applied"
+WHY_LOOKED = "looked at"
+UNSEEN = "You cannot be shown pictures, so tell the user that you could not look at it."
+# Claude Desktop refuses a result past 1,048,576 characters. Base64 adds a third, and the page's text goes with it.
+MAX_BYTES_OVER_MCP = 700_000
 
 
 class ReadNote(Arguments):
@@ -114,11 +60,11 @@ def read_note(context: TurnContext, given: ReadNote) -> ToolOutput:
     opened = open_file(context, given.path, given.folder)
     if page := page_to_show(opened, given.page, look=given.look):
         text = _text(context, opened, given.model_copy(update={"page": page})) if opened.has_text_on(page) else None
-        found = with_picture(context, opened, page, text)
+        output = with_picture(context, opened, page, text)
     else:
-        found = _text(context, opened, given)
-    remarks = [found.remark]
-    named = list(found.named)
+        output = _text(context, opened, given)
+    remarks = [output.remark]
+    named = list(output.named)
     if given.look and not page:
         remarks.append("Only pictures and PDFs can be looked at.")
     for label, linked in _related(context, opened).items():
@@ -126,7 +72,10 @@ def read_note(context: TurnContext, given: ReadNote) -> ToolOutput:
             more = f", and {len(linked) - MAX_LINKS:,} more" if len(linked) > MAX_LINKS else ""
             remarks.append(f"{label}: {labels_of(linked[:MAX_LINKS])}{more}")
             named += linked[:MAX_LINKS]
-    return replace(found, remark="\n".join(remarks), named=tuple(named))
+    return replace(output, remark="\n".join(remarks), named=tuple(named))
+
+
+READ_NOTE = Tool("read_note", ReadNote, Effect.READS, read_note, "Reading {path}")
 
 
 def _text(context: TurnContext, opened: OpenedFile, given: ReadNote) -> ToolOutput:
@@ -152,9 +101,6 @@ def _text(context: TurnContext, opened: OpenedFile, given: ReadNote) -> ToolOutp
     if asked_for.start == 1 and opened.draw:
         remarks.append(about_pages(note))
     return ToolOutput(f"Read {source.shown}", tuple(hits), "\n".join(filter(None, remarks)), (source,))
-
-
-READ_NOTE = Tool("read_note", ReadNote, Effect.READS, read_note, "Reading {path}")
 
 
 class ReadNotes(Filtered):
@@ -246,8 +192,8 @@ def _by_path(context: TurnContext, paths: list[str], folder: str, instead: list[
 def _start_of(context: TurnContext, first: Hit) -> tuple[list[Hit], str]:
     """For a note that is too long to share a result with others."""
     given = ReadNote.model_validate({"path": first.label, "start_line": first.lines[0]})
-    found = _text(context, open_file(context, given.path), given)
-    return list(found.hits), f"{first.label} is cut short, so go on with read_note. {found.remark.splitlines()[0]}"
+    output = _text(context, open_file(context, given.path), given)
+    return list(output.hits), f"{first.label} is cut short, so go on with read_note. {output.remark.splitlines()[0]}"
 
 
 def _line_numbers(given: ReadNote, source: Source, line_count: int, page_starts: list[int]) -> range:
@@ -276,3 +222,51 @@ def _related(context: TurnContext, opened: OpenedFile) -> dict[str, tuple[Source
     if opened.source.is_note and context.engine.indexed_folders():
         related["Links"], related["Backlinks"] = context.engine.catalog().links(opened.source)
     return {label: tuple(filter(context.wants, notes)) for label, notes in related.items()}
+
+
+def page_to_show(opened: OpenedFile, asked_for: int, *, look: bool) -> int:
+    """0 if the text will do."""
+    if opened.draw is None:
+        return 0
+    if look or is_picture(opened.source.key) or opened.note is None:
+        return asked_for or 1
+    is_there = 0 < asked_for <= len(opened.note.page_starts)
+    return asked_for if is_there and not opened.has_text_on(asked_for) else 0
+
+
+def with_picture(context: TurnContext, opened: OpenedFile, page: int, text: ToolOutput | None) -> ToolOutput:
+    """`text` is what was read of that page, if it has any."""
+    assert opened.draw
+    source = opened.source
+    if not context.shows_pictures:
+        if text is None:
+            raise NamingError(f"{source.label} has no text there, and this model takes no pictures.", (source,))
+        return replace(text, remark=f"{text.remark}\n{UNSEEN}")
+    try:
+        picture = opened.draw(page)
+    except NotesError as error:
+        raise NamingError(str(error), (source,)) from None
+    if context.turn is None:
+        picture = _small_enough_for_mcp(picture)
+    has_pages = is_pdf(source.key) or picture.pages > 1
+    seen = replace(Hit.top_of(source), why=(WHY_LOOKED,), page=page if has_pages else None)
+    summary = f"Looked at {source.shown}, page {page}" if has_pages else f"Looked at {source.shown}"
+    said = f"Page {page} of {picture.pages} of {source.label}" if has_pages else source.label
+    if text is None:
+        remark = f"{said} comes as a picture, which cannot be cited: say that you saw it there."
+        return ToolOutput(summary, remark=remark, named=(source,), looked_at=seen, picture=picture)
+    remark = f"{said} also comes as a picture. Cite the text, but trust the picture where they differ."
+    return replace(text, summary=summary, remark=f"{text.remark}\n{remark}", looked_at=seen, picture=picture)
+
+
+def _small_enough_for_mcp(picture: Picture) -> Picture:
+    # Imported here, since Pillow is slow to load.
+    from PIL import Image
+
+    from notes_app.formats.pixels import encoded
+
+    image = Image.open(io.BytesIO(picture.data), formats=("PNG", "JPEG"))
+    while len(picture.data) > MAX_BYTES_OVER_MCP:
+        picture = encoded(image, picture.pages, is_photo=True)
+        image.thumbnail((image.width * 0.9, image.height * 0.9), Image.Resampling.LANCZOS)
+    return picture

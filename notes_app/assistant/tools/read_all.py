@@ -7,11 +7,11 @@ from pydantic import Field
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.intents import Ask
 from notes_app.assistant.parts import Parts
-from notes_app.assistant.read_all.plan import Asked, offer_reading
+from notes_app.assistant.read_all.plan import ReadAllQuery, offer_read_all
 from notes_app.assistant.request.history import is_step_withheld
 from notes_app.assistant.tools.filters import Filtered
 from notes_app.assistant.tools.tool import Effect, ProposalKind, Tool, ToolOutput
-from notes_app.conversations.read_all import Findings
+from notes_app.conversations.read_all import QuoteCache
 from notes_app.core.hits import Filters
 from notes_app.core.text import counted, well_formed
 from notes_app.proposals.proposal import READ_ALL, Proposal
@@ -26,9 +26,9 @@ class ReadEverything(Filtered):
 def read_everything(context: TurnContext, given: ReadEverything) -> ToolOutput:
     turn = context.turn
     assert turn, "only the chat offers this tool"
-    asked = Asked(well_formed(given.look_for), given.filters().inside(turn.filters), turn.scope)
-    findings = Findings(context.parts.store_of(turn.conversation).database)
-    offer = offer_reading(context.engine, context.settings, findings, asked)
+    asked = ReadAllQuery(well_formed(given.look_for), given.filters().inside(turn.filters), turn.scope)
+    cache = QuoteCache(context.parts.store_of(turn.conversation).database)
+    offer = offer_read_all(context.engine, context.settings, cache, asked)
     remark = (
         f"Proposed, and not started. The user is shown this, and decides: “{offer}” "
         "If they start it, you get the findings with the question anew. For now, say what you know so far."
@@ -37,7 +37,7 @@ def read_everything(context: TurnContext, given: ReadEverything) -> ToolOutput:
     return ToolOutput(f"Proposed reading {counted(offer.notes, 'note')}", remark=remark, proposal=proposal)
 
 
-def start_reading(parts: Parts, proposal: Proposal) -> Ask:
+def _start_read_all(parts: Parts, proposal: Proposal) -> Ask:
     """The question stays the user's own words. The model's words go to the background model alone."""
     turn = parts.store_of(proposal.conversation).turn(proposal.conversation, proposal.turn)
     is_withheld = parts.engine.withholding()
@@ -57,5 +57,5 @@ READ_EVERYTHING = Tool(
     Effect.PROPOSES,
     read_everything,
     "Counting the notes to read",
-    proposes=ProposalKind(READ_ALL, "Read everything?", "Start reading", start_reading, lapses=True),
+    proposes=ProposalKind(READ_ALL, "Read everything?", "Start reading", _start_read_all, lapses=True),
 )

@@ -7,8 +7,8 @@ from functools import partial
 
 from pydantic import Field
 
+from notes_app.assistant.already_sent import places_of
 from notes_app.assistant.context import MAX_HITS, TurnContext
-from notes_app.assistant.held import places_of
 from notes_app.assistant.overview import about_unread
 from notes_app.assistant.request.budget import within_budget
 from notes_app.assistant.tools.filters import (
@@ -59,22 +59,22 @@ def search_notes(context: TurnContext, given: SearchNotes) -> ToolOutput:
         context.engine.search_notes(each, MAX_HITS, filters if each == given.query else for_others) for each in queries
     ]
     matching = fused([_without_padding(hits) for hits in lists])
-    found = [hit for hit in matching if context.wants(hit.source)]
-    held = [hit for hit in found[: given.limit] if hit in context.held]
-    hits = context.fit((hit for hit in found if hit not in context.held), given.limit)
+    wanted = [hit for hit in matching if context.wants(hit.source)]
+    held = [hit for hit in wanted[: given.limit] if hit in context.held]
+    hits = context.fit((hit for hit in wanted if hit not in context.held), given.limit)
     named = [hit.source for hit in held]
 
     remarks = [f"“{asked.period_words}” was taken as {asked.period}."] if asked and asked.period else []
     if held:
         remarks.append(f"Among the best too, and sent earlier: {places_of(held)}.")
-    if not found:
+    if not wanted:
         remarks.append(given.with_reason("No passage matches.", context))
-    elif max(hit.relevance for hit in found) < RELEVANT:
+    elif max(hit.relevance for hit in wanted) < RELEVANT:
         remarks.append("None is a close match.")
-    omissions = beyond_the_limit(len(found) - len(hits) - len(held), "passage", "limit")
+    omissions = beyond_the_limit(len(wanted) - len(hits) - len(held), "passage", "limit")
     omissions += outside_users_filters(context, (hit.source for hit in matching), "passage")
     if asked and for_others.has_dates:
-        undated = _undated_matches(context, [asked.subject, *given.also], filters) - {hit.source for hit in found}
+        undated = _undated_matches(context, [asked.subject, *given.also], filters) - {hit.source for hit in wanted}
         omissions += left_out(context, undated, "matching note", UNDATED)
     remarks.append(omissions.strip())
     if asked:
@@ -84,6 +84,15 @@ def search_notes(context: TurnContext, given: SearchNotes) -> ToolOutput:
         named += [file.source for file in unread]
     summary = "Searched " + ", ".join(f"“{query}”" for query in queries or [given.query])
     return ToolOutput(summary, hits, " ".join(filter(None, remarks)), tuple(named))
+
+
+SEARCH_NOTES = Tool("search_notes", SearchNotes, Effect.READS, search_notes, "Searching for “{query}”")
+
+
+def _as_understood(context: TurnContext, given: SearchNotes) -> Understood | None:
+    """None while no folder is indexed."""
+    ranking = context.engine.time_ranking()
+    return ranking.as_meant(understand(given.query, date.today()), given.filters()) if ranking else None
 
 
 def _undated_matches(context: TurnContext, queries: list[str], filters: Filters) -> set[Source]:
@@ -98,15 +107,6 @@ def _without_padding(hits: list[Hit]) -> list[Hit]:
     least_score = LEAST_SHARE_OF_BEST * hits[0].score if hits else 0
     close = [hit for hit in hits if hit.score >= least_score and hit.relevance >= STILL_RELEVANT]
     return close or hits[:MAX_DOUBTFUL]
-
-
-SEARCH_NOTES = Tool("search_notes", SearchNotes, Effect.READS, search_notes, "Searching for “{query}”")
-
-
-def _as_understood(context: TurnContext, given: SearchNotes) -> Understood | None:
-    """None while no folder is indexed."""
-    ranking = context.engine.time_ranking()
-    return ranking.as_meant(understand(given.query, date.today()), given.filters()) if ranking else None
 
 
 class FindText(Filtered):

@@ -167,42 +167,42 @@ def run_tool(offered: Sequence[Tool[Any]], context: TurnContext, name: str, valu
             raise NotesError(f"There is no tool named {name}.")
         given = tool.arguments.model_validate(values)
         context.raise_if_stopped()
-        found = tool.function(context, given)
+        output = tool.function(context, given)
         if caveat := given.caveat(context):
-            found = replace(found, remark=f"{found.remark}\n{caveat}".strip())
+            output = replace(output, remark=f"{output.remark}\n{caveat}".strip())
         if Effect.READS in tool.effect:
-            found = _with_word_on_proposals(context, _with_embeds(context, found))
+            output = _with_draft_warning(context, _with_embeds(context, output))
     except ValidationError as error:
         return failed(name, f"The arguments are not valid: {describe_invalid(error)}.")
     except NamingError as error:
         return failed(name, str(error), error.named)
     except Exception as error:
         return failed(name, report(error))
-    use = ToolUse(name, well_formed(found.summary), found.hits, found.named, looked_at=found.looked_at)
-    return ToolResult(use, found.remark, found.picture, found.proposal)
+    use = ToolUse(name, well_formed(output.summary), output.hits, output.named, looked_at=output.looked_at)
+    return ToolResult(use, output.remark, output.picture, output.proposal)
 
 
-def _with_embeds(context: TurnContext, found: ToolOutput) -> ToolOutput:
+def _with_embeds(context: TurnContext, output: ToolOutput) -> ToolOutput:
     """In the room that the result has left."""
-    if not found.hits or not context.engine.indexed_folders():
-        return found
-    room = context.tokens - sum(map(cost_of, found.hits)) - estimate_tokens(found.remark)
-    embedded = embedded_in(context.engine, found.hits, room, context.wants)
-    hits = (*found.hits, *embedded.hits)
-    remark = "\n".join(filter(None, (found.remark, embedded.remark)))
-    return replace(found, hits=hits, remark=remark, named=(*found.named, *embedded.left_out))
+    if not output.hits or not context.engine.indexed_folders():
+        return output
+    room = context.tokens - sum(map(cost_of, output.hits)) - estimate_tokens(output.remark)
+    embedded = embedded_in(context.engine, output.hits, room, context.wants)
+    hits = (*output.hits, *embedded.hits)
+    remark = "\n".join(filter(None, (output.remark, embedded.remark)))
+    return replace(output, hits=hits, remark=remark, named=(*output.named, *embedded.left_out))
 
 
-def _with_word_on_proposals(context: TurnContext, found: ToolOutput) -> ToolOutput:
+def _with_draft_warning(context: TurnContext, output: ToolOutput) -> ToolOutput:
     """Searches and lists come from the index, which knows the notes only as they are on disk."""
-    shown = {hit.source for hit in found.hits}.union(found.named).difference(found.as_proposed)
+    shown = {hit.source for hit in output.hits}.union(output.named).difference(output.as_proposed)
     changes = context.drafts.changes() if context.drafts and shown else []
     changed = [source for change in changes for source in change.sources if source in shown]
     if not changed:
-        return found
+        return output
     labels = ", ".join(source.label for source in changed)
     word = f"This does not show what you proposed for {labels}. read_note does."
-    return replace(found, remark=f"{found.remark}\n{word}".strip(), named=(*found.named, *changed))
+    return replace(output, remark=f"{output.remark}\n{word}".strip(), named=(*output.named, *changed))
 
 
 def failed(name: str, problem: str, named: tuple[Source, ...] = ()) -> ToolResult:

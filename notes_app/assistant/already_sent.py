@@ -8,7 +8,7 @@ from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 
 
-class Held:
+class AlreadySent:
     def __init__(self, steps: Iterable[Step] = ()) -> None:
         """`steps` are as they are sent."""
         self._texts: dict[Source, list[str]] = defaultdict(list)
