@@ -1,4 +1,4 @@
-"""What a request holds already, so that it is not sent twice."""
+"""Tracks what a request already contains, so that no passage is sent twice."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,7 +10,7 @@ from notes_app.core.sources import Source
 
 class AlreadySent:
     def __init__(self, steps: Iterable[Step] = ()) -> None:
-        """`steps` are as they are sent."""
+        """`steps` must be in the form in which they are sent, with withheld parts removed."""
         self._texts: dict[Source, list[str]] = defaultdict(list)
         self.asides: list[Aside] = []
         self._steps = list(steps)
@@ -26,7 +26,7 @@ class AlreadySent:
             self._texts[hit.source].append(hit.text)
 
     def texts_of_others(self) -> Iterator[str]:
-        """The replies, and all that was recalled or looked up, apart from the memories and the user's own messages."""
+        """Yields every text that the model has seen, except memories and the user's own messages."""
         for step in self._steps:
             if isinstance(step, Question):
                 yield from (aside.text for aside in step.asides)
@@ -40,18 +40,18 @@ class AlreadySent:
             yield from (hit.text for hit in hits if hit.kind != "memory" and hit.role != "user")
 
     def has_read_proposed(self, note: Source) -> bool:
-        """Whether a tool may have given the note as proposed. Such a result names it, and has no passage of it."""
+        """Whether a tool may have returned the note's draft. Such a result names the note but has no hit from it."""
         uses = (use for step in self._steps if isinstance(step, ToolResults) for use in step.uses)
         reads = (use for use in uses if use.name in ("read_note", "read_notes") and note in use.named)
         return any(all(hit.source != note for hit in use.hits) for use in reads)
 
     def __contains__(self, hit: Hit) -> bool:
-        """A passage that has been edited since is not held."""
+        """A passage that was edited after it was sent does not count as sent."""
         return any(hit.text in text for text in self._texts.get(hit.source, ()))
 
 
 def places_of(hits: Iterable[Hit]) -> str:
-    """As in "a.md (lines 1–4, line 9); b.pdf (page 2)"."""
+    """Lists where the hits are, as in "a.md (lines 1–4, line 9); b.pdf (page 2)"."""
     places: dict[str, dict[str, None]] = defaultdict(dict)
     for hit in hits:
         places[hit.label][hit.place] = None

@@ -27,19 +27,19 @@ _NUMBER_MARK = re.compile(
 class Checked:
     content: list[Block]
     citations: list[Citation]
-    # Some citation did not hold.
+    # At least one citation did not match what was sent.
     doubtful: bool = False
 
 
 def check_native(content: list[Block], sent: Sent) -> Checked:
-    """For Claude, whose citations come as data beside each block of text."""
+    """Checks Claude's citations, which come as data beside each block of text."""
     claims = [(at, claim) for at, block in enumerate(content) for claim in block.get("citations") or ()]
     citations = [citation for at, claim in claims if (citation := _verified(claim, at, sent))]
     return Checked(content, citations, doubtful=len(citations) < len(claims))
 
 
 def _verified(claim: dict[str, Any], block: int, sent: Sent) -> Citation | None:
-    """A claim holds only if its source, its place and its quoted text all match what was sent."""
+    """A citation is accepted only if its source, its place and its quoted text all match what was sent."""
     index = claim.get("search_result_index")
     start = claim.get("start_block_index")
     end = claim.get("end_block_index")
@@ -60,7 +60,7 @@ def _verified(claim: dict[str, Any], block: int, sent: Sent) -> Citation | None:
 def check_numbered(content: list[Block], sent: Sent) -> Checked:
     """Turns a local model's [n] marks into citations, by splitting its text where each stood.
 
-    A mark holds if that source was sent and shares words with the statement. Otherwise it stays as text.
+    A mark counts if its source was sent and shares words with the statement. Otherwise it stays as text.
     """
     checked = Checked([], [])
     for block in content:

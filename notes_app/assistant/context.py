@@ -24,7 +24,7 @@ MAX_HITS = 40
 
 @dataclass(frozen=True)
 class TurnContext:
-    """It is narrowed with `replace`, and each copy serves one thread for one recall or one call of a tool."""
+    """A context is specialised with `replace`. Each copy serves one thread, for one recall or one tool call."""
 
     parts: Parts
     # The settings as they were when the turn began.

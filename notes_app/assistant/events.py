@@ -31,7 +31,7 @@ class Streamed(TurnEvent):
 
 
 class Phase(Enum):
-    """What a turn is busy with. The value is what the user is told."""
+    """What a turn is busy with. The value is the label that the user sees."""
 
     RECALLING = "Searching your notes"
     READING_ALL = "Reading your notes"
@@ -46,9 +46,9 @@ class Phase(Enum):
 @dataclass(frozen=True)
 class Activity(TurnEvent):
     phase: Phase
-    # The phase in words. While waiting to retry, the cause. During a reading, how far it has come.
+    # The label to show. While waiting to retry it is the cause, and during a read-all the progress.
     text: str
-    # While waiting to retry, how long for. The user should see it count down.
+    # How long the wait before a retry is. The user should see it count down.
     seconds: float = 0
 
 

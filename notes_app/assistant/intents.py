@@ -20,20 +20,20 @@ class QuestionTooLong(NotesError):
 
 @dataclass(frozen=True)
 class Ask:
-    """The conversation is created if it is new."""
+    """Asks a new question. The conversation is created if it does not exist yet."""
 
     conversation: str
     question: str
-    # The turn of which this question is an edited version. The turns after it give way too.
+    # The turn whose question the user has edited. That turn and all later ones are replaced.
     replacing: int | None = None
     attachments: tuple[Attaching, ...] = ()
-    # Takes the place of the scope that the conversation has had so far.
+    # A scope given here replaces the one that the conversation has had so far.
     scope: tuple[Source, ...] = ()
-    # For this question alone.
+    # Unlike the scope, the filters apply to this question only.
     filters: Filters = NO_FILTERS
-    # Has all notes that pass the filters read for this. The user must have agreed to that.
+    # If this is set, a read-all looks for it in all notes that pass the filters. The user must have agreed.
     look_for: str = ""
-    # What the user asked this turn to do without.
+    # The sources that the user asked this turn to leave out.
     omitted: frozenset[Source] = frozenset()
 
 
@@ -42,7 +42,7 @@ class Retry:
     """Goes on with the conversation's last turn, from its last stored step."""
 
     conversation: str
-    # A reading goes no further, and the answer is from what it has found so far.
+    # Ends an interrupted read-all, and answers from the quotes that it has so far.
     ends_reading: bool = False
 
 

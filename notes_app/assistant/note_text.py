@@ -1,4 +1,4 @@
-"""A note's own text as the model is given it: its lines as hits, its outline and its size."""
+"""A note's text as the model gets it: its lines as hits, its outline, its size, and the files that it embeds."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
@@ -27,7 +27,7 @@ def numbered_lines(note: Note) -> dict[int, str]:
 
 
 def hits_by_page(source: Source, lines: Mapping[int, str], note: Note, *, why: str) -> list[Hit]:
-    """A hit has one page, by which it is cited. A note without pages gives one hit."""
+    """Returns one hit for each page, since a hit is cited by its page. A note without pages gives one hit."""
     hits = []
     for page, group in groupby(lines, lambda number: bisect_right(note.page_starts, number)):
         numbers = list(group)
@@ -59,7 +59,7 @@ def _day_of_page(note: Note, page: int) -> str:
 def lines_that_fit(
     lines: Mapping[int, str], numbers: range, start_char: int, tokens: int
 ) -> tuple[dict[int, str], str]:
-    """As many lines as fit, by number, and how to ask for the rest."""
+    """Returns the lines that fit, by number, and a sentence that tells the model how to ask for the rest."""
     taken: dict[int, str] = {}
     for number in numbers:
         line = lines[number] if taken else lines[number][start_char:]
@@ -77,14 +77,14 @@ def lines_that_fit(
 
 
 def pages_with_text(note: Note) -> set[int]:
-    """A note without pages counts as one."""
+    """A note without pages counts as one page."""
     return {
         bisect_right(note.page_starts, number) or 1 for number, line in numbered_lines(note).items() if line.strip()
     }
 
 
 def about_pages(note: Note) -> str:
-    """A remark for a PDF, or nothing."""
+    """Tells the model which pages are blank and which come from OCR. A note without pages needs no remark."""
     if not note.page_starts:
         return ""
     with_text = pages_with_text(note)
@@ -110,7 +110,7 @@ def size_of(note: Note) -> str:
 
 
 def outline_of(note: Note, tokens: int) -> str:
-    """Its headings, or else the first line of each page. If they do not fit, the deeper levels go first."""
+    """Lists the headings, or else the first line of each page. If they do not fit, deeper levels are dropped first."""
     rows = _outline_rows(note)
     while _size(rows) > tokens and len({level for level, _ in rows}) > 2:
         deepest = max(level for level, _ in rows)
@@ -121,7 +121,7 @@ def outline_of(note: Note, tokens: int) -> str:
 
 
 def _outline_rows(note: Note) -> list[tuple[int, str]]:
-    """Each with its level."""
+    """Returns the level and the text of each row."""
     if note.headings:
         return [
             (level, f"line {line}: {'#' * level} {text[:_OUTLINE_LINE_CHARS]}") for line, level, text in note.headings
@@ -139,13 +139,13 @@ def _size(rows: list[tuple[int, str]]) -> int:
 
 class Embedded(NamedTuple):
     hits: list[Hit]
-    # The files that there was no room for, and what the model is told of them.
+    # The files that did not fit, which `remark` names for the model.
     left_out: tuple[Source, ...]
     remark: str
 
 
 def embedded_in(engine: SearchEngine, hits: Sequence[Hit], room: float, wants: Callable[[Source], bool]) -> Embedded:
-    """Each embed goes whole, or not at all."""
+    """Whoever reads "Receipt: ![[4417.png]]" sees the receipt, so the model gets it too: whole, or not at all."""
     sent = AlreadySent()
     sent.add(hits)
     taken: list[Hit] = []

@@ -1,4 +1,4 @@
-"""The map of the notes folder, in the words that the model reads."""
+"""The overview of the notes folder, in the words that the model reads."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ def describe_notes(overview: Overview) -> str:
 
 
 def about_unread(files: list[Listed]) -> str:
-    """So that the model does not take a file that is closed to it for one that does not exist."""
+    """Names files without readable text, so that the model does not conclude that they do not exist."""
     return " ".join(f"{file.label} exists ({file.why_closed})." for file in files)
 
 
@@ -68,7 +68,7 @@ def _listed(counts: Counter[str], most: int) -> str:
 
 
 def _folders(counts: Counter[str]) -> str:
-    """Those at the top have the first claim on the room."""
+    """Top-level folders are listed in preference to deeper ones."""
     chosen = sorted(counts, key=lambda folder: (folder.count("/"), -counts[folder], folder))[:MAX_FOLDERS]
     listed = [f"{folder[:_NAME_CHARS]} {counts[folder]:,}" for folder in sorted(chosen)]
     if len(counts) > len(chosen):

@@ -1,4 +1,4 @@
-"""Tells a message that no note can help with: a greeting, thanks, a sum, or a piece of writing to order."""
+"""Recognises messages that no note can help with: greetings, thanks, sums, and requests to write something new."""
 
 import re
 
@@ -13,7 +13,7 @@ _PLEASANTRIES = content_words(
     большое огромное пока хорошо ありがとう 好的 再见
     こんにちは ありがとうございます 你好 谢谢 안녕하세요 감사합니다"""
 )
-# With one of these, "fine", "night" or "lot" is what is asked about.
+# In a message with one of these words, "fine", "night" or "lot" is the subject of a question.
 _ASKING = frozenset("what which who whose when where why how did does was were the my our".split())  # noqa: SIM905
 _STILL_PLEASANT = re.compile(r"\bhow (are you|is it going)\b|\bthat was\b|\bfor the\b")
 # Words that point at something said before, or say how to put it, and name no subject.
@@ -45,7 +45,7 @@ _FROM_THE_NOTES = frozenset({"notes", "note", "summary", "overview", "recap", "l
 
 
 def is_an_errand(message: str) -> bool:
-    """Such as "write a haiku", which asks for something new."""
+    """An errand asks for something new to be made, as "write a haiku" does."""
     return bool(_ERRAND.match(message)) and _FROM_THE_NOTES.isdisjoint(words(message))
 
 

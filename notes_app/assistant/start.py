@@ -27,8 +27,8 @@ from notes_app.proposals.change_store import Changes
 
 def start_turn(parts: Parts, store: Conversations, intent: Intent, emit: Emit, after_answer: AfterAnswer) -> TurnRun:
     # If anything fails here the lease is released. Otherwise it passes to the run.
-    with ExitStack() as held:
-        starter = _Starter(parts, store, intent.conversation, held)
+    with ExitStack() as on_exit:
+        starter = _Starter(parts, store, intent.conversation, on_exit)
         match intent:
             case Ask():
                 turn_id = starter.ask(intent)
@@ -40,17 +40,17 @@ def start_turn(parts: Parts, store: Conversations, intent: Intent, emit: Emit, a
                 assert_never(intent)
         turn = store.turn(intent.conversation, turn_id)
         ends_reading = isinstance(intent, Retry) and intent.ends_reading
-        return TurnRun(parts, store, turn, emit, held.pop_all().close, after_answer, ends_reading=ends_reading)
+        return TurnRun(parts, store, turn, emit, on_exit.pop_all().close, after_answer, ends_reading=ends_reading)
 
 
 @dataclass(frozen=True)
 class _Starter:
-    """Each way to start returns the id of the turn to run, and leaves its lease in `held`."""
+    """Each public method returns the id of the turn to run, and leaves the turn's lease in `on_exit`."""
 
     parts: Parts
     store: Conversations
     conversation: str
-    held: ExitStack
+    on_exit: ExitStack
 
     def ask(self, asked: Ask) -> int:
         text = well_formed(asked.question).strip()
@@ -78,20 +78,20 @@ class _Starter:
             )
             turn_id = self.store.append(self.conversation, None, question)
             self.store.set_outcome(turn_id, TurnState.RUNNING)
-            # Taken before the commit, so that no other process ever sees the turn without it.
-            self.held.enter_context(self._lease(turn_id))
+            # The lease is taken before the commit, so that no other process sees the turn without it.
+            self.on_exit.enter_context(self._lease(turn_id))
         return turn_id
 
     def _require_room_for(self, text: str) -> None:
-        """It goes by the settings, since no server has been asked yet what its model holds."""
+        """The limit comes from the settings, since the server has not been asked about its model yet."""
         settings = self.parts.settings.current
         model = Model(context_tokens=settings.local_context, thinks=False) if settings.local_url else Model()
         if len(text) > MAX_QUESTION_CHARS or tokens_in(question_blocks(text)) > Budget.of(settings, model).messages:
             raise QuestionTooLong
 
     def _replace_from(self, first: int) -> None:
-        """What followed a question rests on its old wording, and so gives way too."""
-        # The last first, since each gives back the proposals that it had replaced.
+        """Later turns build on the question's old wording, so they are replaced too."""
+        # The newest turn goes first, since each restores the proposals that it had revised.
         for turn in reversed(self.store.turns(self.conversation, after=first - 1)):
             with self._lease(turn.id):
                 self.store.set_replaced(self.conversation, turn.id)
@@ -106,7 +106,7 @@ class _Starter:
         return attachments
 
     def _scope_so_far(self, replacing: int | None) -> tuple[Source, ...]:
-        """Editing a question takes back what it mentioned."""
+        """Editing a question takes the notes that it mentioned out of the scope again."""
         for last in self.store.turns(self.conversation, before=replacing + 1 if replacing else AFTER_ALL, last=1):
             if last.id != replacing:
                 return last.scope
@@ -116,8 +116,8 @@ class _Starter:
     def retry(self) -> int:
         self.store.get(self.conversation)
         for last in self.store.turns(self.conversation, last=1):
-            self.held.enter_context(self._lease(last.id))
-            # Read again, since another process may have finished it just before.
+            self.on_exit.enter_context(self._lease(last.id))
+            # The turn is loaded again, since another process may have finished it just before.
             if not self.store.turn(self.conversation, last.id).is_done:
                 return last.id
         raise NotesError("The last question in that conversation has its answer, so there is nothing to retry.")

@@ -42,12 +42,12 @@ _CUT_OFF = {
     "model_context_window_exceeded": "The reply ran out of room in the model's context and was cut off.",
 }
 _COMPLETE = ("end_turn", "stop_sequence", "tool_use")
-# However long the turn in hand has grown, earlier turns keep this share of the room.
+# However long the current turn has grown, earlier turns keep this share of the room.
 LEAST_SHARE_FOR_HISTORY = 1 / 8
 
 
 class _CutOff(NotesError):
-    """What streamed in is good as far as it goes."""
+    """The reply ended early. The text that streamed in is still valid."""
 
 
 class _RequestOutdated(Exception):
@@ -76,29 +76,29 @@ class TurnRun:
         self._emit = emit
         self._at_start = turn
         self._settings = parts.settings.current
-        # Its budget is Claude's until the server has said what the model holds.
+        # The budget is Claude's until the server has described its model.
         self._context = TurnContext(parts, self._settings)
         self._record = TurnRecord(parts, store, turn.conversation, turn.id, after_answer)
         self.conversation = turn.conversation
         self.turn_id = turn.id
-        # `run` does this at its end. Whoever starts a turn and then does not run it must.
+        # `run` releases the lease when it ends. A caller that never calls `run` must release it.
         self.release_lease = release_lease
-        # Cleared to pause before the next step.
+        # Clearing this event pauses the turn before its next step.
         self.may_continue = asyncio.Event()
         self.may_continue.set()
         self._refused: set[Objection] = set()
         self._ends_read_all = ends_reading
         self._tally: Tally | None = None
-        # How far a reading has come, while there is one.
+        # How far a running read-all has come, which Stop reports.
         self._progress = ""
         # The text of the reply that is streaming in.
         self._partial = ""
         self._partial_saved_at = 0.0
-        # What the request held that the partial text answers.
+        # The history of the request that the partial text answers.
         self._history: History | None = None
 
     async def run(self) -> Turn:
-        """Cancelling it is Stop. A failure is in the turn that it returns."""
+        """Stop cancels this coroutine. A failure is not raised, but recorded in the returned turn."""
         try:
             self._store.set_outcome(self.turn_id, TurnState.RUNNING)
             self._report_turn()
@@ -236,7 +236,7 @@ class TurnRun:
         return effort
 
     async def _summarise_earlier_turns(self) -> bool:
-        """Whether they had grown long enough for it, and now are summarised."""
+        """Summarises the earlier turns if they have grown too long, and returns whether it did."""
         budget = self._context.budget
         earlier = self._record.earlier()
         in_hand = sum(tokens_in(step.content) for step in replayable(self._record.turn(), earlier.is_withheld))
@@ -253,7 +253,7 @@ class TurnRun:
         return summary is not None
 
     async def _condense_older_results(self) -> None:
-        """If the model fails at it, the request leaves those results out instead."""
+        """Keeps a long turn within the context. If the model fails, the request leaves old tool results out."""
         budget = self._context.budget
         turn = self._record.turn()
         earlier = self._record.earlier(without=turn.omitted)
@@ -271,7 +271,7 @@ class TurnRun:
             self._record.condense(results, notes)
 
     async def _get_reply(self, builder: RequestBuilder, *, must_answer: bool) -> list[Block]:
-        """Asks the model and stores its reply. Returns its tool calls, or none if it is the answer."""
+        """Asks the model and stores its reply. Returns its tool calls, of which the final answer has none."""
         await self._wait_if_paused()
         self._report_phase(Phase.THINKING)
         response, history = await self._ask(builder, must_answer)
@@ -311,7 +311,7 @@ class TurnRun:
                     raise
                 self._do_without(failure.refused)
             else:
-                # The new reply's thinking fits the request that it came from.
+                # The new reply's thinking is signed for this request, so later requests may send thinking again.
                 self._refused.discard(Objection.THINKING)
                 return response, history
 
@@ -372,7 +372,7 @@ class TurnRun:
 
 
 def _notice_of_unseen_pictures(record: TurnRecord) -> str:
-    """A notice, if any are left out. It raises if the question is about a picture, and would be answered blind."""
+    """Returns a notice if pictures are left out. Raises if the question's own picture could not be seen."""
     turn = record.turn()
     wanted = [each for each in turn.attachments if each.source(turn.conversation) not in turn.omitted]
     if names := [each.name for each in wanted if each.pictures and not each.text]:

@@ -118,7 +118,7 @@ def _about_decisions(record: TurnRecord, is_withheld: IsWithheld) -> list[Aside]
 
 
 def _sources_of(change: NoteChange) -> list[Source]:
-    """The model made up the names in it, so they may repeat anything that it had seen."""
+    """The model chose the names in a change, so they may repeat anything that it had seen."""
     return [*change.named, *sorted(change.drew_on)]
 
 

@@ -1,6 +1,6 @@
 """Stores a running turn's steps, each with what it drew on. It keeps no state outside the database.
 
-Forgetting cannot reach what is still on its way here, so each write looks for what has been forgotten meanwhile.
+Forgetting cannot reach a step that is not stored yet, so each write checks what was forgotten in the meantime.
 """
 
 from collections.abc import Callable, Collection, Iterable
@@ -37,7 +37,7 @@ from notes_app.search.folder_facts import repeated_from
 
 # A conversation gets a title after an answer, unless one of so many turns before was answered.
 TURNS_SEARCHED_FOR_AN_ANSWER = 3
-# Called in the commit that stores an answer, with the turn and the few before it. It queues the jobs that follow.
+# Queues the jobs that follow an answer, in the commit that stores it. It gets the turn and the few before it.
 AfterAnswer = Callable[[Turn, list[Turn]], None]
 
 
@@ -81,7 +81,7 @@ class TurnRecord:
         return replace(context, turn=turn, only=only, tokens=room, attachments=self.attachments_in_use(), drafts=drafts)
 
     def attachments_in_use(self) -> list[Kept]:
-        """Those of this question, and of the earlier ones."""
+        """Returns the attachments of this question and of the earlier ones."""
         return [Kept(each, self.files) for each in self.store.attachments(self.conversation, only_in_use=True)]
 
     def turn(self) -> Turn:
@@ -108,7 +108,7 @@ class TurnRecord:
                 save_request(self.store.database, self.conversation, self.turn_id, request)
 
     def save_partial_sources(self, partial: str, history: History) -> None:
-        """For a reply that may break off here, and may have repeated names from the overview by now."""
+        """A reply may break off at any moment, and may have repeated names from the overview by then."""
         if repeated := self._repeated_from_the_overview([text_block(partial)], history):
             self.store.set_partial_sources(self.turn_id, self._seen_in(history) | repeated)
 
@@ -156,14 +156,14 @@ class TurnRecord:
         return repeated_from(self.parts.engine.note_space, overview, written) if overview else set()
 
     def add_results(self, results: dict[str, ToolResult], *, is_last_round: bool) -> None:
-        """`results` are by the id of their call."""
+        """`results` is keyed by the id of the tool call."""
         content = [result.as_block(call_id) for call_id, result in results.items()]
         content += [block for call_id, result in results.items() for block in result.picture_blocks(call_id)]
         if is_last_round:
             content.append(text_block(LAST_ROUND))
         uses = tuple(result.use for result in results.values())
         step = ToolResults(content=content, text=digest_of(uses), uses=uses)
-        # Its text repeats the calls' arguments, which the model wrote.
+        # The step's text repeats the calls' arguments, so it draws on all that the calling reply drew on.
         calls = self.turn().replies[-1]
         with self.store.database.write():
             self.files.add(result.picture.data for result in results.values() if result.picture)
@@ -190,7 +190,7 @@ class TurnRecord:
         return sources_seen(history.steps, history.summary, is_private=self.is_private)
 
     def _forgotten_among(self, sources: Collection[Source]) -> set[Source]:
-        # Also for a private conversation, whose own database holds nothing that can be recalled.
+        # A private conversation asks the user database too, since that is where its recalled hits come from.
         return forgotten_among(self.parts.memories.database, sources)
 
     def _is_forgotten(self, source: Source) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from notes_app.core.text import fold
 from notes_app.core.words import STOP_WORDS, UNSPACED_RUN, WORD, words
 
-# Words that begin with the same so many letters count as forms of one word.
+# Words that share this many first letters count as forms of one word.
 STEM_LETTERS = 5
 _NEUTRAL = STOP_WORDS - {"no", "not"}
 # How a model names the user, in the commonest languages.
@@ -21,12 +21,12 @@ _THE_USER = re.compile(
     re.IGNORECASE,
 )
 _NEGATION = re.compile(r"\b\w+n['’]t\b|\bcannot\b|\bnever\b|\bno\b", re.IGNORECASE)
-# These ask for a memory, and deny nothing.
+# These phrases ask for a memory, and are no negation.
 _DO_NOT_FORGET = re.compile(r"\b(?:don['’]t|do not|never) forget\b", re.IGNORECASE)
 _HIRAGANA = re.compile("[\u3040-\u309f]")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s|y)$")
 _MONTH = "|".join(calendar.month_name[1:])
-# The model is told to write dates out, so "next Monday" comes back as one of these.
+# The model is told to write dates out, so "next Monday" comes back as a date that the user never typed.
 _DATE = re.compile(rf"\b(?:20\d\d-\d\d-\d\d|(?:\d\d? )?(?:{_MONTH})(?: \d\d?,?)? 20\d\d)\b")
 _ADDRESS = re.compile(r"[\w-]{2,}(?:[@./]+[\w-]{2,})+", re.ASCII)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[。！？])|\n")
@@ -42,7 +42,7 @@ def quotes(quote: str, text: str) -> bool:
 def bears_out(message: str, statement: str, also_seen: Iterable[str], replaced: str = "") -> bool:
     """Whether the statement says what the user's message says, if in somewhat other words.
 
-    `also_seen` is what else the model had before it, and `replaced` the memory that the statement is to supersede.
+    `also_seen` is the other text that the model saw, and `replaced` the memory that the statement supersedes.
     """
     message = _DO_NOT_FORGET.sub(" ", message)
     said = _terms(message)
@@ -66,7 +66,7 @@ def bears_out(message: str, statement: str, also_seen: Iterable[str], replaced: 
 
 
 def _reverses(message: str, claimed: set[str]) -> bool:
-    """Whether the statement has a "not" that the message lacks, or lacks that of the clause that it is most like."""
+    """Whether the statement adds a "not" to the message, or drops one from the clause that it resembles most."""
     if "not" in claimed:
         return "not" not in _terms(message)
     return "not" in max(map(_terms, _clauses(message)), key=lambda terms: len(terms & claimed))
@@ -84,7 +84,7 @@ def _is_borrowed(claimed: set[str], stated: set[str], also_seen: Iterable[str]) 
 
 
 def _stated_in(message: str) -> set[str]:
-    """Its terms, without those that it only asks about: the last clause before each question mark."""
+    """Returns the message's terms, except those in the last clause before a question mark, which are only asked."""
     return _terms(" ".join(clause for clause in _clauses(message) if not clause.rstrip().endswith(("?", "？"))))
 
 
@@ -96,7 +96,7 @@ def _names_and_numbers(statement: str) -> set[str]:
 
 
 def _terms(text: str) -> set[str]:
-    """Words without their endings, and single characters where a script has no spaces."""
+    """Returns word stems, and single characters where a script has no spaces."""
     plain = _HIRAGANA.sub(" ", _NEGATION.sub(" not ", _THE_USER.sub(" ", text)))
     terms: set[str] = set()
     for word in set(words(plain)) - _NEUTRAL:

@@ -1,4 +1,4 @@
-"""The `ask` command."""
+"""The `ask` and `recall` commands."""
 
 import sys
 from collections.abc import Iterator
@@ -144,7 +144,7 @@ def _attachments(app: NotesApp, files: list[str], piped_question: str) -> list[A
         check_count(files)
         return [_piped_file(app) if file == "-" else app.conversations.read_attachment(file) for file in files]
     except NotesError as refusal:
-        # Unlike an argument, it is not in the shell's history.
+        # A piped question is not in the shell's history, so it is printed back.
         kept = f" The question was:\n{piped_question}" if piped_question else ""
         raise NotesError(f"{refusal} Nothing was sent.{kept}") from None
 
@@ -187,7 +187,7 @@ def _cited_places(turn: Turn) -> list[str]:
 
 
 class _Printer:
-    """Prints the reply as it streams in, a line for each use of a tool, and how far a reading has come."""
+    """Prints the reply as it streams in, a line for each use of a tool, and the progress of a read-all."""
 
     def __init__(self, progress: ProgressLine, *, prints_the_reply: bool) -> None:
         self._progress = progress

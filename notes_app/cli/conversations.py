@@ -1,4 +1,4 @@
-"""The `history` and `delete` commands."""
+"""The commands about conversations: `history`, `delete`, `import` and `distil`."""
 
 from dataclasses import asdict
 from pathlib import Path

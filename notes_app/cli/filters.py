@@ -18,7 +18,7 @@ Where = Annotated[list[str] | None, typer.Option(help="KEY=VALUE, KEY<VALUE or K
 
 
 def filters_from(period: str | None, where: list[str] | None, **others: Any) -> Filters:
-    """A filter that cannot be read is a mistake in the command. The app must be open: its settings shape a week."""
+    """A filter that cannot be parsed is a usage error. The app must be open, since its settings define the week."""
     try:
         filters = Filters(where=tuple(where or ()), **others)
         return within(period_named(period, date.today()), filters) if period else filters

@@ -1,4 +1,4 @@
-"""The `config` command."""
+"""The commands about the installation: `backup`, `restore`, `config`, `status`, `doctor` and `open`."""
 
 import json
 from collections.abc import Callable

@@ -27,7 +27,7 @@ def _options(
 
 
 def main(serve_mcp: Callable[[bool, bool], None], open_window: Callable[[], int]) -> None:
-    """The two are handed in, since one front end never imports another."""
+    """The MCP server and the window are passed in, since one front end never imports another."""
 
     def mcp(
         read_only: Annotated[bool, typer.Option("--read-only", help="Leave out store_memory.")] = False,

@@ -1,4 +1,4 @@
-"""The `index`, `search` and `exclude` commands."""
+"""The commands about notes: `index`, `search`, `exclude`, `list`, `tasks` and `folders`."""
 
 import sys
 from dataclasses import asdict

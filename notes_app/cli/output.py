@@ -27,7 +27,7 @@ def harmless(text: str) -> str:
 
 def result(as_json: bool, values: dict[str, Any], lines: Iterable[str]) -> None:
     if as_json:
-        # Some readers split lines at these three as well.
+        # Some programs split lines at these three characters as well.
         line = json.dumps(values, ensure_ascii=False)
         print(line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085"), flush=True)
     elif text := "\n".join(lines):
@@ -51,7 +51,7 @@ def open_app() -> NotesApp:
 
 
 class ProgressLine:
-    """Says nothing about work that is over at once."""
+    """Shows progress on standard error, but not for work that ends within half a second."""
 
     def __init__(self) -> None:
         self._terminal = sys.stderr.isatty()
@@ -108,7 +108,7 @@ def _origin(hit: Hit) -> str:
 
 
 def announce(reach: Reach, *, dry_run: bool, as_json: bool) -> None:
-    """A dry run ends here. No command asks for confirmation, since scripts run them too."""
+    """Says what will be withheld, and ends a dry run. It asks for no confirmation, since scripts run commands."""
     if dry_run:
         result(as_json, reach.to_json(), [str(reach), *offer_lines(reach), "Nothing was changed."])
         raise typer.Exit

@@ -1,1 +1,1 @@
-"""Stored conversations: their turns, summaries, drafts and background jobs."""
+"""Stored conversations: their turns, steps, summaries and attachments, and what each step drew on."""

@@ -1,4 +1,4 @@
-"""A file that was attached to a question, as a plain value. Its bytes are in files.py."""
+"""A conversation's attachments and pictures, and the store of their bytes."""
 
 import hashlib
 import math
@@ -14,7 +14,7 @@ from notes_app.core.sources import Source
 from notes_app.formats.picture import Picture
 from notes_app.storage.database import Database
 
-# The API counts a token for each square of so many pixels a side.
+# The API counts a token for each square of this many pixels a side.
 _TOKEN_PIXELS = 28
 MAX_FILES = 30
 _NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
@@ -23,11 +23,13 @@ _ENDINGS = {"image/png": (".png",), "image/jpeg": (".jpg", ".jpeg")}
 
 @dataclass(frozen=True)
 class StoredPicture:
+    """A picture in a stored step. assistant/request/pictures.py turns it into the API's image block."""
+
     digest: str
     media_type: str
     width: int
     height: int
-    # In bytes.
+    # The size is in bytes.
     size: int
 
     @classmethod
@@ -48,7 +50,7 @@ class StoredPicture:
 
 
 def picture_block(picture: StoredPicture, of: Source, page: int | None = None, call: str = "") -> Block:
-    """`call` is the id of the tool call that asked for it."""
+    """Makes the stored form of an image block. `call` is the id of the tool call that asked for the picture."""
     label = f"{of.label}, page {page}" if page else of.label
     source = {"type": "stored", **asdict(picture)}
     return {"type": "image", "source": source, "of": of.to_json(), "label": label, "call": call}
@@ -63,7 +65,7 @@ def without_pictures(content: list[Block], of: Callable[[Source], bool] = lambda
 
 
 def pictures_in(value: object) -> Iterator[StoredPicture]:
-    """In any part of a request. A tool call's input is not looked into, since the model may write anything there."""
+    """Finds the pictures in any part of a request. A tool call's input is skipped, since it may hold anything."""
     if isinstance(value, list):
         for item in value:
             yield from pictures_in(item)
@@ -80,18 +82,23 @@ def digest_of_bytes(data: bytes) -> str:
 
 @dataclass(frozen=True)
 class Files:
+    """The bytes are in the database, so that backups, repair and deletion cover them without special cases.
+
+    Steps name them by digest, which keeps a turn quick to load.
+    """
+
     database: Database
     conversation: str
 
     def add(self, contents: Iterable[bytes]) -> None:
-        """Adding what is there already mends it, if it was damaged."""
+        """Adding a file that is stored already repairs it, if it was damaged."""
         for data in contents:
             digest = digest_of_bytes(data)
             if self.get(digest) is None:
                 self.database.insert("files", "REPLACE", conversation=self.conversation, digest=digest, data=data)
 
     def get(self, digest: str) -> bytes | None:
-        """None if damage to the database has cost it."""
+        """Returns None if the file was lost to damage in the database."""
         sql = "SELECT data FROM files WHERE conversation = ? AND digest = ?"
         data = self.database.value(sql, self.conversation, digest)
         return data if isinstance(data, bytes) and digest_of_bytes(data) == digest else None
@@ -99,13 +106,13 @@ class Files:
 
 @dataclass(frozen=True)
 class Attachment:
-    # Within a conversation, no other file has it.
+    # The name is unique within a conversation.
     name: str
-    # The digest of the copy that is kept. Of a picture, that is the one that is sent.
+    # The digest of the stored copy. For a picture, that is the scaled copy that is sent.
     file: str
-    # The digest of what its reader made of it, unless it has no text.
+    # The digest of the parsed text, or empty if the file has no text.
     text: str = ""
-    # Those that go with the question: the picture itself, or the first pages of a scan.
+    # The pictures that are sent with the question: the file itself, or the first pages of a scan.
     pictures: tuple[StoredPicture, ...] = ()
     # How many of its pages can be looked at. Only a PDF and a TIFF have more than one.
     pages: int = 0
@@ -117,7 +124,7 @@ class Attachment:
 
     @property
     def file_name(self) -> str:
-        """For a copy, on any system. A picture may have become a PNG or a JPEG when it was scaled."""
+        """A name for a copy that any system accepts. Scaling may have turned a picture into a PNG or a JPEG."""
         name = _NOT_IN_FILE_NAMES.sub(" ", self.name).rstrip(". ") or "attachment"
         if not self.pictures or self.pictures[0].digest != self.file:
             return name
@@ -130,7 +137,7 @@ class Attaching:
     """An attachment on its way to a question."""
 
     attachment: Attachment
-    # What its digests name. Nothing if the conversation has them already, as when a question is edited.
+    # The bytes behind its digests. Empty if the conversation has them already, as when a question is edited.
     contents: tuple[bytes, ...] = field(default=(), repr=False, compare=False)
 
 
@@ -144,7 +151,7 @@ def check_count(names: Sequence[str]) -> None:
 
 
 def named_apart(new: Iterable[Attachment], earlier: Iterable[Attachment]) -> tuple[Attachment, ...]:
-    """Each once, and with a number in its name if another file has that name."""
+    """Drops duplicates, and numbers a name that a different file already has."""
     file_named = {attachment.name: attachment.file for attachment in earlier}
     named = {}
     for attachment in new:

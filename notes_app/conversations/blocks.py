@@ -4,7 +4,7 @@ from typing import Any
 
 Block = dict[str, Any]
 WITHHELD = "[Withheld: the user has since excluded or deleted this.]"
-# The text of an imported message that should not have been stored, where something rests on it.
+# Replaces the text of an imported message that should not have been stored, but that something else refers to.
 STAND_IN = "(A command or a tool ran here.)"
 # The speaker of what was pasted into an imported chat, or attached to it.
 ATTACHMENT = "Attachment"

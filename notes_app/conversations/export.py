@@ -1,4 +1,4 @@
-"""Conversations and replies as Markdown."""
+"""Exports conversations and replies as Markdown, with their attachments."""
 
 import posixpath
 import re
@@ -48,7 +48,7 @@ def _question(turn: Turn) -> list[str]:
 
 def _reply(turn: Turn) -> list[str]:
     if len({reply.name for reply in turn.replies}) > 1:
-        # An imported turn, with attachments before its answer.
+        # Only an imported turn has several speakers: attachments come before its answer.
         return [text for reply in turn.replies for text in (f"## {reply.name or 'Assistant'}", reply.text)]
     said = [f"> {use.summary}" for use in turn.tool_uses]
     said += [text for text in (turn.answer, turn.partial) if text]
@@ -79,7 +79,7 @@ def _sources(turn: Turn, linked_from: Source | None) -> list[str]:
 
 
 def export_attachments(store: Conversations, conversation: str, export: Path) -> None:
-    """No other file is overwritten: where one is in the way, the folder gets a number."""
+    """Writes the attachments into a folder beside the export. It is numbered if another file would be overwritten."""
     files = store.files(conversation)
     copies: dict[str, bytes] = {}
     for attachment in store.attachments(conversation):

@@ -38,12 +38,12 @@ _DREW_ON_A_SUPERSEDED_MEMORY = """EXISTS (
 class AnsweredTurn(NamedTuple):
     id: int
     conversation: str
-    # Replaced or forgotten, and so out of use already.
+    # The turn was replaced or forgotten, and so is out of use already.
     is_hidden: bool
 
 
 def sources_seen(steps: Iterable[Step], summary: Summary | None, *, is_private: bool) -> frozenset[Source]:
-    """What is carried by anything that the model writes after it was shown these."""
+    """Returns the sources of anything that the model writes after it was shown these steps and this summary."""
     seen = set(summary.sources) if summary else set()
     for step in steps:
         if isinstance(step, Question):
@@ -52,7 +52,7 @@ def sources_seen(steps: Iterable[Step], summary: Summary | None, *, is_private: 
         elif isinstance(step, ToolResults):
             seen.update(source for use in step.uses for source in use.sources)
             continue
-        # Only a step in the user database can stand for what it carries.
+        # Only a step in the user database can be listed in place of its sources.
         if step.id and not is_private:
             seen -= step.sources
             seen.add(Source.message(step.id))
@@ -62,7 +62,7 @@ def sources_seen(steps: Iterable[Step], summary: Summary | None, *, is_private: 
 
 
 def steps_drawing_on(database: Database, sources: Collection[Source]) -> set[int]:
-    """Those that carry any of the sources, however many replies lie between."""
+    """Returns the steps that draw on any of the sources, however many replies lie between."""
     if not sources:
         return set()
     return set(database.column(_STEPS_DRAWING_ON, write_sources(sources)))
@@ -108,9 +108,11 @@ def forgotten_among(database: Database, sources: Iterable[Source]) -> set[Source
 
 @dataclass(frozen=True)
 class Recallable:
+    """What search needs to know of a stored message before it may be recalled."""
+
     id: int
     conversation: str
-    # The conversation's.
+    # The title of the message's conversation.
     title: str
     time: float
     # "user", "assistant" or "tool"
@@ -124,7 +126,7 @@ class Recallable:
 
 
 def questions_among(database: Database, messages: Sequence[int]) -> list[int]:
-    """In the order given."""
+    """Returns the messages that are questions, in the order given."""
     questions = set(
         database.column(f"SELECT id FROM messages WHERE id {IN_LIST} AND kind = 'question'", as_list(messages))
     )
@@ -142,7 +144,7 @@ def answer_after(database: Database, question: int) -> int | None:
 
 
 def find_recallable(database: Database, id_: int) -> Recallable | None:
-    """None if the message is gone or hidden, or its turn was refused."""
+    """Returns None if the message is gone or hidden, or its turn was refused."""
     row = database.row(
         f"""SELECT conversation, role, kind, sources, time, name, source_id, title,
             {_GAVE_A_CHANGED_MEMORY} OR {_DREW_ON_A_SUPERSEDED_MEMORY} AS outdated

@@ -1,4 +1,4 @@
-"""A reading of all the notes that pass some filters: the offer of one, and how one went."""
+"""What is stored about a read-all: its offer, its outcome, and the cache of its quotes."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -17,12 +17,12 @@ class ReadingOffer:
 
     look_for: str
     filters: Filters
-    # The notes and folders that it keeps to, in words. Empty if there are none.
+    # The notes and folders that it is limited to, in words, or empty.
     within: str
     notes: int
-    # Of those, how many were read for the same question before, and have not changed since.
+    # How many of the notes were read for the same question before, and have not changed since.
     read_before: int
-    # None for a local model.
+    # A local model has no cost.
     cost: float | None
     seconds: int
 
@@ -53,9 +53,9 @@ class ReadingOutcome:
     notes_read: int
     unread: tuple[Unread, ...]
     findings: int
-    # Quotes that were not in their note.
+    # How many quotes were dropped because they were not in their note.
     dropped: int
-    # Findings that there was no room to send.
+    # How many findings did not fit into the request.
     left_out: int
 
     def __str__(self) -> str:
@@ -80,7 +80,10 @@ class PartQuotes(NamedTuple):
 
 @dataclass(frozen=True)
 class QuoteCache:
-    """A part goes by a digest of its text, the question and the model. So any turn's findings serve any other."""
+    """Keeps any part of a note from being paid for twice. It stores line numbers, and no word of any note.
+
+    A part's key is a digest of its text, the question and the model, so one turn's quotes serve any other.
+    """
 
     database: Database
 

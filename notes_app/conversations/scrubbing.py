@@ -1,4 +1,4 @@
-"""Takes what was forgotten or deleted out of every conversation that was shown it. Replies stay on the screen."""
+"""Removes what was forgotten or deleted from the conversations that saw it, and from the stored copies of requests."""
 
 import hashlib
 import json
@@ -22,7 +22,7 @@ def steps_lost_with(database: Database, sources: Collection[Source]) -> set[int]
 
 
 def scrub_everywhere(store: Conversations, sources: Collection[Source]) -> None:
-    """From now on, neither the sources nor what drew on them is recalled or sent."""
+    """Neither the sources nor what drew on them will be recalled or sent again. Replies stay on the screen."""
     steps = steps_lost_with(store.database, sources)
     mark_forgotten(store.database, steps)
     gone = {*sources, *map(Source.message, steps)}
@@ -36,7 +36,7 @@ def mark_forgotten(database: Database, steps: Collection[int]) -> None:
 
 
 def visible_part_of(reply: Reply) -> Reply:
-    """Thinking, the API's citations and a tool's input may all quote what is being removed, and none is on show."""
+    """Drops thinking, the API's citations and tool inputs, which may quote what is removed and are never shown."""
     content = [block | {"input": {}} if block["type"] == "tool_use" else block for block in unsigned(reply.content)]
     old_places = [at for at, block in enumerate(reply.content) if not is_thinking(block)]
     citations = tuple(replace(citation, block=old_places.index(citation.block)) for citation in reply.citations)
@@ -44,7 +44,7 @@ def visible_part_of(reply: Reply) -> Reply:
 
 
 def _conversations_that_may_hold(database: Database, gone: set[Source], steps: set[int]) -> list[str]:
-    """Those that the steps are in, and by a quick sieve over ids, those with a hit from anything that is gone."""
+    """Finds the conversations of these steps, and by a quick match on ids, those with a hit from a removed source."""
     return database.column(
         f"""SELECT conversation FROM messages WHERE id {IN_LIST}
         UNION SELECT conversation FROM messages, json_tree(record) node
@@ -66,7 +66,7 @@ def _scrub_conversation(store: Conversations, conversation: str, gone: set[Sourc
 
 
 def save_request(database: Database, conversation: str, turn: int, request: dict[str, Any]) -> None:
-    """Each part is stored once, however many requests repeat it."""
+    """Keeps a turn's last request, so that the user can see what was sent. A part that repeats is stored once."""
     envelope = {name: value for name, value in request.items() if name != "messages"}
     parts = [json.dumps(part) for part in (envelope, *request["messages"])]
     digests = [hashlib.blake2b(part.encode(), digest_size=8).hexdigest() for part in parts]

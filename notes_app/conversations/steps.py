@@ -73,9 +73,9 @@ class Aside:
         "reading",
     ]
     text: str
-    # If one of these is withheld, so is the aside.
+    # The aside is withheld if any of these sources is.
     named: tuple[Source, ...] = ()
-    # The same in a few words for the user, or nothing.
+    # A short form for the user, or empty if the user is not shown the aside.
     shown: str = ""
 
 
@@ -94,14 +94,14 @@ class _Step:
     content: list[Block]
     # What is shown and indexed.
     text: str = ""
-    # 0 until it is stored, and for a step that is only made up to complete a request.
+    # The id is 0 until the step is stored, and for a step that is made up to complete a request.
     id: int = 0
     time: float = 0
     # The speaker, in an imported conversation.
     name: str = ""
-    # Neither recalled nor sent again.
+    # A hidden step is neither recalled nor sent again.
     hidden: bool = False
-    # What it drew on: see provenance.py. The user's own words draw on nothing.
+    # What the step drew on: see provenance.py. The user's own words draw on nothing.
     sources: frozenset[Source] = frozenset()
 
 
@@ -111,25 +111,25 @@ class Question(_Step):
 
     # `recalled[i]` is the hit that was sent as `content[i]`. None until recall has run, and in an import.
     recalled: tuple[Hit, ...] | None = None
-    # Each was sent as one block, straight after the hits.
+    # Each aside was sent as one block, straight after the hits.
     asides: tuple[Aside, ...] = ()
     # The notes and folders that the conversation was about. A folder's key ends in a slash.
     scope: tuple[Source, ...] = ()
-    # The same before this question's own mentions.
+    # The scope before this question's own mentions were added.
     inherited_scope: tuple[Source, ...] = ()
-    # Those of them that the user has removed since.
+    # The parts of the scope that the user has removed since.
     unscoped: frozenset[Source] = frozenset()
     # What the next question is searched with, if it makes no sense alone.
     topic: str | None = None
     # Where the notes folder was at the time.
     folder_location: str | None = None
-    # What the user asked this turn to do without.
+    # The sources that the user asked this turn to leave out.
     omitted: frozenset[Source] = frozenset()
-    # Their text is among the hits, and their pictures follow the asides.
+    # The attachments' text is among the hits, and their pictures follow the asides.
     attachments: tuple[Attachment, ...] = ()
     # The user has limited this one question to the notes that pass these.
     filters: Filters = NO_FILTERS
-    # If it is set, all those notes are read for this, and the findings take the place of recall.
+    # If this is set, a read-all looks for it in those notes, and its quotes take the place of recall.
     look_for: str = ""
     reading: ReadingOutcome | None = None
 
@@ -158,9 +158,9 @@ class Reply(_Step):
     calls_tools: bool = False
     model: str = ""
     citations: tuple[Citation, ...] = ()
-    # Some citation did not hold, so none of them is sent back.
+    # At least one citation did not match what was sent, so none is sent back to the API.
     doubtful: bool = False
-    # None in an import.
+    # An imported reply has no signature.
     signature: Signature | None = None
 
     def without(self, is_withheld: IsWithheld) -> "Reply":
@@ -179,7 +179,7 @@ class ToolResults(_Step):
 
     @property
     def is_last_round(self) -> bool:
-        """Then a block after the results tells the model to answer."""
+        """In the last round, a text block after the results tells the model to answer."""
         return any(block["type"] == "text" for block in self.content)
 
     def without(self, is_withheld: IsWithheld) -> "ToolResults":
@@ -193,7 +193,7 @@ class ToolResults(_Step):
         return replace(self, content=content, text=digest_of(uses), uses=tuple(uses), condensed="")
 
 
-# Each has `without`: the step as if the withheld sources had never been found. Unaffected, it is the same object.
+# Each kind has `without`, which removes the withheld sources, and returns the same object if there are none.
 Step = Question | Reply | ToolResults
 
 
@@ -202,7 +202,7 @@ def _places_kept(hits: Iterable[Hit], is_withheld: IsWithheld) -> list[int]:
 
 
 def _use_without(use: ToolUse, result: Block, is_withheld: IsWithheld) -> tuple[ToolUse, Block]:
-    """Only passages stay. The rest of a result is prose, which may name what is withheld."""
+    """Keeps only passages. The rest of a result is prose, which may name what is withheld."""
     kept = _places_kept(use.hits, is_withheld)
     if not kept:
         return ToolUse(use.name, "Used something that has since been removed"), result | {"content": WITHHELD}

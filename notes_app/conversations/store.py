@@ -103,7 +103,7 @@ class Conversations:
         )
 
     def remove(self, id_: str) -> None:
-        """Only this conversation's own rows. memory/forgetting.py reaches what repeats them."""
+        """Deletes only this conversation's own rows. memory/forgetting.py removes what repeats them elsewhere."""
         with self.database.write():
             self.database.run("DELETE FROM conversations WHERE id = ?", id_)
             self.database.run("DELETE FROM drafts WHERE conversation = ?", id_)
@@ -139,7 +139,7 @@ class Conversations:
         )
 
     def remove_from_scope(self, conversation: str, sources: Collection[Source]) -> None:
-        """It is noted on the last question, from which the next one takes its scope."""
+        """The removal is recorded on the last question, from which the next one takes its scope."""
         with self.database.write():
             for turn in self.turns(conversation, last=1):
                 if question := turn.question:
@@ -161,7 +161,7 @@ class Conversations:
         )
 
     def set_partial_sources(self, turn: int, sources: frozenset[Source]) -> None:
-        """Before each request, since the reply to it may break off at any moment."""
+        """This is called before each request, since the reply may break off at any moment."""
         self.database.run("UPDATE outcomes SET partial_sources = ? WHERE turn = ?", write_sources(sources), turn)
 
     def set_replaced(self, conversation: str, turn: int) -> None:
@@ -174,7 +174,7 @@ class Conversations:
             withdraw_jobs(self.database, EXTRACT, [turn])
 
     def turns(self, conversation: str, *, after: int = 0, before: int = AFTER_ALL, last: int = NO_LIMIT) -> list[Turn]:
-        """Oldest first. `last` keeps only that many from the end."""
+        """Returns the turns oldest first. `last` keeps only that many from the end."""
         first = self.database.value(
             """SELECT min(turn) FROM (SELECT DISTINCT turn FROM messages
             WHERE conversation = ? AND turn > ? AND turn < ? ORDER BY turn DESC LIMIT ?)""",
@@ -191,7 +191,7 @@ class Conversations:
             first,
             before,
         )
-        # Inside a connection, JSON that cannot be read has the database checked.
+        # Parsing inside the connection makes damaged JSON trigger a check of the database.
         with self.database.connection():
             return [_turn_from(list(group)) for _, group in groupby(rows, lambda row: row["turn"])]
 
@@ -201,7 +201,7 @@ class Conversations:
         raise NotesError("That conversation has been deleted.")
 
     def turn_after(self, conversation: str, step: int, skipping: int) -> int | None:
-        """The id of the turn that follows a step and so many more turns."""
+        """Returns the id of the first turn after a step, or of a later one if `skipping` is above 0."""
         sql = "SELECT DISTINCT turn FROM messages WHERE conversation = ? AND turn > ? ORDER BY turn LIMIT 1 OFFSET ?"
         turn: int | None = self.database.value(sql, conversation, step, skipping)
         return turn
@@ -213,7 +213,7 @@ class Conversations:
         return Files(self.database, conversation)
 
     def attachments(self, conversation: str, *, only_in_use: bool = False) -> list[Attachment]:
-        """Oldest first. Those of a question that was replaced, forgotten or refused are not in use."""
+        """Returns the attachments oldest first. Those of a replaced, forgotten or refused question are not in use."""
         with self.database.connection():
             stored = self.database.column(
                 """SELECT json_extract(record, '$.attachments') FROM messages LEFT JOIN outcomes USING (turn)

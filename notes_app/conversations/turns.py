@@ -40,10 +40,10 @@ class Conversation:
 
 class TurnState(StrEnum):
     DONE = "done"
-    # Also the state that a crash leaves.
+    # A crash also leaves a turn in this state.
     RUNNING = "running"
     STOPPED = "stopped"
-    # By the limit on a reply's length.
+    # The reply was cut off by the limit on its length.
     CUT = "cut"
     FAILED = "failed"
 
@@ -52,7 +52,7 @@ class TurnState(StrEnum):
 class Turn:
     """A question and everything that followed from it."""
 
-    # The id of its first step.
+    # A turn has the id of its first step.
     id: int
     conversation: str
     steps: tuple[Step, ...]
@@ -71,7 +71,7 @@ class Turn:
 
     @property
     def was_refused(self) -> bool:
-        """Such a turn must leave the history, or the model goes on refusing."""
+        """A refused turn must leave the history, or the model goes on refusing."""
         return self.remedy is Remedy.REWORD
 
     @property
@@ -147,7 +147,7 @@ class Turn:
 
     @property
     def is_still_reading(self) -> bool:
-        """Or was, when it ended."""
+        """Whether the turn's read-all is unfinished, even if the turn itself has ended."""
         return self.question is not None and bool(self.question.look_for) and self.reading is None
 
     @property

@@ -58,7 +58,7 @@ async def work_on_jobs(parts: Parts, *, early: bool, bulk: bool, most: int | Non
         if kind.every:
             parts.jobs.add(kind.name)
     due = [job for job in parts.jobs.due(early=early) if job.kind in kinds]
-    # Those that need no model come first, so that a missing key does not hold them up.
+    # Jobs that need no model come first, so that a missing key does not hold them up.
     due.sort(key=lambda job: (kinds[job.kind].needs_model, kinds[job.kind].is_bulk))
     tried = 0
     for job in due[:most]:

@@ -81,7 +81,7 @@ def _as_function(app: NotesApp, tool: Tool[Any]) -> Callable[..., Any]:
         )
         for name, field in tool.arguments.model_fields.items()
     ]
-    # The SDK fills this one in itself, and leaves it out of the tool's arguments.
+    # The SDK fills `context` in itself, and leaves it out of the tool's arguments.
     parameters.append(inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=Context))
     function.__name__ = tool.name
     function.__doc__ = tool.arguments.__doc__

@@ -28,14 +28,14 @@ class Version:
     """One file, before and after. None stands for no file."""
 
     path: str
-    # The same as `path`, unless it moves.
+    # This equals `path` unless the note moves.
     new_path: str
     before: bytes | None
     after: bytes | None
-    # Nothing changes in it but links that follow a move.
+    # Only links that follow a move change in this file.
     only_links: bool = False
-    # For a daily note that is made in order to add to it: what it starts from. If the note has come into being
-    # by the time this is applied, the addition goes there.
+    # The text that a new daily note starts from. If the note exists by the time this is applied,
+    # the addition goes into the existing note.
     template: bytes | None = None
 
     @property
@@ -44,7 +44,7 @@ class Version:
 
     @property
     def only_follows(self) -> bool:
-        """As `FileDiff.only_follows`."""
+        """The note stays where it is, and only its links follow another's move."""
         return self.only_links and not self.moves
 
     @property
@@ -59,7 +59,7 @@ class Version:
 class Hunk:
     """Lines that change together, with a few unchanged ones around them. No line is in two hunks."""
 
-    # Of the first line that is removed, or that the added ones come before.
+    # The number of the first line that is removed, or that the added ones come before.
     line: int
     above: tuple[str, ...]
     removed: tuple[str, ...]
@@ -68,7 +68,7 @@ class Hunk:
 
     @property
     def shown_lines(self) -> range:
-        """By their numbers before the change."""
+        """The lines that the hunk shows, numbered as before the change."""
         return range(self.line - len(self.above), self.line + len(self.removed) + len(self.below))
 
 
@@ -95,7 +95,7 @@ class FileDiff:
 @dataclass(frozen=True)
 class Origin:
     author: str
-    # Those of a batch that are applied together are one transaction. It is a turn, or another assistant's connection.
+    # The turn or MCP connection that proposed it. Changes of one batch that are applied together are one transaction.
     batch: str
     conversation: str = ""
     turn: int = 0
@@ -134,13 +134,13 @@ class NoteChange:
 
     @property
     def note(self) -> Source:
-        """Where its note is now."""
+        """The change's main note, at the path that it has now."""
         first = self.diffs[0]
         return Source.note(self.folder, first.new_path if self.state is ChangeState.APPLIED else first.path)
 
     @property
     def sources(self) -> tuple[Source, ...]:
-        """Its notes as they were when it was proposed."""
+        """The change's notes, at the paths that they had when it was proposed."""
         existing = [Source.note(self.folder, diff.path) for diff in self.diffs if not diff.is_new]
         new = [Source.proposed(self.folder, diff.new_path) for diff in self.diffs if diff.is_new or diff.moves]
         return (*existing, *new)
@@ -172,7 +172,7 @@ class NoteChange:
 
     @property
     def doings(self) -> list[str]:
-        """All that it does, such as "move a.md to b.md", but for the links that follow."""
+        """Lists what the change does, such as "move a.md to b.md", without the links that follow a move."""
         doings = []
         for diff in self.diffs:
             label = Source.note(self.folder, diff.path).label

@@ -16,7 +16,7 @@ from notes_app.storage.database import Database
 
 # How long a change that was decided stays in the list, and can be undone.
 KEPT_DAYS = 90
-# The clock must say so twice, this far apart, so that one which is wrong for a while erases nothing.
+# A change must be seen as expired twice, this far apart, so that a clock that is briefly wrong erases nothing.
 DAYS_TO_CONFIRM = 7
 _DAY = 24 * 3600
 
@@ -35,7 +35,6 @@ class Changes:
         return next(iter(self._select("id = ?", well_formed(id_))), None)
 
     def all(self) -> list[NoteChange]:
-        """Oldest first, as are the next three."""
         return self._select("1")
 
     def waiting(self) -> list[NoteChange]:
@@ -45,13 +44,14 @@ class Changes:
         return self._select("conversation = ?", conversation)
 
     def waiting_from(self, origin: Origin) -> list[NoteChange]:
-        """The proposals of its whole conversation, or all those of the same other assistant."""
+        """Returns the waiting changes of the origin's whole conversation, or of the same other assistant."""
         condition = "conversation = ? AND author = ? AND state = ? AND goal IS NULL"
         return self._select(condition, origin.conversation, origin.author, ChangeState.PROPOSED)
 
     def _select(self, condition: str, *values: Any) -> list[NoteChange]:
+        """Returns the changes oldest first."""
         sql = f"SELECT * FROM note_changes WHERE profile = ? AND {condition} ORDER BY created, rowid"
-        # Inside a connection, JSON that cannot be read has the database checked.
+        # Parsing inside the connection makes damaged JSON trigger a check of the database.
         with self.database.connection():
             return list(map(_change_from, self.database.rows(sql, self.profile, *values)))
 
@@ -68,7 +68,7 @@ class Changes:
             self._set_versions(change.id, versions, is_plan=False)
 
     def update(self, change: NoteChange, versions: Sequence[Version] | None = None) -> None:
-        """This also ends any plan for writing it."""
+        """Updating a change also discards any plan for writing it."""
         columns = _changing_columns(change)
         assignments = ", ".join(f"{name} = ?" for name in columns)
         with self.database.write():
@@ -104,7 +104,7 @@ class Changes:
         self.database.run("UPDATE note_changes SET location = ? WHERE location = ?", new_location, location)
 
     def reject_those_of(self, conversation: str, turn: int) -> None:
-        """For a turn that is replaced. What it revised or withdrew waits again, unless the user has gone by it."""
+        """Rejects a replaced turn's changes. What they replaced waits again, unless the user decided on any."""
         own = self._select("conversation = ? AND turn = ?", conversation, turn)
         for change in own:
             if change.is_waiting:
@@ -126,7 +126,7 @@ class Changes:
             self.database.run("UPDATE note_changes SET goal = ? WHERE id = ?", goal, change.id)
 
     def unfinished(self) -> list[Unfinished]:
-        """Of any profile, since they share the notes."""
+        """Returns the interrupted writes of all profiles, since they share the notes."""
         rows = self.database.rows("SELECT * FROM note_changes WHERE goal IS NOT NULL")
         return [Unfinished(_change_from(row), ChangeState(row["goal"])) for row in rows]
 

@@ -1,4 +1,4 @@
-"""What a change looks like: its hunks, and the words that differ in them."""
+"""The diff of a change: its hunks, the words that differ in them, and the unified format."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -20,7 +20,7 @@ class Words(NamedTuple):
 
 
 def texts_of(version: Version) -> tuple[str, str]:
-    """Before and after."""
+    """Returns the text before and the text after."""
     return TextFile.of(version.before or b"").text, TextFile.of(version.after or b"", like=version.before).text
 
 
@@ -42,7 +42,7 @@ def diff_of(version: Version) -> FileDiff:
 
 
 def with_hunks(text: str, hunks: Sequence[Hunk], left_out: Collection[int]) -> str:
-    """`text` is what they were made from."""
+    """Applies the hunks, except those left out, to the text that they were made from."""
     lines = text.split("\n")
     for position, hunk in reversed(list(enumerate(hunks))):
         if position not in left_out:
@@ -95,7 +95,7 @@ def _unified_lines(diff: FileDiff) -> Iterator[str]:
 
 
 def _span(start: int, count: int) -> str:
-    """An empty span goes by the line before it."""
+    """In the unified format, an empty span is numbered by the line before it."""
     return f"{start if count else start - 1},{count}"
 
 

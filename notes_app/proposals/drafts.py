@@ -32,7 +32,7 @@ class Draft:
     version: Version
     # The id of the waiting change that holds it, if one does.
     change: str = ""
-    # Its place among that change's files.
+    # The note's position among that change's files.
     position: int = 0
     # The template that it was started from.
     made_from: tuple[Source, ...] = ()
@@ -70,7 +70,7 @@ class Draft:
         return replace(self, version=replace(self.version, after=after, only_links=False))
 
     def with_links(self, text: str) -> "Draft":
-        """For a text in which only links differ."""
+        """As `with_text`, for a text in which only links differ."""
         only_links = self.version.only_links or self.version.before == self.version.after
         draft = self.with_text(text)
         return replace(draft, version=replace(draft.version, only_links=only_links))
@@ -85,7 +85,7 @@ class Draft:
 
 
 class FolderDrafts:
-    """The drafts in one notes folder, as they were when this was made. It serves one call of a tool."""
+    """A snapshot of the drafts in one notes folder. It serves one tool call."""
 
     def __init__(self, store: Changes, folder: Folder, changes: Sequence[NoteChange]) -> None:
         self.changes = changes
@@ -104,11 +104,11 @@ class FolderDrafts:
         return [self.changes[at] for at, _diff in self._places.get(composed(path), ())]
 
     def find(self, path: str) -> Draft | None:
-        """By its path before or after. A proposal that an edit from outside has overtaken is passed over."""
+        """Finds a draft by its old or new path. A proposal that conflicts with an outside edit is skipped."""
         folder = self._folder
         for at, diff in reversed(self._places.get(composed(path), ())):
             if folder.allows(diff.new_path):
-                # By its path, since the diffs may lack a linking note that has gone out of sight.
+                # The version is found by path, since the diffs may lack a linking note that has been excluded.
                 position, version = self._versions_of(at)[diff.path]
                 with suppress(Conflict):
                     version = starting_from(folder, version, bytes_at(folder, version.path))
@@ -123,14 +123,14 @@ class FolderDrafts:
         return self.find(place.path) or Draft(self._folder, Version(place.path, place.path, data, data))
 
     def new(self, path: str) -> Draft:
-        """An empty note, which takes the place of any new note that waits under that very path."""
+        """Starts an empty note, which replaces any proposed new note at the same path."""
         if (earlier := self.find(path)) and earlier.version.before is None:
             return replace(earlier, version=Version(earlier.path, earlier.path, None, b""))
         path = self.free_path(path)
         return Draft(self._folder, Version(path, path, None, b""))
 
     def free_path(self, path: str, moving: Draft | None = None) -> str:
-        """As it would be spelt. Neither a file nor another proposal may have it."""
+        """Returns the path as it would be spelt on disk. Raises if a file or another proposal has it."""
         prefix = self._folder.prefix
         if placeholder := PLACEHOLDER.search(path):
             raise NotesError(f"{placeholder[0]} stands for no known value, and cannot be in a note's name.")
@@ -148,17 +148,17 @@ class FolderDrafts:
 
 @dataclass(frozen=True)
 class Drafts:
-    """What waits from one conversation, or from one other assistant."""
+    """The waiting changes of one conversation, or of one other assistant."""
 
     store: Changes
-    # Of what is proposed now.
+    # The origin that new proposals get.
     origin: Origin
     lock: ReentrantLock
     drew_on: frozenset[Source] = frozenset()
     is_withheld: Callable[[Source], bool] = lambda _source: False
 
     def changes(self) -> list[NoteChange]:
-        """Without those that may repeat something withheld."""
+        """Returns the waiting changes, except those that may repeat something withheld."""
         waiting = self.store.waiting_from(self.origin)
         return [change for change in waiting if not any(map(self.is_withheld, change.drew_on))]
 
@@ -167,9 +167,9 @@ class Drafts:
         return FolderDrafts(self.store, folder, [change for change in self.changes() if change.location == location])
 
     def propose(self, drafts: Sequence[Draft]) -> NoteChange | None:
-        """They become one change, which replaces those that hold any of them. None if that would change nothing.
+        """Makes one change of the drafts, replacing the changes that hold any of them. None if nothing would change.
 
-        It gets a new id, so that no one can apply it on the strength of the diff that it had before.
+        The change gets a new id, so that no one applies it on the strength of an earlier diff.
         """
         folder = drafts[0].folder
         with self.lock.held(), self.store.database.write():
@@ -202,7 +202,7 @@ class Drafts:
     def _superseded_unseen(
         self, folder: Folder, drafts: Sequence[Draft], earlier: list[NoteChange]
     ) -> list[NoteChange]:
-        """Proposals for the same note that the drafts did not start from: overtaken ones, and a withheld new note."""
+        """Finds the note's proposals that the drafts did not start from: conflicting ones, or a withheld new note."""
         paths = {draft.version.path for draft in drafts if not draft.version.only_follows}
         return [
             change
@@ -223,7 +223,7 @@ class Drafts:
         )
 
     def _versions_of(self, earlier: Sequence[NoteChange], drafts: Sequence[Draft]) -> list[Version]:
-        """Those that change something, with the mere links last, where a card may fold them away."""
+        """Returns the versions that change something. Link-only ones come last, where a card may fold them away."""
         held = {change.id: self.store.versions(change) for change in earlier}
         new = []
         for draft in drafts:

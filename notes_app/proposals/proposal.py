@@ -28,14 +28,14 @@ class Proposal:
     # What the summary and the payload may repeat. If a tool leaves it empty, it is all that the model had seen.
     drew_on: frozenset[Source] = frozenset()
     id: str = field(default_factory=new_change_id)
-    # Where it was made. One from another assistant or from a job has neither.
+    # Where the proposal was made. One from another assistant or from a job has neither.
     conversation: str = ""
     turn: int = 0
 
 
 @dataclass(frozen=True)
 class Proposals:
-    """One profile's proposals, but for the kinds that have a table of their own."""
+    """Stores one profile's proposals, except the kinds that have a table of their own."""
 
     database: Database
     profile: str
@@ -58,17 +58,17 @@ class Proposals:
         return self._select("is_waiting")
 
     def of_conversation(self, conversation: str) -> list[Proposal]:
-        """Decided proposals are among them."""
+        """The result includes proposals that have been decided."""
         return self._select("conversation = ?", conversation)
 
     def set_waiting(self, id_: str, is_waiting: bool) -> bool:
-        """False if it was so already, as when another window has just decided it."""
+        """Returns False if the flag had that value already, as when another window has just decided."""
         sql = "UPDATE proposals SET is_waiting = ?1 WHERE id = ?2 AND is_waiting != ?1"
         return self.database.run(sql, is_waiting, id_).rowcount == 1
 
     def _select(self, condition: str, *values: str) -> list[Proposal]:
         sql = f"SELECT * FROM proposals WHERE profile = ? AND {condition} ORDER BY created, rowid"
-        # Inside a connection, JSON that cannot be read has the database checked.
+        # Parsing inside the connection makes damaged JSON trigger a check of the database.
         with self.database.connection():
             return [
                 Proposal(

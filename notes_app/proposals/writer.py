@@ -47,7 +47,7 @@ class _Planned(NamedTuple):
 
 
 class Writer:
-    """Its caller holds the lock on writing notes."""
+    """The caller must hold `Parts.writing_lock`."""
 
     def __init__(
         self, store: Changes, folders: Folders, notes_known_in: Callable[[Folder], int], notify: Notify
@@ -63,7 +63,7 @@ class Writer:
         left_out: Mapping[str, Collection[HunkKey]],
         check: CheckPlan = lambda *_: None,
     ) -> list[NoteChange]:
-        """`left_out` is by the id of a change. `check` may refuse all that is about to be written to a folder."""
+        """`left_out` is keyed by change id. `check` gets each folder's whole plan before writing, and may raise."""
 
         def versions_of(change: NoteChange) -> list[Version]:
             return without_hunks(change, self._versions_shown(change), left_out.get(change.id, ()))
@@ -111,7 +111,7 @@ class Writer:
             self._notify(f"Writing a change was interrupted, and has been taken back ({summaries}). See Changes.")
 
     def _versions_shown(self, change: NoteChange) -> list[Version]:
-        """Without the linking notes that have gone out of sight since."""
+        """Returns the change's versions, without linking notes that were excluded or deleted since."""
         shown = {diff.path for diff in change.diffs}
         return [each for each in self._store.versions(change) if not each.only_follows or each.path in shown]
 
@@ -169,7 +169,7 @@ class Writer:
                 if goal is ChangeState.UNDONE:
                     disk.remove_if_empty(folder, change.made_folders)
                 elif written := [version for version in plan if version.changes_something]:
-                    # From now on it is what was really written, which is what Undo must take back.
+                    # From now on the change shows what was really written, which is what Undo must take back.
                     change = replace(change, diffs=tuple(map(diff_of, written)))
                 else:
                     self._notify(f"Your notes held that already ({change.summary}), so Undo will leave them alone.")
@@ -220,7 +220,7 @@ class Writer:
                 self._store.update(replace(each.change, problem=said.strip()))
 
     def _folder_for(self, change: NoteChange, written: Sequence[Version] = ()) -> Folder:
-        """A change waits for its own folder. Only Undo follows one that has moved, and holds what was written."""
+        """A change is written only to its own folder. Only Undo follows a moved one that has the written bytes."""
         folders = self._folders.all()
         if folder := next((each for each in folders if location_of(each) == change.location), None):
             return folder
@@ -282,7 +282,7 @@ def _is_written(folder: Folder, version: Version) -> bool:
 
 
 def _taken_back(folder: Folder, version: Version) -> bool:
-    """False for a file that is neither as before, as after, nor half written. That is someone else's, and stays."""
+    """Restores one file. Returns False, and leaves the file alone, if someone else has edited it meanwhile."""
     disk.remove_scratch(folder, version.path)
     with suppress(disk.Conflict):
         if version.moves and _is_written(folder, version):
@@ -297,7 +297,7 @@ def _taken_back(folder: Folder, version: Version) -> bool:
 
 @contextmanager
 def naming(path: str) -> Iterator[None]:
-    """For failures that say "It", and end without a full stop."""
+    """Adds the note's path to failures that begin with "It" and have no full stop."""
     try:
         yield
     except NotesError as error:
@@ -352,7 +352,7 @@ class Planner:
             if version.after is not None and (version.before is None or version.moves):
                 self._require_free(version)
             if not is_undo:
-                # A merge, or a part that was left out, gives a text that nothing has read yet.
+                # A merge, or a hunk that was left out, gives a text that has not been checked yet.
                 with naming(self.folder.prefix + version.path):
                     require_front_matter_kept(version.path, *texts_of(version))
             plan.append(version)
@@ -372,7 +372,7 @@ class Planner:
 
 
 def starting_from(folder: Folder, version: Version, current: bytes | None) -> Version:
-    """The same edit, starting from the bytes that the file has now."""
+    """Rebases the edit onto the bytes that the file has now."""
     label = folder.prefix + version.path
     if current == version.before:
         return version

@@ -52,7 +52,7 @@ class AskingService:
         *,
         read_all: bool = False,
     ) -> Turn:
-        """A whole turn, for a caller that waits and that does not keep the index current."""
+        """Runs a whole turn and waits for it. The index is brought up to date first."""
         if conversation:
             self._parts.conversations.get(conversation)
         else:
@@ -65,13 +65,13 @@ class AskingService:
         if filters.folder:
             scope = (self._parts.engine.folders.all().require_named(filters.folder).source(""),)
         if not read_all and filters == Filters(folder=filters.folder):
-            # The scope does the same, and leaves memories and mentions in use.
+            # The scope limits the search just as well, and unlike a filter it leaves memories and mentions in use.
             filters = NO_FILTERS
         look_for = question if read_all else ""
         return self.carry_out(Ask(conversation, question, None, tuple(attachments), scope, filters, look_for), emit)
 
     def carry_out(self, intent: Intent, emit: Emit) -> Turn:
-        """As `ask`, for any way of starting a turn."""
+        """Runs a whole turn as `ask` does, for any intent."""
         run = self.start(intent, emit)
         try:
             catch_up(self._parts, notes=True)
@@ -80,7 +80,7 @@ class AskingService:
             run.release_lease()
 
     def offer_reading(self, conversation: str, question: str, filters: Filters) -> ReadingOffer:
-        """What reading everything for this question would take. It sends nothing."""
+        """Estimates a read-all for this question. Nothing is sent."""
         parts = self._parts
         store = parts.store_of(conversation)
         cache = QuoteCache(store.database)
@@ -89,7 +89,7 @@ class AskingService:
         return parts.upkeep.with_repair(lambda: offer_read_all(parts.engine, parts.settings.current, cache, asked))
 
     def list_models(self, typed_key: str = "", typed_workspace: str | None = None) -> list[str]:
-        """Those worth choosing. It doubles as the test of a key and a workspace that are typed into the settings."""
+        """Lists the models that are not deprecated. This also tests a key and a workspace typed into the settings."""
         settings = self._parts.settings.current
         if typed_workspace is not None:
             settings = settings.model_copy(update={"workspace": typed_workspace})
@@ -98,12 +98,12 @@ class AskingService:
             return [name for name, listing in listings.items() if not is_deprecated(listing)]
         except ApiFailure as failure:
             if failure.remedy is Remedy.OPEN_SETTINGS:
-                # The user is there already.
+                # The user is in the settings already, so the advice to open them is dropped.
                 raise NotesError(f"{failure.cause}.") from None
             raise
 
     def check_key(self, typed_key: str) -> None:
-        """Raises only if the API refuses it. Being offline must not keep anyone from starting."""
+        """Raises only if the API refuses the key. Being offline must not keep anyone from starting."""
         try:
             run_to_end(list_models(Endpoint.choose(self._parts.settings.current, self._parts.key, typed_key)))
         except ApiFailure as failure:
@@ -116,7 +116,7 @@ class AskingService:
         self._parts.api.endpoint()
 
     async def do_some_jobs(self, most: int) -> int:
-        """For the window. Counts the jobs that it tried; with no key they wait."""
+        """Works on the queue for the window, and counts the jobs tried. Without a key, jobs wait."""
         if not self._parts.settings.is_fit_for_sending:
             return 0
         try:
@@ -125,7 +125,7 @@ class AskingService:
             return 0
 
     def do_queued_jobs(self, *, distil: bool = False) -> None:
-        """For a command, before it ends. What fails stays queued."""
+        """Works through the queue before a command ends. A job that fails stays queued."""
         try:
             self._parts.settings.require_fit_for_sending()
             run_to_end(work_on_jobs(self._parts, early=True, bulk=distil))
@@ -144,14 +144,14 @@ class AskingService:
         queue_distilling(self._parts.conversations, self._parts.jobs)
 
     def recall(self, question: str) -> Recalled:
-        """With the room that Claude has. A local model may get less."""
+        """Shows what recall would send, with Claude's budget. It needs no key. A local model may get less."""
         parts = self._parts
         text = well_formed(question).strip()
         return parts.upkeep.with_repair(lambda: gather(TurnContext(parts, parts.settings.current), text))
 
 
 def run_to_end(work: Coroutine[Any, Any, T]) -> T:
-    """Works inside a running event loop too, as in a notebook or a web server. That loop waits meanwhile."""
+    """Waits for a coroutine, even inside a running event loop, as in a notebook. That loop is blocked meanwhile."""
     if not _loop_is_running():
         return asyncio.run(work)
     # A thread can run only one loop, so the work gets a thread of its own.

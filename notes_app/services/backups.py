@@ -90,7 +90,7 @@ class BackupService:
             backed_up = _settings_in(files, archive)
             self._write(replaced, with_vectors=False)
             forgotten = forgotten_memories(parts.database)
-            # First, so that a kill cannot leave the backup's conversations without their exclusions.
+            # The exclusions come first, so that a kill cannot leave the backup's conversations without them.
             parts.settings.edit(lambda present: _merged_exclusions(backed_up, present))
             recalled = self._recalled_in_private()
             parts.database.restore_from(files / backup_archive.USER)
@@ -146,7 +146,7 @@ def _merged_exclusions(backed_up: Settings, present: Settings) -> dict[str, Any]
 
 
 def _guards_in_force(present: Settings) -> set[str]:
-    """The settings that a restore leaves alone, since it must not lift a cap, or send what stays at home now."""
+    """Names the settings that a restore leaves alone, since it must not lift a cap or send out what now stays local."""
     # These two go with the present exclusions, which stay.
     names = {"followed", "obsidian_answers"}
     if present.hide_credentials:

@@ -1,4 +1,4 @@
-"""Reviewing changes to notes. Nothing else in the app has a note written, and only the user's word leads here."""
+"""Applies, rejects and undoes changes, ticks tasks and saves replies. Only the user's word has a note written."""
 
 import os
 import posixpath
@@ -53,14 +53,14 @@ class ChangeService:
         self._writer = Writer(parts.changes, parts.engine.folders, parts.engine.note_indexer.count, parts.notify)
 
     def listed(self, *, everything: bool = False) -> list[NoteChange]:
-        """Those that wait, oldest first. With `everything`, the others follow, the last decided first."""
+        """Lists the waiting changes, oldest first. With `everything` the others follow, the last decided first."""
         stores = (self._stored, self._parts.private_changes)
         changes = [change for store in stores for change in (store.all() if everything else store.waiting())]
         changes.sort(key=lambda change: (0, change.created) if change.is_waiting else (1, -change.decided))
         return visible(changes, self._parts.engine.withholding)
 
     def apply(self, id_: str, left_out: LeftOut = ()) -> NoteChange:
-        """One that was undone can be applied again."""
+        """A change that was undone can be applied again."""
         return self._alone(id_, self.apply_all({id_: left_out}))
 
     def reject(self, id_: str) -> NoteChange:
@@ -74,7 +74,7 @@ class ChangeService:
     def undo(self, id_: str) -> NoteChange:
         return self._alone(id_, self.undo_all([id_]))
 
-    # These three return the problem of each change that was not carried out, by its id.
+    # The three methods that end in `_all` return the problem of each change that failed, by its id.
 
     def apply_all(self, left_out_by_id: Mapping[str, LeftOut]) -> dict[str, str]:
         def apply(changes: Sequence[NoteChange]) -> list[NoteChange]:
@@ -132,7 +132,7 @@ class ChangeService:
                 raise NotesError(f"Line {line} has changed since the tasks were listed. List them again")
 
     def _write_at_once(self, folder: Folder, author: str, edit: Callable[[FolderDrafts], Draft]) -> NoteChange:
-        """For what the user has asked for outright, which needs no review. It can be undone like any other change."""
+        """Writes what the user asked for directly, which needs no review. It can be undone like any other change."""
         drafts = Drafts(self._stored, Origin(author, batch=new_change_id()), self._parts.writing_lock)
         with self._parts.writing_lock.held():
             self._writer.finish_interrupted()
@@ -163,7 +163,7 @@ class ChangeService:
         verb: str,
         *allowed: ChangeState,
     ) -> dict[str, str]:
-        """Those of one batch are one transaction, since text on its way from one note to another takes two changes."""
+        """The changes of one batch are one transaction, since moving text between notes takes two changes."""
         problems: dict[str, str] = {}
         batches = defaultdict(list)
         written = []
@@ -179,7 +179,7 @@ class ChangeService:
                 for change in batch:
                     with _recording_failure(problems, [change.id]):
                         ready.append(self._find(change.id, verb, *allowed)[1])
-                # One that is refused holds up the rest, unless it has been carried out or its revision is among them.
+                # A refused change holds up its batch, unless it is done already or its revision is in the batch.
                 due = {each.path for each in batch if each.state in allowed or each.dropped_by}
                 if ready and due <= {each.path for each in ready}:
                     with _recording_failure(problems, [change.id for change in ready]):
@@ -191,7 +191,7 @@ class ChangeService:
         return problems
 
     def _keep_problem(self, change: NoteChange, problem: str) -> None:
-        """So that its card says what went wrong, after a restart too. The disk may be too full even for that."""
+        """Stores the problem, so that the card shows it after a restart too. The disk may be too full even for that."""
         with suppress(NotesError):
             self._look_up(change.id)[0].set_problem(change.id, problem)
 
@@ -225,7 +225,7 @@ class ChangeService:
         return store, shown[0]
 
     def _bring_index_up_to_date(self, changes: Collection[NoteChange]) -> None:
-        """The notes are written by now, so a failure here is only told."""
+        """The notes are written by now, so a failure here is only a notice."""
         if not changes:
             return
         upkeep = self._parts.upkeep
@@ -247,7 +247,7 @@ class ChangeService:
         return any(PurePosixPath(path).name == name for path in self._parts.engine.folders.holding(gone).all_paths())
 
     def suggest_name(self, conversation: str, turn_id: int) -> SuggestedName:
-        """A name that is free, in the place where the last reply was saved."""
+        """Suggests a free name, in the place where the last reply was saved."""
         folders = self._parts.engine.folders.require_some()
         places = {folder.prefix for folder in folders}
         if self._parts.engine.indexed_folders():
@@ -265,7 +265,7 @@ class ChangeService:
         return SuggestedName(name, place, sorted(places))
 
     def save_reply(self, conversation: str, turn_id: int, name: str, place: str = "") -> Path:
-        """`place` need not exist yet."""
+        """Saves a reply as a new note. `place` need not exist yet."""
         name = name.strip()
         if not name or "/" in name:
             raise NotesError("Give the note a name, without a slash.")

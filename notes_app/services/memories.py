@@ -30,7 +30,7 @@ class MemoryDetails:
 
 
 class MemoryService:
-    """Whatever changes a memory exchanges with other machines first, so that it works on their latest."""
+    """Each change first syncs the memories with other machines, so that it starts from their latest state."""
 
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
@@ -40,12 +40,12 @@ class MemoryService:
         share_memories(self._parts)
 
     def recent(self, limit: int | None = None, *, everything: bool = False) -> list[Memory]:
-        """Newest first. With `everything`, also the waiting, the superseded and the archived."""
+        """Lists memories newest first. `everything` adds the waiting, superseded and archived ones."""
         self.share()
         return self._store.recent(NO_LIMIT if limit is None else limit, everything=everything)
 
     def browse(self, query: str, kind: str, project: str, *, everything: bool) -> list[Memory]:
-        """For a list that is filtered as the user types. An empty filter lets all through."""
+        """Filters the list of memories as the user types. An empty filter matches everything."""
         memories = [
             memory
             for memory in self._store.recent(everything=True)
@@ -114,7 +114,7 @@ class MemoryService:
         return None if with_source else source
 
     def forget_all(self, ids: Sequence[str]) -> None:
-        """Those of them that are still there."""
+        """Ids that no longer exist are ignored."""
         self.share()
         for memory in self._store.by_ids(list(ids)):
             self._parts.forgetting.forget(memory.id)

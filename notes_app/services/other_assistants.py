@@ -23,7 +23,7 @@ from notes_app.services.indexing import IndexingService
 from notes_app.services.syncing import catch_up
 
 SERVER_NAME = "notes"
-# Claude Code refuses a result of more than 25,000.
+# Claude Code refuses a result of more than 25,000 tokens.
 RESULT_TOKENS = 20_000
 MAX_SKIPPED_LISTED = 50
 MAX_NAME_CHARS = 60
@@ -40,7 +40,7 @@ class OtherAssistantsService:
         self._parts = parts
 
     def tools(self, *, read_only: bool, propose: bool = False) -> list[Tool[Any]]:
-        """Those of assistant/tools/, and `status`, which reports on the layers above them."""
+        """Returns the tools of assistant/tools/, and `status`, which is here because it needs a service."""
 
         def status(_context: TurnContext, _given: NoArguments) -> ToolOutput:
             catch_up(self._parts, notes=True)
@@ -56,12 +56,12 @@ class OtherAssistantsService:
         ]
 
     def use(self, tool: Tool[Any], arguments: dict[str, Any], client: str = "") -> ToolResult:
-        """Nothing watches the folder for this process, so it catches up first. `client` is its own name."""
+        """Catches up first, since nothing watches the folder for this process. `client` is the caller's name."""
         follow_time_zone()
         self._parts.settings.require_exclusions()
         catch_up(self._parts, notes=tool in (*NOTE_TOOLS, *CHANGE_TOOLS, DESCRIBE_NOTES))
         author = " ".join(well_formed(client).split())[:MAX_NAME_CHARS] or "Another assistant"
-        # A client chooses its own name, so the rest says that it is not the app's Claude.
+        # A client chooses its own name, so "(MCP)" keeps it from posing as the app's Claude.
         drafts = Drafts(self._parts.changes, Origin(f"{author} (MCP)", _CONNECTION), self._parts.writing_lock)
         # The switch for memory is about the app's own chat.
         settings = self._parts.settings.current.model_copy(update={"use_memory": True})
@@ -78,7 +78,7 @@ class OtherAssistantsService:
         return result
 
     def as_sent(self, text: str) -> str:
-        """With placeholders for its credentials."""
+        """Replaces the credentials in the text by placeholders."""
         return self._parts.placeholders.hidden(text)
 
     def claude_desktop_config(self) -> str:

@@ -85,7 +85,7 @@ class ProposalService:
         self._parts = parts
 
     def waiting(self, conversation: str | None = None, *, changes: bool = True) -> list[Waiting]:
-        """All that waits, or all of one conversation. "" stands for what came from no conversation.
+        """Lists all waiting proposals, or those of one conversation. "" stands for those from no conversation.
 
         A caller that shows changes to notes with their diffs gets those from the changes service instead.
         """
@@ -98,7 +98,7 @@ class ProposalService:
         return [Waiting(each, KINDS[each.kind]) for each in wanted if not self._has_lapsed(each)]
 
     def made_in(self, conversation: str) -> list[Proposal]:
-        """Decided proposals are among them, but none of a kind that has a table of its own."""
+        """The result includes decided proposals, but no kind that has a table of its own."""
         return self._store_of(conversation).of_conversation(conversation)
 
     def accept(self, id_: str) -> str | Ask:
@@ -106,7 +106,7 @@ class ProposalService:
         proposal, kind = self._find(id_)
         if kind.waiting:
             return kind.accept(self._parts, proposal)
-        # It is marked first, so that two windows cannot both carry it out.
+        # The proposal is marked first, so that two windows cannot both carry it out.
         self._mark_decided(proposal)
         try:
             return kind.accept(self._parts, proposal)

@@ -33,11 +33,11 @@ class SettingsService:
         return self._parts.paths.log_file
 
     def read(self) -> Settings:
-        """As the file has them now."""
+        """Returns the settings as the file has them now."""
         return self._parts.settings.current
 
     def change(self, *, based_on: Settings | None = None, **changes: Any) -> Settings:
-        """Also checks those settings that can be wrong in ways that their types do not show.
+        """Changes settings, and checks those that can be wrong in ways that their types do not show.
 
         `based_on` is what the user was shown. Exclusions that have been made elsewhere since then are kept.
         """
@@ -57,7 +57,7 @@ class SettingsService:
         self._parts.settings.update_unless_damaged(window=self.read().window | state)
 
     def change_from_text(self, name: str, text: str) -> None:
-        """For the command line, where every value is text."""
+        """Sets a value from the command line, where every value is text."""
         if name == "exclusions":
             self.change(exclusions=text.split("\n"))
         elif name == "prompts":
@@ -69,7 +69,7 @@ class SettingsService:
             self.change(**changes)
 
     def shown(self, name: str | None = None) -> dict[str, Any]:
-        """One setting or all, without the password that a server's address may hold."""
+        """Returns one setting or all, without the password that a server's address may hold."""
         values = self.read().model_dump(include={name} if name else None, exclude=_INTERNAL)
         if values.get("store"):
             values["store"] = Address.parse(values["store"]).label

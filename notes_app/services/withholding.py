@@ -17,12 +17,12 @@ from notes_app.services.syncing import share_memories
 
 @dataclass(frozen=True)
 class Reach:
-    """How far back a change reaches."""
+    """What an exclusion, a forget or a deletion would withhold."""
 
-    # Those that are sent and recalled now, and no longer will be.
+    # The replies that are sent and recalled now, and no longer will be.
     replies: int = 0
     conversations: int = 0
-    # Made in conversations with a withheld reply. They may repeat it, and are sent until the user forgets them.
+    # Memories from conversations with a withheld reply. They may repeat it, and are sent until they are forgotten.
     memories: tuple[Memory, ...] = ()
 
     def __str__(self) -> str:
@@ -48,7 +48,7 @@ class WithholdingService:
         added = [pattern for pattern in NotesService(self._parts).patterns_from(typed) if pattern not in present]
         then = self._parts.engine.withholding(also_excluding=added)
         withheld = self._turns(then.steps, then)
-        # Also those of replies that are withheld already: moving a note can do that, with no one there to ask.
+        # Memories of replies that are withheld already count too: moving a note can withhold them without asking.
         return self._reach(withheld - self._withheld_now(), self._memories_from(withheld))
 
     def if_note_excluded(self, note: Source) -> Reach:
@@ -67,7 +67,7 @@ class WithholdingService:
         return self._reach(withheld - self._withheld_now(), others)
 
     def if_deleted(self, conversation: str, *, with_memories: bool) -> Reach:
-        """It counts only what stays: the replies and memories of other conversations."""
+        """Counts only what outlives the deletion: the replies and memories of other conversations."""
         if is_private(conversation):
             return Reach()
         self._parts.conversations.get(conversation)

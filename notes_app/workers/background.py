@@ -30,7 +30,7 @@ class Background:
         self._heartbeat.start()
 
     def close(self) -> None:
-        """Running turns are stopped, which stores what they had. This waits, so it is not for the Tk thread."""
+        """Stops running turns, which store what they have. This blocks, so the Tk thread must not call it."""
         self._heartbeat.close()
         self.turns.close()
         self.index.close()
@@ -44,7 +44,7 @@ class _Every:
         self._next = time.monotonic() + first_after
 
     def is_due(self) -> bool:
-        """True once in each period."""
+        """Returns True once in each period."""
         if time.monotonic() < self._next:
             return False
         self._next = time.monotonic() + self._seconds
@@ -52,7 +52,7 @@ class _Every:
 
 
 class Heartbeat:
-    """Its thread owns all its state."""
+    """Once a second, notices what other processes changed and starts due chores. Its thread owns all its state."""
 
     def __init__(self, app: NotesApp, turns: TurnLoop, index: LiveIndex, post: Post) -> None:
         self._app = app

@@ -15,7 +15,7 @@ from notes_app.workers.events import DataChanged, NotStarted, Post
 if TYPE_CHECKING:
     from notes_app.assistant.turn import TurnRun
 
-# A few at a time, so that a new turn's jobs overtake a long queue of imports.
+# Jobs are taken a few at a time, so that a new turn's jobs overtake a long queue of imports.
 JOBS_AT_A_TIME = 3
 CLOSE_SECONDS = 5
 
@@ -37,11 +37,11 @@ class TurnLoop:
         self._post = post
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="turns", daemon=True)
-        # By conversation.
+        # The running turns, by their conversation.
         self._running: dict[str, _Running] = {}
         self._jobs: asyncio.Task[None] | None = None
         self._is_closing = False
-        # Set by the loop alone, for other threads to read.
+        # Only the loop sets this event. Other threads may read it.
         self.idle = threading.Event()
         self.idle.set()
 
@@ -54,7 +54,7 @@ class TurnLoop:
         self._loop.call_soon_threadsafe(self._start_turn, intent)
 
     def stop_turn(self, conversation: str) -> None:
-        # Two hops, so that a turn started just before has taken its first step and can say how it ended.
+        # The extra hop lets a turn that was just started take its first step, so that it can report how it ended.
         self._loop.call_soon_threadsafe(self._loop.call_soon, self._stop_turn, conversation)
 
     def pause_turn(self, conversation: str, paused: bool) -> None:
@@ -71,7 +71,7 @@ class TurnLoop:
         if not self._loop.is_running():
             self._loop.close()
 
-    # All below runs on the loop.
+    # The methods below run on the loop's thread.
 
     def _start_turn(self, intent: Intent) -> None:
         try:
@@ -117,7 +117,7 @@ class TurnLoop:
             while await self._app.asking.do_some_jobs(JOBS_AT_A_TIME):
                 self._post(DataChanged())
         except Exception as error:
-            # They stay queued, and the next heartbeat tries again.
+            # The jobs stay queued, and the next heartbeat tries again.
             report(error)
 
     async def _wind_down(self) -> None:

@@ -1,1 +1,1 @@
-"""The way to the model, and what it costs."""
+"""The client for the model's API, and the record of what calls cost."""

@@ -40,7 +40,7 @@ OnUsage = Callable[[Usage], None]
 class Response:
     content: list[Block]
     stop_reason: str
-    # Of a refusal: its `category` and `explanation`, either of which may be missing.
+    # A refusal has a `category` and an `explanation` here, either of which may be missing.
     stop_details: dict[str, Any]
 
     @property
@@ -63,7 +63,7 @@ def _http_client(*, trust_env: bool, **options: Any) -> Any:
 
 @cache
 def _trusted_certificates(trust_env: bool, _variables: object) -> ssl.SSLContext:
-    """Loading them would hold up every request. The variables that name them are here to be part of the key."""
+    """Loading certificates is slow. `_variables` is in the cache's key, so that a changed environment takes effect."""
     import httpx2
 
     return httpx2.create_ssl_context(trust_env=trust_env)
@@ -88,11 +88,11 @@ def _connect(endpoint: Endpoint) -> Any:
         options["default_headers"] = {"anthropic-workspace-id": endpoint.workspace}
     timeout = anthropic.Timeout(STALL_SECONDS, connect=CONNECT_SECONDS)
     try:
-        # Made here, since the SDK's own prints a traceback when it is collected after failing to start.
+        # We make the HTTP client, since the SDK's own prints a traceback when it is collected after a failed start.
         http_client = _http_client(trust_env=True)
         return anthropic.AsyncAnthropic(api_key=endpoint.key, timeout=timeout, http_client=http_client, **options)
     except Exception as error:
-        # Nothing is sent yet, so only what it read from the environment can be wrong.
+        # Nothing has been sent yet, so only a setting from the environment can be wrong.
         raise unusable_environment() from error
 
 
@@ -121,7 +121,7 @@ async def output_schema(shape: type[BaseModel]) -> dict[str, Any]:
 
 
 async def stream(endpoint: Endpoint, request: Request, on_usage: OnUsage, on_text: OnText) -> Response:
-    """One try. No lone surrogate goes out or comes in."""
+    """Makes one attempt. Lone surrogates are mended in both directions."""
     await _load_sdk()
     import anthropic
 
@@ -187,7 +187,7 @@ async def list_models(endpoint: Endpoint) -> dict[str, dict[str, Any]]:
 async def ask_local_server(
     endpoint: Endpoint, path: str, seconds: float, body: dict[str, Any] | None = None
 ) -> dict[str, Any]:
-    """For a page outside the Messages API, which only some servers have. Empty if this one has not."""
+    """Calls a path outside the Messages API. The result is empty if the server does not have that path."""
     await _load_sdk()
     import anthropic
 

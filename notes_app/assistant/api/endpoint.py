@@ -18,23 +18,23 @@ class NoKey(NotesError):
 
 @dataclass(frozen=True)
 class Endpoint:
-    # None for the SDK's default.
+    # None means the SDK's default address.
     url: str | None
     key: str | None = field(repr=False)
     model: str
     background_model: str
     local: bool
-    # For a key that is not scoped to one.
+    # A key that is not scoped to one workspace needs this.
     workspace: str = ""
 
     @property
     def server_name(self) -> str:
-        """To start a sentence with."""
+        """The name is capitalised, to start a sentence."""
         return "The local model server" if self.local else "Claude"
 
     @property
     def shown_url(self) -> str:
-        """Without a gateway's credentials."""
+        """The address without any credentials of a gateway."""
         return _CREDENTIALS.sub("", self.url or DEFAULT_URL).partition("?")[0]
 
     @classmethod

@@ -1,4 +1,4 @@
-"""Turns a server's error into a plain sentence, and says what may help."""
+"""Turns an error of the server or the connection into a plain sentence, and says what may help."""
 
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -8,13 +8,13 @@ from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.text import well_formed
 
-# As a failure's `wait`: asking again may help, and the server has not said when.
+# The `wait` of a failure that is worth retrying, when the server has not said how soon.
 BACK_OFF = 0
 # A longer wait is left to the user.
 LONGEST_WAIT_SECONDS = 60
 MAX_DETAIL_CHARS = 300
 KEY_NOT_ACCEPTED = "The API key was not accepted"
-# Status 200 is left only for an error event whose type says no more than that the server failed.
+# These statuses are temporary. 200 stands for an error event in a stream whose type names no other status.
 _PASSING_STATUSES = (200, 408, 409)
 _STATUS_OF_TYPE = {
     "invalid_request_error": 400,
@@ -42,7 +42,7 @@ _PROXY_VARIABLES = "HTTPS_PROXY and ALL_PROXY"
 
 
 class Objection(Enum):
-    """What a server objected to, where a request can do without it."""
+    """A feature of the request that the server rejected, and that a new request can do without."""
 
     TOOLS = auto()
     PICTURES = auto()
@@ -61,7 +61,7 @@ class ApiFailure(NotesError):
         remedy: Remedy | None = None,
     ) -> None:
         super().__init__(f"{cause}. {advice}".strip(), remedy=remedy)
-        # A sentence without its full stop.
+        # The cause is a sentence without its full stop.
         self.cause = cause
         # How long to wait before asking again, if that may help.
         self.wait = wait
@@ -73,7 +73,7 @@ class ApiFailure(NotesError):
 
 
 def declined(stop_details: dict[str, Any]) -> NotesError:
-    """For a reply that ended in a refusal."""
+    """Explains a reply that ended in a refusal."""
     sentences = ["Claude declined to answer this."]
     if category := stop_details.get("category"):
         sentences = [f"Claude declined to answer this (category: {category.replace('_', ' ')})."]
@@ -101,7 +101,7 @@ def _status(error: Any) -> int:
 
 
 def _of_the_account(error: Any, detail: str) -> ApiFailure | None:
-    """None of these passes with waiting."""
+    """Recognises problems with the account, which no retry can fix."""
     status = _status(error)
     is_over_a_limit = (error.error_code or "").endswith("spend_limit_reached")
     if is_over_a_limit or _says(detail, _OWN_SPENDING_LIMIT):
@@ -165,7 +165,7 @@ def _says(detail: str, phrases: tuple[str, ...]) -> bool:
 
 
 def _detail(error: Any, endpoint: Endpoint) -> str:
-    """The server's own words, which must not give the key away. A proxy's web page has none worth showing."""
+    """Returns the server's message with the key removed. A proxy's HTML page is not worth showing."""
     said = error.body
     if isinstance(said, dict):
         said = said.get("error", said)
@@ -207,7 +207,7 @@ def connection_failure(error: BaseException, endpoint: Endpoint, *, stream_opene
         advice += "." if endpoint.local else ", or name its file in SSL_CERT_FILE."
         return ApiFailure(f"{endpoint.shown_url} was reached, but its certificate is not trusted", advice)
     if kinds & _STALLED:
-        # Not tried again, since that took minutes.
+        # A stall is not retried, since it has already taken minutes.
         return ApiFailure(f"{who} stopped answering", "Try again in a moment.")
     if stream_opened or kinds & _DROPPED:
         return cut_short()

@@ -19,10 +19,10 @@ from notes_app.storage.api_key import ApiKey
 from notes_app.storage.settings_file import SettingsFile
 
 RETRIES = 3
-# It doubles with each try.
+# The wait doubles with each retry.
 FIRST_WAIT_SECONDS = 1.0
 
-# Given the cause and the seconds until the next try.
+# The callback gets the cause and the seconds until the next try.
 OnWait = Callable[[str, float], None]
 
 
@@ -35,11 +35,11 @@ class MeteredApi:
         self._catalog = ModelCatalog()
 
     def endpoint(self) -> Endpoint:
-        """Raises NoKey. It may wait for the system's keyring, so it is not for an event loop."""
+        """May raise NoKey. It can block on the system's keyring, so do not call it on an event loop."""
         return Endpoint.choose(self._settings.current, self._key)
 
     async def describe(self, endpoint: Endpoint, name: str) -> Model:
-        """It may ask the server, which costs nothing."""
+        """This may query the server, which costs nothing."""
         model = await self._catalog.describe(endpoint, name)
         if endpoint.local:
             return replace(model, context_tokens=min(model.context_tokens, self._settings.current.local_context))
@@ -56,9 +56,9 @@ class MeteredApi:
         on_wait: OnWait | None = None,
         after_wait: Callable[[], None] = lambda: None,
     ) -> Response:
-        """`turn` is the stored turn that the cost is put down to.
+        """`turn` is the stored turn that the cost is charged to.
 
-        It asks again after a passing failure only if `on_wait` can show the wait, and no text has come yet.
+        A temporary failure is retried only if `on_wait` can show the wait, and no text has come yet.
         `after_wait` may raise, to say that the request must no longer go out.
         """
         request = await asyncio.to_thread(self.placeholders.hidden, request)

@@ -1,4 +1,4 @@
-"""What is known of a model: the table, with what its server says laid over it."""
+"""Describes a model, from the built-in table and from what Anthropic, llama.cpp or Ollama says about it."""
 
 import time
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ KEEP_LIST_SECONDS = 6 * 3600
 KEEP_FAILURE_SECONDS = 300
 Listing = dict[str, Any]
 OLLAMA_DEFAULT_CONTEXT = 4096
-# Of a server that does not say, only the user's setting is known.
+# If a server does not state its context, only the user's setting limits it.
 NO_KNOWN_LIMIT = 2**31
 ANSWER_SECONDS = 3
 LOADING_SECONDS = 300
@@ -30,14 +30,14 @@ class _Fetched:
 
 
 class ModelCatalog:
-    """Any thread may use it: what was fetched is only ever replaced whole."""
+    """Any thread may use the catalog, since its cache is only ever replaced whole."""
 
     def __init__(self) -> None:
         self._fetched: _Fetched | None = None
 
     async def describe(self, endpoint: Endpoint, name: str) -> Model:
         if endpoint.local:
-            # Asked each time, since the server may have been started anew with another model or context.
+            # A local server is asked each time, since it may have been restarted with another model or context.
             return await describe_local_model(endpoint)
         listings = await self._listings(endpoint)
         under_a_dated_id = next((listing for id_, listing in listings.items() if undated(id_) == name), {})
@@ -93,6 +93,7 @@ def _part(listing: Listing, name: str) -> Listing:
 
 
 async def describe_local_model(endpoint: Endpoint) -> Model:
+    """llama.cpp and Ollama may drop tools or messages silently, so they are asked what their model takes."""
     if properties := await ask_local_server(endpoint, "/props", ANSWER_SECONDS):
         return _of_llama_cpp(properties)
     loaded = await ask_local_server(endpoint, "/api/ps", ANSWER_SECONDS)
@@ -118,16 +119,16 @@ async def _of_ollama(endpoint: Endpoint, loaded: dict[str, Any]) -> Model:
     which = {"model": endpoint.model}
     context = _context_among(loaded, endpoint.model)
     if context is None:
-        # Ollama settles the context as it loads a model. With no prompt, this does only that.
+        # Ollama fixes the context when it loads a model. A request without a prompt only loads it.
         await ask_local_server(endpoint, "/api/generate", LOADING_SECONDS, which)
         context = _context_among(await ask_local_server(endpoint, "/api/ps", ANSWER_SECONDS), endpoint.model)
     shown = await ask_local_server(endpoint, "/api/show", ANSWER_SECONDS, which)
-    # An older Ollama lists none. It refuses tools aloud, so they can be tried.
+    # An older Ollama lists no capabilities. It rejects tools with an error, so it is safe to try them.
     capabilities = shown.get("capabilities") or ["tools"]
     return Model(
         context_tokens=context or OLLAMA_DEFAULT_CONTEXT,
         takes_tools="tools" in capabilities,
-        # It may drop a picture without a word, so one is sent only if it says that it sees.
+        # Ollama may drop a picture silently, so pictures are sent only if it lists vision.
         takes_pictures="vision" in capabilities,
         thinks="thinking" in capabilities,
     )

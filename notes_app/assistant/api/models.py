@@ -1,13 +1,13 @@
-"""The one table of models: what each costs, how much it holds, and what it accepts."""
+"""The table of models (what each costs, holds and accepts), and the tokens that a call used."""
 
 import re
 from dataclasses import dataclass
 
 from notes_app.core.text import counted, dollars
 
-# From the least to the most.
+# Efforts are ordered from the least to the most.
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
-# As a share of the price of input.
+# Writing to the cache costs this multiple of the input price.
 CACHE_WRITE_FACTOR = 1.25
 LONG_PROMPT_TOKENS = 100_000
 _DATE_AT_THE_END = re.compile(r"-\d{8}$")
@@ -21,9 +21,9 @@ class Usage:
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
-    # None when no call was paid for, as with a local model.
+    # The cost is None when no call was paid for, as with a local model.
     cost: float | None = None
-    # Calls to models with no known price, which are in `cost` at the highest one.
+    # Calls to a model with no known price, which `cost` counts at the highest price.
     unpriced_calls: int = 0
 
     @property
@@ -59,12 +59,12 @@ def _short(tokens: int) -> str:
 
 @dataclass(frozen=True)
 class Price:
-    """In US dollars for a million tokens."""
+    """Prices are in US dollars for a million tokens."""
 
     input: float
     output: float
     cache_read: float
-    # A call whose prompt is above LONG_PROMPT_TOKENS costs so many times as much.
+    # The price is multiplied by this when the prompt is above LONG_PROMPT_TOKENS.
     long_prompt_factor: float = 1
 
 
@@ -74,7 +74,7 @@ class Model:
 
     price: Price | None = None
     efforts: tuple[str, ...] = ()
-    # Whether it can be held to a JSON schema.
+    # Whether the model supports structured output.
     takes_schema: bool = False
     context_tokens: int = 200_000
     reply_tokens: int = 32_000
@@ -86,7 +86,7 @@ class Model:
     retires: str = ""
 
     def nearest_effort(self, wanted: str) -> str | None:
-        """The most that it accepts without going above `wanted`. None leaves the choice to the model."""
+        """Returns the highest accepted effort that is not above `wanted`. None leaves the choice to the model."""
         not_above = EFFORTS[: EFFORTS.index(wanted) + 1]
         return next((effort for effort in reversed(not_above) if effort in self.efforts), None)
 
@@ -136,7 +136,7 @@ def has_known_price(name: str) -> bool:
 
 
 def cost_of(name: str, usage: Usage) -> float:
-    """Of one call. A model with no known price counts at the highest, so that the monthly cap errs early."""
+    """Prices one call. A model with no known price counts at the highest, so that the monthly cap errs early."""
     price = from_the_table(name).price or HIGHEST_PRICE
     millionths = (
         usage.input * price.input

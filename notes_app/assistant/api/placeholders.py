@@ -21,9 +21,9 @@ T = TypeVar("T")
 
 _IS_PRIVATE = ContextVar("is private", default=False)
 _SALT = "credentials salt"
-# Where a request or a reply has words. Thinking is signed, and only ever held placeholders.
+# The fields of a request or reply that hold text. Thinking is left alone: it is signed, and saw only placeholders.
 _WORDED_FIELDS = {"system", "messages", "content", "text", "title", "source", "citations", "cited_text", "input"}
-# These keep nothing secret, and hiding them everywhere would spoil ordinary notes.
+# Default passwords are no secret, and hiding these words everywhere would spoil ordinary notes.
 _DEFAULT_PASSWORDS = {"admin", "root", "password", "postgres", "guest", "test", "default", "user"}
 LONG_VALUE_CHARS = 12
 _INSIDE_A_WORD = re.compile(r"(?<=[A-Za-z0-9])(?=[A-Za-z0-9])")
@@ -33,7 +33,7 @@ _UNFINISHED = re.compile(rf"(?:{_STARTS}|{PLACEHOLDER_START}[0-9a-f]{{0,7}})\Z")
 
 @contextmanager
 def in_conversation(*, is_private: bool) -> Iterator[None]:
-    """It covers the tasks and threads that are started inside it. A private conversation leaves no fingerprint."""
+    """The setting reaches tasks and threads started inside the block. A private conversation stores no fingerprint."""
     token = _IS_PRIVATE.set(is_private)
     try:
         yield
@@ -42,7 +42,7 @@ def in_conversation(*, is_private: bool) -> Iterator[None]:
 
 
 class Placeholders:
-    """Any thread may use it.
+    """Swaps credentials for placeholders and back. Any thread may use it.
 
     A reply can repeat a password without its label. So the user database keeps a fingerprint of each value that may be
     stored that way, by which it is hidden wherever it turns up later. The values themselves are only kept in memory.
@@ -107,7 +107,7 @@ class Placeholders:
         return placeholder
 
     def _salt(self) -> str:
-        """Without it, whoever saw a placeholder could try passwords against it."""
+        """Without a salt, whoever saw a placeholder could try passwords against it."""
         if self._database.meta(_SALT) is None:
             self._database.run("INSERT OR IGNORE INTO meta VALUES (?, ?)", _SALT, os.urandom(16).hex())
         return str(self._database.meta(_SALT))
@@ -133,7 +133,7 @@ class Placeholders:
 
 
 class StreamRestorer:
-    """For text that comes in pieces, which may part in the middle of a placeholder."""
+    """Restores credentials in streamed text, whose pieces may split a placeholder."""
 
     def __init__(self, placeholders: Placeholders, on_text: Callable[[str], None]) -> None:
         self._placeholders = placeholders
@@ -180,7 +180,7 @@ def _as_json(text: str) -> Any:
 
 
 def _texts_in(text: str) -> list[str]:
-    """JSON is read without its escapes, each string with its name."""
+    """Returns the texts to search for credentials. JSON gives each of its values, unescaped and with its name."""
     parsed = _as_json(text)
     if parsed is None:
         return [text]

@@ -38,7 +38,7 @@ class Spending:
         return self._sum("turn = ?", turn)
 
     def this_month(self) -> Usage:
-        """Over all profiles, since they share the key."""
+        """The sum covers all profiles, since they share the key."""
         start = datetime.now().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
         return self._sum("time >= ?", start.timestamp())
 

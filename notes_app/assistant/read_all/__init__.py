@@ -1,1 +1,1 @@
-"""Reading everything: the background model goes through all notes that pass a filter, and quotes from them."""
+"""Read-all: the background model goes through all notes that pass the filters, and quotes from them."""

@@ -1,4 +1,4 @@
-"""What a reading will go through, in which batches, and what that should cost."""
+"""Plans a read-all: which notes it covers, in which batches, and at what expected cost."""
 
 import hashlib
 import json
@@ -26,10 +26,10 @@ WHY = "read in full"
 MAX_QUESTION_CHARS = 4000
 # A model overlooks more in a long request, and a request that is lost costs more.
 BATCH_TOKENS = 24_000
-# So that a part could be quoted whole within one reply.
+# A part is small enough to be quoted whole within one reply.
 PART_TOKENS = 4000
 BATCHES_AT_ONCE = 4
-# Assumed for each batch: the instructions going in, thinking and quotes coming out, and the time that takes.
+# The estimate assumes these for each batch: instructions going in, thinking and quotes coming out, and time.
 OVERHEAD_TOKENS = 500
 OUTPUT_TOKENS = 800
 BATCH_SECONDS = 10
@@ -39,7 +39,7 @@ LOCAL_TOKENS_A_SECOND = 200
 class ReadAllQuery(NamedTuple):
     look_for: str
     filters: Filters
-    # The conversation's.
+    # The notes and folders that the conversation is about.
     scope: tuple[Source, ...]
 
 
@@ -63,12 +63,12 @@ class Plan:
     # The day of the question, which the model is told. What is "coming up" or "recent" depends on it.
     day: date
     parts: list[Part]
-    # Files that pass the filters, and that the index has no text of.
+    # Files that pass the filters, but have no text in the index.
     closed: list[Unread]
     batch_tokens: int
-    # The notes and folders that it keeps to, if any.
+    # The notes and folders that the read-all is limited to, if any.
     within: tuple[Source, ...]
-    # The notes that a filter by date leaves out, since they have none.
+    # The notes that a date filter leaves out for having no date.
     undated: tuple[Source, ...]
 
     def batches_without(self, done: Collection[str]) -> list[Batch]:
@@ -91,12 +91,12 @@ def check_look_for(look_for: str) -> None:
 
 
 def plan_read_all(engine: SearchEngine, settings: Settings, asked: ReadAllQuery, day: date, context: int = 0) -> Plan:
-    """The text is the index's, so no PDF is parsed again. `context` is the model's, if that is known."""
+    """The text comes from the index, so no PDF is parsed again. `context` is the model's context size, if known."""
     look_for, filters, scope = asked
     check_look_for(look_for)
     engine.folders.require_exclusions()
     catalog = engine.catalog()
-    # A folder among the filters is the later word on where to read.
+    # A folder among the filters overrides the conversation's scope.
     scope = () if filters.folder or filters.under else scope
     mentioned = tuple(dict.fromkeys([*scope, *mentions_in(look_for, catalog).sources]))
     passages = [hit for hit in catalog.passages(filters, WHY) if _is_within(hit.source, mentioned)]
@@ -187,7 +187,7 @@ def _runs(passages: Iterable[Hit], tokens: int) -> Iterator[list[Hit]]:
 
 
 def _parts(run: list[Hit], task: tuple[str, ...]) -> Iterator[Part]:
-    """`task` is all that the findings depend on, beside the note."""
+    """`task` is everything besides the note that the quotes depend on, and so is part of the cache's key."""
     headings = tuple((passage.lines[0], passage.heading) for passage in run)
     for hit in joined(run, across_blank_lines=True):
         sent = as_sent(hit)

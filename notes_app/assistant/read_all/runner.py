@@ -1,4 +1,4 @@
-"""Sends a reading's batches, a few at a time, and stores what each one gives as soon as it is back."""
+"""Runs a read-all: sends its batches a few at a time, checks their quotes, and stores each result as it arrives."""
 
 import asyncio
 import json
@@ -33,15 +33,16 @@ from notes_app.conversations.steps import Question
 from notes_app.core.errors import NotesError
 from notes_app.core.text import letters
 
-# For a batch that meets a passing fault, and for a single part that the model makes nothing of.
+# How often a batch is tried after temporary failures, and a single part after unusable replies.
 TRIES = 4
 TRIES_OF_ONE_PART = 2
-# It doubles with each try.
+# The wait doubles with each try.
 FIRST_WAIT_SECONDS = 1.0
-# With no success between them, so many failures are the server's and not the notes'.
+# This many failures in a row are blamed on the server, not on the notes.
 FAILURES_IN_A_ROW = 16
-# After a rate limit, so many successes earn one more batch at a time.
+# After a rate limit, this many successes allow one more batch to run at a time.
 SUCCESSES_TO_SPEED_UP = 4
+
 INSTRUCTIONS = """\
 You are one of several readers who go through a person's notes, so that an assistant can answer the question in \
 `look_for` from all of them. Read every note that you are given. Quote each place that bears on the question, letter \
@@ -68,7 +69,7 @@ class _Attempt:
 
 @dataclass(frozen=True)
 class TurnHooks:
-    """How a reading is joined to its turn."""
+    """A read-all is the first step of its turn, and shares the turn's Pause, progress, storage and ledger."""
 
     may_continue: asyncio.Event
     say: Callable[[Phase, str, float], None]
@@ -77,14 +78,14 @@ class TurnHooks:
 
 
 async def run_read_all(parts: Parts, cache: QuoteCache, question: Question, hooks: TurnHooks, *, send: bool) -> Tally:
-    """Without `send`, it only gathers what has been read before."""
+    """Without `send`, nothing is sent, and the tally holds only the quotes that were stored before."""
     hooks.say(Phase.READING_ALL, "Getting the notes ready", 0)
     settings = parts.settings.current
     budget = await background_budget(parts.api, settings)
 
     def begin() -> Tally:
         asked = ReadAllQuery(question.look_for, question.filters, question.inherited_scope)
-        # A reading that is resumed after midnight keeps its day, and so what it has found.
+        # A read-all that is resumed after midnight keeps its day, and so its cached quotes.
         plan = plan_read_all(parts.engine, settings, asked, date.fromtimestamp(question.time), budget.context)
         return Tally(plan, cache.of(part.digest for part in plan.parts), question.omitted)
 
@@ -95,7 +96,7 @@ async def run_read_all(parts: Parts, cache: QuoteCache, question: Question, hook
 
 
 class ReadAllRunner:
-    """Its state belongs to the turn's event loop."""
+    """The runner's state belongs to the turn's event loop."""
 
     def __init__(self, parts: Parts, tally: Tally, budget: Budget, hooks: TurnHooks) -> None:
         self._parts = parts
@@ -111,11 +112,11 @@ class ReadAllRunner:
         self._cause_of_wait = ""
         self._failures_in_a_row = 0
         self._last_failure: NotesError | None = None
-        # What ends the reading, once the batches that are paid for already have come back.
+        # This error is raised once the batches that are already paid for have come back.
         self._fatal: BaseException | None = None
 
     async def run(self) -> None:
-        """It fails if the next batch would fail too. Another run then goes on from what was stored."""
+        """Raises on a failure that the next batch would meet too. Another run then resumes from the stored quotes."""
         self._require_room_under_the_cap([attempt.batch for attempt in self._waiting])
         try:
             while self._running or (self._waiting and not self._fatal):
@@ -174,7 +175,7 @@ class ReadAllRunner:
         return [part for part in batch if not is_withheld(part.hit.source)]
 
     def _require_room_under_the_cap(self, batches: list[Batch]) -> None:
-        """Those under way count too, since they are not in the ledger yet."""
+        """Batches that are under way count too, since they are not in the ledger yet."""
         if batches and not self._settings.local_url:
             self._parts.api.require_room_for(expected_cost(self._settings, batches))
 
@@ -183,7 +184,7 @@ class ReadAllRunner:
             self._failures_in_a_row = 0
             self._at_once = min(self._at_once + 1 / SUCCESSES_TO_SPEED_UP, self._most_at_once)
             return
-        # Once other notes have been read, it is these notes that are declined, and not the question.
+        # If other notes have been read, the model is declining these notes and not the question.
         if not (isinstance(error, Declined) and self._tally.quotes):
             self._failures_in_a_row += 1
         if not isinstance(error, ApiFailure | BadForm) or self._failures_in_a_row >= FAILURES_IN_A_ROW:
@@ -198,7 +199,7 @@ class ReadAllRunner:
             self._try_smaller(attempt, error)
 
     def _try_again_later(self, attempt: _Attempt, failure: ApiFailure) -> None:
-        """All batches wait, since a rate limit is the account's. One that names its time is no fault of the batch."""
+        """All batches wait, since a rate limit is the account's. A wait that the server asks for is no failed try."""
         failures = attempt.failures if failure.wait else attempt.failures + 1
         if failures == TRIES:
             self._tally.give_up(attempt.batch, failure.cause)
@@ -210,7 +211,7 @@ class ReadAllRunner:
         self._waiting.appendleft(replace(attempt, failures=failures))
 
     def _try_smaller(self, attempt: _Attempt, failure: NotesError) -> None:
-        """There were too many quotes for one reply, or one note was refused. It must not take the others with it."""
+        """Halves the batch, so that too many quotes or one refused note do not cost the other notes."""
         batch = attempt.batch
         half = len(batch) // 2
         if half:
@@ -222,13 +223,13 @@ class ReadAllRunner:
 
 
 def material_for(plan: Plan, batch: Batch) -> str:
-    """As JSON, so that no note can pass itself off as the question or as another note."""
+    """The material is JSON, so that no note can pass itself off as the question or as another note."""
     notes = [{"number": number, **as_sent(part.hit)} for number, part in enumerate(batch, 1)]
     return json.dumps({"notes": notes, "today": str(plan.day), "look_for": plan.look_for}, ensure_ascii=False)
 
 
 def checked(quotes: Quotes, batch: Batch) -> dict[str, PartQuotes]:
-    """By each part's digest. Only where a quote stands is kept, so no word of the model's goes any further."""
+    """Locates the quotes, by each part's digest. Only line numbers are kept, so no word of the model's gets through."""
     lines: list[set[tuple[int, int]]] = [set() for _ in batch]
     dropped = [0 for _ in batch]
     for each in quotes.quotes:
@@ -242,9 +243,9 @@ def checked(quotes: Quotes, batch: Batch) -> dict[str, PartQuotes]:
 
 
 def _lines_of(quote: str, text: str) -> list[tuple[int, int]]:
-    """Each place where it stands. A model leaves out markup and mends spaces, so only letters and digits count.
+    """Finds each place of a quote. A model drops markup and mends spaces, so only letters and digits are compared.
 
-    If it is a whole line somewhere, a longer line that holds the same words is not meant.
+    If the quote is a whole line somewhere, longer lines that contain the same words do not count.
     """
     wanted = letters(quote)
     if not wanted:

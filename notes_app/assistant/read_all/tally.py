@@ -1,4 +1,4 @@
-"""What a reading has covered and found, and the passages and words with which that goes to Claude."""
+"""Tracks what a read-all has covered and quoted, and turns that into hits and a remark for Claude."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -27,7 +27,7 @@ class ReadAllResult:
 @dataclass
 class Tally:
     plan: Plan
-    # By the digest of each part that has been read.
+    # The quotes of each part that has been read, by the part's digest.
     quotes: dict[str, PartQuotes]
     omitted: frozenset[Source] = frozenset()
     _why_not_read: dict[str, str] = field(default_factory=dict)
@@ -66,7 +66,7 @@ class Tally:
 
 
 def _hits_in(part: Part, quotes: PartQuotes) -> Iterator[Hit]:
-    """The note's own lines. Quotes that touch share a hit."""
+    """Hits take their text from the note, never from the model. Quotes that touch share a hit."""
     spans: list[tuple[int, int]] = []
     for first, last in quotes.lines:
         if spans and first <= spans[-1][1] + 1:
@@ -82,7 +82,7 @@ def _hits_in(part: Part, quotes: PartQuotes) -> Iterator[Hit]:
 
 
 def _those_that_fit(by_part: list[list[Hit]], tokens: int) -> tuple[list[Hit], list[Hit]]:
-    """Every note gets its first finding in before any gets a second. Both lists keep the notes' order."""
+    """Splits the hits into sent and left out, in the notes' order. Each part gets one in before any gets a second."""
     chosen = set()
     for hit in interleaved(by_part):
         cost = tokens_in(hit_block(hit))

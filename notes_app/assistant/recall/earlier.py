@@ -1,4 +1,4 @@
-"""The memories and the earlier messages that go with a question."""
+"""What a question takes from the past: memories, earlier messages, and the topic of the question before."""
 
 import re
 from dataclasses import replace
@@ -20,7 +20,7 @@ from notes_app.search.ranking.memories import memory_hit
 MAX_TURNS = 5
 MAX_OWN_ANSWERS = 2
 MAX_MEMORIES = 5
-# So many pinned memories come before those that match the question.
+# This many pinned memories come before those that match the question.
 MAX_PINNED_FIRST = 3
 _GOES_ON = re.compile(r"\W*(and|but|also|so|then|what about|how about|und|et|y|а|и)\b", re.IGNORECASE)
 _REFERS_BACK = re.compile(r"\b(it|its|that|this|these|those|they|them|he|she|his|her|one|there)\b", re.IGNORECASE)
@@ -37,7 +37,7 @@ def memories_for(context: TurnContext, queries: list[Understood]) -> list[Hit]:
 
 
 def all_memories(context: TurnContext) -> Selection:
-    """For "what do you know about me?", which no search can answer."""
+    """Sends all memories that fit, for "what do you know about me?", which no search can answer."""
     if not context.settings.use_memory:
         return Selection(asides=[Aside("memories", "The user has switched memory off.")])
     every = context.wanted(memory_hit(memory, {"recent": 1}) for memory in context.memories.recent())
@@ -71,7 +71,7 @@ def _messages(context: TurnContext, query: Understood) -> list[Hit]:
     if query.tasks and not query.subject:
         return []
     results = engine.search_turns(query.text, 3 * MAX_TURNS, in_view=context.in_view)
-    # The model can search for what its tools did. Unasked, that is noise.
+    # Old tool results are noise here. The model can still search for them.
     return _relevant([hit for hit in results if hit.role != "tool"], best_at_least=RELEVANT)
 
 
@@ -84,14 +84,14 @@ def _with_its_answer(context: TurnContext, hit: Hit) -> list[Hit]:
 
 
 def _relevant(hits: list[Hit], *, best_at_least: float) -> list[Hit]:
-    """The bar for a list's tail is lower than for its head."""
+    """Once the best hit clears `best_at_least`, the others need only clear a lower bar."""
     if not any(hit.relevance >= best_at_least for hit in hits):
         return []
     return [hit for hit in hits if hit.relevance >= STILL_RELEVANT]
 
 
 def queries_for(question: str, topic: str) -> list[Understood]:
-    """The first is the topic from now on. There is none for "make it shorter", which asks for nothing new."""
+    """Returns what to search for. The first query becomes the topic. "Make it shorter" gives no query."""
     today = date.today()
     asked = understand(question, today)
     # "Thanks, that is all for today" asks for no day.
@@ -105,18 +105,18 @@ def queries_for(question: str, topic: str) -> list[Understood]:
         return []
     if not topic or not _leans_on_context(question):
         return [asked]
-    # A short question may also change the subject, so its own words get their turn.
+    # A short question may also change the subject, so its own words are searched as well.
     return [understand(f"{topic} {question}", today), asked]
 
 
 def _at_another_time(before: Understood, asked: Understood, today: date) -> Understood | None:
-    """The question before, for the time that "and in March?" or "and the week before?" names."""
+    """Moves the previous question to the time that "and in March?" or "and the week before?" names."""
     period: Period | None = None
     if asked.step and before.period and date.min < before.period.first <= before.period.last < date.max:
         unit, steps = asked.step
         period = around(shifted(before.period.first if steps < 0 else before.period.last, unit, steps), unit)
         if unit == "week" and before.period == week_from(before.period.first):
-            # An ISO week need not start on the day on which the user's do.
+            # The user's week may start on another day than the ISO week.
             period = week_from(shifted(before.period.first, unit, steps))
     elif asked.period and _only_changes_the_period(asked):
         period = understand(asked.text, today, near=before.period).period

@@ -25,7 +25,7 @@ from notes_app.search.questions.understanding import Understood
 from notes_app.search.ranking.in_time import TimeRanking
 
 TOPIC_CHARS = 400
-# Of the room for notes, which this comes on top of. It holds a few receipts or sections, and no long screenshot.
+# Embeds get this share of the notes' room on top: enough for a few receipts or sections, but no long screenshot.
 SHARE_FOR_EMBEDS = 0.25
 _TEMPLATE = re.compile("template|vorlage|mod[eè]le|plantilla|шаблон|テンプレート|模板", re.IGNORECASE)
 MAX_NAMED = 20
@@ -85,7 +85,7 @@ def gather(
 
 
 def _within(context: TurnContext, ranking: TimeRanking | None, filters: Filters) -> tuple[TurnContext, list[Aside]]:
-    """What does not pass counts as withheld, so that no link or mention brings it in."""
+    """A note that fails the filters counts as withheld, so that no link or mention brings it in."""
     if ranking is None or filters == NO_FILTERS:
         return context, []
     passing = frozenset(file.source for file in ranking.catalog.files(filters))
@@ -99,7 +99,7 @@ def _within(context: TurnContext, ranking: TimeRanking | None, filters: Filters)
 def _with_mentions(
     context: TurnContext, ranking: TimeRanking, question: str, scope: tuple[Source, ...]
 ) -> tuple[str, tuple[Source, ...], list[Aside]]:
-    """A mention of nothing stops nothing, since @ also starts handles and decorators."""
+    """A mention that matches nothing is no error, since @ also starts handles and decorators."""
     mentions = mentions_in(question, ranking.catalog)
     mentioned = mentions.sources
     kept = [source for source in still_there(context, ranking.catalog, scope) if source not in mentioned]
@@ -134,7 +134,7 @@ def _from_notes(
 
 
 def _searched(context: TurnContext, ranking: TimeRanking, searches: list[tuple[Understood, Filters]]) -> Selection:
-    """Periods and tasks have room of their own. Passages that were ranked share theirs."""
+    """Periods and tasks each have a budget of their own. Ranked passages share one."""
     complete = Selection()
     ranked = []
     for query, filters in searches:
@@ -165,7 +165,7 @@ def _embedded(context: TurnContext, hits: list[Hit]) -> Selection:
 
 
 def _new_and_already_sent(hits: list[Hit], held: AlreadySent) -> tuple[list[Hit], list[Hit]]:
-    """Two parts of recall may have found the same lines."""
+    """Each new passage is taken once, though two parts of recall may have chosen the same lines."""
     chosen = AlreadySent()
     new = []
     for hit in hits:
@@ -176,7 +176,7 @@ def _new_and_already_sent(hits: list[Hit], held: AlreadySent) -> tuple[list[Hit]
 
 
 def _overview(context: TurnContext, ranking: TimeRanking | None) -> list[Aside]:
-    """Once in a conversation, where it stays as it was. So no edit to a note costs the prompt cache."""
+    """The overview is sent once in a conversation and never updated, so that edits do not cost the prompt cache."""
     has_one = any(aside.kind == "overview" for aside in context.held.asides)
     if ranking is None or has_one or not context.budget.is_roomy:
         return []
@@ -193,7 +193,7 @@ def _about_already_sent(held: list[Hit]) -> list[Aside]:
 
 
 def _photos_among(context: TurnContext, catalog: Catalog, filters: Filters) -> Selection:
-    """Having no text, they are in no passage."""
+    """Names the photos without text, which no passage would reveal."""
     photos = [file.source for file in catalog.unread(filters) if is_picture(file.path)]
     photos = [photo for photo in photos if not context.is_withheld(photo)]
     if not photos:

@@ -1,4 +1,4 @@
-"""Chooses among the passages that a search found: enough to answer from, and no padding."""
+"""Chooses the passages for an ordinary question, and the further notes that are only named beside them."""
 
 import math
 import re
@@ -32,21 +32,21 @@ from notes_app.search.questions.understanding import Understood
 from notes_app.search.ranking.in_time import TimeRanking
 from notes_app.search.ranking.substance import with_substance
 
-# From a folder or a long note that was mentioned, so many passages go even if none seems relevant.
+# From a folder or a long note that was mentioned, this many passages are sent even if none seems relevant.
 MIN_FROM_A_MENTION = 4
 MAX_NAMES = 3
-# Words with capitals, but for the first of the question.
+# A name is a run of capitalised words, other than the first word of the question.
 _NAME = re.compile(r"(?<=\w )[A-ZÀ-ÞА-Я][\w-]+(?: [A-ZÀ-ÞА-Я][\w-]*){0,6}")
 # A search goes this deep, so that there are notes to name beside those that are sent.
 CANDIDATES = 100
-# So few go, and so few are named, when the best passage could be chance.
+# When the best passage could be a chance match, only this many passages are sent, and this many notes named.
 MAX_DOUBTFUL = 2
 MAX_DOUBTFUL_NAMED = 5
-# Some passage fits so few words by chance. A longer question seldom finds a fair match by accident.
+# A question of at most this many words matches some passage by chance. A longer one seldom does.
 FEW_WORDS = 4
 MAX_SAVED_REPLIES = 2
 MAX_REPEATS = 2
-# One note has so many places before the other notes have theirs, and never more than the most.
+# A note's first few passages keep their rank. Its others follow those of other notes, up to the maximum.
 FIRST_FROM_ONE_NOTE = 3
 MOST_FROM_ONE_NOTE = 8
 MAX_FURTHER_NOTES = 20
@@ -106,7 +106,7 @@ def _unread_files(context: TurnContext, ranking: TimeRanking, query: Understood,
 
 
 def choose_passages(context: TurnContext, question: str, results: list[Hit], *, spread: bool = True) -> Selection:
-    """`found` is the best first. The budget is applied later."""
+    """Chooses enough to answer from, and no padding. `results` has the best first. The budget is applied later."""
     results = context.wanted(results)
     candidates = _saved_replies_last(_with_few_repeats(with_substance(results)))
     # A passage of headings alone is not sent, but its note may be the one that is asked for.
@@ -127,7 +127,7 @@ def choose_passages(context: TurnContext, question: str, results: list[Hit], *, 
 
 
 def interleaved(lists: Iterable[list[Hit]]) -> list[Hit]:
-    """One from each list by turns."""
+    """Takes one hit from each list in turn."""
     return [hit for hit in chain.from_iterable(zip_longest(*lists)) if hit]
 
 
@@ -165,13 +165,13 @@ def _with_few_repeats(hits: list[Hit]) -> list[Hit]:
 
 
 def _saved_replies_last(hits: list[Hit]) -> list[Hit]:
-    """So that they never take the room of the notes that they were made from."""
+    """Saved replies come last, so that they never crowd out the notes that they were made from."""
     saved_replies = [hit for hit in hits if hit.author == OWN_ANSWER]
     return [hit for hit in hits if hit.author != OWN_ANSWER] + saved_replies[:MAX_SAVED_REPLIES]
 
 
 def further_notes(context: TurnContext, catalog: Catalog, selection: Selection, *, follow_links: bool) -> list[Hit]:
-    """The best passage of each. A note that only a link leads to has none, and its hit has no text."""
+    """Returns the best passage of each note worth naming. A note reached only by a link gets a hit without text."""
     sent = {hit.source for hit in selection.hits}
     ranked: dict[Source, Hit] = {}
     for hit in selection.runners_up:
@@ -186,7 +186,7 @@ def further_notes(context: TurnContext, catalog: Catalog, selection: Selection, 
 
 
 def _linked_with_the_best(context: TurnContext, catalog: Catalog, selection: Selection) -> dict[Source, Hit]:
-    """The notes that embed a picture which was found, then what the best note links to."""
+    """Returns the notes that embed a chosen picture, then the notes that the best note links to."""
     found_notes = list(dict.fromkeys(hit.source for hit in selection.hits if hit.source.is_note and hit.shares))
     if not found_notes:
         return {}

@@ -1,4 +1,4 @@
-"""What goes with a question about a period: its notes in order, or those of them that are about the subject."""
+"""Recall for a question about a period: the period's notes in order, or only the ones about the subject."""
 
 import re
 from collections import Counter, defaultdict
@@ -14,16 +14,16 @@ from notes_app.search.ranking.in_time import InPeriod, TimeRanking, place_of
 from notes_app.search.ranking.substance import with_substance
 
 MAX_MATCHING = 60
-# Of the room, this much is for the passages that come nearest to a subject that none clearly matches.
+# If nothing clearly matches the subject, this share of the room goes to the nearest passages.
 SHARE_FOR_THE_NEAREST = 1 / 3
 # A long article that happens to bear a date in the period must not push the diary out.
 PASSAGES_PER_ENTRY = 8
 PASSAGES_IN_A_SHORT_PERIOD = 40
-# A sentence is the template's if this share of the entries have it, and they are at least so many.
+# A sentence belongs to the template if this share of the entries, and at least this many, contain it.
 TEMPLATE_SHARE = 0.8
 FEWEST_FOR_A_TEMPLATE = 4
 _SENTENCE = re.compile(r"[^.!?。\n]+")
-# Yesterday's and tomorrow's names differ from day to day.
+# Link targets are ignored, since a template's links to yesterday and tomorrow differ from day to day.
 _LINK_TARGET = re.compile(r"\[\[[^\[\]|\n]{1,100}\|")
 Entries = list[list[Hit]]
 
@@ -49,7 +49,7 @@ def _on_the_subject(context: TurnContext, asked: Understood, matching: list[Hit]
 
 
 def _edited(context: TurnContext, asked: Understood, entries: Entries) -> Selection:
-    """Of a log, the latest entry is the likeliest to be new."""
+    """Sends one passage of each modified note. In a log, the latest entry is the likeliest to be new."""
     openings = list({entry[0].label: entry[0] for entry in entries}.values())
     coverage = f"{counted(len(openings), 'note')} last modified then."
     if openings:
@@ -95,7 +95,7 @@ def _aside(asked: Understood, coverage: str) -> Aside:
 
 
 def entries_of(hits: list[Hit]) -> Entries:
-    """By note and date, in the order of the hits."""
+    """Groups the hits by note and date, keeping their order."""
     entries: dict[tuple[str, str], list[Hit]] = defaultdict(list)
     for hit in hits:
         entries[hit.label, hit.time].append(hit)
@@ -103,7 +103,7 @@ def entries_of(hits: list[Hit]) -> Entries:
 
 
 def most_telling_first(entries: Entries) -> Entries:
-    """Within each entry, by how much a passage says that other days do not. What is all template is left out."""
+    """Sorts each entry's passages by how much they say that other days do not, and drops pure template."""
     days_with = Counter(
         sentence for entry in entries for sentence in {each for hit in entry for each in _sentences(hit)}
     )
@@ -117,7 +117,7 @@ def most_telling_first(entries: Entries) -> Entries:
 
 
 def fair_share(entries: Entries, tokens: int) -> list[Hit]:
-    """Each entry's first passage, then each one's second, while there is room."""
+    """Takes each entry's first passage, then each one's second, and so on while there is room."""
     if not entries:
         return []
     # If even the first passages do not fit, they are taken evenly from the whole period.

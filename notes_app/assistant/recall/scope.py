@@ -16,14 +16,14 @@ from notes_app.formats.table import is_picture
 from notes_app.notes.folders import read_from
 from notes_app.search.catalog import Catalog
 
-# Why a note that goes whole was recalled.
+# The `why` of a hit from a note that is sent whole.
 WHOLE = "mentioned"
 MAX_EMBEDDING_NAMED = 5
 MAX_MENTIONS = 10
 _LONGEST_UNSPACED_NAME = 60
 _MENTION = re.compile(
     r'(?<![^\s(\u3000-\u9fff])@(?:"(?P<quoted>[^"\n]+)"|(?P<bare>[^\s"]*[^\s".,;:!?)。、？]))'
-    # Not the shell's [[ -f file ]], or a list of lists.
+    # A wikilink, but not the shell's [[ -f file ]] or a list of lists.
     r"|\[\[(?P<link>[^\s\[\]][^\[\]\n]{0,300})\]\]"
 )
 # The rest of a file name with spaces, typed without quotes.
@@ -57,7 +57,7 @@ def in_scope(context: TurnContext, scope: list[Source]) -> tuple[Selection, list
         try:
             _, note = read_from(context.engine.folders.holding(source), source.key)
         except NotesError as error:
-            # A picture goes as such, and needs no text.
+            # A picture is sent as an image, and needs no text.
             if not is_picture(source.key):
                 context.parts.notify(str(error))
                 to_search.append(source)
@@ -87,7 +87,7 @@ def _where_embedded(context: TurnContext, source: Source) -> list[Aside]:
 
 
 def _aside(scope: list[Source], searched: list[Source], overview: Source) -> Aside:
-    """A folder's name goes as the overview does, when the exclusions change."""
+    """A folder counts as the overview here, so that its name is withheld when the exclusions change."""
     named = tuple(overview if source.is_folder else source for source in scope)
     parts = [
         source.label if source.is_folder else f"{source.label} ({'in part' if source in searched else 'whole'})"
@@ -100,11 +100,11 @@ def _aside(scope: list[Source], searched: list[Source], overview: Source) -> Asi
 @dataclass(frozen=True)
 class Mentions:
     sources: list[Source]
-    # Why the others name nothing.
+    # For each name that matches nothing, a sentence that tells the user why.
     problems: list[str]
-    # The names that nothing has.
+    # The names that match no note or folder.
     unknown: list[str]
-    # The question without those that name something.
+    # The question without the mentions that matched.
     rest: str
 
 
@@ -138,7 +138,7 @@ def _source_for(name: str, catalog: Catalog, *, may_be_a_folder: bool) -> Source
 
 
 def _start_that_is_a_name(name: str, catalog: Catalog) -> str:
-    """In a script without spaces the question goes straight on."""
+    """In a script without spaces, the rest of the question follows the name with no break."""
     ends = [end for end in range(min(len(name), _LONGEST_UNSPACED_NAME), 0, -1) if UNSPACED_RUN.match(name, end)]
     return next((name[:end] for end in ends if catalog.note_named(name[:end])), "")
 

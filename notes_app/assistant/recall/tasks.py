@@ -1,4 +1,4 @@
-"""What goes with a question about tasks."""
+"""Recall for a question about tasks."""
 
 from collections import Counter
 from datetime import date, timedelta
@@ -14,7 +14,7 @@ from notes_app.search.catalog import Catalog
 from notes_app.search.listing import ListedTask, joined
 from notes_app.search.questions.understanding import Understood
 
-# Words that agree this far are taken for one, whatever their endings.
+# Words that share this many first letters count as one word.
 _STEM_CHARS = 5
 MANY_DAYS = 4
 
@@ -40,7 +40,7 @@ def about_tasks(context: TurnContext, catalog: Catalog, asked: Understood, filte
 
 
 def due_in_period(context: TurnContext, catalog: Catalog, asked: Understood, filters: Filters) -> Selection:
-    """For "what is on next week", which no dated note can answer yet."""
+    """Sends the tasks that are due, for "what is on next week", which no dated note can answer yet."""
     period = asked.period
     if period is None or period.last < date.today() or asked.about_edits:
         return Selection()
@@ -73,7 +73,7 @@ def _is_meant(task: ListedTask, asked: Understood, today: date) -> bool:
 
 
 def _described(asked: Understood) -> str:
-    """To follow a count."""
+    """Returns the words that follow a count of tasks, such as " past due"."""
     if asked.tasks == "overdue":
         return " past due"
     if asked.period is None:

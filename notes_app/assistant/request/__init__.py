@@ -1,1 +1,1 @@
-"""What goes into a request."""
+"""Builds requests: the prompt, the history, the budget, and what keeps a long conversation within it."""

@@ -14,21 +14,21 @@ from notes_app.core.sources import Source
 from notes_app.core.text import estimate_tokens
 from notes_app.storage.settings import Settings
 
-# Of a larger context no more is used than this, since every token of a request is paid for.
+# Even a larger context is used only up to here, since every token of a request is paid for.
 CLAUDE_CONTEXT_TOKENS = 200_000
 CLAUDE_REPLY_TOKENS = 32_000
 # A small model may repeat itself until it is stopped, which takes long on a slow processor.
 LOCAL_REPLY_TOKENS = 8000
 LOCAL_THINKING_REPLY_TOKENS = 16_000
 SMALLEST_LOCAL_CONTEXT = 4096
-# A smaller context gets only the tools that it cannot do without, and no map of the notes.
+# A smaller context gets only the essential tools, and no overview of the notes.
 ROOMY_CONTEXT = 16_000
 # What a local server's chat template adds to a request.
 TEMPLATE_TOKENS = 100
 # The system prompt and the tool definitions, which must never be pushed out.
 FIXED_TOKENS = 5600
 FIXED_TOKENS_WHEN_CRAMPED = 2700
-# Estimates are made for Claude. A local model's token holds so many times as much text.
+# Estimates are made for Claude. A local model's token holds this many times as much text.
 LOCAL_TOKEN_SIZE = 1.4
 # What stands above each hit: its path, heading and date.
 CAPTION_TOKENS = 45
@@ -44,7 +44,7 @@ class Budget:
     longest_reply: int = CLAUDE_REPLY_TOKENS
     # How many estimated tokens one of the model's own holds.
     token_size: float = 1
-    # Past this, earlier turns are summarised.
+    # Earlier turns are summarised once they exceed this.
     history: int = 120_000
     # What recall may add to a question.
     notes: int = 7500
@@ -56,7 +56,7 @@ class Budget:
     turns: int = 1200
     memories: int = 1500
     tool_result: int = 50_000
-    # For all the results of one round together.
+    # The room for all the results of one round together.
     tool_round: int = 80_000
 
     @classmethod
@@ -96,7 +96,7 @@ class Budget:
 
     @property
     def request(self) -> int:
-        """What a request may take of the context."""
+        """The tokens that a request may take, after setting the reply's aside."""
         return int((self.context - self.kept_for_reply) * self.token_size)
 
     @property
@@ -130,7 +130,7 @@ def _local_reply_share(model: Model) -> int:
 
 
 def tokens_in(value: object) -> int:
-    """Of any part of a request, before the bytes of its pictures are filled in."""
+    """Estimates any part of a request, before the bytes of its pictures are filled in."""
     for_pictures = sum(picture.tokens for picture in pictures_in(value))
     return estimate_tokens(json.dumps(value, ensure_ascii=False)) + for_pictures
 
@@ -140,7 +140,7 @@ def cost_of(hit: Hit) -> int:
 
 
 def within_budget(hits: Iterable[Hit], tokens: int, most: int = sys.maxsize) -> list[Hit]:
-    """The first hits that fit, each once. One that is too long is passed over."""
+    """Takes the first hits that fit, without duplicates. A hit that is too long is skipped."""
     chosen: dict[tuple[Source, tuple[int, ...], str], Hit] = {}
     for hit in hits:
         cost = cost_of(hit)

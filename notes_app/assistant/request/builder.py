@@ -27,7 +27,7 @@ class RequestBuilder:
     endpoint: Endpoint
     budget: Budget
     instructions: str
-    # One that the model accepts, or None for its own default.
+    # An effort that the model accepts, or None for its default.
     effort: str | None
     tool_definitions: list[Block]
     files: Files
@@ -73,7 +73,7 @@ class RequestBuilder:
             if self.effort:
                 request["output_config"] = {"effort": self.effort}
         request["max_tokens"] = self.budget.reply_to(request)
-        # The client would mend it anyway, but this is what is kept as the exact request.
+        # The client would mend surrogates anyway, but this copy is stored as the exact request.
         return mended(request), built
 
     def _as_sent(self, steps: list[Step], summary: Summary | None) -> tuple[list[Step], Summary | None]:
@@ -85,7 +85,7 @@ class RequestBuilder:
         return hidden, summary and replace(summary, text=text)
 
     def _with_thinking_that_fits(self, steps: list[Step], room: int) -> list[Step]:
-        """A local model goes on from its own thinking between rounds. The oldest goes first, before any evidence."""
+        """A local model needs its own thinking between rounds. The oldest is dropped first, before any evidence."""
         excess = sum(tokens_in(step.content) for step in steps) - room
         kept = []
         for step in steps:
@@ -103,10 +103,10 @@ def _without_thinking(step: Step) -> Step:
 
 
 def with_cache_marks(request: Request) -> Request:
-    """The mark on the request itself writes an entry at its end, but looks back only 20 blocks for an earlier one.
+    """Adds the prompt cache's marks, of which a request may have four.
 
-    A cited reply and the next question's passages are more than that. So the places where the requests before
-    ended get marks of their own. So do the tools, which are all that a new conversation shares with others.
+    The request's own mark looks back only 20 blocks, which a cited reply and the next question's passages exceed.
+    So the ends of earlier requests are marked too, and the tools, which are all that a new conversation shares.
     """
     messages = list(request["messages"])
     for at in _ends_of_earlier_requests(messages):
@@ -118,7 +118,7 @@ def with_cache_marks(request: Request) -> Request:
 
 
 def _ends_of_earlier_requests(messages: list[dict[str, Any]]) -> set[int]:
-    """Of the last one that got a reply, and of a later one that got none, which may have been cached or not."""
+    """Finds the end of the last answered request, and of a later unanswered one, which may have been cached."""
     from_the_user = [at for at, message in enumerate(messages[:-1]) if message["role"] == "user"]
     answered = [at for at in from_the_user if messages[at + 1]["role"] == "assistant"]
     return {*answered[-1:], *from_the_user[-1:]}

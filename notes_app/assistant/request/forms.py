@@ -1,4 +1,4 @@
-"""Has the background model fill in a form: a title, a summary, or a list of memories."""
+"""Gets structured output (a "form") from the background model: a title, a summary, quotes or memories."""
 
 import json
 import re
@@ -39,14 +39,14 @@ class Declined(BadForm):
 
 @dataclass(frozen=True)
 class FormPictures:
-    # As they are laid out for a request.
+    # The blocks are already laid out for a request.
     blocks: Sequence[Block]
     files: Files
 
 
 @dataclass(frozen=True)
 class Charge:
-    """Where a call's cost is put down, beside the month's total."""
+    """Where a call's cost is recorded, besides the month's total."""
 
     turn: int | None = None
     on_usage: OnUsage = ignore

@@ -1,4 +1,4 @@
-"""Builds a request's `messages` from steps.
+"""Builds a request's `messages` from the stored steps that may be sent again.
 
 The list only ever grows at its end, which keeps the prompt cache and the signatures of thinking blocks
 valid. When its start has to change, every earlier reply is sent without thinking and citations.
@@ -30,15 +30,15 @@ class History:
     messages: list[dict[str, Any]]
     # One entry for each search_result block, in order; None for one that is not a source.
     sent: list[Hit | None]
-    # To be stored with the reply.
+    # The signature is stored with the reply.
     signature: Signature
-    # What the messages were made of.
+    # The steps and the summary that the messages were made of.
     steps: Sequence[Step]
     summary: Summary | None
 
 
 class _PrefixChanged(Exception):
-    """A reply that should keep its thinking no longer follows what it followed then."""
+    """The messages before a signed reply differ from those that its signature covers."""
 
 
 def build(steps: Sequence[Step], summary: Summary | None, fixed: object, *, with_thinking: bool) -> History:
@@ -53,7 +53,7 @@ def build(steps: Sequence[Step], summary: Summary | None, fixed: object, *, with
 
 
 def build_unsigned(steps: Sequence[Step], summary: Summary | None, fixed: object) -> History:
-    """For a local server, which checks no signature. Whatever thinking the steps have is sent."""
+    """A local server checks no signature, so it gets whatever thinking the steps have."""
 
     def as_it_is(reply: Reply, _signed_from: int, _prefix: str) -> list[Block]:
         return _as_the_api_takes_it(reply.content, with_citations=False)
@@ -82,7 +82,7 @@ def _assemble(
             messages.append(message)
             sent += _search_results_in(step)
             prefix.update(json.dumps(message, sort_keys=True).encode())
-    # If none kept its thinking, the reply to this request is the first that will.
+    # If no reply kept its thinking, the reply to this request is the first that will.
     next_id = max((step.id for step in steps), default=0) + 1
     return History(messages, sent, Signature(prefix.hexdigest(), min(signed_from, next_id)), steps, summary)
 
@@ -134,7 +134,7 @@ def replayable(turn: Turn, is_withheld: IsWithheld) -> list[Step]:
         steps[0] = Question(content=[text_block(WITHHELD)])
     question, *rest = steps
 
-    # Results count too, and take their calls with them, since a call's arguments may name what it went on to find.
+    # Withheld results take their calls with them, since a call's arguments may name what it went on to find.
     withheld = [step for step in turn.steps if not isinstance(step, Question) and is_step_withheld(step, is_withheld)]
     if withheld:
         # Rounds that came after a source was withheld never saw it, so they stay.
@@ -184,10 +184,10 @@ def _may_send_partial(turn: Turn, is_withheld: IsWithheld) -> bool:
 
 
 def fitted(earlier: list[list[Step]], current: list[Step], tokens: int) -> list[Step]:
-    """The last resort when even a summarised history is too long.
+    """Trims a history that is too long even after summarising.
 
-    The evidence in earlier turns goes first, then those turns, and only then the evidence of the turn in hand.
-    What is attached to the question in hand never goes.
+    The evidence in earlier turns is dropped first, then those turns, and only then the current turn's evidence.
+    The current question's attachments are never dropped.
     """
     excess = sum(map(_size, [*earlier, current])) - tokens
     kept = []
@@ -206,7 +206,7 @@ def fitted(earlier: list[list[Step]], current: list[Step], tokens: int) -> list[
 
 
 def _with_less_evidence(steps: list[Step], excess: int, may_go: IsWithheld) -> tuple[list[Step], int]:
-    """Takes the evidence out of one step after another while there is an excess. Returns what is left of it too."""
+    """Removes the evidence from one step after another until nothing is in excess. Also returns the excess left."""
     lighter = []
     for step in steps:
         if excess > 0:
@@ -229,7 +229,10 @@ def _size(steps: list[Step]) -> int:
 
 
 def as_plain_text(messages: list[dict[str, Any]], *, with_tools: bool) -> list[dict[str, Any]]:
-    """Sources are numbered from 1 in the order of the request. Chat templates want roles to alternate."""
+    """Local servers silently drop `search_result` blocks, so sources become text, numbered from 1 in request order.
+
+    Consecutive messages of one role are merged, since chat templates want roles to alternate.
+    """
     numbers = count(1)
     merged: list[dict[str, Any]] = []
     for message in messages:

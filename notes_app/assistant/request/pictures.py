@@ -1,6 +1,6 @@
-"""Pictures in a request: which of them go, where they stand, and their bytes.
+"""Pictures in a request: which are sent, where they stand, and their bytes.
 
-A request names its pictures by digest until the moment it is sent. That is how it is measured, hashed and kept.
+A request names its pictures by digest until it is sent, and is measured, hashed and stored in that form.
 """
 
 import base64
@@ -15,7 +15,7 @@ from notes_app.conversations.steps import Step
 from notes_app.core.errors import NotesError
 
 MAX_PICTURES = 100
-# As base64. A request may have 32 MB, and its text never comes to the difference.
+# This limit counts base64. A request may have 32 MB, and its text never needs the remaining 4.
 MAX_PICTURE_BYTES = 28_000_000
 NO_ROOM = "left out for lack of room. To see it again, use read_note"
 LOST = "lost from the app's storage. Tell the user if it matters"
@@ -23,7 +23,7 @@ UNSEEN = "not sent, since you cannot be shown pictures. Tell the user if it matt
 
 
 def with_stand_ins(steps: Sequence[Step], why: str) -> list[Step]:
-    """A line of text stands in place of each."""
+    """Replaces each picture by a line that says why it is missing."""
     return [
         replace(step, content=[_stand_in(block, why) if is_picture_block(block) else block for block in step.content])
         for step in steps
@@ -31,7 +31,7 @@ def with_stand_ins(steps: Sequence[Step], why: str) -> list[Step]:
 
 
 def within_limits(steps: Sequence[Step], files: Files) -> list[Step]:
-    """The newest pictures go, as far as a request may hold them. The model is told of the others."""
+    """Keeps as many of the newest pictures as a request may hold. The model is told about the others."""
     count = 0
     size = 0
     kept = []
@@ -85,7 +85,7 @@ def laid_out_blocks(stored: list[Block], *, within_results: bool) -> list[Block]
 
 
 def filled_in(request: Request, files: Files) -> Request:
-    """The request as it is sent."""
+    """Puts the pictures' bytes in place of their digests."""
     messages = [message | {"content": _with_bytes(message["content"], files)} for message in request["messages"]]
     return request | {"messages": messages}
 

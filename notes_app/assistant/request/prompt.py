@@ -44,13 +44,13 @@ each change as a diff, and applies or rejects it. So propose without asking firs
 never that it is done, and do not repeat the diff. Read a note before you change it, keep its style, and change no \
 more than was asked. A proposal that waits is a draft: the tools show the note with it, so to correct it, edit that \
 text, or call withdraw_change. You cannot delete a note."""
-# For a small context, which is offered fewer tools.
+# A model with a small context is offered fewer tools, and gets these instructions instead.
 _HOW_TO_LOOK_IN_BRIEF = """\
 Passages that a search recalled come with each question. When they do not settle it, search again in other words, \
 or read the note. You cannot change notes."""
 
 _NUMBERED_CITATIONS = "Sources are numbered. After each statement, put the number of its source in brackets, like [2]."
-# It stands in place of the date, since the newer of two sources is to be preferred.
+# A saved reply shows this in place of its date, since the model is told to prefer the newer source.
 SAVED_REPLY = "your own earlier answer, saved as a note, not evidence"
 LAST_ROUND = (
     "The limit on tool calls is reached. Answer now from what you have, and say what is still to be "
@@ -120,7 +120,7 @@ def search_result(source: str, title: str, texts: Sequence[str]) -> Block:
 
 
 def hit_block(hit: Hit) -> Block:
-    """One inner block a paragraph, because the API cites whole blocks."""
+    """Each paragraph is an inner block of its own, because the API cites whole blocks."""
     return search_result(hit.source.label, caption(hit), [part.text for part in paragraphs(hit.text)])
 
 

@@ -45,7 +45,7 @@ from notes_app.search.relinking import Relinking
 
 ONLY_PROPOSED = "Nothing is written yet: the user will apply or reject it."
 MAX_NEW_NOTE_CHARS_SHOWN = 2000
-# So many of the latest days are read, to tell in which language the template is filled in.
+# This many recent daily notes are read, to tell in which language the template is filled in.
 EARLIER_DAYS = 3
 _OPENS_A_LINK = re.compile(r"\]:|\]\(|\[\[|href=|src=|file:|#\+include", re.IGNORECASE)
 _HEADING_WITH_A_LINK = re.compile(r"^(?:[ \t]*- )?(?:#+|\*+) [^\[\n]*\[", re.MULTILINE)
@@ -162,7 +162,7 @@ def complete_task(context: TurnContext, given: CompleteTask) -> ToolOutput:
     with _naming_sources(draft.source):
         text = draft.text
         with naming(draft.label):
-            # What another assistant has read is not known.
+            # Over MCP it is not known what the client has read.
             has_seen_draft = context.turn is None or context.held.has_read_proposed(draft.source)
             on_disk, _ = texts_of(draft.version)
             line = line_in_draft(draft.path, on_disk, text, given.line, given.text, has_seen_draft=has_seen_draft)
@@ -241,7 +241,7 @@ def _propose(
 
 @contextmanager
 def _naming_sources(*sources: Source, only: type[NotesError] = NotesError) -> Iterator[None]:
-    """A failure may tell of a note, so that excluding the note must withhold it."""
+    """A failure's text may reveal something of these notes, so excluding one must withhold it."""
     try:
         yield
     except only as error:
@@ -249,7 +249,7 @@ def _naming_sources(*sources: Source, only: type[NotesError] = NotesError) -> It
 
 
 def daily_note(context: TurnContext, typed: str, folder_name: str) -> tuple[Draft, str] | None:
-    """With its template's text. None unless `typed` is a day, or the path that a day's note has."""
+    """Opens or starts a daily note, and returns it with its template's text. None means that `typed` names no day."""
     folder, path = folder_and_path(context, typed, folder_name)
     is_a_day = day_named(path) is not None
     day = day_named(path if is_a_day else folder.vaults.of(path).day_of(path) or day_in_path(path))
@@ -279,7 +279,7 @@ def daily_note(context: TurnContext, typed: str, folder_name: str) -> tuple[Draf
 def _template(
     context: TurnContext, drafts: FolderDrafts, folder: Folder, for_path: str, name: str
 ) -> tuple[tuple[Source, ...], str]:
-    """Where it is from, and its text. One that is excluded is not used, since the model would see it."""
+    """Returns the template's source and text. An excluded template is not used, since the model would see it."""
     if not name:
         return (), ""
     for path in (name, f"{name}.md"):
@@ -369,7 +369,7 @@ def _paths_as_proposed(context: TurnContext, note: Draft) -> set[str]:
 def _with_links_changed(
     context: TurnContext, note: Draft, other_paths: set[str], relinked: Callable[[str, str], str]
 ) -> tuple[list[Draft], list[Source]]:
-    """The other notes that `relinked` changes, given a path and a text, and those that link and cannot be written."""
+    """Returns the notes that `relinked(path, text)` changes, and the linking notes that cannot be written."""
     folder = note.folder
     drafts = context.require_drafts().in_folder(folder)
     proposed = (diff.path for change in drafts.changes for diff in change.diffs)
@@ -394,7 +394,7 @@ def _with_links_changed(
 
 
 def _may_link_to(context: TurnContext, folder: Folder, paths: set[str]) -> list[Source]:
-    """Notes with a link by the name of any of these paths, wherever the index takes it to lead, if it follows it."""
+    """Finds notes with a link that uses the name of any of these paths, wherever the index resolves that link."""
     catalog = context.engine.catalog()
     in_folder = Filters.only(folder.source(""))
     names = {name for stem in map(stem_of, paths) for name in (stem, quote(stem), stem.replace(" ", "%20"))}

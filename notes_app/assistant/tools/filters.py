@@ -37,7 +37,7 @@ class Dated(Arguments):
     period: str = Field("", description='in place of both, such as "last week"')
 
     def filters(self) -> Filters:
-        """From whichever of the arguments are filters, a subclass's too."""
+        """Builds the filters from every argument that is named like one, a subclass's included."""
         filters = Filters(**{name: value for name, value in self if value and name in Filters.__dataclass_fields__})
         return within(period_named(self.period, date.today()), filters) if self.period else filters
 
@@ -53,7 +53,7 @@ class Filtered(Dated):
         return context.engine.about_unjudged(self.filters(), context.wants) if self.where else ""
 
     def with_reason(self, nothing_found: str, context: TurnContext) -> str:
-        """Else a misspelt folder would be taken for proof that the notes do not hold the answer."""
+        """Adds why the filters match nothing, so that a misspelt folder is not taken for a lack of notes."""
         filters = self.filters()
         if filters.after and filters.before and filters.after > filters.before:
             return f"{nothing_found} `after` is later than `before`."
@@ -89,14 +89,14 @@ def without_text(context: TurnContext, filters: Filters) -> str:
 
 
 def not_indexed(context: TurnContext) -> str:
-    """Which filters these files pass is not known yet."""
+    """Counts all files that wait for indexing, since it is not known yet which filters they pass."""
     engine = context.engine
     labels = [label for folder in engine.folders.all() for label in engine.note_indexer.unread(folder)]
     return left_out(context, map(Source.labelled, labels), "file", "as not indexed yet")
 
 
 def beyond_the_limit(count: int, noun: str, limit: str) -> str:
-    """For a ranked search, which looks only so far. `limit` is the name of its argument."""
+    """A ranked search looks only so deep, so the count is a minimum. `limit` is the name of the tool's argument."""
     more = counted(count, f"more {noun}")
     return f" Left out for `{limit}` or for room: at least {more}, ranked lower." if count > 0 else ""
 

@@ -19,7 +19,7 @@ from notes_app.search.questions.understanding import period_named
 
 MAX_TAGS_LISTED = 8
 MAX_PROPERTIES_CHARS = 300
-# A note's line says these in other ways.
+# A note's line already shows these properties in other ways.
 _SAID_ANYWAY = ("title", "date", "tags", "tag")
 
 

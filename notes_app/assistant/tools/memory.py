@@ -123,7 +123,7 @@ def list_recent_memories(context: TurnContext, given: ListRecentMemories) -> Too
     every = [memory_hit(memory, {"recent": 1}) for memory in context.memories.recent()]
     every = [hit for hit in every if context.wants(hit.source)]
     hits = every[given.offset :][: min(max(given.limit, 1), MAX_LISTED)]
-    # A page has no gaps, or the next offset would pass over a memory.
+    # A page must have no gaps, or the next offset would skip a memory.
     while len(hits) > 1 and sum(map(cost_of, hits)) > context.tokens:
         hits.pop()
     count = f"{counted(len(every), 'memory', 'memories')} in all.{paging(given.offset, len(hits), len(every))}"

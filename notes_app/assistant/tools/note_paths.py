@@ -1,4 +1,4 @@
-"""Finds the file that the model means by a path, a label or a name, and reads it."""
+"""Finds and opens the file that the model means by a path, a label, a name or a day."""
 
 import re
 from collections.abc import Callable
@@ -46,13 +46,13 @@ class OpenedFile:
 
     source: Source
     note: Note | None
-    # Given the number of a page.
+    # Renders the page with the given number.
     draw: Callable[[int], Picture] | None = None
     # The files of that name in other folders.
     namesakes: tuple[Source, ...] = ()
-    # Why it has no text, if its reader said.
+    # Why the file has no text, if its parser gave a reason.
     problem: str = ""
-    # If so, its text is not on disk, and must not be cited.
+    # The text is a draft that is not on disk, and must not be cited.
     is_proposed: bool = False
 
     def has_text_on(self, page: int) -> bool:
@@ -90,7 +90,7 @@ def _attachment_meant(context: TurnContext, path: str) -> Kept | None:
 
 
 def folder_and_path(context: TurnContext, path: str, folder_name: str = "") -> tuple[Folder, str]:
-    """For a path that need not exist. Unless it or `folder_name` says otherwise, it is in the first folder."""
+    """Splits a path that need not exist. Unless it or `folder_name` names a folder, it is in the first one."""
     folders = context.engine.folders.require_some()
     name, is_label, in_folder = path.partition(IN_FOLDER)
     if is_label:
@@ -110,11 +110,11 @@ def proposed_draft(context: TurnContext, path: str, folder_name: str = "") -> Dr
 
 
 def notes_meant(context: TurnContext, path: str, folder_name: str = "") -> list[Source]:
-    """At least one, and the likeliest first. There are more if several folders have a file of that name."""
+    """Returns at least one note, the likeliest first. There are more if several folders have a file of that name."""
     notes = _notes_meant(context, path, folder_name)
     if all(known_file(context.engine.index, note.label) for note in notes):
         return notes
-    # No scan has met it yet, so it may be an excluded note under a new name.
+    # No scan has seen this file yet, so it may be an excluded note under a new name.
     context.engine.follow_exclusions()
     return _notes_meant(context, path, folder_name)
 
@@ -152,7 +152,7 @@ def _open_note(context: TurnContext, source: Source, namesakes: tuple[Source, ..
     try:
         _, note = read_from(folder, source.key)
     except NotesError as error:
-        # A scan can be drawn all the same. If the file is damaged, drawing it says so.
+        # A scanned page can still be rendered. If the file is damaged, rendering reports that.
         return OpenedFile(source, None, draw, namesakes, problem=str(error))
     return OpenedFile(source, note if note.text.strip() else None, draw, namesakes)
 
@@ -165,7 +165,7 @@ def _file_in(folder: Folder, path: str) -> Source:
     try:
         return folder.source(folder.resolve(path)[0])
     except InTheCloud:
-        # Opening it says why it is closed.
+        # Opening the file will explain why it cannot be read.
         return folder.source(path)
 
 
@@ -191,12 +191,12 @@ def _by_name(context: TurnContext, name: str, refusal: NotesError) -> list[Sourc
 
 def daily_notes_of(context: TurnContext, folder: Folder) -> DailyNotes | None:
     settings = folder.vaults.of("").daily or _inferred_daily_settings(context, folder)
-    # With the excluded ones, so that such a day does not get a second note.
+    # Excluded notes are included, so that a day whose note is excluded does not get a second one.
     return DailyNotes.among(folder.all_paths(), settings) if settings else None
 
 
 def path_meant(context: TurnContext, folder: Folder, typed: str) -> str:
-    """Only the word in small letters means a day, since a note may be named Today."""
+    """Turns "today" into that daily note's path. Only lower case means a day, since a note may be named Today."""
     day = day_named(typed) if typed in DAYS_FROM_TODAY else None
     daily = daily_notes_of(context, folder) if day else None
     return daily.path_for(day) if daily and day else typed
@@ -211,7 +211,7 @@ def day_named(text: str) -> date | None:
 
 
 def _inferred_daily_settings(context: TurnContext, folder: Folder) -> DailySettings | None:
-    """The settings of a vault further down, or else the commonest way in which notes are named by their day alone."""
+    """Takes the settings of a nested vault, or else the commonest format among notes named by their day alone."""
     notes = context.engine.catalog().notes(Filters.only(folder.source("")))
     for note in notes[:LATEST_NOTES]:
         if settings := folder.vaults.of(note.path).daily:
@@ -219,7 +219,7 @@ def _inferred_daily_settings(context: TurnContext, folder: Folder) -> DailySetti
     latest = list(islice(((note.path, format_) for note in notes if (format_ := _format_of(note))), LATEST_NOTES))
     if not latest:
         return None
-    # A short name such as "Mai" may be a whole one.
+    # A short month name such as "Mai" may also be a full one.
     formats = [each for _, format_ in latest for each in (_SHORT_MONTH.sub("MMMM", format_), format_)]
     ways = [DailyNotes.among(dict(latest), DailySettings(format_)) for format_ in dict.fromkeys(formats)]
     best = max(ways, key=lambda way: max(map(way.names_spelt_in, languages())))
@@ -228,7 +228,7 @@ def _inferred_daily_settings(context: TurnContext, folder: Folder) -> DailySetti
 
 
 def _format_of(note: Listed) -> str:
-    """The format that gives its path, if it is named by its day alone."""
+    """Returns the date format that gives the note's path, if the note is named by its day alone."""
     day = day_named(note.day)
     if day is None or not is_writable(note.path):
         return ""

@@ -95,7 +95,7 @@ def _text(context: TurnContext, opened: OpenedFile, given: ReadNote) -> ToolOutp
     pages = f", {counted(len(note.page_starts), 'page')} in all" if note.page_starts else ""
     emptiness = "" if hits else ", all empty"
     remarks = [f"Lines {min(taken)}–{max(taken)} of {len(lines)}{pages}{emptiness}.{how_to_go_on}"]
-    # Those who read on have had all this with the first part.
+    # A call that reads on has had these remarks with the first part.
     if asked_for.start == 1 and how_to_go_on:
         remarks.append(outline_of(note, int(context.tokens * OUTLINE_SHARE)))
     if asked_for.start == 1 and opened.draw:
@@ -112,11 +112,11 @@ class ReadNotes(Filtered):
 
 def read_notes(context: TurnContext, given: ReadNotes) -> ToolOutput:
     filters = given.filters()
-    # Beside paths, `folder` says where they are.
+    # With `paths`, `folder` is no filter, but says where they are.
     has_filters = (replace(filters, folder=None) if given.paths else filters) != NO_FILTERS
     if bool(given.paths) == has_filters:
         raise NotesError("Give paths or at least one filter, and not both.")
-    # What is said of a note in place of its passages: why it failed, or its text as proposed.
+    # Outputs that stand in for a note's passages: why it could not be read, or its draft.
     instead: list[ToolOutput] = []
     omissions = ""
     if given.paths:
@@ -170,7 +170,7 @@ def _left_out_by(filters: Filters, context: TurnContext, passing: set[Source]) -
 
 
 def _by_path(context: TurnContext, paths: list[str], folder: str, instead: list[ToolOutput]) -> Iterator[list[Hit]]:
-    """Each note is read only when there is still room for it. One that adds to `instead` is empty."""
+    """Opens each note only when the caller asks for it. A note that goes into `instead` yields no hits."""
     for path in paths:
         context.raise_if_stopped()
         try:
@@ -190,7 +190,7 @@ def _by_path(context: TurnContext, paths: list[str], folder: str, instead: list[
 
 
 def _start_of(context: TurnContext, first: Hit) -> tuple[list[Hit], str]:
-    """For a note that is too long to share a result with others."""
+    """Returns the start of a note that is too long to share a result with others."""
     given = ReadNote.model_validate({"path": first.label, "start_line": first.lines[0]})
     output = _text(context, open_file(context, given.path), given)
     return list(output.hits), f"{first.label} is cut short, so go on with read_note. {output.remark.splitlines()[0]}"
@@ -211,7 +211,7 @@ def _line_numbers(given: ReadNote, source: Source, line_count: int, page_starts:
 
 
 def _in_the_part(note: Note, link: str, lines: range) -> range:
-    """Those of the lines that "Note#Heading" or a link to a block means. All, if there is no such part."""
+    """Narrows the lines to the heading or block that the link names, if the note has such a part."""
     part = lines_meant(note, with_wikilink_embeds(link).strip("![]").partition("|")[0]) or lines
     return range(max(lines.start, part.start), min(lines.stop, part.stop)) or lines
 
@@ -225,7 +225,7 @@ def _related(context: TurnContext, opened: OpenedFile) -> dict[str, tuple[Source
 
 
 def page_to_show(opened: OpenedFile, asked_for: int, *, look: bool) -> int:
-    """0 if the text will do."""
+    """Returns the page to show as a picture, or 0 if the text is enough."""
     if opened.draw is None:
         return 0
     if look or is_picture(opened.source.key) or opened.note is None:
@@ -235,7 +235,7 @@ def page_to_show(opened: OpenedFile, asked_for: int, *, look: bool) -> int:
 
 
 def with_picture(context: TurnContext, opened: OpenedFile, page: int, text: ToolOutput | None) -> ToolOutput:
-    """`text` is what was read of that page, if it has any."""
+    """Adds the picture of a page to `text`, which is the output for that page's text, if it has any."""
     assert opened.draw
     source = opened.source
     if not context.shows_pictures:
@@ -260,7 +260,7 @@ def with_picture(context: TurnContext, opened: OpenedFile, page: int, text: Tool
 
 
 def _small_enough_for_mcp(picture: Picture) -> Picture:
-    # Imported here, since Pillow is slow to load.
+    # Pillow is imported late, since it is slow to load.
     from PIL import Image
 
     from notes_app.formats.pixels import encoded

@@ -1,4 +1,4 @@
-"""The tool that offers the user a reading of all notes. It sends nothing."""
+"""The tool that proposes a read-all. It sends nothing until the user accepts."""
 
 from dataclasses import asdict
 

@@ -35,7 +35,7 @@ from notes_app.search.questions.understanding import Understood, understand
 from notes_app.search.ranking.substance import with_substance
 
 MAX_WORDINGS = 8
-# So many hits are given even if they look like chance: a query in another language may find no better.
+# This many hits are returned even if they look like chance: a query in another language may find no better.
 MAX_DOUBTFUL = 2
 MAX_NOTES_COUNTED = 30
 
@@ -90,7 +90,7 @@ SEARCH_NOTES = Tool("search_notes", SearchNotes, Effect.READS, search_notes, "Se
 
 
 def _as_understood(context: TurnContext, given: SearchNotes) -> Understood | None:
-    """None while no folder is indexed."""
+    """Returns None while no folder is indexed."""
     ranking = context.engine.time_ranking()
     return ranking.as_meant(understand(given.query, date.today()), given.filters()) if ranking else None
 

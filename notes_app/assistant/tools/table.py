@@ -28,16 +28,16 @@ from notes_app.assistant.tools.search import FIND_TEXT, SEARCH_NOTES
 from notes_app.assistant.tools.tool import Effect, Tool
 from notes_app.conversations.blocks import Block
 
-# For the chat and for other assistants alike.
+# The next three lists are for the chat and for other assistants alike.
 NOTE_TOOLS: list[Tool[Any]] = [SEARCH_NOTES, READ_NOTE, READ_NOTES, LIST_NOTES, LIST_TASKS, FIND_TEXT]
 CHANGE_TOOLS: list[Tool[Any]] = [EDIT_NOTE, APPEND_TO_NOTE, CREATE_NOTE, MOVE_NOTE, COMPLETE_TASK, WITHDRAW_CHANGE]
 MEMORY_TOOLS: list[Tool[Any]] = [SEARCH_MEMORY, LIST_RECENT_MEMORIES]
 # These need a conversation: the user's message to quote, or a reply to put an offer under.
 CHAT_ONLY: list[Tool[Any]] = [READ_EVERYTHING, REMEMBER, FORGET_MEMORY]
-# The chat has the overview with its first question.
+# The chat needs neither: it gets the overview with its first question, and has `remember`.
 MCP_ONLY: list[Tool[Any]] = [DESCRIBE_NOTES, STORE_MEMORY]
 CHAT_TOOLS = NOTE_TOOLS + CHANGE_TOOLS + MEMORY_TOOLS + CHAT_ONLY
-# All that a model with a small context is told of, since definitions take room.
+# Definitions take room, so a model with a small context is offered fewer arguments and fewer tools.
 _LEFT_OUT_WHEN_CRAMPED = {"folder", "also", "period", "where", "modified_after", "start_char", "project"}
 _KEPT_WHEN_CRAMPED = (SEARCH_NOTES, READ_NOTE, LIST_NOTES, FIND_TEXT, SEARCH_MEMORY, REMEMBER)
 

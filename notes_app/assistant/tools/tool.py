@@ -26,9 +26,9 @@ from notes_app.formats.picture import Picture
 from notes_app.proposals.proposal import Proposal
 from notes_app.storage.settings import describe_invalid
 
-# Of an argument in a progress label.
+# A progress label shows at most this much of an argument.
 MAX_LABEL_CHARS = 60
-# Less than this would hold no passage, so some calls of a round get a useful result and the rest none.
+# A smaller share would hold no passage. It is better that some calls get a useful result and the rest none.
 LEAST_SHARE_TOKENS = 400
 NO_ROOM_LEFT = "This round's results fill the room. Call it again in the next round."
 
@@ -50,7 +50,7 @@ class Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     def caveat(self, _context: TurnContext) -> str:
-        """What any result for these arguments has to say beside its own remark."""
+        """Returns a warning that is added to any result for these arguments."""
         return ""
 
 
@@ -94,7 +94,7 @@ class ProposalKind:
     accept_label: str
     # Does what was proposed, and says so in a sentence. Or it gives the question with which a turn is to start.
     accept: Callable[[Parts, Proposal], str | Ask]
-    # Such a proposal waits only until the conversation goes on.
+    # If true, a proposal waits only until the conversation's next question.
     lapses: bool = False
     # A kind that has a table of its own gives these two: what waits there, and turning one down.
     waiting: Callable[[Parts], Iterable[Proposal]] | None = None
@@ -140,7 +140,7 @@ class ToolResult:
         return [picture_block(StoredPicture.of(self.picture), seen.source, seen.page, call_id)]
 
     def as_block(self, call_id: str) -> Block:
-        """For the chat."""
+        """Formats the result for the chat's request."""
         block: Block = {"type": "tool_result", "tool_use_id": call_id, "content": self.remark}
         if self.use.hits:
             block["content"] = [hit_block(hit) for hit in self.use.hits]
@@ -152,7 +152,7 @@ class ToolResult:
         return block
 
     def as_text(self) -> str:
-        """For other assistants."""
+        """Formats the result for a client of the MCP server."""
         parts = [f"## {caption(hit)}\n{hit.text}" for hit in self.use.hits]
         if self.remark:
             parts.append(self.remark)
@@ -183,7 +183,7 @@ def run_tool(offered: Sequence[Tool[Any]], context: TurnContext, name: str, valu
 
 
 def _with_embeds(context: TurnContext, output: ToolOutput) -> ToolOutput:
-    """In the room that the result has left."""
+    """Adds the files that the hits embed, in the room that the result has left."""
     if not output.hits or not context.engine.indexed_folders():
         return output
     room = context.tokens - sum(map(cost_of, output.hits)) - estimate_tokens(output.remark)
@@ -226,7 +226,7 @@ class Round:
         share = max(self._tokens_left // self._calls_left, LEAST_SHARE_TOKENS)
         self._calls_left -= 1
         if not self._only_reads(call):
-            # Its effect must happen once, and its result is short.
+            # A tool with an effect must run exactly once, and its result is short.
             result = self._run(call, self._context.tokens)
         elif self._tokens_left > 0:
             result = self._read_within(call, share)
@@ -250,7 +250,7 @@ class Round:
         size = _size(result, call)
         if size <= share:
             return result
-        # A tool counts its text alone. The blocks around many short paragraphs take several times as much.
+        # A tool measures only its text. The blocks around many short paragraphs take several times as much.
         return self._run(call, max(tokens * share // size, 1))
 
     def _run(self, call: Block, tokens: int) -> ToolResult:
