@@ -20,11 +20,13 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 
-# MERGED second_launch: Only one window may be open on a data folder. A second launch leaves a file that asks it to come forward.
-
 LOCK_ATTEMPTS = 300
 LOCK_ATTEMPT_SECONDS = 0.1
 REQUEST_CHECK_SECONDS = 0.15
+
+APP_TITLE = "Notes Assistant"
+ICON_SIZES = (128, 32)
+_TK_GEOMETRY = re.compile(r"(?P<width>\d+)x(?P<height>\d+)\+?(?P<x>-?\d+)\+?(?P<y>-?\d+)")
 
 
 class AlreadyOpen(Exception):
@@ -32,9 +34,9 @@ class AlreadyOpen(Exception):
 
 
 class Request(NamedTuple):
-    """Where the window is to come forward. With neither a note nor a question, it stays where it is."""
+    """What the window is to show as it comes forward. With neither a note nor a question, it shows what it did."""
 
-    # A label.
+    # The note's label, as `Source.label` gives it.
     note: str = ""
     line: int = 1
     # What to put into the box of a new conversation.
@@ -42,6 +44,8 @@ class Request(NamedTuple):
 
 
 class WindowLock:
+    """Only one window may be open on a data folder. A second launch leaves a file that asks it to come forward."""
+
     def __init__(self, data_folder: Path) -> None:
         self._data_folder = data_folder
         self._request_file = data_folder / "window.raise"
@@ -49,7 +53,7 @@ class WindowLock:
         self._lock: BaseFileLock | None = None
 
     def take(self) -> None:
-        """Its holder either comes forward, which raises `AlreadyOpen`, or is closing and will let go."""
+        """Takes the lock. A window that holds it either comes forward (`AlreadyOpen`), or is closing and lets go."""
         from notes_app.storage.files import file_lock
 
         self._lock = file_lock(self._data_folder / "window")
@@ -64,7 +68,7 @@ class WindowLock:
         raise NotesError("Notes Assistant is open already, but does not answer. End it, and start it again.")
 
     def leave(self, request: Request) -> None:
-        """For the window that is open, or else the next."""
+        """Leaves the request for the window that is open, or else for the next one to open."""
         from notes_app.storage.files import write_private
 
         write_private(self._details_file, json.dumps(request))
@@ -100,15 +104,6 @@ def _acquired(lock: "BaseFileLock") -> bool:
     return True
 
 
-# MERGED window: What the window needs before the app exists.
-#
-# This is imported before the window shows, so whatever is slow to import is imported where it is used.
-
-APP_TITLE = "Notes Assistant"
-ICON_SIZES = (128, 32)
-_TK_GEOMETRY = re.compile(r"(?P<width>\d+)x(?P<height>\d+)\+?(?P<x>-?\d+)\+?(?P<y>-?\d+)")
-
-
 @dataclass(frozen=True)
 class Frame:
     """A window's size and place on the screen, in pixels."""
@@ -132,7 +127,7 @@ class Frame:
 @dataclass(frozen=True)
 class PaneState:
     hidden: bool = False
-    # In pixels, as it would be on a 96 dpi screen at the default text size.
+    # The width in pixels, as it would be on a 96 dpi screen at the default text size.
     width: int | None = None
 
 
@@ -140,7 +135,7 @@ class PaneState:
 class WindowState:
     """How the window was left. It is kept in the settings, under `window`."""
 
-    # As it is when the window is not maximised.
+    # The size and place that the window has when it is not maximised.
     frame: Frame | None = None
     maximised: bool = False
     background: str | None = None
@@ -199,7 +194,7 @@ class WindowService:
         return self._paths.log_file
 
     def remembered_state(self) -> WindowState:
-        """Read as bare JSON: checking the settings takes longer than showing the window."""
+        """Reads the settings as bare JSON, since validating them takes longer than showing the window."""
         try:
             values = json.loads(self._paths.settings.read_bytes())["window"]
         except (OSError, ValueError, KeyError, TypeError):
@@ -209,7 +204,7 @@ class WindowService:
         return WindowState.from_json(values)
 
     def hand_over(self, request: Request) -> bool:
-        """Whether a window was open, and has taken it. If not, the next one does."""
+        """Returns whether an open window took the request. If none did, the next window to open will."""
         self._paths.create()
         self.lock.leave(request)
         try:
@@ -220,11 +215,11 @@ class WindowService:
         return False
 
     def icons(self) -> list[bytes]:
-        """As PNG, the largest first."""
+        """The app's icon as PNGs, the largest first."""
         return [(PACKAGE / "data" / f"icon-{size}.png").read_bytes() for size in ICON_SIZES]
 
     def icon_masks(self) -> dict[str, dict[str, str]]:
-        """By size and name, as icons/window_icons.py has made them."""
+        """The masks of the window's icons by size and name, as icons/window_icons.py made them."""
         masks: dict[str, dict[str, str]] = json.loads((PACKAGE / "data" / "icons.json").read_bytes())
         return masks
 

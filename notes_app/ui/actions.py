@@ -1,12 +1,37 @@
-"""What a link, button or key can ask of the open conversation. `ChatView.act` carries them out."""
+"""What a link, button or key can ask of the open conversation. `ChatView.act` carries these actions out."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from notes_app.core.sources import Source
 from notes_app.ui.change_cards import ChangeAction
+from notes_app.ui.messages import OpenClaudeSettings
 from notes_app.ui.proposal_cards import AskToForget, Decide
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl
+
+
+class Command(Enum):
+    """The actions on the question box or the last turn, which need no argument."""
+
+    SEND = auto()
+    STOP = auto()
+    PAUSE_OR_RESUME = auto()
+    # Cancels the edit of a question if there is one, and otherwise stops the reply.
+    ESCAPE = auto()
+    # Resumes a reply that ended early, or answers a finished one again.
+    RETRY_LAST = auto()
+    EDIT_LAST = auto()
+    # Goes on after a reply that reached the limit on rounds of tools.
+    CONTINUE = auto()
+    # Shows what a read-all would cost, for the question in the box or else for the last one.
+    OFFER_READ_ALL = auto()
+    ANSWER_FROM_WHAT_WAS_READ = auto()
+
+
+class LoadTurns(Enum):
+    EARLIER = auto()
+    LATER = auto()
+    LATEST = auto()
 
 
 class FoldedPart(Enum):
@@ -17,45 +42,54 @@ class FoldedPart(Enum):
 
 
 @dataclass(frozen=True)
-class Send:
-    pass
-
-
-@dataclass(frozen=True)
-class Stop:
-    pass
-
-
-@dataclass(frozen=True)
-class PauseOrResume:
-    pass
-
-
-@dataclass(frozen=True)
-class Escape:
-    """Cancels the edit of a question, or with none in hand, stops the reply."""
-
-
-@dataclass(frozen=True)
-class RetryLast:
-    """Goes on with a reply that ended early, or answers a finished one again."""
-
-
-@dataclass(frozen=True)
-class EditLast:
-    pass
-
-
-@dataclass(frozen=True)
-class EditQuestion:
+class _OnTurn:
     turn_id: int
 
 
 @dataclass(frozen=True)
-class AnswerWithout:
-    turn_id: int
-    # With none, it is simply answered again.
+class _OnItem(_OnTurn):
+    position: int
+
+
+class EditQuestion(_OnTurn): ...
+
+
+class ShowSources(_OnTurn): ...
+
+
+class CopyReply(_OnTurn): ...
+
+
+class SaveAsNote(_OnTurn): ...
+
+
+class ShowSummary(_OnTurn): ...
+
+
+class ShowRequest(_OnTurn): ...
+
+
+class OpenCitation(_OnItem):
+    """`position` is an index into `Turn.citations`."""
+
+
+class OpenRecalled(_OnItem):
+    """`position` is an index into `Turn.recalled`."""
+
+
+class OpenAttachment(_OnItem):
+    """`position` is an index into `Turn.attachments`."""
+
+
+@dataclass(frozen=True)
+class AnswerWithout(_OnTurn):
+    # With no source to leave out, the question is simply answered again.
     source: Source | None = None
+
+
+@dataclass(frozen=True)
+class ToggleFold(_OnTurn):
+    part: FoldedPart
 
 
 @dataclass(frozen=True)
@@ -66,97 +100,14 @@ class Suggest:
 
 
 @dataclass(frozen=True)
-class Continue:
-    """After a reply that reached the limit on rounds."""
-
-
-@dataclass(frozen=True)
 class RemoveFromScope:
     sources: tuple[Source, ...]
 
 
 @dataclass(frozen=True)
-class OfferReadAll:
-    """Shows what a reading would take: for what is in the box, or else for the last question."""
-
-
-@dataclass(frozen=True)
-class AnswerFromWhatWasRead:
-    pass
-
-
-ReadingAction = OfferReadAll | AnswerFromWhatWasRead
-# These start, stop or change a reply.
-TurnAction = (
-    Send
-    | Stop
-    | PauseOrResume
-    | Escape
-    | RetryLast
-    | EditLast
-    | EditQuestion
-    | AnswerWithout
-    | Suggest
-    | Continue
-    | RemoveFromScope
-)
-
-
-@dataclass(frozen=True)
-class ShowEarlier:
-    pass
-
-
-@dataclass(frozen=True)
-class ShowLater:
-    pass
-
-
-@dataclass(frozen=True)
-class GoToLatest:
-    pass
-
-
-@dataclass(frozen=True)
 class Scroll:
-    # Negative is up.
+    # A negative number scrolls up.
     pages: int
-
-
-@dataclass(frozen=True)
-class ToggleFold:
-    turn_id: int
-    part: FoldedPart
-
-
-@dataclass(frozen=True)
-class ShowSources:
-    turn_id: int
-
-
-# These change what is shown of the conversation.
-ViewAction = ShowEarlier | ShowLater | GoToLatest | Scroll | ToggleFold | ShowSources
-
-
-@dataclass(frozen=True)
-class OpenCitation:
-    turn_id: int
-    # In `Turn.citations`.
-    position: int
-
-
-@dataclass(frozen=True)
-class OpenRecalled:
-    turn_id: int
-    # In what was recalled for the question.
-    position: int
-
-
-@dataclass(frozen=True)
-class OpenAttachment:
-    turn_id: int
-    # In `Turn.attachments`.
-    position: int
 
 
 @dataclass(frozen=True)
@@ -165,36 +116,15 @@ class OpenMemory:
 
 
 @dataclass(frozen=True)
-class CopyReply:
-    turn_id: int
-
-
-@dataclass(frozen=True)
-class SaveAsNote:
-    turn_id: int
-
-
-@dataclass(frozen=True)
-class ShowSummary:
-    turn_id: int
-
-
-@dataclass(frozen=True)
-class ShowRequest:
-    turn_id: int
-
-
-@dataclass(frozen=True)
 class ExcludeNote:
     source: Source
 
 
-@dataclass(frozen=True)
-class FixInSettings:
-    pass
-
-
-# These use a part of a reply, and leave the conversation as it is.
+# These actions start, stop or change a reply.
+TurnAction = Command | EditQuestion | AnswerWithout | Suggest | RemoveFromScope
+# These actions change what is shown of the conversation.
+ViewAction = LoadTurns | Scroll | ToggleFold | ShowSources
+# These actions use a part of a reply, and leave the conversation as it is.
 ReplyAction = (
     OpenCitation
     | OpenRecalled
@@ -206,10 +136,9 @@ ReplyAction = (
     | ShowSummary
     | ShowRequest
     | ExcludeNote
-    | FixInSettings
+    | OpenClaudeSettings
     | OpenUrl
     | OpenLinked
     | CopyCode
 )
-
-Action = TurnAction | ReadingAction | ViewAction | ReplyAction | ChangeAction | Decide
+Action = TurnAction | ViewAction | ReplyAction | ChangeAction | Decide

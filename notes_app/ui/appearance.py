@@ -9,7 +9,7 @@ LARGEST_TEXT = 24
 
 
 def wants_dark(settings: Settings) -> bool:
-    """Asking the system can start a program, so this is not for the Tk thread."""
+    """Asking the system can start a program, so do not call this on the Tk thread."""
     if settings.theme == "system":
         return platform.system_is_dark()
     return settings.theme == "dark"
@@ -26,7 +26,7 @@ def resize_text(context: Context, step: int) -> None:
     app = context.app
 
     def store() -> None:
-        # From the file and not from the snapshot, which lags behind a key that is held down.
+        # The size is read from the file, because the snapshot lags behind a key that is held down.
         size = app.settings.read().text_size + step
         app.settings.change(text_size=min(max(size, SMALLEST_TEXT), LARGEST_TEXT))
 

@@ -1,4 +1,4 @@
-"""A change as a card: what it is about, its buttons, and its diff."""
+"""The card of a change to notes, with its buttons and its diff, and the `Reviewer` that carries the buttons out."""
 
 import posixpath
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -32,7 +32,16 @@ from notes_app.ui.richtext.lines import (
     styled,
 )
 
-# MERGED actions: What a change's card can ask for, and how the user has set that card.
+# An unchanged line is cut to this length, since it only shows where the change is.
+CONTEXT_CHARS = 160
+
+# A diff longer than FOLD_ABOVE lines shows only FOLDED_LINES. Each click then adds MORE_LINES.
+FOLD_ABOVE = 20
+FOLDED_LINES = 12
+MORE_LINES = 500
+NAME_CHARS = 36
+_PADDING = line(tags="card gap")
+_COLOURS = {ChangeState.APPLIED: "green", ChangeState.REJECTED: "muted", ChangeState.UNDONE: "muted"}
 
 
 @dataclass(frozen=True)
@@ -86,90 +95,20 @@ class OpenChanged:
 ChangeAction = Apply | Reject | Undo | ProposeAgain | ToggleHunk | ShowLines | OpenChanged
 
 
-# MERGED diff_lines: A change's diff as styled lines, with the words that differ marked.
-
-# Of an unchanged line, which only says where the change is.
-CONTEXT_CHARS = 160
-
-
-def diff_lines(change: NoteChange, state: CardState) -> Iterator[Line]:
-    """They are made as they are asked for, since a card may show only the first few of thousands."""
-    has_parts = len(change.hunks) > 1
-    for file, diff in enumerate(change.diffs):
-        if diff.moves or len(change.diffs) > 1:
-            yield line(_about_file(diff), tags="card small_bold padded")
-        for position, hunk in enumerate(diff.hunks):
-            key = (file, position)
-            if has_parts:
-                yield _about_hunk(change, key, hunk, is_left_out=key in state.left_out)
-            if key not in state.left_out:
-                yield from _hunk(hunk)
-
-
-def _about_file(diff: FileDiff) -> str:
-    if diff.moves:
-        return f"{diff.path}  →  {diff.new_path}"
-    return f"{diff.path} (new)" if diff.is_new else diff.path
-
-
-def _about_hunk(change: NoteChange, key: HunkKey, hunk: Hunk, *, is_left_out: bool) -> Line:
-    place = f"Line {hunk.line:,}"
-    if is_left_out:
-        place += f": {counted(max(len(hunk.added), len(hunk.removed)), 'line')} left out"
-    runs = [styled(place, "muted")]
-    if change.is_waiting:
-        runs += [Run("\t"), link("Put back" if is_left_out else "Leave out", ToggleHunk(change.id, key))]
-    return line(*runs, tags="card ends small padded")
-
-
-def _hunk(hunk: Hunk) -> Iterator[Line]:
-    yield from map(_unchanged, dropwhile(lambda text: not text.strip(), hunk.above))
-    if hunk.removed and hunk.added:
-        removed, added = words_of(hunk)
-    else:
-        removed, added = ([[Words(text, False)] for text in lines] for lines in (hunk.removed, hunk.added))
-    for words in removed:
-        yield from _changed("−", words, "removed")
-    for words in added:
-        yield from _changed("+", words, "added")
-    yield from map(_unchanged, hunk.below)
-
-
-def _unchanged(text: str) -> Line:
-    shown = text if len(text) <= CONTEXT_CHARS else text[:CONTEXT_CHARS] + "…"
-    return line(f"  {shown}", tags="card diff muted")
-
-
-def _changed(sign: str, words: list[Words], kind: str) -> list[Line]:
-    runs = [Run(each.text, (f"{kind}_word",) if each.differ else ()) for each in words]
-    return split_into_lines([Run(f"{sign} "), *runs], (kind, "diff"))
-
-
-# MERGED cards: A change as a card: what it is about, its buttons, and its diff.
-
-# A diff of more lines than the first folds to the second. Each click on it then shows the third more.
-FOLD_ABOVE = 20
-FOLDED_LINES = 12
-MORE_LINES = 500
-NAME_CHARS = 36
-_PADDING = line(tags="card gap")
-_COLOURS = {ChangeState.APPLIED: "green", ChangeState.REJECTED: "muted", ChangeState.UNDONE: "muted"}
-
-
 def cards(changes: Sequence[NoteChange], states: Sequence[CardState], room: Room) -> list[Line]:
-    """Those of one reply."""
+    """The cards of one reply's changes, followed by the buttons for all of them."""
     lines = [each for change, state in zip(changes, states, strict=True) for each in card(change, state, room)]
     return lines + for_all(changes)
 
 
 def card(change: NoteChange, state: CardState, room: Room, facts: Sequence[Run] = ()) -> list[Line]:
-    """`facts` make a second line under its name."""
+    """`facts` make a second line under the note's name."""
     lines = [_heading(change, state, room)]
     if facts:
         lines.append(line(*spaced(facts), tags="card small"))
     lines.append(_PADDING)
     if len(change.doings) > 1:
-        # These never fold, so that no edit hides behind the links of a move.
+        # The list of steps never folds, so that no edit hides behind the links of a move.
         lines += [line(f"• {doing[0].upper()}{doing[1:]}", tags="card ui") for doing in change.doings]
         lines.append(_PADDING)
     if change.problem and change.state is not ChangeState.REJECTED:
@@ -233,7 +172,7 @@ def _problem(change: NoteChange) -> list[Line]:
 
 
 def _diff(change: NoteChange, state: CardState) -> list[Line]:
-    """One that was decided shows its diff only when asked."""
+    """A change that has been decided shows its diff only when asked."""
     limit = state.lines
     if limit is None:
         limit = FOLD_ABOVE if change.is_waiting else 0
@@ -252,12 +191,65 @@ def _fold(label: str, change: NoteChange, lines: int) -> Line:
     return line(link(label, ShowLines(change.id, lines)), tags="card small")
 
 
-# MERGED reviewer: Carries out what the cards ask for, and keeps how the user has set them.
+def diff_lines(change: NoteChange, state: CardState) -> Iterator[Line]:
+    """Yields the lines lazily, since a card may show only the first few of thousands."""
+    has_parts = len(change.hunks) > 1
+    for file, diff in enumerate(change.diffs):
+        if diff.moves or len(change.diffs) > 1:
+            yield line(_about_file(diff), tags="card small_bold padded")
+        for position, hunk in enumerate(diff.hunks):
+            key = (file, position)
+            if has_parts:
+                yield _about_hunk(change, key, hunk, is_left_out=key in state.left_out)
+            if key not in state.left_out:
+                yield from _hunk(hunk)
+
+
+def _about_file(diff: FileDiff) -> str:
+    if diff.moves:
+        return f"{diff.path}  →  {diff.new_path}"
+    return f"{diff.path} (new)" if diff.is_new else diff.path
+
+
+def _about_hunk(change: NoteChange, key: HunkKey, hunk: Hunk, *, is_left_out: bool) -> Line:
+    place = f"Line {hunk.line:,}"
+    if is_left_out:
+        place += f": {counted(max(len(hunk.added), len(hunk.removed)), 'line')} left out"
+    runs = [styled(place, "muted")]
+    if change.is_waiting:
+        runs += [Run("\t"), link("Put back" if is_left_out else "Leave out", ToggleHunk(change.id, key))]
+    return line(*runs, tags="card ends small padded")
+
+
+def _hunk(hunk: Hunk) -> Iterator[Line]:
+    yield from map(_unchanged, dropwhile(lambda text: not text.strip(), hunk.above))
+    if hunk.removed and hunk.added:
+        removed, added = words_of(hunk)
+    else:
+        removed, added = ([[Words(text, False)] for text in lines] for lines in (hunk.removed, hunk.added))
+    for words in removed:
+        yield from _changed("−", words, "removed")
+    for words in added:
+        yield from _changed("+", words, "added")
+    yield from map(_unchanged, hunk.below)
+
+
+def _unchanged(text: str) -> Line:
+    shown = text if len(text) <= CONTEXT_CHARS else text[:CONTEXT_CHARS] + "…"
+    return line(f"  {shown}", tags="card diff muted")
+
+
+def _changed(sign: str, words: list[Words], kind: str) -> list[Line]:
+    runs = [Run(each.text, (f"{kind}_word",) if each.differ else ()) for each in words]
+    return split_into_lines([Run(f"{sign} "), *runs], (kind, "diff"))
+
 
 _AS_AT_FIRST = CardState()
 
 
 class Reviewer:
+    """Carries out what the cards ask for, and keeps how the user has set them."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
         self._states: dict[str, CardState] = {}

@@ -2,31 +2,34 @@
 
 from collections.abc import Callable
 
-from notes_app.services.startup import WindowService
-from notes_app.ui.actions import (
-    CopyReply,
-    EditLast,
-    OfferReadAll,
-    PauseOrResume,
-    RetryLast,
-    SaveAsNote,
-    ShowRequest,
-    Stop,
-)
+from notes_app.core.installation import VERSION
+from notes_app.services.startup import APP_TITLE, WindowService
+from notes_app.ui.actions import Command, CopyReply, SaveAsNote, ShowRequest
 from notes_app.ui.appearance import resize_text
 from notes_app.ui.dialogs.backup import back_up, restore
 from notes_app.ui.dialogs.conversations import (
-    export_memories_as_json,
-    export_memories_as_markdown,
+    export_memories,
     import_file,
     import_folder,
     offer_distilling,
 )
-from notes_app.ui.dialogs.help import show_about, show_keyboard_help
+from notes_app.ui.dialogs.dialog import show_text
 from notes_app.ui.dialogs.settings import SavedPromptsDialog
 from notes_app.ui.toolkit import platform
-from notes_app.ui.toolkit.menus import Entry, Item, Menu, Separator, install_bar
+from notes_app.ui.toolkit.menus import Item, Menu, MenuEntry, Separator, install_bar
+from notes_app.ui.views.welcome import PRIVACY
 from notes_app.ui.window import MainWindow
+
+KEYS = """\
+Enter sends, and Shift+Enter starts a new line. Up in an empty box edits your last question. Esc stops a reply.
+@ and [[ complete a note or folder to ask about, and / a saved prompt.
+
+{mod}+K finds any note, and {mod}+Shift+P any command. In the reader, {mod}+Shift+F finds words.
+
+Tab moves between the parts of the window. In the conversation, the sources and the reader, Left and Right move \
+between links, Enter follows one, and Up and Down scroll.
+
+The menus show all other shortcuts."""
 
 
 def install_menus(window: MainWindow, service: WindowService, quit_: Callable[[], object]) -> None:
@@ -43,9 +46,9 @@ def install_menus(window: MainWindow, service: WindowService, quit_: Callable[[]
     install_bar(window.context.root, window.context.theme, window.menus)
 
 
-def _file(window: MainWindow, quit_: Callable[[], object]) -> list[Entry]:
+def _file(window: MainWindow, quit_: Callable[[], object]) -> list[MenuEntry]:
     context = window.context
-    entries: list[Entry] = [
+    entries: list[MenuEntry] = [
         Item("New conversation", window.new_conversation, "Mod-n"),
         Item("New private conversation", lambda: window.new_conversation(private=True), "Mod-Shift-N"),
         Separator(),
@@ -59,7 +62,7 @@ def _file(window: MainWindow, quit_: Callable[[], object]) -> list[Entry]:
     return entries if platform.MAC else [*entries, Separator(), Item("Quit", quit_, "Mod-q")]
 
 
-def _edit(window: MainWindow) -> list[Entry]:
+def _edit(window: MainWindow) -> list[MenuEntry]:
     def send_to_focus(event: str) -> None:
         if focused := window.context.root.focus_get():
             focused.event_generate(event)
@@ -76,17 +79,17 @@ def _edit(window: MainWindow) -> list[Entry]:
     ]
 
 
-def _conversation(window: MainWindow) -> list[Entry]:
+def _conversation(window: MainWindow) -> list[MenuEntry]:
     chat = window.chat
     return [
         Item("Go to the question box", window.focus_question, "Mod-l"),
         Item("Attach files…", chat.composer.choose_attachments, "Mod-u"),
-        Item("Read everything…", lambda: chat.act(OfferReadAll()), "Mod-Shift-R"),
+        Item("Read everything…", lambda: chat.act(Command.OFFER_READ_ALL), "Mod-Shift-R"),
         Item("Saved prompts…", lambda: SavedPromptsDialog(window.context)),
-        Item("Stop", lambda: chat.act(Stop()), "Mod-period"),
-        Item("Pause or resume", lambda: chat.act(PauseOrResume()), "Mod-p"),
-        Item("Retry", lambda: chat.act(RetryLast()), "Mod-r"),
-        Item("Edit the last question", lambda: chat.act(EditLast()), "Mod-e"),
+        Item("Stop", lambda: chat.act(Command.STOP), "Mod-period"),
+        Item("Pause or resume", lambda: chat.act(Command.PAUSE_OR_RESUME), "Mod-p"),
+        Item("Retry", lambda: chat.act(Command.RETRY_LAST), "Mod-r"),
+        Item("Edit the last question", lambda: chat.act(Command.EDIT_LAST), "Mod-e"),
         Separator(),
         Item("Previous reply", lambda: chat.select_neighbour(-1), f"{platform.REPLY_MODIFIER}-Up"),
         Item("Next reply", lambda: chat.select_neighbour(1), f"{platform.REPLY_MODIFIER}-Down"),
@@ -103,17 +106,17 @@ def _conversation(window: MainWindow) -> list[Entry]:
     ]
 
 
-def _memory(window: MainWindow) -> list[Entry]:
+def _memory(window: MainWindow) -> list[MenuEntry]:
     context = window.context
     return [
         Item("Distil imported chats…", lambda: offer_distilling(context)),
         Separator(),
-        Item("Export as Markdown…", lambda: export_memories_as_markdown(context)),
-        Item("Export as JSON…", lambda: export_memories_as_json(context)),
+        Item("Export as Markdown…", lambda: export_memories(context, as_json=False)),
+        Item("Export as JSON…", lambda: export_memories(context, as_json=True)),
     ]
 
 
-def _view(window: MainWindow) -> list[Entry]:
+def _view(window: MainWindow) -> list[MenuEntry]:
     context = window.context
     return [
         window.toggle_sidebar,
@@ -124,9 +127,10 @@ def _view(window: MainWindow) -> list[Entry]:
     ]
 
 
-def _help(window: MainWindow, service: WindowService) -> list[Entry]:
+def _help(window: MainWindow, service: WindowService) -> list[MenuEntry]:
     context = window.context
+    about = f"{APP_TITLE} {VERSION}\n\n{PRIVACY}\n\nData: {service.data_folder}\nLog: {service.log_file}"
     return [
-        Item("Keyboard", lambda: show_keyboard_help(context)),
-        Item("About", lambda: show_about(context, service.data_folder, service.log_file)),
+        Item("Keyboard", lambda: show_text(context, "Keyboard", KEYS.format(mod=platform.MODIFIER_NAME))),
+        Item("About", lambda: show_text(context, "About", about)),
     ]

@@ -1,4 +1,4 @@
-"""What every part of the window is given."""
+"""What every part of the window is given: the app, the pump, the theme, and the one way to perform an action."""
 
 import tkinter as tk
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from notes_app.workers.events import DataChanged, IndexState, SettingsChanged
 
 T = TypeVar("T")
 # A string shows for a moment near the top of the window. A notice goes into the banner.
-Words = str | Notice
+Outcome = str | Notice
 
 
 class Asker(Protocol):
@@ -34,7 +34,7 @@ class Context:
         self, root: tk.Tk, app: NotesApp, background: Background, pump: Pump, theme: Theme, settings: Settings
     ) -> None:
         self.root = root
-        # Its services read files and databases, so call them only inside work given to `perform` or `pump.call`.
+        # The app's services read files and databases, so call them only inside work given to `perform` or `pump.call`.
         self.app = app
         self.background = background
         self.pump = pump
@@ -48,7 +48,7 @@ class Context:
     def perform(
         self,
         work: Callable[[], T],
-        say: Words | Callable[[T], Words] = "",
+        say: Outcome | Callable[[T], Outcome] = "",
         *,
         then: Callable[[T], object] | None = None,
         asker: Asker | None = None,

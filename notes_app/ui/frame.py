@@ -11,7 +11,7 @@ DEFAULT_WIDTH = 1200
 DEFAULT_HEIGHT = 760
 MINIMUM_WIDTH = 520
 MINIMUM_HEIGHT = 420
-# So much of the window, each way, must be on the screen for its old place to be used.
+# This much of the window's width and height must be on the screen for its old place to be used.
 _VISIBLE_PIXELS = 100
 # On Windows, a window at the screen's edge has a border beyond it.
 _UNSEEN_BORDER = 20
@@ -27,7 +27,7 @@ class Placement:
         self.frame = state.frame
         self.maximised = state.maximised
         look_later = Debounce(root, _SETTLE_MS, self.look)
-        # By a tag of its own, since a binding on the window would hear of every widget in it.
+        # A binding on the window itself would also get the events of every widget in it.
         root.bindtags(("Placement", *root.bindtags()))
         root.bind_class("Placement", "<Configure>", lambda _: look_later())
         self.look()
@@ -81,7 +81,7 @@ def _has_usable_place(root: tk.Tk, frame: Frame) -> bool:
     # Tk reports 0, 0 for a window that the window manager placed.
     if frame.x == 0 and frame.y == 0:
         return False
-    # The screen that it was on may be gone. One to the left of the main screen, or above it, has places below zero.
+    # The window's screen may be gone. A screen left of the main one, or above it, has negative coordinates.
     left = root.winfo_vrootx()
     top = root.winfo_vrooty()
     fits_across = left - _UNSEEN_BORDER <= frame.x < left + root.winfo_vrootwidth() - _VISIBLE_PIXELS

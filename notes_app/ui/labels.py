@@ -1,4 +1,4 @@
-"""How a source, or the state of the index, is put in a few words wherever it is shown."""
+"""The words and numbers that stand for a source or for the state of the index, wherever they are shown."""
 
 import re
 from pathlib import PurePosixPath
@@ -12,8 +12,6 @@ from notes_app.core.words import plain_prose
 from notes_app.formats.table import is_picture
 from notes_app.ui.richtext.lines import clipped, dotted
 from notes_app.workers.events import IndexState
-
-# MERGED labels: How a source, or the state of the index, is put in a few words wherever it is shown.
 
 _FILE_NAME_CHARS = 30
 _SHEETS = (".xlsx", ".xls", ".ods", ".csv", ".tsv")
@@ -29,7 +27,7 @@ _TABLE_ROW = re.compile(r"^\|(.*)\|[ \t]*$", re.MULTILINE)
 
 
 def note_name(note: Source) -> str:
-    """Of a file or a subfolder, after the name of its notes folder if that is an added one."""
+    """The name of a file or subfolder. In an added notes folder, that folder's name comes first."""
     name = PurePosixPath(note.key).name + ("/" if note.key.endswith("/") else "")
     return ": ".join(filter(None, (note.folder, name))) or "Main folder"
 
@@ -53,14 +51,14 @@ def path_and_place(hit: Hit) -> str:
 
 
 def short_file_name(name: str) -> str:
-    """Cut in the middle, since names such as those of screenshots differ only at the end."""
+    """Cuts a long name in the middle, since names such as those of screenshots differ only at the end."""
     if len(name) <= _FILE_NAME_CHARS:
         return name
     return f"{name[: _FILE_NAME_CHARS // 2]}…{name[-_FILE_NAME_CHARS // 2 :]}"
 
 
 def trail(*names: str) -> str:
-    """The names that are not empty, from the outermost in."""
+    """Joins the names that are not empty into a breadcrumb trail."""
     return " › ".join(name for name in names if name)
 
 
@@ -113,16 +111,13 @@ def index_activity(state: IndexState) -> str:
     return dotted(*facts)
 
 
-# MERGED citation_numbers: The numbers that a reply's chips and the cards in the sources pane share.
-
-
 def same_passage(one: Hit, other: Hit) -> bool:
     """Two searches can find one passage, with different scores."""
     return one.source == other.source and one.lines == other.lines and one.text == other.text
 
 
 def cited_passages(turn: Turn) -> list[Hit]:
-    """Each once, in the order of their numbers."""
+    """Each cited passage once, in the order of the numbers that chips and cards share."""
     passages: list[Hit] = []
     for citation in turn.citations:
         if not any(same_passage(citation.hit, known) for known in passages):

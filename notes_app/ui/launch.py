@@ -9,8 +9,7 @@ import queue
 import sys
 import threading
 import tkinter as tk
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, assert_never
+from typing import TYPE_CHECKING, TypeAlias
 
 from notes_app.services.startup import APP_TITLE, AlreadyOpen, WindowService
 from notes_app.ui.frame import restore_frame
@@ -20,15 +19,19 @@ if TYPE_CHECKING:
     from notes_app.ui.session import Loaded, Session
 
 
-# MERGED early_box: A plain box that takes typing from the moment the window shows, until the real question box is there.
-
-# Of the window's width, and in pixels from its foot: about where the real one will be.
+# The early box stands about where the real one will: its share of the window's width, and pixels from the bottom.
 WIDTH_SHARE = 0.5
 ABOVE_THE_FOOT = 50
 _HALF_BRIGHTNESS = 0x8000
 
+LOAD_CHECK_MS = 5
+# A busy worker otherwise holds the interpreter for 5 ms at each of Tk's many calls.
+SWITCH_SECONDS = 0.0005
+
 
 class EarlyBox(tk.Text):
+    """A plain box that takes typing from the moment the window shows, until the real question box is there."""
+
     def __init__(self, root: tk.Tk, scale: float) -> None:
         ground = root.cget("background")
         ink = "#1b1e23" if root.winfo_rgb(ground)[1] > _HALF_BRIGHTNESS else "#e7e9ed"
@@ -40,7 +43,7 @@ class EarlyBox(tk.Text):
         self.focus_set()
 
     def hand_over(self, box: tk.Text) -> None:
-        """It keeps the focus until the real box is on the screen, so keys that are on their way are passed on."""
+        """Moves the text to the real box. Keys still come here until that is on the screen, and are passed on."""
 
         def pass_on(event: "tk.Event[tk.Misc]") -> str:
             if event.char.isprintable():
@@ -54,39 +57,11 @@ class EarlyBox(tk.Text):
         self.bind("<Key>", pass_on)
 
 
-# MERGED launch: Shows a window that takes typing first, and loads everything else behind it.
-#
-# Nothing slow to import is imported at the top of this file.
-
-LOAD_CHECK_MS = 5
-# A busy worker otherwise holds the interpreter for 5 ms at each of Tk's many calls.
-SWITCH_SECONDS = 0.0005
+# What the loader thread sends: first the icons, and then the app, or word of another window, or a problem.
+_LoaderNews: TypeAlias = "list[bytes] | Loaded | AlreadyOpen | str"
 
 
-@dataclass(frozen=True)
-class _IconsRead:
-    images: list[bytes]
-
-
-@dataclass(frozen=True)
-class _AppLoaded:
-    loaded: "Loaded"
-
-
-@dataclass(frozen=True)
-class _OpenElsewhere:
-    pass
-
-
-@dataclass(frozen=True)
-class _LoadFailed:
-    problem: str
-
-
-_LoaderNews = _IconsRead | _AppLoaded | _OpenElsewhere | _LoadFailed
-
-
-class Launcher:
+class Startup:
     def __init__(self) -> None:
         self.session: Session | None = None
         self.exit_status = 0
@@ -94,7 +69,7 @@ class Launcher:
         self._news: queue.SimpleQueue[_LoaderNews] = queue.SimpleQueue()
         # Tk drops an image that Python no longer holds.
         self._icons: list[tk.PhotoImage] = []
-        # The one file that this thread reads, before there is a window to freeze: it must open at its old place.
+        # This is the only file that the Tk thread reads: the window must open at its old place, and cannot freeze yet.
         remembered = self._service.remembered_state()
 
         platform.before_root()
@@ -121,20 +96,18 @@ class Launcher:
         if self._news.empty():
             self._timer = self.root.after(LOAD_CHECK_MS, self._check_on_loader)
             return
-        match news := self._news.get():
-            case _IconsRead(images):
+        match self._news.get():
+            case list(images):
                 self._timer = self.root.after(LOAD_CHECK_MS, self._check_on_loader)
                 self._icons = [tk.PhotoImage(master=self.root, data=image) for image in images]
                 platform.set_icons(self.root, self._icons)
-            case _AppLoaded(loaded):
-                self._fill_window(loaded)
-            case _OpenElsewhere():
+            case AlreadyOpen():
                 _say(f"{APP_TITLE} is open already.")
                 self.root.destroy()
-            case _LoadFailed(problem):
+            case str(problem):
                 self._fail(problem)
-            case _:
-                assert_never(news)
+            case loaded:
+                self._fill_window(loaded)
 
     def _fill_window(self, loaded: "Loaded") -> None:
         from notes_app.ui.session import Session
@@ -158,25 +131,25 @@ class Launcher:
 
 
 def _load(service: WindowService, news: "queue.SimpleQueue[_LoaderNews]") -> None:
-    """The loader thread."""
+    """Runs on the loader thread."""
     try:
-        news.put(_IconsRead(service.icons()))
+        news.put(service.icons())
         service.start_log()
         service.lock.take()
         from notes_app.ui.session import load_app
 
-        news.put(_AppLoaded(load_app(service)))
+        news.put(load_app(service))
     except AlreadyOpen:
-        news.put(_OpenElsewhere())
+        news.put(AlreadyOpen())
     except Exception as error:
         _report_failure(error, news)
 
 
 def _report_failure(error: Exception, news: "queue.SimpleQueue[_LoaderNews]") -> None:
-    """This writes to the log, so it is not for the Tk thread."""
+    """Writes to the log, so do not call this on the Tk thread."""
     from notes_app.core.log import report
 
-    news.put(_LoadFailed(report(error)))
+    news.put(report(error))
 
 
 def _say(text: str) -> None:
@@ -194,14 +167,14 @@ def tune_interpreter() -> None:
 def run() -> int:
     tune_interpreter()
     try:
-        launcher = Launcher()
+        startup = Startup()
     except tk.TclError as error:
         _say(f"The window cannot open ({error}). For the command line, run: notes-app --help")
         return 1
     import signal
 
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: launcher.root.after_idle(launcher.quit))
-    launcher.root.mainloop()
+        signal.signal(number, lambda *_: startup.root.after_idle(startup.quit))
+    startup.root.mainloop()
     # Everything is stored by now. A worker still in a native library must not hold up or crash the exit.
-    os._exit(launcher.exit_status)
+    os._exit(startup.exit_status)

@@ -23,7 +23,7 @@ class SidePane:
     widget: tk.Widget
     needs_width: int
     hidden_by_user: bool
-    # None until the window has a size.
+    # Whether the window is too narrow for this pane. None until the window has a size.
     cramped: bool | None = None
 
 
@@ -42,7 +42,7 @@ class Layout:
         self._is_squeezed = False
 
     def arrange(self, sidebar: tk.Widget, conversation: tk.Widget, right: tk.Widget, state: WindowState) -> None:
-        """This is a step of its own because the three are children of `panes`, and so are made after it."""
+        """Adds the three columns. They are children of `panes`, so they cannot be passed to the constructor."""
         self.sidebar = SidePane(sidebar, SIDEBAR_NEEDS, state.sidebar.hidden)
         self.right = SidePane(right, RIGHT_NEEDS, state.sources.hidden)
         self._add_side(sidebar, state.sidebar.width or SIDEBAR_WIDTH)
@@ -110,7 +110,7 @@ class Layout:
         return int(self.panes.panecget(pane.widget, "width"))
 
     def _make_room(self) -> None:
-        """Acts only as the window crosses a pane's limit, so that one revealed in a narrow window stays."""
+        """Acts only as the window crosses a pane's limit, so that a pane revealed in a narrow window stays."""
         for pane in (self.sidebar, self.right):
             cramped = self.panes.winfo_width() < self._theme.text_px(pane.needs_width)
             if cramped != pane.cramped:

@@ -10,7 +10,7 @@ from notes_app.services.startup import Request
 
 @dataclass(frozen=True)
 class Notice:
-    """Stays in the banner until it is dismissed, or if it is only good news, for a while."""
+    """Text for the banner. It stays until it is dismissed, or only for a while if it is `passing`."""
 
     text: str
     passing: bool = False
@@ -18,7 +18,7 @@ class Notice:
 
 @dataclass(frozen=True)
 class Flash:
-    """Shows for a moment."""
+    """A few words that show near the top of the window for a moment."""
 
     text: str
 
@@ -52,7 +52,7 @@ class AskIn:
 
 @dataclass(frozen=True)
 class CardsChanged:
-    """The user has set the card of a change in some way, which every view of it must show."""
+    """The user has folded or otherwise altered a change's card, so every view of it must redraw."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The banner along the top. It shows the newest notice, and counts those behind it."""
+"""The banner, which shows the newest notice and counts the older ones, and the toast, which shows a flash."""
 
 import tkinter as tk
 from tkinter import ttk
@@ -9,9 +9,9 @@ from notes_app.ui.messages import Flash, Notice
 from notes_app.ui.toolkit.bindings import Debounce
 from notes_app.ui.toolkit.pump import CallFailed
 
-# MERGED notice_banner: The banner along the top. It shows the newest notice, and counts those behind it.
-
 PASSING_MS = 15_000
+
+FLASH_MS = 2500
 
 
 class NoticeBanner(ttk.Frame):
@@ -55,11 +55,6 @@ class NoticeBanner(ttk.Frame):
             text += f" ({len(older)} more)"
         self._label.configure(text=text)
         self.pack(fill="x", before=self._above)
-
-
-# MERGED toast: A few words that show near the top of the window for a moment.
-
-FLASH_MS = 2500
 
 
 class Toast(ttk.Label):

@@ -40,7 +40,7 @@ class Loaded:
 
 
 def load_app(service: WindowService) -> Loaded:
-    """For the loader thread."""
+    """Opens files and databases, so it runs on the loader thread."""
     events: queue.SimpleQueue[object] = queue.SimpleQueue()
     app = NotesApp(notify=lambda text: events.put(Notice(text)))
     settings = app.settings.read()
@@ -75,7 +75,7 @@ class Session:
         if platform.MAC:
             root.createcommand("::tk::mac::ReopenApplication", lambda: come_forward(root))
         root.update_idletasks()
-        # As a callback, so that a failure is reported and the window still opens.
+        # This runs as a callback, so that a failure is reported and the window still opens.
         root.after_idle(platform.serve_screen_readers, root, self.window.workbench.spoken_names)
 
         loaded.background.start()
@@ -104,7 +104,7 @@ class Session:
         self.window.go_to(event.request)
 
     def _report(self, error: BaseException) -> None:
-        """A failure in one of Tk's callbacks. A worker writes it to the log."""
+        """Shows a failure in one of Tk's callbacks, once a worker has written it to the log."""
         pump = self.context.pump
         pump.call(self._root, lambda: report(error), lambda problem: pump.post(Notice(problem)))
 
@@ -130,7 +130,7 @@ def _remember(app: NotesApp, state: WindowState) -> None:
 
 
 def _without_missing_conversation(app: NotesApp, state: WindowState) -> WindowState:
-    """One that is private, deleted or still without a question cannot be opened at the next start."""
+    """A conversation that is private, deleted or still empty cannot be opened at the next start."""
     conversation = app.conversations.find(state.conversation) if state.conversation else None
     if conversation and not conversation.private:
         return state

@@ -11,7 +11,7 @@ from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.services.startup import Request, WindowState
 from notes_app.storage.api_key import KeyState
-from notes_app.ui.actions import Escape, OfferReadAll
+from notes_app.ui.actions import Command
 from notes_app.ui.appearance import apply_appearance
 from notes_app.ui.change_cards import Reviewer
 from notes_app.ui.chat.completion import as_mention
@@ -50,7 +50,7 @@ class MainWindow:
         layout = self.layout
         self.toggle_sidebar = Item("Sidebar", lambda: layout.toggle(layout.sidebar), "Mod-b")
         self.toggle_right_pane = Item("Recalled and Note", lambda: layout.toggle(layout.right), "Mod-j")
-        # The menu bar's, which the launcher lists too.
+        # The menus of the menu bar, whose commands the launcher lists too.
         self.menus: list[Menu] = []
         commands = SidebarCommands(
             self.new_conversation, self.open_launcher, self.delete_conversation, self.conversation_commands
@@ -90,7 +90,7 @@ class MainWindow:
 
     @cached_property
     def launcher(self) -> "LauncherPanel":
-        """It is made when it is first wanted, so that the window opens sooner."""
+        """The launcher is made on first use, so that the window opens sooner."""
         from notes_app.ui.views.launcher import LauncherPanel
 
         return LauncherPanel(self.context, self.menus)
@@ -113,7 +113,7 @@ class MainWindow:
         return [
             Item("Unpin" if is_pinned else "Pin", self.pin_or_unpin),
             Item("Rename…", self.rename_conversation, "F2"),
-            Item("Read everything…", lambda: self.chat.act(OfferReadAll()), "Mod-Shift-R"),
+            Item("Read everything…", lambda: self.chat.act(Command.OFFER_READ_ALL), "Mod-Shift-R"),
             Item("Export as Markdown…", self.export_conversation),
             Item("Delete…", self.delete_conversation),
         ]
@@ -161,7 +161,7 @@ class MainWindow:
         pump = self.context.pump
         add_clipboard_menu(root, self.context.theme)
         let_enter_press_buttons(root)
-        root.bind("<Escape>", lambda _: self.chat.act(Escape()))
+        root.bind("<Escape>", lambda _: self.chat.act(Command.ESCAPE))
         root.bind("<FocusIn>", Debounce(root, THEME_CHECK_MS, lambda: apply_appearance(self.context)), add=True)
         pump.on(OpenSource, root, self._open_message)
         pump.on(OpenConversation, root, self._open_conversation)

@@ -18,7 +18,7 @@ from notes_app.conversations.blocks import text_block
 from notes_app.conversations.steps import Question, Reply
 from notes_app.core.hits import Hit
 from notes_app.ui import launch
-from notes_app.ui.actions import Send
+from notes_app.ui.actions import Command
 from notes_app.ui.messages import OpenConversation, OpenSource
 from tests.support.apps import parts
 from tests.support.claude_server import KEY
@@ -28,8 +28,8 @@ from tests.support.system import use_virtual_screen
 from tests.support.window_driver import Driver
 
 EMPTY = "import tkinter, os; root = tkinter.Tk(); root.update(); print(flush=True); os._exit(0)"
-VISIBLE = "import os; from notes_app.ui import launch; launch.Launcher(); print(flush=True); os._exit(0)"
-READY = """import os; from notes_app.ui import launch; launch.tune_interpreter(); l = launch.Launcher()
+VISIBLE = "import os; from notes_app.ui import launch; launch.Startup(); print(flush=True); os._exit(0)"
+READY = """import os; from notes_app.ui import launch; launch.tune_interpreter(); l = launch.Startup()
 while not l.session: l.root.dooneevent()
 l.root.update(); print(flush=True); os._exit(0)"""
 ANSWER = (
@@ -85,7 +85,7 @@ def under_load(vault):
             moments.append(time.perf_counter())
             if not ui.chat.running:
                 ui.chat.composer.set("How do CRDTs merge?")
-                ui.chat.act(Send())
+                ui.chat.act(Command.SEND)
             ui.root.after(TICK_MS, tick if moments[-1] - moments[0] < 40 else ui.root.quit)
 
         ui.app.folders.choose_folder(vault)

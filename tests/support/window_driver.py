@@ -6,7 +6,7 @@ import tkinter as tk
 from tkinter import ttk
 
 from notes_app.ui.dialogs.dialog import Dialog
-from notes_app.ui.launch import Launcher
+from notes_app.ui.launch import Startup
 from notes_app.ui.toolkit.platform import MODIFIER
 from tests.support.claude_server import cite, text
 from tests.support.system import wait_until
@@ -80,7 +80,7 @@ class TkDriver:
         self.click_at(view, lambda: view.links.places_of(action)[0])
 
     def click_at(self, view, place):
-        """The place is asked for anew, since any step may redraw the view."""
+        """`place` is called anew each time, since any step may redraw the view."""
 
         def box():
             view.text.see(place())
@@ -102,10 +102,10 @@ class TkDriver:
 class Driver(TkDriver):
     """The whole app. Where no view is named, it is the transcript."""
 
-    def __init__(self, launcher=None):
-        self.launcher = launcher or Launcher()
-        super().__init__(self.launcher.root)
-        self.window = self.until(lambda: self.launcher.session).window
+    def __init__(self, startup=None):
+        self.startup = startup or Startup()
+        super().__init__(self.startup.root)
+        self.window = self.until(lambda: self.startup.session).window
         self.apps_error_handler = self.root.report_callback_exception
         self.fail_on_callback_errors()
         self.context = self.window.context
@@ -188,5 +188,5 @@ class Driver(TkDriver):
         return [tree.item(row, "text") for row in tree.get_children() if tree.tag_has("conversation", row)]
 
     def close(self):
-        self.launcher.quit()
+        self.startup.quit()
         self.forget_widgets()

@@ -15,7 +15,7 @@ STANDARD_HANDLES = (-10, -11, -12)
 
 @contextmanager
 def held_open(file, sharing):
-    """As an editor, a sync tool or a virus scanner holds a file."""
+    """Holds the file open, as an editor, a sync tool or a virus scanner does."""
     import _winapi
 
     handle = _winapi.CreateFile(str(file), _winapi.GENERIC_READ, sharing, 0, _winapi.OPEN_EXISTING, 0, 0)
@@ -26,14 +26,14 @@ def held_open(file, sharing):
 
 
 def send_message(root, message):
-    """To the frame that Tk puts around the window. From another thread, so that Tk gets it in its own loop."""
+    """Sends to Tk's frame around the window, from another thread, so that Tk gets the message in its own loop."""
     send = ctypes.WinDLL("user32").SendMessageW
     send.argtypes = [ctypes.c_void_p, ctypes.c_uint, ctypes.c_size_t, ctypes.c_ssize_t]
     threading.Thread(target=send, args=(int(root.frame(), 16), message, 0, 0), daemon=True).start()
 
 
 def own_icon(root):
-    """Its handle, or 0 if the window shows the one of its class."""
+    """The handle of the window's own icon, or 0 if the window shows the icon of its class."""
     import win32con
     import win32gui
 
@@ -41,13 +41,13 @@ def own_icon(root):
 
 
 def copy_files(*files):
-    """As Explorer does: a DROPFILES header, and then the names."""
+    """Copies files as Explorer does: a DROPFILES header, and then the names."""
     names = "".join(f"{file}\0" for file in files) + "\0"
     _fill_clipboard("CF_HDROP", struct.pack("<5I", 20, 0, 0, 0, True) + names.encode("utf-16-le"))
 
 
 def copy_picture(image):
-    """As a screenshot is copied: a BMP without its file header."""
+    """Copies a picture as a screenshot is copied: a BMP without its file header."""
     bitmap = io.BytesIO()
     image.save(bitmap, "BMP")
     _fill_clipboard("CF_DIB", bitmap.getvalue()[14:])

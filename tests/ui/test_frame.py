@@ -56,7 +56,7 @@ def test_logging_off_stores_what_was_typed(app, launch):
     ui = Driver()
     ui.box.set("Half a question")
     send_message(ui.root, WM_QUERYENDSESSION)
-    ui.until(lambda: ui.launcher.session is None)
+    ui.until(lambda: ui.startup.session is None)
     ui.forget_widgets()
     assert launch().box.get() == "Half a question"
 

@@ -4,7 +4,7 @@ import threading
 from notes_app.app import NotesApp
 from notes_app.services.startup import Request, WindowService
 from notes_app.storage.files import file_lock
-from notes_app.ui.launch import Launcher
+from notes_app.ui.launch import Startup
 from tests.support.commands import COMMAND
 from tests.support.files import write
 from tests.support.system import linux_only, wait_until
@@ -48,11 +48,11 @@ def test_a_failure_at_start_names_the_log(screen, home):
 def test_keys_typed_from_the_first_moment_reach_the_question_box(screen, notes):
     with NotesApp() as app:
         app.folders.choose_folder(notes)
-    launcher = Launcher()
-    launcher.early_box.focus_force()
+    startup = Startup()
+    startup.early_box.focus_force()
     words = "typed while the window is still being filled " * 3
     with subprocess.Popen(["xdotool", "type", "--delay", "8", words]) as typing:
-        ui = Driver(launcher)
+        ui = Driver(startup)
         ui.until(lambda: typing.poll() is not None)
     ui.settle()
     typed = ui.box.get()

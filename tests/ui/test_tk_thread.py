@@ -110,7 +110,7 @@ def test_a_whole_journey_leaves_storage_to_other_threads(screen, claude, monkeyp
             rename_and_delete(ui)
     assert {"sqlite3", "open", "stat"} <= {use.kind for use in uses if not use.on_tk_thread}
     # Before there is a window, the remembered frame is read, and tkinter looks for its profile files.
-    assert by_the_window(uses) == {("open", "Launcher.__init__"), ("stat", "Launcher.__init__")}
+    assert by_the_window(uses) == {("open", "Startup.__init__"), ("stat", "Startup.__init__")}
 
 
 @contextmanager

@@ -16,14 +16,14 @@ from notes_app.ui.messages import Notice
 from notes_app.ui.toolkit.widgets import fitted
 
 PASTED_PICTURE = "Pasted picture.png"
-# A chip's padding and its cross.
+# The width that a chip's padding and its cross take.
 AROUND_A_NAME = 44
 
 
 @dataclass(eq=False)
 class Pending:
     name: str
-    # None while the file is being read.
+    # None while the file is being parsed.
     attaching: Attaching | None = None
     is_refused: bool = False
 
@@ -32,40 +32,40 @@ class Pending:
         return cls(attaching.attachment.name, attaching)
 
 
-def _read_file(app: NotesApp, file: Path) -> Attaching:
+def _parse_file(app: NotesApp, file: Path) -> Attaching:
     """The service is loaded on first use, which must not be on the Tk thread."""
     return app.conversations.read_attachment(file)
 
 
 class AttachmentBar(ttk.Frame):
-    """Files are read as they are added, one at a time, so that a refusal comes before the question is sent."""
+    """Files are parsed as they are added, one at a time, so that a refusal comes before the question is sent."""
 
     def __init__(self, parent: tk.Misc, context: Context, above: tk.Misc) -> None:
         super().__init__(parent)
         self._context = context
         self._above = above
         self.pending: list[Pending] = []
-        # The first is being read. They may belong to a conversation that is no longer on show.
-        self._to_read: list[tuple[Pending, Callable[[], Attaching]]] = []
-        self._when_read: Callable[[], object] | None = None
+        # The first of these files is being parsed. They may belong to a conversation that is no longer on show.
+        self._to_parse: list[tuple[Pending, Callable[[], Attaching]]] = []
+        self._when_parsed: Callable[[], object] | None = None
         self.bind("<Configure>", lambda _: self._flow())
 
     @property
-    def is_reading(self) -> bool:
+    def is_parsing(self) -> bool:
         return any(each.attaching is None for each in self.pending)
 
     @property
     def attachments(self) -> tuple[Attaching, ...]:
         return tuple(each.attaching for each in self.pending if each.attaching)
 
-    def when_read(self, then: Callable[[], object]) -> None:
-        """It is called off if a file is refused or the files on show change, since the user has to look again."""
-        self._when_read = then
+    def when_parsed(self, then: Callable[[], object]) -> None:
+        """`then` is dropped if a file is refused or the files shown change, since the user has to look again."""
+        self._when_parsed = then
 
     def add_files(self, files: Iterable[Path]) -> None:
         app = self._context.app
         for file in files:
-            if not self._add(file.name, partial(_read_file, app, file)):
+            if not self._add(file.name, partial(_parse_file, app, file)):
                 return
 
     def add_picture(self, data: bytes) -> None:
@@ -73,10 +73,10 @@ class AttachmentBar(ttk.Frame):
         self._add(PASTED_PICTURE, lambda: app.conversations.read_pasted(PASTED_PICTURE, data))
 
     def show(self, pending: Iterable[Pending]) -> None:
-        """With none it takes no room."""
+        """With no files, the bar is hidden."""
         shown = [each for each in pending if not each.is_refused]
         if shown != self.pending:
-            self._when_read = None
+            self._when_parsed = None
         self.pending = shown
         for child in self.winfo_children():
             child.destroy()
@@ -88,7 +88,7 @@ class AttachmentBar(ttk.Frame):
         else:
             self.pack_forget()
 
-    def _add(self, name: str, read: Callable[[], Attaching]) -> bool:
+    def _add(self, name: str, parse: Callable[[], Attaching]) -> bool:
         try:
             check_count([*(each.name for each in self.pending), name])
         except NotesError as refusal:
@@ -96,13 +96,13 @@ class AttachmentBar(ttk.Frame):
             return False
         added = Pending(name)
         self.show([*self.pending, added])
-        self._to_read.append((added, read))
-        if len(self._to_read) == 1:
-            self._read_next()
+        self._to_parse.append((added, parse))
+        if len(self._to_parse) == 1:
+            self._parse_next()
         return True
 
-    def _read_next(self) -> None:
-        pending, read = self._to_read[0]
+    def _parse_next(self) -> None:
+        pending, parse = self._to_parse[0]
 
         def arrived(attaching: Attaching) -> None:
             is_repeat = attaching in self.attachments and pending in self.pending
@@ -117,21 +117,21 @@ class AttachmentBar(ttk.Frame):
 
         def go_on() -> None:
             self.show(self.pending)
-            del self._to_read[0]
-            if self._to_read:
-                self._read_next()
-            if self._when_read and not self.is_reading:
-                then, self._when_read = self._when_read, None
+            del self._to_parse[0]
+            if self._to_parse:
+                self._parse_next()
+            if self._when_parsed and not self.is_parsing:
+                then, self._when_parsed = self._when_parsed, None
                 then()
 
-        self._context.pump.call(self, read, arrived, refused, slow=True)
+        self._context.pump.call(self, parse, arrived, refused, slow=True)
 
     def _remove(self, removed: Pending) -> None:
         self.show(each for each in self.pending if each is not removed)
         self.event_generate("<<AttachmentRemoved>>")
 
     def _flow(self) -> None:
-        """In rows, as many as they need."""
+        """Lays the chips out in as many rows as they need."""
         theme = self._context.theme
         gap = theme.px(4)
         room = self._above.winfo_width()

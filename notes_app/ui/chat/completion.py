@@ -19,14 +19,14 @@ from notes_app.ui.toolkit.widgets import fitted
 SUGGESTIONS = 7
 TYPING_PAUSE_MS = 60
 PADDING = 6
-# A row's margins, icon and gaps.
+# The width that a row's margins, icon and gaps take.
 AROUND_THE_WORDS = 90
-# What opens each kind, and what has been typed after that up to the cursor.
+# Each pattern matches the sign that starts a completion, and what has been typed from there to the cursor.
 _OPEN_NAME = re.compile(r'(?P<sign>(?<!\S)@(?=[^\s"@]*$)|\[\[)(?P<typed>[^\[\]\n]{0,60})$')
 _OPEN_PROMPT = re.compile(r"(?P<sign>/)(?P<typed>[^/\n]{0,40})")
-# Enough of the line before the cursor to hold one.
+# This much of the line before the cursor is searched for such a sign.
 _LOOK_BACK_CHARS = 80
-# In a saved prompt, the note that is open in the reader.
+# In a saved prompt, this stands for the note that is open in the reader.
 NOTE_PLACEHOLDER = "{note}"
 
 
@@ -34,7 +34,7 @@ class Candidate(NamedTuple):
     icon: str
     name: str
     detail: str
-    # Takes the place of the sign and what follows it.
+    # The text that replaces the sign and what was typed after it.
     text: str
 
 
@@ -63,7 +63,7 @@ class Completion:
         self._panel.place_forget()
 
     def move(self, step: int) -> None:
-        """Round from the last to the first."""
+        """Moves the choice, wrapping round at the ends of the list."""
         self.list.move((self.list.chosen + step) % len(self.suggestions) - self.list.chosen)
 
     def complete(self) -> bool:
@@ -147,7 +147,7 @@ def _saved_prompt(name: str, text: str) -> Candidate:
 
 
 def _notes_for(app: NotesApp, sign: str, typed: str) -> list[Candidate]:
-    """For a worker thread. After @, paths and folders come first, and then what only an alias or a title finds."""
+    """Runs on a worker thread. After @, paths and folders come before what only an alias or a title finds."""
     paths = app.notes.completions(typed, SUGGESTIONS) if sign == "@" else []
     suggestions = [_for_a_path(path, "", as_mention(path)) for path in paths]
     for note in app.searches.names().find(typed, SUGGESTIONS):

@@ -1,4 +1,4 @@
-"""The box where questions are typed, with its buttons and keys."""
+"""The box where questions are typed, with its buttons, its keys, the choice of model and the scope."""
 
 import re
 import tkinter as tk
@@ -9,7 +9,7 @@ from tkinter import ttk
 from typing import Any
 
 from notes_app.core.sources import Source
-from notes_app.ui.actions import Action, EditLast, Escape, PauseOrResume, RemoveFromScope, Scroll, Send, Stop
+from notes_app.ui.actions import Action, Command, RemoveFromScope, Scroll
 from notes_app.ui.chat.attachment_bar import AttachmentBar
 from notes_app.ui.chat.completion import Completion
 from notes_app.ui.chat.turns import RunningTurn
@@ -17,7 +17,7 @@ from notes_app.ui.context import Context
 from notes_app.ui.labels import note_name
 from notes_app.ui.messages import OpenClaudeSettings
 from notes_app.ui.richtext.lines import clipped
-from notes_app.ui.richtext.view import READING_WIDTH
+from notes_app.ui.richtext.view import READABLE_WIDTH
 from notes_app.ui.toolkit import clipboard, platform
 from notes_app.ui.toolkit.bindings import SELECT_ALL, bind_key, focus_next, focus_previous
 from notes_app.ui.toolkit.file_choosers import choose_files
@@ -27,89 +27,18 @@ from notes_app.ui.toolkit.theme import Theme
 from notes_app.ui.toolkit.widgets import fitted, icon_button, with_key
 from notes_app.workers.events import SettingsChanged
 
-# MERGED model_button: In the question box: which model answers, and the choice of another.
-
 OFFERED = ("claude-sonnet-5-6", "claude-opus-5-6", "claude-haiku-5-5")
 _CLAUDE = re.compile(r"claude-(?P<family>[a-z]+)-(?P<version>\d(?:-\d)?)(?:-\d{8})?")
 
-
-def model_name(model: str) -> str:
-    if named := _CLAUDE.fullmatch(model):
-        return f"{named['family'].capitalize()} {named['version'].replace('-', '.')}"
-    return clipped(model, 22)
-
-
-class ModelButton(ttk.Button):
-    def __init__(self, parent: tk.Misc, context: Context) -> None:
-        image = context.theme.images[Icon("chevron-down", size=14)]
-        super().__init__(parent, image=image, compound="right", style="Menu.TButton", command=self._offer)
-        self._context = context
-        context.pump.on(SettingsChanged, self, lambda _: self._draw())
-        self._draw()
-
-    def choices(self) -> list[Item]:
-        settings = self._context.settings
-        models = () if settings.local_url else dict.fromkeys((*OFFERED, settings.model))
-        others = Item("More in the settings…", lambda: self._context.pump.post(OpenClaudeSettings()))
-        return [
-            *(Item(model_name(model), partial(self._context.set_settings, model=model)) for model in models),
-            others,
-        ]
-
-    def _draw(self) -> None:
-        settings = self._context.settings
-        self.configure(
-            text=model_name((settings.local_model or "Local model") if settings.local_url else settings.model)
-        )
-
-    def _offer(self) -> None:
-        pop_up_below(self, self._context.theme, self.choices())
-
-
-# MERGED scope_bar: Above the question box: the notes and folders that the conversation is about, each with a way to remove it.
-
-# As many as fit the narrowest window. The others come into view as these are removed.
+# This many buttons of the scope fit the narrowest window. Others come into view as these are removed.
 MAX_BUTTONS = 3
 NAME_CHARS = 22
-
-
-class ScopeBar(ttk.Frame):
-    def __init__(self, parent: tk.Misc, theme: Theme, act: Callable[[Action], object]) -> None:
-        super().__init__(parent)
-        self._theme = theme
-        self._act = act
-        self._scope: tuple[Source, ...] = ()
-
-    def show(self, scope: tuple[Source, ...]) -> None:
-        """With no scope it takes no room."""
-        if scope == self._scope:
-            return
-        self._scope = scope
-        for child in self.winfo_children():
-            child.destroy()
-        if not scope:
-            self.pack_forget()
-            return
-        ttk.Label(self, text="Only in", style="Muted.TLabel").pack(side="left")
-        if len(scope) > 1:
-            self._button(f"Remove all {len(scope)}", scope).pack(side="right")
-        for source in scope[-MAX_BUTTONS:]:
-            name = note_name(source)
-            self._button(f"{clipped(name, NAME_CHARS)}  ×", (source,)).pack(side="left", padx=(self._theme.px(6), 0))
-        self.pack(side="bottom", fill="x", pady=(0, self._theme.px(4)))
-
-    def _button(self, text: str, sources: tuple[Source, ...]) -> ttk.Button:
-        remove = partial(self._act, RemoveFromScope(sources))
-        return ttk.Button(self, text=text, style="Quiet.TButton", width=0, command=remove)
-
-
-# MERGED composer: The box where questions are typed, with its buttons and keys.
 
 MIN_LINES = 1
 PLACEHOLDER = "Ask about your notes. @ picks a note, / a saved prompt."
 MAX_LINES = 8
 SIDE_MARGIN = 28
-# So much text fills the box at any width, and counting its wrapped lines would be slow.
+# This much text fills the box at any width, and counting its wrapped lines would be slow.
 _FILLS_THE_BOX_CHARS = 3000
 # In Tcl's syntax: the first letter of a word, with the space before it if there is one.
 _WORD_START = r"(^|\s)\S"
@@ -138,7 +67,7 @@ class Composer(ttk.Frame):
         attach = icon_button(buttons, theme, "paperclip", with_key("Attach files", "Mod-u"), self.choose_attachments)
         attach.pack(side="left")
         self.model = ModelButton(buttons, context)
-        self._pause_button = icon_button(buttons, theme, "pause", "", lambda: act(PauseOrResume()))
+        self._pause_button = icon_button(buttons, theme, "pause", "", lambda: act(Command.PAUSE_OR_RESUME))
         self._send_button = icon_button(buttons, theme, "arrow-up", "", self._send_or_stop, "Send.TButton")
         self._send_button.pack(side="right", padx=(px(4), 0))
         self.model.pack(side="right")
@@ -161,11 +90,11 @@ class Composer(ttk.Frame):
         self.text.edit_reset()
 
     def prepend(self, value: str) -> None:
-        """For text that arrives late, when the user may have typed already."""
+        """Inserts at the start, for a draft that arrives after the user has begun to type."""
         self.text.insert("1.0", value)
 
     def add(self, words: str) -> None:
-        """After whatever is there, ready for typing on."""
+        """Appends the words, and puts the cursor after them."""
         self.text.insert("end", f" {words}" if self.get()[-1:].strip() else words)
         self.text.mark_set("insert", "end")
         self.text.focus_set()
@@ -238,15 +167,15 @@ class Composer(ttk.Frame):
 
     def _keep_under_the_conversation(self, event: "tk.Event[Any]") -> None:
         px = self._theme.px
-        margin = max((event.width - self._theme.text_px(READING_WIDTH)) // 2, px(SIDE_MARGIN))
+        margin = max((event.width - self._theme.text_px(READABLE_WIDTH)) // 2, px(SIDE_MARGIN))
         self.configure(padding=(margin, px(4), margin, px(14)))
 
     def _send_or_stop(self) -> None:
-        self._act(Stop() if self._reply_is_running else Send())
+        self._act(Command.STOP if self._reply_is_running else Command.SEND)
 
     def _enter(self) -> None:
         if not self.mentions.complete():
-            self._act(Send())
+            self._act(Command.SEND)
 
     def _tab(self) -> None:
         if not self.mentions.complete():
@@ -256,7 +185,7 @@ class Composer(ttk.Frame):
         if self.mentions.is_open:
             self.mentions.close()
         else:
-            self._act(Escape())
+            self._act(Command.ESCAPE)
 
     def _up(self) -> str | None:
         """Unless this returns "break", Tk goes on to move the cursor."""
@@ -264,7 +193,7 @@ class Composer(ttk.Frame):
             self.mentions.move(-1)
             return "break"
         if not self.get():
-            self._act(EditLast())
+            self._act(Command.EDIT_LAST)
             return "break"
         return None
 
@@ -332,3 +261,68 @@ class Composer(ttk.Frame):
         # `Text.count` returns different types in different versions of Python.
         wrapped_lines = int(self.text.tk.call(self.text, "count", "-update", "-displaylines", "1.0", "end"))
         return min(max(wrapped_lines, MIN_LINES), MAX_LINES)
+
+
+def model_name(model: str) -> str:
+    if named := _CLAUDE.fullmatch(model):
+        return f"{named['family'].capitalize()} {named['version'].replace('-', '.')}"
+    return clipped(model, 22)
+
+
+class ModelButton(ttk.Button):
+    def __init__(self, parent: tk.Misc, context: Context) -> None:
+        image = context.theme.images[Icon("chevron-down", size=14)]
+        super().__init__(parent, image=image, compound="right", style="Menu.TButton", command=self._offer)
+        self._context = context
+        context.pump.on(SettingsChanged, self, lambda _: self._draw())
+        self._draw()
+
+    def choices(self) -> list[Item]:
+        settings = self._context.settings
+        models = () if settings.local_url else dict.fromkeys((*OFFERED, settings.model))
+        others = Item("More in the settings…", lambda: self._context.pump.post(OpenClaudeSettings()))
+        return [
+            *(Item(model_name(model), partial(self._context.set_settings, model=model)) for model in models),
+            others,
+        ]
+
+    def _draw(self) -> None:
+        settings = self._context.settings
+        self.configure(
+            text=model_name((settings.local_model or "Local model") if settings.local_url else settings.model)
+        )
+
+    def _offer(self) -> None:
+        pop_up_below(self, self._context.theme, self.choices())
+
+
+class ScopeBar(ttk.Frame):
+    """The notes and folders that the conversation is about, each with a button that removes it."""
+
+    def __init__(self, parent: tk.Misc, theme: Theme, act: Callable[[Action], object]) -> None:
+        super().__init__(parent)
+        self._theme = theme
+        self._act = act
+        self._scope: tuple[Source, ...] = ()
+
+    def show(self, scope: tuple[Source, ...]) -> None:
+        """With no scope, the bar is hidden."""
+        if scope == self._scope:
+            return
+        self._scope = scope
+        for child in self.winfo_children():
+            child.destroy()
+        if not scope:
+            self.pack_forget()
+            return
+        ttk.Label(self, text="Only in", style="Muted.TLabel").pack(side="left")
+        if len(scope) > 1:
+            self._button(f"Remove all {len(scope)}", scope).pack(side="right")
+        for source in scope[-MAX_BUTTONS:]:
+            name = note_name(source)
+            self._button(f"{clipped(name, NAME_CHARS)}  ×", (source,)).pack(side="left", padx=(self._theme.px(6), 0))
+        self.pack(side="bottom", fill="x", pady=(0, self._theme.px(4)))
+
+    def _button(self, text: str, sources: tuple[Source, ...]) -> ttk.Button:
+        remove = partial(self._act, RemoveFromScope(sources))
+        return ttk.Button(self, text=text, style="Quiet.TButton", width=0, command=remove)

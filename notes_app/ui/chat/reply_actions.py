@@ -1,19 +1,13 @@
 """What can be done with a reply: opening its sources, copying it, saving it, and seeing what was sent."""
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import assert_never
 
-from notes_app.assistant.intents import Ask, Intent, Retry
-from notes_app.conversations.turns import Turn
-from notes_app.core.hits import Filters, Hit
+from notes_app.core.hits import Hit
 from notes_app.services.conversations import PageOfTurns, Shown
-from notes_app.ui import actions
 from notes_app.ui.actions import (
     CopyReply,
     ExcludeNote,
-    FixInSettings,
     OpenAttachment,
     OpenCitation,
     OpenMemory,
@@ -23,18 +17,13 @@ from notes_app.ui.actions import (
     ShowRequest,
     ShowSummary,
 )
-from notes_app.ui.chat.composer import Composer
-from notes_app.ui.chat.unsent import UnsentQuestion
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import show_text
-from notes_app.ui.dialogs.read_everything import ReadEverythingDialog
 from notes_app.ui.dialogs.save_note import save_as_note
 from notes_app.ui.dialogs.withholding import confirm_exclusion, confirm_forgetting
 from notes_app.ui.messages import OpenClaudeSettings, OpenSource
 from notes_app.ui.proposal_cards import AskToForget
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl
-
-# MERGED reply_actions: What can be done with a reply: opening its sources, copying it, saving it, and seeing what was sent.
 
 NO_REQUEST = "No request is kept for this reply: none was sent, or it held something that has been forgotten since."
 
@@ -76,8 +65,8 @@ def use_reply(context: Context, conversation: str, page: PageOfTurns, action: Re
             _show_request(context, conversation, turn_id)
         case ExcludeNote(source):
             confirm_exclusion(context, source)
-        case FixInSettings():
-            context.pump.post(OpenClaudeSettings())
+        case OpenClaudeSettings():
+            context.pump.post(action)
         case _:
             assert_never(action)
 
@@ -97,36 +86,3 @@ def _show_request(context: Context, conversation: str, turn_id: int) -> None:
         show_text(context, "The last request of this reply", text, monospace=True)
 
     context.pump.call(context.root, read, show)
-
-
-# MERGED reading_starter: The ways in which the user starts a reading of all notes from the open conversation.
-
-
-@dataclass(frozen=True)
-class ReadingStarter:
-    context: Context
-    composer: Composer
-    draft: UnsentQuestion
-    # Says whether the turn could start.
-    start: Callable[[Intent], bool]
-
-    def act(self, action: actions.ReadingAction, conversation: str, last: Turn | None) -> None:
-        match action:
-            case actions.OfferReadAll():
-                self._ask_first(conversation, last)
-            case actions.AnswerFromWhatWasRead():
-                self.start(Retry(conversation, ends_reading=True))
-            case _:
-                assert_never(action)
-
-    def _ask_first(self, conversation: str, last: Turn | None) -> None:
-        typed = self.composer.get().strip()
-
-        def begin(question: str, filters: Filters) -> None:
-            has_started = self.start(Ask(conversation, question, filters=filters, look_for=question))
-            if has_started and typed == question and not self.composer.attachment_bar.attachments:
-                self.draft.clear_box()
-                self.draft.save()
-
-        question = typed or (last.opening_text if last else "")
-        ReadEverythingDialog(self.context, conversation, question, begin)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from notes_app.conversations.turns import Turn
 from notes_app.core.words import plain_prose
 from notes_app.services.conversations import PageOfTurns, Shown
-from notes_app.ui.actions import Action, FoldedPart, GoToLatest, ShowEarlier, ShowLater, Suggest
+from notes_app.ui.actions import Action, FoldedPart, LoadTurns, Suggest
 from notes_app.ui.change_cards import Reviewer
 from notes_app.ui.chat.turn_lines import Look, turn_lines
 from notes_app.ui.chat.turns import RunningTurn
@@ -18,8 +18,6 @@ from notes_app.ui.richtext.view import RichText, index_of
 from notes_app.ui.toolkit.platform import MODIFIER_NAME
 from notes_app.ui.toolkit.theme import Theme
 from notes_app.workers.events import IndexState, SettingsChanged
-
-# MERGED transcript: The conversation as it is drawn: stored turns, and the reply that is streaming in.
 
 
 @dataclass(frozen=True)
@@ -37,11 +35,11 @@ class Transcript(RichText):
         self.keep_readable()
         self._reviewer = reviewer
         self._reached_end = True
-        # These three are by turn id.
+        # The keys of these three dictionaries are turn ids.
         self._unfolded: dict[int, frozenset[FoldedPart]] = {}
         self._first_rows: dict[int, int] = {}
         self._laid_out: dict[int, _LaidOut] = {}
-        # Questions for an empty conversation.
+        # The questions that an empty conversation suggests.
         self.suggestions: list[str] = []
 
     def draw(self, page: PageOfTurns, running: RunningTurn | None, selected: Turn | None, *, private: bool) -> None:
@@ -49,7 +47,7 @@ class Transcript(RichText):
         reaches_end = not page.next_turn
         lines = []
         if page.has_earlier:
-            lines += [line(link("Show earlier messages", ShowEarlier()), tags="small centre padded"), GAP]
+            lines += [line(link("Show earlier messages", LoadTurns.EARLIER), tags="small centre padded"), GAP]
 
         laid_out = {}
         self._first_rows = {}
@@ -104,8 +102,8 @@ class Transcript(RichText):
 
 
 def _offers_of_later_turns() -> list[Line]:
-    later = link("Show later messages", ShowLater())
-    latest = link("Go to the latest", GoToLatest())
+    later = link("Show later messages", LoadTurns.LATER)
+    latest = link("Go to the latest", LoadTurns.LATEST)
     return [line(later, "    ", latest, tags="small centre padded"), GAP]
 
 
@@ -139,11 +137,11 @@ def _empty_conversation(private: bool, suggestions: list[str], room: Room) -> li
     return lines
 
 
-# MERGED suggested_questions: Keeps the empty conversation supplied with questions that the user's own notes can answer.
-
-
 class SuggestedQuestions:
-    """They are looked for again when the count of notes or the settings change, and not at each save."""
+    """Supplies the empty conversation with questions that the user's own notes can answer.
+
+    They are looked for again when the count of notes or the settings change, and not at each save.
+    """
 
     def __init__(self, context: Context, transcript: Transcript, redraw: Callable[[], object]) -> None:
         self._context = context
@@ -154,8 +152,8 @@ class SuggestedQuestions:
         context.pump.on(SettingsChanged, transcript, lambda _: self._load())
 
     def _index_changed(self, state: IndexState) -> None:
-        is_reading = state.progress is not None and state.progress.stage == "reading"
-        if state.notes != self._notes and not is_reading:
+        is_parsing = state.progress is not None and state.progress.stage == "reading"
+        if state.notes != self._notes and not is_parsing:
             self._notes = state.notes
             self._load()
 

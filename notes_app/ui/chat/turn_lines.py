@@ -1,4 +1,7 @@
-"""How one turn reads in the transcript: its question, the tools that it used, and its replies."""
+"""One turn as styled lines: its question, the tools that it used, its replies, and the footer under them.
+
+Each citation goes into the Markdown as a mark, and the marks in the rendered lines are then replaced by chips.
+"""
 
 from dataclasses import dataclass
 
@@ -10,18 +13,15 @@ from notes_app.core.hits import Hit
 from notes_app.core.text import counted, dollars
 from notes_app.services.conversations import Shown
 from notes_app.ui.actions import (
-    AnswerFromWhatWasRead,
     AnswerWithout,
-    Continue,
+    Command,
     CopyReply,
     EditQuestion,
-    FixInSettings,
     FoldedPart,
     OpenAttachment,
     OpenCitation,
     OpenMemory,
     OpenRecalled,
-    RetryLast,
     SaveAsNote,
     ShowSources,
     ShowSummary,
@@ -29,6 +29,7 @@ from notes_app.ui.actions import (
 )
 from notes_app.ui.change_cards import CardState, cards
 from notes_app.ui.labels import cited_passages, excerpt, number_of, path_and_place, short_file_name, title_of
+from notes_app.ui.messages import OpenClaudeSettings
 from notes_app.ui.proposal_cards import proposal_card, text_card
 from notes_app.ui.richtext import markdown
 from notes_app.ui.richtext.lines import (
@@ -58,199 +59,22 @@ from notes_app.ui.richtext.lines import (
 from notes_app.ui.toolkit.widgets import with_key
 from notes_app.ui.views.recalled import cards_of
 
-# MERGED citation_chips: Turns a reply's citations into numbered chips in its text.
-#
-# Each citation goes into the Markdown as a mark, and the marks in the rendered lines are then replaced by chips.
-
 PREVIEW_CHARS = 260
 
-
-def text_with_marks(reply: Reply, first_position: int) -> str:
-    """`first_position` is that of the reply's first citation among those of its whole turn."""
-    parts = []
-    citations = list(enumerate(reply.citations, start=first_position))
-    for block_number, block in enumerate(reply.content):
-        if block["type"] == "text":
-            marks = "".join(mark(position) for position, citation in citations if citation.block == block_number)
-            parts.append(_ending_with(marks, without_marks(block["text"])))
-    return "".join(parts)
-
-
-def with_chips(lines: list[Line], turn: Turn) -> list[Line]:
-    chips = _chips(turn)
-    replaced = []
-    for each in lines:
-        runs = []
-        for run in each.runs:
-            runs += _replace_marks(run, chips)
-        replaced.append(Line(tuple(runs), each.tags))
-    return replaced
-
-
-def _ending_with(marks: str, text: str) -> str:
-    """The marks go ahead of the white space that ends the text."""
-    if not marks:
-        return text
-    # After a table row's last bar, a mark would be a cell of its own.
-    body = text.rstrip().removesuffix("|")
-    ending = text[len(body) :]
-    # On the line of a closing fence, it would keep the fence from closing.
-    if body.endswith("```"):
-        body += "\n"
-    return body + marks + ending
-
-
-def _chips(turn: Turn) -> list[Run]:
-    """One for each of the turn's citations."""
-    cited = cited_passages(turn)
-    chips = []
-    for position, citation in enumerate(turn.citations):
-        label = f" {number_of(citation.hit, cited)} ".replace(" ", NO_BREAK_SPACE)
-        chips.append(Run(label, ("chip",), OpenCitation(turn.id, position), tip=_preview(citation.passage)))
-    return chips
-
-
-def _preview(passage: Hit) -> str:
-    where = dotted(title_of(passage), passage.place if passage.source.is_file else "")
-    return f"{where}\n{excerpt(passage, PREVIEW_CHARS)}"
-
-
-def _replace_marks(run: Run, chips: list[Run]) -> list[Run]:
-    if MARK_START not in run.text:
-        return [run]
-    runs = []
-    done = 0
-    for found in MARK.finditer(run.text):
-        runs.append(Run(run.text[done : found.start()], run.tags, run.action))
-        position = int(found["number"])
-        if position < len(chips):
-            runs += [Run(NO_BREAK_SPACE), chips[position]]
-        done = found.end()
-    runs.append(Run(run.text[done:], run.tags, run.action))
-    return [part for part in runs if part.text]
-
-
-# MERGED reading_lines: What a reply shows of reading everything: the offer, a reading that was cut short, and what one covered.
-
 MAX_UNREAD_SHOWN = 500
-
-
-def reading_lines(turn: Turn, unfolded: frozenset[FoldedPart], *, is_last: bool) -> list[Line]:
-    lines = []
-    if turn.reading:
-        lines += _outcome(turn.id, turn.reading, is_unfolded=FoldedPart.NOT_READ in unfolded)
-    if turn.is_still_reading and is_last:
-        buttons = [*button("Answer from that", AnswerFromWhatWasRead()), *button("Resume", RetryLast(), main=True)]
-        lines += text_card("Reading everything", buttons, "What was read so far is kept, and is not paid for again.")
-    return lines
-
-
-def _outcome(turn_id: int, reading: ReadingOutcome, *, is_unfolded: bool) -> list[Line]:
-    runs = [styled(str(reading), "muted")]
-    if reading.unread:
-        label = f"{'▾' if is_unfolded else '▸'} {len(reading.unread):,} not read"
-        runs.append(link(label, ToggleFold(turn_id, FoldedPart.NOT_READ)))
-    lines = [line(*spaced(runs), tags="small")]
-    if is_unfolded:
-        shown = reading.unread[:MAX_UNREAD_SHOWN]
-        lines += [line(file.source.label, styled(f": {file.why}", "muted"), tags="small indent1") for file in shown]
-        if len(reading.unread) > len(shown):
-            lines.append(line(f"and {len(reading.unread) - len(shown):,} more", tags="small indent1 muted"))
-    return [*lines, GAP]
-
-
-# MERGED turn_footer: What follows a reply that has ended: why it failed, what was remembered, and the links for using it.
 
 INTERRUPTED = "This reply was interrupted before it finished."
 ROUND_LIMIT = "This reply reached the limit on looking things up."
 BEST_PASSAGES = 4
 
-
-def footer_lines(shown: Shown, *, is_last: bool, is_selected: bool) -> list[Line]:
-    turn = shown.turn
-    lines = []
-    if not turn.is_done:
-        lines += _problem(turn, is_last)
-    if turn.state is TurnState.FAILED and not _has_text(turn):
-        lines += _best_passages(turn)
-    for memory in shown.remembered:
-        statement = link(clipped(memory.text, 160), OpenMemory(memory.id))
-        lines.append(line(styled("Remembered: ", "muted"), statement, tags="small"))
-    for waiting in shown.proposals:
-        if is_last or not waiting.kind.lapses:
-            lines += proposal_card(waiting)
-    if turn.reached_round_limit and is_last:
-        lines += _offer(ROUND_LIMIT, link("Continue", Continue(), tags="link ui_bold"))
-    lines += [_links_and_cost(shown, is_selected), GAP, GAP, GAP]
-    if shown.summary:
-        note = link("The model now gets a summary of everything above. Read it", ShowSummary(turn.id), tags="muted")
-        lines += [RULE, line(note, tags="small centre padded"), GAP, GAP]
-    return lines
-
-
-def _offer(text: str, action: Run) -> list[Line]:
-    return [*boxed("card", [line(*spaced([Run(text), action]), tags="card ui")]), GAP]
-
-
-def _has_text(turn: Turn) -> bool:
-    return bool(turn.answer or turn.partial)
-
-
-def _problem(turn: Turn, is_last: bool) -> list[Line]:
-    runs = [Run(turn.problem or INTERRUPTED)]
-    if is_last and not turn.is_still_reading:
-        runs.append(link("Retry", RetryLast(), tags="link ui_bold"))
-    if turn.remedy is Remedy.OPEN_SETTINGS:
-        runs.append(link("Settings", FixInSettings(), tags="link ui_bold"))
-    return [*boxed("warning", [line(*spaced(runs), tags="warning ui")]), GAP]
-
-
-def _best_passages(turn: Turn) -> list[Line]:
-    """With no reply, the search is still of use."""
-    positions = [position for position, hit in enumerate(turn.recalled) if hit.source.is_note]
-    if not positions:
-        return []
-    lines = [line("The best passages in your notes", tags="small_bold muted")]
-    for position in positions[:BEST_PASSAGES]:
-        hit = turn.recalled[position]
-        lines.append(line(link(path_and_place(hit), OpenRecalled(turn.id, position)), tags="ui"))
-        lines.append(line(excerpt(hit, 320), tags="ui"))
-        lines.append(GAP)
-    return lines
-
-
-def _links_and_cost(shown: Shown, is_selected: bool) -> Line:
-    turn = shown.turn
-    runs = []
-    if _has_text(turn):
-        runs.append(icon("copy", CopyReply(turn.id), with_key("Copy", "Mod-Shift-C")))
-        if turn.is_done and turn.question:
-            runs.append(icon("refresh-cw", AnswerWithout(turn.id), with_key("Answer again", "Mod-r")))
-        runs.append(icon("file-plus", SaveAsNote(turn.id), with_key("Save as note", "Mod-s")))
-    facts = []
-    if turn.has_recalled:
-        cards = cards_of(turn)
-        shown_cards = [*cards.folded, *(card for section in cards.sections for card in section.cards)]
-        facts.append(f"{sum(not card.hit.source.is_attachment for card in shown_cards):,} recalled")
-    if shown.usage.cost is not None:
-        guess = " (estimated at the highest price)" if shown.usage.unpriced_calls else ""
-        facts.append(dollars(shown.usage.cost) + guess)
-    if facts:
-        tip = str(shown.usage) if shown.usage.tokens else ""
-        runs.append(Run(dotted(*facts), ("accent" if is_selected else "muted",), ShowSources(turn.id), tip=tip))
-    return line(*spaced(runs, "     "), tags="small padded")
-
-
-# MERGED turn_lines: How one turn reads in the transcript: its question, the tools that it used, and its replies.
-
 FOLD_ABOVE_CHARS = 12_000
 FOLDED_CHARS = 3000
-# So many tool uses are named while their list is folded.
+# This many tool uses are named while their list is folded.
 NAMED_TOOL_USES = 2
-# They share this much room.
+# The named tool uses share this many characters.
 BRIEF_CHARS = 76
 SHORT_CHARS = 120
-# Of the width.
+# A short question takes at most this share of the width.
 SHORT_SHARE = 0.8
 BUBBLE_HEIGHT = 38
 EDIT_TIP = "Edit this question"
@@ -265,12 +89,12 @@ class Look:
     is_selected: bool = False
     is_running: bool = False
     unfolded: frozenset[FoldedPart] = frozenset()
-    # One for each of its changes.
+    # The state of the card of each of the turn's changes.
     cards: tuple[CardState, ...] = ()
 
 
 def turn_lines(shown: Shown, look: Look) -> list[Line]:
-    """Everything that is stored. While the turn runs, the transcript adds what is streaming in."""
+    """The lines for all that is stored. While the turn runs, the transcript adds what is streaming in."""
     turn = shown.turn
     if turn.replaced and FoldedPart.EARLIER_VERSION not in look.unfolded:
         return _earlier_version(turn)
@@ -280,8 +104,8 @@ def turn_lines(shown: Shown, look: Look) -> list[Line]:
     if turn.partial:
         lines += [*markdown.render(turn.partial, look.room), GAP]
     lines += cards(shown.changes, look.cards, look.room)
-    lines += reading_lines(turn, look.unfolded, is_last=look.is_last)
-    return lines + footer_lines(shown, is_last=look.is_last, is_selected=look.is_selected)
+    lines += _read_all_lines(turn, look.unfolded, is_last=look.is_last)
+    return lines + _footer(shown, is_last=look.is_last, is_selected=look.is_selected)
 
 
 def _earlier_version(turn: Turn) -> list[Line]:
@@ -290,7 +114,7 @@ def _earlier_version(turn: Turn) -> list[Line]:
 
 
 def _question(turn: Turn, look: Look) -> list[Line]:
-    """A short one is a bubble at the right. Tk cannot indent a wrapped box, so a long one takes the whole width."""
+    """A short question is a bubble at the right. Tk cannot indent a wrapped box, so a long one is full width."""
     question = turn.question
     if question is None:
         return []
@@ -342,13 +166,13 @@ def _replies(turn: Turn, look: Look) -> list[Line]:
 
 
 def _reply(reply: Reply, citations_before: int, turn: Turn, look: Look) -> list[Line]:
-    text = text_with_marks(reply, citations_before)
+    text = _text_with_marks(reply, citations_before)
     # A reply that has just streamed in must not fold under the reader's eyes. Only imported ones have a name.
     may_have_just_streamed = look.is_last and not reply.name
     if _is_folded(text, look) and not may_have_just_streamed:
-        start = with_chips(markdown.render(text[:FOLDED_CHARS], look.room), turn)
+        start = _with_chips(markdown.render(text[:FOLDED_CHARS], look.room), turn)
         return [*start, line(_show_all(text, turn), tags="small"), GAP]
-    return [*with_chips(markdown.render(text, look.room), turn), GAP]
+    return [*_with_chips(markdown.render(text, look.room), turn), GAP]
 
 
 def _is_folded(text: str, look: Look) -> bool:
@@ -370,7 +194,7 @@ def _tool_uses(turn: Turn, look: Look) -> list[Line]:
 
 
 def _tool_uses_in_brief(uses: list[ToolUse]) -> str:
-    """That Claude looked at a picture is not left to "more steps"."""
+    """Steps in which Claude looked at a picture are named first, so that "more steps" does not hide them."""
     looks_first = sorted(uses, key=lambda use: use.looked_at is None)
     named = [use for use in uses if any(use is other for other in looks_first[:NAMED_TOOL_USES])]
     names = [clipped(use.summary, BRIEF_CHARS // len(named)) for use in named]
@@ -385,3 +209,170 @@ def _tool_use(use: ToolUse) -> Line:
         text += f" ({counted(len(use.hits), 'passage')})"
     colour = "danger" if use.failed else "muted"
     return line(text, tags=f"small indent1 {colour}")
+
+
+def _text_with_marks(reply: Reply, first_position: int) -> str:
+    """`first_position` is that of the reply's first citation among those of its whole turn."""
+    parts = []
+    citations = list(enumerate(reply.citations, start=first_position))
+    for block_number, block in enumerate(reply.content):
+        if block["type"] == "text":
+            marks = "".join(mark(position) for position, citation in citations if citation.block == block_number)
+            parts.append(_ending_with(marks, without_marks(block["text"])))
+    return "".join(parts)
+
+
+def _with_chips(lines: list[Line], turn: Turn) -> list[Line]:
+    chips = _chips(turn)
+    replaced = []
+    for each in lines:
+        runs = []
+        for run in each.runs:
+            runs += _replace_marks(run, chips)
+        replaced.append(Line(tuple(runs), each.tags))
+    return replaced
+
+
+def _ending_with(marks: str, text: str) -> str:
+    """The marks go ahead of the white space that ends the text."""
+    if not marks:
+        return text
+    # After a table row's last bar, a mark would be a cell of its own.
+    body = text.rstrip().removesuffix("|")
+    ending = text[len(body) :]
+    # On the line of a closing fence, a mark would keep the fence from closing.
+    if body.endswith("```"):
+        body += "\n"
+    return body + marks + ending
+
+
+def _chips(turn: Turn) -> list[Run]:
+    """A chip for each of the turn's citations."""
+    cited = cited_passages(turn)
+    chips = []
+    for position, citation in enumerate(turn.citations):
+        label = f" {number_of(citation.hit, cited)} ".replace(" ", NO_BREAK_SPACE)
+        chips.append(Run(label, ("chip",), OpenCitation(turn.id, position), tip=_preview(citation.passage)))
+    return chips
+
+
+def _preview(passage: Hit) -> str:
+    where = dotted(title_of(passage), passage.place if passage.source.is_file else "")
+    return f"{where}\n{excerpt(passage, PREVIEW_CHARS)}"
+
+
+def _replace_marks(run: Run, chips: list[Run]) -> list[Run]:
+    if MARK_START not in run.text:
+        return [run]
+    runs = []
+    done = 0
+    for found in MARK.finditer(run.text):
+        runs.append(Run(run.text[done : found.start()], run.tags, run.action))
+        position = int(found["number"])
+        if position < len(chips):
+            runs += [Run(NO_BREAK_SPACE), chips[position]]
+        done = found.end()
+    runs.append(Run(run.text[done:], run.tags, run.action))
+    return [part for part in runs if part.text]
+
+
+def _read_all_lines(turn: Turn, unfolded: frozenset[FoldedPart], *, is_last: bool) -> list[Line]:
+    lines = []
+    if turn.reading:
+        lines += _outcome(turn.id, turn.reading, is_unfolded=FoldedPart.NOT_READ in unfolded)
+    if turn.is_still_reading and is_last:
+        buttons = [
+            *button("Answer from that", Command.ANSWER_FROM_WHAT_WAS_READ),
+            *button("Resume", Command.RETRY_LAST, main=True),
+        ]
+        lines += text_card("Reading everything", buttons, "What was read so far is kept, and is not paid for again.")
+    return lines
+
+
+def _outcome(turn_id: int, outcome: ReadingOutcome, *, is_unfolded: bool) -> list[Line]:
+    runs = [styled(str(outcome), "muted")]
+    if outcome.unread:
+        label = f"{'▾' if is_unfolded else '▸'} {len(outcome.unread):,} not read"
+        runs.append(link(label, ToggleFold(turn_id, FoldedPart.NOT_READ)))
+    lines = [line(*spaced(runs), tags="small")]
+    if is_unfolded:
+        shown = outcome.unread[:MAX_UNREAD_SHOWN]
+        lines += [line(file.source.label, styled(f": {file.why}", "muted"), tags="small indent1") for file in shown]
+        if len(outcome.unread) > len(shown):
+            lines.append(line(f"and {len(outcome.unread) - len(shown):,} more", tags="small indent1 muted"))
+    return [*lines, GAP]
+
+
+def _footer(shown: Shown, *, is_last: bool, is_selected: bool) -> list[Line]:
+    turn = shown.turn
+    lines = []
+    if not turn.is_done:
+        lines += _problem(turn, is_last)
+    if turn.state is TurnState.FAILED and not _has_text(turn):
+        lines += _best_passages(turn)
+    for memory in shown.remembered:
+        statement = link(clipped(memory.text, 160), OpenMemory(memory.id))
+        lines.append(line(styled("Remembered: ", "muted"), statement, tags="small"))
+    for waiting in shown.proposals:
+        if is_last or not waiting.kind.lapses:
+            lines += proposal_card(waiting)
+    if turn.reached_round_limit and is_last:
+        lines += _offer(ROUND_LIMIT, link("Continue", Command.CONTINUE, tags="link ui_bold"))
+    lines += [_links_and_cost(shown, is_selected), GAP, GAP, GAP]
+    if shown.summary:
+        note = link("The model now gets a summary of everything above. Read it", ShowSummary(turn.id), tags="muted")
+        lines += [RULE, line(note, tags="small centre padded"), GAP, GAP]
+    return lines
+
+
+def _offer(text: str, action: Run) -> list[Line]:
+    return [*boxed("card", [line(*spaced([Run(text), action]), tags="card ui")]), GAP]
+
+
+def _has_text(turn: Turn) -> bool:
+    return bool(turn.answer or turn.partial)
+
+
+def _problem(turn: Turn, is_last: bool) -> list[Line]:
+    runs = [Run(turn.problem or INTERRUPTED)]
+    if is_last and not turn.is_still_reading:
+        runs.append(link("Retry", Command.RETRY_LAST, tags="link ui_bold"))
+    if turn.remedy is Remedy.OPEN_SETTINGS:
+        runs.append(link("Settings", OpenClaudeSettings(), tags="link ui_bold"))
+    return [*boxed("warning", [line(*spaced(runs), tags="warning ui")]), GAP]
+
+
+def _best_passages(turn: Turn) -> list[Line]:
+    """Shows what the search found, which is of use even when no reply came."""
+    positions = [position for position, hit in enumerate(turn.recalled) if hit.source.is_note]
+    if not positions:
+        return []
+    lines = [line("The best passages in your notes", tags="small_bold muted")]
+    for position in positions[:BEST_PASSAGES]:
+        hit = turn.recalled[position]
+        lines.append(line(link(path_and_place(hit), OpenRecalled(turn.id, position)), tags="ui"))
+        lines.append(line(excerpt(hit, 320), tags="ui"))
+        lines.append(GAP)
+    return lines
+
+
+def _links_and_cost(shown: Shown, is_selected: bool) -> Line:
+    turn = shown.turn
+    runs = []
+    if _has_text(turn):
+        runs.append(icon("copy", CopyReply(turn.id), with_key("Copy", "Mod-Shift-C")))
+        if turn.is_done and turn.question:
+            runs.append(icon("refresh-cw", AnswerWithout(turn.id), with_key("Answer again", "Mod-r")))
+        runs.append(icon("file-plus", SaveAsNote(turn.id), with_key("Save as note", "Mod-s")))
+    facts = []
+    if turn.has_recalled:
+        cards = cards_of(turn)
+        shown_cards = [*cards.folded, *(card for section in cards.sections for card in section.cards)]
+        facts.append(f"{sum(not card.hit.source.is_attachment for card in shown_cards):,} recalled")
+    if shown.usage.cost is not None:
+        guess = " (estimated at the highest price)" if shown.usage.unpriced_calls else ""
+        facts.append(dollars(shown.usage.cost) + guess)
+    if facts:
+        tip = str(shown.usage) if shown.usage.tokens else ""
+        runs.append(Run(dotted(*facts), ("accent" if is_selected else "muted",), ShowSources(turn.id), tip=tip))
+    return line(*spaced(runs, "     "), tags="small padded")

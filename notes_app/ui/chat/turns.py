@@ -1,4 +1,4 @@
-"""The turns that are running, in any conversation, as far as their events have told."""
+"""The turns that the window knows of: those that are running, and the loaded page of the open conversation."""
 
 import time
 import tkinter as tk
@@ -11,21 +11,21 @@ from notes_app.conversations.turns import Turn, TurnState
 from notes_app.services.conversations import TURNS_AFTER, PageOfTurns, Shown
 from notes_app.ui.context import Context
 
-# MERGED running_turns: The turns that are running, in any conversation, as far as their events have told.
+TURNS_PER_PAGE = 10
 
 
 @dataclass
 class RunningTurn:
     # What was typed and attached, until it is stored. It goes back into the box if it cannot be.
     unsent: Ask | None = None
-    # If that happens to a first question, there is no conversation.
+    # A first question that cannot be stored leaves no conversation behind.
     is_first_question: bool = False
     # None until the question is stored.
     turn_id: int | None = None
     # The text that has come since the turn was last stored.
     streamed: str = ""
     phase: Phase = Phase.THINKING
-    # The phase in words: why it waits to try again, or how far a reading has come.
+    # The phase in words: why it waits to try again, or how far a read-all has come.
     activity: str = ""
     # When a wait between two attempts ends, by `time.monotonic`.
     wait_ends: float = 0
@@ -45,12 +45,12 @@ class RunningTurn:
         if self.streamed:
             return ""
         if self.phase in (Phase.WAITING_TO_RETRY, Phase.PAUSED):
-            # That is over, and the turn has not yet said what it does next.
+            # The wait or pause is over, and the turn has not yet said what it does next.
             return f"{Phase.THINKING.value}…"
         return f"{self.activity or self.phase.value}…"
 
     def is_subject_of(self, event: TurnEvent) -> bool:
-        """A stopped turn's worker may still speak after the next turn has begun."""
+        """A stopped turn's worker may still send events after the next turn has begun."""
         if self.turn_id is None:
             return isinstance(event, Stored)
         return self.turn_id == event.turn_id
@@ -75,7 +75,7 @@ class RunningTurns:
         self._running[conversation] = RunningTurn(unsent, is_first_question)
 
     def abandon(self, conversation: str) -> RunningTurn | None:
-        """For a turn that could not start."""
+        """Drops a turn that could not start, and returns it."""
         return self._running.pop(conversation, None)
 
     def follow(self, event: TurnEvent) -> bool:
@@ -98,11 +98,6 @@ class RunningTurns:
         if isinstance(event, Ended):
             del self._running[event.conversation]
         return True
-
-
-# MERGED paging: Which turns of the open conversation are loaded: its last ones, or those around one message.
-
-TURNS_PER_PAGE = 10
 
 
 class Paging:
@@ -138,7 +133,7 @@ class Paging:
         self._wanted_turns = len(self._page.shown) + TURNS_AFTER + 1
 
     def want_one_more(self) -> None:
-        """So that a new turn does not push the first one off the page."""
+        """Grows the page, so that a new turn does not push the first one off the page."""
         self._wanted_turns += 1
 
     def load(self, then: Callable[[], object]) -> None:

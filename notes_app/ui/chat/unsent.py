@@ -22,7 +22,7 @@ class QuestionEdit:
     # What was in the box before, and waits behind the edit.
     draft: str
     draft_attachments: list[Pending]
-    # Those that the question has.
+    # The attachments of the question that is being edited.
     attachments: list[Pending]
 
 
@@ -31,7 +31,7 @@ class UnsentQuestion:
         self._context = context
         self._composer = composer
         self._bar = composer.attachment_bar
-        # Those of the drafts that are not on show.
+        # The attachments of the drafts that are not shown.
         self._set_aside: dict[tuple[str, bool], list[Pending]] = {}
         self._conversation = ""
         # Conversations that have no question yet share one draft.
@@ -97,7 +97,7 @@ class UnsentQuestion:
         self._context.pump.call(self._composer, put_in_front)
 
     def discard(self) -> None:
-        """For a conversation that is gone."""
+        """Drops the draft of a conversation that has been deleted."""
         self._may_save = False
         self.edit = None
         self._bar.show([])

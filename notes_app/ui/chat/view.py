@@ -9,22 +9,25 @@ from typing import assert_never
 from notes_app.assistant.events import Ended, Stored, TurnEvent
 from notes_app.assistant.intents import Ask, AskAgain, Intent, Retry
 from notes_app.conversations.turns import Turn, is_private, new_conversation_id
+from notes_app.core.hits import Filters
 from notes_app.core.sources import Source
 from notes_app.ui import actions
+from notes_app.ui.actions import Command, LoadTurns
 from notes_app.ui.change_cards import ChangeAction, Reviewer
 from notes_app.ui.chat.composer import Composer
-from notes_app.ui.chat.reply_actions import ReadingStarter, use_reply
+from notes_app.ui.chat.reply_actions import use_reply
 from notes_app.ui.chat.transcript import SuggestedQuestions, Transcript
 from notes_app.ui.chat.turns import Paging, RunningTurns
 from notes_app.ui.chat.unsent import UnsentQuestion
 from notes_app.ui.context import Context
+from notes_app.ui.dialogs.read_all import ReadAllDialog
 from notes_app.ui.messages import CardsChanged, Flash, Notice, ShowView, TurnSelected
 from notes_app.ui.proposal_cards import Decide, decide
 from notes_app.ui.toolkit.bindings import Debounce, accept_drops
 from notes_app.ui.toolkit.widgets import stepped
 from notes_app.workers.events import DataChanged, NotStarted, SettingsChanged
 
-# How soon the view is drawn again, after each of these.
+# How soon the view is redrawn after an action, an event or a resize, and during a countdown.
 AFTER_ACTION_MS = 1
 AFTER_EVENT_MS = 40
 AFTER_RESIZE_MS = 150
@@ -50,7 +53,6 @@ class ChatView(ttk.Frame):
         self.transcript = Transcript(self, context.theme, self.act, self._reviewer)
         self.composer = Composer(self, context, self.act)
         self.draft = UnsentQuestion(context, self.composer)
-        self._reading = ReadingStarter(context, self.composer, self.draft, self.start_new)
         SuggestedQuestions(context, self.transcript, self._redraw)
         self.composer.pack(side="bottom", fill="x")
         self.transcript.pack(fill="both", expand=True)
@@ -85,8 +87,6 @@ class ChatView(ttk.Frame):
             self._change_turn(action)
         elif isinstance(action, actions.ViewAction):
             self._change_view(action)
-        elif isinstance(action, actions.ReadingAction):
-            self._reading.act(action, self.conversation, self._last_turn())
         elif isinstance(action, Decide):
             decide(self._context, action, self._start_accepted)
         elif isinstance(action, ChangeAction):
@@ -96,7 +96,7 @@ class ChatView(ttk.Frame):
         self._redraw.soon(AFTER_ACTION_MS)
 
     def start_new(self, intent: Intent) -> bool:
-        """For a turn that does not come from the box. False if another is running."""
+        """Starts a turn that does not come from the box. Returns False if another is running."""
         is_free = not self.running
         self._paging.want_one_more()
         self._start(intent)
@@ -121,20 +121,20 @@ class ChatView(ttk.Frame):
 
     def _change_turn(self, action: actions.TurnAction) -> None:
         match action:
-            case actions.Send():
+            case Command.SEND:
                 self._send()
-            case actions.Escape() if self.draft.edit:
+            case Command.ESCAPE if self.draft.edit:
                 self.draft.clear_box()
-            case actions.Stop() | actions.Escape():
+            case Command.STOP | Command.ESCAPE:
                 self._context.background.turns.stop_turn(self.conversation)
-            case actions.PauseOrResume():
+            case Command.PAUSE_OR_RESUME:
                 self._pause_or_resume()
-            case actions.RetryLast() | actions.EditLast() if self._paging.stops_short:
+            case Command.RETRY_LAST | Command.EDIT_LAST if self._paging.stops_short:
                 # The user has not seen the last turn yet.
                 self._load_at(0)
-            case actions.RetryLast():
+            case Command.RETRY_LAST:
                 self._retry()
-            case actions.EditLast():
+            case Command.EDIT_LAST:
                 self._edit(self._last_turn())
             case actions.EditQuestion(turn_id):
                 self._edit(next(item.turn for item in self._paging.current().shown if item.turn.id == turn_id))
@@ -142,8 +142,12 @@ class ChatView(ttk.Frame):
                 self.composer.add(question)
             case actions.AnswerWithout(turn_id, source):
                 self._start(AskAgain(self.conversation, turn_id, without=source))
-            case actions.Continue():
+            case Command.CONTINUE:
                 self.start_new(Ask(self.conversation, "Continue."))
+            case Command.OFFER_READ_ALL:
+                self._offer_read_all()
+            case Command.ANSWER_FROM_WHAT_WAS_READ:
+                self.start_new(Retry(self.conversation, ends_reading=True))
             case actions.RemoveFromScope(sources):
                 self._remove_from_scope(sources)
             case _:
@@ -151,14 +155,14 @@ class ChatView(ttk.Frame):
 
     def _change_view(self, action: actions.ViewAction) -> None:
         match action:
-            case actions.ShowEarlier():
+            case LoadTurns.EARLIER:
                 self._paging.want_earlier()
                 self._paging.load(self._draw)
-            case actions.ShowLater():
+            case LoadTurns.LATER:
                 if self._paging.stops_short:
                     self._paging.want_later()
                     self._paging.load(self._draw)
-            case actions.GoToLatest():
+            case LoadTurns.LATEST:
                 if self._paging.stops_short:
                     self._load_at(0)
             case actions.Scroll(pages):
@@ -174,9 +178,9 @@ class ChatView(ttk.Frame):
     def _send(self) -> None:
         question = self.composer.get()
         attachments = self.composer.attachment_bar.attachments
-        if self.composer.attachment_bar.is_reading:
+        if self.composer.attachment_bar.is_parsing:
             self._context.pump.post(Flash("The question will go once its attachments have been read"))
-            self.composer.attachment_bar.when_read(self._send)
+            self.composer.attachment_bar.when_parsed(self._send)
             return
         if not question.strip():
             if attachments:
@@ -188,6 +192,19 @@ class ChatView(ttk.Frame):
             self.draft.clear_box()
             self.draft.save()
         self._start(Ask(self.conversation, question, replacing, attachments))
+
+    def _offer_read_all(self) -> None:
+        conversation = self.conversation
+        typed = self.composer.get().strip()
+        last = self._last_turn()
+
+        def begin(question: str, filters: Filters) -> None:
+            has_started = self.start_new(Ask(conversation, question, filters=filters, look_for=question))
+            if has_started and typed == question and not self.composer.attachment_bar.attachments:
+                self.draft.clear_box()
+                self.draft.save()
+
+        ReadAllDialog(self._context, conversation, typed or (last.opening_text if last else ""), begin)
 
     def _retry(self) -> None:
         last = self._last_turn()

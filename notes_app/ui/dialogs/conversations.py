@@ -1,4 +1,4 @@
-"""Deleting a conversation."""
+"""The dialogs that rename, delete, export, import and distil conversations, and that export memories."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,8 +14,6 @@ from notes_app.ui.dialogs.withholding import offer_to_forget
 from notes_app.ui.messages import Flash, Notice
 from notes_app.ui.toolkit.file_choosers import choose_file, choose_folder, choose_new_file
 
-# MERGED rename_conversation: Renaming a conversation.
-
 
 def ask_for_title(context: Context, conversation_id: str) -> None:
     def rename(title: str) -> None:
@@ -27,11 +25,8 @@ def ask_for_title(context: Context, conversation_id: str) -> None:
     context.with_conversation(conversation_id, ask)
 
 
-# MERGED delete_conversation: Deleting a conversation.
-
-
 def confirm_deletion(context: Context, conversation_id: str, leave_it: Callable[[], object]) -> None:
-    """`leave_it` has the window show something else, just before the conversation goes."""
+    """`leave_it` is called just before the deletion, to make the window show another conversation."""
 
     def weigh(conversation: Conversation) -> None:
         def both_ways() -> tuple[Reach, Reach, int]:
@@ -71,9 +66,6 @@ def confirm_deletion(context: Context, conversation_id: str, leave_it: Callable[
     context.with_conversation(conversation_id, weigh)
 
 
-# MERGED export: Saving a conversation, or all memories, to a file of the user's choice.
-
-
 def export_conversation(context: Context, conversation_id: str) -> None:
     def write(path: Path) -> None:
         context.app.conversations.export(conversation_id, path)
@@ -84,12 +76,9 @@ def export_conversation(context: Context, conversation_id: str) -> None:
     context.with_conversation(conversation_id, ask_where)
 
 
-def export_memories_as_markdown(context: Context) -> None:
-    _save(context, "Export memories", "memories.md", lambda path: context.app.memories.export(path, as_json=False))
-
-
-def export_memories_as_json(context: Context) -> None:
-    _save(context, "Export memories", "memories.json", lambda path: context.app.memories.export(path, as_json=True))
+def export_memories(context: Context, *, as_json: bool) -> None:
+    name = "memories.json" if as_json else "memories.md"
+    _save(context, "Export memories", name, lambda path: context.app.memories.export(path, as_json=as_json))
 
 
 def _save(context: Context, title: str, suggested_name: str, write: Callable[[Path], None]) -> None:
@@ -97,9 +86,6 @@ def _save(context: Context, title: str, suggested_name: str, write: Callable[[Pa
         context.perform(lambda: write(path), f"Saved {path.name}")
 
     choose_new_file(context.root, title, suggested_name, chosen)
-
-
-# MERGED import_chats: Importing chats that another assistant exported.
 
 
 def import_file(context: Context) -> None:
@@ -135,26 +121,23 @@ def _list_skipped(context: Context, imported: Imported) -> None:
         show_text(context, "Not imported", "\n".join(reasons))
 
 
-# MERGED distil: Distilling imported chats into memories, once the user has seen what it would cost.
-
-
 def offer_distilling(context: Context) -> None:
     def estimate() -> Estimate:
         context.app.asking.check_can_ask()
         return context.app.asking.estimate_distilling()
 
-    context.pump.call(context.root, estimate, lambda estimate: _ask(context, estimate), slow=True)
+    context.pump.call(context.root, estimate, lambda estimate: _confirm_distilling(context, estimate), slow=True)
 
 
-def _ask(context: Context, estimate: Estimate) -> None:
+def _confirm_distilling(context: Context, estimate: Estimate) -> None:
     if not estimate.conversations:
         context.pump.post(Notice("There are no imported chats left to distil.", passing=True))
         return
     text = f"The chats go to the background model, which keeps a few takeaways from each as memories.\n\n{estimate}"
-    confirm(context, "Distil imported chats", text, "Distil", lambda: _begin(context))
+    confirm(context, "Distil imported chats", text, "Distil", lambda: _distil(context))
 
 
-def _begin(context: Context) -> None:
+def _distil(context: Context) -> None:
     context.perform(
         context.app.asking.queue_distilling,
         "Distilling in the background",

@@ -1,4 +1,4 @@
-"""What every dialog is built on: a body, a row of buttons, and a line for a problem."""
+"""The base of every dialog, and three small ones for any use: to confirm, to ask for a line, and to show a text."""
 
 import tkinter as tk
 from collections.abc import Callable
@@ -7,26 +7,27 @@ from tkinter import ttk
 from typing import Any
 
 from notes_app.services.startup import APP_TITLE
-from notes_app.ui.context import Context, T, Words
+from notes_app.ui.context import Context, Outcome, T
 from notes_app.ui.richtext.lines import plain
 from notes_app.ui.richtext.view import RichText
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.bindings import bind_key
 from notes_app.ui.toolkit.forms import Checkbox, Field
 
-# MERGED dialog: What every dialog is built on: a body, a row of buttons, and a line for a problem.
-
 
 @dataclass(frozen=True)
 class Size:
-    """The least that a dialog opens with, at the default text size."""
+    """The smallest size that a dialog opens with, at the default text size."""
 
     width: int
     height: int = 0
 
 
 class Dialog(tk.Toplevel):
-    """No dialog waits in a loop of its own: each calls back. With no size, it follows its contents."""
+    """A body, a row of buttons and a line for a problem. With no size, the dialog follows its contents.
+
+    No dialog waits in an event loop of its own: each calls back.
+    """
 
     def __init__(self, context: Context, title: str, size: Size | None = None, *, modal: bool = False) -> None:
         px = context.theme.px
@@ -77,7 +78,7 @@ class Dialog(tk.Toplevel):
     def submit(
         self,
         work: Callable[[], T],
-        say: Words | Callable[[T], Words] = "",
+        say: Outcome | Callable[[T], Outcome] = "",
         *,
         then: Callable[[], object] = lambda: None,
         changes_settings: bool = False,
@@ -116,7 +117,7 @@ class Dialog(tk.Toplevel):
         had_focus = str(self.tk.call("focus")).startswith(str(self))
         super().destroy()
         if had_focus and self._focus_before:
-            # The widget that had it may be gone too.
+            # The widget that had the focus may be gone too.
             self.tk.call("catch", ("focus", "-force", str(self._focus_before)))
 
     def _place_over_main_window(self) -> None:
@@ -131,16 +132,13 @@ class Dialog(tk.Toplevel):
         height = min(height, self.winfo_screenheight() - theme.px(60))
         x = root.winfo_rootx() + (root.winfo_width() - width) // 2
         y = root.winfo_rooty() + (root.winfo_height() - height) // 3
-        # It stays on the screen. A screen to the left of the main one, or above it, has places below zero.
+        # Keep the dialog on the screen. A screen left of the main one, or above it, has negative coordinates.
         x = max(x, min(root.winfo_rootx(), 0))
         y = max(y, min(root.winfo_rooty(), 0))
         if self._size:
             self.geometry(f"{width}x{height}+{x}+{y}")
         else:
             self.geometry(f"+{x}+{y}")
-
-
-# MERGED prompts: Small dialogs for any use: to confirm something, to ask for a line, and to show a text.
 
 
 @dataclass(frozen=True)

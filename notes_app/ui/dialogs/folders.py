@@ -1,4 +1,4 @@
-"""The notes folders: how each stands, with ways to add, re-index and remove one."""
+"""The Folders view: the state of each notes folder, with buttons to add, re-index and remove one."""
 
 from collections.abc import Callable
 from functools import partial

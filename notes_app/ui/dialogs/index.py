@@ -1,4 +1,4 @@
-"""Accounts for every file, as indexed, waiting or skipped, and controls the indexing."""
+"""The Index view: it lists every file as indexed, waiting or skipped, and controls the indexing."""
 
 from dataclasses import dataclass
 from tkinter import ttk
@@ -51,7 +51,7 @@ class IndexDialog(Dialog):
 
         self._activity = ttk.Label(self.body, font=context.theme.fonts["bold"])
         self._activity.pack(anchor="w")
-        # As high as the summary will be, so that nothing moves when it arrives.
+        # The label starts as tall as the summary will be, so that nothing moves when it arrives.
         self.summary = ttk.Label(self.body, text="\n\n\n\n\n")
         self.summary.pack(anchor="w", pady=px(8))
         filters = ttk.Frame(self.body)
@@ -109,7 +109,7 @@ class IndexDialog(Dialog):
         rows = [[file.label, file.state.value, file.reason] for file in files[:MOST_ROWS]]
         if len(files) > MOST_ROWS:
             rows.append([f"and {len(files) - MOST_ROWS:,} more: filter to see them", "", ""])
-        # Filling the table again would lose the reader's place.
+        # Filling the table again would lose the scroll position.
         if rows != self._rows:
             self._rows = rows
             self.table.clear()

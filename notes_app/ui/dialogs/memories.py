@@ -1,4 +1,4 @@
-"""Lists and searches long-term memories, and offers what can be done to one."""
+"""The Memory view, which lists and searches long-term memories, and the form that adds or corrects one."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -22,51 +22,8 @@ from notes_app.ui.toolkit.widgets import Column, Table
 from notes_app.ui.workbench import Workbench
 from notes_app.workers.events import DataChanged
 
-# MERGED memory_editor: Adding a memory, or correcting one.
-
 # A new memory's form starts with the defaults of `Memory`.
 _BLANK = Memory(id="", profile="", text="", author="", created=0, updated=0)
-
-
-class MemoryEditor(Dialog):
-    def __init__(self, context: Context, memory: Memory | None) -> None:
-        super().__init__(context, "Edit memory" if memory else "New memory", modal=True)
-        self._memory = memory
-        shown = memory or _BLANK
-        self.text = TextBox(self.body, context.theme, shown.text, height=4)
-        self._kind = drop_down(self.body, KINDS, shown.kind)
-        self._importance = drop_down(self.body, [str(level) for level in IMPORTANCES], str(shown.importance))
-        self._project = Field(self.body, shown.project, width=44)
-        self._tags = Field(self.body, ", ".join(shown.tags))
-        add_row(self.body, context.theme, "Statement", self.text)
-        add_row(self.body, context.theme, "Kind", self._kind)
-        add_row(self.body, context.theme, "Importance", self._importance)
-        add_row(self.body, context.theme, "Project", self._project)
-        add_row(self.body, context.theme, "Tags", self._tags)
-        self.button("Save", self._save, main=True)
-        self.button("Cancel", self.destroy)
-        bind_key(self.text, "<Return>", self._save)
-        self.present(focus=self.text)
-
-    def _save(self) -> None:
-        memories = self.context.app.memories
-        edited = self._memory
-        text = self.text.value()
-        kind = self._kind.get()
-        importance = int(self._importance.get())
-        project = self._project.get()
-        tags = tuple(self._tags.get().split(","))
-
-        def store() -> None:
-            if edited:
-                memories.edit(edited.id, text=text, kind=kind, importance=importance, project=project, tags=tags)
-            else:
-                memories.add(text, kind=kind, importance=importance, project=project, tags=tags)
-
-        self.submit(store)
-
-
-# MERGED memories: Lists and searches long-term memories, and offers what can be done to one.
 
 MOST_ROWS = 500
 TYPING_PAUSE_MS = 150
@@ -195,7 +152,7 @@ class MemoriesDialog(Dialog):
                 self._conversation = details.source
                 self.details.show(_detail_lines(details))
 
-        # With a server set, this asks it first.
+        # The call is slow because it asks the memory server first, if one is set.
         self.context.pump.call(self, lambda: app.memories.details(memory.id), arrived, self._no_details, slow=True)
 
     def _no_details(self, problem: str) -> None:
@@ -226,6 +183,44 @@ class MemoriesDialog(Dialog):
         if conversation and conversation.id != memory.conversation:
             conversation = None
         confirm_forgetting(self.context, memory, conversation)
+
+
+class MemoryEditor(Dialog):
+    def __init__(self, context: Context, memory: Memory | None) -> None:
+        super().__init__(context, "Edit memory" if memory else "New memory", modal=True)
+        self._memory = memory
+        shown = memory or _BLANK
+        self.text = TextBox(self.body, context.theme, shown.text, height=4)
+        self._kind = drop_down(self.body, KINDS, shown.kind)
+        self._importance = drop_down(self.body, [str(level) for level in IMPORTANCES], str(shown.importance))
+        self._project = Field(self.body, shown.project, width=44)
+        self._tags = Field(self.body, ", ".join(shown.tags))
+        add_row(self.body, context.theme, "Statement", self.text)
+        add_row(self.body, context.theme, "Kind", self._kind)
+        add_row(self.body, context.theme, "Importance", self._importance)
+        add_row(self.body, context.theme, "Project", self._project)
+        add_row(self.body, context.theme, "Tags", self._tags)
+        self.button("Save", self._save, main=True)
+        self.button("Cancel", self.destroy)
+        bind_key(self.text, "<Return>", self._save)
+        self.present(focus=self.text)
+
+    def _save(self) -> None:
+        memories = self.context.app.memories
+        edited = self._memory
+        text = self.text.value()
+        kind = self._kind.get()
+        importance = int(self._importance.get())
+        project = self._project.get()
+        tags = tuple(self._tags.get().split(","))
+
+        def store() -> None:
+            if edited:
+                memories.edit(edited.id, text=text, kind=kind, importance=importance, project=project, tags=tags)
+            else:
+                memories.add(text, kind=kind, importance=importance, project=project, tags=tags)
+
+        self.submit(store)
 
 
 def _local_time(time: float) -> datetime:

@@ -1,4 +1,4 @@
-"""The settings."""
+"""The Settings view with its pages, and the dialog that edits the saved prompts."""
 
 import tkinter as tk
 from collections.abc import Callable, Sequence
@@ -27,7 +27,23 @@ from notes_app.ui.toolkit.theme import Theme
 from notes_app.ui.toolkit.widgets import Column, Table
 from notes_app.ui.workbench import Workbench
 
-# MERGED settings_form: The rows that the pages of the settings dialog are made of, and reading their values back.
+_SEARCH_MODELS = [
+    Option("Automatic", "auto"),
+    Option("English", ENGLISH),
+    Option("Multilingual", MULTILINGUAL),
+    Option("Both (slower, may find more)", BOTH),
+]
+
+
+def setup(workbench: Workbench) -> None:
+    context = workbench.context
+    dialog = workbench.add_dialog("Settings", partial(SettingsDialog, context))
+    context.pump.on(OpenClaudeSettings, context.root, lambda _: dialog.show(SettingsPage.CLAUDE))
+    if platform.MAC:
+        # macOS has the item in its application menu.
+        context.root.createcommand("::tk::mac::ShowPreferences", dialog.show)
+    else:
+        workbench.add_command("File", Item("Settings…", dialog.show, "Mod-comma"), before="Quit")
 
 
 @dataclass(frozen=True)
@@ -44,14 +60,14 @@ class FormPage(ttk.Frame):
         self.columnconfigure(1, weight=1)
         self._theme = theme
         self._settings = settings
-        self._readers: dict[str, Callable[[], Any]] = {}
+        self._getters: dict[str, Callable[[], Any]] = {}
 
     def values(self) -> dict[str, Any]:
-        """By the name of each setting. They are checked, and given their types, when they are stored."""
-        return {setting: read() for setting, read in self._readers.items()}
+        """The values as entered, by setting. They are validated and converted when they are stored."""
+        return {setting: read() for setting, read in self._getters.items()}
 
     def read_with(self, setting: str, read: Callable[[], Any]) -> None:
-        self._readers[setting] = read
+        self._getters[setting] = read
 
     def add_row(self, label: str, widget: tk.Widget, hint: str = "", button: RowButton | None = None) -> ttk.Label:
         """Returns the label that holds the hint."""
@@ -87,18 +103,8 @@ class FormPage(ttk.Frame):
         return box
 
 
-# MERGED settings: The settings.
-
-_SEARCH_MODELS = [
-    Option("Automatic", "auto"),
-    Option("English", ENGLISH),
-    Option("Multilingual", MULTILINGUAL),
-    Option("Both (slower, may find more)", BOTH),
-]
-
-
 class SettingsPage(Enum):
-    """Each has the title of its tab."""
+    """Each value is the title of the page's tab."""
 
     NOTES = "Notes"
     CLAUDE = "Claude"
@@ -106,17 +112,6 @@ class SettingsPage(Enum):
     MEMORY = "Memory"
     APPEARANCE = "Appearance"
     OTHER_ASSISTANTS = "Other assistants"
-
-
-def setup(workbench: Workbench) -> None:
-    context = workbench.context
-    dialog = workbench.add_dialog("Settings", partial(SettingsDialog, context))
-    context.pump.on(OpenClaudeSettings, context.root, lambda _: dialog.show(SettingsPage.CLAUDE))
-    if platform.MAC:
-        # macOS has the item in its application menu.
-        context.root.createcommand("::tk::mac::ShowPreferences", dialog.show)
-    else:
-        workbench.add_command("File", Item("Settings…", dialog.show, "Mod-comma"), before="Quit")
 
 
 class SettingsDialog(Dialog):
@@ -327,19 +322,16 @@ def choose_notes_folder(parent: tk.Misc, field: Field) -> None:
 
 
 def store_key(context: Context, key: str) -> None:
-    """For a worker thread. The user is told where the key went."""
+    """Stores the key and tells the user where it went. Call this on a worker thread."""
     stored = context.app.settings.set_key(key)
     context.pump.post(Notice(stored.description, passing=True))
-
-
-# MERGED saved_prompts: Editing the prompts that a slash lists in the question box.
 
 
 class SavedPromptsDialog(Dialog):
     def __init__(self, context: Context) -> None:
         super().__init__(context, "Saved prompts", Size(560, 460), modal=True)
         px = context.theme.px
-        # The name and the text of each, by its row.
+        # The name and text of each prompt, by its row in the table.
         self._prompts: dict[str, tuple[str, str]] = {}
         self._row = ""
         self.table = Table(self.body, context.theme, [Column("Name", 300)], headings=False)

@@ -1,4 +1,4 @@
-"""After something was withheld: offers to forget the memories that may repeat it."""
+"""The dialogs that keep something from Claude: excluding notes, and forgetting memories."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -15,13 +15,13 @@ from notes_app.ui.richtext.lines import clipped
 from notes_app.ui.toolkit.widgets import Column, Table
 from notes_app.workers.events import SettingsChanged
 
-# MERGED related_memories: After something was withheld: offers to forget the memories that may repeat it.
-
 SHOWN_CHARS = 400
 _EXPLANATION = (
     "These memories come from the conversations whose replies are now withheld, so they may repeat the same things. "
     "They are kept, and can still be sent. Select any that should be forgotten."
 )
+
+MAX_PATTERNS_SHOWN = 8
 
 
 def offer_to_forget(context: Context, memories: Sequence[Memory]) -> None:
@@ -30,6 +30,8 @@ def offer_to_forget(context: Context, memories: Sequence[Memory]) -> None:
 
 
 class RelatedMemories(Dialog):
+    """After replies were withheld, this offers to forget the memories that may repeat them."""
+
     def __init__(self, context: Context, memories: Sequence[Memory]) -> None:
         super().__init__(context, "Related memories", Size(620, 360))
         self._texts = {memory.id: " ".join(memory.text.split()) for memory in memories}
@@ -53,7 +55,7 @@ class RelatedMemories(Dialog):
         self.table.selection_set(self.table.get_children())
 
     def _selection_changed(self) -> None:
-        """Forgetting these withholds replies in its turn, and the user is told so first."""
+        """Forgetting the selected memories withholds further replies, and the user is told so first."""
         chosen = self.table.selection()
         self._forget_button.state(["disabled"])
         self._consequence.configure(text="")
@@ -78,11 +80,6 @@ class RelatedMemories(Dialog):
         chosen = self.table.selection()
         self.destroy()
         context.perform(lambda: context.app.memories.forget_all(chosen))
-
-
-# MERGED exclude_note: Excluding one note from its card, and the question about what Obsidian lists as excluded.
-
-MAX_PATTERNS_SHOWN = 8
 
 
 def confirm_exclusion(context: Context, note: Source) -> None:
@@ -136,11 +133,8 @@ def _ask_about_obsidian(context: Context, vault: str, patterns: list[str]) -> No
 
     dialog.button("Exclude them", partial(answer, True), main=True)
     dialog.button("Use them", partial(answer, False))
-    # It comes unasked, so a space that is being typed must not press a button.
+    # The dialog opens by itself, so a space that is being typed must not press a button.
     dialog.present(focus=dialog)
-
-
-# MERGED forget_memory: Forgetting a memory for good.
 
 
 def confirm_forgetting(context: Context, memory: Memory, conversation: Conversation | None) -> None:
@@ -148,12 +142,12 @@ def confirm_forgetting(context: Context, memory: Memory, conversation: Conversat
     context.pump.call(
         context.root,
         lambda: context.app.withholding.if_forgotten(memory.id),
-        lambda reach: _ask(context, memory, conversation, reach),
+        lambda reach: _ask_to_forget(context, memory, conversation, reach),
         slow=True,
     )
 
 
-def _ask(context: Context, memory: Memory, conversation: Conversation | None, reach: Reach) -> None:
+def _ask_to_forget(context: Context, memory: Memory, conversation: Conversation | None, reach: Reach) -> None:
     def accepted(with_conversation: bool) -> None:
         context.perform(
             lambda: context.app.memories.forget(memory.id, with_source=with_conversation),

@@ -12,7 +12,7 @@ from notes_app.ui.toolkit.widgets import stepped
 
 class Choice(NamedTuple):
     runs: Sequence[Run]
-    # Stands above the first of the rows that share it.
+    # The heading stands above the first of the rows that share it.
     heading: str = ""
 
 

@@ -11,16 +11,12 @@ from urllib.parse import quote
 
 from notes_app.ui.toolkit.images import Box, Icon
 
-# MERGED lines: Styled text as plain values, so that it can be built, cached and compared without Tk.
-#
-# A tag is the name of a style in `tags.py`.
-
 # Tk slows badly on very long lines.
 MAX_LINE_CHARS = 3000
 MAX_INDENT = 6
 NO_BREAK_SPACE = "\u00a0"
 PILL_HEIGHT = 28
-# The palette's name for the ground of each kind of box. A card's depends on what it lies on.
+# The palette's name for the background of each kind of box. A card's depends on what it lies on.
 BOX_COLOURS = {
     "card": "card",
     "bubble": "raised",
@@ -32,6 +28,16 @@ BOX_COLOURS = {
     "unchosen": "page",
 }
 _INDENTING = re.compile(r"(?:indent|item)\d")
+
+# How much wider a bold title is than the body text, which is the font that `Room` measures.
+_SMALL_BOLD_RATIO = 1.08
+
+# A numbered mark keeps a citation's place while Markdown is parsed. Markdown ignores these private-use characters.
+MARK_START = "\ue010"
+MARK_END = "\ue011"
+MARK = re.compile(rf" ?{MARK_START}(?P<number>[0-9]{{1,6}}){MARK_END}")
+# Markdown also makes the character of an entity, and of its bytes in an address.
+_WRITTEN_START = re.compile(rf"{MARK_START}|&#0*{ord(MARK_START)};|&#x0*{ord(MARK_START):x};|{quote(MARK_START)}", re.I)
 
 
 @dataclass(frozen=True)
@@ -52,11 +58,11 @@ class Run(NamedTuple):
 
     text: str
     tags: tuple[str, ...] = ()
-    # This makes it a link: a frozen dataclass, which the text's owner is given when the link is followed.
+    # An action makes the run a link. It is a hashable value, which the text's owner gets when the link is followed.
     action: Hashable | None = None
-    # It is shown in place of text.
+    # A picture is shown in place of the text.
     picture: Picture = ""
-    # For a link: what shows while the pointer or the keyboard is on it.
+    # A link's tooltip.
     tip: str = ""
 
 
@@ -94,13 +100,13 @@ def button(label: str, action: Hashable, *, main: bool = False) -> list[Run]:
 
 
 def boxed(kind: str, lines: Iterable[Line]) -> list[Line]:
-    """With round corners. The lines must have a tag that gives them a ground, as a rule that of the same name."""
+    """Puts the lines in a rounded box. Each needs a tag that gives it the background, usually `kind` itself."""
     top, bottom = (line(Run("", picture=Edge(BOX_COLOURS[kind], side)), tags="hair edge") for side in ("top", "bottom"))
     return [top, *lines, bottom]
 
 
 def as_one_box(kind: str, lines: Iterable[Line]) -> list[Line]:
-    """Tk gives a line one ground and one margin, so a box inside it gives up its own."""
+    """Tk gives a line one background and one margin, so a box inside it gives up its own."""
     return boxed(kind, [_moved_into_box(each, kind) for each in lines if not _is_top_or_bottom(each)])
 
 
@@ -171,7 +177,7 @@ def split_into_lines(runs: Iterable[Run], tags: tuple[str, ...]) -> list[Line]:
 
 
 def clipped(text: str, chars: int) -> str:
-    """On one line, and cut to a length."""
+    """Puts the text on one line, and cuts it to that length."""
     # Only the start of a long text is looked at, with room for white space that will collapse.
     text = " ".join(text[: chars * 4].split())
     if len(text) <= chars:
@@ -180,34 +186,25 @@ def clipped(text: str, chars: int) -> str:
 
 
 def dotted(*facts: str) -> str:
-    """The facts that are not empty, in a row."""
+    """Joins the facts that are not empty with dots."""
     return " · ".join(fact for fact in facts if fact)
-
-
-# MERGED room: The width that lines are laid out for, with a way to measure text that needs no widget.
-
-# Against the body text, which is what is measured.
-_SMALL_BOLD_RATIO = 1.08
 
 
 @dataclass(frozen=True)
 class Room:
-    """In pixels."""
+    """The width in pixels that lines are laid out for, with a way to measure text that needs no widget."""
 
     width: int
-    # It is here so that cached lines go when the font changes.
+    # The size is part of the key of cached lines, so that they are dropped when the font changes.
     text_size: int
     measure: Callable[[str], int]
 
 
 def shortened(title: str, room: Room, width: int) -> str:
-    """So that it fits the width in bold, with an ellipsis if it must."""
+    """Cuts the title, with an ellipsis, so that it fits the width in bold."""
     title = " ".join(title[:200].split())
     needs = room.measure(title) * _SMALL_BOLD_RATIO
     return title if needs <= width else title[: max(int(len(title) * width / needs) - 1, 1)].rstrip() + "…"
-
-
-# MERGED link_actions: What the links in rendered Markdown stand for.
 
 
 @dataclass(frozen=True)
@@ -227,20 +224,10 @@ class OpenLinked:
     target: str
 
 
-# MERGED marks: Numbered marks that pass through Markdown as text, and so keep the place of a citation.
-
-# Private-use characters, which Markdown gives no meaning.
-MARK_START = "\ue010"
-MARK_END = "\ue011"
-MARK = re.compile(rf" ?{MARK_START}(?P<number>[0-9]{{1,6}}){MARK_END}")
-# Markdown also makes the character of an entity, and of its bytes in an address.
-_WRITTEN_START = re.compile(rf"{MARK_START}|&#0*{ord(MARK_START)};|&#x0*{ord(MARK_START):x};|{quote(MARK_START)}", re.I)
-
-
 def mark(number: int) -> str:
     return f" {MARK_START}{number}{MARK_END}"
 
 
 def without_marks(text: str) -> str:
-    """For what the model wrote, which must not be able to make a mark of its own."""
+    """Defuses marks in text from the model or a note, which must not be able to forge a citation."""
     return _WRITTEN_START.sub("\ufffd", text)

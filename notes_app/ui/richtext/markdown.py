@@ -43,8 +43,6 @@ from notes_app.ui.richtext.markdown_rules import with_note_syntax
 from notes_app.ui.richtext.tags import tab_stops_tag
 from notes_app.ui.toolkit.platform import is_web_link
 
-# MERGED highlighting: Colours code with Pygments.
-
 MAX_HIGHLIGHTED_CHARS = 8000
 _COLOURS = {
     Comment: "muted",
@@ -56,120 +54,11 @@ _COLOURS = {
     Name.Tag: "accent",
 }
 
-
-def highlighted(code: str, language: str) -> list[Run]:
-    lexer = _lexer_for(language.lower())
-    if lexer is None or len(code) > MAX_HIGHLIGHTED_CHARS:
-        return [Run(code)]
-    runs = [Run(text, _tags_for(kind)) for kind, text in lexer.get_tokens(code)]
-    # Some lexers drop a last line that has no line feed.
-    if "".join(run.text for run in runs) != code:
-        return [Run(code)]
-    return runs
-
-
-@lru_cache(maxsize=32)
-def _lexer_for(language: str) -> Any:
-    from pygments.lexers import get_all_lexers, get_lexer_by_name
-
-    # Asked for a name that it does not know, Pygments reads every installed package's files to look for plug-ins.
-    if not any(language in aliases for _, aliases, _, _ in get_all_lexers(plugins=False)):
-        return None
-    try:
-        return get_lexer_by_name(language, stripnl=False, ensurenl=False)
-    except ImportError:
-        return None
-
-
-def _tags_for(kind: Any) -> tuple[str, ...]:
-    for family, colour in _COLOURS.items():
-        if kind in family:
-            return (colour,)
-    return ()
-
-
-# MERGED markdown_inline: The Markdown inside a paragraph or a cell: emphasis, code and links.
-
-# Punctuation at its end belongs to the sentence.
+# Punctuation at the end of a bare URL belongs to the sentence.
 _BARE_URL = re.compile(rf"https?://[^\s<>{MARK_START}]*[^\s<>.,;:!?)\]'\"{MARK_START}]")
 _HAS_A_SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//")
 MAX_TIP_CHARS = 200
 _EMPHASIS_TAGS = {"strong": "bold", "em": "italic", "s": "struck"}
-
-
-def inline_runs(node: SyntaxTreeNode, tags: tuple[str, ...] = ()) -> Iterator[Run]:
-    for child in node.children:
-        match child.type:
-            case "text":
-                yield from _with_bare_urls(child.content, tags)
-            case "code_inline":
-                yield Run(child.content, (*tags, "code_span"))
-            case "softbreak" | "hardbreak":
-                yield Run("\n")
-            case "strong" | "em" | "s":
-                yield from inline_runs(child, _emphasised(tags, _EMPHASIS_TAGS[child.type]))
-            case "link":
-                yield from _link(child, tags)
-            case "image":
-                yield _image(child, tags)
-            case "wikilink":
-                yield Run(child.content, (*tags, "link"), OpenLinked(child.meta["target"]))
-            case "embed":
-                yield Run(child.content, (*tags, "link", "embed"), OpenLinked(child.meta["target"]))
-            case "maths":
-                yield Run(child.content, _emphasised(tags, "italic"))
-            case "highlight":
-                yield Run(child.content, (*tags, "highlight"))
-            case "footnote":
-                yield Run(f"[{child.content}]", (*tags, "footnote"))
-            case "comment":
-                yield Run(child.content, (*tags, "muted"))
-            case _:
-                yield from inline_runs(child, tags)
-
-
-def _with_bare_urls(text: str, tags: tuple[str, ...]) -> Iterator[Run]:
-    position = 0
-    for found in _BARE_URL.finditer(text):
-        yield Run(text[position : found.start()], tags)
-        yield Run(found[0], (*tags, "url"), OpenUrl(found[0]))
-        position = found.end()
-    yield Run(text[position:], tags)
-
-
-def _emphasised(tags: tuple[str, ...], emphasis: str) -> tuple[str, ...]:
-    tags = (*tags, emphasis)
-    # A tag sets the whole font, so two do not add up.
-    if "bold" in tags and "italic" in tags:
-        return (*tags, "bold_italic")
-    return tags
-
-
-def _link(node: SyntaxTreeNode, tags: tuple[str, ...]) -> Iterator[Run]:
-    """A link's text can hide where it leads, so its tip says. One to neither the web nor a note is left as text."""
-    url = str(node.attrs["href"])
-    for run in inline_runs(node, tags):
-        if is_web_link(url):
-            yield Run(run.text, (*run.tags, "url"), OpenUrl(url), tip=url[:MAX_TIP_CHARS])
-        elif _is_local(url):
-            yield Run(run.text, (*run.tags, "link"), OpenLinked(unquote(url)))
-        else:
-            yield run
-
-
-def _image(node: SyntaxTreeNode, tags: tuple[str, ...]) -> Run:
-    """The reader puts a picture from the notes folder in its place. None is ever fetched."""
-    source = str(node.attrs["src"])
-    if _is_local(source):
-        return Run(f"[image: {node.content or unquote(source)}]", (*tags, "link", "embed"), OpenLinked(unquote(source)))
-    return Run(f"[image: {node.content}]", (*tags, "muted"))
-
-
-def _is_local(url: str) -> bool:
-    return bool(url) and not _HAS_A_SCHEME.match(url)
-
-
-# MERGED markdown_tables: Markdown tables: as columns whose cells wrap, or as cards where even those would not fit.
 
 # Columns widen by this many pixels at a time, so that a table that is streaming in does not shift at every word.
 _WIDTH_STEP = 8
@@ -177,96 +66,9 @@ _WIDTH_STEP = 8
 _TYPICAL_CHIP = "  00 "
 _GUTTER = "M "
 _NARROWEST_WRAPPED = "a word or two"
-# Against the body text, which is what is measured.
+# How much wider bold text is than the body text, which is the font that `Room` measures.
 _BOLD_RATIO = 1.18
 _WORD = re.compile(r"\s*\S+|\s+")
-
-Cell = list[Run]
-Row = list[Cell]
-
-
-def table_lines(table: SyntaxTreeNode, room: Room, is_marked: Callable[[SyntaxTreeNode], bool]) -> Iterator[Line]:
-    nodes = [row for head_or_body in table.children for row in head_or_body.children]
-    rows: list[Row] = [[list(inline_runs(cell.children[0])) for cell in row.children] for row in nodes]
-    rows[0] = [[run._replace(tags=(*run.tags, "bold")) for run in cell] for cell in rows[0]]
-    widths = _column_widths(rows, room)
-    for number, row in enumerate(rows):
-        tags = ("marked",) if is_marked(nodes[number]) else ()
-        if widths:
-            yield from _as_columns(row, widths, room, tags)
-        elif number or len(rows) == 1:
-            yield from _as_card(rows[0], row, tags)
-        yield from (HAIR, RULE, HAIR)
-
-
-def _text_of(cell: Cell) -> str:
-    return "".join(run.text for run in cell)
-
-
-def _between_breaks(cell: Cell) -> list[Cell]:
-    return [list(line.runs) for line in split_into_lines(cell, ())]
-
-
-def _width_of(run: Run, room: Room) -> int:
-    is_wider = not {"bold", "code_span"}.isdisjoint(run.tags)
-    return round(room.measure(MARK.sub(_TYPICAL_CHIP, run.text)) * (_BOLD_RATIO if is_wider else 1))
-
-
-def _column_widths(rows: list[Row], room: Room) -> list[int]:
-    """Narrow columns get what they need, and the others share the rest. None if that leaves them too little."""
-    gutter = room.measure(_GUTTER)
-    needed = []
-    for column in zip(*rows, strict=False):
-        widest = max(sum(_width_of(run, room) for run in part) for cell in column for part in _between_breaks(cell))
-        needed.append(math.ceil((widest + gutter) / _WIDTH_STEP) * _WIDTH_STEP)
-    widths = list(needed)
-    left = room.width
-    for done, column_number in enumerate(sorted(range(len(needed)), key=needed.__getitem__)):
-        widths[column_number] = min(needed[column_number], left // (len(needed) - done))
-        left -= widths[column_number]
-    narrowest = room.measure(_NARROWEST_WRAPPED)
-    return widths if all(width >= min(need, narrowest) for width, need in zip(widths, needed, strict=True)) else []
-
-
-def _as_columns(row: Row, widths: list[int], room: Room, tags: tuple[str, ...]) -> Iterator[Line]:
-    """Tk cannot wrap inside a column, so a row is as many lines as its longest cell."""
-    stops = tab_stops_tag(accumulate(widths))
-    gutter = room.measure(_GUTTER)
-    cells = [
-        [line for part in _between_breaks(cell) for line in _wrapped(part, width - gutter, room)]
-        for cell, width in zip(row, widths, strict=False)
-    ]
-    for parts in zip_longest(*cells, fillvalue=[]):
-        runs = list(parts[0])
-        for part in parts[1:]:
-            runs += [Run("\t"), *part]
-        yield Line(tuple(runs), (*tags, stops))
-
-
-def _wrapped(cell: Cell, width: int, room: Room) -> list[Cell]:
-    if sum(_width_of(run, room) for run in cell) <= width:
-        return [cell]
-    lines: list[Cell] = [[]]
-    used = 0
-    for run in cell:
-        for word in _WORD.findall(run.text):
-            is_too_long = _width_of(run._replace(text=word), room) > width and not MARK.search(word)
-            for piece in word if is_too_long else [word]:
-                needs = _width_of(run._replace(text=piece), room)
-                if used and used + needs > width:
-                    lines.append([])
-                    used = 0
-                lines[-1].append(run._replace(text=piece if used else piece.lstrip()))
-                used += needs
-    return lines
-
-
-def _as_card(headings: Row, row: Row, tags: tuple[str, ...]) -> Iterator[Line]:
-    for heading, cell in zip(headings, row, strict=False):
-        yield from split_into_lines([styled(_text_of(heading) + "  ", "small_bold muted"), *cell], tags)
-
-
-# MERGED markdown: Markdown to styled lines. HTML other than <br> stays text, and images are never fetched.
 
 MAX_PARSED_CHARS = 30_000
 _SMALLEST_HEADING = 3
@@ -286,7 +88,7 @@ _WARNINGS = ("warning", "caution", "attention", "danger", "error", "failure", "b
 
 
 def render(text: str, room: Room, *, unfinished: bool = False) -> list[Line]:
-    """Block by block, so that while a reply streams only its last block is parsed again."""
+    """Renders block by block, so that while a reply streams only its last block is parsed again."""
     blocks = _split_into_blocks(well_formed(text))
     if unfinished:
         blocks[-1] = _with_emphasis_closed(blocks[-1])
@@ -357,7 +159,7 @@ class _Place:
     room: Room
     # The block's lines that are to be marked, counted from 0.
     marked: range
-    # How many steps it is indented, by lists and by quotations inside quotations.
+    # How many steps the node is indented, by lists and by quotations inside quotations.
     depth: int = 0
     is_quoted: bool = False
 
@@ -382,7 +184,7 @@ def _nodes(nodes: Sequence[SyntaxTreeNode], place: _Place) -> Iterator[Line]:
             case "fence" | "code_block":
                 yield from boxed("listing", _listing(node, place))
             case "table":
-                yield from table_lines(node, place.room, place.is_marked)
+                yield from _table_lines(node, place.room, place.is_marked)
             case "hr":
                 yield RULE
 
@@ -392,11 +194,11 @@ def _paragraph(node: SyntaxTreeNode, place: _Place, tags: tuple[str, ...] = ()) 
         tags = (*tags, "marked")
     if place.depth > 0:
         tags = (f"indent{min(place.depth, MAX_INDENT)}", *tags)
-    return split_into_lines(inline_runs(node.children[0]), tags)
+    return split_into_lines(_inline_runs(node.children[0]), tags)
 
 
 def _quotation(node: SyntaxTreeNode, place: _Place) -> list[Line]:
-    """One that opens with [!note] is Obsidian's callout. One inside another is indented."""
+    """A quotation that opens with [!note] is an Obsidian callout. A nested quotation is indented."""
     narrower = replace(place.room, width=place.room.width - place.room.measure("MM"))
     depth = place.depth + 1 if place.is_quoted else place.depth
     lines = list(_nodes(node.children, replace(place, room=narrower, depth=depth, is_quoted=True)))
@@ -404,7 +206,7 @@ def _quotation(node: SyntaxTreeNode, place: _Place) -> list[Line]:
     callout = _CALLOUT.match(opening.children[0].content) if opening and opening.type == "paragraph" else None
     if not callout:
         return as_one_box("quote", lines)
-    # Red, since yellow is for what was cited.
+    # A warning is red, since yellow marks what was cited.
     box = "removed" if callout["kind"].lower() in _WARNINGS else "chosen"
     first, *rest = lines
     title = _CALLOUT.sub("", "".join(run.text for run in first.runs)) or callout["kind"].capitalize()
@@ -444,6 +246,194 @@ def _listing(node: SyntaxTreeNode, place: _Place) -> Iterator[Line]:
     if place.is_marked(node):
         tags.append("marked")
     yield line(styled(f"{language}   ", "muted"), link("Copy", CopyCode(code)), tags="listing small right tight")
-    yield from split_into_lines(highlighted(code, language), tuple(tags))
+    yield from split_into_lines(_highlighted(code, language), tuple(tags))
     if marks := "".join(found[0] for found in MARK.finditer(node.content)):
         yield line(marks, tags="listing")
+
+
+def _highlighted(code: str, language: str) -> list[Run]:
+    lexer = _lexer_for(language.lower())
+    if lexer is None or len(code) > MAX_HIGHLIGHTED_CHARS:
+        return [Run(code)]
+    runs = [Run(text, _tags_for(kind)) for kind, text in lexer.get_tokens(code)]
+    # Some lexers drop a last line that has no line feed.
+    if "".join(run.text for run in runs) != code:
+        return [Run(code)]
+    return runs
+
+
+@lru_cache(maxsize=32)
+def _lexer_for(language: str) -> Any:
+    from pygments.lexers import get_all_lexers, get_lexer_by_name
+
+    # Asked for a name that it does not know, Pygments reads every installed package's files to look for plug-ins.
+    if not any(language in aliases for _, aliases, _, _ in get_all_lexers(plugins=False)):
+        return None
+    try:
+        return get_lexer_by_name(language, stripnl=False, ensurenl=False)
+    except ImportError:
+        return None
+
+
+def _tags_for(kind: Any) -> tuple[str, ...]:
+    for family, colour in _COLOURS.items():
+        if kind in family:
+            return (colour,)
+    return ()
+
+
+def _inline_runs(node: SyntaxTreeNode, tags: tuple[str, ...] = ()) -> Iterator[Run]:
+    for child in node.children:
+        match child.type:
+            case "text":
+                yield from _with_bare_urls(child.content, tags)
+            case "code_inline":
+                yield Run(child.content, (*tags, "code_span"))
+            case "softbreak" | "hardbreak":
+                yield Run("\n")
+            case "strong" | "em" | "s":
+                yield from _inline_runs(child, _emphasised(tags, _EMPHASIS_TAGS[child.type]))
+            case "link":
+                yield from _link(child, tags)
+            case "image":
+                yield _image(child, tags)
+            case "wikilink":
+                yield Run(child.content, (*tags, "link"), OpenLinked(child.meta["target"]))
+            case "embed":
+                yield Run(child.content, (*tags, "link", "embed"), OpenLinked(child.meta["target"]))
+            case "maths":
+                yield Run(child.content, _emphasised(tags, "italic"))
+            case "highlight":
+                yield Run(child.content, (*tags, "highlight"))
+            case "footnote":
+                yield Run(f"[{child.content}]", (*tags, "footnote"))
+            case "comment":
+                yield Run(child.content, (*tags, "muted"))
+            case _:
+                yield from _inline_runs(child, tags)
+
+
+def _with_bare_urls(text: str, tags: tuple[str, ...]) -> Iterator[Run]:
+    position = 0
+    for found in _BARE_URL.finditer(text):
+        yield Run(text[position : found.start()], tags)
+        yield Run(found[0], (*tags, "url"), OpenUrl(found[0]))
+        position = found.end()
+    yield Run(text[position:], tags)
+
+
+def _emphasised(tags: tuple[str, ...], emphasis: str) -> tuple[str, ...]:
+    tags = (*tags, emphasis)
+    # A tag sets the whole font, so two do not add up.
+    if "bold" in tags and "italic" in tags:
+        return (*tags, "bold_italic")
+    return tags
+
+
+def _link(node: SyntaxTreeNode, tags: tuple[str, ...]) -> Iterator[Run]:
+    """A link's text can hide where it leads, so its tip says. A link to neither the web nor a note stays text."""
+    url = str(node.attrs["href"])
+    for run in _inline_runs(node, tags):
+        if is_web_link(url):
+            yield Run(run.text, (*run.tags, "url"), OpenUrl(url), tip=url[:MAX_TIP_CHARS])
+        elif _is_local(url):
+            yield Run(run.text, (*run.tags, "link"), OpenLinked(unquote(url)))
+        else:
+            yield run
+
+
+def _image(node: SyntaxTreeNode, tags: tuple[str, ...]) -> Run:
+    """The reader puts a picture from the notes folder in its place. None is ever fetched."""
+    source = str(node.attrs["src"])
+    if _is_local(source):
+        return Run(f"[image: {node.content or unquote(source)}]", (*tags, "link", "embed"), OpenLinked(unquote(source)))
+    return Run(f"[image: {node.content}]", (*tags, "muted"))
+
+
+def _is_local(url: str) -> bool:
+    return bool(url) and not _HAS_A_SCHEME.match(url)
+
+
+Cell = list[Run]
+Row = list[Cell]
+
+
+def _table_lines(table: SyntaxTreeNode, room: Room, is_marked: Callable[[SyntaxTreeNode], bool]) -> Iterator[Line]:
+    nodes = [row for head_or_body in table.children for row in head_or_body.children]
+    rows: list[Row] = [[list(_inline_runs(cell.children[0])) for cell in row.children] for row in nodes]
+    rows[0] = [[run._replace(tags=(*run.tags, "bold")) for run in cell] for cell in rows[0]]
+    widths = _column_widths(rows, room)
+    for number, row in enumerate(rows):
+        tags = ("marked",) if is_marked(nodes[number]) else ()
+        if widths:
+            yield from _as_columns(row, widths, room, tags)
+        elif number or len(rows) == 1:
+            yield from _as_card(rows[0], row, tags)
+        yield from (HAIR, RULE, HAIR)
+
+
+def _text_of(cell: Cell) -> str:
+    return "".join(run.text for run in cell)
+
+
+def _between_breaks(cell: Cell) -> list[Cell]:
+    return [list(line.runs) for line in split_into_lines(cell, ())]
+
+
+def _width_of(run: Run, room: Room) -> int:
+    is_wider = not {"bold", "code_span"}.isdisjoint(run.tags)
+    return round(room.measure(MARK.sub(_TYPICAL_CHIP, run.text)) * (_BOLD_RATIO if is_wider else 1))
+
+
+def _column_widths(rows: list[Row], room: Room) -> list[int]:
+    """Narrow columns get what they need, and the others share the rest. Empty if that leaves them too little."""
+    gutter = room.measure(_GUTTER)
+    needed = []
+    for column in zip(*rows, strict=False):
+        widest = max(sum(_width_of(run, room) for run in part) for cell in column for part in _between_breaks(cell))
+        needed.append(math.ceil((widest + gutter) / _WIDTH_STEP) * _WIDTH_STEP)
+    widths = list(needed)
+    left = room.width
+    for done, column_number in enumerate(sorted(range(len(needed)), key=needed.__getitem__)):
+        widths[column_number] = min(needed[column_number], left // (len(needed) - done))
+        left -= widths[column_number]
+    narrowest = room.measure(_NARROWEST_WRAPPED)
+    return widths if all(width >= min(need, narrowest) for width, need in zip(widths, needed, strict=True)) else []
+
+
+def _as_columns(row: Row, widths: list[int], room: Room, tags: tuple[str, ...]) -> Iterator[Line]:
+    """Tk cannot wrap inside a column, so a row is as many lines as its longest cell."""
+    stops = tab_stops_tag(accumulate(widths))
+    gutter = room.measure(_GUTTER)
+    cells = [
+        [line for part in _between_breaks(cell) for line in _wrapped(part, width - gutter, room)]
+        for cell, width in zip(row, widths, strict=False)
+    ]
+    for parts in zip_longest(*cells, fillvalue=[]):
+        runs = list(parts[0])
+        for part in parts[1:]:
+            runs += [Run("\t"), *part]
+        yield Line(tuple(runs), (*tags, stops))
+
+
+def _wrapped(cell: Cell, width: int, room: Room) -> list[Cell]:
+    if sum(_width_of(run, room) for run in cell) <= width:
+        return [cell]
+    lines: list[Cell] = [[]]
+    used = 0
+    for run in cell:
+        for word in _WORD.findall(run.text):
+            is_too_long = _width_of(run._replace(text=word), room) > width and not MARK.search(word)
+            for piece in word if is_too_long else [word]:
+                needs = _width_of(run._replace(text=piece), room)
+                if used and used + needs > width:
+                    lines.append([])
+                    used = 0
+                lines[-1].append(run._replace(text=piece if used else piece.lstrip()))
+                used += needs
+    return lines
+
+
+def _as_card(headings: Row, row: Row, tags: tuple[str, ...]) -> Iterator[Line]:
+    for heading, cell in zip(headings, row, strict=False):
+        yield from split_into_lines([styled(_text_of(heading) + "  ", "small_bold muted"), *cell], tags)

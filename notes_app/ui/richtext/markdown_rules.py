@@ -8,8 +8,6 @@ from markdown_it.rules_inline import StateInline
 
 from notes_app.ui.richtext.lines import MARK_START
 
-# MERGED maths: Simple LaTeX as Unicode. What it does not know stays as it was written.
-
 # $$x$$, \[x\] and \(x\), or $x$. The last must not be two prices, as in "$5 or $10".
 MATHS = re.compile(
     r"""\$\$(?P<display>[^$]{1,1000})\$\$ | \\\[(?P<brackets>.{1,1000}?)\\\] | \\\((?P<round>.{1,500}?)\\\)
@@ -38,46 +36,6 @@ _ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "dot": "\u0307"
 _ACCENT = re.compile(rf"\\({'|'.join(_ACCENTS)})(?:\{{(\w)\}}| (\w))")
 _DEEPEST = 6
 
-
-def as_unicode(latex: str) -> str:
-    text = " ".join(latex.split())
-    # A matrix or the like cannot stand on one line, and reads worse when half turned.
-    if r"\begin{" in text:
-        return text
-    text = _ACCENT.sub(lambda found: (found[2] or found[3]) + _ACCENTS[found[1]], _COMMAND.sub(_sign, text))
-    # From the innermost braces outwards.
-    for _ in range(_DEEPEST):
-        text = _SCRIPT.sub(_script, _STYLED.sub(r"\1", text))
-        text = _ROOT.sub(lambda root: f"√{_as_one(root[1])}", text)
-        text = _FRACTION.sub(lambda fraction: f"{_as_one(fraction[1])}/{_as_one(fraction[2])}", text)
-    return text
-
-
-def _sign(command: re.Match[str]) -> str:
-    name = command[1]
-    if name in _SIGNS:
-        return str(_SIGNS[name])
-    letter = name.removeprefix("var").upper().replace("LAMBDA", "LAMDA")
-    try:
-        return unicodedata.lookup(f"GREEK {'CAPITAL' if name[0].isupper() else 'SMALL'} LETTER {letter}")
-    except KeyError:
-        return command[0]
-
-
-def _script(found: re.Match[str]) -> str:
-    text = found[3] or found[2]
-    forms = _RAISED if found[1] == "^" else _LOWERED
-    if all(letter in forms for letter in text):
-        return "".join(forms[letter] for letter in text)
-    return found[1] + (text if len(text) == 1 else f"({text})")
-
-
-def _as_one(text: str) -> str:
-    return text if len(text) == 1 or text.replace(".", "").isdigit() else f"({text})"
-
-
-# MERGED markdown_rules: What notes and replies add to Markdown: wikilinks, maths, footnotes, highlights, comments, and names of blocks.
-
 _WIKILINK = re.compile(
     r"(?P<embeds>!?)\[\[(?P<target>[^\s\[\]|][^\[\]|\n]{0,300}?)(?:\\?\|(?P<shown>[^\[\]\n]{0,300}))?\]\]"
 )
@@ -86,7 +44,7 @@ _OBSIDIANS = re.compile(
     re.MULTILINE,
 )
 _FOOTNOTE = re.compile(r"\[\^(?P<name>[^\s\[\]]{1,60})\]:?")
-# The only way to break a line in a table's cell.
+# <br> is the only way to break a line in a table's cell.
 _LINE_BREAK = re.compile(r"<br ?/?>\n?", re.IGNORECASE)
 
 
@@ -102,7 +60,7 @@ def with_note_syntax(parser: MarkdownIt) -> MarkdownIt:
 
 
 def _footnote(state: StateInline, silent: bool) -> bool:
-    """Its sign in the text, or the same sign where its own text begins, which takes the colon with it."""
+    """Parses a footnote's sign. At the start of a line it defines the footnote, and takes the colon with it."""
     found = _FOOTNOTE.match(state.src, state.pos, state.posMax)
     if not found or MARK_START in found[0]:
         return False
@@ -124,7 +82,7 @@ def _line_break(state: StateInline, silent: bool) -> bool:
 
 
 def _obsidians(state: StateInline, silent: bool) -> bool:
-    """The name of a block, such as ^a1b2, is only for links, and is not shown."""
+    """Parses Obsidian's highlights and comments. A block id such as ^a1b2 is only for links, and is hidden."""
     found = _OBSIDIANS.match(state.src, state.pos, state.posMax)
     if not found or MARK_START in found[0]:
         return False
@@ -157,3 +115,41 @@ def _wikilink(state: StateInline, silent: bool) -> bool:
         token.meta["target"] = found["target"].strip()
     state.pos = found.end()
     return True
+
+
+def as_unicode(latex: str) -> str:
+    """Converts simple LaTeX to Unicode. What it does not know stays as it was written."""
+    text = " ".join(latex.split())
+    # A matrix or the like cannot stand on one line, and reads worse when half turned.
+    if r"\begin{" in text:
+        return text
+    text = _ACCENT.sub(lambda found: (found[2] or found[3]) + _ACCENTS[found[1]], _COMMAND.sub(_sign, text))
+    # Each pass converts the innermost braces.
+    for _ in range(_DEEPEST):
+        text = _SCRIPT.sub(_script, _STYLED.sub(r"\1", text))
+        text = _ROOT.sub(lambda root: f"√{_as_one(root[1])}", text)
+        text = _FRACTION.sub(lambda fraction: f"{_as_one(fraction[1])}/{_as_one(fraction[2])}", text)
+    return text
+
+
+def _sign(command: re.Match[str]) -> str:
+    name = command[1]
+    if name in _SIGNS:
+        return str(_SIGNS[name])
+    letter = name.removeprefix("var").upper().replace("LAMBDA", "LAMDA")
+    try:
+        return unicodedata.lookup(f"GREEK {'CAPITAL' if name[0].isupper() else 'SMALL'} LETTER {letter}")
+    except KeyError:
+        return command[0]
+
+
+def _script(found: re.Match[str]) -> str:
+    text = found[3] or found[2]
+    forms = _RAISED if found[1] == "^" else _LOWERED
+    if all(letter in forms for letter in text):
+        return "".join(forms[letter] for letter in text)
+    return found[1] + (text if len(text) == 1 else f"({text})")
+
+
+def _as_one(text: str) -> str:
+    return text if len(text) == 1 or text.replace(".", "").isdigit() else f"({text})"

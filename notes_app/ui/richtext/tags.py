@@ -32,7 +32,7 @@ def tab_stops_tag(stops: Iterable[int]) -> str:
 
 
 def tab_stops_of(tag: str) -> list[str]:
-    """Empty for any other kind of tag."""
+    """The tab stops that a tag's name spells out. Empty for any other kind of tag."""
     if not tag.startswith(_TAB_STOPS_PREFIX):
         return []
     return tag.removeprefix(_TAB_STOPS_PREFIX).split(":")
@@ -65,7 +65,6 @@ def _define_boxes(text: tk.Text, theme: Theme, on_panel: bool) -> None:
     box("removed", colours.removed, 12)
     box("chosen", colours.tint, 12)
     box("unchosen", colours.page, 12)
-    text.tag_configure("table_head", font=theme.fonts["bold"])
     box("listing", colours.raised, 12, lmargin2=px(56), spacing2=0, spacing3=px(1))
     step = theme.fonts["body"].measure("00. ")
     for depth in range(1, MAX_INDENT + 1):

@@ -1,4 +1,4 @@
-"""Turns a burst of calls into one."""
+"""Keys, focus, debouncing and dropped files, for single widgets. The window's shortcuts are in `menus.py`."""
 
 import importlib
 import tkinter as tk
@@ -10,9 +10,10 @@ from typing import Any
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.pump import Pump
 
-# MERGED keys: Binding keys on one widget. The shortcuts of the whole window are in `menus`.
-
 SELECT_ALL = f"<{platform.MODIFIER}-a>"
+
+# The tkdnd library is loaded this much later, so that the window is drawn and usable first.
+LOAD_AFTER_MS = 300
 
 
 def bind_key(widget: tk.Misc, sequence: str, work: Callable[[], object]) -> None:
@@ -50,9 +51,6 @@ def let_enter_press_buttons(root: tk.Tk) -> None:
     root.bind_class("TButton", "<Return>", "ttk::button::activate %W")
 
 
-# MERGED debounce: Turns a burst of calls into one.
-
-
 class Debounce:
     """Calling it runs the action once, after things have been quiet for a while. It ends with its widget."""
 
@@ -72,7 +70,7 @@ class Debounce:
         return self._timer is not None
 
     def soon(self, milliseconds: int | None = None) -> None:
-        """As calling it, but a call that is already due is not put off."""
+        """Schedules the action, without putting off one that is already due."""
         if self._timer is None:
             self._timer = self._widget.after(milliseconds or self._milliseconds, self.now)
 
@@ -91,14 +89,8 @@ class Debounce:
             self.cancel()
 
 
-# MERGED drops: Takes files that are dropped on a widget, through the tkdnd library.
-
-# So that the window is drawn and usable first.
-LOAD_AFTER_MS = 300
-
-
 def accept_drops(pump: Pump, widgets: Sequence[tk.Misc], dropped: Callable[[list[Path]], object]) -> None:
-    """Where the library cannot be loaded, the window does without: there are two more ways to attach a file."""
+    """Takes dropped files, through tkdnd. If that cannot be loaded, files can still be chosen or pasted."""
     owner = widgets[0]
 
     def drop(names: str) -> str:

@@ -28,7 +28,7 @@ Copied = list[Path] | bytes
 
 @dataclass(frozen=True)
 class Offer:
-    # The rest of the work, which is not for the Tk thread.
+    # Fetches the content. It may be slow, so it must run on a worker thread.
     fetch: Callable[[], Copied]
     # Text that is pasted meanwhile, and is to be taken back if there turn out to be files.
     text: str = ""

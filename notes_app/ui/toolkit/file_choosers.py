@@ -1,4 +1,4 @@
-"""The system's file choosers."""
+"""The system's file choosers. On Linux, zenity or kdialog shows the desktop's own, since Tk's is like no other."""
 
 import os
 import queue
@@ -14,8 +14,6 @@ from typing import Literal
 
 from notes_app.core.child_processes import outside_environment
 from notes_app.ui.toolkit import platform
-
-# MERGED desktop_chooser: On Linux, the desktop's own file chooser, by way of zenity or kdialog. Tk's would look and work like no other.
 
 Kind = Literal["folder", "file", "files", "new file"]
 CHECK_MS = 80
@@ -34,6 +32,8 @@ _OPTIONS: dict[str, dict[Kind, list[str]]] = {
     },
 }
 
+_NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*]')
+
 
 def _installed() -> str:
     if platform.MAC or platform.WINDOWS:
@@ -42,11 +42,52 @@ def _installed() -> str:
     return next(filter(shutil.which, ("kdialog", "zenity") if is_kde else ("zenity", "kdialog")), "")
 
 
-# Empty if there is none. It is looked for as the app loads, which is not on the Tk thread.
+# The desktop's chooser, or "" if none is installed. The search runs on import, which the loader thread does.
 PROGRAM = _installed()
 
 
-def choose(parent: tk.Misc, title: str, kind: Kind, then: Callable[[list[str]], object], name: str = "") -> None:
+def choose_folder(parent: tk.Misc, title: str, then: Callable[[str], object]) -> None:
+    if PROGRAM:
+        _ask_desktop(parent, title, "folder", lambda chosen: then(chosen[0]))
+        return
+    _prepare_tk_chooser(parent)
+    if chosen := filedialog.askdirectory(parent=parent, title=title, mustexist=True, initialdir=Path.home()):
+        then(chosen)
+
+
+def choose_file(parent: tk.Misc, title: str, patterns: str, then: Callable[[Path], object]) -> None:
+    if PROGRAM:
+        _ask_desktop(parent, title, "file", lambda chosen: then(Path(chosen[0])))
+        return
+    _prepare_tk_chooser(parent)
+    kinds = [(title, patterns), ("All files", "*")]
+    if chosen := filedialog.askopenfilename(parent=parent, title=title, filetypes=kinds, initialdir=Path.home()):
+        then(Path(chosen))
+
+
+def choose_files(parent: tk.Misc, title: str, then: Callable[[list[Path]], object]) -> None:
+    if PROGRAM:
+        _ask_desktop(parent, title, "files", lambda chosen: then(list(map(Path, chosen))))
+        return
+    _prepare_tk_chooser(parent)
+    if chosen := filedialog.askopenfilenames(parent=parent, title=title, initialdir=Path.home()):
+        then([Path(name) for name in chosen])
+
+
+def choose_new_file(parent: tk.Misc, title: str, name: str, then: Callable[[Path], object]) -> None:
+    name = _NOT_IN_FILE_NAMES.sub(" ", name).strip(". ")
+    if PROGRAM:
+        _ask_desktop(parent, title, "new file", lambda chosen: then(Path(chosen[0])), name)
+        return
+    _prepare_tk_chooser(parent)
+    suffix = Path(name).suffix
+    if chosen := filedialog.asksaveasfilename(
+        parent=parent, title=title, initialfile=name, defaultextension=suffix, initialdir=Path.home()
+    ):
+        then(Path(chosen))
+
+
+def _ask_desktop(parent: tk.Misc, title: str, kind: Kind, then: Callable[[list[str]], object], name: str = "") -> None:
     """The window goes on running meanwhile. `then` is not called if the user cancels."""
     start = os.path.join(Path.home(), name)
     options = _OPTIONS[PROGRAM][kind]
@@ -75,12 +116,7 @@ def _run(command: list[str], answers: "queue.SimpleQueue[bytes]") -> None:
         answers.put(chosen)
 
 
-# MERGED file_choosers: The system's file choosers.
-
-_NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*]')
-
-
-def _prepare(parent: tk.Misc) -> None:
+def _prepare_tk_chooser(parent: tk.Misc) -> None:
     """On Linux Tk draws the chooser itself: with hidden files shown, and a list too small for HiDPI."""
     if platform.MAC or platform.WINDOWS:
         return
@@ -94,44 +130,3 @@ def _prepare(parent: tk.Misc) -> None:
             }
         }"""
     )
-
-
-def choose_folder(parent: tk.Misc, title: str, then: Callable[[str], object]) -> None:
-    if PROGRAM:
-        choose(parent, title, "folder", lambda chosen: then(chosen[0]))
-        return
-    _prepare(parent)
-    if chosen := filedialog.askdirectory(parent=parent, title=title, mustexist=True, initialdir=Path.home()):
-        then(chosen)
-
-
-def choose_file(parent: tk.Misc, title: str, patterns: str, then: Callable[[Path], object]) -> None:
-    if PROGRAM:
-        choose(parent, title, "file", lambda chosen: then(Path(chosen[0])))
-        return
-    _prepare(parent)
-    kinds = [(title, patterns), ("All files", "*")]
-    if chosen := filedialog.askopenfilename(parent=parent, title=title, filetypes=kinds, initialdir=Path.home()):
-        then(Path(chosen))
-
-
-def choose_files(parent: tk.Misc, title: str, then: Callable[[list[Path]], object]) -> None:
-    if PROGRAM:
-        choose(parent, title, "files", lambda chosen: then(list(map(Path, chosen))))
-        return
-    _prepare(parent)
-    if chosen := filedialog.askopenfilenames(parent=parent, title=title, initialdir=Path.home()):
-        then([Path(name) for name in chosen])
-
-
-def choose_new_file(parent: tk.Misc, title: str, name: str, then: Callable[[Path], object]) -> None:
-    name = _NOT_IN_FILE_NAMES.sub(" ", name).strip(". ")
-    if PROGRAM:
-        choose(parent, title, "new file", lambda chosen: then(Path(chosen[0])), name)
-        return
-    _prepare(parent)
-    suffix = Path(name).suffix
-    if chosen := filedialog.asksaveasfilename(
-        parent=parent, title=title, initialfile=name, defaultextension=suffix, initialdir=Path.home()
-    ):
-        then(Path(chosen))

@@ -100,7 +100,7 @@ class TextBox(tk.Text):
 def drop_down(
     parent: tk.Misc, values: Sequence[str], value: str, *, editable: bool = False, width: int = 14
 ) -> ttk.Combobox:
-    """For values that are shown as they are."""
+    """A drop-down list whose values are their own labels."""
     box = ttk.Combobox(parent, values=list(values), state="normal" if editable else "readonly", width=width)
     box.set(value)
     return box
@@ -132,7 +132,7 @@ class Dropdown(ttk.Combobox, Generic[T]):
 
 
 class OpenChoice(ttk.Combobox):
-    """As `Dropdown`, but any other value can be typed."""
+    """A list like `Dropdown`, into which any other value can be typed too."""
 
     def __init__(self, parent: tk.Misc, options: Sequence[Option[str]], value: str) -> None:
         super().__init__(parent, values=[option.label for option in options], width=14)

@@ -1,4 +1,7 @@
-"""Icons and rounded boxes in the theme's colours. Each keeps its name in Tk, and follows the theme."""
+"""Icons and rounded boxes in the theme's colours. Each keeps its name in Tk, and follows the theme.
+
+Tk 8.6 cannot draw smooth shapes, and Pillow takes longer to load than the window does, so the PNGs are made here.
+"""
 
 import base64
 import math
@@ -12,11 +15,80 @@ from typing import Literal
 
 from notes_app.ui.toolkit.palette import LIGHT, Palette
 
-# MERGED png: Draws what Tk 8.6 cannot: smooth icons and round corners. Pillow would take longer to load than the window does.
-
 Part = Literal["whole", "top", "bottom", "left", "right"]
+# The masks of the icons, by size and name.
+Masks = Mapping[str, Mapping[str, str]]
+
 _WITH_PALETTE = 3
 _WITH_OPACITY = 6
+
+
+@dataclass(frozen=True)
+class Icon:
+    """Colours go by their names in the palette, and sizes are those at 96 dpi and the default text size."""
+
+    name: str
+    colour: str = "muted"
+    size: int = 16
+
+
+@dataclass(frozen=True)
+class Box:
+    fill: str
+    width: float
+    height: float
+    radius: float
+    border: str = ""
+    ground: str = ""
+    part: Part = "whole"
+
+
+class Images:
+    """Hands out Tk's names for images, since a PhotoImage raises if a worker thread happens to collect it."""
+
+    def __init__(self, root: tk.Tk, masks: Masks, scale: float) -> None:
+        self._tk = root.tk
+        self._masks = masks
+        self._screen_scale = scale
+        self._text_scale = scale
+        self._colours = LIGHT
+        self._names: dict[Icon | Box, str] = {}
+
+    def __getitem__(self, wanted: Icon | Box) -> str:
+        if wanted not in self._names:
+            self._names[wanted] = self.new()
+            self.draw(self._names[wanted], self._png_of(wanted))
+        return self._names[wanted]
+
+    def new(self) -> str:
+        return str(self._tk.call("image", "create", "photo"))
+
+    def draw(self, name: str, data: bytes | str) -> None:
+        """Remakes the image under the same name, so that every widget that shows it follows, in size too."""
+        self._tk.call("image", "create", "photo", name, "-data", data)
+
+    def delete(self, name: str) -> None:
+        self._tk.call("image", "delete", name)
+
+    def restyle(self, colours: Palette, text_scale: float) -> None:
+        self._colours = colours
+        self._text_scale = text_scale
+        for wanted, name in self._names.items():
+            self.draw(name, self._png_of(wanted))
+
+    def box_in_pixels(self, box: Box, size: tuple[int, int]) -> bytes:
+        """The PNG of a box whose size follows a widget's."""
+        fill, border, ground = (name and getattr(self._colours, name) for name in (box.fill, box.border, box.ground))
+        radius = round(box.radius * self._screen_scale)
+        size = (max(size[0], 2 * radius if box.part in ("whole", "top", "bottom") else radius), size[1])
+        return rounded_box(size, radius, box.part, fill, border or fill, round(self._screen_scale), ground)
+
+    def _png_of(self, wanted: Icon | Box) -> bytes:
+        if isinstance(wanted, Box):
+            size = (round(wanted.width * self._screen_scale), round(wanted.height * self._text_scale))
+            return self.box_in_pixels(wanted, size)
+        nearest = min(self._masks, key=lambda size: abs(int(size) - wanted.size * self._text_scale))
+        return icon(self._masks[nearest][wanted.name], int(nearest), getattr(self._colours, wanted.colour))
 
 
 def icon(mask: str, size: int, colour: str) -> bytes:
@@ -44,7 +116,7 @@ def rounded_box(
 def _row(
     depth: int, radius: int, fill: str, border: str, thickness: int, ground: str
 ) -> tuple[tuple[bytes, ...], bytes]:
-    """The pixels at the left end of a row that lies so deep in the box, and the pixel of its middle."""
+    """The pixels at the left end of a row that lies `depth` rows into the box, and the pixel of its middle."""
     inner, edge = _rgb(fill), _rgb(border)
     pixels = []
     for x in range(radius + 1):
@@ -76,77 +148,3 @@ def _png(width: int, height: int, kind: int, chunks: bytes) -> bytes:
 
 def _chunk(name: bytes, data: bytes) -> bytes:
     return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
-
-
-# MERGED images: Icons and rounded boxes in the theme's colours. Each keeps its name in Tk, and follows the theme.
-
-# By size and name.
-Masks = Mapping[str, Mapping[str, str]]
-
-
-@dataclass(frozen=True)
-class Icon:
-    """Colours go by their names in the palette, and sizes are those at 96 dpi and the default text size."""
-
-    name: str
-    colour: str = "muted"
-    size: int = 16
-
-
-@dataclass(frozen=True)
-class Box:
-    fill: str
-    width: float
-    height: float
-    radius: float
-    border: str = ""
-    ground: str = ""
-    part: Part = "whole"
-
-
-class Images:
-    """It gives names and no PhotoImage, which would raise if a worker thread happened to collect it."""
-
-    def __init__(self, root: tk.Tk, masks: Masks, scale: float) -> None:
-        self._tk = root.tk
-        self._masks = masks
-        self._screen_scale = scale
-        self._text_scale = scale
-        self._colours = LIGHT
-        self._names: dict[Icon | Box, str] = {}
-
-    def __getitem__(self, wanted: Icon | Box) -> str:
-        if wanted not in self._names:
-            self._names[wanted] = self.new()
-            self.draw(self._names[wanted], self._png_of(wanted))
-        return self._names[wanted]
-
-    def new(self) -> str:
-        return str(self._tk.call("image", "create", "photo"))
-
-    def draw(self, name: str, data: bytes | str) -> None:
-        """Making it again under the same name has every widget that shows it follow, in size too."""
-        self._tk.call("image", "create", "photo", name, "-data", data)
-
-    def delete(self, name: str) -> None:
-        self._tk.call("image", "delete", name)
-
-    def restyle(self, colours: Palette, text_scale: float) -> None:
-        self._colours = colours
-        self._text_scale = text_scale
-        for wanted, name in self._names.items():
-            self.draw(name, self._png_of(wanted))
-
-    def box_in_pixels(self, box: Box, size: tuple[int, int]) -> bytes:
-        """For a box whose size follows a widget's."""
-        fill, border, ground = (name and getattr(self._colours, name) for name in (box.fill, box.border, box.ground))
-        radius = round(box.radius * self._screen_scale)
-        size = (max(size[0], 2 * radius if box.part in ("whole", "top", "bottom") else radius), size[1])
-        return rounded_box(size, radius, box.part, fill, border or fill, round(self._screen_scale), ground)
-
-    def _png_of(self, wanted: Icon | Box) -> bytes:
-        if isinstance(wanted, Box):
-            size = (round(wanted.width * self._screen_scale), round(wanted.height * self._text_scale))
-            return self.box_in_pixels(wanted, size)
-        nearest = min(self._masks, key=lambda size: abs(int(size) - wanted.size * self._text_scale))
-        return icon(self._masks[nearest][wanted.name], int(nearest), getattr(self._colours, wanted.colour))

@@ -1,4 +1,4 @@
-"""Builds menus and binds their shortcuts. What the menu bar holds is in `ui/menus_and_shortcuts.py`."""
+"""Builds menus and binds their shortcuts. What the menu bar holds is in `ui/commands.py`."""
 
 import tkinter as tk
 from collections.abc import Callable, Sequence
@@ -19,7 +19,7 @@ _SHORTCUT_TAG = "Shortcuts"
 class Item:
     label: str
     command: Callable[[], object]
-    # As Tk spells it, with Mod for Ctrl or Cmd: "Mod-Shift-N".
+    # The key as Tk spells it, with Mod for Ctrl or Cmd: "Mod-Shift-N".
     shortcut: str = ""
     # The shortcut is shown in the menu, but handled by the widget with the focus.
     native: bool = False
@@ -30,17 +30,17 @@ class Separator:
     pass
 
 
-Entry = Item | Separator
+MenuEntry = Item | Separator
 
 
 @dataclass(frozen=True)
 class Menu:
     title: str
-    entries: Sequence[Entry]
+    entries: Sequence[MenuEntry]
 
 
 def install_bar(root: tk.Tk, theme: Theme, menus: Sequence[Menu]) -> None:
-    """Call it once the window's widgets exist. Those that come later need `give_shortcuts`."""
+    """Call this once the window's widgets exist. Widgets that come later need `give_shortcuts`."""
     bar = themed_menu(root, theme, borderwidth=0)
     if platform.MAC:
         # The application menu has to exist before the bar is attached.
@@ -69,18 +69,18 @@ def pop_up_below(widget: tk.Misc, theme: Theme, items: Sequence[Item]) -> None:
 
 
 def pop_up_at(owner: tk.Misc, theme: Theme, items: Sequence[Item], x: int, y: int) -> None:
-    """It takes the place of the owner's last such menu."""
+    """The menu replaces the last one that was popped up for this owner."""
     if earlier := owner.children.get("pop_up"):
         earlier.destroy()
     menu = tk.Menu(owner, name="pop_up", tearoff=False, **theme.menu_options())
-    # Flat, it would merge with a side pane, which has its colour.
+    # A flat menu would merge with a side pane, which has its colour.
     menu.configure(relief="solid", borderwidth=1)
     for item in items:
         menu.add_command(label=item.label, command=item.command, accelerator=shortcut_as_shown(item.shortcut))
     menu.tk_popup(x, y)
 
 
-def _add_entry(root: tk.Tk, menu: tk.Menu, entry: Entry) -> None:
+def _add_entry(root: tk.Tk, menu: tk.Menu, entry: MenuEntry) -> None:
     if isinstance(entry, Separator):
         menu.add_separator()
         return

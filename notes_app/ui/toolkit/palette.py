@@ -1,4 +1,4 @@
-"""The colours of the light and the dark theme."""
+"""The colours of the light and the dark theme, and the named fonts, which all follow one text size."""
 
 import tkinter as tk
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from tkinter import font
 
 from notes_app.ui.toolkit import platform
 
-# MERGED palette: The colours of the light and the dark theme.
+_SMALLEST_POINTS = 1
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Palette:
     green: str
     amber: str
     violet: str
-    # The grounds of a diff's lines, and of the words that differ in them.
+    # The backgrounds of a diff's lines, and of the words that differ in them.
     added: str
     added_word: str
     removed: str
@@ -77,14 +77,9 @@ DARK = Palette(
 )
 
 
-# MERGED fonts: The named fonts, which all follow one text size.
-
-_SMALLEST_POINTS = 1
-
-
 @dataclass(frozen=True)
 class _Face:
-    # Against the size of the body text.
+    # The font's size, relative to the body text.
     ratio: float
     bold: bool = False
     italic: bool = False

@@ -25,7 +25,7 @@ MODIFIER_NAME = "Cmd" if MAC else "Ctrl"
 # What is held with Backspace to delete a word, and with Up or Down to move between replies.
 WORD_MODIFIER = "Option" if MAC else "Control"
 REPLY_MODIFIER = "Mod-Option" if MAC else "Alt"
-# Bits of a key event's state.
+# These bits of a key event's state say which modifiers are held.
 _CONTROL_BIT = 0x4
 _ALT_OR_COMMAND_BIT = 0x20000 if WINDOWS else 0x8
 # Before Tk 8.7, macOS numbers the right button 2.
@@ -48,7 +48,7 @@ else:
     TEXT_FAMILIES = ["Inter", "Noto Sans", "Cantarell", "Ubuntu"]
 # The width of a monospace character, as a share of the font's size.
 _MONOSPACE_ADVANCE = 0.6
-# A list of files on Windows' clipboard.
+# The clipboard format in which Windows offers a list of files.
 _CF_HDROP = 15
 
 
@@ -74,7 +74,7 @@ def serve_screen_readers(root: tk.Tk, names: dict[tk.Misc, str]) -> None:
     if sys.platform == "win32":
         import tk_uia
 
-        # It hooks into every widget's messages, which nobody else should pay for.
+        # tk_uia hooks into every widget's messages, which nobody else should pay for.
         if tk_uia.check_screenreader():
             tk_uia.enable(root)
             for widget, name in names.items():
@@ -97,7 +97,7 @@ def screen_scale(root: tk.Tk) -> float:
 
 
 def set_icons(root: tk.Tk, icons: Sequence[tk.PhotoImage]) -> None:
-    # On macOS they would take the place of the bundle's own, sharper icon in the Dock.
+    # On macOS these icons would take the place of the bundle's own, sharper icon in the Dock.
     if MAC and FROZEN:
         return
     root.iconphoto(True, *icons)
@@ -123,7 +123,7 @@ def is_maximised(root: tk.Tk) -> bool:
 
 def maximise(root: tk.Tk) -> None:
     if MAC or WINDOWS:
-        # Or the window would have no size to go back to.
+        # Without this, the window would have no size to go back to.
         root.update_idletasks()
         root.state("zoomed")
     else:
@@ -131,7 +131,7 @@ def maximise(root: tk.Tk) -> None:
 
 
 def when_asked_to_quit(root: tk.Tk, quit_: Callable[[], None]) -> None:
-    """By the window's close button, or by the system as the user logs off. Linux sends a signal for that."""
+    """Calls `quit_` for the close button, and when the user logs off. Linux sends a signal for that instead."""
     root.protocol("WM_DELETE_WINDOW", quit_)
     if WINDOWS:
         # Tk's name for WM_QUERYENDSESSION.

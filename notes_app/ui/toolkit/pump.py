@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class CallFailed:
-    """An event: a call failed, and its caller was not there to deal with that."""
+    """The event for a failed call that had no `failed` handler, or whose owner is gone."""
 
     problem: str
 
@@ -125,7 +125,7 @@ class Pump:
     def _tick(self) -> None:
         started = time.monotonic()
         pause = BUSY_POLL_MS if started < self._busy_until else IDLE_POLL_MS
-        # Set first, so that a handler which fails, or opens a dialog, cannot stop the polling.
+        # The next tick is set first, so that a handler which fails, or opens a dialog, cannot stop the polling.
         self._timer = self._root.after(pause, self._tick)
         while not self._events.empty() and time.monotonic() - started < BUDGET_SECONDS:
             self._busy_until = started + BUSY_SECONDS

@@ -9,15 +9,13 @@ from typing import Any
 from notes_app.ui.toolkit.images import Box, Icon, Images
 from notes_app.ui.toolkit.palette import Fonts, Palette
 
-# MERGED rounded_styles: The ttk styles that are drawn from rounded images. The images follow the theme, so the layouts are made once.
-
 RADIUS = 7
 LARGE_RADIUS = 12
 
 
 @dataclass(frozen=True)
 class ButtonLook:
-    """By the names of the palette."""
+    """A button's colours are given by their names in the palette."""
 
     ground: str
     resting: str
@@ -39,11 +37,11 @@ BUTTONS = {
     "Banner.TButton": ButtonLook("mark", "mark", "page"),
     "Menu.TButton": ButtonLook("page", "page", "raised", "muted", padding=(8, 5)),
     "Tab.TButton": ButtonLook("panel", "panel", "raised", "muted", padding=(8, 6)),
-    "TMenubutton": ButtonLook("page", "page", "raised", border="border"),
 }
 
 
 def lay_out_rounded_styles(root: tk.Tk, images: Images, px: Callable[[float], int]) -> None:
+    """Lays out the styles that are drawn from images. The images follow the theme, so this runs only once."""
     style = ttk.Style(root)
 
     def element(name: str, resting: Box, states: Mapping[str, Box], padding: int = 0) -> str:
@@ -91,7 +89,7 @@ def lay_out_rounded_styles(root: tk.Tk, images: Images, px: Callable[[float], in
 
 
 def _box(fill: str, ground: str, border: str = "", radius: int = RADIUS) -> Box:
-    """Tk tiles its middle, and many small tiles are slow to draw."""
+    """The box is large because Tk tiles its middle, and many small tiles are slow to draw."""
     return Box(fill, 96, 48, radius, border, ground)
 
 
@@ -100,9 +98,6 @@ def _nested(first: str, *inner: str) -> list[Any]:
     if inner:
         options["children"] = _nested(*inner)
     return [(first, options)]
-
-
-# MERGED ttk_styles: How each kind of ttk widget looks.
 
 
 def _flat(colour: str, border: str | None = None) -> dict[str, Any]:
@@ -126,7 +121,7 @@ class TtkStyles:
         self._buttons()
         self._fields()
         self._drop_down_lists()
-        self._checkbuttons()
+        self._style.map("TCheckbutton", background=[])
         self._notebooks()
         self._progress_bars()
         self._scrollbar("Vertical.TScrollbar", ground=self._colours.page)
@@ -187,7 +182,7 @@ class TtkStyles:
 
     def _fields(self) -> None:
         colours = self._colours
-        for name in ("TEntry", "TCombobox", "TSpinbox"):
+        for name in ("TEntry", "TCombobox"):
             self._style.configure(
                 name,
                 **_flat(colours.page),
@@ -195,14 +190,7 @@ class TtkStyles:
                 arrowcolor=colours.muted,
                 arrowsize=self._px(13),
             )
-            self._style.map(
-                name,
-                bordercolor=[],
-                lightcolor=[],
-                fieldbackground=[],
-                foreground=[],
-                background=[],
-            )
+            self._style.map(name, bordercolor=[], lightcolor=[], fieldbackground=[], foreground=[], background=[])
 
     def _drop_down_lists(self) -> None:
         """A combobox opens a classic Listbox, which only the option database reaches."""
@@ -211,9 +199,6 @@ class TtkStyles:
         self._root.option_add("*TCombobox*Listbox.foreground", colours.text)
         self._root.option_add("*TCombobox*Listbox.selectBackground", colours.tint)
         self._root.option_add("*TCombobox*Listbox.selectForeground", colours.text)
-
-    def _checkbuttons(self) -> None:
-        self._style.map("TCheckbutton", background=[])
 
     def _notebooks(self) -> None:
         colours = self._colours

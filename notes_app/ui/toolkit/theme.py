@@ -2,7 +2,6 @@
 
 import tkinter as tk
 from collections.abc import Callable
-from dataclasses import dataclass
 from tkinter import ttk
 from typing import Any
 
@@ -14,16 +13,10 @@ from notes_app.ui.toolkit.styles import TtkStyles, lay_out_rounded_styles
 DEFAULT_SIZE = 11
 
 
-@dataclass(frozen=True)
-class _Follower:
-    widget: tk.Misc
-    restyle: Callable[[], None]
-
-
 class Theme:
     def __init__(self, root: tk.Tk, scale: float, dark: bool, size: int, icons: Masks) -> None:
         self._root = root
-        self._followers: list[_Follower] = []
+        self._followers: list[tuple[tk.Misc, Callable[[], None]]] = []
         self.scale = scale
         self.fonts = Fonts(root)
         self.images = Images(root, icons, scale)
@@ -34,17 +27,17 @@ class Theme:
         lay_out_rounded_styles(root, self.images, self.px)
 
     def px(self, pixels: float) -> int:
-        """This screen's pixels, for those of a 96 dpi screen."""
+        """Converts pixels of a 96 dpi screen to pixels of this screen."""
         return round(pixels * self.scale)
 
     def text_px(self, pixels: float) -> int:
-        """For widths that hold text, and so grow with it."""
+        """Converts like `px`, for sizes that hold text and so grow with the text size."""
         return self.px(pixels * self.size / DEFAULT_SIZE)
 
     def follow(self, widget: tk.Misc, restyle: Callable[[], None]) -> None:
         """Calls `restyle` now and at each change. It is for classic Tk widgets, which ttk styles do not reach."""
-        alive = [follower for follower in self._followers if follower.widget.winfo_exists()]
-        self._followers = [*alive, _Follower(widget, restyle)]
+        alive = [follower for follower in self._followers if follower[0].winfo_exists()]
+        self._followers = [*alive, (widget, restyle)]
         restyle()
 
     def apply(self, dark: bool, size: int) -> None:
@@ -57,9 +50,9 @@ class Theme:
         self.images.restyle(colours, self.scale * size / DEFAULT_SIZE)
         TtkStyles(self._root, colours, self.fonts, self.px).apply()
         self._root.configure(background=colours.page)
-        for follower in self._followers:
-            if follower.widget.winfo_exists():
-                follower.restyle()
+        for widget, restyle in self._followers:
+            if widget.winfo_exists():
+                restyle()
 
     def field_options(self) -> dict[str, Any]:
         """Tk's options for the text, cursor and selection of a Text widget."""

@@ -1,4 +1,4 @@
-"""Buttons with an icon, and text that ends in an ellipsis where it has no room."""
+"""Small widgets that many views use: tooltips, icon buttons, headers, rows of the sidebar, and tables."""
 
 import tkinter as tk
 from collections.abc import Callable, Sequence
@@ -10,27 +10,25 @@ from notes_app.ui.toolkit.images import Icon
 from notes_app.ui.toolkit.menus import shortcut_as_shown
 from notes_app.ui.toolkit.theme import Theme
 
-# MERGED tooltips: A few words beside whatever the pointer or the keyboard is on.
-
-DELAY_MS = 350
-WIDTH = 340
+TOOLTIP_DELAY_MS = 350
+TOOLTIP_WIDTH = 340
 HEADER_HEIGHT = 44
 
 
 class Tooltip:
-    """It lies inside its owner's window, since window managers treat a window of its own in too many ways."""
+    """A tooltip is a label in its owner's window, since window managers differ too much over separate windows."""
 
     def __init__(self, owner: tk.Misc, theme: Theme) -> None:
         self._owner = owner
         self._theme = theme
         self.label: ttk.Label | None = None
         self._wanted: tuple[str, tuple[int, int, int]] | None = None
-        self._show_later = Debounce(owner, DELAY_MS, self._show)
+        self._show_later = Debounce(owner, TOOLTIP_DELAY_MS, self._show)
         for sequence in ("<Leave>", "<FocusOut>", "<ButtonPress>", "<Unmap>", "<Destroy>"):
             owner.bind(sequence, lambda _: self.hide(), add=True)
 
     def offer(self, text: str, x: int, top: int, bottom: int) -> None:
-        """The place is within the owner."""
+        """Shows the text after a delay. The coordinates are relative to the owner."""
         wanted = (text, (x, top, bottom))
         if self._wanted is None or self._wanted[0] != text:
             self.hide()
@@ -49,7 +47,9 @@ class Tooltip:
         text, (x, top, bottom) = self._wanted
         window = self._owner.winfo_toplevel()
         gap = self._theme.px(4)
-        self.label = label = ttk.Label(window, text=text, style="Tip.TLabel", wraplength=self._theme.text_px(WIDTH))
+        self.label = label = ttk.Label(
+            window, text=text, style="Tip.TLabel", wraplength=self._theme.text_px(TOOLTIP_WIDTH)
+        )
         x += self._owner.winfo_rootx() - window.winfo_rootx()
         down = self._owner.winfo_rooty() - window.winfo_rooty()
         y = down + bottom + gap
@@ -58,8 +58,8 @@ class Tooltip:
         label.place(x=max(min(x, window.winfo_width() - label.winfo_reqwidth() - gap), 0), y=max(y, 0))
 
 
-def add_tooltip(widget: ttk.Button | ttk.Menubutton, theme: Theme) -> None:
-    """It says the widget's own text, which a button that shows only an icon has all the same."""
+def _add_tooltip(widget: ttk.Button, theme: Theme) -> None:
+    """The tooltip shows the button's text, which a button has even when it shows only an icon."""
     tooltip = Tooltip(widget, theme)
 
     def offer(_event: object) -> None:
@@ -67,9 +67,6 @@ def add_tooltip(widget: ttk.Button | ttk.Menubutton, theme: Theme) -> None:
 
     widget.bind("<Enter>", offer, add=True)
     widget.bind("<<TraverseIn>>", offer, add=True)
-
-
-# MERGED buttons: Buttons with an icon, and text that ends in an ellipsis where it has no room.
 
 
 def with_key(label: str, shortcut: str) -> str:
@@ -81,7 +78,7 @@ def icon_button(
 ) -> ttk.Button:
     images = f"{theme.images[Icon(icon)]} disabled {theme.images[Icon(icon, 'border')]}"
     button = ttk.Button(parent, text=tip, image=images, compound="image", style=style, command=command)
-    add_tooltip(button, theme)
+    _add_tooltip(button, theme)
     return button
 
 
@@ -125,7 +122,7 @@ class NavigationRow(ttk.Button):
 
 
 def fitted(text: str, face: font.Font, room: int) -> str:
-    """Measuring is a call into Tk, so it starts from a guess and not from the whole."""
+    """Cuts the text to the width, with an ellipsis. Each measurement calls into Tk, so it starts from a guess."""
     width = face.measure(text)
     if width <= room:
         return text
@@ -135,9 +132,6 @@ def fitted(text: str, face: font.Font, room: int) -> str:
     return text[:length].rstrip() + "…" if length else ""
 
 
-# MERGED table: A scrolling list with columns.
-
-
 @dataclass(frozen=True)
 class Column:
     heading: str
@@ -145,7 +139,7 @@ class Column:
 
 
 class Table(ttk.Treeview):
-    """It packs itself to fill its parent. The first column takes the spare room."""
+    """A scrolling list with columns, which packs itself to fill its parent. The first column takes the spare room."""
 
     def __init__(self, parent: tk.Misc, theme: Theme, columns: Sequence[Column], *, headings: bool = True) -> None:
         frame = ttk.Frame(parent)

@@ -13,7 +13,7 @@ from typing import Any
 
 from notes_app.core.errors import NotesError
 
-# For each piece. The program that holds a screenshot may encode it only when it is asked.
+# How long to wait for each piece. The program that holds a screenshot may encode it only when it is asked.
 WAIT_SECONDS = 10
 MAX_BYTES = 100_000_000
 # Numbers from the X protocol.
@@ -53,7 +53,7 @@ class _Client:
             raise OSError
         self._xcb.xcb_setup_roots_iterator.restype = _Screens
         root = self._xcb.xcb_setup_roots_iterator(self._pointer("get_setup")).screen[0]
-        # It is never shown. The content is handed over in one of its properties.
+        # This window is never shown. The content is handed over in one of its properties.
         self._window = c_uint32(self._call("generate_id"))
         mask = ctypes.byref(c_uint32(_PROPERTY_CHANGES))
         self._call("create_window", 0, self._window, root, 0, 0, 1, 1, 0, _INPUT_ONLY, 0, _HAS_EVENT_MASK, mask)

@@ -1,1 +1,1 @@
-"""The parts of the main window around the conversation."""
+"""The parts of the main window around the conversation, and the table of views."""

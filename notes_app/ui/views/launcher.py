@@ -26,13 +26,18 @@ from notes_app.ui.toolkit.forms import Field
 from notes_app.ui.toolkit.images import Icon
 from notes_app.ui.toolkit.menus import Item, Menu, give_shortcuts, shortcut_as_shown
 
-# MERGED rows: The launcher's rows: what each stands for, and how it reads.
-
-# A letter of a title is so much wider than one of the detail.
+# How much wider a letter of a row's title is than a letter of its detail.
 TITLE_RATIO = 1.25
 SNIPPET_CHARS = 160
-# So much of a passage stays in front of the word that was typed.
+# This much of a passage stays in front of the word that was typed.
 LEAD_CHARS = 24
+
+WIDTH = 640
+HEIGHT = 460
+TYPING_PAUSE_MS = 140
+# These 25 letters give a typical letter's width. Measuring each row at each key would take too many calls into Tk.
+TYPICAL_TEXT = "Notes on a House and shed"
+HINT = f"Enter opens · {platform.MODIFIER_NAME}+Enter asks about it · #tag, in:folder, last week · > commands"
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Row:
     icon: str
     title: str
     detail: str
-    # An event for the window, or a command.
+    # What choosing the row does: it posts the event, or runs the command.
     target: OpenSource | OpenConversation | Item
 
 
@@ -59,7 +64,7 @@ def rows_by_name(notes: Sequence[NamedNote], typed: str) -> list[Row]:
 
 
 def rows_found(found: Matches, by_name: Sequence[Row]) -> list[Row]:
-    """Those found by name keep their place and their words, and gain a snippet."""
+    """The notes that were already found by name keep their place and their words, and gain a snippet."""
     details = {row.target.hit.source: row.detail for row in by_name if isinstance(row.target, OpenSource)}
     filters = _in_words(found.filters)
     section = dotted("Notes", filters) if found.words or filters else "Recent notes"
@@ -125,22 +130,12 @@ def _with_words_in_bold(text: str, typed: str, tags: tuple[str, ...]) -> list[Ru
     return [Run(part, (*tags, bold) if at % 2 else tags) for at, part in enumerate(parts) if part]
 
 
-# MERGED panel: The launcher's panel, over the window. Rows by name come with each key, and the rest once typing pauses.
-
-WIDTH = 640
-HEIGHT = 460
-TYPING_PAUSE_MS = 140
-# Four of these are a hundred letters. Measuring each row would cost too many calls into Tk at each key.
-TYPICAL_TEXT = "Notes on a House and shed"
-HINT = f"Enter opens · {platform.MODIFIER_NAME}+Enter asks about it · #tag, in:folder, last week · > commands"
-
-
 class LauncherPanel(ttk.Frame):
     def __init__(self, context: Context, menus: Sequence[Menu]) -> None:
         theme = context.theme
         px = theme.px
         super().__init__(context.root, style="Box.TFrame", padding=px(6))
-        # Its border must stand out from whatever lies below.
+        # The panel's border must stand out from whatever lies below.
         self.state(["focus"])
         self._context = context
         self._menus = menus
@@ -191,7 +186,7 @@ class LauncherPanel(ttk.Frame):
         self.query.set(typed)
         self._place()
         self.lift()
-        # Until it is on the screen, the next keys would still go to where the focus was.
+        # Until the panel is on the screen, the next keys would still go to where the focus was.
         self.update_idletasks()
         self.query.focus_set()
         self._typed()
@@ -215,7 +210,7 @@ class LauncherPanel(ttk.Frame):
         self.place(relx=0.5, y=top, anchor="n", width=width, height=self._tallest)
 
     def _fit_the_rows(self) -> None:
-        """It shrinks only once all the rows have come, so that it does not jump with each key."""
+        """The panel shrinks only once all the rows have come, so that it does not jump with each key."""
         may_shrink = self._found_for is not None
         if not self.is_open or (self.winfo_height() == self._tallest and not may_shrink):
             return

@@ -41,8 +41,6 @@ from notes_app.ui.toolkit.menus import Item
 from notes_app.ui.workbench import Workbench
 from notes_app.workers.events import SettingsChanged
 
-# MERGED reasons: Why a source was recalled, in words and in numbers.
-
 SMALLEST_SHARE_SHOWN = 0.01
 # The signals that compare a source with the question.
 _BY = {"meaning": "meaning", "keyword": "words"}
@@ -58,9 +56,23 @@ _OTHER_REASONS = {
     "task": "A task",
 }
 
+QUOTES_SHOWN = 3
+# How many of the best matches are unfolded for a reply that cites nothing.
+BEST_SHOWN = 4
+NUMBER_HEIGHT = 20
+
+AFTER_RESIZE_MS = 150
+INTRODUCTION = "The passages, memories and earlier messages that go to Claude with a question appear here."
+
+
+def setup(workbench: Workbench) -> None:
+    tab = workbench.add_tab("Recalled", lambda parent: Recalled(parent, workbench.context, workbench.act))
+    workbench.add_command("View", Item("What was recalled", tab.show, "Mod-Shift-J"), before="Larger text")
+    workbench.spoken_names[tab.widget.cards.text] = "Recalled"
+
 
 def reason_for(hit: Hit) -> str:
-    """It goes by relevance. A share of the score says little: a poor hit may owe all of its score to meaning."""
+    """Why the hit was recalled. Its strength goes by relevance, as a poor hit may owe all its score to meaning."""
     reasons = [_OTHER_REASONS.get(signal, "") for signal in hit.why]
     if by := [_BY[signal] for signal in hit.why if signal in _BY]:
         reasons.append(f"{_strength(hit.relevance)}, by {' and '.join(by)}")
@@ -76,7 +88,7 @@ def reason_for(hit: Hit) -> str:
 
 
 def scores_of(hit: Hit) -> str:
-    """Nothing for a source that no search found."""
+    """Why the hit was recalled, in numbers. Empty for a source that no search found."""
     total = sum(hit.shares.values())
     if not total:
         return ""
@@ -89,14 +101,6 @@ def _strength(relevance: float) -> str:
     if relevance >= STRONG:
         return "Strong match"
     return "Match" if relevance >= RELEVANT else "Weak match"
-
-
-# MERGED source_cards: The cards of the sources pane: which a turn has, and how each reads.
-
-QUOTES_SHOWN = 3
-# Of a reply that cites nothing.
-BEST_SHOWN = 4
-NUMBER_HEIGHT = 20
 
 
 @dataclass(frozen=True)
@@ -112,7 +116,7 @@ class ToggleCard:
 @dataclass(frozen=True)
 class Card:
     hit: Hit
-    # The parts of it that the reply cites.
+    # The parts of the hit that the reply cites.
     quotes: tuple[Hit, ...] = ()
 
     @property
@@ -129,7 +133,7 @@ class Section:
 @dataclass(frozen=True)
 class Cards:
     sections: list[Section]
-    # The most relevant first.
+    # The cards behind the fold, the most relevant first.
     folded: list[Card]
 
 
@@ -155,7 +159,7 @@ def cards_of(turn: Turn) -> Cards:
 
 
 def _pictures_seen(turn: Turn) -> list[Hit]:
-    """Those that came with the question, and those that a tool showed."""
+    """The pictures that came with the question or that a tool showed."""
     attached = [each.source(turn.conversation) for each in turn.attachments if each.pictures]
     tops = [replace(Hit.top_of(source), why=("attached",)) for source in attached if source not in turn.omitted]
     # A turn that failed at once may never have sent them.
@@ -164,7 +168,7 @@ def _pictures_seen(turn: Turn) -> list[Hit]:
 
 
 def _attached_and_not_shown(turn: Turn, shown: list[Hit]) -> list[Hit]:
-    """One card for a file, however many pages it has."""
+    """An attached file gets one card, however many pages it has."""
     first_hits = {hit.source: hit for hit in reversed(turn.recalled) if hit.source.is_attachment}
     shown_sources = {hit.source for hit in shown}
     return [hit for source, hit in reversed(first_hits.items()) if source not in shown_sources]
@@ -234,12 +238,6 @@ def _facts(card: Card) -> list[str]:
     return [hit.folder, subfolder, *dict.fromkeys(places), hit.time[:10]]
 
 
-# MERGED sources: The Recalled tab: what the selected reply recalled and read, why, and which parts it cited.
-
-AFTER_RESIZE_MS = 150
-INTRODUCTION = "The passages, memories and earlier messages that go to Claude with a question appear here."
-
-
 @dataclass(frozen=True)
 class OpenNamed:
     note: Source
@@ -252,12 +250,6 @@ class Fold(Enum):
 
 
 _Action = Fold | ToggleCard | OpenCard | OpenNamed | AnswerWithout | ExcludeNote | ShowRequest
-
-
-def setup(workbench: Workbench) -> None:
-    tab = workbench.add_tab("Recalled", lambda parent: Recalled(parent, workbench.context, workbench.act))
-    workbench.add_command("View", Item("What was recalled", tab.show, "Mod-Shift-J"), before="Larger text")
-    workbench.spoken_names[tab.widget.cards.text] = "Recalled"
 
 
 class Recalled(ttk.Frame):

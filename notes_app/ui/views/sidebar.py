@@ -1,4 +1,4 @@
-"""The sidebar: the main commands, the conversations by date, and the state of things."""
+"""The sidebar: the main commands, the conversations by date, and the state of the folders, index and cost."""
 
 import tkinter as tk
 from collections.abc import Callable, Sequence
@@ -24,71 +24,10 @@ from notes_app.ui.toolkit.menus import Item, give_shortcuts, pop_up_at, shortcut
 from notes_app.ui.toolkit.widgets import NavigationRow, fitted, stepped
 from notes_app.workers.events import DataChanged, IndexState, SettingsChanged
 
-# MERGED status_rows: The foot of the sidebar: the notes folders, the state of the index, and the month's cost.
-
-# The others are a click away.
+# The sidebar lists this many notes folders. The Folders view has them all.
 MAX_FOLDERS = 3
 NAME_CHARS = 16
 COUNT_AGAIN_MS = 500
-
-
-class StatusRows(ttk.Frame):
-    def __init__(self, parent: tk.Misc, context: Context) -> None:
-        super().__init__(parent, style="Panel.TFrame")
-        theme = context.theme
-        self._context = context
-        self.index_state = IndexState()
-        self._folders: list[FolderStatus] = []
-        self._count_soon = Debounce(self, COUNT_AGAIN_MS, self._load_folders)
-
-        ttk.Frame(self, style="Rule.TFrame", height=theme.px(1)).pack(fill="x", pady=theme.px(6))
-        self._folder_rows = ttk.Frame(self, style="Panel.TFrame")
-        self._folder_rows.pack(fill="x")
-        self.index = _view_row(self, context, "refresh-cw", "Index")
-        self._bar = ttk.Progressbar(self)
-        self.settings = _view_row(self, context, "settings", "Settings")
-
-        context.pump.on(IndexState, self, self._index_changed)
-        context.pump.on(DataChanged, self, lambda _: self._load_cost())
-        context.pump.on(SettingsChanged, self, lambda _: self._count_soon.soon())
-        self._load_cost()
-
-    def _index_changed(self, state: IndexState) -> None:
-        if state.problem and state.problem != self.index_state.problem:
-            self._context.pump.post(Notice(state.problem))
-        if state.notes != self.index_state.notes:
-            self._count_soon.soon()
-        self.index_state = state
-        self.index.show_detail(index_in_brief(state))
-        if state.progress and state.progress.done < state.progress.total:
-            self._bar.configure(maximum=state.progress.total, value=state.progress.done)
-            self._bar.pack(fill="x", padx=self._context.theme.px(9), after=self.index)
-        else:
-            self._bar.pack_forget()
-
-    def _load_folders(self) -> None:
-        self._context.pump.call(self, self._context.app.folders.listed, self._show_folders, slow=True)
-
-    def _show_folders(self, folders: list[FolderStatus]) -> None:
-        if folders == self._folders:
-            return
-        self._folders = folders
-        for row in self._folder_rows.winfo_children():
-            row.destroy()
-        for folder in folders[:MAX_FOLDERS]:
-            name = clipped(folder.name, NAME_CHARS)
-            row = _view_row(self._folder_rows, self._context, "folder", "Folders", label=name)
-            row.show_detail("missing" if folder.missing else f"{folder.notes:,}")
-            give_shortcuts(row)
-
-    def _load_cost(self) -> None:
-        self._context.pump.call(self, self._context.app.indexing.this_month, self._show_cost)
-
-    def _show_cost(self, month: Usage) -> None:
-        self.settings.show_detail("" if month.cost is None else f"${month.cost:.2f} this month")
-
-
-# MERGED sidebar: The sidebar: the main commands, the conversations by date, and the state of things.
 
 # This many conversations are listed at first, and as many more each time the list is scrolled near its end.
 PAGE = 100
@@ -101,7 +40,7 @@ AFTER_RESIZE_MS = 50
 class SidebarCommands:
     new: Callable[[], object]
     search: Callable[[], object]
-    # These two are for the open conversation.
+    # `delete` and `menu` act on the open conversation.
     delete: Callable[[], object]
     menu: Callable[[], Sequence[Item]]
 
@@ -272,7 +211,7 @@ class Sidebar(ttk.Frame):
 
     def _scrolled(self, top: float, bottom: float) -> None:
         self._scrollbar.set(top, bottom)
-        # Tk passes the two as text.
+        # Tk passes `top` and `bottom` as text.
         is_near_the_end = float(top) > 0 and float(bottom) > NEAR_THE_END
         there_may_be_more = self._listed >= self._limit
         if is_near_the_end and there_may_be_more:
@@ -285,11 +224,69 @@ class Sidebar(ttk.Frame):
         if self._is_conversation(row):
             self.tree.selection_set(row)
             self._row_selected()
-            # Once the conversation is open, since the menu is for that.
+            # The menu acts on the open conversation, so it waits in the queue behind the event that opens this one.
             self._context.pump.call(self, lambda: None, lambda _: self._show_menu(event.x_root, event.y_root))
 
     def _show_menu(self, x: int, y: int) -> None:
         pop_up_at(self.tree, self._context.theme, self._menu(), x, y)
+
+
+class StatusRows(ttk.Frame):
+    """The foot of the sidebar: the notes folders, the state of the index, and the month's cost."""
+
+    def __init__(self, parent: tk.Misc, context: Context) -> None:
+        super().__init__(parent, style="Panel.TFrame")
+        theme = context.theme
+        self._context = context
+        self.index_state = IndexState()
+        self._folders: list[FolderStatus] = []
+        self._count_soon = Debounce(self, COUNT_AGAIN_MS, self._load_folders)
+
+        ttk.Frame(self, style="Rule.TFrame", height=theme.px(1)).pack(fill="x", pady=theme.px(6))
+        self._folder_rows = ttk.Frame(self, style="Panel.TFrame")
+        self._folder_rows.pack(fill="x")
+        self.index = _view_row(self, context, "refresh-cw", "Index")
+        self._bar = ttk.Progressbar(self)
+        self.settings = _view_row(self, context, "settings", "Settings")
+
+        context.pump.on(IndexState, self, self._index_changed)
+        context.pump.on(DataChanged, self, lambda _: self._load_cost())
+        context.pump.on(SettingsChanged, self, lambda _: self._count_soon.soon())
+        self._load_cost()
+
+    def _index_changed(self, state: IndexState) -> None:
+        if state.problem and state.problem != self.index_state.problem:
+            self._context.pump.post(Notice(state.problem))
+        if state.notes != self.index_state.notes:
+            self._count_soon.soon()
+        self.index_state = state
+        self.index.show_detail(index_in_brief(state))
+        if state.progress and state.progress.done < state.progress.total:
+            self._bar.configure(maximum=state.progress.total, value=state.progress.done)
+            self._bar.pack(fill="x", padx=self._context.theme.px(9), after=self.index)
+        else:
+            self._bar.pack_forget()
+
+    def _load_folders(self) -> None:
+        self._context.pump.call(self, self._context.app.folders.listed, self._show_folders, slow=True)
+
+    def _show_folders(self, folders: list[FolderStatus]) -> None:
+        if folders == self._folders:
+            return
+        self._folders = folders
+        for row in self._folder_rows.winfo_children():
+            row.destroy()
+        for folder in folders[:MAX_FOLDERS]:
+            name = clipped(folder.name, NAME_CHARS)
+            row = _view_row(self._folder_rows, self._context, "folder", "Folders", label=name)
+            row.show_detail("missing" if folder.missing else f"{folder.notes:,}")
+            give_shortcuts(row)
+
+    def _load_cost(self) -> None:
+        self._context.pump.call(self, self._context.app.indexing.this_month, self._show_cost)
+
+    def _show_cost(self, month: Usage) -> None:
+        self.settings.show_detail("" if month.cost is None else f"${month.cost:.2f} this month")
 
 
 def _view_row(parent: tk.Misc, context: Context, icon: str, view: str, label: str = "") -> NavigationRow:

@@ -9,13 +9,17 @@ from tkinter import ttk
 from notes_app.notes.vault import KnownFolder
 from notes_app.storage.api_key import KeyPlace, KeyState
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs.help import PRIVACY
 from notes_app.ui.dialogs.settings import choose_notes_folder, store_key
 from notes_app.ui.richtext.lines import clipped
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.bindings import accept_drops, bind_key
 from notes_app.ui.toolkit.forms import Field
 
+PRIVACY = (
+    "Your notes, their index, your conversations and memories are stored and searched on this computer. "
+    "When you ask, your question and what you attach, the conversation so far, and the passages, pictures and memories "
+    "found for it go to Anthropic."
+)
 WHERE_TO_GET_A_KEY = "You can add it later: searching and reading your notes work without one."
 KEYS_PAGE = "https://platform.claude.com/settings/keys"
 MAX_KNOWN_FOLDERS = 3
@@ -76,7 +80,7 @@ class Welcome(ttk.Frame):
         self._context.pump.call(self, lambda: platform.open_link(KEYS_PAGE), failed=self.show_problem, slow=True)
 
     def _add_row(self, widget: tk.Widget, *, gap: int, columns: int = 2) -> int:
-        """`gap` is the room above it. Returns the row's number."""
+        """`gap` is the space above the row. Returns the row's number."""
         _, row = self._form.grid_size()
         widget.grid(row=row, column=0, columnspan=columns, sticky="ew", pady=(self._context.theme.px(gap), 0))
         return row

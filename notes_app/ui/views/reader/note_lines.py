@@ -1,4 +1,7 @@
-"""How a note reads: its head, each block of it, and the notes that go with it."""
+"""A note as styled lines: its head, its blocks, and its neighbours.
+
+The blocks can be drawn one by one, so that a huge note costs no more to open than a small one.
+"""
 
 import re
 from bisect import bisect_right
@@ -37,18 +40,24 @@ from notes_app.ui.richtext.lines import (
 )
 from notes_app.ui.richtext.markdown import render_block
 
-# MERGED blocks: Cuts a note into blocks that can be drawn one by one, so that a huge note costs no more to open than a small one.
-
 MOST_LINES = 60
 _FENCE = re.compile(r"[ \t]*(?:- )?(```+|~~~+)[^`]*$")
 _UNDER_A_TABLES_HEAD = re.compile(r"\|?[-:| ]*\|[-:| ]*")
 
+MAX_PIECES_PER_LINE = 4
+MAX_FACTS = 24
+MAX_FACT_CHARS = 36
+MAX_NEIGHBOURS = 40
+FACT_HEIGHT = 21
+MAX_EMBED_CHARS = 5000
+_BLOCK_ID = re.compile(r"\n[ \t]*id:: .*")
+
 
 class Block(NamedTuple):
-    # Counted from 1, and both are in it.
+    # The block's first and last line, counted from 1.
     first: int
     last: int
-    # The lines that must go in front for it to make sense alone: the opening of its code, or its table's head.
+    # The lines that the block needs in front to be parsed alone: a code fence, or a table's header.
     lead: tuple[str, ...] = ()
 
 
@@ -58,7 +67,7 @@ def even_blocks(note: Located) -> list[Block]:
 
 
 def markdown_blocks(note: Located) -> list[Block]:
-    """One ends at a blank line that nothing indented follows. A long list, table or listing is cut too."""
+    """A block ends at a blank line that nothing indented follows. A long list, table or listing is cut too."""
     lines = note.lines
     blocks = []
     first = note.front_lines + 1
@@ -84,17 +93,6 @@ def markdown_blocks(note: Located) -> list[Block]:
         elif "-" in line and _UNDER_A_TABLES_HEAD.fullmatch(line[:500]):
             table_head = (lines[number - 2], line)
     return [*blocks, Block(first, len(lines), lead)] if first <= len(lines) else blocks
-
-
-# MERGED note_lines: How a note reads: its head, each block of it, and the notes that go with it.
-
-MAX_PIECES_PER_LINE = 4
-MAX_FACTS = 24
-MAX_FACT_CHARS = 36
-MAX_NEIGHBOURS = 40
-FACT_HEIGHT = 21
-MAX_EMBED_CHARS = 5000
-_BLOCK_ID = re.compile(r"\n[ \t]*id:: .*")
 
 
 @dataclass(frozen=True)
@@ -150,7 +148,7 @@ def rendered_lines(note: Located, block: Block, marked: range, room: Room) -> li
 def _with_embeds(markdown: str, embeds: Mapping[str, str], room: Room, marked: range, drawn: set[str]) -> list[Line]:
     """An embedded note stands in a box under its link. A reference to a block reads as that block's words.
 
-    `drawn` gains each target that gets a box. None gets two, so notes that embed each other come to an end.
+    `drawn` gains each target that gets a box. No target gets two, so notes that embed each other come to an end.
     """
 
     def shown(run: Run) -> Run:
@@ -173,7 +171,7 @@ def _with_embeds(markdown: str, embeds: Mapping[str, str], room: Room, marked: r
 
 
 def _opening(text: str) -> str:
-    """Of a long note, whose link leads to the rest."""
+    """The start of an embedded note. If the note is long, its link leads to the rest."""
     text = dedent(_BLOCK_ID.sub("", text))
     return text if len(text) <= MAX_EMBED_CHARS else text[:MAX_EMBED_CHARS].rsplit("\n", 1)[0] + "\n\n…"
 
@@ -183,7 +181,7 @@ def source_lines(note: Located, block: Block, marked: range) -> list[Line]:
 
 
 def with_pictures(lines: Sequence[Line], pictures: Mapping[str, str]) -> list[Line]:
-    """`pictures` are by the target that embeds them."""
+    """Replaces each embed whose target is a key of `pictures` by that picture."""
 
     def shown(run: Run) -> Run:
         picture = pictures.get(embedded_by(run), "")
@@ -241,6 +239,6 @@ def _as_written(note: Located, block: Block, marked: range, *, numbered: bool) -
 
 
 def _shown_number(note: Located, number: int, page: int) -> int:
-    """In a workbook, the row."""
+    """The number for the margin: the line's, or in a workbook the row's."""
     first_row_line = note.page_names[page - 1].first_row_line if note.page_names else 0
     return number - first_row_line + 1 if first_row_line else number

@@ -16,9 +16,9 @@ from notes_app.ui.toolkit.bindings import Debounce, bind_key
 from notes_app.ui.views.reader import note_lines
 from notes_app.ui.views.reader.note_lines import Block, even_blocks, markdown_blocks
 
-# So much is drawn on either side of the line at first, and so much more at each step.
+# This much text is drawn on either side of the line at first, and as much again at each step.
 STEP_CHARS = 5000
-# What an embed is taken to add to its line.
+# An embed is assumed to add this much text to its line.
 EMBED_CHARS = 500
 NEAR_AN_END = 0.15
 AFTER_RESIZE_MS = 150
@@ -35,7 +35,7 @@ class Opened:
 
     @classmethod
     def of(cls, hit: Hit, folder_then: str | None, note: Located) -> "Opened":
-        """It goes through every line, so it is not for the Tk thread."""
+        """Goes through every line, so do not call this on the Tk thread."""
         even = even_blocks(note)
         return cls(hit, folder_then, note, markdown_blocks(note) if note.is_markdown else even, even)
 
@@ -52,7 +52,7 @@ class NoteText(RichText):
         self._drawn = range(0)
         self._rows: list[int] = []
         self._ending: list[Line] = []
-        # By the target that embeds each. One that is on its way, or cannot be drawn, is empty.
+        # A picture that is still loading, or cannot be drawn, is an empty string.
         self._pictures_by_target: dict[str, str] = {}
         self._is_fetching = False
         self._grow_soon = Debounce(self, 1, self._grow)
@@ -200,7 +200,7 @@ class NoteText(RichText):
         self.text.yview_scroll(pixels_past_that, "pixels")
 
     def _pixels_scrolled_past(self, row: int) -> int:
-        """From the start of the row to the top of the view, which may cut through a line."""
+        """The distance from the start of the row to the top of the view, which may cut through a line."""
         whole_lines = int(self.tk.call(self.text, "count", "-update", "-ypixels", index_of(row), "@0,0"))
         top_line = self.text.dlineinfo("@0,0")
         margin = sum(self.text.winfo_pixels(self.text.cget(part)) for part in ("pady", "highlightthickness"))
@@ -228,7 +228,7 @@ class NoteText(RichText):
         self.show(lines + self._ending if self._drawn.stop == len(self._blocks) else lines)
 
     def _fetch_a_picture(self, lines: list[Line]) -> None:
-        """One at a time, since each takes a process of its own."""
+        """Pictures are fetched one at a time, since each takes a process of its own."""
         targets = (note_lines.embedded_by(run) for each in lines for run in each.runs)
         target = next((each for each in targets if is_picture(each) and each not in self._pictures_by_target), "")
         if self._is_fetching or not target or self._opened is None:

@@ -26,58 +26,7 @@ from notes_app.ui.views.reader.note_text import NoteText, Opened
 from notes_app.ui.views.reader.picture_pane import PicturePane
 from notes_app.workers.events import DataChanged, IndexState, SettingsChanged
 
-# MERGED find_bar: Finding words in the note that is open. Tk's own search would see only what is drawn, and crashes on emoji.
-
 TYPING_PAUSE_MS = 120
-
-
-class FindBar(ttk.Frame):
-    """`show` is given the words, and the number of the line to go to, or 0."""
-
-    def __init__(
-        self, parent: tk.Misc, theme: Theme, show: Callable[[str, int], object], done: Callable[[], object]
-    ) -> None:
-        super().__init__(parent, padding=(theme.px(14), theme.px(8), theme.px(8), 0))
-        self._show = show
-        self._lines: Sequence[str] = ()
-        self._from_line = 1
-        self._matches: list[int] = []
-        self._position = 0
-        self._search_soon = Debounce(self, TYPING_PAUSE_MS, self._search)
-        self.field = Field(self, placeholder="Find in this note", changed=self._search_soon, width=8)
-        self.count = ttk.Label(self, style="Muted.TLabel")
-        icon_button(self, theme, "arrow-right", "Next (Enter)", lambda: self._step(1)).pack(side="right")
-        icon_button(self, theme, "arrow-left", "Previous (Shift+Enter)", lambda: self._step(-1)).pack(side="right")
-        self.count.pack(side="right", padx=theme.px(6))
-        self.field.pack(fill="x", expand=True)
-        bind_key(self.field, "<Return>", lambda: self._step(1))
-        bind_key(self.field, "<Shift-Return>", lambda: self._step(-1))
-        bind_key(self.field, "<Escape>", done)
-
-    def begin(self, lines: Sequence[str], from_line: int) -> None:
-        self._lines = lines
-        self._from_line = from_line
-        self.field.selection_range(0, "end")
-        self.field.focus_set()
-        self._search()
-
-    def _search(self) -> None:
-        wanted = self.field.get().lower()
-        self._matches = [number for number, text in enumerate(self._lines, 1) if wanted and wanted in text.lower()]
-        self._position = bisect_left(self._matches, self._from_line)
-        self._step(0)
-
-    def _step(self, step: int) -> None:
-        if not self._matches:
-            self.count.configure(text="Not found" if self.field.get() else "")
-            self._show("", 0)
-            return
-        self._position = (self._position + step) % len(self._matches)
-        self.count.configure(text=f"{self._position + 1:,} of {len(self._matches):,}")
-        self._show(self.field.get(), self._matches[self._position])
-
-
-# MERGED pane: The reader: it loads what is opened, keeps the way back, and chooses between the text and the picture.
 
 NOTHING_OPEN = f"Click a citation or a link, or press {platform.MODIFIER_NAME}+K, to read a note here."
 
@@ -86,12 +35,12 @@ NOTHING_OPEN = f"Click a citation or a link, or press {platform.MODIFIER_NAME}+K
 class _Visit:
     hit: Hit
     folder_then: str | None
-    # Where it was scrolled to when it was left.
+    # The line that was at the top when the user left the note.
     line: int = 0
 
 
 class Reader(ttk.Frame):
-    """`changed` is called when what its commands can do has changed."""
+    """`changed` is called when the toolbar's buttons may need enabling or disabling."""
 
     def __init__(self, parent: tk.Misc, context: Context, changed: Callable[[], object]) -> None:
         super().__init__(parent)
@@ -121,7 +70,7 @@ class Reader(ttk.Frame):
         return 0 <= self._position + step < len(self._visits)
 
     def go(self, step: int) -> None:
-        """Back with -1, and forward with 1."""
+        """Goes back with -1, and forward with 1."""
         if self.can_go(step):
             self._note_the_place()
             self._position += step
@@ -134,7 +83,7 @@ class Reader(ttk.Frame):
             self.find_bar.begin(self.opened.note.lines, self.view.line_at_top())
 
     def switch_view(self) -> None:
-        """Between a picture and its text, or else between a note and its source."""
+        """Switches between a picture and its text, or else between a note and its source."""
         if self.opened is None:
             return
         if self.picture:
@@ -187,7 +136,7 @@ class Reader(ttk.Frame):
         self._context.pump.call(self, read, arrived, slow=True)
 
     def _refresh(self) -> None:
-        """A note follows its file while it is on show. A picture or a PDF is too slow to read again each time."""
+        """A note follows its file while it is on show. A picture or a PDF is too slow to parse again each time."""
         opened = self.opened
         if opened and self.winfo_viewable() and opened.hit is self._visits[self._position].hit and not self.picture:
             self._visits[self._position].line = self.view.line_at_top()
@@ -265,6 +214,55 @@ class Reader(ttk.Frame):
             choose_new_file(self, "Save a copy", name, save)
 
         self._context.pump.call(self, lambda: app.conversations.name_for_a_copy(hit), choose)
+
+
+class FindBar(ttk.Frame):
+    """Finds words in the open note. Tk's own search would see only what is drawn, and crashes on emoji.
+
+    `show` is given the words, and the number of the line to go to, or 0.
+    """
+
+    def __init__(
+        self, parent: tk.Misc, theme: Theme, show: Callable[[str, int], object], done: Callable[[], object]
+    ) -> None:
+        super().__init__(parent, padding=(theme.px(14), theme.px(8), theme.px(8), 0))
+        self._show = show
+        self._lines: Sequence[str] = ()
+        self._from_line = 1
+        self._matches: list[int] = []
+        self._position = 0
+        self._search_soon = Debounce(self, TYPING_PAUSE_MS, self._search)
+        self.field = Field(self, placeholder="Find in this note", changed=self._search_soon, width=8)
+        self.count = ttk.Label(self, style="Muted.TLabel")
+        icon_button(self, theme, "arrow-right", "Next (Enter)", lambda: self._step(1)).pack(side="right")
+        icon_button(self, theme, "arrow-left", "Previous (Shift+Enter)", lambda: self._step(-1)).pack(side="right")
+        self.count.pack(side="right", padx=theme.px(6))
+        self.field.pack(fill="x", expand=True)
+        bind_key(self.field, "<Return>", lambda: self._step(1))
+        bind_key(self.field, "<Shift-Return>", lambda: self._step(-1))
+        bind_key(self.field, "<Escape>", done)
+
+    def begin(self, lines: Sequence[str], from_line: int) -> None:
+        self._lines = lines
+        self._from_line = from_line
+        self.field.selection_range(0, "end")
+        self.field.focus_set()
+        self._search()
+
+    def _search(self) -> None:
+        wanted = self.field.get().lower()
+        self._matches = [number for number, text in enumerate(self._lines, 1) if wanted and wanted in text.lower()]
+        self._position = bisect_left(self._matches, self._from_line)
+        self._step(0)
+
+    def _step(self, step: int) -> None:
+        if not self._matches:
+            self.count.configure(text="Not found" if self.field.get() else "")
+            self._show("", 0)
+            return
+        self._position = (self._position + step) % len(self._matches)
+        self.count.configure(text=f"{self._position + 1:,} of {len(self._matches):,}")
+        self._show(self.field.get(), self._matches[self._position])
 
 
 def _has_picture(opened: Opened) -> bool:

@@ -11,13 +11,13 @@ from notes_app.ui.context import Context
 from notes_app.ui.toolkit.bindings import Debounce, bind_key
 
 AFTER_RESIZE_MS = 150
-# Zoomed in, it may be this large. It is never drawn beyond its own size.
+# A zoomed picture may be this large, but is never drawn beyond its own size.
 ZOOMED = 1200
 PAN_STEP = 60
 
 
 class PicturePane(ttk.Frame):
-    """It draws itself when it is first given room, and again when that changes."""
+    """The pane draws its picture when it first gets a size, and again when that changes."""
 
     def __init__(self, parent: tk.Misc, context: Context, hit: Hit, folder_then: str | None) -> None:
         super().__init__(parent)
@@ -26,7 +26,7 @@ class PicturePane(ttk.Frame):
         self._hit = hit
         self._folder_then = folder_then
         self._page = hit.page or 1
-        # Not known until one has been drawn.
+        # The number of pages is not known until one has been drawn.
         self._pages = 0
         # Tk drops an image that Python no longer holds.
         self.image: tk.PhotoImage | None = None
@@ -50,7 +50,7 @@ class PicturePane(ttk.Frame):
         ttk.Label(head, text=hit.source.shown, style="Muted.TLabel").pack(side="left")
         self._room = ttk.Frame(self, style="Panel.TFrame")
         self._room.pack(fill="both", expand=True)
-        # It is placed, and not packed, so that the picture's size never changes the room.
+        # The label is placed, and not packed, so that the picture's size never changes the room.
         self.label = ttk.Label(self._room, text="Drawing…", style="Muted.Panel.TLabel", wraplength=px(280), padding=0)
         self.label.place(relx=0.5, rely=0.5, anchor="center")
         self._room.bind("<Configure>", Debounce(self, AFTER_RESIZE_MS, self._load))
@@ -69,7 +69,7 @@ class PicturePane(ttk.Frame):
         self.label.bind("<Button-1>", self._hold)
         self.label.bind("<B1-Motion>", self._drag)
         self.label.bind("<MouseWheel>", lambda event: self._pan(0, step if event.delta > 0 else -step))
-        # X11's wheel.
+        # X11 reports the wheel as buttons 4 and 5.
         self.label.bind("<Button-4>", lambda _: self._pan(0, step))
         self.label.bind("<Button-5>", lambda _: self._pan(0, -step))
 
@@ -140,6 +140,6 @@ class PicturePane(ttk.Frame):
 
 def _within(offset: int, overhang: int) -> int:
     """A picture that does not overhang its room stays in the middle."""
-    # Rounded up, or its last row of pixels could not be reached.
+    # This rounds up, or the picture's last row of pixels could not be reached.
     spare = (overhang + 1) // 2
     return max(-spare, min(offset, spare)) if spare > 0 else 0

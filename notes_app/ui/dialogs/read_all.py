@@ -1,4 +1,4 @@
-"""Asking for a reading of all notes that pass some filters, with what that would take in view."""
+"""The dialog that starts a read-all of the notes that pass some filters, and shows its cost first."""
 
 import re
 from collections.abc import Callable
@@ -18,7 +18,7 @@ TYPING_PAUSE_MS = 300
 HOW_IT_WORKS = "A cheaper model reads every note and quotes what bears on your question. Claude answers from that."
 
 
-class ReadEverythingDialog(Dialog):
+class ReadAllDialog(Dialog):
     """`start` is given the question and the filters."""
 
     def __init__(
@@ -32,7 +32,7 @@ class ReadEverythingDialog(Dialog):
         theme = context.theme
         self._conversation = conversation
         self._start = start
-        # Only what is on show can be started.
+        # The offer whose estimate is shown. No other can be started.
         self._offer: ReadingOffer | None = None
         self._estimates_begun = 0
         self._estimate_soon = Debounce(self, TYPING_PAUSE_MS, self._estimate)
