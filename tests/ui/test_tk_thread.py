@@ -159,6 +159,11 @@ def visit_the_large_dialogs(ui):
     ):
         ui.choose(menu, label)
         ui.push(ui.dialog(title), "Close")
+    ui.choose("Help", "User guide")
+    guide = ui.dialog("User guide")
+    ui.click("Getting started", guide.view)
+    ui.until(lambda: guide.page.pictures)
+    ui.push(guide, "Close")
     ui.views["Settings"].show()
     settings = ui.dialog("Settings")
     ui.push(settings, "Test")

@@ -35,7 +35,9 @@ def test_f1_opens_the_guide_with_pictures_links_and_a_way_back(launch):
     dialog = open_guide(ui)
     ui.click("Getting started", dialog.view)
     ui.until(lambda: dialog.page.path == "guide/getting-started.md")
-    assert dialog.view.text.image_names() and "[image:" not in ui.text(dialog.view)
+    shown = {run.picture for line in dialog.view.lines for run in line.runs}
+    assert dialog.page.pictures and shown.issuperset(dialog.page.pictures.values())
+    assert "[image:" not in ui.text(dialog.view)
     ui.push(dialog, "Back")
     assert dialog.page.path == guide.CONTENTS
 
