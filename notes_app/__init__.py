@@ -1,4 +1,4 @@
-"""Notes Assistant. The public Python API is the names in `__all__`: see docs/command-line.md."""
+"""Notes Assistant. The public Python API is the names in `__all__`: see docs/reference/python.md."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -54,6 +54,7 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     datas=[
         (str(ROOT / "notes_app" / "data"), "notes_app/data"),
+        (str(ROOT / "docs"), "notes_app/data/docs"),
         *((str(folder), f"models/{folder.name}") for folder in models),
         *collect_data_files("py3langid"),
         *collect_data_files("spellchecker", includes=["resources/en.json.gz"]),

@@ -1,5 +1,7 @@
 import os
+from contextlib import ExitStack
 from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -107,6 +109,48 @@ def life(bare_app, tmp_path):
     """The app, with a diary, tasks and books indexed."""
     bare_app.index(write_life(tmp_path / "life"))
     return bare_app
+
+
+@pytest.fixture(scope="session")
+def index_once(tmp_path_factory, english_model):
+    """It is called from within a test, whose `home` has cleared the environment by then."""
+    with ExitStack() as opened:
+
+        @cache
+        def index(write_notes):
+            folder = tmp_path_factory.mktemp("shared")
+            app = opened.enter_context(NotesApp(folder / "app-home", may_own_chroma=False))
+            app.index(write_notes(folder / "notes"))
+            return app
+
+        yield index
+
+
+def _left_unchanged(app):
+    def state():
+        settings = app.settings.read()
+        files = {file: file.stat().st_mtime_ns for file in Path(settings.folder).rglob("*")}
+        return settings, files, app.indexing.last_change()
+
+    before = state()
+    yield app
+    assert state() == before, "A test that changes anything needs an app of its own."
+
+
+def _write_notes(folder):
+    return write(folder, NOTES)
+
+
+@pytest.fixture
+def shared_app(index_once):
+    """As `app`, for a test that only reads."""
+    yield from _left_unchanged(index_once(_write_notes))
+
+
+@pytest.fixture
+def shared_life(index_once):
+    """As `life`, for a test that only reads."""
+    yield from _left_unchanged(index_once(write_life))
 
 
 @pytest.fixture

@@ -57,7 +57,7 @@ MAX_EARLIER_NAMED = 40
 
 
 @dataclass(frozen=True)
-class Kept:
+class StoredAttachment:
     """An attachment, with the copy that its conversation keeps."""
 
     attachment: Attachment
@@ -256,7 +256,7 @@ class Attached:
     pictures: list[Block] = field(default_factory=list)
 
 
-def with_the_question(attachments: Sequence[Kept], budget: Budget) -> Attached:
+def with_the_question(attachments: Sequence[StoredAttachment], budget: Budget) -> Attached:
     """The texts share the room of whole notes. The shortest are served first, and leave what they do not need."""
     notes = {kept.source: note for kept in attachments if (note := kept.note())}
     room = budget.whole_notes
@@ -278,7 +278,7 @@ def with_the_question(attachments: Sequence[Kept], budget: Budget) -> Attached:
     return attached
 
 
-def about_earlier(attachments: Sequence[Kept]) -> list[Aside]:
+def about_earlier(attachments: Sequence[StoredAttachment]) -> list[Aside]:
     """Names the earlier attachments with each question, since a summary or a lack of room may take them out of view."""
     sources = tuple(dict.fromkeys(kept.source for kept in attachments))[-MAX_EARLIER_NAMED:]
     if not sources:
@@ -287,7 +287,7 @@ def about_earlier(attachments: Sequence[Kept]) -> list[Aside]:
     return [Aside("attachments", said, sources)]
 
 
-def _text_of(kept: Kept, note: Note, tokens: int, budget: Budget) -> Attached:
+def _text_of(kept: StoredAttachment, note: Note, tokens: int, budget: Budget) -> Attached:
     source = kept.source
     lines = numbered_lines(note)
     opening = f"The user attached {source.label} ({size_of(note)})."
@@ -312,7 +312,7 @@ def _text_of(kept: Kept, note: Note, tokens: int, budget: Budget) -> Attached:
     return Attached(hits, [Aside("attachments", f"{said}\n{outline}".strip(), (source,), shown=shown)])
 
 
-def _about_pictures(kept: Kept) -> Aside:
+def _about_pictures(kept: StoredAttachment) -> Aside:
     attachment = kept.attachment
     sent = len(attachment.pictures)
     said = f"The user attached {kept.source.label}, which follows as {counted(sent, 'picture')}."
@@ -329,8 +329,8 @@ def _cost(hits: Iterable[Hit]) -> int:
     return tokens_in([hit_block(hit) for hit in hits])
 
 
-def attachment_of(store: Conversations, hit: Hit) -> Kept:
+def attachment_of(store: Conversations, hit: Hit) -> StoredAttachment:
     for attachment in store.attachments(hit.conversation):
         if attachment.name == hit.path:
-            return Kept(attachment, store.files(hit.conversation))
+            return StoredAttachment(attachment, store.files(hit.conversation))
     raise NotesError(f"{hit.path} has been deleted with its conversation.")

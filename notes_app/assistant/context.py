@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from notes_app.assistant.already_sent import AlreadySent
-from notes_app.assistant.attachments import Kept
+from notes_app.assistant.attachments import StoredAttachment
 from notes_app.assistant.parts import Parts
 from notes_app.assistant.request.budget import Budget, within_budget
 from notes_app.conversations.steps import IsWithheld
@@ -49,7 +49,7 @@ class TurnContext:
     tokens: int = 0
     shows_pictures: bool = True
     # For tools: the files attached anywhere in the conversation.
-    attachments: Sequence[Kept] = ()
+    attachments: Sequence[StoredAttachment] = ()
     # For tools: the notes as the waiting proposals would leave them. None where nothing may be proposed.
     drafts: Drafts | None = None
 

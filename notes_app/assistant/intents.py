@@ -43,7 +43,7 @@ class Retry:
 
     conversation: str
     # Ends an interrupted read-all, and answers from the quotes that it has so far.
-    ends_reading: bool = False
+    ends_read_all: bool = False
 
 
 @dataclass(frozen=True)

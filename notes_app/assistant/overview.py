@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from notes_app.core.languages import language_of
 from notes_app.core.text import counted
 from notes_app.core.words import plain_prose
-from notes_app.formats.ocr.cache import why_closed
+from notes_app.formats.table import why_closed
 from notes_app.search.folder_facts import Overview
 from notes_app.search.listing import Listed
 

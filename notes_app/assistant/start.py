@@ -23,6 +23,7 @@ from notes_app.core.errors import NotesError
 from notes_app.core.sources import Source
 from notes_app.core.text import well_formed
 from notes_app.proposals.change_store import Changes
+from notes_app.proposals.proposal import Proposals
 
 
 def start_turn(parts: Parts, store: Conversations, intent: Intent, emit: Emit, after_answer: AfterAnswer) -> TurnRun:
@@ -39,8 +40,8 @@ def start_turn(parts: Parts, store: Conversations, intent: Intent, emit: Emit, a
             case _:
                 assert_never(intent)
         turn = store.turn(intent.conversation, turn_id)
-        ends_reading = isinstance(intent, Retry) and intent.ends_reading
-        return TurnRun(parts, store, turn, emit, on_exit.pop_all().close, after_answer, ends_reading=ends_reading)
+        ends_read_all = isinstance(intent, Retry) and intent.ends_read_all
+        return TurnRun(parts, store, turn, emit, on_exit.pop_all().close, after_answer, ends_read_all=ends_read_all)
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,7 @@ class _Starter:
             with self._lease(turn.id):
                 self.store.set_replaced(self.conversation, turn.id)
                 Changes(self.store.database, self.store.profile).reject_those_of(self.conversation, turn.id)
+                Proposals(self.store.database, self.store.profile).withdraw_those_of(turn.id)
 
     def _attach(self, attaching: Sequence[Attaching]) -> tuple[Attachment, ...]:
         if not attaching:

@@ -69,7 +69,7 @@ class TurnRun:
         release_lease: Callable[[], None],
         after_answer: AfterAnswer,
         *,
-        ends_reading: bool = False,
+        ends_read_all: bool = False,
     ) -> None:
         self._parts = parts
         self._store = store
@@ -87,7 +87,7 @@ class TurnRun:
         self.may_continue = asyncio.Event()
         self.may_continue.set()
         self._refused: set[Objection] = set()
-        self._ends_read_all = ends_reading
+        self._ends_read_all = ends_read_all
         self._tally: Tally | None = None
         # How far a running read-all has come, which Stop reports.
         self._progress = ""

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from notes_app.assistant.already_sent import AlreadySent
-from notes_app.assistant.attachments import Attached, Kept, about_earlier, with_the_question
+from notes_app.assistant.attachments import Attached, StoredAttachment, about_earlier, with_the_question
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.read_all.tally import Tally
 from notes_app.assistant.recall.gather import Recalled, gather
@@ -76,7 +76,7 @@ def _topic_so_far(record: TurnRecord) -> str:
 
 
 def _attached_to(record: TurnRecord, question: Question, budget: Budget) -> Attached:
-    own = [Kept(attachment, record.files) for attachment in question.attachments]
+    own = [StoredAttachment(attachment, record.files) for attachment in question.attachments]
     attached = with_the_question([file for file in own if file.source not in question.omitted], budget)
     not_named = question.omitted.union(file.source for file in own)
     attached.asides += about_earlier([file for file in record.attachments_in_use() if file.source not in not_named])

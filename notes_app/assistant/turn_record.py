@@ -10,7 +10,7 @@ from notes_app.assistant.already_sent import AlreadySent
 from notes_app.assistant.api.client import Request
 from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.api.spending import Spending, ledger_name
-from notes_app.assistant.attachments import Kept
+from notes_app.assistant.attachments import StoredAttachment
 from notes_app.assistant.citations import check_native, check_numbered
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.parts import Parts
@@ -80,9 +80,11 @@ class TurnRecord:
         room = context.budget.tool_result
         return replace(context, turn=turn, only=only, tokens=room, attachments=self.attachments_in_use(), drafts=drafts)
 
-    def attachments_in_use(self) -> list[Kept]:
+    def attachments_in_use(self) -> list[StoredAttachment]:
         """Returns the attachments of this question and of the earlier ones."""
-        return [Kept(each, self.files) for each in self.store.attachments(self.conversation, only_in_use=True)]
+        return [
+            StoredAttachment(each, self.files) for each in self.store.attachments(self.conversation, only_in_use=True)
+        ]
 
     def turn(self) -> Turn:
         return self.store.turn(self.conversation, self.turn_id)

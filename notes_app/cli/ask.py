@@ -79,7 +79,7 @@ def ask(
             app.conversations.remove_from_scope(conversation, app.conversations.scope(conversation))
         if read_all and question:
             app.refresh()
-            warn(f"Reading {app.asking.offer_reading(conversation or '', question, filters)}")
+            warn(f"Reading {app.asking.offer_read_all(conversation or '', question, filters)}")
         if conversation and question is None and not retry:
             answer(app, _offered_read_all(app, conversation), progress, as_json)
             return

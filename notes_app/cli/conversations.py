@@ -8,7 +8,7 @@ import typer
 
 from notes_app.app import NotesApp
 from notes_app.cli.output import DryRun, Json, ProgressLine, announce, hit_json, offer_lines, open_app, result, warn
-from notes_app.conversations.read_all import ReadingOutcome
+from notes_app.conversations.read_all import ReadAllOutcome
 from notes_app.conversations.turns import Turn
 from notes_app.core.hits import Hit
 from notes_app.core.text import counted
@@ -66,7 +66,7 @@ def turn_json(turn: Turn, settings: Settings, proposals: list[Proposal]) -> dict
     }
 
 
-def _read_all_json(reading: ReadingOutcome, main_name: str) -> dict[str, Any]:
+def _read_all_json(reading: ReadAllOutcome, main_name: str) -> dict[str, Any]:
     unread = [_file_json(Hit.top_of(file.source), main_name) | {"why": file.why} for file in reading.unread]
     return vars(reading) | {"unread": unread}
 
@@ -90,16 +90,16 @@ def delete(
 ) -> None:
     """Delete a conversation for good, from the index and the snapshots too."""
     with open_app() as app:
-        reach = app.withholding.if_deleted(id_, with_memories=not keep_memories)
+        impact = app.withholding.if_deleted(id_, with_memories=not keep_memories)
         if dry_run and not keep_memories:
             for memory in app.conversations.memories_only_from(id_):
                 warn(f"It would forget: {memory.text}")
-        announce(reach, dry_run=dry_run, as_json=as_json)
+        announce(impact, dry_run=dry_run, as_json=as_json)
         forgotten = app.conversations.delete(id_, with_memories=not keep_memories)
     lines = [f"Forgot: {memory.text}" for memory in forgotten]
     lines.append("Deleted. Backups made earlier still hold it.")
     values = {"deleted": id_, "forgotten": [memory.id for memory in forgotten]}
-    result(as_json, values | reach.to_json(), [*lines, *offer_lines(reach)])
+    result(as_json, values | impact.to_json(), [*lines, *offer_lines(impact)])
 
 
 def import_(path: Path, as_json: Json = False) -> None:

@@ -15,7 +15,7 @@ from notes_app.core.locations import typed_location
 from notes_app.services.indexing import FileState
 from notes_app.services.settings import SETTING_NAMES
 from notes_app.services.startup import Request, WindowService
-from notes_app.services.withholding import Reach
+from notes_app.services.withholding import Impact
 
 
 def backup(
@@ -50,27 +50,27 @@ def config(
     if name and name not in SETTING_NAMES:
         raise typer.BadParameter(f"There is no setting named {name}.")
     with open_app() as app:
-        reach = Reach()
+        impact = Impact()
         if name == "exclusions" and value is not None:
-            reach = _replace_exclusions(app, value)
+            impact = _replace_exclusions(app, value)
         elif name and value is not None:
             app.settings.change_from_text(name, value)
         values = app.settings.shown(name)
     lines = [f"{key} = {json.dumps(item, ensure_ascii=False)}" for key, item in values.items()]
-    result(as_json, values, [*lines, *offer_lines(reach)])
+    result(as_json, values, [*lines, *offer_lines(impact)])
 
 
-def _replace_exclusions(app: NotesApp, text: str) -> Reach:
+def _replace_exclusions(app: NotesApp, text: str) -> Impact:
     before = app.settings.read().exclusions
     added = [pattern for pattern in app.notes.patterns_from(text.split("\n")) if pattern not in before]
-    reach = app.withholding.if_excluded(added) if added else Reach()
-    announce(reach, dry_run=False, as_json=False)
+    impact = app.withholding.if_excluded(added) if added else Impact()
+    announce(impact, dry_run=False, as_json=False)
     app.settings.change_from_text("exclusions", text)
     after = app.settings.read().exclusions
     for pattern in before:
         if pattern not in after:
             warn(f"{pattern} is no longer excluded.")
-    return reach
+    return impact
 
 
 def status(

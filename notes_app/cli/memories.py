@@ -142,14 +142,14 @@ def restore(id_: Id, as_json: Json = False) -> None:
 def forget(id_: Id, dry_run: DryRun = False, as_json: Json = False) -> None:
     """Remove a memory for good."""
     with open_app() as app:
-        reach = app.withholding.if_forgotten(id_)
-        announce(reach, dry_run=dry_run, as_json=as_json)
+        impact = app.withholding.if_forgotten(id_)
+        announce(impact, dry_run=dry_run, as_json=as_json)
         source = app.memories.forget(id_)
     sentences = ["Forgotten."]
     if source:
         sentences.append(f"Its source conversation still holds your words (notes-app delete {source.id}).")
     sentences.append("Earlier replies that repeated it, and older backups, still hold it.")
-    result(as_json, {"forgotten": id_} | reach.to_json(), [" ".join(sentences), *offer_lines(reach)])
+    result(as_json, {"forgotten": id_} | impact.to_json(), [" ".join(sentences), *offer_lines(impact)])
 
 
 @commands.command()

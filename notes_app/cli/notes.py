@@ -62,13 +62,14 @@ def index(
             done = app.indexing.index(rebuild=rebuild, keywords_only=keywords_only, on_progress=progress, only=only)
         else:
             done = app.index(folder, rebuild=rebuild, keywords_only=keywords_only, on_progress=progress)
+        files_waiting = app.indexing.files_waiting(only)
     lines = [f"Skipped {skipped.path}: {skipped.reason}" for skipped in done.skipped]
     lines.append(
         f"{counted(done.notes, 'note')} indexed, {counted(done.embedded, 'passage')} embedded, "
         f"{len(done.skipped):,} skipped."
     )
-    if done.pictures_waiting:
-        lines.append(f"{counted(done.pictures_waiting, 'picture or scan', 'pictures and scans')} left for later.")
+    if files_waiting:
+        lines.append(f"{files_waiting} left for later.")
     result(as_json, asdict(done), lines)
 
 
@@ -129,8 +130,8 @@ def exclude(
             result(as_json, asdict(app.notes.lift_exclusion(pattern)), [f"{pattern} is no longer excluded."])
         return
     with open_app() as app:
-        reach = app.withholding.if_excluded([pattern])
-        announce(reach, dry_run=dry_run, as_json=as_json)
+        impact = app.withholding.if_excluded([pattern])
+        announce(impact, dry_run=dry_run, as_json=as_json)
         before = app.settings.read().exclusions
         done = app.notes.exclude(pattern)
     if done.exclusions == before:
@@ -138,7 +139,7 @@ def exclude(
     elif not done.dropped:
         warn(f"No indexed note matches {pattern}. Patterns are relative to the notes folder.")
     said = f"Excluded {pattern}, which dropped {counted(done.dropped, 'note')} from the index."
-    result(as_json, asdict(done) | reach.to_json(), [said, *offer_lines(reach)])
+    result(as_json, asdict(done) | impact.to_json(), [said, *offer_lines(impact)])
 
 
 def _answer_obsidian(*, exclude: bool, as_json: bool) -> None:

@@ -12,7 +12,7 @@ import typer
 from notes_app.app import NotesApp
 from notes_app.core.hits import Hit
 from notes_app.core.progress import Progress
-from notes_app.services.withholding import Reach
+from notes_app.services.withholding import Impact
 
 Json = Annotated[bool, typer.Option("--json", help="Print one line of JSON.")]
 EXCERPT_CHARS = 300
@@ -107,19 +107,19 @@ def _origin(hit: Hit) -> str:
     return f"{said}, outdated" if hit.outdated else said
 
 
-def announce(reach: Reach, *, dry_run: bool, as_json: bool) -> None:
+def announce(impact: Impact, *, dry_run: bool, as_json: bool) -> None:
     """Says what will be withheld, and ends a dry run. It asks for no confirmation, since scripts run commands."""
     if dry_run:
-        result(as_json, reach.to_json(), [str(reach), *offer_lines(reach), "Nothing was changed."])
+        result(as_json, impact.to_json(), [str(impact), *offer_lines(impact), "Nothing was changed."])
         raise typer.Exit
-    if reach.replies:
-        warn(str(reach))
+    if impact.replies:
+        warn(str(impact))
 
 
-def offer_lines(reach: Reach) -> list[str]:
-    if not reach.memories:
+def offer_lines(impact: Impact) -> list[str]:
+    if not impact.memories:
         return []
     return [
         "These memories may repeat what is withheld, and are kept. To forget one: notes-app memory forget ID",
-        *(f"  {memory.id}  {memory.text}" for memory in reach.memories),
+        *(f"  {memory.id}  {memory.text}" for memory in impact.memories),
     ]

@@ -12,7 +12,7 @@ from notes_app.storage.database import IN_LIST, Database, as_list
 
 
 @dataclass(frozen=True)
-class ReadingOffer:
+class ReadAllOffer:
     """What the user is shown before anything is sent."""
 
     look_for: str
@@ -49,7 +49,7 @@ class Unread:
 
 
 @dataclass(frozen=True)
-class ReadingOutcome:
+class ReadAllOutcome:
     notes_read: int
     unread: tuple[Unread, ...]
     findings: int

@@ -8,7 +8,7 @@ from typing import Any, assert_never
 
 from notes_app.conversations.attachments import Attachment, StoredPicture
 from notes_app.conversations.blocks import text_block
-from notes_app.conversations.read_all import ReadingOutcome, Unread
+from notes_app.conversations.read_all import ReadAllOutcome, Unread
 from notes_app.conversations.steps import Aside, Citation, Question, Reply, Signature, Step, ToolResults, ToolUse
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.sources import Source
@@ -118,9 +118,9 @@ def _question_record(question: Question) -> Json:
     return record
 
 
-def _read_all_outcome(values: Json) -> ReadingOutcome:
+def _read_all_outcome(values: Json) -> ReadAllOutcome:
     unread = tuple(Unread(Source(**file["source"]), file["why"]) for file in values["unread"])
-    return replace(ReadingOutcome(**values), unread=unread)
+    return replace(ReadAllOutcome(**values), unread=unread)
 
 
 def read_attachments(stored: str) -> list[Attachment]:

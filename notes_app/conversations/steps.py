@@ -9,7 +9,7 @@ from typing import ClassVar, Literal
 
 from notes_app.conversations.attachments import Attachment, without_pictures
 from notes_app.conversations.blocks import WITHHELD, Block
-from notes_app.conversations.read_all import ReadingOutcome
+from notes_app.conversations.read_all import ReadAllOutcome
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.sources import Source
 
@@ -131,7 +131,7 @@ class Question(_Step):
     filters: Filters = NO_FILTERS
     # If this is set, a read-all looks for it in those notes, and its quotes take the place of recall.
     look_for: str = ""
-    reading: ReadingOutcome | None = None
+    reading: ReadAllOutcome | None = None
 
     def without(self, is_withheld: IsWithheld) -> "Question":
         recalled = self.recalled or ()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from notes_app.conversations.attachments import Attachment
-from notes_app.conversations.read_all import ReadingOutcome
+from notes_app.conversations.read_all import ReadAllOutcome
 from notes_app.conversations.steps import Aside, Citation, Question, Reply, Step, ToolResults, ToolUse
 from notes_app.core.errors import Remedy
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
@@ -142,11 +142,11 @@ class Turn:
         return self.question.filters if self.question else NO_FILTERS
 
     @property
-    def reading(self) -> ReadingOutcome | None:
+    def reading(self) -> ReadAllOutcome | None:
         return self.question.reading if self.question else None
 
     @property
-    def is_still_reading(self) -> bool:
+    def is_read_all_unfinished(self) -> bool:
         """Whether the turn's read-all is unfinished, even if the turn itself has ended."""
         return self.question is not None and bool(self.question.look_for) and self.reading is None
 

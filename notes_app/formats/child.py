@@ -153,9 +153,6 @@ class Supervisor:
             self._child = None
 
 
-IsolatedReader = Supervisor
-
-
 class _Child:
     def __init__(self, work: Work) -> None:
         self.process = start_child("work", json.dumps(astuple(work)))

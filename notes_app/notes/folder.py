@@ -157,16 +157,16 @@ class FolderSet:
                 return folder, folder.relative(typed)
         return None, typed
 
-    def readings(self, typed: str) -> list[tuple[Folder, str]]:
+    def meanings(self, typed: str) -> list[tuple[Folder, str]]:
         """Each folder and path that the text may mean, the likeliest first."""
         folder, path = self.split(typed)
         if folder:
             return [(folder, path)]
-        readings = [(folder, folder.relative(typed)) for folder in self]
+        meanings = [(folder, folder.relative(typed)) for folder in self]
         name, has_slash, rest = typed.partition("/")
         if has_slash and len(self) > 1 and (folder := self.named(name)):
-            readings.append((folder, rest))
-        return readings
+            meanings.append((folder, rest))
+        return meanings
 
     def as_indexed(self, filters: Filters) -> Filters:
         """With the folder and the path as the index spells them. It fails for a folder that is not there."""

@@ -66,6 +66,9 @@ class Proposals:
         sql = "UPDATE proposals SET is_waiting = ?1 WHERE id = ?2 AND is_waiting != ?1"
         return self.database.run(sql, is_waiting, id_).rowcount == 1
 
+    def withdraw_those_of(self, turn: int) -> None:
+        self.database.run("UPDATE proposals SET is_waiting = 0 WHERE turn = ?", turn)
+
     def _select(self, condition: str, *values: str) -> list[Proposal]:
         sql = f"SELECT * FROM proposals WHERE profile = ? AND {condition} ORDER BY created, rowid"
         # Parsing inside the connection makes damaged JSON trigger a check of the database.

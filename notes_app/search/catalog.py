@@ -11,7 +11,7 @@ from notes_app.core.sources import IN_FOLDER, Source
 from notes_app.core.text import counted, fold
 from notes_app.core.words import content_words
 from notes_app.formats.table import is_picture
-from notes_app.indexing.files import CLOSED
+from notes_app.indexing.files import CLOSED, in_folder
 from notes_app.indexing.links import (
     links_touching,
     note_named,
@@ -23,7 +23,7 @@ from notes_app.indexing.space import Space
 from notes_app.notes.folder import FolderSet
 from notes_app.notes.sections import with_wikilink_embeds
 from notes_app.search.exact_text import ExactText, Match
-from notes_app.search.filter_sql import DAY_OF_PASSAGE, Conditions, conditions, in_folder, plain_path, unjudged_by
+from notes_app.search.filter_sql import DAY_OF_PASSAGE, Conditions, conditions, plain_path, unjudged_by
 from notes_app.search.folder_facts import Overview, folders_above, overview_of
 from notes_app.search.listing import (
     NOTE_COLUMNS,
@@ -157,7 +157,7 @@ class Catalog:
         from_path = written_in.key if written_in else ""
         labels = (
             note_named(self._index, folder.prefix, _link_target(path), self._folders.allows, from_path)
-            for folder, path in self._folders.readings(_inside_brackets(name))
+            for folder, path in self._folders.meanings(_inside_brackets(name))
         )
         return [Source.labelled(label) for label in dict.fromkeys(labels) if label]
 
@@ -168,7 +168,7 @@ class Catalog:
         """A notes folder, or a subfolder with its path as the index spells it."""
         if len(self._folders) > 1 and (whole := self._folders.named(typed)):
             return whole.source("")
-        for folder, typed_path in self._folders.readings(typed):
+        for folder, typed_path in self._folders.meanings(typed):
             path = plain_path(typed_path)
             if not path and len(self._folders) > 1:
                 return folder.source("")

@@ -8,8 +8,7 @@ from notes_app.core.sources import MAIN_FOLDER, MAIN_NAME, label_prefix
 from notes_app.core.text import fold
 from notes_app.core.times import start_of
 from notes_app.indexing.database import date_compared_with, is_clear_date
-from notes_app.indexing.files import in_folder as in_folder
-from notes_app.indexing.files import length_of_prefix
+from notes_app.indexing.files import in_folder, length_of_prefix
 from notes_app.indexing.space import Space
 
 # A passage has the date of its entry, or else that of its document.

@@ -15,7 +15,7 @@ from notes_app.core.sources import Source
 from notes_app.core.text import fold, letters
 from notes_app.core.times import day_of
 from notes_app.formats.note import TaskStatus
-from notes_app.formats.ocr.cache import why_closed
+from notes_app.formats.table import why_closed
 from notes_app.formats.tasks import scheduled_in
 from notes_app.indexing.files import CLOSED
 from notes_app.indexing.space import Space

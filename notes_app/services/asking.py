@@ -19,7 +19,7 @@ from notes_app.assistant.recall.gather import Recalled, gather
 from notes_app.assistant.start import start_turn
 from notes_app.assistant.turn import TurnRun
 from notes_app.conversations.attachments import Attaching
-from notes_app.conversations.read_all import QuoteCache, ReadingOffer
+from notes_app.conversations.read_all import QuoteCache, ReadAllOffer
 from notes_app.conversations.turns import Turn, new_conversation_id
 from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.hits import NO_FILTERS, Filters
@@ -79,7 +79,7 @@ class AskingService:
         finally:
             run.release_lease()
 
-    def offer_reading(self, conversation: str, question: str, filters: Filters) -> ReadingOffer:
+    def offer_read_all(self, conversation: str, question: str, filters: Filters) -> ReadAllOffer:
         """Estimates a read-all for this question. Nothing is sent."""
         parts = self._parts
         store = parts.store_of(conversation)

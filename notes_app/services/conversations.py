@@ -41,7 +41,7 @@ TURNS_AFTER = 7
 
 
 @dataclass(frozen=True)
-class Shown:
+class TurnDetails:
     """A turn with what it cost and what was remembered from it."""
 
     turn: Turn
@@ -56,7 +56,7 @@ class Shown:
 
 @dataclass(frozen=True)
 class PageOfTurns:
-    shown: tuple[Shown, ...] = ()
+    shown: tuple[TurnDetails, ...] = ()
     has_earlier: bool = False
     exists: bool = False
     # The first turn after these, unless they reach the end.
@@ -110,7 +110,9 @@ class ConversationService:
             remembered = tuple(memory for memory in memories if memory.message == turn.id)
             proposed = tuple(change for change in changes if change.origin.turn == turn.id)
             waiting = tuple(each for each in proposals if each.proposal.turn == turn.id)
-            shown.append(Shown(turn, self.usage_of(turn), remembered, summaries.get(turn.id, ""), proposed, waiting))
+            shown.append(
+                TurnDetails(turn, self.usage_of(turn), remembered, summaries.get(turn.id, ""), proposed, waiting)
+            )
         exists = store.find(conversation) is not None
         return PageOfTurns(tuple(shown), has_earlier=len(turns) > count, exists=exists, next_turn=next_turn or 0)
 

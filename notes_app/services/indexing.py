@@ -138,6 +138,10 @@ class IndexingService:
 
         return self._upkeep.with_repair(work)
 
+    def files_waiting(self, only: str | None = None) -> str:
+        """Counts the files that wait for a slow stage, as in "3 pictures and scans"."""
+        return counted_by_kind(self._upkeep.waiting_files(only))
+
     def embed_waiting(self, on_progress: OnProgress = ignore) -> int:
         """Embeds whatever is waiting, brings the store up to date, and returns the number embedded."""
         return run_to_end(self.run(VECTORS, RunOptions()), on_progress).embedded

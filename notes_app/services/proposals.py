@@ -51,9 +51,9 @@ def _remember(parts: Parts, proposal: Proposal) -> str:
 
 
 def _forget(parts: Parts, proposal: Proposal) -> str:
-    reach = WithholdingService(parts).if_forgotten(proposal.payload["memory"])
+    impact = WithholdingService(parts).if_forgotten(proposal.payload["memory"])
     MemoryService(parts).forget(proposal.payload["memory"])
-    return f"Forgotten. {reach}"
+    return f"Forgotten. {impact}"
 
 
 # A tool brings its own kind along. The rows here are the kinds that need other services, or that no tool proposes.
@@ -95,7 +95,12 @@ class ProposalService:
             if kind.waiting and (changes or kind.name != CHANGE):
                 proposals += kind.waiting(self._parts)
         wanted = [each for each in proposals if conversation in (None, each.conversation) and each.kind in KINDS]
-        return [Waiting(each, KINDS[each.kind]) for each in wanted if not self._has_lapsed(each)]
+        wanted = [each for each in wanted if not self._has_lapsed(each)]
+        if any(each.drew_on for each in wanted):
+            # A proposal may repeat an excluded note, and accepting it might send that on.
+            is_withheld = self._parts.engine.withholding()
+            wanted = [each for each in wanted if not any(map(is_withheld, each.drew_on))]
+        return [Waiting(each, KINDS[each.kind]) for each in wanted]
 
     def made_in(self, conversation: str) -> list[Proposal]:
         """The result includes decided proposals, but no kind that has a table of its own."""
@@ -104,7 +109,8 @@ class ProposalService:
     def accept(self, id_: str) -> str | Ask:
         """Says what was done, or gives the question with which the caller is to start a turn."""
         proposal, kind = self._find(id_)
-        if kind.waiting:
+        # One that lapses goes on waiting until its turn has really started.
+        if kind.waiting or kind.lapses:
             return kind.accept(self._parts, proposal)
         # The proposal is marked first, so that two windows cannot both carry it out.
         self._mark_decided(proposal)

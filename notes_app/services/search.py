@@ -80,6 +80,8 @@ class SearchService:
         elif waiting := self._engine.embedder.waiting():
             passages = counted(waiting, "passage")
             self._parts.notify(f"Only keywords find {passages} for now. Run notes-app index to finish.")
+        elif self._engine.index.model and not self._engine.models.fingerprint(self._engine.embedder.wanted_model()):
+            self._parts.notify("Only keywords are searched, since the search model is not ready. Run notes-app index.")
         if scope in (None, "notes") and (files := counted_by_kind(self._parts.upkeep.waiting_files())):
             self._parts.notify(f"The text of {files} is not read yet. Run notes-app index to read it.")
 

@@ -16,7 +16,7 @@ from notes_app.services.syncing import share_memories
 
 
 @dataclass(frozen=True)
-class Reach:
+class Impact:
     """What an exclusion, a forget or a deletion would withhold."""
 
     # The replies that are sent and recalled now, and no longer will be.
@@ -42,19 +42,19 @@ class WithholdingService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
 
-    def if_excluded(self, typed: Sequence[str]) -> Reach:
+    def if_excluded(self, typed: Sequence[str]) -> Impact:
         """`typed` are patterns to be added to the exclusions."""
         present = self._parts.settings.current.exclusions
         added = [pattern for pattern in NotesService(self._parts).patterns_from(typed) if pattern not in present]
         then = self._parts.engine.withholding(also_excluding=added)
         withheld = self._turns(then.steps, then)
         # Memories of replies that are withheld already count too: moving a note can withhold them without asking.
-        return self._reach(withheld - self._withheld_now(), self._memories_from(withheld))
+        return self._impact(withheld - self._withheld_now(), self._memories_from(withheld))
 
-    def if_note_excluded(self, note: Source) -> Reach:
+    def if_note_excluded(self, note: Source) -> Impact:
         return self.if_excluded([NotesService(self._parts).exclusion_of(note)])
 
-    def if_forgotten(self, *memory_ids: str) -> Reach:
+    def if_forgotten(self, *memory_ids: str) -> Impact:
         # A memory may have been made on another machine.
         share_memories(self._parts)
         memories = [self._parts.memories.get(id_) for id_ in memory_ids]
@@ -64,12 +64,12 @@ class WithholdingService:
         successors = self._parts.memories.by_ids([memory.superseded_by or "" for memory in memories])
         related = {memory.id: memory for memory in self._memories_from(withheld) + successors}
         others = [memory for memory in related.values() if memory.id not in memory_ids]
-        return self._reach(withheld - self._withheld_now(), others)
+        return self._impact(withheld - self._withheld_now(), others)
 
-    def if_deleted(self, conversation: str, *, with_memories: bool) -> Reach:
+    def if_deleted(self, conversation: str, *, with_memories: bool) -> Impact:
         """Counts only what outlives the deletion: the replies and memories of other conversations."""
         if is_private(conversation):
-            return Reach()
+            return Impact()
         self._parts.conversations.get(conversation)
         forgetting = self._parts.forgetting
         sources = forgetting.sources_of_conversation(conversation)
@@ -77,7 +77,7 @@ class WithholdingService:
             for memory in forgetting.memories_only_from(conversation):
                 sources |= forgetting.sources_of_memory(memory.id)
         withheld = {turn for turn in self._turns_lost_with(sources) if turn.conversation != conversation}
-        return self._reach(withheld - self._withheld_now(), self._memories_from(withheld))
+        return self._impact(withheld - self._withheld_now(), self._memories_from(withheld))
 
     def _withheld_now(self) -> set[AnsweredTurn]:
         now = self._parts.engine.withholding()
@@ -96,6 +96,6 @@ class WithholdingService:
         everything = self._parts.memories.recent(everything=True)
         return [memory for memory in everything if memory.conversation in conversations]
 
-    def _reach(self, turns: set[AnsweredTurn], memories: list[Memory]) -> Reach:
+    def _impact(self, turns: set[AnsweredTurn], memories: list[Memory]) -> Impact:
         in_use = [turn for turn in turns if not turn.is_hidden]
-        return Reach(len(in_use), len({turn.conversation for turn in in_use}), tuple(memories))
+        return Impact(len(in_use), len({turn.conversation for turn in in_use}), tuple(memories))

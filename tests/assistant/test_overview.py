@@ -2,8 +2,8 @@ from tests.support.apps import aside, recall
 from tests.support.life import ago
 
 
-def test_the_overview_maps_the_folder(life):
-    overview = aside(recall(life, "Hello"), "overview")
+def test_the_overview_maps_the_folder(shared_life):
+    overview = aside(recall(shared_life, "Hello"), "overview")
     assert "30 notes (.md 29, .org 1)" in overview
     assert "Books/ 3, Daily/ 23" in overview
     assert "Written in: English" in overview

@@ -17,7 +17,7 @@ from notes_app.formats.child import stop_spare_child
 from notes_app.formats.note import Unreadable
 from notes_app.formats.parser import read_unguarded
 from notes_app.formats.passages import split_note
-from notes_app.formats.table import FORMATS, PICTURE
+from notes_app.formats.table import FORMATS
 from tests.benchmarks.shapes import PROSE, SHAPES
 from tests.support.apps import tool
 from tests.support.files import write
@@ -60,7 +60,7 @@ def read(file):
 
 def measure_readers(work, options):
     # What a picture costs depends on its pixels, which recognition.py measures.
-    for format_ in (format_ for format_ in FORMATS if format_ is not PICTURE):
+    for format_ in (format_ for format_ in FORMATS if format_.name in SHAPES):
         for shape, make in SHAPES[format_.name].items():
             name = f"{format_.name}: {shape}"
             if options.only not in name:

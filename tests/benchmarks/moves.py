@@ -1,4 +1,4 @@
-"""What a move with 200 links costs, alone and beside 15,000 other notes. docs/benchmarks.md has the method."""
+"""What a move with 200 links costs, alone and beside 15,000 other notes. docs/dev/benchmarks.md has the method."""
 
 import json
 import os

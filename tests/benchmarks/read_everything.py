@@ -88,7 +88,7 @@ def measure(source, work):
     os.environ.update(NOTES_APP_HOME=str(work / "home"), ANTHROPIC_BASE_URL=server.url, ANTHROPIC_API_KEY=KEY)
     with NotesApp() as app:
         app.index(vault, keywords_only=True)
-        offer = app.asking.offer_reading("", QUESTION, NO_FILTERS)
+        offer = app.asking.offer_read_all("", QUESTION, NO_FILTERS)
 
     victim = subprocess.Popen([*COMMAND, "ask", "--read-all", QUESTION], stderr=subprocess.DEVNULL)
     wait_until(lambda: model.batches_answered >= BATCHES_BEFORE_THE_KILL, seconds=600)

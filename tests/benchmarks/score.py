@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Score a command's retrieval through the command line. docs/benchmarks.md has the method."""
+"""Score a command's retrieval through the command line. docs/dev/benchmarks.md has the method."""
 
 import argparse
 import json

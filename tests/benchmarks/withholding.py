@@ -1,4 +1,4 @@
-"""The long form of tests/scenarios/test_withholding_by_search.py. docs/benchmarks.md has the method."""
+"""The long form of tests/scenarios/test_withholding_by_search.py. docs/dev/benchmarks.md has the method."""
 
 import argparse
 import os

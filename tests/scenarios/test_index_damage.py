@@ -45,7 +45,7 @@ def test_chroma_damage_is_noticed_and_repaired_without_embedding(home, notes, da
 
 
 def test_after_a_crash_in_chroma_the_next_start_scans(home, notes):
-    crash = "import os, sys; from notes_app.search.vectors import chroma; from notes_app import NotesApp\n"
+    crash = "import os, sys; from notes_app.indexing.vectors import chroma; from notes_app import NotesApp\n"
     crash += "chroma.ChromaStore.upsert = lambda *_: os._exit(9)\nNotesApp().index(sys.argv[1])"
     assert subprocess.run([sys.executable, "-c", crash, notes]).returncode == 9
     done = run("status", "--json")

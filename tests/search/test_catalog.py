@@ -13,14 +13,14 @@ def linked_app(app, notes):
     return app
 
 
-def test_exact_text_is_found_with_its_line_in_any_case(app):
-    hits = tool(app, "find_text", text="OILED o").use.hits
+def test_exact_text_is_found_with_its_line_in_any_case(shared_app):
+    hits = tool(shared_app, "find_text", text="OILED o").use.hits
     assert [(hit.path, hit.lines) for hit in hits] == [("kitchen.md", (11, 11))]
 
 
-def test_exact_text_is_no_pattern(app):
-    assert tool(app, "find_text", text="oiled").use.hits
-    assert not tool(app, "find_text", text="oiled.*").use.hits
+def test_exact_text_is_no_pattern(shared_app):
+    assert tool(shared_app, "find_text", text="oiled").use.hits
+    assert not tool(shared_app, "find_text", text="oiled.*").use.hits
 
 
 def test_a_note_has_links_and_backlinks(linked_app):

@@ -14,7 +14,7 @@ from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
 from notes_app.proposals.proposal import Proposal
 from notes_app.services.proposals import KINDS
-from tests.support.apps import asked, parts, texts
+from tests.support.apps import asked, parts, run_turn, texts
 from tests.support.claude_server import call, text
 from tests.support.commands import run, run_json
 from tests.support.released import LATEST
@@ -83,6 +83,21 @@ def test_it_is_erased_with_its_conversation_and_with_a_memory_that_it_may_repeat
     assert "Okafor" in json.dumps(claude.requests[-2]["messages"])
     bare_app.forget(memory.id)
     assert parts(bare_app).database.value("SELECT count(*) FROM proposals") == 0
+
+
+def test_it_is_out_of_reach_while_a_note_that_it_drew_on_is_excluded(app, claude, rung):
+    proposal = proposed(app, claude, "the fitter", question="Which worktop did we choose for the kitchen? Ring them")
+    app.notes.exclude("kitchen.md")
+    with pytest.raises(NotesError, match="is waiting"):
+        app.proposals.accept(proposal.id)
+    app.notes.lift_exclusion("kitchen.md")
+    assert app.proposals.accept(proposal.id) == "Rung."
+
+
+def test_editing_its_question_withdraws_it(bare_app, claude, rung):
+    proposal = proposed(bare_app, claude, "Ana")
+    run_turn(bare_app, Ask(proposal.conversation, "Ring no one", replacing=proposal.turn))
+    assert bare_app.proposals.waiting() == []
 
 
 def test_one_from_another_assistant_waits_among_the_changes(app, rung):

@@ -12,12 +12,12 @@ from typing import NamedTuple
 from notes_app.assistant.api.models import Usage, cost_of
 from notes_app.assistant.recall.scope import mentions_in
 from notes_app.assistant.request.budget import tokens_in
-from notes_app.conversations.read_all import QuoteCache, ReadingOffer, Unread
+from notes_app.conversations.read_all import QuoteCache, ReadAllOffer, Unread
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters, Hit
 from notes_app.core.sources import Source
 from notes_app.core.text import estimate_tokens
-from notes_app.formats.ocr.cache import NO_TEXT
+from notes_app.formats.table import NO_TEXT
 from notes_app.search.engine import SearchEngine
 from notes_app.search.listing import joined
 from notes_app.storage.settings import Settings
@@ -118,7 +118,7 @@ def plan_read_all(engine: SearchEngine, settings: Settings, asked: ReadAllQuery,
     return Plan(look_for, day, parts, closed, batch_tokens, mentioned, tuple(undated))
 
 
-def offer_read_all(engine: SearchEngine, settings: Settings, cache: QuoteCache, asked: ReadAllQuery) -> ReadingOffer:
+def offer_read_all(engine: SearchEngine, settings: Settings, cache: QuoteCache, asked: ReadAllQuery) -> ReadAllOffer:
     plan = plan_read_all(engine, settings, asked, date.today())
     batches = plan.batches_without(cache.of(part.digest for part in plan.parts))
     notes = len({part.hit.source for part in plan.parts})
@@ -130,7 +130,7 @@ def offer_read_all(engine: SearchEngine, settings: Settings, cache: QuoteCache, 
         seconds = ceil(len(batches) / BATCHES_AT_ONCE) * BATCH_SECONDS
     read_before = notes - len({part.hit.source for batch in batches for part in batch})
     within = ", ".join(source.label for source in plan.within)
-    return ReadingOffer(asked.look_for, asked.filters, within, notes, read_before, cost, seconds)
+    return ReadAllOffer(asked.look_for, asked.filters, within, notes, read_before, cost, seconds)
 
 
 def expected_cost(settings: Settings, batches: Collection[Batch]) -> float:

@@ -7,7 +7,7 @@ from notes_app.assistant.read_all.plan import Batch, Part, Plan
 from notes_app.assistant.recall.passages import interleaved
 from notes_app.assistant.request.budget import tokens_in
 from notes_app.assistant.request.prompt import hit_block
-from notes_app.conversations.read_all import PartQuotes, ReadingOutcome, Unread
+from notes_app.conversations.read_all import PartQuotes, ReadAllOutcome, Unread
 from notes_app.conversations.steps import Aside, IsWithheld
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
@@ -21,7 +21,7 @@ NOT_REACHED = "the reading was stopped before it"
 class ReadAllResult:
     hits: list[Hit]
     aside: Aside
-    outcome: ReadingOutcome
+    outcome: ReadAllOutcome
 
 
 @dataclass
@@ -54,7 +54,7 @@ class Tally:
         read = [(part, self.quotes[part.digest]) for part in parts if part.digest in self.quotes]
         by_part = [list(_hits_in(part, quotes)) for part, quotes in read]
         sent, left_out = _those_that_fit(by_part, tokens)
-        outcome = ReadingOutcome(
+        outcome = ReadAllOutcome(
             notes_read=len({part.hit.source for part in parts}) - len(missed),
             unread=tuple(unread),
             findings=len(sent) + len(left_out),
@@ -93,7 +93,7 @@ def _those_that_fit(by_part: list[list[Hit]], tokens: int) -> tuple[list[Hit], l
     return [hit for hit in hits if id(hit) in chosen], [hit for hit in hits if id(hit) not in chosen]
 
 
-def _aside(outcome: ReadingOutcome, left_out: list[Hit], undated: int) -> Aside:
+def _aside(outcome: ReadAllOutcome, left_out: list[Hit], undated: int) -> Aside:
     total = counted(outcome.notes_read + len(outcome.unread), "note")
     sentences = [
         f"The user had another model read the notes in full for this question. It read {outcome.notes_read:,} of "

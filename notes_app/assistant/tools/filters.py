@@ -16,7 +16,7 @@ from notes_app.core.hits import Filters
 from notes_app.core.period import within
 from notes_app.core.sources import Source
 from notes_app.core.text import counted
-from notes_app.formats.ocr.cache import NO_TEXT
+from notes_app.formats.table import NO_TEXT
 from notes_app.search.questions.understanding import period_named
 
 

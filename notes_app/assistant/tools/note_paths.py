@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from functools import partial
 from itertools import islice
 
-from notes_app.assistant.attachments import Kept
+from notes_app.assistant.attachments import StoredAttachment
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.note_text import pages_with_text
 from notes_app.assistant.tools.tool import NamingError
@@ -82,7 +82,7 @@ def open_file(context: TurnContext, path: str, folder_name: str = "") -> OpenedF
     return OpenedFile(attached.source, attached.note(), attached.picture if attached.attachment.pages else None)
 
 
-def _attachment_meant(context: TurnContext, path: str) -> Kept | None:
+def _attachment_meant(context: TurnContext, path: str) -> StoredAttachment | None:
     name = path.removeprefix(ATTACHMENT_PREFIX).strip()
     alike = [file for file in context.attachments if fold(file.attachment.name) == fold(name)]
     wanted = [file for file in alike if context.wants(file.source)]

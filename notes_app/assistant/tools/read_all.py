@@ -8,7 +8,6 @@ from notes_app.assistant.context import TurnContext
 from notes_app.assistant.intents import Ask
 from notes_app.assistant.parts import Parts
 from notes_app.assistant.read_all.plan import ReadAllQuery, offer_read_all
-from notes_app.assistant.request.history import is_step_withheld
 from notes_app.assistant.tools.filters import Filtered
 from notes_app.assistant.tools.tool import Effect, ProposalKind, Tool, ToolOutput
 from notes_app.conversations.read_all import QuoteCache
@@ -40,13 +39,11 @@ def read_everything(context: TurnContext, given: ReadEverything) -> ToolOutput:
 def _start_read_all(parts: Parts, proposal: Proposal) -> Ask:
     """The question stays the user's own words. The model's words go to the background model alone."""
     turn = parts.store_of(proposal.conversation).turn(proposal.conversation, proposal.turn)
-    is_withheld = parts.engine.withholding()
-    may_be_sent = not any(is_step_withheld(step, is_withheld) for step in turn.steps)
     return Ask(
         turn.conversation,
         turn.opening_text,
         filters=Filters(**proposal.payload["filters"]),
-        look_for=proposal.payload["look_for"] if may_be_sent else turn.opening_text,
+        look_for=proposal.payload["look_for"],
         omitted=turn.omitted,
     )
 

@@ -4,7 +4,7 @@ import json
 from typing import assert_never
 
 from notes_app.core.hits import Hit
-from notes_app.services.conversations import PageOfTurns, Shown
+from notes_app.services.conversations import PageOfTurns, TurnDetails
 from notes_app.ui.actions import (
     CopyReply,
     ExcludeNote,
@@ -71,7 +71,7 @@ def use_reply(context: Context, conversation: str, page: PageOfTurns, action: Re
             assert_never(action)
 
 
-def _find(page: PageOfTurns, turn_id: int) -> Shown:
+def _find(page: PageOfTurns, turn_id: int) -> TurnDetails:
     return next(item for item in page.shown if item.turn.id == turn_id)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from notes_app.conversations.turns import Turn
 from notes_app.core.words import plain_prose
-from notes_app.services.conversations import PageOfTurns, Shown
+from notes_app.services.conversations import PageOfTurns, TurnDetails
 from notes_app.ui.actions import Action, FoldedPart, LoadTurns, Suggest
 from notes_app.ui.change_cards import Reviewer
 from notes_app.ui.chat.turn_lines import Look, turn_lines
@@ -24,7 +24,7 @@ from notes_app.workers.events import IndexState, SettingsChanged
 class _LaidOut:
     """A turn's lines, with all that they were made from."""
 
-    shown: Shown
+    shown: TurnDetails
     look: Look
     lines: list[Line]
 
@@ -94,7 +94,7 @@ class Transcript(RichText):
     def fold_all(self) -> None:
         self._unfolded.clear()
 
-    def _lay_out(self, shown: Shown, look: Look) -> _LaidOut:
+    def _lay_out(self, shown: TurnDetails, look: Look) -> _LaidOut:
         before = self._laid_out.get(shown.turn.id)
         if before and before.look == look and (before.shown is shown or before.shown == shown):
             return before

@@ -5,13 +5,13 @@ Each citation goes into the Markdown as a mark, and the marks in the rendered li
 
 from dataclasses import dataclass
 
-from notes_app.conversations.read_all import ReadingOutcome
+from notes_app.conversations.read_all import ReadAllOutcome
 from notes_app.conversations.steps import Reply, ToolUse
 from notes_app.conversations.turns import Turn, TurnState
 from notes_app.core.errors import Remedy
 from notes_app.core.hits import Hit
 from notes_app.core.text import counted, dollars
-from notes_app.services.conversations import Shown
+from notes_app.services.conversations import TurnDetails
 from notes_app.ui.actions import (
     AnswerWithout,
     Command,
@@ -93,7 +93,7 @@ class Look:
     cards: tuple[CardState, ...] = ()
 
 
-def turn_lines(shown: Shown, look: Look) -> list[Line]:
+def turn_lines(shown: TurnDetails, look: Look) -> list[Line]:
     """The lines for all that is stored. While the turn runs, the transcript adds what is streaming in."""
     turn = shown.turn
     if turn.replaced and FoldedPart.EARLIER_VERSION not in look.unfolded:
@@ -280,7 +280,7 @@ def _read_all_lines(turn: Turn, unfolded: frozenset[FoldedPart], *, is_last: boo
     lines = []
     if turn.reading:
         lines += _outcome(turn.id, turn.reading, is_unfolded=FoldedPart.NOT_READ in unfolded)
-    if turn.is_still_reading and is_last:
+    if turn.is_read_all_unfinished and is_last:
         buttons = [
             *button("Answer from that", Command.ANSWER_FROM_WHAT_WAS_READ),
             *button("Resume", Command.RETRY_LAST, main=True),
@@ -289,7 +289,7 @@ def _read_all_lines(turn: Turn, unfolded: frozenset[FoldedPart], *, is_last: boo
     return lines
 
 
-def _outcome(turn_id: int, outcome: ReadingOutcome, *, is_unfolded: bool) -> list[Line]:
+def _outcome(turn_id: int, outcome: ReadAllOutcome, *, is_unfolded: bool) -> list[Line]:
     runs = [styled(str(outcome), "muted")]
     if outcome.unread:
         label = f"{'▾' if is_unfolded else '▸'} {len(outcome.unread):,} not read"
@@ -303,7 +303,7 @@ def _outcome(turn_id: int, outcome: ReadingOutcome, *, is_unfolded: bool) -> lis
     return [*lines, GAP]
 
 
-def _footer(shown: Shown, *, is_last: bool, is_selected: bool) -> list[Line]:
+def _footer(shown: TurnDetails, *, is_last: bool, is_selected: bool) -> list[Line]:
     turn = shown.turn
     lines = []
     if not turn.is_done:
@@ -335,7 +335,7 @@ def _has_text(turn: Turn) -> bool:
 
 def _problem(turn: Turn, is_last: bool) -> list[Line]:
     runs = [Run(turn.problem or INTERRUPTED)]
-    if is_last and not turn.is_still_reading:
+    if is_last and not turn.is_read_all_unfinished:
         runs.append(link("Retry", Command.RETRY_LAST, tags="link ui_bold"))
     if turn.remedy is Remedy.OPEN_SETTINGS:
         runs.append(link("Settings", OpenClaudeSettings(), tags="link ui_bold"))
@@ -356,7 +356,7 @@ def _best_passages(turn: Turn) -> list[Line]:
     return lines
 
 
-def _links_and_cost(shown: Shown, is_selected: bool) -> Line:
+def _links_and_cost(shown: TurnDetails, is_selected: bool) -> Line:
     turn = shown.turn
     runs = []
     if _has_text(turn):

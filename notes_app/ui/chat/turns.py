@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from notes_app.assistant.events import Activity, Ended, Phase, Stored, Streamed, TurnEvent
 from notes_app.assistant.intents import Ask
 from notes_app.conversations.turns import Turn, TurnState
-from notes_app.services.conversations import TURNS_AFTER, PageOfTurns, Shown
+from notes_app.services.conversations import TURNS_AFTER, PageOfTurns, TurnDetails
 from notes_app.ui.context import Context
 
 TURNS_PER_PAGE = 10
@@ -166,7 +166,7 @@ class Paging:
         if latest is None or page.next_turn:
             return page
         if not page.shown or latest.id > page.shown[-1].turn.id:
-            return replace(page, shown=(*page.shown, Shown(latest)))
+            return replace(page, shown=(*page.shown, TurnDetails(latest)))
         *earlier, last = page.shown
         if latest.id == last.turn.id and (self._is_running() or _ends_running(page)):
             return replace(page, shown=(*earlier, replace(last, turn=latest)))

@@ -147,7 +147,7 @@ class ChatView(ttk.Frame):
             case Command.OFFER_READ_ALL:
                 self._offer_read_all()
             case Command.ANSWER_FROM_WHAT_WAS_READ:
-                self.start_new(Retry(self.conversation, ends_reading=True))
+                self.start_new(Retry(self.conversation, ends_read_all=True))
             case actions.RemoveFromScope(sources):
                 self._remove_from_scope(sources)
             case _:

@@ -7,7 +7,7 @@ from notes_app.conversations.turns import Conversation
 from notes_app.core.text import counted
 from notes_app.importers.chats import Imported
 from notes_app.jobs.extraction import Estimate
-from notes_app.services.withholding import Reach
+from notes_app.services.withholding import Impact
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import TickBox, ask_line, confirm, confirm_with_option, show_text
 from notes_app.ui.dialogs.withholding import offer_to_forget
@@ -29,7 +29,7 @@ def confirm_deletion(context: Context, conversation_id: str, leave_it: Callable[
     """`leave_it` is called just before the deletion, to make the window show another conversation."""
 
     def weigh(conversation: Conversation) -> None:
-        def both_ways() -> tuple[Reach, Reach, int]:
+        def both_ways() -> tuple[Impact, Impact, int]:
             if_deleted = context.app.withholding.if_deleted
             changes = len(context.app.conversations.changes_in(conversation_id))
             with_its_memories = if_deleted(conversation_id, with_memories=True)
@@ -37,7 +37,7 @@ def confirm_deletion(context: Context, conversation_id: str, leave_it: Callable[
 
         context.pump.call(context.root, both_ways, lambda reaches: ask(conversation, *reaches), slow=True)
 
-    def ask(conversation: Conversation, with_its_memories: Reach, alone: Reach, changes: int) -> None:
+    def ask(conversation: Conversation, with_its_memories: Impact, alone: Impact, changes: int) -> None:
         text = (
             f"“{conversation.title}” is removed for good: from search, from what other replies recalled "
             "and from the automatic snapshots. Backups made earlier still hold it."
@@ -55,12 +55,12 @@ def confirm_deletion(context: Context, conversation_id: str, leave_it: Callable[
         option = TickBox("Also forget what was remembered from it", ticked=True)
         confirm_with_option(context, "Delete this conversation", text, "Delete", option, accepted)
 
-    def delete(with_memories: bool, reach: Reach) -> None:
+    def delete(with_memories: bool, impact: Impact) -> None:
         context.background.turns.stop_turn(conversation_id)
         leave_it()
         context.perform(
             lambda: context.app.conversations.delete(conversation_id, with_memories=with_memories),
-            then=lambda _: offer_to_forget(context, reach.memories),
+            then=lambda _: offer_to_forget(context, impact.memories),
         )
 
     context.with_conversation(conversation_id, weigh)

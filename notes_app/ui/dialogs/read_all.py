@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import date
 from tkinter import ttk
 
-from notes_app.conversations.read_all import ReadingOffer
+from notes_app.conversations.read_all import ReadAllOffer
 from notes_app.core.hits import Filters
 from notes_app.core.period import within
 from notes_app.search.questions.understanding import period_named
@@ -33,7 +33,7 @@ class ReadAllDialog(Dialog):
         self._conversation = conversation
         self._start = start
         # The offer whose estimate is shown. No other can be started.
-        self._offer: ReadingOffer | None = None
+        self._offer: ReadAllOffer | None = None
         self._estimates_begun = 0
         self._estimate_soon = Debounce(self, TYPING_PAUSE_MS, self._estimate)
 
@@ -75,19 +75,19 @@ class ReadAllDialog(Dialog):
         question = self.question.value()
         typed = [field.get().strip() for field in (self.under, self.tag, self.period, self.where)]
 
-        def arrived(offer: ReadingOffer | None, said: str) -> None:
+        def arrived(offer: ReadAllOffer | None, said: str) -> None:
             if this_one == self._estimates_begun:
                 self._show(offer, said)
 
         self.context.pump.call(
             self,
-            lambda: app.asking.offer_reading(conversation, question, _filters(*typed)),
+            lambda: app.asking.offer_read_all(conversation, question, _filters(*typed)),
             lambda offer: arrived(offer, str(offer)),
             lambda problem: arrived(None, problem),
             slow=True,
         )
 
-    def _show(self, offer: ReadingOffer | None, said: str) -> None:
+    def _show(self, offer: ReadAllOffer | None, said: str) -> None:
         self._offer = offer
         self.estimate.configure(text=said)
         set_enabled(self._start_button, offer is not None and bool(offer.look_for))

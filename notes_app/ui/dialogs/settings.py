@@ -11,7 +11,7 @@ from typing import Any
 from notes_app.core.text import counted
 from notes_app.indexing.embedding.models import BOTH, ENGLISH, MULTILINGUAL
 from notes_app.memory.memory import Memory
-from notes_app.services.withholding import Reach
+from notes_app.services.withholding import Impact
 from notes_app.storage.api_key import KeyPlace, KeyState
 from notes_app.storage.settings import Settings
 from notes_app.ui.appearance import LARGEST_TEXT, SMALLEST_TEXT
@@ -293,10 +293,10 @@ class SettingsDialog(Dialog):
             self._store(changes)
             return
 
-        def ask_if_needed(reach: Reach) -> None:
-            store = partial(self._store, changes, reach.memories)
-            if reach.replies:
-                confirm(self.context, "New exclusions", str(reach), "Exclude", store)
+        def ask_if_needed(impact: Impact) -> None:
+            store = partial(self._store, changes, impact.memories)
+            if impact.replies:
+                confirm(self.context, "New exclusions", str(impact), "Exclude", store)
             else:
                 store()
 

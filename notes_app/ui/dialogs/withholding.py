@@ -8,7 +8,7 @@ from tkinter import ttk
 from notes_app.conversations.turns import Conversation
 from notes_app.core.sources import Source
 from notes_app.memory.memory import Memory
-from notes_app.services.withholding import Reach
+from notes_app.services.withholding import Impact
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size, TickBox, confirm, confirm_with_option
 from notes_app.ui.richtext.lines import clipped
@@ -60,9 +60,9 @@ class RelatedMemories(Dialog):
         self._forget_button.state(["disabled"])
         self._consequence.configure(text="")
 
-        def show(reach: Reach) -> None:
+        def show(impact: Impact) -> None:
             if self.table.selection() == chosen:
-                self._consequence.configure(text=f"{self._described(chosen)}\n{reach}")
+                self._consequence.configure(text=f"{self._described(chosen)}\n{impact}")
                 self._forget_button.state(["!disabled"])
 
         if chosen:
@@ -83,15 +83,15 @@ class RelatedMemories(Dialog):
 
 
 def confirm_exclusion(context: Context, note: Source) -> None:
-    def ask(reach: Reach) -> None:
-        text = f"{note.label} will leave search and the tools. You can undo this in the settings.\n\n{reach}"
-        confirm(context, "Exclude this note", text, "Exclude", lambda: exclude(reach))
+    def ask(impact: Impact) -> None:
+        text = f"{note.label} will leave search and the tools. You can undo this in the settings.\n\n{impact}"
+        confirm(context, "Exclude this note", text, "Exclude", lambda: exclude(impact))
 
-    def exclude(reach: Reach) -> None:
+    def exclude(impact: Impact) -> None:
         context.perform(
             lambda: context.app.notes.exclude_note(note),
             f"Excluded {note.label}",
-            then=lambda _: offer_to_forget(context, reach.memories),
+            then=lambda _: offer_to_forget(context, impact.memories),
             changes_settings=True,
         )
 
@@ -142,16 +142,16 @@ def confirm_forgetting(context: Context, memory: Memory, conversation: Conversat
     context.pump.call(
         context.root,
         lambda: context.app.withholding.if_forgotten(memory.id),
-        lambda reach: _ask_to_forget(context, memory, conversation, reach),
+        lambda impact: _ask_to_forget(context, memory, conversation, impact),
         slow=True,
     )
 
 
-def _ask_to_forget(context: Context, memory: Memory, conversation: Conversation | None, reach: Reach) -> None:
+def _ask_to_forget(context: Context, memory: Memory, conversation: Conversation | None, impact: Impact) -> None:
     def accepted(with_conversation: bool) -> None:
         context.perform(
             lambda: context.app.memories.forget(memory.id, with_source=with_conversation),
-            then=lambda _: offer_to_forget(context, reach.memories),
+            then=lambda _: offer_to_forget(context, impact.memories),
         )
 
     text = (
@@ -162,5 +162,5 @@ def _ask_to_forget(context: Context, memory: Memory, conversation: Conversation 
     if conversation:
         text += f"The conversation “{conversation.title}” still holds your words, though they are no longer recalled. "
         option = TickBox("Delete that conversation too", ticked=False)
-    text += f"Backups made earlier still hold it.\n\n{reach}"
+    text += f"Backups made earlier still hold it.\n\n{impact}"
     confirm_with_option(context, "Forget this memory", text, "Forget", option, accepted)

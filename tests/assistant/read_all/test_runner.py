@@ -162,7 +162,7 @@ def test_a_server_that_stays_down_fails_the_turn_and_a_retry_reads_only_the_rest
 
     claude.fill = fill
     turn = read_all(desk)
-    assert (turn.state, turn.is_still_reading) == (TurnState.FAILED, True)
+    assert (turn.state, turn.is_read_all_unfinished) == (TurnState.FAILED, True)
     claude.fill = quote_books
     claude.forms.clear()
     assert desk.app.ask(None, turn.conversation).reading.notes_read == 25
@@ -173,7 +173,7 @@ def test_the_same_question_again_pays_only_for_notes_that_changed(desk, claude):
     read_all(desk)
     desk.has({"days/10.md": "Cy recommended Ulysses."})
     claude.forms.clear()
-    assert desk.app.asking.offer_reading("", QUESTION, NO_FILTERS).read_before == 24
+    assert desk.app.asking.offer_read_all("", QUESTION, NO_FILTERS).read_before == 24
     assert read_all(desk).reading.findings == 3
     assert paths_sent(claude) == ["days/10.md"]
 
@@ -189,7 +189,7 @@ def test_the_same_question_on_another_day_is_read_anew(desk, claude):
 
 def test_after_stop_the_answer_can_be_from_what_was_read(desk, claude):
     assert stopped_halfway(desk).state is TurnState.STOPPED
-    turn = run_turn(desk.app, Retry("c", ends_reading=True))
+    turn = run_turn(desk.app, Retry("c", ends_read_all=True))
     assert turn.is_done
     assert "work/standup.md" in [file.source.key for file in turn.reading.unread]
     assert [each.hit.path for each in turn.citations] == ["days/03.md"]
@@ -255,6 +255,6 @@ def test_a_quote_may_cross_a_cut_between_passages(desk, claude, monkeypatch):
 
 def test_a_conversations_scope_holds(desk, claude):
     turn = desk.app.ask("What about @work/standup.md ?")
-    assert str(desk.app.asking.offer_reading(turn.conversation, QUESTION, NO_FILTERS)).startswith("1 note, in work/")
+    assert str(desk.app.asking.offer_read_all(turn.conversation, QUESTION, NO_FILTERS)).startswith("1 note, in work/")
     desk.app.asking.ask(QUESTION, turn.conversation, ignore, read_all=True)
     assert paths_sent(claude) == ["work/standup.md"]

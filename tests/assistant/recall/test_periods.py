@@ -13,53 +13,57 @@ from tests.support.files import write
 from tests.support.life import LAST_MONDAY, LAST_WEEK, LONG_AGO, TODAY, ago, daily, sent
 
 
-def test_a_period_alone_brings_its_notes_in_order_and_nothing_else(life):
-    found = recall(life, "what did I do last week")
+def test_a_period_alone_brings_its_notes_in_order_and_nothing_else(shared_life):
+    found = recall(shared_life, "what did I do last week")
     assert [next(line for line in LAST_WEEK if line in hit.text) for hit in found.hits] == LAST_WEEK
     assert f"{LAST_MONDAY} to {LAST_MONDAY + timedelta(6)}" in aside(found, "period")
     assert "## Tasks" not in sent(found.hits)
 
 
-def test_words_that_match_nothing_do_not_hide_the_period(life):
-    assert all(line in sent(recall(life, "give me the gist of last week").hits) for line in LAST_WEEK)
+def test_words_that_match_nothing_do_not_hide_the_period(shared_life):
+    assert all(line in sent(recall(shared_life, "give me the gist of last week").hits) for line in LAST_WEEK)
 
 
-def test_a_period_narrows_a_subject(life):
-    assert "guest" in sent(recall(life, "who did I have lunch with?").hits)
-    assert paths(recall(life, "who did I have lunch with last week?").hits) == [
+def test_a_period_narrows_a_subject(shared_life):
+    assert "guest" in sent(recall(shared_life, "who did I have lunch with?").hits)
+    assert paths(recall(shared_life, "who did I have lunch with last week?").hits) == [
         f"Daily/{LAST_MONDAY + timedelta(2)}.md"
     ]
 
 
-def test_a_subject_that_the_period_lacks_is_found_outside_it(life):
-    assert "65 euro" in sent(recall(life, "how much was the parking fine last week?").hits)
+def test_a_subject_that_the_period_lacks_is_found_outside_it(shared_life):
+    assert "65 euro" in sent(recall(shared_life, "how much was the parking fine last week?").hits)
 
 
-def test_search_understands_the_period_too(life):
-    assert [hit.time for hit in life.search("lunch last week", scope="notes")] == [str(LAST_MONDAY + timedelta(2))]
+def test_search_understands_the_period_too(shared_life):
+    assert [hit.time for hit in shared_life.search("lunch last week", scope="notes")] == [
+        str(LAST_MONDAY + timedelta(2))
+    ]
 
 
-def test_a_day_alone_is_searched_for_as_a_word_too(app):
-    assert "quotes.md" in paths(app.search("Friday"))
+def test_a_day_alone_is_searched_for_as_a_word_too(shared_app):
+    assert "quotes.md" in paths(shared_app.search("Friday"))
 
 
-def test_dates_in_a_filter_overrule_those_in_the_words(life):
-    hits = life.search("lunch last week", scope="notes", filters=Filters(after=str(ago(21)), before=str(ago(21))))
+def test_dates_in_a_filter_overrule_those_in_the_words(shared_life):
+    hits = shared_life.search(
+        "lunch last week", scope="notes", filters=Filters(after=str(ago(21)), before=str(ago(21)))
+    )
     assert {hit.time for hit in hits} == {str(ago(21))}
 
 
-def test_the_latest_and_the_first_come_first(life):
-    assert "Swam 20 " in recall(life, "when did I last swim at the lido?").hits[0].text
-    assert "Swam 110 " in life.search("first time at the lido")[0].text
+def test_the_latest_and_the_first_come_first(shared_life):
+    assert "Swam 20 " in recall(shared_life, "when did I last swim at the lido?").hits[0].text
+    assert "Swam 110 " in shared_life.search("first time at the lido")[0].text
 
 
-def test_only_the_entry_of_that_day_comes_from_a_log(life):
-    (hit,) = recall(life, f"what did I do on {LONG_AGO}?").hits
+def test_only_the_entry_of_that_day_comes_from_a_log(shared_life):
+    (hit,) = recall(shared_life, f"what did I do on {LONG_AGO}?").hits
     assert (hit.path, hit.time, hit.lines) == ("Workshop.md", str(LONG_AGO), (3, 5))
 
 
-def test_a_year_in_which_no_note_is_dated_is_an_ordinary_word(life):
-    found = recall(life, "what is Winston's job in 1984?")
+def test_a_year_in_which_no_note_is_dated_is_an_ordinary_word(shared_life):
+    found = recall(shared_life, "what is Winston's job in 1984?")
     assert (found.hits[0].path, aside(found, "period")) == ("Books/1984.md", "")
 
 
@@ -126,8 +130,8 @@ def test_a_template_gives_way_to_what_was_written(bare_app, index_of):
     assert (found.count("a thing happened"), "vitamins" in found, "dataview" in found) == (6, False, False)
 
 
-def test_a_month_without_notes_is_said_to_have_none(life):
-    assert "No note is dated then" in aside(recall(life, f"what did I do in {ago(200):%B}?"), "period")
+def test_a_month_without_notes_is_said_to_have_none(shared_life):
+    assert "No note is dated then" in aside(recall(shared_life, f"what did I do in {ago(200):%B}?"), "period")
 
 
 def test_the_latest_of_more_than_one_search_holds(bare_app, index_of):

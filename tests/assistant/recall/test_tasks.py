@@ -2,8 +2,8 @@ from tests.support.apps import aside, recall
 from tests.support.life import ago, sent
 
 
-def test_open_tasks_come_with_their_count(life):
-    found = recall(life, "what are my open tasks?")
+def test_open_tasks_come_with_their_count(shared_life):
+    found = recall(shared_life, "what are my open tasks?")
     assert [hit.text.split("\n")[0][:17] for hit in found.hits] == [
         "- [ ] Order tiles",
         "* TODO Send the r",
@@ -19,15 +19,15 @@ def test_a_box_that_every_day_repeats_goes_once(bare_app, index_of):
     assert aside(found, "tasks").startswith("The notes hold 9 open tasks. 8 repeat another")
 
 
-def test_only_what_is_overdue(life):
-    assert sent(recall(life, "what is overdue?").hits) == f"- [ ] Order tiles 📅 {ago(2)}"
+def test_only_what_is_overdue(shared_life):
+    assert sent(recall(shared_life, "what is overdue?").hits) == f"- [ ] Order tiles 📅 {ago(2)}"
 
 
-def test_a_subject_picks_tasks_and_the_rest_are_counted(life):
-    found = recall(life, "open tasks for the kitchen")
+def test_a_subject_picks_tasks_and_the_rest_are_counted(shared_life):
+    found = recall(shared_life, "open tasks for the kitchen")
     assert "Ring the joiner" in sent(found.hits) and "report" not in sent(found.hits)
     assert "(1 more have none)" in aside(found, "tasks")
 
 
-def test_a_day_ahead_brings_what_is_due_then(life):
-    assert "Send the report" in sent(recall(life, f"what is planned for {ago(-20)}?").hits)
+def test_a_day_ahead_brings_what_is_due_then(shared_life):
+    assert "Send the report" in sent(recall(shared_life, f"what is planned for {ago(-20)}?").hits)

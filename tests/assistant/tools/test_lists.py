@@ -16,9 +16,10 @@ BOOKS = {
 }
 
 
-def test_conditions_on_properties(life):
+def test_conditions_on_properties(shared_life):
     found = {
-        each: sorted(file.title for file in life.searches.files(Filters(under="Books", where=each))) for each in BOOKS
+        each: sorted(file.title for file in shared_life.searches.files(Filters(under="Books", where=each)))
+        for each in BOOKS
     }
     assert found == BOOKS
 
@@ -49,18 +50,18 @@ def test_the_tool_takes_conditions_as_models_write_them(life, where):
     assert "Books/May Sarton.md (rating: 5; status: read" in tool(life, "list_notes", where=where).remark
 
 
-def test_a_misspelt_property_is_named(life):
-    assert "No indexed note has the property “ratnig”" in tool(life, "list_notes", where="ratnig>1").remark
+def test_a_misspelt_property_is_named(shared_life):
+    assert "No indexed note has the property “ratnig”" in tool(shared_life, "list_notes", where="ratnig>1").remark
 
 
-def test_files_that_cannot_be_read_are_listed_with_the_reason(life):
-    listing = tool(life, "list_notes").remark
+def test_files_that_cannot_be_read_are_listed_with_the_reason(shared_life):
+    listing = tool(shared_life, "list_notes").remark
     assert listing.startswith("30 notes and 1 file without text here in all.")
     assert "memo.m4a (file modified" in listing and "cannot be read: not a format" in listing
 
 
-def test_tasks_are_counted_and_can_be_cited(life):
-    result = tool(life, "list_tasks")
+def test_tasks_are_counted_and_can_be_cited(shared_life):
+    result = tool(shared_life, "list_tasks")
     assert result.remark == "3 open tasks in 2 notes. Overdue: 1."
     assert [(hit.path, hit.lines) for hit in result.use.hits] == [
         ("Kitchen.md", (3, 3)),
@@ -69,13 +70,13 @@ def test_tasks_are_counted_and_can_be_cited(life):
     ]
 
 
-def test_a_period_for_tasks_is_when_they_are_due(life):
-    assert paths(tool(life, "list_tasks", period=str(ago(-20))).use.hits) == ["Work.org"]
+def test_a_period_for_tasks_is_when_they_are_due(shared_life):
+    assert paths(tool(shared_life, "list_tasks", period=str(ago(-20))).use.hits) == ["Work.org"]
 
 
-def test_filters_on_tasks(life):
+def test_filters_on_tasks(shared_life):
     def texts(filters, wanted="open", due_before=""):
-        return [task.text[:7] for task in life.searches.tasks(filters, wanted, due_before)]
+        return [task.text[:7] for task in shared_life.searches.tasks(filters, wanted, due_before)]
 
     assert texts(Filters(), due_before=str(ago(2))) == ["Order t"]
     assert texts(Filters(), "done") == ["Measure"]

@@ -5,23 +5,23 @@ from notes_app.search.ranking.notes import DEFAULT_WEIGHTS, NoteSearch
 from tests.support.apps import parts, paths
 
 
-def test_a_hit_found_by_meaning_alone_says_so(app):
-    hit = app.search("how hot should the oven be")[0]
+def test_a_hit_found_by_meaning_alone_says_so(shared_app):
+    hit = shared_app.search("how hot should the oven be")[0]
     assert hit.path == "recipes/bread.md"
     assert hit.why == ("meaning",)
 
 
-def test_a_hit_names_each_signal_that_found_it(app):
-    assert {"keyword", "meaning"} <= set(app.search("kitchen worktop prices")[0].why)
+def test_a_hit_names_each_signal_that_found_it(shared_app):
+    assert {"keyword", "meaning"} <= set(shared_app.search("kitchen worktop prices")[0].why)
 
 
-def test_a_linked_hit_names_the_note_that_led_to_it(app):
-    hits = app.search("kitchen worktop prices")
+def test_a_linked_hit_names_the_note_that_led_to_it(shared_app):
+    hits = shared_app.search("kitchen worktop prices")
     assert next(hit for hit in hits if hit.path == "quotes.md").linked_from == "kitchen.md"
 
 
-def test_hits_come_in_the_order_of_their_scores(app):
-    scores = [hit.score for hit in app.search("kitchen worktop prices")]
+def test_hits_come_in_the_order_of_their_scores(shared_app):
+    scores = [hit.score for hit in shared_app.search("kitchen worktop prices")]
     assert scores == sorted(scores, reverse=True)
 
 

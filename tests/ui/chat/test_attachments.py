@@ -6,7 +6,7 @@ import pytest
 
 from notes_app.app import NotesApp
 from notes_app.core.errors import NotesError
-from notes_app.formats.picture_child import picture_of
+from notes_app.formats.picture import picture_of
 from notes_app.ui.actions import EditQuestion, OpenAttachment, OpenCitation
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.clipboard import offer_in

@@ -1,7 +1,7 @@
 import threading
 
-from notes_app.formats.child import IsolatedReader
-from notes_app.formats.ocr.client import IsolatedRecogniser
+from notes_app.formats.child import Supervisor
+from notes_app.formats.slow_text import PageSupervisor
 from notes_app.services.indexing import FileState, FileStatus
 from tests.support.files import pdf, write
 from tests.support.pictures import screenshot
@@ -39,7 +39,7 @@ def test_indexing_is_paused_and_resumed(ui, notes):
 def test_a_saved_note_does_not_wait_for_a_slow_document(ui, notes, monkeypatch):
     started = threading.Event()
     release = threading.Event()
-    read = IsolatedReader.read
+    read = Supervisor.read
 
     def read_when_released(reader, location, **options):
         if location.endswith(".pdf"):
@@ -47,7 +47,7 @@ def test_a_saved_note_does_not_wait_for_a_slow_document(ui, notes, monkeypatch):
             release.wait()
         return read(reader, location, **options)
 
-    monkeypatch.setattr(IsolatedReader, "read", read_when_released)
+    monkeypatch.setattr(Supervisor, "read", read_when_released)
     try:
         write(notes, {"slow.pdf": pdf("A heron")})
         ui.until(started.is_set)
@@ -62,14 +62,14 @@ def test_a_saved_note_does_not_wait_for_a_slow_document(ui, notes, monkeypatch):
 def test_a_saved_note_does_not_wait_for_a_picture(ui, notes, monkeypatch):
     started = threading.Event()
     release = threading.Event()
-    read_page = IsolatedRecogniser.read
+    read_page = PageSupervisor.read
 
     def read_when_released(recogniser, request):
         started.set()
         release.wait()
         return read_page(recogniser, request)
 
-    monkeypatch.setattr(IsolatedRecogniser, "read", read_when_released)
+    monkeypatch.setattr(PageSupervisor, "read", read_when_released)
     try:
         write(notes, {"sign.png": screenshot("Herons nest here")})
         ui.until(lambda: started.is_set() and "Reading pictures" in str(ui.window.status.index_state.progress))
