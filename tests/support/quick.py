@@ -1,5 +1,6 @@
 """`--quick` runs only the tests that need no model, window or child process. No test has to be marked for that."""
 
+import os
 import sys
 
 import pytest
@@ -23,5 +24,5 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _skip_what_starts_a_child(event, arguments):
-    if event == "subprocess.Popen" and sys.executable in arguments[1]:
+    if event == "subprocess.Popen" and sys.executable in arguments[1] and "PYTEST_CURRENT_TEST" in os.environ:
         pytest.skip("starts a child process")
