@@ -53,9 +53,10 @@ ATTACHED = "Excluded too, since only excluded notes show or link to it"
 class _Follower(NamedTuple):
     # A subfolder's path ends in a slash.
     path: str
-    # Empty for what Obsidian lists, since the user is asked about that.
+    # What the user is told of the new exclusion. Files that Obsidian excludes get a question instead, and no notice.
     notice: str
-    # The full path of the file that it is excluded for, and is let in again with. Empty for a note that has moved.
+    # The full path of the excluded file whose copy or picture this is. Lifting that exclusion lifts this one too.
+    # It is empty if this is the excluded note itself, under a new path.
     origin: str = ""
 
 
@@ -137,7 +138,7 @@ class ExclusionFollower:
             added.clear()
             for follower in followers:
                 pattern = exclusion_of(folder.source(follower.path), has_others=bool(present.added_folders))
-                # One that is among the followed, and yet not excluded, was lifted by the user.
+                # A pattern that the app once added, and that is no longer in force, was lifted by the user.
                 if pattern not in kept and not (follower.origin and pattern in followed):
                     added.setdefault(pattern, follower)
             followed |= {pattern: follower.origin for pattern, follower in added.items() if follower.origin}
@@ -255,7 +256,7 @@ class _Search:
                 elif location not in self.record:
                     continue
                 elif _COPY_MARK.fullmatch(mark):
-                    # One that was there all along may well be "Chapter 2". For a newcomer the name is enough.
+                    # A name such as "Chapter 2" marks a new file as a copy. An old file must match in content too.
                     is_new = bool(self._known) and entry.label not in self._known
                     is_a_copy = is_new or self._is_made_from(entry, location)
                 else:
@@ -283,7 +284,7 @@ class _Search:
             for link in links
             if (target := files.target_of(self.excluded[location].path, link) or "") in self._allowed
         }
-        # The index says which notes to look at, but for those that it has yet to read.
+        # The index knows which notes link to these files. Notes that it has yet to parse are all looked at.
         linking = [note for path in origins for note in notes_linking_by_name(index, self._folder.prefix + path)]
         labels = index.column(f"SELECT key FROM documents WHERE id {IN_LIST}", as_list(linking))
         indexed = [Source.labelled(label).key for label in labels]

@@ -214,7 +214,7 @@ class Writer:
                 edited = [version.path for version in each.plan if not is_as_before[each.folder.key, version.path]]
                 said = problem
                 if edited:
-                    # Files also look edited if their drive has gone in the meantime.
+                    # A file on an unplugged drive also differs from its copy, and must not be reported as edited.
                     self._require_drive(each)
                     said += f" These were edited meanwhile and left alone, so look at them: {', '.join(edited)}."
                 self._store.update(replace(each.change, problem=said.strip()))

@@ -28,7 +28,7 @@ LOOK_OVER_SECONDS = 20.0
 # A large folder is looked over less often, to keep that under this share of a core.
 LOOK_OVER_SHARE = 0.002
 LONGEST_LOOK_OVER_SECONDS = 300.0
-# A change that a look-over found may be one whose event is still on its way.
+# When a periodic scan finds a change, the watcher has this long to report it too before it counts as broken.
 LATE_EVENT_SECONDS = 2
 CLOSE_SECONDS = 3
 _SETTINGS_THAT_MATTER = {
@@ -285,7 +285,7 @@ class LiveIndex:
 
     def _look_over(self) -> None:
         if TEXT not in self._runs and self._unpaused.is_set() and not self._is_cancelled:
-            # While a later stage is adding notes, a new note says nothing about the watcher.
+            # A scan that finds a new note suggests a broken watcher, unless a later stage is adding notes itself.
             is_adding_notes = any(stage.feeds for stage in self._runs)
             self._is_checking_the_watcher = not self._is_polling and not is_adding_notes
             self._wanted.add(TEXT)
@@ -349,7 +349,7 @@ class LiveIndex:
         self._wake(stage)
         if verified is not None and stage.is_scan:
             self._verify_next(stage, verified)
-        # Starting again puts the newest files first. A check of the contents would lose its place.
+        # A running stage starts over, so that it takes the newest files first. A re-index would lose its place.
         if stage in self._runs and stage not in self._verifying:
             self._runs[stage].abandoned.set()
 

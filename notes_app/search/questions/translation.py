@@ -21,7 +21,7 @@ UNSPACED_LANGUAGES = ("ja", "zh")
 # What phrases are made of: a number, one character of a script without spaces, or a word.
 ATOM = re.compile(rf"\d+|[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
 _UNITS = ("day", "week", "month", "year")
-# The library's key for a phrase such as "yesterday".
+# dateparser's data files "yesterday" under the key "1 day ago", and "next week" under "in 1 week".
 _SHIFT = re.compile(r"(?:(?P<back>\d) (?P<unit>day|week|month|year) ago|in (?P<ahead>\d) (?P<later_unit>\w+))")
 # Shorter names of weekdays and units are ordinary words too: "sat", "die", "je".
 _SHORTEST_WEEKDAY = 5
