@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from notes_app.services.proposals import ProposalService
     from notes_app.services.search import SearchService
     from notes_app.services.settings import SettingsService
+    from notes_app.services.tables import TableService
     from notes_app.services.withholding import WithholdingService
 
 
@@ -137,6 +138,12 @@ class NotesApp:
         from notes_app.services.settings import SettingsService
 
         return SettingsService(self._parts)
+
+    @cached_property
+    def tables(self) -> "TableService":
+        from notes_app.services.tables import TableService
+
+        return TableService(self._parts)
 
     @cached_property
     def withholding(self) -> "WithholdingService":

@@ -43,6 +43,8 @@ HIDDEN = [
     "socksio",
     "lxml._elementpath",
     "notes_app.app",
+    "notes_app.search.tables.worker",
+    "sqlglot.dialects.sqlite",
     "PIL._tkinter_finder",
     "tkinterdnd2",
     *collect_submodules("ijson.backends"),

@@ -37,7 +37,7 @@ from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.core.text import counted, estimate_tokens, well_formed
 from notes_app.formats.decoding import decode, tidy
-from notes_app.formats.note import Heading, Note, PageName, Unreadable, note_of_pages
+from notes_app.formats.note import Heading, Note, PageName, Unreadable, note_of_pages, table_from_json
 from notes_app.formats.parser import MAX_TEXT_CHARS, read_note
 from notes_app.formats.picture import Picture, picture_of
 from notes_app.formats.slow_text import PageSupervisor, PageText, TextCache, content_key, with_slow_text
@@ -82,6 +82,7 @@ class StoredAttachment:
             page_starts=kept["page_starts"],
             page_names=[PageName(*values) for values in kept["page_names"]],
             scanned_pages=kept["scanned_pages"],
+            tables=list(map(table_from_json, kept.get("tables", ()))),
         )
 
     def picture(self, page: int, quote: str = "") -> Picture:
@@ -244,7 +245,7 @@ def _attaching(name: str, kept: bytes, note: Note | None, pictures: Sequence[Pic
 
 def note_as_bytes(note: Note) -> bytes:
     """What a reader made of a file is kept too, so that cited lines stay the same when the reader changes."""
-    names = ("text", "title", "headings", "page_starts", "page_names", "scanned_pages")
+    names = ("text", "title", "headings", "page_starts", "page_names", "scanned_pages", "tables")
     kept = {name: getattr(note, name) for name in names}
     return json.dumps(kept, ensure_ascii=False).encode(errors="replace")
 

@@ -9,17 +9,26 @@ from notes_app.core.words import plain_prose
 from notes_app.formats.table import why_closed
 from notes_app.search.folder_facts import Overview
 from notes_app.search.listing import Listed
+from notes_app.search.tables.table_set import TableSet
 
 MAX_FOLDERS = 30
 MAX_NAMES = 20
 MAX_REASONS = 6
+MAX_TABLES = 8
 # A language with less than this share of the sample may be a quotation.
 LEAST_LANGUAGE_SHARE = 0.06
 _NAME_CHARS = 60
 
 
-def describe_notes(overview: Overview) -> str:
-    return "\n".join(_lines(overview))
+def describe_notes(overview: Overview, tables: TableSet) -> str:
+    return "\n".join([*_lines(overview), *_table_lines(tables)])
+
+
+def _table_lines(tables: TableSet) -> Iterator[str]:
+    largest, count = tables.largest(MAX_TABLES)
+    if largest := [table for table in largest if table.is_worth_a_query]:
+        yield f"Tables: {count:,}" + (", which list_tables names. The largest:" if count > len(largest) else ".")
+        yield from (f"- {table.described(in_brief=True)}" for table in largest)
 
 
 def about_unread(files: list[Listed]) -> str:

@@ -10,6 +10,7 @@ from notes_app.assistant.recall.gather import Recalled, gather
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.history import replayable
 from notes_app.assistant.request.prompt import question_blocks
+from notes_app.assistant.tables import about_tables_met
 from notes_app.assistant.turn_record import TurnRecord
 from notes_app.conversations.attachments import StoredPicture, picture_block
 from notes_app.conversations.steps import Aside, IsWithheld, Question
@@ -53,7 +54,8 @@ def recall_into_question(record: TurnRecord, context: TurnContext, read_all: Tal
     picture_blocks = [picture_block(StoredPicture.of(picture), source) for source, picture in pictures.items()]
     # Attachments come last, so that they stand next to the question.
     hits = (*recalled.hits, *attached.hits)
-    asides = (*recalled.asides, *attached.asides, *_about_decisions(record, earlier.is_withheld))
+    in_attachments = about_tables_met(replace(context, attachments=record.attachments_in_use()), attached.hits)
+    asides = (*recalled.asides, *attached.asides, *in_attachments, *_about_decisions(record, earlier.is_withheld))
     *evidence, today, asked = question_blocks(question.text, hits, asides)
     question = replace(
         question,

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 
 PASSAGES_SHOWN_ON_FAILURE = 5
+RESULT_ROWS_SHOWN = 30
 PIPED_NAME = "standard input.txt"
 
 
@@ -130,7 +131,7 @@ def _show(app: NotesApp, turn: Turn, as_json: bool) -> None:
         result(as_json, values, [*hit_lines(best_passages), *diffs])
         warn(f"{turn.problem} (To retry: notes-app ask --retry --conversation {turn.conversation})")
         raise typer.Exit(1)
-    result(as_json, values, [*_cited_places(turn), *diffs])
+    result(as_json, values, [*_cited_places(turn), *_worked_out(turn), *diffs])
     if not as_json:
         warn(f"Conversation {turn.conversation} · {usage}")
     for remark in _remarks(turn):
@@ -178,6 +179,13 @@ def _question_from_input() -> str:
     if not question:
         raise typer.BadParameter("Standard input holds no question.")
     return question
+
+
+def _worked_out(turn: Turn) -> Iterator[str]:
+    for each in turn.results:
+        yield from ("", f"{each.title}: {each.sql}", *each.lines()[: RESULT_ROWS_SHOWN + 1], *each.warnings)
+        if len(each.rows) > RESULT_ROWS_SHOWN:
+            yield f"and {len(each.rows) - RESULT_ROWS_SHOWN:,} more rows"
 
 
 def _cited_places(turn: Turn) -> list[str]:

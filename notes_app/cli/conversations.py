@@ -8,6 +8,7 @@ import typer
 
 from notes_app.app import NotesApp
 from notes_app.cli.output import DryRun, Json, ProgressLine, announce, hit_json, offer_lines, open_app, result, warn
+from notes_app.cli.tables import result_json
 from notes_app.conversations.read_all import ReadAllOutcome
 from notes_app.conversations.turns import Turn
 from notes_app.core.hits import Hit
@@ -54,6 +55,7 @@ def turn_json(turn: Turn, settings: Settings, proposals: list[Proposal]) -> dict
         "citations": [_citation_json(hit, main_name) for hit in cited],
         "attachments": [attachment.name for attachment in turn.attachments],
         "looked_at": [_file_json(hit, main_name) | {"page": hit.page} for hit in turn.looked_at],
+        "results": [result_json(each, main_name) | {"title": each.title, "sql": each.sql} for each in turn.results],
         "steps": [use.summary for use in turn.tool_uses],
         "scope": [source.label for source in turn.scope],
         "can_continue": turn.reached_round_limit,

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from notes_app.conversations.steps import Reply
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Turn
+from notes_app.core.query_result import QueryResult
 from notes_app.core.sources import Source
 from notes_app.core.times import iso
 
@@ -73,9 +74,15 @@ def _sources(turn: Turn, linked_from: Source | None) -> list[str]:
                 target = posixpath.relpath(f"/{citation.hit.path}", f"/{posixpath.dirname(linked_from.key)}")
                 name = f"[{re.sub(r'[][]', '', citation.hit.path)}]({quote(target)})"
             lines.append(f"- {name}, {citation.passage.place}")
-    if not lines:
-        return []
-    return ["Sources:", "\n".join(dict.fromkeys(lines))]
+    results = [part for result in turn.results for part in _result(result)]
+    return [*results, "Sources:", "\n".join(dict.fromkeys(lines))] if lines else results
+
+
+def _result(result: QueryResult) -> list[str]:
+    names, *rows = (f"| {line} |" for line in result.lines())
+    table = "\n".join([names, "|---" * len(result.columns) + "|", *rows])
+    files = f" from {result.sources[0].shown}" if len(result.sources) == 1 else ""
+    return [f"{result.title}, worked out{files}:", table, *result.warnings]
 
 
 def export_attachments(store: Conversations, conversation: str, export: Path) -> None:

@@ -11,6 +11,7 @@ from notes_app.conversations.blocks import text_block
 from notes_app.conversations.read_all import ReadAllOutcome, Unread
 from notes_app.conversations.steps import Aside, Citation, Question, Reply, Signature, Step, ToolResults, ToolUse
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
+from notes_app.core.query_result import QueryResult
 from notes_app.core.sources import Source
 from notes_app.core.text import well_formed
 
@@ -167,6 +168,7 @@ def _use_json(use: ToolUse) -> Json:
         "named": _sources_json(use.named),
         "failed": use.failed,
         **looked_at,
+        **({"result": use.result.to_json()} if use.result else {}),
     }
 
 
@@ -178,6 +180,7 @@ def _use(values: Json) -> ToolUse:
         _sources(values["named"]),
         values["failed"],
         looked_at=Hit.from_json(values["looked_at"]) if "looked_at" in values else None,
+        result=QueryResult.from_json(values["result"]) if "result" in values else None,
     )
 
 

@@ -11,6 +11,7 @@ from notes_app.conversations.attachments import Attachment, without_pictures
 from notes_app.conversations.blocks import WITHHELD, Block
 from notes_app.conversations.read_all import ReadAllOutcome
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
+from notes_app.core.query_result import QueryResult
 from notes_app.core.sources import Source
 
 IsWithheld = Callable[[Source], bool]
@@ -45,6 +46,8 @@ class ToolUse:
     failed: bool = False
     # The picture or page that the model was shown, as a hit without text.
     looked_at: Hit | None = None
+    # What a query gave. Its one hit is the same as text, by which the model cites it.
+    result: QueryResult | None = None
 
     @property
     def sources(self) -> frozenset[Source]:
@@ -70,6 +73,7 @@ class Aside:
         "attachments",
         "filters",
         "changes",
+        "tables",
         "reading",
     ]
     text: str
@@ -204,7 +208,8 @@ def _places_kept(hits: Iterable[Hit], is_withheld: IsWithheld) -> list[int]:
 def _use_without(use: ToolUse, result: Block, is_withheld: IsWithheld) -> tuple[ToolUse, Block]:
     """Keeps only passages. The rest of a result is prose, which may name what is withheld."""
     kept = _places_kept(use.hits, is_withheld)
-    if not kept:
+    # A query's result is made of all the files that it read.
+    if not kept or use.result:
         return ToolUse(use.name, "Used something that has since been removed"), result | {"content": WITHHELD}
     hits = tuple(use.hits[at] for at in kept)
     content = [result["content"][at] for at in kept]

@@ -9,6 +9,7 @@ from notes_app.conversations.read_all import ReadAllOutcome
 from notes_app.conversations.steps import Aside, Citation, Question, Reply, Step, ToolResults, ToolUse
 from notes_app.core.errors import Remedy
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
+from notes_app.core.query_result import QueryResult
 from notes_app.core.sources import Source
 
 _PRIVATE_PREFIX = "private-"
@@ -136,6 +137,13 @@ class Turn:
     @property
     def tool_uses(self) -> list[ToolUse]:
         return [use for step in self.steps if isinstance(step, ToolResults) for use in step.uses]
+
+    @property
+    def results(self) -> list[QueryResult]:
+        """The results of queries that the user is shown: those that are cited or charted, or else the last one."""
+        results = [use.result for use in self.tool_uses if use.result]
+        cited = {citation.hit.id for citation in self.citations if citation.hit.kind == "result"}
+        return [result for result in results if result.id in cited or result.chart] or results[-1:]
 
     @property
     def filters(self) -> Filters:

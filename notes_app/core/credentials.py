@@ -2,14 +2,15 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 MAX_HEADER_CHARS = 2000
 PLACEHOLDER_START = "SECRET-"
 PLACEHOLDER = re.compile(rf"{PLACEHOLDER_START}[0-9a-f]{{8}}")
 
+_SHORTEST_SHAPE = 12
 _SHAPES = r"""
     (?<![A-Za-z0-9]) (?:
         (?P<token>
@@ -111,6 +112,25 @@ def credentials_in(text: str) -> set[Credential]:
 def distinctive_credentials(note: str) -> set[str]:
     """The credentials that only the text around them gives away, which a single passage or line may lack."""
     return {each.value for each in _by_context(note) if each.is_distinctive}
+
+
+def without_credentials(cells: list[Any], labelled: Collection[str]) -> list[Any]:
+    """For a table's data, in which a query could spell a credential out in pieces that no placeholder would match."""
+    texts = {cell for cell in cells if isinstance(cell, str)}
+    shaped = credentials_in("\n".join(text for text in texts if len(text) >= _SHORTEST_SHAPE))
+    values = sorted({*labelled, *(each.value for each in shaped if each.is_distinctive)}, key=len, reverse=True)
+    if not values:
+        return cells
+    pattern = re.compile("|".join(map(re.escape, values)))
+    hidden = {text: pattern.sub("(hidden)", text) for text in texts}
+    return [hidden.get(cell, cell) for cell in cells]
+
+
+def heads_credentials(name: str, cells: Iterable[str]) -> bool:
+    """Whether a table's column of this name, with these cells, holds passwords or keys."""
+    if not any(_labels_in(name)):
+        return False
+    return bool(credentials_in("\n".join([f"| for | {name} |", "|-|-|", *(f"| it | {cell} |" for cell in cells)])))
 
 
 def _by_context(text: str) -> set[Credential]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from notes_app.core.text import well_formed
 from notes_app.formats.decoding import tidy
-from notes_app.formats.note import OF_THE_NOTE, Entry, Heading, Note, PageName, Unreadable
+from notes_app.formats.note import Entry, Heading, Note, PageName, Unreadable
 
 OPEN_BOX = "[ ]"
 TICKED_BOX = "[x]"
@@ -88,8 +88,8 @@ class NoteBuilder:
         self.note.headings += [heading._replace(line=heading.line + shift) for heading in inner.headings]
         self.note.tasks += [task._replace(line=task.line + shift) for task in inner.tasks]
         for field in inner.properties:
-            is_of_a_task = field.task_line != OF_THE_NOTE
-            self.note.properties.append(field._replace(task_line=field.task_line + shift) if is_of_a_task else field)
+            task_line = field.task_line and field.task_line + shift
+            self.note.properties.append(field._replace(task_line=task_line, line=max(field.line, 1) + shift))
         self.note.tags += inner.tags
         self.note.links += inner.links
         self.add_paragraph(inner.text.rstrip("\n"))

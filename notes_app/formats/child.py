@@ -13,6 +13,7 @@ import json
 import queue
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -29,6 +30,7 @@ from notes_app.formats.note import Unreadable
 # What a pipe holds on Windows, less a line end.
 _PIPE_BYTES = 4094
 _SETUP_SECONDS = 120
+_STOP_CHECK_SECONDS = 0.05
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
@@ -104,17 +106,18 @@ class Supervisor:
             self._child = None
         self._stop_child()
 
-    def read(self, request: Request, *, is_heavy: bool = False) -> Any:
+    def read(self, request: Request, *, is_heavy: bool = False, stopped: threading.Event | None = None) -> Any:
         """Returns the work's result. Unreadable and OSError are the file's fault, and any other NotesError is not.
 
         A heavy request leaves the child holding much memory, so that it is not kept as a spare.
+        Setting `stopped` ends the child.
         """
         self._child_has_grown |= is_heavy
         try:
             child = self._child
             if child is None or not self._pending or self._pending[0] != request:
                 child = self._send([request])
-            reply = child.next_reply(self._work.seconds)
+            reply = child.next_reply(self._work.seconds, stopped)
         except BaseException:
             # Even after Ctrl+C, since the child may be busy for long.
             self._stop_child()
@@ -175,13 +178,18 @@ class _Child:
         with suppress(OSError, ValueError):
             print(json.dumps(requests), file=self.process.stdin, flush=True)
 
-    def next_reply(self, seconds: float) -> Any:
-        try:
-            return json.loads(self._replies.get(timeout=seconds))
-        except queue.Empty:
-            raise ChildStopped(f"took longer to read than the limit of {seconds:g} seconds") from None
-        except ValueError:
-            raise ChildStopped("damaged: it crashed the reader") from None
+    def next_reply(self, seconds: float, stopped: threading.Event | None = None) -> Any:
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            if stopped and stopped.is_set():
+                raise NotesError("The user stopped it.")
+            try:
+                return json.loads(self._replies.get(timeout=min(left, _STOP_CHECK_SECONDS) if stopped else left))
+            except queue.Empty:
+                continue
+            except ValueError:
+                raise ChildStopped("damaged: it crashed the reader") from None
+        raise ChildStopped(f"took longer to read than the limit of {seconds:g} seconds")
 
     def stop(self) -> None:
         stop_child(self.process)
@@ -213,9 +221,9 @@ def stop_spare_child() -> None:
 
 
 def imported(name: str) -> Any:
-    """Returns the function of this package that is named as "module:function"."""
+    """Returns the function that is named as "module:function". The module is in this package, or has its full name."""
     module, _, function = name.partition(":")
-    return getattr(import_module(f"{__package__}.{module}"), function)
+    return getattr(import_module(module if module.startswith("notes_app.") else f"{__package__}.{module}"), function)
 
 
 def serve(work_as_json: str) -> None:

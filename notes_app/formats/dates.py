@@ -168,8 +168,12 @@ def month_number(written: str) -> int:
 
 def whole_day(text: str) -> str:
     """Returns YYYY-MM-DD if the text names a day and says nothing else."""
-    is_a_date = may_hold_year(text) and any(pattern.fullmatch(text) for pattern in _DATE_PATTERNS)
-    return find_day(text) if is_a_date else ""
+    return find_day(text) if is_whole_date(text) else ""
+
+
+def is_whole_date(text: str) -> bool:
+    """Whether the text has the form of a date and says nothing else, be that date ambiguous or impossible."""
+    return may_hold_year(text) and any(pattern.fullmatch(text) for pattern in _DATE_PATTERNS)
 
 
 def whole_month(text: str) -> str:

@@ -1,8 +1,9 @@
 """What every reader makes of a file."""
 
+import hashlib
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import OWN_ANSWER, TEMPLATE
@@ -12,6 +13,11 @@ MAX_TITLE_CHARS = 300
 HEADER_BYTES = 12
 # In place of a task's line, for a property that belongs to no task.
 OF_THE_NOTE = 0
+# In a table's data, this name stands for a row's line.
+LINE_COLUMN = "_rowid_"
+# The unit of a column of text that says which currency each row's amounts are in.
+CURRENCIES = "currencies"
+ColumnType = Literal["number", "date", "text"]
 TaskStatus = Literal["open", "done", "cancelled"]
 
 
@@ -55,6 +61,8 @@ class Property(NamedTuple):
     value: str
     # The line of the task that it belongs to, or OF_THE_NOTE.
     task_line: int
+    # Where it stands in the text. 0 for front matter.
+    line: int = 0
 
 
 class PageName(NamedTuple):
@@ -72,6 +80,45 @@ class RowNumbers(NamedTuple):
     line: int
     # One for each cell. A time is in days. None is for text, a date, an error, and the copy of a merged cell.
     values: list[float | None]
+
+
+class Column(NamedTuple):
+    name: str
+    type: ColumnType
+    # Which of a row's cells it has, counted from 0. None if the app made it, as for the units of a mixed column.
+    position: int | None
+    # Such as "€", "kg" or "%". A column of months has "month".
+    unit: str
+    # Its lowest and highest value, or for text the most common ones.
+    examples: list[Any]
+    distinct: int
+    # What could not be read, each as the end of a sentence.
+    warnings: list[str]
+
+
+class Table(NamedTuple):
+    """A table as data, without its title rows and totals."""
+
+    # The name of its sheet, or the heading above it.
+    title: str
+    # 0 if it has no header.
+    header_line: int
+    first_line: int
+    last_line: int
+    rows: int
+    columns: list[Column]
+    warnings: list[str]
+    # JSON: the list of the rows' lines, and then each column's list of values. Only a query has to parse it.
+    data: str
+
+    @property
+    def digest(self) -> str:
+        return hashlib.blake2b(self.data.encode(), digest_size=12).hexdigest()
+
+
+def table_from_json(values: list[Any]) -> Table:
+    table = Table(*values)
+    return table._replace(columns=[Column(*column) for column in table.columns])
 
 
 @dataclass(slots=True)
@@ -96,6 +143,7 @@ class Note:
     page_names: list[PageName] = field(default_factory=list)
     # For the rows of a workbook that hold a number.
     row_numbers: list[RowNumbers] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
     # Where each page is a note of its own: the page, counted from 1, with each of the tags that are only its own.
     page_tags: list[tuple[int, str]] = field(default_factory=list)
     # The pages, counted from 1, whose text the format's slow reader has to make, as by OCR.

@@ -136,7 +136,7 @@ def _drawer_properties(lines: Mapping[int, str], headings: Sequence[Heading], ta
         elif bare in (":PROPERTIES:", ":END:"):
             in_drawer = bare == ":PROPERTIES:"
         elif in_drawer and (found := _DRAWER_LINE.match(line)) and found["name"].upper() != "ID":
-            properties.append(Property(found["name"], found["value"].strip()[:MAX_VALUE_CHARS], owner))
+            properties.append(Property(found["name"], found["value"].strip()[:MAX_VALUE_CHARS], owner, number))
     return properties
 
 

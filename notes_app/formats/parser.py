@@ -6,7 +6,7 @@ from pathlib import Path
 
 from notes_app.core.file_names import BUNDLED_TEXT, NOTION_ID
 from notes_app.core.text import well_formed
-from notes_app.formats.child import Supervisor, Work
+from notes_app.formats.child import Supervisor, Work, imported
 from notes_app.formats.decoding import decode
 from notes_app.formats.entries import dated_entries
 from notes_app.formats.markdown_exports import add_bundle_details, add_notion_details
@@ -20,6 +20,7 @@ from notes_app.formats.note import (
     RowNumbers,
     Task,
     Unreadable,
+    table_from_json,
 )
 from notes_app.formats.passages import BLOB
 from notes_app.formats.table import Format, FromText, format_of, is_document, is_zip
@@ -65,6 +66,7 @@ def parse(location: str, data: bytes, child: Supervisor) -> Note:
     fields = child.read(location, is_heavy=is_heavy(location, len(data)))
     for name, kind in _NAMED_TUPLES.items():
         fields[name] = [kind(*values) for values in fields[name]]
+    fields["tables"] = list(map(table_from_json, fields["tables"]))
     return Note(**fields)
 
 
@@ -88,6 +90,8 @@ def read_unguarded(location: str) -> Note:
     if format_.has_entries:
         note.entries = dated_entries(note, location)
     note.text = well_formed(note.text)
+    if not format_.slow_reader:
+        imported("data_tables:add_tables")(note, location)
     return note
 
 

@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
-from notes_app.formats.note import Entry, Heading, Note
+from notes_app.formats.note import Entry, Heading, Note, Table
 
 TARGET_CHARS = 700
 # A paragraph or a short note this long is kept whole rather than cut.
@@ -76,8 +76,18 @@ def split_note(note: Note) -> list[Passage]:
     for section in _sections(note, line_starts):
         for span in _cut_section(note, section.span):
             if passage := _passage(note, span, section.heading, line_starts):
-                passages.append(passage)
+                passages.append(_with_column_names(passage, note.tables) if note.tables else passage)
     return passages
+
+
+def _with_column_names(passage: Passage, tables: Sequence[Table]) -> Passage:
+    """A row far down a table makes sense only with the names of its columns."""
+    place = bisect_right(tables, passage.first_line - 1, key=lambda table: table.first_line)
+    table = tables[place - 1]
+    if not place or not table.header_line or passage.first_line > table.last_line:
+        return passage
+    names = ", ".join(column.name for column in table.columns if column.position is not None)
+    return replace(passage, heading=": ".join(filter(None, (passage.heading, names[:_LONGEST_HEADING_CHARS]))))
 
 
 def _passage(note: Note, span: _Span, heading: str, line_starts: list[int]) -> Passage | None:

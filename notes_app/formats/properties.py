@@ -101,7 +101,7 @@ def inline_properties(lines: Mapping[int, str], tasks: Sequence[Task]) -> list[P
             name = found["name"].strip()
             if name not in _NOT_THE_USERS:
                 value = found["value"].strip()[:MAX_VALUE_CHARS]
-                properties.append(Property(name, value, owners.get(number, OF_THE_NOTE)))
+                properties.append(Property(name, value, owners.get(number, OF_THE_NOTE), number))
     return properties
 
 

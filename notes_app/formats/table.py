@@ -126,7 +126,7 @@ FORMATS = (
     _text("Plain text", ".txt .text", "plain_text:read_plain", version=3, has_entries=True),
     _text("Org", ".org", "org:read_org", version=4, has_entries=True),
     _text("reStructuredText", ".rst", "plain_text:read_rst", version=2, has_entries=True),
-    _text("CSV", ".csv .tsv", "csv_table:read_csv"),
+    Format("CSV", (".csv", ".tsv"), FromText(Note)),
     Format(
         "HTML",
         (".html", ".htm", ".xhtml"),

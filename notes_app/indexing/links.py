@@ -171,6 +171,27 @@ def notes_named_like(index: IndexDatabase, name: str, allows: Callable[[str], bo
     return list(filter(allows, labels))[:MAX_NEAR_NAMES]
 
 
+class LinkResolver:
+    """Resolves many links at once, among all the indexed files."""
+
+    def __init__(self, index: IndexDatabase, allows: Callable[[str], bool]) -> None:
+        self._named: dict[str, list[_Target]] = defaultdict(list)
+        self._paths: dict[int, str] = {}
+        for name, note, label in index.rows("SELECT name, id, key FROM names JOIN documents ON id = document"):
+            if note in self._paths or allows(label):
+                self._named[name].append(target := _target(note, label))
+                self._paths[note] = target.path
+
+    def path_of(self, label: str, link: str) -> str | None:
+        """Returns the path that a link in the note with this label leads to."""
+        names = link_names(label, [link])
+        for name in sorted(names, key=lambda name: names[name] is not None):
+            if notes := self._named.get(name):
+                namesakes = _Namesakes(name.rpartition(IN_FOLDER)[2], notes)
+                return self._paths[namesakes.meant_from(Source.labelled(label).key)]
+        return None
+
+
 class LinksAmong:
     """Resolves links as the index does, among paths of one folder that may be excluded, or only proposed."""
 

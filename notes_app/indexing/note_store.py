@@ -1,5 +1,6 @@
 """Writes parsed files into the index: passages, tags, names, links, tasks, properties and the dates of pictures."""
 
+import json
 import posixpath
 from bisect import bisect_right
 from collections import defaultdict
@@ -15,8 +16,8 @@ from notes_app.core.hits import comparable_name, comparable_value, number_in
 from notes_app.core.sources import Source
 from notes_app.core.text import fold, well_formed
 from notes_app.formats.dates import day_in_path
-from notes_app.formats.note import Note, PageName, Property
-from notes_app.formats.passages import BLOB, Passage
+from notes_app.formats.note import Note, PageName, Table
+from notes_app.formats.passages import BLOB, Passage, day_at
 from notes_app.formats.table import is_picture
 from notes_app.indexing.database import IndexDatabase
 from notes_app.indexing.files import (
@@ -137,7 +138,8 @@ def _put_note(space: Space, parsed: ParsedFile, note: Note) -> None:
         connection.executemany("INSERT OR IGNORE INTO page_tags VALUES (?, ?, ?)", page_tags)
     _store_cut_lines(space.index, document, note.text, parsed.passages)
     _store_tasks(space, document, note, parsed.passages)
-    _store_properties(space, document, note.properties)
+    _store_properties(space, document, note)
+    _store_tables(space.index, document, note.tables)
     _store_page_names(space, document, note.page_names)
 
 
@@ -164,15 +166,31 @@ def _store_tasks(space: Space, document: int, note: Note, passages: Sequence[Pas
         connection.executemany("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
-def _store_properties(space: Space, document: int, properties: Sequence[Property]) -> None:
+def _store_properties(space: Space, document: int, note: Note) -> None:
     rows = []
-    for name, value, task_line in dict.fromkeys(properties):
+    for name, value, task_line, line in dict.fromkeys(note.properties):
         name = well_formed(name)
         value = well_formed(value)
         comparable = comparable_value(value)
-        rows.append((document, task_line, name, value, comparable_name(name), comparable, number_in(comparable)))
+        day = day_at(note.entries, line) or None
+        rows.append((document, task_line, name, value, comparable_name(name), comparable, number_in(comparable), day))
     with space.index.write() as connection:
-        connection.executemany("INSERT INTO properties VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        connection.executemany("INSERT INTO properties VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def _store_tables(index: IndexDatabase, document: int, tables: Sequence[Table]) -> None:
+    for table in tables:
+        id_ = index.insert(
+            "tables",
+            document=document,
+            title=table.title,
+            row_count=table.rows,
+            first_line=table.first_line,
+            last_line=table.last_line,
+            digest=table.digest,
+            description=json.dumps(table._replace(data="")),
+        )
+        index.insert("table_data", id=id_, data=table.data)
 
 
 def _store_page_names(space: Space, document: int, names: Sequence[PageName]) -> None:

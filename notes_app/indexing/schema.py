@@ -109,6 +109,22 @@ CREATE TABLE page_tags (document INTEGER REFERENCES documents ON DELETE CASCADE,
     PRIMARY KEY (document, page, tag)) WITHOUT ROWID
 """
 
+_TABLES = """
+-- `description` is the Table as JSON, but for its data, which is kept apart so that listing tables reads none of it.
+CREATE TABLE tables (id INTEGER PRIMARY KEY AUTOINCREMENT,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE, title TEXT NOT NULL, row_count INTEGER NOT NULL,
+    first_line INTEGER NOT NULL, last_line INTEGER NOT NULL, digest TEXT NOT NULL, description TEXT NOT NULL);
+CREATE INDEX tables_by_document ON tables (document);
+CREATE TABLE table_data (id INTEGER PRIMARY KEY REFERENCES tables ON DELETE CASCADE, data TEXT NOT NULL);
+-- The date of the entry in which the property stands, if that has one of its own.
+ALTER TABLE properties ADD COLUMN day TEXT;
+-- The next scan parses the files again that may hold a table, or a property in their text.
+UPDATE files SET hash = NULL, signature = iif(signature = '', '', signature || ' due') WHERE path IN (
+    SELECT key FROM documents d JOIN passages p ON p.document = d.id WHERE d.space = 'notes' AND (
+        instr(p.text, '|') OR instr(p.text, '::') OR instr(p.text, ':PROPERTIES:') OR key LIKE '%._sv'
+        OR d.id IN (SELECT document FROM page_names WHERE first_row_line)))
+"""
+
 
 def _words_of_every_language(connection: sqlite3.Connection) -> None:
     """The keyword tables are made again, since a tokenizer cannot be changed. Reading the notes fills `stems`."""
@@ -149,6 +165,7 @@ MIGRATIONS: Migrations = [
     ("pictures, scans and closed files", _PICTURES),
     ("credentials", _credentials),
     ("tags of pages", _PAGE_TAGS),
+    ("tables", _TABLES),
 ]
 
 

@@ -77,7 +77,7 @@ def locate_in(note: Note, hit: Hit) -> Located:
 
 def _facts_of(note: Note) -> tuple[str, ...]:
     values: dict[str, list[str]] = {}
-    for name, value, task_line in note.properties:
+    for name, value, task_line, *_ in note.properties:
         if task_line == OF_THE_NOTE and value and name.lower() not in ("tags", "tag", "title"):
             values.setdefault(name, []).append(value)
     stated = (f"{name}: {', '.join(each)}" for name, each in values.items())

@@ -135,7 +135,7 @@ class Vault:
         if note.tasks and (formats := self.date_formats_of_tasks(note.text)):
             note.tasks = [with_dates_in(formats, task) for task in note.tasks]
         if self.is_logseq:
-            of_blocks = (each for name, value, _ in note.properties if name == "tags" for each in value.split(","))
+            of_blocks = (each for name, value, _, *_ in note.properties if name == "tags" for each in value.split(","))
             note.links += [*note.tags, *(each.strip(" #[]") for each in of_blocks)]
         return note
 

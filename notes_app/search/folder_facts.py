@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from notes_app.core.file_names import subfolders_above
 from notes_app.core.hits import NO_FILTERS
@@ -84,7 +85,7 @@ def overview_of(space: Space, folders: FolderSet) -> Overview:
 
 
 def repeated_from(space: Space, overview: str, written: str) -> set[Source]:
-    """The subfolders and tags of an overview's text whose names stand in what the model wrote."""
+    """The subfolders, tags and tables' files of an overview's text whose names stand in what the model wrote."""
     labels = space.index.column("SELECT path FROM files WHERE instr(path, '/')")
     subfolders = {
         above for each in {label.rpartition("/")[0] for label in labels} for above in folders_above(f"{each}/")
@@ -92,10 +93,16 @@ def repeated_from(space: Space, overview: str, written: str) -> set[Source]:
     names = {Source.labelled(each): each.split("/")[-2] for each in subfolders if f" {each}" in overview}
     tags = space.index.column("SELECT DISTINCT tag FROM tags")
     names |= {Source("tag", "", tag): tag for tag in tags if f" {tag} " in overview.partition("Common tags:")[2]}
+    named = list(names.items())
+    # A table is told by its own name, or by its file's.
+    for label in space.index.column("SELECT DISTINCT key FROM documents d JOIN tables ON document = d.id"):
+        if f", in {label}" in overview:
+            own = re.findall(rf"^- (\w+) \([^()]*, in {re.escape(label)}", overview, re.MULTILINE)
+            named += [(Source.labelled(label), name) for name in (*own, PurePosixPath(label).stem)]
     folded = fold(written)
     return {
         source
-        for source, name in names.items()
+        for source, name in named
         if not name.isdigit() and re.search(rf"(?<![a-z0-9]){re.escape(fold(name))}(?![a-z0-9])", folded)
     }
 

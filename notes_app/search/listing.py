@@ -129,7 +129,8 @@ def newest_first(files: list[Listed]) -> list[Listed]:
 
 def _properties(space: Space, notes: list[int]) -> dict[int, dict[str, list[str]]]:
     found: dict[int, dict[str, list[str]]] = defaultdict(dict)
-    sql = f"SELECT document, name, value FROM properties WHERE document {IN_LIST} AND NOT task_line ORDER BY rowid"
+    sql = f"""SELECT DISTINCT document, name, value FROM properties
+        WHERE document {IN_LIST} AND NOT task_line ORDER BY rowid"""
     for note, name, value in space.index.rows(sql, as_list(notes)):
         found[note].setdefault(name, []).append(value)
     return found

@@ -14,6 +14,7 @@ from notes_app.assistant.recall.scope import WHOLE, in_scope, mentions_in, still
 from notes_app.assistant.recall.tasks import about_tasks, due_in_period
 from notes_app.assistant.request.budget import cost_of, within_budget
 from notes_app.assistant.small_talk import needs_no_notes
+from notes_app.assistant.tables import about_tables_met, tables_for
 from notes_app.conversations.steps import Aside
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.period import within
@@ -79,6 +80,7 @@ def gather(
         *about_mentions,
         *selection.asides,
         *_about_already_sent(held),
+        *about_tables_met(context, [*hits, *held]),
         *about_further(further),
     ]
     return Recalled(hits, asides, further, queries[0].text[:TOPIC_CHARS] if queries else topic, scope)
@@ -181,7 +183,7 @@ def _overview(context: TurnContext, ranking: TimeRanking | None) -> list[Aside]:
     if ranking is None or has_one or not context.budget.is_roomy:
         return []
     stamp = context.engine.withholding().overview
-    return [Aside("overview", describe_notes(ranking.catalog.overview()), (stamp,))]
+    return [Aside("overview", describe_notes(ranking.catalog.overview(), tables_for(context)), (stamp,))]
 
 
 def _about_already_sent(held: list[Hit]) -> list[Aside]:

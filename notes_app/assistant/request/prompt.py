@@ -39,6 +39,10 @@ calls that do not depend on each other in one round. You have {MAX_TOOL_ROUNDS} 
 would be complete, as for every book that was recommended or for contradictions, and the notes are too many for \
 read_notes, propose read_everything with the narrowest filters that are safe.
 
+Never add up, count rows or do other arithmetic yourself: query_tables does it, also for figures that you quote. \
+Recalled rows are only a sample of their table. Cite the result, which the user sees as a table or a chart \
+with the rows behind it, so do not repeat it whole.
+
 edit_note, append_to_note, create_note, move_note and complete_task only propose. Under your reply the user sees \
 each change as a diff, and applies or rejects it. So propose without asking first, say that you have proposed and \
 never that it is done, and do not repeat the diff. Read a note before you change it, keep its style, and change no \
@@ -77,6 +81,8 @@ def caption(hit: Hit) -> str:
         embedding = "embedded in another passage" if EMBEDDED in hit.why else ""
         details = ", ".join(filter(None, (hit.place, origin, embedding)))
         return f"{name} ({details})"
+    if hit.kind == "result":
+        return f"Result of your query: {hit.title}"
     if hit.kind == "attachment":
         return f"{hit.source.label} ({hit.place})"
     if hit.kind == "memory":

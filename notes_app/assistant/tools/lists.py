@@ -9,6 +9,7 @@ from notes_app.assistant.context import TurnContext
 from notes_app.assistant.overview import describe_notes
 from notes_app.assistant.request.budget import cost_of
 from notes_app.assistant.request.prompt import SAVED_REPLY
+from notes_app.assistant.tables import tables_for
 from notes_app.assistant.tools.filters import UNDATED, Filtered, left_out, not_indexed, outside_users_filters, paging
 from notes_app.assistant.tools.tool import Arguments, Effect, Tool, ToolOutput
 from notes_app.core.hits import TEMPLATE, Hit, checked_day
@@ -147,7 +148,10 @@ class DescribeNotes(Arguments):
 
 
 def describe(context: TurnContext, given: DescribeNotes) -> ToolOutput:
-    return ToolOutput("Described the notes", remark=describe_notes(context.engine.catalog().overview(given.folder)))
+    return ToolOutput(
+        "Described the notes",
+        remark=describe_notes(context.engine.catalog().overview(given.folder), tables_for(context)),
+    )
 
 
 DESCRIBE_NOTES = Tool("describe_notes", DescribeNotes, Effect.READS, describe, "Looking over your notes")

@@ -25,11 +25,21 @@ from notes_app.assistant.tools.memory import (
 from notes_app.assistant.tools.read import READ_NOTE, READ_NOTES
 from notes_app.assistant.tools.read_all import READ_EVERYTHING
 from notes_app.assistant.tools.search import FIND_TEXT, SEARCH_NOTES
+from notes_app.assistant.tools.tables import LIST_TABLES, QUERY_TABLES
 from notes_app.assistant.tools.tool import Effect, Tool
 from notes_app.conversations.blocks import Block
 
 # The next three lists are for the chat and for other assistants alike.
-NOTE_TOOLS: list[Tool[Any]] = [SEARCH_NOTES, READ_NOTE, READ_NOTES, LIST_NOTES, LIST_TASKS, FIND_TEXT]
+NOTE_TOOLS: list[Tool[Any]] = [
+    SEARCH_NOTES,
+    READ_NOTE,
+    READ_NOTES,
+    LIST_NOTES,
+    LIST_TASKS,
+    FIND_TEXT,
+    LIST_TABLES,
+    QUERY_TABLES,
+]
 CHANGE_TOOLS: list[Tool[Any]] = [EDIT_NOTE, APPEND_TO_NOTE, CREATE_NOTE, MOVE_NOTE, COMPLETE_TASK, WITHDRAW_CHANGE]
 MEMORY_TOOLS: list[Tool[Any]] = [SEARCH_MEMORY, LIST_RECENT_MEMORIES]
 # These need a conversation: the user's message to quote, or a reply to put an offer under.

@@ -14,12 +14,14 @@ from notes_app.assistant.note_text import embedded_in
 from notes_app.assistant.parts import Parts
 from notes_app.assistant.request.budget import cost_of, tokens_in
 from notes_app.assistant.request.prompt import caption, hit_block, search_result
+from notes_app.assistant.tables import about_tables_met
 from notes_app.conversations.attachments import StoredPicture, picture_block
 from notes_app.conversations.blocks import Block
 from notes_app.conversations.steps import ToolUse
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
 from notes_app.core.log import report
+from notes_app.core.query_result import QueryResult
 from notes_app.core.sources import Source
 from notes_app.core.text import estimate_tokens, well_formed
 from notes_app.formats.picture import Picture
@@ -71,6 +73,7 @@ class ToolOutput:
     # What the model is shown, and where that is from.
     picture: Picture | None = None
     looked_at: Hit | None = None
+    result: QueryResult | None = None
     # What is left for the user to accept or reject.
     proposal: Proposal | None = None
 
@@ -171,14 +174,16 @@ def run_tool(offered: Sequence[Tool[Any]], context: TurnContext, name: str, valu
         if caveat := given.caveat(context):
             output = replace(output, remark=f"{output.remark}\n{caveat}".strip())
         if Effect.READS in tool.effect:
-            output = _with_draft_warning(context, _with_embeds(context, output))
+            output = _with_draft_warning(context, _with_tables(context, _with_embeds(context, output)))
     except ValidationError as error:
         return failed(name, f"The arguments are not valid: {describe_invalid(error)}.")
     except NamingError as error:
         return failed(name, str(error), error.named)
     except Exception as error:
         return failed(name, report(error))
-    use = ToolUse(name, well_formed(output.summary), output.hits, output.named, looked_at=output.looked_at)
+    use = ToolUse(
+        name, well_formed(output.summary), output.hits, output.named, looked_at=output.looked_at, result=output.result
+    )
     return ToolResult(use, output.remark, output.picture, output.proposal)
 
 
@@ -191,6 +196,12 @@ def _with_embeds(context: TurnContext, output: ToolOutput) -> ToolOutput:
     hits = (*output.hits, *embedded.hits)
     remark = "\n".join(filter(None, (output.remark, embedded.remark)))
     return replace(output, hits=hits, remark=remark, named=(*output.named, *embedded.left_out))
+
+
+def _with_tables(context: TurnContext, output: ToolOutput) -> ToolOutput:
+    for aside in about_tables_met(context, output.hits):
+        output = replace(output, remark=f"{output.remark}\n{aside.text}".strip(), named=(*output.named, *aside.named))
+    return output
 
 
 def _with_draft_warning(context: TurnContext, output: ToolOutput) -> ToolOutput:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from datetime import datetime, time
-from itertools import islice
 from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum
@@ -12,9 +11,6 @@ from notes_app.formats.note import Note, RowNumbers, Unreadable
 from notes_app.formats.office.archives import check_if_archive
 from notes_app.formats.office.number_formats import plain_number
 from notes_app.formats.office.workbook_details import SheetDetails, workbook_details
-
-# How many of the first non-empty rows are searched for the column names.
-_OPENING_ROWS = 12
 
 
 def read_spreadsheet(location: str) -> Note:
@@ -104,8 +100,7 @@ def _add_sheet(builder: NoteBuilder, sheet: CalamineSheet, details: SheetDetails
     rows = dict(sorted(grid.texts.items()))
     width = max(map(len, rows.values()), default=0)
     builder.start_page(f"sheet {sheet.name}", has_rows=True)
-    # The heading goes with every passage, so that a row far down still makes sense.
-    builder.mark_heading(1, one_line(": ".join(filter(None, (sheet.name, _column_names(rows))))))
+    builder.mark_heading(1, one_line(sheet.name))
     first_line = builder.next_line
     for row, cells in rows.items():
         while cells and not cells[-1]:
@@ -118,10 +113,3 @@ def _add_sheet(builder: NoteBuilder, sheet: CalamineSheet, details: SheetDetails
         # A comment goes past the last column, so that it is not taken for the value of an empty cell.
         cells += [*[""] * (width - len(cells)), one_line(comment)]
     builder.add_lines(["\n".join(row_line(rows.get(row, [])) for row in range(max(rows, default=0) + 1))])
-
-
-def _column_names(rows: dict[int, list[str]]) -> str:
-    opening = [[cell for cell in cells if cell] for cells in islice(rows.values(), _OPENING_ROWS)]
-    widest = max(map(len, opening), default=0)
-    # A title may stand above the header.
-    return next((", ".join(cells) for cells in opening if len(cells) > max(widest / 2, 1)), "")

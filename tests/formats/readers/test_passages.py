@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from notes_app.formats.csv_table import read_csv
+
 from notes_app.formats.markdown import read_markdown
 from notes_app.formats.org import read_org
 from notes_app.formats.passages import LONGEST_CHARS, SHORTEST_CHARS, paragraphs, split_note

@@ -1,0 +1,282 @@
+"""Makes data of a note's grids: finds each table and its header, leaves out total rows, and types the columns."""
+
+import json
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count, groupby, pairwise, zip_longest
+from typing import Any
+
+from notes_app.core.credentials import distinctive_credentials, heads_credentials, without_credentials
+from notes_app.core.text import counted, fold, well_formed
+from notes_app.formats.cells import CURRENCY, Spelling, Typed, Value, cell_text, kind_of, spelling_of, typed_column
+from notes_app.formats.grids import Grid, Row, grids_in
+from notes_app.formats.note import CURRENCIES, LINE_COLUMN, Column, Entry, Note, Table
+from notes_app.formats.passages import day_at
+from notes_app.formats.total_rows import judge_totals, suspected_totals
+
+# The header is looked for among so many rows, and the spelling of numbers and dates in so many.
+_OPENING_ROWS = 40
+_SAMPLED_ROWS = 300
+# SQLite takes 2,000, and each column may get one beside it.
+MAX_COLUMNS = 900
+_LONGEST_NAME = 80
+_COMMON_VALUES = 8
+_LONGEST_COMMON_VALUE = 40
+# Each entry is at least one passage to embed, so a table with more changes of date than this goes by months.
+_MOST_ENTRIES = 20_000
+
+_YEAR = re.compile(r"(?:19|20)\d\d")
+# Such a date says when something is to happen, or who someone is, and not when the row was true.
+_NOT_THE_ROWS_DATE = re.compile(r"\b(?:due|deadline|until|born|dob|f[äa]llig|frist)|expir|birth|geburt", re.IGNORECASE)
+
+
+def add_tables(note: Note, path: str) -> None:
+    """Gives the note its tables, and makes a dated entry of each row that has a date."""
+    days: dict[int, str] = {}
+    for table, dated in _tables_with_days(note, path):
+        note.tables.append(table)
+        if dated:
+            # What follows the table has the date that it would have had without it.
+            days |= dated | {table.last_line + 1: day_at(note.entries, table.last_line + 1)}
+    note.tables.sort(key=lambda table: table.first_line)
+    if not days:
+        return
+    line_count = note.text.count("\n") + 1
+    starts = sorted((line, day) for line, day in (dict(note.entries) | days).items() if line <= line_count)
+    for length in (len("YYYY-MM-DD"), len("YYYY-MM")):
+        cut = [Entry(line, day[:length]) for line, day in starts]
+        runs = [next(run) for _, run in groupby(cut, lambda entry: entry.day)]
+        if len(runs) <= _MOST_ENTRIES:
+            note.entries = runs
+            return
+
+
+def _tables_with_days(note: Note, path: str) -> Iterator[tuple[Table, dict[int, str]]]:
+    grids = grids_in(note, path)
+    labelled = distinctive_credentials(note.text) if grids else set()
+    for grid in grids:
+        rows = [Row(row.line, list(map(cell_text, row.cells[:MAX_COLUMNS])), row.numbers) for row in grid.rows]
+        parts = [rows]
+        if grid.is_whole:
+            parts = [part for side in _side_by_side(rows) for part in _stacked(side)]
+        largest = max(parts, key=lambda part: sum(map(_filled, part)), default=None)
+        for part in parts:
+            made = _table(grid, [row for row in part if any(row.cells)], _title(note, grid, part), labelled)
+            if made is None:
+                continue
+            has_figures = any(column.type != "text" and not column.warnings for column in made[0].columns)
+            is_a_list = made[0].rows > 2 and (len(made[0].columns) > 2 or not grid.is_whole)
+            # The lines above a bank's export, or those of a signature in a mail, also come apart into cells.
+            if grid.header_line or (grid.is_whole and part is largest) or has_figures or is_a_list:
+                yield made
+
+
+def _title(note: Note, grid: Grid, rows: list[Row]) -> str:
+    if grid.is_whole:
+        return grid.name
+    above = bisect_right(note.headings, rows[0].line, key=lambda heading: heading.line)
+    heading = note.headings[above - 1].text if above else ""
+    return "" if heading == note.title else heading
+
+
+def _side_by_side(rows: list[Row]) -> Iterator[list[Row]]:
+    """An empty column parts two tables if the right one starts with labels or dates of its own."""
+    width = max((len(row.cells) for row in rows), default=0)
+    used = [any(at < len(row.cells) and row.cells[at] for row in rows) for at in range(width)]
+    cuts = [0]
+    for at in range(1, width):
+        if used[at] and not used[at - 1] and sum(used[cuts[-1] : at]) > 1 and used[at : at + 2] == [True, True]:
+            first, second = (_kinds(rows, column) for column in (at, at + 1))
+            if first["number"] * 2 < first.total() and second["text"] * 2 < second.total():
+                cuts.append(at)
+    if len(cuts) == 1:
+        yield rows
+        return
+    for start, end in pairwise([*cuts, width]):
+        yield [Row(row.line, row.cells[start:end], row.numbers[start:end]) for row in rows]
+
+
+def _kinds(rows: list[Row], column: int) -> Counter[str]:
+    return Counter(filter(None, map(kind_of, _cells_at(rows, column))))
+
+
+def _stacked(rows: list[Row]) -> list[list[Row]]:
+    """After an empty row, a header of its own starts a new table. Anything else goes on with the one above."""
+    parts: list[list[Row]] = []
+    # Rows of one cell are the title of what follows them, or else a footnote.
+    titles: list[Row] = []
+    header: list[str] = []
+    for is_filled, group in groupby(rows, lambda row: any(row.cells)):
+        block = list(group)
+        if not is_filled:
+            continue
+        if all(_filled(row) == 1 for row in block):
+            titles += block
+            continue
+        at, has_header = _start_of(block)
+        first = block[at]
+        has_header = has_header and "number" not in _kinds_in_header(first) and first.cells != header
+        # What stood above may have been only the account's number and the period of a statement.
+        is_wider = bool(parts) and len(parts[-1]) < _OPENING_ROWS and _filled(first) > max(map(_filled, parts[-1]))
+        if not parts or (has_header and (is_wider or _has_figures(block[at + 1 : at + 3], first))):
+            parts.append([])
+            header = first.cells
+        parts[-1] += titles + block
+        titles = []
+    return parts or [titles]
+
+
+def _filled(row: Row) -> int:
+    return len(row.cells) - row.cells.count("")
+
+
+def _kinds_in_header(row: Row) -> list[str | None]:
+    """A year may well name a column."""
+    return ["text" if _YEAR.fullmatch(cell) else kind_of(cell) for cell in row.cells]
+
+
+def _has_figures(rows: list[Row], header: Row) -> bool:
+    """Whether a number or a date stands under one of the header's names."""
+    kinds = _kinds_in_header(header)
+    return any(
+        above and kind_of(cell) not in (None, "text", above)
+        for row in rows
+        for above, cell in zip(kinds, row.cells, strict=False)
+    )
+
+
+def _start_of(rows: list[Row]) -> tuple[int, bool]:
+    """Returns where the table starts under any title rows, and whether that row is a header."""
+    opening = rows[:_OPENING_ROWS]
+    widest = max(map(_filled, opening))
+    # The header may leave its first cell empty, as in a table of months by years.
+    sizes = [_filled(row) + (not row.cells[0] and _filled(row) + 1 == widest) for row in opening]
+    wide = [at for at, size in enumerate(sizes) if size * 2 > widest]
+    names = {at: _kinds_in_header(rows[at]).count("text") + sizes[at] - _filled(rows[at]) for at in wide}
+    best = next(at for at in wide if names[at] * 4 > max(names.values()) * 3 or names[at] == max(names.values()))
+    if _is_header(rows[best], rows[best + 1 : best + 6] or rows[:best]):
+        return best, True
+    # Dates or numbers may name the columns too, above rows that have more words than they have.
+    return wide[0], wide[0] < best and _is_header(rows[wide[0]], rows[wide[0] + 1 : wide[0] + 6])
+
+
+def _is_header(row: Row, below: list[Row]) -> bool:
+    """A row is data if its numbers and dates stand above more of their kind, and none of its words does."""
+    same = differing = 0
+    for at, kind in enumerate(_kinds_in_header(row)):
+        under = _kinds(below, at)
+        if kind and under and under["text"] * 2 <= under.total():
+            same += kind != "text" and kind in under
+            differing += kind not in under
+    return differing >= same
+
+
+def _table(grid: Grid, rows: list[Row], title: str, credentials: set[str]) -> tuple[Table, dict[int, str]] | None:
+    """Returns the table, and the date of each of its rows by line."""
+    if not rows:
+        return None
+    at = next((at for at, row in enumerate(rows) if row.line == grid.header_line), None)
+    at, has_header = _start_of(rows) if at is None else (at, True)
+    header = rows[at].cells if has_header else []
+    body = _without_captions([row for row in rows[at + has_header :] if row.cells != header])
+    if not body and not grid.header_line and not grid.delimiter:
+        return None
+    sample = (cell for row in body[:: len(body) // _SAMPLED_ROWS + 1] for cell in row.cells)
+    spelling = spelling_of(sample, "," if grid.delimiter == ";" else "")
+    suspects = suspected_totals(body)
+    data = [row for row in body if row.line not in suspects]
+    typed = _typed(header, data, spelling)
+    totals = judge_totals(body, suspects, typed, spelling)
+    if len(totals.lines) < len(suspects):
+        data = [row for row in body if row.line not in totals.lines]
+        typed = _typed(header, data, spelling)
+    for position, warning in totals.mismatches.items():
+        typed[position].warnings.append(warning)
+    warnings = grid.warnings + totals.warnings
+    if grid.delimiter and header and (ragged := sum(any(row.cells[len(header) :]) for row in data)):
+        warnings.append(f"{counted(ragged, 'row')} with more cells than the header may have them in the wrong columns")
+    # A query could spell out a password in pieces, past the placeholders. So such a column is no part of the data.
+    secret = {at for at, name in enumerate(header) if heads_credentials(name, _cells_at(data, at))}
+    for column in typed:
+        if column.type == "text":
+            column.values = without_credentials(column.values, credentials)
+    columns, values = _columns(header, typed, secret)
+    lines = [row.line for row in data]
+    table = Table(
+        title=well_formed(title),
+        header_line=rows[at].line if has_header else 0,
+        first_line=rows[at].line,
+        last_line=rows[-1].line,
+        rows=len(lines),
+        columns=columns,
+        warnings=warnings,
+        data=json.dumps([lines, *values], separators=(",", ":")),
+    )
+    # An entry would part a password from the header by which it is known.
+    return (table, {} if secret else _days(columns, values, lines)) if columns else None
+
+
+def _cells_at(rows: list[Row], column: int) -> Iterator[str]:
+    return (row.cells[column] for row in rows[:_SAMPLED_ROWS] if column < len(row.cells))
+
+
+def _without_captions(rows: list[Row]) -> list[Row]:
+    """In a column of dates or numbers, words that stand alone in their row head a section or are a footnote."""
+    first = min((row.cells.index(next(filter(None, row.cells))) for row in rows[:_OPENING_ROWS]), default=0)
+    full = [row for row in rows[:_SAMPLED_ROWS] if _filled(row) > 1]
+    kinds = _kinds(full, first)
+    if kinds["text"] * 2 >= kinds.total():
+        return rows
+    return [row for row in rows if _filled(row) > 1 or kind_of("".join(row.cells[first : first + 1])) != "text"]
+
+
+def _typed(header: list[str], rows: list[Row], spelling: Spelling) -> list[Typed]:
+    texts = list(zip_longest(*(row.cells for row in rows), fillvalue=""))
+    exact = list(zip_longest(*(row.numbers for row in rows)))
+    columns = zip_longest(header, texts, exact)
+    return [
+        typed_column(name or "", cells or [""] * len(rows), spelling, known or ()) for name, cells, known in columns
+    ]
+
+
+def _columns(header: list[str], typed: list[Typed], secret: set[int]) -> tuple[list[Column], list[list[Value]]]:
+    columns: list[Column] = []
+    values = []
+    taken = {LINE_COLUMN}
+
+    def add(name: str, position: int | None, each: Typed) -> None:
+        name = " ".join(re.sub(r'["`\0]', "", well_formed(name)).split())[:_LONGEST_NAME]
+        name = next(free for copy in count(1) if fold(free := f"{name}_{copy}" if copy > 1 else name) not in taken)
+        taken.add(fold(name))
+        columns.append(_described(name, position, each))
+        values.append(each.values)
+
+    for position, each in enumerate(typed):
+        name = "".join(header[position : position + 1])
+        if position in secret:
+            continue
+        if name or any(value is not None for value in each.values):
+            add(name or f"column_{position + 1}", position, each)
+            if each.beside:
+                add(f"{columns[-1].name}_{each.beside[0]}", None, Typed("text", each.beside[1]))
+    return columns, values
+
+
+def _described(name: str, position: int | None, typed: Typed) -> Column:
+    counts: Counter[Any] = Counter(typed.values)
+    counts.pop(None, None)
+    if typed.type != "text":
+        return Column(name, typed.type, position, typed.unit, [min(counts), max(counts)], len(counts), typed.warnings)
+    common = [str(value) for value, _ in counts.most_common(_COMMON_VALUES) if len(str(value)) <= _LONGEST_COMMON_VALUE]
+    is_currencies = len(counts) > 1 and all(CURRENCY.fullmatch(str(value)) for value in counts)
+    return Column(name, "text", position, CURRENCIES if is_currencies else "", [*common], len(counts), typed.warnings)
+
+
+def _days(columns: list[Column], values: list[list[Value]], lines: list[int]) -> dict[int, str]:
+    for column, days in zip(columns, values, strict=True):
+        if column.type == "date" and not _NOT_THE_ROWS_DATE.search(column.name):
+            length = len("YYYY-MM" if column.unit == "month" else "YYYY-MM-DD")
+            return {line: str(day or "")[:length] for line, day in zip(lines, days, strict=True)}
+    return {}

@@ -1,0 +1,160 @@
+"""Runs one read-only query over tables in a child, and finds the rows behind its figures."""
+
+import json
+import re
+import threading
+from dataclasses import dataclass
+from typing import Any
+
+from notes_app.core.errors import NotesError
+from notes_app.core.query_result import Cell, QueryResult
+from notes_app.core.sources import Source
+from notes_app.core.text import well_formed
+from notes_app.formats.child import ChildStopped, Supervisor, Work
+from notes_app.formats.note import Unreadable
+from notes_app.search.tables.sql import MAX_SQL_CHARS, does_arithmetic_on, names_in, quoted
+from notes_app.search.tables.table_set import NamedTable, TableSet
+
+# The child ends a slow query itself. This limit is for loading the tables too.
+_QUERY = Work("notes_app.search.tables.worker:serve", seconds=60, keeps_a_spare=True)
+_MOST_WARNINGS = 12
+
+
+class QueryRefused(NotesError):
+    def __init__(self, problem: str, named: tuple[Source, ...] = ()) -> None:
+        super().__init__(problem)
+        # The files whose tables or columns the problem names.
+        self.named = named
+
+
+@dataclass(frozen=True)
+class RowsOfTable:
+    """Some rows of one table, with the values that a query sees."""
+
+    # Where the table stands, in words.
+    place: str
+    # None for a table about the notes, whose rows name their own files.
+    source: Source | None
+    columns: tuple[str, ...]
+    units: tuple[str, ...]
+    # For each row, its line in the file.
+    lines: tuple[int, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    rows_in_all: int
+
+
+@dataclass(frozen=True)
+class RowsBehind:
+    tables: tuple[RowsOfTable, ...]
+    # False if the query is of a kind whose rows cannot be told apart. All rows that it could see are then given.
+    is_exact: bool
+
+
+def run_query(
+    tables: TableSet, sql: str, *, explain: bool = False, stopped: threading.Event | None = None
+) -> QueryResult:
+    """With `explain`, it also works out the units of the result, and how many rows went into it."""
+    sql = well_formed(sql).strip()
+    named, reply = _ask(tables, sql, stopped, explain=explain)
+    used = [each for each in named if each.name in reply["read"]]
+    warnings = [warning for each in used for warning in _warnings(each, reply["read"][each.name], sql)]
+    if len(warnings) > _MOST_WARNINGS:
+        warnings[_MOST_WARNINGS:] = [f"There are {len(warnings) - _MOST_WARNINGS:,} more such warnings."]
+    return QueryResult(
+        sql,
+        tuple(reply["columns"]),
+        tuple(map(tuple, reply["rows"])),
+        tuple(warnings),
+        tables=tuple(each.name for each in used),
+        sources=tuple(dict.fromkeys(source for each in used for source in each.sources)),
+        units=tuple(reply.get("units", ())),
+        rows_used=reply.get("rows_used"),
+    )
+
+
+def rows_behind(tables: TableSet, result: QueryResult, row: int | None, column: int | None) -> RowsBehind:
+    """The rows behind one cell of a result, one of its rows, or all of it, in the files as they are now."""
+    try:
+        named, reply = _ask(tables, result.sql, None, figure=(row, column))
+    except QueryRefused:
+        raise NotesError("A table behind this result has changed, gone or been excluded since. Ask again.") from None
+    now = tuple(map(tuple, reply["rows"]))
+    wanted = slice(None) if row is None else slice(row, row + 1)
+    if now[wanted] != result.rows[wanted]:
+        raise NotesError("Your files no longer give this figure, since they have changed. Ask again for the new one.")
+    lines = reply.get("lines")
+    used = [each for each in named if each.name in reply["read"]]
+    parts = [_rows_of(each, None if lines is None else set(lines[each.name])) for each in used]
+    return RowsBehind(tuple(part for part in parts if part.rows), is_exact=lines is not None)
+
+
+def _rows_of(named: NamedTable, wanted: set[int] | None) -> RowsOfTable:
+    lines, *values = json.loads(named.load())
+    places = [at for at, line in enumerate(lines) if wanted is None or line in wanted]
+    return RowsOfTable(
+        named.place,
+        named.sources[0] if named.is_of_a_file else None,
+        tuple(column.name for column in named.table.columns),
+        tuple(column.unit if column.type == "number" else "" for column in named.table.columns),
+        tuple(lines[at] for at in places),
+        tuple(tuple(column[at] for column in values) for at in places),
+        len(lines),
+    )
+
+
+def _ask(
+    tables: TableSet, sql: str, stopped: threading.Event | None, **options: Any
+) -> tuple[list[NamedTable], dict[str, Any]]:
+    if not sql or len(sql) > MAX_SQL_CHARS:
+        raise QueryRefused(f"Give one SQLite query of at most {MAX_SQL_CHARS:,} characters.")
+    named = tables.named(names_in(sql))
+    wanted: dict[str, dict[str, Any]] = {}
+    units: dict[str, str] = {}
+    for each in named:
+        columns = [(column.name, column.type) for column in each.table.columns]
+        wanted[each.name] = {"name": each.name, "digest": f"{each.digest} {columns}", "columns": columns}
+        for column in each.table.columns:
+            unit = column.unit if column.type == "number" else ""
+            units[column.name.lower()] = unit if units.get(column.name.lower(), unit) == unit else ""
+    request = {"sql": sql, "tables": list(wanted.values()), "units": units, **options}
+    with Supervisor(_QUERY) as child:
+        try:
+            # The child may still hold the tables from the query before.
+            reply = child.read(json.dumps(request), stopped=stopped)
+            if "missing" in reply:
+                for each in named:
+                    wanted[each.name]["data"] = each.load()
+                reply = child.read(json.dumps(request), stopped=stopped)
+        except ChildStopped:
+            raise QueryRefused("The query went beyond the limits on time or memory.") from None
+        except Unreadable as refusal:
+            raise _with_hint(str(refusal), tables, named) from None
+    return named, reply
+
+
+def _with_hint(problem: str, tables: TableSet, named: list[NamedTable]) -> QueryRefused:
+    if unknown := re.search(r"no such table: (.*)\.$", problem):
+        named = tables.named(tables.names_like(unknown[1]))
+        problem += f" Similar names: {', '.join(each.name for each in named)}." if named else ""
+    elif "no such column" in problem:
+        for each in named:
+            problem += f" {each.name} has {', '.join(quoted(column.name) for column in each.table.columns)}."
+        problem += " A text goes in single quotes."
+    return QueryRefused(problem, tuple(each.sources[0] for each in named if each.is_of_a_file))
+
+
+def _warnings(named: NamedTable, read: list[str], sql: str) -> list[str]:
+    warnings = named.warnings(read)
+    if named.name == "properties":
+        # Only the properties that the query names are of interest, unless it names none.
+        own = [
+            each
+            for each in warnings
+            if f"'{each.partition('the property ')[2].partition(', ')[0]}'".lower() in sql.lower()
+        ]
+        warnings = own if "'" in sql else warnings
+    for column in named.table.columns:
+        if column.type != "number" and column.name in read and does_arithmetic_on(sql, column.name):
+            held = "dates" if column.type == "date" else "text"
+            warnings.append(f"“{column.name}” of {named.place} holds {held}, so arithmetic on it may be wrong.")
+    return warnings

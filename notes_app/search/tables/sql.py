@@ -1,0 +1,48 @@
+"""The limits of a query, and the few things that are done to its text."""
+
+import re
+
+MAX_SECONDS = 10
+MAX_MEMORY_BYTES = 500_000_000
+MAX_ROWS = 10_000
+# Of a whole result.
+MAX_CHARS = 2_000_000
+MAX_SQL_CHARS = 20_000
+
+_TOKEN = re.compile(
+    r"""'(?:[^']|'')*+' | --[^\n]* | /\*.*?(?:\*/|$)
+    | "(?P<quoted>(?:[^"]|"")*+)" | `(?P<ticked>[^`]*+)` | \[(?P<bracketed>[^\]]*+)\] | (?P<word>\w+) | (?P<slash>/)""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def names_in(sql: str) -> set[str]:
+    """Every word that may name a table, in lower case."""
+    return {found[found.lastgroup].lower() for found in _TOKEN.finditer(sql) if found.lastgroup}
+
+
+def as_run(sql: str) -> str:
+    """Closes two ways in which SQLite gives a wrong figure in silence.
+
+    It takes a misspelt "name" for a string, which sums to 0, but never a `name`. And it makes 3 of 7/2.
+    """
+
+    def replaced(found: re.Match[str]) -> str:
+        if found["quoted"] is not None:
+            return "`" + found["quoted"].replace('""', '"').replace("`", "``") + "`"
+        return "*1.0/" if found["slash"] else found[0]
+
+    return _TOKEN.sub(replaced, sql)
+
+
+def does_arithmetic_on(sql: str, column: str) -> bool:
+    """Whether a column stands directly in a sum, an average, a cast or a product."""
+    name = rf"""(?:\w+\.)?["`\[]?(?<!\w){re.escape(column)}(?!\w)["`\]]?"""
+    pattern = (
+        rf"\b(?:sum|avg|total|abs|round|cast)\s*\(\s*-?{name}|{name}\s*[*/+]|(?<!select)(?<!select )[*/+]\s*{name}"
+    )
+    return re.search(pattern, sql, re.IGNORECASE) is not None

@@ -1,0 +1,108 @@
+import json
+
+import pytest
+
+from notes_app.core.errors import NotesError
+from tests.support.apps import aside, tool
+from tests.support.claude_server import call, cite, text
+from tests.support.commands import run, run_json, with_mcp
+from tests.support.files import write
+from tests.support.tables import SPENDING
+
+QUESTION = "How much did I spend at Corner Bistro in December 2025?"
+SUM = "SELECT sum(amount) AS spent FROM spending WHERE payee = 'Corner Bistro' AND date >= '2025-12-01'"
+
+
+@pytest.fixture
+def app(desk, english_model):
+    desk.has({"Spending.csv": SPENDING, "Other.md": "Nothing to see."})
+    return desk.app
+
+
+@pytest.fixture
+def answered(app, claude):
+    claude.will(
+        [call("query_tables", sql=SUM, title="At the bistro")], lambda request: [cite(request, "€118.20.", "118.2")]
+    )
+    return app.ask(QUESTION)
+
+
+def test_an_ordinary_sum_takes_one_round_and_is_cited(app, answered, claude):
+    assert 'spending (7 rows, in Spending.csv): "Date" date, 2025-11-28 to 2025-12-31' in aside(answered, "overview")
+    assert "'Corner Bistro'" in aside(answered, "tables") and "“pending”" in aside(answered, "tables")
+    assert {hit.time for hit in answered.recalled if "Bistro" in hit.text} >= {"2025-12-03", "2025-12-12", "2025-12-31"}
+    assert "Worked out from 3 rows of Spending.csv" in claude.last_sent()
+    (result,) = app.conversations.turns(answered.conversation)[0].results
+    assert (result.rows, result.units, answered.citations[0].hit.id) == (((118.2,),), ("€",), result.id)
+    assert app.tables.rows_behind(answered, result, 0, 0).tables[0].lines == (3, 5, 8)
+    assert "| 118.2 |" in app.conversations.as_markdown(answered.conversation)
+
+
+def test_excluding_its_file_withholds_a_result_and_takes_the_table_away(app, answered, claude):
+    app.notes.exclude("Spending.csv")
+    claude.will(
+        [call("query_tables", sql=SUM), call("list_tables"), call("query_tables", sql="SELECT path FROM notes")]
+    )
+    turn = app.ask("And again?", answered.conversation)
+    sent = claude.last_sent()
+    assert "118.2" not in sent and "Spending.csv" not in sent and "no such table" in sent
+    assert turn.results[0].rows == (("Other.md",),)
+    with pytest.raises(NotesError, match="excluded"):
+        app.tables.rows_behind(answered, answered.results[0])
+
+
+def test_a_reply_that_repeats_a_table_from_the_overview_draws_on_its_file(app, claude):
+    claude.will([text("You keep a table of your spending.")])
+    turn = app.ask("Hello")
+    assert app.withholding.if_excluded(["Spending.csv"]).replies == 1 and not turn.recalled
+
+
+def test_the_rows_behind_a_figure_are_not_shown_once_they_give_another(app, answered, desk):
+    desk.has({"Spending.csv": SPENDING.replace("64.00", "46.00")})
+    with pytest.raises(NotesError, match="no longer give this figure"):
+        app.tables.rows_behind(answered, answered.results[0], 0, 0)
+
+
+def test_an_attached_table_can_be_queried_in_its_own_conversation_alone(app, claude, tmp_path):
+    bill = write(tmp_path, {"bill.csv": "Item;Price\nTea;2,50\nCake;4,10\n"}) / "bill.csv"
+    claude.will([call("query_tables", sql="SELECT sum(price) FROM bill")])
+    turn = app.ask("What does it come to?", attach=bill)
+    assert "bill (2 rows" in aside(turn, "tables") and turn.results[0].rows == ((6.6,),)
+    assert tool(app, "query_tables", sql="SELECT * FROM bill").use.failed
+
+
+def test_a_query_cannot_spell_out_a_key(desk):
+    key = "sk-ant-api03-" + "Ab1x" * 12
+    desk.has({"Keys.csv": f"Service,Remark\nClaude,use {key}\nOther,none\n"})
+    pieces = tool(desk.app, "query_tables", sql="SELECT substr(remark, 1, 20), substr(remark, 21) FROM keys")
+    assert "Ab1x" not in pieces.as_text() + tool(desk.app, "list_tables").as_text()
+
+
+def test_a_long_result_says_how_much_of_it_is_left_out(app):
+    rows = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 500) SELECT i, i * i FROM n"
+    result = tool(app, "query_tables", sql=rows, chart="line")
+    assert "the last 300 rows of 500" in result.remark and len(result.use.result.rows) == 500
+
+
+def test_a_chart_needs_numbers(app):
+    assert "A chart needs" in tool(app, "query_tables", sql="SELECT payee FROM spending", chart="bar").remark
+
+
+def test_the_commands_and_other_assistants_need_no_key(app):
+    (table,) = run_json("tables", "--period", "December 2025")["tables"]
+    assert (table["name"], table["path"], table["rows"]) == ("spending", "Spending.csv", 7)
+    assert [column["type"] for column in table["columns"]] == ["date", "text", "text", "text", "number"]
+    assert run_json("tables", "--after", "2026-02-01")["tables"] == []
+    found = run_json("query", SUM)
+    assert (found["columns"], found["rows"], found["sources"]) == (
+        ["spent"],
+        [[118.2]],
+        [{"path": "Spending.csv", "folder": "desk"}],
+    )
+    assert "pending" in json.dumps(found["warnings"])
+    assert "Only one SELECT" in run("query", "DROP TABLE spending", status=1).stderr
+
+    async def work(use, _tools):
+        assert "118.2" in await use("query_tables", sql=SUM) and "spending (7 rows" in await use("list_tables")
+
+    with_mcp(work, "--read-only")

@@ -1,0 +1,133 @@
+import pytest
+
+from notes_app.formats.parser import read_unguarded
+from notes_app.formats.passages import split_note
+from tests.support.files import write
+from tests.support.tables import SPENDING, columns_of, only_table, warnings_of, with_tables
+
+PLAIN = "Item,Cost\nRent,900\nFood,310.5\nBus,40\n"
+COSTS = {"Item": ["Rent", "Food", "Bus"], "Cost": [900, 310.5, 40]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PLAIN,
+        "Budget 2026\nExported today\n\n" + PLAIN,
+        "Budget 2026,\n,\n" + PLAIN + ",\nPrinted by the bank,\n",
+        "sep=;\nItem;Cost\nRent;900\nFood;310,5\nBus;40\n",
+        PLAIN.replace(",", "\t"),
+        PLAIN.replace(",", ", "),
+        PLAIN.replace("\n", "\n\n"),
+        PLAIN.replace("Bus", "Item,Cost\nBus"),
+        PLAIN + "Total,1250.5\n",
+        PLAIN + ",1250.5\n",
+        PLAIN + "\nTOTAL:,1250.5\nAverage,416.83\n",
+        "Item,Cost\nRent,900\nFood,310.5\nSubtotal home,1210.5\nBus,40\nTravel total,40\nGrand total,1250.5\n",
+        "Item,Cost\nTotal,1250.5\nRent,900\nFood,310.5\nBus,40\n",
+        "".join(f",{line},\n" for line in PLAIN.splitlines()),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_same_table(text):
+    table = only_table(text)
+    assert (columns_of(table), warnings_of(table)) == (COSTS, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "a.md",
+            "# Costs\n\n| Item | Cost |\n|---|--:|\n| [[Rent]] | 900 |\n| Food | 310.5 |\n"
+            "| Bus | 40 |\n| **Sum** | **1250.5** |\n",
+        ),
+        ("a.md", "Item | Cost\n---|---\nRent | 900\nFood | 310.5\nBus | 40\n\n```\n| a | 1 |\n|-|-|\n| b | 2 |\n```\n"),
+        (
+            "a.org",
+            "* Costs\n|---+---|\n| Item | Cost |\n|---+---|\n| Rent | 900 |\n| Food | 310.5 |\n"
+            "| Bus | 40 |\n|---+---|\n",
+        ),
+        (
+            "a.html",
+            "<table>"
+            + "".join(f"<tr><td>{row.replace(',', '</td><td>')}</td></tr>" for row in PLAIN.split())
+            + "</table>",
+        ),
+        (
+            "a.html",
+            "<table>\n"
+            + "".join(
+                f"<tr>\n<td>{row.replace(',', '</td>' + chr(10) + '<td>')}</td>\n</tr>\n" for row in PLAIN.split()
+            )
+            + "</table>",
+        ),
+    ],
+)
+def test_tables_in_notes_and_documents_are_data_too(tmp_path, name, text):
+    (table,) = read_unguarded(str(write(tmp_path, {name: text}) / name)).tables
+    assert (columns_of(table), warnings_of(table)) == (COSTS, [])
+
+
+def test_the_lines_above_a_banks_export_are_no_part_of_it():
+    above = "Konto;DE02 1203 0000\nZeitraum;Dezember\nKontostand;1.234,56\n\n"
+    table = only_table(above + "Tag;Text;Betrag\n01.12.2025;TOTAL;-60,00\n02.12.2025;Miete;-1.200\n")
+    assert columns_of(table) == {
+        "Tag": ["2025-12-01", "2025-12-02"],
+        "Text": ["TOTAL", "Miete"],
+        "Betrag": [-60, -1200],
+    }
+    assert warnings_of(table) == []
+
+
+def test_a_file_without_a_header_loses_no_row():
+    assert columns_of(only_table("2025-01-01,,5\n2025-01-02,Tea,7\n"))["column_3"] == [5, 7]
+
+
+@pytest.mark.parametrize("names", ["2024,2025", "Jan 2025,Feb 2025"])
+def test_years_and_months_may_name_columns(names):
+    table = only_table(f",{names}\nRent,900,950\nFood,300,310\n")
+    assert [column.name for column in table.columns] == ["column_1", *names.split(",")] and table.rows == 2
+
+
+def test_a_sheet_may_hold_tables_under_and_beside_each_other():
+    text = "Income,Amount,,Loan,Owed\nPay,3000,,Car,900\nRent,400,,Sofa,100\n,,,,\nSpending,Planned,,,\nFood,300,,,\nBus,40,,,\n"
+    assert sorted(list(columns_of(table).values())[1] for table in with_tables(text).tables) == [
+        [300, 40],
+        [900, 100],
+        [3000, 400],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "warning"),
+    [
+        (PLAIN + "Total,1300\n", 3, "own total is 1300, but its rows come to 1250.5"),
+        (PLAIN + "Total fat,12\n", 4, "1 row (“Total fat”) counted, but may be a total"),
+        (PLAIN + "Car,1,200\n", 4, "1 row with more cells than the header"),
+        ('Item,Cost\n"Rent,900\nFood,310.5\nBus,40\n', 3, "quotation mark is never closed in 1"),
+    ],
+)
+def test_a_doubtful_row_gets_a_warning(text, rows, warning):
+    table = only_table(text)
+    assert table.rows == rows and any(warning in each for each in warnings_of(table))
+
+
+def test_a_cell_of_several_lines_keeps_the_rows_on_their_lines():
+    assert only_table('Note,Cost\n"two\nlines",1\nthree,2\n').data.startswith("[[2,4]")
+
+
+def test_each_dated_row_is_an_entry_and_goes_with_its_column_names():
+    rows = [each for each in split_note(with_tables(SPENDING)) if "Bistro" in each.text]
+    assert [each.day for each in rows] == ["2025-11-28", "2025-12-03", "2025-12-12", "2025-12-31"]
+    assert {each.heading for each in rows} == {"Date, Payee, Category, Amount"}
+
+
+def test_a_due_date_does_not_date_its_row_and_text_after_a_table_keeps_its_own():
+    table = "| What | {} |\n|-|-|\n| Call | 2026-01-05 |\n| Pay | 2026-01-09 |\n\nAfterwards.\n"
+    assert with_tables(table.format("Due"), "a.md").entries == []
+    assert with_tables(table.format("On"), "a.md").entries == [(3, "2026-01-05"), (4, "2026-01-09"), (5, "")]
+
+
+def test_a_column_of_passwords_is_no_part_of_the_data():
+    note = with_tables("Site,Password,Changed\nshop,hunter22,2025-01-01\nbank,Tr0ub4dor,2025-02-01\n")
+    assert list(columns_of(note.tables[0])) == ["Site", "Changed"] and note.entries == []
