@@ -115,10 +115,11 @@ class FolderDrafts:
                     return Draft(folder, version, self.changes[at].id, position)
         return None
 
-    def open(self, path: str) -> Draft:
+    def open(self, path: str, *, or_csv: bool = False) -> Draft:
         if draft := self.find(path):
+            places.require_writable_format(draft.path, or_csv=or_csv)
             return draft
-        place = places.existing_note(self._folder, path)
+        place = places.existing_note(self._folder, path, or_csv=or_csv)
         data = places.bytes_of(place)
         return self.find(place.path) or Draft(self._folder, Version(place.path, place.path, data, data))
 

@@ -43,11 +43,11 @@ Never add up, count rows or do other arithmetic yourself: query_tables does it, 
 Recalled rows are only a sample of their table. Cite the result, which the user sees as a table or a chart \
 with the rows behind it, so do not repeat it whole.
 
-edit_note, append_to_note, create_note, move_note and complete_task only propose. Under your reply the user sees \
-each change as a diff, and applies or rejects it. So propose without asking first, say that you have proposed and \
-never that it is done, and do not repeat the diff. Read a note before you change it, keep its style, and change no \
-more than was asked. A proposal that waits is a draft: the tools show the note with it, so to correct it, edit that \
-text, or call withdraw_change. You cannot delete a note."""
+edit_note, append_to_note, append_row, create_note, move_note and complete_task only propose. \
+Under your reply the user sees each change as a diff, and applies or rejects it. So propose without asking first, \
+say that you have proposed and never that it is done, and do not repeat the diff. Read a note before you change it, \
+keep its style, and change no more than was asked. A proposal that waits is a draft: the tools show the note with it, \
+so to correct it, edit that text, or call withdraw_change. You cannot delete a note."""
 # A model with a small context is offered fewer tools, and gets these instructions instead.
 _HOW_TO_LOOK_IN_BRIEF = """\
 Passages that a search recalled come with each question. When they do not settle it, search again in other words, \

@@ -36,7 +36,7 @@ from notes_app.notes.access import NoSuchNote, Taken
 from notes_app.notes.folder import Folder
 from notes_app.notes.writing.edits import appended, as_note, replaced
 from notes_app.notes.writing.links import HeadingEdits
-from notes_app.notes.writing.places import MAX_BYTES
+from notes_app.notes.writing.places import MAX_BYTES, is_writable, require_writable_format
 from notes_app.notes.writing.ticks import completed, line_in_draft
 from notes_app.proposals.diffs import texts_of
 from notes_app.proposals.drafts import Draft, FolderDrafts
@@ -64,18 +64,24 @@ class EditNote(OnANote):
 
 
 def edit_note(context: TurnContext, given: EditNote) -> ToolOutput:
-    draft = _open(context, given)
-    with _naming_sources(draft.source):
-        text = draft.text
+    draft = open_draft(context, given, or_csv=True)
+    with naming_sources(draft.source):
+        # A CSV file is edited only to correct a proposed row.
+        require_writable_format(draft.path, or_csv=bool(draft.change))
+        before = draft.text
         with naming(draft.label):
-            text = replaced(draft.path, text, _clean(given.old_text), _clean(given.new_text))
+            text = replaced(draft.path, before, clean(given.old_text), clean(given.new_text))
+            if not is_writable(draft.path):
+                from notes_app.notes.writing.rows import require_only_new_rows_edited
+
+                require_only_new_rows_edited(texts_of(draft.version)[0], before, text)
         edit = edited_with_links(context, draft, text)
         remark = (
             edit.remark("Links in these to a heading or block would lead nowhere")
             if edit.linking or edit.left_behind
             else ""
         )
-        return _propose(context, [edit.note, *edit.linking], f"an edit to {draft.label}", remark, edit.left_behind)
+        return propose(context, [edit.note, *edit.linking], f"an edit to {draft.label}", remark, edit.left_behind)
 
 
 EDIT_NOTE = Tool("edit_note", EditNote, Effect.PROPOSES, edit_note, "Proposing an edit to {path}")
@@ -92,15 +98,15 @@ class AppendToNote(OnANote):
 
 
 def append_to_note(context: TurnContext, given: AppendToNote) -> ToolOutput:
-    draft, template = daily_note(context, given.path, given.folder) or (_open(context, given), "")
-    with _naming_sources(draft.source, *draft.made_from):
+    draft, template = daily_note(context, given.path, given.folder) or (open_draft(context, given), "")
+    with naming_sources(draft.source, *draft.made_from):
         text = draft.text
         with naming(draft.label):
-            text = appended(draft.path, text, _clean(given.text), given.heading, template)
+            text = appended(draft.path, text, clean(given.text), given.heading, template)
         remark = ""
         if draft.version.before is None and not draft.change:
             remark = f"It is a new note, and would read:\n{text[:MAX_NEW_NOTE_CHARS_SHOWN]}"
-        return _propose(context, [draft.with_text(text)], f"an addition to {draft.label}", remark)
+        return propose(context, [draft.with_text(text)], f"an addition to {draft.label}", remark)
 
 
 APPEND_TO_NOTE = Tool(
@@ -116,9 +122,9 @@ class CreateNote(OnANote):
 
 def create_note(context: TurnContext, given: CreateNote) -> ToolOutput:
     folder, path = folder_and_path(context, given.path, given.folder)
-    with _naming_sources(Source.proposed(folder.key, path), only=Taken):
+    with naming_sources(Source.proposed(folder.key, path), only=Taken):
         draft = context.require_drafts().in_folder(folder).new(well_formed(path))
-    return _propose(context, [draft.with_text(_clean(given.text))], f"the new note {draft.label}")
+    return propose(context, [draft.with_text(clean(given.text))], f"the new note {draft.label}")
 
 
 CREATE_NOTE = Tool("create_note", CreateNote, Effect.PROPOSES, create_note, "Proposing the new note {path}")
@@ -131,9 +137,9 @@ class MoveNote(OnANote):
 
 
 def move_note(context: TurnContext, given: MoveNote) -> ToolOutput:
-    draft = _open(context, given)
+    draft = open_draft(context, given)
     folder, new_path = folder_and_path(context, given.new_path, draft.folder.name)
-    with _naming_sources(draft.source):
+    with naming_sources(draft.source):
         if folder.key != draft.folder.key:
             raise NotesError("A note cannot be moved to another notes folder, where its links would not follow.")
         if new_path.endswith("/") or folder.resolve_for_writing(well_formed(new_path))[1].is_dir():
@@ -144,7 +150,7 @@ def move_note(context: TurnContext, given: MoveNote) -> ToolOutput:
         move = moved_with_links(context, draft, new_path)
     remark = move.remark("These have links that would lead nowhere and cannot be changed")
     what = f"moving {draft.label} to {new_path}"
-    return _propose(context, [move.note, *move.linking], what, remark, move.left_behind)
+    return propose(context, [move.note, *move.linking], what, remark, move.left_behind)
 
 
 MOVE_NOTE = Tool("move_note", MoveNote, Effect.PROPOSES, move_note, "Proposing to move {path}")
@@ -158,8 +164,8 @@ class CompleteTask(OnANote):
 
 
 def complete_task(context: TurnContext, given: CompleteTask) -> ToolOutput:
-    draft = _open(context, given)
-    with _naming_sources(draft.source):
+    draft = open_draft(context, given)
+    with naming_sources(draft.source):
         text = draft.text
         with naming(draft.label):
             # Over MCP it is not known what the client has read.
@@ -168,7 +174,7 @@ def complete_task(context: TurnContext, given: CompleteTask) -> ToolOutput:
             line = line_in_draft(draft.path, on_disk, text, given.line, given.text, has_seen_draft=has_seen_draft)
             done = completed(draft.path, text, line, draft.folder.vaults.of(draft.path), datetime.now())
         remark = f"It would read:\n{done.lines}"
-        return _propose(context, [draft.with_text(done.text)], f"ticking a task in {draft.label}", remark)
+        return propose(context, [draft.with_text(done.text)], f"ticking a task in {draft.label}", remark)
 
 
 COMPLETE_TASK = Tool(
@@ -204,12 +210,14 @@ WITHDRAW_CHANGE = Tool(
 )
 
 
-def _clean(text: str) -> str:
+def clean(text: str) -> str:
     return tidy(well_formed(text))
 
 
-def _open(context: TurnContext, given: OnANote) -> Draft:
+def open_draft(context: TurnContext, given: OnANote, *, or_csv: bool = False) -> Draft:
     if draft := proposed_draft(context, given.path, given.folder):
+        with naming_sources(draft.source):
+            require_writable_format(draft.path, or_csv=or_csv)
         return draft
     notes = tuple(filter(context.wants, notes_meant(context, given.path, given.folder)))
     if not notes:
@@ -217,11 +225,12 @@ def _open(context: TurnContext, given: OnANote) -> Draft:
     if len(notes) > 1:
         raise NamingError(f"Several folders have a note of that name. Say which: {labels_of(notes)}.", notes)
     (source,) = notes
-    with _naming_sources(source):
-        return context.require_drafts().in_folder(context.engine.folders.holding(source)).open(source.key)
+    with naming_sources(source):
+        drafts = context.require_drafts().in_folder(context.engine.folders.holding(source))
+        return drafts.open(source.key, or_csv=or_csv)
 
 
-def _propose(
+def propose(
     context: TurnContext, drafts: Sequence[Draft], what: str, remark: str = "", named: tuple[Source, ...] = ()
 ) -> ToolOutput:
     # Working out a move can take seconds, and nothing may be proposed after Stop.
@@ -240,7 +249,7 @@ def _propose(
 
 
 @contextmanager
-def _naming_sources(*sources: Source, only: type[NotesError] = NotesError) -> Iterator[None]:
+def naming_sources(*sources: Source, only: type[NotesError] = NotesError) -> Iterator[None]:
     """A failure's text may reveal something of these notes, so excluding one must withhold it."""
     try:
         yield

@@ -6,6 +6,7 @@ The chat's list stays in this order, and the same in every request: the prompt c
 from typing import Any
 
 from notes_app.assistant.request.budget import Budget
+from notes_app.assistant.tools.append_row import APPEND_ROW
 from notes_app.assistant.tools.edit import (
     APPEND_TO_NOTE,
     COMPLETE_TASK,
@@ -40,7 +41,15 @@ NOTE_TOOLS: list[Tool[Any]] = [
     LIST_TABLES,
     QUERY_TABLES,
 ]
-CHANGE_TOOLS: list[Tool[Any]] = [EDIT_NOTE, APPEND_TO_NOTE, CREATE_NOTE, MOVE_NOTE, COMPLETE_TASK, WITHDRAW_CHANGE]
+CHANGE_TOOLS: list[Tool[Any]] = [
+    EDIT_NOTE,
+    APPEND_TO_NOTE,
+    APPEND_ROW,
+    CREATE_NOTE,
+    MOVE_NOTE,
+    COMPLETE_TASK,
+    WITHDRAW_CHANGE,
+]
 MEMORY_TOOLS: list[Tool[Any]] = [SEARCH_MEMORY, LIST_RECENT_MEMORIES]
 # These need a conversation: the user's message to quote, or a reply to put an offer under.
 CHAT_ONLY: list[Tool[Any]] = [READ_EVERYTHING, REMEMBER, FORGET_MEMORY]

@@ -59,7 +59,7 @@ def replaced(path: str, text: str, old_text: str, new_text: str) -> str:
     if (second := text.find(old_text, start + 1)) >= 0:
         places = f"lines {_line_at(text, start)} and {_line_at(text, second)}"
         raise NotesError(f"old_text stands in it twice or more, first at {places}. Give more of the text around it")
-    return _spliced(path, text[:start], old_text, new_text, text[start + len(old_text) :])
+    return spliced(path, text[:start], old_text, new_text, text[start + len(old_text) :])
 
 
 def appended(path: str, text: str, addition: str, heading: str = "", template: str = "") -> str:
@@ -91,10 +91,10 @@ def appended(path: str, text: str, addition: str, heading: str = "", template: s
         # The embed would become part of the item.
         added.append("")
     old, new = ("\n".join([*lines[:start], *middle]) for middle in (lines[start:end], added))
-    return _spliced(path, "", old, new, "".join(f"\n{line}" for line in lines[end:]))
+    return spliced(path, "", old, new, "".join(f"\n{line}" for line in lines[end:]))
 
 
-def _spliced(path: str, head: str, old: str, new: str, tail: str) -> str:
+def spliced(path: str, head: str, old: str, new: str, tail: str) -> str:
     """Puts `new` in place of `old`, and refuses if that would draw a later line into code or a comment."""
     before, after = (enclosed_lines(path, head + middle + tail + _PROBE) for middle in (old, new))
     # The first line of the tail is the end of the edit's own last line, unless the edit ends with its line.

@@ -41,9 +41,9 @@ def is_writable(path: str) -> bool:
     return format_name(path) in WRITABLE_FORMATS
 
 
-def existing_note(folder: Folder, path: str) -> Place:
+def existing_note(folder: Folder, path: str, *, or_csv: bool = True) -> Place:
     place = Place(*folder.resolve_for_writing(path))
-    _require_writable_format(place.path)
+    require_writable_format(place.path, or_csv=or_csv)
     folder.resolve(place.path)
     return place
 
@@ -63,7 +63,7 @@ def new_note(folder: Folder, path: str, *, moved_from: str = "") -> Place:
         if os.path.lexists(location):
             break
         _require_fit_name(location.name)
-    _require_writable_format(place.path)
+    require_writable_format(place.path)
     name = place.location.name
     if ENDS_A_WIKILINK.search(name) and name != moved_from.rpartition("/")[2]:
         raise Refused(f"No link could lead to a note named “{name}”. Choose a name without # ^ [ or ].")
@@ -88,10 +88,12 @@ def name_from(title: str) -> str:
     return " ".join(_UNFIT_FOR_A_NAME.sub(" ", title).split())[:MAX_TITLE_CHARS].strip(". ")
 
 
-def _require_writable_format(path: str) -> None:
-    if not is_writable(path):
+def require_writable_format(path: str, *, or_csv: bool = False) -> None:
+    """A CSV file can gain rows, but is never made, moved or otherwise edited."""
+    if not is_writable(path) and not (or_csv and format_name(path) == "CSV"):
         raise Refused(
-            f"Only Markdown, text and Org files can be written, not {path}. A new note needs a name that ends in .md."
+            f"Only Markdown, text and Org files can be written, not {path}. A new note needs a name that ends in .md. "
+            "A CSV file can only be given rows, and a workbook would have to be saved as CSV for that."
         )
 
 

@@ -1,3 +1,6 @@
+from unittest.mock import ANY
+
+from notes_app.assistant.tools.append_row import APPEND_ROW
 from notes_app.assistant.tools.table import CHANGE_TOOLS, CHAT_TOOLS, mcp_tools
 from notes_app.assistant.tools.tool import Effect
 
@@ -16,3 +19,9 @@ def test_other_assistants_get_the_tools_that_propose_only_on_request():
 def test_every_tool_describes_itself_to_the_model():
     for tool in [*CHAT_TOOLS, *mcp_tools(read_only=False)]:
         assert tool.definition()["description"].endswith("."), tool.name
+
+
+def test_a_rows_values_are_an_object_with_any_names():
+    schema = APPEND_ROW.definition()["input_schema"]
+    assert schema["required"] == ["path", "values"]
+    assert schema["properties"]["values"] == {"type": "object", "description": ANY}
