@@ -18,6 +18,7 @@ _STRUCK = re.compile(r"~~[^~]*~~")
 _WIKILINK = re.compile(r"\[\[(?:[^\[\]|]{1,300}\|)?([^\[\]]{1,300})\]\]")
 _WRAPPED = re.compile(r"""(\*\*|__|==|[*_`])(?P<marked>.+)\1|="(?P<quoted>.*)"|'(?P<figure>[-+]?[\d.,]+)""")
 _MARKUP_SIGNS = re.compile(r"[*_`=~'\[]")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋％（）", "0123456789.,-+%()")
 _NO_VALUE = frozenset(("", "-", "–", "—", "−", "--"))
 # A reader puts this after the copy of a cell that is merged downwards, and the true value after a rounded one.
 _MERGED = " (merged)"
@@ -31,6 +32,8 @@ _CURRENCY_CODES = (
 CURRENCY = re.compile(
     rf"[A-Z]{{0,2}}[{_CURRENCY_SIGNS}]|{_CURRENCY_CODES.replace(' ', '|')}|R[sMp]?\.?|S?[Ff]r\.?|[Kk]r\.?|Kč|zł|Ft"
 )
+# The decimal mark of those who write these signs.
+_CURRENCY_MARKS = {"$": ".", "£": ".", "¥": ".", "₹": ".", "R$": ","}
 _SAME_UNIT = {"EUR": "€", "euro": "€", "euros": "€", "Euro": "€", "GBP": "£", "USD": "$", "US$": "$", "lbs": "lb"}
 _NUMBER = re.compile(
     rf"""[~≈]?\s?(?P<open>\()?\s?(?P<sign>[-+−–])?\s?(?P<before>{CURRENCY.pattern})?\s?(?P<inner>[-+−–(])?\s?
@@ -39,9 +42,14 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
+# Most amounts are written so, and need none of the slower steps.
+_CENTS = re.compile(r"-?(?:\d{1,13}|[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3}){0,3})(?!\1)[.,]\d\d")
+_REMARK = re.compile(r" \([^()]{1,60}\)$")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
 _SPACES = re.compile(r"['’\s]")
 _TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+# Beside whole hundreds, so many figures with three digits after the mark, and none with more or fewer, are thousands.
+_MANY_FIGURES = 5
 _MULTIPLES = {"k": 1e3, "m": 1e6, "mn": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9}
 # These follow a number that is a place in a row, a time of day or a part of an address.
 _NO_UNITS = frozenset(("st", "nd", "rd", "th", "am", "pm", "a.m.", "p.m.", "uhr"))
@@ -130,6 +138,7 @@ def cell_text(shown: str) -> str:
 
 
 def parse_number(text: str) -> Number | None:
+    text = text if text.isascii() else text.translate(_FULL_WIDTH)
     found = _NUMBER.fullmatch(text)
     if found is None or text.count("(") != text.count(")"):
         return None
@@ -177,10 +186,17 @@ def kind_of(text: str) -> ColumnType | None:
 def spelling_of(texts: Iterable[str], usual_mark: str = "") -> Spelling:
     """`usual_mark` holds if no number tells, as a decimal comma does in a file with semicolons."""
     kinds = {text: kind_of(text) for text in set(texts)}
-    numbers = (parse_number(text) for text, kind in kinds.items() if kind == "number")
-    marks = {number.decimal_mark for number in numbers if number and number.value(".") is not None} - {""}
+    marks = _proven_marks([number for text in kinds if kinds[text] == "number" and (number := parse_number(text))])
     dates = (split_time(text)[0] for text, kind in kinds.items() if kind == "date")
     return Spelling(marks.pop() if len(marks) == 1 else "" if marks else usual_mark, order_in(" ".join(dates)))
+
+
+def _proven_marks(numbers: Iterable[Number]) -> set[str]:
+    marks = {""}
+    for number in numbers:
+        if number.decimal_mark not in marks and number.value(".") is not None:
+            marks.add(number.decimal_mark)
+    return marks - {""}
 
 
 def typed_column(name: str, texts: Sequence[str], spelling: Spelling, exact: Sequence[float | None] = ()) -> Typed:
@@ -200,7 +216,10 @@ def typed_column(name: str, texts: Sequence[str], spelling: Spelling, exact: Seq
         typed = _numbers(name, texts, counts, spelling.decimal_mark, exact)
     if typed and any(value is not None for value in typed.values):
         return typed
-    return Typed("text", [text or None for text in texts], warnings=typed.warnings if typed else [])
+    warnings = typed.warnings if typed else []
+    if kinds.total() > kinds["number"] * 2 >= kinds.total() / 2 and kinds["number"] > 1:
+        warnings.append("some cells are numbers but most are not, so the column is left as text")
+    return Typed("text", [text or None for text in texts], warnings=warnings)
 
 
 def _dates(texts: Sequence[str], counts: Counter[str], usual_order: Order) -> Typed:
@@ -264,6 +283,8 @@ def _numbers(
         return None
     if unread:
         warnings.append(f"{_some(unread, counts, 'cell')} could not be read as a number, and will count as empty")
+    if name.lower() in ("date", "datum") and read and all(20_000 < value < 70_000 for value, _ in read.values()):
+        warnings.append("the dates are a spreadsheet's day numbers, and will match no period")
     # A bare number among kilograms is in kilograms. Beside "5k" or "5%", it may be anything.
     if not any(unit == "%" or unit.lower() in _MULTIPLES for unit in units):
         units.pop("", None)
@@ -298,23 +319,52 @@ def _amounts(
 ) -> dict[str, tuple[float, str]]:
     """Returns the value and the unit of each text that is a number."""
     read = {text: (float(text), "") for text in counts if _PLAIN_NUMBER.fullmatch(text) and text[-4:-3] != "."}
-    numbers = {text: number for text in counts if text not in read and (number := parse_number(_shown_part(text)))}
-    marks = {number.decimal_mark for number in numbers.values() if number.value(".") is not None} - {""}
-    if any("." in text for text in read):
-        marks.add(".")
-    mark = next(iter(marks)) if len(marks) == 1 else "" if marks else usual_mark
-    guessed = []
+    marks = {"." for text in read if "." in text}
+    numbers = {}
+    remarked = []
+    for text in counts:
+        if text in read:
+            continue
+        if _CENTS.fullmatch(text):
+            read[text] = int(text.replace(",", "").replace(".", "")) / 100, ""
+            marks.add(text[-3])
+        elif number := parse_number(_shown_part(text)):
+            numbers[text] = number
+        elif number := parse_number(_REMARK.sub("", text)):
+            numbers[text] = number
+            remarked.append(text)
+    if remarked:
+        warnings.append(f"in {_some(remarked, counts, 'cell')}, only the number before the brackets counts")
+    marks |= _proven_marks(numbers.values())
+    two_ways = {text: number for text, number in numbers.items() if _TWO_WAYS.fullmatch(number.figure)}
+    if marks:
+        mark = marks.pop() if len(marks) == 1 else ""
+        is_sure = bool(mark)
+    else:
+        mark, is_sure = _likely_mark(list(two_ways.values()), usual_mark, any(size >= 100 for size, _ in read.values()))
     for text, number in numbers.items():
         if (value := number.value(mark or ".")) is not None:
             read[text] = value, number.unit
-            # Those who write these signs put a point before the decimals.
-            is_told_by_currency = number.unit in ("$", "£", "¥", "₹") and "," not in marks
-            if not mark and _TWO_WAYS.fullmatch(number.figure) and not is_told_by_currency and text not in known:
-                guessed.append(text)
-    if guessed:
+    if not is_sure and (guessed := [text for text in two_ways if text not in known]):
         taken = f"{read[guessed[0]][0]:.15g}"
         warnings.append(f"{_some(guessed, counts, 'number')} could be read two ways; that one is taken as {taken}")
     return read
+
+
+def _likely_mark(two_ways: list[Number], usual_mark: str, has_hundreds: bool) -> tuple[str, bool]:
+    """Returns the decimal mark of a column in which no figure proves it, and whether it is beyond fair doubt."""
+    used = {number.figure[-4] for number in two_ways}
+    if len(used) != 1:
+        return usual_mark, bool(usual_mark)
+    other = ".,".replace(used.pop(), "")
+    if all(CURRENCY.fullmatch(number.unit) for number in two_ways):
+        # Money seldom has three decimals, and hardly ever such as end in two zeros.
+        if all(number.figure.endswith("00") for number in two_ways):
+            return other, True
+        mark = usual_mark or _CURRENCY_MARKS.get(two_ways[0].unit, "")
+        return mark, mark == other
+    mark = usual_mark or (other if has_hundreds and len(two_ways) >= _MANY_FIGURES else "")
+    return mark, bool(mark)
 
 
 def _durations(name: str, counts: Counter[str]) -> dict[str, tuple[float, str]] | None:

@@ -14,13 +14,14 @@ from notes_app.formats.cells import CURRENCY, Spelling, Typed, Value, cell_text,
 from notes_app.formats.grids import Grid, Row, grids_in
 from notes_app.formats.note import CURRENCIES, LINE_COLUMN, Column, Entry, Note, Table
 from notes_app.formats.passages import day_at
-from notes_app.formats.total_rows import judge_totals, suspected_totals
+from notes_app.formats.total_rows import Totals, judge_totals, suspected_totals
 
 # The header is looked for among so many rows, and the spelling of numbers and dates in so many.
 _OPENING_ROWS = 40
 _SAMPLED_ROWS = 300
 # SQLite takes 2,000, and each column may get one beside it.
 MAX_COLUMNS = 900
+_SPARE_CELLS = 1_000_000
 _LONGEST_NAME = 80
 _COMMON_VALUES = 8
 _LONGEST_COMMON_VALUE = 40
@@ -57,11 +58,14 @@ def _tables_with_days(note: Note, path: str) -> Iterator[tuple[Table, dict[int, 
     grids = grids_in(note, path)
     labelled = distinctive_credentials(note.text) if grids else set()
     for grid in grids:
-        rows = [Row(row.line, list(map(cell_text, row.cells[:MAX_COLUMNS])), row.numbers) for row in grid.rows]
+        width = _most_columns(grid)
+        if any(any(row.cells[width:]) for row in grid.rows):
+            grid.warnings.append(f"only its first {width} columns are data")
+        rows = [Row(row.line, list(map(cell_text, row.cells[:width])), row.numbers[:width]) for row in grid.rows]
         parts = [rows]
         if grid.is_whole:
             parts = [part for side in _side_by_side(rows) for part in _stacked(side)]
-        largest = max(parts, key=lambda part: sum(map(_filled, part)), default=None)
+        largest = max(parts, key=lambda part: sum(row.filled for row in part), default=None)
         for part in parts:
             made = _table(grid, [row for row in part if any(row.cells)], _title(note, grid, part), labelled)
             if made is None:
@@ -71,6 +75,12 @@ def _tables_with_days(note: Note, path: str) -> Iterator[tuple[Table, dict[int, 
             # The lines above a bank's export, or those of a signature in a mail, also come apart into cells.
             if grid.header_line or (grid.is_whole and part is largest) or has_figures or is_a_list:
                 yield made
+
+
+def _most_columns(grid: Grid) -> int:
+    """Short rows are filled up, so one wide row above many short ones would cost far more than the file's size."""
+    cells = sum(len(row.cells) + 1 for row in grid.rows)
+    return min(MAX_COLUMNS, (_SPARE_CELLS + 10 * cells) // max(len(grid.rows), 1))
 
 
 def _title(note: Note, grid: Grid, rows: list[Row]) -> str:
@@ -112,24 +122,22 @@ def _stacked(rows: list[Row]) -> list[list[Row]]:
         block = list(group)
         if not is_filled:
             continue
-        if all(_filled(row) == 1 for row in block):
+        if all(row.filled == 1 for row in block):
             titles += block
             continue
         at, has_header = _start_of(block)
         first = block[at]
         has_header = has_header and "number" not in _kinds_in_header(first) and first.cells != header
         # What stood above may have been only the account's number and the period of a statement.
-        is_wider = bool(parts) and len(parts[-1]) < _OPENING_ROWS and _filled(first) > max(map(_filled, parts[-1]))
+        is_wider = (
+            bool(parts) and len(parts[-1]) < _OPENING_ROWS and first.filled > max(row.filled for row in parts[-1])
+        )
         if not parts or (has_header and (is_wider or _has_figures(block[at + 1 : at + 3], first))):
             parts.append([])
             header = first.cells
         parts[-1] += titles + block
         titles = []
     return parts or [titles]
-
-
-def _filled(row: Row) -> int:
-    return len(row.cells) - row.cells.count("")
 
 
 def _kinds_in_header(row: Row) -> list[str | None]:
@@ -150,11 +158,11 @@ def _has_figures(rows: list[Row], header: Row) -> bool:
 def _start_of(rows: list[Row]) -> tuple[int, bool]:
     """Returns where the table starts under any title rows, and whether that row is a header."""
     opening = rows[:_OPENING_ROWS]
-    widest = max(map(_filled, opening))
+    widest = max(row.filled for row in opening)
     # The header may leave its first cell empty, as in a table of months by years.
-    sizes = [_filled(row) + (not row.cells[0] and _filled(row) + 1 == widest) for row in opening]
+    sizes = [row.filled + (not row.cells[0] and row.filled + 1 == widest) for row in opening]
     wide = [at for at, size in enumerate(sizes) if size * 2 > widest]
-    names = {at: _kinds_in_header(rows[at]).count("text") + sizes[at] - _filled(rows[at]) for at in wide}
+    names = {at: _kinds_in_header(rows[at]).count("text") + sizes[at] - rows[at].filled for at in wide}
     best = next(at for at in wide if names[at] * 4 > max(names.values()) * 3 or names[at] == max(names.values()))
     if _is_header(rows[best], rows[best + 1 : best + 6] or rows[:best]):
         return best, True
@@ -185,15 +193,7 @@ def _table(grid: Grid, rows: list[Row], title: str, credentials: set[str]) -> tu
         return None
     sample = (cell for row in body[:: len(body) // _SAMPLED_ROWS + 1] for cell in row.cells)
     spelling = spelling_of(sample, "," if grid.delimiter == ";" else "")
-    suspects = suspected_totals(body)
-    data = [row for row in body if row.line not in suspects]
-    typed = _typed(header, data, spelling)
-    totals = judge_totals(body, suspects, typed, spelling)
-    if len(totals.lines) < len(suspects):
-        data = [row for row in body if row.line not in totals.lines]
-        typed = _typed(header, data, spelling)
-    for position, warning in totals.mismatches.items():
-        typed[position].warnings.append(warning)
+    data, typed, totals = _without_totals(header, body, spelling)
     warnings = grid.warnings + totals.warnings
     if grid.delimiter and header and (ragged := sum(any(row.cells[len(header) :]) for row in data)):
         warnings.append(f"{counted(ragged, 'row')} with more cells than the header may have them in the wrong columns")
@@ -218,6 +218,25 @@ def _table(grid: Grid, rows: list[Row], title: str, credentials: set[str]) -> tu
     return (table, {} if secret else _days(columns, values, lines)) if columns else None
 
 
+def _without_totals(header: list[str], body: list[Row], spelling: Spelling) -> tuple[list[Row], list[Typed], Totals]:
+    suspects = suspected_totals(body)
+    data = [row for row in body if row.line not in suspects]
+    typed = _typed(header, data, spelling)
+    totals = judge_totals(body, suspects, typed, spelling)
+    if totals.cleared:
+        # The sums that the other suspects were held against lacked these rows.
+        suspects = {line: label for line, label in suspects.items() if line not in totals.cleared}
+        data = [row for row in body if row.line not in suspects]
+        typed = _typed(header, data, spelling)
+        totals = judge_totals(body, suspects, typed, spelling)
+    if len(totals.lines) < len(suspects):
+        data = [row for row in body if row.line not in totals.lines]
+        typed = _typed(header, data, spelling)
+    for position, warning in totals.mismatches.items():
+        typed[position].warnings.append(warning)
+    return data, typed, totals
+
+
 def _cells_at(rows: list[Row], column: int) -> Iterator[str]:
     return (row.cells[column] for row in rows[:_SAMPLED_ROWS] if column < len(row.cells))
 
@@ -225,11 +244,11 @@ def _cells_at(rows: list[Row], column: int) -> Iterator[str]:
 def _without_captions(rows: list[Row]) -> list[Row]:
     """In a column of dates or numbers, words that stand alone in their row head a section or are a footnote."""
     first = min((row.cells.index(next(filter(None, row.cells))) for row in rows[:_OPENING_ROWS]), default=0)
-    full = [row for row in rows[:_SAMPLED_ROWS] if _filled(row) > 1]
+    full = [row for row in rows[:_SAMPLED_ROWS] if row.filled > 1]
     kinds = _kinds(full, first)
     if kinds["text"] * 2 >= kinds.total():
         return rows
-    return [row for row in rows if _filled(row) > 1 or kind_of("".join(row.cells[first : first + 1])) != "text"]
+    return [row for row in rows if row.filled > 1 or kind_of("".join(row.cells[first : first + 1])) != "text"]
 
 
 def _typed(header: list[str], rows: list[Row], spelling: Spelling) -> list[Typed]:

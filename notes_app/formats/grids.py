@@ -6,13 +6,15 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from notes_app.formats.note import Note
 
 # A tie goes to the earlier one, since a comma may also be a decimal mark.
 _DELIMITERS = "\t;|,"
 _SAMPLED_CHARS = 50_000
+# Statistics programs part cells with spaces. Before three digits, a space may only mark off thousands.
+_SPACED_NUMBERS = re.compile(r"\d +-?(?:\d\d?|\d{4,})[.\s]")
 _BAR = re.compile(r"(?<!\\)\|")
 # The line under the header in Markdown, and any line between rows in Org.
 _RULE = re.compile(r"[|+]?(?:[ :]*[-=]+[ :]*[|+])*[ :]*[-=]+[ :]*[|+]?")
@@ -25,6 +27,10 @@ class Row(NamedTuple):
     cells: list[str]
     # The values behind a workbook's cells, as in `RowNumbers`.
     numbers: tuple[float | None, ...] = ()
+
+    @property
+    def filled(self) -> int:
+        return len(self.cells) - self.cells.count("")
 
 
 @dataclass
@@ -71,22 +77,24 @@ def csv_grid(text: str) -> Grid:
     delimiter = stated[1] if stated else _delimiter_of(text[:_SAMPLED_CHARS])
     grid = Grid([], delimiter=delimiter, is_whole=True)
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
+    dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": delimiter != "\t"}
     strays = 0
     start = 0
     # A quote that is never closed would swallow the rows after it, so its line is parsed alone and the rest goes on.
     while start < len(lines):
         first = start
         rest = (lines[at] + "\n" for at in range(first, len(lines)))
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True)
+        reader = csv.reader(rest, strict=True, **dialect)
         try:
             for cells in reader:
                 grid.rows.append(Row(start + 1, cells))
                 start = first + reader.line_num
         except csv.Error:
-            cells = next(csv.reader([lines[start].replace("\r", " ")], delimiter=delimiter), [])
-            strays += lines[start].count('"') % 2
-            grid.rows.append(Row(start + 1, cells))
-            start += 1
+            # The line at which the reader gave up may start a sound row. Trying the others again would be quadratic.
+            for line in lines[start : max(start + 1, first + reader.line_num - 1)]:
+                start += 1
+                strays += line.count('"') % 2
+                grid.rows.append(Row(start, next(csv.reader([line.replace("\r", " ")], **dialect), [])))
     if strays:
         grid.warnings.append(
             f"a quotation mark is never closed in {strays:,} of its rows, whose cells may be misplaced"
@@ -96,15 +104,23 @@ def csv_grid(text: str) -> Grid:
 
 def _delimiter_of(sample: str) -> str:
     """The right one gives the most rows of one width."""
+    lines = sample.replace("\r", "").split("\n")
 
     def regularity(delimiter: str) -> tuple[int, int]:
-        widths = Counter(map(len, csv.reader(sample.replace("\r", "").split("\n"), delimiter=delimiter)))
+        widths = Counter(map(len, csv.reader(lines, delimiter=delimiter)))
         rows, width = max(((rows, width) for width, rows in widths.items() if width > 1), default=(0, 0))
         # Under a header without one, a comma is a decimal mark in a file of one column.
         is_decimal = delimiter == "," and width == 2 and re.fullmatch(r"[^,\n]+(\s+-?[\d.]+(,\d+)?)+\s*", sample)
         return (0, 0) if is_decimal else (rows, delimiter != ",")
 
-    return max(_DELIMITERS, key=regularity)
+    best = max(_DELIMITERS, key=regularity)
+    if not regularity(best)[0] and _SPACED_NUMBERS.search(sample):
+        rows = csv.reader(filter(None, map(str.strip, lines[:-1])), delimiter=" ", skipinitialspace=True)
+        first, *rest = [*map(len, rows)] or [0]
+        # R gives the column of row names no name.
+        if first > 1 and set(rest) in ({first}, {first + 1}):
+            return " "
+    return best
 
 
 def _sheets(note: Note) -> Iterator[Grid]:

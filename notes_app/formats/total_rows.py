@@ -4,10 +4,11 @@ import math
 import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from notes_app.core.text import counted
 from notes_app.formats.cells import Spelling, Typed, kind_of, typed_column
+from notes_app.formats.dates import find_day
 from notes_app.formats.grids import Row
 
 _SUM_WORDS = (
@@ -17,33 +18,53 @@ _SUM_WORDS = (
 _OTHER_SUMMARIES = r"average|avg|mean|median|durchschnitt|moyenne|promedio|среднее|平均"
 _SUM_LABEL = re.compile(rf"\W*(?:{_SUM_WORDS})\W*", re.IGNORECASE)
 _SUMMARY_LABEL = re.compile(rf"\W*(?:{_SUM_WORDS}|{_OTHER_SUMMARIES})\W*(?:\(.*\))?", re.IGNORECASE)
-_BALANCE = re.compile(r"^(?:opening |closing |ending |starting |beginning )?balance\b|^net\b|saldo\b", re.IGNORECASE)
+_BALANCE = re.compile(
+    r"^(?:opening |closing |ending |starting |beginning )?balance\b|^net\b|saldo\b"
+    r"|^(?:remaining|left ?over|difference|surplus)\W*$",
+    re.IGNORECASE,
+)
 _SUMMARY_WORD = re.compile(rf"\b(?:{_SUM_WORDS}|{_OTHER_SUMMARIES})\b|{_BALANCE.pattern}", re.IGNORECASE)
 _LONGEST_LABEL = 60
 # A column that is filled in this share of the rows is expected in every row of data.
 _USUALLY_FILLED = 0.9
 # A workbook may add up rounded figures, or round the sum.
 _TOLERANCE = 0.00501
+# Statistics round each row by itself.
+_ROUNDING = 0.0005
+# Numbers up to this one often add up by chance.
+_SMALL_COUNT = 10
+_LEFT_OUT = "left out as a total, though not the sum of other rows"
+_COUNTED = "counted, but may be a total"
+_UNDER = "counted, though under the total"
 
 
 @dataclass
 class Totals:
     lines: set[int] = field(default_factory=set)
+    # The lines of suspected rows that are data beyond doubt.
+    cleared: set[int] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
     # By column, a warning that the file's own total is not the sum of the rows.
     mismatches: dict[int, str] = field(default_factory=dict)
 
 
 def suspected_totals(rows: list[Row]) -> dict[int, str]:
-    """Maps the line of each row that may be a total to its label. The last row is always suspected."""
-    texts = {cell for row in rows for cell in row.cells if not cell[-3:].isdigit() or cell[0].isalpha()}
+    """Maps the line of each row that may be a total to its label, which is "" for a row of bare numbers."""
+    texts = {cell for row in rows for cell in row.cells if not cell[-1:].isdigit() or cell[0].isalpha()}
     labels = {text for text in texts if len(text) <= _LONGEST_LABEL and _SUMMARY_WORD.search(text)}
     suspects = {
         row.line: next(filter(labels.__contains__, row.cells)) for row in rows if not labels.isdisjoint(row.cells)
     }
-    if len(rows) > 2 and all(kind_of(cell) in (None, "number") for cell in rows[-1].cells):
-        suspects.setdefault(rows[-1].line, "")
+    for first, second, row in zip(rows, rows[1:], rows[2:], strict=False):
+        # Rows that leave out a repeated label are bare too, but they come in runs.
+        ends_a_section = not row.cells[0] and row.filled < min(first.filled, second.filled)
+        if (ends_a_section or row is rows[-1]) and _is_bare(row):
+            suspects.setdefault(row.line, "")
     return suspects
+
+
+def _is_bare(row: Row) -> bool:
+    return all(kind_of(cell) in (None, "number") for cell in row.cells)
 
 
 def judge_totals(rows: list[Row], suspects: dict[int, str], typed: list[Typed], spelling: Spelling) -> Totals:
@@ -52,62 +73,97 @@ def judge_totals(rows: list[Row], suspects: dict[int, str], typed: list[Typed], 
     sums = {
         at: [0.0, *accumulate(value if isinstance(value, float | int) else 0 for value in column.values)]
         for at, column in enumerate(typed)
-        if column.type == "number" and suspects
+        if column.type == "number"
     }
     if not sums:
         return totals
-    lines = [row.line for row in rows if row.line not in suspects]
+    data = [row for row in rows if row.line not in suspects]
+    lines = [row.line for row in data]
     expected = [
         at
         for at, column in enumerate(typed)
         if column.type != "number" and column.values.count(None) <= len(lines) * (1 - _USUALLY_FILLED)
     ]
+    dated = [at for at, column in enumerate(typed) if column.type == "date"]
     suspected = [row for row in rows if row.line in suspects]
     places = [0, *(bisect_left(lines, row.line) for row in suspected), len(lines)]
-    doubts: dict[bool, list[str]] = {True: [], False: []}
+    doubts: dict[str, list[str]] = {_LEFT_OUT: [], _COUNTED: [], _UNDER: []}
+    follows_a_total = False
     for row, before, place, after in zip(suspected, places, places[1:], places[2:], strict=False):
         label = suspects[row.line]
+        is_last = place == len(lines)
         figures = {at: value for at in sums if (value := _figure(row, at, spelling))}
         # A total stands under or over its section, or under or over the whole table.
-        spans = [
-            (start, end) for start, end in ((before, place), (place, after), (0, place), (0, len(lines))) if end > start
-        ]
-        adds_up = [
-            any(math.isclose(sums[at][end] - sums[at][start], value, abs_tol=_TOLERANCE) for start, end in spans)
-            for at, value in figures.items()
-        ]
+        spans = (
+            [(before, place), (place, after), (0, place), (0, len(lines))] if label or is_last else [(before, place)]
+        )
+        if is_last and _SUM_LABEL.match(label):
+            # "Total expenses" may cover only the last rows, under the income.
+            tails = ((start, place) for start in range(before + 1, place - 1))
+            spans += [span for span in tails if all(_is_sum(figures[at], sums[at], span) for at in figures)][:1]
+        adds_up = [any(_is_sum(value, sums[at], span) for span in spans) for at, value in figures.items()]
         cells = [*row.cells, *[""] * len(typed)]
-        is_dated = any(typed[at].type == "date" and kind_of(cells[at]) == "date" for at in expected)
-        lacks_details = any(not cells[at] or (typed[at].type == "date" and not is_dated) for at in expected)
-        is_plain = bool(_SUMMARY_LABEL.fullmatch(label)) and (lacks_details or len(expected) < 2)
+        is_dated = any(kind_of(cells[at]) == "date" or find_day(cells[at]) for at in dated)
+        lacks_details = any(not cells[at] or (at in dated and not is_dated) for at in expected)
         if not label:
-            is_total = is_certain = lacks_details and any(adds_up)
-            if not is_total and (lacks_details or (adds_up and all(adds_up) and len(lines) > 2)):
-                doubts[False].append(" ".join(filter(None, row.cells))[:_LONGEST_LABEL])
+            is_total = lacks_details and any(adds_up)
+            is_doubtful = not is_total and is_last and (lacks_details or (set(adds_up) == {True} and len(lines) > 2))
         else:
-            is_certain = is_plain or (any(adds_up) and (lacks_details or not is_dated or place == len(lines)))
+            is_plain = bool(_SUMMARY_LABEL.fullmatch(label)) and (lacks_details or len(expected) < 2)
+            is_what_remains = follows_a_total and before == place and not is_dated and bool(_BALANCE.search(label))
+            is_certain = is_plain or is_what_remains or (any(adds_up) and (lacks_details or not is_dated or is_last))
             is_total = is_certain or (lacks_details and not is_dated)
-            # A payment to a firm named Total is data, and needs no warning.
+            # A payment to a firm named Total is data, and needs no warning. Nor does "Coal (world average)".
             is_a_payment = is_dated and not any(adds_up) and not _BALANCE.search(label)
-            if figures and not is_certain and not is_a_payment:
-                doubts[is_total].append(label)
-        if is_total:
-            totals.lines.add(row.line)
-        if is_total and len(suspected) == 1 and _SUM_LABEL.fullmatch(label):
+            is_a_remark = not is_total and not _SUMMARY_WORD.search(label.partition("(")[0])
+            is_doubtful = bool(figures) and not (is_certain or is_a_payment or is_a_remark)
+        if is_doubtful:
+            doubts[_LEFT_OUT if is_total else _COUNTED].append(label or _shown(row))
+        elif not is_total:
+            totals.cleared.add(row.line)
+        follows_a_total = is_total
+        if not is_total:
+            continue
+        totals.lines.add(row.line)
+        if label and row is suspected[-1] and place and not dated and "sub" not in label.lower():
+            doubts[_UNDER] = [_shown(each) for each in data[place:] if any(map(str.isdigit, "".join(each.cells)))]
+        if len(suspected) == 1 and _SUM_LABEL.fullmatch(label):
             for (at, value), is_right in zip(figures.items(), adds_up, strict=True):
                 if not is_right:
                     totals.mismatches[at] = (
                         f"the file's own total is {value:.12g}, but its rows come to {sums[at][-1]:.12g}"
                     )
-    for is_left_out, labels in doubts.items():
+    doubts[_COUNTED] += [_shown(data[at]) for at in _unnamed_totals(list(sums.values()), len(data))]
+    for outcome, labels in doubts.items():
         if labels:
-            outcome = (
-                "left out as a total, though not the sum of other rows"
-                if is_left_out
-                else "counted, but may be a total"
-            )
             totals.warnings.append(f"{counted(len(labels), 'row')} (“{labels[0]}”) {outcome}")
     return totals
+
+
+def _is_sum(value: float, sums: list[float], span: tuple[int, int]) -> bool:
+    start, end = span
+    return end > start and math.isclose(sums[end] - sums[start], value, abs_tol=_TOLERANCE)
+
+
+def _unnamed_totals(columns: list[list[float]], count: int) -> list[int]:
+    """Finds a first, second or last row that is the sum of the rest under any name, as a country is of its regions."""
+    spans = {0: (1, count), 1: (2, count), count - 1: (0, count - 1)}
+    return [
+        at
+        for at, (start, end) in spans.items()
+        if end - start > 2
+        and any(
+            (value := sums[at + 1] - sums[at]) > _SMALL_COUNT
+            and math.isclose(sums[end] - sums[start], value, rel_tol=_ROUNDING)
+            # One other row of that size is a repeat, such as a deposit among empty cells.
+            and all(upper - lower < value * 0.99 for lower, upper in pairwise(sums[start : end + 1]))
+            for sums in columns
+        )
+    ]
+
+
+def _shown(row: Row) -> str:
+    return " ".join(filter(None, row.cells))[:_LONGEST_LABEL]
 
 
 def _figure(row: Row, at: int, spelling: Spelling) -> float | None:

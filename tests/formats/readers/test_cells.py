@@ -28,6 +28,11 @@ def typed(cells, name="a", **spelling):
         ("**12**|~~900~~ 950|`3`|300 (merged)", [12, 950, 3, None], ""),
         ("37:30|1:15", [37.5, 1.25], "hours"),
         ("1h 30m|45 min|2h|1h15", [1.5, 0.75, 2, 1.25], "hours"),
+        ("€3,000|€500", [3000, 500], "€"),
+        ("1.200 €|15.000 €", [1200, 15000], "€"),
+        ("R$ 25|R$ 4.380", [25, 4380], "R$"),
+        ("6,718|776|2,061|1,771|7,969|4,156", [6718, 776, 2061, 1771, 7969, 4156], ""),
+        ("１２５０．５０|－１８", [1250.5, -18], ""),
         ("58:30|1:02:00", [58.5, 62], "minutes"),
     ],
 )
@@ -44,6 +49,14 @@ def test_codes_stay_text(cells):
     assert typed(cells).values == cells.split("|")
 
 
+def test_round_sums_of_money_outweigh_the_rest_of_the_table():
+    assert typed("R$ 288.000|R$ 5.000", decimal_mark=".").values == [288_000, 5000]
+
+
+def test_a_spreadsheets_day_numbers_get_a_warning():
+    assert "day numbers" in typed("45989|45992", "Date").warnings[0]
+
+
 def test_times_of_day_stay_text():
     assert typed("9:00|17:30", "Start").type == "text"
 
@@ -56,6 +69,9 @@ def test_times_of_day_stay_text():
         ("5 kg|7 lb", [5, 7], "units are mixed"),
         ("5k|300", [5, 300], "units are mixed"),
         ("1.200|950", [1.2, 950], "1 number (“1.200”) could be read two ways"),
+        ("$1.789|$1.659", [1.789, 1.659], "could be read two ways"),
+        ("4 (1 done)|3|2", [4, 3, 2], "only the number before the brackets counts"),
+        ("5|0-2|8|0-5|free", ["5", "0-2", "8", "0-5", "free"], "some cells are numbers but most are not"),
         ("1,5|2.25|1,200", [1.5, 2.25, 1200], "1 number (“1,200”) could be read two ways"),
         ("01/02/2024|03/04/2024", ["01/02/2024", "03/04/2024"], "2 dates (such as “01/02/2024”) could have the day"),
         ("2024-01-02|2024-02-30|", ["2024-01-02", None, None], "1 cell (“2024-02-30”) could not be read as a date"),

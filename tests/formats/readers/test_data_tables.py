@@ -18,6 +18,9 @@ COSTS = {"Item": ["Rent", "Food", "Bus"], "Cost": [900, 310.5, 40]}
         "sep=;\nItem;Cost\nRent;900\nFood;310,5\nBus;40\n",
         PLAIN.replace(",", "\t"),
         PLAIN.replace(",", ", "),
+        PLAIN.replace("Bus", ",1210.5\nBus"),
+        PLAIN + "Total expenses,350.5\n",
+        PLAIN + "Total,1250.5\nRemaining,749.5\n",
         PLAIN.replace("\n", "\n\n"),
         PLAIN.replace("Bus", "Item,Cost\nBus"),
         PLAIN + "Total,1250.5\n",
@@ -90,7 +93,8 @@ def test_years_and_months_may_name_columns(names):
 
 
 def test_a_sheet_may_hold_tables_under_and_beside_each_other():
-    text = "Income,Amount,,Loan,Owed\nPay,3000,,Car,900\nRent,400,,Sofa,100\n,,,,\nSpending,Planned,,,\nFood,300,,,\nBus,40,,,\n"
+    text = "Income,Amount,,Loan,Owed\nPay,3000,,Car,900\nRent,400,,Sofa,100\n,,,,\n"
+    text += "Spending,Planned,,,\nFood,300,,,\nBus,40,,,\n"
     assert sorted(list(columns_of(table).values())[1] for table in with_tables(text).tables) == [
         [300, 40],
         [900, 100],
@@ -103,6 +107,10 @@ def test_a_sheet_may_hold_tables_under_and_beside_each_other():
     [
         (PLAIN + "Total,1300\n", 3, "own total is 1300, but its rows come to 1250.5"),
         (PLAIN + "Total fat,12\n", 4, "1 row (“Total fat”) counted, but may be a total"),
+        (PLAIN + "Yhteensä,1250.5\n", 4, "1 row (“Yhteensä 1250.5”) counted, but may be a total"),
+        (PLAIN.replace("Rent", "Home,1250.5\nRent"), 4, "1 row (“Home 1250.5”) counted, but may be a total"),
+        (PLAIN + "Total,1250.5\nTo spare,50\n", 4, "1 row (“To spare 50”) counted, though under the total"),
+        pytest.param("a," * 950 + "\n" + "1," * 950, 1, "only its first 900 columns", id="wide"),
         (PLAIN + "Car,1,200\n", 4, "1 row with more cells than the header"),
         ('Item,Cost\n"Rent,900\nFood,310.5\nBus,40\n', 3, "quotation mark is never closed in 1"),
     ],
@@ -110,6 +118,25 @@ def test_a_sheet_may_hold_tables_under_and_beside_each_other():
 def test_a_doubtful_row_gets_a_warning(text, rows, warning):
     table = only_table(text)
     assert table.rows == rows and any(warning in each for each in warnings_of(table))
+
+
+def test_rows_that_leave_out_a_repeated_label_are_no_totals():
+    assert columns_of(only_table("Kind,Cost\nFood,5\n,5\n,10\nBus,3\n"))["Cost"] == [5, 5, 10, 3]
+
+
+def test_a_total_is_checked_against_rows_that_only_looked_like_totals():
+    table = only_table("Day,Fund,Cost\n2025-01-02,Total Bond,5\n2025-01-03,Gold,7\n2025-01-04,Oil,1\nFunds total,,13\n")
+    assert (columns_of(table)["Cost"], warnings_of(table)) == ([5, 7, 1], [])
+
+
+def test_spaces_part_cells_only_between_numbers_of_their_own():
+    assert columns_of(only_table("x y\n1.5 20\n2.5 30\n")) == {"x": [1.5, 2.5], "y": [20, 30]}
+    assert columns_of(only_table("Net pay\n1 200\n3 400\n")) == {"Net pay": [1200, 3400]}
+
+
+def test_a_sound_cell_of_several_lines_survives_a_stray_quote_above_it():
+    table = only_table('Note,Cost\nfirst,1\n"stray,2\nplain,3\n"two\nlines",4\n')
+    assert columns_of(table)["Note"][-2:] == ["plain", "two\nlines"]
 
 
 def test_a_cell_of_several_lines_keeps_the_rows_on_their_lines():
