@@ -1,12 +1,15 @@
 """Finds a passage that was cited earlier in the note as it is now."""
 
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
-from notes_app.core.sources import MAIN_FOLDER
+from notes_app.core.sources import MAIN_FOLDER, Source
+from notes_app.formats.grids import grids_in, is_csv, is_workbook
 from notes_app.formats.markup import PLACEHOLDER
 from notes_app.formats.note import OF_THE_NOTE, Heading, Note, PageName
 from notes_app.formats.passages import BLOB
@@ -16,6 +19,37 @@ from notes_app.notes.folders import Folders, read_from
 
 # The formats whose readers give Markdown.
 _WRITTEN_AS_MARKDOWN = ("Markdown", "Word", "Word 97", "RTF", "OpenDocument text")
+# The reason given for a hit that has no text, and whose lines are to be marked all the same.
+POINTED_AT = "pointed at"
+
+
+class Sheet(NamedTuple):
+    """Cells to be shown as a grid."""
+
+    rows: Sequence[Sequence[str]]
+    # The longest text of each column.
+    longest: tuple[str, ...]
+    # The positions of the rows that are headers, and of the columns that hold numbers.
+    headers: tuple[int, ...] = ()
+    numeric: frozenset[int] = frozenset()
+    name: str = ""
+    # For each row, its first line in the note, and the number in its margin.
+    lines: Sequence[int] = ()
+    numbers: Sequence[int] = ()
+    # The rest is for the rows behind a figure: the file and line of each, and the figure's name and value.
+    places: Sequence[tuple[Source, int]] = ()
+    footer: tuple[str, ...] = ()
+    caption: str = ""
+    rows_in_all: int = 0
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[str]], **more: Any) -> "Sheet":
+        longest = [""] * max(1, max(map(len, rows)))
+        for row in rows:
+            for at, cell in enumerate(row):
+                if len(cell) > len(longest[at]):
+                    longest[at] = cell
+        return cls(rows, tuple(longest), **more)
 
 
 @dataclass(frozen=True)
@@ -39,6 +73,8 @@ class Located:
     is_markdown: bool = False
     # The text of each note, section or block that the note embeds, by the embed's target.
     embeds: Mapping[str, str] = field(default_factory=dict)
+    # A CSV file has one, and a workbook one for each of its sheets that is not empty.
+    sheets: tuple[Sheet, ...] = ()
 
 
 def locate(folders: Folders, hit: Hit, folder_then: str | None) -> Located:
@@ -72,7 +108,35 @@ def locate_in(note: Note, hit: Hit) -> Located:
         facts=_facts_of(note),
         front_lines=note.text.count("\n", 0, note.preamble),
         is_markdown=format_ is not None and format_.name in _WRITTEN_AS_MARKDOWN,
+        sheets=tuple(_sheets_of(note, hit.path)) if is_csv(hit.path) or is_workbook(note) else (),
     )
+
+
+def _sheets_of(note: Note, path: str) -> Iterator[Sheet]:
+    for position, grid in enumerate(grids_in(note, path)):
+        row_one = note.page_names[position].first_row_line if note.page_names else 1
+        rows = [row for row in grid.rows if row.line >= row_one]
+        while rows and not any(rows[-1].cells):
+            rows.pop()
+        if not rows:
+            continue
+        lines = [row.line for row in rows]
+        # The garbage collector passes over tuples of text, so a large file does not slow the window while it is open.
+        cells = [tuple(map(str.strip, row.cells)) for row in rows]
+        tables = [table for table in note.tables if lines[0] <= table.first_line <= lines[-1]]
+        headers = sorted({bisect_left(lines, table.header_line) for table in tables if table.header_line})
+        numeric: set[int] = set()
+        for table in tables:
+            # A table that stands beside another counts its columns from its own left edge.
+            first = cells[bisect_left(lines, table.first_line)]
+            for column in table.columns:
+                if column.type == "number" and column.position is not None:
+                    is_named = column.name in first[column.position :]
+                    numeric.add(first.index(column.name, column.position) if is_named else column.position)
+        numbers = [line - row_one + 1 for line in lines]
+        yield Sheet.of(
+            cells, headers=tuple(headers), numeric=frozenset(numeric), name=grid.name, lines=lines, numbers=numbers
+        )
 
 
 def _facts_of(note: Note) -> tuple[str, ...]:
@@ -87,7 +151,7 @@ def _facts_of(note: Note) -> tuple[str, ...]:
 def _find(hit: Hit, text: str, lines: tuple[str, ...]) -> tuple[tuple[int, ...], str]:
     """Returns the lines to mark, and a message if they are not the cited ones."""
     if not hit.text:
-        return (), ""
+        return hit.lines if POINTED_AT in hit.why else (), ""
     first, last = hit.lines
     if hit.text in "\n".join(lines[first - 1 : last]):
         return hit.lines, ""

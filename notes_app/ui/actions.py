@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Literal
 
 from notes_app.core.sources import Source
 from notes_app.ui.change_cards import ChangeAction
@@ -39,6 +40,14 @@ class FoldedPart(Enum):
     LONG_TEXT = auto()
     EARLIER_VERSION = auto()
     NOT_READ = auto()
+
+
+@dataclass(frozen=True)
+class ResultPart:
+    """A part of a result's card that shows only on request: "table", "rows" or "how"."""
+
+    result_id: str
+    name: str
 
 
 @dataclass(frozen=True)
@@ -89,7 +98,22 @@ class AnswerWithout(_OnTurn):
 
 @dataclass(frozen=True)
 class ToggleFold(_OnTurn):
-    part: FoldedPart
+    part: FoldedPart | ResultPart
+
+
+@dataclass(frozen=True)
+class OpenRows(_OnTurn):
+    """Opens the rows behind a cell of a result, or behind all of it."""
+
+    result_id: str
+    row: int | None = None
+    column: int | None = None
+
+
+@dataclass(frozen=True)
+class ExportResult(_OnTurn):
+    result_id: str
+    form: Literal["copy", "csv", "picture"]
 
 
 @dataclass(frozen=True)
@@ -128,6 +152,8 @@ ViewAction = LoadTurns | Scroll | ToggleFold | ShowSources
 ReplyAction = (
     OpenCitation
     | OpenRecalled
+    | OpenRows
+    | ExportResult
     | OpenAttachment
     | OpenMemory
     | AskToForget

@@ -39,6 +39,8 @@ def title_of(hit: Hit) -> str:
 
 
 def icon_of(hit: Hit) -> str:
+    if hit.kind == "result":
+        return "file-spreadsheet"
     if not hit.source.is_file:
         return "brain" if hit.kind == "memory" else "message-square"
     if is_picture(hit.path):
@@ -64,6 +66,8 @@ def trail(*names: str) -> str:
 
 def excerpt(hit: Hit, chars: int) -> str:
     """The start of a passage as prose. It has no headings, because the title above it says what they would."""
+    if hit.kind == "result":
+        return clipped(hit.text.replace(" | ", ", ").replace("\n", "; "), chars)
     rows = _without_front_matter(hit.text).split("\n")
     body = "\n".join(row for row in rows if not _HEADING.match(row))
     body = _QUOTATION_MARKS.sub("", _LINK.sub(r"\1", _EMBED.sub(r"\1", body)))

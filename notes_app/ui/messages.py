@@ -24,6 +24,16 @@ class Flash:
 
 
 @dataclass(frozen=True)
+class ShowRows:
+    """Opens the rows behind a cell of a result, behind one of its rows, or behind all of it."""
+
+    turn: Turn
+    result_id: str
+    row: int | None = None
+    column: int | None = None
+
+
+@dataclass(frozen=True)
 class OpenSource:
     hit: Hit
     # The notes folder at the time, if the hit is from a stored reply.
@@ -31,7 +41,11 @@ class OpenSource:
     takes_focus: bool = False
 
     @classmethod
-    def of_turn(cls, turn: Turn, hit: Hit) -> "OpenSource":
+    def of_turn(cls, turn: Turn, hit: Hit) -> "OpenSource | ShowRows":
+        if hit.kind == "result":
+            # Line 1 of a result is its header, and line 2 its first row.
+            rows = range(max(hit.lines[0] - 2, 0), hit.lines[1] - 1) if hit.lines else range(0)
+            return ShowRows(turn, hit.id, rows[0] if len(rows) == 1 else None)
         return cls(hit, turn.question.folder_location if turn.question else None)
 
 

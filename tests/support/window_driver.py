@@ -93,6 +93,11 @@ class TkDriver:
             view.text.event_generate(event, x=x + width // 2, y=y + height // 2, time=self.clock)
         self.step()
 
+    def drawn(self, canvas):
+        """The texts on a chart or a grid, once it has any."""
+        items = self.until(lambda: [item for item in canvas.find_all() if canvas.type(item) == "text"])
+        return [canvas.itemcget(item, "text") for item in items]
+
     def forget_widgets(self):
         # Tk's objects must be collected on its own thread.
         self.__dict__.clear()

@@ -7,8 +7,10 @@ It needs Linux with Xvfb. From the top of the repository:
 
 import json
 import os
+import random
 import tempfile
 import time
+from datetime import date, timedelta
 from pathlib import Path
 
 from PIL import Image, ImageGrab
@@ -24,9 +26,11 @@ BREAD = "How long do I bake the sourdough? I always bake in a cast-iron pot."
 BOILER = "The boiler shows F22. What do I do? Our boiler is a combi in the loft."
 WORKTOP = "Which worktop did we choose, and what does it cost?"
 CHANGE = "We found a third cracked tile. Update the kitchen note, and add a task to order them."
+SPENT = "What did eating out cost in 2025?"
 PREFERENCE = "I want prices for the kitchen with fitting included."
 
 TITLES = {BREAD: "Baking sourdough", BOILER: "Boiler fault F22", WORKTOP: "Kitchen worktop", CHANGE: "Floor tiles"}
+TITLES[SPENT] = "Eating out"
 # By the user's words that each rests on: the memory and its kind.
 MEMORIES = {
     "I always bake in a cast-iron pot.": ("Always bakes in a cast-iron pot.", "pattern"),
@@ -63,6 +67,32 @@ def worktop_answer(request):
         cite(request, "The quote for oak is **£1,460** fitted, against £2,900 for quartz.", "£1,460"),
         cite(request, " That leaves £340 of your £1,800 budget.", "£1,800"),
     ]
+
+
+def spending():
+    """A year of meals and shopping, the same at each run."""
+    chance = random.Random(3)
+    rows = ["Date,Payee,Kind,Amount"]
+    for day in range(365):
+        is_meal = chance.random() < 0.4 - abs(day - 200) / 800
+        payee = chance.choice(["Corner Bistro", "Noodle Bar", "Station Café"] if is_meal else ["Market", "Grocer"])
+        kind = "Meal" if is_meal else "Food"
+        rows.append(f"{date(2025, 1, 1) + timedelta(day)},{payee},{kind},£{chance.uniform(9, 45):.2f}")
+    return "\n".join(rows)
+
+
+def take_the_chart(ui, claude):
+    Path(ui.app.folders.listed()[0].path, "home", "Spending.csv").write_text(spending(), "utf-8")
+    ui.until(lambda: any(table.name == "spending" for table in ui.app.tables.listed()))
+    sql = "SELECT strftime('%Y-%m', date) AS month, sum(amount) AS spent FROM spending WHERE kind = 'Meal' GROUP BY 1"
+    query = call("query_tables", sql=sql, title="Eating out, by month", chart="bar")
+    converse(ui, claude, SPENT, [query], lambda request: [cite(request, "You spent most in summer.", "2025-07")])
+    (chart,) = ui.chat.transcript.embedded.values()
+    december = ui.until(lambda: chart.plot.points)[-1]
+    for event in ("<Motion>", "<ButtonRelease-1>"):
+        chart.event_generate(event, x=round(december.x), y=round(december.y))
+    ui.until(lambda: ui.reader.sheets)
+    save(ui, "chart")
 
 
 def isolate(home, claude):
@@ -140,6 +170,8 @@ def take_pictures(ui, claude):
     task = call("append_to_note", path="home/kitchen.md", text="- [ ] Order three floor tiles", heading="Floor")
     converse(ui, claude, CHANGE, [edit, task], [text("I have proposed the new count and the task.")])
     save(ui, "change")
+
+    take_the_chart(ui, claude)
 
     ui.choose("Memory", "Memories…")
     save(ui, "memory", ui.dialog("Memory"))

@@ -8,10 +8,12 @@ from notes_app.services.conversations import PageOfTurns, TurnDetails
 from notes_app.ui.actions import (
     CopyReply,
     ExcludeNote,
+    ExportResult,
     OpenAttachment,
     OpenCitation,
     OpenMemory,
     OpenRecalled,
+    OpenRows,
     ReplyAction,
     SaveAsNote,
     ShowRequest,
@@ -21,8 +23,9 @@ from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import show_text
 from notes_app.ui.dialogs.save_note import save_as_note
 from notes_app.ui.dialogs.withholding import confirm_exclusion, confirm_forgetting
-from notes_app.ui.messages import OpenClaudeSettings, OpenSource
+from notes_app.ui.messages import OpenClaudeSettings, OpenSource, ShowRows
 from notes_app.ui.proposal_cards import AskToForget
+from notes_app.ui.results.card import export
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl
 
 NO_REQUEST = "No request is kept for this reply: none was sent, or it held something that has been forgotten since."
@@ -36,6 +39,10 @@ def use_reply(context: Context, conversation: str, page: PageOfTurns, action: Re
         case OpenRecalled(turn_id, position):
             turn = _find(page, turn_id).turn
             context.pump.post(OpenSource.of_turn(turn, turn.recalled[position]))
+        case OpenRows(turn_id, result_id, row, column):
+            context.pump.post(ShowRows(_find(page, turn_id).turn, result_id, row, column))
+        case ExportResult(turn_id, result_id, form):
+            export(context, next(each for each in _find(page, turn_id).turn.results if each.id == result_id), form)
         case OpenAttachment(turn_id, position):
             attachment = _find(page, turn_id).turn.attachments[position]
             context.pump.post(OpenSource(Hit.top_of(attachment.source(conversation))))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from notes_app.conversations.turns import Turn
 from notes_app.core.words import plain_prose
 from notes_app.services.conversations import PageOfTurns, TurnDetails
-from notes_app.ui.actions import Action, FoldedPart, LoadTurns, Suggest
+from notes_app.ui.actions import Action, FoldedPart, LoadTurns, ResultPart, Suggest
 from notes_app.ui.change_cards import Reviewer
 from notes_app.ui.chat.turn_lines import Look, turn_lines
 from notes_app.ui.chat.turns import RunningTurn
@@ -33,10 +33,13 @@ class Transcript(RichText):
     def __init__(self, parent: tk.Misc, theme: Theme, act: Callable[[Action], object], reviewer: Reviewer) -> None:
         super().__init__(parent, theme, act, margin=28)
         self.keep_readable()
+        # A chart would be drawn over the text's own padding as it scrolls by.
+        self.text.configure(pady=0)
+        self.text.pack_configure(pady=theme.px(8))
         self._reviewer = reviewer
         self._reached_end = True
         # The keys of these three dictionaries are turn ids.
-        self._unfolded: dict[int, frozenset[FoldedPart]] = {}
+        self._unfolded: dict[int, frozenset[FoldedPart | ResultPart]] = {}
         self._first_rows: dict[int, int] = {}
         self._laid_out: dict[int, _LaidOut] = {}
         # The questions that an empty conversation suggests.
@@ -87,7 +90,7 @@ class Transcript(RichText):
         if turn_id in self._first_rows:
             self.text.yview(index_of(self._first_rows[turn_id]))
 
-    def toggle_fold(self, turn_id: int, part: FoldedPart) -> None:
+    def toggle_fold(self, turn_id: int, part: FoldedPart | ResultPart) -> None:
         unfolded = self._unfolded.get(turn_id, frozenset())
         self._unfolded[turn_id] = unfolded.symmetric_difference({part})
 

@@ -22,6 +22,7 @@ from notes_app.ui.actions import (
     OpenCitation,
     OpenMemory,
     OpenRecalled,
+    ResultPart,
     SaveAsNote,
     ShowSources,
     ShowSummary,
@@ -31,6 +32,7 @@ from notes_app.ui.change_cards import CardState, cards
 from notes_app.ui.labels import cited_passages, excerpt, number_of, path_and_place, short_file_name, title_of
 from notes_app.ui.messages import OpenClaudeSettings
 from notes_app.ui.proposal_cards import proposal_card, text_card
+from notes_app.ui.results.card import result_card
 from notes_app.ui.richtext import markdown
 from notes_app.ui.richtext.lines import (
     GAP,
@@ -88,7 +90,7 @@ class Look:
     is_last: bool = False
     is_selected: bool = False
     is_running: bool = False
-    unfolded: frozenset[FoldedPart] = frozenset()
+    unfolded: frozenset[FoldedPart | ResultPart] = frozenset()
     # The state of the card of each of the turn's changes.
     cards: tuple[CardState, ...] = ()
 
@@ -103,6 +105,9 @@ def turn_lines(shown: TurnDetails, look: Look) -> list[Line]:
         return lines
     if turn.partial:
         lines += [*markdown.render(turn.partial, look.room), GAP]
+    numbers = {hit.id: number for number, hit in enumerate(cited_passages(turn), 1) if hit.kind == "result"}
+    for result in turn.results:
+        lines += result_card(turn.id, result, numbers.get(result.id, 0), look.room, look.unfolded)
     lines += cards(shown.changes, look.cards, look.room)
     lines += _read_all_lines(turn, look.unfolded, is_last=look.is_last)
     return lines + _footer(shown, is_last=look.is_last, is_selected=look.is_selected)
@@ -276,7 +281,7 @@ def _replace_marks(run: Run, chips: list[Run]) -> list[Run]:
     return [part for part in runs if part.text]
 
 
-def _read_all_lines(turn: Turn, unfolded: frozenset[FoldedPart], *, is_last: bool) -> list[Line]:
+def _read_all_lines(turn: Turn, unfolded: frozenset[object], *, is_last: bool) -> list[Line]:
     lines = []
     if turn.reading:
         lines += _outcome(turn.id, turn.reading, is_unfolded=FoldedPart.NOT_READ in unfolded)
@@ -368,7 +373,7 @@ def _links_and_cost(shown: TurnDetails, is_selected: bool) -> Line:
     if turn.has_recalled:
         cards = cards_of(turn)
         shown_cards = [*cards.folded, *(card for section in cards.sections for card in section.cards)]
-        facts.append(f"{sum(not card.hit.source.is_attachment for card in shown_cards):,} recalled")
+        facts.append(f"{sum(card.hit.kind not in ('attachment', 'result') for card in shown_cards):,} recalled")
     if shown.usage.cost is not None:
         guess = " (estimated at the highest price)" if shown.usage.unpriced_calls else ""
         facts.append(dollars(shown.usage.cost) + guess)

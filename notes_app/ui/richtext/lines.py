@@ -5,8 +5,8 @@ A tag is the name of a style in `tags.py`.
 
 import re
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
 
 from notes_app.ui.toolkit.images import Box, Icon
@@ -48,8 +48,17 @@ class Edge:
     side: Literal["top", "bottom", "rule"]
 
 
+@dataclass(frozen=True)
+class Embedded:
+    """A canvas as wide as the inside of a card. It lives as long as a line with its key is shown."""
+
+    key: Hashable
+    # It is given the text widget, the theme, and the function that carries out actions.
+    make: Callable[..., Any] = field(compare=False)
+
+
 # A string is a PNG in base64.
-Picture = Icon | Box | Edge | str
+Picture = Icon | Box | Edge | Embedded | str
 
 
 # These two are named tuples because each redraw hashes and compares thousands of them.

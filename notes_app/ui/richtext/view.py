@@ -7,10 +7,11 @@ from itertools import count
 from tkinter import ttk
 from typing import Any
 
-from notes_app.ui.richtext.lines import Edge, Line, Picture, Room
+from notes_app.ui.richtext.lines import Edge, Embedded, Line, Picture, Room
 from notes_app.ui.richtext.tags import define_tags, place_right_end, tab_stops_of
 from notes_app.ui.toolkit.bindings import SELECT_ALL, bind_key, focus_next, focus_previous
-from notes_app.ui.toolkit.images import Box
+from notes_app.ui.toolkit.images import Box, Icon
+from notes_app.ui.toolkit.menus import give_shortcuts
 from notes_app.ui.toolkit.theme import Theme
 from notes_app.ui.toolkit.widgets import Tooltip
 
@@ -50,6 +51,7 @@ class RichText(ttk.Frame):
         self._on_panel = on_panel
         self._margin = margin
         self._tab_stop_tags: set[str] = set()
+        self.embedded: dict[Embedded, tk.Canvas] = {}
         # The size is an argument only so that it is part of the cache's key.
         self._cached_width = lru_cache(maxsize=5000)(lambda text, _size: theme.fonts["body"].measure(text))
         self.text = tk.Text(
@@ -133,6 +135,11 @@ class RichText(ttk.Frame):
     def _follow_width(self) -> None:
         self._pictures.follow_the_widget()
         place_right_end(self.text, self.theme, self._pictures.room())
+        for widget in self.embedded.values():
+            widget.configure(width=self._inside_of_a_card())
+
+    def _inside_of_a_card(self) -> int:
+        return max(self._pictures.room() - 2 * self.theme.px(12), 1)
 
     def _measure_what_tk_missed(self) -> None:
         """Tk measures lines in the background, and skips some if the text changes meanwhile. Scrollbars then err."""
@@ -162,6 +169,9 @@ class RichText(ttk.Frame):
                 self.text.delete(index_of(first_row + old_start), index_of(first_row + old_end))
                 self._insert(first_row + old_start, new[new_start:new_end])
         self.text.configure(state="disabled")
+        # Tk destroys a widget with its line, and Python's half of it has to follow.
+        for key in [key for key, widget in self.embedded.items() if not widget.winfo_exists()]:
+            self.embedded.pop(key).destroy()
 
     def _insert(self, row: int, lines: Sequence[Line]) -> None:
         """Tags go in with the text, in one call: columns are unreliable around emoji, and each call costs."""
@@ -192,9 +202,22 @@ class RichText(ttk.Frame):
             index = next(iter(self.text.tag_nextrange(_STAND_IN_TAG, index)))
             # An image between two characters gets the tags that both have.
             self.text.replace(index, f"{index} + 1 indices", "  ", tags)
-            self.text.image_create(f"{index} + 1 indices", image=self._pictures.name_of(picture), align="center")
+            if isinstance(picture, Embedded):
+                self.text.window_create(f"{index} + 1 indices", window=self._embed(picture))
+            else:
+                self.text.image_create(f"{index} + 1 indices", image=self._pictures.name_of(picture), align="center")
             self.text.delete(f"{index} + 2 indices")
             self.text.delete(index)
+
+    def _embed(self, wanted: Embedded) -> tk.Canvas:
+        if earlier := self.embedded.get(wanted):
+            earlier.destroy()
+        widget: tk.Canvas = wanted.make(self.text, self.theme, self._act)
+        widget.configure(width=self._inside_of_a_card())
+        bind_key(widget, "<Escape>", self.text.focus_set)
+        give_shortcuts(widget)
+        self.embedded[wanted] = widget
+        return widget
 
     def _define_tab_stops(self, tags: tuple[str, ...]) -> None:
         for tag in tags:
@@ -257,12 +280,14 @@ class RichText(ttk.Frame):
             return
         action = self.links.action_at_point(event.x, event.y)
         self.on_line_clicked(row_of(self.text.index(f"@{event.x},{event.y}")))
-        if action is not None:
+        if action is not None and not isinstance(action, Embedded):
             self._act(action)
 
     def _follow_focused_link(self) -> None:
         action = self.links.focused_action()
-        if action is not None:
+        if isinstance(action, Embedded):
+            self.tk.call("tk::TabToWindow", str(self.embedded[action]))
+        elif action is not None:
             self._act(action)
 
 
@@ -364,7 +389,7 @@ class Pictures:
         self._edges: dict[Edge, str] = {}
         self._edges_drawn_for: object = None
 
-    def name_of(self, picture: Picture) -> str:
+    def name_of(self, picture: Icon | Box | Edge | str) -> str:
         images = self._theme.images
         if isinstance(picture, str):
             if picture not in self._photos:

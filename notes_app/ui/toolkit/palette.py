@@ -2,6 +2,7 @@
 
 import tkinter as tk
 from dataclasses import dataclass
+from functools import cache
 from tkinter import font
 
 from notes_app.ui.toolkit import platform
@@ -111,12 +112,14 @@ class Fonts:
         self._text_family = _first_among(installed, platform.TEXT_FAMILIES) or _family_of(root, "TkDefaultFont")
         self._monospace_family = _first_among(installed, platform.MONOSPACE_FAMILIES) or _family_of(root, "TkFixedFont")
         self._fonts = {name: font.Font(root) for name in _FACES}
+        self.letter_width = cache(lambda name, letter: self._fonts[name].measure(letter))
 
     def __getitem__(self, name: str) -> font.Font:
         return self._fonts[name]
 
     def resize(self, size: int) -> None:
         """Tk redraws every widget that uses one of the fonts."""
+        self.letter_width.cache_clear()
         for name, face in _FACES.items():
             points = round((size + platform.EXTRA_POINTS) * face.ratio)
             self._fonts[name].configure(

@@ -124,8 +124,9 @@ class TtkStyles:
         self._style.map("TCheckbutton", background=[])
         self._notebooks()
         self._progress_bars()
-        self._scrollbar("Vertical.TScrollbar", ground=self._colours.page)
-        self._scrollbar("Panel.Vertical.TScrollbar", ground=self._colours.panel)
+        for way in ("Vertical", "Horizontal"):
+            self._scrollbar(f"{way}.TScrollbar", way, ground=self._colours.page)
+            self._scrollbar(f"Panel.{way}.TScrollbar", way, ground=self._colours.panel)
         self._lists()
 
     def _defaults(self) -> None:
@@ -215,12 +216,11 @@ class TtkStyles:
             arrowsize=self._px(6),
         )
 
-    def _scrollbar(self, name: str, *, ground: str) -> None:
+    def _scrollbar(self, name: str, way: str, *, ground: str) -> None:
         """A thumb in a trough, with no arrows."""
         colours = self._colours
-        self._style.layout(
-            name, [("Vertical.Scrollbar.trough", {"sticky": "ns", "children": [("Vertical.Scrollbar.thumb", {})]})]
-        )
+        trough: Any = {"sticky": "ns" if way == "Vertical" else "ew", "children": [(f"{way}.Scrollbar.thumb", {})]}
+        self._style.layout(name, [(f"{way}.Scrollbar.trough", trough)])
         self._style.configure(
             name, **_flat(colours.border, border=ground), troughcolor=ground, gripcount=0, arrowsize=self._px(9)
         )

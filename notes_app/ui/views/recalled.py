@@ -146,12 +146,13 @@ def cards_of(turn: Turn) -> Cards:
     seen = [hit for hit in _pictures_seen(turn) if (hit.source, hit.page) not in cited_pages]
     others = _not_yet_shown([hit for hit in found if not hit.source.is_attachment], cited, turn)
     others.sort(key=lambda hit: -hit.relevance)
-    rest = [Card(hit) for hit in others if hit.kind != "memory"]
+    rest = [Card(hit) for hit in others if hit.kind not in ("memory", "result")]
     shown_uncited = 0 if cited else BEST_SHOWN
     sections = [
         Section("Cited", [_cited_card(hit, turn, found) for hit in cited]),
         Section("Looked at", [Card(hit) for hit in seen]),
         Section("Attached", [Card(hit) for hit in _attached_and_not_shown(turn, cited + seen)]),
+        Section("Worked out", [Card(hit) for hit in others if hit.kind == "result"]),
         Section("Best matches", rest[:shown_uncited]),
         Section("Memories", [Card(hit) for hit in others if hit.kind == "memory"]),
     ]
@@ -206,7 +207,7 @@ def card_lines(card: Card, position: int, turn_id: int, room: Room, *, shows_mor
         *_excerpts(card),
         line(dotted(reason_for(hit), *_facts(card)), tags="card small muted"),
     ]
-    if shows_more:
+    if shows_more and hit.kind != "result":
         offers = [link("Answer without", AnswerWithout(turn_id, hit.source))]
         if hit.source.is_note:
             offers.append(link("Exclude note", ExcludeNote(hit.source)))
@@ -223,7 +224,8 @@ def _title(card: Card, position: int, room: Room) -> Line:
     opens = OpenCard(position)
     name = [icon(icon_of(card.hit), opens), Run(f" {title}", ("ui_bold",), opens, tip=card.hit.label)]
     more = icon("ellipsis", ToggleCard(position), "Scores, answer without, exclude")
-    return line(*number, *name, "\t", more, tags="card ends small_bold tight")
+    # A result has no scores, and it is not a source that a reply could do without.
+    return line(*number, *name, "\t", "" if card.hit.kind == "result" else more, tags="card ends small_bold tight")
 
 
 def _excerpts(card: Card) -> list[Line]:

@@ -228,7 +228,7 @@ def _as_written(note: Located, block: Block, marked: range, *, numbered: bool) -
             pieces = [*pieces[: MAX_PIECES_PER_LINE - 1], pieces[MAX_PIECES_PER_LINE - 1] + " …"]
         tags = "marked " if number in marked else ""
         if numbered:
-            margins = [str(_shown_number(note, number, page)), *[""] * len(pieces)]
+            margins = [str(number), *[""] * len(pieces)]
             rows = zip(margins, pieces, strict=False)
             lines += [line(styled(f"{margin:>4}  ", "muted"), piece, tags=f"{tags}source") for margin, piece in rows]
         elif heading := headings.get(number):
@@ -236,9 +236,3 @@ def _as_written(note: Located, block: Block, marked: range, *, numbered: bool) -
         else:
             lines += [line(piece, tags=tags) for piece in pieces]
     return lines
-
-
-def _shown_number(note: Located, number: int, page: int) -> int:
-    """The number for the margin: the line's, or in a workbook the row's."""
-    first_row_line = note.page_names[page - 1].first_row_line if note.page_names else 0
-    return number - first_row_line + 1 if first_row_line else number

@@ -1,4 +1,4 @@
-"""The reader: it loads what is opened, keeps the way back, and chooses between the text and the picture."""
+"""The reader: it loads what is opened, keeps the way back, and chooses among the text, the picture and the grid."""
 
 import tkinter as tk
 from bisect import bisect_left
@@ -11,8 +11,9 @@ from tkinter import ttk
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.formats.table import can_be_looked_at
+from notes_app.notes.cited_passage import Located
 from notes_app.ui.context import Context
-from notes_app.ui.messages import AskAbout, OpenSource
+from notes_app.ui.messages import AskAbout, OpenSource, ShowRows
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl, line
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.bindings import Debounce, bind_key
@@ -24,6 +25,7 @@ from notes_app.ui.toolkit.widgets import icon_button
 from notes_app.ui.views.reader.note_lines import OpenNote, neighbour_lines
 from notes_app.ui.views.reader.note_text import NoteText, Opened
 from notes_app.ui.views.reader.picture_pane import PicturePane
+from notes_app.ui.views.reader.sheet_pane import SheetPane, rows_located
 from notes_app.workers.events import DataChanged, IndexState, SettingsChanged
 
 TYPING_PAUSE_MS = 120
@@ -37,6 +39,8 @@ class _Visit:
     folder_then: str | None
     # The line that was at the top when the user left the note.
     line: int = 0
+    # The figure whose rows are shown, where the hit only stands in for them.
+    figure: ShowRows | None = None
 
 
 class Reader(ttk.Frame):
@@ -50,7 +54,8 @@ class Reader(ttk.Frame):
         self._position = -1
         self.opened: Opened | None = None
         self.picture: PicturePane | None = None
-        self.find_bar = FindBar(self, context.theme, lambda *found: self.view.show_found(*found), self._end_finding)
+        self.sheets: SheetPane | None = None
+        self.find_bar = FindBar(self, context.theme, lambda *found: self._shown.show_found(*found), self._end_finding)
         self.view = NoteText(self, context, self._follow)
         self.view.pack(side="bottom", fill="both", expand=True)
         self.view.show([line(NOTHING_OPEN, tags="ui muted")])
@@ -58,9 +63,22 @@ class Reader(ttk.Frame):
             context.pump.on(event, self, lambda _: self._refresh())
         context.pump.on(IndexState, self, lambda state: None if state.progress else self._refresh())
 
-    def open(self, hit: Hit, folder_then: str | None) -> None:
+    @property
+    def _shown(self) -> SheetPane | NoteText:
+        return self.sheets or self.view
+
+    def take_focus(self) -> None:
+        (self.sheets.rows if self.sheets else self.view.text).focus_set()
+
+    def show_rows(self, figure: ShowRows) -> None:
+        name = f"{figure.result_id} {figure.row} {figure.column}"
+        hit = Hit("result", "", title="The rows behind this figure", lines=(1, 1), id=name)
+        self.open(hit, None, figure)
+        self._show(Opened.of(hit, None, Located(("Finding them…",))), 0, keeps_its_view=False)
+
+    def open(self, hit: Hit, folder_then: str | None, figure: ShowRows | None = None) -> None:
         self._note_the_place()
-        visit = _Visit(hit, folder_then)
+        visit = _Visit(hit, folder_then, figure=figure)
         if not self._visits or self._visits[self._position].hit != hit:
             self._position += 1
         self._visits[self._position :] = [visit]
@@ -78,20 +96,29 @@ class Reader(ttk.Frame):
 
     def find(self) -> None:
         if self.opened:
-            self._show_text()
-            self.find_bar.pack(side="top", fill="x", before=self.view)
-            self.find_bar.begin(self.opened.note.lines, self.view.line_at_top())
+            if self.picture:
+                self._show_text()
+            self.find_bar.pack(side="top", fill="x", before=self._shown)
+            self.find_bar.begin(self.opened.note.lines, self._shown.line_at_top())
 
     def switch_view(self) -> None:
-        """Switches between a picture and its text, or else between a note and its source."""
+        """Switches between a picture or a grid and its text, or else between a note and its source."""
         if self.opened is None:
             return
         if self.picture:
             self._show_text()
+        elif self.sheets:
+            line_number = self.opened.note.marked[:1] or (self.sheets.line_at_top(),)
+            self._show_text()
+            self.view.go_to(*line_number)
+        elif self.opened.note.sheets:
+            self._show_sheets(self.opened, 0 if self.opened.note.marked else self.view.line_at_top())
         elif _has_picture(self.opened):
             self._show_picture(self.opened)
         else:
             self.view.switch(is_source=not self.view.is_source)
+        if self.find_bar.winfo_manager():
+            self.find_bar.step(0)
 
     def ask_about_it(self) -> None:
         if self.opened and self.opened.hit.source.is_note:
@@ -114,7 +141,7 @@ class Reader(ttk.Frame):
 
     def _note_the_place(self) -> None:
         if self._visits and self.opened and not self.opened.note.marked:
-            self._visits[self._position].line = self.view.line_at_top()
+            self._visits[self._position].line = self._shown.line_at_top()
 
     def _load(self, visit: _Visit, *, only_if_changed: bool = False) -> None:
         app = self._context.app
@@ -122,11 +149,12 @@ class Reader(ttk.Frame):
         before = self.opened.note if self.opened and only_if_changed else None
 
         def read() -> Opened | None:
-            note = (
-                app.conversations.locate_in_attachment(hit)
-                if hit.source.is_attachment
-                else app.notes.locate(hit, visit.folder_then)
-            )
+            if visit.figure:
+                note = rows_located(app, visit.figure)
+            elif hit.source.is_attachment:
+                note = app.conversations.locate_in_attachment(hit)
+            else:
+                note = app.notes.locate(hit, visit.folder_then)
             return None if note == before else Opened.of(hit, visit.folder_then, note)
 
         def arrived(opened: Opened | None) -> None:
@@ -139,16 +167,19 @@ class Reader(ttk.Frame):
         """A note follows its file while it is on show. A picture or a PDF is too slow to parse again each time."""
         opened = self.opened
         if opened and self.winfo_viewable() and opened.hit is self._visits[self._position].hit and not self.picture:
-            self._visits[self._position].line = self.view.line_at_top()
+            self._visits[self._position].line = self._shown.line_at_top()
             self._load(self._visits[self._position], only_if_changed=True)
 
     def _show(self, opened: Opened, at_line: int, *, keeps_its_view: bool) -> None:
+        chose_source = keeps_its_view and self.opened is not None and bool(self.opened.note.sheets) and not self.sheets
         self.opened = opened
         self.find_bar.pack_forget()
         self._show_text()
         note = opened.note
-        is_a_workbook = any(name.first_row_line for name in note.page_names)
-        self.view.open(opened, is_source=self.view.is_source if keeps_its_view else is_a_workbook, at_line=at_line)
+        is_source = bool(note.sheets) or (keeps_its_view and self.view.is_source)
+        self.view.open(opened, is_source=is_source, at_line=at_line)
+        if note.sheets and not chose_source:
+            self._show_sheets(opened, at_line)
         # That a picture has no text is no problem, and its pane says if it cannot be drawn.
         if _has_picture(opened) and not (note.problem and opened.hit.text) and not keeps_its_view:
             self._show_picture(opened)
@@ -177,16 +208,27 @@ class Reader(ttk.Frame):
         self.picture.pack(side="bottom", fill="both", expand=True)
         give_shortcuts(self.picture)
 
+    def _show_sheets(self, opened: Opened, at_line: int) -> None:
+        had_focus = str(self.tk.call("focus")) == str(self.view.text)
+        self.view.pack_forget()
+        self.sheets = SheetPane(self, self._context, opened.hit, opened.note, at_line)
+        self.sheets.pack(side="bottom", fill="both", expand=True)
+        if had_focus:
+            self.take_focus()
+
     def _show_text(self) -> None:
-        if self.picture:
-            self.picture.destroy()
-            self.picture = None
+        if other := self.picture or self.sheets:
+            had_focus = str(self.tk.call("focus")).startswith(f"{other}.")
+            other.destroy()
+            self.picture = self.sheets = None
             self.view.pack(side="bottom", fill="both", expand=True)
+            if had_focus:
+                self.take_focus()
 
     def _end_finding(self) -> None:
         self.find_bar.pack_forget()
-        self.view.show_found("", 0)
-        self.view.text.focus_set()
+        self._shown.show_found("", 0)
+        self.take_focus()
 
     def _follow(self, action: Hashable) -> None:
         assert self.opened
@@ -234,12 +276,12 @@ class FindBar(ttk.Frame):
         self._search_soon = Debounce(self, TYPING_PAUSE_MS, self._search)
         self.field = Field(self, placeholder="Find in this note", changed=self._search_soon, width=8)
         self.count = ttk.Label(self, style="Muted.TLabel")
-        icon_button(self, theme, "arrow-right", "Next (Enter)", lambda: self._step(1)).pack(side="right")
-        icon_button(self, theme, "arrow-left", "Previous (Shift+Enter)", lambda: self._step(-1)).pack(side="right")
+        icon_button(self, theme, "arrow-right", "Next (Enter)", lambda: self.step(1)).pack(side="right")
+        icon_button(self, theme, "arrow-left", "Previous (Shift+Enter)", lambda: self.step(-1)).pack(side="right")
         self.count.pack(side="right", padx=theme.px(6))
         self.field.pack(fill="x", expand=True)
-        bind_key(self.field, "<Return>", lambda: self._step(1))
-        bind_key(self.field, "<Shift-Return>", lambda: self._step(-1))
+        bind_key(self.field, "<Return>", lambda: self.step(1))
+        bind_key(self.field, "<Shift-Return>", lambda: self.step(-1))
         bind_key(self.field, "<Escape>", done)
 
     def begin(self, lines: Sequence[str], from_line: int) -> None:
@@ -253,9 +295,9 @@ class FindBar(ttk.Frame):
         wanted = self.field.get().lower()
         self._matches = [number for number, text in enumerate(self._lines, 1) if wanted and wanted in text.lower()]
         self._position = bisect_left(self._matches, self._from_line)
-        self._step(0)
+        self.step(0)
 
-    def _step(self, step: int) -> None:
+    def step(self, step: int) -> None:
         if not self._matches:
             self.count.configure(text="Not found" if self.field.get() else "")
             self._show("", 0)

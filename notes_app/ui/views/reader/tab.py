@@ -4,7 +4,7 @@ import tkinter as tk
 from tkinter import ttk
 from typing import TYPE_CHECKING
 
-from notes_app.ui.messages import OpenSource
+from notes_app.ui.messages import OpenSource, ShowRows
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.forms import set_enabled
 from notes_app.ui.toolkit.menus import Item, pop_up_below
@@ -20,6 +20,7 @@ def setup(workbench: Workbench) -> None:
     for item in (Item("Go to the note", reader.focus, "Mod-Shift-L"), *reader.icons):
         workbench.add_command("Note", item)
     workbench.context.pump.on(OpenSource, workbench.context.root, reader.open)
+    workbench.context.pump.on(ShowRows, workbench.context.root, reader.show_rows)
 
 
 class _ReaderTab:
@@ -44,8 +45,11 @@ class _ReaderTab:
             if event.takes_focus:
                 self.focus()
 
+    def show_rows(self, event: ShowRows) -> None:
+        self._tab.show().show_rows(event)
+
     def focus(self) -> None:
-        self._tab.show().view.text.focus_set()
+        self._tab.show().take_focus()
 
     def _make_reader(self, parent: tk.Misc) -> "Reader":
         from notes_app.ui.views.reader.pane import Reader

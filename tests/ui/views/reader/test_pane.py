@@ -97,7 +97,11 @@ def test_a_workbook_shows_the_cited_sheet_with_its_own_row_numbers(launch, tmp_p
     claude.will(lambda request: [cite(request, "Okonkwo is coming.", "Okonkwo")])
     ui.ask("Is Okonkwo among the guests?")
     ui.follow(OpenCitation)
-    assert ui.text(ui.reads("book.xlsx").view).split()[-4:] == ["Sheet", "Guests", "1", "Okonkwo"]
+    pane = ui.reads("book.xlsx").sheets
+    assert (pane.choice.get(), ui.drawn(pane.rows), pane.rows.marked) == ("Guests", ["Okonkwo", "1"], range(1))
+    pane.choice.current(0)
+    pane.choice.event_generate("<<ComboboxSelected>>")
+    assert "Okonkwo" not in ui.drawn(pane.rows) and not pane.rows.marked
 
 
 def test_the_keys_and_the_scrollbar_reach_all_of_a_long_note(ui, notes):
@@ -217,3 +221,19 @@ def test_embedded_notes_sections_and_blocks_show_in_place_and_follow_their_files
     ui.shows("Sails 09:15", reader.view)
     ui.click("paint the door", reader.view)
     ui.reads("Shed.md")
+
+
+def test_a_long_csv_file_is_a_grid_that_keeps_its_header_and_can_be_searched(ui, notes):
+    rows = "".join(f"Item {number},{'wide ' * 30},{'wider ' * 30},{number}.50\n" for number in range(3000))
+    write(notes, {"stock.csv": f"Name,Words,More,Price\n{rows}"})
+    reader = open_note(ui, "stock.csv")
+    grid = reader.sheets.rows
+    assert grid.sheet.numeric == {3} and len(ui.drawn(grid)) < 200 and "Price" not in ui.drawn(grid)
+    ui.choose("Note", "Find in the note")
+    reader.find_bar.field.set("2500.50")
+    ui.until(lambda: grid.marked == range(2501, 2502))
+    assert {"Price", "2500.50", "2502"} <= set(ui.drawn(grid))
+    ui.choose("Note", "Source or picture")
+    ui.shows("Item 2500,wide", reader.view)
+    ui.choose("Note", "Source or picture")
+    assert "Item 2500" in ui.drawn(reader.sheets.rows)
