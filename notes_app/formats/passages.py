@@ -86,7 +86,9 @@ def _with_column_names(passage: Passage, tables: Sequence[Table]) -> Passage:
     table = tables[place - 1]
     if not place or not table.header_line or passage.first_line > table.last_line:
         return passage
-    names = ", ".join(column.name for column in table.columns if column.position is not None)
+    # The app's own columns, and those that the header leaves unnamed, would say nothing.
+    named = (each for each in table.columns if each.position is not None and each.name != f"column_{each.position + 1}")
+    names = ", ".join(column.name for column in named)
     return replace(passage, heading=": ".join(filter(None, (passage.heading, names[:_LONGEST_HEADING_CHARS]))))
 
 

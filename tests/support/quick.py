@@ -17,12 +17,17 @@ def pytest_configure(config):
         sys.addaudithook(_skip_what_starts_a_child)
 
 
+def pytest_ignore_collect(collection_path, config):
+    # Those tests make models of their own.
+    return (config.getoption("quick") and collection_path.name == "test_conversion.py") or None
+
+
 def pytest_collection_modifyitems(config, items):
     if config.getoption("quick"):
         config.hook.pytest_deselected(items=[item for item in items if SLOW_FIXTURES & set(item.fixturenames)])
         items[:] = [item for item in items if not SLOW_FIXTURES & set(item.fixturenames)]
 
 
-def _skip_what_starts_a_child(event, arguments):
-    if event == "subprocess.Popen" and sys.executable in arguments[1] and "PYTEST_CURRENT_TEST" in os.environ:
+def _skip_what_starts_a_child(event, _arguments):
+    if event == "subprocess.Popen" and "PYTEST_CURRENT_TEST" in os.environ:
         pytest.skip("starts a child process")

@@ -1,12 +1,12 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from notes_app.formats.csv_table import read_csv
 
 from notes_app.formats.markdown import read_markdown
 from notes_app.formats.org import read_org
 from notes_app.formats.passages import LONGEST_CHARS, SHORTEST_CHARS, paragraphs, split_note
 from notes_app.formats.plain_text import read_plain, read_rst
+from tests.support.tables import with_tables
 
 MARKUP = ["# Title\n", "## Part two\n", "* Org\n", "```\n", "---\n", "title: x\n", "=====\n", "- item\n", '"a,b\n']
 SPACE = ["\n", "\n\n", "\x0c", " ", "\u2028"]
@@ -14,7 +14,7 @@ PROSE = ["A sentence of some length. " * 9, "word " * 300, "明天讨论预算�
 pieces = st.sampled_from(MARKUP + SPACE + PROSE) | st.text("ab #\n[]", max_size=12)
 documents = st.lists(pieces, max_size=40).map("".join)
 
-pytestmark = pytest.mark.parametrize("reader", [read_markdown, read_plain, read_org, read_rst, read_csv])
+pytestmark = pytest.mark.parametrize("reader", [read_markdown, read_plain, read_org, read_rst, with_tables])
 
 
 def without_space(text):

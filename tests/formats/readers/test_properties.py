@@ -14,7 +14,7 @@ def test_front_matter_with_lists_and_mappings():
 
 def test_inline_fields_belong_to_the_note_or_to_their_task():
     text = "Intro\n\n**Mood**:: calm\nI paid [cost:: 12] to (who:: [[Bo]]).\n\n- [ ] Ring [priority:: high]\n"
-    assert read_markdown(text).properties == [
+    assert [each[:3] for each in read_markdown(text).properties] == [
         ("Mood", "calm", 0),
         ("cost", "12", 0),
         ("who", "[[Bo]]", 0),
@@ -28,7 +28,7 @@ def test_code_has_no_fields():
 
 def test_orgs_keywords_and_drawers():
     text = "#+STARTUP: fold\n#+AUTHOR: Ada\n* Book\n:PROPERTIES:\n:ID: 1\n:RATING: 5\n:END:\n"
-    assert read_org(text).properties == [("author", "Ada", 0), ("RATING", "5", 0)]
+    assert [each[:3] for each in read_org(text).properties] == [("author", "Ada", 0), ("RATING", "5", 0)]
 
 
 def test_anchors_that_multiply_are_cut_short():
