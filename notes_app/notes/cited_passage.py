@@ -19,6 +19,7 @@ from notes_app.notes.folders import Folders, read_from
 
 # The formats whose readers give Markdown.
 _WRITTEN_AS_MARKDOWN = ("Markdown", "Word", "Word 97", "RTF", "OpenDocument text")
+_LONG_SHEET_LINES = 2000
 # The reason given for a hit that has no text, and whose lines are to be marked all the same.
 POINTED_AT = "pointed at"
 
@@ -75,26 +76,42 @@ class Located:
     embeds: Mapping[str, str] = field(default_factory=dict)
     # A CSV file has one, and a workbook one for each of its sheets that is not empty.
     sheets: tuple[Sheet, ...] = ()
+    # For a long sheet, its file's size and time of change, which save parsing it again.
+    stamp: tuple[int, ...] = ()
 
 
-def locate(folders: Folders, hit: Hit, folder_then: str | None) -> Located:
-    """`folder_then` is where the main folder was when the hit was found."""
+def locate(folders: Folders, hit: Hit, folder_then: str | None, before: Located | None = None) -> Located:
+    """`folder_then` is where the main folder was when the hit was found. `before` is the last answer for this hit."""
     file = None
     try:
         folder = folder_of(folders, hit, folder_then)
         _, file = folder.resolve(hit.path)
+        stamp = _stamp_of(file)
+        if before and stamp and (before.file, before.stamp) == (file, stamp):
+            return before
         _, note = read_from(folder, hit.path)
     except NotesError as error:
         # A picture may have no text to read, and can still be shown.
         shown_file = file if can_be_looked_at(hit.path) else None
         return Located(file=shown_file, problem=_with_old_folder(str(error), folders, hit, folder_then))
     in_vault = any((parent / ".obsidian").is_dir() for parent in file.parents)
-    return replace(locate_in(note, hit), file=file, in_obsidian_vault=in_vault)
+    located = locate_in(note, hit)
+    is_long = located.sheets and len(located.lines) > _LONG_SHEET_LINES
+    return replace(located, file=file, in_obsidian_vault=in_vault, stamp=stamp if is_long else ())
+
+
+def _stamp_of(file: Path) -> tuple[int, ...]:
+    try:
+        info = file.stat()
+    except OSError:
+        return ()
+    return info.st_size, info.st_mtime_ns, info.st_ctime_ns
 
 
 def locate_in(note: Note, hit: Hit) -> Located:
-    text = BLOB.sub(PLACEHOLDER, note.text)
-    lines = tuple(text.split("\n"))
+    # One search through a long text would keep the window's thread waiting until it ends.
+    lines = tuple(BLOB.sub(PLACEHOLDER, line) for line in note.text.split("\n"))
+    text = "\n".join(lines)
     marked, problem = _find(hit, text, lines)
     format_ = format_of(hit.path)
     return Located(

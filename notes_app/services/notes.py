@@ -117,9 +117,9 @@ class NotesService:
         """The folders and notes that the start of an @ mention may mean."""
         return self._engine.catalog().completions(typed, limit)
 
-    def locate(self, hit: Hit, folder_then: str | None = None) -> Located:
+    def locate(self, hit: Hit, folder_then: str | None = None, before: Located | None = None) -> Located:
         """The note as it is now, and where in it the hit stands."""
-        located = locate(self._engine.folders, hit, folder_then)
+        located = locate(self._engine.folders, hit, folder_then, before)
         if not located.is_markdown or not self._engine.indexed_folders():
             return located
         here = folder_of(self._engine.folders, hit, folder_then).source(hit.path)

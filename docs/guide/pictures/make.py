@@ -84,9 +84,12 @@ def spending():
 def take_the_chart(ui, claude):
     Path(ui.app.folders.listed()[0].path, "home", "Spending.csv").write_text(spending(), "utf-8")
     ui.until(lambda: any(table.name == "spending" for table in ui.app.tables.listed()))
+    ui.indexed()
     sql = "SELECT strftime('%Y-%m', date) AS month, sum(amount) AS spent FROM spending WHERE kind = 'Meal' GROUP BY 1"
     query = call("query_tables", sql=sql, title="Eating out, by month", chart="bar")
-    converse(ui, claude, SPENT, [query], lambda request: [cite(request, "You spent most in summer.", "2025-07")])
+    converse(
+        ui, claude, SPENT, [query], lambda request: [cite(request, "December was your cheapest month.", "2025-12")]
+    )
     (chart,) = ui.chat.transcript.embedded.values()
     december = ui.until(lambda: chart.plot.points)[-1]
     for event in ("<Motion>", "<ButtonRelease-1>"):

@@ -373,7 +373,7 @@ def _links_and_cost(shown: TurnDetails, is_selected: bool) -> Line:
     if turn.has_recalled:
         cards = cards_of(turn)
         shown_cards = [*cards.folded, *(card for section in cards.sections for card in section.cards)]
-        facts.append(f"{sum(card.hit.kind not in ('attachment', 'result') for card in shown_cards):,} recalled")
+        facts.append(f"{sum(not card.hit.source.is_attachment for card in shown_cards):,} recalled")
     if shown.usage.cost is not None:
         guess = " (estimated at the highest price)" if shown.usage.unpriced_calls else ""
         facts.append(dollars(shown.usage.cost) + guess)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from PIL import Image
 
@@ -136,3 +138,13 @@ def test_an_attached_workbook_has_grids_too(ui, claude):
     ui.ask("Is Okonkwo among the guests?")
     ui.follow(OpenCitation)
     assert ui.reads("book.xlsx").sheets.choice.get()
+
+
+def test_rows_that_cannot_be_told_apart_are_not_passed_off_as_exact(ui, claude, monkeypatch):
+    ask(ui, claude, "SELECT (SELECT count(*) FROM tasks) + (SELECT sum(amount) FROM spending)")
+    rows_behind = ui.app.tables.rows_behind
+    monkeypatch.setattr(ui.app.tables, "rows_behind", lambda *given: replace(rows_behind(*given), is_exact=False))
+    ui.follow(OpenRows, which=0)
+    pane = rows_pane(ui, "All ")
+    assert "cannot tell which rows" in pane.problem.cget("text") and not pane.rows.sheet.footer
+    assert set(pane.choice.cget("values")) == {"tasks", "Spending.csv"}

@@ -13,7 +13,7 @@ from notes_app.core.sources import Source
 from notes_app.formats.table import can_be_looked_at
 from notes_app.notes.cited_passage import Located
 from notes_app.ui.context import Context
-from notes_app.ui.messages import AskAbout, OpenSource, ShowRows
+from notes_app.ui.messages import AskAbout, Flash, OpenSource, ShowRows
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl, line
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.bindings import Debounce, bind_key
@@ -29,6 +29,7 @@ from notes_app.ui.views.reader.sheet_pane import SheetPane, rows_located
 from notes_app.workers.events import DataChanged, IndexState, SettingsChanged
 
 TYPING_PAUSE_MS = 120
+SLOW_MS = 700
 
 NOTHING_OPEN = f"Click a citation or a link, or press {platform.MODIFIER_NAME}+K, to read a note here."
 
@@ -52,6 +53,7 @@ class Reader(ttk.Frame):
         self._changed = changed
         self._visits: list[_Visit] = []
         self._position = -1
+        self._say_opening = Debounce(self, SLOW_MS, lambda: context.pump.post(Flash("Opening…")))
         self.opened: Opened | None = None
         self.picture: PicturePane | None = None
         self.sheets: SheetPane | None = None
@@ -82,6 +84,7 @@ class Reader(ttk.Frame):
         if not self._visits or self._visits[self._position].hit != hit:
             self._position += 1
         self._visits[self._position :] = [visit]
+        self._say_opening()
         self._load(visit)
 
     def can_go(self, step: int) -> bool:
@@ -154,7 +157,7 @@ class Reader(ttk.Frame):
             elif hit.source.is_attachment:
                 note = app.conversations.locate_in_attachment(hit)
             else:
-                note = app.notes.locate(hit, visit.folder_then)
+                note = app.notes.locate(hit, visit.folder_then, before)
             return None if note == before else Opened.of(hit, visit.folder_then, note)
 
         def arrived(opened: Opened | None) -> None:
@@ -171,6 +174,7 @@ class Reader(ttk.Frame):
             self._load(self._visits[self._position], only_if_changed=True)
 
     def _show(self, opened: Opened, at_line: int, *, keeps_its_view: bool) -> None:
+        self._say_opening.cancel()
         chose_source = keeps_its_view and self.opened is not None and bool(self.opened.note.sheets) and not self.sheets
         self.opened = opened
         self.find_bar.pack_forget()

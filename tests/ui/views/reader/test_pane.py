@@ -237,3 +237,7 @@ def test_a_long_csv_file_is_a_grid_that_keeps_its_header_and_can_be_searched(ui,
     ui.shows("Item 2500,wide", reader.view)
     ui.choose("Note", "Source or picture")
     assert "Item 2500" in ui.drawn(reader.sheets.rows)
+    hit, before = reader.opened.hit, reader.opened.note
+    assert ui.app.notes.locate(hit, None, before) is before
+    ui.app.notes.exclude("stock.csv")
+    assert not ui.app.notes.locate(hit, None, before).sheets
