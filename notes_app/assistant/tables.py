@@ -9,7 +9,8 @@ from notes_app.core.sources import Source
 from notes_app.core.text import estimate_tokens
 from notes_app.search.tables.table_set import TableSet
 
-MAX_TABLES_MET = 4
+MAX_TABLES_IN_FULL = 4
+MAX_TABLES_MET = 12
 # Of the room for one tool result. The first table is described whatever its width.
 _SHARE_OF_ROOM = 0.1
 
@@ -33,8 +34,9 @@ def about_tables_met(context: TurnContext, hits: Sequence[Hit]) -> list[Aside]:
     told = "".join(context.held.texts_of_others())
     lines: list[str] = []
     named: list[Source] = []
-    for table in tables_for(context).met_by(hits):
-        if table.is_worth_a_query and (line := table.described()) not in told and len(lines) < MAX_TABLES_MET:
+    for table in tables_for(context).met_by(hits)[:MAX_TABLES_MET]:
+        line = table.described(in_brief=len(lines) >= MAX_TABLES_IN_FULL)
+        if table.is_worth_a_query and line not in told and table.described() not in told:
             if lines and estimate_tokens("".join([*lines, line])) > context.budget.tool_result * _SHARE_OF_ROOM:
                 break
             lines.append(line)

@@ -24,7 +24,7 @@ class TableService:
 
     def query(self, sql: str) -> QueryResult:
         catch_up(self._parts, notes=True)
-        return self._parts.upkeep.with_repair(lambda: run_query(self._for_the_user(), sql))
+        return self._parts.upkeep.with_repair(lambda: run_query(self._for_the_user(), sql).result)
 
     def rows_behind(
         self, turn: Turn, result: QueryResult, row: int | None = None, column: int | None = None

@@ -9,10 +9,17 @@ from typing import Any
 from notes_app.core.errors import NotesError
 from notes_app.core.query_result import Cell, QueryResult
 from notes_app.core.sources import Source
-from notes_app.core.text import well_formed
+from notes_app.core.text import counted, well_formed
 from notes_app.formats.child import ChildStopped, Supervisor, Work
 from notes_app.formats.note import Unreadable
-from notes_app.search.tables.sql import MAX_SQL_CHARS, does_arithmetic_on, names_in, quoted
+from notes_app.search.tables.sql import (
+    MAX_SQL_CHARS,
+    adds_to_another,
+    does_arithmetic_on,
+    misspelt_date,
+    names_in,
+    quoted,
+)
 from notes_app.search.tables.table_set import NamedTable, TableSet
 
 # The child ends a slow query itself. This limit is for loading the tables too.
@@ -50,17 +57,24 @@ class RowsBehind:
     is_exact: bool
 
 
-def run_query(
-    tables: TableSet, sql: str, *, explain: bool = False, stopped: threading.Event | None = None
-) -> QueryResult:
-    """With `explain`, it also works out the units of the result, and how many rows went into it."""
+@dataclass(frozen=True)
+class Answer:
+    result: QueryResult
+    # For each column of text by which rows were chosen, a sentence on its values in those rows and in the others.
+    values: tuple[str, ...]
+    # Every file that the query draws on or merely names.
+    named: tuple[Source, ...]
+
+
+def run_query(tables: TableSet, sql: str, *, explain: bool = False, stopped: threading.Event | None = None) -> Answer:
+    """With `explain`, it also works out the units of the result, and which rows went into it."""
     sql = well_formed(sql).strip()
     named, reply = _ask(tables, sql, stopped, explain=explain)
     used = [each for each in named if each.name in reply["read"]]
     warnings = [warning for each in used for warning in _warnings(each, reply["read"][each.name], sql)]
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = [f"There are {len(warnings) - _MOST_WARNINGS:,} more such warnings."]
-    return QueryResult(
+    result = QueryResult(
         sql,
         tuple(reply["columns"]),
         tuple(map(tuple, reply["rows"])),
@@ -70,6 +84,11 @@ def run_query(
         units=tuple(reply.get("units", ())),
         rows_used=reply.get("rows_used"),
     )
+    return Answer(result, tuple(reply.get("values", ())), tuple(dict.fromkeys((*result.sources, *_files_of(named)))))
+
+
+def _files_of(named: list[NamedTable]) -> tuple[Source, ...]:
+    return tuple(each.sources[0] for each in named if each.is_of_a_file)
 
 
 def rows_behind(tables: TableSet, result: QueryResult, row: int | None, column: int | None) -> RowsBehind:
@@ -107,7 +126,11 @@ def _ask(
 ) -> tuple[list[NamedTable], dict[str, Any]]:
     if not sql or len(sql) > MAX_SQL_CHARS:
         raise QueryRefused(f"Give one SQLite query of at most {MAX_SQL_CHARS:,} characters.")
-    named = tables.named(names_in(sql))
+    names = names_in(sql)
+    named = tables.named(names)
+    if names & {"sqlite_master", "sqlite_schema"}:
+        # It would show only the tables that this query names, as if there were no others.
+        raise QueryRefused("A query cannot list the tables. Ask for the list of tables instead.", _files_of(named))
     wanted: dict[str, dict[str, Any]] = {}
     units: dict[str, str] = {}
     for each in named:
@@ -126,7 +149,7 @@ def _ask(
                     wanted[each.name]["data"] = each.load()
                 reply = child.read(json.dumps(request), stopped=stopped)
         except ChildStopped:
-            raise QueryRefused("The query went beyond the limits on time or memory.") from None
+            raise QueryRefused("The query went beyond the limits on time or memory.", _files_of(named)) from None
         except Unreadable as refusal:
             raise _with_hint(str(refusal), tables, named) from None
     return named, reply
@@ -134,13 +157,14 @@ def _ask(
 
 def _with_hint(problem: str, tables: TableSet, named: list[NamedTable]) -> QueryRefused:
     if unknown := re.search(r"no such table: (.*)\.$", problem):
-        named = tables.named(tables.names_like(unknown[1]))
-        problem += f" Similar names: {', '.join(each.name for each in named)}." if named else ""
+        similar = tables.named(tables.names_like(unknown[1]))
+        problem += f" Similar names: {', '.join(each.name for each in similar)}." if similar else ""
+        named = [*named, *similar]
     elif "no such column" in problem:
         for each in named:
             problem += f" {each.name} has {', '.join(quoted(column.name) for column in each.table.columns)}."
         problem += " A text goes in single quotes."
-    return QueryRefused(problem, tuple(each.sources[0] for each in named if each.is_of_a_file))
+    return QueryRefused(problem, _files_of(named))
 
 
 def _warnings(named: NamedTable, read: list[str], sql: str) -> list[str]:
@@ -153,6 +177,14 @@ def _warnings(named: NamedTable, read: list[str], sql: str) -> list[str]:
             if f"'{each.partition('the property ')[2].partition(', ')[0]}'".lower() in sql.lower()
         ]
         warnings = own if "'" in sql else warnings
+    numbers = [column.name for column in named.table.columns if column.type == "number" and column.name in read]
+    if added := [name for name in numbers if adds_to_another(sql, name, numbers)]:
+        for column, cells in zip(named.table.columns, json.loads(named.load())[1:], strict=True):
+            if column.name in added and None in cells:
+                empty = f"“{column.name}” of {named.place} is empty in {counted(cells.count(None), 'row')}"
+                warnings.append(f"{empty}, where + and - give nothing. Use coalesce(…, 0) to count those as 0.")
+    if any(each.type == "date" and each.name in read for each in named.table.columns) and (day := misspelt_date(sql)):
+        warnings.append(f"The dates of {named.place} are YYYY-MM-DD in a query, so {day} does not compare as a date.")
     for column in named.table.columns:
         if column.type != "number" and column.name in read and does_arithmetic_on(sql, column.name):
             held = "dates" if column.type == "date" else "text"

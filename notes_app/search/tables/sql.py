@@ -1,6 +1,7 @@
 """The limits of a query, and the few things that are done to its text."""
 
 import re
+from collections.abc import Iterable
 
 MAX_SECONDS = 10
 MAX_MEMORY_BYTES = 500_000_000
@@ -14,6 +15,8 @@ _TOKEN = re.compile(
     | "(?P<quoted>(?:[^"]|"")*+)" | `(?P<ticked>[^`]*+)` | \[(?P<bracketed>[^\]]*+)\] | (?P<word>\w+) | (?P<slash>/)""",
     re.VERBOSE | re.DOTALL,
 )
+_DATE = re.compile(r"'\d{1,4}([-./])\d{1,2}\1\d{1,4}'")
+_ISO_DATE = re.compile(r"'\d{4}-\d\d-\d\d'")
 
 
 def quoted(name: str) -> str:
@@ -39,9 +42,25 @@ def as_run(sql: str) -> str:
     return _TOKEN.sub(replaced, sql)
 
 
+def _spelt(column: str) -> str:
+    return rf"""(?:\w+\.)?["`\[]?(?<!\w){re.escape(column)}(?!\w)["`\]]?"""
+
+
+def adds_to_another(sql: str, column: str, others: Iterable[str]) -> bool:
+    """Whether a plus or a minus stands directly between the column and one of the others."""
+    own, other = _spelt(column), f"(?:{'|'.join(map(_spelt, others))})"
+    return re.search(rf"{own}\s*[-+]\s*{other}|{other}\s*[-+]\s*{own}", sql, re.IGNORECASE) is not None
+
+
+def misspelt_date(sql: str) -> str | None:
+    """The first text that looks like a date, but would not compare as one."""
+    texts = (found[0] for found in _TOKEN.finditer(sql))
+    return next((text for text in texts if _DATE.fullmatch(text) and not _ISO_DATE.fullmatch(text)), None)
+
+
 def does_arithmetic_on(sql: str, column: str) -> bool:
     """Whether a column stands directly in a sum, an average, a cast or a product."""
-    name = rf"""(?:\w+\.)?["`\[]?(?<!\w){re.escape(column)}(?!\w)["`\]]?"""
+    name = _spelt(column)
     pattern = (
         rf"\b(?:sum|avg|total|abs|round|cast)\s*\(\s*-?{name}|{name}\s*[*/+]|(?<!select)(?<!select )[*/+]\s*{name}"
     )

@@ -9,19 +9,22 @@ import re
 import sqlite3
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
 from notes_app.core.text import fold
 from notes_app.formats.note import LINE_COLUMN, Unreadable
-from notes_app.search.tables.sql import MAX_CHARS, MAX_MEMORY_BYTES, MAX_ROWS, MAX_SECONDS, as_run, quoted
+from notes_app.search.tables.sql import MAX_CHARS, MAX_MEMORY_BYTES, MAX_ROWS, MAX_SECONDS, as_run, names_in, quoted
 
 _IDLE_SECONDS = 300
 _STEPS_BETWEEN_CHECKS = 50_000
 _ALLOWED = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 # Counting the rows behind a result runs the query a second time, which is not worth it for large tables.
 _MOST_ROWS_COUNTED = 50_000
+_MOST_VALUES_TOLD = 25
+_LONGEST_VALUE_TOLD = 80
 _TYPES = {"number": "NUMERIC", "date": "TEXT", "text": "TEXT COLLATE NOCASE"}
 _TOO_MUCH_MEMORY = f"The query needs more memory than the limit of {MAX_MEMORY_BYTES // 10**6} MB."
 _ONLY_READS = "Only one SELECT is allowed. Nothing can be written or changed."
@@ -33,6 +36,11 @@ class Workspace:
         self.connection = sqlite3.connect(":memory:", cached_statements=0, isolation_level=None)
         self.connection.execute("PRAGMA temp_store = MEMORY")
         self.connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 50 * MAX_CHARS)
+        # SQLite's own take É and é for different letters.
+        self.connection.create_function("like", 2, _like, deterministic=True)
+        self.connection.create_function("lower", 1, _of_text(str.lower), deterministic=True)
+        self.connection.create_function("upper", 1, _of_text(str.upper), deterministic=True)
+        self.connection.create_collation("ANYCASE", _compare_in_any_case)
         # By name, the digest of each table that is loaded, and its number of rows.
         self._loaded: dict[str, tuple[str, int]] = {}
 
@@ -52,7 +60,10 @@ class Workspace:
         name = quoted(table["name"])
         lines, *values = json.loads(table["data"])
         columns = [quoted(column) for column, _ in table["columns"]]
-        declared = [f"{quoted(column)} {_TYPES[type_]}" for column, type_ in table["columns"]]
+        declared = [
+            f"{quoted(column)} {'TEXT COLLATE ANYCASE' if type_ == 'text' and _defies_nocase(cells) else _TYPES[type_]}"
+            for (column, type_), cells in zip(table["columns"], values, strict=True)
+        ]
         with self.connection:
             self.connection.execute("BEGIN")
             self.connection.execute(f"CREATE TABLE {name} ({', '.join(declared)})")
@@ -83,7 +94,14 @@ class Workspace:
             rows = cursor.execute(sql).fetchmany(MAX_ROWS + 1)
             if cursor.description is None:
                 raise Unreadable(_ONLY_READS)
-            return [column[0] for column in cursor.description], rows, read
+            columns = [column[0] for column in cursor.description]
+            if names_in(sql) & {"using", "natural"}:
+                # The authorizer hears nothing of a table whose only columns in use are those of such a join.
+                opened = {step[3] for step in cursor.execute(f"EXPLAIN {sql}") if step[1] == "OpenRead"}
+                for name, page in cursor.execute("SELECT name, rootpage FROM sqlite_master"):
+                    if page in opened:
+                        read.setdefault(name, [])
+            return columns, rows, read
         except MemoryError:
             raise Unreadable(_TOO_MUCH_MEMORY) from None
         except (sqlite3.Error, ValueError) as error:
@@ -92,6 +110,34 @@ class Workspace:
             cursor.close()
             self.connection.set_authorizer(None)
             self.connection.set_progress_handler(None, 0)
+
+    def values_of(self, table: str, column: str, lines: set[int]) -> tuple[list[str], list[str]]:
+        """The values of a column in those lines, the commonest first, and those that only its other lines have."""
+        inside: Counter[str] = Counter()
+        outside: Counter[str] = Counter()
+        for line, value in self.connection.execute(f"SELECT {LINE_COLUMN}, {quoted(column)} FROM {quoted(table)}"):
+            if value:
+                (inside if line in lines else outside)[value] += 1
+        taken = [value for value, _ in inside.most_common()]
+        # Another spelling of a name mostly shares a word with it.
+        words = {word for value in taken for word in re.findall(r"[^\W\d]{3,}", fold(value))}
+        others = [value for value, _ in outside.most_common() if value not in inside]
+        return taken, sorted(others, key=lambda value: words.isdisjoint(re.findall(r"[^\W\d]+", fold(value))))
+
+
+def _defies_nocase(cells: list[str | None]) -> bool:
+    """Whether a value is spelt in two ways that NOCASE tells apart. Only then is the slower collation worth it."""
+    texts = [cell for cell in set(cells) if cell and not cell.isascii()]
+    return len({text.casefold() for text in texts}) < len({text.encode(errors="replace").lower() for text in texts})
+
+
+def _compare_in_any_case(left: str, right: str) -> int:
+    left, right = left.casefold(), right.casefold()
+    return (left > right) - (left < right)
+
+
+def _of_text(change: Callable[[str], str]) -> Callable[[object], str | None]:
+    return lambda value: None if value is None else change(str(value))
 
 
 def _explained(error: str) -> str:
@@ -110,8 +156,8 @@ def _like_pattern(pattern: str) -> re.Pattern[str]:
     return re.compile("".join(signs.get(char) or re.escape(char) for char in re.sub("%+", "%", fold(pattern))), re.S)
 
 
+@lru_cache(maxsize=4096, typed=True)
 def _like(pattern: object, text: object) -> bool | None:
-    """SQLite's own takes É and é for different letters."""
     if pattern is None or text is None:
         return None
     return _like_pattern(str(pattern)).fullmatch(fold(str(text))) is not None
@@ -139,8 +185,6 @@ def answer(workspace: Workspace, request: dict[str, Any]) -> dict[str, Any]:
     except MemoryError:
         raise Unreadable(_TOO_MUCH_MEMORY) from None
     sql = as_run(request["sql"])
-    if not sql.isascii():
-        workspace.connection.create_function("like", 2, _like, deterministic=True)
     columns, rows, read = workspace.run(sql)
     if len(rows) > MAX_ROWS:
         raise Unreadable(f"The result has more rows than the limit of {MAX_ROWS:,}. Group them, or add a LIMIT.")
@@ -161,7 +205,28 @@ def answer(workspace: Workspace, request: dict[str, Any]) -> dict[str, Any]:
         elif workspace.rows_held <= _MOST_ROWS_COUNTED:
             lines = tracing.lines_behind(workspace.run, sql, list(read), rows, None, None)
             reply["rows_used"] = lines and sum(map(len, lines.values()))
+            if lines and (reply["rows_used"] > len(rows) or not reply["rows_used"]):
+                reply["values"] = list(_values_chosen(workspace, request, read, lines))
     return reply
+
+
+def _values_chosen(
+    workspace: Workspace, request: dict[str, Any], read: dict[str, list[str]], lines: dict[str, list[int]]
+) -> Iterator[str]:
+    """A sum does not show that '%rewe%' took in a brewery, or that a payee has a second spelling. These lines do."""
+    named = names_in(request["sql"])
+    for table in request["tables"]:
+        for column, type_ in table["columns"]:
+            if type_ == "text" and column.lower() in named - {"path"} and column in read.get(table["name"], ()):
+                taken, others = workspace.values_of(table["name"], column, set(lines[table["name"]]))
+                if others or "like" in named:
+                    yield f"{quoted(column)} in the rows used: {_some(taken)}. In other rows: {_some(others)}."
+
+
+def _some(values: list[str]) -> str:
+    told = [f"'{value}'" for value in values if len(value) <= _LONGEST_VALUE_TOLD][:_MOST_VALUES_TOLD]
+    more = len(values) - len(told)
+    return ", ".join([*told, f"{more:,} not shown"] if more else told) or "none"
 
 
 _workspace: Workspace | None = None

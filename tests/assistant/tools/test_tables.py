@@ -51,6 +51,35 @@ def test_excluding_its_file_withholds_a_result_and_takes_the_table_away(app, ans
         app.tables.rows_behind(answered, answered.results[0])
 
 
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"sql": "SELECT count(*) FROM spending a JOIN spending b USING (payee)"},
+        {"sql": "WITH unused AS (SELECT payee FROM spending) SELECT 1"},
+        {"sql": "SELECT payee FROM spending", "chart": "bar"},
+        {"sql": "SELECT payee FROM spending, nowhere"},
+    ],
+)
+def test_excluding_a_file_withholds_every_query_that_names_its_table(app, claude, given):
+    claude.will([call("query_tables", **given)])
+    turn = app.ask("Hello")
+    app.notes.exclude("Spending.csv")
+    app.ask("And again?", turn.conversation)
+    assert given["sql"] not in claude.last_sent()
+
+
+def test_a_sum_of_nothing_shows_the_values_that_there_are(app, claude):
+    claude.will([call("query_tables", sql="SELECT sum(amount) FROM spending WHERE category = 'Food'")])
+    app.ask("Hello")
+    assert "in the rows used: none. In other rows: 'Eating out'" in claude.last_sent()
+
+
+def test_every_table_that_recall_meets_is_named(desk, english_model, claude):
+    desk.has({f"Trip {number}.csv": f"What,Cost\nFerry ticket,{number}\nHotel,80\n" for number in range(6)})
+    told = aside(desk.app.ask("What did the ferry ticket cost?"), "tables")
+    assert all(f"trip_{number} (" in told for number in range(6))
+
+
 def test_a_reply_that_repeats_a_table_from_the_overview_draws_on_its_file(app, claude):
     claude.will([text("You keep a table of your spending.")])
     turn = app.ask("Hello")

@@ -13,6 +13,7 @@ from tests.support.tables import SPENDING
 FILES = {
     "Money/Spending.csv": SPENDING,
     "Money/Budget.md": "# Budget\n\n| Category | Limit |\n|-|-|\n| Eating out | €100 |\n| Bills | €1,500 |\n",
+    "Giro.csv": "Payee,Debit,Credit\nREWE,10,\nREWE,,2\nBrewery,5,\nMÜLLER,3,\nMüller,4,\n",
     "Trip.csv": "What,Amount,Currency\nHotel,300,EUR\nTaxi,20,USD\n",
     "Log.md": "---\ntags: [health]\n---\n## 2025-12-01\nweight:: 80 kg\n\n## 2025-12-02\nweight:: 80 kg\n\n"
     "## 2025-12-03\nweight:: 79,5 kg\n- [ ] See [[Budget|it]] and [[Nowhere]] 📅 2026-01-02\n",
@@ -50,6 +51,9 @@ def tables(index_once):
         ),
         ("SELECT count(*) FROM (SELECT amount FROM trip UNION ALL SELECT amount FROM spending)", [(9,)]),
         ("SELECT 0.1 + 0.2, 7 / 2, '1/2'", [(0.3, 3.5, "1/2")]),
+        ("SELECT sum(debit) FROM giro WHERE payee LIKE 'muller'", [(7,)]),
+        ("SELECT sum(debit) FROM giro GROUP BY payee ORDER BY 1", [(5,), (7,), (10,)]),
+        ("SELECT lower('Ü'), upper('é'), lower(NULL)", [("ü", "É", None)]),
         ("SELECT 0.1 + 0.2 - 0.3", [(0,)]),
         (
             "SELECT date, number, unit FROM properties WHERE key = 'weight'",
@@ -58,7 +62,7 @@ def tables(index_once):
         ("SELECT path, tag FROM tags", [("Log.md", "health")]),
         ("SELECT line, status, due FROM tasks", [(12, "open", "2026-01-02")]),
         ("SELECT line, text, target FROM links", [(12, "Budget", "Money/Budget.md"), (12, "Nowhere", None)]),
-        ("SELECT count(*), count(date), count(modified), max(folder) FROM notes", [(4, 0, 4, "notes")]),
+        ("SELECT count(*), count(date), count(modified), max(folder) FROM notes", [(5, 0, 5, "notes")]),
     ],
 )
 def test_a_query_gives_the_exact_figure(query, sql, rows):
@@ -72,6 +76,9 @@ def test_a_query_gives_the_exact_figure(query, sql, rows):
         ("SELECT sum(amount) FROM trip", "2 currencies are mixed"),
         ("SELECT sum(payee) FROM spending", "“Payee” of Money/Spending.csv holds text"),
         ("SELECT currency, sum(amount) FROM trip GROUP BY 1", None),
+        ("SELECT sum(debit - 1), sum(credit) - sum(debit) FROM giro", None),
+        ("SELECT count(*) FROM spending WHERE date > '01/12/2025'", "'01/12/2025' does not compare as a date"),
+        ("SELECT count(*) FROM spending WHERE date > '2025-12-01'", None),
         ("SELECT count(*), max(payee) FROM spending", None),
     ],
 )
@@ -88,6 +95,7 @@ def test_a_result_warns_of_what_is_doubtful_in_the_columns_that_it_used(query, s
         ("VACUUM INTO 'other.db'", "Only one SELECT"),
         ("PRAGMA table_list", "Only one SELECT"),
         ("-- nothing", "Only one SELECT"),
+        ("SELECT name FROM sqlite_master", "cannot list the tables"),
         ("SELECT * FROM memories", "no such table"),
         ("SELECT * FROM spendings", "Similar names: spending"),
         ('SELECT sum("Amout") FROM spending', 'spending has "Date"'),
@@ -99,6 +107,11 @@ def test_a_refusal_names_its_cause_and_harms_nothing(query, sql, reason):
     with pytest.raises(NotesError, match=reason):
         query(sql)
     assert query("SELECT count(*) FROM spending").rows == ((7,),)
+
+
+def test_a_difference_of_columns_with_empty_cells_has_a_warning(query):
+    debit, credit = query('SELECT sum(g."Debit" - credit) FROM giro g').warnings
+    assert "“Debit” of Giro.csv is empty in 1 row," in debit and "empty in 4 rows" in credit
 
 
 def test_a_query_that_never_ends_is_refused(monkeypatch):
@@ -114,9 +127,25 @@ def test_stop_ends_a_query(tables):
         run_query(tables, ENDLESS + "SELECT count(*) FROM n", stopped=stopped)
 
 
-def test_the_database_holds_no_table_of_the_query_before(query):
-    query("SELECT * FROM trip")
-    assert query("SELECT name FROM sqlite_master").rows == ()
+def test_the_database_holds_no_table_of_the_query_before():
+    workspace = worker.Workspace()
+    workspace.hold([{"name": "trip", "digest": "", "columns": [("a", "number")], "data": "[[1], [2]]"}])
+    workspace.hold([])
+    assert workspace.run("SELECT name FROM sqlite_master")[1] == []
+
+
+def test_a_table_that_is_only_joined_is_a_source_too(tables):
+    result = run_query(tables, "SELECT sum(amount) FROM spending JOIN budget USING (category)").result
+    assert result.tables == ("budget", "spending")
+    assert len(rows_behind(tables, result, 0, 0).tables) == 2
+
+
+def test_an_explained_sum_tells_which_values_it_took_and_which_it_left(tables):
+    sql = "SELECT sum(debit) FROM giro WHERE payee LIKE '%rewe%'"
+    assert run_query(tables, sql, explain=True).values == (
+        "\"Payee\" in the rows used: 'REWE', 'Brewery'. In other rows: 'MÜLLER', 'Müller'.",
+    )
+    assert run_query(tables, "SELECT payee, sum(debit) FROM giro GROUP BY 1", explain=True).values == ()
 
 
 @pytest.mark.parametrize(
@@ -155,16 +184,18 @@ def test_the_database_holds_no_table_of_the_query_before(query):
     ],
 )
 def test_the_rows_behind_a_figure_are_those_that_went_into_it(tables, sql, cell, lines):
-    behind = rows_behind(tables, run_query(tables, sql), *cell)
+    behind = rows_behind(tables, run_query(tables, sql).result, *cell)
     assert behind.is_exact and [list(part.lines) for part in behind.tables] == lines
 
 
 def test_rows_that_cannot_be_told_apart_are_not_passed_off_as_exact(tables):
-    assert not rows_behind(tables, run_query(tables, "SELECT DISTINCT category FROM spending"), 0, 0).is_exact
+    assert not rows_behind(tables, run_query(tables, "SELECT DISTINCT category FROM spending").result, 0, 0).is_exact
 
 
 def test_an_explained_result_has_its_units_and_its_count_of_rows(tables):
-    result = run_query(tables, "SELECT count(*), round(sum(amount), 2) FROM spending WHERE amount < 100", explain=True)
+    result = run_query(
+        tables, "SELECT count(*), round(sum(amount), 2) FROM spending WHERE amount < 100", explain=True
+    ).result
     assert (result.units, result.rows_used) == (("", "€"), 5)
 
 
