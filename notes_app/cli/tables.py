@@ -6,6 +6,7 @@ import typer
 
 from notes_app.cli.filters import Day, InFolder, PeriodInWords, Under, Where, filters_from
 from notes_app.cli.output import Json, open_app, result, warn
+from notes_app.core.hits import NO_FILTERS
 from notes_app.core.query_result import QueryResult
 
 
@@ -23,7 +24,8 @@ def tables(
     """List the tables in your files, with the names by which a query knows them."""
     dates = {"after": after, "before": before, "modified_after": modified_after}
     with open_app() as app:
-        listed = app.tables.listed(filters_from(period, where, folder=folder, tag=tag, under=under, **dates))
+        filters = filters_from(period, where, folder=folder, tag=tag, under=under, **dates)
+        listed = app.tables.listed(filters)
         main_name = app.settings.read().main_name
     values = [
         {
@@ -40,11 +42,16 @@ def tables(
         }
         for each in listed
     ]
-    result(as_json, {"tables": values}, [each.described() for each in listed] or ["There are no tables."])
+    none = "There are no tables." if filters == NO_FILTERS else "No table passes the filters."
+    result(as_json, {"tables": values}, [each.described() for each in listed] or [none])
 
 
 def query(sql: Annotated[str, typer.Argument(metavar="SQL")], as_json: Json = False) -> None:
-    """Run one read-only SQLite query over the tables in your files. It needs no key."""
+    """Run one read-only SQLite query over the tables in your files. It needs no key.
+
+    Put it in quotes. Dates are YYYY-MM-DD. Besides what `tables` lists, there are notes, properties, tags, tasks
+    and links.
+    """
     with open_app() as app:
         found = app.tables.query(sql)
         result(as_json, result_json(found, app.settings.read().main_name), found.lines())

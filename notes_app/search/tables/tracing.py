@@ -19,6 +19,7 @@ _PREFIX = "_rows"
 # A row is listed as its line plus its table's place times this.
 _LINES_PER_TABLE = 10**9
 _OTHER_AGGREGATES = ("total",)
+_RANKINGS = (exp.RowNumber, exp.Rank, exp.DenseRank)
 Run = Callable[[str], tuple[list[str], list[tuple[Any, ...]], object]]
 
 
@@ -28,7 +29,7 @@ def lines_behind(
     """By table, the lines behind one cell of the result, or behind all of it. None if they cannot be told."""
     try:
         query = sqlglot.parse_one(sql, dialect="sqlite")
-        _Tracer(tables).trace(query, column)
+        _Tracer(tables, is_for_a_cell=column is not None).trace(query, column)
         names, traced, _ = run(query.sql(dialect="sqlite"))
     except (SqlglotError, Unreadable, RecursionError):
         return None
@@ -43,7 +44,8 @@ def lines_behind(
 
 
 class _Tracer:
-    def __init__(self, tables: Sequence[str]) -> None:
+    def __init__(self, tables: Sequence[str], *, is_for_a_cell: bool) -> None:
+        self._is_for_a_cell = is_for_a_cell
         self._places = {name: place * _LINES_PER_TABLE for place, name in enumerate(tables)}
         self._numbers = count()
         # By the name of each WITH clause that has been traced, the name of its new column.
@@ -75,10 +77,17 @@ class _Tracer:
         is_grouped = bool(select.args.get("group")) or any(map(_aggregates_in, figures))
         if column is not None and not select.is_star:
             figures = figures[column : column + 1]
+        if any(not isinstance(each.this, _RANKINGS) for figure in figures for each in figure.find_all(exp.Window)):
+            raise SqlglotError("A window takes in other rows than the figure's own.")
+        if self._is_for_a_cell and len(set(filter(None, map(_choice_of, figures)))) > 1:
+            raise SqlglotError("The figures take different rows, and it is not known which one the cell uses.")
         clauses = [select.args.get("from_"), *select.args.get("joins", ())]
         own = _joined([self._rows_of(clause.this) for clause in clauses if clause])
         if is_grouped:
-            conditions = [_condition_of(each) for figure in figures for each in _aggregates_in(figure)]
+            aggregates = [each for figure in figures for each in _aggregates_in(figure)]
+            conditions = [
+                _condition_of(each) or (_filled(each) if self._is_for_a_cell else None) for each in aggregates
+            ]
             if conditions and all(conditions):
                 own = exp.case().when(exp.or_(*filter(None, conditions)), own)
             own = exp.Anonymous(this="group_concat", expressions=[own])
@@ -115,10 +124,30 @@ def _condition_of(aggregate: exp.Expr) -> exp.Expr | None:
     if isinstance(aggregate.parent, exp.Filter):
         condition: exp.Expr = aggregate.parent.expression.this.copy()
         return condition
+    argument = _argument_of(aggregate)
+    if argument is None or not argument.find(exp.Case, exp.If, exp.Predicate):
+        return None
+    # A zero adds nothing to a sum, but it counts in an average.
+    is_a_sum = isinstance(aggregate, exp.Sum | exp.Anonymous)
+    return exp.Paren(this=argument.copy()).neq(0) if is_a_sum else _filled(aggregate)
+
+
+def _argument_of(aggregate: exp.Expr) -> exp.Expr | None:
     argument = aggregate.expressions[0] if isinstance(aggregate, exp.Anonymous) else aggregate.this
-    if isinstance(argument, exp.Case | exp.If):
-        return exp.Paren(this=argument.copy()).neq(0)
-    return None
+    if isinstance(argument, exp.Distinct):
+        argument = argument.expressions[0]
+    return None if isinstance(argument, exp.Star | exp.Order) else argument
+
+
+def _filled(aggregate: exp.Expr) -> exp.Expr | None:
+    """An aggregate passes over empty cells, such as the credits of all the rows that are debits."""
+    argument = _argument_of(aggregate)
+    return None if argument is None else exp.Paren(this=argument.copy()).is_(exp.null()).not_()
+
+
+def _choice_of(figure: exp.Expr) -> frozenset[exp.Expr | None]:
+    """What decides which rows a figure takes. It is empty for a plain column."""
+    return frozenset([*map(_condition_of, _aggregates_in(figure)), *figure.find_all(exp.Subquery)])
 
 
 def _joined(lists: list[exp.Expr]) -> exp.Expr:

@@ -180,6 +180,10 @@ def test_an_explained_sum_tells_which_values_it_took_and_which_it_left(tables):
             (0, 0),
             [[6], [2]],
         ),
+        ("SELECT sum(credit), count(*) FROM giro", (0, 0), [[3]]),
+        ("SELECT sum(debit * (payee = 'Brewery')) FROM giro", (0, 0), [[4]]),
+        ("SELECT avg(iif(amount > 100, 1, 0)) FROM trip", (0, 0), [[2, 3]]),
+        ("SELECT what FROM (SELECT what, rank() OVER (ORDER BY amount) r FROM trip) WHERE r = 1", (0, 0), [[3]]),
         ("SELECT (SELECT sum(amount) FROM trip) / 2", (0, 0), [[2, 3]]),
     ],
 )
@@ -188,8 +192,16 @@ def test_the_rows_behind_a_figure_are_those_that_went_into_it(tables, sql, cell,
     assert behind.is_exact and [list(part.lines) for part in behind.tables] == lines
 
 
-def test_rows_that_cannot_be_told_apart_are_not_passed_off_as_exact(tables):
-    assert not rows_behind(tables, run_query(tables, "SELECT DISTINCT category FROM spending").result, 0, 0).is_exact
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT DISTINCT category FROM spending",
+        "SELECT sum(amount) OVER (ORDER BY date) FROM spending",
+        "SELECT a FROM (SELECT sum(amount) FILTER (WHERE amount > 60) a, sum(amount) b FROM spending)",
+    ],
+)
+def test_rows_that_cannot_be_told_apart_are_not_passed_off_as_exact(tables, sql):
+    assert not rows_behind(tables, run_query(tables, sql).result, 0, 0).is_exact
 
 
 def test_an_explained_result_has_its_units_and_its_count_of_rows(tables):
