@@ -37,7 +37,7 @@ _CURRENCY_MARKS = {"$": ".", "£": ".", "¥": ".", "₹": ".", "R$": ","}
 _SAME_UNIT = {"EUR": "€", "euro": "€", "euros": "€", "Euro": "€", "GBP": "£", "USD": "$", "US$": "$", "lbs": "lb"}
 _NUMBER = re.compile(
     rf"""[~≈]?\s?(?P<open>\()?\s?(?P<sign>[-+−–])?\s?(?P<before>{CURRENCY.pattern})?\s?(?P<inner>[-+−–(])?\s?
-    (?P<figure>\d(?:[\d.,'’\s]{{0,30}}\d)?|[.,]\d+)(?P<power>[eE][-+]?\d\d?)?(?:[.,][-–]{{1,2}}|\.)?
+    (?P<figure>\d(?:[\d.,'’\s]{{0,30}}\d)?|[.,]\d+)(?P<power>[eE][-+]?\d\d?)?(?:[.,][-–]{{1,2}}|\.(?![^\W\d]))?
     (?P<minus>[-−])?\s?\)?\s?(?P<after>[^\s\d().,:;?+−–-][^\d(),:;?]{{0,14}}?)?\s?\)?""",
     re.VERBOSE,
 )
@@ -73,7 +73,7 @@ _TIME = re.compile(
     r"(?:T|,? (?:at )?)(?P<hour>\d\d?):(?P<rest>\d\d(?::\d\d)?)(?:\.\d+)? ?(?P<half>[AaPp][Mm])?"
     r"(?: ?(?:Z|UTC|GMT|[A-Z]{1,3}T|[-+]\d\d:?(?:\d\d)?))?$"
 )
-_WEEKDAY = re.compile(r"^[^\W\d_]{2,10}\.?,? (?=.*\d{4})| [^\W\d_]{2,3}$")
+_WEEKDAY = re.compile(r"^[^\W\d_]{2,10}\.?,? (?=.*\d{4})| [^\W\d_]{2,3}$|(?<=日) ?[(（]?[^\W\d_]{1,3}[)）]?$")
 _SHORT_YEAR = re.compile(r"(\d\d?/\d\d?/|\d\d\.\d\d\.|\d\d?-\d\d-|\d\d?[- ][^\W\d_]{3,9}[- ])(\d\d)")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE_NAME = re.compile(r"dat[eu]|day|fecha|дата|日", re.IGNORECASE)
@@ -308,10 +308,10 @@ def _shown_part(text: str) -> str:
 
 
 def _shows_percent(text: str, value: float) -> bool:
-    """In a workbook's format, a percent sign may also be mere text after the number."""
+    """In a workbook's format, a percent sign may also be mere text after the number. 0.2% may show as 0%."""
     number = parse_number(_shown_part(text)) if "%" in text else None
     shown = number.value(".") if number else None
-    return shown is not None and abs(shown - value * 100) <= abs(shown - value)
+    return shown is not None and abs(shown - value * 100) <= max(abs(shown - value), 0.5)
 
 
 def _amounts(

@@ -4,17 +4,18 @@ import json
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import count, groupby, pairwise, zip_longest
 from typing import Any
 
 from notes_app.core.credentials import distinctive_credentials, heads_credentials, without_credentials
 from notes_app.core.text import counted, fold, well_formed
 from notes_app.formats.cells import CURRENCY, Spelling, Typed, Value, cell_text, kind_of, spelling_of, typed_column
+from notes_app.formats.dates import month_named
 from notes_app.formats.grids import Grid, Row, grids_in
 from notes_app.formats.note import CURRENCIES, LINE_COLUMN, Column, Entry, Note, Table
 from notes_app.formats.passages import day_at
-from notes_app.formats.total_rows import Totals, judge_totals, suspected_totals
+from notes_app.formats.total_rows import Totals, group_heads, judge_totals, suspected_totals
 
 # The header is looked for among so many rows, and the spelling of numbers and dates in so many.
 _OPENING_ROWS = 40
@@ -27,6 +28,7 @@ _COMMON_VALUES = 8
 _LONGEST_COMMON_VALUE = 40
 # Each entry is at least one passage to embed, so a table with more changes of date than this goes by months.
 _MOST_ENTRIES = 20_000
+_GOES_ON = "a later table has like columns, and its rows are not among these"
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 # Such a date says when something is to happen, or who someone is, and not when the row was true.
@@ -62,18 +64,22 @@ def _tables_with_days(note: Note, path: str) -> Iterator[tuple[Table, dict[int, 
         if any(any(row.cells[width:]) for row in grid.rows):
             grid.warnings.append(f"only its first {width} columns are data")
         rows = [Row(row.line, list(map(cell_text, row.cells[:width])), row.numbers[:width]) for row in grid.rows]
-        parts = [rows]
-        if grid.is_whole:
-            parts = [part for side in _side_by_side(rows) for part in _stacked(side)]
+        parts = [part for side in _side_by_side(rows) for part in _stacked(side)] if grid.is_whole else [rows]
         largest = max(parts, key=lambda part: sum(row.filled for row in part), default=None)
+        alike: dict[tuple[str, ...], Table] = {}
         for part in parts:
             made = _table(grid, [row for row in part if any(row.cells)], _title(note, grid, part), labelled)
             if made is None:
                 continue
-            has_figures = any(column.type != "text" and not column.warnings for column in made[0].columns)
-            is_a_list = made[0].rows > 2 and (len(made[0].columns) > 2 or not grid.is_whole)
+            table = made[0]
+            has_figures = any(column.type != "text" and not column.warnings for column in table.columns)
+            is_a_list = table.rows > 2 and (len(table.columns) > 2 or not grid.is_whole)
             # The lines above a bank's export, or those of a signature in a mail, also come apart into cells.
             if grid.header_line or (grid.is_whole and part is largest) or has_figures or is_a_list:
+                first = alike.setdefault(tuple(column.name for column in table.columns[1:4]), table)
+                if first is not table and table.header_line:
+                    table.warnings.append(f"an earlier table has like columns; this one starts at “{part[0].shown}”")
+                    first.warnings.extend({_GOES_ON} - {*first.warnings})
                 yield made
 
 
@@ -92,14 +98,15 @@ def _title(note: Note, grid: Grid, rows: list[Row]) -> str:
 
 
 def _side_by_side(rows: list[Row]) -> Iterator[list[Row]]:
-    """An empty column parts two tables if the right one starts with labels or dates of its own."""
+    """An empty column parts two tables if the right one has labels, dates or a header of its own."""
     width = max((len(row.cells) for row in rows), default=0)
     used = [any(at < len(row.cells) and row.cells[at] for row in rows) for at in range(width)]
     cuts = [0]
     for at in range(1, width):
         if used[at] and not used[at - 1] and sum(used[cuts[-1] : at]) > 1 and used[at : at + 2] == [True, True]:
             first, second = (_kinds(rows, column) for column in (at, at + 1))
-            if first["number"] * 2 < first.total() and second["text"] * 2 < second.total():
+            has_labels = first["number"] * 2 < first.total() and second["text"] * 2 < second.total()
+            if has_labels or _has_own_header(rows[:_OPENING_ROWS], at):
                 cuts.append(at)
     if len(cuts) == 1:
         yield rows
@@ -108,12 +115,19 @@ def _side_by_side(rows: list[Row]) -> Iterator[list[Row]]:
         yield [Row(row.line, row.cells[start:end], row.numbers[start:end]) for row in rows]
 
 
+def _has_own_header(rows: list[Row], edge: int) -> bool:
+    """Whether names stand over figures right of the edge, in a gap between the rows of figures left of it."""
+    left = [at for at, row in enumerate(rows) if "number" in map(kind_of, row.cells[:edge])] or [0]
+    gaps = ((row, below) for row, below in pairwise(rows[left[0] : left[-1]]) if not any(row.cells[:edge]))
+    return any(list(map(kind_of, row.cells)).count("text") > 1 and _has_figures([below], row) for row, below in gaps)
+
+
 def _kinds(rows: list[Row], column: int) -> Counter[str]:
     return Counter(filter(None, map(kind_of, _cells_at(rows, column))))
 
 
 def _stacked(rows: list[Row]) -> list[list[Row]]:
-    """After an empty row, a header of its own starts a new table. Anything else goes on with the one above."""
+    """After an empty row, a new header or the same under a new title starts a table. The rest goes on with the last."""
     parts: list[list[Row]] = []
     # Rows of one cell are the title of what follows them, or else a footnote.
     titles: list[Row] = []
@@ -127,7 +141,10 @@ def _stacked(rows: list[Row]) -> list[list[Row]]:
             continue
         at, has_header = _start_of(block)
         first = block[at]
-        has_header = has_header and "number" not in _kinds_in_header(first) and first.cells != header
+        has_header = has_header and "number" not in _kinds_in_header(first)
+        if has_header and _repeats(first, header):
+            # A report repeats its title, with another number or month, on each page.
+            has_header = bool(_title_words(block[:at]) - _title_words(parts[-1][:_OPENING_ROWS]) - {"page"})
         # What stood above may have been only the account's number and the period of a statement.
         is_wider = (
             bool(parts) and len(parts[-1]) < _OPENING_ROWS and first.filled > max(row.filled for row in parts[-1])
@@ -138,6 +155,16 @@ def _stacked(rows: list[Row]) -> list[list[Row]]:
         parts[-1] += titles + block
         titles = []
     return parts or [titles]
+
+
+def _title_words(rows: list[Row]) -> set[str]:
+    return {word for row in rows for word in re.findall(r"[^\W\d]{3,}", fold(row.shown)) if not month_named(word)}
+
+
+def _repeats(row: Row, header: list[str]) -> bool:
+    """A header that comes again may be cut short, or have another date in its corner."""
+    same = (cell == name != "" for cell, name in zip(row.cells, header, strict=False))
+    return row.cells[2:4] == header[2:4] and (row.cells == header or sum(same) > max(2, row.filled * 0.75))
 
 
 def _kinds_in_header(row: Row) -> list[str | None]:
@@ -158,9 +185,10 @@ def _has_figures(rows: list[Row], header: Row) -> bool:
 def _start_of(rows: list[Row]) -> tuple[int, bool]:
     """Returns where the table starts under any title rows, and whether that row is a header."""
     opening = rows[:_OPENING_ROWS]
-    widest = max(row.filled for row in opening)
+    fullest = max(opening, key=lambda row: row.filled)
+    widest, corner = fullest.filled, fullest.first_filled
     # The header may leave its first cell empty, as in a table of months by years.
-    sizes = [row.filled + (not row.cells[0] and row.filled + 1 == widest) for row in opening]
+    sizes = [row.filled + (row.first_filled > corner and row.filled + 1 == widest) for row in opening]
     wide = [at for at, size in enumerate(sizes) if size * 2 > widest]
     names = {at: _kinds_in_header(rows[at]).count("text") + sizes[at] - rows[at].filled for at in wide}
     best = next(at for at in wide if names[at] * 4 > max(names.values()) * 3 or names[at] == max(names.values()))
@@ -181,24 +209,43 @@ def _is_header(row: Row, below: list[Row]) -> bool:
     return differing >= same
 
 
+def _goes_on_with_names(row: Row, below: list[Row]) -> bool:
+    """A header's further row has words or units above figures, and no label or figure of its own."""
+    # In a workbook, digits that are text above true numbers are a name, as in "Chapter" over "7".
+    has_values = not row.numbers and any(each.numbers for each in below)
+    kinds = {at: kind for at, cell in enumerate(row.cells) if (kind := kind_of(cell))}
+    over_figures = [at for at in kinds if (under := _kinds(below, at))["number"] > under["text"]]
+    is_labelled = min(kinds, default=0) not in over_figures
+    is_words = all(kind == "text" or (kind == "number" and has_values) for kind in kinds.values())
+    return is_words and not is_labelled and sum(kinds[at] == "text" for at in over_figures) > 1
+
+
 def _table(grid: Grid, rows: list[Row], title: str, credentials: set[str]) -> tuple[Table, dict[int, str]] | None:
     """Returns the table, and the date of each of its rows by line."""
     if not rows:
         return None
     at = next((at for at, row in enumerate(rows) if row.line == grid.header_line), None)
     at, has_header = _start_of(rows) if at is None else (at, True)
-    header = rows[at].cells if has_header else []
-    body = _without_captions([row for row in rows[at + has_header :] if row.cells != header])
+    names = header = rows[at].cells if has_header else []
+    body = [row for row in rows[at + has_header :] if not _repeats(row, header)]
+    while header and not grid.header_line and body and _goes_on_with_names(body[0], body[1:9]):
+        header = [" ".join(parts).strip() for parts in zip_longest(header, body.pop(0).cells, fillvalue="")]
+    body = _without_captions(body)
     if not body and not grid.header_line and not grid.delimiter:
         return None
     sample = (cell for row in body[:: len(body) // _SAMPLED_ROWS + 1] for cell in row.cells)
     spelling = spelling_of(sample, "," if grid.delimiter == ";" else "")
     data, typed, totals = _without_totals(header, body, spelling)
     warnings = grid.warnings + totals.warnings
+    # Words that come again are the title of each printed page.
+    gaps = zip(data, data[1:], data[2:], strict=False) if grid.is_whole and not totals.lines else ()
+    captions = [row.shown for up, row, down in gaps if row.line > up.line + 1 and row.filled == 1 < down.filled]
+    if captions and captions.count(captions[0]) == 1 and any(column.type == "number" for column in typed):
+        warnings.append(f"the rows under “{captions[0]}” may be a table of their own")
     if grid.delimiter and header and (ragged := sum(any(row.cells[len(header) :]) for row in data)):
         warnings.append(f"{counted(ragged, 'row')} with more cells than the header may have them in the wrong columns")
     # A query could spell out a password in pieces, past the placeholders. So such a column is no part of the data.
-    secret = {at for at, name in enumerate(header) if heads_credentials(name, _cells_at(data, at))}
+    secret = {at for at, name in enumerate(names) if heads_credentials(name, _cells_at(data, at))}
     for column in typed:
         if column.type == "text":
             column.values = without_credentials(column.values, credentials)
@@ -219,19 +266,24 @@ def _table(grid: Grid, rows: list[Row], title: str, credentials: set[str]) -> tu
 
 
 def _without_totals(header: list[str], body: list[Row], spelling: Spelling) -> tuple[list[Row], list[Typed], Totals]:
+    def without(lines: Container[int]) -> tuple[list[Row], list[Typed]]:
+        data = [row for row in body if row.line not in lines]
+        return data, _typed(header, data, spelling)
+
     suspects = suspected_totals(body)
-    data = [row for row in body if row.line not in suspects]
-    typed = _typed(header, data, spelling)
+    data, typed = without(suspects)
     totals = judge_totals(body, suspects, typed, spelling)
     if totals.cleared:
         # The sums that the other suspects were held against lacked these rows.
         suspects = {line: label for line, label in suspects.items() if line not in totals.cleared}
-        data = [row for row in body if row.line not in suspects]
-        typed = _typed(header, data, spelling)
+        data, typed = without(suspects)
         totals = judge_totals(body, suspects, typed, spelling)
     if len(totals.lines) < len(suspects):
-        data = [row for row in body if row.line not in totals.lines]
-        typed = _typed(header, data, spelling)
+        data, typed = without(totals.lines)
+    if heads := {data[at].line: data[at].shown for at in group_heads(typed)}:
+        data, typed, totals = _without_totals(header, [row for row in body if row.line not in heads], spelling)
+        totals.warnings.append(f"{counted(len(heads), 'row')} (“{heads[min(heads)]}”) left out as sums of those below")
+        return data, typed, totals
     for position, warning in totals.mismatches.items():
         typed[position].warnings.append(warning)
     return data, typed, totals
@@ -243,7 +295,7 @@ def _cells_at(rows: list[Row], column: int) -> Iterator[str]:
 
 def _without_captions(rows: list[Row]) -> list[Row]:
     """In a column of dates or numbers, words that stand alone in their row head a section or are a footnote."""
-    first = min((row.cells.index(next(filter(None, row.cells))) for row in rows[:_OPENING_ROWS]), default=0)
+    first = min((row.first_filled for row in rows[:_OPENING_ROWS]), default=0)
     full = [row for row in rows[:_SAMPLED_ROWS] if row.filled > 1]
     kinds = _kinds(full, first)
     if kinds["text"] * 2 >= kinds.total():

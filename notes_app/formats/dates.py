@@ -42,7 +42,7 @@ MONTH_WORD = r"(?P<month>[^\W\d_]{3,10})"
 DAY_NUMBER = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?"
 
 # 2026-03-04, 2026_3_4, 2026年3月4日
-_YEAR_FIRST = re.compile(rf"(?<!\d){_YEAR}[-_./ 年](?P<month>\d\d?)[-_./ 月](?P<day>\d\d?)(?!\d)")
+_YEAR_FIRST = re.compile(rf"(?<!\d){_YEAR}[-_./ 年](?P<month>\d\d?)[-_./ 月](?P<day>\d\d?)(?!\d)[日号]?")
 # 20260304, or with a time after it as in 202603041530
 _DIGITS_ONLY = re.compile(rf"(?<!\d){_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?=\D|$|\d{{4}})")
 # 4.3.2026: those who write dots put the day first.

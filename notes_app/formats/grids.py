@@ -13,6 +13,7 @@ from notes_app.formats.note import Note
 # A tie goes to the earlier one, since a comma may also be a decimal mark.
 _DELIMITERS = "\t;|,"
 _SAMPLED_CHARS = 50_000
+_SHOWN_CHARS = 60
 # Statistics programs part cells with spaces. Before three digits, a space may only mark off thousands.
 _SPACED_NUMBERS = re.compile(r"\d +-?(?:\d\d?|\d{4,})[.\s]")
 _BAR = re.compile(r"(?<!\\)\|")
@@ -31,6 +32,14 @@ class Row(NamedTuple):
     @property
     def filled(self) -> int:
         return len(self.cells) - self.cells.count("")
+
+    @property
+    def first_filled(self) -> int:
+        return next((at for at, cell in enumerate(self.cells) if cell), 0)
+
+    @property
+    def shown(self) -> str:
+        return " ".join(filter(None, self.cells))[:_SHOWN_CHARS]
 
 
 @dataclass
@@ -61,11 +70,8 @@ def grids_in(note: Note, path: str) -> list[Grid]:
         return [csv_grid(note.text)]
     if is_workbook(note):
         return list(_sheets(note))
-    return (
-        list(_barred(note.text, has_gaps=path.lower().endswith((".html", ".htm", ".xhtml"))))
-        if "|" in note.text
-        else []
-    )
+    is_html = path.lower().endswith((".html", ".htm", ".xhtml"))
+    return list(_barred(note.text, has_gaps=is_html)) if "|" in note.text else []
 
 
 def csv_grid(text: str) -> Grid:

@@ -23,7 +23,8 @@ _BALANCE = re.compile(
     r"|^(?:remaining|left ?over|difference|surplus)\W*$",
     re.IGNORECASE,
 )
-_SUMMARY_WORD = re.compile(rf"\b(?:{_SUM_WORDS}|{_OTHER_SUMMARIES})\b|{_BALANCE.pattern}", re.IGNORECASE)
+# Chinese and Japanese put no space before the word.
+_SUMMARY_WORD = re.compile(rf"\b(?:{_SUM_WORDS}|{_OTHER_SUMMARIES})\b|[合小総总][计計]\b|{_BALANCE.pattern}", re.I)
 _LONGEST_LABEL = 60
 # A column that is filled in this share of the rows is expected in every row of data.
 _USUALLY_FILLED = 0.9
@@ -36,6 +37,7 @@ _SMALL_COUNT = 10
 _LEFT_OUT = "left out as a total, though not the sum of other rows"
 _COUNTED = "counted, but may be a total"
 _UNDER = "counted, though under the total"
+_SHARED = "left out as a total, but may also hold a row of a table beside it"
 
 
 @dataclass
@@ -87,7 +89,7 @@ def judge_totals(rows: list[Row], suspects: dict[int, str], typed: list[Typed], 
     dated = [at for at, column in enumerate(typed) if column.type == "date"]
     suspected = [row for row in rows if row.line in suspects]
     places = [0, *(bisect_left(lines, row.line) for row in suspected), len(lines)]
-    doubts: dict[str, list[str]] = {_LEFT_OUT: [], _COUNTED: [], _UNDER: []}
+    doubts: dict[str, list[str]] = {_LEFT_OUT: [], _COUNTED: [], _UNDER: [], _SHARED: []}
     follows_a_total = False
     for row, before, place, after in zip(suspected, places, places[1:], places[2:], strict=False):
         label = suspects[row.line]
@@ -107,18 +109,20 @@ def judge_totals(rows: list[Row], suspects: dict[int, str], typed: list[Typed], 
         lacks_details = any(not cells[at] or (at in dated and not is_dated) for at in expected)
         if not label:
             is_total = lacks_details and any(adds_up)
-            is_doubtful = not is_total and is_last and (lacks_details or (set(adds_up) == {True} and len(lines) > 2))
+            is_likely = lacks_details or (set(adds_up) == {True} and len(lines) > 2)
+            is_doubtful = bool(figures) and not is_total and is_last and is_likely
         else:
             is_plain = bool(_SUMMARY_LABEL.fullmatch(label)) and (lacks_details or len(expected) < 2)
             is_what_remains = follows_a_total and before == place and not is_dated and bool(_BALANCE.search(label))
             is_certain = is_plain or is_what_remains or (any(adds_up) and (lacks_details or not is_dated or is_last))
             is_total = is_certain or (lacks_details and not is_dated)
             # A payment to a firm named Total is data, and needs no warning. Nor does "Coal (world average)".
-            is_a_payment = is_dated and not any(adds_up) and not _BALANCE.search(label)
+            is_named = len(expected) > 2 and not (lacks_details or is_last or _SUMMARY_LABEL.fullmatch(label))
+            is_a_payment = (is_dated or is_named) and not any(adds_up) and not _BALANCE.search(label)
             is_a_remark = not is_total and not _SUMMARY_WORD.search(label.partition("(")[0])
             is_doubtful = bool(figures) and not (is_certain or is_a_payment or is_a_remark)
         if is_doubtful:
-            doubts[_LEFT_OUT if is_total else _COUNTED].append(label or _shown(row))
+            doubts[_LEFT_OUT if is_total else _COUNTED].append(label or row.shown)
         elif not is_total:
             totals.cleared.add(row.line)
         follows_a_total = is_total
@@ -126,18 +130,45 @@ def judge_totals(rows: list[Row], suspects: dict[int, str], typed: list[Typed], 
             continue
         totals.lines.add(row.line)
         if label and row is suspected[-1] and place and not dated and "sub" not in label.lower():
-            doubts[_UNDER] = [_shown(each) for each in data[place:] if any(map(str.isdigit, "".join(each.cells)))]
+            under = (at for at in range(place, len(data)) if any(typed[column].values[at] for column in sums))
+            doubts[_UNDER] = [data[at].shown for at in under]
+        # A balance sheet has a second label and its figures in the same row.
+        words = [at for at in range(max(sums)) if cells[at][:1].isalpha() and cells[at] not in typed[at].values]
+        is_shared = words and words[0] < min(sums) < words[-1] and cells[words[-1]] != cells[words[0]]
+        if is_shared and not all(adds_up) and words[-1] not in sums:
+            doubts[_SHARED].append(label)
         if len(suspected) == 1 and _SUM_LABEL.fullmatch(label):
             for (at, value), is_right in zip(figures.items(), adds_up, strict=True):
                 if not is_right:
                     totals.mismatches[at] = (
                         f"the file's own total is {value:.12g}, but its rows come to {sums[at][-1]:.12g}"
                     )
-    doubts[_COUNTED] += [_shown(data[at]) for at in _unnamed_totals(list(sums.values()), len(data))]
+    doubts[_COUNTED] += [data[at].shown for at in _unnamed_totals(list(sums.values()), len(data))]
     for outcome, labels in doubts.items():
         if labels:
             totals.warnings.append(f"{counted(len(labels), 'row')} (“{labels[0]}”) {outcome}")
     return totals
+
+
+def group_heads(typed: list[Typed]) -> list[int]:
+    """Finds the rows that are each the sum of those under it, as in a pivot table, if such groups fill the table."""
+    # Rows that each have a date are payments, even if one pays for the next few.
+    is_dated = any(column.type == "date" and None not in column.values for column in typed)
+    for column in (column for column in typed if column.type == "number" and not is_dated):
+        heads: list[int] = []
+        rest = 0.0
+        for at, value in enumerate(column.values):
+            if value and isinstance(value, float | int):
+                is_head = abs(rest) <= _TOLERANCE
+                heads += [at] * is_head
+                rest = value if is_head else rest - value
+                if is_head and abs(value) <= _SMALL_COUNT:
+                    break
+        else:
+            # Pairs alone would be payments that repeat.
+            if abs(rest) <= _TOLERANCE and 1 < len(heads) <= sum(map(bool, column.values)) / 3:
+                return heads
+    return []
 
 
 def _is_sum(value: float, sums: list[float], span: tuple[int, int]) -> bool:
@@ -160,10 +191,6 @@ def _unnamed_totals(columns: list[list[float]], count: int) -> list[int]:
             for sums in columns
         )
     ]
-
-
-def _shown(row: Row) -> str:
-    return " ".join(filter(None, row.cells))[:_LONGEST_LABEL]
 
 
 def _figure(row: Row, at: int, spelling: Spelling) -> float | None:

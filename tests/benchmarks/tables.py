@@ -2,8 +2,9 @@
 
     python -m tests.benchmarks.tables FOLDER [--half 1]
 
-FOLDER holds files/ and labels.jsonl. A label gives a column's `file`, its `sheet` or else the `line` of one of its
-rows, its `position` from 0, its true `sum`, whether it is `clean` (numbers only), and the `half` that its file is in.
+FOLDER holds files/ and labels.jsonl. A label gives a column's `file`, its `sheet` if it has one, the `line` of one
+of its rows (in a sheet, the row's number, or 0 for the largest table), its `position` from 0 at the first column in
+use, its true `sum`, whether it is `clean` (numbers only), and the `half` that its file is in.
 """
 
 import argparse
@@ -19,25 +20,30 @@ OUTCOMES = ("exact", "exact, with a needless warning", "missed, with a warning",
 
 
 @cache
-def tables_in(path):
-    return read_unguarded(str(path)).tables
+def note_at(path):
+    return read_unguarded(str(path))
 
 
 def sum_and_warnings(folder, label):
     """The sum is None if the column was not found, or not as numbers."""
-    tables = [
-        table
-        for table in tables_in(folder / "files" / label["file"])
-        if (table.title == label["sheet"] if label["sheet"] else table.first_line <= label["line"] <= table.last_line)
-    ]
-    if not tables:
-        return None, []
-    table = max(tables, key=lambda each: each.rows)
-    for column, values in zip(table.columns, json.loads(table.data)[1:], strict=True):
-        if column.position == label["position"]:
-            total = math.fsum(filter(None, values)) if column.type == "number" else None
-            return total, table.warnings + column.warnings
-    return None, table.warnings
+    try:
+        note = note_at(folder / "files" / label["file"])
+    except Exception as error:
+        # The app names a file that it could not read.
+        return None, [repr(error)]
+    line = label["line"]
+    tables = note.tables
+    if label["sheet"]:
+        tables = [table for table in tables if table.title == label["sheet"]]
+        page = next(page for page in note.page_names if page.name == f"sheet {label['sheet']}")
+        line = line and line + page.first_row_line - 1
+    tables = [table for table in tables if not line or table.first_line <= line <= table.last_line]
+    for table in sorted(tables, key=lambda each: -each.rows):
+        for column, values in zip(table.columns, json.loads(table.data)[1:], strict=True):
+            if column.position == label["position"]:
+                total = math.fsum(filter(None, values)) if column.type == "number" else None
+                return total, table.warnings + column.warnings
+    return None, [warning for table in tables for warning in table.warnings]
 
 
 def main():
@@ -56,7 +62,8 @@ def main():
             outcome = OUTCOMES[2] if warnings else OUTCOMES[3]
         counts[outcome] += 1
         if outcome != OUTCOMES[0]:
-            print(f"{label['file']} column {label['position']}: {outcome}: {total} for {label['sum']} {warnings}")
+            place = f"{label['file']}:{label['line']} column {label['position']}"
+            print(f"{place}: {outcome}: {total} for {label['sum']} {warnings}")
     print(f"\n{len(labels)} columns in {len({label['file'] for label in labels})} files")
     for outcome in OUTCOMES:
         print(f"{counts[outcome]:5} {outcome}")

@@ -119,3 +119,11 @@ def test_amounts_in_any_one_spelling_come_back_exactly(cents, marks, money, nega
 
     column = typed("|".join(map(written, cents)))
     assert (column.values, column.warnings) == ([amount / 100 for amount in cents], [])
+
+
+def test_a_percentage_that_shows_as_zero_is_still_one():
+    assert typed_column("Share", ["5%", "0% (=0.002)"], Spelling(), [0.05, 0.002]).values == [5, 0.2]
+
+
+def test_an_ordinal_before_a_word_is_no_amount():
+    assert typed_column("Term", ["1.Quartal", "2.Quartal"], Spelling()).type == "text"

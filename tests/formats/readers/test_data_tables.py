@@ -2,6 +2,7 @@ import pytest
 
 from notes_app.formats.parser import read_unguarded
 from notes_app.formats.passages import split_note
+from tests.support.documents import xlsx_of
 from tests.support.files import write
 from tests.support.tables import SPENDING, columns_of, only_table, warnings_of, with_tables
 
@@ -23,6 +24,7 @@ COSTS = {"Item": ["Rent", "Food", "Bus"], "Cost": [900, 310.5, 40]}
         PLAIN + "Total,1250.5\nRemaining,749.5\n",
         PLAIN.replace("\n", "\n\n"),
         PLAIN.replace("Bus", "Item,Cost\nBus"),
+        PLAIN + "本月支出合计,1250.5\n",
         PLAIN + "Total,1250.5\n",
         PLAIN + ",1250.5\n",
         PLAIN + "\nTOTAL:,1250.5\nAverage,416.83\n",
@@ -110,6 +112,8 @@ def test_a_sheet_may_hold_tables_under_and_beside_each_other():
         (PLAIN + "Yhteensä,1250.5\n", 4, "1 row (“Yhteensä 1250.5”) counted, but may be a total"),
         (PLAIN.replace("Rent", "Home,1250.5\nRent"), 4, "1 row (“Home 1250.5”) counted, but may be a total"),
         (PLAIN + "Total,1250.5\nTo spare,50\n", 4, "1 row (“To spare 50”) counted, though under the total"),
+        (PLAIN + "\nIncome,\nPay,3000\n", 5, "the rows under “Income” may be a table of their own"),
+        ("Own,€,Owe,€\nCash,5,Loan,9\nCar,7,Tax,1\nTotal,12,Card,2\n", 2, "may also hold a row of a table beside it"),
         pytest.param("a," * 950 + "\n" + "1," * 950, 1, "only its first 900 columns", id="wide"),
         (PLAIN + "Car,1,200\n", 4, "1 row with more cells than the header"),
         ('Item,Cost\n"Rent,900\nFood,310.5\nBus,40\n', 3, "quotation mark is never closed in 1"),
@@ -118,6 +122,67 @@ def test_a_sheet_may_hold_tables_under_and_beside_each_other():
 def test_a_doubtful_row_gets_a_warning(text, rows, warning):
     table = only_table(text)
     assert table.rows == rows and any(warning in each for each in warnings_of(table))
+
+
+def test_a_header_may_take_several_rows():
+    table = only_table("Who,Gross,Net\n,pay,pay\n,€,€\nAnn,30,20\nBen,50,35\n")
+    assert columns_of(table) == {"Who": ["Ann", "Ben"], "Gross pay €": [30, 50], "Net pay €": [20, 35]}
+    assert only_table("Who,Gross,Net\nCy,n/a,n/a\nAnn,30,20\nBen,50,35\n").rows == 3
+
+
+def test_digits_in_a_workbooks_header_are_not_added(tmp_path):
+    rows = [["Year", "All", "Chapter"], ["ended", "cases", "7"], [2004, 30, 20], [2005, 50, 35]]
+    cell = {str: '<c t="inlineStr"><is><t>{}</t></is></c>', int: "<c><v>{}</v></c>"}
+    sheet = "".join(f"<row>{''.join(cell[type(each)].format(each) for each in row)}</row>" for row in rows)
+    (table,) = read_unguarded(
+        str(write(tmp_path, {"a.xlsx": xlsx_of(f"<sheetData>{sheet}</sheetData>")}) / "a.xlsx")
+    ).tables
+    assert columns_of(table)["Chapter 7"] == [20, 35]
+
+
+def test_a_header_that_comes_again_cut_short_is_no_row():
+    table = only_table("Who,2023,2024,2025,2026\nAnn,1,2,3,4\nWho,2023,2024,2025\nBen,5,6,7,8\n")
+    assert columns_of(table)["2024"] == [2, 6]
+
+
+def test_the_same_header_under_a_new_title_is_a_table_that_says_so():
+    page = "{}\nItem,Cost\nOne,{}\nTwo,7\n\n"
+    first, second = with_tables(page.format("Income", 90) + page.format("Spending", 30)).tables
+    assert (columns_of(first)["Cost"], columns_of(second)["Cost"]) == ([90, 7], [30, 7])
+    assert "a later table" in first.warnings[0] and "“Spending”" in second.warnings[0]
+    for titles in (("Report", "Report"), ("Costs", "Page 2 of 2"), ("Costs in March", "Costs in April")):
+        costs = columns_of(only_table(page.format(titles[0], 90) + page.format(titles[1], 30)))["Cost"]
+        assert list(filter(None, costs)) == [90, 7, 30, 7]
+
+
+def test_a_summary_beside_a_table_does_not_take_over_its_header():
+    text = ",Budget\n,Item,Cost\n,Rent,900\n,Food,310.5\n,,,,In,Out,Left\n,Bus,40,,3000,1250.5,1749.5\n,Tea,2\n"
+    assert columns_of(with_tables(text).tables[0])["Cost"] == [900, 310.5, 40, 2]
+
+
+def test_the_heads_of_a_pivot_tables_groups_are_left_out():
+    table = only_table("Kind,Cost\nFood,70\nTea,30\nRice,40\nHome,950\nRent,900\nGas,50\nGrand Total,1020\n")
+    assert columns_of(table)["Cost"] == [30, 40, 900, 50]
+    assert warnings_of(table) == ["2 rows (“Food 70”) left out as sums of those below"]
+    assert only_table("Kind,Cost\nGas,50\nGas,50\nRent,900\nRent,900\n").rows == 4
+    assert only_table("Day,Cost\n" + "2025-01-02,70\n2025-01-03,30\n2025-01-04,40\n" * 2).rows == 6
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PLAIN + ",0\n",
+        PLAIN + "Total,1250.5\nPrinted on 4 of 12 pages,\n",
+        "Share,Code,Place,Held\nBayer,BAY,Bonn,5\nTotal SA,TTE,Paris,8\nShell,SHL,Hague,9\n",
+    ],
+)
+def test_a_row_that_is_plainly_no_total_gets_no_warning(text):
+    assert warnings_of(only_table(text)) == []
+
+
+@pytest.mark.parametrize("day", ["2024年3月4日", "2024年03月04日(月)", "2024年3月4日 星期一", "2024年3月4日 10:30"])
+def test_dates_in_chinese_and_japanese_are_dates(day):
+    assert columns_of(only_table(f"日付,円\n{day},500\n"))["日付"] == ["2024-03-04"]
 
 
 def test_rows_that_leave_out_a_repeated_label_are_no_totals():
