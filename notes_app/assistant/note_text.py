@@ -105,7 +105,7 @@ def _named(pages: list[int]) -> str:
 def size_of(note: Note) -> str:
     lines = numbered_lines(note)
     pages = f"{counted(len(note.page_starts), 'page')}, " if note.page_starts else ""
-    tokens = round(estimate_tokens("\n".join(lines.values())), -2)
+    tokens = max(round(estimate_tokens("\n".join(lines.values())), -2), 100)
     return f"{pages}{counted(len(lines), 'line')}, about {tokens:,} tokens"
 
 

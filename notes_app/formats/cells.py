@@ -341,7 +341,9 @@ def _amounts(
         mark = marks.pop() if len(marks) == 1 else ""
         is_sure = bool(mark)
     else:
-        mark, is_sure = _likely_mark(list(two_ways.values()), usual_mark, any(size >= 100 for size, _ in read.values()))
+        figures = [*read, *(number.figure for number in numbers.values())]
+        has_hundreds = any(figure.lstrip("-").isdecimal() and abs(int(figure)) >= 100 for figure in figures)
+        mark, is_sure = _likely_mark(list(two_ways.values()), usual_mark, has_hundreds)
     for text, number in numbers.items():
         if (value := number.value(mark or ".")) is not None:
             read[text] = value, number.unit
@@ -358,8 +360,8 @@ def _likely_mark(two_ways: list[Number], usual_mark: str, has_hundreds: bool) ->
         return usual_mark, bool(usual_mark)
     other = ".,".replace(used.pop(), "")
     if all(CURRENCY.fullmatch(number.unit) for number in two_ways):
-        # Money seldom has three decimals, and hardly ever such as end in two zeros.
-        if all(number.figure.endswith("00") for number in two_ways):
+        # Money seldom has three decimals, and hardly ever such as end in two zeros or stand among hundreds.
+        if has_hundreds or all(number.figure.endswith("00") for number in two_ways):
             return other, True
         mark = usual_mark or _CURRENCY_MARKS.get(two_ways[0].unit, "")
         return mark, mark == other

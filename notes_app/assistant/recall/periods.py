@@ -9,6 +9,7 @@ from notes_app.assistant.request.budget import cost_of, within_budget
 from notes_app.conversations.steps import Aside
 from notes_app.core.hits import OWN_ANSWER, Filters, Hit
 from notes_app.core.text import counted
+from notes_app.formats.grids import is_csv
 from notes_app.search.questions.understanding import Understood
 from notes_app.search.ranking.in_time import InPeriod, TimeRanking, place_of
 from notes_app.search.ranking.substance import with_substance
@@ -22,6 +23,9 @@ PASSAGES_IN_A_SHORT_PERIOD = 40
 # A sentence belongs to the template if this share of the entries, and at least this many, contain it.
 TEMPLATE_SHARE = 0.8
 FEWEST_FOR_A_TEMPLATE = 4
+# A file with more passages of rows than this in the period, which is more than a month's calendar, gives only a few.
+LONG_TABLE = 35
+ROWS_OF_A_LONG_TABLE = 10
 _SENTENCE = re.compile(r"[^.!?。\n]+")
 # Link targets are ignored, since a template's links to yesterday and tomorrow differ from day to day.
 _LINK_TARGET = re.compile(r"\[\[[^\[\]|\n]{1,100}\|")
@@ -41,7 +45,7 @@ def about_period(context: TurnContext, ranking: TimeRanking, asked: Understood, 
 
 
 def _on_the_subject(context: TurnContext, asked: Understood, matching: list[Hit]) -> Selection:
-    sent = within_budget(matching, context.budget.period)
+    sent = within_budget(_without_long_tables(context, matching), context.budget.period)
     coverage = f"Sent: {counted(len(sent), 'passage')} of that time that seem to be about “{asked.subject}”."
     if len(sent) < len(matching) or len(matching) > MAX_MATCHING // 2:
         coverage += " There may be more."
@@ -59,16 +63,29 @@ def _edited(context: TurnContext, asked: Understood, entries: Entries) -> Select
 
 def _all_that_fits(context: TurnContext, asked: Understood, results: InPeriod, everything: list[Hit]) -> Selection:
     """A subject that nothing in the period matches may be no subject at all, as in "the gist of last week"."""
-    entries = most_telling_first(entries_of(everything))
+    in_period = entries_of(everything)
+    entries = most_telling_first(entries_of(_without_long_tables(context, everything)))
     room = context.budget.period
     nearest = within_budget(context.wanted(results.nearest), int(room * SHARE_FOR_THE_NEAREST))
     share = fair_share(entries, room)
-    is_complete = len(share) == sum(map(len, entries))
+    is_complete = len(share) == sum(map(len, entries)) and len(entries) == len(in_period)
     if not is_complete:
         share = [*fair_share(entries, room - sum(map(cost_of, nearest))), *nearest]
     sent = {place_of(hit) for hit in share}
     hits = [hit for hit in everything if place_of(hit) in sent]
-    return Selection(hits, [_aside(asked, _coverage(asked, entries, is_complete=is_complete))], everything)
+    return Selection(hits, [_aside(asked, _coverage(asked, in_period, is_complete=is_complete))], everything)
+
+
+def _without_long_tables(context: TurnContext, hits: list[Hit]) -> list[Hit]:
+    """A bank's export would crowd the notes out of a long period. A few rows show what it is, and a query has all."""
+    rows: dict[str, list[Hit]] = defaultdict(list)
+    for hit in hits:
+        if context.budget.is_roomy and (is_csv(hit.path) or hit.first_row_line):
+            rows[hit.label].append(hit)
+    left_out = {
+        place_of(hit) for each in rows.values() if len(each) > LONG_TABLE for hit in each[ROWS_OF_A_LONG_TABLE:]
+    }
+    return [hit for hit in hits if place_of(hit) not in left_out]
 
 
 def _by_date(hits: list[Hit]) -> list[Hit]:

@@ -34,7 +34,8 @@ class Workspace:
     def __init__(self) -> None:
         # The authorizer is asked only while a statement is prepared, so none may come from a cache.
         self.connection = sqlite3.connect(":memory:", cached_statements=0, isolation_level=None)
-        self.connection.execute("PRAGMA temp_store = MEMORY")
+        # A sort is written to a file only once it outgrows this, and the limit on memory ends it before that.
+        self.connection.execute(f"PRAGMA cache_size = -{2 * MAX_MEMORY_BYTES // 1024}")
         self.connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 50 * MAX_CHARS)
         # SQLite's own take É and é for different letters.
         self.connection.create_function("like", 2, _like, deterministic=True)
@@ -87,17 +88,23 @@ class Workspace:
             return sqlite3.SQLITE_OK if action in (*_ALLOWED, sqlite3.SQLITE_READ) else sqlite3.SQLITE_DENY
 
         deadline = time.monotonic() + MAX_SECONDS
-        self.connection.set_authorizer(authorize)
         self.connection.set_progress_handler(lambda: time.monotonic() > deadline, _STEPS_BETWEEN_CHECKS)
         cursor = self.connection.cursor()
         try:
+            self.connection.set_authorizer(authorize)
+            steps = cursor.execute(f"EXPLAIN {sql}").fetchall()
+            self.connection.set_authorizer(None)
+            # Temporary tables would spill to the disk, so they are kept in memory. That setting halves a sort's speed.
+            has_temporary_tables = any(step[1] in ("OpenEphemeral", "OpenAutoindex") for step in steps)
+            cursor.execute(f"PRAGMA temp_store = {'MEMORY' if has_temporary_tables else 'FILE'}")
+            self.connection.set_authorizer(authorize)
             rows = cursor.execute(sql).fetchmany(MAX_ROWS + 1)
             if cursor.description is None:
                 raise Unreadable(_ONLY_READS)
             columns = [column[0] for column in cursor.description]
             if names_in(sql) & {"using", "natural"}:
                 # The authorizer hears nothing of a table whose only columns in use are those of such a join.
-                opened = {step[3] for step in cursor.execute(f"EXPLAIN {sql}") if step[1] == "OpenRead"}
+                opened = {step[3] for step in steps if step[1] == "OpenRead"}
                 for name, page in cursor.execute("SELECT name, rootpage FROM sqlite_master"):
                     if page in opened:
                         read.setdefault(name, [])
@@ -185,6 +192,8 @@ def answer(workspace: Workspace, request: dict[str, Any]) -> dict[str, Any]:
     except MemoryError:
         raise Unreadable(_TOO_MUCH_MEMORY) from None
     sql = as_run(request["sql"])
+    if not names_in(sql):
+        raise Unreadable(_ONLY_READS)
     columns, rows, read = workspace.run(sql)
     if len(rows) > MAX_ROWS:
         raise Unreadable(f"The result has more rows than the limit of {MAX_ROWS:,}. Group them, or add a LIMIT.")

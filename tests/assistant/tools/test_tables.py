@@ -1,4 +1,5 @@
 import json
+from datetime import date, timedelta
 
 import pytest
 
@@ -111,6 +112,14 @@ def test_a_long_result_says_how_much_of_it_is_left_out(app):
     rows = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 500) SELECT i, i * i FROM n"
     result = tool(app, "query_tables", sql=rows, chart="line")
     assert "the last 300 rows of 500" in result.remark and len(result.use.result.rows) == 500
+
+
+def test_a_long_table_does_not_fill_the_room_of_a_period(app, desk):
+    rows = "".join(f"{date(2024, 1, 1) + timedelta(day)},Shop {day},{day}\n" for day in range(300))
+    desk.has({"Bank.csv": f"Date,Payee,Amount\n{rows}", "2024-06-01.md": "Sailed to the island and back again."})
+    recalled = app.asking.recall("What happened in 2024?")
+    assert "2024-06-01.md" in {hit.path for hit in recalled.hits} and len(recalled.hits) < 25
+    assert "Only part is sent" in aside(recalled, "period") and "bank (300 rows" in aside(recalled, "tables")
 
 
 def test_a_chart_needs_numbers(app):

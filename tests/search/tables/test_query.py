@@ -1,3 +1,4 @@
+import sys
 import threading
 
 import pytest
@@ -7,6 +8,7 @@ from notes_app.search.tables import worker
 from notes_app.search.tables.query import rows_behind, run_query
 from notes_app.search.tables.table_set import TableSet
 from tests.support.apps import parts
+from tests.support.commands import run_script
 from tests.support.files import write
 from tests.support.tables import SPENDING
 
@@ -118,6 +120,26 @@ def test_a_query_that_never_ends_is_refused(monkeypatch):
     monkeypatch.setattr(worker, "MAX_SECONDS", 0)
     with pytest.raises(NotesError, match="longer than the limit"):
         worker.Workspace().run(ENDLESS + "SELECT count(*) FROM n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_no_query_writes_a_temporary_file():
+    script = """
+import resource, sys
+from notes_app.search.tables.worker import Workspace
+resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+workspace = Workspace()
+data = repr([list(range(1, 60_001)), [f"{at:0200}" for at in range(60_000)]]).replace("'", '"')
+workspace.hold([{"name": "t", "digest": "", "columns": [("a", "text")], "data": data}])
+for sql in sys.argv[1:]:
+    print(workspace.run(sql)[1][0][0])
+"""
+    queries = [
+        "SELECT count(*) FROM t GROUP BY a",
+        "SELECT count(DISTINCT a) FROM t",
+        "SELECT count(*) FROM t JOIN t u USING (a)",
+    ]
+    assert run_script(script, *queries).split() == ["1", "60000", "60000"]
 
 
 def test_stop_ends_a_query(tables):
