@@ -148,7 +148,7 @@ copy_models() {
     local models
     [ -x "$PROJECT/.venv/bin/python" ] || python3 "$PROJECT/packaging/launch.py" app --version >/dev/null
     models=$(cd "$PROJECT" && .venv/bin/python -c "
-from notes_app.search.embedding.models import BOTH, Models
+from notes_app.indexing.embedding.models import BOTH, Models
 from notes_app.storage.paths import Paths
 list(Models(Paths.find().models).prepare(BOTH))
 print(Paths.find().models)")

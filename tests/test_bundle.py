@@ -19,6 +19,7 @@ from tests.support.indexing import GERMAN
 from tests.support.pictures import printed, scanned_pdf, screenshot
 from tests.support.released import FIRST
 from tests.support.system import linux_only, wait_until
+from tests.support.tables import SPENDING
 from tests.support.vector_servers import chroma_server
 
 pytestmark = pytest.mark.bundle
@@ -83,6 +84,13 @@ def test_what_formats_numbers_and_dates_is_inside(options, tmp_path):
     assert run_json("list", **options)["notes"][0]["date"] == "2026-03-04"
     run("tick", "4 marzo 26.md", 1, **options)
     assert run_json("tasks", **options)["tasks"][0]["due"] == "2026-04-24"
+
+
+def test_a_query_runs_and_its_rows_are_traced(options, claude, tmp_path):
+    run("index", write(tmp_path / "money", {"Spending.csv": SPENDING}), "--keywords-only", **options)
+    claude.will([call("query_tables", sql="SELECT sum(amount) FROM spending WHERE amount < 20")])
+    assert run_json("ask", "What did the small things cost?", **options)["results"][0]["rows"] == [[36.2]]
+    assert "Worked out from 2 rows" in json.dumps(claude.requests)
 
 
 def test_pictures_are_read_and_shown(options, claude, tmp_path):

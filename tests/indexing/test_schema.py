@@ -16,7 +16,7 @@ FILES = {
     "wifi.md": "password: hunter2x",
 }
 BACK_TO_FIRST_RELEASE = """
-DROP TABLE credentials; DROP TABLE page_tags;
+DROP TABLE credentials; DROP TABLE page_tags; DROP TABLE table_data; DROP TABLE tables;
 DROP TRIGGER file_gone; DROP TABLE further_days; DROP INDEX files_waiting; DROP INDEX files_scanned;
 ALTER TABLE files DROP COLUMN content; ALTER TABLE files DROP COLUMN waiting;
 DROP TABLE page_names; DROP TABLE stems; ALTER TABLE links DROP COLUMN unless;

@@ -66,7 +66,9 @@ def _all_that_fits(context: TurnContext, asked: Understood, results: InPeriod, e
     in_period = entries_of(everything)
     entries = most_telling_first(entries_of(_without_long_tables(context, everything)))
     room = context.budget.period
-    nearest = within_budget(context.wanted(results.nearest), int(room * SHARE_FOR_THE_NEAREST))
+    nearest = within_budget(
+        _without_long_tables(context, context.wanted(results.nearest)), int(room * SHARE_FOR_THE_NEAREST)
+    )
     share = fair_share(entries, room)
     is_complete = len(share) == sum(map(len, entries)) and len(entries) == len(in_period)
     if not is_complete:

@@ -117,6 +117,7 @@ def test_a_long_result_says_how_much_of_it_is_left_out(app):
 def test_a_long_table_does_not_fill_the_room_of_a_period(app, desk):
     rows = "".join(f"{date(2024, 1, 1) + timedelta(day)},Shop {day},{day}\n" for day in range(300))
     desk.has({"Bank.csv": f"Date,Payee,Amount\n{rows}", "2024-06-01.md": "Sailed to the island and back again."})
+    assert len(app.asking.recall("What did the shops cost in 2024?").hits) < 25
     recalled = app.asking.recall("What happened in 2024?")
     assert "2024-06-01.md" in {hit.path for hit in recalled.hits} and len(recalled.hits) < 25
     assert "Only part is sent" in aside(recalled, "period") and "bank (300 rows" in aside(recalled, "tables")

@@ -69,7 +69,7 @@ def test_a_chart_is_read_by_keyboard_and_mouse_and_outlives_a_later_reply(ui, cl
     ui.press(chart, "Right")
     assert "December 2025 · €1,256.40" in ui.drawn(chart)
     ui.press(chart, "Return")
-    rows_pane(ui, "The 6 rows behind December 2025")
+    rows_pane(ui, "The 5 rows behind December 2025")
     november = chart.plot.points[0]
     for event in ("<Motion>", "<ButtonRelease-1>"):
         chart.event_generate(event, x=round(november.x), y=20)
