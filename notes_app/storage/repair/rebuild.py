@@ -81,12 +81,12 @@ class Rebuilding:
 
     def _fill_gaps(self, target: Database, salvage: Salvage, fallback: _Fallback) -> None:
         assert target.path
-        migrations = self.migrations[: target.version()]
+        # A snapshot is older than a forget only while that one's erasure is unfinished.
+        erasures = unfinished_erasures(target)
+        # Forgetting knows only the present format.
+        migrations = self.migrations if erasures else self.migrations[: target.version()]
         with closing(_working_copy(fallback.snapshot, target.path.with_name("snapshot.db"), migrations)) as copy:
-            # A snapshot is older than a forget only while that one's erasure is unfinished.
-            erasures = unfinished_erasures(target)
-            if erasures and len(migrations) == len(self.migrations):
-                self.forget_again(copy, erasures)
+            self.forget_again(copy, erasures)
             with copy.connection() as connection:
                 salvage.fill_gaps(connection)
             if "meta" in salvage.gaps:

@@ -268,6 +268,10 @@ class Salvage:
     def fill_gaps(self, snapshot: sqlite3.Connection) -> None:
         """Where a key is in both, the damaged database's row is the newer, and stays."""
         for table in self._tables:
+            # The snapshot may be in a later format, whose rows fit only a table that has kept its columns.
+            kept = {name for (name,) in snapshot.execute("SELECT name FROM pragma_table_info(?)", (table.name,))}
+            if not kept.issuperset(table.columns):
+                continue
             columns = ", ".join(map(_quoted, table.columns))
             for gap in set(self.gaps.get(table.name, ())):
                 if table.has_rowids:

@@ -1,8 +1,10 @@
 """What a repair saves from the damaged file, and what it must not bring back."""
 
 import os
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +12,7 @@ from notes_app.core.errors import DamagedDatabase
 from notes_app.core.sources import Source
 from notes_app.memory.forgetting import forget_again
 from notes_app.proposals.proposal import Proposal, Proposals
+from notes_app.storage.erasures import Erasure, record_erasure
 from notes_app.storage.job_queue import JobQueue
 from notes_app.storage.leases import Leases
 from notes_app.storage.migrations.all import MIGRATIONS
@@ -257,6 +260,20 @@ def test_a_snapshot_from_before_jobs_changed_shape_fills_their_gaps(home, table)
     with start() as app:
         assert proposals_and_jobs(app) == before == [(1, "default", "title", "7", "c", 0, 4e9)]
     assert list(home.glob("user.db.damaged-*"))
+
+
+def test_a_memory_forgotten_in_an_older_format_stays_forgotten(home):
+    Paths.find().create()
+    shutil.copyfile(Path(__file__).parents[2] / "formats/version-6/home/user.db", home / "user.db")
+    with closing(UserDatabase(Paths.find(), print, "default", forget_again, migrations=MIGRATIONS[:6])) as database:
+        database.snapshots.take(database, "before")
+        forgotten = database.value("SELECT id FROM memories WHERE text LIKE '%Lima%'")
+        database.run("DELETE FROM memories WHERE id = ?", forgotten)
+        record_erasure(database, Erasure("memory", "default", forgotten))
+    spoil(home / "user.db", "memories")
+    spoil(home / "user.db", "jobs")
+    with start() as app:
+        assert texts(app.memories.recent(everything=True)) == ["The user lives in Oslo."]
 
 
 def test_tables_and_columns_of_a_later_format_are_salvaged(home, stored):
