@@ -243,6 +243,11 @@ def _attaching(name: str, kept: bytes, note: Note | None, pictures: Sequence[Pic
     return Attaching(attachment, tuple(contents))
 
 
+def attachments_in_use(store: Conversations, conversation: str) -> list[StoredAttachment]:
+    files = store.files(conversation)
+    return [StoredAttachment(each, files) for each in store.attachments(conversation, only_in_use=True)]
+
+
 def note_as_bytes(note: Note) -> bytes:
     """What a reader made of a file is kept too, so that cited lines stay the same when the reader changes."""
     names = ("text", "title", "headings", "page_starts", "page_names", "scanned_pages", "tables")

@@ -2,17 +2,17 @@
 
 import threading
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from notes_app.assistant.already_sent import AlreadySent
-from notes_app.assistant.attachments import StoredAttachment
+from notes_app.assistant.attachments import StoredAttachment, attachments_in_use
 from notes_app.assistant.parts import Parts
 from notes_app.assistant.request.budget import Budget, within_budget
 from notes_app.conversations.steps import IsWithheld
 from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError
-from notes_app.core.hits import TEMPLATE, Hit
+from notes_app.core.hits import NO_FILTERS, TEMPLATE, Hit
 from notes_app.core.sources import Source
 from notes_app.memory.store import Memories
 from notes_app.proposals.drafts import Drafts
@@ -60,6 +60,14 @@ class TurnContext:
     @property
     def memories(self) -> Memories:
         return self.parts.memories
+
+    def within(self, turn: Turn) -> "TurnContext":
+        """The copy sees the notes that pass the turn's filters, and the attachments of its conversation."""
+        only = None
+        if turn.filters != NO_FILTERS:
+            only = frozenset(file.source for file in self.engine.catalog().files(turn.filters))
+        attachments = attachments_in_use(self.parts.store_of(turn.conversation), turn.conversation)
+        return replace(self, turn=turn, only=only, attachments=attachments)
 
     def require_drafts(self) -> Drafts:
         if self.drafts is None:

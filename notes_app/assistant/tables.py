@@ -18,7 +18,6 @@ _SHARE_OF_ROOM = 0.1
 def tables_for(context: TurnContext) -> TableSet:
     engine = context.engine
     attached = {file.source: note for file in context.attachments if (note := file.note())}
-
     return TableSet(
         engine.note_space,
         engine.indexed_folders(),
@@ -31,12 +30,13 @@ def about_tables_met(context: TurnContext, hits: Sequence[Hit]) -> list[Aside]:
     """So that one query can follow at once. A model with a small context has no such tool."""
     if not context.budget.is_roomy or not any(hit.source.is_file for hit in hits):
         return []
-    told = "".join(context.held.texts_of_others())
+    met = [table for table in tables_for(context).met_by(hits)[:MAX_TABLES_MET] if table.is_worth_a_query]
+    told = "".join(context.held.texts_of_others()) if met else ""
     lines: list[str] = []
     named: list[Source] = []
-    for table in tables_for(context).met_by(hits)[:MAX_TABLES_MET]:
+    for table in met:
         line = table.described(in_brief=len(lines) >= MAX_TABLES_IN_FULL)
-        if table.is_worth_a_query and line not in told and table.described() not in told:
+        if line not in told and table.described() not in told:
             if lines and estimate_tokens("".join([*lines, line])) > context.budget.tool_result * _SHARE_OF_ROOM:
                 break
             lines.append(line)

@@ -10,7 +10,7 @@ from notes_app.assistant.already_sent import AlreadySent
 from notes_app.assistant.api.client import Request
 from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.api.spending import Spending, ledger_name
-from notes_app.assistant.attachments import StoredAttachment
+from notes_app.assistant.attachments import StoredAttachment, attachments_in_use
 from notes_app.assistant.citations import check_native, check_numbered
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.parts import Parts
@@ -26,7 +26,6 @@ from notes_app.conversations.scrubbing import mark_forgotten, save_request, visi
 from notes_app.conversations.steps import Question, Reply, ToolResults, digest_of
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Summary, Turn, TurnState, is_private
-from notes_app.core.hits import NO_FILTERS
 from notes_app.core.sources import Source
 from notes_app.formats.picture import Picture
 from notes_app.proposals.change import CLAUDE, Origin, batch_of_turn
@@ -70,21 +69,16 @@ class TurnRecord:
 
     def for_tools(self, context: TurnContext) -> TurnContext:
         turn = self.turn()
-        only = None
-        if turn.filters != NO_FILTERS:
-            only = frozenset(file.source for file in context.engine.catalog().files(turn.filters))
         origin = Origin(CLAUDE, batch_of_turn(self.conversation, self.turn_id), self.conversation, self.turn_id)
         drew_on = sources_seen(turn.replies[-1:], None, is_private=self.is_private)
         is_withheld = self.parts.engine.withholding(turn.omitted)
         drafts = Drafts(self.changes, origin, self.parts.writing_lock, drew_on, is_withheld)
         room = context.budget.tool_result
-        return replace(context, turn=turn, only=only, tokens=room, attachments=self.attachments_in_use(), drafts=drafts)
+        return replace(context.within(turn), tokens=room, drafts=drafts)
 
     def attachments_in_use(self) -> list[StoredAttachment]:
         """Returns the attachments of this question and of the earlier ones."""
-        return [
-            StoredAttachment(each, self.files) for each in self.store.attachments(self.conversation, only_in_use=True)
-        ]
+        return attachments_in_use(self.store, self.conversation)
 
     def turn(self) -> Turn:
         return self.store.turn(self.conversation, self.turn_id)

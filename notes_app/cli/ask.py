@@ -183,7 +183,7 @@ def _question_from_input() -> str:
 
 def _worked_out(turn: Turn) -> Iterator[str]:
     for each in turn.results:
-        yield from ("", f"{each.title}: {each.sql}", *each.lines()[: RESULT_ROWS_SHOWN + 1], *each.warnings)
+        yield from ("", f"{each.title}: {each.sql}", *each.lines(RESULT_ROWS_SHOWN), *each.warnings)
         if len(each.rows) > RESULT_ROWS_SHOWN:
             yield f"and {len(each.rows) - RESULT_ROWS_SHOWN:,} more rows"
 

@@ -35,8 +35,7 @@ def tables(
             "title": each.table.title,
             "rows": each.table.rows,
             "columns": [
-                {"name": column.name, "type": column.type, "unit": column.unit if column.type == "number" else ""}
-                for column in each.table.columns
+                {"name": column.name, "type": column.type, "unit": column.number_unit} for column in each.table.columns
             ],
             "warnings": each.warnings(),
         }

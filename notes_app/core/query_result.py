@@ -32,9 +32,9 @@ class QueryResult:
         values = [row[column] for row in self.rows if row[column] is not None]
         return bool(values) and not any(isinstance(value, str) for value in values)
 
-    def lines(self) -> list[str]:
+    def lines(self, most_rows: int | None = None) -> list[str]:
         """The names of the columns and then each row, with bars between the cells."""
-        return [" | ".join(map(plain_cell, row)) for row in (self.columns, *self.rows)]
+        return [" | ".join(map(plain_cell, row)) for row in (self.columns, *self.rows[:most_rows])]
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"sources": [source.to_json() for source in self.sources]}

@@ -234,7 +234,7 @@ def _table(grid: Grid, rows: list[Row], title: str, credentials: set[str]) -> tu
     if not body and not grid.header_line and not grid.delimiter:
         return None
     sample = (cell for row in body[:: len(body) // _SAMPLED_ROWS + 1] for cell in row.cells)
-    spelling = spelling_of(sample, "," if grid.delimiter == ";" else "")
+    spelling = spelling_of(sample, grid.usual_decimal_mark)
     data, typed, totals = _without_totals(header, body, spelling)
     warnings = grid.warnings + totals.warnings
     # Words that come again are the title of each printed page.

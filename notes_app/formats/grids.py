@@ -16,10 +16,12 @@ _SAMPLED_CHARS = 50_000
 _SHOWN_CHARS = 60
 # Statistics programs part cells with spaces. Before three digits, a space may only mark off thousands.
 _SPACED_NUMBERS = re.compile(r"\d +-?(?:\d\d?|\d{4,})[.\s]")
-_BAR = re.compile(r"(?<!\\)\|")
+BAR = re.compile(r"(?<!\\)\|")
 # The line under the header in Markdown, and any line between rows in Org.
 _RULE = re.compile(r"[|+]?(?:[ :]*[-=]+[ :]*[|+])*[ :]*[-=]+[ :]*[|+]?")
 _FENCE = re.compile(r"```|~~~|#\+(?:begin|end)_(?:src|example)", re.IGNORECASE)
+# What is left around a CSV file that was copied from a chat or a Markdown page.
+_BARE_FENCE = re.compile(r"```\w*\s*")
 _QUOTE_SIGNS = " \t>"
 
 
@@ -55,6 +57,11 @@ class Grid:
     # Whether it is a whole file or sheet, which may hold several tables.
     is_whole: bool = False
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def usual_decimal_mark(self) -> str:
+        """A spreadsheet parts cells with semicolons where the comma is taken for decimals."""
+        return "," if self.delimiter == ";" else ""
 
 
 def is_csv(path: str) -> bool:
@@ -93,7 +100,8 @@ def csv_grid(text: str) -> Grid:
         reader = csv.reader(rest, strict=True, **dialect)
         try:
             for cells in reader:
-                grid.rows.append(Row(start + 1, cells))
+                is_fence = len(cells) == 1 and _BARE_FENCE.fullmatch(cells[0])
+                grid.rows.append(Row(start + 1, [] if is_fence else cells))
                 start = first + reader.line_num
         except csv.Error:
             # The line at which the reader gave up may start a sound row. Trying the others again would be quadratic.
@@ -139,7 +147,7 @@ def _sheets(note: Note) -> Iterator[Grid]:
 
 def _cells(line: str) -> list[str]:
     if "\\|" in line:
-        return [cell.replace("\\|", "|") for cell in _BAR.split(line)]
+        return [cell.replace("\\|", "|") for cell in BAR.split(line)]
     return line.split("|") if line else []
 
 
@@ -149,7 +157,7 @@ def _barred(text: str, *, has_gaps: bool) -> Iterator[Grid]:
     The rows of an HTML file keep their lines, and so have gaps between them. There, another width is another table.
     """
     candidates = (each for each in _lines_outside_code(text) if each[1] or not has_gaps)
-    for bars, group in groupby(candidates, lambda each: len(_BAR.findall(each[1])) if has_gaps else "|" in each[1]):
+    for bars, group in groupby(candidates, lambda each: len(BAR.findall(each[1])) if has_gaps else "|" in each[1]):
         lines = list(group)
         if not bars or len(lines) < 2:
             continue

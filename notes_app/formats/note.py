@@ -95,6 +95,10 @@ class Column(NamedTuple):
     # What could not be read, each as the end of a sentence.
     warnings: list[str]
 
+    @property
+    def number_unit(self) -> str:
+        return self.unit if self.type == "number" else ""
+
 
 class Table(NamedTuple):
     """A table as data, without its title rows and totals."""

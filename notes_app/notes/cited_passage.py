@@ -16,6 +16,7 @@ from notes_app.formats.passages import BLOB
 from notes_app.formats.table import can_be_looked_at, format_of
 from notes_app.notes.folder import Folder
 from notes_app.notes.folders import Folders, read_from
+from notes_app.notes.walk import signature_of
 
 # The formats whose readers give Markdown.
 _WRITTEN_AS_MARKDOWN = ("Markdown", "Word", "Word 97", "RTF", "OpenDocument text")
@@ -77,7 +78,7 @@ class Located:
     # A CSV file has one, and a workbook one for each of its sheets that is not empty.
     sheets: tuple[Sheet, ...] = ()
     # For a long sheet, its file's size and time of change, which save parsing it again.
-    stamp: tuple[int, ...] = ()
+    stamp: str = ""
 
 
 def locate(folders: Folders, hit: Hit, folder_then: str | None, before: Located | None = None) -> Located:
@@ -97,15 +98,14 @@ def locate(folders: Folders, hit: Hit, folder_then: str | None, before: Located 
     in_vault = any((parent / ".obsidian").is_dir() for parent in file.parents)
     located = locate_in(note, hit)
     is_long = located.sheets and len(located.lines) > _LONG_SHEET_LINES
-    return replace(located, file=file, in_obsidian_vault=in_vault, stamp=stamp if is_long else ())
+    return replace(located, file=file, in_obsidian_vault=in_vault, stamp=stamp if is_long else "")
 
 
-def _stamp_of(file: Path) -> tuple[int, ...]:
+def _stamp_of(file: Path) -> str:
     try:
-        info = file.stat()
+        return signature_of(file.stat())
     except OSError:
-        return ()
-    return info.st_size, info.st_mtime_ns, info.st_ctime_ns
+        return ""
 
 
 def locate_in(note: Note, hit: Hit) -> Located:

@@ -1,6 +1,5 @@
 """Tables as data: listing them, querying them, and finding the rows behind a figure. None of it needs a key."""
 
-from notes_app.assistant.attachments import StoredAttachment
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.parts import Parts
 from notes_app.assistant.tables import tables_for
@@ -19,6 +18,7 @@ class TableService:
     def listed(self, filters: Filters = NO_FILTERS) -> list[NamedTable]:
         """This and `query` are for a caller that does not keep the index current."""
         catch_up(self._parts, notes=True)
+        # Without a folder, the catalog's error says more than an empty list would.
         self._parts.engine.catalog()
         return self._parts.upkeep.with_repair(lambda: self._for_the_user().listed(filters))
 
@@ -30,14 +30,7 @@ class TableService:
         self, turn: Turn, result: QueryResult, row: int | None = None, column: int | None = None
     ) -> RowsBehind:
         """The rows behind one cell of a result that this turn gave, one of its rows, or all of it."""
-        parts = self._parts
-        store = parts.store_of(turn.conversation)
-        files = store.files(turn.conversation)
-        only = None
-        if turn.filters != NO_FILTERS:
-            only = frozenset(file.source for file in parts.engine.catalog().files(turn.filters))
-        attachments = [StoredAttachment(each, files) for each in store.attachments(turn.conversation, only_in_use=True)]
-        context = TurnContext(parts, parts.settings.current, turn=turn, only=only, attachments=attachments)
+        context = TurnContext(self._parts, self._parts.settings.current).within(turn)
         return rows_behind(tables_for(context), result, row, column)
 
     def _for_the_user(self) -> TableSet:

@@ -1,7 +1,7 @@
 """The tools for tables: list_tables, and query_tables, which works out every figure."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 from pydantic import Field
@@ -12,7 +12,6 @@ from notes_app.assistant.tools.filters import Filtered, not_indexed, paging
 from notes_app.assistant.tools.tool import Arguments, Effect, NamingError, Tool, ToolOutput
 from notes_app.core.hits import Hit
 from notes_app.core.query_result import Chart, QueryResult
-from notes_app.core.sources import Source
 from notes_app.core.text import counted, estimate_tokens, well_formed
 from notes_app.search.tables.query import Answer, QueryRefused, run_query
 
@@ -33,16 +32,9 @@ class ListTables(Filtered):
 
 def list_tables(context: TurnContext, given: ListTables) -> ToolOutput:
     tables = tables_for(context).listed(given.filters())
-    shown: list[Source] = []
-    lines: list[str] = []
-    room = context.tokens
-    for table in tables[given.offset :]:
-        line = table.described()
-        room -= estimate_tokens(line)
-        if room < 0 and lines:
-            break
-        shown += table.sources
-        lines.append(line)
+    rest = tables[given.offset :]
+    lines = _lines_that_fit((table.described() for table in rest), context.tokens)
+    shown = (source for table in rest[: len(lines)] for source in table.sources)
     head = f"{counted(len(tables), 'table')} in all.{paging(given.offset, len(lines), len(tables))}"
     head = (head if tables else given.with_reason(head, context)) + not_indexed(context)
     summary = f"Listed {counted(len(tables), 'table')}{given.filters().described()}"
@@ -69,7 +61,7 @@ def query_tables(context: TurnContext, given: QueryTables) -> ToolOutput:
     title = " ".join(well_formed(given.title).split())[:MAX_TITLE_CHARS] or ", ".join(result.columns)[:MAX_TITLE_CHARS]
     result = replace(result, id=os.urandom(3).hex(), title=title, chart=given.chart)
     _require_chartable(answer, result)
-    lines = _lines_that_fit(result.lines()[: MAX_ROWS_SENT + 1], context.tokens * _SHARE_FOR_ROWS)
+    lines = _lines_that_fit(result.lines(MAX_ROWS_SENT), context.tokens * _SHARE_FOR_ROWS)
     remarks = [_basis_of(result)]
     if left_out := len(result.rows) + 1 - len(lines):
         remarks.append(
@@ -93,7 +85,7 @@ def _require_chartable(answer: Answer, result: QueryResult) -> None:
         )
 
 
-def _lines_that_fit(given: Sequence[str], tokens: float) -> list[str]:
+def _lines_that_fit(given: Iterable[str], tokens: float) -> list[str]:
     lines: list[str] = []
     for line in given:
         tokens -= estimate_tokens(line)

@@ -12,7 +12,7 @@ from notes_app.core.errors import NotesError
 from notes_app.core.text import fold
 from notes_app.formats.cells import Value, cell_text, kind_of, spelling_of
 from notes_app.formats.data_tables import add_tables
-from notes_app.formats.grids import Grid, Row, csv_grid, grids_in, is_csv
+from notes_app.formats.grids import BAR, Grid, Row, csv_grid, grids_in, is_csv
 from notes_app.formats.note import Column, Table
 from notes_app.formats.total_rows import suspected_totals
 from notes_app.notes.writing.cell_spelling import Speller
@@ -25,7 +25,6 @@ _SAMPLED_ROWS = 150
 _LAST_ROWS = 20
 # Two dates in falling order may be chance.
 _DATES_THAT_SHOW_AN_ORDER = 3
-_BAR = re.compile(r"(?<!\\)\|")
 # A spreadsheet would run a cell that starts so. A plain negative number and a dash are harmless.
 _FORMULA = re.compile(r"(?!-+$|-\d+(?:[.,]\d+)?$)[-+=@＝＋－＠]")
 
@@ -145,7 +144,7 @@ def _cells(
         for at, (_, each) in parsed.columns.items()
     }
     texts = (cell_text(text) for each in shown.values() for text in each)
-    spelling = spelling_of(texts, "," if parsed.grid.delimiter == ";" else "")
+    spelling = spelling_of(texts, parsed.grid.usual_decimal_mark)
     numbers = [text for at, (column, _) in parsed.columns.items() if column.type == "number" for text in shown[at]]
     spellers = {at: Speller(column, shown[at], spelling, numbers) for at, (column, _) in parsed.columns.items()}
     cells = {}
@@ -204,7 +203,7 @@ def _barred_row(cells: dict[int, str], like: str, opening: list[str]) -> str:
     """`like` is another row, and `opening` the table's first two lines, of which the second is usually a rule."""
     indent = like[: len(like) - len(like.lstrip(" \t>"))]
     (others, header, rule) = (
-        _BAR.split(re.sub(r"^[ \t>]*\|?|(?<!\\)\|\s*$", "", line)) for line in (like, *opening, "")[:3]
+        BAR.split(re.sub(r"^[ \t>]*\|?|(?<!\\)\|\s*$", "", line)) for line in (like, *opening, "")[:3]
     )
     is_aligned = list(map(len, others))[:-1] == list(map(len, header))[:-1] and "  " in "|".join(others + header)
     space = " " if re.search(r"\| | \|", like.strip()) else ""

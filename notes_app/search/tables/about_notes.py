@@ -2,13 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from notes_app.core.credentials import heads_credentials, without_credentials
 from notes_app.core.hits import TEMPLATE
 from notes_app.core.sources import Source
+from notes_app.core.text import fold
 from notes_app.core.times import day_of
 from notes_app.formats.cells import Spelling, cell_text, typed_column
 from notes_app.formats.note import Column, ColumnType, Table
@@ -43,15 +44,15 @@ class NotesAsTables:
     folders: FolderSet
     wants: Callable[[Source], bool]
 
-    def table(self, name: str) -> tuple[Table, tuple[Source, ...]]:
-        """Also returns the notes that it has rows from."""
+    def table(self, name: str, texts: Collection[str]) -> tuple[Table, tuple[Source, ...]]:
+        """Also returns the notes that it has rows from. If any of `texts` is a property, no other is warned of."""
         warnings: dict[str, list[str]] = defaultdict(list)
         if name == "notes":
             rows = [
                 (*row[:-1], day_of(row[-1])) for row in self._select("d.title, nullif(day, ''), time", templates=True)
             ]
         elif name == "properties":
-            rows = list(self._properties(warnings["number"]))
+            rows = list(self._properties(set(map(fold, texts)), warnings["number"]))
         elif name == "tags":
             rows = self._select("tag", "tags")
         elif name == "tasks":
@@ -89,18 +90,20 @@ class NotesAsTables:
     def _allows(self, label: str) -> bool:
         return self.folders.allows(label) and self.wants(Source.labelled(label))
 
-    def _properties(self, warnings: list[str]) -> Iterator[Row]:
+    def _properties(self, texts: set[str], warnings: list[str]) -> Iterator[Row]:
         """All values of one property are typed together, as a column is."""
         by_key = defaultdict(list)
         for *row, key in self._select("nullif(coalesce(j.day, d.day), ''), name, value, j.key", "properties"):
             by_key[key].append(row)
+        asked_for = texts.intersection(fold(rows[0][2]) for rows in by_key.values())
         for rows in by_key.values():
             name = rows[0][2]
             if heads_credentials(name, (row[3] for row in rows)):
                 continue
             typed = typed_column(name, [cell_text(row[3]) for row in rows], Spelling())
             is_numeric = typed.type == "number"
-            warnings += [f"for the property {name}, {warning}" for warning in typed.warnings if is_numeric]
+            if is_numeric and (not asked_for or fold(name) in asked_for):
+                warnings += [f"for the property {name}, {warning}" for warning in typed.warnings]
             for at, (label, day, _, value) in enumerate(rows):
                 unit = typed.beside[1][at] if typed.beside else typed.unit or None
                 yield label, day, name, value, *((typed.values[at], unit) if is_numeric else (None, None))

@@ -19,6 +19,7 @@ from notes_app.search.tables.sql import (
     misspelt_date,
     names_in,
     quoted,
+    texts_in,
 )
 from notes_app.search.tables.table_set import NamedTable, TableSet
 
@@ -114,7 +115,7 @@ def _rows_of(named: NamedTable, wanted: set[int] | None) -> RowsOfTable:
         named.place,
         named.sources[0] if named.is_of_a_file else None,
         tuple(column.name for column in named.table.columns),
-        tuple(column.unit if column.type == "number" else "" for column in named.table.columns),
+        tuple(column.number_unit for column in named.table.columns),
         tuple(lines[at] for at in places),
         tuple(tuple(column[at] for column in values) for at in places),
         len(lines),
@@ -127,17 +128,20 @@ def _ask(
     if not sql or len(sql) > MAX_SQL_CHARS:
         raise QueryRefused(f"Give one SQLite query of at most {MAX_SQL_CHARS:,} characters.")
     names = names_in(sql)
-    named = tables.named(names)
+    named = tables.named(names, texts_in(sql))
     if names & {"sqlite_master", "sqlite_schema"}:
         # It would show only the tables that this query names, as if there were no others.
         raise QueryRefused("A query cannot list the tables. Ask for the list of tables instead.", _files_of(named))
     wanted: dict[str, dict[str, Any]] = {}
     units: dict[str, str] = {}
+    # The child chooses how to compare a table's text by whether any from outside it may be held against it.
+    meets_other_text = len(named) > 1 or not "".join(texts_in(sql)).isascii()
     for each in named:
         columns = [(column.name, column.type) for column in each.table.columns]
-        wanted[each.name] = {"name": each.name, "digest": f"{each.digest} {columns}", "columns": columns}
+        shape = {"columns": columns, "meets_other_text": meets_other_text}
+        wanted[each.name] = {"name": each.name, "digest": f"{each.digest} {shape}", **shape}
         for column in each.table.columns:
-            unit = column.unit if column.type == "number" else ""
+            unit = column.number_unit
             units[column.name.lower()] = unit if units.get(column.name.lower(), unit) == unit else ""
     request = {"sql": sql, "tables": list(wanted.values()), "units": units, **options}
     with Supervisor(_QUERY) as child:
@@ -169,14 +173,6 @@ def _with_hint(problem: str, tables: TableSet, named: list[NamedTable]) -> Query
 
 def _warnings(named: NamedTable, read: list[str], sql: str) -> list[str]:
     warnings = named.warnings(read)
-    if named.name == "properties":
-        # Only the properties that the query names are of interest, unless it names none.
-        own = [
-            each
-            for each in warnings
-            if f"'{each.partition('the property ')[2].partition(', ')[0]}'".lower() in sql.lower()
-        ]
-        warnings = own if "'" in sql else warnings
     numbers = [column.name for column in named.table.columns if column.type == "number" and column.name in read]
     if added := [name for name in numbers if adds_to_another(sql, name, numbers)]:
         for column, cells in zip(named.table.columns, json.loads(named.load())[1:], strict=True):
@@ -184,7 +180,7 @@ def _warnings(named: NamedTable, read: list[str], sql: str) -> list[str]:
                 empty = f"“{column.name}” of {named.place} is empty in {counted(cells.count(None), 'row')}"
                 warnings.append(f"{empty}, where + and - give nothing. Use coalesce(…, 0) to count those as 0.")
     if any(each.type == "date" and each.name in read for each in named.table.columns) and (day := misspelt_date(sql)):
-        warnings.append(f"The dates of {named.place} are YYYY-MM-DD in a query, so {day} does not compare as a date.")
+        warnings.append(f"The dates of {named.place} are YYYY-MM-DD in a query, so '{day}' does not compare as a date.")
     for column in named.table.columns:
         if column.type != "number" and column.name in read and does_arithmetic_on(sql, column.name):
             held = "dates" if column.type == "date" else "text"

@@ -15,8 +15,8 @@ _TOKEN = re.compile(
     | "(?P<quoted>(?:[^"]|"")*+)" | `(?P<ticked>[^`]*+)` | \[(?P<bracketed>[^\]]*+)\] | (?P<word>\w+) | (?P<slash>/)""",
     re.VERBOSE | re.DOTALL,
 )
-_DATE = re.compile(r"'\d{1,4}([-./])\d{1,2}\1\d{1,4}'")
-_ISO_DATE = re.compile(r"'\d{4}-\d\d-\d\d'")
+_DATE = re.compile(r"\d{1,4}([-./])\d{1,2}\1\d{1,4}")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def quoted(name: str) -> str:
@@ -26,6 +26,11 @@ def quoted(name: str) -> str:
 def names_in(sql: str) -> set[str]:
     """Every word that may name a table, in lower case."""
     return {found[found.lastgroup].lower() for found in _TOKEN.finditer(sql) if found.lastgroup}
+
+
+def texts_in(sql: str) -> list[str]:
+    """The texts that stand in single quotes, without those."""
+    return [found[0][1:-1].replace("''", "'") for found in _TOKEN.finditer(sql) if found[0][0] == "'"]
 
 
 def as_run(sql: str) -> str:
@@ -54,8 +59,7 @@ def adds_to_another(sql: str, column: str, others: Iterable[str]) -> bool:
 
 def misspelt_date(sql: str) -> str | None:
     """The first text that looks like a date, but would not compare as one."""
-    texts = (found[0] for found in _TOKEN.finditer(sql))
-    return next((text for text in texts if _DATE.fullmatch(text) and not _ISO_DATE.fullmatch(text)), None)
+    return next((text for text in texts_in(sql) if _DATE.fullmatch(text) and not _ISO_DATE.fullmatch(text)), None)
 
 
 def does_arithmetic_on(sql: str, column: str) -> bool:

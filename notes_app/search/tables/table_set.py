@@ -5,7 +5,7 @@ import posixpath
 import re
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -79,7 +79,7 @@ class NamedTable:
 
 
 def _described(column: Column, in_brief: bool) -> str:
-    unit = f" in {column.unit}" if column.unit and column.type == "number" else ""
+    unit = f" in {column.unit}" if column.number_unit else ""
     said = f"{quoted(column.name)} {column.type}{unit}"
     if not column.examples or (in_brief and column.type != "date"):
         return said
@@ -115,14 +115,16 @@ class TableSet:
         if filters == NO_FILTERS:
             tables = self._tables(self._places)
         else:
-            where = conditions(self._folders.as_indexed(filters.without_dates()))
-            passing = set(self._index.column(f"SELECT key FROM documents d WHERE 1 {where.sql}", *where.values))
+            passing = self._files_passing(filters.without_dates())
             tables = self._tables(name for name, place in self._places.items() if place.source.label in passing)
             if filters.has_dates:
-                where = conditions(self._folders.as_indexed(filters))
-                dated = set(self._index.column(f"SELECT key FROM documents d WHERE 1 {where.sql}", *where.values))
+                dated = self._files_passing(filters)
                 tables = [each for each in tables if _is_in_period(each, filters, each.sources[0].label in dated)]
         return sorted(tables, key=lambda each: -each.table.rows)
+
+    def _files_passing(self, filters: Filters) -> set[str]:
+        where = conditions(self._folders.as_indexed(filters))
+        return set(self._index.column(f"SELECT key FROM documents d WHERE 1 {where.sql}", *where.values))
 
     def largest(self, most: int) -> tuple[list[NamedTable], int]:
         """Also returns how many tables there are in all."""
@@ -146,12 +148,12 @@ class TableSet:
         )
         return self._tables(dict.fromkeys(met))
 
-    def named(self, names: Iterable[str]) -> list[NamedTable]:
-        """Those of the names that are tables."""
+    def named(self, names: Iterable[str], texts: Collection[str] = ()) -> list[NamedTable]:
+        """Those of the names that are tables. `texts` are those of the query, which may name properties."""
         names = sorted(names)
         tables = self._tables(name for name in names if name in self._places)
         for name in filter(ABOUT_NOTES.__contains__, names):
-            table, sources = NotesAsTables(self._space, self._folders, self._wants).table(name)
+            table, sources = NotesAsTables(self._space, self._folders, self._wants).table(name, texts)
             tables.append(NamedTable(name, table, sources, table.digest, partial(str, table.data)))
         return tables
 

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
+from notes_app.core.file_names import composed
 from notes_app.core.text import fold
 from notes_app.formats.note import LINE_COLUMN, Unreadable
 from notes_app.search.tables.sql import MAX_CHARS, MAX_MEMORY_BYTES, MAX_ROWS, MAX_SECONDS, as_run, names_in, quoted
@@ -61,10 +62,8 @@ class Workspace:
         name = quoted(table["name"])
         lines, *values = json.loads(table["data"])
         columns = [quoted(column) for column, _ in table["columns"]]
-        declared = [
-            f"{quoted(column)} {'TEXT COLLATE ANYCASE' if type_ == 'text' and _defies_nocase(cells) else _TYPES[type_]}"
-            for (column, type_), cells in zip(table["columns"], values, strict=True)
-        ]
+        types = _declared_types([type_ for _, type_ in table["columns"]], values, table["meets_other_text"])
+        declared = map(" ".join, zip(columns, types, strict=True))
         with self.connection:
             self.connection.execute("BEGIN")
             self.connection.execute(f"CREATE TABLE {name} ({', '.join(declared)})")
@@ -132,14 +131,30 @@ class Workspace:
         return taken, sorted(others, key=lambda value: words.isdisjoint(re.findall(r"[^\W\d]+", fold(value))))
 
 
-def _defies_nocase(cells: list[str | None]) -> bool:
-    """Whether a value is spelt in two ways that NOCASE tells apart. Only then is the slower collation worth it."""
-    texts = [cell for cell in set(cells) if cell and not cell.isascii()]
-    return len({text.casefold() for text in texts}) < len({text.encode(errors="replace").lower() for text in texts})
+def _declared_types(types: list[str], values: list[list[Any]], meets_other_text: bool) -> list[str]:
+    """NOCASE knows only A to Z, but sorts much faster than ANYCASE. So a column has it wherever the two must agree."""
+    beyond_ascii = [
+        {cell for cell in set(cells) if cell and not cell.isascii()} if type_ == "text" else set()
+        for type_, cells in zip(types, values, strict=True)
+    ]
+    spellings = defaultdict(set)
+    for text in set().union(*beyond_ascii):
+        spellings[_in_any_case(text)].add(text.encode(errors="replace").lower())
+    return [
+        "TEXT COLLATE ANYCASE"
+        if any(meets_other_text or len(spellings[_in_any_case(text)]) > 1 for text in texts)
+        else _TYPES[type_]
+        for type_, texts in zip(types, beyond_ascii, strict=True)
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _in_any_case(text: str) -> str:
+    return composed(text).lower()
 
 
 def _compare_in_any_case(left: str, right: str) -> int:
-    left, right = left.casefold(), right.casefold()
+    left, right = _in_any_case(left), _in_any_case(right)
     return (left > right) - (left < right)
 
 

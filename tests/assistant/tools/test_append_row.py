@@ -119,6 +119,7 @@ def test_a_value_that_does_not_fit_is_refused_with_advice(cells, value, advice):
         ("a.csv", "sep=;\nName;N;\na;1;\n", "b;2,5;\n", ""),
         ("a.csv", "Name,N\na,1", "\nb,2.5", ""),
         ("a.csv", "Name;N\n", "b;2,5\n", ""),
+        ("a.csv", "```csv\nName,N\na,1\n", "b,2.5\n", "```\n"),
         ("a.csv", "Name,N", "\nb,2.5", ""),
         ("a.csv", "Report\n\nName,N\na,1\nc,2\n", "b,2.5\n", "\nTotal,3\n\nPrinted today\n"),
         ("a.csv", "Name,Password,N\na,hunter2-Xy9!,1\n", "b,,2.5\n", ""),

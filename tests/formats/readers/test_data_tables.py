@@ -17,6 +17,8 @@ COSTS = {"Item": ["Rent", "Food", "Bus"], "Cost": [900, 310.5, 40]}
         "Budget 2026\nExported today\n\n" + PLAIN,
         "Budget 2026,\n,\n" + PLAIN + ",\nPrinted by the bank,\n",
         "sep=;\nItem;Cost\nRent;900\nFood;310,5\nBus;40\n",
+        f"```csv\n{PLAIN}```\n",
+        f"Here is your budget:\n\n```\n{PLAIN}Total,1250.5\n```\n\nAnything else?\n",
         PLAIN.replace(",", "\t"),
         PLAIN.replace(",", ", "),
         PLAIN.replace("Bus", ",1210.5\nBus"),

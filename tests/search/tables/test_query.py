@@ -111,6 +111,45 @@ def test_a_refusal_names_its_cause_and_harms_nothing(query, sql, reason):
     assert query("SELECT count(*) FROM spending").rows == ((7,),)
 
 
+def write_names(folder):
+    files = {
+        "Paid.csv": "Payee,Town,Amount\nMüller,Évry,4\nИванов,Омск,5\nÉVRY,Oslo,6\nmüller,Oslo,7\n",
+        "People.csv": "Name,Share\nMÜLLER,2\nИВАНОВ,3\n",
+        "Gym.md": "## 2025-12-01\nlift:: 80\nrun:: 5\n## 2025-12-02\nlift:: 90\nrun:: 6\n"
+        "## 2025-12-03\nlift:: none\nrun:: 7\n",
+    }
+    return write(folder, files)
+
+
+@pytest.mark.parametrize(
+    ("rest", "total"),
+    [
+        ("WHERE payee = 'MÜLLER'", 11),
+        ("WHERE payee = 'MU\u0308LLER'", 11),
+        ("WHERE payee IN ('иванов', 'évry')", 11),
+        ("WHERE town != 'омск'", 17),
+        ("WHERE town = 'evry'", None),
+        ("WHERE payee IN (SELECT town FROM paid)", 6),
+        ("JOIN people ON name = payee", 16),
+        ("JOIN people ON payee = name", 16),
+    ],
+)
+def test_text_is_compared_without_regard_to_case_in_any_script(index_once, rest, total):
+    query = index_once(write_names).tables.query
+    # The table is then already loaded, for a query that compared nothing.
+    assert query("SELECT sum(amount) FROM paid").rows == ((22,),)
+    assert query(f"SELECT sum(amount) FROM paid {rest}").rows == ((total,),)
+
+
+@pytest.mark.parametrize(
+    ("condition", "warnings"),
+    [("key = 'Lift'", 1), ("key LIKE 'li%'", 1), ("date > '2025-01-01'", 1), ("key = 'run'", 0)],
+)
+def test_a_propertys_warning_is_left_out_only_if_the_query_names_another(index_once, condition, warnings):
+    result = index_once(write_names).tables.query(f"SELECT sum(number) FROM properties WHERE {condition}")
+    assert ["property lift, 1 cell (“none”)" in each for each in result.warnings] == [True] * warnings
+
+
 def test_a_difference_of_columns_with_empty_cells_has_a_warning(query):
     debit, credit = query('SELECT sum(g."Debit" - credit) FROM giro g').warnings
     assert "“Debit” of Giro.csv is empty in 1 row," in debit and "empty in 4 rows" in credit
@@ -130,7 +169,7 @@ from notes_app.search.tables.worker import Workspace
 resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
 workspace = Workspace()
 data = repr([list(range(1, 60_001)), [f"{at:0200}" for at in range(60_000)]]).replace("'", '"')
-workspace.hold([{"name": "t", "digest": "", "columns": [("a", "text")], "data": data}])
+workspace.hold([{"name": "t", "digest": "", "columns": [("a", "text")], "meets_other_text": False, "data": data}])
 for sql in sys.argv[1:]:
     print(workspace.run(sql)[1][0][0])
 """
@@ -151,7 +190,8 @@ def test_stop_ends_a_query(tables):
 
 def test_the_database_holds_no_table_of_the_query_before():
     workspace = worker.Workspace()
-    workspace.hold([{"name": "trip", "digest": "", "columns": [("a", "number")], "data": "[[1], [2]]"}])
+    shape = {"columns": [("a", "number")], "meets_other_text": False}
+    workspace.hold([{"name": "trip", "digest": "", "data": "[[1], [2]]", **shape}])
     workspace.hold([])
     assert workspace.run("SELECT name FROM sqlite_master")[1] == []
 
