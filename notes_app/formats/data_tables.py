@@ -217,7 +217,8 @@ def _goes_on_with_names(row: Row, below: list[Row]) -> bool:
     over_figures = [at for at in kinds if (under := _kinds(below, at))["number"] > under["text"]]
     is_labelled = min(kinds, default=0) not in over_figures
     is_words = all(kind == "text" or (kind == "number" and has_values) for kind in kinds.values())
-    return is_words and not is_labelled and sum(kinds[at] == "text" for at in over_figures) > 1
+    words = sum(kinds[at] == "text" for at in over_figures)
+    return is_words and not is_labelled and (words > 1 or words == len(kinds) == 1)
 
 
 def _table(grid: Grid, rows: list[Row], title: str, credentials: set[str]) -> tuple[Table, dict[int, str]] | None:

@@ -129,6 +129,7 @@ def test_a_doubtful_row_gets_a_warning(text, rows, warning):
 def test_a_header_may_take_several_rows():
     table = only_table("Who,Gross,Net\n,pay,pay\n,€,€\nAnn,30,20\nBen,50,35\n")
     assert columns_of(table) == {"Who": ["Ann", "Ben"], "Gross pay €": [30, 50], "Net pay €": [20, 35]}
+    assert columns_of(only_table("Who,Pay\n,€\nAnn,30\nBen,50\n")) == {"Who": ["Ann", "Ben"], "Pay €": [30, 50]}
     assert only_table("Who,Gross,Net\nCy,n/a,n/a\nAnn,30,20\nBen,50,35\n").rows == 3
 
 
