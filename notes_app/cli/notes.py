@@ -40,7 +40,7 @@ class Scope(StrEnum):
     memories = "memories"
 
 
-class Answer(StrEnum):
+class YesOrNo(StrEnum):
     yes = "yes"
     no = "no"
 
@@ -109,7 +109,7 @@ def exclude(
     folder: Annotated[str | None, typer.Option(help="For this notes folder alone. By default it is for all.")] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Lift this exclusion instead.")] = False,
     obsidian: Annotated[
-        Answer | None,
+        YesOrNo | None,
         typer.Option(help="In place of a pattern: whether Obsidian's “Excluded files” stay excluded here."),
     ] = None,
     dry_run: DryRun = False,
@@ -119,7 +119,7 @@ def exclude(
     if (pattern is None) == (obsidian is None) or (obsidian and (folder or remove or dry_run)):
         raise typer.BadParameter("Give a PATTERN, or --obsidian alone.")
     if pattern is None:
-        _answer_obsidian(exclude=obsidian is Answer.yes, as_json=as_json)
+        _answer_obsidian(exclude=obsidian is YesOrNo.yes, as_json=as_json)
         return
     if remove and dry_run:
         raise typer.BadParameter("--dry-run is for adding an exclusion. Lifting one withholds nothing.")

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from notes_app.importers.chats import ROLES, Chat, Message, Skipped, SkippedOnPurpose, moment, paragraphs
+from notes_app.importers.chats import ROLES, Chat, Message, NotImported, SkippedOnPurpose, moment, paragraphs
 
 _CANVAS_TOOL = "canmore"
 _FIELD_SEPARATOR = "\ue202"
@@ -23,7 +23,7 @@ _LEGACY_MARKER = re.compile("【[^】]{0,200}†[^】]{0,200}】|\ue200[^\ue201]
 _SECOND_STRING = re.compile(r'\s*\[\s*"[^"]*"\s*,\s*"(?P<name>(?:[^"\\]|\\.)*)"')
 
 
-def parse_chatgpt(item: dict[str, Any]) -> Chat | Skipped:
+def parse_chatgpt(item: dict[str, Any]) -> Chat | NotImported:
     title = str(item.get("title") or "")
     id_ = item.get("id") or item.get("conversation_id") or f"{title} {item['create_time']}"
     if item.get("is_do_not_remember"):

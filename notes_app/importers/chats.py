@@ -63,7 +63,7 @@ class Chat:
 
 
 @dataclass(frozen=True)
-class Skipped:
+class NotImported:
     """Something that was not imported, and why."""
 
     name: str
@@ -71,12 +71,12 @@ class Skipped:
 
 
 @dataclass(frozen=True)
-class SkippedOnPurpose(Skipped):
+class SkippedOnPurpose(NotImported):
     """A sound conversation that the export itself says not to keep."""
 
 
 @dataclass(frozen=True)
-class NotDownloaded(Skipped):
+class NotDownloaded(NotImported):
     """A zip that the export's manifest lists, and that is not there."""
 
 
@@ -85,7 +85,7 @@ class Imported:
     # Only new conversations and new messages are counted.
     conversations: int
     messages: int
-    skipped: tuple[Skipped, ...]
+    skipped: tuple[NotImported, ...]
     # How many stored messages were corrected or completed.
     mended: int = 0
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from notes_app.core.errors import NotesError
-from notes_app.importers.chats import Chat, Skipped
+from notes_app.importers.chats import Chat, NotImported
 from notes_app.importers.claude_ai import MANIFEST_KEY, ExportManifest
 from notes_app.importers.json_files import CONVERSATION_KEYS, open_as_text, read_array, read_lines, read_object
 
@@ -40,7 +40,7 @@ UNPACKED_BYTES_FLOOR = 100_000_000
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
-def read_export(path: Path) -> Iterator[Chat | Skipped]:
+def read_export(path: Path) -> Iterator[Chat | NotImported]:
     """Takes the zip as downloaded, a folder of zips, the unpacked folder, a manifest, or one file."""
     if not path.exists():
         raise NotesError(f"There is nothing at {path}.")
@@ -54,13 +54,13 @@ def read_export(path: Path) -> Iterator[Chat | Skipped]:
         yield from _read_file(path, follow_manifest=True)
 
 
-def _read_folder(folder: Path) -> Iterator[Chat | Skipped]:
+def _read_folder(folder: Path) -> Iterator[Chat | NotImported]:
     for path in sorted(folder.rglob("*")):
         if _EXPORT_FILE.search(path.as_posix()) and path.is_file():
             yield from _read_part(path)
 
 
-def _read_part(path: Path) -> Iterator[Chat | Skipped]:
+def _read_part(path: Path) -> Iterator[Chat | NotImported]:
     """Reads one of an export's several files. A fault in it must not cost the others."""
     try:
         if path.is_dir():
@@ -70,10 +70,10 @@ def _read_part(path: Path) -> Iterator[Chat | Skipped]:
         else:
             yield from _read_file(path, follow_manifest=False)
     except OSError as error:
-        yield Skipped(path.name, f"it cannot be read ({error.strerror})")
+        yield NotImported(path.name, f"it cannot be read ({error.strerror})")
 
 
-def _read_file(path: Path, *, follow_manifest: bool) -> Iterator[Chat | Skipped]:
+def _read_file(path: Path, *, follow_manifest: bool) -> Iterator[Chat | NotImported]:
     with path.open("rb") as stream:
         for item in _read_stream(path.name, stream):
             if not isinstance(item, ExportManifest):
@@ -90,7 +90,7 @@ def _is_named_zip(path: str) -> bool:
     return path.lower().endswith(".zip")
 
 
-def _read_stream(name: str, stream: IO[bytes]) -> Iterator[Chat | Skipped | ExportManifest]:
+def _read_stream(name: str, stream: IO[bytes]) -> Iterator[Chat | NotImported | ExportManifest]:
     text = open_as_text(stream)
     opening = text.read(_OPENING_CHARS).lstrip()
     text.seek(0)
@@ -113,7 +113,7 @@ def _starts_with_message(opening: str) -> bool:
     return "role" in first or "type" in first
 
 
-def _read_zip(path: Path) -> Iterator[Chat | Skipped]:
+def _read_zip(path: Path) -> Iterator[Chat | NotImported]:
     with path.open("rb") as stream:
         yield from _ZipReader(path.stat().st_size).read(path.name, stream, level=1)
 
@@ -126,11 +126,11 @@ class _ZipReader:
         self._bytes = 0
         self._inner_zips = 0
 
-    def read(self, name: str, stream: IO[bytes], level: int) -> Iterator[Chat | Skipped]:
+    def read(self, name: str, stream: IO[bytes], level: int) -> Iterator[Chat | NotImported]:
         try:
             archive = zipfile.ZipFile(stream)
         except _DAMAGE:
-            yield Skipped(name, "it is not a whole zip file; download it again")
+            yield NotImported(name, "it is not a whole zip file; download it again")
             return
         with archive:
             for member in sorted(archive.infolist(), key=lambda member: member.filename):
@@ -139,9 +139,9 @@ class _ZipReader:
 
     def _read_member(
         self, name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo, level: int
-    ) -> Iterator[Chat | Skipped]:
+    ) -> Iterator[Chat | NotImported]:
         if limit := self._limit_passed_by(member, level):
-            yield Skipped(name, f"{limit}; unpack it yourself and import the folder")
+            yield NotImported(name, f"{limit}; unpack it yourself and import the folder")
             return
         try:
             with archive.open(member) as stream:
@@ -150,9 +150,9 @@ class _ZipReader:
                 else:
                     yield from _read_chats(member.filename, stream, archive)
         except _DAMAGE:
-            yield Skipped(name, "the archive is damaged or encrypted from here on")
+            yield NotImported(name, "the archive is damaged or encrypted from here on")
         except OSError as error:
-            yield Skipped(name, f"it cannot be unpacked ({error.strerror or error})")
+            yield NotImported(name, f"it cannot be unpacked ({error.strerror or error})")
 
     def _limit_passed_by(self, member: zipfile.ZipInfo, level: int) -> str | None:
         """Counts a member that is within the limits. Its stated size is safe to use, as zipfile reads no further."""
@@ -169,18 +169,18 @@ class _ZipReader:
         self._bytes += member.file_size
         return None
 
-    def _read_inner_zip(self, name: str, stream: IO[bytes], size: int, level: int) -> Iterator[Chat | Skipped]:
+    def _read_inner_zip(self, name: str, stream: IO[bytes], size: int, level: int) -> Iterator[Chat | NotImported]:
         """Reads a copy, since a zip is read out of order and each step back in a packed stream unpacks it again."""
         folder = tempfile.gettempdir()
         if size > shutil.disk_usage(folder).free:
-            yield Skipped(name, f"unpacking it needs {size // 1_000_000:,} MB free in {folder}")
+            yield NotImported(name, f"unpacking it needs {size // 1_000_000:,} MB free in {folder}")
             return
         with tempfile.TemporaryFile() as copy:
             shutil.copyfileobj(stream, copy)
             yield from self.read(name, copy, level)
 
 
-def _read_chats(name: str, stream: IO[bytes], archive: zipfile.ZipFile) -> Iterator[Chat | Skipped]:
+def _read_chats(name: str, stream: IO[bytes], archive: zipfile.ZipFile) -> Iterator[Chat | NotImported]:
     for item in _read_stream(name, stream):
         if isinstance(item, ExportManifest):
             yield from item.missing_from(part for path in archive.namelist() for part in path.split("/"))

@@ -15,7 +15,7 @@ from notes_app.conversations.turns import new_conversation_id
 from notes_app.core.errors import NotesError
 from notes_app.core.progress import OnProgress, Progress
 from notes_app.core.text import well_formed
-from notes_app.importers.chats import Chat, Imported, Message, NotDownloaded, Skipped, SkippedOnPurpose
+from notes_app.importers.chats import Chat, Imported, Message, NotDownloaded, NotImported, SkippedOnPurpose
 from notes_app.importers.exports import read_export
 from notes_app.memory.tombstones import Tombstones, import_key
 from notes_app.storage.database import IN_LIST, as_list
@@ -37,7 +37,7 @@ class Importer:
         self._new_messages = 0
         self._mended_messages = 0
         self._not_downloaded: list[str] = []
-        self._skipped: list[Skipped] = []
+        self._skipped: list[NotImported] = []
         self._is_an_export = False
 
     def run(self, path: Path, on_progress: OnProgress) -> Imported:
@@ -59,7 +59,7 @@ class Importer:
         first = f" ({self._skipped[0].name}: {self._skipped[0].reason})" if self._skipped else ""
         return f"{path.name} holds no ChatGPT, Claude.ai, Claude Code or plain-format conversation{first}."
 
-    def _batches(self, items: Iterator[Chat | Skipped]) -> Iterator[list[Chat]]:
+    def _batches(self, items: Iterator[Chat | NotImported]) -> Iterator[list[Chat]]:
         batch: list[Chat] = []
         size = 0
         for item in items:
@@ -67,7 +67,7 @@ class Importer:
                 self._is_an_export = True
             if isinstance(item, NotDownloaded):
                 self._not_downloaded.append(well_formed(item.name))
-            if isinstance(item, Skipped):
+            if isinstance(item, NotImported):
                 self._skip(item.name, item.reason)
                 continue
             batch.append(item)
@@ -81,7 +81,7 @@ class Importer:
 
     def _skip(self, name: str, reason: str) -> None:
         if len(self._skipped) < MAX_LISTED:
-            self._skipped.append(Skipped(well_formed(name), reason))
+            self._skipped.append(NotImported(well_formed(name), reason))
 
     def _store(self, chat: Chat) -> None:
         if self._merger is None or self._merger.origin != chat.origin:

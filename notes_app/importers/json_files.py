@@ -15,7 +15,7 @@ from typing import IO, Any
 from notes_app.core.errors import NotesError
 from notes_app.formats.decoding import encoding_of
 from notes_app.importers.chatgpt import parse_chatgpt
-from notes_app.importers.chats import ROLES, Chat, Message, Skipped, moment, paragraphs
+from notes_app.importers.chats import ROLES, Chat, Message, NotImported, moment, paragraphs
 from notes_app.importers.claude_ai import MANIFEST_KEY, ExportManifest, parse_claude_ai, parse_manifest
 from notes_app.importers.claude_code import is_claude_code_entry, parse_claude_code_entry, stated_title
 
@@ -74,11 +74,11 @@ def _lines_beyond_ascii(stream: IO[bytes]) -> bytes:
     return sample.encode("latin-1")
 
 
-def read_array(name: str, text: IO[str]) -> Iterator[Chat | Skipped]:
+def read_array(name: str, text: IO[str]) -> Iterator[Chat | NotImported]:
     return _read_conversations(name, text, _BARE_LIST)
 
 
-def read_object(name: str, text: IO[str]) -> Iterator[Chat | Skipped | ExportManifest]:
+def read_object(name: str, text: IO[str]) -> Iterator[Chat | NotImported | ExportManifest]:
     """Reads a JSON object: one around the list of conversations, a single conversation, or a manifest."""
     import ijson
 
@@ -92,7 +92,7 @@ def read_object(name: str, text: IO[str]) -> Iterator[Chat | Skipped | ExportMan
         elif key:
             yield from _read_conversations(name, text, _WHOLE_FILE)
     except ijson.JSONError:
-        yield Skipped(name, "the file is cut short or damaged")
+        yield NotImported(name, "the file is cut short or damaged")
 
 
 def _telling_key(text: IO[str]) -> str | None:
@@ -110,7 +110,7 @@ def _telling_key(text: IO[str]) -> str | None:
     return "messages" if has_messages else None
 
 
-def _read_conversations(name: str, text: IO[str], where: str) -> Iterator[Chat | Skipped]:
+def _read_conversations(name: str, text: IO[str], where: str) -> Iterator[Chat | NotImported]:
     import ijson
 
     number = 0
@@ -118,19 +118,19 @@ def _read_conversations(name: str, text: IO[str], where: str) -> Iterator[Chat |
         for number, item in enumerate(ijson.items(_WellFormedStream(text), where), 1):
             yield _parse_conversation(item, number)
     except ijson.JSONError:
-        yield Skipped(name, f"the file is cut short or damaged after conversation {number}")
+        yield NotImported(name, f"the file is cut short or damaged after conversation {number}")
 
 
-def _parse_conversation(item: Any, number: int) -> Chat | Skipped:
+def _parse_conversation(item: Any, number: int) -> Chat | NotImported:
     name = f"conversation {number}"
     try:
         name = str(item.get("title") or item.get("name") or item.get("id") or item.get("uuid") or name)
         is_from_claude_ai = "uuid" in item and "mapping" not in item
         chat = parse_claude_ai(item) if is_from_claude_ai else parse_chatgpt(item)
     except (KeyError, TypeError, AttributeError, ValueError):
-        return Skipped(name, "damaged, or not a conversation")
+        return NotImported(name, "damaged, or not a conversation")
     if isinstance(chat, Chat) and not chat.messages:
-        return Skipped(name, "it holds no messages")
+        return NotImported(name, "it holds no messages")
     return chat
 
 
@@ -157,7 +157,7 @@ def _replace_lone_half(escape: re.Match[str]) -> str:
     return "\\ufffd" if escape["half_a_pair"] else escape[0]
 
 
-def read_lines(name: str, lines: Iterable[str]) -> Iterator[Chat | Skipped]:
+def read_lines(name: str, lines: Iterable[str]) -> Iterator[Chat | NotImported]:
     """Consecutive messages of one conversation come as one part."""
     part: Chat | None = None
     messages_so_far: Counter[str] = Counter()
@@ -173,7 +173,7 @@ def read_lines(name: str, lines: Iterable[str]) -> Iterator[Chat | Skipped]:
             else:
                 found = _parse_plain_entry(entry, messages_so_far)
         except (NotesError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-            yield Skipped(f"{name}, line {number}", _reason(error))
+            yield NotImported(f"{name}, line {number}", _reason(error))
             continue
         if found is None:
             continue

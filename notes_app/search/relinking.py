@@ -13,7 +13,7 @@ from notes_app.core.text import fold
 from notes_app.indexing.links import LinksAmong, page_name
 from notes_app.notes.folder import Folder
 from notes_app.notes.writing.edits import require_front_matter_kept
-from notes_app.notes.writing.links import LinkTarget, Spelling, link_targets, with_targets
+from notes_app.notes.writing.links import LinkStyle, LinkTarget, link_targets, with_targets
 from notes_app.notes.writing.places import ENDS_A_WIKILINK
 
 _ENDS_A_TAG = re.compile(r"""[\s,()"]|[.!?;:']$""")
@@ -84,8 +84,8 @@ class Relinking:
 
         if self._is_by_page_name(path, target, meant):
             return target if self._meant(self._after, here, target) == goal else _as_page(self._page_name(goal), target)
-        written = unquote(target.written) if target.spelling is Spelling.ADDRESS else target.written
-        is_by_name = target.spelling is Spelling.NAME and not written.startswith(("./", "../"))
+        written = unquote(target.written) if target.spelling is LinkStyle.ADDRESS else target.written
+        is_by_name = target.spelling is LinkStyle.NAME and not written.startswith(("./", "../"))
         has_its_ending = fold(written.rstrip("/")).endswith(fold(posixpath.splitext(meant)[1]))
         was, name = (each if has_its_ending else posixpath.splitext(each)[0] for each in (meant, goal))
         is_a_path = not is_by_name and fold(_reached(path, written)) == fold(was)
@@ -95,7 +95,7 @@ class Relinking:
             return target
 
         relative = _relative(name, here) + "/" * written.endswith("/")
-        if (written.startswith("./") or target.spelling is Spelling.NAME) and not relative.startswith("../"):
+        if (written.startswith("./") or target.spelling is LinkStyle.NAME) and not relative.startswith("../"):
             relative = f"./{relative}"
         if written.startswith("/"):
             choices = [f"/{name}"]
@@ -116,7 +116,7 @@ class Relinking:
 
     def _is_by_page_name(self, path: str, target: LinkTarget, meant: str) -> bool:
         """Logseq knows a page by its name alone, wherever its file is."""
-        if target.spelling in (Spelling.PATH, Spelling.ADDRESS) or target.written.startswith(("./", "../")):
+        if target.spelling in (LinkStyle.PATH, LinkStyle.ADDRESS) or target.written.startswith(("./", "../")):
             return False
         name = self._page_name(meant)
         return fold(target.written) == fold(name) and (name != stem_of(meant) or self._folder.vaults.of(path).is_logseq)
@@ -124,7 +124,7 @@ class Relinking:
 
 def _as_page(page: str, target: LinkTarget) -> LinkTarget:
     name = _spelt(page, target).written
-    ends_it = {Spelling.TAG: _ENDS_A_TAG, Spelling.ITEM: _ENDS_AN_ITEM}.get(target.spelling)
+    ends_it = {LinkStyle.TAG: _ENDS_A_TAG, LinkStyle.ITEM: _ENDS_AN_ITEM}.get(target.spelling)
     return replace(target, written=f"[[{name}]]" if ends_it and ends_it.search(name) else name)
 
 
@@ -140,7 +140,7 @@ def _relative(goal: str, here: str) -> str:
 
 
 def _spelt(path: str, target: LinkTarget) -> LinkTarget:
-    if target.spelling is Spelling.ADDRESS:
+    if target.spelling is LinkStyle.ADDRESS:
         return replace(target, written=_ENDS_AN_ADDRESS.sub(lambda sign: quote(sign[0]), path))
     if ENDS_A_WIKILINK.search(path):
         raise NotesError(f"Links could not follow it to {path}. Choose a name without # | [ ] or ^.")

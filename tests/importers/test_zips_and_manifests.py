@@ -4,7 +4,7 @@ import pytest
 
 from notes_app.core.errors import NotesError
 from notes_app.importers import exports
-from notes_app.importers.chats import Chat, Skipped
+from notes_app.importers.chats import Chat, NotImported
 from notes_app.importers.exports import read_export
 from tests.importers.samples import chatgpt, claude_ai, human, write_json, zipped
 from tests.support.files import write
@@ -27,7 +27,7 @@ def titles(path):
 
 
 def left(path):
-    return [f"{item.name}: {item.reason}" for item in read_export(path) if isinstance(item, Skipped)]
+    return [f"{item.name}: {item.reason}" for item in read_export(path) if isinstance(item, NotImported)]
 
 
 def zip_of(tmp_path, members):

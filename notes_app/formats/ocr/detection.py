@@ -56,7 +56,7 @@ _OBLONG = 2.5
 
 
 @dataclass(frozen=True)
-class TextBox:
+class LineBox:
     """The rectangle around a line of text, at any angle."""
 
     # Its centre, in pixels from the top left.
@@ -68,18 +68,18 @@ class TextBox:
     # The text's direction, in radians clockwise from "to the right".
     angle: float
 
-    def turned(self, quarters: int) -> "TextBox":
+    def turned(self, quarters: int) -> "LineBox":
         """The same rectangle, with its text taken to run another way."""
         angle = self.angle + quarters * math.pi / 2
         if quarters % 2:
             return replace(self, length=self.height, height=self.length, angle=angle)
         return replace(self, angle=angle)
 
-    def facing(self, angle: float) -> "TextBox":
+    def facing(self, angle: float) -> "LineBox":
         """The same rectangle, with its text running as nearly as may be at this angle."""
         return self.turned(round((angle - self.angle) / (math.pi / 2)))
 
-    def seen_from(self, angle: float) -> "TextBox":
+    def seen_from(self, angle: float) -> "LineBox":
         """Where it lies once the page is turned so that text at this angle is level."""
         cos = math.cos(angle)
         sin = math.sin(angle)
@@ -110,11 +110,11 @@ class Detector:
     def __init__(self) -> None:
         self._session = open_session(DETECTOR)
 
-    def find_lines(self, picture: Image.Image) -> list[TextBox]:
+    def find_lines(self, picture: Image.Image) -> list[LineBox]:
         """Each box has its length along its longer side. Which way its text runs is not yet known."""
         return self._boxes_of_any_size(picture, _scale_for(picture))
 
-    def glance(self, picture: Image.Image) -> list[TextBox] | None:
+    def glance(self, picture: Image.Image) -> list[LineBox] | None:
         """Returns what looks like words in a small copy of a photo, or None if a small copy would not tell."""
         scale = _SIDE_OF_A_GLANCE / min(picture.size)
         if scale > _WORTH_A_GLANCE * _scale_for(picture) or _is_mostly_paper(picture):
@@ -126,7 +126,7 @@ class Detector:
         scale = _scale_for(picture)
         return any(_is_large(box, scale) for box in self._boxes(picture, scale / _SHRUNK_FOR_LARGE_PRINT))
 
-    def _boxes_of_any_size(self, picture: Image.Image, scale: float) -> list[TextBox]:
+    def _boxes_of_any_size(self, picture: Image.Image, scale: float) -> list[LineBox]:
         """Large print, as on a sign, comes apart into pieces of words. In a smaller copy its lines are whole."""
         boxes = self._boxes(picture, scale)
         if all(box.height * scale < _LARGE_PRINT for box in boxes):
@@ -136,7 +136,7 @@ class Detector:
         large = [line for line in in_smaller if _is_large(line, scale) and _is_made_of_pieces(line, boxes)]
         return large + [box for box in boxes if not any(_is_part_of(box, line) for line in large)]
 
-    def _boxes(self, picture: Image.Image, scale: float) -> list[TextBox]:
+    def _boxes(self, picture: Image.Image, scale: float) -> list[LineBox]:
         likelihood = self._likelihood(picture, scale)
         boxes = []
         for rows, columns in _patches(likelihood > _LEAST_FOR_A_PIXEL):
@@ -180,24 +180,24 @@ def open_session(file_name: str) -> Any:
     return runtime.InferenceSession((model_folder() / file_name).read_bytes(), options, ["CPUExecutionProvider"])
 
 
-def _is_large(box: TextBox, scale: float) -> bool:
+def _is_large(box: LineBox, scale: float) -> bool:
     return box.height * scale > 0.7 * _LARGE_PRINT
 
 
-def _is_made_of_pieces(line: TextBox, boxes: list[TextBox]) -> bool:
+def _is_made_of_pieces(line: LineBox, boxes: list[LineBox]) -> bool:
     """This is also true if nothing was found in the line's place, as happens with the very largest print."""
     held = [box for box in boxes if line.holds(box.x, box.y)]
     pieces = [box for box in held if box.height > _LEAST_HEIGHT_OF_A_PIECE * line.height]
     return 2 * _area(pieces) >= _area(held)
 
 
-def _is_part_of(box: TextBox, line: TextBox) -> bool:
+def _is_part_of(box: LineBox, line: LineBox) -> bool:
     """The margin of a headline's box may reach over a line of small print."""
     is_small_print = box.height < _LEAST_HEIGHT_OF_A_PIECE * line.height and box.length > _SHORTEST_LINE * box.height
     return line.holds(box.x, box.y) and not is_small_print
 
 
-def _area(boxes: list[TextBox]) -> float:
+def _area(boxes: list[LineBox]) -> float:
     return sum(box.length * box.height for box in boxes)
 
 
@@ -221,7 +221,7 @@ def _scale_for(picture: Image.Image) -> float:
     return min(min(max(shorter, _LEAST_SIDE), _GREATEST_SIDE) / shorter, _GREATEST_ENLARGEMENT)
 
 
-def _box_around(rows: Indices, columns: Indices) -> TextBox:
+def _box_around(rows: Indices, columns: Indices) -> LineBox:
     x = columns - columns.mean()
     y = rows - rows.mean()
     # The direction in which the pixels spread most.
@@ -232,7 +232,7 @@ def _box_around(rows: Indices, columns: Indices) -> TextBox:
     return level if level.length >= level.height else level.turned(1)
 
 
-def _box_at(rows: Indices, columns: Indices, angle: float) -> TextBox:
+def _box_at(rows: Indices, columns: Indices, angle: float) -> LineBox:
     cos = math.cos(angle)
     sin = math.sin(angle)
     along = (columns + 0.5) * cos + (rows + 0.5) * sin
@@ -241,13 +241,13 @@ def _box_at(rows: Indices, columns: Indices, angle: float) -> TextBox:
     middle_across = float(across.min() + across.max()) / 2
     x = middle_along * cos - middle_across * sin
     y = middle_along * sin + middle_across * cos
-    return TextBox(x, y, float(np.ptp(along)) + 1, float(np.ptp(across)) + 1, angle)
+    return LineBox(x, y, float(np.ptp(along)) + 1, float(np.ptp(across)) + 1, angle)
 
 
-def _grown(core: TextBox, scale: float) -> TextBox:
+def _grown(core: LineBox, scale: float) -> LineBox:
     """Returns the outline in the picture's own pixels. The model learnt outlines shrunk by area over perimeter."""
     added = _GROWTH * core.length * core.height / (core.length + core.height)
-    return TextBox(
+    return LineBox(
         core.x / scale, core.y / scale, (core.length + added) / scale, (core.height + added) / scale, core.angle
     )
 

@@ -10,7 +10,7 @@ from PIL import Image
 
 from notes_app.core.errors import NotesError
 from notes_app.formats.child import PageRequest
-from notes_app.formats.ocr.detection import Detector, TextBox
+from notes_app.formats.ocr.detection import Detector, LineBox
 from notes_app.formats.ocr.layout import in_reading_order
 from notes_app.formats.ocr.model_files import model_folder
 from notes_app.formats.ocr.recognition import LineReader, TextLine, is_much_left_out, legible, may_be_a_word
@@ -90,7 +90,7 @@ class OcrEngine:
         lines = [self._read(picture, box.facing(angle)) for box in boxes]
         return [replace(line, box=line.box.facing(angle).seen_from(angle)) for line in lines]
 
-    def _is_upside_down(self, picture: Image.Image, boxes: list[TextBox], angle: float) -> bool:
+    def _is_upside_down(self, picture: Image.Image, boxes: list[LineBox], angle: float) -> bool:
         facing = [box.facing(angle) for box in boxes]
         samples = [replace(box, length=min(box.length, _SAMPLED_LENGTH * box.height)) for box in facing]
         # A piece of a headline is among the longest boxes, but has few letters, and so little say.
@@ -99,12 +99,12 @@ class OcrEngine:
         turned = fmean([self._reader.read(picture, box.turned(2)).confidence for box in samples], weights)
         return turned > max(as_it_is + _BETTER_UPSIDE_DOWN, _LEAST_UPSIDE_DOWN)
 
-    def _read(self, picture: Image.Image, box: TextBox) -> TextLine:
+    def _read(self, picture: Image.Image, box: LineBox) -> TextLine:
         ways = [box.turned(1), box.turned(-1)] if box.height > _CROSSWISE * box.length else [box]
         return max((self._reader.read(picture, way) for way in ways), key=lambda line: line.confidence)
 
 
-def _slant(boxes: list[TextBox]) -> float:
+def _slant(boxes: list[LineBox]) -> float:
     """The angle of most of the text: near to level, or near to straight down.
 
     Chinese and Japanese that is set in columns lies as a page does that is turned to the right, and is read like one.

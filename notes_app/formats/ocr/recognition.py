@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from notes_app.formats.ocr.detection import TextBox, open_session
+from notes_app.formats.ocr.detection import LineBox, open_session
 from notes_app.formats.ocr.model_files import LINE_READER
 
 # The model takes a line at this size, in pixels.
@@ -35,7 +35,7 @@ _SHARE_WORTH_SAYING = 0.15
 
 @dataclass(frozen=True)
 class TextLine:
-    box: TextBox
+    box: LineBox
     text: str
     # The mean of the model's probabilities for its characters, spaces aside.
     confidence: float
@@ -48,7 +48,7 @@ class LineReader:
         # The first class means "no new character".
         self._characters = ["", *listed, " "]
 
-    def read(self, picture: Image.Image, box: TextBox) -> TextLine:
+    def read(self, picture: Image.Image, box: LineBox) -> TextLine:
         pixels = np.asarray(_cut_out(picture, box).convert("RGB"))
         planes = pixels.transpose(2, 0, 1)[None, ::-1].astype(np.float32) / 127.5 - 1
         planes = np.pad(planes, ((0, 0), (0, 0), (0, 0), (0, max(_LEAST_WIDTH - pixels.shape[1], 0))))
@@ -65,7 +65,7 @@ class LineReader:
         return TextLine(box, " ".join("".join(characters).split()), float(np.mean(of_printed or [0])))
 
 
-def _cut_out(picture: Image.Image, box: TextBox) -> Image.Image:
+def _cut_out(picture: Image.Image, box: LineBox) -> Image.Image:
     """Returns the line's pixels, level and at the model's height."""
     cos = math.cos(box.angle)
     sin = math.sin(box.angle)

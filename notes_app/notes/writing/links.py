@@ -65,7 +65,7 @@ _CHARS_COMPARED = 2000
 _BLOCK_MARK = re.compile(r"\^[\w-]+$", re.MULTILINE)
 
 
-class Spelling(Enum):
+class LinkStyle(Enum):
     # A note's name, as in a wikilink.
     NAME = auto()
     PATH = auto()
@@ -77,26 +77,26 @@ class Spelling(Enum):
 
 
 _SPELLINGS = {
-    "name": Spelling.NAME,
-    "path": Spelling.PATH,
-    "bracketed": Spelling.PATH,
-    "plain": Spelling.PATH,
-    "bare": Spelling.ADDRESS,
-    "attribute": Spelling.ADDRESS,
+    "name": LinkStyle.NAME,
+    "path": LinkStyle.PATH,
+    "bracketed": LinkStyle.PATH,
+    "plain": LinkStyle.PATH,
+    "bare": LinkStyle.ADDRESS,
+    "attribute": LinkStyle.ADDRESS,
 }
 
 # The heading or block that may follow a target. In Org a star stands before the heading.
 _PARTS = {
-    Spelling.NAME: re.compile(r"(?: *#|\*)(?P<part>[^\[\]|\n]{0,299}[^\[\]|\n\\])"),
-    Spelling.PATH: re.compile(r"(?:#|::\*)(?P<part>[^\[\]>\n]{1,300})"),
-    Spelling.ADDRESS: re.compile(r"""#(?P<part>(?:[^()\s"<>]|\([^()\s]{0,100}\)){1,300})"""),
+    LinkStyle.NAME: re.compile(r"(?: *#|\*)(?P<part>[^\[\]|\n]{0,299}[^\[\]|\n\\])"),
+    LinkStyle.PATH: re.compile(r"(?:#|::\*)(?P<part>[^\[\]>\n]{1,300})"),
+    LinkStyle.ADDRESS: re.compile(r"""#(?P<part>(?:[^()\s"<>]|\([^()\s]{0,100}\)){1,300})"""),
 }
 
 
 @dataclass(frozen=True)
 class LinkTarget:
     written: str
-    spelling: Spelling
+    spelling: LinkStyle
     # The offsets of the target in the note's text.
     start: int
     end: int
@@ -106,7 +106,7 @@ class LinkTarget:
     @property
     def link(self) -> str:
         """The target in the form of `Note.links`, or "" if it leads out of the notes."""
-        return local_link(self.written) if self.spelling in (Spelling.PATH, Spelling.ADDRESS) else self.written
+        return local_link(self.written) if self.spelling in (LinkStyle.PATH, LinkStyle.ADDRESS) else self.written
 
 
 def link_targets(path: str, text: str, *, in_logseq: bool = False) -> list[LinkTarget]:
@@ -147,10 +147,10 @@ def _candidates(pattern: re.Pattern[str], text: str) -> list[LinkTarget]:
 
 def _logseq_references(text: str) -> Iterator[LinkTarget]:
     for found in _LOGSEQ_TAG.finditer(text):
-        yield LinkTarget(found["tag"], Spelling.TAG, *found.span("tag"))
+        yield LinkTarget(found["tag"], LinkStyle.TAG, *found.span("tag"))
     for line in _LOGSEQ_PROPERTY.finditer(text):
         items = (_ITEM if line["list"] else _WHOLE).finditer(text, *line.span("values"))
-        yield from (LinkTarget(item[0], Spelling.ITEM, *item.span()) for item in items if not _LINKS.search(item[0]))
+        yield from (LinkTarget(item[0], LinkStyle.ITEM, *item.span()) for item in items if not _LINKS.search(item[0]))
 
 
 def _marked(text: str, targets: Sequence[LinkTarget]) -> str:
@@ -167,7 +167,7 @@ def _outside_org_code(text: str, targets: list[LinkTarget]) -> list[LinkTarget]:
     return [
         target
         for at, target in enumerate(targets)
-        if at in in_prose and not (target.spelling is Spelling.NAME and target.written.lower() in places)
+        if at in in_prose and not (target.spelling is LinkStyle.NAME and target.written.lower() in places)
     ]
 
 
@@ -250,13 +250,13 @@ class HeadingEdits:
             part = _part_after(target, text)
             if part is None or (target.written and not target.link) or not leads_here(target.link):
                 continue
-            old = unquote(part.written) if part.spelling is Spelling.ADDRESS else part.written
+            old = unquote(part.written) if part.spelling is LinkStyle.ADDRESS else part.written
             is_affected = old.startswith("^") or not self._lost_names.isdisjoint(map(heading_key, old.split("#")))
             if not is_affected or lines_meant(self._before, f"#{old}") is None:
                 continue
             new = self._renamed_part(old, part, is_org=format_name(path) == "Org")
             if new != old:
-                rewritten.append(replace(part, written=_escaped(new) if part.spelling is Spelling.ADDRESS else new))
+                rewritten.append(replace(part, written=_escaped(new) if part.spelling is LinkStyle.ADDRESS else new))
             breaks_one |= lines_meant(self._after, f"#{new}") is None
         return with_targets(text, rewritten), breaks_one
 
@@ -265,7 +265,7 @@ class HeadingEdits:
         meant = [] if old.startswith("^") else headings_meant(self._before.headings, old)
         for at, heading in enumerate(meant):
             if now := self._renamed.get(heading):
-                is_a_slug = part.spelling is Spelling.ADDRESS and steps[at] == _slug(heading.text) != heading.text
+                is_a_slug = part.spelling is LinkStyle.ADDRESS and steps[at] == _slug(heading.text) != heading.text
                 as_obsidian = " ".join(_ENDS_THE_PART.sub(" ", now.text).split())
                 steps[at] = (
                     COOKIE.sub("", now.text).strip() if is_org else _slug(now.text) if is_a_slug else as_obsidian

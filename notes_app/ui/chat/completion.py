@@ -30,7 +30,7 @@ _LOOK_BACK_CHARS = 80
 NOTE_PLACEHOLDER = "{note}"
 
 
-class Candidate(NamedTuple):
+class NameOffered(NamedTuple):
     icon: str
     name: str
     detail: str
@@ -49,7 +49,7 @@ class Completion:
         self._context = context
         self._box = box
         self._border = border
-        self.suggestions: list[Candidate] = []
+        self.suggestions: list[NameOffered] = []
         self._note_in_reader: Source | None = None
         self.suggest_soon = Debounce(self._panel, TYPING_PAUSE_MS, self._suggest)
         context.pump.on(OpenSource, box, lambda event: self._follow_reader(event.hit.source))
@@ -113,7 +113,7 @@ class Completion:
         app = self._context.app
         self._context.pump.call(self._panel, lambda: _notes_for(app, sign, typed), self._offer, lambda _: self.close())
 
-    def _offer(self, suggestions: list[Candidate]) -> None:
+    def _offer(self, suggestions: list[NameOffered]) -> None:
         if not suggestions or self._opened() is None:
             self.close()
             return
@@ -130,23 +130,23 @@ class Completion:
         self._panel.lift()
 
 
-def _as_choice(suggestion: Candidate, theme: Theme, room: int) -> Choice:
+def _as_choice(suggestion: NameOffered, theme: Theme, room: int) -> Choice:
     name = fitted(suggestion.name, theme.fonts["ui"], room)
     detail = fitted(suggestion.detail, theme.fonts["small"], room - theme.fonts["ui"].measure(name))
     return Choice([icon(suggestion.icon), Run(f"  {name}"), styled(f"   {detail}", "small muted")])
 
 
-def _for_a_path(label: str, alias: str, text: str) -> Candidate:
+def _for_a_path(label: str, alias: str, text: str) -> NameOffered:
     place, _, name = label.removesuffix("/").rpartition("/")
     kind = "folder" if label.endswith("/") else "file-text"
-    return Candidate(kind, name.removesuffix(".md") or label, dotted(place.rstrip(":/"), alias), text)
+    return NameOffered(kind, name.removesuffix(".md") or label, dotted(place.rstrip(":/"), alias), text)
 
 
-def _saved_prompt(name: str, text: str) -> Candidate:
-    return Candidate("terminal", name, clipped(text.replace(NOTE_PLACEHOLDER, "a note"), 120), text)
+def _saved_prompt(name: str, text: str) -> NameOffered:
+    return NameOffered("terminal", name, clipped(text.replace(NOTE_PLACEHOLDER, "a note"), 120), text)
 
 
-def _notes_for(app: NotesApp, sign: str, typed: str) -> list[Candidate]:
+def _notes_for(app: NotesApp, sign: str, typed: str) -> list[NameOffered]:
     """Runs on a worker thread. After @, paths and folders come before what only an alias or a title finds."""
     paths = app.notes.completions(typed, SUGGESTIONS) if sign == "@" else []
     suggestions = [_for_a_path(path, "", as_mention(path)) for path in paths]

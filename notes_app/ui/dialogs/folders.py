@@ -14,12 +14,12 @@ from notes_app.ui.toolkit.bindings import Debounce
 from notes_app.ui.toolkit.file_choosers import choose_folder
 from notes_app.ui.toolkit.forms import set_enabled
 from notes_app.ui.toolkit.menus import Item
-from notes_app.ui.toolkit.widgets import Column, Table
+from notes_app.ui.toolkit.widgets import ColumnList, ListColumn
 from notes_app.ui.workbench import Workbench
 from notes_app.workers.events import IndexState, SettingsChanged
 
 RELOAD_MS = 500
-_COLUMNS = [Column("Name", 130), Column("State", 290), Column("Where", 340)]
+_COLUMNS = [ListColumn("Name", 130), ListColumn("State", 290), ListColumn("Where", 340)]
 _ABOUT = "All are searched together. To ask about one alone, type @ and its name. Replies are saved in the first."
 
 
@@ -34,7 +34,7 @@ class FoldersDialog(Dialog):
         self._folders: list[FolderStatus] = []
         self._reload = Debounce(self, RELOAD_MS, self._load)
         ttk.Label(self.body, text=_ABOUT, style="Muted.TLabel").pack(anchor="w", pady=(0, context.theme.px(8)))
-        self.table = Table(self.body, context.theme, _COLUMNS)
+        self.table = ColumnList(self.body, context.theme, _COLUMNS)
         self.table.bind("<<TreeviewSelect>>", lambda _: self._enable_buttons())
 
         self.left_button("Add…", lambda: choose_folder(self, "Add a notes folder", self.ask_for_name))

@@ -10,7 +10,7 @@ from notes_app.ui.labels import index_activity
 from notes_app.ui.toolkit.bindings import Debounce
 from notes_app.ui.toolkit.forms import Dropdown, Field, Option, set_enabled
 from notes_app.ui.toolkit.menus import Item
-from notes_app.ui.toolkit.widgets import Column, Table
+from notes_app.ui.toolkit.widgets import ColumnList, ListColumn
 from notes_app.ui.workbench import Workbench
 from notes_app.workers.events import IndexState
 
@@ -23,7 +23,7 @@ _STATE_FILTERS: list[Option[FileState | None]] = [
     Option("Waiting", FileState.WAITING),
     Option("Indexed", FileState.INDEXED),
 ]
-_COLUMNS = [Column("File", 320), Column("State", 80), Column("Reason", 360)]
+_COLUMNS = [ListColumn("File", 320), ListColumn("State", 80), ListColumn("Reason", 360)]
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class IndexDialog(Dialog):
         self._only = Dropdown(filters, _STATE_FILTERS, changed=self._fill)
         self._only.pack(side="right", padx=(px(8), 0))
         self._name.pack(fill="x", expand=True)
-        self.table = Table(self.body, context.theme, _COLUMNS)
+        self.table = ColumnList(self.body, context.theme, _COLUMNS)
 
         self.left_button("Re-index", self._index.reindex)
         self.left_button("Rebuild…", self._confirm_rebuild)

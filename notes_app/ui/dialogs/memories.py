@@ -18,7 +18,7 @@ from notes_app.ui.richtext.view import RichText
 from notes_app.ui.toolkit.bindings import Debounce, bind_key
 from notes_app.ui.toolkit.forms import Checkbox, Dropdown, Field, Option, TextBox, add_row, drop_down, set_enabled
 from notes_app.ui.toolkit.menus import Item
-from notes_app.ui.toolkit.widgets import Column, Table
+from notes_app.ui.toolkit.widgets import ColumnList, ListColumn
 from notes_app.ui.workbench import Workbench
 from notes_app.workers.events import DataChanged
 
@@ -29,7 +29,13 @@ MOST_ROWS = 500
 TYPING_PAUSE_MS = 150
 NO_MEMORIES = "No memories here. Say “remember that…” in a conversation, or add one."
 _KIND_FILTERS = [Option("Any kind", ""), *(Option(kind, kind) for kind in KINDS)]
-_COLUMNS = [Column("Memory", 360), Column("Kind", 90), Column("From", 110), Column("Saved", 92), Column("Status", 92)]
+_COLUMNS = [
+    ListColumn("Memory", 360),
+    ListColumn("Kind", 90),
+    ListColumn("From", 110),
+    ListColumn("Saved", 92),
+    ListColumn("Status", 92),
+]
 
 
 def setup(workbench: Workbench) -> None:
@@ -57,7 +63,7 @@ class MemoriesDialog(Dialog):
 
         # A memory that an old reply links to may have been archived or superseded since.
         self._add_filters(past_ones_too=memory_id is not None)
-        self.table = Table(self.body, context.theme, _COLUMNS)
+        self.table = ColumnList(self.body, context.theme, _COLUMNS)
         self.details = RichText(self.body, context.theme, self._open_conversation, margin=2)
         self.details.text.configure(height=8)
         self.details.pack(fill="x", pady=(context.theme.px(8), 0))

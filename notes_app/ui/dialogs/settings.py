@@ -24,7 +24,7 @@ from notes_app.ui.toolkit.file_choosers import choose_folder
 from notes_app.ui.toolkit.forms import Checkbox, Field, OpenChoice, Option, TextBox, drop_down, set_enabled
 from notes_app.ui.toolkit.menus import Item
 from notes_app.ui.toolkit.theme import Theme
-from notes_app.ui.toolkit.widgets import Column, Table
+from notes_app.ui.toolkit.widgets import ColumnList, ListColumn
 from notes_app.ui.workbench import Workbench
 
 _SEARCH_MODELS = [
@@ -334,7 +334,7 @@ class SavedPromptsDialog(Dialog):
         # The name and text of each prompt, by its row in the table.
         self._prompts: dict[str, tuple[str, str]] = {}
         self._row = ""
-        self.table = Table(self.body, context.theme, [Column("Name", 300)], headings=False)
+        self.table = ColumnList(self.body, context.theme, [ListColumn("Name", 300)], headings=False)
         self.name = Field(self.body, placeholder="Name")
         self.name.pack(fill="x", pady=px(8))
         self.text = TextBox(self.body, context.theme, "", height=5)

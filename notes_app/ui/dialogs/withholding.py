@@ -12,7 +12,7 @@ from notes_app.services.withholding import Impact
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size, TickBox, confirm, confirm_with_option
 from notes_app.ui.richtext.lines import clipped
-from notes_app.ui.toolkit.widgets import Column, Table
+from notes_app.ui.toolkit.widgets import ColumnList, ListColumn
 from notes_app.workers.events import SettingsChanged
 
 SHOWN_CHARS = 400
@@ -37,7 +37,7 @@ class RelatedMemories(Dialog):
         self._texts = {memory.id: " ".join(memory.text.split()) for memory in memories}
         px = context.theme.px
         ttk.Label(self.body, text=_EXPLANATION, wraplength=px(580)).pack(anchor="w", pady=(0, px(10)))
-        self.table = Table(self.body, context.theme, [Column("Memory", 540)], headings=False)
+        self.table = ColumnList(self.body, context.theme, [ListColumn("Memory", 540)], headings=False)
         self.table.configure(selectmode="extended")
         for id_, text in self._texts.items():
             self.table.insert("", "end", id_, values=(text,))

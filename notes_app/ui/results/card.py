@@ -13,10 +13,10 @@ from notes_app.ui.context import Context
 from notes_app.ui.results import plot
 from notes_app.ui.results.chart import Chart
 from notes_app.ui.results.figures import as_delimited, writer_of
-from notes_app.ui.results.grid import Grid, sheet_of
+from notes_app.ui.results.grid import GridView, sheet_of
 from notes_app.ui.richtext.lines import (
     GAP,
-    Embedded,
+    EmbeddedCanvas,
     Line,
     Room,
     Run,
@@ -107,9 +107,9 @@ def _figures(turn_id: int, result: QueryResult, rows: int) -> Line:
             return Chart(parent, theme, result, open_)
         sheet = sheet_of(result.columns, result.units, result.rows)
         shown = sheet._replace(rows=sheet.rows[: rows + 1])
-        return Grid(parent, theme, shown, lambda row, column: open_(row - 1, column), min(rows, UNFOLDED_ROWS) + 1)
+        return GridView(parent, theme, shown, lambda row, column: open_(row - 1, column), min(rows, UNFOLDED_ROWS) + 1)
 
-    widget = Embedded((turn_id, result.id, rows), make)
+    widget = EmbeddedCanvas((turn_id, result.id, rows), make)
     tip = "Press Enter to go through the figures, and Esc to come back"
     return line(Run("", action=widget, picture=widget, tip=tip), tags="card tight edge")
 

@@ -36,7 +36,7 @@ def sheet_of(columns: Sequence[str], units: Sequence[str], rows: Sequence[Sequen
     return Sheet.of(list(zip(*texts, strict=True)), headers=(0,), numeric=frozenset(numeric), **more)
 
 
-class Grid(Surface):
+class GridView(Surface):
     """`open_` is given the row and column that are clicked. With `rows_high`, the grid sets its own height."""
 
     def __init__(

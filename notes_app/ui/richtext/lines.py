@@ -49,7 +49,7 @@ class Edge:
 
 
 @dataclass(frozen=True)
-class Embedded:
+class EmbeddedCanvas:
     """A canvas as wide as the inside of a card. It lives as long as a line with its key is shown."""
 
     key: Hashable
@@ -58,7 +58,7 @@ class Embedded:
 
 
 # A string is a PNG in base64.
-Picture = Icon | Box | Edge | Embedded | str
+Picture = Icon | Box | Edge | EmbeddedCanvas | str
 
 
 # These two are named tuples because each redraw hashes and compares thousands of them.

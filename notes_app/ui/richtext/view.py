@@ -7,7 +7,7 @@ from itertools import count
 from tkinter import ttk
 from typing import Any
 
-from notes_app.ui.richtext.lines import Edge, Embedded, Line, Picture, Room
+from notes_app.ui.richtext.lines import Edge, EmbeddedCanvas, Line, Picture, Room
 from notes_app.ui.richtext.tags import define_tags, place_right_end, tab_stops_of
 from notes_app.ui.toolkit.bindings import SELECT_ALL, bind_key, focus_next, focus_previous
 from notes_app.ui.toolkit.images import Box, Icon
@@ -51,7 +51,7 @@ class RichText(ttk.Frame):
         self._on_panel = on_panel
         self._margin = margin
         self._tab_stop_tags: set[str] = set()
-        self.embedded: dict[Embedded, tk.Canvas] = {}
+        self.embedded: dict[EmbeddedCanvas, tk.Canvas] = {}
         # The size is an argument only so that it is part of the cache's key.
         self._cached_width = lru_cache(maxsize=5000)(lambda text, _size: theme.fonts["body"].measure(text))
         self.text = tk.Text(
@@ -202,14 +202,14 @@ class RichText(ttk.Frame):
             index = next(iter(self.text.tag_nextrange(_STAND_IN_TAG, index)))
             # An image between two characters gets the tags that both have.
             self.text.replace(index, f"{index} + 1 indices", "  ", tags)
-            if isinstance(picture, Embedded):
+            if isinstance(picture, EmbeddedCanvas):
                 self.text.window_create(f"{index} + 1 indices", window=self._embed(picture))
             else:
                 self.text.image_create(f"{index} + 1 indices", image=self._pictures.name_of(picture), align="center")
             self.text.delete(f"{index} + 2 indices")
             self.text.delete(index)
 
-    def _embed(self, wanted: Embedded) -> tk.Canvas:
+    def _embed(self, wanted: EmbeddedCanvas) -> tk.Canvas:
         if earlier := self.embedded.get(wanted):
             earlier.destroy()
         widget: tk.Canvas = wanted.make(self.text, self.theme, self._act)
@@ -280,12 +280,12 @@ class RichText(ttk.Frame):
             return
         action = self.links.action_at_point(event.x, event.y)
         self.on_line_clicked(row_of(self.text.index(f"@{event.x},{event.y}")))
-        if action is not None and not isinstance(action, Embedded):
+        if action is not None and not isinstance(action, EmbeddedCanvas):
             self._act(action)
 
     def _follow_focused_link(self) -> None:
         action = self.links.focused_action()
-        if isinstance(action, Embedded):
+        if isinstance(action, EmbeddedCanvas):
             self.tk.call("tk::TabToWindow", str(self.embedded[action]))
         elif action is not None:
             self._act(action)

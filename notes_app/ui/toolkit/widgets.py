@@ -133,15 +133,15 @@ def fitted(text: str, face: font.Font, room: int) -> str:
 
 
 @dataclass(frozen=True)
-class Column:
+class ListColumn:
     heading: str
     width: int
 
 
-class Table(ttk.Treeview):
+class ColumnList(ttk.Treeview):
     """A scrolling list with columns, which packs itself to fill its parent. The first column takes the spare room."""
 
-    def __init__(self, parent: tk.Misc, theme: Theme, columns: Sequence[Column], *, headings: bool = True) -> None:
+    def __init__(self, parent: tk.Misc, theme: Theme, columns: Sequence[ListColumn], *, headings: bool = True) -> None:
         frame = ttk.Frame(parent)
         frame.pack(fill="both", expand=True)
         super().__init__(

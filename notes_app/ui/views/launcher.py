@@ -41,7 +41,7 @@ HINT = f"Enter opens · {platform.MODIFIER_NAME}+Enter asks about it · #tag, in
 
 
 @dataclass(frozen=True)
-class Row:
+class LauncherRow:
     section: str
     icon: str
     title: str
@@ -50,7 +50,7 @@ class Row:
     target: OpenSource | OpenConversation | Item
 
 
-def rows_by_name(notes: Sequence[NamedNote], typed: str) -> list[Row]:
+def rows_by_name(notes: Sequence[NamedNote], typed: str) -> list[LauncherRow]:
     rows = []
     for note in notes:
         hit = Hit.top_of(note.source)
@@ -59,11 +59,11 @@ def rows_by_name(notes: Sequence[NamedNote], typed: str) -> list[Row]:
         best = min(names, key=lambda name: fold(name).index(fold(typed)), default=note.name)
         also = "" if best == note.name else best
         detail = dotted(_place_of(hit), also)
-        rows.append(Row("Notes" if typed else "Recent notes", icon_of(hit), note.name, detail, OpenSource(hit)))
+        rows.append(LauncherRow("Notes" if typed else "Recent notes", icon_of(hit), note.name, detail, OpenSource(hit)))
     return rows
 
 
-def rows_found(found: Matches, by_name: Sequence[Row]) -> list[Row]:
+def rows_found(found: Matches, by_name: Sequence[LauncherRow]) -> list[LauncherRow]:
     """The notes that were already found by name keep their place and their words, and gain a snippet."""
     details = {row.target.hit.source: row.detail for row in by_name if isinstance(row.target, OpenSource)}
     filters = _in_words(found.filters)
@@ -72,20 +72,20 @@ def rows_found(found: Matches, by_name: Sequence[Row]) -> list[Row]:
     for hit in found.notes:
         target = OpenSource(Hit.top_of(hit.source) if hit.why == ("name",) else hit)
         detail = dotted(details.get(hit.source, _place_of(hit)), _snippet(hit, found.words))
-        rows.append(Row(section, icon_of(hit), shown_name(hit.path), detail, target))
-    rows += [Row("Memories", "brain", hit.text, title_of(hit), OpenSource(hit)) for hit in found.memories]
+        rows.append(LauncherRow(section, icon_of(hit), shown_name(hit.path), detail, target))
+    rows += [LauncherRow("Memories", "brain", hit.text, title_of(hit), OpenSource(hit)) for hit in found.memories]
     for conversation, message in found.conversations:
         day = datetime.fromtimestamp(conversation.updated)
         detail = dotted(f"{day.day} {day:%B %Y}", _snippet(message, found.words) if message else "")
         opening = OpenConversation(conversation.id, int(message.id) if message else 0)
-        rows.append(Row("Conversations", "message-square", conversation.title, detail, opening))
+        rows.append(LauncherRow("Conversations", "message-square", conversation.title, detail, opening))
     return rows
 
 
-def command_rows(menus: Sequence[Menu], typed: str) -> list[Row]:
+def command_rows(menus: Sequence[Menu], typed: str) -> list[LauncherRow]:
     words = fold(typed).split()
     rows = [
-        Row("Commands", "terminal", item.label, dotted(menu.title, shortcut_as_shown(item.shortcut)), item)
+        LauncherRow("Commands", "terminal", item.label, dotted(menu.title, shortcut_as_shown(item.shortcut)), item)
         for menu in menus
         for item in menu.entries
         if isinstance(item, Item)
@@ -95,7 +95,7 @@ def command_rows(menus: Sequence[Menu], typed: str) -> list[Row]:
     return sorted(rows, key=lambda row: not fold(row.title).startswith(" ".join(words)))
 
 
-def as_choice(row: Row, typed: str, letters: int) -> Choice:
+def as_choice(row: LauncherRow, typed: str, letters: int) -> Choice:
     name = clipped(row.title, int(letters / TITLE_RATIO))
     left = letters - int(len(name) * TITLE_RATIO) - 3
     title = _with_words_in_bold(f"  {name}", typed, ())
@@ -140,7 +140,7 @@ class LauncherPanel(ttk.Frame):
         self._context = context
         self._menus = menus
         self._names: NameFinder | None = None
-        self.rows: list[Row] = []
+        self.rows: list[LauncherRow] = []
         self._letters_in_a_row = 0
         self._tallest = 0
         # The text that the rows are the full result for, and the one that is being searched for.
@@ -251,7 +251,7 @@ class LauncherPanel(ttk.Frame):
             self._search_soon()
         self.list.to_top()
 
-    def _rows_by_name(self, typed: str) -> list[Row]:
+    def _rows_by_name(self, typed: str) -> list[LauncherRow]:
         if self._names is None or has_filters(typed):
             return []
         return rows_by_name(self._names.find(typed, NOTES_BY_NAME if typed else NOTES_IN_ALL), typed)
@@ -264,7 +264,7 @@ class LauncherPanel(ttk.Frame):
         self._searching_for = typed
         app = self._context.app
 
-        def ended(rows: list[Row], problem: str = "") -> None:
+        def ended(rows: list[LauncherRow], problem: str = "") -> None:
             self._searching_for = None
             if typed != self.query.get().strip():
                 self._search()
@@ -279,7 +279,7 @@ class LauncherPanel(ttk.Frame):
 
         self._context.pump.call(self, lambda: app.searches.find(typed), arrived, partial(ended, []), slow=True)
 
-    def _show(self, rows: list[Row], problem: str = "") -> None:
+    def _show(self, rows: list[LauncherRow], problem: str = "") -> None:
         self.rows = rows
         typed = self.query.get().strip()
         nothing = problem or ("Nothing found." if self._found_for == typed else "Searching…")

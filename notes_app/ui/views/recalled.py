@@ -66,7 +66,7 @@ INTRODUCTION = "The passages, memories and earlier messages that go to Claude wi
 
 
 def setup(workbench: Workbench) -> None:
-    tab = workbench.add_tab("Recalled", lambda parent: Recalled(parent, workbench.context, workbench.act))
+    tab = workbench.add_tab("Recalled", lambda parent: RecalledView(parent, workbench.context, workbench.act))
     workbench.add_command("View", Item("What was recalled", tab.show, "Mod-Shift-J"), before="Larger text")
     workbench.spoken_names[tab.widget.cards.text] = "Recalled"
 
@@ -254,7 +254,7 @@ class Fold(Enum):
 _Action = Fold | ToggleCard | OpenCard | OpenNamed | AnswerWithout | ExcludeNote | ShowRequest
 
 
-class Recalled(ttk.Frame):
+class RecalledView(ttk.Frame):
     def __init__(self, parent: tk.Misc, context: Context, act: Callable[[Action], object]) -> None:
         super().__init__(parent, style="Panel.TFrame")
         px = context.theme.px

@@ -7,7 +7,7 @@ from PIL import Image, ImageOps
 
 from notes_app.formats.child import ChildStopped, PageRequest, Supervisor
 from notes_app.formats.note import Unreadable
-from notes_app.formats.ocr.detection import TextBox
+from notes_app.formats.ocr.detection import LineBox
 from notes_app.formats.ocr.layout import in_reading_order
 from notes_app.formats.ocr.recognition import TextLine
 from notes_app.formats.table import OCR
@@ -106,7 +106,7 @@ def test_a_page_that_takes_too_long_is_given_up():
 
 def rows_of_two(length):
     places = [(f"{side} {row}", x, 30 * row) for row in (1, 2, 3) for side, x in (("left", 200), ("right", 600))]
-    return [TextLine(TextBox(x, y, length, 20, 0), text, 1) for text, x, y in places]
+    return [TextLine(LineBox(x, y, length, 20, 0), text, 1) for text, x, y in places]
 
 
 def test_prose_is_read_column_by_column():
@@ -120,5 +120,5 @@ def test_a_receipt_is_read_row_by_row():
 
 def test_an_empty_cell_does_not_shift_the_rest():
     cells = [("Name", 50, 0), ("Rent", 250, 0), ("Fees", 450, 0), ("Anna", 50, 30), ("3000", 450, 30)]
-    heading, row = in_reading_order([TextLine(TextBox(x, y, 60, 20, 0), text, 1) for text, x, y in cells]).split("\n")
+    heading, row = in_reading_order([TextLine(LineBox(x, y, 60, 20, 0), text, 1) for text, x, y in cells]).split("\n")
     assert row.index("3000") == heading.index("Fees")

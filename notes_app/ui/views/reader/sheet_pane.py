@@ -19,7 +19,7 @@ from notes_app.ui.context import Context
 from notes_app.ui.labels import icon_of, trail
 from notes_app.ui.messages import OpenSource, ShowRows
 from notes_app.ui.results.figures import row_name, writer_of
-from notes_app.ui.results.grid import Grid, sheet_of
+from notes_app.ui.results.grid import GridView, sheet_of
 from notes_app.ui.richtext.lines import clipped
 from notes_app.ui.toolkit.menus import give_shortcuts
 
@@ -154,7 +154,7 @@ class SheetPane(ttk.Frame):
             self.rows.destroy()
             self.rows = self._grid_of(position)
 
-    def _grid_of(self, position: int) -> Grid:
+    def _grid_of(self, position: int) -> GridView:
         sheet, hit = self._note.sheets[position], self._hit
         self.choice.current(position)
         if sheet.places:
@@ -165,7 +165,9 @@ class SheetPane(ttk.Frame):
         self.caption.state(["!disabled" if sheet.numbers else "disabled"])
         rows = len(sheet.rows) - len(sheet.headers)
         self.count.configure(text=f"of {sheet.rows_in_all:,}" if sheet.caption else counted(rows, "row"))
-        grid = Grid(self, self._context.theme, sheet, (lambda row, _: self._open_place(row)) if sheet.places else None)
+        grid = GridView(
+            self, self._context.theme, sheet, (lambda row, _: self._open_place(row)) if sheet.places else None
+        )
         grid.marked = self._rows_at(sheet, self._cited)
         grid.pack(fill="both", expand=True)
         give_shortcuts(self)
