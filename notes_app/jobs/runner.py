@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from notes_app.assistant.parts import Parts
 from notes_app.assistant.request.forms import BadForm
 from notes_app.conversations.turns import Turn
+from notes_app.core.log import report
 from notes_app.jobs.extraction import DISTIL, distil, extract, may_hold_a_memory
 from notes_app.jobs.titles import give_title, is_first_answer
 from notes_app.storage.job_queue import EXTRACT, TITLE, Job
@@ -83,6 +84,7 @@ async def _try(parts: Parts, kind: JobKind, job: Job) -> None:
                     parts.jobs.add(kind.name, due=time.time() + kind.every)
     except BaseException as error:
         parts.jobs.postpone(job)
-        # One unusable reply says nothing about the next job.
-        if not isinstance(error, BadForm):
+        # One unusable reply says nothing about the next job, and neither does a job that failed without the model.
+        if not isinstance(error, BadForm if kind.needs_model else Exception):
             raise
+        report(error)

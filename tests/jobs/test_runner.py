@@ -29,7 +29,9 @@ def add_kind(monkeypatch):
             during(job)
             return lambda: stored.append(job.subject)
 
-        monkeypatch.setattr(runner, "KINDS", [*runner.KINDS, JobKind("tidy", handler, needs_model=False, **options)])
+        # Any other recurring job would be counted too.
+        others = [kind for kind in runner.KINDS if not kind.every]
+        monkeypatch.setattr(runner, "KINDS", [*others, JobKind("tidy", handler, needs_model=False, **options)])
         return stored
 
     return add
@@ -68,8 +70,19 @@ def test_a_job_that_fails_stays_queued_and_one_that_is_withdrawn_stores_nothing(
 
     stored = add_kind(fail_and_then_withdraw)
     parts(app).jobs.add("tidy", "attic")
-    with pytest.raises(NotesError):
-        work(app, monkeypatch)
+    work(app, monkeypatch)
     assert app.asking.queued_jobs() == 1
     work(app, monkeypatch, days_later=1)
     assert (stored, app.asking.queued_jobs()) == ([], 0)
+
+
+def test_a_job_that_fails_without_a_model_holds_up_no_other(app, add_kind):
+    def fail_in_the_attic(job):
+        if job.subject == "attic":
+            raise OSError
+
+    stored = add_kind(fail_in_the_attic)
+    for subject in ("attic", "cellar"):
+        parts(app).jobs.add("tidy", subject)
+    app.asking.do_queued_jobs()
+    assert (stored, app.asking.queued_jobs()) == (["cellar"], 1)
