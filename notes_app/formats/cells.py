@@ -44,7 +44,7 @@ _NUMBER = re.compile(
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
 # Most amounts are written so, and need none of the slower steps.
 _CENTS = re.compile(r"-?(?:\d{1,13}|[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3}){0,3})(?!\1)[.,]\d\d")
-_REMARK = re.compile(r" \([^()]{1,60}\)$")
+_REMARK = re.compile(r" ?\([^()]{1,60}\)$")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
 _SPACES = re.compile(r"['’\s]")
 _TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -278,6 +278,9 @@ def _numbers(
     units: Counter[str] = Counter()
     for text, (_, unit) in read.items():
         units[unit] += counts[text]
+    # "1 hour" and "2 hours" have one unit, but "1 m" and "2 ms" do not.
+    for singular in [unit for unit in units if len(unit) > 1 and f"{unit}s" in units]:
+        units[f"{singular}s"] += units.pop(singular)
     is_money = all(CURRENCY.fullmatch(unit) for unit in units if unit)
     if sum(counts[text] for text in unread) * 2 > counts.total() or (len(units) > _MOST_UNITS and not is_money):
         return None

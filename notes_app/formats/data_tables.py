@@ -226,10 +226,14 @@ def _table(grid: Grid, rows: list[Row], title: str, credentials: set[str]) -> tu
     if not rows:
         return None
     at = next((at for at, row in enumerate(rows) if row.line == grid.header_line), None)
+    # In Org, the first rule may also be the one between the rows and their total.
+    if at and any("number" in _kinds_in_header(row) for row in rows[: at + 1]):
+        at = None
+    is_marked = at is not None
     at, has_header = _start_of(rows) if at is None else (at, True)
     names = header = rows[at].cells if has_header else []
     body = [row for row in rows[at + has_header :] if not _repeats(row, header)]
-    while header and not grid.header_line and body and _goes_on_with_names(body[0], body[1:9]):
+    while header and not is_marked and body and _goes_on_with_names(body[0], body[1:9]):
         header = [" ".join(parts).strip() for parts in zip_longest(header, body.pop(0).cells, fillvalue="")]
     body = _without_captions(body)
     if not body and not grid.header_line and not grid.delimiter:
@@ -238,6 +242,8 @@ def _table(grid: Grid, rows: list[Row], title: str, credentials: set[str]) -> tu
     spelling = spelling_of(sample, grid.usual_decimal_mark)
     data, typed, totals = _without_totals(header, body, spelling)
     warnings = grid.warnings + totals.warnings
+    if is_marked and "number" in _kinds_in_header(rows[at]) and not _is_header(rows[at], data[:5]):
+        warnings.append(f"the header (“{rows[at].shown}”) looks like a row, and is not counted")
     # Words that come again are the title of each printed page.
     gaps = zip(data, data[1:], data[2:], strict=False) if grid.is_whole and not totals.lines else ()
     captions = [row.shown for up, row, down in gaps if row.line > up.line + 1 and row.filled == 1 < down.filled]

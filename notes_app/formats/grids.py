@@ -118,7 +118,8 @@ def csv_grid(text: str) -> Grid:
 
 def _delimiter_of(sample: str) -> str:
     """The right one gives the most rows of one width."""
-    lines = sample.replace("\r", "").split("\n")
+    # Some exports end a cell with a tab, so that a spreadsheet takes it for text.
+    lines = sample.replace("\r", "").replace("\t,", ",").replace("\t;", ";").split("\n")
 
     def regularity(delimiter: str) -> tuple[int, int]:
         widths = Counter(map(len, csv.reader(lines, delimiter=delimiter)))

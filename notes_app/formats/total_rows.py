@@ -3,6 +3,7 @@
 import math
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
@@ -107,6 +108,7 @@ def judge_totals(rows: list[Row], suspects: dict[int, str], typed: list[Typed], 
         cells = [*row.cells, *[""] * len(typed)]
         is_dated = any(kind_of(cells[at]) == "date" or find_day(cells[at]) for at in dated)
         lacks_details = any(not cells[at] or (at in dated and not is_dated) for at in expected)
+        lacks_details |= bool(label) and 0 in sums and cells[0] == label
         if not label:
             is_total = lacks_details and any(adds_up)
             is_likely = lacks_details or (set(adds_up) == {True} and len(lines) > 2)
@@ -143,7 +145,8 @@ def judge_totals(rows: list[Row], suspects: dict[int, str], typed: list[Typed], 
                     totals.mismatches[at] = (
                         f"the file's own total is {value:.12g}, but its rows come to {sums[at][-1]:.12g}"
                     )
-    doubts[_COUNTED] += [data[at].shown for at in _unnamed_totals(list(sums.values()), len(data))]
+    unnamed = {*_unnamed_totals(list(sums.values()), len(data)), *_large_rows_named_in_words(data, typed)}
+    doubts[_COUNTED] += [data[at].shown for at in sorted(unnamed)]
     for outcome, labels in doubts.items():
         if labels:
             totals.warnings.append(f"{counted(len(labels), 'row')} (“{labels[0]}”) {outcome}")
@@ -184,13 +187,24 @@ def _unnamed_totals(columns: list[list[float]], count: int) -> list[int]:
         for at, (start, end) in spans.items()
         if end - start > 2
         and any(
-            (value := sums[at + 1] - sums[at]) > _SMALL_COUNT
+            abs(value := sums[at + 1] - sums[at]) > _SMALL_COUNT
             and math.isclose(sums[end] - sums[start], value, rel_tol=_ROUNDING)
             # One other row of that size is a repeat, such as a deposit among empty cells.
-            and all(upper - lower < value * 0.99 for lower, upper in pairwise(sums[start : end + 1]))
+            and not any(math.isclose(to - from_, value, rel_tol=0.01) for from_, to in pairwise(sums[start : end + 1]))
             for sums in columns
         )
     ]
+
+
+def _large_rows_named_in_words(rows: list[Row], typed: list[Typed]) -> Iterator[int]:
+    """A total may be wrong and in any language. It still has words where other rows have a date or a number."""
+    labels, *others = typed
+    figures = [column.values for column in others if column.type == "number"]
+    for at in {0, 1, len(rows) - 2, len(rows) - 1} if len(rows) > 2 else ():
+        if labels.values[at] is None and kind_of(rows[at].cells[0]) == "text":
+            sizes = ([abs(float(value or 0)) for value in values] for values in figures)
+            if any(each[at] == max(each) > 0 for each in sizes):
+                yield at
 
 
 def _figure(row: Row, at: int, spelling: Spelling) -> float | None:

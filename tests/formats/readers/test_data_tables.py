@@ -21,6 +21,7 @@ COSTS = {"Item": ["Rent", "Food", "Bus"], "Cost": [900, 310.5, 40]}
         f"Here is your budget:\n\n```\n{PLAIN}Total,1250.5\n```\n\nAnything else?\n",
         PLAIN.replace(",", "\t"),
         PLAIN.replace(",", ", "),
+        "Item,Cost\nRent\t,900\nFood\t,310.5\nBus\t,40\n",
         PLAIN.replace("Bus", ",1210.5\nBus"),
         PLAIN + "Total expenses,350.5\n",
         PLAIN + "Total,1250.5\nRemaining,749.5\n",
@@ -113,6 +114,10 @@ def test_a_sheet_may_hold_tables_under_and_beside_each_other():
         (PLAIN + "Total fat,12\n", 4, "1 row (“Total fat”) counted, but may be a total"),
         (PLAIN + "Yhteensä,1250.5\n", 4, "1 row (“Yhteensä 1250.5”) counted, but may be a total"),
         (PLAIN.replace("Rent", "Home,1250.5\nRent"), 4, "1 row (“Home 1250.5”) counted, but may be a total"),
+        ("Item,Cost\nRent,-900\nPay,700\nBus,-40\nYhteensä,-240\n", 4, "(“Yhteensä -240”) counted, but may be"),
+        ("Day,Hours\n2026-05-09,6\n2026-05-10,4\n2026-05-11,9\nyht,20\n", 4, "(“yht 20”) counted, but may be"),
+        ("Week,Hours\n1,6\n2,4\n3,9\nSum in days,2.4\n", 3, "(“Sum in days”) left out as a total, though not"),
+        ("Item,Cost\nRent,900\nCoat,131.77(refund 89.84)\nBus,4\n", 3, "only the number before the brackets"),
         (PLAIN + "Total,1250.5\nTo spare,50\n", 4, "1 row (“To spare 50”) counted, though under the total"),
         (PLAIN + "\nIncome,\nPay,3000\n", 5, "the rows under “Income” may be a table of their own"),
         ("Own,€,Owe,€\nCash,5,Loan,9\nCar,7,Tax,1\nTotal,12,Card,2\n", 2, "may also hold a row of a table beside it"),
@@ -124,6 +129,19 @@ def test_a_sheet_may_hold_tables_under_and_beside_each_other():
 def test_a_doubtful_row_gets_a_warning(text, rows, warning):
     table = only_table(text)
     assert table.rows == rows and any(warning in each for each in warnings_of(table))
+
+
+def test_a_rule_under_figures_loses_no_row_in_silence():
+    org = only_table("| Rent | 900 |\n| Food | 310 |\n| Bus | 40 |\n|---+---|\n| Total | 1250 |\n", "a.org")
+    assert (columns_of(org)["column_2"], warnings_of(org)) == ([900, 310, 40], [])
+    markdown = only_table("| Rent | 900 |\n|-|-|\n| Food | 310 |\n| Bus | 40 |\n", "a.md")
+    assert warnings_of(markdown) == ["the header (“Rent 900”) looks like a row, and is not counted"]
+    assert warnings_of(only_table("| Item | 2026 |\n|-|-|\n| Food | 310 |\n| Bus | 40 |\n", "a.md")) == []
+
+
+@pytest.mark.parametrize(("one", "two", "is_mixed"), [("hour", "hours", False), ("m", "ms", True)])
+def test_a_unit_and_its_plural_are_one(one, two, is_mixed):
+    assert bool(warnings_of(only_table(f"Task,Took\nRead,1 {one}\nWrite,2.5 {two}\n"))) == is_mixed
 
 
 def test_a_header_may_take_several_rows():
