@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from statistics import median
 from typing import NamedTuple
 
 from notes_app.core.text import counted
-from notes_app.formats.dates import Order, find_day, is_whole_date, order_in, whole_month
+from notes_app.formats.dates import Order, find_day, is_whole_date, month_named, order_in, whole_month
 from notes_app.formats.note import ColumnType
 
 Value = float | str | None
@@ -21,7 +22,7 @@ _MARKUP_SIGNS = re.compile(r"[*_`=~'\[]")
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋％（）", "0123456789.,-+%()")
 _NO_VALUE = frozenset(("", "-", "–", "—", "−", "--"))
 # A reader puts this after the copy of a cell that is merged downwards, and the true value after a rounded one.
-_MERGED = " (merged)"
+MERGED = " (merged)"
 _TRUE_VALUE = re.compile(r"(?P<shown>.*?) ?\(=(?P<value>[^()]+)\)")
 
 _CURRENCY_SIGNS = "$€£¥₹₽₩₺₪₫฿₴₦₱￥"
@@ -44,6 +45,7 @@ _NUMBER = re.compile(
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
 # Most amounts are written so, and need none of the slower steps.
 _CENTS = re.compile(r"-?(?:\d{1,13}|[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3}){0,3})(?!\1)[.,]\d\d")
+_LETTERED = re.compile(r"\d{1,4}[A-Fa-f]?")
 _REMARK = re.compile(r" ?\([^()]{1,60}\)$")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
 _SPACES = re.compile(r"['’\s]")
@@ -67,6 +69,10 @@ _CLOCK_NAME = re.compile(
     re.IGNORECASE,
 )
 _DURATION_NAME = re.compile(r"dur|dauer|spent|taken|total|elapsed|hours|moving|work|sleep|lap|finish", re.IGNORECASE)
+_HOURS_NAME = re.compile(r"hour|\bh\b|\bhrs?\b|h:mm|std|stunden|heures|horas|work|arbeit|sleep|slept", re.IGNORECASE)
+# Under these names, times to the second that are mostly so few hours are a stopwatch's, and not a clock's.
+_STOPWATCH_NAMES = ("time", "zeit")
+_STOPWATCH_HOURS = 4
 _MINUTES_NAME = re.compile(r"\bmin|mm:ss|pace|lap|split|length", re.IGNORECASE)
 
 _TIME = re.compile(
@@ -75,8 +81,10 @@ _TIME = re.compile(
 )
 _WEEKDAY = re.compile(r"^[^\W\d_]{2,10}\.?,? (?=.*\d{4})| [^\W\d_]{2,3}$|(?<=日) ?[(（]?[^\W\d_]{1,3}[)）]?$")
 _SHORT_YEAR = re.compile(r"(\d\d?/\d\d?/|\d\d\.\d\d\.|\d\d?-\d\d-|\d\d?[- ][^\W\d_]{3,9}[- ])(\d\d)")
+_DAY_AND_MONTH = re.compile(r"\d\d?\.\d\d?\.")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE_NAME = re.compile(r"dat[eu]|day|fecha|дата|日", re.IGNORECASE)
+_PLAINLY_DATE = ("date", "datum", "fecha", "дата", "日期", "日付")
 # Two digits stand for a year at most this far ahead.
 _YEARS_AHEAD = 15
 _EXAMPLE_CHARS = 30
@@ -115,8 +123,8 @@ class Typed:
     unit: str = ""
     # Each is a sentence without the column's name.
     warnings: list[str] = field(default_factory=list)
-    # A further column, for what the values leave out: the ending of its name, and its texts.
-    beside: tuple[str, list[Value]] | None = None
+    # Further columns, for what the values leave out, by the endings of their names.
+    beside: dict[str, "Typed"] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -140,7 +148,7 @@ def cell_text(shown: str) -> str:
 def parse_number(text: str) -> Number | None:
     text = text if text.isascii() else text.translate(_FULL_WIDTH)
     found = _NUMBER.fullmatch(text)
-    if found is None or text.count("(") != text.count(")"):
+    if found is None or text.count("(") != text.count(")") or _DAY_AND_MONTH.fullmatch(text):
         return None
     factor = -1.0 if "(" in text or {found["sign"], found["inner"], found["minus"]} - {None, "+"} else 1.0
     factor *= float(f"1{found['power'] or ''}")
@@ -150,7 +158,7 @@ def parse_number(text: str) -> Number | None:
     is_money = found["before"] or any(map(CURRENCY.fullmatch, words))
     if words and words[0].lower() in _MULTIPLES and is_money:
         factor *= _MULTIPLES[words.pop(0).lower()]
-    if len(words) > 1 or (words and words[0].lower() in _NO_UNITS):
+    if len(words) > 1 or (words and (words[0].lower() in _NO_UNITS or month_named(words[0].rstrip(".")))):
         return None
     unit = " ".join(_SAME_UNIT.get(each, each) for each in (found["before"], *words) if each)
     return Number(found["figure"], factor, " ".join(dict.fromkeys(unit.split())))
@@ -158,7 +166,7 @@ def parse_number(text: str) -> Number | None:
 
 def split_time(text: str) -> tuple[str, str]:
     """Returns a date's text in a form that `find_day` knows, and its time as HH:MM or HH:MM:SS, if it has one."""
-    text = text.removesuffix(_MERGED).strip("<>[]")
+    text = text.removesuffix(MERGED).strip("<>[]")
     time = ""
     if found := _TIME.search(text):
         hour = int(found["hour"])
@@ -179,7 +187,7 @@ def kind_of(text: str) -> ColumnType | None:
         return "text"
     if not _PLAIN_NUMBER.fullmatch(text) and (is_whole_date(day := split_time(text)[0]) or whole_month(day)):
         return "date"
-    text = _shown_part(text.removesuffix(_MERGED))
+    text = _shown_part(text.removesuffix(MERGED))
     return "number" if parse_number(text) or _COLONS.fullmatch(text) or _IN_WORDS.fullmatch(text) else "text"
 
 
@@ -219,6 +227,11 @@ def typed_column(name: str, texts: Sequence[str], spelling: Spelling, exact: Seq
     warnings = typed.warnings if typed else []
     if kinds.total() > kinds["number"] * 2 >= kinds.total() / 2 and kinds["number"] > 1:
         warnings.append("some cells are numbers but most are not, so the column is left as text")
+    dateless = [text for text in counts if any(map(str.isdigit, text))] if name.lower() in _PLAINLY_DATE else []
+    if dateless and not warnings:
+        warnings.append(
+            f"{_some(dateless, counts, 'cell')} could not be read as a date with a year, and will match no period"
+        )
     return Typed("text", [text or None for text in texts], warnings=warnings)
 
 
@@ -245,7 +258,7 @@ def _dates(texts: Sequence[str], counts: Counter[str], usual_order: Order) -> Ty
     typed = Typed("date", list(map(by_text.get, texts)), "month" if is_monthly else "", warnings)
     # With the time in it, the last day of a period would compare as later than the period's end.
     if times := {text: time for text, (_, time) in parts.items() if time}:
-        typed.beside = ("time", list(map(times.get, texts)))
+        typed.beside["time"] = Typed("text", list(map(times.get, texts)))
     return typed
 
 
@@ -262,12 +275,12 @@ def _numbers(
     name: str, texts: Sequence[str], counts: Counter[str], usual_mark: str, exact: Sequence[float | None]
 ) -> Typed | None:
     # A merged amount counts once, in its first row.
-    counts = Counter({text: count for text, count in counts.items() if not text.endswith(_MERGED)})
-    if any(_is_a_code(text) for text in counts):
+    counts = Counter({text: count for text, count in counts.items() if not text.endswith(MERGED)})
+    if any(_is_a_code(text) for text in counts) or _are_lettered(counts):
         return None
     known = {text for text, value in zip(texts, exact, strict=False) if value is not None and ":" not in text}
     warnings: list[str] = []
-    read = _durations(name, counts)
+    read = _durations(name, counts, warnings)
     if read is None:
         read = _amounts(counts, usual_mark, known, warnings)
     values: list[Value] = [read[text][0] if text in read else None for text in texts]
@@ -285,8 +298,10 @@ def _numbers(
     if sum(counts[text] for text in unread) * 2 > counts.total() or (len(units) > _MOST_UNITS and not is_money):
         return None
     if unread:
-        warnings.append(f"{_some(unread, counts, 'cell')} could not be read as a number, and will count as empty")
-    if name.lower() in ("date", "datum") and read and all(20_000 < value < 70_000 for value, _ in read.values()):
+        warnings.append(
+            f"{_some(unread, counts, 'cell', most=3)} could not be read as a number, and will count as empty"
+        )
+    if name.lower() in _PLAINLY_DATE and read and all(20_000 < value < 70_000 for value, _ in read.values()):
         warnings.append("the dates are a spreadsheet's day numbers, and will match no period")
     # A bare number among kilograms is in kilograms. Beside "5k" or "5%", it may be anything.
     if not any(unit == "%" or unit.lower() in _MULTIPLES for unit in units):
@@ -296,13 +311,20 @@ def _numbers(
         mixed = ", ".join(f"{count:,} in {unit}" if unit else f"{count:,} bare" for unit, count in units.most_common())
         warnings.append(f"{'currencies' if is_money else 'units'} are mixed ({mixed}), and none is converted")
         typed.unit = ""
-        typed.beside = ("unit", [read[text][1] or None if text in read else None for text in texts])
+        typed.beside["unit"] = Typed("text", [read[text][1] or None if text in read else None for text in texts])
     return typed
 
 
 def _is_a_code(text: str) -> bool:
     """A postcode would lose its leading zero as a number, and an account number its last digits."""
     return text.isdecimal() and (len(text) > 15 or (len(text) > 2 and text[0] == "0"))
+
+
+def _are_lettered(texts: Collection[str]) -> bool:
+    """The letters of flats, seats and classes such as 1A, 1B and 2 are no units."""
+    if not all(map(_LETTERED.fullmatch, texts)):
+        return False
+    return len({text[-1].isalpha() and text[-1].lower() for text in texts}) > 1
 
 
 def _shown_part(text: str) -> str:
@@ -372,7 +394,7 @@ def _likely_mark(two_ways: list[Number], usual_mark: str, has_hundreds: bool) ->
     return mark, bool(mark)
 
 
-def _durations(name: str, counts: Counter[str]) -> dict[str, tuple[float, str]] | None:
+def _durations(name: str, counts: Counter[str], warnings: list[str]) -> dict[str, tuple[float, str]] | None:
     """None if the column holds no durations, and nothing if it holds times of day."""
     colons = {text: found for text in counts if ":" in text and (found := _COLONS.fullmatch(_shown_part(text)))}
     in_words = {
@@ -381,12 +403,20 @@ def _durations(name: str, counts: Counter[str]) -> dict[str, tuple[float, str]] 
     words_used = {unit for found in in_words.values() for unit in "hms" if found[unit]}
     if not colons and len(words_used) < 2:
         return None
-    is_within_a_day = all(int(found["first"]) < 24 for found in colons.values())
-    if not in_words and is_within_a_day and _CLOCK_NAME.search(name) and not _DURATION_NAME.search(name):
+    firsts = [int(found["first"]) for found in colons.values()]
+    has_seconds = {bool(found["third"]) for found in colons.values()}
+    is_within_a_day = all(first < 24 for first in firsts)
+    is_stopwatch = name.lower() in _STOPWATCH_NAMES and has_seconds == {True} and median(firsts) < _STOPWATCH_HOURS
+    is_clock = _CLOCK_NAME.search(name) and not _DURATION_NAME.search(name) and not is_stopwatch
+    if not in_words and is_within_a_day and is_clock:
         return {}
     # Beside 1:02:03, 58:12 is in minutes and seconds.
-    has_seconds = {bool(found["third"]) for found in colons.values()}
     starts_with_minutes = len(has_seconds) > 1 or bool(_MINUTES_NAME.search(name))
+    two_ways = [text for text, found in colons.items() if not found["third"] and not found["part"]]
+    if two_ways and not (starts_with_minutes or _HOURS_NAME.search(name)):
+        starts_with_minutes = not is_within_a_day and max(firsts) < 100
+        taken = "minutes and seconds" if starts_with_minutes else "hours and minutes"
+        warnings.append(f"{_some(two_ways, counts, 'time')} could be read two ways, and will count as {taken}")
     seconds: dict[str, float] = {}
     for text, found in colons.items():
         fields = [int(each) for each in found.group("first", "second", "third") if each]
@@ -401,7 +431,8 @@ def _durations(name: str, counts: Counter[str]) -> dict[str, tuple[float, str]] 
     return {text: (value / size, unit) for text, value in seconds.items()}
 
 
-def _some(texts: Sequence[str], counts: Counter[str], noun: str) -> str:
+def _some(texts: Sequence[str], counts: Counter[str], noun: str, most: int = 1) -> str:
     """As in: 3 cells (such as “n/a”)"""
     count = sum(counts[text] for text in texts)
-    return f"{counted(count, noun)} ({'such as ' * (count > 1)}“{texts[0][:_EXAMPLE_CHARS]}”)"
+    examples = ", ".join(f"“{text[:_EXAMPLE_CHARS]}”" for text in texts[:most])
+    return f"{counted(count, noun)} ({'such as ' * (count > len(texts[:most]))}{examples})"

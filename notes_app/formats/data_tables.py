@@ -5,12 +5,22 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Container, Iterator
-from itertools import count, groupby, pairwise, zip_longest
+from itertools import accumulate, compress, count, groupby, pairwise, zip_longest
 from typing import Any
 
 from notes_app.core.credentials import distinctive_credentials, heads_credentials, without_credentials
 from notes_app.core.text import counted, fold, well_formed
-from notes_app.formats.cells import CURRENCY, Spelling, Typed, Value, cell_text, kind_of, spelling_of, typed_column
+from notes_app.formats.cells import (
+    CURRENCY,
+    MERGED,
+    Spelling,
+    Typed,
+    Value,
+    cell_text,
+    kind_of,
+    spelling_of,
+    typed_column,
+)
 from notes_app.formats.dates import month_named
 from notes_app.formats.grids import Grid, Row, grids_in
 from notes_app.formats.note import CURRENCIES, LINE_COLUMN, Column, Entry, Note, Table
@@ -221,6 +231,13 @@ def _goes_on_with_names(row: Row, below: list[Row]) -> bool:
     return is_words and not is_labelled and (words > 1 or words == len(kinds) == 1)
 
 
+def _with_group_names(header: list[str], above: list[str]) -> list[str]:
+    """Tells namesakes apart by the cells that span them in the row above, as in "Home W" and "Away W"."""
+    groups: Iterator[str] = accumulate([*above, *[""] * len(header)], lambda left, cell: cell or left)
+    uses = Counter(filter(None, header))
+    return [f"{group} {name}".strip() if uses[name] > 1 else name for group, name in zip(groups, header, strict=False)]
+
+
 def _table(grid: Grid, rows: list[Row], title: str, credentials: set[str]) -> tuple[Table, dict[int, str]] | None:
     """Returns the table, and the date of each of its rows by line."""
     if not rows:
@@ -233,6 +250,8 @@ def _table(grid: Grid, rows: list[Row], title: str, credentials: set[str]) -> tu
     at, has_header = _start_of(rows) if at is None else (at, True)
     names = header = rows[at].cells if has_header else []
     body = [row for row in rows[at + has_header :] if not _repeats(row, header)]
+    if at and rows[at - 1].filled > 1:
+        header = _with_group_names(header, rows[at - 1].cells)
     while header and not is_marked and body and _goes_on_with_names(body[0], body[1:9]):
         header = [" ".join(parts).strip() for parts in zip_longest(header, body.pop(0).cells, fillvalue="")]
     body = _without_captions(body)
@@ -256,6 +275,8 @@ def _table(grid: Grid, rows: list[Row], title: str, credentials: set[str]) -> tu
     for column in typed:
         if column.type == "text":
             column.values = without_credentials(column.values, credentials)
+    for position, column in enumerate(typed):
+        _fill_down(column, position, data, labels_figures=any(each.type == "number" for each in typed[position + 1 :]))
     columns, values = _columns(header, typed, secret)
     lines = [row.line for row in data]
     table = Table(
@@ -294,6 +315,30 @@ def _without_totals(header: list[str], body: list[Row], spelling: Spelling) -> t
     for position, warning in totals.mismatches.items():
         typed[position].warnings.append(warning)
     return data, typed, totals
+
+
+def _fill_down(column: Typed, position: int, rows: list[Row], *, labels_figures: bool) -> None:
+    """A cell that is merged or left empty may mean the same as the one above. If in doubt, both readings are kept."""
+    if None not in column.values or column.values[0] is None:
+        return
+    texts = ["".join(row.cells[position : position + 1]) for row in rows]
+    gaps = [text.endswith(MERGED) and value is None for text, value in zip(texts, column.values, strict=True)]
+    is_merged = any(gaps)
+    may_be_labels = labels_figures and position < (1 if column.type == "number" else 2)
+    if not is_merged:
+        # Whoever writes a label once for its group never writes it twice in a row.
+        if not may_be_labels or any(above == text for above, text in pairwise(filter(None, texts))):
+            return
+        gaps = [not text for text in texts]
+    filled = column.values.copy()
+    for at in compress(count(), gaps):
+        filled[at] = filled[at - 1]
+    if is_merged and may_be_labels and not column.unit:
+        column.values = filled
+    elif any(gaps) and (is_merged or column.type != "number" or not column.unit):
+        column.beside["filled"] = Typed(column.type, filled, column.unit)
+        cells = f"{counted(sum(gaps), 'cell')} {'merged with the one above' if is_merged else 'left blank'}"
+        column.warnings.append(f"{cells} will count as empty; the column ending in _filled has the value above there")
 
 
 def _cells_at(rows: list[Row], column: int) -> Iterator[str]:
@@ -337,8 +382,9 @@ def _columns(header: list[str], typed: list[Typed], secret: set[int]) -> tuple[l
             continue
         if name or any(value is not None for value in each.values):
             add(name or f"column_{position + 1}", position, each)
-            if each.beside:
-                add(f"{columns[-1].name}_{each.beside[0]}", None, Typed("text", each.beside[1]))
+            own = columns[-1].name
+            for ending, other in each.beside.items():
+                add(f"{own}_{ending}", None, other)
     return columns, values
 
 

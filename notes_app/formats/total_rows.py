@@ -198,13 +198,13 @@ def _unnamed_totals(columns: list[list[float]], count: int) -> list[int]:
 
 def _large_rows_named_in_words(rows: list[Row], typed: list[Typed]) -> Iterator[int]:
     """A total may be wrong and in any language. It still has words where other rows have a date or a number."""
-    labels, *others = typed
-    figures = [column.values for column in others if column.type == "number"]
-    for at in {0, 1, len(rows) - 2, len(rows) - 1} if len(rows) > 2 else ():
-        if labels.values[at] is None and kind_of(rows[at].cells[0]) == "text":
-            sizes = ([abs(float(value or 0)) for value in values] for values in figures)
-            if any(each[at] == max(each) > 0 for each in sizes):
-                yield at
+    in_words = [at for at, row in enumerate(rows) if row.cells[0] and not row.cells[0][0].isdigit()]
+    if not 0 < len(in_words) <= min(2, sum(row.cells[0][:1].isdigit() for row in rows) // 2):
+        return
+    sizes = [[abs(float(value or 0)) for value in column.values] for column in typed[1:] if column.type == "number"]
+    for at in in_words:
+        if not 1 < at < len(rows) - 2 and any(each[at] == max(each) > 0 for each in sizes):
+            yield at
 
 
 def _figure(row: Row, at: int, spelling: Spelling) -> float | None:

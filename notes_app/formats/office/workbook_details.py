@@ -31,11 +31,13 @@ _ADDRESS = re.compile(r"(?P<column>[A-Z]{1,3})(?P<row>[1-9]\d{0,6})")
 _ROW_OR_CELL = re.compile(
     r"""<(?:\w+:)?(?:(row)|c)(?=[\s/>])
     (?: \s+ (?: r=["']([A-Z]{0,3})(\d{1,7})["'] | s=["'](\d+)["'] | t=["'](\w+)["'] | [^\s<>]+ ) )*+
-    (?: >(?:\s*<(?:\w+:)?f\b[^<]*(?:</(?:\w+:)?f>)?)?\s*<(?:\w+:)?v>([^<]*) )?""",
+    (?: >(\s*<(?:\w+:)?f\b[^<]*(?:</(?:\w+:)?f>)?)? (?:\s*<(?:\w+:)?v>([^<]*))? )?""",
     re.VERBOSE,
 )
 # The error values, by their codes in .xls and .xlsb files.
 _ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
+# A script may write a formula without working it out. As an empty cell, it would go missing from a sum unseen.
+_NO_RESULT = "(formula with no saved result)"
 # The records of an .xlsb file, as [MS-XLSB] numbers them.
 _ROW, _FORMAT, _STYLE, _WORKBOOK_SETTINGS, _SHEET, _MERGE, _CELL_STYLES = 0, 44, 47, 153, 156, 176, 617
 _SHORT_NUMBER_CELL = 2
@@ -137,11 +139,11 @@ def _add_xlsx_cells(
     details: SheetDetails, xml: str, codes: dict[str, str], struck: set[str], marked: dict[str, str]
 ) -> None:
     """`codes` and `struck` are keyed by a cell's style, and `marked` by the index of its shared string."""
-    if not (codes or struck or marked or '"e"' in xml or "'e'" in xml):
+    if not (codes or struck or marked or '"e"' in xml or "'e'" in xml or "f>" in xml):
         return
     row = column = -1
     for found in _ROW_OR_CELL.finditer(xml):
-        is_row, letters, digits, style, kind, value = found.groups()
+        is_row, letters, digits, style, kind, formula, value = found.groups()
         # A row or a cell without an address follows the one before it.
         if is_row:
             row, column = int(digits) - 1 if digits else row + 1, -1
@@ -153,6 +155,8 @@ def _add_xlsx_cells(
             details.add_text(row, column, marked[value])
         elif kind == "e" and value:
             details.add_text(row, column, unescape(value))
+        elif kind in (None, "n") and formula and not value:
+            details.add_text(row, column, _NO_RESULT)
         elif kind in (None, "n") and value and (code := codes.get(style or "0")):
             try:
                 details.add_number(row, column, float(value), code)

@@ -105,7 +105,7 @@ class NotesAsTables:
             if is_numeric and (not asked_for or fold(name) in asked_for):
                 warnings += [f"for the property {name}, {warning}" for warning in typed.warnings]
             for at, (label, day, _, value) in enumerate(rows):
-                unit = typed.beside[1][at] if typed.beside else typed.unit or None
+                unit = typed.beside["unit"].values[at] if "unit" in typed.beside else typed.unit or None
                 yield label, day, name, value, *((typed.values[at], unit) if is_numeric else (None, None))
 
     def _links(self) -> Iterator[Row]:

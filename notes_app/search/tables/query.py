@@ -19,6 +19,7 @@ from notes_app.search.tables.sql import (
     misspelt_date,
     names_in,
     quoted,
+    ranks_by,
     texts_in,
 )
 from notes_app.search.tables.table_set import NamedTable, TableSet
@@ -104,20 +105,27 @@ def rows_behind(tables: TableSet, result: QueryResult, row: int | None, column: 
         raise NotesError("Your files no longer give this figure, since they have changed. Ask again for the new one.")
     lines = reply.get("lines")
     used = [each for each in named if each.name in reply["read"]]
-    parts = [_rows_of(each, None if lines is None else set(lines[each.name])) for each in used]
+    parts = [
+        _rows_of(each, None if lines is None else set(lines[each.name]), reply["read"][each.name]) for each in used
+    ]
     return RowsBehind(tuple(part for part in parts if part.rows), is_exact=lines is not None)
 
 
-def _rows_of(named: NamedTable, wanted: set[int] | None) -> RowsOfTable:
+def _rows_of(named: NamedTable, wanted: set[int] | None, read: list[str]) -> RowsOfTable:
+    """In a narrow pane, only the first columns show. So those that were read, or that tell a row apart, come first."""
     lines, *values = json.loads(named.load())
     places = [at for at, line in enumerate(lines) if wanted is None or line in wanted]
+    own = [column for column in named.table.columns if column.position is not None] or named.table.columns
+    first_of_type = {column.type: column.name for column in reversed(own)}
+    leading = {*read, first_of_type.get("date"), first_of_type.get("text")}
+    columns = sorted(zip(named.table.columns, values, strict=True), key=lambda each: each[0].name not in leading)
     return RowsOfTable(
         named.place,
         named.sources[0] if named.is_of_a_file else None,
-        tuple(column.name for column in named.table.columns),
-        tuple(column.number_unit for column in named.table.columns),
+        tuple(column.name for column, _ in columns),
+        tuple(column.number_unit for column, _ in columns),
         tuple(lines[at] for at in places),
-        tuple(tuple(column[at] for column in values) for at in places),
+        tuple(tuple(cells[at] for _, cells in columns) for at in places),
         len(lines),
     )
 
@@ -173,6 +181,8 @@ def _with_hint(problem: str, tables: TableSet, named: list[NamedTable]) -> Query
 
 def _warnings(named: NamedTable, read: list[str], sql: str) -> list[str]:
     warnings = named.warnings(read)
+    if named.name == "properties" and "value" in read and ranks_by(sql, "value"):
+        warnings.append("“value” of properties holds text, in which 9 comes after 10. The figures are in “number”.")
     numbers = [column.name for column in named.table.columns if column.type == "number" and column.name in read]
     if added := [name for name in numbers if adds_to_another(sql, name, numbers)]:
         for column, cells in zip(named.table.columns, json.loads(named.load())[1:], strict=True):

@@ -52,9 +52,17 @@ def _spelt(column: str) -> str:
 
 
 def adds_to_another(sql: str, column: str, others: Iterable[str]) -> bool:
-    """Whether a plus or a minus stands directly between the column and one of the others."""
-    own, other = _spelt(column), f"(?:{'|'.join(map(_spelt, others))})"
-    return re.search(rf"{own}\s*[-+]\s*{other}|{other}\s*[-+]\s*{own}", sql, re.IGNORECASE) is not None
+    """Whether the bare column is added to or taken from one of the others, or a function or a bracket."""
+    own, other = _spelt(column), "|".join(map(_spelt, others))
+    pattern = rf"{own}\s*[-+]\s*(?:{other}|\w*\s*\()|(?:{other}|\))\s*[-+]\s*{own}"
+    return re.search(pattern, sql, re.IGNORECASE) is not None
+
+
+def ranks_by(sql: str, column: str) -> bool:
+    """Whether a column stands directly in a minimum, a maximum, an order or a comparison of size."""
+    name = _spelt(column)
+    pattern = rf"(?:\b(?:min|max)\s*\(|\border\s+by|(?<!<)>=?|<=?)\s*{name}|{name}\s*(?:<(?!>)|>|between\b)"
+    return re.search(pattern, sql, re.IGNORECASE) is not None
 
 
 def misspelt_date(sql: str) -> str | None:

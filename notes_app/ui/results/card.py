@@ -119,6 +119,9 @@ def _basis(result: QueryResult, opens: OpenRows | None) -> list[Run]:
         return [styled("Worked out from the figures in the query", "muted")]
     names = [clipped(PurePosixPath(source.key).stem, 40) for source in result.sources[: FILES_NAMED + 1]]
     files = ", ".join(names) if 0 < len(names) <= FILES_NAMED else counted(len(result.sources), "file")
+    if len(result.sources) > max(result.rows_used or 0, FILES_NAMED):
+        # The query looked through more files than its rows can have come from.
+        files = "your files"
     rows = "the rows" if result.rows_used is None else counted(result.rows_used, "row")
     return [
         styled("Worked out from ", "muted"),

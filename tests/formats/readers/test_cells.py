@@ -27,7 +27,7 @@ def typed(cells, name="a", **spelling):
         ("$1.2k|$3M|$500", [1200, 3_000_000, 500], "$"),
         ("1.5e3|2E-2", [1500, 0.02], ""),
         ("**12**|~~900~~ 950|`3`|300 (merged)", [12, 950, 3, None], ""),
-        ("37:30|1:15", [37.5, 1.25], "hours"),
+        ("0:30:00|1:15:00", [0.5, 1.25], "hours"),
         ("1h 30m|45 min|2h|1h15", [1.5, 0.75, 2, 1.25], "hours"),
         ("€3,000|€500", [3000, 500], "€"),
         ("1.200 €|15.000 €", [1200, 15000], "€"),
@@ -44,7 +44,17 @@ def test_numbers_are_read_as_people_write_them(cells, values, unit):
 
 @pytest.mark.parametrize(
     "cells",
-    ["02139|10001", "4111111111111111|4222222222222222", "+44 20 7946 0958|555 0100", "1.2.3|10.0.0.1", "1st|2nd"],
+    [
+        "02139|10001",
+        "4111111111111111|4222222222222222",
+        "+44 20 7946 0958|555 0100",
+        "1.2.3|10.0.0.1",
+        "1st|2nd",
+        "1A|1B|2A",
+        "12|12a|14",
+        "3 Nov|5 Dec",
+        "9.5.|10.5.",
+    ],
 )
 def test_codes_stay_text(cells):
     assert typed(cells).values == cells.split("|")
@@ -58,14 +68,31 @@ def test_a_spreadsheets_day_numbers_get_a_warning():
     assert "day numbers" in typed("45989|45992", "Date").warnings[0]
 
 
-def test_times_of_day_stay_text():
-    assert typed("9:00|17:30", "Start").type == "text"
+def test_dates_without_a_year_get_a_warning():
+    assert "could not be read as a date with a year" in typed("3 Nov|5 Dec", "Date").warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "values", "unit", "is_doubtful"),
+    [
+        ("Start", "9:00|17:30", ["9:00", "17:30"], "", False),
+        ("Time", "00:30:00|09:15:00|14:00:00", ["00:30:00", "09:15:00", "14:00:00"], "", False),
+        ("Time", "00:30:00|01:15:00|07:00:00", [0.5, 1.25, 7], "hours", False),
+        ("Hours", "37:30|1:15", [37.5, 1.25], "hours", False),
+        ("Pace", "5:30|6:15", [5.5, 6.25], "minutes", False),
+        ("Time", "25:30|52:15", [25.5, 52.25], "minutes", True),
+        ("Duration", "1:30|0:45", [1.5, 0.75], "hours", True),
+    ],
+)
+def test_a_time_is_of_the_day_or_a_duration_and_says_if_its_unit_is_a_guess(name, cells, values, unit, is_doubtful):
+    column = typed(cells, name)
+    assert (column.values, column.unit, bool(column.warnings)) == (values, unit, is_doubtful)
 
 
 @pytest.mark.parametrize(
     ("cells", "values", "warning"),
     [
-        ("5|n/a|7|TBD|9", [5, None, 7, None, 9], "2 cells (such as “n/a”) could not be read as a number"),
+        ("5|n/a|7|TBD|9", [5, None, 7, None, 9], "2 cells (“n/a”, “TBD”) could not be read as a number"),
         ("€5|$7|€2", [5, 7, 2], "currencies are mixed (2 in €, 1 in $)"),
         ("5 kg|7 lb", [5, 7], "units are mixed"),
         ("5k|300", [5, 300], "units are mixed"),

@@ -116,6 +116,7 @@ def test_a_sheet_may_hold_tables_under_and_beside_each_other():
         (PLAIN.replace("Rent", "Home,1250.5\nRent"), 4, "1 row (“Home 1250.5”) counted, but may be a total"),
         ("Item,Cost\nRent,-900\nPay,700\nBus,-40\nYhteensä,-240\n", 4, "(“Yhteensä -240”) counted, but may be"),
         ("Day,Hours\n2026-05-09,6\n2026-05-10,4\n2026-05-11,9\nyht,20\n", 4, "(“yht 20”) counted, but may be"),
+        ("Day,Hours\n9.5.,6\n10.5.,4\n11.5.,9\nyht,20\n", 4, "(“yht 20”) counted, but may be"),
         ("Week,Hours\n1,6\n2,4\n3,9\nSum in days,2.4\n", 3, "(“Sum in days”) left out as a total, though not"),
         ("Item,Cost\nRent,900\nCoat,131.77(refund 89.84)\nBus,4\n", 3, "only the number before the brackets"),
         (PLAIN + "Total,1250.5\nTo spare,50\n", 4, "1 row (“To spare 50”) counted, though under the total"),
@@ -142,6 +143,37 @@ def test_a_rule_under_figures_loses_no_row_in_silence():
 @pytest.mark.parametrize(("one", "two", "is_mixed"), [("hour", "hours", False), ("m", "ms", True)])
 def test_a_unit_and_its_plural_are_one(one, two, is_mixed):
     assert bool(warnings_of(only_table(f"Task,Took\nRead,1 {one}\nWrite,2.5 {two}\n"))) == is_mixed
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "values", "filled"),
+    [
+        ("Flat,Cost\nUpper,10\n,20\nLower,5\n", "Flat", ["Upper", None, "Lower"], ["Upper", "Upper", "Lower"]),
+        ("Day,What,Cost\n2026-03-01,Tea,3\n,Bun,2\n", "Day", ["2026-03-01", None], ["2026-03-01"] * 2),
+        ("Year,What,Cost\n2026,Tea,3\n,Bun,2\n", "Year", [2026, None], [2026, 2026]),
+        ("What,Post,Cost\nTea,4,3\nBun,4 (merged),2\n", "Post", [4, None], [4, 4]),
+        ("Year,What,Cost\n2026,Tea,3\n2026 (merged),Bun,2\n", "Year", [2026, 2026], None),
+        ("Kind,What,Cost\nFood,Tea,3\nFood,Bun,2\n,Pen,9\n", "Kind", ["Food", "Food", None], None),
+        ("What,Out,In\nTea,3,\nPay,,20\n", "Out", [3, None], None),
+    ],
+)
+def test_a_cell_that_may_mean_the_one_above_has_both_readings_and_a_warning(text, name, values, filled):
+    table = only_table(text)
+    assert (columns_of(table)[name], columns_of(table).get(f"{name}_filled")) == (values, filled)
+    assert any("_filled" in each for each in warnings_of(table)) == bool(filled)
+
+
+def test_namesakes_are_told_apart_by_the_row_above():
+    table = only_table("Team,Home,,Away,\nTeam,W,L,W,L\nOtters,7,2,5,4\nPike,2,7,3,6\n")
+    assert list(columns_of(table)) == ["Team", "Home W", "Home L", "Away W", "Away L"]
+
+
+def test_a_formula_with_no_saved_result_gets_a_warning(tmp_path):
+    cells = ["<c><v>4</v></c>"] * 2 + ["<c><f>A2*2</f><v/></c>", "<c><f>A3</f></c>", '<c t="str"><f>""</f><v></v></c>']
+    sheet = "".join(f"<row><c><v>{at}</v></c>{cell}</row>" for at, cell in enumerate(cells))
+    folder = write(tmp_path, {"a.xlsx": xlsx_of(f"<sheetData>{sheet}</sheetData>")})
+    (warning,) = warnings_of(read_unguarded(str(folder / "a.xlsx")).tables[0])
+    assert warning.startswith("2 cells (such as “(formula with no saved result)”)")
 
 
 def test_a_header_may_take_several_rows():
@@ -198,7 +230,7 @@ def test_the_heads_of_a_pivot_tables_groups_are_left_out():
     ],
 )
 def test_a_row_that_is_plainly_no_total_gets_no_warning(text):
-    assert warnings_of(only_table(text)) == []
+    assert [each for each in warnings_of(only_table(text)) if "_filled" not in each] == []
 
 
 @pytest.mark.parametrize("day", ["2024年3月4日", "2024年03月04日(月)", "2024年3月4日 星期一", "2024年3月4日 10:30"])

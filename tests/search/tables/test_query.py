@@ -81,6 +81,12 @@ def test_a_query_gives_the_exact_figure(query, sql, rows):
         ("SELECT sum(debit - 1), sum(credit) - sum(debit) FROM giro", None),
         ("SELECT count(*) FROM spending WHERE date > '01/12/2025'", "'01/12/2025' does not compare as a date"),
         ("SELECT count(*) FROM spending WHERE date > '2025-12-01'", None),
+        ("SELECT sum(debit - coalesce(credit, 0)) FROM giro", "“Debit” of Giro.csv is empty in 1 row"),
+        ("SELECT sum(coalesce(debit, 0) - credit) FROM giro", "“Credit” of Giro.csv is empty in 4 rows"),
+        ("SELECT sum(coalesce(debit, 0) - coalesce(credit, 0)) FROM giro", None),
+        ("SELECT max(value) FROM properties WHERE key = 'weight'", "The figures are in “number”"),
+        ("SELECT date FROM properties WHERE value > 80", "The figures are in “number”"),
+        ("SELECT max(number) FROM properties WHERE value <> ''", None),
         ("SELECT count(*), max(payee) FROM spending", None),
     ],
 )
@@ -109,6 +115,13 @@ def test_a_refusal_names_its_cause_and_harms_nothing(query, sql, reason):
     with pytest.raises(NotesError, match=reason):
         query(sql)
     assert query("SELECT count(*) FROM spending").rows == ((7,),)
+
+
+def test_the_rows_behind_a_figure_start_with_the_columns_that_explain_it(tables):
+    result = run_query(tables, "SELECT sum(amount) FROM spending").result
+    (table,) = rows_behind(tables, result, 0, 0).tables
+    assert table.columns[:4] == ("Date", "Payee", "Amount", "Date_time")
+    assert table.rows[0][:3] == ("2025-11-28", "Corner Bistro", 18)
 
 
 def write_names(folder):
