@@ -232,7 +232,7 @@ def typed_column(name: str, texts: Sequence[str], spelling: Spelling, exact: Seq
         warnings.append(
             f"{_some(dateless, counts, 'cell')} could not be read as a date with a year, and will match no period"
         )
-    return Typed("text", [text or None for text in texts], warnings=warnings)
+    return Typed("text", [text.removesuffix(MERGED) or None for text in texts], warnings=warnings)
 
 
 def _dates(texts: Sequence[str], counts: Counter[str], usual_order: Order) -> Typed:
