@@ -25,7 +25,8 @@ _NO_VALUE = frozenset(("", "-", "–", "—", "−", "--"))
 MERGED = " (merged)"
 _TRUE_VALUE = re.compile(r"(?P<shown>.*?) ?\(=(?P<value>[^()]+)\)")
 
-_CURRENCY_SIGNS = "$€£¥₹₽₩₺₪₫฿₴₦₱￥"
+# In Japanese and Korean code pages, the sign of the yen or won has the backslash's code.
+_CURRENCY_SIGNS = re.escape("$€£¥₹₽₩₺₪₫฿₴₦₱￥\\")
 _CURRENCY_CODES = (
     "AED ARS AUD BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR ISK JPY KES KRW MXN MYR NGN NOK "
     "NZD PEN PHP PKR PLN RMB RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR"
@@ -36,8 +37,9 @@ CURRENCY = re.compile(
 # The decimal mark of those who write these signs.
 _CURRENCY_MARKS = {"$": ".", "£": ".", "¥": ".", "₹": ".", "R$": ","}
 _SAME_UNIT = {"EUR": "€", "euro": "€", "euros": "€", "Euro": "€", "GBP": "£", "USD": "$", "US$": "$", "lbs": "lb"}
+# Markdown may have a backslash before a dollar sign.
 _NUMBER = re.compile(
-    rf"""[~≈]?\s?(?P<open>\()?\s?(?P<sign>[-+−–])?\s?(?P<before>{CURRENCY.pattern})?\s?(?P<inner>[-+−–(])?\s?
+    rf"""[~≈]?\s?(?P<open>\()?\s?(?P<sign>[-+−–])?\s?(?:\\(?=\$))?(?P<before>{CURRENCY.pattern})?\s?(?P<inner>[-+−–(])?\s?
     (?P<figure>\d(?:[\d.,'’\s]{{0,30}}\d)?|[.,]\d+)(?P<power>[eE][-+]?\d\d?)?(?:[.,][-–]{{1,2}}|\.(?![^\W\d]))?
     (?P<minus>[-−])?\s?\)?\s?(?P<after>[^\s\d().,:;?+−–-][^\d(),:;?]{{0,14}}?)?\s?\)?""",
     re.VERBOSE,

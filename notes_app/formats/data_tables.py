@@ -41,6 +41,7 @@ _MOST_ENTRIES = 20_000
 _GOES_ON = "a later table has like columns, and its rows are not among these"
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_WITH_A_UNIT = re.compile(r"\d+[^\W\d]+")
 # Such a date says when something is to happen, or who someone is, and not when the row was true.
 _NOT_THE_ROWS_DATE = re.compile(r"\b(?:due|deadline|until|born|dob|f[äa]llig|frist)|expir|birth|geburt", re.IGNORECASE)
 
@@ -153,8 +154,9 @@ def _stacked(rows: list[Row]) -> list[list[Row]]:
         first = block[at]
         has_header = has_header and "number" not in _kinds_in_header(first)
         if has_header and _repeats(first, header):
-            # A report repeats its title, with another number or month, on each page.
-            has_header = bool(_title_words(block[:at]) - _title_words(parts[-1][:_OPENING_ROWS]) - {"page"})
+            # A report repeats its title, with another number or month, on each page. It may stand in the corner.
+            titled = [*block[:at], Row(first.line, first.cells[:1])]
+            has_header = bool(_title_words(titled) - _title_words(parts[-1][:_OPENING_ROWS]) - {"page"})
         # What stood above may have been only the account's number and the period of a statement.
         is_wider = (
             bool(parts) and len(parts[-1]) < _OPENING_ROWS and first.filled > max(row.filled for row in parts[-1])
@@ -214,7 +216,11 @@ def _is_header(row: Row, below: list[Row]) -> bool:
     for at, kind in enumerate(_kinds_in_header(row)):
         under = _kinds(below, at)
         if kind and under and under["text"] * 2 <= under.total():
-            same += kind != "text" and kind in under
+            # Above bare numbers, "10k" may be a name as well as a number with a unit, and so tells nothing.
+            has_own_unit = _WITH_A_UNIT.fullmatch(row.cells[at]) and not any(
+                cell[-1:].isalpha() for cell in _cells_at(below, at)
+            )
+            same += kind != "text" and kind in under and not has_own_unit
             differing += kind not in under
     return differing >= same
 

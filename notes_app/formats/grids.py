@@ -173,7 +173,7 @@ def _barred(text: str, *, has_gaps: bool) -> Iterator[Grid]:
         has_edges = bool(rules) or all(line[0] == "|" == line[-1] for _, line in lines)
         if has_edges:
             lines = [(number, line.removeprefix("|")) for number, line in lines]
-        if has_edges or all(" |" in line or "| " in line for _, line in lines):
+        if lines and (has_edges or all(" |" in line or "| " in line for _, line in lines)):
             yield Grid([Row(number, _cells(line)) for number, line in lines], header_line=header_line)
 
 

@@ -3,9 +3,9 @@
 import math
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
+from typing import Any
 
 from notes_app.core.text import counted
 from notes_app.formats.cells import Spelling, Typed, kind_of, typed_column
@@ -63,7 +63,18 @@ def suspected_totals(rows: list[Row]) -> dict[int, str]:
         ends_a_section = not row.cells[0] and row.filled < min(first.filled, second.filled)
         if (ends_a_section or row is rows[-1]) and _is_bare(row):
             suspects.setdefault(row.line, "")
+    if len(rows) - 1 in _named_in_words(rows) and _is_bare(Row(0, rows[-1].cells[1:])):
+        suspects.setdefault(rows[-1].line, "")
     return suspects
+
+
+def _named_in_words(rows: list[Row]) -> list[int]:
+    """A total may be in any language. It still has words where the other rows start with a date or a number."""
+    starts = ["".join(row.cells[:1])[:1] for row in rows]
+    in_words = [at for at, start in enumerate(starts) if start and not start.isdigit()]
+    if len(in_words) > min(2, sum(map(str.isdigit, starts)) // 2):
+        return []
+    return [at for at in in_words if not 1 < at < len(rows) - 2]
 
 
 def _is_bare(row: Row) -> bool:
@@ -145,7 +156,8 @@ def judge_totals(rows: list[Row], suspects: dict[int, str], typed: list[Typed], 
                     totals.mismatches[at] = (
                         f"the file's own total is {value:.12g}, but its rows come to {sums[at][-1]:.12g}"
                     )
-    unnamed = {*_unnamed_totals(list(sums.values()), len(data)), *_large_rows_named_in_words(data, typed)}
+    unnamed = set(_unnamed_totals(list(sums.values()), len(data)))
+    unnamed |= {at for at in _named_in_words(data) for column in sums if _is_largest(typed[column].values, at)}
     doubts[_COUNTED] += [data[at].shown for at in sorted(unnamed)]
     for outcome, labels in doubts.items():
         if labels:
@@ -196,15 +208,8 @@ def _unnamed_totals(columns: list[list[float]], count: int) -> list[int]:
     ]
 
 
-def _large_rows_named_in_words(rows: list[Row], typed: list[Typed]) -> Iterator[int]:
-    """A total may be wrong and in any language. It still has words where other rows have a date or a number."""
-    in_words = [at for at, row in enumerate(rows) if row.cells[0] and not row.cells[0][0].isdigit()]
-    if not 0 < len(in_words) <= min(2, sum(row.cells[0][:1].isdigit() for row in rows) // 2):
-        return
-    sizes = [[abs(float(value or 0)) for value in column.values] for column in typed[1:] if column.type == "number"]
-    for at in in_words:
-        if not 1 < at < len(rows) - 2 and any(each[at] == max(each) > 0 for each in sizes):
-            yield at
+def _is_largest(values: list[Any], at: int) -> bool:
+    return abs(values[at] or 0) == max(abs(value or 0) for value in values) > 0
 
 
 def _figure(row: Row, at: int, spelling: Spelling) -> float | None:

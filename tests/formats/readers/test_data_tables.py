@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from notes_app.formats.parser import read_unguarded
@@ -164,6 +166,22 @@ def test_a_cell_that_may_mean_the_one_above_has_both_readings_and_a_warning(text
     assert any("_filled" in each for each in warnings_of(table)) == bool(filled)
 
 
+def test_a_total_in_any_language_is_left_out_under_dates_if_it_is_their_sum():
+    table = only_table("Day,Hours,Work\n27.3.,1,Plan\n1.4.,2,Code\n2.4.,4,Test\nyht,7,\n")
+    assert (columns_of(table)["Hours"], warnings_of(table)) == ([1, 2, 4], [])
+
+
+def test_the_same_header_with_a_new_name_in_its_corner_is_another_table():
+    block = "{},Unit,2024,2025,2026\nNorth,t,1,2,3\nSouth,t,4,5,6\n"
+    assert [table.rows for table in with_tables("\n".join(map(block.format, ("Wheat", "Barley")))).tables] == [2, 2]
+
+
+def test_numbers_with_a_word_may_name_columns_of_bare_numbers():
+    table = only_table("Who,5k,10k\nAnn,25,52\nBen,27,58\n")
+    assert columns_of(table) == {"Who": ["Ann", "Ben"], "5k": [25, 27], "10k": [52, 58]}
+    assert only_table("2026-01-01,80kg\n2026-01-02,79\n2026-01-03,78\n").rows == 3
+
+
 def test_namesakes_are_told_apart_by_the_row_above():
     table = only_table("Team,Home,,Away,\nTeam,W,L,W,L\nOtters,7,2,5,4\nPike,2,7,3,6\n")
     assert list(columns_of(table)) == ["Team", "Home W", "Home L", "Away W", "Away L"]
@@ -277,3 +295,45 @@ def test_a_due_date_does_not_date_its_row_and_text_after_a_table_keeps_its_own()
 def test_a_column_of_passwords_is_no_part_of_the_data():
     note = with_tables("Site,Password,Changed\nshop,hunter22,2025-01-01\nbank,Tr0ub4dor,2025-02-01\n")
     assert list(columns_of(note.tables[0])) == ["Site", "Changed"] and note.entries == []
+
+
+def test_rules_alone_are_no_table():
+    assert with_tables("|---|\n| - |\n", "a.md").tables == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_jumble_of_cells_gives_columns_of_one_length(seed):
+    chance = random.Random(seed)
+    cells = [
+        "",
+        "",
+        "Total",
+        "yht",
+        "1",
+        "2",
+        "3",
+        "10k",
+        "1A",
+        "2026-01-02",
+        "3 Nov",
+        "25:30",
+        "00:10:00",
+        "€5",
+        "4 (merged)",
+        "a",
+        "-7",
+        "```",
+        "1(2)",
+        "9.5.",
+        "²",
+        "-",
+    ]
+    for _ in range(100):
+        rows = [
+            chance.choices(cells, k=chance.choice([3, 3, chance.randrange(6)])) for _ in range(chance.randint(1, 8))
+        ]
+        barred = [f"| {' | '.join(row)} |" for row in rows]
+        barred.insert(chance.randint(0, len(rows)), "|---|")
+        for name, lines in (("a.csv", map(",".join, rows)), ("a.org", barred)):
+            for table in with_tables("\n".join(lines), name).tables:
+                assert set(map(len, columns_of(table).values())) == {table.rows}
