@@ -17,7 +17,7 @@ def test_every_format_is_found_at_its_place(bare_app, index_of):
     words = ("VAT", "heron", "Slate", "kayak", "outliers", "gutters", "saffron", "pergola")
     found = {(hit.path, hit.place) for word in words for hit in bare_app.search(word) if word in hit.text}
     assert found >= {
-        ("book.xlsx", "sheet Budget, row 6"),
+        ("book.xlsx", "sheet Budget, rows 6–7"),
         ("book.xls", "sheet Budget, rows 6–7"),
         ("deck.pptx", "slide 3"),
         ("deck.odp", "slide 3"),
