@@ -330,18 +330,20 @@ def _fill_down(column: Typed, position: int, rows: list[Row], *, labels_figures:
     texts = ["".join(row.cells[position : position + 1]) for row in rows]
     gaps = [text.endswith(MERGED) and value is None for text, value in zip(texts, column.values, strict=True)]
     is_merged = any(gaps)
-    may_be_labels = labels_figures and position < (1 if column.type == "number" else 2)
     if not is_merged:
+        may_be_labels = position < 2 if column.type != "number" else position == 0 and not column.unit
         # Whoever writes a label once for its group never writes it twice in a row.
-        if not may_be_labels or any(above == text for above, text in pairwise(filter(None, texts))):
+        if not (labels_figures and may_be_labels) or any(
+            above == text for above, text in pairwise(filter(None, texts))
+        ):
             return
         gaps = [not text for text in texts]
     filled = column.values.copy()
     for at in compress(count(), gaps):
         filled[at] = filled[at - 1]
-    if is_merged and may_be_labels and not column.unit:
+    if is_merged and position == 0 and all(_YEAR.fullmatch(text.removesuffix(MERGED)) for text in filter(None, texts)):
         column.values = filled
-    elif any(gaps) and (is_merged or column.type != "number" or not column.unit):
+    elif any(gaps):
         column.beside["filled"] = Typed(column.type, filled, column.unit)
         cells = f"{counted(sum(gaps), 'cell')} {'merged with the one above' if is_merged else 'left blank'}"
         column.warnings.append(f"{cells} will count as empty; the column ending in _filled has the value above there")

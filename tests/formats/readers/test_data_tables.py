@@ -156,6 +156,7 @@ def test_a_unit_and_its_plural_are_one(one, two, is_mixed):
         ("What,Post,Cost\nTea,4,3\nBun,4 (merged),2\n", "Post", [4, None], [4, 4]),
         ("Year,What,Cost\n2026,Tea,3\n2026 (merged),Bun,2\n", "Year", [2026, 2026], None),
         ("Flat,Cost\n1A,3\n1A (merged),2\n2,9\n", "Flat", ["1A", "1A", "2"], None),
+        ("Budget,What,Cost\n300,Tea,3\n300 (merged),Bun,2\n", "Budget", [300, None], [300, 300]),
         ("Kind,What,Cost\nFood,Tea,3\nFood,Bun,2\n,Pen,9\n", "Kind", ["Food", "Food", None], None),
         ("What,Out,In\nTea,3,\nPay,,20\n", "Out", [3, None], None),
     ],
