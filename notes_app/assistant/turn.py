@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from notes_app.assistant.already_sent import AlreadySent
-from notes_app.assistant.api.client import Request, Response
+from notes_app.assistant.api.client import Response
 from notes_app.assistant.api.endpoint import Endpoint, NoKey
 from notes_app.assistant.api.failures import ApiFailure, Objection, declined
 from notes_app.assistant.api.models import Model
@@ -28,7 +28,7 @@ from notes_app.assistant.tools.tool import Round
 from notes_app.assistant.turn_recall import recall_into_question
 from notes_app.assistant.turn_record import AfterAnswer, TurnRecord
 from notes_app.conversations.attachments import is_picture_block
-from notes_app.conversations.blocks import Block, tool_calls_in
+from notes_app.conversations.blocks import Block, Request, tool_calls_in
 from notes_app.conversations.read_all import QuoteCache
 from notes_app.conversations.steps import Question
 from notes_app.conversations.store import Conversations

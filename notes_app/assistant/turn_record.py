@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 
 from notes_app.assistant.already_sent import AlreadySent
-from notes_app.assistant.api.client import Request
 from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.api.spending import Spending, ledger_name
 from notes_app.assistant.attachments import StoredAttachment, attachments_in_use
@@ -20,7 +19,7 @@ from notes_app.assistant.request.history import History
 from notes_app.assistant.request.prompt import LAST_ROUND
 from notes_app.assistant.tools.tool import ToolResult
 from notes_app.conversations.attachments import Files
-from notes_app.conversations.blocks import Block, text_block, text_of, tool_calls_in
+from notes_app.conversations.blocks import Block, Request, text_block, text_of, tool_calls_in
 from notes_app.conversations.provenance import forgotten_among, sources_seen
 from notes_app.conversations.scrubbing import mark_forgotten, save_request, visible_part_of
 from notes_app.conversations.steps import Question, Reply, ToolResults, digest_of

@@ -3,6 +3,8 @@
 from typing import Any
 
 Block = dict[str, Any]
+# The body of a request to the Messages API.
+Request = dict[str, Any]
 WITHHELD = "[Withheld: the user has since excluded or deleted this.]"
 # Replaces the text of an imported message that should not have been stored, but that something else refers to.
 STAND_IN = "(A command or a tool ran here.)"

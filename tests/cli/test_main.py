@@ -35,7 +35,11 @@ def test_nothing_heavy_is_imported_before_it_is_needed():
 
     heavy = {"anthropic", "chromadb", "torch", "sentence_transformers", "onnxruntime", "numpy", "mcp"}
     assert not loaded("notes_app.ui.launch") & {*heavy, "pydantic"}
-    assert not loaded("notes_app.ui.window") & heavy and not loaded("notes_app.cli.main") & {*heavy, "tkinter"}
+    assert not loaded("notes_app.ui.window") & heavy and not loaded("notes_app.cli.main") & {
+        *heavy,
+        "tkinter",
+        "asyncio",
+    }
 
 
 @pytest.mark.parametrize("pattern", ["*.csv", "~", "%USERNAME% $HOME"])

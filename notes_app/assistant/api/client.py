@@ -20,7 +20,7 @@ from notes_app.assistant.api.failures import (
     unusable_environment,
 )
 from notes_app.assistant.api.models import Usage
-from notes_app.conversations.blocks import Block, text_of
+from notes_app.conversations.blocks import Block, Request, text_of
 from notes_app.core.text import StreamMender, estimate_tokens, mended
 
 CONNECT_SECONDS = 10
@@ -31,7 +31,6 @@ LOCAL_STALL_SECONDS = 900
 # What the SDK raises when a server that is not the API answers with 200.
 _MALFORMED = (ValueError, RuntimeError, LookupError, AttributeError, TypeError)
 
-Request = dict[str, Any]
 OnText = Callable[[str], None]
 OnUsage = Callable[[Usage], None]
 

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from notes_app.assistant.api import client
-from notes_app.assistant.api.client import OnText, OnUsage, Request, Response
+from notes_app.assistant.api.client import OnText, OnUsage, Response
 from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.api.failures import ApiFailure
 from notes_app.assistant.api.model_catalog import ModelCatalog
 from notes_app.assistant.api.models import Model, Usage, cost_of
 from notes_app.assistant.api.placeholders import Placeholders, StreamRestorer
 from notes_app.assistant.api.spending import Spending, ledger_name
+from notes_app.conversations.blocks import Request
 from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.progress import ignore
 from notes_app.core.text import dollars

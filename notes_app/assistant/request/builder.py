@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
-from notes_app.assistant.api.client import Request
 from notes_app.assistant.api.endpoint import Endpoint
 from notes_app.assistant.api.failures import Objection
 from notes_app.assistant.api.placeholders import Placeholders
@@ -14,7 +13,7 @@ from notes_app.assistant.request.compaction import Earlier
 from notes_app.assistant.request.history import as_plain_text, fitted, replayable
 from notes_app.assistant.request.prompt import system_prompt
 from notes_app.conversations.attachments import Files
-from notes_app.conversations.blocks import Block, unsigned
+from notes_app.conversations.blocks import Block, Request, unsigned
 from notes_app.conversations.steps import Reply, Step
 from notes_app.conversations.turns import Summary, Turn
 from notes_app.core.text import mended

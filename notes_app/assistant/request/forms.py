@@ -8,13 +8,13 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from notes_app.assistant.api.client import OnUsage, Request, output_schema
+from notes_app.assistant.api.client import OnUsage, output_schema
 from notes_app.assistant.api.failures import ApiFailure
 from notes_app.assistant.api.metering import MeteredApi
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.pictures import filled_in
 from notes_app.conversations.attachments import Files
-from notes_app.conversations.blocks import Block, text_block
+from notes_app.conversations.blocks import Block, Request, text_block
 from notes_app.core.errors import NotesError, Remedy
 from notes_app.core.progress import ignore
 from notes_app.storage.settings import Settings

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from notes_app.assistant.api.client import Request
 from notes_app.conversations.attachments import Files, StoredPicture, is_picture_block
-from notes_app.conversations.blocks import Block, text_block
+from notes_app.conversations.blocks import Block, Request, text_block
 from notes_app.conversations.steps import Step
 from notes_app.core.errors import NotesError
 
