@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from notes_app.core.text import well_formed
 from notes_app.formats.decoding import tidy
-from notes_app.formats.note import Entry, Heading, Note, PageName, Unreadable
+from notes_app.formats.note import MERGED, Entry, Heading, Note, PageName, Unreadable
 
 OPEN_BOX = "[ ]"
 TICKED_BOX = "[x]"
@@ -201,7 +201,7 @@ def merged_copy(text: str, *, is_number: bool = False) -> str:
     """Returns what a cell that is merged downwards shows in its later rows. An amount must not be counted again."""
     if len(text) > _LONGEST_COPY_CHARS:
         return text[:_LONGEST_COPY_CHARS] + "…"
-    return f"{text} (merged)" if is_number or _AMOUNT.fullmatch(text) else text
+    return text + MERGED if is_number or _AMOUNT.fullmatch(text) else text
 
 
 def span_count(attribute: str | None) -> int:

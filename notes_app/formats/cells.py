@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from notes_app.core.text import counted
 from notes_app.formats.dates import Order, find_day, is_whole_date, month_named, order_in, whole_month
-from notes_app.formats.note import ColumnType
+from notes_app.formats.note import MERGED, ColumnType
 
 Value = float | str | None
 
@@ -21,8 +21,7 @@ _WRAPPED = re.compile(r"""(\*\*|__|==|[*_`])(?P<marked>.+)\1|="(?P<quoted>.*)"|'
 _MARKUP_SIGNS = re.compile(r"[*_`=~'\[]")
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋％（）", "0123456789.,-+%()")
 _NO_VALUE = frozenset(("", "-", "–", "—", "−", "--"))
-# A reader puts this after the copy of a cell that is merged downwards, and the true value after a rounded one.
-MERGED = " (merged)"
+# A reader puts the true value after a rounded one.
 _TRUE_VALUE = re.compile(r"(?P<shown>.*?) ?\(=(?P<value>[^()]+)\)")
 
 # In Japanese and Korean code pages, the sign of the yen or won has the backslash's code.
@@ -37,7 +36,7 @@ CURRENCY = re.compile(
 # The decimal mark of those who write these signs.
 _CURRENCY_MARKS = {"$": ".", "£": ".", "¥": ".", "₹": ".", "R$": ","}
 _SAME_UNIT = {"EUR": "€", "euro": "€", "euros": "€", "Euro": "€", "GBP": "£", "USD": "$", "US$": "$", "lbs": "lb"}
-# Markdown may have a backslash before a dollar sign.
+# A figure with its sign, currency and unit. Markdown may escape the dollar sign with a backslash.
 _NUMBER = re.compile(
     rf"""[~≈]?\s?(?P<open>\()?\s?(?P<sign>[-+−–])?\s?(?:\\(?=\$))?(?P<before>{CURRENCY.pattern})?\s?(?P<inner>[-+−–(])?\s?
     (?P<figure>\d(?:[\d.,'’\s]{{0,30}}\d)?|[.,]\d+)(?P<power>[eE][-+]?\d\d?)?(?:[.,][-–]{{1,2}}|\.(?![^\W\d]))?

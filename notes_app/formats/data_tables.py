@@ -10,20 +10,10 @@ from typing import Any
 
 from notes_app.core.credentials import distinctive_credentials, heads_credentials, without_credentials
 from notes_app.core.text import counted, fold, well_formed
-from notes_app.formats.cells import (
-    CURRENCY,
-    MERGED,
-    Spelling,
-    Typed,
-    Value,
-    cell_text,
-    kind_of,
-    spelling_of,
-    typed_column,
-)
+from notes_app.formats.cells import CURRENCY, Spelling, Typed, Value, cell_text, kind_of, spelling_of, typed_column
 from notes_app.formats.dates import month_named
 from notes_app.formats.grids import Grid, Row, grids_in
-from notes_app.formats.note import CURRENCIES, LINE_COLUMN, Column, Entry, Note, Table
+from notes_app.formats.note import CURRENCIES, LINE_COLUMN, MERGED, Column, Entry, Note, Table
 from notes_app.formats.passages import day_at
 from notes_app.formats.total_rows import Totals, group_heads, judge_totals, suspected_totals
 
@@ -281,8 +271,9 @@ def _table(grid: Grid, rows: list[Row], title: str, credentials: set[str]) -> tu
     for column in typed:
         if column.type == "text":
             column.values = without_credentials(column.values, credentials)
+    last_of_numbers = max((at for at, column in enumerate(typed) if column.type == "number"), default=0)
     for position, column in enumerate(typed):
-        _fill_down(column, position, data, labels_figures=any(each.type == "number" for each in typed[position + 1 :]))
+        _fill_down(column, position, data, has_numbers_after=position < last_of_numbers)
     columns, values = _columns(header, typed, secret)
     lines = [row.line for row in data]
     table = Table(
@@ -323,19 +314,15 @@ def _without_totals(header: list[str], body: list[Row], spelling: Spelling) -> t
     return data, typed, totals
 
 
-def _fill_down(column: Typed, position: int, rows: list[Row], *, labels_figures: bool) -> None:
+def _fill_down(column: Typed, position: int, rows: list[Row], *, has_numbers_after: bool) -> None:
     """A cell that is merged or left empty may mean the same as the one above. If in doubt, both readings are kept."""
     if None not in column.values or column.values[0] is None:
         return
-    texts = ["".join(row.cells[position : position + 1]) for row in rows]
+    texts = [row.cell(position) for row in rows]
     gaps = [text.endswith(MERGED) and value is None for text, value in zip(texts, column.values, strict=True)]
     is_merged = any(gaps)
     if not is_merged:
-        may_be_labels = position < 2 if column.type != "number" else position == 0 and not column.unit
-        # Whoever writes a label once for its group never writes it twice in a row.
-        if not (labels_figures and may_be_labels) or any(
-            above == text for above, text in pairwise(filter(None, texts))
-        ):
+        if not has_numbers_after or not _may_label_groups(column, position, texts):
             return
         gaps = [not text for text in texts]
     filled = column.values.copy()
@@ -349,6 +336,12 @@ def _fill_down(column: Typed, position: int, rows: list[Row], *, labels_figures:
         column.warnings.append(f"{cells} will count as empty; the column ending in _filled has the value above there")
 
 
+def _may_label_groups(column: Typed, position: int, texts: list[str]) -> bool:
+    """Such labels lead their rows. Whoever writes one only once for its group never writes it twice in a row."""
+    leads = position == 0 and not column.unit if column.type == "number" else position < 2
+    return leads and all(above != text for above, text in pairwise(filter(None, texts)))
+
+
 def _cells_at(rows: list[Row], column: int) -> Iterator[str]:
     return (row.cells[column] for row in rows[:_SAMPLED_ROWS] if column < len(row.cells))
 
@@ -360,7 +353,7 @@ def _without_captions(rows: list[Row]) -> list[Row]:
     kinds = _kinds(full, first)
     if kinds["text"] * 2 >= kinds.total():
         return rows
-    return [row for row in rows if row.filled > 1 or kind_of("".join(row.cells[first : first + 1])) != "text"]
+    return [row for row in rows if row.filled > 1 or kind_of(row.cell(first)) != "text"]
 
 
 def _typed(header: list[str], rows: list[Row], spelling: Spelling) -> list[Typed]:

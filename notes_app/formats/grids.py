@@ -31,6 +31,10 @@ class Row(NamedTuple):
     # The values behind a workbook's cells, as in `RowNumbers`.
     numbers: tuple[float | None, ...] = ()
 
+    def cell(self, at: int) -> str:
+        """A row may be shorter than its table, and is empty past its end."""
+        return self.cells[at] if at < len(self.cells) else ""
+
     @property
     def filled(self) -> int:
         return len(self.cells) - self.cells.count("")

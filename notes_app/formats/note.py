@@ -82,6 +82,10 @@ class RowNumbers(NamedTuple):
     values: list[float | None]
 
 
+# A reader puts this after the copy of a figure that is merged downwards.
+MERGED = " (merged)"
+
+
 class Column(NamedTuple):
     name: str
     type: ColumnType

@@ -70,7 +70,7 @@ def suspected_totals(rows: list[Row]) -> dict[int, str]:
 
 def _named_in_words(rows: list[Row]) -> list[int]:
     """A total may be in any language. It still has words where the other rows start with a date or a number."""
-    starts = ["".join(row.cells[:1])[:1] for row in rows]
+    starts = [row.cell(0)[:1] for row in rows]
     in_words = [at for at, start in enumerate(starts) if start and not start.isdigit()]
     if len(in_words) > min(2, sum(map(str.isdigit, starts)) // 2):
         return []
@@ -119,6 +119,7 @@ def judge_totals(rows: list[Row], suspects: dict[int, str], typed: list[Typed], 
         cells = [*row.cells, *[""] * len(typed)]
         is_dated = any(kind_of(cells[at]) == "date" or find_day(cells[at]) for at in dated)
         lacks_details = any(not cells[at] or (at in dated and not is_dated) for at in expected)
+        # A label in a first column of numbers stands where the row's own number would.
         lacks_details |= bool(label) and 0 in sums and cells[0] == label
         if not label:
             is_total = lacks_details and any(adds_up)
@@ -213,5 +214,5 @@ def _is_largest(values: list[Any], at: int) -> bool:
 
 
 def _figure(row: Row, at: int, spelling: Spelling) -> float | None:
-    (value,) = typed_column("", row.cells[at : at + 1] or [""], spelling, row.numbers[at : at + 1]).values
+    (value,) = typed_column("", [row.cell(at)], spelling, row.numbers[at : at + 1]).values
     return value if isinstance(value, float | int) else None

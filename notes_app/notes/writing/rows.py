@@ -140,7 +140,7 @@ def _cells(
         raise NotesError("Give a value for at least one column, and name each column once")
     index = {row.line: at for at, row in enumerate(parsed.rows)}
     shown = {
-        at: {text: each[index[row.line]] for row in samples if (text := "".join(row.cells[at : at + 1]).strip())}
+        at: {text: each[index[row.line]] for row in samples if (text := row.cell(at).strip())}
         for at, (_, each) in parsed.columns.items()
     }
     texts = (cell_text(text) for each in shown.values() for text in each)

@@ -136,14 +136,15 @@ def _ask(
     if not sql or len(sql) > MAX_SQL_CHARS:
         raise QueryRefused(f"Give one SQLite query of at most {MAX_SQL_CHARS:,} characters.")
     names = names_in(sql)
-    named = tables.named(names, texts_in(sql))
+    texts = texts_in(sql)
+    named = tables.named(names, texts)
     if names & {"sqlite_master", "sqlite_schema"}:
         # It would show only the tables that this query names, as if there were no others.
         raise QueryRefused("A query cannot list the tables. Ask for the list of tables instead.", _files_of(named))
     wanted: dict[str, dict[str, Any]] = {}
     units: dict[str, str] = {}
-    # The child chooses how to compare a table's text by whether any from outside it may be held against it.
-    meets_other_text = len(named) > 1 or not "".join(texts_in(sql)).isascii()
+    # Another table or a quoted text may spell a name in another case, so the child then needs its slower collation.
+    meets_other_text = len(named) > 1 or not "".join(texts).isascii()
     for each in named:
         columns = [(column.name, column.type) for column in each.table.columns]
         shape = {"columns": columns, "meets_other_text": meets_other_text}

@@ -29,7 +29,7 @@ def names_in(sql: str) -> set[str]:
 
 
 def texts_in(sql: str) -> list[str]:
-    """The texts that stand in single quotes, without those."""
+    """The query's string literals, without their quotes."""
     return [found[0][1:-1].replace("''", "'") for found in _TOKEN.finditer(sql) if found[0][0] == "'"]
 
 

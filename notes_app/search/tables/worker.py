@@ -132,7 +132,7 @@ class Workspace:
 
 
 def _declared_types(types: list[str], values: list[list[Any]], meets_other_text: bool) -> list[str]:
-    """NOCASE knows only A to Z, but sorts much faster than ANYCASE. So a column has it wherever the two must agree."""
+    """NOCASE sorts much faster, but knows only A to Z. So a column gets ANYCASE only if the results could differ."""
     beyond_ascii = [
         {cell for cell in set(cells) if cell and not cell.isascii()} if type_ == "text" else set()
         for type_, cells in zip(types, values, strict=True)

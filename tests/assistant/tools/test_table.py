@@ -13,7 +13,7 @@ def test_read_only_clients_get_every_tool_that_reads_and_no_other():
 
 def test_other_assistants_get_the_tools_that_propose_only_on_request():
     added = [tool for tool in mcp_tools(read_only=False, propose=True) if tool not in mcp_tools(read_only=False)]
-    assert all(tool in added for tool in CHANGE_TOOLS) and {tool.effect for tool in added} == {Effect.PROPOSES}
+    assert added == CHANGE_TOOLS
 
 
 def test_every_tool_describes_itself_to_the_model():

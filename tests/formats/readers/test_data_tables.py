@@ -244,13 +244,18 @@ def test_the_heads_of_a_pivot_tables_groups_are_left_out():
 @pytest.mark.parametrize(
     "text",
     [
-        PLAIN + ",0\n",
         PLAIN + "Total,1250.5\nPrinted on 4 of 12 pages,\n",
         "Share,Code,Place,Held\nBayer,BAY,Bonn,5\nTotal SA,TTE,Paris,8\nShell,SHL,Hague,9\n",
     ],
 )
 def test_a_row_that_is_plainly_no_total_gets_no_warning(text):
-    assert [each for each in warnings_of(only_table(text)) if "_filled" not in each] == []
+    assert warnings_of(only_table(text)) == []
+
+
+def test_a_last_row_with_no_label_and_no_amount_is_only_a_blank_label():
+    assert warnings_of(only_table(PLAIN + ",0\n")) == [
+        "1 cell left blank will count as empty; the column ending in _filled has the value above there"
+    ]
 
 
 @pytest.mark.parametrize("day", ["2024年3月4日", "2024年03月04日(月)", "2024年3月4日 星期一", "2024年3月4日 10:30"])
