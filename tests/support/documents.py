@@ -59,7 +59,7 @@ def xlsx(cells):
     return xlsx_of(f"<sheetData>{rows}</sheetData>")
 
 
-def xlsx_of(sheet, format_ids=()):
+def xlsx_of(sheet, format_ids=(), settings=""):
     """From the XML within the sheet Budget, and the built-in format of each style after the first."""
     namespaces = f'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main" xmlns:r="{_RELATIONSHIPS}"'
     sheets = '<sheets><sheet name="Budget" sheetId="1" r:id="r0"/></sheets>'
@@ -68,7 +68,7 @@ def xlsx_of(sheet, format_ids=()):
     return zipped(
         {
             "_rels/.rels": _relationships(("officeDocument", "xl/workbook.xml")),
-            "xl/workbook.xml": f"<workbook {namespaces}>{sheets}</workbook>",
+            "xl/workbook.xml": f"<workbook {namespaces}>{sheets}{settings}</workbook>",
             "xl/_rels/workbook.xml.rels": related,
             "xl/styles.xml": f"<styleSheet {namespaces}><cellXfs>{styles}</cellXfs></styleSheet>",
             "xl/worksheets/sheet1.xml": f"<worksheet {namespaces}>{sheet}</worksheet>",

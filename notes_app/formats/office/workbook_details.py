@@ -38,6 +38,7 @@ _ROW_OR_CELL = re.compile(
 _ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
 # A script may write a formula without working it out. As an empty cell, it would go missing from a sum unseen.
 _NO_RESULT = "(formula with no saved result)"
+_RESULT_OTHER_THAN_ZERO = re.compile(r"f>\s*<(?:\w+:)?v>(?!0?<)")
 # The records of an .xlsb file, as [MS-XLSB] numbers them.
 _ROW, _FORMAT, _STYLE, _WORKBOOK_SETTINGS, _SHEET, _MERGE, _CELL_STYLES = 0, 44, 47, 153, 156, 176, 617
 _SHORT_NUMBER_CELL = 2
@@ -111,11 +112,14 @@ def _in_xlsx(archive: Archive, main_part: str) -> Iterator[tuple[str, SheetDetai
     marked = {str(at): text for at, string in shared if (text := _marked_text(string))}
     workbook = archive.xml(main_part)
     is_1904 = attribute(workbook.find("{*}workbookPr"), "date1904") in ("1", "true")
+    asks_to_calculate = attribute(workbook.find("{*}calcPr"), "fullCalcOnLoad") in ("1", "true")
     for sheet in workbook.iterfind("{*}sheets/{*}sheet"):
         if found := related.get(relationship_id(sheet)):
             details = SheetDetails(comments=list(_xlsx_comments(archive, found.part)), is_1904=is_1904)
             xml = archive.read(found.part).decode("utf-8", "replace")
-            _add_xlsx_cells(details, xml, codes, struck, marked)
+            # XlsxWriter saves 0 for every formula, and leaves the calculation to the program that opens the file.
+            trusts_zero = not asks_to_calculate or bool(_RESULT_OTHER_THAN_ZERO.search(xml))
+            _add_xlsx_cells(details, xml, codes, struck, marked, trusts_zero=trusts_zero)
             for string in _rich_strings(archive, found.part, "is") if "rPr>" in xml else ():
                 if (text := _marked_text(string)) and (cell := _ADDRESS.fullmatch(string.getparent().get("r", ""))):
                     details.add_text(int(cell["row"]) - 1, _column(cell["column"]), text)
@@ -136,7 +140,13 @@ def _marked_text(string: Element) -> str:
 
 
 def _add_xlsx_cells(
-    details: SheetDetails, xml: str, codes: dict[str, str], struck: set[str], marked: dict[str, str]
+    details: SheetDetails,
+    xml: str,
+    codes: dict[str, str],
+    struck: set[str],
+    marked: dict[str, str],
+    *,
+    trusts_zero: bool,
 ) -> None:
     """`codes` and `struck` are keyed by a cell's style, and `marked` by the index of its shared string."""
     if not (codes or struck or marked or '"e"' in xml or "'e'" in xml or "f>" in xml):
@@ -155,7 +165,7 @@ def _add_xlsx_cells(
             details.add_text(row, column, marked[value])
         elif kind == "e" and value:
             details.add_text(row, column, unescape(value))
-        elif kind in (None, "n") and formula and not value:
+        elif kind in (None, "n") and formula and (not value or (value == "0" and not trusts_zero)):
             details.add_text(row, column, _NO_RESULT)
         elif kind in (None, "n") and value and (code := codes.get(style or "0")):
             try:

@@ -100,6 +100,20 @@ def test_cells_need_no_addresses_and_text_takes_no_number_format(tmp_path):
     assert read(tmp_path, "a.xlsm", xlsx_of(sheet, [9])).text == "1\n | 25% | 7 | #REF!"
 
 
+@pytest.mark.parametrize(
+    ("settings", "second", "text"),
+    [
+        ('<calcPr fullCalcOnLoad="1"/>', 0, "(formula with no saved result) | (formula with no saved result) | 0"),
+        ('<calcPr fullCalcOnLoad="1"/>', 0.5, "0 | 0.5 | 0"),
+        ('<calcPr calcId="191029"/>', 0, "0 | 0 | 0"),
+    ],
+)
+def test_zeros_that_stand_in_for_every_result_are_marked(tmp_path, settings, second, text):
+    cells = f"<c><f>C1</f><v>0</v></c><c><f>C1/2</f><v>{second}</v></c><c><v>0</v></c>"
+    workbook = xlsx_of(f"<sheetData><row>{cells}</row></sheetData>", settings=settings)
+    assert read(tmp_path, "a.xlsx", workbook).text == text
+
+
 def test_a_merge_down_the_whole_sheet_fills_only_the_rows_in_use(tmp_path):
     rows = '<row><c r="A1" t="str"><v>Shed</v></c></row><row r="3"><c r="B3"><v>5</v></c></row>'
     sheet = f'<sheetData>{rows}</sheetData><mergeCells><mergeCell ref="A1:A1048576"/></mergeCells>'
