@@ -45,6 +45,9 @@ class AlreadySent:
         reads = (use for use in uses if use.name in ("read_note", "read_notes") and note in use.named)
         return any(all(hit.source != note for hit in use.hits) for use in reads)
 
+    def has_some_of(self, source: Source) -> bool:
+        return source in self._texts
+
     def __contains__(self, hit: Hit) -> bool:
         """A passage that was edited after it was sent does not count as sent."""
         return any(hit.text in text for text in self._texts.get(hit.source, ()))

@@ -2,7 +2,7 @@
 
 import re
 
-from notes_app.core.words import STOP_WORDS, content_words, words
+from notes_app.core.words import STOP_WORDS, content_words, plain_prose, words
 
 _PLEASANTRIES = content_words(
     """hello hi hey thanks thank thx ty ok okay cool great nice good morning afternoon evening night bye goodbye yes
@@ -37,6 +37,12 @@ _ERRAND = re.compile(
     r"|.*(анекдот|写一首|写一篇|笑话|翻译|翻訳して|を書いて)",
     re.IGNORECASE,
 )
+# These need no note even if they say "I" or "note". A second sentence may ask for more.
+_KEEPING = re.compile(
+    r"\W*(please |(can|could) you )*((save|keep|clip|bookmark|jot) (this|that|it)|(remember|forget) (that|what)"
+    r"|(create|make|start) a (new )?note (called|named|with))\b[^?]*\??|\W*https?://\S+",
+    re.IGNORECASE,
+)
 _ASKS_THE_TIME = re.compile(
     r"what(?:'s| is)? (?:(?:day|date|time|year) is (?:it|today)|(?:the|today's) (?:date|time))(?: today| now)?\W*",
     re.IGNORECASE,
@@ -45,7 +51,9 @@ _FROM_THE_NOTES = frozenset({"notes", "note", "summary", "overview", "recap", "l
 
 
 def is_an_errand(message: str) -> bool:
-    """An errand asks for something new to be made, as "write a haiku" does."""
+    """An errand asks for something to be made or kept, as "write a haiku" and "save this link" do."""
+    if _KEEPING.fullmatch(plain_prose(message).strip() or message):
+        return True
     return bool(_ERRAND.match(message)) and _FROM_THE_NOTES.isdisjoint(words(message))
 
 

@@ -297,7 +297,7 @@ class TurnRun:
     async def _ask(self, builder: RequestBuilder, must_answer: bool) -> tuple[Response, History]:
         """If the server objects to something that the request can do without, it is asked again without it."""
         while True:
-            turn = self._record.turn()
+            (turn,) = self._record.without_stopped_memories([self._record.turn()])
             earlier = self._record.earlier(without=turn.omitted)
             request, history = builder.build(earlier, turn, self._refused, must_answer=must_answer)
             self._record.save_request(request, history)

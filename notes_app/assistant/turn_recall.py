@@ -7,6 +7,7 @@ from notes_app.assistant.attachments import Attached, StoredAttachment, about_ea
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.read_all.tally import Tally
 from notes_app.assistant.recall.gather import Recalled, gather
+from notes_app.assistant.recall.memories import memories_for
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.history import replayable
 from notes_app.assistant.request.prompt import question_blocks
@@ -45,7 +46,8 @@ def recall_into_question(record: TurnRecord, context: TurnContext, read_all: Tal
     context = replace(context, turn=turn, in_view=in_view, held=held)
     if read_all:
         result = read_all.result(earlier.is_withheld, context.budget.tool_round)
-        recalled = Recalled(result.hits, [result.aside], [], topic, question.inherited_scope)
+        memories = [hit for hit in memories_for(context, question.text).hits if hit not in held]
+        recalled = Recalled([*result.hits, *memories], [result.aside], [], topic, question.inherited_scope)
         question = replace(question, reading=result.outcome)
     else:
         recalled = gather(context, question.text, topic, question.inherited_scope, question.filters)

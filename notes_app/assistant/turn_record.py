@@ -83,7 +83,13 @@ class TurnRecord:
         return self.store.turn(self.conversation, self.turn_id)
 
     def earlier(self, without: Collection[Source] = ()) -> Earlier:
-        return earlier_than(self.store, self.conversation, self.turn_id, self.parts.engine.withholding(without))
+        earlier = earlier_than(self.store, self.conversation, self.turn_id, self.parts.engine.withholding(without))
+        return replace(earlier, turns=self.without_stopped_memories(earlier.turns))
+
+    def without_stopped_memories(self, turns: list[Turn]) -> list[Turn]:
+        """A memory that is no longer used leaves the history too. Unlike a forgotten one, it takes no reply along."""
+        is_stopped = set(map(Source.memory, self.parts.memories.stopped())).__contains__
+        return [replace(turn, steps=tuple(step.without(is_stopped) for step in turn.steps)) for turn in turns]
 
     def has_only_its_question(self) -> bool:
         return len(self.turn().steps) == 1

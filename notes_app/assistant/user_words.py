@@ -13,6 +13,7 @@ from notes_app.core.words import STOP_WORDS, UNSPACED_RUN, WORD, words
 
 # Words that share this many first letters count as forms of one word.
 STEM_LETTERS = 5
+MAX_QUOTED_CHARS = 500
 _NEUTRAL = STOP_WORDS - {"no", "not"}
 # How a model names the user, in the commonest languages.
 _THE_USER = re.compile(
@@ -63,6 +64,22 @@ def bears_out(message: str, statement: str, also_seen: Iterable[str], replaced: 
     if replaced and not (claimed & old and (claimed & stated) - old):
         return False
     return not _is_borrowed(_terms(statement), stated, also_seen)
+
+
+def says_the_same(text: str, reworded: str) -> bool:
+    """Whether the rewording has the text's names, numbers and negation, most of its other words, and little else."""
+    before, after = _terms(text), _terms(reworded)
+    if not _names_and_numbers(text) <= after or not _names_and_numbers(reworded) <= before:
+        return False
+    is_negated_alike = ("not" in before) == ("not" in after)
+    return bool(after) and is_negated_alike and 2 * len(before & after) >= max(len(before), len(after))
+
+
+def words_behind(message: str, statement: str) -> str:
+    """Returns the sentence of the message that has most of the statement's words, or "" if none has any."""
+    claimed = _terms(statement)
+    nearest = max(_SENTENCE_END.split(message), key=lambda sentence: len(_terms(sentence) & claimed))
+    return nearest[:MAX_QUOTED_CHARS] if _terms(nearest) & claimed else ""
 
 
 def _reverses(message: str, claimed: set[str]) -> bool:

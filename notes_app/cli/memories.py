@@ -94,6 +94,10 @@ def show(id_: Id, as_json: Json = False) -> None:
         details = app.memories.details(id_)
     memory = details.memory
     lines = [_line(memory)]
+    if memory.since:
+        lines.append(f"True since {memory.since}")
+    if memory.description and memory.description.search_words:
+        lines.append(f"Also found by: {memory.description.search_words}")
     if memory.conversation:
         lines.append(f"From conversation {memory.conversation}")
     lines += [f"  {iso(change.time)[:16]}  {change.action}: {change.text}" for change in details.history]
@@ -119,14 +123,14 @@ def edit(
 
 @commands.command()
 def pin(id_: Id, off: Annotated[bool, typer.Option("--off", help="Unpin it.")] = False, as_json: Json = False) -> None:
-    """Send a memory with every question."""
+    """Send a memory with every conversation, however many there are."""
     with open_app() as app:
         _print(app.memories.pin(id_, not off), as_json)
 
 
 @commands.command()
 def archive(id_: Id, as_json: Json = False) -> None:
-    """Keep a memory, but stop recalling it."""
+    """Stop using a memory. It is kept, and no reply is withheld."""
     with open_app() as app:
         _print(app.memories.archive(id_), as_json)
 
@@ -140,7 +144,7 @@ def restore(id_: Id, as_json: Json = False) -> None:
 
 @commands.command()
 def forget(id_: Id, dry_run: DryRun = False, as_json: Json = False) -> None:
-    """Remove a memory for good."""
+    """Erase a memory for good, and withhold the replies that saw it."""
     with open_app() as app:
         impact = app.withholding.if_forgotten(id_)
         announce(impact, dry_run=dry_run, as_json=as_json)

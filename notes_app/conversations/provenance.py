@@ -14,6 +14,7 @@ from notes_app.conversations.steps import IsWithheld, Question, Step, ToolResult
 from notes_app.conversations.turns import Summary
 from notes_app.core.errors import Remedy
 from notes_app.core.hits import OWN_ANSWER
+from notes_app.core.relevance import STILL_RELEVANT
 from notes_app.core.sources import Source
 from notes_app.storage.database import IN_LIST, Database, as_list
 
@@ -24,15 +25,26 @@ WITH RECURSIVE reached (id) AS (
     UNION SELECT message FROM reached CROSS JOIN drawn_on ON kind = 'turn' AND folder = '' AND key = CAST(id AS TEXT)
 )
 SELECT id FROM reached"""
-_GAVE_A_CHANGED_MEMORY = """EXISTS (
-    SELECT 1 FROM memory_history h JOIN memories k ON k.profile = h.profile AND k.id = h.memory
-    WHERE h.message IN (m.id, m.turn) AND (status = 'superseded' OR k.text != h.text))"""
-# An answer that cites its sources is not outdated by a memory that it merely saw.
-_DREW_ON_A_SUPERSEDED_MEMORY = """EXISTS (
-    SELECT 1 FROM memories k WHERE k.profile = c.profile AND status = 'superseded' AND k.id IN (
-        SELECT json_extract(value, '$.hit.id') FROM json_each(m.record, '$.citations')
-        UNION SELECT key FROM drawn_on WHERE message = m.id AND drawn_on.kind = 'memory'
-            AND json_extract(m.record, '$.citations') IS NULL))"""
+# A memory that was merged into another is superseded, but as true as it was.
+_IS_UNTRUE = """(k.status = 'superseded' AND NOT EXISTS (
+    SELECT 1 FROM memories WHERE profile = k.profile AND id = k.superseded_by AND author = 'merging'))"""
+_GAVE = """SELECT 1 FROM memory_history h JOIN memories k ON k.profile = h.profile AND k.id = h.memory
+    WHERE h.message IN (m.id, m.turn)"""
+# Every answer sees nearly all memories. It used those that it cites or, if it cites nothing, those that matched.
+_USED = f"""SELECT 1 FROM memories k WHERE m.kind = 'answer' AND k.profile = c.profile AND k.id IN (
+    SELECT json_extract(value, '$.hit.id') FROM json_each(m.record, '$.citations')
+    UNION SELECT json_extract(value, '$.id') FROM messages question, json_each(question.record, '$.recalled')
+        WHERE question.id = m.turn AND json_extract(value, '$.relevance') >= {STILL_RELEVANT}
+        AND json_extract(m.record, '$.citations') IS NULL)"""
+_IS_OUTDATED = f"EXISTS ({_GAVE} AND ({_IS_UNTRUE} OR k.text != h.text)) OR EXISTS ({_USED} AND {_IS_UNTRUE})"
+_IS_SET_ASIDE = f"EXISTS ({_GAVE} AND k.status = 'archived') OR EXISTS ({_USED} AND k.status = 'archived')"
+_OTHER_VERSIONS = f"""
+WITH RECURSIVE versions (profile, id) AS (
+    SELECT profile, memory FROM memory_history WHERE message = ?1
+    UNION SELECT k.profile, iif(k.id = v.id, superseded_by, k.id) FROM versions v
+        JOIN memories k ON k.profile = v.profile AND v.id IN (k.id, superseded_by) WHERE {_IS_UNTRUE}
+)
+SELECT DISTINCT message FROM memories JOIN versions USING (profile, id) WHERE message != ?1"""
 
 
 class AnsweredTurn(NamedTuple):
@@ -122,6 +134,8 @@ class Recallable:
     source_id: str
     # A memory that it gave or drew on has been superseded or corrected since.
     outdated: bool
+    # The user has stopped using such a memory.
+    is_set_aside: bool
     notes_drawn_on: tuple[Source, ...]
 
 
@@ -131,6 +145,17 @@ def questions_among(database: Database, messages: Sequence[int]) -> list[int]:
         database.column(f"SELECT id FROM messages WHERE id {IN_LIST} AND kind = 'question'", as_list(messages))
     )
     return [message for message in messages if message in questions]
+
+
+def said_in(database: Database, conversation: str) -> list[tuple[int, str]]:
+    """Returns the id and the text of each question and answer, in order."""
+    sql = "SELECT id, text FROM messages WHERE conversation = ? AND kind IN ('question', 'answer') ORDER BY turn, id"
+    return [(id_, text) for id_, text in database.rows(sql, conversation)]
+
+
+def text_of_question(database: Database, id_: int) -> str:
+    """Returns "" if the message is gone or hidden."""
+    return database.value("SELECT text FROM messages WHERE id = ? AND kind = 'question' AND NOT hidden", id_) or ""
 
 
 def answer_after(database: Database, question: int) -> int | None:
@@ -143,11 +168,16 @@ def answer_after(database: Database, question: int) -> int | None:
     return answer
 
 
+def other_versions_of(database: Database, message: int) -> list[int]:
+    """Returns the messages that changed a fact which this one gave, and those whose fact it changed."""
+    return database.column(_OTHER_VERSIONS, message)
+
+
 def find_recallable(database: Database, id_: int) -> Recallable | None:
     """Returns None if the message is gone or hidden, or its turn was refused."""
     row = database.row(
         f"""SELECT conversation, role, kind, sources, time, name, source_id, title,
-            {_GAVE_A_CHANGED_MEMORY} OR {_DREW_ON_A_SUPERSEDED_MEMORY} AS outdated
+            {_IS_OUTDATED} AS outdated, {_IS_SET_ASIDE} AS is_set_aside
         FROM messages m JOIN conversations c ON c.id = conversation WHERE m.id = ? AND NOT hidden
         AND NOT EXISTS (SELECT 1 FROM outcomes WHERE turn = m.turn AND remedy = ?)""",
         id_,
@@ -165,5 +195,6 @@ def find_recallable(database: Database, id_: int) -> Recallable | None:
         author=OWN_ANSWER if is_own_answer else row["name"],
         source_id=row["source_id"] or str(id_),
         outdated=bool(row["outdated"]),
+        is_set_aside=bool(row["is_set_aside"]),
         notes_drawn_on=tuple(sorted(source for source in read_sources(row["sources"]) if source.is_note)),
     )

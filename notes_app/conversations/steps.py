@@ -63,6 +63,7 @@ class Aside:
         "overview",
         "period",
         "tasks",
+        "due",
         "scope",
         "outline",
         "held",

@@ -172,6 +172,10 @@ class Hit:
     role: str = ""
     author: str = ""
     outdated: bool = False
+    # The message gave or cited a memory that the user has stopped using.
+    is_set_aside: bool = False
+    # When a memory became true, if that is known.
+    since: str = ""
     # The notes that were found for an earlier answer. conversations/provenance.py knows all that it drew on.
     drew_on: tuple[Source, ...] = ()
     # The name of the added folder that `path` is in. It is empty for the main folder.

@@ -7,7 +7,7 @@ tests/benchmarks/sent.py measures what they let through together.
 
 # A passage that answers a question reaches about this. Unless one hit does, none goes with the question.
 RELEVANT = 0.3
-# From here the user is told that a match is strong. A passage that holds every word of the query reaches it.
+# From here the user is told that a match is strong. A passage with a vector and every word of the query reaches it.
 STRONG = 0.55
 # Something in any large folder is near to "write a poem about the sea". Such a request needs a closer match.
 RELEVANT_TO_AN_ERRAND = 0.6
@@ -27,7 +27,14 @@ OF_THE_SAME_SERIES = 0.6
 CLEAR_BY_MEANING = 0.45
 # The relevance that a passage gets by holding every word of the query, whatever its meaning.
 WHOLE_QUERY_HELD = 0.55
+# Until a passage has its vector, nothing confirms that its words are meant as the query means them.
+MOST_BY_WORDS_ALONE = 0.5
 # A passage that scores less than this share of the best one's is padding. So a clear winner goes nearly alone.
 LEAST_SHARE_OF_BEST = 0.39
-# The more passages there are, the better the best of them looks by chance: by this much for ten times as many.
-CHANCE_PER_TENFOLD = 0.035
+# The best passage reaches about this by chance. The next two add to that, divided by the number of the query's words;
+# the last goes by the share of those that no note has. Only above their sum do many passages go.
+CHANCE = 0.23
+CHANCE_OF_ONE_WORD = 0.45
+CHANCE_OF_UNKNOWN_WORDS = 0.8
+# The same for earlier messages, of which a long history has one like any question.
+MESSAGE_BEYOND_CHANCE = 0.4

@@ -101,9 +101,10 @@ class ConversationIndexer:
     def _put_memory(self, memory: Memory) -> None:
         passage = Passage(memory.text, first_line=1, last_line=1)
         context = " ".join((memory.project, *memory.tags))
+        also = memory.description.search_words if memory.description else ""
         document = self.memories.put(
             memory.id,
-            [Indexable(passage, label="", names="", context=context)],
+            [Indexable(passage, label=also, names=also, context=context)],
             time=memory.created,
             urgency=MEMORY_URGENCY,
             day=day_of(memory.created),

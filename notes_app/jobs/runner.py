@@ -5,11 +5,14 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from notes_app.assistant.api.endpoint import NoKey
 from notes_app.assistant.parts import Parts
 from notes_app.assistant.request.forms import BadForm
 from notes_app.conversations.turns import Turn
 from notes_app.core.log import report
+from notes_app.jobs.descriptions import DESCRIBE, describe, has_undescribed
 from notes_app.jobs.extraction import DISTIL, distil, extract, may_hold_a_memory
+from notes_app.jobs.tidying import TIDY, has_much_to_review, tidy
 from notes_app.jobs.titles import give_title, is_first_answer
 from notes_app.storage.job_queue import EXTRACT, TITLE, Job
 from notes_app.storage.settings import Settings
@@ -26,6 +29,8 @@ class JobKind:
     follows_answer: Callable[[Turn, list[Turn]], bool] | None = None
     # For a recurring job: the seconds from the end of one run to the next. The first is due at once.
     every: float | None = None
+    # For a job that is queued whenever the stores call for it. This is asked often, so it must be quick.
+    is_needed: Callable[[Parts], bool] | None = None
     is_switched_on: Callable[[Settings], bool] = lambda _: True
     needs_model: bool = True
     # Bulk jobs come last, and a command does them only if it was asked to.
@@ -35,6 +40,8 @@ class JobKind:
 KINDS = [
     JobKind(EXTRACT, extract, may_hold_a_memory, is_switched_on=lambda settings: settings.extract_memories),
     JobKind(TITLE, give_title, is_first_answer),
+    JobKind(DESCRIBE, describe, is_needed=has_undescribed, is_switched_on=lambda settings: settings.use_memory),
+    JobKind(TIDY, tidy, is_needed=has_much_to_review, is_switched_on=lambda settings: settings.use_memory),
     JobKind(DISTIL, distil, is_bulk=True),
 ]
 
@@ -56,7 +63,7 @@ async def work_on_jobs(parts: Parts, *, early: bool, bulk: bool, most: int | Non
     """
     kinds = {kind.name: kind for kind in _kinds_switched_on(parts) if bulk or not kind.is_bulk}
     for kind in kinds.values():
-        if kind.every:
+        if kind.every or (kind.is_needed and kind.is_needed(parts) and await asyncio.to_thread(_has_a_model, parts)):
             parts.jobs.add(kind.name)
     due = [job for job in parts.jobs.due(early=early) if job.kind in kinds]
     # Jobs that need no model come first, so that a missing key does not hold them up.
@@ -72,6 +79,15 @@ async def work_on_jobs(parts: Parts, *, early: bool, bulk: bool, most: int | Non
                 tried += 1
                 await _try(parts, kind, job)
     return tried
+
+
+def _has_a_model(parts: Parts) -> bool:
+    """Someone without a key is not shown jobs that wait for one."""
+    try:
+        parts.api.endpoint()
+    except NoKey:
+        return False
+    return True
 
 
 async def _try(parts: Parts, kind: JobKind, job: Job) -> None:

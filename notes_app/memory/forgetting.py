@@ -1,5 +1,6 @@
 """Removes a memory or a conversation from everything in the user database that repeats it."""
 
+import json
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from notes_app.conversations.blocks import STAND_IN
 from notes_app.conversations.scrubbing import scrub_everywhere
 from notes_app.conversations.store import UNTITLED, Conversations, TitledBy
 from notes_app.core.sources import Source
-from notes_app.memory.memory import Memory, fingerprint
+from notes_app.memory.memory import MERGING, Memory, fingerprint
 from notes_app.memory.store import Action, Memories
 from notes_app.memory.tombstones import Tombstone, import_key
 from notes_app.proposals.change_store import Changes
@@ -35,8 +36,13 @@ class Forgetting:
             for blocked in stone.words:
                 self._tombstones.add_wording(blocked)
             self._drop_titles_made_from(sources)
+            originals, merges = self._merged_with(id_)
             for each in self._with_its_copies(id_):
                 self._bury(each, stone)
+            for merge in merges:
+                self._undo_merge(merge)
+            for original in originals:
+                self.forget(original.id, block_words=block_words)
             scrub_everywhere(self._conversations, sources)
 
     def sources_of_memory(self, id_: str) -> set[Source]:
@@ -52,7 +58,26 @@ class Forgetting:
             self._profile,
             id_,
         )
-        return {*map(Source.memory, self._with_its_copies(id_)), *map(Source.message, steps)}
+        merged = [memory.id for group in self._merged_with(id_) for memory in group]
+        return {*map(Source.memory, self._with_its_copies(id_) + merged), *map(Source.message, steps)}
+
+    def _merged_with(self, id_: str) -> tuple[list[Memory], list[Memory]]:
+        """Returns what goes with a memory: the originals if it is a merge, and the merges that repeat it."""
+        memory = self._memories.find(id_)
+        if memory is None:
+            return [], []
+        merge = self._memories.find(memory.superseded_by or "")
+        if merge is None or merge.author != MERGING:
+            return self._memories.originals_of(memory), []
+        earlier = [each for each in self._memories.originals_of(merge) if each.author == MERGING and each != memory]
+        return self._memories.originals_of(memory), [*earlier, merge]
+
+    def _undo_merge(self, merge: Memory) -> None:
+        """Its originals take its place, in whatever state it was."""
+        for original in self._memories.originals_of(merge):
+            original = replace(original, status=merge.status, superseded_by=merge.superseded_by)
+            self._memories.store(replace(original, revision=original.revision + 1), Action.RESTORED)
+        self._bury(merge.id, Tombstone(time.time()))
 
     def _with_its_copies(self, id_: str) -> list[str]:
         """Older replies may have recalled a memory under the id of a copy that has since been merged into it."""
@@ -118,6 +143,8 @@ class Forgetting:
             record_erasure(self._database, Erasure("memory", self._profile, id_))
         self._tombstones.add_memory(id_, stone)
         self._database.run("DELETE FROM memories WHERE profile = ? AND id = ?", self._profile, id_)
+        # A description that was written in sight of this memory may repeat it, so the job writes that anew.
+        self._database.run("UPDATE memories SET description = NULL WHERE instr(description, ?)", json.dumps(id_))
 
     def _drop_titles_made_from(self, sources: set[Source]) -> None:
         """A title that the user did not choose is made from the first question, or from a stand-in's former text."""

@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from notes_app.core.errors import NotesError
@@ -13,15 +13,71 @@ from notes_app.core.times import iso
 
 MemoryKind = Literal["fact", "preference", "decision", "pattern", "fix", "to-do"]
 KINDS: tuple[str, ...] = get_args(MemoryKind)
+Subject = Literal["About you", "People", "Work", "Home", "Health", "Money", "Interests", "Plans"]
 # A waiting memory is one that a model suggested. It is neither recalled nor shared until the user accepts it.
 MemoryStatus = Literal["active", "waiting", "superseded", "archived"]
 # The app's own authors of memories. Another assistant goes by the name that it gives.
 USER = "user"
 EXTRACTION = "extraction"
+MERGING = "merging"
+OWN_AUTHORS = (USER, EXTRACTION, MERGING)
 MAX_CHARS = 4000
 IMPORTANCES = range(1, 6)
 # At the start of a list item, these marks would make it a heading, a quotation, a list or code.
 _BLOCK_MARK = re.compile(r"^(?:\#+\s|>|[-+*]\s|```|~~~)")
+_THE_USER = re.compile(
+    r"(?:The user|User)(?:(?P<owns>['’]s)| (?P<adverb>(?:\w+ly |never |always |often |also |now |)"
+    r")(?P<verb>[a-z']+))"
+)
+_GOES_ON_ABOUT_THEM = re.compile(r"\b(?:(?:and|but|or) \w+s|they|their|them|he|she|his|her)\b")
+_FIRST_PERSON = re.compile(r"(?:^|(?<=[a-z,.;:] ))I(?: am| was|['’]m)?\b|\b(?:[Mm]y|me|mine(?=[.,]|$)|myself)\b")
+_FIRST_PERSON_SIGN = re.compile(r"^(?:I|My)\b|\b(?:I|my)\b")
+_NOT_TO_BE_TURNED = re.compile(r"\b[Yy]our?\b|[\"“]")
+_YOUR_FORM = {
+    "is": "are",
+    "was": "were",
+    "has": "have",
+    "does": "do",
+    "goes": "go",
+    "doesn't": "don't",
+    "isn't": "aren't",
+    "i": "you",
+    "i am": "you are",
+    "i was": "you were",
+    "i'm": "you're",
+    "my": "your",
+    "me": "you",
+    "mine": "yours",
+    "myself": "yourself",
+}
+
+
+@dataclass(frozen=True)
+class Description:
+    """What the background model says of a memory. It serves search and the Memory view, and goes to no model."""
+
+    # A `Subject`, which is the heading that it stands under.
+    subject: str = ""
+    # The statement in the second person.
+    to_you: str = ""
+    # For each person or thing, its name and then its other names: ("Priya Nair", "manager", "boss").
+    concerns: tuple[tuple[str, ...], ...] = ()
+    # When it matters, such as "writing a brief".
+    occasions: tuple[str, ...] = ()
+    # The memory tells the assistant how to answer or act.
+    is_instruction: bool = False
+    # The ids of the other memories that the model saw, whose words it may repeat.
+    seen_with: tuple[str, ...] = ()
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> "Description":
+        lists: dict[str, Any] = {name: tuple(values[name]) for name in ("occasions", "seen_with")}
+        lists["concerns"] = tuple(map(tuple, values["concerns"]))
+        return cls(**values | lists)
+
+    @property
+    def search_words(self) -> str:
+        return ", ".join([*(name for names in self.concerns for name in names), *self.occasions])
 
 
 @dataclass(frozen=True)
@@ -44,9 +100,28 @@ class Memory:
     message: int | None = None
     # The revision counts the memory's changes, which settles a conflict between machines.
     revision: int = 1
+    # When it became true, as a day, a month or a year, if that is known. `created` is when it was learned.
+    since: str = ""
+    # None until the background model has described this text.
+    description: Description | None = None
+    # The tidying job has compared this text with the other memories.
+    is_reviewed: bool = False
+
+    @property
+    def is_standing(self) -> bool:
+        """Whether it goes with every conversation, however many memories there are."""
+        return self.pinned or self.kind == "preference" or bool(self.description and self.description.is_instruction)
 
     def to_json(self) -> dict[str, Any]:
-        return {**asdict(self), "tags": list(self.tags), "created": iso(self.created), "updated": iso(self.updated)}
+        described = self.description or Description()
+        return {name: value for name, value in vars(self).items() if name not in ("description", "is_reviewed")} | {
+            "tags": list(self.tags),
+            "created": iso(self.created),
+            "updated": iso(self.updated),
+            "subject": described.subject,
+            "concerns": list(map(list, described.concerns)),
+            "occasions": list(described.occasions),
+        }
 
 
 def fingerprint(text: str) -> str:
@@ -76,6 +151,25 @@ def checked(memory: Memory) -> Memory:
         project=well_formed(memory.project).strip(),
         author=well_formed(memory.author),
     )
+
+
+def addressed(memory: Memory) -> str:
+    """Returns the statement in the second person. Until a model has put it so, only plain English ones are changed."""
+    if memory.description and memory.description.to_you:
+        return memory.description.to_you
+    text = memory.text
+    if opening := _THE_USER.match(text):
+        # "And works" would need a parser, and a wrong guess reads worse than the third person.
+        if _GOES_ON_ABOUT_THEM.search(text):
+            return text
+        verb = opening["verb"] or ""
+        verb = _YOUR_FORM.get(verb) or re.sub(r"(?<=ch|sh|ss)es$|(?<=[^sui])s$", "", re.sub(r"ies$", "y", verb))
+        return ("Your" if opening["owns"] else f"You {opening['adverb']}{verb}") + text[opening.end() :]
+    # In an instruction "you" is the assistant, and in a quotation "I" may be anyone.
+    if _NOT_TO_BE_TURNED.search(text) or not _FIRST_PERSON_SIGN.search(text):
+        return text
+    turned = _FIRST_PERSON.sub(lambda word: _YOUR_FORM[word[0].lower().replace("’", "'")], text)
+    return re.sub(r"(?:^|(?<=[.!?] ))you", "You", turned)
 
 
 def memories_markdown(memories: Sequence[Memory]) -> str:

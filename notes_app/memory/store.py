@@ -10,7 +10,8 @@ from typing import Any
 
 from notes_app.core.errors import NotesError
 from notes_app.core.text import well_formed
-from notes_app.memory.memory import EXTRACTION, USER, Memory, MemoryStatus, checked, fingerprint
+from notes_app.core.words import content_words
+from notes_app.memory.memory import EXTRACTION, MERGING, USER, Description, Memory, MemoryStatus, checked, fingerprint
 from notes_app.memory.tombstones import Tombstones
 from notes_app.storage.database import IN_LIST, NO_LIMIT, Database, as_list
 
@@ -72,8 +73,40 @@ class Memories:
         """With `everything`, waiting, superseded and archived memories are included."""
         return self._select("AND (status = 'active' OR ?) ORDER BY created DESC, rowid DESC LIMIT ?", everything, limit)
 
-    def pinned(self) -> list[Memory]:
-        return self._select("AND status = 'active' AND pinned ORDER BY importance DESC, created DESC")
+    def stopped(self) -> set[str]:
+        """The ids of the memories that the user has stopped using."""
+        sql = "SELECT id FROM memories WHERE profile = ? AND status = 'archived'"
+        return set(self.database.column(sql, self.profile))
+
+    def gave_a_stopped_one(self, message: int) -> bool:
+        sql = """SELECT 1 FROM memory_history h JOIN memories k ON k.profile = h.profile AND k.id = h.memory
+            WHERE h.message = ? AND status = 'archived'"""
+        return bool(self.database.value(sql, message))
+
+    def undescribed(self, limit: int) -> list[Memory]:
+        return self._select("AND status = 'active' AND description IS NULL ORDER BY created DESC LIMIT ?", limit)
+
+    def unreviewed(self, limit: int) -> list[Memory]:
+        return self._select("AND status = 'active' AND NOT is_reviewed ORDER BY created, rowid LIMIT ?", limit)
+
+    def count(self) -> int:
+        sql = "SELECT count(*) FROM memories WHERE profile = ? AND status = 'active'"
+        return int(self.database.value(sql, self.profile))
+
+    def was_reworded(self, memory: Memory) -> bool:
+        return any(change.text != memory.text for change in self.history(memory.id)[:1])
+
+    def originals_of(self, memory: Memory) -> list[Memory]:
+        """The memories that were merged into this one, oldest first."""
+        return self._select("AND superseded_by = ? ORDER BY created", memory.id) if memory.author == MERGING else []
+
+    def names_meant_by(self, text: str) -> list[str]:
+        """The names of the people and things that the text calls otherwise, as "my boss" does the manager."""
+        sql = """SELECT DISTINCT value FROM memories, json_each(description, '$.concerns')
+            WHERE profile = ? AND status = 'active'"""
+        said = content_words(text)
+        concerns = map(json.loads, self.database.column(sql, self.profile))
+        return [name for name, *others in concerns if any(set() < content_words(other) <= said for other in others)]
 
     def by_ids(self, ids: list[str]) -> list[Memory]:
         return self._select(f"AND id {IN_LIST}", as_list(ids))
@@ -169,13 +202,41 @@ class Memories:
     def archive(self, id_: str) -> Memory:
         return self._change(id_, Action.ARCHIVED, {"status": "archived"})
 
-    def supersede(self, old: str, new: str) -> None:
-        if old != new:
-            self._change(old, Action.SUPERSEDED, {"status": "superseded", "superseded_by": new})
+    def supersede(self, old: str, new: str) -> Memory:
+        changes = {"status": "superseded", "superseded_by": new} if old != new else {}
+        return self._change(old, Action.SUPERSEDED, changes)
 
     def restore(self, id_: str) -> Memory:
         """Makes an archived or superseded memory current again. What replaced it stays."""
         return self._change(id_, Action.RESTORED, {"status": "active", "superseded_by": None})
+
+    def merge(self, originals: list[Memory], text: str) -> Memory:
+        """The originals stay, as superseded. Earlier merges among them hand theirs on, so that merges never nest."""
+        newest = max(originals, key=lambda memory: memory.created)
+        details = {
+            "kind": "preference" if any(each.kind == "preference" for each in originals) else newest.kind,
+            "tags": tuple(tag for each in originals for tag in each.tags),
+            "project": newest.project,
+            "importance": max(each.importance for each in originals),
+            "pinned": any(each.pinned for each in originals),
+            "is_reviewed": True,
+        }
+        merged = self._new(text, MERGING, newest.created, details)
+        with self.database.write():
+            self.store(merged, Action.ADDED)
+            for original in [*originals, *(inner for each in originals for inner in self.originals_of(each))]:
+                self.supersede(original.id, merged.id)
+                sql = "SELECT message FROM memory_history WHERE profile = ? AND memory = ? AND message IS NOT NULL"
+                for message in self.database.column(sql, self.profile, original.id):
+                    self.confirm(merged, message)
+        return merged
+
+    def annotate(self, memory: Memory, **notes: Any) -> None:
+        """Stores what a job found out about a memory, unless its text has changed since. It makes no new revision."""
+        with self.database.write():
+            now = self.find(memory.id)
+            if now and now.text == memory.text:
+                self._write(replace(now, **notes))
 
     def _change(self, id_: str, action: Action, changes: dict[str, Any]) -> Memory:
         with self.database.write():
@@ -184,21 +245,27 @@ class Memories:
             if memory != before:
                 memory = replace(memory, updated=time.time(), revision=before.revision + 1)
                 self.store(memory, action)
-        return memory
+            return self.get(id_)
 
     def store(self, memory: Memory, action: Action, message: int | None = None) -> None:
+        with self.database.write():
+            before = self.find(memory.id)
+            if before and before.text != memory.text:
+                memory = replace(memory, since="", description=None, is_reviewed=False)
+            self._write(memory)
+            self._log(memory, action, message)
+
+    def _write(self, memory: Memory) -> None:
         values = asdict(memory) | {"tags": as_list(memory.tags), "fingerprint": fingerprint(memory.text)}
+        values["description"] = values["description"] and json.dumps(values["description"])
         columns = ", ".join(values)
         marks = ", ".join("?" for _ in values)
         # REPLACE would delete the memory's history with its row.
         assignments = ", ".join(f"{name} = excluded.{name}" for name in values)
-        with self.database.write():
-            self.database.run(
-                f"""INSERT INTO memories ({columns}) VALUES ({marks})
-                ON CONFLICT (profile, id) DO UPDATE SET {assignments}""",
-                *values.values(),
-            )
-            self._log(memory, action, message)
+        self.database.run(
+            f"INSERT INTO memories ({columns}) VALUES ({marks}) ON CONFLICT (profile, id) DO UPDATE SET {assignments}",
+            *values.values(),
+        )
 
     def _log(self, memory: Memory, action: Action, message: int | None) -> None:
         self.database.insert(
@@ -216,4 +283,6 @@ def _memory_from(row: sqlite3.Row) -> Memory:
     values = {name: row[name] for name in Memory.__dataclass_fields__}
     values["tags"] = tuple(json.loads(row["tags"]))
     values["pinned"] = bool(row["pinned"])
+    values["is_reviewed"] = bool(row["is_reviewed"])
+    values["description"] = row["description"] and Description.from_json(json.loads(row["description"]))
     return Memory(**values)

@@ -19,7 +19,8 @@ from notes_app.memory.tombstones import Tombstone
 from notes_app.storage.database import IN_LIST, as_list
 
 FORMAT = 1
-_LOCAL_FIELDS = ("profile", "conversation", "message")
+# Release 0.2.0 passes over a record with a field that it does not know, so each machine describes its own memories.
+_LOCAL_FIELDS = ("profile", "conversation", "message", "since", "description", "is_reviewed")
 # A memory or its tombstone, as the server holds it.
 Record = dict[str, Any]
 
@@ -119,7 +120,7 @@ class Sharing:
         values["tags"] = tuple(record["tags"])
         memory = checked(Memory(**values, profile=self._memories.profile))
         if here := self._memories.find(id_):
-            memory = replace(memory, conversation=here.conversation, message=here.message)
+            memory = replace(memory, **{name: getattr(here, name) for name in _LOCAL_FIELDS})
             self._memories.store(memory, Action.CHANGED_ELSEWHERE)
         else:
             self._memories.store(memory, Action.ADDED_ELSEWHERE)

@@ -16,6 +16,8 @@ CHANGE = "change"
 REMEMBER = "remember"
 FORGET = "forget"
 READ_ALL = "read_all"
+MERGE = "merge"
+CONTRADICTION = "contradiction"
 
 
 @dataclass(frozen=True)
@@ -57,9 +59,9 @@ class Proposals:
     def waiting(self) -> list[Proposal]:
         return self._select("is_waiting")
 
-    def of_conversation(self, conversation: str) -> list[Proposal]:
+    def of_conversation(self, conversation: str | None) -> list[Proposal]:
         """The result includes proposals that have been decided."""
-        return self._select("conversation = ?", conversation)
+        return self._select("conversation IS ?", conversation)
 
     def set_waiting(self, id_: str, is_waiting: bool) -> bool:
         """Returns False if the flag had that value already, as when another window has just decided."""
@@ -69,7 +71,7 @@ class Proposals:
     def withdraw_those_of(self, turn: int) -> None:
         self.database.run("UPDATE proposals SET is_waiting = 0 WHERE turn = ?", turn)
 
-    def _select(self, condition: str, *values: str) -> list[Proposal]:
+    def _select(self, condition: str, *values: str | None) -> list[Proposal]:
         sql = f"SELECT * FROM proposals WHERE profile = ? AND {condition} ORDER BY created, rowid"
         # Parsing inside the connection makes damaged JSON trigger a check of the database.
         with self.database.connection():

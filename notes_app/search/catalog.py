@@ -1,7 +1,8 @@
 """Complete answers about the indexed notes: listings, tasks, exact text, paths and links."""
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from notes_app.core.errors import NotesError
@@ -127,6 +128,33 @@ class Catalog:
         )
         allowed = (row for row in rows if self._folders.allows(row["key"]))
         return [stored_hit(row, row["text"], row["first_line"], why) for row in allowed]
+
+    def passages_linking_to(self, page: Source) -> Iterator[Hit]:
+        """Yields a passage that names the page from each note or entry that links to it, the latest first."""
+        sql = "SELECT name FROM names JOIN documents ON id = document WHERE space = ? AND key = ?"
+        names = [name.rpartition(IN_FOLDER)[2] for name in self._index.column(sql, self._space.name, page.label)]
+        rows = self._index.rows(
+            f"""SELECT {NOTE_COLUMNS}, {DAY_OF_PASSAGE} AS dated, heading, {PAGE_COLUMNS}, first_line, text
+            FROM documents d JOIN passages p ON document = d.id WHERE d.space = ? AND key {IN_LIST}
+            ORDER BY dated DESC, d.time DESC, p.id""",
+            self._space.name,
+            as_list(note.label for note in self.links(page).backlinks),
+        )
+        for _, entry in groupby(rows, lambda row: (row["key"], row["dated"])):
+            naming = (row for row in entry if any(name in fold(row["text"]) for name in names))
+            yield from (stored_hit(row, row["text"], row["first_line"], "links") for row in islice(naming, 1))
+
+    def page_called(self, phrase: str) -> Source | None:
+        """The note with this name or alias. A first name is enough, if one note alone has it and others link there."""
+        sql = "SELECT DISTINCT name FROM names WHERE name >= ?1 AND name < ?1 || '!' ORDER BY name LIMIT 2"
+        for folder in self._folders:
+            names = self._index.column(sql, folder.prefix + fold(phrase))
+            if names[:1] == [folder.prefix + fold(phrase)]:
+                return self.note_named(names[0])
+            page = self.note_named(names[0]) if len(names) == 1 and names[0].count(" ") == 1 else None
+            if page and phrase.istitle() and self.links(page).backlinks:
+                return page
+        return None
 
     def cut_lines(self, longest: int) -> dict[tuple[str, int], str]:
         """The whole of each line that is spread over several passages, by its note's label and its number."""

@@ -163,6 +163,14 @@ class SearchEngine:
         """Returns the reply to a question, or None if no reply may be recalled."""
         return self._turn_search.answer_to(question, self.withholding())
 
+    def messages_of(self, conversation: str, part_chars: int) -> list[Hit]:
+        """Returns the questions and answers in order, withheld ones too. A long one is cut into parts."""
+        return self._turn_search.messages_of(conversation, part_chars)
+
+    def changes_of(self, message: Hit, in_view: InView) -> list[Hit]:
+        """Returns the messages that changed a fact which this one gave, and those whose fact it changed."""
+        return self._turn_search.changes_of(message, self.withholding(), in_view)
+
     def search_memories(self, query: str, limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
         if filters.is_for_notes_alone:
             return []
@@ -275,7 +283,7 @@ def fused(lists: Sequence[list[Hit]]) -> list[Hit]:
 
 
 def _place(hit: Hit) -> tuple[str, tuple[int, ...], str]:
-    return hit.label, hit.lines, hit.text
+    return hit.source.label, hit.lines, hit.text
 
 
 def _as_one(findings: list[tuple[float, Hit]]) -> Hit:

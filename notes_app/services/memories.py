@@ -3,19 +3,30 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from notes_app.assistant.parts import Parts
 from notes_app.conversations.turns import Conversation
-from notes_app.core.hits import Filters
 from notes_app.core.text import fold
-from notes_app.memory.memory import USER, Memory, memories_json, memories_markdown
+from notes_app.memory.memory import USER, Memory, addressed, memories_json, memories_markdown
 from notes_app.memory.store import Change, Suggestion
 from notes_app.services.syncing import catch_up, erase_traces, share_memories
 from notes_app.storage.database import NO_LIMIT
 
 MAX_RANKED = 50
+
+
+@dataclass(frozen=True)
+class PageEntry:
+    """A memory as the page about the user shows it."""
+
+    memory: Memory
+    # The statement in the second person.
+    to_you: str
+    # The conversation that it came from, if that is still there.
+    source: Conversation | None
 
 
 @dataclass(frozen=True)
@@ -25,8 +36,8 @@ class MemoryDetails:
     # The conversation that it came from, if that is still there.
     source: Conversation | None
     superseded_by: Memory | None
-    # What accepting a waiting memory would supersede.
-    replaces: Memory | None
+    # The memories that were merged into it.
+    originals: list[Memory]
 
 
 class MemoryService:
@@ -44,22 +55,15 @@ class MemoryService:
         self.share()
         return self._store.recent(NO_LIMIT if limit is None else limit, everything=everything)
 
-    def browse(self, query: str, kind: str, project: str, *, everything: bool) -> list[Memory]:
-        """Filters the list of memories as the user types. An empty filter matches everything."""
-        memories = [
-            memory
-            for memory in self._store.recent(everything=True)
-            if (everything or memory.status in ("active", "waiting"))
-            and kind in ("", memory.kind)
-            and fold(project) in fold(memory.project)
-        ]
-        if not query:
-            return sorted(memories, key=lambda memory: (memory.status != "waiting", not memory.pinned))
-        hits = self._parts.engine.search_memories(query, MAX_RANKED, Filters(kind=kind or None))
-        ranks = {hit.id: rank for rank, hit in enumerate(hits) if not hit.is_off_topic}
-        # Past and waiting memories are in no index, so only their words find them.
-        matching = [memory for memory in memories if memory.id in ranks or fold(query) in fold(memory.text)]
-        return sorted(matching, key=lambda memory: ranks.get(memory.id, MAX_RANKED))
+    def page(self, query: str = "") -> list[PageEntry]:
+        """Returns every memory, or those that match what the user has typed so far, with the oldest first."""
+        memories = self._store.recent(everything=True)[::-1]
+        if query:
+            found = {hit.id for hit in self._parts.engine.search_memories(query, MAX_RANKED) if not hit.is_off_topic}
+            # Past and waiting memories are in no index, so only their words find them.
+            memories = [each for each in memories if each.id in found or fold(query) in fold(each.text)]
+        source_of = cache(self._parts.conversations.find)
+        return [PageEntry(each, addressed(each), source_of(each.conversation or "")) for each in memories]
 
     def details(self, id_: str) -> MemoryDetails:
         self.share()
@@ -69,7 +73,7 @@ class MemoryService:
             self._store.history(id_),
             source=self._parts.conversations.find(memory.conversation or ""),
             superseded_by=self._store.find(memory.superseded_by or ""),
-            replaces=next((each.replaces for each in self.suggestions() if each.memory.id == id_), None),
+            originals=self._store.originals_of(memory),
         )
 
     def suggestions(self) -> list[Suggestion]:
@@ -96,6 +100,12 @@ class MemoryService:
 
     def restore(self, id_: str) -> Memory:
         return self._change(lambda: self._store.restore(id_))
+
+    def merge(self, ids: list[str], text: str) -> Memory:
+        return self._change(lambda: self._store.merge(self._store.by_ids(ids), text))
+
+    def supersede(self, old: str, new: str) -> Memory:
+        return self._change(lambda: self._store.supersede(old, new))
 
     def _change(self, change: Callable[[], Memory]) -> Memory:
         self.share()

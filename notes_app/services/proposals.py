@@ -8,10 +8,9 @@ from notes_app.assistant.parts import Parts
 from notes_app.assistant.tools.table import CHAT_TOOLS, MCP_ONLY
 from notes_app.assistant.tools.tool import ProposalKind
 from notes_app.core.errors import NotesError
-from notes_app.proposals.proposal import CHANGE, FORGET, REMEMBER, Proposal, Proposals
+from notes_app.proposals.proposal import CHANGE, CONTRADICTION, FORGET, MERGE, REMEMBER, Proposal, Proposals
 from notes_app.services.changes import ChangeService
 from notes_app.services.memories import MemoryService
-from notes_app.services.withholding import WithholdingService
 
 
 class Waiting(NamedTuple):
@@ -50,16 +49,36 @@ def _remember(parts: Parts, proposal: Proposal) -> str:
     return "Remembered."
 
 
-def _forget(parts: Parts, proposal: Proposal) -> str:
-    impact = WithholdingService(parts).if_forgotten(proposal.payload["memory"])
-    MemoryService(parts).forget(proposal.payload["memory"])
-    return f"Forgotten. {impact}"
+def _stop_using(parts: Parts, proposal: Proposal) -> str:
+    MemoryService(parts).archive(proposal.payload["memory"])
+    return "That memory is no longer used, and has not been erased."
+
+
+def _is_in_use(parts: Parts, proposal: Proposal) -> bool:
+    return proposal.payload["memory"] not in parts.memories.stopped()
+
+
+def _are_unchanged(parts: Parts, proposal: Proposal) -> bool:
+    then = proposal.payload["memories"]
+    return bool(then == {each.id: each.text for each in parts.memories.by_ids(list(then)) if each.status == "active"})
+
+
+def _merge(parts: Parts, proposal: Proposal) -> str:
+    MemoryService(parts).merge(list(proposal.payload["memories"]), proposal.payload["text"])
+    return "Merged. The originals are kept."
+
+
+def _keep_the_newer(parts: Parts, proposal: Proposal) -> str:
+    MemoryService(parts).supersede(*proposal.payload["memories"])
+    return "The older one is kept, and no longer used."
 
 
 # A tool brings its own kind along. The rows here are the kinds that need other services, or that no tool proposes.
 _KINDS = (
     *(tool.proposes for tool in CHAT_TOOLS + MCP_ONLY if tool.proposes),
-    ProposalKind(FORGET, "Forget a memory?", "Forget this", _forget),
+    ProposalKind(FORGET, "Stop using a memory?", "Stop using", _stop_using, "Keep it", _is_in_use),
+    ProposalKind(MERGE, "Merge these memories?", "Merge", _merge, "Keep apart", _are_unchanged),
+    ProposalKind(CONTRADICTION, "These disagree", "Keep the newer", _keep_the_newer, "Keep both", _are_unchanged),
     ProposalKind(
         REMEMBER,
         "Keep a memory?",
@@ -138,8 +157,9 @@ class ProposalService:
         raise NotesError(f"No proposal {id_} is waiting.")
 
     def _has_lapsed(self, proposal: Proposal) -> bool:
-        if not KINDS[proposal.kind].lapses:
-            return False
+        kind = KINDS[proposal.kind]
+        if not kind.lapses:
+            return not kind.still_holds(self._parts, proposal)
         store = self._parts.store_of(proposal.conversation)
         return store.turn_after(proposal.conversation, proposal.turn, skipping=0) is not None
 

@@ -10,6 +10,7 @@ from notes_app.conversations.scrubbing import steps_lost_with
 from notes_app.conversations.turns import is_private
 from notes_app.core.sources import Source
 from notes_app.core.text import counted
+from notes_app.core.words import content_words
 from notes_app.memory.memory import Memory
 from notes_app.services.notes import NotesService
 from notes_app.services.syncing import share_memories
@@ -62,8 +63,16 @@ class WithholdingService:
         withheld = self._turns_lost_with(sources)
         # The model was shown a memory when it wrote the one that took its place.
         successors = self._parts.memories.by_ids([memory.superseded_by or "" for memory in memories])
-        related = {memory.id: memory for memory in self._memories_from(withheld) + successors}
-        others = [memory for memory in related.values() if memory.id not in memory_ids]
+        # Nearly every reply saw the memory, so only memories that share its conversation or a word may repeat it.
+        telling = {word for memory in memories for word in content_words(memory.text)} - {"user"}
+        conversations = {memory.conversation for memory in memories}
+        alike = [
+            each
+            for each in self._memories_from(withheld)
+            if each.conversation in conversations or telling & content_words(each.text)
+        ]
+        related = {memory.id: memory for memory in alike + successors}
+        others = [memory for memory in related.values() if Source.memory(memory.id) not in sources]
         return self._impact(withheld - self._withheld_now(), others)
 
     def if_deleted(self, conversation: str, *, with_memories: bool) -> Impact:

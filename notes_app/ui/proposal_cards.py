@@ -21,7 +21,7 @@ class Decide:
 
 @dataclass(frozen=True)
 class AskToForget:
-    """Forgetting is for good, so its card opens the dialog that says what it will withhold."""
+    """Erasing is for good, so its button opens the dialog that says what it will withhold."""
 
     memory_id: str
 
@@ -33,8 +33,10 @@ def text_card(title: str, buttons: list[Run], text: str) -> list[Line]:
 
 def proposal_card(waiting: "Waiting") -> list[Line]:
     proposal, kind = waiting
-    accept = AskToForget(proposal.payload["memory"]) if kind.name == FORGET else Decide(proposal.id, accept=True)
-    buttons = [*button("Discard", Decide(proposal.id, accept=False)), *button(kind.accept_label, accept, main=True)]
+    buttons = button(kind.reject_label, Decide(proposal.id, accept=False))
+    if kind.name == FORGET:
+        buttons += button("Erase…", AskToForget(proposal.payload["memory"]))
+    buttons += button(kind.accept_label, Decide(proposal.id, accept=True), main=True)
     return text_card(kind.title, buttons, proposal.summary)
 
 

@@ -1,5 +1,7 @@
 """Only the user's words make or replace a memory. Anything else waits for their click."""
 
+from dataclasses import replace
+
 import pytest
 
 from notes_app.assistant.user_words import bears_out
@@ -104,8 +106,9 @@ def test_an_answer_cannot_replace_a_memory_through_extraction(app, claude, real)
     extracts(claude, FORGED, "my bank account", "supersedes", "DE11")
     app.ask("That is odd, for my bank account", turn.conversation)
     app.asking.do_queued_jobs()
-    assert app.memories.recent() == [real]
-    assert [(each.memory.text, each.replaces) for each in app.memories.suggestions()] == [(FORGED, real)]
+    (kept,) = app.memories.recent()
+    assert replace(kept, description=None) == real
+    assert [(each.memory.text, each.replaces) for each in app.memories.suggestions()] == [(FORGED, kept)]
 
 
 def test_rejecting_leaves_nothing_and_reaches_no_real_memory(app, claude, real):

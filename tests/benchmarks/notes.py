@@ -21,7 +21,7 @@ BASELINE = shlex.join([sys.executable, str(score.HERE / "baseline.py")])
 QUESTIONS = [score.HERE / "questions" / name for name in ("notes.jsonl", "development.jsonl", "unseen.jsonl")]
 WITHOUT = {
     "everything": {},
-    "no keywords": {"keyword_when_short": 0, "keyword_when_long": 0, "literal": 0, "name": 0},
+    "no keywords": {"keyword_when_short": 0, "keyword_when_long": 0, "literal": 0},
     "no meaning": {"keyword_when_short": 1, "keyword_when_long": 1},
     "no near words": {"near_words": False},
     "no links": {"link": 0},

@@ -10,6 +10,8 @@ from pathlib import Path
 from tests.benchmarks import score
 from tests.benchmarks.notes import PRODUCT, QUESTIONS, cases_in
 
+UNANSWERED = score.HERE / "questions" / "unanswered.txt"
+
 
 def recalled(app, questions):
     lines = "".join(f"{question}\n" for question in questions)
@@ -45,6 +47,10 @@ def main():
             rows = [measures(*pair) for pair in zip(cases, found, strict=True)]
             means = {name: round(statistics.mean(row[name] for row in rows), 3) for name in rows[0]}
             print(json.dumps({"questions": file.stem, **means}), flush=True)
+        found = recalled(app, UNANSWERED.read_text("utf-8").splitlines())
+        sizes = [sum(len(hit["text"]) for hit in each["hits"]) for each in found]
+        report = {"characters": round(statistics.mean(sizes)), "over 2,000": sum(size > 2000 for size in sizes)}
+        print(json.dumps({"questions": UNANSWERED.stem, "of": len(sizes), **report}))
 
 
 if __name__ == "__main__":

@@ -59,6 +59,7 @@ def json_fields(claude, scratch, command):
     memory = note("memory add", "I like oak.", "--agent", "Codey", "--topic", "wood")["id"]
     claude.will([call("read_note", path="kitchen.md")], lambda request: [cite(request, "It is oak.", "oiled oak")])
     conversation = note("ask", "Which worktop did we choose for the kitchen?")["conversation"]
+    note("ask", "kitchen worktop prices")
     note("search --in notes", "kitchen worktop prices compressor")
     note("search --in turns", "oak Skye")
     note("search --in memories", "oak")

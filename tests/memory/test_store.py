@@ -15,7 +15,7 @@ def test_ranking_budget_pins_and_filters(app, claude):
     assert app.search("which nuts must I avoid", scope="memories")[0].text == "I am allergic to walnuts."
     app.memories.pin(app.remember("Call me Sam.").id)
     recalled = [hit.text for hit in app.ask("Which bicycle needs a chain?").recalled if hit.kind == "memory"]
-    assert len(recalled) == 5 and "Call me Sam." in recalled
+    assert len(recalled) == 14 and recalled[0] == "Call me Sam."
     for filters in (Filters(project="Bikes"), Filters(kind="to-do"), Filters(tag="bikes")):
         assert {hit.text[:7] for hit in app.search("walnuts bicycle", filters=filters)} == {"Bicycle"}
     app.settings.change(use_memory=False)

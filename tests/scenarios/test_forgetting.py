@@ -113,9 +113,9 @@ def test_forgetting_follows_a_reply_that_was_recalled_in_another_conversation(ap
     memory = app.remember("My locker code is quokka.")
     claude.will([text("Your locker code is quokka.")], [text("A small marsupial, as I said before.")])
     app.ask("What is my locker code?")
-    app.memories.archive(memory.id)
+    app.memories.supersede(memory.id, app.remember("I have no locker now.").id)
     second = app.ask("Remind me of my locker code")
-    assert {hit.kind for hit in second.recalled} & {"turn", "memory"} == {"turn"}
+    assert {hit.kind for hit in second.recalled if "quokka" in hit.text} == {"turn"}
     app.forget(memory.id)
     app.ask("Thanks", second.conversation)
     assert "marsupial" not in claude.last_sent()

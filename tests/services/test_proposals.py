@@ -111,7 +111,8 @@ def test_forgetting_one_of_two_offered_memories_leaves_the_other_offer(bare_app,
     claude.will([call("forget_memory", id=each.id, user_words="Forget what I like") for each in memories])
     bare_app.ask("Forget what I like")
     first, second = bare_app.proposals.waiting()
-    assert bare_app.proposals.accept(first.proposal.id).startswith("Forgotten. This withholds")
+    assert bare_app.proposals.accept(first.proposal.id) == "That memory is no longer used, and has not been erased."
+    bare_app.forget(memories[0].id)
     assert (texts(bare_app.memories.recent()), bare_app.proposals.waiting()) == (["I like elm."], [second])
 
 

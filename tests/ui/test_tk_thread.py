@@ -180,10 +180,11 @@ def use_memories(ui):
     editor = ui.dialog("New memory")
     editor.text.insert("1.0", "The user likes puffins.")
     ui.push(editor, "Save")
-    ui.shows("likes puffins", memories.details)
-    ui.push(memories, "Pin")
-    ui.push(memories, "Forget…")
-    ui.push(ui.dialog("Forget"), "Forget")
+    ui.click("like puffins", memories.page)
+    ui.click("Pin", memories.page)
+    ui.shows("Unpin", memories.page)
+    ui.click("Erase…", memories.page)
+    ui.push(ui.dialog("Erase"), "Erase")
     ui.push(memories, "Close")
 
 

@@ -7,11 +7,14 @@ from notes_app.assistant.already_sent import AlreadySent, places_of
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.note_text import embedded_in
 from notes_app.assistant.overview import describe_notes
-from notes_app.assistant.recall.earlier import all_memories, memories_for, messages_for, queries_for
+from notes_app.assistant.recall.earlier import messages_for
+from notes_app.assistant.recall.memories import memories_for
+from notes_app.assistant.recall.pages import about_pages_named
 from notes_app.assistant.recall.passages import Selection, about_further, about_subject, further_notes, interleaved
 from notes_app.assistant.recall.periods import about_period
 from notes_app.assistant.recall.scope import WHOLE, in_scope, mentions_in, still_there
-from notes_app.assistant.recall.tasks import about_tasks, due_in_period
+from notes_app.assistant.recall.tasks import about_tasks, count_of_due, due_in_period
+from notes_app.assistant.recall.topic import queries_for
 from notes_app.assistant.request.budget import cost_of, within_budget
 from notes_app.assistant.small_talk import needs_no_notes
 from notes_app.assistant.tables import about_tables_met, tables_for
@@ -60,23 +63,23 @@ def gather(
     context = replace(context, wants_templates=bool(scope or filters.under or _TEMPLATE.search(question)))
     queries = [] if needs_no_notes(asked) else queries_for(asked, topic)
 
-    is_about_the_user = bool(queries) and queries[0].about_the_user and not scope and not about_filters
-    selection = (
-        _from_notes(context, ranking, queries, scope, filters) if ranking and not is_about_the_user else Selection()
-    )
-    selection += Selection(asides=about_filters)
+    # "What do you know about me?" is answered by the memories, and by no search.
+    if queries and queries[0].about_the_user and not scope and not about_filters:
+        queries = []
+    selection = Selection(asides=about_filters)
     if ranking:
+        selection += _from_notes(context, ranking, queries, scope, filters)
         selection += _embedded(context, selection.hits)
-    if is_about_the_user:
-        selection = all_memories(context)
-    elif context.settings.use_memory and queries and not about_filters:
-        selection += Selection(memories_for(context, queries) + messages_for(context, queries))
+    selection += memories_for(context, queries[0].text if queries else "")
+    if context.settings.use_memory and queries and not about_filters:
+        selection += Selection(messages_for(context, queries))
     hits, held = _new_and_already_sent(selection.hits, context.held)
     further = []
     if ranking and context.budget.is_roomy:
         further = further_notes(context, ranking.catalog, selection, follow_links=not scope)
     asides = [
         *_overview(context, ranking),
+        *(count_of_due(context, ranking.catalog) if ranking else ()),
         *about_mentions,
         *selection.asides,
         *_about_already_sent(held),
@@ -123,7 +126,9 @@ def _from_notes(
     context: TurnContext, ranking: TimeRanking, queries: list[Understood], scope: tuple[Source, ...], filters: Filters
 ) -> Selection:
     if not scope:
-        return _searched(context, ranking, [(query, filters) for query in queries])
+        searched = _searched(context, ranking, [(query, filters) for query in queries])
+        pages = about_pages_named(context, ranking.catalog, ranking.as_meant(queries[-1], filters)) if queries else []
+        return searched + Selection(pages)
     whole, to_search = in_scope(context, list(scope))
     searches = [
         (query, filters.inside(Filters.only(source)))

@@ -1,32 +1,33 @@
 """Chooses the passages for an ordinary question, and the further notes that are only named beside them."""
 
-import math
-import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.overview import about_unread
+from notes_app.assistant.recall.excerpts import matching_items
+from notes_app.assistant.request.budget import within_budget
 from notes_app.assistant.request.prompt import SAVED_REPLY
 from notes_app.assistant.small_talk import is_an_errand
 from notes_app.conversations.steps import Aside
 from notes_app.core.hits import OWN_ANSWER, Filters, Hit
 from notes_app.core.relevance import (
-    CHANCE_PER_TENFOLD,
+    CHANCE,
+    CHANCE_OF_ONE_WORD,
+    CHANCE_OF_UNKNOWN_WORDS,
     LEAST_SHARE_OF_BEST,
     RELEVANT,
     RELEVANT_TO_AN_ERRAND,
     STILL_RELEVANT,
-    WHOLE_QUERY_HELD,
     WORTH_A_LOOK,
 )
 from notes_app.core.sources import Source
-from notes_app.core.words import content_words
 from notes_app.formats.table import is_picture
 from notes_app.search.catalog import Catalog
 from notes_app.search.engine import BY_NAME, closed_hit
+from notes_app.search.keywords import parse_query
 from notes_app.search.listing import title_beside
 from notes_app.search.questions.understanding import Understood
 from notes_app.search.ranking.in_time import TimeRanking
@@ -34,16 +35,12 @@ from notes_app.search.ranking.substance import with_substance
 
 # From a folder or a long note that was mentioned, this many passages are sent even if none seems relevant.
 MIN_FROM_A_MENTION = 4
-MAX_NAMES = 3
-# A name is a run of capitalised words, other than the first word of the question.
-_NAME = re.compile(r"(?<=\w )[A-ZÀ-ÞА-Я][\w-]+(?: [A-ZÀ-ÞА-Я][\w-]*){0,6}")
 # A search goes this deep, so that there are notes to name beside those that are sent.
 CANDIDATES = 100
-# When the best passage could be a chance match, only this many passages are sent, and this many notes named.
-MAX_DOUBTFUL = 2
+# When the best passage could be a chance match, only this much is sent, and only this many notes are named.
+DOUBTFUL_TOKENS = 840
+MAX_DOUBTFUL = 3
 MAX_DOUBTFUL_NAMED = 5
-# A question of at most this many words matches some passage by chance. A longer one seldom does.
-FEW_WORDS = 4
 MAX_SAVED_REPLIES = 2
 MAX_REPEATS = 2
 # A note's first few passages keep their rank. Its others follow those of other notes, up to the maximum.
@@ -74,27 +71,7 @@ def about_subject(context: TurnContext, ranking: TimeRanking, query: Understood,
     if filters.under and len(chosen.hits) < MIN_FROM_A_MENTION:
         candidates = context.wanted(results or ranking.catalog.passages(filters, "in order"))
         chosen = Selection(with_substance(candidates)[:MIN_FROM_A_MENTION], runners_up=candidates)
-    elif not filters.under and not is_an_errand(query.text):
-        named = [] if filters.folder else _from_notes_named(context, ranking, query, chosen.hits)
-        hits = [*chosen.hits[:1], *named, *chosen.hits[1:]] or _holding_the_subject(context, ranking, query, filters)
-        chosen = replace(chosen, hits=hits)
     return chosen + _unread_files(context, ranking, query, filters)
-
-
-def _holding_the_subject(context: TurnContext, ranking: TimeRanking, query: Understood, filters: Filters) -> list[Hit]:
-    """ "What did Lindqvist say?" is far in meaning from a day's entry that has his name among much else."""
-    if not query.subject or query.subject == query.text:
-        return []
-    results = with_substance(context.wanted(ranking.search(query.subject, CANDIDATES, filters)))
-    return [hit for hit in results if hit.relevance >= WHOLE_QUERY_HELD][:MAX_DOUBTFUL]
-
-
-def _from_notes_named(context: TurnContext, ranking: TimeRanking, query: Understood, sent: list[Hit]) -> list[Hit]:
-    """A name such as June or "The Day After Tomorrow" is too common to rank its own note first."""
-    notes = dict.fromkeys(map(ranking.catalog.note_named, _NAME.findall(query.text)[:MAX_NAMES]))
-    missing = [note for note in notes if note and note not in {hit.source for hit in sent}]
-    best = [hit for note in missing for hit in with_substance(ranking.search(query.text, 1, Filters.only(note)))]
-    return [replace(hit, why=("named", *hit.why)) for hit in context.wanted(best) if hit.author != OWN_ANSWER]
 
 
 def _unread_files(context: TurnContext, ranking: TimeRanking, query: Understood, filters: Filters) -> Selection:
@@ -112,18 +89,28 @@ def choose_passages(context: TurnContext, question: str, results: list[Hit], *, 
     # A passage of headings alone is not sent, but its note may be the one that is asked for.
     telling = {(hit.label, hit.lines[0]) for hit in candidates}
     results = [hit for hit in results if (hit.label, hit.lines[0]) in telling or "keyword" in hit.why]
-    best_relevance = max((hit.relevance for hit in candidates), default=0)
-    few_runners_up = [hit for hit in results if hit.relevance >= STILL_RELEVANT][: MAX_DOUBTFUL + MAX_DOUBTFUL_NAMED]
-    at_the_end = [hit for hit in candidates if hit.why[0] in ("latest", "earliest")]
-    if best_relevance < RELEVANT and not at_the_end:
-        doubtful = [hit for hit in candidates if context.is_last_word and hit.relevance >= WORTH_A_LOOK]
-        return Selection(doubtful[:MAX_DOUBTFUL], runners_up=few_runners_up)
-    least_score = LEAST_SHARE_OF_BEST * candidates[0].score
-    hits = [hit for hit in candidates if hit.relevance >= STILL_RELEVANT and hit.score >= least_score]
-    if best_relevance < _beyond_chance(context, question):
-        return Selection(at_the_end or hits[:MAX_DOUBTFUL], runners_up=few_runners_up)
-    runners_up = [hit for hit in results if hit.relevance >= WORTH_A_LOOK]
-    return Selection(_spread_over_notes(hits) if spread else hits, runners_up=runners_up)
+    hits = [hit for hit in candidates if hit.relevance >= STILL_RELEVANT]
+    hits = [hit for hit in hits if hit.score >= LEAST_SHARE_OF_BEST * candidates[0].score]
+    if is_beyond_chance(context, question, candidates):
+        runners_up = [hit for hit in results if hit.relevance >= WORTH_A_LOOK]
+        hits = matching_items(context, question, _spread_over_notes(hits) if spread else hits)
+        return Selection(hits, runners_up=runners_up)
+    if context.is_last_word:
+        hits = [hit for hit in candidates if hit.relevance >= WORTH_A_LOOK]
+    elif is_an_errand(question) or all(hit.relevance < RELEVANT for hit in hits):
+        hits = [hit for hit in candidates if hit.why[0] in ("latest", "earliest")]
+    runners_up = [hit for hit in results if hit.relevance >= STILL_RELEVANT][: MAX_DOUBTFUL + MAX_DOUBTFUL_NAMED]
+    return Selection(within_budget(hits[:MAX_DOUBTFUL], DOUBTFUL_TOKENS), runners_up=runners_up)
+
+
+def is_beyond_chance(context: TurnContext, question: str, hits: list[Hit]) -> bool:
+    """Something in any folder is a little like any question, above all a short one, or one whose words no note has."""
+    best = max((hit.relevance for hit in hits), default=0)
+    if is_an_errand(question):
+        return best >= RELEVANT_TO_AN_ERRAND
+    terms = [term for term in parse_query(context.engine.note_space, question).terms if not term.is_phrase]
+    unknown = sum(term.rarity for term in terms if not term.passages) / (sum(term.rarity for term in terms) or 1)
+    return best >= max(RELEVANT, CHANCE + (CHANCE_OF_ONE_WORD + CHANCE_OF_UNKNOWN_WORDS * unknown) / max(len(terms), 2))
 
 
 def interleaved(lists: Iterable[list[Hit]]) -> list[Hit]:
@@ -131,24 +118,16 @@ def interleaved(lists: Iterable[list[Hit]]) -> list[Hit]:
     return [hit for hit in chain.from_iterable(zip_longest(*lists)) if hit]
 
 
-def _beyond_chance(context: TurnContext, question: str) -> float:
-    if is_an_errand(question):
-        return RELEVANT_TO_AN_ERRAND
-    if len(content_words(question)) > FEW_WORDS:
-        return RELEVANT
-    tenfolds = math.log10(max(context.engine.note_space.count() / 10, 1))
-    return RELEVANT + CHANCE_PER_TENFOLD * tenfolds
-
-
 def _spread_over_notes(hits: list[Hit]) -> list[Hit]:
-    taken: Counter[str] = Counter()
+    """Each dated entry of a log or a table counts as a note."""
+    taken: Counter[tuple[str, str]] = Counter()
     ahead = []
     behind = []
     for hit in hits:
-        taken[hit.label] += 1
-        if taken[hit.label] <= FIRST_FROM_ONE_NOTE:
+        taken[hit.label, hit.time] += 1
+        if taken[hit.label, hit.time] <= FIRST_FROM_ONE_NOTE:
             ahead.append(hit)
-        elif taken[hit.label] <= MOST_FROM_ONE_NOTE:
+        elif taken[hit.label, hit.time] <= MOST_FROM_ONE_NOTE:
             behind.append(hit)
     return ahead + behind
 

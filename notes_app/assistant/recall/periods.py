@@ -4,19 +4,18 @@ import re
 from collections import Counter, defaultdict
 
 from notes_app.assistant.context import TurnContext
-from notes_app.assistant.recall.passages import Selection, choose_passages
+from notes_app.assistant.recall.excerpts import matching_items
+from notes_app.assistant.recall.passages import DOUBTFUL_TOKENS, Selection, choose_passages, is_beyond_chance
 from notes_app.assistant.request.budget import cost_of, within_budget
 from notes_app.conversations.steps import Aside
 from notes_app.core.hits import OWN_ANSWER, Filters, Hit
 from notes_app.core.text import counted
 from notes_app.formats.grids import is_csv
 from notes_app.search.questions.understanding import Understood
-from notes_app.search.ranking.in_time import InPeriod, TimeRanking, place_of
+from notes_app.search.ranking.in_time import TimeRanking, place_of
 from notes_app.search.ranking.substance import with_substance
 
 MAX_MATCHING = 60
-# If nothing clearly matches the subject, this share of the room goes to the nearest passages.
-SHARE_FOR_THE_NEAREST = 1 / 3
 # A long article that happens to bear a date in the period must not push the diary out.
 PASSAGES_PER_ENTRY = 8
 PASSAGES_IN_A_SHORT_PERIOD = 40
@@ -34,18 +33,22 @@ Entries = list[list[Hit]]
 
 def about_period(context: TurnContext, ranking: TimeRanking, asked: Understood, filters: Filters) -> Selection:
     results = ranking.in_period(asked, MAX_MATCHING, filters)
-    from_outside = choose_passages(context, asked.text, results.outside).hits
-    outside = Selection(within_budget(from_outside, context.budget.outside_period), runners_up=from_outside)
-    if results.matching:
-        return _on_the_subject(context, asked, context.wanted(results.matching)) + outside
+    outside = choose_passages(context, asked.text, results.outside).hits
     everything = with_substance(hit for hit in context.wanted(results.everything) if hit.author != OWN_ANSWER)
-    if asked.about_edits:
-        return _edited(context, asked, entries_of(everything))
-    return _all_that_fits(context, asked, results, everything) + outside
+    is_doubtful = bool(asked.subject) and not is_beyond_chance(context, asked.subject, results.matching)
+    if results.matching:
+        room = min(DOUBTFUL_TOKENS, context.budget.notes) if is_doubtful else context.budget.notes
+        inside = _on_the_subject(context, asked, context.wanted(results.matching), room)
+    elif asked.about_edits:
+        inside = _edited(context, asked, entries_of(everything))
+    else:
+        inside = _all_that_fits(context, asked, everything)
+    left = DOUBTFUL_TOKENS - sum(map(cost_of, inside.hits)) if is_doubtful else context.budget.outside_period
+    return inside + Selection(within_budget(outside, min(left, context.budget.outside_period)), runners_up=outside)
 
 
-def _on_the_subject(context: TurnContext, asked: Understood, matching: list[Hit]) -> Selection:
-    sent = within_budget(_without_long_tables(context, matching), context.budget.period)
+def _on_the_subject(context: TurnContext, asked: Understood, matching: list[Hit], room: int) -> Selection:
+    sent = within_budget(matching_items(context, asked.subject, matching), room)
     coverage = f"Sent: {counted(len(sent), 'passage')} of that time that seem to be about “{asked.subject}”."
     if len(sent) < len(matching) or len(matching) > MAX_MATCHING // 2:
         coverage += " There may be more."
@@ -61,21 +64,18 @@ def _edited(context: TurnContext, asked: Understood, entries: Entries) -> Select
     return Selection(within_budget(openings, context.budget.notes), [_aside(asked, coverage)], openings)
 
 
-def _all_that_fits(context: TurnContext, asked: Understood, results: InPeriod, everything: list[Hit]) -> Selection:
-    """A subject that nothing in the period matches may be no subject at all, as in "the gist of last week"."""
+def _all_that_fits(context: TurnContext, asked: Understood, everything: list[Hit]) -> Selection:
+    """A subject that nothing matches gets no sample. It may be no subject, as in "the gist", so a short period goes."""
     in_period = entries_of(everything)
+    if asked.subject and sum(map(cost_of, everything)) > DOUBTFUL_TOKENS:
+        return Selection(asides=[_aside(asked, _coverage(asked, in_period, "None is sent: read_notes gives them."))])
     entries = most_telling_first(entries_of(_without_long_tables(context, everything)))
-    room = context.budget.period
-    nearest = within_budget(
-        _without_long_tables(context, context.wanted(results.nearest)), int(room * SHARE_FOR_THE_NEAREST)
-    )
-    share = fair_share(entries, room)
-    is_complete = len(share) == sum(map(len, entries)) and len(entries) == len(in_period)
-    if not is_complete:
-        share = [*fair_share(entries, room - sum(map(cost_of, nearest))), *nearest]
-    sent = {place_of(hit) for hit in share}
+    sent = {place_of(hit) for hit in fair_share(entries, context.budget.period)}
+    outcome = "Only part is sent: read_notes gives the rest."
+    if len(sent) == sum(map(len, entries)) and len(entries) == len(in_period):
+        outcome = "All of it is sent, but for what a template repeats."
     hits = [hit for hit in everything if place_of(hit) in sent]
-    return Selection(hits, [_aside(asked, _coverage(asked, in_period, is_complete=is_complete))], everything)
+    return Selection(hits, [_aside(asked, _coverage(asked, in_period, outcome))], [] if asked.subject else everything)
 
 
 def _without_long_tables(context: TurnContext, hits: list[Hit]) -> list[Hit]:
@@ -94,7 +94,7 @@ def _by_date(hits: list[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: (hit.time, hit.label, hit.lines))
 
 
-def _coverage(asked: Understood, entries: Entries, *, is_complete: bool) -> str:
+def _coverage(asked: Understood, entries: Entries, outcome: str) -> str:
     if not entries:
         return "No note is dated then."
     if not entries[0][0].time:
@@ -103,9 +103,7 @@ def _coverage(asked: Understood, entries: Entries, *, is_complete: bool) -> str:
         held = f"It has {counted(len(entries), 'dated note or entry', 'dated notes or entries')}."
     if asked.subject:
         held += f" None clearly matches “{asked.subject}”."
-    if is_complete:
-        return f"{held} All of it is sent, but for what a template repeats."
-    return f"{held} Only part is sent: read_notes gives the rest."
+    return f"{held} {outcome}"
 
 
 def _aside(asked: Understood, coverage: str) -> Aside:

@@ -7,7 +7,8 @@ from notes_app.assistant.context import TurnContext
 from notes_app.assistant.recall.passages import Selection
 from notes_app.assistant.request.budget import within_budget
 from notes_app.conversations.steps import Aside
-from notes_app.core.hits import Filters
+from notes_app.core.hits import NO_FILTERS, Filters
+from notes_app.core.period import Period
 from notes_app.core.text import counted
 from notes_app.core.words import content_words
 from notes_app.search.catalog import Catalog
@@ -48,6 +49,22 @@ def due_in_period(context: TurnContext, catalog: Catalog, asked: Understood, fil
         return Selection()
     due = [task.hit for task in catalog.tasks(filters, "open") if task.is_planned_in(period)]
     return Selection(joined(within_budget(context.wanted(due), context.budget.tasks)))
+
+
+def count_of_due(context: TurnContext, catalog: Catalog) -> list[Aside]:
+    """One line a day, from which the model can tell whether "what's on my plate?" calls for list_tasks."""
+    today = date.today()
+    opening = f"Open tasks on {today}:"
+    if not context.budget.is_roomy or any(aside.text.startswith(opening) for aside in context.held.asides):
+        return []
+    tasks = [task for task in catalog.tasks(NO_FILTERS, "open") if context.wants(task.hit.source)]
+    overdue = sum("" < task.due < today.isoformat() for task in tasks)
+    now, soon = (
+        sum(task.is_planned_in(Period(today + timedelta(first), today + timedelta(last))) for task in tasks)
+        for first, last in ((0, 0), (1, 7))
+    )
+    said = f"{opening} {overdue} overdue, {now} due today, {soon} due in the next 7 days, {len(tasks)} in all."
+    return [Aside("due", said, (context.engine.withholding().overview,))] if tasks else []
 
 
 def _without_repeats(tasks: list[ListedTask]) -> list[ListedTask]:

@@ -47,13 +47,15 @@ class Budget:
     # Earlier turns are summarised once they exceed this.
     history: int = 120_000
     # What recall may add to a question.
-    notes: int = 7500
+    notes: int = 7800
     period: int = 13_500
     outside_period: int = 2250
     tasks: int = 9000
     whole_notes: int = 63_000
     outline: int = 3000
-    turns: int = 1200
+    pages: int = 2250
+    turns: int = 4500
+    preferences: int = 4500
     memories: int = 1500
     tool_result: int = 50_000
     # The room for all the results of one round together.
@@ -84,6 +86,8 @@ class Budget:
             tasks=min(room // 4, cls.tasks),
             whole_notes=min(room // 3 if settings.local_url else room * 2 // 5, cls.whole_notes),
             outline=min(room // 14, cls.outline),
+            pages=min(room // 14, cls.pages),
+            preferences=min(room // 14, cls.preferences),
             turns=min(room // 14, cls.turns),
             memories=min(room // 14, cls.memories),
             tool_result=min(room // 3, cls.tool_result),

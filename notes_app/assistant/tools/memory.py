@@ -1,12 +1,15 @@
 """The tools for memories and earlier conversations: searching and listing, remembering and forgetting."""
 
+from itertools import accumulate
 from typing import Any, Literal
 
 from pydantic import Field
 
 from notes_app.assistant.context import MAX_HITS, TurnContext
+from notes_app.assistant.recall.passages import interleaved
 from notes_app.assistant.request.budget import cost_of
-from notes_app.assistant.tools.filters import Dated, beyond_the_limit, paging
+from notes_app.assistant.tools.filters import Dated, Strings, beyond_the_limit, paging
+from notes_app.assistant.tools.search import MAX_WORDINGS
 from notes_app.assistant.tools.tool import Arguments, Effect, Tool, ToolOutput
 from notes_app.assistant.user_words import bears_out, quotes
 from notes_app.conversations.turns import is_private
@@ -15,9 +18,9 @@ from notes_app.core.relevance import RELEVANT
 from notes_app.core.sources import Source
 from notes_app.core.text import counted
 from notes_app.core.words import words
-from notes_app.memory.memory import EXTRACTION, USER, MemoryKind
+from notes_app.memory.memory import OWN_AUTHORS, MemoryKind
 from notes_app.proposals.proposal import FORGET, Proposal
-from notes_app.search.engine import NOTHING_IN_VIEW
+from notes_app.search.engine import NOTHING_IN_VIEW, fused
 from notes_app.search.ranking.memories import memory_hit
 
 # What the user asks for outright matters more than what is picked up.
@@ -33,6 +36,7 @@ class SearchMemory(Dated):
     """Search long-term memories and earlier conversations."""
 
     query: str = Field(min_length=1)
+    also: Strings = Field([], max_length=MAX_WORDINGS, description="other wordings")
     max_results: int = Field(8, ge=1)
     project: str = ""
     kind: Literal["", MemoryKind] = ""
@@ -41,17 +45,49 @@ class SearchMemory(Dated):
 def search_memory(context: TurnContext, given: SearchMemory) -> ToolOutput:
     _require_memory(context)
     in_view = (context.turn.conversation, context.turn.id) if context.turn else NOTHING_IN_VIEW
-    memories = context.engine.search_memories(given.query, MAX_HITS + 1, given.filters())
-    turns = context.engine.search_turns(given.query, MAX_HITS + 1, given.filters(), in_view)
+    queries = list(dict.fromkeys(query for query in (given.query, *given.also) if query.strip()))
+    memories = fused([context.engine.search_memories(query, MAX_HITS + 1, given.filters()) for query in queries])
+    turns = fused([context.engine.search_turns(query, 2 * MAX_HITS, given.filters(), in_view) for query in queries])
+    # Replies are many times longer than the user's messages, and would take every place.
+    turns = interleaved([[hit for hit in turns if hit.role == "user"], [hit for hit in turns if hit.role != "user"]])
     # Memories come first, unless they are beside the point.
-    results = sorted(memories + turns, key=lambda hit: hit.is_off_topic)
+    results = sorted((hit for hit in memories + turns if hit not in context.held), key=lambda hit: hit.is_off_topic)
+    held = sum(hit in context.held and not hit.is_off_topic for hit in memories + turns)
     hits = context.fit(results, given.max_results)
     more = sum(hit not in hits and hit.relevance >= RELEVANT and context.wants(hit.source) for hit in results)
-    remark = beyond_the_limit(more, "result", "max_results").strip()
-    return ToolOutput(f"Searched memory for “{given.query}”", hits, remark if hits or more else "Nothing matches.")
+    remark = beyond_the_limit(more, "result", "max_results")
+    remark += f" Left out as sent earlier: {counted(held, 'result')}." if held else ""
+    summary = "Searched memory for " + ", ".join(f"“{query}”" for query in queries or [given.query])
+    return ToolOutput(summary, hits, remark.strip() if hits or remark else "Nothing matches.")
 
 
 SEARCH_MEMORY = Tool("search_memory", SearchMemory, Effect.READS, search_memory, "Searching its memory for “{query}”")
+
+
+class ReadConversation(Arguments):
+    """Read an earlier conversation in order, by the id in its messages' captions."""
+
+    id: str
+    offset: int = Field(0, ge=0)
+
+
+def read_conversation(context: TurnContext, given: ReadConversation) -> ToolOutput:
+    """A page holds whole messages, except that one longer than a page comes in parts."""
+    _require_memory(context)
+    conversation = context.parts.conversations.get(given.id)
+    every = context.engine.messages_of(conversation.id, part_chars=max(context.tokens // 2, 1))
+    allowed = [hit for hit in every if not context.is_withheld(hit.source)]
+    costs = accumulate(map(cost_of, allowed[given.offset :]))
+    hits = allowed[given.offset :][: max(sum(cost <= context.tokens for cost in costs), 1)]
+    remark = f"{counted(len(allowed), 'message')} or parts of one.{paging(given.offset, len(hits), len(allowed))}"
+    if withheld := len({hit.id for hit in every} - {hit.id for hit in allowed}):
+        remark += f" Left out as withheld by the user: {counted(withheld, 'message')}."
+    return ToolOutput("Read an earlier conversation", tuple(hits), remark)
+
+
+READ_CONVERSATION = Tool(
+    "read_conversation", ReadConversation, Effect.READS, read_conversation, "Reading an earlier conversation"
+)
 
 
 class Remember(Arguments):
@@ -59,7 +95,7 @@ class Remember(Arguments):
 
     text: str
     user_words: str = Field(description="the words in the user's latest message that ask for this, copied exactly")
-    kind: MemoryKind = "fact"
+    kind: MemoryKind = Field("fact", description="a standing instruction is a preference")
     supersedes: str = Field("", description="the id of a memory that this makes untrue")
 
 
@@ -102,7 +138,7 @@ class StoreMemory(Arguments):
 
 def store_memory(context: TurnContext, given: StoreMemory) -> ToolOutput:
     # A client chooses its own name, and must not pass its words off as the user's.
-    is_own_name = given.agent.strip() and not {USER, EXTRACTION}.intersection(words(given.agent))
+    is_own_name = given.agent.strip() and set(OWN_AUTHORS).isdisjoint(words(given.agent))
     author = given.agent.strip() if is_own_name else "another assistant"
     memory = context.memories.add(given.text, author, topic=given.topic)
     return ToolOutput("Saved a memory", remark=f"Stored as memory {memory.id}.")
@@ -136,7 +172,7 @@ LIST_RECENT_MEMORIES = Tool(
 
 
 class ForgetMemory(Arguments):
-    """Offer to forget a memory, when the user asks for that. It is forgotten only once they confirm."""
+    """Offer to forget a memory, when the user asks. They then choose to stop using it, or to erase it."""
 
     id: str = Field(description="the memory's id")
     user_words: str = Field(description="the words in the user's latest message that ask for this, copied exactly")
@@ -149,7 +185,7 @@ def forget_memory(context: TurnContext, given: ForgetMemory) -> ToolOutput:
     if not quotes(given.user_words, turn.opening_text):
         raise NotesError("Those words are not in the user's latest message. Only the user can ask to forget.")
     memory = context.memories.get(given.id.removeprefix("memory:"))
-    remark = "Nothing is forgotten yet. The user is offered this under your reply, and must confirm it."
+    remark = "Nothing is forgotten yet. Under your reply, the user can stop using it or erase it."
     # The proposal repeats nothing but this memory, so forgetting another one leaves it waiting.
     drew_on = frozenset([Source.memory(memory.id)])
     proposal = Proposal(FORGET, f"“{memory.text}”", {"memory": memory.id}, drew_on=drew_on)

@@ -19,6 +19,7 @@ from notes_app.assistant.tools.lists import DESCRIBE_NOTES, LIST_NOTES, LIST_TAS
 from notes_app.assistant.tools.memory import (
     FORGET_MEMORY,
     LIST_RECENT_MEMORIES,
+    READ_CONVERSATION,
     REMEMBER,
     SEARCH_MEMORY,
     STORE_MEMORY,
@@ -50,7 +51,7 @@ CHANGE_TOOLS: list[Tool[Any]] = [
     COMPLETE_TASK,
     WITHDRAW_CHANGE,
 ]
-MEMORY_TOOLS: list[Tool[Any]] = [SEARCH_MEMORY, LIST_RECENT_MEMORIES]
+MEMORY_TOOLS: list[Tool[Any]] = [SEARCH_MEMORY, READ_CONVERSATION, LIST_RECENT_MEMORIES]
 # These need a conversation: the user's message to quote, or a reply to put an offer under.
 CHAT_ONLY: list[Tool[Any]] = [READ_EVERYTHING, REMEMBER, FORGET_MEMORY]
 # The chat needs neither: it gets the overview with its first question, and has `remember`.

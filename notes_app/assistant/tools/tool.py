@@ -97,6 +97,9 @@ class ProposalKind:
     accept_label: str
     # Does what was proposed, and says so in a sentence. Or it gives the question with which a turn is to start.
     accept: Callable[[Parts, Proposal], str | Ask]
+    reject_label: str = "Discard"
+    # Says whether what a proposal is about is still as it was. If not, the proposal no longer waits.
+    still_holds: Callable[[Parts, Proposal], bool] = lambda _parts, _proposal: True
     # If true, a proposal waits only until the conversation's next question.
     lapses: bool = False
     # A kind that has a table of its own gives these two: what waits there, and turning one down.

@@ -84,7 +84,7 @@ ENGLISH = """
     open tasks: need to do, have to do, left to do, still to do, should i do, on my plate, loose ends
     open: open, pending, outstanding, unfinished, remaining, left, unchecked, incomplete, undone, not done, still
     finished: completed, complete, finished, finish, ticked off, tick off, checked off, check off, get done, got done
-    due: due, deadline, deadlines
+    due: due, due to be, deadline, deadlines
     overdue: overdue, past due
     talked: we talk, we talked, we discuss, we discussed, we chat, we chatted, i ask you, i asked you, our conversations
     myself: know about me, remember about me, learned about me, learnt about me, your memories, you remember
@@ -95,7 +95,7 @@ ENGLISH = """
     .: done, doing, happen, happening, go, going, get, up, summary, review, overview, rundown, note, notes, file,
        files, journal, diary, daily, entry, entries, log, written, anything, everything, something, things, stuff,
        please, time, times, ever, far, like, look, catch, highlights, whats, morning, afternoon, evening, night,
-       documents, many, items, say, says, said, date, logged, weekly, monthly, events, pls
+       documents, many, items, say, says, said, date, logged, weekly, monthly, events, pls, due to
 """
 
 GERMAN = """

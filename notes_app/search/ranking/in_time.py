@@ -12,7 +12,6 @@ from notes_app.core.relevance import (
     OF_THE_SAME_SERIES,
     RELEVANT,
     STILL_RELEVANT,
-    WHOLE_QUERY_HELD,
 )
 from notes_app.core.text import fold
 from notes_app.core.words import words
@@ -26,13 +25,8 @@ Search = Callable[[str, int, Filters], list[Hit]]
 DEPTH = 100
 # A series may be longer than the depth, so the search goes on beyond the end that it found, this many times.
 MAX_STEPS = 3
-# This many passages from the end of the series are put first, and fewer for each single word of the subject.
-PUT_FIRST = 3
-PUT_FIRST_FOR_A_WORD = 2
-# The words of a longer subject are not searched for singly.
-MAX_WORDS = 4
-# The passages that reach this share of the best score in a series are its closest matches.
-CLOSEST_SHARE = 0.8
+# This many passages from the end of the series are put first.
+PUT_FIRST = 4
 # A series counts only if it holds one of this many best hits for the whole question.
 LEADING_HITS = 5
 _ANY_DATE = date(1, 1, 2).isoformat()
@@ -148,16 +142,7 @@ class _Ends:
         """Returns the passages at the wanted end, outermost first. `ranked` is the result with no regard to time."""
         leading = {place_of(hit) for hit in ranked[:LEADING_HITS]}
         series = self._series(asked.subject, leading)
-        chosen = series[:PUT_FIRST]
-        # "Run" is in "the school run" too, so the outermost of the closest matches are chosen as well.
-        least_score = CLOSEST_SHARE * max((hit.score for hit in series), default=0)
-        chosen += [hit for hit in series if hit.score >= least_score][:PUT_FIRST_FOR_A_WORD]
-        # No entry may have all of "feedback from Ada", and each of her calls has one word of it.
-        words = asked.subject.split()
-        if 1 < len(words) <= MAX_WORDS and all(hit.relevance < WHOLE_QUERY_HELD for hit in series):
-            chosen += [hit for word in words for hit in self._series(word, leading)[:PUT_FIRST_FOR_A_WORD]]
-        distinct = {place_of(hit): replace(hit, why=(self.end, *hit.why)) for hit in chosen}
-        return self._outermost_first(list(distinct.values()))
+        return [replace(hit, why=(self.end, *hit.why)) for hit in series[:PUT_FIRST]]
 
     def _series(self, query: str, leading: set[tuple[str, int]]) -> list[Hit]:
         filters = self.filters if self.filters.has_dates else replace(self.filters, after=_ANY_DATE)

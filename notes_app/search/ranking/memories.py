@@ -31,6 +31,7 @@ def memory_hit(memory: Memory, shares: Shares, relevance: float = 1) -> Hit:
         **explained(shares),
         relevance=relevance,
         time=iso(memory.created),
+        since=memory.since,
         title=memory.kind,
         id=memory.id,
         author=memory.author,

@@ -1,17 +1,18 @@
-"""Ranks passages of notes. Keywords and meaning each propose candidates, which are then scored in five steps:
+"""Ranks passages of notes. Keywords and meaning each propose candidates, which are then scored in four steps:
 
 1. Mix the keyword and meaning signals. The longer the query, the more meaning counts.
-2. Boost exact matches: quoted phrases, identifiers, and a note whose name is the whole query.
-3. Mix in each signal's best value in the note, so that a passage in the right note beats an equal one elsewhere.
+2. Boost exact matches: quoted phrases and identifiers.
+3. Mix in each signal's best value in the note or its entry, so that a passage in the right one beats its equals.
 4. Boost the notes that the leading notes link to, and those that link to them.
-5. Move near-duplicates of better hits down.
 """
 
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import TypeVar
 
 from notes_app.core.hits import OWN_ANSWER, Filters, Hit, explained
 from notes_app.core.sources import Source
@@ -28,11 +29,6 @@ from notes_app.search.listing import PAGE_COLUMNS
 from notes_app.search.ranking.retriever import Retriever, Shares, Signals, total
 from notes_app.storage.database import IN_LIST, as_list
 
-# Two passages are near-duplicates, as in a copied note or a template, if they have this share of their words in common.
-DUPLICATE_OVERLAP = 0.85
-# A passage is compared only with the best few hits, since hardly any more are read.
-COMPARED_FOR_DUPLICATES = 12
-
 # A note with up to this many neighbours passes on its whole score.
 FEW_NEIGHBOURS = 2
 
@@ -42,13 +38,10 @@ LONG_QUERY = 6
 # The leading notes have all their passages ranked, and the linking notes boost the notes they are linked with.
 LEADING_NOTES = 5
 LINKING_NOTES = 3
-# A linked passage earns the rest of its boost by its own score, times this.
-LINK_PER_OWN_SCORE = 2
-# These limits bound the work that a hub, a common name such as "index" or a very long note can cause.
-MAX_LINKED_NOTES = 8
-MAX_NAMED_NOTES = 20
+# This bounds the work that a very long note can cause.
 MAX_ADDED_PASSAGES = 120
 
+Group = TypeVar("Group")
 _COLUMNS = f"""p.id, document, key, title, {DAY_OF_PASSAGE}, time, author, heading, first_line, last_line,
     {PAGE_COLUMNS}, text"""
 _SELECT_PASSAGES = f"SELECT {_COLUMNS} FROM passages p JOIN documents d ON d.id = document"
@@ -66,14 +59,8 @@ class Weights:
     note: float = 0.3
     # The share of a leading note's score that a linked note gains at most.
     link: float = 0.15
-    # The part of the link boost that a passage gets even if it matches nothing by itself.
-    link_alone: float = 0.4
     # The boost for holding quoted phrases and identifiers letter for letter, if they are the whole query.
     literal: float = 0.6
-    # The boost for a note whose name is the whole query.
-    name: float = 0.3
-    # What is left of the score of a near-duplicate of a better hit.
-    duplicate: float = 0.6
     # What is left of the score of a saved reply, which has its question as its title and so matches too well.
     saved_reply: float = 0.6
     spelling: bool = True
@@ -104,7 +91,7 @@ class _Candidate:
     text: str
     # What the passage earns by itself.
     own: Shares = field(default_factory=dict)
-    # What the passage has once its note, links and duplicates are taken into account.
+    # What the passage has once its note and links are taken into account.
     shares: Shares = field(default_factory=dict)
     linked_from: str = ""
 
@@ -136,56 +123,35 @@ class NoteSearch:
         )
         # One transaction takes the file locks once.
         with self._space.index.consistent():
-            ranked = _Ranking(self._space, folders, signals, self._weights, among).best_first()
+            ranked = _Ranking(self._space, signals, self._weights, among).best_first()
             allowed = (candidate for candidate in ranked if folders.allows(candidate.label))
-            chosen = self._with_duplicates_moved_down(allowed, limit)
+            chosen = list(islice(allowed, limit))
             relevance = signals.relevance([candidate.passage for candidate in chosen])
         return [_hit(candidate, relevance[candidate.passage]) for candidate in chosen]
-
-    def _with_duplicates_moved_down(self, ranked: Iterable[_Candidate], limit: int) -> list[_Candidate]:
-        distinct: list[set[str]] = []
-        chosen = []
-        for candidate in ranked:
-            if len(distinct) == limit:
-                break
-            words = set(candidate.text.split())
-            if _is_near_duplicate(words, distinct):
-                candidate.shares = {name: share * self._weights.duplicate for name, share in candidate.shares.items()}
-            else:
-                distinct.append(words)
-            chosen.append(candidate)
-        chosen.sort(key=lambda candidate: -total(candidate.shares))
-        return chosen[:limit]
 
 
 class _Ranking:
     """The scoring of one search's candidates."""
 
-    def __init__(
-        self, space: Space, folders: FolderSet, signals: Signals, weights: Weights, among: list[int] | None
-    ) -> None:
+    def __init__(self, space: Space, signals: Signals, weights: Weights, among: list[int] | None) -> None:
         self._index = space.index
         self._signals = signals
         self._weights = weights
         self._keyword_weight = _keyword_weight(signals.query, weights)
         self._among = among
-        self._named_notes = self._notes_named(folders, signals.query.text)
         self._candidates: dict[int, _Candidate] = {}
 
     def best_first(self) -> list[_Candidate]:
-        self._add(self._passages(self._signals.candidates) + self._passages_of_notes(self._named_notes))
+        self._add(self._passages(self._signals.candidates))
 
-        best_in_note = self._best_shares_by_note()
+        best_in_note = self._best_shares(lambda candidate: candidate.note)
         leaders = sorted(best_in_note, key=lambda note: -total(best_in_note[note]))[:LEADING_NOTES]
         boosts: dict[int, _Boost] = {}
         if self._weights.link:
             boosts = _link_boosts(self._index, {note: total(best_in_note[note]) for note in leaders[:LINKING_NOTES]})
 
-        only_linked = self._passing_filters(boosts.keys() - best_in_note.keys())
-        only_linked.sort(key=lambda note: (-boosts[note].strength, note))
-        self._add(self._passages_of_notes(only_linked[:MAX_LINKED_NOTES]) + self._passages_of_notes(leaders))
-
-        self._mix_with_notes(best_in_note)
+        self._add(self._passages_of_notes(leaders))
+        self._mix_with_entries()
         self._boost_linked(boosts)
         return sorted(self._candidates.values(), key=lambda each: (-total(each.shares), each.label, each.passage))
 
@@ -203,25 +169,6 @@ class _Ranking:
             rows = self._index.rows(sql, as_list(notes), as_list(self._among), MAX_ADDED_PASSAGES)
         return [_Candidate(*row) for row in rows]
 
-    def _notes_named(self, folders: FolderSet, text: str) -> set[int]:
-        """Notes whose file name, title or alias is the whole query."""
-        name = fold(text).strip(" ?!.\"'")
-        named = self._index.column(
-            f"""SELECT document FROM names n WHERE name {IN_LIST}
-            AND EXISTS (SELECT 1 FROM passages p WHERE p.document = n.document) ORDER BY document""",
-            as_list(folder.prefix + name for folder in folders),
-        )
-        return set(self._passing_filters(named)[:MAX_NAMED_NOTES])
-
-    def _passing_filters(self, notes: Collection[int]) -> list[int]:
-        """Filters the notes that a name or a link brings in. Keywords and meaning have applied the filters already."""
-        if self._among is None:
-            return list(notes)
-        allowed = set(self._among)
-        rows = self._index.rows(f"SELECT document, id FROM passages WHERE document {IN_LIST}", as_list(notes))
-        passing = {note for note, passage in rows if passage in allowed}
-        return [note for note in notes if note in passing]
-
     def _add(self, candidates: list[_Candidate]) -> None:
         self._signals.measure(candidate.passage for candidate in candidates)
         for candidate in candidates:
@@ -234,49 +181,36 @@ class _Ranking:
         shares = self._signals.shares(candidate.passage, self._keyword_weight)
         if query.literals and candidate.passage in self._signals.keyword:
             shares["keyword"] += self._weights.literal * _literal_coverage(query, candidate)
-        if candidate.note in self._named_notes:
-            shares["keyword"] += self._weights.name
         if candidate.author == OWN_ANSWER:
             return {name: share * self._weights.saved_reply for name, share in shares.items()}
         return shares
 
-    def _best_shares_by_note(self) -> dict[int, Shares]:
-        """Each signal's best value in each note, which may come from different passages."""
-        best_in_note: dict[int, Shares] = {}
+    def _best_shares(self, group_of: Callable[[_Candidate], Group]) -> dict[Group, Shares]:
+        """Each signal's best value in each group of passages, which may come from different ones."""
+        best_in_group: dict[Group, Shares] = {}
         for candidate in self._candidates.values():
-            best = best_in_note.setdefault(candidate.note, {})
+            best = best_in_group.setdefault(group_of(candidate), {})
             for name, share in candidate.own.items():
                 best[name] = max(best.get(name, 0), share)
-        return best_in_note
+        return best_in_group
 
-    def _mix_with_notes(self, best_in_note: dict[int, Shares]) -> None:
+    def _mix_with_entries(self) -> None:
+        """One row of a table, or one day of a log, says nothing for its other days."""
+        best_in_entry = self._best_shares(lambda candidate: (candidate.note, candidate.day))
         note_weight = self._weights.note
         own_weight = 1 - note_weight
         for candidate in self._candidates.values():
             own = candidate.own
-            # In a note that only a link led to, each passage stands for itself.
-            best = best_in_note.get(candidate.note, own)
+            best = best_in_entry[candidate.note, candidate.day]
             for name in own | best:
                 candidate.shares[name] = own_weight * own.get(name, 0) + note_weight * best.get(name, 0)
 
     def _boost_linked(self, boosts: dict[int, _Boost]) -> None:
         label_of_note = {candidate.note: candidate.label for candidate in self._candidates.values()}
         for candidate in self._candidates.values():
-            boost = boosts.get(candidate.note)
-            if boost is None:
-                continue
-            earned = min(self._weights.link_alone + LINK_PER_OWN_SCORE * total(candidate.own), 1)
-            candidate.shares["link"] = self._weights.link * boost.strength * earned
-            if candidate.shares["link"]:
+            if boost := boosts.get(candidate.note):
+                candidate.shares["link"] = self._weights.link * boost.strength
                 candidate.linked_from = Source.labelled(label_of_note[boost.leader]).key
-
-
-def _is_near_duplicate(words: set[str], better: list[set[str]]) -> bool:
-    fewest_words = DUPLICATE_OVERLAP * len(words)
-    most_words = len(words) / DUPLICATE_OVERLAP
-    # Sizes are cheap to compare, and rule out most pairs.
-    alike = (other for other in better[:COMPARED_FOR_DUPLICATES] if fewest_words <= len(other) <= most_words)
-    return any(len(words & other) >= DUPLICATE_OVERLAP * max(len(words), len(other)) for other in alike)
 
 
 def _link_boosts(index: IndexDatabase, leaders: dict[int, float]) -> dict[int, _Boost]:

@@ -6,13 +6,13 @@ queries and models: core/relevance.py has its cut-offs.
 
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from operator import add
 from typing import TYPE_CHECKING
 
 from notes_app.core.errors import NotesError, Notify
-from notes_app.core.relevance import WHOLE_QUERY_HELD
+from notes_app.core.relevance import MOST_BY_WORDS_ALONE, WHOLE_QUERY_HELD
 from notes_app.core.text import well_formed
 from notes_app.indexing.embedding.embedder import Embedder
 from notes_app.indexing.embedding.manifest import Manifest
@@ -176,7 +176,7 @@ class Signals:
 
     def _relevance_of(self, passage: int, held: float) -> float:
         if self.meaning is None or passage not in self.meaning.cosines:
-            return min(held, 1)
+            return min(held, MOST_BY_WORDS_ALONE)
         by_meaning = self.meaning.closeness(passage) + COVERAGE_BONUS * held
         # In a large folder any few common words stand together somewhere, so only the whole query counts alone.
         by_words = WHOLE_QUERY_HELD * held**2
@@ -237,6 +237,16 @@ class Retriever:
             matcher = encoder.near_words.matcher(query.text, query.rarity_of)
         meaning = Meaning(space, vectors, encoder.manifest, matcher, candidates)
         return Signals(space, query, _scaled(scores, full_score), meaning if meaning.cosines else None)
+
+    def nearness(self, space: Space, text: str) -> Callable[[list[str]], list[float]]:
+        """Returns a function that scores texts by their near words. With no model, all score alike."""
+        encoder = self._encoder() if space.head else None
+        near_words = encoder.near_words if encoder else None
+        text = well_formed(text[:MAX_QUERY_CHARS])
+        matcher = near_words.matcher(text, parse_query(space, text).rarity_of) if near_words else None
+        if near_words is None or matcher is None:
+            return lambda texts: [0.0] * len(texts)
+        return lambda texts: matcher([near_words.tokens(each) for each in texts]).tolist()
 
     def _encoder(self) -> "Encoder | None":
         """A model that does not load leaves the search to keywords."""

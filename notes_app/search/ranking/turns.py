@@ -1,12 +1,20 @@
 """Ranks earlier messages: by their own words and meaning, their neighbours', who spoke and when."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
-from notes_app.conversations.provenance import answer_after, find_recallable, questions_among
+from notes_app.conversations.provenance import (
+    Recallable,
+    answer_after,
+    find_recallable,
+    other_versions_of,
+    questions_among,
+    said_in,
+)
 from notes_app.core.hits import Filters, Hit, explained
 from notes_app.core.period import Period
 from notes_app.core.sources import Source
@@ -119,28 +127,41 @@ class TurnSearch:
         where = conditions(filters, day="d.day")
         sql = f"SELECT position FROM documents d WHERE space = ? {where.sql} ORDER BY time DESC"
         messages = self._index.column(sql, self._space.name, *where.values)
-        openings = (self._opening_of(message, "in the period") for message in questions_among(self._database, messages))
-        candidates = (each for each in openings if each and not _is_skipped(each, skip))
-        return [replace(hit, relevance=1) for hit in self._hits(candidates, limit, withheld).values()]
+        return self._openings(questions_among(self._database, messages), "in the period", 1, withheld, skip, limit)
 
     def answer_to(self, question: Hit, withheld: Callable[[Source], bool]) -> Hit | None:
         answer = answer_after(self._database, int(question.id))
-        opening = self._opening_of(answer, "answers an earlier question") if answer else None
-        hits = self._hits([opening], 1, withheld) if opening else {}
-        return next((replace(hit, relevance=question.relevance) for hit in hits.values()), None)
+        hits = self._openings([answer] if answer else [], "answers an earlier question", question.relevance, withheld)
+        return next(iter(hits), None)
 
-    def _opening_of(self, message: int, why: str) -> _Candidate | None:
-        row = self._index.row(
-            f"""SELECT {_COLUMNS} FROM passages p JOIN documents d ON d.id = document
-            WHERE d.space = ? AND key = ? ORDER BY p.id LIMIT 1""",
-            self._space.name,
-            str(message),
-        )
-        if row is None:
-            return None
-        candidate = _Candidate(*row)
-        candidate.shares = {why: 0}
-        return candidate
+    def changes_of(self, hit: Hit, withheld: Callable[[Source], bool], skip: tuple[str, int]) -> list[Hit]:
+        versions = other_versions_of(self._database, int(hit.id))
+        return self._openings(versions, "part of a change", hit.relevance, withheld, skip)
+
+    def messages_of(self, conversation: str, part_chars: int) -> list[Hit]:
+        hits = []
+        for id_, text in said_in(self._database, conversation):
+            if message := find_recallable(self._database, id_):
+                parts = (text[start : start + part_chars] for start in range(0, len(text), part_chars))
+                hits += [_hit(message, part, {"read with a tool": 0}) for part in parts if part.strip()]
+        return hits
+
+    def _openings(
+        self,
+        messages: list[int],
+        why: str,
+        relevance: float,
+        withheld: Callable[[Source], bool],
+        skip: tuple[str, int] = ("", 0),
+        limit: int = sys.maxsize,
+    ) -> list[Hit]:
+        """Returns the first passage of each message."""
+        sql = f"""SELECT {_COLUMNS} FROM passages p JOIN documents d ON d.id = document
+            WHERE d.space = ? AND key = ? ORDER BY p.id LIMIT 1"""
+        rows = (self._index.row(sql, self._space.name, str(message)) for message in messages)
+        openings = (replace(_Candidate(*row), shares={why: 0}) for row in rows if row)
+        hits = self._hits((each for each in openings if not _is_skipped(each, skip)), limit, withheld)
+        return [replace(hit, relevance=relevance) for hit in hits.values()]
 
     def _speakers_named(self, text: str) -> set[str]:
         """The authors whose first name is in the text."""
@@ -229,21 +250,26 @@ class TurnSearch:
             if message is None or withheld(Source.message(message.id)):
                 continue
             shown_messages.add(message.id)
-            hits[candidate.passage] = Hit(
-                "turn",
-                candidate.text,
-                **explained(candidate.shares),
-                title=message.title,
-                time=iso(message.time),
-                id=str(message.id),
-                conversation=message.conversation,
-                source_id=message.source_id,
-                role=message.role,
-                author=message.author,
-                outdated=message.outdated,
-                drew_on=message.notes_drawn_on,
-            )
+            hits[candidate.passage] = _hit(message, candidate.text, candidate.shares)
         return hits
+
+
+def _hit(message: Recallable, text: str, shares: Shares) -> Hit:
+    return Hit(
+        "turn",
+        text,
+        **explained(shares),
+        title=message.title,
+        time=iso(message.time),
+        id=str(message.id),
+        conversation=message.conversation,
+        source_id=message.source_id,
+        role=message.role,
+        author=message.author,
+        outdated=message.outdated,
+        is_set_aside=message.is_set_aside,
+        drew_on=message.notes_drawn_on,
+    )
 
 
 def _is_skipped(candidate: _Candidate, skip: tuple[str, int]) -> bool:

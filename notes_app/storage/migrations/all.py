@@ -10,6 +10,7 @@ from notes_app.storage.migrations import (
     v6_pinned_conversations,
     v7_drafts_and_credentials,
     v8_proposals_and_jobs,
+    v9_described_memories,
 )
 
 MIGRATIONS = [
@@ -21,4 +22,5 @@ MIGRATIONS = [
     Migration("pinned conversations", v6_pinned_conversations.SCRIPT),
     Migration("drafts and credentials", v7_drafts_and_credentials.migrate),
     Migration("proposals and jobs", v8_proposals_and_jobs.migrate),
+    Migration("described memories", v9_described_memories.SCRIPT),
 ]

@@ -1,41 +1,66 @@
-"""The Memory view, which lists and searches long-term memories, and the form that adds or corrects one."""
+"""The Memory view, which is a page about the user, and the form that adds or corrects a memory."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from tkinter import ttk
+from typing import Literal, get_args
 
-from notes_app.conversations.turns import Conversation
 from notes_app.core.times import iso
-from notes_app.memory.memory import IMPORTANCES, KINDS, Memory
-from notes_app.services.memories import MemoryDetails
+from notes_app.memory.memory import EXTRACTION, IMPORTANCES, KINDS, MERGING, USER, Memory, Subject
+from notes_app.memory.store import Action
+from notes_app.proposals.proposal import CONTRADICTION, MERGE, REMEMBER
+from notes_app.services.memories import MemoryDetails, PageEntry
+from notes_app.services.proposals import Waiting
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size
 from notes_app.ui.dialogs.withholding import confirm_forgetting
 from notes_app.ui.messages import OpenConversation, OpenSource
-from notes_app.ui.richtext.lines import GAP, Line, clipped, dotted, line, link, plain
+from notes_app.ui.proposal_cards import Decide, decide, proposal_card
+from notes_app.ui.richtext.lines import (
+    GAP,
+    Line,
+    Run,
+    boxed,
+    button,
+    clipped,
+    fold_line,
+    line,
+    link,
+    plain,
+    styled,
+)
 from notes_app.ui.richtext.view import RichText
 from notes_app.ui.toolkit.bindings import Debounce, bind_key
-from notes_app.ui.toolkit.forms import Checkbox, Dropdown, Field, Option, TextBox, add_row, drop_down, set_enabled
+from notes_app.ui.toolkit.forms import Field, TextBox, add_row, drop_down
 from notes_app.ui.toolkit.menus import Item
-from notes_app.ui.toolkit.widgets import ColumnList, ListColumn
 from notes_app.ui.workbench import Workbench
 from notes_app.workers.events import DataChanged
 
 # A new memory's form starts with the defaults of `Memory`.
 _BLANK = Memory(id="", profile="", text="", author="", created=0, updated=0)
 
-MOST_ROWS = 500
+# A section shows its newest memories, and this many more at each click.
+SECTION_ROWS = 60
+ITEM_CHARS = 300
 TYPING_PAUSE_MS = 150
-NO_MEMORIES = "No memories here. Say “remember that…” in a conversation, or add one."
-_KIND_FILTERS = [Option("Any kind", ""), *(Option(kind, kind) for kind in KINDS)]
-_COLUMNS = [
-    ListColumn("Memory", 360),
-    ListColumn("Kind", 90),
-    ListColumn("From", 110),
-    ListColumn("Saved", 92),
-    ListColumn("Status", 92),
-]
+NO_MEMORIES = "Nothing is remembered yet. Say “remember that…” in a conversation, or click Add."
+PREFERENCES = "How you like things"
+PAST = "No longer used"
+_SUBJECTS: tuple[str, ...] = get_args(Subject)
+# Where a memory stands until the background model has given it a subject.
+_SUBJECT_OF_KIND = {"decision": "Plans", "to-do": "Plans"}
+_ORIGINS = {USER: "added by you", EXTRACTION: "from a conversation", MERGING: "merged"}
+
+
+@dataclass(frozen=True)
+class _Act:
+    verb: Literal["open", "edit", "pin", "stop", "restore", "erase"]
+    entry: PageEntry
+
+
+@dataclass(frozen=True)
+class _ShowMore:
+    heading: str
 
 
 def setup(workbench: Workbench) -> None:
@@ -52,143 +77,108 @@ def setup(workbench: Workbench) -> None:
 
 
 class MemoriesDialog(Dialog):
-    def __init__(self, context: Context, memory_id: str | None = None) -> None:
-        super().__init__(context, "Memory", Size(900, 620))
-        self._memories: dict[str, Memory] = {}
-        self._select_when_listed = memory_id
-        # Each search has its own thread, so they can return out of order.
-        self._searches_begun = 0
-        # The conversation that the memory on show came from.
-        self._conversation: Conversation | None = None
+    def __init__(self, context: Context, memory_id: str = "") -> None:
+        super().__init__(context, "Memory", Size(720, 640))
+        self._entries: list[PageEntry] = []
+        self._waiting: list[Waiting] = []
+        # The memory whose details and buttons are on show.
+        self._opened = memory_id
+        self._details: MemoryDetails | None = None
+        self._must_find_opened = bool(memory_id)
+        self._rows = {PAST: 0}
+        # Each load has its own thread, so they can return out of order.
+        self._loads_begun = 0
 
-        # A memory that an old reply links to may have been archived or superseded since.
-        self._add_filters(past_ones_too=memory_id is not None)
-        self.table = ColumnList(self.body, context.theme, _COLUMNS)
-        self.details = RichText(self.body, context.theme, self._open_conversation, margin=2)
-        self.details.text.configure(height=8)
-        self.details.pack(fill="x", pady=(context.theme.px(8), 0))
+        search_soon = Debounce(self, TYPING_PAUSE_MS, self._load)
+        self.query = Field(self.body, placeholder="Search what it knows about you", changed=search_soon)
+        self.query.pack(fill="x", pady=(0, context.theme.px(10)))
+        self.page = RichText(self.body, context.theme, self._follow_link, margin=2)
+        self.page.pack(fill="both", expand=True)
         self.left_button("Add…", lambda: MemoryEditor(context, None))
-        self._edit_button = self._button_for_chosen("Edit…", self._edit)
-        self._pin_button = self._button_for_chosen("Pin", self._pin_or_unpin)
-        self._archive_button = self._button_for_chosen("Archive", self._archive_or_restore)
-        self._forget_button = self._button_for_chosen("Forget…", self._forget)
         self.button("Close", self.destroy)
-
-        self.table.bind("<<TreeviewSelect>>", lambda _: self._show_chosen())
-        bind_key(self.table, "<Return>", self._edit_button.invoke)
-        bind_key(self.table, "<Double-1>", self._edit_button.invoke)
-        bind_key(self.table, "<Delete>", self._forget_button.invoke)
-        context.pump.on(DataChanged, self, lambda _: self._search())
-        self._search()
+        context.pump.on(DataChanged, self, lambda _: self._load())
+        self._load()
         self.present(focus=self.query)
 
-    def _add_filters(self, *, past_ones_too: bool) -> None:
-        px = self.context.theme.px
-        search_soon = Debounce(self, TYPING_PAUSE_MS, self._search)
-        filters = ttk.Frame(self.body)
-        filters.pack(fill="x", pady=(0, px(10)))
-        self.query = Field(filters, placeholder="Search memories", changed=search_soon)
-        self._project = Field(filters, placeholder="Any project", changed=search_soon, width=14)
-        self._kind = Dropdown(filters, _KIND_FILTERS, changed=search_soon, width=11)
-        self._past_ones_too = Checkbox(filters, "Past ones too", past_ones_too, search_soon)
-        for widget in (self._past_ones_too, self._kind, self._project):
-            widget.pack(side="right", padx=(px(8), 0))
-        self.query.pack(fill="x", expand=True)
-
-    def _button_for_chosen(self, label: str, command: Callable[[Memory], object]) -> ttk.Button:
-        def pressed() -> None:
-            if memory := self._chosen():
-                command(memory)
-
-        return self.left_button(label, pressed)
-
-    def _search(self) -> None:
-        self._searches_begun += 1
-        this_search = self._searches_begun
+    def _load(self) -> None:
+        self._loads_begun += 1
+        this_load = self._loads_begun
         app = self.context.app
         query = self.query.get().strip()
-        kind = self._kind.value()
-        project = self._project.get().strip()
-        everything = self._past_ones_too.get()
+        opened = self._opened
 
-        def arrived(found: list[Memory]) -> None:
-            if this_search == self._searches_begun:
-                self._fill(found[:MOST_ROWS])
+        def load() -> tuple[list[PageEntry], list[Waiting], MemoryDetails | None]:
+            entries = app.memories.page(query)
+            waiting = [] if query else app.proposals.waiting(changes=False)
+            details = app.memories.details(opened) if any(each.memory.id == opened for each in entries) else None
+            return entries, [each for each in waiting if each.kind.name in (REMEMBER, MERGE, CONTRADICTION)], details
 
-        self.context.pump.call(
-            self, lambda: app.memories.browse(query, kind, project, everything=everything), arrived, slow=True
-        )
+        def arrived(loaded: tuple[list[PageEntry], list[Waiting], MemoryDetails | None]) -> None:
+            if this_load == self._loads_begun:
+                self._entries, self._waiting, self._details = loaded
+                self._draw()
 
-    def _fill(self, memories: list[Memory]) -> None:
-        chosen = self._select_when_listed or self.table.selected_row()
-        self._select_when_listed = None
-        self._memories = {memory.id: memory for memory in memories}
-        self.table.clear()
-        for memory in memories:
-            self.table.insert("", "end", memory.id, values=_cells(memory))
-        if memories:
-            if chosen is None or chosen not in self._memories:
-                chosen = memories[0].id
-            self.table.selection_set(chosen)
-            self.table.focus(chosen)
-            self.table.see(chosen)
-        self._show_chosen()
+        self.context.pump.call(self, load, arrived, self.show_problem, slow=True)
 
-    def _chosen(self) -> Memory | None:
-        row = self.table.selected_row()
-        return None if row is None else self._memories[row]
+    def _draw(self) -> None:
+        lines = [line("Waiting for you", tags="h3"), GAP] if self._waiting else []
+        lines += [each for waiting in self._waiting for each in proposal_card(waiting)]
+        for heading in (PREFERENCES, *_SUBJECTS, PAST):
+            if entries := [each for each in self._entries if _heading_of(each.memory) == heading]:
+                lines += self._section(heading, entries)
+        nothing = "No memory matches." if self.query.get().strip() else NO_MEMORIES
+        self.page.show(lines or [line(nothing, tags="ui muted")])
+        if self._must_find_opened and (opened := [each for each in self._entries if each.memory.id == self._opened]):
+            self._must_find_opened = False
+            self.update_idletasks()
+            for place in self.page.links.places_of(_Act("erase", opened[0]))[:1]:
+                self.page.text.see(place)
 
-    def _show_chosen(self) -> None:
-        memory = self._chosen()
-        for button in (self._edit_button, self._pin_button, self._archive_button, self._forget_button):
-            set_enabled(button, memory is not None)
-        if memory is None:
-            self.details.show([line(NO_MEMORIES, tags="ui muted")])
-            return
-        self._pin_button.configure(text="Unpin" if memory.pinned else "Pin")
-        self._archive_button.configure(text=_archive_label(memory))
-        self._forget_button.configure(text="Discard" if memory.status == "waiting" else "Forget…")
-        self._load_details(memory)
+    def _section(self, heading: str, entries: list[PageEntry]) -> list[Line]:
+        rows = SECTION_ROWS if self.query.get().strip() else 0
+        rows = max(rows, self._rows.get(heading, SECTION_ROWS))
+        shown = [each for at, each in enumerate(entries) if at >= len(entries) - rows or each.memory.id == self._opened]
+        lines = [line(heading, tags="h3")]
+        if hidden := len(entries) - len(shown):
+            lines.append(fold_line(f"Show {hidden:,}{' older' * bool(shown)}", _ShowMore(heading), is_open=False))
+        for entry in shown:
+            lines.append(_item(entry))
+            if self._details and self._details.memory.id == entry.memory.id == self._opened:
+                lines += _details_card(entry, self._details)
+        return [*lines, GAP, GAP]
 
-    def _load_details(self, memory: Memory) -> None:
-        app = self.context.app
+    def _follow_link(self, action: _Act | _ShowMore | Decide | OpenConversation) -> None:
+        if isinstance(action, OpenConversation):
+            self.context.pump.post(action)
+            self.destroy()
+        elif isinstance(action, Decide):
+            decide(self.context, action, self.context.background.turns.start_turn)
+        elif isinstance(action, _ShowMore):
+            self._rows[action.heading] = self._rows.get(action.heading, SECTION_ROWS) + SECTION_ROWS
+            self._draw()
+        else:
+            self._act(action)
 
-        def arrived(details: MemoryDetails) -> None:
-            if memory == self._chosen():
-                self._conversation = details.source
-                self.details.show(_detail_lines(details))
-
-        # The call is slow because it asks the memory server first, if one is set.
-        self.context.pump.call(self, lambda: app.memories.details(memory.id), arrived, self._no_details, slow=True)
-
-    def _no_details(self, problem: str) -> None:
-        """The memory may have been forgotten since the list was filled, which the next search will show."""
-        self.details.show([line(problem, tags="ui muted")])
-
-    def _open_conversation(self, action: OpenConversation) -> None:
-        self.context.pump.post(action)
-        self.destroy()
-
-    def _edit(self, memory: Memory) -> None:
-        MemoryEditor(self.context, memory)
-
-    def _pin_or_unpin(self, memory: Memory) -> None:
-        self.context.perform(lambda: self.context.app.memories.pin(memory.id, not memory.pinned), asker=self)
-
-    def _archive_or_restore(self, memory: Memory) -> None:
-        memories = self.context.app.memories
-        change = {"active": memories.archive, "waiting": memories.accept}.get(memory.status, memories.restore)
-        self.context.perform(lambda: change(memory.id), asker=self)
-
-    def _forget(self, memory: Memory) -> None:
-        if memory.status == "waiting":
-            self.context.perform(lambda: self.context.app.memories.reject(memory.id), asker=self)
-            return
-        conversation = self._conversation
-        # The details on show may still be those of the memory chosen before.
-        if conversation and conversation.id != memory.conversation:
-            conversation = None
-        confirm_forgetting(self.context, memory, conversation)
+    def _act(self, action: _Act) -> None:
+        context = self.context
+        memories = context.app.memories
+        memory = action.entry.memory
+        match action.verb:
+            case "open":
+                self._opened = "" if self._opened == memory.id else memory.id
+                self._must_find_opened = bool(self._opened)
+                self._load()
+            case "edit":
+                MemoryEditor(context, memory)
+            case "pin":
+                context.perform(lambda: memories.pin(memory.id, not memory.pinned), asker=self)
+            case "stop":
+                self._opened = ""
+                context.perform(lambda: memories.archive(memory.id), f"Moved to “{PAST}”", asker=self)
+            case "restore":
+                context.perform(lambda: memories.restore(memory.id), asker=self)
+            case "erase":
+                confirm_forgetting(context, memory, action.entry.source)
 
 
 class MemoryEditor(Dialog):
@@ -229,41 +219,48 @@ class MemoryEditor(Dialog):
         self.submit(store)
 
 
-def _local_time(time: float) -> datetime:
-    return datetime.fromisoformat(iso(time))
+def _heading_of(memory: Memory) -> str:
+    """Returns "" for a waiting memory, which has a card instead."""
+    if memory.status != "active":
+        return "" if memory.status == "waiting" else PAST
+    described = memory.description
+    if memory.kind == "preference" or (described and described.is_instruction):
+        return PREFERENCES
+    return (described and described.subject) or _SUBJECT_OF_KIND.get(memory.kind, _SUBJECTS[0])
 
 
-def _cells(memory: Memory) -> list[str]:
-    status: str = memory.status
-    if memory.status == "active" and memory.pinned:
-        status = "pinned"
-    return [clipped(memory.text, 150), memory.kind, memory.author, f"{_local_time(memory.created):%Y-%m-%d}", status]
+def _day(time: float) -> str:
+    day = datetime.fromisoformat(iso(time))
+    return f"{day.day} {day:%b %Y}".replace(" ", "\u00a0")
 
 
-def _archive_label(memory: Memory) -> str:
-    if memory.status == "active":
-        return "Archive"
-    if memory.status == "waiting":
-        return "Accept"
-    if memory.status == "archived":
-        return "Restore"
-    return "Undo supersession"
+def _item(entry: PageEntry) -> Line:
+    memory = entry.memory
+    opens = _Act("open", entry)
+    source = styled(_ORIGINS.get(memory.author, f"from {memory.author}"), "small muted")
+    if entry.source:
+        said_there = OpenConversation(entry.source.id, memory.message or 0)
+        source = Run(f"said\u00a0{_day(memory.created)}", ("small", "link"), said_there, tip=entry.source.title)
+    pin = [styled("pinned · ", "small muted")] if memory.pinned else []
+    statement = link(clipped(entry.to_you, ITEM_CHARS), opens, tags="" if memory.status == "active" else "muted")
+    return line("•\t", statement, "  ", *pin, source, tags="item1 padded")
 
 
-def _detail_lines(details: MemoryDetails) -> list[Line]:
+def _details_card(entry: PageEntry, details: MemoryDetails) -> list[Line]:
     memory = details.memory
-    tags = [f"#{tag}" for tag in memory.tags]
-    facts = dotted(f"importance {memory.importance} of 5", memory.project, *tags, f"id {memory.id}")
-    lines = [*plain(memory.text), line(facts, tags="small muted")]
-    if conversation := details.source:
-        origin = link(conversation.title, OpenConversation(conversation.id, memory.message or 0))
-        lines.append(line("From ", origin, tags="small"))
+    facts = [f"Stored as: “{memory.text}”"] if memory.text != clipped(entry.to_you, ITEM_CHARS) else []
+    facts.append(f"True since {memory.since}. " * bool(memory.since) + f"Learned on {_day(memory.created)}.")
+    if memory.description and memory.description.search_words:
+        facts.append(f"Also found by: {memory.description.search_words}")
+    facts += [f"Merged from: “{each.text}”" for each in details.originals]
     if details.superseded_by:
-        lines.append(line(f"Superseded by: {details.superseded_by.text}", tags="small"))
-    if details.replaces:
-        lines.append(line(f"Accepting it replaces: {details.replaces.text}", tags="small"))
-    lines.append(GAP)
-    for change in details.history:
-        when = f"{_local_time(change.time):%Y-%m-%d %H:%M}"
-        lines.append(line(f"{when}  {change.action}: {clipped(change.text, 200)}", tags="small muted"))
-    return lines
+        facts.append(f"Replaced by: “{details.superseded_by.text}”")
+    wordings = dict.fromkeys(each.text for each in details.history if each.action is not Action.SUGGESTED_INSTEAD)
+    facts += [f"It used to say: “{clipped(text, ITEM_CHARS)}”" for text in wordings if text != memory.text]
+    buttons = button("Use again", _Act("restore", entry), main=True)
+    if memory.status == "active":
+        buttons = button("Stop using", _Act("stop", entry), main=True) + button("Edit…", _Act("edit", entry))
+        buttons += button("Unpin" if memory.pinned else "Pin", _Act("pin", entry))
+    buttons += button("Erase…", _Act("erase", entry))
+    said = [each for fact in facts for each in plain(fact, "card small muted padded")]
+    return [*boxed("card", [*said, line(*buttons[1:], tags="card ui tight")]), GAP]

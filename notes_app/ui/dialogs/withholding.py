@@ -1,4 +1,4 @@
-"""The dialogs that keep something from Claude: excluding notes, and forgetting memories."""
+"""The dialogs that keep something from Claude: excluding notes, and erasing memories."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -18,7 +18,7 @@ from notes_app.workers.events import SettingsChanged
 SHOWN_CHARS = 400
 _EXPLANATION = (
     "These memories come from the conversations whose replies are now withheld, so they may repeat the same things. "
-    "They are kept, and can still be sent. Select any that should be forgotten."
+    "They are kept, and can still be sent. Select any that should be erased."
 )
 
 MAX_PATTERNS_SHOWN = 8
@@ -44,7 +44,7 @@ class RelatedMemories(Dialog):
         self._consequence = ttk.Label(self.body, wraplength=px(580))
         self._consequence.pack(anchor="w", pady=(px(8), 0))
 
-        self._forget_button = self.button("Forget selected", self._forget, main=True)
+        self._forget_button = self.button("Erase selected", self._forget, main=True)
         self._forget_button.state(["disabled"])
         self.button("Keep them", self.destroy)
         self.left_button("Select all", self._select_all)
@@ -163,4 +163,6 @@ def _ask_to_forget(context: Context, memory: Memory, conversation: Conversation 
         text += f"The conversation “{conversation.title}” still holds your words, though they are no longer recalled. "
         option = TickBox("Delete that conversation too", ticked=False)
     text += f"Backups made earlier still hold it.\n\n{impact}"
-    confirm_with_option(context, "Forget this memory", text, "Forget", option, accepted)
+    if impact.replies and memory.status == "active":
+        text += " To keep those in use, choose Stop using instead."
+    confirm_with_option(context, "Erase this memory", text, "Erase", option, accepted)

@@ -14,6 +14,7 @@ from notes_app.core.hits import EMBEDDED, OWN_ANSWER, Hit
 from notes_app.core.relevance import RELEVANT, STRONG
 from notes_app.core.sources import Source
 from notes_app.formats.table import is_picture
+from notes_app.memory.memory import OWN_AUTHORS
 from notes_app.ui.actions import Action, AnswerWithout, ExcludeNote, ShowRequest
 from notes_app.ui.context import Context
 from notes_app.ui.labels import cited_passages, excerpt, icon_of, note_name, same_passage, title_of
@@ -52,6 +53,9 @@ _OTHER_REASONS = {
     "read with a tool": "Read by Claude",
     "read in full": "Found by reading everything",
     "pinned": "Pinned",
+    "preference": "A preference, which goes with every conversation",
+    "about you": "Goes with every conversation while there is room",
+    "links": "One of the latest notes on it",
     "date": "From the period asked for",
     "task": "A task",
 }
@@ -59,6 +63,7 @@ _OTHER_REASONS = {
 QUOTES_SHOWN = 3
 # How many of the best matches are unfolded for a reply that cites nothing.
 BEST_SHOWN = 4
+MEMORIES_SHOWN = 6
 NUMBER_HEIGHT = 20
 
 AFTER_RESIZE_MS = 150
@@ -81,7 +86,8 @@ def reason_for(hit: Hit) -> str:
         reasons.append(f"{how} {shown_name(hit.linked_from)}")
     if hit.text and is_picture(hit.path):
         reasons.append("text in a picture")
-    reasons.append("its own earlier answer" if hit.author == OWN_ANSWER else hit.author)
+    if hit.kind != "memory" or hit.author not in OWN_AUTHORS:
+        reasons.append("its own earlier answer" if hit.author == OWN_ANSWER else hit.author)
     if hit.outdated:
         reasons.append("outdated")
     return dotted(*reasons) or ", ".join(hit.why).capitalize()
@@ -147,6 +153,9 @@ def cards_of(turn: Turn) -> Cards:
     others = _not_yet_shown([hit for hit in found if not hit.source.is_attachment], cited, turn)
     others.sort(key=lambda hit: -hit.relevance)
     rest = [Card(hit) for hit in others if hit.kind not in ("memory", "result")]
+    # A conversation's first reply has all memories. Only those that may have shaped it are unfolded.
+    memories = [hit for hit in others if hit.kind == "memory"]
+    telling = [hit for hit in memories if "about you" not in hit.why][:MEMORIES_SHOWN]
     shown_uncited = 0 if cited else BEST_SHOWN
     sections = [
         Section("Cited", [_cited_card(hit, turn, found) for hit in cited]),
@@ -154,9 +163,10 @@ def cards_of(turn: Turn) -> Cards:
         Section("Attached", [Card(hit) for hit in _attached_and_not_shown(turn, cited + seen)]),
         Section("Worked out", [Card(hit) for hit in others if hit.kind == "result"]),
         Section("Best matches", rest[:shown_uncited]),
-        Section("Memories", [Card(hit) for hit in others if hit.kind == "memory"]),
+        Section("Memories", [Card(hit) for hit in telling]),
     ]
-    return Cards([section for section in sections if section.cards], rest[shown_uncited:])
+    folded = rest[shown_uncited:] + [Card(hit) for hit in memories if hit not in telling]
+    return Cards([section for section in sections if section.cards], folded)
 
 
 def _pictures_seen(turn: Turn) -> list[Hit]:
@@ -309,7 +319,7 @@ class RecalledView(ttk.Frame):
         lines = [*remarks, GAP] if remarks else []
         for section in cards.sections:
             lines += [line(section.title, tags="small_bold muted padded"), *self._lines_of(section.cards, turn)]
-        if not lines:
+        if not lines and not cards.folded:
             lines = [line("Nothing was relevant enough to send with this question.", tags="ui muted"), GAP]
         if cards.folded:
             were = "was" if len(cards.folded) == 1 else "were"

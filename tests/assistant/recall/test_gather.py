@@ -9,9 +9,9 @@ from tests.support.files import QUESTION
 
 
 @pytest.mark.parametrize("question", ["thanks!", "Hello", "ok, great", "What is the capital of Mongolia?"])
-def test_nothing_is_recalled_when_nothing_is_relevant(app, claude, question):
+def test_only_memories_go_when_nothing_is_relevant(app, claude, question):
     app.remember("I am allergic to walnuts.")
-    assert app.ask(question).recalled == []
+    assert [hit.kind for hit in app.ask(question).recalled] == ["memory"]
 
 
 def test_a_short_question_may_change_the_subject(app, claude):

@@ -110,3 +110,29 @@ def test_a_note_that_the_best_links_to_is_named_until_it_is_excluded(bare_app, i
     bare_app.notes.exclude("x.md")
     bare_app.ask("Go on", first.conversation)
     assert "Zebra" not in claude.last_sent()
+
+
+@pytest.mark.parametrize(
+    "errand",
+    [
+        "save this link",
+        "Save this link: https://example.com/links",
+        "write a haiku about links",
+        "create a note called Links",
+    ],
+)
+def test_an_errand_that_needs_no_note_gets_none(bare_app, index_of, errand):
+    topics = ("file", "socket", "page", "library", "table", "issue")
+    index_of({f"{each}.md": f"To save a symbolic link to this {each}, pass a flag to the compiler." for each in topics})
+    assert recall(bare_app, errand).hits == []
+
+
+def test_a_chance_match_sends_at_most_two_thousand_characters(bare_app, index_of):
+    index_of(
+        {f"{n}.md": f"The piano in hall {n} was tuned. " + "The pianist played a sonata. " * 25 for n in range(20)}
+    )
+    assert (
+        0
+        < sum(len(hit.text) for hit in recall(bare_app, "which of my piano teachers came from the conservatoire?").hits)
+        <= 2000
+    )

@@ -169,3 +169,34 @@ def test_a_question_about_earlier_conversations_brings_them(life, claude):
     life.ask("How much was the fine?")
     turns = [hit.text for hit in recall(life, "what did we talk about today?").hits if hit.kind == "turn"]
     assert turns == ["How much was the fine?", "All right."]
+
+
+def test_a_subject_that_nothing_matches_gets_no_sample_of_the_period(bare_app, index_of):
+    index_of({f"{ago(n)}.md": f"Cooked soup number {n}, tidied up and read for a while." for n in range(80)})
+    found = recall(bare_app, "what did the dentist say in the past 80 days?")
+    assert (found.hits, found.further) == ([], [])
+    assert "It has 80 dated notes or entries. None clearly matches “dentist”. None is sent" in aside(found, "period")
+
+
+def test_only_the_matching_item_of_a_long_day_goes_and_at_its_own_lines(bare_app, index_of):
+    chores = [f"- Tidied shelf {n} in the garage and swept under it" for n in range(8)]
+    lines = ["# Day", *chores[:4], "- Dentist: two fillings", "  - back in May", *chores[4:]]
+    index_of({f"{ago(3)}.md": "\n".join(lines)})
+    for question in ("dentist in the past 7 days", "what did the dentist say?"):
+        (hit,) = recall(bare_app, question).hits
+        assert (hit.text, hit.lines) == ("- Dentist: two fillings\n  - back in May", (6, 7))
+
+
+def test_only_the_matching_row_of_a_day_goes_under_the_names_of_its_columns(bare_app, index_of):
+    rows = [
+        f"{ago(day)},Corner shop branch {n},Groceries and household goods,{n}.50" for day in (4, 3) for n in range(7)
+    ]
+    rows.insert(10, f"{ago(3)},Smile clinic,Dentist,80.00")
+    index_of({"bank.csv": "\n".join(["Date,Payee,What,Amount", *rows])})
+    (hit,) = recall(bare_app, "dentist in the past 7 days").hits
+    assert (hit.text, hit.lines, hit.heading) == (rows[10], (12, 12), "Date, Payee, What, Amount")
+
+
+def test_due_to_does_not_look_ahead(shared_life):
+    said = aside(recall(shared_life, f"In {ago(100):%B} my back hurt due to what?"), "period")
+    assert f"taken as {ago(100):%Y-%m}-01" in said

@@ -31,3 +31,9 @@ def test_a_subject_picks_tasks_and_the_rest_are_counted(shared_life):
 
 def test_a_day_ahead_brings_what_is_due_then(shared_life):
     assert "Send the report" in sent(recall(shared_life, f"what is planned for {ago(-20)}?").hits)
+
+
+def test_any_conversation_is_told_once_how_many_are_due(life, claude):
+    first = life.ask("How does my day look?")
+    life.ask("How much was the fine?", first.conversation)
+    assert claude.last_sent().count("1 overdue, 0 due today, 0 due in the next 7 days, 3 in all") == 1

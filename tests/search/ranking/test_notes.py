@@ -1,8 +1,9 @@
 from dataclasses import replace
 
 from notes_app.core.hits import Filters
+from notes_app.core.relevance import RELEVANT, STRONG
 from notes_app.search.ranking.notes import DEFAULT_WEIGHTS, NoteSearch
-from tests.support.apps import parts, paths
+from tests.support.apps import parts
 
 
 def test_a_hit_found_by_meaning_alone_says_so(shared_app):
@@ -43,9 +44,8 @@ def test_near_words_raise_the_share_of_meaning(bare_app, index_of):
     assert meaning_of_second(True) > meaning_of_second(False)
 
 
-def test_near_duplicates_move_down_and_stay(bare_app, index_of):
-    text = "The ferry to the island leaves the harbour at nine and comes back at five every day in summer"
-    index_of({"a.md": text, "b.md": text + " too", "c.md": "The island ferry leaves the harbour at ten in winter."})
-    found = paths(bare_app.search("when does the island ferry leave the harbour"))
-    assert len(found) == 3
-    assert found[2] != "c.md"
+def test_keywords_alone_make_no_strong_match(bare_app, index_of):
+    index_of({"a.md": "The ferry leaves at nine.", "b.md": "Tax returns."}, keywords_only=True)
+    assert RELEVANT < bare_app.search("ferry leaves")[0].relevance < STRONG
+    bare_app.index()
+    assert bare_app.search("ferry leaves")[0].relevance >= STRONG

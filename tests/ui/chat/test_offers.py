@@ -1,5 +1,6 @@
 """The scope above the question box, and what is offered under a reply."""
 
+from notes_app.ui.proposal_cards import Decide
 from tests.support.claude_server import call
 from tests.support.window_driver import QUESTION
 
@@ -26,14 +27,20 @@ def test_continue_is_offered_at_the_limit(ui, claude):
     assert claude.requests[-1]["messages"][-1]["content"][-1]["text"] == "Continue."
 
 
-def test_an_offer_to_forget_leads_to_the_usual_question(ui, claude):
-    memory = ui.app.remember("I am allergic to walnuts.")
-    claude.will([call("forget_memory", id=memory.id, user_words="forget my allergy")])
-    ui.ask("Please forget my allergy")
-    ui.click("Forget this")
-    ui.push(ui.dialog("Forget this memory"), "Forget")
-    ui.until(lambda: "Forget this" not in ui.text())
-    assert ui.app.memories.recent() == []
+def test_an_offer_to_forget_stops_using_or_erases_with_the_count(ui, claude):
+    memories = [ui.app.remember(each) for each in ("I am allergic to walnuts.", "I am allergic to cats.")]
+    claude.will([call("forget_memory", id=each.id, user_words="forget my allergies") for each in memories])
+    ui.ask("Please forget my allergies")
+    ui.follow(Decide)
+    ui.until(lambda: "to cats" not in ui.text())
+    ui.click("Erase…")
+    dialog = ui.dialog("Erase this memory")
+    assert "withholds 1 earlier reply" in dialog.body.winfo_children()[0].cget("text")
+    ui.push(dialog, "Erase")
+    ui.until(lambda: "Erase…" not in ui.text())
+    assert [(each.id, each.status) for each in ui.app.memories.recent(everything=True)] == [
+        (memories[1].id, "archived")
+    ]
 
 
 def test_a_memory_that_is_not_the_users_words_waits_under_the_reply(ui, claude):

@@ -46,7 +46,7 @@ def test_excluding_says_what_it_withholds_and_offers_the_memories(answered):
     offer = ui.dialog("Related memories")
     offer.table.selection_set(offer.table.get_children()[1])
     ui.settle()
-    ui.push(offer, "Forget selected")
+    ui.push(offer, "Erase selected")
     assert [memory.text for memory in ui.app.memories.recent()] == ["The sink is steel."]
 
 
