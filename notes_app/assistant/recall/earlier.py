@@ -33,6 +33,8 @@ BARE_QUESTION_CHARS = 80
 def messages_for(context: TurnContext, queries: list[Understood]) -> list[Hit]:
     """The user's own words have the first claim on the room. All go in order of time, so that a change shows as one."""
     found = _usable(context, interleaved(_search(context, query) for query in queries))
+    if not found:
+        return []
     statements = [hit for hit in found if hit.role == "user" and not _is_bare_question(hit)]
     exchanges = islice(_exchanges(context, [hit for hit in found if hit not in statements]), MAX_REPLIES)
     chosen = statements[:2] + [hit for exchange in exchanges for hit in exchange] + statements[2:BEST_OF_THE_USERS]

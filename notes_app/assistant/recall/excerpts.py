@@ -25,6 +25,8 @@ _SENTENCE = re.compile(r"\S.{0,400}?(?:[.!?](?=\s)|[。！？]|$)|\S.{0,400}", r
 
 def matching_items(context: TurnContext, query: str, hits: list[Hit]) -> list[Hit]:
     """Cuts each dated list or table down to the items that match. Prose stays whole."""
+    if not any(map(_is_a_record, hits)):
+        return hits
     nearness = context.engine.retriever.nearness(context.engine.note_space, query)
     clear_lead = CLEAR_LEAD if len(content_words(query)) < LONG_QUERY_WORDS else CLEAR_LEAD_WHEN_LONG
     cut = []

@@ -93,14 +93,15 @@ def choose_passages(context: TurnContext, question: str, results: list[Hit], *, 
     hits = [hit for hit in hits if hit.score >= LEAST_SHARE_OF_BEST * candidates[0].score]
     if is_beyond_chance(context, question, candidates):
         runners_up = [hit for hit in results if hit.relevance >= WORTH_A_LOOK]
-        hits = matching_items(context, question, _spread_over_notes(hits) if spread else hits)
-        return Selection(hits, runners_up=runners_up)
+        hits = _spread_over_notes(hits) if spread else hits
+        return Selection(matching_items(context, question, hits), runners_up=runners_up)
     if context.is_last_word:
         hits = [hit for hit in candidates if hit.relevance >= WORTH_A_LOOK]
     elif is_an_errand(question) or all(hit.relevance < RELEVANT for hit in hits):
         hits = [hit for hit in candidates if hit.why[0] in ("latest", "earliest")]
     runners_up = [hit for hit in results if hit.relevance >= STILL_RELEVANT][: MAX_DOUBTFUL + MAX_DOUBTFUL_NAMED]
-    return Selection(within_budget(hits[:MAX_DOUBTFUL], DOUBTFUL_TOKENS), runners_up=runners_up)
+    few = within_budget(matching_items(context, question, hits[:MAX_DOUBTFUL]), DOUBTFUL_TOKENS)
+    return Selection(few, runners_up=runners_up)
 
 
 def is_beyond_chance(context: TurnContext, question: str, hits: list[Hit]) -> bool:
