@@ -31,11 +31,11 @@ PREFERENCE = "I want prices for the kitchen with fitting included."
 
 TITLES = {BREAD: "Baking sourdough", BOILER: "Boiler fault F22", WORKTOP: "Kitchen worktop", CHANGE: "Floor tiles"}
 TITLES[SPENT] = "Eating out"
-# By the user's words that each rests on: the memory and its kind.
+# By the user's words that each rests on: the memory, its kind and its subject.
 MEMORIES = {
-    "I always bake in a cast-iron pot.": ("Always bakes in a cast-iron pot.", "pattern"),
-    "Our boiler is a combi in the loft.": ("The boiler is a combi in the loft.", "fact"),
-    PREFERENCE: ("Wants prices for the kitchen with fitting included.", "preference"),
+    "I always bake in a cast-iron pot.": ("The user always bakes in a cast-iron pot.", "pattern", "Interests"),
+    "Our boiler is a combi in the loft.": ("The user's boiler is a combi in the loft.", "fact", "Home"),
+    PREFERENCE: ("The user wants prices for the kitchen with fitting included.", "preference", "Home"),
 }
 
 
@@ -45,8 +45,8 @@ def fill_form(request):
     if "title" in form:
         return {"title": next(title for question, title in TITLES.items() if question in sent)}
     memories = [
-        {"text": memory, "user_words": words, "decision": "new", "kind": kind}
-        for words, (memory, kind) in MEMORIES.items()
+        {"text": memory, "user_words": words, "decision": "new", "kind": kind, "subject": subject}
+        for words, (memory, kind, subject) in MEMORIES.items()
         if words in sent
     ]
     return {"memories": memories}
@@ -177,7 +177,10 @@ def take_pictures(ui, claude):
     take_the_chart(ui, claude)
 
     ui.choose("Memory", "Memories…")
-    save(ui, "memory", ui.dialog("Memory"))
+    dialog = ui.dialog("Memory")
+    ui.click("boiler is a combi", dialog.page)
+    ui.shows("Stop using", dialog.page)
+    save(ui, "memory", dialog)
 
 
 def main():

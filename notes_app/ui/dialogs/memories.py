@@ -44,6 +44,7 @@ SECTION_ROWS = 60
 ITEM_CHARS = 300
 TYPING_PAUSE_MS = 150
 NO_MEMORIES = "Nothing is remembered yet. Say “remember that…” in a conversation, or click Add."
+HINT = "Click a line to correct it, or to stop using it."
 PREFERENCES = "How you like things"
 PAST = "No longer used"
 _SUBJECTS: tuple[str, ...] = get_args(Subject)
@@ -127,12 +128,12 @@ class MemoriesDialog(Dialog):
             if entries := [each for each in self._entries if _heading_of(each.memory) == heading]:
                 lines += self._section(heading, entries)
         nothing = "No memory matches." if self.query.get().strip() else NO_MEMORIES
-        self.page.show(lines or [line(nothing, tags="ui muted")])
+        self.page.show([line(HINT if lines else nothing, tags="ui muted"), GAP, *lines])
         if self._must_find_opened and (opened := [each for each in self._entries if each.memory.id == self._opened]):
             self._must_find_opened = False
             self.update_idletasks()
             for place in self.page.links.places_of(_Act("erase", opened[0]))[:1]:
-                self.page.text.see(place)
+                self.page.text.see(f"{place} + 2 lines")
 
     def _section(self, heading: str, entries: list[PageEntry]) -> list[Line]:
         rows = SECTION_ROWS if self.query.get().strip() else 0
