@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from notes_app.services.backups import BackupService
     from notes_app.services.changes import ChangeService
     from notes_app.services.conversations import ConversationService
+    from notes_app.services.editing import EditingService
     from notes_app.services.folders import FolderService
     from notes_app.services.indexing import IndexingService
     from notes_app.services.memories import MemoryService
@@ -78,6 +79,12 @@ class NotesApp:
         from notes_app.services.changes import ChangeService
 
         return ChangeService(self._parts)
+
+    @cached_property
+    def editing(self) -> "EditingService":
+        from notes_app.services.editing import EditingService
+
+        return EditingService(self._parts)
 
     @cached_property
     def conversations(self) -> "ConversationService":

@@ -21,6 +21,7 @@ AllowSkipFiles off
 !define LIBRARIES "_internal"
 !define UNINSTALLER "uninstall-notes-assistant.exe"
 !define SHORTCUT "$SMPROGRAMS\${NAME}.lnk"
+!define CAPTURE_SHORTCUT "$SMPROGRAMS\Add to my notes.lnk"
 !define APPS_ENTRY "Software\Microsoft\Windows\CurrentVersion\Uninstall\notes-app"
 ; Inside the installation, so that moving a copy in or out is a rename on one drive.
 !define NEW_COPY "$INSTDIR\notes-app.new"
@@ -57,6 +58,11 @@ VIAddVersionKey LegalCopyright "MIT License"
 !define MUI_FINISHPAGE_TEXT "You will find it in the Start menu."
 !define MUI_FINISHPAGE_RUN "$INSTDIR\${WINDOW}"
 !define MUI_FINISHPAGE_RUN_TEXT "Open ${NAME}"
+; The finish page has one more box, which is meant for a read-me. It starts unticked, since Ctrl+Alt is AltGr too.
+!define MUI_FINISHPAGE_SHOWREADME
+!define MUI_FINISHPAGE_SHOWREADME_TEXT "Let Ctrl+Alt+N add a line to today's note"
+!define MUI_FINISHPAGE_SHOWREADME_FUNCTION GiveCaptureAKey
+!define MUI_FINISHPAGE_SHOWREADME_NOTCHECKED
 !insertmacro MUI_PAGE_FINISH
 
 !define MUI_UNCONFIRMPAGE_TEXT_TOP "This removes the program. Your notes are not touched. Your conversations, \
@@ -165,6 +171,10 @@ Function SwapCopies
         not installed. Close that program or restart Windows, and run Setup again."
 FunctionEnd
 
+Function GiveCaptureAKey
+    CreateShortcut "${CAPTURE_SHORTCUT}" "$INSTDIR\${WINDOW}" "open --add" "" "" SW_SHOWNORMAL ALT|CONTROL|N
+FunctionEnd
+
 Function Register
     CreateShortcut "${SHORTCUT}" "$INSTDIR\${WINDOW}"
     WriteRegStr HKCU "${APPS_ENTRY}" DisplayName "${NAME}"
@@ -218,6 +228,7 @@ Section Uninstall
     ReadRegStr $0 HKCU "${APPS_ENTRY}" InstallLocation
     ${If} $0 == $INSTDIR
         Delete "${SHORTCUT}"
+        Delete "${CAPTURE_SHORTCUT}"
         DeleteRegKey HKCU "${APPS_ENTRY}"
     ${EndIf}
 SectionEnd

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from notes_app.conversations.attachments import Attaching
 from notes_app.core.errors import NotesError
-from notes_app.core.hits import NO_FILTERS, Filters
+from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.sources import Source
 
 # No model's context holds more, so there is no need to read or measure a question beyond this.
@@ -35,6 +35,8 @@ class Ask:
     look_for: str = ""
     # The sources that the user asked this turn to leave out.
     omitted: frozenset[Source] = frozenset()
+    # The note that is open. Its text is the words that are selected, if any, and its lines are where they stand.
+    looking_at: Hit | None = None
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,11 @@ def subject_words(question: str) -> set[str]:
     return content_words(question) - _POINTING
 
 
+def says_something(message: str) -> bool:
+    """False for "Noted." or "make it warmer", which a search finds only for what was said around them."""
+    return len(subject_words(message)) > 1
+
+
 def is_pleasantry(message: str) -> bool:
     telling_words = content_words(message)
     if not words(message):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import assert_never
 
 from notes_app.assistant.api.models import Model
@@ -76,6 +76,7 @@ class _Starter:
                 attachments=self._attach(asked.attachments),
                 filters=asked.filters,
                 look_for=look_for,
+                looking_at=asked.looking_at,
             )
             turn_id = self.store.append(self.conversation, None, question)
             self.store.set_outcome(turn_id, TurnState.RUNNING)
@@ -132,7 +133,7 @@ class _Starter:
         look_for = turn.question.look_for if turn.question else ""
         replacing = turn_id if is_last else None
         asked = Ask(self.conversation, turn.opening_text, replacing, attachments, (), turn.filters, look_for, omitted)
-        return self.ask(asked)
+        return self.ask(replace(asked, looking_at=turn.question.looking_at if turn.question else None))
 
     @contextmanager
     def _lease(self, turn_id: int) -> Iterator[None]:

@@ -8,6 +8,8 @@ from notes_app.assistant.context import TurnContext
 from notes_app.assistant.read_all.tally import Tally
 from notes_app.assistant.recall.gather import Recalled, gather
 from notes_app.assistant.recall.memories import memories_for
+from notes_app.assistant.recall.passages import Selection
+from notes_app.assistant.recall.scope import about_the_open_note
 from notes_app.assistant.request.budget import Budget
 from notes_app.assistant.request.history import replayable
 from notes_app.assistant.request.prompt import question_blocks
@@ -55,9 +57,11 @@ def recall_into_question(record: TurnRecord, context: TurnContext, read_all: Tal
     pictures = _pictures_among(context, [source for source in recalled.scope if source not in question.inherited_scope])
     picture_blocks = [picture_block(StoredPicture.of(picture), source) for source, picture in pictures.items()]
     # Attachments come last, so that they stand next to the question.
-    hits = (*recalled.hits, *attached.hits)
+    in_front = about_the_open_note(context, question.looking_at) if question.looking_at else Selection()
+    hits = (*recalled.hits, *in_front.hits, *attached.hits)
     in_attachments = about_tables_met(replace(context, attachments=record.attachments_in_use()), attached.hits)
-    asides = (*recalled.asides, *attached.asides, *in_attachments, *_about_decisions(record, earlier.is_withheld))
+    decisions = _about_decisions(record, earlier.is_withheld)
+    asides = (*recalled.asides, *attached.asides, *in_attachments, *decisions, *in_front.asides)
     *evidence, today, asked = question_blocks(question.text, hits, asides)
     question = replace(
         question,

@@ -31,6 +31,7 @@ _MONTH = "|".join(calendar.month_name[1:])
 _DATE = re.compile(rf"\b(?:20\d\d-\d\d-\d\d|(?:\d\d? )?(?:{_MONTH})(?: \d\d?,?)? 20\d\d)\b")
 _ADDRESS = re.compile(r"[\w-]{2,}(?:[@./]+[\w-]{2,})+", re.ASCII)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[。！？])|\n")
+_CLAUSE = re.compile(r"\w(?:(?! and | but |[,;:] |[，、；]).)*")
 _CLAUSE_END = re.compile(r"[,;:，、；]")
 
 
@@ -76,10 +77,11 @@ def says_the_same(text: str, reworded: str) -> bool:
 
 
 def words_behind(message: str, statement: str) -> str:
-    """Returns the sentence of the message that has most of the statement's words, or "" if none has any."""
+    """Returns the clauses of the message that the statement rests on, or "". One sentence may have given several."""
     claimed = _terms(statement)
     nearest = max(_SENTENCE_END.split(message), key=lambda sentence: len(_terms(sentence) & claimed))
-    return nearest[:MAX_QUOTED_CHARS] if _terms(nearest) & claimed else ""
+    clauses = [clause for clause in _CLAUSE.finditer(nearest) if _terms(clause[0]) & claimed]
+    return nearest[clauses[0].start() : clauses[-1].end()].strip()[:MAX_QUOTED_CHARS] if clauses else ""
 
 
 def _reverses(message: str, claimed: set[str]) -> bool:

@@ -1,5 +1,6 @@
-"""The `changes` commands, and `tick`."""
+"""The `changes` commands, and `tick` and `add`."""
 
+import sys
 from collections.abc import Iterator
 from typing import Annotated, Any
 
@@ -90,9 +91,22 @@ def tick(
 ) -> None:
     """Complete a task at once. PATH and LINE are as `tasks` gives them."""
     with open_app() as app:
-        change = app.changes.tick(path, line, folder or "")
-        lines = [as_unified(change.diffs), f"To take it back: notes-app changes undo {change.id}"]
-        result(as_json, {"changes": changes_json(app, [change])}, lines)
+        _show_written(app, app.changes.tick(path, line, folder or ""), as_json)
+
+
+def add(
+    text: Annotated[str, typer.Argument(help="With -, it is read from standard input.")],
+    to: Annotated[str, typer.Option(metavar="NOTE", help="A note's name or path, or a day.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Add a line to today's note, or to another, at once."""
+    with open_app() as app:
+        _show_written(app, app.editing.add_line(sys.stdin.read() if text == "-" else text, to), as_json)
+
+
+def _show_written(app: NotesApp, change: NoteChange, as_json: bool) -> None:
+    lines = [as_unified(change.diffs), f"To take it back: notes-app changes undo {change.id}"]
+    result(as_json, {"changes": changes_json(app, [change])}, lines)
 
 
 def _show(app: NotesApp, change: NoteChange, as_json: bool) -> None:
@@ -123,6 +137,8 @@ def changes_json(app: NotesApp, listed: list[NoteChange]) -> list[dict[str, Any]
 def change_lines(change: NoteChange) -> Iterator[str]:
     when = iso(change.decided or change.created)[:16].replace("T", " ")
     yield f"{change.id}  {change.state}  {change.summary}  ({change.origin.author}, {when})"
+    if change.remark and change.is_waiting:
+        yield change.remark
     if change.problem:
         yield change.problem
     places = [f"{change.diffs[file].path} line {change.diffs[file].hunks[hunk].line}" for file, hunk in change.hunks]

@@ -108,13 +108,16 @@ def doctor(
 def open_command(open_window: Callable[[], int]) -> Callable[..., None]:
     def open_(
         what: Annotated[
-            str | None, typer.Argument(metavar="[NOTE | TEXT]", help="A note's name or path; with --ask, a question.")
+            str | None, typer.Argument(metavar="[NOTE | TEXT]", help="A note's name or path, or text for the box.")
         ] = None,
         ask: Annotated[bool, typer.Option("--ask", help="Start a new conversation, with TEXT in the box.")] = False,
+        add: Annotated[bool, typer.Option("--add", help="Show the box that adds a line to today's note.")] = False,
     ) -> None:
-        """Bring the window forward, at a note or a new question. It is made to be bound to a key of the system."""
-        request = Request(question=what or "") if ask else Request()
-        if what and not ask:
+        """Bring the window forward, at a note, a question or the capture box. Bind it to a key of your system."""
+        if ask and add:
+            raise typer.BadParameter("Give --ask or --add, and not both.")
+        request = Request(question=(what or "") if ask else None, capture=(what or "") if add else None)
+        if what and not ask and not add:
             with open_app() as app:
                 app.refresh()
                 hit = app.notes.follow_link(what)

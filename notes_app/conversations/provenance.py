@@ -14,7 +14,7 @@ from notes_app.conversations.steps import IsWithheld, Question, Step, ToolResult
 from notes_app.conversations.turns import Summary
 from notes_app.core.errors import Remedy
 from notes_app.core.hits import OWN_ANSWER
-from notes_app.core.relevance import STILL_RELEVANT
+from notes_app.core.relevance import STRONG
 from notes_app.core.sources import Source
 from notes_app.storage.database import IN_LIST, Database, as_list
 
@@ -30,11 +30,11 @@ _IS_UNTRUE = """(k.status = 'superseded' AND NOT EXISTS (
     SELECT 1 FROM memories WHERE profile = k.profile AND id = k.superseded_by AND author = 'merging'))"""
 _GAVE = """SELECT 1 FROM memory_history h JOIN memories k ON k.profile = h.profile AND k.id = h.memory
     WHERE h.message IN (m.id, m.turn)"""
-# Every answer sees nearly all memories. It used those that it cites or, if it cites nothing, those that matched.
+# Every answer sees nearly all memories. It used those that it cites or, if it cites nothing, the strong matches.
 _USED = f"""SELECT 1 FROM memories k WHERE m.kind = 'answer' AND k.profile = c.profile AND k.id IN (
     SELECT json_extract(value, '$.hit.id') FROM json_each(m.record, '$.citations')
     UNION SELECT json_extract(value, '$.id') FROM messages question, json_each(question.record, '$.recalled')
-        WHERE question.id = m.turn AND json_extract(value, '$.relevance') >= {STILL_RELEVANT}
+        WHERE question.id = m.turn AND json_extract(value, '$.relevance') >= {STRONG}
         AND json_extract(m.record, '$.citations') IS NULL)"""
 _IS_OUTDATED = f"EXISTS ({_GAVE} AND ({_IS_UNTRUE} OR k.text != h.text)) OR EXISTS ({_USED} AND {_IS_UNTRUE})"
 _IS_SET_ASIDE = f"EXISTS ({_GAVE} AND k.status = 'archived') OR EXISTS ({_USED} AND k.status = 'archived')"
@@ -149,7 +149,8 @@ def questions_among(database: Database, messages: Sequence[int]) -> list[int]:
 
 def said_in(database: Database, conversation: str) -> list[tuple[int, str]]:
     """Returns the id and the text of each question and answer, in order."""
-    sql = "SELECT id, text FROM messages WHERE conversation = ? AND kind IN ('question', 'answer') ORDER BY turn, id"
+    sql = """SELECT id, text FROM messages WHERE conversation = ? AND kind IN ('question', 'answer') AND text != ''
+        ORDER BY turn, id"""
     return [(id_, text) for id_, text in database.rows(sql, conversation)]
 
 

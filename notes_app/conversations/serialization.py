@@ -80,6 +80,7 @@ def step_from(row: sqlite3.Row) -> Step:
             filters=Filters(**record.get("filters", {})),
             look_for=record.get("look_for", ""),
             reading=_read_all_outcome(record["reading"]) if "reading" in record else None,
+            looking_at=Hit.from_json(record["looking_at"]) if "looking_at" in record else None,
         )
     if row["kind"] == "tool_results":
         return ToolResults(**common, uses=tuple(map(_use, record["tool_uses"])), condensed=record.get("condensed", ""))
@@ -114,6 +115,8 @@ def _question_record(question: Question) -> Json:
         record["filters"] = asdict(question.filters)
     if question.look_for:
         record["look_for"] = question.look_for
+    if question.looking_at:
+        record["looking_at"] = question.looking_at.to_json()
     if question.reading:
         record["reading"] = asdict(question.reading)
     return record

@@ -65,6 +65,7 @@ class Aside:
         "tasks",
         "due",
         "scope",
+        "open",
         "outline",
         "held",
         "further",
@@ -137,6 +138,8 @@ class Question(_Step):
     # If this is set, a read-all looks for it in those notes, and its quotes take the place of recall.
     look_for: str = ""
     reading: ReadAllOutcome | None = None
+    # The note that the user had open, as in `Ask`.
+    looking_at: Hit | None = None
 
     def without(self, is_withheld: IsWithheld) -> "Question":
         recalled = self.recalled or ()

@@ -15,6 +15,7 @@ from notes_app.core.sources import Source
 _PRIVATE_PREFIX = "private-"
 # An id above that of any turn or step.
 AFTER_ALL = 2**62
+_ADDING_TOOLS = ("append_to_note", "append_row", "edit_note")
 
 
 def new_conversation_id(private: bool = False) -> str:
@@ -121,9 +122,12 @@ class Turn:
 
     @property
     def scope(self) -> tuple[Source, ...]:
-        """What the conversation is about after this turn."""
-        question = self.question
-        return tuple(source for source in question.scope if source not in question.unscoped) if question else ()
+        """What the conversation is about after this turn. A note that was named only to be added to is not."""
+        if self.question is None:
+            return ()
+        written_to = {source for use in self.tool_uses if use.name in _ADDING_TOOLS for source in use.named[:1]}
+        left = self.question.unscoped | written_to.difference(self.question.inherited_scope)
+        return tuple(source for source in self.question.scope if source not in left)
 
     @property
     def reached_round_limit(self) -> bool:

@@ -12,6 +12,7 @@ from typing import Any, TextIO
 
 assert sys.platform == "win32"
 
+_MOVABLE = 2
 _THIS_PROCESS = ctypes.c_void_p(-1)
 _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 _JOB_OBJECT_EXTENDED_LIMIT_INFORMATION = 9
@@ -65,6 +66,25 @@ def limit_own_memory(most_bytes: int) -> None:
     )
     if not is_limited or not kernel.AssignProcessToJobObject(job, _THIS_PROCESS):
         raise ctypes.WinError(ctypes.get_last_error())
+
+
+def add_html_to_clipboard(window: int, html: str) -> None:
+    """Adds the "HTML Format", whose header gives the offsets of its parts. The HTML must be ASCII."""
+    header = "Version:0.9\r\nStartHTML:{:010}\r\nEndHTML:{:010}\r\nStartFragment:{:010}\r\nEndFragment:{:010}\r\n"
+    opening, closing = "<html><body><!--StartFragment-->", "<!--EndFragment--></body></html>"
+    start = len(header.format(0, 0, 0, 0))
+    inner = start + len(opening)
+    offsets = (start, inner + len(html) + len(closing), inner, inner + len(html))
+    data = f"{header.format(*offsets)}{opening}{html}{closing}\0".encode("ascii")
+    user, kernel = ctypes.WinDLL("user32"), ctypes.WinDLL("kernel32")
+    kernel.GlobalAlloc.restype = kernel.GlobalLock.restype = ctypes.c_void_p
+    if user.OpenClipboard(ctypes.c_void_p(window)):
+        # The memory belongs to the clipboard from here on.
+        memory = ctypes.c_void_p(kernel.GlobalAlloc(_MOVABLE, ctypes.c_size_t(len(data))))
+        ctypes.memmove(kernel.GlobalLock(memory), data, len(data))
+        kernel.GlobalUnlock(memory)
+        user.SetClipboardData(user.RegisterClipboardFormatW("HTML Format"), memory)
+        user.CloseClipboard()
 
 
 def take_narrow_paths_as_utf8() -> None:

@@ -79,7 +79,9 @@ async def tidy(parts: Parts, _job: Job) -> Callable[[], None]:
             if (ids := {memory.id for memory in group}) not in known:
                 known.append(ids)
                 quotes = [f"On {each.day} you said: “{each.words}”" for memory in group for each in said[memory.id]]
-                outcome = f"As one: “{text}”" if kind == MERGE else f"To keep: “{group[-1].text}”"
+                outcome = f"As one: “{text}”"
+                if kind == CONTRADICTION:
+                    outcome = f"To keep: “{group[1].text}”\nTo stop using: “{group[0].text}”"
                 proposals.add(Proposal(kind, "\n".join([*quotes, outcome]), payload, drew_on))
         for memory in new:
             parts.memories.annotate(memory, is_reviewed=True)

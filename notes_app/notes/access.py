@@ -37,6 +37,8 @@ _APPS_OWN_FILES = re.compile(r"(^|/)logseq/(bak|version-files)(/|$)|\.textbundle
 # Windows' tag for a linked folder. Other reparse points are cloud files, which are fine.
 _JUNCTION_TAG = 0xA0000003
 _MAX_NAME_BYTES = 255
+# Where a trashed note goes, under the path that it had. Obsidian keeps its own trash there too.
+TRASH = ".trash/"
 _HIDDEN_OR_EXCLUDED = "That path is hidden or excluded."
 
 
@@ -73,6 +75,8 @@ class AccessCheck:
         self.listings = Listings()
         self._follow_links = follow_links
         self._may_download = may_download
+        # Only the writer may reach into the trash, which is hidden like any name that starts with a dot.
+        self.allows_trash = False
         self._own_data = {str(location) for location in own_data}
 
     def require_root(self) -> None:
@@ -83,6 +87,8 @@ class AccessCheck:
 
     def allows(self, path: str) -> bool:
         """Returns whether a path may be shown at all, judged by its name alone."""
+        if self.allows_trash:
+            path = f"{path}/".removeprefix(TRASH).removesuffix("/")
         if any(map(is_never_read, path.split("/"))) or is_an_apps_own_file(path):
             return False
         return not self.exclusions.covers(path)

@@ -173,9 +173,9 @@ def _find(hit: Hit, text: str, lines: tuple[str, ...]) -> tuple[tuple[int, ...],
     if hit.text in "\n".join(lines[first - 1 : last]):
         return hit.lines, ""
     if hit.text not in text:
-        return (), "This note has changed since, and the passage is no longer in it."
+        return (), "The passage has changed since."
     first = text.count("\n", 0, text.index(hit.text)) + 1
-    return (first, first + hit.text.count("\n")), "This note has changed since. The passage has moved."
+    return (first, first + hit.text.count("\n")), "The passage has moved since."
 
 
 def folder_of(folders: Folders, hit: Hit, folder_then: str | None) -> Folder:

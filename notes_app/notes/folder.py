@@ -30,6 +30,7 @@ class Folder:
         name: str = MAIN_NAME,
         may_download: bool = False,
         text_cache: TextCache | None = None,
+        allows_trash: bool = False,
     ) -> None:
         self.root = root
         # Sources and hits know the folder by its key, and the user by its name. Only the main folder's differ.
@@ -39,15 +40,31 @@ class Folder:
         self.exclusions = exclusions_for(tuple(patterns))
         self.text_cache = text_cache
         self.vaults = Vaults(root)
+        self._patterns = patterns
+        self._may_download = may_download
         self._follow_links = follow_links
         self._own_data = tuple(own_data)
         self._access = AccessCheck(root, self.exclusions, follow_links, own_data, may_download)
+        self._access.allows_trash = allows_trash
 
     def source(self, path: str) -> Source:
         return Source.note(self.key, path)
 
     def without_exclusions(self) -> "Folder":
         return Folder(self.root, (), self._follow_links, self._own_data, key=self.key, name=self.name)
+
+    def with_trash(self) -> "Folder":
+        """The same folder, in which paths under .trash can be written too."""
+        return Folder(
+            self.root,
+            self._patterns,
+            self._follow_links,
+            self._own_data,
+            key=self.key,
+            name=self.name,
+            may_download=self._may_download,
+            allows_trash=True,
+        )
 
     def require(self) -> None:
         """Fails if the folder is missing."""

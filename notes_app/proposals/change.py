@@ -7,11 +7,15 @@ from enum import StrEnum
 
 from notes_app.conversations.steps import IsWithheld
 from notes_app.core.sources import Source
+from notes_app.notes.access import TRASH
 
 # Who proposes in the app's own conversations.
 CLAUDE = "Claude"
 # The author of what the user does directly.
 USER = "You"
+TYPING = "You, typing"
+# A change that edits more notes than this is summed up by their number.
+MOST_NAMED = 5
 # A hunk of a change: its file's position, and its own within that file. Both count from 0.
 HunkKey = tuple[int, int]
 
@@ -87,6 +91,10 @@ class FileDiff:
         return self.new_path != self.path
 
     @property
+    def trashes(self) -> bool:
+        return self.new_path.startswith(TRASH)
+
+    @property
     def only_follows(self) -> bool:
         """The note stays where it is, and only its links follow another's move."""
         return self.only_links and not self.moves
@@ -123,6 +131,8 @@ class NoteChange:
     drew_on: frozenset[Source] = frozenset()
     # The batch that replaced or withdrew it, if it was not the user who rejected it.
     dropped_by: str = ""
+    # What the user should know that the diff does not show, such as the links that it breaks.
+    remark: str = ""
 
     @property
     def is_waiting(self) -> bool:
@@ -143,7 +153,7 @@ class NoteChange:
         """The change's notes, at the paths that they had when it was proposed."""
         existing = [Source.note(self.folder, diff.path) for diff in self.diffs if not diff.is_new]
         new = [Source.proposed(self.folder, diff.new_path) for diff in self.diffs if diff.is_new or diff.moves]
-        return (*existing, *new)
+        return (*existing, *(source for source in new if not source.key.startswith(TRASH)))
 
     @property
     def named(self) -> tuple[Source, ...]:
@@ -156,7 +166,7 @@ class NoteChange:
         if self.state is not ChangeState.APPLIED:
             return self.sources
         left = [Source.proposed(self.folder, diff.path) for diff in self.diffs if diff.moves]
-        return (*(Source.note(self.folder, diff.new_path) for diff in self.diffs), *left)
+        return (*(Source.note(self.folder, diff.new_path) for diff in self.diffs if not diff.trashes), *left)
 
     @property
     def hunks(self) -> list[HunkKey]:
@@ -177,11 +187,14 @@ class NoteChange:
         for diff in self.diffs:
             label = Source.note(self.folder, diff.path).label
             if diff.moves:
-                doings.append(f"move {label} to {diff.new_path}")
+                doings.append(f"trash {label}" if diff.trashes else f"move {label} to {diff.new_path}")
             if diff.is_new:
                 doings.append(f"create {label}")
             elif diff.hunks and not diff.only_links:
                 doings.append(f"edit {label}")
+        for verb in ("edit", "move", "trash"):
+            if (many := sum(doing.startswith(verb) for doing in doings)) > MOST_NAMED:
+                doings = [doing for doing in doings if not doing.startswith(verb)] + [f"{verb} {many:,} notes"]
         return doings or [f"change links in {Source.note(self.folder, self.path).label}"]
 
     @property

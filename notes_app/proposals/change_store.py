@@ -171,6 +171,7 @@ def _changing_columns(change: NoteChange) -> dict[str, Any]:
         "is_in_part": change.is_in_part,
         "drew_on": write_sources(change.drew_on),
         "dropped_by": change.dropped_by,
+        "remark": change.remark,
     }
 
 
@@ -189,6 +190,7 @@ def _change_from(row: sqlite3.Row) -> NoteChange:
         is_in_part=bool(row["is_in_part"]),
         drew_on=read_sources(row["drew_on"]),
         dropped_by=row["dropped_by"],
+        remark=row["remark"],
     )
 
 

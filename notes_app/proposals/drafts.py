@@ -167,7 +167,7 @@ class Drafts:
         location = location_of(folder)
         return FolderDrafts(self.store, folder, [change for change in self.changes() if change.location == location])
 
-    def propose(self, drafts: Sequence[Draft]) -> NoteChange | None:
+    def propose(self, drafts: Sequence[Draft], remark: str = "") -> NoteChange | None:
         """Makes one change of the drafts, replacing the changes that hold any of them. None if nothing would change.
 
         The change gets a new id, so that no one applies it on the strength of an earlier diff.
@@ -189,9 +189,9 @@ class Drafts:
             created = min((change.created for change in earlier), default=time.time())
             diffs = tuple(map(diff_of, kept))
             drew_on = self.drew_on.union(*(change.drew_on for change in earlier))
-            change = NoteChange(
-                new_change_id(), self.origin, folder.key, location_of(folder), diffs, created, drew_on=drew_on
-            )
+            remark = " ".join(filter(None, [*(change.remark for change in earlier), remark]))
+            change = NoteChange(new_change_id(), self.origin, folder.key, location_of(folder), diffs, created)
+            change = replace(change, drew_on=drew_on, remark=remark)
             self.store.add(change, kept)
             return change
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from notes_app.core.errors import NotesError, Notify, explain
 from notes_app.core.file_names import printable_name
-from notes_app.notes.access import FolderUnavailable
+from notes_app.notes.access import TRASH, FolderUnavailable
 from notes_app.notes.folder import Folder
 from notes_app.notes.folders import Folders
 from notes_app.notes.writing import disk
@@ -24,7 +24,7 @@ from notes_app.notes.writing.links import link_targets
 from notes_app.notes.writing.merge import carried_over
 from notes_app.notes.writing.places import existing_note, require_not_read_only
 from notes_app.notes.writing.text_file import TextFile
-from notes_app.proposals.change import ChangeState, FileDiff, HunkKey, NoteChange, Version
+from notes_app.proposals.change import TYPING, ChangeState, FileDiff, HunkKey, NoteChange, Version
 from notes_app.proposals.change_store import Changes
 from notes_app.proposals.diffs import diff_of, texts_of, with_hunks
 
@@ -101,7 +101,7 @@ class Writer:
                 self._store.update(replace(change, problem=str(error)))
                 continue
             # An exclusion that was set meanwhile must not leave half of a change in place.
-            planned.append(_Planned(change, self._folder_for(change).without_exclusions(), plan))
+            planned.append(_Planned(change, self._folder_for(change).without_exclusions().with_trash(), plan))
             self._require_drive(planned[-1])
         if all(_is_written(each.folder, version) for each in planned for version in each.plan):
             self._finish(planned, goal)
@@ -130,8 +130,10 @@ class Writer:
                 versions = versions_of(change)
                 folder = self._folder_for(change, written=versions if goal is ChangeState.UNDONE else ())
                 self._require_drive(_Planned(change, folder, []))
-                planner = planners.setdefault(folder.key, Planner(folder))
-                plan = planner.plan(versions, is_undo=goal is ChangeState.UNDONE)
+                planner = planners.setdefault(folder.key, Planner(folder.with_trash()))
+                # Front matter is invalid half of the time while it is being typed.
+                is_checked = goal is ChangeState.APPLIED and change.origin.author != TYPING
+                plan = planner.plan(versions, is_checked=is_checked)
                 change = replace(change, folder=folder.key, location=location_of(folder), problem="")
                 if goal is ChangeState.APPLIED:
                     made = {name for each in plan for name in disk.missing_subfolders(planner.folder, each.new_path)}
@@ -182,6 +184,7 @@ class Writer:
     def _take_waiting_changes_along(self, location: str, plan: list[Version]) -> None:
         """What was proposed for a note still holds when the note has moved."""
         moves = {version.path: version.new_path for version in plan if version.moves}
+        moves = {old: new for old, new in moves.items() if not new.startswith(TRASH)}
         for other in self._store.waiting() if moves else ():
             moved = [diff for diff in other.diffs if diff.path in moves and not diff.is_new]
             if other.location == location and moved and not any(_adds_paths(diff, moves[diff.path]) for diff in moved):
@@ -226,14 +229,18 @@ class Writer:
             return folder
         folder = folders.get(change.folder)
         may_have_moved = written and not Path(change.location).exists()
-        if folder and may_have_moved and all(disk.bytes_at(folder, each.path) == each.before for each in written):
+        if (
+            folder
+            and may_have_moved
+            and all(bytes_at(folder.with_trash(), each.path) == each.before for each in written)
+        ):
             return folder
         raise FolderUnavailable(f"That change is for {change.location}, which is no longer among the notes folders.")
 
     def _require_drive(self, planned: _Planned) -> None:
         """An unplugged drive can leave an empty folder behind, into which nothing may be written."""
         folder = planned.folder
-        if next(folder.without_exclusions().walk(), None) is None:
+        if next(folder.without_exclusions().walk(), None) is None and not folder.names_in(TRASH):
             must_hold_a_note = any(None not in (version.before, version.after) for version in planned.plan)
             if must_hold_a_note or self._notes_known_in(folder):
                 raise FolderUnavailable(f"The notes folder {folder.root} is empty. Is its drive connected?")
@@ -336,7 +343,7 @@ class Planner:
         # What the plans so far leave at each path that they touch.
         self._planned: dict[str, bytes | None] = {}
 
-    def plan(self, versions: Sequence[Version], *, is_undo: bool) -> list[Version]:
+    def plan(self, versions: Sequence[Version], *, is_checked: bool) -> list[Version]:
         plan = []
         for wanted in versions:
             current = self._bytes_at(wanted.path)
@@ -351,7 +358,7 @@ class Planner:
                 require_not_read_only(existing_note(self.folder, version.path))
             if version.after is not None and (version.before is None or version.moves):
                 self._require_free(version)
-            if not is_undo:
+            if is_checked:
                 # A merge, or a hunk that was left out, gives a text that has not been checked yet.
                 with naming(self.folder.prefix + version.path):
                     require_front_matter_kept(version.path, *texts_of(version))

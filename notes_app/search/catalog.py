@@ -1,14 +1,16 @@
 """Complete answers about the indexed notes: listings, tasks, exact text, paths and links."""
 
 import posixpath
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from typing import NamedTuple
 
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import NO_FILTERS, Comparison, Filters, Hit
 from notes_app.core.period import Period
-from notes_app.core.sources import IN_FOLDER, Source
+from notes_app.core.sources import IN_FOLDER, Source, label_prefix
 from notes_app.core.text import counted, fold
 from notes_app.core.words import content_words
 from notes_app.formats.table import is_picture
@@ -43,6 +45,8 @@ from notes_app.storage.database import IN_LIST, as_list
 # Paths are completed at each key press, so only this many of the newest matching notes are looked at.
 NOTES_TO_COMPLETE_FROM = 2000
 MAX_UNREAD_NAMED = 3
+# Names are sorted with their numbers filled up, so that "Week 2" comes before "Week 10".
+_NUMBER = re.compile(r"\d+")
 
 
 class LinkedNotes(NamedTuple):
@@ -129,7 +133,7 @@ class Catalog:
         allowed = (row for row in rows if self._folders.allows(row["key"]))
         return [stored_hit(row, row["text"], row["first_line"], why) for row in allowed]
 
-    def passages_linking_to(self, page: Source) -> Iterator[Hit]:
+    def passages_linking_to(self, page: Source, *, only_the_line: bool = False) -> Iterator[Hit]:
         """Yields a passage that names the page from each note or entry that links to it, the latest first."""
         sql = "SELECT name FROM names JOIN documents ON id = document WHERE space = ? AND key = ?"
         names = [name.rpartition(IN_FOLDER)[2] for name in self._index.column(sql, self._space.name, page.label)]
@@ -141,8 +145,30 @@ class Catalog:
             as_list(note.label for note in self.links(page).backlinks),
         )
         for _, entry in groupby(rows, lambda row: (row["key"], row["dated"])):
-            naming = (row for row in entry if any(name in fold(row["text"]) for name in names))
-            yield from (stored_hit(row, row["text"], row["first_line"], "links") for row in islice(naming, 1))
+            lines = ((row, at, line) for row in entry for at, line in enumerate(row["text"].split("\n")))
+            naming = (each for each in lines if any(name in fold(each[2]) for name in names))
+            # The line of the link itself beats one that merely has the name.
+            for row, at, line in sorted(naming, key=lambda each: "[" not in each[2])[:1]:
+                text, start = (line, at) if only_the_line else (row["text"], 0)
+                yield stored_hit(row, text, row["first_line"] + start, "links")
+
+    def children_of(self, place: Source) -> dict[Source, int]:
+        """Returns a subfolder's subfolders, each with its number of files, and then its files, each with 0."""
+        prefix = label_prefix(place.folder)
+        sql = f"""SELECT substr(key, ?1 + 1) FROM documents WHERE space IN (?2, ?3)
+            AND key > ?4 AND key < ?4 || char(0x10FFFF) AND (?5 OR NOT instr(key, '{IN_FOLDER}'))"""
+        start = prefix + place.key
+        counts = Counter(
+            "".join(path.partition("/")[:2])
+            for path in self._index.column(sql, len(start), self._space.name, CLOSED, start, bool(prefix))
+        )
+
+        def place_in_order(name: str) -> tuple[bool, str]:
+            stem = name.removesuffix("/") if name.endswith("/") else name.rpartition(".")[0]
+            return not name.endswith("/"), _NUMBER.sub(lambda number: number[0].zfill(9), fold(stem))
+
+        names = sorted(counts, key=place_in_order)
+        return {Source.note(place.folder, place.key + name): counts[name] * name.endswith("/") for name in names}
 
     def page_called(self, phrase: str) -> Source | None:
         """The note with this name or alias. A first name is enough, if one note alone has it and others link there."""

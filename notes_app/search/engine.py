@@ -163,9 +163,13 @@ class SearchEngine:
         """Returns the reply to a question, or None if no reply may be recalled."""
         return self._turn_search.answer_to(question, self.withholding())
 
-    def messages_of(self, conversation: str, part_chars: int) -> list[Hit]:
-        """Returns the questions and answers in order, withheld ones too. A long one is cut into parts."""
+    def messages_of(self, conversation: str, part_chars: int) -> tuple[list[Hit], int]:
+        """Returns the questions and answers that are not hidden, a long one in parts, and how many there are in all."""
         return self._turn_search.messages_of(conversation, part_chars)
+
+    def corrections_in(self, messages: list[int], in_view: InView) -> list[Hit]:
+        self.conversation_indexer.catch_up()
+        return self._turn_search.openings(messages, "may correct a memory", 0, self.withholding(), in_view)
 
     def changes_of(self, message: Hit, in_view: InView) -> list[Hit]:
         """Returns the messages that changed a fact which this one gave, and those whose fact it changed."""

@@ -18,15 +18,18 @@ from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError, explain
 from notes_app.core.hits import NO_FILTERS, Filters
 from notes_app.core.sources import Source
+from notes_app.core.text import well_formed
+from notes_app.formats.decoding import tidy
 from notes_app.formats.markdown import marked_as_reply
+from notes_app.notes.access import TRASH
 from notes_app.notes.folder import Folder
 from notes_app.notes.writing.edits import as_note
 from notes_app.notes.writing.places import is_writable, name_from
-from notes_app.notes.writing.ticks import completed, task_at
+from notes_app.notes.writing.ticks import completed, reopened, task_at
 from notes_app.proposals.change import USER, ChangeState, HunkKey, NoteChange, Origin, Version, new_change_id, visible
 from notes_app.proposals.change_store import Changes
-from notes_app.proposals.diffs import texts_of
-from notes_app.proposals.drafts import Draft, Drafts, FolderDrafts
+from notes_app.proposals.diffs import diff_of, texts_of
+from notes_app.proposals.drafts import Draft, Drafts
 from notes_app.proposals.writer import ChangeFailed, Writer, naming
 from notes_app.search.folder_facts import folders_above
 from notes_app.search.relinking import Relinking
@@ -50,7 +53,7 @@ class ChangeService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._stored = parts.changes
-        self._writer = Writer(parts.changes, parts.engine.folders, parts.engine.note_indexer.count, parts.notify)
+        self.writer = Writer(parts.changes, parts.engine.folders, parts.engine.note_indexer.count, parts.notify)
 
     def listed(self, *, everything: bool = False) -> list[NoteChange]:
         """Lists the waiting changes, oldest first. With `everything` the others follow, the last decided first."""
@@ -65,7 +68,7 @@ class ChangeService:
 
     def reject(self, id_: str) -> NoteChange:
         with self._parts.writing_lock.held():
-            self._writer.finish_interrupted()
+            self.writer.finish_interrupted()
             store, change = self._find(id_, "rejected", ChangeState.PROPOSED)
             change = replace(change, state=ChangeState.REJECTED, decided=time.time())
             store.update(change)
@@ -78,7 +81,7 @@ class ChangeService:
 
     def apply_all(self, left_out_by_id: Mapping[str, LeftOut]) -> dict[str, str]:
         def apply(changes: Sequence[NoteChange]) -> list[NoteChange]:
-            return self._writer.apply(
+            return self.writer.apply(
                 list(map(self._moved_to_disk, changes)),
                 left_out_by_id,
                 partial(_require_links_kept, is_in_part=any(left_out_by_id.values())),
@@ -94,33 +97,58 @@ class ChangeService:
         return problems
 
     def undo_all(self, ids: Collection[str]) -> dict[str, str]:
-        return self._write(ids, self._writer.undo, "undone", ChangeState.APPLIED)
+        return self._write(ids, self.writer.undo, "undone", ChangeState.APPLIED)
 
     def forget(self, id_: str) -> None:
         """Erases its record and its copies of the notes, from the snapshots too. The notes stay as they are."""
         with self._parts.writing_lock.held():
-            self._writer.finish_interrupted()
+            self.writer.finish_interrupted()
             store, change = self._look_up(id_)
             with store.database.write():
                 store.remove(change.id)
                 record_erasure(store.database, Erasure("change", store.profile, change.id))
         erase_traces(self._parts)
 
-    def tick(self, path: str, line: int, folder_name: str = "") -> NoteChange:
-        """Completes the task that a list of tasks gave at this place."""
+    def tick(self, path: str, line: int, folder_name: str = "", *, shown: str | None = None) -> NoteChange:
+        """Completes the task that a list gave at this place. With its line as it is `shown`, a done one is reopened."""
         folders = self._parts.engine.folders.require_some()
         named, path = folders.split(path)
         folder = named or (folders.require_named(folder_name) if folder_name else next(iter(folders)))
 
-        def ticked(drafts: FolderDrafts) -> Draft:
-            draft = drafts.open(folder.relative(path))
+        def ticked(drafts: Drafts) -> list[Draft]:
+            draft = drafts.in_folder(folder).open(folder.relative(path))
             text = draft.text
             with naming(draft.label):
-                self._require_as_listed(draft, line)
-                done = completed(draft.path, text, line, folder.vaults.of(draft.path), datetime.now())
-            return draft.with_text(done.text)
+                if shown is None:
+                    self._require_as_listed(draft, line)
+                elif text.split("\n")[line - 1 : line] != [shown]:
+                    raise NotesError("That line has just changed. Look at it again")
+                after = reopened(text, line) if shown else text
+                if after == text:
+                    after = completed(draft.path, text, line, folder.vaults.of(draft.path), datetime.now()).text
+            return [draft.with_text(after)]
 
-        return self._write_at_once(folder, USER, ticked)
+        return self.write_at_once(USER, ticked)
+
+    def proposed_text(self, id_: str, path: str) -> str:
+        store, change = self._find(id_, "edited", ChangeState.PROPOSED)
+        return next(texts_of(version)[1] for version in store.versions(change) if version.path == path)
+
+    def revise(self, id_: str, path: str, text: str) -> NoteChange:
+        """Gives one note of a waiting change the user's own wording. The id stays, since the user has seen it all."""
+        with self._parts.writing_lock.held():
+            store, _ = self._find(id_, "edited", ChangeState.PROPOSED)
+            change = self._look_up(id_)[1]
+            folder = self._parts.engine.folders.holding(change.note)
+            versions = [
+                Draft(folder, each).with_text(tidy(well_formed(text))).version if each.path == path else each
+                for each in store.versions(change)
+            ]
+            if not (versions := [version for version in versions if version.changes_something]):
+                return self.reject(id_)
+            change = replace(change, diffs=tuple(map(diff_of, versions)), problem="")
+            store.update(change, versions)
+        return change
 
     def _require_as_listed(self, draft: Draft, line: int) -> None:
         """After an edit above it, a line's number would lead to another task."""
@@ -131,15 +159,15 @@ class ChangeService:
             if present and listed.hit.lines[0] == line and listed.text != present.text:
                 raise NotesError(f"Line {line} has changed since the tasks were listed. List them again")
 
-    def _write_at_once(self, folder: Folder, author: str, edit: Callable[[FolderDrafts], Draft]) -> NoteChange:
+    def write_at_once(self, author: str, edit: Callable[[Drafts], list[Draft]]) -> NoteChange:
         """Writes what the user asked for directly, which needs no review. It can be undone like any other change."""
         drafts = Drafts(self._stored, Origin(author, batch=new_change_id()), self._parts.writing_lock)
         with self._parts.writing_lock.held():
-            self._writer.finish_interrupted()
-            change = drafts.propose([edit(drafts.in_folder(folder))])
+            self.writer.finish_interrupted()
+            change = drafts.propose(edit(drafts))
             assert change
             try:
-                (change,) = self._writer.apply([change], {})
+                (change,) = self.writer.apply([change], {})
             except NotesError:
                 self._stored.remove(change.id)
                 raise
@@ -149,7 +177,7 @@ class ChangeService:
     def finish_interrupted(self) -> None:
         if self._stored.unfinished():
             with self._parts.writing_lock.held():
-                self._writer.finish_interrupted()
+                self.writer.finish_interrupted()
 
     def _alone(self, id_: str, problems: Mapping[str, str]) -> NoteChange:
         if problems:
@@ -168,7 +196,7 @@ class ChangeService:
         batches = defaultdict(list)
         written = []
         with self._parts.writing_lock.held():
-            self._writer.finish_interrupted()
+            self.writer.finish_interrupted()
             self._stored.remove_expired()
             for id_ in dict.fromkeys(ids):
                 with _recording_failure(problems, [id_]):
@@ -231,7 +259,7 @@ class ChangeService:
         upkeep = self._parts.upkeep
         moves = [move for change in changes for move in _moves_of(change)]
         try:
-            upkeep.with_repair(lambda: upkeep.follow_writing(moves))
+            upkeep.with_repair(lambda: upkeep.follow_writing(each for each in moves if not _touches_the_trash(each)))
         except (NotesError, OSError) as error:
             self._parts.notify(f"The notes are changed, but the index is behind. {explain(error)}")
             return
@@ -273,7 +301,7 @@ class ChangeService:
         path = posixpath.join(subfolder, name if is_writable(name) else f"{name}.md")
         text = marked_as_reply(reply_markdown(self._reply(conversation, turn_id), Source.note(folder.key, path)))
         # The note is the user's own from now on, so its Undo does not go with the conversation.
-        change = self._write_at_once(folder, SAVE_AS_NOTE, lambda drafts: drafts.new(path).with_text(text))
+        change = self.write_at_once(SAVE_AS_NOTE, lambda drafts: [drafts.in_folder(folder).new(path).with_text(text)])
         return folder.root / change.path
 
     def _folder_at(self, place: str) -> tuple[Folder, str]:
@@ -312,6 +340,11 @@ def _require_links_kept(folder: Folder, plan: list[Version], *, is_in_part: bool
         if version.only_links and not relinking.keeps_links(version.path, *texts_of(version)):
             label = folder.prefix + version.path
             raise NotesError(f"Your notes have changed since, and a link in {label} would now lead to another file.")
+
+
+def _touches_the_trash(move: tuple[Source, Source]) -> bool:
+    """To the index, such a note has simply gone or come."""
+    return any(source.key.startswith(TRASH) for source in move)
 
 
 def _moves_of(change: NoteChange) -> Iterator[tuple[Source, Source]]:

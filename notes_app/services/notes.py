@@ -1,15 +1,17 @@
 """The notes as a front end needs them: exclusions, a note's text, links and neighbours, and pictures for the screen."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import islice
+from typing import NamedTuple
 
 from notes_app.assistant.attachments import attachment_of
 from notes_app.assistant.parts import Parts
 from notes_app.core.errors import NotesError
-from notes_app.core.hits import NO_FILTERS, Hit
+from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.locations import unquoted
 from notes_app.core.period import around, shifted, within
 from notes_app.core.sources import IN_FOLDER, Source
@@ -20,16 +22,34 @@ from notes_app.notes.folders import picture_from, read_from
 from notes_app.notes.sections import BLOCK, lines_meant
 from notes_app.notes.vault import with_answer
 from notes_app.search.embeds import embeds_of, note_linked
+from notes_app.search.folder_facts import folders_above
 from notes_app.services.search import SearchService
 
 NOTES_SUGGESTED = 2
 MAX_NAME_CHARS = 50
+MAX_BACKLINKS = 40
+EVERY_FOLDER = Source("overview", "", "")
 
 
 @dataclass(frozen=True)
 class Neighbours:
-    backlinks: tuple[Source, ...] = ()
+    # The latest few lines that link to the note, and how many notes do in all.
+    backlinks: tuple[Hit, ...] = ()
+    linking: int = 0
     related: tuple[Source, ...] = ()
+
+
+class Child(NamedTuple):
+    source: Source
+    name: str
+    # How many files a subfolder holds, at any depth.
+    files: int
+
+
+class Listing(NamedTuple):
+    children: list[Child]
+    # How many more there are.
+    more: int
 
 
 @dataclass(frozen=True)
@@ -152,7 +172,41 @@ class NotesService:
         links, backlinks = catalog.links(note)
         opening = replace(Hit.top_of(note), title=catalog.title_of(note), text=catalog.opening_of(note))
         similar = SearchService(self._parts).similar_to(opening)
-        return Neighbours(tuple(backlinks), tuple(each for each in similar if each not in (*links, *backlinks)))
+        lines = list(islice(catalog.passages_linking_to(note, only_the_line=True), MAX_BACKLINKS))
+        # A link may spell the name in a way that no search for it finds.
+        lines += [Hit.top_of(each) for each in backlinks if each not in {hit.source for hit in lines}][:MAX_BACKLINKS]
+        related = tuple(each for each in similar if each not in (*links, *backlinks))
+        return Neighbours(tuple(lines[:MAX_BACKLINKS]), len(backlinks), related)
+
+    def broken_among(self, targets: Sequence[str], written_in: Source) -> set[str]:
+        """Returns the links that lead to no file. Until the folder is indexed, none is known to be broken."""
+        if not self._engine.indexed_folders():
+            return set()
+        return {
+            target
+            for target in targets
+            if not any(note_linked(self._engine, name, written_in) for name in (target.partition("#")[0], target))
+        }
+
+    def tree(self, opened: Mapping[Source, int]) -> dict[Source, Listing]:
+        """Lists each of these subfolders, up to its number of rows. The key `EVERY_FOLDER` lists the top."""
+        folders = self._engine.indexed_folders()
+        listings = {}
+        for place, rows in opened.items() if folders else ():
+            tops = [folder.source("") for folder in folders]
+            if place == EVERY_FOLDER and len(tops) > 1:
+                listings[place] = Listing([Child(top, folders.holding(top).name, 0) for top in tops], 0)
+                continue
+            children = self._engine.catalog().children_of(tops[0] if place == EVERY_FOLDER else place)
+            shown = islice((each for each in children if folders.allows(each.label)), rows)
+            listed = [Child(each, posixpath.basename(each.key.rstrip("/")), children[each]) for each in shown]
+            listings[place] = Listing(listed, len(children) - rows if len(listed) == rows else 0)
+        return listings
+
+    def subfolders(self, folder: str) -> list[str]:
+        """Every subfolder of one notes folder that holds a note."""
+        notes = self._engine.catalog().notes(Filters.only(Source.note(folder, "")))
+        return sorted({above for note in notes for above in folders_above(note.path)}, key=str.casefold)
 
     def suggested_questions(self) -> list[str]:
         """Suggests only questions that these notes can answer."""

@@ -34,13 +34,15 @@ class AlreadyOpen(Exception):
 
 
 class Request(NamedTuple):
-    """What the window is to show as it comes forward. With neither a note nor a question, it shows what it did."""
+    """What the window is to show as it comes forward. With nothing set, it shows what it did."""
 
     # The note's label, as `Source.label` gives it.
     note: str = ""
     line: int = 1
     # What to put into the box of a new conversation.
     question: str | None = None
+    # What to put into the box that adds a line to today's note.
+    capture: str | None = None
 
 
 class WindowLock:

@@ -21,6 +21,10 @@ SAVED_PROMPTS = {
     "Weekly review": "Review last week from my notes: what I did, what I decided, and what is still open.",
     "Open tasks": "What are my open tasks? Put the overdue ones first.",
     "Summarise this note": "Summarise {note} in a few points, and list what is still open in it.",
+    "Tidy a folder": (
+        "Help me tidy my notes: find broken links, empty notes, notes that nothing links to, duplicates, and tags "
+        "that differ only in spelling. Propose the fixes that are beyond doubt, and list the rest. The folder is @"
+    ),
 }
 
 

@@ -10,15 +10,19 @@ from notes_app.core.hits import Hit
 from notes_app.core.log import report
 from notes_app.core.sources import Source, label_prefix
 from notes_app.core.text import counted
-from notes_app.proposals.change import ChangeState, FileDiff, Hunk, HunkKey, NoteChange
+from notes_app.formats.properties import delimited_front_matter
+from notes_app.notes.writing.places import format_name
+from notes_app.proposals.change import MOST_NAMED, ChangeState, FileDiff, Hunk, HunkKey, NoteChange
 from notes_app.proposals.diffs import Words, words_of
 from notes_app.ui.context import Context
 from notes_app.ui.messages import AskIn, CardsChanged, Notice, OpenSource
 from notes_app.ui.richtext.lines import (
     GAP,
     Line,
+    OpenUrl,
     Room,
     Run,
+    as_one_box,
     boxed,
     button,
     clipped,
@@ -26,11 +30,14 @@ from notes_app.ui.richtext.lines import (
     icon,
     line,
     link,
+    plain,
     shortened,
     spaced,
     split_into_lines,
     styled,
+    without_marks,
 )
+from notes_app.ui.richtext.markdown import render
 
 # An unchanged line is cut to this length, since it only shows where the change is.
 CONTEXT_CHARS = 160
@@ -92,7 +99,13 @@ class OpenChanged:
     line: int
 
 
-ChangeAction = Apply | Reject | Undo | ProposeAgain | ToggleHunk | ShowLines | OpenChanged
+@dataclass(frozen=True)
+class EditProposal:
+    id: str
+    path: str
+
+
+ChangeAction = EditProposal | Apply | Reject | Undo | ProposeAgain | ToggleHunk | ShowLines | OpenChanged
 
 
 def cards(changes: Sequence[NoteChange], states: Sequence[CardState], room: Room) -> list[Line]:
@@ -111,9 +124,11 @@ def card(change: NoteChange, state: CardState, room: Room, facts: Sequence[Run] 
         # The list of steps never folds, so that no edit hides behind the links of a move.
         lines += [line(f"• {doing[0].upper()}{doing[1:]}", tags="card ui") for doing in change.doings]
         lines.append(_PADDING)
+    if change.remark and change.is_waiting:
+        lines += [line(change.remark, tags="card ui"), _PADDING]
     if change.problem and change.state is not ChangeState.REJECTED:
         lines += _problem(change)
-    return [*boxed("card", [*lines, *_diff(change, state)]), GAP]
+    return [*boxed("card", [*lines, *_diff(change, state, room)]), GAP]
 
 
 def for_all(changes: Sequence[NoteChange]) -> list[Line]:
@@ -135,13 +150,16 @@ def _heading(change: NoteChange, state: CardState, room: Room) -> Line:
     subfolder, file_name = posixpath.split(first.path)
     is_on_disk = not first.is_new or change.state is ChangeState.APPLIED
     opens: Hashable = OpenChanged(change.note.label, first.hunks[0].line if first.hunks else 1) if is_on_disk else None
-    kind = "new" if first.is_new else "move" if first.moves else ""
+    kind = "new" if first.is_new else "to the trash" if first.trashes else "move" if first.moves else ""
     files = counted(len(change.diffs), "note") if len(change.diffs) > 1 else ""
     size = f"+{change.added} −{change.removed}" if change.hunks else ""
     facts = dotted(clipped(label_prefix(change.folder) + subfolder, NAME_CHARS), kind, files, size)
     buttons = _buttons(change, state)
     width = room.width - room.measure("".join(run.text or "M" for run in buttons) + "MMM")
     name = shortened(file_name.removesuffix(".md"), room, width)
+    if sum(not diff.only_follows for diff in change.diffs) > MOST_NAMED:
+        name, opens = shortened(change.summary.capitalize(), room, width), None
+        facts = size
     title = [icon("file-pen", opens), Run(f" {name}", ("ui_bold",), opens)]
     if room.measure(f"{name}    {facts}") < width:
         title.append(styled(f"  {facts}", "small muted"))
@@ -153,7 +171,9 @@ def _buttons(change: NoteChange, state: CardState) -> list[Run]:
     if state.is_busy:
         return [styled("Working…", "small muted")]
     if change.is_waiting:
-        return [*button("Reject", Reject(ids)), *button("Apply", Apply(ids), main=True)]
+        is_one_text = len(change.diffs) == 1 and change.hunks
+        edit = button("Edit", EditProposal(change.id, change.path)) if is_one_text else []
+        return [*edit, *button("Reject", Reject(ids)), *button("Apply", Apply(ids), main=True)]
     is_in_part = change.is_in_part and change.state is ChangeState.APPLIED
     state_name = "Replaced or withdrawn" if change.dropped_by else change.state.capitalize()
     said = styled("Applied in part" if is_in_part else state_name, f"small {_COLOURS[change.state]}")
@@ -171,12 +191,12 @@ def _problem(change: NoteChange) -> list[Line]:
     return [padding, line(*spaced(runs), tags="warning ui"), padding]
 
 
-def _diff(change: NoteChange, state: CardState) -> list[Line]:
+def _diff(change: NoteChange, state: CardState, room: Room) -> list[Line]:
     """A change that has been decided shows its diff only when asked."""
     limit = state.lines
     if limit is None:
         limit = FOLD_ABOVE if change.is_waiting else 0
-    lines = list(islice(diff_lines(change, state), limit + 1))
+    lines = list(islice(_as_it_will_look(change, room) or diff_lines(change, state), limit + 1))
     if len(lines) <= limit:
         if limit > FOLD_ABOVE:
             return [*lines, _fold("▴ Show less", change, FOLD_ABOVE if change.is_waiting else 0)]
@@ -185,6 +205,23 @@ def _diff(change: NoteChange, state: CardState) -> list[Line]:
         return [_fold("▸ Show the change", change, MORE_LINES)]
     shown = FOLDED_LINES if limit == FOLD_ABOVE else limit
     return [*lines[:shown], _fold("▾ Show the rest of this change", change, shown + MORE_LINES)]
+
+
+def _as_it_will_look(change: NoteChange, room: Room) -> list[Line]:
+    """Renders a new Markdown note. Its front matter, and where each link leads, stay in sight for the user to judge."""
+    (diff, *others) = change.diffs
+    if others or not diff.is_new or not change.is_waiting or format_name(diff.path) != "Markdown":
+        return []
+    text = without_marks("\n".join(row for hunk in diff.hunks for row in hunk.added))
+    front = delimited_front_matter(text)
+    lines = plain(front.strip(), "small muted") if front else []
+    lines += render(text[len(front) :], replace(room, width=room.width - room.measure("MM")))
+
+    def inert(run: Run) -> Run:
+        address = run.action.url if isinstance(run.action, OpenUrl) else run.text
+        return run._replace(text=run.text if address == run.text else f"{run.text} ({address})", action=None)
+
+    return as_one_box("card", [each._replace(runs=tuple(map(inert, each.runs))) for each in lines])[1:-1]
 
 
 def _fold(label: str, change: NoteChange, lines: int) -> Line:
@@ -196,7 +233,10 @@ def diff_lines(change: NoteChange, state: CardState) -> Iterator[Line]:
     has_parts = len(change.hunks) > 1
     for file, diff in enumerate(change.diffs):
         if diff.moves or len(change.diffs) > 1:
-            yield line(_about_file(diff), tags="card small_bold padded")
+            edit = [Run("\t"), link("Edit", EditProposal(change.id, diff.path))] * (
+                change.is_waiting and bool(diff.hunks)
+            )
+            yield line(_about_file(diff), *edit, tags="card ends small_bold padded")
         for position, hunk in enumerate(diff.hunks):
             key = (file, position)
             if has_parts:
@@ -260,6 +300,10 @@ class Reviewer:
     def act(self, action: ChangeAction) -> None:
         app = self._context.app
         match action:
+            case EditProposal(id_):
+                # The parts that were left out are counted in a diff that is about to change.
+                self._states.pop(id_, None)
+                self._context.pump.post(action)
             case Apply(ids):
                 left_out = {id_: self.state_of(id_).left_out for id_ in ids}
                 self._decide(ids, "Applied", lambda: app.changes.apply_all(left_out))

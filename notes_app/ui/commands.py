@@ -120,6 +120,7 @@ def _view(window: MainWindow) -> list[MenuEntry]:
     context = window.context
     return [
         window.toggle_sidebar,
+        Item("Your notes", window.show_notes, "Mod-Shift-B"),
         window.toggle_right_pane,
         Item("Larger text", lambda: resize_text(context, 1), "Mod-equal"),
         Item("Smaller text", lambda: resize_text(context, -1), "Mod-minus"),

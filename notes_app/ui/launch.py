@@ -86,6 +86,8 @@ class Startup:
         self._timer = self.root.after(LOAD_CHECK_MS, self._check_on_loader)
 
     def quit(self) -> None:
+        if self.session and not all(ask() for ask in self.session.window.workbench.may_quit):
+            return
         self.root.after_cancel(self._timer)
         if session := self.session:
             self.session = None

@@ -40,18 +40,42 @@ class Layout:
         self._width_before_widening: int | None = None
         # The wide tab got less room than it wants, so the pane grows with the window.
         self._is_squeezed = False
+        # While the right pane has the whole window: the side panes as they were.
+        self._before_everything: dict[SidePane, PaneState] = {}
 
     def arrange(self, sidebar: tk.Widget, conversation: tk.Widget, right: tk.Widget, state: WindowState) -> None:
         """Adds the three columns. They are children of `panes`, so they cannot be passed to the constructor."""
         self.sidebar = SidePane(sidebar, SIDEBAR_NEEDS, state.sidebar.hidden)
         self.right = SidePane(right, RIGHT_NEEDS, state.sources.hidden)
+        self._conversation = conversation
         self._add_side(sidebar, state.sidebar.width or SIDEBAR_WIDTH)
         self.panes.add(conversation, minsize=self._theme.px(NARROWEST_CONVERSATION), stretch="always")
         self._add_side(right, state.sources.width or RIGHT_WIDTH)
         self._theme.follow(self.panes, self._restyle)
         self.panes.bind("<Configure>", lambda _: self._make_room())
 
+    @property
+    def has_right_everything(self) -> bool:
+        return bool(self._before_everything)
+
+    def give_right_everything(self, is_wanted: bool) -> None:
+        """Gives the right pane the whole window, or puts the other two back."""
+        if is_wanted == self.has_right_everything:
+            return
+        right = self.right.widget
+        if is_wanted:
+            self._before_everything = {pane: self.state_of(pane) for pane in (self.sidebar, self.right)}
+            self._width_before_everything = self._width_of(self.right)
+        else:
+            self._before_everything = {}
+            self.panes.paneconfigure(right, width=self._width_before_everything)
+        self.panes.paneconfigure(right, stretch="always" if is_wanted else "never")
+        self.panes.paneconfigure(self._conversation, hide=is_wanted)
+        is_hidden = is_wanted or bool(self.sidebar.cramped) or self.sidebar.hidden_by_user
+        self.panes.paneconfigure(self.sidebar.widget, hide=is_hidden)
+
     def toggle(self, pane: SidePane) -> None:
+        self.give_right_everything(False)
         if pane.widget.winfo_ismapped():
             pane.hidden_by_user = True
             self.panes.paneconfigure(pane.widget, hide=True)
@@ -59,6 +83,8 @@ class Layout:
             self.reveal(pane)
 
     def reveal(self, pane: SidePane) -> None:
+        if pane is self.sidebar:
+            self.give_right_everything(False)
         pane.hidden_by_user = False
         self.panes.paneconfigure(pane.widget, hide=False)
         # A narrow window has room for one side pane at a time.
@@ -68,6 +94,8 @@ class Layout:
 
     def widen_right(self, is_wanted: bool) -> None:
         pane = self.right
+        if not is_wanted:
+            self.give_right_everything(False)
         if is_wanted and self._width_before_widening is None:
             self._width_before_widening = self._width_of(pane)
             self._widen(self._width_before_widening)
@@ -76,6 +104,8 @@ class Layout:
             self._width_before_widening = None
 
     def state_of(self, pane: SidePane) -> PaneState:
+        if self.has_right_everything:
+            return self._before_everything[pane]
         if not pane.widget.winfo_ismapped():
             return PaneState(pane.hidden_by_user)
         enlargement = self._theme.text_px(100) / 100
@@ -111,6 +141,8 @@ class Layout:
 
     def _make_room(self) -> None:
         """Acts only as the window crosses a pane's limit, so that a pane revealed in a narrow window stays."""
+        if self.has_right_everything:
+            return
         for pane in (self.sidebar, self.right):
             cramped = self.panes.winfo_width() < self._theme.text_px(pane.needs_width)
             if cramped != pane.cramped:

@@ -39,6 +39,8 @@ class OpenSource:
     # The notes folder at the time, if the hit is from a stored reply.
     folder: str | None = None
     takes_focus: bool = False
+    # The note opens under Edit.
+    edits: bool = False
 
     @classmethod
     def of_turn(cls, turn: Turn, hit: Hit) -> "OpenSource | ShowRows":
@@ -100,3 +102,23 @@ class AskAbout:
     """Names the note in the question box."""
 
     note: Source
+
+
+@dataclass(frozen=True)
+class LookingAt:
+    """The note that is on show, as in `Ask`, or None."""
+
+    hit: Hit | None
+
+
+@dataclass(frozen=True)
+class StopEditing:
+    """This note or subfolder is about to move. The last save is queued as the event is handled."""
+
+    source: Source
+
+
+@dataclass(frozen=True)
+class NoteMoved:
+    old: Source
+    new: Source

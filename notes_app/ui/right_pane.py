@@ -63,6 +63,9 @@ class RightPane(ttk.Frame):
         self._layout.reveal(self._layout.right)
         self._layout.widen_right(tab.wide)
 
+    def toggle_whole_window(self) -> None:
+        self._layout.give_right_everything(not self._layout.has_right_everything)
+
     def room_for_toolbar(self) -> int:
         return self.winfo_width() - sum(tab.button.winfo_reqwidth() + self._px(6) for tab in self._tabs) - self._px(12)
 

@@ -14,8 +14,8 @@ from notes_app.storage.api_key import KeyState
 from notes_app.ui.actions import Command
 from notes_app.ui.appearance import apply_appearance
 from notes_app.ui.change_cards import Reviewer
-from notes_app.ui.chat.completion import as_mention
 from notes_app.ui.chat.view import ChatView
+from notes_app.ui.completion import as_mention
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.conversations import ask_for_title, confirm_deletion, export_conversation
 from notes_app.ui.frame import Placement
@@ -102,6 +102,8 @@ class MainWindow:
         if request.note:
             hit = replace(Hit.top_of(Source.labelled(request.note)), lines=(request.line, request.line))
             self.context.pump.send(OpenSource(hit))
+        elif request.capture is not None:
+            self.workbench.show_dialog("Capture", request.capture)
         elif request.question is not None:
             self.new_conversation()
             self.chat.composer.add(request.question)
@@ -153,7 +155,12 @@ class MainWindow:
         self.layout.reveal(self.layout.sidebar)
         self.sidebar.begin_finding()
 
+    def show_notes(self) -> None:
+        self.layout.reveal(self.layout.sidebar)
+        self.sidebar.show_notes()
+
     def focus_question(self) -> None:
+        self.layout.give_right_everything(False)
         self._first_field().focus_set()
 
     def _bind_events(self) -> None:
@@ -187,6 +194,7 @@ class MainWindow:
             self._open_conversation(OpenConversation(event.hit.conversation, message=int(event.hit.source.key)))
 
     def _ask_about(self, event: AskAbout) -> None:
+        self.layout.give_right_everything(False)
         mention = f"{as_mention(event.note.label)} "
         self.chat.composer.add("" if mention in self.chat.composer.get() else mention)
 
@@ -196,5 +204,6 @@ class MainWindow:
         self.chat.start_new(Ask(event.conversation, event.question))
 
     def _open_conversation(self, event: OpenConversation) -> None:
+        self.layout.give_right_everything(False)
         self.chat.open(event.id, event.message)
         self.sidebar.mark(event.id)

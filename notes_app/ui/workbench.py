@@ -46,6 +46,8 @@ class Workbench:
         self.views: dict[str, Tab[Any] | SingleDialog] = {}
         # What a screen reader calls the controls that have no text of their own.
         self.spoken_names: dict[tk.Misc, str] = {}
+        # Each is asked before the app quits, and may start a last quick call. One that returns False keeps it open.
+        self.may_quit: list[Callable[[], bool]] = []
         self._right_pane = right_pane
         self._commands: list[tuple[str, Item, str]] = []
         context.pump.on(ShowView, context.root, lambda event: self.views[event.name].show())
@@ -58,6 +60,11 @@ class Workbench:
     def add_dialog(self, name: str, make: Callable[..., tk.Toplevel]) -> SingleDialog:
         dialog = self.views[name] = SingleDialog(make)
         return dialog
+
+    def show_dialog(self, name: str, *arguments: object) -> None:
+        dialog = self.views[name]
+        assert isinstance(dialog, SingleDialog)
+        dialog.show(*arguments)
 
     def add_command(self, menu: str, item: Item, *, before: str = "") -> None:
         """Puts the item into that menu and the launcher: above the item labelled `before`, or else at the end."""

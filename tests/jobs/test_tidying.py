@@ -13,7 +13,9 @@ MERGED = "The user runs 5 km on Mondays and Fridays."
 @pytest.fixture
 def runner(app, claude, monkeypatch):
     """Two pieces of one statement, one of them extracted, and a pair that disagree."""
-    tell(app, claude, "Nice day. I run 5 km on Mondays. Thanks!", "The user runs 5 km on Mondays.", "run 5 km")
+    tell(
+        app, claude, "Nice day. I run 5 km on Mondays, and my knee hurts.", "The user runs 5 km on Mondays.", "run 5 km"
+    )
     app.remember("I run 5 km on Fridays.")
     app.remember("My desk is on floor 2.")
     app.remember("My desk is on floor 7.")
@@ -56,9 +58,9 @@ def test_it_changes_nothing_and_quotes_only_the_user(runner, claude):
     before = texts(runner.memories.recent())
     shown = tidy(runner, claude)
     assert texts(runner.memories.recent()) == before
-    assert "I run 5 km on Mondays." in shown and "The user" not in shown and "Nice day" not in shown
+    assert "I run 5 km on Mondays" in shown and not any(each in shown for each in ("The user", "Nice day", "knee"))
     summary = waiting(runner)["merge"].summary
-    assert "you said: “I run 5 km on Mondays.”" in summary and summary.endswith(f"As one: “{MERGED}”")
+    assert "you said: “I run 5 km on Mondays”" in summary and summary.endswith(f"As one: “{MERGED}”")
 
 
 def test_a_merge_keeps_its_originals_and_a_later_run_sees_those_and_not_the_merge(runner, claude):
@@ -80,6 +82,7 @@ def test_a_merge_that_loses_or_invents_something_is_not_proposed(runner, claude,
 
 def test_of_two_that_disagree_the_user_may_keep_the_newer(runner, claude):
     tidy(runner, claude)
+    assert waiting(runner)["contradiction"].summary.endswith("To stop using: “My desk is on floor 2.”")
     runner.proposals.accept(waiting(runner)["contradiction"].id)
     assert [each for each in texts(runner.memories.recent()) if "desk" in each] == ["My desk is on floor 7."]
     assert "My desk is on floor 2." in texts(runner.memories.recent(everything=True))

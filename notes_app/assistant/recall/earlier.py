@@ -8,6 +8,7 @@ from notes_app.assistant.context import TurnContext
 from notes_app.assistant.recall.excerpts import matching_sentences
 from notes_app.assistant.recall.passages import interleaved
 from notes_app.assistant.request.budget import within_budget
+from notes_app.assistant.small_talk import says_something
 from notes_app.core.hits import NO_FILTERS, OWN_ANSWER, Hit
 from notes_app.core.period import within
 from notes_app.core.relevance import MESSAGE_BEYOND_CHANCE, RELEVANT, STILL_RELEVANT
@@ -55,6 +56,7 @@ def _search(context: TurnContext, query: Understood) -> list[Hit]:
     # Old tool results are noise here. The model can still search for them.
     hits = context.engine.search_turns(query.text, CANDIDATES, in_view=context.in_view)
     hits = [hit for hit in hits if hit.role != "tool" and hit.relevance >= STILL_RELEVANT]
+    hits = [hit for hit in hits if says_something(hit.text) or "keyword" in hit.why]
     best = max((hit.relevance for hit in hits), default=0)
     if best < RELEVANT:
         return []

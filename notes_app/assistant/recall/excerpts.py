@@ -11,7 +11,7 @@ from notes_app.formats.dates import may_hold_year
 from notes_app.formats.grids import is_csv
 
 # A shorter passage goes whole, since a caption costs about as much as cutting would save.
-SHORTEST_CUT = 300
+SHORTEST_CUT = 150
 # A list is cut only if its nearest item is this much nearer to the query than its furthest. The items with this
 # share of that lead are kept. A long query tells of a whole event, which the day's other items tend to bear on.
 CLEAR_LEAD = 0.25

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import chain, zip_longest
+from itertools import chain, pairwise, zip_longest
 
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.overview import about_unread
@@ -24,6 +24,7 @@ from notes_app.core.relevance import (
     WORTH_A_LOOK,
 )
 from notes_app.core.sources import Source
+from notes_app.core.words import STOP_WORDS, plain_prose, words
 from notes_app.formats.table import is_picture
 from notes_app.search.catalog import Catalog
 from notes_app.search.engine import BY_NAME, closed_hit
@@ -46,6 +47,7 @@ MAX_REPEATS = 2
 # A note's first few passages keep their rank. Its others follow those of other notes, up to the maximum.
 FIRST_FROM_ONE_NOTE = 3
 MOST_FROM_ONE_NOTE = 8
+MOST_FROM_ONE_FILE = 12
 MAX_FURTHER_NOTES = 20
 # The rest of an answer may stand in a note that the best one links to, in none of the question's words.
 MAX_LINKED = 4
@@ -97,11 +99,23 @@ def choose_passages(context: TurnContext, question: str, results: list[Hit], *, 
         return Selection(matching_items(context, question, hits), runners_up=runners_up)
     if context.is_last_word:
         hits = [hit for hit in candidates if hit.relevance >= WORTH_A_LOOK]
-    elif is_an_errand(question) or all(hit.relevance < RELEVANT for hit in hits):
+    elif is_an_errand(question):
+        hits = _holding_a_phrase(context, question, candidates)
+    elif all(hit.relevance < RELEVANT for hit in hits):
         hits = [hit for hit in candidates if hit.why[0] in ("latest", "earliest")]
     runners_up = [hit for hit in results if hit.relevance >= STILL_RELEVANT][: MAX_DOUBTFUL + MAX_DOUBTFUL_NAMED]
     few = within_budget(matching_items(context, question, hits[:MAX_DOUBTFUL]), DOUBTFUL_TOKENS)
     return Selection(few, runners_up=runners_up)
+
+
+def _holding_a_phrase(context: TurnContext, errand: str, hits: list[Hit]) -> list[Hit]:
+    """An errand's own words blur its meaning. Two in a row, as "the crate quote" has, still show what it needs."""
+    pairs = (" ".join(pair) for pair in pairwise(words(plain_prose(errand))) if STOP_WORDS.isdisjoint(pair))
+    texts = [f" {' '.join(words(hit.text))} " for hit in hits]
+    held = {pair for pair in pairs if any(f" {pair} " in text for text in texts)}
+    # A name that has a page is left to pages.py, which sends the latest notes on it.
+    phrases = [f" {pair} " for pair in held if not context.engine.catalog().page_called(pair)]
+    return [hit for hit, text in zip(hits, texts, strict=True) if any(phrase in text for phrase in phrases)]
 
 
 def is_beyond_chance(context: TurnContext, question: str, hits: list[Hit]) -> bool:
@@ -120,16 +134,14 @@ def interleaved(lists: Iterable[list[Hit]]) -> list[Hit]:
 
 
 def _spread_over_notes(hits: list[Hit]) -> list[Hit]:
-    """Each dated entry of a log or a table counts as a note."""
-    taken: Counter[tuple[str, str]] = Counter()
-    ahead = []
-    behind = []
+    """Each dated entry of a log or a table counts as a note, up to a limit for its file."""
+    taken: Counter[str | tuple[str, str]] = Counter()
+    ahead: list[Hit] = []
+    behind: list[Hit] = []
     for hit in hits:
-        taken[hit.label, hit.time] += 1
-        if taken[hit.label, hit.time] <= FIRST_FROM_ONE_NOTE:
-            ahead.append(hit)
-        elif taken[hit.label, hit.time] <= MOST_FROM_ONE_NOTE:
-            behind.append(hit)
+        taken.update([hit.label, (hit.label, hit.time)])
+        if taken[hit.label] <= MOST_FROM_ONE_FILE and taken[hit.label, hit.time] <= MOST_FROM_ONE_NOTE:
+            (ahead if taken[hit.label, hit.time] <= FIRST_FROM_ONE_NOTE else behind).append(hit)
     return ahead + behind
 
 

@@ -34,7 +34,8 @@ Entries = list[list[Hit]]
 
 def about_period(context: TurnContext, ranking: TimeRanking, asked: Understood, filters: Filters) -> Selection:
     results = ranking.in_period(asked, MAX_MATCHING, filters)
-    outside = choose_passages(context, asked.text, results.outside).hits
+    is_worth_leaving = results.matching or is_beyond_chance(context, asked.subject or asked.text, results.outside)
+    outside = choose_passages(context, asked.text, results.outside).hits if is_worth_leaving else []
     everything = with_substance(hit for hit in context.wanted(results.everything) if hit.author != OWN_ANSWER)
     is_doubtful = bool(asked.subject) and not is_beyond_chance(context, asked.subject, results.matching)
     if results.matching:

@@ -1,15 +1,16 @@
 """The notes and folders that a conversation is about, from their mention until the user removes them."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from notes_app.assistant.context import TurnContext
-from notes_app.assistant.note_text import hits_by_page, numbered_lines, outline_of, size_of
+from notes_app.assistant.note_text import hits_by_page, lines_that_fit, numbered_lines, outline_of, size_of
 from notes_app.assistant.recall.passages import Selection
 from notes_app.assistant.request.budget import cost_of
 from notes_app.conversations.steps import Aside
 from notes_app.core.errors import NotesError
-from notes_app.core.hits import Filters
+from notes_app.core.hits import Filters, Hit
 from notes_app.core.sources import Source
 from notes_app.core.words import UNSPACED_RUN
 from notes_app.formats.table import is_picture
@@ -20,6 +21,8 @@ from notes_app.search.catalog import Catalog
 WHOLE = "mentioned"
 MAX_EMBEDDING_NAMED = 5
 MAX_MENTIONS = 10
+# A longer selection is told by its lines alone.
+MAX_QUOTED_CHARS = 600
 _LONGEST_UNSPACED_NAME = 60
 _MENTION = re.compile(
     r'(?<![^\s(\u3000-\u9fff])@(?:"(?P<quoted>[^"\n]+)"|(?P<bare>[^\s"]*[^\s".,;:!?)。、？]))'
@@ -77,6 +80,25 @@ def in_scope(context: TurnContext, scope: list[Source]) -> tuple[Selection, list
     if wanted:
         selection += Selection(asides=[_aside(wanted, to_search, context.engine.withholding().overview)])
     return selection, to_search
+
+
+def about_the_open_note(context: TurnContext, looking_at: Hit) -> Selection:
+    """Names the note, and sends the lines that hold the selection. It narrows nothing."""
+    source = looking_at.source
+    if context.is_withheld(source):
+        return Selection()
+    said = f"As they ask this, the user has {source.label} open, so “this note” means that one."
+    hits = []
+    if looking_at.text:
+        with suppress(NotesError):
+            _, note = read_from(context.engine.folders.holding(source), source.key)
+            lines = numbered_lines(note)
+            numbers = range(looking_at.lines[0], min(looking_at.lines[1], len(lines)) + 1)
+            taken, how_to_go_on = lines_that_fit(lines, numbers, 0, context.budget.notes)
+            hits = hits_by_page(source, taken, note, why="selected")
+            words = f": “{looking_at.text}”" if len(looking_at.text) <= MAX_QUOTED_CHARS else ""
+            said += f" They have selected text in {looking_at.place}{words}.{how_to_go_on}"
+    return Selection(hits, [Aside("open", said, (source,), shown=f"You had {source.label} open")])
 
 
 def _where_embedded(context: TurnContext, source: Source) -> list[Aside]:

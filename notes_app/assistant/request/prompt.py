@@ -47,11 +47,12 @@ Never add up, count rows or do other arithmetic yourself: query_tables does it, 
 Recalled rows are only a sample of their table. Cite the result, which the user sees as a table or a chart \
 with the rows behind it, so do not repeat it whole.
 
-edit_note, append_to_note, append_row, create_note, move_note and complete_task only propose. \
+The tools that change notes only propose. \
 Under your reply the user sees each change as a diff, and applies or rejects it. So propose without asking first, \
 say that you have proposed and never that it is done, and do not repeat the diff. Read a note before you change it, \
 keep its style, and change no more than was asked. A proposal that waits is a draft: the tools show the note with it, \
-so to correct it, edit that text, or call withdraw_change. You cannot delete a note."""
+so to correct it, edit that text, or call withdraw_change. \
+For broken links and orphans, query the links table."""
 # A model with a small context is offered fewer tools, and gets these instructions instead.
 _HOW_TO_LOOK_IN_BRIEF = """\
 Passages that a search recalled come with each question. When they do not settle it, search again in other words, \
@@ -91,11 +92,12 @@ def caption(hit: Hit) -> str:
         return f"{hit.source.label} ({hit.place})"
     if hit.kind == "memory":
         since = f"true since {hit.since}, " if hit.since else ""
-        origin = "the user" if hit.author in OWN_AUTHORS else f"{hit.author}, not the user"
-        return f"Memory {hit.id} ({hit.title}, {since}saved {_age(hit.time)}, from {origin})"
+        origin = "" if hit.author in OWN_AUTHORS else f", from {hit.author} and not from the user"
+        doubt = ". MAY BE OUTDATED: see what the user has said since" if hit.outdated else ""
+        return f"Memory {hit.id} ({hit.title}, {since}saved {_age(hit.time)}{origin}){doubt}"
     said = f"Earlier conversation {hit.conversation}, {hit.time[:10]} ({_age(hit.time)}), {_speaker(hit)}"
     if hit.is_set_aside:
-        return f"{said}. The user has told you to stop using what it says about them"
+        return f"{said}. The user has told you to stop using a fact in it. Go by the memories"
     return f"{said}. OUTDATED: something in it has changed since" if hit.outdated else said
 
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -81,7 +81,7 @@ def edit_note(context: TurnContext, given: EditNote) -> ToolOutput:
             if edit.linking or edit.left_behind
             else ""
         )
-        return propose(context, [edit.note, *edit.linking], f"an edit to {draft.label}", remark, edit.left_behind)
+        return propose(context, edit.drafts, f"an edit to {draft.label}", remark, edit.left_behind)
 
 
 EDIT_NOTE = Tool("edit_note", EditNote, Effect.PROPOSES, edit_note, "Proposing an edit to {path}")
@@ -147,10 +147,10 @@ def move_note(context: TurnContext, given: MoveNote) -> ToolOutput:
         if new_path == draft.path:
             raise NotesError(f"{draft.label} is there already.")
         new_path = context.require_drafts().in_folder(folder).free_path(well_formed(new_path), moving=draft)
-        move = moved_with_links(context, draft, new_path)
+        move = moved_with_links(context, {new_path: draft})
     remark = move.remark("These have links that would lead nowhere and cannot be changed")
     what = f"moving {draft.label} to {new_path}"
-    return propose(context, [move.note, *move.linking], what, remark, move.left_behind)
+    return propose(context, move.drafts, what, remark, move.left_behind)
 
 
 MOVE_NOTE = Tool("move_note", MoveNote, Effect.PROPOSES, move_note, "Proposing to move {path}")
@@ -231,11 +231,16 @@ def open_draft(context: TurnContext, given: OnANote, *, or_csv: bool = False) ->
 
 
 def propose(
-    context: TurnContext, drafts: Sequence[Draft], what: str, remark: str = "", named: tuple[Source, ...] = ()
+    context: TurnContext,
+    drafts: Sequence[Draft],
+    what: str,
+    remark: str = "",
+    named: tuple[Source, ...] = (),
+    on_card: str = "",
 ) -> ToolOutput:
     # Working out a move can take seconds, and nothing may be proposed after Stop.
     context.raise_if_stopped()
-    change = context.require_drafts().propose(drafts)
+    change = context.require_drafts().propose(drafts, on_card)
     first = drafts[0]
     named = (first.source, *first.made_from, *named)
     if change is None:
@@ -308,10 +313,14 @@ def _template(
 
 @dataclass(frozen=True)
 class Relinked:
-    note: Draft
+    notes: list[Draft]
     linking: list[Draft]
     # Files whose links to the note will lead nowhere.
     left_behind: tuple[Source, ...]
+
+    @property
+    def drafts(self) -> list[Draft]:
+        return self.notes + self.linking
 
     def remark(self, of_the_left_behind: str) -> str:
         said = f"Links are changed in {counted(len(self.linking), 'other note')}."
@@ -320,13 +329,17 @@ class Relinked:
         return said
 
 
-def moved_with_links(context: TurnContext, note: Draft, new_path: str) -> Relinked:
-    folder = note.folder
-    paths = _paths_as_proposed(context, note)
-    namesakes = [each.key for each in context.engine.catalog().notes_named(folder.source("").label + stem_of(new_path))]
-    relinking = Relinking(folder, paths, {note.path: new_path}, paths.intersection(namesakes))
-    linking, unwritable = _with_links_changed(context, note, {new_path}, relinking.text_of)
-    moved = note.with_links(relinking.text_of(note.path, note.text)).at(new_path)
+def moved_with_links(context: TurnContext, by_new_path: Mapping[str, Draft]) -> Relinked:
+    notes = list(by_new_path.values())
+    folder = notes[0].folder
+    paths = _paths_as_proposed(context, notes[0])
+    moves = {note.path: new_path for new_path, note in by_new_path.items()}
+    new_names = {stem_of(new) for old, new in moves.items() if len(moves) == 1 or stem_of(new) != stem_of(old)}
+    catalog = context.engine.catalog()
+    namesakes = [each.key for name in new_names for each in catalog.notes_named(folder.source("").label + name)]
+    relinking = Relinking(folder, paths, moves, paths.intersection(namesakes))
+    linking, unwritable = _with_links_changed(context, notes, set(by_new_path), relinking.text_of)
+    moved = [note.with_links(relinking.text_of(note.path, note.text)).at(moves[note.path]) for note in notes]
     orphaned = [source for draft in linking for source in _linking_to_reworded_headings(context, draft)]
     return Relinked(moved, linking, tuple(filter(context.wants, dict.fromkeys([*unwritable, *orphaned]))))
 
@@ -337,7 +350,7 @@ def _linking_to_reworded_headings(context: TurnContext, relinked: Draft) -> list
         return []
     before = context.require_drafts().in_folder(relinked.folder).open(relinked.path)
     edit = edited_with_links(context, before, relinked.text)
-    within_itself = [relinked.source] if edit.note.text != relinked.text else []
+    within_itself = [relinked.source] if edit.notes[0].text != relinked.text else []
     return [*within_itself, *(draft.source for draft in edit.linking), *edit.left_behind]
 
 
@@ -346,7 +359,7 @@ def edited_with_links(context: TurnContext, note: Draft, text: str) -> Relinked:
     after = as_note(note.path, text)
     edits = HeadingEdits(as_note(note.path, note.text), after)
     if not edits.may_affect_links:
-        return Relinked(note.with_text(text), [], ())
+        return Relinked([note.with_text(text)], [], ())
     files = LinksAmong(_paths_as_proposed(context, note))
     files.add(note.path, *after.aliases)
     broken = []
@@ -360,12 +373,12 @@ def edited_with_links(context: TurnContext, note: Draft, text: str) -> Relinked:
         return relinked
 
     edited = note.with_text(followed(note.path, text))
-    linking, unwritable = _with_links_changed(context, note, set(), followed)
+    linking, unwritable = _with_links_changed(context, [note], set(), followed)
     for source in unwritable:
         indexed = "\n".join(hit.text for hit in context.engine.catalog().passages(Filters.only(source), why=""))
         if followed(source.key, indexed) != indexed:
             broken.append(source)
-    return Relinked(edited, linking, tuple(filter(context.wants, dict.fromkeys(broken))))
+    return Relinked([edited], linking, tuple(filter(context.wants, dict.fromkeys(broken))))
 
 
 def _paths_as_proposed(context: TurnContext, note: Draft) -> set[str]:
@@ -376,14 +389,19 @@ def _paths_as_proposed(context: TurnContext, note: Draft) -> set[str]:
 
 
 def _with_links_changed(
-    context: TurnContext, note: Draft, other_paths: set[str], relinked: Callable[[str, str], str]
+    context: TurnContext, notes: list[Draft], other_paths: set[str], relinked: Callable[[str, str], str]
 ) -> tuple[list[Draft], list[Source]]:
     """Returns the notes that `relinked(path, text)` changes, and the linking notes that cannot be written."""
-    folder = note.folder
+    folder = notes[0].folder
     drafts = context.require_drafts().in_folder(folder)
-    proposed = (diff.path for change in drafts.changes for diff in change.diffs)
-    backlinks = context.engine.catalog().links(folder.source(note.version.path)).backlinks
-    candidates = _may_link_to(context, folder, {note.version.path, note.path, *other_paths})
+    proposed = (diff.path for change in drafts.changes for diff in change.diffs if not diff.trashes)
+    own = {note.path for note in notes}
+    on_disk = {note.version.path for note in notes}
+    backlinks = [each for path in on_disk for each in context.engine.catalog().links(folder.source(path)).backlinks]
+    paths = own | on_disk | other_paths
+    # When a subfolder moves its notes keep their names, so only a link that spells out a subfolder can break.
+    names = set(map(stem_of, paths)) if len(notes) == 1 else {posixpath.basename(posixpath.commonpath(own))}
+    candidates = _may_link_to(context, folder, paths, names)
     linking = {}
     unwritable = []
     for path in dict.fromkeys([*(source.key for source in (*backlinks, *candidates)), *proposed]):
@@ -394,7 +412,7 @@ def _with_links_changed(
             if folder.source(path) in backlinks:
                 unwritable.append(folder.source(path))
             continue
-        if other.path != note.path and (new_text := relinked(other.path, text)) != text:
+        if other.path not in own and (new_text := relinked(other.path, text)) != text:
             try:
                 linking[other.path] = other.with_links(new_text)
             except NotesError:
@@ -402,11 +420,11 @@ def _with_links_changed(
     return list(linking.values()), unwritable
 
 
-def _may_link_to(context: TurnContext, folder: Folder, paths: set[str]) -> list[Source]:
+def _may_link_to(context: TurnContext, folder: Folder, paths: set[str], stems: set[str]) -> list[Source]:
     """Finds notes with a link that uses the name of any of these paths, wherever the index resolves that link."""
     catalog = context.engine.catalog()
     in_folder = Filters.only(folder.source(""))
-    names = {name for stem in map(stem_of, paths) for name in (stem, quote(stem), stem.replace(" ", "%20"))}
+    names = {name for stem in stems for name in (stem, quote(stem), stem.replace(" ", "%20"))}
     lines = [match.line for name in sorted(names) for match in catalog.matches(name, in_folder)]
     indexed = [source for path in sorted(paths) for source in catalog.linking_by_name(folder.source(path))]
     return indexed + [line.source for line in lines if _OPENS_A_LINK.search(line.text)]

@@ -8,6 +8,7 @@ from pydantic import Field
 from notes_app.assistant.context import MAX_HITS, TurnContext
 from notes_app.assistant.recall.passages import interleaved
 from notes_app.assistant.request.budget import cost_of
+from notes_app.assistant.small_talk import says_something
 from notes_app.assistant.tools.filters import Dated, Strings, beyond_the_limit, paging
 from notes_app.assistant.tools.search import MAX_WORDINGS
 from notes_app.assistant.tools.tool import Arguments, Effect, Tool, ToolOutput
@@ -49,7 +50,8 @@ def search_memory(context: TurnContext, given: SearchMemory) -> ToolOutput:
     memories = fused([context.engine.search_memories(query, MAX_HITS + 1, given.filters()) for query in queries])
     turns = fused([context.engine.search_turns(query, 2 * MAX_HITS, given.filters(), in_view) for query in queries])
     # Replies are many times longer than the user's messages, and would take every place.
-    turns = interleaved([[hit for hit in turns if hit.role == "user"], [hit for hit in turns if hit.role != "user"]])
+    replies = [hit for hit in turns if hit.role != "user" and (says_something(hit.text) or "keyword" in hit.why)]
+    turns = interleaved([[hit for hit in turns if hit.role == "user"], replies])
     # Memories come first, unless they are beside the point.
     results = sorted((hit for hit in memories + turns if hit not in context.held), key=lambda hit: hit.is_off_topic)
     held = sum(hit in context.held and not hit.is_off_topic for hit in memories + turns)
@@ -75,13 +77,13 @@ def read_conversation(context: TurnContext, given: ReadConversation) -> ToolOutp
     """A page holds whole messages, except that one longer than a page comes in parts."""
     _require_memory(context)
     conversation = context.parts.conversations.get(given.id)
-    every = context.engine.messages_of(conversation.id, part_chars=max(context.tokens // 2, 1))
+    every, count = context.engine.messages_of(conversation.id, part_chars=max(context.tokens // 2, 1))
     allowed = [hit for hit in every if not context.is_withheld(hit.source)]
     costs = accumulate(map(cost_of, allowed[given.offset :]))
     hits = allowed[given.offset :][: max(sum(cost <= context.tokens for cost in costs), 1)]
     remark = f"{counted(len(allowed), 'message')} or parts of one.{paging(given.offset, len(hits), len(allowed))}"
-    if withheld := len({hit.id for hit in every} - {hit.id for hit in allowed}):
-        remark += f" Left out as withheld by the user: {counted(withheld, 'message')}."
+    if withheld := count - len({hit.id for hit in allowed}):
+        remark += f" Left out as replaced or withheld by the user: {counted(withheld, 'message')}."
     return ToolOutput("Read an earlier conversation", tuple(hits), remark)
 
 

@@ -29,6 +29,7 @@ from notes_app.assistant.tools.read_all import READ_EVERYTHING
 from notes_app.assistant.tools.search import FIND_TEXT, SEARCH_NOTES
 from notes_app.assistant.tools.tables import LIST_TABLES, QUERY_TABLES
 from notes_app.assistant.tools.tool import Effect, Tool
+from notes_app.assistant.tools.upkeep import REPLACE_IN_NOTES, TRASH_NOTE
 from notes_app.conversations.blocks import Block
 
 # The next three lists are for the chat and for other assistants alike.
@@ -48,6 +49,8 @@ CHANGE_TOOLS: list[Tool[Any]] = [
     APPEND_ROW,
     CREATE_NOTE,
     MOVE_NOTE,
+    TRASH_NOTE,
+    REPLACE_IN_NOTES,
     COMPLETE_TASK,
     WITHDRAW_CHANGE,
 ]

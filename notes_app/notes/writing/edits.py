@@ -94,6 +94,15 @@ def appended(path: str, text: str, addition: str, heading: str = "", template: s
     return spliced(path, "", old, new, "".join(f"\n{line}" for line in lines[end:]))
 
 
+def as_item(text: str, line: str) -> str:
+    """Gives a captured line a bullet, unless it has a mark of its own, or the note ends in prose."""
+    last = text.rstrip().rpartition("\n")[2]
+    ends_in_prose = last[:1].isalnum() and not _ITEM.match(last) and "::" not in last
+    if ends_in_prose or "\n" in line or _ITEM.match(line) or _MARKDOWN_HEADING.match(line):
+        return line
+    return f"- {line}"
+
+
 def spliced(path: str, head: str, old: str, new: str, tail: str) -> str:
     """Puts `new` in place of `old`, and refuses if that would draw a later line into code or a comment."""
     before, after = (enclosed_lines(path, head + middle + tail + _PROBE) for middle in (old, new))

@@ -1,5 +1,6 @@
 """Ticks a task as its own app would: Obsidian's Tasks, Org mode or Logseq, or else a plain editor."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from notes_app.notes.writing.edits import CODE, as_note, enclosed_lines
 from notes_app.notes.writing.merge import line_differences
 from notes_app.notes.writing.obsidian_tasks import ticked
 from notes_app.notes.writing.places import format_name
+
+_DONE_DATE = re.compile(r" +(?:✅ ?[\d-]{10}|@done\([^()]{1,30}\)|\[completion:: ?[\d-]{10}\])")
 
 
 class Completed(NamedTuple):
@@ -43,6 +46,15 @@ def completed(path: str, text: str, line: int, vault: Vault, now: datetime) -> C
     after = "\n".join(lines)
     new = (lines[each.new_start : each.new_end] for each in line_differences(text, after))
     return Completed(after, "\n".join(line for run in new for line in run))
+
+
+def reopened(text: str, line: int) -> str:
+    """Unticks the box on that line, and takes its done date away. Any other line stays as it is."""
+    lines = text.split("\n")
+    box = CHECKBOX.match(lines[line - 1])
+    if box and box["mark"] in "xX":
+        lines[line - 1] = _DONE_DATE.sub("", with_mark(lines[line - 1], " "))
+    return "\n".join(lines)
 
 
 def _complete(

@@ -20,7 +20,7 @@ from notes_app.core.period import Period
 from notes_app.core.sources import Source
 from notes_app.core.text import fold
 from notes_app.core.times import iso
-from notes_app.core.words import content_words, holds_question, words
+from notes_app.core.words import content_words, words
 from notes_app.indexing.space import Space
 from notes_app.search.filter_sql import conditions, selection
 from notes_app.search.keywords import ColumnWeights
@@ -32,16 +32,13 @@ from notes_app.storage.database import IN_LIST, Database, as_list
 @dataclass(frozen=True)
 class TurnWeights:
     keyword: float = 0.5
-    # What a message takes from a question just before it, and from any other message up to two away.
-    answers: float = 0.6
+    # What a message takes from any other up to two away.
     nearby: float = 0.3
     # What a message takes from the best message of its conversation.
     conversation: float = 0.3
     # The boosts for a query that names its speaker, or its date.
     speaker: float = 0.6
     date: float = 0.5
-    # The boost for length, since a message of a few words seldom holds the answer.
-    substance: float = 0.2
 
 
 DEFAULT_WEIGHTS = TurnWeights()
@@ -52,9 +49,6 @@ SEEDS = 30
 NEIGHBOURS_EACH_SIDE = 2
 # An answer is about as relevant as its question, even if it shares no word with it.
 INHERITED_RELEVANCE = 0.7
-# The boost for length is whole from this length and this score on, so that length alone boosts nothing.
-SUBSTANTIAL_CHARS = 200
-SUBSTANTIAL_SCORE = 0.5
 # People tell of a thing in the days after it, so a message this long after a period still gets the date boost.
 TOLD_WITHIN = timedelta(days=7)
 
@@ -127,26 +121,27 @@ class TurnSearch:
         where = conditions(filters, day="d.day")
         sql = f"SELECT position FROM documents d WHERE space = ? {where.sql} ORDER BY time DESC"
         messages = self._index.column(sql, self._space.name, *where.values)
-        return self._openings(questions_among(self._database, messages), "in the period", 1, withheld, skip, limit)
+        return self.openings(questions_among(self._database, messages), "in the period", 1, withheld, skip, limit)
 
     def answer_to(self, question: Hit, withheld: Callable[[Source], bool]) -> Hit | None:
         answer = answer_after(self._database, int(question.id))
-        hits = self._openings([answer] if answer else [], "answers an earlier question", question.relevance, withheld)
+        hits = self.openings([answer] if answer else [], "answers an earlier question", question.relevance, withheld)
         return next(iter(hits), None)
 
     def changes_of(self, hit: Hit, withheld: Callable[[Source], bool], skip: tuple[str, int]) -> list[Hit]:
         versions = other_versions_of(self._database, int(hit.id))
-        return self._openings(versions, "part of a change", hit.relevance, withheld, skip)
+        return self.openings(versions, "part of a change", hit.relevance, withheld, skip)
 
-    def messages_of(self, conversation: str, part_chars: int) -> list[Hit]:
+    def messages_of(self, conversation: str, part_chars: int) -> tuple[list[Hit], int]:
         hits = []
-        for id_, text in said_in(self._database, conversation):
+        said = said_in(self._database, conversation)
+        for id_, text in said:
             if message := find_recallable(self._database, id_):
                 parts = (text[start : start + part_chars] for start in range(0, len(text), part_chars))
                 hits += [_hit(message, part, {"read with a tool": 0}) for part in parts if part.strip()]
-        return hits
+        return hits, len(said)
 
-    def _openings(
+    def openings(
         self,
         messages: list[int],
         why: str,
@@ -188,22 +183,13 @@ class TurnSearch:
         seeds = sorted(candidates, key=lambda candidate: -total(candidate.shares))[:SEEDS]
         neighbours: dict[int, _Neighbour] = {}
         for seed in seeds:
-            for passage, weight in self._weights_around(seed).items():
+            following = self._first_passages(seed, "position > ? ORDER BY position ASC")
+            for passage in filter(None, following + self._first_passages(seed, "position < ? ORDER BY position DESC")):
                 neighbour = neighbours.setdefault(passage, _Neighbour())
-                neighbour.score = max(neighbour.score, weight * total(seed.shares))
+                neighbour.score = max(neighbour.score, self._weights.nearby * total(seed.shares))
                 if neighbour.prompted_by is None and passage > seed.passage:
                     neighbour.prompted_by = seed.passage
         return neighbours
-
-    def _weights_around(self, seed: _Candidate) -> dict[int, float]:
-        """For the first passage of each message near the seed, how much of the seed's score it takes."""
-        following = self._first_passages(seed, "position > ? ORDER BY position ASC")
-        preceding = self._first_passages(seed, "position < ? ORDER BY position DESC")
-        weights = {passage: self._weights.nearby for passage in following + preceding if passage}
-        answer = following[0] if following else None
-        if answer and holds_question(seed.text):
-            weights[answer] = self._weights.answers
-        return weights
 
     def _first_passages(self, seed: _Candidate, side: str) -> list[int | None]:
         """The first passage of each message on one side of the seed, nearest first, or None if a message has none."""
@@ -222,10 +208,7 @@ class TurnSearch:
         for candidate in candidates:
             neighbour = neighbours.get(candidate.passage)
             from_neighbours = neighbour.score if neighbour else 0
-            fullness = min(len(candidate.text) / SUBSTANTIAL_CHARS, 1)
-            match = min((total(candidate.shares) + from_neighbours) / SUBSTANTIAL_SCORE, 1)
             from_conversation = weights.conversation * best_in[candidate.conversation]
-            candidate.shares["length"] = weights.substance * fullness * match
             candidate.shares["nearby messages"] = from_neighbours + from_conversation
 
     def _add_speaker_and_date_shares(

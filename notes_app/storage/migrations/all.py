@@ -11,6 +11,7 @@ from notes_app.storage.migrations import (
     v7_drafts_and_credentials,
     v8_proposals_and_jobs,
     v9_described_memories,
+    v10_change_remarks,
 )
 
 MIGRATIONS = [
@@ -23,4 +24,5 @@ MIGRATIONS = [
     Migration("drafts and credentials", v7_drafts_and_credentials.migrate),
     Migration("proposals and jobs", v8_proposals_and_jobs.migrate),
     Migration("described memories", v9_described_memories.SCRIPT),
+    Migration("remarks on changes", v10_change_remarks.SCRIPT),
 ]

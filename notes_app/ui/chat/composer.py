@@ -8,14 +8,15 @@ from pathlib import Path
 from tkinter import ttk
 from typing import Any
 
+from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.ui.actions import Action, Command, RemoveFromScope, Scroll
 from notes_app.ui.chat.attachment_bar import AttachmentBar
-from notes_app.ui.chat.completion import Completion
 from notes_app.ui.chat.turns import RunningTurn
+from notes_app.ui.completion import Completion
 from notes_app.ui.context import Context
 from notes_app.ui.labels import note_name
-from notes_app.ui.messages import OpenClaudeSettings
+from notes_app.ui.messages import LookingAt, OpenClaudeSettings
 from notes_app.ui.richtext.lines import clipped
 from notes_app.ui.richtext.view import READABLE_WIDTH
 from notes_app.ui.toolkit import clipboard, platform
@@ -33,6 +34,7 @@ _CLAUDE = re.compile(r"claude-(?P<family>[a-z]+)-(?P<version>\d(?:-\d)?)(?:-\d{8
 # This many buttons of the scope fit the narrowest window. Others come into view as these are removed.
 MAX_BUTTONS = 3
 NAME_CHARS = 22
+SELECTION_CHARS = 14
 
 MIN_LINES = 1
 PLACEHOLDER = "Ask about your notes. @ picks a note, / a saved prompt."
@@ -71,6 +73,7 @@ class Composer(ttk.Frame):
         self._send_button = icon_button(buttons, theme, "arrow-up", "", self._send_or_stop, "Send.TButton")
         self._send_button.pack(side="right", padx=(px(4), 0))
         self.model.pack(side="right")
+        self.chip = OpenNoteChip(buttons, context, before=self.model)
         self.text.pack(side="top", fill="x", padx=px(6), pady=px(5))
         self.scope_bar = ScopeBar(self._border, theme, act)
         self.attachment_bar = AttachmentBar(self._border, context, above=buttons)
@@ -294,6 +297,39 @@ class ModelButton(ttk.Button):
 
     def _offer(self) -> None:
         pop_up_below(self, self._context.theme, self.choices())
+
+
+class OpenNoteChip(ttk.Button):
+    """Shows that the open note's name and selection go with the question. A click leaves them out."""
+
+    def __init__(self, parent: tk.Misc, context: Context, before: tk.Misc) -> None:
+        """In a narrow window it takes the room of the widget `before`, since what is sent must never be hidden."""
+        self._before = before
+        icon = context.theme.images[Icon("file-text", size=14)]
+        super().__init__(parent, image=icon, compound="left", style="Quiet.TButton", command=self._remove)
+        self.looking_at: Hit | None = None
+        # A chip that was removed comes back with another note or another selection.
+        self._removed: Hit | None = None
+        context.pump.on(LookingAt, self, lambda event: self._show(event.hit))
+
+    def _remove(self) -> None:
+        self._removed = self.looking_at
+        self._show(None)
+
+    def _show(self, hit: Hit | None) -> None:
+        removed = self._removed
+        if hit and removed and hit.source == removed.source and hit.text in ("", removed.text):
+            hit = None
+        self.looking_at = hit
+        if hit is None:
+            self.pack_forget()
+            return
+        self._removed = None
+        name = clipped(note_name(hit.source).removesuffix(".md"), NAME_CHARS)
+        lines = hit.lines[1] - hit.lines[0] + 1
+        selected = f", {lines:,} lines selected" if lines > 1 else f", “{clipped(hit.text, SELECTION_CHARS)}”"
+        self.configure(text=f" {name}{selected if hit.text else ''}  ×")
+        self.pack(side="left", before=self._before)
 
 
 class ScopeBar(ttk.Frame):

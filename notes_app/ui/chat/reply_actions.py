@@ -27,6 +27,8 @@ from notes_app.ui.messages import OpenClaudeSettings, OpenSource, ShowRows
 from notes_app.ui.proposal_cards import AskToForget
 from notes_app.ui.results.card import export
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl
+from notes_app.ui.richtext.markdown import as_html
+from notes_app.ui.toolkit import clipboard
 
 NO_REQUEST = "No request is kept for this reply: none was sent, or it held something that has been forgotten since."
 
@@ -63,7 +65,9 @@ def use_reply(context: Context, conversation: str, page: PageOfTurns, action: Re
             context.copy(code)
         case CopyReply(turn_id):
             turn = _find(page, turn_id).turn
-            context.copy(turn.answer or turn.partial)
+            text = turn.answer or turn.partial
+            context.copy(text)
+            clipboard.add_html(context.pump, context.root, text, as_html(text))
         case SaveAsNote(turn_id):
             save_as_note(context, conversation, turn_id)
         case ShowSummary(turn_id):

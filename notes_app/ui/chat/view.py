@@ -191,7 +191,7 @@ class ChatView(ttk.Frame):
             self._paging.want_one_more()
             self.draft.clear_box()
             self.draft.save()
-        self._start(Ask(self.conversation, question, replacing, attachments))
+        self._start(Ask(self.conversation, question, replacing, attachments, looking_at=self.composer.chip.looking_at))
 
     def _offer_read_all(self) -> None:
         conversation = self.conversation

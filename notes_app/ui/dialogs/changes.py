@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING
 
 from notes_app.core.times import iso
 from notes_app.proposals.change import NoteChange
 from notes_app.proposals.change_store import KEPT_DAYS
-from notes_app.ui.change_cards import ChangeAction, Reviewer, card, for_all
+from notes_app.ui.change_cards import ChangeAction, EditProposal, Reviewer, card, for_all
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size, confirm
+from notes_app.ui.dialogs.notes import ProposalEditor
 from notes_app.ui.messages import CardsChanged, OpenConversation
 from notes_app.ui.proposal_cards import Decide, decide, proposal_card
 from notes_app.ui.richtext.lines import GAP, Line, Run, dotted, line, link, styled
@@ -44,6 +46,13 @@ class _Forget:
 def setup(workbench: Workbench) -> None:
     dialog = workbench.add_dialog("Changes", lambda: ChangesDialog(workbench.context, workbench.reviewer))
     workbench.add_command("View", Item("Changes…", dialog.show, "Mod-Shift-H"))
+    context = workbench.context
+
+    def edit(event: EditProposal) -> None:
+        read = partial(context.app.changes.proposed_text, event.id, event.path)
+        context.pump.call(context.root, read, partial(ProposalEditor, context, event.id, event.path))
+
+    context.pump.on(EditProposal, context.root, edit)
 
 
 class ChangesDialog(Dialog):

@@ -1,5 +1,6 @@
 """The Memory view, which is a page about the user, and the form that adds or corrects a memory."""
 
+import calendar
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -41,10 +42,12 @@ _BLANK = Memory(id="", profile="", text="", author="", created=0, updated=0)
 
 # A section shows its newest memories, and this many more at each click.
 SECTION_ROWS = 60
+CARDS_AT_FIRST = 2
 ITEM_CHARS = 300
 TYPING_PAUSE_MS = 150
 NO_MEMORIES = "Nothing is remembered yet. Say “remember that…” in a conversation, or click Add."
 HINT = "Click a line to correct it, or to stop using it."
+WAITING = "Waiting for you"
 PREFERENCES = "How you like things"
 PAST = "No longer used"
 _SUBJECTS: tuple[str, ...] = get_args(Subject)
@@ -86,7 +89,7 @@ class MemoriesDialog(Dialog):
         self._opened = memory_id
         self._details: MemoryDetails | None = None
         self._must_find_opened = bool(memory_id)
-        self._rows = {PAST: 0}
+        self._rows = {PAST: 0, WAITING: CARDS_AT_FIRST}
         # Each load has its own thread, so they can return out of order.
         self._loads_begun = 0
 
@@ -122,8 +125,11 @@ class MemoriesDialog(Dialog):
         self.context.pump.call(self, load, arrived, self.show_problem, slow=True)
 
     def _draw(self) -> None:
-        lines = [line("Waiting for you", tags="h3"), GAP] if self._waiting else []
-        lines += [each for waiting in self._waiting for each in proposal_card(waiting)]
+        lines = [line(WAITING, tags="h3"), GAP] if self._waiting else []
+        cards = self._rows[WAITING]
+        lines += [each for waiting in self._waiting[:cards] for each in proposal_card(waiting)]
+        if more := len(self._waiting[cards:]):
+            lines += [fold_line(f"Show {more:,} more", _ShowMore(WAITING), is_open=False), GAP, GAP]
         for heading in (PREFERENCES, *_SUBJECTS, PAST):
             if entries := [each for each in self._entries if _heading_of(each.memory) == heading]:
                 lines += self._section(heading, entries)
@@ -235,6 +241,12 @@ def _day(time: float) -> str:
     return f"{day.day} {day:%b %Y}".replace(" ", "\u00a0")
 
 
+def _in_words(since: str) -> str:
+    """Takes a day, a month or a year."""
+    year, month, day = [*since.split("-"), "", ""][:3]
+    return " ".join(filter(None, (day.lstrip("0"), month and calendar.month_abbr[int(month)], year)))
+
+
 def _item(entry: PageEntry) -> Line:
     memory = entry.memory
     opens = _Act("open", entry)
@@ -250,7 +262,7 @@ def _item(entry: PageEntry) -> Line:
 def _details_card(entry: PageEntry, details: MemoryDetails) -> list[Line]:
     memory = details.memory
     facts = [f"Stored as: “{memory.text}”"] if memory.text != clipped(entry.to_you, ITEM_CHARS) else []
-    facts.append(f"True since {memory.since}. " * bool(memory.since) + f"Learned on {_day(memory.created)}.")
+    facts.append(f"True since {_in_words(memory.since)}. " * bool(memory.since) + f"Learned on {_day(memory.created)}.")
     if memory.description and memory.description.search_words:
         facts.append(f"Also found by: {memory.description.search_words}")
     facts += [f"Merged from: “{each.text}”" for each in details.originals]

@@ -233,6 +233,12 @@ class OpenLinked:
     target: str
 
 
+@dataclass(frozen=True)
+class ToggleTask:
+    # The number of the task's line in its note.
+    line: int
+
+
 def mark(number: int) -> str:
     return f" {MARK_START}{number}{MARK_END}"
 

@@ -30,6 +30,7 @@ from notes_app.ui.richtext.lines import (
     OpenUrl,
     Room,
     Run,
+    ToggleTask,
     as_one_box,
     boxed,
     icon,
@@ -98,6 +99,13 @@ def render(text: str, room: Room, *, unfinished: bool = False) -> list[Line]:
     return lines
 
 
+def as_html(text: str) -> str:
+    """For pasting into a mail. A picture becomes a link, since showing it would fetch it."""
+    parser = bounded(MarkdownIt("commonmark", {"html": False, "breaks": True, "maxNesting": _MAX_NESTING}))
+    html: str = parser.enable(["table", "strikethrough"]).disable("image").render(well_formed(text))
+    return html.encode("ascii", "xmlcharrefreplace").decode()
+
+
 def _split_into_blocks(text: str) -> list[str]:
     blocks: list[str] = []
     in_code = False
@@ -128,15 +136,15 @@ def _with_emphasis_closed(block: str) -> str:
 
 
 @lru_cache(maxsize=512)
-def render_block(text: str, room: Room, marked: range = range(0)) -> tuple[Line, ...]:
-    """A block that cannot be styled is shown as it was written."""
+def render_block(text: str, room: Room, marked: range = range(0), first_line: int | None = None) -> tuple[Line, ...]:
+    """Given the number of its first line, its tasks can be ticked. A block that cannot be styled stays as it is."""
     if len(text) > MAX_PARSED_CHARS:
         return tuple(plain(text))
     try:
         tokens = _PARSER.parse(text)
         if len(tokens) > _MAX_TOKENS or _depth(tokens) >= _MAX_NESTING:
             return tuple(plain(text))
-        return tuple(_nodes(SyntaxTreeNode(tokens).children, _Place(room, marked)))
+        return tuple(_nodes(SyntaxTreeNode(tokens).children, _Place(room, marked, first_line)))
     except Exception as error:
         # A reply is stored, so a fault in the parser or a lexer would break its conversation each time it is opened.
         report(error)
@@ -159,6 +167,7 @@ class _Place:
     room: Room
     # The block's lines that are to be marked, counted from 0.
     marked: range
+    first_line: int | None
     # How many steps the node is indented, by lists and by quotations inside quotations.
     depth: int = 0
     is_quoted: bool = False
@@ -219,7 +228,8 @@ def _list(node: SyntaxTreeNode, place: _Place) -> Iterator[Line]:
         bullet = styled(f"{number}." if node.type == "ordered_list" else "•", "muted")
         first, *rest = list(_nodes(item.children, place)) or [Line()]
         if item.children and item.children[0].type in ("paragraph", "heading"):
-            yield _with_bullet(first, bullet, item_tag)
+            tick = ToggleTask(place.first_line + item.map[0]) if place.first_line is not None and item.map else None
+            yield _with_bullet(first, bullet, item_tag, tick)
         else:
             # Code fills its lines from edge to edge, so it starts below the bullet.
             yield Line((bullet,), (item_tag,))
@@ -227,11 +237,11 @@ def _list(node: SyntaxTreeNode, place: _Place) -> Iterator[Line]:
         yield from rest
 
 
-def _with_bullet(first: Line, bullet: Run, item_tag: str) -> Line:
+def _with_bullet(first: Line, bullet: Run, item_tag: str, tick: ToggleTask | None) -> Line:
     """A task has its box in place of the bullet."""
     runs = list(first.runs)
     if runs and (box := _TASK_BOXES.get(runs[0].text[:_TASK_BOX_CHARS].lower())):
-        bullet = icon(box)
+        bullet = icon(box, tick)
         runs[0] = runs[0]._replace(text=runs[0].text[_TASK_BOX_CHARS:])
     return Line((bullet, Run("\t"), *runs), (item_tag, *first.tags[1:]))
 

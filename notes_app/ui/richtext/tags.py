@@ -98,6 +98,7 @@ def _define_colours(text: tk.Text, theme: Theme) -> None:
 def _define_links(text: tk.Text, theme: Theme) -> None:
     colours = theme.colours
     text.tag_configure("link", foreground=colours.accent)
+    text.tag_configure("broken", foreground=colours.muted, underline=True, underlinefg=colours.danger)
     text.tag_configure("url", foreground=colours.accent, underline=True)
     text.tag_configure("chip", foreground=colours.accent, background=colours.tint, font=theme.fonts["small_bold"])
     text.tag_configure("on_border", background=colours.border)

@@ -1,9 +1,10 @@
-"""Files and pictures on the clipboard. Tk itself pastes only text."""
+"""Files, pictures and formatted text on the clipboard. Tk itself knows only plain text."""
 
 import io
 import json
 import os
 import subprocess
+import sys
 import tkinter as tk
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from notes_app.core.child_processes import outside_environment
 from notes_app.ui.toolkit import platform
+from notes_app.ui.toolkit.pump import Pump
 
 _TEXT_TYPES = {"UTF8_STRING", "STRING", "text/plain", "text/plain;charset=utf-8"}
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/bmp")
@@ -21,6 +23,12 @@ _FILES_FROM_FINDER = """
 ObjC.import("AppKit");
 const listed = $.NSPasteboard.generalPasteboard.propertyListForType("NSFilenamesPboardType");
 JSON.stringify(ObjC.deepUnwrap(listed) || [])"""
+_HTML_TO_THE_PASTEBOARD = """
+ObjC.import("AppKit");
+const given = $.NSFileHandle.fileHandleWithStandardInput.readDataToEndOfFile;
+const forms = JSON.parse($.NSString.alloc.initWithDataEncoding(given, $.NSUTF8StringEncoding).js);
+$.NSPasteboard.generalPasteboard.clearContents;
+for (const type in forms) $.NSPasteboard.generalPasteboard.setStringForType(forms[type], type);"""
 
 # Copied files, or the bytes of a picture. An empty list if it held neither.
 Copied = list[Path] | bytes
@@ -32,6 +40,21 @@ class Offer:
     fetch: Callable[[], Copied]
     # Text that is pasted meanwhile, and is to be taken back if there turn out to be files.
     text: str = ""
+
+
+def add_html(pump: Pump, root: tk.Tk, text: str, html: str) -> None:
+    """Offers ASCII HTML beside the text that has just been copied. A mail program takes it, and an editor the text."""
+    if sys.platform == "win32":
+        from notes_app.core.windows import add_html_to_clipboard
+
+        add_html_to_clipboard(root.winfo_id(), html)
+    elif platform.MAC:
+        forms = json.dumps({"public.utf8-plain-text": text, "public.html": html}).encode()
+        command = ["osascript", "-l", "JavaScript", "-e", _HTML_TO_THE_PASTEBOARD]
+        run = partial(subprocess.run, command, input=forms, timeout=_FINDER_SECONDS, env=outside_environment())
+        pump.call(root, run, slow=True)
+    else:
+        root.clipboard_append(html, type="text/html")
 
 
 def offer_in(widget: tk.Misc) -> Offer | None:

@@ -121,6 +121,11 @@ def give_shortcuts(widget: tk.Misc) -> None:
             give_shortcuts(child)
 
 
+def take_keys_first(widget: tk.Misc) -> None:
+    """Lets the widget's own bindings overrule the shortcuts. Call it after `give_shortcuts`."""
+    widget.bindtags((str(widget), *(tag for tag in widget.bindtags() if tag != str(widget))))
+
+
 def add_clipboard_menu(root: tk.Tk, theme: Theme) -> None:
     """Cut, copy and paste on a right click, in every text and entry."""
     menu = themed_menu(root, theme, tearoff=False)

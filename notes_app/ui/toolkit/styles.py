@@ -36,6 +36,8 @@ BUTTONS = {
     "Row.TButton": ButtonLook("panel", "panel", "raised", padding=(9, 7)),
     "Banner.TButton": ButtonLook("mark", "mark", "page"),
     "Menu.TButton": ButtonLook("page", "page", "raised", "muted", padding=(8, 5)),
+    "Switch.TButton": ButtonLook("raised", "raised", "raised", "muted", padding=(10, 3), radius=5),
+    "Chosen.TButton": ButtonLook("raised", "page", "page", padding=(10, 3), radius=5),
     "Tab.TButton": ButtonLook("panel", "panel", "raised", "muted", padding=(8, 6)),
 }
 
@@ -84,6 +86,7 @@ def lay_out_rounded_styles(root: tk.Tk, images: Images, px: Callable[[float], in
 
     resting, focused = (Box("page", 200, 80, LARGE_RADIUS, border, "page") for border in ("border", "accent"))
     style.layout("Box.TFrame", _nested(element("Rounded.box", resting, {"focus": focused})))
+    style.layout("Switch.TFrame", _nested(element("Rounded.switch", _box("raised", "panel"), {})))
     row = element("Rounded.row", _box("panel", "panel"), {"selected": _box("tint", "panel")})
     style.layout("Panel.Treeview.Row", _nested(row))
 
@@ -172,7 +175,7 @@ class TtkStyles:
             ground = getattr(colours, look.ground)
             style.configure(name, background=ground, foreground=getattr(colours, look.ink), padding=padding, width=0)
             style.map(name, background=[])
-        for name in ("Quiet.TButton", "Menu.TButton"):
+        for name in ("Quiet.TButton", "Menu.TButton", "Switch.TButton", "Chosen.TButton"):
             style.configure(name, font=self._fonts["small"])
         for name in ("Accent.TButton", "Tab.TButton"):
             style.configure(name, font=self._fonts["ui_bold"])
@@ -239,6 +242,10 @@ class TtkStyles:
         style.layout(
             "Item", [("Treeitem.padding", {"sticky": "nswe", "children": [("Treeitem.text", {"sticky": "nswe"})]})]
         )
+        with_icon = [("Treeitem.image", {"side": "left", "sticky": ""}), ("Treeitem.text", {"sticky": "nswe"})]
+        layout: list[Any] = [("Treeitem.padding", {"sticky": "nswe", "children": with_icon})]
+        style.layout("Notes.Panel.Treeview.Item", layout)
+        style.configure("Notes.Panel.Treeview", indent=self._px(14), rowheight=row_height + self._px(2))
         style.map("Panel.Treeview", background=[], foreground=[("selected", colours.text)])
         style.configure("Item", padding=(self._px(8), 0))
         style.map("Treeview", background=[("selected", colours.tint)], foreground=[("selected", colours.text)])

@@ -1,7 +1,7 @@
 """Small widgets that many views use: tooltips, icon buttons, headers, rows of the sidebar, and tables."""
 
 import tkinter as tk
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from tkinter import font, ttk
 
@@ -94,6 +94,21 @@ def header_row(parent: tk.Misc, theme: Theme, style: str) -> ttk.Frame:
 
     theme.follow(row, follow_text_size)
     return row
+
+
+class Switch(ttk.Frame):
+    """A row of buttons on a panel, of which one is chosen. Pressing one calls its command, which calls `show`."""
+
+    def __init__(self, parent: tk.Misc, theme: Theme, commands: Mapping[str, Callable[[], object]]) -> None:
+        super().__init__(parent, style="Switch.TFrame", padding=theme.px(2))
+        self._buttons = {label: ttk.Button(self, text=label, command=command) for label, command in commands.items()}
+        for button in self._buttons.values():
+            button.pack(side="left", fill="x", expand=True)
+        self.show(next(iter(commands)))
+
+    def show(self, chosen: str) -> None:
+        for label, button in self._buttons.items():
+            button.configure(style="Chosen.TButton" if label == chosen else "Switch.TButton")
 
 
 class NavigationRow(ttk.Button):

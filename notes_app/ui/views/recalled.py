@@ -47,8 +47,9 @@ SMALLEST_SHARE_SHOWN = 0.01
 _BY = {"meaning": "meaning", "keyword": "words"}
 _OTHER_REASONS = {
     "mentioned": "You named it",
-    "named": "Named in the question",
+    "named": "The page of whom or what you asked about",
     "attached": "Attached",
+    "selected": "You selected it",
     "looked at": "Looked at",
     "read with a tool": "Read by Claude",
     "read in full": "Found by reading everything",

@@ -1,12 +1,12 @@
-"""The sidebar: the main commands, the conversations by date, and the state of the folders, index and cost."""
+"""The sidebar: the main commands, the conversations or the notes, and the state of the folders, index and cost."""
 
 import tkinter as tk
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from tkinter import ttk
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from notes_app.assistant.api.models import Usage
 from notes_app.assistant.events import Ended, Stored
@@ -15,14 +15,17 @@ from notes_app.core.times import iso
 from notes_app.services.folders import FolderStatus
 from notes_app.ui.context import Context
 from notes_app.ui.labels import index_in_brief
-from notes_app.ui.messages import Notice, OpenConversation, ShowView, TurnSelected
+from notes_app.ui.messages import LookingAt, Notice, OpenConversation, ShowView, TurnSelected
 from notes_app.ui.richtext.lines import clipped
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.bindings import Debounce, bind_key
 from notes_app.ui.toolkit.forms import Field
 from notes_app.ui.toolkit.menus import Item, give_shortcuts, pop_up_at, shortcut_as_shown
-from notes_app.ui.toolkit.widgets import NavigationRow, fitted, stepped
+from notes_app.ui.toolkit.widgets import NavigationRow, Switch, fitted, stepped
 from notes_app.workers.events import DataChanged, IndexState, SettingsChanged
+
+if TYPE_CHECKING:
+    from notes_app.ui.views.note_tree import NoteTree
 
 # The sidebar lists this many notes folders. The Folders view has them all.
 MAX_FOLDERS = 3
@@ -70,8 +73,12 @@ class Sidebar(ttk.Frame):
 
         NavigationRow(self, theme, "square-pen", "New conversation", commands.new)
         NavigationRow(self, theme, "search", "Search", commands.search).show_detail(shortcut_as_shown("Mod-k"))
-        _view_row(self, context, "brain", "Memory")
+        self.memory = _view_row(self, context, "brain", "Memory")
         self.changes = _view_row(self, context, "history", "Changes")
+        self._looking_at = LookingAt(None)
+        context.pump.on(LookingAt, self, self._remember)
+        self._switch = Switch(self, theme, {"Conversations": self.show_conversations, "Notes": self.show_notes})
+        self._switch.pack(fill="x", pady=(px(8), 0))
         refresh_soon = Debounce(self, TYPING_PAUSE_MS, self.refresh)
         self.find = Field(self, placeholder="Find a conversation", changed=refresh_soon, width=8, style="Panel.TEntry")
         self.tree = ttk.Treeview(self, show="tree", selectmode="browse", style="Panel.Treeview", height=2)
@@ -101,12 +108,42 @@ class Sidebar(ttk.Frame):
                 self.show(conversations)
 
         self._context.pump.call(self, read, arrived, slow=bool(wanted))
-        self._context.pump.call(self, lambda: app.conversations.changes_waiting(), self._show_waiting)
+        for row, count in (
+            (self.changes, lambda: app.conversations.changes_waiting()),
+            (self.memory, lambda: len(app.memories.suggestions())),
+        ):
+            self._context.pump.call(self, count, partial(_show_waiting, row))
 
-    def _show_waiting(self, count: int) -> None:
-        self.changes.show_detail(f"{count:,} waiting" if count else "")
+    def _remember(self, event: LookingAt) -> None:
+        self._looking_at = event
+
+    @cached_property
+    def notes(self) -> "NoteTree":
+        """The tree is made on first use, so that the window opens sooner."""
+        from notes_app.ui.views.note_tree import NoteTree
+
+        notes = NoteTree(self, self._context)
+        notes.reveal(self._looking_at)
+        # Tab follows the order of stacking.
+        notes.lower(self.status)
+        return notes
+
+    def show_notes(self) -> None:
+        self._switch.show("Notes")
+        for widget in (self.find, self.tree):
+            widget.pack_forget()
+        self.notes.pack(fill="both", expand=True, pady=(self._context.theme.px(6), 0))
+        self.notes.tree.focus_set()
+
+    def show_conversations(self) -> None:
+        self._switch.show("Conversations")
+        if not self.tree.winfo_manager():
+            self.find.set("")
+            self.notes.pack_forget()
+            self.tree.pack(fill="both", expand=True, pady=(self._context.theme.px(6), 0))
 
     def begin_finding(self) -> None:
+        self.show_conversations()
         self.find.pack(fill="x", pady=(self._context.theme.px(8), 0), before=self.tree)
         self.find.focus_set()
 
@@ -287,6 +324,10 @@ class StatusRows(ttk.Frame):
 
     def _show_cost(self, month: Usage) -> None:
         self.settings.show_detail("" if month.cost is None else f"${month.cost:.2f} this month")
+
+
+def _show_waiting(row: NavigationRow, count: int) -> None:
+    row.show_detail(f"{count:,} waiting" if count else "")
 
 
 def _view_row(parent: tk.Misc, context: Context, icon: str, view: str, label: str = "") -> NavigationRow:

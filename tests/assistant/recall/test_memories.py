@@ -110,3 +110,26 @@ def test_an_answer_that_merely_saw_a_memory_is_not_outdated_with_it(app, claude)
     app.ask("What is the boiler pressure?")
     tell(app, claude, "I moved to Lima.", "The user lives in Lima.", "moved to Lima", "supersedes", "Oslo")
     assert [hit.outdated for hit in app.search("1.5 bar", scope="turns") if "1.5 bar" in hit.text] == [False]
+
+
+def test_past_the_room_an_important_memory_beats_a_nearer_trifle(app):
+    app.remember(MANAGER, importance=4)
+    fill_up(app)
+    app.refresh()
+    assert MANAGER in memories_in(recall(app, "Where is the apricot jam?").hits)
+
+
+def test_while_a_correction_waits_the_old_memory_is_marked_and_goes_with_what_was_said(app, claude):
+    app.remember("The user does not own a car.")
+    tell(
+        app,
+        claude,
+        "I bought a Renault Zoe.",
+        "The user bought a Renault Zoe.",
+        "bought a Renault",
+        "supersedes",
+        "car",
+    )
+    assert len(app.memories.suggestions()) == 1
+    app.ask("Hello")
+    assert "MAY BE OUTDATED" in claude.last_sent() and "I bought a Renault Zoe." in claude.last_sent()

@@ -136,3 +136,10 @@ def test_a_chance_match_sends_at_most_two_thousand_characters(bare_app, index_of
         < sum(len(hit.text) for hit in recall(bare_app, "which of my piano teachers came from the conservatoire?").hits)
         <= 2000
     )
+
+
+def test_an_errand_gets_the_note_that_it_speaks_of(bare_app, index_of):
+    index_of(
+        {"Bergen.md": "Insurance is sorted. The crate quote came to 900 euro. Courier in May.", "b.md": "Email tips."}
+    )
+    assert paths(recall(bare_app, "Draft an email to my boss about the crate quote").hits) == ["Bergen.md"]

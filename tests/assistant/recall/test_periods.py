@@ -181,7 +181,8 @@ def test_a_subject_that_nothing_matches_gets_no_sample_of_the_period(bare_app, i
 def test_only_the_matching_item_of_a_long_day_goes_and_at_its_own_lines(bare_app, index_of):
     chores = [f"- Tidied shelf {n} in the garage and swept under it" for n in range(8)]
     lines = ["# Day", *chores[:4], "- Dentist: two fillings", "  - back in May", *chores[4:]]
-    index_of({f"{ago(3)}.md": "\n".join(lines)})
+    # A word counts by its rarity, so there must be notes without it.
+    index_of({f"{ago(3)}.md": "\n".join(lines), **{f"soup {n}.md": f"Stir {n} times." for n in range(20)}})
     for question in ("dentist in the past 7 days", "what did the dentist say?"):
         (hit,) = recall(bare_app, question).hits
         assert (hit.text, hit.lines) == ("- Dentist: two fillings\n  - back in May", (6, 7))

@@ -3,8 +3,9 @@
 import pytest
 
 from notes_app.assistant.intents import Ask
+from notes_app.core.hits import Hit
 from tests.support.apps import aside, paths, recall, run_turn
-from tests.support.claude_server import cite, text
+from tests.support.claude_server import call, cite, text
 from tests.support.files import QUESTION, pdf, write
 
 LEASE = "---\naliases: [tenancy]\n---\n" + "".join(f"## Part {n}\n\n{'Notice is due. ' * 60}\n\n" for n in range(40))
@@ -129,3 +130,19 @@ def test_a_file_that_cannot_be_read_is_named_with_the_reason(app, notes, notices
     app.refresh()
     recall(app, "Summarise @broken.pdf")
     assert notices[-1].startswith("broken.pdf cannot be read: ")
+
+
+def test_a_note_that_is_named_to_be_added_to_does_not_narrow_what_follows(app, claude):
+    claude.will([call("append_to_note", path="Boiler.md", text="Serviced.")])
+    first = app.ask("Add that it was serviced to [[Boiler]]")
+    assert first.scope == ()
+    assert "kitchen.md" in paths(app.ask(QUESTION, first.conversation).recalled)
+
+
+def test_an_open_note_never_goes_once_it_is_excluded(app, claude):
+    looking_at = Hit("note", "oiled oak", why=(), path="kitchen.md", lines=(1, 99))
+    run_turn(app, Ask("first", "Hello", looking_at=looking_at))
+    assert "has kitchen.md open" in claude.last_sent()
+    app.notes.exclude("kitchen.md")
+    run_turn(app, Ask("first", "Thanks", looking_at=looking_at))
+    assert "kitchen" not in claude.last_sent() and "oiled oak" not in claude.last_sent()

@@ -52,7 +52,7 @@ def test_a_saved_prompt_can_be_added_and_waits_for_its_note(ui):
     dialog.text.insert("1.0", "Quiz me on {note} now")
     ui.push(dialog, "Save")
     assert completed(ui, "/qui") == "Quiz me on [[ now"
-    assert len(ui.app.settings.read().prompts) == 4
+    assert len(ui.app.settings.read().prompts) == 5
 
 
 def test_the_model_is_chosen_in_the_box(ui):

@@ -23,5 +23,8 @@ def test_the_exact_request_is_that_of_the_selected_reply(answered, claude):
     ui.click("It is oak")
     ui.shows("Going with oiled oak", ui.cards)
     ui.click("Show the exact request", ui.cards)
-    shown = json.loads(ui.all_text(ui.dialog("request")))
+    dialog = ui.dialog("request")
+    ui.push(dialog, "Copy")
+    assert "Which worktop" in ui.all_text(dialog)
+    shown = json.loads(ui.root.clipboard_get())
     assert shown["messages"] == claude.requests[0]["messages"]

@@ -5,7 +5,7 @@ The blocks can be drawn one by one, so that a huge note costs no more to open th
 
 import re
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from textwrap import dedent
@@ -13,10 +13,13 @@ from typing import NamedTuple
 
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
+from notes_app.core.text import counted
 from notes_app.core.words import plain_prose
+from notes_app.formats.tasks import CHECKBOX
 from notes_app.notes.cited_passage import Located
 from notes_app.notes.sections import ALONE, BLOCK, with_wikilink_embeds
-from notes_app.ui.labels import note_name, title_of, trail
+from notes_app.services.notes import Neighbours
+from notes_app.ui.labels import excerpt, note_name, title_of, trail
 from notes_app.ui.richtext.lines import (
     GAP,
     HAIR,
@@ -25,14 +28,14 @@ from notes_app.ui.richtext.lines import (
     OpenLinked,
     Room,
     Run,
+    ToggleTask,
     as_one_box,
-    boxed,
     clipped,
     cut_to_length,
+    fold_line,
     line,
     link,
     pill,
-    plain,
     shortened,
     spaced,
     styled,
@@ -47,9 +50,26 @@ _UNDER_A_TABLES_HEAD = re.compile(r"\|?[-:| ]*\|[-:| ]*")
 MAX_PIECES_PER_LINE = 4
 MAX_FACTS = 24
 MAX_FACT_CHARS = 36
-MAX_NEIGHBOURS = 40
+MAX_BACKLINK_CHARS = 160
 FACT_HEIGHT = 21
 MAX_EMBED_CHARS = 5000
+_TASK_SIGNS = {
+    "📅": "due",
+    "📆": "due",
+    "🗓": "due",
+    "⏳": "scheduled",
+    "🛫": "starts",
+    "➕": "added",
+    "✅": "done",
+    "❌": "cancelled",
+    "🔁": "repeats",
+    "🔺": "highest",
+    "⏫": "high",
+    "🔼": "medium",
+    "🔽": "low",
+    "⏬": "lowest",
+}
+_NO_SUCH_CHARACTER = "\U0001fff0"
 _BLOCK_ID = re.compile(r"\n[ \t]*id:: .*")
 
 
@@ -98,6 +118,24 @@ def markdown_blocks(note: Located) -> list[Block]:
 @dataclass(frozen=True)
 class OpenNote:
     note: Source
+    line: int = 1
+
+
+@dataclass(frozen=True)
+class ShowWhatWasCited:
+    pass
+
+
+@dataclass(frozen=True)
+class ToggleBacklinks:
+    pass
+
+
+@dataclass(frozen=True)
+class MakeNote:
+    """A link that leads nowhere."""
+
+    target: str
 
 
 def head_lines(hit: Hit, note: Located, room: Room, *, is_source: bool) -> list[Line]:
@@ -124,28 +162,36 @@ def head_lines(hit: Hit, note: Located, room: Room, *, is_source: bool) -> list[
 
 
 def problem_lines(hit: Hit, note: Located) -> list[Line]:
-    lines = boxed("warning", [line(note.problem, tags="warning ui")])
-    if hit.text:
-        saw = boxed("card", plain(hit.text[:6000], "card code"))
-        lines += [GAP, line("What Claude saw", tags="small_bold muted"), *saw]
-    return [*lines, GAP]
+    saw = [Run("  "), link("What Claude saw", ShowWhatWasCited())] if hit.text and not note.marked else []
+    return [line(styled(note.problem, "amber"), *saw, tags="small padded")]
 
 
 def rendered_lines(note: Located, block: Block, marked: range, room: Room) -> list[Line]:
     if not note.is_markdown:
         return _as_written(note, block, marked, numbered=False)
-    text = list(note.lines[block.first - 1 : block.last])
+    text = [_with_signs_spelt(each, room) for each in note.lines[block.first - 1 : block.last]]
     title = note.headings[0] if note.headings and note.headings[0].text == note.title else None
     if title and block.first <= title.line <= block.last and text[title.line - block.first].startswith("#"):
         text[title.line - block.first] = ""
     offset = block.first - len(block.lead)
     is_touched = marked.start <= block.last and block.first < marked.stop
     inside = range(marked.start - offset, marked.stop - offset) if is_touched else range(0)
-    lines = _with_embeds("\n".join([*block.lead, *text]), note.embeds, room, inside, set())
+    lines = _with_embeds("\n".join([*block.lead, *text]), note.embeds, room, inside, set(), offset)
     return [*lines, GAP] if lines else []
 
 
-def _with_embeds(markdown: str, embeds: Mapping[str, str], room: Room, marked: range, drawn: set[str]) -> list[Line]:
+def _with_signs_spelt(text: str, room: Room) -> str:
+    """A sign that no font has is drawn as the same box as a character that does not exist."""
+    if not text.isascii() and CHECKBOX.match(text):
+        for sign, word in _TASK_SIGNS.items():
+            if sign in text and room.measure(sign) == room.measure(_NO_SUCH_CHARACTER):
+                text = re.sub(f"{sign}\ufe0f?", f"· {word}", text)
+    return text
+
+
+def _with_embeds(
+    markdown: str, embeds: Mapping[str, str], room: Room, marked: range, drawn: set[str], first_line: int | None = None
+) -> list[Line]:
     """An embedded note stands in a box under its link. A reference to a block reads as that block's words.
 
     `drawn` gains each target that gets a box. No target gets two, so notes that embed each other come to an end.
@@ -160,7 +206,7 @@ def _with_embeds(markdown: str, embeds: Mapping[str, str], room: Room, marked: r
 
     narrower = replace(room, width=room.width - room.measure("MM")) if embeds and not drawn else room
     lines = []
-    for each in render_block(without_marks(with_wikilink_embeds(markdown)), room, marked):
+    for each in render_block(without_marks(with_wikilink_embeds(markdown)), room, marked, first_line):
         lines.append(each._replace(runs=tuple(map(shown, each.runs))))
         for target in map(embedded_by, each.runs):
             if target in embeds and target not in drawn and not target.endswith(ALONE):
@@ -204,14 +250,31 @@ def with_words_found(lines: Sequence[Line], wanted: str) -> list[Line]:
     return [each._replace(runs=tuple(part for run in each.runs for part in split(run))) for each in lines]
 
 
-def neighbour_lines(groups: Mapping[str, Sequence[Source]]) -> list[Line]:
+def with_broken_links(lines: Sequence[Line], broken: Collection[str]) -> list[Line]:
+    def shown(run: Run) -> Run:
+        if isinstance(run.action, OpenLinked) and run.action.target in broken:
+            return run._replace(tags=(*run.tags, "broken"), action=MakeNote(run.action.target), tip="No such note yet")
+        return run
+
+    return [each._replace(runs=tuple(map(shown, each.runs))) for each in lines] if broken else list(lines)
+
+
+def neighbour_lines(neighbours: Neighbours, *, is_unfolded: bool) -> list[Line]:
     lines = []
-    for title, notes in groups.items():
-        links = [link(note_name(note).removesuffix(".md"), OpenNote(note)) for note in notes[:MAX_NEIGHBOURS]]
-        if len(notes) > len(links):
-            links.append(styled(f"and {len(notes) - len(links):,} more", "muted"))
-        if links:
-            lines += [GAP, line(title, tags="small_bold muted padded"), line(*spaced(links, " · "), tags="ui")]
+    if neighbours.linking:
+        title = f"Linked from {counted(neighbours.linking, 'note')}"
+        lines += [GAP, fold_line(title, ToggleBacklinks(), is_open=is_unfolded, tags="small_bold padded")]
+    for hit in neighbours.backlinks if is_unfolded else ():
+        name = note_name(hit.source).removesuffix(".md")
+        day = styled(f"  {hit.time}" * (hit.time not in name), "small muted")
+        lines.append(line(link(name, OpenNote(hit.source, hit.lines[0])), day, tags="ui indent1"))
+        lines += (
+            [line(excerpt(hit, MAX_BACKLINK_CHARS).removeprefix("- "), tags="small muted indent1")] if hit.text else []
+        )
+    if is_unfolded and (more := neighbours.linking - len({hit.source for hit in neighbours.backlinks})):
+        lines.append(line(f"and {more:,} older", tags="small muted indent1"))
+    if links := [link(note_name(note).removesuffix(".md"), OpenNote(note)) for note in neighbours.related]:
+        lines += [GAP, line("Related", tags="small_bold muted padded"), line(*spaced(links, " · "), tags="ui")]
     return [GAP, RULE, *lines] if lines else []
 
 
@@ -233,6 +296,10 @@ def _as_written(note: Located, block: Block, marked: range, *, numbered: bool) -
             lines += [line(styled(f"{margin:>4}  ", "muted"), piece, tags=f"{tags}source") for margin, piece in rows]
         elif heading := headings.get(number):
             lines.append(line(heading.text, tags=f"{tags}h{min(heading.level + 1, 3)}"))
+        elif len(pieces) == 1 and (box := CHECKBOX.match(pieces[0])):
+            start, end = box.start("mark") - 1, box.end("mark") + 1
+            tick = link(pieces[0][start:end], ToggleTask(number))
+            lines.append(line(pieces[0][:start], tick, pieces[0][end:], tags=tags))
         else:
             lines += [line(piece, tags=tags) for piece in pieces]
     return lines

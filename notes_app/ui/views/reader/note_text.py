@@ -4,12 +4,16 @@ import tkinter as tk
 from bisect import bisect_right
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 
 from notes_app.core.hits import Hit
+from notes_app.core.text import letters
+from notes_app.core.words import plain_prose
 from notes_app.formats.table import is_picture
 from notes_app.notes.cited_passage import Located
+from notes_app.notes.sections import BLOCK
 from notes_app.ui.context import Context
-from notes_app.ui.richtext.lines import Line
+from notes_app.ui.richtext.lines import Line, OpenLinked
 from notes_app.ui.richtext.view import RichText, index_of, row_of
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.bindings import Debounce, bind_key
@@ -55,6 +59,9 @@ class NoteText(RichText):
         # A picture that is still loading, or cannot be drawn, is an empty string.
         self._pictures_by_target: dict[str, str] = {}
         self._is_fetching = False
+        # Whether each link that has been drawn leads nowhere.
+        self._is_broken: dict[str, bool] = {}
+        self._has_moved_on = False
         self._grow_soon = Debounce(self, 1, self._grow)
         self.text.configure(yscrollcommand=self._scrolled)
         self.scrollbar.configure(command=self._scroll)
@@ -62,18 +69,57 @@ class NoteText(RichText):
             bind_key(self.text, f"<{modifier}Home>", self._to_the_start)
             bind_key(self.text, f"<{modifier}End>", self._to_the_end)
         self.text.bind("<<Copy>>", lambda _event: self._copy_all_if_selected())
+        for sequence in ("<ButtonRelease-1>", "<MouseWheel>", "<Button-4>", "<Button-5>", "<Key>"):
+            self.text.bind(sequence, lambda _: self.move_on(), add=True)
         self.bind("<Configure>", Debounce(self, AFTER_RESIZE_MS, self._draw))
 
     def open(self, opened: Opened, *, is_source: bool, at_line: int = 0) -> None:
+        is_another = self._opened is None or self._opened.hit is not opened.hit
+        self._has_moved_on &= not is_another
         self._opened = opened
         self.is_source = is_source
         self._found = ""
         self._ending = []
+        self._is_broken = {}
         self._pictures_by_target = {}
         self._marked = self._cited
         # What went wrong is told at the top.
         cited = 1 if opened.note.problem and not self._marked else self._marked.start or opened.hit.lines[0]
         self.go_to(at_line or cited)
+
+    def refresh(self, opened: Opened) -> None:
+        """Shows the same note after an edit, without moving the view."""
+        self._opened = opened
+        self._marked = self._cited
+        self._is_broken = {}
+        self._drawn = range(self._drawn.start, min(self._drawn.stop + 1, len(self._blocks)))
+        if self._drawn:
+            self._draw()
+        else:
+            self.go_to(1)
+
+    def move_on(self) -> None:
+        """The notice that a cited passage has changed goes, once the user does anything else."""
+        was_shown = self._opened and self._opened.note.problem and not self._has_moved_on
+        self._has_moved_on = True
+        if was_shown:
+            self._draw()
+
+    def selection(self) -> tuple[str, tuple[int, int]]:
+        """Returns the selected words as they are drawn, and the lines of the note that hold them."""
+        if self._opened is None or not self._rows or not self.text.tag_ranges("sel"):
+            return "", (1, 1)
+        words = self.text.get("sel.first", "sel.last").strip()
+        rows = (row_of(self.text.index(end)) for end in ("sel.first", "sel.last - 1c"))
+        start, end = (self._blocks[self._drawn[max(bisect_right(self._rows, row) - 1, 0)]] for row in rows)
+        lines = self._opened.note.lines
+
+        def holding(part: str, block: Block) -> list[int]:
+            numbers = range(block.first, block.last + 1)
+            return [at for at in numbers if letters(part) in letters(plain_prose(lines[at - 1]))] or list(numbers)
+
+        first, last = holding(words.partition("\n")[0], start)[0], holding(words.rpartition("\n")[2], end)[-1]
+        return words, (min(first, last), max(first, last))
 
     def switch(self, *, is_source: bool) -> None:
         line_number = self._marked.start or self.line_at_top()
@@ -212,7 +258,7 @@ class NoteText(RichText):
         hit = self._opened.hit
         note = self._opened.note
         room = self.room()
-        lines = note_lines.problem_lines(hit, note) if note.problem else []
+        lines = note_lines.problem_lines(hit, note) if note.problem and not (self._has_moved_on and note.lines) else []
         lines += note_lines.head_lines(hit, note, room, is_source=self.is_source)
         self._rows = []
         for block in self._blocks[self._drawn.start : self._drawn.stop]:
@@ -223,9 +269,29 @@ class NoteText(RichText):
                 lines += note_lines.rendered_lines(note, block, self._marked, room)
         self._fetch_a_picture(lines)
         lines = note_lines.with_pictures(lines, self._pictures_by_target)
+        self._check_links(lines)
+        lines = note_lines.with_broken_links(lines, {target for target, is_so in self._is_broken.items() if is_so})
         if self._found:
             lines = note_lines.with_words_found(lines, self._found)
         self.show(lines + self._ending if self._drawn.stop == len(self._blocks) else lines)
+
+    def _check_links(self, lines: list[Line]) -> None:
+        """Only links that are drawn are looked up, since a long note may have thousands."""
+        assert self._opened
+        known = self._is_broken
+        note = self._opened.hit.source
+        targets = {run.action.target for each in lines for run in each.runs if isinstance(run.action, OpenLinked)}
+        targets = {target for target in targets - known.keys() if not target.startswith(BLOCK)}
+        if targets and note.is_note:
+            known |= dict.fromkeys(targets, False)
+
+            def arrived(broken: set[str]) -> None:
+                known.update(dict.fromkeys(broken, True))
+                if broken:
+                    self._draw()
+
+            check = partial(self._context.app.notes.broken_among, list(targets), note)
+            self._context.pump.call(self, check, arrived, lambda _problem: None, slow=True)
 
     def _fetch_a_picture(self, lines: list[Line]) -> None:
         """Pictures are fetched one at a time, since each takes a process of its own."""

@@ -1,35 +1,42 @@
-"""The reader: it loads what is opened, keeps the way back, and chooses among the text, the picture and the grid."""
+"""The reader: it loads what is opened, keeps the way back, and chooses among the text, editor, picture and grid."""
 
 import tkinter as tk
-from bisect import bisect_left
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tkinter import ttk
 
 from notes_app.core.hits import Hit
-from notes_app.core.sources import Source
 from notes_app.formats.table import can_be_looked_at
-from notes_app.notes.cited_passage import Located
+from notes_app.notes.cited_passage import POINTED_AT, Located
+from notes_app.notes.writing.places import is_writable
+from notes_app.proposals.edit_session import EditSession
+from notes_app.services.notes import Neighbours
 from notes_app.ui.context import Context
-from notes_app.ui.messages import AskAbout, Flash, OpenSource, ShowRows
-from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl, line
+from notes_app.ui.dialogs.dialog import show_text
+from notes_app.ui.dialogs.notes import offer_to_make, rename_or_move, trash
+from notes_app.ui.messages import AskAbout, Flash, LookingAt, NoteMoved, Notice, OpenSource, ShowRows, StopEditing
+from notes_app.ui.richtext.editor import LONGEST_LINE, Editor
+from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl, ToggleTask, line
 from notes_app.ui.toolkit import platform
-from notes_app.ui.toolkit.bindings import Debounce, bind_key
+from notes_app.ui.toolkit.bindings import Debounce
 from notes_app.ui.toolkit.file_choosers import choose_new_file
-from notes_app.ui.toolkit.forms import Field
 from notes_app.ui.toolkit.menus import Item, give_shortcuts
-from notes_app.ui.toolkit.theme import Theme
-from notes_app.ui.toolkit.widgets import icon_button
-from notes_app.ui.views.reader.note_lines import OpenNote, neighbour_lines
+from notes_app.ui.views.reader.edit_pane import EditPane
+from notes_app.ui.views.reader.find_bar import FindBar
+from notes_app.ui.views.reader.note_lines import MakeNote, OpenNote, ShowWhatWasCited, ToggleBacklinks, neighbour_lines
 from notes_app.ui.views.reader.note_text import NoteText, Opened
 from notes_app.ui.views.reader.picture_pane import PicturePane
 from notes_app.ui.views.reader.sheet_pane import SheetPane, rows_located
 from notes_app.workers.events import DataChanged, IndexState, SettingsChanged
 
-TYPING_PAUSE_MS = 120
 SLOW_MS = 700
+SELECTING_PAUSE_MS = 60
+# Beyond this, a selection is known by its lines.
+MAX_SELECTED_CHARS = 2000
+# In a note this short, typing starts at the end.
+LINES_OF_A_NEW_NOTE = 3
 
 NOTHING_OPEN = f"Click a citation or a link, or press {platform.MODIFIER_NAME}+K, to read a note here."
 
@@ -42,6 +49,8 @@ class _Visit:
     line: int = 0
     # The figure whose rows are shown, where the hit only stands in for them.
     figure: ShowRows | None = None
+    # The note is to open under Edit, this once.
+    edits: bool = False
 
 
 class Reader(ttk.Frame):
@@ -57,6 +66,10 @@ class Reader(ttk.Frame):
         self.opened: Opened | None = None
         self.picture: PicturePane | None = None
         self.sheets: SheetPane | None = None
+        self.editing: EditPane | None = None
+        self._neighbours = Neighbours()
+        self._shows_backlinks = False
+        self._report_soon = Debounce(self, SELECTING_PAUSE_MS, self._report_what_is_shown)
         self.find_bar = FindBar(self, context.theme, lambda *found: self._shown.show_found(*found), self._end_finding)
         self.view = NoteText(self, context, self._follow)
         self.view.pack(side="bottom", fill="both", expand=True)
@@ -64,23 +77,113 @@ class Reader(ttk.Frame):
         for event in (DataChanged, SettingsChanged):
             context.pump.on(event, self, lambda _: self._refresh())
         context.pump.on(IndexState, self, lambda state: None if state.progress else self._refresh())
+        context.pump.on(StopEditing, self, self._stop_editing)
+        context.pump.on(NoteMoved, self, self._follow_move)
+        self.view.text.bind("<<Selection>>", self._report_soon)
+        for sequence in ("<Map>", "<Unmap>"):
+            for widget in (self, parent):
+                widget.bind(sequence, self._report_soon, add=True)
 
     @property
-    def _shown(self) -> SheetPane | NoteText:
-        return self.sheets or self.view
+    def _shown(self) -> Editor | SheetPane | NoteText:
+        return self.editing.editor if self.editing else self.sheets or self.view
 
     def take_focus(self) -> None:
-        (self.sheets.rows if self.sheets else self.view.text).focus_set()
+        shown = self._shown
+        (shown.rows if isinstance(shown, SheetPane) else shown.text).focus_set()
+
+    @property
+    def can_edit(self) -> bool:
+        opened = self.opened
+        return bool(opened and opened.hit.source.is_note and opened.note.file and is_writable(opened.hit.path))
+
+    def edit(self) -> None:
+        opened = self.opened
+        if opened is None or self.editing or not self.can_edit:
+            return
+        if max(map(len, opened.note.lines), default=0) > LONGEST_LINE:
+            self._context.pump.post(Notice("This note has a line that is too long to edit here.", passing=True))
+            return
+        note = opened.hit.source
+
+        def begin(session: EditSession) -> None:
+            if self.editing or self.opened is None or self.opened.hit.source != note:
+                return
+            words, (selected, _) = self.view.selection()
+            at_line = selected if words else (opened.note.marked or [self.view.line_at_top()])[0]
+            self.view.move_on()
+            self.find_bar.pack_forget()
+            self.view.pack_forget()
+            self.editing = EditPane(self, self._context, note, session, self.find)
+            self.editing.pack(side="bottom", fill="both", expand=True)
+            editor = self.editing.editor
+            editor.text.bind("<<Selection>>", self._report_soon)
+            editor.go_to(at_line if at_line > opened.note.front_lines + 1 else 1)
+            if len(opened.note.lines) <= LINES_OF_A_NEW_NOTE:
+                editor.text.mark_set("insert", "end")
+            self.take_focus()
+            self._report_soon()
+            self._changed()
+
+        self._context.pump.call(self, partial(self._context.app.editing.begin_typing, note), begin)
+
+    def read(self, then: Callable[[], object] | None = None) -> None:
+        """Leaves the editor, if one is open, and then does `then` or shows the note as it is now."""
+        editing = self.editing
+        if editing is None:
+            if then:
+                then()
+            return
+
+        def left() -> None:
+            if editing is self.editing:
+                self._visits[self._position].line = editing.editor.line_at_top()
+                had_focus = str(self.tk.call("focus")).startswith(f"{editing}.")
+                editing.pack_forget()
+                # A second request to leave may still be waiting for its own save.
+                self._context.pump.call(self, lambda: None, lambda _: editing.destroy())
+                self.editing = None
+                self.find_bar.pack_forget()
+                self.view.pack(side="bottom", fill="both", expand=True)
+                if had_focus:
+                    self.take_focus()
+                self._changed()
+            (then or partial(self._load, self._visits[self._position]))()
+
+        editing.close(left)
+
+    def _stop_editing(self, event: StopEditing) -> None:
+        if self.editing and self.editing.note.label.startswith(event.source.label):
+            self.read()
+
+    def _follow_move(self, event: NoteMoved) -> None:
+        if self.opened and self.opened.hit.source == event.old:
+            self.open(Hit.top_of(event.new), None)
+
+    def _report_what_is_shown(self) -> None:
+        opened = self.opened
+        hit = None
+        if opened and opened.hit.source.is_note and opened.note.file and self.winfo_viewable():
+            words, lines = self.editing.editor.selection() if self.editing else self.view.selection()
+            hit = replace(Hit.top_of(opened.hit.source), text=words[:MAX_SELECTED_CHARS], lines=lines)
+        self._context.pump.send(LookingAt(hit))
 
     def show_rows(self, figure: ShowRows) -> None:
         name = f"{figure.result_id} {figure.row} {figure.column}"
         hit = Hit("result", "", title="The rows behind this figure", lines=(1, 1), id=name)
-        self.open(hit, None, figure)
-        self._show(Opened.of(hit, None, Located(("Finding them…",))), 0, keeps_its_view=False)
 
-    def open(self, hit: Hit, folder_then: str | None, figure: ShowRows | None = None) -> None:
+        def show() -> None:
+            self._visit(_Visit(hit, None, figure=figure))
+            self._show(Opened.of(hit, None, Located(("Finding them…",))), 0, keeps_its_view=False)
+
+        self.read(then=show)
+
+    def open(self, hit: Hit, folder_then: str | None, *, edits: bool = False) -> None:
+        self.read(then=partial(self._visit, _Visit(hit, folder_then, edits=edits)))
+
+    def _visit(self, visit: _Visit) -> None:
         self._note_the_place()
-        visit = _Visit(hit, folder_then, figure=figure)
+        hit = visit.hit
         if not self._visits or self._visits[self._position].hit != hit:
             self._position += 1
         self._visits[self._position :] = [visit]
@@ -92,7 +195,9 @@ class Reader(ttk.Frame):
 
     def go(self, step: int) -> None:
         """Goes back with -1, and forward with 1."""
-        if self.can_go(step):
+        if self.editing:
+            self.read(then=partial(self.go, step) if self.can_go(step) else None)
+        elif self.can_go(step):
             self._note_the_place()
             self._position += step
             self._load(self._visits[self._position])
@@ -101,12 +206,17 @@ class Reader(ttk.Frame):
         if self.opened:
             if self.picture:
                 self._show_text()
-            self.find_bar.pack(side="top", fill="x", before=self._shown)
-            self.find_bar.begin(self.opened.note.lines, self._shown.line_at_top())
+            self.find_bar.pack(side="top", fill="x", before=self.editing or self._shown)
+            self.find_bar.begin(self._lines_now, self._shown.line_at_top())
+
+    def _lines_now(self) -> Sequence[str]:
+        if self.editing:
+            return self.editing.editor.get().split("\n")
+        return self.opened.note.lines if self.opened else ()
 
     def switch_view(self) -> None:
         """Switches between a picture or a grid and its text, or else between a note and its source."""
-        if self.opened is None:
+        if self.opened is None or self.editing:
             return
         if self.picture:
             self._show_text()
@@ -138,6 +248,9 @@ class Reader(ttk.Frame):
             items.append(Item(label, partial(self._open_with, platform.open_file, note.file)))
             if note.in_obsidian_vault:
                 items.append(Item("Open in Obsidian", partial(self._open_with, platform.open_in_obsidian, note.file)))
+        if self.can_edit:
+            items.append(Item("Rename or move…", partial(rename_or_move, self._context, hit.source)))
+            items.append(Item("Move to the trash", partial(trash, self._context, hit.source)))
         if hit.source.is_attachment and not note.problem:
             items.append(Item("Save a copy…", partial(self._save_a_copy, hit)))
         return items
@@ -161,15 +274,20 @@ class Reader(ttk.Frame):
             return None if note == before else Opened.of(hit, visit.folder_then, note)
 
         def arrived(opened: Opened | None) -> None:
-            if opened and visit is self._visits[self._position]:
+            if opened and visit is self._visits[self._position] and not self.editing:
                 self._show(opened, visit.line, keeps_its_view=only_if_changed)
+                if visit.edits:
+                    visit.edits = False
+                    self.edit()
 
         self._context.pump.call(self, read, arrived, slow=True)
 
     def _refresh(self) -> None:
         """A note follows its file while it is on show. A picture or a PDF is too slow to parse again each time."""
         opened = self.opened
-        if opened and self.winfo_viewable() and opened.hit is self._visits[self._position].hit and not self.picture:
+        if self.editing:
+            self.editing.save_soon.soon()
+        elif opened and self.winfo_viewable() and opened.hit is self._visits[self._position].hit and not self.picture:
             self._visits[self._position].line = self._shown.line_at_top()
             self._load(self._visits[self._position], only_if_changed=True)
 
@@ -181,7 +299,10 @@ class Reader(ttk.Frame):
         self._show_text()
         note = opened.note
         is_source = bool(note.sheets) or (keeps_its_view and self.view.is_source)
-        self.view.open(opened, is_source=is_source, at_line=at_line)
+        if keeps_its_view and not note.sheets:
+            self.view.refresh(opened)
+        else:
+            self.view.open(opened, is_source=is_source, at_line=at_line)
         if note.sheets and not chose_source:
             self._show_sheets(opened, at_line)
         # That a picture has no text is no problem, and its pane says if it cannot be drawn.
@@ -189,20 +310,17 @@ class Reader(ttk.Frame):
             self._show_picture(opened)
         if opened.hit.source.is_note and note.file:
             self._load_neighbours(opened)
+        self._report_soon()
         self._changed()
 
     def _load_neighbours(self, opened: Opened) -> None:
-        app = self._context.app
-
-        def read() -> dict[str, tuple[Source, ...]]:
-            neighbours = app.notes.neighbours(opened.hit.source)
-            return {"Linked from": neighbours.backlinks, "Related": neighbours.related}
-
-        def arrived(groups: dict[str, tuple[Source, ...]]) -> None:
+        def arrived(neighbours: Neighbours) -> None:
             if opened is self.opened:
-                self.view.end_with(neighbour_lines(groups))
+                self._neighbours = neighbours
+                self.view.end_with(neighbour_lines(neighbours, is_unfolded=self._shows_backlinks))
 
         # A note can be read before its folder is indexed.
+        read = partial(self._context.app.notes.neighbours, opened.hit.source)
         self._context.pump.call(self, read, arrived, lambda _problem: None, slow=True)
 
     def _show_picture(self, opened: Opened) -> None:
@@ -240,8 +358,19 @@ class Reader(ttk.Frame):
         match action:
             case OpenLinked(target):
                 context.open_linked(target, self.opened.hit.source)
-            case OpenNote(note):
-                context.pump.post(OpenSource(Hit.top_of(note)))
+            case OpenNote(note, at_line):
+                hit = replace(Hit.top_of(note), lines=(at_line, at_line), why=(POINTED_AT,) * (at_line > 1))
+                context.pump.post(OpenSource(hit))
+            case MakeNote(target):
+                offer_to_make(context, target, self.opened.hit.source)
+            case ToggleTask(at_line) if self.can_edit:
+                shown = self.opened.note.lines[at_line - 1]
+                context.perform(partial(context.app.changes.tick, self.opened.hit.label, at_line, shown=shown))
+            case ToggleBacklinks():
+                self._shows_backlinks = not self._shows_backlinks
+                self.view.end_with(neighbour_lines(self._neighbours, is_unfolded=self._shows_backlinks))
+            case ShowWhatWasCited():
+                show_text(context, "What Claude saw", self.opened.hit.text)
             case OpenUrl(url):
                 context.open_url(url)
             case CopyCode(code):
@@ -260,55 +389,6 @@ class Reader(ttk.Frame):
             choose_new_file(self, "Save a copy", name, save)
 
         self._context.pump.call(self, lambda: app.conversations.name_for_a_copy(hit), choose)
-
-
-class FindBar(ttk.Frame):
-    """Finds words in the open note. Tk's own search would see only what is drawn, and crashes on emoji.
-
-    `show` is given the words, and the number of the line to go to, or 0.
-    """
-
-    def __init__(
-        self, parent: tk.Misc, theme: Theme, show: Callable[[str, int], object], done: Callable[[], object]
-    ) -> None:
-        super().__init__(parent, padding=(theme.px(14), theme.px(8), theme.px(8), 0))
-        self._show = show
-        self._lines: Sequence[str] = ()
-        self._from_line = 1
-        self._matches: list[int] = []
-        self._position = 0
-        self._search_soon = Debounce(self, TYPING_PAUSE_MS, self._search)
-        self.field = Field(self, placeholder="Find in this note", changed=self._search_soon, width=8)
-        self.count = ttk.Label(self, style="Muted.TLabel")
-        icon_button(self, theme, "arrow-right", "Next (Enter)", lambda: self.step(1)).pack(side="right")
-        icon_button(self, theme, "arrow-left", "Previous (Shift+Enter)", lambda: self.step(-1)).pack(side="right")
-        self.count.pack(side="right", padx=theme.px(6))
-        self.field.pack(fill="x", expand=True)
-        bind_key(self.field, "<Return>", lambda: self.step(1))
-        bind_key(self.field, "<Shift-Return>", lambda: self.step(-1))
-        bind_key(self.field, "<Escape>", done)
-
-    def begin(self, lines: Sequence[str], from_line: int) -> None:
-        self._lines = lines
-        self._from_line = from_line
-        self.field.selection_range(0, "end")
-        self.field.focus_set()
-        self._search()
-
-    def _search(self) -> None:
-        wanted = self.field.get().lower()
-        self._matches = [number for number, text in enumerate(self._lines, 1) if wanted and wanted in text.lower()]
-        self._position = bisect_left(self._matches, self._from_line)
-        self.step(0)
-
-    def step(self, step: int) -> None:
-        if not self._matches:
-            self.count.configure(text="Not found" if self.field.get() else "")
-            self._show("", 0)
-            return
-        self._position = (self._position + step) % len(self._matches)
-        self.count.configure(text=f"{self._position + 1:,} of {len(self._matches):,}")
-        self._show(self.field.get(), self._matches[self._position])
 
 
 def _has_picture(opened: Opened) -> bool:

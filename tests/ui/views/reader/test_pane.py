@@ -35,16 +35,18 @@ def test_a_note_that_changed_shows_what_claude_saw(answered, notes):
     ui = answered
     write(notes, {"kitchen.md": "We changed our minds."})
     ui.follow(OpenCard, ui.cards, which=0)
-    shown = ui.text(ui.reads("kitchen.md").view)
-    assert "has changed" in shown
-    assert "oiled oak" in shown
+    view = ui.reads("kitchen.md").view
+    assert "has changed" in ui.text(view)
+    ui.click("What Claude saw", view)
+    assert "oiled oak" in ui.all_text(ui.dialog("What Claude saw"))
 
 
 def test_links_backlinks_back_and_forward(ui):
     reader = open_note(ui, "kitchen.md")
     ui.click("quotes", reader.view)
     ui.reads("quotes.md")
-    ui.shows("Linked from\nkitchen", reader.view)
+    ui.click("Linked from 1 note", reader.view)
+    ui.shows("Linked from 1 note\nkitchen", reader.view)
     ui.choose("Note", "Back")
     ui.reads("kitchen.md")
     ui.choose("Note", "Forward")
@@ -171,9 +173,10 @@ def test_its_buttons_fit_the_smallest_window_and_it_grows_with_the_window(ui):
         edge = ui.root.winfo_rootx() + ui.root.winfo_width()
         return all(each.winfo_rootx() + each.winfo_reqwidth() <= edge for each in shown) and len(shown)
 
-    assert 2 <= ui.until(whole_buttons) < 6
+    # Read and Edit leave no room for an icon. The Note menu has them all.
+    assert ui.until(whole_buttons) == 1
     ui.root.geometry("1300x700")
-    ui.until(lambda: whole_buttons() == 6)
+    ui.until(lambda: whole_buttons() == 7)
 
 
 def test_a_page_can_be_zoomed_and_moved_as_far_as_its_edges(ui, notes):

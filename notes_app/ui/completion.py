@@ -1,12 +1,13 @@
-"""Completes what is typed in the question box: a note after [[, a note or folder after @, a saved prompt after /."""
+"""Completes what is being typed: a note after [[, a note or folder after @, and a saved prompt after /."""
 
 import re
 import tkinter as tk
+from functools import partial
 from tkinter import ttk
 from typing import NamedTuple
 
 from notes_app.app import NotesApp
-from notes_app.core.sources import Source
+from notes_app.core.sources import IN_FOLDER, Source
 from notes_app.core.text import fold
 from notes_app.ui.context import Context
 from notes_app.ui.messages import OpenSource
@@ -24,6 +25,7 @@ AROUND_THE_WORDS = 90
 # Each pattern matches the sign that starts a completion, and what has been typed from there to the cursor.
 _OPEN_NAME = re.compile(r'(?P<sign>(?<!\S)@(?=[^\s"@]*$)|\[\[)(?P<typed>[^\[\]\n]{0,60})$')
 _OPEN_PROMPT = re.compile(r"(?P<sign>/)(?P<typed>[^/\n]{0,40})")
+_REST_OF_A_LINK = re.compile(r"[^\[\]|#]{0,60}\]\]")
 # This much of the line before the cursor is searched for such a sign.
 _LOOK_BACK_CHARS = 80
 # In a saved prompt, this stands for the note that is open in the reader.
@@ -39,9 +41,15 @@ class NameOffered(NamedTuple):
 
 
 class Completion:
-    """The list of suggestions. While it has any, it lies over the conversation, just above the box's `border`."""
+    """The list of suggestions. While it has any, it lies over the conversation, just above the box's `border`.
 
-    def __init__(self, parent: tk.Misc, context: Context, box: tk.Text, border: tk.Widget) -> None:
+    In a note it completes only links, and lies beside the cursor.
+    """
+
+    def __init__(
+        self, parent: tk.Misc, context: Context, box: tk.Text, border: tk.Widget, in_a_note: Source | None = None
+    ) -> None:
+        self._in_a_note = in_a_note
         self._panel = ttk.Frame(parent, style="Box.TFrame", padding=context.theme.px(PADDING))
         self.list = ChoiceList(self._panel, context.theme, self.complete)
         self.list.show_scrollbar(False)
@@ -71,7 +79,7 @@ class Completion:
         opened = self._opened()
         if not self.is_open or opened is None:
             return False
-        self._box.delete(self._box.search(opened["sign"], "insert", backwards=True), "insert")
+        self._box.delete(f"insert - {len(opened[0])} chars", "insert")
         before, has_placeholder, after = self.suggestions[self.list.chosen].text.partition(NOTE_PLACEHOLDER)
         self._box.insert("insert", before)
         if has_placeholder and self._note_in_reader:
@@ -82,6 +90,9 @@ class Completion:
             cursor = self._box.index("insert")
             self._box.insert("insert", after)
             self._box.mark_set("insert", cursor)
+        elif self._in_a_note:
+            rest = _REST_OF_A_LINK.match(self._box.get("insert", "insert lineend"))
+            self._box.delete("insert", f"insert + {len(rest[0]) if rest else 0} chars")
         elif not self._box.get("insert").strip(" \n") and self._box.get("insert") != " ":
             self._box.insert("insert", " ")
         self.close()
@@ -95,6 +106,9 @@ class Completion:
     def _opened(self) -> re.Match[str] | None:
         """A slash counts only at the very start."""
         before_cursor = self._box.get("insert linestart", "insert")
+        if self._in_a_note:
+            name = _OPEN_NAME.search(before_cursor[-_LOOK_BACK_CHARS:])
+            return name if name and name["sign"] == "[[" and not set(name["typed"]) & set("|#") else None
         is_first_line = self._box.compare("insert linestart", "==", "1.0")
         prompt = _OPEN_PROMPT.fullmatch(before_cursor) if is_first_line else None
         return prompt or _OPEN_NAME.search(before_cursor[-_LOOK_BACK_CHARS:])
@@ -111,7 +125,8 @@ class Completion:
             self._offer([_saved_prompt(name, text) for name, text in fitting])
             return
         app = self._context.app
-        self._context.pump.call(self._panel, lambda: _notes_for(app, sign, typed), self._offer, lambda _: self.close())
+        find = partial(_notes_for, app, sign, typed, self._in_a_note)
+        self._context.pump.call(self._panel, find, self._offer, lambda _: self.close())
 
     def _offer(self, suggestions: list[NameOffered]) -> None:
         if not suggestions or self._opened() is None:
@@ -122,11 +137,21 @@ class Completion:
         room = self._border.winfo_width() - theme.text_px(AROUND_THE_WORDS)
         self.list.chosen = 0
         self.list.offer([_as_choice(each, theme, room) for each in suggestions])
+        if self._in_a_note:
+            self._place_at_the_cursor(self.list.height_needed() + 2 * theme.px(PADDING))
+            return
         room_above = self._border.winfo_rooty() - self._panel.master.winfo_rooty() - theme.px(PADDING)
         height = min(self.list.height_needed() + 2 * theme.px(PADDING), room_above)
         self._panel.place(
             in_=self._border, bordermode="outside", y=-theme.px(4), anchor="sw", relwidth=1, height=height
         )
+        self._panel.lift()
+
+    def _place_at_the_cursor(self, height: int) -> None:
+        _, top, _, line_height = self._box.bbox("insert") or (0, 0, 0, 0)
+        fits_below = top + line_height + height <= self._box.winfo_height() or top < height
+        y = top + line_height if fits_below else top - height
+        self._panel.place(in_=self._box, bordermode="outside", relx=0.05, relwidth=0.9, y=y, height=height)
         self._panel.lift()
 
 
@@ -146,15 +171,17 @@ def _saved_prompt(name: str, text: str) -> NameOffered:
     return NameOffered("terminal", name, clipped(text.replace(NOTE_PLACEHOLDER, "a note"), 120), text)
 
 
-def _notes_for(app: NotesApp, sign: str, typed: str) -> list[NameOffered]:
+def _notes_for(app: NotesApp, sign: str, typed: str, in_a_note: Source | None) -> list[NameOffered]:
     """Runs on a worker thread. After @, paths and folders come before what only an alias or a title finds."""
     paths = app.notes.completions(typed, SUGGESTIONS) if sign == "@" else []
     suggestions = [_for_a_path(path, "", as_mention(path)) for path in paths]
     for note in app.searches.names().find(typed, SUGGESTIONS):
         label = note.source.label
-        if label not in paths:
+        # A link in a note cannot lead into another notes folder.
+        if label not in paths and (in_a_note is None or in_a_note.folder == note.source.folder):
             alias = next((name for name in note.aliases if typed and fold(typed) in name), "")
-            text = as_mention(label) if sign == "@" else f"[[{app.notes.link_to(note.source)}]]"
+            name = app.notes.link_to(note.source)
+            text = as_mention(label) if sign == "@" else f"[[{name.rpartition(IN_FOLDER)[2] if in_a_note else name}]]"
             suggestions.append(_for_a_path(label, alias, text))
     return suggestions[:SUGGESTIONS]
 

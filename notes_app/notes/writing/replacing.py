@@ -1,0 +1,110 @@
+"""Replaces a text, a tag or a property's name throughout a note. Code, and where links lead, stay as they are."""
+
+import re
+from bisect import bisect_right
+from itertools import accumulate
+from typing import NamedTuple
+
+from notes_app.core.errors import NotesError
+from notes_app.core.words import UNSPACED
+from notes_app.formats.markup import INLINE_CODE, inline_tags
+from notes_app.notes.writing.edits import CODE, FRONT_MATTER, enclosed_lines
+from notes_app.notes.writing.links import link_targets
+from notes_app.notes.writing.places import format_name
+
+_LETTER = rf"[^\W{UNSPACED}]"
+_ADDRESS = re.compile(r"\b[a-z]{2,10}://[^\s<>)\]]+")
+_MEANS_A_LINK = re.compile(r"\[\[|\]\(|://")
+_PROPERTY = re.compile(r"(?P<name>\w[\w -]*?)::?")
+# The line that opens a list of tags: in YAML or TOML, in Logseq, or in Org.
+_OPENS_TAGS = re.compile(r"""\s*(?:- )?["']?tags?["']?\s*(?P<sign>::?|=)|\s*#\+filetags:""", re.IGNORECASE)
+_GOES_ON = re.compile(r"\s|- |\]|$")
+_ORG_TAGS = re.compile(r"\*+ .*\s(?=:[\w@#%:]+:\s*$)")
+
+
+class Replaced(NamedTuple):
+    text: str
+    places: int
+    # How many places were left: in code, in a link's target or inside a longer word.
+    left: int
+
+
+def what_is_replaced(old: str) -> str:
+    """Returns "tag", "property" or "text"."""
+    if old.startswith("#") and inline_tags(old) == [old[1:]]:
+        return "tag"
+    return "property" if _PROPERTY.fullmatch(old) else "text"
+
+
+def replaced_throughout(path: str, text: str, old: str, new: str) -> Replaced:
+    kind = what_is_replaced(old)
+    enclosed = enclosed_lines(path, text)
+    line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    if kind == "tag":
+        new = new.removeprefix("#")
+        if what_is_replaced(f"#{new}") != "tag":
+            raise NotesError(f"“#{new}” is not a tag")
+        places = _tags(path, text, old[1:], enclosed, line_starts)
+    elif kind == "property":
+        new = new.rstrip(": ")
+        if what_is_replaced(f"{new}:") != "property":
+            raise NotesError(f"“{new}” is no name for a property")
+        places = _property_names(text, old.rstrip(":"), enclosed, line_starts)
+        if places and new.lower() != old.rstrip(":").lower() and _property_names(text, new, enclosed, line_starts):
+            raise NotesError(f"It has the property “{new}” already")
+    else:
+        ends = (rf"(?<!{_LETTER})" * bool(re.match(_LETTER, old)), rf"(?!{_LETTER})" * bool(re.match(_LETTER, old[-1])))
+        places = [found.span() for found in re.finditer(re.escape(old).join(ends), text)]
+
+    is_protected = bytearray(len(text))
+    protected = [found.span() for found in INLINE_CODE.finditer(text)] if format_name(path) == "Markdown" else []
+    if places and not _MEANS_A_LINK.search(old):
+        protected += [found.span() for found in _ADDRESS.finditer(text)]
+        protected += [(each.start, each.end) for each in link_targets(path, text) if kind == "text"]
+    for start, end in protected:
+        is_protected[start:end] = b"\1" * (end - start)
+    parts = []
+    kept_from = 0
+    for start, end in places:
+        if enclosed.get(bisect_right(line_starts, start)) != CODE and not any(is_protected[start:end]):
+            parts += [text[kept_from:start], new]
+            kept_from = end
+    count = len(parts) // 2
+    return Replaced(
+        "".join(parts) + text[kept_from:], count, (text.count(old) if kind == "text" else len(places)) - count
+    )
+
+
+def _tags(path: str, text: str, name: str, enclosed: dict[int, str], line_starts: list[int]) -> list[tuple[int, int]]:
+    """Finds the name where it is a whole tag, or the first part of a nested one. Tags have no case."""
+    ends = r"(?![^\s/,.;:!?()\[\]\"'*`~。，])"
+    in_text = re.compile(rf"(?:(?<=(?<![^\s(,])#)|(?<=#\[\[)(?={re.escape(name)}[\]/])){re.escape(name)}{ends}", re.I)
+    # Where commas or dashes part the tags, one may have a space in it.
+    in_list = re.compile(rf"""(?<![^\s,:=\["'#])(?<!\w ){re.escape(name)}(?=/|\s*(?:[,:\]"'#]|$))""", re.I)
+    between_spaces = re.compile(rf"(?<![^\s#]){re.escape(name)}(?![^\s/])", re.I)
+    places = []
+    is_in_tags = False
+    for number, line in enumerate(text.split("\n"), 1):
+        is_front = enclosed.get(number) == FRONT_MATTER
+        opening = _OPENS_TAGS.match(line)
+        if opening and not is_front and opening["sign"] not in (None, "::"):
+            opening = None
+        opening = opening or (_ORG_TAGS.match(line) if format_name(path) == "Org" else None)
+        is_in_tags = bool(opening) or (is_in_tags and is_front and bool(_GOES_ON.match(line)))
+        start = opening.end() if opening else 0
+        is_spaced = is_front and opening and not re.search(r"""[,\["']""", line[start:])
+        pattern = (between_spaces if is_spaced else in_list) if is_in_tags else in_text
+        if is_in_tags or not is_front:
+            offset = line_starts[number - 1]
+            places += [(offset + found.start(), offset + found.end()) for found in pattern.finditer(line, start)]
+    return places
+
+
+def _property_names(text: str, name: str, enclosed: dict[int, str], line_starts: list[int]) -> list[tuple[int, int]]:
+    """Finds a key at the top level of the front matter, a field such as "name:: value", and Org's two kinds."""
+    name = re.escape(name)
+    keys = re.finditer(rf"""^["']?({name})["']?[ \t]*[:=]""", text, re.IGNORECASE | re.MULTILINE)
+    fields = rf"(?:^[ \t]*(?:[-*+] )?|[\[(])({name})::|^[ \t]*(?::|#\+)({name}):\s"
+    places = [found.span(1) for found in keys if enclosed.get(bisect_right(line_starts, found.start())) == FRONT_MATTER]
+    places += [found.span(found.lastindex or 0) for found in re.finditer(fields, text, re.IGNORECASE | re.MULTILINE)]
+    return sorted(set(places))
