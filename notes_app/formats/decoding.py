@@ -21,7 +21,8 @@ _CHARACTERS_FOR_A_STRAY_BYTE = 3
 # Normalising sorts the accents on a letter in quadratic time. No script stacks more than Unicode's own bound of 30.
 _MAX_STACKED_ACCENTS = 30
 # `re` has no class for accents, so this matches whatever may be one: anything but ASCII, letters and digits.
-_MANY_SIGNS = re.compile(rf"[^\x00-\x7f\w]{{{_MAX_STACKED_ACCENTS + 1},}}")
+# Its first sign stands apart, since only then does `re` skip quickly to where a match may start.
+_MANY_SIGNS = re.compile(rf"[^\x00-\x7f](?<!\w)[^\x00-\x7f\w]{{{_MAX_STACKED_ACCENTS},}}")
 
 
 def decode(data: bytes) -> str:

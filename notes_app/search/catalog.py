@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -152,23 +151,15 @@ class Catalog:
                 text, start = (line, at) if only_the_line else (row["text"], 0)
                 yield stored_hit(row, text, row["first_line"] + start, "links")
 
-    def children_of(self, place: Source) -> dict[Source, int]:
-        """Returns a subfolder's subfolders, each with its number of files, and then its files, each with 0."""
+    def children_of(self, place: Source) -> list[tuple[str, int]]:
+        """Names a subfolder's subfolders, each with a slash and its number of files, and then its files, with 0."""
         prefix = label_prefix(place.folder)
-        sql = f"""SELECT substr(key, ?1 + 1) FROM documents WHERE space IN (?2, ?3)
-            AND key > ?4 AND key < ?4 || char(0x10FFFF) AND (?5 OR NOT instr(key, '{IN_FOLDER}'))"""
-        start = prefix + place.key
-        counts = Counter(
-            "".join(path.partition("/")[:2])
-            for path in self._index.column(sql, len(start), self._space.name, CLOSED, start, bool(prefix))
-        )
-
-        def place_in_order(name: str) -> tuple[bool, str]:
-            stem = name.removesuffix("/") if name.endswith("/") else name.rpartition(".")[0]
-            return not name.endswith("/"), _NUMBER.sub(lambda number: number[0].zfill(9), fold(stem))
-
-        names = sorted(counts, key=place_in_order)
-        return {Source.note(place.folder, place.key + name): counts[name] * name.endswith("/") for name in names}
+        sql = f"""SELECT iif(instr(rest, '/'), substr(rest, 1, instr(rest, '/')), rest), sum(instr(rest, '/') > 0)
+            FROM (SELECT substr(key, length(?3) + 1) AS rest FROM documents WHERE space IN (?1, ?2)
+                AND key > ?3 AND key < ?3 || char(0x10FFFF) AND (?4 OR NOT instr(key, '{IN_FOLDER}')))
+            GROUP BY 1"""
+        rows = self._index.rows(sql, self._space.name, CLOSED, prefix + place.key, bool(prefix))
+        return sorted(map(tuple, rows), key=lambda row: _place_in_a_listing(row[0]))
 
     def page_called(self, phrase: str) -> Source | None:
         """The note with this name or alias. A first name is enough, if one note alone has it and others link there."""
@@ -335,3 +326,9 @@ def _link_target(link: str) -> str:
     # "C#" is a name, and has no heading.
     target, _, heading = inside.partition("#")
     return plain_path((target if heading.strip() and not heading.startswith((".", " ")) else inside).strip())
+
+
+def _place_in_a_listing(name: str) -> tuple[bool, str]:
+    """Subfolders come first, and "note 2" before "note 10"."""
+    stem = name.removesuffix("/") if name.endswith("/") else name.rpartition(".")[0]
+    return not name.endswith("/"), _NUMBER.sub(lambda number: number[0].zfill(9), fold(stem))

@@ -197,9 +197,10 @@ class NotesService:
             if place == EVERY_FOLDER and len(tops) > 1:
                 listings[place] = Listing([Child(top, folders.holding(top).name, 0) for top in tops], 0)
                 continue
-            children = self._engine.catalog().children_of(tops[0] if place == EVERY_FOLDER else place)
-            shown = islice((each for each in children if folders.allows(each.label)), rows)
-            listed = [Child(each, posixpath.basename(each.key.rstrip("/")), children[each]) for each in shown]
+            above = tops[0] if place == EVERY_FOLDER else place
+            children = self._engine.catalog().children_of(above)
+            each = (Child(Source.note(above.folder, above.key + name), name.rstrip("/"), n) for name, n in children)
+            listed = list(islice((child for child in each if folders.allows(child.source.label)), rows))
             listings[place] = Listing(listed, len(children) - rows if len(listed) == rows else 0)
         return listings
 

@@ -23,6 +23,9 @@ from notes_app.workers.events import IndexState, Post
 
 # The stages that are not scans rest until there has been no search for this long.
 GIVE_WAY_SECONDS = 0.4
+# After a key in the editor, no run starts for this long. Indexing a large note holds up the keys, Chroma above all.
+SCAN_AFTER_TYPING_SECONDS = 2.0
+OTHERS_AFTER_TYPING_SECONDS = 30.0
 # Even with no event, the folder is looked over this often: for locked files, and drives that send none.
 LOOK_OVER_SECONDS = 20.0
 # A large folder is looked over less often, to keep that under this share of a core.
@@ -158,6 +161,7 @@ class LiveIndex:
         self._look_over_seconds = LOOK_OVER_SECONDS
         self._start_polling_at = NEVER
         self._repeat_at: dict[Stage, float] = {}
+        self._typed_at = -NEVER
         # What is shown.
         self._progress: dict[Stage, Progress] = {}
         self._problems: dict[Stage, str] = {}
@@ -183,6 +187,10 @@ class LiveIndex:
     def pause(self, paused: bool) -> None:
         self._requests.put(self._unpaused.clear if paused else self._unpaused.set)
 
+    def give_way_to_typing(self, is_typing: bool) -> None:
+        """To be called at each key, and with False once the editor has lost the keyboard."""
+        self._requests.put(partial(self._follow_typing, time.monotonic() if is_typing else -NEVER))
+
     def cancel(self) -> None:
         """Drops the work in hand, until Re-index or the next start. Edits to text files are still read."""
         self._requests.put(self._cancel)
@@ -205,7 +213,8 @@ class LiveIndex:
                 self._show()
 
     def _next_request(self) -> Callable[[], None]:
-        next_timer = min(self._look_over_at, self._start_polling_at, *self._repeat_at.values())
+        held = (moment for moment in map(self._held_until, self._wanted) if moment > time.monotonic())
+        next_timer = min(self._look_over_at, self._start_polling_at, *self._repeat_at.values(), *held)
         try:
             return self._requests.get(timeout=None if next_timer == NEVER else max(next_timer - time.monotonic(), 0))
         except queue.Empty:
@@ -222,6 +231,12 @@ class LiveIndex:
         if now >= self._start_polling_at:
             log.info("a change came with no event; polling from now on")
             self._watch(polling=True)
+
+    def _follow_typing(self, moment: float) -> None:
+        self._typed_at = moment
+
+    def _held_until(self, stage: Stage) -> float:
+        return self._typed_at + (SCAN_AFTER_TYPING_SECONDS if stage is TEXT else OTHERS_AFTER_TYPING_SECONDS)
 
     def _follow_settings(self) -> None:
         settings = self._settings.read().model_dump(include=_SETTINGS_THAT_MATTER)
@@ -299,7 +314,7 @@ class LiveIndex:
             earlier_has_work |= stage in self._wanted or stage in self._runs
             if stage in self._runs:
                 self._runs[stage].rest(must_rest)
-            elif stage in self._wanted and not must_rest:
+            elif stage in self._wanted and not must_rest and time.monotonic() >= self._held_until(stage):
                 self._start_run(stage)
 
     def _start_run(self, stage: Stage) -> None:

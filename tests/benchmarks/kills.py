@@ -1,4 +1,4 @@
-"""Kills indexing and chatting at random moments, and writing at every point, and checks that nothing is lost."""
+"""Kills indexing, chatting and typing at random moments, and writing at every point. Nothing may be lost."""
 
 import argparse
 import json
@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from notes_app.app import NotesApp
+from tests.benchmarks.typing_kills import kill_typing
 from tests.benchmarks.write_kills import kill_writes
 from tests.support.apps import parts
 from tests.support.claude_server import KEY, ClaudeServer, Reply, call, text
@@ -92,5 +93,7 @@ if __name__ == "__main__":
     parser.add_argument("--runs", type=int, default=100)
     with tempfile.TemporaryDirectory() as scratch:
         result = kill_repeatedly(Path(scratch), parser.parse_args().runs, seed=7)
+    with tempfile.TemporaryDirectory() as scratch:
+        result["typing"] = kill_typing(Path(scratch), runs=40)
     with tempfile.TemporaryDirectory() as scratch:
         print(json.dumps(result | {"writes": kill_writes(Path(scratch))}))

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -17,6 +18,7 @@ from notes_app.app import NotesApp
 from notes_app.conversations.blocks import text_block
 from notes_app.conversations.steps import Question, Reply
 from notes_app.core.hits import Hit
+from notes_app.core.sources import Source
 from notes_app.ui import launch
 from notes_app.ui.actions import Command
 from notes_app.ui.messages import OpenConversation, OpenSource
@@ -40,6 +42,9 @@ SERVER = f"""import time; from tests.support.claude_server import *
 server = ClaudeServer(); server.default = lambda _: Reply([text({ANSWER!r} * 50)], pause=0.02)
 print(server.url, flush=True); time.sleep(600)"""
 TICK_MS = 10
+KEYS = 300
+PAUSES_MS = (1000, 2500, 3000, 5000, 10_000)
+TWO_FRAMES_MS = 2000 / 60
 
 
 def time_to_first_line(script):
@@ -138,15 +143,7 @@ def launcher_and_reader(vault):
     ui.settle()
 
     def opening(hit):
-        """The longest that the window was held up."""
-        stalls = []
-        ui.context.pump.post(OpenSource(hit))
-        while len(stalls) < 2 or not ui.context.pump.idle:
-            began = time.perf_counter()
-            ui.root.update()
-            stalls.append(1000 * (time.perf_counter() - began))
-            time.sleep(0.002)
-        return round(max(stalls))
+        return longest_stall(ui, lambda: ui.context.pump.post(OpenSource(hit)))[0]
 
     small, _ = ui.app.search("CRDT", scope="notes", limit=2)
     opening(small)
@@ -156,6 +153,80 @@ def launcher_and_reader(vault):
     figures = {"small_note_stall_ms": opening(small), "megabyte_note_stall_ms": stall}
     ui.close()
     return {"notes": notes, "key_median_ms": round(statistics.median(keys)), "key_worst_ms": round(max(keys))} | figures
+
+
+def longest_stall(ui, act):
+    """Returns the longest that the window was held up, and the time until it was idle again, in milliseconds."""
+    start = time.perf_counter()
+    act()
+    stalls = [time.perf_counter() - start]
+    while len(stalls) < 3 or not ui.context.pump.idle:
+        began = time.perf_counter()
+        ui.root.update()
+        stalls.append(time.perf_counter() - began)
+        time.sleep(0.002)
+    return round(1000 * max(stalls)), round(1000 * (time.perf_counter() - start))
+
+
+def editor(vault):
+    """Keys are due ten times a second, with a pause after each fifty. A key's time runs until it is drawn."""
+    huge = "\n\n".join(file.read_text("utf-8") for file in sorted(Path(vault).rglob("*.md")))[:1_000_000]
+    folder = write(Path(os.environ["NOTES_APP_HOME"]).with_name("two"), {"huge.md": huge, "small.md": huge[:2000]})
+    with NotesApp() as app:
+        app.index(folder)
+    ui = Driver()
+    ui.indexed()
+    figures = {}
+    for name in ("small", "huge"):
+        ui.context.pump.post(OpenSource(Hit.top_of(Source.note("", f"{name}.md"))))
+        ui.reads(f"{name}.md")
+        figures[f"{name}_opening_ms"] = longest_stall(ui, ui.reader.edit)[1]
+        pane = ui.until(lambda: ui.reader.editing)
+        box = pane.editor.text
+        pane.editor.go_to(int(float(box.index("end"))) // 2)
+        ui.press(box, "Return")
+        delays = []
+
+        def press(due, box=box, delays=delays):
+            box.event_generate("<space>" if len(delays) % 6 == 5 else "<Key-a>")
+            ui.root.update_idletasks()
+            delays.append(1000 * (time.perf_counter() - due))
+            if len(delays) == KEYS:
+                ui.root.quit()
+            else:
+                pause = 100 if len(delays) % 50 else PAUSES_MS[len(delays) // 50 - 1]
+                ui.root.after(pause, press, time.perf_counter() + pause / 1000)
+
+        ui.root.after(0, press, time.perf_counter())
+        ui.root.mainloop()
+        delays.sort()
+        figures[name] = {
+            "median_ms": round(statistics.median(delays), 1),
+            "percent_within_two_frames": round(100 * sum(delay <= TWO_FRAMES_MS for delay in delays) / KEYS, 1),
+            "worst_ms": round(delays[-1]),
+        }
+    ui.close()
+    return figures
+
+
+def tree():
+    """Half of the notes are in one subfolder, and the others in subfolders of 50."""
+    figures = {}
+    for notes in (250, 25_000):
+        files = {f"{'flat' if n % 2 else f'deep/{n // 100}'}/note {n}.md": f"Note {n}." for n in range(notes)}
+        with NotesApp() as app:
+            app.index(write(Path(os.environ["NOTES_APP_HOME"]).with_name(str(notes)), files), keywords_only=True)
+        ui = Driver()
+        ui.context.background.index.pause(True)
+        ui.settle()
+        shown = longest_stall(ui, ui.window.sidebar.show_notes)
+        rows = ui.window.sidebar.notes.tree
+        rows.focus("flat/")
+        unfolded = longest_stall(ui, partial(ui.press, rows, "Right"))
+        assert len(rows.get_children("flat/")) > 100
+        figures[notes] = {"show_stall_and_whole_ms": shown, "unfold_stall_and_whole_ms": unfolded}
+        ui.close()
+    return figures
 
 
 def add_conversations(app, names, messages):
@@ -210,7 +281,7 @@ def long_lists():
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("vault", type=Path)
-    parser.add_argument("--only", nargs="+", help="opening, idle, lists, load or launcher")
+    parser.add_argument("--only", nargs="+", help="opening, idle, lists, load, launcher, editor or tree")
     use_virtual_screen()
     launch.tune_interpreter()
     options = parser.parse_args()
@@ -220,6 +291,8 @@ if __name__ == "__main__":
         "lists": long_lists,
         "load": lambda: under_load(options.vault),
         "launcher": lambda: launcher_and_reader(options.vault),
+        "editor": lambda: editor(options.vault),
+        "tree": tree,
     }
     for measure in [measures[name] for name in options.only or measures]:
         with tempfile.TemporaryDirectory() as scratch:

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from notes_app.core.errors import NotesError
 from notes_app.formats.decoding import encoding_of, holds_utf8, tidy
@@ -38,7 +38,9 @@ class TextFile:
     # The decoded text, with the file's own line ends and Unicode form.
     as_written: str
 
+    # One save reads the same few versions many times over.
     @classmethod
+    @lru_cache(maxsize=6)
     def of(cls, data: bytes, like: bytes | None = None) -> "TextFile":
         """`like` is another version of the file. An old code page is a guess, which a small edit could tip."""
         mark = next((mark for mark in _BYTE_ORDER_MARKS if data.startswith(mark)), b"")

@@ -91,6 +91,8 @@ class EditPane(ttk.Frame):
         text.bind("<Escape>", partial(self._for_the_list, self.links.close))
         text.bind("<Button-1>", lambda _: self.links.close())
         text.bind("<FocusIn>", lambda _: self.save_soon.soon())
+        for sequence in ("<FocusOut>", "<Unmap>", "<Destroy>"):
+            text.bind(sequence, lambda _: self._context.background.index.give_way_to_typing(False), add=True)
 
     def _complete_or(self, act: Callable[[], object]) -> None:
         if not self.links.complete():
@@ -105,6 +107,7 @@ class EditPane(ttk.Frame):
     def _edited(self) -> None:
         self._edits += 1
         self._was_warned = False
+        self._context.background.index.give_way_to_typing(True)
         self.links.suggest_soon()
         self.save_soon.soon()
 
