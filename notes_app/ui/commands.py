@@ -29,6 +29,9 @@ Enter sends, and Shift+Enter starts a new line. Up in an empty box edits your la
 Tab moves between the parts of the window. In the conversation, the sources and the reader, Left and Right move \
 between links, Enter follows one, and Up and Down scroll.
 
+Under Edit, Enter continues a list, Tab and Shift+Tab move its item in and out, and Ctrl+Tab leaves the text. \
+In the tree of notes, F2 renames and Delete moves to the trash.
+
 The menus show all other shortcuts."""
 
 

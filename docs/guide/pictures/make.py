@@ -154,6 +154,13 @@ def take_pictures(ui, claude):
     ui.reads("kitchen.md")
     save(ui, "reader")
 
+    ui.push(ui.window.sidebar, "Notes")
+    ui.push(ui.window.right, "Edit")
+    ui.until(lambda: ui.reader.editing).editor.go_to(1)
+    save(ui, "writing")
+    ui.push(ui.window.right, "Read")
+    ui.push(ui.window.sidebar, "Conversations")
+
     ui.choose("View", "What was recalled")
     ui.choose("Edit", "Search everything…")
     ui.window.launcher.query.set("deposit")
