@@ -40,6 +40,9 @@ class Changes:
     def waiting(self) -> list[NoteChange]:
         return self._select("state = ?", ChangeState.PROPOSED)
 
+    def decided_after(self, moment: float) -> list[NoteChange]:
+        return self._select("decided > ?", moment)
+
     def of_conversation(self, conversation: str) -> list[NoteChange]:
         return self._select("conversation = ?", conversation)
 

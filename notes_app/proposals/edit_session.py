@@ -11,10 +11,12 @@ from dataclasses import dataclass, replace
 from notes_app.core.errors import NotesError, explain
 from notes_app.core.sources import Source
 from notes_app.core.text import well_formed
+from notes_app.formats.decoding import tidy
 from notes_app.notes.folder import Folder
 from notes_app.notes.folders import Folders
 from notes_app.notes.writing import places
 from notes_app.notes.writing.disk import Conflict, bytes_at
+from notes_app.notes.writing.merge import insisted_on, takes_words_away
 from notes_app.notes.writing.text_file import TextFile
 from notes_app.proposals.change import TYPING, ChangeState, NoteChange, Origin, Version, new_change_id
 from notes_app.proposals.change_store import Changes
@@ -25,6 +27,7 @@ from notes_app.storage.files import ReentrantLock
 # After a pause this long, typing starts another entry in Changes.
 LONGEST_PAUSE_SECONDS = 600
 COLLIDED = "Another program has changed this note at the same place."
+OVERWRITTEN = "Another program has saved this note without some of what you typed."
 GONE = "This note has been moved or deleted."
 
 
@@ -72,11 +75,14 @@ class EditSession:
         with self._lock.held():
             self._writer.finish_interrupted()
             try:
-                data = TextFile.of(self._base or b"").with_text(well_formed(text))
+                data = TextFile.of(self._base or b"").with_text(_as_stored(text))
             except NotesError as error:
-                self._keep(well_formed(text).encode(), ChangeState.PROPOSED)
+                self._keep(self._base, _bytes_for(text, self._base))
                 problem = f"{str(error).partition('. ')[0]}. Your version would be saved as UTF-8."
                 return Saved(problem=problem, needs_choice=True)
+            if (before := self._before_lost_typing()) is not None:
+                self._keep(before, data, problem=OVERWRITTEN)
+                return Saved(problem=OVERWRITTEN, needs_choice=True)
             return self._write(data)
 
     def adopt(self, saved: Saved) -> None:
@@ -84,28 +90,37 @@ class EditSession:
         self._base = saved.data
 
     def keep_mine(self, text: str) -> Saved:
-        """Writes over the other version, which Undo in Changes brings back."""
+        """The typing wins where the two versions meet. Undo in Changes brings the other one back."""
         with self._lock.held():
-            self._base = bytes_at(self._as_it_is_now(), self._path)
-            self._entry = ""
-            data = well_formed(text).encode()
-            with suppress(NotesError):
-                data = TextFile.of(self._base or b"").with_text(well_formed(text))
-            return self._write(data)
+            theirs = bytes_at(self._as_it_is_now(), self._path)
+            merged = text = _as_stored(text)
+            if theirs is not None:
+                before = self._before_lost_typing()
+                original, current = texts_of(self._version(self._base if before is None else before, theirs))
+                merged = insisted_on(original, text, current)
+            self._base, self._entry = theirs, ""
+            data = _bytes_for(merged, theirs)
+            saved = self._write(data)
+            if merged == text or saved.data is not None:
+                return saved
+            if not saved.problem:
+                self._base = _bytes_for(text, data)
+            return replace(saved, data=theirs if saved.problem else data, text=merged)
 
     def give_up_mine(self, text: str) -> Saved:
         """The typing stays in Changes, as a rejected change."""
         with self._lock.held():
-            data = bytes_at(self._as_it_is_now(), self._path)
-            self._keep(well_formed(text).encode(), ChangeState.REJECTED)
-        return Saved(problem=GONE) if data is None else Saved(data, TextFile.of(data).text)
+            theirs = bytes_at(self._as_it_is_now(), self._path)
+            self._keep(theirs, _bytes_for(text, theirs), ChangeState.REJECTED)
+            self._entry = ""
+        return Saved(problem=GONE, needs_choice=True) if theirs is None else Saved(theirs, TextFile.of(theirs).text)
 
     def text_on_disk(self) -> str:
         data = bytes_at(self._as_it_is_now(), self._path)
         return GONE if data is None else TextFile.of(data).text
 
     def _write(self, data: bytes) -> Saved:
-        change = self._keep(data, ChangeState.PROPOSED)
+        change = self._keep(self._base, data)
         try:
             if any(each.change.path == self._path for each in self._store.unfinished()):
                 raise NotesError("Writing it was interrupted. Is its drive connected?")
@@ -125,21 +140,46 @@ class EditSession:
             problem = explain(error)
             if collided:
                 problem = GONE if bytes_at(self._as_it_is_now(), self._path) is None else COLLIDED
-            if change:
+            if problem == GONE:
+                # As a new note it can be applied, and it stays in sight, which an edit to a missing note may not.
+                self._keep(None, data, problem=GONE)
+            elif change:
                 self._store.set_problem(change.id, problem)
             return Saved(problem=problem, needs_choice=collided)
 
-    def _keep(self, data: bytes, state: ChangeState) -> NoteChange | None:
+    def _before_lost_typing(self) -> bytes | None:
+        """If another program has dropped typing that was saved, returns the note as it was before that typing.
+
+        An editor does so when it saves a copy that it had opened earlier.
+        """
+        with suppress(NotesError, OSError):
+            on_disk = bytes_at(self._as_it_is_now(), self._path)
+            entry = self._store.find(self._entry) if on_disk not in (None, self._base) else None
+            if entry and entry.state is ChangeState.APPLIED:
+                (typed,) = self._store.versions(entry)
+                # A proposal that fixes a typo drops a typed word too, and the user has agreed to that.
+                since = (diff.new_path for each in self._store.decided_after(entry.decided) for diff in each.diffs)
+                current = TextFile.of(on_disk or b"", like=typed.after).text
+                if takes_words_away(*texts_of(typed), current) and self._path not in since:
+                    return typed.before
+        return None
+
+    def _version(self, before: bytes | None, after: bytes) -> Version:
+        return Version(self._path, self._path, before, after)
+
+    def _keep(
+        self, before: bytes | None, data: bytes, state: ChangeState = ChangeState.PROPOSED, problem: str = ""
+    ) -> NoteChange | None:
         """Stores the typing, in place of what waited from an earlier save. Returns None if there is none."""
         waiting = self._waiting()
         change = None
-        version = Version(self._path, self._path, self._base, data)
+        version = self._version(before, data)
         if version.changes_something:
             location = location_of(self._folder)
             change = NoteChange(
-                new_change_id(), self._origin, self._folder.key, location, (diff_of(version),), time.time()
+                new_change_id(), self._origin, self._folder.key, location, (diff_of(version),), time.time(), state
             )
-            change = replace(change, state=state, decided=0 if state is ChangeState.PROPOSED else time.time())
+            change = replace(change, problem=problem, decided=0 if state is ChangeState.PROPOSED else time.time())
         if change or waiting:
             with self._store.database.write():
                 for earlier in waiting:
@@ -157,6 +197,8 @@ class EditSession:
             # If an edit from outside has touched the earlier typing, the two entries stay apart.
             with suppress(NotesError):
                 (earlier,) = self._store.versions(entry)
+                if takes_words_away(*texts_of(earlier), texts_of(written)[0]):
+                    return written.after
                 whole = replace(written, before=starting_from(self._folder, earlier.reversed(), written.before).after)
                 joined = replace(applied, diffs=(diff_of(whole),))
                 with self._store.database.write():
@@ -177,3 +219,18 @@ class EditSession:
             if folder.root == self._folder.root:
                 return folder
         raise NotesError(f"{self._folder.root} is no longer among the notes folders.")
+
+
+def _as_stored(text: str) -> str:
+    return tidy(well_formed(text))
+
+
+def _bytes_for(text: str, like: bytes | None) -> bytes:
+    """Spells the text as that file does. With a letter that its encoding lacks, it is UTF-8 with the same line ends."""
+    text = _as_stored(text)
+    with suppress(NotesError):
+        file = TextFile.of(like or b"")
+        with suppress(NotesError):
+            return file.with_text(text)
+        return TextFile(b"", "utf-8", well_formed(file.as_written)).with_text(text)
+    return text.encode()

@@ -17,7 +17,7 @@ from notes_app.notes.access import NoSuchNote, Taken
 from notes_app.notes.writing import disk
 from notes_app.notes.writing.edits import appended, as_item
 from notes_app.notes.writing.places import format_name, is_writable
-from notes_app.proposals.change import USER, NoteChange
+from notes_app.proposals.change import USER, NoteChange, Version
 from notes_app.proposals.drafts import Draft, Drafts
 from notes_app.proposals.edit_session import EditSession
 from notes_app.proposals.writer import naming
@@ -94,14 +94,14 @@ class EditingService:
 
         def moved(context: TurnContext) -> list[Draft]:
             drafts = context.require_drafts().in_folder(context.engine.folders.holding(source))
-            notes = _notes_in(context, source)
+            notes = _files_in(context, source)
             moves = {drafts.free_path(new_path + each.path[len(source.key) :], moving=each): each for each in notes}
             return moved_with_links(context, moves).drafts
 
         return self._write(moved, leaves=source)
 
     def trash(self, source: Source) -> NoteChange:
-        return self._write(lambda context: list(map(in_the_trash, _notes_in(context, source))), leaves=source)
+        return self._write(lambda context: list(map(in_the_trash, _files_in(context, source))), leaves=source)
 
     def _write(self, edit: Callable[[TurnContext], list[Draft]], leaves: Source | None = None) -> NoteChange:
         """`leaves` is a subfolder to remove if the change empties it."""
@@ -125,7 +125,8 @@ def _with_ending(name: str, ending: str) -> str:
     name = clean(name).strip()
     if not posixpath.basename(name):
         raise NotesError("Give the note a name.")
-    return name if is_writable(name) else name + ending
+    is_whole = is_writable(name) if is_writable(f"a{ending}") else name.endswith(ending)
+    return name if is_whole else name + ending
 
 
 def _note_to_add_to(context: TurnContext, typed: str) -> tuple[Draft, str]:
@@ -142,15 +143,21 @@ def _note_to_add_to(context: TurnContext, typed: str) -> tuple[Draft, str]:
     return daily_note(context, typed, "") or (open_draft(context, OnANote.model_validate({"path": typed})), "")
 
 
-def _notes_in(context: TurnContext, source: Source) -> list[Draft]:
-    """Returns a note, or all that a subfolder holds. Half a folder is never moved."""
+def _files_in(context: TurnContext, source: Source) -> list[Draft]:
+    """Returns a file, or all that a subfolder holds. Half a folder is never moved."""
     folder = context.engine.folders.holding(source)
     paths = (
         sorted(path for path in folder.all_paths() if path.startswith(source.key)) if source.is_folder else [source.key]
     )
-    if other := next((path for path in paths if not is_writable(path) or not folder.allows(path)), None):
-        what = other if folder.allows(other) else "An excluded file in it"
-        raise NotesError(f"{what} is not a note that the app can move. Use your file manager.")
+    if not all(map(folder.allows, paths)):
+        raise NotesError("It holds an excluded file, which the app never moves. Use your file manager.")
     if not paths or len(paths) > MAX_MOVED:
-        raise NotesError(f"The app moves between 1 and {MAX_MOVED:,} notes at once. Use your file manager.")
-    return list(map(context.require_drafts().in_folder(folder).open, paths))
+        raise NotesError(f"The app moves between 1 and {MAX_MOVED:,} files at once. Use your file manager.")
+    drafts = context.require_drafts().in_folder(folder)
+
+    def unopened(path: str) -> Draft:
+        if (data := disk.bytes_at(folder, path)) is None:
+            raise NoSuchNote(f"{path} is no longer there.")
+        return Draft(folder, Version(path, path, data, data))
+
+    return [drafts.open(path) if is_writable(path) else unopened(path) for path in paths]

@@ -178,6 +178,10 @@ class NotesService:
         related = tuple(each for each in similar if each not in (*links, *backlinks))
         return Neighbours(tuple(lines[:MAX_BACKLINKS]), len(backlinks), related)
 
+    def where_it_went(self, note: Source) -> Source | None:
+        """Returns where a missing note is now, if it has been moved in the app or elsewhere."""
+        return self._engine.note_indexer.moved_to(note)
+
     def broken_among(self, targets: Sequence[str], written_in: Source) -> set[str]:
         """Returns the links that lead to no file. Until the folder is indexed, none is known to be broken."""
         if not self._engine.indexed_folders():

@@ -144,6 +144,8 @@ class WindowState:
     conversation: str | None = None
     sidebar: PaneState = PaneState()
     sources: PaneState = PaneState()
+    # The sidebar shows the tree of notes, and not the conversations.
+    shows_notes: bool = False
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "WindowState":
@@ -167,12 +169,13 @@ class WindowState:
             conversation=text("conversation"),
             sidebar=pane("sidebar"),
             sources=pane("sources"),
+            shows_notes=values.get("shows notes") is True,
         )
 
     def to_json(self) -> dict[str, Any]:
         """A width that is not known is left out, so that the one stored before can stand."""
         values: dict[str, Any] = {"conversation": self.conversation, "background": self.background}
-        values["maximised"] = self.maximised
+        values |= {"maximised": self.maximised, "shows notes": self.shows_notes}
         if self.frame:
             values["geometry"] = str(self.frame)
         for name, pane in (("sidebar", self.sidebar), ("sources", self.sources)):

@@ -116,9 +116,3 @@ class StopEditing:
     """This note or subfolder is about to move. The last save is queued as the event is handled."""
 
     source: Source
-
-
-@dataclass(frozen=True)
-class NoteMoved:
-    old: Source
-    new: Source

@@ -57,6 +57,8 @@ class MainWindow:
         )
         self.sidebar = Sidebar(layout.panes, context, commands)
         self.status = self.sidebar.status
+        if state.shows_notes:
+            self.sidebar.show_notes(takes_focus=False)
         middle = ttk.Frame(layout.panes)
         self.header = Header(middle, context, self.toggle_sidebar, self.toggle_right_pane, self.conversation_commands)
         self.header.pack(fill="x")
@@ -135,6 +137,7 @@ class MainWindow:
             conversation=self.chat.conversation,
             sidebar=self.layout.state_of(self.layout.sidebar),
             sources=self.layout.state_of(self.layout.right),
+            shows_notes=not self.sidebar.tree.winfo_manager(),
         )
 
     def new_conversation(self, *, private: bool = False) -> None:

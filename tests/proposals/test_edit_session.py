@@ -67,6 +67,48 @@ def test_after_a_collision_both_are_kept_whichever_is_chosen(desk, session):
     assert any(change.state == "rejected" and "more" in str(change.diffs) for change in everything(desk))
 
 
+@pytest.mark.parametrize("stale", [TEXT, TEXT.replace("five", "FIVE"), TEXT.replace("one", "one very")])
+def test_an_editor_that_saves_an_old_copy_does_not_take_the_typing_away(desk, session, stale):
+    mine = TEXT.replace("one", "one very precious")
+    session.save(mine)
+    outside(desk, stale)
+    for typed in (mine, mine + "more"):
+        saved = session.save(typed)
+        assert saved.needs_choice and saved.data is None and desk.text("a.md") == stale
+    assert desk.app.editing.begin_typing(NOTE).opening_text == mine + "more"
+    session.adopt(session.give_up_mine(mine))
+    assert not session.save(stale + "next").problem
+    assert any("precious" in str(change.diffs) for change in everything(desk) if change.state == "rejected")
+
+
+def test_a_proposal_that_fixes_what_was_just_typed_is_taken_in(desk, session):
+    session.save(TEXT + "teh end")
+    desk.app.changes.apply(desk.propose("edit_note", path="a.md", old_text="teh", new_text="the").id)
+    assert session.save(TEXT + "teh end").text == TEXT + "the end"
+
+
+def test_keeping_mine_keeps_their_edits_to_other_places(desk, session):
+    mine = TEXT.replace("two", "mine")
+    outside(desk, TEXT.replace("two", "theirs") + "six\n")
+    assert session.save(mine).needs_choice
+    assert session.keep_mine(mine).text == desk.text("a.md") == mine + "six\n"
+    assert session.save(f"Top\n{mine}").text == desk.text("a.md") == f"Top\n{mine}six\n"
+
+
+def test_typing_in_a_note_that_has_gone_waits_in_sight_as_a_new_note(desk, session):
+    desk.app.notes.exclude("private/")
+    (desk.folder / "a.md").unlink()
+    assert session.save(TEXT + "six").problem
+    (waiting,) = desk.app.changes.listed()
+    desk.app.changes.apply(waiting.id)
+    assert desk.text("a.md") == TEXT + "six"
+
+
+def test_pasted_line_ends_become_the_notes_own(desk, session):
+    session.save(TEXT + "a\r\nb\r\n")
+    assert desk.files()["a.md"] == f"{TEXT}a\nb\n".encode()
+
+
 @pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "No space left on device"), PermissionError()])
 def test_typing_that_cannot_be_written_waits_and_is_written_later(desk, session, monkeypatch, error):
     def fail(*_):
@@ -102,11 +144,12 @@ def test_a_deleted_note_comes_back_only_on_request(desk, session):
 
 def test_a_letter_that_the_encoding_lacks_is_kept_and_asked_about(desk):
     text = "Größe, Übung und Ärger für später, während die Straße schön grün ist.\n"
-    desk.has({"a.md": text.encode("cp1252")})
+    original = text.replace("\n", "\r\n").encode("cp1252")
+    desk.has({"a.md": original})
     session = desk.app.editing.begin_typing(NOTE)
-    assert "UTF-8" in session.save(text + "東京").problem and desk.files()["a.md"] == text.encode("cp1252")
+    assert "UTF-8" in session.save(text + "東京").problem and desk.files()["a.md"] == original
     session.keep_mine(text + "東京")
-    assert desk.text("a.md") == text + "東京"
+    assert desk.files()["a.md"] == (original.decode("cp1252") + "東京").encode()
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -147,3 +190,25 @@ def test_two_editors_at_random_lose_no_word_and_double_none(desk, seed):
         words = [word for word in desk.text("a.md").split() if word[-1].isdigit()]
         assert sorted(words) == sorted(word for word in expected if word[-1].isdigit())
     assert {"collided", "merged"} <= outcomes
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_editor_that_saves_old_copies_at_random_never_takes_a_typed_word_unasked(desk, session, seed):
+    chance = random.Random(seed)
+    mine, copies, asked = TEXT, [TEXT], 0
+    for step in range(40):
+        lines = mine.split("\n")
+        lines[chance.randrange(len(lines))] += f" mine{step}"
+        mine = "\n".join(lines)
+        if chance.random() < 0.3:
+            outside(desk, chance.choice(copies) + chance.choice(["", f"\ntheirs{step}\n"]))
+        saved = session.save(mine)
+        if saved.needs_choice:
+            asked += 1
+            saved = session.keep_mine(mine)
+        if saved.data is not None:
+            mine = saved.text
+            session.adopt(saved)
+        copies.append(desk.text("a.md"))
+        assert {f"mine{earlier}" for earlier in range(step + 1)} <= set(desk.text("a.md").split())
+    assert asked

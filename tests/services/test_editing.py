@@ -54,11 +54,33 @@ def test_a_subfolder_moves_as_one_change_with_its_links(desk):
     assert desk.files() == before
 
 
+def test_a_subfolder_takes_its_other_files_along_unread_with_their_links(desk):
+    files = {
+        "Old/a.md": "![](b.png)",
+        "Old/b.png": b"\x89PNG\0" * 1_100_000,
+        "Old/c.zip": b"PK\0",
+        "Old/d.csv": "[[a]],1\n",
+    }
+    desk.has(files | {"top.md": "![](Old/b.png) [c](Old/c.zip) ![[b.png]]"})
+    desk.app.notes.exclude("private/")
+    before = desk.files()
+    moved = desk.app.editing.move(note("Old/"), "New")
+    assert desk.text("top.md") == "![](New/b.png) [c](New/c.zip) ![[b.png]]" and "Old" not in desk.files()
+    assert all(desk.files()[path.replace("Old", "New")] == before[path] for path in files)
+    renamed = desk.app.editing.move(note("New/b.png"), "New/roof")
+    assert desk.text("top.md") == "![](New/roof.png) [c](New/c.zip) ![[roof.png]]"
+    trashed = desk.app.editing.trash(note("New/"))
+    for change in (trashed, renamed, moved):
+        desk.app.changes.undo(change.id)
+    assert desk.files() == before
+
+
 def test_half_a_subfolder_is_never_moved(desk):
-    desk.has({"Old/a.md": "A.", "Old/b.pdf": "B."})
+    desk.has({"Old/a.md": "A.", "Old/b.md": "B."})
+    desk.app.notes.exclude("b.md")
     before = desk.files()
     for act in (lambda: desk.app.editing.move(note("Old/"), "New"), lambda: desk.app.editing.trash(note("Old/"))):
-        with pytest.raises(NotesError, match="b.pdf is not a note"):
+        with pytest.raises(NotesError, match="holds an excluded file"):
             act()
     assert desk.files() == before
 

@@ -339,7 +339,10 @@ def moved_with_links(context: TurnContext, by_new_path: Mapping[str, Draft]) -> 
     namesakes = [each.key for name in new_names for each in catalog.notes_named(folder.source("").label + name)]
     relinking = Relinking(folder, paths, moves, paths.intersection(namesakes))
     linking, unwritable = _with_links_changed(context, notes, set(by_new_path), relinking.text_of)
-    moved = [note.with_links(relinking.text_of(note.path, note.text)).at(moves[note.path]) for note in notes]
+    relinked = (
+        note.with_links(relinking.text_of(note.path, note.text)) if is_writable(note.path) else note for note in notes
+    )
+    moved = [note.at(moves[note.path]) for note in relinked]
     orphaned = [source for draft in linking for source in _linking_to_reworded_headings(context, draft)]
     return Relinked(moved, linking, tuple(filter(context.wants, dict.fromkeys([*unwritable, *orphaned]))))
 

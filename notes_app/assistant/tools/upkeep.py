@@ -61,22 +61,24 @@ def replace_in_notes(context: TurnContext, given: ReplaceInNotes) -> ToolOutput:
     if refused:
         on_card += f" {counted(len(refused), 'file')} with those words cannot be changed."
     with drafts.lock.held(), drafts.store.database.write():
-        changes = [change for each in changed.values() if (change := drafts.propose(each, on_card))]
+        for each in changed.values():
+            drafts.propose(each, on_card)
 
     extent = f"{counted(places, 'place')} in {counted(len(notes), 'note')}"
     remarks = [
         f"Proposed {what}: {extent}. {ONLY_PROPOSED}" if notes else given.with_reason("Nothing to replace.", context)
     ]
-    samples = [(change, diff) for change in changes for diff in change.diffs if diff.hunks][:MAX_SAMPLES]
-    remarks += [f"{diff.path}: {' '.join(diff.hunks[0].added)[:SAMPLE_CHARS]}" for _, diff in samples]
+    for draft in notes[:MAX_SAMPLES]:
+        sample = next((line for line in draft.text.split("\n") if new.strip("#:") in line), "")
+        remarks.append(f"{draft.label}: {sample[:SAMPLE_CHARS]}")
     if left:
-        remarks.append(f"Left as they are, in code, in a link's target or in a longer word: {counted(left, 'place')}.")
+        remarks.append(f"Left, in code, an address, a tag, a link's target or a longer word: {counted(left, 'place')}.")
     if refused:
         named = " ".join(list(refused.values())[:MAX_NAMED])
         remarks.append(
             f"Tell the user that {counted(len(refused), 'file')} with those words cannot be changed. {named}"
         )
-    sources = (*(Source.note(change.folder, diff.path) for change, diff in samples), *list(refused)[:MAX_NAMED])
+    sources = (*(draft.source for draft in notes[:MAX_SAMPLES]), *list(refused)[:MAX_NAMED])
     summary = f"Proposed {what}: {extent}" if notes else f"Found no “{old}” to replace"
     return ToolOutput(summary, remark="\n".join(remarks) + not_indexed(context), named=sources)
 

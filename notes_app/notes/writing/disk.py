@@ -16,7 +16,7 @@ from notes_app.core.file_names import composed
 from notes_app.core.locations import plain_form
 from notes_app.notes.access import FolderUnavailable, NoSuchNote
 from notes_app.notes.folder import Folder
-from notes_app.notes.writing.places import bytes_of, existing_note
+from notes_app.notes.writing.places import bytes_of, existing_file, format_name, is_writable, require_writable_format
 from notes_app.storage.files import flush, flush_folder, move
 
 
@@ -25,12 +25,14 @@ class Conflict(NotesError):
 
 
 def bytes_at(folder: Folder, path: str) -> bytes | None:
-    """Returns None if no file has exactly this name."""
+    """Returns None if no file has exactly this name. A file that can only be moved, such as a picture, is not read."""
     try:
-        place = existing_note(folder, path)
+        place = existing_file(folder, path)
     except NoSuchNote:
         return None
-    return bytes_of(place) if composed(place.path) == composed(path) else None
+    if composed(place.path) != composed(path):
+        return None
+    return bytes_of(place) if is_writable(path) or format_name(path) == "CSV" else b""
 
 
 def identity_of(folder: Folder) -> tuple[int, int]:
@@ -47,6 +49,7 @@ def require_same(folder: Folder, identity: tuple[int, int]) -> None:
 
 def write(folder: Folder, path: str, expected: bytes | None, data: bytes | None) -> None:
     """`expected` is None to create the file, and `data` is None to delete it."""
+    require_writable_format(path, or_csv=True)
     _, location = folder.resolve_for_writing(path)
     with _naming_what_is_locked(path):
         if data is None:

@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 # Indel gives the smallest diff, but needs a bit for each pair of items. Levenshtein needs next to no memory.
@@ -81,6 +81,32 @@ def carried_over(original: str, edited: str, current: str) -> str | None:
         merged += now.lines[kept_from:place] + added
         kept_from = place + ours.end - ours.start
     return "\n".join((merged + now.lines[kept_from:])[1:-1])
+
+
+def insisted_on(original: str, edited: str, current: str) -> str:
+    """Returns `edited`, with those changes from `original` to `current` that do not touch the edited lines."""
+    ours = line_differences(original, edited)
+    theirs = [
+        each
+        for each in line_differences(original, current)
+        if not any(each.start <= own.end and own.start <= each.end for own in ours)
+    ]
+    lines, edited_lines, current_lines = (text.split("\n") for text in (original, edited, current))
+    changes = [*((each, edited_lines) for each in ours), *((each, current_lines) for each in theirs)]
+    for each, new in sorted(changes, key=lambda change: -change[0].start):
+        lines[each.start : each.end] = new[each.new_start : each.new_end]
+    return "\n".join(lines)
+
+
+def takes_words_away(original: str, edited: str, current: str) -> bool:
+    """Whether `current` has lost a word that the edit from `original` to `edited` had added."""
+
+    def lost(split: Callable[[str], list[str]]) -> bool:
+        before, after, now = (Counter(split(text)) for text in (original, edited, current))
+        return bool((after - before) & (after - now))
+
+    # Going by words alone, an edit far away that drops a common one would count.
+    return lost(str.splitlines) and lost(str.split)
 
 
 def _differences(old: str, new: str) -> list[Difference]:

@@ -48,6 +48,12 @@ def existing_note(folder: Folder, path: str, *, or_csv: bool = True) -> Place:
     return place
 
 
+def existing_file(folder: Folder, path: str) -> Place:
+    place = Place(*folder.resolve_for_writing(path))
+    folder.resolve(place.path)
+    return place
+
+
 def new_note(folder: Folder, path: str, *, moved_from: str = "") -> Place:
     """Returns a free place, with a name that every system accepts. A move may just change a name's letter case."""
     place = Place(*folder.resolve_for_writing(path))
@@ -63,7 +69,8 @@ def new_note(folder: Folder, path: str, *, moved_from: str = "") -> Place:
         if os.path.lexists(location):
             break
         _require_fit_name(location.name)
-    require_writable_format(place.path)
+    if not moved_from or Path(moved_from).suffix != place.location.suffix:
+        require_writable_format(place.path)
     name = place.location.name
     if ENDS_A_WIKILINK.search(name) and name != moved_from.rpartition("/")[2]:
         raise Refused(f"No link could lead to a note named “{name}”. Choose a name without # ^ [ or ].")
@@ -89,7 +96,7 @@ def name_from(title: str) -> str:
 
 
 def require_writable_format(path: str, *, or_csv: bool = False) -> None:
-    """A CSV file can gain rows, but is never made, moved or otherwise edited."""
+    """A CSV file can gain rows, but is never made or otherwise edited."""
     if not is_writable(path) and not (or_csv and format_name(path) == "CSV"):
         raise Refused(
             f"Only Markdown, text and Org files can be written, not {path}. A new note needs a name that ends in .md. "

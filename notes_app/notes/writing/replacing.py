@@ -14,6 +14,8 @@ from notes_app.notes.writing.places import format_name
 
 _LETTER = rf"[^\W{UNSPACED}]"
 _ADDRESS = re.compile(r"\b[a-z]{2,10}://[^\s<>)\]]+")
+# A mail address, a host or file name, or a tag, of which a word is only a part.
+_NAME = re.compile(r"(?<![\w.+#/-])(?:[\w.+-]+@[\w.-]+|[\w-]+(?:\.[\w-]+)*\.[a-z][a-z\d]{1,4}\b|#[\w/-]+)")
 _MEANS_A_LINK = re.compile(r"\[\[|\]\(|://")
 _PROPERTY = re.compile(r"(?P<name>\w[\w -]*?)::?")
 # The line that opens a list of tags: in YAML or TOML, in Logseq, or in Org.
@@ -25,7 +27,7 @@ _ORG_TAGS = re.compile(r"\*+ .*\s(?=:[\w@#%:]+:\s*$)")
 class Replaced(NamedTuple):
     text: str
     places: int
-    # How many places were left: in code, in a link's target or inside a longer word.
+    # How many places were left: in code, an address, a tag, a link's target or a longer word.
     left: int
 
 
@@ -61,6 +63,8 @@ def replaced_throughout(path: str, text: str, old: str, new: str) -> Replaced:
     if places and not _MEANS_A_LINK.search(old):
         protected += [found.span() for found in _ADDRESS.finditer(text)]
         protected += [(each.start, each.end) for each in link_targets(path, text) if kind == "text"]
+    if places and kind == "text" and not re.search("[@.#]", old):
+        protected += [found.span() for found in _NAME.finditer(text)]
     for start, end in protected:
         is_protected[start:end] = b"\1" * (end - start)
     parts = []

@@ -62,6 +62,8 @@ class Composer(ttk.Frame):
         self.text = tk.Text(
             self._border, height=MIN_LINES, width=10, wrap="word", undo=True, borderwidth=0, highlightthickness=0
         )
+        # On X11, a selection made here would otherwise end the one in the open note.
+        self.text.configure(exportselection=False)
         self._placeholder = ttk.Label(self.text, cursor="xterm", padding=0, borderwidth=0)
         buttons = ttk.Frame(self._border)
         buttons.pack(side="bottom", fill="x")
@@ -73,7 +75,7 @@ class Composer(ttk.Frame):
         self._send_button = icon_button(buttons, theme, "arrow-up", "", self._send_or_stop, "Send.TButton")
         self._send_button.pack(side="right", padx=(px(4), 0))
         self.model.pack(side="right")
-        self.chip = OpenNoteChip(buttons, context, before=self.model)
+        self.chip = OpenNoteChip(buttons, context, before=self.model, removed=self.text.focus_set)
         self.text.pack(side="top", fill="x", padx=px(6), pady=px(5))
         self.scope_bar = ScopeBar(self._border, theme, act)
         self.attachment_bar = AttachmentBar(self._border, context, above=buttons)
@@ -302,9 +304,10 @@ class ModelButton(ttk.Button):
 class OpenNoteChip(ttk.Button):
     """Shows that the open note's name and selection go with the question. A click leaves them out."""
 
-    def __init__(self, parent: tk.Misc, context: Context, before: tk.Misc) -> None:
+    def __init__(self, parent: tk.Misc, context: Context, before: tk.Misc, removed: Callable[[], object]) -> None:
         """In a narrow window it takes the room of the widget `before`, since what is sent must never be hidden."""
         self._before = before
+        self._after_removing = removed
         icon = context.theme.images[Icon("file-text", size=14)]
         super().__init__(parent, image=icon, compound="left", style="Quiet.TButton", command=self._remove)
         self.looking_at: Hit | None = None
@@ -313,8 +316,9 @@ class OpenNoteChip(ttk.Button):
         context.pump.on(LookingAt, self, lambda event: self._show(event.hit))
 
     def _remove(self) -> None:
-        self._removed = self.looking_at
+        self._removed = self.looking_at or self._removed
         self._show(None)
+        self._after_removing()
 
     def _show(self, hit: Hit | None) -> None:
         removed = self._removed

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Callable
 from functools import partial
+from tkinter import ttk
 
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source, label_prefix
@@ -10,7 +11,7 @@ from notes_app.notes.writing.places import format_name
 from notes_app.proposals.change import NoteChange
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size, confirm
-from notes_app.ui.messages import NoteMoved, OpenSource, StopEditing
+from notes_app.ui.messages import OpenSource, StopEditing
 from notes_app.ui.toolkit.bindings import bind_key
 from notes_app.ui.toolkit.forms import Field, add_row, drop_down
 
@@ -44,7 +45,7 @@ class _NameDialog(Dialog):
         path: str,
         subfolders: list[str],
         write: Callable[[str], NoteChange],
-        written: Callable[[NoteChange], object],
+        written: Callable[[NoteChange], object] = lambda _: None,
     ) -> None:
         super().__init__(context, title, modal=True)
         self._write = write
@@ -94,22 +95,24 @@ def new_note(context: Context, place: Source) -> None:
 
 
 def offer_to_make(context: Context, target: str, written_in: Source) -> None:
+    dialog = Dialog(context, "Make this note", modal=True)
+    said = f"No note is named “{target.partition('#')[0]}” yet."
+    ttk.Label(dialog.body, text=said, wraplength=context.theme.px(440)).pack(anchor="w")
+
     def make() -> None:
+        dialog.destroy()
         write = partial(context.app.editing.new_note_for_link, target, written_in)
         context.perform(write, then=partial(_edit_the_new_note, context))
 
-    confirm(context, "Make this note", f"No note is named “{target.partition('#')[0]}” yet.", "Make it", make)
+    accept = dialog.button("Make it", make, main=True)
+    dialog.button("Cancel", dialog.destroy)
+    dialog.present(focus=accept)
 
 
 def rename_or_move(context: Context, source: Source) -> None:
-    def moved(change: NoteChange) -> None:
-        for diff in change.diffs:
-            if diff.moves:
-                context.pump.post(NoteMoved(*(Source.note(change.folder, each) for each in (diff.path, diff.new_path))))
-
     def ask(subfolders: list[str]) -> None:
         path = source.key.rstrip("/").removesuffix(".md")
-        _NameDialog(context, "Rename or move", path, subfolders, partial(context.app.editing.move, source), moved)
+        _NameDialog(context, "Rename or move", path, subfolders, partial(context.app.editing.move, source))
 
     context.pump.send(StopEditing(source))
     _with_subfolders(context, source.folder, ask)
@@ -124,7 +127,7 @@ def trash(context: Context, source: Source) -> None:
 
     if source.is_folder:
         confirm(
-            context, "Move to the trash", f"Move all notes in {source.key} to the trash? {UNDO}.", "Move", carry_out
+            context, "Move to the trash", f"Move all files in {source.key} to the trash? {UNDO}.", "Move", carry_out
         )
     else:
         carry_out()

@@ -3,9 +3,12 @@
 import re
 import tkinter as tk
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from os.path import commonprefix
 from tkinter import ttk
 
+from notes_app.formats.decoding import tidy
 from notes_app.notes.writing.merge import differences
 from notes_app.ui.richtext.tags import define_tags
 from notes_app.ui.toolkit import platform
@@ -54,17 +57,29 @@ class Editor(ttk.Frame):
         return self.text.get("1.0", "end-1c")
 
     def set(self, value: str) -> None:
-        """Rewrites only the lines that differ, so that the cursor and the view stay. It cannot be undone."""
-        old, new = ([f"{line}\n" for line in each.split("\n")] for each in (self.get(), value))
-        # Tk never deletes its own last line end, so the work is done above a spare one.
-        cursor = self.text.index("insert")
-        self.text.insert("end", "\n")
-        self.text.mark_set("insert", cursor)
-        for start, end, new_start, new_end in reversed(differences(old, new)):
-            self.text.replace(f"{start + 1}.0", f"{end + 1}.0", "".join(new[new_start:new_end]))
-        self.text.delete("end-2c")
+        self.text.replace("1.0", "end", value)
         self.text.edit_reset()
         self.text.edit_modified(False)
+        self._highlight_soon.soon()
+
+    def take_in(self, value: str) -> None:
+        """Rewrites only what differs, so that the cursor and the view stay. It is one step of Undo."""
+        text = self.text
+        old, new = (re.findall(r"[^\n]*\n|[^\n]+", each) for each in (self.get(), value))
+        text.configure(autoseparators=False)
+        text.edit_separator()
+        for start, end, new_start, new_end in reversed(differences(old, new)):
+            before, after = "".join(old[start:end]), "".join(new[new_start:new_end])
+            head = len(commonprefix([before, after]))
+            tail = len(commonprefix([before[head:][::-1], after[head:][::-1]]))
+            first, last = (self._index_in(start + 1, before, at) for at in (head, len(before) - tail))
+            # Text that arrives at the cursor goes after it, so that a line added below does not take it along.
+            text.mark_gravity("insert", "left" if first == last else "right")
+            text.replace(first, last, after[head : len(after) - tail])
+        text.mark_gravity("insert", "right")
+        text.edit_separator()
+        text.configure(autoseparators=True)
+        text.edit_modified(False)
         self._highlight_soon.soon()
 
     def selection(self) -> tuple[str, tuple[int, int]]:
@@ -100,7 +115,7 @@ class Editor(ttk.Frame):
     def _bind_keys(self) -> None:
         text = self.text
         text.bind("<<Modified>>", lambda _: self._modified())
-        text.bind("<<Paste>>", lambda _: self._delete_selection())
+        bind_key(text, "<<Paste>>", self._paste)
         # Tk would undo all that was typed since the cursor last moved.
         text.bind("<space>", lambda _: text.edit_separator())
         bind_key(text, "<Return>", self.new_line)
@@ -118,8 +133,17 @@ class Editor(ttk.Frame):
             self._highlight_soon.soon()
             self._edited()
 
+    def _paste(self) -> None:
+        """Tk would keep Windows' line ends, and on X11 paste beside the selection instead of over it."""
+        with suppress(tk.TclError):
+            pasted = tidy(self.clipboard_get())
+            self.text.edit_separator()
+            self._delete_selection()
+            self.text.insert("insert", pasted)
+            self.text.edit_separator()
+            self.text.see("insert")
+
     def _delete_selection(self) -> None:
-        """X11 alone pastes beside the selection instead of over it."""
         if self.text.tag_ranges("sel"):
             self.text.delete("sel.first", "sel.last")
 
@@ -190,6 +214,10 @@ class Editor(ttk.Frame):
 
     def _line_of(self, index: str) -> int:
         return int(self.text.index(index).partition(".")[0])
+
+    def _index_in(self, first_row: int, lines: str, at: int) -> str:
+        last = lines[:at].rpartition("\n")[2]
+        return self._index(first_row + lines.count("\n", 0, at), last, len(last))
 
     def _index(self, row: int, line: str, column: int) -> str:
         """Tk 8.6 counts an emoji as two characters."""

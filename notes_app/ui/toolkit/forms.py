@@ -103,6 +103,7 @@ def drop_down(
     """A drop-down list whose values are their own labels."""
     box = ttk.Combobox(parent, values=list(values), state="normal" if editable else "readonly", width=width)
     box.set(value)
+    bind_key(box, SELECT_ALL, lambda: box.selection_range(0, "end"))
     return box
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
-from notes_app.notes.writing.places import is_writable
 from notes_app.services.notes import EVERY_FOLDER, Listing
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.notes import new_note, rename_or_move, trash
@@ -160,7 +159,7 @@ class NoteTree(ttk.Frame):
     def commands(self) -> list[Item]:
         source = self._chosen()
         items = [Item("New note…", self._new_note)]
-        if source and source.key and (source.is_folder or is_writable(source.key)):
+        if source and source.key:
             items.append(Item("Rename or move…", partial(rename_or_move, self._context, source), "F2"))
             items.append(Item("Move to the trash", partial(trash, self._context, source), "Delete"))
         return items

@@ -128,12 +128,13 @@ class Sidebar(ttk.Frame):
         notes.lower(self.status)
         return notes
 
-    def show_notes(self) -> None:
+    def show_notes(self, *, takes_focus: bool = True) -> None:
         self._switch.show("Notes")
         for widget in (self.find, self.tree):
             widget.pack_forget()
         self.notes.pack(fill="both", expand=True, pady=(self._context.theme.px(6), 0))
-        self.notes.tree.focus_set()
+        if takes_focus:
+            self.notes.tree.focus_set()
 
     def show_conversations(self) -> None:
         self._switch.show("Conversations")

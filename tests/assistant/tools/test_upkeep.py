@@ -33,6 +33,12 @@ def test_a_replacement_builds_on_a_waiting_proposal(desk):
     assert desk.apply_all() == [] and desk.text("a.md") == "One.\nApex rang.\n"
 
 
+def test_a_replacement_that_would_break_front_matter_leaves_that_note_and_says_so(desk):
+    desk.has({"a.md": "---\ntrade: Acme\n---\nText.\n", "b.md": "Acme\n"})
+    change = desk.propose("replace_in_notes", old_text="Acme", new_text="Pipe: Smith")
+    assert change.summary == "edit b.md" and "1 file with those words cannot be changed" in change.remark
+
+
 def test_trash_names_the_links_that_it_breaks_and_is_undone(desk, notices):
     desk.has({"home/Old.md": "Zebra.", "Index.md": "[[Old]]"})
     desk.app.notes.exclude("private/")

@@ -61,6 +61,13 @@ def test_text_is_replaced_as_whole_words_outside_code_and_link_targets_and_the_r
     ("text", "old", "new", "after"),
     [
         ("See [[Old]].", "[[Old]]", "[[New]]", "See [[New]]."),
+        (
+            "Acme, a@Acme.com www.Acme.com Acme.pdf #Acme. Acme.",
+            "Acme",
+            "A & B",
+            "A & B, a@Acme.com www.Acme.com Acme.pdf #Acme. A & B.",
+        ),
+        ("Write to a@acme.com.", "a@acme.com", "b@apex.com", "Write to b@apex.com."),
         ("東京に行く", "東京", "大阪", "大阪に行く"),
         ("a.* b", ".*", r"\1", r"a\1 b"),
     ],

@@ -8,7 +8,7 @@ from tkinter import ttk
 
 from notes_app.core.sources import Source
 from notes_app.notes.writing.places import format_name
-from notes_app.proposals.edit_session import EditSession, Saved
+from notes_app.proposals.edit_session import GONE, EditSession, Saved
 from notes_app.ui.completion import Completion
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import show_text
@@ -39,7 +39,7 @@ class EditPane(ttk.Frame):
         self.note = note
         # Counts the edits, so that a save's result is shown only if nothing was typed meanwhile.
         self._edits = 0
-        self._edits_kept = 0
+        self._edits_kept = self._edits_written = 0
         self._is_saving = False
         self._is_closing = False
         self._has_failed = False
@@ -74,6 +74,8 @@ class EditPane(ttk.Frame):
             "Keep both": partial(self._choose, self._keep_both),
             "Show theirs": self._show_theirs,
         }
+        self._put_back = ttk.Button(self._banner, text="Save it here again", style="Banner.TButton")
+        self._put_back.configure(command=choices["Keep mine"])
         for at, (label, command) in enumerate(choices.items()):
             button = ttk.Button(self._choices, text=label, style="Banner.TButton", command=command)
             button.grid(row=at // 2, column=at % 2, sticky="w")
@@ -139,10 +141,12 @@ class EditPane(ttk.Frame):
         def saved(result: Saved) -> None:
             self._is_saving = self._has_failed = False
             self._edits_kept = edits
+            if not result.problem:
+                self._edits_written = edits
             # Tk reports an edit only once it is idle, so its own flag is asked too.
             is_current = edits == self._edits and not self.editor.text.edit_modified()
             if result.data is not None and is_current and not self._is_closing:
-                self.editor.set(result.text)
+                self.editor.take_in(result.text)
                 self._context.pump.call(self, partial(self._session.adopt, result))
             self._show_state(result.problem and f"{result.problem} {'' if result.needs_choice else KEPT}", result)
             then(result)
@@ -159,12 +163,14 @@ class EditPane(ttk.Frame):
         self.status.configure(text="Not saved" if problem else "Saved")
         self.problem.configure(text=problem.strip())
         self._choices.pack_forget()
+        self._put_back.pack_forget()
         if not problem:
             self._banner.pack_forget()
             return
         self._banner.pack(fill="x", pady=(self._context.theme.px(6), 0))
         if result.needs_choice:
-            self._choices.pack(anchor="w", pady=(self._context.theme.px(4), 0))
+            choices = self._put_back if result.problem == GONE else self._choices
+            choices.pack(anchor="w", pady=(self._context.theme.px(4), 0))
         else:
             self._retry_later()
 
@@ -172,8 +178,9 @@ class EditPane(ttk.Frame):
         """Saves once more. If the typing can be kept nowhere, the editor stays and `then` is not called."""
 
         def closed(result: Saved) -> None:
-            if result.problem and self._edits:
-                said = f"{self.note.shown} is not saved. {result.problem} Your typing waits in Changes, and under Edit."
+            if result.problem and self._edits != self._edits_written:
+                where = "in Changes" if result.problem == GONE else "for the next time that you edit the note"
+                said = f"{self.note.shown} is not saved. {result.problem} Your typing is kept {where}."
                 self._context.pump.post(Notice(said))
             then()
 

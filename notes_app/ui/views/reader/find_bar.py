@@ -53,6 +53,9 @@ class FindBar(ttk.Frame):
         self.step(0)
 
     def step(self, step: int) -> None:
+        if self._search_soon.is_due:
+            self._search_soon.now()
+            return
         if not self._matches:
             self.count.configure(text="Not found" if self.field.get() else "")
             self._show("", 0)

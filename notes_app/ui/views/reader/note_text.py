@@ -76,6 +76,7 @@ class NoteText(RichText):
     def open(self, opened: Opened, *, is_source: bool, at_line: int = 0) -> None:
         is_another = self._opened is None or self._opened.hit is not opened.hit
         self._has_moved_on &= not is_another
+        self.text.tag_remove("sel", "1.0", "end")
         self._opened = opened
         self.is_source = is_source
         self._found = ""

@@ -16,7 +16,7 @@ from notes_app.services.notes import Neighbours
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import show_text
 from notes_app.ui.dialogs.notes import offer_to_make, rename_or_move, trash
-from notes_app.ui.messages import AskAbout, Flash, LookingAt, NoteMoved, Notice, OpenSource, ShowRows, StopEditing
+from notes_app.ui.messages import AskAbout, Flash, LookingAt, Notice, OpenSource, ShowRows, StopEditing
 from notes_app.ui.richtext.editor import LONGEST_LINE, Editor
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl, ToggleTask, line
 from notes_app.ui.toolkit import platform
@@ -78,7 +78,6 @@ class Reader(ttk.Frame):
             context.pump.on(event, self, lambda _: self._refresh())
         context.pump.on(IndexState, self, lambda state: None if state.progress else self._refresh())
         context.pump.on(StopEditing, self, self._stop_editing)
-        context.pump.on(NoteMoved, self, self._follow_move)
         self.view.text.bind("<<Selection>>", self._report_soon)
         for sequence in ("<Map>", "<Unmap>"):
             for widget in (self, parent):
@@ -155,10 +154,6 @@ class Reader(ttk.Frame):
     def _stop_editing(self, event: StopEditing) -> None:
         if self.editing and self.editing.note.label.startswith(event.source.label):
             self.read()
-
-    def _follow_move(self, event: NoteMoved) -> None:
-        if self.opened and self.opened.hit.source == event.old:
-            self.open(Hit.top_of(event.new), None)
 
     def _report_what_is_shown(self) -> None:
         opened = self.opened
@@ -271,10 +266,13 @@ class Reader(ttk.Frame):
                 note = app.conversations.locate_in_attachment(hit)
             else:
                 note = app.notes.locate(hit, visit.folder_then, before)
+                if not note.file and not hit.text and (moved := app.notes.where_it_went(hit.source)):
+                    return Opened.of(Hit.top_of(moved), None, app.notes.locate(Hit.top_of(moved), None))
             return None if note == before else Opened.of(hit, visit.folder_then, note)
 
         def arrived(opened: Opened | None) -> None:
             if opened and visit is self._visits[self._position] and not self.editing:
+                visit.hit = opened.hit
                 self._show(opened, visit.line, keeps_its_view=only_if_changed)
                 if visit.edits:
                     visit.edits = False

@@ -12,6 +12,7 @@ from notes_app.ui.change_cards import EditProposal
 from notes_app.ui.messages import OpenSource
 from notes_app.ui.richtext.lines import ToggleTask
 from notes_app.ui.toolkit import platform
+from notes_app.workers.events import DataChanged
 from tests.support.claude_server import call, text
 from tests.support.files import write
 
@@ -110,6 +111,36 @@ def test_an_edit_from_outside_shows_up_and_a_collision_is_asked_about(ui, plan):
     ui.push(ui.reader.editing, "Keep both")
     ui.until(lambda: "their paint" in box.get("1.0", "end"))
     assert "Buy mine teh" in plan.with_name("Plan (my version).md").read_text("utf-8")
+
+
+def test_an_outside_edit_to_the_cursors_line_leaves_the_cursor_and_undo(ui, plan):
+    box = edit(ui)
+    box.mark_set("insert", "1.end")
+    type_keys(ui, box, "s")
+    holds(ui, plan, "# Plans")
+    box.mark_set("insert", "5.end")
+    plan.write_bytes(plan.read_bytes().replace(b"every week", "🌱 daily".encode()) + b"More.")
+    ui.until(lambda: "🌱 daily" in box.get("1.0", "end"))
+    assert box.get("1.0", "end-1c") == plan.read_text("utf-8") and box.compare("insert", "==", "5.end")
+    for _ in range(2):
+        ui.press(box, "Mod-z")
+    assert box.get("1.0", "end-1c") == PLAN
+
+
+def test_the_pane_follows_a_note_that_is_moved_and_moved_back(ui, plan):
+    change = ui.app.editing.move(Source.note("", "Plan.md"), "Old/Scheme")
+    ui.context.pump.post(DataChanged())
+    ui.reads("Scheme.md")
+    ui.app.changes.undo(change.id)
+    ui.context.pump.post(DataChanged())
+    assert ui.reads("Plan.md").can_edit
+
+
+def test_the_sidebar_opens_as_it_was_left_and_the_keys_go_to_the_question(ui, launch):
+    ui.push(ui.window.sidebar, "Notes")
+    ui = launch()
+    ui.until(ui.window.sidebar.notes.tree.get_children)
+    assert ui.root.focus_lastfor() is ui.box.text
 
 
 def test_find_and_the_whole_window_work_in_the_editor(ui, plan):
