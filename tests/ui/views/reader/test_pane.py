@@ -173,8 +173,8 @@ def test_its_buttons_fit_the_smallest_window_and_it_grows_with_the_window(ui):
         edge = ui.root.winfo_rootx() + ui.root.winfo_width()
         return all(each.winfo_rootx() + each.winfo_reqwidth() <= edge for each in shown) and len(shown)
 
-    # Read and Edit leave no room for an icon. The Note menu has them all.
-    assert ui.until(whole_buttons) == 1
+    # Read and Edit leave room for one icon at most, by the font. The Note menu has them all.
+    assert ui.until(whole_buttons) in (1, 2)
     ui.root.geometry("1300x700")
     ui.until(lambda: whole_buttons() == 7)
 
