@@ -17,11 +17,12 @@ FORMAT_VERSION = 1
 MAX_FOLDER_NAME_CHARS = 60
 _UNFIT_FOR_A_FOLDER_NAME = re.compile(r'[/\\:"\x00-\x1f]')
 
+_TIDY = "Tidy a folder"
 SAVED_PROMPTS = {
     "Weekly review": "Review last week from my notes: what I did, what I decided, and what is still open.",
     "Open tasks": "What are my open tasks? Put the overdue ones first.",
     "Summarise this note": "Summarise {note} in a few points, and list what is still open in it.",
-    "Tidy a folder": (
+    _TIDY: (
         "Help me tidy my notes: find broken links, empty notes, notes that nothing links to, duplicates, and tags "
         "that differ only in spelling. Propose the fixes that are beyond doubt, and list the rest. The folder is @"
     ),
@@ -140,6 +141,9 @@ def values_in(data: bytes, origin: object) -> dict[str, Any]:
     version = values.get("version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise NotesError(f"{origin} was written by a newer Notes Assistant and was left untouched. Update the app.")
+    # 0.2.0 stored its default prompts, and had no `hide_credentials`. Its users get the newer prompt this once.
+    if "hide_credentials" not in values and isinstance(values.get("prompts"), dict):
+        values["prompts"].setdefault(_TIDY, SAVED_PROMPTS[_TIDY])
     return values
 
 

@@ -72,6 +72,11 @@ def test_every_memory_reads_as_it_did(release, released):
 def test_the_settings_are_kept(released):
     settings = run_json("config")
     assert (settings["instructions"], settings["exclusions"]) == ("Be brief.", ["private/"])
+    assert {"Weekly review", "Tidy a folder"} <= settings["prompts"].keys()
+    run_json("config", "theme", "dark")
+    with NotesApp() as app:
+        app.settings.change(prompts={})
+    assert run_json("config")["prompts"] == {}
 
 
 def test_nothing_is_embedded_again_and_nothing_is_called_damaged(opened, notices):

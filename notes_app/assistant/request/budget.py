@@ -47,8 +47,8 @@ class Budget:
     # Earlier turns are summarised once they exceed this.
     history: int = 120_000
     # What recall may add to a question.
-    notes: int = 7500
-    subject_in_period: int = 8200
+    notes: int = 8000
+    subject_in_period: int = 8000
     period: int = 13_500
     outside_period: int = 2250
     tasks: int = 9000

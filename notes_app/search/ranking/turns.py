@@ -39,6 +39,8 @@ class TurnWeights:
     # The boosts for a query that names its speaker, or its date.
     speaker: float = 0.6
     date: float = 0.5
+    # The boost for length, since a message of a few words seldom holds the answer.
+    substance: float = 0.2
 
 
 DEFAULT_WEIGHTS = TurnWeights()
@@ -49,6 +51,9 @@ SEEDS = 30
 NEIGHBOURS_EACH_SIDE = 2
 # An answer is about as relevant as its question, even if it shares no word with it.
 INHERITED_RELEVANCE = 0.7
+# The boost for length is whole from this length and this score on, so that length alone boosts nothing.
+SUBSTANTIAL_CHARS = 200
+SUBSTANTIAL_SCORE = 0.5
 # People tell of a thing in the days after it, so a message this long after a period still gets the date boost.
 TOLD_WITHIN = timedelta(days=7)
 
@@ -208,7 +213,10 @@ class TurnSearch:
         for candidate in candidates:
             neighbour = neighbours.get(candidate.passage)
             from_neighbours = neighbour.score if neighbour else 0
+            fullness = min(len(candidate.text) / SUBSTANTIAL_CHARS, 1)
+            match = min((total(candidate.shares) + from_neighbours) / SUBSTANTIAL_SCORE, 1)
             from_conversation = weights.conversation * best_in[candidate.conversation]
+            candidate.shares["length"] = weights.substance * fullness * match
             candidate.shares["nearby messages"] = from_neighbours + from_conversation
 
     def _add_speaker_and_date_shares(

@@ -172,4 +172,5 @@ class NoteTree(ttk.Frame):
     def _pop_up_menu(self, event: "tk.Event[Any]") -> None:
         if event.type == tk.EventType.ButtonPress:
             self._select(self.tree.identify_row(event.y))
+            self.tree.focus_set()
         pop_up_at(self.tree, self._context.theme, self.commands(), event.x_root, event.y_root)

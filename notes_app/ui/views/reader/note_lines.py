@@ -69,7 +69,8 @@ _TASK_SIGNS = {
     "🔽": "low",
     "⏬": "lowest",
 }
-_NO_SUCH_CHARACTER = "\U0001fff0"
+# Windows draws two boxes for a character beyond U+FFFF, and one for any other.
+_NO_SUCH_CHARACTERS = "\U0001fff0\ufdd0"
 _BLOCK_ID = re.compile(r"\n[ \t]*id:: .*")
 
 
@@ -184,7 +185,7 @@ def _with_signs_spelt(text: str, room: Room) -> str:
     """A sign that no font has is drawn as the same box as a character that does not exist."""
     if not text.isascii() and CHECKBOX.match(text):
         for sign, word in _TASK_SIGNS.items():
-            if sign in text and room.measure(sign) == room.measure(_NO_SUCH_CHARACTER):
+            if sign in text and room.measure(sign) in map(room.measure, _NO_SUCH_CHARACTERS):
                 text = re.sub(f"{sign}\ufe0f?", f"· {word}", text)
     return text
 
