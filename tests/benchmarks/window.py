@@ -216,9 +216,12 @@ def tree():
         files = {f"{'flat' if n % 2 else f'deep/{n // 100}'}/note {n}.md": f"Note {n}." for n in range(notes)}
         with NotesApp() as app:
             app.index(write(Path(os.environ["NOTES_APP_HOME"]).with_name(str(notes)), files), keywords_only=True)
+            app.settings.change(window={})
         ui = Driver()
         ui.context.background.index.pause(True)
-        ui.settle()
+        # The first scan and the search model's loading would be measured too.
+        quiet = time.monotonic() + 10
+        ui.until(lambda quiet=quiet: time.monotonic() > quiet)
         shown = longest_stall(ui, ui.window.sidebar.show_notes)
         rows = ui.window.sidebar.notes.tree
         rows.focus("flat/")
