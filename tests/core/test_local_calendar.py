@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from notes_app.assistant.recall.earlier import queries_for
+from notes_app.assistant.recall.topic import queries_for
 from notes_app.assistant.tools.lists import LIST_NOTES
 from notes_app.core.errors import NotesError
 from notes_app.core.period import macos_locale

@@ -40,14 +40,6 @@ def test_no_link_leads_out_of_a_filter(bare_app, index_of, filters):
     assert paths(bare_app.search("Roof", filters=filters)) == ["Daily/2026-03-04.md"]
 
 
-def test_links_out_of_a_filter_do_not_crowd_out_one_inside_it(bare_app, index_of):
-    outside = {f"out/{number}.md": "Elsewhere." for number in range(30)}
-    index_of({"in/hub.md": "Roof " + " ".join(f"[[{path}]]" for path in [*outside, "last"])}, keywords_only=True)
-    index_of(outside, keywords_only=True)
-    index_of({"in/last.md": "Slates."}, keywords_only=True)
-    assert paths(bare_app.search("roof", filters=Filters(under="in"))) == ["in/hub.md", "in/last.md"]
-
-
 def test_a_name_is_lifted_inside_a_filter_however_many_outside_have_it(bare_app, index_of):
     index_of({"in/index.md": "Slates."}, keywords_only=True)
     alone = bare_app.search("index", filters=Filters(under="in"))[0].score

@@ -27,6 +27,7 @@ def test_the_stored_layout_is_used_and_kept(launch, home):
         "sidebar hidden": False,
         "sources": 333,
         "sources hidden": True,
+        "shows notes": False,
     }
     write(home, {"settings.json": json.dumps({"theme": "light", "window": stored})})
     ui = launch()

@@ -26,7 +26,7 @@ ROOMY_CONTEXT = 16_000
 # What a local server's chat template adds to a request.
 TEMPLATE_TOKENS = 100
 # The system prompt and the tool definitions, which must never be pushed out.
-FIXED_TOKENS = 7000
+FIXED_TOKENS = 7500
 FIXED_TOKENS_WHEN_CRAMPED = 2700
 # Estimates are made for Claude. A local model's token holds this many times as much text.
 LOCAL_TOKEN_SIZE = 1.4

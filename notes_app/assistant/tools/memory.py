@@ -8,7 +8,7 @@ from pydantic import Field
 from notes_app.assistant.context import MAX_HITS, TurnContext
 from notes_app.assistant.recall.passages import interleaved
 from notes_app.assistant.request.budget import cost_of
-from notes_app.assistant.small_talk import says_something
+from notes_app.assistant.small_talk import is_pleasantry
 from notes_app.assistant.tools.filters import Dated, Strings, beyond_the_limit, paging
 from notes_app.assistant.tools.search import MAX_WORDINGS
 from notes_app.assistant.tools.tool import Arguments, Effect, Tool, ToolOutput
@@ -50,7 +50,7 @@ def search_memory(context: TurnContext, given: SearchMemory) -> ToolOutput:
     memories = fused([context.engine.search_memories(query, MAX_HITS + 1, given.filters()) for query in queries])
     turns = fused([context.engine.search_turns(query, 2 * MAX_HITS, given.filters(), in_view) for query in queries])
     # Replies are many times longer than the user's messages, and would take every place.
-    replies = [hit for hit in turns if hit.role != "user" and (says_something(hit.text) or "keyword" in hit.why)]
+    replies = [hit for hit in turns if hit.role != "user" and not is_pleasantry(hit.text)]
     turns = interleaved([[hit for hit in turns if hit.role == "user"], replies])
     # Memories come first, unless they are beside the point.
     results = sorted((hit for hit in memories + turns if hit not in context.held), key=lambda hit: hit.is_off_topic)
