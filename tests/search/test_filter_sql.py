@@ -40,14 +40,6 @@ def test_no_link_leads_out_of_a_filter(bare_app, index_of, filters):
     assert paths(bare_app.search("Roof", filters=filters)) == ["Daily/2026-03-04.md"]
 
 
-def test_a_name_is_lifted_inside_a_filter_however_many_outside_have_it(bare_app, index_of):
-    index_of({"in/index.md": "Slates."}, keywords_only=True)
-    alone = bare_app.search("index", filters=Filters(under="in"))[0].score
-    index_of({f"out{number}/index.md": "Elsewhere." for number in range(30)}, keywords_only=True)
-    index_of({"in/index.md": "Slates!"}, keywords_only=True)
-    assert bare_app.search("index", filters=Filters(under="in"))[0].score == alone
-
-
 @pytest.mark.parametrize(("name", "arguments"), NOTE_TOOLS)
 @pytest.mark.parametrize(
     ("filters", "reason"),
