@@ -6,12 +6,14 @@ import pytest
 
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
+from notes_app.indexing.stages import TEXT
 from notes_app.services.startup import Request
 from notes_app.ui.actions import CopyReply
 from notes_app.ui.change_cards import EditProposal
 from notes_app.ui.messages import OpenSource
 from notes_app.ui.richtext.lines import ToggleTask
 from notes_app.ui.toolkit import platform
+from notes_app.workers import live_index
 from notes_app.workers.events import DataChanged
 from tests.support.claude_server import call, text
 from tests.support.files import write
@@ -86,6 +88,19 @@ def test_keys_act_on_the_line_of_the_cursor_also_after_an_emoji(ui, plan):
     holds(ui, plan, "2026-01-05\n- [x] Sand 🌱 the \n")
     box.tag_add("sel", "3.4", "3.7")
     assert ui.reader.editing.editor.selection() == ("teh", (3, 3))
+
+
+def test_indexing_waits_while_keys_are_coming_and_catches_up_once_the_keyboard_leaves(ui, plan, monkeypatch):
+    monkeypatch.setattr(live_index, "SCAN_AFTER_TYPING_SECONDS", 3600)
+    box = edit(ui)
+    ui.indexed()
+    box.mark_set("insert", "1.end")
+    type_keys(ui, box, " zebra")
+    holds(ui, plan, "zebra")
+    ui.until(lambda: TEXT in ui.context.background.index._wanted)
+    assert not any("zebra" in hit.text for hit in ui.app.search("zebra", scope="notes"))
+    ui.choose("Conversation", "Go to the question box")
+    ui.until(lambda: any("zebra" in hit.text for hit in ui.app.search("zebra", scope="notes")))
 
 
 def test_the_last_keys_are_saved_on_leaving_and_on_quitting(ui, plan, launch, notes):
