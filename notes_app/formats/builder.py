@@ -6,8 +6,7 @@ That is table rows, comments, headers and footers, and text effects: ~~900~~ 950
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from notes_app.core.text import well_formed
-from notes_app.formats.decoding import tidy
+from notes_app.formats.decoding import clean, tidy
 from notes_app.formats.note import MERGED, Entry, Heading, Note, PageName, Unreadable
 
 OPEN_BOX = "[ ]"
@@ -83,7 +82,7 @@ class NoteBuilder:
         """Adds the text of a card or a cell, with the headings, tasks, tags and links that `parse` finds in it."""
         if not text.strip():
             return
-        inner = parse(tidy(well_formed(text)))
+        inner = parse(clean(text))
         shift = self.next_line - 1
         self.note.headings += [heading._replace(line=heading.line + shift) for heading in inner.headings]
         self.note.tasks += [task._replace(line=task.line + shift) for task in inner.tasks]
@@ -135,7 +134,7 @@ class NoteBuilder:
 
 
 def one_line(text: str) -> str:
-    return " ".join(tidy(well_formed(text)).split())
+    return " ".join(clean(text).split())
 
 
 def checkbox(is_ticked: object) -> str:

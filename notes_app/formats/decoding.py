@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from notes_app.core.text import well_formed
 from notes_app.formats.note import Unreadable
 
 # Terminals write "ESC ( B" too, but only ISO-2022 has this escape sequence.
@@ -88,6 +89,11 @@ def tidy(text: str) -> str:
     if text.isascii():
         return text
     return unicodedata.normalize("NFC", _MANY_SIGNS.sub(_without_surplus_accents, text))
+
+
+def clean(text: str) -> str:
+    """As `tidy`, for text that a user or a model wrote, which may hold half of a surrogate pair."""
+    return tidy(well_formed(text))
 
 
 def _without_surplus_accents(signs: re.Match[str]) -> str:

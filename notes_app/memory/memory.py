@@ -108,9 +108,13 @@ class Memory:
     is_reviewed: bool = False
 
     @property
+    def is_preference(self) -> bool:
+        return self.kind == "preference" or bool(self.description and self.description.is_instruction)
+
+    @property
     def is_standing(self) -> bool:
         """Whether it goes with every conversation, however many memories there are."""
-        return self.pinned or self.kind == "preference" or bool(self.description and self.description.is_instruction)
+        return self.pinned or self.is_preference
 
     def to_json(self) -> dict[str, Any]:
         described = self.description or Description()

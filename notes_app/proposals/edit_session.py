@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from notes_app.core.errors import NotesError, explain
 from notes_app.core.sources import Source
 from notes_app.core.text import well_formed
-from notes_app.formats.decoding import tidy
+from notes_app.formats.decoding import clean
 from notes_app.notes.folder import Folder
 from notes_app.notes.folders import Folders
 from notes_app.notes.writing import places
@@ -75,7 +75,7 @@ class EditSession:
         with self._lock.held():
             self._writer.finish_interrupted()
             try:
-                data = TextFile.of(self._base or b"").with_text(_as_stored(text))
+                data = TextFile.of(self._base or b"").with_text(clean(text))
             except NotesError as error:
                 self._keep(self._base, _bytes_for(text, self._base))
                 problem = f"{str(error).partition('. ')[0]}. Your version would be saved as UTF-8."
@@ -93,7 +93,7 @@ class EditSession:
         """The typing wins where the two versions meet. Undo in Changes brings the other one back."""
         with self._lock.held():
             theirs = bytes_at(self._as_it_is_now(), self._path)
-            merged = text = _as_stored(text)
+            merged = text = clean(text)
             if theirs is not None:
                 before = self._before_lost_typing()
                 original, current = texts_of(self._version(self._base if before is None else before, theirs))
@@ -221,13 +221,9 @@ class EditSession:
         raise NotesError(f"{self._folder.root} is no longer among the notes folders.")
 
 
-def _as_stored(text: str) -> str:
-    return tidy(well_formed(text))
-
-
 def _bytes_for(text: str, like: bytes | None) -> bytes:
     """Spells the text as that file does. With a letter that its encoding lacks, it is UTF-8 with the same line ends."""
-    text = _as_stored(text)
+    text = clean(text)
     with suppress(NotesError):
         file = TextFile.of(like or b"")
         with suppress(NotesError):

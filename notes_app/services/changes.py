@@ -18,8 +18,7 @@ from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError, explain
 from notes_app.core.hits import NO_FILTERS, Filters
 from notes_app.core.sources import Source
-from notes_app.core.text import well_formed
-from notes_app.formats.decoding import tidy
+from notes_app.formats.decoding import clean
 from notes_app.formats.markdown import marked_as_reply
 from notes_app.notes.access import TRASH
 from notes_app.notes.folder import Folder
@@ -141,7 +140,7 @@ class ChangeService:
             change = self._look_up(id_)[1]
             folder = self._parts.engine.folders.holding(change.note)
             versions = [
-                Draft(folder, each).with_text(tidy(well_formed(text))).version if each.path == path else each
+                Draft(folder, each).with_text(clean(text)).version if each.path == path else each
                 for each in store.versions(change)
             ]
             if not (versions := [version for version in versions if version.changes_something]):

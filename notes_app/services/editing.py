@@ -7,12 +7,13 @@ from itertools import count
 
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.parts import Parts
-from notes_app.assistant.tools.edit import OnANote, clean, daily_note, moved_with_links, open_draft
+from notes_app.assistant.tools.edit import OnANote, daily_note, moved_with_links, open_draft
 from notes_app.assistant.tools.note_paths import daily_notes_of, day_named, folder_and_path
 from notes_app.assistant.tools.upkeep import in_the_trash
 from notes_app.core.errors import NotesError
-from notes_app.core.file_names import stem_of
+from notes_app.core.file_names import stem_of, subfolders_above
 from notes_app.core.sources import Source
+from notes_app.formats.decoding import clean
 from notes_app.notes.access import NoSuchNote, Taken
 from notes_app.notes.writing import disk
 from notes_app.notes.writing.edits import appended, as_item
@@ -115,9 +116,9 @@ class EditingService:
 
         change = self._changes.write_at_once(USER, edit_with)
         if leaves and leaves.is_folder:
-            inner = (diff.path for diff in change.diffs if diff.moves)
-            above = {path[:end] for path in inner for end in range(len(leaves.key) - 1, len(path)) if path[end] == "/"}
-            disk.remove_if_empty(parts.engine.folders.holding(leaves), above)
+            above = {each for diff in change.diffs if diff.moves for each in subfolders_above(diff.path)}
+            emptied = [each.removesuffix("/") for each in above if each.startswith(leaves.key)]
+            disk.remove_if_empty(parts.engine.folders.holding(leaves), emptied)
         return change
 
 

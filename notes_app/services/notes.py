@@ -174,7 +174,8 @@ class NotesService:
         similar = SearchService(self._parts).similar_to(opening)
         lines = list(islice(catalog.passages_linking_to(note, only_the_line=True), MAX_BACKLINKS))
         # A link may spell the name in a way that no search for it finds.
-        lines += [Hit.top_of(each) for each in backlinks if each not in {hit.source for hit in lines}][:MAX_BACKLINKS]
+        with_a_line = {hit.source for hit in lines}
+        lines += [Hit.top_of(each) for each in backlinks if each not in with_a_line][:MAX_BACKLINKS]
         related = tuple(each for each in similar if each not in (*links, *backlinks))
         return Neighbours(tuple(lines[:MAX_BACKLINKS]), len(backlinks), related)
 

@@ -1,7 +1,6 @@
 """Recall for a question about a period: the period's notes in order, or only the ones about the subject."""
 
 import re
-import sys
 from collections import Counter, defaultdict
 
 from notes_app.assistant.context import TurnContext
@@ -39,7 +38,7 @@ def about_period(context: TurnContext, ranking: TimeRanking, asked: Understood, 
     everything = with_substance(hit for hit in context.wanted(results.everything) if hit.author != OWN_ANSWER)
     is_doubtful = bool(asked.subject) and not is_beyond_chance(context, asked.subject, results.matching)
     if results.matching:
-        room = min(DOUBTFUL_TOKENS if is_doubtful else sys.maxsize, context.budget.subject_in_period)
+        room = min(DOUBTFUL_TOKENS, context.budget.notes) if is_doubtful else context.budget.notes
         inside = _on_the_subject(context, asked, context.wanted(results.matching), room)
     elif asked.about_edits:
         inside = _edited(context, asked, entries_of(everything))

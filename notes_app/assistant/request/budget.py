@@ -48,7 +48,6 @@ class Budget:
     history: int = 120_000
     # What recall may add to a question.
     notes: int = 8000
-    subject_in_period: int = 8000
     period: int = 13_500
     outside_period: int = 2250
     tasks: int = 9000
@@ -82,7 +81,6 @@ class Budget:
             token_size=token_size,
             history=min(history, settings.history_tokens),
             notes=min(room // 4, cls.notes),
-            subject_in_period=min(room // 4, cls.subject_in_period),
             period=min(room // 4, cls.period),
             outside_period=min(room // 14, cls.outside_period),
             tasks=min(room // 4, cls.tasks),

@@ -3,8 +3,9 @@
 from pydantic import Field
 
 from notes_app.assistant.context import TurnContext
-from notes_app.assistant.tools.edit import OnANote, clean, naming_sources, open_draft, propose
+from notes_app.assistant.tools.edit import OnANote, naming_sources, open_draft, propose
 from notes_app.assistant.tools.tool import Effect, Tool, ToolOutput
+from notes_app.formats.decoding import clean
 from notes_app.proposals.writer import naming
 
 

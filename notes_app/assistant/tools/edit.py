@@ -29,7 +29,7 @@ from notes_app.core.sources import Source
 from notes_app.core.text import counted, well_formed
 from notes_app.formats.date_formats import parsed
 from notes_app.formats.dates import day_in_path
-from notes_app.formats.decoding import tidy
+from notes_app.formats.decoding import clean
 from notes_app.formats.markup import template_block
 from notes_app.indexing.links import LinksAmong
 from notes_app.notes.access import NoSuchNote, Taken
@@ -208,10 +208,6 @@ def withdraw_change(context: TurnContext, given: WithdrawChange) -> ToolOutput:
 WITHDRAW_CHANGE = Tool(
     "withdraw_change", WithdrawChange, Effect.PROPOSES, withdraw_change, "Taking back its proposal for {path}"
 )
-
-
-def clean(text: str) -> str:
-    return tidy(well_formed(text))
 
 
 def open_draft(context: TurnContext, given: OnANote, *, or_csv: bool = False) -> Draft:

@@ -8,13 +8,14 @@ from itertools import count
 from pydantic import Field
 
 from notes_app.assistant.context import TurnContext
-from notes_app.assistant.tools.edit import ONLY_PROPOSED, OnANote, clean, naming_sources, open_draft, propose
+from notes_app.assistant.tools.edit import ONLY_PROPOSED, OnANote, naming_sources, open_draft, propose
 from notes_app.assistant.tools.filters import Filtered, not_indexed
 from notes_app.assistant.tools.note_paths import labels_of
 from notes_app.assistant.tools.tool import Effect, Tool, ToolOutput
 from notes_app.core.errors import NotesError
 from notes_app.core.sources import Source
 from notes_app.core.text import counted
+from notes_app.formats.decoding import clean
 from notes_app.notes.access import TRASH
 from notes_app.notes.writing.replacing import replaced_throughout, what_is_replaced
 from notes_app.proposals.drafts import Draft
@@ -89,10 +90,9 @@ def _may_hold(context: TurnContext, given: ReplaceInNotes, old: str) -> list[Sou
     kind = what_is_replaced(old)
     words = old if kind == "text" else old.strip("#:")
     sources = [match.line.source for match in catalog.matches(words, given.filters(), match_case=kind == "text")]
-    passing = {file.source for file in catalog.notes(given.filters())} if context.require_drafts().changes() else set()
-    sources += [
-        source for change in context.require_drafts().changes() for source in change.sources if source in passing
-    ]
+    if waiting := context.require_drafts().changes():
+        passing = {file.source for file in catalog.notes(given.filters())}
+        sources += [source for change in waiting for source in change.sources if source in passing]
     sources = sorted(filter(context.wants, set(sources)))
     if len(sources) > MAX_NOTES:
         raise NotesError(

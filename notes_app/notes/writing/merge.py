@@ -106,7 +106,7 @@ def takes_words_away(original: str, edited: str, current: str) -> bool:
         return bool((after - before) & (after - now))
 
     # Going by words alone, an edit far away that drops a common one would count.
-    return lost(str.splitlines) and lost(str.split)
+    return current != edited and lost(str.splitlines) and lost(str.split)
 
 
 def _differences(old: str, new: str) -> list[Difference]:

@@ -20,7 +20,7 @@ from notes_app.ui.messages import LookingAt, OpenClaudeSettings
 from notes_app.ui.richtext.lines import clipped
 from notes_app.ui.richtext.view import READABLE_WIDTH
 from notes_app.ui.toolkit import clipboard, platform
-from notes_app.ui.toolkit.bindings import SELECT_ALL, bind_key, focus_next, focus_previous
+from notes_app.ui.toolkit.bindings import SELECT_ALL, bind_key, delete_selection, focus_next, focus_previous
 from notes_app.ui.toolkit.file_choosers import choose_files
 from notes_app.ui.toolkit.images import Icon
 from notes_app.ui.toolkit.menus import Item, pop_up_below
@@ -225,7 +225,8 @@ class Composer(ttk.Frame):
             self._pump.call(self, offer.fetch, lambda copied: self._pasted(copied, offer.text), slow=True)
             if not offer.text:
                 return "break"
-        self._delete_selection()
+        # X11 alone pastes beside the selection instead of over it.
+        delete_selection(self.text)
         return None
 
     def _pasted(self, copied: clipboard.Copied, text_meanwhile: str) -> None:
@@ -236,11 +237,6 @@ class Composer(ttk.Frame):
             if self.text.get(start, "insert") == text_meanwhile:
                 self.text.delete(start, "insert")
             self.attach(copied)
-
-    def _delete_selection(self) -> None:
-        """X11 alone pastes beside the selection instead of over it."""
-        if self.text.tag_ranges("sel"):
-            self.text.delete("sel.first", "sel.last")
 
     def _modified_flag_changed(self) -> None:
         # Tk also sends the event when `_edited` clears the flag.

@@ -230,9 +230,9 @@ def _heading_of(memory: Memory) -> str:
     """Returns "" for a waiting memory, which has a card instead."""
     if memory.status != "active":
         return "" if memory.status == "waiting" else PAST
-    described = memory.description
-    if memory.kind == "preference" or (described and described.is_instruction):
+    if memory.is_preference:
         return PREFERENCES
+    described = memory.description
     return (described and described.subject) or _SUBJECT_OF_KIND.get(memory.kind, _SUBJECTS[0])
 
 

@@ -11,8 +11,9 @@ from tkinter import ttk
 from notes_app.formats.decoding import tidy
 from notes_app.notes.writing.merge import differences
 from notes_app.ui.richtext.tags import define_tags
+from notes_app.ui.richtext.view import row_of
 from notes_app.ui.toolkit import platform
-from notes_app.ui.toolkit.bindings import SELECT_ALL, Debounce, bind_key, focus_next, focus_previous
+from notes_app.ui.toolkit.bindings import SELECT_ALL, Debounce, bind_key, delete_selection, focus_next, focus_previous
 from notes_app.ui.toolkit.theme import Theme
 
 # Tk lays a whole line out anew at each key, so typing in a longer one would lag.
@@ -138,14 +139,10 @@ class Editor(ttk.Frame):
         with suppress(tk.TclError):
             pasted = tidy(self.clipboard_get())
             self.text.edit_separator()
-            self._delete_selection()
+            delete_selection(self.text)
             self.text.insert("insert", pasted)
             self.text.edit_separator()
             self.text.see("insert")
-
-    def _delete_selection(self) -> None:
-        if self.text.tag_ranges("sel"):
-            self.text.delete("sel.first", "sel.last")
 
     def _delete_word(self) -> None:
         line = self.text.get("insert linestart", "insert")
@@ -155,7 +152,7 @@ class Editor(ttk.Frame):
     def new_line(self) -> None:
         """Continues a list, with the next number or an empty box. On an empty item it ends the list."""
         text = self.text
-        self._delete_selection()
+        delete_selection(text)
         text.edit_separator()
         before = text.get("insert linestart", "insert")
         item = _ITEM.match(before)
@@ -213,7 +210,7 @@ class Editor(ttk.Frame):
                     text.tag_add(tag, *indices)
 
     def _line_of(self, index: str) -> int:
-        return int(self.text.index(index).partition(".")[0])
+        return row_of(self.text.index(index)) + 1
 
     def _index_in(self, first_row: int, lines: str, at: int) -> str:
         last = lines[:at].rpartition("\n")[2]

@@ -28,6 +28,11 @@ def bind_key(widget: tk.Misc, sequence: str, work: Callable[[], object]) -> None
         widget.bind(sequence.replace("Return", "KP_Enter"), handle)
 
 
+def delete_selection(text: tk.Text) -> None:
+    if text.tag_ranges("sel"):
+        text.delete("sel.first", "sel.last")
+
+
 def focus_next(widget: tk.Misc) -> None:
     _tab_to(widget.tk_focusNext() or widget)
 

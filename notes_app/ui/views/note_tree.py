@@ -6,6 +6,7 @@ from functools import partial
 from tkinter import ttk
 from typing import Any
 
+from notes_app.core.file_names import subfolders_above
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.services.notes import EVERY_FOLDER, Listing
@@ -113,7 +114,7 @@ class NoteTree(ttk.Frame):
         """Opens the subfolders above a note that has just been opened. They stay shut if the user then shuts them."""
         if event.hit and event.hit.source != self._open_note:
             self._open_note = note = event.hit.source
-            for above in ("", *(note.key[: at + 1] for at, sign in enumerate(note.key) if sign == "/")):
+            for above in ("", *subfolders_above(note.key)):
                 self._opened.setdefault(Source.note(note.folder, above), PAGE)
             self._wanted = note.label
             if self.winfo_viewable():
