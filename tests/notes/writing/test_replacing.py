@@ -35,6 +35,23 @@ def test_a_tag_is_renamed_as_a_tag(before, after):
     assert not [tag for tag in as_note("a.md", text).tags if tag.lower().partition("/")[0] == "work"]
 
 
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("a.md", "---\ntags: [work, home, job]\n---\n#work #job", "---\ntags: [job, home]\n---\n#job #job"),
+        ("a.md", "---\ntags: ['Job', 'work', job/a, work/a, work/b]\n---\n", "---\ntags: ['Job', job/a, job/b]\n---\n"),
+        ("a.md", '---\ntags:\n  - job\n  - "#work"\n  - x\na: b\n---\n', "---\ntags:\n  - job\n  - x\na: b\n---\n"),
+        ("a.md", "---\ntags: work job home\n---\n", "---\ntags: job home\n---\n"),
+        ("a.md", "---\ntags: [\n  job,\n  work\n  ]\n---\n", "---\ntags: [\n  job\n  ]\n---\n"),
+        ("a.md", "tags:: [[job]], [[work]], x\n\n- a\n  tags:: work", "tags:: [[job]], x\n\n- a\n  tags:: job"),
+        ("a.md", "#work\n\n```\ntags:: job, job\n```\n", "#job\n\n```\ntags:: job, job\n```\n"),
+        ("a.org", "#+filetags: :work:job:\n* Go :job:x:work:\n", "#+filetags: :job:\n* Go :job:x:\n"),
+    ],
+)
+def test_a_tag_that_is_merged_into_another_is_listed_once(path, before, after):
+    assert replaced_throughout(path, before, "#work", "#job").text == after
+
+
 def test_orgs_tags_are_renamed():
     text = "#+filetags: :work:home:\n* Go to work :work:workshop:\n"
     assert (
