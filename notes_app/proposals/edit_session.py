@@ -5,6 +5,7 @@ an edit from outside, is kept in the user database, and is there again when the 
 """
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -47,7 +48,16 @@ class Saved:
 class EditSession:
     """One thread at a time may use it, and must call its methods in the order in which the user acted."""
 
-    def __init__(self, note: Source, store: Changes, writer: Writer, folders: Folders, lock: ReentrantLock) -> None:
+    def __init__(
+        self,
+        note: Source,
+        store: Changes,
+        writer: Writer,
+        folders: Folders,
+        lock: ReentrantLock,
+        moved_to: Callable[[Source], Source | None],
+    ) -> None:
+        self._moved_to = moved_to
         self._store = store
         self._writer = writer
         self._folders = folders
@@ -55,6 +65,8 @@ class EditSession:
         self._origin = Origin(TYPING, batch=new_change_id())
         # The applied change that the next save is joined to.
         self._entry = ""
+        # Typing may still wait under this path, from which the note has just moved.
+        self._former_path = ""
         # The typing stays with this folder, even if the settings come to give its key to another.
         self._folder = folders.holding(note)
         with lock.held():
@@ -74,6 +86,7 @@ class EditSession:
         """With nothing new to write, it only looks for an edit from outside."""
         with self._lock.held():
             self._writer.finish_interrupted()
+            self._follow_a_move()
             try:
                 data = TextFile.of(self._base or b"").with_text(clean(text))
             except NotesError as error:
@@ -118,6 +131,21 @@ class EditSession:
     def text_on_disk(self) -> str:
         data = bytes_at(self._as_it_is_now(), self._path)
         return GONE if data is None else TextFile.of(data).text
+
+    def note(self) -> Source | None:
+        """Returns the note by the name that it has now, or None while it is missing or excluded."""
+        with suppress(NotesError, OSError):
+            folder = self._as_it_is_now()
+            return folder.source(places.existing_file(folder, self._path).path)
+        return None
+
+    def _follow_a_move(self) -> None:
+        """Typing goes to a renamed note only if that has the very bytes which the editor's text was made from."""
+        with suppress(NotesError, OSError):
+            folder = self._as_it_is_now()
+            moved = None if self.note() else self._moved_to(folder.source(self._path))
+            if moved and self._base is not None and bytes_at(folder, moved.key) == self._base:
+                self._former_path, self._path, self._entry = self._path, moved.key, ""
 
     def _write(self, data: bytes) -> Saved:
         change = self._keep(self._base, data)
@@ -186,6 +214,7 @@ class EditSession:
                     self._store.remove(earlier.id)
                 if change:
                     self._store.add(change, [version])
+        self._former_path = ""
         return change
 
     def _joined_to_the_entry(self, applied: NoteChange) -> bytes | None:
@@ -210,8 +239,8 @@ class EditSession:
         return written.after
 
     def _waiting(self) -> list[NoteChange]:
-        here = (location_of(self._folder), self._path)
-        return [each for each in self._store.waiting_from(self._origin) if (each.location, each.path) == here]
+        here = [(location_of(self._folder), path) for path in (self._path, self._former_path)]
+        return [each for each in self._store.waiting_from(self._origin) if (each.location, each.path) in here]
 
     def _as_it_is_now(self) -> Folder:
         """A `Folder` caches its listings, and has the exclusions of the time when it was made."""

@@ -1,11 +1,16 @@
 """What the parts of the window tell each other, through the same queue as the workers."""
 
+import tkinter as tk
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from notes_app.conversations.turns import Turn
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.services.startup import Request
+
+# It is called with a new editor's box, to give it the keys and what was typed before it was there.
+HandOver = Callable[[tk.Text], object]
 
 
 @dataclass(frozen=True)
@@ -39,8 +44,8 @@ class OpenSource:
     # The notes folder at the time, if the hit is from a stored reply.
     folder: str | None = None
     takes_focus: bool = False
-    # The note opens under Edit.
-    edits: bool = False
+    # With this, the note opens under Edit.
+    hand_over: HandOver | None = None
 
     @classmethod
     def of_turn(cls, turn: Turn, hit: Hit) -> "OpenSource | ShowRows":

@@ -27,7 +27,7 @@ def type_until_killed():
     from tests.support.window_driver import Driver
 
     ui = Driver()
-    ui.context.pump.post(OpenSource(Hit.top_of(NOTE), edits=True))
+    ui.context.pump.post(OpenSource(Hit.top_of(NOTE), hand_over=lambda _box: None))
     ui.reads(NOTE.key)
     box = ui.until(lambda: ui.reader.editing).editor.text
     box.mark_set("insert", "end")

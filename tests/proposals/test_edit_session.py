@@ -104,6 +104,29 @@ def test_typing_in_a_note_that_has_gone_waits_in_sight_as_a_new_note(desk, sessi
     assert desk.text("a.md") == TEXT + "six"
 
 
+@pytest.mark.parametrize("types_before_the_scan", [False, True])
+def test_typing_follows_a_note_that_another_program_renames(desk, session, types_before_the_scan):
+    typed = TEXT.replace("two", "two!")
+    (desk.folder / "a.md").rename(desk.folder / "b.md")
+    if types_before_the_scan:
+        assert session.save(typed).needs_choice and session.note() is None
+    desk.has({})
+    assert not session.save(typed).problem
+    assert session.note() == Source.note("", "b.md")
+    assert desk.text("b.md") == typed and "a.md" not in desk.files() and not desk.app.changes.listed()
+
+
+def test_typing_never_goes_to_another_note_that_once_had_its_name(desk):
+    desk.has({"a.md": TEXT})
+    (desk.folder / "a.md").rename(desk.folder / "b.md")
+    desk.has({})
+    desk.has({"a.md": f"{TEXT}six\n"})
+    session = desk.app.editing.begin_typing(NOTE)
+    (desk.folder / "a.md").unlink()
+    desk.has({})
+    assert session.save(f"zero\n{TEXT}six\n").needs_choice and desk.text("b.md") == TEXT
+
+
 def test_pasted_line_ends_become_the_notes_own(desk, session):
     session.save(TEXT + "a\r\nb\r\n")
     assert desk.files()["a.md"] == f"{TEXT}a\nb\n".encode()

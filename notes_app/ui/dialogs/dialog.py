@@ -11,7 +11,7 @@ from notes_app.ui.context import Context, Outcome, T
 from notes_app.ui.richtext.lines import plain
 from notes_app.ui.richtext.view import RichText
 from notes_app.ui.toolkit import platform
-from notes_app.ui.toolkit.bindings import bind_key
+from notes_app.ui.toolkit.bindings import bind_key, refocus
 from notes_app.ui.toolkit.forms import Checkbox, Field
 
 
@@ -72,6 +72,9 @@ class Dialog(tk.Toplevel):
         self.problem.configure(text=problem)
         if problem:
             self.problem.pack(side="bottom", anchor="w", after=self._buttons, pady=(self.context.theme.px(8), 0))
+            # The dialog may have passed the keys on, expecting to close. It takes none from another program.
+            if self._modal and self.tk.call("focus"):
+                refocus(self)
         else:
             self.problem.pack_forget()
 

@@ -1,7 +1,9 @@
 """The small forms that write to notes: capturing a line, naming or placing a note, and rewording a proposal."""
 
 import posixpath
+import tkinter as tk
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from tkinter import ttk
 
@@ -36,24 +38,15 @@ class CaptureDialog(Dialog):
 
 
 class _NameDialog(Dialog):
-    """Asks for a name and a subfolder, which need not exist yet. `write` is given the path that they make."""
+    """Asks for a name and a subfolder, which need not exist yet. `save` is given the path that they make."""
 
-    def __init__(
-        self,
-        context: Context,
-        title: str,
-        path: str,
-        subfolders: list[str],
-        write: Callable[[str], NoteChange],
-        written: Callable[[NoteChange], object] = lambda _: None,
-    ) -> None:
+    def __init__(self, context: Context, title: str, at: Source, save: Callable[[Dialog, str], object]) -> None:
         super().__init__(context, title, modal=True)
-        self._write = write
-        self._written = written
-        place, name = posixpath.split(path)
+        self._save_as = save
+        place, name = posixpath.split(at.key)
         self.name = Field(self.body, name, width=44)
         self.name.selection_range(0, "end")
-        self.subfolder = drop_down(self.body, [TOP, *subfolders], f"{place}/", editable=True)
+        self.subfolder = drop_down(self.body, [TOP], f"{place}/", editable=True)
         add_row(self.body, context.theme, "Name", self.name)
         add_row(self.body, context.theme, "Folder", self.subfolder)
         for field in (self.name, self.subfolder):
@@ -61,61 +54,74 @@ class _NameDialog(Dialog):
         self.button("Save", self._save, main=True)
         self.button("Cancel", self.destroy)
         self.present(focus=self.name)
+        # The dialog does not wait for the list, since the name is typed at once.
+        subfolders = partial(context.app.notes.subfolders, at.folder)
+        context.pump.call(context.root, subfolders, self._offer, lambda _problem: None, slow=True)
+
+    def _offer(self, subfolders: list[str]) -> None:
+        if self.winfo_exists():
+            self.subfolder.configure(values=[TOP, *subfolders])
 
     def _save(self) -> None:
-        path = posixpath.join(self.subfolder.get().strip().replace("\\", "/").strip("/"), self.name.get().strip())
-        if not self.name.get().strip():
+        if name := self.name.get().strip():
+            self._save_as(self, posixpath.join(self.subfolder.get().strip().replace("\\", "/").strip("/"), name))
+        else:
             self.show_problem("Type a name.")
-            return
-        self.context.perform(partial(self._write, path), then=self._close, asker=self, slow=False)
-
-    def _close(self, change: NoteChange) -> None:
-        self.destroy()
-        self._written(change)
 
 
-def _with_subfolders(context: Context, folder: str, then: Callable[[list[str]], object]) -> None:
-    context.pump.call(context.root, partial(context.app.notes.subfolders, folder), then, lambda _: then([]), slow=True)
+def _make_and_edit(dialog: Dialog, write: Callable[[], NoteChange]) -> None:
+    """A hidden box holds the keys until the editor is there, since they would otherwise go to the question box.
 
+    The box is in the main window, because Tk may drop a key as the focus passes from one window to another.
+    """
+    held = tk.Text(dialog.context.root, takefocus=False)
+    held.place(width=1, height=1)
+    held.lower()
+    # Tk gives a new widget the keys only once it is laid out.
+    held.update_idletasks()
+    dialog.grab_release()
+    held.focus_force()
+    dialog.body.bind("<Destroy>", lambda _: held.destroy(), add=True)
 
-def _edit_the_new_note(context: Context, change: NoteChange) -> None:
-    context.pump.post(OpenSource(Hit.top_of(change.note), edits=True))
+    def hand_over(box: tk.Text) -> None:
+        if held.winfo_exists():
+            box.insert("insert", held.get("1.0", "end-1c").lstrip("\n"))
+            box.update_idletasks()
+            box.focus_set()
+            dialog.destroy()
+
+    def edit(change: NoteChange) -> None:
+        dialog.context.pump.post(OpenSource(Hit.top_of(change.note), hand_over=hand_over))
+
+    dialog.context.perform(write, then=edit, asker=dialog, slow=False)
 
 
 def new_note(context: Context, place: Source) -> None:
     """`place` is the subfolder that is offered first."""
 
-    def write(path: str) -> NoteChange:
-        return context.app.editing.new_note(label_prefix(place.folder) + path)
+    def make(dialog: Dialog, path: str) -> None:
+        _make_and_edit(dialog, partial(context.app.editing.new_note, label_prefix(place.folder) + path))
 
-    def ask(subfolders: list[str]) -> None:
-        _NameDialog(context, "New note", place.key, subfolders, write, partial(_edit_the_new_note, context))
-
-    _with_subfolders(context, place.folder, ask)
+    _NameDialog(context, "New note", place, make)
 
 
 def offer_to_make(context: Context, target: str, written_in: Source) -> None:
     dialog = Dialog(context, "Make this note", modal=True)
     said = f"No note is named “{target.partition('#')[0]}” yet."
     ttk.Label(dialog.body, text=said, wraplength=context.theme.px(440)).pack(anchor="w")
-
-    def make() -> None:
-        dialog.destroy()
-        write = partial(context.app.editing.new_note_for_link, target, written_in)
-        context.perform(write, then=partial(_edit_the_new_note, context))
-
-    accept = dialog.button("Make it", make, main=True)
+    write = partial(context.app.editing.new_note_for_link, target, written_in)
+    accept = dialog.button("Make it", partial(_make_and_edit, dialog, write), main=True)
     dialog.button("Cancel", dialog.destroy)
     dialog.present(focus=accept)
 
 
 def rename_or_move(context: Context, source: Source) -> None:
-    def ask(subfolders: list[str]) -> None:
-        path = source.key.rstrip("/").removesuffix(".md")
-        _NameDialog(context, "Rename or move", path, subfolders, partial(context.app.editing.move, source))
+    def move(dialog: Dialog, path: str) -> None:
+        write = partial(context.app.editing.move, source, path)
+        context.perform(write, then=lambda _: dialog.destroy(), asker=dialog, slow=False)
 
     context.pump.send(StopEditing(source))
-    _with_subfolders(context, source.folder, ask)
+    _NameDialog(context, "Rename or move", replace(source, key=source.key.rstrip("/").removesuffix(".md")), move)
 
 
 def trash(context: Context, source: Source) -> None:

@@ -97,12 +97,15 @@ class Editor(ttk.Frame):
         self.text.mark_set("insert", f"{line_number}.0")
         self.text.yview(f"{line_number}.0")
 
-    def show_found(self, wanted: str, line_number: int) -> None:
-        """Marks the words wherever they are in view. With a line, it also puts the cursor at them."""
+    def show_found(self, wanted: str, line_number: int, column: int = 0) -> None:
+        """Marks the words wherever they are in view. With a line, it also selects those that start at the column."""
         self._wanted = wanted
-        line = self.text.get(f"{line_number}.0", f"{line_number}.end")
-        if line_number and (found := re.search(re.escape(wanted), line, re.IGNORECASE)):
-            self.text.mark_set("insert", self._index(line_number, line, found.start()))
+        if line_number:
+            line = self.text.get(f"{line_number}.0", f"{line_number}.end")
+            start, end = (self._index(line_number, line, at) for at in (column, column + len(wanted)))
+            self.text.tag_remove("sel", "1.0", "end")
+            self.text.tag_add("sel", start, end)
+            self.text.mark_set("insert", start)
             self.text.see("insert")
         self._highlight()
 
@@ -112,6 +115,8 @@ class Editor(ttk.Frame):
         self.text.configure(background=theme.colours.page, font=theme.fonts["body"], **theme.field_options())
         self.text.configure(tabs=(theme.fonts["body"].measure("0000"),), tabstyle="wordprocessor")
         define_tags(self.text, theme, on_panel=False)
+        # The match at which Find stands is selected, and must stand out from the others.
+        self.text.tag_configure("found", background=theme.colours.mark, foreground="")
 
     def _bind_keys(self) -> None:
         text = self.text

@@ -27,16 +27,27 @@ AT_RISK = "Your last typing is only on the screen, and saving is tried again."
 
 
 class EditPane(ttk.Frame):
-    """Every call to the session goes through the pump's ordered worker."""
+    """Every call to the session goes through the pump's ordered worker.
+
+    `whereabouts_changed` is called when the note is renamed, goes missing or is excluded, and when it is back.
+    """
 
     def __init__(
-        self, parent: tk.Misc, context: Context, note: Source, session: EditSession, find: Callable[[], object]
+        self,
+        parent: tk.Misc,
+        context: Context,
+        note: Source,
+        session: EditSession,
+        find: Callable[[], object],
+        whereabouts_changed: Callable[[], object],
     ) -> None:
         super().__init__(parent)
         px = context.theme.px
         self._context = context
         self._session = session
+        self._whereabouts_changed = whereabouts_changed
         self.note = note
+        self.is_within_reach = True
         # Counts the edits, so that a save's result is shown only if nothing was typed meanwhile.
         self._edits = 0
         self._edits_kept = self._edits_written = 0
@@ -51,7 +62,8 @@ class EditPane(ttk.Frame):
         head.pack(fill="x")
         self.status = ttk.Label(head, style="Muted.TLabel", text="Saved")
         self.status.pack(side="right")
-        ttk.Label(head, style="Muted.TLabel", text=trail(note.folder, *PurePosixPath(note.key).parts)).pack(side="left")
+        self._trail = ttk.Label(head, style="Muted.TLabel", text=_trail_to(note))
+        self._trail.pack(side="left")
         self._make_the_banner()
         self.editor = Editor(self, context.theme, format_name(note.key), self._edited)
         self.editor.pack(side="bottom", fill="both", expand=True)
@@ -138,7 +150,9 @@ class EditPane(ttk.Frame):
         text = self.editor.get()
         self._is_saving = True
 
-        def saved(result: Saved) -> None:
+        def saved(outcome: tuple[Saved, Source | None]) -> None:
+            result, note = outcome
+            self._follow(note)
             self._is_saving = self._has_failed = False
             self._edits_kept = edits
             if not result.problem:
@@ -157,7 +171,13 @@ class EditPane(ttk.Frame):
             self.editor.text.configure(state="normal")
             self._show_state(f"{problem} {AT_RISK}", Saved())
 
-        self._context.pump.call(self, partial(save, text), saved, failed)
+        self._context.pump.call(self, lambda: (save(text), self._session.note()), saved, failed)
+
+    def _follow(self, note: Source | None) -> None:
+        if note != (self.note if self.is_within_reach else None):
+            self.note, self.is_within_reach = note or self.note, note is not None
+            self._trail.configure(text=_trail_to(self.note))
+            self._whereabouts_changed()
 
     def _show_state(self, problem: str, result: Saved) -> None:
         self.status.configure(text="Not saved" if problem else "Saved")
@@ -196,3 +216,7 @@ class EditPane(ttk.Frame):
             self._context.pump.post(Notice("Your last typing could not be saved. Copy it, or quit again to lose it."))
             return False
         return True
+
+
+def _trail_to(note: Source) -> str:
+    return trail(note.folder, *PurePosixPath(note.key).parts)

@@ -16,7 +16,7 @@ from notes_app.services.notes import Neighbours
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import show_text
 from notes_app.ui.dialogs.notes import offer_to_make, rename_or_move, trash
-from notes_app.ui.messages import AskAbout, Flash, LookingAt, Notice, OpenSource, ShowRows, StopEditing
+from notes_app.ui.messages import AskAbout, Flash, HandOver, LookingAt, Notice, OpenSource, ShowRows, StopEditing
 from notes_app.ui.richtext.editor import LONGEST_LINE, Editor
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl, ToggleTask, line
 from notes_app.ui.toolkit import platform
@@ -49,8 +49,8 @@ class _Visit:
     line: int = 0
     # The figure whose rows are shown, where the hit only stands in for them.
     figure: ShowRows | None = None
-    # The note is to open under Edit, this once.
-    edits: bool = False
+    # As in `OpenSource`. It counts only for the first time that the note is shown.
+    hand_over: HandOver | None = None
 
 
 class Reader(ttk.Frame):
@@ -70,7 +70,7 @@ class Reader(ttk.Frame):
         self._neighbours = Neighbours()
         self._shows_backlinks = False
         self._report_soon = Debounce(self, SELECTING_PAUSE_MS, self._report_what_is_shown)
-        self.find_bar = FindBar(self, context.theme, lambda *found: self._shown.show_found(*found), self._end_finding)
+        self.find_bar = FindBar(self, context.theme, self._show_found, self._end_finding)
         self.view = NoteText(self, context, self._follow)
         self.view.pack(side="bottom", fill="both", expand=True)
         self.view.show([line(NOTHING_OPEN, tags="ui muted")])
@@ -96,7 +96,7 @@ class Reader(ttk.Frame):
         opened = self.opened
         return bool(opened and opened.hit.source.is_note and opened.note.file and is_writable(opened.hit.path))
 
-    def edit(self) -> None:
+    def edit(self, hand_over: HandOver = lambda _box: None) -> None:
         opened = self.opened
         if opened is None or self.editing or not self.can_edit:
             return
@@ -113,7 +113,7 @@ class Reader(ttk.Frame):
             self.view.move_on()
             self.find_bar.pack_forget()
             self.view.pack_forget()
-            self.editing = EditPane(self, self._context, note, session, self.find)
+            self.editing = EditPane(self, self._context, note, session, self.find, self._follow_the_editor)
             self.editing.pack(side="bottom", fill="both", expand=True)
             editor = self.editing.editor
             editor.text.bind("<<Selection>>", self._report_soon)
@@ -121,6 +121,7 @@ class Reader(ttk.Frame):
             if len(opened.note.lines) <= LINES_OF_A_NEW_NOTE:
                 editor.text.mark_set("insert", "end")
             self.take_focus()
+            hand_over(editor.text)
             self._report_soon()
             self._changed()
 
@@ -151,6 +152,12 @@ class Reader(ttk.Frame):
 
         editing.close(left)
 
+    def _follow_the_editor(self) -> None:
+        if self.editing and self.opened and self.editing.note != self.opened.hit.source:
+            self.opened = replace(self.opened, hit=Hit.top_of(self.editing.note))
+            self._visits[self._position].hit = self.opened.hit
+        self._report_soon()
+
     def _stop_editing(self, event: StopEditing) -> None:
         if self.editing and self.editing.note.label.startswith(event.source.label):
             self.read()
@@ -158,7 +165,8 @@ class Reader(ttk.Frame):
     def _report_what_is_shown(self) -> None:
         opened = self.opened
         hit = None
-        if opened and opened.hit.source.is_note and opened.note.file and self.winfo_viewable():
+        is_on_show = self.winfo_viewable() and (self.editing is None or self.editing.is_within_reach)
+        if opened and opened.hit.source.is_note and opened.note.file and is_on_show:
             words, lines = self.editing.editor.selection() if self.editing else self.view.selection()
             hit = replace(Hit.top_of(opened.hit.source), text=words[:MAX_SELECTED_CHARS], lines=lines)
         self._context.pump.send(LookingAt(hit))
@@ -173,8 +181,8 @@ class Reader(ttk.Frame):
 
         self.read(then=show)
 
-    def open(self, hit: Hit, folder_then: str | None, *, edits: bool = False) -> None:
-        self.read(then=partial(self._visit, _Visit(hit, folder_then, edits=edits)))
+    def open(self, hit: Hit, folder_then: str | None, *, hand_over: HandOver | None = None) -> None:
+        self.read(then=partial(self._visit, _Visit(hit, folder_then, hand_over=hand_over)))
 
     def _visit(self, visit: _Visit) -> None:
         self._note_the_place()
@@ -202,7 +210,13 @@ class Reader(ttk.Frame):
             if self.picture:
                 self._show_text()
             self.find_bar.pack(side="top", fill="x", before=self.editing or self._shown)
-            self.find_bar.begin(self._lines_now, self._shown.line_at_top())
+            self.find_bar.begin(self._lines_now, self._shown.line_at_top(), by_line=not self.editing)
+
+    def _show_found(self, wanted: str, line_number: int, column: int) -> None:
+        if self.editing:
+            self.editing.editor.show_found(wanted, line_number, column)
+        else:
+            self._shown.show_found(wanted, line_number)
 
     def _lines_now(self) -> Sequence[str]:
         if self.editing:
@@ -274,9 +288,9 @@ class Reader(ttk.Frame):
             if opened and visit is self._visits[self._position] and not self.editing:
                 visit.hit = opened.hit
                 self._show(opened, visit.line, keeps_its_view=only_if_changed)
-                if visit.edits:
-                    visit.edits = False
-                    self.edit()
+                if hand_over := visit.hand_over:
+                    visit.hand_over = None
+                    self.edit(hand_over)
 
         self._context.pump.call(self, read, arrived, slow=True)
 

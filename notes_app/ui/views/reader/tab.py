@@ -54,7 +54,7 @@ class _ReaderTab:
 
     def open(self, event: OpenSource) -> None:
         if event.hit.source.is_file:
-            self._tab.show().open(event.hit, event.folder, edits=event.edits)
+            self._tab.show().open(event.hit, event.folder, hand_over=event.hand_over)
             if event.takes_focus:
                 self.focus()
 

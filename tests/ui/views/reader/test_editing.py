@@ -1,5 +1,6 @@
 """Working in the open note, with real keys and clicks."""
 
+import tkinter as tk
 from datetime import date
 
 import pytest
@@ -149,6 +150,86 @@ def test_the_pane_follows_a_note_that_is_moved_and_moved_back(ui, plan):
     ui.app.changes.undo(change.id)
     ui.context.pump.post(DataChanged())
     assert ui.reads("Plan.md").can_edit
+
+
+def test_the_editor_and_the_chip_follow_a_rename_from_outside(ui, plan):
+    box = edit(ui)
+    renamed = plan.rename(plan.with_name("Scheme.md"))
+    ui.until(lambda: "Scheme" in ui.box.chip.cget("text"))
+    box.insert("end", "Still here.")
+    holds(ui, renamed, "Still here.")
+    ui.push(ui.window.right, "Read")
+    ui.shows("Still here.", ui.reads("Scheme.md").view)
+    assert not plan.exists()
+
+
+def test_the_chip_goes_while_the_note_under_edit_is_excluded(ui, plan):
+    edit(ui)
+    ui.until(lambda: ui.box.chip.looking_at)
+    ui.context.perform(lambda: ui.app.notes.exclude("Plan.md"), changes_settings=True)
+    ui.until(lambda: not ui.box.chip.looking_at)
+    ui.context.perform(lambda: ui.app.notes.lift_exclusion("Plan.md"), changes_settings=True)
+    assert ui.until(lambda: ui.box.chip.looking_at).path == "Plan.md"
+
+
+def test_keys_that_come_before_a_new_note_is_open_go_into_it(ui, notes):
+    ui.choose("Note", "New note…")
+    dialog = ui.dialog("New note")
+    dialog.name.set("Boiler")
+    ui.press(dialog.name, "Return")
+    ui.until(lambda: "exists already" in dialog.problem.cget("text") and ui.root.focus_get() is dialog.name)
+
+    dialog.name.set("Soup")
+    dialog.name.event_generate("<Return>")
+    typed = ""
+
+    def type_a_key():
+        nonlocal typed
+        typed += "abcdefg"[len(typed) % 7]
+        ui.root.focus_get().event_generate(f"<Key-{typed[-1]}>")
+        return ui.reader.editing
+
+    type_a_key()
+    ui.until(type_a_key)
+    holds(ui, notes / "Soup.md", f"# Soup\n\n{typed}")
+    assert not ui.box.text.get("1.0", "end").strip() and not dialog.winfo_exists()
+
+
+def test_find_in_the_editor_selects_each_match_and_keeps_up_with_edits(ui, plan):
+    box = edit(ui)
+    box.replace("1.0", "end", "🌱 Teh cat, teh dog\nteh end")
+    ui.press(box, "Mod-f")
+    bar = ui.reader.find_bar
+    bar.field.set("teh")
+
+    def stands_before(rest, count):
+        ui.until(lambda: bar.count.cget("text") == count)
+        return box.get("sel.first", "sel.last").lower() == "teh" and box.get("sel.last", "sel.last lineend") == rest
+
+    assert stands_before(" cat, teh dog", "1 of 3")
+    ui.press(bar.field, "Return")
+    assert stands_before(" dog", "2 of 3")
+    box.replace("sel.first", "sel.last", "a")
+    ui.press(bar.field, "Return")
+    assert stands_before(" end", "2 of 2")
+    ui.press(bar.field, "Shift-Return")
+    assert stands_before(" cat, a dog", "1 of 2")
+
+
+def test_an_org_heading_shows_its_state(ui, notes):
+    write(notes, {"Work.org": "* TODO Send the report\n* DONE Book the room\n"})
+    ui.context.pump.post(OpenSource(Hit.top_of(Source.note("", "Work.org"))))
+    assert "\nTODO Send the report\nDONE Book the room" in ui.text(ui.reads("Work.org").view)
+
+
+def test_a_right_click_in_the_tree_chooses_the_row_and_takes_the_keys(ui, plan, monkeypatch):
+    # A menu that has popped up holds the event loop on Windows and macOS, until a person closes it.
+    monkeypatch.setattr(tk.Menu, "tk_popup", lambda *_: None)
+    ui.push(ui.window.sidebar, "Notes")
+    tree = ui.window.sidebar.notes.tree
+    x, y, _, _ = ui.until(lambda: tree.exists("Boiler.md") and tree.bbox("Boiler.md"))
+    tree.event_generate(platform.CONTEXT_CLICKS[0], x=x + 30, y=y + 3)
+    assert tree.focus() == "Boiler.md" and ui.root.focus_lastfor() is tree
 
 
 def test_the_sidebar_opens_as_it_was_left_and_the_keys_go_to_the_question(ui, launch):
