@@ -38,8 +38,7 @@ class EditingService:
 
     def begin_typing(self, note: Source) -> EditSession:
         parts = self._parts
-        folders, moved_to = parts.engine.folders, parts.engine.note_indexer.moved_to
-        return EditSession(note, parts.changes, self._changes.writer, folders, parts.writing_lock, moved_to)
+        return EditSession(note, parts.changes, self._changes.writer, parts.engine.folders, parts.writing_lock)
 
     def add_line(self, text: str, to: str = "") -> NoteChange:
         """Adds to today's note, or to the note or day that `to` names."""

@@ -11,6 +11,7 @@ from notes_app.formats.markup import INLINE_CODE, inline_tags
 from notes_app.notes.writing.edits import CODE, FRONT_MATTER, enclosed_lines
 from notes_app.notes.writing.links import link_targets
 from notes_app.notes.writing.places import format_name
+from notes_app.notes.writing.tags import listed_once, places_of_tag
 
 _LETTER = rf"[^\W{UNSPACED}]"
 _ADDRESS = re.compile(r"\b[a-z]{2,10}://[^\s<>)\]]+")
@@ -18,14 +19,6 @@ _ADDRESS = re.compile(r"\b[a-z]{2,10}://[^\s<>)\]]+")
 _NAME = re.compile(r"(?<![\w.+#/-])(?:[\w.+-]+@[\w.-]+|[\w-]+(?:\.[\w-]+)*\.[a-z][a-z\d]{1,4}\b|#[\w/-]+)")
 _MEANS_A_LINK = re.compile(r"\[\[|\]\(|://")
 _PROPERTY = re.compile(r"(?P<name>\w[\w -]*?)::?")
-# The line that opens a list of tags: in YAML or TOML, in Logseq, or in Org.
-_OPENS_TAGS = re.compile(r"""\s*(?:- )?["']?tags?["']?\s*(?P<sign>::?|=)|\s*#\+filetags:""", re.IGNORECASE)
-_GOES_ON = re.compile(r"\s|- |\]|$")
-_ORG_TAGS = re.compile(r"\*+ .*\s(?=:[\w@#%:]+:\s*$)")
-# What stands before an item of such a list, unless it is the first, and the rest of a nested tag.
-_BEFORE_AN_ITEM = re.compile(r"""(?:,\s*|\n[ \t]*- +|:| +)(?P<quote>["']?)#?(?P<link>\[\[)?\Z""")
-_NESTED = re.compile(r"""(?:/[^\s,:\]"']+)?""")
-_LONGEST_INDENT = 80
 
 
 class Replaced(NamedTuple):
@@ -45,12 +38,12 @@ def what_is_replaced(old: str) -> str:
 def replaced_throughout(path: str, text: str, old: str, new: str) -> Replaced:
     kind = what_is_replaced(old)
     enclosed = enclosed_lines(path, text)
-    line_starts = _line_starts(text)
+    line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     if kind == "tag":
         new = new.removeprefix("#")
         if what_is_replaced(f"#{new}") != "tag":
             raise NotesError(f"“#{new}” is not a tag")
-        places = list(_tags(path, text, old[1:], enclosed, line_starts))
+        places = places_of_tag(path, text, old[1:])
     elif kind == "property":
         new = new.rstrip(": ")
         if what_is_replaced(f"{new}:") != "property":
@@ -80,62 +73,8 @@ def replaced_throughout(path: str, text: str, old: str, new: str) -> Replaced:
     count = len(parts) // 2
     after = "".join(parts) + text[kept_from:]
     if kind == "tag" and count:
-        after = _listed_once(path, after, new)
+        after = listed_once(path, after, new)
     return Replaced(after, count, (text.count(old) if kind == "text" else len(places)) - count)
-
-
-def _line_starts(text: str) -> list[int]:
-    return [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-
-
-def _listed_once(path: str, text: str, name: str) -> str:
-    """Merging one tag into another would otherwise leave it twice in a list that had both."""
-    seen = set()
-    parts = []
-    kept_from = 0
-    for (start, end), listed_at in _tags(path, text, name, enclosed_lines(path, text), _line_starts(text)).items():
-        end += len(nested[0]) if (nested := _NESTED.match(text, end)) else 0
-        item = (listed_at, text[start:end].casefold())
-        if listed_at and item in seen and (before := _BEFORE_AN_ITEM.search(text, start - _LONGEST_INDENT, start)):
-            parts.append(text[kept_from : before.start()])
-            kept_from = end + len(before["quote"]) + len(before["link"] or "")
-        seen.add(item)
-    return "".join(parts) + text[kept_from:]
-
-
-def _tags(
-    path: str, text: str, name: str, enclosed: dict[int, str], line_starts: list[int]
-) -> dict[tuple[int, int], int]:
-    """Finds the name where it is a whole tag, or the first part of a nested one. Tags have no case.
-
-    Each place comes with the line on which its list of tags opens, or with 0 if it is in none.
-    """
-    ends = r"(?![^\s/,.;:!?()\[\]\"'*`~。，])"
-    in_text = re.compile(rf"(?:(?<=(?<![^\s(,])#)|(?<=#\[\[)(?={re.escape(name)}[\]/])){re.escape(name)}{ends}", re.I)
-    # Where commas or dashes part the tags, one may have a space in it.
-    in_list = re.compile(rf"""(?<![^\s,:=\["'#])(?<!\w ){re.escape(name)}(?=/|\s*(?:[,:\]"'#]|$))""", re.I)
-    between_spaces = re.compile(rf"(?<![^\s#]){re.escape(name)}(?![^\s/])", re.I)
-    places: dict[tuple[int, int], int] = {}
-    is_in_tags = False
-    opened_at = 0
-    for number, line in enumerate(text.split("\n"), 1):
-        is_front = enclosed.get(number) == FRONT_MATTER
-        opening = _OPENS_TAGS.match(line)
-        if opening and not is_front and opening["sign"] not in (None, "::"):
-            opening = None
-        opening = opening or (_ORG_TAGS.match(line) if format_name(path) == "Org" else None)
-        is_in_tags = bool(opening) or (is_in_tags and is_front and bool(_GOES_ON.match(line)))
-        opened_at = number if opening else opened_at
-        start = opening.end() if opening else 0
-        is_spaced = is_front and opening and not re.search(r"""[,\["']""", line[start:])
-        pattern = (between_spaces if is_spaced else in_list) if is_in_tags else in_text
-        if is_in_tags or not is_front:
-            offset = line_starts[number - 1]
-            listed_at = opened_at if is_in_tags and enclosed.get(number) != CODE else 0
-            places |= {
-                (offset + each.start(), offset + each.end()): listed_at for each in pattern.finditer(line, start)
-            }
-    return places
 
 
 def _property_names(text: str, name: str, enclosed: dict[int, str], line_starts: list[int]) -> list[tuple[int, int]]:

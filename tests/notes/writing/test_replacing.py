@@ -1,4 +1,9 @@
+import json
+import re
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from notes_app.core.errors import NotesError
 from notes_app.notes.writing.edits import as_note
@@ -50,6 +55,42 @@ def test_a_tag_is_renamed_as_a_tag(before, after):
 )
 def test_a_tag_that_is_merged_into_another_is_listed_once(path, before, after):
     assert replaced_throughout(path, before, "#work", "#job").text == after
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("tags:\n- job/client A\n- work/client B", "tags:\n- job/client A\n- job/client B"),
+        ("tags: [job/life, work/life balance]", "tags: [job/life, job/life balance]"),
+        ('tags: [job, "work, life", "life, work", status:work, work:urgent, 🎉 work, work#1]', None),
+        ("tags: [work, c++ job, job's]", "tags: [job, c++ job, job's]"),
+        ("tags:\n# - job\n- work\n- x", "tags:\n# - job\n- job\n- x"),
+        ("tags: [work, x] # was: job, work", "tags: [job, x] # was: job, work"),
+        ("tags:\n- job # by day\n- work # old", "tags:\n- job # by day\n- job # old"),
+        ("meta:\n  tags: [work]\n  kind: job\n  other: [work]", "meta:\n  tags: [job]\n  kind: job\n  other: [work]"),
+        ('tags: "x job work"', 'tags: "x job"'),
+    ],
+)
+def test_only_whole_items_of_a_list_are_renamed_or_merged(before, after):
+    assert (
+        replaced_throughout("a.md", f"---\n{before}\n---\n", "#work", "#job").text == f"---\n{after or before}\n---\n"
+    )
+
+
+_NAMES = ["work", "Work", "job", "work/a b", "job/a b", "job/a", "work life", "my job", "a:work", "job's", "🎉 work"]
+_LISTS = [
+    lambda names: f"---\ntags: [{', '.join(names)}]\nkind: job\n---\n",
+    lambda names: f"---\ntags: {json.dumps(names, ensure_ascii=False)} # job\n---\n",
+    lambda names: "---\ntags:\n" + "".join(f"  - {name}\n" for name in names) + "kind: work\n---\n",
+    lambda names: f"+++\ntags = {json.dumps(names, ensure_ascii=False)}\n+++\n",
+    lambda names: f"tags:: {', '.join(f'[[{name}]]' for name in names)}\n",
+]
+
+
+@given(st.lists(st.sampled_from(_NAMES), min_size=1, max_size=6, unique=True), st.sampled_from(_LISTS))
+def test_a_merged_list_is_spelt_as_if_it_had_been_written_so(names, written):
+    merged = dict.fromkeys(re.sub("(?i)^work(?=/|$)", "job", name) for name in names)
+    assert replaced_throughout("a.md", written(names), "#work", "#job").text == written(list(merged))
 
 
 def test_orgs_tags_are_renamed():
