@@ -4,8 +4,9 @@ Each save is stored as a waiting change, and then applied. So typing that cannot
 an edit from outside, is kept in the user database, and is there again when the note is next edited.
 """
 
+import os
+import posixpath
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,7 @@ from notes_app.core.text import well_formed
 from notes_app.formats.decoding import clean
 from notes_app.notes.folder import Folder
 from notes_app.notes.folders import Folders
+from notes_app.notes.walk import signature_of, size_and_mtime
 from notes_app.notes.writing import places
 from notes_app.notes.writing.disk import Conflict, bytes_at
 from notes_app.notes.writing.merge import insisted_on, takes_words_away
@@ -48,16 +50,7 @@ class Saved:
 class EditSession:
     """One thread at a time may use it, and must call its methods in the order in which the user acted."""
 
-    def __init__(
-        self,
-        note: Source,
-        store: Changes,
-        writer: Writer,
-        folders: Folders,
-        lock: ReentrantLock,
-        moved_to: Callable[[Source], Source | None],
-    ) -> None:
-        self._moved_to = moved_to
+    def __init__(self, note: Source, store: Changes, writer: Writer, folders: Folders, lock: ReentrantLock) -> None:
         self._store = store
         self._writer = writer
         self._folders = folders
@@ -74,6 +67,8 @@ class EditSession:
             place = places.existing_note(self._folder, note.key, or_csv=False)
             self._path = place.path
             places.require_not_read_only(place)
+            # The file as it was last seen, by which it is known again under another name.
+            self._seen: os.stat_result | None = place.location.stat()
             # The bytes that the editor's text was made from.
             self._base: bytes | None = places.bytes_of(place)
             with naming(note.label):
@@ -132,20 +127,33 @@ class EditSession:
         data = bytes_at(self._as_it_is_now(), self._path)
         return GONE if data is None else TextFile.of(data).text
 
-    def note(self) -> Source | None:
-        """Returns the note by the name that it has now, or None while it is missing or excluded."""
+    def look_at_the_note(self) -> Source | None:
+        """Returns the note by the name that it has now, or None while it is missing or excluded.
+
+        To be called after each save, since it notes what the file looks like by then.
+        """
         with suppress(NotesError, OSError):
             folder = self._as_it_is_now()
-            return folder.source(places.existing_file(folder, self._path).path)
+            place = places.existing_file(folder, self._path)
+            self._seen = place.location.stat()
+            return folder.source(place.path)
         return None
 
     def _follow_a_move(self) -> None:
-        """Typing goes to a renamed note only if that has the very bytes which the editor's text was made from."""
+        """Looks once for the very same file under another name. The index may lag behind the typing, so is no help."""
         with suppress(NotesError, OSError):
             folder = self._as_it_is_now()
-            moved = None if self.note() else self._moved_to(folder.source(self._path))
-            if moved and self._base is not None and bytes_at(folder, moved.key) == self._base:
-                self._former_path, self._path, self._entry = self._path, moved.key, ""
+            folder.require()
+            if (seen := self._seen) is None or self.look_at_the_note():
+                return
+            self._seen = None
+            # An editor that saves may first rename the note to a backup, which has another ending.
+            wanted = (size_and_mtime(signature_of(seen)), posixpath.splitext(self._path)[1])
+            for file in folder.walk():
+                is_alike = (size_and_mtime(file.signature), posixpath.splitext(file.path)[1]) == wanted
+                if is_alike and os.path.samestat(seen, os.stat(file.location)):
+                    self._former_path, self._path, self._entry = self._path, file.path, ""
+                    return
 
     def _write(self, data: bytes) -> Saved:
         change = self._keep(self._base, data)

@@ -1,7 +1,9 @@
 """Typing reaches the note, or is kept: beside another editor, a lock, a full disk or a drive that goes away."""
 
 import errno
+import os
 import random
+import shutil
 
 import pytest
 
@@ -104,27 +106,23 @@ def test_typing_in_a_note_that_has_gone_waits_in_sight_as_a_new_note(desk, sessi
     assert desk.text("a.md") == TEXT + "six"
 
 
-@pytest.mark.parametrize("types_before_the_scan", [False, True])
-def test_typing_follows_a_note_that_another_program_renames(desk, session, types_before_the_scan):
-    typed = TEXT.replace("two", "two!")
-    (desk.folder / "a.md").rename(desk.folder / "b.md")
-    if types_before_the_scan:
-        assert session.save(typed).needs_choice and session.note() is None
-    desk.has({})
+@pytest.mark.parametrize("new_path", ["b.md", "Old/a.md"])
+def test_typing_follows_a_note_that_another_program_renames(desk, session, new_path):
+    session.save(TEXT.replace("two", "two!"))
+    assert session.look_at_the_note() == NOTE
+    os.renames(desk.folder / "a.md", desk.folder / new_path)
+    typed = TEXT.replace("two", "two!!")
     assert not session.save(typed).problem
-    assert session.note() == Source.note("", "b.md")
-    assert desk.text("b.md") == typed and "a.md" not in desk.files() and not desk.app.changes.listed()
+    assert session.look_at_the_note() == Source.note("", new_path)
+    assert desk.text(new_path) == typed and "a.md" not in desk.files() and not desk.app.changes.listed()
 
 
-def test_typing_never_goes_to_another_note_that_once_had_its_name(desk):
-    desk.has({"a.md": TEXT})
-    (desk.folder / "a.md").rename(desk.folder / "b.md")
+@pytest.mark.parametrize(("make", "other"), [(shutil.copy2, "copy.md"), (os.rename, "a.md~"), (os.rename, "a.txt")])
+def test_typing_never_goes_to_a_copy_or_a_backup_of_its_note(desk, session, make, other):
+    make(desk.folder / "a.md", desk.folder / other)
+    (desk.folder / "a.md").unlink(missing_ok=True)
     desk.has({})
-    desk.has({"a.md": f"{TEXT}six\n"})
-    session = desk.app.editing.begin_typing(NOTE)
-    (desk.folder / "a.md").unlink()
-    desk.has({})
-    assert session.save(f"zero\n{TEXT}six\n").needs_choice and desk.text("b.md") == TEXT
+    assert session.save(f"zero\n{TEXT}").needs_choice and desk.text(other) == TEXT
 
 
 def test_pasted_line_ends_become_the_notes_own(desk, session):
@@ -146,6 +144,18 @@ def test_typing_that_cannot_be_written_waits_and_is_written_later(desk, session,
     later = desk.app.editing.begin_typing(NOTE)
     assert not later.save(later.opening_text).problem
     assert desk.text("a.md") == TEXT + "six seven" and desk.app.changes.listed() == []
+
+
+def test_typing_that_waits_goes_along_when_its_note_is_renamed(desk, session, monkeypatch):
+    def fail(*_):
+        raise PermissionError
+
+    with monkeypatch.context() as patch:
+        patch.setattr(disk, "_overwrite", fail)
+        assert session.save(TEXT + "six").problem and session.look_at_the_note() == NOTE
+    (desk.folder / "a.md").rename(desk.folder / "b.md")
+    assert not session.save(TEXT + "six").problem
+    assert desk.text("b.md") == TEXT + "six" and desk.app.changes.listed() == []
 
 
 def test_a_drive_that_goes_away_gets_no_file_and_loses_no_key(desk, session):

@@ -85,6 +85,7 @@ def _make_and_edit(dialog: Dialog, write: Callable[[], NoteChange]) -> None:
 
     def hand_over(box: tk.Text) -> None:
         if held.winfo_exists():
+            # A second press of Enter was meant for the dialog.
             box.insert("insert", held.get("1.0", "end-1c").lstrip("\n"))
             box.update_idletasks()
             box.focus_set()

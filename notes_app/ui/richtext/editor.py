@@ -98,16 +98,22 @@ class Editor(ttk.Frame):
         self.text.yview(f"{line_number}.0")
 
     def show_found(self, wanted: str, line_number: int, column: int = 0) -> None:
-        """Marks the words wherever they are in view. With a line, it also selects those that start at the column."""
+        """Marks the words wherever they are in view. With a line, it also goes to those that start at the column."""
         self._wanted = wanted
+        self.text.tag_remove("match", "1.0", "end")
         if line_number:
             line = self.text.get(f"{line_number}.0", f"{line_number}.end")
             start, end = (self._index(line_number, line, at) for at in (column, column + len(wanted)))
             self.text.tag_remove("sel", "1.0", "end")
-            self.text.tag_add("sel", start, end)
+            self.text.tag_add("match", start, end)
             self.text.mark_set("insert", start)
             self.text.see("insert")
         self._highlight()
+
+    def select_the_match(self) -> None:
+        """This waits until Find closes, since on X11 it would take the selection from Find's own field."""
+        if match := self.text.tag_ranges("match"):
+            self.text.tag_add("sel", *match[:2])
 
     def _restyle(self) -> None:
         theme = self._theme
@@ -115,7 +121,8 @@ class Editor(ttk.Frame):
         self.text.configure(background=theme.colours.page, font=theme.fonts["body"], **theme.field_options())
         self.text.configure(tabs=(theme.fonts["body"].measure("0000"),), tabstyle="wordprocessor")
         define_tags(self.text, theme, on_panel=False)
-        # The match at which Find stands is selected, and must stand out from the others.
+        # The match at which Find stands must stand out from the others.
+        self.text.tag_configure("match", background=theme.colours.accent, foreground=theme.colours.on_accent)
         self.text.tag_configure("found", background=theme.colours.mark, foreground="")
 
     def _bind_keys(self) -> None:

@@ -171,7 +171,7 @@ class EditPane(ttk.Frame):
             self.editor.text.configure(state="normal")
             self._show_state(f"{problem} {AT_RISK}", Saved())
 
-        self._context.pump.call(self, lambda: (save(text), self._session.note()), saved, failed)
+        self._context.pump.call(self, lambda: (save(text), self._session.look_at_the_note()), saved, failed)
 
     def _follow(self, note: Source | None) -> None:
         if note != (self.note if self.is_within_reach else None):

@@ -40,7 +40,7 @@ class FindBar(ttk.Frame):
         self.field.pack(fill="x", expand=True)
         bind_key(self.field, "<Return>", lambda: self.step(1))
         bind_key(self.field, "<Shift-Return>", lambda: self.step(-1))
-        bind_key(self.field, "<Escape>", done)
+        bind_key(self.field, "<Escape>", lambda: self._end(done))
 
     def begin(self, lines: Callable[[], Sequence[str]], from_line: int, *, by_line: bool) -> None:
         """With `by_line`, a line counts once, for a view that marks whole lines."""
@@ -50,6 +50,11 @@ class FindBar(ttk.Frame):
         self.field.selection_range(0, "end")
         self.field.focus_set()
         self._search()
+
+    def _end(self, done: Callable[[], object]) -> None:
+        if self._search_soon.is_due:
+            self._search_soon.now()
+        done()
 
     def _search(self) -> None:
         self._place = (self._from_line, 0)

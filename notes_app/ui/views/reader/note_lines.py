@@ -71,7 +71,7 @@ _TASK_SIGNS = {
 }
 # Windows draws two boxes for a character beyond U+FFFF, and one for any other.
 _NO_SUCH_CHARACTERS = "\U0001fff0\ufdd0"
-_ORG_HEADING = re.compile(r"\*+ +")
+_ORG_STATE = re.compile(r"\*+ +(\w[\w-]*)(?: |$)")
 _BLOCK_ID = re.compile(r"\n[ \t]*id:: .*")
 
 
@@ -298,8 +298,8 @@ def _as_written(note: Located, block: Block, marked: range, *, numbered: bool) -
             lines += [line(styled(f"{margin:>4}  ", "muted"), piece, tags=f"{tags}source") for margin, piece in rows]
         elif heading := headings.get(number):
             # Org's parser leaves a heading's state, such as TODO, out of its text.
-            stars = _ORG_HEADING.match(pieces[0])
-            words = pieces[0][stars.end() :] if stars else heading.text
+            state = _ORG_STATE.match(pieces[0])
+            words = f"{state[1]} {heading.text}" if state and not heading.text.startswith(state[1]) else heading.text
             lines.append(line(words, tags=f"{tags}h{min(heading.level + 1, 3)}"))
         elif len(pieces) == 1 and (box := CHECKBOX.match(pieces[0])):
             start, end = box.start("mark") - 1, box.end("mark") + 1

@@ -133,6 +133,10 @@ class NoteText(RichText):
         if line_number:
             self._marked = range(line_number, line_number + 1)
             self.go_to(line_number)
+            # A long paragraph may be taller than the view.
+            marked = self.text.tag_ranges("marked")
+            if found := marked and self.text.tag_nextrange("found", marked[0], marked[-1]):
+                self.text.see(found[0])
         else:
             self._marked = self._cited
             self._draw()

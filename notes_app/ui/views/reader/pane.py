@@ -361,6 +361,8 @@ class Reader(ttk.Frame):
 
     def _end_finding(self) -> None:
         self.find_bar.pack_forget()
+        if self.editing:
+            self.editing.editor.select_the_match()
         self._shown.show_found("", 0)
         self.take_focus()
 

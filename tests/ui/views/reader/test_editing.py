@@ -195,7 +195,7 @@ def test_keys_that_come_before_a_new_note_is_open_go_into_it(ui, notes):
     assert not ui.box.text.get("1.0", "end").strip() and not dialog.winfo_exists()
 
 
-def test_find_in_the_editor_selects_each_match_and_keeps_up_with_edits(ui, plan):
+def test_find_in_the_editor_goes_to_each_match_and_keeps_up_with_edits(ui, plan):
     box = edit(ui)
     box.replace("1.0", "end", "🌱 Teh cat, teh dog\nteh end")
     ui.press(box, "Mod-f")
@@ -204,22 +204,47 @@ def test_find_in_the_editor_selects_each_match_and_keeps_up_with_edits(ui, plan)
 
     def stands_before(rest, count):
         ui.until(lambda: bar.count.cget("text") == count)
-        return box.get("sel.first", "sel.last").lower() == "teh" and box.get("sel.last", "sel.last lineend") == rest
+        return box.get("match.first", "match.last lineend")[3:] == rest
 
     assert stands_before(" cat, teh dog", "1 of 3")
     ui.press(bar.field, "Return")
     assert stands_before(" dog", "2 of 3")
-    box.replace("sel.first", "sel.last", "a")
+    box.replace("match.first", "match.last", "a")
     ui.press(bar.field, "Return")
     assert stands_before(" end", "2 of 2")
     ui.press(bar.field, "Shift-Return")
     assert stands_before(" cat, a dog", "1 of 2")
 
 
+def test_closing_find_selects_only_a_match_of_all_that_was_typed(ui, plan):
+    box = edit(ui)
+    bar = ui.reader.find_bar
+    ui.press(box, "Mod-f")
+    type_keys(ui, bar.field, "teh")
+    ui.press(bar.field, "Escape")
+    assert box.get("sel.first", "sel.last") == "teh"
+
+    ui.press(box, "Mod-f")
+    type_keys(ui, bar.field, "paint")
+    ui.until(lambda: box.tag_ranges("match") and box.get("match.first", "match.last") == "paint")
+    type_keys(ui, bar.field, "er")
+    ui.press(bar.field, "Escape")
+    assert bar.field.get() == "painter" and not box.tag_ranges("sel")
+
+
+def test_find_under_read_shows_a_match_at_the_end_of_a_long_paragraph(ui, notes):
+    write(notes, {"Long.md": "Some words. " * 400 + "Zebra.\n"})
+    ui.context.pump.post(OpenSource(Hit.top_of(Source.note("", "Long.md"))))
+    reader = ui.reads("Long.md")
+    reader.find()
+    reader.find_bar.field.set("zebra")
+    assert ui.until(lambda: reader.view.text.tag_ranges("found") and reader.view.text.bbox("found.first"))
+
+
 def test_an_org_heading_shows_its_state(ui, notes):
-    write(notes, {"Work.org": "* TODO Send the report\n* DONE Book the room\n"})
+    write(notes, {"Work.org": "* TODO [#A] Send the report :work:\n* DONE Book [[file:a.org][the room]]\n* Ideas\n"})
     ui.context.pump.post(OpenSource(Hit.top_of(Source.note("", "Work.org"))))
-    assert "\nTODO Send the report\nDONE Book the room" in ui.text(ui.reads("Work.org").view)
+    assert "\nTODO Send the report\nDONE Book the room\nIdeas" in ui.text(ui.reads("Work.org").view)
 
 
 def test_a_right_click_in_the_tree_chooses_the_row_and_takes_the_keys(ui, plan, monkeypatch):
