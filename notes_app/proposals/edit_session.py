@@ -141,11 +141,11 @@ class EditSession:
 
     def _follow_a_move(self) -> None:
         """Looks once for the very same file under another name. The index may lag behind the typing, so is no help."""
+        if (seen := self._seen) is None or self.look_at_the_note():
+            return
         with suppress(NotesError, OSError):
             folder = self._as_it_is_now()
             folder.require()
-            if (seen := self._seen) is None or self.look_at_the_note():
-                return
             self._seen = None
             # An editor that saves may first rename the note to a backup, which has another ending.
             wanted = (size_and_mtime(signature_of(seen)), posixpath.splitext(self._path)[1])

@@ -64,6 +64,10 @@ def trail(*names: str) -> str:
     return " › ".join(name for name in names if name)
 
 
+def trail_to(file: Hit) -> str:
+    return trail(file.folder, *PurePosixPath(file.path).parts)
+
+
 def excerpt(hit: Hit, chars: int) -> str:
     """The start of a passage as prose. It has no headings, because the title above it says what they would."""
     if hit.kind == "result":

@@ -43,7 +43,7 @@ def replaced_throughout(path: str, text: str, old: str, new: str) -> Replaced:
         new = new.removeprefix("#")
         if what_is_replaced(f"#{new}") != "tag":
             raise NotesError(f"“#{new}” is not a tag")
-        places = places_of_tag(path, text, old[1:])
+        places = places_of_tag(path, text, old[1:], enclosed)
     elif kind == "property":
         new = new.rstrip(": ")
         if what_is_replaced(f"{new}:") != "property":

@@ -39,12 +39,12 @@ class _Item(NamedTuple):
     name: str
 
 
-def places_of_tag(path: str, text: str, name: str) -> list[tuple[int, int]]:
+def places_of_tag(path: str, text: str, name: str, enclosed: dict[int, str]) -> list[tuple[int, int]]:
     """Finds the name where it is a whole tag, or the first part of a nested one. Tags have no case."""
     ends = r"(?![^\s/,.;:!?()\[\]\"'*`~。，])"
     in_text = re.compile(rf"(?:(?<=(?<![^\s(,])#)|(?<=#\[\[)(?={re.escape(name)}[\]/])){re.escape(name)}{ends}", re.I)
     places = []
-    for offset, line, _, items in _lines(path, text):
+    for offset, line, _, items in _lines(path, text, enclosed):
         if items is None:
             places += [(offset + found.start(), offset + found.end()) for found in in_text.finditer(line)]
         else:
@@ -55,7 +55,7 @@ def places_of_tag(path: str, text: str, name: str) -> list[tuple[int, int]]:
 def listed_once(path: str, text: str, name: str) -> str:
     """Takes repeats of this tag, and of those nested in it, out of each list. A repeat stays wherever in doubt."""
     lists: dict[int, list[_Item]] = defaultdict(list)
-    for _, _, opened_at, items in _lines(path, text):
+    for _, _, opened_at, items in _lines(path, text, enclosed_lines(path, text)):
         lists[opened_at] += items or ()
     parts = []
     kept_from = 0
@@ -80,9 +80,8 @@ def _can_go(text: str, before: _Item, item: _Item) -> bool:
     return bool(separator) and not _COMMENT_FOLLOWS.match(text, item.end)
 
 
-def _lines(path: str, text: str) -> Iterator[tuple[int, str, int, list[_Item] | None]]:
+def _lines(path: str, text: str, enclosed: dict[int, str]) -> Iterator[tuple[int, str, int, list[_Item] | None]]:
     """Yields each line with its offset, the offset of the latest list's first line, and its items. Text has None."""
-    enclosed = enclosed_lines(path, text)
     is_org = format_name(path) == "Org"
     offset = opened_at = 0
     # The indent of the line that opened a list in the front matter, while that list goes on.

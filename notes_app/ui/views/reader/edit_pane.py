@@ -3,16 +3,16 @@
 import tkinter as tk
 from collections.abc import Callable
 from functools import partial
-from pathlib import PurePosixPath
 from tkinter import ttk
 
+from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.notes.writing.places import format_name
 from notes_app.proposals.edit_session import GONE, EditSession, Saved
 from notes_app.ui.completion import Completion
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import show_text
-from notes_app.ui.labels import trail
+from notes_app.ui.labels import trail_to
 from notes_app.ui.messages import Notice
 from notes_app.ui.richtext.editor import Editor
 from notes_app.ui.toolkit import platform
@@ -62,7 +62,7 @@ class EditPane(ttk.Frame):
         head.pack(fill="x")
         self.status = ttk.Label(head, style="Muted.TLabel", text="Saved")
         self.status.pack(side="right")
-        self._trail = ttk.Label(head, style="Muted.TLabel", text=_trail_to(note))
+        self._trail = ttk.Label(head, style="Muted.TLabel", text=trail_to(Hit.top_of(note)))
         self._trail.pack(side="left")
         self._make_the_banner()
         self.editor = Editor(self, context.theme, format_name(note.key), self._edited)
@@ -176,7 +176,7 @@ class EditPane(ttk.Frame):
     def _follow(self, note: Source | None) -> None:
         if note != (self.note if self.is_within_reach else None):
             self.note, self.is_within_reach = note or self.note, note is not None
-            self._trail.configure(text=_trail_to(self.note))
+            self._trail.configure(text=trail_to(Hit.top_of(self.note)))
             self._whereabouts_changed()
 
     def _show_state(self, problem: str, result: Saved) -> None:
@@ -216,7 +216,3 @@ class EditPane(ttk.Frame):
             self._context.pump.post(Notice("Your last typing could not be saved. Copy it, or quit again to lose it."))
             return False
         return True
-
-
-def _trail_to(note: Source) -> str:
-    return trail(note.folder, *PurePosixPath(note.key).parts)

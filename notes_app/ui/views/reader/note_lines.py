@@ -7,7 +7,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -19,7 +18,7 @@ from notes_app.formats.tasks import CHECKBOX
 from notes_app.notes.cited_passage import Located
 from notes_app.notes.sections import ALONE, BLOCK, with_wikilink_embeds
 from notes_app.services.notes import Neighbours
-from notes_app.ui.labels import excerpt, note_name, title_of, trail
+from notes_app.ui.labels import excerpt, note_name, title_of, trail_to
 from notes_app.ui.richtext.lines import (
     GAP,
     HAIR,
@@ -142,7 +141,7 @@ class MakeNote:
 
 def head_lines(hit: Hit, note: Located, room: Room, *, is_source: bool) -> list[Line]:
     """A note that opens with its own title does not get a second."""
-    place = trail(hit.folder, *PurePosixPath(hit.path).parts)
+    place = trail_to(hit)
     lines = [line(place, tags="small muted")]
     if is_source:
         return [*lines, GAP]

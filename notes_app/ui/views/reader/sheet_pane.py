@@ -16,7 +16,7 @@ from notes_app.formats.grids import is_csv
 from notes_app.notes.cited_passage import POINTED_AT, Located, Sheet
 from notes_app.search.tables.query import RowsOfTable
 from notes_app.ui.context import Context
-from notes_app.ui.labels import icon_of, trail
+from notes_app.ui.labels import icon_of, trail_to
 from notes_app.ui.messages import OpenSource, ShowRows
 from notes_app.ui.results.figures import row_name, writer_of
 from notes_app.ui.results.grid import GridView, sheet_of
@@ -159,7 +159,7 @@ class SheetPane(ttk.Frame):
         self.choice.current(position)
         if sheet.places:
             hit = Hit.top_of(sheet.places[0][0]) if sheet.numbers else replace(hit, title=sheet.name.capitalize())
-        self._trail.configure(text=trail(hit.folder, *PurePosixPath(hit.path).parts) or "All notes")
+        self._trail.configure(text=trail_to(hit) or "All notes")
         self._title.configure(text=PurePosixPath(hit.path).stem or hit.title)
         self.caption.configure(text=f"{sheet.caption}  ×" if sheet.numbers else sheet.caption)
         self.caption.state(["!disabled" if sheet.numbers else "disabled"])

@@ -204,7 +204,8 @@ def test_find_in_the_editor_goes_to_each_match_and_keeps_up_with_edits(ui, plan)
 
     def stands_before(rest, count):
         ui.until(lambda: bar.count.cget("text") == count)
-        return box.get("match.first", "match.last lineend")[3:] == rest
+        words, after = box.get("match.first", "match.last"), box.get("match.last", "match.last lineend")
+        return words.lower() == "teh" and after == rest
 
     assert stands_before(" cat, teh dog", "1 of 3")
     ui.press(bar.field, "Return")

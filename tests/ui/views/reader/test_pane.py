@@ -4,6 +4,7 @@ from notes_app.app import NotesApp
 from notes_app.core.hits import Hit
 from notes_app.ui.actions import OpenCitation
 from notes_app.ui.messages import OpenSource
+from notes_app.ui.toolkit import platform
 from notes_app.ui.views.recalled import OpenCard
 from tests.support.attachments import png
 from tests.support.claude_server import cite, text
@@ -173,8 +174,8 @@ def test_its_buttons_fit_the_smallest_window_and_it_grows_with_the_window(ui):
         edge = ui.root.winfo_rootx() + ui.root.winfo_width()
         return all(each.winfo_rootx() + each.winfo_reqwidth() <= edge for each in shown) and len(shown)
 
-    # Read and Edit leave room for one icon at most, by the font. The Note menu has them all.
-    assert ui.until(whole_buttons) in (1, 2)
+    # Read and Edit leave no room for an icon, or for one in Windows' narrower font. The Note menu has them all.
+    assert ui.until(whole_buttons) in ((1, 2) if platform.WINDOWS else (1,))
     ui.root.geometry("1300x700")
     ui.until(lambda: whole_buttons() == 7)
 
