@@ -174,10 +174,11 @@ def test_its_buttons_fit_the_smallest_window_and_it_grows_with_the_window(ui):
         edge = ui.root.winfo_rootx() + ui.root.winfo_width()
         return all(each.winfo_rootx() + each.winfo_reqwidth() <= edge for each in shown) and len(shown)
 
-    # Read and Edit leave no room for an icon, or for one in Windows' narrower font. The Note menu has them all.
-    assert ui.until(whole_buttons) in ((1, 2) if platform.WINDOWS else (1,))
+    # Read and Edit leave no room for an icon. The Note menu has them all. Windows' narrower font fits one more.
+    one_more = int(platform.WINDOWS)
+    assert ui.until(whole_buttons) == 1 + one_more
     ui.root.geometry("1300x700")
-    ui.until(lambda: whole_buttons() == 7)
+    ui.until(lambda: whole_buttons() == 7 + one_more)
 
 
 def test_a_page_can_be_zoomed_and_moved_as_far_as_its_edges(ui, notes):
