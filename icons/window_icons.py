@@ -16,9 +16,10 @@ DATA = Path(__file__).resolve().parent.parent / "notes_app" / "data"
 SIZES = (14, 16, 20, 24, 28, 32, 40, 48)
 OVERSAMPLING = 4
 NAMES = """
-    arrow-left arrow-right arrow-up brain chevron-down chevron-right code-xml copy ellipsis external-link file-pen
-    file-plus file-spreadsheet file-text folder history image loader message-square message-square-plus panel-left
-    panel-right paperclip pause pencil play refresh-cw search settings square square-check square-pen terminal
+    arrow-left arrow-right arrow-up bookmark brain calendar chevron-down chevron-right code-xml copy ellipsis
+    external-link file-pen file-plus file-spreadsheet file-text folder globe history image loader message-square
+    message-square-plus panel-left panel-right paperclip pause pencil play plus refresh-cw search settings square
+    square-check square-pen sun terminal
 """
 
 

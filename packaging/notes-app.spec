@@ -26,7 +26,7 @@ LEFT_OUT = """
     psycopg psycopg_binary pgvector qdrant_client readline
     kubernetes aiohttp uvloop httptools websockets psutil jinja2 chromadb.test chromadb.server chromadb.cli
     pytest _pytest hypothesis mypy pydantic.mypy pydantic.v1.mypy setuptools pkg_resources numpy.f2py
-    lxml.objectify lxml.html lxml.isoschematron rapidocr cv2 shapely
+    lxml.objectify lxml.isoschematron dateparser rapidocr cv2 shapely
     PIL._imagingft PIL._imagingcms PIL.ImageCms PIL._imagingmorph PIL.ImageQt
     grpc google opentelemetry.exporter opentelemetry.proto bcrypt mmh3 chromadb.proto chromadb.segment.impl
     pydoc_data distutils
@@ -59,6 +59,7 @@ analysis = Analysis(
         (str(ROOT / "docs"), "notes_app/data/docs"),
         *((str(folder), f"models/{folder.name}") for folder in models),
         *collect_data_files("py3langid"),
+        *collect_data_files("trafilatura", includes=["settings.cfg"]),
         *collect_data_files("spellchecker", includes=["resources/en.json.gz"]),
         *((file, "dateparser/data/date_translation_data") for file in date_words),
         *copy_metadata("mcp"),

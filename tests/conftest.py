@@ -16,6 +16,7 @@ from tests.support.claude_server import KEY, ClaudeServer
 from tests.support.files import NOTES, write
 from tests.support.folders import HOME, WORK
 from tests.support.life import write_life
+from tests.support.site import Site
 from tests.support.system import use_virtual_screen
 
 pytest_plugins = ["tests.support.quick"]
@@ -97,6 +98,14 @@ def claude(monkeypatch, english_model):
     yield server
     server.close()
     assert not server.refused
+
+
+@pytest.fixture
+def site(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with Site() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

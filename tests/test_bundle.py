@@ -18,6 +18,7 @@ from tests.support.files import pdf, write, write_docx
 from tests.support.indexing import GERMAN
 from tests.support.pictures import printed, scanned_pdf, screenshot
 from tests.support.released import FIRST
+from tests.support.site import OIL
 from tests.support.system import linux_only, wait_until
 from tests.support.tables import SPENDING
 from tests.support.vector_servers import chroma_server
@@ -166,3 +167,11 @@ def test_a_real_window(bundle, options, notes, claude, screen):
     finally:
         window.terminate()
         window.wait()
+
+
+def test_a_page_is_clipped_with_its_date(options, notes, site):
+    run("index", notes, "--keywords-only", **options)
+    (change,) = run_json("clip", site.has("/oak"), **options)["changes"]
+    assert "published: 2026-03-04" in change["diff"] and "| Hard wax | 31.50 |" in change["diff"]
+    dated_in_words = site.has("/de", f'<meta name="date" content="4. März 2026"><time>le 4 mars</time><p>{OIL}</p>')
+    assert OIL in run_json("clip", dated_in_words, **options)["changes"][0]["diff"]

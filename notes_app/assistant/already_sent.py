@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from notes_app.conversations.steps import Aside, Question, Step, ToolResults
+from notes_app.conversations.web_searches import count_results
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 
@@ -38,6 +39,11 @@ class AlreadySent:
                 yield step.text
                 continue
             yield from (hit.text for hit in hits if hit.kind != "memory" and hit.role != "user")
+
+    @property
+    def has_web_results(self) -> bool:
+        """Their text is encrypted, so `texts_of_others` lacks it."""
+        return count_results(self._steps) > 0
 
     def has_read_proposed(self, note: Source) -> bool:
         """Whether a tool may have returned the note's draft. Such a result names the note but has no hit from it."""

@@ -5,7 +5,7 @@ import json
 import stat
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from notes_app.assistant.note_text import (
@@ -37,11 +37,11 @@ from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.core.text import counted, estimate_tokens, well_formed
 from notes_app.formats.decoding import decode, tidy
-from notes_app.formats.note import Heading, Note, PageName, Unreadable, note_of_pages, table_from_json
+from notes_app.formats.note import Heading, Note, PageName, Property, Unreadable, note_of_pages, table_from_json
 from notes_app.formats.parser import MAX_TEXT_CHARS, read_note
 from notes_app.formats.picture import Picture, picture_of
 from notes_app.formats.slow_text import PageSupervisor, PageText, TextCache, content_key, with_slow_text
-from notes_app.formats.table import format_of, is_document, is_pdf, is_picture, is_textless, slow_reader_of
+from notes_app.formats.table import FromText, format_of, is_document, is_pdf, is_picture, is_textless, slow_reader_of
 
 # The limit is low since every snapshot and backup holds a copy of an attachment.
 MAX_FILE_BYTES = 50_000_000
@@ -74,16 +74,7 @@ class StoredAttachment:
         """Returns None if the attachment has no text."""
         if not self.attachment.text:
             return None
-        kept = json.loads(self._bytes(self.attachment.text))
-        return Note(
-            kept["text"],
-            kept["title"],
-            headings=[Heading(*values) for values in kept["headings"]],
-            page_starts=kept["page_starts"],
-            page_names=[PageName(*values) for values in kept["page_names"]],
-            scanned_pages=kept["scanned_pages"],
-            tables=list(map(table_from_json, kept.get("tables", ()))),
-        )
+        return replace(note_from_bytes(self._bytes(self.attachment.text)), is_clipping=bool(self.attachment.url))
 
     def picture(self, page: int, quote: str = "") -> Picture:
         """A picture that went with the question is not drawn again."""
@@ -108,18 +99,33 @@ def from_file(file: Path, cache: TextCache | None) -> Attaching:
     """Writes nothing to the disk. Given the text cache, it adds slow text, so that a scan can be cited."""
     name = " ".join(well_formed(file.name or str(file)).split())
     try:
-        data = _bytes_of(file)
-        note = None if is_picture(name) else _note_in(name, data, file.absolute())
-        if note is None:
-            return _as_pictures(name, data, cache)
-        note = _with_first_slow_pages(note, name, data, cache)
-        if not note.text.strip():
-            raise Unreadable("it has no text in it")
-        return _attaching(name, data, note)
+        return read_file(file, name, cache)
     except Unreadable as error:
         raise refusal(name, str(error)) from None
     except OSError as error:
         raise refusal(name, (error.strerror or str(error)).lower()) from None
+
+
+def read_file(file: Path, name: str, cache: TextCache | None) -> Attaching:
+    data = _bytes_of(file)
+    note = None if is_picture(name) else _note_in(name, data, file.absolute())
+    if note is None:
+        return _as_pictures(name, data, cache)
+    note = _with_first_slow_pages(note, name, data, cache)
+    if not note.text.strip():
+        raise Unreadable("it has no text in it")
+    return _attaching(name, data, note)
+
+
+def read_text(name: str, text: str) -> Attaching:
+    """Parses text that is not on disk, by the format of its name."""
+    from notes_app.formats.data_tables import add_tables
+
+    note = _as_note(text)
+    if (format_ := format_of(name)) and isinstance(format_.reader, FromText):
+        note = format_.reader.read(text)
+        add_tables(note, name)
+    return _attaching(name, text.encode(errors="replace"), note)
 
 
 def from_bytes(name: str, data: bytes, cache: TextCache | None) -> Attaching:
@@ -250,9 +256,29 @@ def attachments_in_use(store: Conversations, conversation: str) -> list[StoredAt
 
 def note_as_bytes(note: Note) -> bytes:
     """What a reader made of a file is kept too, so that cited lines stay the same when the reader changes."""
-    names = ("text", "title", "headings", "page_starts", "page_names", "scanned_pages", "tables")
-    kept = {name: getattr(note, name) for name in names}
+    names = "text title headings page_starts page_names scanned_pages tables properties preamble"
+    kept = {name: getattr(note, name) for name in names.split()}
     return json.dumps(kept, ensure_ascii=False).encode(errors="replace")
+
+
+def note_from_bytes(data: bytes) -> Note:
+    kept = json.loads(data)
+    return Note(
+        kept["text"],
+        kept["title"],
+        headings=[Heading(*values) for values in kept["headings"]],
+        page_starts=kept["page_starts"],
+        page_names=[PageName(*values) for values in kept["page_names"]],
+        scanned_pages=kept["scanned_pages"],
+        tables=list(map(table_from_json, kept.get("tables", ()))),
+        properties=[Property(*values) for values in kept.get("properties", ())],
+        preamble=kept.get("preamble", 0),
+    )
+
+
+def note_of(attaching: Attaching) -> Note | None:
+    """Returns the text of a file that has been read and is not stored."""
+    return note_from_bytes(attaching.contents[-1]) if attaching.attachment.text else None
 
 
 @dataclass
@@ -296,7 +322,7 @@ def about_earlier(attachments: Sequence[StoredAttachment]) -> list[Aside]:
 def _text_of(kept: StoredAttachment, note: Note, tokens: int, budget: Budget) -> Attached:
     source = kept.source
     lines = numbered_lines(note)
-    opening = f"The user attached {source.label} ({size_of(note)})."
+    opening = f"{_how_it_came(kept)} ({size_of(note)})."
     unread = about_pages(note) if kept.attachment.pages else ""
     if estimate_tokens("\n".join(lines.values())) <= tokens:
         hits = hits_by_page(source, lines, note, why=WHY)
@@ -318,10 +344,17 @@ def _text_of(kept: StoredAttachment, note: Note, tokens: int, budget: Budget) ->
     return Attached(hits, [Aside("attachments", f"{said}\n{outline}".strip(), (source,), shown=shown)])
 
 
+def _how_it_came(kept: StoredAttachment) -> str:
+    url = kept.attachment.url
+    return (
+        f"The user agreed to open {url}, now {kept.source.label}" if url else f"The user attached {kept.source.label}"
+    )
+
+
 def _about_pictures(kept: StoredAttachment) -> Aside:
     attachment = kept.attachment
     sent = len(attachment.pictures)
-    said = f"The user attached {kept.source.label}, which follows as {counted(sent, 'picture')}."
+    said = f"{_how_it_came(kept)}, which follows as {counted(sent, 'picture')}."
     if attachment.text:
         said += " Its text was recognised by machine: cite that, but trust the picture where they differ."
     shown = ""

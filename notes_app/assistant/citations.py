@@ -1,19 +1,23 @@
 """Checks each citation against what was really sent, and resolves it to lines."""
 
+import html
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any
 
-from notes_app.conversations.blocks import Block, text_block
+from notes_app.conversations.blocks import WEB_CITATION, Block, text_block
 from notes_app.conversations.steps import Citation
 from notes_app.core.hits import Hit
+from notes_app.core.web_addresses import problem_with, site_of
 from notes_app.core.words import content_words
 from notes_app.formats.passages import Passage, paragraphs
 
 # The hit behind each search_result block of a request, in order.
 Sent = Sequence[Hit | None]
 STATEMENT_CHARS = 300
+FROM_THE_WEB = "found on the web"
 _NUMBER_MARK = re.compile(
     # Code is matched first, so that items[1] in it is left alone.
     r"```.*?```|`[^`\n]*`"
@@ -31,11 +35,23 @@ class Checked:
     doubtful: bool = False
 
 
-def check_native(content: list[Block], sent: Sent) -> Checked:
-    """Checks Claude's citations, which come as data beside each block of text."""
+def check_native(content: list[Block], sent: Sent, pages: Mapping[str, str] = MappingProxyType({})) -> Checked:
+    """Checks Claude's citations, which come as data beside the text. `pages` are those that searches found."""
     claims = [(at, claim) for at, block in enumerate(content) for claim in block.get("citations") or ()]
-    citations = [citation for at, claim in claims if (citation := _verified(claim, at, sent))]
-    return Checked(content, citations, doubtful=len(citations) < len(claims))
+    checked = [
+        _of_the_web(claim, at, pages) if claim.get("type") == WEB_CITATION else _verified(claim, at, sent)
+        for at, claim in claims
+    ]
+    return Checked(content, list(filter(None, checked)), doubtful=not all(checked))
+
+
+def _of_the_web(claim: dict[str, Any], block: int, pages: Mapping[str, str]) -> Citation | None:
+    """The text of a page that was found is encrypted, so only its address can be checked."""
+    url = str(claim.get("url"))
+    if url not in pages or problem_with(url):
+        return None
+    page = Hit("web", "", why=(FROM_THE_WEB,), title=" ".join(pages[url].split()) or site_of(url), id=url)
+    return Citation(page, (), html.unescape(str(claim.get("cited_text"))), block)
 
 
 def _verified(claim: dict[str, Any], block: int, sent: Sent) -> Citation | None:

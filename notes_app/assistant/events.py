@@ -39,6 +39,7 @@ class Phase(Enum):
     CONDENSING = "Taking notes on what it has read so far"
     THINKING = "Thinking"
     USING_TOOLS = "Looking things up"
+    SEARCHING_THE_WEB = "Searching the web"
     PAUSED = "Paused"
     WAITING_TO_RETRY = "Waiting to try again"
 

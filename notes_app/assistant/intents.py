@@ -37,6 +37,10 @@ class Ask:
     omitted: frozenset[Source] = frozenset()
     # The note that is open. Its text is the words that are selected, if any, and its lines are where they stand.
     looking_at: Hit | None = None
+    # An address whose page goes with the question. The user must have agreed.
+    opens: str = ""
+    # Switches web search on or off for the conversation. None leaves it as it is.
+    searches_web: bool | None = None
 
 
 @dataclass(frozen=True)

@@ -64,6 +64,8 @@ class _Starter:
         with self.store.database.write():
             if not self.store.find(self.conversation):
                 self.store.create(self.conversation, short_title(text))
+            if asked.searches_web is not None:
+                self.store.set_searches_web(self.conversation, asked.searches_web)
             scope = asked.scope or self._scope_so_far(replacing)
             if replacing:
                 self._replace_from(replacing)
@@ -77,6 +79,7 @@ class _Starter:
                 filters=asked.filters,
                 look_for=look_for,
                 looking_at=asked.looking_at,
+                opens=asked.opens,
             )
             turn_id = self.store.append(self.conversation, None, question)
             self.store.set_outcome(turn_id, TurnState.RUNNING)
@@ -129,11 +132,14 @@ class _Starter:
         turn = self.store.turn(self.conversation, turn_id)
         is_last = not self.store.turns(self.conversation, after=turn_id, last=1)
         omitted = turn.omitted | {without} if without else turn.omitted
-        attachments = tuple(Attaching(each) for each in turn.attachments)
+        # A page is fetched afresh.
+        attachments = tuple(Attaching(each) for each in turn.attachments if not each.url)
         look_for = turn.question.look_for if turn.question else ""
         replacing = turn_id if is_last else None
         asked = Ask(self.conversation, turn.opening_text, replacing, attachments, (), turn.filters, look_for, omitted)
-        return self.ask(replace(asked, looking_at=turn.question.looking_at if turn.question else None))
+        if turn.question:
+            asked = replace(asked, looking_at=turn.question.looking_at, opens=turn.question.opens)
+        return self.ask(asked)
 
     @contextmanager
     def _lease(self, turn_id: int) -> Iterator[None]:

@@ -27,14 +27,16 @@ from notes_app.assistant.tools.table import CHAT_TOOLS, definitions_for
 from notes_app.assistant.tools.tool import Round
 from notes_app.assistant.turn_recall import recall_into_question
 from notes_app.assistant.turn_record import AfterAnswer, TurnRecord
+from notes_app.assistant.web_pages import attach_to_question, fetch
 from notes_app.conversations.attachments import is_picture_block
 from notes_app.conversations.blocks import Block, Request, tool_calls_in
 from notes_app.conversations.read_all import QuoteCache
-from notes_app.conversations.steps import Question
+from notes_app.conversations.steps import Question, Reply
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Turn, TurnState
 from notes_app.core.errors import NotesError, Remedy, remedy_for
 from notes_app.core.log import report
+from notes_app.core.web_addresses import site_of
 
 SAVE_PARTIAL_SECONDS = 1
 _CUT_OFF = {
@@ -94,6 +96,8 @@ class TurnRun:
         # The text of the reply that is streaming in.
         self._partial = ""
         self._partial_saved_at = 0.0
+        # The web queries of that reply. They have left the computer even if the reply breaks off.
+        self._queries: list[str] = []
         # The history of the request that the partial text answers.
         self._history: History | None = None
 
@@ -119,6 +123,8 @@ class TurnRun:
         return turn
 
     def _end(self, state: TurnState, problem: str = "", remedy: Remedy | None = None) -> Turn:
+        if self._queries:
+            problem += f" It had searched the web for {', '.join(f'“{query}”' for query in self._queries)}."
         try:
             self._save_outcome(state, problem, remedy)
             return self._record.turn()
@@ -136,14 +142,19 @@ class TurnRun:
         for rounds_done in range(MAX_TOOL_ROUNDS + 1):
             await self._condense_older_results()
             calls = await self._get_reply(builder, must_answer=rounds_done == MAX_TOOL_ROUNDS)
-            if not calls:
+            if calls is None:
                 return
-            await self._use_tools(calls, is_last_round=rounds_done + 1 == MAX_TOOL_ROUNDS)
+            if calls:
+                await self._use_tools(calls, is_last_round=rounds_done + 1 == MAX_TOOL_ROUNDS)
             await self._summarise_earlier_turns()
 
     async def _prepare(self) -> RequestBuilder:
         """Does all that precedes the first request. Recall runs only from here, and again if its premises change."""
         question = self._at_start.question
+        if question and question.opens and all(each.url != question.opens for each in question.attachments):
+            self._report_phase(Phase.USING_TOOLS, f"Opening {site_of(question.opens)}")
+            page = await asyncio.to_thread(fetch, self._parts, question.opens, self._context.stopped)
+            attach_to_question(self._parts, self._at_start, page)
         if question and question.look_for and self._record.has_only_its_question():
             await self._read_all(question)
         # Claude's budget is known in advance, so the user sees passages at once, even without a key.
@@ -187,6 +198,9 @@ class TurnRun:
             self._do_without(Objection.TOOLS)
         if not model.takes_pictures:
             self._do_without(Objection.PICTURES)
+        can_search = model.searches_web and not endpoint.local
+        if not can_search and self._record.may_search():
+            self._parts.notify("This model cannot search the web, so it answers without.")
         return RequestBuilder(
             endpoint=endpoint,
             budget=self._context.budget,
@@ -195,6 +209,7 @@ class TurnRun:
             tool_definitions=definitions_for(self._context.budget),
             files=self._record.files,
             placeholders=self._parts.api.placeholders,
+            can_search=can_search,
         )
 
     async def _warn_of_deprecated_models(self, endpoint: Endpoint) -> None:
@@ -270,8 +285,8 @@ class TurnRun:
                 return
             self._record.condense(results, notes)
 
-    async def _get_reply(self, builder: RequestBuilder, *, must_answer: bool) -> list[Block]:
-        """Asks the model and stores its reply. Returns its tool calls, of which the final answer has none."""
+    async def _get_reply(self, builder: RequestBuilder, *, must_answer: bool) -> list[Block] | None:
+        """Asks the model and stores its reply. Returns its tool calls, of which a paused reply has none, or None."""
         await self._wait_if_paused()
         self._report_phase(Phase.THINKING)
         response, history = await self._ask(builder, must_answer)
@@ -283,15 +298,20 @@ class TurnRun:
 
         content = response.content
         calls = tool_calls_in(content)
-        if not calls or must_answer or response.stop_reason != "tool_use":
+        goes_on = response.stop_reason == ("tool_use" if calls else "pause_turn") and not must_answer
+        if not goes_on:
             if response.stop_reason not in _COMPLETE or not response.text.strip():
                 raise NotesError("The reply ended without an answer.")
             # Calls that will get no result must not be stored.
             content = [block for block in content if block not in calls]
-            calls = []
-        self._record.add_reply(builder.endpoint, content, history)
-        self._context = replace(self._context, held=AlreadySent(history.steps))
+
+        self._record.add_reply(builder.endpoint, content, history, is_answer=not goes_on)
+        self._context = replace(self._context, held=AlreadySent([*history.steps, Reply(content=content)]))
         self._partial = ""
+        self._queries = []
+        if not goes_on:
+            return None
+        self._report_turn()
         return calls
 
     async def _ask(self, builder: RequestBuilder, must_answer: bool) -> tuple[Response, History]:
@@ -299,7 +319,9 @@ class TurnRun:
         while True:
             (turn,) = self._record.without_stopped_memories([self._record.turn()])
             earlier = self._record.earlier(without=turn.omitted)
-            request, history = builder.build(earlier, turn, self._refused, must_answer=must_answer)
+            request, history = builder.build(
+                earlier, turn, self._refused, must_answer=must_answer, may_search=self._record.may_search()
+            )
             self._record.save_request(request, history)
             self._history = history
             try:
@@ -307,8 +329,10 @@ class TurnRun:
             except _RequestOutdated:
                 continue
             except ApiFailure as failure:
-                if failure.refused is None or failure.refused in self._refused or self._partial:
+                if failure.refused is None or failure.refused in self._refused or self._partial or self._queries:
                     raise
+                if failure.refused is Objection.WEB_SEARCH and self._record.may_search():
+                    self._parts.notify(f"{failure.cause}, so it answers without.")
                 self._do_without(failure.refused)
             else:
                 # The new reply's thinking is signed for this request, so later requests may send thinking again.
@@ -327,12 +351,12 @@ class TurnRun:
             turn=charge.turn,
             on_usage=charge.on_usage,
             on_text=self._on_text,
+            on_search=self._on_search,
             on_wait=partial(self._report_phase, Phase.WAITING_TO_RETRY),
             after_wait=check_it_may_still_go,
         )
 
     async def _use_tools(self, calls: list[Block], *, is_last_round: bool) -> None:
-        self._report_turn()
         await self._wait_if_paused()
         self._report_phase(Phase.USING_TOOLS)
         shows_pictures = Objection.PICTURES not in self._refused
@@ -363,6 +387,12 @@ class TurnRun:
         if time.monotonic() - self._partial_saved_at > SAVE_PARTIAL_SECONDS:
             self._save_outcome(TurnState.RUNNING)
             self._partial_saved_at = time.monotonic()
+
+    def _on_search(self, query: str) -> None:
+        self._queries.append(query)
+        if self._partial and not self._partial.endswith("\n\n"):
+            self._on_text("\n\n")
+        self._report_phase(Phase.SEARCHING_THE_WEB, f"{Phase.SEARCHING_THE_WEB.value} for “{query}”")
 
     def _report_phase(self, phase: Phase, text: str = "", seconds: float = 0) -> None:
         self._emit(Activity(self.conversation, self.turn_id, phase, text or phase.value, seconds))

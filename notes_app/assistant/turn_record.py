@@ -19,12 +19,13 @@ from notes_app.assistant.request.history import History
 from notes_app.assistant.request.prompt import LAST_ROUND
 from notes_app.assistant.tools.tool import ToolResult
 from notes_app.conversations.attachments import Files
-from notes_app.conversations.blocks import Block, Request, text_block, text_of, tool_calls_in
+from notes_app.conversations.blocks import Block, Request, text_block, text_of
 from notes_app.conversations.provenance import forgotten_among, sources_seen
 from notes_app.conversations.scrubbing import mark_forgotten, save_request, visible_part_of
 from notes_app.conversations.steps import Question, Reply, ToolResults, digest_of
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Summary, Turn, TurnState, is_private
+from notes_app.conversations.web_searches import pages_found
 from notes_app.core.sources import Source
 from notes_app.formats.picture import Picture
 from notes_app.proposals.change import CLAUDE, Origin, batch_of_turn
@@ -91,6 +92,10 @@ class TurnRecord:
         is_stopped = set(map(Source.memory, self.parts.memories.stopped())).__contains__
         return [replace(turn, steps=tuple(step.without(is_stopped) for step in turn.steps)) for turn in turns]
 
+    def may_search(self) -> bool:
+        """It is asked for each request, so that switching the globe off takes effect within a turn."""
+        return self.store.get(self.conversation).searches_web
+
     def has_only_its_question(self) -> bool:
         return len(self.turn().steps) == 1
 
@@ -128,14 +133,16 @@ class TurnRecord:
             if not self._forgotten_among(summary.sources):
                 self.store.add_summary(self.conversation, summary)
 
-    def add_reply(self, endpoint: Endpoint, content: list[Block], history: History) -> None:
-        """A reply that calls no tool is the answer, and ends the turn in the same commit."""
-        check = check_numbered if endpoint.local else check_native
-        checked = check(content, history.sent)
+    def add_reply(self, endpoint: Endpoint, content: list[Block], history: History, *, is_answer: bool) -> None:
+        """The answer ends the turn in the same commit."""
+        if endpoint.local:
+            checked = check_numbered(content, history.sent)
+        else:
+            checked = check_native(content, history.sent, pages_found([*history.steps, Reply(content=content)]))
         reply = Reply(
             content=checked.content,
             text=text_of(checked.content),
-            calls_tools=bool(tool_calls_in(content)),
+            calls_tools=not is_answer,
             model=endpoint.model,
             citations=tuple(checked.citations),
             doubtful=checked.doubtful,
@@ -152,7 +159,7 @@ class TurnRecord:
 
     def _repeated_from_the_overview(self, content: list[Block], history: History) -> set[Source]:
         overview = "".join(aside.text for aside in AlreadySent(history.steps).asides if aside.kind == "overview")
-        arguments = (str(value) for call in tool_calls_in(content) for value in call["input"].values())
+        arguments = (str(value) for block in content for value in block.get("input", {}).values())
         written = "\n".join([text_of(content), *arguments])
         return repeated_from(self.parts.engine.note_space, overview, written) if overview else set()
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -58,6 +58,9 @@ def ask(
             metavar="FILE", help="Send a file with it; this can be repeated. With -, text from standard input."
         ),
     ] = None,
+    web: Annotated[
+        bool | None, typer.Option("--web/--no-web", help="Let this conversation search the web, or no longer.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Ask one question, and stream the cited answer."""
@@ -76,16 +79,20 @@ def ask(
     with open_app() as app, ProgressLine() as progress:
         filters = filters_from(period, where, folder=folder, tag=tag, under=under, **dates)
         attachments = _attachments(app, files, piped_question)
+        if web and (warning := app.conversations.web_search_warning()):
+            warn(warning)
+            app.conversations.mark_warned_of_web_search()
         if clear_scope and conversation:
             app.conversations.remove_from_scope(conversation, app.conversations.scope(conversation))
         if read_all and question:
             app.refresh()
             warn(f"Reading {app.asking.offer_read_all(conversation or '', question, filters)}")
         if conversation and question is None and not retry:
-            answer(app, _offered_read_all(app, conversation), progress, as_json)
+            answer(app, replace(_offered_read_all(app, conversation), searches_web=web), progress, as_json)
             return
         emit = _Printer(progress, prints_the_reply=not as_json)
-        _finish(app, app.asking.ask(question, conversation, emit, attachments, filters, read_all=read_all), as_json)
+        turn = app.asking.ask(question, conversation, emit, attachments, filters, read_all=read_all, searches_web=web)
+        _finish(app, turn, as_json)
 
 
 def answer(app: NotesApp, asked: Ask, progress: ProgressLine, as_json: bool) -> None:
@@ -129,6 +136,8 @@ def _show(app: NotesApp, turn: Turn, as_json: bool) -> None:
         recalled = [hit for hit in turn.recalled if not hit.source.is_attachment]
         best_passages = [] if turn.partial else recalled[:PASSAGES_SHOWN_ON_FAILURE]
         result(as_json, values, [*hit_lines(best_passages), *diffs])
+        for search in turn.web_searches:
+            warn(f"{search}.")
         warn(f"{turn.problem} (To retry: notes-app ask --retry --conversation {turn.conversation})")
         raise typer.Exit(1)
     result(as_json, values, [*_cited_places(turn), *_worked_out(turn), *diffs])
@@ -162,6 +171,7 @@ def _remarks(turn: Turn) -> Iterator[str]:
     if turn.question and set(turn.scope) & set(turn.question.inherited_scope):
         paths = ", ".join(source.label for source in turn.scope)
         yield f"This conversation is about {paths}. To search all notes again, add --clear-scope."
+    yield from (f"{search}." for search in turn.web_searches)
     if turn.reached_round_limit:
         yield f"It reached the limit on lookups. To go on: notes-app ask Continue --conversation {turn.conversation}"
     if reading := turn.reading:
@@ -191,7 +201,8 @@ def _worked_out(turn: Turn) -> Iterator[str]:
 def _cited_places(turn: Turn) -> list[str]:
     passages = [citation.passage for citation in turn.citations if citation.hit.source.is_file]
     places = dict.fromkeys(f"{passage.source.shown}, {passage.place}" for passage in passages)
-    return [f"[{number}] {place}" for number, place in enumerate(places, 1)]
+    pages = dict.fromkeys(f"[web] {each.hit.title}: {each.hit.id}" for each in turn.citations if each.hit.kind == "web")
+    return [*(f"[{number}] {place}" for number, place in enumerate(places, 1)), *pages]
 
 
 class _Printer:

@@ -1,4 +1,4 @@
-"""The `changes` commands, and `tick` and `add`."""
+"""The `changes` commands, and `tick`, `add` and `clip`."""
 
 import sys
 from collections.abc import Iterator
@@ -102,6 +102,18 @@ def add(
     """Add a line to today's note, or to another, at once."""
     with open_app() as app:
         _show_written(app, app.editing.add_line(sys.stdin.read() if text == "-" else text, to), as_json)
+
+
+def clip(
+    url: str,
+    to: Annotated[str, typer.Option(metavar="FOLDER", help="A subfolder, or the name of a notes folder.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Keep a web page's main text as a new note, at once."""
+    with open_app() as app:
+        change = app.editing.clip(url, to)
+        said = f"Kept as {change.note.label}. To take it back: notes-app changes undo {change.id}"
+        result(as_json, {"changes": changes_json(app, [change])}, [said])
 
 
 def _show_written(app: NotesApp, change: NoteChange, as_json: bool) -> None:

@@ -48,7 +48,9 @@ def _show(app: NotesApp, id_: str, as_json: bool) -> None:
 def turn_json(turn: Turn, settings: Settings, proposals: list[Proposal]) -> dict[str, Any]:
     own = [proposal for proposal in proposals if proposal.turn == turn.id]
     main_name = settings.name_of_main_then(turn.question.folder_location if turn.question else None)
-    cited = [citation.passage for citation in turn.citations if citation.hit.source.is_file]
+    cited = [
+        citation.passage for citation in turn.citations if citation.hit.source.is_file or citation.hit.kind == "web"
+    ]
     return {
         "answer": turn.answer,
         "recalled": [hit_json(hit, main_name) for hit in turn.recalled],
@@ -57,6 +59,7 @@ def turn_json(turn: Turn, settings: Settings, proposals: list[Proposal]) -> dict
         "looked_at": [_file_json(hit, main_name) | {"page": hit.page} for hit in turn.looked_at],
         "results": [result_json(each, main_name) | {"title": each.title, "sql": each.sql} for each in turn.results],
         "steps": [use.summary for use in turn.tool_uses],
+        "web_searches": [{"query": each.query, "problem": each.problem or None} for each in turn.web_searches],
         "scope": [source.label for source in turn.scope],
         "can_continue": turn.reached_round_limit,
         "offered_to_forget": [each.payload["memory"] for each in own if each.kind == FORGET],
@@ -74,6 +77,9 @@ def _read_all_json(reading: ReadAllOutcome, main_name: str) -> dict[str, Any]:
 
 
 def _citation_json(cited: Hit, main_name: str) -> dict[str, Any]:
+    if cited.kind == "web":
+        of_no_file = dict.fromkeys(("path", "folder", "lines", "page"))
+        return of_no_file | {"url": cited.id, "title": cited.title, "quote": cited.text}
     place = {"place": cited.place} if cited.page_name else {}
     return _file_json(cited, main_name) | {"lines": cited.lines, "quote": cited.text, "page": cited.page, **place}
 

@@ -49,6 +49,7 @@ def main(serve_mcp: Callable[[bool, bool], None], open_window: Callable[[], int]
     commands.command("query", context_settings={"ignore_unknown_options": True})(tables.query)
     commands.command("tick")(changes.tick)
     commands.command("add", context_settings={"ignore_unknown_options": True})(changes.add)
+    commands.command("clip")(changes.clip)
     commands.command("index")(notes.index)
     commands.command("status")(installation.status)
     commands.command("exclude")(notes.exclude)

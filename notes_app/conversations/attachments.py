@@ -118,6 +118,8 @@ class Attachment:
     pages: int = 0
     # A small PNG in base64, if it has pictures.
     thumbnail: str = field(default="", repr=False)
+    # The address that it was fetched from, if it is not a file of the user's.
+    url: str = ""
 
     def source(self, conversation: str) -> Source:
         return Source.attachment(conversation, self.name)

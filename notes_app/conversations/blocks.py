@@ -1,5 +1,6 @@
 """Content blocks of the Messages API. They are stored and sent again exactly as they are."""
 
+from collections.abc import Iterator
 from typing import Any
 
 Block = dict[str, Any]
@@ -10,6 +11,10 @@ WITHHELD = "[Withheld: the user has since excluded or deleted this.]"
 STAND_IN = "(A command or a tool ran here.)"
 # The speaker of what was pasted into an imported chat, or attached to it.
 ATTACHMENT = "Attachment"
+# The types of the blocks in which the API reports a web search of its own.
+SEARCH = "server_tool_use"
+SEARCH_RESULTS = "web_search_tool_result"
+WEB_CITATION = "web_search_result_location"
 _THINKING = ("thinking", "redacted_thinking")
 
 
@@ -18,7 +23,19 @@ def text_block(text: str) -> Block:
 
 
 def text_of(content: list[Block]) -> str:
-    return "".join(block["text"] for block in content if block["type"] == "text")
+    return "".join(text for _, text in texts_in(content))
+
+
+def texts_in(content: list[Block]) -> Iterator[tuple[int, str]]:
+    """Yields the position and the text of each block of text. What follows a web search starts a new paragraph."""
+    has_spoken = False
+    gap = ""
+    for at, block in enumerate(content):
+        if block["type"] == "text":
+            yield at, gap + block["text"]
+            has_spoken, gap = True, ""
+        elif block["type"] == SEARCH and has_spoken:
+            gap = "\n\n"
 
 
 def tool_calls_in(content: list[Block]) -> list[Block]:

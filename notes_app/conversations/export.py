@@ -51,7 +51,7 @@ def _reply(turn: Turn) -> list[str]:
     if len({reply.name for reply in turn.replies}) > 1:
         # Only an imported turn has several speakers: attachments come before its answer.
         return [text for reply in turn.replies for text in (f"## {reply.name or 'Assistant'}", reply.text)]
-    said = [f"> {use.summary}" for use in turn.tool_uses]
+    said = [f"> {step}" for step in (*(use.summary for use in turn.tool_uses), *turn.web_searches)]
     said += [text for text in (turn.answer, turn.partial) if text]
     if turn.problem:
         said.append(f"({turn.problem})")
@@ -65,8 +65,12 @@ def _reply(turn: Turn) -> list[str]:
 def _sources(turn: Turn, linked_from: Source | None) -> list[str]:
     lines = []
     for citation in turn.citations:
-        if citation.hit.source.is_attachment:
-            lines.append(f"- {citation.hit.path} (attached), {citation.passage.place}")
+        if citation.hit.kind == "web":
+            title = re.sub(r"[][<>]", "", citation.hit.title)
+            lines.append(f"- [{title}]({quote(citation.hit.id, safe=':/?#@!$&*+,;=%')}), on the web")
+        elif citation.hit.source.is_attachment:
+            origin = next((each.url for each in turn.attachments if each.name == citation.hit.path), "")
+            lines.append(f"- {citation.hit.path} ({origin or 'attached'}), {citation.passage.place}")
         elif path := citation.hit.label:
             # No link leads from one notes folder into another.
             name = path

@@ -79,6 +79,7 @@ def step_from(row: sqlite3.Row) -> Step:
             attachments=tuple(map(_attachment, record.get("attachments", ()))),
             filters=Filters(**record.get("filters", {})),
             look_for=record.get("look_for", ""),
+            opens=record.get("opens", ""),
             reading=_read_all_outcome(record["reading"]) if "reading" in record else None,
             looking_at=Hit.from_json(record["looking_at"]) if "looking_at" in record else None,
         )
@@ -115,6 +116,8 @@ def _question_record(question: Question) -> Json:
         record["filters"] = asdict(question.filters)
     if question.look_for:
         record["look_for"] = question.look_for
+    if question.opens:
+        record["opens"] = question.opens
     if question.looking_at:
         record["looking_at"] = question.looking_at.to_json()
     if question.reading:

@@ -140,6 +140,8 @@ class Question(_Step):
     reading: ReadAllOutcome | None = None
     # The note that the user had open, as in `Ask`.
     looking_at: Hit | None = None
+    # An address that the user has agreed to open. Its page joins the attachments.
+    opens: str = ""
 
     def without(self, is_withheld: IsWithheld) -> "Question":
         recalled = self.recalled or ()
@@ -163,6 +165,7 @@ class Reply(_Step):
 
     role: ClassVar[str] = "assistant"
 
+    # A reply that the API has paused in its web searches counts too, since the turn goes on.
     calls_tools: bool = False
     model: str = ""
     citations: tuple[Citation, ...] = ()

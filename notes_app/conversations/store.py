@@ -78,12 +78,14 @@ class Conversations:
     def set_pinned(self, id_: str, pinned: bool) -> None:
         self.database.run("UPDATE conversations SET pinned = ? WHERE id = ? AND profile = ?", pinned, id_, self.profile)
 
+    def set_searches_web(self, id_: str, is_on: bool) -> None:
+        self.database.run("UPDATE conversations SET searches_web = ? WHERE id = ?", is_on, id_)
+
     def _select(self, condition: str, *parameters: Any) -> list[Conversation]:
-        sql = f"SELECT id, title, updated, origin IS NOT NULL, pinned FROM conversations WHERE profile = ? {condition}"
+        columns = "id, title, updated, origin IS NOT NULL, pinned, searches_web"
+        sql = f"SELECT {columns} FROM conversations WHERE profile = ? {condition}"
         rows = self.database.rows(sql, self.profile, *parameters)
-        return [
-            Conversation(id_, title, time, bool(imported), bool(pinned)) for id_, title, time, imported, pinned in rows
-        ]
+        return [Conversation(id_, title, time, *map(bool, flags)) for id_, title, time, *flags in rows]
 
     def count(self) -> int:
         return int(self.database.value("SELECT count(*) FROM conversations WHERE profile = ?", self.profile))
@@ -205,6 +207,12 @@ class Conversations:
         sql = "SELECT DISTINCT turn FROM messages WHERE conversation = ? AND turn > ? ORDER BY turn LIMIT 1 OFFSET ?"
         turn: int | None = self.database.value(sql, conversation, step, skipping)
         return turn
+
+    def typed_questions(self, conversation: str) -> list[str]:
+        """The user's own messages that are in use. An imported one may hold a pasted document, or another's words."""
+        sql = """SELECT text FROM messages
+            WHERE conversation = ? AND kind = 'question' AND NOT hidden AND source_id IS NULL"""
+        return self.database.column(sql, conversation)
 
     def hidden_steps(self, conversation: str) -> set[int]:
         return set(self.database.column("SELECT id FROM messages WHERE conversation = ? AND hidden", conversation))

@@ -7,6 +7,7 @@ from enum import StrEnum
 from notes_app.conversations.attachments import Attachment
 from notes_app.conversations.read_all import ReadAllOutcome
 from notes_app.conversations.steps import Aside, Citation, Question, Reply, Step, ToolResults, ToolUse
+from notes_app.conversations.web_searches import WebSearch, searches_in
 from notes_app.core.errors import Remedy
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.query_result import QueryResult
@@ -34,6 +35,7 @@ class Conversation:
     updated: float
     imported: bool = False
     pinned: bool = False
+    searches_web: bool = False
 
     @property
     def private(self) -> bool:
@@ -141,6 +143,10 @@ class Turn:
     @property
     def tool_uses(self) -> list[ToolUse]:
         return [use for step in self.steps if isinstance(step, ToolResults) for use in step.uses]
+
+    @property
+    def web_searches(self) -> list[WebSearch]:
+        return searches_in(self.steps)
 
     @property
     def results(self) -> list[QueryResult]:

@@ -14,6 +14,8 @@ from notes_app.core.text import fold
 OWN_ANSWER = "this assistant"
 # The author of a note that is only a pattern for others.
 TEMPLATE = "a template"
+# The author of a page from the web, whether it was only read or is kept as a note.
+CLIPPING = "a web page"
 # The reason given for a hit that is sent because another hit embeds it.
 EMBEDDED = "embedded"
 MAX_CONDITIONS = 20
@@ -142,7 +144,7 @@ NO_FILTERS = Filters()
 
 @dataclass(frozen=True)
 class Hit:
-    """A passage of a note or an attachment, a part of an earlier message, or a memory."""
+    """A passage of a note or an attachment, a part of an earlier message, a memory, or a page that a search found."""
 
     kind: HitKind
     text: str
@@ -165,7 +167,7 @@ class Hit:
     page_name: str = ""
     first_row_line: int = 0
     linked_from: str = ""
-    # These fields are for turns and memories.
+    # These fields are for turns and memories. The id of a page on the web is its address.
     id: str = ""
     conversation: str = ""
     source_id: str = ""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-HitKind = Literal["note", "attachment", "turn", "memory", "result"]
+HitKind = Literal["note", "attachment", "turn", "memory", "result", "web"]
 # Nothing draws on the overview of the notes. It is a source so that it can be withheld.
 # A reply draws on the subfolders and tags that it repeats from there.
 # A proposed note is a path that may have no file. Unlike a note, it is not withheld for being missing.

@@ -56,14 +56,16 @@ def _headers(message: Message) -> dict[str, str]:
 def _decoded_header(written: str, body_charset: str = "") -> str:
     # A header may hold raw bytes. If they are not UTF-8, they are most likely in the body's encoding.
     data = written[:_LONGEST_HEADER].encode("utf-8", "surrogateescape")
-    text = one_line(data.decode() if _is_utf_8(data) else _decoded(data, body_charset))
+    text = one_line(data.decode() if _is_utf_8(data) else decoded_as_labelled(data, body_charset))
     return one_line(_ENCODED_WORDS.sub(_decoded_words, text))
 
 
 def _decoded_words(words: re.Match[str]) -> str:
     try:
         # A language may follow the charset, as in "utf-8*de".
-        return "".join(_decoded(data, str(charset).partition("*")[0]) for data, charset in decode_header(words[0]))
+        return "".join(
+            decoded_as_labelled(data, str(charset).partition("*")[0]) for data, charset in decode_header(words[0])
+        )
     except (HeaderParseError, Unreadable):
         return words[0]
 
@@ -102,7 +104,7 @@ def _add_part(builder: NoteBuilder, part: Message) -> None:
 def _file_name(part: Message) -> str:
     name = part.get_param("filename", header="content-disposition") or part.get_param("name") or ""
     # The triple is RFC 2231's: a charset, a language, and the bytes as Latin-1.
-    return _decoded(name[2].encode("latin-1", "replace"), name[0] or "") if isinstance(name, tuple) else name
+    return decoded_as_labelled(name[2].encode("latin-1", "replace"), name[0] or "") if isinstance(name, tuple) else name
 
 
 def _inner_parts(part: Message) -> list[Message]:
@@ -126,10 +128,10 @@ def _text(part: Message) -> str:
 
 def _decoded_body(part: Message) -> str:
     data = part.get_payload(decode=True)
-    return _decoded(data, part.get_content_charset("utf-8")) if isinstance(data, bytes) else ""
+    return decoded_as_labelled(data, part.get_content_charset("utf-8")) if isinstance(data, bytes) else ""
 
 
-def _decoded(data: bytes, label: str) -> str:
+def decoded_as_labelled(data: bytes, label: str) -> str:
     """Takes the charset label as the WHATWG Encoding Standard does, since mail programs use it that way."""
     # Programs say ASCII when they do not know, and then send UTF-8.
     encoding = webencodings.lookup("utf-8" if label.lower() in ("ascii", "us-ascii") else label)

@@ -18,13 +18,15 @@ from notes_app.formats.markup import (
     without_wrapped_base64,
 )
 from notes_app.formats.note import MAX_TITLE_CHARS, Heading, Note
-from notes_app.formats.properties import inline_properties, parse_front_matter
+from notes_app.formats.properties import FrontMatter, inline_properties, parse_front_matter
 from notes_app.formats.tasks import find_tasks
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _AUTHOR = "Notes Assistant"
+# With a web address as its source, this tag marks a clipping. Obsidian's Web Clipper writes the same.
+CLIPPING_TAG = "clippings"
 
 # The first release saved replies without an author. Each has a title, and ends with its sources or with this remark.
 _CUT_SHORT = "\n\n(This reply was cut short.)"
@@ -91,7 +93,13 @@ def read_markdown(text: str) -> Note:
         properties=front.properties + inline_properties(body.lines, tasks),
         preamble=front.length,
         is_saved_reply=front.author == _AUTHOR or _was_saved_by_first_release(text),
+        is_clipping=_is_clipping(front),
     )
+
+
+def _is_clipping(front: FrontMatter) -> bool:
+    sources = (each.value for each in front.properties if each.name.lower() in ("source", "url"))
+    return CLIPPING_TAG in map(str.lower, front.tags) and any(source.startswith("http") for source in sources)
 
 
 @cache

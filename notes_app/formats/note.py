@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 from notes_app.core.errors import NotesError
-from notes_app.core.hits import OWN_ANSWER, TEMPLATE
+from notes_app.core.hits import CLIPPING, OWN_ANSWER, TEMPLATE
 
 MAX_TITLE_CHARS = 300
 # So many of a file's first bytes tell its kind.
@@ -160,13 +160,17 @@ class Note:
     preamble: int = 0
     # Whether the assistant wrote it, and the user kept it with Save as note.
     is_saved_reply: bool = False
+    # Whether it is a page from the web, and so someone else's words.
+    is_clipping: bool = False
     # Whether it is only a pattern for other notes. Its vault's settings tell, and no reader.
     is_template: bool = False
 
     @property
     def author(self) -> str:
         """Empty if its words are the user's own."""
-        return TEMPLATE if self.is_template else OWN_ANSWER if self.is_saved_reply else ""
+        if self.is_template:
+            return TEMPLATE
+        return CLIPPING if self.is_clipping else OWN_ANSWER if self.is_saved_reply else ""
 
 
 def note_of_pages(pages: list[str]) -> Note:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
-from notes_app.core.hits import OWN_ANSWER, TEMPLATE, Filters, Hit
+from notes_app.core.hits import CLIPPING, OWN_ANSWER, TEMPLATE, Filters, Hit
 from notes_app.core.period import Period
 from notes_app.core.sources import Source
 from notes_app.core.text import fold, letters
@@ -55,6 +55,7 @@ class Listed:
     # Whether some of its passages have no vector yet.
     waiting: bool = False
     is_saved_reply: bool = False
+    is_clipping: bool = False
     is_template: bool = False
     # Why the file is unreadable.
     problem: str = ""
@@ -147,6 +148,7 @@ def _listed(row: sqlite3.Row, properties: dict[str, list[str]]) -> Listed:
         properties=properties,
         waiting=bool(row["waiting"]),
         is_saved_reply=row["author"] == OWN_ANSWER,
+        is_clipping=row["author"] == CLIPPING,
         is_template=row["author"] == TEMPLATE,
     )
 

@@ -51,6 +51,7 @@ class AskingService:
         filters: Filters = NO_FILTERS,
         *,
         read_all: bool = False,
+        searches_web: bool | None = None,
     ) -> Turn:
         """Runs a whole turn and waits for it. The index is brought up to date first."""
         if conversation:
@@ -60,6 +61,8 @@ class AskingService:
         if question is None:
             if attachments or filters != NO_FILTERS:
                 raise NotesError("A retry keeps its own attachments and filters. To change them, ask a new question.")
+            if searches_web is not None:
+                self._parts.conversations.set_searches_web(conversation, searches_web)
             return self.carry_out(Retry(conversation), emit)
         scope: tuple[Source, ...] = ()
         if filters.folder:
@@ -68,7 +71,10 @@ class AskingService:
             # The scope limits the search just as well, and unlike a filter it leaves memories and mentions in use.
             filters = NO_FILTERS
         look_for = question if read_all else ""
-        return self.carry_out(Ask(conversation, question, None, tuple(attachments), scope, filters, look_for), emit)
+        asked = Ask(
+            conversation, question, None, tuple(attachments), scope, filters, look_for, searches_web=searches_web
+        )
+        return self.carry_out(asked, emit)
 
     def carry_out(self, intent: Intent, emit: Emit) -> Turn:
         """Runs a whole turn as `ask` does, for any intent."""

@@ -38,6 +38,11 @@ MAX_FILE_BYTES = attachments.MAX_FILE_BYTES
 
 # A page that is opened at an old message goes on for so many turns after it.
 TURNS_AFTER = 7
+_WARNED = "warned of web search"
+_ABOUT_WEB_SEARCH = (
+    "Claude writes the search queries, and they may hold words from your notes. They go through Anthropic to a search "
+    "provider. Each one is shown under the reply, and costs a cent plus the text that it finds."
+)
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,7 @@ class PageOfTurns:
     exists: bool = False
     # The first turn after these, unless they reach the end.
     next_turn: int = 0
+    searches_web: bool = False
 
 
 def _draft_name(conversation: str, started: bool) -> str:
@@ -82,6 +88,16 @@ class ConversationService:
 
     def set_pinned(self, conversation: str, pinned: bool) -> None:
         self._parts.conversations.set_pinned(conversation, pinned)
+
+    def set_searches_web(self, conversation: str, is_on: bool) -> None:
+        self._parts.store_of(conversation).set_searches_web(conversation, is_on)
+
+    def web_search_warning(self) -> str:
+        """What the user is to be told before the first web search. It is empty once they have been."""
+        return "" if self._parts.database.meta(_WARNED) else _ABOUT_WEB_SEARCH
+
+    def mark_warned_of_web_search(self) -> None:
+        self._parts.database.set_meta(_WARNED, "yes")
 
     def find(self, conversation: str) -> Conversation | None:
         return self._parts.store_of(conversation).find(conversation)
@@ -113,8 +129,9 @@ class ConversationService:
             shown.append(
                 TurnDetails(turn, self.usage_of(turn), remembered, summaries.get(turn.id, ""), proposed, waiting)
             )
-        exists = store.find(conversation) is not None
-        return PageOfTurns(tuple(shown), has_earlier=len(turns) > count, exists=exists, next_turn=next_turn or 0)
+        found = store.find(conversation)
+        searches_web = found is not None and found.searches_web
+        return PageOfTurns(tuple(shown), len(turns) > count, found is not None, next_turn or 0, searches_web)
 
     def usage_of(self, turn: Turn) -> Usage:
         store = self._parts.store_of(turn.conversation)

@@ -5,14 +5,17 @@ from collections.abc import Callable
 from datetime import date
 from itertools import count
 
+from notes_app.assistant.attachments import note_of
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.parts import Parts
 from notes_app.assistant.tools.edit import OnANote, daily_note, moved_with_links, open_draft
 from notes_app.assistant.tools.note_paths import daily_notes_of, day_named, folder_and_path
 from notes_app.assistant.tools.upkeep import in_the_trash
+from notes_app.assistant.web_pages import clipping, fetch
 from notes_app.core.errors import NotesError
 from notes_app.core.file_names import stem_of, subfolders_above
-from notes_app.core.sources import Source
+from notes_app.core.sources import IN_FOLDER, Source
+from notes_app.core.text import fold
 from notes_app.formats.decoding import clean
 from notes_app.notes.access import NoSuchNote, Taken
 from notes_app.notes.writing import disk
@@ -54,6 +57,21 @@ class EditingService:
             return [draft.with_text(after)]
 
         return self._write(added)
+
+    def clip(self, url: str, to: str = "") -> NoteChange:
+        """Keeps a page as a new note. `to` is a subfolder, or the name of a notes folder."""
+        folders = self._parts.engine.folders.require_some()
+        url = url.strip()
+        to = clean(to).strip().replace("\\", "/")
+        if any(fold(to) == fold(folder.name) for folder in folders) and not (next(iter(folders)).root / to).is_dir():
+            to += IN_FOLDER
+        page = note_of(fetch(self._parts, url))
+
+        def kept(context: TurnContext) -> list[Draft]:
+            folder, place = folder_and_path(context, to)
+            return [clipping(context, folder, place, url, page)]
+
+        return self._write(kept)
 
     def new_note(self, label: str, text: str | None = None) -> NoteChange:
         """A name without an ending gets .md. Subfolders are made as needed."""

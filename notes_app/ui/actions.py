@@ -27,6 +27,7 @@ class Command(Enum):
     # Shows what a read-all would cost, for the question in the box or else for the last one.
     OFFER_READ_ALL = auto()
     ANSWER_FROM_WHAT_WAS_READ = auto()
+    TOGGLE_WEB_SEARCH = auto()
 
 
 class LoadTurns(Enum):

@@ -87,6 +87,7 @@ def _conversation(window: MainWindow) -> list[MenuEntry]:
     return [
         Item("Go to the question box", window.focus_question, "Mod-l"),
         Item("Attach files…", chat.composer.choose_attachments, "Mod-u"),
+        Item("Switch web search on or off", lambda: chat.act(Command.TOGGLE_WEB_SEARCH)),
         Item("Read everything…", lambda: chat.act(Command.OFFER_READ_ALL), "Mod-Shift-R"),
         Item("Saved prompts…", lambda: SavedPromptsDialog(window.context)),
         Item("Stop", lambda: chat.act(Command.STOP), "Mod-period"),

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from notes_app.conversations.turns import Turn
 from notes_app.core.file_names import shown_name
-from notes_app.core.hits import Hit
+from notes_app.core.hits import CLIPPING, Hit
 from notes_app.core.sources import Source
 from notes_app.core.text import counted
 from notes_app.core.words import plain_prose
@@ -39,6 +39,8 @@ def title_of(hit: Hit) -> str:
 
 
 def icon_of(hit: Hit) -> str:
+    if hit.kind == "web" or hit.author == CLIPPING:
+        return "globe"
     if hit.kind == "result":
         return "file-spreadsheet"
     if not hit.source.is_file:
@@ -125,12 +127,12 @@ def same_passage(one: Hit, other: Hit) -> bool:
 
 
 def cited_passages(turn: Turn) -> list[Hit]:
-    """Each cited passage once, in the order of the numbers that chips and cards share."""
+    """Each cited passage once, in the order of the numbers that chips and cards share. Web pages need no number."""
     passages: list[Hit] = []
     for citation in turn.citations:
         if not any(same_passage(citation.hit, known) for known in passages):
             passages.append(citation.hit)
-    return passages
+    return sorted(passages, key=lambda hit: hit.kind == "web")
 
 
 def number_of(hit: Hit, cited: list[Hit]) -> int:

@@ -193,7 +193,9 @@ class MainWindow:
 
     def _open_message(self, event: OpenSource) -> None:
         """Views open the other kinds of source."""
-        if event.hit.kind == "turn":
+        if event.hit.kind == "web":
+            self.context.open_url(event.hit.id)
+        elif event.hit.kind == "turn":
             self._open_conversation(OpenConversation(event.hit.conversation, message=int(event.hit.source.key)))
 
     def _ask_about(self, event: AskAbout) -> None:

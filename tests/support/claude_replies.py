@@ -2,9 +2,9 @@
 
 import json
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, takewhile
 
-from tests.support.claude_rules import SIGNED_FIELD, Refusal, search_results
+from tests.support.claude_rules import SIGNED_FIELD, Refusal, encrypted, search_results
 
 STALL_BEFORE_HEADERS = object()
 DROP_BEFORE_HEADERS = object()
@@ -18,6 +18,30 @@ def text(words):
 
 def call(name, **arguments):
     return {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": name, "input": arguments}
+
+
+def search(query):
+    return {"type": "server_tool_use", "id": f"srvtoolu_{next(_ids)}", "name": "web_search", "input": {"query": query}}
+
+
+def found(asked, pages=None, error=""):
+    """The results of the search `asked`. `pages` has their titles by their addresses."""
+    content = [
+        {"type": "web_search_result", "url": url, "title": title, "encrypted_content": encrypted(url, title)}
+        for url, title in (pages or {}).items()
+    ]
+    failure = {"type": "web_search_tool_result_error", "error_code": error}
+    return {"type": "web_search_tool_result", "tool_use_id": asked["id"], "content": failure if error else content}
+
+
+def searched(query, pages=None, error=""):
+    asked = search(query)
+    return [asked, found(asked, pages, error)]
+
+
+def cite_page(words, url, quote):
+    citation = {"url": url, "title": None, "cited_text": quote, "encrypted_index": encrypted(url, quote)}
+    return {**text(words), "citations": [{"type": "web_search_result_location", **citation}]}
 
 
 def thought(words):
@@ -87,10 +111,12 @@ def blank_form(request):
 def as_claude_sends(blocks, signature):
     """It always thinks first, signs its thinking, and says who called each tool."""
     sent = []
-    for block in [thought(""), *blocks]:
+    # The results of searches that had to wait open the reply.
+    opening = list(takewhile(lambda block: block["type"] == "web_search_tool_result", blocks))
+    for block in [*opening, thought(""), *blocks[len(opening) :]]:
         if block["type"] in SIGNED_FIELD:
             block = block | {SIGNED_FIELD[block["type"]]: signature}
-        elif block["type"] == "tool_use":
+        elif block["type"] in ("tool_use", "server_tool_use"):
             block = block | {"caller": {"type": "direct"}}
         sent.append(block)
     return sent
@@ -98,14 +124,14 @@ def as_claude_sends(blocks, signature):
 
 def in_deltas(block):
     """The block as it starts, and the deltas that complete it."""
-    if block["type"] == "redacted_thinking":
+    if block["type"] in ("redacted_thinking", "web_search_tool_result"):
         return block, []
     if block["type"] == "thinking":
         deltas = [{"type": "thinking_delta", "thinking": block["thinking"]}]
         if "signature" in block:
             deltas.append({"type": "signature_delta", "signature": block["signature"]})
         return thought(""), deltas
-    if block["type"] == "tool_use":
+    if block["type"] in ("tool_use", "server_tool_use"):
         return block | {"input": {}}, [{"type": "input_json_delta", "partial_json": json.dumps(block["input"])}]
     words = block["text"]
     deltas = [{"type": "citations_delta", "citation": citation} for citation in block.get("citations", ())]

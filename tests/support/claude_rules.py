@@ -26,7 +26,11 @@ BLOCK_FIELDS = {
     "tool_result": {"tool_use_id", "content", "is_error"},
     "search_result": {"source", "title", "content", "citations"},
     "image": {"source"},
+    "server_tool_use": {"id", "name", "input", "caller"},
+    "web_search_tool_result": {"tool_use_id", "content", "caller"},
+    "web_search_result": {"url", "title", "encrypted_content", "page_age"},
 }
+SEARCH_BLOCKS = ("server_tool_use", "web_search_tool_result")
 # The field of each kind of thinking block that ties it to what came before.
 SIGNED_FIELD = {"thinking": "signature", "redacted_thinking": "data"}
 
@@ -47,6 +51,7 @@ class Offered:
     efforts: tuple = EFFORTS
     structured_outputs: bool = True
     image_input: bool = True
+    web_search: bool = True
     max_input_tokens: int = 1_000_000
     max_tokens: int = 64_000
     lifecycle: str = "active"
@@ -67,6 +72,7 @@ class Offered:
                 "effort": {"supported": bool(self.efforts), **effort},
                 "structured_outputs": {"supported": self.structured_outputs},
                 "image_input": {"supported": self.image_input},
+                "server_tools": {"supported": self.web_search, "web_search": {"supported": self.web_search}},
             },
         }
 
@@ -75,6 +81,7 @@ class Offered:
         require("effort" not in config or config["effort"] in self.efforts, "this model does not support that effort")
         require("format" not in config or self.structured_outputs, "this model does not support an output format")
         require(self.image_input or not images(request), "this model does not support image input")
+        require(self.web_search or not search_tool(request), "this model does not support web_search")
         require(request["max_tokens"] <= self.max_tokens, "max_tokens is above this model's limit")
         require(tokens_of(request) <= self.max_input_tokens, "prompt is too long")
 
@@ -142,7 +149,9 @@ def validate(request, *, local=False):
     require(request.get("tool_choice", {}).get("type") not in ("any", "tool"), "a forced tool is not supported")
     messages = request["messages"]
     require(messages and messages[0]["role"] == "user", "the first message must be the user's")
-    require(messages[-1]["role"] == "user", "a trailing assistant message is not supported")
+    is_paused = search_tool(request) and blocks_of(messages[-1])[-1]["type"] in SEARCH_BLOCKS
+    require(messages[-1]["role"] == "user" or is_paused, "a trailing assistant message is not supported")
+    validate_web_searches(request, local)
     results = search_results(request)
     problem = image_problem(images(request))
     require(not problem, problem)
@@ -170,6 +179,8 @@ def validate_block(block, results):
     if block["type"] == "text":
         require(block["text"].strip(), "text blocks must not be blank")
         for citation in block.get("citations") or ():
+            if citation["type"] == "web_search_result_location":
+                continue
             index = citation["search_result_index"]
             require(index < len(results) and results[index]["source"] == citation["source"], "a stale citation")
 
@@ -188,6 +199,49 @@ def validate_tool_calls(messages):
         open_calls = [block["id"] for block in blocks if block["type"] == "tool_use"]
         require(seen.isdisjoint(open_calls) and len(set(open_calls)) == len(open_calls), "tool_use ids must be unique")
         seen.update(open_calls)
+
+
+def search_tool(request):
+    return next((tool for tool in request.get("tools", ()) if tool["name"] == "web_search"), None)
+
+
+def encrypted(*parts):
+    """Stands for what only the API can read, and so for what must come back unchanged."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def waiting_searches(request):
+    """The searches that the next reply has to open with the results of."""
+    blocks = [block for message in request["messages"] for block in blocks_of(message)]
+    answered = {block["tool_use_id"] for block in blocks if block["type"] == "web_search_tool_result"}
+    return [block for block in blocks if block["type"] == "server_tool_use" and block["id"] not in answered]
+
+
+def validate_web_searches(request, local):
+    if tool := search_tool(request):
+        require(not local and tool["type"] == "web_search_20260318", "an unknown server tool")
+        require(not tool.keys() - {"name", "type", "max_uses", "allowed_callers", "cache_control"}, "fields of a tool")
+        require(tool["max_uses"] > 0 and tool["allowed_callers"] == ["direct"], "the options of web_search")
+    waiting = set()
+    found = set()
+    for message in request["messages"]:
+        for block in blocks_of(message):
+            require(not local or block["type"] not in SEARCH_BLOCKS, "a local server knows no web_search")
+            if message["role"] == "user":
+                require(not waiting or block["type"] == "tool_result", "a web_search was left without its result")
+            elif block["type"] == "server_tool_use":
+                waiting.add(block["id"])
+            elif block["type"] == "web_search_tool_result":
+                require(block["tool_use_id"] in waiting, "a web_search result has no server_tool_use")
+                waiting.remove(block["tool_use_id"])
+                for page in block["content"] if isinstance(block["content"], list) else ():
+                    require(page["encrypted_content"] == encrypted(page["url"], page["title"]), "encrypted_content")
+                    found.add(page["url"])
+            for citation in block.get("citations") or () if block["type"] == "text" else ():
+                if citation["type"] == "web_search_result_location":
+                    is_whole = citation["encrypted_index"] == encrypted(citation["url"], citation["cited_text"])
+                    require(is_whole and citation["url"] in found, "an encrypted_index that leads to no result")
+    require(tool or not waiting, "a search waits, but no web_search tool was provided")
 
 
 def validate_schema(schema):

@@ -19,8 +19,12 @@ from tests.support.claude_replies import (
     blank_form,
     call,
     cite,
+    cite_page,
+    found,
     in_deltas,
     redacted_thought,
+    search,
+    searched,
     text,
     thought,
 )
@@ -32,10 +36,12 @@ from tests.support.claude_rules import (
     images,
     require,
     search_results,
+    search_tool,
     signatures,
     thinking_blocks,
     tokens_of,
     validate,
+    waiting_searches,
     without_markers,
 )
 
@@ -54,10 +60,15 @@ __all__ = [
     "blocks_of",
     "call",
     "cite",
+    "cite_page",
     "every_block",
+    "found",
     "images",
     "redacted_thought",
+    "search",
     "search_results",
+    "search_tool",
+    "searched",
     "text",
     "thinking_blocks",
     "thought",
@@ -127,6 +138,10 @@ class ClaudeServer(ThreadingHTTPServer):
         self.closing.set()
         self.shutdown()
         self.server_close()
+
+
+def billed_searches(blocks):
+    return sum(block["type"] == "web_search_tool_result" and isinstance(block["content"], list) for block in blocks)
 
 
 def is_form(request):
@@ -257,7 +272,14 @@ class Handler(BaseHTTPRequestHandler):
             return [text(json.dumps(filled))] if isinstance(filled, dict) else filled
         server.requests.append(request)
         reply = server.script.popleft() if server.script else server.default
-        return reply(request) if callable(reply) else reply
+        reply = reply(request) if callable(reply) else reply
+        if blocks := reply if isinstance(reply, list) else getattr(reply, "blocks", None):
+            ran = [block["tool_use_id"] for block in blocks if block["type"] == "web_search_tool_result"]
+            waiting = [block["id"] for block in waiting_searches(request)]
+            require(ran[: len(waiting)] == waiting, "the test's reply must open with the results that were due")
+            allowed = (search_tool(request) or {"max_uses": 0})["max_uses"]
+            require(billed_searches(blocks) <= allowed, "the test's reply searches more often than it may")
+        return reply
 
     def chunk(self, data):
         self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
@@ -288,7 +310,10 @@ class Handler(BaseHTTPRequestHandler):
         elif not reply.fault:
             stop = reply.stop or ("tool_use" if any(b["type"] == "tool_use" for b in reply.blocks) else "end_turn")
             delta = {"stop_reason": stop, "stop_details": reply.stop_details}
-            self.event("message_delta", delta=delta, usage={"output_tokens": len(str(reply.blocks)) // 4})
+            usage = {"output_tokens": len(str(reply.blocks)) // 4}
+            if searches := billed_searches(reply.blocks):
+                usage["server_tool_use"] = {"web_search_requests": searches, "web_fetch_requests": 0}
+            self.event("message_delta", delta=delta, usage=usage)
             self.event("message_stop")
         self.chunk(b"")
 

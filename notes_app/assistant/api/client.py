@@ -20,8 +20,9 @@ from notes_app.assistant.api.failures import (
     unusable_environment,
 )
 from notes_app.assistant.api.models import Usage
-from notes_app.conversations.blocks import Block, Request, text_of
-from notes_app.core.text import StreamMender, estimate_tokens, mended
+from notes_app.conversations.blocks import SEARCH, Block, Request, text_of
+from notes_app.conversations.web_searches import query_of
+from notes_app.core.text import StreamMender, estimate_tokens, mended, well_formed
 
 CONNECT_SECONDS = 10
 LIST_SECONDS = 10
@@ -119,8 +120,10 @@ async def output_schema(shape: type[BaseModel]) -> dict[str, Any]:
     return anthropic.transform_schema(shape)
 
 
-async def stream(endpoint: Endpoint, request: Request, on_usage: OnUsage, on_text: OnText) -> Response:
-    """Makes one attempt. Lone surrogates are mended in both directions."""
+async def stream(
+    endpoint: Endpoint, request: Request, on_usage: OnUsage, on_text: OnText, on_search: OnText
+) -> Response:
+    """Makes one attempt. `on_search` gets each web query. Lone surrogates are mended in both directions."""
     await _load_sdk()
     import anthropic
 
@@ -137,6 +140,8 @@ async def stream(endpoint: Endpoint, request: Request, on_usage: OnUsage, on_tex
                     message = events.current_message_snapshot
                 elif event.type == "text" and (text := mender.next_piece(event.text)):
                     on_text(text)
+                elif event.type == "content_block_stop" and event.content_block.type == SEARCH:
+                    on_search(well_formed(query_of(event.content_block.to_dict())))
                 elif event.type == "message_stop":
                     finished = True
     except anthropic.APIError as error:
@@ -156,15 +161,18 @@ async def stream(endpoint: Endpoint, request: Request, on_usage: OnUsage, on_tex
 
 def _usage_of(message: Any, finished: bool) -> Usage:
     output = message.usage.output_tokens or 0
+    searches = message.usage.server_tool_use.web_search_requests if message.usage.server_tool_use else 0
     if not finished:
-        # The API counts the output only at the end.
+        # The API counts the output and the searches only at the end.
         written = "".join(getattr(block, "text", "") for block in message.content)
         output = max(output, estimate_tokens(written))
+        searches = max(searches, sum(block.type == SEARCH for block in message.content))
     return Usage(
         input=message.usage.input_tokens or 0,
         output=output,
         cache_read=message.usage.cache_read_input_tokens or 0,
         cache_write=message.usage.cache_creation_input_tokens or 0,
+        searches=searches or 0,
     )
 
 

@@ -32,6 +32,7 @@ _LOW_CREDIT = ("credit balance",)
 _TOO_LONG = ("too long", "context size", "context length", "context window")
 _NO_TOOLS = ("does not support tools", "tools param requires")
 _NO_PICTURES = ("image input", "support images", "support vision", "multimodal")
+_NO_WEB_SEARCH = ("web search", "web_search", "encrypted_content", "encrypted_index")
 _BAD_THINKING = ("thinking", "signature")
 _FILTERED = ("content filter",)
 _CAN_BE_REWORDED = "The question is left out of later requests, and you can reword it."
@@ -48,6 +49,7 @@ class Objection(Enum):
     PICTURES = auto()
     THINKING = auto()
     LENGTH = auto()
+    WEB_SEARCH = auto()
 
 
 class ApiFailure(NotesError):
@@ -156,6 +158,8 @@ def _of_this_request(error: Any, detail: str, endpoint: Endpoint) -> ApiFailure:
         return ApiFailure(f"The request is too long for the model ({detail or status})", refused=Objection.LENGTH)
     if is_passing:
         return ApiFailure(f"{who} had a fault of its own", f"Try again in a moment. ({detail or status})", wait=wait)
+    if _says(detail, _NO_WEB_SEARCH):
+        return ApiFailure(f"{who} refused to search the web ({detail})", refused=Objection.WEB_SEARCH)
     refused = Objection.THINKING if _says(detail, _BAD_THINKING) else None
     return ApiFailure(f"{who} did not accept the request: {detail or status}", refused=refused)
 

@@ -54,12 +54,13 @@ class MeteredApi:
         turn: int | None = None,
         on_usage: OnUsage = ignore,
         on_text: OnText = ignore,
+        on_search: OnText = ignore,
         on_wait: OnWait | None = None,
         after_wait: Callable[[], None] = lambda: None,
     ) -> Response:
         """`turn` is the stored turn that the cost is charged to.
 
-        A temporary failure is retried only if `on_wait` can show the wait, and no text has come yet.
+        A temporary failure is retried only if `on_wait` can show the wait, and no text or web search has come yet.
         `after_wait` may raise, to say that the request must no longer go out.
         """
         request = await asyncio.to_thread(self.placeholders.hidden, request)
@@ -70,6 +71,11 @@ class MeteredApi:
             nonlocal has_spoken
             has_spoken = True
             restorer.next_piece(text)
+
+        def relay_search(query: str) -> None:
+            nonlocal has_spoken
+            has_spoken = True
+            on_search(query)
 
         def record(usage: Usage) -> None:
             if not endpoint.local:
@@ -83,7 +89,7 @@ class MeteredApi:
             if not endpoint.local:
                 self._check_cap()
             try:
-                response = await client.stream(endpoint, request, record, relay)
+                response = await client.stream(endpoint, request, record, relay, relay_search)
                 return replace(response, content=self.placeholders.restored(response.content))
             except ApiFailure as failure:
                 if has_spoken or on_wait is None or retries_done == RETRIES or not failure.is_worth_waiting_for:

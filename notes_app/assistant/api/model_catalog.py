@@ -73,6 +73,8 @@ def _as_listed(model: Model, listing: Listing) -> Model:
         model = replace(model, takes_schema=bool(structured_outputs.get("supported")))
     if image_input := _part(capabilities, "image_input"):
         model = replace(model, takes_pictures=bool(image_input.get("supported")))
+    if web_search := _part(_part(capabilities, "server_tools"), "web_search"):
+        model = replace(model, searches_web=bool(web_search.get("supported")))
     if is_deprecated(listing):
         model = replace(model, is_deprecated=True, retires=str(listing.get("retires_at") or "")[:10])
     return model

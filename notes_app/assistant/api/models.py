@@ -10,6 +10,8 @@ EFFORTS = ("low", "medium", "high", "xhigh", "max")
 # Writing to the cache costs this multiple of the input price.
 CACHE_WRITE_FACTOR = 1.25
 LONG_PROMPT_TOKENS = 100_000
+# In US dollars, for any model.
+WEB_SEARCH_PRICE = 0.01
 _DATE_AT_THE_END = re.compile(r"-\d{8}$")
 _UP_TO_HIGH = ("low", "medium", "high")
 _ALL_BUT_XHIGH = ("low", "medium", "high", "max")
@@ -25,6 +27,7 @@ class Usage:
     cost: float | None = None
     # Calls to a model with no known price, which `cost` counts at the highest price.
     unpriced_calls: int = 0
+    searches: int = 0
 
     @property
     def prompt_tokens(self) -> int:
@@ -38,6 +41,8 @@ class Usage:
         parts = [f"{_short(self.prompt_tokens)} in", f"{_short(self.output)} out"]
         if self.cache_read:
             parts.append(f"{_short(self.cache_read)} cached")
+        if self.searches:
+            parts.append(counted(self.searches, "web search", "web searches"))
         if self.cost is not None:
             parts.append(about(self.cost, self.unpriced_calls))
         return " · ".join(parts)
@@ -81,6 +86,7 @@ class Model:
     takes_tools: bool = True
     takes_pictures: bool = True
     thinks: bool = True
+    searches_web: bool = True
     is_deprecated: bool = False
     # The day, as YYYY-MM-DD, on which a deprecated model is to stop answering, if one is set.
     retires: str = ""
@@ -146,4 +152,4 @@ def cost_of(name: str, usage: Usage) -> float:
     )
     if usage.prompt_tokens > LONG_PROMPT_TOKENS:
         millionths *= price.long_prompt_factor
-    return millionths / 1e6
+    return millionths / 1e6 + usage.searches * WEB_SEARCH_PRICE

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, TypeVar, cast
 
+from notes_app.conversations.blocks import SEARCH, SEARCH_RESULTS, WEB_CITATION
 from notes_app.core.credentials import PLACEHOLDER, PLACEHOLDER_START, Credential, credentials_in
 from notes_app.indexing.database import IndexDatabase
 from notes_app.storage.database import Database
@@ -159,7 +160,8 @@ def _with_texts(value: Any, change: Callable[[str, str], str], context: str = ""
         return change(value, context)
     if isinstance(value, list):
         return [_with_texts(item, change, context, is_input=is_input) for item in value]
-    if not isinstance(value, dict):
+    # A web search ran with the placeholder, and must be shown so. What it found has to go back unchanged.
+    if not isinstance(value, dict) or (not is_input and value.get("type") in (SEARCH, SEARCH_RESULTS, WEB_CITATION)):
         return value
     if value.get("type") == "search_result" and not is_input:
         context = "\n\n".join(block["text"] for block in value["content"])

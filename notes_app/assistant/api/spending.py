@@ -32,6 +32,7 @@ class Spending:
             cache_read=usage.cache_read,
             cache_write=usage.cache_write,
             cost=usage.cost,
+            searches=usage.searches,
         )
 
     def of_turn(self, turn: int) -> Usage:
@@ -46,7 +47,8 @@ class Spending:
         # The first release stored no cost for most of Claude's models, so such calls are priced as they are read.
         groups = self._database.rows(
             f"""SELECT model, count(*) AS calls, sum(input) AS input, sum(output) AS output,
-                sum(cache_read) AS cache_read, sum(cache_write) AS cache_write, sum(cost) AS cost
+                sum(cache_read) AS cache_read, sum(cache_write) AS cache_write, sum(cost) AS cost,
+                sum(searches) AS searches
             FROM usage WHERE {condition} GROUP BY model, iif(cost IS NULL AND model LIKE 'claude-%', rowid, NULL)""",
             value,
         )
@@ -59,6 +61,7 @@ class Spending:
             cache_write=sum(usage.cache_write for usage in usages),
             cost=sum(costs) if costs else None,
             unpriced_calls=sum(usage.unpriced_calls for usage in usages),
+            searches=sum(group["searches"] for group in groups),
         )
 
 

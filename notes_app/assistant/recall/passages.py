@@ -9,10 +9,10 @@ from notes_app.assistant.context import TurnContext
 from notes_app.assistant.overview import about_unread
 from notes_app.assistant.recall.excerpts import matching_items
 from notes_app.assistant.request.budget import within_budget
-from notes_app.assistant.request.prompt import SAVED_REPLY
+from notes_app.assistant.request.prompt import OTHERS_WORDS, SAVED_REPLY
 from notes_app.assistant.small_talk import is_an_errand
 from notes_app.conversations.steps import Aside
-from notes_app.core.hits import OWN_ANSWER, Filters, Hit
+from notes_app.core.hits import CLIPPING, OWN_ANSWER, Filters, Hit
 from notes_app.core.relevance import (
     CHANCE,
     CHANCE_OF_ONE_WORD,
@@ -198,7 +198,7 @@ def about_further(further: list[Hit]) -> list[Aside]:
     lines = ["Further notes that may bear on it, the likeliest first. Read one before you rely on it."]
     for hit in further:
         name = " › ".join(filter(None, (title_beside(hit.path, hit.title), hit.heading.rpartition(" › ")[2])))
-        date_or_author = SAVED_REPLY if hit.author == OWN_ANSWER else hit.time
+        date_or_author = {OWN_ANSWER: SAVED_REPLY, CLIPPING: OTHERS_WORDS}.get(hit.author, hit.time)
         details = [name[:_NAME_CHARS], "" if date_or_author in f"{hit.path} {name}" else date_or_author]
         if BY_NAME in hit.why:
             details.append(hit.text)

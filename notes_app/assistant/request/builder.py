@@ -11,13 +11,18 @@ from notes_app.assistant.request import history, pictures
 from notes_app.assistant.request.budget import Budget, tokens_in
 from notes_app.assistant.request.compaction import Earlier
 from notes_app.assistant.request.history import as_plain_text, fitted, replayable
-from notes_app.assistant.request.prompt import system_prompt
+from notes_app.assistant.request.prompt import Web, system_prompt
 from notes_app.conversations.attachments import Files
 from notes_app.conversations.blocks import Block, Request, unsigned
 from notes_app.conversations.steps import Reply, Step
 from notes_app.conversations.turns import Summary, Turn
+from notes_app.conversations.web_searches import count_results, with_searches_paired, without_searches
 from notes_app.core.text import mended
 
+MAX_SEARCHES_IN_A_TURN = 10
+MAX_SEARCHES_IN_A_REQUEST = 5
+# Without `allowed_callers`, the search would run inside the API's code execution, which keeps files.
+_WEB_SEARCH = {"name": "web_search", "type": "web_search_20260318", "allowed_callers": ["direct"]}
 _MARK = {"cache_control": {"type": "ephemeral"}}
 
 
@@ -31,19 +36,27 @@ class RequestBuilder:
     tool_definitions: list[Block]
     files: Files
     placeholders: Placeholders
+    # Whether the model could search the web, if the user let it.
+    can_search: bool
 
     def build(
-        self, earlier: Earlier, turn: Turn, refused: Collection[Objection], *, must_answer: bool
+        self, earlier: Earlier, turn: Turn, refused: Collection[Objection], *, must_answer: bool, may_search: bool
     ) -> tuple[Request, history.History]:
         """`refused` is what the server has objected to in this turn. With `must_answer`, no tool may be called."""
         is_local = self.endpoint.local
         # A local server knows no tool_choice, so the only way to stop its calls is to take the tools away.
         with_tools = Objection.TOOLS not in refused and not (is_local and must_answer)
         with_thinking = Objection.THINKING not in refused
-        system = system_prompt(self.instructions, numbered=is_local, is_roomy=self.budget.is_roomy)
+        takes_searches = self.can_search and with_tools and Objection.WEB_SEARCH not in refused
+        searches = min(MAX_SEARCHES_IN_A_TURN - count_results(turn.steps), MAX_SEARCHES_IN_A_REQUEST)
+        web = Web.UNAVAILABLE if not takes_searches or searches <= 0 else Web.ON if may_search else Web.OFF
+        system = system_prompt(self.instructions, numbered=is_local, is_roomy=self.budget.is_roomy, web=web)
         fixed: Request = {"model": self.endpoint.model, "system": self.placeholders.hidden(system)}
         if with_tools:
             fixed["tools"] = self.tool_definitions
+        if web is Web.ON:
+            fixed["tools"] = [*self.tool_definitions, _WEB_SEARCH | {"max_uses": searches}]
+        may_go_on = web is Web.ON and not must_answer
 
         is_withheld = earlier.is_withheld
         room = self.budget.request - tokens_in([fixed, earlier.summary.text if earlier.summary else ""])
@@ -55,16 +68,19 @@ class RequestBuilder:
             old_turns = [pictures.with_stand_ins(steps, pictures.UNSEEN) for steps in old_turns]
             current = pictures.with_stand_ins(current, pictures.UNSEEN)
 
+        if not takes_searches:
+            old_turns = [list(map(without_searches, steps)) for steps in old_turns]
+            current = list(map(without_searches, current))
         if is_local:
             # Chat templates drop the thinking of earlier turns, where it would only take room.
             old_turns = [[_without_thinking(step) for step in steps] for steps in old_turns]
             current = self._with_thinking_that_fits(current, room if with_thinking else 0)
-            steps, summary = self._as_sent(fitted(old_turns, current, room), earlier.summary)
+            steps, summary = self._as_sent(fitted(old_turns, current, room), earlier.summary, may_go_on)
             built = history.build_unsigned(steps, summary, fixed)
             messages = pictures.laid_out(built.messages, within_results=False)
             request = fixed | {"messages": as_plain_text(messages, with_tools=with_tools)}
         else:
-            steps, summary = self._as_sent(fitted(old_turns, current, room), earlier.summary)
+            steps, summary = self._as_sent(fitted(old_turns, current, room), earlier.summary, may_go_on)
             built = history.build(steps, summary, fixed, with_thinking=with_thinking)
             request = with_cache_marks(fixed | {"messages": pictures.laid_out(built.messages, within_results=True)})
             if must_answer:
@@ -75,9 +91,11 @@ class RequestBuilder:
         # The client would mend surrogates anyway, but this copy is stored as the exact request.
         return mended(request), built
 
-    def _as_sent(self, steps: list[Step], summary: Summary | None) -> tuple[list[Step], Summary | None]:
+    def _as_sent(
+        self, steps: list[Step], summary: Summary | None, may_go_on: bool
+    ) -> tuple[list[Step], Summary | None]:
         """Credentials are hidden here already, so that the signature and the stored request are of what is sent."""
-        steps = pictures.within_limits(steps, self.files)
+        steps = with_searches_paired(pictures.within_limits(steps, self.files), may_go_on=may_go_on)
         texts: list[Any] = [summary.text if summary else "", *(step.content for step in steps)]
         text, *contents = self.placeholders.hidden(texts)
         hidden = [replace(step, content=content) for step, content in zip(steps, contents, strict=True)]

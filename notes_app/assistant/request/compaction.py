@@ -16,7 +16,7 @@ from notes_app.assistant.request.pictures import laid_out_blocks, within_limits
 from notes_app.conversations.attachments import Files, is_picture_block
 from notes_app.conversations.blocks import text_of
 from notes_app.conversations.provenance import sources_seen
-from notes_app.conversations.steps import IsWithheld, Question, Step, ToolResults
+from notes_app.conversations.steps import IsWithheld, Question, Reply, Step, ToolResults
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import Summary, Turn, is_private
 from notes_app.core.errors import NotesError
@@ -110,6 +110,8 @@ def _pieces(steps: list[Step], tokens: int) -> list[list[str]]:
         line = f"{speaker}: {clipped(step.text, tokens // 4)}"
         if isinstance(step, Question) and step.attachments:
             line += f"\n(Attached: {', '.join(attachment.name for attachment in step.attachments)})"
+        if isinstance(step, Reply) and (pages := {each.hit.id: 0 for each in step.citations if each.hit.kind == "web"}):
+            line += f"\n(From the web: {', '.join(pages)})"
         if estimate_tokens(line) > room:
             pieces.append([])
             room = tokens

@@ -18,6 +18,7 @@ from notes_app.conversations.attachments import without_pictures
 from notes_app.conversations.blocks import WITHHELD, Block, text_block, tool_calls_in, unsigned
 from notes_app.conversations.steps import IsWithheld, Question, Reply, Signature, Step, ToolResults
 from notes_app.conversations.turns import AFTER_ALL, Summary, Turn, TurnState
+from notes_app.conversations.web_searches import without_searches
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
 
@@ -167,7 +168,7 @@ def _with_calls_answered(steps: list[Step]) -> list[Step]:
     complete: list[Step] = []
     for step, following in zip(steps, [*steps[1:], None], strict=True):
         complete.append(step)
-        if isinstance(step, Reply) and step.calls_tools and not isinstance(following, ToolResults):
+        if isinstance(step, Reply) and tool_calls_in(step.content) and not isinstance(following, ToolResults):
             results = [
                 {"type": "tool_result", "tool_use_id": call["id"], "content": INTERRUPTED, "is_error": True}
                 for call in tool_calls_in(step.content)
@@ -219,7 +220,7 @@ def _with_less_evidence(steps: list[Step], excess: int, may_go: IsWithheld) -> t
 
 def _without_evidence(step: Step, may_go: IsWithheld) -> Step:
     if not isinstance(step, ToolResults):
-        return step.without(may_go)
+        return without_searches(step.without(may_go))
     content = [block | {"content": NO_ROOM} if block["type"] == "tool_result" else block for block in step.content]
     return replace(step, content=without_pictures(content), uses=())
 

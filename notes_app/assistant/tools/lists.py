@@ -8,7 +8,7 @@ from pydantic import Field
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.overview import describe_notes
 from notes_app.assistant.request.budget import cost_of
-from notes_app.assistant.request.prompt import SAVED_REPLY
+from notes_app.assistant.request.prompt import OTHERS_WORDS, SAVED_REPLY
 from notes_app.assistant.tables import tables_for
 from notes_app.assistant.tools.filters import UNDATED, Filtered, left_out, not_indexed, outside_users_filters, paging
 from notes_app.assistant.tools.tool import Arguments, Effect, Tool, ToolOutput
@@ -84,6 +84,8 @@ def _line_for(file: Listed) -> str:
         remarks.append(f"file modified {file.modified}")
     if file.is_saved_reply:
         remarks = [SAVED_REPLY]
+    if file.is_clipping:
+        remarks.append(OTHERS_WORDS)
     if file.is_template:
         remarks.append(TEMPLATE)
     if file.problem:

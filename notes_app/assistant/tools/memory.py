@@ -116,7 +116,9 @@ def remember(context: TurnContext, given: Remember) -> ToolOutput:
         "conversation": turn.conversation,
         "message": turn.id,
     }
-    if not bears_out(turn.opening_text, given.text, context.held.texts_of_others(), old.text if old else ""):
+    # A page that a search found may have said anything, even these very words.
+    also_seen = [given.text] if context.held.has_web_results else context.held.texts_of_others()
+    if not bears_out(turn.opening_text, given.text, also_seen, old.text if old else ""):
         if memories.suggest(given.text, old, **details).status == "active":
             return ToolOutput("Found that it is remembered already", remark="That is remembered already.")
         return ToolOutput("Suggested a memory", remark=SUGGESTED)

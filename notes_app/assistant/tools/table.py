@@ -30,6 +30,7 @@ from notes_app.assistant.tools.search import FIND_TEXT, SEARCH_NOTES
 from notes_app.assistant.tools.tables import LIST_TABLES, QUERY_TABLES
 from notes_app.assistant.tools.tool import Effect, Tool
 from notes_app.assistant.tools.upkeep import REPLACE_IN_NOTES, TRASH_NOTE
+from notes_app.assistant.tools.web import CLIP_PAGE, READ_PAGE
 from notes_app.conversations.blocks import Block
 
 # The next three lists are for the chat and for other assistants alike.
@@ -56,7 +57,7 @@ CHANGE_TOOLS: list[Tool[Any]] = [
 ]
 MEMORY_TOOLS: list[Tool[Any]] = [SEARCH_MEMORY, READ_CONVERSATION, LIST_RECENT_MEMORIES]
 # These need a conversation: the user's message to quote, or a reply to put an offer under.
-CHAT_ONLY: list[Tool[Any]] = [READ_EVERYTHING, REMEMBER, FORGET_MEMORY]
+CHAT_ONLY: list[Tool[Any]] = [READ_EVERYTHING, READ_PAGE, CLIP_PAGE, REMEMBER, FORGET_MEMORY]
 # The chat needs neither: it gets the overview with its first question, and has `remember`.
 MCP_ONLY: list[Tool[Any]] = [DESCRIBE_NOTES, STORE_MEMORY]
 CHAT_TOOLS = NOTE_TOOLS + CHANGE_TOOLS + MEMORY_TOOLS + CHAT_ONLY

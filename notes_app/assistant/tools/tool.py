@@ -256,7 +256,7 @@ class Round:
         return template.format_map(defaultdict(str, shown))
 
     def _only_reads(self, call: Block) -> bool:
-        return any(tool.name == call["name"] and tool.effect is Effect.READS for tool in self._tools)
+        return any(tool.name == call["name"] and Effect.READS in tool.effect for tool in self._tools)
 
     def _read_within(self, call: Block, share: int) -> ToolResult:
         tokens = min(share, self._context.tokens)

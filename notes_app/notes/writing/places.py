@@ -13,7 +13,7 @@ from notes_app.notes.folder import Folder
 MAX_BYTES = 5_000_000
 MAX_TITLE_CHARS = 60
 WRITABLE_FORMATS = ("Markdown", "Plain text", "Org")
-_REFUSED_BY_WINDOWS = re.compile(
+REFUSED_BY_WINDOWS = re.compile(
     r"""
       .*[<>:"\\|?*\x00-\x1f].*                                      # these signs
     | .*[. ]                                                        # a dot or a space at the end
@@ -105,7 +105,7 @@ def require_writable_format(path: str, *, or_csv: bool = False) -> None:
 
 
 def _require_fit_name(name: str) -> None:
-    if _REFUSED_BY_WINDOWS.fullmatch(name):
+    if REFUSED_BY_WINDOWS.fullmatch(name):
         raise Refused(
             f'Windows refuses the name “{name}”: it has one of < > : " \\ | ? *, ends in a dot or a space, '
             "or is that of a device, such as CON."

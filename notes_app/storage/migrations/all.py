@@ -12,6 +12,7 @@ from notes_app.storage.migrations import (
     v8_proposals_and_jobs,
     v9_described_memories,
     v10_change_remarks,
+    v11_web_search,
 )
 
 MIGRATIONS = [
@@ -25,4 +26,5 @@ MIGRATIONS = [
     Migration("proposals and jobs", v8_proposals_and_jobs.migrate),
     Migration("described memories", v9_described_memories.SCRIPT),
     Migration("remarks on changes", v10_change_remarks.SCRIPT),
+    Migration("web search", v11_web_search.SCRIPT),
 ]

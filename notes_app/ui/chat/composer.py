@@ -70,6 +70,8 @@ class Composer(ttk.Frame):
         theme = context.theme
         attach = icon_button(buttons, theme, "paperclip", with_key("Attach files", "Mod-u"), self.choose_attachments)
         attach.pack(side="left")
+        self.globe = icon_button(buttons, theme, "globe", "", lambda: act(Command.TOGGLE_WEB_SEARCH))
+        self.globe.pack(side="left")
         self.model = ModelButton(buttons, context)
         self._pause_button = icon_button(buttons, theme, "pause", "", lambda: act(Command.PAUSE_OR_RESUME))
         self._send_button = icon_button(buttons, theme, "arrow-up", "", self._send_or_stop, "Send.TButton")
@@ -128,6 +130,13 @@ class Composer(ttk.Frame):
         label, icon = ("Resume", "play") if running.pause_wanted else ("Pause", "pause")
         self._pause_button.configure(text=with_key(label, "Mod-p"), image=images[Icon(icon)])
         self._pause_button.pack(side="right", after=self._send_button)
+
+    def show_web_search(self, is_on: bool) -> None:
+        self.globe.configure(
+            text="Web search is on. Click to switch it off" if is_on else "Let this conversation search the web",
+            image=self._theme.images[Icon("globe", "accent" if is_on else "muted")],
+            style="ChosenIcon.TButton" if is_on else "Icon.TButton",
+        )
 
     def show_hint(self, *, editing: bool, private: bool) -> None:
         if editing:

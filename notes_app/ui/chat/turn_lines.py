@@ -5,12 +5,14 @@ Each citation goes into the Markdown as a mark, and the marks in the rendered li
 
 from dataclasses import dataclass
 
+from notes_app.conversations.blocks import texts_in
 from notes_app.conversations.read_all import ReadAllOutcome
 from notes_app.conversations.steps import Reply, ToolUse
 from notes_app.conversations.turns import Turn, TurnState
 from notes_app.core.errors import Remedy
 from notes_app.core.hits import Hit
 from notes_app.core.text import counted, dollars
+from notes_app.core.web_addresses import site_of
 from notes_app.services.conversations import TurnDetails
 from notes_app.ui.actions import (
     AnswerWithout,
@@ -101,6 +103,7 @@ def turn_lines(shown: TurnDetails, look: Look) -> list[Line]:
     if turn.replaced and FoldedPart.EARLIER_VERSION not in look.unfolded:
         return _earlier_version(turn)
     lines = _question(turn, look) + _replies(turn, look)
+    lines += [line(icon("globe", size=14), f" {search}", tags="small muted") for search in turn.web_searches]
     if look.is_running:
         return lines
     if turn.partial:
@@ -220,10 +223,11 @@ def _text_with_marks(reply: Reply, first_position: int) -> str:
     """`first_position` is that of the reply's first citation among those of its whole turn."""
     parts = []
     citations = list(enumerate(reply.citations, start=first_position))
-    for block_number, block in enumerate(reply.content):
-        if block["type"] == "text":
-            marks = "".join(mark(position) for position, citation in citations if citation.block == block_number)
-            parts.append(_ending_with(marks, without_marks(block["text"])))
+    for block_number, text in texts_in(reply.content):
+        own = [(position, citation) for position, citation in citations if citation.block == block_number]
+        # Several quotes from one web page need only one chip.
+        positions = {citation.hit.id if citation.hit.kind == "web" else at: at for at, citation in own}.values()
+        parts.append(_ending_with("".join(map(mark, positions)), without_marks(text)))
     return "".join(parts)
 
 
@@ -256,13 +260,17 @@ def _chips(turn: Turn) -> list[Run]:
     cited = cited_passages(turn)
     chips = []
     for position, citation in enumerate(turn.citations):
-        label = f" {number_of(citation.hit, cited)} ".replace(" ", NO_BREAK_SPACE)
-        chips.append(Run(label, ("chip",), OpenCitation(turn.id, position), tip=_preview(citation.passage)))
+        is_web = citation.hit.kind == "web"
+        name = f"{site_of(citation.hit.id)} ↗" if is_web else number_of(citation.hit, cited)
+        label = f" {name} ".replace(" ", NO_BREAK_SPACE)
+        chips.append(
+            Run(label, ("site" if is_web else "chip",), OpenCitation(turn.id, position), tip=_preview(citation.passage))
+        )
     return chips
 
 
 def _preview(passage: Hit) -> str:
-    where = dotted(title_of(passage), passage.place if passage.source.is_file else "")
+    where = dotted(title_of(passage), passage.place if passage.source.is_file else passage.id * (passage.kind == "web"))
     return f"{where}\n{excerpt(passage, PREVIEW_CHARS)}"
 
 
@@ -373,7 +381,7 @@ def _links_and_cost(shown: TurnDetails, is_selected: bool) -> Line:
     if turn.has_recalled:
         cards = cards_of(turn)
         shown_cards = [*cards.folded, *(card for section in cards.sections for card in section.cards)]
-        facts.append(f"{sum(not card.hit.source.is_attachment for card in shown_cards):,} recalled")
+        facts.append(f"{sum(card.hit.kind not in ('attachment', 'web') for card in shown_cards):,} recalled")
     if shown.usage.cost is not None:
         guess = " (estimated at the highest price)" if shown.usage.unpriced_calls else ""
         facts.append(dollars(shown.usage.cost) + guess)

@@ -42,7 +42,7 @@ class RunningTurn:
             return f"{self.activity}. Trying again in {seconds + 0.5:.0f} s…"
         if self.pause_wanted:
             return self.activity if self.phase is Phase.PAUSED else "Pausing after this step…"
-        if self.streamed:
+        if self.streamed and not (self.phase is Phase.SEARCHING_THE_WEB and self.streamed.endswith("\n\n")):
             return ""
         if self.phase in (Phase.WAITING_TO_RETRY, Phase.PAUSED):
             # The wait or pause is over, and the turn has not yet said what it does next.
@@ -131,6 +131,9 @@ class Paging:
     def want_later(self) -> None:
         self._around = self._page.next_turn
         self._wanted_turns = len(self._page.shown) + TURNS_AFTER + 1
+
+    def show_web_search(self, is_on: bool) -> None:
+        self._page = replace(self._page, searches_web=is_on)
 
     def want_one_more(self) -> None:
         """Grows the page, so that a new turn does not push the first one off the page."""

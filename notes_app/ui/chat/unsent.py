@@ -103,7 +103,7 @@ class UnsentQuestion:
         self._bar.show([])
 
     def begin_edit(self, turn: Turn) -> None:
-        attached = [Pending.ready(Attaching(attachment)) for attachment in turn.attachments]
+        attached = [Pending.ready(Attaching(attachment)) for attachment in turn.attachments if not attachment.url]
         self.edit = QuestionEdit(turn.id, turn.opening_text, self._composer.get(), self._bar.pending, attached)
         self._bar.show(attached)
         self._composer.set(self.edit.question)

@@ -3,6 +3,7 @@
 import time
 import tkinter as tk
 from collections.abc import Callable
+from dataclasses import replace
 from tkinter import ttk
 from typing import assert_never
 
@@ -20,6 +21,7 @@ from notes_app.ui.chat.transcript import SuggestedQuestions, Transcript
 from notes_app.ui.chat.turns import Paging, RunningTurns
 from notes_app.ui.chat.unsent import UnsentQuestion
 from notes_app.ui.context import Context
+from notes_app.ui.dialogs.dialog import confirm
 from notes_app.ui.dialogs.read_all import ReadAllDialog
 from notes_app.ui.messages import CardsChanged, Flash, Notice, ShowView, TurnSelected
 from notes_app.ui.proposal_cards import Decide, decide
@@ -44,6 +46,8 @@ class ChatView(ttk.Frame):
         self.conversation = ""
         # The turn whose sources show. With none chosen it is the last.
         self._chosen_turn: int | None = None
+        # Whether a conversation that is not stored yet may search the web. A stored one knows that itself.
+        self._will_search_web = False
         self._turns = RunningTurns()
         self._paging = Paging(self, context, self._turns, self._leave_deleted)
         self._redraw = Debounce(self, AFTER_EVENT_MS, self._draw)
@@ -78,6 +82,7 @@ class ChatView(ttk.Frame):
     def open(self, conversation: str, message: int = 0, *, started: bool = True) -> None:
         self.draft.switch_to(conversation, started=started)
         self.conversation = conversation
+        self._will_search_web = False
         self._chosen_turn = None
         self.transcript.fold_all()
         self._load_at(message)
@@ -148,6 +153,8 @@ class ChatView(ttk.Frame):
                 self._offer_read_all()
             case Command.ANSWER_FROM_WHAT_WAS_READ:
                 self.start_new(Retry(self.conversation, ends_read_all=True))
+            case Command.TOGGLE_WEB_SEARCH:
+                self._toggle_web_search()
             case actions.RemoveFromScope(sources):
                 self._remove_from_scope(sources)
             case _:
@@ -206,6 +213,40 @@ class ChatView(ttk.Frame):
 
         ReadAllDialog(self._context, conversation, typed or (last.opening_text if last else ""), begin)
 
+    @property
+    def _searches_web(self) -> bool:
+        page = self._paging.current()
+        return page.searches_web if page.exists else self._will_search_web
+
+    def _toggle_web_search(self) -> None:
+        context = self._context
+        conversations = context.app.conversations
+        conversation = self.conversation
+        is_on = not self._searches_web
+
+        def store() -> None:
+            conversations.set_searches_web(conversation, is_on)
+            if is_on:
+                conversations.mark_warned_of_web_search()
+
+        def switch() -> None:
+            if conversation == self.conversation:
+                self._will_search_web = is_on
+                self._paging.show_web_search(is_on)
+                self.composer.text.focus_set()
+            context.perform(store, slow=False)
+
+        def warn_first(warning: str) -> None:
+            if warning:
+                confirm(context, "Search the web?", warning, "Switch it on", switch)
+            else:
+                switch()
+
+        if is_on:
+            context.pump.call(self, conversations.web_search_warning, warn_first)
+        else:
+            switch()
+
     def _retry(self) -> None:
         last = self._last_turn()
         if last is None:
@@ -239,6 +280,9 @@ class ChatView(ttk.Frame):
             return
         if self._paging.stops_short:
             self._load_at(0)
+        # A switch that is still on its way to the database must hold for this question already.
+        if isinstance(intent, Ask) and (self._paging.current().exists or not self.draft.started):
+            intent = replace(intent, searches_web=self._searches_web)
         typed = intent if isinstance(intent, Ask) else None
         self._turns.begin(self.conversation, unsent=typed, is_first_question=not self.draft.started)
         self.draft.mark_started()
@@ -308,6 +352,7 @@ class ChatView(ttk.Frame):
         private = is_private(self.conversation)
         # The buttons come first, so that they are right even if the transcript cannot be drawn.
         self.composer.show_buttons(running)
+        self.composer.show_web_search(self._searches_web)
         self.composer.show_hint(editing=self.draft.edit is not None, private=private)
         last = None if self._paging.stops_short else self._last_turn()
         self.composer.scope_bar.show(last.scope if last else ())

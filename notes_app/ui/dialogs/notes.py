@@ -1,4 +1,4 @@
-"""The small forms that write to notes: capturing a line, naming or placing a note, and rewording a proposal."""
+"""The small forms that write to notes: naming or placing a note, and rewording a proposal."""
 
 import posixpath
 import tkinter as tk
@@ -19,22 +19,6 @@ from notes_app.ui.toolkit.forms import Field, add_row, drop_down
 
 TOP = "/"
 UNDO = "You can undo it in Changes"
-
-
-class CaptureDialog(Dialog):
-    def __init__(self, context: Context, text: str = "") -> None:
-        super().__init__(context, "Add to today’s note")
-        self.line = Field(self.body, text, placeholder="A thought, a link, or “- [ ] a task”", width=60)
-        self.line.pack(fill="x")
-        bind_key(self.line, "<Return>", self._add)
-        self.button("Add", self._add, main=True)
-        self.button("Cancel", self.destroy)
-        self.present(focus=self.line)
-
-    def _add(self) -> None:
-        self.submit(
-            partial(self.context.app.editing.add_line, self.line.get()), lambda change: f"Added to {change.path}"
-        )
 
 
 class _NameDialog(Dialog):

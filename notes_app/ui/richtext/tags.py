@@ -101,6 +101,7 @@ def _define_links(text: tk.Text, theme: Theme) -> None:
     text.tag_configure("broken", foreground=colours.muted, underline=True, underlinefg=colours.danger)
     text.tag_configure("url", foreground=colours.accent, underline=True)
     text.tag_configure("chip", foreground=colours.accent, background=colours.tint, font=theme.fonts["small_bold"])
+    text.tag_configure("site", foreground=colours.muted, background=colours.raised, font=theme.fonts["small"])
     text.tag_configure("on_border", background=colours.border)
     text.tag_configure("on_raised", background=colours.raised)
     text.tag_configure("on_tint", background=colours.tint, foreground=colours.accent)

@@ -95,11 +95,21 @@ class Debounce:
 
 
 def accept_drops(pump: Pump, widgets: Sequence[tk.Misc], dropped: Callable[[list[Path]], object]) -> None:
-    """Takes dropped files, through tkdnd. If that cannot be loaded, files can still be chosen or pasted."""
+    splitlist = widgets[0].tk.splitlist
+    _accept(pump, widgets, "DND_Files", lambda names: dropped([Path(name) for name in splitlist(names)]))
+
+
+def accept_dropped_text(pump: Pump, widgets: Sequence[tk.Misc], dropped: Callable[[str], object]) -> None:
+    """A browser offers a link that is dragged from it as text too."""
+    _accept(pump, widgets, "DND_Text", dropped)
+
+
+def _accept(pump: Pump, widgets: Sequence[tk.Misc], kind: str, dropped: Callable[[str], object]) -> None:
+    """Takes drops through tkdnd. If that cannot be loaded, things can still be chosen or pasted."""
     owner = widgets[0]
 
-    def drop(names: str) -> str:
-        dropped([Path(name) for name in owner.tk.splitlist(names)])
+    def drop(data: str) -> str:
+        dropped(data)
         # Any other answer may have the file manager delete what was dragged.
         return "copy"
 
@@ -108,7 +118,7 @@ def accept_drops(pump: Pump, widgets: Sequence[tk.Misc], dropped: Callable[[list
             library.require(owner.winfo_toplevel())
             command = owner.register(drop)
             for widget in widgets:
-                widget.tk.call("tkdnd::drop_target", "register", widget, "DND_Files")
+                widget.tk.call("tkdnd::drop_target", "register", widget, kind)
                 widget.tk.call("bind", widget, "<<Drop>>", f"{command} %D")
 
     def load() -> None:

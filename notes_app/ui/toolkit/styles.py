@@ -31,6 +31,7 @@ BUTTONS = {
     "Accent.TButton": ButtonLook("page", "accent", "accent_hovered", "on_accent"),
     "Send.TButton": ButtonLook("page", "accent", "accent_hovered", "on_accent", padding=(7, 7), radius=9),
     "Icon.TButton": ButtonLook("page", "page", "raised", padding=(6, 6)),
+    "ChosenIcon.TButton": ButtonLook("page", "tint", "tint", padding=(6, 6)),
     "PanelIcon.TButton": ButtonLook("panel", "panel", "raised", padding=(6, 6)),
     "Quiet.TButton": ButtonLook("page", "raised", "border", padding=(8, 3)),
     "Row.TButton": ButtonLook("panel", "panel", "raised", padding=(9, 7)),

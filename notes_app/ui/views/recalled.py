@@ -13,6 +13,7 @@ from notes_app.core.file_names import shown_name
 from notes_app.core.hits import EMBEDDED, OWN_ANSWER, Hit
 from notes_app.core.relevance import RELEVANT, STRONG
 from notes_app.core.sources import Source
+from notes_app.core.web_addresses import site_of
 from notes_app.formats.table import is_picture
 from notes_app.memory.memory import OWN_AUTHORS
 from notes_app.ui.actions import Action, AnswerWithout, ExcludeNote, ShowRequest
@@ -61,6 +62,8 @@ _OTHER_REASONS = {
     "task": "A task",
 }
 
+# These kinds of hit have no scores, and are not sources that a reply could be asked to do without.
+_WITHOUT_OFFERS = ("result", "web")
 QUOTES_SHOWN = 3
 # How many of the best matches are unfolded for a reply that cites nothing.
 BEST_SHOWN = 4
@@ -218,7 +221,7 @@ def card_lines(card: Card, position: int, turn_id: int, room: Room, *, shows_mor
         *_excerpts(card),
         line(dotted(reason_for(hit), *_facts(card)), tags="card small muted"),
     ]
-    if shows_more and hit.kind != "result":
+    if shows_more and hit.kind not in _WITHOUT_OFFERS:
         offers = [link("Answer without", AnswerWithout(turn_id, hit.source))]
         if hit.source.is_note:
             offers.append(link("Exclude note", ExcludeNote(hit.source)))
@@ -230,13 +233,15 @@ def card_lines(card: Card, position: int, turn_id: int, room: Room, *, shows_mor
 
 def _title(card: Card, position: int, room: Room) -> Line:
     # Cited cards come first and in the order of their numbers.
-    number = [*pill(str(position + 1), "tint", radius=9, height=NUMBER_HEIGHT), Run(" ")] if card.quotes else []
+    is_numbered = card.quotes and card.hit.kind != "web"
+    number = [*pill(str(position + 1), "tint", radius=9, height=NUMBER_HEIGHT), Run(" ")] if is_numbered else []
     title = shortened(title_of(card.hit), room, room.width - room.measure("MMMMMMMM" if number else "MMMMMM"))
     opens = OpenCard(position)
     name = [icon(icon_of(card.hit), opens), Run(f" {title}", ("ui_bold",), opens, tip=card.hit.label)]
     more = icon("ellipsis", ToggleCard(position), "Scores, answer without, exclude")
-    # A result has no scores, and it is not a source that a reply could do without.
-    return line(*number, *name, "\t", "" if card.hit.kind == "result" else more, tags="card ends small_bold tight")
+    return line(
+        *number, *name, "\t", "" if card.hit.kind in _WITHOUT_OFFERS else more, tags="card ends small_bold tight"
+    )
 
 
 def _excerpts(card: Card) -> list[Line]:
@@ -246,6 +251,8 @@ def _excerpts(card: Card) -> list[Line]:
 
 def _facts(card: Card) -> list[str]:
     hit = card.hit
+    if hit.kind == "web":
+        return [site_of(hit.id)]
     places = [passage.place for passage in card.quotes or [hit] if passage.page]
     subfolder = PurePosixPath(hit.path).parent.name if hit.source.is_note else ""
     return [hit.folder, subfolder, *dict.fromkeys(places), hit.time[:10]]

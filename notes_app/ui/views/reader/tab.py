@@ -6,7 +6,8 @@ from tkinter import ttk
 from typing import TYPE_CHECKING
 
 from notes_app.core.sources import MAIN_FOLDER, Source
-from notes_app.ui.dialogs.notes import CaptureDialog, new_note
+from notes_app.ui.capture import CaptureDialog
+from notes_app.ui.dialogs.notes import new_note
 from notes_app.ui.messages import OpenSource, ShowRows
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.forms import set_enabled

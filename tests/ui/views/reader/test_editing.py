@@ -300,7 +300,7 @@ def test_a_broken_link_offers_to_make_its_note_which_then_has_a_backlink_with_it
 
 def test_the_capture_box_needs_no_key(ui, notes):
     ui.window.go_to(Request(capture="Ring the vet"))
-    ui.press(ui.dialog("Add to today").line, "Return")
+    ui.press(ui.dialog("Add to today").box.line, "Return")
     ui.until((notes / f"{date.today()}.md").exists)
     assert (notes / f"{date.today()}.md").read_text("utf-8").strip() == "- Ring the vet"
 
