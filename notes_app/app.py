@@ -19,6 +19,7 @@ from notes_app.storage.log_file import start_logging
 from notes_app.storage.paths import Paths
 
 if TYPE_CHECKING:
+    from notes_app.services.answers import AnswerService
     from notes_app.services.asking import AskingService
     from notes_app.services.backups import BackupService
     from notes_app.services.changes import ChangeService
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from notes_app.services.search import SearchService
     from notes_app.services.settings import SettingsService
     from notes_app.services.tables import TableService
+    from notes_app.services.today import TodayService
     from notes_app.services.withholding import WithholdingService
 
 
@@ -67,6 +69,18 @@ class NotesApp:
 
     # Each service is imported on first use, so that a command waits only for those that it calls. A service holds
     # nothing but what can be made again, so two threads that build one at the same moment do no harm.
+
+    @cached_property
+    def answers(self) -> "AnswerService":
+        from notes_app.services.answers import AnswerService
+
+        return AnswerService(self._parts)
+
+    @cached_property
+    def today(self) -> "TodayService":
+        from notes_app.services.today import TodayService
+
+        return TodayService(self._parts)
 
     @cached_property
     def asking(self) -> "AskingService":

@@ -9,10 +9,11 @@ from notes_app.assistant.already_sent import AlreadySent
 from notes_app.assistant.attachments import StoredAttachment, attachments_in_use
 from notes_app.assistant.parts import Parts
 from notes_app.assistant.request.budget import Budget, within_budget
+from notes_app.conversations.kept_answers import KeptAnswers
 from notes_app.conversations.steps import IsWithheld
 from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError
-from notes_app.core.hits import NO_FILTERS, TEMPLATE, Hit
+from notes_app.core.hits import NO_FILTERS, OWN_ANSWER, TEMPLATE, Hit
 from notes_app.core.sources import Source
 from notes_app.memory.store import Memories
 from notes_app.proposals.drafts import Drafts
@@ -92,12 +93,22 @@ class TurnContext:
     def _withholding(self) -> IsWithheld:
         return self.engine.withholding(self.turn.omitted if self.turn else ())
 
+    def is_kept_answer(self, hit: Hit) -> bool:
+        """A kept answer is no evidence for any other. For a refresh none of Claude's is, since any may repeat it."""
+        if hit.author != OWN_ANSWER:
+            return False
+        return (self.turn is not None and self.turn.is_refresh) or hit.id in self._kept_steps
+
+    @cached_property
+    def _kept_steps(self) -> set[str]:
+        return KeptAnswers(self.parts.conversations).steps()
+
     def wanted(self, hits: Iterable[Hit]) -> list[Hit]:
         """The hits that recall may send: none that is withheld, and no template that was not asked for."""
-        allowed = (hit for hit in hits if not self.is_withheld(hit.source))
+        allowed = (hit for hit in hits if not self.is_withheld(hit.source) and not self.is_kept_answer(hit))
         return [hit for hit in allowed if self.wants_templates or hit.author != TEMPLATE]
 
     def fit(self, hits: Iterable[Hit], most: int) -> tuple[Hit, ...]:
         """As many of the hits as a tool's result has room for, without those that are withheld."""
-        allowed = [hit for hit in hits if not self._withholding(hit.source)]
+        allowed = [hit for hit in hits if not self._withholding(hit.source) and not self.is_kept_answer(hit)]
         return tuple(within_budget(allowed, self.tokens, min(most, MAX_HITS)))

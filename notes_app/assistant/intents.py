@@ -41,6 +41,9 @@ class Ask:
     opens: str = ""
     # Switches web search on or off for the conversation. None leaves it as it is.
     searches_web: bool | None = None
+    # These two are for a new version of a kept answer, as in `Question`.
+    refreshes: int = 0
+    is_unattended: bool = False
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ class _Starter:
         check_look_for(look_for)
         with self.store.database.write():
             if not self.store.find(self.conversation):
-                self.store.create(self.conversation, short_title(text))
+                self.store.create(self.conversation, short_title(text), version_of=asked.refreshes or None)
             if asked.searches_web is not None:
                 self.store.set_searches_web(self.conversation, asked.searches_web)
             scope = asked.scope or self._scope_so_far(replacing)
@@ -80,6 +80,10 @@ class _Starter:
                 look_for=look_for,
                 looking_at=asked.looking_at,
                 opens=asked.opens,
+                refreshes=asked.refreshes,
+                is_unattended=asked.is_unattended,
+                # Forgetting the question that was kept must reach its copies.
+                sources=frozenset([Source.message(asked.refreshes)] if asked.refreshes else ()),
             )
             turn_id = self.store.append(self.conversation, None, question)
             self.store.set_outcome(turn_id, TurnState.RUNNING)

@@ -23,7 +23,7 @@ from notes_app.assistant.request.builder import RequestBuilder
 from notes_app.assistant.request.history import History, is_step_withheld, replayable
 from notes_app.assistant.request.pictures import filled_in
 from notes_app.assistant.request.prompt import MAX_TOOL_ROUNDS
-from notes_app.assistant.tools.table import CHAT_TOOLS, definitions_for
+from notes_app.assistant.tools.table import chat_tools, definitions_for
 from notes_app.assistant.tools.tool import Round
 from notes_app.assistant.turn_recall import recall_into_question
 from notes_app.assistant.turn_record import AfterAnswer, TurnRecord
@@ -90,6 +90,7 @@ class TurnRun:
         self.may_continue.set()
         self._refused: set[Objection] = set()
         self._ends_read_all = ends_read_all
+        self._only_reads = turn.question is not None and turn.question.is_unattended
         self._tally: Tally | None = None
         # How far a running read-all has come, which Stop reports.
         self._progress = ""
@@ -198,7 +199,7 @@ class TurnRun:
             self._do_without(Objection.TOOLS)
         if not model.takes_pictures:
             self._do_without(Objection.PICTURES)
-        can_search = model.searches_web and not endpoint.local
+        can_search = model.searches_web and not endpoint.local and not self._only_reads
         if not can_search and self._record.may_search():
             self._parts.notify("This model cannot search the web, so it answers without.")
         return RequestBuilder(
@@ -206,7 +207,7 @@ class TurnRun:
             budget=self._context.budget,
             instructions=self._settings.instructions,
             effort=None if endpoint.local else self._effort(model),
-            tool_definitions=definitions_for(self._context.budget),
+            tool_definitions=definitions_for(self._context.budget, only_reads=self._only_reads),
             files=self._record.files,
             placeholders=self._parts.api.placeholders,
             can_search=can_search,
@@ -361,7 +362,9 @@ class TurnRun:
         self._report_phase(Phase.USING_TOOLS)
         shows_pictures = Objection.PICTURES not in self._refused
         context = await asyncio.to_thread(self._record.for_tools, replace(self._context, shows_pictures=shows_pictures))
-        this_round = Round(CHAT_TOOLS, context, calls=len(calls), tokens=context.budget.tool_round)
+        this_round = Round(
+            chat_tools(only_reads=self._only_reads), context, calls=len(calls), tokens=context.budget.tool_round
+        )
         results = {}
         for call in calls:
             self._report_phase(Phase.USING_TOOLS, this_round.progress_label(call))

@@ -6,7 +6,7 @@ from notes_app.assistant.already_sent import AlreadySent
 from notes_app.assistant.attachments import Attached, StoredAttachment, about_earlier, with_the_question
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.read_all.tally import Tally
-from notes_app.assistant.recall.gather import Recalled, gather
+from notes_app.assistant.recall.gather import TOPIC_CHARS, Recalled, gather
 from notes_app.assistant.recall.memories import memories_for
 from notes_app.assistant.recall.passages import Selection
 from notes_app.assistant.recall.scope import about_the_open_note
@@ -27,6 +27,8 @@ from notes_app.proposals.change import ChangeState, NoteChange
 # The topic comes from the latest question that was not replaced, looking back this many turns.
 TURNS_SEARCHED_FOR_A_TOPIC = 6
 MAX_CHANGES_NAMED = 60
+# A kept question may be a follow-up, so this many of those before it go with a refresh, without their answers.
+QUESTIONS_BEFORE_A_REFRESH = 3
 _WORDS = {
     ChangeState.APPLIED: "The user applied",
     ChangeState.REJECTED: "The user rejected",
@@ -41,7 +43,8 @@ def recall_into_question(record: TurnRecord, context: TurnContext, read_all: Tal
     question = turn.question
     assert question
     earlier = record.earlier(without=question.omitted)
-    topic = _topic_so_far(record)
+    asked_before = record.store.questions_before(question.refreshes, QUESTIONS_BEFORE_A_REFRESH)
+    topic = asked_before[-1][1][:TOPIC_CHARS] if asked_before else _topic_so_far(record)
     # Without a key no turn is answered, and the passages are all that the user gets, so they are recalled again.
     held = AlreadySent(step for old in earlier.turns if old.replies for step in replayable(old, earlier.is_withheld))
     in_view = (turn.conversation, earlier.turns[0].id if earlier.turns else turn.id)
@@ -62,6 +65,7 @@ def recall_into_question(record: TurnRecord, context: TurnContext, read_all: Tal
     in_attachments = about_tables_met(replace(context, attachments=record.attachments_in_use()), attached.hits)
     decisions = _about_decisions(record, earlier.is_withheld)
     asides = (*recalled.asides, *attached.asides, *in_attachments, *decisions, *in_front.asides)
+    asides += _about_refreshing(question, asked_before)
     *evidence, today, asked = question_blocks(question.text, hits, asides)
     question = replace(
         question,
@@ -73,6 +77,16 @@ def recall_into_question(record: TurnRecord, context: TurnContext, read_all: Tal
         folder_location=context.settings.folder,
     )
     record.rewrite_question(question, pictures.values())
+
+
+def _about_refreshing(question: Question, asked_before: list[tuple[int, str]]) -> tuple[Aside, ...]:
+    asides = [
+        Aside("refresh", f"Before this question, the user had asked: {text[:TOPIC_CHARS]}", (Source.message(id_),))
+        for id_, text in asked_before
+    ]
+    if question.is_unattended:
+        asides.append(Aside("refresh", "This is asked on a schedule. Nobody can reply, and you can only read."))
+    return tuple(asides)
 
 
 def _topic_so_far(record: TurnRecord) -> str:

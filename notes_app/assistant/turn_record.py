@@ -154,7 +154,7 @@ class TurnRecord:
         with self.store.database.write():
             self._append(reply)
             self.store.set_outcome(self.turn_id, TurnState.RUNNING if reply.calls_tools else TurnState.DONE)
-            if not reply.calls_tools and not self.is_private:
+            if not reply.calls_tools and not self.is_private and not turn.is_refresh:
                 self.after_answer(turn, before)
 
     def _repeated_from_the_overview(self, content: list[Block], history: History) -> set[Source]:

@@ -102,6 +102,8 @@ def delete(
         if dry_run and not keep_memories:
             for memory in app.conversations.memories_only_from(id_):
                 warn(f"It would forget: {memory.text}")
+        for answer in app.conversations.kept_from(id_):
+            warn(f"The kept answer “{answer.title}” goes with it, in all its versions.")
         announce(impact, dry_run=dry_run, as_json=as_json)
         forgotten = app.conversations.delete(id_, with_memories=not keep_memories)
     lines = [f"Forgot: {memory.text}" for memory in forgotten]

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from notes_app.cli import ask, changes, conversations, installation, memories, notes, proposals, tables
+from notes_app.cli import answers, ask, changes, conversations, installation, memories, notes, proposals, tables
 from notes_app.cli.output import warn
 from notes_app.core.installation import VERSION
 from notes_app.core.log import report
@@ -45,6 +45,7 @@ def main(serve_mcp: Callable[[bool, bool], None], open_window: Callable[[], int]
     commands.command("recall", context_settings={"ignore_unknown_options": True})(ask.recall)
     commands.command("list")(notes.list_)
     commands.command("tasks")(notes.tasks)
+    commands.command("today")(answers.today)
     commands.command("tables")(tables.tables)
     commands.command("query", context_settings={"ignore_unknown_options": True})(tables.query)
     commands.command("tick")(changes.tick)
@@ -64,6 +65,7 @@ def main(serve_mcp: Callable[[bool, bool], None], open_window: Callable[[], int]
     commands.command("config")(installation.config)
     commands.command("mcp")(mcp)
     commands.command("open")(installation.open_command(open_window))
+    commands.add_typer(answers.commands, name="answers")
     commands.add_typer(changes.commands, name="changes")
     commands.add_typer(notes.folder_commands, name="folders")
     commands.add_typer(memories.commands, name="memory")

@@ -226,17 +226,17 @@ def tasks(
             raise typer.BadParameter(str(error)) from None
         listed = app.searches.tasks(filters, status.value, last_day, when)
         main_name = app.settings.read().main_name
-    values = {"tasks": [_task_json(task, main_name) for task in listed], "count": len(listed)}
+    values = {"tasks": [task_json(task, main_name) for task in listed], "count": len(listed)}
     count = counted(len(listed), "task" if status is TaskStatus.all else f"{status} task")
-    result(as_json, values, [*map(_task_line, listed), f"{count}."])
+    result(as_json, values, [*map(task_line, listed), f"{count}."])
 
 
-def _task_json(task: ListedTask, main_name: str) -> dict[str, Any]:
+def task_json(task: ListedTask, main_name: str) -> dict[str, Any]:
     place = {"path": task.hit.path, "folder": task.hit.folder or main_name, "line": task.hit.lines[0]}
     return place | {"text": task.text, "status": task.status, "due": task.due or None}
 
 
-def _task_line(task: ListedTask) -> str:
+def task_line(task: ListedTask) -> str:
     due = f"  due {task.due}" if task.due and task.due not in task.text else ""
     return f"{_BOXES[task.status]} {task.text}{due}  ({task.hit.label}, line {task.hit.lines[0]})"
 

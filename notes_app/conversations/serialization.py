@@ -80,6 +80,8 @@ def step_from(row: sqlite3.Row) -> Step:
             filters=Filters(**record.get("filters", {})),
             look_for=record.get("look_for", ""),
             opens=record.get("opens", ""),
+            refreshes=record.get("refreshes", 0),
+            is_unattended=record.get("is_unattended", False),
             reading=_read_all_outcome(record["reading"]) if "reading" in record else None,
             looking_at=Hit.from_json(record["looking_at"]) if "looking_at" in record else None,
         )
@@ -118,6 +120,8 @@ def _question_record(question: Question) -> Json:
         record["look_for"] = question.look_for
     if question.opens:
         record["opens"] = question.opens
+    if question.refreshes:
+        record |= {"refreshes": question.refreshes, "is_unattended": question.is_unattended}
     if question.looking_at:
         record["looking_at"] = question.looking_at.to_json()
     if question.reading:

@@ -77,6 +77,7 @@ class Aside:
         "changes",
         "tables",
         "reading",
+        "refresh",
     ]
     text: str
     # The aside is withheld if any of these sources is.
@@ -142,6 +143,10 @@ class Question(_Step):
     looking_at: Hit | None = None
     # An address that the user has agreed to open. Its page joins the attachments.
     opens: str = ""
+    # The kept answer of which this turn is a new version.
+    refreshes: int = 0
+    # With nobody watching, the model is offered only the tools that read.
+    is_unattended: bool = False
 
     def without(self, is_withheld: IsWithheld) -> "Question":
         recalled = self.recalled or ()

@@ -22,6 +22,9 @@ from notes_app.storage.migrations.all import MIGRATIONS
 SHORT_TITLE_CHARS = 60
 MAX_TITLE_CHARS = 200
 UNTITLED = "Untitled"
+# A version of a kept answer is listed under that answer, unless the user has gone on from it.
+_IS_ONLY_A_VERSION = """(version_of IS NOT NULL AND version_of IN (SELECT id FROM kept_answers)
+    AND (SELECT count(DISTINCT turn) FROM messages WHERE conversation = conversations.id) < 2)"""
 
 
 class TitledBy(IntEnum):
@@ -67,10 +70,20 @@ class Conversations:
 
     def recent(self, limit: int = NO_LIMIT, containing: str = "") -> list[Conversation]:
         if not containing:
-            return self._select("ORDER BY updated DESC LIMIT ?", limit)
+            return self._select(f"AND NOT {_IS_ONLY_A_VERSION} ORDER BY updated DESC LIMIT ?", limit)
         holds_the_text = """AND (instr(folded(title), folded(?2)) OR EXISTS (
             SELECT 1 FROM messages WHERE conversation = conversations.id AND instr(folded(text), folded(?2))))"""
         return self._select(f"{holds_the_text} ORDER BY updated DESC LIMIT ?3", containing, limit)
+
+    def versions_of(self, kept_answer: int) -> list[str]:
+        """The conversations in which a kept answer was refreshed, whether or not that worked."""
+        return self.database.column("SELECT id FROM conversations WHERE version_of = ? ORDER BY created", kept_answer)
+
+    def questions_before(self, turn: int, most: int) -> list[tuple[int, str]]:
+        """The id and the text of the last questions in use before a turn of any conversation, oldest first."""
+        sql = """SELECT id, text FROM messages WHERE conversation = (SELECT conversation FROM messages WHERE id = ?1)
+            AND turn < ?1 AND kind = 'question' AND NOT hidden ORDER BY id DESC LIMIT ?2"""
+        return [(id_, text) for id_, text in reversed(self.database.rows(sql, turn, most))]
 
     def pinned(self) -> list[Conversation]:
         return self._select("AND pinned ORDER BY updated DESC")

@@ -29,6 +29,8 @@ STORED_THINGS = (
     StoredThing("note_changes", "drew_on", is_erased=False),
     StoredThing("summaries", "sources", is_erased=True),
     StoredThing("proposals", "drew_on", is_erased=True),
+    # A check repeats the queries that the model made. It is made again from what is left of the reply.
+    StoredThing("answer_checks", "drew_on", is_erased=True, also_names=("reasons", "watch")),
 )
 
 

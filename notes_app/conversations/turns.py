@@ -145,6 +145,10 @@ class Turn:
         return [use for step in self.steps if isinstance(step, ToolResults) for use in step.uses]
 
     @property
+    def is_refresh(self) -> bool:
+        return self.question is not None and bool(self.question.refreshes)
+
+    @property
     def web_searches(self) -> list[WebSearch]:
         return searches_in(self.steps)
 

@@ -35,6 +35,10 @@ _DUE = (
     # Obsidian's Reminder.
     re.compile(r"(?:⏰\ufe0f?|\(@)(?P<date>.{1,40})"),
 )
+_PLANNING = re.compile(
+    r"[📅📆🗓⏳⌛⏰🛫➕]\ufe0f? ?[\d./-]+|🔁[\w ,]*|@due\([^()]*\)|@\{[^{}]*\}|\(@[^()]*\)"
+    r"|[\[(]\w+:: ?[^\[\]()]*[\])]|\b(?i:due|deadline)::? ?[\d./-]+"
+)
 _FINISHED = (re.compile(r"(?:✅|@done\(|\bcompletion::|\bCLOSED:)(?P<date>.{1,40})"),)
 # A date ends where another field starts, whose date must not be taken for this field's.
 _OWN_DATE = re.compile(r"[ \[<]*(?P<date>[\w ,./-]+)")
@@ -75,6 +79,25 @@ def due_in(lines: list[str], formats: Sequence[str] = ()) -> str:
 def scheduled_in(written: str) -> str:
     """Returns the day on which a task's lines say that it is scheduled, as YYYY-MM-DD, or ""."""
     return _date_after([_SCHEDULED], written.split("\n"))
+
+
+def without_planning(text: str) -> str:
+    """A task's words, without its dates and its rule for repeating."""
+    return " ".join(_PLANNING.sub(" ", text).split()) or text
+
+
+def planned_dates_in(line: str, formats: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+    """Yields the start, the end and the day of each date on which a line says that its task is due or scheduled."""
+    for marker in _DUE:
+        at = 0
+        while found := marker.search(line, at):
+            at = found.start("date")
+            own = _OWN_DATE.match(found["date"])
+            if own and (day := _day_in(own["date"], formats)):
+                # The date is the shortest run of whole words that gives this day.
+                ends = (word.end() for word in re.finditer(r"\w+", own["date"]))
+                length = next(end for end in (*ends, len(own["date"])) if _day_in(own["date"][:end], formats) == day)
+                yield at + own.start("date"), at + own.start("date") + length, day
 
 
 def _task_in(

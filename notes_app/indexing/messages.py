@@ -71,6 +71,8 @@ class ConversationIndexer:
             f"""SELECT m.id, conversation, role, kind, text, time, name, project FROM messages m
             JOIN conversations c ON c.id = conversation
             WHERE m.id {IN_LIST} AND profile = ? AND NOT hidden AND kind != 'tool_calls' AND text != ''
+            -- The versions of a kept answer would fill every search with copies of one question.
+            AND (version_of IS NULL OR turn > (SELECT min(turn) FROM messages WHERE conversation = c.id))
             ORDER BY m.id""",
             as_list(map(int, ids)),
             self._memories.profile,

@@ -12,6 +12,7 @@ from notes_app.conversations.turns import Turn
 from notes_app.core.log import report
 from notes_app.jobs.descriptions import DESCRIBE, describe, has_undescribed
 from notes_app.jobs.extraction import DISTIL, distil, extract, may_hold_a_memory
+from notes_app.jobs.schedules import REFRESH, has_answers_due, refresh_in_the_background
 from notes_app.jobs.tidying import TIDY, has_much_to_review, tidy
 from notes_app.jobs.titles import give_title, is_first_answer
 from notes_app.storage.job_queue import EXTRACT, TITLE, Job
@@ -42,6 +43,7 @@ KINDS = [
     JobKind(TITLE, give_title, is_first_answer),
     JobKind(DESCRIBE, describe, is_needed=has_undescribed, is_switched_on=lambda settings: settings.use_memory),
     JobKind(TIDY, tidy, is_needed=has_much_to_review, is_switched_on=lambda settings: settings.use_memory),
+    JobKind(REFRESH, refresh_in_the_background, is_needed=has_answers_due, needs_model=False, is_bulk=True),
     JobKind(DISTIL, distil, is_bulk=True),
 ]
 

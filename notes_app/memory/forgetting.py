@@ -113,6 +113,8 @@ class Forgetting:
         """Returns the memories that were forgotten with the conversation."""
         with self._database.write():
             self._conversations.get(id_)
+            for version in self.versions_that_go_with(id_):
+                self.delete_conversation(version, with_memories=False)
             record_erasure(self._database, Erasure("conversation", self._profile, id_))
             imported = """SELECT origin, source_id, text FROM messages JOIN conversations c ON c.id = conversation
                 WHERE c.id = ? AND source_id IS NOT NULL"""
@@ -125,6 +127,12 @@ class Forgetting:
             self._conversations.remove(id_)
             scrub_everywhere(self._conversations, messages)
         return forgotten
+
+    def versions_that_go_with(self, conversation: str) -> list[str]:
+        """A kept answer is deleted with the conversation that it was kept from, and so are its later versions."""
+        sql = """SELECT c.id FROM kept_answers CROSS JOIN messages m USING (id)
+            JOIN conversations c ON version_of = m.id WHERE m.conversation = ?"""
+        return self._database.column(sql, conversation)
 
     def memories_only_from(self, conversation: str) -> list[Memory]:
         """A conversation's memories, except those that the user has edited or pinned, or said elsewhere too."""

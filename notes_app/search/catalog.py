@@ -3,11 +3,12 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
 from notes_app.core.errors import NotesError
-from notes_app.core.hits import NO_FILTERS, Comparison, Filters, Hit
+from notes_app.core.hits import NO_FILTERS, TEMPLATE, Comparison, Filters, Hit
 from notes_app.core.period import Period
 from notes_app.core.sources import IN_FOLDER, Source, label_prefix
 from notes_app.core.text import counted, fold
@@ -196,6 +197,29 @@ class Catalog:
         sql = "SELECT key FROM documents WHERE space = ? AND coalesce(author, '') = '' ORDER BY time DESC LIMIT ?"
         labels = self._index.column(sql, self._space.name, limit)
         return [Source.labelled(label) for label in labels if self._folders.allows(label)]
+
+    def recent(self, limit: int) -> list[tuple[Hit, float]]:
+        """The notes that were changed last, each with that time."""
+        sql = """SELECT key, title, coalesce(author, ''), time FROM documents
+            WHERE space = ? AND author IS NOT ? ORDER BY time DESC LIMIT ?"""
+        return [
+            (replace(Hit.top_of(Source.labelled(label)), title=title, author=author), time)
+            for label, title, author, time in self._index.rows(sql, self._space.name, TEMPLATE, limit)
+            if self._folders.allows(label)
+        ]
+
+    def modified(self, note: Source) -> float:
+        """Returns 0 for a note whose text is not indexed."""
+        sql = "SELECT time FROM documents WHERE space = ? AND key = ?"
+        return float(self._index.value(sql, self._space.name, note.label) or 0)
+
+    def lines_of(self, note: Source) -> list[str]:
+        """The lines of a note's passages, and then the whole of each line that is spread over several."""
+        sql = """WITH note AS (SELECT id FROM documents WHERE space = ? AND key = ?)
+            SELECT text FROM passages WHERE document IN note
+            UNION ALL SELECT text FROM cut_lines WHERE document IN note"""
+        texts = self._index.column(sql, self._space.name, note.label) if self._folders.allows(note.label) else []
+        return [line for text in texts for line in text.split("\n")]
 
     def notes_named(self, name: str, written_in: Source | None = None) -> list[Source]:
         """Resolves a wikilink's name, title or alias to the note that it means in each folder."""

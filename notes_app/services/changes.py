@@ -16,7 +16,7 @@ from notes_app.assistant.parts import Parts
 from notes_app.conversations.export import reply_markdown, reply_title
 from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError, explain
-from notes_app.core.hits import NO_FILTERS, Filters
+from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.sources import Source
 from notes_app.formats.decoding import clean
 from notes_app.formats.markdown import marked_as_reply
@@ -24,7 +24,7 @@ from notes_app.notes.access import TRASH
 from notes_app.notes.folder import Folder
 from notes_app.notes.writing.edits import as_note
 from notes_app.notes.writing.places import is_writable, name_from
-from notes_app.notes.writing.ticks import completed, reopened, task_at
+from notes_app.notes.writing.ticks import completed, moved_to_day, reopened, task_at
 from notes_app.proposals.change import USER, ChangeState, HunkKey, NoteChange, Origin, Version, new_change_id, visible
 from notes_app.proposals.change_store import Changes
 from notes_app.proposals.diffs import diff_of, texts_of
@@ -128,6 +128,24 @@ class ChangeService:
             return [draft.with_text(after)]
 
         return self.write_at_once(USER, ticked)
+
+    def move_task(self, task: Hit, day: date) -> NoteChange:
+        """Moves a task that a list gave to another day."""
+        folder = self._parts.engine.folders.holding(task.source)
+
+        def moved(drafts: Drafts) -> list[Draft]:
+            draft = drafts.in_folder(folder).open(task.path)
+            text = draft.text
+            first, last = task.lines
+            with naming(draft.label):
+                if "\n".join(text.split("\n")[first - 1 : last]) != task.text:
+                    raise NotesError("That task has just changed. Look at it again")
+                after = moved_to_day(draft.path, text, first, folder.vaults.of(draft.path), day, date.today())
+                if after == text:
+                    raise NotesError("That task is planned for that day already")
+            return [draft.with_text(after)]
+
+        return self.write_at_once(USER, moved)
 
     def proposed_text(self, id_: str, path: str) -> str:
         store, change = self._find(id_, "edited", ChangeState.PROPOSED)

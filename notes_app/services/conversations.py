@@ -1,7 +1,8 @@
 """Reading and managing conversations, stored and private ones alike. asking.py adds turns to them."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from notes_app.assistant.attachments import attachment_of
 from notes_app.assistant.parts import Parts
 from notes_app.conversations.attachments import Attaching
 from notes_app.conversations.export import conversation_markdown, export_attachments
+from notes_app.conversations.kept_answers import KeptAnswer, KeptAnswers
 from notes_app.conversations.scrubbing import load_request
 from notes_app.conversations.turns import AFTER_ALL, Conversation, Turn, is_private
 from notes_app.core.errors import NotesError
@@ -57,6 +59,9 @@ class TurnDetails:
     changes: tuple[NoteChange, ...] = ()
     # All else of this turn that waits for the user's word.
     proposals: "tuple[Waiting, ...]" = ()
+    # The kept answer that this turn is a version of, and the text of the version before.
+    kept: KeptAnswer | None = None
+    answer_before: str = ""
 
 
 @dataclass(frozen=True)
@@ -131,7 +136,31 @@ class ConversationService:
             )
         found = store.find(conversation)
         searches_web = found is not None and found.searches_web
-        return PageOfTurns(tuple(shown), len(turns) > count, found is not None, next_turn or 0, searches_web)
+        return PageOfTurns(
+            tuple(self._with_kept_answers(conversation, shown)),
+            len(turns) > count,
+            found is not None,
+            next_turn or 0,
+            searches_web,
+        )
+
+    def kept_from(self, conversation: str) -> list[KeptAnswer]:
+        """The kept answers that are deleted with the conversation."""
+        answers = KeptAnswers(self._parts.conversations).in_conversation(conversation)
+        return [answer for answer in answers if answer.versions[0].conversation == conversation]
+
+    def _with_kept_answers(self, conversation: str, shown: list[TurnDetails]) -> list[TurnDetails]:
+        store = self._parts.conversations
+        details = {each.turn.id: each for each in shown}
+        for answer in KeptAnswers(store).in_conversation(conversation):
+            from notes_app.assistant.kept.refreshing import with_cost
+
+            for before, version in pairwise((None, *answer.versions)):
+                if version and version.conversation == conversation and version.turn in details:
+                    text = store.turn(before.conversation, before.turn).answer if before else ""
+                    kept = with_cost(self._parts, answer)
+                    details[version.turn] = replace(details[version.turn], kept=kept, answer_before=text)
+        return list(details.values())
 
     def usage_of(self, turn: Turn) -> Usage:
         store = self._parts.store_of(turn.conversation)

@@ -141,7 +141,6 @@ class WindowState:
     frame: Frame | None = None
     maximised: bool = False
     background: str | None = None
-    conversation: str | None = None
     sidebar: PaneState = PaneState()
     sources: PaneState = PaneState()
     # The sidebar shows the tree of notes, and not the conversations.
@@ -166,7 +165,6 @@ class WindowState:
             frame=Frame.parse(text("geometry") or ""),
             maximised=values.get("maximised") is True,
             background=text("background"),
-            conversation=text("conversation"),
             sidebar=pane("sidebar"),
             sources=pane("sources"),
             shows_notes=values.get("shows notes") is True,
@@ -174,7 +172,7 @@ class WindowState:
 
     def to_json(self) -> dict[str, Any]:
         """A width that is not known is left out, so that the one stored before can stand."""
-        values: dict[str, Any] = {"conversation": self.conversation, "background": self.background}
+        values: dict[str, Any] = {"background": self.background}
         values |= {"maximised": self.maximised, "shows notes": self.shows_notes}
         if self.frame:
             values["geometry"] = str(self.frame)

@@ -81,11 +81,12 @@ class WithholdingService:
             return Impact()
         self._parts.conversations.get(conversation)
         forgetting = self._parts.forgetting
-        sources = forgetting.sources_of_conversation(conversation)
+        deleted = [conversation, *forgetting.versions_that_go_with(conversation)]
+        sources = {source for each in deleted for source in forgetting.sources_of_conversation(each)}
         if with_memories:
             for memory in forgetting.memories_only_from(conversation):
                 sources |= forgetting.sources_of_memory(memory.id)
-        withheld = {turn for turn in self._turns_lost_with(sources) if turn.conversation != conversation}
+        withheld = {turn for turn in self._turns_lost_with(sources) if turn.conversation not in deleted}
         return self._impact(withheld - self._withheld_now(), self._memories_from(withheld))
 
     def _withheld_now(self) -> set[AnsweredTurn]:

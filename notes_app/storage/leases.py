@@ -40,5 +40,8 @@ class Leases:
     def for_turn(self, turn_id: int) -> Lease:
         return Lease(self._folder, f"turn-{turn_id}")
 
+    def for_schedules(self) -> Lease:
+        return Lease(self._folder, "schedules")
+
     def for_job(self, job_id: int) -> Lease:
         return Lease(self._folder, f"job-{job_id}")

@@ -6,6 +6,7 @@ from typing import Literal
 
 from notes_app.core.sources import Source
 from notes_app.ui.change_cards import ChangeAction
+from notes_app.ui.kept_answers import AnswerAction
 from notes_app.ui.messages import OpenClaudeSettings
 from notes_app.ui.proposal_cards import AskToForget, Decide
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl
@@ -41,6 +42,7 @@ class FoldedPart(Enum):
     LONG_TEXT = auto()
     EARLIER_VERSION = auto()
     NOT_READ = auto()
+    NO_LONGER_SAID = auto()
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,9 @@ class CopyReply(_OnTurn): ...
 
 
 class SaveAsNote(_OnTurn): ...
+
+
+class KeepAnswer(_OnTurn): ...
 
 
 class ShowSummary(_OnTurn): ...
@@ -160,6 +165,7 @@ ReplyAction = (
     | AskToForget
     | CopyReply
     | SaveAsNote
+    | KeepAnswer
     | ShowSummary
     | ShowRequest
     | ExcludeNote
@@ -168,4 +174,4 @@ ReplyAction = (
     | OpenLinked
     | CopyCode
 )
-Action = TurnAction | ViewAction | ReplyAction | ChangeAction | Decide
+Action = TurnAction | ViewAction | ReplyAction | ChangeAction | Decide | AnswerAction

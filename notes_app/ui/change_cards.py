@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile, islice
 from typing import assert_never
 
+from notes_app.assistant.intents import Ask
 from notes_app.core.hits import Hit
 from notes_app.core.log import report
 from notes_app.core.sources import Source, label_prefix
@@ -315,7 +316,7 @@ class Reviewer:
                 question = (
                     f"Your proposal to {summary} no longer fits. Read the note as it is now, and propose it anew."
                 )
-                self._context.pump.post(AskIn(conversation, question))
+                self._context.pump.post(AskIn(Ask(conversation, question)))
                 self._context.perform(lambda: app.changes.reject(id_))
             case ToggleHunk(id_, hunk):
                 state = self.state_of(id_)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from notes_app.core.installation import VERSION
 from notes_app.services.startup import APP_TITLE, WindowService
-from notes_app.ui.actions import Command, CopyReply, SaveAsNote, ShowRequest
+from notes_app.ui.actions import Command, CopyReply, KeepAnswer, SaveAsNote, ShowRequest
 from notes_app.ui.appearance import resize_text
 from notes_app.ui.dialogs.backup import back_up, restore
 from notes_app.ui.dialogs.conversations import (
@@ -99,6 +99,7 @@ def _conversation(window: MainWindow) -> list[MenuEntry]:
         Item("Next reply", lambda: chat.select_neighbour(1), f"{platform.REPLY_MODIFIER}-Down"),
         Item("Copy the reply", lambda: chat.act_on_selected(CopyReply), "Mod-Shift-C"),
         Item("Save the reply as a note…", lambda: chat.act_on_selected(SaveAsNote), "Mod-s"),
+        Item("Keep the reply", lambda: chat.act_on_selected(KeepAnswer)),
         Item("Show the exact request", lambda: chat.act_on_selected(ShowRequest)),
         Separator(),
         Item("Previous conversation", lambda: window.sidebar.step(-1), "Mod-Prior"),

@@ -3,11 +3,16 @@
 import tkinter as tk
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+from notes_app.assistant.intents import Ask
 from notes_app.conversations.turns import Turn
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.services.startup import Request
+
+if TYPE_CHECKING:
+    from notes_app.services.today import Today
 
 # It is called with a new editor's box, to give it the keys and what was typed before it was there.
 HandOver = Callable[[tk.Text], object]
@@ -65,10 +70,9 @@ class OpenConversation:
 
 @dataclass(frozen=True)
 class AskIn:
-    """Opens the conversation, and sends the question."""
+    """Opens the question's conversation, and sends it."""
 
-    conversation: str
-    question: str
+    asked: Ask
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,8 @@ class TurnSelected:
 
     conversation: str
     turn: Turn | None
+    # The name of the view that stands in for the empty conversation, if one does.
+    home: str = ""
 
 
 @dataclass(frozen=True)
@@ -121,3 +127,15 @@ class StopEditing:
     """This note or subfolder is about to move. The last save is queued as the event is handled."""
 
     source: Source
+
+
+@dataclass(frozen=True)
+class TodayLoaded:
+    today: "Today"
+
+
+@dataclass(frozen=True)
+class Suggested:
+    """Questions that the user's own notes can answer."""
+
+    questions: tuple[str, ...]

@@ -4,7 +4,7 @@ import queue
 import threading
 import tkinter as tk
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from notes_app.app import NotesApp
 from notes_app.core.log import report
@@ -49,7 +49,7 @@ def load_app(service: WindowService) -> Loaded:
         events=events,
         background=Background(app, events),
         settings=settings,
-        state=_without_missing_conversation(app, WindowState.from_json(settings.window)),
+        state=WindowState.from_json(settings.window),
         dark=wants_dark(settings),
         key=app.settings.key_state(),
         icons=service.icon_masks(),
@@ -112,7 +112,7 @@ class Session:
 def _shut_down(app: NotesApp, background: Background, service: WindowService, state: WindowState) -> None:
     """A step that fails does not keep the later ones from running."""
     steps: list[Callable[[], object]] = [
-        lambda: _remember(app, state),
+        lambda: app.settings.remember_window(state.to_json()),
         background.close,
         app.close,
         service.lock.release,
@@ -122,16 +122,3 @@ def _shut_down(app: NotesApp, background: Background, service: WindowService, st
             step()
         except Exception as error:
             report(error)
-
-
-def _remember(app: NotesApp, state: WindowState) -> None:
-    state = _without_missing_conversation(app, state)
-    app.settings.remember_window(state.to_json())
-
-
-def _without_missing_conversation(app: NotesApp, state: WindowState) -> WindowState:
-    """A conversation that is private, deleted or still empty cannot be opened at the next start."""
-    conversation = app.conversations.find(state.conversation) if state.conversation else None
-    if conversation and not conversation.private:
-        return state
-    return replace(state, conversation=None)

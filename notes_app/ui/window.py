@@ -6,7 +6,6 @@ from functools import cached_property
 from tkinter import ttk
 from typing import TYPE_CHECKING
 
-from notes_app.assistant.intents import Ask
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.services.startup import Request, WindowState
@@ -65,7 +64,7 @@ class MainWindow:
         self.chat = ChatView(middle, context, reviewer)
         self.chat.pack(fill="both", expand=True)
         self.right = RightPane(layout, context.theme)
-        self.workbench = Workbench(context, self.right, reviewer, self.chat.act)
+        self.workbench = Workbench(context, self.right, reviewer, self.chat, self.new_conversation)
         self.workbench.spoken_names |= {
             self.sidebar.tree: "Conversations",
             self.sidebar.find: "Find a conversation",
@@ -84,10 +83,7 @@ class MainWindow:
             self.welcome.place(in_=self.layout.panes, relwidth=1, relheight=1)
 
         self._bind_events()
-        if state.conversation:
-            self.chat.open(state.conversation)
-        else:
-            self.chat.new()
+        self.chat.new(home="Today")
         self._first_field().focus_force()
 
     @cached_property
@@ -134,14 +130,13 @@ class MainWindow:
             frame=self.placement.frame,
             maximised=self.placement.maximised,
             background=self.context.theme.colours.page,
-            conversation=self.chat.conversation,
             sidebar=self.layout.state_of(self.layout.sidebar),
             sources=self.layout.state_of(self.layout.right),
             shows_notes=not self.sidebar.tree.winfo_manager(),
         )
 
-    def new_conversation(self, *, private: bool = False) -> None:
-        self.chat.new(private=private)
+    def new_conversation(self, *, private: bool = False, home: str = "") -> None:
+        self.chat.new(private=private, home=home)
         self.sidebar.mark("")
         self.focus_question()
 
@@ -204,9 +199,9 @@ class MainWindow:
         self.chat.composer.add("" if mention in self.chat.composer.get() else mention)
 
     def _ask_in(self, event: AskIn) -> None:
-        if self.chat.conversation != event.conversation:
-            self._open_conversation(OpenConversation(event.conversation))
-        self.chat.start_new(Ask(event.conversation, event.question))
+        if self.chat.conversation != event.asked.conversation:
+            self._open_conversation(OpenConversation(event.asked.conversation))
+        self.chat.start_new(event.asked)
 
     def _open_conversation(self, event: OpenConversation) -> None:
         self.layout.give_right_everything(False)

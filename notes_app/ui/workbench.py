@@ -2,10 +2,12 @@
 
 import tkinter as tk
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic
 
-from notes_app.ui.actions import Action
 from notes_app.ui.change_cards import Reviewer
+from notes_app.ui.chat.view import ChatView
 from notes_app.ui.context import Context
 from notes_app.ui.messages import ShowView
 from notes_app.ui.right_pane import RightPane, Tab, W
@@ -33,17 +35,28 @@ class SingleDialog:
             self._dialog.destroy()
 
 
+@dataclass(frozen=True)
+class Home(Generic[W]):
+    """A view that stands in for an empty conversation, above the question box."""
+
+    widget: W
+    show: Callable[[], object]
+
+
 class Workbench:
     """Each place where a view can stand has an `add_` method. A view's widgets are made when it is first shown."""
 
     def __init__(
-        self, context: Context, right_pane: RightPane, reviewer: Reviewer, act: Callable[[Action], object]
+        self, context: Context, right_pane: RightPane, reviewer: Reviewer, chat: ChatView, new: Callable[..., object]
     ) -> None:
+        """`new` opens a new conversation."""
         self.context = context
         self.reviewer = reviewer
         # Carries out an action in the open conversation.
-        self.act = act
-        self.views: dict[str, Tab[Any] | SingleDialog] = {}
+        self.act = chat.act
+        self._chat = chat
+        self._new = new
+        self.views: dict[str, Tab[Any] | Home[Any] | SingleDialog] = {}
         # What a screen reader calls the controls that have no text of their own.
         self.spoken_names: dict[tk.Misc, str] = {}
         # Each is asked before the app quits, and may start a last quick call. One that returns False keeps it open.
@@ -56,6 +69,12 @@ class Workbench:
         """Adds a tab to the right pane. `make` is given the parent. A wide tab widens the pane while it shows."""
         tab = self.views[name] = self._right_pane.add(name, make, wide=wide)
         return tab
+
+    def add_home(self, name: str, make: Callable[[tk.Misc], W]) -> Home[W]:
+        """The window opens on it, so it is made at once."""
+        home = self.views[name] = Home(make(self._chat), partial(self._new, home=name))
+        self._chat.add_home(name, home.widget)
+        return home
 
     def add_dialog(self, name: str, make: Callable[..., tk.Toplevel]) -> SingleDialog:
         dialog = self.views[name] = SingleDialog(make)

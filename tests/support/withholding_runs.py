@@ -10,7 +10,7 @@ import random
 import re
 import shutil
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from notes_app.app import NotesApp
@@ -82,6 +82,9 @@ class WithholdingRun:
             self.ask_again: 1,
             self.retry: 1,
             self.edit_question: 1,
+            self.keep_answer: 1.5,
+            self.refresh_answer: 1.5,
+            self.follow_up_answer: 1,
             self.add_note: 1,
             self.edit_note: 1,
             self.move_note: 1,
@@ -199,6 +202,22 @@ class WithholdingRun:
     def edit_question(self):
         if turn := self._last_turn():
             self._turn(Ask(turn.conversation, self._question(), turn.id))
+
+    def keep_answer(self):
+        if (turn := self._last_turn()) and turn.is_done and not is_private(turn.conversation):
+            self.app.refresh()
+            self.app.answers.keep(turn.conversation)
+
+    def refresh_answer(self):
+        self.app.answers.check()
+        if answers := self.app.answers.listed():
+            asked = self.app.answers.question_again(self.random.choice(answers).id)
+            self._turn(replace(asked, is_unattended=self.random.random() < 0.5))
+            self.tally["refreshes"] += 1
+
+    def follow_up_answer(self):
+        if answers := self.app.answers.listed():
+            self._turn(Ask(self.random.choice(answers).latest.conversation, self._question()))
 
     def _question(self):
         return f"What do I know about the {self.random.choice(TOPICS)}, part {next(self.numbers)}?"

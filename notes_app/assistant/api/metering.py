@@ -102,12 +102,12 @@ class MeteredApi:
             after_wait()
             retries_done += 1
 
-    def require_room_for(self, cost: float) -> None:
+    def require_room_for(self, cost: float, work: str, or_else: str) -> None:
         cap = self._settings.current.monthly_cap
         if cap is not None and (left := cap - (self._spending.this_month().cost or 0)) < cost:
             raise NotesError(
-                f"Reading on would cost about {dollars(cost)}, and this month's cap leaves {dollars(max(left, 0))}. "
-                "Raise it in the settings, or read fewer notes.",
+                f"{work} would cost about {dollars(cost)}, and this month's cap leaves {dollars(max(left, 0))}. "
+                f"Raise it in the settings, or {or_else}.",
                 remedy=Remedy.OPEN_SETTINGS,
             )
 

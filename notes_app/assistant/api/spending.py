@@ -38,6 +38,9 @@ class Spending:
     def of_turn(self, turn: int) -> Usage:
         return self._sum("turn = ?", turn)
 
+    def models_of(self, turn: int) -> list[str]:
+        return self._database.column("SELECT DISTINCT model FROM usage WHERE turn = ?", turn)
+
     def this_month(self) -> Usage:
         """The sum covers all profiles, since they share the key."""
         start = datetime.now().replace(day=1, hour=0, minute=0, second=0, microsecond=0)

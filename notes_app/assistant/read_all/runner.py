@@ -177,7 +177,7 @@ class ReadAllRunner:
     def _require_room_under_the_cap(self, batches: list[Batch]) -> None:
         """Batches that are under way count too, since they are not in the ledger yet."""
         if batches and not self._settings.local_url:
-            self._parts.api.require_room_for(expected_cost(self._settings, batches))
+            self._parts.api.require_room_for(expected_cost(self._settings, batches), "Reading on", "read fewer notes")
 
     def _ended(self, attempt: _Attempt, error: BaseException | None) -> None:
         if error is None:

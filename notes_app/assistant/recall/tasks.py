@@ -21,9 +21,7 @@ MANY_DAYS = 4
 
 
 def about_tasks(context: TurnContext, catalog: Catalog, asked: Understood, filters: Filters) -> Selection:
-    today = date.today()
-    tasks = catalog.tasks(filters, "done" if asked.tasks == "done" else "open")
-    tasks = [task for task in tasks if not context.is_withheld(task.hit.source) and _is_meant(task, asked, today)]
+    tasks = [task for task in _of_that_time(catalog, asked, filters) if not context.is_withheld(task.hit.source)]
     which = _described(asked)
     # Words that no task holds, as in "which tasks are most urgent", leave the choice to the model.
     if on_the_subject := _holding_words(tasks, asked.subject):
@@ -38,6 +36,17 @@ def about_tasks(context: TurnContext, catalog: Catalog, asked: Understood, filte
     count = counted(len(tasks), "done task" if asked.tasks == "done" else "open task") + which
     said = f"The notes hold {count}. {rest if tasks else ''}".strip()
     return Selection(joined(sent), [Aside("tasks", said, shown=count.partition(" with a word")[0])])
+
+
+def tasks_meant(catalog: Catalog, asked: Understood, filters: Filters) -> list[ListedTask]:
+    """All the tasks that `about_tasks` would send if it had the room."""
+    tasks = _of_that_time(catalog, asked, filters)
+    return _holding_words(tasks, asked.subject) or tasks
+
+
+def _of_that_time(catalog: Catalog, asked: Understood, filters: Filters) -> list[ListedTask]:
+    tasks = catalog.tasks(filters, "done" if asked.tasks == "done" else "open")
+    return [task for task in tasks if _is_meant(task, asked, date.today())]
 
 
 def due_in_period(context: TurnContext, catalog: Catalog, asked: Understood, filters: Filters) -> Selection:

@@ -78,12 +78,12 @@ def read_conversation(context: TurnContext, given: ReadConversation) -> ToolOutp
     _require_memory(context)
     conversation = context.parts.conversations.get(given.id)
     every, count = context.engine.messages_of(conversation.id, part_chars=max(context.tokens // 2, 1))
-    allowed = [hit for hit in every if not context.is_withheld(hit.source)]
+    allowed = [hit for hit in every if not context.is_withheld(hit.source) and not context.is_kept_answer(hit)]
     costs = accumulate(map(cost_of, allowed[given.offset :]))
     hits = allowed[given.offset :][: max(sum(cost <= context.tokens for cost in costs), 1)]
     remark = f"{counted(len(allowed), 'message')} or parts of one.{paging(given.offset, len(hits), len(allowed))}"
     if withheld := count - len({hit.id for hit in allowed}):
-        remark += f" Left out as replaced or withheld by the user: {counted(withheld, 'message')}."
+        remark += f" Left out as replaced, kept or withheld by the user: {counted(withheld, 'message')}."
     return ToolOutput("Read an earlier conversation", tuple(hits), remark)
 
 

@@ -66,10 +66,15 @@ _LEFT_OUT_WHEN_CRAMPED = {"folder", "also", "period", "where", "modified_after",
 _KEPT_WHEN_CRAMPED = (SEARCH_NOTES, READ_NOTE, LIST_NOTES, FIND_TEXT, SEARCH_MEMORY, REMEMBER)
 
 
-def definitions_for(budget: Budget) -> list[Block]:
+def chat_tools(*, only_reads: bool) -> list[Tool[Any]]:
+    return [tool for tool in CHAT_TOOLS if tool.effect is Effect.READS or not only_reads]
+
+
+def definitions_for(budget: Budget, *, only_reads: bool = False) -> list[Block]:
+    tools = chat_tools(only_reads=only_reads)
     if budget.is_roomy:
-        return [tool.definition() for tool in CHAT_TOOLS]
-    return [tool.definition(without=_LEFT_OUT_WHEN_CRAMPED) for tool in _KEPT_WHEN_CRAMPED]
+        return [tool.definition() for tool in tools]
+    return [tool.definition(without=_LEFT_OUT_WHEN_CRAMPED) for tool in _KEPT_WHEN_CRAMPED if tool in tools]
 
 
 def mcp_tools(*, read_only: bool, propose: bool = False) -> list[Tool[Any]]:

@@ -1,14 +1,15 @@
-"""Ticks a task as its own app would: Obsidian's Tasks, Org mode or Logseq, or else a plain editor."""
+"""Ticks a task as its own app would: Obsidian's Tasks, Org mode or Logseq, or else a plain editor. Also moves one."""
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime, time
 from typing import NamedTuple
 
 from notes_app.core.errors import NotesError
 from notes_app.core.text import fold, indent_of
+from notes_app.formats.date_formats import ISO, formatted, parsed
 from notes_app.formats.note import Task
-from notes_app.formats.tasks import CHECKBOX, with_mark
+from notes_app.formats.tasks import CHECKBOX, planned_dates_in, with_mark
 from notes_app.notes.vault import Vault
 from notes_app.notes.writing import org_tasks
 from notes_app.notes.writing.edits import CODE, as_note, enclosed_lines
@@ -16,6 +17,7 @@ from notes_app.notes.writing.merge import line_differences
 from notes_app.notes.writing.obsidian_tasks import ticked
 from notes_app.notes.writing.places import format_name
 
+_WEEKDAY_OF_A_TIMESTAMP = re.compile(r"\A [^\W\d]+\.?")
 _DONE_DATE = re.compile(r" +(?:✅ ?[\d-]{10}|@done\([^()]{1,30}\)|\[completion:: ?[\d-]{10}\])")
 
 
@@ -54,6 +56,27 @@ def reopened(text: str, line: int) -> str:
     box = CHECKBOX.match(lines[line - 1])
     if box and box["mark"] in "xX":
         lines[line - 1] = _DONE_DATE.sub("", with_mark(lines[line - 1], " "))
+    return "\n".join(lines)
+
+
+def moved_to_day(path: str, text: str, line: int, vault: Vault, day: date, today: date) -> str:
+    """Moves the dates of a task that have come, or else its first. A deadline that lies ahead otherwise stays."""
+    task = task_at(as_note(path, text).tasks, line)
+    formats = vault.date_formats_of_tasks(text)
+    lines = text.split("\n")
+    rows = range(task.line - 1, task.last_line) if task else ()
+    dates = sorted({(row, *found) for row in rows for found in planned_dates_in(lines[row], formats)}, reverse=True)
+    if not dates:
+        raise NotesError(f"It has no task with a date at line {line}")
+    latest_moved = max(today.isoformat(), min(each[-1] for each in dates))
+    moment = datetime.combine(day, time())
+    for row, start, end, old in dates:
+        if old <= latest_moved:
+            before, written, after = lines[row][:start], lines[row][start:end], lines[row][end:]
+            format_ = next((each for each in formats if parsed(each, written)), ISO)
+            if before.endswith("<"):
+                after = _WEEKDAY_OF_A_TIMESTAMP.sub(formatted(" ddd", moment), after)
+            lines[row] = before + formatted(format_, moment) + after
     return "\n".join(lines)
 
 

@@ -184,9 +184,9 @@ class Signals:
 
 
 class Retriever:
-    """Any thread may search. All that the threads share is `last_asked`, which only `gather` writes.
+    """Any thread may search. All that the threads share is `last_asked`, which only `gather` writes, and a cache.
 
-    It needs no lock: it is one number that is replaced whole, and either of two racing writes will do.
+    Neither needs a lock: each value is replaced whole, and either of two racing writes will do.
     """
 
     def __init__(self, embedder: Embedder, router: VectorRouter, notify: Notify) -> None:
@@ -195,6 +195,7 @@ class Retriever:
         self._notify = notify
         # When the last search began, by `time.monotonic`. Background embedding gives way while questions come in.
         self.last_asked = 0.0
+        self._query_vectors: dict[tuple[str, str], Vectors] = {}
 
     def gather(
         self,
@@ -248,6 +249,28 @@ class Retriever:
             return lambda texts: [0.0] * len(texts)
         return lambda texts: matcher([near_words.tokens(each) for each in texts]).tolist()
 
+    def closeness(self, query: str, text: str) -> float:
+        """Compares by meaning alone, on the scale of relevance. With no model it gives 0."""
+        encoder = self._encoder()
+        if encoder is None:
+            return 0
+        return _as_closeness(encoder, float(self._vector_of(encoder, query) @ encoder.document(text[:MAX_QUERY_CHARS])))
+
+    def best_closeness(self, space: Space, query: str, passages: Sequence[int]) -> float:
+        """As `closeness`, for the nearest of these passages. It goes by their stored vectors."""
+        encoder = self._encoder()
+        if encoder is None:
+            return 0
+        found = compare(space, encoder.manifest.fingerprint, [self._vector_of(encoder, query)], passages)
+        return max((_as_closeness(encoder, each.cosines[0]) for each in found), default=0)
+
+    def _vector_of(self, encoder: "Encoder", query: str) -> "Vectors":
+        """The queries of kept answers are compared with every edit, so their vectors are kept."""
+        key = (encoder.manifest.fingerprint, query)
+        if (vector := self._query_vectors.get(key)) is None:
+            vector = self._query_vectors[key] = encoder.query(query[:MAX_QUERY_CHARS])
+        return vector
+
     def _encoder(self) -> "Encoder | None":
         """A model that does not load leaves the search to keywords."""
         try:
@@ -255,6 +278,10 @@ class Retriever:
         except NotesError as error:
             self._notify(str(error))
             return None
+
+
+def _as_closeness(encoder: "Encoder", cosine: float) -> float:
+    return (cosine - encoder.manifest.unrelated) / (1 - encoder.manifest.unrelated)
 
 
 def _scaled(scores: dict[int, float], full_score: float) -> dict[int, float]:

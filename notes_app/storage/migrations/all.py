@@ -13,6 +13,7 @@ from notes_app.storage.migrations import (
     v9_described_memories,
     v10_change_remarks,
     v11_web_search,
+    v12_kept_answers,
 )
 
 MIGRATIONS = [
@@ -27,4 +28,5 @@ MIGRATIONS = [
     Migration("described memories", v9_described_memories.SCRIPT),
     Migration("remarks on changes", v10_change_remarks.SCRIPT),
     Migration("web search", v11_web_search.SCRIPT),
+    Migration("kept answers", v12_kept_answers.SCRIPT),
 ]

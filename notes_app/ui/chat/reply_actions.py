@@ -9,6 +9,7 @@ from notes_app.ui.actions import (
     CopyReply,
     ExcludeNote,
     ExportResult,
+    KeepAnswer,
     OpenAttachment,
     OpenCitation,
     OpenMemory,
@@ -70,6 +71,10 @@ def use_reply(context: Context, conversation: str, page: PageOfTurns, action: Re
             clipboard.add_html(context.pump, context.root, text, as_html(text))
         case SaveAsNote(turn_id):
             save_as_note(context, conversation, turn_id)
+        case KeepAnswer(turn_id):
+            context.perform(
+                lambda: context.app.answers.keep(conversation, turn_id), "Kept, under Today and in the sidebar"
+            )
         case ShowSummary(turn_id):
             show_text(context, "Summary sent in place of earlier turns", _find(page, turn_id).summary)
         case ShowRequest(turn_id):

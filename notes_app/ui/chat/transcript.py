@@ -1,7 +1,7 @@
 """The conversation as it is drawn: stored turns, and the reply that is streaming in."""
 
 import tkinter as tk
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from notes_app.conversations.turns import Turn
@@ -12,6 +12,7 @@ from notes_app.ui.change_cards import Reviewer
 from notes_app.ui.chat.turn_lines import Look, turn_lines
 from notes_app.ui.chat.turns import RunningTurn
 from notes_app.ui.context import Context
+from notes_app.ui.messages import Suggested
 from notes_app.ui.richtext import markdown
 from notes_app.ui.richtext.lines import GAP, Line, Room, line, link, pill, shortened
 from notes_app.ui.richtext.view import RichText, index_of
@@ -134,9 +135,14 @@ def _empty_conversation(private: bool, suggestions: list[str], room: Room) -> li
     lines += [line(title, tags="h1 centre"), GAP]
     lines += [line(tip, tags="ui muted centre") for tip in tips]
     lines += [GAP, GAP]
-    for question in suggestions:
+    return lines + suggestion_lines(suggestions, room, tags="ui centre tight")
+
+
+def suggestion_lines(questions: Sequence[str], room: Room, tags: str) -> list[Line]:
+    lines = []
+    for question in questions:
         label = shortened(plain_prose(question), room, room.width - room.measure("MMM"))
-        lines += [line(*pill(label, "raised", Suggest(question), radius=12), tags="ui centre tight"), GAP]
+        lines += [line(*pill(label, "raised", Suggest(question), radius=12), tags=tags), GAP]
     return lines
 
 
@@ -169,4 +175,5 @@ class SuggestedQuestions:
 
     def _show(self, questions: list[str]) -> None:
         self._transcript.suggestions = questions
+        self._context.pump.send(Suggested(tuple(questions)))
         self._redraw()

@@ -4,11 +4,12 @@ Each citation goes into the Markdown as a mark, and the marks in the rendered li
 """
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from notes_app.conversations.blocks import texts_in
 from notes_app.conversations.read_all import ReadAllOutcome
 from notes_app.conversations.steps import Reply, ToolUse
-from notes_app.conversations.turns import Turn, TurnState
+from notes_app.conversations.turns import Turn, TurnState, is_private
 from notes_app.core.errors import Remedy
 from notes_app.core.hits import Hit
 from notes_app.core.text import counted, dollars
@@ -20,6 +21,7 @@ from notes_app.ui.actions import (
     CopyReply,
     EditQuestion,
     FoldedPart,
+    KeepAnswer,
     OpenAttachment,
     OpenCitation,
     OpenMemory,
@@ -31,6 +33,7 @@ from notes_app.ui.actions import (
     ToggleFold,
 )
 from notes_app.ui.change_cards import CardState, cards
+from notes_app.ui.kept_answers import ShowAnswerMenu, answer_card, earlier_version_card, with_differences
 from notes_app.ui.labels import cited_passages, excerpt, number_of, path_and_place, short_file_name, title_of
 from notes_app.ui.messages import OpenClaudeSettings
 from notes_app.ui.proposal_cards import proposal_card, text_card
@@ -70,6 +73,7 @@ MAX_UNREAD_SHOWN = 500
 INTERRUPTED = "This reply was interrupted before it finished."
 ROUND_LIMIT = "This reply reached the limit on looking things up."
 BEST_PASSAGES = 4
+SENTENCES_UNFOLDED = 4
 
 FOLD_ABOVE_CHARS = 12_000
 FOLDED_CHARS = 3000
@@ -100,20 +104,45 @@ class Look:
 def turn_lines(shown: TurnDetails, look: Look) -> list[Line]:
     """The lines for all that is stored. While the turn runs, the transcript adds what is streaming in."""
     turn = shown.turn
-    if turn.replaced and FoldedPart.EARLIER_VERSION not in look.unfolded:
+    if turn.replaced and not shown.kept and FoldedPart.EARLIER_VERSION not in look.unfolded:
         return _earlier_version(turn)
-    lines = _question(turn, look) + _replies(turn, look)
+    lines = _kept_card(shown, look.room) + _question(turn, look) + _replies(turn, look, shown.answer_before)
     lines += [line(icon("globe", size=14), f" {search}", tags="small muted") for search in turn.web_searches]
     if look.is_running:
         return lines
     if turn.partial:
         lines += [*markdown.render(turn.partial, look.room), GAP]
+    lines += _no_longer_said(shown, look)
     numbers = {hit.id: number for number, hit in enumerate(cited_passages(turn), 1) if hit.kind == "result"}
     for result in turn.results:
         lines += result_card(turn.id, result, numbers.get(result.id, 0), look.room, look.unfolded)
     lines += cards(shown.changes, look.cards, look.room)
     lines += _read_all_lines(turn, look.unfolded, is_last=look.is_last)
     return lines + _footer(shown, is_last=look.is_last, is_selected=look.is_selected)
+
+
+def _kept_card(shown: TurnDetails, room: Room) -> list[Line]:
+    if shown.kept is None:
+        return []
+    if shown.kept.latest.turn != shown.turn.id:
+        return earlier_version_card(shown.kept)
+    written = datetime.fromtimestamp(shown.kept.latest.time)
+    marks = " What differs from the version before is marked." if shown.answer_before else ""
+    return answer_card(shown.kept, room, f"Kept answer of {written.day} {written:%B, %H:%M}.{marks}")
+
+
+def _no_longer_said(shown: TurnDetails, look: Look) -> list[Line]:
+    if not shown.answer_before:
+        return []
+    from notes_app.assistant.kept.refreshing import sentences_only_in
+
+    gone = sentences_only_in(shown.answer_before, shown.turn.answer)
+    if not gone:
+        return []
+    is_open = (FoldedPart.NO_LONGER_SAID in look.unfolded) != (len(gone) <= SENTENCES_UNFOLDED)
+    fold = fold_line("No longer said", ToggleFold(shown.turn.id, FoldedPart.NO_LONGER_SAID), is_open=is_open)
+    struck = [line(excerpt(Hit("turn", each), 400), tags="small indent1 muted struck") for each in gone]
+    return [fold, *(struck if is_open else ()), GAP]
 
 
 def _earlier_version(turn: Turn) -> list[Line]:
@@ -153,7 +182,7 @@ def _attachments(turn: Turn) -> list[Line]:
     return [line(*spaced(runs, "  "), tags="bubble") for runs in (thumbnails, names) if runs]
 
 
-def _replies(turn: Turn, look: Look) -> list[Line]:
+def _replies(turn: Turn, look: Look, answer_before: str) -> list[Line]:
     replies = turn.replies
     if not replies and turn.is_done:
         return []
@@ -166,7 +195,8 @@ def _replies(turn: Turn, look: Look) -> list[Line]:
             speaker = reply.name
             lines.append(line(speaker or "Assistant", tags="small_bold muted"))
         if reply.text.strip():
-            lines += _reply(reply, citations_before, turn, look)
+            shown = _reply(reply, citations_before, turn, look)
+            lines += with_differences(shown, markdown.render(answer_before, look.room)) if answer_before else shown
         if reply is replies[0]:
             lines += _tool_uses(turn, look)
         citations_before += len(reply.citations)
@@ -377,6 +407,10 @@ def _links_and_cost(shown: TurnDetails, is_selected: bool) -> Line:
         if turn.is_done and turn.question:
             runs.append(icon("refresh-cw", AnswerWithout(turn.id), with_key("Answer again", "Mod-r")))
         runs.append(icon("file-plus", SaveAsNote(turn.id), with_key("Save as note", "Mod-s")))
+        if shown.kept:
+            runs.append(icon("bookmark", ShowAnswerMenu(shown.kept), "This answer is kept", "accent"))
+        elif turn.is_done and turn.question and not turn.replaced and not is_private(turn.conversation):
+            runs.append(icon("bookmark", KeepAnswer(turn.id), "Keep this answer, and see when it is out of date"))
     facts = []
     if turn.has_recalled:
         cards = cards_of(turn)

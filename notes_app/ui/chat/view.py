@@ -23,8 +23,10 @@ from notes_app.ui.chat.unsent import UnsentQuestion
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import confirm
 from notes_app.ui.dialogs.read_all import ReadAllDialog
+from notes_app.ui.kept_answers import AnswerAction, RefreshAnswer, act_on_answer
 from notes_app.ui.messages import CardsChanged, Flash, Notice, ShowView, TurnSelected
 from notes_app.ui.proposal_cards import Decide, decide
+from notes_app.ui.richtext.view import RichText
 from notes_app.ui.toolkit.bindings import Debounce, accept_drops
 from notes_app.ui.toolkit.widgets import stepped
 from notes_app.workers.events import DataChanged, NotStarted, SettingsChanged
@@ -48,6 +50,9 @@ class ChatView(ttk.Frame):
         self._chosen_turn: int | None = None
         # Whether a conversation that is not stored yet may search the web. A stored one knows that itself.
         self._will_search_web = False
+        # The views that can stand in for an empty conversation, and the name of the one that is to.
+        self._homes: dict[str, tk.Widget] = {}
+        self._home = ""
         self._turns = RunningTurns()
         self._paging = Paging(self, context, self._turns, self._leave_deleted)
         self._redraw = Debounce(self, AFTER_EVENT_MS, self._draw)
@@ -76,10 +81,28 @@ class ChatView(ttk.Frame):
     def running(self) -> bool:
         return self._turns.running_in(self.conversation) is not None
 
-    def new(self, *, private: bool = False) -> None:
-        self.open(new_conversation_id(private), started=False)
+    def new(self, *, private: bool = False, home: str = "") -> None:
+        self.open(new_conversation_id(private), started=False, home=home)
 
-    def open(self, conversation: str, message: int = 0, *, started: bool = True) -> None:
+    def add_home(self, name: str, widget: tk.Widget) -> None:
+        self._homes[name] = widget
+        # Tab follows the order of stacking.
+        widget.lower(self.composer)
+        pages = [child.text for child in widget.winfo_children() if isinstance(child, RichText)]
+        for page in pages:
+            page.bind("<Key>", self.composer.take_key)
+        accept_drops(self._context.pump, [widget, *pages], self.composer.attach)
+
+    def _show_home(self, name: str) -> None:
+        self._home = name
+        wanted = self._homes.get(name, self.transcript)
+        if not wanted.winfo_manager():
+            for other in (self.transcript, *self._homes.values()):
+                other.pack_forget()
+            wanted.pack(fill="both", expand=True)
+
+    def open(self, conversation: str, message: int = 0, *, started: bool = True, home: str = "") -> None:
+        self._show_home(home)
         self.draft.switch_to(conversation, started=started)
         self.conversation = conversation
         self._will_search_web = False
@@ -94,6 +117,8 @@ class ChatView(ttk.Frame):
             self._change_view(action)
         elif isinstance(action, Decide):
             decide(self._context, action, self._start_accepted)
+        elif isinstance(action, AnswerAction):
+            act_on_answer(self._context, action)
         elif isinstance(action, ChangeAction):
             self._reviewer.act(action)
         else:
@@ -146,7 +171,7 @@ class ChatView(ttk.Frame):
             case actions.Suggest(question):
                 self.composer.add(question)
             case actions.AnswerWithout(turn_id, source):
-                self._start(AskAgain(self.conversation, turn_id, without=source))
+                self._answer_again(turn_id, source)
             case Command.CONTINUE:
                 self.start_new(Ask(self.conversation, "Continue."))
             case Command.OFFER_READ_ALL:
@@ -252,9 +277,17 @@ class ChatView(ttk.Frame):
         if last is None:
             return
         if last.is_done:
-            self._start(AskAgain(self.conversation, last.id))
+            self._answer_again(last.id, None)
         else:
             self._start(Retry(self.conversation))
+
+    def _answer_again(self, turn_id: int, without: Source | None) -> None:
+        """A kept answer gets a new version, where another reply is replaced."""
+        kept = next((item.kept for item in self._paging.current().shown if item.turn.id == turn_id), None)
+        if kept and without is None:
+            self.act(RefreshAnswer(kept))
+        else:
+            self._start(AskAgain(self.conversation, turn_id, without=without))
 
     def _edit(self, turn: Turn | None) -> None:
         if turn and not self.running and not self.draft.edit:
@@ -286,6 +319,7 @@ class ChatView(ttk.Frame):
         typed = intent if isinstance(intent, Ask) else None
         self._turns.begin(self.conversation, unsent=typed, is_first_question=not self.draft.started)
         self.draft.mark_started()
+        self._show_home("")
         self._chosen_turn = None
         self._context.background.turns.start_turn(intent)
         self._draw()
@@ -327,7 +361,7 @@ class ChatView(ttk.Frame):
 
     def _leave_deleted(self) -> None:
         self.draft.discard()
-        self.new()
+        self.new(home="Today")
 
     def _choose(self, turn_id: int | None) -> None:
         if turn_id is not None:
@@ -357,7 +391,7 @@ class ChatView(ttk.Frame):
         last = None if self._paging.stops_short else self._last_turn()
         self.composer.scope_bar.show(last.scope if last else ())
         self.transcript.draw(self._paging.current(), running, selected, private=private)
-        self._context.pump.send(TurnSelected(self.conversation, selected))
+        self._context.pump.send(TurnSelected(self.conversation, selected, self._home))
         took_ms = (time.monotonic() - began) * 1000
         self._pause_ms = max(AFTER_EVENT_MS, round(took_ms * REST_RATIO))
         if is_counting_down:

@@ -29,21 +29,24 @@ def confirm_deletion(context: Context, conversation_id: str, leave_it: Callable[
     """`leave_it` is called just before the deletion, to make the window show another conversation."""
 
     def weigh(conversation: Conversation) -> None:
-        def both_ways() -> tuple[Impact, Impact, int]:
+        def both_ways() -> tuple[Impact, Impact, int, int]:
             if_deleted = context.app.withholding.if_deleted
             changes = len(context.app.conversations.changes_in(conversation_id))
+            kept = len(context.app.conversations.kept_from(conversation_id))
             with_its_memories = if_deleted(conversation_id, with_memories=True)
-            return with_its_memories, if_deleted(conversation_id, with_memories=False), changes
+            return with_its_memories, if_deleted(conversation_id, with_memories=False), changes, kept
 
         context.pump.call(context.root, both_ways, lambda reaches: ask(conversation, *reaches), slow=True)
 
-    def ask(conversation: Conversation, with_its_memories: Impact, alone: Impact, changes: int) -> None:
+    def ask(conversation: Conversation, with_its_memories: Impact, alone: Impact, changes: int, kept: int) -> None:
         text = (
             f"“{conversation.title}” is removed for good: from search, from what other replies recalled "
             "and from the automatic snapshots. Backups made earlier still hold it."
         )
         if changes:
             text += f" The record of its {counted(changes, 'change')} goes too, and with that Undo. Your notes stay."
+        if kept:
+            text += f" {counted(kept, 'kept answer')} from it will go too, in all versions."
         if with_its_memories.replies:
             text += f"\n\n{with_its_memories}"
         if with_its_memories.replies != alone.replies:

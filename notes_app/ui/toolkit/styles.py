@@ -35,6 +35,7 @@ BUTTONS = {
     "PanelIcon.TButton": ButtonLook("panel", "panel", "raised", padding=(6, 6)),
     "Quiet.TButton": ButtonLook("page", "raised", "border", padding=(8, 3)),
     "Row.TButton": ButtonLook("panel", "panel", "raised", padding=(9, 7)),
+    "ChosenRow.TButton": ButtonLook("panel", "tint", "tint", padding=(9, 7)),
     "Banner.TButton": ButtonLook("mark", "mark", "page"),
     "Menu.TButton": ButtonLook("page", "page", "raised", "muted", padding=(8, 5)),
     "Switch.TButton": ButtonLook("raised", "raised", "raised", "muted", padding=(10, 3), radius=5),
@@ -181,8 +182,9 @@ class TtkStyles:
         for name in ("Accent.TButton", "Tab.TButton"):
             style.configure(name, font=self._fonts["ui_bold"])
         style.map("Tab.TButton", foreground=[("selected", colours.text)])
-        style.configure("Row.TButton", anchor="w")
-        style.configure("Row.TLabel", background=colours.panel, foreground=colours.muted, font=self._fonts["small"])
+        for row, ground in (("Row", colours.panel), ("ChosenRow", colours.tint)):
+            style.configure(f"{row}.TButton", anchor="w")
+            style.configure(f"{row}.TLabel", background=ground, foreground=colours.muted, font=self._fonts["small"])
         style.map("Row.TLabel", background=[("active", colours.raised)])
 
     def _fields(self) -> None:

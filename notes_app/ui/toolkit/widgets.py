@@ -126,6 +126,10 @@ class NavigationRow(ttk.Button):
         self.bind("<Configure>", lambda _: self.show_detail(self._detail))
         self.pack(fill="x")
 
+    def choose(self, is_chosen: bool) -> None:
+        self.configure(style="ChosenRow.TButton" if is_chosen else "Row.TButton")
+        self.detail.configure(style="ChosenRow.TLabel" if is_chosen else "Row.TLabel")
+
     def show_detail(self, text: str) -> None:
         self._detail = text
         shown = fitted(text, self._theme.fonts["small"], self.winfo_width() - self.winfo_reqwidth() - self._theme.px(6))

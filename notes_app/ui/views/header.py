@@ -20,6 +20,7 @@ class Header(ttk.Frame):
         super().__init__(parent)
         self._context = context
         self._conversation = ""
+        self._home = ""
         self._title = ""
         row = header_row(self, theme, "TFrame")
         icon_button(row, theme, "panel-left", with_key(left.label, left.shortcut), left.command).pack(side="left")
@@ -30,11 +31,11 @@ class Header(ttk.Frame):
         self.label.pack(side="left", fill="x", expand=True, padx=theme.px(6))
         self.label.bind("<Configure>", lambda _: self._draw())
         context.pump.on(DataChanged, self, lambda _: self._load())
-        context.pump.on(TurnSelected, self, lambda event: self._show(event.conversation))
+        context.pump.on(TurnSelected, self, self._show)
 
-    def _show(self, conversation: str) -> None:
-        if conversation != self._conversation:
-            self._conversation = conversation
+    def _show(self, event: TurnSelected) -> None:
+        if (event.conversation, event.home) != (self._conversation, self._home):
+            self._conversation, self._home = event.conversation, event.home
             self._load()
 
     def _load(self) -> None:
@@ -44,7 +45,7 @@ class Header(ttk.Frame):
         def arrived(found: Conversation | None) -> None:
             if conversation == self._conversation:
                 untitled = "Private conversation" if is_private(conversation) else "New conversation"
-                self._title = found.title if found else untitled
+                self._title = found.title if found else self._home or untitled
                 self._draw()
 
         self._context.pump.call(self, lambda: app.conversations.find(conversation), arrived)

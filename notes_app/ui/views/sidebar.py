@@ -10,12 +10,15 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from notes_app.assistant.api.models import Usage
 from notes_app.assistant.events import Ended, Stored
+from notes_app.conversations.kept_answers import KeptAnswer
 from notes_app.conversations.turns import Conversation
+from notes_app.core.text import fold
 from notes_app.core.times import iso
 from notes_app.services.folders import FolderStatus
 from notes_app.ui.context import Context
+from notes_app.ui.kept_answers import answer_commands, drop
 from notes_app.ui.labels import index_in_brief
-from notes_app.ui.messages import LookingAt, Notice, OpenConversation, ShowView, TurnSelected
+from notes_app.ui.messages import LookingAt, Notice, OpenConversation, ShowView, TodayLoaded, TurnSelected
 from notes_app.ui.richtext.lines import clipped
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.bindings import Debounce, bind_key
@@ -52,7 +55,7 @@ class SidebarCommands:
 class _Row:
     id: str
     text: str
-    kind: Literal["group", "conversation", "hint"]
+    kind: Literal["group", "conversation", "answer", "hint"]
 
 
 class Sidebar(ttk.Frame):
@@ -64,13 +67,17 @@ class Sidebar(ttk.Frame):
         self._menu = commands.menu
         self._rows: list[_Row] = []
         self._limit = PAGE
-        self._listed = 0
+        self._conversations: list[Conversation] = []
+        # The kept answers, by the ids of their rows.
+        self._answers: dict[str, KeptAnswer] = {}
         self._open_conversation = ""
+        self._chosen_row = ""
         self.pinned: set[str] = set()
         self._busy: set[str] = set()
         # The arguments after the title are there so that they are part of the cache's key.
         self._fitted = lru_cache(maxsize=2000)(lambda title, room, _size: fitted(title, theme.fonts["ui"], room))
 
+        self.today = _view_row(self, context, "sun", "Today")
         NavigationRow(self, theme, "square-pen", "New conversation", commands.new)
         NavigationRow(self, theme, "search", "Search", commands.search).show_detail(shortcut_as_shown("Mod-k"))
         self.memory = _view_row(self, context, "brain", "Memory")
@@ -161,23 +168,51 @@ class Sidebar(ttk.Frame):
 
     def _fit_titles(self) -> None:
         for row in self._rows:
-            self.tree.item(row.id, text=self._text_of(row))
+            self.tree.item(row.id, text=self._text_of(row), tags=self._tags_of(row))
+
+    def _tags_of(self, row: _Row) -> tuple[str, ...]:
+        return (row.kind, "stale") if row.id in self._answers and self._answers[row.id].reasons else (row.kind,)
 
     def _text_of(self, row: _Row) -> str:
         theme = self._context.theme
         text = f"● {row.text}" if row.id in self._busy else row.text
-        return self._fitted(text, self.tree.winfo_width() - theme.px(20), theme.size)
+        dot = "  •" if row.id in self._answers and self._answers[row.id].reasons else ""
+        return self._fitted(text, self.tree.winfo_width() - theme.px(36 if dot else 20), theme.size) + dot
 
     def show(self, conversations: list[Conversation]) -> None:
-        self._listed = len(conversations)
+        self._conversations = conversations
         self.pinned = {conversation.id for conversation in conversations if conversation.pinned}
-        if conversations:
-            self._show_rows(_grouped_rows(conversations, date.today()))
+        wanted = fold(self.find.get().strip())
+        kept = [_Row(id_, each.title, "answer") for id_, each in self._answers.items() if wanted in fold(each.title)]
+        if conversations or kept:
+            heading = [_Row("group kept", "Kept answers", "group")] if kept else []
+            self._show_rows(heading + kept + _grouped_rows(conversations, date.today()))
         elif self.find.get().strip():
             self._show_rows([_Row("hint", "Nothing found", "hint")])
         else:
             self._show_rows([_Row("hint", "No conversations yet", "hint")])
         self.mark(self._open_conversation)
+
+    def _today_loaded(self, event: TodayLoaded) -> None:
+        self.today.show_detail(f"{len(event.today.tasks):,}" if event.today.tasks else "")
+        answers = {f"answer {answer.id}": answer for answer in event.today.answers}
+        if answers != self._answers:
+            self._answers = answers
+            self.show(self._conversations)
+            self._fit_titles()
+
+    def _turn_selected(self, event: TurnSelected) -> None:
+        self.today.choose(bool(event.home))
+        self.mark(event.conversation)
+
+    def _selected_answer(self) -> KeptAnswer | None:
+        return next((self._answers[row] for row in self.tree.selection() if row in self._answers), None)
+
+    def _delete(self, delete_conversation: Callable[[], object]) -> None:
+        if answer := self._selected_answer():
+            drop(self._context, answer)
+        else:
+            delete_conversation()
 
     def mark(self, conversation: str) -> None:
         """Shows which conversation is open. It need not be in the list."""
@@ -185,7 +220,7 @@ class Sidebar(ttk.Frame):
         selection = self._row_to_select()
         if self.tree.selection() != selection:
             self.tree.selection_set(selection)
-            self.tree.focus(conversation if selection else "")
+            self.tree.focus(selection[0] if selection else "")
 
     def step(self, step: int) -> None:
         """Opens the conversation above or below the open one."""
@@ -203,11 +238,12 @@ class Sidebar(ttk.Frame):
         self.tree.bind("<FocusIn>", lambda _: self._give_arrow_keys_a_start())
         for sequence in platform.CONTEXT_CLICKS:
             self.tree.bind(sequence, self._pop_up_menu)
-        bind_key(self.tree, "<Delete>", commands.delete)
+        bind_key(self.tree, "<Delete>", partial(self._delete, commands.delete))
         bind_key(self.find, "<Down>", self.tree.focus_set)
         bind_key(self.find, "<Escape>", self._end_finding)
         self.tree.bind("<Configure>", Debounce(self, AFTER_RESIZE_MS, self._fit_titles))
-        self._context.pump.on(TurnSelected, self, lambda event: self.mark(event.conversation))
+        self._context.pump.on(TurnSelected, self, self._turn_selected)
+        self._context.pump.on(TodayLoaded, self, self._today_loaded)
         self._context.pump.on(Stored, self, self._turn_event)
         self._context.pump.on(DataChanged, self, lambda _: self.refresh())
         self._context.pump.on(SettingsChanged, self, lambda _: self.refresh())
@@ -215,6 +251,7 @@ class Sidebar(ttk.Frame):
     def _restyle(self) -> None:
         theme = self._context.theme
         self.tree.tag_configure("group", foreground=theme.colours.muted, font=theme.fonts["small_bold"])
+        self.tree.tag_configure("stale", foreground=theme.colours.amber)
         self.tree.tag_configure("hint", foreground=theme.colours.muted, font=theme.fonts["small"])
 
     def _show_rows(self, rows: list[_Row]) -> None:
@@ -223,7 +260,7 @@ class Sidebar(ttk.Frame):
         kept = len(self._rows) if only_grew else 0
         self.tree.delete(*(row.id for row in self._rows[kept:]))
         for row in rows[kept:]:
-            self.tree.insert("", "end", row.id, text=self._text_of(row), tags=(row.kind,))
+            self.tree.insert("", "end", row.id, text=self._text_of(row), tags=self._tags_of(row))
         self._rows = rows
 
     def _is_conversation(self, row: str) -> bool:
@@ -231,17 +268,22 @@ class Sidebar(ttk.Frame):
         return bool(row and self.tree.exists(row) and self.tree.tag_has("conversation", row))
 
     def _row_to_select(self) -> tuple[str, ...]:
-        if self._is_conversation(self._open_conversation):
-            return (self._open_conversation,)
-        return ()
+        """A conversation may be listed both as itself and as a kept answer. The row that was chosen stays."""
+        rows = [self._open_conversation] if self._is_conversation(self._open_conversation) else []
+        kept = (id_ for id_, answer in self._answers.items() if answer.latest.conversation == self._open_conversation)
+        rows += filter(self.tree.exists, kept)
+        return tuple([row for row in rows if row == self._chosen_row] or rows[:1])
 
     def _row_selected(self) -> None:
         for row in self.tree.selection():
-            if not self._is_conversation(row):
+            answer = self._answers.get(row)
+            if not answer and not self._is_conversation(row):
                 self.tree.selection_set(self._row_to_select())
-            elif row != self._open_conversation:
-                self._open_conversation = row
-                self._context.pump.post(OpenConversation(row))
+            elif (row,) != self._row_to_select():
+                opens = OpenConversation(*answer.latest[:2]) if answer else OpenConversation(row)
+                self._chosen_row = row
+                self._open_conversation = opens.id
+                self._context.pump.post(opens)
 
     def _give_arrow_keys_a_start(self) -> None:
         if self._rows and not self.tree.focus():
@@ -251,22 +293,24 @@ class Sidebar(ttk.Frame):
         self._scrollbar.set(top, bottom)
         # Tk passes `top` and `bottom` as text.
         is_near_the_end = float(top) > 0 and float(bottom) > NEAR_THE_END
-        there_may_be_more = self._listed >= self._limit
+        there_may_be_more = len(self._conversations) >= self._limit
         if is_near_the_end and there_may_be_more:
             self._limit += PAGE
             self.refresh()
 
     def _pop_up_menu(self, event: "tk.Event[Any]") -> None:
         by_mouse = event.type == tk.EventType.ButtonPress
-        row = self.tree.identify_row(event.y) if by_mouse else self._open_conversation
-        if self._is_conversation(row):
+        row = self.tree.identify_row(event.y) if by_mouse else next(iter(self.tree.selection()), "")
+        if self._is_conversation(row) or row in self._answers:
             self.tree.selection_set(row)
             self._row_selected()
             # The menu acts on the open conversation, so it waits in the queue behind the event that opens this one.
             self._context.pump.call(self, lambda: None, lambda _: self._show_menu(event.x_root, event.y_root))
 
     def _show_menu(self, x: int, y: int) -> None:
-        pop_up_at(self.tree, self._context.theme, self._menu(), x, y)
+        answer = self._selected_answer()
+        items = answer_commands(self._context, answer) if answer else self._menu()
+        pop_up_at(self.tree, self._context.theme, items, x, y)
 
 
 class StatusRows(ttk.Frame):

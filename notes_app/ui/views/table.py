@@ -4,10 +4,11 @@ Tabs, and commands that go to the same place in a menu, come in the order of the
 """
 
 from notes_app.ui.dialogs import changes, folders, guide, index, memories, settings
-from notes_app.ui.views import recalled
+from notes_app.ui.views import recalled, today
 from notes_app.ui.views.reader import tab as reader
 
 VIEWS = (
+    today.setup,
     recalled.setup,
     reader.setup,
     folders.setup,

@@ -1,0 +1,61 @@
+"""What Today shows. It needs no key, and sends nothing."""
+
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+
+from notes_app.assistant.parts import Parts
+from notes_app.conversations.kept_answers import KeptAnswer
+from notes_app.core.hits import NO_FILTERS, Hit
+from notes_app.formats.tasks import scheduled_in
+from notes_app.proposals.change import NoteChange, visible
+from notes_app.search.listing import ListedTask
+from notes_app.services.answers import AnswerService
+
+RECENT_NOTES = 5
+DAYS_AHEAD = 7
+
+
+@dataclass(frozen=True)
+class Today:
+    day: date = field(default_factory=date.today)
+    # What is planned for today, and then what is late, the least late first.
+    tasks: tuple[ListedTask, ...] = ()
+    coming: tuple[ListedTask, ...] = ()
+    answers: tuple[KeptAnswer, ...] = ()
+    changes: tuple[NoteChange, ...] = ()
+    # Each note with the time of its last change.
+    recent: tuple[tuple[Hit, float], ...] = ()
+
+
+def planned_day(task: ListedTask) -> str:
+    """A task calls for attention on the day that it is scheduled, or on its due date if that is sooner."""
+    return min(filter(None, (task.due, scheduled_in(task.hit.text))), default="")
+
+
+class TodayService:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    def state(self) -> tuple[object, ...]:
+        """Differs whenever Today or a check of the answers could. It is quick enough to ask at any time."""
+        engine = self._parts.engine
+        notes = engine.index.value("SELECT count(*) FROM files"), engine.note_space.newest_document
+        is_embedding = bool(engine.index.value("SELECT 1 FROM waiting"))
+        return *notes, is_embedding, date.today(), self._parts.database.last_change(), self._parts.settings.current
+
+    def read(self) -> Today:
+        return self._parts.upkeep.with_repair(self._read)
+
+    def _read(self) -> Today:
+        parts = self._parts
+        today = date.today()
+        answers = tuple(AnswerService(parts).listed())
+        changes = visible([*parts.changes.waiting(), *parts.private_changes.waiting()], parts.engine.withholding)
+        if not parts.engine.indexed_folders():
+            return Today(today, answers=answers, changes=tuple(changes))
+        catalog = parts.engine.catalog()
+        planned = [(planned_day(task), task) for task in catalog.tasks(NO_FILTERS, "open", date.max.isoformat())]
+        now, soon = today.isoformat(), (today + timedelta(DAYS_AHEAD)).isoformat()
+        due = sorted((task for day, task in planned if day <= now), key=lambda task: min(task.due, now), reverse=True)
+        coming = sorted((task for day, task in planned if now < day <= soon), key=planned_day)
+        return Today(today, tuple(due), tuple(coming), answers, tuple(changes), tuple(catalog.recent(RECENT_NOTES)))
