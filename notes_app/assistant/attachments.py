@@ -278,7 +278,8 @@ def note_from_bytes(data: bytes) -> Note:
 
 def note_of(attaching: Attaching) -> Note | None:
     """Returns the text of a file that has been read and is not stored."""
-    return note_from_bytes(attaching.contents[-1]) if attaching.attachment.text else None
+    texts = (data for data in attaching.contents if digest_of_bytes(data) == attaching.attachment.text)
+    return next(map(note_from_bytes, texts), None)
 
 
 @dataclass

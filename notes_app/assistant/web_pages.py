@@ -12,31 +12,34 @@ from dataclasses import replace
 from datetime import date
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from notes_app.assistant.attachments import StoredAttachment, read_file, read_text
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.parts import Parts
-from notes_app.conversations.attachments import Attaching, check_count, named_apart
+from notes_app.conversations.attachments import Attaching, Attachment, check_count, named_apart
 from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters
-from notes_app.core.web_addresses import problem_with, site_of
+from notes_app.core.text import letters
+from notes_app.core.web_addresses import problem_with
 from notes_app.formats.child import Supervisor, Work
 from notes_app.formats.dates import find_day
-from notes_app.formats.markdown import CLIPPING_TAG
+from notes_app.formats.markdown import CLIPPING_TAG, lines_of_code
+from notes_app.formats.markup import fenced
 from notes_app.formats.note import Note, Unreadable
-from notes_app.formats.table import OCR
+from notes_app.formats.table import OCR, is_document
 from notes_app.notes.access import Taken
 from notes_app.notes.folder import Folder
-from notes_app.notes.writing.places import REFUSED_BY_WINDOWS, name_from
+from notes_app.notes.writing.places import REFUSED_BY_WINDOWS, format_name, name_from
 from notes_app.proposals.drafts import Draft
 
 _DOWNLOAD = Work("download:download", seconds=45)
 _USUAL_PLACE = "Clippings"
-_NAMED_FOR_CLIPPINGS = re.compile(r"(?:^|/)[\d\W_]*(?:web[ _-]?)?clip(?:ping)?s$", re.IGNORECASE)
+_NAMED_FOR_CLIPPINGS = re.compile(r"(?:^|/)[\d\W_]*(?:web[ _-]?clip(?:ping)?s|clippings)$", re.IGNORECASE)
 _MAX_FACT_CHARS = 200
 _OPENING_HEADING = re.compile(r"\A#{1,6} (?P<title>.*)\n*")
-_CODE = re.compile(r"(^ *```.*?(?:^ *``` *$|\Z)|(?<!\\)`[^`\n]+`)", re.MULTILINE | re.DOTALL)
+_INLINE_CODE = re.compile(r"((?<!\\)`[^`\n]+`)")
 # What a note app would take for the user's own markup, or would load or run: each pattern with what defuses it.
 _LIVE_IN_PROSE = (
     (re.compile(r"(?<=\[)(?=\[)"), r"\\"),
@@ -57,28 +60,28 @@ def fetch(parts: Parts, url: str, stopped: threading.Event | None = None) -> Att
             raise Unreadable(problem)
         with Supervisor(_DOWNLOAD) as child:
             found = child.read(url, stopped=stopped)
-        page = _read(parts, **found)
+        page = _as_attachment(parts, found)
     except Unreadable as error:
-        raise NotesError(f"{site_of(url)[:_MAX_FACT_CHARS]} could not be read: {error}.") from None
+        raise NotesError(f"{_on_one_line(url)} could not be read: {error}.") from None
     return replace(page, attachment=replace(page.attachment, url=url))
 
 
-def _read(
-    parts: Parts, url: str, name: str, text: str, data: str, title: str, author: str, published: str
-) -> Attaching:
-    if title:
-        title = title.removesuffix("¶")
-        text = _with_heading(title, _defused(text))
-        return read_text(f"{_file_name(title)}.md", _front_matter(title, url, author, published) + text)
-    stem, ending = posixpath.splitext(name)
+def _as_attachment(parts: Parts, found: dict[str, Any]) -> Attaching:
+    """`found` has the fields of a Download. A page or a Markdown file is kept as the clipping that it would make."""
+    stem, ending = posixpath.splitext(found["name"])
     name = _file_name(stem) + (f".{name_from(ending)}" if name_from(ending) else "")
-    if not data:
-        return read_text(name, text)
+    if found["is_page"] or format_name(name) == "Markdown":
+        text = _without_scripts(found["text"]) if found["is_page"] else _defused(found["text"])
+        title = found["title"].removesuffix("¶") or stem
+        head = _front_matter(title, found["url"], found["author"], found["published"])
+        return read_text(f"{_file_name(title)}.md", head + _with_heading(title, text))
+    if not found["data"]:
+        return read_text(name, found["text"])
     folders = parts.engine.folders
     # The readers of documents open files.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         file = Path(folder, f"download{posixpath.splitext(name)[1]}")
-        file.write_bytes(base64.b64decode(data))
+        file.write_bytes(base64.b64decode(found["data"]))
         return read_file(file, name, folders.text_cache if folders.is_switched_on(OCR) else None)
 
 
@@ -106,17 +109,22 @@ def attach_to_question(parts: Parts, turn: Turn, page: Attaching) -> StoredAttac
     return StoredAttachment(attachment, files)
 
 
-def clipping(context: TurnContext, folder: Folder, place: str, url: str, page: Note | None, summary: str = "") -> Draft:
-    """Makes a new note of a fetched page. With no `place`, it goes where the folder keeps its clippings."""
+def clipping(
+    context: TurnContext, folder: Folder, place: str, attachment: Attachment, page: Note | None, summary: str = ""
+) -> Draft:
+    """Makes a new note of what was fetched. With no `place`, it goes where the folder keeps its clippings."""
     if page is None:
-        raise NotesError(f"{site_of(url)} has a picture with no text there, so there is nothing to keep as a note.")
-    title = page.title or _file_name(posixpath.splitext(posixpath.basename(url.partition("?")[0]))[0])
-    facts = {name: value for name, value, *_ in page.properties}
-    head = _front_matter(title, url, facts.get("author", ""), facts.get("published", ""))
-    body = _with_heading(title, _defused(page.text[page.preamble :]))
+        raise NotesError(f"{attachment.url} is a picture with no text, so there is nothing to keep as a note.")
+    title = page.title or posixpath.splitext(attachment.name)[0]
+    if format_name(attachment.name) == "Markdown":
+        head, body = page.text[: page.preamble], page.text[page.preamble :]
+    else:
+        is_prose = is_document(attachment.name) or format_name(attachment.name) == "Plain text"
+        head = _front_matter(title, attachment.url)
+        body = _with_heading(title, _defused(page.text) if is_prose else _without_scripts(fenced(page.text)))
     if summary.strip():
         heading, _, rest = body.partition("\n\n")
-        quoted = "\n".join(f"> {line}".rstrip() for line in summary.strip().split("\n"))
+        quoted = "\n".join(f"> {line}".rstrip() for line in _defused(summary.strip()).split("\n"))
         body = f"{heading}\n\n> [!summary] Summary by Claude\n{quoted}\n\n{rest}"
     place = place or _place_of_clippings(context, folder)
     drafts = context.require_drafts().in_folder(folder)
@@ -161,17 +169,21 @@ def _with_heading(title: str, text: str) -> str:
     title = _on_one_line(title)
     text = text.strip()
     opening = _OPENING_HEADING.match(text)
-    if opening and re.sub(r"[\W_]", "", opening["title"]) == re.sub(r"[\W_]", "", title):
+    if opening and letters(opening["title"]) == letters(title):
         text = text[opening.end() :]
     return f"# {_defused(title)}\n\n{text}\n"
 
 
 def _defused(markdown: str) -> str:
     """A page's words must not become the user's tasks, tags or links, or anything that a note app loads or runs."""
-    pieces = _CODE.split(markdown)
-    for pattern, harmless in _LIVE_IN_PROSE:
-        pieces[::2] = [pattern.sub(harmless, prose) for prose in pieces[::2]]
-    return _without_scripts("".join(pieces))
+    code = lines_of_code(markdown)
+    lines = []
+    for number, line in enumerate(markdown.split("\n"), 1):
+        pieces = _INLINE_CODE.split(line)
+        for pattern, harmless in _LIVE_IN_PROSE if number not in code else ():
+            pieces[::2] = [pattern.sub(harmless, prose) for prose in pieces[::2]]
+        lines.append("".join(pieces))
+    return _without_scripts("\n".join(lines))
 
 
 def _without_scripts(text: str) -> str:

@@ -92,7 +92,8 @@ class Conversations:
         self.database.run("UPDATE conversations SET pinned = ? WHERE id = ? AND profile = ?", pinned, id_, self.profile)
 
     def set_searches_web(self, id_: str, is_on: bool) -> None:
-        self.database.run("UPDATE conversations SET searches_web = ? WHERE id = ?", is_on, id_)
+        sql = "UPDATE conversations SET searches_web = ? WHERE id = ? AND profile = ?"
+        self.database.run(sql, is_on, id_, self.profile)
 
     def _select(self, condition: str, *parameters: Any) -> list[Conversation]:
         columns = "id, title, updated, origin IS NOT NULL, pinned, searches_web"

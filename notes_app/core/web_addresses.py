@@ -1,7 +1,8 @@
 """Which web addresses the app opens, and finding them in what the user typed."""
 
 import re
-from urllib.parse import urlsplit
+from string import punctuation
+from urllib.parse import quote, unquote, urlsplit
 
 MAX_ADDRESS_CHARS = 2000
 # An address ends at white space, at a sign that none holds, at "](" in a Markdown link, or at East Asian punctuation.
@@ -30,8 +31,12 @@ def is_a_lone_address(text: str) -> bool:
 
 
 def stands_in(url: str, text: str) -> bool:
-    """Whether the text has this whole address. Only the punctuation of a sentence may follow it."""
-    return any(found.startswith(url) and not found[len(url) :].strip(_MAY_FOLLOW) for found in _ADDRESS.findall(text))
+    """Whether the text has this whole address. Only the punctuation of a sentence may follow it.
+
+    Letters beyond ASCII count as their percent codes, since both spellings send the same request.
+    """
+    url, *typed = (quote(each, safe=punctuation) for each in (url, *_ADDRESS.findall(text)))
+    return any(each.startswith(url) and not unquote(each[len(url) :]).strip(_MAY_FOLLOW) for each in typed)
 
 
 def site_of(url: str) -> str:

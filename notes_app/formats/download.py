@@ -1,8 +1,10 @@
 """Downloads one address. It runs in a child process, which bounds its time and memory and lets Stop end it."""
 
+import codecs
 import ipaddress
 import mimetypes
 import posixpath
+import re
 import socket
 import ssl
 from contextlib import suppress
@@ -19,6 +21,7 @@ from notes_app.formats.decoding import decode, tidy
 from notes_app.formats.mail import decoded_as_labelled
 from notes_app.formats.note import Unreadable
 from notes_app.formats.table import FromText, format_of, is_document
+from notes_app.formats.web_page import Moved, main_text
 
 MAX_PAGE_BYTES = 10_000_000
 MAX_DOCUMENT_BYTES = 50_000_000
@@ -31,6 +34,8 @@ _HEADERS = {
     "Accept-Encoding": "gzip",
 }
 _HTML = ("text/html", "application/xhtml+xml")
+_CHARSET_IN_THE_PAGE = re.compile(rb"""<meta[^<>]*charset=["']?(?!utf-16)([\w-]+)""", re.IGNORECASE)
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _TEXT = ("application/json", "application/xml")
 _LOCAL_ENDINGS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 _TO_A_PRIVATE_ADDRESS = "it leads on to an address in your own network, which a public page may not do"
@@ -53,6 +58,8 @@ class Download:
     name: str
     text: str = ""
     data: bytes = b""
+    # The text is a page's main text as Markdown, and the other fields are what the page says of itself.
+    is_page: bool = False
     title: str = ""
     author: str = ""
     published: str = ""
@@ -61,7 +68,7 @@ class Download:
 def download(url: str) -> Download:
     try:
         with httpx2.Client(timeout=SILENT_SECONDS) as client:
-            found = _content_of(_response_to(client, httpx2.URL(url)))
+            found = _follow(client, httpx2.URL(url))
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, OSError) as error:
         raise Unreadable(_in_words(error)) from None
     if len(found.text) > MAX_TEXT_CHARS:
@@ -69,17 +76,21 @@ def download(url: str) -> Download:
     return found
 
 
-def _response_to(client: httpx2.Client, url: httpx2.URL) -> httpx2.Response:
+def _follow(client: httpx2.Client, url: httpx2.URL) -> Download:
     route = _Route()
     for _ in range(MAX_REDIRECTS + 1):
         route.go_to(url.raw_host.decode())
         # A request that the client did not build carries none of the cookies that earlier responses set.
         request = httpx2.Request("GET", url, headers=_HEADERS, extensions={"trace": route.trace})
         response = client.send(request, stream=True)
-        if not response.has_redirect_location:
-            return response
-        response.close()
-        url = url.join(response.headers["location"])
+        try:
+            if not response.has_redirect_location:
+                return _content_of(response)
+            url = url.join(response.headers["location"])
+        except Moved as moved:
+            url = url.join(str(moved))
+        finally:
+            response.close()
         if problem_with(str(url)):
             raise Unreadable("it leads on to something other than a plain web address")
     raise Unreadable(f"it redirects more often than the limit of {MAX_REDIRECTS} times")
@@ -143,12 +154,14 @@ def _content_of(response: httpx2.Response) -> Download:
     if not is_text and media_type not in _HTML:
         raise Unreadable(f"it is not a page, or a file that the app reads ({media_type})")
     data = _body(response, MAX_PAGE_BYTES)
-    text = tidy(decoded_as_labelled(data, label)) if (label := headers.get_content_charset()) else decode(data)
+    stated = _CHARSET_IN_THE_PAGE.search(data, 0, 2000) if media_type in _HTML else None
+    label = headers.get_content_charset(stated[1].decode() if stated else "")
+    text = tidy(decoded_as_labelled(data, label)) if label and not data.startswith(_BYTE_ORDER_MARKS) else decode(data)
     if media_type in _HTML or text.lstrip()[:14].lower().startswith(("<!doctype html", "<html")):
-        from notes_app.formats.web_page import main_text
-
         page = main_text(text, url)
-        return Download(url, name, page.markdown, b"", page.title or name, page.author, page.published)
+        return Download(
+            url, name, page.markdown, is_page=True, title=page.title, author=page.author, published=page.published
+        )
     return Download(url, name, text)
 
 

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 from html.parser import HTMLParser
-from itertools import chain
+from itertools import chain, groupby
 
 from notes_app.formats.builder import WINGDINGS, checkbox, render_markers, span_count, table_lines, with_markers
 from notes_app.formats.dates import find_day
 from notes_app.formats.decoding import tidy
-from notes_app.formats.markup import local_link
+from notes_app.formats.markup import fenced, local_link
 from notes_app.formats.note import MAX_TITLE_CHARS, Heading, Note
 
 
@@ -71,6 +71,8 @@ _LONGEST_CELL_CHARS = 500
 # Each table hands its text to the one around it, so the cost grows with their depth.
 _DEEPEST_TABLE = 40
 _ALL_ROWS = 10**9
+# Stands before an item of a list, once for each level, where spaces would be collapsed.
+INDENT = "\ue020"
 
 
 def read_html(text: str) -> Note:
@@ -88,6 +90,34 @@ def html_lines(html: str) -> list[str]:
     return list(filter(None, chain.from_iterable(lines)))
 
 
+def html_markdown(html: str) -> str:
+    """Lays out a page whose text has Markdown's signs in it already: see web_page.py. Each paragraph is one line."""
+    blocks = [block for block in _parsed(tidy(html)).blocks if block.text()]
+    paragraphs = []
+    for (is_row, is_item), group in groupby(blocks, lambda block: (block.is_row, block.text().startswith(INDENT))):
+        if is_row:
+            for _, rows in groupby(group, lambda block: block.table):
+                paragraphs.append(_markdown_table([block.text().replace(INDENT, "") for block in rows]))
+        elif is_item:
+            paragraphs.append("\n".join(block.text()[1:].replace(INDENT, "    ") for block in group))
+        else:
+            paragraphs += map(_markdown_block, group)
+    return "\n\n".join(paragraphs).replace(INDENT, "")
+
+
+def _markdown_table(rows: list[str]) -> str:
+    cells = [row.removeprefix("|").removesuffix("|").split(" | ") for row in rows]
+    width = max(map(len, cells))
+    first, *others = ("| " + " | ".join(map(str.strip, row + [""] * (width - len(row)))) + " |" for row in cells)
+    return "\n".join([first, "|---" * width + "|", *others])
+
+
+def _markdown_block(block: "_Block") -> str:
+    if block.is_preformatted:
+        return fenced(render_markers("".join(block.parts)))
+    return f"{'#' * block.heading[0]} {block.text()}" if block.heading else block.text()
+
+
 @dataclass(slots=True)
 class _Block:
     first_line: int
@@ -98,6 +128,8 @@ class _Block:
     is_task: bool = False
     is_row: bool = False
     heading: tuple[int, str] | None = None
+    # Tells the rows of one table from those of the next.
+    table: object = None
 
     @property
     def needs_a_line(self) -> bool:
@@ -192,6 +224,7 @@ def _content_of(row: _Row) -> _Content:
 def _table_blocks(groups: list[list[_Row]]) -> Iterator[_Block]:
     """Yields a block for each row of data. Mail and old pages use tables for layout, whose cells stay plain blocks."""
     rows = list(chain.from_iterable(groups))
+    table = object()
     has_columns = any(sum(bool(cell.blocks) for cell in row) > 1 for row in rows)
     contents = {id(row): _content_of(row) for row in rows}
     plain_rows = [row for row in rows if len(row) > 1 and not contents[id(row)]]
@@ -209,7 +242,9 @@ def _table_blocks(groups: list[list[_Row]]) -> Iterator[_Block]:
             blocks = [block for cell in row for block in cell.blocks]
             if line:
                 heading = next((block.heading for block in blocks if block.heading), None)
-                yield _Block(blocks[0].first_line, blocks[0].first_line, [line], is_row=True, heading=heading)
+                yield _Block(
+                    blocks[0].first_line, blocks[0].first_line, [line], is_row=True, heading=heading, table=table
+                )
             else:
                 yield from blocks
 

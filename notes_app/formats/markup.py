@@ -152,3 +152,9 @@ def template_block(text: str, name: str) -> str:
     kept = [lines[at] for at in block[len(own) if without_parent else 0 :] if not _TEMPLATE_PROPERTY.match(lines[at])]
     indent = indent_of(kept[0]) if kept else ""
     return "".join(f"{line.removeprefix(indent)}\n" for line in kept)
+
+
+def fenced(code: str) -> str:
+    """Makes a block of code in Markdown, whose fence is longer than any within."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return "\n".join([fence, code.rstrip().lstrip("\n"), fence])

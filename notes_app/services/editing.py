@@ -1,6 +1,7 @@
 """What the user does to notes directly: capturing, making, moving and trashing them, and typing in one."""
 
 import posixpath
+import threading
 from collections.abc import Callable
 from datetime import date
 from itertools import count
@@ -58,18 +59,20 @@ class EditingService:
 
         return self._write(added)
 
-    def clip(self, url: str, to: str = "") -> NoteChange:
+    def clip(self, url: str, to: str = "", stopped: threading.Event | None = None) -> NoteChange:
         """Keeps a page as a new note. `to` is a subfolder, or the name of a notes folder."""
         folders = self._parts.engine.folders.require_some()
         url = url.strip()
         to = clean(to).strip().replace("\\", "/")
         if any(fold(to) == fold(folder.name) for folder in folders) and not (next(iter(folders)).root / to).is_dir():
             to += IN_FOLDER
-        page = note_of(fetch(self._parts, url))
+        page = fetch(self._parts, url, stopped)
 
         def kept(context: TurnContext) -> list[Draft]:
             folder, place = folder_and_path(context, to)
-            return [clipping(context, folder, place, url, page)]
+            if stopped and stopped.is_set():
+                raise NotesError("The user stopped it.")
+            return [clipping(context, folder, place, page.attachment, note_of(page))]
 
         return self._write(kept)
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
 
+from notes_app.conversations.kept_answers import KeptAnswer, Reason
 from notes_app.core.sources import Source
 from notes_app.ui.change_cards import ChangeAction
-from notes_app.ui.kept_answers import AnswerAction
 from notes_app.ui.messages import OpenClaudeSettings
 from notes_app.ui.proposal_cards import AskToForget, Decide
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl
@@ -148,6 +148,25 @@ class OpenMemory:
 @dataclass(frozen=True)
 class ExcludeNote:
     source: Source
+
+
+@dataclass(frozen=True)
+class AnswerAction:
+    answer: KeptAnswer
+
+
+class OpenAnswer(AnswerAction): ...
+
+
+class RefreshAnswer(AnswerAction): ...
+
+
+class ShowAnswerMenu(AnswerAction): ...
+
+
+@dataclass(frozen=True)
+class OpenReason(AnswerAction):
+    reason: Reason
 
 
 # These actions start, stop or change a reply.

@@ -1,10 +1,12 @@
 """The capture box: a line goes into today's note, and a lone link becomes a note of its own."""
 
+import threading
 import tkinter as tk
 from collections.abc import Callable
 from functools import partial
 from tkinter import ttk
 
+from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
 from notes_app.core.web_addresses import is_a_lone_address, site_of
 from notes_app.proposals.change import NoteChange
@@ -24,6 +26,9 @@ class CaptureBox(ttk.Frame):
         self._context = context
         self._done = done
         self._is_writing = False
+        # Closing the box ends a download.
+        self._closed = threading.Event()
+        self.bind("<Destroy>", lambda _: self._closed.set(), add=True)
         self._below = ttk.Frame(self)
         self.status = ttk.Label(self._below, style="Muted.TLabel", wraplength=context.theme.px(380))
         self.only_the_link = ttk.Button(
@@ -54,19 +59,29 @@ class CaptureBox(ttk.Frame):
         editing = self._context.app.editing
         is_page = is_a_lone_address(typed) and not as_line
 
-        def written(change: NoteChange) -> None:
+        closed = self._closed
+
+        def write() -> NoteChange | None:
+            try:
+                return editing.clip(typed, stopped=closed) if is_page else editing.add_line(typed)
+            except NotesError:
+                if is_page and closed.is_set():
+                    return None
+                raise
+
+        def said(change: NoteChange | None) -> str:
+            if change is None:
+                return ""
+            return f"Kept as {change.path}. {UNDO}" if is_page else f"Added to {change.path}"
+
+        def written(change: NoteChange | None) -> None:
             self._is_writing = False
             self.line.set(self.line.get().removeprefix(typed))
-            if is_page:
+            if is_page and change:
                 self._context.pump.post(OpenSource(Hit.top_of(change.note)))
             self._done()
 
-        self._context.perform(
-            partial(editing.clip if is_page else editing.add_line, typed),
-            lambda change: f"Kept as {change.path}. {UNDO}" if is_page else f"Added to {change.path}",
-            then=written,
-            asker=self,
-        )
+        self._context.perform(write, said, then=written, asker=self)
         self._is_writing = True
         if is_page:
             self._say(f"Reading {site_of(typed.strip())}…")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Hashable
-from dataclasses import dataclass
 from datetime import date, datetime
 from functools import partial
 
@@ -12,6 +11,7 @@ from notes_app.core.hits import Hit
 from notes_app.core.period import around
 from notes_app.core.text import counted, dollars
 from notes_app.notes.cited_passage import POINTED_AT
+from notes_app.ui.actions import AnswerAction, OpenAnswer, OpenReason, RefreshAnswer, ShowAnswerMenu
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import TickBox, ask_line, confirm_with_option
 from notes_app.ui.dialogs.save_note import save_as_note
@@ -21,25 +21,6 @@ from notes_app.ui.toolkit.menus import Item, pop_up_at
 
 VERSIONS_IN_THE_MENU = 12
 _WORD = re.compile(r"(\w+(?:[.,]\d+)*)")
-
-
-@dataclass(frozen=True)
-class AnswerAction:
-    answer: KeptAnswer
-
-
-class OpenAnswer(AnswerAction): ...
-
-
-class RefreshAnswer(AnswerAction): ...
-
-
-class ShowAnswerMenu(AnswerAction): ...
-
-
-@dataclass(frozen=True)
-class OpenReason(AnswerAction):
-    reason: Reason
 
 
 def answer_card(answer: KeptAnswer, room: Room, summary: str = "") -> list[Line]:

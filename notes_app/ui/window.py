@@ -1,8 +1,9 @@
 """The main window: it makes the parts and connects them."""
 
 import tkinter as tk
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from tkinter import ttk
 from typing import TYPE_CHECKING
 
@@ -28,7 +29,7 @@ from notes_app.ui.views.header import Header
 from notes_app.ui.views.sidebar import Sidebar, SidebarCommands
 from notes_app.ui.views.table import VIEWS
 from notes_app.ui.views.welcome import Welcome
-from notes_app.ui.workbench import Workbench
+from notes_app.ui.workbench import Home, Workbench
 from notes_app.workers.events import SettingsChanged
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class MainWindow:
         self.chat = ChatView(middle, context, reviewer)
         self.chat.pack(fill="both", expand=True)
         self.right = RightPane(layout, context.theme)
-        self.workbench = Workbench(context, self.right, reviewer, self.chat, self.new_conversation)
+        self.workbench = Workbench(context, self.right, reviewer, self.chat.act, self._add_home)
         self.workbench.spoken_names |= {
             self.sidebar.tree: "Conversations",
             self.sidebar.find: "Find a conversation",
@@ -160,6 +161,11 @@ class MainWindow:
     def focus_question(self) -> None:
         self.layout.give_right_everything(False)
         self._first_field().focus_set()
+
+    def _add_home(self, name: str, make: Callable[[tk.Misc], tk.Widget]) -> Home[tk.Widget]:
+        home = Home(make(self.chat), partial(self.new_conversation, home=name))
+        self.chat.add_home(name, home.widget)
+        return home
 
     def _bind_events(self) -> None:
         root = self.context.root

@@ -3,11 +3,10 @@
 import tkinter as tk
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Generic
 
+from notes_app.ui.actions import Action
 from notes_app.ui.change_cards import Reviewer
-from notes_app.ui.chat.view import ChatView
 from notes_app.ui.context import Context
 from notes_app.ui.messages import ShowView
 from notes_app.ui.right_pane import RightPane, Tab, W
@@ -47,15 +46,18 @@ class Workbench:
     """Each place where a view can stand has an `add_` method. A view's widgets are made when it is first shown."""
 
     def __init__(
-        self, context: Context, right_pane: RightPane, reviewer: Reviewer, chat: ChatView, new: Callable[..., object]
+        self,
+        context: Context,
+        right_pane: RightPane,
+        reviewer: Reviewer,
+        act: Callable[[Action], object],
+        add_home: Callable[[str, Callable[[tk.Misc], Any]], Home[Any]],
     ) -> None:
-        """`new` opens a new conversation."""
         self.context = context
         self.reviewer = reviewer
         # Carries out an action in the open conversation.
-        self.act = chat.act
-        self._chat = chat
-        self._new = new
+        self.act = act
+        self._add_home = add_home
         self.views: dict[str, Tab[Any] | Home[Any] | SingleDialog] = {}
         # What a screen reader calls the controls that have no text of their own.
         self.spoken_names: dict[tk.Misc, str] = {}
@@ -72,8 +74,7 @@ class Workbench:
 
     def add_home(self, name: str, make: Callable[[tk.Misc], W]) -> Home[W]:
         """The window opens on it, so it is made at once."""
-        home = self.views[name] = Home(make(self._chat), partial(self._new, home=name))
-        self._chat.add_home(name, home.widget)
+        home = self.views[name] = self._add_home(name, make)
         return home
 
     def add_dialog(self, name: str, make: Callable[..., tk.Toplevel]) -> SingleDialog:

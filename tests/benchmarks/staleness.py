@@ -62,7 +62,11 @@ class Trial:
         return (self.vault / path).read_text("utf-8")
 
     def put(self, files):
-        """Writes the files, or deletes those that are None. Returns what takes that back."""
+        """Writes the files, deletes those that are None, or renames one. Returns what takes that back."""
+        if isinstance(new := next(iter(files.values())), Path):
+            (old,) = files
+            (self.vault / old).rename(self.vault / new)
+            return {new.as_posix(): Path(old)}
         before = {path: self.read(path) if (self.vault / path).exists() else None for path in files}
         for path, content in files.items():
             (self.vault / path).write_text(content, "utf-8") if content is not None else (self.vault / path).unlink()
@@ -81,7 +85,10 @@ class Trial:
         stale = self.stale()
         self.outcomes[kind].append(answer in stale if answer else bool(stale))
         if self.outcomes[kind][-1] != bool(answer):
-            print(json.dumps({"wrong": kind, "answer": answer, "files": list(files), "stale": str(stale)[:300]}))
+            print(
+                json.dumps({"wrong": kind, "answer": answer, "files": list(files), "stale": str(stale)[:300]}),
+                flush=True,
+            )
         self.put(before)
         self.outcomes["taken back, and still stale"].append(bool(self.stale()))
 
@@ -104,11 +111,11 @@ def plant_changes(trial, kept, taken):
     for id_, citation in chance.sample(cited, min(CHANGES_OF_EACH_KIND // 2, len(cited))):
         path = citation.hit.path
         old = trial.read(path)
-        line = max(citation.quote.split("\n"), key=len)
+        line = max(citation.quote.split("\n"), key=lambda each: len(re.findall(r"\w", each)))
         word = chance.choice(re.findall(r"\w+", line))
         trial.plant("relevant: a cited word changes", {path: old.replace(line, line.replace(word, "seven", 1))}, id_)
         trial.plant("relevant: a cited line goes", {path: old.replace(line, "")}, id_)
-        trial.plant("unrelated: a cited note is renamed", {path: None, path.replace(".md", " old.md"): old})
+        trial.plant("unrelated: a cited note is renamed", {path: Path(path.replace(".md", " old.md"))})
         trial.plant("unrelated: cited lines move down", {path: old.replace(line, "\n\n" + line)})
         trial.plant("unrelated: a line in a cited note", {path: f"{old}\n{chance.choice(CHATTER)}\n"})
 

@@ -4,6 +4,7 @@ import asyncio
 import os
 import subprocess
 from datetime import date, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -36,9 +37,13 @@ class Shelf:
         claude.default = lambda request: [cite(request, "It is oak.", "The worktop")]
 
     def has(self, files):
-        write(self.folder, {path: content for path, content in files.items() if content is not None})
-        for path in [path for path, content in files.items() if content is None]:
-            (self.folder / path).unlink()
+        """In place of its content, a file may have None to be deleted, or the path that it is renamed to."""
+        write(self.folder, {path: content for path, content in files.items() if isinstance(content, str)})
+        for path, content in files.items():
+            if content is None:
+                (self.folder / path).unlink()
+            elif isinstance(content, Path):
+                (self.folder / path).rename(self.folder / content)
         self.app.index(self.folder)
 
     def keep(self, question=QUESTION, *calls):
@@ -109,8 +114,8 @@ def test_changes_that_have_nothing_to_do_with_it_leave_it_fresh(shelf):
         {"Kitchen.md": KITCHEN + "\nRing the dentist.\n"},
         {"Kitchen.md": f"# Kitchen\n\n{FITTERS}\n\n\n{WORKTOP}  \n".replace("\n", "\r\n")},
         {"Kitchen.md": KITCHEN},
-        {"Kitchen.md": None, "Home/Cooking place.md": KITCHEN},
-        {"Home/Cooking place.md": KITCHEN.replace(WORKTOP, ""), "Decisions.md": f"# Decisions\n\n{WORKTOP}\n"},
+        {"Kitchen.md": Path("Cooking place.md")},
+        {"Cooking place.md": KITCHEN.replace(WORKTOP, ""), "Decisions.md": f"# Decisions\n\n{WORKTOP}\n"},
     ]:
         assert shelf.reasons(files) == "", files
     shelf.app.index(rebuild=True)
@@ -132,7 +137,7 @@ def test_anything_in_the_note_that_the_question_is_about_counts(shelf):
 def test_a_query_counts_only_when_its_result_differs(shelf):
     shelf.keep("What did I spend?", call("query_tables", sql="SELECT sum(amount) FROM spending", title="Total"))
     assert shelf.reasons({"Spending.csv": "Payee,Amount\nBakery,5\nThe Bistro,10\n"}) == ""
-    assert shelf.reasons({"Spending.csv": None, "Costs.csv": "Payee,Amount\nBakery,5\nThe Bistro,10\n"}) == ""
+    assert shelf.reasons({"Spending.csv": Path("Costs.csv")}) == ""
     said = shelf.reasons({"Costs.csv": "Payee,Amount\nBakery,5\nThe Bistro,12\n"})
     assert "“Total” now gives another result, since Costs" in said
 
@@ -150,7 +155,7 @@ def test_a_query_counts_only_when_its_result_differs(shelf):
         (call("list_tasks"), {"A.md": "x"}, {"Garden.md": FILES["Garden.md"].replace("[ ] Mow", "[x] Mow")}),
         (
             call("list_notes", where="status=unread"),
-            {"Books/Dune.md": None, "Books/Dune 1.md": FILES["Books/Dune.md"]},
+            {"Books/Dune.md": Path("Books/Dune 1.md")},
             {"Books/Dune 1.md": "Read."},
         ),
         (call("read_notes", under="Books"), {"A.md": "x y z"}, {"Books/Emma.md": "A matchmaker."}),
@@ -351,6 +356,7 @@ def test_a_question_that_was_erased_is_never_asked_again(shelf):
     shelf.claude.will([call("remember", text="The user is called Quokka", user_words="Remember")], [text("Oak.")])
     turn = shelf.app.ask(f"Remember that I am called Quokka. {QUESTION}")
     shelf.id = shelf.app.answers.keep(turn.conversation).id
+    shelf.claude.default = lambda _: [text("Oak.")]
     version = shelf.refresh()
     shelf.app.forget(shelf.app.memories.recent()[0].id)
     assert "erased" in shelf.reasons()

@@ -107,13 +107,16 @@ class Check:
         return note if is_there else self._engine.note_indexer.moved_to(note) or note
 
     def _has_moved(self, line: str, origin: Source) -> bool:
-        """Whether the line now stands in another note, which has been written to since the answer."""
-        found = self._ranking.catalog.matches(line, NO_FILTERS) if len(line) >= TELLING_LINE_CHARS else []
+        """Whether the line now stands in one other note. A line that several have is a template's."""
+        catalog = self._ranking.catalog
+        found = catalog.matches(line, NO_FILTERS) if len(line) >= TELLING_LINE_CHARS else []
         places = {each.line.source for each in found if _lines(each.line.text) == [line] and not each.line.author}
-        # A line that many notes have is a template's.
-        places = {place for place in places - {origin} if len(places) == 1 and self._is_newer(place)}
+        places.discard(origin)
+        # An older copy is no move. But a rename keeps the file's time, and the index may have no record of it.
+        if len(places) != 1 or not (self._is_newer(*places) or not catalog.modified(origin)):
+            return False
         self.watched |= places
-        return bool(places)
+        return True
 
     def _is_newer(self, note: Source) -> bool:
         return self._ranking.catalog.modified(note) > self._turn.steps[0].time

@@ -51,7 +51,7 @@ def clip_page(context: TurnContext, given: ClipPage) -> ToolOutput:
     if page is None:
         return _proposed(context, given.url)
     folder, place = folder_and_path(context, clean(given.to))
-    draft = clipping(context, folder, place, given.url, page.note(), clean(given.summary))
+    draft = clipping(context, folder, place, page.attachment, page.note(), clean(given.summary))
     return propose(context, [draft], f"keeping the page as {draft.label}", named=(page.source,))
 
 
@@ -82,7 +82,7 @@ def _proposed(context: TurnContext, url: str) -> ToolOutput:
         raise NotesError(f"It was not opened: {problem}.")
     if context.parts.placeholders.hidden(url) != url:
         raise NotesError("That address holds a key or a password, so it is opened only if the user types it.")
-    summary = f"{url}\nYou did not type this address. {site_of(url)} will see all of it."
+    summary = f"{url}\n(You did not type this address. {site_of(url)} will see all of it.)"
     remark = (
         "Not opened, since the user did not type that address. They are shown it, and if they agree you get the page "
         "with the question anew. For now, say what you know so far."

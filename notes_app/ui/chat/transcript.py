@@ -1,23 +1,23 @@
 """The conversation as it is drawn: stored turns, and the reply that is streaming in."""
 
 import tkinter as tk
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from notes_app.conversations.turns import Turn
-from notes_app.core.words import plain_prose
 from notes_app.services.conversations import PageOfTurns, TurnDetails
-from notes_app.ui.actions import Action, FoldedPart, LoadTurns, ResultPart, Suggest
+from notes_app.ui.actions import Action, FoldedPart, LoadTurns, ResultPart
 from notes_app.ui.change_cards import Reviewer
 from notes_app.ui.chat.turn_lines import Look, turn_lines
 from notes_app.ui.chat.turns import RunningTurn
 from notes_app.ui.context import Context
 from notes_app.ui.messages import Suggested
 from notes_app.ui.richtext import markdown
-from notes_app.ui.richtext.lines import GAP, Line, Room, line, link, pill, shortened
+from notes_app.ui.richtext.lines import GAP, Line, Room, line, link
 from notes_app.ui.richtext.view import RichText, index_of
 from notes_app.ui.toolkit.platform import MODIFIER_NAME
 from notes_app.ui.toolkit.theme import Theme
+from notes_app.ui.views.today import suggestion_lines
 from notes_app.workers.events import IndexState, SettingsChanged
 
 
@@ -136,14 +136,6 @@ def _empty_conversation(private: bool, suggestions: list[str], room: Room) -> li
     lines += [line(tip, tags="ui muted centre") for tip in tips]
     lines += [GAP, GAP]
     return lines + suggestion_lines(suggestions, room, tags="ui centre tight")
-
-
-def suggestion_lines(questions: Sequence[str], room: Room, tags: str) -> list[Line]:
-    lines = []
-    for question in questions:
-        label = shortened(plain_prose(question), room, room.width - room.measure("MMM"))
-        lines += [line(*pill(label, "raised", Suggest(question), radius=12), tags=tags), GAP]
-    return lines
 
 
 class SuggestedQuestions:

@@ -28,12 +28,13 @@ from notes_app.ui.actions import (
     OpenRecalled,
     ResultPart,
     SaveAsNote,
+    ShowAnswerMenu,
     ShowSources,
     ShowSummary,
     ToggleFold,
 )
 from notes_app.ui.change_cards import CardState, cards
-from notes_app.ui.kept_answers import ShowAnswerMenu, answer_card, earlier_version_card, with_differences
+from notes_app.ui.kept_answers import answer_card, earlier_version_card, with_differences
 from notes_app.ui.labels import cited_passages, excerpt, number_of, path_and_place, short_file_name, title_of
 from notes_app.ui.messages import OpenClaudeSettings
 from notes_app.ui.proposal_cards import proposal_card, text_card
@@ -300,7 +301,8 @@ def _chips(turn: Turn) -> list[Run]:
 
 
 def _preview(passage: Hit) -> str:
-    where = dotted(title_of(passage), passage.place if passage.source.is_file else passage.id * (passage.kind == "web"))
+    place = passage.id if passage.kind == "web" else passage.place if passage.source.is_file else ""
+    where = dotted(title_of(passage), place)
     return f"{where}\n{excerpt(passage, PREVIEW_CHARS)}"
 
 

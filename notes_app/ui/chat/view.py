@@ -13,7 +13,7 @@ from notes_app.conversations.turns import Turn, is_private, new_conversation_id
 from notes_app.core.hits import Filters
 from notes_app.core.sources import Source
 from notes_app.ui import actions
-from notes_app.ui.actions import Command, LoadTurns
+from notes_app.ui.actions import AnswerAction, Command, LoadTurns, RefreshAnswer
 from notes_app.ui.change_cards import ChangeAction, Reviewer
 from notes_app.ui.chat.composer import Composer
 from notes_app.ui.chat.reply_actions import use_reply
@@ -23,7 +23,7 @@ from notes_app.ui.chat.unsent import UnsentQuestion
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import confirm
 from notes_app.ui.dialogs.read_all import ReadAllDialog
-from notes_app.ui.kept_answers import AnswerAction, RefreshAnswer, act_on_answer
+from notes_app.ui.kept_answers import act_on_answer
 from notes_app.ui.messages import CardsChanged, Flash, Notice, ShowView, TurnSelected
 from notes_app.ui.proposal_cards import Decide, decide
 from notes_app.ui.richtext.view import RichText

@@ -2,7 +2,7 @@
 
 import time
 import tkinter as tk
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from enum import Enum, auto
@@ -17,17 +17,17 @@ from notes_app.core.hits import Hit
 from notes_app.core.period import around, shifted
 from notes_app.core.text import counted
 from notes_app.core.times import start_of
+from notes_app.core.words import plain_prose
 from notes_app.formats.tasks import without_planning
 from notes_app.search.listing import ListedTask
-from notes_app.ui.actions import Action, Suggest
+from notes_app.ui.actions import Action, AnswerAction, Suggest
 from notes_app.ui.capture import CaptureBox
-from notes_app.ui.chat.transcript import suggestion_lines
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import ask_line
-from notes_app.ui.kept_answers import AnswerAction, answer_card
+from notes_app.ui.kept_answers import answer_card
 from notes_app.ui.labels import excerpt, icon_of, title_of
 from notes_app.ui.messages import OpenSource, ShowView, Suggested, TodayLoaded
-from notes_app.ui.richtext.lines import GAP, Line, Room, Run, clipped, icon, line, link, shortened, styled
+from notes_app.ui.richtext.lines import GAP, Line, Room, Run, clipped, icon, line, link, pill, shortened, styled
 from notes_app.ui.richtext.view import READABLE_WIDTH, RichText
 from notes_app.ui.toolkit.bindings import Debounce
 from notes_app.ui.toolkit.menus import Item, pop_up_at
@@ -330,3 +330,11 @@ def _change_lines(today: "Today") -> list[Line]:
     ]
     more = len(lines) - CHANGES_SHOWN
     return lines[:CHANGES_SHOWN] + ([line(link(f"{more:,} more", opens), tags="small padded")] if more > 0 else [])
+
+
+def suggestion_lines(questions: Sequence[str], room: Room, tags: str) -> list[Line]:
+    lines = []
+    for question in questions:
+        label = shortened(plain_prose(question), room, room.width - room.measure("MMM"))
+        lines += [line(*pill(label, "raised", Suggest(question), radius=12), tags=tags), GAP]
+    return lines

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 import pytest
 
 from notes_app.services import today as service
-from notes_app.ui.actions import KeepAnswer, Suggest
-from notes_app.ui.kept_answers import OpenReason, RefreshAnswer, answer_commands
+from notes_app.ui.actions import KeepAnswer, OpenReason, RefreshAnswer, Suggest
+from notes_app.ui.kept_answers import answer_commands
 from notes_app.ui.views.today import Tick, Untick
 from notes_app.workers.events import IndexState
 from tests.support.claude_server import Failure, cite, text
@@ -18,6 +18,11 @@ WORKTOP = "# Worktop\n\nThe worktop will be oiled oak.\n"
 @pytest.fixture
 def today(ui):
     return ui.views["Today"].widget
+
+
+def rows(ui):
+    tree = ui.window.sidebar.tree
+    return [tree.item(row, "text") for row in tree.get_children()]
 
 
 def choose(items, label):
@@ -87,12 +92,12 @@ def test_an_answer_is_kept_goes_stale_and_is_refreshed_with_its_differences_mark
     ui.ask("Which wood is the worktop?")
     ui.follow(KeepAnswer)
     ui.shows("up to date")
-    ui.until(lambda: "Kept answers" in ui.titles())
+    ui.until(lambda: "Kept answers" in rows(ui))
 
     ui.window.sidebar.today.invoke()
     write(notes, {"Worktop.md": WORKTOP.replace("oak", "ash")})
     ui.shows("A line that it cites has changed in Worktop.", today.page)
-    assert "Refresh · about $" in ui.text(today.page) and any("•" in title for title in ui.titles())
+    assert "Refresh · about $" in ui.text(today.page) and any("•" in title for title in rows(ui))
     ui.follow(OpenReason, today.page)
     assert ui.reads("Worktop.md").opened.note.marked == (3, 3)
 
@@ -109,7 +114,7 @@ def test_an_answer_is_kept_goes_stale_and_is_refreshed_with_its_differences_mark
     ui.shows("This is an earlier version")
     choose(answer_commands(ui.context, ui.app.answers.listed()[0]), "Stop keeping")
     ui.push(ui.dialog("Stop keeping"), "Stop keeping")
-    ui.until(lambda: "Kept answers" not in ui.titles())
+    ui.until(lambda: "Kept answers" not in rows(ui))
 
 
 def test_a_kept_answer_opens_from_the_sidebar_and_can_be_renamed_and_followed_up(ui, claude):
@@ -118,7 +123,7 @@ def test_a_kept_answer_opens_from_the_sidebar_and_can_be_renamed_and_followed_up
     (answer,) = ui.until(ui.app.answers.listed)
     ui.context.perform(lambda: ui.app.answers.rename(answer.id, "Oven"))
     ui.window.new_conversation()
-    ui.until(lambda: "Oven" in ui.titles())
+    ui.until(lambda: "Oven" in rows(ui))
     ui.window.sidebar.tree.selection_set(f"answer {answer.id}")
     ui.shows("Kept answer of")
     ui.ask("And for how long?")
