@@ -23,6 +23,7 @@ from notes_app.core.errors import NotesError
 from notes_app.core.hits import Filters
 from notes_app.core.text import letters
 from notes_app.core.web_addresses import problem_with
+from notes_app.core.words import plain_prose
 from notes_app.formats.child import Supervisor, Work
 from notes_app.formats.dates import find_day
 from notes_app.formats.markdown import CLIPPING_TAG, lines_of_code
@@ -72,7 +73,8 @@ def _as_attachment(parts: Parts, found: dict[str, Any]) -> Attaching:
     name = _file_name(stem) + (f".{name_from(ending)}" if name_from(ending) else "")
     if found["is_page"] or format_name(name) == "Markdown":
         text = _without_scripts(found["text"]) if found["is_page"] else _defused(found["text"])
-        title = found["title"].removesuffix("¶") or stem
+        opening = _OPENING_HEADING.match(text)
+        title = found["title"].removesuffix("¶") or (plain_prose(opening["title"]) if opening else stem)
         head = _front_matter(title, found["url"], found["author"], found["published"])
         return read_text(f"{_file_name(title)}.md", head + _with_heading(title, text))
     if not found["data"]:

@@ -77,6 +77,22 @@ def test_legacy_charsets(site, words, charset, stated):
     assert words in download(site.has("/old", Served(body, kind))).text
 
 
+def test_a_charset_in_the_page_beats_a_guess_and_a_byte_order_mark_beats_the_header(site):
+    words = "Żółć i sążeń"
+    latin2 = f'<meta charset="iso-8859-2"><p>{words}</p>'.encode("iso-8859-2")
+    assert words in download(site.has("/a", Served(latin2, "text/html"))).text
+    marked = f"<p>{words}</p>".encode("utf-8-sig")
+    assert words in download(site.has("/b", Served(marked, "text/html; charset=iso-8859-1"))).text
+
+
+def test_a_page_that_only_sends_on_is_a_redirect_like_any_other(proxy):
+    def sends_to(url):
+        return proxy.has("http://news.example/a", f'<meta http-equiv="refresh" content="0; url={url}"><p>Moved</p>')
+
+    assert OIL in download(sends_to(proxy.has("http://other.example/oak"))).text
+    assert "your own network" in refusal(sends_to(proxy.has("http://router.example/oak")))
+
+
 @pytest.mark.parametrize(
     ("served", "cause"),
     [
@@ -187,3 +203,8 @@ def test_only_plain_web_addresses_are_opened(url):
 def test_an_address_counts_as_typed_only_whole(typed, counts):
     url = "https://a.example/wiki/Oak_(wood)"
     assert stands_in(url, typed.format(url)) is counts
+
+
+def test_an_address_is_the_same_with_its_letters_percent_encoded_but_not_its_separators():
+    assert stands_in("https://a.example/K%C3%BCche", "Read https://a.example/Küche")
+    assert not stands_in("https://a.example/a/b", "Read https://a.example/a%2Fb")

@@ -1,6 +1,7 @@
 """Reading a link and keeping a page."""
 
 import asyncio
+import threading
 
 import pytest
 
@@ -266,3 +267,21 @@ def test_claude_proposes_a_clipping_with_a_summary_without_writing_the_page_out(
     (change,) = app.changes.listed()
     written = (notes / app.changes.apply(change.id).path).read_text("utf-8")
     assert f"# Caring for oiled oak\n\n> [!summary] Summary by Claude\n> Oil it twice.\n> Wipe it.\n\n{OIL}" in written
+
+
+def test_a_file_of_code_is_kept_as_code_and_a_markdown_file_under_its_heading(app, site, notes):
+    write(notes, {"Clips/Holiday.md": "Films of the holiday.\n"})
+    app.index()
+    script = app.editing.clip(site.has("/oil.py", Served("# TODO: oil\nprint('#oak')\n", "text/plain")))
+    assert script.path.startswith("Clippings/")
+    assert "```\n# TODO: oil\nprint('#oak')\n```" in (notes / script.path).read_text("utf-8")
+    readme = app.editing.clip(site.has("/README.md", Served("# Oil tool\n\nRun it.\n", "text/plain")))
+    assert readme.path == "Clippings/Oil tool.md"
+
+
+def test_a_clipping_that_is_cancelled_writes_nothing(app, site, notes):
+    stopped = threading.Event()
+    stopped.set()
+    with pytest.raises(NotesError):
+        app.editing.clip(site.has("/oak"), stopped=stopped)
+    assert not (notes / "Clippings").exists()

@@ -88,7 +88,7 @@ def test_it_follows_the_folder_and_midnight_and_otherwise_rests(ui, today, notes
 def test_an_answer_is_kept_goes_stale_and_is_refreshed_with_its_differences_marked(ui, today, claude, notes):
     write(notes, {"Worktop.md": WORKTOP})
     ui.shows("Worktop", today.page)
-    claude.will(lambda request: [cite(request, "You chose oiled oak.", "oiled oak")])
+    claude.will(lambda request: [cite(request, "You chose oiled oak.", "will be oiled oak")])
     ui.ask("Which wood is the worktop?")
     ui.follow(KeepAnswer)
     ui.shows("up to date")
