@@ -15,6 +15,7 @@ from pathlib import Path
 
 from PIL import Image, ImageGrab
 
+from notes_app.ui.actions import KeepAnswer
 from tests.support.claude_server import KEY, ClaudeServer, blank_form, call, cite, text
 from tests.support.system import use_virtual_screen
 from tests.support.window_driver import Driver
@@ -96,6 +97,26 @@ def take_the_chart(ui, claude):
         chart.event_generate(event, x=round(december.x), y=round(december.y))
     ui.until(lambda: ui.reader.sheets)
     save(ui, "chart")
+
+
+def take_today(ui, claude):
+    """Keeps two answers, and outdates one of them."""
+    for question, reply in ((BOILER, boiler_answer), (WORKTOP, worktop_answer)):
+        converse(ui, claude, question, reply)
+        ui.follow(KeepAnswer)
+        ui.shows("up to date")
+    folder = Path(ui.app.folders.listed()[0].path)
+    for note in folder.rglob("*.md"):
+        if "£1,460" in (content := note.read_text("utf-8")):
+            note.write_text(content.replace("£1,460", "£1,520"), "utf-8")
+    days = {"Ring the fitter": 0, "Send the meter reading": -2, "Book the boiler service": 3}
+    tasks = (f"- [ ] {task} 📅 {date.today() + timedelta(ahead)}\n" for task, ahead in days.items())
+    (folder / "home" / "Errands.md").write_text("".join(tasks), "utf-8")
+    ui.choose("View", "Today")
+    for words in ("Ring the fitter", "has changed"):
+        ui.shows(words, ui.views["Today"].widget.page)
+    ui.indexed()
+    save(ui, "today")
 
 
 def isolate(home, claude):
@@ -188,6 +209,9 @@ def take_pictures(ui, claude):
     ui.click("boiler is a combi", dialog.page)
     ui.shows("Stop using", dialog.page)
     save(ui, "memory", dialog)
+    dialog.destroy()
+
+    take_today(ui, claude)
 
 
 def main():
