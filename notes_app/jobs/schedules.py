@@ -27,7 +27,7 @@ async def refresh_in_the_background(parts: Parts, _job: Job) -> Callable[[], Non
 
 
 async def refresh_due(parts: Parts) -> dict[int, str]:
-    """Returns the answers that it asked afresh, each with its problem or "". One process does this at a time."""
+    """Returns the answers that it tried to refresh, each with its problem or "". One process does this at a time."""
     # Imported late, since looking for due answers must not load the checks.
     from notes_app.assistant.kept.watching import check_answers
 
@@ -43,7 +43,9 @@ async def refresh_due(parts: Parts) -> dict[int, str]:
         await asyncio.to_thread(parts.upkeep.with_repair, lambda: check_answers(parts))
         for answer in kept.due(today):
             is_served = True
-            if answer.reasons:
+            if problem := _problem_with_the_folders(parts, answer):
+                outcomes[answer.id], is_served = problem, False
+            elif answer.reasons:
                 outcomes[answer.id], is_served = await _refresh(parts, answer)
             with parts.database.write():
                 kept.set_problem(answer.id, outcomes.get(answer.id, ""))
@@ -54,6 +56,19 @@ async def refresh_due(parts: Parts) -> dict[int, str]:
     return outcomes
 
 
+def _problem_with_the_folders(parts: Parts, answer: KeptAnswer) -> str:
+    """While a drive is away, the answer can be neither judged nor refreshed. Its mount point may be there, empty."""
+    used = {hit.folder for hit in parts.conversations.turn(*answer.latest[:2]).hits if hit.source.is_note}
+    try:
+        for folder in parts.engine.folders.require_some():
+            folder.require()
+            if folder.source("").folder in used and not parts.engine.catalog().children_of(folder.source("")):
+                return f"There are no notes in {folder.name}."
+    except NotesError as error:
+        return str(error)
+    return ""
+
+
 async def _refresh(parts: Parts, answer: KeptAnswer) -> tuple[str, bool]:
     """Returns the problem, and whether the period is seen to. A try that was paid for is not made again."""
     from notes_app.assistant.kept.refreshing import question_again, with_cost
@@ -62,8 +77,6 @@ async def _refresh(parts: Parts, answer: KeptAnswer) -> tuple[str, bool]:
 
     try:
         parts.settings.require_fit_for_sending()
-        for folder in parts.engine.folders.require_some():
-            folder.require()
         await asyncio.to_thread(parts.api.endpoint)
         if cost := with_cost(parts, answer).cost:
             parts.api.require_room_for(cost, "Refreshing it", "refresh it less often")

@@ -82,6 +82,11 @@ class ListedTask:
     status: TaskStatus
     due: str
 
+    @property
+    def planned(self) -> str:
+        """The day on which the task calls for attention: when it is scheduled, or due if that is sooner."""
+        return min(filter(None, (self.due, scheduled_in(self.hit.text))), default="")
+
     def is_planned_in(self, period: Period) -> bool:
         """Whether the task is due or scheduled in the period."""
         return period.holds(self.due) or period.holds(scheduled_in(self.hit.text))

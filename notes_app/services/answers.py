@@ -65,7 +65,7 @@ class AnswerService:
         return asked
 
     def refresh_due(self) -> dict[int, str]:
-        """Returns the answers that were asked afresh, each with its problem or ""."""
+        """Returns the answers that it tried to refresh, each with its problem or ""."""
         from notes_app.jobs.schedules import refresh_due
         from notes_app.services.asking import run_to_end
 

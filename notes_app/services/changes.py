@@ -14,6 +14,7 @@ from pathlib import Path, PurePosixPath
 
 from notes_app.assistant.parts import Parts
 from notes_app.conversations.export import reply_markdown, reply_title
+from notes_app.conversations.kept_answers import KeptAnswers
 from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError, explain
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
@@ -304,7 +305,10 @@ class ChangeService:
 
         folder, subfolder = self._folder_at(place)
         # The date in front also keeps clear of hidden names and Windows' reserved ones.
-        title = f"{date.today()} {name_from(reply_title(self._reply(conversation, turn_id))) or 'Reply'}"
+        kept = KeptAnswers(self._parts.conversations).in_conversation(conversation)
+        titles = [answer.title for answer in kept if answer.latest.turn == turn_id]
+        title = next(iter(titles), reply_title(self._reply(conversation, turn_id)))
+        title = f"{date.today()} {name_from(title) or 'Reply'}"
         names = (title if copy == 1 else f"{title} {copy}" for copy in count(1))
         name = next(name for name in names if not os.path.lexists(folder.root / subfolder / f"{name}.md"))
         return SuggestedName(name, place, sorted(places))

@@ -153,11 +153,11 @@ class ConversationService:
         store = self._parts.conversations
         details = {each.turn.id: each for each in shown}
         for answer in KeptAnswers(store).in_conversation(conversation):
-            from notes_app.assistant.kept.refreshing import with_cost
+            from notes_app.assistant.kept.refreshing import all_said, with_cost
 
             for before, version in pairwise((None, *answer.versions)):
                 if version and version.conversation == conversation and version.turn in details:
-                    text = store.turn(before.conversation, before.turn).answer if before else ""
+                    text = all_said(store.turn(before.conversation, before.turn)) if before else ""
                     kept = with_cost(self._parts, answer)
                     details[version.turn] = replace(details[version.turn], kept=kept, answer_before=text)
         return list(details.values())

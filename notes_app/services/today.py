@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from notes_app.assistant.parts import Parts
 from notes_app.conversations.kept_answers import KeptAnswer
 from notes_app.core.hits import NO_FILTERS, Hit
-from notes_app.formats.tasks import scheduled_in
 from notes_app.proposals.change import NoteChange, visible
 from notes_app.search.listing import ListedTask
 from notes_app.services.answers import AnswerService
@@ -25,11 +24,6 @@ class Today:
     changes: tuple[NoteChange, ...] = ()
     # Each note with the time of its last change.
     recent: tuple[tuple[Hit, float], ...] = ()
-
-
-def planned_day(task: ListedTask) -> str:
-    """A task calls for attention on the day that it is scheduled, or on its due date if that is sooner."""
-    return min(filter(None, (task.due, scheduled_in(task.hit.text))), default="")
 
 
 class TodayService:
@@ -54,8 +48,8 @@ class TodayService:
         if not parts.engine.indexed_folders():
             return Today(today, answers=answers, changes=tuple(changes))
         catalog = parts.engine.catalog()
-        planned = [(planned_day(task), task) for task in catalog.tasks(NO_FILTERS, "open", date.max.isoformat())]
+        planned = [(task.planned, task) for task in catalog.tasks(NO_FILTERS, "open", date.max.isoformat())]
         now, soon = today.isoformat(), (today + timedelta(DAYS_AHEAD)).isoformat()
         due = sorted((task for day, task in planned if day <= now), key=lambda task: min(task.due, now), reverse=True)
-        coming = sorted((task for day, task in planned if now < day <= soon), key=planned_day)
+        coming = sorted((task for day, task in planned if now < day <= soon), key=lambda task: task.planned)
         return Today(today, tuple(due), tuple(coming), answers, tuple(changes), tuple(catalog.recent(RECENT_NOTES)))

@@ -34,7 +34,7 @@ class CaptureBox(ttk.Frame):
         self.only_the_link = ttk.Button(
             self._below, text="Add only the link", style="Quiet.TButton", command=partial(self.submit, as_line=True)
         )
-        placeholder = "Add a thought, a link or “- [ ] a task” to today’s note"
+        placeholder = "Add a thought, a link or “- [ ] a task”"
         # The field reports an edit before it has made it.
         edited = Debounce(self, 1, self._show_what_enter_does)
         self.line = Field(self, text, placeholder=placeholder, changed=edited, width=10)

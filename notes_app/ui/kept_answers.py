@@ -28,10 +28,11 @@ def answer_card(answer: KeptAnswer, room: Room, summary: str = "") -> list[Line]
     state: list[Run] = [styled(dotted(_schedule_of(answer), "up to date"), "small muted")]
     if answer.reasons:
         state = button(dotted("Refresh", _cost_of(answer)), RefreshAnswer(answer))
-    width = room.width - room.measure("".join(run.text for run in state) + "MMMMMM")
+    beside = [] if is_narrow(room) else state
+    width = room.width - room.measure("".join(run.text for run in beside) + "MMMMMM")
     title = link(shortened(answer.title, room, width), OpenAnswer(answer), tags="ui_bold")
     more = icon("ellipsis", ShowAnswerMenu(answer), "Refresh, schedule, rename, earlier versions")
-    lines = [line(title, "\t", *state, "  ", more, tags="card ends ui tight")]
+    lines = [line(title, "\t", *beside, "  ", more, tags="card ends ui tight")]
     for reason in answer.reasons:
         action: Hashable = OpenReason(answer, reason) if reason.note else None
         lines.append(line(link(reason.text, action, tags="amber"), tags="card small"))
@@ -39,7 +40,13 @@ def answer_card(answer: KeptAnswer, room: Room, summary: str = "") -> list[Line]
         lines.append(line(f"The scheduled refresh failed. {answer.problem}", tags="card small danger"))
     if summary and not answer.reasons:
         lines.append(line(summary, tags="card small muted"))
+    if not beside:
+        lines.append(line(*state, tags="card ui"))
     return [*boxed("card", lines), GAP]
+
+
+def is_narrow(room: Room) -> bool:
+    return room.width < room.measure("n" * 50)
 
 
 def earlier_version_card(answer: KeptAnswer) -> list[Line]:

@@ -125,6 +125,8 @@ def plant_changes(trial, kept, taken):
         back = "\n".join([*lines[:at], line, *lines[at:]])
         trial.plant("relevant: evidence comes into its note", {path: back}, id_)
         trial.plant("relevant: evidence comes in a new note", {"New.md": f"# {Path(path).stem}\n\n{line}\n"}, id_)
+        jottings = "\n".join([*chance.sample(CHATTER, 2), line, *chance.sample(CHATTER, 2)])
+        trial.plant("relevant: evidence comes among jottings", {"Today.md": jottings}, id_)
 
     sent = {hit.path for turn in kept.values() for hit in turn.hits}
     for _ in range(CHANGES_OF_EACH_KIND):

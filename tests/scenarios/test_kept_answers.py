@@ -10,6 +10,7 @@ import pytest
 
 from notes_app.app import NotesApp
 from notes_app.assistant.kept import staleness, watching
+from notes_app.assistant.kept.refreshing import all_said, sentences_only_in
 from notes_app.conversations.kept_answers import KeptAnswer
 from notes_app.conversations.turns import new_conversation_id
 from notes_app.core.errors import NotesError
@@ -106,6 +107,48 @@ def test_a_reason_leads_to_the_line(shelf):
     assert (note.key, line) == ("Kitchen.md", 7)
 
 
+def test_a_changed_line_is_quoted_and_found_where_it_is_now(shelf):
+    shelf.keep()
+    shelf.reasons({"Kitchen.md": "Tiles\n\nTaps\n\n" + KITCHEN.replace("oak", "ash")})
+    ((said, _, line),) = shelf.answer.reasons
+    assert "It was “The worktop will be oiled oak" in said and line == 7
+
+
+def test_a_line_that_outdates_a_cited_one_counts_among_other_jottings(shelf):
+    shelf.has({"Tom.md": "Tom owes £420 of November rent.\n"})
+    shelf.claude.default = lambda request: [cite(request, "Tom does.", "£420")]
+    shelf.keep("Who owes me money?")
+    day = "- Long walk on the beach\n- Made soup\n{}- Watched a film with Anna\n"
+    assert shelf.reasons({"Day.md": day.format("- The sofa was £420\n")}) == ""
+    assert "“Tom paid the November rent”" in shelf.reasons({"Day.md": day.format("- Tom paid the November rent\n")})
+    assert shelf.answer.reasons[0].line == 3
+
+
+def test_text_that_the_search_model_cannot_read_must_share_a_word(shelf):
+    shelf.has({"Osaka.md": "大阪の家賃は月8万円です。"})
+    shelf.claude.default = lambda request: [cite(request, "8万円。", "8万円")]
+    shelf.keep("大阪の家賃はいくら？")
+    assert shelf.reasons({"Day.md": "今日はラーメンを食べた"}) == ""
+    assert shelf.reasons({"Day.md": "家賃が9万円に上がった"})
+
+
+def test_a_note_that_is_renamed_and_edited_at_once_is_followed(shelf):
+    shelf.claude.default = lambda request: [cite(request, "In March.", "14 March")]
+    shelf.has({"Kitchen.md": f"{WORKTOP}\n\nFitters: 14 March.\n"})
+    shelf.keep("When is the oak worktop fitted?")
+    assert shelf.reasons({"Kitchen.md": None, "Refit.md": f"{WORKTOP}\n\nFitters: 14 March.\n\nBuy milk.\n"}) == ""
+
+
+def test_a_passage_whose_vector_comes_during_a_check_is_looked_at_again(shelf, monkeypatch):
+    shelf.keep()
+    write(shelf.folder, {"Call.md": "The joiner says that a beech countertop is cheaper."})
+    shelf.app.index(keywords_only=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(watching._Edits, "could_touch", lambda *_: shelf.app.index() and False)
+        shelf.app.answers.check()
+    assert "Call" in shelf.reasons()
+
+
 def test_changes_that_have_nothing_to_do_with_it_leave_it_fresh(shelf):
     shelf.keep()
     for files in [
@@ -113,6 +156,7 @@ def test_changes_that_have_nothing_to_do_with_it_leave_it_fresh(shelf):
         {"Train.md": "The train leaves at 7:42."},
         {"Kitchen.md": KITCHEN + "\nRing the dentist.\n"},
         {"Kitchen.md": f"# Kitchen\n\n{FITTERS}\n\n\n{WORKTOP}  \n".replace("\n", "\r\n")},
+        {"Kitchen.md": KITCHEN.replace("oiled oak", "**oiled oak**")},
         {"Kitchen.md": KITCHEN},
         {"Kitchen.md": Path("Cooking place.md")},
         {"Cooking place.md": KITCHEN.replace(WORKTOP, ""), "Decisions.md": f"# Decisions\n\n{WORKTOP}\n"},
@@ -140,6 +184,7 @@ def test_a_query_counts_only_when_its_result_differs(shelf):
     assert shelf.reasons({"Spending.csv": Path("Costs.csv")}) == ""
     said = shelf.reasons({"Costs.csv": "Payee,Amount\nBakery,5\nThe Bistro,12\n"})
     assert "“Total” now gives another result, since Costs" in said
+    assert "is gone or excluded" in shelf.reasons({"Costs.csv": None})
 
 
 @pytest.mark.parametrize(
@@ -172,7 +217,9 @@ def test_the_lookups_that_claude_made_are_watched(shelf, lookup, unrelated, rele
 def test_questions_about_tasks_and_periods_watch_all_of_those(shelf):
     shelf.claude.default = lambda _: [text("Not much.")]
     shelf.keep("What are my open tasks?")
-    assert "task" in shelf.reasons({"A.md": "- [ ] Ring the bank"})
+    assert "a task that the answer lacks: “Ring the bank”" in shelf.reasons({"A.md": "- [ ] Ring the bank"})
+    said = shelf.reasons({"A.md": None, "Garden.md": FILES["Garden.md"].replace("[ ] Mow", "[x] Mow")})
+    assert said == "“Mow the lawn” in Garden is done, moved or gone." and shelf.answer.reasons[0].line == 5
 
     shelf.keep("What did I do this week?")
     assert shelf.reasons({"2020-01-01.md": "Went skating."}) == ""
@@ -209,6 +256,17 @@ def test_a_refresh_sees_no_answer_of_claudes_and_the_earlier_version_stays(shelf
     assert (shelf.answer.answer, shelf.reasons(), len(shelf.answer.versions)) == ("Ash.", "", 2)
     assert "quokka" in shelf.app.conversations.turns(shelf.answer.versions[0].conversation)[0].answer
     assert [each.id for each in shelf.app.conversations.recent()] == [shelf.turn.conversation]
+
+
+def test_the_rows_of_a_chart_are_compared_and_a_saved_note_takes_the_answers_name(shelf):
+    query = call("query_tables", sql="SELECT payee, amount FROM spending", chart="bar")
+    shelf.keep("What did I spend?", query)
+    shelf.app.answers.rename(shelf.id, "Outgoings")
+    shelf.has({"Spending.csv": "Payee,Amount\nBistro,12\nBakery,5\n"})
+    shelf.claude.will([query], [text("There you are.")])
+    turn = shelf.refresh()
+    assert sentences_only_in(all_said(shelf.turn), all_said(turn)) == ["Bistro, 10"]
+    assert shelf.app.changes.suggest_name(turn.conversation, turn.id).name.endswith("Outgoings")
 
 
 def test_a_kept_answer_is_no_evidence_for_another_question_until_it_is_dropped(shelf):
@@ -297,6 +355,18 @@ def test_a_schedule_skips_the_request_if_nothing_is_stale(due):
     write(due.folder, {"Kitchen.md": KITCHEN})
     assert due.app.answers.refresh_due() == {} and not due.answer.is_due(date.today())
     assert due.claude.requests == []
+
+
+@pytest.mark.parametrize("leaves_a_mount_point", [False, True])
+def test_a_schedule_waits_for_a_drive_that_is_away(due, leaves_a_mount_point):
+    away = due.folder.rename(due.folder.with_name("away"))
+    if leaves_a_mount_point:
+        due.folder.mkdir()
+    assert due.app.answers.refresh_due()[due.id] and due.claude.requests == []
+    if leaves_a_mount_point:
+        due.folder.rmdir()
+    away.rename(due.folder)
+    assert due.app.answers.refresh_due() == {due.id: ""} and len(due.answer.versions) == 2
 
 
 def test_with_nobody_watching_it_only_reads(due, site):

@@ -38,6 +38,11 @@ class Spending:
     def of_turn(self, turn: int) -> Usage:
         return self._sum("turn = ?", turn)
 
+    def cached_at_first(self, turn: int) -> int:
+        """The tokens that the turn's first request found in the cache, which a later try would not."""
+        sql = "SELECT cache_read FROM usage WHERE turn = ? ORDER BY rowid LIMIT 1"
+        return int(self._database.value(sql, turn) or 0)
+
     def models_of(self, turn: int) -> list[str]:
         return self._database.column("SELECT DISTINCT model FROM usage WHERE turn = ?", turn)
 

@@ -24,16 +24,21 @@ from notes_app.search.ranking.in_time import TimeRanking
 
 # A search is run this deep, so that what climbs a few places is not taken for new.
 DEPTH = 40
+QUOTES_CHARS = 500
 
 
 @dataclass(frozen=True)
 class Lookup:
-    """A "search" is ranked. The other kinds are complete, so any difference in what they give counts."""
+    """Two kinds are ranked. The others are complete, so any difference in what they give counts."""
 
-    kind: Literal["search", "passages", "lines", "notes", "tasks", "tasks asked for"]
+    kind: Literal["search", "like its quotes", "passages", "lines", "notes", "tasks", "tasks asked for"]
     filters: Filters = NO_FILTERS
-    # The query, the exact text, the question about tasks, or the arguments of list_tasks as JSON.
+    # The query, the cited lines, the exact text, the question about tasks, or the arguments of list_tasks as JSON.
     text: str = ""
+
+    @property
+    def is_ranked(self) -> bool:
+        return self.kind in ("search", "like its quotes")
 
     def run(self, ranking: TimeRanking, day: date) -> list[Hit]:
         """`day` is when the answer was written, from which words such as "this week" are counted."""
@@ -44,6 +49,8 @@ class Lookup:
         match self.kind:
             case "search":
                 return ranking.ranked(ranking.as_meant(understand(self.text, day), self.filters), DEPTH, self.filters)
+            case "like its quotes":
+                return ranking.search(self.text, DEPTH, self.filters)
             case "passages":
                 return catalog.passages(self.filters, "")
             case "lines":
@@ -66,6 +73,9 @@ def lookups_behind(turn: Turn, ranking: TimeRanking) -> list[Lookup]:
         # A call that failed gave the answer nothing.
         with suppress(ValidationError, NotesError):
             lookups += _of_a_call(call, day_of_answer(turn))
+    # "Tom has paid" outdates "Tom owes 420", though no search for "who owes me" finds it.
+    if quotes := "\n".join(dict.fromkeys(each.quote for each in turn.citations if each.hit.source.is_note)):
+        lookups.append(Lookup("like its quotes", text=quotes[:QUOTES_CHARS]))
     return [replace(each, filters=each.filters.inside(turn.filters)) for each in dict.fromkeys(lookups)]
 
 

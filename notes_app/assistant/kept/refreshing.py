@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from notes_app.assistant.api.models import cost_of
+from notes_app.assistant.api.models import Usage, cost_of
 from notes_app.assistant.intents import Ask
 from notes_app.assistant.parts import Parts
 from notes_app.conversations.attachments import Attaching
@@ -12,6 +12,7 @@ from notes_app.conversations.turns import Turn, new_conversation_id
 from notes_app.core.errors import NotesError
 from notes_app.core.hits import Hit
 
+ROWS_COMPARED = 200
 _SENTENCE_END = re.compile(r"(?<=[^\d][.!?])\s+|(?<=\d\d[.!?])\s+|(?<=[。！？])|\n+")
 
 
@@ -73,7 +74,14 @@ def with_cost(parts: Parts, answer: KeptAnswer) -> KeptAnswer:
     # A read-all is done by the background model, so its recorded cost is the better guess.
     models = parts.spending.models_of(answer.latest.turn)
     cost = usage.cost if settings.model in models else cost_of(settings.model, replace(usage, searches=0))
-    return replace(answer, cost=cost)
+    cache_lost = cost_of(settings.model, Usage(cache_write=parts.spending.cached_at_first(answer.latest.turn)))
+    return replace(answer, cost=(cost or 0) + cache_lost)
+
+
+def all_said(turn: Turn) -> str:
+    """The answer, and then the rows of its tables and charts."""
+    rows = (row.replace(" | ", ", ") for result in turn.results for row in result.lines(ROWS_COMPARED)[1:])
+    return "\n".join((turn.answer, *rows))
 
 
 def sentences_only_in(text: str, other: str) -> list[str]:

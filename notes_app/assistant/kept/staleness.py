@@ -12,6 +12,8 @@ from contextlib import suppress
 from datetime import date
 from functools import cached_property
 
+from rapidfuzz import fuzz, process
+
 from notes_app.assistant.context import TurnContext
 from notes_app.assistant.kept.lookups import Lookup, day_of_answer, lookups_behind, period_that_has_moved, periods_in
 from notes_app.assistant.parts import Parts
@@ -26,6 +28,7 @@ from notes_app.core.sources import Source
 from notes_app.core.words import content_words, plain_prose
 from notes_app.formats.markup import PLACEHOLDER
 from notes_app.formats.passages import BLOB
+from notes_app.formats.tasks import without_planning
 from notes_app.search.questions.understanding import understand
 from notes_app.search.ranking.in_time import TimeRanking
 from notes_app.search.tables.query import QueryRefused, run_query
@@ -34,15 +37,26 @@ from notes_app.search.tables.table_set import TableSet
 
 # So many of a search's hits count as its best.
 AMONG_THE_BEST = 8
+# A search for the cited lines finds their own passages first, and its test of a new line is strict.
+AMONG_THE_LIKEST = 16
 # The baseline also has all lines of so many leading notes, since an edit moves lines from one passage to the next.
 LEADING_NOTES = 10
 LINES_OF_A_LEADING_NOTE = 400
-# New lines that are this close to a cited passage speak of the same thing, even in other words than the question's.
+# A new line that is this close to a cited one speaks of the same thing, even in other words than the question's.
 CLOSE_TO_A_QUOTE = 0.4
+# It has to be closer if it stands neither in a cited note nor in a passage that matches the question.
+VERY_CLOSE_TO_A_QUOTE = 0.6
+MOST_QUOTED_LINES = 30
 # A shorter line may well stand in another note by chance.
 TELLING_LINE_CHARS = 25
 MAX_NOTES_NAMED = 3
+SHOWN_CHARS = 70
 _FINGERPRINT_DIGITS = 8
+# Another bullet, or bold type, leaves a line the same.
+_FIGURE = re.compile(r"[$£€¥]?\d[\d.,]*")
+_LOOKS = re.compile(r"^[-*+] |\*\*|==")
+
+Numbered = tuple[int, str]
 
 
 class Check:
@@ -53,6 +67,7 @@ class Check:
         self._engine = parts.engine
         self._ranking = ranking
         self._turn = turn
+        self._citations = [each for each in turn.citations if each.hit.source.is_note]
         self.lookups = lookups_behind(turn, ranking)
         # For each lookup: the fingerprints, joined without a gap.
         self.baseline = dict(baseline or {})
@@ -80,43 +95,55 @@ class Check:
         news = {reason.note or reason.text: reason for lookup in self.lookups for reason in self._of_lookup(lookup)}
         others = [reason for reason in news.values() if reason.note is None or reason.note not in named]
         if len(others) > MAX_NOTES_NAMED + 1:
-            others[MAX_NOTES_NAMED:] = [Reason(f"So have {len(others) - MAX_NOTES_NAMED:,} more notes.")]
+            others[MAX_NOTES_NAMED:] = [Reason(f"There is more in {len(others) - MAX_NOTES_NAMED:,} other notes.")]
         return list(dict.fromkeys(reasons + others))
 
     def _of_citations(self) -> Iterator[Reason]:
         told = set()
-        for citation in self._turn.citations:
-            if not citation.hit.source.is_note or (note := self._now(citation.hit.source)) in told:
+        for citation in self._citations:
+            if (note := self._now(citation.hit.source)) in told:
                 continue
             self.watched.add(note)
-            present = self._ranking.catalog.lines_of(note)
-            lost = Counter(_lines(citation.quote)) - Counter(_lines("\n".join(present)))
+            present = _lines("\n".join(self._ranking.catalog.lines_of(note)))
+            held = set(map(_fingerprint, present))
             # A passage may hold only a piece of a very long line.
-            long = [line for line in _lines("\n".join(present)) if len(line) > len(citation.hit.text)]
-            if all(any(line in each for each in long) or self._has_moved(line, note) for line in lost):
+            long = [line for line in present if len(line) > len(citation.hit.text)]
+            missing = (line for line in _lines(citation.quote) if _fingerprint(line) not in held)
+            lost = [line for line in missing if not any(line in each for each in long) and not self._moved(line, note)]
+            if not lost:
                 continue
             told.add(note)
             self.lacks_a_line = True
             if present:
-                yield Reason(f"A line that it cites has changed in {shown_name(note.key)}.", note, citation.lines[0])
+                said = f"A line that it cites has changed in {shown_name(note.key)}. It was {_shown(lost[0])}."
+                yield Reason(said, note, self._line_most_like(lost[0], note) or citation.lines[0])
             else:
                 yield Reason(f"It cites {shown_name(note.key)}, which is gone or excluded.")
 
-    def _now(self, note: Source) -> Source:
-        is_there = self._engine.index.value("SELECT 1 FROM files WHERE path = ?", note.label)
-        return note if is_there else self._engine.note_indexer.moved_to(note) or note
+    def _line_most_like(self, lost: str, note: Source) -> int | None:
+        passages = self._ranking.catalog.passages(Filters.only(note), "")
+        lines = {at: line for hit in passages for at, line in _numbered(hit)}
+        best = process.extractOne(lost, lines, scorer=fuzz.ratio, score_cutoff=60)
+        return best[2] if best else None
 
-    def _has_moved(self, line: str, origin: Source) -> bool:
-        """Whether the line now stands in one other note. A line that several have is a template's."""
+    def _now(self, note: Source) -> Source:
+        """Follows a rename. The index misses one that came with an edit, so a line that was sent gives it away."""
+        if self._engine.index.value("SELECT 1 FROM files WHERE path = ?", note.label):
+            return note
+        sent = (line for hit in self._turn.hits if hit.source == note for line in _lines(hit.text))
+        return self._engine.note_indexer.moved_to(note) or self._moved(max(sent, key=len, default=""), note) or note
+
+    def _moved(self, line: str, origin: Source) -> Source | None:
+        """Returns the one other note in which the line now stands. A line that several have is a template's."""
         catalog = self._ranking.catalog
         found = catalog.matches(line, NO_FILTERS) if len(line) >= TELLING_LINE_CHARS else []
         places = {each.line.source for each in found if _lines(each.line.text) == [line] and not each.line.author}
         places.discard(origin)
         # An older copy is no move. But a rename keeps the file's time, and the index may have no record of it.
         if len(places) != 1 or not (self._is_newer(*places) or not catalog.modified(origin)):
-            return False
+            return None
         self.watched |= places
-        return True
+        return places.pop()
 
     def _is_newer(self, note: Source) -> bool:
         return self._ranking.catalog.modified(note) > self._turn.steps[0].time
@@ -125,10 +152,15 @@ class Check:
         for result in self._turn.results:
             notes = [self._now(source) for source in result.sources if source.is_note]
             self.watched.update(notes)
-            if not self._gives_the_same(result, notes):
-                changed = next(filter(self._is_newer, notes), notes[0] if len(notes) == 1 else None)
-                where = f", since {shown_name(changed.key)} has changed" if changed else ""
-                yield Reason(f"“{result.title}” now gives another result{where}.", changed)
+            if self._gives_the_same(result, notes):
+                continue
+            said = f"“{result.title}” now gives another result"
+            if gone := [note for note in notes if not self._ranking.catalog.modified(note)]:
+                yield Reason(f"{said}, since {shown_name(gone[0].key)} is gone or excluded.")
+            elif changed := next(filter(self._is_newer, notes), notes[0] if len(notes) == 1 else None):
+                yield Reason(f"{said}, since {shown_name(changed.key)} has changed.", changed)
+            else:
+                yield Reason(f"{said}.")
 
     @cached_property
     def _tables(self) -> TableSet:
@@ -154,20 +186,30 @@ class Check:
         if key not in self.baseline:
             self.baseline[key] = "".join(sorted(self._known_then(lookup, hits)))
         known = set(re.findall("." * _FINGERPRINT_DIGITS, self.baseline[key]))
-        if lookup.kind == "search":
-            yield from self._of_a_search(lookup.text, hits, known)
-            return
+        yield from (self._of_a_search if lookup.is_ranked else self._of_a_list)(lookup, hits, known)
+
+    def _of_a_list(self, lookup: Lookup, hits: list[Hit], known: set[str]) -> Iterator[Reason]:
         self.watched.update(hit.source for hit in hits)
-        what = "task" if lookup.kind.startswith("tasks") else "line"
+        what = "task" if lookup.kind.startswith("tasks") else "note" if lookup.kind == "notes" else "line"
         new = [hit for hit in hits if not any(each <= known for each in self._spellings(hit))]
         for hit in reversed(new):
-            name = shown_name(hit.path)
-            said = (
-                f"{name} has a new or changed {what} that belongs in it." if hit.text else f"{name} now belongs in it."
-            )
-            yield Reason(said, hit.source, _first_new_line(hit, known))
-        if not new and known.difference(*(each for hit in hits for each in self._spellings(hit))):
-            yield Reason(f"A {'note' if lookup.kind == 'notes' else what} that it took in is gone, or no longer fits.")
+            at, line = next(iter(_new_lines(hit, known)), (1, ""))
+            said = f"has a {what} that the answer lacks: {_shown(line)}" if line else "is missing from the answer"
+            yield Reason(f"{shown_name(hit.path)} {said}.", hit.source, at)
+        gone = known.difference(*(each for hit in hits for each in self._spellings(hit)))
+        if gone and not new:
+            yield self._of_what_is_gone(what, gone)
+
+    def _of_what_is_gone(self, what: str, gone: set[str]) -> Reason:
+        fate = "is done, moved or gone" if what == "task" else "has changed or gone"
+        sent = [(hit.source, at, line) for hit in self._turn.hits for at, line in _numbered(hit)]
+        sent += [(note, 1, note.label) for use in self._turn.tool_uses for note in use.named]
+        for source, at, line in sent:
+            if _fingerprint(line) in gone:
+                note = self._now(source)
+                subject = shown_name(note.key) if what == "note" else f"{_shown(line)} in {shown_name(note.key)}"
+                return Reason(f"{subject} {fate}.", note if self._ranking.catalog.modified(note) else None, at)
+        return Reason(f"A {what} that counted for it {fate}.")
 
     def _spellings(self, hit: Hit) -> list[set[str]]:
         """Returns the fingerprints of a hit's lines. A listed note has none, and goes by any path it has had."""
@@ -184,36 +226,49 @@ class Check:
         for hit in hits:
             own = self._spellings(hit)[0]
             known |= own & seen if self._is_newer(hit.source) else own
-        if lookup.kind == "search":
+        if lookup.is_ranked:
             for note in list(dict.fromkeys(hit.source for hit in hits))[:LEADING_NOTES]:
                 lines = [] if self._is_newer(note) else self._ranking.catalog.lines_of(note)[:LINES_OF_A_LEADING_NOTE]
                 known.update(map(_fingerprint, _lines("\n".join(lines))))
         return known
 
-    def _of_a_search(self, query: str, hits: list[Hit], known: set[str]) -> Iterator[Reason]:
-        for hit in reversed(hits[:AMONG_THE_BEST]):
-            new = [line for line in _lines(hit.text) if _fingerprint(line) not in known]
-            is_close = hit.relevance >= STILL_RELEVANT and hit.score >= LEAST_SHARE_OF_BEST * hits[0].score
-            if new and is_close and self._bears_on(query, hit, new):
+    def _of_a_search(self, lookup: Lookup, hits: list[Hit], known: set[str]) -> Iterator[Reason]:
+        for hit in reversed(hits[: AMONG_THE_BEST if lookup.kind == "search" else AMONG_THE_LIKEST]):
+            if (new := _new_lines(hit, known)) and (found := self._bearing(lookup, hit, hits[0], new)):
                 self.watched.add(hit.source)
-                said = f"{shown_name(hit.path)} has something new on this."
-                yield Reason(said, hit.source, _first_new_line(hit, known))
+                said = f"{shown_name(hit.path)} has something new on this: {_shown(found[1])}."
+                yield Reason(said, hit.source, found[0])
 
-    def _bears_on(self, query: str, hit: Hit, new_lines: list[str]) -> bool:
-        """A passage may owe its place to its old lines, so the new ones are judged alone."""
-        if len(new_lines) == len(_lines(hit.text)) and hit.relevance >= RELEVANT and hit.lines[0] == 1:
-            return True
-        asked = content_words(understand(query, date.today()).subject)
+    def _bearing(self, lookup: Lookup, hit: Hit, best: Hit, new: list[Numbered]) -> Numbered | None:
+        """Returns a new line that bears on the answer. Each is judged alone, since the rest may be about anything."""
+        # A heading says little by itself, so it comes last.
+        prose = {each: _prose(each[1]) for each in sorted(new, key=lambda each: each[1].startswith("#"))}
+        if lookup.kind == "like its quotes":
+            is_cited = any(self._now(each.hit.source) == hit.source for each in self._citations)
+            least = CLOSE_TO_A_QUOTE if is_cited else VERY_CLOSE_TO_A_QUOTE
+            return next((each for each, text in prose.items() if self._closeness_to_quotes(text) >= least), None)
+        if hit.relevance < STILL_RELEVANT or hit.score < LEAST_SHARE_OF_BEST * best.score:
+            return None
+
+        asked = content_words(understand(lookup.text, date.today()).subject)
+        for each, text in prose.items():
+            if (
+                2 * len(asked & content_words(text)) >= len(asked) > 0
+                or self._engine.retriever.closeness([lookup.text], text) >= RELEVANT
+                or self._closeness_to_quotes(text) >= CLOSE_TO_A_QUOTE
+            ):
+                return each
+        # Anything in the note "Kitchen" bears on "Where does the kitchen stand?", but not on "the kitchen's budget".
         title = content_words(hit.title)
-        # Anything in the note "Kitchen" bears on "Where does the kitchen stand?".
-        if title and title <= asked and 2 * len(title) >= len(asked):
-            return True
-        text = plain_prose("\n".join(new_lines))
-        if asked and 2 * len(asked & content_words(text)) >= len(asked):
-            return True
-        closeness = self._engine.retriever.closeness
-        quotes = {each.quote for each in self._turn.citations if each.hit.source.is_note}
-        return closeness(query, text) >= RELEVANT or any(closeness(each, text) >= CLOSE_TO_A_QUOTE for each in quotes)
+        is_its_note = 2 * len(title & asked) >= max(len(title), len(asked), 1)
+        asks_for_a_detail = (asked - title) & content_words(hit.text)
+        is_a_new_note = len(new) == len(_lines(hit.text)) and hit.lines[0] == 1 and hit.relevance >= RELEVANT
+        return next(iter(prose)) if (is_its_note and not asks_for_a_detail) or is_a_new_note else None
+
+    def _closeness_to_quotes(self, text: str) -> float:
+        """Figures are left out, since to the search model any two prices are alike."""
+        quotes = [_prose(line) for each in self._citations for line in _lines(each.quote)][:MOST_QUOTED_LINES]
+        return self._engine.retriever.closeness([_FIGURE.sub("", each) for each in quotes], _FIGURE.sub("", text))
 
 
 def _lines(text: str) -> list[str]:
@@ -222,10 +277,22 @@ def _lines(text: str) -> list[str]:
     return [line for line in lines if any(map(str.isalnum, line))]
 
 
+def _numbered(hit: Hit) -> list[Numbered]:
+    return [(at, line) for at, text in enumerate(hit.text.split("\n"), hit.lines[0]) for line in _lines(text)]
+
+
+def _new_lines(hit: Hit, known: set[str]) -> list[Numbered]:
+    return [(at, line) for at, line in _numbered(hit) if _fingerprint(line) not in known]
+
+
 def _fingerprint(line: str) -> str:
-    return f"{zlib.crc32(line.encode(errors='replace')):0{_FINGERPRINT_DIGITS}x}"
+    return f"{zlib.crc32(_LOOKS.sub('', line).encode(errors='replace')):0{_FINGERPRINT_DIGITS}x}"
 
 
-def _first_new_line(hit: Hit, known: set[str]) -> int:
-    numbered = enumerate(hit.text.split("\n"), hit.lines[0])
-    return next((at for at, text in numbered for line in _lines(text) if _fingerprint(line) not in known), hit.lines[0])
+def _prose(line: str) -> str:
+    return plain_prose(_LOOKS.sub("", line)).removeprefix("[ ] ")
+
+
+def _shown(line: str) -> str:
+    words = without_planning(_prose(line)).replace("[x] ", "✓ ", 1).removesuffix(".")
+    return f"“{words[:SHOWN_CHARS]}{'…' * (len(words) > SHOWN_CHARS)}”"

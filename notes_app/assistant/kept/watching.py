@@ -39,6 +39,9 @@ def check_answers(parts: Parts) -> None:
     history = f"{parts.database.meta('identity')} {index.model}"
     then, mark, day = json.loads(str(index.meta(key) or '["", 0, ""]'))
     newest = space.newest_document
+    # A passage that waits for its vector is looked at again next time, even if the vector comes during these checks.
+    sql = "SELECT min(document) - 1 FROM waiting CROSS JOIN passages p ON p.id = passage WHERE space = ?"
+    waiting = index.value(sql, space.name) if index.model else None
     edits = _Edits(parts, ranking, mark if then == history else 0, day != date.today().isoformat())
 
     rows = parts.database.rows("SELECT id, turn, watch FROM answer_checks")
@@ -48,9 +51,6 @@ def check_answers(parts: Parts) -> None:
         if watch is None or edits.could_touch(watch):
             _check(parts, ranking, answer)
 
-    # A passage that still waits for its vector is looked at again once it has one.
-    sql = "SELECT min(document) - 1 FROM waiting CROSS JOIN passages p ON p.id = passage WHERE space = ?"
-    waiting = index.value(sql, space.name) if index.model else None
     progress = json.dumps([history, min(newest, newest if waiting is None else waiting), date.today().isoformat()])
     if progress != index.meta(key):
         index.set_meta(key, progress)
@@ -81,9 +81,8 @@ def _check(parts: Parts, ranking: TimeRanking, answer: KeptAnswer) -> None:
         with database.write():
             # The answer may have been dropped, or something in it forgotten, while it was checked.
             is_kept = database.value("SELECT 1 FROM kept_answers WHERE id = ?", answer.id)
-            if is_kept and parts.conversations.turns(turn.conversation, after=turn.id - 1, before=turn.id + 1) == [
-                turn
-            ]:
+            now = parts.conversations.turns(turn.conversation, after=turn.id - 1, before=turn.id + 1)
+            if is_kept and now == [turn]:
                 database.insert("answer_checks", "REPLACE", **row)
 
 
@@ -127,7 +126,7 @@ class _Edits:
     def _may_change_the_result_of(self, lookup: Lookup) -> bool:
         if lookup.kind.startswith("tasks"):
             return self._has("tasks")
-        if lookup.kind == "search":
+        if lookup.is_ranked:
             return self._may_match(lookup.text)
         if lookup.kind == "lines":
             return any(fold(lookup.text) in fold(text) for text in self._passages.values())

@@ -14,8 +14,10 @@ from typing import TYPE_CHECKING
 from notes_app.core.errors import NotesError, Notify
 from notes_app.core.relevance import MOST_BY_WORDS_ALONE, WHOLE_QUERY_HELD
 from notes_app.core.text import well_formed
+from notes_app.core.words import content_words
 from notes_app.indexing.embedding.embedder import Embedder
 from notes_app.indexing.embedding.manifest import Manifest
+from notes_app.indexing.embedding.models import ENGLISH
 from notes_app.indexing.space import Space
 from notes_app.indexing.vectors.router import VectorRouter
 from notes_app.indexing.vectors.store import Compared, compare
@@ -249,12 +251,17 @@ class Retriever:
             return lambda texts: [0.0] * len(texts)
         return lambda texts: matcher([near_words.tokens(each) for each in texts]).tolist()
 
-    def closeness(self, query: str, text: str) -> float:
-        """Compares by meaning alone, on the scale of relevance. With no model it gives 0."""
+    def closeness(self, queries: Sequence[str], text: str) -> float:
+        """Compares with the nearest query by meaning alone, on the scale of relevance. With no model it gives 0."""
         encoder = self._encoder()
         if encoder is None:
             return 0
-        return _as_closeness(encoder, float(self._vector_of(encoder, query) @ encoder.document(text[:MAX_QUERY_CHARS])))
+        # To the English model any two texts in another script are alike, so those must also share a word.
+        if encoder.manifest.name == ENGLISH and 2 * sum(map(str.isascii, text)) < len(text):
+            queries = [query for query in queries if content_words(query) & content_words(text)]
+        vector = encoder.document(text[:MAX_QUERY_CHARS])
+        cosines = (float(self._vector_of(encoder, query) @ vector) for query in queries)
+        return max((_as_closeness(encoder, cosine) for cosine in cosines), default=0)
 
     def best_closeness(self, space: Space, query: str, passages: Sequence[int]) -> float:
         """As `closeness`, for the nearest of these passages. It goes by their stored vectors."""

@@ -128,16 +128,16 @@ def _kept_card(shown: TurnDetails, room: Room) -> list[Line]:
     if shown.kept.latest.turn != shown.turn.id:
         return earlier_version_card(shown.kept)
     written = datetime.fromtimestamp(shown.kept.latest.time)
-    marks = " What differs from the version before is marked." if shown.answer_before else ""
+    marks = " New words are marked." if shown.answer_before else ""
     return answer_card(shown.kept, room, f"Kept answer of {written.day} {written:%B, %H:%M}.{marks}")
 
 
 def _no_longer_said(shown: TurnDetails, look: Look) -> list[Line]:
     if not shown.answer_before:
         return []
-    from notes_app.assistant.kept.refreshing import sentences_only_in
+    from notes_app.assistant.kept.refreshing import all_said, sentences_only_in
 
-    gone = sentences_only_in(shown.answer_before, shown.turn.answer)
+    gone = sentences_only_in(shown.answer_before, all_said(shown.turn))
     if not gone:
         return []
     is_open = (FoldedPart.NO_LONGER_SAID in look.unfolded) != (len(gone) <= SENTENCES_UNFOLDED)
@@ -379,7 +379,7 @@ def _has_text(turn: Turn) -> bool:
 
 
 def _problem(turn: Turn, is_last: bool) -> list[Line]:
-    runs = [Run(turn.problem or INTERRUPTED)]
+    runs = [Run((turn.problem or INTERRUPTED) + " The kept answer stays as it was." * turn.is_refresh)]
     if is_last and not turn.is_read_all_unfinished:
         runs.append(link("Retry", Command.RETRY_LAST, tags="link ui_bold"))
     if turn.remedy is Remedy.OPEN_SETTINGS:

@@ -1,5 +1,6 @@
 """Today, which the window opens on: the capture box, what is due, kept answers, waiting changes and recent notes."""
 
+import re
 import time
 import tkinter as tk
 from collections.abc import Callable, Sequence
@@ -24,7 +25,7 @@ from notes_app.ui.actions import Action, AnswerAction, Suggest
 from notes_app.ui.capture import CaptureBox
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import ask_line
-from notes_app.ui.kept_answers import answer_card
+from notes_app.ui.kept_answers import answer_card, is_narrow
 from notes_app.ui.labels import excerpt, icon_of, title_of
 from notes_app.ui.messages import OpenSource, ShowView, Suggested, TodayLoaded
 from notes_app.ui.richtext.lines import GAP, Line, Room, Run, clipped, icon, line, link, pill, shortened, styled
@@ -44,6 +45,8 @@ CHANGES_SHOWN = 4
 MARGIN = 28
 AFTER_A_CHANGE_MS = 100
 AFTER_RESIZE_MS = 50
+NOTHING_YET = "Your tasks and recent notes will show here. To make a first note, type a line above."
+_BLOCK_ID = re.compile(r" \^[\w-]+$")
 
 
 def setup(workbench: Workbench) -> None:
@@ -140,8 +143,10 @@ class TodayView(ttk.Frame):
         # What the links stand for, by their positions.
         self._tasks: list[ListedTask] = []
         self._notes: list[Hit] = []
-        # A task that was ticked here stays on show, so that a slip can be taken back. The keys are the changes' ids.
-        self._ticked: dict[str, ListedTask] = {}
+        # A task that was ticked here keeps its row, so that a second click takes it back and ticks no other.
+        self._ticked: dict[str, tuple[int, ListedTask]] = {}
+        # For each row under Due, what its box does.
+        self._first_actions: list[object] = []
         self._top = ttk.Frame(self)
         self._top.pack(fill="x")
         self.heading = ttk.Label(self._top, style="Title.TLabel")
@@ -190,27 +195,33 @@ class TodayView(ttk.Frame):
             "Recent": [self._note_line(hit, changed, room) for hit, changed in today.recent],
         }
         titled = ([GAP, line(title, tags="small_bold muted padded"), *part] for title, part in parts.items() if part)
-        self.page.show([each for part in titled for each in part])
+        self.page.show([each for part in titled for each in part] or [GAP, line(NOTHING_YET, tags="ui muted")])
 
     def _task_lines(self, today: "Today", room: Room) -> list[Line]:
         most = MOST_TASKS if Fold.MORE_TASKS in self._unfolded else TASKS_AT_FIRST
-        lines = [self._task_line(task, today.day, room) for task in today.tasks[:most]]
-        for change, task in self._ticked.items():
-            box = icon("square-check", Untick(change), "Undo", "accent")
-            lines.append(line(box, "  ", styled(clipped(_words_of(task), 60), "struck muted"), tags="ui padded"))
-        if (hidden := len(today.tasks) - most) > 0:
-            lines.append(_fold_line(f"{hidden:,} more", None if most == MOST_TASKS else Fold.MORE_TASKS))
+        ticked = [task for _, task in self._ticked.values()]
+        due = [task for task in today.tasks if task not in ticked]
+        most = max(most - len(ticked), 0)
+        lines = [self._task_line(task, today.day, room) for task in due[:most]]
+        if (hidden := len(due) - most) > 0:
+            lines.append(_fold_line(f"{hidden:,} more", None if Fold.MORE_TASKS in self._unfolded else Fold.MORE_TASKS))
+        coming = [task for task in today.coming if task not in ticked]
         if Fold.COMING in self._unfolded:
-            lines += [self._task_line(task, today.day, room) for task in today.coming[:MOST_TASKS]]
-        elif today.coming:
-            lines.append(_fold_line(f"{len(today.coming):,} in the next seven days", Fold.COMING))
+            lines += [self._task_line(task, today.day, room) for task in coming[:MOST_TASKS]]
+        elif coming:
+            lines.append(_fold_line(f"{len(coming):,} in the next seven days", Fold.COMING))
+        for change, (row, task) in sorted(self._ticked.items(), key=lambda each: each[1][0]):
+            box = icon("square-check", Untick(change), "Undo", "accent")
+            words = shortened(_words_of(task), room, room.width - room.measure("MMM"))
+            lines.insert(row, line(box, "  ", styled(words, "struck muted"), tags="ui padded"))
+        self._first_actions = [each.runs[0].action for each in lines]
         return lines
 
     def _task_line(self, task: ListedTask, today: date, room: Room) -> Line:
         position = len(self._tasks)
         self._tasks.append(task)
         when, colour = _when(task, today)
-        note = clipped(shown_name(task.hit.path), 18)
+        note = clipped(shown_name(task.hit.path), 18) if not is_narrow(room) else ""
         words = shortened(_words_of(task), room, room.width - room.measure(f"{note}{when}MMMMM"))
         opens = self._link_to(task.hit)
         return line(
@@ -256,7 +267,7 @@ class TodayView(ttk.Frame):
                 self._unfolded.add(action)
                 self._draw()
             case Tick(position):
-                self._tick(self._tasks[position])
+                self._tick(self._tasks[position], self._first_actions.index(action))
             case Untick(change):
                 self._ticked.pop(change, None)
                 context.perform(partial(context.app.changes.undo, change), then=lambda _: self._draw(), slow=False)
@@ -269,10 +280,10 @@ class TodayView(ttk.Frame):
             case AnswerAction() | Suggest():
                 self._act(action)
 
-    def _tick(self, task: ListedTask) -> None:
+    def _tick(self, task: ListedTask, row: int) -> None:
         hit = task.hit
         tick = partial(self._context.app.changes.tick, hit.label, hit.lines[0], shown=hit.text.partition("\n")[0])
-        self._context.perform(tick, then=lambda change: self._ticked.update({change.id: task}), slow=False)
+        self._context.perform(tick, then=lambda change: self._ticked.update({change.id: (row, task)}), slow=False)
 
     def days_for(self, task: ListedTask) -> list[Item]:
         context = self._context
@@ -288,7 +299,7 @@ class TodayView(ttk.Frame):
 
         days = {"Today": today, "Tomorrow": today + timedelta(1)}
         days["Next week"] = around(shifted(today, "week", 1), "week").first
-        items = [Item(label, partial(move, day)) for label, day in days.items() if day.isoformat() != task.due]
+        items = [Item(label, partial(move, day)) for label, day in days.items() if day.isoformat() != task.planned]
         ask = partial(ask_line, context, "Move to which day?", (today + timedelta(7)).isoformat(), move)
         return [*items, Item("Another day…", ask)]
 
@@ -301,7 +312,7 @@ def _day_typed(text: str) -> date:
 
 
 def _words_of(task: ListedTask) -> str:
-    return excerpt(replace(task.hit, text=without_planning(task.text)), 200)
+    return excerpt(replace(task.hit, text=_BLOCK_ID.sub("", without_planning(task.text))), 200)
 
 
 def _when(task: ListedTask, today: date) -> tuple[str, str]:
@@ -309,7 +320,7 @@ def _when(task: ListedTask, today: date) -> tuple[str, str]:
     days = (date.fromisoformat(task.due) - today).days
     if days < 0:
         return f"{counted(-days, 'day')} late", "danger"
-    return _days_in_words(days), "muted"
+    return _days_in_words((date.fromisoformat(task.planned) - today).days), "muted"
 
 
 def _days_in_words(days: int) -> str:

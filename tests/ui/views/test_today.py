@@ -58,6 +58,14 @@ def test_a_task_is_captured_ticked_in_place_taken_back_and_moved(ui, today, note
     ui.shows("tomorrow", today.page)
 
 
+def test_a_ticked_task_keeps_its_row_so_that_a_second_click_ticks_no_other(ui, today, notes):
+    write(notes, {"a.md": "".join(f"- [ ] {task} 📅 {date.today()} ^id{task}\n" for task in ("Bins", "Bank", "Bread"))})
+    ui.shows("Bread", today.page)
+    today._follow(Tick(0))
+    ui.until(lambda: [type(each) for each in today._first_actions] == [Untick, Tick, Tick])
+    assert "^id" not in ui.text(today.page)
+
+
 def test_it_follows_the_folder_and_midnight_and_otherwise_rests(ui, today, notes, monkeypatch):
     write(notes, {"a.md": f"- [ ] Bins out 📅 {date.today() + timedelta(1)}\n"})
     ui.shows("1 in the next seven days", today.page)
