@@ -61,7 +61,7 @@ def test_a_task_is_captured_ticked_in_place_taken_back_and_moved(ui, today, note
 def test_a_ticked_task_keeps_its_row_so_that_a_second_click_ticks_no_other(ui, today, notes):
     write(notes, {"a.md": "".join(f"- [ ] {task} 📅 {date.today()} ^id{task}\n" for task in ("Bins", "Bank", "Bread"))})
     ui.shows("Bread", today.page)
-    today._follow(Tick(0))
+    ui.follow(Tick, today.page, 0)
     ui.until(lambda: [type(each) for each in today._first_actions] == [Untick, Tick, Tick])
     assert "^id" not in ui.text(today.page)
 
