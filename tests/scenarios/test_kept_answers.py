@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from notes_app.app import NotesApp
-from notes_app.assistant.kept import staleness, watching
+from notes_app.assistant.kept import lookups, staleness, watching
 from notes_app.assistant.kept.refreshing import all_said, sentences_only_in
 from notes_app.conversations.kept_answers import KeptAnswer
 from notes_app.conversations.turns import new_conversation_id
@@ -165,6 +165,18 @@ def test_changes_that_have_nothing_to_do_with_it_leave_it_fresh(shelf):
     shelf.app.index(rebuild=True)
     assert shelf.reasons() == ""
     assert "has changed" in shelf.reasons({"Decisions.md": "# Decisions\n\nThe worktop will be granite.\n"})
+
+
+def test_an_old_passage_that_only_climbs_is_no_news_but_an_old_file_that_is_copied_in_is(shelf, monkeypatch):
+    shelf.has({"Call.md": "The joiner says that beech would make a cheaper worktop."})
+    with monkeypatch.context() as patch:
+        run = lookups.Lookup.run
+        patch.setattr(lookups.Lookup, "run", lambda *given: [hit for hit in run(*given) if hit.path != "Call.md"])
+        shelf.keep()
+    assert shelf.reasons({"Kitchen.md": KITCHEN + "\n"}) == ""
+    write(shelf.folder, {"Letter.md": "A walnut worktop is on offer."})
+    os.utime(shelf.folder / "Letter.md", (1e9, 1e9))
+    assert "Letter" in shelf.reasons()
 
 
 def test_an_edit_between_the_reply_and_keeping_it_counts(shelf):

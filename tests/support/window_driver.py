@@ -192,6 +192,10 @@ class Driver(TkDriver):
         tree = self.window.sidebar.tree
         return [tree.item(row, "text") for row in tree.get_children() if tree.tag_has("conversation", row)]
 
+    def open_the_last_conversation(self):
+        tree = self.window.sidebar.tree
+        tree.selection_set(self.until(lambda: tree.tag_has("conversation"))[0])
+
     def close(self):
         self.startup.quit()
         self.forget_widgets()

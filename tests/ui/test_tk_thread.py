@@ -105,6 +105,7 @@ def test_a_whole_journey_leaves_storage_to_other_threads(screen, claude, monkeyp
             use_memories(ui)
             import_export_and_restore(ui, tmp_path, chat_export, will_pick)
         with window() as ui:
+            ui.open_the_last_conversation()
             ui.shows("It is oak")
             fail_in_a_callback(ui)
             rename_and_delete(ui)

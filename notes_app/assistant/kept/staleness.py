@@ -69,8 +69,8 @@ class Check:
         self._turn = turn
         self._citations = [each for each in turn.citations if each.hit.source.is_note]
         self.lookups = lookups_behind(turn, ranking)
-        # For each lookup: the fingerprints, joined without a gap.
-        self.baseline = dict(baseline or {})
+        # The index's newest document, and for each lookup the fingerprints, joined without a gap.
+        self.baseline = {"newest": str(self._engine.note_space.newest_document)} | (baseline or {})
         # The notes whose change or removal calls for another check.
         self.watched: set[Source] = set()
         # A cited line is missing, and might come back in any note.
@@ -234,10 +234,17 @@ class Check:
 
     def _of_a_search(self, lookup: Lookup, hits: list[Hit], known: set[str]) -> Iterator[Reason]:
         for hit in reversed(hits[: AMONG_THE_BEST if lookup.kind == "search" else AMONG_THE_LIKEST]):
-            if (new := _new_lines(hit, known)) and (found := self._bearing(lookup, hit, hits[0], new)):
+            new = _new_lines(hit, known)
+            if new and self._may_be_edited(hit.source) and (found := self._bearing(lookup, hit, hits[0], new)):
                 self.watched.add(hit.source)
                 said = f"{shown_name(hit.path)} has something new on this: {_shown(found[1])}."
                 yield Reason(said, hit.source, found[0])
+
+    def _may_be_edited(self, note: Source) -> bool:
+        """An old passage can climb when other notes change. A note that is copied in is new, whatever its time."""
+        space = self._engine.note_space
+        id_ = self._engine.index.value("SELECT id FROM documents WHERE space = ? AND key = ?", space.name, note.label)
+        return self._is_newer(note) or not (id_ or 0) <= int(self.baseline["newest"]) <= space.newest_document
 
     def _bearing(self, lookup: Lookup, hit: Hit, best: Hit, new: list[Numbered]) -> Numbered | None:
         """Returns a new line that bears on the answer. Each is judged alone, since the rest may be about anything."""
