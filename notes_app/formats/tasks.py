@@ -36,7 +36,7 @@ _DUE = (
     re.compile(r"(?:⏰\ufe0f?|\(@)(?P<date>.{1,40})"),
 )
 _PLANNING = re.compile(
-    r"[📅📆🗓⏳⌛⏰🛫➕]\ufe0f? ?[\d./-]+|🔁[\w ,]*|@due\([^()]*\)|@\{[^{}]*\}|\(@[^()]*\)"
+    r"[📅📆🗓⏳⌛⏰🛫➕✅]\ufe0f? ?[\d./-]+|🔁[\w ,]*|@due\([^()]*\)|@\{[^{}]*\}|\(@[^()]*\)"
     r"|[\[(]\w+:: ?[^\[\]()]*[\])]|\b(?i:due|deadline)::? ?[\d./-]+"
 )
 _FINISHED = (re.compile(r"(?:✅|@done\(|\bcompletion::|\bCLOSED:)(?P<date>.{1,40})"),)

@@ -27,7 +27,9 @@ def answer_card(answer: KeptAnswer, room: Room, summary: str = "") -> list[Line]
     """`summary` stands in for the reasons of an answer that is up to date."""
     state: list[Run] = [styled(dotted(_schedule_of(answer), "up to date"), "small muted")]
     if answer.reasons:
-        state = button(dotted("Refresh", _cost_of(answer)), RefreshAnswer(answer))
+        label, refresh = dotted("Refresh", _cost_of(answer)), RefreshAnswer(answer)
+        # A link can wrap, and a button cannot.
+        state = [link(label, refresh, tags="link")] if is_narrow(room) else button(label, refresh)
     beside = [] if is_narrow(room) else state
     width = room.width - room.measure("".join(run.text for run in beside) + "MMMMMM")
     title = link(shortened(answer.title, room, width), OpenAnswer(answer), tags="ui_bold")

@@ -192,9 +192,10 @@ class Driver(TkDriver):
         tree = self.window.sidebar.tree
         return [tree.item(row, "text") for row in tree.get_children() if tree.tag_has("conversation", row)]
 
-    def open_the_last_conversation(self):
+    def open_conversation(self, title):
         tree = self.window.sidebar.tree
-        tree.selection_set(self.until(lambda: tree.tag_has("conversation"))[0])
+        self.until(lambda: title in self.titles())
+        tree.selection_set(next(row for row in tree.get_children() if tree.item(row, "text") == title))
 
     def close(self):
         self.startup.quit()

@@ -32,7 +32,7 @@ def test_first_run_to_the_next_day(launch, claude, monkeypatch):
     ui.settle()
     ui = launch()
     assert ui.views["Today"].widget.winfo_ismapped()
-    ui.open_the_last_conversation()
+    ui.open_conversation("A made-up title")
     ui.shows("It is oak")
     assert ui.box.get() == "An unsent thought"
     assert ui.root.winfo_width() == 1000

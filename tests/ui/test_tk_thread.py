@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from notes_app import ui as ui_package
-from notes_app.ui.actions import OpenCitation, SaveAsNote
+from notes_app.ui.actions import KeepAnswer, OpenCitation, SaveAsNote
 from tests.support.claude_server import KEY, text
 from tests.support.window_driver import QUESTION, Driver, cited_answer
 
@@ -105,7 +105,7 @@ def test_a_whole_journey_leaves_storage_to_other_threads(screen, claude, monkeyp
             use_memories(ui)
             import_export_and_restore(ui, tmp_path, chat_export, will_pick)
         with window() as ui:
-            ui.open_the_last_conversation()
+            ui.open_conversation("A made-up title")
             ui.shows("It is oak")
             fail_in_a_callback(ui)
             rename_and_delete(ui)
@@ -137,6 +137,8 @@ def use_the_reply(ui):
     ui.follow(OpenCitation)
     ui.reads("kitchen.md")
     ui.choose("View", "What was recalled")
+    ui.follow(KeepAnswer)
+    ui.shows("up to date")
     ui.follow(SaveAsNote)
     ui.push(ui.dialog("Save as note"), "Save")
     ui.click("Scores", ui.cards)
