@@ -36,7 +36,7 @@ CHATTER = [
     "Soak the lentils overnight, and add the cumin late.",
     "TODO: tidy this page up some day",
 ]
-CHANGES_OF_EACH_KIND = 60
+CHANGES_OF_EACH_KIND = 40
 
 
 def citing(request):

@@ -228,6 +228,7 @@ def test_the_lookups_that_claude_made_are_watched(shelf, lookup, unrelated, rele
 
 def test_questions_about_tasks_and_periods_watch_all_of_those(shelf):
     shelf.claude.default = lambda _: [text("Not much.")]
+    shelf.app.memories.add("The user likes short lists of tasks.")
     shelf.keep("What are my open tasks?")
     assert "a task that the answer lacks: “Ring the bank”" in shelf.reasons({"A.md": "- [ ] Ring the bank"})
     said = shelf.reasons({"A.md": None, "Garden.md": FILES["Garden.md"].replace("[ ] Mow", "[x] Mow")})

@@ -73,6 +73,8 @@ class Check:
         self.baseline = {"newest": str(self._engine.note_space.newest_document)} | (baseline or {})
         # The notes whose change or removal calls for another check.
         self.watched: set[Source] = set()
+        # For each ranked lookup, the relevance of the weakest hit that it looks at.
+        self.bars: dict[Lookup, float] = {}
         # A cited line is missing, and might come back in any note.
         self.lacks_a_line = False
 
@@ -202,7 +204,8 @@ class Check:
 
     def _of_what_is_gone(self, what: str, gone: set[str]) -> Reason:
         fate = "is done, moved or gone" if what == "task" else "has changed or gone"
-        sent = [(hit.source, at, line) for hit in self._turn.hits for at, line in _numbered(hit)]
+        hits = [hit for hit in self._turn.hits if hit.source.is_note]
+        sent = [(hit.source, at, line) for hit in hits for at, line in _numbered(hit)]
         sent += [(note, 1, note.label) for use in self._turn.tool_uses for note in use.named]
         for source, at, line in sent:
             if _fingerprint(line) in gone:
@@ -233,7 +236,9 @@ class Check:
         return known
 
     def _of_a_search(self, lookup: Lookup, hits: list[Hit], known: set[str]) -> Iterator[Reason]:
-        for hit in reversed(hits[: AMONG_THE_BEST if lookup.kind == "search" else AMONG_THE_LIKEST]):
+        most = AMONG_THE_BEST if lookup.kind == "search" else AMONG_THE_LIKEST
+        self.bars[lookup] = min(hit.relevance for hit in hits[:most]) if len(hits) >= most else 0
+        for hit in reversed(hits[:most]):
             new = _new_lines(hit, known)
             if new and self._may_be_edited(hit.source) and (found := self._bearing(lookup, hit, hits[0], new)):
                 self.watched.add(hit.source)
@@ -285,7 +290,8 @@ def _lines(text: str) -> list[str]:
 
 
 def _numbered(hit: Hit) -> list[Numbered]:
-    return [(at, line) for at, text in enumerate(hit.text.split("\n"), hit.lines[0]) for line in _lines(text)]
+    first = hit.lines[0] if hit.lines else 1
+    return [(at, line) for at, text in enumerate(hit.text.split("\n"), first) for line in _lines(text)]
 
 
 def _new_lines(hit: Hit, known: set[str]) -> list[Numbered]:

@@ -26,6 +26,8 @@ from notes_app.storage.database import IN_LIST, as_list
 
 # With more changed passages than this, as after a rebuild, checking every answer costs less than sifting them.
 MOST_PASSAGES_SIFTED = 2000
+# A passage's words may lift it above one that is this much closer by meaning.
+ROOM_FOR_WORDS = 0.08
 
 
 def check_answers(parts: Parts) -> None:
@@ -64,7 +66,7 @@ def _check(parts: Parts, ranking: TimeRanking, answer: KeptAnswer) -> None:
     reasons = check.reasons()
     watch = {
         "notes": [note.to_json() for note in sorted(check.watched) if ranking.catalog.modified(note)],
-        "lookups": list(map(asdict, check.lookups)),
+        "lookups": [asdict(each) | {"bar": check.bars.get(each, 0)} for each in check.lookups],
         "tables": sorted({name for result in turn.results for name in result.tables}),
         "lacks_a_line": check.lacks_a_line,
         "follows_the_day": check.follows_the_day,
@@ -117,28 +119,32 @@ class _Edits:
             return True
         if watch["lacks_a_line"]:
             return True
-        lookups = (Lookup(each["kind"], Filters(**each["filters"]), each["text"]) for each in watch["lookups"])
-        return any(map(self._may_change, lookups))
+        return any(
+            self._may_change(Lookup(each["kind"], Filters(**each["filters"]), each["text"]), each["bar"])
+            for each in watch["lookups"]
+        )
 
     def _has(self, table: str) -> bool:
         return bool(self._index.value(f"SELECT 1 FROM {table} WHERE document > ?", self.mark))
 
-    def _may_change_the_result_of(self, lookup: Lookup) -> bool:
+    def _may_change_the_result_of(self, lookup: Lookup, bar: float) -> bool:
         if lookup.kind.startswith("tasks"):
             return self._has("tasks")
         if lookup.is_ranked:
-            return self._may_match(lookup.text)
+            return self._may_match(lookup.text, bar)
         if lookup.kind == "lines":
             return any(fold(lookup.text) in fold(text) for text in self._passages.values())
         where = conditions(self.parts.engine.folders.all().as_indexed(lookup.filters))
         sql = f"SELECT 1 FROM documents d WHERE id > ? AND +space = ? {where.sql}"
         return bool(self._index.value(sql, self.mark, self._space.name, *where.values))
 
-    def _may_match(self, query: str) -> bool:
+    def _may_match(self, query: str, bar: float) -> bool:
+        """Whether a passage comes near to the relevance `bar`, by a guess that needs no search."""
         asked = content_words(query)
-        if any(3 * len(asked & words) >= len(asked) > 0 for words in self._words):
+        if any(2 * len(asked & words) >= len(asked) > 0 for words in self._words):
             return True
-        return self.parts.engine.retriever.best_closeness(self._space, query, list(self._passages)) >= WORTH_A_LOOK
+        closeness = self.parts.engine.retriever.best_closeness(self._space, query, list(self._passages))
+        return closeness >= max(bar - ROOM_FOR_WORDS, WORTH_A_LOOK)
 
     @cached_property
     def _words(self) -> list[set[str]]:
