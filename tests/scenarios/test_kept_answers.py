@@ -114,6 +114,14 @@ def test_a_changed_line_is_quoted_and_found_where_it_is_now(shelf):
     assert "It was “The worktop will be oiled oak" in said and line == 7
 
 
+def test_a_figure_that_it_repeats_without_a_citation_is_watched(shelf):
+    table = "# Worktop quotes\n\n| Wood | Price |\n|---|---|\n| Oak | £1,460 |\n"
+    shelf.has({"Quotes.md": table})
+    shelf.claude.default = lambda _: [text("Oak, for £1460.")]
+    shelf.keep()
+    assert "has changed in Quotes" in shelf.reasons({"Quotes.md": table.replace("1,460", "1,520")})
+
+
 def test_a_line_that_outdates_a_cited_one_counts_among_other_jottings(shelf):
     shelf.has({"Tom.md": "Tom owes £420 of November rent.\n"})
     shelf.claude.default = lambda request: [cite(request, "Tom does.", "£420")]

@@ -109,7 +109,7 @@ def take_today(ui, claude):
     for note in folder.rglob("*.md"):
         if "£1,460" in (content := note.read_text("utf-8")):
             note.write_text(content.replace("£1,460", "£1,520"), "utf-8")
-    days = {"Ring the fitter": 0, "Send the meter reading": -2, "Book the boiler service": 3}
+    days = {"Ring the fitter": 0, "Send the meter reading": -2, "Return the library books": 3}
     tasks = (f"- [ ] {task} 📅 {date.today() + timedelta(ahead)}\n" for task, ahead in days.items())
     (folder / "home" / "Errands.md").write_text("".join(tasks), "utf-8")
     ui.choose("View", "Today")

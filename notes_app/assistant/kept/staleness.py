@@ -19,6 +19,7 @@ from notes_app.assistant.kept.lookups import Lookup, day_of_answer, lookups_behi
 from notes_app.assistant.parts import Parts
 from notes_app.assistant.tables import tables_for
 from notes_app.conversations.kept_answers import Reason
+from notes_app.conversations.steps import Citation
 from notes_app.conversations.turns import Turn
 from notes_app.core.file_names import shown_name
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
@@ -102,7 +103,7 @@ class Check:
 
     def _of_citations(self) -> Iterator[Reason]:
         told = set()
-        for citation in self._citations:
+        for citation in (*self._citations, *_sources_of_figures(self._turn)):
             if (note := self._now(citation.hit.source)) in told:
                 continue
             self.watched.add(note)
@@ -281,6 +282,19 @@ class Check:
         """Figures are left out, since to the search model any two prices are alike."""
         quotes = [_prose(line) for each in self._citations for line in _lines(each.quote)][:MOST_QUOTED_LINES]
         return self._engine.retriever.closeness([_FIGURE.sub("", each) for each in quotes], _FIGURE.sub("", text))
+
+
+def _sources_of_figures(turn: Turn) -> Iterator[Citation]:
+    """A line that was sent counts as cited if the answer repeats a figure from it. Years and small numbers abound."""
+
+    def figures(text: str) -> set[str]:
+        digits = (re.sub(r"\D", "", figure) for figure in _FIGURE.findall(text))
+        return {each for each in digits if len(each) > 2 and not re.fullmatch(r"(19|20)\d\d", each)}
+
+    said = figures(turn.answer)
+    for hit in turn.hits if said else ():
+        if hit.source.is_note:
+            yield from (Citation(hit, (at, at), line, 0) for at, line in _numbered(hit) if said & figures(line))
 
 
 def _lines(text: str) -> list[str]:
