@@ -48,7 +48,7 @@ def answer_card(answer: KeptAnswer, room: Room, summary: str = "") -> list[Line]
 
 
 def is_narrow(room: Room) -> bool:
-    return room.width < room.measure("n" * 38)
+    return room.width < room.measure("n" * 50)
 
 
 def earlier_version_card(answer: KeptAnswer) -> list[Line]:

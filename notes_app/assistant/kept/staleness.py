@@ -322,4 +322,5 @@ def _prose(line: str) -> str:
 
 def _shown(line: str) -> str:
     words = without_planning(_prose(line)).replace("[x] ", "✓ ", 1).removesuffix(".")
+    words = words.strip("| ").replace(" | ", ", ")
     return f"“{words[:SHOWN_CHARS]}{'…' * (len(words) > SHOWN_CHARS)}”"
