@@ -116,7 +116,7 @@ def take_today(ui, claude):
     for words in ("Ring the fitter", "has changed"):
         ui.shows(words, ui.views["Today"].widget.page)
     ui.indexed()
-    ui.choose("View", "")
+    ui.choose("View", "Recalled and Note")
     # The toast of keeping has to go first.
     wait(ui, 5)
     save(ui, "today")
