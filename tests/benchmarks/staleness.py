@@ -18,6 +18,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from notes_app.app import NotesApp
+from notes_app.assistant.kept.staleness import AMONG_THE_BEST
 from tests.benchmarks.notes import QUESTIONS, cases_in
 from tests.support.claude_server import KEY, ClaudeServer, search_results, text
 
@@ -79,10 +80,14 @@ class Trial:
         self.seconds.append(time.process_time() - began)
         return {answer.id: answer.reasons for answer in self.app.answers.listed() if answer.reasons}
 
-    def plant(self, kind, files, answer=None):
+    def plant(self, kind, files, answer=None, evidence=""):
         """With an answer, that one should notice. With none, no answer should."""
         before = self.put(files)
         stale = self.stale()
+        if evidence:
+            hits = self.app.search(self.app.answers.get(answer).question, scope="notes", limit=AMONG_THE_BEST)
+            is_found = any(hit.path in files and evidence.strip()[:40] in hit.text for hit in hits)
+            kind += ", among the best" if is_found else ", where a search misses it"
         self.outcomes[kind].append(answer in stale if answer else bool(stale))
         if self.outcomes[kind][-1] != bool(answer):
             print(
@@ -123,10 +128,11 @@ def plant_changes(trial, kept, taken):
     for id_, (path, at, line) in chance.sample(with_evidence, min(CHANGES_OF_EACH_KIND, len(with_evidence))):
         lines = trial.read(path).split("\n")
         back = "\n".join([*lines[:at], line, *lines[at:]])
-        trial.plant("relevant: evidence comes into its note", {path: back}, id_)
-        trial.plant("relevant: evidence comes in a new note", {"New.md": f"# {Path(path).stem}\n\n{line}\n"}, id_)
+        trial.plant("relevant: evidence comes into its note", {path: back}, id_, line)
+        new = f"# {Path(path).stem}\n\n{line}\n"
+        trial.plant("relevant: evidence comes in a new note", {"New.md": new}, id_, line)
         jottings = "\n".join([*chance.sample(CHATTER, 2), line, *chance.sample(CHATTER, 2)])
-        trial.plant("relevant: evidence comes among jottings", {"Today.md": jottings}, id_)
+        trial.plant("relevant: evidence comes among jottings", {"Today.md": jottings}, id_, line)
 
     sent = {hit.path for turn in kept.values() for hit in turn.hits}
     for _ in range(CHANGES_OF_EACH_KIND):

@@ -24,7 +24,7 @@ from notes_app.conversations.turns import Turn
 from notes_app.core.file_names import shown_name
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.query_result import QueryResult
-from notes_app.core.relevance import LEAST_SHARE_OF_BEST, RELEVANT, STILL_RELEVANT
+from notes_app.core.relevance import LEAST_SHARE_OF_BEST, RELEVANT, STILL_RELEVANT, STRONG
 from notes_app.core.sources import Source
 from notes_app.core.words import content_words, plain_prose
 from notes_app.formats.markup import PLACEHOLDER
@@ -264,10 +264,12 @@ class Check:
             return None
 
         asked = content_words(understand(lookup.text, date.today()).subject)
+        # A line in a strong match may lean on its neighbours for its subject.
+        least = STILL_RELEVANT if hit.relevance >= STRONG else RELEVANT
         for each, text in prose.items():
             if (
                 2 * len(asked & content_words(text)) >= len(asked) > 0
-                or self._engine.retriever.closeness([lookup.text], text) >= RELEVANT
+                or self._engine.retriever.closeness([lookup.text], text) >= least
                 or self._closeness_to_quotes(text) >= CLOSE_TO_A_QUOTE
             ):
                 return each
