@@ -30,6 +30,7 @@ from notes_app.core.words import content_words, plain_prose
 from notes_app.formats.markup import PLACEHOLDER
 from notes_app.formats.passages import BLOB
 from notes_app.formats.tasks import without_planning
+from notes_app.notes.writing.places import format_name
 from notes_app.search.questions.understanding import understand
 from notes_app.search.ranking.in_time import TimeRanking
 from notes_app.search.tables.query import QueryRefused, run_query
@@ -239,8 +240,10 @@ class Check:
     def _of_a_search(self, lookup: Lookup, hits: list[Hit], known: set[str]) -> Iterator[Reason]:
         most = AMONG_THE_BEST if lookup.kind == "search" else AMONG_THE_LIKEST
         self.bars[lookup] = min(hit.relevance for hit in hits[:most]) if len(hits) >= most else 0
+        # A sheet that was queried is judged by the query's result.
+        queried = {self._now(note) for result in self._turn.results for note in result.sources if note.is_note}
         for hit in reversed(hits[:most]):
-            new = _new_lines(hit, known)
+            new = [] if hit.source in queried and format_name(hit.path) != "Markdown" else _new_lines(hit, known)
             if new and self._may_be_edited(hit.source) and (found := self._bearing(lookup, hit, hits[0], new)):
                 self.watched.add(hit.source)
                 said = f"{shown_name(hit.path)} has something new on this: {_shown(found[1])}."
