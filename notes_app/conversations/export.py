@@ -13,6 +13,7 @@ from notes_app.conversations.turns import Turn
 from notes_app.core.query_result import QueryResult
 from notes_app.core.sources import Source
 from notes_app.core.times import iso
+from notes_app.core.web_addresses import as_link_target
 
 MAX_HEADING_CHARS = 200
 
@@ -67,7 +68,7 @@ def _sources(turn: Turn, linked_from: Source | None) -> list[str]:
     for citation in turn.citations:
         if citation.hit.kind == "web":
             title = re.sub(r"[][<>]", "", citation.hit.title)
-            lines.append(f"- [{title}]({quote(citation.hit.id, safe=':/?#@!$&*+,;=%')}), on the web")
+            lines.append(f"- [{title}]({as_link_target(citation.hit.id)}), on the web")
         elif citation.hit.source.is_attachment:
             origin = next((each.url for each in turn.attachments if each.name == citation.hit.path), "")
             lines.append(f"- {citation.hit.path} ({origin or 'attached'}), {citation.passage.place}")

@@ -39,6 +39,11 @@ def stands_in(url: str, text: str) -> bool:
     return any(each.startswith(url) and not unquote(each[len(url) :]).strip(_MAY_FOLLOW) for each in typed)
 
 
+def as_link_target(url: str) -> str:
+    """Spells the address so that no space or bracket in it ends a Markdown link."""
+    return quote(url, safe=":/?#@!$&*+,;=%")
+
+
 def site_of(url: str) -> str:
     try:
         return (urlsplit(url).hostname or url).removeprefix("www.")

@@ -8,12 +8,13 @@ no content, and html.py lays it out.
 import re
 from contextlib import suppress
 from typing import Any, NamedTuple
-from urllib.parse import quote, urljoin
+from urllib.parse import urljoin
 
 import trafilatura
 from lxml import html as lxml_html
 
 from notes_app.core.text import letters
+from notes_app.core.web_addresses import as_link_target
 from notes_app.formats.html import INDENT, html_markdown
 from notes_app.formats.note import Unreadable
 
@@ -197,7 +198,7 @@ def _mark(element: Any, base: str) -> None:
         with suppress(ValueError):
             target = urljoin(base, element.get("href").strip())
             if target.startswith(("http://", "https://", "mailto:")) and not element.xpath("parent::h1|ancestor::sup"):
-                _surround(element, "[", f"]({quote(target, safe=':/?#@!$&*+,;=%')})")
+                _surround(element, "[", f"]({as_link_target(target)})")
     elif element.tag == "li" and not element.xpath("parent::*/parent::td|parent::*/parent::th"):
         start = element.getparent().get("start", "1")
         number = (

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 
 from rapidfuzz import fuzz, process
 
@@ -54,8 +54,8 @@ TELLING_LINE_CHARS = 25
 MAX_NOTES_NAMED = 3
 SHOWN_CHARS = 70
 _FINGERPRINT_DIGITS = 8
-# Another bullet, or bold type, leaves a line the same.
 _FIGURE = re.compile(r"[$£€¥]?\d[\d.,]*")
+# Another bullet, or bold type, leaves a line the same.
 _LOOKS = re.compile(r"^[-*+] |\*\*|==")
 
 Numbered = tuple[int, str]
@@ -70,6 +70,9 @@ class Check:
         self._ranking = ranking
         self._turn = turn
         self._citations = [each for each in turn.citations if each.hit.source.is_note]
+        # Many citations and hits share a note, and following a rename may search the whole index.
+        self._now = cache(self._after_renames)
+        self._lines_now = cache(self._fingerprinted_lines)
         self.lookups = lookups_behind(turn, ranking)
         # The index's newest document, and for each lookup the fingerprints, joined without a gap.
         self.baseline = {"newest": str(self._engine.note_space.newest_document)} | (baseline or {})
@@ -108,8 +111,7 @@ class Check:
             if (note := self._now(citation.hit.source)) in told:
                 continue
             self.watched.add(note)
-            present = _lines("\n".join(self._ranking.catalog.lines_of(note)))
-            held = set(map(_fingerprint, present))
+            present, held = self._lines_now(note)
             # A passage may hold only a piece of a very long line.
             long = [line for line in present if len(line) > len(citation.hit.text)]
             missing = (line for line in _lines(citation.quote) if _fingerprint(line) not in held)
@@ -124,13 +126,17 @@ class Check:
             else:
                 yield Reason(f"It cites {shown_name(note.key)}, which is gone or excluded.")
 
+    def _fingerprinted_lines(self, note: Source) -> tuple[list[str], set[str]]:
+        lines = _lines("\n".join(self._ranking.catalog.lines_of(note)))
+        return lines, set(map(_fingerprint, lines))
+
     def _line_most_like(self, lost: str, note: Source) -> int | None:
         passages = self._ranking.catalog.passages(Filters.only(note), "")
         lines = {at: line for hit in passages for at, line in _numbered(hit)}
         best = process.extractOne(lost, lines, scorer=fuzz.ratio, score_cutoff=60)
         return best[2] if best else None
 
-    def _now(self, note: Source) -> Source:
+    def _after_renames(self, note: Source) -> Source:
         """Follows a rename. The index misses one that came with an edit, so a line that was sent gives it away."""
         if self._engine.index.value("SELECT 1 FROM files WHERE path = ?", note.label):
             return note
@@ -285,8 +291,12 @@ class Check:
 
     def _closeness_to_quotes(self, text: str) -> float:
         """Figures are left out, since to the search model any two prices are alike."""
-        quotes = [_prose(line) for each in self._citations for line in _lines(each.quote)][:MOST_QUOTED_LINES]
-        return self._engine.retriever.closeness([_FIGURE.sub("", each) for each in quotes], _FIGURE.sub("", text))
+        return self._engine.retriever.closeness(self._quotes_without_figures, _FIGURE.sub("", text))
+
+    @cached_property
+    def _quotes_without_figures(self) -> list[str]:
+        lines = [line for each in self._citations for line in _lines(each.quote)]
+        return [_FIGURE.sub("", _prose(line)) for line in lines[:MOST_QUOTED_LINES]]
 
 
 def _sources_of_figures(turn: Turn) -> Iterator[Citation]:

@@ -108,7 +108,7 @@ class Meaning:
 
     def closeness(self, passage: int) -> float:
         """Returns 0 for unrelated text and 1 for the same text, whatever the other candidates are."""
-        return (self.cosines[passage] - self._unrelated) / (1 - self._unrelated)
+        return _as_closeness(self.cosines[passage], self._unrelated)
 
     def _level_the_parts(self, found: list[Compared]) -> None:
         """The best passage for each part of a question counts as much as the best of all."""
@@ -261,7 +261,7 @@ class Retriever:
             queries = [query for query in queries if content_words(query) & content_words(text)]
         vector = encoder.document(text[:MAX_QUERY_CHARS])
         cosines = (float(self._vector_of(encoder, query) @ vector) for query in queries)
-        return max((_as_closeness(encoder, cosine) for cosine in cosines), default=0)
+        return max((_as_closeness(cosine, encoder.manifest.unrelated) for cosine in cosines), default=0)
 
     def best_closeness(self, space: Space, query: str, passages: Sequence[int]) -> float:
         """As `closeness`, for the nearest of these passages. It goes by their stored vectors."""
@@ -269,7 +269,7 @@ class Retriever:
         if encoder is None:
             return 0
         found = compare(space, encoder.manifest.fingerprint, [self._vector_of(encoder, query)], passages)
-        return max((_as_closeness(encoder, each.cosines[0]) for each in found), default=0)
+        return max((_as_closeness(each.cosines[0], encoder.manifest.unrelated) for each in found), default=0)
 
     def _vector_of(self, encoder: "Encoder", query: str) -> "Vectors":
         """The queries of kept answers are compared with every edit, so their vectors are kept."""
@@ -287,8 +287,8 @@ class Retriever:
             return None
 
 
-def _as_closeness(encoder: "Encoder", cosine: float) -> float:
-    return (cosine - encoder.manifest.unrelated) / (1 - encoder.manifest.unrelated)
+def _as_closeness(cosine: float, unrelated: float) -> float:
+    return (cosine - unrelated) / (1 - unrelated)
 
 
 def _scaled(scores: dict[int, float], full_score: float) -> dict[int, float]:

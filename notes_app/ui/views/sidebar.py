@@ -171,12 +171,15 @@ class Sidebar(ttk.Frame):
             self.tree.item(row.id, text=self._text_of(row), tags=self._tags_of(row))
 
     def _tags_of(self, row: _Row) -> tuple[str, ...]:
-        return (row.kind, "stale") if row.id in self._answers and self._answers[row.id].reasons else (row.kind,)
+        return (row.kind, "stale") if self._is_stale(row) else (row.kind,)
+
+    def _is_stale(self, row: _Row) -> bool:
+        return row.id in self._answers and bool(self._answers[row.id].reasons)
 
     def _text_of(self, row: _Row) -> str:
         theme = self._context.theme
         text = f"● {row.text}" if row.id in self._busy else row.text
-        dot = "  •" if row.id in self._answers and self._answers[row.id].reasons else ""
+        dot = "  •" if self._is_stale(row) else ""
         return self._fitted(text, self.tree.winfo_width() - theme.px(36 if dot else 20), theme.size) + dot
 
     def show(self, conversations: list[Conversation]) -> None:
