@@ -43,6 +43,8 @@ class TurnContext:
 
     # For recall: Claude cannot search further, so a doubtful passage beats none.
     is_last_word: bool = False
+    # False while the window has yet to finish its first look over the folders.
+    is_scanned: bool = True
     # For recall: the question asks for a template, or names the notes to search.
     wants_templates: bool = False
 

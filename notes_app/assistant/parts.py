@@ -1,22 +1,20 @@
 """Opens and closes the stores and the search engine, which turns, jobs and services share."""
 
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from notes_app.assistant.api.placeholders import Placeholders
 from notes_app.assistant.api.spending import Spending
 from notes_app.conversations.store import Conversations
 from notes_app.conversations.turns import is_private
 from notes_app.core.errors import NotesError, Notify
 from notes_app.core.log import report
-from notes_app.indexing.upkeep import IndexUpkeep
 from notes_app.indexing.vectors.address import is_address
 from notes_app.memory.forgetting import Forgetting, forget_again
 from notes_app.memory.store import Memories
 from notes_app.notes.exclusions import is_pattern
 from notes_app.proposals.change_store import Changes
-from notes_app.search.engine import SearchEngine
 from notes_app.storage import meta
 from notes_app.storage.api_key import ApiKey
 from notes_app.storage.files import ReentrantLock
@@ -28,6 +26,11 @@ from notes_app.storage.user_database import UserDatabase
 
 if TYPE_CHECKING:
     from notes_app.assistant.api.metering import MeteredApi
+    from notes_app.assistant.api.placeholders import Placeholders
+    from notes_app.indexing.upkeep import IndexUpkeep
+    from notes_app.search.engine import SearchEngine
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -50,9 +53,9 @@ class Parts:
     forgetting: Forgetting
     jobs: JobQueue
     spending: Spending
-    placeholders: Placeholders
-    engine: SearchEngine
-    upkeep: IndexUpkeep
+    _make_engine: "Callable[[], SearchEngine]"
+    _made: dict[str, Any] = field(default_factory=dict)
+    _making: threading.RLock = field(default_factory=threading.RLock)
     _notices_given: set[str] = field(default_factory=set)
 
     @classmethod
@@ -70,9 +73,12 @@ class Parts:
             if not is_watched:
                 meta.add_notice(database, notice)
 
-        engine = SearchEngine(
-            paths, settings, memories, private_conversations.database, notify, tell, may_own_chroma=may_own_chroma
-        )
+        def make_engine() -> "SearchEngine":
+            from notes_app.search.engine import SearchEngine
+
+            private = private_conversations.database
+            return SearchEngine(paths, settings, memories, private, notify, tell, may_own_chroma=may_own_chroma)
+
         return cls(
             paths=paths,
             notify=notify,
@@ -89,27 +95,46 @@ class Parts:
             forgetting=Forgetting(conversations, memories),
             jobs=JobQueue(database, profile, leases),
             spending=Spending(database, profile),
-            placeholders=Placeholders(settings, database, engine.index),
-            engine=engine,
-            upkeep=IndexUpkeep(
-                engine.folders,
-                engine.index,
-                engine.note_space,
-                engine.note_indexer,
-                engine.follower,
-                engine.conversation_indexer,
-                engine.embedder,
-                engine.router,
-                notify,
-            ),
+            _make_engine=make_engine,
         )
 
-    @cached_property
+    # These parts are imported and made on first use: the window opens without them, and a search needs no client.
+
+    @property
+    def engine(self) -> "SearchEngine":
+        return self._one("engine", self._make_engine)
+
+    @property
+    def upkeep(self) -> "IndexUpkeep":
+        from notes_app.indexing.upkeep import IndexUpkeep
+
+        engine = self.engine
+        indexers = (engine.note_indexer, engine.follower, engine.conversation_indexer, engine.embedder)
+        return self._one(
+            "upkeep",
+            lambda: IndexUpkeep(engine.folders, engine.index, engine.note_space, *indexers, engine.router, self.notify),
+        )
+
+    @property
+    def placeholders(self) -> "Placeholders":
+        from notes_app.assistant.api.placeholders import Placeholders
+
+        return self._one("placeholders", lambda: Placeholders(self.settings, self.database, self.engine.index))
+
+    @property
     def api(self) -> "MeteredApi":
-        # Imported late, since a search needs no client.
         from notes_app.assistant.api.metering import MeteredApi
 
-        return MeteredApi(self.settings, self.key, self.spending, self.placeholders)
+        return self._one("api", lambda: MeteredApi(self.settings, self.key, self.spending, self.placeholders))
+
+    def _one(self, name: str, make: Callable[[], T]) -> T:
+        """Unlike `cached_property`, this never makes two, whichever threads ask."""
+        if name not in self._made:
+            with self._making:
+                if name not in self._made:
+                    self._made[name] = make()
+        made: T = self._made[name]
+        return made
 
     def notify_once(self, notice: str) -> None:
         """Gives a notice only once that would otherwise come at every turn."""
@@ -122,7 +147,8 @@ class Parts:
 
     def close(self) -> None:
         try:
-            for step in (self.engine.close, self.database.snapshot_if_due):
+            steps = [self.engine.close] if "engine" in self._made else []
+            for step in (*steps, self.database.snapshot_if_due):
                 try:
                     step()
                 except (NotesError, OSError) as error:

@@ -88,6 +88,8 @@ class TurnRun:
         # Clearing this event pauses the turn before its next step.
         self.may_continue = asyncio.Event()
         self.may_continue.set()
+        # Called off the loop before recall. It blocks for a while, and says whether the notes have been scanned.
+        self.wait_for_index: Callable[[], bool] = lambda: True
         self._refused: set[Objection] = set()
         self._ends_read_all = ends_read_all
         self._only_reads = turn.question is not None and turn.question.is_unattended
@@ -182,7 +184,8 @@ class TurnRun:
         """A turn that is resumed after a reply keeps its question as it was sent."""
         if self._record.has_only_its_question():
             self._report_phase(Phase.RECALLING)
-            context = replace(self._context, is_last_word=is_last_word)
+            is_scanned = await asyncio.to_thread(self.wait_for_index)
+            context = replace(self._context, is_last_word=is_last_word, is_scanned=is_scanned)
             await asyncio.to_thread(recall_into_question, self._record, context, self._tally)
         self._report_turn()
 

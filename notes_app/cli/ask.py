@@ -160,7 +160,7 @@ def _attachments(app: NotesApp, files: list[str], piped_question: str) -> list[A
 
 
 def _piped_file(app: NotesApp) -> Attaching:
-    from notes_app.services.conversations import MAX_FILE_BYTES
+    from notes_app.assistant.attachments import MAX_FILE_BYTES
 
     # One byte more than the limit is enough to refuse it, and the input may have no end.
     return app.conversations.read_pasted(PIPED_NAME, sys.stdin.buffer.read(MAX_FILE_BYTES + 1))

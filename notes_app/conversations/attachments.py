@@ -7,12 +7,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import count
+from typing import TYPE_CHECKING
 
 from notes_app.conversations.blocks import Block
 from notes_app.core.errors import NotesError
 from notes_app.core.sources import Source
-from notes_app.formats.picture import Picture
 from notes_app.storage.database import Database
+
+if TYPE_CHECKING:
+    from notes_app.formats.picture import Picture
 
 # The API counts a token for each square of this many pixels a side.
 _TOKEN_PIXELS = 28
@@ -33,7 +36,7 @@ class StoredPicture:
     size: int
 
     @classmethod
-    def of(cls, picture: Picture) -> "StoredPicture":
+    def of(cls, picture: "Picture") -> "StoredPicture":
         return cls(digest_of_bytes(picture.data), picture.media_type, picture.width, picture.height, len(picture.data))
 
     @classmethod

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import asdict, replace
+from functools import lru_cache
 from typing import Any, assert_never
 
 from notes_app.conversations.attachments import Attachment, StoredPicture
@@ -53,7 +54,9 @@ def columns_of(step: Step) -> Json:
     }
 
 
+@lru_cache(maxsize=128)
 def step_from(row: sqlite3.Row) -> Step:
+    """A turn loads the same steps a dozen times. Equal rows share one step, so its blocks must never be altered."""
     record = json.loads(row["record"])
     common: Json = {
         "id": row["id"],

@@ -75,7 +75,7 @@ def mended(value: Any) -> Any:
     JSON can carry a lone surrogate, and text that holds one can be neither sent nor printed.
     """
     if isinstance(value, str):
-        return value.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+        return value if value.isascii() else value.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     if isinstance(value, list):
         return [mended(item) for item in value]
     if isinstance(value, dict):

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Collection, Generator
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from notes_app.core.errors import NotesError
 from notes_app.core.progress import OnProgress, Progress, run_to_end
 from notes_app.formats.table import SLOW_READERS, SlowReader
-from notes_app.indexing.upkeep import IndexUpkeep
+
+if TYPE_CHECKING:
+    from notes_app.indexing.upkeep import IndexUpkeep
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class RunOptions:
     only: str | None = None
     # A stage asks this during work that reports no progress, and stops if it says False.
     proceed: Callable[[], bool] = lambda: True
+    # A stage calls this before work that would hold up a question, such as importing Chroma. It may block.
+    give_way: Callable[[], object] = lambda: None
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ Steps = Generator[Progress, None, Outcome]
 @dataclass(frozen=True, eq=False)
 class Stage:
     name: str
-    run: Callable[[IndexUpkeep, RunOptions], Steps]
+    run: "Callable[[IndexUpkeep, RunOptions], Steps]"
     # The stages that have work once a run of this one has ended.
     feeds: "tuple[Stage, ...]" = ()
     # A scan brings the keywords up to date, so it is all that `keywords_only` runs. In the window, the other stages
@@ -56,7 +61,7 @@ class Stage:
     repeat_seconds: float | None = None
 
 
-def _scan_text(upkeep: IndexUpkeep, options: RunOptions) -> Steps:
+def _scan_text(upkeep: "IndexUpkeep", options: RunOptions) -> Steps:
     """For a command this takes in the documents too, which saves a walk of the folders."""
     if options.rebuild:
         upkeep.reset(options.only)
@@ -72,21 +77,22 @@ def _scan_text(upkeep: IndexUpkeep, options: RunOptions) -> Steps:
     )
 
 
-def _scan_documents(upkeep: IndexUpkeep, options: RunOptions) -> Steps:
+def _scan_documents(upkeep: "IndexUpkeep", options: RunOptions) -> Steps:
     yield from upkeep.scan(verify=options.verify, part="documents")
     return Outcome(left_files_for=SLOW_STAGES)
 
 
-def _embed(upkeep: IndexUpkeep, options: RunOptions) -> Steps:
+def _embed(upkeep: "IndexUpkeep", options: RunOptions) -> Steps:
     embedded = yield from upkeep.embed(gently=options.in_background)
-    # The window's run ends with the model loaded and the stores open, so that the first question waits for neither.
+    # The window's run ends with the model loaded and large stores open, so that the first question waits for neither.
     if options.in_background:
         upkeep.embedder.encoder()
+    options.give_way()
     upkeep.sync_stores(keep_open=options.in_background, proceed=options.proceed)
     return Outcome(embedded=embedded)
 
 
-def _make_slow_text(reader: SlowReader, upkeep: IndexUpkeep, options: RunOptions) -> Steps:
+def _make_slow_text(reader: SlowReader, upkeep: "IndexUpkeep", options: RunOptions) -> Steps:
     files = yield from upkeep.make_slow_text(reader, options.only)
     return Outcome(was_idle=files == 0)
 
@@ -102,7 +108,7 @@ TEXT = Stage("text", _scan_text, feeds=(VECTORS, *SLOW_STAGES), is_scan=True)
 STAGES = (TEXT, DOCUMENTS, VECTORS, *SLOW_STAGES)
 
 
-def run_stages(upkeep: IndexUpkeep, options: RunOptions, on_progress: OnProgress, *, keywords_only: bool) -> int:
+def run_stages(upkeep: "IndexUpkeep", options: RunOptions, on_progress: OnProgress, *, keywords_only: bool) -> int:
     """Runs the first stage that has work until none has any. Returns the number of passages embedded.
 
     A failure is raised only at the end, since a slow reader can do without the search model, for one.

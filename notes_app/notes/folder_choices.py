@@ -40,7 +40,7 @@ def with_main(settings: Settings, root: Path) -> Changes:
     if settings.folder == str(root):
         return {}
     left = without(settings, MAIN_FOLDER) if settings.folder else {}
-    settings = settings.model_copy(update=left)
+    settings = settings._replace(**left)
     _require_apart(settings, root)
     return left | {"folder": str(root)} | _exclusions_carried_over(settings, root, MAIN_FOLDER)
 
@@ -68,11 +68,11 @@ def with_folders_restored(present: Settings, backed_up: Settings, main: str | No
     if main:
         for name, location in present.added_folders.items():
             if _overlap(Path(main), Path(location)):
-                settings = settings.model_copy(update=without(settings, name))
-        settings = settings.model_copy(update=with_main(settings, Path(main)))
+                settings = settings._replace(**without(settings, name))
+        settings = settings._replace(**with_main(settings, Path(main)))
     for name, location in backed_up.added_folders.items():
         # The folder is treated as a former one that comes back, so that its exclusions apply under its present name.
-        settings = settings.model_copy(update={"former_folders": settings.former_folders | {location: name}})
+        settings = settings._replace(former_folders=settings.former_folders | {location: name})
         same = [key for key, other in locations_in(settings).items() if other == location]
         try:
             if same:
@@ -81,9 +81,9 @@ def with_folders_restored(present: Settings, backed_up: Settings, main: str | No
                 changes = with_added(settings, Path(location), name)
         except NotesError:
             continue
-        settings = settings.model_copy(update=changes)
+        settings = settings._replace(**changes)
     former = backed_up.former_folders | settings.former_folders
-    return settings.model_dump(include={"folder", "added_folders", "exclusions"}) | {"former_folders": former}
+    return settings.values(only={"folder", "added_folders", "exclusions"}) | {"former_folders": former}
 
 
 def _require_apart(settings: Settings, root: Path) -> None:

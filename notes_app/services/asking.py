@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from notes_app.assistant.api.client import list_models
+from notes_app.assistant.api.client import list_models, load_sdk
 from notes_app.assistant.api.endpoint import Endpoint, NoKey
 from notes_app.assistant.api.failures import KEY_NOT_ACCEPTED, ApiFailure
 from notes_app.assistant.api.model_catalog import is_deprecated
@@ -35,6 +36,12 @@ T = TypeVar("T")
 class AskingService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
+
+    def get_ready(self) -> None:
+        """Imports the SDK if there is a model to ask. Nothing is sent, and a failure is left for the turn to report."""
+        with suppress(NotesError):
+            self.check_can_ask()
+            load_sdk()
 
     def start(self, intent: Intent, emit: Emit) -> TurnRun:
         """Stores the question, and returns the run for the caller's event loop."""
@@ -98,7 +105,7 @@ class AskingService:
         """Lists the models that are not deprecated. This also tests a key and a workspace typed into the settings."""
         settings = self._parts.settings.current
         if typed_workspace is not None:
-            settings = settings.model_copy(update={"workspace": typed_workspace})
+            settings = settings._replace(workspace=typed_workspace)
         try:
             listings = run_to_end(list_models(Endpoint.choose(settings, self._parts.key, typed_key)))
             return [name for name, listing in listings.items() if not is_deprecated(listing)]

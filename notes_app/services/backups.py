@@ -67,7 +67,7 @@ class BackupService:
 
     def _write(self, target: Path, *, with_vectors: bool) -> None:
         parts = self._parts
-        settings = json.dumps(parts.settings.current.model_dump(exclude=_NOT_CARRIED), indent=2)
+        settings = json.dumps(parts.settings.current.values(without=_NOT_CARRIED), indent=2)
         index = parts.engine.index if with_vectors else None
 
         def write() -> None:
@@ -109,7 +109,7 @@ class BackupService:
             missing_folder = backed_up.folder
         if folder and backed_up.folder:
             parts.changes.relocate(backed_up.folder, str(folder.resolve()))
-        restored = backed_up.model_dump(exclude=_NOT_CARRIED | _MERGED | _guards_in_force(before))
+        restored = backed_up.values(without=_NOT_CARRIED | _MERGED | _guards_in_force(before))
         after = parts.settings.edit(lambda present: restored | with_folders_restored(present, backed_up, chosen))
         parts.database.snapshot_if_due()
 

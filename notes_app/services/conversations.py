@@ -6,13 +6,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from notes_app.assistant import attachments
 from notes_app.assistant.api.models import Usage
 from notes_app.assistant.api.spending import Spending
-from notes_app.assistant.attachments import attachment_of
 from notes_app.assistant.parts import Parts
 from notes_app.conversations.attachments import Attaching
-from notes_app.conversations.export import conversation_markdown, export_attachments
 from notes_app.conversations.kept_answers import KeptAnswer, KeptAnswers
 from notes_app.conversations.scrubbing import load_request
 from notes_app.conversations.turns import AFTER_ALL, Conversation, Turn, is_private
@@ -23,19 +20,16 @@ from notes_app.core.progress import OnProgress, ignore
 from notes_app.core.sources import Source
 from notes_app.formats.slow_text import TextCache
 from notes_app.formats.table import slow_reader_of
-from notes_app.importers.chats import Imported
 from notes_app.memory.memory import Memory
-from notes_app.notes.cited_passage import Located, locate_in
 from notes_app.proposals.change import NoteChange, visible
 from notes_app.proposals.proposal import Proposals
 from notes_app.services.syncing import erase_traces, share_memories
 from notes_app.storage.database import NO_LIMIT
 
 if TYPE_CHECKING:
+    from notes_app.importers.chats import Imported
+    from notes_app.notes.cited_passage import Located
     from notes_app.services.proposals import Waiting
-
-
-MAX_FILE_BYTES = attachments.MAX_FILE_BYTES
 
 
 # A page that is opened at an old message goes on for so many turns after it.
@@ -192,9 +186,13 @@ class ConversationService:
         self._parts.store_of(conversation).rename(conversation, title)
 
     def as_markdown(self, conversation: str) -> str:
+        from notes_app.conversations.export import conversation_markdown
+
         return conversation_markdown(self.get(conversation).title, self.turns(conversation))
 
     def export(self, conversation: str, file: Path) -> None:
+        from notes_app.conversations.export import export_attachments
+
         file.write_text(self.as_markdown(conversation), "utf-8")
         export_attachments(self._parts.store_of(conversation), conversation, file)
 
@@ -230,11 +228,15 @@ class ConversationService:
 
     def read_attachment(self, file: str | Path) -> Attaching:
         """Stores nothing, and may take seconds, so the window must not wait for it. A refusal names the file."""
+        from notes_app.assistant import attachments
+
         location = typed_location(file)
         return attachments.from_file(location, self._text_cache_for(location.name))
 
     def read_pasted(self, name: str, data: bytes) -> Attaching:
         """Reads the bytes as a picture if the name is that of one, and otherwise as text."""
+        from notes_app.assistant import attachments
+
         return attachments.from_bytes(name, data, self._text_cache_for(name))
 
     def _text_cache_for(self, name: str) -> TextCache | None:
@@ -242,7 +244,10 @@ class ConversationService:
         reader = slow_reader_of(name)
         return folders.text_cache if reader and folders.is_switched_on(reader) else None
 
-    def locate_in_attachment(self, hit: Hit) -> Located:
+    def locate_in_attachment(self, hit: Hit) -> "Located":
+        from notes_app.assistant.attachments import attachment_of
+        from notes_app.notes.cited_passage import Located, locate_in
+
         try:
             note = attachment_of(self._parts.store_of(hit.conversation), hit).note()
         except NotesError as error:
@@ -250,12 +255,16 @@ class ConversationService:
         return locate_in(note, hit) if note else Located()
 
     def name_for_a_copy(self, hit: Hit) -> str:
+        from notes_app.assistant.attachments import attachment_of
+
         return attachment_of(self._parts.store_of(hit.conversation), hit).attachment.file_name
 
     def save_copy(self, hit: Hit, file: Path) -> None:
+        from notes_app.assistant.attachments import attachment_of
+
         file.write_bytes(attachment_of(self._parts.store_of(hit.conversation), hit).copy())
 
-    def import_chats(self, path: str | Path, on_progress: OnProgress = ignore) -> Imported:
+    def import_chats(self, path: str | Path, on_progress: OnProgress = ignore) -> "Imported":
         """Stores an export's new messages. Indexing then gives them their vectors."""
         # Imported here, so that a search does not wait for the importers.
         from notes_app.importers.importer import Importer

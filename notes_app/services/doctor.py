@@ -164,7 +164,7 @@ class Doctor:
         paths.create()
         with closing(Parts.open(paths, ignore, may_own_chroma=False)) as opened:
             trial = replace(opened, key=self._parts.key, spending=self._parts.spending)
-            chosen = self._parts.settings.current.model_dump(include=_SETTINGS_OF_THE_LIVE_CHECK)
+            chosen = self._parts.settings.current.values(only=_SETTINGS_OF_THE_LIVE_CHECK)
             trial.settings.update(folder=str(notes.resolve()), **chosen)
             question = "Use read_note on lighthouse.md, then tell me what the cat is called, citing the note."
             return AskingService(trial).ask(question, None, ignore)

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from notes_app.assistant.parts import Parts
 from notes_app.core.installation import PACKAGE
-from notes_app.notes.folder import Folder
-from notes_app.notes.folder_choices import existing_folder, with_added, with_main, without
-from notes_app.notes.vault import KnownFolder, known_folders
+
+if TYPE_CHECKING:
+    from notes_app.notes.folder import Folder
+    from notes_app.notes.vault import KnownFolder
 
 SAMPLE_NOTES = PACKAGE / "data" / "sample_notes"
 
@@ -36,10 +38,14 @@ class FolderService:
 
     def choose_folder(self, folder: str | Path) -> None:
         """Makes this folder the main one."""
+        from notes_app.notes.folder_choices import existing_folder, with_main
+
         root = existing_folder(folder)
         self._parts.settings.edit(lambda present: with_main(present, root))
 
-    def known_folders(self) -> list[KnownFolder]:
+    def known_folders(self) -> "list[KnownFolder]":
+        from notes_app.notes.vault import known_folders
+
         return known_folders()
 
     def use_sample_notes(self) -> None:
@@ -55,7 +61,7 @@ class FolderService:
     def listed(self) -> list[FolderStatus]:
         return self._parts.upkeep.with_repair(lambda: list(map(self._status, self._engine.folders.all())))
 
-    def _status(self, folder: Folder) -> FolderStatus:
+    def _status(self, folder: "Folder") -> FolderStatus:
         indexer = self._engine.note_indexer
         return FolderStatus(
             name=folder.name,
@@ -68,11 +74,15 @@ class FolderService:
 
     def add(self, location: str | Path, name: str | None = None) -> None:
         """With no name given, the folder goes by its name on disk."""
+        from notes_app.notes.folder_choices import existing_folder, with_added
+
         root = existing_folder(location)
         self._parts.settings.edit(lambda present: with_added(present, root, name))
 
     def remove(self, name: str) -> None:
         """The folder's notes leave the index. No file in it is touched."""
+        from notes_app.notes.folder_choices import without
+
         key = self._engine.folders.all().require_named(name).key
         self._parts.settings.edit(lambda present: without(present, key))
         self._parts.upkeep.with_repair(lambda: self._engine.note_indexer.drop_all_but(self._engine.folders.all()))

@@ -64,7 +64,7 @@ class OtherAssistantsService:
         # A client chooses its own name, so "(MCP)" keeps it from posing as the app's Claude.
         drafts = Drafts(self._parts.changes, Origin(f"{author} (MCP)", _CONNECTION), self._parts.writing_lock)
         # The switch for memory is about the app's own chat.
-        settings = self._parts.settings.current.model_copy(update={"use_memory": True})
+        settings = self._parts.settings.current._replace(use_memory=True)
         context = TurnContext(self._parts, settings, tokens=RESULT_TOKENS, drafts=drafts)
         arguments = {name: self._parts.placeholders.restored(value) for name, value in arguments.items()}
         result = run_tool([tool], context, tool.name, arguments)

@@ -7,17 +7,15 @@ from typing import TYPE_CHECKING, Any
 from notes_app.assistant.parts import Parts
 from notes_app.core.errors import NotesError
 from notes_app.indexing.vectors.address import Address
-from notes_app.services.folders import FolderService
-from notes_app.services.notes import NotesService
 from notes_app.storage.api_key import KeyState
-from notes_app.storage.settings import Settings
+from notes_app.storage.settings import NAMES, Settings
 
 if TYPE_CHECKING:
     from notes_app.services.doctor import Check
 
 # The app keeps these for itself.
 _INTERNAL = {"version", "window", "known_servers", "added_folders", "former_folders", "followed", "obsidian_answers"}
-SETTING_NAMES = frozenset(Settings.model_fields.keys() - _INTERNAL)
+SETTING_NAMES = frozenset(NAMES) - _INTERNAL
 
 
 class SettingsService:
@@ -41,6 +39,9 @@ class SettingsService:
 
         `based_on` is what the user was shown. Exclusions that have been made elsewhere since then are kept.
         """
+        from notes_app.services.folders import FolderService
+        from notes_app.services.notes import NotesService
+
         notes = NotesService(self._parts)
         if store := changes.get("store"):
             Address.parse(store)
@@ -70,7 +71,7 @@ class SettingsService:
 
     def shown(self, name: str | None = None) -> dict[str, Any]:
         """Returns one setting or all, without the password that a server's address may hold."""
-        values = self.read().model_dump(include={name} if name else None, exclude=_INTERNAL)
+        values = self.read().values(only={name} if name else None, without=_INTERNAL)
         if values.get("store"):
             values["store"] = Address.parse(values["store"]).label
         return values

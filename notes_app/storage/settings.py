@@ -1,12 +1,18 @@
-"""The settings, with their defaults and what is valid for each."""
+"""The settings, with their defaults and what is valid for each.
+
+They are validated by pydantic's core alone. Importing the rest of pydantic would delay each start by a tenth.
+"""
 
 import json
 import os
 import re
+from collections.abc import Collection
+from copy import deepcopy
 from pathlib import PurePath
-from typing import Any, Literal
+from types import UnionType
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic_core import SchemaValidator, ValidationError, core_schema
 
 from notes_app.core.errors import NotesError
 from notes_app.core.period import Hemisphere, WeekStart
@@ -29,9 +35,7 @@ SAVED_PROMPTS = {
 }
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="allow")
-
+class Settings(NamedTuple):
     version: int = FORMAT_VERSION
     folder: str | None = None
     # Where each further notes folder is, by its name.
@@ -55,43 +59,40 @@ class Settings(BaseModel):
     week_start: WeekStart = "system"
     hemisphere: Hemisphere = "system"
     embedding_model: str = "auto"
-    model: str = Field(default="claude-sonnet-5-6", min_length=1)
-    background_model: str = Field(default="claude-haiku-5-5", min_length=1)
+    model: str = "claude-sonnet-5-6"
+    background_model: str = "claude-haiku-5-5"
     effort: Literal["default", "low", "medium", "high", "xhigh", "max"] = "default"
-    workspace: str = Field(default="", pattern=r"^[A-Za-z0-9_-]*$")
+    workspace: str = ""
     instructions: str = ""
-    monthly_cap: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    monthly_cap: float | None = None
     use_memory: bool = True
     extract_memories: bool = True
-    history_tokens: int = Field(default=60_000, ge=1000)
+    history_tokens: int = 60_000
     local_url: str = ""
     local_model: str = ""
-    local_context: int = Field(default=8192, ge=4096)
-    profile: str = Field(default="default", min_length=1)
+    local_context: int = 8192
+    profile: str = "default"
     store: str = ""
     known_servers: list[str] = []
     # Saved prompts by name. In the question box, a slash lists them.
     prompts: dict[str, str] = SAVED_PROMPTS
     theme: Literal["system", "light", "dark"] = "system"
-    text_size: int = Field(default=11, ge=8, le=24)
+    text_size: int = 11
     window: dict[str, Any] = {}
+    # What the file holds beside these, perhaps from a later version. It is written back as it came.
+    unknown: dict[str, Any] = {}
 
-    @field_validator("local_url")
     @classmethod
-    def _is_an_address(cls, url: str) -> str:
-        if url and not re.fullmatch(r"https?://\S+", url):
-            raise ValueError("it must look like http://localhost:8080")
-        return url
+    def of(cls, values: dict[str, Any]) -> "Settings":
+        """Converts values such as "12" to their setting's type. Raises ValidationError, which is a ValueError."""
+        unknown = {name: value for name, value in values.items() if name not in NAMES}
+        return cls(**_VALIDATOR.validate_python(values), unknown=unknown)
 
-    @field_validator("added_folders")
-    @classmethod
-    def _have_fit_names(cls, folders: dict[str, str]) -> dict[str, str]:
-        for name in folders:
-            if not name or name != as_folder_name(name) or fold(name) == MAIN_NAME:
-                raise ValueError(
-                    f'a name has 1 to {MAX_FOLDER_NAME_CHARS} characters, none of / \\ : ", and is not “{MAIN_NAME}”'
-                )
-        return folders
+    def values(self, *, only: Collection[str] | None = None, without: Collection[str] = ()) -> dict[str, Any]:
+        """The settings by name, as the file holds them."""
+        values = {name: getattr(self, name) for name in NAMES} | self.unknown
+        wanted = (name for name in values if name not in without and (only is None or name in only))
+        return {name: deepcopy(values[name]) for name in wanted}
 
     @property
     def has_folder(self) -> bool:
@@ -118,6 +119,57 @@ class Settings(BaseModel):
         if host := os.environ.get("CHROMA_HOST"):
             return _chroma_address(host)
         return self.store
+
+
+def _require_an_address(url: str) -> str:
+    if url and not re.fullmatch(r"https?://\S+", url):
+        raise ValueError("it must look like http://localhost:8080")
+    return url
+
+
+def _require_fit_names(folders: dict[str, str]) -> dict[str, str]:
+    for name in folders:
+        if not name or name != as_folder_name(name) or fold(name) == MAIN_NAME:
+            raise ValueError(
+                f'a name has 1 to {MAX_FOLDER_NAME_CHARS} characters, none of / \\ : ", and is not “{MAIN_NAME}”'
+            )
+    return folders
+
+
+def _schema_of(kind: Any) -> Any:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return core_schema.literal_schema(list(arguments))
+    if origin is UnionType:
+        return core_schema.nullable_schema(_schema_of(arguments[0]))
+    if origin is list:
+        return core_schema.list_schema(*map(_schema_of, arguments))
+    if origin is dict:
+        return core_schema.dict_schema(*map(_schema_of, arguments))
+    return {"type": kind.__name__.lower()}
+
+
+NAMES = tuple(name for name in Settings._fields if name != "unknown")
+_FILLED = core_schema.str_schema(min_length=1)
+# The schemas of the settings that take less than their type allows.
+_NARROWER = {
+    "added_folders": core_schema.no_info_after_validator_function(_require_fit_names, _schema_of(dict[str, str])),
+    "model": _FILLED,
+    "background_model": _FILLED,
+    "workspace": core_schema.str_schema(pattern=r"^[A-Za-z0-9_-]*$"),
+    "monthly_cap": core_schema.nullable_schema(core_schema.float_schema(ge=0, allow_inf_nan=False)),
+    "history_tokens": core_schema.int_schema(ge=1000),
+    "local_url": core_schema.no_info_after_validator_function(_require_an_address, core_schema.str_schema()),
+    "local_context": core_schema.int_schema(ge=4096),
+    "profile": _FILLED,
+    "text_size": core_schema.int_schema(ge=8, le=24),
+}
+_SCHEMAS = {name: _schema_of(Settings.__annotations__[name]) for name in NAMES} | _NARROWER
+_VALIDATOR = SchemaValidator(
+    core_schema.typed_dict_schema(
+        {name: core_schema.typed_dict_field(schema, required=False) for name, schema in _SCHEMAS.items()}
+    )
+)
 
 
 def as_folder_name(text: str) -> str:
@@ -149,7 +201,7 @@ def values_in(data: bytes, origin: object) -> dict[str, Any]:
 
 def parse_settings(data: bytes, origin: object) -> Settings:
     """Raises ValueError for damage, and NotesError for a newer format."""
-    return Settings.model_validate(values_in(data, origin))
+    return Settings.of(values_in(data, origin))
 
 
 def describe_invalid(error: ValidationError) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import ValidationError
+from pydantic_core import ValidationError
 
 from notes_app.core.errors import NotesError, Notify, Remedy
 from notes_app.core.period import choose_calendar
@@ -109,24 +109,24 @@ class SettingsFile:
             values = values_in(data, self._path)
         except (ValueError, RecursionError) as error:
             self._tell_once(data, f"{self._path} is not valid JSON ({error}), so the last valid settings apply.")
-            return _Loaded(last_valid.model_copy(update={"exclusions_confirmed": False}), damaged=data)
+            return _Loaded(last_valid._replace(exclusions_confirmed=False), damaged=data)
 
         faults = self._faults_in(values)
         if "exclusions" not in values and last_valid.exclusions:
             faults["exclusions"] = "it is missing or misspelt"
         if not faults:
-            settings = Settings.model_validate(values)
+            settings = Settings.of(values)
             if settings != last_valid:
                 self._keep_as_last_valid(settings)
             return _Loaded(settings)
 
         described = "; ".join(f"{name}: {fault}" for name, fault in faults.items())
         self._tell_once(data, f"Part of {self._path} is not valid ({described}), so its last valid value applies.")
-        usable = values | last_valid.model_dump(include=set(faults))
+        usable = values | last_valid.values(only=set(faults))
         if faults.keys() & {"exclusions", "exclusions_confirmed"}:
             patterns = [*last_valid.exclusions, *self._patterns_among(values.get("exclusions"))]
             usable |= {"exclusions": list(dict.fromkeys(patterns)), "exclusions_confirmed": False}
-        return _Loaded(Settings.model_validate(usable), damaged=data, invalid_names=frozenset(faults))
+        return _Loaded(Settings.of(usable), damaged=data, invalid_names=frozenset(faults))
 
     def _tell_once(self, data: bytes, problem: str) -> None:
         if data != self._loaded.damaged:
@@ -136,7 +136,7 @@ class SettingsFile:
         """What is wrong, by the name of the setting."""
         faults = {}
         try:
-            Settings.model_validate(values)
+            Settings.of(values)
         except ValidationError as error:
             faults = {str(name): issue["msg"] for issue in error.errors() for name in issue["loc"][:1]}
         for name, is_valid in self._checks.items():
@@ -174,7 +174,7 @@ class SettingsFile:
             loaded = self._load(trust_signature=False)
             present = loaded.settings
             try:
-                changed = Settings.model_validate(present.model_dump() | changes_to(present))
+                changed = Settings.of(present.values() | changes_to(present))
             except ValidationError as error:
                 raise NotesError(f"That setting is not valid ({describe_invalid(error)}).") from None
             if loaded.damaged is not None:
@@ -214,4 +214,4 @@ def _texts_in(value: object) -> list[str]:
 
 
 def _as_json(settings: Settings) -> str:
-    return json.dumps(settings.model_dump(), indent=2)
+    return json.dumps(settings.values(), indent=2)

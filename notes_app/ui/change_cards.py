@@ -11,8 +11,6 @@ from notes_app.core.hits import Hit
 from notes_app.core.log import report
 from notes_app.core.sources import Source, label_prefix
 from notes_app.core.text import counted
-from notes_app.formats.properties import delimited_front_matter
-from notes_app.notes.writing.places import format_name
 from notes_app.proposals.change import MOST_NAMED, ChangeState, FileDiff, Hunk, HunkKey, NoteChange
 from notes_app.proposals.diffs import Words, words_of
 from notes_app.ui.context import Context
@@ -38,7 +36,6 @@ from notes_app.ui.richtext.lines import (
     styled,
     without_marks,
 )
-from notes_app.ui.richtext.markdown import render
 
 # An unchanged line is cut to this length, since it only shows where the change is.
 CONTEXT_CHARS = 160
@@ -210,6 +207,10 @@ def _diff(change: NoteChange, state: CardState, room: Room) -> list[Line]:
 
 def _as_it_will_look(change: NoteChange, room: Room) -> list[Line]:
     """Renders a new Markdown note. Its front matter, and where each link leads, stay in sight for the user to judge."""
+    from notes_app.formats.properties import delimited_front_matter
+    from notes_app.notes.writing.places import format_name
+    from notes_app.ui.richtext.markdown import render
+
     (diff, *others) = change.diffs
     if others or not diff.is_new or not change.is_waiting or format_name(diff.path) != "Markdown":
         return []

@@ -9,6 +9,7 @@ import queue
 import sys
 import threading
 import tkinter as tk
+from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias
 
 from notes_app.services.startup import APP_TITLE, AlreadyOpen, WindowService
@@ -17,6 +18,7 @@ from notes_app.ui.toolkit import platform
 
 if TYPE_CHECKING:
     from notes_app.ui.session import Loaded, Session
+    from notes_app.ui.toolkit.images import Masks
 
 
 # The early box stands about where the real one will: its share of the window's width, and pixels from the bottom.
@@ -29,36 +31,57 @@ LOAD_CHECK_MS = 5
 SWITCH_SECONDS = 0.0005
 
 
+def _is_dark(root: tk.Tk) -> bool:
+    return root.winfo_rgb(root.cget("background"))[1] < _HALF_BRIGHTNESS
+
+
 class EarlyBox(tk.Text):
     """A plain box that takes typing from the moment the window shows, until the real question box is there."""
 
     def __init__(self, root: tk.Tk, scale: float) -> None:
         ground = root.cget("background")
-        ink = "#1b1e23" if root.winfo_rgb(ground)[1] > _HALF_BRIGHTNESS else "#e7e9ed"
+        ink = "#e7e9ed" if _is_dark(root) else "#1b1e23"
         super().__init__(root, height=2, wrap="word", font="TkDefaultFont", borderwidth=0, highlightthickness=0)
         self.configure(background=ground, foreground=ink, insertbackground=ink)
         self.place(relx=0.47, rely=1, y=-round(ABOVE_THE_FOOT * scale), anchor="s", relwidth=WIDTH_SHARE)
-        # Nothing is sent before the user has seen which conversation it would go to.
-        self.bind("<Return>", lambda _: "break")
+        # The question that Enter ended. It goes as soon as the window is filled.
+        self.entered = ""
+        self._shown = tk.Label(root, background=ground, foreground=ink, anchor="e")
+        for key in ("<Return>", "<KP_Enter>"):
+            self.bind(key, self._enter)
+        # Without a binding of its own, Shift+Return would count as Return.
+        self.bind("<Shift-Return>", lambda _: None)
         self.focus_set()
 
-    def hand_over(self, box: tk.Text) -> None:
+    def _enter(self, _event: object) -> str:
+        if not self.entered and (typed := self.get("1.0", "end-1c").strip()):
+            self.entered = typed
+            self.delete("1.0", "end")
+            self._shown.configure(text=typed, wraplength=self.winfo_width())
+            self._shown.place(in_=self, relwidth=1, y=-self.winfo_height(), anchor="sw")
+        return "break"
+
+    def hand_over(self, box: tk.Text, send: Callable[[], object]) -> None:
         """Moves the text to the real box. Keys still come here until that is on the screen, and are passed on."""
 
         def pass_on(event: "tk.Event[tk.Misc]") -> str:
-            if event.char.isprintable():
+            if event.keysym in ("Return", "KP_Enter"):
+                send()
+            elif event.char.isprintable():
                 box.insert("end", event.char)
             return "break"
 
         box.insert("end", self.get("1.0", "end-1c"))
         self.delete("1.0", "end")
+        self._shown.destroy()
         self.lower()
         self.configure(takefocus=False)
-        self.bind("<Key>", pass_on)
+        for key in ("<Key>", "<Return>", "<KP_Enter>"):
+            self.bind(key, pass_on)
 
 
-# What the loader thread sends: first the icons, and then the app, or word of another window, or a problem.
-_LoaderNews: TypeAlias = "list[bytes] | Loaded | AlreadyOpen | str"
+# What the loader thread sends: icons and their masks, and then the app, or word of another window, or a problem.
+_LoaderNews: TypeAlias = "tuple[list[bytes], Masks] | Loaded | AlreadyOpen | str"
 
 
 class Startup:
@@ -99,10 +122,11 @@ class Startup:
             self._timer = self.root.after(LOAD_CHECK_MS, self._check_on_loader)
             return
         match self._news.get():
-            case list(images):
+            case (images, masks):
                 self._timer = self.root.after(LOAD_CHECK_MS, self._check_on_loader)
                 self._icons = [tk.PhotoImage(master=self.root, data=image) for image in images]
                 platform.set_icons(self.root, self._icons)
+                self._make_theme(masks)
             case AlreadyOpen():
                 _say(f"{APP_TITLE} is open already.")
                 self.root.destroy()
@@ -111,12 +135,20 @@ class Startup:
             case loaded:
                 self._fill_window(loaded)
 
+    def _make_theme(self, masks: "Masks") -> None:
+        """Tk draws the theme's images while the loader is still importing. The settings may yet correct the guess."""
+        from notes_app.ui.toolkit.theme import DEFAULT_SIZE, Theme
+
+        self._theme = Theme(self.root, self._scale, _is_dark(self.root), DEFAULT_SIZE, masks)
+
     def _fill_window(self, loaded: "Loaded") -> None:
         from notes_app.ui.session import Session
 
         try:
-            self.session = Session(self.root, self._scale, self._service, loaded, self.quit)
-            self.early_box.hand_over(self.session.window.chat.composer.text)
+            self.session = Session(self.root, self._theme, self._service, loaded, self.quit)
+            window = self.session.window
+            window.ask_first(self.early_box.entered)
+            self.early_box.hand_over(window.chat.composer.text, window.send)
         except Exception as error:
             threading.Thread(target=_report_failure, args=(error, self._news), daemon=True).start()
             self._timer = self.root.after(LOAD_CHECK_MS, self._check_on_loader)
@@ -135,12 +167,12 @@ class Startup:
 def _load(service: WindowService, news: "queue.SimpleQueue[_LoaderNews]") -> None:
     """Runs on the loader thread."""
     try:
-        news.put(service.icons())
+        news.put((service.icons(), service.icon_masks()))
         service.start_log()
         service.lock.take()
         from notes_app.ui.session import load_app
 
-        news.put(load_app(service))
+        news.put(load_app())
     except AlreadyOpen:
         news.put(AlreadyOpen())
     except Exception as error:

@@ -18,7 +18,6 @@ from notes_app.ui.dialogs.withholding import ask_about_obsidian_when_due
 from notes_app.ui.frame import come_forward
 from notes_app.ui.messages import ComeForward, Notice
 from notes_app.ui.toolkit import platform
-from notes_app.ui.toolkit.images import Masks
 from notes_app.ui.toolkit.pump import Pump
 from notes_app.ui.toolkit.theme import Theme
 from notes_app.ui.window import MainWindow
@@ -36,10 +35,9 @@ class Loaded:
     state: WindowState
     dark: bool
     key: KeyState
-    icons: Masks
 
 
-def load_app(service: WindowService) -> Loaded:
+def load_app() -> Loaded:
     """Opens files and databases, so it runs on the loader thread."""
     events: queue.SimpleQueue[object] = queue.SimpleQueue()
     app = NotesApp(notify=lambda text: events.put(Notice(text)))
@@ -52,19 +50,18 @@ def load_app(service: WindowService) -> Loaded:
         state=WindowState.from_json(settings.window),
         dark=wants_dark(settings),
         key=app.settings.key_state(),
-        icons=service.icon_masks(),
     )
 
 
 class Session:
     def __init__(
-        self, root: tk.Tk, scale: float, service: WindowService, loaded: Loaded, quit_: Callable[[], None]
+        self, root: tk.Tk, theme: Theme, service: WindowService, loaded: Loaded, quit_: Callable[[], None]
     ) -> None:
         self._root = root
         self._service = service
         self._closing = threading.Event()
         pump = Pump(root, loaded.events)
-        theme = Theme(root, scale, loaded.dark, loaded.settings.text_size, loaded.icons)
+        theme.apply(loaded.dark, loaded.settings.text_size)
         self.context = Context(root, loaded.app, loaded.background, pump, theme, loaded.settings)
         root.report_callback_exception = lambda _kind, error, _trace: self._report(error)
 

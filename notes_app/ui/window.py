@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from tkinter import ttk
 from typing import TYPE_CHECKING
 
+from notes_app.assistant.intents import Ask
 from notes_app.core.hits import Hit
 from notes_app.core.sources import Source
 from notes_app.services.startup import Request, WindowState
@@ -96,6 +97,17 @@ class MainWindow:
 
     def open_launcher(self, typed: str = "") -> None:
         self.launcher.open(typed)
+
+    def ask_first(self, question: str) -> None:
+        """Takes the question that was entered before the window was filled. With no folder yet, it waits in the box."""
+        if question and self.welcome:
+            self.chat.composer.add(question)
+        elif question:
+            self.chat.start_new(Ask(self.chat.conversation, question))
+
+    def send(self) -> None:
+        if not self.welcome:
+            self.chat.act(Command.SEND)
 
     def go_to(self, request: Request) -> None:
         if request.note:

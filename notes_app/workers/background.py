@@ -20,8 +20,9 @@ BEAT_SECONDS = 1
 class Background:
     def __init__(self, app: NotesApp, events: "queue.SimpleQueue[object]") -> None:
         self._app = app
-        self.turns = TurnLoop(app, events.put)
-        self.index = LiveIndex(app.indexing, app.settings, events.put)
+        has_scanned = threading.Event()
+        self.turns = TurnLoop(app, events.put, has_scanned)
+        self.index = LiveIndex(app.indexing, app.settings, events.put, self.turns.idle, has_scanned)
         self._heartbeat = Heartbeat(app, self.turns, self.index, events.put)
 
     def start(self) -> None:

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from notes_app.core.errors import DamagedDatabase
 from notes_app.core.log import log, report
@@ -18,11 +19,15 @@ from notes_app.core.progress import Progress
 from notes_app.formats.table import SLOW_READERS
 from notes_app.indexing.stages import STAGES, TEXT, VECTORS, Outcome, RunOptions, Stage, Steps
 from notes_app.services.indexing import Counts, IndexingService
-from notes_app.services.settings import SettingsService
 from notes_app.workers.events import IndexState, Post
+
+if TYPE_CHECKING:
+    from notes_app.services.settings import SettingsService
 
 # The stages that are not scans rest until there has been no search for this long.
 GIVE_WAY_SECONDS = 0.4
+# Chroma is left alone while a question is being answered, for this long at most.
+GIVE_WAY_TO_TURNS_SECONDS = 6
 # After a key in the editor, no run starts for this long. Indexing a large note holds up the keys, Chroma above all.
 SCAN_AFTER_TYPING_SECONDS = 2.0
 OTHERS_AFTER_TYPING_SECONDS = 30.0
@@ -132,7 +137,17 @@ class IndexRun(threading.Thread):
 class LiveIndex:
     """One thread owns all the state here. Callers, the watcher and the runs put requests on its queue."""
 
-    def __init__(self, indexing: IndexingService, settings: SettingsService, post: Post) -> None:
+    def __init__(
+        self,
+        indexing: IndexingService,
+        settings: "SettingsService",
+        post: Post,
+        no_turns: threading.Event,
+        has_scanned: threading.Event,
+    ) -> None:
+        """It reads `no_turns`, and sets `has_scanned` once its first scan of the text files has ended."""
+        self._no_turns = no_turns
+        self._has_scanned = has_scanned
         self._indexing = indexing
         self._settings = settings
         self._post = post
@@ -239,7 +254,7 @@ class LiveIndex:
         return self._typed_at + (SCAN_AFTER_TYPING_SECONDS if stage is TEXT else OTHERS_AFTER_TYPING_SECONDS)
 
     def _follow_settings(self) -> None:
-        settings = self._settings.read().model_dump(include=_SETTINGS_THAT_MATTER)
+        settings = self._settings.read().values(only=_SETTINGS_THAT_MATTER)
         if settings != self._settings_followed:
             self._settings_followed = settings
             self._abandon_runs()
@@ -326,6 +341,7 @@ class LiveIndex:
             verify=self._verifying.get(stage, ()),
             rebuild=self._rebuild_wanted,
             proceed=lambda: not self._closing.is_set(),
+            give_way=lambda: self._no_turns.wait(GIVE_WAY_TO_TURNS_SECONDS),
         )
         if stage is TEXT:
             self._rebuild_wanted = False
@@ -369,6 +385,7 @@ class LiveIndex:
             self._runs[stage].abandoned.set()
 
     def _after_text(self, finished: Finished) -> None:
+        self._has_scanned.set()
         if scanned := finished.outcome:
             # A later scan with no files left will not run, so nothing else would clear its problem.
             for stage in STAGES[1:]:

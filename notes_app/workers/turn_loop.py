@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 # Jobs are taken a few at a time, so that a new turn's jobs overtake a long queue of imports.
 JOBS_AT_A_TIME = 3
 CLOSE_SECONDS = 5
+# A question asked at launch waits this long at most for the notes that changed while the app was closed.
+FIRST_SCAN_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class TurnLoop:
     The loop's thread owns the running turns and the jobs' task. The public methods hand it a request and return.
     """
 
-    def __init__(self, app: NotesApp, post: Post) -> None:
+    def __init__(self, app: NotesApp, post: Post, has_scanned: threading.Event) -> None:
+        self._has_scanned = has_scanned
         self._app = app
         self._post = post
         self._loop = asyncio.new_event_loop()
@@ -40,6 +43,7 @@ class TurnLoop:
         # The running turns, by their conversation.
         self._running: dict[str, _Running] = {}
         self._jobs: asyncio.Task[None] | None = None
+        self._loading: threading.Thread | None = None
         self._is_closing = False
         # Only the loop sets this event. Other threads may read it.
         self.idle = threading.Event()
@@ -47,10 +51,13 @@ class TurnLoop:
 
     def start(self) -> None:
         self._thread.start()
-        # The assistant is loaded now that the window is ready, so that the first question need not wait for it.
-        self._loop.call_soon_threadsafe(lambda: self._app.asking)
+
+    def get_ready(self) -> None:
+        """Loads what a question needs, while the user is still typing it."""
+        self._loop.call_soon_threadsafe(self._get_ready)
 
     def start_turn(self, intent: Intent) -> None:
+        self.get_ready()
         self._loop.call_soon_threadsafe(self._start_turn, intent)
 
     def stop_turn(self, conversation: str) -> None:
@@ -73,12 +80,18 @@ class TurnLoop:
 
     # The methods below run on the loop's thread.
 
+    def _get_ready(self) -> None:
+        if self._loading is None:
+            self._loading = threading.Thread(target=self._app.asking.get_ready, name="get ready", daemon=True)
+            self._loading.start()
+
     def _start_turn(self, intent: Intent) -> None:
         try:
             run = self._app.asking.start(intent, self._post)
         except Exception as error:
             self._post(NotStarted(intent.conversation, report(error)))
             return
+        run.wait_for_index = lambda: self._has_scanned.wait(FIRST_SCAN_SECONDS)
         running = _Running(run, self._loop.create_task(run.run()))
         self._running[intent.conversation] = running
         self.idle.clear()

@@ -23,7 +23,7 @@ from notes_app.ui import launch
 from notes_app.ui.actions import Command
 from notes_app.ui.messages import OpenConversation, OpenSource
 from tests.support.apps import parts
-from tests.support.claude_server import KEY
+from tests.support.claude_server import KEY, ClaudeServer, text
 from tests.support.commands import COMMAND
 from tests.support.files import NOTES, write
 from tests.support.system import use_virtual_screen
@@ -41,6 +41,29 @@ ANSWER = (
 SERVER = f"""import time; from tests.support.claude_server import *
 server = ClaudeServer(); server.default = lambda _: Reply([text({ANSWER!r} * 50)], pause=0.02)
 print(server.url, flush=True); time.sleep(600)"""
+BARE = """import tkinter; root = tkinter.Tk(); root.update(); import anthropic
+question = [{"role": "user", "content": "How do CRDTs merge?"}]
+with anthropic.Anthropic().messages.stream(model="claude-sonnet-5-6", max_tokens=99, messages=question) as reply:
+    reply.until_done()"""
+# Enters a question in the first box that shows, and later ones once the window has rested. It prints when it did so.
+ASKING = """import os, sys, time; from notes_app.ui import launch; launch.tune_interpreter(); l = launch.Startup()
+def enter(box, question):
+    box.insert("end", question); box.focus_force(); l.root.update()
+    print(time.time(), flush=True); box.event_generate("<Return>")
+enter(l.early_box, sys.argv[1])
+for number, question in enumerate(sys.argv[2:]):
+    l.root.after(10_000 + 1500 * number, lambda q=question: enter(l.session.window.chat.composer.text, q))
+def leave():
+    l.quit(); os._exit(0)
+l.root.after(5000 if not sys.argv[2:] else 10_000 + 1500 * len(sys.argv[2:]), leave); l.root.mainloop()"""
+QUESTIONS = (
+    "How do CRDTs merge?",
+    "How do I list the indexes of a Postgres table?",
+    "What is the tragedy of the commons?",
+    "How can I undo the last commit in git?",
+    "Why is Byzantine agreement hard?",
+    "How do I jump between buffers in Vim?",
+)
 TICK_MS = 10
 KEYS = 300
 PAUSES_MS = (1000, 2500, 3000, 5000, 10_000)
@@ -61,6 +84,33 @@ def opening():
         "empty_ms": round(empty * 1000),
         "typing_ratio": round(visible / empty, 2),
         "filled_ratio": round(ready / empty, 2),
+    }
+
+
+def asking(vault):
+    """The time until the request reaches the stand-in, against a bare program of Tk and the SDK, run by turns."""
+    with NotesApp() as app:
+        app.index(vault)
+    server, arrivals = ClaudeServer(), []
+    server.default = lambda _: arrivals.append(time.time()) or [text("All right.")]
+    environment = os.environ | {"ANTHROPIC_BASE_URL": server.url, "ANTHROPIC_API_KEY": KEY}
+    # As `main` sets it.
+    environment["OPENBLAS_NUM_THREADS"] = "1"
+
+    def waits(script, *questions):
+        arrivals.clear()
+        launched = time.time()
+        entered = subprocess.check_output([sys.executable, "-c", script, *questions], env=environment).split()
+        return [came - began for came, began in zip(arrivals, [launched, *map(float, entered[1:])], strict=True)]
+
+    runs = [(waits(BARE)[0], waits(ASKING, QUESTIONS[0])[0]) for _ in range(7)]
+    bare, first = map(statistics.median, zip(*runs, strict=True))
+    later = statistics.median(waits(ASKING, *QUESTIONS)[1:])
+    server.close()
+    return {
+        "bare_ms": round(bare * 1000),
+        "first_question_ratio": round(first / bare, 2),
+        "later_question_ratio": round(later / bare, 3),
     }
 
 
@@ -284,12 +334,13 @@ def long_lists():
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("vault", type=Path)
-    parser.add_argument("--only", nargs="+", help="opening, idle, lists, load, launcher, editor or tree")
+    parser.add_argument("--only", nargs="+", help="opening, asking, idle, lists, load, launcher, editor or tree")
     use_virtual_screen()
     launch.tune_interpreter()
     options = parser.parse_args()
     measures = {
         "opening": opening,
+        "asking": lambda: asking(options.vault),
         "idle": idle,
         "lists": long_lists,
         "load": lambda: under_load(options.vault),

@@ -48,9 +48,13 @@ class Response:
         return text_of(self.content)
 
 
+def load_sdk() -> None:
+    importlib.import_module("anthropic.resources.messages")
+
+
 async def _load_sdk() -> None:
     """The import takes seconds, so it is done on a thread that Stop need not wait for."""
-    await asyncio.to_thread(importlib.import_module, "anthropic.resources.messages")
+    await asyncio.to_thread(load_sdk)
 
 
 def _http_client(*, trust_env: bool, **options: Any) -> Any:

@@ -27,6 +27,7 @@ _WORDED_FIELDS = {"system", "messages", "content", "text", "title", "source", "c
 # Default passwords are no secret, and hiding these words everywhere would spoil ordinary notes.
 _DEFAULT_PASSWORDS = {"admin", "root", "password", "postgres", "guest", "test", "default", "user"}
 LONG_VALUE_CHARS = 12
+MAX_TEXTS_REMEMBERED = 20_000
 _INSIDE_A_WORD = re.compile(r"(?<=[A-Za-z0-9])(?=[A-Za-z0-9])")
 _STARTS = "|".join(PLACEHOLDER_START[:length] for length in range(1, len(PLACEHOLDER_START)))
 _UNFINISHED = re.compile(rf"(?:{_STARTS}|{PLACEHOLDER_START}[0-9a-f]{{0,7}})\Z")
@@ -55,6 +56,8 @@ class Placeholders:
         self._index = index
         self._values: dict[str, str] = {}
         self._said_in_private: set[str] = set()
+        # The credentials of the texts that were searched lately, by each text's digest.
+        self._detected: dict[str, set[Credential]] = {}
 
     def hidden(self, sent: T) -> T:
         """`sent` is a request, a list of its blocks, or a text."""
@@ -63,8 +66,9 @@ class Placeholders:
         detected: dict[str, set[Credential]] = {}
 
         def look(text: str, context: str) -> str:
-            for each in {text, context} - detected.keys():
-                detected[each] = set().union(*map(credentials_in, _texts_in(each)))
+            for each in (text, context):
+                if each not in detected:
+                    detected[each] = self._credentials_in(each)
             return text
 
         _with_texts(sent, look)
@@ -87,6 +91,16 @@ class Placeholders:
             return text
 
         return cast(T, _with_texts(sent, hide)) if known or any(detected.values()) else sent
+
+    def _credentials_in(self, text: str) -> set[Credential]:
+        """Each request repeats the whole conversation, and searching all of it again would hold the question up."""
+        if len(self._detected) > MAX_TEXTS_REMEMBERED:
+            self._detected = {}
+        digest = _digest(text, "")
+        found = self._detected.get(digest)
+        if found is None:
+            found = self._detected[digest] = set().union(*map(credentials_in, _texts_in(text)))
+        return found
 
     def restored(self, written: T) -> T:
         """`written` is the blocks of a reply, or a text. A placeholder that was never sent stays as it is."""

@@ -33,6 +33,11 @@ TOPIC_CHARS = 400
 SHARE_FOR_EMBEDS = 0.25
 _TEMPLATE = re.compile("template|vorlage|mod[eè]le|plantilla|шаблон|テンプレート|模板", re.IGNORECASE)
 MAX_NAMED = 20
+_STILL_INDEXING = Aside(
+    "unread",
+    "The notes are still being indexed, so some were not searched. Tell the user that.",
+    shown="Your notes were still being read, so some were not searched. Ask again in a moment.",
+)
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,7 @@ def gather(
     asides = [
         *_overview(context, ranking),
         *(count_of_due(context, ranking.catalog) if ranking else ()),
+        *(() if context.is_scanned else (_STILL_INDEXING,)),
         *about_mentions,
         *selection.asides,
         *_about_already_sent(held),

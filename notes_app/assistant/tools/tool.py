@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Flag, auto
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -122,7 +123,7 @@ class Tool(Generic[Given]):
 
     def definition(self, without: Collection[str] = ()) -> Block:
         """For the Messages API. It leaves out titles, defaults and bounds, which would only cost tokens."""
-        schema = self.arguments.model_json_schema()
+        schema = _schema_of(self.arguments)
         properties = {
             name: {key: value for key, value in details.items() if key in ("type", "description", "enum", "items")}
             for name, details in schema["properties"].items()
@@ -130,6 +131,11 @@ class Tool(Generic[Given]):
         }
         input_schema = {"type": "object", "properties": properties, "required": schema.get("required", [])}
         return {"name": self.name, "description": schema["description"], "input_schema": input_schema}
+
+
+@cache
+def _schema_of(arguments: type[Arguments]) -> dict[str, Any]:
+    return arguments.model_json_schema()
 
 
 @dataclass(frozen=True)

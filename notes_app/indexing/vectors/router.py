@@ -16,7 +16,7 @@ from notes_app.storage.settings_file import SettingsFile
 if TYPE_CHECKING:
     from notes_app.indexing.embedding.encoder import Vectors
 
-# Up to this many passages, loading and scanning the vectors is quicker than starting Chroma for a single command.
+# Up to this many passages, loading and scanning the vectors is quicker than starting Chroma for a search.
 OPEN_CHROMA_ABOVE = 30_000
 # A filter that leaves no more passages than this is scanned straight from SQLite.
 SMALL_SELECTION = 3000
@@ -67,10 +67,11 @@ class VectorRouter:
             self._settings.update_unless_damaged(known_servers=[*known, address.label])
 
     def sync(self, space: Space, *, keep_open: bool = False, proceed: Callable[[], bool] = lambda: True) -> None:
-        """Brings the store up to date. `keep_open` opens Chroma for later searches even if it is up to date."""
+        """Brings the store up to date. `keep_open` opens a large space's Chroma even if it is up to date."""
         if remote := self.remote:
             remote.sync(space)
             return
+        keep_open = keep_open and space.count() > OPEN_CHROMA_ABOVE
         # Chroma is updated batch by batch, so that a search never waits for a rebuild.
         while proceed() and self._chroma.sync_batch(space, keep_open=keep_open):
             pass

@@ -3,16 +3,15 @@
 import tkinter as tk
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from notes_app.conversations.turns import Turn
 from notes_app.services.conversations import PageOfTurns, TurnDetails
 from notes_app.ui.actions import Action, FoldedPart, LoadTurns, ResultPart
 from notes_app.ui.change_cards import Reviewer
-from notes_app.ui.chat.turn_lines import Look, turn_lines
 from notes_app.ui.chat.turns import RunningTurn
 from notes_app.ui.context import Context
 from notes_app.ui.messages import Suggested
-from notes_app.ui.richtext import markdown
 from notes_app.ui.richtext.lines import GAP, Line, Room, line, link
 from notes_app.ui.richtext.view import RichText, index_of
 from notes_app.ui.toolkit.platform import MODIFIER_NAME
@@ -20,13 +19,16 @@ from notes_app.ui.toolkit.theme import Theme
 from notes_app.ui.views.today import suggestion_lines
 from notes_app.workers.events import IndexState, SettingsChanged
 
+if TYPE_CHECKING:
+    from notes_app.ui.chat.turn_lines import Look
+
 
 @dataclass(frozen=True)
 class _LaidOut:
     """A turn's lines, with all that they were made from."""
 
     shown: TurnDetails
-    look: Look
+    look: "Look"
     lines: list[Line]
 
 
@@ -56,6 +58,9 @@ class Transcript(RichText):
         laid_out = {}
         self._first_rows = {}
         for shown in page.shown:
+            # The window opens with no turn to draw, and sooner without the Markdown parser.
+            from notes_app.ui.chat.turn_lines import Look
+
             turn_id = shown.turn.id
             look = Look(
                 room=room,
@@ -98,7 +103,9 @@ class Transcript(RichText):
     def fold_all(self) -> None:
         self._unfolded.clear()
 
-    def _lay_out(self, shown: TurnDetails, look: Look) -> _LaidOut:
+    def _lay_out(self, shown: TurnDetails, look: "Look") -> _LaidOut:
+        from notes_app.ui.chat.turn_lines import turn_lines
+
         before = self._laid_out.get(shown.turn.id)
         if before and before.look == look and (before.shown is shown or before.shown == shown):
             return before
@@ -112,6 +119,8 @@ def _offers_of_later_turns() -> list[Line]:
 
 
 def _streaming_lines(running: RunningTurn, room: Room) -> list[Line]:
+    from notes_app.ui.richtext import markdown
+
     lines = []
     if running.streamed:
         lines += markdown.render(running.streamed, room, unfinished=True)

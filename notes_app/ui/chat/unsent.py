@@ -56,7 +56,8 @@ class UnsentQuestion:
         def arrived(text: str) -> None:
             if conversation == self._conversation:
                 self._may_save = True
-                self._composer.prepend(text)
+                # A question that went meanwhile leaves the shared draft to the next new conversation.
+                self._composer.prepend(text if started == self.started else "")
 
         self._context.pump.call(self._composer, lambda: app.conversations.draft(conversation, started=started), arrived)
 

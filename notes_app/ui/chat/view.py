@@ -16,13 +16,11 @@ from notes_app.ui import actions
 from notes_app.ui.actions import AnswerAction, Command, LoadTurns, RefreshAnswer
 from notes_app.ui.change_cards import ChangeAction, Reviewer
 from notes_app.ui.chat.composer import Composer
-from notes_app.ui.chat.reply_actions import use_reply
 from notes_app.ui.chat.transcript import SuggestedQuestions, Transcript
 from notes_app.ui.chat.turns import Paging, RunningTurns
 from notes_app.ui.chat.unsent import UnsentQuestion
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import confirm
-from notes_app.ui.dialogs.read_all import ReadAllDialog
 from notes_app.ui.kept_answers import act_on_answer
 from notes_app.ui.messages import CardsChanged, Flash, Notice, ShowView, TurnSelected
 from notes_app.ui.proposal_cards import Decide, decide
@@ -67,6 +65,7 @@ class ChatView(ttk.Frame):
         self.transcript.pack(fill="both", expand=True)
 
         self.transcript.on_line_clicked = lambda row: self._choose(self.transcript.turn_at(row))
+        self.composer.text.bind("<Key>", lambda _: context.background.turns.get_ready(), add=True)
         self.transcript.text.bind("<Key>", self.composer.take_key)
         accept_drops(context.pump, [self, self.transcript.text, self.composer.text], self.composer.attach)
         self.bind("<Configure>", lambda _: self._redraw.soon(AFTER_RESIZE_MS))
@@ -111,6 +110,8 @@ class ChatView(ttk.Frame):
         self._load_at(message)
 
     def act(self, action: actions.Action) -> None:
+        from notes_app.ui.chat.reply_actions import use_reply
+
         if isinstance(action, actions.TurnAction):
             self._change_turn(action)
         elif isinstance(action, actions.ViewAction):
@@ -226,6 +227,8 @@ class ChatView(ttk.Frame):
         self._start(Ask(self.conversation, question, replacing, attachments, looking_at=self.composer.chip.looking_at))
 
     def _offer_read_all(self) -> None:
+        from notes_app.ui.dialogs.read_all import ReadAllDialog
+
         conversation = self.conversation
         typed = self.composer.get().strip()
         last = self._last_turn()

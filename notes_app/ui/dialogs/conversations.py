@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from notes_app.conversations.turns import Conversation
 from notes_app.core.text import counted
-from notes_app.importers.chats import Imported
-from notes_app.jobs.extraction import Estimate
-from notes_app.services.withholding import Impact
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import TickBox, ask_line, confirm, confirm_with_option, show_text
 from notes_app.ui.dialogs.withholding import offer_to_forget
 from notes_app.ui.messages import Flash, Notice
 from notes_app.ui.toolkit.file_choosers import choose_file, choose_folder, choose_new_file
+
+if TYPE_CHECKING:
+    from notes_app.importers.chats import Imported
+    from notes_app.jobs.extraction import Estimate
+    from notes_app.services.withholding import Impact
 
 
 def ask_for_title(context: Context, conversation_id: str) -> None:
@@ -29,7 +32,7 @@ def confirm_deletion(context: Context, conversation_id: str, leave_it: Callable[
     """`leave_it` is called just before the deletion, to make the window show another conversation."""
 
     def weigh(conversation: Conversation) -> None:
-        def both_ways() -> tuple[Impact, Impact, int, int]:
+        def both_ways() -> "tuple[Impact, Impact, int, int]":
             if_deleted = context.app.withholding.if_deleted
             changes = len(context.app.conversations.changes_in(conversation_id))
             kept = len(context.app.conversations.kept_from(conversation_id))
@@ -38,7 +41,7 @@ def confirm_deletion(context: Context, conversation_id: str, leave_it: Callable[
 
         context.pump.call(context.root, both_ways, lambda reaches: ask(conversation, *reaches), slow=True)
 
-    def ask(conversation: Conversation, with_its_memories: Impact, alone: Impact, changes: int, kept: int) -> None:
+    def ask(conversation: Conversation, with_its_memories: "Impact", alone: "Impact", changes: int, kept: int) -> None:
         text = (
             f"“{conversation.title}” is removed for good: from search, from what other replies recalled "
             "and from the automatic snapshots. Backups made earlier still hold it."
@@ -58,7 +61,7 @@ def confirm_deletion(context: Context, conversation_id: str, leave_it: Callable[
         option = TickBox("Also forget what was remembered from it", ticked=True)
         confirm_with_option(context, "Delete this conversation", text, "Delete", option, accepted)
 
-    def delete(with_memories: bool, impact: Impact) -> None:
+    def delete(with_memories: bool, impact: "Impact") -> None:
         context.background.turns.stop_turn(conversation_id)
         leave_it()
         context.perform(
@@ -109,7 +112,7 @@ def import_from(context: Context, path: Path) -> None:
     )
 
 
-def _import_outcome(imported: Imported) -> Notice:
+def _import_outcome(imported: "Imported") -> Notice:
     text = f"Imported {counted(imported.conversations, 'conversation')} and {counted(imported.messages, 'message')}."
     if imported.mended:
         text += f" Mended {counted(imported.mended, 'message')} from an earlier import."
@@ -118,21 +121,21 @@ def _import_outcome(imported: Imported) -> Notice:
     return Notice(text, passing=True)
 
 
-def _list_skipped(context: Context, imported: Imported) -> None:
+def _list_skipped(context: Context, imported: "Imported") -> None:
     if imported.skipped:
         reasons = [f"{skipped.name}: {skipped.reason}" for skipped in imported.skipped]
         show_text(context, "Not imported", "\n".join(reasons))
 
 
 def offer_distilling(context: Context) -> None:
-    def estimate() -> Estimate:
+    def estimate() -> "Estimate":
         context.app.asking.check_can_ask()
         return context.app.asking.estimate_distilling()
 
     context.pump.call(context.root, estimate, lambda estimate: _confirm_distilling(context, estimate), slow=True)
 
 
-def _confirm_distilling(context: Context, estimate: Estimate) -> None:
+def _confirm_distilling(context: Context, estimate: "Estimate") -> None:
     if not estimate.conversations:
         context.pump.post(Notice("There are no imported chats left to distil.", passing=True))
         return

@@ -12,7 +12,6 @@ from notes_app.core.errors import NotesError
 from notes_app.core.installation import PACKAGE
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size
-from notes_app.ui.richtext import markdown
 from notes_app.ui.richtext.lines import CopyCode, Line, OpenLinked, OpenUrl, Run
 from notes_app.ui.richtext.view import RichText, index_of, row_of
 from notes_app.ui.toolkit import platform
@@ -111,6 +110,8 @@ class GuideDialog(Dialog):
         self.context.pump.call(self, lambda: read_page(path, width, scale), arrived, self.show_problem)
 
     def _draw(self, page: Page) -> None:
+        from notes_app.ui.richtext import markdown
+
         def shown(run: Run) -> Run:
             if "embed" in run.tags and isinstance(run.action, OpenLinked) and run.action.target in page.pictures:
                 return Run("", picture=page.pictures[run.action.target])

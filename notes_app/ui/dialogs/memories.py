@@ -4,14 +4,12 @@ import calendar
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from notes_app.core.times import iso
 from notes_app.memory.memory import EXTRACTION, IMPORTANCES, KINDS, MERGING, USER, Memory, Subject
 from notes_app.memory.store import Action
 from notes_app.proposals.proposal import CONTRADICTION, MERGE, REMEMBER
-from notes_app.services.memories import MemoryDetails, PageEntry
-from notes_app.services.proposals import Waiting
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size
 from notes_app.ui.dialogs.withholding import confirm_forgetting
@@ -37,6 +35,10 @@ from notes_app.ui.toolkit.menus import Item
 from notes_app.ui.workbench import Workbench
 from notes_app.workers.events import DataChanged
 
+if TYPE_CHECKING:
+    from notes_app.services.memories import MemoryDetails, PageEntry
+    from notes_app.services.proposals import Waiting
+
 # A new memory's form starts with the defaults of `Memory`.
 _BLANK = Memory(id="", profile="", text="", author="", created=0, updated=0)
 
@@ -59,7 +61,7 @@ _ORIGINS = {USER: "added by you", EXTRACTION: "from a conversation", MERGING: "m
 @dataclass(frozen=True)
 class _Act:
     verb: Literal["open", "edit", "pin", "stop", "restore", "erase"]
-    entry: PageEntry
+    entry: "PageEntry"
 
 
 @dataclass(frozen=True)
@@ -111,13 +113,13 @@ class MemoriesDialog(Dialog):
         query = self.query.get().strip()
         opened = self._opened
 
-        def load() -> tuple[list[PageEntry], list[Waiting], MemoryDetails | None]:
+        def load() -> "tuple[list[PageEntry], list[Waiting], MemoryDetails | None]":
             entries = app.memories.page(query)
             waiting = [] if query else app.proposals.waiting(changes=False)
             details = app.memories.details(opened) if any(each.memory.id == opened for each in entries) else None
             return entries, [each for each in waiting if each.kind.name in (REMEMBER, MERGE, CONTRADICTION)], details
 
-        def arrived(loaded: tuple[list[PageEntry], list[Waiting], MemoryDetails | None]) -> None:
+        def arrived(loaded: "tuple[list[PageEntry], list[Waiting], MemoryDetails | None]") -> None:
             if this_load == self._loads_begun:
                 self._entries, self._waiting, self._details = loaded
                 self._draw()
@@ -141,7 +143,7 @@ class MemoriesDialog(Dialog):
             for place in self.page.links.places_of(_Act("erase", opened[0]))[:1]:
                 self.page.text.see(f"{place} + 2 lines")
 
-    def _section(self, heading: str, entries: list[PageEntry]) -> list[Line]:
+    def _section(self, heading: str, entries: "list[PageEntry]") -> list[Line]:
         rows = SECTION_ROWS if self.query.get().strip() else 0
         rows = max(rows, self._rows.get(heading, SECTION_ROWS))
         shown = [each for at, each in enumerate(entries) if at >= len(entries) - rows or each.memory.id == self._opened]
@@ -247,7 +249,7 @@ def _in_words(since: str) -> str:
     return " ".join(filter(None, (day.lstrip("0"), month and calendar.month_abbr[int(month)], year)))
 
 
-def _item(entry: PageEntry) -> Line:
+def _item(entry: "PageEntry") -> Line:
     memory = entry.memory
     opens = _Act("open", entry)
     source = styled(_ORIGINS.get(memory.author, f"from {memory.author}"), "small muted")
@@ -259,7 +261,7 @@ def _item(entry: PageEntry) -> Line:
     return line("•\t", statement, "  ", *pin, source, tags="item1 padded")
 
 
-def _details_card(entry: PageEntry, details: MemoryDetails) -> list[Line]:
+def _details_card(entry: "PageEntry", details: "MemoryDetails") -> list[Line]:
     memory = details.memory
     facts = [f"Stored as: “{memory.text}”"] if memory.text != clipped(entry.to_you, ITEM_CHARS) else []
     facts.append(f"True since {_in_words(memory.since)}. " * bool(memory.since) + f"Learned on {_day(memory.created)}.")

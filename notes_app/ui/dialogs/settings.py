@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import partial
 from tkinter import ttk
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from notes_app.core.text import counted
 from notes_app.indexing.embedding.models import BOTH, ENGLISH, MULTILINGUAL
 from notes_app.memory.memory import Memory
-from notes_app.services.withholding import Impact
 from notes_app.storage.api_key import KeyPlace, KeyState
 from notes_app.storage.settings import Settings
 from notes_app.ui.appearance import LARGEST_TEXT, SMALLEST_TEXT
@@ -26,6 +25,9 @@ from notes_app.ui.toolkit.menus import Item
 from notes_app.ui.toolkit.theme import Theme
 from notes_app.ui.toolkit.widgets import ColumnList, ListColumn
 from notes_app.ui.workbench import Workbench
+
+if TYPE_CHECKING:
+    from notes_app.services.withholding import Impact
 
 _SEARCH_MODELS = [
     Option("Automatic", "auto"),
@@ -293,7 +295,7 @@ class SettingsDialog(Dialog):
             self._store(changes)
             return
 
-        def ask_if_needed(impact: Impact) -> None:
+        def ask_if_needed(impact: "Impact") -> None:
             store = partial(self._store, changes, impact.memories)
             if impact.replies:
                 confirm(self.context, "New exclusions", str(impact), "Exclude", store)

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import PurePath
 from tkinter import ttk
+from typing import TYPE_CHECKING
 
 from notes_app.conversations.turns import Conversation
 from notes_app.core.sources import Source
 from notes_app.memory.memory import Memory
-from notes_app.services.withholding import Impact
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size, TickBox, confirm, confirm_with_option
 from notes_app.ui.richtext.lines import clipped
 from notes_app.ui.toolkit.widgets import ColumnList, ListColumn
 from notes_app.workers.events import SettingsChanged
+
+if TYPE_CHECKING:
+    from notes_app.services.withholding import Impact
 
 SHOWN_CHARS = 400
 _EXPLANATION = (
@@ -60,7 +63,7 @@ class RelatedMemories(Dialog):
         self._forget_button.state(["disabled"])
         self._consequence.configure(text="")
 
-        def show(impact: Impact) -> None:
+        def show(impact: "Impact") -> None:
             if self.table.selection() == chosen:
                 self._consequence.configure(text=f"{self._described(chosen)}\n{impact}")
                 self._forget_button.state(["!disabled"])
@@ -83,11 +86,11 @@ class RelatedMemories(Dialog):
 
 
 def confirm_exclusion(context: Context, note: Source) -> None:
-    def ask(impact: Impact) -> None:
+    def ask(impact: "Impact") -> None:
         text = f"{note.label} will leave search and the tools. You can undo this in the settings.\n\n{impact}"
         confirm(context, "Exclude this note", text, "Exclude", lambda: exclude(impact))
 
-    def exclude(impact: Impact) -> None:
+    def exclude(impact: "Impact") -> None:
         context.perform(
             lambda: context.app.notes.exclude_note(note),
             f"Excluded {note.label}",
@@ -147,7 +150,7 @@ def confirm_forgetting(context: Context, memory: Memory, conversation: Conversat
     )
 
 
-def _ask_to_forget(context: Context, memory: Memory, conversation: Conversation | None, impact: Impact) -> None:
+def _ask_to_forget(context: Context, memory: Memory, conversation: Conversation | None, impact: "Impact") -> None:
     def accepted(with_conversation: bool) -> None:
         context.perform(
             lambda: context.app.memories.forget(memory.id, with_source=with_conversation),

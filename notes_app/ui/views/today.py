@@ -20,7 +20,6 @@ from notes_app.core.text import counted
 from notes_app.core.times import start_of
 from notes_app.core.words import plain_prose
 from notes_app.formats.tasks import without_planning
-from notes_app.search.listing import ListedTask
 from notes_app.ui.actions import Action, AnswerAction, Suggest
 from notes_app.ui.capture import CaptureBox
 from notes_app.ui.context import Context
@@ -36,6 +35,7 @@ from notes_app.ui.workbench import Workbench
 from notes_app.workers.events import DataChanged, IndexState, SettingsChanged
 
 if TYPE_CHECKING:
+    from notes_app.search.listing import ListedTask
     from notes_app.services.today import Today
 
 TASKS_AT_FIRST = 8
@@ -217,7 +217,7 @@ class TodayView(ttk.Frame):
         self._first_actions = [each.runs[0].action for each in lines]
         return lines
 
-    def _task_line(self, task: ListedTask, today: date, room: Room) -> Line:
+    def _task_line(self, task: "ListedTask", today: date, room: Room) -> Line:
         position = len(self._tasks)
         self._tasks.append(task)
         when, colour = _when(task, today)
@@ -280,12 +280,12 @@ class TodayView(ttk.Frame):
             case AnswerAction() | Suggest():
                 self._act(action)
 
-    def _tick(self, task: ListedTask, row: int) -> None:
+    def _tick(self, task: "ListedTask", row: int) -> None:
         hit = task.hit
         tick = partial(self._context.app.changes.tick, hit.label, hit.lines[0], shown=hit.text.partition("\n")[0])
         self._context.perform(tick, then=lambda change: self._ticked.update({change.id: (row, task)}), slow=False)
 
-    def days_for(self, task: ListedTask) -> list[Item]:
+    def days_for(self, task: "ListedTask") -> list[Item]:
         context = self._context
         today = date.today()
 
@@ -311,11 +311,11 @@ def _day_typed(text: str) -> date:
         raise NotesError(f"“{text}” is not a date. Write it as {date.today()}.") from None
 
 
-def _words_of(task: ListedTask) -> str:
+def _words_of(task: "ListedTask") -> str:
     return excerpt(replace(task.hit, text=_BLOCK_ID.sub("", without_planning(task.text))), 200)
 
 
-def _when(task: ListedTask, today: date) -> tuple[str, str]:
+def _when(task: "ListedTask", today: date) -> tuple[str, str]:
     """Returns words for when the task is due, and their colour."""
     days = (date.fromisoformat(task.due) - today).days
     if days < 0:

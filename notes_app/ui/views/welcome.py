@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import PurePath
 from tkinter import ttk
+from typing import TYPE_CHECKING
 
-from notes_app.notes.vault import KnownFolder
 from notes_app.storage.api_key import KeyPlace, KeyState
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.settings import choose_notes_folder, store_key
@@ -14,6 +14,9 @@ from notes_app.ui.richtext.lines import clipped
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.bindings import accept_drops, bind_key
 from notes_app.ui.toolkit.forms import Field
+
+if TYPE_CHECKING:
+    from notes_app.notes.vault import KnownFolder
 
 PRIVACY = (
     "Your notes, their index, your conversations and memories are stored and searched on this computer. "
@@ -65,7 +68,7 @@ class Welcome(ttk.Frame):
             if isinstance(label, ttk.Label):
                 label.configure(wraplength=width)
 
-    def _offer(self, folders: list[KnownFolder]) -> None:
+    def _offer(self, folders: "list[KnownFolder]") -> None:
         px = self._context.theme.px
         for app, location in folders[:MAX_KNOWN_FOLDERS]:
             label = f"{clipped(PurePath(location).name, 16)} ({app})"
