@@ -275,6 +275,8 @@ class TurnRun:
         """Keeps a long turn within the context. If the model fails, the request leaves old tool results out."""
         budget = self._context.budget
         turn = self._record.turn()
+        if not turn.tool_uses:
+            return
         earlier = self._record.earlier(without=turn.omitted)
         before = [step for old in earlier.turns for step in replayable(old, earlier.is_withheld)]
         taken = sum(tokens_in(step.content) for step in before) + tokens_in(earlier.summary and earlier.summary.text)

@@ -10,7 +10,6 @@ from notes_app.conversations.kept_answers import KeptAnswer, Reason
 from notes_app.core.hits import Hit
 from notes_app.core.period import around
 from notes_app.core.text import counted, dollars
-from notes_app.notes.cited_passage import POINTED_AT
 from notes_app.ui.actions import AnswerAction, OpenAnswer, OpenReason, RefreshAnswer, ShowAnswerMenu
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import TickBox, ask_line, confirm_with_option
@@ -66,6 +65,8 @@ def _schedule_of(answer: KeptAnswer) -> str:
 
 
 def act_on_answer(context: Context, action: AnswerAction) -> None:
+    from notes_app.notes.cited_passage import POINTED_AT
+
     answer = action.answer
     match action:
         case OpenAnswer():

@@ -12,6 +12,7 @@ import tkinter as tk
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias
 
+from notes_app.core.importing import without_collecting
 from notes_app.services.startup import APP_TITLE, AlreadyOpen, WindowService
 from notes_app.ui.frame import restore_frame
 from notes_app.ui.toolkit import platform
@@ -149,6 +150,10 @@ class Startup:
             window = self.session.window
             window.ask_first(self.early_box.entered)
             self.early_box.hand_over(window.chat.composer.text, window.send)
+            self.root.update()
+            # The window may have been closed meanwhile.
+            if self.session:
+                self.session.start_workers()
         except Exception as error:
             threading.Thread(target=_report_failure, args=(error, self._news), daemon=True).start()
             self._timer = self.root.after(LOAD_CHECK_MS, self._check_on_loader)
@@ -170,7 +175,8 @@ def _load(service: WindowService, news: "queue.SimpleQueue[_LoaderNews]") -> Non
         news.put((service.icons(), service.icon_masks()))
         service.start_log()
         service.lock.take()
-        from notes_app.ui.session import load_app
+        with without_collecting():
+            from notes_app.ui.session import load_app
 
         news.put(load_app())
     except AlreadyOpen:

@@ -60,6 +60,7 @@ class Session:
         self._root = root
         self._service = service
         self._closing = threading.Event()
+        self._has_workers = False
         pump = Pump(root, loaded.events)
         theme.apply(loaded.dark, loaded.settings.text_size)
         self.context = Context(root, loaded.app, loaded.background, pump, theme, loaded.settings)
@@ -75,15 +76,23 @@ class Session:
         # This runs as a callback, so that a failure is reported and the window still opens.
         root.after_idle(platform.serve_screen_readers, root, self.window.workbench.spoken_names)
 
-        loaded.background.start()
+    def start_workers(self) -> None:
+        """Call this once the window is drawn. The workers begin with imports, which would slow the drawing."""
+        if self._has_workers:
+            return
+        self._has_workers = True
+        pump = self.context.pump
+        pump.start()
+        self.context.background.start()
         threading.Thread(
-            target=service.lock.answer_second_launches,
-            args=(lambda request: loaded.events.put(ComeForward(request)), self._closing),
+            target=self._service.lock.answer_second_launches,
+            args=(lambda request: pump.post(ComeForward(request)), self._closing),
             daemon=True,
         ).start()
 
     def close(self) -> None:
         """Takes the window off the screen at once, and returns when everything is stored."""
+        self.start_workers()
         self._closing.set()
         state = self.window.current_state()
         self.window.chat.draft.save()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from notes_app.app import NotesApp
 from notes_app.assistant.intents import Intent
 from notes_app.conversations.turns import Turn
+from notes_app.core.importing import without_collecting
 from notes_app.core.log import report
 from notes_app.workers.events import DataChanged, NotStarted, Post
 
@@ -78,11 +79,15 @@ class TurnLoop:
         if not self._loop.is_running():
             self._loop.close()
 
+    def _load(self) -> None:
+        with without_collecting():
+            self._app.asking.get_ready()
+
     # The methods below run on the loop's thread.
 
     def _get_ready(self) -> None:
         if self._loading is None:
-            self._loading = threading.Thread(target=self._app.asking.get_ready, name="get ready", daemon=True)
+            self._loading = threading.Thread(target=self._load, name="get ready", daemon=True)
             self._loading.start()
 
     def _start_turn(self, intent: Intent) -> None:

@@ -52,10 +52,10 @@ def enter(box, question):
     print(time.time(), flush=True); box.event_generate("<Return>")
 enter(l.early_box, sys.argv[1])
 for number, question in enumerate(sys.argv[2:]):
-    l.root.after(10_000 + 1500 * number, lambda q=question: enter(l.session.window.chat.composer.text, q))
+    l.root.after(7000 + 1500 * number, lambda q=question: enter(l.session.window.chat.composer.text, q))
 def leave():
     l.quit(); os._exit(0)
-l.root.after(5000 if not sys.argv[2:] else 10_000 + 1500 * len(sys.argv[2:]), leave); l.root.mainloop()"""
+l.root.after(7000 + 1500 * len(sys.argv[2:]), leave); l.root.mainloop()"""
 QUESTIONS = (
     "How do CRDTs merge?",
     "How do I list the indexes of a Postgres table?",
@@ -92,7 +92,7 @@ def asking(vault):
     with NotesApp() as app:
         app.index(vault)
     server, arrivals = ClaudeServer(), []
-    server.default = lambda _: arrivals.append(time.time()) or [text("All right.")]
+    server.default = lambda _: arrivals.append(server.last_arrival) or [text("All right.")]
     environment = os.environ | {"ANTHROPIC_BASE_URL": server.url, "ANTHROPIC_API_KEY": KEY}
     # As `main` sets it.
     environment["OPENBLAS_NUM_THREADS"] = "1"
@@ -103,9 +103,10 @@ def asking(vault):
         entered = subprocess.check_output([sys.executable, "-c", script, *questions], env=environment).split()
         return [came - began for came, began in zip(arrivals, [launched, *map(float, entered[1:])], strict=True)]
 
-    runs = [(waits(BARE)[0], waits(ASKING, QUESTIONS[0])[0]) for _ in range(7)]
-    bare, first = map(statistics.median, zip(*runs, strict=True))
-    later = statistics.median(waits(ASKING, *QUESTIONS)[1:])
+    runs = [(waits(BARE)[0], waits(ASKING, *QUESTIONS)) for _ in range(5)]
+    bare = statistics.median(bare for bare, _ in runs)
+    first = statistics.median(ours[0] for _, ours in runs)
+    later = statistics.median(wait for _, ours in runs for wait in ours[1:])
     server.close()
     return {
         "bare_ms": round(bare * 1000),

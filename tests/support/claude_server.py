@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from collections import deque
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -117,6 +118,8 @@ class ClaudeServer(ThreadingHTTPServer):
         self.fill = blank_form
         self.cache = PromptCache()
         self.requests = []
+        # When the newest request had been read, and before it was checked.
+        self.last_arrival = 0.0
         self.forms = []
         self.refused = []
         self.headers_seen = []
@@ -223,6 +226,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         ollama = self.server.ollama
         body = self.rfile.read(int(self.headers["content-length"]))
+        self.server.last_arrival = time.time()
         if not self.authorised():
             return
         if len(body) > 32_000_000:

@@ -101,6 +101,7 @@ class TkDriver:
     def forget_widgets(self):
         # Tk's objects must be collected on its own thread.
         self.__dict__.clear()
+        gc.unfreeze()
         gc.collect()
 
 

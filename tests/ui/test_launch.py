@@ -5,7 +5,7 @@ from notes_app.app import NotesApp
 from notes_app.services.startup import Request, WindowService
 from notes_app.storage.files import file_lock
 from notes_app.ui.launch import Startup
-from tests.support.commands import COMMAND
+from tests.support.commands import COMMAND, run_script
 from tests.support.files import write
 from tests.support.system import linux_only, wait_until
 from tests.support.window_driver import Driver
@@ -75,3 +75,39 @@ def test_a_request_that_finds_no_window_is_for_the_next_one(notes, launch):
     assert not WindowService().hand_over(Request(question="Later"))
     ui = launch()
     ui.until(lambda: ui.box.get() == "Later")
+
+
+def entered_at_launch(question, then=""):
+    startup = Startup()
+    box = startup.early_box
+    box.focus_force()
+    box.insert("end", question)
+    box.event_generate("<Return>")
+    box.insert("end", then)
+    return Driver(startup)
+
+
+def test_a_question_entered_in_the_first_box_goes_alone_and_finds_a_note_written_while_closed(screen, notes, claude):
+    with NotesApp() as app:
+        app.index(notes, keywords_only=True)
+        app.conversations.save_draft("new", "Half a thought", started=False)
+    write(notes, {"shed.md": "The shed padlock is a Zorbex 40."})
+    ui = entered_at_launch("Which padlock is on the shed?", then="And the gate")
+    ui.shows("All right.")
+    assert "Zorbex 40" in claude.last_sent()
+    assert "Half a thought" not in claude.last_sent() and "And the gate" not in claude.last_sent()
+    assert ui.box.get() == "And the gate"
+    ui.window.new_conversation()
+    ui.until(lambda: ui.box.get() == "Half a thought")
+    ui.close()
+
+
+def test_a_question_entered_before_there_is_a_folder_waits_in_the_box(screen, claude):
+    ui = entered_at_launch("Who is Ana?")
+    assert ui.window.welcome and ui.box.get() == "Who is Ana?" and not claude.requests
+    ui.close()
+
+
+def test_the_window_is_imported_without_search_the_tools_or_the_sdk():
+    loaded = run_script("import sys, notes_app.ui.session; print(*sys.modules)").split()
+    assert not {"notes_app.search.engine", "notes_app.assistant.tools.table", "pydantic", "anthropic"} & set(loaded)

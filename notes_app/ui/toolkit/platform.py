@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import tkinter as tk
-import webbrowser
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -175,6 +174,8 @@ def _open(target: str) -> None:
             command, env=outside_environment(), stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
         )
     except FileNotFoundError:
+        import webbrowser
+
         if is_web_link(target) and webbrowser.open(target):
             return
         raise NotesError("Nothing here can open that. Install xdg-utils.") from None

@@ -62,9 +62,12 @@ class Pump:
         self._tickets = count()
         self._quick_tickets: queue.SimpleQueue[int | None] = queue.SimpleQueue()
         self._quick_worker = threading.Thread(target=self._work_in_order, daemon=True)
-        self._quick_worker.start()
         self._busy_until = 0.0
         self._timer = root.after(0, self._tick)
+
+    def start(self) -> None:
+        """Quick calls wait until this is called."""
+        self._quick_worker.start()
 
     def post(self, event: object) -> None:
         self._events.put(event)
