@@ -21,6 +21,24 @@ EMBEDDED = "embedded"
 MAX_CONDITIONS = 20
 _IN_JSON_EVEN_IF_EMPTY = ("kind", "text", "score", "why", "time")
 _COMPARISON = re.compile(r"(?P<name>[^<>=!]+)(?P<operator><=|>=|!=|==?|<|>)(?P<value>.*)", re.DOTALL)
+# "is" comes last, since the others start with it.
+_OPERATORS_IN_WORDS = {
+    "!=": "is not",
+    ">=": "is at least",
+    "<=": "is at most",
+    ">": "is above",
+    "<": "is below",
+    "=": "is",
+}
+_FILTERS_IN_WORDS = {
+    "tag": "tagged #{}",
+    "under": "in {}",
+    "folder": "in the folder {}",
+    "project": "of the project {}",
+    "kind": "of the kind {}",
+    "modified_after": "changed since {}",
+    "modified_before": "last changed by {}",
+}
 _NAME_SEPARATORS = re.compile(r"[\s_-]+")
 _WIKILINK = re.compile(r"\[\[(?P<target>[^\[\]|]+)(?:\|[^\[\]]*)?\]\]")
 # 4.5, "€1,200", "4/5" or "65 euro", but not the start of a date, a time or a version.
@@ -47,6 +65,23 @@ class Comparison:
         if not comparison.value and comparison.operator != "!=":
             raise NotesError(f"“{written}” has no value to compare with.")
         return comparison
+
+
+def _in_words(condition: str) -> str:
+    found = _COMPARISON.fullmatch(condition)
+    assert found
+    value = found["value"].strip() or "empty"
+    return f"{found['name'].strip()} {_OPERATORS_IN_WORDS[found['operator'].replace('==', '=')]} {value}"
+
+
+def condition_from_words(typed: str) -> str:
+    """Turns "rating is above 3" or "rating above 3" into "rating>3". Anything else stays as it is."""
+    if not _COMPARISON.fullmatch(typed):
+        for operator, words in _OPERATORS_IN_WORDS.items():
+            pattern = f" {words} " if operator in ("=", "!=") else f" (?:is )?{words.removeprefix('is ')} "
+            if (condition := re.sub(pattern, operator, typed, count=1, flags=re.IGNORECASE)) != typed:
+                return condition
+    return typed
 
 
 def comparable_name(name: str) -> str:
@@ -121,11 +156,17 @@ class Filters:
         return replace(self, **given)
 
     def described(self) -> str:
-        """Words to follow a count that the user is shown, such as ", tag work"."""
-        given = vars(self) | {"where": " and ".join(self.where), "spans": "", "modified_spans": ""}
-        if self.spans:
-            given |= {"after": "", "before": "", "dated": self.days_in_words()}
-        return "".join(f", {name.replace('_', ' ')} {value}" for name, value in given.items() if value)
+        """Words to follow a count that the user is shown, such as ", tagged #work"."""
+        given = {name: value for name, value in vars(self).items() if value and name in _FILTERS_IN_WORDS}
+        words = [_FILTERS_IN_WORDS[name].format(value.lstrip("#")) for name, value in given.items()]
+        words += [self._dates_in_words()] if self.has_dates or self.spans else []
+        words += [f"whose {_in_words(condition)}" for condition in self.where]
+        return "".join(f", {each}" for each in words)
+
+    def _dates_in_words(self) -> str:
+        if self.spans or (self.after and self.before):
+            return f"dated {self.days_in_words()}"
+        return f"dated {self.after} or later" if self.after else f"dated {self.before} or earlier"
 
     def days_in_words(self) -> str:
         spans = self.spans or [(self.after or "the start", self.before or "today")]

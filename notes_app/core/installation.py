@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 PACKAGE = Path(__file__).resolve().parent.parent
 FROZEN = bool(getattr(sys, "frozen", False))
 

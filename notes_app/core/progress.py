@@ -28,7 +28,7 @@ class Progress:
             case "reading":
                 return f"Reading {self.done:,} of {self.total:,} files{self._time_left()}"
             case "embedding":
-                return f"Indexing meaning: {self.done:,} of {self.total:,} passages{self._time_left()}"
+                return f"Preparing search by meaning: {self.done:,} of {self.total:,} passages{self._time_left()}"
             case "recognising":
                 page = f" ({self.detail})" if self.detail else ""
                 return f"Reading {self.files}: {self.done + 1:,} of {self.total:,}{page}{self._time_left()}"

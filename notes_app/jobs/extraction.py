@@ -222,7 +222,7 @@ class Estimate:
 
     def __str__(self) -> str:
         cost = "" if self.cost is None else f", {about(self.cost, self.unpriced_calls)}"
-        return f"{counted(self.conversations, 'conversation')} to distil: about {self.tokens:,} tokens{cost}."
+        return f"{counted(self.conversations, 'conversation')} to learn from{cost}."
 
 
 def estimate_distilling(store: Conversations, settings: Settings) -> Estimate:

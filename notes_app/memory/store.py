@@ -166,7 +166,7 @@ class Memories:
 
     def _suggestion(self, memory: Memory) -> Suggestion:
         if memory.status != "waiting":
-            raise NotesError(f"Memory {memory.id} is not waiting for a decision.")
+            raise NotesError("That memory is not waiting for a decision.")
         ids = [change.text for change in self.history(memory.id) if change.action is Action.SUGGESTED_INSTEAD]
         return Suggestion(memory, next((old for old in self.by_ids(ids) if old.status == "active"), None))
 

@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from notes_app.assistant.api.models import Usage
+from notes_app.assistant.api.spending import Spending
 from notes_app.assistant.parts import Parts
 from notes_app.conversations.turns import Turn
 from notes_app.core.errors import NotesError
@@ -19,6 +21,7 @@ from notes_app.core.progress import ignore
 from notes_app.formats.ocr.model_files import model_folder
 from notes_app.services.asking import AskingService
 from notes_app.services.indexing import IndexingService
+from notes_app.storage.database import Database
 from notes_app.storage.paths import Paths
 
 _LIBRARIES = (
@@ -40,6 +43,9 @@ _LIBRARIES = (
     "mcp",
     "keyring",
 )
+_MADE_UP_NOTE = "The lighthouse keeper's cat is called Biscuit. She is ginger.\n"
+# A hit on the tools' definitions alone stays below this share of the earlier request.
+_SHARE_CACHED = 0.95
 _SETTINGS_OF_THE_LIVE_CHECK = {"model", "workspace", "local_url", "local_model", "local_context", "monthly_cap"}
 
 
@@ -78,9 +84,8 @@ class Doctor:
             "store": self._store,
             "key": self._key,
         }
-        if live:
-            checks["live"] = self._live
-        return [_run(name, check) for name, check in checks.items()]
+        done = [_run(name, check) for name, check in checks.items()]
+        return done + self._live_checks() if live else done
 
     def _libraries(self) -> str:
         # ONNX Runtime is first, so that no other library can load it with its telemetry on.
@@ -144,27 +149,74 @@ class Doctor:
             raise NotSetUp("No key is set. Search works without one.")
         return self._parts.key.state().description
 
-    def _live(self) -> str:
+    def _live_checks(self) -> list[Check]:
+        """Uses a new data folder, so that nothing of the user's is sent. Only the key and the bill are theirs."""
         with tempfile.TemporaryDirectory() as scratch:
-            turn = self._ask_about_a_made_up_note(Path(scratch))
+            notes = Path(scratch, "notes").resolve()
+            notes.mkdir()
+            (notes / "lighthouse.md").write_text(_MADE_UP_NOTE, "utf-8")
+            paths = Paths.find(Path(scratch, "home"))
+            paths.create()
+            with closing(Parts.open(paths, ignore, may_own_chroma=False)) as opened:
+                ledger = _TrialLedger(self._parts.database, self._parts.memories.profile)
+                parts = replace(opened, key=self._parts.key, spending=ledger)
+                chosen = self._parts.settings.current.values(only=_SETTINGS_OF_THE_LIVE_CHECK)
+                parts.settings.update(folder=str(notes), **chosen)
+                trial = _Trial(parts, ledger)
+                answer = _run("live", trial.answer)
+                if answer.state != "ok":
+                    return [answer]
+                others = {"live tool": trial.tool_round, "live citation": trial.citation, "live cache": trial.cache}
+                return [answer, *(_run(name, check) for name, check in others.items())]
+
+
+class _TrialLedger(Spending):
+    """Counts the trial towards the month, but for no turn: its turns have the same numbers as the user's own."""
+
+    def __init__(self, database: Database, profile: str) -> None:
+        super().__init__(database, profile)
+        self.calls: list[Usage] = []
+
+    def record(self, model: str, usage: Usage, turn: int | None) -> None:
+        self.calls.append(usage)
+        super().record(model, usage, None)
+
+
+class _Trial:
+    """A question and a follow-up about a made-up note. `answer` comes first."""
+
+    def __init__(self, parts: Parts, ledger: _TrialLedger) -> None:
+        self._parts = parts
+        self._calls = ledger.calls
+
+    def _ask(self, question: str, conversation: str | None) -> Turn:
+        turn = AskingService(self._parts).ask(question, conversation, ignore)
         if not turn.is_done:
             raise NotesError(turn.problem)
-        if not turn.tool_uses:
-            raise NotesError("The model answered, but used no tool.")
-        if not turn.citations:
-            raise NotesError("The model answered, but cited nothing.")
-        return "The model used a tool and cited the note."
+        return turn
 
-    def _ask_about_a_made_up_note(self, scratch: Path) -> Turn:
-        """Uses a new data folder, so that nothing of the user's is sent. Only the key and the bill are theirs."""
-        notes = scratch / "notes"
-        notes.mkdir()
-        (notes / "lighthouse.md").write_text("The lighthouse keeper's cat is called Biscuit.\n", "utf-8")
-        paths = Paths.find(scratch / "home")
-        paths.create()
-        with closing(Parts.open(paths, ignore, may_own_chroma=False)) as opened:
-            trial = replace(opened, key=self._parts.key, spending=self._parts.spending)
-            chosen = self._parts.settings.current.values(only=_SETTINGS_OF_THE_LIVE_CHECK)
-            trial.settings.update(folder=str(notes.resolve()), **chosen)
-            question = "Use read_note on lighthouse.md, then tell me what the cat is called, citing the note."
-            return AskingService(trial).ask(question, None, ignore)
+    def answer(self) -> str:
+        self._turn = self._ask("Use read_note on lighthouse.md, then tell me the cat's name, citing the note.", None)
+        return f"{self._turn.replies[-1].model} answered a question about a made-up note."
+
+    def tool_round(self) -> str:
+        if all(use.failed for use in self._turn.tool_uses):
+            raise NotesError("The model answered without a tool call that worked.")
+        return "It called a tool, and went on from the result."
+
+    def citation(self) -> str:
+        if not self._turn.citations:
+            raise NotesError("The model answered, but cited nothing.")
+        return "It cited the note, and the quote was found there."
+
+    def cache(self) -> str:
+        if self._parts.settings.current.local_url:
+            raise NotSetUp("A local model has no cache to pay less by.")
+        calls_before = len(self._calls)
+        sent_before = self._calls[-1].prompt_tokens
+        self._ask("And what colour is it?", self._turn.conversation)
+        cached = self._calls[calls_before].cache_read
+        said = f"A follow-up found {cached:,} tokens in the cache, of the {sent_before:,} that were sent before it."
+        if cached < sent_before * _SHARE_CACHED:
+            raise NotesError(f"{said} Follow-ups will cost more than they should.")
+        return said

@@ -1,5 +1,6 @@
 """Runs the stages of indexing for a command or for the window's threads, and reports what is indexed and spent."""
 
+import re
 import threading
 from collections.abc import Callable, Generator
 from contextlib import suppress
@@ -20,10 +21,17 @@ from notes_app.indexing.stages import VECTORS, RunOptions, Stage, Steps, run_sta
 from notes_app.services.folders import FolderService, FolderStatus
 from notes_app.services.syncing import catch_up, share_memories
 
+# The reasons for which nobody would call a file one of their notes, or for which they chose to leave it out.
+_NEVER_A_NOTE = re.compile(
+    r"^(not a format|not a regular|a binary file|a zip archive|a JSON file that)|(trash|no text in it|switched off)$"
+)
+_UNREADABLE_DOCUMENTS = (".pages", ".numbers", ".one", ".gdoc", ".gsheet", ".msg", ".wps", ".wpd", ".md", ".txt")
+
 
 @dataclass(frozen=True)
 class Counts:
     notes: int = 0
+    # Only those that the user would miss.
     skipped: int = 0
 
 
@@ -111,6 +119,11 @@ class FileStatus:
     reason: str = ""
 
 
+def _is_missed(file: Skipped) -> bool:
+    """Whether the user would want this file read. Programs, videos and the files of other apps are no loss."""
+    return file.path.lower().endswith(_UNREADABLE_DOCUMENTS) or not _NEVER_A_NOTE.search(file.reason)
+
+
 class IndexingService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
@@ -196,9 +209,8 @@ class IndexingService:
     def counts(self) -> Counts:
         folders = self._parts.engine.folders.all()
         indexer = self._parts.engine.note_indexer
-        return Counts(
-            sum(map(indexer.count, folders)), sum(len(self._parts.upkeep.skipped(folder)) for folder in folders)
-        )
+        skipped = (file for folder in folders for file in self._parts.upkeep.skipped(folder))
+        return Counts(sum(map(indexer.count, folders)), sum(map(_is_missed, skipped)))
 
     def status(self) -> Status:
         share_memories(self._parts)
@@ -256,7 +268,7 @@ class IndexingService:
         listed = {file.label for file in (*skipped, *unread)}
         notes = [note for note in self._parts.engine.catalog().notes(NO_FILTERS) if note.label not in listed]
         notes.sort(key=lambda note: note.label)
-        reason = "keywords find it; its vectors are to come"
+        reason = "its words find it already; search by meaning is to come"
         waiting = [FileStatus(note.label, FileState.WAITING, reason) for note in notes if note.waiting]
         indexed = [FileStatus(note.label, FileState.INDEXED) for note in notes if not note.waiting]
         photos = [file for file in self._parts.engine.catalog().unread(NO_FILTERS) if file.problem == NO_TEXT]

@@ -84,7 +84,7 @@ class SettingsService:
         return self.key_state()
 
     def run_checks(self, *, live: bool) -> "list[Check]":
-        """Checks the whole installation. With `live`, Claude is asked one question about a made-up note."""
+        """Checks the whole installation. With `live`, Claude is asked two questions about a made-up note."""
         from notes_app.services.doctor import Doctor
 
         return Doctor(self._parts).run_checks(live=live)

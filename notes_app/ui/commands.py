@@ -1,6 +1,7 @@
 """The menu bar, with the commands that belong to no view. Each view adds its own to these menus."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from notes_app.core.installation import VERSION
 from notes_app.services.startup import APP_TITLE, WindowService
@@ -32,7 +33,7 @@ between links, Enter follows one, and Up and Down scroll.
 Under Edit, Enter continues a list, Tab and Shift+Tab move its item in and out, and Ctrl+Tab leaves the text. \
 In the tree of notes, F2 renames and Delete moves to the trash.
 
-The menus show all other shortcuts."""
+The list of commands shows all other shortcuts."""
 
 
 def install_menus(window: MainWindow, service: WindowService, quit_: Callable[[], object]) -> None:
@@ -41,12 +42,13 @@ def install_menus(window: MainWindow, service: WindowService, quit_: Callable[[]
         Menu("Edit", _edit(window)),
         Menu("Conversation", _conversation(window)),
         Menu("Note", []),
-        Menu("Memory", _memory(window)),
         Menu("View", _view(window)),
         Menu("Help", _help(window, service)),
     ]
     window.menus += window.workbench.with_added_commands(menus)
-    install_bar(window.context.root, window.context.theme, window.menus)
+    install_bar(
+        window.context.root, window.context.theme, window.menus, lambda title: window.open_launcher(f">{title}: ")
+    )
 
 
 def _file(window: MainWindow, quit_: Callable[[], object]) -> list[MenuEntry]:
@@ -55,11 +57,13 @@ def _file(window: MainWindow, quit_: Callable[[], object]) -> list[MenuEntry]:
         Item("New conversation", window.new_conversation, "Mod-n"),
         Item("New private conversation", lambda: window.new_conversation(private=True), "Mod-Shift-N"),
         Separator(),
-        Item("Import chats from a file…", lambda: import_file(context)),
-        Item("Import chats from a folder…", lambda: import_folder(context)),
-        Separator(),
         Item("Back up…", lambda: back_up(context)),
         Item("Restore…", lambda: restore(context)),
+        Item("Import chats from a file…", lambda: import_file(context), rare=True),
+        Item("Import chats from a folder…", lambda: import_folder(context), rare=True),
+        Item("Learn from imported chats…", lambda: offer_distilling(context), rare=True),
+        Item("Export memories as Markdown…", lambda: export_memories(context, as_json=False), rare=True),
+        Item("Export memories as JSON…", lambda: export_memories(context, as_json=True), rare=True),
     ]
     # macOS has Quit in the application menu.
     return entries if platform.MAC else [*entries, Separator(), Item("Quit", quit_, "Mod-q")]
@@ -84,40 +88,33 @@ def _edit(window: MainWindow) -> list[MenuEntry]:
 
 def _conversation(window: MainWindow) -> list[MenuEntry]:
     chat = window.chat
-    return [
-        Item("Go to the question box", window.focus_question, "Mod-l"),
-        Item("Attach files…", chat.composer.choose_attachments, "Mod-u"),
-        Item("Switch web search on or off", lambda: chat.act(Command.TOGGLE_WEB_SEARCH)),
-        Item("Read everything…", lambda: chat.act(Command.OFFER_READ_ALL), "Mod-Shift-R"),
-        Item("Saved prompts…", lambda: SavedPromptsDialog(window.context)),
-        Item("Stop", lambda: chat.act(Command.STOP), "Mod-period"),
-        Item("Pause or resume", lambda: chat.act(Command.PAUSE_OR_RESUME), "Mod-p"),
-        Item("Retry", lambda: chat.act(Command.RETRY_LAST), "Mod-r"),
+    rare = [
+        Item("Pin or unpin", window.pin_or_unpin),
+        Item("Export as Markdown…", window.export_conversation),
         Item("Edit the last question", lambda: chat.act(Command.EDIT_LAST), "Mod-e"),
-        Separator(),
+        Item("Saved prompts…", lambda: SavedPromptsDialog(window.context)),
+        Item("Switch web search on or off", lambda: chat.act(Command.TOGGLE_WEB_SEARCH)),
+        Item("Pause or resume", lambda: chat.act(Command.PAUSE_OR_RESUME), "Mod-p"),
+        Item("Go to the question box", window.focus_question, "Mod-l"),
         Item("Previous reply", lambda: chat.select_neighbour(-1), f"{platform.REPLY_MODIFIER}-Up"),
         Item("Next reply", lambda: chat.select_neighbour(1), f"{platform.REPLY_MODIFIER}-Down"),
+        Item("Previous conversation", lambda: window.sidebar.step(-1), "Mod-Prior"),
+        Item("Next conversation", lambda: window.sidebar.step(1), "Mod-Next"),
+        Item("Show the exact request", lambda: chat.act_on_selected(ShowRequest)),
+    ]
+    return [
+        Item("Attach files…", chat.composer.choose_attachments, "Mod-u"),
+        Item("Read everything…", lambda: chat.act(Command.OFFER_READ_ALL), "Mod-Shift-R"),
+        Item("Stop", lambda: chat.act(Command.STOP), "Mod-period"),
+        Item("Retry", lambda: chat.act(Command.RETRY_LAST), "Mod-r"),
+        Separator(),
         Item("Copy the reply", lambda: chat.act_on_selected(CopyReply), "Mod-Shift-C"),
         Item("Save the reply as a note…", lambda: chat.act_on_selected(SaveAsNote), "Mod-s"),
         Item("Keep the reply", lambda: chat.act_on_selected(KeepAnswer)),
-        Item("Show the exact request", lambda: chat.act_on_selected(ShowRequest)),
         Separator(),
-        Item("Previous conversation", lambda: window.sidebar.step(-1), "Mod-Prior"),
-        Item("Next conversation", lambda: window.sidebar.step(1), "Mod-Next"),
-        Item("Pin or unpin", window.pin_or_unpin),
         Item("Rename…", window.rename_conversation, "F2"),
-        Item("Export as Markdown…", window.export_conversation),
         Item("Delete…", window.delete_conversation),
-    ]
-
-
-def _memory(window: MainWindow) -> list[MenuEntry]:
-    context = window.context
-    return [
-        Item("Distil imported chats…", lambda: offer_distilling(context)),
-        Separator(),
-        Item("Export as Markdown…", lambda: export_memories(context, as_json=False)),
-        Item("Export as JSON…", lambda: export_memories(context, as_json=True)),
+        *(replace(item, rare=True) for item in rare),
     ]
 
 

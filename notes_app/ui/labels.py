@@ -103,7 +103,7 @@ def index_in_brief(state: IndexState) -> str:
         return f"{state.progress.done:,} of {state.progress.total:,}" if state.progress.total else "working"
     if state.cancelled or state.problem:
         return "cancelled" if state.cancelled else "needs a look"
-    return f"{state.skipped:,} skipped" if state.skipped else "up to date"
+    return "up to date"
 
 
 def index_activity(state: IndexState) -> str:
@@ -113,7 +113,7 @@ def index_activity(state: IndexState) -> str:
         return str(state.progress)
     facts = [counted(state.notes, "note")]
     if state.skipped:
-        facts.append(f"{state.skipped:,} skipped")
+        facts.append(f"{counted(state.skipped, 'file')} not read")
     if state.cancelled:
         facts.append("indexing cancelled")
     if state.problem:

@@ -139,3 +139,11 @@ class Suggested:
     """Questions that the user's own notes can answer."""
 
     questions: tuple[str, ...]
+
+
+class ShowUnread:
+    """Lists the files that could not be read."""
+
+
+class OpenKeyGuide:
+    """Opens the guide at how to do without a key."""

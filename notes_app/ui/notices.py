@@ -58,15 +58,30 @@ class NoticeBanner(ttk.Frame):
 
 
 class Toast(ttk.Label):
-    def __init__(self, context: Context) -> None:
-        super().__init__(context.root, style="Tip.TLabel", wraplength=context.theme.px(440))
-        self._top = context.theme.px(52)
+    """It stands in the header, at the end of the conversation's title, so that it covers nothing being read."""
+
+    def __init__(self, context: Context, title: tk.Widget) -> None:
+        super().__init__(context.root, style="Tip.TLabel")
+        self._context = context
+        self._title = title
         self._hide_later = Debounce(self, FLASH_MS, self.place_forget)
         context.pump.on(Flash, self, lambda flash: self._show(flash.text))
         context.pump.on(Progress, self, lambda progress: self._show(str(progress)))
 
     def _show(self, text: str) -> None:
-        self.configure(text=text)
-        self.place(relx=0.5, y=self._top, anchor="n")
+        """A text that does not fit there goes into the banner, which takes room of its own."""
+        px = self._context.theme.px
+        has_title = self._title.winfo_viewable()
+        room = self._title.winfo_width() if has_title else self.master.winfo_width() // 3
+        self.configure(text=text, wraplength=room - px(24))
+        if self.winfo_reqheight() > self._title.master.winfo_reqheight() + px(2):
+            self.place_forget()
+            self._context.pump.post(Notice(text, passing=True))
+            return
+        self.place_forget()
+        if has_title:
+            self.place(in_=self._title, relx=1, rely=0.5, anchor="e")
+        else:
+            self.place(in_=self.master, relx=0.5, y=px(4), anchor="n")
         self.lift()
         self._hide_later()

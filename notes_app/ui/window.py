@@ -76,7 +76,7 @@ class MainWindow:
         for setup in VIEWS:
             setup(self.workbench)
         layout.arrange(self.sidebar, middle, self.right, state)
-        self.toast = Toast(context)
+        self.toast = Toast(context, self.header.label)
         self.layout.panes.pack(fill="both", expand=True)
         self.banner = NoticeBanner(root, context, above=self.layout.panes)
         self.welcome: Welcome | None = None

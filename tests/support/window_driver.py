@@ -163,10 +163,24 @@ class Driver(TkDriver):
         self.settle()
         return self.reader
 
-    def choose(self, menu, label):
-        """Picks a command from the menu bar."""
+    def _menu(self, title):
         bar = self.root.nametowidget(self.root.cget("menu"))
-        self.root.nametowidget(bar.entrycget(menu, "menu")).invoke(label)
+        return self.root.nametowidget(bar.entrycget(title, "menu"))
+
+    def menu_labels(self, title):
+        menu = self._menu(title)
+        return [menu.entrycget(at, "label") for at in range(menu.index("end") + 1) if menu.type(at) == "command"]
+
+    def choose(self, menu, label):
+        """Picks a command from the menu bar, by way of More… if it is a rare one."""
+        if label in self.menu_labels(menu):
+            self._menu(menu).invoke(label)
+        else:
+            self._menu(menu).invoke("More…")
+            launcher = self.window.launcher
+            launcher.query.insert("end", label)
+            self.until(lambda: launcher.rows and launcher.rows[0].title == label)
+            self.press(launcher.query, "Return")
         self.settle()
 
     def dialog(self, title):

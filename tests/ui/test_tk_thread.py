@@ -177,7 +177,7 @@ def visit_the_large_dialogs(ui):
 
 
 def use_memories(ui):
-    ui.choose("Memory", "Memories…")
+    ui.choose("View", "Memory…")
     memories = ui.dialog("Memory")
     ui.push(memories, "Add…")
     editor = ui.dialog("New memory")
@@ -194,12 +194,12 @@ def use_memories(ui):
 def import_export_and_restore(ui, folder, chat_export, will_pick):
     will_pick(chat_export({"Birds": ["I have decided to count puffins on the island every summer from now on."]}))
     ui.choose("File", "Import chats from a file…")
-    ui.choose("Memory", "Distil imported chats…")
+    ui.choose("File", "Learn from imported chats…")
     ui.push(ui.dialog("Distil"), "Distil")
     will_pick(folder / "exported")
     ui.choose("Conversation", "Export as Markdown…")
-    ui.choose("Memory", "Export as Markdown…")
-    ui.choose("Memory", "Export as JSON…")
+    ui.choose("File", "Export memories as Markdown…")
+    ui.choose("File", "Export memories as JSON…")
     will_pick(folder / "backup.zip")
     ui.choose("File", "Back up…")
     ui.push(ui.dialog("Back up"), "Choose a file…")

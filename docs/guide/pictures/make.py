@@ -207,7 +207,7 @@ def take_pictures(ui, claude):
 
     take_the_chart(ui, claude)
 
-    ui.choose("Memory", "Memories…")
+    ui.choose("View", "Memory…")
     dialog = ui.dialog("Memory")
     ui.click("boiler is a combi", dialog.page)
     ui.shows("Stop using", dialog.page)

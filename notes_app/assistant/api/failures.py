@@ -114,7 +114,7 @@ def _of_the_account(error: Any, detail: str) -> ApiFailure | None:
         return ApiFailure("The Anthropic account is out of credit, or cannot be billed", advice)
     if _says(detail, ("anthropic-workspace-id",)) or (status == 404 and detail.lower().startswith("workspace")):
         advice = (
-            "Enter it in the settings, or in ANTHROPIC_WORKSPACE_ID, which overrides them. "
+            "Enter it in the settings, under Advanced, or in ANTHROPIC_WORKSPACE_ID, which overrides them. "
             "It starts with wrkspc_, and is at platform.claude.com/settings/workspaces."
         )
         return ApiFailure("This API key needs a valid workspace ID", advice, remedy=Remedy.OPEN_SETTINGS)

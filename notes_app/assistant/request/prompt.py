@@ -40,7 +40,8 @@ When it falls short, call search_notes with two to four wordings at once: the wo
 in the notes' language too. Then read the likeliest notes, or follow their links. For a stretch of time use \
 read_notes; for "all", "how many" or "the last time", list_notes, list_tasks or find_text, which are complete. Make \
 calls that do not depend on each other in one round. Earlier messages come as excerpts, oldest first: \
-search_memory finds more, and read_conversation has the whole. You have {MAX_TOOL_ROUNDS} rounds. Where only reading \
+search_memory finds more, and read_conversation has the whole. \
+An argument that tools share is described at the first of them. You have {MAX_TOOL_ROUNDS} rounds. Where only reading \
 would be complete, as for every book that was recommended or for contradictions, and the notes are too many for \
 read_notes, propose read_everything with the narrowest filters that are safe.
 

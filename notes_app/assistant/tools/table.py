@@ -73,8 +73,19 @@ def chat_tools(*, only_reads: bool) -> list[Tool[Any]]:
 def definitions_for(budget: Budget, *, only_reads: bool = False) -> list[Block]:
     tools = chat_tools(only_reads=only_reads)
     if budget.is_roomy:
-        return [tool.definition() for tool in tools]
+        return _described_once([tool.definition() for tool in tools])
     return [tool.definition(without=_LEFT_OUT_WHEN_CRAMPED) for tool in _KEPT_WHEN_CRAMPED if tool in tools]
+
+
+def _described_once(definitions: list[Block]) -> list[Block]:
+    """Eight tools share the filters, and every question pays for each repetition of their descriptions."""
+    described = set()
+    for definition in definitions:
+        for name, argument in definition["input_schema"]["properties"].items():
+            if (name, argument.get("description")) in described:
+                argument.pop("description", None)
+            described.add((name, argument.get("description")))
+    return definitions
 
 
 def mcp_tools(*, read_only: bool, propose: bool = False) -> list[Tool[Any]]:

@@ -1,10 +1,11 @@
 """What a tool is, and how one is run."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Flag, auto
-from functools import cache
+from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -33,6 +34,11 @@ from notes_app.storage.settings import describe_invalid
 MAX_LABEL_CHARS = 60
 # A smaller share would hold no passage. It is better that some calls get a useful result and the rest none.
 LEAST_SHARE_TOKENS = 400
+_SENTENCE_END = re.compile(r"(?<=\.)\s")
+# The names of tools and arguments, and words that only the model could act on.
+_FOR_THE_MODEL = re.compile(
+    r"[a-z]_[a-z]|`|^Give |\b(?:the user|you|yours|arguments|tool|round|id|SQL)\b", re.IGNORECASE
+)
 NO_ROOM_LEFT = "This round's results fill the room. Call it again in the next round."
 
 
@@ -121,6 +127,11 @@ class Tool(Generic[Given]):
     progress: str
     proposes: ProposalKind | None = None
 
+    def progress_label(self, arguments: object) -> str:
+        values = arguments if isinstance(arguments, dict) else {}
+        shown = {name: " ".join(well_formed(str(value)[:MAX_LABEL_CHARS]).split()) for name, value in values.items()}
+        return self.progress.format_map(defaultdict(str, shown)).strip()
+
     def definition(self, without: Collection[str] = ()) -> Block:
         """For the Messages API. It leaves out titles, defaults and bounds, which would only cost tokens."""
         schema = _schema_of(self.arguments)
@@ -173,8 +184,9 @@ class ToolResult:
 
 def run_tool(offered: Sequence[Tool[Any]], context: TurnContext, name: str, values: object) -> ToolResult:
     """A failure is a result too, which the model can act on."""
+    tool = next((tool for tool in offered if tool.name == name), None)
+    fail = partial(failed, name, tool.progress_label(values) if tool else "")
     try:
-        tool = next((tool for tool in offered if tool.name == name), None)
         if tool is None:
             raise NotesError(f"There is no tool named {name}.")
         given = tool.arguments.model_validate(values)
@@ -185,11 +197,11 @@ def run_tool(offered: Sequence[Tool[Any]], context: TurnContext, name: str, valu
         if Effect.READS in tool.effect:
             output = _with_draft_warning(context, _with_tables(context, _with_embeds(context, output)))
     except ValidationError as error:
-        return failed(name, f"The arguments are not valid: {describe_invalid(error)}.")
+        return fail(f"The arguments are not valid: {describe_invalid(error)}.")
     except NamingError as error:
-        return failed(name, str(error), error.named)
+        return fail(str(error), error.named)
     except Exception as error:
-        return failed(name, report(error))
+        return fail(report(error))
     use = ToolUse(
         name, well_formed(output.summary), output.hits, output.named, looked_at=output.looked_at, result=output.result
     )
@@ -225,8 +237,11 @@ def _with_draft_warning(context: TurnContext, output: ToolOutput) -> ToolOutput:
     return replace(output, remark=f"{output.remark}\n{word}".strip(), named=(*output.named, *changed))
 
 
-def failed(name: str, problem: str, named: tuple[Source, ...] = ()) -> ToolResult:
-    use = ToolUse(name, well_formed(f"{name} failed: {problem}"), named=named, failed=True)
+def failed(name: str, label: str, problem: str, named: tuple[Source, ...] = ()) -> ToolResult:
+    """The model gets the whole problem. The user gets its first sentence, unless that speaks to the model."""
+    cause = _SENTENCE_END.split(problem)[0]
+    summary = f"{label or 'A step'} did not work. {'' if _FOR_THE_MODEL.search(cause) else cause}".strip()
+    use = ToolUse(name, well_formed(summary), named=named, failed=True)
     return ToolResult(use, well_formed(problem))
 
 
@@ -251,15 +266,12 @@ class Round:
         elif self._tokens_left > 0:
             result = self._read_within(call, share)
         else:
-            result = failed(call["name"], NO_ROOM_LEFT)
+            result = failed(call["name"], self.progress_label(call), NO_ROOM_LEFT)
         self._tokens_left -= _size(result, call) + tokens_in(result.picture_blocks(call["id"]))
         return result
 
     def progress_label(self, call: Block) -> str:
-        template = next((tool.progress for tool in self._tools if tool.name == call["name"]), "")
-        values = call["input"] if isinstance(call["input"], dict) else {}
-        shown = {name: " ".join(well_formed(str(value)[:MAX_LABEL_CHARS]).split()) for name, value in values.items()}
-        return template.format_map(defaultdict(str, shown))
+        return next((tool.progress_label(call["input"]) for tool in self._tools if tool.name == call["name"]), "")
 
     def _only_reads(self, call: Block) -> bool:
         return any(tool.name == call["name"] and Effect.READS in tool.effect for tool in self._tools)

@@ -122,7 +122,9 @@ class ChromaGuard:
             self._state.rest -= 1
             self._state.write(self._root)
             self._inside_mark.unlink(missing_ok=True)
-            self._rest("The app stopped inside Chroma, so for now search uses the exact scan. Nothing is lost.")
+            self._rest(
+                "The app stopped in the middle of a search task, so for now search may be slower. Nothing is lost."
+            )
 
     def _rest(self, notice: str) -> None:
         self._resting = True
@@ -195,7 +197,7 @@ class ChromaGuard:
             return None
         if not self._is_intact(record):
             cause = "was damaged" if record.files else "was not closed cleanly"
-            self._notify(f"Chroma's index {cause} and is being rebuilt from the stored vectors.")
+            self._notify(f"Some search data {cause} and is being rebuilt. Nothing is lost.")
             return None
         return record
 
@@ -211,7 +213,7 @@ class ChromaGuard:
             with suppress(BaseException):
                 open_store.store.close()
         self._open.clear()
-        self._rest("Chroma failed, so search uses the exact scan until the next start. Nothing is lost.")
+        self._rest("A part of the search failed, so it may be slower until the next start. Nothing is lost.")
 
     def _close_one(self, slug: str) -> None:
         open_store = self._open.pop(slug, None)

@@ -25,7 +25,7 @@ from notes_app.ui.toolkit.file_choosers import choose_files
 from notes_app.ui.toolkit.images import Icon
 from notes_app.ui.toolkit.menus import Item, pop_up_below
 from notes_app.ui.toolkit.theme import Theme
-from notes_app.ui.toolkit.widgets import fitted, icon_button, with_key
+from notes_app.ui.toolkit.widgets import icon_button, with_key
 from notes_app.workers.events import SettingsChanged
 
 OFFERED = ("claude-sonnet-5-6", "claude-opus-5-6", "claude-haiku-5-5")
@@ -140,7 +140,7 @@ class Composer(ttk.Frame):
 
     def show_hint(self, *, editing: bool, private: bool) -> None:
         if editing:
-            self._hint.configure(text="Editing a question. Later turns will be set aside. Esc cancels.")
+            self._hint.configure(text="Editing a question. What came after it will be set aside. Esc cancels.")
         elif private:
             self._hint.configure(text="Private: nothing here is stored.")
         else:
@@ -177,7 +177,8 @@ class Composer(ttk.Frame):
         bind_key(text, f"<{platform.WORD_MODIFIER}-BackSpace>", self._delete_word)
 
     def _fit_placeholder(self) -> None:
-        self._placeholder.configure(text=fitted(PLACEHOLDER, self._theme.fonts["body"], self.text.winfo_width() - 4))
+        fits = self._theme.fonts["body"].measure(PLACEHOLDER) < self.text.winfo_width() - 4
+        self._placeholder.configure(text=PLACEHOLDER if fits else PLACEHOLDER.partition(".")[0])
 
     def _keep_under_the_conversation(self, event: "tk.Event[Any]") -> None:
         px = self._theme.px

@@ -77,7 +77,7 @@ def use_reply(context: Context, conversation: str, page: PageOfTurns, action: Re
                 lambda: context.app.answers.keep(conversation, turn_id), "Kept, under Today and in the sidebar"
             )
         case ShowSummary(turn_id):
-            show_text(context, "Summary sent in place of earlier turns", _find(page, turn_id).summary)
+            show_text(context, "Summary sent in place of earlier messages", _find(page, turn_id).summary)
         case ShowRequest(turn_id):
             _show_request(context, conversation, turn_id)
         case ExcludeNote(source):

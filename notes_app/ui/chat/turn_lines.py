@@ -365,7 +365,7 @@ def _footer(shown: TurnDetails, *, is_last: bool, is_selected: bool) -> list[Lin
         lines += _offer(ROUND_LIMIT, link("Continue", Command.CONTINUE, tags="link ui_bold"))
     lines += [_links_and_cost(shown, is_selected), GAP, GAP, GAP]
     if shown.summary:
-        note = link("The model now gets a summary of everything above. Read it", ShowSummary(turn.id), tags="muted")
+        note = link("Claude now gets a summary of everything above. Read it", ShowSummary(turn.id), tags="muted")
         lines += [RULE, line(note, tags="small centre padded"), GAP, GAP]
     return lines
 

@@ -17,7 +17,7 @@ def back_up(context: Context) -> None:
     text = (
         "One archive holds your conversations, memories and settings. It holds neither your key nor the notes folder."
     )
-    option = TickBox("Include the vectors, which saves embedding again", ticked=False)
+    option = TickBox("Include the search data: a larger file, and a quicker restore", ticked=False)
     confirm_with_option(context, "Back up", text, "Choose a file…", option, choose_where)
 
 

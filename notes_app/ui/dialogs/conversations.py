@@ -117,7 +117,7 @@ def _import_outcome(imported: "Imported") -> Notice:
     if imported.mended:
         text += f" Mended {counted(imported.mended, 'message')} from an earlier import."
     if imported.messages:
-        text += " Memory › Distil imported chats can turn them into memories."
+        text += " To make memories of them, choose File › More… › Learn from imported chats."
     return Notice(text, passing=True)
 
 
@@ -137,15 +137,15 @@ def offer_distilling(context: Context) -> None:
 
 def _confirm_distilling(context: Context, estimate: "Estimate") -> None:
     if not estimate.conversations:
-        context.pump.post(Notice("There are no imported chats left to distil.", passing=True))
+        context.pump.post(Notice("You have no imported chats left to learn from.", passing=True))
         return
-    text = f"The chats go to the background model, which keeps a few takeaways from each as memories.\n\n{estimate}"
-    confirm(context, "Distil imported chats", text, "Distil", lambda: _distil(context))
+    text = f"Your imported chats are sent to the model, which keeps a few points from each as memories.\n\n{estimate}"
+    confirm(context, "Learn from imported chats", text, "Start", lambda: _distil(context))
 
 
 def _distil(context: Context) -> None:
     context.perform(
         context.app.asking.queue_distilling,
-        "Distilling in the background",
+        "Learning from your chats in the background",
         then=lambda _: context.background.turns.work_on_jobs(),
     )

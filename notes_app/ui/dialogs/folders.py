@@ -25,7 +25,7 @@ _ABOUT = "All are searched together. To ask about one alone, type @ and its name
 
 def setup(workbench: Workbench) -> None:
     dialog = workbench.add_dialog("Folders", lambda: FoldersDialog(workbench.context))
-    workbench.add_command("File", Item("Notes folders…", dialog.show, "Mod-o"), before="Import chats from a file…")
+    workbench.add_command("File", Item("Notes folders…", dialog.show, "Mod-o"), before="Back up…")
 
 
 class FoldersDialog(Dialog):
@@ -92,6 +92,6 @@ class FoldersDialog(Dialog):
 
     def _confirm_removal(self) -> None:
         if folder := self._chosen():
-            text = f"The notes in {folder.path} will leave search and the tools. No file is touched."
+            text = f"The notes in {folder.path} will no longer be searched or sent to Claude. No file is touched."
             remove = partial(self._change, lambda: self.context.app.folders.remove(folder.name))
             confirm(self.context, f"Remove {folder.name}", text, "Remove", remove)

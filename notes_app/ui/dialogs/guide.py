@@ -6,12 +6,14 @@ import posixpath
 import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from notes_app.core.errors import NotesError
 from notes_app.core.installation import PACKAGE
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size
+from notes_app.ui.messages import OpenKeyGuide
 from notes_app.ui.richtext.lines import CopyCode, Line, OpenLinked, OpenUrl, Run
 from notes_app.ui.richtext.view import RichText, index_of, row_of
 from notes_app.ui.toolkit import platform
@@ -21,6 +23,7 @@ from notes_app.ui.toolkit.menus import Item
 from notes_app.ui.workbench import Workbench
 
 CONTENTS = "guide/README.md"
+WITHOUT_A_KEY = "guide/api-key.md#use-claude-desktop-instead"
 AFTER_RESIZE_MS = 150
 BORDER_COLOUR = "#a8afba"
 _PICTURE = re.compile(r"!\[[^\]]*\]\(([^):\s]+)\)")
@@ -29,7 +32,13 @@ _WRAPPING = re.compile(r"(?<=\S)\n *(?![-*] |\d+\. |[|#>\s]|\Z)")
 
 
 def setup(workbench: Workbench) -> None:
-    dialog = workbench.add_dialog("Guide", lambda: GuideDialog(workbench.context))
+    dialog = workbench.add_dialog("Guide", partial(GuideDialog, workbench.context))
+
+    def open_at_keys(_event: OpenKeyGuide) -> None:
+        dialog.close()
+        dialog.show(WITHOUT_A_KEY)
+
+    workbench.context.pump.on(OpenKeyGuide, workbench.context.root, open_at_keys)
     workbench.add_command("Help", Item("User guide", dialog.show, "" if platform.MAC else "F1"), before="Keyboard")
     if platform.MAC:
         # macOS puts an item of its own for this at the top of the Help menu, with Cmd+? as its shortcut.
@@ -46,8 +55,9 @@ class Page:
 
 
 class GuideDialog(Dialog):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, address: str = CONTENTS) -> None:
         super().__init__(context, "User guide", Size(840, 700))
+        self._first_address = address
         self.page: Page | None = None
         # The places to go back to: a page's path, and the row that was at the top.
         self._history: list[tuple[str, int]] = []
@@ -77,7 +87,7 @@ class GuideDialog(Dialog):
 
     def _open(self, path: str, anchor: str = "") -> None:
         def arrived(page: Page) -> None:
-            if self.page:
+            if self.page and (anchor or self.page.path != path):
                 self._history.append((self.page.path, row_of(self.view.text.index("@0,0"))))
             self._draw(page)
             rows = heading_rows(self.view.lines)
@@ -99,10 +109,13 @@ class GuideDialog(Dialog):
     def _reload(self) -> None:
         def arrived(page: Page) -> None:
             # A link may have been followed meanwhile.
-            if self.page is None or self.page.path == page.path:
+            if self.page and self.page.path == page.path:
                 self._draw(page)
 
-        self._load(self.page.path if self.page else CONTENTS, arrived)
+        if self.page:
+            self._load(self.page.path, arrived)
+        else:
+            self._open(*self._first_address.split("#"))
 
     def _load(self, path: str, arrived: Callable[[Page], object]) -> None:
         width = self.view.room().width

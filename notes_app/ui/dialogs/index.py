@@ -1,12 +1,13 @@
-"""The Index view: it lists every file as indexed, waiting or skipped, and controls the indexing."""
+"""The view of files: it lists each as read, waiting or not read, and controls the indexing."""
 
-from dataclasses import dataclass
+from functools import partial
 from tkinter import ttk
 
 from notes_app.services.indexing import FileState, FileStatus
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size, confirm
 from notes_app.ui.labels import index_activity
+from notes_app.ui.messages import ShowUnread
 from notes_app.ui.toolkit.bindings import Debounce
 from notes_app.ui.toolkit.forms import Dropdown, Field, Option, set_enabled
 from notes_app.ui.toolkit.menus import Item
@@ -19,29 +20,26 @@ RELOAD_MS = 2000
 TYPING_PAUSE_MS = 150
 _STATE_FILTERS: list[Option[FileState | None]] = [
     Option("All files", None),
-    Option("Skipped", FileState.SKIPPED),
+    Option("Not read", FileState.SKIPPED),
     Option("Waiting", FileState.WAITING),
-    Option("Indexed", FileState.INDEXED),
+    Option("Read", FileState.INDEXED),
 ]
+_STATES = {option.value: option.label for option in _STATE_FILTERS}
+EXPLANATION = "The app reads your files by itself whenever they change. Re-index checks them all again now."
 _COLUMNS = [ListColumn("File", 320), ListColumn("State", 80), ListColumn("Reason", 360)]
-
-
-@dataclass(frozen=True)
-class _Report:
-    summary: list[str]
-    files: list[FileStatus]
 
 
 def setup(workbench: Workbench) -> None:
     context = workbench.context
-    dialog = workbench.add_dialog("Index", lambda: IndexDialog(context))
-    workbench.add_command("View", Item("Index…", dialog.show, "Mod-i"))
+    dialog = workbench.add_dialog("Files", partial(IndexDialog, context))
     workbench.add_command("View", Item("Re-index", context.background.index.reindex, "F5"))
+    workbench.add_command("View", Item("Which files were read…", dialog.show, "Mod-i", rare=True))
+    context.pump.on(ShowUnread, context.root, lambda _: dialog.show(FileState.SKIPPED))
 
 
 class IndexDialog(Dialog):
-    def __init__(self, context: Context) -> None:
-        super().__init__(context, "Index", Size(860, 600))
+    def __init__(self, context: Context, only: FileState | None = None) -> None:
+        super().__init__(context, "Your files", Size(860, 600))
         px = context.theme.px
         self._index = context.background.index
         self._files: list[FileStatus] = []
@@ -51,13 +49,12 @@ class IndexDialog(Dialog):
 
         self._activity = ttk.Label(self.body, font=context.theme.fonts["bold"])
         self._activity.pack(anchor="w")
-        # The label starts as tall as the summary will be, so that nothing moves when it arrives.
-        self.summary = ttk.Label(self.body, text="\n\n\n\n\n")
-        self.summary.pack(anchor="w", pady=px(8))
+        ttk.Label(self.body, text=EXPLANATION, style="Muted.TLabel").pack(anchor="w", pady=px(8))
         filters = ttk.Frame(self.body)
         filters.pack(fill="x", pady=(0, px(8)))
         self._name = Field(filters, placeholder="Filter by name", changed=Debounce(self, TYPING_PAUSE_MS, self._fill))
         self._only = Dropdown(filters, _STATE_FILTERS, changed=self._fill)
+        self._only.set(_STATES[only])
         self._only.pack(side="right", padx=(px(8), 0))
         self._name.pack(fill="x", expand=True)
         self.table = ColumnList(self.body, context.theme, _COLUMNS)
@@ -84,17 +81,11 @@ class IndexDialog(Dialog):
             self._reload.soon()
             return
         self._loading = True
-        app = self.context.app
+        self.context.pump.call(self, self.context.app.indexing.files, self._arrived, self._failed, slow=True)
 
-        def read() -> _Report:
-            return _Report(app.indexing.status().lines(), app.indexing.files())
-
-        self.context.pump.call(self, read, self._arrived, self._failed, slow=True)
-
-    def _arrived(self, report: _Report) -> None:
+    def _arrived(self, files: list[FileStatus]) -> None:
         self._loading = False
-        self._files = report.files
-        self.summary.configure(text="\n".join(report.summary))
+        self._files = files
         self._fill()
 
     def _failed(self, problem: str) -> None:
@@ -106,7 +97,7 @@ class IndexDialog(Dialog):
         files = [file for file in self._files if name in file.label.lower()]
         if state := self._only.value():
             files = [file for file in files if file.state == state]
-        rows = [[file.label, file.state.value, file.reason] for file in files[:MOST_ROWS]]
+        rows = [[file.label, _STATES[file.state], file.reason] for file in files[:MOST_ROWS]]
         if len(files) > MOST_ROWS:
             rows.append([f"and {len(files) - MOST_ROWS:,} more: filter to see them", "", ""])
         # Filling the table again would lose the scroll position.
@@ -118,7 +109,7 @@ class IndexDialog(Dialog):
 
     def _confirm_rebuild(self) -> None:
         text = (
-            "Every note is read and embedded again, and every picture too, which takes a while. "
+            "Every note and picture is read again from the start, which takes a while. "
             "Notes, conversations and memories are not touched."
         )
         confirm(self.context, "Rebuild the index", text, "Rebuild", lambda: self._index.reindex(rebuild=True))

@@ -72,7 +72,7 @@ class _ShowMore:
 def setup(workbench: Workbench) -> None:
     context = workbench.context
     dialog = workbench.add_dialog("Memory", partial(MemoriesDialog, context))
-    workbench.add_command("Memory", Item("Memories…", dialog.show, "Mod-Shift-M"), before="Distil imported chats…")
+    workbench.add_command("View", Item("Memory…", dialog.show, "Mod-Shift-M"))
 
     def open_memory(event: OpenSource) -> None:
         if event.hit.kind == "memory":

@@ -6,7 +6,7 @@ from datetime import date
 from tkinter import ttk
 
 from notes_app.conversations.read_all import ReadAllOffer
-from notes_app.core.hits import Filters
+from notes_app.core.hits import Filters, condition_from_words
 from notes_app.core.period import within
 from notes_app.search.questions.understanding import period_named
 from notes_app.ui.context import Context
@@ -43,7 +43,7 @@ class ReadAllDialog(Dialog):
         self.under = Field(self.body, "", "All notes", self._edited, width=46)
         self.tag = Field(self.body, "", "Any", self._edited)
         self.period = Field(self.body, "", "Any time, or such as “last year”", self._edited)
-        self.where = Field(self.body, "", "Any, or such as status=open, rating>3", self._edited)
+        self.where = Field(self.body, "", "Any, or such as “status is open, rating above 3”", self._edited)
         rows = {"Question": self.question, "Folder": self.under, "Tag": self.tag, "Period": self.period}
         for label, widget in (*rows.items(), ("Properties", self.where)):
             add_row(self.body, theme, label, widget)
@@ -101,5 +101,5 @@ class ReadAllDialog(Dialog):
 def _filters(under: str, tag: str, period: str, where: str) -> Filters:
     # The comma in "due<March 4, 2026" starts no new condition.
     conditions = tuple(filter(None, map(str.strip, re.split(r",(?! *\d{4} *(?:,|$))", where))))
-    filters = Filters(under=under or None, tag=tag or None, where=conditions)
+    filters = Filters(under=under or None, tag=tag or None, where=tuple(map(condition_from_words, conditions)))
     return within(period_named(period, date.today()), filters) if period else filters

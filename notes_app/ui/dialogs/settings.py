@@ -17,7 +17,7 @@ from notes_app.ui.appearance import LARGEST_TEXT, SMALLEST_TEXT
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size, confirm
 from notes_app.ui.dialogs.withholding import offer_to_forget
-from notes_app.ui.messages import Notice, OpenClaudeSettings
+from notes_app.ui.messages import Notice, OpenClaudeSettings, OpenKeyGuide
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.file_choosers import choose_folder
 from notes_app.ui.toolkit.forms import Checkbox, Field, OpenChoice, Option, TextBox, drop_down, set_enabled
@@ -29,6 +29,7 @@ from notes_app.ui.workbench import Workbench
 if TYPE_CHECKING:
     from notes_app.services.withholding import Impact
 
+KEYS_PAGE = "https://platform.claude.com/settings/keys"
 _SEARCH_MODELS = [
     Option("Automatic", "auto"),
     Option("English", ENGLISH),
@@ -110,10 +111,10 @@ class SettingsPage(Enum):
 
     NOTES = "Notes"
     CLAUDE = "Claude"
-    LOCAL_MODEL = "Local model"
     MEMORY = "Memory"
     APPEARANCE = "Appearance"
     OTHER_ASSISTANTS = "Other assistants"
+    ADVANCED = "Advanced"
 
 
 class SettingsDialog(Dialog):
@@ -126,10 +127,10 @@ class SettingsDialog(Dialog):
         self._tabs.enable_traversal()
         self._fill_notes(self._add_page(SettingsPage.NOTES))
         self._fill_claude(self._add_page(SettingsPage.CLAUDE))
-        self._fill_local_model(self._add_page(SettingsPage.LOCAL_MODEL))
         self._fill_memory(self._add_page(SettingsPage.MEMORY))
         self._fill_appearance(self._add_page(SettingsPage.APPEARANCE))
         self._fill_other_assistants(self._add_page(SettingsPage.OTHER_ASSISTANTS))
+        self._fill_advanced(self._add_page(SettingsPage.ADVANCED))
         self._values_at_start = self._values()
         self._tabs.select(self._pages[first_page])
         self.button("Save", self._save, main=True)
@@ -155,7 +156,7 @@ class SettingsDialog(Dialog):
         self.folder = page.add_text("folder", "Main folder", "File › Notes folders adds further ones.", button=choose)
 
         self.exclusions = TextBox(page, self.context.theme, "\n".join(self._settings.exclusions), height=5)
-        hint = "One gitignore-style pattern a line, such as private/. What matches is never indexed, read or sent."
+        hint = "One folder or file a line, such as private/ or *.key. These are never read, searched or sent."
         if name := next(iter(self._settings.added_folders), ""):
             hint += f" For one folder alone, write {name}://private/."
         page.add_row("Exclusions", self.exclusions, hint)
@@ -166,14 +167,8 @@ class SettingsDialog(Dialog):
 
         hint = "Claude gets a placeholder, and you see the real value in its replies."
         page.add_check("hide_credentials", "Keep passwords and keys on this computer", hint)
-        page.add_check("follow_links", "Follow symbolic links, also out of the folder")
         page.add_check("download_cloud_files", "Download files that are only in the cloud, to read them")
         page.add_check("read_pictures", "Read the text in pictures and scans, on this computer")
-
-        model = OpenChoice(page, _SEARCH_MODELS, self._settings.embedding_model)
-        hint = "Or type any sentence-transformers model's name or folder. A change re-embeds in the background."
-        page.add_row("Search model", model, hint)
-        page.read_with("embedding_model", model.value)
 
     def _fill_claude(self, page: FormPage) -> None:
         key_row = ttk.Frame(page)
@@ -185,39 +180,40 @@ class SettingsDialog(Dialog):
         self.key_note = page.add_row("API key", key_row, " ", RowButton("Test", self._test_key))
         self.context.pump.call(self, self.context.app.settings.key_state, self._show_key_state)
 
-        hint = "Only for a key that is not scoped to one workspace. It starts with wrkspc_."
-        self.workspace = page.add_text("workspace", "Workspace ID", hint)
+        ways = ttk.Frame(page)
+        for label, command in key_buttons(self.context).items():
+            ttk.Button(ways, text=label, command=command).pack(side="left", padx=(0, self.context.theme.px(6)))
+        page.add_row("", ways)
 
         self.model = page.add_drop_down("model", "Model", [self._settings.model], editable=True)
-        page.add_drop_down("effort", "Effort", ["default", "low", "medium", "high", "xhigh", "max"])
 
         instructions = TextBox(page, self.context.theme, self._settings.instructions, height=4)
         page.add_row("Instructions", instructions, "These go with every question.")
         page.read_with("instructions", instructions.value)
 
-        hint = "In US dollars, by estimate; empty for none. A model with no known price counts at the highest."
+        hint = "In US dollars. Once the estimated cost reaches it, nothing more is sent. Empty for none."
         self.monthly_cap = page.add_text("monthly_cap", "Monthly cap", hint)
 
-    def _fill_local_model(self, page: FormPage) -> None:
-        hint = (
-            "A server that speaks the Messages API, such as http://localhost:8080. "
-            "It takes Claude's place and gets no key."
-        )
-        page.add_text("local_url", "Address", hint)
-        self.local_model = page.add_drop_down("local_model", "Model", [], editable=True)
-        page.add_text("local_context", "Context size", "The most tokens to use. If the server has fewer, that counts.")
+    def _fill_advanced(self, page: FormPage) -> None:
+        hint = "Only for a key that is not scoped to one workspace. It starts with wrkspc_."
+        self.workspace = page.add_text("workspace", "Workspace ID", hint)
+        page.add_drop_down("effort", "Effort", ["default", "low", "medium", "high", "xhigh", "max"])
+        page.add_text("profile", "Profile", "Each has its own conversations and memories, from the next start on.")
+        hint = "To share memories: chroma://host:port, qdrant://host:port or postgresql://…"
+        page.add_text("store", "Server", hint)
+        model = OpenChoice(page, _SEARCH_MODELS, self._settings.embedding_model)
+        page.add_row("Search model", model, "Or type the name or folder of a sentence-transformers model.")
+        page.read_with("embedding_model", model.value)
+        hint = "Ollama or llama.cpp, such as http://localhost:8080. It takes Claude's place."
+        page.add_text("local_url", "Local model's address", hint)
+        self.local_model = page.add_drop_down("local_model", "Local model", [], editable=True)
+        page.add_text("local_context", "Its context, in tokens")
+        page.add_check("follow_links", "Follow symbolic links, also out of the folder")
 
     def _fill_memory(self, page: FormPage) -> None:
         page.add_check("use_memory", "Recall memories and earlier conversations")
         hint = "“Remember that…” works either way."
         page.add_check("extract_memories", "Pick up things worth remembering after each reply", hint)
-        hint = "Each profile has its own conversations and memories. A change applies at the next start."
-        page.add_text("profile", "Profile", hint)
-        hint = (
-            "Empty keeps everything here. With chroma://host:port, qdrant://host:port or postgresql://…, "
-            "that server gets the vectors and the memories."
-        )
-        page.add_text("store", "Server", hint)
 
     def _fill_appearance(self, page: FormPage) -> None:
         self.theme = page.add_drop_down("theme", "Theme", ["system", "light", "dark"])
@@ -317,6 +313,13 @@ class SettingsDialog(Dialog):
                 store_key(context, key)
 
         self.submit(store, then=lambda: offer_to_forget(context, related), changes_settings=True)
+
+
+def key_buttons(context: Context) -> dict[str, Callable[[], object]]:
+    return {
+        "Get a key…": lambda: context.open_url(KEYS_PAGE),
+        "Use Claude Desktop instead…": lambda: context.pump.send(OpenKeyGuide()),
+    }
 
 
 def choose_notes_folder(parent: tk.Misc, field: Field) -> None:

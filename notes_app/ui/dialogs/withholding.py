@@ -87,7 +87,9 @@ class RelatedMemories(Dialog):
 
 def confirm_exclusion(context: Context, note: Source) -> None:
     def ask(impact: "Impact") -> None:
-        text = f"{note.label} will leave search and the tools. You can undo this in the settings.\n\n{impact}"
+        text = (
+            f"{note.label} will no longer be searched or sent to Claude. You can undo this in the settings.\n\n{impact}"
+        )
         confirm(context, "Exclude this note", text, "Exclude", lambda: exclude(impact))
 
     def exclude(impact: "Impact") -> None:

@@ -23,6 +23,8 @@ class Item:
     shortcut: str = ""
     # The shortcut is shown in the menu, but handled by the widget with the focus.
     native: bool = False
+    # A command that is not needed every week is left out of its menu. The launcher has it, and its shortcut works.
+    rare: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,11 @@ class Menu:
     entries: Sequence[MenuEntry]
 
 
-def install_bar(root: tk.Tk, theme: Theme, menus: Sequence[Menu]) -> None:
-    """Call this once the window's widgets exist. Widgets that come later need `give_shortcuts`."""
+def install_bar(root: tk.Tk, theme: Theme, menus: Sequence[Menu], show_all: Callable[[str], object]) -> None:
+    """Call this once the window's widgets exist. Widgets that come later need `give_shortcuts`.
+
+    `show_all` lists every command of the menu with that title, the rare ones too.
+    """
     bar = themed_menu(root, theme, borderwidth=0)
     if platform.MAC:
         # The application menu has to exist before the bar is attached.
@@ -50,6 +55,9 @@ def install_bar(root: tk.Tk, theme: Theme, menus: Sequence[Menu]) -> None:
         bar.add_cascade(label=menu.title, menu=widget, underline=0)
         for entry in menu.entries:
             _add_entry(root, widget, entry)
+        if any(isinstance(entry, Item) and entry.rare for entry in menu.entries):
+            widget.add_separator()
+            widget.add_command(label="More…", command=partial(show_all, menu.title))
     root.configure(menu=bar)
     give_shortcuts(root)
 
@@ -84,7 +92,8 @@ def _add_entry(root: tk.Tk, menu: tk.Menu, entry: MenuEntry) -> None:
     if isinstance(entry, Separator):
         menu.add_separator()
         return
-    menu.add_command(label=entry.label, command=entry.command, accelerator=shortcut_as_shown(entry.shortcut))
+    if not entry.rare:
+        menu.add_command(label=entry.label, command=entry.command, accelerator=shortcut_as_shown(entry.shortcut))
     if entry.shortcut and not entry.native:
         _bind_shortcut(root, entry.shortcut.replace("Mod", platform.MODIFIER), entry.command)
 

@@ -83,13 +83,16 @@ def rows_found(found: Matches, by_name: Sequence[LauncherRow]) -> list[LauncherR
 
 
 def command_rows(menus: Sequence[Menu], typed: str) -> list[LauncherRow]:
-    words = fold(typed).split()
+    """A menu's title and a colon, as its More… types them, give the commands that the menu leaves out."""
+    title, colon, rest = typed.partition(":")
+    words = fold(rest if colon else typed).split()
     rows = [
         LauncherRow("Commands", "terminal", item.label, dotted(menu.title, shortcut_as_shown(item.shortcut)), item)
         for menu in menus
         for item in menu.entries
         if isinstance(item, Item)
         and not item.native
+        and (not colon or (item.rare and fold(menu.title) == fold(title.strip())))
         and all(word in fold(f"{menu.title} {item.label}") for word in words)
     ]
     return sorted(rows, key=lambda row: not fold(row.title).startswith(" ".join(words)))

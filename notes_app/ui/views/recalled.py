@@ -76,7 +76,7 @@ INTRODUCTION = "The passages, memories and earlier messages that go to Claude wi
 
 def setup(workbench: Workbench) -> None:
     tab = workbench.add_tab("Recalled", lambda parent: RecalledView(parent, workbench.context, workbench.act))
-    workbench.add_command("View", Item("What was recalled", tab.show, "Mod-Shift-J"), before="Larger text")
+    workbench.add_command("View", Item("What was recalled", tab.show, "Mod-Shift-J", rare=True), before="Larger text")
     workbench.spoken_names[tab.widget.cards.text] = "Recalled"
 
 
@@ -214,7 +214,9 @@ def _holds(hit: Hit, quote: Hit) -> bool:
     return hit.source == quote.source and quote.text in hit.text
 
 
-def card_lines(card: Card, position: int, turn_id: int, room: Room, *, shows_more: bool) -> list[Line]:
+def card_lines(
+    card: Card, position: int, turn_id: int, room: Room, *, shows_more: bool, shows_scores: bool
+) -> list[Line]:
     hit = card.hit
     lines = [
         _title(card, position, room),
@@ -225,7 +227,7 @@ def card_lines(card: Card, position: int, turn_id: int, room: Room, *, shows_mor
         offers = [link("Answer without", AnswerWithout(turn_id, hit.source))]
         if hit.source.is_note:
             offers.append(link("Exclude note", ExcludeNote(hit.source)))
-        numbers = dotted(hit.source.shown if hit.source.is_file else "", scores_of(hit))
+        numbers = dotted(hit.source.shown if hit.source.is_file else "", scores_of(hit) if shows_scores else "")
         lines += [line(numbers, tags="card small muted")] if numbers else []
         lines.append(line(*spaced(offers), tags="card small"))
     return [*boxed("card", lines), GAP]
@@ -238,7 +240,7 @@ def _title(card: Card, position: int, room: Room) -> Line:
     title = shortened(title_of(card.hit), room, room.width - room.measure("MMMMMMMM" if number else "MMMMMM"))
     opens = OpenCard(position)
     name = [icon(icon_of(card.hit), opens), Run(f" {title}", ("ui_bold",), opens, tip=card.hit.label)]
-    more = icon("ellipsis", ToggleCard(position), "Scores, answer without, exclude")
+    more = icon("ellipsis", ToggleCard(position), "Answer without this, or exclude it")
     return line(
         *number, *name, "\t", "" if card.hit.kind in _WITHOUT_OFFERS else more, tags="card ends small_bold tight"
     )
@@ -265,8 +267,15 @@ class OpenNamed:
 
 class Fold(Enum):
     NOT_CITED = auto()
-    NAMED = auto()
-    SCORES = auto()
+    # Every card's scores, the notes that were only named, and the exact request.
+    DETAILS = auto()
+
+
+def _details(turn: Turn) -> list[Line]:
+    named = [note for aside in turn.asides if aside.kind == "further" for note in aside.named]
+    lines = [line("Claude was told only the names of these:", tags="small muted indent1")] if named else []
+    lines += [line(link(clipped(note_name(note), 34), OpenNamed(note)), tags="small indent1") for note in named]
+    return [*lines, line(link("Show the exact request", ShowRequest(turn.id)), tags="small padded indent1")]
 
 
 _Action = Fold | ToggleCard | OpenCard | OpenNamed | AnswerWithout | ExcludeNote | ShowRequest
@@ -281,7 +290,7 @@ class RecalledView(ttk.Frame):
         self._turn: Turn | None = None
         self._cards: list[Card] = []
 
-        # The positions of the cards that show their scores and offers.
+        # The positions of the cards that show their offers.
         self._opened: set[int] = set()
         self._unfolded: set[Fold] = set()
 
@@ -334,20 +343,17 @@ class RecalledView(ttk.Frame):
             fate = "sent, and not cited" if turn.replies or turn.partial else "found"
             lines += self._fold(Fold.NOT_CITED, f"{len(cards.folded):,} more {were} {fate}")
             lines += self._lines_of(cards.folded, turn) if Fold.NOT_CITED in self._unfolded else []
-        if named := [note for aside in turn.asides if aside.kind == "further" for note in aside.named]:
-            lines += self._fold(Fold.NAMED, f"{len(named)} named, and not sent")
-            links = [line(link(clipped(note_name(note), 34), OpenNamed(note)), tags="small indent1") for note in named]
-            lines += links if Fold.NAMED in self._unfolded else []
-        lines += self._fold(Fold.SCORES, "Scores")
-        return [*lines, line(link("Show the exact request", ShowRequest(turn.id)), tags="small padded")]
+        lines += self._fold(Fold.DETAILS, "Details")
+        return lines + _details(turn) if Fold.DETAILS in self._unfolded else lines
 
     def _lines_of(self, cards: list[Card], turn: Turn) -> list[Line]:
         lines = []
         room = self.cards.room()
         for card in cards:
             position = len(self._cards)
-            shows_more = (position in self._opened) != (Fold.SCORES in self._unfolded)
-            lines += card_lines(card, position, turn.id, room, shows_more=shows_more)
+            shows_scores = Fold.DETAILS in self._unfolded
+            shows_more = (position in self._opened) != shows_scores
+            lines += card_lines(card, position, turn.id, room, shows_more=shows_more, shows_scores=shows_scores)
             self._cards.append(card)
         return lines
 

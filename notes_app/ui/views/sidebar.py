@@ -12,13 +12,22 @@ from notes_app.assistant.api.models import Usage
 from notes_app.assistant.events import Ended, Stored
 from notes_app.conversations.kept_answers import KeptAnswer
 from notes_app.conversations.turns import Conversation
-from notes_app.core.text import fold
+from notes_app.core.text import counted, fold
 from notes_app.core.times import iso
 from notes_app.services.folders import FolderStatus
 from notes_app.ui.context import Context
 from notes_app.ui.kept_answers import answer_commands, drop
 from notes_app.ui.labels import index_in_brief
-from notes_app.ui.messages import LookingAt, Notice, OpenConversation, ShowView, TodayLoaded, TurnSelected
+from notes_app.ui.messages import (
+    Flash,
+    LookingAt,
+    Notice,
+    OpenConversation,
+    ShowUnread,
+    ShowView,
+    TodayLoaded,
+    TurnSelected,
+)
 from notes_app.ui.richtext.lines import clipped
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.bindings import Debounce, bind_key
@@ -80,8 +89,6 @@ class Sidebar(ttk.Frame):
         self.today = _view_row(self, context, "sun", "Today")
         NavigationRow(self, theme, "square-pen", "New conversation", commands.new)
         NavigationRow(self, theme, "search", "Search", commands.search).show_detail(shortcut_as_shown("Mod-k"))
-        self.memory = _view_row(self, context, "brain", "Memory")
-        self.changes = _view_row(self, context, "history", "Changes")
         self._looking_at = LookingAt(None)
         context.pump.on(LookingAt, self, self._remember)
         self._switch = Switch(self, theme, {"Conversations": self.show_conversations, "Notes": self.show_notes})
@@ -94,6 +101,7 @@ class Sidebar(ttk.Frame):
         self._scrollbar = ttk.Scrollbar(self, command=self.tree.yview, style="Panel.Vertical.TScrollbar")
         self._scrollbar.place(in_=self.tree, relx=1, relheight=1, width=px(8))
         self.status = StatusRows(self, context)
+        self.changes, self.memory = self.status.changes, self.status.memory
         self.status.pack(side="bottom", fill="x")
         self.tree.pack(fill="both", expand=True, pady=(px(6), 0))
 
@@ -317,7 +325,7 @@ class Sidebar(ttk.Frame):
 
 
 class StatusRows(ttk.Frame):
-    """The foot of the sidebar: the notes folders, the state of the index, and the month's cost."""
+    """The foot of the sidebar: what waits, the notes folders, the state of the index, and the month's cost."""
 
     def __init__(self, parent: tk.Misc, context: Context) -> None:
         super().__init__(parent, style="Panel.TFrame")
@@ -328,9 +336,13 @@ class StatusRows(ttk.Frame):
         self._count_soon = Debounce(self, COUNT_AGAIN_MS, self._load_folders)
 
         ttk.Frame(self, style="Rule.TFrame", height=theme.px(1)).pack(fill="x", pady=theme.px(6))
+        self.changes = _view_row(self, context, "history", "Changes")
+        self.memory = _view_row(self, context, "brain", "Memory")
         self._folder_rows = ttk.Frame(self, style="Panel.TFrame")
         self._folder_rows.pack(fill="x")
-        self.index = _view_row(self, context, "refresh-cw", "Index")
+        self.index = NavigationRow(self, theme, "refresh-cw", "Re-index", self._reindex)
+        self.unread = NavigationRow(self, theme, "file-text", "Not read", lambda: context.pump.send(ShowUnread()))
+        self.unread.pack_forget()
         self._bar = ttk.Progressbar(self)
         self.settings = _view_row(self, context, "settings", "Settings")
 
@@ -339,6 +351,14 @@ class StatusRows(ttk.Frame):
         context.pump.on(SettingsChanged, self, lambda _: self._count_soon.soon())
         self._load_cost()
 
+    def _reindex(self) -> None:
+        """While indexing runs or is paused, the click shows how far it is."""
+        if self.index_state.progress or self.index_state.paused:
+            self._context.pump.send(ShowView("Files"))
+        else:
+            self._context.background.index.reindex()
+            self._context.pump.post(Flash("Looking over your notes again"))
+
     def _index_changed(self, state: IndexState) -> None:
         if state.problem and state.problem != self.index_state.problem:
             self._context.pump.post(Notice(state.problem))
@@ -346,6 +366,11 @@ class StatusRows(ttk.Frame):
             self._count_soon.soon()
         self.index_state = state
         self.index.show_detail(index_in_brief(state))
+        self.unread.show_detail(counted(state.skipped, "file"))
+        if state.skipped:
+            self.unread.pack(fill="x", before=self.settings)
+        else:
+            self.unread.pack_forget()
         if state.progress and state.progress.done < state.progress.total:
             self._bar.configure(maximum=state.progress.total, value=state.progress.done)
             self._bar.pack(fill="x", padx=self._context.theme.px(9), after=self.index)

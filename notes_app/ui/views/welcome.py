@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 
 from notes_app.storage.api_key import KeyPlace, KeyState
 from notes_app.ui.context import Context
-from notes_app.ui.dialogs.settings import choose_notes_folder, store_key
+from notes_app.ui.dialogs.settings import choose_notes_folder, key_buttons, store_key
 from notes_app.ui.richtext.lines import clipped
-from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.bindings import accept_drops, bind_key
 from notes_app.ui.toolkit.forms import Field
 
@@ -19,12 +18,14 @@ if TYPE_CHECKING:
     from notes_app.notes.vault import KnownFolder
 
 PRIVACY = (
-    "Your notes, their index, your conversations and memories are stored and searched on this computer. "
+    "Your notes, conversations and memories are stored and searched on this computer. "
     "When you ask, your question and what you attach, the conversation so far, and the passages, pictures and memories "
     "found for it go to Anthropic."
 )
-WHERE_TO_GET_A_KEY = "You can add it later: searching and reading your notes work without one."
-KEYS_PAGE = "https://platform.claude.com/settings/keys"
+WHERE_TO_GET_A_KEY = (
+    "A key lets the app ask Claude, and you pay Anthropic a few cents a question. "
+    "You can add it later: searching, reading and writing your notes work without one."
+)
 MAX_KNOWN_FOLDERS = 3
 FORM_WIDTH = 520
 
@@ -45,13 +46,16 @@ class Welcome(ttk.Frame):
         self.folder = self._add_folder_row()
         self.known = ttk.Frame(form)
         self._add_row(self.known, gap=0)
-        self._add_row(ttk.Label(form, text="Anthropic API key", font=bold), gap=14)
+        self._add_row(ttk.Label(form, text="Anthropic API key (optional)", font=bold), gap=14)
         self.key = Field(form, placeholder="sk-ant-…", show="•")
-        row = self._add_row(self.key, gap=4, columns=1)
-        get_one = ttk.Button(form, text="Get a key…", command=self._open_keys_page)
-        get_one.grid(row=row, column=1, sticky="ew", padx=(context.theme.px(6), 0), pady=(context.theme.px(4), 0))
+        self._add_row(self.key, gap=4)
         key_hint = WHERE_TO_GET_A_KEY if key.place is KeyPlace.NOWHERE else key.description
         self._add_row(ttk.Label(form, text=key_hint, style="Muted.TLabel", wraplength=width), gap=4)
+        ways = ttk.Frame(form)
+        for label, command in key_buttons(context).items():
+            button = ttk.Button(ways, text=label, style="Quiet.TButton", command=command)
+            button.pack(side="left", padx=(0, context.theme.px(6)))
+        self._add_row(ways, gap=6)
         self.problem = ttk.Label(form, style="Problem.TLabel", wraplength=width)
         self._add_row(self.problem, gap=6)
         self._add_buttons()
@@ -78,9 +82,6 @@ class Welcome(ttk.Frame):
             button.pack(side="left", padx=(0, px(6)), pady=(px(6), 0))
         if folders and not self.folder.get():
             self.folder.set(folders[0].location)
-
-    def _open_keys_page(self) -> None:
-        self._context.pump.call(self, lambda: platform.open_link(KEYS_PAGE), failed=self.show_problem, slow=True)
 
     def _add_row(self, widget: tk.Widget, *, gap: int, columns: int = 2) -> int:
         """`gap` is the space above the row. Returns the row's number."""

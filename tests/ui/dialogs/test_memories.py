@@ -5,7 +5,7 @@ from tests.support.memories import tell
 
 
 def open_memories(ui):
-    ui.choose("Memory", "Memories…")
+    ui.choose("View", "Memory…")
     return ui.dialog("Memory").page
 
 

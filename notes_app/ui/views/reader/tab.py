@@ -10,8 +10,9 @@ from notes_app.ui.capture import CaptureDialog
 from notes_app.ui.dialogs.notes import new_note
 from notes_app.ui.messages import OpenSource, ShowRows
 from notes_app.ui.toolkit import platform
+from notes_app.ui.toolkit.bindings import bind_key
 from notes_app.ui.toolkit.forms import set_enabled
-from notes_app.ui.toolkit.menus import Item, pop_up_below
+from notes_app.ui.toolkit.menus import Item, give_shortcuts, pop_up_below, take_keys_first
 from notes_app.ui.toolkit.widgets import Switch, icon_button, with_key
 from notes_app.ui.workbench import Workbench
 
@@ -26,9 +27,10 @@ def setup(workbench: Workbench) -> None:
     for item in (
         Item("New note…", partial(new_note, context, Source.note(MAIN_FOLDER, "")), "Mod-t"),
         Item("Add to today’s note…", capture.show, "Mod-d"),
-        Item("Go to the note", reader.focus, "Mod-Shift-L"),
+        Item("Go to the note", reader.focus, "Mod-Shift-L", rare=True),
         Item("Edit or read", reader.edit_or_read, "Mod-Shift-E"),
         *reader.icons,
+        *reader.views,
     ):
         workbench.add_command("Note", item)
     workbench.context.pump.on(OpenSource, workbench.context.root, reader.open)
@@ -47,11 +49,14 @@ class _ReaderTab:
             Item("Back", lambda: show().go(-1), f"{platform.REPLY_MODIFIER}-Left"): "arrow-left",
             Item("Forward", lambda: show().go(1), f"{platform.REPLY_MODIFIER}-Right"): "arrow-right",
             Item("Find in the note", lambda: show().find(), "Mod-Shift-F"): "search",
-            Item("Source or picture", lambda: show().switch_view(), "Mod-Shift-V"): "code-xml",
             Item("Ask about this", lambda: show().ask_about_it(), "Mod-Shift-A"): "message-square-plus",
-            Item("Use the whole window", self._toggle_whole_window, "Mod-Shift-W"): "panel-left",
             Item("More for this note…", self._offer_other_commands, "Mod-Shift-O"): "ellipsis",
         }
+        # These are in the toolbar's menu.
+        self.views = [
+            Item("Show or hide the plain text", lambda: show().switch_view(), "Mod-Shift-V", rare=True),
+            Item("Use the whole window", self._toggle_whole_window, "Mod-Shift-W"),
+        ]
 
     def open(self, event: OpenSource) -> None:
         if event.hit.source.is_file:
@@ -86,6 +91,10 @@ class _ReaderTab:
             set_enabled(button, False)
             self._buttons.append(button)
         reader = Reader(parent, self._context, self._enable_buttons)
+        # Elsewhere in the window, this key finds a conversation.
+        give_shortcuts(reader)
+        take_keys_first(reader.view.text)
+        bind_key(reader.view.text, f"<{platform.MODIFIER}-f>", reader.find)
         self._switch = Switch(self._tab.toolbar, self._context.theme, {"Read": reader.read, "Edit": reader.edit})
         self._may_quit.append(lambda: reader.editing is None or reader.editing.may_quit())
         parent.bind("<Configure>", lambda _: self._fit_buttons(), add=True)
@@ -94,9 +103,9 @@ class _ReaderTab:
 
     def _fit_buttons(self) -> None:
         """In a narrow pane the least needed buttons are hidden. The Note menu has them all."""
-        back, forward, find, switch, ask, whole, more = self._buttons
+        back, forward, find, ask, more = self._buttons
         room = self._tab.pane.room_for_toolbar() - self._switch.winfo_reqwidth() * bool(self._switch.winfo_manager())
-        for button in (more, back, whole, find, ask, switch, forward):
+        for button in (more, back, find, ask, forward):
             room -= button.winfo_reqwidth()
             if room >= 0:
                 button.grid()
@@ -119,6 +128,8 @@ class _ReaderTab:
         self._fit_buttons()
 
     def _offer_other_commands(self) -> None:
-        if items := self._tab.show().other_commands():
+        reader = self._tab.show()
+        if reader.opened:
+            items = [*reader.other_commands(), *self.views]
             button = self._buttons[-1]
             pop_up_below(button if button.winfo_ismapped() else self._tab.button, self._context.theme, items)

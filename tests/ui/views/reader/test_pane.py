@@ -28,7 +28,7 @@ def test_a_citation_opens_its_note_rendered_with_the_lines_marked(answered):
     assert marked(reader) == "Going with oiled oak."
     assert "#home" in ui.text(reader.view)
     assert "## Worktop" not in ui.text(reader.view)
-    ui.choose("Note", "Source or picture")
+    ui.choose("Note", "Show or hide the plain text")
     assert marked(reader).split() == ["11", "Going", "with", "oiled", "oak."]
 
 
@@ -238,9 +238,9 @@ def test_a_long_csv_file_is_a_grid_that_keeps_its_header_and_can_be_searched(ui,
     reader.find_bar.field.set("2500.50")
     ui.until(lambda: grid.marked == range(2501, 2502))
     assert {"Price", "2500.50", "2502"} <= set(ui.drawn(grid))
-    ui.choose("Note", "Source or picture")
+    ui.choose("Note", "Show or hide the plain text")
     ui.shows("Item 2500,wide", reader.view)
-    ui.choose("Note", "Source or picture")
+    ui.choose("Note", "Show or hide the plain text")
     assert "Item 2500" in ui.drawn(reader.sheets.rows)
     hit, before = reader.opened.hit, reader.opened.note
     assert ui.app.notes.locate(hit, None, before) is before
