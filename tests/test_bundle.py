@@ -17,7 +17,7 @@ from tests.support.documents import SAMPLES, one_of_each_format
 from tests.support.files import pdf, write, write_docx
 from tests.support.indexing import GERMAN
 from tests.support.pictures import printed, scanned_pdf, screenshot
-from tests.support.released import FIRST
+from tests.support.released import RELEASES
 from tests.support.site import OIL
 from tests.support.system import linux_only, wait_until
 from tests.support.tables import SPENDING
@@ -118,13 +118,14 @@ def test_a_chroma_server_works_from_the_bundle(options, notes, tmp_path):
         assert run_json("status", **options)["store"]["name"] == "chroma-server"
 
 
-def test_the_first_releases_data_folder_opens_and_its_conversation_goes_on(options, home, notes, claude):
-    FIRST.copy_data_folder(home, notes)
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_a_released_data_folder_opens_and_its_conversation_goes_on(release, options, home, notes, claude):
+    release.copy_data_folder(home, notes)
     options["env"]["NOTES_APP_HOME"] = str(home)
     listed = run_json("history", **options)["conversations"]
-    assert [conversation["id"] for conversation in listed] == list(FIRST.shown["histories"])
+    assert [conversation["id"] for conversation in listed] == list(release.shown["histories"])
     assert run_json("index", **options)["embedded"] == 0
-    run("ask", "And what did we rule out?", "--conversation", FIRST.conversations["kitchen"], **options)
+    run("ask", "And what did we rule out?", "--conversation", release.conversations["kitchen"], **options)
     assert "They talked about the boiler." in json.dumps(claude.requests[0])
 
 

@@ -150,6 +150,7 @@ def make_data(command, target, scratch):
         "changes": change_notes(app, claude),
         "kitchen": talk_of_the_kitchen(app, claude),
     }
+    app("answers", "keep", conversations["kitchen"], "--every", "week")
     claude.will(Failure(401, "authentication_error"))
     failed = run("ask", "How hot is the oven?", "--json", command=command, status=1)
     conversations["failed"] = json.loads(failed.stdout)["conversation"]
@@ -162,6 +163,7 @@ def make_data(command, target, scratch):
         "histories": {item["id"]: app("history", item["id"]) for item in listed},
         "memories": app("memory", "list", "--all")["memories"],
         "changes": app("changes", "--all")["changes"],
+        "answers": app("answers")["answers"],
     }
     target.mkdir(parents=True)
     (target / "shown.json").write_text(json.dumps(shown, indent=1) + "\n", "utf-8")

@@ -12,13 +12,13 @@ from notes_app import NotesApp
 from tests.formats.make_data import WORK_NOTES
 from tests.support.claude_server import call, text
 from tests.support.commands import run_json
-from tests.support.released import FIRST, LATEST
+from tests.support.released import FIRST, LATEST, RELEASES, SECOND
 
 only_the_first = pytest.mark.parametrize("release", [FIRST], ids=[FIRST.name])
-only_the_latest = pytest.mark.parametrize("release", [LATEST], ids=[LATEST.name])
+since_the_second = pytest.mark.parametrize("release", RELEASES[1:], ids=lambda release: release.name)
 
 
-@pytest.fixture(params=[FIRST, LATEST], ids=lambda release: release.name)
+@pytest.fixture(params=RELEASES, ids=lambda release: release.name)
 def release(request):
     return request.param
 
@@ -162,7 +162,7 @@ def test_a_released_refusal_is_not_sent_again(home, notes, claude):
     assert refused.opening_text not in claude.last_sent()
 
 
-@only_the_latest
+@since_the_second
 def test_every_change_reads_as_it_did(release, released):
     then, now = (
         [change | {"time": datetime.fromisoformat(change["time"])} for change in changes]
@@ -173,7 +173,7 @@ def test_every_change_reads_as_it_did(release, released):
     assert as_far_as(then, now) == then
 
 
-@only_the_latest
+@since_the_second
 def test_the_changes_can_be_applied_and_undone(release, opened, notes):
     waiting, undone, applied = (change["id"] for change in release.shown["changes"])
     work = notes.parent / "work"
@@ -187,7 +187,7 @@ def test_the_changes_can_be_applied_and_undone(release, opened, notes):
     assert not (work / "2027").exists()
 
 
-@only_the_latest
+@since_the_second
 @pytest.mark.parametrize("released", ["data folder"], indirect=True)
 def test_the_waiting_change_is_a_draft_of_its_conversation(release, opened, claude):
     """A backup lacks the index, which knows of the move. Its reply is then withheld, as is the draft."""
@@ -198,7 +198,7 @@ def test_the_waiting_change_is_a_draft_of_its_conversation(release, opened, clau
     assert change.diffs[0].hunks[0].added[-1] == "The deposit is 350 euros."
 
 
-@only_the_latest
+@since_the_second
 def test_the_attachments_and_the_picture_go_with_the_next_question(release, opened, claude):
     claude.will([call("read_note", path="attachment:quote.pdf")], [text("2,140.")])
 
@@ -207,7 +207,7 @@ def test_the_attachments_and_the_picture_go_with_the_next_question(release, open
     assert claude.last_sent().count('"type": "image"') == 2
 
 
-@only_the_latest
+@since_the_second
 def test_the_reading_goes_with_the_next_question_and_both_folders_are_searched(release, opened, claude):
     assert opened.ask("Thanks", release.conversations["reading"]).state == "done"
     assert "Priya recommended the book Accelerate." in claude.last_sent()
@@ -217,8 +217,8 @@ def test_the_reading_goes_with_the_next_question_and_both_folders_are_searched(r
 
 def test_a_released_remark_on_proposals_is_withheld_with_what_their_turn_saw(home, notes, claude):
     """The question is stored as the release stored one that came after proposals."""
-    LATEST.copy_data_folder(home, notes)
-    conversation = LATEST.conversations["changes"]
+    SECOND.copy_data_folder(home, notes)
+    conversation = SECOND.conversations["changes"]
     remark = "Still undecided, and so not in the notes: create Zhivago.md."
     record = {"recalled": [], "asides": [{"kind": "changes", "text": remark, "named": [], "shown": ""}]}
     content = [text(f"(From the app: {remark})"), text("And?")]
@@ -234,3 +234,10 @@ def test_a_released_remark_on_proposals_is_withheld_with_what_their_turn_saw(hom
         app.notes.exclude("quotes.md")
         app.ask("Thanks", conversation)
     assert "Zhivago" not in claude.last_sent()
+
+
+@pytest.mark.parametrize("release", [LATEST], ids=[LATEST.name])
+def test_the_kept_answer_reads_as_it_did(release, released):
+    (then,) = release.shown["answers"]
+    (now,) = run_json("answers")["answers"]
+    assert (now["id"], now["question"], now["answer"]) == (then["id"], then["question"], then["answer"])

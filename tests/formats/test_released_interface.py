@@ -1,4 +1,4 @@
-"""Programs written against the releases e1724a1 and 44d1ed6 keep working. More may be added; nothing here may go."""
+"""Programs written against any release keep working. More may be added; nothing here may go."""
 
 import inspect
 
@@ -8,9 +8,9 @@ import notes_app
 from notes_app import Filters, Hit, NotesApp, NotesError
 from tests.formats import interface
 from tests.support.commands import COMMAND
-from tests.support.released import FIRST, LATEST
+from tests.support.released import LATEST, RELEASES
 
-PROMISED = {part: {*FIRST.interface[part], *facts} for part, facts in LATEST.interface.items()}
+PROMISED = {part: {fact for release in RELEASES for fact in release.interface[part]} for part in LATEST.interface}
 # Each callable's arguments by position, then those by keyword alone. A trailing = marks one that may be left out.
 SIGNATURES = {
     NotesApp: ("home=", "notify= may_own_chroma="),

@@ -39,7 +39,7 @@ def test_chroma_damage_is_noticed_and_repaired_without_embedding(home, notes, da
     run("index", notes)
     CHROMA_DAMAGE[damage](home / "index" / "chroma")
     done = run("index", "--json")
-    assert "rebuilt from the stored vectors" in done.stderr and json.loads(done.stdout)["embedded"] == 0
+    assert "is being rebuilt" in done.stderr and json.loads(done.stdout)["embedded"] == 0
     status = run_json("status")
     assert status["store"] == {"name": "chroma", "vectors": status["passages"], "server": None}
 
@@ -49,7 +49,7 @@ def test_after_a_crash_in_chroma_the_next_start_scans(home, notes):
     crash += "chroma.ChromaStore.upsert = lambda *_: os._exit(9)\nNotesApp().index(sys.argv[1])"
     assert subprocess.run([sys.executable, "-c", crash, notes]).returncode == 9
     done = run("status", "--json")
-    assert "exact scan" in done.stderr and json.loads(done.stdout)["store"]["name"] == "exact"
+    assert "may be slower" in done.stderr and json.loads(done.stdout)["store"]["name"] == "exact"
     assert run_json("search", "how hot should the oven be")["hits"][0]["path"] == "recipes/bread.md"
     assert run_json("status")["store"]["name"] == "chroma"
 

@@ -17,7 +17,7 @@ from notes_app.services.proposals import KINDS
 from tests.support.apps import asked, parts, run_turn, texts
 from tests.support.claude_server import call, text
 from tests.support.commands import run, run_json
-from tests.support.released import LATEST
+from tests.support.released import SECOND
 
 
 class Ring(Arguments):
@@ -148,7 +148,7 @@ def test_the_command_line_lists_and_decides_every_kind(app, claude, notes):
 
 
 def test_the_offers_and_jobs_that_the_last_release_stored_still_wait(home, notes, english_model):
-    LATEST.copy_data_folder(home, notes)
+    SECOND.copy_data_folder(home, notes)
     with closing(sqlite3.connect(home / "user.db")) as database, database:
         step, conversation, turn = database.execute(
             """SELECT id, conversation, turn FROM messages m WHERE kind = 'tool_results'

@@ -9,7 +9,8 @@ from tests.support.claude_rules import SIGNED_FIELD, Refusal, encrypted, search_
 STALL_BEFORE_HEADERS = object()
 DROP_BEFORE_HEADERS = object()
 # Above those in the data that releases stored, whose conversations the tests go on with.
-_ids = count(1000)
+# Far above the ids in the released data, with which no new call may clash.
+_ids = count(100_000)
 
 
 def text(words):

@@ -35,4 +35,6 @@ class Release:
 
 
 FIRST = Release("version-1")
-LATEST = Release("version-6")
+SECOND = Release("version-6")
+LATEST = Release("version-12")
+RELEASES = [FIRST, SECOND, LATEST]

@@ -77,7 +77,7 @@ def test_the_user_can_ask_for_a_reading_with_filters(ui, claude):
     ui.choose("Conversation", "Read everything…")
     dialog = ui.dialog("Read everything")
     dialog.tag.set("recipe")
-    ui.until(lambda: dialog.estimate.cget("text").startswith("1 note, tag recipe"))
+    ui.until(lambda: dialog.estimate.cget("text").startswith("1 note, tagged #recipe"))
     ui.push(dialog, "Start reading")
     ui.shows("Read 1 note")
     assert paths_sent(claude) == ["recipes/bread.md"]

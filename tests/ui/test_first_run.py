@@ -38,3 +38,11 @@ def test_first_run_to_the_next_day(launch, claude, monkeypatch):
     assert ui.root.winfo_width() == 1000
     assert "Cited" in ui.text(ui.cards)
     assert "$0.0" in ui.window.status.settings.detail.cget("text")
+
+
+def test_the_welcome_screen_leads_to_the_way_without_a_key(launch):
+    ui = launch()
+    ui.push(ui.window.welcome, "Use Claude Desktop instead…")
+    guide = ui.dialog("User guide")
+    ui.until(lambda: guide.page and guide.page.path == "guide/api-key.md")
+    assert ".mcpb" in guide.view.text.get("@0,0", "@0,2000 lineend")

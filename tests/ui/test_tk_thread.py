@@ -141,7 +141,7 @@ def use_the_reply(ui):
     ui.shows("up to date")
     ui.follow(SaveAsNote)
     ui.push(ui.dialog("Save as note"), "Save")
-    ui.click("Scores", ui.cards)
+    ui.click("Details", ui.cards)
     ui.click("Show the exact request", ui.cards)
     ui.push(ui.dialog("request"), "Close")
     ui.click("Exclude note", ui.cards)
@@ -155,7 +155,7 @@ def visit_the_large_dialogs(ui):
     ui.shows("sourdough", launcher.list)
     launcher.close()
     for menu, label, title in (
-        ("View", "Index…", "Index"),
+        ("View", "Which files were read…", "Your files"),
         ("View", "Changes…", "Changes"),
         ("Help", "Keyboard", "Keyboard"),
         ("Help", "About", "About"),

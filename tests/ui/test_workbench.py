@@ -44,3 +44,12 @@ def test_a_dialog_is_never_open_twice(launch):
     first = ui.dialog("Changes")
     ui.window.sidebar.changes.invoke()
     assert [child for child in ui.root.winfo_children() if isinstance(child, type(first))] == [first]
+
+
+def test_no_menu_has_more_than_ten_items_and_more_has_the_rest(ui):
+    for menu in ui.window.menus:
+        assert len(ui.menu_labels(menu.title)) <= 10
+        if left_out := {item.label for item in menu.entries if getattr(item, "rare", False)}:
+            ui.choose(menu.title, "More…")
+            ui.until(lambda left_out=left_out: {row.title for row in ui.window.launcher.rows} == left_out)
+            ui.window.launcher.close()

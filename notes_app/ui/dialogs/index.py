@@ -47,8 +47,8 @@ class IndexDialog(Dialog):
         self._loading = False
         self._reload = Debounce(self, RELOAD_MS, self._load)
 
-        self._activity = ttk.Label(self.body, font=context.theme.fonts["bold"])
-        self._activity.pack(anchor="w")
+        self.activity = ttk.Label(self.body, font=context.theme.fonts["bold"])
+        self.activity.pack(anchor="w")
         ttk.Label(self.body, text=EXPLANATION, style="Muted.TLabel").pack(anchor="w", pady=px(8))
         filters = ttk.Frame(self.body)
         filters.pack(fill="x", pady=(0, px(8)))
@@ -71,7 +71,7 @@ class IndexDialog(Dialog):
         self.present(focus=self._name)
 
     def _show_state(self, state: IndexState) -> None:
-        self._activity.configure(text=index_activity(state))
+        self.activity.configure(text=index_activity(state))
         self._pause_button.configure(text="Resume" if state.paused else "Pause")
         set_enabled(self._cancel_button, state.progress is not None)
         self._reload.soon()

@@ -199,7 +199,7 @@ class SettingsDialog(Dialog):
         self.workspace = page.add_text("workspace", "Workspace ID", hint)
         page.add_drop_down("effort", "Effort", ["default", "low", "medium", "high", "xhigh", "max"])
         page.add_text("profile", "Profile", "Each has its own conversations and memories, from the next start on.")
-        hint = "To share memories: chroma://host:port, qdrant://host:port or postgresql://…"
+        hint = "It gets your memories and search data: chroma://host:port, qdrant://host:port or postgresql://…"
         page.add_text("store", "Server", hint)
         model = OpenChoice(page, _SEARCH_MODELS, self._settings.embedding_model)
         page.add_row("Search model", model, "Or type the name or folder of a sentence-transformers model.")

@@ -102,7 +102,7 @@ def test_claudes_offer_sends_nothing_until_it_is_started(desk, claude):
     claude.will([call("read_everything", look_for="Recommended books", under="days")], [text("Shall I?")])
     turn = desk.app.ask(QUESTION)
     ((proposal, _),) = desk.app.proposals.waiting(turn.conversation)
-    assert "24 notes, under days: about $0.00" in proposal.summary
+    assert "24 notes, in days: about $0.00" in proposal.summary
     assert paths_sent(claude) == []
     started = run_turn(desk.app, desk.app.proposals.accept(proposal.id))
     assert (started.opening_text, started.reading.notes_read) == (QUESTION, 24)

@@ -22,18 +22,18 @@ def test_the_index_follows_the_folder(ui, notes):
 
 
 def test_indexing_is_paused_and_resumed(ui, notes):
-    ui.window.status.index.invoke()
-    dialog = ui.dialog("Index")
+    ui.choose("View", "Which files were read…")
+    dialog = ui.dialog("Your files")
     ui.push(dialog, "Pause")
     ui.until(lambda: ui.window.status.index.detail.cget("text") == "paused")
     write(notes, {f"checkout/{number}.md": f"File {number}" for number in range(60)} | {"x.png": "x"})
     assert not notes_holding(ui, "File")
 
     ui.push(dialog, "Resume")
-    ui.until(lambda: all(part in dialog.summary.cget("text") for part in ("65 notes", "meaning: 0 passages")))
+    ui.until(lambda: "65 notes" in dialog.activity.cget("text") and len(dialog.table.get_children()) > 65)
     assert notes_holding(ui, "File")
     first_row = dialog.table.get_children()[0]
-    assert dialog.table.item(first_row, "values")[:2] == ("x.png", "skipped")
+    assert dialog.table.item(first_row, "values")[:2] == ("x.png", "Not read")
 
 
 def test_a_saved_note_does_not_wait_for_a_slow_document(ui, notes, monkeypatch):
@@ -78,3 +78,19 @@ def test_a_saved_note_does_not_wait_for_a_picture(ui, notes, monkeypatch):
     finally:
         release.set()
     ui.until(lambda: notes_holding(ui, "Herons") == ["sign.png"])
+
+
+def test_only_files_that_the_user_would_miss_are_counted_as_not_read(ui, notes):
+    row = ui.window.status.unread
+    write(notes, {"tool.exe": "MZ", "site.css": "a {}", "data.json": "{}", "new.md": "A heron."})
+    ui.until(lambda: notes_holding(ui, "heron"))
+    ui.indexed()
+    assert not row.winfo_ismapped()
+
+    write(notes, {"lease.pdf": "%PDF-1.4 cut short", "letter.pages": "x"})
+    ui.until(lambda: row.winfo_ismapped() and row.detail.cget("text") == "2 files")
+    row.invoke()
+    table = ui.dialog("Your files").table
+    rows = ui.until(lambda: [table.item(each, "values") for each in table.get_children()])
+    assert ("lease.pdf", "Not read", "a damaged PDF") in rows
+    assert {state for _, state, _ in rows} == {"Not read"}

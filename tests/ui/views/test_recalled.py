@@ -27,7 +27,7 @@ def test_a_note_is_excluded_from_its_card(answered):
 def test_a_question_is_answered_again_without_a_source(ui, claude):
     ui.ask("When can the joinery start?")
     assert "2 May" in claude.last_sent()
-    ui.click("Scores", ui.cards)
+    ui.click("Details", ui.cards)
     ui.click("Answer without", ui.cards, which=0)
     ui.shows("Earlier version")
     ui.until(lambda: len(claude.requests) == 2)

@@ -178,7 +178,7 @@ def test_its_buttons_fit_the_smallest_window_and_it_grows_with_the_window(ui):
     one_more = int(platform.WINDOWS)
     assert ui.until(whole_buttons) == 1 + one_more
     ui.root.geometry("1300x700")
-    ui.until(lambda: whole_buttons() == 7 + one_more)
+    ui.until(lambda: whole_buttons() == 6)
 
 
 def test_a_page_can_be_zoomed_and_moved_as_far_as_its_edges(ui, notes):
