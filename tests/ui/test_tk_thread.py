@@ -195,7 +195,7 @@ def import_export_and_restore(ui, folder, chat_export, will_pick):
     will_pick(chat_export({"Birds": ["I have decided to count puffins on the island every summer from now on."]}))
     ui.choose("File", "Import chats from a file…")
     ui.choose("File", "Learn from imported chats…")
-    ui.push(ui.dialog("Distil"), "Distil")
+    ui.push(ui.dialog("Learn from"), "Start")
     will_pick(folder / "exported")
     ui.choose("Conversation", "Export as Markdown…")
     ui.choose("File", "Export memories as Markdown…")
