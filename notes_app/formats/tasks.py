@@ -34,10 +34,12 @@ _DUE = (
     _SCHEDULED,
     # Obsidian's Reminder.
     re.compile(r"(?:⏰\ufe0f?|\(@)(?P<date>.{1,40})"),
+    # With no colon, only the plainest date counts.
+    re.compile(r"\bdue(?P<date> \d{4}-\d\d-\d\d)\b", re.IGNORECASE),
 )
 _PLANNING = re.compile(
     r"[📅📆🗓⏳⌛⏰🛫➕✅]\ufe0f? ?[\d./-]+|🔁[\w ,]*|@due\([^()]*\)|@\{[^{}]*\}|\(@[^()]*\)"
-    r"|[\[(]\w+:: ?[^\[\]()]*[\])]|\b(?i:due|deadline)::? ?[\d./-]+"
+    r"|[\[(]\w+:: ?[^\[\]()]*[\])]|\b(?i:due|deadline)::? ?[\d./-]+|\b(?i:due) \d{4}-\d\d-\d\d\b"
 )
 _FINISHED = (re.compile(r"(?:✅|@done\(|\bcompletion::|\bCLOSED:)(?P<date>.{1,40})"),)
 # A date ends where another field starts, whose date must not be taken for this field's.

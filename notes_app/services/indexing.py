@@ -119,9 +119,9 @@ class FileStatus:
     reason: str = ""
 
 
-def _is_missed(file: Skipped) -> bool:
+def is_missed(label: str, reason: str) -> bool:
     """Whether the user would want this file read. Programs, videos and the files of other apps are no loss."""
-    return file.path.lower().endswith(_UNREADABLE_DOCUMENTS) or not _NEVER_A_NOTE.search(file.reason)
+    return label.lower().endswith(_UNREADABLE_DOCUMENTS) or not _NEVER_A_NOTE.search(reason)
 
 
 class IndexingService:
@@ -210,7 +210,7 @@ class IndexingService:
         folders = self._parts.engine.folders.all()
         indexer = self._parts.engine.note_indexer
         skipped = (file for folder in folders for file in self._parts.upkeep.skipped(folder))
-        return Counts(sum(map(indexer.count, folders)), sum(map(_is_missed, skipped)))
+        return Counts(sum(map(indexer.count, folders)), sum(is_missed(file.path, file.reason) for file in skipped))
 
     def status(self) -> Status:
         share_memories(self._parts)

@@ -1,7 +1,7 @@
 """The notes as a front end needs them: exclusions, a note's text, links and neighbours, and pictures for the screen."""
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
@@ -11,13 +11,23 @@ from typing import NamedTuple
 from notes_app.assistant.attachments import attachment_of
 from notes_app.assistant.parts import Parts
 from notes_app.core.errors import NotesError
+from notes_app.core.file_names import path_as_named
 from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.core.locations import unquoted
 from notes_app.core.period import around, shifted, within
 from notes_app.core.sources import IN_FOLDER, Source
 from notes_app.formats.picture import OnScreen
+from notes_app.notes.access import FolderUnavailable
 from notes_app.notes.cited_passage import Located, folder_of, locate
-from notes_app.notes.exclusions import bare_pattern, exclusion_of, not_a_comment, require_pattern, scoped
+from notes_app.notes.exclusions import (
+    Exclusions,
+    bare_pattern,
+    exclusion_of,
+    not_a_comment,
+    patterns_for,
+    require_pattern,
+    scoped,
+)
 from notes_app.notes.folders import picture_from, read_from
 from notes_app.notes.sections import BLOCK, lines_meant
 from notes_app.notes.vault import with_answer
@@ -103,8 +113,13 @@ class NotesService:
         return Excluded(self._parts.settings.current.exclusions, dropped)
 
     def set_exclusions(self, typed: Sequence[str], based_on: Sequence[str] | None = None) -> None:
-        self._parts.settings.set_exclusions(self.patterns_from(typed), based_on)
+        patterns = self.patterns_from(typed)
+        in_vain = [pattern for pattern in self._new_among(patterns) if not any(self._files_covered_by(pattern))]
+        self._parts.settings.set_exclusions(patterns, based_on)
         self._engine.follow_exclusions()
+        # A name without its ending has brought the exclusions of its files along, and so was not in vain.
+        for pattern in (each for each in in_vain if self._engine.folders.all() and not self._files_named(each)):
+            self._parts.notify(f"The exclusion “{pattern}” matches none of your files yet. Check its spelling.")
 
     def obsidian_questions(self) -> dict[str, list[str]]:
         """By vault, the exclusions that were taken from Obsidian's "Excluded files" until the user decides."""
@@ -117,7 +132,25 @@ class NotesService:
         patterns = list(dict.fromkeys(self._as_meant(pattern) for pattern in typed if pattern.strip()))
         for pattern in patterns:
             require_pattern(pattern)
-        return patterns
+        named = [self.exclusion_of(file) for new in self._new_among(patterns) for file in self._files_named(new)]
+        return list(dict.fromkeys([*patterns, *named]))
+
+    def _new_among(self, patterns: Sequence[str]) -> list[str]:
+        present = self._parts.settings.current.exclusions
+        return [each for each in patterns if each not in present and not bare_pattern(each).startswith(("!", "#"))]
+
+    def _files_covered_by(self, pattern: str, seen_as: Callable[[str], str] = str) -> Iterator[Source]:
+        for folder in self._engine.folders.all():
+            exclusions = Exclusions(patterns_for(folder.key, [pattern]))
+            with suppress(FolderUnavailable):
+                yield from (folder.source(path) for path in folder.all_paths() if exclusions.covers(seen_as(path)))
+
+    def _files_named(self, pattern: str) -> list[Source]:
+        """The window shows Diary.md as Diary, so that is what people type to exclude it."""
+        if pattern.endswith("/") or "*" in pattern:
+            return []
+        by_name = self._files_covered_by(pattern, lambda path: posixpath.splitext(path_as_named(path))[0])
+        return sorted(set(by_name) - set(self._files_covered_by(pattern)))
 
     def _as_meant(self, typed: str) -> str:
         """A label, or a full path where there are several folders, makes an exclusion for that folder alone."""

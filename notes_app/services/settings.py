@@ -94,4 +94,7 @@ def _bare_amount(typed: str) -> str | None:
     """People type "$5", "2,50" and "1,000"."""
     amount = typed.strip().lstrip("$")
     has_thousands = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", amount)
-    return amount.replace(",", "" if has_thousands else ".") or None
+    amount = amount.replace(",", "" if has_thousands else ".").strip()
+    if not re.fullmatch(r"\d*\.?\d*", amount):
+        raise NotesError("Type the monthly cap as an amount in US dollars, such as 5, or leave it empty.")
+    return amount or None

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from notes_app.assistant.parts import Parts
 from notes_app.conversations.kept_answers import KeptAnswer
-from notes_app.core.hits import NO_FILTERS, Hit
+from notes_app.core.hits import NO_FILTERS, Filters, Hit
 from notes_app.proposals.change import NoteChange, visible
 from notes_app.search.listing import ListedTask
 from notes_app.services.answers import AnswerService
@@ -17,7 +17,7 @@ DAYS_AHEAD = 7
 @dataclass(frozen=True)
 class Today:
     day: date = field(default_factory=date.today)
-    # What is planned for today, and then what is late, the least late first.
+    # What is planned for today, then what is late, the least late first, and then today's note's tasks with no date.
     tasks: tuple[ListedTask, ...] = ()
     coming: tuple[ListedTask, ...] = ()
     answers: tuple[KeptAnswer, ...] = ()
@@ -51,5 +51,6 @@ class TodayService:
         planned = [(task.planned, task) for task in catalog.tasks(NO_FILTERS, "open", date.max.isoformat())]
         now, soon = today.isoformat(), (today + timedelta(DAYS_AHEAD)).isoformat()
         due = sorted((task for day, task in planned if day <= now), key=lambda task: min(task.due, now), reverse=True)
+        due += [task for task in catalog.tasks(Filters(after=now, before=now), "open") if not task.due]
         coming = sorted((task for day, task in planned if now < day <= soon), key=lambda task: task.planned)
         return Today(today, tuple(due), tuple(coming), answers, tuple(changes), tuple(catalog.recent(RECENT_NOTES)))

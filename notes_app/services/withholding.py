@@ -28,7 +28,7 @@ class Impact:
 
     def __str__(self) -> str:
         if not self.replies:
-            return "This withholds no further reply."
+            return "No earlier reply is affected."
         replies = counted(self.replies, "earlier reply", "earlier replies")
         return (
             f"This withholds {replies} in {counted(self.conversations, 'conversation')}: "

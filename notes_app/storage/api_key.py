@@ -45,9 +45,11 @@ class ApiKey:
         if _key_in_environment():
             return KeyState(KeyPlace.ENVIRONMENT, "The key comes from ANTHROPIC_API_KEY.")
         if self._keyring_mark.exists():
-            return KeyState(KeyPlace.KEYRING, "The key is kept in the system keyring.")
+            return KeyState(KeyPlace.KEYRING, "The key is kept in your system's password store.")
         if self._file.exists():
-            said = f"There is no system keyring, so the key is kept in a file that only you can read: {self._file}"
+            said = (
+                f"Your system has no password store, so the key is kept in a file that only you can read: {self._file}"
+            )
             return KeyState(KeyPlace.FILE, said)
         return KeyState(KeyPlace.NOWHERE, "No key is set.")
 
@@ -70,7 +72,7 @@ class ApiKey:
             return keyring.get_password(SERVICE, self._account)
         except Exception as error:
             raise NotesError(
-                "The system keyring did not give the API key. Unlock it, or enter the key again."
+                "Your system's password store did not give the API key. Unlock it, or enter the key again."
             ) from error
 
     def _keyring_keeps(self, key: str) -> bool:
@@ -90,7 +92,7 @@ class ApiKey:
                 keyring.delete_password(SERVICE, self._account)
             # A locked keyring keeps the key, and the user must not be told that it is gone.
             if self._key_in_keyring():
-                raise NotesError("The system keyring did not remove the API key. Unlock it, and try again.")
+                raise NotesError("Your system's password store did not remove the API key. Unlock it, and try again.")
         self._keyring_mark.unlink(missing_ok=True)
         self._file.unlink(missing_ok=True)
 

@@ -94,7 +94,7 @@ def _conversation(window: MainWindow) -> list[MenuEntry]:
         Item("Edit the last question", lambda: chat.act(Command.EDIT_LAST), "Mod-e"),
         Item("Saved prompts…", lambda: SavedPromptsDialog(window.context)),
         Item("Switch web search on or off", lambda: chat.act(Command.TOGGLE_WEB_SEARCH)),
-        Item("Pause or resume", lambda: chat.act(Command.PAUSE_OR_RESUME), "Mod-p"),
+        Item("Pause or resume the reply", lambda: chat.act(Command.PAUSE_OR_RESUME), "Mod-p"),
         Item("Go to the question box", window.focus_question, "Mod-l"),
         Item("Previous reply", lambda: chat.select_neighbour(-1), f"{platform.REPLY_MODIFIER}-Up"),
         Item("Next reply", lambda: chat.select_neighbour(1), f"{platform.REPLY_MODIFIER}-Down"),

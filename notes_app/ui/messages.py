@@ -147,3 +147,7 @@ class ShowUnread:
 
 class OpenKeyGuide:
     """Opens the guide at how to do without a key."""
+
+
+class FindInNote:
+    """Opens the find bar of the open note."""

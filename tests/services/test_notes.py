@@ -46,3 +46,18 @@ def test_a_pdfs_page_has_the_quote_marked(desk, quote, is_marked):
     drawn = desk.app.notes.picture(Hit("note", quote, path="a.pdf", page=1), None, 1, (2000, 2000))
     colours = Image.open(io.BytesIO(base64.b64decode(drawn.png))).convert("RGB").getcolors(100_000)
     assert (MARK_COLOUR in [colour for _, colour in colours]) is is_marked
+
+
+@pytest.mark.parametrize("typed", ["Private", "private", "Club/Private", "/Club/Private"])
+def test_an_exclusion_typed_without_its_ending_covers_the_file(desk, notices, typed):
+    desk.has({"Club/Private.md": "My doctor is Okafor.", "Club/Private.txt": "Okafor", "Privateer.md": "Okafor sails."})
+    desk.app.settings.change(exclusions=[typed])
+    assert [hit.path for hit in desk.app.search("Okafor")] == ["Privateer.md"]
+    assert notices == []
+
+
+def test_an_exclusion_that_matches_nothing_says_so_once(desk, notices):
+    desk.has({"diary/a.md": "One."})
+    desk.app.settings.change(exclusions=["dairy/"])
+    desk.app.settings.change(exclusions=["dairy/", "diary/"])
+    assert notices == ["The exclusion “dairy/” matches none of your files yet. Check its spelling."]

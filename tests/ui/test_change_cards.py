@@ -82,3 +82,16 @@ def test_the_user_can_ask_for_a_reading_with_filters(ui, claude):
     ui.shows("Read 1 note")
     assert paths_sent(claude) == ["recipes/bread.md"]
     assert ui.box.get() == ""
+
+
+def test_an_edit_that_failed_shows_with_its_cause_unless_a_later_one_worked(ui, claude):
+    wrong = {"path": "kitchen.md", "old_text": "marble", "new_text": "slate"}
+    claude.will([call("edit_note", **wrong)], [text("Done.")])
+    ui.ask("Change the worktop")
+    ui.shows("Proposing an edit to kitchen.md did not work. It does not hold those words.")
+    ui.window.new_conversation()
+    right = call("edit_note", **wrong | {"old_text": "oiled oak"})
+    claude.will([call("edit_note", **wrong)], [right], [text("Proposed now.")])
+    ui.ask("Change the worktop")
+    ui.shows("Proposed now.")
+    assert "did not work" not in ui.text()

@@ -44,5 +44,5 @@ def test_the_welcome_screen_leads_to_the_way_without_a_key(launch):
     ui = launch()
     ui.push(ui.window.welcome, "Use Claude Desktop instead…")
     guide = ui.dialog("User guide")
-    ui.until(lambda: guide.page and guide.page.path == "guide/api-key.md")
+    ui.until(lambda: guide.page and guide.page.path == "guide/without-a-key.md")
     assert ".mcpb" in guide.view.text.get("@0,0", "@0,2000 lineend")

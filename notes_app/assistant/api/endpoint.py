@@ -47,7 +47,7 @@ class Endpoint:
         key = checked_key(typed_key or api_key.get() or "")
         if not key:
             raise NoKey(
-                "There is no API key yet, so Claude was not asked. The settings show you how to get one.",
+                "There was no API key, so Claude was not asked. Add one in the settings, which say how, and retry.",
                 remedy=Remedy.OPEN_SETTINGS,
             )
         workspace = _workspace_in_environment() or settings.workspace

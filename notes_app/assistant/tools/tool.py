@@ -238,8 +238,8 @@ def _with_draft_warning(context: TurnContext, output: ToolOutput) -> ToolOutput:
 
 
 def failed(name: str, label: str, problem: str, named: tuple[Source, ...] = ()) -> ToolResult:
-    """The model gets the whole problem. The user gets its first sentence, unless that speaks to the model."""
-    cause = _SENTENCE_END.split(problem)[0]
+    """The model gets the whole problem. The user gets its cause, unless that speaks to the model."""
+    cause = next((each for each in _SENTENCE_END.split(problem) if not each.endswith(" cannot be changed.")), "")
     summary = f"{label or 'A step'} did not work. {'' if _FOR_THE_MODEL.search(cause) else cause}".strip()
     use = ToolUse(name, well_formed(summary), named=named, failed=True)
     return ToolResult(use, well_formed(problem))

@@ -55,7 +55,7 @@ def replaced(path: str, text: str, old_text: str, new_text: str) -> str:
         raise NotesError("old_text is empty. To add text, use append_to_note")
     start = text.find(old_text)
     if start < 0:
-        raise NotesError(f"It does not hold old_text. {_hint_at_nearest_line(text, old_text)}")
+        raise NotesError(f"It does not hold those words. {_hint_at_nearest_line(text, old_text)}")
     if (second := text.find(old_text, start + 1)) >= 0:
         places = f"lines {_line_at(text, start)} and {_line_at(text, second)}"
         raise NotesError(f"old_text stands in it twice or more, first at {places}. Give more of the text around it")

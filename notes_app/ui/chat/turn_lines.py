@@ -227,8 +227,11 @@ def _tool_uses(turn: Turn, look: Look) -> list[Line]:
     if not uses:
         return []
     is_open = FoldedPart.TOOL_USES in look.unfolded
-    label = counted(len(uses), "step") if is_open else _tool_uses_in_brief(uses)
-    details = [_tool_use(use) for use in uses] if is_open else []
+    worked = [use for use in uses if not use.failed]
+    label = _tool_uses_in_brief(worked) if worked and not is_open else counted(len(uses), "step")
+    # A failure shows even while the list is folded, unless a later call of the same tool worked.
+    last_calls = {use.name: use for use in uses}.values()
+    details = list(map(_tool_use, uses if is_open else [use for use in last_calls if use.failed]))
     return [fold_line(label, ToggleFold(turn.id, FoldedPart.TOOL_USES), is_open=is_open), *details, GAP]
 
 
@@ -417,7 +420,8 @@ def _links_and_cost(shown: TurnDetails, is_selected: bool) -> Line:
     if turn.has_recalled:
         cards = cards_of(turn)
         shown_cards = [*cards.folded, *(card for section in cards.sections for card in section.cards)]
-        facts.append(f"{sum(card.hit.kind not in ('attachment', 'web') for card in shown_cards):,} recalled")
+        count = sum(card.hit.kind not in ("attachment", "web") for card in shown_cards)
+        facts.append(f"{count:,} recalled" if count else "Nothing recalled")
     if shown.usage.cost is not None:
         guess = " (estimated at the highest price)" if shown.usage.unpriced_calls else ""
         facts.append(dollars(shown.usage.cost) + guess)

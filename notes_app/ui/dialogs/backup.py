@@ -18,7 +18,7 @@ def back_up(context: Context) -> None:
         "One archive holds your conversations, memories and settings. It holds neither your key nor the notes folder."
     )
     option = TickBox("Include the search data: a larger file, and a quicker restore", ticked=False)
-    confirm_with_option(context, "Back up", text, "Choose a file…", option, choose_where)
+    confirm_with_option(context, "Back up", text, "Choose a file…", option, choose_where, is_harmless=True)
 
 
 def restore(context: Context) -> None:

@@ -155,9 +155,16 @@ def confirm(context: Context, title: str, text: str, verb: str, then: Callable[[
 
 
 def confirm_with_option(
-    context: Context, title: str, text: str, verb: str, option: TickBox | None, then: Callable[[bool], object]
+    context: Context,
+    title: str,
+    text: str,
+    verb: str,
+    option: TickBox | None,
+    then: Callable[[bool], object],
+    *,
+    is_harmless: bool = False,
 ) -> None:
-    """Unless the user cancels, `then` is told whether the option was ticked."""
+    """Unless the user cancels, `then` is told whether the option was ticked. Enter cancels, unless it is harmless."""
     px = context.theme.px
     dialog = Dialog(context, title, modal=True)
     ttk.Label(dialog.body, text=text, wraplength=px(440)).pack(anchor="w")
@@ -171,9 +178,9 @@ def confirm_with_option(
         dialog.destroy()
         then(ticked)
 
-    dialog.button(verb, accept, main=True)
+    go_on = dialog.button(verb, accept, main=True)
     cancel = dialog.button("Cancel", dialog.destroy)
-    dialog.present(focus=cancel)
+    dialog.present(focus=go_on if is_harmless else cancel)
 
 
 def ask_line(context: Context, title: str, value: str, then: Callable[[str], object]) -> None:

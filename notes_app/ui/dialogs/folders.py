@@ -6,6 +6,7 @@ from pathlib import PurePath
 from tkinter import ttk
 
 from notes_app.core.sources import MAIN_FOLDER
+from notes_app.core.text import counted
 from notes_app.services.folders import FolderStatus
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size, ask_line, confirm
@@ -72,7 +73,8 @@ class FoldersDialog(Dialog):
             self.table.clear()
             for row, folder in enumerate(folders):
                 name = f"{folder.name} (main)" if folder.main else folder.name
-                self.table.insert("", "end", str(row), values=(name, folder.state, folder.path))
+                state = "missing" if folder.missing else counted(folder.notes, "note")
+                self.table.insert("", "end", str(row), values=(name, state, folder.path))
                 if row == 0 or (chosen and chosen.name == folder.name):
                     self.table.selection_set(str(row))
         self._enable_buttons()

@@ -23,7 +23,7 @@ from notes_app.ui.toolkit.menus import Item
 from notes_app.ui.workbench import Workbench
 
 CONTENTS = "guide/README.md"
-WITHOUT_A_KEY = "guide/api-key.md#use-claude-desktop-instead"
+WITHOUT_A_KEY = "guide/without-a-key.md"
 AFTER_RESIZE_MS = 150
 BORDER_COLOUR = "#a8afba"
 _PICTURE = re.compile(r"!\[[^\]]*\]\(([^):\s]+)\)")
@@ -55,9 +55,9 @@ class Page:
 
 
 class GuideDialog(Dialog):
-    def __init__(self, context: Context, address: str = CONTENTS) -> None:
+    def __init__(self, context: Context, path: str = CONTENTS) -> None:
         super().__init__(context, "User guide", Size(840, 700))
-        self._first_address = address
+        self._first_path = path
         self.page: Page | None = None
         # The places to go back to: a page's path, and the row that was at the top.
         self._history: list[tuple[str, int]] = []
@@ -115,7 +115,7 @@ class GuideDialog(Dialog):
         if self.page:
             self._load(self.page.path, arrived)
         else:
-            self._open(*self._first_address.split("#"))
+            self._open(self._first_path)
 
     def _load(self, path: str, arrived: Callable[[Page], object]) -> None:
         width = self.view.room().width

@@ -3,7 +3,7 @@
 from functools import partial
 from tkinter import ttk
 
-from notes_app.services.indexing import FileState, FileStatus
+from notes_app.services.indexing import FileState, FileStatus, is_missed
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size, confirm
 from notes_app.ui.labels import index_activity
@@ -96,8 +96,8 @@ class IndexDialog(Dialog):
         name = self._name.get().lower()
         files = [file for file in self._files if name in file.label.lower()]
         if state := self._only.value():
-            files = [file for file in files if file.state == state]
-        rows = [[file.label, _STATES[file.state], file.reason] for file in files[:MOST_ROWS]]
+            files = [file for file in files if _state_of(file) == _STATES[state]]
+        rows = [[file.label, _state_of(file), file.reason] for file in files[:MOST_ROWS]]
         if len(files) > MOST_ROWS:
             rows.append([f"and {len(files) - MOST_ROWS:,} more: filter to see them", "", ""])
         # Filling the table again would lose the scroll position.
@@ -113,3 +113,8 @@ class IndexDialog(Dialog):
             "Notes, conversations and memories are not touched."
         )
         confirm(self.context, "Rebuild the index", text, "Rebuild", lambda: self._index.reindex(rebuild=True))
+
+
+def _state_of(file: FileStatus) -> str:
+    is_no_loss = file.state is FileState.SKIPPED and not is_missed(file.label, file.reason)
+    return "Left out" if is_no_loss else _STATES[file.state]

@@ -156,7 +156,7 @@ class SettingsDialog(Dialog):
         self.folder = page.add_text("folder", "Main folder", "File › Notes folders adds further ones.", button=choose)
 
         self.exclusions = TextBox(page, self.context.theme, "\n".join(self._settings.exclusions), height=5)
-        hint = "One folder or file a line, such as private/ or *.key. These are never read, searched or sent."
+        hint = "One folder or file a line, such as private/ or Diary. These are never read, listed or sent."
         if name := next(iter(self._settings.added_folders), ""):
             hint += f" For one folder alone, write {name}://private/."
         page.add_row("Exclusions", self.exclusions, hint)
@@ -220,7 +220,7 @@ class SettingsDialog(Dialog):
         sizes = [str(size) for size in range(SMALLEST_TEXT, LARGEST_TEXT + 1)]
         self.text_size = page.add_drop_down("text_size", "Text size", sizes)
         self.week_start = page.add_drop_down("week_start", "Week starts on", ["system", "monday", "sunday", "saturday"])
-        page.add_drop_down("hemisphere", "Seasons", ["system", "northern", "southern"])
+        page.add_drop_down("hemisphere", "Your hemisphere", ["system", "northern", "southern"])
 
     def _fill_other_assistants(self, page: FormPage) -> None:
         app = self.context.app

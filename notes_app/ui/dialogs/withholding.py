@@ -88,7 +88,8 @@ class RelatedMemories(Dialog):
 def confirm_exclusion(context: Context, note: Source) -> None:
     def ask(impact: "Impact") -> None:
         text = (
-            f"{note.label} will no longer be searched or sent to Claude. You can undo this in the settings.\n\n{impact}"
+            f"{note.label} will no longer be sent to Claude, searched or listed here. It stays on your disk. "
+            f"To undo this, delete its line under Exclusions in the settings.\n\n{impact}"
         )
         confirm(context, "Exclude this note", text, "Exclude", lambda: exclude(impact))
 

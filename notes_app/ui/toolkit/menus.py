@@ -81,8 +81,6 @@ def pop_up_at(owner: tk.Misc, theme: Theme, items: Sequence[Item], x: int, y: in
     if earlier := owner.children.get("pop_up"):
         earlier.destroy()
     menu = tk.Menu(owner, name="pop_up", tearoff=False, **theme.menu_options())
-    # A flat menu would merge with a side pane, which has its colour.
-    menu.configure(relief="solid", borderwidth=1)
     for item in items:
         menu.add_command(label=item.label, command=item.command, accelerator=shortcut_as_shown(item.shortcut))
     menu.tk_popup(x, y)

@@ -75,7 +75,8 @@ class Theme:
             "background": colours.panel,
             "foreground": colours.text,
             "disabledforeground": colours.muted,
-            "relief": "flat",
+            # A flat menu would merge with a side pane, which has its colour.
+            "relief": "solid",
             "activebackground": colours.tint,
             "activeforeground": colours.text,
             "activeborderwidth": self.px(3),

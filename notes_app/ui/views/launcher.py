@@ -37,6 +37,7 @@ HEIGHT = 460
 TYPING_PAUSE_MS = 140
 # These 25 letters give a typical letter's width. Measuring each row at each key would take too many calls into Tk.
 TYPICAL_TEXT = "Notes on a House and shed"
+COMMANDS_HINT = "Click a command, or type a few of its letters and press Enter"
 HINT = f"Enter opens · {platform.MODIFIER_NAME}+Enter asks about it · #tag, in:folder, last week · > commands"
 
 
@@ -246,6 +247,7 @@ class LauncherPanel(ttk.Frame):
             return
         self._found_for = None
         self.list.chosen = 0
+        self._hint.configure(text=COMMANDS_HINT if typed.startswith(">") else HINT)
         if typed.startswith(">"):
             self._found_for = typed
             self._show(command_rows(self._menus, typed[1:]))

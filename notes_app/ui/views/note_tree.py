@@ -12,8 +12,9 @@ from notes_app.core.sources import Source
 from notes_app.services.notes import EVERY_FOLDER, Listing
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.notes import new_note, rename_or_move, trash
+from notes_app.ui.dialogs.withholding import confirm_exclusion
 from notes_app.ui.labels import icon_of
-from notes_app.ui.messages import LookingAt, OpenSource, ShowView
+from notes_app.ui.messages import FindInNote, LookingAt, OpenSource, ShowView
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.bindings import Debounce, bind_key
 from notes_app.ui.toolkit.images import Icon
@@ -75,6 +76,7 @@ class NoteTree(ttk.Frame):
         bind_key(tree, "<Left>", partial(self._fold, is_open=False))
         for key, label in (("<F2>", "Rename or move…"), ("<Delete>", "Move to the trash")):
             bind_key(tree, key, partial(self._run, label))
+        bind_key(tree, f"<{platform.MODIFIER}-f>", lambda: self._context.pump.send(FindInNote()))
         for sequence in platform.CONTEXT_CLICKS:
             tree.bind(sequence, self._pop_up_menu)
 
@@ -163,6 +165,7 @@ class NoteTree(ttk.Frame):
         if source and source.key:
             items.append(Item("Rename or move…", partial(rename_or_move, self._context, source), "F2"))
             items.append(Item("Move to the trash", partial(trash, self._context, source), "Delete"))
+            items.append(Item("Keep from Claude…", partial(confirm_exclusion, self._context, source)))
         return items
 
     def _run(self, label: str) -> None:

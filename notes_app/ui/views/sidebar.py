@@ -332,6 +332,7 @@ class StatusRows(ttk.Frame):
         theme = context.theme
         self._context = context
         self.index_state = IndexState()
+        self._awaits_reindex = False
         self._folders: list[FolderStatus] = []
         self._count_soon = Debounce(self, COUNT_AGAIN_MS, self._load_folders)
 
@@ -357,7 +358,7 @@ class StatusRows(ttk.Frame):
             self._context.pump.send(ShowView("Files"))
         else:
             self._context.background.index.reindex()
-            self._context.pump.post(Flash("Looking over your notes again"))
+            self._awaits_reindex = True
 
     def _index_changed(self, state: IndexState) -> None:
         if state.problem and state.problem != self.index_state.problem:
@@ -365,6 +366,10 @@ class StatusRows(ttk.Frame):
         if state.notes != self.index_state.notes:
             self._count_soon.soon()
         self.index_state = state
+        if self._awaits_reindex and not state.progress:
+            self._awaits_reindex = False
+            if not state.problem:
+                self._context.pump.post(Flash(f"Checked {counted(state.notes, 'note')}"))
         self.index.show_detail(index_in_brief(state))
         self.unread.show_detail(counted(state.skipped, "file"))
         if state.skipped:

@@ -231,7 +231,7 @@ class TodayView(ttk.Frame):
             link(f"   {note}", opens, tags="small muted"),
             "\t",
             link(f"{when}  ", Move(position), tags=f"small {colour}"),
-            icon("calendar", Move(position), "Move to another day", size=14),
+            icon("calendar", Move(position), "Move to another day", size=14) if task.due else "",
             tags="ui ends padded",
         )
 
@@ -317,6 +317,8 @@ def _words_of(task: "ListedTask") -> str:
 
 def _when(task: "ListedTask", today: date) -> tuple[str, str]:
     """Returns words for when the task is due, and their colour."""
+    if not task.due:
+        return "", "muted"
     days = (date.fromisoformat(task.due) - today).days
     if days < 0:
         return f"{counted(-days, 'day')} late", "danger"

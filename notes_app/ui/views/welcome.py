@@ -70,7 +70,8 @@ class Welcome(ttk.Frame):
         self._form.place_configure(width=width)
         for label in self._form.winfo_children():
             if isinstance(label, ttk.Label):
-                label.configure(wraplength=width)
+                # A label is a little wider than its text.
+                label.configure(wraplength=width - self._context.theme.px(6))
 
     def _offer(self, folders: "list[KnownFolder]") -> None:
         px = self._context.theme.px

@@ -31,7 +31,7 @@ def test_a_wrong_key_fails_its_test(ui, dialog):
 def test_a_value_that_is_not_valid_is_named(ui, dialog):
     dialog.monthly_cap.set("lots")
     ui.push(dialog, "Save")
-    assert "monthly_cap" in dialog.problem.cget("text")
+    assert "an amount in US dollars" in dialog.problem.cget("text")
 
 
 def test_saved_settings_apply_at_once(ui, dialog):

@@ -137,3 +137,14 @@ def test_a_kept_answer_opens_from_the_sidebar_and_can_be_renamed_and_followed_up
     ui.ask("And for how long?")
     assert "How hot is the oven?" in claude.last_sent()
     assert ui.window.sidebar.tree.selection() == (f"answer {answer.id}",)
+
+
+def test_a_task_jotted_today_or_plainly_due_can_be_ticked_there(ui, today, notes):
+    day = date.today()
+    old = f"- [ ] Send reminders due {day - timedelta(2)}\n- [ ] Some day\n"
+    write(notes, {f"{day}.md": "- [ ] Ring Bob\n", "club.md": old})
+    for words in ("Ring Bob", "Send reminders", "2 days late"):
+        ui.shows(words, today.page)
+    assert "Some day" not in ui.text(today.page)
+    ui.follow(Tick, today.page, 1)
+    ui.until(lambda: "[x] Ring Bob" in (notes / f"{day}.md").read_text("utf-8"))

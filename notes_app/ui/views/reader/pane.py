@@ -16,6 +16,7 @@ from notes_app.services.notes import Neighbours
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import show_text
 from notes_app.ui.dialogs.notes import offer_to_make, rename_or_move, trash
+from notes_app.ui.dialogs.withholding import confirm_exclusion
 from notes_app.ui.messages import AskAbout, Flash, HandOver, LookingAt, Notice, OpenSource, ShowRows, StopEditing
 from notes_app.ui.richtext.editor import LONGEST_LINE, Editor
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl, ToggleTask, line
@@ -260,6 +261,8 @@ class Reader(ttk.Frame):
         if self.can_edit:
             items.append(Item("Rename or move…", partial(rename_or_move, self._context, hit.source)))
             items.append(Item("Move to the trash", partial(trash, self._context, hit.source)))
+        if hit.source.is_note and note.file:
+            items.append(Item("Keep from Claude…", partial(confirm_exclusion, self._context, hit.source)))
         if hit.source.is_attachment and not note.problem:
             items.append(Item("Save a copy…", partial(self._save_a_copy, hit)))
         return items

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from notes_app.core.sources import MAIN_FOLDER, Source
 from notes_app.ui.capture import CaptureDialog
 from notes_app.ui.dialogs.notes import new_note
-from notes_app.ui.messages import OpenSource, ShowRows
+from notes_app.ui.messages import FindInNote, OpenSource, ShowRows
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.bindings import bind_key
 from notes_app.ui.toolkit.forms import set_enabled
@@ -34,6 +34,7 @@ def setup(workbench: Workbench) -> None:
     ):
         workbench.add_command("Note", item)
     workbench.context.pump.on(OpenSource, workbench.context.root, reader.open)
+    context.pump.on(FindInNote, context.root, lambda _: reader.find())
     workbench.context.pump.on(ShowRows, workbench.context.root, reader.show_rows)
 
 
@@ -48,9 +49,9 @@ class _ReaderTab:
         self.icons = {
             Item("Back", lambda: show().go(-1), f"{platform.REPLY_MODIFIER}-Left"): "arrow-left",
             Item("Forward", lambda: show().go(1), f"{platform.REPLY_MODIFIER}-Right"): "arrow-right",
-            Item("Find in the note", lambda: show().find(), "Mod-Shift-F"): "search",
+            Item("Find in the note", self.find, "Mod-Shift-F"): "search",
             Item("Ask about this", lambda: show().ask_about_it(), "Mod-Shift-A"): "message-square-plus",
-            Item("More for this note…", self._offer_other_commands, "Mod-Shift-O"): "ellipsis",
+            Item("Open, rename or trash…", self._offer_other_commands, "Mod-Shift-O"): "ellipsis",
         }
         # These are in the toolbar's menu.
         self.views = [
@@ -66,6 +67,9 @@ class _ReaderTab:
 
     def show_rows(self, event: ShowRows) -> None:
         self._tab.show().show_rows(event)
+
+    def find(self) -> None:
+        self._tab.show().find()
 
     def focus(self) -> None:
         self._tab.show().take_focus()

@@ -246,3 +246,10 @@ def test_a_long_csv_file_is_a_grid_that_keeps_its_header_and_can_be_searched(ui,
     assert ui.app.notes.locate(hit, None, before) is before
     ui.app.notes.exclude("stock.csv")
     assert not ui.app.notes.locate(hit, None, before).sheets
+
+
+def test_a_note_is_kept_from_claude_by_its_own_menu(ui):
+    (item,) = [each for each in open_note(ui, "kitchen.md").other_commands() if each.label == "Keep from Claude…"]
+    item.command()
+    ui.push(ui.dialog("Exclude"), "Exclude")
+    ui.until(lambda: ui.app.settings.read().exclusions == ["/kitchen.md"])
