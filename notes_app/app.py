@@ -68,7 +68,8 @@ class NotesApp:
             self.notify(f"A change to your notes was interrupted, and is not settled yet. {report(error)}")
 
     # Each service is imported on first use, so that a command waits only for those that it calls. A service holds
-    # nothing but what can be made again, so two threads that build one at the same moment do no harm.
+    # nothing but what can be made again, so two threads that build one at the same moment do no harm. The Tk thread
+    # builds some, so building one must not touch `Parts.engine`, which opens the index.
 
     @cached_property
     def answers(self) -> "AnswerService":

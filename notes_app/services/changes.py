@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from pathlib import Path, PurePosixPath
 
@@ -53,7 +53,11 @@ class ChangeService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._stored = parts.changes
-        self.writer = Writer(parts.changes, parts.engine.folders, parts.engine.note_indexer.count, parts.notify)
+
+    @cached_property
+    def writer(self) -> Writer:
+        parts = self._parts
+        return Writer(parts.changes, parts.engine.folders, parts.engine.note_indexer.count, parts.notify)
 
     def listed(self, *, everything: bool = False) -> list[NoteChange]:
         """Lists the waiting changes, oldest first. With `everything` the others follow, the last decided first."""

@@ -34,7 +34,6 @@ class FolderStatus:
 class FolderService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
-        self._engine = parts.engine
 
     def choose_folder(self, folder: str | Path) -> None:
         """Makes this folder the main one."""
@@ -59,10 +58,10 @@ class FolderService:
         self.choose_folder(target)
 
     def listed(self) -> list[FolderStatus]:
-        return self._parts.upkeep.with_repair(lambda: list(map(self._status, self._engine.folders.all())))
+        return self._parts.upkeep.with_repair(lambda: list(map(self._status, self._parts.engine.folders.all())))
 
     def _status(self, folder: "Folder") -> FolderStatus:
-        indexer = self._engine.note_indexer
+        indexer = self._parts.engine.note_indexer
         return FolderStatus(
             name=folder.name,
             path=str(folder.root),
@@ -83,7 +82,9 @@ class FolderService:
         """The folder's notes leave the index. No file in it is touched."""
         from notes_app.notes.folder_choices import without
 
-        key = self._engine.folders.all().require_named(name).key
+        key = self._parts.engine.folders.all().require_named(name).key
         self._parts.settings.edit(lambda present: without(present, key))
-        self._parts.upkeep.with_repair(lambda: self._engine.note_indexer.drop_all_but(self._engine.folders.all()))
+        self._parts.upkeep.with_repair(
+            lambda: self._parts.engine.note_indexer.drop_all_but(self._parts.engine.folders.all())
+        )
         self._parts.upkeep.sync_stores()

@@ -7,9 +7,11 @@ import sys
 import threading
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from notes_app import ui as ui_package
+from notes_app.app import NotesApp
 from notes_app.ui.actions import KeepAnswer, OpenCitation, SaveAsNote
 from tests.support.claude_server import KEY, text
 from tests.support.window_driver import QUESTION, Driver, cited_answer
@@ -219,3 +221,10 @@ def rename_and_delete(ui):
     ui.push(ui.dialog("Rename"), "Save")
     ui.choose("Conversation", "Delete…")
     ui.push(ui.dialog("Delete"), "Delete")
+
+
+def test_no_service_opens_anything_as_it_is_built():
+    services = [name for name, member in vars(NotesApp).items() if isinstance(member, cached_property)]
+    with NotesApp() as app, recording() as uses:
+        assert all(getattr(app, name) for name in services)
+        assert services and not {use for use in uses if use.on_tk_thread}

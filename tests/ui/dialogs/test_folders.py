@@ -15,7 +15,7 @@ def with_office_added(ui, will_pick, tmp_path):
     dialog = ui.dialog("Notes folders")
     ui.push(dialog, "Add…")
     ui.push(ui.dialog("Name this folder"), "Save")
-    ui.until(lambda: ("Office", "4 indexed, 0 skipped") in rows(dialog))
+    ui.until(lambda: ("Office", "4 notes") in rows(dialog))
     return dialog
 
 
