@@ -106,14 +106,7 @@ class Parts:
 
     @property
     def upkeep(self) -> "IndexUpkeep":
-        from notes_app.indexing.upkeep import IndexUpkeep
-
-        engine = self.engine
-        indexers = (engine.note_indexer, engine.follower, engine.conversation_indexer, engine.embedder)
-        return self._one(
-            "upkeep",
-            lambda: IndexUpkeep(engine.folders, engine.index, engine.note_space, *indexers, engine.router, self.notify),
-        )
+        return self._one("upkeep", self._make_upkeep)
 
     @property
     def placeholders(self) -> "Placeholders":
@@ -126,6 +119,22 @@ class Parts:
         from notes_app.assistant.api.metering import MeteredApi
 
         return self._one("api", lambda: MeteredApi(self.settings, self.key, self.spending, self.placeholders))
+
+    def _make_upkeep(self) -> "IndexUpkeep":
+        from notes_app.indexing.upkeep import IndexUpkeep
+
+        engine = self.engine
+        return IndexUpkeep(
+            engine.folders,
+            engine.index,
+            engine.note_space,
+            engine.note_indexer,
+            engine.follower,
+            engine.conversation_indexer,
+            engine.embedder,
+            engine.router,
+            self.notify,
+        )
 
     def _one(self, name: str, make: Callable[[], T]) -> T:
         """Unlike `cached_property`, this never makes two, whichever threads ask."""

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_collecting() -> Iterator[None]:
-    """Imports make many objects and no garbage, so collecting among them only costs time: a fifth, for the SDK.
+    """Imports make many objects and no garbage, so collecting among them only costs time.
 
     What exists at the end is never walked again, which also keeps later collections from holding up the window.
     """

@@ -10,6 +10,7 @@ from notes_app.core.installation import PACKAGE
 if TYPE_CHECKING:
     from notes_app.notes.folder import Folder
     from notes_app.notes.vault import KnownFolder
+    from notes_app.search.engine import SearchEngine
 
 SAMPLE_NOTES = PACKAGE / "data" / "sample_notes"
 
@@ -35,6 +36,10 @@ class FolderService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
 
+    @property
+    def _engine(self) -> "SearchEngine":
+        return self._parts.engine
+
     def choose_folder(self, folder: str | Path) -> None:
         """Makes this folder the main one."""
         from notes_app.notes.folder_choices import existing_folder, with_main
@@ -58,10 +63,10 @@ class FolderService:
         self.choose_folder(target)
 
     def listed(self) -> list[FolderStatus]:
-        return self._parts.upkeep.with_repair(lambda: list(map(self._status, self._parts.engine.folders.all())))
+        return self._parts.upkeep.with_repair(lambda: list(map(self._status, self._engine.folders.all())))
 
     def _status(self, folder: "Folder") -> FolderStatus:
-        indexer = self._parts.engine.note_indexer
+        indexer = self._engine.note_indexer
         return FolderStatus(
             name=folder.name,
             path=str(folder.root),
@@ -82,9 +87,7 @@ class FolderService:
         """The folder's notes leave the index. No file in it is touched."""
         from notes_app.notes.folder_choices import without
 
-        key = self._parts.engine.folders.all().require_named(name).key
+        key = self._engine.folders.all().require_named(name).key
         self._parts.settings.edit(lambda present: without(present, key))
-        self._parts.upkeep.with_repair(
-            lambda: self._parts.engine.note_indexer.drop_all_but(self._parts.engine.folders.all())
-        )
+        self._parts.upkeep.with_repair(lambda: self._engine.note_indexer.drop_all_but(self._engine.folders.all()))
         self._parts.upkeep.sync_stores()

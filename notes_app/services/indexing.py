@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from notes_app.assistant.api.models import Usage
 from notes_app.assistant.parts import Parts
@@ -20,6 +20,10 @@ from notes_app.formats.table import NO_TEXT
 from notes_app.indexing.stages import VECTORS, RunOptions, Stage, Steps, run_stages
 from notes_app.services.folders import FolderService, FolderStatus
 from notes_app.services.syncing import catch_up, share_memories
+
+if TYPE_CHECKING:
+    from notes_app.indexing.upkeep import IndexUpkeep
+    from notes_app.search.engine import SearchEngine
 
 # The reasons for which nobody would call a file one of their notes, or for which they chose to leave it out.
 _NEVER_A_NOTE = re.compile(
@@ -128,6 +132,14 @@ class IndexingService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
 
+    @property
+    def _engine(self) -> "SearchEngine":
+        return self._parts.engine
+
+    @property
+    def _upkeep(self) -> "IndexUpkeep":
+        return self._parts.upkeep
+
     def index(
         self, *, rebuild: bool, keywords_only: bool, on_progress: OnProgress = ignore, only: str | None = None
     ) -> Indexed:
@@ -137,20 +149,20 @@ class IndexingService:
         """
 
         def work() -> Indexed:
-            self._parts.engine.folders.require_some()
-            self._parts.engine.index.check()
+            self._engine.folders.require_some()
+            self._engine.index.check()
             options = RunOptions(verify=self.folder_keys(), rebuild=rebuild, only=only)
-            embedded = run_stages(self._parts.upkeep, options, on_progress, keywords_only=keywords_only)
-            folders = self._parts.upkeep.chosen_folders(only)
-            skipped = tuple(file for each in folders for file in self._parts.upkeep.skipped(each))
-            notes = sum(map(self._parts.engine.note_indexer.count, folders))
-            return Indexed(notes, embedded, skipped, len(self._parts.upkeep.waiting_files(only)))
+            embedded = run_stages(self._upkeep, options, on_progress, keywords_only=keywords_only)
+            folders = self._upkeep.chosen_folders(only)
+            skipped = tuple(file for each in folders for file in self._upkeep.skipped(each))
+            notes = sum(map(self._engine.note_indexer.count, folders))
+            return Indexed(notes, embedded, skipped, len(self._upkeep.waiting_files(only)))
 
-        return self._parts.upkeep.with_repair(work)
+        return self._upkeep.with_repair(work)
 
     def files_waiting(self, only: str | None = None) -> str:
         """Counts the files that wait for a slow stage, as in "3 pictures and scans"."""
-        return counted_by_kind(self._parts.upkeep.waiting_files(only))
+        return counted_by_kind(self._upkeep.waiting_files(only))
 
     def embed_waiting(self, on_progress: OnProgress = ignore) -> int:
         """Embeds whatever is waiting, brings the store up to date, and returns the number embedded."""
@@ -158,7 +170,7 @@ class IndexingService:
 
     def embed_if_there_is_no_folder(self, on_progress: OnProgress) -> None:
         """With no notes folder, `index` never runs, so nothing else would prepare the model for memories."""
-        if self._parts.engine.folders.all():
+        if self._engine.folders.all():
             return
         try:
             self.embed_waiting(on_progress)
@@ -171,7 +183,7 @@ class IndexingService:
     # The rest is for a caller with threads of its own. It may stop a generator at any progress, and lose nothing.
 
     def folder_keys(self) -> set[str]:
-        return {folder.key for folder in self._parts.engine.folders.all()}
+        return {folder.key for folder in self._engine.folders.all()}
 
     def watch(self, changed: Callable[[], None], stop: threading.Event, *, polling: bool) -> None:
         """Calls `changed`, from any thread, when a folder may have changed. It returns once `stop` is set."""
@@ -179,7 +191,7 @@ class IndexingService:
 
         watchers = [
             threading.Thread(target=partial(watch, folder, changed, stop, polling=polling), name="watcher", daemon=True)
-            for folder in self._parts.engine.folders.all()
+            for folder in self._engine.folders.all()
         ]
         for watcher in watchers:
             watcher.start()
@@ -188,44 +200,44 @@ class IndexingService:
 
     def run(self, stage: Stage, options: RunOptions) -> Steps:
         """Nothing happens until the first step is taken."""
-        return stage.run(self._parts.upkeep, options)
+        return stage.run(self._upkeep, options)
 
     def embed_gently(self) -> Generator[Progress, None, int]:
         """Embeds the waiting passages, and leaves a core free."""
-        return self._parts.upkeep.embed(gently=True)
+        return self._upkeep.embed(gently=True)
 
     def repair(self) -> bool:
         """Starts the index afresh if it was found damaged, and says whether it did."""
-        return self._parts.engine.index.repair()
+        return self._engine.index.repair()
 
     def waiting(self) -> int:
         """How many passages have no vector yet."""
-        return self._parts.engine.embedder.waiting()
+        return self._engine.embedder.waiting()
 
     def last_searched(self) -> float:
         """Returns when the last search began, by the monotonic clock."""
-        return self._parts.engine.retriever.last_asked
+        return self._engine.retriever.last_asked
 
     def counts(self) -> Counts:
-        folders = self._parts.engine.folders.all()
-        indexer = self._parts.engine.note_indexer
-        skipped = (file for folder in folders for file in self._parts.upkeep.skipped(folder))
+        folders = self._engine.folders.all()
+        indexer = self._engine.note_indexer
+        skipped = (file for folder in folders for file in self._upkeep.skipped(folder))
         return Counts(sum(map(indexer.count, folders)), sum(is_missed(file.path, file.reason) for file in skipped))
 
     def status(self) -> Status:
         share_memories(self._parts)
         # On a full disk, say, counts that lag are better than none.
         with suppress(NotesError):
-            self._parts.engine.conversation_indexer.catch_up()
-        return self._parts.upkeep.with_repair(self._status)
+            self._engine.conversation_indexer.catch_up()
+        return self._upkeep.with_repair(self._status)
 
     def _status(self) -> Status:
-        engine = self._parts.engine
+        engine = self._engine
         folders = FolderService(self._parts).listed()
         indexed = engine.indexed_folders()
         model = engine.embedder.wanted_model()
         waiting = engine.embedder.waiting()
-        waiting_files = self._parts.upkeep.waiting_files()
+        waiting_files = self._upkeep.waiting_files()
         passages_a_second = engine.index.meta("passages a second")
         return Status(
             folder=self._parts.settings.current.folder,
@@ -237,7 +249,7 @@ class IndexingService:
             seconds_left=round(waiting / passages_a_second) if passages_a_second else None,
             pictures_waiting=len(waiting_files),
             files_waiting=counted_by_kind(waiting_files),
-            skipped=tuple(file for folder in indexed for file in self._parts.upkeep.skipped(folder)),
+            skipped=tuple(file for folder in indexed for file in self._upkeep.skipped(folder)),
             model=model,
             model_ready=engine.models.fingerprint(model) is not None,
             store=self._store(),
@@ -249,29 +261,29 @@ class IndexingService:
         )
 
     def _store(self) -> StoreStatus:
-        name, vectors = self._parts.engine.router.describe(self._parts.engine.spaces)
-        remote = self._parts.engine.router.remote
+        name, vectors = self._engine.router.describe(self._engine.spaces)
+        remote = self._engine.router.remote
         return StoreStatus(name, vectors, remote.address.label if remote else None)
 
     def files(self) -> list[FileStatus]:
         """Lists the skipped files first, and then the waiting ones."""
-        folders = self._parts.engine.folders.all()
-        indexer = self._parts.engine.note_indexer
+        folders = self._engine.folders.all()
+        indexer = self._engine.note_indexer
         labels = [label for folder in folders for label in indexer.unread(folder)]
         unread = [FileStatus(label, FileState.WAITING, "not read yet") for label in labels]
-        if not self._parts.engine.indexed_folders():
+        if not self._engine.indexed_folders():
             return unread
-        files = [file for folder in folders for file in self._parts.upkeep.skipped(folder)]
+        files = [file for folder in folders for file in self._upkeep.skipped(folder)]
         skipped = [FileStatus(file.path, FileState.SKIPPED, file.reason) for file in files]
-        slow = self._parts.upkeep.waiting_files()
+        slow = self._upkeep.waiting_files()
         unread += [FileStatus(label, FileState.WAITING, "its text is still to be recognised") for label in slow]
         listed = {file.label for file in (*skipped, *unread)}
-        notes = [note for note in self._parts.engine.catalog().notes(NO_FILTERS) if note.label not in listed]
+        notes = [note for note in self._engine.catalog().notes(NO_FILTERS) if note.label not in listed]
         notes.sort(key=lambda note: note.label)
         reason = "its words find it already; search by meaning is to come"
         waiting = [FileStatus(note.label, FileState.WAITING, reason) for note in notes if note.waiting]
         indexed = [FileStatus(note.label, FileState.INDEXED) for note in notes if not note.waiting]
-        photos = [file for file in self._parts.engine.catalog().unread(NO_FILTERS) if file.problem == NO_TEXT]
+        photos = [file for file in self._engine.catalog().unread(NO_FILTERS) if file.problem == NO_TEXT]
         indexed += [FileStatus(photo.label, FileState.INDEXED, "it has no text; its name finds it") for photo in photos]
         return skipped + unread + waiting + indexed
 

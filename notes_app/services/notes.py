@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from notes_app.assistant.attachments import attachment_of
 from notes_app.assistant.parts import Parts
@@ -34,6 +34,9 @@ from notes_app.notes.vault import with_answer
 from notes_app.search.embeds import embeds_of, note_linked
 from notes_app.search.folder_facts import folders_above
 from notes_app.services.search import SearchService
+
+if TYPE_CHECKING:
+    from notes_app.search.engine import SearchEngine
 
 NOTES_SUGGESTED = 2
 MAX_NAME_CHARS = 50
@@ -80,6 +83,10 @@ class NotesService:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
 
+    @property
+    def _engine(self) -> "SearchEngine":
+        return self._parts.engine
+
     def exclude(self, pattern: str) -> Excluded:
         if not pattern.strip() or "\n" in pattern:
             raise NotesError("An exclusion is one gitignore-style pattern, such as private/ or *.csv.")
@@ -105,24 +112,24 @@ class NotesService:
         return self._change_exclusions([other for other in patterns if other != pattern], based_on=patterns)
 
     def _change_exclusions(self, patterns: Sequence[str], based_on: Sequence[str]) -> Excluded:
-        count_before = self._parts.engine.note_indexer.count()
+        count_before = self._engine.note_indexer.count()
         self.set_exclusions(patterns, based_on)
-        dropped = count_before - self._parts.engine.note_indexer.count()
+        dropped = count_before - self._engine.note_indexer.count()
         self._parts.upkeep.sync_stores()
         return Excluded(self._parts.settings.current.exclusions, dropped)
 
     def set_exclusions(self, typed: Sequence[str], based_on: Sequence[str] | None = None) -> None:
         patterns = self.patterns_from(typed)
-        in_vain = [pattern for pattern in self._new_among(patterns) if not any(self._files_covered_by(pattern))]
+        in_vain = [each for each in self._new_among(patterns) if not any(self._files_where(each, Exclusions.covers))]
         self._parts.settings.set_exclusions(patterns, based_on)
-        self._parts.engine.follow_exclusions()
+        self._engine.follow_exclusions()
         # A name without its ending has brought the exclusions of its files along, and so was not in vain.
-        for pattern in (each for each in in_vain if self._parts.engine.folders.all() and not self._files_named(each)):
+        for pattern in (each for each in in_vain if self._engine.folders.all() and not self._files_named(each)):
             self._parts.notify(f"The exclusion “{pattern}” matches none of your files yet. Check its spelling.")
 
     def obsidian_questions(self) -> dict[str, list[str]]:
         """By vault, the exclusions that were taken from Obsidian's "Excluded files" until the user decides."""
-        return self._parts.engine.folders.obsidian_questions()
+        return self._engine.folders.obsidian_questions()
 
     def answer_obsidian(self, vault: str, *, exclude: bool) -> None:
         self._parts.settings.edit(lambda present: with_answer(present, vault, exclude=exclude))
@@ -138,22 +145,26 @@ class NotesService:
         present = self._parts.settings.current.exclusions
         return [each for each in patterns if each not in present and not bare_pattern(each).startswith(("!", "#"))]
 
-    def _files_covered_by(self, pattern: str, seen_as: Callable[[str], str] = str) -> Iterator[Source]:
-        for folder in self._parts.engine.folders.all():
+    def _files_where(self, pattern: str, holds: Callable[[Exclusions, str], bool]) -> Iterator[Source]:
+        """`holds` is given the pattern as it applies to a file's folder, and the file's path."""
+        for folder in self._engine.folders.all():
             exclusions = Exclusions(patterns_for(folder.key, [pattern]))
             with suppress(FolderUnavailable):
-                yield from (folder.source(path) for path in folder.all_paths() if exclusions.covers(seen_as(path)))
+                yield from (folder.source(path) for path in folder.all_paths() if holds(exclusions, path))
 
     def _files_named(self, pattern: str) -> list[Source]:
         """The window shows Diary.md as Diary, so that is what people type to exclude it."""
+
+        def covers_only_its_name(exclusions: Exclusions, path: str) -> bool:
+            return exclusions.covers(posixpath.splitext(path_as_named(path))[0]) and not exclusions.covers(path)
+
         if pattern.endswith("/") or "*" in pattern:
             return []
-        by_name = self._files_covered_by(pattern, lambda path: posixpath.splitext(path_as_named(path))[0])
-        return sorted(set(by_name) - set(self._files_covered_by(pattern)))
+        return sorted(self._files_where(pattern, covers_only_its_name))
 
     def _as_meant(self, typed: str) -> str:
         """A label, or a full path where there are several folders, makes an exclusion for that folder alone."""
-        folders = self._parts.engine.folders.all()
+        folders = self._engine.folders.all()
         if IN_FOLDER in typed:
             if typed in self._parts.settings.current.exclusions:
                 return typed
@@ -167,16 +178,16 @@ class NotesService:
 
     def completions(self, typed: str, limit: int) -> list[str]:
         """The folders and notes that the start of an @ mention may mean."""
-        return self._parts.engine.catalog().completions(typed, limit)
+        return self._engine.catalog().completions(typed, limit)
 
     def locate(self, hit: Hit, folder_then: str | None = None, before: Located | None = None) -> Located:
         """The note as it is now, and where in it the hit stands."""
-        located = locate(self._parts.engine.folders, hit, folder_then, before)
-        if not located.is_markdown or not self._parts.engine.indexed_folders():
+        located = locate(self._engine.folders, hit, folder_then, before)
+        if not located.is_markdown or not self._engine.indexed_folders():
             return located
-        here = folder_of(self._parts.engine.folders, hit, folder_then).source(hit.path)
+        here = folder_of(self._engine.folders, hit, folder_then).source(hit.path)
         embeds: dict[str, str] = {}
-        for embed in embeds_of(self._parts.engine, [(here, "\n".join(located.lines))]):
+        for embed in embeds_of(self._engine, [(here, "\n".join(located.lines))]):
             if embed.note and (embed.source != here or "#" in embed.target or embed.target.startswith(BLOCK)):
                 embeds.setdefault(embed.target, embed.text)
         return replace(located, embeds=embeds)
@@ -184,8 +195,8 @@ class NotesService:
     def follow_link(self, target: str, written_in: Source | None = None) -> Hit:
         """Where a link leads: a note's top, or its heading, block or page. A reply's links are written in no note."""
         name, _, part = target.partition("#")
-        note = note_linked(self._parts.engine, target, written_in) if part and "." in part else None
-        note = note or (note_linked(self._parts.engine, name, written_in) if name else written_in)
+        note = note_linked(self._engine, target, written_in) if part and "." in part else None
+        note = note or (note_linked(self._engine, name, written_in) if name else written_in)
         if note is None:
             raise NotesError(f"No note is named “{name}”.")
         top = Hit.top_of(note)
@@ -197,10 +208,10 @@ class NotesService:
     def link_to(self, note: Source) -> str:
         """Returns the note's bare name if that leads to it, and else its label."""
         name = posixpath.basename(note.key).removesuffix(".md")
-        return name if self._parts.engine.catalog().notes_named(name) == [note] else note.label.removesuffix(".md")
+        return name if self._engine.catalog().notes_named(name) == [note] else note.label.removesuffix(".md")
 
     def neighbours(self, note: Source) -> Neighbours:
-        catalog = self._parts.engine.catalog()
+        catalog = self._engine.catalog()
         links, backlinks = catalog.links(note)
         opening = replace(Hit.top_of(note), title=catalog.title_of(note), text=catalog.opening_of(note))
         similar = SearchService(self._parts).similar_to(opening)
@@ -213,21 +224,21 @@ class NotesService:
 
     def where_it_went(self, note: Source) -> Source | None:
         """Returns where a missing note is now, if it has been moved in the app or elsewhere."""
-        return self._parts.engine.note_indexer.moved_to(note)
+        return self._engine.note_indexer.moved_to(note)
 
     def broken_among(self, targets: Sequence[str], written_in: Source) -> set[str]:
         """Returns the links that lead to no file. Until the folder is indexed, none is known to be broken."""
-        if not self._parts.engine.indexed_folders():
+        if not self._engine.indexed_folders():
             return set()
         return {
             target
             for target in targets
-            if not any(note_linked(self._parts.engine, name, written_in) for name in (target.partition("#")[0], target))
+            if not any(note_linked(self._engine, name, written_in) for name in (target.partition("#")[0], target))
         }
 
     def tree(self, opened: Mapping[Source, int]) -> dict[Source, Listing]:
         """Lists each of these subfolders, up to its number of rows. The key `EVERY_FOLDER` lists the top."""
-        folders = self._parts.engine.indexed_folders()
+        folders = self._engine.indexed_folders()
         listings = {}
         for place, rows in opened.items() if folders else ():
             tops = [folder.source("") for folder in folders]
@@ -235,7 +246,7 @@ class NotesService:
                 listings[place] = Listing([Child(top, folders.holding(top).name, 0) for top in tops], 0)
                 continue
             above = tops[0] if place == EVERY_FOLDER else place
-            children = self._parts.engine.catalog().children_of(above)
+            children = self._engine.catalog().children_of(above)
             each = (Child(Source.note(above.folder, above.key + name), name.rstrip("/"), n) for name, n in children)
             listed = list(islice((child for child in each if folders.allows(child.source.label)), rows))
             listings[place] = Listing(listed, len(children) - rows if len(listed) == rows else 0)
@@ -243,14 +254,14 @@ class NotesService:
 
     def subfolders(self, folder: str) -> list[str]:
         """Every subfolder of one notes folder that holds a note."""
-        notes = self._parts.engine.catalog().notes(Filters.only(Source.note(folder, "")))
+        notes = self._engine.catalog().notes(Filters.only(Source.note(folder, "")))
         return sorted({above for note in notes for above in folders_above(note.path)}, key=str.casefold)
 
     def suggested_questions(self) -> list[str]:
         """Suggests only questions that these notes can answer."""
-        if not self._parts.engine.indexed_folders():
+        if not self._engine.indexed_folders():
             return []
-        catalog = self._parts.engine.catalog()
+        catalog = self._engine.catalog()
         last_week = within(around(shifted(date.today(), "week", -1), "week"), NO_FILTERS)
         questions = ["What did I do last week?"] if catalog.any_passes(last_week) else []
         if catalog.tasks(NO_FILTERS, "open"):
@@ -262,7 +273,7 @@ class NotesService:
 
     def _line_of(self, source: Source, target: str) -> int:
         with suppress(NotesError):
-            _, note = read_from(self._parts.engine.folders.holding(source), source.key)
+            _, note = read_from(self._engine.folders.holding(source), source.key)
             return (lines_meant(note, target) or [1])[0]
         return 1
 
@@ -275,5 +286,5 @@ class NotesService:
         if hit.source.is_attachment:
             picture = attachment_of(self._parts.store_of(hit.conversation), hit).picture(page, quote)
         else:
-            picture = picture_from(folder_of(self._parts.engine.folders, hit, folder_then), hit.path, page, quote)
+            picture = picture_from(folder_of(self._engine.folders, hit, folder_then), hit.path, page, quote)
         return OnScreen(for_the_screen(picture.data, room), picture.pages)

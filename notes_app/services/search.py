@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from notes_app.assistant.parts import Parts
 from notes_app.conversations.turns import Conversation
@@ -25,6 +25,9 @@ from notes_app.search.name_finder import NamedNote, NameFinder, named_notes
 from notes_app.search.questions.understanding import understand
 from notes_app.search.spelling import completed
 from notes_app.services.syncing import catch_up
+
+if TYPE_CHECKING:
+    from notes_app.search.engine import SearchEngine
 
 # Related notes are found by searching for the start of the passage, among so many hits.
 RELATED_QUERY_CHARS = 500
@@ -71,17 +74,19 @@ class SearchService:
         # The name finder, with the state of the index that it was made from. Two threads may both make one.
         self._made: tuple[object, NameFinder] | None = None
 
+    @property
+    def _engine(self) -> "SearchEngine":
+        return self._parts.engine
+
     def prepare(self, scope: str | None) -> None:
         """For a caller that does not keep the index current: catches up, and says what search cannot do yet."""
         catch_up(self._parts, notes=scope in (None, "notes"))
-        if scope == "notes" and not self._parts.engine.folders.all():
+        if scope == "notes" and not self._engine.folders.all():
             self._parts.notify("No notes folder is chosen yet. Run: notes-app index FOLDER")
-        elif waiting := self._parts.engine.embedder.waiting():
+        elif waiting := self._engine.embedder.waiting():
             passages = counted(waiting, "passage")
             self._parts.notify(f"Only keywords find {passages} for now. Run notes-app index to finish.")
-        elif self._parts.engine.index.model and not self._parts.engine.models.fingerprint(
-            self._parts.engine.embedder.wanted_model()
-        ):
+        elif self._engine.index.model and not self._engine.models.fingerprint(self._engine.embedder.wanted_model()):
             self._parts.notify("Only keywords are searched, since the search model is not ready. Run notes-app index.")
         if scope in (None, "notes") and (files := counted_by_kind(self._parts.upkeep.waiting_files())):
             self._parts.notify(f"The text of {files} is not read yet. Run notes-app index to read it.")
@@ -95,26 +100,26 @@ class SearchService:
         scopes = [scope] if scope else SCOPES
 
         def find() -> list[Hit]:
-            hits = self._parts.engine.search(query, scopes, limit, filters)
-            return self._parts.engine.with_files_named(hits, typed, limit, filters) if "notes" in scopes else hits
+            hits = self._engine.search(query, scopes, limit, filters)
+            return self._engine.with_files_named(hits, typed, limit, filters) if "notes" in scopes else hits
 
         hits = self._parts.upkeep.with_repair(find)
-        if not hits and "notes" in scopes and (problem := self._parts.engine.problem_with(filters)):
+        if not hits and "notes" in scopes and (problem := self._engine.problem_with(filters)):
             self._parts.notify(problem)
-        if "notes" in scopes and (unjudged := self._parts.engine.about_unjudged(filters)):
+        if "notes" in scopes and (unjudged := self._engine.about_unjudged(filters)):
             self._parts.notify(unjudged)
         return hits
 
     def as_typed(self, text: str, scope: str | None, limit: int, filters: Filters = NO_FILTERS) -> list[Hit]:
         """For a person to read: the last word may be unfinished, and what merely came nearest is left out."""
-        hits = self._search(completed(self._parts.engine.note_space, text), text, scope, limit, filters)
+        hits = self._search(completed(self._engine.note_space, text), text, scope, limit, filters)
         return [hit for hit in hits if _is_worth_showing(hit)]
 
     def similar_to(self, hit: Hit, limit: int = 6) -> list[Source]:
         """The other notes that are most like the passage."""
         query = f"{hit.title}. {plain_prose(hit.text)[:RELATED_QUERY_CHARS]}"
         # A date in the passage must not narrow the search to that day.
-        ranking = self._parts.engine.time_ranking()
+        ranking = self._engine.time_ranking()
         found = ranking.search(query, RELATED_CANDIDATES, NO_FILTERS) if ranking else []
         similar = [other.source for other in found if other.relevance > RELEVANT]
         return [note for note in dict.fromkeys(similar) if note != hit.source][:limit]
@@ -129,15 +134,15 @@ class SearchService:
 
     def _listed(self, filters: Filters, listing: Callable[[Catalog], list[T]]) -> list[T]:
         catch_up(self._parts, notes=True)
-        found = self._parts.upkeep.with_repair(lambda: listing(self._parts.engine.catalog()))
-        if not found and (problem := self._parts.engine.problem_with(filters)):
+        found = self._parts.upkeep.with_repair(lambda: listing(self._engine.catalog()))
+        if not found and (problem := self._engine.problem_with(filters)):
             self._parts.notify(problem)
-        if unjudged := self._parts.engine.about_unjudged(filters):
+        if unjudged := self._engine.about_unjudged(filters):
             self._parts.notify(unjudged)
         return found
 
     def names(self) -> NameFinder:
-        engine = self._parts.engine
+        engine = self._engine
         count = engine.index.value("SELECT count(*) FROM files")
         state = (engine.note_space.newest_document, count, engine.withholding().overview)
         if self._made is None or self._made[0] != state:
@@ -150,7 +155,7 @@ class SearchService:
     def _find(self, typed: str) -> Matches:
         words, filters = self._with_filters(typed)
         is_filtered = filters != NO_FILTERS
-        among = {file.source for file in self._parts.engine.catalog().files(filters)} if is_filtered else None
+        among = {file.source for file in self._engine.catalog().files(filters)} if is_filtered else None
         named = self.names().find(words, NOTES_BY_NAME if words else NOTES_IN_ALL, among)
         if not has_filters(typed) and is_filtered:
             # "March 2026" may be a name too.
@@ -174,7 +179,7 @@ class SearchService:
                 filters = replace(filters, tag=self._tag_meant_by(given["tag"].strip('#[]"')))
             else:
                 name = given["quoted"] or given["folder"]
-                place = self._parts.engine.catalog().folder_named(name)
+                place = self._engine.catalog().folder_named(name)
                 filters = filters.inside(Filters.only(place) if place else Filters(under=name))
         words = " ".join(_FILTER.sub(" ", typed).split())
         asked = understand(words, date.today())
@@ -184,14 +189,14 @@ class SearchService:
 
     def _tag_meant_by(self, typed: str) -> str:
         """A tag that is only half typed stands for the commonest tag that starts so."""
-        catalog = self._parts.engine.catalog()
+        catalog = self._engine.catalog()
         if catalog.any_passes(Filters(tag=typed)):
             return typed
         tags = Counter(tag for note in catalog.notes(NO_FILTERS) for tag in note.tags if tag.startswith(fold(typed)))
         return max(tags, key=tags.__getitem__, default=typed)
 
     def _openings_of(self, named: Sequence[NamedNote]) -> dict[Source, Hit]:
-        catalog = self._parts.engine.catalog() if named else None
+        catalog = self._engine.catalog() if named else None
         return {
             note.source: replace(
                 Hit.top_of(note.source), title=note.title, text=catalog.opening_of(note.source), why=("name",)

@@ -1,6 +1,6 @@
 """The settings, with their defaults and what is valid for each.
 
-They are validated by pydantic's core alone. Importing the rest of pydantic would delay each start by a tenth.
+They are validated by pydantic's core alone. Importing the rest of pydantic would delay the window.
 """
 
 import json

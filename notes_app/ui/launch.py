@@ -16,6 +16,7 @@ from notes_app.core.importing import without_collecting
 from notes_app.services.startup import APP_TITLE, AlreadyOpen, WindowService
 from notes_app.ui.frame import restore_frame
 from notes_app.ui.toolkit import platform
+from notes_app.ui.toolkit.bindings import bind_key
 
 if TYPE_CHECKING:
     from notes_app.ui.session import Loaded, Session
@@ -48,27 +49,23 @@ class EarlyBox(tk.Text):
         # The question that Enter ended. It goes as soon as the window is filled.
         self.entered = ""
         self._shown = tk.Label(root, background=ground, foreground=ink, anchor="e")
-        for key in ("<Return>", "<KP_Enter>"):
-            self.bind(key, self._enter)
+        bind_key(self, "<Return>", self._enter)
         # Without a binding of its own, Shift+Return would count as Return.
         self.bind("<Shift-Return>", lambda _: None)
         self.focus_set()
 
-    def _enter(self, _event: object) -> str:
+    def _enter(self) -> None:
         if not self.entered and (typed := self.get("1.0", "end-1c").strip()):
             self.entered = typed
             self.delete("1.0", "end")
             self._shown.configure(text=typed, wraplength=self.winfo_width())
             self._shown.place(in_=self, relwidth=1, y=-self.winfo_height(), anchor="sw")
-        return "break"
 
     def hand_over(self, box: tk.Text, send: Callable[[], object]) -> None:
         """Moves the text to the real box. Keys still come here until that is on the screen, and are passed on."""
 
         def pass_on(event: "tk.Event[tk.Misc]") -> str:
-            if event.keysym in ("Return", "KP_Enter"):
-                send()
-            elif event.char.isprintable():
+            if event.char.isprintable():
                 box.insert("end", event.char)
             return "break"
 
@@ -77,8 +74,8 @@ class EarlyBox(tk.Text):
         self._shown.destroy()
         self.lower()
         self.configure(takefocus=False)
-        for key in ("<Key>", "<Return>", "<KP_Enter>"):
-            self.bind(key, pass_on)
+        self.bind("<Key>", pass_on)
+        bind_key(self, "<Return>", send)
 
 
 # What the loader thread sends: icons and their masks, and then the app, or word of another window, or a problem.

@@ -73,12 +73,11 @@ class Toast(ttk.Label):
         px = self._context.theme.px
         has_title = self._title.winfo_viewable()
         room = self._title.winfo_width() if has_title else self.master.winfo_width() // 3
+        self.place_forget()
         self.configure(text=text, wraplength=room - px(24))
         if self.winfo_reqheight() > self._title.master.winfo_reqheight() + px(2):
-            self.place_forget()
             self._context.pump.post(Notice(text, passing=True))
             return
-        self.place_forget()
         if has_title:
             self.place(in_=self._title, relx=1, rely=0.5, anchor="e")
         else:

@@ -28,14 +28,13 @@ from notes_app.ui.messages import OpenClaudeSettings, OpenSource, ShowRows
 from notes_app.ui.proposal_cards import AskToForget
 from notes_app.ui.results.card import export
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl
+from notes_app.ui.richtext.markdown import as_html
 from notes_app.ui.toolkit import clipboard
 
 NO_REQUEST = "No request is kept for this reply: none was sent, or it held something that has been forgotten since."
 
 
 def use_reply(context: Context, conversation: str, page: PageOfTurns, action: ReplyAction) -> None:
-    from notes_app.ui.richtext.markdown import as_html
-
     match action:
         case OpenCitation(turn_id, position):
             turn = _find(page, turn_id).turn

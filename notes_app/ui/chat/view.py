@@ -110,8 +110,6 @@ class ChatView(ttk.Frame):
         self._load_at(message)
 
     def act(self, action: actions.Action) -> None:
-        from notes_app.ui.chat.reply_actions import use_reply
-
         if isinstance(action, actions.TurnAction):
             self._change_turn(action)
         elif isinstance(action, actions.ViewAction):
@@ -123,6 +121,9 @@ class ChatView(ttk.Frame):
         elif isinstance(action, ChangeAction):
             self._reviewer.act(action)
         else:
+            # Imported here, since it loads the Markdown parser, which sending a question does not need.
+            from notes_app.ui.chat.reply_actions import use_reply
+
             use_reply(self._context, self.conversation, self._paging.current(), action)
         self._redraw.soon(AFTER_ACTION_MS)
 

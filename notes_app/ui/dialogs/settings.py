@@ -180,10 +180,7 @@ class SettingsDialog(Dialog):
         self.key_note = page.add_row("API key", key_row, " ", RowButton("Test", self._test_key))
         self.context.pump.call(self, self.context.app.settings.key_state, self._show_key_state)
 
-        ways = ttk.Frame(page)
-        for label, command in key_buttons(self.context).items():
-            ttk.Button(ways, text=label, command=command).pack(side="left", padx=(0, self.context.theme.px(6)))
-        page.add_row("", ways)
+        page.add_row("", key_buttons(page, self.context))
 
         self.model = page.add_drop_down("model", "Model", [self._settings.model], editable=True)
 
@@ -315,11 +312,16 @@ class SettingsDialog(Dialog):
         self.submit(store, then=lambda: offer_to_forget(context, related), changes_settings=True)
 
 
-def key_buttons(context: Context) -> dict[str, Callable[[], object]]:
-    return {
+def key_buttons(parent: tk.Misc, context: Context, style: str = "TButton") -> ttk.Frame:
+    """A row of buttons for someone who has no key."""
+    commands = {
         "Get a key…": lambda: context.open_url(KEYS_PAGE),
         "Use Claude Desktop instead…": lambda: context.pump.send(OpenKeyGuide()),
     }
+    row = ttk.Frame(parent)
+    for label, command in commands.items():
+        ttk.Button(row, text=label, style=style, command=command).pack(side="left", padx=(0, context.theme.px(6)))
+    return row
 
 
 def choose_notes_folder(parent: tk.Misc, field: Field) -> None:

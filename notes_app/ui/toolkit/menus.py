@@ -41,10 +41,10 @@ class Menu:
     entries: Sequence[MenuEntry]
 
 
-def install_bar(root: tk.Tk, theme: Theme, menus: Sequence[Menu], show_all: Callable[[str], object]) -> None:
+def install_bar(root: tk.Tk, theme: Theme, menus: Sequence[Menu], show_rare: Callable[[str], object]) -> None:
     """Call this once the window's widgets exist. Widgets that come later need `give_shortcuts`.
 
-    `show_all` lists every command of the menu with that title, the rare ones too.
+    `show_rare` lists the rare commands of the menu with that title.
     """
     bar = themed_menu(root, theme, borderwidth=0)
     if platform.MAC:
@@ -57,7 +57,7 @@ def install_bar(root: tk.Tk, theme: Theme, menus: Sequence[Menu], show_all: Call
             _add_entry(root, widget, entry)
         if any(isinstance(entry, Item) and entry.rare for entry in menu.entries):
             widget.add_separator()
-            widget.add_command(label="More…", command=partial(show_all, menu.title))
+            widget.add_command(label="More…", command=partial(show_rare, menu.title))
     root.configure(menu=bar)
     give_shortcuts(root)
 

@@ -51,11 +51,7 @@ class Welcome(ttk.Frame):
         self._add_row(self.key, gap=4)
         key_hint = WHERE_TO_GET_A_KEY if key.place is KeyPlace.NOWHERE else key.description
         self._add_row(ttk.Label(form, text=key_hint, style="Muted.TLabel", wraplength=width), gap=4)
-        ways = ttk.Frame(form)
-        for label, command in key_buttons(context).items():
-            button = ttk.Button(ways, text=label, style="Quiet.TButton", command=command)
-            button.pack(side="left", padx=(0, context.theme.px(6)))
-        self._add_row(ways, gap=6)
+        self._add_row(key_buttons(form, context, "Quiet.TButton"), gap=6)
         self.problem = ttk.Label(form, style="Problem.TLabel", wraplength=width)
         self._add_row(self.problem, gap=6)
         self._add_buttons()
