@@ -95,3 +95,11 @@ def test_an_edit_that_failed_shows_with_its_cause_unless_a_later_one_worked(ui, 
     ui.ask("Change the worktop")
     ui.shows("Proposed now.")
     assert "did not work" not in ui.text()
+
+
+def test_a_failed_edit_still_shows_when_one_to_another_note_worked(ui, claude):
+    wrong = call("edit_note", path="kitchen.md", old_text="marble", new_text="slate")
+    claude.will([wrong, call("edit_note", path="quotes.md", old_text="2 May", new_text="3 May")], [text("Both done.")])
+    ui.ask("Change the worktop and the date")
+    ui.shows("Apply")
+    assert "Proposing an edit to kitchen.md did not work." in ui.text()

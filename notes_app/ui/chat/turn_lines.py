@@ -229,10 +229,20 @@ def _tool_uses(turn: Turn, look: Look) -> list[Line]:
     is_open = FoldedPart.TOOL_USES in look.unfolded
     worked = [use for use in uses if not use.failed]
     label = _tool_uses_in_brief(worked) if worked and not is_open else counted(len(uses), "step")
-    # A failure shows even while the list is folded, unless a later call of the same tool worked.
-    last_calls = {use.name: use for use in uses}.values()
-    details = list(map(_tool_use, uses if is_open else [use for use in last_calls if use.failed]))
+    details = list(map(_tool_use, uses if is_open else _failures_that_stand(uses)))
     return [fold_line(label, ToggleFold(turn.id, FoldedPart.TOOL_USES), is_open=is_open), *details, GAP]
+
+
+def _failures_that_stand(uses: list[ToolUse]) -> list[ToolUse]:
+    """These show even while the list is folded: the tool was not tried again on the same note."""
+
+    def is_retry(later: ToolUse, failure: ToolUse) -> bool:
+        notes = {source.label for source in failure.named}
+        return later.name == failure.name and (not notes or any(source.label in notes for source in later.named))
+
+    return [
+        use for at, use in enumerate(uses) if use.failed and not any(is_retry(later, use) for later in uses[at + 1 :])
+    ]
 
 
 def _tool_uses_in_brief(uses: list[ToolUse]) -> str:
