@@ -199,9 +199,9 @@ class TurnRun:
 
     def _builder_for(self, endpoint: Endpoint, model: Model) -> RequestBuilder:
         if not model.takes_tools:
-            self._do_without(Objection.TOOLS)
+            self._do_without(Objection.TOOLS, endpoint)
         if not model.takes_pictures:
-            self._do_without(Objection.PICTURES)
+            self._do_without(Objection.PICTURES, endpoint)
         can_search = model.searches_web and not endpoint.local and not self._only_reads
         if not can_search and self._record.may_search():
             self._parts.notify("This model cannot search the web, so it answers without.")
@@ -339,7 +339,7 @@ class TurnRun:
                     raise
                 if failure.refused is Objection.WEB_SEARCH and self._record.may_search():
                     self._parts.notify(f"{failure.cause}, so it answers without.")
-                self._do_without(failure.refused)
+                self._do_without(failure.refused, builder.endpoint)
             else:
                 # The new reply's thinking is signed for this request, so later requests may send thinking again.
                 self._refused.discard(Objection.THINKING)
@@ -382,11 +382,11 @@ class TurnRun:
             self._report_phase(Phase.PAUSED)
             await self.may_continue.wait()
 
-    def _do_without(self, refused: Objection) -> None:
+    def _do_without(self, refused: Objection, endpoint: Endpoint) -> None:
         self._refused.add(refused)
         if refused is Objection.TOOLS:
             self._parts.notify("This model cannot call tools, so it answers from the recalled passages alone.")
-        if refused is Objection.PICTURES and (notice := _notice_of_unseen_pictures(self._record)):
+        if refused is Objection.PICTURES and (notice := _notice_of_unseen_pictures(self._record, endpoint)):
             self._parts.notify(notice)
 
     def _on_text(self, text: str) -> None:
@@ -409,7 +409,7 @@ class TurnRun:
         self._emit(Stored(self.conversation, self.turn_id, self._record.turn()))
 
 
-def _notice_of_unseen_pictures(record: TurnRecord) -> str:
+def _notice_of_unseen_pictures(record: TurnRecord, endpoint: Endpoint) -> str:
     """Returns a notice if pictures are left out. Raises if the question's own picture could not be seen."""
     turn = record.turn()
     wanted = [each for each in turn.attachments if each.source(turn.conversation) not in turn.omitted]
@@ -417,7 +417,7 @@ def _notice_of_unseen_pictures(record: TurnRecord) -> str:
         raise NotesError(
             f"This model takes no pictures, so it cannot see {', '.join(names)}. "
             "Choose another in the settings and retry, or edit the question.",
-            remedy=Remedy.OPEN_SETTINGS,
+            remedy=endpoint.remedy,
         )
     steps = [step for each in (*record.earlier().turns, turn) for step in each.steps]
     if any(is_picture_block(block) for step in steps for block in step.content):

@@ -92,7 +92,7 @@ def status(
 
 
 def doctor(
-    live: Annotated[bool, typer.Option("--live", help="Also make one real, tool-using, cited call.")] = False,
+    live: Annotated[bool, typer.Option("--live", help="Also ask Claude two questions, for a few cents.")] = False,
     as_json: Json = False,
 ) -> None:
     """Check the installation."""

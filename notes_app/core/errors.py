@@ -12,7 +12,10 @@ _NOT_PERMITTED = (errno.EROFS, errno.EACCES, errno.EPERM)
 class Remedy(StrEnum):
     """What a front end can offer beside a failure's text."""
 
+    # The first three open the settings: at the key, model and cap, at Advanced, and at the exclusions.
     OPEN_SETTINGS = "open settings"
+    OPEN_ADVANCED = "open advanced"
+    OPEN_EXCLUSIONS = "open exclusions"
     # The model refused the question.
     REWORD = "reword"
 

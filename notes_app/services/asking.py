@@ -110,7 +110,7 @@ class AskingService:
             listings = run_to_end(list_models(Endpoint.choose(settings, self._parts.key, typed_key)))
             return [name for name, listing in listings.items() if not is_deprecated(listing)]
         except ApiFailure as failure:
-            if failure.remedy is Remedy.OPEN_SETTINGS:
+            if failure.remedy in (Remedy.OPEN_SETTINGS, Remedy.OPEN_ADVANCED):
                 # The user is in the settings already, so the advice to open them is dropped.
                 raise NotesError(f"{failure.cause}.") from None
             raise

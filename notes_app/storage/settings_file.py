@@ -64,7 +64,7 @@ class SettingsFile:
     def require_exclusions(self) -> None:
         """Call this before anything is read from the notes for the index, a model or another assistant."""
         if not self.current.exclusions_confirmed:
-            raise NotesError(UNCONFIRMED, remedy=Remedy.OPEN_SETTINGS)
+            raise NotesError(UNCONFIRMED, remedy=Remedy.OPEN_EXCLUSIONS)
 
     def require_fit_for_sending(self) -> None:
         self.require_exclusions()

@@ -7,7 +7,7 @@ from typing import Literal
 from notes_app.conversations.kept_answers import KeptAnswer, Reason
 from notes_app.core.sources import Source
 from notes_app.ui.change_cards import ChangeAction
-from notes_app.ui.messages import OpenClaudeSettings
+from notes_app.ui.messages import OpenSettings
 from notes_app.ui.proposal_cards import AskToForget, Decide
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl
 
@@ -188,7 +188,7 @@ ReplyAction = (
     | ShowSummary
     | ShowRequest
     | ExcludeNote
-    | OpenClaudeSettings
+    | OpenSettings
     | OpenUrl
     | OpenLinked
     | CopyCode

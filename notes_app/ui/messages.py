@@ -3,6 +3,7 @@
 import tkinter as tk
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum
 from typing import TYPE_CHECKING
 
 from notes_app.assistant.intents import Ask
@@ -80,9 +81,20 @@ class CardsChanged:
     """The user has folded or otherwise altered a change's card, so every view of it must redraw."""
 
 
+class SettingsPage(Enum):
+    """Each value is the title of the page's tab."""
+
+    NOTES = "Notes"
+    CLAUDE = "Claude"
+    MEMORY = "Memory"
+    APPEARANCE = "Appearance"
+    OTHER_ASSISTANTS = "Other assistants"
+    ADVANCED = "Advanced"
+
+
 @dataclass(frozen=True)
-class OpenClaudeSettings:
-    pass
+class OpenSettings:
+    page: SettingsPage
 
 
 @dataclass(frozen=True)

@@ -146,7 +146,7 @@ def use_the_reply(ui):
     ui.click("Details", ui.cards)
     ui.click("Show the exact request", ui.cards)
     ui.push(ui.dialog("request"), "Close")
-    ui.click("Exclude note", ui.cards)
+    ui.click("Keep from Claude…", ui.cards)
     ui.push(ui.dialog("Exclude"), "Exclude")
 
 

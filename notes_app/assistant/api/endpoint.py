@@ -33,6 +33,11 @@ class Endpoint:
         return "The local model server" if self.local else "Claude"
 
     @property
+    def remedy(self) -> Remedy:
+        """Opens the settings where this endpoint's model is chosen."""
+        return Remedy.OPEN_ADVANCED if self.local else Remedy.OPEN_SETTINGS
+
+    @property
     def shown_url(self) -> str:
         """The address without any credentials of a gateway."""
         return _CREDENTIALS.sub("", self.url or DEFAULT_URL).partition("?")[0]

@@ -117,7 +117,7 @@ def _of_the_account(error: Any, detail: str) -> ApiFailure | None:
             "Enter it in the settings, under Advanced, or in ANTHROPIC_WORKSPACE_ID, which overrides them. "
             "It starts with wrkspc_, and is at platform.claude.com/settings/workspaces."
         )
-        return ApiFailure("This API key needs a valid workspace ID", advice, remedy=Remedy.OPEN_SETTINGS)
+        return ApiFailure("This API key needs a valid workspace ID", advice, remedy=Remedy.OPEN_ADVANCED)
     if status == 401:
         return ApiFailure(KEY_NOT_ACCEPTED, "Check it in the settings.", remedy=Remedy.OPEN_SETTINGS)
     return None
@@ -130,10 +130,10 @@ def _of_the_address(error: Any, detail: str, endpoint: Endpoint, model: str) -> 
         return None
     if model and _says(detail, ("model", model.lower())):
         advice = "Choose another in the settings."
-        return ApiFailure(f"The model {model} was not found", advice, remedy=Remedy.OPEN_SETTINGS)
+        return ApiFailure(f"The model {model} was not found", advice, remedy=endpoint.remedy)
     cause = f"There is no Messages API at {endpoint.shown_url}"
     if endpoint.local:
-        return ApiFailure(cause, "Check the address in the settings.", remedy=Remedy.OPEN_SETTINGS)
+        return ApiFailure(cause, "Check the address in the settings, under Advanced.", remedy=endpoint.remedy)
     return ApiFailure(cause, "Check ANTHROPIC_BASE_URL, and any proxy on the way.")
 
 

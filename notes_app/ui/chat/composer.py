@@ -16,7 +16,7 @@ from notes_app.ui.chat.turns import RunningTurn
 from notes_app.ui.completion import Completion
 from notes_app.ui.context import Context
 from notes_app.ui.labels import note_name
-from notes_app.ui.messages import LookingAt, OpenClaudeSettings
+from notes_app.ui.messages import LookingAt, OpenSettings, SettingsPage
 from notes_app.ui.richtext.lines import clipped
 from notes_app.ui.richtext.view import READABLE_WIDTH
 from notes_app.ui.toolkit import clipboard, platform
@@ -291,7 +291,8 @@ class ModelButton(ttk.Button):
     def choices(self) -> list[Item]:
         settings = self._context.settings
         models = () if settings.local_url else dict.fromkeys((*OFFERED, settings.model))
-        others = Item("More in the settings…", lambda: self._context.pump.post(OpenClaudeSettings()))
+        page = SettingsPage.ADVANCED if settings.local_url else SettingsPage.CLAUDE
+        others = Item("More in the settings…", lambda: self._context.pump.post(OpenSettings(page)))
         return [
             *(Item(model_name(model), partial(self._context.set_settings, model=model)) for model in models),
             others,

@@ -24,7 +24,7 @@ from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import show_text
 from notes_app.ui.dialogs.save_note import save_as_note
 from notes_app.ui.dialogs.withholding import confirm_exclusion, confirm_forgetting
-from notes_app.ui.messages import OpenClaudeSettings, OpenSource, ShowRows
+from notes_app.ui.messages import OpenSettings, OpenSource, ShowRows
 from notes_app.ui.proposal_cards import AskToForget
 from notes_app.ui.results.card import export
 from notes_app.ui.richtext.lines import CopyCode, OpenLinked, OpenUrl
@@ -81,7 +81,7 @@ def use_reply(context: Context, conversation: str, page: PageOfTurns, action: Re
             _show_request(context, conversation, turn_id)
         case ExcludeNote(source):
             confirm_exclusion(context, source)
-        case OpenClaudeSettings():
+        case OpenSettings():
             context.pump.post(action)
         case _:
             assert_never(action)

@@ -36,7 +36,7 @@ from notes_app.ui.actions import (
 from notes_app.ui.change_cards import CardState, cards
 from notes_app.ui.kept_answers import answer_card, earlier_version_card, with_differences
 from notes_app.ui.labels import cited_passages, excerpt, number_of, path_and_place, short_file_name, title_of
-from notes_app.ui.messages import OpenClaudeSettings
+from notes_app.ui.messages import OpenSettings, SettingsPage
 from notes_app.ui.proposal_cards import proposal_card, text_card
 from notes_app.ui.results.card import result_card
 from notes_app.ui.richtext import markdown
@@ -73,6 +73,11 @@ MAX_UNREAD_SHOWN = 500
 
 INTERRUPTED = "This reply was interrupted before it finished."
 ROUND_LIMIT = "This reply reached the limit on looking things up."
+_PAGE_OF_REMEDY = {
+    Remedy.OPEN_SETTINGS: SettingsPage.CLAUDE,
+    Remedy.OPEN_ADVANCED: SettingsPage.ADVANCED,
+    Remedy.OPEN_EXCLUSIONS: SettingsPage.NOTES,
+}
 BEST_PASSAGES = 4
 SENTENCES_UNFOLDED = 4
 
@@ -395,8 +400,8 @@ def _problem(turn: Turn, is_last: bool) -> list[Line]:
     runs = [Run((turn.problem or INTERRUPTED) + " The kept answer stays as it was." * turn.is_refresh)]
     if is_last and not turn.is_read_all_unfinished:
         runs.append(link("Retry", Command.RETRY_LAST, tags="link ui_bold"))
-    if turn.remedy is Remedy.OPEN_SETTINGS:
-        runs.append(link("Settings", OpenClaudeSettings(), tags="link ui_bold"))
+    if turn.remedy in _PAGE_OF_REMEDY:
+        runs.append(link("Settings", OpenSettings(_PAGE_OF_REMEDY[turn.remedy]), tags="link ui_bold"))
     return [*boxed("warning", [line(*spaced(runs), tags="warning ui")]), GAP]
 
 

@@ -58,7 +58,7 @@ def confirm_deletion(context: Context, conversation_id: str, leave_it: Callable[
         def accepted(with_memories: bool) -> None:
             delete(with_memories, with_its_memories if with_memories else alone)
 
-        option = TickBox("Also forget what was remembered from it", ticked=True)
+        option = TickBox("Also erase what was remembered from it", ticked=True)
         confirm_with_option(context, "Delete this conversation", text, "Delete", option, accepted)
 
     def delete(with_memories: bool, impact: "Impact") -> None:

@@ -21,7 +21,7 @@ from notes_app.workers.events import IndexState, SettingsChanged
 
 RELOAD_MS = 500
 _COLUMNS = [ListColumn("Name", 130), ListColumn("State", 290), ListColumn("Where", 340)]
-_ABOUT = "All are searched together. To ask about one alone, type @ and its name. Replies are saved in the first."
+_ABOUT = "All are searched together. To ask about one alone, type @ and its name. Replies are saved in the main one."
 
 
 def setup(workbench: Workbench) -> None:

@@ -3,7 +3,6 @@
 import tkinter as tk
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from enum import Enum
 from functools import partial
 from tkinter import ttk
 from typing import TYPE_CHECKING, Any
@@ -17,7 +16,7 @@ from notes_app.ui.appearance import LARGEST_TEXT, SMALLEST_TEXT
 from notes_app.ui.context import Context
 from notes_app.ui.dialogs.dialog import Dialog, Size, confirm
 from notes_app.ui.dialogs.withholding import offer_to_forget
-from notes_app.ui.messages import Notice, OpenClaudeSettings, OpenKeyGuide
+from notes_app.ui.messages import Notice, OpenKeyGuide, OpenSettings, SettingsPage
 from notes_app.ui.toolkit import platform
 from notes_app.ui.toolkit.file_choosers import choose_folder
 from notes_app.ui.toolkit.forms import Checkbox, Field, OpenChoice, Option, TextBox, drop_down, set_enabled
@@ -41,7 +40,7 @@ _SEARCH_MODELS = [
 def setup(workbench: Workbench) -> None:
     context = workbench.context
     dialog = workbench.add_dialog("Settings", partial(SettingsDialog, context))
-    context.pump.on(OpenClaudeSettings, context.root, lambda _: dialog.show(SettingsPage.CLAUDE))
+    context.pump.on(OpenSettings, context.root, lambda asked: dialog.show(asked.page))
     if platform.MAC:
         # macOS has the item in its application menu.
         context.root.createcommand("::tk::mac::ShowPreferences", dialog.show)
@@ -99,22 +98,13 @@ class FormPage(ttk.Frame):
         self.read_with(setting, check.get)
         return check
 
-    def add_drop_down(self, setting: str, label: str, values: Sequence[str], *, editable: bool = False) -> ttk.Combobox:
+    def add_drop_down(
+        self, setting: str, label: str, values: Sequence[str], hint: str = "", *, editable: bool = False
+    ) -> ttk.Combobox:
         box = drop_down(self, values, str(getattr(self._settings, setting)), editable=editable)
-        self.add_row(label, box)
+        self.add_row(label, box, hint)
         self.read_with(setting, box.get)
         return box
-
-
-class SettingsPage(Enum):
-    """Each value is the title of the page's tab."""
-
-    NOTES = "Notes"
-    CLAUDE = "Claude"
-    MEMORY = "Memory"
-    APPEARANCE = "Appearance"
-    OTHER_ASSISTANTS = "Other assistants"
-    ADVANCED = "Advanced"
 
 
 class SettingsDialog(Dialog):
@@ -194,21 +184,22 @@ class SettingsDialog(Dialog):
     def _fill_advanced(self, page: FormPage) -> None:
         hint = "Only for a key that is not scoped to one workspace. It starts with wrkspc_."
         self.workspace = page.add_text("workspace", "Workspace ID", hint)
-        page.add_drop_down("effort", "Effort", ["default", "low", "medium", "high", "xhigh", "max"])
+        hint = "How long Claude thinks. More costs more."
+        page.add_drop_down("effort", "Effort", ["default", "low", "medium", "high", "xhigh", "max"], hint)
         page.add_text("profile", "Profile", "Each has its own conversations and memories, from the next start on.")
         hint = "It gets your memories and search data: chroma://host:port, qdrant://host:port or postgresql://…"
-        page.add_text("store", "Server", hint)
+        page.add_text("store", "Database server", hint)
         model = OpenChoice(page, _SEARCH_MODELS, self._settings.embedding_model)
         page.add_row("Search model", model, "Or type the name or folder of a sentence-transformers model.")
         page.read_with("embedding_model", model.value)
         hint = "Ollama or llama.cpp, such as http://localhost:8080. It takes Claude's place."
         page.add_text("local_url", "Local model's address", hint)
         self.local_model = page.add_drop_down("local_model", "Local model", [], editable=True)
-        page.add_text("local_context", "Its context, in tokens")
+        page.add_text("local_context", "Its context, in tokens", "How much text it can take in at once.")
         page.add_check("follow_links", "Follow symbolic links, also out of the folder")
 
     def _fill_memory(self, page: FormPage) -> None:
-        page.add_check("use_memory", "Recall memories and earlier conversations")
+        page.add_check("use_memory", "Use memory", "Memories and earlier conversations go with your questions.")
         hint = "“Remember that…” works either way."
         page.add_check("extract_memories", "Pick up things worth remembering after each reply", hint)
 

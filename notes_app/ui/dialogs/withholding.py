@@ -91,7 +91,7 @@ def confirm_exclusion(context: Context, note: Source) -> None:
             f"{note.label} will no longer be sent to Claude, searched or listed here. It stays on your disk. "
             f"To undo this, delete its line under Exclusions in the settings.\n\n{impact}"
         )
-        confirm(context, "Exclude this note", text, "Exclude", lambda: exclude(impact))
+        confirm(context, "Keep from Claude", text, "Exclude", lambda: exclude(impact))
 
     def exclude(impact: "Impact") -> None:
         context.perform(

@@ -226,7 +226,7 @@ def card_lines(
     if shows_more and hit.kind not in _WITHOUT_OFFERS:
         offers = [link("Answer without", AnswerWithout(turn_id, hit.source))]
         if hit.source.is_note:
-            offers.append(link("Exclude note", ExcludeNote(hit.source)))
+            offers.append(link("Keep from Claude…", ExcludeNote(hit.source)))
         numbers = dotted(hit.source.shown if hit.source.is_file else "", scores_of(hit) if shows_scores else "")
         lines += [line(numbers, tags="card small muted")] if numbers else []
         lines.append(line(*spaced(offers), tags="card small"))

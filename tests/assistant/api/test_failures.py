@@ -176,7 +176,7 @@ def test_a_missing_or_wrong_workspace_points_to_the_settings(app, claude, worksp
     app.settings.change(workspace=workspace)
     turn = app.ask(QUESTION)
     assert "workspace ID" in turn.problem
-    assert turn.remedy is Remedy.OPEN_SETTINGS
+    assert turn.remedy is Remedy.OPEN_ADVANCED
 
 
 def test_the_workspace_goes_with_every_kind_of_request(app, claude):

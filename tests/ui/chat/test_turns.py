@@ -18,6 +18,13 @@ def test_a_failure_that_the_settings_can_mend_links_to_them(ui):
     assert settings.key.winfo_viewable()
 
 
+def test_the_link_to_the_settings_opens_the_tab_that_has_the_field(ui, claude):
+    claude.workspace = "wrkspc_01"
+    ui.ask(QUESTION)
+    ui.click("Settings")
+    assert ui.dialog("Settings").workspace.winfo_viewable()
+
+
 def test_a_wait_and_a_stalled_reply_can_be_stopped_and_retried(ui, claude):
     claude.will(Failure(529, "overloaded_error", retry_after="30"), Reply([text("Half")], fault="stall"))
     ui.send(QUESTION)
