@@ -4,6 +4,7 @@ import os
 import sys
 
 from notes_app.core.child_processes import CHILD_FLAG
+from notes_app.core.importing import without_collecting
 
 
 def main() -> None:
@@ -21,7 +22,8 @@ def main() -> None:
         case []:
             sys.exit(_open_window())
         case _:
-            from notes_app.cli.main import main as run_command
+            with without_collecting():
+                from notes_app.cli.main import main as run_command
 
             run_command(serve_mcp=_serve_mcp, open_window=_open_window)
 

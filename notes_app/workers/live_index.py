@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 # The stages that are not scans rest until there has been no search for this long.
 GIVE_WAY_SECONDS = 0.4
-# Chroma is left alone while a question is being answered, for this long at most.
+# Chroma and a new watcher wait while a question is being answered, for this long at most.
 GIVE_WAY_TO_TURNS_SECONDS = 6
 # After a key in the editor, no run starts for this long. Indexing a large note holds up the keys, Chroma above all.
 SCAN_AFTER_TYPING_SECONDS = 2.0
@@ -146,7 +146,7 @@ class LiveIndex:
         has_scanned: threading.Event,
     ) -> None:
         """It reads `no_turns`, and sets `has_scanned` once its first scan of the text files has ended."""
-        self._no_turns = no_turns
+        self._give_way_to_turns = partial(no_turns.wait, GIVE_WAY_TO_TURNS_SECONDS)
         self._has_scanned = has_scanned
         self._indexing = indexing
         self._settings = settings
@@ -298,9 +298,13 @@ class LiveIndex:
         self._is_polling = polling
         self._start_polling_at = NEVER
         self._stop_watching.set()
-        self._stop_watching = threading.Event()
-        changed = partial(self._requests.put, self._folder_changed)
-        watch = partial(self._indexing.watch, changed, self._stop_watching, polling=polling)
+        self._stop_watching = stop = threading.Event()
+
+        def watch() -> None:
+            # Watching begins with a scan for what came before, which would slow a question asked at launch.
+            self._give_way_to_turns()
+            self._indexing.watch(partial(self._requests.put, self._folder_changed), stop, polling=polling)
+
         self._watcher = threading.Thread(target=watch, name="watcher", daemon=True)
         self._watcher.start()
 
@@ -341,7 +345,7 @@ class LiveIndex:
             verify=self._verifying.get(stage, ()),
             rebuild=self._rebuild_wanted,
             proceed=lambda: not self._closing.is_set(),
-            give_way=lambda: self._no_turns.wait(GIVE_WAY_TO_TURNS_SECONDS),
+            give_way=self._give_way_to_turns,
         )
         if stage is TEXT:
             self._rebuild_wanted = False

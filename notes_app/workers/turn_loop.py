@@ -91,15 +91,17 @@ class TurnLoop:
             self._loading.start()
 
     def _start_turn(self, intent: Intent) -> None:
+        # The first turn waits for imports here, and the index gives way to those too.
+        self.idle.clear()
         try:
             run = self._app.asking.start(intent, self._post)
         except Exception as error:
+            self._note_if_idle()
             self._post(NotStarted(intent.conversation, report(error)))
             return
         run.wait_for_index = lambda: self._has_scanned.wait(FIRST_SCAN_SECONDS)
         running = _Running(run, self._loop.create_task(run.run()))
         self._running[intent.conversation] = running
-        self.idle.clear()
         running.task.add_done_callback(lambda _task: self._turn_ended(running))
 
     def _turn_ended(self, ended: _Running) -> None:
@@ -108,11 +110,14 @@ class TurnLoop:
         ended.run.release_lease()
         if self._running.get(conversation) is ended:
             del self._running[conversation]
-        if not self._running:
-            self.idle.set()
+        self._note_if_idle()
         if not ended.task.cancelled() and (error := ended.task.exception()):
             self._post(NotStarted(conversation, report(error)))
         self._start_jobs()
+
+    def _note_if_idle(self) -> None:
+        if not self._running:
+            self.idle.set()
 
     def _stop_turn(self, conversation: str) -> None:
         if running := self._running.get(conversation):
