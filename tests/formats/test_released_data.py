@@ -10,6 +10,7 @@ import pytest
 
 from notes_app import NotesApp
 from tests.formats.make_data import WORK_NOTES
+from tests.support.apps import parts
 from tests.support.claude_server import call, text
 from tests.support.commands import run_json
 from tests.support.released import FIRST, LATEST, RELEASES, SECOND
@@ -241,3 +242,16 @@ def test_the_kept_answer_reads_as_it_did(release, released):
     (then,) = release.shown["answers"]
     (now,) = run_json("answers")["answers"]
     assert (now["id"], now["question"], now["answer"]) == (then["id"], then["question"], then["answer"])
+
+
+def test_a_failed_step_of_the_second_release_shows_no_name_of_a_tool(app, claude):
+    claude.will([call("read_note", path="gone.md")], [text("It is not there.")])
+    turn = app.ask("What does gone.md say?")
+    parts(app).database.run(
+        "UPDATE messages SET record = json_set(record, '$.tool_uses[0].summary', ?) WHERE kind = 'tool_results'",
+        "read_note failed: There is no note gone.md.",
+    )
+
+    (stored,) = parts(app).conversations.turns(turn.conversation)
+
+    assert [use.summary for use in stored.tool_uses] == ["A step did not work. There is no note gone.md."]

@@ -147,7 +147,7 @@ def use_the_reply(ui):
     ui.click("Show the exact request", ui.cards)
     ui.push(ui.dialog("request"), "Close")
     ui.click("Keep from Claude…", ui.cards)
-    ui.push(ui.dialog("Exclude"), "Exclude")
+    ui.push(ui.dialog("Keep from Claude"), "Exclude")
 
 
 def visit_the_large_dialogs(ui):

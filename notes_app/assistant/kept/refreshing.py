@@ -46,7 +46,7 @@ def _remove_failed_versions(parts: Parts, answer: KeptAnswer) -> None:
             continue
         lease = parts.leases.for_turn(first.id)
         if not lease.take():
-            raise NotesError("That answer is being refreshed already.")
+            raise NotesError("That answer was being refreshed already, so no second refresh was started.")
         try:
             store.remove(conversation)
         finally:

@@ -13,6 +13,10 @@ from notes_app.ui.toolkit.images import Box, Icon
 
 # Tk slows badly on very long lines.
 MAX_LINE_CHARS = 3000
+# A longer line is cut after a space, unless the second half of the piece has none.
+_PIECE = re.compile(
+    rf".{{1,{MAX_LINE_CHARS}}}\Z|.{{{MAX_LINE_CHARS // 2},{MAX_LINE_CHARS - 1}}} |.{{{MAX_LINE_CHARS}}}", re.DOTALL
+)
 MAX_INDENT = 6
 NO_BREAK_SPACE = "\u00a0"
 PILL_HEIGHT = 28
@@ -154,9 +158,7 @@ def spaced(runs: Iterable[Run], separator: str = "   ") -> list[Run]:
 
 def cut_to_length(row: str) -> list[str]:
     """One line of text in pieces that Tk can bear. An empty line is one empty piece."""
-    if not row:
-        return [""]
-    return [row[start : start + MAX_LINE_CHARS] for start in range(0, len(row), MAX_LINE_CHARS)]
+    return _PIECE.findall(row) or [""]
 
 
 def pieces(text: str) -> list[str]:
@@ -175,8 +177,7 @@ def split_into_lines(runs: Iterable[Run], tags: tuple[str, ...]) -> list[Line]:
     for run in runs:
         for row_number, row in enumerate(run.text.split("\n")):
             for piece_number, piece in enumerate(cut_to_length(row)):
-                follows_line_feed = row_number > 0 and piece_number == 0
-                if follows_line_feed or length >= MAX_LINE_CHARS:
+                if row_number or piece_number or length >= MAX_LINE_CHARS:
                     rows.append([])
                     length = 0
                 if piece or run.picture:

@@ -20,7 +20,7 @@ def test_a_note_is_excluded_from_its_card(answered):
     assert "kitchen.md" in paths(ui.app.search("worktop"))
     ui.follow(ToggleCard, ui.cards, which=0)
     ui.click("Keep from Claude…", ui.cards, which=0)
-    ui.push(ui.dialog("Exclude"), "Exclude")
+    ui.push(ui.dialog("Keep from Claude"), "Exclude")
     assert "kitchen.md" not in paths(ui.app.search("worktop"))
 
 
@@ -40,7 +40,7 @@ def test_excluding_says_what_it_withholds_and_offers_the_memories(answered):
     ui.app.remember("The sink is steel.", conversation=ui.chat.conversation)
     ui.follow(ToggleCard, ui.cards, which=0)
     ui.click("Keep from Claude…", ui.cards, which=0)
-    question = ui.dialog("Exclude")
+    question = ui.dialog("Keep from Claude")
     assert "withholds 1 earlier reply" in question.body.winfo_children()[0].cget("text")
     ui.push(question, "Exclude")
     offer = ui.dialog("Related memories")

@@ -251,5 +251,5 @@ def test_a_long_csv_file_is_a_grid_that_keeps_its_header_and_can_be_searched(ui,
 def test_a_note_is_kept_from_claude_by_its_own_menu(ui):
     (item,) = [each for each in open_note(ui, "kitchen.md").other_commands() if each.label == "Keep from Claude…"]
     item.command()
-    ui.push(ui.dialog("Exclude"), "Exclude")
+    ui.push(ui.dialog("Keep from Claude"), "Exclude")
     ui.until(lambda: ui.app.settings.read().exclusions == ["/kitchen.md"])
