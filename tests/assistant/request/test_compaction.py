@@ -11,8 +11,12 @@ from tests.support.claude_server import (
 from tests.support.files import QUESTION
 from tests.support.windows import is_under_wine
 
+too_long_for_wine = pytest.mark.skipif(
+    is_under_wine(), reason="Wine keeps a file open for each stat of a database in use, and runs out"
+)
 
-@pytest.mark.skipif(is_under_wine(), reason="Wine keeps a file open for each stat of a database in use, and runs out")
+
+@too_long_for_wine
 def test_three_hundred_turns_stay_within_a_budget(app, claude):
     app.settings.change(history_tokens=6000, extract_memories=False)
     claude.default = lambda request: [text("A reply of some length. " * 12)]
@@ -29,6 +33,7 @@ def test_three_hundred_turns_stay_within_a_budget(app, claude):
     assert "marzipan" in str(app.ask("What was the code word?", conversation).recalled)
 
 
+@too_long_for_wine
 def test_requests_stay_bounded_when_no_summary_can_be_had(app, claude):
     app.settings.change(history_tokens=2000)
     claude.default = lambda request: [text("A reply of some length. " * 24)]
