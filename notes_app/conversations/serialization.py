@@ -188,8 +188,7 @@ def _use_json(use: ToolUse) -> Json:
 def _use(values: Json) -> ToolUse:
     return ToolUse(
         values["name"],
-        # Version 6 of the user database names the tool in the summary of a failure.
-        values["summary"].replace(f"{values['name']} failed: ", "A step did not work. ", 1),
+        values["summary"],
         _hits(values["hits"]),
         _sources(values["named"]),
         values["failed"],

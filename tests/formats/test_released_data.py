@@ -244,14 +244,20 @@ def test_the_kept_answer_reads_as_it_did(release, released):
     assert (now["id"], now["question"], now["answer"]) == (then["id"], then["question"], then["answer"])
 
 
-def test_a_failed_step_of_the_second_release_shows_no_name_of_a_tool(app, claude):
-    claude.will([call("read_note", path="gone.md")], [text("It is not there.")])
-    turn = app.ask("What does gone.md say?")
-    parts(app).database.run(
-        "UPDATE messages SET record = json_set(record, '$.tool_uses[0].summary', ?) WHERE kind = 'tool_results'",
-        "read_note failed: There is no note gone.md.",
-    )
+def test_a_failed_step_of_the_second_release_shows_no_name_of_a_tool(home, notes):
+    SECOND.copy_data_folder(home, notes)
+    with closing(sqlite3.connect(home / "user.db")) as database, database:
+        id_, conversation = database.execute(
+            "SELECT id, conversation FROM messages WHERE json_extract(record, '$.tool_uses[0].name') = 'read_note'"
+        ).fetchone()
+        database.execute(
+            """UPDATE messages SET record = json_set(
+                record, '$.tool_uses[0].summary', ?, '$.tool_uses[0].failed', json('true')
+            ) WHERE id = ?""",
+            ("read_note failed: There is no note gone.md.", id_),
+        )
 
-    (stored,) = parts(app).conversations.turns(turn.conversation)
+    with NotesApp() as app:
+        uses = [use for turn in parts(app).conversations.turns(conversation) for use in turn.tool_uses]
 
-    assert [use.summary for use in stored.tool_uses] == ["A step did not work. There is no note gone.md."]
+    assert [use.summary for use in uses if use.failed] == ["A step did not work. There is no note gone.md."]

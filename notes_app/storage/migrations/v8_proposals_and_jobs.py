@@ -1,4 +1,7 @@
-"""Version 8: proposals have a table instead of a place in their step, and a job needs no conversation."""
+"""Version 8: proposals have a table instead of a place in their step, and a job needs no conversation.
+
+The summary of a failed step no longer names its tool.
+"""
 
 import json
 import os
@@ -32,15 +35,16 @@ _STATEMENTS = (
     FROM old_jobs j JOIN conversations c ON c.id = conversation""",
     "DROP TABLE old_jobs",
 )
-_STEPS_WITH_OFFERS = """SELECT m.id, profile, conversation, turn, sources, time, record
+_STEPS_TO_REWRITE = """SELECT m.id, profile, conversation, turn, sources, time, record
     FROM messages m JOIN conversations c ON c.id = conversation
-    WHERE kind = 'tool_results' AND (instr(record, '"offer"') OR instr(record, '"forget_memory"'))"""
+    WHERE kind = 'tool_results'
+    AND (instr(record, '"offer"') OR instr(record, '"forget_memory"') OR instr(record, ' failed: '))"""
 
 
 def migrate(connection: sqlite3.Connection) -> None:
     for statement in _STATEMENTS:
         connection.execute(statement)
-    for id_, profile, conversation, turn, sources, time, stored in connection.execute(_STEPS_WITH_OFFERS).fetchall():
+    for id_, profile, conversation, turn, sources, time, stored in connection.execute(_STEPS_TO_REWRITE).fetchall():
         record = json.loads(stored)
         for use in record["tool_uses"]:
             for kind, summary, payload, drew_on in _proposals_in(use, json.loads(sources)):
@@ -50,6 +54,8 @@ def migrate(connection: sqlite3.Connection) -> None:
                     (*row, json.dumps(payload), json.dumps(drew_on), time),
                 )
             use.pop("offer", None)
+            if use["failed"]:
+                use["summary"] = use["summary"].replace(f"{use['name']} failed: ", "A step did not work. ", 1)
         connection.execute("UPDATE messages SET record = ? WHERE id = ?", (json.dumps(record), id_))
 
 
